@@ -1,0 +1,1 @@
+"""The plugins that ship with validate. Each uses only the public API."""

@@ -1,0 +1,129 @@
+"""All that a plugin may import. See docs/plugins.md."""
+
+from validate_core.change.diff import Change, FileChange, Hunk
+from validate_core.change.git import Repository
+from validate_core.change.tree import (
+    Tree,
+    folder_of,
+    is_within,
+    join_path,
+    looks_like_test,
+    matcher,
+)
+from validate_core.errors import CheckError, Halt, InputError
+from validate_core.execute.job import Job, Running, Site
+from validate_core.execute.logs import Outcome
+from validate_core.host.hooks import API_VERSION, hookimpl
+from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
+from validate_core.inputs.report_file import ReportFile
+from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
+from validate_core.inputs.xml_file import parse_xml
+from validate_core.inputs.yaml_file import YamlNode, dump_yaml, parse_yaml, read_yaml
+from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
+from validate_core.records.check import Check, Config, Surface, check_id_for, slug
+from validate_core.records.codec import to_data
+from validate_core.records.evidence import (
+    Diagnostic,
+    Evidence,
+    Fault,
+    FileCoverage,
+    Place,
+    TestCase,
+)
+from validate_core.records.finding import Finding, Verdict, fingerprint
+from validate_core.records.measures import (
+    COVERAGE_MEASURES,
+    LINT_MEASURES,
+    TEST_MEASURES,
+    join_coverage,
+)
+from validate_core.records.result import Counts, Result
+from validate_core.records.run import Plan, Request, Run, Scope
+from validate_core.system.processes import capture
+from validate_core.system.secrets import mask
+from validate_core.system.state import (
+    locked,
+    read_record,
+    write_bytes,
+    write_json,
+    write_text,
+    write_yaml,
+)
+
+__all__ = [
+    "API_VERSION",
+    "COVERAGE_MEASURES",
+    "LINT_MEASURES",
+    "TEST_MEASURES",
+    "Bar",
+    "Binding",
+    "Card",
+    "Change",
+    "Check",
+    "CheckError",
+    "Config",
+    "Counts",
+    "Diagnostic",
+    "Evidence",
+    "Fault",
+    "FileChange",
+    "FileCoverage",
+    "Finding",
+    "Gate",
+    "GuardRule",
+    "Halt",
+    "Hunk",
+    "InputError",
+    "Job",
+    "MissingTool",
+    "Outcome",
+    "Place",
+    "Plan",
+    "Reader",
+    "Reading",
+    "ReportFile",
+    "Reporter",
+    "Repository",
+    "Request",
+    "Result",
+    "Run",
+    "Runner",
+    "Running",
+    "Scope",
+    "Site",
+    "Surface",
+    "Survey",
+    "TestCase",
+    "Threshold",
+    "Tree",
+    "Verdict",
+    "YamlNode",
+    "capture",
+    "check_id_for",
+    "decode_text",
+    "did_you_mean",
+    "dump_yaml",
+    "fingerprint",
+    "folder_of",
+    "hookimpl",
+    "is_within",
+    "join_coverage",
+    "join_path",
+    "locked",
+    "looks_like_test",
+    "mask",
+    "matcher",
+    "parse_xml",
+    "parse_yaml",
+    "plain_text",
+    "read_bytes",
+    "read_record",
+    "read_text",
+    "read_yaml",
+    "slug",
+    "to_data",
+    "write_bytes",
+    "write_json",
+    "write_text",
+    "write_yaml",
+]

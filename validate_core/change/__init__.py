@@ -1,0 +1,1 @@
+"""The scope stage: the repository, its content, and what differs from the base."""

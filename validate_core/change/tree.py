@@ -1,0 +1,113 @@
+"""The files of the repository at one moment: on disk, or in a commit."""
+
+from __future__ import annotations
+
+import bisect
+import fnmatch
+import functools
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from validate_core.errors import InputError
+from validate_core.inputs.text import TYPED_FILE_LIMIT, decode_text
+
+_SUBMODULE = "160000"
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|specs?|e2e|[^/]+\.\w*Tests?)/")
+_TEST_NAME = re.compile(
+    r"(^|/)(tests?([_-][^/]*)?|conftest|[^/]*[._-](tests?|spec)|[^/]*[a-z0-9](Tests?|IT))\.\w+$"
+)
+
+
+class Tree:
+    """Tracked files and those that git doesn't ignore, by their paths from the root."""
+
+    def __init__(self, entries: Mapping[str, str], read: Callable[[str], bytes]) -> None:
+        #: Each path's git mode and object id, as "100644 e69de29…".
+        self.entries = entries
+        self._read = read
+
+    @classmethod
+    def on_disk(cls, root: Path, entries: Mapping[str, str]) -> Tree:
+        def read(path: str) -> bytes:
+            try:
+                return (root / path).read_bytes() if (root / path).is_file() else b""
+            except OSError:
+                return b""
+
+        return cls(entries, read)
+
+    @functools.cached_property
+    def files(self) -> Sequence[str]:
+        return sorted(p for p, entry in self.entries.items() if not entry.startswith(_SUBMODULE))
+
+    def __contains__(self, path: object) -> bool:
+        return path in self.entries
+
+    def under(self, folder: str, *suffixes: str) -> Sequence[str]:
+        """The files at any depth in `folder`; with `suffixes`, only those that end in one."""
+        files = self.files
+        if folder != ".":
+            # "0" is the character after "/".
+            start, end = (bisect.bisect_left(files, folder + edge) for edge in "/0")
+            files = files[start:end]
+        return [path for path in files if path.endswith(suffixes)] if suffixes else files
+
+    def named(self, *patterns: str) -> list[str]:
+        """The files, at any depth, whose name fits one of `patterns`, such as "*.csproj"."""
+        fits = re.compile("|".join(map(fnmatch.translate, patterns))).match
+        return sorted(p for name in filter(fits, self._by_name) for p in self._by_name[name])
+
+    def read_bytes(self, path: str) -> bytes:
+        """Empty for a file that isn't there."""
+        return self._read(path) if path in self.entries else b""
+
+    def read_source(self, path: str) -> str:
+        """The text of code or a tool's settings, whatever its bytes. Empty if it isn't there."""
+        return self.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+    def read_typed(self, path: str) -> str:
+        """The text of a config or lens of ours; an InputError if it can't be read exactly."""
+        content = self.read_bytes(path)
+        if len(content) > TYPED_FILE_LIMIT:
+            raise InputError("is larger than the limit of 10 MB", path)
+        return decode_text(content, path)
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self.files:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+    def ending_in(self, tail: str) -> list[str]:
+        """The files whose path is `tail`, or ends in a slash and `tail`."""
+        same_name = self._by_name.get(tail.rpartition("/")[2], ())
+        return [path for path in same_name if f"/{path}".endswith(f"/{tail}")]
+
+
+def folder_of(path: str) -> str:
+    """The folder that holds `path`; "." for the root."""
+    return path.rpartition("/")[0] or "."
+
+
+def join_path(folder: str, name: str) -> str:
+    """`name` in `folder`, as a tree spells it."""
+    return posixpath.normpath(posixpath.join(folder, name))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(folder + "/")
+
+
+def looks_like_test(path: str) -> bool:
+    """Whether the path follows a common convention for tests and their helpers."""
+    return bool(_TEST_FOLDER.search(path) or _TEST_NAME.search(path))
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """A test of paths against `patterns`, which are read as in a `.gitignore`."""
+    import pathspec
+
+    return pathspec.GitIgnoreSpec.from_lines(patterns).match_file

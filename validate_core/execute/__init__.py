@@ -1,0 +1,1 @@
+"""The run stage: checks in, result records out."""

@@ -1,0 +1,285 @@
+"""A runner's handle on the host while it runs one check."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shlex
+import shutil
+import sysconfig
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from validate_core.errors import CheckError
+from validate_core.execute import reports
+from validate_core.execute.logs import Outcome
+from validate_core.execute.places import Places
+from validate_core.records.evidence import Evidence
+from validate_core.system import processes
+
+if TYPE_CHECKING:
+    from validate_core.change.diff import Change
+    from validate_core.change.tree import Tree
+    from validate_core.host.interfaces import Reader
+    from validate_core.records.check import Check, Config
+
+#: A text is a user's command and goes to the shell; ours are argument lists.
+Command = str | Sequence[str | Path]
+#: Variables to set or, with None, to remove.
+Env = Mapping[str, str | None]
+
+_installing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a check runs, and how much of it is asked for."""
+
+    #: The files to check: the user's work tree, or a scratch copy of some version of it.
+    root: Path
+    tree: Tree
+    #: The user's work tree. Environments and tools come from here, also for a copy.
+    origin: Path
+    change: Change
+    config: Config
+    #: The built-in measures that some bar asks for.
+    wanted: frozenset[str] = frozenset()
+    #: The changed files, by their paths in `tree`; None if all files are to be checked. A tool
+    #: whose findings in a file depend on that file alone may keep to these.
+    changed: frozenset[str] | None = None
+    #: If not empty, only these test files matter. Running more is slower, but never wrong.
+    only_tests: tuple[str, ...] = ()
+
+    @property
+    def is_copy(self) -> bool:
+        return self.root != self.origin
+
+
+class Job:
+    """Starts a check's processes, keeps its log and its deadline, and reads its reports."""
+
+    def __init__(
+        self,
+        check: Check,
+        site: Site,
+        *,
+        scratch: Path,
+        log: Path,
+        readers: Sequence[Reader],
+        fresh_since: reports.Stamps | None = None,
+    ) -> None:
+        self.check = check
+        self.site = site
+        self.cwd = site.root / check.cwd
+        #: An empty folder of the check's own: `{out}` in users' commands.
+        self.out = scratch / "out"
+        self.out.mkdir(parents=True)
+        self.measures_file = scratch / "measures"
+        #: What its processes inherit.
+        self.env = processes.inherited_environment()
+        self.env["VALIDATE_MEASURES"] = str(self.measures_file)
+        #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
+        #: set better ones. `reproduce` starts from the repository root.
+        self.command = ""
+        self.reproduce: str | None = None
+        self.last: Outcome | None = None
+        self.attachments: list[Path] = []
+        #: Turns the paths that a tool prints into the tree's.
+        self.places = Places(site.root, site.origin, site.tree, check.cwd)
+        self._log = log
+        self._readers = readers
+        self._deadline = time.monotonic() + check.timeout
+        self._installed = False
+        self._stale = self.existing(check.reports) if fresh_since is None else fresh_since
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def run(
+        self,
+        command: Command,
+        *,
+        cwd: Path | None = None,
+        env: Env | None = None,
+        stdout: Path | None = None,
+    ) -> Outcome:
+        """Run to the end, with output sent to the log, or standard output to the file `stdout`.
+
+        Raises CheckError if it can't be started, or when the check's time is up.
+        """
+        self.command = command if isinstance(command, str) else shlex.join(map(str, command))
+        self.reproduce = self._portable(self.command, cwd or self.cwd)
+        with self.start(command, cwd=cwd, env=env, stdout=stdout) as running:
+            exit_code = running.wait(self.seconds_left)
+        if exit_code is None:
+            said = running.output.tail()
+            raise CheckError(f"timed out after {self.check.timeout:g} s\n{said}", cause="code")
+        self.last = running.output.ended(exit_code)
+        return self.last
+
+    @contextlib.contextmanager
+    def start(
+        self,
+        command: Command,
+        *,
+        cwd: Path | None = None,
+        env: Env | None = None,
+        stdout: Path | None = None,
+    ) -> Iterator[Running]:
+        """Start a server or the like. Leaving the block ends it and all its children."""
+        if isinstance(command, str):
+            arguments = processes.shell_arguments(self.expand(command))
+        else:
+            arguments = [str(word) for word in command]
+        self.log(f"$ {arguments[-1] if isinstance(command, str) else shlex.join(arguments)}")
+        with contextlib.ExitStack() as stack:
+            log = stack.enter_context(self._log.open("ab"))
+            output = Outcome(exit=0, log=self._log, start=log.tell())
+            try:
+                process = processes.Process(
+                    arguments,
+                    cwd=cwd or self.cwd,
+                    env=self._environment(env),
+                    stdout=stack.enter_context(stdout.open("wb")) if stdout else log,
+                    stderr=log,
+                )
+            except OSError as error:
+                raise CheckError(f"could not start {arguments[0]}: {error}") from None
+            yield Running(stack.enter_context(process), output)
+
+    def ask(
+        self, arguments: Sequence[str | Path], *, cwd: Path | None = None, env: Env | None = None
+    ) -> processes.Captured:
+        """Ask a tool a short question, such as its version. Nothing is logged."""
+        return processes.capture(
+            [str(word) for word in arguments],
+            cwd=cwd or self.cwd,
+            env=self._environment(env),
+            timeout=max(self.seconds_left, 1),
+        )
+
+    def run_declared(self, *, env: Env | None = None) -> Evidence:
+        """Run the check's own `command`, and read the `reports` that it declares."""
+        search_path = self._environment(env).get("PATH", "")
+        command = self.check.command or ""
+        if self.check.tool_bins:
+            tool = self.find_tool(*self.check.tool_bins, search_path=search_path)
+            command = command.replace("{tool}", shlex.quote(tool))
+        outcome = self.run(command, env=env)
+        if outcome.exit in (126, 127):
+            raise CheckError(f"the command could not run (exit {outcome.exit})\n{outcome.tail()}")
+        return Evidence(exit=outcome.exit) + self.read_reports(*self.check.reports)
+
+    def which(
+        self,
+        *names: str,
+        folders: Sequence[Path] = (),
+        bundled: bool = False,
+        search_path: str | None = None,
+    ) -> str | None:
+        """The first of `names` in `folders`, else among ours if `bundled`, else on the PATH."""
+        ours = [sysconfig.get_path("scripts")] if bundled else []
+        path = os.pathsep.join([*map(str, folders), *ours, search_path or self.env.get("PATH", "")])
+        homes = (self.cwd, self.site.origin / self.check.cwd)
+        spellings = (str(home / name) if "/" in name else name for name in names for home in homes)
+        return next(filter(None, (shutil.which(name, path=path) for name in spellings)), None)
+
+    def find_tool(
+        self,
+        *names: str,
+        folders: Sequence[Path] = (),
+        bundled: bool = False,
+        search_path: str | None = None,
+        hint: str = "",
+    ) -> str:
+        """As `which`, but the check's `tool_bins` come first and its `install` is tried once.
+
+        Raises CheckError, ending in `hint`, if there is still none.
+        """
+        names = self.check.tool_bins or names
+
+        def look() -> str | None:
+            return self.which(*names, folders=folders, bundled=bundled, search_path=search_path)
+
+        found = look()
+        if not found and self.check.install:
+            with _installing:
+                found = (
+                    look()
+                    or (self.install({"PATH": search_path} if search_path else None) and look())
+                    or None
+                )
+        if not found:
+            raise CheckError(f"{' or '.join(names)} was not found" + (f"; {hint}" if hint else ""))
+        return found
+
+    def install(self, env: Env | None = None) -> bool:
+        """Run the check's `install`, unless it has none or has run. Says whether it ran now."""
+        if not self.check.install or self._installed:
+            return False
+        self._installed = True
+        outcome = self.run(self.check.install, cwd=self.site.origin / self.check.cwd, env=env)
+        if outcome.exit:
+            raise CheckError(f"`install` failed with exit {outcome.exit}\n{outcome.tail()}")
+        return True
+
+    def existing(self, patterns: Sequence[str]) -> reports.Stamps:
+        """The reports that are there now, to pass as `stale` once the tool has run."""
+        return reports.stamps(self.cwd, self.out, patterns)
+
+    def read_reports(self, *patterns: str | Path, stale: reports.Stamps | None = None) -> Evidence:
+        """Read reports in any known format: files, or globs from `cwd` or under `{out}`.
+
+        A pattern with no report that this run wrote, or a broken report, goes into `errors`.
+        """
+        stale = self._stale if stale is None else stale
+        return reports.read_all(patterns, self, self._readers, stale)
+
+    def expand(self, command: str) -> str:
+        """A user's command with `{out}` filled in."""
+        return command.replace("{out}", shlex.quote(str(self.out)))
+
+    def log(self, line: str) -> None:
+        with self._log.open("a", encoding="utf-8", errors="backslashreplace") as log:
+            log.write(line + "\n")
+
+    def keep(self, path: Path) -> None:
+        """Keep a file, such as a screenshot, with the artifacts."""
+        self.attachments.append(path)
+
+    def from_root(self, command: str, cwd: Path | None = None) -> str:
+        """`command`, which runs in `cwd`, as one that a person can run from the repository root."""
+        folder = os.path.relpath(cwd or self.cwd, self.site.root)
+        if folder == ".":
+            return command
+        return f"cd {shlex.quote('./' + folder if folder.startswith('-') else folder)} && {command}"
+
+    def _portable(self, command: str, cwd: Path) -> str:
+        command = command.replace(str(self.out), "{out}")
+        if "{out}" in command:
+            command = "out=$(mktemp -d) && " + command.replace("{out}", "${out}")
+        if "VALIDATE_MEASURES" in command:
+            command = f"export VALIDATE_MEASURES=/dev/stdout && {command}"
+        return self.from_root(command, cwd)
+
+    def _environment(self, changes: Env | None) -> dict[str, str]:
+        merged = {**self.env, **(changes or {})}
+        return {name: value for name, value in merged.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Running:
+    """A process that `Job.start` began."""
+
+    _process: processes.Process
+    #: What it has logged so far.
+    output: Outcome
+
+    def wait(self, seconds: float) -> int | None:
+        """Its exit code, or None if it still runs after `seconds`."""
+        return self._process.wait(seconds)

@@ -1,0 +1,48 @@
+"""A process's part of a log, read in bounded pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from validate_core.inputs.text import plain_text
+from validate_core.system.secrets import mask
+
+_LONGEST_LINE = 64_000
+_TAIL_BYTES = 8_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a process ended, and what it printed."""
+
+    exit: int
+    log: Path
+    start: int
+    end: int | None = None
+
+    def ended(self, exit_code: int) -> Outcome:
+        return replace(self, exit=exit_code, end=self.log.stat().st_size)
+
+    def lines(self) -> Iterator[str]:
+        """Its output, without escapes or line ends. A very long line comes in pieces."""
+        left = self._end() - self.start
+        with self.log.open("rb") as log:
+            log.seek(self.start)
+            while left > 0 and (line := log.readline(min(left, _LONGEST_LINE))):
+                left -= len(line)
+                yield plain_text(line.decode("utf-8", "replace")).rstrip("\n")
+
+    def tail(self, count: int = 15) -> str:
+        """The last lines that aren't blank, for a citation."""
+        end = self._end()
+        with self.log.open("rb") as log:
+            # Mask before cutting, or the cut could leave half of a secret.
+            log.seek(begin := max(self.start, end - 4 * _TAIL_BYTES))
+            text = mask(plain_text(log.read(end - begin).decode("utf-8", "replace")))
+        lines = [line.rstrip() for line in text[-_TAIL_BYTES:].split("\n") if line.strip()]
+        return "\n".join(lines[-count:])
+
+    def _end(self) -> int:
+        return self.log.stat().st_size if self.end is None else self.end

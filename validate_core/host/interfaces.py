@@ -1,0 +1,128 @@
+"""What a plugin implements. Subclass one, and hand it to the hook of the same name."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from validate_core.change.diff import Change
+    from validate_core.change.tree import Tree
+    from validate_core.execute.job import Job
+    from validate_core.inputs.report_file import ReportFile
+    from validate_core.judge.review import Review
+    from validate_core.records.check import Check, Config
+    from validate_core.records.evidence import Evidence
+    from validate_core.records.finding import Finding
+    from validate_core.records.run import Run
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a runner may look at to plan. Read files through `tree`: it may be the base's."""
+
+    #: The user's work tree, where environments such as `.venv` are.
+    root: Path
+    tree: Tree
+    change: Change
+    config: Config
+    #: The built-in measures that some bar asks for.
+    wanted: frozenset[str]
+    #: Don't narrow to the change: `--all` was given, or there is no change.
+    whole: bool
+    #: Audit dependencies even if they didn't change.
+    always_audit: bool = False
+
+
+@dataclass(frozen=True)
+class MissingTool:
+    name: str
+    #: The command that gets it.
+    install: str
+
+
+class Runner(ABC):
+    """Describes the checks of one stack and interprets their output."""
+
+    name: str
+    #: The endings of its source files, such as ".py".
+    suffixes: tuple[str, ...] = ()
+    #: The keys that a declared check may set under `options`.
+    options: tuple[str, ...] = ()
+    #: A folder with a `<tool>.md` for each tool, which says why it is the pick for its stack.
+    learnings: Path | None = None
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        """The checks that the repository calls for. Starts no process."""
+        return ()
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        """A declared check, with `tool`, `provides` and `locks` filled in.
+
+        Raise InputError, with just the cause, if this runner can't run it.
+        """
+        return check
+
+    @abstractmethod
+    def run(self, job: Job) -> Evidence:
+        """Run `job.check` through `job`. Raise CheckError if no answer can be had."""
+
+    def cache_key(self, job: Job) -> str | None:
+        """All that the result depends on outside the repository's files, as one text.
+
+        That is the tool's version, installed dependencies and steering variables. None, the
+        default, means that the result is never remembered.
+        """
+        return None
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        """What `job.check` needs and the machine lacks, for `validate doctor`."""
+        return ()
+
+    def byproducts(self, root: Path) -> Iterable[str]:
+        """`.gitignore` patterns for what its tools leave behind, which is never part of a change.
+
+        Tracked files count whatever is listed here. Called on every run: keep it quick.
+        """
+        return ()
+
+    def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
+        """Give a scratch copy what git doesn't hold, such as installed packages."""
+        return
+
+
+class Reader(ABC):
+    """Reads one report format, whichever tool wrote it."""
+
+    name: str
+
+    @abstractmethod
+    def recognizes(self, report: ReportFile) -> bool:
+        """Whether the content is in this format."""
+
+    @abstractmethod
+    def read(self, report: ReportFile) -> Evidence:
+        """Its content, with paths as the report spells them. Raise InputError if it is broken."""
+
+
+class Reporter(ABC):
+    """Presents a finished run. It can't change the verdict."""
+
+    name: str
+
+    @abstractmethod
+    def report(self, run: Run, root: Path, out: Path) -> None:
+        """Write into `out`, or publish. `root` is the repository's."""
+
+
+class GuardRule(ABC):
+    """Looks for one way of getting to green without doing the work."""
+
+    name: str
+
+    @abstractmethod
+    def review(self, review: Review) -> Iterable[Finding]:
+        """Findings and notes on the change. It can add to the verdict, never take from it."""

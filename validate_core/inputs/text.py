@@ -1,0 +1,65 @@
+"""Bytes to text, within our limits."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from validate_core.errors import InputError
+
+TYPED_FILE_LIMIT = 10_000_000
+REPORT_LIMIT = 500_000_000
+NESTING_LIMIT = 100
+
+_ESCAPES = re.compile(
+    r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)?|[@-_])?|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+)
+
+
+def read_bytes(path: Path, name: str | None = None, limit: int = TYPED_FILE_LIMIT) -> bytes:
+    """A file's content. Errors call it `name`."""
+    name = name or str(path)
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError("is not a file", name)
+        if path.stat().st_size > limit:
+            raise InputError(f"is larger than the limit of {limit // 1_000_000} MB", name)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", name) from None
+
+
+def read_text(path: Path, name: str | None = None) -> str:
+    """The text of a file that a person typed: see `decode_text`."""
+    return decode_text(read_bytes(path, name), name or str(path))
+
+
+def decode_text(content: bytes, name: str) -> str:
+    """UTF-8, or UTF-16 with a byte order mark, with every line ending made a newline."""
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    advice = "save it as UTF-8, or as UTF-16 with a byte order mark"
+    try:
+        text = content.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"is not valid text: {advice}", name, line) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"holds NUL characters: {advice}", name, line)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def plain_text(text: str) -> str:
+    """`text` without terminal escapes or control characters, but for tabs and newlines."""
+    return _ESCAPES.sub("", text).encode("utf-8", "backslashreplace").decode()
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of an error about an unknown `word`: the nearest known one, else all of them."""
+    import difflib
+
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean `{nearest[0]}`?" if nearest else "known: " + ", ".join(choices)

@@ -1,0 +1,189 @@
+"""The one way to read YAML: as nodes that know their line, and never as guessed types."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from validate_core.errors import InputError
+from validate_core.inputs.text import NESTING_LIMIT, did_you_mean, read_text
+
+_ALIAS_GROWTH_LIMIT = 1_000_000
+_Choice = TypeVar("_Choice", bound=str)
+
+
+@dataclass(frozen=True)
+class YamlNode:
+    """A value and its place. Asking for the wrong shape raises an InputError that names both.
+
+    An absent key gives an empty node, so `node["a"]["b"].text(default)` is safe.
+    """
+
+    path: str
+    #: PyYAML's node, for those who need its exact span; None for an absent value.
+    raw: Any
+    line: int = 1
+    label: str = "the file"
+    #: Let a repeated key's last value win, where it would be an error.
+    lenient: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    @property
+    def is_empty(self) -> bool:
+        return self.raw is None or self.raw.tag.endswith(":null")
+
+    @property
+    def is_mapping(self) -> bool:
+        return self.raw is not None and self.raw.id == "mapping"
+
+    @property
+    def is_list(self) -> bool:
+        return self.raw is not None and self.raw.id == "sequence"
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.path, self.line)
+
+    def __getitem__(self, key: str) -> YamlNode:
+        return self.mapping().get(key) or self._child(None, self.line, f"`{key}`")
+
+    def mapping(self, known: Collection[str] | None = None) -> dict[str, YamlNode]:
+        """Its entries. With `known`, any other key is an error."""
+        if self.is_empty:
+            return {}
+        if not self.is_mapping:
+            raise self.error(f"{self.label} must be a mapping of `key: value` lines")
+        merged: dict[str, YamlNode] = {}
+        own: dict[str, YamlNode] = {}
+        for raw_key, raw_value in self.raw.value:
+            line = raw_key.start_mark.line + 1
+            key = self._child(raw_key, line, "a key").text("")
+            value = self._child(raw_value, line, f"`{key}`")
+            if raw_key.tag.endswith(":merge"):
+                for source in value.items() if value.is_list else [value]:
+                    merged = source.mapping(known) | merged
+            elif known is not None and key not in known:
+                raise value.error(f"unknown key `{key}`; {did_you_mean(key, known)}")
+            elif key in own and not self.lenient:
+                raise value.error(f"`{key}` is repeated; the first is on line {own[key].line}")
+            else:
+                own[key] = value
+        return merged | own
+
+    def items(self) -> list[YamlNode]:
+        if self.is_empty:
+            return []
+        if not self.is_list:
+            raise self.error(f"{self.label} must be a list")
+        label = f"each entry of {self.label}"
+        return [self._child(raw, raw.start_mark.line + 1, label) for raw in self.raw.value]
+
+    def text(self, default: str | None = None) -> str:
+        """The value as typed: `1.10` stays "1.10". With no default, it must be there."""
+        if self.is_empty:
+            if default is None:
+                raise self.error(f"{self.label} needs a value")
+            return default
+        if self.raw.id != "scalar":
+            hint = "; put it in quotes if it starts with `{` or `[`" if self.raw.flow_style else ""
+            raise self.error(f"{self.label} must be a single value{hint}")
+        return str(self.raw.value)
+
+    def texts(self) -> tuple[str, ...]:
+        """A list of values; a single value is a list of one."""
+        if self.is_list:
+            return tuple(item.text() for item in self.items() if not item.is_empty)
+        return () if self.is_empty else (self.text(),)
+
+    def flag(self, default: bool) -> bool:
+        word = self.text(str(default)).strip().lower()
+        if word not in ("true", "yes", "on", "false", "no", "off"):
+            raise self.error(f"{self.label} must be true or false, not `{self.text()}`")
+        return word in ("true", "yes", "on")
+
+    def number(self, default: float) -> float:
+        try:
+            number = float(self.text(str(default)))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise self.error(f"{self.label} must be a number, not `{self.text()}`")
+        return int(number) if number.is_integer() else number
+
+    def choice(self, choices: Collection[_Choice], default: _Choice | None = None) -> _Choice:
+        word = self.text(default).strip().lower()
+        for choice in choices:
+            if choice == word:
+                return choice
+        raise self.error(f"{self.label} can't be `{self.text()}`; {did_you_mean(word, choices)}")
+
+    def _child(self, raw: Any, line: int, label: str) -> YamlNode:
+        return YamlNode(self.path, raw, line, label, self.lenient)
+
+
+def read_yaml(path: Path, name: str | None = None, *, lenient: bool = False) -> YamlNode:
+    return parse_yaml(read_text(path, name), name or str(path), lenient=lenient)
+
+
+def parse_yaml(text: str, name: str, *, lenient: bool = False) -> YamlNode:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        _check_limits(yaml.parse(text, loader), name)
+        return YamlNode(name, yaml.compose(text, loader), lenient=lenient)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = " ".join(filter(None, (error.problem, error.context)))
+        raise InputError(f"not valid YAML: {cause}", name, mark.line + 1 if mark else 1) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode("utf-8", "replace").count(b"\n", 0, error.position) + 1
+        raise InputError(f"not valid YAML: {error.reason}", name, line) from None
+
+
+def _check_limits(events: Any, name: str) -> None:
+    """Refuse deep nesting and aliases that grow or contain themselves, before building anything."""
+    import yaml
+
+    nodes = aliased = 0
+    sizes: dict[str, int | None] = {}
+    open_collections: list[tuple[str | None, int]] = []
+    for event in events:
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            size = sizes.get(event.anchor or "", 1)
+            if size is None:
+                raise InputError(f"the alias *{event.anchor} contains itself", name, line)
+            nodes += size
+            aliased += size
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_collections.append((event.anchor, nodes))
+            nodes += 1
+            if event.anchor:
+                sizes[event.anchor] = None
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_collections.pop()
+            if anchor:
+                sizes[anchor] = nodes - before
+        else:
+            nodes += 1
+        if len(open_collections) > NESTING_LIMIT:
+            raise InputError(f"nested deeper than the limit of {NESTING_LIMIT} levels", name, line)
+        if aliased > _ALIAS_GROWTH_LIMIT:
+            raise InputError("its aliases grow past the limit of a million values", name, line)
+
+
+def dump_yaml(data: Any) -> str:
+    import yaml
+
+    try:
+        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+        return str(yaml.dump(data, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100))
+    except UnicodeEncodeError:
+        # A file name that isn't UTF-8: only the Python emitter can escape it.
+        return yaml.safe_dump(data, sort_keys=False, width=100)

@@ -1,0 +1,1 @@
+"""The judge stage: results and the diff in, cited findings out."""

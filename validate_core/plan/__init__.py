@@ -1,0 +1,1 @@
+"""The plan stage: which checks run, and why."""

@@ -1,0 +1,1 @@
+"""The typed, frozen values that pass from one stage to the next."""

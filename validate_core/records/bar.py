@@ -1,0 +1,93 @@
+"""Bars: as written, as understood, and as measured."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from validate_core.records.evidence import Value
+
+
+@dataclass(frozen=True)
+class Card:
+    """A row's card in `quality-gates.yaml`."""
+
+    id: str
+    location: str
+    owner: Literal["machine", "human"] = "machine"
+    command: str | None = None
+    tool_bins: tuple[str, ...] = ()
+    install: str | None = None
+    measure: str | None = None
+    threshold: str | None = None
+    timeout: float = 1800
+    review: str | None = None
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One row of a lens. Its cells are plain text, with code spans kept in backticks."""
+
+    id: str
+    kind: Literal["gate", "metric"]
+    #: The Dimension or Metric.
+    title: str
+    #: The Bar or Target.
+    text: str
+    #: `path:line`
+    location: str
+    #: How checked, or Proof.
+    how: str = ""
+    baseline: str = ""
+    card: Card | None = None
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """One comparison that a bar states."""
+
+    operator: Literal["<", "<=", ">", ">=", "=="]
+    number: float
+    unit: str = ""
+    #: None until a check reports a measure that it applies to.
+    measure: str | None = None
+
+
+@dataclass(frozen=True)
+class Binding:
+    """How a bar was understood."""
+
+    bar: Bar
+    #: The binding rule that fitted, 1 to 5; None if the bar is bound to nothing yet.
+    rule: int | None
+    #: One sentence, for `validate plan`.
+    explanation: str
+    checks: tuple[str, ...] = ()
+    #: Test files or test ids.
+    tests: tuple[str, ...] = ()
+    measures: tuple[str, ...] = ()
+    thresholds: tuple[Threshold, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One threshold against its measured value, in the threshold's unit."""
+
+    measure: str
+    value: Value
+    met: bool
+    threshold: Threshold | None = None
+
+
+@dataclass(frozen=True)
+class Gate:
+    """An entry of `gates-map.json`: one bar against the evidence."""
+
+    id: str
+    bar: Bar
+    #: "waiting" is for a person's sign-off; "deferred" is a `human` card, which is only listed.
+    status: Literal["met", "failed", "unmeasured", "waiting", "deferred"]
+    #: A few words for a table, such as "79.5% (159 of 200 lines)".
+    measured: str
+    checks: tuple[str, ...] = ()
+    readings: tuple[Reading, ...] = ()

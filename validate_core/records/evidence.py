@@ -1,0 +1,150 @@
+"""What a tool found, in one shape for every tool and format."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from validate_core.errors import Cause
+
+#: A number, or a text such as "180 ms" or "OK".
+Value = int | float | str
+TestOutcome = Literal["passed", "failed", "error", "skipped", "expected-failure"]
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A file, and a line in it counted from 1."""
+
+    path: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+@dataclass(frozen=True, slots=True)
+class TestCase:
+    """One test's result."""
+
+    __test__ = False
+
+    #: The tool's own name for it, the same in every copy of the repository.
+    id: str
+    outcome: TestOutcome
+    #: The bare name, and the class or group that holds it.
+    name: str = ""
+    suite: str = ""
+    #: Where it is defined.
+    place: Place | None = None
+    #: The failed assertion or exception, or why it was skipped.
+    message: str = ""
+    detail: str = ""
+    #: The failure's stack, innermost first. The first frame in the repository is cited.
+    frames: tuple[Place, ...] = ()
+    #: It failed, then passed when run again.
+    flaky: bool = False
+    duration_s: float = 0
+    #: A shell command, from the repository root, that runs just this test.
+    reproduce: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("failed", "error")
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One result of a linter, type checker, scanner or audit. Only a new one blocks."""
+
+    rule: str
+    message: str
+    place: Place | None = None
+    severity: Severity = "error"
+    #: What it is matched with the base by. Left empty, the host takes its source line.
+    content: str = ""
+    #: Set by the host: the change brought it.
+    new: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A failure that is neither a test nor a diagnostic, and blocks whatever the base had."""
+
+    message: str
+    place: Place | None = None
+    rule: str | None = None
+    #: The kind of finding that it becomes, where that is not the usual one.
+    kind: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FileCoverage:
+    """The executable lines of one file."""
+
+    path: str
+    covered: frozenset[int] = frozenset()
+    missed: frozenset[int] = frozenset()
+    #: (line, branches taken, branches in all)
+    branches: tuple[tuple[int, int, int], ...] = ()
+    #: (block, statements, ran), for tools whose own percentage counts statements.
+    blocks: tuple[tuple[str, int, bool], ...] = ()
+    #: Set by the host: the executable lines that the change touched.
+    changed: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a reader finds in a report, and what a runner hands to the host.
+
+    None means "not measured"; an empty tuple means "measured, and there was none". The host
+    derives the built-in measures and the status, so a runner never decides that it passed.
+    """
+
+    exit: int = 0
+    tests: tuple[TestCase, ...] | None = None
+    diagnostics: tuple[Diagnostic, ...] | None = None
+    coverage: tuple[FileCoverage, ...] | None = None
+    #: `coverage` lists every source file, so the host adds none as uncovered.
+    coverage_complete: bool = False
+    measures: Mapping[str, Value] = field(default_factory=dict)
+    #: The tool ran and found these: the status is `fail`.
+    faults: tuple[Fault, ...] = ()
+    #: The answer can't be trusted, as when a run crashed or a file went unscanned: `error`.
+    errors: tuple[Fault, ...] = ()
+    #: Who can mend `errors`.
+    cause: Cause = "code"
+    #: Worth telling, and never blocking.
+    notes: tuple[Fault, ...] = ()
+    #: What was examined, such as "14 files", for the summary.
+    examined: str = ""
+
+    def __add__(self, other: Evidence) -> Evidence:
+        """Both together; the worse exit code wins."""
+        from validate_core.records.measures import join_coverage
+
+        measured = [part for part in (self, other) if part.coverage is not None]
+        return Evidence(
+            exit=self.exit or other.exit,
+            tests=_both(self.tests, other.tests),
+            diagnostics=_both(self.diagnostics, other.diagnostics),
+            coverage=join_coverage(part.coverage or () for part in measured) if measured else None,
+            coverage_complete=bool(measured) and all(part.coverage_complete for part in measured),
+            measures={**self.measures, **other.measures},
+            faults=self.faults + other.faults,
+            errors=self.errors + other.errors,
+            cause=self.cause if self.errors else other.cause,
+            notes=self.notes + other.notes,
+            examined=", ".join(filter(None, (self.examined, other.examined))),
+        )
+
+
+_Item = TypeVar("_Item")
+
+
+def _both(
+    first: tuple[_Item, ...] | None, second: tuple[_Item, ...] | None
+) -> tuple[_Item, ...] | None:
+    return None if first is None and second is None else (first or ()) + (second or ())

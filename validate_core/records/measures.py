@@ -1,0 +1,120 @@
+"""The built-in measures, counted from the details and never from a tool's own summary."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from validate_core.records.evidence import Diagnostic, Evidence, FileCoverage, TestCase, Value
+
+TEST_MEASURES = ("tests_total", "tests_passed", "tests_failed", "tests_skipped", "tests_flaky")
+COVERAGE_MEASURES = (
+    "lines_total",
+    "lines_covered",
+    "coverage_pct",
+    "branch_coverage_pct",
+    "diff_coverage_pct",
+)
+LINT_MEASURES = ("findings_total", "lint_errors", "lint_warnings")
+#: Each counts all of a check's diagnostics, if the check `provides` it.
+DIAGNOSTIC_COUNTS = (
+    "type_errors",
+    "security_findings",
+    "vulnerabilities",
+    "sql_violations",
+    "a11y_errors",
+)
+
+
+def measures_of(evidence: Evidence, provides: Sequence[str] = ()) -> dict[str, Value]:
+    """All that `evidence` measures. What is counted wins over what is merely stated."""
+    measures = dict(evidence.measures)
+    if evidence.tests is not None:
+        measures |= count_tests(evidence.tests)
+    if evidence.coverage is not None:
+        measures |= count_coverage(evidence.coverage)
+    if evidence.diagnostics is not None:
+        measures |= count_diagnostics(evidence.diagnostics, provides)
+    return measures
+
+
+def count_tests(tests: Sequence[TestCase]) -> dict[str, Value]:
+    outcomes = Counter(test.outcome for test in tests)
+    return {
+        "tests_total": len(tests),
+        "tests_passed": outcomes["passed"],
+        "tests_failed": outcomes["failed"] + outcomes["error"],
+        "tests_skipped": outcomes["skipped"] + outcomes["expected-failure"],
+        "tests_flaky": sum(test.flaky for test in tests),
+    }
+
+
+def count_diagnostics(found: Sequence[Diagnostic], provides: Sequence[str]) -> dict[str, Value]:
+    severities = Counter(diagnostic.severity for diagnostic in found)
+    counts = {"lint_errors": severities["error"], "lint_warnings": severities["warning"]}
+    counts |= dict.fromkeys(DIAGNOSTIC_COUNTS, severities["error"] + severities["warning"])
+    return {"findings_total": len(found)} | {n: c for n, c in counts.items() if n in provides}
+
+
+def count_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
+    """A percentage of nothing is left out: it was not measured."""
+    covered = sum(len(file.covered) for file in files)
+    total = covered + sum(len(file.missed) for file in files)
+    measures: dict[str, Value] = {"lines_total": total, "lines_covered": covered}
+    units = [_coverage_units(file) for file in files]
+    if all_units := sum(of for _, of in units):
+        measures["coverage_pct"] = 100 * sum(ran for ran, _ in units) / all_units
+    branches = [branch for file in files for branch in file.branches]
+    if all_branches := sum(of for _, _, of in branches):
+        taken = sum(taken for _, taken, _ in branches)
+        measures |= {"branches_total": all_branches, "branches_covered": taken}
+        measures["branch_coverage_pct"] = 100 * taken / all_branches
+    return measures
+
+
+def count_changed_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
+    """Coverage of the changed lines. With no executable line changed, none is uncovered."""
+    total = sum(len(file.changed) for file in files)
+    covered = sum(len(file.changed & file.covered) for file in files)
+    return {
+        "diff_lines_total": total,
+        "diff_lines_covered": covered,
+        "diff_coverage_pct": 100 * covered / total if total else 100.0,
+    }
+
+
+def _coverage_units(file: FileCoverage) -> tuple[int, int]:
+    if file.blocks:
+        ran = sum(statements for _, statements, hit in file.blocks if hit)
+        return ran, sum(statements for _, statements, _ in file.blocks)
+    return len(file.covered), len(file.covered) + len(file.missed)
+
+
+def join_coverage(parts: Iterable[Iterable[FileCoverage]]) -> tuple[FileCoverage, ...]:
+    """Join by file and line: a line is covered if any part covered it."""
+    by_path: dict[str, list[FileCoverage]] = defaultdict(list)
+    for part in parts:
+        for file in part:
+            by_path[file.path].append(file)
+    return tuple(_join_file(path, same) for path, same in by_path.items())
+
+
+def _join_file(path: str, same: Sequence[FileCoverage]) -> FileCoverage:
+    covered = frozenset[int]().union(*(file.covered for file in same))
+    branches: dict[int, tuple[int, int]] = {}
+    blocks: dict[str, tuple[int, bool]] = {}
+    for file in same:
+        # Reports don't say which branches were taken, so the best part is all that is proven.
+        for line, taken, total in file.branches:
+            best_taken, best_total = branches.get(line, (0, 0))
+            branches[line] = (max(taken, best_taken), max(total, best_total))
+        for block, statements, ran in file.blocks:
+            blocks[block] = (statements, ran or blocks.get(block, (0, False))[1])
+    return FileCoverage(
+        path,
+        covered,
+        frozenset[int]().union(*(file.missed for file in same)) - covered,
+        tuple((line, *counts) for line, counts in sorted(branches.items())),
+        tuple((block, *counts) for block, counts in blocks.items()),
+        frozenset[int]().union(*(file.changed for file in same)),
+    )

@@ -1,0 +1,92 @@
+"""A run as a whole: what was asked for, and what each stage made of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from validate_core.records.bar import Binding, Gate
+from validate_core.records.check import Check
+from validate_core.records.finding import Finding, Verdict
+from validate_core.records.result import Result
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `validate run`."""
+
+    folder: Path
+    base: str | None = None
+    epic: str | None = None
+    no_epic: bool = False
+    manifest: Path | None = None
+    only: tuple[str, ...] = ()
+    max_parallel: int | None = None
+    everything: bool = False
+    fail_fast: bool = False
+    no_cache: bool = False
+    #: (I, N), with I from 1.
+    shard: tuple[int, int] | None = None
+    accept: tuple[str, ...] = ()
+    no_stamp: bool = False
+    yes: bool = False
+    post: bool | None = None
+    session_id: str | None = None
+    commit_evidence: bool = False
+    out: Path | None = None
+
+    @property
+    def may_stamp(self) -> bool:
+        """Whether this run may stamp an epic and spend a round."""
+        return not (self.no_stamp or self.only or self.fail_fast or self.shard)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`scope.json`."""
+
+    source: str
+    files: tuple[str, ...]
+    #: The merge base, and the name that it was found by.
+    base: str | None = None
+    base_ref: str | None = None
+    epic_id: str | None = None
+    round: int | None = None
+    #: Changed files that no one claimed. They are checked all the same.
+    unclaimed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A check that the change can't affect."""
+
+    check_id: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`plan/checks.yaml`."""
+
+    checks: tuple[Check, ...]
+    bars: tuple[Binding, ...] = ()
+    notes: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    #: What is already known to be wrong, or worth telling, before anything runs.
+    findings: tuple[Finding, ...] = ()
+    #: The built-in measures that some bar asks for.
+    wanted: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run, as reporters see it."""
+
+    scope: Scope
+    plan: Plan
+    results: tuple[Result, ...]
+    gates: tuple[Gate, ...]
+    verdict: Verdict
+    #: The findings of the run or round before this one; None if there was none.
+    previous: tuple[Finding, ...] | None = None
+    duration_s: float = 0

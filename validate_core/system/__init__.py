@@ -1,0 +1,1 @@
+"""One home for each dealing with the operating system."""

@@ -1,0 +1,186 @@
+"""The one way to start a process: in a group of its own, which never outlives us."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import select
+import signal
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+# `git rev-parse --local-env-vars`. Set by a git hook, they turn a test's `git init` on the
+# real repository. A test holds this list to git's, which saves a process on every start.
+GIT_LOCAL_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_CONFIG",
+        "GIT_CONFIG_COUNT",
+        "GIT_CONFIG_PARAMETERS",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_IMPLICIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_INTERNAL_SUPER_PREFIX",
+        "GIT_NO_REPLACE_OBJECTS",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_REPLACE_REF_BASE",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+_OUR_TOKENS = frozenset(
+    {
+        "GH_ENTERPRISE_TOKEN",
+        "GH_TOKEN",
+        "GITHUB_ENTERPRISE_TOKEN",
+        "GITHUB_TOKEN",
+        "GITLAB_TOKEN",
+        "GL_TOKEN",
+        "SONAR_TOKEN",
+    }
+)
+_MARKER = "VALIDATE_PROCESS"
+_GRACE_S = 2
+
+_numbers = itertools.count()
+_running: set[Process] = set()
+_registry = threading.Lock()
+_stopping = threading.Event()
+
+
+def inherited_environment() -> dict[str, str]:
+    """The user's environment, less git's local variables and the tokens that are meant for us."""
+    hidden = GIT_LOCAL_VARIABLES | _OUR_TOKENS
+    return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+def shell_arguments(command: str) -> list[str]:
+    """A user's command, with `pipefail`. A script of several lines stops at its first failure."""
+    stop_early = ["-e"] if "\n" in command.strip() else []
+    return ["bash", *stop_early, "-o", "pipefail", "-c", command]
+
+
+class Process:
+    """A running process group. Leaving the `with` block ends all that is left of it."""
+
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        stdout: IO[bytes] | int,
+        stderr: IO[bytes] | int,
+        stdin: int = subprocess.DEVNULL,
+    ) -> None:
+        self._marker = f"<{os.getpid()}.{next(_numbers)}>"
+        with _registry:
+            if _stopping.is_set():
+                raise KeyboardInterrupt
+            self.popen = subprocess.Popen(
+                arguments,
+                cwd=cwd,
+                env={**env, _MARKER: os.environ.get(_MARKER, "") + self._marker},
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+            )
+            _running.add(self)
+
+    def __enter__(self) -> Process:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.popen.poll() is None:
+            self.stop()
+        self._signal_group(signal.SIGKILL)
+        with _registry:
+            _running.discard(self)
+
+    def wait(self, timeout: float) -> int | None:
+        """Its exit code, or None if it still runs after `timeout` seconds."""
+        timeout = min(max(timeout, 0), 1e6)
+        if self.popen.poll() is None and hasattr(os, "pidfd_open"):
+            # `Popen.wait` polls, which adds up to 50 ms to every command.
+            with contextlib.suppress(OSError), open(os.pidfd_open(self.popen.pid), "rb", 0) as pid:
+                ended = select.poll()
+                ended.register(pid, select.POLLIN)
+                return self.popen.wait() if ended.poll(timeout * 1000) else None
+        try:
+            return self.popen.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+
+    def stop(self) -> None:
+        """Ask the group to end, then end it, along with children that left the group."""
+        self._signal_group(signal.SIGTERM)
+        self.wait(_GRACE_S)
+        self._signal_group(signal.SIGKILL)
+        self.popen.wait()
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if self._marker.encode() in (entry / "environ").read_bytes():
+                    os.kill(int(entry.name), signal.SIGKILL)
+
+    def _signal_group(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.popen.pid, number)
+
+
+def stop_all() -> None:
+    """End every process, and let no other start: we were interrupted."""
+    with _registry:
+        _stopping.set()
+        running = list(_running)
+    stoppers = [threading.Thread(target=process.stop) for process in running]
+    for stopper in stoppers:
+        stopper.start()
+    for stopper in stoppers:
+        stopper.join()
+
+
+@dataclass(frozen=True)
+class Captured:
+    exit: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.stdout).strip()
+
+
+def capture(
+    arguments: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    send: bytes | None = None,
+    timeout: float | None = 60,
+) -> Captured:
+    """Ask a program a short question. One that is missing gives 127, one that hangs 124."""
+    pipe = subprocess.PIPE
+    try:
+        with Process(
+            arguments,
+            cwd=cwd,
+            env=inherited_environment() if env is None else env,
+            stdin=subprocess.DEVNULL if send is None else pipe,
+            stdout=pipe,
+            stderr=pipe,
+        ) as process:
+            stdout, stderr = process.popen.communicate(send, timeout)
+            return Captured(process.popen.returncode, stdout, stderr)
+    except subprocess.TimeoutExpired:
+        return Captured(124, b"", f"{arguments[0]}: no answer in {timeout} s".encode())
+    except OSError as error:
+        return Captured(127, b"", os.fsencode(f"{arguments[0]}: {error.strerror}"))
