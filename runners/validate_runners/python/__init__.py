@@ -1,0 +1,1 @@
+"""Python: pytest and coverage.py, type checkers, and pip-audit."""

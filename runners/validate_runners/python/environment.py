@@ -1,0 +1,150 @@
+"""The project's own Python environment. It is always looked up in the user's work tree."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from validate_core.api import CheckError, Job, join_path
+from validate_runners.python.projects import read_toml, upwards
+
+VENV_NAMES = (".venv", "venv")
+_STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
+# The working folder comes off the path first, so that no file of the project is imported.
+_DESCRIBE = (
+    "import sys; sys.path[:] = filter(None, sys.path);"
+    "print(sys.version.replace(chr(10), ' ')); print(chr(10).join(sys.path))"
+)
+
+_found: dict[tuple[object, ...], Path] = {}
+
+
+def interpreter(job: Job) -> Path:
+    """The project's Python. A link is left as it is: its place is what makes it a venv's."""
+    key = (job.site.origin, job.check.cwd, job.site.config.python)
+    if key not in _found or job.check.install:
+        _found[key] = _look_up(job)
+    return _found[key]
+
+
+def tool_folders(job: Job) -> list[Path]:
+    """Where the project's environment keeps its programs."""
+    return [interpreter(job).parent]
+
+
+def activated(job: Job) -> dict[str, str | None]:
+    """The variables that put the project's environment first, as `activate` does."""
+    programs = interpreter(job).parent
+    variables: dict[str, str | None] = {
+        "PATH": os.pathsep.join(filter(None, (str(programs), job.env.get("PATH"))))
+    }
+    if (programs.parent / "pyvenv.cfg").is_file():
+        variables["VIRTUAL_ENV"] = str(programs.parent)
+    return variables
+
+
+def environment_key(job: Job) -> str:
+    """A digest of the interpreter's version and of what is installed for it."""
+    python = interpreter(job)
+    version, folders = import_folders(job)
+    parts = [str(python), os.path.realpath(python), version]
+    parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
+    for folder in folders:
+        parts += sorted(_installed(folder))
+    return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
+
+
+def import_folders(job: Job) -> tuple[str, list[Path]]:
+    """The interpreter's version, and the folders that its packages are installed in."""
+    python = interpreter(job)
+    prefix = python.parent.parent
+    try:
+        settings = (prefix / "pyvenv.cfg").read_text(errors="replace")
+    except OSError:
+        settings = ""
+    if "include-system-site-packages=false" in settings.replace(" ", "").lower():
+        return settings, sorted(prefix.glob("lib/*/site-packages"))
+    answer = job.ask([python, "-c", _DESCRIBE], cwd=job.site.origin / _existing_folder(job))
+    version, *folders = answer.text.splitlines() or [""]
+    return version, [Path(folder) for folder in folders if folder.endswith("-packages")]
+
+
+def _installed(folder: Path) -> Iterator[str]:
+    """Each entry with its time, which also tells a reinstall of the same version."""
+    try:
+        for entry in os.scandir(folder):
+            if entry.name.endswith(("-info", ".pth", ".egg-link", ".py", ".so")):
+                yield f"{entry.name} {entry.stat(follow_symlinks=False).st_mtime_ns}"
+            elif entry.name != "__pycache__":
+                yield entry.name
+    except OSError:
+        return
+
+
+def _look_up(job: Job) -> Path:
+    if configured := job.site.config.python:
+        return _configured(job, configured)
+    for prefix in _environments(job):
+        if (python := prefix / "bin" / "python").exists():
+            return python
+        if python.is_symlink():
+            raise CheckError(f"{python} points at a Python that is gone; create {prefix} anew")
+    if found := _on_path(job, "python3") or _on_path(job, "python"):
+        return found
+    raise CheckError("python3 was not found; create a .venv, or set `python` in validate.yaml")
+
+
+def _configured(job: Job, name: str) -> Path:
+    path = job.site.origin / os.path.expanduser(name)
+    for candidate in (path, path / "bin" / "python"):
+        if candidate.is_file() and os.access(candidate, os.X_OK):
+            return Path(os.path.normpath(candidate))
+    if "/" not in name and (found := _on_path(job, name)):
+        return found
+    raise CheckError(f"`python: {name}` in validate.yaml was not found")
+
+
+def _on_path(job: Job, name: str) -> Path | None:
+    found = shutil.which(name, path=job.env.get("PATH", ""))
+    return Path(found).absolute() if found else None
+
+
+def _environments(job: Job) -> Iterator[Path]:
+    for folder in upwards(job.check.cwd):
+        for name in VENV_NAMES:
+            yield job.site.origin / folder / name
+    if active := job.env.get("VIRTUAL_ENV"):
+        yield Path(active)
+    # Conda's base is active in every shell, and is nobody's choice for a project.
+    if (conda := job.env.get("CONDA_PREFIX")) and job.env.get("CONDA_DEFAULT_ENV") != "base":
+        yield Path(conda)
+    yield from _managed(job)
+
+
+def _managed(job: Job) -> Iterator[Path]:
+    """Environments that a project manager keeps outside the repository."""
+    tree = job.site.tree
+    for folder in upwards(_existing_folder(job)):
+        home = job.site.origin / folder
+        tools = read_toml(tree, join_path(folder, "pyproject.toml"), "tool")
+        questions = []
+        if "poetry" in tools or join_path(folder, "poetry.lock") in tree:
+            questions.append(["poetry", "env", "info", "--path"])
+        if "hatch" in tools or join_path(folder, "hatch.toml") in tree:
+            questions.append(["hatch", "env", "find"])
+        if join_path(folder, "Pipfile") in tree:
+            questions.append(["pipenv", "--venv"])
+        for question in questions:
+            answer = job.ask(question, cwd=home) if job.which(question[0]) else None
+            if answer and answer.exit == 0 and answer.text:
+                yield home / answer.text.splitlines()[-1]
+        if (choice := home / ".pdm-python").is_file():
+            yield (home / choice.read_text(errors="replace").strip()).parent.parent
+
+
+def _existing_folder(job: Job) -> str:
+    """The check's folder, or the nearest above it: the change may have removed it."""
+    return next(f for f in upwards(job.check.cwd) if (job.site.origin / f).is_dir())

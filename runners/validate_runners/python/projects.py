@@ -1,0 +1,120 @@
+"""The Python projects of a repository, and which files belong to each."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from validate_core.api import Tree, folder_of, is_within, join_path
+
+#: These make a folder a project.
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py", "Pipfile")
+#: These also stand beside scripts and docs, so inside another project they need tests as well.
+_HINTS = (
+    *("requirements*.txt", "requirements*.in", "environment.yml"),
+    *("tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
+)
+_ASIDE = re.compile(
+    r"(^|/)(\.[^/.][^/]*|[^/]*\{\{[^/]*|_?vendor(ed)?|third[_-]?party|node_modules|site-packages"
+    r"|(test[_-]?)?fixtures?|__fixtures__|test[_-]?data|examples?|samples?|demos?|docs?"
+    r"|templates?)(/|$)",
+    re.IGNORECASE,
+)
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing)(/|$)")
+_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
+
+
+@functools.lru_cache(maxsize=8)
+def _layout(tree: Tree) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The projects, and the folders that have a manifest but are only material."""
+    declared = _folders_with(tree, _MANIFESTS)
+    material = {f for f in declared if _ASIDE.search(f) or _TEST_FOLDER.search(f)}
+    projects = declared - material
+    for folder in sorted(_folders_with(tree, _HINTS) - declared):
+        if _ASIDE.search(folder) or _TEST_FOLDER.search(folder):
+            continue
+        if owner(folder, projects) is None or any(map(named_like_test, tree.under(folder, ".py"))):
+            projects.add(folder)
+    owners = {owner(folder_of(path), projects | material) for path in tree.under(".", ".py")}
+    if None in owners:
+        projects.add(".")
+    return tuple(sorted(projects)), tuple(sorted(material))
+
+
+def python_projects(tree: Tree) -> list[str]:
+    """The project folders. Loose `.py` files make the root one.
+
+    One project may lie inside another: `own_files` tells their files apart.
+    """
+    return list(_layout(tree)[0])
+
+
+def material_folders(tree: Tree) -> list[str]:
+    """Fixtures, examples, docs and vendored code that have a manifest of their own."""
+    return list(_layout(tree)[1])
+
+
+def own_files(tree: Tree, folder: str) -> list[str]:
+    """The `.py` files in `folder`, less those of the projects and material inside it."""
+    projects, material = _layout(tree)
+    homes = {folder, *projects, *material}
+    return [path for path in tree.under(folder, ".py") if owner(folder_of(path), homes) == folder]
+
+
+def owner(path: str, folders: Iterable[str]) -> str | None:
+    """The innermost of `folders` that holds `path`."""
+    known = folders if isinstance(folders, set | frozenset) else set(folders)
+    return next((folder for folder in upwards(path) if folder in known), None)
+
+
+def upwards(path: str) -> list[str]:
+    """`path`, and each folder above it up to the root."""
+    chain = [path]
+    while chain[-1] != ".":
+        chain.append(folder_of(chain[-1]))
+    return chain
+
+
+def named_like_test(path: str) -> bool:
+    """Whether pytest, unittest or Django would take it for a test module by its name."""
+    return bool(_TEST_FILE.search(path))
+
+
+def is_aside(path: str, project: str) -> bool:
+    """Whether it lies among the project's docs, examples, fixtures or vendored code."""
+    inner = path if project == "." else path[len(project) + 1 :]
+    return is_within(path, project) and bool(_ASIDE.search(folder_of(inner)))
+
+
+def read_toml(tree: Tree, path: str, *keys: str) -> Mapping[str, Any]:
+    """The table at `keys`. Empty if it is absent or broken: the tool that owns it will say so."""
+    table: Any = _parse_toml(tree.read_source(path)) if path in tree else {}
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, dict) else {}
+
+
+@functools.lru_cache(maxsize=256)
+def _parse_toml(text: str) -> Mapping[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
+
+
+def _folders_with(tree: Tree, names: Iterable[str]) -> set[str]:
+    """A `setup.py` or `manage.py` inside a package is just a module."""
+    return {
+        folder
+        for path in tree.named(*names)
+        if tree.under(folder := folder_of(path), ".py")
+        and not (
+            path.endswith((".py", ".txt"))
+            and folder != "."
+            and join_path(folder, "__init__.py") in tree
+        )
+    }
