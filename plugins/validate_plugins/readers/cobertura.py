@@ -1,0 +1,51 @@
+"""Cobertura XML, as coverage.py, istanbul, coverlet and gcovr write it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element
+
+from validate_core.api import Evidence
+from validate_plugins.readers.tally import Tally
+from validate_plugins.readers.values import is_absolute, whole
+
+_CONDITIONS = re.compile(r"\((\d+)/(\d+)\)")
+
+
+def read(root: Element) -> Evidence:
+    listed = ((source.text or "").strip() for source in root.iterfind("sources/source"))
+    sources = [source for source in dict.fromkeys(listed) if source != "--source"]
+    tally = Tally()
+    for owner in root.iter("class"):
+        lines = owner.findall("lines/line")
+        numbers = [whole(line.get("number"), "a line's number") for line in lines]
+        name = owner.get("filename")
+        file = tally.file(name and _located(name, sources, max(numbers, default=0)))
+        for number, line in zip(numbers, lines, strict=True):
+            file.line(number, whole(line.get("hits"), f"`hits` of line {number}") > 0)
+            if counts := _CONDITIONS.search(line.get("condition-coverage", "")):
+                # A lambda is a class of its own, with further branches on its owner's line.
+                file.branches(number, int(counts[1]), int(counts[2]), owner.get("name"))
+    return tally.evidence()
+
+
+def _located(name: str, sources: Sequence[str], last_line: int) -> str:
+    """`name` under its source root. Of several roots, only the disk can tell which is meant."""
+    if is_absolute(name):
+        return name
+    paths = [source.rstrip("/\\") + "/" + name if source else name for source in sources]
+    if len(paths) > 1:
+        paths = [path for path in paths if os.path.isabs(path) and os.path.isfile(path)]
+    if len(paths) > 1:
+        paths = [path for path in paths if _length(path) >= last_line]
+    return paths[0].removeprefix("./") if len(paths) == 1 else name
+
+
+def _length(path: str) -> int:
+    try:
+        with open(path, "rb") as file:
+            return sum(1 for _ in file)
+    except OSError:
+        return 0

@@ -1,0 +1,77 @@
+"""How each format is told from its content. The module of its name reads it."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+
+from validate_core.api import Evidence, Reader, ReportFile
+
+_Test = Callable[[ReportFile], bool]
+
+
+class Format(Reader):
+    def __init__(self, name: str, test: _Test) -> None:
+        self.name = name
+        self._test = test
+
+    def recognizes(self, report: ReportFile) -> bool:
+        return self._test(report)
+
+    def read(self, report: ReportFile) -> Evidence:
+        module = importlib.import_module(f"{__package__}.{self.name}")
+        try:
+            evidence: Evidence = module.read(report if report.xml is None else report.xml)
+        except ValueError as error:
+            raise report.error(f"not a valid {self.name} report: {error}") from None
+        return evidence
+
+
+def _root(*tags: str, holding: tuple[str, ...] = ()) -> _Test:
+    def test(report: ReportFile) -> bool:
+        root = report.xml
+        if root is None or root.tag not in tags:
+            return False
+        return not holding or any(child.tag in holding for child in root)
+
+    return test
+
+
+def _is_sarif(report: ReportFile) -> bool:
+    return isinstance(report.json, dict) and "runs" in report.json
+
+
+def _is_eslint(report: ReportFile) -> bool:
+    files = report.json
+    if isinstance(files, dict):
+        files = files.get("results")
+        # Many tools write an object with empty `results`, and keep their failures beside it.
+        if not files and not report.json.keys() <= {"results", "metadata"}:
+            return False
+    return isinstance(files, list) and all(
+        isinstance(file, dict) and {"filePath", "messages"} <= file.keys() for file in files[:1]
+    )
+
+
+def _is_lcov(report: ReportFile) -> bool:
+    lines = (line for line in report.head.splitlines() if line and not line.startswith("#"))
+    return next(lines, "").startswith(("TN:", "SF:"))
+
+
+FORMATS = (
+    Format("junit", _root("testsuites", "testsuite")),
+    Format("trx", _root("TestRun")),
+    Format("nunit", _root("test-run", "test-results", "test-suite")),
+    Format("xunit", _root("assemblies", "assembly")),
+    Format("cobertura", _root("coverage", holding=("packages", "sources"))),
+    Format("clover", _root("coverage", holding=("project",))),
+    Format("jacoco", _root("report", holding=("sessioninfo", "group", "package", "counter"))),
+    Format("opencover", _root("CoverageSession")),
+    Format("lcov", _is_lcov),
+    Format("gocover", lambda report: report.head.startswith("mode:")),
+    Format("sarif", _is_sarif),
+    Format("checkstyle", _root("checkstyle")),
+    Format("pmd", _root("pmd")),
+    Format("spotbugs", _root("BugCollection")),
+    Format("eslint", _is_eslint),
+)

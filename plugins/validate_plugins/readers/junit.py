@@ -1,0 +1,150 @@
+"""JUnit XML, in the dialects of pytest, Surefire, Gradle, jest, Go, PHPUnit and others."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from validate_core.api import Evidence, Fault, Place, TestCase
+from validate_plugins.readers import cases, traces
+from validate_plugins.readers.values import hint, place
+
+_DID_NOT_RUN = {"disabled", "notrun", "skipped", "skip", "ignored", "suppressed", "pending"}
+_FAILED = {"fail", "failed", "failure", "error", "errored", "timeout", "aborted"}
+_SOURCE_FILE = re.compile(r"[^\s:]+\.([cm]?[jt]sx?|py|rb|phpt?|feature|bats|vue|svelte)")
+_JAVA_CLASS = re.compile(r"([a-z_]\w*\.)*[A-Z]\w*")
+
+
+def read(root: Element) -> Evidence:
+    reading = _Reading()
+    reading.suite(root, None)
+    return Evidence(
+        tests=tuple(reading.tests), faults=tuple(reading.faults), errors=tuple(reading.errors)
+    )
+
+
+class _Reading:
+    def __init__(self) -> None:
+        self.tests: list[TestCase] = []
+        self.faults: list[Fault] = []
+        self.errors: list[Fault] = []
+
+    def suite(self, suite: Element, file: str | None) -> bool:
+        """Take in all under `suite`, and say whether any of it failed, even for a time."""
+        name = suite.get("name", "")
+        owner = f"the suite `{name}`" if name else "the test run"
+        named = (suite.get("file"), suite.get("filepath"), name)
+        file = next((path for path in named if path and _SOURCE_FILE.fullmatch(path)), file)
+        own: list[TestCase] = []
+        troubled = False
+        for child in suite:
+            if child.tag == "testcase":
+                own += [_case(case, name, file) for case in child.iter("testcase")]
+            elif child.tag in ("error", "failure"):
+                self.faults.append(cases.outside_tests(owner, child.get("message"), _text(child)))
+                troubled = True
+            elif child.tag != "properties":
+                troubled |= self.suite(child, file)
+        if 0 < hint(suite.get("tests")) < len(own):
+            own = _with_reruns_marked(own)
+        self.tests += own
+        troubled |= any(case.failed or case.flaky for case in own)
+        claimed = hint(suite.get("failures")) + hint(suite.get("errors"))
+        if claimed and not troubled:
+            self.errors.append(cases.unlisted_failures(owner, claimed))
+        return troubled or bool(claimed)
+
+
+def _case(element: Element, suite: str, file: str | None) -> TestCase:
+    name = element.get("name", "")
+    group = element.get("classname") or element.get("class") or suite
+    whole_name = name if name.startswith(group + ".") or name == group else f"{group}.{name}"
+    case = TestCase(
+        id=whole_name.strip(". ") or "(unnamed)",
+        outcome="passed",
+        name=name,
+        suite=group,
+        place=_definition(element, group, suite, file),
+        duration_s=hint(element.get("time")),
+    )
+    if len(element):
+        case = _with_results(case, element)
+    stated = {element.get("status", "").lower(), element.get("result", "").lower()}
+    if not case.failed and stated & _FAILED:
+        return cases.explained(replace(case, outcome="failed"), None, _output(element))
+    if case.outcome == "passed" and (stated & _DID_NOT_RUN or element.get("ignored") == "true"):
+        return replace(case, outcome="skipped")
+    return case
+
+
+def _with_results(case: TestCase, element: Element) -> TestCase:
+    import junitparser
+
+    results = junitparser.TestCase.fromelem(element).result  # type: ignore[no-untyped-call]
+    skips = [result for result in results if isinstance(result, junitparser.Skipped)]
+    failures = [result for result in results if not isinstance(result, junitparser.Skipped)]
+    if failures:
+        first = failures[0]
+        case = replace(case, outcome="error" if isinstance(first, junitparser.Error) else "failed")
+        trace = (first.text or "").strip() or _output(element)
+        return _in_go_package(cases.explained(case, first.message, trace, first.type))
+    for child in element:
+        if child.tag in ("rerunFailure", "rerunError"):
+            failed = replace(case, outcome="failed")
+            return cases.explained(failed, child.get("message"), _text(child), child.get("type"))
+    if skips:
+        expected = "xfail" in (skips[0].type or "").lower()
+        case = replace(case, outcome="expected-failure" if expected else "skipped")
+        return cases.explained(case, skips[0].message, skips[0].text or "")
+    for child in element:
+        if child.tag in ("flakyFailure", "flakyError"):
+            said = traces.message(child.get("message"), _text(child), child.get("type"))
+            return replace(case, flaky=True, message=said, frames=traces.frames(_text(child)))
+    return case if element.find("disabled") is None else replace(case, outcome="skipped")
+
+
+def _definition(element: Element, group: str, suite: str, file: str | None) -> Place | None:
+    """The test's file. Most tools only hint at it; the host drops a guess that isn't there."""
+    if path := element.get("file"):
+        line = element.get("line")
+        # pytest alone counts from 0.
+        return place(path, hint(line) + 1 if line and suite == "pytest" else line)
+    if _SOURCE_FILE.fullmatch(group):
+        return Place(group)
+    if suite == "pytest":
+        dotted = element.get("classname") or element.get("name", "")
+        return Place(re.sub(r"(\.[A-Z]\w*)+$", "", dotted).replace(".", "/") + ".py")
+    outer = group.partition("$")[0]
+    if not file and suite.partition("$")[0] == outer and _JAVA_CLASS.fullmatch(outer):
+        return Place(outer.replace(".", "/") + ".java")
+    return place(file)
+
+
+def _in_go_package(case: TestCase) -> TestCase:
+    """Go prints bare file names, which many packages share."""
+    bare = [frame for frame in case.frames if frame.path.endswith(".go") and "/" not in frame.path]
+    others = [frame for frame in case.frames if frame not in bare]
+    qualified = [Place(f"{case.suite}/{frame.path}", frame.line) for frame in bare]
+    return replace(case, frames=(*others, *qualified, *bare)) if bare and case.suite else case
+
+
+def _with_reruns_marked(listed: list[TestCase]) -> list[TestCase]:
+    """pytest lists each failed try as a clean case, and counts the test once in its summary."""
+    tries = Counter(case.id for case in listed)
+    last = {case.id: case for case in listed}
+    return [
+        replace(case, flaky=True, message=f"passed on try {tries[case.id]}")
+        if tries[case.id] > 1 and last[case.id] is case and case.outcome == "passed"
+        else case
+        for case in listed
+    ]
+
+
+def _text(element: Element) -> str:
+    return element.findtext("stackTrace") or element.text or ""
+
+
+def _output(case: Element) -> str:
+    return "\n".join(case.findtext(tag, "") for tag in ("system-err", "system-out"))

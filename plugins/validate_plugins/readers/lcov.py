@@ -1,0 +1,40 @@
+"""LCOV trace files."""
+
+from __future__ import annotations
+
+from validate_core.api import Evidence, ReportFile
+from validate_plugins.readers.tally import FileTally, Tally
+from validate_plugins.readers.values import local_path, whole
+
+
+def read(report: ReportFile) -> Evidence:
+    tally = Tally()
+    file: FileTally | None = None
+    lines = report.text.rstrip().split("\n")
+    for number, line in enumerate(lines, 1):
+        key, _, value = line.strip().partition(":")
+        try:
+            if key == "SF":
+                file = tally.file(local_path(value.strip()).removeprefix("./"))
+            elif key == "end_of_record":
+                file = None
+            elif key in ("DA", "BRDA"):
+                _add(file, key, value.split(","))
+        except ValueError as error:
+            raise report.error(f"not a valid lcov report: {error}", number) from None
+    if file is not None:
+        raise report.error("is cut short: its last file has no `end_of_record`", len(lines))
+    return tally.evidence()
+
+
+def _add(file: FileTally | None, key: str, parts: list[str]) -> None:
+    if file is None:
+        raise ValueError(f"`{key}` stands outside any `SF` record")
+    if len(parts) < (2 if key == "DA" else 4):
+        raise ValueError(f"`{key}` has too few values")
+    line = whole(parts[0], "the line")
+    if key == "DA":
+        file.line(line, whole(parts[1], "the count") > 0)
+    else:
+        taken = parts[-1] != "-" and whole(parts[-1], "the count") > 0
+        file.branches(line, taken, 1, tuple(parts[1:-1]))

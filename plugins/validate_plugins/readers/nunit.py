@@ -1,0 +1,67 @@
+"""NUnit's XML, versions 2 and 3."""
+
+from __future__ import annotations
+
+from xml.etree.ElementTree import Element
+
+from validate_core.api import Evidence, Fault, TestCase
+from validate_plugins.readers import cases
+from validate_plugins.readers.values import hint
+
+_PASSED = ("passed", "success", "warning")
+_SKIPPED = ("skipped", "ignored", "inconclusive", "explicit")
+_FAILED = ("failed", "failure", "error", "cancelled", "notrunnable")
+
+
+def read(root: Element) -> Evidence:
+    tests = tuple(map(_case, root.iter("test-case")))
+    faults: list[Fault] = []
+    troubled = _find_suite_faults(root, faults)
+    claimed = sum(hint(root.get(key)) for key in ("failed", "failures", "errors", "invalid"))
+    errors = (cases.unlisted_failures("the test run", claimed),) if claimed and not troubled else ()
+    return Evidence(tests=tests, faults=tuple(faults), errors=errors)
+
+
+def _result(element: Element) -> str:
+    if element.get("label") in ("Invalid", "Cancelled"):
+        return "error"
+    if stated := element.get("result"):
+        return stated.lower().partition("(")[0].partition(":")[0]
+    if element.get("executed", "").lower() == "false":
+        return "skipped"
+    return {"true": "passed", "false": "failed"}.get(element.get("success", "").lower(), "")
+
+
+def _case(element: Element) -> TestCase:
+    result = _result(element)
+    failed = element.find("failure") is not None or result not in _PASSED + _SKIPPED
+    whole_name = element.get("fullname") or element.get("name", "")
+    suite = element.get("classname") or whole_name.partition("(")[0].rpartition(".")[0]
+    case = TestCase(
+        id=whole_name,
+        outcome="failed" if failed else "passed" if result in _PASSED else "skipped",
+        name=element.get("name", "").removeprefix(f"{suite}."),
+        suite=suite,
+        duration_s=hint(element.get("duration") or element.get("time")),
+    )
+    return case if case.outcome == "passed" else cases.explained(case, *_reason(element))
+
+
+def _reason(element: Element) -> tuple[str | None, str]:
+    said = element.findtext("failure/message") or element.findtext("reason/message")
+    return said, element.findtext("failure/stack-trace", "")
+
+
+def _find_suite_faults(element: Element, faults: list[Fault]) -> bool:
+    """Add each failed suite that nothing under it accounts for; say if anything failed."""
+    if element.tag == "test-case":
+        result = _result(element)
+        return element.find("failure") is not None or result not in _PASSED + _SKIPPED
+    below = [_find_suite_faults(child, faults) for child in element]
+    if element.tag not in ("test-suite", "test-run") or _result(element) not in _FAILED:
+        return any(below)
+    if not any(below) or element.get("site") == "TearDown":
+        name = element.get("name")
+        owner = f"the suite `{name}`" if name else "the test run"
+        faults.append(cases.outside_tests(owner, *_reason(element)))
+    return True

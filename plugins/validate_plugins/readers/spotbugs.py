@@ -1,0 +1,58 @@
+"""The XML of SpotBugs and FindBugs, and the variant that their Maven plugin writes."""
+
+from __future__ import annotations
+
+from xml.etree.ElementTree import Element
+
+from validate_core.api import Diagnostic, Evidence, Fault, Place
+from validate_plugins.readers.values import hint, place
+
+
+def read(root: Element) -> Evidence:
+    classes = {bug: file.get("classname", "") for file in root.iter("file") for bug in file}
+    said = [
+        (error.findtext("ErrorMessage") or error.text or "").strip()
+        for error in (*root.iterfind("Errors/Error"), *root.iter("AnalysisError"))
+    ]
+    if not said and any(hint(errors.get("errors")) for errors in root.iter("Errors")):
+        said = ["its report counts errors of analysis"]
+    missing = [(name.text or "").strip() for name in root.iter("MissingClass")]
+    note = Fault(f"SpotBugs lacked {len(missing)} classes, such as {', '.join(missing[:3])}")
+    return Evidence(
+        diagnostics=tuple(
+            _diagnostic(bug, classes.get(bug, "")) for bug in root.iter("BugInstance")
+        ),
+        errors=tuple(Fault(f"SpotBugs could not finish: {text}") for text in said),
+        notes=(note,) if missing else (),
+    )
+
+
+def _diagnostic(bug: Element, owner: str) -> Diagnostic:
+    kind = bug.get("type") or "spotbugs"
+    member = next((m for tag in ("Method", "Field") for m in bug.iterfind(tag)), None)
+    where = f" in {member.get('classname')}.{member.get('name')}" if member is not None else ""
+    said = bug.findtext("LongMessage") or bug.findtext("ShortMessage") or bug.get("message")
+    return Diagnostic(
+        kind,
+        (said or kind + where).strip(),
+        _place(bug) or place(_source_of(owner), bug.get("lineNumber")),
+        "error" if bug.get("priority") in ("1", "High") else "warning",
+    )
+
+
+def _place(bug: Element) -> Place | None:
+    """The bug's own line, else that of its method, field or class."""
+    candidates = [
+        line
+        for path in ("SourceLine[@primary='true']", "SourceLine", "Method/*", "Field/*", "Class/*")
+        for line in bug.iterfind(path)
+        if line.tag == "SourceLine"
+    ]
+    for line in [line for line in candidates if hint(line.get("start"))] + candidates:
+        if path := line.get("sourcepath") or _source_of(line.get("classname", "")):
+            return place(path, line.get("start"))
+    return None
+
+
+def _source_of(class_name: str) -> str:
+    return class_name and class_name.partition("$")[0].replace(".", "/") + ".java"

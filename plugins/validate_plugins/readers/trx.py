@@ -1,0 +1,74 @@
+"""TRX, the results file of `dotnet test` and Visual Studio."""
+
+from __future__ import annotations
+
+import re
+from xml.etree.ElementTree import Element
+
+from validate_core.api import Evidence, Fault, TestCase
+from validate_plugins.readers import cases, traces
+from validate_plugins.readers.values import hint
+
+_PASSED = ("Passed", "Completed", "Warning", "PassedButRunAborted")
+_SKIPPED = ("NotExecuted", "Inconclusive", "Pending")
+_CRASH = re.compile(r"abort|crash|catastrophic|cleanup failure|terminated", re.IGNORECASE)
+
+
+def read(root: Element) -> Evidence:
+    classes = {
+        test.get("id"): method.get("className", "").partition(",")[0]
+        for test in root.iter("UnitTest")
+        for method in test.iter("TestMethod")
+    }
+    results = [found for found in root.iter() if _is_result(found)]
+    tests = tuple(_case(result, classes.get(result.get("testId"), "")) for result in results)
+    errors = _run_errors(root, any(test.failed for test in tests))
+    if not errors and any(result.get("outcome") == "PassedButRunAborted" for result in results):
+        errors = [Fault("the test run was aborted")]
+    return Evidence(tests=tests, errors=tuple(errors))
+
+
+def _is_result(element: Element) -> bool:
+    return element.tag.endswith("TestResult")
+
+
+def _case(result: Element, suite: str) -> TestCase:
+    # "Error" is the schema's default, so writers leave it out.
+    stated = result.get("outcome", "Error")
+    name = result.get("testName", "").removeprefix(f"{suite}.")
+    clock = reversed(result.get("duration", "").split(":")[-3:])
+    case = TestCase(
+        id=f"{suite}.{name}" if suite else name,
+        outcome="passed" if stated in _PASSED else "skipped" if stated in _SKIPPED else "failed",
+        name=name,
+        suite=suite,
+        duration_s=sum(hint(part) * 60**power for power, part in enumerate(clock)),
+    )
+    if case.outcome == "passed":
+        return case
+    said = result.findtext("Output/ErrorInfo/Message") or f"its outcome is {stated}"
+    return cases.explained(case, said, result.findtext("Output/ErrorInfo/StackTrace", ""))
+
+
+def _run_errors(root: Element, a_test_failed: bool) -> list[Fault]:
+    """A crashed host leaves every listed test passed, and says so only in the summary."""
+    summary = root.find("ResultSummary")
+    if summary is None:
+        return []
+    outcome = summary.get("outcome", "Completed")
+    said = [
+        "".join(info.itertext()).strip()
+        for info in summary.iter("RunInfo")
+        if info.get("outcome") in ("Error", "Aborted", "Timeout")
+    ]
+    if a_test_failed and outcome in ("Failed", "Completed"):
+        # Adapters also log each failed test as an error of the run.
+        said = [text for text in said if _CRASH.search(text) and not text.endswith("[FAIL]")]
+    elif not said and outcome not in ("Completed", "Passed", "Warning", *_SKIPPED):
+        said = [f"its outcome is {outcome}"]
+    errors = [Fault(f"the test run did not end well: {traces.message(text, '')}") for text in said]
+    bad = ("failed", "error", "timeout", "aborted", "passedButRunAborted", "disconnected")
+    claimed = sum(hint(counts.get(key)) for counts in summary.iter("Counters") for key in bad)
+    if claimed and not a_test_failed and not errors:
+        errors.append(cases.unlisted_failures("the test run", claimed))
+    return errors

@@ -1,0 +1,68 @@
+"""The numbers, paths and JSON fields that reports hold."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any, TypeVar
+
+from validate_core.api import Place
+
+_Kind = TypeVar("_Kind", str, int, bool, list[Any], dict[str, Any])
+_JSON_NAMES = {str: "a text", int: "a number", bool: "true or false", list: "a list"}
+
+
+def whole(text: str | None, what: str) -> int:
+    """A number that the measures depend on, so a bad one spoils the report."""
+    try:
+        return int(float(text or ""))
+    except (ValueError, OverflowError):
+        found = "missing" if text is None else f"`{text[:40]}`, not a number"
+        raise ValueError(f"{what} is {found}") from None
+
+
+def hint(text: str | None) -> float:
+    """A number that nothing is counted from, such as a duration; 0 if it is unusable."""
+    if not text:
+        return 0
+    try:
+        number = float(text.replace(",", "" if "." in text else "."))
+    except ValueError:
+        return 0
+    return number if math.isfinite(number) and number > 0 else 0
+
+
+def place(path: str | None, line: object = None) -> Place | None:
+    return Place(local_path(path), int(hint(str(line))) or None) if path else None
+
+
+def local_path(spelled: str) -> str:
+    """The path of a file:// address; anything else as it is."""
+    if not spelled.startswith("file:"):
+        return spelled
+    path = re.sub(r"^file:(//(localhost)?)?", "", spelled)
+    return unquoted(re.sub(r"^/(?=[A-Za-z]:)", "", path))
+
+
+def unquoted(address: str) -> str:
+    if "%" not in address:
+        return address
+    from urllib.parse import unquote
+
+    return unquote(address, errors="surrogateescape")
+
+
+def is_absolute(path: str) -> bool:
+    return bool(re.match(r"[/\\]|[A-Za-z]:[/\\]", path))
+
+
+def field(holder: object, key: str, default: _Kind) -> _Kind:
+    """A JSON object's value, which must have the type of `default` unless it is absent."""
+    if not isinstance(holder, dict):
+        raise ValueError(f"expected an object with `{key}`, found {holder!r:.40}")
+    value = holder.get(key)
+    if value is None:
+        return default
+    if not isinstance(value, type(default)):
+        raise ValueError(f"`{key}` must be {_JSON_NAMES.get(type(default), 'an object')}")
+    return value

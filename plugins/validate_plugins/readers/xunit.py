@@ -1,0 +1,48 @@
+"""xUnit.net's own XML."""
+
+from __future__ import annotations
+
+from xml.etree.ElementTree import Element
+
+from validate_core.api import Evidence, Fault, TestCase
+from validate_plugins.readers import cases
+from validate_plugins.readers.values import hint, place
+
+
+def read(root: Element) -> Evidence:
+    tests: list[TestCase] = []
+    faults: list[Fault] = []
+    errors: list[Fault] = []
+    for assembly in root.iter("assembly"):
+        name = assembly.get("name", "").replace("\\", "/").rpartition("/")[2]
+        own = [_case(test) for test in assembly.iter("test")]
+        broken = [
+            cases.outside_tests(f"`{error.get('name') or name}`", *_reason(error))
+            for error in assembly.iter("error")
+        ]
+        claimed = hint(assembly.get("failed")) + hint(assembly.get("errors"))
+        if claimed and not broken and not any(test.failed for test in own):
+            errors.append(cases.unlisted_failures(f"`{name}`", claimed))
+        tests += own
+        faults += broken
+    return Evidence(tests=tuple(tests), faults=tuple(faults), errors=tuple(errors))
+
+
+def _case(test: Element) -> TestCase:
+    result = test.get("result", "").lower()
+    failed = test.find("failure") is not None or result not in ("pass", "skip", "notrun")
+    name, suite = test.get("name", ""), test.get("type", "")
+    case = TestCase(
+        id=name,
+        outcome="failed" if failed else "passed" if result == "pass" else "skipped",
+        name=name.removeprefix(f"{suite}."),
+        suite=suite,
+        place=place(test.get("source-file"), test.get("source-line")),
+        duration_s=hint(test.get("time")),
+    )
+    return case if case.outcome == "passed" else cases.explained(case, *_reason(test))
+
+
+def _reason(element: Element) -> tuple[str | None, str]:
+    said = (element.findtext(path) for path in ("failure/message", "reason/message", "reason"))
+    return next(filter(None, said), None), element.findtext("failure/stack-trace", "")
