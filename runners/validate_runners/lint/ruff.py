@@ -1,0 +1,50 @@
+"""ruff: the project's own with its settings, else ours with the rules that find real errors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from validate_core.api import LINT_MEASURES, Check, Evidence, Job, MissingTool, Survey
+from validate_runners.lint import scope
+
+NAME = "ruff"
+PROVIDES = LINT_MEASURES
+SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
+
+
+def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
+    """One check for all of `folders`, so that debt that moves between projects is still known."""
+    if not survey.tree.under(".", ".py", ".pyi", ".pyw"):
+        return
+    if scope.touches(survey.change, is_python):
+        reason = "Python files changed"
+    elif folders or survey.whole:
+        reason = "the repository has Python files"
+    elif not (reason := scope.asked_for(survey, PROVIDES) or ""):
+        return
+    yield Check(
+        NAME, runner="lint", check_class="lint", tool=NAME, reason=reason, provides=PROVIDES
+    )
+
+
+def run(job: Job) -> Evidence:
+    from validate_runners.lint import ruff_run
+
+    return ruff_run.run(job)
+
+
+def cache_key(job: Job) -> str | None:
+    from validate_runners.lint import ruff_run
+
+    return ruff_run.cache_key(job)
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    from validate_runners.lint import ruff_run
+
+    if not ruff_run.default_program(job):
+        yield MissingTool(NAME, "pip install ruff")
+
+
+def is_python(path: str) -> bool:
+    return path.endswith(SUFFIXES)

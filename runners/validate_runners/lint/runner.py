@@ -1,0 +1,53 @@
+"""The `lint` runner: hands each check to its tool."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_runners.lint import command, ruff, semgrep
+from validate_runners.python.projects import python_projects
+
+_BY_CLASS = {"lint": ruff, "scan": semgrep}
+
+
+class LintRunner(Runner):
+    name = "lint"
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        yield from ruff.detect(survey, python_projects(survey.tree))
+        yield from semgrep.detect(survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        if check.check_class == "gate":
+            check = replace(check, check_class="lint")
+        tool = _BY_CLASS.get(check.check_class)
+        if tool is None:
+            raise InputError(
+                f"the `lint` runner has no class `{check.check_class}`: use lint, scan or audit"
+            )
+        name = command.program(check) if check.command else tool.NAME
+        return replace(check, tool=name, provides=tool.PROVIDES)
+
+    def run(self, job: Job) -> Evidence:
+        if job.check.command:
+            return command.run(job)
+        evidence: Evidence = _BY_CLASS[job.check.check_class].run(job)
+        return evidence
+
+    def cache_key(self, job: Job) -> str | None:
+        if job.check.command:
+            return command.cache_key(job)
+        key: str | None = _BY_CLASS[job.check.check_class].cache_key(job)
+        return key
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        if job.check.command:
+            return command.missing_tools(job)
+        return list(_BY_CLASS[job.check.check_class].missing_tools(job))
+
+    def byproducts(self, root: Path) -> Iterable[str]:
+        return (".ruff_cache/",)
