@@ -2,6 +2,7 @@
 
 from validate_core.change.diff import Change, FileChange, Hunk
 from validate_core.change.git import Repository
+from validate_core.change.snapshot import OwnFiles
 from validate_core.change.tree import (
     Tree,
     folder_of,
@@ -11,6 +12,8 @@ from validate_core.change.tree import (
     matcher,
 )
 from validate_core.errors import CheckError, Halt, InputError
+from validate_core.execute.baseline import mark_new
+from validate_core.execute.cache import cache_folder
 from validate_core.execute.job import Job, Running, Site
 from validate_core.execute.logs import Outcome
 from validate_core.host.hooks import API_VERSION, hookimpl
@@ -19,6 +22,7 @@ from validate_core.inputs.report_file import ReportFile
 from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
 from validate_core.inputs.xml_file import parse_xml
 from validate_core.inputs.yaml_file import YamlNode, dump_yaml, parse_yaml, read_yaml
+from validate_core.judge.review import Review
 from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
 from validate_core.records.check import Check, Config, Surface, check_id_for, slug
 from validate_core.records.codec import to_data
@@ -49,6 +53,7 @@ from validate_core.system.state import (
     write_text,
     write_yaml,
 )
+from validate_core.workspace import Workspace, read_bars
 
 __all__ = [
     "API_VERSION",
@@ -77,6 +82,7 @@ __all__ = [
     "Job",
     "MissingTool",
     "Outcome",
+    "OwnFiles",
     "Place",
     "Plan",
     "Reader",
@@ -86,6 +92,7 @@ __all__ = [
     "Repository",
     "Request",
     "Result",
+    "Review",
     "Run",
     "Runner",
     "Running",
@@ -97,7 +104,9 @@ __all__ = [
     "Threshold",
     "Tree",
     "Verdict",
+    "Workspace",
     "YamlNode",
+    "cache_folder",
     "capture",
     "check_id_for",
     "decode_text",
@@ -111,11 +120,13 @@ __all__ = [
     "join_path",
     "locked",
     "looks_like_test",
+    "mark_new",
     "mask",
     "matcher",
     "parse_xml",
     "parse_yaml",
     "plain_text",
+    "read_bars",
     "read_bytes",
     "read_record",
     "read_text",

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from validate_core.change.git import Git
-from validate_core.change.tree import Tree
+from validate_core.change.snapshot import Snapshot
+from validate_core.change.tree import Tree, folder_of, join_path
 
+_LINK = "120000"
 _HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@.*\n", re.MULTILINE)
 _TOKEN = re.compile(rb"""\w+|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\S""")
 
@@ -36,19 +38,13 @@ class Hunk:
 class Change:
     """Commits, staged and unstaged edits, and untracked files, against the merge base."""
 
-    def __init__(
-        self,
-        git: Git,
-        tree: Tree,
-        base: str | None,
-        base_ref: str | None,
-        is_own: Callable[[str], bool],
-    ) -> None:
-        self._git = git
-        self._is_own = is_own
+    def __init__(self, snapshot: Snapshot, base: str | None, base_ref: str | None) -> None:
+        self._git = snapshot.git
+        self._own = snapshot.own
+        self._lines: dict[str, frozenset[int]] = {}
         self._hunks: dict[str, Sequence[Hunk]] = {}
         #: The files as they are now.
-        self.tree = tree
+        self.tree = snapshot.tree
         #: The merge base's commit id, and the name that it was found by. None before any commit.
         self.base = base
         self.base_ref = base_ref
@@ -60,7 +56,7 @@ class Change:
         fields = self._git.names(
             "diff-index", "--cached", "-z", "--name-status", "-M", "-l0", self.base, "--"
         )
-        return [file for file in _file_changes(iter(fields)) if not self._is_own(file.path)]
+        return [file for file in _file_changes(iter(fields)) if not self._is_ours(file)]
 
     @functools.cached_property
     def paths(self) -> frozenset[str]:
@@ -72,7 +68,8 @@ class Change:
         rows = self._git.names("ls-tree", "-r", "-z", self.base) if self.base else []
         described = (row.partition("\t") for row in rows)
         entries = {path: f"{meta[:6]} {meta.rpartition(' ')[2]}" for meta, _, path in described}
-        return Tree(entries, functools.cache(lambda path: self._blob(entries[path])))
+        entries = {path: entry for path, entry in entries.items() if not self._own.owns(path)}
+        return Tree(entries, functools.cache(functools.partial(self._read_base, entries)))
 
     def old_path(self, path: str) -> str | None:
         """Where the file now at `path` was at the base; None if it is new."""
@@ -86,15 +83,29 @@ class Change:
 
     def changed_lines(self, path: str) -> frozenset[int]:
         """The lines of `path` that are new or edited, less those that were only laid out anew."""
-        edits = (hunk for hunk in self.hunks(path) if not hunk.layout_only)
-        return frozenset(line for hunk in edits for line in hunk.new)
+        if path not in self._lines:
+            edits = (hunk for hunk in self.hunks(path) if not hunk.layout_only)
+            self._lines[path] = frozenset(line for hunk in edits for line in hunk.new)
+        return self._lines[path]
 
     @functools.cached_property
     def _by_path(self) -> dict[str, FileChange]:
         return {file.path: file for file in self.files}
 
-    def _blob(self, entry: str) -> bytes:
-        return self._git.attempt("cat-file", "blob", entry[7:]).stdout
+    def _is_ours(self, file: FileChange) -> bool:
+        mask = self._own.masks.get(file.path)
+        if mask and file.status == "modified":
+            old, new = self.base_tree.read_bytes(file.path), self.tree.read_bytes(file.path)
+            return mask(old) == mask(new)
+        return bool(self._own.owns(file.path))
+
+    def _read_base(self, entries: Mapping[str, str], path: str) -> bytes:
+        content = self._git.attempt("cat-file", "blob", entries[path][7:]).stdout
+        if not entries[path].startswith(_LINK):
+            return content
+        target = join_path(folder_of(path), os.fsdecode(content))
+        is_file = not entries.get(target, _LINK).startswith(_LINK)
+        return self._read_base(entries, target) if is_file else b""
 
     def _find_hunks(self, path: str) -> list[Hunk]:
         file = self._by_path.get(path)

@@ -1,4 +1,4 @@
-"""The one way to ask git. It never writes to the user's index, refs or objects."""
+"""The one way to ask git."""
 
 from __future__ import annotations
 
@@ -11,7 +11,13 @@ from pathlib import Path
 from validate_core.errors import InputError
 from validate_core.system.processes import Captured, capture, inherited_environment
 
-_SETTINGS = ("core.fsmonitor=false", "core.splitIndex=false", "core.hooksPath=/dev/null")
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.hooksPath=/dev/null",
+    "core.ignoreStat=false",
+    "core.safecrlf=false",
+)
 # These carry `safe.directory` in containers, and name no repository.
 _CONFIG_VARIABLES = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
@@ -24,6 +30,7 @@ class Git:
     env: Mapping[str, str] = field(default_factory=dict)
 
     def attempt(self, *arguments: str, send: bytes | None = None) -> Captured:
+        """Run a command that may fail."""
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         env = inherited_environment() | {
             n: os.environ[n] for n in _CONFIG_VARIABLES if n in os.environ

@@ -5,13 +5,14 @@ from __future__ import annotations
 import bisect
 import fnmatch
 import functools
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from validate_core.errors import InputError
-from validate_core.inputs.text import TYPED_FILE_LIMIT, decode_text
+from validate_core.inputs.text import TYPED_FILE_LIMIT, decode_text, read_text
 
 _SUBMODULE = "160000"
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|specs?|e2e|[^/]+\.\w*Tests?)/")
@@ -23,7 +24,10 @@ _TEST_NAME = re.compile(
 class Tree:
     """Tracked files and those that git doesn't ignore, by their paths from the root."""
 
-    def __init__(self, entries: Mapping[str, str], read: Callable[[str], bytes]) -> None:
+    def __init__(
+        self, entries: Mapping[str, str], read: Callable[[str], bytes], root: Path | None = None
+    ) -> None:
+        self._root = root
         #: Each path's git mode and object id, as "100644 e69de29…".
         self.entries = entries
         self._read = read
@@ -36,11 +40,15 @@ class Tree:
             except OSError:
                 return b""
 
-        return cls(entries, read)
+        return cls(entries, read, root)
 
     @functools.cached_property
     def files(self) -> Sequence[str]:
         return sorted(p for p, entry in self.entries.items() if not entry.startswith(_SUBMODULE))
+
+    @property
+    def submodules(self) -> Sequence[str]:
+        return [path for path, entry in self.entries.items() if entry.startswith(_SUBMODULE)]
 
     def __contains__(self, path: object) -> bool:
         return path in self.entries
@@ -67,8 +75,23 @@ class Tree:
         """The text of code or a tool's settings, whatever its bytes. Empty if it isn't there."""
         return self.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
+    def find_typed(self, *paths: str) -> str | None:
+        """The first of `paths` that is there in any letter case; on disk, even an ignored one."""
+        for path in paths:
+            if path in self or (self._root and os.path.lexists(self._root / path)):
+                return path
+            names = [
+                name for name in self._by_name if name.lower() == posixpath.basename(path).lower()
+            ]
+            for other in (p for name in names for p in self._by_name[name]):
+                if other.lower() == path.lower():
+                    return other
+        return None
+
     def read_typed(self, path: str) -> str:
         """The text of a config or lens of ours; an InputError if it can't be read exactly."""
+        if self._root:
+            return read_text(self._root / path, path)
         content = self.read_bytes(path)
         if len(content) > TYPED_FILE_LIMIT:
             raise InputError("is larger than the limit of 10 MB", path)

@@ -70,7 +70,6 @@ class Job:
         scratch: Path,
         log: Path,
         readers: Sequence[Reader],
-        fresh_since: reports.Stamps | None = None,
     ) -> None:
         self.check = check
         self.site = site
@@ -82,6 +81,7 @@ class Job:
         #: What its processes inherit.
         self.env = processes.inherited_environment()
         self.env["VALIDATE_MEASURES"] = str(self.measures_file)
+        self.env["VALIDATE_ROOT"] = str(site.root)
         #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
         #: set better ones. `reproduce` starts from the repository root.
         self.command = ""
@@ -94,7 +94,7 @@ class Job:
         self._readers = readers
         self._deadline = time.monotonic() + check.timeout
         self._installed = False
-        self._stale = self.existing(check.reports) if fresh_since is None else fresh_since
+        self._stale = self.existing(check.reports)
 
     @property
     def seconds_left(self) -> float:
@@ -209,11 +209,9 @@ class Job:
         found = look()
         if not found and self.check.install:
             with _installing:
-                found = (
-                    look()
-                    or (self.install({"PATH": search_path} if search_path else None) and look())
-                    or None
-                )
+                if not look():
+                    self.install({"PATH": search_path} if search_path else None)
+            found = look()
         if not found:
             raise CheckError(f"{' or '.join(names)} was not found" + (f"; {hint}" if hint else ""))
         return found
@@ -282,4 +280,6 @@ class Running:
 
     def wait(self, seconds: float) -> int | None:
         """Its exit code, or None if it still runs after `seconds`."""
-        return self._process.wait(seconds)
+        exit_code = self._process.wait(seconds)
+        processes.raise_if_stopped()
+        return exit_code

@@ -54,6 +54,10 @@ class Runner(ABC):
     options: tuple[str, ...] = ()
     #: A folder with a `<tool>.md` for each tool, which says why it is the pick for its stack.
     learnings: Path | None = None
+    #: False if `run` never looks at the change, so that a remembered result fits any base.
+    reads_change: bool = True
+    #: True if `detect` only turns settings into checks, so that `detect: false` leaves it on.
+    detects_config: bool = False
 
     def detect(self, survey: Survey) -> Iterable[Check]:
         """The checks that the repository calls for. Starts no process."""

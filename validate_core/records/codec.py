@@ -27,7 +27,8 @@ def to_data(value: Any) -> Any:
         return sorted(value)
     if isinstance(value, Mapping):
         return {key: to_data(item) for key, item in value.items()}
-    return {key: to_data(getattr(value, name)) for name, key in stored_keys(type(value)).items()}
+    kind: Any = type(value)
+    return {key: to_data(getattr(value, name)) for name, key in stored_keys(kind).items()}
 
 
 def stored(value: Any) -> dict[str, Any]:

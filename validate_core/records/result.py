@@ -58,5 +58,5 @@ class Counts:
 
     @classmethod
     def of(cls, results: Sequence[Result]) -> Counts:
-        statuses = [result.status for result in results]
+        statuses: list[str] = [result.status for result in results]
         return cls(len(statuses), *map(statuses.count, ("pass", "fail", "error")))

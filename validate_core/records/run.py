@@ -76,6 +76,8 @@ class Plan:
     findings: tuple[Finding, ...] = ()
     #: The built-in measures that some bar asks for.
     wanted: frozenset[str] = frozenset()
+    #: The folders of the repository's projects, but for the root.
+    projects: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import select
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -83,8 +83,7 @@ class Process:
     ) -> None:
         self._marker = f"<{os.getpid()}.{next(_numbers)}>"
         with _registry:
-            if _stopping.is_set():
-                raise KeyboardInterrupt
+            raise_if_stopped()
             self.popen = subprocess.Popen(
                 arguments,
                 cwd=cwd,
@@ -136,8 +135,9 @@ class Process:
             os.killpg(self.popen.pid, number)
 
 
-def stop_all() -> None:
-    """End every process, and let no other start: we were interrupted."""
+@contextlib.contextmanager
+def stopped() -> Iterator[None]:
+    """End every process. Within the block, a thread that starts or awaits one is interrupted."""
     with _registry:
         _stopping.set()
         running = list(_running)
@@ -146,6 +146,13 @@ def stop_all() -> None:
         stopper.start()
     for stopper in stoppers:
         stopper.join()
+    yield
+    _stopping.clear()
+
+
+def raise_if_stopped() -> None:
+    if _stopping.is_set():
+        raise KeyboardInterrupt
 
 
 @dataclass(frozen=True)

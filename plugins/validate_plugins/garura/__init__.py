@@ -1,0 +1,1 @@
+"""Epic mode: one validation round on a garura epic."""

@@ -1,0 +1,1 @@
+"""The guard: rules that stop gamed work."""

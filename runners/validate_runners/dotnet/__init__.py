@@ -1,0 +1,1 @@
+""".NET solutions and projects."""

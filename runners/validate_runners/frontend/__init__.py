@@ -1,0 +1,1 @@
+"""Production builds and browser checks."""

@@ -1,0 +1,1 @@
+"""SQL linting and migrations."""

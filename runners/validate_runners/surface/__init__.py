@@ -1,0 +1,1 @@
+"""Opening the product as its users do."""

@@ -1,0 +1,29 @@
+"""The entry point."""
+
+import os
+import sys
+
+
+def main() -> None:
+    _forget_project_paths()
+    from validate_core.cli.main import cli
+
+    cli(prog_name="validate")
+
+
+def _forget_project_paths() -> None:
+    """Import nothing from the project under review, which could otherwise rewrite its gate."""
+    root = folder = os.path.realpath(".")
+    while folder != os.path.dirname(folder) and not os.path.exists(f"{folder}/.git"):
+        folder = os.path.dirname(folder)
+    if os.path.exists(f"{folder}/.git"):
+        root = folder
+    given = ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    inside = {path for path in map(os.path.realpath, given) if f"{path}/".startswith(f"{root}/")}
+    # Ours stays where validate checks its own checkout.
+    inside.discard(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+    sys.path[:] = [path for path in sys.path if os.path.realpath(path) not in inside]
+
+
+if __name__ == "__main__":
+    main()

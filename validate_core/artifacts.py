@@ -1,0 +1,136 @@
+"""The output folder, and the record of which verdict was the last."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from validate_core.change.git import Repository
+from validate_core.change.snapshot import OwnFiles
+from validate_core.errors import InputError
+from validate_core.records.finding import Verdict
+from validate_core.records.result import Counts, Result
+from validate_core.records.run import Plan, Run, Scope
+from validate_core.system.state import read_record, write_json, write_text, write_yaml
+
+_NAMES = (
+    r"(scope\.json|gates-map\.json|findings\.yaml|verdict\.json|shard\.json|tree-modified\.patch"
+    r"|report\.(yaml|md|html|sarif|junit\.xml|codequality\.json)|\.validate-.*\.draft)\Z"
+)
+
+
+@dataclass(frozen=True)
+class LastRun:
+    """Kept in the git folder, so that a `verdict.json` from anywhere else is only a claim."""
+
+    out: str
+    #: The SHA-256 of its `verdict.json`; None while it has none.
+    seal: str | None = None
+    #: Seconds by check, for starting the longest first.
+    durations: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`results/summary.json`. Its results leave out the details that their own files have."""
+
+    ok: bool
+    total: int
+    passed: int
+    failed: int
+    errored: int
+    errors: tuple[str, ...]
+    results: tuple[Result, ...]
+
+
+def own_files(repository: Repository, out: Path | None) -> OwnFiles:
+    """Our artifacts in `--out`. The user's other files in that folder still count."""
+    if out and repository.root.is_relative_to(out):
+        raise InputError(f"--out needs a folder of its own, not {out}")
+    last = last_run(repository)
+    folders = {folder for folder in (out, last and Path(last.out)) if folder}
+    inside = (repository.display(f) for f in folders if f.is_relative_to(repository.root))
+    return OwnFiles(tuple(f"{re.escape(folder)}/({_NAMES}|results/|plan/)" for folder in inside))
+
+
+def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:
+    """Clear what the last run left, so that none of it can be taken for this one's."""
+    if out.is_symlink():
+        raise InputError("is a symbolic link; remove it, or name a folder with --out", str(out))
+    if not (out / "scope.json").exists() and any((out / n).exists() for n in ("results", "plan")):
+        _refuse_if_tracked(repository, out)
+    elif (out / "results").is_symlink():
+        (out / "results").unlink()
+    else:
+        shutil.rmtree(out / "results", ignore_errors=True)
+    if out.name == ".validate" or (not out.exists() and not scope.epic_id):
+        write_text(out / ".gitignore", "*\n")
+    (out / "results").mkdir(parents=True, exist_ok=True)
+    for path in out.iterdir():
+        if re.match(_NAMES, path.name):
+            path.unlink()
+    write_json(out / "scope.json", scope)
+    write_yaml(out / "plan/checks.yaml", plan)
+
+
+def _refuse_if_tracked(repository: Repository, out: Path) -> None:
+    folders = [str(out / "results"), str(out / "plan")]
+    if repository.git.ask("ls-files", "--", *folders):
+        raise InputError("holds tracked files in results/ or plan/; name another --out", str(out))
+
+
+def write_results(out: Path, results: Sequence[Result]) -> None:
+    for result in results:
+        write_json(out / f"results/{result.check_id}.json", result)
+    counts = Counts.of(results)
+    summary = Summary(
+        ok=0 < counts.total == counts.passed,
+        total=counts.total,
+        passed=counts.passed,
+        failed=counts.failed,
+        errored=counts.errored,
+        errors=tuple(f"{r.check_id}: {r.summary}" for r in results if r.status == "error"),
+        results=tuple(replace(r, tests=None, diagnostics=None, coverage=None) for r in results),
+    )
+    write_json(out / "results/summary.json", summary)
+
+
+def write_judgement(out: Path, run: Run) -> None:
+    verdict = run.verdict
+    write_json(out / "gates-map.json", {"gates": run.gates})
+    write_yaml(out / "findings.yaml", {"findings": verdict.findings, "notes": verdict.notes})
+    write_json(out / "verdict.json", verdict)
+
+
+def remember(repository: Repository, out: Path, results: Sequence[Result] = ()) -> None:
+    """Make the verdict in `out`, or its lack of one, the last."""
+    last = last_run(repository)
+    durations = {result.check_id: result.duration_s for result in results if not result.cached}
+    record = LastRun(str(out), _seal(out), {**(last.durations if last else {}), **durations})
+    write_json(repository.state_dir / "last.json", record)
+
+
+def last_run(repository: Repository) -> LastRun | None:
+    try:
+        return read_record(repository.state_dir / "last.json", LastRun)
+    except InputError:
+        return None
+
+
+def last_verdict(repository: Repository) -> Verdict | None:
+    """The last verdict given in this work tree, if its file is still as we wrote it."""
+    last = last_run(repository)
+    if not (last and last.seal and last.seal == _seal(Path(last.out))):
+        return None
+    return read_record(Path(last.out) / "verdict.json", Verdict)
+
+
+def _seal(out: Path) -> str | None:
+    try:
+        return hashlib.sha256((out / "verdict.json").read_bytes()).hexdigest()
+    except OSError:
+        return None

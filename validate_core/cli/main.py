@@ -1,0 +1,59 @@
+"""The `validate` group. Each command is imported only when it is called."""
+
+from __future__ import annotations
+
+import importlib
+import signal
+import sys
+from types import FrameType
+from typing import Any
+
+import click
+
+from validate_core.cli.output import guarded
+
+_BUILT_IN = ("run", "plan", "status", "guard", "accept", "read", "plugins")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(dict.fromkeys([*_BUILT_IN, *sorted(_plugin_commands())]))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _BUILT_IN:
+            return _plugin_commands().get(cmd_name)
+        command: click.Command = importlib.import_module(f"validate_core.cli.{cmd_name}").command
+        return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, _interrupt)
+        for stream in (sys.stdout, sys.stderr):
+            if hasattr(stream, "reconfigure"):
+                stream.reconfigure(errors="backslashreplace")
+        with guarded(as_json="--json" in sys.argv):
+            kwargs["standalone_mode"] = False
+            sys.exit(super().main(*args, **kwargs) or 0)
+
+
+def _plugin_commands() -> dict[str, click.Command]:
+    from validate_core.host.registry import installed
+
+    return {str(command.name): command for command in installed().commands}
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    # A second signal must not cut short the ending of our children.
+    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(each, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="validate-runner", message="validate %(version)s")
+def cli() -> None:
+    """The independent check that work is done.
+
+    Exit codes: 0 validated, 1 fix required, 2 bad usage or input, 3 halted, 130 interrupted.
+    """

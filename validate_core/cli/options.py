@@ -1,0 +1,45 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+
+def _ids(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    ids = tuple(name.strip() for value in given for name in value.split(",") if name.strip())
+    if given and not ids:
+        raise click.BadParameter("name at least one check")
+    return ids
+
+
+base = click.option(
+    "--base", metavar="REF", help="Measure the change against this branch or commit."
+)
+epic = click.option("--epic", metavar="ID", help="The garura epic; default: the branch's.")
+no_epic = click.option("--no-epic", is_flag=True, help="Use branch mode in a garura product.")
+manifest = click.option(
+    "--manifest",
+    type=click.Path(path_type=Path, resolve_path=True),
+    metavar="FILE",
+    help="Plan the checks in FILE and no others.",
+)
+only = click.option(
+    "--only",
+    multiple=True,
+    callback=_ids,
+    metavar="ID,ID",
+    help="Run just these checks. The others count only if their results are remembered.",
+)
+everything = click.option("--all", "everything", is_flag=True, help="Don't narrow to the change.")
+accept = click.option(
+    "--accept", multiple=True, metavar="FINGERPRINT", help="Accept a finding, as a person decided."
+)
+out = click.option(
+    "--out",
+    type=click.Path(path_type=Path, resolve_path=True, file_okay=False),
+    metavar="DIR",
+    help="Write the artifacts here; default: .validate.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")

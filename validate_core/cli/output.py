@@ -1,0 +1,71 @@
+"""What every command prints the same way: JSON, plain lines, and the errors that end it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn
+
+import click
+
+from validate_core.errors import Halt, InputError
+from validate_core.inputs.text import plain_text
+from validate_core.records.codec import stored
+from validate_core.system.secrets import mask
+
+
+def print_json(record: Any) -> None:
+    """Print a record, or a mapping that holds records, on standard output."""
+    click.echo(json.dumps(stored(record), indent=2))
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Print text that may hold a user's, with nothing that a terminal or a CI job would obey."""
+    lines = mask(plain_text(text)).replace("##[", "## [").split("\n")
+    defused = (
+        line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line for line in lines
+    )
+    click.echo("\n".join(defused), err=err)
+
+
+@contextlib.contextmanager
+def guarded(*, as_json: bool) -> Iterator[None]:
+    """Turn whatever ends a command into its message and its exit code."""
+    try:
+        yield
+    except click.ClickException as error:
+        error.show()
+        _end(2, [error.format_message()], as_json)
+    except InputError as error:
+        say(f"validate: {error}", err=True)
+        _end(2, [str(error)], as_json)
+    except Halt as halt:
+        say("validate: halted:" + "".join(f"\n  - {reason}" for reason in halt.reasons), err=True)
+        _end(3, halt.reasons, as_json, escalate=halt.escalate)
+    except (KeyboardInterrupt, click.Abort):
+        say("validate: interrupted", err=True)
+        sys.exit(130)
+    except Exception as error:
+        if os.environ.get("VALIDATE_DEBUG"):
+            raise
+        say(f"validate: {_unforeseen(error)}", err=True)
+        _end(2, [_unforeseen(error)], as_json)
+
+
+def _unforeseen(error: Exception) -> str:
+    from validate_core.host.registry import describe_fault
+
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"internal error: {describe_fault(error)}. VALIDATE_DEBUG=1 shows the traceback."
+
+
+def _end(code: int, errors: Sequence[str], as_json: bool, escalate: bool = False) -> NoReturn:
+    if as_json:
+        from validate_core.records.finding import Verdict
+
+        print_json(Verdict(ok=False, verdict=None, errors=tuple(errors), escalate=escalate))
+    sys.exit(code)

@@ -1,0 +1,100 @@
+"""One run of one check by its runner, with whatever goes wrong turned into evidence."""
+
+from __future__ import annotations
+
+import re
+import time
+from dataclasses import dataclass, replace
+
+from validate_core.errors import Cause, CheckError, InputError
+from validate_core.execute.job import Job
+from validate_core.host.interfaces import Runner
+from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
+from validate_core.inputs.text import read_text
+from validate_core.records.evidence import Diagnostic, Evidence, Fault, Value
+from validate_core.records.finding import fingerprint
+
+_NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d*)?|\.\d+)", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a check gave, before any comparison with the base. This is what the cache keeps."""
+
+    evidence: Evidence
+    command: str = ""
+    reproduce: str | None = None
+    #: False if no process ran to its end, so that `evidence.exit` means nothing.
+    ended: bool = True
+    #: The end of its output, to cite where it gave nothing better.
+    tail: str = ""
+    duration_s: float = 0
+
+
+def attempt(runner: Runner | None, job: Job) -> Attempt:
+    started = time.monotonic()
+    try:
+        if runner is None:
+            raise CheckError(job.check.reason)
+        if not job.cwd.is_dir():
+            raise CheckError(f"its folder `{job.check.cwd}` does not exist", cause="code")
+        evidence = job.places.resolve(runner.run(job)) + _stated_measures(job)
+    except CheckError as error:
+        evidence = _unanswered(job, str(error), error.cause)
+    except InputError as error:
+        evidence = _unanswered(job, str(error), "code")
+    except PLUGIN_FAULTS as error:
+        message = f"the runner `{job.check.runner}` failed: {describe_fault(error)}"
+        evidence = _unanswered(job, message, "environment")
+    if evidence.diagnostics:
+        evidence = replace(evidence, diagnostics=_with_content(evidence.diagnostics, job))
+    tail = job.last.tail() if job.last and evidence.exit else ""
+    ended = job.last is not None or not evidence.errors
+    command, seconds = job.command or job.check.command or "", time.monotonic() - started
+    return Attempt(evidence, command, job.reproduce, ended, tail, round(seconds, 3))
+
+
+def _unanswered(job: Job, message: str, cause: Cause) -> Evidence:
+    job.log(message.partition("\n")[0])
+    exit_code = job.last.exit if job.last else 0
+    return Evidence(exit=exit_code, errors=(Fault(message.strip()),), cause=cause)
+
+
+def _stated_measures(job: Job) -> Evidence:
+    """The `name=value` lines that the check wrote to $VALIDATE_MEASURES."""
+    if not job.measures_file.exists():
+        return Evidence()
+    measures: dict[str, Value] = {}
+    for number, line in enumerate(
+        read_text(job.measures_file, "$VALIDATE_MEASURES").split("\n"), 1
+    ):
+        name, equals, text = (part.strip() for part in line.partition("="))
+        if not line.strip() or name.startswith("#"):
+            continue
+        if not (name and equals):
+            raise InputError(
+                f"expected `name=value`, not `{line:.80}`", "$VALIDATE_MEASURES", number
+            )
+        value: Value = text
+        if _NUMBER.fullmatch(text):
+            value = float(text) if "." in text else int(text)
+        if measures.setdefault(name, value) != value:
+            cause = f"`{name}` is given as both {measures[name]} and {value}"
+            raise InputError(cause, "$VALIDATE_MEASURES", number)
+    return Evidence(measures=measures)
+
+
+def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, ...]:
+    """Each with a digest of its source line, which may hold a secret and so is not kept."""
+    sources: dict[str, list[str]] = {}
+
+    def content(diagnostic: Diagnostic) -> str:
+        place = diagnostic.place
+        if place and place.line:
+            if place.path not in sources:
+                sources[place.path] = job.site.tree.read_source(place.path).split("\n")
+            if line := "".join("".join(sources[place.path][place.line - 1 : place.line]).split()):
+                return fingerprint(line)
+        return fingerprint(diagnostic.message.replace(str(job.site.root), ""))
+
+    return tuple(d if d.content else replace(d, content=content(d)) for d in found)

@@ -1,0 +1,89 @@
+"""Where attempts are made: with their own folders, their retries and the cache."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+
+from validate_core.change.snapshot import Snapshot
+from validate_core.execute import cache, retries
+from validate_core.execute.attempt import Attempt, attempt
+from validate_core.execute.cache_keys import Keys
+from validate_core.execute.job import Job, Site
+from validate_core.records.check import Check
+from validate_core.records.run import Plan
+from validate_core.session import Session
+from validate_core.system.secrets import mask_file
+
+
+class Bench:
+    def __init__(self, session: Session, plan: Plan) -> None:
+        self.session = session
+        self.plan = plan
+        self._keys = Keys(session.snapshot, plan.projects)
+        self._numbers = itertools.count()
+        self._to_keep: list[tuple[str, Check, Attempt, Path]] = []
+        change = session.change
+        #: The user's work tree.
+        self.site = Site(
+            root=session.repository.root,
+            tree=change.tree,
+            origin=session.repository.root,
+            change=change,
+            config=session.config,
+            wanted=plan.wanted,
+            changed=None
+            if session.whole
+            else frozenset(p for p in change.paths if p in change.tree),
+        )
+
+    def new_folder(self) -> Path:
+        return self.session.scratch / str(next(self._numbers))
+
+    def job(self, check: Check, site: Site, log: Path) -> Job:
+        readers = self.session.host.readers
+        return Job(check, site, scratch=self.new_folder(), log=log, readers=readers)
+
+    def key(self, job: Job, entries: Mapping[str, str]) -> str | None:
+        runner = self.session.host.runners.get(job.check.runner)
+        if runner is None or self.session.request.no_cache:
+            return None
+        return self._keys.definition(runner, job, entries)
+
+    def recall(self, key: str | None, check: Check, log: Path) -> Attempt | None:
+        full = key and self._keys.full(key, check)
+        return cache.recall(full, log) if full else None
+
+    def attempt(self, job: Job, log: Path, key: str | None) -> Attempt:
+        runner = self.session.host.runners.get(job.check.runner)
+        try:
+            made = attempt(runner, job)
+            for _ in range(job.check.retries):
+                if not retries.worth_retrying(made):
+                    break
+                again = attempt(runner, self.job(job.check, job.site, log))
+                made = retries.after_retry(made, again)
+        finally:
+            log.touch()
+            mask_file(log)
+        if key and _is_repeatable(made) and not job.attachments:
+            self._to_keep.append((key, job.check, made, log))
+        return made
+
+    def remember(self, after: Snapshot) -> None:
+        """Keep this run's attempts, now that their inputs are known to have stood still."""
+        keys = Keys(after, self.plan.projects)
+        for key, check, made, log in self._to_keep:
+            if full := keys.full(key, check):
+                cache.keep(full, made, log)
+        if self._to_keep:
+            cache.prune()
+
+
+def _is_repeatable(made: Attempt) -> bool:
+    """A failed test or command may be down to a service or to chance, so it is always run again."""
+    evidence = made.evidence
+    failed = any(test.failed or test.flaky for test in evidence.tests or ())
+    unexplained = evidence.exit and not evidence.diagnostics
+    return not (evidence.errors or evidence.faults or failed or unexplained)

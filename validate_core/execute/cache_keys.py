@@ -1,0 +1,134 @@
+"""All that a result depends on, as one digest."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.change.snapshot import Snapshot, digest_of
+from validate_core.change.tree import matcher
+from validate_core.execute.job import Job
+from validate_core.host.interfaces import Runner
+from validate_core.host.registry import PLUGIN_FAULTS
+from validate_core.plan.blast_radius import foreign_folders
+from validate_core.records.check import Check
+from validate_core.records.codec import to_data
+
+# Any variable may steer a test, so all count but those that differ between equal shells or jobs.
+_INCIDENTAL = re.compile(
+    r"(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM"
+    r"|NO_COLOR|COLORTERM|SYSTEMD_EXEC_PID|PYTEST_CURRENT_TEST)\Z"
+    r"|(TERM|TMUX|SSH_|XDG_SESSION|VSCODE_|CLAUDE|GITHUB_|RUNNER_|ACTIONS_|CI_|GITLAB_|VALIDATE_)"
+)
+_MOST_IGNORED_FILES = 20_000
+
+
+class Keys:
+    def __init__(self, snapshot: Snapshot, projects: Sequence[str]) -> None:
+        self._snapshot = snapshot
+        self._projects = projects
+
+    def definition(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> str | None:
+        """All but the ignored files; None if the check is never remembered."""
+        check, site = job.check, job.site
+        if check.check_class == "audit" or (check.surface_check and check.check_class != "tests"):
+            return None
+        try:
+            outside = runner.cache_key(job)
+        except PLUGIN_FAULTS:
+            return None
+        if outside is None:
+            return None
+        is_input = self._is_input(check)
+        parts = [
+            outside,
+            _code_version(type(runner).__module__.partition(".")[0]),
+            _code_version("validate_core"),
+            _code_version("validate_plugins"),
+            to_data(replace(check, reason="", declared_at=None, gates=())),
+            digest_of((path, entry) for path, entry in entries.items() if is_input(path)),
+            _environment(job),
+            [str(site.origin), site.is_copy, site.only_tests, site.config.python],
+        ]
+        if runner.reads_change:
+            changed = site.changed and sorted(filter(is_input, site.changed))
+            parts.append([site.change.base, changed or site.changed is None, sorted(site.wanted)])
+        return _digest(parts)
+
+    def full(self, definition: str, check: Check) -> str | None:
+        """With the files that git ignores, such as `.env` or generated code, as they are now."""
+        if self._ignored is None:
+            return None
+        is_input = self._is_input(check)
+        return _digest([definition, [row for row in self._ignored if is_input(row[0])]])
+
+    def _is_input(self, check: Check) -> Callable[[str], bool]:
+        if check.inputs:
+            # From the root or from the check's folder: where it is unclear, both count.
+            patterns = [pattern.removeprefix("./") for pattern in check.inputs]
+            patterns = ["**" if pattern in (".", "") else pattern for pattern in patterns]
+            from_cwd = [f"{check.cwd}/{p}" for p in patterns if check.cwd != "." and p[0] != "!"]
+            return matcher([*from_cwd, *patterns])
+        foreign = foreign_folders(check, self._projects)
+        return lambda path: not path.startswith(foreign)
+
+    @functools.cached_property
+    def _ignored(self) -> list[tuple[str, int, int]] | None:
+        rows: list[tuple[str, int, int]] = []
+        if not self._snapshot.ignored:
+            return rows
+        is_byproduct = matcher(self._snapshot.byproducts)
+        for row in self._walk(self._snapshot.ignored, is_byproduct):
+            rows.append(row)
+            if len(rows) > _MOST_IGNORED_FILES:
+                return None
+        return rows
+
+    def _walk(
+        self, paths: Sequence[str], is_byproduct: Callable[[str], bool]
+    ) -> Iterator[tuple[str, int, int]]:
+        for path in paths:
+            if is_byproduct(path) or self._snapshot.own.owns(path):
+                continue
+            full = self._snapshot.repository.root / path
+            try:
+                if path.endswith("/"):
+                    names = [
+                        e.name + "/" * e.is_dir(follow_symlinks=False) for e in os.scandir(full)
+                    ]
+                    yield from self._walk([path + name for name in sorted(names)], is_byproduct)
+                else:
+                    stat = full.stat()
+                    yield path, stat.st_size, stat.st_mtime_ns
+            except OSError:
+                continue
+
+
+def _environment(job: Job) -> list[tuple[str, str]]:
+    command = job.check.command or ""
+    return sorted(
+        (name, value)
+        for name, value in job.env.items()
+        if not _INCIDENTAL.match(name) or (name in command and name.startswith(("CI_", "GIT")))
+    )
+
+
+@functools.cache
+def _code_version(package: str) -> str:
+    """Changes whenever the package is upgraded or edited."""
+    file = getattr(sys.modules.get(package), "__file__", None)
+    if file is None:
+        return ""
+    paths = Path(file).parent.rglob("*.py") if file.endswith("__init__.py") else [Path(file)]
+    return _digest(sorted((path.name, path.stat().st_size, path.stat().st_mtime) for path in paths))
+
+
+def _digest(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -1,0 +1,153 @@
+"""The run stage: from the plan to result records, in the plan's order."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from validate_core import artifacts
+from validate_core.execute import pool
+from validate_core.execute.attempt import Attempt
+from validate_core.execute.baseline import mark_new
+from validate_core.execute.bench import Bench
+from validate_core.execute.coverage import with_change
+from validate_core.execute.job import Job
+from validate_core.execute.lab import Lab
+from validate_core.execute.ruling import rule_on
+from validate_core.plan.needs import in_running_order, with_needs
+from validate_core.records.check import Check
+from validate_core.records.evidence import Evidence, Fault
+from validate_core.records.result import Result
+from validate_core.system.state import write_text
+
+
+class Watcher(Protocol):
+    def started(self, check: Check) -> None: ...
+
+    def finished(self, result: Result) -> None: ...
+
+
+class Executor:
+    def __init__(self, bench: Bench, lab: Lab, watcher: Watcher) -> None:
+        self._bench = bench
+        self._lab = lab
+        self._watcher = watcher
+        self._session = bench.session
+        self._results = bench.session.workspace.out / "results"
+        self._began = time.monotonic()
+        self._keys: dict[str, str | None] = {}
+        self._recalled: dict[str, Attempt] = {}
+
+    def run(self) -> tuple[Result, ...]:
+        request, planned = self._session.request, self._bench.plan.checks
+        self._recall(planned)
+        chosen = with_needs([*request.only, *self._recalled], planned) if request.only else planned
+        results = pool.run_checks(
+            self._in_starting_order(chosen),
+            self._run,
+            self._skip,
+            limit=request.max_parallel or max(2, _usable_cores()),
+            stop_at=lambda result: request.fail_fast and result.status == "fail",
+        )
+        return tuple(results[check.check_id] for check in planned if check.check_id in results)
+
+    def _recall(self, checks: Sequence[Check]) -> None:
+        """A check that another needs must run when that one does, as it may build its input."""
+        bench, must_run = self._bench, set[str]()
+        for check in reversed(in_running_order(checks)):
+            log = self._log(check)
+            job = bench.job(check, bench.site, log)
+            key = self._keys[check.check_id] = bench.key(job, self._session.snapshot.identity)
+            if check.check_id not in must_run and (made := bench.recall(key, check, log)):
+                self._recalled[check.check_id] = made
+            else:
+                must_run.update(check.needs)
+
+    def _in_starting_order(self, checks: Sequence[Check]) -> list[Check]:
+        """The longest first; one at a time, or with nothing known, as the plan lists them."""
+        last = artifacts.last_run(self._session.repository)
+        if last is None or self._session.request.max_parallel == 1:
+            return list(checks)
+        sign = 1 if self._session.request.fail_fast else -1
+        return sorted(checks, key=lambda check: sign * round(last.durations.get(check.check_id, 0)))
+
+    def _run(self, check: Check) -> Result:
+        self._watcher.started(check)
+        started = time.monotonic()
+        bench, log = self._bench, self._log(check)
+        made = self._recalled.get(check.check_id)
+        attachments: tuple[str, ...] = ()
+        if made is None:
+            log.unlink(missing_ok=True)
+            job = bench.job(check, bench.site, log)
+            made = bench.attempt(job, log, self._keys[check.check_id])
+            attachments = self._keep_attachments(job)
+        evidence, base_exit = self._against_base(check, made.evidence)
+        evidence = with_change(evidence, bench.site.change, check.cwd)
+        result = rule_on(check, replace(made, evidence=evidence), base_exit)
+        result = replace(result, measures={"duration_s": made.duration_s, **result.measures})
+        return self._finish(replace(result, attachments=attachments), check, started)
+
+    def _skip(self, check: Check, unmet: list[Result]) -> Result:
+        names = ", ".join(f"`{result.check_id}`" for result in unmet)
+        fault = Fault(f"not run: it needs {names}, which did not pass")
+        write_text(self._log(check), fault.message + "\n")
+        self._recalled.pop(check.check_id, None)
+        made = Attempt(
+            Evidence(errors=(fault,), cause=unmet[0].cause), check.command or "", ended=False
+        )
+        roots = (name for result in unmet for name in result.blocked_by or [result.check_id])
+        result = replace(rule_on(check, made), blocked_by=tuple(dict.fromkeys(roots)))
+        return self._finish(result, check, time.monotonic())
+
+    def _finish(self, result: Result, check: Check, started: float) -> Result:
+        result = replace(
+            result,
+            raw_log_path=self._session.repository.display(self._log(check)),
+            cached=check.check_id in self._recalled,
+            started_s=round(started - self._began, 3),
+            duration_s=round(time.monotonic() - started, 3),
+        )
+        self._watcher.finished(result)
+        return result
+
+    def _against_base(self, check: Check, evidence: Evidence) -> tuple[Evidence, int | None]:
+        """`evidence` with its old diagnostics marked, and the check's exit code at the base."""
+        change, found = self._bench.site.change, evidence.diagnostics
+        if not found or change.base is None:
+            return evidence, None
+        if not change.files:
+            return replace(evidence, diagnostics=tuple(replace(d, new=False) for d in found)), None
+        before = self._lab.run(check, at="base")
+        notes = evidence.notes
+        if (
+            before.status == "error"
+            and not before.diagnostics
+            and change.base_tree.under(check.cwd)
+        ):
+            if before.cause == "service":
+                return replace(evidence, errors=before.errors, cause="service"), None
+            notes += (Fault(f"all its findings count as new, since at the base: {before.summary}"),)
+        found = mark_new(found, before.diagnostics or (), change)
+        return replace(evidence, diagnostics=found, notes=notes), before.exit or None
+
+    def _keep_attachments(self, job: Job) -> tuple[str, ...]:
+        kept = []
+        for path in filter(Path.is_file, job.attachments):
+            kept.append(f"results/{job.check.check_id}.files/{path.name}")
+            target = self._results.parent / kept[-1]
+            target.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, target)
+        return tuple(kept)
+
+    def _log(self, check: Check) -> Path:
+        return self._results / f"{check.check_id}.log"
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,116 @@
+"""Running a check on another version of the repository, in a scratch copy."""
+
+from __future__ import annotations
+
+import shutil
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from validate_core.change.copies import Overlay, make_copy, overlaid
+from validate_core.change.tree import Tree
+from validate_core.errors import InputError
+from validate_core.execute.attempt import Attempt
+from validate_core.execute.bench import Bench
+from validate_core.execute.coverage import with_change
+from validate_core.execute.job import Site
+from validate_core.execute.ruling import rule_on
+from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
+from validate_core.plan.needs import in_running_order, with_needs
+from validate_core.records.check import Check
+from validate_core.records.evidence import Evidence, Fault
+from validate_core.records.result import Result
+
+
+class Lab:
+    """The user's files, index and branches are never touched."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._done: dict[str, Result] = {}
+        self._counting = threading.Lock()
+        self._trials: dict[str, int] = {}
+
+    def run(
+        self,
+        check: Check,
+        *,
+        at: Literal["base", "head"],
+        files: Overlay | None = None,
+        only_tests: Sequence[str] = (),
+        whole: bool = False,
+        coverage: bool = False,
+    ) -> Result:
+        """The result of `check` on the base or the work tree, with `files` laid over it.
+
+        What it `needs` runs first. Every diagnostic counts as new. `whole` has a scanner look at
+        all files, not only the changed ones; coverage is only measured on request.
+        """
+        bench = self._bench
+        change = bench.site.change
+        source = change.base_tree if at == "base" else change.tree
+        overlay = files or {}
+        entries = overlaid(source, overlay)
+        root = bench.new_folder() / bench.site.origin.name
+        touched = change.paths.union(overlay)
+        site = replace(
+            bench.site,
+            root=root,
+            tree=Tree(
+                entries, lambda p: overlay[p] or b"" if p in overlay else source.read_bytes(p)
+            ),
+            wanted=frozenset(n for n in bench.site.wanted if coverage or not _is_coverage(n)),
+            changed=None if whole or bench.site.changed is None else touched.intersection(entries),
+            only_tests=tuple(sorted(only_tests)),
+        )
+        memo = repr((check, sorted(entries.items()), site.wanted, site.changed, site.only_tests))
+        if memo not in self._done:
+            self._done[memo] = self._try(check, site, source, overlay, at)
+        return self._done[memo]
+
+    def _try(self, check: Check, site: Site, source: Tree, overlay: Overlay, at: str) -> Result:
+        bench = self._bench
+        log = self._log(check, at)
+        # The key is asked for before the copy exists, so that a remembered result costs none.
+        probe = bench.job(check, site, log)
+        probe.cwd = site.origin / check.cwd
+        key = bench.key(probe, site.tree.entries)
+        made = bench.recall(key, check, log)
+        if made is None:
+            try:
+                made = self._in_copy(check, site, source, overlay, log, key)
+            finally:
+                shutil.rmtree(site.root, ignore_errors=True)
+        if at == "head":
+            made = replace(made, evidence=with_change(made.evidence, site.change, check.cwd))
+        return replace(rule_on(check, made), raw_log_path=bench.session.repository.display(log))
+
+    def _in_copy(
+        self, check: Check, site: Site, source: Tree, overlay: Overlay, log: Path, key: str | None
+    ) -> Attempt:
+        bench = self._bench
+        site = replace(site, tree=Tree.on_disk(site.root, site.tree.entries))
+        try:
+            make_copy(bench.session.snapshot, source, site.change.base, overlay, site.root)
+            for runner in bench.session.host.runners.values():
+                runner.prepare_copy(site.origin, site.root, site.tree)
+        except PLUGIN_FAULTS as error:
+            why = str(error) if isinstance(error, InputError) else describe_fault(error)
+            fault = Fault(f"a scratch copy could not be made: {why}")
+            return Attempt(Evidence(errors=(fault,), cause="environment"), ended=False)
+        for needed in in_running_order(with_needs(check.needs, bench.plan.checks)):
+            bench.attempt(bench.job(needed, replace(site, only_tests=()), log), log, None)
+        return bench.attempt(bench.job(check, site, log), log, key)
+
+    def _log(self, check: Check, at: str) -> Path:
+        with self._counting:
+            number = self._trials[check.check_id] = self._trials.get(check.check_id, 0) + 1
+        folder = self._bench.session.workspace.out / "results" / f"{check.check_id}.files"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"copy-{number}-of-{at}.log"
+
+
+def _is_coverage(measure: str) -> bool:
+    return "coverage" in measure or measure.startswith("lines_")

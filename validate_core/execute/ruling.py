@@ -1,0 +1,99 @@
+"""A pass needs proof: the one place where evidence becomes a status."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from validate_core.execute.attempt import Attempt
+from validate_core.records.check import Check
+from validate_core.records.evidence import Evidence, Fault, Value
+from validate_core.records.measures import count_changed_coverage, count_diagnostics, measures_of
+from validate_core.records.result import Result, Status
+
+
+def rule_on(check: Check, attempt: Attempt, base_exit: int | None = None) -> Result:
+    """`base_exit` is the same check's exit code at the base, where it was run there."""
+    evidence = _with_gaps(check, attempt, base_exit)
+    measures = measures_of(evidence, check.provides)
+    if evidence.diagnostics is not None:
+        brought = [diagnostic for diagnostic in evidence.diagnostics if diagnostic.new]
+        measures |= {f"new_{n}": c for n, c in count_diagnostics(brought, check.provides).items()}
+    if evidence.coverage:
+        measures |= count_changed_coverage(evidence.coverage)
+    status: Status = "error" if evidence.errors else "fail" if _failed(evidence) else "pass"
+    return Result(
+        check_id=check.check_id,
+        tool=check.tool or check.runner,
+        command=attempt.command,
+        exit=evidence.exit if attempt.ended else None,
+        status=status,
+        summary=_summary(evidence, measures),
+        measures=measures,
+        surface_check=check.surface_check,
+        check_class=check.check_class,
+        reproduce=attempt.reproduce,
+        cause=evidence.cause,
+        tests=evidence.tests,
+        diagnostics=evidence.diagnostics,
+        coverage=evidence.coverage,
+        faults=evidence.faults,
+        errors=evidence.errors,
+        notes=evidence.notes,
+    )
+
+
+def _failed(evidence: Evidence) -> bool:
+    return bool(
+        evidence.faults
+        or any(test.failed for test in evidence.tests or ())
+        or any(d.new and d.severity != "note" for d in evidence.diagnostics or ())
+    )
+
+
+def _with_gaps(check: Check, attempt: Attempt, base_exit: int | None) -> Evidence:
+    """`evidence`, with a fault or an error for each way in which it falls short of proof."""
+    evidence = attempt.evidence
+    if evidence.errors or _failed(evidence):
+        return evidence
+    said = f"exit {evidence.exit}\n{attempt.tail}".strip()
+    has_report = (evidence.tests, evidence.diagnostics, evidence.coverage) != (None, None, None)
+    if evidence.exit and not has_report:
+        return replace(evidence, faults=(Fault(said),))
+    # Old findings explain a linter's exit code, unless it exited another way at the base.
+    explained = evidence.diagnostics and base_exit in (None, evidence.exit)
+    gap = None
+    if evidence.tests is not None and not any(t.outcome == "passed" for t in evidence.tests):
+        skipped = f": all {len(evidence.tests)} were skipped" if evidence.tests else ""
+        gap = f"no test ran{skipped}" + (f" ({said})" if evidence.exit else "")
+    elif evidence.exit and not explained:
+        gap = f"its report shows no failure, but it ended with {said}"
+    elif evidence.coverage is not None and check.check_class == "coverage":
+        if not any(file.covered or file.missed for file in evidence.coverage):
+            gap = "its coverage report has no lines"
+    elif (
+        check.check_class == "tests" and has_report and evidence.tests is None and not check.command
+    ):
+        gap = "it gave no test results"
+    return replace(evidence, errors=(Fault(gap),), cause="code") if gap else evidence
+
+
+def _summary(evidence: Evidence, measures: dict[str, Value]) -> str:
+    if evidence.errors:
+        return evidence.errors[0].message.partition("\n")[0][:200]
+    parts = []
+    if evidence.tests is not None:
+        counts = {
+            word: measures[f"tests_{word}"] for word in ("failed", "passed", "skipped", "flaky")
+        }
+        parts += [f"{count} {word}" for word, count in counts.items() if count]
+    if evidence.coverage:
+        parts.append(f"{measures['lines_covered']} of {measures['lines_total']} lines covered")
+    if evidence.diagnostics is not None:
+        new = sum(diagnostic.new for diagnostic in evidence.diagnostics)
+        old = len(evidence.diagnostics) - new
+        parts.append(
+            f"{new or 'no'} new finding{'s' * (new != 1)}" + (f", {old} old" if old else "")
+        )
+    if evidence.faults:
+        parts.append(evidence.faults[0].message.partition("\n")[0][:200])
+    return ", ".join(filter(None, (*parts, evidence.examined))) or "exit 0"

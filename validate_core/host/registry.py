@@ -1,0 +1,136 @@
+"""Loads the plugins, and keeps one that breaks from taking the run with it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from validate_core.errors import InputError
+from validate_core.host import hooks
+
+if TYPE_CHECKING:
+    import click
+
+    from validate_core.host.interfaces import GuardRule, Reader, Reporter, Runner
+    from validate_core.workspace import Workspace
+
+#: What a plugin may throw. `sys.exit(0)` in one must not end the run with a pass.
+PLUGIN_FAULTS = (Exception, SystemExit)
+KINDS = ("runners", "readers", "reporters", "guard_rules", "workspaces", "commands")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    distribution: str
+    version: str
+
+
+def describe_fault(error: BaseException) -> str:
+    """An exception and the line that raised it, without a traceback."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
+
+
+class Host:
+    def __init__(self) -> None:
+        from importlib.metadata import entry_points
+
+        self._manager = pluggy.PluginManager("validate")
+        self._manager.add_hookspecs(hooks)
+        self._entries = sorted(entry_points(group="validate"), key=lambda entry: entry.name)
+        self._registered: dict[str, dict[str, tuple[str, Any]]] = {}
+        #: Why each broken plugin failed. A run turns each into an `error` record.
+        self.broken: dict[str, str] = {}
+        for entry in self._entries:
+            try:
+                plugin = entry.load()
+            except PLUGIN_FAULTS as error:
+                self.broken[entry.name] = describe_fault(error)
+            else:
+                self._admit(entry.name, plugin)
+
+    @property
+    def plugins(self) -> Sequence[Plugin]:
+        return [Plugin(e.name, e.dist.name, e.dist.version) for e in self._entries if e.dist]
+
+    @functools.cached_property
+    def runners(self) -> Mapping[str, Runner]:
+        return {runner.name: runner for runner in self._things("runners")}
+
+    @property
+    def readers(self) -> Sequence[Reader]:
+        return self._things("readers")
+
+    @property
+    def reporters(self) -> Sequence[Reporter]:
+        return self._things("reporters")
+
+    @property
+    def guard_rules(self) -> Sequence[GuardRule]:
+        return self._things("guard_rules")
+
+    @property
+    def workspaces(self) -> Sequence[type[Workspace]]:
+        return self._things("workspaces")
+
+    @property
+    def commands(self) -> Sequence[click.Command]:
+        return self._things("commands")
+
+    def registered(self, kind: str) -> Mapping[str, tuple[str, Any]]:
+        """Each thing of one kind by its name, with the plugin that brought it."""
+        if kind not in self._registered:
+            self._registered[kind] = self._collect(kind)
+        return self._registered[kind]
+
+    def _things(self, kind: str) -> list[Any]:
+        return [thing for _, thing in self.registered(kind).values()]
+
+    def _admit(self, name: str, plugin: object) -> None:
+        needed = getattr(plugin, "validate_api_version", hooks.API_VERSION)
+        if needed != hooks.API_VERSION:
+            raise InputError(
+                f"the plugin `{name}` needs version {needed} of the plugin API, and this validate "
+                f"has version {hooks.API_VERSION}: upgrade one of them, or uninstall the plugin"
+            )
+        if self._manager.has_plugin(name):
+            raise InputError(f"two installed plugins are named `{name}`: uninstall one")
+        try:
+            self._manager.register(plugin, name)
+            self._manager.check_pending()
+        except (pluggy.PluginValidationError, ValueError) as error:
+            raise InputError(f"the plugin `{name}` is refused: {error}") from None
+        callers = self._manager.get_hookcallers(plugin) or ()
+        if any(i.wrapper or i.hookwrapper for caller in callers for i in caller.get_hookimpls()):
+            raise InputError(f"the plugin `{name}` is refused: hooks can't be wrapped")
+
+    def _collect(self, kind: str) -> dict[str, tuple[str, Any]]:
+        found: dict[str, tuple[str, Any]] = {}
+        # One at a time, so that a failure can be pinned on its plugin.
+        for hook in getattr(self._manager.hook, f"validate_{kind}").get_hookimpls():
+            try:
+                named = [(str(thing.name), thing) for thing in hook.function() or ()]
+            except PLUGIN_FAULTS as error:
+                self.broken[hook.plugin_name] = describe_fault(error)
+                continue
+            for name, thing in named:
+                if name in found:
+                    raise InputError(
+                        f"the plugins `{found[name][0]}` and `{hook.plugin_name}` both register "
+                        f"`{name}` among the {kind.replace('_', ' ')}: uninstall one"
+                    )
+                found[name] = (hook.plugin_name, thing)
+        return found
+
+
+@functools.cache
+def installed() -> Host:
+    """The plugins of this environment, which are loaded once."""
+    return Host()

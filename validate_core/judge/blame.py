@@ -1,0 +1,59 @@
+"""Whose failure it is, measured by running the failing tests at the base."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from validate_core.change.diff import Change
+from validate_core.execute.lab import Lab
+from validate_core.records.check import Check
+from validate_core.records.evidence import TestCase
+from validate_core.records.result import Result
+
+Blame = Literal["regression", "inherited"]
+
+
+def assign_blame(
+    checks: Sequence[Check], results: Sequence[Result], change: Change, lab: Lab
+) -> dict[tuple[str, str], Blame]:
+    """By check and test. A test that the base didn't have, or couldn't run, is left out."""
+    by_id = {check.check_id: check for check in checks}
+    blame: dict[tuple[str, str], Blame] = {}
+    for result in results:
+        failed = [test for test in result.tests or () if test.failed]
+        if not failed or change.base is None:
+            continue
+        before = _at_base(by_id[result.check_id], failed, change, lab) if change.files else failed
+        earlier = {test.id: test for test in before}
+        passing_files = {t.place.path for t in before if t.place and t.outcome == "passed"}
+        for test in failed:
+            was = earlier.get(_id_at_base(test, change))
+            # A file that no longer loads has one result, under a name that the base doesn't know.
+            is_unloadable = (
+                test.outcome == "error" and test.place and test.id.endswith(test.place.path)
+            )
+            if was and was.failed:
+                blame[result.check_id, test.id] = "inherited"
+            elif (was and was.outcome == "passed") or (
+                is_unloadable and test.place and change.old_path(test.place.path) in passing_files
+            ):
+                blame[result.check_id, test.id] = "regression"
+    return blame
+
+
+def _at_base(
+    check: Check, failed: Sequence[TestCase], change: Change, lab: Lab
+) -> Sequence[TestCase]:
+    places = [test.place for test in failed]
+    files = {old for place in places if place and (old := change.old_path(place.path))}
+    if not all(places):
+        files = set()
+    elif not files:
+        return ()
+    return lab.run(check, at="base", only_tests=sorted(files)).tests or ()
+
+
+def _id_at_base(test: TestCase, change: Change) -> str:
+    old = test.place and change.old_path(test.place.path)
+    return test.id.replace(test.place.path, old, 1) if test.place and old else test.id

@@ -1,0 +1,210 @@
+"""From result records to findings: one for each root cause."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from validate_core.change.diff import Change
+from validate_core.judge.blame import Blame
+from validate_core.records.evidence import Diagnostic, Fault, Place, TestCase
+from validate_core.records.finding import Finding, fingerprint
+from validate_core.records.result import Result
+
+_MOST_OLD_NOTES = 200
+_MOST_NAMED_TESTS = 10
+_VOLATILE = re.compile(r"0x[0-9a-fA-F]+|@[0-9a-f]{6,}|/(tmp|private|var)/\S+|\d+\.\d+ ?m?s\b")
+
+
+def findings_of(
+    results: Sequence[Result], blame: Mapping[tuple[str, str], Blame], change: Change
+) -> list[Finding]:
+    findings = [
+        finding
+        for result in results
+        if not result.blocked_by
+        for finding in _of_result(result, blame, change)
+    ]
+    not_run: dict[str, list[str]] = {}
+    for result in results:
+        for root in result.blocked_by:
+            not_run.setdefault(root, []).append(result.check_id)
+    return [
+        _related(
+            finding, [n for c in (finding.id, *finding.related_checks) for n in not_run.get(c, ())]
+        )
+        if finding.blocks
+        else finding
+        for finding in _one_per_cause(findings)
+    ]
+
+
+def _of_result(
+    result: Result, blame: Mapping[tuple[str, str], Blame], change: Change
+) -> Iterator[Finding]:
+    yield from _failed_tests(result, blame)
+    yield from _flaky_tests(result, change)
+    yield from _diagnostics(result)
+    for fault in result.faults:
+        yield _of_fault(result, fault, "check-failed")
+    for fault in result.errors:
+        yield replace(_of_fault(result, fault, "check-errored"), owner=result.cause)
+    for fault in result.notes:
+        yield replace(_of_fault(result, fault, "check-note"), blocks=False)
+    if result.surface_check and result.check_class == "tests" and result.status == "error":
+        fault = Fault(f"the tests that measure the {result.surface_check} surface gave no answer")
+        yield replace(_of_fault(result, fault, "surface-unmeasured"), owner=result.cause)
+
+
+def _finding(
+    result: Result, kind: str, citation: str, place: Place | None, identity: object, **rest: Any
+) -> Finding:
+    return Finding(
+        kind=kind,
+        id=result.check_id,
+        citation=citation,
+        location=str(place or result.raw_log_path),
+        fingerprint=fingerprint(result.check_id, identity),
+        raw_log_path=result.raw_log_path,
+        **{"reproduce": result.reproduce, **rest},
+    )
+
+
+def _of_fault(result: Result, fault: Fault, kind: str) -> Finding:
+    headline = re.sub(r"\d+", "", _steady(fault.message))
+    identity = (fault.kind or kind, fault.rule, fault.place and fault.place.path, headline)
+    citation = fault.message.strip() or result.summary
+    return _finding(result, fault.kind or kind, citation, fault.place, identity, rule=fault.rule)
+
+
+def _failed_tests(result: Result, blame: Mapping[tuple[str, str], Blame]) -> Iterator[Finding]:
+    """Tests that fail at one line with one message have one cause."""
+    groups: dict[object, list[TestCase]] = {}
+    for test in result.tests or ():
+        if test.failed:
+            place = _failing_place(test)
+            cause = (place, _steady(test.message)) if place and place.line else test.id
+            groups.setdefault((cause, blame.get((result.check_id, test.id))), []).append(test)
+    for tests in groups.values():
+        yield _failed_test(result, tests, blame.get((result.check_id, tests[0].id)))
+
+
+def _failed_test(result: Result, tests: Sequence[TestCase], blame: Blame | None) -> Finding:
+    first, others = tests[0], [test.id for test in tests[1:]]
+    lines = [f"{first.id}: {first.message.strip() or first.detail.strip() or first.outcome}"]
+    if first.frames[1:]:
+        lines.append("called from " + ", ".join(map(str, first.frames[1:6])))
+    if others:
+        more = len(others) - _MOST_NAMED_TESTS
+        named = ", ".join(others[:_MOST_NAMED_TESTS]) + (f" and {more} more" if more > 0 else "")
+        lines.append(f"failing the same way: {named}")
+    inherited = blame == "inherited"
+    if inherited:
+        lines.append("inherited: it fails at the base too")
+    return _finding(
+        result,
+        "regression-broken" if blame == "regression" else "check-failed",
+        "\n".join(lines),
+        _failing_place(first),
+        # An acceptance must lapse when the failure becomes another.
+        ([test.id for test in tests], _steady(first.message)) if inherited else first.id,
+        rule=first.id,
+        reproduce=first.reproduce or result.reproduce,
+        acceptable=inherited,
+    )
+
+
+def _failing_place(test: TestCase) -> Place | None:
+    return test.frames[0] if test.frames else test.place
+
+
+def _flaky_tests(result: Result, change: Change) -> Iterator[Finding]:
+    tests = result.tests or ()
+    for test in (test for test in tests if test.flaky and not test.failed):
+        is_ours = _is_new_or_edited(test, tests, change)
+        said = f"; at first: {test.message.strip()}" if test.message.strip() else ""
+        yield _finding(
+            result,
+            "check-failed" if is_ours else "check-note",
+            f"{test.id} is flaky: it passed only when run again{said}",
+            test.place or _failing_place(test),
+            ("flaky", test.id),
+            rule=test.id,
+            reproduce=test.reproduce or result.reproduce,
+            advice="A new or changed test must pass the first time." if is_ours else None,
+            blocks=is_ours,
+        )
+
+
+def _is_new_or_edited(test: TestCase, tests: Sequence[TestCase], change: Change) -> bool:
+    place = test.place or (test.frames[-1] if test.frames else None)
+    if place is None:
+        return False
+    changed = change.changed_lines(place.path)
+    if not (test.place and test.place.line):
+        return bool(changed)
+    # A test reaches to where the next one in its file begins.
+    start = test.place.line
+    starts = (t.place.line or 0 for t in tests if t.place and t.place.path == place.path)
+    end = min((line for line in starts if line > start), default=None)
+    source = change.tree.read_source(place.path).split("\n")
+    inside = (line for line in changed if line >= start and (end is None or line < end))
+    return any("".join(source[line - 1 : line]).strip() for line in inside)
+
+
+def _diagnostics(result: Result) -> Iterator[Finding]:
+    seen: Counter[object] = Counter()
+    notes = 0
+    for found in result.diagnostics or ():
+        identity = (found.rule, found.content, found.place and found.place.path)
+        seen[identity] += 1
+        blocks = found.new and found.severity != "note"
+        notes += not blocks
+        if blocks or notes <= _MOST_OLD_NOTES:
+            yield _of_diagnostic(result, found, (identity, seen[identity]), blocks)
+    if notes > _MOST_OLD_NOTES:
+        said = f"{notes - _MOST_OLD_NOTES} more findings that don't block are in its result record"
+        yield _finding(result, "check-note", said, None, "more", blocks=False)
+
+
+def _of_diagnostic(result: Result, found: Diagnostic, identity: object, blocks: bool) -> Finding:
+    citation = ": ".join(filter(None, (found.rule, found.message.strip()))) or found.severity
+    kind = "check-failed" if blocks else "check-note" if found.new else "old-finding"
+    rule = found.rule or None
+    return _finding(result, kind, citation, found.place, identity, rule=rule, blocks=blocks)
+
+
+def _one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """Where several checks stumble on one line, such as a syntax error, the first speaks."""
+    merged: list[Finding] = []
+    first_at: dict[str, int] = {}
+    for finding in findings:
+        has_line = finding.location.rpartition(":")[2].isdigit()
+        if finding.blocks and has_line and finding.kind != "suspect-pattern":
+            index = first_at.setdefault(finding.location, len(merged))
+            first = merged[index] if index < len(merged) else finding
+            if finding.id != first.id and not first.acceptable:
+                said = finding.citation.partition("\n")[0]
+                if said not in first.citation and first.citation.count("\n") < 30:
+                    first = replace(
+                        first, citation=f"{first.citation}\nalso, from {finding.id}: {said}"
+                    )
+                merged[index] = _related(first, [finding.id])
+                continue
+        merged.append(finding)
+    return merged
+
+
+def _related(finding: Finding, checks: Sequence[str]) -> Finding:
+    related = tuple(dict.fromkeys((*finding.related_checks, *checks)))
+    return (
+        finding if related == finding.related_checks else replace(finding, related_checks=related)
+    )
+
+
+def _steady(message: str) -> str:
+    """Its first line, without addresses, temporary paths and timings."""
+    return _VOLATILE.sub("", message.strip().partition("\n")[0])

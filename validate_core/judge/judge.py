@@ -1,0 +1,58 @@
+"""The judge stage: all that the results and the diff give cause for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from validate_core.execute.lab import Lab
+from validate_core.judge.blame import assign_blame
+from validate_core.judge.failures import findings_of
+from validate_core.judge.review import Review, apply_rules
+from validate_core.records.finding import Finding, fingerprint
+from validate_core.records.result import Result
+from validate_core.records.run import Plan
+from validate_core.session import Session
+
+
+def judge(
+    session: Session, plan: Plan, results: Sequence[Result], lab: Lab, previous: Sequence[Finding]
+) -> list[Finding]:
+    change = session.change
+    if stopped_early(session, results):
+        # An early answer is the point, so nothing more is run: not the base, and no replay.
+        return [*findings_of(results, {}, change), _incomplete(results)]
+    blame = assign_blame(plan.checks, results, change, lab)
+    review = Review(session, plan, results, lab, previous)
+    return [
+        *findings_of(results, blame, change),
+        *_not_run(plan, results),
+        *apply_rules(session.host.guard_rules, review),
+    ]
+
+
+def stopped_early(session: Session, results: Sequence[Result]) -> bool:
+    return session.request.fail_fast and any(result.status == "fail" for result in results)
+
+
+def _incomplete(results: Sequence[Result]) -> Finding:
+    first = next(result for result in results if result.status == "fail")
+    citation = "--fail-fast stopped at the first failure, so this list may be incomplete"
+    location = first.raw_log_path
+    return Finding(
+        "check-note", first.check_id, citation, location, fingerprint("fail-fast"), blocks=False
+    )
+
+
+def _not_run(plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
+    """`--only` never validates by omission."""
+    ran = {result.check_id for result in results}
+    for check in plan.checks:
+        if check.check_id not in ran:
+            yield Finding(
+                kind="surface-unmeasured" if check.surface_check else "gate-unmeasured",
+                id=check.check_id,
+                citation=f"the planned check `{check.check_id}` has no result for these files",
+                location=check.declared_at or check.cwd,
+                fingerprint=fingerprint("not-run", check.check_id),
+                reproduce="validate run",
+            )

@@ -1,0 +1,103 @@
+"""Proof that the checks left the files as they were."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from validate_core.change.snapshot import Snapshot
+from validate_core.records.finding import Finding, fingerprint
+from validate_core.session import Session
+from validate_core.system.state import write_bytes
+
+_MOST_FINDINGS = 50
+
+
+@dataclass(frozen=True)
+class TreeProof:
+    #: The content that the verdict is for.
+    digest: str
+    findings: tuple[Finding, ...]
+    after: Snapshot
+    #: Every file that the checks read is as it was before them.
+    stood_still: bool
+
+
+class TreeWatch:
+    """Made before the first check starts."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._before = session.snapshot
+        self._originals = session.scratch / "originals"
+        if session.workspace.restores_files:
+            # Git's copy has been through its line-ending filters.
+            for path in self._before.dirty:
+                if (source := session.repository.root / path).is_file():
+                    (self._originals / path).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(source, self._originals / path, follow_symlinks=False)
+
+    def prove(self) -> TreeProof:
+        before, after = self._before, self._before.again()
+        if before.identity == after.identity:
+            return TreeProof(before.digest, (), after, stood_still=True)
+        runners = self._session.host.runners.values()
+        sources = tuple(suffix for runner in runners for suffix in runner.suffixes)
+        altered = [p for p, entry in before.identity.items() if after.identity.get(p) != entry]
+        # An untracked file that isn't source is taken for a check's own output.
+        modified = [p for p in altered if p not in before.untracked or p.endswith(sources)]
+        appeared = [p for p in after.identity if p not in before.identity and p.endswith(sources)]
+        findings = [self._modified(path, after) for path in modified[:_MOST_FINDINGS]]
+        findings += map(_appeared, appeared[:_MOST_FINDINGS])
+        if modified and self._session.workspace.restores_files:
+            self._restore(modified)
+        digest = before.digest if modified or appeared else after.digest
+        return TreeProof(digest, tuple(findings), after, stood_still=not altered and not appeared)
+
+    def _modified(self, path: str, after: Snapshot) -> Finding:
+        old, new = self._before.tree.entries[path], after.tree.entries.get(path)
+        patch = (
+            after.git.attempt("diff", "-U0", "--no-color", "--no-ext-diff", old[7:], new[7:]).text
+            if new
+            else ""
+        )
+        lines = patch[patch.find("\n@@") + 1 :].split("\n")[:12] if "\n@@" in patch else []
+        line = lines[0].split()[2][1:].partition(",")[0] if lines else ""
+        restored = self._session.workspace.restores_files
+        headline = f"{path} was {'changed' if new else 'deleted'} while the checks ran"
+        return Finding(
+            kind="tree-modified",
+            id="tree",
+            citation="\n".join([headline, *(text[:200] for text in lines)]),
+            location=f"{path}:{max(int(line), 1)}" if line else path,
+            fingerprint=fingerprint("tree-modified", path),
+            advice="A check must not write to the files that it checks. "
+            + (
+                "The file was put back, and the change saved as tree-modified.patch."
+                if restored
+                else "If you edited the file yourself, just run again."
+            ),
+        )
+
+    def _restore(self, paths: Sequence[str]) -> None:
+        git, root = self._before.git, self._session.repository.root
+        patch = git.attempt("diff-files", "-p", "--binary", "--", *paths[:1000]).stdout
+        write_bytes(self._session.workspace.out / "tree-modified.patch", patch)
+        git.feed(paths, "checkout-index", "--force", "-z", "--stdin")
+        for path in paths:
+            if os.path.isfile(self._originals / path) and not (root / path).is_symlink():
+                shutil.copyfile(self._originals / path, root / path)
+
+
+def _appeared(path: str) -> Finding:
+    return Finding(
+        kind="tree-modified",
+        id="tree",
+        citation=f"{path} appeared while the checks ran, so this verdict is not for it",
+        location=path,
+        fingerprint=fingerprint("appeared", path),
+        advice="Run again or, if a check generates it, add it to .gitignore.",
+        blocks=False,
+    )

@@ -1,0 +1,104 @@
+"""workspace → scope → plan → run → records → gates + judge → verdict → stamp → reports"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from validate_core import artifacts
+from validate_core.cli.view import Progress
+from validate_core.execute.bench import Bench
+from validate_core.execute.executor import Executor
+from validate_core.execute.lab import Lab
+from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
+from validate_core.judge.acceptances import accepted_in, waive
+from validate_core.judge.judge import judge, stopped_early
+from validate_core.judge.tree_proof import TreeWatch
+from validate_core.plan.planner import make_plan
+from validate_core.records.bar import Gate
+from validate_core.records.finding import Finding
+from validate_core.records.result import Result
+from validate_core.records.run import Plan, Run
+from validate_core.session import Session
+from validate_core.system.state import write_json
+from validate_core.verdict import compute_verdict
+
+
+def run_pipeline(session: Session) -> Run:
+    workspace = session.workspace
+    run = workspace.resume(session.snapshot.digest) or _assess(session)
+    artifacts.write_judgement(workspace.out, run)
+    run = _report(session, _stamp(session, run))
+    workspace.close(run)
+    if workspace.sets_status:
+        artifacts.remember(session.repository, workspace.out, run.results)
+    return run
+
+
+def _assess(session: Session) -> Run:
+    began = time.monotonic()
+    workspace, repository = session.workspace, session.repository
+    scope = workspace.scope(session.change)
+    plan = make_plan(session)
+    accepted = accepted_in(repository, session.request.accept)
+    previous = workspace.previous()
+    artifacts.begin(repository, workspace.out, scope, plan)
+    if workspace.sets_status:
+        artifacts.remember(repository, workspace.out)
+    workspace.approve(plan)
+
+    watch, bench = TreeWatch(session), Bench(session, plan)
+    lab = Lab(bench)
+    with Progress(plan.checks) as progress:
+        results = Executor(bench, lab, progress).run()
+    artifacts.write_results(workspace.out, results)
+
+    judged = judge(session, plan, results, lab, previous or ())
+    proof = watch.prove()
+    if proof.stood_still:
+        bench.remember(proof.after)
+    gates, unmet = _gates(session, plan, results, proof.digest, accepted)
+    findings = waive([*judged, *proof.findings, *unmet, *plan.findings], accepted)
+    verdict = compute_verdict(findings, results, scope, proof.digest)
+    return Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))
+
+
+def _gates(
+    session: Session, plan: Plan, results: Sequence[Result], tree: str, accepted: Mapping[str, str]
+) -> tuple[tuple[Gate, ...], Sequence[Finding]]:
+    if not plan.bars or stopped_early(session, results):
+        return (), ()
+    from validate_core.gates.evaluate import evaluate
+
+    gates, findings = evaluate(plan.bars, results, tree)
+    signed = {finding.id for finding in waive(findings, accepted) if finding.accepted}
+    return tuple(
+        replace(gate, status="met", measured="signed off")
+        if gate.status == "waiting" and gate.id in signed
+        else gate
+        for gate in gates
+    ), findings
+
+
+def _stamp(session: Session, run: Run) -> Run:
+    if run.verdict.verdict is None:
+        return run
+    stamped = session.workspace.stamp(run)
+    verdict = replace(run.verdict, stamped=stamped.stamped, escalate=stamped.escalate)
+    write_json(session.workspace.out / "verdict.json", verdict)
+    return replace(run, verdict=verdict)
+
+
+def _report(session: Session, run: Run) -> Run:
+    """A reporter that fails costs its report, never the verdict."""
+    errors = []
+    for reporter in session.host.reporters:
+        try:
+            reporter.report(run, session.repository.root, session.workspace.out)
+        except PLUGIN_FAULTS as error:
+            errors.append(f"the reporter `{reporter.name}` failed: {describe_fault(error)}")
+    if errors:
+        run = replace(run, verdict=replace(run.verdict, errors=(*run.verdict.errors, *errors)))
+        write_json(session.workspace.out / "verdict.json", run.verdict)
+    return run

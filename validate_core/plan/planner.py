@@ -1,0 +1,163 @@
+"""From the config, the bars and what the runners detect, to the plan."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from validate_core.change.tree import Tree
+from validate_core.errors import InputError
+from validate_core.host.interfaces import Survey
+from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
+from validate_core.inputs.config import read_manifest
+from validate_core.inputs.text import did_you_mean
+from validate_core.plan import blast_radius, needs, surface
+from validate_core.records.bar import Bar
+from validate_core.records.check import Check, Config
+from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TEST_MEASURES
+from validate_core.records.run import Plan
+from validate_core.session import Session
+
+#: The runner of a check that stands for a broken plugin; its `reason` says what broke.
+BROKEN_PLUGIN = "broken-plugin"
+
+_PROVIDED_BY_CLASS = {
+    "tests": TEST_MEASURES,
+    "coverage": COVERAGE_MEASURES,
+    "lint": LINT_MEASURES,
+    "scan": ("findings_total", "security_findings"),
+    "audit": ("findings_total", "vulnerabilities"),
+}
+
+
+def make_plan(session: Session) -> Plan:
+    tree, request = session.snapshot.tree, session.request
+    plan = plan_for(session, tree, session.config)
+    if not plan.checks:
+        raise InputError(
+            "the manifest has no checks"
+            if request.manifest
+            else "nothing to check: no known stack was detected and no check is declared. Add a "
+            "`checks` list to validate.yaml (`validate init` writes a starter)"
+        )
+    plan = replace(plan, notes=(*session.notes, *plan.notes))
+    if not session.whole:
+        plan = blast_radius.narrow(plan, session.change, keep=request.only)
+    ids = [check.check_id for check in plan.checks]
+    for name in request.only:
+        if name not in ids:
+            raise InputError(f"--only: no check `{name}` is planned; {did_you_mean(name, ids)}")
+    return session.workspace.amend(plan, tree)
+
+
+def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
+    """The whole plan that `tree` calls for; it may be the base's."""
+    host, manifest = session.host, session.request.manifest
+    bars = session.workspace.bars(config, tree)
+    survey = session.survey(tree, config, _wanted(bars))
+    if manifest:
+        declared = read_manifest(manifest, session.repository.display(manifest))
+    else:
+        declared = config.checks + _checks_of_bars(bars, config.checks)
+    checks = [_complete(check, survey, host) for check in declared]
+    if not manifest:
+        checks = _merge(checks, _detect(survey, host))
+    checks, findings = surface.cover(checks + _broken_plugins(host), config.surface)
+    needs.verify(checks)
+    projects = sorted({folder for check in checks for folder in check.folders} - {"."})
+    plan = Plan(tuple(checks), findings=findings, wanted=survey.wanted, projects=tuple(projects))
+    if not bars:
+        return plan
+    from validate_core.gates.binding import bind
+
+    return replace(plan, bars=bind(bars, checks))
+
+
+def _wanted(bars: Sequence[Bar]) -> frozenset[str]:
+    if not bars:
+        return frozenset()
+    from validate_core.gates.binding import wanted_measures
+
+    return wanted_measures(bars)
+
+
+def _checks_of_bars(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, ...]:
+    if not bars:
+        return ()
+    from validate_core.gates.binding import checks_for
+
+    return checks_for(bars, declared)
+
+
+def _complete(check: Check, survey: Survey, host: Host) -> Check:
+    runner = host.runners.get(check.runner)
+    if runner is None and host.broken:
+        return replace(check, runner=BROKEN_PLUGIN, reason=f"no runner `{check.runner}` was loaded")
+    if runner is None:
+        hint = did_you_mean(check.runner, host.runners)
+        raise needs.error_at(check, f"unknown runner `{check.runner}`; {hint}")
+    for key in check.options.keys() - set(runner.options):
+        hint = did_you_mean(key, runner.options) if runner.options else "it takes none"
+        raise needs.error_at(check, f"the runner `{runner.name}` has no option `{key}`; {hint}")
+    try:
+        check = runner.complete(check, survey)
+    except InputError as error:
+        raise (error if error.path else needs.error_at(check, error.cause)) from None
+    except PLUGIN_FAULTS as error:
+        reason = f"the runner `{runner.name}` failed: {describe_fault(error)}"
+        return replace(check, runner=BROKEN_PLUGIN, reason=reason)
+    if check.reports and not check.provides:
+        check = replace(check, provides=_PROVIDED_BY_CLASS.get(check.check_class, ()))
+    return check
+
+
+def _detect(survey: Survey, host: Host) -> list[Check]:
+    detected: list[Check] = []
+    for name, runner in host.runners.items():
+        if not survey.config.detect and not runner.detects_config:
+            continue
+        try:
+            detected += [replace(check, runner=name) for check in runner.detect(survey)]
+        except InputError:
+            raise
+        except PLUGIN_FAULTS as error:
+            host.broken[name] = describe_fault(error)
+    return detected
+
+
+def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
+    """A declared check replaces the detected ones of its runner, class and folder."""
+    replacing = {(c.runner, c.check_class, c.cwd): c.check_id for c in reversed(declared)}
+    taken = {"summary", *(check.check_id.lower() for check in declared)}
+    renamed: dict[tuple[str, str], str] = {}
+    kept = []
+    for check in detected:
+        new_id = replacing.get((check.runner, check.check_class, check.cwd))
+        if new_id is None:
+            new_id = _free_id(check.check_id, taken)
+            kept.append(replace(check, check_id=new_id))
+        renamed[check.runner, check.check_id] = new_id
+    return declared + [
+        replace(check, needs=tuple(renamed.get((check.runner, n), n) for n in check.needs))
+        for check in kept
+    ]
+
+
+def _free_id(wish: str, taken: set[str]) -> str:
+    wish = re.sub(r"[^A-Za-z0-9._-]", "_", wish)[:190].lstrip(".") or "check"
+    candidates = (wish, *(f"{wish}-{number}" for number in range(2, len(taken) + 3)))
+    free = next(name for name in candidates if name.lower() not in taken)
+    taken.add(free.lower())
+    return free
+
+
+def _broken_plugins(host: Host) -> list[Check]:
+    for kind in ("readers", "reporters", "guard_rules"):
+        host.registered(kind)
+    taken: set[str] = set()
+    return [
+        Check(_free_id(f"plugin.{name}", taken), BROKEN_PLUGIN, tool=name, reason=reason)
+        for name, why in host.broken.items()
+        for reason in [f"the plugin `{name}` failed: {why}"]
+    ]

@@ -1,0 +1,139 @@
+"""What every command starts from: the repository, its workspace, its content and its change."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from validate_core import artifacts
+from validate_core.change import base as bases
+from validate_core.change.diff import Change
+from validate_core.change.git import Repository
+from validate_core.change.snapshot import OwnFiles, Snapshot
+from validate_core.change.tree import Tree
+from validate_core.errors import Halt, InputError
+from validate_core.host.interfaces import Survey
+from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
+from validate_core.inputs.config import read_config
+from validate_core.records.check import Config
+from validate_core.records.run import Request
+from validate_core.system.state import locked
+from validate_core.workspace import Workspace
+
+
+class Session:
+    """Each part is worked out when it is first asked for."""
+
+    def __init__(
+        self, request: Request, repository: Repository, scratch: Path, kind: type[Workspace] | None
+    ) -> None:
+        self.request = request
+        self.repository = repository
+        self.scratch = scratch
+        self.host: Host = installed()
+        self._kind = kind
+        #: What the plan should say about how the base was chosen.
+        self.notes: list[str] = []
+
+    @functools.cached_property
+    def workspace(self) -> Workspace:
+        for kind in [self._kind] if self._kind else self.host.workspaces:
+            if found := kind.open(self.request, self.repository):
+                return found
+        if self.request.epic:
+            raise InputError(
+                "--epic needs a garura product, and there is no .garura/core/config.yaml"
+            )
+        return Workspace(self.request, self.repository)
+
+    @functools.cached_property
+    def snapshot(self) -> Snapshot:
+        own = artifacts.own_files(self.repository, self.request.out)
+        for kind in [Workspace, *self.host.workspaces]:
+            own += self._own_files(kind)
+        return Snapshot(self.repository, self.scratch, own, self._byproducts())
+
+    @functools.cached_property
+    def config(self) -> Config:
+        return self.config_of(self.snapshot.tree)
+
+    def config_of(self, tree: Tree) -> Config:
+        return self.workspace.configure(read_config(tree), tree)
+
+    @functools.cached_property
+    def change(self) -> Change:
+        if self.request.base:
+            return self._against(bases.named_base(self.repository, self.request.base))
+        if self.config.base:
+            return self._against_configured(self.config.base)
+        return self._against(bases.default_base(self.repository))
+
+    @property
+    def whole(self) -> bool:
+        return self.request.everything or not self.change.files
+
+    def survey(self, tree: Tree, config: Config, wanted: frozenset[str]) -> Survey:
+        root, always_audit = self.repository.root, self.workspace.always_audit
+        return Survey(root, tree, self.change, config, wanted, self.whole, always_audit)
+
+    def _against(self, base: bases.Base) -> Change:
+        return Change(self.snapshot, base.commit, base.ref)
+
+    def _against_configured(self, name: str) -> Change:
+        """A change could hide itself by setting `base` to its own commits."""
+        change = self._against(bases.named_base(self.repository, name))
+        if bases.is_other_branch(self.repository, name) and not bases.pull_request_target():
+            return change
+        try:
+            usual = self._against(bases.default_base(self.repository))
+            if usual.base == change.base or read_config(usual.base_tree).base == name:
+                return change
+        except InputError:
+            return change
+        self.notes.append(
+            f"This change sets `base: {name}` itself, so it is measured against {usual.base_ref}."
+        )
+        return usual
+
+    def _own_files(self, kind: type[Workspace]) -> OwnFiles:
+        try:
+            return kind.own_files(self.repository)
+        except (InputError, Halt):
+            raise
+        except PLUGIN_FAULTS as error:
+            self.host.broken[kind.name] = describe_fault(error)
+            return OwnFiles()
+
+    def _byproducts(self) -> Sequence[str]:
+        patterns: list[str] = []
+        for name, runner in self.host.runners.items():
+            try:
+                patterns += runner.byproducts(self.repository.root)
+            except PLUGIN_FAULTS as error:
+                self.host.broken[name] = describe_fault(error)
+        return list(dict.fromkeys(patterns))
+
+
+@contextlib.contextmanager
+def open_session(
+    request: Request, kind: type[Workspace] | None = None, *, lock: bool = False
+) -> Iterator[Session]:
+    repository = Repository.containing(request.folder)
+    with contextlib.ExitStack() as stack:
+        if lock:
+            if os.environ.get("VALIDATE_ROOT") == str(repository.root):
+                raise InputError(
+                    "a check can't start a run in the repository that is being checked"
+                )
+            stack.enter_context(locked(repository.state_dir / "run.lock", _say_waiting))
+        folder = tempfile.TemporaryDirectory(prefix="validate-", ignore_cleanup_errors=True)
+        yield Session(request, repository, Path(stack.enter_context(folder)).resolve(), kind)
+
+
+def _say_waiting() -> None:
+    print("Waiting for another run in this work tree to end.", file=sys.stderr, flush=True)

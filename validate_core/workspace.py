@@ -1,0 +1,109 @@
+"""A workspace says where the scope and the bars come from, and where the stamp goes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from validate_core.change.diff import Change
+from validate_core.change.git import Repository
+from validate_core.change.snapshot import OwnFiles
+from validate_core.change.tree import Tree, folder_of, join_path
+from validate_core.errors import InputError
+from validate_core.inputs.yaml_file import parse_yaml
+from validate_core.records.bar import Bar
+from validate_core.records.check import Config
+from validate_core.records.finding import Finding, Verdict
+from validate_core.records.run import Plan, Request, Run, Scope
+from validate_core.system.state import read_record
+
+
+class Workspace:
+    """The git branch. A plugin's workspace overrides what differs.
+
+    The methods stand in the order of a run, all of which is under the work tree's lock. Any of
+    them may raise InputError (exit 2) or Halt (exit 3).
+    """
+
+    name = "branch"
+    #: Audit dependencies even if they didn't change.
+    always_audit = False
+    #: Put back the files that a check changed. On a branch, a person may be editing them.
+    restores_files = False
+    #: Its verdict is the one that `validate status` answers for.
+    sets_status = True
+
+    def __init__(self, request: Request, repository: Repository) -> None:
+        self.request = request
+        self.repository = repository
+
+    @classmethod
+    def own_files(cls, repository: Repository) -> OwnFiles:
+        """What it writes into the repository. Asked of every workspace, whichever is in use."""
+        return OwnFiles((r"\.validate/",))
+
+    @classmethod
+    def open(cls, request: Request, repository: Repository) -> Self | None:
+        """The workspace for this run, or None if it doesn't apply."""
+        return cls(request, repository)
+
+    @property
+    def out(self) -> Path:
+        """The folder for the artifacts."""
+        return self.request.out or self.repository.root / ".validate"
+
+    def resume(self, tree: str) -> Run | None:
+        """A run on the content `tree` that was judged, and cut short before it was closed."""
+        return None
+
+    def configure(self, config: Config, tree: Tree) -> Config:
+        """The settings for `tree`, given its `validate.yaml`. Also asked about the base."""
+        return config
+
+    def scope(self, change: Change) -> Scope:
+        files = tuple(file.path for file in change.files)
+        return Scope("git", files, change.base, change.base_ref)
+
+    def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
+        """The bars as `tree` has them. Also asked about the base."""
+        quality = config.quality or tree.find_typed("quality.md")
+        return read_bars(tree, quality, config.measure or tree.find_typed("measure.md"))
+
+    def previous(self) -> tuple[Finding, ...] | None:
+        """The findings of the run or round before this one."""
+        try:
+            return read_record(self.out / "verdict.json", Verdict).findings
+        except InputError:
+            return None
+
+    def amend(self, plan: Plan, tree: Tree) -> Plan:
+        """The plan with this workspace's notes and findings. Writes nothing."""
+        return plan
+
+    def approve(self, plan: Plan) -> None:
+        """Called once the plan is written, before anything runs."""
+
+    def stamp(self, run: Run) -> Verdict:
+        """Record the verdict, and return it with `stamped` and `escalate` set.
+
+        Not called when there is no verdict. The host keeps every other field as it was.
+        """
+        return replace(run.verdict, stamped=not self.request.no_stamp)
+
+    def close(self, run: Run) -> None:
+        """Called last, once the verdict and the reports are written; also with no verdict."""
+
+
+def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar, ...]:
+    """The rows of both lenses, with the gate cards that stand beside the first."""
+    if not (quality or measure):
+        return ()
+    from validate_core.gates.cards import with_cards
+    from validate_core.gates.lens import read_lens
+
+    gates = read_lens(tree.read_typed(quality), quality, "gate") if quality else ()
+    if quality and (cards := tree.find_typed(join_path(folder_of(quality), "quality-gates.yaml"))):
+        gates = with_cards(gates, parse_yaml(tree.read_typed(cards), cards))
+    return gates + (read_lens(tree.read_typed(measure), measure, "metric") if measure else ())
