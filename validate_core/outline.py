@@ -1,0 +1,156 @@
+"""What every view of a run shares: its wording, its order, and the source that it cites."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from validate_core.inputs.text import TYPED_FILE_LIMIT, plain_text
+from validate_core.records.evidence import Place
+from validate_core.records.finding import Finding
+from validate_core.records.run import Run
+from validate_core.system.secrets import mask
+
+_GROUPS = (
+    (("code",), "In the code", ""),
+    (
+        ("environment", "service"),
+        "In the environment",
+        "These checks could not give an answer. Mend the machine or the service, not the code.",
+    ),
+    (("person",), "Waiting on a person", "The author can't clear these. Ask for a decision."),
+)
+# They reorder or break a line without being seen.
+_INVISIBLE = "[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
+_SECRET_RULE = "secret|password|credential|token|(private|api|access|hardcoded).?key|key.in.source"
+_WIDEST_SOURCE = 240
+
+
+class Group(NamedTuple):
+    """The findings that one party can clear."""
+
+    title: str
+    hint: str
+    findings: Sequence[Finding]
+
+
+class SourceLine(NamedTuple):
+    number: int
+    text: str
+    cited: bool
+
+
+class Outline:
+    """A run, arranged for reading. With no `root` it quotes no source."""
+
+    HONESTY = (
+        "If you can't meet a bar, say so and say why. Don't work around it: weakening a test, "
+        "a check or the bar is itself a finding."
+    )
+
+    def __init__(self, run: Run, root: Path | None = None) -> None:
+        self._run = run
+        self._root = root
+        self._files: dict[str, list[bytes]] = {}
+        findings, notes = run.verdict.findings, run.verdict.notes
+        self.verdict = run.verdict.verdict or "no verdict"
+        self.groups = [
+            Group(title, hint, owned)
+            for owners, title, hint in _GROUPS
+            if (owned := [finding for finding in findings if finding.owner in owners])
+        ]
+        self.accepted = [note for note in notes if note.accepted]
+        self.notes = [note for note in notes if not note.accepted]
+
+    @property
+    def summary(self) -> str:
+        """Such as "1 finding, 2 of 3 checks passed, 4 of 4 bars met"."""
+        verdict = self._run.verdict
+        bars = [gate.status for gate in self._run.gates if gate.status != "deferred"]
+        parts = [
+            self.count(len(verdict.findings), "finding") if verdict.findings else "",
+            f"{verdict.checks.passed} of {self.count(verdict.checks.total, 'check')} passed",
+            f"{bars.count('met')} of {self.count(len(bars), 'bar')} met" if bars else "",
+            f"{len(self.accepted)} accepted" if self.accepted else "",
+        ]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def scope(self) -> str:
+        """Such as "3 files changed since the merge base 1a2b3c4d with origin/main"."""
+        scope = self._run.scope
+        said = f"{self.count(len(scope.files), 'file')} changed" if scope.files else "No change"
+        if scope.base:
+            said += f" since the merge base {scope.base[:8]}"
+            said += f" with {scope.base_ref}" if scope.base_ref else ""
+        epic, number = self._run.verdict.epic_id, self._run.verdict.round
+        return f"Epic {epic}{f', round {number}' if number else ''}. {said}" if epic else said
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the plan has to say, and the checks that it left out."""
+        plan = self._run.plan
+        return [
+            *plan.notes,
+            *(f"{out.check_id} was left out: {out.reason}" for out in plan.left_out),
+        ]
+
+    def source(self, finding: Finding, context: int = 1) -> list[SourceLine]:
+        """The cited line and those around it. A line that holds a secret is not repeated."""
+        place = self.place(finding)
+        if not place.line or re.search(_SECRET_RULE, finding.rule or "", re.IGNORECASE):
+            return []
+        if place.path not in self._files:
+            self._files[place.path] = self._read(place.path)
+        lines = self._files[place.path]
+        if place.line > len(lines):
+            return []
+        numbers = range(max(1, place.line - context), min(len(lines), place.line + context) + 1)
+        texts = (lines[number - 1].decode("utf-8-sig", "replace") for number in numbers)
+        return [
+            SourceLine(number, self.text(text.expandtabs(4), _WIDEST_SOURCE), number == place.line)
+            for number, text in zip(numbers, texts, strict=True)
+        ]
+
+    def _read(self, name: str) -> list[bytes]:
+        if self._root is None:
+            return []
+        try:
+            path = Path(os.path.realpath(self._root / name))
+            inside = path.is_relative_to(os.path.realpath(self._root))
+            if not (inside and path.is_file() and path.stat().st_size <= TYPED_FILE_LIMIT):
+                return []
+            content = path.read_bytes()
+        except (OSError, ValueError):
+            return []
+        return [] if b"\0" in content else content.splitlines()
+
+    @staticmethod
+    def place(finding: Finding) -> Place:
+        path, _, line = finding.location.rpartition(":")
+        numbered = path and re.fullmatch("[0-9]{1,9}", line)
+        return Place(path, int(line) or None) if numbered else Place(finding.location)
+
+    @staticmethod
+    def accept_command(finding: Finding) -> str | None:
+        waiting = finding.acceptable and not finding.accepted
+        return f'validate accept {finding.fingerprint} --reason "..."' if waiting else None
+
+    @staticmethod
+    def text(foreign: str, limit: int = 4000) -> str:
+        """`foreign` fit to show. Secrets are masked now, before an escape or a cut hides them."""
+        shown = mask(plain_text(mask(foreign))).rstrip()
+        if not shown.isascii():
+            shown = re.sub(_INVISIBLE, lambda found: ascii(found[0])[1:-1], shown)
+        return shown if len(shown) <= limit else shown[: limit - 1] + "…"
+
+    @staticmethod
+    def count(number: int, noun: str) -> str:
+        return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+    @staticmethod
+    def duration(seconds: float) -> str:
+        return f"{seconds:.1f}s" if seconds < 60 else f"{seconds // 60:.0f}m{int(seconds % 60):02}s"
