@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from validate_core.records.evidence import Value
@@ -62,11 +63,20 @@ class Binding:
     rule: int | None
     #: One sentence, for `validate plan`.
     explanation: str
+    #: Every planned check that it depends on.
     checks: tuple[str, ...] = ()
     #: Test files or test ids.
     tests: tuple[str, ...] = ()
     measures: tuple[str, ...] = ()
     thresholds: tuple[Threshold, ...] = ()
+    #: The checks that the row is bound to by name. Each must pass.
+    answering: tuple[str, ...] = ()
+    #: Code spans that name no check. A check may yet report a measure or a test of that name.
+    names: tuple[str, ...] = ()
+    #: For each built-in measure that it may need, the planned checks that give it.
+    providers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Those among them that are commands with no report, and so have only an exit code.
+    unreported: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,77 @@
+"""The cards of `quality-gates.yaml`, each put on its row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from validate_core.gates.lens import with_unique_ids
+from validate_core.inputs.text import did_you_mean
+from validate_core.inputs.yaml_file import YamlNode
+from validate_core.records.bar import Bar, Card
+from validate_core.records.check import slug
+
+_KEYS = ("id", "dimension", "bar", "owner", "requires", "command", "measure", "threshold")
+_OWNERS: tuple[Literal["machine", "human"], ...] = ("machine", "human")
+
+
+def with_cards(bars: Sequence[Bar], cards: YamlNode) -> tuple[Bar, ...]:
+    """`cards` is the whole file. A card that finds no free row stands as a bar of its own."""
+    rows = [bar for bar in bars if bar.kind == "gate"]
+    for node in _card_nodes(cards):
+        card = _card(node)
+        title, text = node["dimension"].text(card.id), node["bar"].text("")
+        names = (slug(title), slug(card.id))
+        fitting = [row for name in names for row in rows if name in (slug(row.title), row.id)]
+        fitting = fitting or [row for row in rows if text and slug(row.text) == slug(text)]
+        free = [row for row in fitting if row.card is None]
+        if free:
+            row = next((row for row in free if slug(row.text) == slug(text)), free[0])
+            rows[rows.index(row)] = replace(row, card=card)
+        else:
+            rows.append(Bar(names[0] or names[1], "gate", title, text, card.location, card=card))
+    return with_unique_ids(rows) + tuple(bar for bar in bars if bar.kind != "gate")
+
+
+def _card_nodes(file: YamlNode) -> list[YamlNode]:
+    if file.is_list:
+        return file.items()
+    for holder in (file["content"], file):
+        if "gates" in holder.mapping():
+            return holder["gates"].items()
+    raise file.error("has no list of cards under `content.gates`")
+
+
+def _card(node: YamlNode) -> Card:
+    _refuse_misspelt_keys(node)
+    name = node["id"].text("") or node["dimension"].text("")
+    if not slug(name):
+        raise node.error("a card needs an `id` or a `dimension`")
+    timeout = node["timeout"].number(1800)
+    if timeout <= 0:
+        raise node["timeout"].error("`timeout` must be more than 0 seconds")
+    requires, review = node["requires"], node["review"]
+    return Card(
+        id=name,
+        location=node.place,
+        owner=node["owner"].choice(_OWNERS, "machine"),
+        command=node["command"].text("").strip() or None,
+        tool_bins=requires["tool_bins"].texts(),
+        install=requires["install"].text("").strip() or None,
+        measure=node["measure"].text("").strip() or None,
+        threshold=node["threshold"].text("").strip() or None,
+        timeout=timeout,
+        review=None if review.is_mapping else "; ".join(review.texts()) or None,
+    )
+
+
+def _refuse_misspelt_keys(node: YamlNode) -> None:
+    """Other tools keep keys of their own here, but a lost `threshold` would pass anything."""
+    import difflib
+
+    entries = node.mapping()
+    absent = [key for key in _KEYS if key not in entries]
+    for key, value in entries.items():
+        if key not in _KEYS and difflib.get_close_matches(key.lower(), absent, cutoff=0.85):
+            raise value.error(f"unknown key `{key}`; {did_you_mean(key, absent)}")

@@ -1,0 +1,167 @@
+"""One observed value against one demand, with the words that cite it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from validate_core.gates.demands import Demand
+from validate_core.gates.observations import Observation
+from validate_core.gates.quantities import converted, shown_beside, with_unit
+from validate_core.gates.targets import Limit, words_of
+from validate_core.gates.vocabulary import BUILT_IN, COUNTS, SCORES, canonical
+from validate_core.records.bar import Bar, Reading, Threshold
+from validate_core.records.evidence import FileCoverage
+from validate_core.records.result import Result
+
+_SHOWN = 10
+_FAILING = ("no", "false", "fail", "failed", "failing", "failure", "error")
+_EMPTY = ((), ("n", "a"), ("nan",), ("null",), ("unknown",), ("undefined",), ("skipped",), ("tbd",))
+
+
+class Answer(NamedTuple):
+    """What one piece of evidence says of a bar."""
+
+    status: Literal["met", "failed", "unmeasured"]
+    #: A few words for a table.
+    measured: str
+    #: Why it is not met. Its first line stands alone.
+    citation: str = ""
+    results: tuple[Result, ...] = ()
+    reading: Reading | None = None
+    #: The value is too high, not too low.
+    above: bool = False
+    #: Evidence is missing that more configuration would give.
+    needs_binding: bool = False
+
+
+def compare(observation: Observation, demand: Demand, bar: Bar) -> list[Answer]:
+    if demand.clause.problem:
+        return [Answer("unmeasured", "ambiguous", demand.clause.problem, observation.results)]
+    if not demand.limits:
+        return [affirmed(observation)]
+    return [_against(observation, limit, bar) for limit in demand.limits]
+
+
+def affirmed(observation: Observation) -> Answer:
+    """For a target with no number: any value will do but one that says no."""
+    measure, value, results = observation[:3]
+    words = words_of(str(value))
+    if words in _EMPTY:
+        return Answer(
+            "unmeasured", "no value", f'{measure} is "{value}", which is no value', results
+        )
+    met = words[0] not in _FAILING or (words[0] == "no" and len(words) > 1)
+    if measure == "sonar_gate":
+        met = words in (("ok",), ("pass",), ("passed",))
+    citation = f'{measure} is "{value}"'
+    return Answer(
+        "met" if met else "failed", str(value), citation, results, Reading(measure, value, met)
+    )
+
+
+def listed(lines: Sequence[str]) -> str:
+    """The first few of `lines`, to follow a headline."""
+    more = [f"and {len(lines) - _SHOWN} more"] if len(lines) > _SHOWN else []
+    return "".join(f"\n  {line}" for line in (*lines[:_SHOWN], *more))
+
+
+def _against(observation: Observation, limit: Limit, bar: Bar) -> Answer:
+    measure, results = observation.measure, observation.results
+    number = _in_unit_of(limit, observation, bar)
+    if isinstance(number, str):
+        citation = f'{measure} is "{observation.value}", {number}'
+        return Answer("unmeasured", str(observation.value), citation, results)
+    bound, unit = limit.quantity
+    met = limit.allows(number)
+    measured = with_unit(shown_beside(number, bound), unit or observation.named_unit)
+    if observation.ratio:
+        part, whole, noun = observation.ratio
+        measured = f"{measured} ({part} of {whole} {noun})" if whole else f"no {noun} to cover"
+    citation = f"{measure} is {measured}, and must be {limit}"
+    if not met:
+        citation += _shortfall(observation, limit) + listed(list(_places(observation)))
+    value = int(number) if number.denominator == 1 else float(number)
+    reading = Reading(measure, value, met, Threshold(limit.operator, float(bound), unit, measure))
+    above = number > bound or (number == bound and limit.operator == "<")
+    return Answer("met" if met else "failed", measured, citation, results, reading, above)
+
+
+def _in_unit_of(limit: Limit, observation: Observation, bar: Bar) -> Fraction | str:
+    """The observed number, or the end of a sentence on why it can't be compared."""
+    if not (amount := observation.amount):
+        return "which is not a number"
+    quantity, noun = amount
+    bound, unit = limit.quantity
+    measure, named_unit = observation.measure, observation.named_unit
+    disagree = f"whose unit doesn't agree with that of {limit}"
+    if noun and (
+        unit or not canonical([noun.lower()]) <= canonical(words_of(f"{bar.title} {bar.text}"))
+    ):
+        return disagree
+    if measure in BUILT_IN and (named_unit == "%" or measure in SCORES):
+        if not 0 <= quantity.number <= 100:
+            return "which is not between 0 and 100"
+        if not unit and 0 < bound <= 1:
+            return f"and {limit} is ambiguous: write it as a percentage"
+    if measure in COUNTS and unit and bound:
+        return disagree
+    if not unit and not bound:
+        return quantity.number
+    unit = unit or named_unit or ("%" if quantity.unit == "%" and bound > 1 else "")
+    number = converted(quantity._replace(unit=quantity.unit or named_unit), unit)
+    return disagree if number is None else number
+
+
+def _shortfall(observation: Observation, limit: Limit) -> str:
+    if not observation.ratio or limit.operator not in (">", ">="):
+        return ""
+    part, whole, noun = observation.ratio
+    needed = limit.quantity.number * whole / 100
+    enough = math.floor(needed) + 1 if limit.operator == ">" else math.ceil(needed)
+    if enough > whole:
+        return ""
+    if enough - part == 1:
+        noun = noun.removesuffix("es" if noun == "branches" else "s")
+    return f": {enough - part} more {noun} must {'pass' if 'test' in noun else 'be covered'}"
+
+
+def _places(observation: Observation) -> Iterator[str]:
+    for item in observation.diagnostics:
+        headline = item.message.strip().partition("\n")[0]
+        yield f"{item.place}: {item.rule} {headline}" if item.place else f"{item.rule} {headline}"
+    gaps = [(_gaps(file, observation.measure), file) for file in observation.files]
+    # The change's own files come first: they are the author's to mend.
+    for lines, file in sorted(
+        gaps, key=lambda gap: (not gap[1].changed, -len(gap[0]), gap[1].path)
+    ):
+        if lines:
+            yield f"{file.path}:{lines[0]}: not covered: {_ranges(lines)}"
+    for test in (test for result in observation.results for test in result.tests or ()):
+        counted = {
+            "tests_failed": test.failed,
+            "tests_passed_pct": test.failed,
+            "tests_skipped": test.outcome in ("skipped", "expected-failure"),
+            "tests_flaky": test.flaky,
+        }
+        if counted.get(observation.measure):
+            yield f"{test.place}: {test.id}" if test.place else test.id
+
+
+def _gaps(file: FileCoverage, measure: str) -> list[int]:
+    if measure == "branch_coverage_pct":
+        return sorted(line for line, taken, total in file.branches if taken < total)
+    return sorted(file.changed - file.covered if measure == "diff_coverage_pct" else file.missed)
+
+
+def _ranges(lines: Sequence[int]) -> str:
+    runs: list[list[int]] = []
+    for line in lines:
+        if runs and runs[-1][1] == line - 1:
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    texts = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:20]]
+    return ("line " if len(lines) == 1 else "lines ") + ", ".join(texts) + ", …" * (len(runs) > 20)

@@ -1,0 +1,151 @@
+"""The English that people put around a number in a bar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_LESS = "less|fewer|lower|smaller|shorter|lighter|cheaper|faster|quicker"
+_MORE = "more|greater|higher|larger|bigger|longer|heavier|slower|later|older"
+_COMPARISONS = (
+    rf"(?P<le><=|=<|≤|≦|⩽|\b(?:(?:{_LESS}) than|below|under) or equal to|\b(?:at|equal to) or "
+    rf"(?:below|under|(?:{_LESS}) than))"
+    rf"|(?P<ge>>=|=>|≥|≧|⩾|\b(?:(?:{_MORE}) than|above|over) or equal to|\b(?:at|equal to) or "
+    rf"(?:above|over|(?:{_MORE}) than)|\bmeets? or exceeds?)"
+    r"|(?P<most>\b(?:at (?:the )?most|up to|within|(?:an? )?(?:max|maximum|ceiling|cap|budget|limit)"
+    r"(?: of| is)?|(?:capped|limited) (?:at|to)))"
+    r"|(?P<least>\b(?:at (?:the )?least|(?:an? |at (?:an? )?)?(?:min|minimum|floor)(?: of| is)?))"
+    rf"|(?P<lt><|\b(?:(?:{_LESS}) than|under|below|beneath))"
+    rf"|(?P<gt>>|\b(?:(?:{_MORE}) than|over|above|beyond|exceed(?:s|ing)?|in excess of))"
+    r"|(?P<eq>==?|\b(?:exactly|equals?(?: to)?))"
+)
+OPERATORS: dict[str, Literal["<", "<=", ">", ">=", "=="]] = {
+    "le": "<=",
+    "most": "<=",
+    "ge": ">=",
+    "least": ">=",
+    "lt": "<",
+    "gt": ">",
+    "eq": "==",
+}
+#: The comparison that ends the text before a number, and the one that begins the text after it.
+COMPARISON = _pattern(rf"(?:{_COMPARISONS})[.:]? ?$")
+_ENDS = r"(?= ?$| (?:on|for|in|of|per|at)\b)"
+TRAILING = _pattern(
+    rf"(?P<least>\+|(?: \w+){{0,2}}? (?:or (?:{_MORE}|above|over)\b|(?:min|minimum|floor|at least){_ENDS}))"
+    rf"|(?P<most>(?: \w+){{0,2}}? (?:or (?:{_LESS}|below|under)\b"
+    rf"|(?:max|maximum|ceiling|budget|limit|cap|at most|tops){_ENDS}))"
+)
+#: Comparisons that never introduce a test's setting, as "under" and "over" may.
+FIRM = _pattern(r"at (the )?(most|least)|(a )?m(ax|in)")
+NEGATION = _pattern(
+    r"\b(?:no|not|never|none|nothing|cannot|without)\b(?!-)|n['’]t\b|!(?=$)"
+    r"|\b(?:fails?|blocks?|rejects?|alerts?)(?: the \w+)? (?:if|when)\b|^fails? $"
+)
+NONE = _pattern(r"\b(?:no|none|without(?: any)?|free (?:of|from))\b(?![-.])")
+UNFINISHED = _pattern(r"[<>≤≥]=? ?(?:$|[?_x]|n\b)|[≤≥]|^(?:tbd|tbc|todo)\b|^\?+$")
+PAIR_LINKS = ("-", "–", "—", "to", "through", "→", "±")
+MOVE = _pattern(
+    r"\b(reduc|cut|lower|drop|down|decreas|fall|shrink|rais|ris|increas|up|improv|grow|go)\w*\b"
+    r".*\bfrom $"
+)
+BREAK = _pattern(
+    r"[;()\[\]•·]|,(?!\d)|(?<!\bmin)(?<!\bmax)(?<!\bapprox)\.(?= |$)|\b(?:and|but|plus|while)\b"
+    r"| [&/+] | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )|(?<=[a-z%]),"
+)
+#: A clause that asks for nothing.
+REMARK = _pattern(
+    r"^(?:currently|was|now at|today|baseline|stretch|ideally|aim|up from|down from|e\.g|see)\b"
+    r"(?!.*[<>≤≥].*[<>≤≥])(?=.*\d)(?!.*\bmust\b)"
+    r"|^(?!.*\b(?:no|not|only|never)\b)(?:warnings?|skips?|notes?)(?: are)? "
+    r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$"
+)
+FORMULA = _pattern(r"[\w .%]{0,60}[<>≤≥]=? ?[-$]?\d[\w .,%/]{0,20}|\d[\d.,]* ?[a-z%]{0,7}")
+THE_BASELINE = _pattern(rf"({_COMPARISONS}) ?(?:the )?baseline\b")
+
+#: What ends the text before a number that describes the test: "for 5,000 rows".
+SETTING = _pattern(
+    r"(?:\b(?:for|on|at|with|across|per|in|of|after|during|from|to|every|each|using|given|since"
+    r"|by|last|first|past|all|the|an?|when|than|until|before)|@) $"
+)
+#: Those among them that may lead to the threshold itself: "stays at 99%".
+REACHES = _pattern(r"\b(?:at|in|of|to|by|than|with) $")
+LOAD = _pattern(
+    r" (?:concurrent|parallel|simultaneous|virtual|consecutive|(?:user|row|record|item|client"
+    r"|connection|request|run|sample|iteration|thread|worker|core|cpu|node|vu|order|file)s?)\b"
+)
+GLUED_BEFORE = _pattern(r"(?:[^\W\d]-|\w/|#|§ ?|\d:|\d{4}-(?:\d\d-)?)$")
+GLUED_AFTER = _pattern(r"[^\W\d]|-[^\W\d]|:\d|-\d\d-\d\d|\.x\b")
+VERSIONED = _pattern(
+    r"\b(?:wcag|tls|ssl|http|oauth|openapi|python|node|node\.js|java|jdk|net|go|ruby|php|react"
+    r"|angular|vue|chrome|firefox|safari|edge|ie|ios|android|windows|macos|ubuntu|postgres"
+    r"|postgresql|mysql|version|cvss|sarif|dss|asvs) $"
+)
+NUMBERED = _pattern(
+    r"\b(?:iso|iec|rfc|pep|soc|fips|nist|cwe|top|level|tier|phase|step|section|article|port|status"
+    r"|code|exits?|returns?|responds?|answers?|gets?|gives?|sprint|issue|ticket|gate|figure"
+    r"|(?:responds?|exits?|fails?|rejected) with|utf|sha|aes|rsa|v|sev|severity|priority) $"
+)
+PERCENTILE = _pattern(r"\bp\d\d+\b|\bpercentile\b")
+#: Words that name a quantity, where a sentence would have a subject and a verb.
+MEASURE_WORDS = word_set(
+    "latency time size rate score memory throughput duration count mean median average avg total "
+    "response peak must should be is stay stays keep kept of the no not never"
+)
+
+_RELATIVE_BEFORE = _pattern(r"(?:\bby|±|~|≈|\b(?:about|around|roughly|approx\.?|approximately)) ?$")
+_RELATIVE_AFTER = _pattern(
+    rf" (?:{_LESS}|{_MORE}|better|worse|reduction|improvement|increase|decrease|speedup)\b"
+    r"| (?:of|over|above|below|under|from|vs\.?) (?:the )?(?:baseline|main|today|before|previous)\b"
+)
+
+
+def is_relative(lead_in: str, first_character: str, after: str, stated: bool) -> bool:
+    """The number is a guess, or a change from a value that the bar doesn't give."""
+    if stated:
+        return bool(re.search(r"\b(baseline|previous)\b", after) and _RELATIVE_AFTER.match(after))
+    relative = _RELATIVE_BEFORE.search(lead_in) or _RELATIVE_AFTER.match(after)
+    return bool(relative) or first_character in "+-"
+
+
+_SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_AMOUNT = r"[$€£]?-?\d[\d,.]*(?: ?[^\s\d<>≤≥,;]{1,12})?"
+#: Other ways to say what the reader knows in one way.
+REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
+    (_pattern(r" ?(?:-+>|⟶|➜) ?"), " → "),
+    (_pattern(r"\+/?-"), "±"),
+    (_pattern(r"([<>]) ="), r"\1="),
+    (_pattern(r"\bzero\b(?!-)|\bnil\b"), "0"),
+    (_pattern(r"\bsub-?second\b"), "< 1 s"),
+    (_pattern(r"\bsub-(?=\d)"), "< "),
+    (_pattern(r"\bhalf an? (?=second|minute|hour)"), "0.5 "),
+    (_pattern(r"\b(under|within|than|most|below) an? (?=second|minute|hour|day)"), r"\1 1 "),
+    (
+        _pattern(
+            rf"(\b(?:least|most|than|under|within|exactly|below)|[<>≤≥=]) ({'|'.join(_SMALL)})\b"
+        ),
+        lambda match: f"{match[1]} {_SMALL.index(match[2].casefold())}",
+    ),
+    (_pattern(rf"\bbetween ({_AMOUNT}) and (?=[$€£]?-?\d)"), r"\1 to "),
+    (_pattern(r"(?<=[\d%s])\.{2,3}(?=\d)"), " to "),
+    (
+        _pattern(r"(?<![\w.-])(\d[\d,.]*(?: ?(?:%|[a-z]{1,3}))?) ?- ?(?=\d[\d,.]*(?![\d,.]*-))"),
+        r"\1 – ",
+    ),
+    (
+        _pattern(rf"(?<![\w.])({_AMOUNT}) ?(<=?|≤) ?([a-z][\w ]{{0,40}}?) ?(?=[<≤])"),
+        lambda match: f"{match[3]} {'>' if match[2] == '<' else '>='} {match[1]}; {match[3]} ",
+    ),
+    (_pattern(r" and (?=(?:above|up|over|below|under)(?:$|[,;.)]))"), " or "),
+    (_pattern(r" \((min|max|minimum|maximum)\)"), r" \1"),
+)

@@ -1,0 +1,300 @@
+"""A Bar or Target cell to clauses, each with the limits that it states."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from validate_core.gates import phrases
+from validate_core.gates.quantities import (
+    Found,
+    Quantity,
+    converted,
+    dimension,
+    find_quantities,
+    normalized,
+    unit_named,
+)
+from validate_core.inputs.markdown import split_code_spans
+
+Operator = Literal["<", "<=", ">", ">=", "=="]
+_COMPARE = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+}
+_OPPOSITE: dict[Operator, Operator] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "=="}
+#: How far from a number its comparison is looked for.
+_REACH = 120
+
+
+class Limit(NamedTuple):
+    operator: Operator
+    quantity: Quantity
+
+    def __str__(self) -> str:
+        sign = {"<=": "≤", ">=": "≥", "==": "="}.get(self.operator, self.operator)
+        return f"{sign} {self.quantity}"
+
+    def allows(self, number: Fraction) -> bool:
+        return bool(_COMPARE[self.operator](number, self.quantity.number))
+
+
+ZERO = Limit("<=", Quantity(Fraction(0)))
+
+
+class Clause(NamedTuple):
+    text: str
+    #: In lower case, less the numbers and comparisons that became limits.
+    words: tuple[str, ...]
+    limits: tuple[Limit, ...] = ()
+    #: Why the number that it states can't be compared.
+    problem: str = ""
+    #: It reads as a formula ("p95 < 200 ms"), not as a sentence that happens to hold a number.
+    terse: bool = False
+
+    @property
+    def states_number(self) -> bool:
+        return bool(self.limits or self.problem)
+
+
+class _Claim(NamedTuple):
+    """A number that may be a threshold, with the span of its whole phrase."""
+
+    start: int
+    end: int
+    limits: tuple[Limit, ...] = ()
+    problem: str = ""
+    #: 3: a sign or comparing words. 2: a bare number. 1: a threshold only if nothing else is.
+    strength: int = 3
+
+
+def read_target(text: str, baseline: str = "", title: str = "") -> tuple[Clause, ...]:
+    """The clauses of a cell. `baseline` gives bare numbers a direction; it or `title`, a unit."""
+    reader = _Reader(_prose(baseline), title)
+    pieces = [piece.strip() for piece in phrases.BREAK.split(reader.spelled_out(_prose(text)))]
+    pieces = [piece for piece in pieces if piece and not phrases.REMARK.search(piece)]
+    claims = [reader.claims(piece) for piece in pieces]
+    if any(claim.strength > 1 for some in claims for claim in some):
+        claims = [[claim for claim in some if claim.strength > 1] for some in claims]
+    return tuple(
+        clause
+        for piece, some in zip(pieces, claims, strict=True)
+        for clause in _clauses(piece, some)
+        if clause.words or clause.states_number
+    )
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _prose(cell: str) -> str:
+    """Digits in code name things, unless the code is itself a number or a comparison."""
+    parts = split_code_spans(cell)
+    parts[1::2] = [
+        code if phrases.FORMULA.fullmatch(code) else "_" + "_".join(words_of(code))
+        for code in parts[1::2]
+    ]
+    return normalized("".join(parts))
+
+
+def _clauses(piece: str, claims: Sequence[_Claim]) -> Iterator[Clause]:
+    if not claims:
+        if none := phrases.NONE.search(piece):
+            claims = [_Claim(none.start(), none.end(), (ZERO,))]
+        else:
+            unfinished = phrases.UNFINISHED.search(piece)
+            problem = f'"{piece}" gives no number to compare with' if unfinished else ""
+            yield Clause(piece, words_of(piece), (), problem, bool(problem))
+            return
+    # Each subject stands before its number ("p95 < 1 s p99 < 2 s") or each after it.
+    cuts = (
+        [claim.end for claim in claims[:-1]] if claims[0].start else [c.start for c in claims[1:]]
+    )
+    for claim, start, end in zip(claims, [0, *cuts], [*cuts, len(piece)], strict=True):
+        before, after = words_of(piece[start : claim.start]), words_of(piece[claim.end : end])
+        signed = re.search("[<>≤≥=]", piece[claim.start : claim.end])
+        terse = bool(signed) or not before or set(before) <= phrases.MEASURE_WORDS
+        terse = terse or bool(phrases.PERCENTILE.search(" ".join(before + after)))
+        yield Clause(piece[start:end].strip(), before + after, claim.limits, claim.problem, terse)
+
+
+class _Reader:
+    def __init__(self, baseline: str, title: str) -> None:
+        self.baseline = baseline
+        self.baselines = [
+            found
+            for found in find_quantities(baseline)
+            if found.quantity and not _is_name(baseline, found) and not _is_setting(baseline, found)
+        ]
+        in_title = re.search(r"[(\[]\s*(?:in )?([^()\[\]]{1,20})[)\]]", title)
+        self.title_unit = unit_named(in_title[1].strip()) if in_title else ""
+
+    def spelled_out(self, text: str) -> str:
+        if len(self.baselines) == 1:
+            text = phrases.THE_BASELINE.sub(rf"\g<1> {self.baselines[0].quantity}", text)
+        for pattern, replacement in phrases.REWRITES:
+            text = pattern.sub(replacement, text)
+        return text
+
+    def claims(self, piece: str) -> list[_Claim]:
+        numbers = find_quantities(piece)
+        claims: list[_Claim] = []
+        for found, following in zip(numbers, [*numbers[1:], None], strict=False):
+            if (claims and found.start < claims[-1].end) or _is_name(piece, found):
+                continue
+            claim = following and self._pair(piece, found, following)
+            if claim := claim or self._single(piece, found, claims):
+                claims.append(claim)
+        strongest = max((claim.strength for claim in claims), default=0)
+        claims = [claim for claim in claims if claim.strength == strongest]
+        if strongest < 3 and len(claims) > 1:
+            problem = f'it is ambiguous which number in "{piece}" is the threshold'
+            return [claims[0]._replace(limits=(), problem=problem)]
+        return claims
+
+    def _pair(self, piece: str, first: Found, second: Found) -> _Claim | None:
+        """A range, or a move from one number to another."""
+        link = piece[first.end : second.start].strip().lower()
+        if not (first.quantity and second.quantity) or link not in phrases.PAIR_LINKS:
+            return None
+        unit = second.quantity.unit or first.quantity.unit or self.title_unit
+        one, other = converted(first.quantity, unit), second.quantity.number
+        if _is_setting(piece, first._replace(end=second.end)) and dimension(unit) != "time":
+            return _Claim(first.start, second.end, strength=0)
+        claim = _Claim(first.start, second.end)
+        before = piece[: first.start][-_REACH:]
+        if one is None or phrases.COMPARISON.search(before.removesuffix("within ")):
+            return claim._replace(problem=f'the range in "{piece}" is ambiguous')
+        if link == "±":
+            spread = other
+            if unit == "%" != first.quantity.unit:
+                unit, one = first.quantity.unit, first.quantity.number
+                spread = one * other / 100
+            one, other = one - spread, one + spread
+        elif link == "→" or (link == "to" and phrases.MOVE.search(before)):
+            return claim._replace(
+                limits=(Limit("<=" if other < one else ">=", Quantity(other, unit)),)
+            )
+        if one > other:
+            return claim._replace(problem=f'the range in "{piece}" runs backwards')
+        return claim._replace(
+            limits=(Limit(">=", Quantity(one, unit)), Limit("<=", Quantity(other, unit)))
+        )
+
+    def _single(self, piece: str, found: Found, earlier: Sequence[_Claim]) -> _Claim | None:
+        start = max(found.start - _REACH, earlier[-1].end if earlier else 0)
+        before, after = piece[start : found.start], piece[found.end :][:_REACH]
+        leading, trailing = phrases.COMPARISON.search(before), phrases.TRAILING.match(after)
+        stated = leading or trailing
+        claim = _Claim(
+            start + leading.start() if leading else found.start,
+            found.end + (trailing.end() if trailing and not leading else 0),
+        )
+        lead_in = piece[start : claim.start]
+        quantity = found.quantity
+        if strength := _strength(piece, found, lead_in, leading, bool(stated), earlier):
+            claim = claim._replace(strength=strength)
+        else:
+            return None
+        if quantity is None:
+            typed = piece[found.start : found.end]
+            return claim._replace(problem=f'the number "{typed}" is ambiguous; write 1,500 or 1.5')
+        if phrases.is_relative(lead_in, piece[found.start], after, bool(stated)):
+            problem = f'"{piece}" is ambiguous; state the value to reach, such as "≤ 200 ms"'
+            return claim._replace(problem=problem)
+        baseline = self._baseline_for(quantity, piece)
+        unit = quantity.unit or self.title_unit or (baseline.unit if baseline else "")
+        quantity = quantity._replace(unit=unit)
+        if stated:
+            sign = phrases.OPERATORS[stated.lastgroup or ""]
+            negated = len(phrases.NEGATION.findall(lead_in)) % 2 if leading else 0
+            if negated and sign == "==":
+                return claim._replace(problem=f'"{piece}" is neither a floor nor a ceiling')
+            if negated and stated.lastgroup in ("lt", "gt", "le", "ge"):
+                if no := phrases.NEGATION.search(lead_in[-6:]):
+                    claim = claim._replace(start=claim.start - len(lead_in[-6:]) + no.start())
+                sign = _OPPOSITE[sign]
+            return claim._replace(limits=(Limit(sign, quantity),))
+        if direction := _direction(quantity, baseline, lead_in):
+            return claim._replace(limits=(Limit(direction, quantity),))
+        problem = (
+            f'the direction of "{quantity}" is ambiguous; write "≤ {quantity}" or "≥ {quantity}"'
+        )
+        return claim._replace(problem=problem)
+
+    def _baseline_for(self, quantity: Quantity, piece: str) -> Quantity | None:
+        """Of several baselines, the one in this dimension, or after a word of this clause."""
+        fitting = [
+            found
+            for found in self.baselines
+            if found.quantity
+            and (not quantity.unit or converted(found.quantity, quantity.unit) is not None)
+        ]
+        if len(fitting) > 1:
+            words = set(words_of(piece))
+            named = [f for f in fitting if words & set(words_of(self.baseline[: f.start])[-1:])]
+            fitting = named or fitting[:1]
+        return fitting[0].quantity if fitting else None
+
+
+def _direction(quantity: Quantity, baseline: Quantity | None, lead_in: str) -> Operator | None:
+    before = converted(baseline, quantity.unit) if baseline else None
+    if quantity.number == 0 and (before is None or before >= 0):
+        return "<="
+    if before is not None and before != quantity.number:
+        return "<=" if before > quantity.number else ">="
+    if dimension(quantity.unit) == "time" and re.search(r"\bin $", lead_in, re.IGNORECASE):
+        return "<="
+    return ">=" if quantity.unit == "%" else None
+
+
+def _strength(
+    piece: str,
+    found: Found,
+    lead_in: str,
+    leading: re.Match[str] | None,
+    stated: bool,
+    earlier: Sequence[_Claim],
+) -> int:
+    """How surely a number is a threshold, as `_Claim.strength`; 0 if it is a test's setting."""
+    unit = found.quantity.unit if found.quantity else ""
+    is_zero = found.quantity is not None and found.quantity.number == 0
+    signed = bool(leading and not leading[0][0].isalpha())
+    settled = [claim for claim in earlier if claim.strength == 3]
+    counts_load = not unit and phrases.LOAD.match(piece, found.end)
+    if settled and (not signed or phrases.SETTING.search(lead_in) or settled[-1].limits == (ZERO,)):
+        return 3 if leading and phrases.FIRM.match(leading[0]) and not counts_load else 0
+    if stated:
+        loose = leading and leading[0].lower().startswith(("under", "over", "up to"))
+        return 1 if (counts_load and loose) or (not unit and phrases.SETTING.search(lead_in)) else 3
+    if is_zero:
+        return 3
+    if phrases.SETTING.search(lead_in):
+        return 1 if unit and phrases.REACHES.search(lead_in) else 0
+    return 1 if counts_load else 2
+
+
+def _is_name(text: str, found: Found) -> bool:
+    """Digits such as those of "WCAG 2.1", "SHA-256", "5xx", "95th" or a date."""
+    before, after = text[max(0, found.start - 40) : found.start], text[found.end :][:40]
+    if phrases.COMPARISON.search(before):
+        return bool(phrases.VERSIONED.search(phrases.COMPARISON.sub("", before)))
+    if phrases.GLUED_BEFORE.search(before) or phrases.GLUED_AFTER.match(after):
+        return True
+    if found.quantity is None:
+        return text.count(".", found.start, found.end) > 1
+    if text[found.start : found.end] == "24/7":
+        return True
+    named = phrases.VERSIONED.search(before) or phrases.NUMBERED.search(before)
+    return bool(named) and not found.quantity.unit
+
+
+def _is_setting(text: str, found: Found) -> bool:
+    return bool(phrases.SETTING.search(text[max(0, found.start - 40) : found.start]))

@@ -1,0 +1,164 @@
+"""The one way to read markdown: as GitHub renders it, with the line of every part.
+
+All text is plain, with code spans kept in backticks. Comments give nothing, and a fenced block
+gives only a `Fence`. Lines count from 1, and `end_line` is a part's last line.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from validate_core.errors import InputError
+from validate_core.records.check import slug
+
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
+
+
+class Paragraph(NamedTuple):
+    text: str
+    line: int
+    end_line: int
+    #: Of `**Label:** value`. With no bold label, `label` is empty and `value` is the text.
+    label: str = ""
+    value: str = ""
+
+
+class Fence(NamedTuple):
+    language: str
+    content: str
+    #: The line of the opening fence.
+    line: int
+    end_line: int
+
+
+class Link(NamedTuple):
+    """A link or an image."""
+
+    text: str
+    target: str
+    line: int
+
+
+class Bullet(NamedTuple):
+    """A list item. Its lines include those of its children."""
+
+    text: str
+    line: int
+    end_line: int
+    #: Of `**Label:** value`, `**Label**: value` or `Label: value`; else empty, and the text.
+    label: str = ""
+    value: str = ""
+    #: Its task box; None if it has none.
+    checked: bool | None = None
+    children: tuple[Bullet, ...] = ()
+    fences: tuple[Fence, ...] = ()
+
+
+class Row(NamedTuple):
+    cells: tuple[str, ...]
+    line: int
+    #: It was typed with more cells than the header has, so GitHub drops its end.
+    cut: bool = False
+
+    def cell(self, column: int | None) -> str:
+        return "" if column is None else self.cells[column]
+
+
+class Table(NamedTuple):
+    name: str
+    headers: tuple[str, ...]
+    line: int
+    end_line: int
+    #: Blank and cut rows too.
+    all_rows: tuple[Row, ...]
+
+    def column(self, *aliases: str) -> int | None:
+        """The place of the column with the first of these names that the table has."""
+        whole = [slug(header) or header for header in self.headers]
+        bare = [slug(header.partition("(")[0]) for header in self.headers]
+        for alias in aliases:
+            wanted = slug(alias) or alias
+            headers = whole if wanted in whole else bare
+            if headers.count(wanted) > 1:
+                raise InputError(f"the table has two `{alias}` columns", self.name, self.line)
+            if wanted in headers:
+                return headers.index(wanted)
+        return None
+
+    def rows(self) -> tuple[Row, ...]:
+        """The rows that say something. A row that GitHub would cut is an InputError."""
+        for row in self.all_rows:
+            if row.cut:
+                cause = (
+                    f"this row has more cells than the {len(self.headers)} of its header, so its "
+                    "end would be lost; write a `|` inside a cell as `\\|`, even in code"
+                )
+                raise InputError(cause, self.name, row.line)
+        return tuple(row for row in self.all_rows if "".join(row.cells).strip("-–—….: "))
+
+
+@dataclass
+class Section:
+    """A heading and what stands under it. The lists hold its own parts, not its subsections'."""
+
+    level: int
+    title: str
+    line: int
+    end_line: int = 0
+    subsections: list[Section] = field(default_factory=list)
+    paragraphs: list[Paragraph] = field(default_factory=list)
+    bullets: list[Bullet] = field(default_factory=list)
+    fences: list[Fence] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    rendered_tables: list[Table] = field(default_factory=list)
+    #: For each place that was typed as table rows, but isn't rendered as any.
+    broken_tables: list[InputError] = field(default_factory=list)
+
+    def tables(self) -> tuple[Table, ...]:
+        """Its own tables. Rows that fell out of a table are an InputError."""
+        if self.broken_tables:
+            raise self.broken_tables[0]
+        return tuple(self.rendered_tables)
+
+    def walk(self) -> Iterator[Section]:
+        """Itself, then all sections below it, in the order of the file."""
+        yield self
+        for section in self.subsections:
+            yield from section.walk()
+
+    def find(self, *titles: str) -> tuple[Section, ...]:
+        """The sections, at any depth, whose title begins with the words of one of `titles`."""
+        starts = tuple(f"{slug(title)}-" for title in titles)
+        return tuple(found for found in self.walk() if f"{slug(found.title)}-".startswith(starts))
+
+    def labelled(self, *labels: str) -> Bullet | None:
+        """Its first bullet with one of these labels, in any letter case."""
+        wanted = set(map(slug, labels))
+        return next((bullet for bullet in self.bullets if slug(bullet.label) in wanted), None)
+
+
+class Document(Section):
+    """A whole file: the section of level 0, whose own parts stand before any heading."""
+
+
+def parse_markdown(text: str, name: str) -> Document:
+    """Read `text`. Errors call it `name`."""
+    from validate_core.inputs.markdown_blocks import build_document
+
+    return build_document(text, name)
+
+
+def code_spans(text: str) -> tuple[str, ...]:
+    """The content of each code span in a text that this module gave."""
+    return tuple(split_code_spans(text)[1::2])
+
+
+def split_code_spans(text: str) -> list[str]:
+    """Prose and code by turns, beginning and ending with prose."""
+    parts = _CODE_SPAN.split(text)
+    del parts[1::3]
+    parts[1::2] = [code.strip() for code in parts[1::2]]
+    return parts

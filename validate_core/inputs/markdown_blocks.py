@@ -1,0 +1,255 @@
+"""markdown-it's tokens to a `Document`. Imported only when there is markdown to read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from validate_core.errors import InputError
+from validate_core.inputs.markdown import (
+    Bullet,
+    Document,
+    Fence,
+    Link,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
+from validate_core.inputs.text import NESTING_LIMIT
+
+_TOO_DEEP = f"nested deeper than the limit of {NESTING_LIMIT} levels"
+_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?---[ \t]*(?:\n|\Z)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_PIPE = re.compile(r"(?<!\\)\|")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)", re.IGNORECASE)
+_HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{1,500}?)</h\1>", re.IGNORECASE)
+_TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
+_PLAIN_LABEL = re.compile(r"([^:`\n]{1,60}):(?:\s+|$)")
+# Any other tag, such as <port>, was meant as text.
+_TAG_TEXT = {"br": "; ", "code": "`", "tt": "`", "li": "; "} | dict.fromkeys(
+    ("a", "b", "i", "u", "p", "em", "strong", "span", "div", "small", "sub", "kbd", "img", "ul"), ""
+)
+
+
+def build_document(text: str, name: str) -> Document:
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    # The parser drops what is past its limit without a word, and a list takes two of its levels.
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * NESTING_LIMIT + 10})
+    try:
+        tokens = parser.enable(["table", "strikethrough"]).parse(text)
+    except RecursionError:
+        raise InputError(_TOO_DEEP, name) from None
+    _check_nesting(tokens, name)
+    builder = _Builder(text.removesuffix("\n").split("\n"), name)
+    for token in tokens:
+        # Inline parts stay flat tokens: their nesting has no bound.
+        token.meta["parts"], token.children = token.children or [], None
+    builder.add_blocks(Node(tokens).children)
+    return builder.document
+
+
+def _check_nesting(tokens: Sequence[Token], name: str) -> None:
+    depth = 0
+    for token in tokens:
+        if token.tag in ("blockquote", "ul", "ol"):
+            depth += token.nesting
+            if depth > NESTING_LIMIT:
+                raise InputError(_TOO_DEEP, name, token.map[0] + 1 if token.map else None)
+
+
+class _Builder:
+    def __init__(self, lines: list[str], name: str) -> None:
+        self.lines = lines
+        self.name = name
+        self.document = Document(0, "", 1, len(lines))
+        self.open: list[Section] = [self.document]
+
+    @property
+    def section(self) -> Section:
+        return self.open[-1]
+
+    def add_blocks(self, nodes: Sequence[Node], in_bullet: bool = False) -> list[Bullet]:
+        """File each block under its section; the bullets inside a bullet are returned instead."""
+        bullets: list[Bullet] = []
+        for node in nodes:
+            if node.type == "heading":
+                self._open_section(int(node.tag[1]), _text(node), self._span(node)[0])
+                self.section.links += _links(node, self._span(node)[0])
+            elif node.type in ("bullet_list", "ordered_list"):
+                holder = bullets if in_bullet else self.section.bullets
+                holder.extend([self._bullet(item) for item in node.children])
+            elif node.type == "blockquote":
+                bullets += self.add_blocks(node.children, in_bullet)
+            elif node.type == "table":
+                self._add_table(node)
+            elif node.type == "fence":
+                self.section.fences.append(self._fence(node))
+            elif node.type == "html_block":
+                self._add_html(node)
+            elif node.type == "paragraph":
+                self._add_paragraph(node, in_bullet)
+        return bullets
+
+    def _span(self, node: Node) -> tuple[int, int]:
+        start, end = node.map or (0, 1)
+        end = min(end, len(self.lines))
+        while end > start + 1 and not self.lines[end - 1].strip():
+            end -= 1
+        return start + 1, end
+
+    def _open_section(self, level: int, title: str, line: int) -> None:
+        while self.section.level >= level:
+            self.open.pop().end_line = line - 1
+        section = Section(level, title, line, len(self.lines))
+        self.section.subsections.append(section)
+        self.open.append(section)
+
+    def _fence(self, node: Node) -> Fence:
+        return Fence("".join(node.info.split()[:1]), node.content, *self._span(node))
+
+    def _bullet(self, item: Node) -> Bullet:
+        paragraphs = [node for node in item.children if node.type == "paragraph"]
+        text = "\n".join(map(_text, paragraphs))
+        checked = None
+        if box := _TASK_BOX.match(text):
+            checked, text = box[1] != " ", text[box.end() :]
+        label, value = _bold_label(paragraphs[0], text) if paragraphs else ("", text)
+        if not label and (plain := _PLAIN_LABEL.match(text)):
+            label, value = plain[1].strip(), text[plain.end() :]
+        children = tuple(self.add_blocks(item.children, in_bullet=True))
+        fences = tuple(self._fence(node) for node in item.children if node.type == "fence")
+        return Bullet(text, *self._span(item), label, value, checked, children, fences)
+
+    def _add_paragraph(self, node: Node, in_bullet: bool) -> None:
+        line, end_line = self._span(node)
+        self.section.links += _links(node, line)
+        self._find_stray_rows(node.children[0].content, line)
+        if not in_bullet:
+            text = _text(node)
+            paragraph = Paragraph(text, line, end_line, *_bold_label(node, text))
+            self.section.paragraphs.append(paragraph)
+
+    def _add_html(self, node: Node) -> None:
+        line = self._span(node)[0]
+        shown = _without_comments(node.content)
+        if heading := _HTML_HEADING.match(shown.strip()):
+            self._open_section(int(heading[1]), re.sub("<[^<>]*>", "", heading[2]).strip(), line)
+        if "<table" in shown.lower():
+            self._broken("an HTML table can't be read; write it as a markdown table", line)
+        if not shown.lstrip().lower().startswith("<pre"):
+            self._find_stray_rows(shown, line)
+
+    def _add_table(self, node: Node) -> None:
+        line, end_line = self._span(node)
+        header, *body = [row for part in node.children for row in part.children]
+        width = len(header.children)
+        rows = []
+        for row in body:
+            number = self._span(row)[0]
+            typed = _cells(_without_comments(self.lines[number - 1]))
+            rows.append(Row(tuple(map(_text, row.children)), number, any(typed[width:])))
+            self.section.links += [link for cell in row.children for link in _links(cell, number)]
+        headers = tuple(map(_text, header.children))
+        self.section.rendered_tables.append(Table(self.name, headers, line, end_line, tuple(rows)))
+        following = _without_comments("".join(self.lines[end_line : end_line + 1]))
+        if len(cells := _cells(following)) > 1 and any(cells):
+            cause = "this row is not part of the table above; begin it with `|`, not indented"
+            self._broken(cause, end_line + 1)
+
+    def _find_stray_rows(self, source: str, first_line: int) -> None:
+        widths = [len(table.headers) for table in self.section.rendered_tables[-1:]]
+        lines = _without_comments(source).split("\n")
+        for number, typed in enumerate(lines, first_line):
+            if "|" in typed and "-" in typed and not typed.strip("|-: \t"):
+                cause = "this is not rendered as a table: the `---` row needs one cell for each "
+                return self._broken(cause + "of the header's, and a blank line above both", number)
+        for number, typed in enumerate(lines, first_line):
+            cells = _cells(re.sub("`[^`]*`", "code", typed))
+            fits = typed.lstrip().startswith("|") or len(cells) in widths
+            if fits and len(cells) > 1 and any(cells):
+                cause = "this row is in no table; a table needs a header and a `---` row, "
+                return self._broken(cause + "and ends at a blank line or a comment", number)
+        return None
+
+    def _broken(self, cause: str, line: int) -> None:
+        self.section.broken_tables.append(InputError(cause, self.name, line))
+
+
+def _without_comments(source: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+
+
+def _cells(line: str) -> list[str]:
+    cells = [cell.strip() for cell in _PIPE.split(line.lstrip("> \t").rstrip())]
+    return cells[not cells[0] : len(cells) - (not cells[-1])]
+
+
+def _parts(node: Node) -> list[Token]:
+    return list(node.children[0].meta["parts"]) if node.children else []
+
+
+def _text(node: Node) -> str:
+    """Struck-out words are left out, unless they are all there is."""
+    parts = _parts(node)
+    return _join(list(_unstruck(parts))) or _join(parts)
+
+
+def _unstruck(parts: Sequence[Token]) -> Iterator[Token]:
+    depth = 0
+    for part in parts:
+        tag = _TAG.match(part.content) if part.type == "html_inline" else None
+        if tag and tag[2].lower() in ("s", "del", "strike"):
+            depth += -1 if tag[1] else 1
+        elif part.tag == "s":
+            depth += part.nesting
+        elif depth <= 0:
+            yield part
+
+
+def _join(parts: Sequence[Token]) -> str:
+    return "".join(map(_part_text, parts)).strip().strip(";").strip()
+
+
+def _part_text(part: Token) -> str:
+    if part.type == "code_inline":
+        ticks = "`" * (1 + max(map(len, re.findall("`+", part.content)), default=0))
+        pad = " " if len(ticks) > 1 else ""
+        return f"{ticks}{pad}{part.content}{pad}{ticks}"
+    if part.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if part.type == "html_inline":
+        tag = _TAG.match(part.content)
+        return _TAG_TEXT.get(tag[2].lower(), part.content) if tag else ""
+    return re.sub("[\u200b\u2060\ufeff\u00ad]", "", part.content)
+
+
+def _bold_label(paragraph: Node, text: str) -> tuple[str, str]:
+    parts = _parts(paragraph)
+    kinds = [part.type for part in parts]
+    if "strong_open" in kinds:
+        bold = _join(parts[kinds.index("strong_open") : kinds.index("strong_close")])
+        rest = text.removeprefix(bold).lstrip()
+        if bold and text.startswith(bold) and (bold[-1] in ":：" or rest.startswith((":", "："))):
+            return bold.rstrip(":： "), rest if bold[-1] in ":：" else rest[1:].lstrip()
+    return "", text
+
+
+def _links(node: Node, line: int) -> Iterator[Link]:
+    parts = _parts(node)
+    start = 0
+    for index, part in enumerate(parts):
+        if part.type == "link_open":
+            start = index
+        elif part.type == "link_close":
+            yield Link(_join(parts[start:index]), unquote(str(parts[start].attrs["href"])), line)
+        elif part.type == "image":
+            yield Link(part.content, unquote(str(part.attrs["src"])), line)
+        line += part.type in ("softbreak", "hardbreak")
