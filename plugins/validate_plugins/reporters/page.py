@@ -1,0 +1,104 @@
+"""`report.html`: one page that needs no other file and no network."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from validate_core.api import InputError, Outline, Run, read_bytes, write_text
+from validate_plugins.reporters import drawing
+
+MOST_FINDINGS = 1000
+MOST_NOTES = 200
+MOST_IMAGE_BYTES = 20_000_000
+_HERE = Path(__file__).parent
+_IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+
+
+class Screenshot(NamedTuple):
+    check_id: str
+    name: str
+    #: A data address; None if the image is missing or would make the page too large.
+    address: str | None
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling costs more than all the reports together, so it is kept as Python keeps its own."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def write(run: Run, root: Path, path: Path) -> None:
+    outline = Outline(run, root)
+    script = (_HERE / "page.js").read_text(encoding="utf-8")
+    before = {finding.fingerprint for finding in run.previous or ()}
+    now = {finding.fingerprint for finding in (*run.verdict.findings, *outline.accepted)}
+    spans, seconds = drawing.timeline(run.results)
+    page = _template().render(
+        run=run,
+        outline=outline,
+        gauges=drawing.gauges,
+        spans=spans,
+        seconds=seconds,
+        before=before,
+        stayed=sum(finding.fingerprint in before for finding in run.verdict.findings),
+        fixed=[finding for finding in run.previous or () if finding.fingerprint not in now],
+        screenshots=_screenshots(run, path.parent),
+        most_findings=MOST_FINDINGS,
+        most_notes=MOST_NOTES,
+        style=Markup((_HERE / "page.css").read_text(encoding="utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    write_text(path, page)
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE),
+        bytecode_cache=_CompiledTemplates(str(_HERE / "__pycache__")),
+        autoescape=True,
+        finalize=_shown,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html")
+
+
+def _shown(value: object) -> object:
+    """Every text that the page prints passes through here, so none can be forgotten."""
+    return Outline.text(value, 8000) if type(value) is str else value
+
+
+def _screenshots(run: Run, out: Path) -> list[Screenshot]:
+    shots = []
+    room = MOST_IMAGE_BYTES
+    for result in run.results:
+        for name in result.attachments:
+            if name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp")):
+                content = _attachment(out, name, room)
+                room -= len(content)
+                shots.append(Screenshot(result.check_id, Path(name).stem, _address(content)))
+    return shots
+
+
+def _attachment(out: Path, name: str, room: int) -> bytes:
+    path = (out / name).resolve()
+    try:
+        return read_bytes(path, name, room) if path.is_relative_to(out.resolve()) else b""
+    except InputError:
+        return b""
+
+
+def _address(content: bytes) -> str | None:
+    kind = next((kind for start, kind in _IMAGES.items() if content.startswith(start)), None)
+    return kind and Markup(f"data:image/{kind};base64,{base64.b64encode(content).decode()}")

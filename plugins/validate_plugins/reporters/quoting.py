@@ -1,0 +1,70 @@
+"""Foreign text in markdown, where GitHub and GitLab will show it and do nothing else.
+
+Escapes are not enough: both look for mentions and references after rendering, and skip only code.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+
+from validate_core.api import Outline
+
+_BREAK = "\u200b"
+_HARMLESS_WORD = re.compile(
+    r"\(?(?:<(?![^\d=])|[>≤≥])?=?(?:[^\W_]+(?:[-_./',][^\W_]+)*%?)?[).,;:]*"
+)
+_LINKED = re.compile(r"www\.|\bGH-\d|\b[0-9a-f]{7,}\b|\b[A-Z][A-Z0-9_]+-\d", re.IGNORECASE)
+# GitLab finds these in the raw text, code or not.
+_CLOSING = re.compile(
+    r"\b(?:clos|fix|resolv|implement)[a-z]{0,3}"
+    r"(?=:?\s{0,9}(?:issues?\s{1,9})?(?:[\w./-]{0,200}#\d|https?://|\[issue:|[a-z]\w{0,40}-\d))",
+    re.IGNORECASE,
+)
+
+
+def code(text: str, limit: int = 1000) -> str:
+    """`text` as one code span."""
+    line = _defused(Outline.text(text, limit)).replace("\n", "\\n")
+    ticks = _fence(line, 1)
+    pad = " " if "`" in line else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}" if line.strip() else ""
+
+
+def prose(text: str, limit: int = 500) -> str:
+    """`text` on one line, with each word that could act set as code. Never start a line with it."""
+    pieces: list[str] = []
+    parts = re.split(r"(?<!\S)`([^`]+)`(?!\w)", _defused(Outline.text(text, limit)))
+    for number, part in enumerate(parts):
+        if number % 2:
+            pieces.append(code(" ".join(part.split())))
+            continue
+        for harmless, words in itertools.groupby(part.split(), _is_harmless):
+            pieces.append(" ".join(words) if harmless else code(" ".join(words)))
+    return re.sub(r"` (?=[.,;:](?: [^`]*)?$)", "`", " ".join(filter(None, pieces)))
+
+
+def block(text: str, indent: int) -> str:
+    """`text` as a code block. The indent keeps its lines from being taken for quick actions."""
+    body = _defused(text)
+    fence = _fence(body, 3)
+    return "\n".join(" " * indent + line for line in (f"{fence}text", *body.split("\n"), fence))
+
+
+def row(*cells: str) -> str:
+    """A table's row, of cells that are already quoted."""
+    escaped = (cell.replace("\\|", f"\\{_BREAK}|").replace("|", "\\|") for cell in cells)
+    return f"| {' | '.join(escaped)} |"
+
+
+def _is_harmless(word: str) -> bool:
+    return bool(_HARMLESS_WORD.fullmatch(word)) and not _LINKED.search(word)
+
+
+def _defused(text: str) -> str:
+    # Renderers give up on very long runs of backticks, so no fence could enclose one.
+    return re.sub("`{8}(?=`)", rf"\g<0>{_BREAK}", _CLOSING.sub(rf"\g<0>{_BREAK}", text))
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
