@@ -1,0 +1,69 @@
+"""Runs coverage.py in this process. The project's settings are applied later, to the report."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import re
+import sys
+import warnings
+from typing import Any, NoReturn
+
+from .plan import PLAN
+
+_QUIET = ["no-data-collected", "already-imported", "trace-changed", "no-ctracer", "no-sysmon"]
+
+
+def load(side: list[str]) -> Any:
+    """The project's coverage.py, or the one that was lent to it."""
+    sys.path += side
+    try:
+        return __import__("coverage")
+    finally:
+        sys.path[:] = [folder for folder in sys.path if folder not in side]
+
+
+def start() -> None:
+    # Tests may start another Python, which lacks coverage.py; the report shows other faults.
+    with contextlib.suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        _save_on_exit(_started(load(PLAN["coverage"]["side"])))
+
+
+def _started(coverage: Any) -> Any:
+    plan = PLAN["coverage"]
+    theirs = coverage.Coverage(config_file=plan["settings"] or False).config
+    concurrency = [kind for kind in theirs.concurrency or () if kind != "multiprocessing"]
+    measuring = coverage.Coverage(
+        config_file=False,
+        data_file=plan["data"],
+        data_suffix=True,
+        branch=plan["branch"],
+        concurrency=concurrency or None,
+        include=[re.sub(r"[][*?]", "?", PLAN["root"]) + "/*"],
+        omit=["*/site-packages/*"],
+    )
+    measuring.config.disable_warnings = _QUIET
+    measuring.config.sigterm = getattr(theirs, "sigterm", False)
+    if sys.hexversion >= 0x030C0000 and not plan["branch"] and not concurrency:
+        measuring.config.core = "sysmon"
+    measuring.start()
+    return measuring
+
+
+def _save_on_exit(measuring: Any) -> None:
+    leave = os._exit
+
+    def save() -> None:
+        with contextlib.suppress(Exception), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            measuring.save()
+
+    def _exit(status: int) -> NoReturn:
+        # This is how a forked worker ends.
+        save()
+        leave(status)
+
+    atexit.register(save)
+    os._exit = _exit

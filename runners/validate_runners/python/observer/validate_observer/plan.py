@@ -1,0 +1,37 @@
+"""What the runner asks of this run. It comes by `marshal`, which costs no import."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+#: Set while no test session is under way, so that the sessions which tests start go unrecorded.
+VACANT = "VALIDATE_PYTHON_VACANT"
+
+
+def _load() -> dict[str, Any]:
+    try:
+        with open(os.environ["VALIDATE_PYTHON_PLAN"], "rb") as file:
+            return dict(marshal.load(file))
+    except (KeyError, OSError):
+        return {}
+
+
+PLAN = _load()
+
+
+def is_under(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def is_installed(path: str) -> bool:
+    return "/site-packages/" in path + "/" or "/dist-packages/" in path + "/"
+
+
+def is_ours(path: str) -> bool:
+    """Whether the file is the repository's own."""
+    return is_under(path, PLAN["root"]) and not is_installed(path[len(PLAN["root"]) :])

@@ -1,0 +1,267 @@
+"""The pytest plugin. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import Any, Generator
+
+import pytest
+
+from . import imports
+from .journal import Journal, describe
+from .plan import PLAN, VACANT, is_under
+from .witness import CLOSING_HOOKS, DECIDING_HOOKS, Witness, code_of, definition_of, own_hooks
+
+Wrapper = Generator[None, Any, None]
+_TELLING_WARNINGS = ("PytestReturnNotNone", "PytestUnhandled")
+_TELLING_WORDS = ("was never awaited", "return a value")
+
+if PLAN:
+    imports.lead()
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
+    if not PLAN or VACANT not in os.environ:
+        yield
+        return
+    journal = Journal(os.environ[VACANT])
+    os.environ[VACANT] = journal.session
+    early_config.pluginmanager.register(Observer(early_config, journal), "validate-observer")
+    early_config.pluginmanager.register(Narrower(), "validate-narrower")
+    _steer(early_config, early_config.known_args_namespace)
+    if PLAN["own_command"] and not {"", os.getcwd()} & set(sys.path):
+        sys.path.insert(0, os.getcwd())
+    outcome = yield
+    if outcome.excinfo:
+        path = getattr(outcome.excinfo[1], "path", None)
+        journal.add("broken", file=path, **describe(outcome.excinfo[1]))
+
+
+def _steer(config: Any, options: Any) -> None:
+    """Keep the run from reading an earlier one's state, and from writing into the work tree."""
+    # With `-o`, a project that turns the cache off would be told of an unknown setting.
+    config._inicache["cache_dir"] = PLAN["pytest_cache"]
+    if PLAN["coverage"] and PLAN["coverage"]["branch"]:
+        options.cov_branch = True
+    if PLAN["only"]:
+        options.cov_fail_under = 0
+    if PLAN["own_command"]:
+        options.xmlpath = None
+        reports = getattr(options, "cov_report", None)
+        if isinstance(reports, dict):
+            options.cov_report = {kind: to for kind, to in reports.items() if "term" in kind}
+
+
+class Narrower:
+    """Leaves out what another check runs, and what wasn't asked for."""
+
+    def __init__(self) -> None:
+        self._wanted = {str(p) for file in PLAN["only"] for p in (file, *Path(file).parents)}
+
+    def _ignores(self, path: str) -> bool | None:
+        if any(is_under(path, folder) for folder in PLAN["ignored"]):
+            return True
+        unwanted = self._wanted and path not in self._wanted and not path.endswith("__init__.py")
+        return True if unwanted else None
+
+    def _by_path(self, collection_path: Path) -> bool | None:
+        return self._ignores(str(collection_path))
+
+    def _by_legacy_path(self, path: object) -> bool | None:
+        return self._ignores(str(path))
+
+    pytest_ignore_collect = pytest.hookimpl(tryfirst=True)(
+        _by_path if hasattr(pytest, "version_tuple") else _by_legacy_path
+    )
+
+
+class Observer:
+    """In a parallel run each worker records its own tests, and the controller only the end."""
+
+    def __init__(self, config: Any, journal: Journal) -> None:
+        self._config = config
+        self._journal = journal
+        self._runs_tests = False
+        self._defined: set[tuple[str, str] | None] = set()
+        self._visited: set[str] = set()
+        self._code: dict[int, Any] = {}
+        self._witnesses: dict[str, Witness] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
+        _steer(config, config.option)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection(self) -> Wrapper:
+        self._runs_tests = not self._config.pluginmanager.hasplugin("dsession")
+        if self._runs_tests:
+            os.environ.pop(VACANT, None)
+        self._journal.add_coverage()
+        yield
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        if isinstance(collector, pytest.Module) and "Doctest" not in type(collector).__name__:
+            self._visited.add(_file_of(collector))
+
+    def pytest_itemcollected(self, item: Any) -> None:
+        self._code[id(item)] = code_of(item)
+        name = item.nodeid.partition("::")[2].partition("[")[0].replace("::", ".")
+        self._defined.update((definition_of(item), (_file_of(item), name)))
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        outcome = yield
+        report = None if outcome.excinfo else outcome.get_result()
+        if report is None or report.passed:
+            return
+        excinfo = getattr(getattr(report, "call", None), "excinfo", None)
+        said = describe(excinfo.value) if excinfo else {"message": str(report.longrepr)}
+        if report.skipped:
+            said["message"] = _skip_reason(report)
+        event = "unloaded" if report.skipped else "broken"
+        self._journal.add(event, file=_file_of(collector), **said)
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        root = str(getattr(self._config, "rootpath", None) or self._config.rootdir)
+        tests = [
+            (item.nodeid, _file_of(item), os.path.join(root, item.location[0]), item.location[1])
+            for item in session.items
+        ]
+        self._journal.add(
+            "collected",
+            tests=tests,
+            defined=list(filter(None, self._defined)),
+            visited=list(self._visited),
+            functions=self._config.getini("python_functions"),
+            classes=self._config.getini("python_classes"),
+        )
+        self._journal.add("strays", modules=imports.strays())
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if self._runs_tests:
+            self._journal.add("begin", test=nodeid)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_call(self, item: Any) -> Wrapper:
+        with self._witness(item).running():
+            yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        witness = self._witness(item)
+        # A unittest case holds its exception back until an inner hook asks for it.
+        held = next(iter(getattr(item, "_excinfo", None) or ()), None)
+        if call.when == "setup" and witness.reported.get("setup"):
+            witness.retried = True
+        witness.note(call.when, held or call.excinfo)
+        yield
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if not self._runs_tests and report.when in ("setup", "call", "teardown"):
+            return
+        witness = self._witnesses.get(report.nodeid)
+        failure = witness.reported.get(report.when) if witness else None
+        if report.passed and report.when != "call" and not failure:
+            return
+        fields = _outcome_of(report, failure)
+        if report.outcome in ("passed", "skipped"):
+            fields.update(self._doubts(report, witness, failure))
+        if witness and hasattr(report, "context"):
+            witness.reported.pop(report.when, None)
+        self._journal.add("result", retried=bool(witness and witness.retried), **fields)
+
+    def _doubts(self, report: Any, witness: Witness | None, failure: Any) -> dict[str, Any]:
+        """What speaks against a report that shows no failure."""
+        if witness and hasattr(report, "wasxfail") and _expects_failure(witness.item):
+            return {}
+        whole = report.when == "call" and not hasattr(report, "context")
+        swallowed = witness.raised if witness and whole else None
+        unrun = whole and report.passed and not (witness and witness.runs and witness.entered)
+        if not (failure or swallowed or unrun):
+            return {}
+        hooks = own_hooks(self._config, DECIDING_HOOKS)
+        # Installed plugins turn exceptions into passes, or run tests elsewhere, by design.
+        if not failure and not hooks:
+            return {}
+        return {"hidden": failure or swallowed, "unrun": unrun, "hooks": hooks}
+
+    def pytest_warning_recorded(self, warning_message: Any, nodeid: str) -> None:
+        text = str(warning_message.message)
+        named = warning_message.category.__name__.startswith(_TELLING_WARNINGS)
+        if self._runs_tests and (named or any(words in text for words in _TELLING_WORDS)):
+            category = warning_message.category.__name__
+            self._journal.add("warning", test=nodeid, category=category, message=text[:2000])
+
+    def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
+        self._journal.add("stopped", **describe(excinfo.value))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> Wrapper:
+        if not hasattr(self._config, "workerinput"):
+            hooks = own_hooks(self._config, CLOSING_HOOKS + DECIDING_HOOKS)
+            self._journal.add("finish", status=int(exitstatus), hooks=hooks)
+        self._journal.add("strays", modules=imports.strays(), late=True)
+        cov = self._config.pluginmanager.getplugin("_cov")
+        if getattr(cov, "cov_total", None) is not None and not PLAN["only"]:
+            self._journal.add("floor", total=cov.cov_total, floor=cov.options.cov_fail_under)
+        yield
+
+    def pytest_unconfigure(self) -> None:
+        os.environ[VACANT] = ""
+
+    def _witness(self, item: Any) -> Witness:
+        witness = self._witnesses.get(item.nodeid)
+        if witness is None or witness.item is not item:
+            witness = Witness(item, self._journal, self._code.get(id(item)))
+            self._witnesses[item.nodeid] = witness
+        return witness
+
+
+def _file_of(node: Any) -> str:
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def _expects_failure(item: Any) -> bool:
+    owners = (getattr(item, "obj", None), getattr(item, "cls", None))
+    by_unittest = any(getattr(each, "__unittest_expecting_failure__", False) for each in owners)
+    return by_unittest or item.get_closest_marker("xfail") is not None
+
+
+def _skip_reason(report: Any) -> str:
+    said = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
+    return said[len("Skipped: ") :] if said.startswith("Skipped: ") else said
+
+
+def _outcome_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
+    fields = {
+        "test": report.nodeid,
+        "phase": report.when,
+        "outcome": report.outcome,
+        "part": hasattr(report, "context"),
+        "seconds": getattr(report, "duration", 0),
+    }
+    if report.skipped and hasattr(report, "wasxfail"):
+        return {**fields, "outcome": "expected-failure", "message": str(report.wasxfail)}
+    if report.skipped:
+        return {**fields, "message": _skip_reason(report)}
+    return fields if report.passed else {**fields, **_failure_of(report, failure)}
+
+
+def _failure_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
+    """pytest's own words are better for a doctest, a missing fixture or an unexpected pass."""
+    said = report.longrepr
+    examples = getattr(said, "reprlocation_lines", None)
+    if examples:
+        where, lines = examples[0]
+        here = [(os.path.abspath(str(where.path)), where.lineno)] if where.lineno else []
+        start = next((n for n, line in enumerate(lines) if not line[:3].strip("?0123456789")), 0)
+        text = "\n".join(lines[start:])[-2000:]
+        frames = (failure or {}).get("frames", []) + here
+        return {"message": f"a doctest example failed\n{text}", "frames": frames}
+    if hasattr(said, "errorstring"):
+        return {"message": said.errorstring.split("\n")[0]}
+    return failure or {"message": str(getattr(said, "reprcrash", None) or said)[-2000:]}

@@ -1,0 +1,168 @@
+"""The same record for unittest and Django's runner, and a loader for projects without pytest."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import os
+import sys
+import unittest
+from typing import Any, Iterator
+
+from . import imports
+from .journal import Journal, describe
+from .plan import VACANT
+
+_OUTCOMES = {
+    "addSuccess": "passed",
+    "addFailure": "failed",
+    "addError": "failed",
+    "addSkip": "skipped",
+    "addExpectedFailure": "expected-failure",
+    "addUnexpectedSuccess": "failed",
+}
+
+
+def watch() -> None:
+    """Record whatever a `TextTestRunner` runs."""
+    run = unittest.TextTestRunner.run
+
+    def recorded(runner: Any, suite: Any) -> Any:
+        if os.environ.pop(VACANT, None) is None:
+            return run(runner, suite)
+        recorder = _Recorder(suite)
+        make_result = runner._makeResult
+        runner._makeResult = lambda: recorder.listen(make_result())
+        try:
+            result = run(runner, suite)
+        finally:
+            os.environ[VACANT] = ""
+            del runner._makeResult
+        recorder.journal.add("finish", status=int(not result.wasSuccessful()), hooks=[])
+        return result
+
+    unittest.TextTestRunner.run = recorded  # type: ignore[method-assign, assignment]
+
+
+class _Recorder:
+    def __init__(self, suite: Any) -> None:
+        self.journal = Journal()
+        self.journal.add_coverage()
+        cases = list(_cases(suite))
+        self._waiting = {case.id(): _name_of(case) for case in cases}
+        self.journal.add(
+            "collected",
+            tests=[(_name_of(case), _file_of(case), *_place_of(case)) for case in cases],
+            visited=[_file_of(case) for case in cases],
+            defined=[(_place_of(case)[0], _qualified(case)) for case in cases],
+            unittest=True,
+        )
+        self.journal.add("strays", modules=imports.strays())
+
+    def listen(self, result: Any) -> Any:
+        for method in ("startTest", "addSubTest", *_OUTCOMES):
+            setattr(result, method, self._tapped(method, getattr(result, method)))
+        return result
+
+    def _tapped(self, method: str, original: Any) -> Any:
+        def tapped(case: Any, *arguments: Any) -> Any:
+            if method == "startTest":
+                self.journal.add("begin", test=_name_of(case))
+            elif method != "addSubTest":
+                self._record(case, _OUTCOMES[method], *arguments)
+            elif arguments[1] is not None:
+                self._record(case, "failed", arguments[1])
+            return original(case, *arguments)
+
+        return tapped
+
+    def _record(self, case: Any, outcome: str, why: Any = None) -> None:
+        said = describe(why[1]) if isinstance(why, tuple) else {"message": why or ""}
+        if outcome == "failed" and why is None:
+            said["message"] = "it passed, but is marked as an expected failure"
+        if type(case).__name__ == "_FailedTest":
+            said = _load_error(case) or said
+        for name in self._concerned(getattr(case, "test_case", case)):
+            self.journal.add("result", test=name, phase="call", outcome=outcome, **said)
+
+    def _concerned(self, case: Any) -> list[str]:
+        """What `setUpClass (shop.Cart)` ends in holds for all the tests of that class."""
+        if isinstance(case, unittest.TestCase):
+            return [_name_of(case)]
+        group = case.id().partition("(")[2].rstrip(")") + "."
+        return [name for key, name in self._waiting.items() if key.startswith(group)] or [case.id()]
+
+
+def _load_error(case: Any) -> dict[str, Any] | None:
+    """unittest keeps only the text of an import error, so import again for its frames."""
+    try:
+        importlib.import_module(case._testMethodName)
+    except Exception as error:
+        return describe(error)
+    return None
+
+
+def _cases(suite: Any) -> Iterator[Any]:
+    if isinstance(suite, unittest.TestCase):
+        yield suite
+    else:
+        for member in suite:
+            yield from _cases(member)
+
+
+def _file_of(case: Any) -> str:
+    module = sys.modules.get(type(case).__module__)
+    return os.path.abspath(getattr(module, "__file__", None) or type(case).__module__)
+
+
+def _name_of(case: Any) -> str:
+    method = case._testMethodName
+    own = case.id() if method == "runTest" else method
+    return f"{type(case).__module__}::{type(case).__name__}::{own}"
+
+
+def _function_of(case: Any) -> Any:
+    return inspect.unwrap(getattr(case, case._testMethodName))
+
+
+def _qualified(case: Any) -> str:
+    return getattr(_function_of(case), "__qualname__", "")
+
+
+def _place_of(case: Any) -> tuple[str, int | None]:
+    code = getattr(_function_of(case), "__code__", None)
+    return (code.co_filename, code.co_firstlineno - 1) if code else (_file_of(case), None)
+
+
+def _module_name(path: str) -> str:
+    """Its name within its outermost package, whose folder is put on the path."""
+    folder, name = os.path.split(os.path.abspath(path)[: -len(".py")])
+    while os.path.exists(os.path.join(folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        name = f"{package}.{name}"
+    if folder not in sys.path:
+        sys.path.insert(1, folder)
+    loaded = getattr(sys.modules.get(name), "__file__", None)
+    if loaded and os.path.abspath(loaded) != os.path.abspath(path):
+        return os.path.relpath(path)[: -len(".py")].replace(os.sep, ".")
+    return name
+
+
+def main(listing: str) -> None:
+    """Run the files named in `listing`. Discovery would miss folders without `__init__.py`."""
+    journal = Journal()
+    suite = unittest.TestSuite()
+    broken = False
+    with open(listing, "rb") as file:
+        paths = [os.fsdecode(path) for path in file.read().split(b"\0") if path]
+    for path in paths:
+        try:
+            module = importlib.import_module(_module_name(path))
+            suite.addTest(unittest.defaultTestLoader.loadTestsFromModule(module))
+        except unittest.SkipTest as skip:
+            journal.add("unloaded", file=path, **describe(skip))
+        except (Exception, SystemExit) as error:
+            journal.add("broken", file=path, **describe(error))
+            broken = True
+    journal.add("finish", status=int(broken), hooks=[])
+    sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful() or broken)
