@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
-from validate_runners.lint import command, ruff, semgrep
+from validate_runners.lint import command, osv, ruff, semgrep
 from validate_runners.python.projects import python_projects
 
-_BY_CLASS = {"lint": ruff, "scan": semgrep}
+_BY_CLASS = {"lint": ruff, "scan": semgrep, "audit": osv}
 
 
 class LintRunner(Runner):
@@ -20,6 +20,7 @@ class LintRunner(Runner):
     def detect(self, survey: Survey) -> Iterable[Check]:
         yield from ruff.detect(survey, python_projects(survey.tree))
         yield from semgrep.detect(survey)
+        yield from osv.detect(survey)
 
     def complete(self, check: Check, survey: Survey) -> Check:
         if check.check_class == "gate":

@@ -1,0 +1,67 @@
+"""pip-audit on the dependencies that a project declares or locks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from validate_core.api import Check, CheckError, Evidence, Job, MissingTool, Survey, check_id_for
+from validate_runners.lint.scope import asked_for
+from validate_runners.python import environment
+
+NAME = "pip-audit"
+PROVIDES = ("findings_total", "vulnerabilities")
+OPTIONS = ("service", "osv_url")
+# An included requirements file may have any name.
+_MAY_DECLARE = re.compile(r"(\.(toml|lock|txt|in|pip)|(^|/)(setup\.(cfg|py)|Pipfile))$")
+
+
+def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
+    standing = asked_for(survey, ["vulnerabilities"])
+    if survey.always_audit and not standing:
+        standing = "every round audits the dependencies"
+    if not (standing or any(map(_MAY_DECLARE.search, survey.change.paths))):
+        return
+    from validate_runners.python.audit_dependencies import dependencies
+
+    for folder in folders:
+        now = {each.identity for each in dependencies(survey.tree, folder)}
+        # One that is only removed brings no risk.
+        if now and (
+            standing
+            or now - {each.identity for each in dependencies(survey.change.base_tree, folder)}
+        ):
+            yield Check(
+                check_id_for(NAME, folder),
+                runner="python",
+                check_class="audit",
+                cwd=folder,
+                tool=NAME,
+                reason=standing or "the dependencies changed",
+                provides=PROVIDES,
+            )
+
+
+def run(job: Job) -> Evidence:
+    from validate_runners.python import audit_run
+
+    hint = "get it with `pip install pip-audit`"
+    return audit_run.run(job, job.find_tool(NAME, folders=_folders(job), bundled=True, hint=hint))
+
+
+def cache_key(job: Job) -> str | None:
+    """Never remembered: an advisory may appear at any time."""
+    return None
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    if not job.which(*job.check.tool_bins or [NAME], folders=_folders(job), bundled=True):
+        yield MissingTool(NAME, "pip install pip-audit")
+
+
+def _folders(job: Job) -> list[Path]:
+    try:
+        return environment.tool_folders(job)
+    except CheckError:
+        return []  # Pinned versions need no Python of the project's.
