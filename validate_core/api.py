@@ -18,11 +18,20 @@ from validate_core.execute.job import Job, Running, Site
 from validate_core.execute.logs import Outcome
 from validate_core.host.hooks import API_VERSION, hookimpl
 from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
+from validate_core.inputs.markdown import (
+    Bullet,
+    Document,
+    Section,
+    Table,
+    code_spans,
+    parse_markdown,
+)
 from validate_core.inputs.report_file import ReportFile
 from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
 from validate_core.inputs.xml_file import parse_xml
 from validate_core.inputs.yaml_file import YamlNode, dump_yaml, parse_yaml, read_yaml
 from validate_core.judge.review import Review
+from validate_core.outline import Outline
 from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
 from validate_core.records.check import Check, Config, Surface, check_id_for, slug
 from validate_core.records.codec import to_data
@@ -62,6 +71,7 @@ __all__ = [
     "TEST_MEASURES",
     "Bar",
     "Binding",
+    "Bullet",
     "Card",
     "Change",
     "Check",
@@ -69,6 +79,7 @@ __all__ = [
     "Config",
     "Counts",
     "Diagnostic",
+    "Document",
     "Evidence",
     "Fault",
     "FileChange",
@@ -82,6 +93,7 @@ __all__ = [
     "Job",
     "MissingTool",
     "Outcome",
+    "Outline",
     "OwnFiles",
     "Place",
     "Plan",
@@ -97,9 +109,11 @@ __all__ = [
     "Runner",
     "Running",
     "Scope",
+    "Section",
     "Site",
     "Surface",
     "Survey",
+    "Table",
     "TestCase",
     "Threshold",
     "Tree",
@@ -109,6 +123,7 @@ __all__ = [
     "cache_folder",
     "capture",
     "check_id_for",
+    "code_spans",
     "decode_text",
     "did_you_mean",
     "dump_yaml",
@@ -123,6 +138,7 @@ __all__ = [
     "mark_new",
     "mask",
     "matcher",
+    "parse_markdown",
     "parse_xml",
     "parse_yaml",
     "plain_text",

@@ -54,7 +54,8 @@ class Session:
     @functools.cached_property
     def snapshot(self) -> Snapshot:
         own = artifacts.own_files(self.repository, self.request.out)
-        for kind in [Workspace, *self.host.workspaces]:
+        kinds: list[type[Workspace]] = [Workspace, *self.host.workspaces]
+        for kind in kinds:
             own += self._own_files(kind)
         return Snapshot(self.repository, self.scratch, own, self._byproducts())
 
