@@ -11,6 +11,8 @@ from validate_core.change.tree import (
     looks_like_test,
     matcher,
 )
+from validate_core.cli.output import print_json, say
+from validate_core.entry import plan_validation, run_validation
 from validate_core.errors import CheckError, Halt, InputError
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.cache import cache_folder
@@ -18,6 +20,7 @@ from validate_core.execute.job import Job, Running, Site
 from validate_core.execute.logs import Outcome
 from validate_core.host.hooks import API_VERSION, hookimpl
 from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
+from validate_core.host.registry import learnings
 from validate_core.inputs.markdown import (
     Bullet,
     Document,
@@ -52,6 +55,7 @@ from validate_core.records.measures import (
 )
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import Plan, Request, Run, Scope
+from validate_core.status import Standing, standing
 from validate_core.system.processes import capture
 from validate_core.system.secrets import mask
 from validate_core.system.state import (
@@ -111,6 +115,7 @@ __all__ = [
     "Scope",
     "Section",
     "Site",
+    "Standing",
     "Surface",
     "Survey",
     "Table",
@@ -133,6 +138,7 @@ __all__ = [
     "is_within",
     "join_coverage",
     "join_path",
+    "learnings",
     "locked",
     "looks_like_test",
     "mark_new",
@@ -142,12 +148,17 @@ __all__ = [
     "parse_xml",
     "parse_yaml",
     "plain_text",
+    "plan_validation",
+    "print_json",
     "read_bars",
     "read_bytes",
     "read_record",
     "read_text",
     "read_yaml",
+    "run_validation",
+    "say",
     "slug",
+    "standing",
     "to_data",
     "write_bytes",
     "write_json",

@@ -48,7 +48,7 @@ def _assess(session: Session) -> Run:
         artifacts.remember(repository, workspace.out)
     workspace.approve(plan)
 
-    watch, bench = TreeWatch(session), Bench(session, plan)
+    watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
     lab = Lab(bench)
     with Progress(plan.checks) as progress:
         results = Executor(bench, lab, progress).run()

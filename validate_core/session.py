@@ -78,6 +78,16 @@ class Session:
     def whole(self) -> bool:
         return self.request.everything or not self.change.files
 
+    @property
+    def scoped(self) -> bool:
+        """`regression: scoped` counts once the base has it: a change can't excuse its own tests."""
+        if self.config.regression != "scoped" or self.whole:
+            return False
+        try:
+            return self.config_of(self.change.base_tree).regression == "scoped"
+        except InputError:
+            return False
+
     def survey(self, tree: Tree, config: Config, wanted: frozenset[str]) -> Survey:
         root, always_audit = self.repository.root, self.workspace.always_audit
         return Survey(root, tree, self.change, config, wanted, self.whole, always_audit)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ import click
 
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
+from validate_core.entry import run_validation
 from validate_core.records.run import Request
 
 
@@ -36,20 +35,12 @@ from validate_core.records.run import Request
 @options.as_json
 def command(as_json: bool, **given: Any) -> int:
     """Run the checks, hold them to the bars, and give a verdict."""
-    from validate_core.cli.view import show_run
-    from validate_core.pipeline import run_pipeline
-    from validate_core.session import open_session
-
     request = Request(Path.cwd(), **given)
     if request.epic and request.no_epic:
         raise click.UsageError("--epic and --no-epic contradict each other")
-    # Standard output is the verdict's alone, whatever a plugin prints.
-    with contextlib.redirect_stdout(sys.stderr), open_session(request, lock=True) as session:
-        run = run_pipeline(session)
+    run = run_validation(request, show=not as_json)
     for error in run.verdict.errors:
         say(f"validate: {error}", err=True)
     if as_json:
         print_json(run.verdict)
-    else:
-        show_run(run, session.repository.root, session.workspace.out)
     return run.verdict.exit_code

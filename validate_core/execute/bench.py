@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot
@@ -12,13 +13,14 @@ from validate_core.execute.attempt import Attempt, attempt
 from validate_core.execute.cache_keys import Keys
 from validate_core.execute.job import Job, Site
 from validate_core.records.check import Check
+from validate_core.records.finding import Finding
 from validate_core.records.run import Plan
 from validate_core.session import Session
 from validate_core.system.secrets import mask_file
 
 
 class Bench:
-    def __init__(self, session: Session, plan: Plan) -> None:
+    def __init__(self, session: Session, plan: Plan, previous: Sequence[Finding] = ()) -> None:
         self.session = session
         self.plan = plan
         self._keys = Keys(session.snapshot, plan.projects)
@@ -36,12 +38,18 @@ class Bench:
             changed=None
             if session.whole
             else frozenset(p for p in change.paths if p in change.tree),
+            fail_fast=session.request.fail_fast,
+            failed_before=frozenset(f.rule for f in previous if f.rule),
+            scoped=session.scoped,
         )
 
     def new_folder(self) -> Path:
         return self.session.scratch / str(next(self._numbers))
 
     def job(self, check: Check, site: Site, log: Path) -> Job:
+        if site.is_copy:
+            # A run in a copy is there to be compared, so it is never cut short.
+            site = replace(site, fail_fast=False, scoped=False, other_shards=frozenset())
         readers = self.session.host.readers
         return Job(check, site, scratch=self.new_folder(), log=log, readers=readers)
 

@@ -56,6 +56,7 @@ class Keys:
             digest_of((path, entry) for path, entry in entries.items() if is_input(path)),
             _environment(job),
             [str(site.origin), site.is_copy, site.only_tests, site.config.python],
+            [site.scoped, sorted(site.other_shards)],
         ]
         if runner.reads_change:
             changed = site.changed and sorted(filter(is_input, site.changed))

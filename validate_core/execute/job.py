@@ -53,6 +53,14 @@ class Site:
     changed: frozenset[str] | None = None
     #: If not empty, only these test files matter. Running more is slower, but never wrong.
     only_tests: tuple[str, ...] = ()
+    #: Try the likeliest failures first, and stop at one. A pass still needs the whole suite.
+    fail_fast: bool = False
+    #: The ids of the tests that the last report named.
+    failed_before: frozenset[str] = frozenset()
+    #: The team chose `regression: scoped`: the tests that the change can reach are enough.
+    scoped: bool = False
+    #: Those of `Runner.test_files` that other shards run. Leave them out, and run all the rest.
+    other_shards: frozenset[str] = frozenset()
 
     @property
     def is_copy(self) -> bool:

@@ -82,6 +82,10 @@ class Runner(ABC):
         """
         return None
 
+    def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
+        """The files by which shards may split `check`. `run` must then honour `other_shards`."""
+        return ()
+
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         """What `job.check` needs and the machine lacks, for `validate doctor`."""
         return ()

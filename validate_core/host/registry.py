@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -134,3 +135,9 @@ class Host:
 def installed() -> Host:
     """The plugins of this environment, which are loaded once."""
     return Host()
+
+
+def learnings() -> dict[str, Path]:
+    """The knowledge base that the installed runners bring: each tool's `<tool>.md`."""
+    folders = (runner.learnings for runner in installed().runners.values() if runner.learnings)
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.md"))}

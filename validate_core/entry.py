@@ -1,0 +1,40 @@
+"""The ways in for a plugin's command. Each imports its stage only when it is called."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from validate_core.records.run import Plan, Request, Run
+    from validate_core.workspace import Workspace
+
+
+def run_validation(
+    request: Request, workspace: type[Workspace] | None = None, *, show: bool = False
+) -> Run:
+    """What `validate run` does, in `workspace` if one is given. `show` prints the usual view."""
+    from validate_core.pipeline import run_pipeline
+    from validate_core.session import open_session
+
+    # Standard output is the command's alone, whatever a plugin prints.
+    with (
+        contextlib.redirect_stdout(sys.stderr),
+        open_session(request, workspace, lock=True) as session,
+    ):
+        run = run_pipeline(session)
+    if show:
+        from validate_core.cli.view import show_run
+
+        show_run(run, session.repository.root, session.workspace.out)
+    return run
+
+
+def plan_validation(request: Request, workspace: type[Workspace] | None = None) -> Plan:
+    """What `validate plan` shows."""
+    from validate_core.plan.planner import make_plan
+    from validate_core.session import open_session
+
+    with open_session(request, workspace) as session:
+        return make_plan(session)
