@@ -1,0 +1,259 @@
+"""The Node packages of a repository: their workspaces, scripts, dependencies and programs."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from validate_core.api import CheckError, Job, Place, Tree, folder_of, is_within, join_path
+
+MANIFEST = "package.json"
+DEPENDENCY_KEYS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+#: Each lock file and its package manager. Where a folder has several, the first wins.
+LOCK_FILES = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "npm-shrinkwrap.json": "npm",
+    "package-lock.json": "npm",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+}
+_PNPM_WORKSPACE = "pnpm-workspace.yaml"
+_INSTALLED = re.compile(r"(^|/)(node_modules|bower_components|\.yarn)/")
+# A manifest here is material for tests or a scaffold, unless a workspace lists it.
+_MATERIAL = re.compile(
+    r"(^|/)(_*fixtures?_*|test[-_]?data|__mocks__|vendor|third[-_]party|templates?|examples?"
+    r"|samples?|dist|wwwroot|src/test/resources)/|(^|/)(tests?|__tests__|spec)/[^/]+/"
+)
+_LOCAL = re.compile(r"(?:file|link|portal|workspace):(\.{1,2}(?:/.*)?)$|(?:file|link):([^/].*)")
+_ALIAS = re.compile(r"workspace:(@?[^@]+)@")
+
+
+@dataclass(frozen=True)
+class Package:
+    """One `package.json`. All paths are from the repository root."""
+
+    folder: str
+    #: Its content; empty if it is `broken`.
+    manifest: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    #: Where its dependencies are installed from: its workspace's folder, else its own.
+    root: str = "."
+    #: "npm", "pnpm", "yarn" or "bun".
+    manager: str = "npm"
+    lock_file: str | None = None
+    #: The folders of its workspace's packages, if it is the root of one.
+    members: tuple[str, ...] = ()
+    #: Why the file can't be read, and on which line.
+    broken: tuple[str, int] | None = None
+
+    @property
+    def path(self) -> str:
+        return join_path(self.folder, MANIFEST)
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest.get("name") or "")
+
+    @property
+    def scripts(self) -> Mapping[str, str]:
+        return _texts(self.manifest.get("scripts"))
+
+    @property
+    def dependencies(self) -> Mapping[str, str]:
+        """Those of every kind, each with the version asked for."""
+        return {n: v for key in DEPENDENCY_KEYS for n, v in _texts(self.manifest.get(key)).items()}
+
+    @property
+    def install_command(self) -> str:
+        """What a person runs, from the repository root, to install its dependencies."""
+        command = "npm ci" if self.manager == "npm" and self.lock_file else None
+        command = command or f"{self.manager} install"
+        return command if self.root == "." else f"cd {shlex.quote(self.root)} && {command}"
+
+    def script_command(self, script: str) -> list[str]:
+        return [self.manager, "run", script]
+
+    def place_of(self, tree: Tree, *keys: str) -> Place:
+        """The line of a nested key, such as "scripts", "test"."""
+        text, at = tree.read_source(self.path), 0
+        for key in keys:
+            if found := re.compile(rf'"{re.escape(key)}"\s*:').search(text, at):
+                at = found.end()
+        return Place(self.path, text.count("\n", 0, at) + 1)
+
+
+@functools.lru_cache(maxsize=8)
+def node_packages(tree: Tree) -> tuple[Package, ...]:
+    """The repository's own packages, outer ones first."""
+    paths = [path for path in tree.named(MANIFEST) if not _INSTALLED.search(path)]
+    read = {folder_of(path): _read(tree, path) for path in paths}
+    roots: dict[str, str] = {}
+    for folder in sorted(read, key=_depth):
+        if patterns := _workspace_patterns(tree, read[folder]):
+            for other in read:
+                if other != folder and is_within(other, folder) and _lists(patterns, folder, other):
+                    roots[other] = roots.get(folder, folder)
+    return tuple(
+        _placed(tree, read, roots, folder)
+        for folder in sorted(read, key=_depth)
+        if folder in roots or not _MATERIAL.search(read[folder].path)
+    )
+
+
+def package_at(tree: Tree, folder: str) -> Package | None:
+    """The innermost package that holds `folder`."""
+    holding = (package for package in node_packages(tree) if is_within(folder, package.folder))
+    nearest = max(holding, key=lambda package: _depth(package.folder), default=None)
+    if (path := join_path(folder, MANIFEST)) in tree and (not nearest or nearest.folder != folder):
+        return _placed(tree, {folder: _read(tree, path)}, {}, folder)
+    return nearest
+
+
+def own_files(tree: Tree, package: Package, *suffixes: str) -> list[str]:
+    """The package's files, less those of the packages inside it."""
+    inner = tuple(
+        f"{other.folder}/"
+        for other in node_packages(tree)
+        if other.folder != package.folder and is_within(other.folder, package.folder)
+    )
+    files = tree.under(package.folder, *suffixes)
+    return [path for path in files if not (path.startswith(inner) or _INSTALLED.search(path))]
+
+
+def used_folders(tree: Tree, package: Package) -> tuple[str, ...]:
+    """For `Check.folders`: its folder, and those of the repository's packages that it uses."""
+    packages = node_packages(tree)
+    at = {each.folder: each for each in packages}
+    named = {each.name: each.folder for each in packages if each.name}
+    used, waiting = {package.folder: None}, [package]
+    # What the workspace's root depends on is in reach of every member.
+    waiting += [at[package.root]] if package.root in at else []
+    while waiting:
+        for folder in _used_by(waiting.pop(), named):
+            if folder not in used:
+                used[folder] = None
+                waiting += [at[folder]] if folder in at else []
+    return tuple(used)
+
+
+def bin_folders(job: Job, package: Package) -> list[Path]:
+    """Where a script of the package looks for programs, before the PATH."""
+    # A scratch copy is asked for its cache key before it is made.
+    top = job.site.root if job.site.root.is_dir() else job.site.origin
+    folder = top / package.folder
+    return [each / "node_modules/.bin" for each in (folder, *folder.parents)]
+
+
+def local_program(job: Job, package: Package, name: str) -> Path | None:
+    """An installed dependency's program, such as `vite`."""
+    found = (folder / name for folder in bin_folders(job, package))
+    return next((path for path in found if path.is_file()), None)
+
+
+def require_program(job: Job, package: Package, name: str) -> Path:
+    """As `local_program`, after trying the check's `install`; else a CheckError that says how."""
+    found = local_program(job, package, name)
+    if not found and job.install():
+        found = local_program(job, package, name)
+    if not found:
+        raise CheckError(f"{name} is not installed; run `{package.install_command}`")
+    return found
+
+
+def script_environment(job: Job, package: Package) -> dict[str, str]:
+    """The PATH that a script of the package gets."""
+    folders = [str(folder) for folder in bin_folders(job, package) if folder.is_dir()]
+    return {"PATH": os.pathsep.join([*folders, job.env.get("PATH", os.defpath)])}
+
+
+def _read(tree: Tree, path: str) -> Package:
+    try:
+        content = json.loads(tree.read_source(path))
+    except json.JSONDecodeError as error:
+        return Package(folder_of(path), broken=(f"is not JSON: {error.msg}", error.lineno))
+    except (RecursionError, ValueError):
+        content = None
+    if not isinstance(content, dict):
+        return Package(folder_of(path), broken=("is not a JSON object that can be read", 1))
+    return Package(folder_of(path), content)
+
+
+def _placed(
+    tree: Tree, read: Mapping[str, Package], roots: Mapping[str, str], folder: str
+) -> Package:
+    root = roots.get(folder, folder)
+    locks = {m: p for n, m in reversed(LOCK_FILES.items()) if (p := join_path(root, n)) in tree}
+    stated = str(read[root].manifest.get("packageManager") or "").partition("@")[0]
+    implied = ["pnpm"] if join_path(root, _PNPM_WORKSPACE) in tree else []
+    candidates = [stated, *(m for m in LOCK_FILES.values() if m in locks), *implied, "npm"]
+    manager = next(name for name in candidates if name in LOCK_FILES.values())
+    members = tuple(sorted(member for member, owner in roots.items() if owner == folder))
+    return replace(
+        read[folder], root=root, manager=manager, lock_file=locks.get(manager), members=members
+    )
+
+
+def _workspace_patterns(tree: Tree, package: Package) -> list[str]:
+    listed = package.manifest.get("workspaces")
+    if (path := join_path(package.folder, _PNPM_WORKSPACE)) in tree:
+        import yaml
+
+        try:
+            listed = yaml.safe_load(tree.read_source(path))
+        except (yaml.YAMLError, RecursionError, ValueError):
+            listed = ["**"]
+    if isinstance(listed, dict):
+        listed = listed.get("packages")
+    return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+
+
+def _lists(patterns: Sequence[str], root: str, folder: str) -> bool:
+    parts = (folder if root == "." else folder[len(root) + 1 :]).split("/")
+    fitting = [
+        pattern
+        for pattern in patterns
+        if any(_fits(join_path(".", p).split("/"), parts) for p in _braces(pattern.lstrip("!")))
+    ]
+    return bool(fitting) and not any(pattern.startswith("!") for pattern in fitting)
+
+
+def _braces(pattern: str) -> list[str]:
+    found = re.search(r"\{([^{}]*)\}", pattern)
+    if not found:
+        return [pattern]
+    before, after = pattern[: found.start()], pattern[found.end() :]
+    return [each for choice in found[1].split(",") for each in _braces(before + choice + after)]
+
+
+def _fits(pattern: Sequence[str], parts: Sequence[str]) -> bool:
+    if not pattern:
+        return not parts
+    if pattern[0] == "**":
+        return any(_fits(pattern[1:], parts[skip:]) for skip in range(len(parts) + 1))
+    return bool(parts) and fnmatch.fnmatch(parts[0], pattern[0]) and _fits(pattern[1:], parts[1:])
+
+
+def _used_by(package: Package, named: Mapping[str, str]) -> Iterator[str]:
+    for name, version in package.dependencies.items():
+        if local := _LOCAL.match(version):
+            folder = join_path(package.folder, local[1] or local[2])
+            yield from () if folder.startswith("..") else (folder,)
+        elif (name := alias[1] if (alias := _ALIAS.match(version)) else name) in named:
+            yield named[name]
+
+
+def _texts(value: object) -> dict[str, str]:
+    items = value.items() if isinstance(value, dict) else ()
+    return {name: text for name, text in items if isinstance(text, str)}
+
+
+def _depth(folder: str) -> tuple[int, str]:
+    return (0 if folder == "." else folder.count("/") + 1, folder)
