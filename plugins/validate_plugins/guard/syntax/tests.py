@@ -1,0 +1,162 @@
+"""The tests that a source file defines."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from validate_plugins.guard.syntax.calls import CALLS, chain, decorations, dotted
+from validate_plugins.guard.syntax.nodes import (
+    CLASSES,
+    FUNCTIONS,
+    Node,
+    ancestors,
+    field,
+    find,
+    kinds,
+    line_of,
+    name_of,
+    names_in,
+    parts,
+    quote,
+    string,
+    tokens,
+    unwrap,
+)
+from validate_plugins.guard.syntax.source import Source
+
+JS_TESTS = kinds("it test specify xit xtest xspecify fit")
+JS_GROUPS = kinds("describe context suite xdescribe xcontext fdescribe")
+_JS_MODIFIERS = kinds(
+    "only skip todo each for concurrent sequential serial parallel failing fails fixme fail"
+    " skipIf runIf shuffle"
+)
+_TEST_MARK = re.compile(r"\w*(Test|Fact|Theory|TestMethod)|Test(Case|CaseSource|Factory|Template)")
+
+
+@dataclass(frozen=True, eq=False)
+class TestDef:
+    """A test as it is written. One with parameters stands for all its cases."""
+
+    __test__ = False
+
+    source: Source
+    name: str
+    #: The names of the classes or `describe` blocks around it, outermost first, and their nodes.
+    suite: tuple[str, ...]
+    groups: tuple[Node, ...]
+    #: All of it, with its decorations.
+    node: Node
+    #: None for a test that is only a title.
+    function: Node | None
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def line(self) -> int:
+        return line_of(field(self.function, "name") or self.node)
+
+    @property
+    def lines(self) -> range:
+        return range(line_of(self.node), self.node.end_point[0] + 2)
+
+    @property
+    def title(self) -> str:
+        joint = " > " if self.source.language == "javascript" else "."
+        return joint.join((*self.suite, self.name))
+
+    @property
+    def body(self) -> Node | None:
+        return field(self.function, "body")
+
+    @functools.cached_property
+    def tokens(self) -> tuple[str, ...]:
+        return tokens(self.node)
+
+    @functools.cached_property
+    def body_tokens(self) -> tuple[str, ...]:
+        return tokens(self.body)
+
+    @functools.cached_property
+    def names(self) -> frozenset[str]:
+        """Every identifier in it."""
+        return names_in(self.node)
+
+
+@functools.cache
+def tests_in(source: Source | None) -> Sequence[TestDef]:
+    """Its tests by the usual conventions of its language, whatever the file is called."""
+    if source is None:
+        return ()
+    return list(_called(source) if source.language == "javascript" else _declared(source))
+
+
+def js_role(call: Node) -> str | None:
+    """ "test" or "group" for a call such as `it.each(rows)("title", …)` that declares one."""
+    links = chain(call)
+    names = [link.name for link in links if link.name]
+    if len(names) > 1 and names[0] in ("t", "test", "Deno") and names[1] in JS_TESTS | JS_GROUPS:
+        names = names[1:]
+    if not (names and links[-1].arguments and _JS_MODIFIERS.issuperset(names[1:])):
+        return None
+    is_titled = string(links[-1].arguments[0]) is not None
+    if links[-1].name in ("each", "for", "skipIf", "runIf") or not (is_titled or callback(call)):
+        return None
+    return "test" if names[0] in JS_TESTS else "group" if names[0] in JS_GROUPS else None
+
+
+def callback(call: Node) -> Node | None:
+    """The function that a call is given, also through a wrapper such as `fakeAsync(…)`."""
+    arguments = [unwrap(argument) for argument in parts(field(call, "arguments"))]
+    wrapped = [a for w in arguments[1:] if w.type in CALLS for a in parts(field(w, "arguments"))]
+    return next((each for each in (*arguments, *wrapped) if each.type in FUNCTIONS), None)
+
+
+def _declared(source: Source) -> Iterator[TestDef]:
+    for function in find(source.root, FUNCTIONS, prune=FUNCTIONS):
+        marks = [dotted(mark) for mark in decorations(function)]
+        if source.language == "python":
+            is_fixture = any(mark.endswith("fixture") for mark in marks)
+            is_test = name_of(function).startswith("test") and not is_fixture
+        else:
+            is_test = any(_TEST_MARK.fullmatch(mark) for mark in marks) or _is_junit3(function)
+            is_test = is_test and not {"BeforeTest", "AfterTest"}.intersection(marks)
+        if is_test:
+            groups = tuple(each for each in ancestors(function) if each.type in CLASSES)[::-1]
+            whole = function.parent if marks and source.language == "python" else function
+            suite = tuple(map(name_of, groups))
+            yield TestDef(source, name_of(function), suite, groups, whole or function, function)
+
+
+def _is_junit3(method: Node) -> bool:
+    owner = method.parent and method.parent.parent
+    return name_of(method).startswith("test") and "TestCase" in quote(field(owner, "superclass"))
+
+
+def _called(source: Source) -> Iterator[TestDef]:
+    found: list[TestDef] = []
+    groups: list[Node] = []
+    for call in find(source.root, CALLS):
+        role = js_role(call)
+        if role is None:
+            continue
+        groups = [group for group in groups if group.end_byte > call.start_byte]
+        is_inside = bool(found) and found[-1].node.end_byte > call.start_byte
+        # A bare `test.skip("why")` within a test is a statement of that test.
+        if role == "test" and not (is_inside and callback(call) is None):
+            suite = tuple(map(_title, groups))
+            found.append(TestDef(source, _title(call), suite, tuple(groups), call, callback(call)))
+        groups.append(call)
+    return iter(found)
+
+
+def _title(call: Node) -> str:
+    first = chain(call)[-1].arguments[0]
+    literal = string(first)
+    if literal is None:
+        return name_of(first) if first.type in FUNCTIONS else "${" + quote(first) + "}"
+    return re.sub(r"\\(['\"`\\])", r"\1", literal)
