@@ -1,0 +1,108 @@
+"""Which service and project a repository belongs to, and the token for it."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from validate_core.api import Repository, capture
+from validate_plugins.forges.comments import Forge, GitHub, GitLab
+from validate_plugins.forges.rest import ForgeError
+
+_GITHUB_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+_ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+_REMOTE = re.compile(
+    r"(?:(?P<scheme>[\w+]+)://)?(?:[^/]*@)?(?P<host>[\w.-]+)"
+    r"(?(scheme)(?P<port>:\d+)?/|:/?)(?P<project>.+?)(?:\.git)?/?"
+)
+
+
+class Remote(NamedTuple):
+    host: str = ""
+    project: str = ""
+
+
+def find_forge(repository: Repository, platform: str = "", project: str = "") -> Forge:
+    """Raises ForgeError, saying what is missing, if nothing can be posted.
+
+    `platform` and `project` ("owner/name") go before what CI and the `origin` remote say.
+    """
+    remote = parse_remote(repository.git.ask("remote", "get-url", "origin") or "")
+    on_gitlab = _first("GITLAB_CI") or "gitlab" in remote.host
+    platform = platform.lower() or ("gitlab" if on_gitlab else "github")
+    if platform == "github":
+        return _github(repository, remote, project)
+    if platform == "gitlab":
+        return _gitlab(repository, remote, project)
+    raise ForgeError(f"the platform `{platform}` is neither github nor gitlab")
+
+
+def parse_remote(url: str) -> Remote:
+    found = _REMOTE.fullmatch(url.strip())
+    if not found:
+        return Remote()
+    # The port of an SSH address is not the API's.
+    port = found["port"] if found["scheme"] == "https" else ""
+    return Remote(found["host"].lower() + (port or ""), found["project"])
+
+
+def _github(repository: Repository, remote: Remote, project: str) -> Forge:
+    # SSH aliases, such as `github-work`, stand for github.com.
+    is_public = "." not in remote.host or re.match(r"(ssh\.|www\.)?github\.com(-|$)", remote.host)
+    host = _first("GH_HOST") or ("github.com" if is_public else remote.host)
+    is_cloud = host == "github.com" or host.endswith(".ghe.com")
+    named = _first("GITHUB_API_URL")
+    api_url = named or (f"https://api.{host}" if is_cloud else f"https://{host}/api/v3")
+    host = _host_of(api_url).removeprefix("api.")
+    # A token for github.com goes to another host only if the environment names that host.
+    names: tuple[str, ...] = _GITHUB_TOKENS
+    if host != "github.com":
+        is_trusted = is_cloud or named or _first("GH_HOST")
+        names = _ENTERPRISE_TOKENS + (_GITHUB_TOKENS if is_trusted else ())
+    token = _first(*names) or _ask(repository, "gh", "auth", "token", "--hostname", host)
+    advice = f"set {'GITHUB_TOKEN' if 'GITHUB_TOKEN' in names else names[0]} or run `gh auth login`"
+    token = _usable(token, advice)
+    return GitHub(api_url, _known(project or _first("GITHUB_REPOSITORY") or remote.project), token)
+
+
+def _gitlab(repository: Repository, remote: Remote, project: str) -> Forge:
+    own_host = remote.host if "." in remote.host and "github" not in remote.host else "gitlab.com"
+    server = _first("GITLAB_HOST", "GITLAB_URI", "GL_HOST", "CI_SERVER_URL") or own_host
+    server = server if "://" in server else f"https://{server}"
+    api_url = _first("CI_API_V4_URL") or f"{server.rstrip('/')}/api/v4"
+    # CI_JOB_TOKEN is left out: it can't write notes.
+    token = _first("GITLAB_TOKEN", "GL_TOKEN", "GITLAB_ACCESS_TOKEN") or _ask(
+        repository, "glab", "config", "get", "token", "--host", _host_of(api_url)
+    )
+    token = _usable(token, "set GITLAB_TOKEN or run `glab auth login`")
+    project = project or _first("CI_PROJECT_PATH", "CI_PROJECT_ID") or remote.project
+    return GitLab(api_url, _known(project), token)
+
+
+def _first(*names: str) -> str:
+    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+
+
+def _ask(repository: Repository, *command: str) -> str:
+    answer = capture(command, cwd=repository.root, timeout=20)
+    return "" if answer.exit else answer.text.strip()
+
+
+def _host_of(api_url: str) -> str:
+    if not re.fullmatch(r"https?://[\w.:-]+(/[!-~]*)?", api_url, re.ASCII):
+        raise ForgeError(f"`{api_url}` is not the address of an API")
+    return urlsplit(api_url).netloc
+
+
+def _usable(token: str, advice: str) -> str:
+    if not re.fullmatch(r"[!-~]+", token):
+        raise ForgeError(f"{'the token is malformed' if token else 'there is no token'}; {advice}")
+    return token
+
+
+def _known(project: str) -> str:
+    if not project:
+        raise ForgeError("the project is not known: it is not configured, and there is no `origin`")
+    return project
