@@ -15,11 +15,13 @@ from validate_core.errors import InputError
 from validate_core.records.finding import Verdict
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import Plan, Run, Scope
+from validate_core.shards.split import Durations
 from validate_core.system.state import read_record, write_json, write_text, write_yaml
 
 _NAMES = (
-    r"(scope\.json|gates-map\.json|findings\.yaml|verdict\.json|shard\.json|tree-modified\.patch"
-    r"|report\.(yaml|md|html|sarif|junit\.xml|codequality\.json)|\.validate-.*\.draft)\Z"
+    r"(scope\.json|gates-map\.json|findings\.yaml|verdict\.json|shard\.json|durations\.json"
+    r"|tree-modified\.patch|\.validate-.*\.draft"
+    r"|report\.(yaml|md|html|sarif|junit\.xml|codequality\.json))\Z"
 )
 
 
@@ -67,7 +69,7 @@ def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:
         (out / "results").unlink()
     else:
         shutil.rmtree(out / "results", ignore_errors=True)
-    if out.name == ".validate" or (not out.exists() and not scope.epic_id):
+    if out.name == ".validate" or not (scope.epic_id or any(out.glob("*"))):
         write_text(out / ".gitignore", "*\n")
     (out / "results").mkdir(parents=True, exist_ok=True)
     for path in out.iterdir():
@@ -75,6 +77,14 @@ def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:
             path.unlink()
     write_json(out / "scope.json", scope)
     write_yaml(out / "plan/checks.yaml", plan)
+
+
+def ignore_if_ours(repository: Repository, folder: Path) -> None:
+    """A shard's folder loses its `.gitignore` on the way through CI's artifact store."""
+    if folder.is_relative_to(repository.root) and all(
+        re.match(_NAMES, path.name) or path.name in ("results", "plan") for path in folder.iterdir()
+    ):
+        write_text(folder / ".gitignore", "*\n")
 
 
 def _refuse_if_tracked(repository: Repository, out: Path) -> None:
@@ -97,6 +107,7 @@ def write_results(out: Path, results: Sequence[Result]) -> None:
         results=tuple(replace(r, tests=None, diagnostics=None, coverage=None) for r in results),
     )
     write_json(out / "results/summary.json", summary)
+    write_json(out / "durations.json", Durations.of(results))
 
 
 def write_judgement(out: Path, run: Run) -> None:

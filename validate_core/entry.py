@@ -4,11 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from validate_core.records.run import Plan, Request, Run
+    from validate_core.session import Session
     from validate_core.workspace import Workspace
+
+
+@contextlib.contextmanager
+def run_session(request: Request, workspace: type[Workspace] | None = None) -> Iterator[Session]:
+    """Under the work tree's lock. Standard output stays the command's, whatever a plugin prints."""
+    from validate_core.session import open_session
+
+    with contextlib.redirect_stdout(sys.stderr), open_session(request, workspace, lock=True) as it:
+        yield it
 
 
 def run_validation(
@@ -16,13 +27,8 @@ def run_validation(
 ) -> Run:
     """What `validate run` does, in `workspace` if one is given. `show` prints the usual view."""
     from validate_core.pipeline import run_pipeline
-    from validate_core.session import open_session
 
-    # Standard output is the command's alone, whatever a plugin prints.
-    with (
-        contextlib.redirect_stdout(sys.stderr),
-        open_session(request, workspace, lock=True) as session,
-    ):
+    with run_session(request, workspace) as session:
         run = run_pipeline(session)
     if show:
         from validate_core.cli.view import show_run

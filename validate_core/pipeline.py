@@ -5,9 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from validate_core import artifacts
-from validate_core.cli.view import Progress
+from validate_core.cli.progress import Progress
 from validate_core.execute.bench import Bench
 from validate_core.execute.executor import Executor
 from validate_core.execute.lab import Lab
@@ -24,10 +26,14 @@ from validate_core.session import Session
 from validate_core.system.state import write_json
 from validate_core.verdict import compute_verdict
 
+if TYPE_CHECKING:
+    from validate_core.shards.record import Shard
 
-def run_pipeline(session: Session) -> Run:
+
+def run_pipeline(session: Session, shards: Mapping[Path, Shard] | None = None) -> Run:
+    """With `shards`, their records stand in for running the checks."""
     workspace = session.workspace
-    run = workspace.resume(session.snapshot.digest) or _assess(session)
+    run = workspace.resume(session.snapshot.digest) or _assess(session, shards or {})
     artifacts.write_judgement(workspace.out, run)
     run = _report(session, _stamp(session, run))
     workspace.close(run)
@@ -36,7 +42,7 @@ def run_pipeline(session: Session) -> Run:
     return run
 
 
-def _assess(session: Session) -> Run:
+def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     began = time.monotonic()
     workspace, repository = session.workspace, session.repository
     scope = workspace.scope(session.change)
@@ -50,8 +56,7 @@ def _assess(session: Session) -> Run:
 
     watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
     lab = Lab(bench)
-    with Progress(plan.checks) as progress:
-        results = Executor(bench, lab, progress).run()
+    results = _results(bench, lab, shards)
     artifacts.write_results(workspace.out, results)
 
     judged = judge(session, plan, results, lab, previous or ())
@@ -59,9 +64,19 @@ def _assess(session: Session) -> Run:
     if proof.stood_still:
         bench.remember(proof.after)
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)
-    findings = waive([*judged, *proof.findings, *unmet, *plan.findings], accepted)
+    modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
+    findings = waive([*judged, *modified, *unmet, *plan.findings], accepted)
     verdict = compute_verdict(findings, results, scope, proof.digest)
     return Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))
+
+
+def _results(bench: Bench, lab: Lab, shards: Mapping[Path, Shard]) -> tuple[Result, ...]:
+    with Progress(bench.plan.checks) as progress:
+        if not shards:
+            return Executor(bench, lab, progress).run()
+        from validate_core.shards.executors import MergeExecutor
+
+        return MergeExecutor(bench, lab, progress, shards).run()
 
 
 def _gates(

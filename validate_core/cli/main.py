@@ -12,7 +12,18 @@ import click
 
 from validate_core.cli.output import guarded
 
-_BUILT_IN = ("run", "plan", "status", "guard", "accept", "read", "plugins")
+_BUILT_IN = (
+    "run",
+    "plan",
+    "status",
+    "guard",
+    "accept",
+    "read",
+    "merge",
+    "init",
+    "doctor",
+    "plugins",
+)
 
 
 class _Commands(click.Group):

@@ -36,6 +36,13 @@ everything = click.option("--all", "everything", is_flag=True, help="Don't narro
 accept = click.option(
     "--accept", multiple=True, metavar="FINGERPRINT", help="Accept a finding, as a person decided."
 )
+no_stamp = click.option(
+    "--no-stamp", is_flag=True, help="Give a verdict; stamp no epic and spend no round."
+)
+yes = click.option("--yes", is_flag=True, help="Approve an epic's plan at its checkpoint.")
+post = click.option(
+    "--post/--no-post", default=None, help="Post the report to the issue or pull request."
+)
 out = click.option(
     "--out",
     type=click.Path(path_type=Path, resolve_path=True, file_okay=False),

@@ -2,15 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
-from validate_core.entry import run_validation
-from validate_core.records.run import Request
+from validate_core.entry import run_session
+from validate_core.records.finding import Verdict
+from validate_core.records.result import Counts
+from validate_core.records.run import Request, Run
+
+if TYPE_CHECKING:
+    from validate_core.session import Session
+
+_MOST_SHARDS = 1000
+
+
+def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    numbers = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", given.strip())
+    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]) <= _MOST_SHARDS:
+        raise click.BadParameter(f"write it as I/N, with I from 1 to N and N up to {_MOST_SHARDS}")
+    return int(numbers[1]), int(numbers[2])
 
 
 @click.command("run")
@@ -23,24 +40,57 @@ from validate_core.records.run import Request
 @options.everything
 @click.option("--fail-fast", is_flag=True, help="Try likely failures first, and stop at one.")
 @click.option("--no-cache", is_flag=True, help="Neither use nor keep remembered results.")
-@options.accept
-@click.option("--no-stamp", is_flag=True, help="Give a verdict; stamp no epic and spend no round.")
-@click.option("--yes", is_flag=True, help="Approve an epic's plan at its checkpoint.")
+@click.option("--shard", callback=_shard, metavar="I/N", help="Run one part, for `validate merge`.")
 @click.option(
-    "--post/--no-post", default=None, help="Post the report to the issue or pull request."
+    "--durations",
+    type=click.Path(path_type=Path, resolve_path=True, dir_okay=False),
+    metavar="FILE",
+    help="Balance the shards by an earlier run's durations.json, if FILE exists.",
 )
+@options.accept
+@options.no_stamp
+@options.yes
+@options.post
 @click.option("--session-id", metavar="ID", help="The calling agent's, for an epic's evidence.")
 @click.option("--commit-evidence", is_flag=True, help="Commit an epic's evidence file.")
 @options.out
 @options.as_json
 def command(as_json: bool, **given: Any) -> int:
     """Run the checks, hold them to the bars, and give a verdict."""
+    from validate_core.pipeline import run_pipeline
+
     request = Request(Path.cwd(), **given)
     if request.epic and request.no_epic:
         raise click.UsageError("--epic and --no-epic contradict each other")
-    run = run_validation(request, show=not as_json)
-    for error in run.verdict.errors:
-        say(f"validate: {error}", err=True)
+    if request.shard:
+        return _run_shard(request, *request.shard, as_json)
+    with run_session(request) as session:
+        run = run_pipeline(session)
+    return conclude(run, session, as_json)
+
+
+def conclude(run: Run, session: Session, as_json: bool) -> int:
     if as_json:
+        for error in run.verdict.errors:
+            say(f"validate: {error}", err=True)
         print_json(run.verdict)
+    else:
+        from validate_core.cli.view import show_run
+
+        show_run(run, session.repository.root, session.workspace.out)
     return run.verdict.exit_code
+
+
+def _run_shard(request: Request, index: int, count: int, as_json: bool) -> int:
+    from validate_core.shards.run import run_shard
+
+    if request.only or request.fail_fast:
+        raise click.UsageError("a shard runs all of its part: leave out --only and --fail-fast")
+    with run_session(request) as session:
+        counts = Counts.of(run_shard(session, index, count))
+    if as_json:
+        print_json(Verdict(ok=False, verdict=None, checks=counts, tree=session.snapshot.digest))
+    else:
+        out = session.repository.display(session.workspace.out)
+        say(f"Shard {index}/{count} is written to {out}. `validate merge` gives the verdict.")
+    return 0

@@ -8,14 +8,12 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from validate_core.cli.progress import Progress, result_row
+from validate_core.cli.progress import result_row
 from validate_core.cli.screen import Screen, Span, screen_for
 from validate_core.outline import Outline
 from validate_core.records.bar import Gate
 from validate_core.records.finding import Finding
 from validate_core.records.run import Run
-
-__all__ = ["Progress", "show_run"]
 
 _FULL_FINDINGS = 20
 _BRIEF_FINDINGS = 30

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d*)?|\.\d+)", re.ASCII)
 
 @dataclass(frozen=True)
 class Attempt:
-    """What a check gave, before any comparison with the base. This is what the cache keeps."""
+    """What a check gave, before the ruling. This is what the cache and a shard keep."""
 
     evidence: Evidence
     command: str = ""
@@ -29,6 +29,10 @@ class Attempt:
     #: The end of its output, to cite where it gave nothing better.
     tail: str = ""
     duration_s: float = 0
+    #: Set afterwards: its failing exit code at the base, where it was run there.
+    base_exit: int | None = None
+    #: Set afterwards: the files kept for the report, from the output folder.
+    attachments: tuple[str, ...] = ()
 
 
 def attempt(runner: Runner | None, job: Job) -> Attempt:

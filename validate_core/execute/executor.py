@@ -16,7 +16,7 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.bench import Bench
 from validate_core.execute.coverage import with_change
-from validate_core.execute.job import Job
+from validate_core.execute.job import Job, Site
 from validate_core.execute.lab import Lab
 from validate_core.execute.ruling import rule_on
 from validate_core.plan.needs import in_running_order, with_needs
@@ -42,13 +42,13 @@ class Executor:
         self._began = time.monotonic()
         self._keys: dict[str, str | None] = {}
         self._recalled: dict[str, Attempt] = {}
+        #: What each check that ran gave.
+        self.attempts: dict[str, Attempt] = {}
 
     def run(self) -> tuple[Result, ...]:
         request, planned = self._session.request, self._bench.plan.checks
-        self._recall(planned)
-        chosen = with_needs([*request.only, *self._recalled], planned) if request.only else planned
         results = pool.run_checks(
-            self._in_starting_order(chosen),
+            self._in_starting_order(self._choose(planned)),
             self._run,
             self._skip,
             limit=request.max_parallel or max(2, _usable_cores()),
@@ -56,12 +56,20 @@ class Executor:
         )
         return tuple(results[check.check_id] for check in planned if check.check_id in results)
 
+    def _choose(self, planned: Sequence[Check]) -> Sequence[Check]:
+        self._recall(planned)
+        only = self._session.request.only
+        return with_needs([*only, *self._recalled], planned) if only else planned
+
+    def _site(self, check: Check) -> Site:
+        return self._bench.site
+
     def _recall(self, checks: Sequence[Check]) -> None:
         """A check that another needs must run when that one does, as it may build its input."""
         bench, must_run = self._bench, set[str]()
         for check in reversed(in_running_order(checks)):
             log = self._log(check)
-            job = bench.job(check, bench.site, log)
+            job = bench.job(check, self._site(check), log)
             key = self._keys[check.check_id] = bench.key(job, self._session.snapshot.identity)
             if check.check_id not in must_run and (made := bench.recall(key, check, log)):
                 self._recalled[check.check_id] = made
@@ -79,19 +87,22 @@ class Executor:
     def _run(self, check: Check) -> Result:
         self._watcher.started(check)
         started = time.monotonic()
+        made = self.attempts[check.check_id] = self._attempt(check)
+        evidence = with_change(made.evidence, self._bench.site.change, check.cwd)
+        result = rule_on(check, replace(made, evidence=evidence))
+        result = replace(result, measures={"duration_s": made.duration_s, **result.measures})
+        return self._finish(result, check, started)
+
+    def _attempt(self, check: Check) -> Attempt:
         bench, log = self._bench, self._log(check)
         made = self._recalled.get(check.check_id)
-        attachments: tuple[str, ...] = ()
         if made is None:
             log.unlink(missing_ok=True)
-            job = bench.job(check, bench.site, log)
+            job = bench.job(check, self._site(check), log)
             made = bench.attempt(job, log, self._keys[check.check_id])
-            attachments = self._keep_attachments(job)
+            made = replace(made, attachments=self._keep_attachments(job))
         evidence, base_exit = self._against_base(check, made.evidence)
-        evidence = with_change(evidence, bench.site.change, check.cwd)
-        result = rule_on(check, replace(made, evidence=evidence), base_exit)
-        result = replace(result, measures={"duration_s": made.duration_s, **result.measures})
-        return self._finish(replace(result, attachments=attachments), check, started)
+        return replace(made, evidence=evidence, base_exit=base_exit)
 
     def _skip(self, check: Check, unmet: list[Result]) -> Result:
         names = ", ".join(f"`{result.check_id}`" for result in unmet)

@@ -11,9 +11,8 @@ from validate_core.records.measures import count_changed_coverage, count_diagnos
 from validate_core.records.result import Result, Status
 
 
-def rule_on(check: Check, attempt: Attempt, base_exit: int | None = None) -> Result:
-    """`base_exit` is the same check's exit code at the base, where it was run there."""
-    evidence = _with_gaps(check, attempt, base_exit)
+def rule_on(check: Check, attempt: Attempt) -> Result:
+    evidence = _with_gaps(check, attempt)
     measures = measures_of(evidence, check.provides)
     if evidence.diagnostics is not None:
         brought = [diagnostic for diagnostic in evidence.diagnostics if diagnostic.new]
@@ -39,6 +38,7 @@ def rule_on(check: Check, attempt: Attempt, base_exit: int | None = None) -> Res
         faults=evidence.faults,
         errors=evidence.errors,
         notes=evidence.notes,
+        attachments=attempt.attachments,
     )
 
 
@@ -50,7 +50,7 @@ def _failed(evidence: Evidence) -> bool:
     )
 
 
-def _with_gaps(check: Check, attempt: Attempt, base_exit: int | None) -> Evidence:
+def _with_gaps(check: Check, attempt: Attempt) -> Evidence:
     """`evidence`, with a fault or an error for each way in which it falls short of proof."""
     evidence = attempt.evidence
     if evidence.errors or _failed(evidence):
@@ -60,7 +60,7 @@ def _with_gaps(check: Check, attempt: Attempt, base_exit: int | None) -> Evidenc
     if evidence.exit and not has_report:
         return replace(evidence, faults=(Fault(said),))
     # Old findings explain a linter's exit code, unless it exited another way at the base.
-    explained = evidence.diagnostics and base_exit in (None, evidence.exit)
+    explained = evidence.diagnostics and attempt.base_exit in (None, evidence.exit)
     gap = None
     if evidence.tests is not None and not any(t.outcome == "passed" for t in evidence.tests):
         skipped = f": all {len(evidence.tests)} were skipped" if evidence.tests else ""

@@ -12,7 +12,7 @@ from validate_core.errors import InputError
 from validate_core.inputs.yaml_file import YamlNode, parse_yaml, read_yaml
 from validate_core.records.check import Check, CheckClass, Config, Surface
 
-_CONFIG_NAMES = ("validate.yaml", "validate.yml")
+CONFIG_NAMES = ("validate.yaml", "validate.yml")
 _CONFIG_KEYS = (
     *("schema_version", "base", "quality", "measure", "detect", "python", "guard", "regression"),
     *("checks", "surface"),
@@ -29,7 +29,7 @@ _CHECK_ID = re.compile(r"[A-Za-z0-9._-]{1,200}")
 
 
 def read_config(tree: Tree) -> Config:
-    names = {found for name in _CONFIG_NAMES if (found := tree.find_typed(name))}
+    names = {found for name in CONFIG_NAMES if (found := tree.find_typed(name))}
     if len(names) > 1:
         raise InputError(f"there is also a {max(names)}: keep one of them", min(names))
     if not names:

@@ -27,6 +27,7 @@ class Request:
     no_cache: bool = False
     #: (I, N), with I from 1.
     shard: tuple[int, int] | None = None
+    durations: Path | None = None
     accept: tuple[str, ...] = ()
     no_stamp: bool = False
     yes: bool = False

@@ -1,0 +1,84 @@
+"""A shard goes the pipeline's way as far as the records. The merge takes it from there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core import artifacts
+from validate_core.change.git import Repository
+from validate_core.cli.progress import Progress
+from validate_core.errors import InputError
+from validate_core.execute.bench import Bench
+from validate_core.execute.lab import Lab
+from validate_core.judge.tree_proof import TreeWatch
+from validate_core.plan.needs import with_needs
+from validate_core.plan.planner import make_plan
+from validate_core.records.result import Result
+from validate_core.records.run import Request
+from validate_core.session import Session
+from validate_core.shards.executors import ShardExecutor
+from validate_core.shards.record import Shard, plan_digest, read_shards
+from validate_core.shards.split import Durations, deal
+from validate_core.system.state import read_record, write_json
+
+
+def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
+    request, out, change = session.request, session.workspace.out, session.change
+    plan = make_plan(session)
+    shares = deal(plan.checks, change.tree, session.host.runners, _durations(request), count)
+    artifacts.begin(session.repository, out, session.workspace.scope(change), plan)
+
+    watch, bench = TreeWatch(session), Bench(session, plan)
+    with Progress(with_needs(shares[index - 1], plan.checks)) as progress:
+        executor = ShardExecutor(bench, Lab(bench), progress, shares, index)
+        results = executor.run()
+    artifacts.write_results(out, results)
+    proof = watch.prove()
+    if proof.stood_still:
+        bench.remember(proof.after)
+    shard = Shard(
+        index=index,
+        shares=shares,
+        trees=(session.snapshot.digest, proof.digest),
+        plan=plan_digest(plan),
+        base=change.base,
+        everything=request.everything,
+        manifest=session.repository.display(request.manifest) if request.manifest else None,
+        epic=request.epic,
+        no_epic=request.no_epic,
+        no_stamp=request.no_stamp,
+        attempts=executor.attempts,
+        findings=proof.findings,
+    )
+    write_json(out / "shard.json", shard)
+    return results
+
+
+def _durations(request: Request) -> Durations:
+    """A first run has none to give."""
+    path = request.durations
+    return read_record(path, Durations) if path and path.exists() else Durations()
+
+
+def prepare_merge(
+    request: Request, folders: Sequence[Path]
+) -> tuple[Request, Mapping[Path, Shard]]:
+    """The request that the shards were run with, and their records."""
+    shards = read_shards(folders)
+    repository = Repository.containing(request.folder)
+    if (request.out or repository.root / ".validate") in shards:
+        raise InputError("the merge would overwrite a shard's folder: name another with --out")
+    for folder in shards:
+        artifacts.ignore_if_ours(repository, folder)
+    first = next(iter(shards.values()))
+    return replace(
+        request,
+        base=first.base,
+        everything=first.everything,
+        manifest=repository.root / first.manifest if first.manifest else None,
+        epic=first.epic,
+        no_epic=first.no_epic,
+        no_stamp=request.no_stamp or any(shard.no_stamp for shard in shards.values()),
+    ), shards
