@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,10 @@ _STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PY
 _DESCRIBE = (
     "import sys; sys.path[:] = filter(None, sys.path);"
     "print(sys.version.replace(chr(10), ' ')); print(chr(10).join(sys.path))"
+)
+_FIND = (
+    "import sys; sys.path[:] = filter(None, sys.path);"
+    "import importlib.util; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
 )
 
 _found: dict[tuple[object, ...], Path] = {}
@@ -44,6 +49,22 @@ def activated(job: Job) -> dict[str, str | None]:
     if (programs.parent / "pyvenv.cfg").is_file():
         variables["VIRTUAL_ENV"] = str(programs.parent)
     return variables
+
+
+def spelled(job: Job, folder: str) -> str:
+    """The interpreter as a person would type it in `folder`."""
+    python = interpreter(job)
+    if python.is_relative_to(job.site.origin):
+        return shlex.quote(os.path.relpath(python, job.site.origin / folder))
+    return python.name if _on_path(job, python.name) == python else shlex.quote(str(python))
+
+
+def has_module(job: Job, name: str) -> bool:
+    """Whether the package is installed for the project's interpreter."""
+    if any((folder / name / "__init__.py").is_file() for folder in import_folders(job)[1]):
+        return True
+    question = [interpreter(job), "-c", _FIND, name]
+    return job.ask(question, cwd=job.site.origin / _existing_folder(job)).exit == 0
 
 
 def environment_key(job: Job) -> str:

@@ -4,7 +4,7 @@ import os
 import sys
 
 
-def _run_the_hidden_one() -> None:
+def _run_the_hidden_one():  # type: () -> None
     from importlib.machinery import PathFinder
 
     here = os.path.dirname(__file__)
@@ -18,7 +18,7 @@ def _run_the_hidden_one() -> None:
 
 
 # The tests may start any Python at all.
-if sys.hexversion >= 0x03070000:
-    if os.path.exists(os.environ.get("VALIDATE_PYTHON_PLAN", "")):
-        __import__("validate_observer.startup")
+if sys.hexversion >= 0x03080000 and os.path.exists(os.environ.get("VALIDATE_PYTHON_PLAN", "")):
+    __import__("validate_observer.startup").startup.start(_run_the_hidden_one)
+elif sys.hexversion >= 0x03040000:
     _run_the_hidden_one()

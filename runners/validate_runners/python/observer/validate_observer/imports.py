@@ -90,7 +90,6 @@ class Finder:
 
 def install() -> None:
     sys.path[:] = map(_moved, sys.path)
-    sys.path += [folder for folder in PLAN["source_roots"] if folder not in sys.path]
     sys.meta_path.insert(0, Finder())
 
 

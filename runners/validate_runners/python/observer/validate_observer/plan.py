@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 #: Set while no test session is under way, so that the sessions which tests start go unrecorded.
 VACANT = "VALIDATE_PYTHON_VACANT"
+_PLUGIN = "validate_observer.plugin"
 
 
 def _load() -> dict[str, Any]:
@@ -22,6 +23,28 @@ def _load() -> dict[str, Any]:
 
 
 PLAN = _load()
+
+
+def offer_plugin() -> None:
+    """Have a pytest in this process load the observer."""
+    os.environ["PYTEST_PLUGINS"] = ",".join([*_other_plugins(), _PLUGIN])
+
+
+def occupy() -> None:
+    """A session begins. What its tests start may not find the observer, and must not need it."""
+    os.environ.pop(VACANT, None)
+    others = _other_plugins()
+    os.environ.pop("PYTEST_PLUGINS", None)
+    if others:
+        os.environ["PYTEST_PLUGINS"] = ",".join(others)
+
+
+def _other_plugins() -> list[str]:
+    return [
+        name
+        for name in os.environ.get("PYTEST_PLUGINS", "").split(",")
+        if name not in ("", _PLUGIN)
+    ]
 
 
 def is_under(path: str, folder: str) -> bool:

@@ -11,7 +11,7 @@ import pytest
 
 from . import imports
 from .journal import Journal, describe
-from .plan import PLAN, VACANT, is_under
+from .plan import PLAN, VACANT, is_under, occupy
 from .witness import CLOSING_HOOKS, DECIDING_HOOKS, Witness, code_of, definition_of, own_hooks
 
 Wrapper = Generator[None, Any, None]
@@ -98,7 +98,7 @@ class Observer:
     def pytest_collection(self) -> Wrapper:
         self._runs_tests = not self._config.pluginmanager.hasplugin("dsession")
         if self._runs_tests:
-            os.environ.pop(VACANT, None)
+            occupy()
         self._journal.add_coverage()
         yield
 

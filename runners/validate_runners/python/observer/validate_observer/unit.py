@@ -11,7 +11,7 @@ from typing import Any, Iterator
 
 from . import imports
 from .journal import Journal, describe
-from .plan import VACANT
+from .plan import VACANT, occupy
 
 _OUTCOMES = {
     "addSuccess": "passed",
@@ -28,8 +28,9 @@ def watch() -> None:
     run = unittest.TextTestRunner.run
 
     def recorded(runner: Any, suite: Any) -> Any:
-        if os.environ.pop(VACANT, None) is None:
+        if VACANT not in os.environ:
             return run(runner, suite)
+        occupy()
         recorder = _Recorder(suite)
         make_result = runner._makeResult
         runner._makeResult = lambda: recorder.listen(make_result())
@@ -118,7 +119,7 @@ def _file_of(case: Any) -> str:
 def _name_of(case: Any) -> str:
     method = case._testMethodName
     own = case.id() if method == "runTest" else method
-    return f"{type(case).__module__}::{type(case).__name__}::{own}"
+    return f"{_file_of(case)}::{type(case).__name__}::{own}"
 
 
 def _function_of(case: Any) -> Any:

@@ -1,0 +1,150 @@
+"""The runner's own command for a suite, and the one that repeats a single test."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from validate_core.api import CheckError, Job, is_within, join_path
+from validate_runners.python import environment, suites
+from validate_runners.python.launch import LAUNCHER, absolute
+from validate_runners.python.packages import source_roots
+from validate_runners.python.projects import python_projects, upwards
+from validate_runners.python.settings import pytest_settings
+
+
+@dataclass(frozen=True)
+class Suite:
+    """How one project's tests are started."""
+
+    job: Job
+    #: "pytest", "unittest" or "django"
+    framework: str
+    #: The folder to start in, and the arguments that a person would give there.
+    folder: str
+    arguments: tuple[str, ...] = ()
+
+    @property
+    def cwd(self) -> Path:
+        return self.job.site.root / self.folder
+
+    def command(self, scratch: Path) -> list[str | Path]:
+        python = environment.interpreter(self.job)
+        if self.framework == "django":
+            return [python, "manage.py", *self.arguments]
+        if self.framework == "unittest":
+            paths = (absolute(self.job, join_path(self.folder, name)) for name in self.arguments)
+            (scratch / "files").write_bytes(b"\0".join(map(os.fsencode, paths)))
+            return [python, LAUNCHER, "unit", scratch / "files"]
+        return [python, LAUNCHER, "pytest", "--continue-on-collection-errors", *self.arguments]
+
+    def orders(self) -> dict[str, Any]:
+        return {
+            "watch_unittest": self.framework != "pytest",
+            "ignored": [absolute(self.job, folder) for folder in _checked_apart(self.job)],
+            "only": [absolute(self.job, path) for path in self.job.site.only_tests],
+        }
+
+    def typed(self, arguments: Sequence[str] | None = None) -> str:
+        """As a person would type it in `folder`, with other `arguments` if they are given."""
+        job = self.job
+        roots = source_roots(job.site.tree, job.check.cwd)
+        inner = [os.path.relpath(root, self.folder) for root in roots if root != self.folder]
+        path = f"PYTHONPATH={shlex.quote(os.pathsep.join(inner))} " if inner else ""
+        start = "manage.py" if self.framework == "django" else f"-m {self.framework}"
+        words = shlex.join(self.arguments if arguments is None else arguments)
+        return f"{path}{environment.spelled(job, self.folder)} {start} {words}".strip()
+
+    def reproduce(self, path: str, name: str) -> str:
+        """The command, from the repository root, for one test, or a whole file if `name` is empty."""
+        file = os.path.relpath(path, self.folder)
+        if self.framework == "pytest":
+            target = ["::".join(filter(None, (f"./{file}" if file[0] == "-" else file, name)))]
+        else:
+            parts = [*file.removesuffix(".py").split("/"), *filter(None, name.split("::"))]
+            target = ["test"] * (self.framework == "django") + [".".join(parts)]
+        return self.job.from_root(self.typed(target), self.cwd)
+
+
+def own_suite(job: Job) -> Suite:
+    """Raises CheckError if the project's environment lacks what its tests need."""
+    tree, folder = job.site.tree, job.check.cwd
+    if job.check.tool == "django":
+        _require(job, "django")
+        return Suite(job, "django", folder, ("test", "--noinput"))
+    sources = list(suites.test_sources(tree, folder))
+    if _is_for_unittest(job, sources):
+        wanted = [path for path in sources if path in (job.site.only_tests or sources)]
+        return Suite(job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted))
+    _require(job, "pytest")
+    return _from_above(job, sources) or Suite(job, "pytest", folder, _more_files(job, sources))
+
+
+def _is_for_unittest(job: Job, sources: Sequence[str]) -> bool:
+    tree = job.site.tree
+    if not environment.has_module(job, "pytest"):
+        return not job.check.install and suites.suits_unittest(tree, job.check.cwd)
+    # pytest ignores `load_tests`, and so the tests that it adds.
+    loads = any("\ndef load_tests(" in tree.read_source(path) for path in sources)
+    return loads and suites.suits_unittest(tree, job.check.cwd)
+
+
+def _require(job: Job, module: str) -> None:
+    if environment.has_module(job, module):
+        return
+    if not (job.install(environment.activated(job)) and environment.has_module(job, module)):
+        python = environment.spelled(job, ".")
+        raise CheckError(
+            f"{module} is not installed for {python}; run `{python} -m pip install {module}`, "
+            "or name the project's interpreter as `python` in validate.yaml"
+        )
+
+
+def _from_above(job: Job, sources: Sequence[str]) -> Suite | None:
+    """Where a workspace's `testpaths` lists a member's tests, they expect to start at its top."""
+    folder = job.check.cwd
+    settings = pytest_settings(job.site.tree, folder)
+    if not settings or settings.folder == folder:
+        return None
+    patterns = [join_path(settings.folder, word) for word in settings.words("testpaths")]
+    listed = {
+        place if is_within(place, folder) else folder
+        for path in sources
+        for place in upwards(path)
+        for pattern in patterns
+        if fnmatch.fnmatch(place, pattern) and ("**" in pattern or _depth(place) == _depth(pattern))
+    }
+    arguments = tuple(os.path.relpath(place, settings.folder) for place in sorted(listed))
+    return Suite(job, "pytest", settings.folder, arguments) if listed else None
+
+
+def _depth(path: str) -> int:
+    return path.count("/")
+
+
+def _more_files(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
+    """Left to itself, pytest passes over a `tests.py`."""
+    tree = job.site.tree
+    settings = pytest_settings(tree, job.check.cwd)
+    if settings and (settings.words("python_files") or settings.words("testpaths")):
+        return ()
+    missed = [path for path in sources if not suites.fits(path, suites.PYTEST_FILES)]
+    if len(missed) < len(sources):
+        missed = [path for path in missed if "TestCase" in tree.read_source(path)]
+    patterns = " ".join([*suites.PYTEST_FILES, *map(shlex.quote, missed)])
+    return ("-o", f"python_files={patterns}") if missed else ()
+
+
+def _checked_apart(job: Job) -> list[str]:
+    """The projects inside this one whose tests another check runs."""
+    check, tree = job.check, job.site.tree
+    in_config = (check.declared_at or "").lower().startswith("validate.y")
+    if check.declared_at and not (in_config and job.site.config.detect):
+        return []
+    inner = (f for f in python_projects(tree) if f != check.cwd and is_within(f, check.cwd))
+    return [folder for folder in inner if suites.has_suite(tree, folder)]

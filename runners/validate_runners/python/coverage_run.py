@@ -1,0 +1,126 @@
+"""Line and branch coverage, measured only when it is asked for."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from validate_core.api import (
+    COVERAGE_MEASURES,
+    CheckError,
+    Evidence,
+    Fault,
+    FileCoverage,
+    Job,
+    Tree,
+    folder_of,
+    join_path,
+    looks_like_test,
+)
+from validate_runners.python import environment, lending, suites
+from validate_runners.python.launch import LAUNCHER, absolute
+from validate_runners.python.packages import TOOLING
+from validate_runners.python.projects import is_aside, own_files, python_projects, upwards
+from validate_runners.python.sessions import Session
+from validate_runners.python.settings import coverage_settings
+
+_VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party)/", re.IGNORECASE)
+
+
+class Measuring:
+    def __init__(self, job: Job) -> None:
+        check, wanted = job.check, job.site.wanted
+        always = check.check_class == "coverage"
+        self._job = job
+        self._is_on = always or (check.check_class == "tests" and is_wanted(job))
+        self._branch = "branch_coverage_pct" in wanted
+        self._folder = job.out.with_name("coverage")
+        self._settings = coverage_settings(job.site.tree, check.cwd) if self._is_on else None
+        self._side: list[str] = []
+        self._trouble: Fault | None = None
+        # A file's time may lag the clock by a tick.
+        self._began = time.time() - 0.05
+
+    def orders(self) -> dict[str, Any] | None:
+        if not self._is_on:
+            return None
+        try:
+            self._side = lending.side_folders(self._job)
+        except CheckError as error:
+            self._trouble = Fault(str(error))
+            return None
+        self._folder.mkdir(exist_ok=True)
+        return {
+            "data": str(self._folder / "data"),
+            "side": self._side,
+            "settings": self._settings and absolute(self._job, self._settings),
+            "branch": self._branch,
+        }
+
+    def report(self, sessions: Sequence[Session]) -> Evidence:
+        """Every source file of the project, also those that no test imported."""
+        if not self._is_on:
+            return Evidence()
+        answer = {} if self._trouble else self._analyse(sessions)
+        if not answer.get("measured"):
+            trouble = self._trouble or Fault("coverage.py recorded nothing")
+            if self._job.check.check_class == "coverage":
+                return Evidence(errors=(trouble,), cause="environment")
+            return Evidence(notes=(trouble,))
+        files = tuple(
+            FileCoverage(
+                os.path.relpath(path, absolute(self._job, ".")),
+                frozenset(lines["covered"]),
+                frozenset(lines["missed"]),
+                tuple((line, taken, total) for line, taken, total in lines["branches"]),
+            )
+            for path, lines in answer["files"].items()
+        )
+        return Evidence(coverage=files, coverage_complete=True)
+
+    def _analyse(self, sessions: Sequence[Session]) -> Any:
+        job = self._job
+        theirs = [event for session in sessions for event in session.all("coverage")]
+        settings = next((event["settings"] for event in theirs if event["settings"]), None)
+        home = folder_of(self._settings) if self._settings and not theirs else job.check.cwd
+        request = {
+            "side": self._side,
+            "settings": settings or (self._settings and absolute(job, self._settings)) or False,
+            "data": [str(self._folder / "data"), *{event["data"] for event in theirs}],
+            "source": [source for event in theirs for source in event["source"] or ()],
+            "began": self._began,
+            "branch": self._branch,
+            "files": [absolute(job, path) for path in _product_files(job.site.tree, job.check.cwd)],
+        }
+        asked, answered = self._folder / "request.json", self._folder / "answer.json"
+        asked.write_text(json.dumps(request))
+        command = [environment.interpreter(job), LAUNCHER, "report", asked, answered]
+        done = job.ask(command, cwd=job.site.root / home, env={"VALIDATE_PYTHON_PLAN": None})
+        if done.exit:
+            said = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
+            self._trouble = Fault(f"coverage.py could not report: {said}")
+            return {}
+        return json.loads(answered.read_bytes())
+
+
+def is_wanted(job: Job) -> bool:
+    return not job.site.wanted.isdisjoint(COVERAGE_MEASURES)
+
+
+def _product_files(tree: Tree, own: str) -> Iterator[str]:
+    """A project with no tests has no check that would count its lines, so every check does."""
+    untested = (f for f in python_projects(tree) if f != own and not suites.has_suite(tree, f))
+    for folder in (own, *untested):
+        yield from (path for path in own_files(tree, folder) if _is_product(tree, path, folder))
+
+
+def _is_product(tree: Tree, path: str, project: str) -> bool:
+    if looks_like_test(path) or path.rpartition("/")[2] in TOOLING or _VENDORED.search(path):
+        return False
+    # `shop/templates/` is part of the package; `docs/` beside it is not.
+    inits = (join_path(folder, "__init__.py") for folder in upwards(folder_of(path)))
+    return not is_aside(path, project) or any(i in tree and not is_aside(i, project) for i in inits)

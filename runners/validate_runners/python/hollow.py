@@ -1,0 +1,97 @@
+"""Tests that the change wrote, which pytest passes or drops although they can't fail."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from validate_core.api import Evidence, Fault, Job, Place, TestCase
+from validate_runners.python import sources
+from validate_runners.python.outcomes import Outcomes
+from validate_runners.python.sessions import Session
+
+#: A fault, and the lines whose change makes it the author's.
+_Found = tuple[Fault, Sequence[int]]
+
+
+def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestCase]) -> Evidence:
+    """What the change brought blocks. What was there before is a note."""
+    if job.site.is_copy:
+        return Evidence()
+    change = job.site.change
+    visited = {outcomes.path(f) for event in session.all("collected") for f in event["visited"]}
+    changed = sorted(visited & change.paths if change.files else visited)
+    ran = {test.id.partition("[")[0] for test in tests}
+    found = [each for path in changed for each in _in_source(job, path, ran)]
+    found += _warned(job, session, outcomes)
+    found += (
+        _at(job, test, "has an empty list of parameters, so it never runs", "no-parameters")
+        for test in tests
+        if test.outcome == "skipped" and test.message.startswith("got empty parameter set")
+    )
+    faults, notes = {}, {}
+    for fault, lines in found:
+        is_new = fault.place and not change.changed_lines(fault.place.path).isdisjoint(lines)
+        (faults if is_new else notes)[fault.place, fault.rule] = fault
+    return Evidence(faults=tuple(faults.values()), notes=tuple(notes.values())[:20])
+
+
+def _warned(job: Job, session: Session, outcomes: Outcomes) -> Iterator[_Found]:
+    for warning in session.all("warning"):
+        if warning["test"] and "PytestUnhandledThread" not in warning["category"]:
+            said = warning["message"].strip().partition("\n")[0]
+            yield _at(job, outcomes.identify(warning["test"]), f"can't fail: {said}", "cannot-fail")
+
+
+def _at(job: Job, test: TestCase, what: str, rule: str) -> _Found:
+    place = test.place or Place(test.id)
+    written = sources.tests_in(job.site.tree.read_source(place.path))
+    lines = next((each.lines for each in written if place.line in each.lines), range(0))
+    return Fault(f"{test.id.partition('[')[0]} {what}", place, rule), lines
+
+
+def _in_source(job: Job, path: str, ran: set[str]) -> Iterator[_Found]:
+    module = sources.parse(job.site.tree.read_source(path))
+    if module is None:
+        return
+    yield from _replaced(path, module.body)
+    for node in ast.walk(module):
+        if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
+            said = "this asserts a tuple, which is always true; remove the parentheses"
+            lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+            yield Fault(said, Place(path, node.lineno), "cannot-fail"), lines
+        elif isinstance(node, ast.ClassDef) and sources.is_test(node):
+            yield from _replaced(path, node.body)
+            yield from _with_constructor(path, node, ran)
+
+
+def _replaced(path: str, body: Sequence[ast.stmt]) -> Iterator[_Found]:
+    """A second definition of a name takes the place of the first."""
+    earlier: dict[str, sources.Definition] = {}
+    for node in body:
+        for used in (n.id for n in ast.walk(node) if isinstance(n, ast.Name)):
+            earlier.pop(used, None)
+        if not (isinstance(node, sources.Definition) and sources.is_test(node)):
+            continue
+        first = earlier.get(node.name)
+        if first and any(sources.tests_of([first])) and ast.dump(first) != ast.dump(node):
+            said = f"`{node.name}` never runs: line {node.lineno} defines the same name again"
+            fault = Fault(said, Place(path, first.lineno), "test-not-collected")
+            yield fault, (*sources.span(first), node.lineno)
+        earlier[node.name] = node
+
+
+def _with_constructor(path: str, node: ast.ClassDef, ran: set[str]) -> Iterator[_Found]:
+    methods = {each.name: each for each in node.body if isinstance(each, sources.Function)}
+    constructor = methods.get("__init__") or methods.get("__new__")
+    opted_out = any(isinstance(n, ast.Name) and n.id == "__test__" for n in ast.walk(node))
+    if not constructor or opted_out or not node.name.startswith("Test"):
+        return
+    names = {name.rpartition("::")[2] for name in ran if name.startswith(f"{path}::")}
+    lost = [test for test in sources.tests_of(node.body) if test.name not in names]
+    if lost and not any(f"::{node.name}::" in name for name in ran):
+        said = (
+            f"the tests of `{node.name}` never run: pytest drops a class with `{constructor.name}`"
+        )
+        fault = Fault(said, Place(path, constructor.lineno), "test-not-collected")
+        yield fault, (node.lineno, constructor.lineno, *(n for test in lost for n in test.lines))

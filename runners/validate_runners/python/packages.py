@@ -1,0 +1,141 @@
+"""What each project offers for import, and which other projects it uses."""
+
+from __future__ import annotations
+
+import functools
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from validate_core.api import Tree, folder_of, is_within, join_path, looks_like_test
+from validate_runners.python.projects import is_aside, owner, python_projects, read_toml
+
+#: Files that serve a tool. Every project may have its own.
+TOOLING = ("setup.py", "conftest.py", "noxfile.py", "manage.py", "hatch_build.py", "toxfile.py")
+_MANIFESTS = (".toml", ".cfg", ".ini", ".txt", ".in", "Pipfile", "setup.py")
+_FOREIGN_MANIFESTS = ("package.json", "pom.xml", "build.gradle*", "*.csproj", "go.mod")
+_NAMED = re.compile(
+    r"""\b(?:from|import)[ \t]+(\w[\w., \t]*)|["'`]([\w./\\-]+)["'`:]|([\w.-]+/[\w./-]+)"""
+)
+# Reading more than this would cost more than leaving a project out saves.
+_MOST_FILES_READ = 5000
+
+
+def source_roots(tree: Tree, folder: str) -> list[str]:
+    """The folders that the project's modules lie in, its own last."""
+    declared = (join_path(folder, name) for name in (*_declared_roots(tree, folder), "src"))
+    roots = [
+        root
+        for root in dict.fromkeys(declared)
+        if root != folder and tree.under(root, ".py") and f"{root}/__init__.py" not in tree
+    ]
+    return [*roots, folder]
+
+
+def modules(tree: Tree, folder: str, also: Iterable[str] = ()) -> dict[str, str]:
+    """Its outermost packages and modules, each with the folder that holds it."""
+    roots, projects = source_roots(tree, folder), {folder, *python_projects(tree)}
+    paths = {*tree.under(folder, ".py"), *(p for p in also if p.endswith(".py"))}
+    found = {}
+    for path in sorted(paths):
+        if owner(path, projects) != folder or looks_like_test(path) or is_aside(path, folder):
+            continue
+        root = owner(path, roots) or folder
+        parts = (path if root == "." else path[len(root) + 1 :]).split("/")
+        inits = (
+            join_path(root, "/".join([*parts[:n], "__init__.py"])) for n in range(1, len(parts))
+        )
+        depth = next((n for n, init in enumerate(inits, 1) if init in paths), len(parts))
+        name = ".".join(parts[:depth]).removesuffix(".py")
+        if (
+            parts[depth - 1] not in TOOLING
+            and name.partition(".")[0] not in sys.stdlib_module_names
+        ):
+            found[name] = join_path(root, "/".join(parts[: depth - 1]))
+    return found
+
+
+def distribution(tree: Tree, folder: str) -> str | None:
+    """The name that it is installed under, as `.dist-info` folders spell it."""
+    pyproject = join_path(folder, "pyproject.toml")
+    tables = (read_toml(tree, pyproject, "project"), read_toml(tree, pyproject, "tool", "poetry"))
+    names = [table.get("name") for table in tables]
+    for file in ("setup.cfg", "setup.py"):
+        text = tree.read_source(join_path(folder, file))
+        names += re.findall(r"""(?:^name\s*=\s*|\bname\s*=\s*["'])([\w.-]+)""", text, re.M)
+    return next((_plain(name) for name in names if isinstance(name, str)), None)
+
+
+def used_folders(tree: Tree, folder: str) -> tuple[str, ...]:
+    """The project, and all that it uses, however indirectly. Empty if anything may matter."""
+    if folder == ".":
+        return (folder,)
+    if len(tree.under(".", ".py")) > _MOST_FILES_READ:
+        return ()
+    projects, reached = python_projects(tree), [folder]
+    for project in reached:
+        if any(tree.entries[path].startswith("120000") for path in tree.under(project)):
+            return ()
+        if project in projects:
+            reached += [other for other in _uses(tree, project) if other not in reached]
+    return tuple(reached)
+
+
+@functools.lru_cache(maxsize=1024)
+def _uses(tree: Tree, folder: str) -> list[str]:
+    """The projects that it imports, requires, or names in a string or a path."""
+    projects = set(python_projects(tree))
+    words: set[str] = set()
+    above = [path for path in tree.named("conftest.py") if is_within(folder, folder_of(path))]
+    for path in tree.under(folder, ".py", *_MANIFESTS):
+        if owner(path, projects) == folder:
+            words |= _words(tree.read_source(path), everything=path.endswith(_MANIFESTS))
+    words = words.union(*(_words(tree.read_source(path), everything=False) for path in above))
+    names = _names(tree)
+    # Of two packages called `app`, a project means its own. A namespace is shared.
+    words -= {_plain(name) for name in modules(tree, folder) if "." not in name}
+    return [other for other in names if other != folder and names[other] & words]
+
+
+@functools.lru_cache(maxsize=8)
+def _names(tree: Tree) -> Mapping[str, set[str]]:
+    """By project of any stack, the words that may stand for it."""
+    names = {folder_of(path): set[str]() for path in tree.named(*_FOREIGN_MANIFESTS)}
+    for folder in python_projects(tree):
+        offered = (name.split(".") for name in modules(tree, folder))
+        names[folder] = {_plain(parts[-1]) for parts in offered}
+        names[folder].update(filter(None, [distribution(tree, folder)]))
+    return {f: words | {_plain(f.rpartition("/")[2])} - {"_"} for f, words in sorted(names.items())}
+
+
+def _words(text: str, everything: bool) -> set[str]:
+    named = text if everything else " ".join(map(" ".join, _NAMED.findall(text)))
+    return {*map(_plain, {*re.findall(r"[\w-]+", named), *re.findall(r"[\w.-]+", named)})}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _declared_roots(tree: Tree, folder: str) -> Iterator[str]:
+    def table(*keys: str) -> Mapping[str, Any]:
+        return read_toml(tree, join_path(folder, "pyproject.toml"), "tool", *keys)
+
+    yield from _texts(table("setuptools", "package-dir").get(""))
+    yield from _texts(table("setuptools", "packages", "find").get("where"))
+    yield from _texts(table("maturin").get("python-source"))
+    yield from _texts(table("pdm", "build").get("package-dir"))
+    yield from map(folder_of, _texts(table("hatch", "build", "targets", "wheel").get("packages")))
+    packages = table("poetry").get("packages")
+    for package in packages if isinstance(packages, list) else ():
+        yield from _texts(package.get("from") if isinstance(package, dict) else None)
+    for file in ("setup.cfg", "setup.py"):
+        pattern = r"""package_dir\s*=\s*(?:=\s*|\{\s*["']{2}\s*:\s*["'])([\w./-]+)"""
+        yield from re.findall(pattern, tree.read_source(join_path(folder, file)))
+
+
+def _texts(value: object) -> list[str]:
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+    ]

@@ -1,0 +1,88 @@
+"""The `python` runner: hands each check to its tool."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_runners.python import audit, environment, suites, typing_check
+from validate_runners.python.projects import python_projects
+
+_BYPRODUCTS = (
+    *("__pycache__/", "*.pyc", "*.egg-info/", ".eggs/", ".venv/", ".tox/", ".nox/", "htmlcov/"),
+    *(".pytest_cache/", ".mypy_cache/", ".hypothesis/", ".benchmarks/", ".coverage", ".coverage.*"),
+)
+
+
+class PythonRunner(Runner):
+    name = "python"
+    suffixes = (".py", ".pyi")
+    options = audit.OPTIONS
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        folders = python_projects(survey.tree)
+        yield from suites.detect(survey, folders)
+        yield from typing_check.detect(survey, folders)
+        yield from audit.detect(survey, folders)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        if check.check_class in suites.CLASSES:
+            return suites.complete(check, survey)
+        if check.command:
+            return replace(check, tool=next(iter(check.tool_bins), "python"))
+        if check.check_class == "gate":
+            return suites.complete(replace(check, check_class="tests"), survey)
+        if check.check_class == "audit":
+            return replace(check, tool=audit.NAME, provides=audit.PROVIDES)
+        if check.check_class == "lint":
+            tool = _type_checker(check, survey)
+            return replace(check, tool=tool, provides=typing_check.PROVIDES)
+        raise InputError(
+            f"the `python` runner has no command of its own for the class `{check.check_class}`: "
+            "add a `command`, or use tests, coverage, lint (types) or audit"
+        )
+
+    def run(self, job: Job) -> Evidence:
+        if _is_ours_to_watch(job.check):
+            from validate_runners.python import suite_run
+
+            return suite_run.run(job)
+        return audit.run(job) if job.check.check_class == "audit" else typing_check.run(job)
+
+    def cache_key(self, job: Job) -> str | None:
+        if _is_ours_to_watch(job.check):
+            return suites.cache_key(job)
+        is_audit = job.check.check_class == "audit"
+        return audit.cache_key(job) if is_audit else typing_check.cache_key(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        if _is_ours_to_watch(job.check):
+            return list(suites.missing_tools(job))
+        is_audit = job.check.check_class == "audit"
+        return list(audit.missing_tools(job) if is_audit else typing_check.missing_tools(job))
+
+    def byproducts(self, root: Path) -> Iterable[str]:
+        # A package may be called `venv`, so only a real environment counts.
+        homes = [root, *(entry.path for entry in os.scandir(root) if entry.is_dir())]
+        candidates = (Path(home, name) for home in homes for name in ("", *environment.VENV_NAMES))
+        found = (path for path in candidates if path != root and _is_environment(path))
+        return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in found))
+
+
+def _is_environment(folder: Path) -> bool:
+    return os.path.isfile(folder / "pyvenv.cfg") and os.path.lexists(folder / "bin" / "python")
+
+
+def _is_ours_to_watch(check: Check) -> bool:
+    return bool(check.command) or check.check_class in suites.CLASSES
+
+
+def _type_checker(check: Check, survey: Survey) -> str:
+    if check.tool_bins:
+        return "pyright" if "pyright" in check.tool_bins[0] else "mypy"
+    tools = ("mypy", "pyright")
+    return next((t for t in tools if typing_check.settings_file(survey.tree, check.cwd, t)), "mypy")

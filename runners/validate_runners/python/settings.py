@@ -1,0 +1,77 @@
+"""Where a project keeps its settings for pytest and coverage.py, and what they say."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from validate_core.api import Tree, folder_of, join_path
+from validate_runners.python.projects import read_toml, upwards
+
+#: Each tool's files in its own order, with the section that a shared file must have.
+_PYTEST = (
+    *((name, "") for name in ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")),
+    ("pyproject.toml", r"^[ \t]*\[\s*tool\s*\.\s*pytest\s*[].]"),
+    ("tox.ini", r"^\[pytest\]"),
+    ("setup.cfg", r"^\[tool:pytest\]"),
+)
+_COVERAGE = (
+    (".coveragerc", ""),
+    (".coveragerc.toml", ""),
+    ("setup.cfg", r"^\[coverage:"),
+    ("tox.ini", r"^\[coverage:"),
+    ("pyproject.toml", r"^[ \t]*\[\s*tool\s*\.\s*coverage\s*[].]"),
+)
+
+
+@dataclass(frozen=True)
+class PytestSettings:
+    path: str
+    values: Mapping[str, Any]
+
+    @property
+    def folder(self) -> str:
+        return folder_of(self.path)
+
+    def words(self, key: str) -> list[str]:
+        value = self.values.get(key, [])
+        return [str(word) for word in value] if isinstance(value, list) else str(value).split()
+
+
+def pytest_settings(tree: Tree, folder: str) -> PytestSettings | None:
+    """The settings that pytest finds when it starts in `folder`."""
+    path = _nearest(tree, folder, _PYTEST)
+    if path is None:
+        return None
+    if not path.endswith(".toml"):
+        return PytestSettings(path, _ini_section(tree.read_source(path)))
+    table = read_toml(tree, path, "tool", "pytest") or read_toml(tree, path, "pytest")
+    nested = table.get("ini_options")
+    return PytestSettings(path, nested if isinstance(nested, dict) else table)
+
+
+def coverage_settings(tree: Tree, folder: str) -> str | None:
+    return _nearest(tree, folder, _COVERAGE)
+
+
+def _nearest(tree: Tree, folder: str, files: tuple[tuple[str, str], ...]) -> str | None:
+    for home in upwards(folder):
+        for name, section in files:
+            path = join_path(home, name)
+            if path in tree and (not section or re.search(section, tree.read_source(path), re.M)):
+                return path
+    return None
+
+
+def _ini_section(text: str) -> Mapping[str, str]:
+    """Empty if the file is broken: pytest will say so."""
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return {}
+    return next((dict(parser[name]) for name in ("pytest", "tool:pytest") if name in parser), {})

@@ -1,0 +1,59 @@
+"""The tests that a file spells out, read from its syntax tree."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+
+
+@dataclass(frozen=True)
+class Written:
+    #: As in a test's id: "TestCart::test_total".
+    name: str
+    node: Function
+
+    @property
+    def lines(self) -> range:
+        return span(self.node)
+
+
+def parse(source: str) -> ast.Module | None:
+    """None if this Python can't read it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def span(node: Definition) -> range:
+    """Its lines, with its decorators."""
+    first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+    return range(first, (node.end_lineno or first) + 1)
+
+
+def tests_in(source: str) -> list[Written]:
+    module = parse(source)
+    return list(tests_of(module.body)) if module else []
+
+
+def tests_of(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[Written]:
+    for node in body:
+        if isinstance(node, Function) and is_test(node):
+            yield Written(prefix + node.name, node)
+        elif isinstance(node, ast.ClassDef) and is_test(node):
+            yield from tests_of(node.body, f"{prefix}{node.name}::")
+
+
+def is_test(node: Definition) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return node.name.startswith("Test") or any("Test" in ast.unparse(b) for b in node.bases)
+    is_fixture = any(
+        "fixture" in ast.unparse(each).partition("(")[0] for each in node.decorator_list
+    )
+    return node.name.startswith("test") and not is_fixture

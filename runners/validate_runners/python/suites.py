@@ -1,0 +1,163 @@
+"""Which projects have tests, and what runs them."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from validate_core.api import (
+    COVERAGE_MEASURES,
+    TEST_MEASURES,
+    Check,
+    CheckError,
+    Job,
+    MissingTool,
+    Survey,
+    Tree,
+    check_id_for,
+    join_path,
+)
+from validate_runners.python import environment
+from validate_runners.python.packages import used_folders
+from validate_runners.python.projects import is_aside, named_like_test, own_files, owner
+from validate_runners.python.settings import pytest_settings
+
+CLASSES = ("tests", "coverage")
+PYTEST_FILES = ("test_*.py", "*_test.py")
+_HOLDS_TESTS = re.compile(
+    r"^[ \t]*(async[ \t]+)?def[ \t]+(test|load_tests)|^[ \t]*class[ \t]+(Test|\w+\(.*Test)"
+    r"|^[ \t]*scenarios\(|^test\w*[ \t]*=",
+    re.M,
+)
+_NEEDS_PYTEST = re.compile(
+    r"^\s*(import|from)\s+pytest\b|^(async\s+)?def\s+test|^class\s+Test\w*(\((object)?\))?:", re.M
+)
+
+
+def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
+    for folder in folders:
+        if reason := _reason(survey, folder, folders):
+            tool = "django" if uses_django_runner(survey.tree, folder) else "pytest"
+            yield Check(
+                check_id_for(tool, folder),
+                runner="python",
+                check_class="tests",
+                cwd=folder,
+                tool=tool,
+                reason=reason,
+                provides=(*TEST_MEASURES, *(n for n in COVERAGE_MEASURES if n in survey.wanted)),
+                folders=used_folders(survey.tree, folder),
+            )
+
+
+def complete(check: Check, survey: Survey) -> Check:
+    tool = "django" if uses_django_runner(survey.tree, check.cwd) else "pytest"
+    if check.command:
+        tool = next(iter(check.tool_bins), "pytest" if "pytest" in check.command else "python")
+    if check.check_class == "coverage":
+        return replace(check, tool=tool, provides=COVERAGE_MEASURES)
+    asked = (name for name in COVERAGE_MEASURES if name in survey.wanted)
+    return replace(check, tool=tool, provides=(*TEST_MEASURES, *asked))
+
+
+def cache_key(job: Job) -> str | None:
+    """The host adds the files and the variables. Only `inputs` says what a command depends on."""
+    if job.check.command and not job.check.inputs:
+        return None
+    parts = [environment.environment_key(job)]
+    if job.check.command:
+        path = environment.activated(job)["PATH"]
+        words = re.findall(r"[\w./+@-]+", job.check.command)
+        programs = (job.which(word, search_path=path) for word in (*words, *job.check.tool_bins))
+        parts += [f"{program} {os.stat(program).st_mtime_ns}" for program in programs if program]
+        parts += [job.site.tree.entries[p] for word in words if (p := job.places.path(word))]
+    return "\n".join(parts)
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    check = job.check
+    try:
+        path = environment.activated(job)["PATH"]
+    except CheckError:
+        yield MissingTool("python3", "python3 -m venv .venv")
+        return
+    if check.tool_bins and not job.which(*check.tool_bins, search_path=path):
+        yield MissingTool(check.tool_bins[0], _install_command(job, check.tool_bins[0]))
+    elif check.tool in ("pytest", "django") and not environment.has_module(job, check.tool):
+        if check.command or check.tool == "django" or not suits_unittest(job.site.tree, check.cwd):
+            yield MissingTool(check.tool, _install_command(job, check.tool))
+
+
+def test_sources(tree: Tree, folder: str) -> Iterator[str]:
+    """The project's files that hold tests. `tests.py` or `test_utils.py` may hold none."""
+    settings = pytest_settings(tree, folder)
+    patterns = settings.words("python_files") if settings else []
+    renamed = settings and (settings.words("python_functions") or settings.words("python_classes"))
+    for path in own_files(tree, folder):
+        is_named = named_like_test(path) or fits(path, patterns)
+        if is_named or (not settings and fits(path, ["test*.py"])):
+            text = tree.read_source(path)
+            holds = _HOLDS_TESTS.search(text) and (is_named or "TestCase" in text)
+            if (holds or renamed) and not is_aside(path, folder):
+                yield path
+
+
+def fits(path: str, patterns: Sequence[str]) -> bool:
+    """Whether the file fits one of pytest's `python_files` patterns."""
+    name = path.rpartition("/")[2]
+    return any(
+        fnmatch.fnmatch(f"/{path}", f"*/{pattern}")
+        if "/" in pattern
+        else fnmatch.fnmatch(name, pattern)
+        for pattern in patterns
+    )
+
+
+def has_suite(tree: Tree, folder: str) -> bool:
+    return bool(next(test_sources(tree, folder), None) or _doctest_settings(tree, folder))
+
+
+def suits_unittest(tree: Tree, folder: str) -> bool:
+    """Whether unittest would run all that pytest would."""
+    if pytest_settings(tree, folder) or any(
+        path.endswith("conftest.py") for path in own_files(tree, folder)
+    ):
+        return False
+    return not any(_NEEDS_PYTEST.search(tree.read_source(p)) for p in test_sources(tree, folder))
+
+
+def uses_django_runner(tree: Tree, folder: str) -> bool:
+    is_django = "django" in tree.read_source(join_path(folder, "manage.py"))
+    return is_django and suits_unittest(tree, folder)
+
+
+def _reason(survey: Survey, folder: str, folders: Sequence[str]) -> str | None:
+    if first := next(test_sources(survey.tree, folder), None):
+        return f"it has tests, such as {first}"
+    if settings := _doctest_settings(survey.tree, folder):
+        return f"{settings} asks for doctests"
+    for file in survey.change.files:
+        old = file.old_path or ""
+        moved_on = file.status == "renamed" and owner(file.path, folders) not in (folder, None)
+        if named_like_test(old) and owner(old, folders) == folder and not moved_on:
+            if old in test_sources(survey.change.base_tree, folder):
+                return f"it had tests at the base, such as {old}"
+    return None
+
+
+def _doctest_settings(tree: Tree, folder: str) -> str | None:
+    settings = pytest_settings(tree, folder)
+    if not settings or settings.folder != folder:
+        return None
+    asked = any(
+        w.startswith(("--doctest-modules", "--doctest-glob")) for w in settings.words("addopts")
+    )
+    texts = (tree.read_source(path) for path in tree.under(folder, ".py", ".rst", ".md", ".txt"))
+    return settings.path if asked and any(">>> " in text for text in texts) else None
+
+
+def _install_command(job: Job, package: str) -> str:
+    return job.check.install or f"{environment.spelled(job, '.')} -m pip install {package}"
