@@ -14,7 +14,7 @@ from validate_core import artifacts
 from validate_core.change import base as bases
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
-from validate_core.change.snapshot import OwnFiles, Snapshot
+from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import Tree
 from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import Survey
@@ -43,8 +43,9 @@ class Session:
     @functools.cached_property
     def workspace(self) -> Workspace:
         for kind in [self._kind] if self._kind else self.host.workspaces:
-            if found := kind.open(self.request, self.repository):
-                return found
+            with self._pinned_on(kind.name):
+                if found := kind.open(self.request, self.repository):
+                    return found
         if self.request.epic:
             raise InputError(
                 "--epic needs a garura product, and there is no .garura/core/config.yaml"
@@ -56,7 +57,8 @@ class Session:
         own = artifacts.own_files(self.repository, self.request.out)
         kinds: list[type[Workspace]] = [Workspace, *self.host.workspaces]
         for kind in kinds:
-            own += self._own_files(kind)
+            with self._pinned_on(kind.name):
+                own += kind.own_files(self.repository)
         return Snapshot(self.repository, self.scratch, own, self._byproducts())
 
     @functools.cached_property
@@ -111,22 +113,21 @@ class Session:
         )
         return usual
 
-    def _own_files(self, kind: type[Workspace]) -> OwnFiles:
+    @contextlib.contextmanager
+    def _pinned_on(self, plugin: str) -> Iterator[None]:
+        """A fault within becomes an `error` record that names the plugin."""
         try:
-            return kind.own_files(self.repository)
+            yield
         except (InputError, Halt):
             raise
         except PLUGIN_FAULTS as error:
-            self.host.broken[kind.name] = describe_fault(error)
-            return OwnFiles()
+            self.host.broken[plugin] = describe_fault(error)
 
     def _byproducts(self) -> Sequence[str]:
         patterns: list[str] = []
         for name, runner in self.host.runners.items():
-            try:
+            with self._pinned_on(name):
                 patterns += runner.byproducts(self.repository.root)
-            except PLUGIN_FAULTS as error:
-                self.host.broken[name] = describe_fault(error)
         return list(dict.fromkeys(patterns))
 
 
@@ -143,7 +144,10 @@ def open_session(
                 )
             stack.enter_context(locked(repository.state_dir / "run.lock", _say_waiting))
         folder = tempfile.TemporaryDirectory(prefix="validate-", ignore_cleanup_errors=True)
-        yield Session(request, repository, Path(stack.enter_context(folder)).resolve(), kind)
+        try:
+            yield Session(request, repository, Path(stack.enter_context(folder)).resolve(), kind)
+        except SystemExit as error:
+            raise InputError(f"a plugin tried to end the run: {describe_fault(error)}") from None
 
 
 def _say_waiting() -> None:

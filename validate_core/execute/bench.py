@@ -41,6 +41,7 @@ class Bench:
             fail_fast=session.request.fail_fast,
             failed_before=frozenset(f.rule for f in previous if f.rule),
             scoped=session.scoped,
+            no_cache=session.request.no_cache,
         )
 
     def new_folder(self) -> Path:

@@ -61,6 +61,8 @@ class Site:
     scoped: bool = False
     #: Those of `Runner.test_files` that other shards run. Leave them out, and run all the rest.
     other_shards: frozenset[str] = frozenset()
+    #: `--no-cache`: neither use nor keep anything in `cache_folder()`.
+    no_cache: bool = False
 
     @property
     def is_copy(self) -> bool:
@@ -291,3 +293,7 @@ class Running:
         exit_code = self._process.wait(seconds)
         processes.raise_if_stopped()
         return exit_code
+
+    def stop(self) -> None:
+        """End it now, with the children that left its group, even if it has itself ended."""
+        self._process.stop()

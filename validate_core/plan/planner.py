@@ -131,12 +131,12 @@ def _detect(survey: Survey, host: Host) -> list[Check]:
 
 def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
     """A declared check replaces the detected ones of its runner, class and folder."""
-    replacing = {(c.runner, c.check_class, c.cwd): c.check_id for c in reversed(declared)}
+    replacing = {_slot(check): check.check_id for check in reversed(declared)}
     taken = {"summary", *(check.check_id.lower() for check in declared)}
     renamed: dict[tuple[str, str], str] = {}
     kept = []
     for check in detected:
-        new_id = replacing.get((check.runner, check.check_class, check.cwd))
+        new_id = replacing.get(_slot(check))
         if new_id is None:
             new_id = _free_id(check.check_id, taken)
             kept.append(replace(check, check_id=new_id))
@@ -145,6 +145,12 @@ def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
         replace(check, needs=tuple(renamed.get((check.runner, n), n) for n in check.needs))
         for check in kept
     ]
+
+
+def _slot(check: Check) -> tuple[str, ...]:
+    if check.surface_check:
+        return check.runner, check.surface_check
+    return check.runner, check.check_class, check.cwd
 
 
 def _free_id(wish: str, taken: set[str]) -> str:

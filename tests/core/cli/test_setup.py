@@ -1,0 +1,56 @@
+"""`validate init`, `doctor` and `plan`."""
+
+from tests.core.commands import check, config
+
+PROJECT = {"app.py": "def one():\n    return 1\n", "test_app.py": "def test_one():\n    pass\n"}
+
+
+def test_init_writes_starters_whose_bars_are_all_bound_and_met(make_repo):
+    repo = make_repo(PROJECT)
+    assert repo.validate("init").exit == 0
+    bars = repo.validate("plan", "--json").json["bars"]
+    assert {"tests", "lint"} <= {bar["id"] for bar in bars}
+    assert all(bar["checks"] for bar in bars)
+    assert repo.run().exit == 0
+
+
+def test_init_on_an_unknown_stack_plans_but_does_not_validate(make_repo):
+    repo = make_repo({"README": "words\n"})
+    repo.validate("init")
+    assert repo.validate("plan").exit == 0
+    assert "Put the command" in repo.run().finding(kind="check-failed")["citation"]
+
+
+def test_init_overwrites_nothing(make_repo):
+    own = config(check("a"))
+    repo = make_repo({"validate.yml": own})
+    assert "kept validate.yml" in repo.validate("init").stdout
+    assert repo.git("status", "--porcelain").split() == ["??", "measure.md", "??", "quality.md"]
+
+
+def test_doctor_says_what_is_missing_and_installs_nothing(make_repo):
+    lacking = check("b", "frob", tool_bins=["frob"], install="touch installed")
+    repo = make_repo({"validate.yaml": config(check("a"), lacking)})
+    ran = repo.validate("doctor")
+    assert ran.exit == 1
+    assert "frob: touch installed" in ran.stdout
+    assert not (repo.root / "installed").exists()
+    repo.write({"validate.yaml": config(check("a"))})
+    assert repo.validate("doctor").exit == 0
+
+
+def test_plan_gives_each_checks_reason_and_runs_none(make_repo):
+    declared = config(check("a", "touch ran"), detect=True)
+    repo = make_repo({**PROJECT, "validate.yaml": declared})
+    checks = repo.validate("plan", "--json").json["checks"]
+    assert {"command", "pytest"} <= {each["tool"] for each in checks}
+    assert all(each["reason"] for each in checks)
+    assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_plan_says_what_it_does_not_look_at(make_repo):
+    repo = make_repo({"tool.py": "x = 1\n"})
+    repo.write({"tool.py": "x = 2\n", "src/main.zig": "broken\n"})
+    said = repo.validate("plan").stdout
+    assert "no runner knows these changed files: 1 .zig" in said
+    assert "no tests were found" in said

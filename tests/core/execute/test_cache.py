@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+
+from tests.core.commands import check, config
+
+CHECK = check("a", "./tool && ! grep -rq BROKEN src", inputs=["src/**"])
+FILES = {
+    "validate.yaml": config(CHECK),
+    "tool": "#!/bin/sh\n",
+    "src/data": "1\n",
+    "README": "",
+    ".gitignore": ".env\n",
+}
+
+
+def is_remembered(repo, *arguments):
+    repo.run(*arguments)
+    return repo.result("a")["cached"]
+
+
+def test_a_pass_is_remembered_while_its_inputs_stand(make_repo):
+    repo = make_repo(FILES)
+    assert not is_remembered(repo)
+    repo.commit({"README": "edited\n"})
+    assert is_remembered(repo)
+    assert not is_remembered(repo, "--no-cache")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"src/data": "2\n"},
+        {"src/data": None, "src/renamed": "1\n"},
+        {"src/new": ""},
+        {"src/.env": "ignored by git\n"},
+        {"tool": "#!/bin/sh\n# version 2\n"},
+        {"validate.yaml": config(CHECK | {"timeout": 99})},
+    ],
+)
+def test_nothing_that_it_depends_on_may_change(make_repo, edit):
+    repo = make_repo(FILES)
+    repo.run()
+    repo.write(edit)
+    assert not is_remembered(repo)
+
+
+def test_the_environment_steers_a_result(make_repo):
+    repo = make_repo(FILES)
+    repo.run()
+    repo.env["FEATURE_FLAG"] = "on"
+    assert not is_remembered(repo)
+
+
+def test_errors_audits_and_commands_with_no_inputs_always_run(make_repo):
+    checks = (
+        check("plain"),
+        check("error", "no-such-tool", inputs=["src/**"]),
+        check("audit", inputs=["src/**"], **{"class": "audit"}),
+    )
+    repo = make_repo({**FILES, "validate.yaml": config(*checks)})
+    repo.run(), repo.run()
+    assert not any(repo.result(each["check_id"])["cached"] for each in checks)
+
+
+def test_a_corrupt_or_unusable_cache_is_only_a_miss(make_repo):
+    repo = make_repo(FILES)
+    repo.run()
+    [entry] = Path(repo.env["VALIDATE_CACHE_DIR"]).glob("results/*.json")
+    entry.write_text('{"evidence": [')
+    assert not is_remembered(repo)
+    repo.env["VALIDATE_CACHE_DIR"] = str(entry / "not-a-folder")
+    assert repo.run().exit == 0
+
+
+def test_a_pass_on_files_that_changed_under_it_is_not_kept(make_repo):
+    mends = check("a", "echo fine >src/data", inputs=["src/**"])
+    repo = make_repo({**FILES, "validate.yaml": config(mends)})
+    repo.run()
+    repo.git("checkout", "src")
+    assert repo.run().finding(kind="tree-modified")
+
+
+def test_only_never_validates_by_omission(make_repo):
+    repo = make_repo({**FILES, "validate.yaml": config(CHECK, check("b"))})
+    assert repo.run("--only", "b").finding(id="a")["kind"] == "gate-unmeasured"
+    assert repo.run().exit == 0
+    assert repo.run("--only", "b").exit == 0
+    assert repo.run("--only", "c").exit == 2
