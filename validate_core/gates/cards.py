@@ -51,6 +51,10 @@ def _card(node: YamlNode) -> Card:
     timeout = node["timeout"].number(1800)
     if timeout <= 0:
         raise node["timeout"].error("`timeout` must be more than 0 seconds")
+    threshold = node["threshold"]
+    if not threshold.text("").strip() and not threshold.is_empty and threshold.raw.style == ">":
+        # To YAML, `>5` opens an empty block of text.
+        raise threshold.error('put `threshold` in quotes, as in "> 5"')
     requires, review = node["requires"], node["review"]
     return Card(
         id=name,
@@ -60,7 +64,7 @@ def _card(node: YamlNode) -> Card:
         tool_bins=requires["tool_bins"].texts(),
         install=requires["install"].text("").strip() or None,
         measure=node["measure"].text("").strip() or None,
-        threshold=node["threshold"].text("").strip() or None,
+        threshold=threshold.text("").strip() or None,
         timeout=timeout,
         review=None if review.is_mapping else "; ".join(review.texts()) or None,
     )

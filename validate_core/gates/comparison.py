@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -17,7 +18,8 @@ from validate_core.records.evidence import FileCoverage
 from validate_core.records.result import Result
 
 _SHOWN = 10
-_FAILING = ("no", "false", "fail", "failed", "failing", "failure", "error")
+#: "no (3 pages)" says no; "no leaks" doesn't.
+_FAILING = re.compile(r"\W*(no(?! \w)|not|false|fail(s|ed|ing|ure)?|error)\b", re.IGNORECASE)
 _EMPTY = ((), ("n", "a"), ("nan",), ("null",), ("unknown",), ("undefined",), ("skipped",), ("tbd",))
 
 
@@ -40,7 +42,7 @@ class Answer(NamedTuple):
 def compare(observation: Observation, demand: Demand, bar: Bar) -> list[Answer]:
     if demand.clause.problem:
         return [Answer("unmeasured", "ambiguous", demand.clause.problem, observation.results)]
-    if not demand.limits:
+    if not demand.limits or (demand.is_sentence and not observation.amount):
         return [affirmed(observation)]
     return [_against(observation, limit, bar) for limit in demand.limits]
 
@@ -53,7 +55,7 @@ def affirmed(observation: Observation) -> Answer:
         return Answer(
             "unmeasured", "no value", f'{measure} is "{value}", which is no value', results
         )
-    met = words[0] not in _FAILING or (words[0] == "no" and len(words) > 1)
+    met = not _FAILING.match(str(value))
     if measure == "sonar_gate":
         met = words in (("ok",), ("pass",), ("passed",))
     citation = f'{measure} is "{value}"'

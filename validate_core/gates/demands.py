@@ -48,6 +48,16 @@ class Demand(NamedTuple):
         return _is_zero(self.limits)
 
     @property
+    def is_worded(self) -> bool:
+        """Its ceiling of 0 comes from a word such as "no"."""
+        return self.is_zero and not any(map(str.isdigit, self.clause.text))
+
+    @property
+    def is_sentence(self) -> bool:
+        """ "Works without a network" may be answered by yes or no; "no errors" only by a count."""
+        return self.is_worded and not self.measure and len(self.clause.text.split()) > 2
+
+    @property
     def severe_only(self) -> bool:
         return self.measure in DIAGNOSTICS and "severe" in self.meaning - {"warning"}
 
@@ -65,6 +75,11 @@ def card_demands(bar: Bar) -> tuple[Demand, ...]:
     if not (bar.card and bar.card.threshold):
         return ()
     demands = read_demands(bar.card.threshold, bar.card.measure or bar.title, "", "")
+    if not any(demand.plain or demand.clause.states_number for demand in demands):
+        words = words_of(bar.card.threshold)
+        if not words or not canonical(words) <= {"pass", "true", "yes"}:
+            problem = f'the threshold "{bar.card.threshold}" gives no number to compare with'
+            demands = (Demand(Clause(bar.card.threshold, (), problem=problem)),)
     return tuple(demand._replace(clause=demand.clause._replace(terse=True)) for demand in demands)
 
 

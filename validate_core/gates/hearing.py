@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from validate_core.gates.binding import demands_in_force
 from validate_core.gates.comparison import Answer, affirmed, compare, listed
 from validate_core.gates.demands import Demand, built_in_named, card_demands
-from validate_core.gates.naming import best_names, conflicts, name_words
+from validate_core.gates.naming import best_names, conflicts, name_words, without_unit
 from validate_core.gates.observations import Observation, has, observe, stated
 from validate_core.gates.pointers import names_test, pointers_in
+from validate_core.gates.quantities import dimension
 from validate_core.gates.targets import words_of
 from validate_core.gates.vocabulary import BUILD, COUNTS, DIAGNOSTICS
 from validate_core.records.bar import Binding
@@ -29,7 +30,7 @@ class Hearing:
         self.numbered = [demand for demand in self.demands if demand.clause.states_number]
         self.title = name_words(words_of(self.bar.title))
         titled = self.bar.kind == "metric" or binding.rule == 5
-        names = [*binding.names, *([self.bar.title] if titled else [])]
+        names = [*binding.names, *(self._title_as_reported() if titled else [])]
         by_slug = {slug(name): built_in_named(name) or name for name in names}
         #: The measures that the row names, by a code span, its card or its title.
         self.named = [
@@ -46,16 +47,36 @@ class Hearing:
 
     def answers(self) -> list[Answer]:
         """Nothing at all if the row is bound to nothing."""
-        plain = any(demand.plain for demand in self.demands)
-        if not (
-            self.binding.answering or self.tests or self.named or plain or self.binding.rule == 2
-        ):
+        if not (self._is_bound() or any(d.plain or self._wider(d) for d in self.demands)):
             return []
         answers = [answer for demand in self.demands for answer in self._answer(demand)]
         answers += self._unnumbered_measures()
         answers += [self._check_answer(name) for name in self.binding.answering]
         answers += [self._test_answer(span) for span in self.tests]
         return answers + list(self._absent_names())
+
+    def _is_bound(self) -> bool:
+        return bool(self.binding.answering or self.tests or self.named or self.binding.rule == 2)
+
+    def _title_as_reported(self) -> list[str]:
+        title = self.bar.title
+        if self._is_reported(title):
+            return [title]
+        return [n for n in self._free_measures() if without_unit(n) == without_unit(title)] or [
+            title
+        ]
+
+    def _free_measures(self) -> list[str]:
+        """What any check reported, and no other row is named for."""
+        names = self._reported(list(self.results.values()))
+        return [name for name in names if slug(name) not in self._other_rows()]
+
+    def _wider(self, demand: Demand) -> list[str]:
+        """A metric's measures that join its title and a clause's words: "latency p95"."""
+        if self.bar.kind != "metric" or not demand.limits:
+            return []
+        both = self.title | name_words(demand.clause.words)
+        return [n for n in self._free_measures() if self.title < name_words(words_of(n)) <= both]
 
     def _is_reported(self, name: str) -> bool:
         return any(stated(name, result) for result in self.results.values())
@@ -68,9 +89,10 @@ class Hearing:
     def _answer(self, demand: Demand) -> list[Answer]:
         clause = demand.clause
         if not (clause.states_number or demand.plain):
-            answered = self.binding.answering or self.tests or self.named or self.binding.rule == 2
-            return [] if answered else [_unbound(f'nothing measures "{clause.text}"')]
+            return [] if self._is_bound() else [_unbound(f'nothing measures "{clause.text}"')]
         measures = self._measures_for(demand)
+        if len(measures) > 1:
+            measures = self._in_dimension(measures, demand) or measures
         if len(measures) > 1 and not set(measures) <= set(self.named):
             several = ", ".join(f"`{name}`" for name in measures)
             return [_unbound(f'it is ambiguous which of {several} "{clause.text}" is about')]
@@ -101,13 +123,8 @@ class Hearing:
         if alone and self.named and not self._card_sets_number():
             usable = [n for n in self.named if not conflicts(name_words(words_of(n)), subject)]
             return best_names(usable, subject, self.title) or usable
-        everywhere = (
-            self._reported(list(self.results.values())) if self.bar.kind == "metric" else []
-        )
-        wider = [
-            n for n in everywhere if self.title < name_words(words_of(n)) <= self.title | subject
-        ]
-        found = best_names(list(dict.fromkeys(self.named + own + wider)), subject, self.title)
+        candidates = list(dict.fromkeys(self.named + own + self._wider(demand)))
+        found = best_names(candidates, subject, self.title)
         if not alone:
             found = [name for name in found if name_words(words_of(name)) & subject or not subject]
         if found := [
@@ -116,7 +133,7 @@ class Hearing:
             return found
         if demand.measure and any(has(demand.measure, result) for result in self.answering):
             return [demand.measure]
-        return self._only_measure(own, subject) if alone and self._needs_value(demand, True) else []
+        return self._only_measure(own, demand) if alone and self._needs_value(demand, True) else []
 
     def _rivals(self, demand: Demand) -> list[Demand]:
         """The numbers that want a measure. A worded "no ..." yields to those in digits."""
@@ -142,17 +159,28 @@ class Hearing:
         names = {slug(name): name for result in results for name in result.measures}
         return [n for n in names.values() if not built_in_named(n) and n not in _BOOKKEEPING]
 
-    def _only_measure(self, own: Sequence[str], subject: frozenset[str]) -> list[str]:
+    def _in_dimension(self, names: Sequence[str], demand: Demand) -> list[str]:
+        """Those that may answer a limit with a unit: a size is no answer for a time."""
+        wanted = {dimension(limit.quantity.unit) for limit in demand.limits}
+        return [name for name in names if self._dimensions(name) <= wanted | {""}]
+
+    def _dimensions(self, name: str) -> set[str]:
+        return {dimension(seen.unit) for seen in observe(name, list(self.results.values()))}
+
+    def _only_measure(self, own: Sequence[str], demand: Demand) -> list[str]:
         """The one value of a check that is there for this row, whatever it is called."""
+        with_units = all(limit.quantity.unit for limit in demand.limits)
+        if len(own) > 1 and with_units:
+            own = [n for n in self._in_dimension(own, demand) if "" not in self._dimensions(n)]
         if len(own) != 1 or slug(own[0]) in self._other_rows():
             return []
         words = name_words(words_of(own[0]))
-        units = {bool(limit.quantity.unit) for demand in self.numbered for limit in demand.limits}
-        amounts = [seen.amount for seen in observe(own[0], self.answering)]
-        with_units = units == {True} and all(amount and amount[0].unit for amount in amounts)
+        with_units = with_units and "" not in self._dimensions(own[0])
         named_for_check = slug(own[0]) in map(slug, self.binding.answering)
-        fits = not words or named_for_check or (with_units and self.bar.kind == "gate")
-        return list(own) if fits and not conflicts(words, subject | self.title) else []
+        fits = not words or named_for_check or demand in card_demands(self.bar)
+        fits = fits or (with_units and self.bar.kind == "gate")
+        wanted = name_words(demand.clause.words) | self.title
+        return list(own) if fits and not conflicts(words, wanted) else []
 
     def _needs_value(self, demand: Demand, or_takes: bool = False) -> bool:
         """Whether a passing check or test is too little: the number itself must be seen."""
@@ -163,8 +191,8 @@ class Hearing:
         if self._card_sets_number():
             return False
         if demand.is_zero or not demand.clause.states_number:
-            worded = not any(character.isdigit() for character in demand.clause.text)
-            return or_takes or (self.bar.kind == "metric" and not worded and not demand.plain)
+            counted = demand.is_zero and not (demand.is_worded or demand.plain)
+            return or_takes or (self.bar.kind == "metric" and counted)
         if self.bar.kind == "metric" or demand.plain or "coverage" in (demand.measure or ""):
             return True
         return or_takes or (demand.clause.terse and not self.tests and self.binding.rule != 2)
@@ -288,7 +316,9 @@ class Hearing:
         known = {slug(name) for name in (*self.named, *self.tests)}
         absent = [name for name in self.binding.names if slug(name) not in known]
         if self.binding.rule == 2:
-            if absent and (self.numbered or not self.binding.answering):
+            has_threshold = self.numbered or card_demands(self.bar)
+            is_built_in = any(demand.plain for demand in card_demands(self.bar))
+            if absent and not is_built_in and (has_threshold or not self.binding.answering):
                 yield _unbound(f"no check reported {absent[0]}")
         elif self.binding.rule != 1:
             pointers = pointers_in(self.bar.how)

@@ -102,6 +102,8 @@ def _bars(table: Table, kind: Kind) -> Iterator[Bar]:
         title, text, how, baseline = (
             row.cell(places.get(field)) for field in ("title", "text", "how", "baseline")
         )
+        if row.cells == table.headers:
+            continue
         if slug(title):
             yield Bar(slug(title), kind, title, text, f"{table.name}:{row.line}", how, baseline)
         elif slug(text + how + baseline):

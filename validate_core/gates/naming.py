@@ -11,13 +11,25 @@ from validate_core.gates.targets import words_of
 from validate_core.gates.vocabulary import FILLER, Words, singular
 
 _GENERIC = word_set("value total measure metric num")
-_STATISTIC = re.compile(r"p\d+|mean|median|average|avg")
+_STATISTIC = re.compile(r"p\d+|mean|median|max|min")
+_ALIASES = {"average": "mean", "avg": "mean", "maximum": "max", "minimum": "min"}
 
 
 def name_words(words: Iterable[str]) -> Words:
     """The words that tell one measure from another: no units, no plurals."""
-    kept = (word for word in words if word not in FILLER and word not in _GENERIC)
-    return frozenset(singular(word) for word in kept if not unit_named(word))
+    return frozenset(
+        singular(word)
+        for word in (_ALIASES.get(word, word) for word in words)
+        if _STATISTIC.fullmatch(word)
+        or not (word in FILLER or word in _GENERIC or unit_named(word))
+    )
+
+
+def without_unit(name: str) -> tuple[str, ...]:
+    """The same for "Load time (ms)", `load_time_s` and "load time"."""
+    words = words_of(name)
+    has_unit = len(words) > 1 and unit_named(words[-1]) and words[-2] != "per"
+    return words[:-1] if has_unit and words[-1] != "min" else words
 
 
 def best_names(names: Sequence[str], subject: Words, title: Words) -> list[str]:

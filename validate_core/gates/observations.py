@@ -43,6 +43,11 @@ class Observation(NamedTuple):
         return read_value(self.value)
 
     @property
+    def unit(self) -> str:
+        amount = self.amount
+        return (amount[0].unit if amount else "") or self.named_unit
+
+    @property
     def named_unit(self) -> str:
         """The unit that ends its name, as in `duration_s`."""
         *stem, last = slug(self.measure).split("-")

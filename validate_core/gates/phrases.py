@@ -53,8 +53,8 @@ NEGATION = _pattern(
     r"|\b(?:fails?|blocks?|rejects?|alerts?)(?: the \w+)? (?:if|when)\b|^fails? $"
 )
 NONE = _pattern(r"\b(?:no|none|without(?: any)?|free (?:of|from))\b(?![-.])")
-UNFINISHED = _pattern(r"[<>≤≥]=? ?(?:$|[?_x]|n\b)|[≤≥]|^(?:tbd|tbc|todo)\b|^\?+$")
-PAIR_LINKS = ("-", "–", "—", "to", "through", "→", "±")
+UNFINISHED = _pattern(r"[<>≤≥]=? ?(?:$|[?_x]|n\b)|[≤≥](?! ?\d)|^(?:tbd|tbc|todo)\b|^\?+$")
+PAIR_LINKS = ("-", "–", "—", "to", "down to", "through", "→", "±")
 MOVE = _pattern(
     r"\b(reduc|cut|lower|drop|down|decreas|fall|shrink|rais|ris|increas|up|improv|grow|go)\w*\b"
     r".*\bfrom $"
@@ -62,6 +62,7 @@ MOVE = _pattern(
 BREAK = _pattern(
     r"[;()\[\]•·]|,(?!\d)|(?<!\bmin)(?<!\bmax)(?<!\bapprox)\.(?= |$)|\b(?:and|but|plus|while)\b"
     r"| [&/+] | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )|(?<=[a-z%]),"
+    r"|\bwith (?=[^,;]{0,40}\bcoverage\b)"
 )
 #: A clause that asks for nothing.
 REMARK = _pattern(
@@ -97,25 +98,32 @@ NUMBERED = _pattern(
     r"|(?:responds?|exits?|fails?|rejected) with|utf|sha|aes|rsa|v|sev|severity|priority) $"
 )
 PERCENTILE = _pattern(r"\bp\d\d+\b|\bpercentile\b")
+#: Before a second comparison, it brings a subject of its own: "with error rate under 1%".
+NEW_SUBJECT = _pattern(
+    r"\bp\d\d+ (?:latency )?$|\b(?:with|at) .*\b(?:rate|memory|rss|latency|size|throughput|cpu)\b"
+)
 #: Words that name a quantity, where a sentence would have a subject and a verb.
 MEASURE_WORDS = word_set(
     "latency time size rate score memory throughput duration count mean median average avg total "
     "response peak must should be is stay stays keep kept of the no not never"
 )
 
-_RELATIVE_BEFORE = _pattern(r"(?:\bby|±|~|≈|\b(?:about|around|roughly|approx\.?|approximately)) ?$")
+_RELATIVE_BEFORE = _pattern(
+    r"(?:\bby|±|~|≈|\b(?:not|about|around|roughly|approx\.?|approximately)) ?$"
+)
 _RELATIVE_AFTER = _pattern(
     rf" (?:{_LESS}|{_MORE}|better|worse|reduction|improvement|increase|decrease|speedup)\b"
     r"| (?:of|over|above|below|under|from|vs\.?) (?:the )?(?:baseline|main|today|before|previous)\b"
 )
 
 
-def is_relative(lead_in: str, first_character: str, after: str, stated: bool) -> bool:
-    """The number is a guess, or a change from a value that the bar doesn't give."""
-    if stated:
-        return bool(re.search(r"\b(baseline|previous)\b", after) and _RELATIVE_AFTER.match(after))
-    relative = _RELATIVE_BEFORE.search(lead_in) or _RELATIVE_AFTER.match(after)
-    return bool(relative) or first_character in "+-"
+def is_relative(lead_in: str, typed: str, after: str, stated: bool, has_baseline: bool) -> bool:
+    """The number is a guess or a change, and not the value to reach."""
+    if not stated:
+        relative = _RELATIVE_BEFORE.search(lead_in) or _RELATIVE_AFTER.match(after)
+        return bool(relative) or typed[0] in "+-"
+    is_change = _RELATIVE_AFTER.match(after) or lead_in.lower().endswith(" by ")
+    return bool(is_change and (has_baseline or re.search(r"\b(baseline|previous)\b", after)))
 
 
 _SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -139,7 +147,9 @@ REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ..
     (_pattern(rf"\bbetween ({_AMOUNT}) and (?=[$€£]?-?\d)"), r"\1 to "),
     (_pattern(r"(?<=[\d%s])\.{2,3}(?=\d)"), " to "),
     (
-        _pattern(r"(?<![\w.-])(\d[\d,.]*(?: ?(?:%|[a-z]{1,3}))?) ?- ?(?=\d[\d,.]*(?![\d,.]*-))"),
+        _pattern(
+            r"(?<![\w.-])(\d[\d,.]*(?: ?(?:%|(?!e-)[a-z]{1,3}))?) ?- ?(?=\d[\d,.]*(?![\d,.]*-))"
+        ),
         r"\1 – ",
     ),
     (

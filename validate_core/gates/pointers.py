@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from validate_core.gates.demands import built_in_named
+from validate_core.gates.vocabulary import canonical
 from validate_core.inputs.markdown import split_code_spans
 from validate_core.records.evidence import TestCase
 
@@ -51,10 +52,18 @@ def pointers_in(how: str, check_ids: Collection[str] = ()) -> tuple[Pointer, ...
         elif (run and (is_line or not run[1])) or (listed and pointers[-1].kind == "command"):
             is_name = (is_test and not code.startswith("./")) or built_in_named(code)
             kind = kind if is_name else "command"
+        if kind == "name" and code not in check_ids and (test := _test_run_by(code)):
+            kind, code = "test", test
         number = pointers[-1].list_number + (not listed) if pointers else 0
         if code:
             pointers.append(Pointer(code, kind, number))
     return tuple(pointers)
+
+
+def _test_run_by(code: str) -> str:
+    """The test that a span such as `pytest tests/test_cart.py` names."""
+    tool, _, rest = code.partition(" ")
+    return rest if canonical([tool]) == {"test"} and _TEST.fullmatch(rest) else ""
 
 
 def is_manual(how: str) -> bool:

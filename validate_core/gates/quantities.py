@@ -47,12 +47,14 @@ _SPELLINGS = {
     for word in (unit.lower(), *others.split())
     for spelling in ((word, f"{word}s") if len(word) > 2 or word == "hr" else (word,))
 }
-_MULTIPLES = {"k": 10**3, "K": 10**3, "M": 10**6, "thousand": 10**3, "million": 10**6}
+_MULTIPLES = {"k": 10**3, "K": 10**3, "thousand": 10**3}
+_MULTIPLES |= {"M": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9}
 _NUMBER = re.compile(
     r"(?<![\w.])(?P<sign>[-+])?(?P<currency>[$€£])?"
-    r"(?P<digits>\d{1,3}(?: \d{3})+(?![\d%])(?:\.\d+)?|\d+(?:[,.'’_]\d+)*|\.\d+)"
-    r"(?P<exponent>[eE][-+]?\d{1,3}(?!\d))?(?:(?P<multiple>[kKM]| thousand| million)\b)?"
+    r"(?P<digits>\d{1,3}(?: \d{3})+(?![\d%])(?:\.\d+)?|\d+(?:[,.'’_^⁄]\d+)*|\.\d+)"
+    r"(?P<exponent>[eE][-+]?\d{1,3}(?!\d))?(?:(?P<multiple>[kKM]| ?bn| thousand| [mb]illion)\b)?"
 )
+_POWER = re.compile(r"(?<![\w.,])(?:([\d.]{1,20}) ?[×x*] ?)?10(\^-?\d+|⁻?[¹²³⁰⁴-⁹]+)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([, '’_])\d{3})(?:\1\d{3})*(?:\.\d+)?|\d*\.?\d+")
 _UNIT = re.compile(r"[ -]?(%|[$€£×]|per cent\b|[^\W\d_]+(?![^\W\d]))")
 _PER_TIME = re.compile(r"(?: ?[^\W\d_]+)??(?: ?/ ?| per | an? )([^\W\d_]+)\b")
@@ -78,8 +80,13 @@ class Found(NamedTuple):
 
 def normalized(text: str) -> str:
     """One spelling for look-alike signs and spaces. Footnote marks are no part of a number."""
+    text = _POWER.sub(_with_exponent, text)
     text = unicodedata.normalize("NFKC", re.sub("[¹²³⁰⁴-⁹\ufe0f]", "", text))
     return re.sub(r"\s+", " ", text.replace("−", "-").replace("‑", "-").replace("‐", "-")).strip()
+
+
+def _with_exponent(power: re.Match[str]) -> str:
+    return f"{power[1] or 1}e{unicodedata.normalize('NFKC', power[2].lstrip('^'))}"
 
 
 def unit_named(word: str) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from validate_core.gates.demands import Demand, card_demands, demands_of
+from validate_core.gates.demands import Demand, built_in_named, card_demands, demands_of
 from validate_core.gates.pointers import is_manual, pointers_in
 from validate_core.gates.quantities import converted
-from validate_core.gates.targets import Limit
-from validate_core.gates.vocabulary import FILLER, singular
+from validate_core.gates.targets import Limit, words_of
+from validate_core.gates.vocabulary import FILLER, KNOWN, canonical, singular
 from validate_core.records.bar import Bar
 
 _EXCEPTION = re.compile(
@@ -72,10 +72,19 @@ def _rebound(before: Bar, after: Bar) -> str | None:
     # A bare name may bind nothing, so beside one a new command can take the row over.
     gained = sorted(now - was if not was else {p for p in now - was if p[1] and named_only})
     if gained and _is_bound(before):
-        needs_number = all(d.plain and d.limits and not d.is_zero for d in demands_of(before))
-        if not (needs_number and not any(is_command for _, is_command in gained)):
-            return f"it is now answered by `{gained[0][0]}`"
+        for name, is_command in gained:
+            if is_command or _may_take_over(name, before):
+                return f"it is now answered by `{name}`"
     return None
+
+
+def _may_take_over(name: str, bar: Bar) -> bool:
+    """Naming the tool or the measure that already gives a bar's number changes nothing."""
+    demands = demands_of(bar)
+    if built_in := built_in_named(name):
+        return any(demand.measure != built_in for demand in demands)
+    needs_number = all(d.plain and d.limits and not d.is_zero for d in demands)
+    return not (needs_number and canonical(words_of(name)) <= KNOWN)
 
 
 def _subject(demand: Demand) -> object:

@@ -154,6 +154,8 @@ class _Reader:
                 claims.append(claim)
         strongest = max((claim.strength for claim in claims), default=0)
         claims = [claim for claim in claims if claim.strength == strongest]
+        if strongest == 1:
+            claims = [claim for claim in claims if claim.limits] or claims
         if strongest < 3 and len(claims) > 1:
             problem = f'it is ambiguous which number in "{piece}" is the threshold'
             return [claims[0]._replace(limits=(), problem=problem)]
@@ -178,7 +180,7 @@ class _Reader:
                 unit, one = first.quantity.unit, first.quantity.number
                 spread = one * other / 100
             one, other = one - spread, one + spread
-        elif link == "→" or (link == "to" and phrases.MOVE.search(before)):
+        elif link in ("→", "down to") or (link == "to" and phrases.MOVE.search(before)):
             return claim._replace(
                 limits=(Limit("<=" if other < one else ">=", Quantity(other, unit)),)
             )
@@ -203,10 +205,10 @@ class _Reader:
             claim = claim._replace(strength=strength)
         else:
             return None
+        typed = piece[found.start : found.end]
         if quantity is None:
-            typed = piece[found.start : found.end]
             return claim._replace(problem=f'the number "{typed}" is ambiguous; write 1,500 or 1.5')
-        if phrases.is_relative(lead_in, piece[found.start], after, bool(stated)):
+        if phrases.is_relative(lead_in, typed, after, bool(stated), bool(self.baselines)):
             problem = f'"{piece}" is ambiguous; state the value to reach, such as "≤ 200 ms"'
             return claim._replace(problem=problem)
         baseline = self._baseline_for(quantity, piece)
@@ -240,8 +242,10 @@ class _Reader:
         if len(fitting) > 1:
             words = set(words_of(piece))
             named = [f for f in fitting if words & set(words_of(self.baseline[: f.start])[-1:])]
-            fitting = named or fitting[:1]
-        return fitting[0].quantity if fitting else None
+            fitting = named or fitting
+        if len({_direction(quantity, found.quantity, "") for found in fitting}) != 1:
+            return None
+        return fitting[0].quantity
 
 
 def _direction(quantity: Quantity, baseline: Quantity | None, lead_in: str) -> Operator | None:
@@ -269,10 +273,17 @@ def _strength(
     signed = bool(leading and not leading[0][0].isalpha())
     settled = [claim for claim in earlier if claim.strength == 3]
     counts_load = not unit and phrases.LOAD.match(piece, found.end)
+    word = leading[0].lower().strip() if leading else ""
+    if earlier and (word, dimension(unit)) in (("over", "time"), ("under", "/time")):
+        return 0
+    if settled and leading and unit and word != "up to":
+        is_share = unit == "%" and re.search(r"\bwith\b", lead_in)
+        if is_share or phrases.NEW_SUBJECT.search(lead_in):
+            return 3
     if settled and (not signed or phrases.SETTING.search(lead_in) or settled[-1].limits == (ZERO,)):
         return 3 if leading and phrases.FIRM.match(leading[0]) and not counts_load else 0
     if stated:
-        loose = leading and leading[0].lower().startswith(("under", "over", "up to"))
+        loose = word in ("under", "over", "up to")
         return 1 if (counts_load and loose) or (not unit and phrases.SETTING.search(lead_in)) else 3
     if is_zero:
         return 3
@@ -284,8 +295,11 @@ def _strength(
 def _is_name(text: str, found: Found) -> bool:
     """Digits such as those of "WCAG 2.1", "SHA-256", "5xx", "95th" or a date."""
     before, after = text[max(0, found.start - 40) : found.start], text[found.end :][:40]
-    if phrases.COMPARISON.search(before):
-        return bool(phrases.VERSIONED.search(phrases.COMPARISON.sub("", before)))
+    if comparison := phrases.COMPARISON.search(before):
+        is_version = comparison.lastgroup in ("ge", "least") and not (
+            found.quantity and found.quantity.unit
+        )
+        return is_version and bool(phrases.VERSIONED.search(before[: comparison.start()]))
     if phrases.GLUED_BEFORE.search(before) or phrases.GLUED_AFTER.match(after):
         return True
     if found.quantity is None:

@@ -45,7 +45,7 @@ BUILT_IN = COUNTS | {
 _SYNONYMS = {
     "pass": "passes passing passed green succeed succeeds succeeded successful successfully "
     "success ok clean cleanly clear",
-    "fail": "fails failing failed failure failures red broken",
+    "fail": "fails failing failed failure failures red broken break breaks",
     "finding": "issue issues violation violations problem problems alert alerts offenses offences",
     "test": "testing suite suites pytest jest vitest junit mocha xunit nunit unittest",
     "skip": "skips skipped",
@@ -58,13 +58,11 @@ _SYNONYMS = {
     "overall": "total whole entire global project repo repository codebase wide full",
     "lint": "linter linters linting lints ruff eslint flake8 pylint checkstyle biome clippy",
     "type": "typing typecheck typechecks typechecking typechecker mypy pyright tsc typescript",
-    "security": "sast semgrep bandit",
     "vulnerability": "vulnerabilities vulnerable vuln vulns cve cves advisory advisories",
     "dependency": "dependencies deps package packages libraries",
     "severe": "high critical serious blocker blocking",
-    "accessibility": "a11y axe",
+    "accessibility": "a11y",
     "sonar": "sonarqube sonarcloud",
-    "sql": "sqlfluff",
     "gzip": "gzipped gz compressed",
     "build": "builds compile compiles compilation",
     "duration": "time runtime takes finishes completes finish complete",
@@ -75,6 +73,11 @@ _CANONICAL = {word: name for name, words in _SYNONYMS.items() for word in words.
 _PHRASES = (
     (re.compile(r"\bstatic (code )?analysis\b"), "lint"),
     (re.compile(r"\b(pip|npm|yarn|pnpm|cargo) audit\b"), "dependency audit"),
+    (re.compile(r"\bsqlfluff\b"), "sql lint"),
+    (re.compile(r"\b(sast|semgrep|bandit)\b"), "security scan"),
+    (re.compile(r"\baxe\b"), "accessibility scan"),
+    # A floor for each file is not one for their sum.
+    (re.compile(r"\b(each|every|per|any|no)( \w+)? file\b"), "singly"),
     (re.compile(r"\b(pytest cov|coverage py)\b"), "coverage"),
     (re.compile(r"\bexits?( with)?( code| status)? 0\b"), "pass"),
     (re.compile(r"\b(on|in|for) (the |this )?(main|default|feature|pr) branch\b"), ""),
@@ -207,15 +210,15 @@ def _topic(cues: str, others: str, measures: Callable[[Words, Ask], tuple[str, .
 _FOUND = "error warning finding pass new severe severity"
 #: The first that fits wins.
 TOPICS = (
-    _topic("coverage", "test unit line branch new file executable", _coverage),
+    _topic("coverage", "test unit line branch new file executable executed exercised", _coverage),
     _topic("test", "new fail without base before fix", _new_tests),
     _topic("test flaky", "unit pass fail error skip rate existing case new", _tests),
     _topic("test build", "unit duration wall clock speed", _duration),
     _topic(
         "sql", f"{_FOUND} lint rule migration", _counted("sql_violations", "finding error lint")
     ),
-    _topic("lint", f"{_FOUND} rule file", _lint),
-    _topic("type", f"{_FOUND} strict mode noemit", _counted("type_errors")),
+    _topic("lint", f"{_FOUND} rule file singly", _lint),
+    _topic("type", f"{_FOUND} strict mode noemit file singly", _counted("type_errors")),
     _topic(
         "vulnerability dependency",
         f"{_FOUND} security known audit scan third party supply chain",

@@ -29,6 +29,10 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PIPE = re.compile(r"(?<!\\)\|")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)", re.IGNORECASE)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{1,500}?)</h\1>", re.IGNORECASE)
+_SUPERSCRIPT = re.compile(r"<sup>(-?[0-9]+)</sup>")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# Characters with no width, and the marks of footnotes.
+_UNSEEN = re.compile(r"[\u200b\u2060\ufeff\u00ad]|\[\^[\w-]{1,40}\]")
 _TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 _PLAIN_LABEL = re.compile(r"([^:`\n]{1,60}):(?:\s+|$)")
 # Any other tag, such as <port>, was meant as text.
@@ -215,7 +219,9 @@ def _unstruck(parts: Sequence[Token]) -> Iterator[Token]:
 
 
 def _join(parts: Sequence[Token]) -> str:
-    return "".join(map(_part_text, parts)).strip().strip(";").strip()
+    text = "".join(map(_part_text, parts))
+    text = _SUPERSCRIPT.sub(lambda raised: raised[1].translate(_RAISED), text)
+    return text.strip().strip(";").strip()
 
 
 def _part_text(part: Token) -> str:
@@ -228,7 +234,7 @@ def _part_text(part: Token) -> str:
     if part.type == "html_inline":
         tag = _TAG.match(part.content)
         return _TAG_TEXT.get(tag[2].lower(), part.content) if tag else ""
-    return re.sub("[\u200b\u2060\ufeff\u00ad]", "", part.content)
+    return _UNSEEN.sub("", part.content)
 
 
 def _bold_label(paragraph: Node, text: str) -> tuple[str, str]:

@@ -13,6 +13,8 @@ def read(report: ReportFile) -> Evidence:
     errors: list[Fault] = []
     for file in report.json if isinstance(report.json, list) else report.json["results"]:
         path, messages = field(file, "filePath", ""), field(file, "messages", [])
+        if "messages" not in file:
+            raise ValueError(f"the entry of `{path}` has no `messages`")
         found += [_diagnostic(message, path) for message in messages]
         if not messages and (claimed := field(file, "errorCount", 0)):
             errors.append(Fault(f"ESLint counts {claimed} errors, but lists none", place(path)))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from validate_core.api import Evidence, Reader, ReportFile
 
 _Test = Callable[[ReportFile], bool]
+_GO_HEADERS = ("mode:set", "mode:count", "mode:atomic")
 
 
 class Format(Reader):
@@ -58,6 +59,10 @@ def _is_lcov(report: ReportFile) -> bool:
     return next(lines, "").startswith(("TN:", "SF:"))
 
 
+def _is_gocover(report: ReportFile) -> bool:
+    return "".join(report.head.partition("\n")[0].split()) in _GO_HEADERS
+
+
 FORMATS = (
     Format("junit", _root("testsuites", "testsuite")),
     Format("trx", _root("TestRun")),
@@ -68,7 +73,7 @@ FORMATS = (
     Format("jacoco", _root("report", holding=("sessioninfo", "group", "package", "counter"))),
     Format("opencover", _root("CoverageSession")),
     Format("lcov", _is_lcov),
-    Format("gocover", lambda report: report.head.startswith("mode:")),
+    Format("gocover", _is_gocover),
     Format("sarif", _is_sarif),
     Format("checkstyle", _root("checkstyle")),
     Format("pmd", _root("pmd")),

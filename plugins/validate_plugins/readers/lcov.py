@@ -15,6 +15,8 @@ def read(report: ReportFile) -> Evidence:
         key, _, value = line.strip().partition(":")
         try:
             if key == "SF":
+                if file is not None:
+                    raise ValueError("the file before this one has no `end_of_record`")
                 file = tally.file(local_path(value.strip()).removeprefix("./"))
             elif key == "end_of_record":
                 file = None
@@ -22,7 +24,7 @@ def read(report: ReportFile) -> Evidence:
                 _add(file, key, value.split(","))
         except ValueError as error:
             raise report.error(f"not a valid lcov report: {error}", number) from None
-    if file is not None:
+    if file is not None or not lines[-1].lstrip().startswith(("end_of_record", "TN:", "#")):
         raise report.error("is cut short: its last file has no `end_of_record`", len(lines))
     return tally.evidence()
 

@@ -32,6 +32,8 @@ class _Run:
     def __init__(self, run: _Object) -> None:
         self._run = run
         tool = field(run, "tool", {})
+        if "tool" not in run:
+            raise ValueError("a run names no `tool`")
         self._driver = field(tool, "driver", tool)
         self._extensions = field(tool, "extensions", [])
         self._name = field(self._driver, "name", "the tool")
@@ -67,6 +69,8 @@ class _Run:
                 return [Fault(f"{self._name} did not finish: {why}")]
         if self._run.get("results") is None:
             return [Fault(f"{self._name} gave no list of results, so it analysed nothing")]
+        if field(field(self._run, "externalPropertyFileReferences", {}), "results", []):
+            return [Fault(f"{self._name} keeps its results in other files, which are not read")]
         return []
 
     def notifications(self, level: str) -> Iterator[Fault]:

@@ -16,6 +16,9 @@ def read(root: Element) -> Evidence:
     ]
     if not said and any(hint(errors.get("errors")) for errors in root.iter("Errors")):
         said = ["its report counts errors of analysis"]
+    claimed = sum(hint(summary.get("total_bugs")) for summary in root.iter("FindBugsSummary"))
+    if claimed and root.find(".//BugInstance") is None:
+        said.append(f"its summary counts {claimed:g} bugs, but it lists none")
     missing = [(name.text or "").strip() for name in root.iter("MissingClass")]
     note = Fault(f"SpotBugs lacked {len(missing)} classes, such as {', '.join(missing[:3])}")
     return Evidence(
