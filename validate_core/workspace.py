@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
+from validate_core import artifacts
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
@@ -45,7 +45,7 @@ class Workspace:
         return OwnFiles((r"\.validate/",))
 
     @classmethod
-    def open(cls, request: Request, repository: Repository) -> Self | None:
+    def open(cls, request: Request, repository: Repository) -> Workspace | None:
         """The workspace for this run, or None if it doesn't apply."""
         return cls(request, repository)
 
@@ -65,6 +65,10 @@ class Workspace:
     def scope(self, change: Change) -> Scope:
         files = tuple(file.path for file in change.files)
         return Scope("git", files, change.base, change.base_ref)
+
+    def claimed(self) -> Sequence[str]:
+        """Files that the plan must cover as if they had changed, whatever git shows."""
+        return ()
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
         """The bars as `tree` has them. Also asked about the base."""
@@ -95,6 +99,16 @@ class Workspace:
     def close(self, run: Run) -> None:
         """Called last, once the verdict and the reports are written; also with no verdict."""
 
+    def parting_words(self) -> Sequence[str]:
+        """Lines for the very end of the output, such as the next step."""
+        return ()
+
+    def rewrite(self, run: Run) -> None:
+        """Write the records of a resumed run again, where another run has replaced them."""
+        artifacts.begin(self.repository, self.out, run.scope, run.plan)
+        artifacts.write_results(self.out, run.results)
+        artifacts.write_judgement(self.out, run)
+
 
 def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar, ...]:
     """The rows of both lenses, with the gate cards that stand beside the first."""
@@ -107,3 +121,23 @@ def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar
     if quality and (cards := tree.find_typed(join_path(folder_of(quality), "quality-gates.yaml"))):
         gates = with_cards(gates, parse_yaml(tree.read_typed(cards), cards))
     return gates + (read_lens(tree.read_typed(measure), measure, "metric") if measure else ())
+
+
+def joined_bars(*sources: Sequence[Bar]) -> tuple[Bar, ...]:
+    """The bars of several sources, all of which hold, each under an id of its own."""
+    from validate_core.gates.lens import with_unique_ids
+
+    return with_unique_ids([bar for bars in sources for bar in bars])
+
+
+def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
+    """`bar` cut down to the numbers that it states for built-in measures, and its other clauses."""
+    from validate_core.gates.binding import states_floor
+    from validate_core.gates.demands import demands_of
+
+    if not states_floor(bar):
+        return None, (bar.text,)
+    demands = demands_of(bar)
+    rest = tuple(dict.fromkeys(demand.clause.text for demand in demands if not demand.plain))
+    floors = dict.fromkeys(demand.clause.text for demand in demands if demand.plain)
+    return replace(bar, text="; ".join(floors)) if rest else bar, rest
