@@ -1,0 +1,2 @@
+id: bills
+outcome: Friends settle a shared bill to the cent.

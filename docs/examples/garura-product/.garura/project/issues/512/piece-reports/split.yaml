@@ -1,0 +1,3 @@
+files_modified:
+  - tally.py
+  - tests/test_split.py

@@ -1,0 +1,4 @@
+plan:
+  pieces:
+    - id: split
+      status: done

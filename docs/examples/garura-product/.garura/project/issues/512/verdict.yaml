@@ -1,0 +1,2 @@
+authored_by: quality-auditor
+verdict: PASS

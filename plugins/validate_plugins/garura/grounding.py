@@ -1,0 +1,95 @@
+"""`plan/check-choices.yaml`: the learning behind each tool, or a proposal to write one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from validate_core.api import Check, Halt, Repository, learnings, slug, write_text, write_yaml
+from validate_plugins.garura.commands import invocations
+from validate_plugins.reporters.quoting import block, code
+
+_SHELL_CHORES = ("cd", "set", "export", "source", ".", "mkdir", "echo", "printf", "rm", "cp")
+
+
+class Choice(NamedTuple):
+    check: Check
+    tool: str
+    source_type: Literal["kb", "proposal"]
+    #: A learning's id, or a proposal's path.
+    source: str
+
+
+def ground(
+    checks: Sequence[Check], repository: Repository, knowledge: str | None, out: Path
+) -> list[Choice]:
+    """Write the choices and their proposals. A pick that has neither ground stops the run."""
+    known = _knowledge_base(repository.root / knowledge if knowledge else None)
+    choices = [_choose(check, known, repository, out) for check in checks]
+    gaps = [choice for choice in choices if choice.source_type == "proposal"]
+    try:
+        for stale in (out / "plan/proposals").glob("gap-*.md"):
+            stale.unlink()
+        for source in dict.fromkeys(gap.source for gap in gaps):
+            same = [gap for gap in gaps if gap.source == source]
+            write_text(repository.root / source, _proposal(same, knowledge))
+    except OSError as error:
+        raise Halt(
+            *(f"`{gap.tool}` has no learning, and its proposal can't be written" for gap in gaps),
+            f"{error.filename}: {error.strerror}",
+        ) from None
+    entries = [
+        {
+            "aspect": choice.check.check_class,
+            "value": choice.tool,
+            "check_id": choice.check.check_id,
+            "grounds": [{"source_type": choice.source_type, "source": choice.source}],
+        }
+        for choice in choices
+    ]
+    write_yaml(out / "plan/check-choices.yaml", {"validate": {"choices": entries}})
+    return choices
+
+
+def _knowledge_base(project: Path | None) -> dict[str, str]:
+    """Each tool's learning, by the tool's slug. The project's own go before ours."""
+    known = {slug(tool): tool for tool in learnings()}
+    if project:
+        files = (p for p in project.rglob("*.md") if p.is_file() and os.path.getsize(p))
+        ids = (path.relative_to(project).with_suffix("").as_posix() for path in files)
+        for name in sorted(ids, key=lambda name: (name.startswith("technology/"), name)):
+            known[slug(name.rpartition("/")[2])] = name
+    return known
+
+
+def _choose(check: Check, known: dict[str, str], repository: Repository, out: Path) -> Choice:
+    tools = _tools(check)
+    for tool in tools:
+        if learning := known.get(slug(tool)) or known.get(slug(os.path.splitext(tool)[0])):
+            return Choice(check, tool, "kb", learning)
+    proposal = out / f"plan/proposals/gap-{slug(tools[0])[:80]}.md"
+    return Choice(check, tools[0], "proposal", repository.display(proposal))
+
+
+def _tools(check: Check) -> list[str]:
+    """What the check picks. A plain command is grounded by the program that it runs."""
+    named = [name.rpartition("/")[2] for name in (check.tool, *check.tool_bins)]
+    programs = [words[0] for words in invocations(check.command or "")]
+    ordered = [*named, *sorted(programs, key=lambda name: name in _SHELL_CHORES)]
+    return [name for name in ordered if slug(name) and name != "command"] or [check.runner]
+
+
+def _proposal(gaps: Sequence[Choice], knowledge: str | None) -> str:
+    tool = gaps[0].tool
+    learning = f"{knowledge or '<ltm.project-target>/knowledge'}/technology/{slug(tool)}.md"
+    parts = [f"# Knowledge gap: {code(tool)}", "No learning says why this tool is the pick."]
+    for check in (gap.check for gap in gaps):
+        parts.append(f"- {code(check.check_id)} ({check.check_class}): {code(check.reason)}")
+        parts += [block(check.command, 2)] if check.command else []
+    parts.append(
+        f"To close the gap, write {code(learning)}: what the tool checks, why it suits this "
+        "stack, and how its result can mislead."
+    )
+    return "\n\n".join(parts) + "\n"

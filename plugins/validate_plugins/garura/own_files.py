@@ -1,0 +1,35 @@
+"""The framework's records of its own steps, which are no part of the work that is checked."""
+
+from __future__ import annotations
+
+import re
+
+from validate_core.api import InputError, OwnFiles, Repository, folder_of
+from validate_plugins.garura.settings import Settings, on_disk, read_settings
+from validate_plugins.garura.stamp import without_stamps
+
+# Source code in an issue's folder is still part of the change.
+_IN_ISSUE = (
+    r"context/(results/|plan/|report\.(html|sarif|junit\.xml)\Z|tree-modified\.patch\Z)"
+    r"|.*\.(ya?ml|json|md)\Z"
+)
+_DRAFT = r"\.validate-[0-9-]+\.draft\Z"
+
+
+def own_files(repository: Repository) -> OwnFiles:
+    root = repository.root
+    try:
+        settings = read_settings(on_disk(root), root)
+    except InputError:
+        # Opening the epic reports it, and `--no-epic` must still work.
+        settings = Settings()
+    spines = {settings.spine, repository.display((root / settings.spine).resolve())}
+    patterns = (
+        f"{_prefix(settings.issues)}[0-9]+/({_IN_ISSUE}|.*{_DRAFT})",
+        *(_prefix(folder_of(spine)) + _DRAFT for spine in sorted(spines)),
+    )
+    return OwnFiles(patterns, dict.fromkeys(spines, without_stamps))
+
+
+def _prefix(folder: str) -> str:
+    return "" if folder == "." else re.escape(f"{folder}/")
