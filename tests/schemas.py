@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from tests.support import PROJECT
 from validate_core.artifacts import LastRun, Summary
 from validate_core.judge.acceptances import Ledger
+from validate_core.plan.choices import Choices
 from validate_core.records.bar import Gate
 from validate_core.records.codec import SCHEMA_VERSION, stored_keys
 from validate_core.records.finding import Finding, Verdict
@@ -18,11 +19,12 @@ from validate_core.shards.record import Shard
 from validate_core.shards.split import Durations
 
 FINDINGS = tuple[Finding, ...]
-_REPORTED = ("epic_id", "round", "verdict", "checks", "findings", "notes", "errors")
+_REPORTED = ("epic_id", "round", "verdict", "checks", "findings", "notes", "errors", "escalate")
 #: Each schema's name, the file that it describes, and that file's record or fields.
 FORMATS = {
     "scope": ("scope.json", Scope),
     "plan": ("plan/checks.yaml", Plan),
+    "check-choices": ("plan/check-choices.yaml", {"validate": Choices}),
     "result": ("results/<check_id>.json", Result),
     "summary": ("results/summary.json", Summary),
     "gates-map": ("gates-map.json", {"gates": tuple[Gate, ...]}),

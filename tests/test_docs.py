@@ -19,7 +19,10 @@ def test_the_demo_prints_what_the_readme_shows(make_repo):
     )
 
     def steady(text):
-        return {" ".join(re.sub(r"[\d.]+s\b", "", line).split()) for line in text.splitlines()}
+        return {
+            " ".join(re.sub(r"[\d.]+s\b|\S*python3?", "", line).split())
+            for line in text.splitlines()
+        }
 
     assert steady(shown[1]) - {"..."} <= steady(demo.stdout)
 

@@ -18,6 +18,7 @@ from validate_core.execute.baseline import mark_new
 from validate_core.execute.cache import cache_folder
 from validate_core.execute.job import Job, Running, Site
 from validate_core.execute.logs import Outcome
+from validate_core.execute.places import Places
 from validate_core.host.hooks import API_VERSION, hookimpl
 from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
 from validate_core.host.registry import learnings
@@ -66,7 +67,7 @@ from validate_core.system.state import (
     write_text,
     write_yaml,
 )
-from validate_core.workspace import Workspace, read_bars
+from validate_core.workspace import Workspace, joined_bars, read_bars, split_floors
 
 __all__ = [
     "API_VERSION",
@@ -100,6 +101,7 @@ __all__ = [
     "Outline",
     "OwnFiles",
     "Place",
+    "Places",
     "Plan",
     "Reader",
     "Reading",
@@ -138,6 +140,7 @@ __all__ = [
     "is_within",
     "join_coverage",
     "join_path",
+    "joined_bars",
     "learnings",
     "locked",
     "looks_like_test",
@@ -158,6 +161,7 @@ __all__ = [
     "run_validation",
     "say",
     "slug",
+    "split_floors",
     "standing",
     "to_data",
     "write_bytes",

@@ -12,6 +12,7 @@ from pathlib import Path
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
 from validate_core.errors import InputError
+from validate_core.plan.choices import choices_of
 from validate_core.records.finding import Verdict
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import Plan, Run, Scope
@@ -77,6 +78,7 @@ def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:
             path.unlink()
     write_json(out / "scope.json", scope)
     write_yaml(out / "plan/checks.yaml", plan)
+    write_yaml(out / "plan/check-choices.yaml", {"validate": choices_of(plan.checks)})
 
 
 def ignore_if_ours(repository: Repository, folder: Path) -> None:

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from validate_core.cli.output import say
+
 if TYPE_CHECKING:
     from validate_core.records.run import Plan, Request, Run
     from validate_core.session import Session
@@ -30,11 +32,21 @@ def run_validation(
 
     with run_session(request, workspace) as session:
         run = run_pipeline(session)
+    present(run, session, show)
+    return run
+
+
+def present(run: Run, session: Session, show: bool) -> None:
+    """Without `show`, standard output is left to the caller."""
     if show:
         from validate_core.cli.view import show_run
 
         show_run(run, session.repository.root, session.workspace.out)
-    return run
+    else:
+        for error in run.verdict.errors:
+            say(f"validate: {error}", err=True)
+    for line in session.workspace.parting_words():
+        say(line, err=not show)
 
 
 def plan_validation(request: Request, workspace: type[Workspace] | None = None) -> Plan:

@@ -36,9 +36,9 @@ def run_pipeline(session: Session, shards: Mapping[Path, Shard] | None = None) -
     run = workspace.resume(session.snapshot.digest) or _assess(session, shards or {})
     artifacts.write_judgement(workspace.out, run)
     run = _report(session, _stamp(session, run))
-    workspace.close(run)
     if workspace.sets_status:
         artifacts.remember(session.repository, workspace.out, run.results)
+    workspace.close(run)
     return run
 
 

@@ -10,7 +10,7 @@ import click
 
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
-from validate_core.entry import run_session
+from validate_core.entry import present, run_session
 from validate_core.records.finding import Verdict
 from validate_core.records.result import Counts
 from validate_core.records.run import Request, Run
@@ -70,14 +70,9 @@ def command(as_json: bool, **given: Any) -> int:
 
 
 def conclude(run: Run, session: Session, as_json: bool) -> int:
+    present(run, session, show=not as_json)
     if as_json:
-        for error in run.verdict.errors:
-            say(f"validate: {error}", err=True)
         print_json(run.verdict)
-    else:
-        from validate_core.cli.view import show_run
-
-        show_run(run, session.repository.root, session.workspace.out)
     return run.verdict.exit_code
 
 

@@ -40,7 +40,8 @@ class Bench:
             else frozenset(p for p in change.paths if p in change.tree),
             fail_fast=session.request.fail_fast,
             failed_before=frozenset(f.rule for f in previous if f.rule),
-            scoped=session.scoped,
+            # A test that a bar names could be left out.
+            scoped=session.scoped and not any(binding.tests for binding in plan.bars),
             no_cache=session.request.no_cache,
         )
 

@@ -6,7 +6,6 @@ import functools
 import hashlib
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,12 +20,6 @@ from validate_core.plan.blast_radius import foreign_folders
 from validate_core.records.check import Check
 from validate_core.records.codec import to_data
 
-# Any variable may steer a test, so all count but those that differ between equal shells or jobs.
-_INCIDENTAL = re.compile(
-    r"(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM"
-    r"|NO_COLOR|COLORTERM|SYSTEMD_EXEC_PID|PYTEST_CURRENT_TEST)\Z"
-    r"|(TERM|TMUX|SSH_|XDG_SESSION|VSCODE_|CLAUDE|GITHUB_|RUNNER_|ACTIONS_|CI_|GITLAB_|VALIDATE_)"
-)
 _MOST_IGNORED_FILES = 20_000
 
 
@@ -54,7 +47,7 @@ class Keys:
             _code_version("validate_plugins"),
             to_data(replace(check, reason="", declared_at=None, gates=())),
             digest_of((path, entry) for path, entry in entries.items() if is_input(path)),
-            _environment(job),
+            job.steering_variables(),
             [str(site.origin), site.is_copy, site.only_tests, site.config.python],
             [site.scoped, sorted(site.other_shards)],
         ]
@@ -110,15 +103,6 @@ class Keys:
                     yield path, stat.st_size, stat.st_mtime_ns
             except OSError:
                 continue
-
-
-def _environment(job: Job) -> list[tuple[str, str]]:
-    command = job.check.command or ""
-    return sorted(
-        (name, value)
-        for name, value in job.env.items()
-        if not _INCIDENTAL.match(name) or (name in command and name.startswith(("CI_", "GIT")))
-    )
 
 
 @functools.cache

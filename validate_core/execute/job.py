@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import sysconfig
@@ -32,6 +33,12 @@ Command = str | Sequence[str | Path]
 #: Variables to set or, with None, to remove.
 Env = Mapping[str, str | None]
 
+# Any variable may steer a test, so all count but those that differ between equal shells or jobs.
+_INCIDENTAL = re.compile(
+    r"(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM"
+    r"|NO_COLOR|COLORTERM|SYSTEMD_EXEC_PID|PYTEST_CURRENT_TEST)\Z"
+    r"|(TERM|TMUX|SSH_|XDG_SESSION|VSCODE_|CLAUDE|GITHUB_|RUNNER_|ACTIONS_|CI_|GITLAB_|VALIDATE_)"
+)
 _installing = threading.Lock()
 
 
@@ -247,6 +254,15 @@ class Job:
         """
         stale = self._stale if stale is None else stale
         return reports.read_all(patterns, self, self._readers, stale)
+
+    def steering_variables(self) -> list[tuple[str, str]]:
+        """The environment variables that a remembered result is tied to."""
+        command = self.check.command or ""
+        return sorted(
+            (name, value)
+            for name, value in self.env.items()
+            if not _INCIDENTAL.match(name) or (name in command and name.startswith(("CI_", "GIT")))
+        )
 
     def expand(self, command: str) -> str:
         """A user's command with `{out}` filled in."""

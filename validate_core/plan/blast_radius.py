@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.change.diff import Change
 from validate_core.change.tree import is_within
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
@@ -23,7 +22,7 @@ def foreign_folders(check: Check, projects: Sequence[str]) -> tuple[str, ...]:
     )
 
 
-def narrow(plan: Plan, change: Change, keep: Sequence[str]) -> Plan:
+def narrow(plan: Plan, touched: frozenset[str], keep: Sequence[str]) -> Plan:
     """A file that belongs to no project touches all, and a bar needs its whole measure."""
     asked = {*keep, *(name for binding in plan.bars for name in binding.checks)}
     # Which check runs a named test is only known once they have run.
@@ -35,7 +34,7 @@ def narrow(plan: Plan, change: Change, keep: Sequence[str]) -> Plan:
         if needs_all_tests and check.check_class == "tests":
             return True
         foreign = foreign_folders(check, plan.projects)
-        return not all(path.startswith(foreign) for path in change.paths)
+        return not all(path.startswith(foreign) for path in touched)
 
     kept = with_needs(asked | {c.check_id for c in plan.checks if matters(c)}, plan.checks)
     if not kept:

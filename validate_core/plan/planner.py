@@ -44,7 +44,8 @@ def make_plan(session: Session) -> Plan:
         )
     plan = replace(plan, notes=(*session.notes, *plan.notes))
     if not session.whole:
-        plan = blast_radius.narrow(plan, session.change, keep=request.only)
+        touched = session.change.paths.union(session.workspace.claimed())
+        plan = blast_radius.narrow(plan, touched, keep=request.only)
     found = gaps(plan, session.change, session.host.runners)
     plan = replace(plan, findings=(*plan.findings, *found))
     ids = [check.check_id for check in plan.checks]

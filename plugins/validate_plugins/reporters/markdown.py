@@ -68,7 +68,8 @@ def render(run: Run, limit: int | None = None) -> str:
 def _opening(run: Run, outline: Outline) -> list[str]:
     title = f"# {_MARKS.get(outline.verdict, '⏸️')} validate: {outline.verdict}"
     errors = [block(outline.text(error), 2) for error in run.verdict.errors[:10]]
-    return [title, f"**{outline.summary}.** {prose(outline.scope)}.", *errors]
+    spent = ["**The rounds are spent: escalated to a person.**"] if run.verdict.escalate else []
+    return [title, f"**{outline.summary}.** {prose(outline.scope)}.", *spent, *errors]
 
 
 def _sections(run: Run, outline: Outline, most: int | None) -> list[_Section]:

@@ -39,8 +39,9 @@ def prose(text: str, limit: int = 500) -> str:
         if number % 2:
             pieces.append(code(" ".join(part.split())))
             continue
-        for harmless, words in itertools.groupby(part.split(), _is_harmless):
-            pieces.append(" ".join(words) if harmless else code(" ".join(words)))
+        for harmless, group in itertools.groupby(part.split(), _is_harmless):
+            words = " ".join(group)
+            pieces.append(words if harmless else code(words))
     return re.sub(r"` (?=[.,;:](?: [^`]*)?$)", "`", " ".join(filter(None, pieces)))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from validate_core.api import Run, write_yaml
 
-_KEYS = ("epic_id", "round", "verdict", "checks", "findings", "notes", "errors")
+_KEYS = ("epic_id", "round", "verdict", "checks", "findings", "notes", "errors", "escalate")
 
 
 def write(run: Run, root: Path, path: Path) -> None:
