@@ -4,11 +4,19 @@ from __future__ import annotations
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
 from validate_core.api import Check, CheckError, Evidence, Fault, Job, MissingTool
 from validate_runners.lint.programs import stamp
+
+# A report that is cut short, or mixed with other output, must not pass as plain text.
+_REPORT_OPENING = re.compile(
+    r"""^\s*<(\?xml|checkstyle|pmd|BugCollection|testsuite)|"(runs|filePath)"\s*:"""
+    r"""|"\$schema"\s*:\s*"[^"]*sarif""",
+    re.MULTILINE,
+)
 
 
 def program(check: Check) -> str:
@@ -35,8 +43,6 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def _read_standard_output(job: Job) -> Evidence:
-    import shlex
-
     command = job.check.command or ""
     if job.check.tool_bins:
         command = command.replace("{tool}", shlex.quote(job.find_tool()))
@@ -49,12 +55,12 @@ def _read_standard_output(job: Job) -> Evidence:
         return Evidence(exit=outcome.exit) + report
 
     # Not a report, so the exit code is all that there is, and the output belongs in the log.
-    opening = ""
     with output.open(encoding="utf-8-sig", errors="replace") as text:
+        opening = text.read(2000)
+        text.seek(0)
         while line := text.readline(64_000):
-            opening = opening or line.strip()
             job.log(line.rstrip("\n"))
-    if opening.startswith("<?xml") or '"runs"' in opening or "sarif" in opening.lower()[:200]:
+    if _REPORT_OPENING.search(opening):
         return replace(report, exit=outcome.exit)
     if outcome.exit:
         said = outcome.ended(outcome.exit).tail()

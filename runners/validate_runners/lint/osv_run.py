@@ -69,10 +69,10 @@ def _scan(job: Job, command: Sequence[str], batch: Sequence[str]) -> tuple[Evide
     output = job.out / "osv.json"
     arguments = [*command, "--format", "json", "--all-packages", "--no-ignore", *batch]
     outcome = job.run(arguments, cwd=job.site.root, stdout=output)
-    if outcome.exit == _NO_PACKAGES:
-        return Evidence(), 0
     said = list(dict.fromkeys(outcome.lines()))
     gaps = "\n".join(filter(_GAP.search, said))
+    if outcome.exit == _NO_PACKAGES and not gaps:
+        return Evidence(), 0
     report = load_json(output)
     if gaps or outcome.exit not in (0, 1) or not isinstance(report, dict):
         cause = f"osv-scanner could not audit everything (exit {outcome.exit})"

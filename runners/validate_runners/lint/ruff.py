@@ -14,7 +14,7 @@ SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 
 def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
     """One check for all of `folders`, so that debt that moves between projects is still known."""
-    if not survey.tree.under(".", ".py", ".pyi", ".pyw"):
+    if not any(map(is_python, survey.tree.under(".", ".py", ".pyi", ".pyw"))):
         return
     if scope.touches(survey.change, is_python):
         reason = "Python files changed"
@@ -47,4 +47,5 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def is_python(path: str) -> bool:
-    return path.endswith(SUFFIXES)
+    """A file under a name such as `{{ project }}` is a template for Python."""
+    return path.endswith(SUFFIXES) and "{{" not in path

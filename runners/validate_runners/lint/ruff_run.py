@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import shlex
+import tokenize
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -120,8 +122,19 @@ def _diagnostic(job: Job, row: Mapping[str, Any], batch: Sequence[str]) -> Diagn
         line, source = _in_notebook(job.site.tree, path, row["cell"], line or 1)
         message = f"cell {row['cell']}: {row['message']}"
         return Diagnostic(rule, message, Place(path, line), content=source)
+    if rule == "E902" and _is_in_declared_encoding(job.site.tree.read_bytes(path)):
+        return Diagnostic(rule, "not linted: ruff reads only UTF-8", Place(path, 1), "note")
     warns = row.get("severity") == "warning"
     return Diagnostic(rule, row["message"], Place(path, line), "warning" if warns else "error")
+
+
+def _is_in_declared_encoding(source: bytes) -> bool:
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
+        source.decode(encoding)
+    except (SyntaxError, ValueError, LookupError):
+        return False
+    return not encoding.startswith("utf-8")
 
 
 def _undecodable(printed: str, batch: Sequence[str]) -> str:

@@ -45,7 +45,7 @@ _STEERING = ("MYPYPATH", "PYRIGHT_PYTHON_FORCE_VERSION")
 
 def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
     """Settings may stand in a project, or above several. Any project may import any other."""
-    for folder in sorted({above for folder in folders for above in upwards(folder)}):
+    for folder in sorted({above for project in folders for above in upwards(project)}):
         for tool in _SETTINGS:
             settings = settings_file(survey.tree, folder, tool)
             if settings and (reason := _reason(survey, folder)):

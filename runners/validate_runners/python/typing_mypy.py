@@ -14,7 +14,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, locked, write_bytes
+from validate_core.api import (
+    CheckError,
+    Diagnostic,
+    Evidence,
+    Fault,
+    Job,
+    cache_folder,
+    locked,
+    write_bytes,
+)
 from validate_runners.lint.programs import counted, load_json
 from validate_runners.python import environment, typing_copy
 from validate_runners.python.typing_check import settings_file
@@ -105,11 +114,8 @@ def _diagnostic(job: Job, line: str) -> Diagnostic | None:
 @contextlib.contextmanager
 def _cache(job: Job) -> Iterator[Path]:
     """One folder for the work tree, and one for its copies that starts as a copy of the first."""
-    import platformdirs
-
     project = hashlib.sha256(os.fsencode(job.site.origin / job.check.cwd)).hexdigest()[:16]
-    caches = Path(os.environ.get("VALIDATE_CACHE_DIR") or platformdirs.user_cache_path("validate"))
-    home = caches / "mypy" / project
+    home = cache_folder() / "mypy" / project
     cache = home / ("copy" if job.site.is_copy else "work")
     with contextlib.ExitStack() as stack:
         try:

@@ -1,0 +1,43 @@
+"""What applying scripts to a database gives, whichever database it is."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from validate_core.api import Fault, Place
+from validate_runners.sql.statements import Statement
+
+#: The statements of each file, in order.
+Scripts = Sequence[Sequence[Statement]]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A statement that did not apply."""
+
+    statement: Statement
+    line: int
+    message: str
+    rule: str
+    #: It may well apply elsewhere: this database lacks something, such as an extension.
+    is_unsupported: bool = False
+
+    @property
+    def fault(self) -> Fault:
+        return Fault(self.message, Place(self.statement.path, self.line), self.rule)
+
+
+@dataclass(frozen=True)
+class Applied:
+    #: The database and its version.
+    engine: str
+    refusals: Sequence[Refusal]
+    #: Faults that the database lets pass until the code is called.
+    latent: Sequence[Fault] = ()
+
+
+def never_committed(script: Sequence[Statement]) -> Refusal:
+    opening = next((s for s in reversed(script) if s.starts(r"(begin|start)\b")), script[0])
+    message = "this transaction is never committed, so nothing in it is applied"
+    return Refusal(opening, opening.line, message, "never-committed")

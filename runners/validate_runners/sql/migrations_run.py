@@ -1,0 +1,168 @@
+"""Applying each history of migrations, and telling the change's faults from the base's."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from validate_core.api import CheckError, Evidence, Fault, Job, Place, Tree, join_path
+from validate_runners.lint.programs import counted
+from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
+from validate_runners.sql.database import Applied, Refusal, Scripts
+from validate_runners.sql.migrations import History, histories
+from validate_runners.sql.statements import Statement, split
+
+_ADVICE = (
+    "Declare a check of the `sql` runner in validate.yaml, with the right `dialect` or a script to"
+    " run `before` under `options`, or with a `command` of your own."
+)
+_SYNTAX_ERRORS = ("42601", "syntax-error")
+_MISSING_NAME = re.compile(r'"(?:\w+\.)?(\w+)"|(?:no such \w+:|function|column) (?:\w+\.)?(\w+)')
+
+
+def run(job: Job) -> Evidence:
+    if job.check.command:
+        return _run_command(job)
+    found = histories(job)
+    if not found:
+        folder = join_path(job.check.cwd, job.check.options.get("path", "."))
+        cause = f"no migration was found in {folder}; name their folder as `path` under `options`"
+        raise CheckError(cause, cause="code")
+    try:
+        return sum((_check(job, history) for history in found), Evidence())
+    finally:
+        job.command = "apply " + ", ".join(history.folder for history in found)
+        job.reproduce = shlex.join(["validate", "run", "--only", job.check.check_id])
+
+
+def _run_command(job: Job) -> Evidence:
+    """The project's own migration tool; where a dialect is named, with a database of ours."""
+    dialect = job.check.options.get("dialect")
+    if dialect == "postgres":
+        with postgres.throw_away_server(job) as server:
+            evidence = job.run_declared(env=server.variables)
+    else:
+        url = f"sqlite:///{job.out}/database.sqlite"
+        evidence = job.run_declared(env={"DATABASE_URL": url} if dialect else None)
+    if dialect:
+        # By hand the command would reach the developer's own database.
+        job.reproduce = shlex.join(["validate", "run", "--only", job.check.check_id])
+    return evidence
+
+
+def _check(job: Job, history: History) -> Evidence:
+    if history.dialect not in (None, *dialects.ENGINES):
+        raise CheckError(
+            f"{history.folder} is for {history.dialect}, which we can't start. {_ADVICE}"
+        )
+    engine = history.dialect or ("postgres" if postgres.server_program(job) else "sqlite")
+    scripts = _scripts(job, job.site.tree, history.paths, engine)
+    old_scripts = _scripts(job, job.site.change.base_tree, history.old_paths, engine)
+    applied = _apply(job, engine, scripts)
+    fresh = _fresh(scripts, old_scripts)
+    inherited = _inherited(job, engine, applied, scripts, old_scripts)
+    if history.dialect is None and any(each.rule in _SYNTAX_ERRORS for each in inherited):
+        return _check(job, replace(history, dialect="sqlite"))
+
+    is_changed = _texts(scripts) != _texts(old_scripts)
+    evidence = _judge(applied, inherited if is_changed else [])
+    edited = job.site.change.changed_lines
+    latent = [f for f in applied.latent if f.place and f.place.line in edited(f.place.path)]
+    faults = (
+        *latent,
+        *hazards.required_columns(job, fresh),
+        *hazards.repeated_versions(job, history),
+    )
+    if not any(scripts):
+        evidence += Evidence(errors=(Fault(f"{history.folder} holds no SQL statement"),))
+    return evidence + Evidence(
+        faults=faults,
+        notes=(*(f for f in applied.latent if f not in latent), *_rewritten(job, history)),
+        examined=f"{counted(len(history.paths), 'migration')} on {applied.engine}",
+    )
+
+
+def _scripts(job: Job, tree: Tree, paths: Sequence[str], engine: str) -> Scripts:
+    sources = [(tree, path) for path in paths]
+    if before := job.check.options.get("before"):
+        if (path := join_path(job.check.cwd, before)) not in job.site.tree:
+            raise CheckError(f"`before: {before}` is not a file of the repository", cause="code")
+        sources.insert(0, (tree if path in tree else job.site.tree, path))
+    return [list(split(path, layout.up_part(source, path), engine)) for source, path in sources]
+
+
+def _apply(job: Job, engine: str, scripts: Scripts) -> Applied:
+    applied = (postgres_apply if engine == "postgres" else sqlite).apply(job, scripts)
+    for script in filter(None, scripts):
+        job.log(f"{script[0].path}: {counted(len(script), 'statement')}")
+    for refusal in applied.refusals:
+        job.log(f"{refusal.fault.place}: {refusal.rule} {refusal.message}")
+    return applied
+
+
+def _texts(scripts: Scripts) -> list[str]:
+    return [statement.text for script in scripts for statement in script]
+
+
+def _fresh(scripts: Scripts, old_scripts: Scripts) -> list[Statement]:
+    """The statements that the base doesn't have, however they were laid out there."""
+    spare = Counter("".join(text.lower().split()) for text in _texts(old_scripts))
+    fresh = []
+    for statement in (each for script in scripts for each in script):
+        spare[key := "".join(statement.text.lower().split())] -= 1
+        if spare[key] < 0:
+            fresh.append(statement)
+    return fresh
+
+
+def _inherited(
+    job: Job, engine: str, applied: Applied, scripts: Scripts, old_scripts: Scripts
+) -> list[Refusal]:
+    """The refusals that the base has too."""
+    fresh = set(_fresh(scripts, old_scripts))
+    suspects = [each for each in applied.refusals if each.statement not in fresh]
+    old_texts = _texts(old_scripts)
+    # Migrations that were only added at the end can't have broken the ones before them.
+    if not suspects or _texts(scripts)[: len(old_texts)] == old_texts:
+        return suspects
+    job.log("The base's migrations:")
+    before = {(r.statement.text, r.rule) for r in _apply(job, engine, old_scripts).refusals}
+    return [each for each in suspects if (each.statement.text, each.rule) in before]
+
+
+def _judge(applied: Applied, inherited: Sequence[Refusal]) -> Evidence:
+    """Only the first refusal is cited, as the later ones may follow from it."""
+    notes = tuple(
+        replace(each.fault, message=f"does not apply at the base either: {each.message}")
+        for each in inherited[:5]
+    )
+    known = set(inherited)
+    first = next((each for each in applied.refusals if each not in known), None)
+    if first is None:
+        return Evidence(notes=notes)
+    if first.is_unsupported or _follows_from(first, inherited):
+        message = f"this can't be tried on an empty {applied.engine}: {first.message}\n{_ADVICE}"
+        error = replace(first.fault, message=message)
+        return Evidence(errors=(error,), cause="environment", notes=notes)
+    return Evidence(faults=(first.fault,), notes=notes)
+
+
+def _follows_from(refusal: Refusal, inherited: Sequence[Refusal]) -> bool:
+    """Whether it lacks something that an old, refused statement speaks of."""
+    words = set(re.findall(r"\w+", " ".join(each.statement.text for each in inherited).lower()))
+    if refusal.rule in _SYNTAX_ERRORS:
+        return any(each.rule in _SYNTAX_ERRORS for each in inherited)
+    return any("".join(name).lower() in words for name in _MISSING_NAME.findall(refusal.message))
+
+
+def _rewritten(job: Job, history: History) -> list[Fault]:
+    change = job.site.change
+    message = "this migration is in the base already; a database that has it won't get the edit"
+    return [
+        Fault(message, Place(path, min(lines)), "edited-migration")
+        for path in history.paths
+        if change.old_path(path) and "R__" not in path and (lines := change.changed_lines(path))
+    ]

@@ -1,0 +1,85 @@
+"""Applying scripts to PostgreSQL, one session for each and one statement at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from validate_core.api import CheckError, Job
+from validate_runners.sql.database import Applied, Refusal, Scripts, never_committed
+from validate_runners.sql.postgres import throw_away_server
+from validate_runners.sql.postgres_client import Session
+from validate_runners.sql.postgres_functions import missing_tables
+from validate_runners.sql.statements import Statement
+
+_HARMLESS_PSQL = r"\\(set\s+[A-Z_]+\s|(echo|qecho|warn|timing|pset|restrict|unrestrict|x)\b)"
+# Most migration tools put a transaction around each file, and these count on one.
+_NEEDS_TRANSACTION = (
+    r"(lock|savepoint|declare|set\s+(local|constraints))\b|.*\b(on\s+commit|initially\s+deferred)\b"
+)
+_REFUSES_TRANSACTION = r"(begin|start|vacuum)\b|.*\bconcurrently\b"
+_NAMES_ROLES = (
+    r"(grant|revoke|(create|alter)\s+policy|alter\s+default|create\s+schema|set\s+role)\b"
+    r"|.*\bowner\s+to\b"
+)
+_ROLE = r'(?:"[^"]+"|\w+)'
+_ROLES = re.compile(rf"\b(?:to|from|authorization|role)\s+({_ROLE}(?:\s*,\s*{_ROLE})*)", re.I)
+_NOT_INSTALLED = re.compile(r"extension .* is not available|could not open extension control file")
+_ABORTED = "25P02"
+
+
+def apply(job: Job, scripts: Scripts) -> Applied:
+    try:
+        with throw_away_server(job) as server:
+            with Session(server) as session:
+                version = session.query("SHOW server_version").rows[0][0].split()[0]
+                for role in _outside_roles(scripts):
+                    session.query(f"CREATE ROLE {role} SUPERUSER")
+            refusals: list[Refusal] = []
+            for script in scripts:
+                with Session(server) as session:
+                    refusals += _apply_script(session, script)
+            with Session(server) as session:
+                latent = [] if refusals else list(missing_tables(session, scripts))
+    except OSError as error:
+        raise CheckError(f"PostgreSQL could not be used: {error}") from None
+    return Applied(f"PostgreSQL {version}", refusals, latent)
+
+
+def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[Refusal]:
+    wrapped = any(each.starts(_NEEDS_TRANSACTION) for each in script) and not any(
+        each.starts(_REFUSES_TRANSACTION) for each in script
+    )
+    if wrapped:
+        session.query("BEGIN")
+    failed = False
+    for statement in script:
+        if statement.starts(_HARMLESS_PSQL):
+            continue
+        if "\\" in statement.code.rpartition('"')[2]:
+            message = "psql's own commands, which start with a backslash, are not run here"
+            yield Refusal(statement, statement.line, message, "psql-command", is_unsupported=True)
+        elif error := session.query(statement.text, statement.rows).error:
+            failed = True
+            if error["C"] != _ABORTED:
+                yield _refusal(statement, error)
+    if wrapped and (error := session.query("COMMIT").error):
+        yield _refusal(script[-1], error)
+    if session.in_transaction and not failed:
+        yield never_committed(script)
+
+
+def _refusal(statement: Statement, error: Mapping[str, str]) -> Refusal:
+    line = statement.line_at(int(error.get("P", 1)) - 1)
+    message = "\n".join(error[letter] for letter in "MDH" if letter in error)
+    return Refusal(statement, line, message, error["C"], bool(_NOT_INSTALLED.search(message)))
+
+
+def _outside_roles(scripts: Scripts) -> list[str]:
+    """Roles belong to a server, so migrations often use some that they don't create."""
+    statements = [statement for script in scripts for statement in script]
+    creating = re.compile(r'create\s+(?:role|user|group)\s+"?([^\s";]+)', re.I)
+    created = {name.lower() for each in statements for name in creating.findall(each.text)}
+    lists = (_ROLES.findall(each.code) for each in statements if each.starts(_NAMES_ROLES))
+    used = {role for found in lists for role in re.findall(_ROLE, ",".join(found))}
+    return sorted(role for role in used if role.strip('"').lower() not in created)

@@ -1,0 +1,61 @@
+"""The `sql` runner: class `lint` is sqlfluff, and any other applies migrations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_runners.lint import command
+
+
+class SqlRunner(Runner):
+    name = "sql"
+    suffixes = (".sql",)
+    options = ("dialect", "path", "before")
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        if survey.tree.under(".", ".sql"):
+            from validate_runners.sql import migrations, sqlfluff
+
+            yield from sqlfluff.detect(survey)
+            yield from migrations.detect(survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        from validate_runners.sql import migrations, sqlfluff
+
+        if check.check_class == "lint":
+            return replace(check, tool=sqlfluff.NAME, provides=sqlfluff.PROVIDES)
+        if check.check_class not in ("gate", "build", "tests"):
+            raise InputError(
+                f"the `sql` runner has no class `{check.check_class}`: use lint for sqlfluff, or"
+                " gate for migrations"
+            )
+        return migrations.complete(check)
+
+    def run(self, job: Job) -> Evidence:
+        from validate_runners.sql import migrations_run, sqlfluff_run
+
+        if job.check.check_class != "lint":
+            return migrations_run.run(job)
+        return command.run(job) if job.check.command else sqlfluff_run.run(job)
+
+    def cache_key(self, job: Job) -> str | None:
+        from validate_runners.sql import migrations, sqlfluff
+
+        if job.check.command:
+            return command.cache_key(job) if job.check.check_class == "lint" else None
+        is_lint = job.check.check_class == "lint"
+        return sqlfluff.cache_key(job) if is_lint else migrations.cache_key(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        from validate_runners.sql import migrations, sqlfluff
+
+        if job.check.command:
+            yield from command.missing_tools(job)
+        if job.check.check_class != "lint":
+            yield from migrations.missing_tools(job)
+        elif not job.check.command and not sqlfluff.program(job):
+            yield MissingTool(sqlfluff.NAME, sqlfluff.INSTALL)

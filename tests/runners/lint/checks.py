@@ -1,0 +1,26 @@
+"""A config that plans one check and nothing else, and short views of what a run said."""
+
+import json
+
+
+def only(runner, check_class, **more):
+    check = {"check_id": "it", "runner": runner, "class": check_class, **more}
+    return {"validate.yaml": json.dumps({"detect": False, "checks": [check]})}
+
+
+def cited(findings):
+    """The place and rule of each finding of a check. The guard's are left to its own tests."""
+    return {(f["location"], f.get("rule")) for f in findings if f["kind"] != "suspect-pattern"}
+
+
+def planned(repo, runner, *arguments):
+    ran = repo.validate("plan", "--json", *arguments)
+    if "nothing to check" in ran.stdout + ran.stderr:
+        return {}
+    assert ran.exit == 0, ran
+    return {c["check_id"]: c for c in ran.json["checks"] if c["runner"] == runner}
+
+
+def lens(dimension, bar):
+    rows = f"| Dimension | Bar | How checked |\n|-|-|-|\n| {dimension} | {bar} | |\n"
+    return {"quality.md": f"## Gates\n\n{rows}"}
