@@ -37,6 +37,8 @@ class Answer(NamedTuple):
     above: bool = False
     #: Evidence is missing that more configuration would give.
     needs_binding: bool = False
+    #: It is about words that no measure answers, so a person may.
+    for_person: bool = False
 
 
 def compare(observation: Observation, demand: Demand, bar: Bar) -> list[Answer]:

@@ -11,6 +11,7 @@ from validate_core.gates.comparison import Answer
 from validate_core.gates.demands import demands_of
 from validate_core.gates.hearing import Hearing
 from validate_core.gates.pointers import is_manual
+from validate_core.gates.sources import Reported
 from validate_core.gates.vocabulary import BUILD
 from validate_core.records.bar import Bar, Binding, Gate
 from validate_core.records.check import slug
@@ -22,9 +23,8 @@ def evaluate(
     bindings: Sequence[Binding], results: Sequence[Result], tree: str
 ) -> tuple[tuple[Gate, ...], tuple[Finding, ...]]:
     """`tree` is the digest of the content, to which a person's sign-off is tied."""
-    by_id = {result.check_id: result for result in results}
-    rows = {binding.bar.id for binding in bindings}
-    judged = [_judge(binding, Hearing(binding, by_id, rows), tree) for binding in bindings]
+    reported = Reported(results, {binding.bar.id for binding in bindings})
+    judged = [_judge(binding, Hearing(binding, reported), tree) for binding in bindings]
     return tuple(gate for gate, _ in judged), tuple(found for _, found in judged if found)
 
 
@@ -46,7 +46,7 @@ def _judge(binding: Binding, hearing: Hearing, tree: str) -> tuple[Gate, Finding
     worst = against[0]
     # A failed check says nothing of where a metric stands.
     failed = worst.status == "failed" and bool(
-        bar.kind == "gate" or worst.reading or not hearing.numbered
+        bar.kind == "gate" or worst.reading or not hearing.sources.numbered
     )
     shown = [answer for answer in against if answer.status == worst.status]
     gate = _gate(binding, "failed" if failed else "unmeasured", _measured(shown), answers)
@@ -59,7 +59,7 @@ def _waits_for_person(
     """A person answers for the words that no measure does, and only once every number is met."""
     if binding.rule == 5:
         return not answers or (binding.bar.kind == "gate" and not against)
-    only_prose = all(answer.citation.startswith("nothing measures") for answer in against)
+    only_prose = all(answer.for_person for answer in against)
     return binding.rule == 4 and bool(against) and only_prose and is_manual(binding.bar.how)
 
 

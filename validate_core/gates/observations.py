@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -59,8 +60,16 @@ class Observation(NamedTuple):
 
 def stated(measure: str, result: Result) -> list[Value]:
     """The values that `result` has under this name, however it is spelt."""
-    wanted = slug(measure)
-    return [value for name, value in result.measures.items() if slug(name) == wanted]
+    spellings = _by_slug(tuple(result.measures)).get(slug(measure), ())
+    return [result.measures[name] for name in spellings]
+
+
+@functools.lru_cache(maxsize=1024)
+def _by_slug(names: tuple[str, ...]) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {}
+    for name in names:
+        spellings.setdefault(slug(name), []).append(name)
+    return spellings
 
 
 def has(measure: str, result: Result) -> bool:

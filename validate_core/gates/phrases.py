@@ -22,8 +22,8 @@ _COMPARISONS = (
     rf"(?:below|under|(?:{_LESS}) than))"
     rf"|(?P<ge>>=|=>|≥|≧|⩾|\b(?:(?:{_MORE}) than|above|over) or equal to|\b(?:at|equal to) or "
     rf"(?:above|over|(?:{_MORE}) than)|\bmeets? or exceeds?)"
-    r"|(?P<most>\b(?:at (?:the )?most|up to|within|(?:an? )?(?:max|maximum|ceiling|cap|budget|limit)"
-    r"(?: of| is)?|(?:capped|limited) (?:at|to)))"
+    r"|(?P<most>\b(?:at (?:the )?most|up to|within|"
+    r"(?:an? )?(?:max|maximum|ceiling|cap|budget|limit)(?: of| is)?|(?:capped|limited) (?:at|to)))"
     r"|(?P<least>\b(?:at (?:the )?least|(?:an? |at (?:an? )?)?(?:min|minimum|floor)(?: of| is)?))"
     rf"|(?P<lt><|\b(?:(?:{_LESS}) than|under|below|beneath))"
     rf"|(?P<gt>>|\b(?:(?:{_MORE}) than|over|above|beyond|exceed(?:s|ing)?|in excess of))"
@@ -42,7 +42,8 @@ OPERATORS: dict[str, Literal["<", "<=", ">", ">=", "=="]] = {
 COMPARISON = _pattern(rf"(?:{_COMPARISONS})[.:]? ?$")
 _ENDS = r"(?= ?$| (?:on|for|in|of|per|at)\b)"
 TRAILING = _pattern(
-    rf"(?P<least>\+|(?: \w+){{0,2}}? (?:or (?:{_MORE}|above|over)\b|(?:min|minimum|floor|at least){_ENDS}))"
+    rf"(?P<least>\+|(?: \w+){{0,2}}? (?:or (?:{_MORE}|above|over)\b"
+    rf"|(?:min|minimum|floor|at least){_ENDS}))"
     rf"|(?P<most>(?: \w+){{0,2}}? (?:or (?:{_LESS}|below|under)\b"
     rf"|(?:max|maximum|ceiling|budget|limit|cap|at most|tops){_ENDS}))"
 )
@@ -62,17 +63,21 @@ MOVE = _pattern(
 BREAK = _pattern(
     r"[;()\[\]•·]|,(?!\d)|(?<!\bmin)(?<!\bmax)(?<!\bapprox)\.(?= |$)|\b(?:and|but|plus|while)\b"
     r"| [&/+] | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )|(?<=[a-z%]),"
-    r"|\bwith (?=[^,;]{0,40}\bcoverage\b)"
+    r"|\bwith (?=[^,;]{0,40}\bcoverage\b)|(?<=\bpass) (?=(?:in|within) )"
 )
 #: A clause that asks for nothing.
 REMARK = _pattern(
-    r"^(?:currently|was|now at|today|baseline|stretch|ideally|aim|up from|down from|e\.g|see)\b"
+    r"^(?:currently|was|now at(?! most| least)|today|baseline|up from|down from|e\.g|see)\b"
     r"(?!.*[<>≤≥].*[<>≤≥])(?=.*\d)(?!.*\bmust\b)"
     r"|^(?!.*\b(?:no|not|only|never)\b)(?:warnings?|skips?|notes?)(?: are)? "
-    r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$"
+    r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$|^excluding tests$"
 )
+#: A wish beside the threshold. Alone, it is the threshold.
+WISH = _pattern(r"^(?:stretch|ideally|aim)\b(?=.*\d)(?!.*\bmust\b)")
 FORMULA = _pattern(r"[\w .%]{0,60}[<>≤≥]=? ?[-$]?\d[\w .,%/]{0,20}|\d[\d.,]* ?[a-z%]{0,7}")
-THE_BASELINE = _pattern(rf"({_COMPARISONS}) ?(?:the )?baseline\b")
+THE_BASELINE = _pattern(rf"({_COMPARISONS}) ?(?:the )?(?:baseline|today|before)\b")
+#: It compares with the baseline, and doesn't say which way is worse.
+NO_WORSE = _pattern(r"\bno (?:worse|regression|increase|decrease|drop|change|slowdown|growth)\b")
 
 #: What ends the text before a number that describes the test: "for 5,000 rows".
 SETTING = _pattern(
@@ -80,7 +85,7 @@ SETTING = _pattern(
     r"|by|last|first|past|all|the|an?|when|than|until|before)|@) $"
 )
 #: Those among them that may lead to the threshold itself: "stays at 99%".
-REACHES = _pattern(r"\b(?:at|in|of|to|by|than|with) $")
+REACHES = _pattern(r"\b(?:at|in|of|to|by|than|with|all) $")
 LOAD = _pattern(
     r" (?:concurrent|parallel|simultaneous|virtual|consecutive|(?:user|row|record|item|client"
     r"|connection|request|run|sample|iteration|thread|worker|core|cpu|node|vu|order|file)s?)\b"
@@ -126,7 +131,20 @@ def is_relative(lead_in: str, typed: str, after: str, stated: bool, has_baseline
     return bool(is_change and (has_baseline or re.search(r"\b(baseline|previous)\b", after)))
 
 
-_SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
+_VALUES |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)}
+_IN_WORDS = rf"(?:(?:{_TENS.replace(' ', '|')})[- ])?(?:{'|'.join(_VALUES)})\b"
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    return match[1] + str(sum(_VALUES[word] for word in re.split("[- ]", match[2].casefold())))
+
+
 _AMOUNT = r"[$€£]?-?\d[\d,.]*(?: ?[^\s\d<>≤≥,;]{1,12})?"
 #: Other ways to say what the reader knows in one way.
 REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
@@ -139,10 +157,13 @@ REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ..
     (_pattern(r"\bhalf an? (?=second|minute|hour)"), "0.5 "),
     (_pattern(r"\b(under|within|than|most|below) an? (?=second|minute|hour|day)"), r"\1 1 "),
     (
-        _pattern(
-            rf"(\b(?:least|most|than|under|within|exactly|below)|[<>≤≥=]) ({'|'.join(_SMALL)})\b"
-        ),
-        lambda match: f"{match[1]} {_SMALL.index(match[2].casefold())}",
+        _pattern(rf"(\b(?:least|most|than|under|within|exactly|below) |[<>≤≥=] )({_IN_WORDS})"),
+        _in_digits,
+    ),
+    (_pattern(rf"^()({_IN_WORDS})(?=$| (?:second|minute|hour|day|percent)s?$)"), _in_digits),
+    (
+        _pattern(r"\b((?:support|handle|scale|sustain|serve)s?) up to (?=[\d,.]+\D*$)"),
+        r"\1 at least ",
     ),
     (_pattern(rf"\bbetween ({_AMOUNT}) and (?=[$€£]?-?\d)"), r"\1 to "),
     (_pattern(r"(?<=[\d%s])\.{2,3}(?=\d)"), " to "),

@@ -16,7 +16,8 @@ _RUN = re.compile(
 )
 _LISTED = re.compile(r"[\s,;&+/]*(?:and\b)?\s*(?:then\b)?\s*", re.IGNORECASE)
 _MANUAL = re.compile(
-    r"(?<![\w/.-])(?<!no )(?<!not )(?<!without )(?:\w+-(?<!non-))?(?:manual(?:ly)?|review(?:s|ed|er|ers)?)\b",
+    r"(?<![\w/.-])(?<!no )(?<!not )(?<!without )"
+    r"(?:\w+-(?<!non-))?(?:manual(?:ly)?|review(?:s|ed|er|ers)?)\b",
     re.IGNORECASE,
 )
 _SOURCE = r"\.(?:py|[cm]?[jt]sx?|java|kt|scala|cs|fs|go|rs|rb|php|swift|feature)"

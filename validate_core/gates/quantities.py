@@ -47,12 +47,13 @@ _SPELLINGS = {
     for word in (unit.lower(), *others.split())
     for spelling in ((word, f"{word}s") if len(word) > 2 or word == "hr" else (word,))
 }
-_MULTIPLES = {"k": 10**3, "K": 10**3, "thousand": 10**3}
+_MULTIPLES = {"k": 10**3, "K": 10**3, "hundred": 100, "thousand": 10**3}
 _MULTIPLES |= {"M": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9}
 _NUMBER = re.compile(
     r"(?<![\w.])(?P<sign>[-+])?(?P<currency>[$€£])?"
     r"(?P<digits>\d{1,3}(?: \d{3})+(?![\d%])(?:\.\d+)?|\d+(?:[,.'’_^⁄]\d+)*|\.\d+)"
-    r"(?P<exponent>[eE][-+]?\d{1,3}(?!\d))?(?:(?P<multiple>[kKM]| ?bn| thousand| [mb]illion)\b)?"
+    r"(?P<exponent>[eE][-+]?\d{1,3}(?!\d))?"
+    r"(?:(?P<multiple>[kKM]| ?bn| hundred| thousand| [mb]illion)\b)?"
 )
 _POWER = re.compile(r"(?<![\w.,])(?:([\d.]{1,20}) ?[×x*] ?)?10(\^-?\d+|⁻?[¹²³⁰⁴-⁹]+)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([, '’_])\d{3})(?:\1\d{3})*(?:\.\d+)?|\d*\.?\d+")

@@ -79,6 +79,8 @@ def read_target(text: str, baseline: str = "", title: str = "") -> tuple[Clause,
     reader = _Reader(_prose(baseline), title)
     pieces = [piece.strip() for piece in phrases.BREAK.split(reader.spelled_out(_prose(text)))]
     pieces = [piece for piece in pieces if piece and not phrases.REMARK.search(piece)]
+    firm = [piece for piece in pieces if not phrases.WISH.search(piece)]
+    pieces = firm if any(map(reader.claims, firm)) else pieces
     claims = [reader.claims(piece) for piece in pieces]
     if any(claim.strength > 1 for some in claims for claim in some):
         claims = [[claim for claim in some if claim.strength > 1] for some in claims]
@@ -145,6 +147,9 @@ class _Reader:
 
     def claims(self, piece: str) -> list[_Claim]:
         numbers = find_quantities(piece)
+        if self.baselines and not numbers and (vague := phrases.NO_WORSE.search(piece)):
+            problem = f'"{piece}" is ambiguous; write "≤ baseline" or "≥ baseline"'
+            return [_Claim(*vague.span(), problem=problem)]
         claims: list[_Claim] = []
         for found, following in zip(numbers, [*numbers[1:], None], strict=False):
             if (claims and found.start < claims[-1].end) or _is_name(piece, found):
@@ -288,7 +293,8 @@ def _strength(
     if is_zero:
         return 3
     if phrases.SETTING.search(lead_in):
-        return 1 if unit and phrases.REACHES.search(lead_in) else 0
+        stands_alone = unit or found.end == len(piece)
+        return 1 if stands_alone and phrases.REACHES.search(lead_in) else 0
     return 1 if counts_load else 2
 
 

@@ -224,7 +224,11 @@ TOPICS = (
         f"{_FOUND} security known audit scan third party supply chain",
         _counted("vulnerabilities", "vulnerability audit security"),
     ),
-    _topic("security", f"{_FOUND} scan lint", _counted("security_findings", "finding scan error")),
+    _topic(
+        "security",
+        f"{_FOUND} scan lint",
+        _counted("security_findings", "finding scan error severe"),
+    ),
     _topic("score lighthouse", "performance accessibility best practice seo category", _scores),
     _topic(
         "accessibility",

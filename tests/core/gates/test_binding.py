@@ -187,6 +187,7 @@ measure: offline, threshold: '== true' | offline | true | met
 measure: offline, threshold: '== true' | other | true | unmeasured
 threshold: '< 200' | value | 300 | failed
 threshold: '< 200' | p95 | 100 | met
+threshold: '< 200' | p95 | 300 | failed
 review: none | other | 1 | met
 owner: human | other | 1 | deferred
 """
@@ -198,6 +199,22 @@ def test_a_card_binds_a_row_of_prose(fields, name, value, expected):
     bars = gates("Speed | feels instant |", cards=card)
     runs = [(check, ran("q1", {name: value})[1]) for check in checks_for(bars, [])]
     assert outcome(bars, *runs) == expected
+
+
+@pytest.mark.parametrize(
+    ("bar", "expected"),
+    table("""
+    results in under 200 ms | failed
+    results in under 400 ms | met
+    at least 5,000 rows | met
+    the first result in under 200 ms; the last in under 400 ms | met
+    """),
+)
+def test_a_looser_card_does_not_hide_the_rows_own_number(bar, expected):
+    card = "gates: [{id: search, command: make q, measure: took_ms, threshold: '<= 500'}]"
+    bars = gates(f"Search | {bar} |", cards=card)
+    (check,) = checks_for(bars, [])
+    assert outcome(bars, (check, ran("search", {"took_ms": 300})[1])) == expected
 
 
 def test_cards_find_rows_that_share_a_title_by_their_bar():

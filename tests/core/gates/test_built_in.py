@@ -74,6 +74,9 @@ Tests | all pass, none skipped |
 Tests | 0 skipped |
 Tests | at least 2 pass |
 Tests | must pass |
+Tests | all pass in under 5 minutes |
+Security | 0 critical, 0 high | semgrep
+Coverage | ≥ 80% (excluding tests) |
 Tests | ✅ all pass |
 Tests | Every test in the suite passes | `pytest`
 Unit tests | all pass | run on every PR

@@ -190,6 +190,13 @@ def test_a_target_with_no_number_needs_a_check_that_passed():
     assert outcome(metrics("Offline | | works |"), run) != "met"
 
 
+def test_a_person_answers_only_for_the_words_that_no_measure_does():
+    row = gates("Coverage | ≥ 80%, and the tests are readable | review")
+    assert outcome(row, ran("unit", {"coverage_pct": 80})) == "waiting"
+    assert outcome(row, ran("unit", {"coverage_pct": 79})) == "failed"
+    assert outcome(row, ran("unit")) == "unmeasured"
+
+
 def test_a_measure_of_one_row_is_not_lent_to_another():
     rows = metrics("Latency | | < 200 ms | `bench`", "Search latency | | < 200 ms | `bench`")
     found, _ = judged(rows, ran("bench", {"latency": 100}))

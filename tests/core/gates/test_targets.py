@@ -14,6 +14,13 @@ STATED = """
 ＞= ８０％ | ≥ 80%
 > 99.9% | > 99.9%
 = 3 | = 3
+fewer than twenty-five | < 25
+under one hundred | < 100
+one owner for each table |
+aim for under 100 ms | < 100 ms
+≤ 200 ms, stretch: 100 ms | ≤ 200 ms
+now at most 100 ms | ≤ 100 ms
+handles up to 5,000 rows in under 2 s | < 2 s
 exactly 3 | = 3
 at least 1,200 rps | ≥ 1200/s
 At least 10k requests per second | ≥ 10000/s
@@ -189,6 +196,12 @@ n/a | ≤ baseline | ?
 400 ms | at least 20% faster | ?
 400 ms | down by at least 20% | ?
 400 ms | 200 ms under 100 rps | ≤ 200 ms
+9 | down to 3 | ≤ 3
+100 | a total of 500 | ≥ 500
+9 | three | ≤ 3
+9 | no higher than today | ≤ 9
+9 | no regression | ?
+10 | supports up to 5,000 users | ≥ 5000
 -5 | 0 | ≥ 0
 """
 

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from tests.plugins.readers.reading import evidence_of, read
-from validate_core.api import InputError
+from tests.support import PROJECT
+from validate_core.api import InputError, code_spans, parse_markdown
 from validate_core.records.measures import measures_of
+from validate_plugins.readers import validate_readers
 
 OK = '<testcase classname="a" name="ok"/>'
 TRX = (
@@ -61,10 +63,12 @@ SAMPLES = {
     "sarif": sarif(results=[RESULT]),
     "checkstyle": '<checkstyle><file name="a b.py"><error line="3" source="R1" message="bad"/>'
     "</file></checkstyle>",
-    "pmd": '<pmd><file name="a b.py"><violation beginline="3" rule="R1">bad</violation></file></pmd>',
+    "pmd": '<pmd><file name="a b.py"><violation beginline="3" rule="R1">bad</violation>'
+    "</file></pmd>",
     "spotbugs": '<BugCollection><BugInstance type="R1"><LongMessage>bad</LongMessage>'
     '<SourceLine sourcepath="a b.py" start="3"/></BugInstance></BugCollection>',
-    "eslint": '[{"filePath": "a b.py", "messages": [{"ruleId": "R1", "message": "bad", "line": 3}]}]',
+    "eslint": '[{"filePath": "a b.py", '
+    '"messages": [{"ruleId": "R1", "message": "bad", "line": 3}]}]',
 }
 
 NEVER_CLEAN = {
@@ -272,21 +276,51 @@ def test_sarif_takes_levels_from_rules_and_leaves_out_what_is_suppressed(tmp_pat
 @pytest.mark.parametrize(
     ("trace", "message", "frame"),
     [
-        ("def test():\n>   assert f()\nE   assert 1 == 2\n\nt/a.py:7: AssertionError", "assert 1 == 2", "t/a.py:7"),
-        ('Traceback:\n  File "a.py", line 2, in t\n  File "b.py", line 7, in f\nKeyError: 1', "KeyError: 1", "b.py:7"),
-        ("AssertionError: no\n\tat app//com.shop.CartTest.adds(CartTest.java:7)", "AssertionError: no", "com/shop/CartTest.java:7"),
-        ("Error: no\n    at Object.f (/w/my app/a.test.js:7:3)", "Error: no", "/w/my app/a.test.js:7"),
+        (
+            "def test():\n>   assert f()\nE   assert 1 == 2\n\nt/a.py:7: AssertionError",
+            "assert 1 == 2",
+            "t/a.py:7",
+        ),
+        (
+            'Traceback:\n  File "a.py", line 2, in t\n  File "b.py", line 7, in f\nKeyError: 1',
+            "KeyError: 1",
+            "b.py:7",
+        ),
+        (
+            "AssertionError: no\n\tat app//com.shop.CartTest.adds(CartTest.java:7)",
+            "AssertionError: no",
+            "com/shop/CartTest.java:7",
+        ),
+        (
+            "Error: no\n    at Object.f (/w/my app/a.test.js:7:3)",
+            "Error: no",
+            "/w/my app/a.test.js:7",
+        ),
         ("Error: no\n    at file:///w/a.mjs:7:3", "Error: no", "/w/a.mjs:7"),
         ("Error: no\n ❯ src/a.test.ts:7:3", "Error: no", "src/a.test.ts:7"),
         ("no\n   at Shop.T.Adds() in C:\\w\\T.cs:line 7", "no", "C:\\w\\T.cs:7"),
-        ("=== RUN   TestA\n    a_test.go:7: got 1\n--- FAIL: TestA", "a_test.go:7: got 1", "s/a_test.go:7"),
-        ("thread 'a' panicked at src/lib.rs:7:5:\nassertion failed", "assertion failed", "src/lib.rs:7"),
+        (
+            "=== RUN   TestA\n    a_test.go:7: got 1\n--- FAIL: TestA",
+            "a_test.go:7: got 1",
+            "s/a_test.go:7",
+        ),
+        (
+            "thread 'a' panicked at src/lib.rs:7:5:\nassertion failed",
+            "assertion failed",
+            "src/lib.rs:7",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_failure_is_cited_from_its_trace(tmp_path, trace, message, frame):
     report = suite(f'<testcase name="a"><failure><![CDATA[{trace}]]></failure></testcase>')
     (test,) = evidence_of(tmp_path, report).tests
     assert (test.message, str(test.frames[0])) == (message, frame)
+
+
+def test_every_format_has_a_sample_and_a_row_in_the_docs():
+    page = parse_markdown((PROJECT / "docs/formats.md").read_text("utf-8"), "formats.md")
+    listed = {code_spans(row.cells[0])[0] for row in page.subsections[0].tables()[0].rows()}
+    assert listed == set(SAMPLES) == {reader.name for reader in validate_readers()}
 
 
 def test_the_command_prints_json_or_exits_2(make_repo):
