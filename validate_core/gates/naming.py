@@ -11,6 +11,7 @@ from validate_core.gates.targets import words_of
 from validate_core.gates.vocabulary import FILLER, Words, singular
 
 _GENERIC = word_set("value total measure metric num")
+_QUANTITIES = word_set("latency time duration elapsed size memory rate throughput")
 _STATISTIC = re.compile(r"p\d+|mean|median|max|min")
 _ALIASES = {"average": "mean", "avg": "mean", "maximum": "max", "minimum": "min"}
 
@@ -23,6 +24,11 @@ def name_words(words: Iterable[str]) -> Words:
         if _STATISTIC.fullmatch(word)
         or not (word in FILLER or word in _GENERIC or unit_named(word))
     )
+
+
+def names_quantity(name: str) -> bool:
+    """Whether a measure's name sounds like a time or a size, as `p95` does and `rows` doesn't."""
+    return any(word in _QUANTITIES or _STATISTIC.fullmatch(word) for word in words_of(name))
 
 
 def without_unit(name: str) -> tuple[str, ...]:

@@ -7,11 +7,17 @@ from collections.abc import Collection, Iterable, Sequence
 
 from validate_core.gates.binding import demands_in_force
 from validate_core.gates.demands import Demand, built_in_named, card_demands
-from validate_core.gates.naming import best_names, conflicts, name_words, without_unit
+from validate_core.gates.naming import (
+    best_names,
+    conflicts,
+    name_words,
+    names_quantity,
+    without_unit,
+)
 from validate_core.gates.observations import has, observe, stated
 from validate_core.gates.quantities import dimension
 from validate_core.gates.targets import words_of
-from validate_core.gates.vocabulary import COUNTS, Words
+from validate_core.gates.vocabulary import COUNTS, CUES, Words, canonical
 from validate_core.records.bar import Binding
 from validate_core.records.check import slug
 from validate_core.records.result import Result
@@ -114,8 +120,12 @@ class Sources:
         """A measure that the row names outranks the built-in one that its words suggest."""
         if len({other.measure for other in self.demands if other.plain}) > 1:
             return None
-        titled = (n for n in (*self.named, *self._own) if slug(n) == slug(self.bar.title))
-        return next(titled, None) or next((n for n in self.named if self._fits(n, demand)), None)
+        # `tests=12` from the check of "Tests | all pass" counts tests, not failures.
+        own = () if demand.measure == "tests_failed" else self._own
+        names = [n for n in (*self.named, *own) if slug(n) == slug(self.bar.title)]
+        names += [name for name in self.named if self._fits(name, demand)]
+        names += [name for name in self._own if _restates(name, demand)]
+        return next(iter(names), None)
 
     def _fits(self, name: str, demand: Demand) -> bool:
         if built_in := built_in_named(name):
@@ -143,23 +153,15 @@ class Sources:
             return [demand.measure]
         if self.of_card and demand not in self.of_card:
             return self._measure_of_card(demand)
-        return self._only_measure(demand) if alone else []
+        return self._whatever_its_name(demand) if alone else []
 
     def _measure_of_card(self, demand: Demand) -> list[str]:
         """A card's threshold doesn't replace the row's own number for the same quantity."""
-
-        def kind(one: Demand) -> set[str]:
-            return {dimension(limit.quantity.unit) for limit in one.limits} - {""}
-
-        alike = [
-            one for one in self.numbered if one not in self.of_card and kind(one) == kind(demand)
-        ]
-        subject = name_words(demand.clause.words)
+        kind, subject = _dimensions(demand) - {""}, name_words(demand.clause.words)
+        alike = [d for d in self.numbered if d not in self.of_card and _dimensions(d) == kind]
+        fitting = [name for name in self.named if self.reported.dimensions(name) == kind]
         return [
-            name
-            for name in (self.named if len(alike) == 1 else ())
-            if self.reported.dimensions(name) == kind(demand)
-            and not conflicts(_words(name), subject)
+            name for name in fitting if len(alike) == 1 and not conflicts(_words(name), subject)
         ]
 
     def _rivals(self, demand: Demand) -> list[Demand]:
@@ -182,27 +184,37 @@ class Sources:
 
     def _in_dimension(self, names: Sequence[str], demand: Demand) -> list[str]:
         """Those that may answer the demand: a size is no answer for a time."""
-        wanted = {"", *(dimension(limit.quantity.unit) for limit in demand.limits)}
+        wanted = {"", *_dimensions(demand)}
         return [name for name in names if self.reported.dimensions(name) <= wanted]
 
-    def _only_measure(self, demand: Demand) -> list[str]:
-        """The one value of a check that is there for this row, whatever it is called."""
-        own = self._own
-        with_units = []
-        if all(limit.quantity.unit for limit in demand.limits):
-            with_units = [name for name in own if "" not in self.reported.dimensions(name)]
-        if len(own) > 1:
-            own = self._in_dimension(with_units, demand)
-        if len(own) != 1 or self._is_another_rows(name := own[0]):
-            return []
-        fits = (
-            not _words(name)
-            or slug(name) in map(slug, self.binding.answering)
-            or demand in self.of_card
-            or (name in with_units and self.bar.kind == "gate")
-        )
+    def _whatever_its_name(self, demand: Demand) -> list[str]:
+        """The measures of the row's own checks that may be meant, though no word is shared."""
         wanted = name_words(demand.clause.words) | self._title
-        return [name] if fits and not conflicts(_words(name), wanted) else []
+        own = [
+            n for n in self._own if not (self._is_another_rows(n) or conflicts(_words(n), wanted))
+        ]
+        if len(self._own) == len(own) == 1:
+            is_for_check = slug(own[0]) in map(slug, self.binding.answering)
+            if is_for_check or not _words(own[0]) or demand in self.of_card:
+                return own
+        if self.bar.kind == "metric" or not demand.limits or "" in _dimensions(demand):
+            return []
+        return [
+            name
+            for name in self._in_dimension(own, demand)
+            if self.reported.dimensions(name) != {""} or names_quantity(name)
+        ]
+
+
+def _dimensions(demand: Demand) -> set[str]:
+    return {dimension(limit.quantity.unit) for limit in demand.limits}
+
+
+def _restates(name: str, demand: Demand) -> bool:
+    """Whether `name` is a check's own word for the built-in measure, such as `failures`."""
+    words = canonical(words_of(name))
+    needed = canonical(demand.clause.words) or demand.meaning & CUES
+    return "pass" not in needed and bool(needed) and needed <= words <= demand.meaning | {"line"}
 
 
 def _words(name: str) -> Words:

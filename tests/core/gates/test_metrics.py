@@ -118,7 +118,13 @@ p95 < 200 ms | | unmeasured
 p95 < 200 ms | p50=100 ms | unmeasured
 p95 < 200 ms | performance=250 | failed
 p95 < 200 ms | latency=250 ms | failed
-p95 < 200 ms | latency=250 | unmeasured
+p95 < 200 ms | latency=250 | failed
+responds in under 200 ms | p95=250 | failed
+responds in under 200 ms | response time=150 | met
+responds in under 200 ms | p50=100 ms; p95=250 ms | unmeasured
+responds in under 200 ms | peak=50 MB | met
+0 leaks | pages=12 | met
+0 leaks | leaks=0; pages=12 | met
 p95 latency under 200 ms | latency_p95=250 | failed
 p95 < 200 ms, p99 < 1 s | p95=150; p99=2 s | failed
 p95 < 200 ms, p99 < 1 s | p95=150 | unmeasured
@@ -188,6 +194,23 @@ def test_every_check_that_reports_a_metric_must_meet_it():
 def test_a_target_with_no_number_needs_a_check_that_passed():
     run = ran("probe", {"offline": "yes"}, exit=1)
     assert outcome(metrics("Offline | | works |"), run) != "met"
+
+
+@pytest.mark.parametrize(
+    ("title", "bar", "reported", "expected"),
+    table("""
+    Lint | 0 errors | errors=3 | failed
+    Lint | 0 errors | files=3 | met
+    Tests | 0 failures | failures=3 | failed
+    Tests | 0 failures | tests=3 | met
+    Tests | all pass | passed=3 | met
+    Coverage | ≥ 80% | line_coverage=50 | failed
+    Coverage | ≥ 80% | line_coverage=90 | met
+    Coverage | ≥ 80% | doc_coverage=90 | unmeasured
+    """),
+)
+def test_a_check_may_have_its_own_word_for_a_built_in_measure(title, bar, reported, expected):
+    assert outcome(gates(f"{title} | {bar} | `own`"), ran("own", stated(reported))) == expected
 
 
 def test_a_person_answers_only_for_the_words_that_no_measure_does():
