@@ -2,26 +2,62 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check, Surface
 from validate_core.records.finding import Finding, fingerprint
 
 #: For these the project's own tests are how a caller uses the product.
 _TESTED = ("library", "service_read_model")
 SURFACE_TYPES = ("web_dashboard", "server_api", "cli", *_TESTED)
+_SERVER_LINES = (
+    "  start: <the command that serves it on {port}>\n  target: http://127.0.0.1:{port}/"
+)
 
 
 def cover(checks: list[Check], surface: Surface | None) -> tuple[list[Check], tuple[Finding, ...]]:
-    if surface is None or any(check.surface_check == surface.type for check in checks):
+    if surface is None:
         return checks, ()
     if surface.type not in SURFACE_TYPES:
         said = f"`{surface.type}` is no surface type" if surface.type else "the surface has no type"
         advice = f"Give it one of these types: {', '.join(SURFACE_TYPES)}."
         return checks, (_finding("surface-unknown-type", surface, said, advice),)
-    tests = next((check for check in checks if check.check_class == "tests"), None)
-    if surface.type in _TESTED and tests:
-        return [replace(c, surface_check=surface.type) if c is tests else c for c in checks], ()
+    chosen = _measuring(checks, surface.type)
+    if chosen is None:
+        return checks, (_uncovered(checks, surface),)
+    marked = [replace(c, surface_check=surface.type if c is chosen else None) for c in checks]
+    return (marked if surface.type in _TESTED else _after_builds(marked, chosen.runner)), ()
+
+
+def _measuring(checks: Sequence[Check], kind: str) -> Check | None:
+    claiming = [check for check in checks if check.surface_check == kind]
+    if claiming or kind not in _TESTED:
+        return next(iter(claiming), None)
+    tests = (check for check in checks if check.check_class == "tests")
+    return min(tests, key=lambda check: (not check.declared_at, check.cwd != "."), default=None)
+
+
+def _after_builds(checks: list[Check], runner: str) -> list[Check]:
+    """A product that is started while it is being built would be an old one, or half of one."""
+    builds = [
+        check.check_id
+        for check in checks
+        if check.check_class == "build"
+        and "type_errors" not in check.provides[:1]
+        and all(needed.runner != runner for needed in with_needs([check.check_id], checks))
+    ]
+    return [
+        replace(check, needs=tuple(builds)) if check.runner == runner and not check.needs else check
+        for check in checks
+    ]
+
+
+def _uncovered(checks: Sequence[Check], surface: Surface) -> Finding:
+    if other := next((check for check in checks if check.surface_check), None):
+        said = f"`{other.check_id}` measures a {other.surface_check}, not a {surface.type} surface"
+        return _finding("surface-mismatch", surface, said, "Make the two types agree.")
     advice = (
         "Add tests, or declare the check that runs them in validate.yaml with `class: tests`."
         if surface.type in _TESTED
@@ -29,12 +65,7 @@ def cover(checks: list[Check], surface: Surface | None) -> tuple[list[Check], tu
         + ("  target: <the command to run>" if surface.type == "cli" else _SERVER_LINES)
     )
     said = f"no check measures the {surface.type} surface"
-    return checks, (_finding("surface-unmeasured", surface, said, advice),)
-
-
-_SERVER_LINES = (
-    "  start: <the command that serves it on {port}>\n  target: http://127.0.0.1:{port}/"
-)
+    return _finding("surface-unmeasured", surface, said, advice)
 
 
 def _finding(kind: str, surface: Surface, citation: str, advice: str) -> Finding:

@@ -1,0 +1,111 @@
+"""Which packages are front ends, and what builds and tests them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from validate_core.api import CheckError, Job, MissingTool, Tree, folder_of
+from validate_runners.node import packages
+from validate_runners.node.packages import Package
+
+#: Each bundler's program, the command that builds, and where it writes unless told otherwise.
+_BUNDLERS = {
+    "next": (r"next build", (".next/static",)),
+    "nuxt": (r"nux[ti] (build|generate)", (".output/public",)),
+    "astro": (r"astro build", ("dist/client", "dist")),
+    "ng": (r"ng build", ("dist",)),
+    "react-scripts": (r"react-scripts build", ("build",)),
+    "vue-cli-service": (r"vue-cli-service build", ("dist",)),
+    "vite": (r"vite build", (".svelte-kit/output/client", "dist/client", "dist")),
+    "parcel": (r"parcel build", ("dist",)),
+    "webpack": (r"webpack(?![\w.-])", ("dist", "build")),
+}
+#: These bundle libraries and servers as well, so a front end is told by its page.
+_GENERAL = ("parcel", "webpack")
+_USUAL_OUTPUTS = ("dist", "build", "out")
+TEST_CONFIGS = tuple(f"playwright.config.{end}" for end in ("ts", "js", "mts", "mjs", "cts", "cjs"))
+_SOURCES = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
+_SPEC = re.compile(r"[._-](spec|test|e2e)\.\w+$")
+
+
+@dataclass(frozen=True)
+class Bundler:
+    program: str
+    outputs: tuple[str, ...] = _USUAL_OUTPUTS
+
+
+def bundler_of(tree: Tree, package: Package) -> Bundler | None:
+    """The bundler that the package's `build` script runs, itself or through `build:*`."""
+    if "build" not in package.scripts:
+        return None
+    scripts = package.scripts
+    parts = [text for name, text in scripts.items() if name in scripts["build"] and "build" in name]
+    if "build:*" in scripts["build"]:
+        parts += [text for name, text in scripts.items() if name.startswith("build:")]
+    commands = "\n".join([scripts["build"], *parts])
+    for program, (command, outputs) in _BUNDLERS.items():
+        if re.search(rf"(?<![\w-]){command}", commands) and (
+            program not in _GENERAL or has_page(tree, package)
+        ):
+            return Bundler(program, outputs)
+    return None
+
+
+def has_page(tree: Tree, package: Package) -> bool:
+    return bool(packages.own_files(tree, package, ".html"))
+
+
+def is_site(tree: Tree, package: Package, bundler: Bundler) -> bool:
+    """Vite also builds libraries, which have no page to open."""
+    return bundler.program != "vite" or has_page(tree, package)
+
+
+def test_folders(tree: Tree) -> Iterator[str]:
+    """The folders with a Playwright Test config and tests for it."""
+    own = {package.folder for package in packages.node_packages(tree)}
+    for folder in dict.fromkeys(map(folder_of, tree.named(*TEST_CONFIGS))):
+        package = packages.package_at(tree, folder)
+        if package and package.folder in own and _has_tests(tree, package):
+            yield folder
+
+
+def _has_tests(tree: Tree, package: Package) -> bool:
+    sources = [p for p in tree.under(package.folder, *_SOURCES) if "playwright.config." not in p]
+    sources.sort(key=lambda path: not _SPEC.search(path))
+    return any(b"playwright/test" in tree.read_bytes(path) for path in sources)
+
+
+def package_of(job: Job) -> Package:
+    package = packages.package_at(job.site.tree, job.check.cwd)
+    if package is None:
+        raise CheckError(f"there is no package.json in `{job.check.cwd}`", cause="code")
+    if package.broken:
+        raise CheckError(f"{package.path}:{package.broken[1]} {package.broken[0]}", cause="code")
+    return package
+
+
+def environment(job: Job) -> dict[str, str]:
+    package = packages.package_at(job.site.tree, job.check.cwd)
+    variables = packages.script_environment(job, package) if package else {}
+    return variables | {
+        "NO_COLOR": "1",
+        "NEXT_TELEMETRY_DISABLED": "1",
+        "NG_CLI_ANALYTICS": "false",
+    }
+
+
+def missing_program(job: Job, program: str, dependency: str) -> Iterator[MissingTool]:
+    package = packages.package_at(job.site.tree, job.check.cwd)
+    if not job.which("node"):
+        yield MissingTool("node", "install Node.js 20 or later")
+    if not job.which(program, search_path=environment(job).get("PATH")):
+        yield MissingTool(dependency, how_to_get(job, package, dependency))
+
+
+def how_to_get(job: Job, package: Package | None, dependency: str) -> str:
+    if package and dependency in package.dependencies:
+        return package.install_command
+    manager = package.manager if package else "npm"
+    return job.from_root(f"{manager} {'install' if manager == 'npm' else 'add'} -D {dependency}")

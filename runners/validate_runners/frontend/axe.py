@@ -1,0 +1,105 @@
+"""axe-core on each page, once the page has really opened."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import (
+    CheckError,
+    Diagnostic,
+    Evidence,
+    Fault,
+    Job,
+    MissingTool,
+    Place,
+    looks_like_test,
+)
+from validate_runners.frontend import apps, site
+from validate_runners.node import packages
+from validate_runners.surface import browser, pages
+from validate_runners.surface.probe.messages import Violation, Visit
+
+_WCAG_AA = "wcag2a, wcag2aa, wcag21a, wcag21aa, wcag22aa"
+_MARKUP = (".html", ".jsx", ".tsx", ".js", ".ts", ".vue", ".svelte", ".astro", ".jinja", ".j2")
+_ATTRIBUTE = re.compile(r'\s([\w-]+)="([^"]+)"')
+# What a bundler makes up: hashes in file names, scoped styles, generated ids.
+_GENERATED = re.compile(r' (data-v-\w+|_ng\w+-[\w-]+|class|style)="[^"]*"|[-.][\w-]{8}(?=\.\w+")')
+
+
+def run(job: Job) -> Evidence:
+    browser.require(job)
+    script = _script(job) or (job.install() and _script(job))
+    if not script:
+        raise CheckError(f"axe-core is not installed; run `{_how_to_get(job)}`")
+    surface = site.surface_of(job)
+    tags = tuple(re.findall(r"[\w.-]+", job.check.options.get("tags") or _WCAG_AA))
+    with site.serving(job, surface) as live:
+        order = pages.order_for(live.target, surface.must_open, with_home=True)
+        visits = browser.tour(job, replace(order, axe=str(script), axe_tags=tags)).visits
+        errors = [fault for visit in visits for fault in pages.faults_of(job, visit, live)]
+    job.command = f"axe.run({{runOnly: {list(tags)}}})"
+    job.reproduce = f"validate run --only {job.check.check_id}"
+    errors += [
+        Fault(f"{visit.name}: no rule tagged {' or '.join(tags)} applies to the page")
+        for visit in visits
+        if not (visit.problems or visit.rules_applied)
+    ]
+    return Evidence(
+        diagnostics=tuple(_diagnostics(job, visits)),
+        errors=tuple(errors),
+        examined=f"{len(visits)} page{'s' * (len(visits) != 1)}",
+    )
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    yield from browser.missing_tools(job)
+    if not _script(job):
+        yield MissingTool("axe-core", _how_to_get(job))
+
+
+def _how_to_get(job: Job) -> str:
+    return apps.how_to_get(job, packages.package_at(job.site.tree, job.check.cwd), "axe-core")
+
+
+def _script(job: Job) -> Path | None:
+    """Always the work tree's, so that the base is judged by the same rules."""
+    folder = job.site.origin / job.check.cwd
+    for each in (folder, *folder.parents):
+        for name in ("axe-core", ".pnpm/node_modules/axe-core"):
+            if (script := each / "node_modules" / name / "axe.min.js").is_file():
+                return script
+    return None
+
+
+def _diagnostics(job: Job, visits: tuple[Visit, ...]) -> Iterator[Diagnostic]:
+    """An element that several pages share, such as the logo, counts once."""
+    found: dict[Violation, list[str]] = {}
+    for visit in visits:
+        for violation in visit.violations:
+            found.setdefault(violation, []).append(visit.name)
+    tree = job.site.tree
+    files = [path for path in tree.under(job.check.cwd, *_MARKUP) if not looks_like_test(path)]
+    sources = {path: tree.read_source(path).replace("'", '"') for path in files if found}
+    for violation, names in found.items():
+        yield Diagnostic(
+            violation.rule,
+            f"{violation.help}: `{violation.selector}` on {', '.join(names)}\n{violation.html[:300]}",
+            _place(violation.html, sources),
+            "error" if violation.impact in ("critical", "serious") else "warning",
+            content=_GENERATED.sub("", violation.html),
+        )
+
+
+def _place(html: str, sources: dict[str, str]) -> Place | None:
+    """axe-core knows no source. The element is cited where only one line can have made it."""
+    opening = html[: html.find(">") + 1]
+    tag = re.split(r"[\s>]", opening)[0]
+    attributes = [f'{name}="{value}"' for name, value in _ATTRIBUTE.findall(opening)]
+    for needle in (html, opening, *attributes, tag):
+        holders = [path for path, text in sources.items() if needle in text and tag in text]
+        if len(holders) == 1 and (text := sources[holders[0]]).count(needle) == 1:
+            return Place(holders[0], text.count("\n", 0, text.index(needle)) + 1)
+    return None

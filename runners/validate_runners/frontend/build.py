@@ -1,0 +1,163 @@
+"""The production build, and the size of the bundle that it wrote."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import CheckError, Evidence, Fault, Job, MissingTool, Outcome, Place
+from validate_runners.frontend import apps
+from validate_runners.frontend.apps import Bundler
+from validate_runners.node import packages
+
+_BUNDLED = (".js", ".mjs", ".cjs", ".css")
+_NOT_SHIPPED = {"node_modules", "server", "ssr", "cache"}
+_OUTPUT_SETTING = re.compile(
+    r"""(?:--(?:outDir|out-dir|dist-dir|output-path)[= ]|BUILD_PATH=)["']?([\w./-]+)"""
+    r"""|\b(?:outDir|outputPath|outputDir)["']?\s*:\s*["']([^"'\n]+)["']"""
+)
+_LISTED_FILE = re.compile(r"(\S+\.(?:html|css|[cm]?js)) +[\d.,]+ kB")
+_CONFIG = re.compile(r"(vite|astro|vue)\.config\.\w+|angular\.json")
+_SOURCE = r"(/?[\w@.][\w@./\[\]+$-]*\.\w{1,6})"
+_AT_LINE = re.compile(rf"{_SOURCE}(?::| ?\(| )(\d+)[:,]\d+")
+_IMPORT = re.compile(r"""(?:resolve(?: import)?|find module) ["']([^"']+)["']""", re.I)
+_ERROR = re.compile(r"\berror\b|failed|\[[A-Z_]{6,}\]", re.I)
+_NOISE = re.compile(
+    r"\s*(at .*:\d+:\d+\)?( \{)?$|at .*<anonymous>|npm (error|ERR!)|> |errors: \[|\}$)"
+)
+_Stamps = dict[Path, tuple[int, int]]
+
+
+def run(job: Job) -> Evidence:
+    package = None if job.check.command else apps.package_of(job)
+    holder = package or packages.package_at(job.site.tree, job.check.cwd)
+    bundler = (holder and apps.bundler_of(job.site.tree, holder)) or Bundler("")
+    folders = _output_folders(job, bundler, holder.scripts.get("build", "") if holder else "")
+    before = {path: stamp for folder in folders for path, stamp in _stamps(folder).items()}
+    if package is None:
+        evidence = job.run_declared(env=apps.environment(job))
+    else:
+        evidence = Evidence(exit=_run_script(job, package, bundler).exit)
+    assert job.last
+    if evidence.exit:
+        return evidence + Evidence(faults=(_failure(job, job.last),))
+    for folder in [*folders, *_listed_folder(job, job.last)]:
+        files = _stamps(folder)
+        if any(before.get(path) != stamp for path, stamp in files.items()):
+            return evidence + _sizes(job, folder, list(files))
+    return evidence + _nothing_written(job, bundler, folders)
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    package = packages.package_at(job.site.tree, job.check.cwd)
+    if package and not job.which(package.manager):
+        yield MissingTool(package.manager, f"npm install -g {package.manager}")
+    if package and (bundler := apps.bundler_of(job.site.tree, package)):
+        for missing in apps.missing_program(job, bundler.program, bundler.program):
+            is_node = missing.name == "node"
+            yield missing if is_node else replace(missing, install=package.install_command)
+
+
+def _run_script(job: Job, package: packages.Package, bundler: Bundler) -> Outcome:
+    if "build" not in package.scripts:
+        raise CheckError(f"{package.path} has no `build` script", cause="code")
+    # Yarn's Plug'n'Play has no node_modules to look in.
+    if bundler.program and not (job.site.origin / package.root / ".pnp.cjs").exists():
+        packages.require_program(job, package, bundler.program)
+    # With NODE_ENV=development Vite builds another bundle; with CI, Create React App fails on
+    # warnings. The verdict must not depend on where it is asked for.
+    variables = {**apps.environment(job), "NODE_ENV": None, "CI": None}
+    outcome = job.run(package.script_command("build"), env=variables)
+    if outcome.exit in (126, 127):
+        raise CheckError(f"the build could not run (exit {outcome.exit})\n{outcome.tail()}")
+    return outcome
+
+
+def _output_folders(job: Job, bundler: Bundler, script: str) -> list[Path]:
+    if named := job.check.options.get("output"):
+        return [job.cwd / named]
+    configs = sorted(path for path in job.cwd.iterdir() if _CONFIG.fullmatch(path.name))
+    texts = [job.check.command or script, *(path.read_text(errors="replace") for path in configs)]
+    told = [flag or key for text in texts for flag, key in _OUTPUT_SETTING.findall(text)]
+    return [job.cwd / name for name in (*told, *bundler.outputs)]
+
+
+def _listed_folder(job: Job, outcome: Outcome) -> list[Path]:
+    """Vite lists what it wrote, which finds an `outDir` that its config computes."""
+    files = [job.cwd / found[1] for line in outcome.lines() if (found := _LISTED_FILE.match(line))]
+    parents = [os.path.normpath(path.parent) for path in files]
+    common = Path(os.path.commonpath(parents)) if parents else job.cwd
+    return [] if job.cwd.is_relative_to(common) else [common]
+
+
+def _stamps(folder: Path) -> _Stamps:
+    stamps: _Stamps = {}
+    for parent, inner, names in os.walk(folder):
+        inner[:] = [name for name in inner if name not in _NOT_SHIPPED]
+        for path in (Path(parent, name) for name in names if name.endswith((*_BUNDLED, ".html"))):
+            if path.is_file():
+                stat = path.stat()
+                stamps[path] = (stat.st_ino, stat.st_ctime_ns)
+    return stamps
+
+
+def _sizes(job: Job, folder: Path, files: list[Path]) -> Evidence:
+    size = packed = count = 0
+    for path in sorted(path for path in files if path.suffix in _BUNDLED):
+        content = path.read_bytes()
+        own = len(gzip.compress(content, 6, mtime=0))
+        job.log(f"{os.path.relpath(path, job.cwd)}: {len(content)} B, {own} B gzipped")
+        size, packed, count = size + len(content), packed + own, count + 1
+    where = os.path.relpath(folder, job.site.root)
+    return Evidence(
+        measures={"bundle_size": size, "bundle_gzip_size": packed},
+        examined=f"{size / 1000:,.1f} kB of script and style in {where}",
+    )
+
+
+def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidence:
+    assert job.last
+    # webpack leaves a file alone if its content is the same, and says so.
+    if any("[compared for emit]" in line for line in job.last.lines()):
+        for folder in folders:
+            if files := _stamps(folder):
+                return _sizes(job, folder, list(files))
+    names = ", ".join(dict.fromkeys(os.path.relpath(folder, job.cwd) for folder in folders))
+    said = f"the build ended with exit 0, but wrote no bundle in {names}"
+    advice = "if it writes elsewhere, declare the check with `options: {output: <folder>}`"
+    is_known = bundler.program in ("vite", "react-scripts") and not job.check.command
+    if is_known or "output" in job.check.options or _is_failure(job.last):
+        failure = _failure(job, job.last)
+        detail = failure.message.partition("\n")[2]
+        return Evidence(errors=(Fault(f"{said}\n{detail}\n{advice}", failure.place),))
+    return Evidence(notes=(Fault(f"{said}, so its size is not known; {advice}"),))
+
+
+def _is_failure(outcome: Outcome) -> bool:
+    said = re.compile(r"failed to compile|build failed|compiled with \d+ error", re.I)
+    return any(map(said.search, outcome.lines()))
+
+
+def _failure(job: Job, outcome: Outcome) -> Fault:
+    lines = [line for line in outcome.tail(200).split("\n") if not _NOISE.match(line)]
+    first = next((number for number, line in enumerate(lines) if _ERROR.search(line)), None)
+    said = "\n".join(lines[-15:] if first is None else lines[first : first + 20])
+    return Fault(f"the production build failed\n{said}".strip(), _place(job, said), "build")
+
+
+def _place(job: Job, said: str) -> Place | None:
+    for path, line in _AT_LINE.findall(said):
+        if place := job.places.place(Place(path, int(line))):
+            return place
+    # An import that can't be resolved is reported with its file, but no line.
+    name = found[1] if (found := _IMPORT.search(said)) else None
+    for path in filter(None, map(job.places.path, re.findall(_SOURCE, said))):
+        lines = job.site.tree.read_source(path).split("\n")
+        quoted = (n for n, text in enumerate(lines, 1) if f'"{name}"' in text.replace("'", '"'))
+        if (line := next(quoted, None)) or not name:
+            return Place(path, line)
+    return None

@@ -1,0 +1,116 @@
+"""Lighthouse's scores, from 0 to 100: for each category, that of the worst page."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from validate_core.api import CheckError, Evidence, Fault, Job, MissingTool
+from validate_runners.frontend import apps, site
+from validate_runners.frontend.planning import SCORES
+from validate_runners.node import packages
+from validate_runners.surface import addresses, browser, pages
+from validate_runners.surface.probe.confinement import chromium_flags
+
+_CATEGORIES = {score: score.removesuffix("_score").replace("_", "-") for score in SCORES}
+_PAGES_OWN_FAULTS = ("ERRORED_DOCUMENT_REQUEST", "FAILED_DOCUMENT_REQUEST", "NO_FCP", "NOT_HTML")
+_MOST_AUDITS = 5
+
+
+def run(job: Job) -> Evidence:
+    package = packages.package_at(job.site.tree, job.check.cwd)
+    hint = f"run `{apps.how_to_get(job, package, 'lighthouse')}`"
+    program = job.find_tool("lighthouse", search_path=apps.environment(job).get("PATH"), hint=hint)
+    asked = [score for score in SCORES if score in job.site.wanted] or list(SCORES)
+    surface = site.surface_of(job)
+    with site.serving(job, surface) as live:
+        order = pages.order_for(live.target, surface.must_open, with_home=True)
+        urls = list(dict.fromkeys(stop.url or order.home for stop in order.stops))
+        variables = {"CHROME_PATH": str(_confined_chromium(job, order.home))}
+        reports = {url: _report(job, program, url, asked, variables) for url in urls}
+    job.reproduce = f"validate run --only {job.check.check_id}"
+    measures, notes = {}, []
+    for score in asked:
+        category = _CATEGORIES[score]
+        by_page = {url: _score(report, category, url) for url, report in reports.items()}
+        worst = min(by_page, key=by_page.__getitem__)
+        measures[score] = by_page[worst]
+        if lost := _lost_points(reports[worst], category):
+            said = f"{category} is {by_page[worst]} on {_path(worst)}; it loses points for: {lost}"
+            notes.append(Fault(said, rule=score))
+    summary = ", ".join(f"{_CATEGORIES[score]} {value}" for score, value in measures.items())
+    return Evidence(measures=measures, notes=tuple(notes), examined=summary)
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    yield from apps.missing_program(job, "lighthouse", "lighthouse")
+    yield from (tool for tool in browser.missing_tools(job) if tool.name == "chromium")
+
+
+def _confined_chromium(job: Job, home: str) -> Path:
+    """A script, as `--chrome-flags` takes a flag with spaces apart in some versions."""
+    chromium = browser.any_chromium(job)
+    if not chromium:
+        raise CheckError(f"Lighthouse needs a Chromium: install one, or set {browser.SETTING}")
+    flags = [*chromium_flags(home), "--headless", "--ignore-certificate-errors"]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    script = job.out / "chromium"
+    script.write_text(f'#!/bin/sh\nexec {shlex.join([chromium, *flags])} "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
+def _report(
+    job: Job, program: str, url: str, asked: list[str], variables: dict[str, str]
+) -> dict[str, Any]:
+    file = job.out / "lighthouse.json"
+    file.unlink(missing_ok=True)
+    command = [program, url, "--quiet", "--no-enable-error-reporting", "--output=json"]
+    command += [f"--output-path={file}", "--disable-full-page-screenshot"]
+    command += [f"--only-categories={','.join(_CATEGORIES[score] for score in asked)}"]
+    command += ["--preset=desktop"] if job.check.options.get("preset") == "desktop" else []
+    outcome = job.run(command, env=variables)
+    try:
+        report: dict[str, Any] = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        said = f"Lighthouse wrote no report (exit {outcome.exit})\n{outcome.tail()}"
+        raise CheckError(said) from None
+    if error := report.get("runtimeError"):
+        said = f"Lighthouse could not score {_path(url)}: {error['code']}\n{error['message']}"
+        raise CheckError(
+            said, cause="code" if error["code"] in _PAGES_OWN_FAULTS else "environment"
+        )
+    if outcome.exit:
+        raise CheckError(f"Lighthouse ended with exit {outcome.exit}\n{outcome.tail()}")
+    shown = report.get("finalDisplayedUrl") or report.get("finalUrl", "")
+    if not addresses.is_arrival(url, shown):
+        said = f"{_path(url)} redirects to {_path(shown)}, so the scores are another page's"
+        raise CheckError(said, cause="code")
+    return report
+
+
+def _score(report: dict[str, Any], category: str, url: str) -> int:
+    score = report["categories"].get(category, {}).get("score")
+    if score is None:
+        raise CheckError(f"Lighthouse gave no {category} score for {_path(url)}")
+    # It has two decimals, so this only undoes floating point.
+    return round(float(score) * 100)
+
+
+def _lost_points(report: dict[str, Any], category: str) -> str:
+    weighed = [
+        (reference["weight"] * (1 - audit["score"]), audit)
+        for reference in report["categories"][category]["auditRefs"]
+        if (audit := report["audits"][reference["id"]]).get("score") is not None
+    ]
+    worst = sorted((pair for pair in weighed if pair[0]), key=lambda pair: -pair[0])
+    titles = (f"{a['title']} {a.get('displayValue', '')}".strip() for _, a in worst[:_MOST_AUDITS])
+    return "; ".join(titles)
+
+
+def _path(url: str) -> str:
+    return "/" + url.partition("://")[2].partition("/")[2]

@@ -1,0 +1,89 @@
+"""The front-end checks that a repository calls for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from validate_core.api import TEST_MEASURES, Check, Survey, check_id_for
+from validate_runners.frontend import apps
+from validate_runners.node import packages
+from validate_runners.surface.runner import SERVING
+
+SIZES = ("bundle_size", "bundle_gzip_size")
+SCORES = ("performance_score", "accessibility_score", "best_practices_score", "seo_score")
+TOOLS = {"build": "bundler", "tests": "playwright-test", "lint": "axe-core", "audit": "lighthouse"}
+_BUILT = "its `build` script makes a production bundle"
+_PROVIDES = {"build": SIZES, "tests": TEST_MEASURES, "lint": ("a11y_errors",), "audit": SCORES}
+
+
+def detect(survey: Survey) -> Iterator[Check]:
+    tree = survey.tree
+    builds: dict[str, str] = {}
+    sites = []
+    for package in packages.node_packages(tree):
+        if bundler := apps.bundler_of(tree, package):
+            builds[package.folder] = check_id_for("bundle", package.folder)
+            sites += [package.folder] * apps.is_site(tree, package, bundler)
+    checks = [Check(n, check_class="build", cwd=f, reason=_BUILT) for f, n in builds.items()]
+    for folder in _test_folders(survey):
+        name, reason = check_id_for("playwright", folder), "Playwright Test is configured"
+        checks.append(Check(name, check_class="tests", cwd=folder, reason=reason))
+    surface = survey.config.surface
+    if surface and surface.type == "web_dashboard" and (surface.start or not sites):
+        sites = sites if len(sites) == 1 else ["."]
+    for folder in sites:
+        checks += _page_checks(survey, folder)
+    checks = [described(check, survey) for check in checks]
+    uses = {check.cwd: check.folders for check in checks if check.check_class == "build"}
+    for check in checks:
+        yield replace(check, needs=tuple(builds[f] for f in _built_before(check, uses)))
+
+
+def described(check: Check, survey: Survey) -> Check:
+    package = packages.package_at(survey.tree, check.cwd)
+    is_build = check.check_class == "build"
+    if "pages" in check.options:
+        from validate_runners.surface.addresses import path_in
+
+        # Refuses an address that is not on loopback.
+        for item in pages_of(check):
+            path_in(item)
+    return replace(
+        check,
+        tool=TOOLS[check.check_class],
+        provides=_PROVIDES[check.check_class],
+        locks=(f"bundle:{check.cwd}", *(() if is_build else (SERVING,))),
+        # What a browser opens may depend on any other project, such as its API.
+        folders=packages.used_folders(survey.tree, package) if package and is_build else (),
+    )
+
+
+def pages_of(check: Check) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, check.options.get("pages", "").split(","))))
+
+
+def _test_folders(survey: Survey) -> list[str]:
+    """Tests that the change deleted are still expected, while their package stands."""
+    now = list(apps.test_folders(survey.tree))
+    if not any(path not in survey.tree for path in survey.change.paths):
+        return now
+    before = apps.test_folders(survey.change.base_tree)
+    still = (f for f in before if survey.tree.under(f, *apps.TEST_CONFIGS) and f not in now)
+    return [*now, *still]
+
+
+def _page_checks(survey: Survey, folder: str) -> Iterator[Check]:
+    if "a11y_errors" in survey.wanted:
+        reason = "a bar asks for a11y_errors"
+        yield Check(check_id_for("axe", folder), check_class="lint", cwd=folder, reason=reason)
+    if asked := [score for score in SCORES if score in survey.wanted]:
+        name, reason = check_id_for("lighthouse", folder), f"a bar asks for {', '.join(asked)}"
+        yield Check(name, check_class="audit", cwd=folder, reason=reason)
+
+
+def _built_before(check: Check, uses: dict[str, tuple[str, ...]]) -> list[str]:
+    """`uses` has the folders that each built package depends on."""
+    if check.check_class != "build":
+        return [check.cwd] if check.cwd in uses else list(uses)
+    return [folder for folder in check.folders if check.cwd not in uses.get(folder, check.folders)]

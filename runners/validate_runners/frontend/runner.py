@@ -1,0 +1,65 @@
+"""The `frontend` runner: hands each check to its tool."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol, cast
+
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_runners.frontend import apps, planning
+
+_MODULES = {"build": "build", "tests": "playwright_tests", "lint": "axe", "audit": "lighthouse"}
+_BYPRODUCTS = (
+    *(".angular/", ".astro/", ".next/", ".nuxt/", ".output/", ".parcel-cache/", ".svelte-kit/"),
+    *("blob-report/", "playwright-report/", "test-results/", "dist/", "next-env.d.ts"),
+    # Other stacks keep sources in `build`, so only what Create React App writes there.
+    *("**/build/static/", "**/build/asset-manifest.json"),
+)
+
+
+class _Tool(Protocol):
+    def run(self, job: Job) -> Evidence: ...
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]: ...
+
+
+class FrontendRunner(Runner):
+    name = "frontend"
+    options = ("output", "pages", "tags", "preset")
+    learnings = Path(__file__).with_name("learnings")
+    reads_change = False
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        return planning.detect(survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        if check.check_class == "gate":
+            check = replace(check, check_class="build")
+        if check.check_class not in _MODULES:
+            raise InputError(
+                f"the `frontend` runner has no class `{check.check_class}`: use build, "
+                "tests (Playwright Test), lint (axe-core) or audit (Lighthouse)"
+            )
+        if check.options.get("preset", "mobile") not in ("mobile", "desktop"):
+            raise InputError("the option `preset` is `mobile` or `desktop`")
+        if check.command and check.check_class != "build":
+            return replace(check, tool=planning.TOOLS[check.check_class])
+        return planning.described(check, survey)
+
+    def run(self, job: Job) -> Evidence:
+        if job.check.command and job.check.check_class != "build":
+            return job.run_declared(env=apps.environment(job))
+        return _tool(job).run(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        return () if job.check.command else list(_tool(job).missing_tools(job))
+
+    def byproducts(self, root: Path) -> Iterable[str]:
+        return _BYPRODUCTS
+
+
+def _tool(job: Job) -> _Tool:
+    return cast(_Tool, importlib.import_module(f"{__package__}.{_MODULES[job.check.check_class]}"))

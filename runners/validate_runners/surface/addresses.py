@@ -1,0 +1,141 @@
+"""Addresses in what people write, and the rule that they stay on this machine."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from dataclasses import dataclass
+from urllib.parse import quote, unquote, urlsplit
+
+from validate_core.api import InputError
+
+#: How people leave the port open: {port}, <port>, $PORT, ${PORT}.
+_PORT = r"\{port\}|<port>"
+_ANY_PORT = re.compile(rf"\$\{{port\}}|\$port\b|{_PORT}|(?<=:)port\b", re.I)
+_TAIL = r"(?:<port>|[^\s`\"'<>])"
+_HOST = r"(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:.]+\]|[a-z][\w.-]*(?=:(?:\d{2,5}\b|[<{$])))"
+_URL = re.compile(rf"https?://{_TAIL}+|(?<![\w./:@-]){_HOST}(?![\w-]|\.\w){_TAIL}*", re.I)
+_BARE_HOST = re.compile(r"(//)?[\w-]+(\.[\w-]+)+(/\S*)?|//\S+")
+_PATH = re.compile(r"(?<![^\s`\"'(])(?:/|#/)[^\s`\"']*")
+_LOCAL_NAME = re.compile(r"([a-z0-9-]+\.)*localhost")
+_SIGN_IN = re.compile(
+    r"(log|sign)[-_]?(in|on)|o?auth2?|authenticate|authorize|sso|unauthori[sz]ed|forbidden"
+)
+_SAFE = "/?#%&=:@!$'()*+,;[]~"
+_PAGE_FILE = re.compile(r"[\w./-]+\.(html?|php|aspx?|jsp|json)", re.I)
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where the product answers."""
+
+    scheme: str = "http"
+    host: str = "127.0.0.1"
+    #: None leaves the choice to us.
+    port: int | None = None
+    #: With its query and fragment. None if the target named no address.
+    path: str | None = None
+
+    def url(self, path: str) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.scheme}://{host}:{self.port}{quote(path, safe=_SAFE)}"
+
+
+def is_loopback(host: str) -> bool:
+    """Decided by spelling alone: no name is looked up."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return bool(_LOCAL_NAME.fullmatch(host))
+
+
+def with_port(command: str, port: int) -> str:
+    return re.sub(rf"(?<!\$)(?:{_PORT})", str(port), command, flags=re.I)
+
+
+def takes_port(command: str) -> bool:
+    return with_port(command, 0) != command
+
+
+def read_target(text: str | None) -> Target:
+    """The address in a target, which may be prose. InputError if it names another machine."""
+    text = (text or "").strip().strip("`")
+    if _BARE_HOST.fullmatch(text) and not _PAGE_FILE.fullmatch(text):
+        return _read_url(text.removeprefix("//"))
+    targets = [_read_url(_unpunctuated(url)) for url in _URL.findall(text)]
+    if targets:
+        return targets[0]
+    port = re.search(r"\bport (\d{2,5})\b", text, re.I)
+    return Target(port=int(port[1]) if port and int(port[1]) < 65536 else None, path=path_in(text))
+
+
+def path_in(item: str) -> str | None:
+    """The path that a `must_open` item gives; None for a page's name."""
+    item = item.partition(" {")[0].partition(" [")[0].strip().strip("`")
+    if found := re.search(rf"(?:https?:|^)//{_TAIL}+", item, re.I):
+        return _read_url(_unpunctuated(found[0]).removeprefix("//")).path
+    if _PAGE_FILE.fullmatch(item):
+        return "/" + item.removeprefix("./").lstrip("/")
+    for path in _PATH.findall(item):
+        # The slash in "Import / Export" is no path.
+        if path != "/" or re.fullmatch(r"([A-Z]+ +)?/( +\d{3})?|.*\(/\)", item):
+            return "/" + _unpunctuated(path).lstrip("/")
+    return None
+
+
+def is_same_page(asked: str, shown: str) -> bool:
+    """Whether a redirect between two URLs only spells the page another way."""
+    return is_same_site(asked, shown) and route(asked) == route(shown)
+
+
+def is_arrival(asked: str, shown: str, *, may_sign_in: bool = False) -> bool:
+    """Whether a redirect stays with the page, as from /orders to /orders/open or /en/orders."""
+    wanted, reached = route(asked), route(shown)
+    is_gate = is_sign_in(shown) and not (may_sign_in or is_sign_in(asked))
+    is_part = wanted in (reached[: len(wanted)], reached[1 : len(wanted) + 1])
+    return is_same_site(asked, shown) and is_part and not is_gate
+
+
+def is_same_site(first: str, second: str) -> bool:
+    try:
+        one, other = urlsplit(first), urlsplit(second)
+        hosts = {one.hostname, other.hostname}
+        return (one.scheme, one.port) == (other.scheme, other.port) and (
+            len(hosts) == 1 or hosts <= {"localhost", "127.0.0.1", "::1"}
+        )
+    except ValueError:
+        return False
+
+
+def is_sign_in(url: str) -> bool:
+    return any(map(_SIGN_IN.fullmatch, route(url)))
+
+
+def route(url: str) -> tuple[str, ...]:
+    """The segments of a page's path, or of its route behind `#/`."""
+    parts = urlsplit(url)
+    behind = parts.fragment.lstrip("!").partition("?")[0]
+    path = unquote(parts.path + (behind if behind.startswith("/") else "")).lower()
+    segments = (re.sub(r"\.(html?|php)$", "", segment) for segment in path.split("/"))
+    return tuple(segment for segment in segments if segment not in ("", "index"))
+
+
+def _unpunctuated(text: str) -> str:
+    return text.rstrip(".,;:!)*") or text
+
+
+def _read_url(url: str) -> Target:
+    spelt = _ANY_PORT.sub("0", url if "://" in url else f"http://{url}")
+    try:
+        parts = urlsplit(spelt)
+        host, port = parts.hostname or "", parts.port
+    except ValueError as error:
+        raise InputError(f"`{url}` is no address: {error}") from None
+    # A browser reads "\" and "@" in a host differently from Python.
+    if not is_loopback(host) or re.search(r"[\\@]", parts.netloc):
+        raise InputError(
+            f"`{url}` is not on loopback, and surface checks go nowhere else: "
+            "use http://127.0.0.1:{port}/"
+        )
+    rest = spelt.partition("://")[2][len(parts.netloc) :]
+    return Target(parts.scheme, host, port or None, "/" + rest.lstrip("/"))

@@ -1,0 +1,57 @@
+"""One surface check, with all that goes wrong in it turned into the surface's own findings."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from validate_core.api import CheckError, Evidence, Fault, Job, Place, Surface
+from validate_runners.surface import addresses, browser, endpoints, pages, product, program
+from validate_runners.surface.product import DidNotStart, Product
+from validate_runners.surface.settings import place_of, surface_of
+
+
+def run(job: Job) -> Evidence:
+    surface = surface_of(job.check, job.site.config)
+    try:
+        evidence = _probe(job, surface)
+    except DidNotStart as error:
+        evidence = Evidence(faults=(Fault(str(error), error.place, "start"),))
+    except CheckError as error:
+        evidence = Evidence(errors=(Fault(str(error)),), cause=error.cause)
+    declared = place_of(surface)
+    return replace(
+        evidence,
+        exit=evidence.exit or int(bool(evidence.faults)),
+        faults=_as("surface-failed", evidence.faults, declared),
+        errors=_as("surface-unmeasured", evidence.errors, declared),
+    )
+
+
+def _as(kind: str, faults: tuple[Fault, ...], declared: Place | None) -> tuple[Fault, ...]:
+    return tuple(replace(fault, kind=kind, place=fault.place or declared) for fault in faults)
+
+
+def _probe(job: Job, surface: Surface) -> Evidence:
+    job.install()
+    if surface.type == "cli" and not addresses.takes_port(surface.start or ""):
+        return program.check(job, surface, None)
+    start = product.start_of(job, surface)
+    if job.check.tool == "playwright":
+        browser.require(job)
+    served = replace(surface, target=None) if surface.type == "cli" else surface
+    with product.serving(job, start, served) as live:
+        if job.check.command or surface.type == "cli":
+            return program.check(job, surface, live.target)
+        command = job.command
+        probe = pages.check if surface.type == "web_dashboard" else endpoints.check
+        evidence = probe(job, surface, live)
+        job.command, job.reproduce = command, f"validate run --only {job.check.check_id}"
+        return evidence + _crash(job, live)
+
+
+def _crash(job: Job, live: Product) -> Evidence:
+    if not (exit_code := live.running.wait(0)):
+        return Evidence()
+    said = live.running.output.tail()
+    message = f"the product ended with exit {exit_code} while it was being checked\n{said}"
+    return Evidence(faults=(Fault(message, product.place_in(job, said), "crash"),))

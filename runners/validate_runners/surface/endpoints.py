@@ -1,0 +1,115 @@
+"""The `server_api` surface: call each endpoint, and require success or the declared status."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from urllib.parse import urljoin, urlsplit
+
+from validate_core.api import CheckError, Evidence, Fault, Job, Surface, slug
+from validate_runners.surface import addresses, calls, product
+from validate_runners.surface.addresses import Target
+from validate_runners.surface.product import Product
+
+_METHOD = re.compile(
+    r"(?<![\w/-])(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)(?= +\W?(?:/|http))", re.I
+)
+_STATUS = re.compile(r"(?<=[\s(>→])([1-5](?:\d\d|xx))(?![\w/])")
+_BODY = re.compile(r"(?<=\s)[{\[].*[}\]]", re.S)
+_PLACEHOLDER = re.compile(r"/(\{\w+\}|<\w+>|:[a-z]\w*)")
+_ANSWER_S = 30
+_MOST_REDIRECTS = 5
+_ADVICE = (
+    "Add to validate.yaml:\nsurface:\n  type: server_api\n"
+    '  must_open: ["GET /orders", "POST /orders 201 {\\"name\\": \\"a\\"}"]'
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    #: Such as "201" or "4xx"; None for any success.
+    status: str | None = None
+    body: str | None = None
+    #: The path was made from a name, so that its absence proves nothing.
+    guessed: bool = False
+
+    def accepts(self, status: int) -> bool:
+        return str(status).startswith((self.status or "2xx").rstrip("x"))
+
+
+def read_endpoint(item: str) -> Endpoint:
+    """From `[METHOD] /path [status] [JSON body]`."""
+    body = _BODY.search(item)
+    rest = _BODY.sub("", item)
+    path = addresses.path_in(rest)
+    if path is None:
+        name = re.sub(r"^the-|-(endpoint|api|route)$", "", slug(item))
+        return Endpoint("GET", f"/{name}", guessed=True)
+    method = found[1].upper() if (found := _METHOD.search(rest)) else "GET"
+    status = _STATUS.search(rest)
+    empty = "{}" if method in ("POST", "PUT", "PATCH") else None
+    return Endpoint(method, path, status[1] if status else None, body[0] if body else empty)
+
+
+def check(job: Job, surface: Surface, live: Product) -> Evidence:
+    home = live.target.path or "/"
+    items = surface.must_open or ((surface.target or "") if live.target.path else "/",)
+    evidence = Evidence(examined=f"{len(items)} endpoint{'s' * (len(items) != 1)}")
+    for item in items:
+        endpoint = read_endpoint(item)
+        if not surface.must_open:
+            endpoint = replace(endpoint, path=home, guessed=not live.target.path)
+        evidence += _called(job, live, endpoint, item)
+    return evidence
+
+
+def _called(job: Job, live: Product, endpoint: Endpoint, item: str) -> Evidence:
+    name = f"{endpoint.method} {endpoint.path}"
+    if _PLACEHOLDER.search(endpoint.path):
+        return _unmeasured(f"`{item}` has a placeholder where a call needs a value", item)
+    if job.seconds_left <= 0:
+        raise CheckError(f"timed out after {job.check.timeout:g} s", cause="code")
+    logged = replace(live.running.output, start=live.running.output.log.stat().st_size)
+    try:
+        answer = _answer(live.target, endpoint, min(_ANSWER_S, max(job.seconds_left, 1)))
+    except calls.NO_ANSWER as error:
+        message, is_broken = f"{name} got no answer: {error or type(error).__name__}", True
+    else:
+        job.log(f"{name}: {answer.status} in {answer.seconds * 1000:.0f} ms")
+        if endpoint.accepts(answer.status):
+            return Evidence()
+        if endpoint.guessed and answer.status < 500:
+            said = f"`{item}` names no endpoint, and {name} answered {answer.status}"
+            return _unmeasured(said, item)
+        message = f"{name} answered {answer.status}, not {endpoint.status or 'a success'}"
+        message += f": it redirects to {answer.location}" if answer.location else ""
+        message, is_broken = f"{message}\n{answer.text[:500].strip()}", answer.status >= 500
+    # A server often logs the stack just after it has answered.
+    live.running.wait(0.2 if is_broken else 0)
+    said = logged.tail(40) if is_broken else ""
+    return Evidence(faults=(Fault(message.strip(), product.place_in(job, said), name),))
+
+
+def _answer(target: Target, endpoint: Endpoint, seconds: float) -> calls.Answer:
+    """Redirects are followed only to another spelling of the same path, such as "/orders/"."""
+    path = endpoint.path
+    for _ in range(_MOST_REDIRECTS):
+        answer = calls.call(target, endpoint.method, path, endpoint.body, seconds)
+        if endpoint.accepts(answer.status) or answer.status not in (301, 302, 307, 308):
+            break
+        try:
+            moved = urljoin(target.url(path), answer.location)
+        except ValueError:
+            break
+        from_root = path == "/" and endpoint.method == "GET" and not addresses.is_sign_in(moved)
+        follows = addresses.is_same_site if from_root else addresses.is_same_page
+        if not follows(target.url(path), moved):
+            break
+        path = urlsplit(moved)._replace(scheme="", netloc="").geturl()
+    return answer
+
+
+def _unmeasured(said: str, item: str) -> Evidence:
+    return Evidence(errors=(Fault(f"{said}\n{_ADVICE}", rule=item),))

@@ -1,0 +1,41 @@
+"""Run in a check's own folder, with the path of a Chromium or `--own-browser`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from playwright.sync_api import Error, sync_playwright
+
+from validate_core.api import read_record, write_json
+from validate_runners.surface.probe.confinement import chromium_flags
+from validate_runners.surface.probe.messages import Order, Tour
+from validate_runners.surface.probe.tab import Tab
+from validate_runners.surface.probe.touring import Guide
+
+
+def main(chromium: str) -> None:
+    with sync_playwright() as playwright:
+        if chromium == "--own-browser":
+            print(playwright.chromium.executable_path)
+            return
+        order = read_record(Path("order.json"), Order)
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=chromium_flags(order.home)
+        )
+        context = browser.new_context(
+            viewport={"width": 1280, "height": 800},
+            ignore_https_errors=True,
+            accept_downloads=False,
+            reduced_motion="reduce",
+        )
+        visits = Guide(Tab(context.new_page(), order.home), order).visit_all()
+        write_json(Path("tour.json"), Tour(visits))
+        browser.close()
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1])
+    except Error as error:
+        sys.exit("\n".join(error.message.splitlines()[:12]))

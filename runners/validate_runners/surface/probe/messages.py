@@ -1,0 +1,66 @@
+"""What the probe is asked, and what it answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A page to open: by its URL or, with none, by looking for its name."""
+
+    name: str
+    url: str | None = None
+    #: It is only opened as the way in, so it may lead on to another page of the site.
+    is_home: bool = False
+
+
+@dataclass(frozen=True)
+class Order:
+    home: str
+    stops: tuple[Stop, ...]
+    #: The path of axe-core's script, to run it on each page with the rules of `axe_tags`.
+    axe: str | None = None
+    axe_tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ScriptLine:
+    url: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One element that breaks one rule of axe-core."""
+
+    rule: str
+    impact: str
+    help: str
+    selector: str
+    html: str
+
+
+@dataclass(frozen=True)
+class Visit:
+    name: str
+    #: Where the browser ended up; empty if the page was not found.
+    url: str = ""
+    #: Why it did not open, the likeliest cause first.
+    problems: tuple[str, ...] = ()
+    thrown_at: ScriptLine | None = None
+    server_failed: bool = False
+    console_errors: tuple[str, ...] = ()
+    network_errors: tuple[str, ...] = ()
+    #: The requests that were kept from leaving loopback.
+    blocked: tuple[str, ...] = ()
+    screenshot: str | None = None
+    violations: tuple[Violation, ...] = ()
+    #: How many of axe-core's rules found something to judge.
+    rules_applied: int = 0
+
+
+@dataclass(frozen=True)
+class Tour:
+    visits: tuple[Visit, ...]

@@ -1,0 +1,119 @@
+"""Finding pages by their names, by clicking through the site from its first page."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from validate_runners.surface import addresses
+from validate_runners.surface.probe.sight import Control, Sight
+from validate_runners.surface.probe.tab import Tab
+
+MOST_CLICKS = 4
+MOST_SCREENS = 60
+_NOT_FOR_BROWSING = re.compile(
+    r"\b(log|sign)[ _-]?(out|off)\b|\b(delete|remove|destroy|reset|clear|cancel|shut ?down)\b"
+    r"|\.(pdf|zip|csv|gz|xlsx?|png|jpe?g)$",
+    re.I,
+)
+Trail = tuple[Control, ...]
+
+
+@dataclass(frozen=True)
+class Way:
+    """The clicks that lead to a page. The last is the link of its name, if it has one."""
+
+    trail: Trail
+    by_link: bool
+
+
+class Search:
+    """Breadth first, so the way found is a short one. All names share the screens seen."""
+
+    def __init__(self, tab: Tab, home: str) -> None:
+        self._tab = tab
+        self._home = home
+        self._screens: list[tuple[Trail, Sight]] = []
+        self._waiting: deque[Trail] = deque([()])
+        self._tried: set[object] = {home}
+        self._opened = 0
+
+    @property
+    def found_controls(self) -> bool:
+        return any(sight.controls for _, sight in self._screens)
+
+    def ways_to(self, name: str) -> Iterator[Way]:
+        """A link comes before a heading on its screen, which may only announce the page."""
+        for trail, sight in self._each_screen():
+            called = [control for control in sight.controls if control.is_called(name)]
+            called.sort(key=lambda control: (not control.shown, not control.url))
+            is_headed = sight.is_headed(name)
+            for control in called[:3]:
+                # Under the heading "Checkout", the button "Checkout" places an order.
+                if control.url or control.navigates or not is_headed:
+                    yield Way((*trail, control), by_link=True)
+            if is_headed:
+                yield Way(trail, by_link=False)
+
+    def walk(self, trail: Sequence[Control], *, patient: bool) -> Sight | None:
+        """Follow `trail`. Gives the screen before its last click; None if it can't be followed."""
+        self._tab.go(self._home, patient=patient or not self._screens)
+        before = self._tab.sight
+        for number, control in enumerate(trail, 1):
+            before = self._tab.sight
+            if not self._tab.click(control, patient=patient and number == len(trail)):
+                return None
+        return before
+
+    def why_not_found(self, name: str) -> str:
+        seen = [text for _, sight in self._screens for text in _names_on(sight)]
+        names = list(dict.fromkeys(seen))
+        count = len(self._screens)
+        said = f'no link or heading "{name}" can be reached from {self._tab.shown(self._home)}'
+        said += f" ({count} screen{'s' * (count != 1)} searched"
+        said += ", which is the limit: give its path)" if self._waiting else ")"
+        near = difflib.get_close_matches(name, names, 8, 0)
+        return said + ("\nthere are: " + ", ".join(f'"{n:.40}"' for n in near) if near else "")
+
+    def _each_screen(self) -> Iterator[tuple[Trail, Sight]]:
+        index = 0
+        while index < len(self._screens) or self._look_further():
+            yield self._screens[index]
+            index += 1
+
+    def _look_further(self) -> bool:
+        while self._waiting and self._opened < MOST_SCREENS:
+            trail = self._waiting.popleft()
+            self._opened += 1
+            followed = self.walk(trail, patient=False)
+            sight = self._tab.sight
+            if followed and addresses.is_same_site(sight.url, self._home):
+                self._screens.append((trail, sight))
+                if len(trail) + 1 < MOST_CLICKS:
+                    self._waiting.extend((*trail, step) for step in self._next_steps(sight))
+                return True
+        return False
+
+    def _next_steps(self, sight: Sight) -> Iterator[Control]:
+        """Links within the site, menus and tabs; never a form's buttons."""
+        for control in sorted(sight.controls, key=lambda c: not (c.navigates or c.opens)):
+            if control.url:
+                leads_on = addresses.is_same_site(control.url, self._home)
+                leads_on &= control.shown or control.navigates
+            else:
+                leads_on = control.shown and (control.opens or control.navigates)
+            # The rows of a table lead to pages of one kind: one of them is enough.
+            kind = re.sub(r"(?<=[/=])\d+\b", "0", control.url.partition("://")[2].partition("/")[2])
+            identity = (kind if control.url else control.label, control.shown, bool(control.url))
+            is_risky = any(map(_NOT_FOR_BROWSING.search, (control.label, control.url)))
+            if leads_on and not is_risky and not {identity, control.url} & self._tried:
+                self._tried.add(identity)
+                yield control
+
+
+def _names_on(sight: Sight) -> Iterator[str]:
+    yield from sight.headings
+    yield from (control.label for control in sight.controls if control.shown and control.names)

@@ -1,0 +1,96 @@
+"""What a page shows, and whether a text is the name that was asked for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from validate_core.api import slug
+from validate_runners.surface import addresses
+
+_WAITING = re.compile(r"\W*(loading|please wait)( \w+){0,2}\W*", re.I)
+_DRESSING = re.compile(r"^the-|-(page|view|screen|tab|section|panel)$")
+_COUNT = re.compile(r"\s*(\(\d+\+?\)|\[\d+\])\s*$|(?<=\D)\s*\d+\+?$")
+
+
+@dataclass(frozen=True)
+class Control:
+    """A link, a button or the like."""
+
+    #: Its text, then what else names it.
+    names: tuple[str, ...]
+    #: Empty if it is no link to an address.
+    url: str
+    shown: bool
+    #: It unfolds a menu.
+    opens: bool
+    #: It stands in the site's navigation.
+    navigates: bool
+    #: It is marked as the page or tab that is open.
+    current: bool
+
+    @property
+    def label(self) -> str:
+        return self.names[0] if self.names else self.url
+
+    def is_called(self, name: str) -> bool:
+        if any(is_name(text, name) for text in self.names):
+            return True
+        # "All orders" that leads to /orders is the link to Orders.
+        last = addresses.route(self.url)[-1:]
+        return bool(last) and is_name(last[0], name) and has_words(self.label, name)
+
+
+@dataclass(frozen=True)
+class Sight:
+    url: str = ""
+    text: str = ""
+    #: The start of the text in its main part.
+    main: str = ""
+    main_is_empty: bool = False
+    has_media: bool = False
+    asks_password: bool = False
+    #: The URL's fragment names an element.
+    at_anchor: bool = False
+    #: A development server's error message.
+    overlay: str = ""
+    headings: tuple[str, ...] = ()
+    controls: tuple[Control, ...] = ()
+
+    @classmethod
+    def of(cls, data: dict[str, Any]) -> Sight:
+        controls = tuple(Control(**c | {"names": tuple(c["names"])}) for c in data["controls"])
+        return cls(**data | {"headings": tuple(data["headings"]), "controls": controls})
+
+    @property
+    def emptiness(self) -> str | None:
+        """In what way it is blank, if it is."""
+        if not (self.text or self.has_media):
+            return "the page is blank"
+        if self.main_is_empty:
+            return "the page is blank: its <main> is empty"
+        if waiting := _WAITING.fullmatch(self.text) or _WAITING.fullmatch(self.main):
+            return f'the page is blank: it shows only "{waiting[0]}"'
+        return None
+
+    def is_headed(self, name: str) -> bool:
+        return any(is_name(heading, name) for heading in self.headings)
+
+    def mentions(self, name: str) -> bool:
+        return any(has_words(heading, name) for heading in self.headings)
+
+
+def is_name(text: str, name: str) -> bool:
+    """Letter case, icons, a count such as "(3)" and words such as "page" make no difference."""
+    if not _bare(name):
+        return text.strip() == name.strip()
+    return _bare(name) in (_bare(text), _bare(_COUNT.sub("", text)))
+
+
+def has_words(text: str, name: str) -> bool:
+    return f"-{_bare(name)}-" in f"-{_bare(text)}-"
+
+
+def _bare(text: str) -> str:
+    return _DRESSING.sub("", slug(text.replace("&", " and ")))

@@ -1,0 +1,207 @@
+"""One browser tab: going, clicking, waiting until it is still, and noting what goes wrong."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import re
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import ConsoleMessage, Error, Page, Request, Response
+
+from validate_runners.surface import addresses
+from validate_runners.surface.probe.messages import ScriptLine
+from validate_runners.surface.probe.sight import Control, Sight
+
+_LOOK = Path(__file__).with_name("look.js").read_text(encoding="utf-8")
+_SHOWN_PARENT = """(element) => {
+  while (element && !element.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true }))
+    element = element.parentElement;
+  return element;
+}"""
+_LOAD_MS = 60_000
+_CLICK_MS = 10_000
+#: A page is still when it has not changed or fetched for this long.
+_STILL_S = 0.4
+#: A page with a clock or a long poll is never still; one that is blank gets longer to draw.
+_RESTLESS_S = 4
+_BLANK_S = 10
+_FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):\d+")
+_BLOCKED = ("net::ERR_NAME_NOT_RESOLVED", "net::ERR_NAME_RESOLUTION_FAILED")
+_UNASKED = re.compile(r"/favicon\.ico$")
+
+
+@dataclass
+class Events:
+    """What happened since the last step began."""
+
+    #: Why the step itself failed.
+    failure: str | None = None
+    #: The status of the page's own document, if one was loaded.
+    status: int | None = None
+    #: Where the tab was sent that is not on loopback.
+    sent_away: str | None = None
+    thrown: list[Error] = field(default_factory=list)
+    server_errors: list[str] = field(default_factory=list)
+    console_errors: list[str] = field(default_factory=list)
+    network_errors: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)
+
+
+class Tab:
+    def __init__(self, page: Page, home: str) -> None:
+        self.page = page
+        self.events = Events()
+        self.sight = Sight()
+        self._home = home
+        self._pending: set[Request] = set()
+        self._scripts: dict[str, Response] = {}
+        page.on("pageerror", lambda error: self.events.thrown.append(error))
+        page.on("console", self._on_console)
+        page.on("request", self._on_request)
+        page.on("response", self._on_response)
+        page.on("requestfinished", lambda request: self._pending.discard(request))
+        page.on("requestfailed", self._on_failure)
+
+    def go(self, url: str, *, patient: bool = True) -> None:
+        # Without this, a URL that differs only in its fragment would not be loaded afresh.
+        if self.page.url != "about:blank" and ("#" in url or self.events.failure):
+            with contextlib.suppress(Error):
+                self.page.goto("about:blank")
+        self._begin()
+        self._load(url)
+        self._settle(patient)
+
+    def click(self, control: Control, *, patient: bool = True) -> bool:
+        """Whether a person could get at the control, by hovering over its menu if need be."""
+        self._begin()
+        try:
+            element = self.page.evaluate_handle(_LOOK, dataclasses.asdict(control)).as_element()
+            for _ in range(3):
+                if element and not element.is_visible():
+                    parent = element.evaluate_handle(_SHOWN_PARENT).as_element()
+                    if parent and parent.is_visible():
+                        parent.hover(timeout=2000)
+                        self.page.wait_for_timeout(100)
+            if not (element and element.is_visible()):
+                return False
+        except Error:
+            return False
+        try:
+            element.evaluate("(element) => element.removeAttribute('target')")
+            element.click(timeout=_CLICK_MS, no_wait_after=True)
+        except Error as error:
+            covered = re.search(r"(<.*) intercepts pointer events", error.message)
+            why = f"{covered[1][:200]} covers it" if covered else _headline(error)
+            self.events.failure = f'"{control.label}" can\'t be clicked: {why}'
+        self._settle(patient)
+        for popup in [page for page in self.page.context.pages if page is not self.page]:
+            url = popup.url
+            popup.close()
+            if addresses.is_same_site(url, self._home):
+                self.go(url)
+        return True
+
+    def shown(self, url: str) -> str:
+        """`url` for a citation, without the port that changes from run to run."""
+        if not addresses.is_same_site(url, self._home):
+            return url[:200]
+        return urlsplit(url)._replace(scheme="", netloc="").geturl()[:200]
+
+    def thrown_at(self) -> ScriptLine | None:
+        stack = "".join(error.stack or "" for error in self.events.thrown[:1])
+        for url, line in _FRAME.findall(stack):
+            if url in self._scripts and "/node_modules/" not in url:
+                with contextlib.suppress(Error, IndexError, UnicodeError):
+                    text = self._scripts[url].text().split("\n")[int(line) - 1]
+                    return ScriptLine(url, int(line), text[:1000])
+                return ScriptLine(url, int(line), "")
+        return None
+
+    def _begin(self) -> None:
+        self.events = Events()
+        self._pending.clear()
+
+    def _load(self, url: str) -> None:
+        try:
+            self.page.goto(url, wait_until="commit", timeout=_LOAD_MS)
+        except Error as error:
+            # A page that sends the browser on at once is judged by where it ends up.
+            if "interrupted by another navigation" not in error.message:
+                self.events.failure = f"it did not load: {_headline(error)}"
+
+    def _settle(self, patient: bool) -> None:
+        began = changed = loaded = time.monotonic()
+        while True:
+            before, self.sight = self.sight, self._look()
+            now = time.monotonic()
+            if self._pending or self.sight != before:
+                changed = now
+            events = self.events
+            is_lost = events.failure or events.thrown or (events.status or 0) >= 400
+            awaited = patient and self.sight.emptiness and not (is_lost or events.sent_away)
+            if any(r.resource_type == "script" or self._is_page(r) for r in self._pending):
+                loaded = now
+            if now - began > _LOAD_MS / 1000:
+                events.failure = events.failure or f"it did not load within {_LOAD_MS // 1000} s"
+                return
+            if now - loaded > (_BLANK_S if awaited else _RESTLESS_S):
+                return
+            if not awaited and now - changed >= (_STILL_S if patient else _STILL_S / 2):
+                return
+            self.page.wait_for_timeout(100)
+
+    def _look(self) -> Sight:
+        try:
+            return Sight.of(self.page.evaluate(_LOOK, None))
+        except Error:
+            # It is between two documents.
+            return Sight(self.page.url)
+
+    def _is_page(self, request: Request) -> bool:
+        try:
+            return request.is_navigation_request() and request.frame == self.page.main_frame
+        except Error:
+            return False
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        # Chromium repeats each failed request on the console.
+        is_echo = message.text.startswith("Failed to load resource") or _BLOCKED[0] in message.text
+        if message.type == "error" and not is_echo:
+            self.events.console_errors.append(message.text[:300])
+
+    def _on_request(self, request: Request) -> None:
+        if request.resource_type not in ("eventsource", "websocket", "media"):
+            self._pending.add(request)
+
+    def _on_response(self, response: Response) -> None:
+        request = response.request
+        if request.resource_type in ("script", "document"):
+            self._scripts[response.url] = response
+        if self._is_page(request):
+            self.events.status = response.status
+        elif response.status >= 400 and not _UNASKED.search(response.url):
+            said = f"{request.method} {self.shown(response.url)} answered {response.status}"
+            self.events.network_errors.append(said)
+            if response.status >= 500 and addresses.is_same_site(response.url, self._home):
+                self.events.server_errors.append(said)
+
+    def _on_failure(self, request: Request) -> None:
+        self._pending.discard(request)
+        if request.failure in _BLOCKED:
+            self.events.blocked.append(request.url[:200])
+            if self._is_page(request):
+                self.events.sent_away = request.url[:200]
+        elif request.failure != "net::ERR_ABORTED":
+            said = f"{request.method} {self.shown(request.url)} failed: {request.failure}"
+            if self._is_page(request):
+                self.events.failure = f"it did not load: {said}"
+            else:
+                self.events.network_errors.append(said)
+
+
+def _headline(error: Error) -> str:
+    return re.sub(r"^\w+\.\w+: | at http\S+", "", error.message.partition("\n")[0])

@@ -1,0 +1,58 @@
+"""The `surface` runner: plans the surface's check and hands it to the probe of its type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+
+#: Held by every check that serves the product, as two of them may want one port.
+SERVING = "serving"
+TOOLS = {"web_dashboard": "playwright", "server_api": "http", "cli": "shell"}
+
+
+class SurfaceRunner(Runner):
+    name = "surface"
+    options = ("type", "start", "target", "path", "mode")
+    learnings = Path(__file__).with_name("learnings")
+    reads_change = False
+    detects_config = True
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        surface = survey.config.surface
+        if surface is None or surface.type not in TOOLS:
+            return
+        check = Check("surface", self.name, reason=f"the surface is a {surface.type}")
+        try:
+            yield self.complete(check, survey)
+        except InputError as error:
+            path, _, line = (surface.declared_at or "").rpartition(":")
+            if not line.isdigit():
+                path, line = surface.declared_at or "validate.yaml", "0"
+            raise InputError(error.cause, path, int(line) or None) from None
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        from validate_runners.surface import settings
+
+        surface = settings.surface_of(check, survey.config)
+        settings.verify(check, surface)
+        is_extra = check.command or check.options.keys() - {"mode"}
+        is_whole = not is_extra and settings.mode_of(check) != "screenshot"
+        return replace(
+            check,
+            tool="shell" if check.command else TOOLS[surface.type],
+            locks=(SERVING,),
+            surface_check=surface.type if is_whole else None,
+        )
+
+    def run(self, job: Job) -> Evidence:
+        from validate_runners.surface import checking
+
+        return checking.run(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        from validate_runners.surface import browser
+
+        return browser.missing_tools(job) if job.check.tool == "playwright" else ()

@@ -1,0 +1,102 @@
+import gzip
+import json
+
+import pytest
+
+from tests.runners.frontend.vite_app import bars, findings_of, make_app, manifest
+
+
+def planned(repo):
+    checks = repo.validate("plan", "--json").json["checks"]
+    return {check["check_id"]: check for check in checks if check["runner"] == "frontend"}
+
+
+def test_page_checks_are_planned_only_when_a_bar_asks(make_repo):
+    repo = make_app(make_repo, installed=False)
+    assert list(planned(repo)) == ["bundle.web"]
+
+    repo.write(bars("Accessibility | 0 axe violations", "Lighthouse performance | ≥ 90"))
+    checks = planned(repo)
+
+    assert list(checks) == ["bundle.web", "axe.web", "lighthouse.web"]
+    assert checks["axe.web"]["needs"] == ["bundle.web"]
+
+
+def test_a_library_is_built_before_the_app_that_uses_it(make_repo):
+    build = {"scripts": {"build": "npm run build:js", "build:js": "vite build"}}
+    files = {
+        "package.json": json.dumps({"workspaces": ["*"]}),
+        "web/package.json": json.dumps(build | {"dependencies": {"ui": "*"}}),
+        "ui/package.json": json.dumps(build | {"name": "ui"}),
+        "api/package.json": manifest(build="tsc"),
+    }
+
+    checks = planned(make_app(make_repo, files, installed=False))
+
+    assert {name: check["needs"] for name, check in checks.items()} == {
+        "bundle.ui": [],
+        "bundle.web": ["bundle.ui"],
+    }
+
+
+def test_packages_that_are_not_installed_are_the_environments_fault(make_repo):
+    [finding] = findings_of(make_app(make_repo, installed=False), "bundle.web")
+
+    assert finding["owner"] == "environment"
+    assert "cd web && npm install" in finding["citation"]
+
+
+@pytest.mark.slow
+def test_the_bundle_is_measured_and_held_to_its_bar(make_repo):
+    config = "export default { build: { sourcemap: true, outDir: ['si', 'te'].join('') } };\n"
+    files = {
+        "web/vite.config.js": config,
+        "web/.gitignore": "site\n",
+        "web/dist/old.js": "x" * 9000,
+    }
+    repo = make_app(make_repo, files | bars("Bundle size | under 5 kB"))
+    assert findings_of(repo, "bundle.web") == []
+    assets = [p for p in (repo.root / "web/site/assets").iterdir() if p.suffix in (".js", ".css")]
+    measures = repo.result("bundle.web")["measures"]
+    assert measures["bundle_size"] == sum(path.stat().st_size for path in assets)
+    assert measures["bundle_gzip_size"] == sum(
+        len(gzip.compress(p.read_bytes(), 6)) for p in assets
+    )
+
+    repo.write({"web/src/orders.js": f'export const orders = () => "{"x" * 6000}";\n'})
+
+    assert [found["kind"] for found in findings_of(repo, "bundle.web")] == ["gate-failed"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "line",
+    [
+        "const = 1;",
+        'import "./gone.js";',
+        'import "left-pad";',
+        'import { no } from "./main.js"; no();',
+    ],
+)
+def test_a_build_error_is_cited_at_its_line(make_repo, line):
+    repo = make_app(make_repo)
+    repo.write({"web/src/orders.js": f"export const orders = () => '';\n{line}\n"})
+
+    [finding] = findings_of(repo, "bundle.web")
+
+    assert (finding["kind"], finding["location"]) == ("check-failed", "web/src/orders.js:2")
+
+
+@pytest.mark.slow
+def test_a_swallowed_failure_does_not_pass_on_an_old_bundle(make_repo):
+    repo = make_app(make_repo, {"web/package.json": manifest(build="vite build || true")})
+    assert findings_of(repo, "bundle.web") == []
+    assert not any(
+        "dist" in path for path in json.loads(repo.read(".validate/scope.json"))["files"]
+    )
+
+    repo.write({"web/src/orders.js": "export const = 1;\n"})
+    [finding] = findings_of(repo, "bundle.web")
+
+    assert "exit 0, but wrote no bundle" in finding["citation"]
+    assert finding["location"] == "web/src/orders.js:1"
