@@ -44,9 +44,10 @@ class Suite:
         return [python, LAUNCHER, "pytest", "--continue-on-collection-errors", *self.arguments]
 
     def orders(self) -> dict[str, Any]:
+        ignored = [*_checked_apart(self.job), *self.job.site.other_shards]
         return {
             "watch_unittest": self.framework != "pytest",
-            "ignored": [absolute(self.job, folder) for folder in _checked_apart(self.job)],
+            "ignored": [absolute(self.job, path) for path in ignored],
             "only": [absolute(self.job, path) for path in self.job.site.only_tests],
         }
 
@@ -61,7 +62,7 @@ class Suite:
         return f"{path}{environment.spelled(job, self.folder)} {start} {words}".strip()
 
     def reproduce(self, path: str, name: str) -> str:
-        """The command, from the repository root, for one test, or a whole file if `name` is empty."""
+        """The command, from the repository root, for one test or, with no `name`, a file."""
         file = os.path.relpath(path, self.folder)
         if self.framework == "pytest":
             target = ["::".join(filter(None, (f"./{file}" if file[0] == "-" else file, name)))]
@@ -80,6 +81,7 @@ def own_suite(job: Job) -> Suite:
     sources = list(suites.test_sources(tree, folder))
     if _is_for_unittest(job, sources):
         wanted = [path for path in sources if path in (job.site.only_tests or sources)]
+        wanted = [path for path in wanted if path not in job.site.other_shards]
         return Suite(job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted))
     _require(job, "pytest")
     return _from_above(job, sources) or Suite(job, "pytest", folder, _more_files(job, sources))

@@ -7,6 +7,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from validate_core.api import (
@@ -34,9 +35,9 @@ _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party)/", re.IGNORECASE)
 class Measuring:
     def __init__(self, job: Job) -> None:
         check, wanted = job.check, job.site.wanted
-        always = check.check_class == "coverage"
+        is_asked = check.check_class == "tests" and not wanted.isdisjoint(COVERAGE_MEASURES)
         self._job = job
-        self._is_on = always or (check.check_class == "tests" and is_wanted(job))
+        self._is_on = is_asked or check.check_class == "coverage"
         self._branch = "branch_coverage_pct" in wanted
         self._folder = job.out.with_name("coverage")
         self._settings = coverage_settings(job.site.tree, check.cwd) if self._is_on else None
@@ -61,7 +62,16 @@ class Measuring:
             "branch": self._branch,
         }
 
-    def report(self, sessions: Sequence[Session]) -> Evidence:
+    def added_to(self, evidence: Evidence, sessions: Sequence[Session]) -> Evidence:
+        """What we measured takes the place of a declared report's coverage, which may have gaps."""
+        if evidence.errors:
+            return evidence
+        measured = self._report(sessions)
+        if measured.coverage is None:
+            return evidence + measured if evidence.coverage is None else evidence
+        return replace(evidence, coverage=None) + measured
+
+    def _report(self, sessions: Sequence[Session]) -> Evidence:
         """Every source file of the project, also those that no test imported."""
         if not self._is_on:
             return Evidence()
@@ -105,10 +115,6 @@ class Measuring:
             self._trouble = Fault(f"coverage.py could not report: {said}")
             return {}
         return json.loads(answered.read_bytes())
-
-
-def is_wanted(job: Job) -> bool:
-    return not job.site.wanted.isdisjoint(COVERAGE_MEASURES)
 
 
 def _product_files(tree: Tree, own: str) -> Iterator[str]:

@@ -38,7 +38,9 @@ class Launch:
             "coverage": None,
             "only": [],
             "ignored": [],
-            "selection": None,
+            "selection": [],
+            "stop_early": False,
+            "in_one_process": False,
             "record_reach": False,
             **orders,
         }

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey, Tree
 from validate_runners.python import audit, environment, suites, typing_check
 from validate_runners.python.projects import python_projects
 
@@ -58,6 +58,9 @@ class PythonRunner(Runner):
             return suites.cache_key(job)
         is_audit = job.check.check_class == "audit"
         return audit.cache_key(job) if is_audit else typing_check.cache_key(job)
+
+    def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
+        return suites.shardable_files(check, tree)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         if _is_ours_to_watch(job.check):

@@ -28,6 +28,12 @@ class Session:
         """Empty if there was no such event."""
         return next(iter(self._events[kind]), {})
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether every collected test has a result."""
+        collected = {row[0] for event in self.all("collected") for row in event["tests"]}
+        return bool(collected) and collected <= self.by_test("result").keys()
+
     def by_test(self, kind: str) -> dict[str, list[Event]]:
         grouped = defaultdict(list)
         for event in self._events[kind]:

@@ -56,6 +56,14 @@ def coverage_settings(tree: Tree, folder: str) -> str | None:
     return _nearest(tree, folder, _COVERAGE)
 
 
+def has_coverage_floor(tree: Tree, folder: str) -> bool:
+    """Whether pytest-cov fails a run under some total, which only a whole run can reach."""
+    settings = pytest_settings(tree, folder)
+    options = " ".join(settings.words("addopts")) if settings else ""
+    text = options + tree.read_source(coverage_settings(tree, folder) or "")
+    return "--cov" in options and bool(re.search("fail[-_]under", text))
+
+
 def _nearest(tree: Tree, folder: str, files: tuple[tuple[str, str], ...]) -> str | None:
     for home in upwards(folder):
         for name, section in files:

@@ -23,7 +23,7 @@ from validate_core.api import (
 from validate_runners.python import environment
 from validate_runners.python.packages import used_folders
 from validate_runners.python.projects import is_aside, named_like_test, own_files, owner
-from validate_runners.python.settings import pytest_settings
+from validate_runners.python.settings import has_coverage_floor, pytest_settings
 
 CLASSES = ("tests", "coverage")
 PYTEST_FILES = ("test_*.py", "*_test.py")
@@ -77,6 +77,14 @@ def cache_key(job: Job) -> str | None:
     return "\n".join(parts)
 
 
+def shardable_files(check: Check, tree: Tree) -> list[str]:
+    """None where the parts would not add up to the whole run's answer."""
+    is_ours = check.tool == "pytest" and not check.command
+    if not is_ours or "branch_coverage_pct" in check.provides:
+        return []
+    return [] if has_coverage_floor(tree, check.cwd) else list(test_sources(tree, check.cwd))
+
+
 def missing_tools(job: Job) -> Iterator[MissingTool]:
     check = job.check
     try:
@@ -87,7 +95,8 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
     if check.tool_bins and not job.which(*check.tool_bins, search_path=path):
         yield MissingTool(check.tool_bins[0], _install_command(job, check.tool_bins[0]))
     elif check.tool in ("pytest", "django") and not environment.has_module(job, check.tool):
-        if check.command or check.tool == "django" or not suits_unittest(job.site.tree, check.cwd):
+        can_do_without = check.tool == "pytest" and not check.command
+        if not (can_do_without and suits_unittest(job.site.tree, check.cwd)):
             yield MissingTool(check.tool, _install_command(job, check.tool))
 
 
@@ -142,9 +151,9 @@ def _reason(survey: Survey, folder: str, folders: Sequence[str]) -> str | None:
     for file in survey.change.files:
         old = file.old_path or ""
         moved_on = file.status == "renamed" and owner(file.path, folders) not in (folder, None)
-        if named_like_test(old) and owner(old, folders) == folder and not moved_on:
-            if old in test_sources(survey.change.base_tree, folder):
-                return f"it had tests at the base, such as {old}"
+        was_ours = named_like_test(old) and owner(old, folders) == folder and not moved_on
+        if was_ours and old in test_sources(survey.change.base_tree, folder):
+            return f"it had tests at the base, such as {old}"
     return None
 
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from pathlib import Path
 from typing import Any, Generator
 
 import pytest
 
-from . import imports
+from . import imports, reach
 from .journal import Journal, describe
-from .plan import PLAN, VACANT, is_under, occupy
+from .narrowing import Narrower, file_of
+from .plan import PLAN, VACANT, occupy
+from .reach_hooks import ReachHooks
 from .witness import CLOSING_HOOKS, DECIDING_HOOKS, Witness, code_of, definition_of, own_hooks
 
 Wrapper = Generator[None, Any, None]
@@ -23,7 +24,7 @@ if PLAN:
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
+def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Wrapper:
     if not PLAN or VACANT not in os.environ:
         yield
         return
@@ -31,6 +32,10 @@ def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
     os.environ[VACANT] = journal.session
     early_config.pluginmanager.register(Observer(early_config, journal), "validate-observer")
     early_config.pluginmanager.register(Narrower(), "validate-narrower")
+    if reach.recorder:
+        early_config.pluginmanager.register(ReachHooks(reach.recorder, journal), "validate-reach")
+    if PLAN["in_one_process"] and getattr(early_config.known_args_namespace, "numprocesses", 0):
+        args.append("-n0")
     _steer(early_config, early_config.known_args_namespace)
     if PLAN["own_command"] and not {"", os.getcwd()} & set(sys.path):
         sys.path.insert(0, os.getcwd())
@@ -46,36 +51,13 @@ def _steer(config: Any, options: Any) -> None:
     config._inicache["cache_dir"] = PLAN["pytest_cache"]
     if PLAN["coverage"] and PLAN["coverage"]["branch"]:
         options.cov_branch = True
-    if PLAN["only"]:
+    if PLAN["only"] or PLAN["selection"]:
         options.cov_fail_under = 0
     if PLAN["own_command"]:
         options.xmlpath = None
         reports = getattr(options, "cov_report", None)
         if isinstance(reports, dict):
             options.cov_report = {kind: to for kind, to in reports.items() if "term" in kind}
-
-
-class Narrower:
-    """Leaves out what another check runs, and what wasn't asked for."""
-
-    def __init__(self) -> None:
-        self._wanted = {str(p) for file in PLAN["only"] for p in (file, *Path(file).parents)}
-
-    def _ignores(self, path: str) -> bool | None:
-        if any(is_under(path, folder) for folder in PLAN["ignored"]):
-            return True
-        unwanted = self._wanted and path not in self._wanted and not path.endswith("__init__.py")
-        return True if unwanted else None
-
-    def _by_path(self, collection_path: Path) -> bool | None:
-        return self._ignores(str(collection_path))
-
-    def _by_legacy_path(self, path: object) -> bool | None:
-        return self._ignores(str(path))
-
-    pytest_ignore_collect = pytest.hookimpl(tryfirst=True)(
-        _by_path if hasattr(pytest, "version_tuple") else _by_legacy_path
-    )
 
 
 class Observer:
@@ -104,12 +86,12 @@ class Observer:
 
     def pytest_collectstart(self, collector: Any) -> None:
         if isinstance(collector, pytest.Module) and "Doctest" not in type(collector).__name__:
-            self._visited.add(_file_of(collector))
+            self._visited.add(file_of(collector))
 
     def pytest_itemcollected(self, item: Any) -> None:
         self._code[id(item)] = code_of(item)
         name = item.nodeid.partition("::")[2].partition("[")[0].replace("::", ".")
-        self._defined.update((definition_of(item), (_file_of(item), name)))
+        self._defined.update((definition_of(item), (file_of(item), name)))
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_make_collect_report(self, collector: Any) -> Wrapper:
@@ -122,12 +104,12 @@ class Observer:
         if report.skipped:
             said["message"] = _skip_reason(report)
         event = "unloaded" if report.skipped else "broken"
-        self._journal.add(event, file=_file_of(collector), **said)
+        self._journal.add(event, file=file_of(collector), **said)
 
     def pytest_collection_finish(self, session: Any) -> None:
         root = str(getattr(self._config, "rootpath", None) or self._config.rootdir)
         tests = [
-            (item.nodeid, _file_of(item), os.path.join(root, item.location[0]), item.location[1])
+            (item.nodeid, file_of(item), os.path.join(root, item.location[0]), item.location[1])
             for item in session.items
         ]
         self._journal.add(
@@ -206,7 +188,7 @@ class Observer:
             self._journal.add("finish", status=int(exitstatus), hooks=hooks)
         self._journal.add("strays", modules=imports.strays(), late=True)
         cov = self._config.pluginmanager.getplugin("_cov")
-        if getattr(cov, "cov_total", None) is not None and not PLAN["only"]:
+        if getattr(cov, "cov_total", None) is not None:
             self._journal.add("floor", total=cov.cov_total, floor=cov.options.cov_fail_under)
         yield
 
@@ -219,10 +201,6 @@ class Observer:
             witness = Witness(item, self._journal, self._code.get(id(item)))
             self._witnesses[item.nodeid] = witness
         return witness
-
-
-def _file_of(node: Any) -> str:
-    return str(getattr(node, "path", None) or node.fspath)
 
 
 def _expects_failure(item: Any) -> bool:

@@ -22,6 +22,10 @@ def start(customize: Callable[[], None]) -> None:
         measure.start()
     if VACANT in os.environ:
         offer_plugin()
+        if PLAN["record_reach"]:
+            from . import reach
+
+            reach.start()
         if PLAN["watch_unittest"]:
             from . import unit
 

@@ -1,0 +1,63 @@
+"""A check's own `command`, run in the project's environment with the observer watching."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from dataclasses import replace
+
+from validate_core.api import CheckError, Evidence, Fault, Job
+from validate_runners.python.commands import Suite
+from validate_runners.python.coverage_run import Measuring
+from validate_runners.python.launch import OBSERVER, Launch
+from validate_runners.python.observed import evidence_of, in_which_test
+from validate_runners.python.sessions import read_sessions
+
+_STARTS_TESTS = re.compile(r"\b(py\.?test|unittest)\b(?![./-])")
+_NO_SESSION = (
+    "the command ended with exit 0, but no test session was seen. If it runs the tests "
+    "elsewhere, have it write a JUnit report and list that under `reports`"
+)
+
+
+def run(job: Job) -> Evidence:
+    measuring = Measuring(job)
+    launch = Launch(job, coverage=measuring.orders())
+    reported = _run_command(job, launch)
+    sessions = read_sessions(launch.events)
+    if not sessions:
+        return measuring.added_to(_unobserved(job, reported), sessions)
+    by_unittest = any(session.first("collected").get("unittest") for session in sessions)
+    framework = "django" if "manage.py" in job.command else "unittest"
+    suite = Suite(job, framework if by_unittest else "pytest", job.check.cwd)
+    observed = evidence_of(job, suite, sessions, reported.exit)
+    # The report tells of the same tests, unless it knows a failure that the observer doesn't.
+    seen_failing = any(test.failed for test in observed.tests or ())
+    more = tuple(test for test in reported.tests or () if test.failed and not seen_failing)
+    return measuring.added_to(observed + replace(reported, tests=more), sessions)
+
+
+def _run_command(job: Job, launch: Launch) -> Evidence:
+    """`PYTHONPATH=src pytest` would shut the observer out, so its folder is written in."""
+    check, theirs = job.check, "PYTHONPATH="
+    ours = f"{theirs}{shlex.quote(str(OBSERVER))}{os.pathsep}"
+    command = re.sub(rf"\b{theirs}", lambda _: ours, check.command or "")
+    job.check = replace(check, command=command)
+    try:
+        return job.run_declared(env=launch.variables)
+    except CheckError as error:
+        raise in_which_test(error, read_sessions(launch.events)) from None
+    finally:
+        job.check = check
+        job.command = job.command.replace(ours, theirs)
+        job.reproduce = job.reproduce and job.reproduce.replace(ours, theirs)
+
+
+def _unobserved(job: Job, reported: Evidence) -> Evidence:
+    check = job.check
+    if check.check_class != "tests" or reported.tests is not None or reported.errors:
+        return reported
+    if _STARTS_TESTS.search(check.command or "") and not reported.exit:
+        return reported + Evidence(errors=(Fault(_NO_SESSION),))
+    return reported + Evidence(examined="judged by its exit code alone")

@@ -1,0 +1,114 @@
+"""Which functions differ between two versions of a module, and which may remember a result."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from validate_runners.python.sources import Function, parse
+
+_CACHING = re.compile(r"cach|memo|lazy|once|singleton|reify", re.IGNORECASE)
+_MUTATORS = ("setdefault", "append", "add", "update", "extend", "insert")
+
+
+@dataclass(frozen=True)
+class Edit:
+    #: Those whose body differs, by their qualified names.
+    functions: frozenset[str] = frozenset()
+    #: Something else differs too: a constant, an import, a signature, a decorator.
+    outside: bool = True
+
+
+def compare(old: str, new: str) -> Edit:
+    before, after = _taken_apart(old), _taken_apart(new)
+    if before is None or after is None:
+        return Edit()
+    differing = frozenset(name for name, body in after[1].items() if before[1].get(name) != body)
+    return Edit(differing, outside=before[0] != after[0])
+
+
+def remembering(source: str) -> set[str] | None:
+    """The functions that may keep a value for later callers. None if the source can't be read."""
+    module = parse(source)
+    if module is None:
+        return None
+    wrapped = {
+        argument.id
+        for call in ast.walk(module)
+        if isinstance(call, ast.Call) and call.args and _CACHING.search(ast.unparse(call.func))
+        for argument in call.args
+        if isinstance(argument, ast.Name)
+    }
+    return {name for name, node in _functions(module) if node.name in wrapped or _keeps_state(node)}
+
+
+def _taken_apart(source: str) -> tuple[str, dict[str, str]] | None:
+    """All that runs on import, and each function's body."""
+    module = parse(source)
+    if module is None:
+        return None
+    bodies: dict[str, str] = defaultdict(str)
+    for name, node in list(_functions(module)):
+        # A docstring is read without entering the function.
+        kept = 1 if ast.get_docstring(node) is not None else 0
+        bodies[name] += "".join(map(ast.dump, node.body[kept:])) + "\n"
+        node.body = node.body[:kept]
+    return ast.dump(module), bodies
+
+
+def _functions(parent: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, Function):
+            yield prefix + node.name, node
+        elif isinstance(node, ast.ClassDef):
+            yield from _functions(node, f"{prefix}{node.name}.")
+        elif not isinstance(node, ast.expr):
+            yield from _functions(node, prefix)
+
+
+def _keeps_state(function: Function) -> bool:
+    nodes = list(ast.walk(function))
+    decorators = (each for n in nodes if isinstance(n, Function) for each in n.decorator_list)
+    if any(_CACHING.search(ast.unparse(each)) for each in decorators):
+        return True
+    if any(isinstance(node, ast.Global | ast.Nonlocal) for node in nodes):
+        return True
+    arguments = function.args
+    plain = [*arguments.posonlyargs, *arguments.args]
+    # A default value lives as long as its function.
+    local = {each.arg for each in plain[: len(plain) - len(arguments.defaults)]} - {"cls"}
+    local |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    if any(_root(target) not in local for target in _written(function)):
+        return True
+    return function.name != "__init__" and any(map(_fills_in_lazily, nodes))
+
+
+def _fills_in_lazily(node: ast.AST) -> bool:
+    """As in `if self._rates is None: self._rates = load()`: the object may outlive the test."""
+    if not isinstance(node, ast.If | ast.Try):
+        return False
+    asking = [node.test] if isinstance(node, ast.If) else node.body
+    asked = {n.attr for part in asking for n in ast.walk(part) if isinstance(n, ast.Attribute)}
+    asked |= {str(n.value) for p in asking for n in ast.walk(p) if isinstance(n, ast.Constant)}
+    filling = [node] if isinstance(node, ast.If) else node.handlers
+    targets = (target for part in filling for target in _written(part))
+    return any(
+        n.attr in asked for t in targets for n in ast.walk(t) if isinstance(n, ast.Attribute)
+    )
+
+
+def _written(parent: ast.AST) -> Iterator[ast.expr]:
+    for node in ast.walk(parent):
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+            yield node
+        elif isinstance(node, ast.Attribute) and node.attr in _MUTATORS:
+            yield node.value
+
+
+def _root(node: ast.expr) -> str | None:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None

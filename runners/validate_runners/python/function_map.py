@@ -1,0 +1,130 @@
+"""What each test entered in the last whole run, kept outside the work tree."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import marshal
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from validate_core.api import Job, TestCase, cache_folder, is_within, write_bytes
+from validate_runners.python import environment
+from validate_runners.python.launch import absolute
+from validate_runners.python.sessions import Session
+
+#: Stands for imports, collection and the fixtures that tests share.
+SHARED = ""
+PROCESS = "<process>"
+READ = "<read>"
+_FORMAT = 1
+_MOST_MAPS = 100
+
+
+@dataclass(frozen=True)
+class FunctionMap:
+    #: The interpreter, its packages and the variables.
+    surroundings: str
+    #: The tree that it was recorded on, and the text of the modules that no commit holds.
+    entries: dict[str, str]
+    texts: dict[str, str]
+    #: The size and time of each file that was read, but that git ignores.
+    ignored: dict[str, str]
+    #: By test function: how many cases it has, how long they took, and whether any failed.
+    tests: dict[str, tuple[int, float, bool]]
+    #: By "path::function", the positions in `tests` of those that entered it; -1 is SHARED.
+    entered: dict[str, list[int]]
+
+    def reaching(self, functions: Iterable[str]) -> set[str]:
+        keys = [*self.tests, SHARED]
+        return {keys[number] for name in functions for number in self.entered.get(name, ())}
+
+    def reached_by(self, tests: set[str]) -> list[str]:
+        numbers = {number for number, key in enumerate(self.tests) if key in tests}
+        return [name for name, entering in self.entered.items() if not numbers.isdisjoint(entering)]
+
+    def changed_files(self, job: Job) -> list[str]:
+        now = job.site.tree.entries
+        return sorted(p for p in {*now, *self.entries} if now.get(p) != self.entries.get(p))
+
+    def text(self, job: Job, path: str) -> str | None:
+        """The module as it was then."""
+        if path in self.texts or path not in self.entries:
+            return self.texts.get(path)
+        answer = job.ask(["git", "cat-file", "blob", self.entries[path][7:]], cwd=job.site.origin)
+        return None if answer.exit else answer.stdout.decode("utf-8-sig", "replace")
+
+
+def key_of(test_id: str) -> str:
+    """A test's function: its id without parameters."""
+    path, separator, name = test_id.partition("::")
+    return path + separator + name.partition("[")[0].partition("@")[0]
+
+
+def surroundings(job: Job) -> str:
+    parts = [environment.environment_key(job), job.steering_variables()]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def stamp(job: Job, path: str) -> str:
+    try:
+        stat = os.stat(job.site.root / path)
+    except OSError:
+        return "absent"
+    return f"{stat.st_size} {stat.st_mtime_ns}"
+
+
+def load(job: Job) -> FunctionMap | None:
+    try:
+        version, fields = marshal.loads(_place(job).read_bytes())
+        return FunctionMap(**fields) if version == _FORMAT else None
+    except (OSError, EOFError, ValueError, TypeError):
+        return None
+
+
+def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int) -> None:
+    """Keep what a whole run recorded, unless a file was edited while it ran."""
+    tree, change = job.site.tree, job.site.change
+    tests: dict[str, tuple[int, float, bool]] = {}
+    for test in results:
+        count, seconds, failed = tests.get(key := key_of(test.id), (0, 0.0, False))
+        tests[key] = (count + 1, seconds + test.duration_s, failed or test.failed or test.flaky)
+    entered = _entered(job, session, list(tests))
+    paths = {name.partition("::")[0] for name in entered} - {PROCESS}
+    if not entered or any(_is_newer(job, path, began_ns) for path in paths if path in tree):
+        return
+    texts = {p: tree.read_source(p) for p in change.paths if p.endswith(".py") and p in tree}
+    unlisted = (p for p in paths if p not in tree and not (job.site.root / p).is_dir())
+    ignored = {path: stamp(job, path) for path in unlisted if not is_within(path, ".hypothesis")}
+    found = FunctionMap(surroundings(job), dict(tree.entries), texts, ignored, tests, entered)
+    with contextlib.suppress(OSError):
+        write_bytes(_place(job), marshal.dumps((_FORMAT, vars(found))))
+        maps = sorted(_place(job).parent.glob("*.map"), key=os.path.getmtime)
+        for path in maps[:-_MOST_MAPS]:
+            path.unlink()
+
+
+def _entered(job: Job, session: Session, keys: Sequence[str]) -> dict[str, list[int]]:
+    root = absolute(job, ".")
+    numbers = {f"{root}/{key}": number for number, key in enumerate(keys)}
+    entered: dict[str, list[int]] = defaultdict(list)
+    for event in session.all("reach"):
+        for owner, reached in event["reached"].items():
+            for index in reached:
+                entered[event["names"][index]].append(numbers.get(owner, -1))
+    return dict(entered)
+
+
+def _is_newer(job: Job, path: str, time_ns: int) -> bool:
+    try:
+        return os.stat(job.site.root / path).st_ctime_ns >= time_ns
+    except OSError:
+        return True
+
+
+def _place(job: Job) -> Path:
+    name = os.fsencode(f"{job.site.origin}\0{job.check.check_id}\0{job.check.cwd}")
+    return cache_folder() / "python" / f"{hashlib.sha256(name).hexdigest()[:32]}.map"

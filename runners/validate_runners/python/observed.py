@@ -1,0 +1,30 @@
+"""The evidence of all the test sessions that one command started."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from validate_core.api import CheckError, Evidence, Job
+from validate_runners.python import hollow
+from validate_runners.python.commands import Suite
+from validate_runners.python.outcomes import Outcomes
+from validate_runners.python.sessions import Session
+
+
+def evidence_of(job: Job, suite: Suite, sessions: Sequence[Session], exit_code: int) -> Evidence:
+    evidence = Evidence(exit=exit_code, tests=())
+    for session in sessions:
+        outcomes = Outcomes(job, suite, session)
+        found = outcomes.evidence(exit_code, job.last.tail() if job.last else "")
+        evidence += found + hollow.review(job, session, outcomes, found.tests or ())
+    return evidence
+
+
+def in_which_test(error: CheckError, sessions: Sequence[Session]) -> CheckError:
+    """A timeout that names the test which was under way."""
+    for session in sessions:
+        ended = session.by_test("result")
+        for name in (name for name in session.by_test("begin") if name not in ended):
+            first, _, rest = str(error).partition("\n")
+            return CheckError(f"{first}, in {name}\n{rest}", cause=error.cause)
+    return error
