@@ -1,0 +1,144 @@
+"""`npm audit` on the versions that any package manager has pinned.
+
+They are written to a lock file of our own, so that one reader serves them all, and no `omit` or
+`offline` in the project's settings can leave some out.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, join_path
+from validate_runners.node import audit, installed, locks
+from validate_runners.node.locks import Pin
+from validate_runners.node.packages import Package, package_at
+
+_OPTIONS = (
+    *("--json", "--offline=false", "--package-lock=true", "--audit-level=info"),
+    *("--workspaces=false", "--no-update-notifier"),
+    *("--fetch-retries=1", "--fetch-retry-mintimeout=500"),
+)
+_OUTAGE = re.compile(
+    r"\b(5\d\d|429|408|E(CONN\w+|TIMEDOUT|AI_AGAIN|NOTFOUND|\w+UNREACH))\b|timeout"
+)
+_EXACT = re.compile(r"\d+\.\d+\.\d+")
+
+
+def run(job: Job, package: Package) -> Evidence:
+    package = package_at(job.site.tree, package.root) or package
+    npm = job.find_tool("npm", hint=installed.INSTALL_NODE)
+    pins, gaps = _pins(job, package)
+    if not pins:
+        if job.site.is_copy or gaps:
+            return Evidence(diagnostics=(), errors=gaps)
+        raise CheckError("no package was audited: none has a published version", cause="code")
+    report, exit_code = _ask(job, npm, _project(job, package, pins))
+    job.command = f"{package.manager} audit"
+    if join_path(package.root, ".yarnrc.yml") in job.site.tree:
+        job.command = "yarn npm audit --all --recursive"
+    job.reproduce = job.from_root(job.command)
+    found = tuple(dict.fromkeys(_advisories(report, pins)))
+    for each in found:
+        job.log(f"{each.place}: {each.rule} {each.message}")
+    examined = f"{len(pins)} package{'s' * (len(pins) != 1)}"
+    return Evidence(exit=exit_code, diagnostics=found, errors=gaps, examined=examined)
+
+
+def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
+    """What is pinned, and a fault for each dependency that is asked for but pinned nowhere."""
+    tree, wishes = job.site.tree, audit.asked(job.site.tree, package)
+    if package.lock_file:
+        text = tree.read_source(package.lock_file)
+        pins = locks.pins(package.lock_file, text)
+    else:
+        text, pins = _installed(job, package)
+    gaps, names = [], {pin.name for pin in pins}
+    for (name, wish), owner in wishes.items():
+        place = owner.place_of(tree, name)
+        if _EXACT.fullmatch(wish) and not _overrides(package):
+            pins.append(Pin(name, wish, place))
+        elif name not in names and not (re.search("[:/]", wish) and name in text):
+            install = package.install_command.replace("npm ci", "npm install")
+            said = f"{name} was not audited, as no lock file gives its version; run `{install}`"
+            gaps.append(Fault(said, place))
+    return list(dict.fromkeys(pins)), () if job.site.is_copy else tuple(gaps)
+
+
+def _overrides(package: Package) -> bool:
+    return bool(package.manifest.keys() & {"overrides", "resolutions", "pnpm"})
+
+
+def _installed(job: Job, package: Package) -> tuple[str, list[Pin]]:
+    """With no lock file, npm's record of what it installed. Each is cited at what brought it."""
+    record = job.site.origin / package.folder / "node_modules/.package-lock.json"
+    text = record.read_text(encoding="utf-8", errors="replace") if record.is_file() else "{}"
+    by_name: dict[str, list[Pin]] = {}
+    for pin in locks.pins(join_path(package.folder, "node_modules/.package-lock.json"), text):
+        by_name.setdefault(pin.name, []).append(pin)
+    # What is installed is the change's: it speaks for the base only where both ask for the same.
+    head = job.site.change.tree
+    now = audit.asked(head, package_at(head, package.folder) or package)
+    reached: list[Pin] = []
+    for (name, wish), owner in audit.asked(job.site.tree, package).items():
+        place, waiting = owner.place_of(job.site.tree, name), [name] if (name, wish) in now else []
+        while waiting:
+            for pin in by_name.pop(waiting.pop(), ()):
+                reached.append(replace(pin, place=place))
+                waiting += pin.uses
+    return text, reached
+
+
+def _project(job: Job, package: Package, pins: Sequence[Pin]) -> Path:
+    folder = job.out / "project"
+    folder.mkdir()
+    manifest = {"dependencies": {f"p{i}": f"npm:{p.name}@{p.version}" for i, p in enumerate(pins)}}
+    entries = {
+        f"node_modules/p{i}": {"name": p.name, "version": p.version} for i, p in enumerate(pins)
+    }
+    lock = {"lockfileVersion": 3, "packages": {"": manifest, **entries}}
+    (folder / "package.json").write_text(json.dumps(manifest))
+    (folder / "package-lock.json").write_text(json.dumps(lock))
+    # The registry is the project's, but a change can't choose who is asked about it.
+    settings, change = join_path(package.folder, ".npmrc"), job.site.change
+    if change.base and settings in change.paths:
+        (folder / ".npmrc").write_bytes(change.base_tree.read_bytes(settings))
+    else:
+        (folder / ".npmrc").symlink_to(job.site.origin / settings)
+    return folder
+
+
+def _ask(job: Job, npm: str, project: Path) -> tuple[Mapping[str, Any], int]:
+    printed = job.out / "audit.json"
+    outcome = job.run([npm, "audit", *_OPTIONS], cwd=project, stdout=printed)
+    job.command, job.reproduce = "npm audit", job.from_root("npm audit")
+    try:
+        report = json.loads(printed.read_bytes())
+    except ValueError:
+        report = {}
+    if report.get("auditReportVersion") == 2 and isinstance(report.get("vulnerabilities"), dict):
+        return report, outcome.exit
+    said = str(report.get("message") or outcome.tail())
+    # The address is left out of the match, since a port may look like a status.
+    is_down = _OUTAGE.search(re.sub(r"\S*://\S+|:\d+", "", said))
+    raise CheckError(
+        f"the registry gave no audit, so nothing is known of vulnerabilities\n{said}",
+        cause="service" if is_down else "environment",
+    )
+
+
+def _advisories(report: Mapping[str, Any], pins: Sequence[Pin]) -> Iterator[Diagnostic]:
+    """One for each advisory and package, however many versions of it are there."""
+    for row in report["vulnerabilities"].values():
+        hit = [pins[int(node.removeprefix("node_modules/p"))] for node in row["nodes"]]
+        for advisory in (each for each in row["via"] if isinstance(each, dict)):
+            url = str(advisory.get("url") or "")
+            rule = url.rpartition("/")[2] or str(advisory.get("source"))
+            name, versions = hit[0].name, ", ".join(sorted({pin.version for pin in hit}))
+            said = f"{name} {versions}: {advisory.get('title')}"
+            said += f" ({advisory.get('severity')}; affects {advisory.get('range')}) {url}"
+            yield Diagnostic(rule, said.strip(), hit[0].place, content=f"{name} {rule}")

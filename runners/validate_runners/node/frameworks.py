@@ -1,0 +1,139 @@
+"""A test step's command line: the project's own, less what hides results, plus our reporter."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from validate_runners.node import shell
+from validate_runners.node.installed import quoted
+from validate_runners.node.scripts import COVERAGE_WRAPPERS, Step, program_name
+
+OBSERVERS = Path(__file__).with_name("observers")
+
+
+@dataclass(frozen=True)
+class Framework:
+    #: Options that watch, rewrite snapshots, narrow by git or report elsewhere are dropped.
+    #: Those in `valued` take a value.
+    flags: str
+    valued: str
+    ours: Sequence[str]
+    #: Options that are kept, and whose value must not be taken for a file.
+    settings: str = ""
+    #: The option that picks tests by name.
+    name_filter: str = "-t"
+
+
+FRAMEWORKS = {
+    "jest": Framework(
+        "--watch --watchAll -u --updateSnapshot --update-snapshot -o --onlyChanged --lastCommit -f"
+        " --onlyFailures --json --ci --no-ci --passWithNoTests --listTests",
+        "--reporters --outputFile --changedSince --coverageDirectory --testFailureExitCode",
+        [
+            *("--ci", "--testLocationInResults", "--passWithNoTests", "--reporters=default"),
+            f"--reporters={OBSERVERS / 'jest.cjs'}",
+        ],
+        "-c --config --env -w --maxWorkers --testTimeout --rootDir --testEnvironment",
+    ),
+    "vitest": Framework(
+        "--watch -w --ui --open --run --allowOnly --passWithNoTests",
+        "--reporter --outputFile --outputFile.junit --outputFile.json --changed"
+        " --coverage.reportsDirectory",
+        [
+            *("--run", "--allowOnly=false", "--passWithNoTests", "--reporter=default"),
+            f"--reporter={OBSERVERS / 'vitest.mjs'}",
+        ],
+        "-c --config -r --root --dir --environment --project --mode --pool --maxWorkers",
+    ),
+    "mocha": Framework(
+        "--watch -w --no-forbid-only --dry-run --pass-on-failing-test-suite",
+        "--reporter -R --reporter-option --reporter-options -O",
+        ["--forbid-only", "--reporter", str(OBSERVERS / "mocha.cjs")],
+        name_filter="--grep",
+    ),
+    "node-test": Framework(
+        "--watch --test-only --test-update-snapshots",
+        "--test-reporter --test-reporter-destination",
+        [
+            f"--require={OBSERVERS / 'node-file.cjs'}",
+            *("--test-reporter=spec", "--test-reporter-destination=stdout"),
+            f"--test-reporter={OBSERVERS / 'node-test.cjs'}",
+            "--test-reporter-destination=stderr",
+        ],
+        name_filter="--test-name-pattern",
+    ),
+    "ava": Framework("--watch -w -u --update-snapshots -t --tap -v --verbose", "", ["--tap"]),
+    "tape": Framework("", "", []),
+}
+#: These print TAP; the others write our journal.
+TAP = ("ava", "tape")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A test step's words, split where the framework's arguments begin."""
+
+    framework: str
+    head: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+    @classmethod
+    def of(cls, step: Step) -> Call:
+        known = FRAMEWORKS[step.framework]
+        words = shell.without(step.words[step.start :], known.flags.split(), known.valued.split())
+        if step.framework == "vitest":
+            words = words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words
+            words = shell.without(words, ("-u", "--update"), ())
+        return cls(step.framework, step.words[: step.start], tuple(w for w in words if w != "--"))
+
+    @property
+    def names_files(self) -> bool:
+        """Whether the project chooses files here, so that naming more would widen the run."""
+        return bool(shell.operands(self.arguments, FRAMEWORKS[self.framework].settings.split()))
+
+    @property
+    def wrapper(self) -> int | None:
+        """Where the project's coverage wrapper stands."""
+        names = map(program_name, self.head)
+        return next((i for i, name in enumerate(names) if name in COVERAGE_WRAPPERS), None)
+
+    def plus(self, *words: str | Path) -> Call:
+        """Node takes its own options only before the files."""
+        if self.framework == "node-test":
+            return replace(self, head=(*self.head, *quoted(*words)))
+        return replace(self, arguments=(*self.arguments, *quoted(*words)))
+
+    def observed(self) -> list[str]:
+        call = self.plus(*FRAMEWORKS[self.framework].ours)
+        return [*call.head, *call.arguments]
+
+    def related_to(self, files: Sequence[str]) -> Call:
+        """Only the tests that import one of `files`, for jest or vitest."""
+        if self.framework == "jest":
+            return self.plus("--findRelatedTests", *files)
+        return replace(self, arguments=("related", *quoted(*files), *self.arguments))
+
+    def for_one(self, file: str, titles: Sequence[str]) -> list[str]:
+        """The words that run one test, or with no `titles` one file."""
+        call = self
+        if self.framework == "vitest":
+            call = replace(self, head=(*self.head, "run"))
+        if self.framework in ("jest", "vitest") and not self.names_files:
+            pattern = escaped(file) if re.search(r"[][()+$]", file) else file
+            named = quoted(pattern if self.framework == "jest" else file)
+            call = replace(call, arguments=(*named, *call.arguments))
+        if titles and self.framework not in TAP:
+            # Node matches each title alone, and runs a subtest only with its parent.
+            names = titles if self.framework == "node-test" else [" ".join(titles)]
+            option = FRAMEWORKS[self.framework].name_filter
+            call = call.plus(*(word for name in names for word in (option, escaped(name))))
+        return [*call.head, *call.arguments]
+
+
+def escaped(text: str) -> str:
+    """`text` as a JavaScript pattern that can't be taken for an option."""
+    pattern = re.sub(r"[][\\^$.*+?(){}|]", r"\\\g<0>", text)
+    return f"[{pattern[0]}]{pattern[1:]}" if pattern.startswith(("-", "/")) else pattern

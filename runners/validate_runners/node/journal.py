@@ -1,0 +1,123 @@
+"""From the rows that our reporters write to test cases."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from validate_core.api import Evidence, Fault, Job, Place, TestCase, plain_text
+from validate_runners.node import stacks
+
+Row = Mapping[str, Any]
+#: From a file, as the tool is given it, and a test's titles, to the command that runs it.
+Reproducer = Callable[[str, Sequence[str]], str]
+_LONGEST_MESSAGE = 2000
+
+
+def read(path: Path) -> list[Row]:
+    """A line that a dying process cut short is left out; the run then has no end either."""
+    rows = []
+    for line in path.read_bytes().split(b"\n") if path.is_file() else ():
+        try:
+            rows.append(json.loads(line.decode("utf-8", "replace")))
+        except ValueError:
+            continue
+    return rows
+
+
+def files_of(job: Job, rows: Sequence[Row]) -> set[str]:
+    """The files that the framework ran."""
+    return {_path(job, row["file"]) for row in rows if row.get("file")}
+
+
+def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
+    titles = _Titles(job)
+    tests = [_case(job, r, titles, reproducer) for r in rows if r["kind"] in ("test", "broken")]
+    return Evidence(
+        tests=tuple(tests),
+        faults=tuple(_fault(job, r, "unhandled: ") for r in rows if r["kind"] == "unhandled"),
+        errors=tuple(_fault(job, r, "") for r in rows if r["kind"] == "crash"),
+    )
+
+
+def with_unique_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
+    """In the order of their files, whichever finished first; a repeated id gets a number."""
+    seen: Counter[str] = Counter()
+    unique = []
+    for test in sorted(tests, key=lambda test: test.place.path if test.place else ""):
+        seen[test.id] += 1
+        unique.append(
+            replace(test, id=f"{test.id} #{seen[test.id]}") if seen[test.id] > 1 else test
+        )
+    return tuple(unique)
+
+
+def _case(job: Job, row: Row, lines: _Titles, reproducer: Reproducer) -> TestCase:
+    titles = [_text(title) for title in row.get("titles") or ()]
+    path = _path(job, row["file"]) if row.get("file") else ""
+    name = " > ".join(titles) + (f" [{row['project']}]" if titles and row.get("project") else "")
+    stack = _text(row.get("stack") or "")
+    case = TestCase(
+        id="::".join(filter(None, (path, name))),
+        outcome=row.get("outcome", "error"),
+        name=titles[-1] if titles else path,
+        suite=" > ".join(titles[:-1]),
+        place=Place(path, row.get("line") or lines.line_of(path, titles)) if path else None,
+        message=_message(job, row),
+        detail=plain_text(stack)[: 4 * _LONGEST_MESSAGE],
+        frames=stacks.frames(job, stack) if stack else (),
+        flaky=bool(row.get("flaky")),
+        duration_s=(row.get("ms") or 0) / 1000,
+    )
+    if not (case.failed or case.flaky):
+        return case
+    file = os.path.relpath(job.site.root / path, job.cwd)
+    return replace(
+        case,
+        message=case.message or ("it has no result" if case.outcome == "error" else ""),
+        reproduce=reproducer(file, titles if case.outcome != "error" else ()),
+    )
+
+
+def _fault(job: Job, row: Row, lead: str) -> Fault:
+    place = next(iter(stacks.frames(job, row.get("stack") or "")), None)
+    return Fault(lead + _message(job, row), place)
+
+
+def _message(job: Job, row: Row) -> str:
+    said = plain_text(row.get("message") or "") or stacks.message(row.get("stack") or "")
+    said = re.sub(r"\n\s*\n", "\n", _text(said).strip())
+    return said.replace(f"{job.site.root}/", "")[:_LONGEST_MESSAGE]
+
+
+def _path(job: Job, printed: str) -> str:
+    return job.places.path(printed) or os.path.relpath(job.cwd / printed, job.site.root)
+
+
+def _text(value: object) -> str:
+    """A JavaScript string may hold half of a surrogate pair."""
+    return str(value).encode("utf-8", "replace").decode()
+
+
+class _Titles:
+    """Where a test is defined, for frameworks that don't say: by its titles in the source."""
+
+    def __init__(self, job: Job) -> None:
+        self._tree = job.site.tree
+        self._sources: dict[str, str] = {}
+
+    def line_of(self, path: str, titles: Sequence[str]) -> int | None:
+        if path not in self._sources:
+            self._sources[path] = self._tree.read_source(path)
+        source, start, found = self._sources[path], 0, -1
+        for title in titles:
+            places = (source.find(f"{quote}{title}{quote}", start) for quote in "'\"`")
+            found = min((place for place in places if place >= 0), default=-1)
+            start = max(start, found + 1)
+        return source.count("\n", 0, found) + 1 if found >= 0 else None

@@ -1,0 +1,109 @@
+"""Test sources that a run leaves out, and what to tell their author."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from validate_core.api import Evidence, Fault, Job, Place, TestCase, check_id_for
+from validate_runners.node import scripts, sources, suites
+from validate_runners.node.packages import Package, node_packages, package_at
+from validate_runners.node.scripts import Step
+
+_NAMED_AS_TEST = re.compile(r"\.(test|spec)\.\w+$")
+_MOST_NAMED = 5
+
+
+def unknown_runner(job: Job, package: Package) -> Evidence:
+    script = job.check.options.get("script", "test")
+    text = package.scripts.get(script)
+    why = f"the `{script}` script, `{text}`, starts" if text else f"no `{script}` script starts"
+    why += " no test runner" if text else " a test runner"
+    command = " ".join(package.script_command(script))
+    said = (
+        f"its tests did not run: {why} whose results can be read\n"
+        "Have it run vitest, jest, mocha, ava, tape or `node --test`, or add to validate.yaml:\n"
+        f"{_declaration(package, 'tests', f'command: {command}')}\n"
+        '    # reports: ["junit.xml"]  # if it can write one; else only its exit code counts'
+    )
+    return Evidence(errors=(Fault(said, package.place_of(job.site.tree, "scripts", script)),))
+
+
+def not_run(
+    job: Job,
+    package: Package,
+    steps: Sequence[Step],
+    ran: Collection[str],
+    tests: Sequence[TestCase],
+) -> Evidence:
+    """A new test file that nothing runs blocks. Any other that is left out is a note."""
+    tree, change = job.site.tree, job.site.change
+    if job.check.declared_at or not all(test.place for test in tests):
+        return Evidence()
+    # Tests that are compiled first run under another path.
+    stems = {_stem(path) for path in ran if path not in tree}
+    with_results = {test.place.path for test in tests if test.place}
+    left = [
+        path
+        for each in suites.tested_with(tree, package)
+        for path in sources.test_sources(tree, each)
+        if _NAMED_AS_TEST.search(path) and path not in with_results and _stem(path) not in stems
+    ]
+    is_only_way = not _has_other_ways(job, package, steps)
+    new = [p for p in left if is_only_way and p not in ran and change.old_path(p) is None]
+    advice = "Have the `test` script reach it, or give it a script and a check of its own."
+    errors = tuple(Fault(f"this new test file did not run\n{advice}", Place(p)) for p in new)
+    rest = [path for path in left if path not in new]
+    more = f" and {len(rest) - _MOST_NAMED} more" if len(rest) > _MOST_NAMED else ""
+    said = f"no test result came from {', '.join(rest[:_MOST_NAMED])}{more}"
+    return Evidence(errors=errors, notes=(Fault(said, Place(rest[0])),) if rest else ())
+
+
+def less_other_packages(job: Job, package: Package, evidence: Evidence) -> Evidence:
+    """Without the passes that an inner package's own check counts too."""
+    tree = job.site.tree
+    if job.check.declared_at or not evidence.tests or len(node_packages(tree)) < 2:
+        return evidence
+    ours = suites.tested_with(tree, package)
+    others = (each for each in node_packages(tree) if each not in ours and each.folder != ".")
+    inner = (each for each in others if package_at(tree, each.root) == package)
+    theirs = {path for each in inner for path in sources.test_sources(tree, each)}
+    kept = (t for t in evidence.tests if t.failed or not (t.place and t.place.path in theirs))
+    return replace(evidence, tests=tuple(kept))
+
+
+def _has_other_ways(job: Job, package: Package, steps: Sequence[Step]) -> bool:
+    """Whether another script or step may be the one that runs a file."""
+    used = {"test", *(step.script for step in steps)}
+    calls = {_files_chosen(step) for step in steps if step.kind == "test"}
+    others = (
+        step
+        for name in package.scripts.keys() - used
+        if re.search("test|e2e|integration|spec", name)
+        for step in scripts.steps_of(job.site.tree, package, name)
+    )
+    return any(
+        step.kind in ("other", "idle") or (step.kind == "test" and _files_chosen(step) not in calls)
+        for step in others
+    )
+
+
+def _files_chosen(step: Step) -> tuple[str, ...]:
+    same_files = ("run", "watch", "--run", "--watch", "--watchAll", "--coverage", "--ui", "--ci")
+    return step.framework, *(word for word in step.words[step.start :] if word not in same_files)
+
+
+def _declaration(package: Package, name: str, how: str) -> str:
+    lines = [
+        f"- check_id: {check_id_for(name, package.folder)}",
+        "  runner: node",
+        "  class: tests",
+    ]
+    lines += [f"  cwd: {json.dumps(package.folder)}"] if package.folder != "." else []
+    return "\n  ".join(["checks:", *lines, f"  {how}"])
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]

@@ -1,0 +1,62 @@
+"""The `node` runner: hands each check to its tool. A repository with no JavaScript loads none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey, Tree
+
+_BYPRODUCTS = (
+    *("node_modules", ".nyc_output/", ".eslintcache", "*.tsbuildinfo", ".turbo/"),
+    *("**/.yarn/install-state.gz", "**/coverage/tmp/", "**/coverage/lcov-report/"),
+    *("**/coverage/lcov.info", "**/coverage/coverage-*.json"),
+)
+
+
+class NodeRunner(Runner):
+    name = "node"
+    suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+    options = ("script", "project")
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        if not survey.tree.named("package.json", "*.test.js", "*.test.[cm]js"):
+            return ()
+        from validate_runners.node import checks
+
+        return checks.detect(survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        from validate_runners.node import checks
+
+        return checks.complete(check, survey)
+
+    def run(self, job: Job) -> Evidence:
+        from validate_runners.node import checks
+
+        return checks.run(job)
+
+    def cache_key(self, job: Job) -> str | None:
+        from validate_runners.node import checks
+
+        return checks.cache_key(job)
+
+    def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
+        from validate_runners.node import checks
+
+        return checks.test_files(check, tree)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        from validate_runners.node import checks
+
+        return checks.missing_tools(job)
+
+    def byproducts(self, root: Path) -> Iterable[str]:
+        return _BYPRODUCTS + (("/coverage/",) if (root / "package.json").is_file() else ())
+
+    def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
+        if tree.named("package.json"):
+            from validate_runners.node import copies
+
+            copies.prepare(origin, copy, tree)

@@ -1,0 +1,189 @@
+"""A script as a flat list of steps, with the scripts that it calls written out."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from validate_core.api import Tree, join_path
+from validate_runners.node import shell
+from validate_runners.node.packages import Package
+
+#: "members" hands the tests to other packages. "idle" is never run: it checks nothing, rewrites
+#: files, uploads, or is another runner's.
+Kind = Literal["test", "lint", "members", "idle", "other"]
+
+COVERAGE_WRAPPERS = ("c8", "nyc")
+_FRAMEWORKS = {name: name for name in ("jest", "vitest", "mocha", "ava", "tape")} | {
+    "_mocha": "mocha",
+    "ts-mocha": "mocha",
+}
+_JEST_FRONTS = re.compile(r"(react-scripts|craco|react-app-rewired|rescripts|tsdx|dts) test$")
+_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_NODES = ("node", "tsx")
+_WRAPPERS = {*COVERAGE_WRAPPERS, *_MANAGERS, "npx", "node", "env", "cross-env", "dotenv", "dotenvx"}
+_WRAPPERS |= {"env-cmd", "time", "timeout", "nice", "exec", "xvfb-run", "xvfb-maybe"}
+_LAUNCHER = re.compile(r"(npx( --no-install| --no| -y| --yes)?|(pnpm|yarn|npm)( exec| run)?)( --)?")
+_LINTERS = re.compile(
+    r"(eslint|xo|standard|semistandard|ts-standard|prettier|biome|oxlint|tslint|jshint|stylelint"
+    r"|tsd|attw|publint|knip|markdownlint\S*|(vue-)?tsc .*--noEmit)( |$)"
+)
+_IDLE = re.compile(
+    r"(echo|printf|true|:|exit|playwright test|cypress run)( [^<>|]*)?$"
+    r"|(.*\| *)?(coveralls|codecov)( |$)|(prettier|biome) .*(--write|-w|--apply)( |$)"
+)
+_ACROSS = re.compile(
+    r"(turbo|lerna|nx|wsrun|rush) |(npm|pnpm|yarn|bun) (.* )?"
+    r"(-w|-ws|-r|-F|-C|--workspaces?|--recursive|--filter|--prefix|--dir|--cwd|workspaces?)([ =]|$)"
+)
+_STATE = ("cd", "export", "unset", "set", ".", "source", "ulimit")
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Kind
+    text: str
+    #: The script that it stands in.
+    script: str
+    words: tuple[str, ...] = ()
+    #: The `cd` and `export` commands before it.
+    prelude: tuple[str, ...] = ()
+    may_fail: bool = False
+    #: For a test step: "jest", "vitest", "mocha", "node-test", "ava" or "tape".
+    framework: str = ""
+    #: For a test step: the program that must be installed, and where its arguments start.
+    program: str = ""
+    start: int = 0
+
+
+def steps_of(tree: Tree, package: Package, name: str) -> list[Step]:
+    """The steps of `npm run name`, with its `pre` and `post` scripts."""
+    return list(_Expansion(tree, package).script(name, ()))
+
+
+def steps_in(tree: Tree, package: Package, command: str) -> list[Step]:
+    """The steps of a command that runs in the package's folder."""
+    return list(_Expansion(tree, package).command(command, ""))
+
+
+def program_name(word: str) -> str:
+    """The name of an installed program, however it is reached. Any other path stays a path."""
+    path = shell.plain(word)
+    if re.search(r"node_modules/|\$\((npm|yarn|pnpm) bin", path):
+        return re.sub(r"\.[cm]?js$|\)$", "", re.split(r"[/ ]", path)[-1])
+    return path
+
+
+class _Expansion:
+    def __init__(self, tree: Tree, package: Package) -> None:
+        self._tree = tree
+        self._package = package
+        self._scripts = package.scripts
+        self._open: list[str] = []
+        self._has_hooks = join_path(package.root, ".yarnrc.yml") not in tree
+
+    def script(self, name: str, arguments: Sequence[str]) -> Iterator[Step]:
+        for each in (f"pre{name}", name, f"post{name}") if self._has_hooks else (name,):
+            if name in self._scripts and each in self._scripts and each not in self._open:
+                self._open.append(each)
+                extra = arguments if each == name else ()
+                yield from self.command(" ".join([self._scripts[each], *extra]), each)
+                self._open.pop()
+
+    def command(self, text: str, script: str) -> Iterator[Step]:
+        prelude: tuple[str, ...] = ()
+        for command in shell.commands(text):
+            if command.words and command.words[0] in _STATE:
+                prelude += (command.text,)
+                continue
+            step = Step("other", command.text, script, command.words, (), command.may_fail)
+            moved = any(each.startswith("cd ") for each in prelude)
+            for each in self._read(step, moved):
+                yield replace(each, prelude=prelude + each.prelude)
+
+    def _read(self, step: Step, moved: bool) -> list[Step]:
+        first = shell.program_index(step.words)
+        names = [program_name(word) for word in step.words]
+        for index in range(first, len(names)):
+            if index > first and names[first] not in _WRAPPERS and names[index - 1] != "--":
+                continue
+            line = " ".join(names[index:])
+            called = self._called(step.words[index:])
+            if _ACROSS.match(line.partition(" -- ")[0]) or (moved and names[index] in _MANAGERS):
+                return [replace(step, kind="members") if re.search(r"\btest", line) else step]
+            if called:
+                inner = [each for name, rest in called for each in self.script(name, rest)]
+                return _nested(step, step.words[:index], inner)
+            if found := self._framework(names[index:]):
+                return [_test_step(step, first, index, *found)]
+            if _LINTERS.match(line) and not _IDLE.match(line):
+                return [replace(step, kind="lint", text=re.sub(r" --fix(?!\S)", "", step.text))]
+        is_idle = _IDLE.match(re.sub(r"^(npx|yarn|pnpm exec) ", "", step.text))
+        return [replace(step, kind="idle") if is_idle else step]
+
+    def _called(self, words: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
+        """The package's own scripts that `words` run, each with the arguments handed on."""
+        program, *rest = map(shell.plain, words)
+        if program in ("run-s", "run-p", "npm-run-all") and not {"-r", "--race"} & set(rest):
+            tasks = [task.split() for task in rest if task.strip() and not task.startswith("-")]
+            return [(n, task[1:]) for task in tasks for n in self._scripts if _is_task(n, task[0])]
+        if program not in _MANAGERS and [program, *rest[:1]] != ["node", "--run"]:
+            return []
+        named = [i for i, w in enumerate(rest) if w[:1] != "-" and w not in ("run", "run-script")]
+        if not named or (program == "bun" and "run" not in rest):
+            return []
+        name, after = rest[named[0]], list(words[named[0] + 2 :])
+        name = "test" if name == "t" else name
+        if program == "npm" and name != "test" and not {"run", "run-script"} & set(rest):
+            return []
+        if "--" in after or program == "npm":
+            after = after[after.index("--") + 1 :] if "--" in after else []
+        return [(name, after)] if name in self._scripts and name not in self._open else []
+
+    def _framework(self, names: Sequence[str]) -> tuple[str, int] | None:
+        """The test framework that `names` start, and how many of them it takes to."""
+        if names[0] in _FRAMEWORKS:
+            return _FRAMEWORKS[names[0]], 1
+        if _JEST_FRONTS.match(" ".join(names[:2])):
+            return "jest", 2
+        if names[0] in _NODES and not any(name in _FRAMEWORKS for name in names):
+            source = self._tree.read_bytes(join_path(self._package.folder, names[-1]))
+            if "--test" in names or re.search(rb"""["']node:test["']""", source):
+                return "node-test", 1
+        return None
+
+
+def _is_task(name: str, pattern: str) -> bool:
+    is_as_deep = "**" in pattern or name.count(":") == pattern.count(":")
+    return is_as_deep and fnmatch.fnmatchcase(name, pattern)
+
+
+def _test_step(step: Step, first: int, index: int, framework: str, length: int) -> Step:
+    words = step.words
+    # The program is on the PATH already, and a launcher would download one that isn't.
+    if _LAUNCHER.fullmatch(" ".join(words[first:index])):
+        words, index = words[:first] + words[index:], first
+    program = program_name(words[index])
+    return replace(
+        step, kind="test", words=words, framework=framework, program=program, start=index + length
+    )
+
+
+def _nested(outer: Step, prefix: tuple[str, ...], inner: list[Step]) -> list[Step]:
+    """The steps of a called script, under the variables and wrappers of the call."""
+    if not any(step.kind in ("test", "members") for step in inner):
+        is_plain = outer.text == " ".join(outer.words) and not (prefix or outer.may_fail)
+        return inner if is_plain else [outer]
+    plain = [shell.plain(word) for word in prefix]
+    variables = [w for w, name in zip(prefix, plain, strict=True) if re.match(r"\w+=", name)]
+    exports = ("export " + " ".join(variables),) if variables else ()
+    wrappers = () if set(prefix) <= {*variables, "env", "cross-env"} else (*prefix, "env")
+    return [
+        replace(step, words=wrappers + step.words, start=len(wrappers) + step.start)
+        if step.kind == "test"
+        else step
+        for step in (replace(each, prelude=exports + each.prelude) for each in inner)
+    ]

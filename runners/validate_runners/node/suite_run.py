@@ -1,0 +1,242 @@
+"""Running a package's test script step by step, with our reporter in each test step."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place
+from validate_runners.node import (
+    coverage,
+    focus,
+    installed,
+    journal,
+    omissions,
+    sources,
+    stacks,
+    suites,
+    tap,
+)
+from validate_runners.node.frameworks import OBSERVERS, TAP, Call
+from validate_runners.node.packages import Package
+from validate_runners.node.scripts import Step
+
+# With CI set, no framework watches or writes a snapshot that is missing.
+_ENV = {"CI": "true", "UPDATE_SNAPSHOT": None, "NODE_TEST_CONTEXT": None}
+_MOST_NAMED_FILES = 200
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Paths from the root. With nothing set, the whole suite."""
+
+    only: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    #: The tests that import one of these, where the framework can tell.
+    related: Sequence[str] = ()
+
+
+def run(job: Job, package: Package) -> Evidence:
+    tree = job.site.tree
+    if job.check.tool == suites.SETUP:
+        return Suite(job, package, suites.setup_steps(tree, package)).run()
+    steps = suites.declared_steps(tree, package, job.check)
+    tests = [step for step in steps if step.kind == "test"]
+    if job.check.command and (job.check.reports or not tests):
+        return job.run_declared(env=installed.environment(job, package))
+    if not tests:
+        return omissions.unknown_runner(job, package)
+    for step in tests:
+        installed.require(job, package, step.program)
+    suite = Suite(job, package, steps)
+    evidence = suite.run()
+    if suite.is_whole and not (evidence.errors or evidence.faults or job.site.is_copy):
+        evidence += omissions.not_run(job, package, steps, suite.files, evidence.tests or ())
+    return omissions.less_other_packages(job, package, evidence)
+
+
+class Suite:
+    def __init__(self, job: Job, package: Package, steps: Sequence[Step]) -> None:
+        self._job = job
+        self._package = package
+        self._steps = steps
+        self._selection = Selection(job.site.only_tests, sorted(job.site.other_shards))
+        self._runs = 0
+        #: The test files that were run.
+        self.files: set[str] = set()
+        self.is_whole = not (self._selection.only or self._selection.skip)
+
+    def run(self) -> Evidence:
+        job, found = self._job, Evidence()
+        # A copy is there to answer for tests, not for style.
+        kinds = {"test", "other"} if job.site.is_copy else {"test", "other", "lint"}
+        for step in self._steps:
+            if step.kind not in kinds:
+                continue
+            if step.kind != "test":
+                found += (part := self._other(step))
+                if part.faults and step.kind == "other":
+                    break
+            elif job.site.fail_fast and (early := self._likeliest(step)):
+                self.is_whole = False
+                found += early
+                break
+            else:
+                found += self._tests(step, self._selection, measure=coverage.is_wanted(job))
+                if found.errors or found.exit:
+                    kinds = {"test"}
+        job.reproduce = self._by_hand()
+        if found.coverage is not None:
+            found = coverage.completed(job, self._package, found)
+        return replace(found, tests=found.tests and journal.with_unique_ids(found.tests))
+
+    def _by_hand(self) -> str | None:
+        job, package = self._job, self._package
+        script = job.check.options.get("script", "test")
+        if job.check.command or any(s.script == script and s.kind != "idle" for s in self._steps):
+            return job.from_root(job.check.command or " ".join(package.script_command(script)))
+        tests = (step for step in self._steps if step.kind == "test")
+        return next((installed.by_hand(job, package, s.words, s.prelude) for s in tests), None)
+
+    def _other(self, step: Step) -> Evidence:
+        job = self._job
+        outcome = self._start(step, step.text, {})
+        if not outcome.exit or step.may_fail:
+            return Evidence()
+        said = outcome.tail(60)
+        installed.blame_install(job, self._package, said)
+        if outcome.exit == 127:
+            install = self._package.install_command
+            raise CheckError(f"`{step.text}` could not run; try `{install}`\n{outcome.tail()}")
+        place = next(iter(stacks.frames(job, said)), None) or self._place_of(step)
+        headline = f"`{step.text}` failed with exit {outcome.exit}"
+        return Evidence(faults=(Fault(f"{headline}\n{outcome.tail()}", place),))
+
+    def _likeliest(self, step: Step) -> Evidence | None:
+        """The failures among the tests that failed last time or that reach the change."""
+        site = self._job.site
+        failed = {name.partition("::")[0] for name in site.failed_before}
+        files = sorted(p for p in {*failed, *(site.changed or ())} if p in site.tree)
+        files = [path for path in files if path.endswith((*sources.SUFFIXES, ".vue", ".svelte"))]
+        if step.framework in ("jest", "vitest") and not Call.of(step).names_files:
+            selection = replace(self._selection, related=files)
+        else:
+            known = set(sources.test_sources(site.tree, self._package))
+            files = [path for path in files if path in known and len(known) > 1]
+            selection = replace(self._selection, only=files)
+        if not 0 < len(files) <= _MOST_NAMED_FILES or step.framework in TAP:
+            return None
+        early = self._tests(step, selection, measure=False)
+        note = Fault("only the tests nearest to the change ran, so others may fail too")
+        is_failed = any(test.failed for test in early.tests or ())
+        return early + Evidence(notes=(note,)) if is_failed else None
+
+    def _tests(self, step: Step, selection: Selection, *, measure: bool) -> Evidence:
+        job, package = self._job, self._package
+        self._runs += 1
+        out = job.out / f"run-{self._runs}"
+        out.mkdir()
+        plain = Call.of(step)
+        meter = coverage.Meter(job, package, out, is_on=measure)
+        call = meter.fitted(self._narrowed(plain, selection))
+        env = {"VALIDATE_NODE_PLAN": self._plan(out, selection), **meter.env}
+        printed = out / "tap" if step.framework in TAP else None
+        outcome = self._start(step, " ".join(call.observed()), env, printed)
+        job.command = " ".join((*plain.head, *plain.arguments))
+        rows = self._tap(printed, step) if printed else journal.read(out / "journal")
+        found = journal.evidence(
+            job,
+            rows,
+            lambda file, titles: installed.by_hand(
+                job, package, plain.for_one(file, titles), step.prelude
+            ),
+        )
+        self.files |= journal.files_of(job, rows)
+        found += Evidence(exit=outcome.exit, faults=self._focused(step, found))
+        has_ended = any(row["kind"] == "end" for row in rows)
+        found += self._unexplained(step, found, outcome, has_ended=has_ended)
+        if selection.skip:
+            kept = (
+                t for t in found.tests or () if not (t.place and t.place.path in selection.skip)
+            )
+            found = replace(found, tests=tuple(kept))
+        return found + meter.read() if has_ended and not found.errors else found
+
+    def _narrowed(self, call: Call, selection: Selection) -> Call:
+        """Mocha and `node --test` are narrowed from inside, by our observers."""
+        root = self._job.site.root
+        if selection.related:
+            call = call.related_to([str(root / path) for path in selection.related])
+        if call.framework == "jest" and (selection.only or selection.skip):
+            call = call.plus(f"--filter={OBSERVERS / 'jest-filter.cjs'}")
+        if call.framework == "vitest":
+            if selection.only and not call.names_files:
+                files = installed.quoted(*(root / path for path in selection.only))
+                call = replace(call, arguments=(*files, *call.arguments))
+            # Other shards' results are dropped in any case; this saves running them.
+            plain = [p for p in selection.skip if not set(p) & set("[](){}*?!")]
+            for path in plain[:_MOST_NAMED_FILES]:
+                call = call.plus(f"--exclude={os.path.relpath(root / path, self._job.cwd)}")
+            if installed.version(self._job, self._package, "vitest") >= (3,):
+                call = call.plus("--includeTaskLocation")
+        return call
+
+    def _plan(self, out: Path, selection: Selection) -> str:
+        root = self._job.site.root.resolve()
+        plan = {
+            "journal": str(out / "journal"),
+            "only": [str(root / path) for path in selection.only],
+            "skip": [str(root / path) for path in selection.skip],
+            # Only react-scripts and its like bring a jest that can't be seen, and it is an old one.
+            "major": next(iter(installed.version(self._job, self._package, "jest")), 0),
+        }
+        (out / "plan.json").write_text(json.dumps(plan))
+        return str(out / "plan.json")
+
+    def _start(
+        self, step: Step, line: str, env: dict[str, str], stdout: Path | None = None
+    ) -> Outcome:
+        variables = {**_ENV, "npm_lifecycle_event": step.script or "test", **env}
+        command = " && ".join((*step.prelude, line))
+        return installed.run(self._job, self._package, command, env=variables, stdout=stdout)
+
+    def _tap(self, printed: Path, step: Step) -> list[journal.Row]:
+        tree = self._job.site.tree
+        text = printed.read_text(encoding="utf-8", errors="replace")
+        self._job.log(text)
+        paths = sources.test_sources(tree, self._package)
+        texts = {str(self._job.site.root / path): tree.read_source(path) for path in paths}
+        return tap.rows(text, step.framework, texts)
+
+    def _focused(self, step: Step, found: Evidence) -> tuple[Fault, ...]:
+        tests = found.tests or ()
+        if step.framework == "jest":
+            tests = tuple(test for test in tests if test.outcome == "skipped")
+        elif step.framework not in TAP:
+            return ()
+        return tuple(focus.focused(self._job.site.tree, {t.place.path for t in tests if t.place}))
+
+    def _unexplained(
+        self, step: Step, found: Evidence, outcome: Outcome, *, has_ended: bool
+    ) -> Evidence:
+        """What went wrong that no test result tells of."""
+        job, said = self._job, outcome.tail(60)
+        failures = [test.message for test in found.tests or () if test.failed]
+        if failures or outcome.exit:
+            installed.blame_install(job, self._package, "\n".join([*failures, said]))
+        if found.errors or (has_ended and (failures or found.faults or not outcome.exit)):
+            return Evidence()
+        place = next(iter(stacks.frames(job, said)), None)
+        if has_ended:
+            headline = f"{step.framework} ended with exit {outcome.exit}, though no test failed"
+            return Evidence(faults=(Fault(f"{headline}\n{outcome.tail()}", self._place_of(step)),))
+        cause = stacks.message(said) if place else outcome.tail()
+        headline = f"{step.framework} stopped before it had run its tests (exit {outcome.exit})"
+        return Evidence(errors=(Fault(f"{headline}\n{cause}", place or self._place_of(step)),))
+
+    def _place_of(self, step: Step) -> Place | None:
+        tree = self._job.site.tree
+        return self._package.place_of(tree, "scripts", step.script) if step.script else None

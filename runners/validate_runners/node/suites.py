@@ -1,0 +1,151 @@
+"""Which packages have tests to run, and with which steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from validate_core.api import (
+    COVERAGE_MEASURES,
+    TEST_MEASURES,
+    Check,
+    Survey,
+    Tree,
+    check_id_for,
+    is_within,
+)
+from validate_runners.node import reach, scripts, sources
+from validate_runners.node.packages import Package, node_packages, package_at
+from validate_runners.node.scripts import Step
+
+SETUP = "node-setup"
+_OWN_PATTERNS = re.compile(r"includeSource|testMatch|testRegex")
+_IMPORTS = re.compile(rb"""["'](vitest|node:test|@jest/globals|ava)["']""")
+_COMMANDS = {"node:test": "node --test", "@jest/globals": "jest"}
+
+
+def detect(survey: Survey) -> Iterator[Check]:
+    tree = survey.tree
+    found = node_packages(tree) or _without_manifest(tree)
+    prepared = {package.folder for package in found if setup_steps(tree, package)}
+    needed: set[str] = set()
+    for package in found:
+        if reason := _reason(survey, package):
+            steps = test_steps(tree, package)
+            tool = next((step.framework for step in steps if step.kind == "test"), "node-tests")
+            root = {package.root} & prepared - {package.folder}
+            needed |= root
+            yield Check(
+                check_id_for(tool, package.folder),
+                check_class="tests",
+                cwd=package.folder,
+                tool=tool,
+                reason=reason,
+                provides=provides(survey),
+                needs=tuple(check_id_for(SETUP, folder) for folder in root),
+                locks=(f"node:{package.folder}",),
+                folders=() if package.members else reach.folders(survey.change.tree, package),
+            )
+    for folder in sorted(needed):
+        reason = "the workspace's `test` script does this before its packages' tests"
+        yield Check(
+            check_id_for(SETUP, folder), check_class="build", cwd=folder, tool=SETUP, reason=reason
+        )
+
+
+def provides(survey: Survey) -> tuple[str, ...]:
+    measured = not survey.wanted.isdisjoint(COVERAGE_MEASURES)
+    return TEST_MEASURES + (COVERAGE_MEASURES if measured else ())
+
+
+def test_steps(tree: Tree, package: Package) -> list[Step]:
+    """The `test` script's. Where that tests nothing, the package's own framework is added."""
+    steps = scripts.steps_of(tree, package, "test")
+    if _runs_tests(steps):
+        return steps
+    hands_on = any(step.kind == "members" for step in steps)
+    if not hands_on and any(s.kind == "other" and s.script != "pretest" for s in steps):
+        return steps
+    for name in ("test:unit", "test:ci", "unit", "tests"):
+        if _runs_tests(other := scripts.steps_of(tree, package, name)):
+            return other
+    command = _usual_command(tree, package)
+    return ([] if hands_on else steps) + scripts.steps_in(tree, package, command)
+
+
+def setup_steps(tree: Tree, package: Package) -> list[Step]:
+    """What a workspace's `test` script builds before it hands over to its members."""
+    steps = scripts.steps_of(tree, package, "test") if package.members else []
+    handover = next((i for i, step in enumerate(steps) if step.kind == "members"), 0)
+    return [step for step in steps[:handover] if step.kind == "other"]
+
+
+def tested_with(tree: Tree, package: Package) -> list[Package]:
+    """The package, and those inside it that leave their tests to it."""
+    inner = (p for p in node_packages(tree) if p != package and is_within(p.folder, package.folder))
+    return [package, *(each for each in inner if _tester(tree, each) == package)]
+
+
+def declared_steps(tree: Tree, package: Package, check: Check) -> list[Step]:
+    if check.command:
+        return scripts.steps_in(tree, replace(package, folder=check.cwd), check.command)
+    if script := check.options.get("script"):
+        return scripts.steps_of(tree, package, script)
+    return test_steps(tree, package)
+
+
+def _reason(survey: Survey, package: Package) -> str | None:
+    tree = survey.tree
+    if package.broken:
+        return f"{package.path} can't be read" if package.path in survey.change.paths else None
+    if _tester(tree, package) != package:
+        return None
+    tested = tested_with(tree, package)
+    if path := next((path for each in tested for path in sources.test_sources(tree, each)), None):
+        return f"it has tests, such as {path}"
+    base = survey.change.base_tree if survey.change.files else tree
+    if any(is_within(path, package.folder) for path in survey.change.paths):
+        before = (path for each in tested for path in sources.test_sources(base, each))
+        if path := next((path for path in before if _is_gone(survey, path)), None):
+            return f"it had tests at the base, such as {path}"
+    runs = _runs_tests(scripts.steps_of(tree, package, "test")) and not package.members
+    if runs and _OWN_PATTERNS.search(sources.test_settings(tree, package)):
+        return "its settings say where its tests are"
+    return None
+
+
+def _is_gone(survey: Survey, path: str) -> bool:
+    return not any(f.old_path == path and f.status == "renamed" for f in survey.change.files)
+
+
+def _tester(tree: Tree, package: Package) -> Package:
+    """A package with no `test` script is tested by the one around it, if that runs tests."""
+    if package.folder == "." or any(
+        step.kind != "idle" for step in scripts.steps_of(tree, package, "test")
+    ):
+        return package
+    around = [
+        p for p in node_packages(tree) if p != package and is_within(package.folder, p.folder)
+    ]
+    running = (p for p in reversed(around) if _runs_tests(scripts.steps_of(tree, p, "test")))
+    return next(running, package)
+
+
+def _runs_tests(steps: Sequence[Step]) -> bool:
+    return any(step.kind == "test" for step in steps)
+
+
+def _usual_command(tree: Tree, package: Package) -> str:
+    for path in sources.test_sources(tree, package):
+        if imported := _IMPORTS.search(tree.read_bytes(path)):
+            return _COMMANDS.get(imported[1].decode(), imported[1].decode())
+    root = package_at(tree, package.root) or package
+    known = ("vitest", "jest", "mocha")
+    return next((n for each in (package, root) for n in known if n in each.dependencies), "")
+
+
+def _without_manifest(tree: Tree) -> tuple[Package, ...]:
+    """`node --test` needs no package.json."""
+    named = tree.named("*.test.js", "*.test.mjs", "*.test.cjs")
+    return (Package("."),) if named and _usual_command(tree, Package(".")) == "node --test" else ()

@@ -1,0 +1,57 @@
+"""The TAP that ava and tape print, as journal rows."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+_POINT = re.compile(r"(not )?ok \d+ ?(?:- )?(.*?)(?: # (SKIP|TODO)\b.*)?$", re.IGNORECASE)
+_PLAN = re.compile(r"1\.\.(\d+)$")
+
+
+def rows(text: str, framework: str, sources: Mapping[str, str]) -> list[Mapping[str, Any]]:
+    """`sources` holds the text of each test file: TAP names none, so titles are looked up."""
+    found: list[dict[str, Any]] = []
+    heading, planned = "", None
+    for line in text.split("\n"):
+        if point := _POINT.match(line):
+            title = heading if framework == "tape" and heading else point[2].split(" › ")[-1]
+            titles = [heading, point[2]] if title == heading else [title]
+            file = _file(title, point[2].split(" › ")[:-1], sources)
+            outcome = _outcome(passed=not point[1], directive=point[3])
+            found.append({"kind": "test", "file": file, "titles": titles, "outcome": outcome})
+        elif plan := _PLAN.match(line):
+            planned = int(plan[1])
+        elif line.startswith("# "):
+            heading = line[2:]
+        elif found and line.startswith("  ") and found[-1]["outcome"] == "failed":
+            found[-1]["stack"] = found[-1].get("stack", "") + line + "\n"
+    for row in found:
+        if "stack" in row:
+            row["message"], row["stack"] = _explained(row["stack"])
+    return [*found, *([{"kind": "end"}] if planned == len(found) else [])]
+
+
+def _outcome(*, passed: bool, directive: str | None) -> str:
+    if directive:
+        return "skipped" if passed or directive.upper() == "SKIP" else "expected-failure"
+    return "passed" if passed else "failed"
+
+
+def _file(title: str, prefix: list[str], sources: Mapping[str, str]) -> str | None:
+    """ava puts the telling parts of the file's path before the title."""
+    near = [path for path in sources if all(part in path for part in prefix)]
+    holding = [path for path in near if title in sources[path]] or near
+    return min(holding, key=len) if len(holding) == 1 or (holding and prefix) else None
+
+
+def _explained(block: str) -> tuple[str, str]:
+    """The message and the stack of a YAML block."""
+    lines = [line for line in textwrap.dedent(block).split("\n") if line.strip(" -.")]
+    end = next((i for i, s in enumerate(lines) if re.match(r"\s*(at|stack):", s)), len(lines))
+    frames = (re.sub(r"^\s*(at:? )?(>-|\|-)?", "at ", line).strip("'") for line in lines[end:])
+    return "\n".join(line.strip() for line in lines[:end]), "\n".join(frames).replace(
+        "at (", "at f ("
+    )

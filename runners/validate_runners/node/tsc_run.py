@@ -1,0 +1,120 @@
+"""Running tsc so that it checks every project and writes nothing into the tree."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import Diagnostic, Evidence, Fault, Job, Place, folder_of, join_path
+from validate_runners.node import copies, installed, sources, tsc
+from validate_runners.node.packages import Package, own_files, package_at
+
+_ERROR = re.compile(r"(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)")
+_READ_BY_TSC = (*sources.SUFFIXES, ".json", ".vue")
+_MOST_NAMED = 5
+
+
+def run(job: Job, package: Package) -> Evidence:
+    tree, program = job.site.tree, tsc.program(package)
+    installed.require(job, package, program)
+    config = join_path(job.check.cwd, job.check.options.get("project", tsc.CONFIG))
+    found, listed = Evidence(diagnostics=()), set[str]()
+    for number, project in enumerate(tsc.projects(tree, package, config)):
+        evidence, files = _check(job, package, project, job.out / str(number))
+        found, listed = found + evidence, listed | files
+    name = os.path.relpath(config, job.check.cwd)
+    words = ["-b", name] if tsc.references(tree, config) else ["--noEmit", "-p", name]
+    job.command = " ".join([program, *installed.quoted(*words)])
+    job.reproduce = installed.by_hand(job, package, [program, *installed.quoted(*words)])
+    diagnostics = tuple(dict.fromkeys(found.diagnostics or ()))
+    said = [*(d.message for d in diagnostics), *(fault.message for fault in found.errors)]
+    installed.blame_install(job, package, "\n".join(said))
+    if not (listed or found.errors):
+        found += Evidence(errors=(Fault("tsc checked no file", Place(config)),))
+    examined = f"{len(listed)} file{'s' * (len(listed) != 1)}"
+    notes = () if found.errors else _unchecked(job, package, listed)
+    return replace(found, diagnostics=diagnostics, examined=examined, notes=notes)
+
+
+def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidence, set[str]]:
+    """One project's errors, and the files of the repository that it holds."""
+    out.mkdir()
+    root, builds = job.site.root, bool(tsc.references(job.site.tree, project))
+    if builds:
+        # It needs the declarations of the projects that it refers to, and those must be written.
+        root = _mirror(job, project, out / "mirror")
+        words = ["-b", str(root / project), "--force"]
+    else:
+        words = ["-p", str(root / project), "--noEmit", "--incremental"]
+        words += ["--tsBuildInfoFile", str(out / "tsbuildinfo")]
+        if installed.version(job, package, "typescript") >= (5, 6):
+            words += ["--noCheck", "false"]
+    line = [tsc.program(package), *installed.quoted(*words, "--pretty", "false", "--listFiles")]
+    outcome = installed.run(job, package, " ".join(line), stdout=out / "printed")
+    text = (out / "printed").read_text(encoding="utf-8", errors="replace")
+    lines = (
+        text.replace(f"{root}/", f"{job.site.root}/").splitlines() if builds else text.splitlines()
+    )
+    listed = {p for line in lines if line[:1] == "/" and (p := job.places.path(line))}
+    errors = list(_errors(job, root, lines))
+    for each in errors:
+        job.log(f"{each.place or project}: {each.rule}: {each.message}")
+    # After an error in its settings tsc checks no code, so that one can never pass as old.
+    fatal = [e for e in errors if not e.place or re.search(r"(^|/)tsconfig[^/]*$", e.place.path)]
+    faults = [Fault(f"{e.rule}: {e.message}", e.place or Place(project), e.rule) for e in fatal]
+    if outcome.exit and not errors:
+        faults.append(Fault(f"tsc ended with exit {outcome.exit}\n{outcome.tail()}{text[-500:]}"))
+    ours = [e for e in errors if e not in fatal and not (builds and _is_others(job, package, e))]
+    # Its exit code for errors varies with what it would have written.
+    exit_code = 2 if ours or faults else 0
+    return Evidence(exit=exit_code, diagnostics=tuple(ours), errors=tuple(faults)), listed
+
+
+def _errors(job: Job, root: Path, lines: Sequence[str]) -> Iterator[Diagnostic]:
+    for index, line in enumerate(lines):
+        if found := _ERROR.match(line):
+            more = []
+            for following in lines[index + 1 : index + 6]:
+                if not following.startswith(" "):
+                    break
+                more.append(following)
+            place = None
+            if found[1]:
+                path = os.path.relpath(os.path.normpath(job.cwd / found[1]), root)
+                place = Place(path, int(found[2]))
+            message = "\n".join([found[4], *more]).replace(f"{job.site.root}/", "")
+            yield Diagnostic(found[3], message, place)
+
+
+def _is_others(job: Job, package: Package, error: Diagnostic) -> bool:
+    """In a package whose own check reports it."""
+    tree = job.site.tree
+    owner = package_at(tree, folder_of(error.place.path)) if error.place else None
+    is_planned = job.site.config.detect and not job.check.declared_at
+    return bool(is_planned and owner and owner != package and tsc.is_checked(tree, owner))
+
+
+def _mirror(job: Job, project: str, mirror: Path) -> Path:
+    """A copy of the sources, with the ignored ones beside `project`, which may be generated."""
+    root, tree = job.site.root, job.site.tree
+    paths = set(tree.under(".", *_READ_BY_TSC, "pnpm-workspace.yaml"))
+    for folder, inner, names in os.walk(root / folder_of(project)):
+        inner[:] = [name for name in inner if name not in ("node_modules", ".git", ".venv")]
+        paths |= {os.path.relpath(f"{folder}/{n}", root) for n in names if n.endswith(_READ_BY_TSC)}
+    for path in paths:
+        if (root / path).is_file():
+            (mirror / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(root / path, mirror / path)
+    copies.link_modules(root, mirror, tree)
+    return mirror
+
+
+def _unchecked(job: Job, package: Package, listed: set[str]) -> tuple[Fault, ...]:
+    changed = job.site.changed or frozenset()
+    own = own_files(job.site.tree, package, *sources.TYPESCRIPT)
+    left = [p for p in own if p in changed and p not in listed and sources.is_product(package, p)]
+    return tuple(Fault("no tsconfig includes this file", Place(p)) for p in left[:_MOST_NAMED])

@@ -1,0 +1,53 @@
+"""Coverage when a bar asks for it."""
+
+import pytest
+
+from tests.runners.node.projects import blocking, only, shop
+
+pytestmark = pytest.mark.slow
+QUALITY = """
+    ## Gates
+    | Dimension | Bar | How checked |
+    |---|---|---|
+    | Coverage | ≥ 80% | |
+"""
+UNLOADED = "// Prices in € 💶\nfunction tax(net) {\n  const rate = 0.2;\n  return net * rate;\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("framework", "script", "without"),
+    [
+        ("jest", "jest --coverage", ()),
+        ("vitest", None, ()),
+        ("mocha", "c8 --reporter html -o dist/coverage mocha", ()),
+        ("mocha", None, ()),
+        ("node-test", None, ("c8",)),
+    ],
+)
+def test_a_file_that_nothing_loads_is_uncovered(node_repo, framework, script, without):
+    files = shop(framework, script) | {"quality.md": QUALITY, "lib/tax.js": UNLOADED}
+    files["src/cart.js"] += "    // 💶💶💶\n    if (!total) {\n      throw Error('never');\n    }\n"
+    repo = node_repo(files | {"rollup.config.js": "export default {};"}, without=without)
+    repo.write({"README.md": "A shop."})
+    assert set(blocking(repo.run()).values()) == {"gate-failed"}
+    files = {file["path"]: file for file in repo.result(framework)["coverage"]}
+    assert set(files) == {"src/cart.js", "lib/tax.js"}
+    assert {2, 6} <= set(files["src/cart.js"]["covered"])
+    assert 12 in files["src/cart.js"]["missed"]
+    assert (files["lib/tax.js"]["covered"], files["lib/tax.js"]["missed"]) == ([], [3, 4])
+
+
+def test_the_projects_own_choice_of_files_holds(node_repo):
+    config = "module.exports = { collectCoverageFrom: ['src/**'] };"
+    files = {"quality.md": QUALITY, "lib/tax.js": UNLOADED, "jest.config.js": config}
+    repo = node_repo(shop("jest") | files)
+    repo.write({"README.md": "A shop."})
+    assert repo.run().exit == 0
+    assert repo.result("jest")["measures"]["coverage_pct"] == 100
+
+
+def test_a_missing_provider_is_named(node_repo):
+    repo = node_repo(shop("vitest") | {"quality.md": QUALITY}, without=("coverage-v8",))
+    finding = only(repo, "vitest").finding(id="vitest")
+    assert finding["owner"] == "environment"
+    assert "npm install -D @vitest/coverage-v8" in finding["citation"]
