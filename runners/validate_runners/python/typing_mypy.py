@@ -99,7 +99,8 @@ def _check(job: Job, command: Sequence[str], files: Sequence[str]) -> tuple[Evid
         cause = f"mypy checked no files (exit {outcome.exit})\n{outcome.tail()}"
         raise CheckError(cause, cause="environment" if found else "code")
     # Such an error hides all others, so it blocks even if the base had it too.
-    errors = (Fault(f"mypy stopped here: {each.message}", each.place, each.rule) for each in found)
+    firsts = {each.place and each.place.path: each for each in reversed(found)}.values()
+    errors = (Fault(f"mypy stopped here: {each.message}", each.place, each.rule) for each in firsts)
     return Evidence(exit=outcome.exit, errors=tuple(errors)), 0
 
 

@@ -95,7 +95,7 @@ def _scripts(job: Job, tree: Tree, paths: Sequence[str], engine: str) -> Scripts
 
 
 def _apply(job: Job, engine: str, scripts: Scripts) -> Applied:
-    applied = (postgres_apply if engine == "postgres" else sqlite).apply(job, scripts)
+    applied = (postgres_apply.apply if engine == "postgres" else sqlite.apply)(job, scripts)
     for script in filter(None, scripts):
         job.log(f"{script[0].path}: {counted(len(script), 'statement')}")
     for refusal in applied.refusals:

@@ -10,7 +10,8 @@ def only(runner, check_class, **more):
 
 def cited(findings):
     """The place and rule of each finding of a check. The guard's are left to its own tests."""
-    return {(f["location"], f.get("rule")) for f in findings if f["kind"] != "suspect-pattern"}
+    ours = (f for f in findings if f["kind"] != "suspect-pattern" and f["id"] != "plan")
+    return {(f["location"], f.get("rule")) for f in ours}
 
 
 def planned(repo, runner, *arguments):

@@ -1,0 +1,115 @@
+"""The quality gate of one analysis, with the measures and issues behind it."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import urllib.parse
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from validate_core.api import CheckError, Evidence, Fault, Job
+from validate_runners.sonar import issues
+from validate_runners.sonar.client import Client
+
+_METRICS = (
+    "ncloc,coverage,duplicated_lines_density,violations,bugs,vulnerabilities,code_smells,"
+    "security_hotspots,new_coverage,new_duplicated_lines_density,new_violations"
+)
+_NOT_ABOUT_ISSUES = ("coverage", "duplicated", "hotspots")
+Row = Mapping[str, Any]
+
+
+def read(job: Job, client: Client, task: Row) -> Evidence:
+    # By the analysis: the project's key would give whichever was processed last.
+    answer = client.get("api/qualitygates/project_status", analysisId=task["analysisId"])
+    gate = answer["projectStatus"]
+    if gate["status"] not in ("OK", "ERROR", "WARN"):
+        raise CheckError(f"the project has no quality gate (its status is {gate['status']})")
+    conditions = gate.get("conditions") or []
+    compares = gate.get("ignoredConditions") and job.check.options.get("small_changes") != "waive"
+    failed = [
+        c for c in conditions if c["status"] in ("ERROR", "WARN") or (compares and _misses(c))
+    ]
+    where = {key: task[key] for key in ("branch", "pullRequest") if task.get(key)}
+    query = urllib.parse.urlencode({"id": task["componentKey"], **where})
+    link = f"{client.host}/dashboard?{query}"
+    faults = [Fault(f"{_described(each)}\n{link}", rule=each["metricKey"]) for each in failed]
+    if gate["status"] != "OK" and not faults:
+        faults.append(Fault(f"the quality gate is {gate['status']}\n{link}"))
+    notes = [Fault(str(warning)) for warning in task.get("warnings") or ()]
+    if not (conditions or faults):
+        notes.append(Fault("the gate passed with no condition evaluated, as on a first analysis"))
+
+    details = _details(job, client, task, where, failed, has_failed=bool(faults))
+    status = "ERROR" if faults and gate["status"] == "OK" else gate["status"]
+    measures = dict(_numbers((c["metricKey"], c.get("actualValue")) for c in conditions))
+    return replace(
+        Evidence(faults=tuple(faults), notes=tuple(notes), examined=f"gate {status}") + details,
+        measures={**details.measures, **measures, "sonar_gate": status},
+    )
+
+
+def _details(
+    job: Job, client: Client, task: Row, where: Row, failed: Sequence[Row], *, has_failed: bool
+) -> Evidence:
+    """A token that may only analyse gets the gate and no more, which is answer enough."""
+    by_issues = any(not any(w in c["metricKey"] for w in _NOT_ABOUT_ISSUES) for c in failed)
+    questions: dict[str, Callable[[], Evidence]] = {
+        "measures": lambda: _measures(client, task, where),
+        "issues": lambda: issues.read(job, client, task, where, block=has_failed, widen=by_issues),
+    }
+    found = Evidence()
+    for name, ask in questions.items():
+        try:
+            found += ask()
+        except CheckError as error:
+            if error.cause == "service" and not has_failed:
+                raise
+            found += Evidence(notes=(Fault(f"its {name} could not be read: {error}"),))
+    return found
+
+
+def _measures(client: Client, task: Row, where: Row) -> Evidence:
+    """A metric with no data is left out by the server, and stays unmeasured."""
+    query = {"component": task["componentKey"], "metricKeys": _METRICS, **where}
+    rows = client.get("api/measures/component", **query)["component"].get("measures") or ()
+    return Evidence(measures=dict(_numbers((row["metric"], _value(row)) for row in rows)))
+
+
+def _value(row: Row) -> object:
+    """That of new code is under `period` on a server, and under `periods` in the cloud."""
+    period: Row = row.get("period") or next(iter(row.get("periods") or ()), {})
+    return row.get("value", period.get("value"))
+
+
+def _numbers(values: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, int | float]]:
+    for metric, text in values:
+        with contextlib.suppress(TypeError, ValueError):
+            if math.isfinite(number := float(text)):
+                yield f"sonar_{metric}", int(number) if number.is_integer() else number
+
+
+def _misses(condition: Row) -> bool:
+    try:
+        actual, limit = float(condition["actualValue"]), float(condition["errorThreshold"])
+    except (KeyError, TypeError, ValueError):
+        return False
+    return {"LT": actual < limit, "GT": actual > limit}.get(condition.get("comparator", ""), False)
+
+
+def _described(condition: Row) -> str:
+    metric = condition["metricKey"]
+    limit = condition.get("errorThreshold") or condition.get("warningThreshold")
+    actual, limit = (_shown(metric, value) for value in (condition.get("actualValue"), limit))
+    side = {"LT": "below", "GT": "worse than" if metric.endswith("rating") else "above"}
+    said = f"{metric} is {actual}, {side.get(condition.get('comparator', ''), 'against')} {limit}"
+    if condition["status"] == "OK":
+        return f"{said}; Sonar waives that for a small change, and `small_changes: waive` would too"
+    return f"the quality gate failed: {said}"
+
+
+def _shown(metric: str, value: object) -> str:
+    letters = dict(zip("12345", "ABCDE", strict=True)) if metric.endswith("rating") else {}
+    return letters.get(str(value), str(value))

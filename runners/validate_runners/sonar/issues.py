@@ -1,0 +1,74 @@
+"""A project's open issues, and which of them explain a failed gate."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from validate_core.api import Evidence, Fault, Job, Place, join_path
+from validate_runners.sonar.client import Client
+
+_PAGE = 500
+# The server refuses to go further.
+_MOST_LISTED = 10_000
+_MOST_CITED = 100
+
+
+def read(
+    job: Job,
+    client: Client,
+    task: Mapping[str, Any],
+    where: Mapping[str, str],
+    *,
+    block: bool,
+    widen: bool,
+) -> Evidence:
+    """Those on the lines that the change wrote: faults if `block`, else notes.
+
+    With `widen`, issues failed the gate. If none is on such a line, Sonar's new code is cited.
+    """
+    key = task["componentKey"]
+    # Servers from 10.2 on know the first name, and the cloud the second.
+    query = {"components": key, "componentKeys": key, "resolved": "false", **where}
+    if task.get("organization"):
+        query["organization"] = task["organization"]
+    found, total = _search(job, client, query)
+    notes = []
+    if total > len(found):
+        notes.append(Fault(f"only {len(found)} of its {total} open issues could be listed"))
+    edited = job.site.change.changed_lines
+    cited = [f for f in found if f.place and f.place.line in edited(f.place.path)]
+    if widen and not cited:
+        new_code = {"inNewCodePeriod": "true", "sinceLeakPeriod": "true"}
+        cited = _search(job, client, query | new_code)[0] or found
+    if len(cited) > _MOST_CITED:
+        notes.append(Fault(f"{len(cited) - _MOST_CITED} more issues are on the dashboard"))
+    shown = tuple(cited[:_MOST_CITED])
+    return Evidence(
+        measures={"sonar_issues": total},
+        faults=shown if block else (),
+        notes=(*notes, *(() if block else shown)),
+    )
+
+
+def _search(job: Job, client: Client, query: Mapping[str, str]) -> tuple[list[Fault], int]:
+    found: list[Fault] = []
+    for page in range(1, _MOST_LISTED // _PAGE + 1):
+        answer = client.get("api/issues/search", **query, ps=_PAGE, p=page)
+        total = answer.get("paging", answer)["total"]
+        # A project's key may hold colons, so a file's key can't be cut at one.
+        paths = {each["key"]: each.get("path") for each in answer.get("components") or ()}
+        for issue in answer["issues"]:
+            _, is_file, tail = issue["component"].partition(f"{query['components']}:")
+            found.append(_fault(job, issue, paths.get(issue["component"]) or (is_file and tail)))
+        if len(found) >= total or not answer["issues"]:
+            break
+    return found, total
+
+
+def _fault(job: Job, issue: Mapping[str, Any], path: str) -> Fault:
+    line = issue.get("line") or (issue.get("textRange") or {}).get("startLine")
+    place = None
+    if path:
+        place = Place(job.places.path(path) or join_path(job.check.cwd, path), line)
+    return Fault(f"{issue['rule']}: {issue.get('message', '')}", place, issue["rule"])

@@ -1,0 +1,67 @@
+"""The `sonar` runner. It has no cache key: the server's rules and gate may change at any time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import (
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    Runner,
+    Survey,
+    check_id_for,
+    folder_of,
+    is_within,
+    looks_like_test,
+)
+
+TOOL = "sonar-scanner"
+PROGRAMS = (TOOL, "node_modules/.bin/sonar", "sonar")
+INSTALL = "npm install --global @sonar/scan"
+PROPERTIES = "sonar-project.properties"
+_PROVIDES = ("sonar_gate",)
+
+
+class SonarRunner(Runner):
+    name = "sonar"
+    options = ("branch", "small_changes")
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        """A file below another describes a module of that project."""
+        files = {folder_of(p): p for p in survey.tree.named(PROPERTIES) if not looks_like_test(p)}
+        declared = [check.cwd for check in survey.config.checks if check.runner == self.name]
+        for folder, path in files.items():
+            above = [other for other in files if other != folder]
+            if any(is_within(folder, other) for other in (*above, *declared)):
+                continue
+            touched = any(is_within(changed, folder) for changed in survey.change.paths)
+            if touched or survey.whole or "sonar_gate" in survey.wanted:
+                check_id, reason = check_id_for("sonar", folder), f"{path} configures it"
+                check = Check(check_id, self.name, "scan", cwd=folder, reason=reason)
+                yield self.complete(check, survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        if (choice := check.options.get("small_changes", "compare")) not in ("compare", "waive"):
+            raise InputError(f"`small_changes` is `compare` or `waive`, not `{choice}`")
+        if check.command and "branch" in check.options:
+            raise InputError("with a `command` of your own, pass the branch in that command")
+        return replace(check, tool=TOOL, provides=_PROVIDES)
+
+    def run(self, job: Job) -> Evidence:
+        from validate_runners.sonar import analysis
+
+        return analysis.run(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        names = job.check.tool_bins or (() if job.check.command else PROGRAMS)
+        if names and not job.which(*names):
+            yield MissingTool(names[0], job.check.install or INSTALL)
+
+    def byproducts(self, root: Path) -> Iterable[str]:
+        return (".scannerwork/", ".sonarqube/")
