@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from validate_core.api import (
@@ -108,7 +109,13 @@ class Measuring:
         }
         asked, answered = self._folder / "request.json", self._folder / "answer.json"
         asked.write_text(json.dumps(request))
-        command = [environment.interpreter(job), LAUNCHER, "report", asked, answered]
+        command: list[str | Path] = [
+            environment.interpreter(job),
+            LAUNCHER,
+            "report",
+            asked,
+            answered,
+        ]
         done = job.ask(command, cwd=job.site.root / home, env={"VALIDATE_PYTHON_PLAN": None})
         if done.exit:
             said = os.fsdecode(done.stderr).strip().rpartition("\n")[2]

@@ -63,7 +63,7 @@ def has_module(job: Job, name: str) -> bool:
     """Whether the package is installed for the project's interpreter."""
     if any((folder / name / "__init__.py").is_file() for folder in import_folders(job)[1]):
         return True
-    question = [interpreter(job), "-c", _FIND, name]
+    question = [str(interpreter(job)), "-c", _FIND, name]
     return job.ask(question, cwd=job.site.origin / _existing_folder(job)).exit == 0
 
 

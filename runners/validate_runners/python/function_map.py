@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validate_core.api import Job, TestCase, cache_folder, is_within, write_bytes
-from validate_core.execute.cache_keys import _environment
 from validate_runners.python import environment
 from validate_runners.python.launch import absolute
 from validate_runners.python.sessions import Session
@@ -66,7 +65,7 @@ def key_of(test_id: str) -> str:
 
 
 def surroundings(job: Job) -> str:
-    parts = [environment.environment_key(job), _environment(job)]
+    parts = [environment.environment_key(job), job.steering_variables()]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

@@ -29,7 +29,8 @@ def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestC
         for test in tests
         if test.outcome == "skipped" and test.message.startswith("got empty parameter set")
     )
-    faults, notes = {}, {}
+    faults: dict[object, Fault] = {}
+    notes: dict[object, Fault] = {}
     for fault, lines in found:
         is_new = fault.place and not change.changed_lines(fault.place.path).isdisjoint(lines)
         (faults if is_new else notes)[fault.place, fault.rule] = fault

@@ -89,7 +89,7 @@ def _import_orders(job: Job) -> dict[str, Any]:
         # A module that the change deleted must not be found in an installed copy instead.
         for name, home in packages.modules(tree, folder, job.site.change.paths).items():
             homes[name].append(absolute(job, home))
-    distributions = [name for folder in folders if (name := packages.distribution(tree, folder))]
+    distributions = list(filter(None, (packages.distribution(tree, each) for each in folders)))
     return {
         "root": absolute(job, "."),
         "origin": os.path.realpath(job.site.origin),
