@@ -1,10 +1,15 @@
 """The entry point."""
 
+import atexit
+import gc
 import os
 import sys
 
 
 def main() -> None:
+    # Our records hold no cycles, and searching them for some costs a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     _forget_project_paths()
     from validate_core.cli.main import cli
 

@@ -67,7 +67,7 @@ from validate_core.system.state import (
     write_text,
     write_yaml,
 )
-from validate_core.workspace import Workspace, joined_bars, read_bars, split_floors
+from validate_core.workspace import Workspace, joined_bars, loosened, read_bars, split_floors
 
 __all__ = [
     "API_VERSION",
@@ -144,6 +144,7 @@ __all__ = [
     "learnings",
     "locked",
     "looks_like_test",
+    "loosened",
     "mark_new",
     "mask",
     "matcher",

@@ -87,10 +87,10 @@ def _gates(
     from validate_core.gates.evaluate import evaluate
 
     gates, findings = evaluate(plan.bars, results, tree)
-    signed = {finding.id for finding in waive(findings, accepted) if finding.accepted}
+    signed = {finding.location for finding in waive(findings, accepted) if finding.accepted}
     return tuple(
         replace(gate, status="met", measured="signed off")
-        if gate.status == "waiting" and gate.id in signed
+        if gate.status == "waiting" and gate.bar.location in signed
         else gate
         for gate in gates
     ), findings

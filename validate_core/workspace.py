@@ -130,6 +130,13 @@ def joined_bars(*sources: Sequence[Bar]) -> tuple[Bar, ...]:
     return with_unique_ids([bar for bars in sources for bar in bars])
 
 
+def loosened(before: Bar, after: Bar | None) -> str | None:
+    """How `after` asks for less than `before`; None if it doesn't."""
+    from validate_core.gates import strictness
+
+    return strictness.loosened(before, after)
+
+
 def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
     """`bar` cut down to the numbers that it states for built-in measures, and its other clauses."""
     from validate_core.gates.binding import states_floor

@@ -12,6 +12,7 @@ import pluggy
 
 from validate_core.errors import InputError
 from validate_core.host import hooks
+from validate_core.host.entry_points import entry_points
 
 if TYPE_CHECKING:
     import click
@@ -41,11 +42,9 @@ def describe_fault(error: BaseException) -> str:
 
 class Host:
     def __init__(self) -> None:
-        from importlib.metadata import entry_points
-
         self._manager = pluggy.PluginManager("validate")
         self._manager.add_hookspecs(hooks)
-        self._entries = sorted(entry_points(group="validate"), key=lambda entry: entry.name)
+        self._entries = entry_points()
         self._registered: dict[str, dict[str, tuple[str, Any]]] = {}
         #: Why each broken plugin failed. A run turns each into an `error` record.
         self.broken: dict[str, str] = {}
@@ -59,7 +58,10 @@ class Host:
 
     @property
     def plugins(self) -> Sequence[Plugin]:
-        return [Plugin(e.name, e.dist.name, e.dist.version) for e in self._entries if e.dist]
+        from importlib.metadata import Distribution
+
+        described = ((entry.name, Distribution.at(entry.metadata)) for entry in self._entries)
+        return [Plugin(name, each.name, each.version) for name, each in described]
 
     @functools.cached_property
     def runners(self) -> Mapping[str, Runner]:
