@@ -24,10 +24,15 @@ def invocations(command: str) -> Iterator[list[str]]:
         flag = next((word for word in words[1:-1] if re.fullmatch("-[a-z]*c", word)), None)
         if words[0] in _SHELLS and flag:
             yield from invocations(words[words.index(flag) + 1])
-        elif _INTERPRETER.fullmatch(words[0]) and not (flag or "-e" in words[1:2]):
+        elif _INTERPRETER.fullmatch(words[0]) and not flag and _runs_a_file(words):
             yield _unwrapped(words[1:]) or words
         else:
             yield words
+
+
+def _runs_a_file(words: list[str]) -> bool:
+    """`sh -n` only reads its script, and `node -e` is given code."""
+    return words[1:2] != ["-n" if words[0] in _SHELLS else "-e"]
 
 
 def _simple_commands(command: str) -> Iterator[list[str]]:

@@ -21,12 +21,15 @@ from validate_core.api import (
     Tree,
     Verdict,
     Workspace,
+    joined_bars,
 )
-from validate_core.workspace import joined_bars
 from validate_plugins.garura import lenses
 from validate_plugins.garura.grounding import ground
+from validate_plugins.garura.handover import read_claims
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.locality import refuse_remote_work
+from validate_plugins.garura.rounds import past_rounds
+from validate_plugins.garura.scope import files_in_scope
 from validate_plugins.garura.spine import Epic, Product
 from validate_plugins.garura.stacks import stack_notes
 from validate_plugins.garura.surface import surface_of
@@ -60,6 +63,18 @@ class EpicWorkspace(Workspace):
 
     def scope(self, change: Change) -> Scope:
         return replace(super().scope(change), epic_id=self.epic.id)
+
+    def claimed(self) -> Sequence[str]:
+        """The same for a round as for its shards and `validate plan`, so that their plans agree."""
+        if self.epic.issue is None:
+            return ()
+        folder = issue_folder(self.repository, self.product, self.epic.issue)
+        try:
+            past = past_rounds(folder, self.product, self.epic)
+            return files_in_scope(folder, read_claims(folder), past)
+        except InputError:
+            # A round reports it when it admits the epic. Other runs need only the git change.
+            return ()
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
         """A lens that `validate.yaml` names holds as well as the slice's, never in its place."""

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from validate_core.api import Bar, Finding, Tree, fingerprint, read_bars, slug
-from validate_core.workspace import split_floors
+from validate_core.api import Bar, Finding, Tree, fingerprint, read_bars, slug, split_floors
 from validate_plugins.garura.spine import Product
 
 

@@ -93,12 +93,16 @@ class Journal:
     @classmethod
     def cut_short(cls, folder: IssueFolder, epic: Epic) -> Journal | None:
         """The round that stamped `epic`, and was not closed."""
-        names = (_NAME.fullmatch(path.name) for path in sorted(folder.status.glob("round-*")))
-        for journal in (cls.read(folder, name[1]) for name in names if name):
-            is_open = journal and journal.progress.epic_ref == epic.ref and not journal.has("close")
-            if journal and is_open and journal._has_stamped(epic):
+        for journal in cls.of_epic(folder, epic):
+            if not journal.has("close") and journal._has_stamped(epic):
                 return journal
         return None
+
+    @classmethod
+    def of_epic(cls, folder: IssueFolder, epic: Epic) -> list[Journal]:
+        names = (_NAME.fullmatch(path.name) for path in sorted(folder.status.glob("round-*")))
+        journals = filter(None, (cls.read(folder, name[1]) for name in names if name))
+        return [journal for journal in journals if journal.progress.epic_ref == epic.ref]
 
     @property
     def saved_run(self) -> Path:

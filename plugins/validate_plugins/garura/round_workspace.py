@@ -10,6 +10,7 @@ from validate_core.api import (
     Change,
     Finding,
     Halt,
+    InputError,
     Outline,
     Plan,
     Repository,
@@ -17,8 +18,8 @@ from validate_core.api import (
     Run,
     Scope,
     Verdict,
-    is_within,
     read_bytes,
+    say,
 )
 from validate_plugins.garura import checkpoint, handover, rounds
 from validate_plugins.garura.closing import Closing
@@ -27,7 +28,7 @@ from validate_plugins.garura.escalation import write_escalation
 from validate_plugins.garura.grounding import ground
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.progress import Journal
-from validate_plugins.garura.settings import within
+from validate_plugins.garura.scope import files_in_scope, round_scope
 from validate_plugins.garura.spine import Epic, Product
 from validate_plugins.garura.stamp import stamped
 from validate_plugins.garura.stamping import Stamping
@@ -51,7 +52,6 @@ class RoundWorkspace(EpicWorkspace):
         self._folder = folder
         self._past: list[rounds.PastRound] = []
         self._claims: list[str] = []
-        self._in_scope: tuple[str, ...] = ()
         self._files: dict[str, str] = {}
         self._parting: Sequence[str] = ()
 
@@ -66,32 +66,15 @@ class RoundWorkspace(EpicWorkspace):
                 return run
             # The work has moved on, so that round is closed for the record, and is no answer.
             self.close(replace(run, verdict=self._stamping.stamp(run)))
+            say(f"Round {journal.progress.round} was cut short, and is now closed.", err=True)
             self._read_past()
         self._admit()
         return None
 
-    def claimed(self) -> Sequence[str]:
-        return self._in_scope
-
     def scope(self, change: Change) -> Scope:
-        claims = set(self._claims)
-        named = {path for path in self._named() if path in change.tree or path in change.paths}
-        folders = [path for path in claims if (self.repository.root / path).is_dir()]
-        unclaimed = [
-            file.path
-            for file in change.files
-            if file.path not in claims and not any(is_within(file.path, f) for f in folders)
-        ]
         self._files = {path: change.tree.entries.get(path, "")[7:] for path in sorted(change.paths)}
-        self._in_scope = tuple(sorted(claims | named))
-        number = self._journal.progress.round
-        return replace(
-            super().scope(change),
-            source="implement-claims" if number == 1 else "fix-claims+prior-report",
-            files=self._in_scope,
-            round=number,
-            unclaimed=tuple(path for path in unclaimed if path not in named),
-        )
+        files = files_in_scope(self._folder, self._claims, self._past)
+        return round_scope(super().scope(change), files, self._journal.progress.round)
 
     def previous(self) -> tuple[Finding, ...] | None:
         return self._past[-1].findings if self._past else None
@@ -143,11 +126,11 @@ class RoundWorkspace(EpicWorkspace):
 
     def _read_past(self) -> None:
         self._past = rounds.past_rounds(self._folder, self.product, self.epic)
-
-    def _named(self) -> list[str]:
-        """The paths that the last report cites."""
-        paths = (Outline.place(finding).path for finding in self.previous() or ())
-        return [path for typed in paths if (path := within(typed, self.repository.root))]
+        for journal in Journal.of_epic(self._folder, self.epic):
+            if journal.has("stamp") and not (path := self._folder.record(journal.label)).exists():
+                everything = self._folder.show(self._folder.status.parent)
+                cause = f"is missing; restore it, or move {everything} away to count anew"
+                raise InputError(cause, self._folder.show(path))
 
     def _admit(self) -> None:
         folder, epic = self._folder, self.epic
