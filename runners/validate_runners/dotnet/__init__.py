@@ -1,1 +1,12 @@
-""".NET solutions and projects."""
+""".NET solutions and projects: building, tests, coverage, warnings, layout and packages."""
+
+from __future__ import annotations
+
+from validate_core.api import Runner, hookimpl
+
+
+@hookimpl
+def validate_runners() -> list[Runner]:
+    from validate_runners.dotnet.runner import DotnetRunner
+
+    return [DotnetRunner()]

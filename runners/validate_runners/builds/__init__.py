@@ -1,0 +1,1 @@
+"""What the runners of compiled, many-module builds share."""

@@ -1,0 +1,137 @@
+"""A build of several modules, and the part of it that a change or a job concerns."""
+
+from __future__ import annotations
+
+import functools
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from validate_core.api import Check, Job, Survey, Tree, folder_of, is_within
+
+#: The option that keeps a check to some modules: their keys, one to a line.
+MODULES = "modules"
+_MOST_NAMED = 6
+#: A build file in one of these is material for tests or a template, not a project.
+MATERIAL = re.compile(
+    r"(^|/)(node_modules|vendor|_*fixtures?_*|test[_-]?(data|assets)|\.[^/]+"
+    r"|src/(main|test|it|\w+Test))/",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Module:
+    #: What names it in its build: its folder, or its project file where a folder may hold several.
+    key: str
+    folder: str
+    #: The file that describes it.
+    file: str
+    #: The keys of the modules that it needs.
+    uses: frozenset[str] = frozenset()
+
+
+M = TypeVar("M", bound=Module)
+
+
+@dataclass(frozen=True)
+class Build(Generic[M]):
+    folder: str
+    modules: tuple[M, ...]
+    #: False if the build files do more than we can read, so that no module may be left out.
+    exact: bool = True
+
+    def owners(self, path: str) -> Sequence[M]:
+        """The modules in the nearest folder above `path` that has any."""
+        while path != ".":
+            path = folder_of(path)
+            if path in self._by_folder:
+                return self._by_folder[path]
+        return ()
+
+    def files(self, module: M, tree: Tree, *suffixes: str) -> list[str]:
+        return [
+            path for path in tree.under(module.folder, *suffixes) if module in self.owners(path)
+        ]
+
+    def with_used(self, modules: Iterable[M]) -> list[M]:
+        keys = {module.key for module in modules}
+        while more := {k for m in self.modules if m.key in keys for k in m.uses} - keys:
+            keys |= more
+        return [module for module in self.modules if module.key in keys]
+
+    def used_by(self, folder: str) -> list[str]:
+        """The folders of all that the modules in `folder` need."""
+        return [module.folder for module in self.with_used(self._by_folder.get(folder, ()))]
+
+    def affected(self, paths: Iterable[str]) -> list[M]:
+        """The modules that hold `paths`, and those that need them. A shared file affects all."""
+        keys: set[str] = set()
+        for owners in map(self.owners, paths):
+            if not (self.exact and owners and self.is_leaf(owners[0])):
+                return list(self.modules)
+            keys.update(module.key for module in owners)
+        while more := {m.key for m in self.modules if m.uses & keys} - keys:
+            keys |= more
+        return [module for module in self.modules if module.key in keys]
+
+    def is_leaf(self, module: M) -> bool:
+        return module.folder != "." and module.folder not in self._outer_folders
+
+    @functools.cached_property
+    def _by_folder(self) -> dict[str, list[M]]:
+        by_folder: dict[str, list[M]] = {}
+        for module in self.modules:
+            by_folder.setdefault(module.folder, []).append(module)
+        return by_folder
+
+    @functools.cached_property
+    def _outer_folders(self) -> set[str]:
+        return {m.folder for folder in self._by_folder for m in self.owners(folder)}
+
+
+def reached_into(text: str, modules: Iterable[Module]) -> set[str]:
+    """The keys of the modules whose folders a build file names as part of a path."""
+    names = set(re.findall(r"""(?<=[/\\"'>])[^/\\"'<>\s]+(?=[/\\])|(?<=\.\.[/\\])[\w.-]+""", text))
+    return {module.key for module in modules if posixpath.basename(module.folder) in names}
+
+
+def divided(check: Check, build: Build[M], survey: Survey) -> Iterator[Check]:
+    """`check` for the modules that the change affects, and another for the rest.
+
+    One process for many modules is far quicker than one for each. The host leaves the second
+    check out, unless a bar needs it.
+    """
+    narrows = not survey.whole and survey.wanted.isdisjoint(check.provides)
+    affected = build.affected(survey.change.paths) if narrows else build.modules
+    rest = [module for module in build.modules if module not in affected]
+    if not affected or not any(map(build.is_leaf, rest)):
+        outside = (m.folder for m in build.modules if not is_within(m.folder, build.folder))
+        yield replace(check, folders=(build.folder, *outside))
+        return
+    reason = f"{check.reason}; the change affects {_named(affected)}"
+    yield replace(_kept_to(check, build, affected), reason=reason)
+    yield replace(_kept_to(check, build, rest), check_id=f"{check.check_id}-unaffected")
+
+
+def chosen(job: Job, build: Build[M]) -> list[M]:
+    """The modules that the job answers for."""
+    holders = [module for path in job.site.only_tests for module in build.owners(path)]
+    keys: Collection[str] = {module.key for module in holders}
+    if not keys and MODULES in job.check.options:
+        keys = job.check.options[MODULES].split("\n")
+    return [module for module in build.modules if module.key in keys or not (keys and build.exact)]
+
+
+def _kept_to(check: Check, build: Build[M], modules: Sequence[M]) -> Check:
+    folders = {module.folder for module in build.with_used(modules) if build.is_leaf(module)}
+    options = {**check.options, MODULES: "\n".join(module.key for module in modules)}
+    return replace(check, options=options, folders=tuple(sorted(folders)))
+
+
+def _named(modules: Sequence[Module]) -> str:
+    more = len(modules) - _MOST_NAMED
+    names = ", ".join(module.folder for module in modules[:_MOST_NAMED])
+    return f"{names} and {more} more" if more > 0 else names

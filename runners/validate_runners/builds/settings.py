@@ -1,0 +1,41 @@
+"""What a job's check, bars and machine ask of a build tool."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from validate_core.api import COVERAGE_MEASURES, TEST_MEASURES, Check, InputError, Job, Survey
+
+
+def extra_arguments(check: Check, option: str = "args") -> list[str]:
+    try:
+        return shlex.split(check.options.get(option, ""))
+    except ValueError as error:
+        raise InputError(f"the option `{option}` can't be split into words: {error}") from None
+
+
+def asked_for(survey: Survey, measures: Iterable[str]) -> str | None:
+    """The reason, if a bar wants one of `measures`, in full or only what is new."""
+    names = (name for measure in measures for name in (measure, f"new_{measure}"))
+    return next((f"a bar asks for {name}" for name in names if name in survey.wanted), None)
+
+
+def measures_of_tests(survey: Survey, check_class: str = "tests") -> tuple[str, ...]:
+    covers = check_class == "coverage" or not survey.wanted.isdisjoint(COVERAGE_MEASURES)
+    return (*TEST_MEASURES, *(COVERAGE_MEASURES if covers else ()))
+
+
+def wants_coverage(job: Job) -> bool:
+    check, site = job.check, job.site
+    if check.check_class == "coverage":
+        return True
+    return "coverage_pct" in check.provides and not site.wanted.isdisjoint(COVERAGE_MEASURES)
+
+
+def file_stamps(paths: Iterable[str | Path | None]) -> list[tuple[str, int, int]]:
+    """What changes when one of these programs or settings is replaced."""
+    real = [os.path.realpath(path) for path in paths if path and os.path.exists(path)]
+    return [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in real]

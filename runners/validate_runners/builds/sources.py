@@ -1,0 +1,81 @@
+"""A light reading of Java-like and C#-like source: enough to find tests and their lines."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from validate_core.api import Place, TestCase, Tree
+
+_NOT_CODE = re.compile(
+    r'''//[^\n]*|/\*.*?\*/|""".*?"""|@"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)\'''',
+    re.DOTALL,
+)
+_TYPE = re.compile(r"(?<![.:])\b(?:class|record|object|module|type|Class|Module)\s+([^\W\d]\w*)")
+_NAMESPACE = re.compile(r"^\s*(?:package|namespace)\s+([\w.]+)", re.MULTILINE)
+
+
+def code_of(source: str) -> str:
+    """`source` with its comments and strings blanked; every offset and line stays."""
+    return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
+
+
+def types_in(source: str) -> list[str]:
+    return _TYPE.findall(code_of(source))
+
+
+class Declarations:
+    """Finds where the tests of one module are written."""
+
+    def __init__(self, tree: Tree, paths: Iterable[str]) -> None:
+        self._sources = {path: tree.read_source(path) for path in paths}
+        self._code = {path: code_of(source) for path, source in self._sources.items()}
+        self._by_type: dict[str, list[str]] = defaultdict(list)
+        for path, code in self._code.items():
+            for name in dict.fromkeys(_TYPE.findall(code)):
+                self._by_type[name].append(path)
+
+    def located(self, test: TestCase, method: str = "") -> TestCase:
+        """`test` with its file, and with its method's line and name where they can be found."""
+        name = method or re.split(r"[(\[{<]", test.name, maxsplit=1)[0].strip()
+        paths = self._declaring(test.suite)
+        inner = re.split(r"[.$+]", test.suite)[-1]
+        for path in paths:
+            if found := self._method(path, inner, name) or self._titled(path, test.name):
+                line = self._code[path].count("\n", 0, found.start(1)) + 1
+                return replace(test, name=found[1], place=Place(path, line))
+        return replace(test, place=Place(paths[0])) if paths else test
+
+    def _declaring(self, suite: str) -> list[str]:
+        """Several, for a partial class."""
+        outer = re.split(r"[$+(`<]", suite, maxsplit=1)[0]
+        namespace, _, name = outer.rpartition(".")
+        paths = self._by_type.get(name, [])
+        exact = [p for p in paths if ".".join(_NAMESPACE.findall(self._code[p])) == namespace]
+        return exact or (paths if len(paths) == 1 else [])
+
+    def _method(self, path: str, owner: str, name: str) -> re.Match[str] | None:
+        """A declaration has a type or a keyword before its name, and a call has not."""
+        code = self._code[path]
+        start = next((found.end() for found in _TYPE.finditer(code) if found[1] == owner), 0)
+        head = r"(?:\b(?:void|Task|ValueTask|fun|def|let|Sub|boolean|bool|int|string)|[\w\]]>)\s+`*"
+        pattern = re.compile(rf"{head}({re.escape(name)})`*\s*[(<]")
+        return (pattern.search(code, start) or pattern.search(code)) if name else None
+
+    def _titled(self, path: str, title: str) -> re.Match[str] | None:
+        """The method that follows a display name."""
+        annotation = re.search(rf'DisplayName\s*[(=]\s*"{re.escape(title)}"', self._sources[path])
+        method = re.compile(r"\b(?:void|fun|Task)\s+(\w+)\s*\(")
+        return method.search(self._code[path], annotation.end()) if annotation else None
+
+
+def with_distinct_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
+    """Tools give some parameterised cases one name; the later ones are numbered."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for test in tests:
+        seen[test.id] += 1
+        distinct.append(replace(test, id=f"{test.id}[#{n}]") if (n := seen[test.id]) > 1 else test)
+    return tuple(distinct)

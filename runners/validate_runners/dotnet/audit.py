@@ -1,0 +1,75 @@
+"""`dotnet list package --vulnerable`, which exits with 0 whatever it finds."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Place
+from validate_runners.builds.proof import counted
+from validate_runners.dotnet.msbuild import MSBuild, Target
+
+_ARGUMENTS = ("package", "--vulnerable", "--include-transitive")
+_OUTAGE = re.compile(r"Unable to load the service index|timed out|refused|\b5\d\d \(")
+
+
+def run(job: Job) -> Evidence:
+    tool = MSBuild(job)
+    members = [project for project in tool.own if "PackageReference" in project.settings]
+    found: list[Diagnostic] = []
+    sources: set[str] = set()
+    for target in tool.targets(members, whole=True):
+        # With NuGet's own audit on, a project that takes warnings as errors wouldn't restore.
+        restored = tool.run("restore", target, ["-p:NuGetAudit=false"])
+        if restored.exit:
+            return restored
+        report = _report(tool, target)
+        sources.update(report["sources"])
+        found += (each for project in report["projects"] for each in _advisories(job, project))
+    examined = counted(len(members), "project")
+    evidence = Evidence(diagnostics=tuple(dict.fromkeys(found)), examined=examined)
+    if members and not found and not any("api.nuget.org" in source for source in sources):
+        note = "no source is nuget.org; a feed that publishes no advisories looks clean"
+        return evidence + Evidence(notes=(Fault(note),))
+    return evidence
+
+
+def _report(tool: MSBuild, target: Target) -> Mapping[str, Any]:
+    job, output = tool.job, tool.job.out / "packages.json"
+    words = ["list", target.path, *_ARGUMENTS]
+    command = [tool.dotnet, *words, "--format", "json", "--output-version", "1"]
+    outcome = job.run(command, stdout=output, env={"NuGetAudit": "false"})
+    job.reproduce = tool.command(*words)
+    text = output.read_text("utf-8-sig", "replace")
+    job.log(text)
+    try:
+        report: Mapping[str, Any] = json.loads(text[max(text.find("{"), 0) :])
+    except ValueError:
+        report = {}
+    stated = report.get("problems") or ()
+    problems = [each.get("text", "") for each in stated if each.get("level") == "error"]
+    if outcome.exit or problems or not report.get("projects"):
+        said = "\n".join(problems) or text.strip()[:1000] or outcome.tail()
+        cause = f"the packages could not be audited (exit {outcome.exit})\n{said}"
+        raise CheckError(cause, cause="service" if _OUTAGE.search(said) else "environment")
+    if not any(source.startswith("http") for source in report.get("sources") or ()):
+        raise CheckError("no package was audited: none of NuGet's sources can serve advisories")
+    return report
+
+
+def _advisories(job: Job, project: Mapping[str, Any]) -> Iterator[Diagnostic]:
+    path = job.places.path(project["path"]) or project["path"]
+    lines = job.site.tree.read_source(path).lower().split("\n")
+    for framework in project.get("frameworks") or ():
+        for kind, how in (("topLevelPackages", ""), ("transitivePackages", ", used indirectly,")):
+            for package in framework.get(kind) or ():
+                name, version = package["id"], package["resolvedVersion"]
+                naming = (n for n, line in enumerate(lines, 1) if f'"{name.lower()}"' in line)
+                place = Place(path, next(naming, None))
+                for flaw in package.get("vulnerabilities") or ():
+                    address, severity = flaw["advisoryurl"], flaw["severity"].lower()
+                    rule = address.rstrip("/").rpartition("/")[2]
+                    message = f"{name} {version}{how} has a flaw of {severity} severity: {address}"
+                    yield Diagnostic(rule, message, place, content=f"{name} {rule}")

@@ -1,0 +1,49 @@
+"""Coverage from whichever collector the test projects reference."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from validate_core.api import Evidence, Fault, Job, Place
+from validate_runners.dotnet.msbuild import MSBuild, Target
+from validate_runners.dotnet.projects import Project
+
+PLATFORM_ARGUMENTS = ("--coverage", "--coverage-output-format", "cobertura")
+
+
+def arguments(target: Target) -> list[str]:
+    """Microsoft's own collector comes with Microsoft.NET.Test.Sdk."""
+    if all("coverlet.collector" in project.settings.lower() for project in target.projects):
+        return ["--collect", "XPlat Code Coverage;Format=cobertura"]
+    return ["--collect", "Code Coverage;Format=cobertura"]
+
+
+def read(job: Job) -> Evidence:
+    """Only the repository's own files: collectors also list generated code and packages."""
+    reports = sorted(job.out.rglob("*.cobertura.xml"))
+    if not reports:
+        return Evidence()
+    found = job.read_reports(*reports, stale={})
+    files = tuple(file for file in found.coverage or () if file.path in job.site.tree)
+    return replace(found, coverage=files)
+
+
+def measure(tool: MSBuild, tested: Sequence[Project]) -> Evidence:
+    found = read(tool.job)
+    build = tool.build
+    files = [f for f in found.coverage or () if not any(p in tested for p in build.owners(f.path))]
+    if not files:
+        message = (
+            "the tests gave no coverage; reference the package coverlet.collector in each "
+            "test project"
+        )
+        fault = Fault(message, Place(tested[0].file), rule="coverage-not-measured")
+        return Evidence(errors=(*found.errors, fault))
+    measured = {project for file in files for project in build.owners(file.path)}
+    notes = (
+        Fault(f"no test loads {project.file}, so its lines are not counted", Place(project.file))
+        for project in tool.own
+        if project not in measured and project not in tested
+    )
+    return replace(found, coverage=tuple(files), notes=tuple(notes))

@@ -1,0 +1,169 @@
+"""Which checks a repository's .NET projects call for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from validate_core.api import (
+    LINT_MEASURES,
+    Check,
+    InputError,
+    Survey,
+    Tree,
+    check_id_for,
+    folder_of,
+    is_within,
+    join_path,
+)
+from validate_runners.builds import settings
+from validate_runners.builds.modules import Build, divided
+from validate_runners.dotnet import projects
+from validate_runners.dotnet.projects import Project, holds_tests
+from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
+
+_Class = Literal["build", "lint", "audit"]
+_LINTERS = ("analyzers", "format")
+_AUDIT_MEASURES = ("findings_total", "vulnerabilities")
+_ANALYSIS = re.compile(
+    r"<(EnforceCodeStyleInBuild|EnableNETAnalyzers)>\s*true|<(AnalysisMode|AnalysisLevel)\w*>"
+    r"|<CodeAnalysisRuleSet>|Reference\s+Include=\"(StyleCop|Roslynator|SonarAnalyzer|[\w.]+Analyzers?\")",
+    re.IGNORECASE,
+)
+_SEVERITIES = re.compile(r"(?m)^\s*dotnet_(analyzer_)?diagnostic\.\S+\s*=\s*(warning|error)")
+_LAYOUT = re.compile(
+    r"(?m)^\s*(csharp_|visual_basic_|dotnet_(style|sort|naming)|\[.*\b(cs|vb)\b.*\])"
+)
+_PACKAGE = re.compile(r"(?s)<(?:Global)?Package(?:Reference|Version)\b.*?(?:/>|</\w*Package\w+>)")
+
+
+def detect(survey: Survey) -> Iterator[Check]:
+    for build in projects.builds(survey.tree):
+        check = _named("dotnet", build, _description(build), "build")
+        if any(is_tested(build, project, survey.tree) for project in build.modules):
+            check = replace(check, check_class="tests", provides=settings.measures_of_tests(survey))
+        yield from divided(check, build, survey)
+        for linter, reason in _linters(build, survey):
+            check = _linting(_named(f"dotnet-{linter}", build, reason, "lint"), linter)
+            yield from divided(check, build, survey)
+        if why := _why_audit(build, survey):
+            yield replace(_named("dotnet-audit", build, why, "audit"), provides=_AUDIT_MEASURES)
+
+
+def complete(check: Check, survey: Survey) -> Check:
+    settings.extra_arguments(check)
+    settings.extra_arguments(check, "test_args")
+    kind = "tests" if check.check_class == "gate" and not check.command else check.check_class
+    build = projects.build_at(survey.tree, check.cwd)
+    check = replace(check, check_class=kind, tool="dotnet", locks=_locks(build))
+    if kind in ("tests", "coverage"):
+        check = replace(check, provides=settings.measures_of_tests(survey, kind))
+    if check.command:
+        return check
+    if not build.modules:
+        raise InputError(f"`{check.cwd}` has no .NET project; set `cwd` or `command`")
+    if kind == "scan":
+        raise InputError("the `dotnet` runner has no class `scan`: use lint or audit")
+    if kind == "audit":
+        return replace(check, tool="dotnet-audit", provides=_AUDIT_MEASURES)
+    if (linter := check.options.get("linter", "analyzers")) not in _LINTERS:
+        raise InputError(f"the option `linter` is analyzers or format, not `{linter}`")
+    return _linting(check, linter) if kind == "lint" else check
+
+
+def is_tested(build: Build[Project], project: Project, tree: Tree) -> bool:
+    """A project that lost its test SDK still has its tests, and `dotnet test` passes it by."""
+    if project.is_test:
+        return True
+    is_library = any(project.key in other.references for other in build.modules)
+    names_framework = re.search(r"(?i)xunit|nunit|mstest|tunit", project.settings)
+    if is_library or not names_framework or project.value("IsTestProject").lower() == "false":
+        return False
+    return any(holds_tests(tree, path) for path in build.files(project, tree, *SUFFIXES))
+
+
+def _named(tool: str, build: Build[Project], reason: str, kind: _Class) -> Check:
+    return Check(
+        check_id_for(tool, build.folder),
+        runner="dotnet",
+        check_class=kind,
+        cwd=build.folder,
+        tool=tool,
+        reason=reason,
+        locks=_locks(build),
+    )
+
+
+def _description(build: Build[Project]) -> str:
+    solution = next(filter(None, (project.solution for project in build.modules)), None)
+    return (
+        f"{solution} is a .NET solution"
+        if solution
+        else f"{build.modules[0].file} is a .NET project"
+    )
+
+
+def _locks(build: Build[Project]) -> tuple[str, ...]:
+    """Two builds may share a project."""
+    return tuple(sorted({join_path(project.folder, "obj") for project in build.modules}))
+
+
+def _linting(check: Check, linter: str) -> Check:
+    options = {**check.options, "linter": linter}
+    return replace(check, tool=f"dotnet-{linter}", options=options, provides=LINT_MEASURES)
+
+
+def _linters(build: Build[Project], survey: Survey) -> Iterator[tuple[str, str]]:
+    tree = survey.tree
+    configs = {
+        path: tree.read_source(path)
+        for path in tree.named(".editorconfig", "*.globalconfig")
+        if is_within(path, build.folder) or is_within(build.folder, folder_of(path))
+    }
+    setters = [project.file for project in build.modules if _ANALYSIS.search(project.settings)]
+    setters += [path for path, text in configs.items() if _SEVERITIES.search(text)]
+    if reason := (f"{setters[0]} sets up code analysis" if setters else None) or settings.asked_for(
+        survey, LINT_MEASURES
+    ):
+        yield "analyzers", reason
+    laid_out = next((path for path, text in configs.items() if _LAYOUT.search(text)), None)
+    if (
+        laid_out
+        and not _has_other_formatter(build, tree)
+        and tree.under(build.folder, ".cs", ".vb")
+    ):
+        yield "format", f"{laid_out} has settings for it"
+
+
+def _has_other_formatter(build: Build[Project], tree: Tree) -> bool:
+    """CSharpier lays code out in ways that `dotnet format` objects to."""
+    texts = [*map(tree.read_source, tree.named("dotnet-tools.json"))]
+    texts += [project.settings for project in build.modules]
+    return bool(tree.named(".csharpier*")) or any("csharpier" in text.lower() for text in texts)
+
+
+def _why_audit(build: Build[Project], survey: Survey) -> str | None:
+    if not any("PackageReference" in project.settings for project in build.modules):
+        return None
+    if asked := settings.asked_for(survey, ["vulnerabilities"]):
+        return asked
+    if survey.always_audit:
+        return "its projects use NuGet packages"
+    change = survey.change
+    for file in change.files:
+        is_near = is_within(file.path, build.folder) or is_within(
+            build.folder, folder_of(file.path)
+        )
+        if is_near and file.path.endswith((*PROJECT_ENDINGS, ".props", ".targets", ".lock.json")):
+            before = change.base_tree.read_source(file.old_path or file.path)
+            if _packages(change.tree.read_source(file.path)) - _packages(before):
+                return f"the packages in {file.path} changed"
+    return None
+
+
+def _packages(text: str) -> set[str]:
+    """What chooses a package or its version, in a project file or a lock file."""
+    versions = re.findall(r'<\w+Version>[^<]*|"resolved": "[^"]*', text)
+    return {"".join(each.split()) for each in (*_PACKAGE.findall(text), *versions)}

@@ -1,0 +1,188 @@
+"""Solutions and projects, as far as their files tell without running MSBuild."""
+
+from __future__ import annotations
+
+import functools
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from validate_core.api import Tree, folder_of, is_within, join_path
+from validate_runners.builds.modules import MATERIAL, Build, Module, reached_into
+from validate_runners.builds.sources import code_of
+from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
+
+_SHARED = ("Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props")
+_REFERENCE = re.compile(r"""<ProjectReference\b[^>]*?\bInclude\s*=\s*["']([^"']+)[^>]*>""")
+_IMPORT = re.compile(r"""<Import\b[^>]*?\bProject\s*=\s*["']([^"']+)""")
+_HERE = re.compile(r"\$\((MSBuildThisFileDirectory|MSBuildProjectDirectory|ProjectDir)\)/?")
+_MEMBER = re.compile(r'"([^"\n]+\.(?:cs|fs|vb)proj)"')
+_TEST_SDK = re.compile(
+    r"""["'](Microsoft\.NET\.Test\.Sdk|MSTest(\.Sdk[^"']*|\.TestAdapter)?|NUnit3TestAdapter|TUnit"""
+    r"""|xunit\.v3|xunit\.runner\.visualstudio)["']|<IsTestProject>\s*true""",
+    re.IGNORECASE,
+)
+_TEST = re.compile(
+    r"(?:^|[{};\]])\s*(?:\[<?|<)(?:[^\]\n]*,\s*)?(?:[\w.]+\.)?"
+    r"(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)(?:Attribute)?\s*[\](,>]",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Project(Module):
+    #: The solution through which it is built; None if it is in none.
+    solution: str | None = None
+    #: The projects that it references, which MSBuild builds with it.
+    references: frozenset[str] = frozenset()
+    is_test: bool = False
+    #: Its own file's text and that of the files that it imports, less the comments.
+    settings: str = field(default="", compare=False)
+
+    @property
+    def assembly(self) -> str:
+        stem = posixpath.splitext(posixpath.basename(self.file))[0]
+        stated = self.value("AssemblyName").replace("$(MSBuildProjectName)", stem)
+        return stated if stated and "$(" not in stated else stem
+
+    def value(self, name: str) -> str:
+        """The nearest value, whatever its condition."""
+        found = re.search(rf"<{name}\b[^>]*>([^<]*)<", self.settings, re.IGNORECASE)
+        return found[1].strip() if found else ""
+
+
+@functools.lru_cache(maxsize=8)
+def builds(tree: Tree) -> Sequence[Build[Project]]:
+    """One for each topmost folder with a solution, and one for the projects outside those."""
+    folders = {folder_of(path) for path in _solutions(tree, ".")}
+    tops = sorted(f for f in folders if not any(o != f and is_within(f, o) for o in folders))
+    found = [build_at(tree, folder) for folder in tops]
+    taken = {project.key for build in found for project in build.modules}
+    if loose := [path for path in _project_files(tree, ".") if path not in taken]:
+        folder = posixpath.commonpath([posixpath.dirname(path) for path in loose]) or "."
+        found.append(_build(tree, folder, dict.fromkeys(loose)))
+    return [build for build in found if build.modules]
+
+
+def build_for(tree: Tree, folder: str, *, declared: bool) -> Build[Project]:
+    """A declared check has all that is in its folder."""
+    detected = (build for build in builds(tree) if build.folder == folder and not declared)
+    return next(detected, None) or build_at(tree, folder)
+
+
+@functools.lru_cache(maxsize=64)
+def build_at(tree: Tree, folder: str) -> Build[Project]:
+    members = {path: _members(tree, path) for path in _solutions(tree, folder)}
+    solution_of: dict[str, str | None] = {}
+    for solution in sorted(members, key=lambda path: (-len(members[path]), path)):
+        solution_of = dict.fromkeys(members[solution], solution) | solution_of
+    return _build(tree, folder, dict.fromkeys(_project_files(tree, folder)) | solution_of)
+
+
+def holds_tests(tree: Tree, path: str) -> bool:
+    if not path.endswith(SUFFIXES) or not _TEST.search(source := tree.read_source(path)):
+        return False
+    code = code_of(source)
+    kinds = re.findall(r"\b(abstract\s+)?(?:partial\s+)?class\s", code)
+    return bool(_TEST.search(code)) and not (kinds and all(kinds))
+
+
+def _build(tree: Tree, folder: str, solution_of: dict[str, str | None]) -> Build[Project]:
+    """With the projects that these reference, wherever those are."""
+    known = tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS))
+    projects: dict[str, Project] = {}
+    waiting = list(solution_of)
+    while waiting:
+        if (path := waiting.pop()) not in projects:
+            projects[path] = _project(tree, path, solution_of.get(path), known)
+            waiting += projects[path].references
+    listed = [projects[path] for path in sorted(projects)]
+    return Build(folder, tuple(replace(p, uses=_uses(p, listed)) for p in listed))
+
+
+def _project(tree: Tree, path: str, solution: str | None, known: Sequence[str]) -> Project:
+    texts = {file: _text(tree, file) for file in _with_imports(tree, path)}
+    references = {
+        match
+        for file, text in texts.items()
+        for stated in _REFERENCE.findall(text)
+        for part in stated.split(";")
+        for match in _referenced(part, path, file, known)
+    }
+    own, settings = texts[path], "\n".join(texts.values())
+    project = Project(
+        path, folder_of(path), path, solution=solution, references=frozenset(references - {path})
+    )
+    # A shared file often sets up tests under a condition on the project's name.
+    is_named_so = re.search(r"(Tests?|Specs?)\.\w+proj$", path) and _TEST_SDK.search(settings)
+    is_test = bool(_TEST_SDK.search(own) or is_named_so)
+    is_test &= not re.search(r"<IsTestProject>\s*false", own, re.IGNORECASE)
+    return replace(project, is_test=is_test, settings=settings)
+
+
+def _referenced(stated: str, project: str, file: str, known: Sequence[str]) -> list[str]:
+    """Where a property hides the folder, every project of that name may be meant."""
+    spelled = stated.strip().replace("\\", "/")
+    base = file if "MSBuildThisFileDirectory" in spelled else project
+    path = join_path(folder_of(base), _HERE.sub("", spelled)).lower()
+    if exact := [other for other in known if other.lower() == path]:
+        return exact
+    name = re.split(r"[/)]", path)[-1]
+    return [p for p in known if "$(" in path and posixpath.basename(p).lower() == name]
+
+
+def _uses(project: Project, projects: Sequence[Project]) -> frozenset[str]:
+    stated = _REFERENCE.findall(project.settings)
+    if any(re.search(r"\*|[$@]\([^/\\]*\)(\.\w+)?$", each) for each in stated):
+        return frozenset(other.key for other in projects) - {project.key}
+    linked = reached_into(_REFERENCE.sub("", project.settings), projects)
+    return (project.references | linked) - {project.key}
+
+
+def _with_imports(tree: Tree, path: str) -> Iterator[str]:
+    """`path`, the shared files above it, and what these import by a plain path."""
+    waiting, folder = [path], path
+    while folder != ".":
+        folder = folder_of(folder)
+        waiting += [join_path(folder, name) for name in _SHARED]
+    seen: set[str] = set()
+    for file in waiting:
+        if file in tree and file not in seen:
+            seen.add(file)
+            yield file
+            stated = (each.replace("\\", "/") for each in _IMPORT.findall(_text(tree, file)))
+            waiting += [join_path(folder_of(file), _HERE.sub("", each)) for each in stated]
+
+
+@functools.lru_cache(maxsize=4096)
+def _text(tree: Tree, path: str) -> str:
+    content = tree.read_bytes(path)
+    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = content.decode("utf-16", "replace") if is_wide else tree.read_source(path)
+    return re.sub(r"(?s)<!--.*?-->", "", text)
+
+
+def _members(tree: Tree, solution: str) -> list[str]:
+    stated = (path.replace("\\", "/") for path in _MEMBER.findall(_text(tree, solution)))
+    return [path for each in stated if (path := join_path(folder_of(solution), each)) in tree]
+
+
+def _solutions(tree: Tree, folder: str) -> list[str]:
+    return _found(tree, folder, "*.sln", "*.slnx")
+
+
+def _project_files(tree: Tree, folder: str) -> list[str]:
+    """Not those of a `dotnet new` template, which need not compile as they stand."""
+    templates = [folder_of(folder_of(p)) for p in tree.ending_in(".template.config/template.json")]
+    paths = _found(tree, folder, *(f"*{ending}" for ending in PROJECT_ENDINGS))
+    return [p for p in paths if not any(t != "." and is_within(p, t) for t in templates)]
+
+
+def _found(tree: Tree, folder: str, *patterns: str) -> list[str]:
+    """`src/test` holds material in a Java project, but the tests in a .NET one."""
+    return [
+        path
+        for path in tree.named(*patterns)
+        if is_within(path, folder) and not MATERIAL.search(path.replace("src/", ""))
+    ]

@@ -1,0 +1,57 @@
+"""The `dotnet` runner. A repository with no project file loads nothing beyond this module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey
+from validate_runners.builds import outputs
+
+PROJECT_ENDINGS = (".csproj", ".fsproj", ".vbproj")
+SUFFIXES = (".cs", ".fs", ".vb")
+
+
+class DotnetRunner(Runner):
+    name = "dotnet"
+    suffixes = SUFFIXES
+    options = ("args", "test_args", "linter")
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        if not survey.tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS)):
+            return ()
+        from validate_runners.dotnet import planning
+
+        return planning.detect(survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        from validate_runners.dotnet import planning
+
+        return planning.complete(check, survey)
+
+    def run(self, job: Job) -> Evidence:
+        from validate_runners.dotnet import audit, lint, testing
+
+        if job.check.command:
+            return testing.run_declared(job)
+        if job.check.check_class == "audit":
+            return audit.run(job)
+        return lint.run(job) if job.check.check_class == "lint" else testing.run(job)
+
+    def cache_key(self, job: Job) -> str | None:
+        from validate_runners.dotnet import sdk
+
+        return sdk.cache_key(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        from validate_runners.dotnet import sdk
+
+        return sdk.missing_tools(job)
+
+    def byproducts(self, root: Path) -> Iterator[str]:
+        for folder, names in outputs.listings(root):
+            if any(name.endswith(PROJECT_ENDINGS) for name in names):
+                yield from outputs.anchored(folder, ["bin", "obj", "TestResults"])
+            if "Directory.Build.props" in names:
+                yield from outputs.anchored(folder, ["artifacts/bin", "artifacts/obj"])

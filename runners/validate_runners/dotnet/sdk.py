@@ -1,0 +1,79 @@
+"""Finding the .NET SDK, and the environment that it is run in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from validate_core.api import Job, MissingTool
+from validate_runners.builds.settings import file_stamps
+from validate_runners.dotnet import projects
+
+_INSTALL = "conda install -c conda-forge dotnet-sdk"
+_QUIET = {
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_NOLOGO": "1",
+    "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+    "DOTNET_CLI_UI_LANGUAGE": "en",
+    "MSBUILDTERMINALLOGGER": "off",
+}
+_NO_SERVERS = {
+    "MSBUILDDISABLENODEREUSE": "1",
+    "DOTNET_CLI_USE_MSBUILD_SERVER": "0",
+    "UseSharedCompilation": "false",
+    "UseRazorBuildServer": "false",
+}
+_FLOATING = re.compile(r"""Version(?:Override)?\s*(?:=\s*["']|>)[^"'<]*\*""")
+
+
+def program(job: Job) -> str:
+    """`dotnet`, with the job's environment made ready for it."""
+    found = job.find_tool("dotnet", folders=_homes(job), hint=f"get it with `{_INSTALL}`")
+    job.env |= environment(job)
+    return "dotnet" if found == job.which("dotnet") else found
+
+
+def environment(job: Job) -> dict[str, str]:
+    """A program that was built finds a runtime outside the usual place only by DOTNET_ROOT."""
+    found = _find(job)
+    home = Path(found).resolve().parent if found else None
+    is_home = home and (home / "sdk").is_dir() and "DOTNET_ROOT" not in job.env
+    return _QUIET | _NO_SERVERS | ({"DOTNET_ROOT": str(home)} if is_home else {})
+
+
+def missing_tools(job: Job) -> Iterator[MissingTool]:
+    found = _find(job)
+    if not found:
+        yield MissingTool("dotnet", job.check.install or _INSTALL)
+    elif job.ask([found, "--version"], env=environment(job)).exit:
+        yield MissingTool("a .NET SDK that runs here and fits any global.json", _INSTALL)
+
+
+def cache_key(job: Job) -> str | None:
+    """None where a package can change with no change to the repository."""
+    found = _find(job)
+    if job.check.command or not found:
+        return None
+    build = projects.build_for(job.site.tree, job.check.cwd, declared=bool(job.check.declared_at))
+    if any(_FLOATING.search(project.settings) for project in build.modules):
+        return None
+    home = Path(found).resolve().parent
+    installed = sorted(map(str, (*home.glob("sdk/*"), *home.glob("shared/*/*"))))
+    # A launcher such as a snap's or a version manager's stands apart from what it starts.
+    listed = installed or job.ask([found, "--list-sdks"]).stdout
+    user = Path(job.env.get("HOME", "/"), ".nuget/NuGet/NuGet.Config")
+    return repr((file_stamps([found]), listed, user.is_file() and user.read_bytes()))
+
+
+def _find(job: Job) -> str | None:
+    return job.which(*job.check.tool_bins or ["dotnet"], folders=_homes(job))
+
+
+def _homes(job: Job) -> list[Path]:
+    """Where Microsoft's script and conda put an SDK that isn't on the PATH."""
+    if job.which("dotnet"):
+        return []
+    places = (("DOTNET_ROOT", ""), ("HOME", ".dotnet"), ("CONDA_PREFIX", "lib/dotnet"))
+    return [Path(job.env[name], folder) for name, folder in places if job.env.get(name)]

@@ -1,0 +1,60 @@
+"""A user's own Maven or Gradle command. Its reports are found if it declares none."""
+
+from __future__ import annotations
+
+import glob
+from collections import defaultdict
+from pathlib import Path
+
+from validate_core.api import Evidence, Fault, Job, folder_of, is_within, join_path
+from validate_runners.builds.settings import wants_coverage
+from validate_runners.java import failures, results
+from validate_runners.java.runner import GRADLE_FILES
+
+_TESTS = ("target/*-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml")
+_COVERAGE = ("target/site/jacoco*/jacoco.xml", "build/reports/jacoco/*/*.xml")
+
+
+def run(job: Job) -> Evidence:
+    finds_reports = not job.check.reports and job.check.check_class in ("tests", "coverage")
+    stale = _reports(job, _TESTS + _COVERAGE) if finds_reports else {}
+    found = job.run_declared()
+    if found.exit and job.last and (cited := failures.compile_errors(job, list(job.last.lines()))):
+        return Evidence(exit=found.exit, tests=found.tests, faults=tuple(cited))
+    if not finds_reports:
+        return found
+    for folder, reports in _written(job, _TESTS, stale).items():
+        found += results.read_tests(job, folder, reports)
+    for folder, reports in _written(job, _COVERAGE if wants_coverage(job) else (), stale).items():
+        found += results.read_coverage(job, folder, reports)
+    if found.tests is None and not found.exit:
+        message = (
+            "the command wrote no test report: its tests were skipped or, under Gradle, "
+            "up to date. Add `--rerun-tasks`, or name the files under `reports`"
+        )
+        found += Evidence(errors=(Fault(message),))
+    return found
+
+
+def _reports(job: Job, patterns: tuple[str, ...]) -> dict[tuple[str, Path], tuple[int, ...]]:
+    """By module folder and path. A Gradle module need not have a script of its own."""
+    tree = job.site.tree
+    folders = {folder_of(path) for path in tree.named("pom.xml", *GRADLE_FILES)}
+    folders |= {join_path(".", f"/{p}".rpartition("/src/")[0][1:]) for p in tree.named("*.java")}
+    return {
+        (folder, path): stamp
+        for folder in sorted(folders)
+        if is_within(folder, job.check.cwd)
+        for home in [glob.escape(str(job.site.root / folder))]
+        for path, stamp in job.existing([f"{home}/{pattern}" for pattern in patterns]).items()
+    }
+
+
+def _written(
+    job: Job, patterns: tuple[str, ...], stale: dict[tuple[str, Path], tuple[int, ...]]
+) -> dict[str, list[Path]]:
+    by_folder: dict[str, list[Path]] = defaultdict(list)
+    for (folder, path), stamp in _reports(job, patterns).items():
+        if stale.get((folder, path)) != stamp:
+            by_folder[folder].append(path)
+    return by_folder

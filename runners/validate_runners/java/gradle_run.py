@@ -1,0 +1,154 @@
+"""Building with Gradle, and holding each project to its tests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from validate_core.api import Evidence, Fault, Job, Place, TestCase, is_within, join_path
+from validate_runners.builds import proof
+from validate_runners.builds.settings import wants_coverage
+from validate_runners.java import gradle_scripts, results
+from validate_runners.java.gradle import Gradle, Task
+from validate_runners.java.sources import SUFFIXES, class_name, holds_tests, is_product
+
+_HINT = "look for a disabled or filtered task, or a missing `useJUnitPlatform()`"
+_EMPTY_TASK_HINT = "its task found no classes; set its `testClassesDirs` and `classpath`"
+
+
+def run(job: Job) -> Evidence:
+    gradle = Gradle(job)
+    if not gradle.own:
+        return Evidence()
+    if job.check.check_class == "lint":
+        return _lint(gradle, job.check.options["linter"])
+    if job.check.check_class == "build" and job.check.declared_at:
+        return gradle.run(["assemble"])
+    covers = wants_coverage(job)
+    found = gradle.run(
+        ["validateCheck", *(["validateCoverage"] if covers else [])],
+        coverage=covers,
+        plugins=["jacoco"] if covers else [],
+        skipped_linters=sorted({name for m in gradle.build.modules for name in m.linters}),
+        skipped_classes=_skipped_classes(gradle),
+    )
+    is_sound = not (found.faults or found.errors)
+    is_complete = is_sound and not (found.exit or job.site.only_tests)
+    folders = [f for f in gradle.folders if gradle.is_whole or f in {m.folder for m in gradle.own}]
+    for folder in folders:
+        tasks = [task for task in gradle.tasks if (task.kind, task.folder) == ("tests", folder)]
+        by_task = {task: _tests(gradle, task) for task in tasks}
+        found = sum(by_task.values(), found)
+        if is_complete:
+            found += _held_to_sources(gradle, folder, by_task)
+    if is_complete:
+        found += Evidence(errors=tuple(_dropped(gradle)))
+    if covers and is_sound and not (found.exit or found.errors):
+        found += _coverage(gradle)
+    return found + Evidence(examined=proof.counted(len(folders), "project") if folders else "")
+
+
+def _skipped_classes(gradle: Gradle) -> list[str]:
+    """Excluding the other classes keeps the project's own choice of tests in force."""
+    tree, wanted = gradle.job.site.tree, gradle.job.site.only_tests
+    if not wanted or not all(holds_tests(tree, path) for path in wanted):
+        return []
+    paths = (path for module in gradle.own for path in tree.under(module.folder, *SUFFIXES))
+    others = {class_name(path) for path in paths if holds_tests(tree, path)}
+    others -= {class_name(path) for path in wanted}
+    return [f"**/{name}{ending}" for name in sorted(others) for ending in (".class", "$*.class")]
+
+
+def _tests(gradle: Gradle, task: Task) -> Evidence:
+    used = gradle.build.used_by(task.folder)
+    found = results.read_tests(gradle.job, task.folder, task.reports, used)
+    name = task.path.rpartition(":")[2]
+
+    def finished(test: TestCase) -> TestCase:
+        # Another task may run the same class again, on another JDK or with other settings.
+        test = test if name == "test" else replace(test, id=f"{test.id}[{name}]")
+        pattern = test.suite + (f".{test.name}" if test.name.isidentifier() else "")
+        command = gradle.command([task.path, "--tests", pattern]) if test.failed else None
+        return replace(test, reproduce=command)
+
+    return replace(found, tests=tuple(map(finished, found.tests or ())) or None)
+
+
+def _held_to_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence]) -> Evidence:
+    """`src/test` must have run. Another source set must if `check` includes a task for it."""
+    job, title = gradle.job, _title(folder)
+    files = _files(gradle, folder)
+    sources = [path for path in files if holds_tests(job.site.tree, path)]
+    every = [test for found in by_task.values() for test in found.tests or ()]
+    is_jvm = bool(by_task) or not any(path.endswith(".kt") for path in sources)
+    usual = [path for path in sources if is_within(path, join_path(folder, "src/test"))]
+    from_usual = [test for test in every if not test.place or test.place.path in usual]
+    errors = proof.silence(title, usual if is_jvm else [], from_usual, _HINT)
+    heard = {test.place.path for test in every if test.place}
+    for task, found in by_task.items():
+        if task.enabled and not task.path.endswith(":test"):
+            left = [path for path in sources if path not in usual and path not in heard]
+            errors += proof.silence(
+                f"the task {task.path}", left, found.tests or (), _EMPTY_TASK_HINT
+            )
+    if not (sources or every) and any(map(is_product, files)):
+        deleted = proof.deleted_tests(job.site.change, holds_tests)
+        if own := [path for path in deleted if is_within(path, join_path(folder, "src"))]:
+            errors.append(proof.all_deleted(title, own, gradle.script(folder).path))
+    return Evidence(errors=tuple(errors)) if errors else proof.unheard(job, sources, every)
+
+
+def _dropped(gradle: Gradle) -> Iterator[Fault]:
+    """Projects that the change took out of the build, while their tests stay."""
+    site = gradle.job.site
+    if site.is_copy or not site.change.base or not any("settings" in p for p in site.change.paths):
+        return
+    built = {*gradle.folders, *(build.folder for build in gradle_scripts.builds(site.tree))}
+    for module in gradle_scripts.build_at(site.change.base_tree, gradle.build.folder).modules:
+        sources = () if module.folder in built else _files(gradle, module.folder)
+        if first := next((path for path in sources if holds_tests(site.tree, path)), None):
+            message = f"no test ran in {module.title}: the change took it out of the settings"
+            yield Fault(message, Place(first), rule="no-tests-ran")
+
+
+def _coverage(gradle: Gradle) -> Evidence:
+    found = Evidence()
+    for task in (task for task in gradle.tasks if task.kind == "coverage"):
+        if task.reports:
+            found += results.read_coverage(gradle.job, task.folder, task.reports)
+        elif any(map(is_product, _files(gradle, task.folder))):
+            message = f"JaCoCo measured nothing in {_title(task.folder)}; is its agent disabled?"
+            found += Evidence(errors=(Fault(message, gradle.script(task.folder)),))
+    return found
+
+
+def _lint(gradle: Gradle, linter: str) -> Evidence:
+    job = gradle.job
+    is_set_up = any(linter in module.linters for module in gradle.build.modules)
+    found = gradle.run(["validateLint"], linter=linter, plugins=[] if is_set_up else [linter])
+    is_sound = not (found.faults or found.errors)
+    tasks = [task for task in gradle.tasks if task.kind == linter and task.enabled]
+    job.reproduce = gradle.command([task.path for task in tasks] or ["check"])
+    for task in tasks:
+        found += results.read(job, task.folder, task.reports)
+        has_java = any(is_product(p) and p.endswith(".java") for p in _files(gradle, task.folder))
+        if is_sound and has_java and not task.reports and re.search(r":[a-z]+Main$", task.path):
+            message = f"the task {task.path} wrote no report; does it exclude every file?"
+            found += Evidence(errors=(Fault(message, gradle.script(task.folder)),))
+    reported = sum(bool(task.reports) for task in tasks)
+    if not (reported or found.faults or found.errors):
+        # Nothing was measured, so a bar stays unanswered.
+        return found + Evidence(notes=(Fault(f"no task of {linter} had anything to examine"),))
+    return results.in_repository(job, found) + Evidence(examined=proof.counted(reported, "task"))
+
+
+def _files(gradle: Gradle, folder: str) -> Sequence[str]:
+    """The sources of one project, without those of the projects below it."""
+    inner = tuple(f"{f}/" for f in gradle.folders if f != folder and is_within(f, folder))
+    paths = gradle.job.site.tree.under(join_path(folder, "src"), *SUFFIXES)
+    return [path for path in paths if not path.startswith(inner)]
+
+
+def _title(folder: str) -> str:
+    return "the root project" if folder == "." else f"the project {folder}"

@@ -1,0 +1,66 @@
+"""Starting Maven on some modules of a build, and finding what it wrote."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from validate_core.api import CheckError, Job, Outcome, join_path
+from validate_runners.builds.modules import Build, chosen
+from validate_runners.builds.settings import extra_arguments
+from validate_runners.java import poms, toolchain
+from validate_runners.java.poms import Pom
+
+# A build cache would hand back the reports of another run.
+_ALWAYS = ("--batch-mode", "-Dstyle.color=never", "-Dmaven.build.cache.enabled=false")
+
+
+class Maven:
+    def __init__(self, job: Job, reports: Sequence[str]) -> None:
+        """`reports` are globs in each module's build folder."""
+        if join_path(job.check.cwd, "pom.xml") not in job.site.tree:
+            raise CheckError(f"`{job.check.cwd}` has no pom.xml", cause="code")
+        self.job = job
+        self.build: Build[Pom] = poms.build_at(job.site.tree, job.check.cwd)
+        #: The modules that the check answers for.
+        self.own = chosen(job, self.build)
+        self._program = toolchain.program(job)
+        self._stale = {
+            path: stamp
+            for pom in self.build.modules
+            for path, stamp in job.existing([self._glob(pom, each) for each in reports]).items()
+        }
+
+    def run(self, goals: Sequence[str], flags: Sequence[str], modules: Sequence[Pom]) -> Outcome:
+        words = self._words(goals, modules)
+        outcome = self.job.run([*words, *_ALWAYS, *flags])
+        self.job.reproduce = self.job.from_root(shlex.join(words))
+        return outcome
+
+    def command(self, goals: Sequence[str], modules: Sequence[Pom]) -> str:
+        """For a person, from the repository root."""
+        return self.job.from_root(shlex.join(self._words(goals, modules)))
+
+    def written(self, pom: Pom, pattern: str) -> list[Path]:
+        """The files in the module's build folder that fit `pattern` and are from this run."""
+        found = self.job.existing([self._glob(pom, pattern)])
+        return [path for path, stamp in found.items() if self._stale.get(path) != stamp]
+
+    def skipping_linters(self, but: str = "") -> list[str]:
+        """Each linter that we know of has a check of its own, where old findings don't block."""
+        known = {linter for pom in self.build.modules for linter in pom.linters} - {but}
+        return [f"-D{linter}.skip=true" for linter in sorted(known)]
+
+    def _words(self, goals: Sequence[str], modules: Sequence[Pom]) -> list[str]:
+        words = [*self._program, *goals, *extra_arguments(self.job.check)]
+        is_part = len(modules) < len(self.build.modules)
+        if not (is_part and self.build.exact) or any(pom.optional for pom in modules):
+            return words
+        folders = (os.path.relpath(pom.folder, self.build.folder) for pom in modules)
+        return [*words, "--projects", ",".join(folders), "--also-make"]
+
+    def _glob(self, pom: Pom, pattern: str) -> str:
+        return f"{glob.escape(str(self.job.site.root / pom.output))}/{pattern}"

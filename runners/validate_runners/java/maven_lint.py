@@ -1,0 +1,82 @@
+"""Checkstyle, PMD and SpotBugs under Maven, with the project's own settings."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from validate_core.api import Evidence, Fault, Job, Place
+from validate_runners.builds.proof import counted
+from validate_runners.java import maven_log, results
+from validate_runners.java.maven import Maven
+from validate_runners.java.poms import PLUGINS, Pom
+from validate_runners.java.sources import is_product
+
+#: Each plugin's group, and its version for a project that doesn't set it up.
+_COORDINATES = {
+    "checkstyle": ("org.apache.maven.plugins", "3.6.0"),
+    "pmd": ("org.apache.maven.plugins", "3.28.0"),
+    "spotbugs": ("com.github.spotbugs", "4.9.8.1"),
+}
+_REPORTS = {
+    "checkstyle": "**/checkstyle*.xml",
+    "pmd": "**/pmd.xml",
+    "spotbugs": "**/spotbugsXml.xml",
+}
+#: What Checkstyle's plugin copies beside its report.
+_SETTINGS = ("checkstyle-checker.xml", "checkstyle-suppressions.xml", "checkstyle-rules.xml")
+
+
+def run(job: Job) -> Evidence:
+    linter = job.check.options["linter"]
+    maven = Maven(job, [_REPORTS[linter]])
+    is_set_up = any(linter in pom.linters for pom in maven.build.modules)
+    by_goal: dict[str, list[Pom]] = defaultdict(list)
+    for pom in maven.own:
+        if (linter in pom.linters or not is_set_up) and maven.build.files(
+            pom, job.site.tree, ".java"
+        ):
+            for goal in _goals(pom, linter):
+                by_goal[goal].append(pom)
+    found = Evidence(diagnostics=())
+    for goal, modules in by_goal.items():
+        found += _lint(Maven(job, [_REPORTS[linter]]), linter, goal, modules)
+    linted = {pom for modules in by_goal.values() for pom in modules}
+    return results.in_repository(job, found) + Evidence(examined=counted(len(linted), "module"))
+
+
+def _goals(pom: Pom, linter: str) -> list[str]:
+    """Settings often stand in an execution, which a goal only gets by its id."""
+    (group, version), plugin = _COORDINATES[linter], PLUGINS[linter]
+    if linter not in pom.linters:
+        return [f"{group}:{plugin}:{version}:check"]
+    goal = f"{group}:{plugin}:check"
+    return [f"{goal}@{name}" for name in pom.executions(plugin, "check")] or [goal]
+
+
+def _lint(maven: Maven, linter: str, goal: str, modules: Sequence[Pom]) -> Evidence:
+    job = maven.job
+    # A POM may insist that findings fail the build; the modules after them must still be examined.
+    flags = [
+        "--fail-never",
+        f"-D{linter}.failOnViolation=false",
+        *maven.skipping_linters(but=linter),
+    ]
+    outcome = maven.run(["test-compile", goal], flags, modules)
+    found = Evidence(exit=outcome.exit) + maven_log.troubles(job, maven.build, outcome)
+    is_sound = not (found.faults or found.errors)
+    built = maven_log.built(outcome)
+    for pom in modules:
+        reports = [
+            path
+            for path in maven.written(pom, _REPORTS[linter])
+            if path.name not in _SETTINGS
+            and not any("classes" in part for part in path.parts[len(job.site.root.parts) :])
+            and b"<module " not in path.read_bytes()
+        ]
+        found += results.read(job, pom.folder, reports)
+        has_product = any(map(is_product, maven.build.files(pom, job.site.tree, ".java")))
+        if is_sound and has_product and not reports and (pom.name in built or not pom.optional):
+            message = f"{linter} wrote no XML report for {pom.title}; is it skipped there?"
+            found += Evidence(errors=(Fault(message, Place(pom.file)),))
+    return found

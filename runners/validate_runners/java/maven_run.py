@@ -1,0 +1,160 @@
+"""Building with Maven, and holding each module to its tests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from validate_core.api import Evidence, Fault, Job, Place, TestCase
+from validate_runners.builds import proof
+from validate_runners.builds.settings import wants_coverage
+from validate_runners.java import maven_coverage, maven_log, poms, results
+from validate_runners.java.maven import Maven
+from validate_runners.java.poms import Pom
+from validate_runners.java.sources import SUFFIXES, class_name, holds_tests, is_product
+
+_REPORTS = "**/TEST-*.xml"
+_FAILSAFE = "maven-failsafe-plugin"
+_INTEGRATION = re.compile(r"IT[A-Z]\w*|\w*IT|\w*ITCase")
+_UNIT_HINT = "look for skipTests, maven.test.skip, or a Surefire too old for the test framework"
+_INTEGRATION_HINT = "Failsafe is set up; look for skipITs or skipTests"
+
+
+def run(job: Job) -> Evidence:
+    maven = Maven(job, [_REPORTS, *maven_coverage.FILES])
+    if not maven.own:
+        return Evidence()
+    covers = wants_coverage(job)
+    # `clean`, because Maven keeps a deleted resource, and at times a deleted class.
+    goals = ["clean", *(maven_coverage.agent_goal(maven) if covers else ()), "verify"]
+    # A failed test must not keep the modules after it from running. The reports tell of it.
+    flags = ["--fail-at-end", "-Dmaven.test.failure.ignore=true", *maven.skipping_linters()]
+    if job.check.check_class == "build" and job.check.declared_at:
+        flags.append("-DskipTests")
+    outcome = maven.run(goals, [*flags, *_leaving_out(maven)], maven.own)
+    found = Evidence(exit=outcome.exit) + maven_log.troubles(job, maven.build, outcome)
+    is_sound = not (found.faults or found.errors)
+    built = maven_log.built(outcome)
+    modules = [pom for pom in maven.own if not pom.optional or pom.name in built]
+    tested = []
+    for pom in modules:
+        unit, integration = _tests(maven, pom)
+        found += unit + integration
+        if unit.tests or integration.tests:
+            tested.append(pom)
+        if is_sound and not outcome.exit and job.check.check_class != "build":
+            found += _held_to_sources(maven, pom, unit.tests or (), integration.tests or ())
+    found += Evidence(errors=tuple(_dropped(maven)), examined=proof.counted(len(modules), "module"))
+    if covers and is_sound and not found.errors:
+        found += maven_coverage.measure(maven, modules, tested)
+    return found
+
+
+def _leaving_out(maven: Maven) -> list[str]:
+    """Flags that skip the tests of modules which are only built because others need them.
+
+    Unlike `-Dtest`, a file of exclusions keeps the project's own choice of tests in force.
+    """
+    job, build = maven.job, maven.build
+    wanted = set(job.site.only_tests)
+    if len(maven.own) == len(build.modules) and not wanted:
+        return []
+    flags = ["-Djacoco.skip=true"] if wanted and not wants_coverage(job) else []
+    settings = ("failIfNoTests", "excludesFile", "surefire.excludesFile", "failsafe.excludesFile")
+    if not build.exact or any(pom.mentions(*settings) for pom in build.modules):
+        return flags
+    names = {class_name(path) for path in wanted}
+    lists: dict[str, list[str]] = {"": []}
+    for pom in build.modules:
+        patterns = ["**/*"] if pom not in maven.own else []
+        if pom in maven.own and wanted and wanted <= set(_test_sources(maven, *maven.own)):
+            others = {class_name(path) for path in _test_sources(maven, pom)} - names
+            patterns = [f"**/{name}.java" for name in sorted(others)]
+        lists[pom.name] = [] if pom.name in lists else patterns
+    for name, patterns in lists.items():
+        (job.out / f"skip-{name}.txt").write_text("".join(f"{each}\n" for each in patterns))
+    file = job.out / "skip-${project.artifactId}.txt"
+    return [*flags, f"-Dsurefire.excludesFile={file}", f"-Dfailsafe.excludesFile={file}"]
+
+
+def _tests(maven: Maven, pom: Pom) -> tuple[Evidence, Evidence]:
+    """The results of Surefire, and those of Failsafe."""
+    # Copied resources and the builds of the Invoker plugin hold reports of other tests.
+    output = maven.job.site.root / pom.output
+    reports = [
+        path
+        for path in maven.written(pom, _REPORTS)
+        if not {"classes", "test-classes", "target", "junitreports"}.intersection(
+            path.relative_to(output).parts
+        )
+    ]
+    parts = []
+    for is_failsafe in (False, True):
+        own = [path for path in reports if ("failsafe" in path.parent.name) == is_failsafe]
+        found = results.read_tests(maven.job, pom.folder, own, maven.build.used_by(pom.folder))
+        tests = (_reproducible(maven, pom, test, is_failsafe) for test in found.tests or ())
+        parts.append(replace(found, tests=tuple(tests) or None))
+    return parts[0], parts[1]
+
+
+def _reproducible(maven: Maven, pom: Pom, test: TestCase, is_failsafe: bool) -> TestCase:
+    if not (test.failed or test.flaky):
+        return test
+    name = test.suite + (f"#{test.name}" if test.name.isidentifier() else "")
+    goals = ["verify", f"-Dit.test={name}"] if is_failsafe else ["test", f"-Dtest={name}"]
+    if len(maven.build.modules) > 1:
+        prefixes = ["it.", "failsafe."] if is_failsafe else ["surefire."]
+        goals += [f"-D{prefix}failIfNoSpecifiedTests=false" for prefix in prefixes]
+    return replace(test, reproduce=maven.command(goals, [pom]))
+
+
+def _held_to_sources(
+    maven: Maven, pom: Pom, unit: Sequence[TestCase], integration: Sequence[TestCase]
+) -> Evidence:
+    job, every = maven.job, (*unit, *integration)
+    if job.site.only_tests:
+        return Evidence()
+    sources = _test_sources(maven, pom)
+    later = [path for path in sources if _INTEGRATION.fullmatch(class_name(path))]
+    # Failsafe may be told to run classes of any name.
+    heard_later = {test.place.path for test in integration if test.place}
+    first = [path for path in sources if path not in later and path not in heard_later]
+    errors = proof.silence(pom.title, first, unit, _UNIT_HINT)
+    if pom.plugins(_FAILSAFE) and not any(t.place and t.place.path in later for t in unit):
+        errors += proof.silence(pom.title, later, integration, _INTEGRATION_HINT)
+    if not (sources or every) and any(map(is_product, maven.build.files(pom, job.site.tree))):
+        deleted = proof.deleted_tests(job.site.change, holds_tests)
+        if own := [path for path in deleted if pom in maven.build.owners(path)]:
+            errors.append(proof.all_deleted(pom.title, own, pom.file))
+    return Evidence(errors=tuple(errors)) if errors else proof.unheard(job, sources, every)
+
+
+def _test_sources(maven: Maven, *modules: Pom) -> list[str]:
+    """Not those of a project that merely lies in the module's folder."""
+    tree = maven.job.site.tree
+    return [
+        path
+        for pom in modules
+        for stated in [pom.setting("build/testSourceDirectory").removeprefix("./")]
+        for path in maven.build.files(pom, tree, *SUFFIXES)
+        if path.removeprefix(f"{pom.folder}/").startswith(("src/test/", f"{stated}/"))
+        and holds_tests(tree, path)
+    ]
+
+
+def _dropped(maven: Maven) -> Iterator[Fault]:
+    """Modules that the change took out of the build, while their tests stay."""
+    site = maven.job.site
+    if (
+        site.is_copy
+        or not site.change.base
+        or not any(p.endswith(".xml") for p in site.change.paths)
+    ):
+        return
+    built = {pom.file for build in (maven.build, *poms.builds(site.tree)) for pom in build.modules}
+    for pom in poms.build_at(site.change.base_tree, maven.build.folder).modules:
+        left = pom.file in site.tree and pom.file not in built
+        if left and any(holds_tests(site.tree, path) for path in site.tree.under(pom.folder)):
+            message = f"no test ran in {pom.title}: the change took it out of `<modules>`"
+            yield Fault(message, Place(pom.file), rule="no-tests-ran")

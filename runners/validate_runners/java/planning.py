@@ -1,0 +1,133 @@
+"""Which checks a repository's Maven and Gradle builds call for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from validate_core.api import (
+    LINT_MEASURES,
+    Check,
+    InputError,
+    Survey,
+    Tree,
+    check_id_for,
+    join_path,
+)
+from validate_runners.builds import proof, settings
+from validate_runners.builds.modules import Build, divided
+from validate_runners.java import gradle_scripts, poms
+from validate_runners.java.runner import GRADLE_FILES
+from validate_runners.java.sources import LINTERS, SUFFIXES, holds_tests
+
+#: For a bar on a build that sets up no linter. Its default rules find faults, not layout.
+_DEFAULT_LINTER = "pmd"
+_CLASSES = ("tests", "coverage", "build", "lint")
+
+
+def detect(survey: Survey) -> Iterator[Check]:
+    tree = survey.tree
+    maven = [build for build in poms.builds(tree) if _tool_in(tree, build.folder) == "maven"]
+    for build in maven:
+        yield from _checks("maven", build, survey)
+    taken = {module.folder for build in maven for module in build.modules}
+    for other in gradle_scripts.builds(tree):
+        if other.folder not in taken:
+            yield from _checks("gradle", other, survey)
+
+
+def complete(check: Check, survey: Survey) -> Check:
+    settings.extra_arguments(check)
+    tree = survey.tree
+    tool = check.options.get("tool") or _tool_of(check.command or "") or _tool_in(tree, check.cwd)
+    if tool not in ("maven", "gradle", None):
+        raise InputError(f"the option `tool` is maven or gradle, not `{tool}`")
+    if check.command:
+        provides = settings.measures_of_tests(survey, check.check_class)
+        is_tests = check.check_class in ("tests", "coverage")
+        check = replace(check, provides=provides if is_tests else ())
+        return replace(check, tool=tool or "java", locks=(_lock(tool or "maven", check.cwd),))
+    if tool is None:
+        raise InputError(f"`{check.cwd}` has no pom.xml or Gradle build; set `cwd` or `command`")
+    if check.check_class not in (*_CLASSES, "gate"):
+        known = ", ".join(_CLASSES)
+        raise InputError(f"the `java` runner has no class `{check.check_class}`: use {known}")
+    build = (poms if tool == "maven" else gradle_scripts).build_at(tree, check.cwd)
+    check = replace(check, options={**check.options, "tool": tool}, locks=(_lock(tool, check.cwd),))
+    if check.check_class == "lint":
+        linter = check.options.get("linter") or next(iter(_linters(build)), _DEFAULT_LINTER)
+        if linter not in LINTERS:
+            raise InputError(f"the option `linter` is one of {', '.join(LINTERS)}, not `{linter}`")
+        return _linting(check, linter)
+    if check.check_class == "build":
+        return replace(check, tool=tool)
+    kind = "tests" if check.check_class == "gate" else check.check_class
+    provides = settings.measures_of_tests(survey, kind)
+    return replace(check, check_class=kind, tool=tool, provides=provides)
+
+
+def _checks(tool: str, build: Build[Any], survey: Survey) -> Iterator[Check]:
+    folder, file = build.folder, next(m.file for m in build.modules if m.folder == build.folder)
+    check = Check(
+        check_id_for(tool, folder),
+        runner="java",
+        check_class="build",
+        cwd=folder,
+        tool=tool,
+        options={"tool": tool},
+        reason=f"{file} describes a build with no tests",
+        locks=(_lock(tool, folder),),
+    )
+    if _has_tests(build, survey):
+        provides, reason = (
+            settings.measures_of_tests(survey),
+            f"{file} describes a build with tests",
+        )
+        check = replace(check, check_class="tests", provides=provides, reason=reason)
+    yield from divided(check, build, survey)
+    reasons = {linter: f"the build sets up {linter}" for linter in _linters(build)}
+    asked = settings.asked_for(survey, LINT_MEASURES)
+    if asked and not reasons and survey.tree.under(folder, ".java"):
+        reasons = {_DEFAULT_LINTER: asked}
+    for linter, reason in reasons.items():
+        named = replace(check, check_id=check_id_for(linter, folder), reason=reason)
+        yield from divided(_linting(named, linter), build, survey)
+
+
+def _linting(check: Check, linter: str) -> Check:
+    options = {**check.options, "linter": linter}
+    return replace(check, check_class="lint", tool=linter, options=options, provides=LINT_MEASURES)
+
+
+def _linters(build: Build[Any]) -> list[str]:
+    return [name for name in LINTERS if any(name in module.linters for module in build.modules)]
+
+
+def _has_tests(build: Build[Any], survey: Survey) -> bool:
+    tree = survey.tree
+    paths = (path for module in build.modules for path in tree.under(module.folder, *SUFFIXES))
+    if any("/src/test/" in f"/{path}" and holds_tests(tree, path) for path in paths):
+        return True
+    if any(holds_tests(tree, path) for path in tree.under(build.folder, *SUFFIXES)):
+        return True
+    return any(map(build.owners, proof.deleted_tests(survey.change, holds_tests)))
+
+
+def _tool_in(tree: Tree, folder: str) -> str | None:
+    """Of a folder that has both builds, Maven's is run, unless only Gradle's has a wrapper."""
+
+    def has(*names: str) -> bool:
+        return any(join_path(folder, name) in tree for name in names)
+
+    if has(*GRADLE_FILES) and (not has("pom.xml") or (has("gradlew") and not has("mvnw"))):
+        return "gradle"
+    return "maven" if has("pom.xml") else None
+
+
+def _tool_of(command: str) -> str | None:
+    return "gradle" if "gradle" in command else "maven" if "mvn" in command else None
+
+
+def _lock(tool: str, folder: str) -> str:
+    return join_path(folder, "target" if tool == "maven" else "build")

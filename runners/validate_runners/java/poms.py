@@ -1,0 +1,202 @@
+"""Maven builds, as far as their POMs tell without running Maven."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from xml.etree.ElementTree import Element
+
+from validate_core.api import InputError, Tree, folder_of, is_within, join_path, parse_xml
+from validate_runners.builds.modules import MATERIAL, Build, reached_into
+from validate_runners.java.sources import JvmModule
+
+PLUGINS = {
+    "checkstyle": "maven-checkstyle-plugin",
+    "pmd": "maven-pmd-plugin",
+    "spotbugs": "spotbugs-maven-plugin",
+}
+_PROPERTY = re.compile(r"\$\{([^}]+)\}")
+
+
+@dataclass(frozen=True)
+class Pom(JvmModule):
+    #: Its own document, then those of its parents in the repository.
+    lineage: tuple[Element, ...] = field(default=(), compare=False)
+    #: Only a profile lists it, so a run may not include it.
+    optional: bool = False
+
+    def plugins(self, artifact: str, *, managed: bool = False) -> list[Element]:
+        """The declarations of a plugin that hold for this module, nearest first."""
+        paths = ["build/plugins/plugin", *["build/pluginManagement/plugins/plugin"] * managed]
+        return [
+            plugin
+            for document in self.lineage
+            for path in paths
+            for plugin in document.iterfind(path)
+            if _text(plugin, "artifactId") == artifact
+            and (document is self.lineage[0] or _text(plugin, "inherited") != "false")
+        ]
+
+    def executions(self, artifact: str, goal: str) -> list[str]:
+        """The ids of the plugin's executions that run `goal`."""
+        plugins = self.plugins(artifact, managed=True)
+        return list(
+            dict.fromkeys(
+                _text(execution, "id") or "default"
+                for plugin in plugins
+                for execution in plugin.iterfind("executions/execution")
+                if goal in [(each.text or "").strip() for each in execution.iterfind("goals/goal")]
+            )
+        )
+
+    def setting(self, path: str) -> str:
+        """The nearest value at `path`, with the properties that we know filled in."""
+        return self.filled(next(filter(None, (_text(d, path) for d in self.lineage)), ""))
+
+    def filled(self, text: str) -> str:
+        known = {"project.artifactId": self.name, "project.basedir": ".", "basedir": "."}
+        for document in reversed(self.lineage):
+            known |= {p.tag: (p.text or "").strip() for p in document.iterfind("properties/*")}
+        for _ in range(3):
+            text = _PROPERTY.sub(lambda found: known.get(found[1], found[0]), text)
+        return text
+
+    def mentions(self, *tags: str) -> bool:
+        return any(each.tag in tags for document in self.lineage for each in document.iter())
+
+    @property
+    def output(self) -> str:
+        """Its build folder, from the repository root."""
+        stated = self.setting("build/directory")
+        return join_path(self.folder, stated if stated and "${" not in stated else "target")
+
+    @property
+    def has_outside_parent(self) -> bool:
+        return self.lineage[-1].find("parent") is not None
+
+
+@functools.lru_cache(maxsize=8)
+def builds(tree: Tree) -> Sequence[Build[Pom]]:
+    """One for each POM that no other lists as a module."""
+    files = [path for path in tree.named("pom.xml") if not MATERIAL.search(path)]
+    listed = {child for path in files for child, _ in _children(tree, path)}
+    found: list[Build[Pom]] = []
+    for path in sorted(set(files) - listed, key=lambda path: (path.count("/"), path)):
+        build = build_at(tree, folder_of(path))
+        if not any(_needs_installing(build, outer) for outer in found):
+            found.append(build)
+    # A parent that only lends its settings to other builds has nothing to check.
+    return [b for b in found if len(b.modules) > 1 or not _is_only_a_parent(b.modules[0], tree)]
+
+
+@functools.lru_cache(maxsize=64)
+def build_at(tree: Tree, folder: str) -> Build[Pom]:
+    optional = {join_path(folder, "pom.xml"): False}
+    waiting = list(optional)
+    while waiting:
+        path = waiting.pop()
+        for child, in_profile in _children(tree, path):
+            is_optional = in_profile or optional[path]
+            if child not in optional or (optional[child] and not is_optional):
+                optional[child] = is_optional
+                waiting.append(child)
+    poms = [_pom(tree, path, optional[path]) for path in sorted(optional) if path in tree]
+    exact = len(poms) == len(optional) and all(re.fullmatch(r"[\w.-]+", p.name) for p in poms)
+    return Build(folder, tuple(replace(p, uses=_uses(tree, p, poms)) for p in poms), exact)
+
+
+@functools.lru_cache(maxsize=4096)
+def _document(tree: Tree, path: str) -> Element:
+    """Empty for a broken POM, which is Maven's to complain of."""
+    # Maven takes HTML's named characters, as in a developer's name.
+    content = re.sub(rb"&(?!(?:amp|lt|gt|quot|apos);)\w+;", b"?", tree.read_bytes(path))
+    try:
+        return parse_xml(content, path)
+    except InputError:
+        return Element("project")
+
+
+def _children(tree: Tree, path: str) -> Iterator[tuple[str, bool]]:
+    """The POMs that `path` lists, and for each whether a profile does."""
+    document = _document(tree, path)
+    for prefix in ("", "profiles/profile/"):
+        for kind in ("modules/module", "subprojects/subproject"):
+            for module in document.iterfind(prefix + kind):
+                yield _pom_at(folder_of(path), (module.text or "").strip()), bool(prefix)
+
+
+def _pom_at(folder: str, relative: str) -> str:
+    path = join_path(folder, relative.replace("\\", "/"))
+    return path if path.endswith(".xml") else join_path(path, "pom.xml")
+
+
+def _pom(tree: Tree, path: str, optional: bool) -> Pom:
+    lineage = tuple(_document(tree, file) for file in _lineage(tree, path))
+    name = _text(lineage[0], "artifactId")
+    pom = Pom(path, folder_of(path), path, name=name, lineage=lineage, optional=optional)
+    return replace(pom, linters=frozenset(tool for tool in PLUGINS if _is_set_up(pom, tool)))
+
+
+def _lineage(tree: Tree, path: str) -> list[str]:
+    paths = [path]
+    while (parent := _document(tree, paths[-1]).find("parent")) is not None:
+        stated = _pom_at(folder_of(paths[-1]), _text(parent, "relativePath") or "..")
+        name = _text(parent, "artifactId")
+        fits = (
+            other
+            for other in (stated, *_all_poms(tree))
+            if other not in paths and name and _text(_document(tree, other), "artifactId") == name
+        )
+        if (found := next(fits, None)) is None:
+            break
+        paths.append(found)
+    return paths
+
+
+@functools.lru_cache(maxsize=8)
+def _all_poms(tree: Tree) -> Sequence[str]:
+    return [path for path in tree.named("pom.xml") if not MATERIAL.search(path)]
+
+
+def _is_set_up(pom: Pom, linter: str) -> bool:
+    declared = pom.plugins(PLUGINS[linter], managed=True)
+    configured = any(plugin.find("configuration") is not None for plugin in declared)
+    skips = (_text(plugin, "configuration/skip") for plugin in declared)
+    skip = pom.filled(next(filter(None, skips), f"${{{linter}.skip}}"))
+    return bool(pom.plugins(PLUGINS[linter]) or configured) and skip != "true"
+
+
+def _artifacts(pom: Pom) -> set[str]:
+    """All that it names: parents, dependencies, plugins, imported BOMs. Not mere version pins."""
+    named = set()
+    for document in pom.lineage:
+        pins = document.iterfind(".//dependencyManagement/dependencies/dependency")
+        idle = {pin.find("artifactId") for pin in pins if _text(pin, "scope") != "import"}
+        named |= {(e.text or "").strip() for e in document.iter("artifactId") if e not in idle}
+    return {pom.filled(name) if "${" in name else name for name in named} - {pom.name}
+
+
+def _uses(tree: Tree, pom: Pom, poms: Sequence[Pom]) -> frozenset[str]:
+    named = _artifacts(pom)
+    is_unclear = any("${" in name for name in named)
+    used = {other.key for other in poms if other.name in named or is_unclear}
+    text = re.sub(r"<(module|relativePath)>[^<]*", "", tree.read_source(pom.file))
+    return frozenset(used | reached_into(text, poms)) - {pom.key}
+
+
+def _needs_installing(inner: Build[Pom], outer: Build[Pom]) -> bool:
+    """A sample that uses the modules around it builds only once those have been installed."""
+    jars = {pom.name for pom in outer.modules if _text(pom.lineage[0], "packaging") != "pom"}
+    uses_them = any(jars & _artifacts(pom) for pom in inner.modules)
+    return uses_them and is_within(inner.folder, outer.folder)
+
+
+def _is_only_a_parent(pom: Pom, tree: Tree) -> bool:
+    has_code = tree.under(join_path(pom.folder, "src"))
+    return _text(pom.lineage[0], "packaging") == "pom" and not has_code
+
+
+def _text(element: Element, path: str) -> str:
+    return (element.findtext(path) or "").strip()

@@ -1,0 +1,82 @@
+"""Reading one module's reports. Java's tools name classes, which two modules may share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import Evidence, FileCoverage, Job, Places, Site, TestCase
+from validate_runners.builds.sources import Declarations, with_distinct_ids
+from validate_runners.java.sources import SUFFIXES, is_product
+
+
+class _ModulePlaces(Places):
+    """Looks in one module first, then in the modules that it uses."""
+
+    def __init__(self, site: Site, folder: str, used: Sequence[str]) -> None:
+        super().__init__(site.root, site.origin, site.tree, folder)
+        self._site, self._used = site, tuple(f"{other}/" for other in used)
+
+    def path(self, printed: str) -> str | None:
+        if found := super().path(printed):
+            return found
+        paths = [path for path in self._site.tree.ending_in(printed) if path.startswith(self._used)]
+        return paths[0] if len(paths) == 1 else None
+
+
+def read(job: Job, folder: str, reports: Iterable[Path], used: Sequence[str] = ()) -> Evidence:
+    """`reports`, which this run wrote, with their paths looked up in `folder` first."""
+    places, job.places = job.places, _ModulePlaces(job.site, folder, used)
+    try:
+        return job.read_reports(*reports, stale={})
+    finally:
+        job.places = places
+
+
+def read_tests(
+    job: Job, folder: str, reports: Sequence[Path], used: Sequence[str] = ()
+) -> Evidence:
+    if not reports:
+        return Evidence()
+    found = read(job, folder, reports, used)
+    tree = job.site.tree
+    paths = [path for path in tree.under(folder, *SUFFIXES) if not is_product(path)]
+    declarations = Declarations(tree, paths)
+    tests = [_named(job, folder, declarations.located(test)) for test in found.tests or ()]
+    return replace(found, tests=with_distinct_ids(tests))
+
+
+def read_coverage(job: Job, folder: str, reports: Sequence[Path]) -> Evidence:
+    """JaCoCo lists every class that the project doesn't exclude, generated ones too."""
+    found = read(job, folder, reports)
+    files = (_in_tree(job, folder, file) for file in found.coverage or ())
+    return replace(found, coverage=tuple(filter(None, files)), coverage_complete=True)
+
+
+def in_repository(job: Job, found: Evidence) -> Evidence:
+    """Without the diagnostics in generated code, which the author can't mend."""
+    kept = (
+        each
+        for each in found.diagnostics or ()
+        if each.place is None or each.place.path in job.site.tree
+    )
+    return replace(found, diagnostics=tuple(dict.fromkeys(kept)))
+
+
+def _named(job: Job, folder: str, test: TestCase) -> TestCase:
+    """A class that is in several modules has its module's folder before its tests' ids."""
+    tail = test.suite.partition("$")[0].replace(".", "/")
+    twins = [path for suffix in SUFFIXES for path in job.site.tree.ending_in(tail + suffix)]
+    return replace(test, id=f"{folder}/{test.id}") if len(twins) > 1 and folder != "." else test
+
+
+def _in_tree(job: Job, folder: str, file: FileCoverage) -> FileCoverage | None:
+    """A Kotlin file need not lie in its package's folder."""
+    tree = job.site.tree
+    if file.path in tree:
+        return file
+    alike = tree.under(folder, "/" + file.path.rpartition("/")[2])
+    paths = [path for path in alike if path.endswith(file.path)] or alike
+    paths = [path for path in paths if is_product(path)] or paths
+    return replace(file, path=paths[0]) if len(paths) == 1 else None

@@ -1,0 +1,62 @@
+"""The `java` runner. A repository with no build file loads nothing beyond this module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey
+from validate_runners.builds import outputs
+
+GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
+
+
+class JavaRunner(Runner):
+    name = "java"
+    suffixes = (".java", ".kt", ".groovy", ".scala")
+    options = ("args", "tool", "linter")
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, survey: Survey) -> Iterable[Check]:
+        if not survey.tree.named("pom.xml", *GRADLE_FILES):
+            return ()
+        from validate_runners.java import planning
+
+        return planning.detect(survey)
+
+    def complete(self, check: Check, survey: Survey) -> Check:
+        from validate_runners.java import planning
+
+        return planning.complete(check, survey)
+
+    def run(self, job: Job) -> Evidence:
+        from validate_runners.java import declared, gradle_run, maven_lint, maven_run
+
+        if job.check.command:
+            return declared.run(job)
+        if job.check.options["tool"] == "gradle":
+            return gradle_run.run(job)
+        return maven_lint.run(job) if job.check.check_class == "lint" else maven_run.run(job)
+
+    def cache_key(self, job: Job) -> str | None:
+        from validate_runners.java import toolchain
+
+        return toolchain.cache_key(job)
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        from validate_runners.java import toolchain
+
+        return toolchain.missing_tools(job)
+
+    def byproducts(self, root: Path) -> Iterator[str]:
+        gradle_folders: tuple[str, ...] = ()
+        for folder, names in outputs.listings(root):
+            if "pom.xml" in names:
+                yield from outputs.anchored(folder, ["target"])
+            if not names.isdisjoint(GRADLE_FILES):
+                gradle_folders += (folder,)
+                yield from outputs.anchored(folder, ["build", ".gradle", ".kotlin"])
+            elif "src" in names and folder.startswith(gradle_folders):
+                yield from outputs.anchored(folder, ["build"])
+        if any("pom.xml" in names for _, names in outputs.listings(root)):
+            yield from ("dependency-reduced-pom.xml", ".flattened-pom.xml", "maven-wrapper.jar")
