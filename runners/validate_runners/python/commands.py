@@ -17,6 +17,9 @@ from validate_runners.python.packages import source_roots
 from validate_runners.python.projects import python_projects, upwards
 from validate_runners.python.settings import pytest_settings
 
+# Long tracebacks take pytest longer to write than most tests take to run.
+_PYTEST_OPTIONS = ("--continue-on-collection-errors", "--tb=short")
+
 
 @dataclass(frozen=True)
 class Suite:
@@ -41,7 +44,7 @@ class Suite:
             paths = (absolute(self.job, join_path(self.folder, name)) for name in self.arguments)
             (scratch / "files").write_bytes(b"\0".join(map(os.fsencode, paths)))
             return [python, LAUNCHER, "unit", scratch / "files"]
-        return [python, LAUNCHER, "pytest", "--continue-on-collection-errors", *self.arguments]
+        return [python, LAUNCHER, "pytest", *_PYTEST_OPTIONS, *self.arguments]
 
     def orders(self) -> dict[str, Any]:
         ignored = [*_checked_apart(self.job), *self.job.site.other_shards]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import marshal
 import os
 import tempfile
@@ -10,8 +9,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import Job, folder_of
-from validate_runners.python import environment, packages
+from validate_core.api import Job
+from validate_runners.python import bytecode, environment, packages
 from validate_runners.python.projects import python_projects
 
 OBSERVER = Path(__file__).with_name("observer")
@@ -54,6 +53,7 @@ class Launch:
         variables["PYTHONPATH"] = os.pathsep.join([str(OBSERVER), *_inherited_path(job)])
         variables["VALIDATE_PYTHON_PLAN"] = str(self.folder / "plan")
         variables["VALIDATE_PYTHON_VACANT"] = ""
+        variables |= bytecode.variables(job)
         if not job.check.command:
             variables["COVERAGE_FILE"] = str(self.folder / "theirs")
         return variables
@@ -62,18 +62,6 @@ class Launch:
 def absolute(job: Job, path: str) -> str:
     """A path of the tree, as the project's interpreter sees it."""
     return os.path.normpath(os.path.join(os.path.realpath(job.site.root), path))
-
-
-def drop_stale_bytecode(job: Job) -> None:
-    """Python trusts bytecode whose source has the same size and was saved in the same second."""
-    tree, root = job.site.tree, job.site.root
-    for folder in {folder_of(path) for path in tree.under(".", ".py")}:
-        with contextlib.suppress(OSError):
-            for entry in list(os.scandir(root / folder / "__pycache__")):
-                source = root / folder / (entry.name.partition(".")[0] + ".py")
-                is_older = source.exists() and entry.stat().st_mtime_ns <= source.stat().st_ctime_ns
-                if is_older and os.path.relpath(entry.path, root) not in tree:
-                    os.unlink(entry.path)
 
 
 def _inherited_path(job: Job) -> list[str]:

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job
-from validate_runners.python import declared, function_map, likely, scoped
+from validate_runners.python import bytecode, declared, function_map, likely, scoped
 from validate_runners.python.commands import Suite, own_suite
 from validate_runners.python.coverage_run import Measuring
-from validate_runners.python.launch import CLEARED, Launch, absolute, drop_stale_bytecode
+from validate_runners.python.launch import CLEARED, Launch, absolute
 from validate_runners.python.observed import evidence_of, in_which_test
 from validate_runners.python.sessions import Session, read_sessions
 
@@ -20,7 +20,7 @@ _NO_TESTS_COLLECTED = 5
 
 def run(job: Job) -> Evidence:
     if not job.site.is_copy:
-        drop_stale_bytecode(job)
+        bytecode.drop_stale(job)
     for name in CLEARED[:2]:
         if job.env.get(name):
             job.log(f"{name} is set, and is not passed on: it would change what the tests prove")

@@ -9,7 +9,6 @@ from tests.runners.python.shop import (
     CART,
     NO_SCANNERS,
     SHOP,
-    TEST_CART,
     activate,
     outcomes,
 )
@@ -167,7 +166,7 @@ HOLLOW = """
 
 
 def test_new_tests_that_cannot_fail_block_and_old_ones_do_not(make_repo):
-    repo = activate(make_repo(SHOP))
+    repo = activate(make_repo(SHOP | {".gitignore": "__pycache__\n"}))
     repo.write({"tests/test_new.py": HOLLOW})
     lines = {at.partition(":")[2] for _, at in said_by_tests(repo.run())}
     assert lines == {"6", "13", "19", "23", "27", "30"}
@@ -308,11 +307,16 @@ def test_a_declared_command_counts_each_test_once_and_needs_a_session(make_repo)
     assert repo.result("unit")["measures"]["tests_passed"] == 2
 
 
-def test_stale_bytecode_is_not_tested(make_repo):
-    repo = activate(make_repo(SHOP | {"tests/test_cart.py": TEST_CART}))
+@pytest.mark.parametrize("committed", [False, True])
+def test_stale_bytecode_is_not_tested_and_committed_bytecode_is_kept(make_repo, committed):
+    repo = activate(make_repo(SHOP))
+    repo.env.pop("PYTHONDONTWRITEBYTECODE", None)
     repo.command("python", "-m", "compileall", "shop")
+    if committed:
+        repo.commit()
     source = repo.root / "shop/cart.py"
     stat = source.stat()
     source.write_text(CART.replace("sum", "len"))
     os.utime(source, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    assert "assert 2 == 3" in repo.run().finding(id="pytest")["citation"]
+    (found,) = repo.run().findings
+    assert "assert 2 == 3" in found["citation"]

@@ -1,0 +1,40 @@
+"""Keeps compiled files from standing in for their sources, and from changing the tree."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from pathlib import Path
+
+from validate_core.api import Job, cache_folder, folder_of
+
+
+def variables(job: Job) -> dict[str, str | None]:
+    prefix = _prefix(job)
+    if prefix is None:
+        return {}
+    # A copy's path is never used again.
+    return {"PYTHONPYCACHEPREFIX": prefix} | (
+        {"PYTHONDONTWRITEBYTECODE": "1"} if job.site.is_copy else {}
+    )
+
+
+def drop_stale(job: Job) -> None:
+    """Python trusts bytecode whose source has the same size and was saved in the same second."""
+    root, prefix = job.site.root.resolve(), _prefix(job)
+    for folder in {root / folder_of(path) for path in job.site.tree.under(".", ".py")}:
+        compiled = Path(job.cwd, prefix, *folder.parts[1:]) if prefix else folder / "__pycache__"
+        with contextlib.suppress(OSError):
+            for entry in list(os.scandir(compiled)):
+                source = folder / (entry.name.partition(".")[0] + ".py")
+                is_compiled = entry.name.endswith(".pyc") and source.exists()
+                if is_compiled and entry.stat().st_mtime_ns <= source.stat().st_ctime_ns:
+                    os.unlink(entry.path)
+
+
+def _prefix(job: Job) -> str | None:
+    """Bytecode that was committed must be neither trusted nor rewritten, so ours goes elsewhere."""
+    if chosen := job.env.get("PYTHONPYCACHEPREFIX"):
+        return chosen
+    is_committed = any("__pycache__/" in path for path in job.site.tree.under(".", ".pyc"))
+    return str(cache_folder() / "python" / "bytecode") if is_committed else None
