@@ -60,7 +60,7 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     artifacts.write_results(workspace.out, results)
 
     judged = judge(session, plan, results, lab, previous or ())
-    proof = watch.prove()
+    proof = watch.prove(results)
     if proof.stood_still:
         bench.remember(proof.after)
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import hashlib
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from validate_core.change.git import Git, Repository
 from validate_core.change.tree import Tree
+from validate_core.system.threads import side_by_side
 
 # They set the rules, so they count even where git ignores them.
 _RULE_FILES = ("validate.yaml", "validate.yml", "quality.md", "measure.md", "quality-gates.yaml")
+_FLAGGED = re.compile(r"\0([a-zS]) [^\t]*\t([^\0]*)")
 
 
 @dataclass(frozen=True)
@@ -48,24 +51,32 @@ class Snapshot:
         self.objects = scratch / "objects"
         self.objects.mkdir(exist_ok=True)
         self.git = self._private_git()
-        indexed = self._read_index()
+        (indexed, flagged), *walks = side_by_side(self._read_index, *self._walks())
+        if self._unflag(flagged):
+            walks = side_by_side(*self._walks())
         #: The files that differ from the user's index, or aren't in it.
-        self.dirty = self._find_dirty(indexed)
+        self.dirty = self._dirty(walks, indexed)
         self.untracked = frozenset(path for path in self.dirty if path not in indexed)
         self._take_in(self.dirty, indexed)
-        rows = self._read_index() if self.dirty else indexed
-        entries = {path: entry for path, (_, entry) in rows.items() if not own.owns(path)}
+        entries = self._read_index()[0] if self.dirty else indexed
+        for path in list(filter(own.owns, entries)):
+            del entries[path]
         self.tree = Tree.on_disk(repository.root, entries)
+        stand_ins = self._masked() | self._submodules()
         #: What stands for each file's content.
-        self.identity = {**self.tree.entries, **self._masked(), **self._submodules()}
+        self.identity = entries | stand_ins if stand_ins else entries
 
     def again(self) -> Snapshot:
         """The work tree as it is now."""
-        return Snapshot(self.repository, self._scratch, self.own, self.byproducts)
+        if self.tree.submodules or self._dirty(side_by_side(*self._walks()), self.tree.entries):
+            return Snapshot(self.repository, self._scratch, self.own, self.byproducts)
+        unchanged = copy.copy(self)
+        vars(unchanged).pop("ignored", None)
+        return unchanged
 
     @functools.cached_property
     def digest(self) -> str:
-        return digest_of(self.identity.items())
+        return digest_of(self.identity)
 
     @functools.cached_property
     def ignored(self) -> Sequence[str]:
@@ -85,30 +96,38 @@ class Snapshot:
         env = {"GIT_INDEX_FILE": str(index), "GIT_OBJECT_DIRECTORY": str(self.objects)}
         return Git(self.repository.root, env)
 
-    def _read_index(self) -> dict[str, tuple[str, str]]:
-        """Each path's status letter and entry, from rows of "H 100644 <id> 0<tab><path>"."""
-        rows = (row.partition("\t") for row in self.git.names("ls-files", "-z", "-s", "-v"))
-        return {path: (meta[0], meta[2:-2]) for meta, _, path in rows}
+    def _read_index(self) -> tuple[dict[str, str], list[tuple[str, str]]]:
+        """Each path's entry, and the flagged paths, from rows of "H 100644 <id> 0<tab><path>"."""
+        listing = os.fsdecode(self.git.output("ls-files", "-z", "-s", "-v"))
+        tab = listing.find("\t")
+        entries = {row[tab + 1 :]: row[2 : tab - 2] for row in listing.split("\0")[:-1]}
+        return entries, _FLAGGED.findall("\0" + listing)
 
-    def _find_dirty(self, indexed: Mapping[str, tuple[str, str]]) -> list[str]:
+    def _unflag(self, flagged: Sequence[tuple[str, str]]) -> bool:
+        """Two flags make git look away from a file. Outside a sparse checkout it is there."""
         root = self.repository.root
-        # These two flags make git look away from a file. Outside a sparse checkout it is there.
-        assumed = [path for path, (letter, _) in indexed.items() if letter.islower()]
-        skipped = [
-            p for p, (letter, _) in indexed.items() if letter in "Ss" and (root / p).exists()
-        ]
+        assumed = [path for letter, path in flagged if letter.islower()]
+        skipped = [path for letter, path in flagged if letter in "Ss" and (root / path).exists()]
         self.git.feed(assumed, "update-index", "--no-assume-unchanged", "-z", "--stdin")
         self.git.feed(skipped, "update-index", "--no-skip-worktree", "-z", "--stdin")
+        return bool(assumed or skipped)
+
+    def _walks(self) -> list[Callable[[], list[str]]]:
         excludes = [f"--exclude={pattern}" for pattern in self.byproducts]
-        listed = self.git.names("ls-files", "-z", "-m", "-o", "--exclude-standard", *excludes)
+        questions = (["--modified"], ["--others", "--exclude-standard", *excludes])
+        return [functools.partial(self.git.names, "ls-files", "-z", *q) for q in questions]
+
+    def _dirty(self, walks: Sequence[list[str]], indexed: Mapping[str, str]) -> list[str]:
+        root = self.repository.root
+        listed = [path for walk in walks for path in walk]
         listed += [name for name in _RULE_FILES if name not in indexed and (root / name).is_file()]
         # A name that ends in a slash is another repository.
         return sorted({p for p in listed if not p.endswith("/") and not self.own.owns(p)})
 
-    def _take_in(self, dirty: Sequence[str], indexed: Mapping[str, tuple[str, str]]) -> None:
+    def _take_in(self, dirty: Sequence[str], indexed: Mapping[str, str]) -> None:
         root = self.repository.root
         # Removals go first, since a folder may have taken a file's place or the reverse.
-        gone = {p for p in dirty if not _is_leaf(root, p, indexed.get(p, ("", ""))[1])}
+        gone = {path for path in dirty if not _is_leaf(root, path, indexed.get(path, ""))}
         self.git.feed(gone, "update-index", "--force-remove", "-z", "--stdin")
         self.git.feed(
             (path for path in dirty if path not in gone),
@@ -133,9 +152,9 @@ class Snapshot:
         }
 
 
-def digest_of(entries: Iterable[tuple[str, str]]) -> str:
-    listing = "\0".join(f"{entry} {path}" for path, entry in sorted(entries))
-    return hashlib.sha256(os.fsencode(listing)).hexdigest()
+def digest_of(entries: Mapping[str, str]) -> str:
+    """Of paths in git's order, and what stands for the content of each."""
+    return hashlib.sha256(os.fsencode("\0".join([*entries, *entries.values()]))).hexdigest()
 
 
 def alternates_line(objects: Path) -> bytes:

@@ -44,10 +44,13 @@ class Tree:
 
     @functools.cached_property
     def files(self) -> Sequence[str]:
-        return sorted(p for p, entry in self.entries.items() if not entry.startswith(_SUBMODULE))
+        submodules = set(self.submodules)
+        return sorted(self.entries.keys() - submodules if submodules else self.entries)
 
-    @property
+    @functools.cached_property
     def submodules(self) -> Sequence[str]:
+        if f"{_SUBMODULE} " not in "".join(self.entries.values()):
+            return []
         return [path for path, entry in self.entries.items() if entry.startswith(_SUBMODULE)]
 
     def __contains__(self, path: object) -> bool:
@@ -80,12 +83,8 @@ class Tree:
         for path in paths:
             if path in self or (self._root and os.path.lexists(self._root / path)):
                 return path
-            names = [
-                name for name in self._by_name if name.lower() == posixpath.basename(path).lower()
-            ]
-            for other in (p for name in names for p in self._by_name[name]):
-                if other.lower() == path.lower():
-                    return other
+            if other := self._by_lower_case.get(path.lower()):
+                return other
         return None
 
     def read_typed(self, path: str) -> str:
@@ -96,6 +95,10 @@ class Tree:
         if len(content) > TYPED_FILE_LIMIT:
             raise InputError("is larger than the limit of 10 MB", path)
         return decode_text(content, path)
+
+    @functools.cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return dict(zip(map(str.lower, self.files), self.files, strict=True))
 
     @functools.cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -133,4 +136,11 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     """A test of paths against `patterns`, which are read as in a `.gitignore`."""
     import pathspec
 
-    return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
+    spec = pathspec.GitIgnoreSpec.from_lines(patterns)
+    regexes = [getattr(pattern, "regex", None) for pattern in spec.patterns if pattern.include]
+    if any(pattern.include is False for pattern in spec.patterns):
+        return spec.match_file
+    # With nothing negated one expression will do, at a tenth of the cost.
+    either = "|".join(re.sub(r"\(\?P<\w+>", "(?:", regex.pattern) for regex in regexes if regex)
+    search = re.compile(either or "(?!)", re.DOTALL).search
+    return lambda path: search(path) is not None

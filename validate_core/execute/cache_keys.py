@@ -46,7 +46,7 @@ class Keys:
             _code_version("validate_core"),
             _code_version("validate_plugins"),
             to_data(replace(check, reason="", declared_at=None, gates=())),
-            digest_of((path, entry) for path, entry in entries.items() if is_input(path)),
+            self._inputs_digest(check, entries),
             job.steering_variables(),
             [str(site.origin), site.is_copy, site.only_tests, site.config.python],
             [site.scoped, sorted(site.other_shards)],
@@ -62,6 +62,11 @@ class Keys:
             return None
         is_input = self._is_input(check)
         return _digest([definition, [row for row in self._ignored if is_input(row[0])]])
+
+    def _inputs_digest(self, check: Check, entries: Mapping[str, str]) -> str:
+        if not (check.inputs or foreign_folders(check, self._projects)):
+            return digest_of(entries)
+        return digest_of({path: entries[path] for path in filter(self._is_input(check), entries)})
 
     def _is_input(self, check: Check) -> Callable[[str], bool]:
         if check.inputs:

@@ -94,6 +94,7 @@ def _own_checks(bar: Bar, check_ids: Collection[str]) -> Iterator[Check]:
             command=card.command,
             gates=(bar.id,),
             timeout=card.timeout,
+            tool=card.tool,
             tool_bins=card.tool_bins,
             install=card.install,
             reason=f'the card of the bar "{bar.title}" gives this command',

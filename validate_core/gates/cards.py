@@ -61,6 +61,7 @@ def _card(node: YamlNode) -> Card:
         location=node.place,
         owner=node["owner"].choice(_OWNERS, "machine"),
         command=node["command"].text("").strip() or None,
+        tool=requires["tool"].text(""),
         tool_bins=requires["tool_bins"].texts(),
         install=requires["install"].text("").strip() or None,
         measure=node["measure"].text("").strip() or None,

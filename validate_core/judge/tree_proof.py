@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from validate_core.change.snapshot import Snapshot
 from validate_core.records.finding import Finding, fingerprint
+from validate_core.records.result import Result
 from validate_core.session import Session
 from validate_core.system.state import write_bytes
 
@@ -39,9 +40,11 @@ class TreeWatch:
                     (self._originals / path).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(source, self._originals / path, follow_symlinks=False)
 
-    def prove(self) -> TreeProof:
-        before, after = self._before, self._before.again()
-        if before.identity == after.identity:
+    def prove(self, results: Sequence[Result]) -> TreeProof:
+        before = self._before
+        # Where nothing ran, nothing can have been changed by it.
+        after = before if all(result.cached for result in results) else before.again()
+        if before.identity is after.identity or before.identity == after.identity:
             return TreeProof(before.digest, (), after, stood_still=True)
         runners = self._session.host.runners.values()
         sources = tuple(suffix for runner in runners for suffix in runner.suffixes)

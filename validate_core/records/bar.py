@@ -17,6 +17,7 @@ class Card:
     location: str
     owner: Literal["machine", "human"] = "machine"
     command: str | None = None
+    tool: str = ""
     tool_bins: tuple[str, ...] = ()
     install: str | None = None
     measure: str | None = None

@@ -35,7 +35,7 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
         executor = ShardExecutor(bench, Lab(bench), progress, shares, index)
         results = executor.run()
     artifacts.write_results(out, results)
-    proof = watch.prove()
+    proof = watch.prove(results)
     if proof.stood_still:
         bench.remember(proof.after)
     shard = Shard(

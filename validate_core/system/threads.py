@@ -1,0 +1,28 @@
+"""Waiting for several answers at once. `concurrent.futures` is slow to import."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+
+def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
+    """What each call returns. If any raises, so does this, once all have ended."""
+    answers: list[Any] = [None] * len(calls)
+    errors: list[Exception] = []
+
+    def work(index: int) -> None:
+        try:
+            answers[index] = calls[index]()
+        except Exception as error:
+            errors.append(error)
+
+    threads = [threading.Thread(target=work, args=(index,)) for index in range(len(calls))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    if errors:
+        raise errors[0]
+    return answers
