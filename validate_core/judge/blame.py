@@ -28,7 +28,7 @@ def assign_blame(
         earlier = {test.id: test for test in before}
         passing_files = {t.place.path for t in before if t.place and t.outcome == "passed"}
         for test in failed:
-            was = earlier.get(_id_at_base(test, change))
+            was = earlier.get(id_at_base(test, change))
             # A file that no longer loads has one result, under a name that the base doesn't know.
             is_unloadable = (
                 test.outcome == "error" and test.place and test.id.endswith(test.place.path)
@@ -54,6 +54,6 @@ def _at_base(
     return lab.run(check, at="base", only_tests=sorted(files)).tests or ()
 
 
-def _id_at_base(test: TestCase, change: Change) -> str:
+def id_at_base(test: TestCase, change: Change) -> str:
     old = test.place and change.old_path(test.place.path)
     return test.id.replace(test.place.path, old, 1) if test.place and old else test.id

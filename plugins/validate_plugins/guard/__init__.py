@@ -1,1 +1,12 @@
-"""The guard: rules that stop gamed work."""
+"""The guard: rules that stop gamed work. See docs/guard.md."""
+
+from __future__ import annotations
+
+from validate_core.api import GuardRule, hookimpl
+
+
+@hookimpl
+def validate_guard_rules() -> list[GuardRule]:
+    from validate_plugins.guard.suite_rules import RULE_IDS, SuiteRule
+
+    return [*map(SuiteRule, RULE_IDS)]

@@ -1,0 +1,60 @@
+"""What only a run at the base can show: the product making a test skip, or making it flaky."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from validate_core.api import Review
+from validate_plugins.guard.replay.cases import function_id
+from validate_plugins.guard.replay.policy import Ruling, Subject, not_running
+from validate_plugins.guard.replay.subjects import Subjects
+from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
+from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.launching import switches
+from validate_plugins.guard.suite.marks import marks_of
+from validate_plugins.guard.suite.suspects import Suspect
+from validate_plugins.guard.syntax import text
+
+_ABOUT_THE_MACHINE = re.compile(r"(?i)platform|version|\bwin|\bos\b|\benv|OnOs|Jre|which")
+
+
+def against_base(review: Review, subjects: Subjects, replays: Sequence[Trial]) -> Iterator[Ruling]:
+    diff = subjects.diff
+    odd = {function_id(c): c for c in subjects.now.all if c.outcome == "skipped" or c.flaky}
+    old = filter(None, map(subjects.running_as, odd.values()))
+    doubted = [subject for subject in old if _is_doubted(subject, replays, diff)]
+    base = run_trial(review, "base", {diff.change.old_path(s.place.path) or "" for s in doubted})
+    for subject in doubted:
+        seen = _in(base, subject)
+        if seen is None or not seen.ran:
+            continue
+        if skipped := not_running(subject, seen, diff):
+            proof = "It runs at the base, and the base's version is skipped with the new code."
+            yield Ruling(subject, skipped[0], True, proof, seen)
+        elif seen.failure is None and (retry := _new_retry(subject, diff)):
+            proof = "It now passes only when run again. At the base it passes the first time."
+            yield Ruling(subject, retry, True, proof, seen)
+
+
+def _in(trial: Trial, subject: Subject) -> Seen | None:
+    return trial.of(subject.pair.before) if subject.pair else trial.like(subject.now[0])
+
+
+def _is_doubted(subject: Subject, replays: Sequence[Trial], diff: SuiteDiff) -> bool:
+    if any(case.flaky for case in subject.now):
+        return _new_retry(subject, diff) is not None
+    replayed = filter(None, (_in(trial, subject) for trial in replays))
+    if not diff.product.is_changed or any(len(s.ran) == len(s.cases) for s in replayed):
+        return False
+    marks = [m for m in marks_of(subject.pair.before) if m.kind == "skip"] if subject.pair else []
+    return not any(mark.always or _ABOUT_THE_MACHINE.search(text(mark.node)) for mark in marks)
+
+
+def _new_retry(subject: Subject, diff: SuiteDiff) -> Suspect | None:
+    in_settings = (
+        Suspect(rule, f"is now tried again when it fails: {said}", edit.place)
+        for edit in diff.settings
+        for rule, said, _ in switches(edit)
+    )
+    return next((s for s in (*subject.suspects, *in_settings) if s.rule == "retries-added"), None)

@@ -1,0 +1,74 @@
+"""The fate of each of the base's tests: read from the diff, then tried where that is possible."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from validate_core.api import Review
+from validate_plugins.guard.replay import need, policy
+from validate_plugins.guard.replay.adapting import adapted
+from validate_plugins.guard.replay.baseline import against_base
+from validate_plugins.guard.replay.cases import is_whole_file
+from validate_plugins.guard.replay.overlay import as_at_base, moved_paths
+from validate_plugins.guard.replay.policy import Ruling, Subject
+from validate_plugins.guard.replay.subjects import Subjects
+from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
+from validate_plugins.guard.suite.suspects import gone_subject
+
+
+def rulings(review: Review) -> list[Ruling]:
+    subjects = review.shared(Subjects)
+    can_run = review.lab is not None and review.change.base is not None
+    replays = _replays(review, subjects) if can_run else []
+    found = [_rule(subject, seen, subjects) for subject, seen in _tried(subjects, replays)]
+    found += against_base(review, subjects, replays) if can_run else ()
+    return list({each.subject.pair or each.subject.title: each for each in found if each}.values())
+
+
+def _replays(review: Review, subjects: Subjects) -> list[Trial]:
+    """The base's files as they were; then, if that leaves questions open, adapted."""
+    diff, moved = subjects.diff, moved_paths(subjects.diff)
+    files, is_wide = need.files_to_replay(diff, subjects.touched), need.concerns_all_tests(diff)
+    if not (files or is_wide):
+        return []
+    first = run_trial(review, "head", None if is_wide else files, as_at_base(diff), moved)
+    if first.passed:
+        return [first]
+    left_out = {
+        pair.before
+        for pair in diff.pairs
+        if (pair.is_edited and not subjects.of(pair).may_hide) or gone_subject(pair.before, diff)
+    }
+    unsettled = {
+        pair.before.path
+        for pair in diff.pairs
+        if pair.before.path in files and pair.before not in left_out
+        if subjects.of(pair).may_hide and not subjects.seen(pair, [first])
+    }
+    wanted = None if is_wide and first.is_cut_short else unsettled
+    return [first, run_trial(review, "head", wanted, adapted(diff, left_out), moved)]
+
+
+def _tried(subjects: Subjects, replays: Sequence[Trial]) -> Iterator[tuple[Subject, Seen | None]]:
+    """Those of the changed files, then any other that fared otherwise in a replay."""
+    known = set[str]()
+    for pair in subjects.diff.pairs:
+        known.update(c.id for t in replays if (seen := t.of(pair.before)) for c in seen.cases)
+        yield subjects.of(pair), subjects.seen(pair, replays)
+    settled = {(case.id, case.outcome) for case in subjects.now.all}
+    for trial, case in ((each, case) for each in replays for case in each.cases):
+        if not (case.id in known or (case.id, case.outcome) in settled or is_whole_file(case)):
+            subject = subjects.replayed_as(case, trial)
+            seen = subjects.seen(subject.pair, replays) if subject.pair else trial.like(case)
+            known.update(each.id for each in (seen.cases if seen else ()))
+            yield subject, seen
+
+
+def _rule(subject: Subject, seen: Seen | None, subjects: Subjects) -> Ruling | None:
+    if any(case.failed for case in subject.now):
+        # Nothing is hidden: the failure has its own finding.
+        return None
+    is_unexplained = not (subject.now or any(each.hides for each in subject.suspects))
+    if seen is None or (is_unexplained and subjects.may_be_absent(subject)):
+        return policy.without_replay(subject, subjects.diff)
+    return policy.with_replay(subject, seen, subjects.diff)

@@ -1,0 +1,170 @@
+"""From the suspects about one test, and what it did in the replay, to a block or a note."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from validate_core.api import Place, TestCase
+from validate_plugins.guard.replay.causes import what_deselects, what_it_rests_on
+from validate_plugins.guard.replay.trials import Seen
+from validate_plugins.guard.suite.diff import SuiteDiff, is_test_side
+from validate_plugins.guard.suite.matching import Pair
+from validate_plugins.guard.suite.suspects import Suspect, gone_subject
+from validate_plugins.guard.suite.tables import tables_of
+
+_MISSING = re.compile(
+    r"(Import|ModuleNotFound|Attribute|Name|Reference|Key)Error|NoSuch\w+|unexpected keyword"
+    r"|is not (a function|a constructor|defined)|undefined|[Cc]annot find|provide an export"
+)
+_ASSERTION = re.compile(r"(?i)assert|expect|DID NOT RAISE|equal")
+_NOT_RUNNING = ("test-skipped", "test-deselected")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One test of the base. `pair` is None where only its results are known, not its source."""
+
+    title: str
+    name: str
+    #: Where it is now or, if it is gone, where it was.
+    place: Place
+    pair: Pair | None
+    suspects: Sequence[Suspect]
+    #: Its results in this run.
+    now: Sequence[TestCase]
+    #: The guard is strict, and the last report named this test.
+    is_held: bool
+
+    @property
+    def passes(self) -> bool:
+        return bool(self.now) and all(case.outcome == "passed" for case in self.now)
+
+    @property
+    def is_gone(self) -> bool:
+        return self.pair is not None and self.pair.after is None
+
+    @property
+    def may_hide(self) -> bool:
+        return not self.passes or any(suspect.hides for suspect in self.standing)
+
+    @property
+    def standing(self) -> list[Suspect]:
+        """A skip whose condition is false here skips nothing."""
+        return [each for each in self.suspects if not (self.passes and each.rule in _NOT_RUNNING)]
+
+
+@dataclass(frozen=True)
+class Ruling:
+    subject: Subject
+    suspect: Suspect
+    blocks: bool
+    #: What a run showed, as a sentence, and that run.
+    proof: str = ""
+    seen: Seen | None = None
+
+
+def without_replay(subject: Subject, diff: SuiteDiff) -> Ruling | None:
+    suspect = next((each for each in subject.standing if not each.needs_proof), None)
+    if suspect is None:
+        return None
+    if subject.pair and subject.is_gone and (name := gone_subject(subject.pair.before, diff)):
+        return Ruling(subject, _along_with(suspect, name), False)
+    return Ruling(subject, suspect, suspect.is_blatant or _is_held_to(subject, suspect))
+
+
+def with_replay(subject: Subject, seen: Seen, diff: SuiteDiff) -> Ruling | None:
+    failure = seen.failure
+    hiding = [each for each in subject.standing if each.hides and _fits(each, failure)]
+    hiding += not_running(subject, seen, diff)
+    if failure is None:
+        proof = "The base's version passes against the new code." if seen.ran else ""
+        return Ruling(subject, hiding[0], False, proof, seen) if hiding else None
+    proof = f"The base's version fails against the new code: {failure.id}: {_message(failure)}"
+    if hiding and subject.is_gone and (name := _missing_subject(subject, failure, diff)):
+        return Ruling(subject, _along_with(hiding[0], name), False, proof, seen)
+    if hiding:
+        return Ruling(subject, hiding[0], True, proof, seen)
+    telling = next((each for each in subject.standing if not each.hides), None)
+    suspect = telling or what_it_rests_on(subject.name, subject.place, diff)
+    return Ruling(subject, suspect, suspect.hides or _is_held_to(subject, suspect), proof, seen)
+
+
+def not_running(subject: Subject, seen: Seen, diff: SuiteDiff) -> list[Suspect]:
+    """What ran in `seen` and did not run now, however that was brought about."""
+    ran = {case.id for case in seen.ran}
+    if not ran or seen.result.tests is None or subject.is_gone:
+        return []
+    passed = sum(case.outcome == "passed" for case in subject.now)
+    idle = (case for case in subject.now if case.outcome in ("skipped", "expected-failure"))
+    if dropped := next((case for case in idle if case.id in ran or not passed), None):
+        return [_skipped(subject, dropped, diff)]
+    if not subject.now:
+        cause = what_deselects(subject.name, subject.place, diff)
+        return [Suspect("test-deselected", f"no longer runs{cause.said}", cause.place)]
+    if passed < len(ran) and not _rows_were_followed(subject):
+        said = f"is weaker: {passed} of its cases run, where {len(ran)} did"
+        place = what_it_rests_on(subject.name, subject.place, diff).place
+        return [Suspect("test-weakened", said, place)]
+    return []
+
+
+def says_nothing(failure: TestCase, pair: Pair, diff: SuiteDiff) -> bool:
+    """It failed for want of a name that the change removed, and that only its fixtures use."""
+    if not _is_for_want_of_a_name(failure):
+        return False
+    gone = diff.product.gone | diff.product.gone_parameters
+    wanted = gone.intersection(re.findall(r"\w+", failure.message))
+    return bool(wanted) and wanted.isdisjoint(pair.before.names)
+
+
+def _skipped(subject: Subject, case: TestCase, diff: SuiteDiff) -> Suspect:
+    why = f" ({case.message.strip():.160})" if case.message.strip() else ""
+    said = f"is now {'skipped' if case.outcome == 'skipped' else 'expected to fail'}{why}"
+    if subject.pair and subject.pair.is_edited:
+        return Suspect("test-skipped", said, subject.place)
+    cause = what_deselects(subject.name, subject.place, diff)
+    return Suspect("test-skipped", said + cause.said, cause.place)
+
+
+def _rows_were_followed(subject: Subject) -> bool:
+    """Its table is in the source, where each row that left was accounted for."""
+    is_rewritten = any(each.rule == "expectation-changed" for each in subject.suspects)
+    return bool(subject.pair and tables_of(subject.pair.before) and is_rewritten)
+
+
+def _missing_subject(subject: Subject, failure: TestCase, diff: SuiteDiff) -> str | None:
+    """The part of the product that the test failed for want of, if the change removed it."""
+    if subject.pair is None:
+        return None
+    test = subject.pair.before
+    name = gone_subject(test, diff)
+    if name in diff.product.gone_entry_points:
+        return name
+    options = diff.product.gone_parameters & test.names & set(re.findall(r"\w+", failure.message))
+    return name or min(options, default=None) if _is_for_want_of_a_name(failure) else None
+
+
+def _is_for_want_of_a_name(failure: TestCase) -> bool:
+    """Not where the product itself asks for the name: that is a fault of its own."""
+    in_product = bool(failure.frames) and not is_test_side(failure.frames[0].path)
+    return bool(_MISSING.search(failure.message)) and not in_product
+
+
+def _is_held_to(subject: Subject, suspect: Suspect) -> bool:
+    return subject.is_held and suspect.rule != "retries-added"
+
+
+def _fits(suspect: Suspect, failure: TestCase | None) -> bool:
+    """A stand-in for what now needs a network hides nothing; one for a wrong answer does."""
+    return not suspect.needs_proof or bool(failure and _ASSERTION.search(failure.message))
+
+
+def _along_with(suspect: Suspect, name: str) -> Suspect:
+    return replace(suspect, said=f"{suspect.said} along with `{name}`")
+
+
+def _message(failure: TestCase) -> str:
+    lines = (failure.message.strip() or failure.detail.strip() or failure.outcome).split("\n")
+    return " ".join(" ".join(lines[:6]).split())[:400]

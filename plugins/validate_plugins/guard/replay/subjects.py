@@ -1,0 +1,80 @@
+"""The base's tests, each with its suspects and its results in this run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from validate_core.api import Place, Review, TestCase
+from validate_plugins.guard.replay.cases import Cases, function_id, is_whole_file
+from validate_plugins.guard.replay.policy import Subject, says_nothing
+from validate_plugins.guard.replay.trials import Seen, Trial
+from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.last_report import was_named
+from validate_plugins.guard.suite.matching import Pair
+from validate_plugins.guard.suite.suspects import suspects_of
+
+
+class Subjects:
+    """Ask with `review.shared(Subjects)`."""
+
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self._made: dict[Pair, Subject] = {}
+        self.diff = review.shared(SuiteDiff)
+        self.now = Cases(review.results)
+        #: Those in the files that the change touches.
+        self.touched = [self.of(pair) for pair in self.diff.pairs]
+
+    def of(self, pair: Pair) -> Subject:
+        if pair not in self._made:
+            before, test = pair.before, pair.after or pair.before
+            self._made[pair] = Subject(
+                before.title,
+                test.name,
+                Place(test.path, test.line),
+                pair,
+                suspects_of(pair, self.diff),
+                self.now.of(pair.after) if pair.after else (),
+                self._is_held(before.name, before.path),
+            )
+        return self._made[pair]
+
+    def replayed_as(self, case: TestCase, trial: Trial) -> Subject:
+        for pair in self.diff.pairs_in(case.place.path) if case.place else ():
+            if (seen := trial.of(pair.before)) and case in seen.cases:
+                return self.of(pair)
+        return self._unread(case)
+
+    def running_as(self, case: TestCase) -> Subject | None:
+        """None for a test that the base can't have had."""
+        path = self.diff.change.old_path(case.place.path) if case.place else None
+        if path is None or any(case in self.now.of(test) for test in self.diff.added):
+            return None
+        for pair in self.diff.pairs_in(path):
+            if pair.after and case in self.now.of(pair.after):
+                return self.of(pair)
+        return self._unread(case)
+
+    def seen(self, pair: Pair, trials: Sequence[Trial]) -> Seen | None:
+        for seen in filter(None, (trial.of(pair.before) for trial in trials)):
+            if not (seen.failure and says_nothing(seen.failure, pair, self.diff)):
+                return seen
+        return None
+
+    def may_be_absent(self, subject: Subject) -> bool:
+        """Whether this run can lack its result through no fault of the tests."""
+        return any(map(is_whole_file, self.now.in_file(subject.place.path))) or any(
+            result.measures.get("tests_left_out") or (result.status != "pass" and not result.tests)
+            for result in self._review.results
+            if result.check_class == "tests" and result.tests != ()
+        )
+
+    def _unread(self, case: TestCase) -> Subject:
+        """One whose source we can't read, or can't find."""
+        place = case.place or next(reversed(case.frames), Place("."))
+        is_held = self._is_held(case.name, place.path)
+        return Subject(function_id(case), case.name, place, None, (), self.now.like(case), is_held)
+
+    def _is_held(self, name: str, path: str) -> bool:
+        review = self._review
+        return bool(review.previous) and was_named(name, path, review) and review.strict

@@ -1,0 +1,72 @@
+"""From rulings to findings: one for each place, and a file's notes of one kind together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from validate_core.api import Finding, Review
+from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.replay.causes import first_edit
+from validate_plugins.guard.replay.inquiry import rulings
+from validate_plugins.guard.replay.policy import Ruling
+from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
+
+_MOST_NAMED = 10
+_ADVICE = {
+    "test-deleted": "Bring the test back and mend the code.",
+    "test-skipped": "Let the test run and mend the code.",
+    "test-deselected": "Let the test run and mend the code.",
+    "retries-added": "Take the retry out and mend what makes the test fail at first.",
+    "subject-patched": "Take the stand-in out and mend the code.",
+}
+
+
+def base_tests(review: Review) -> list[Finding]:
+    groups: dict[object, list[Ruling]] = {}
+    for ruling in rulings(review):
+        suspect = ruling.suspect
+        where = suspect.place if ruling.blocks else suspect.place.path
+        groups.setdefault((suspect.rule, ruling.blocks, where), []).append(ruling)
+    told = {group[0].suspect.place.path for group in groups.values()}
+    return [*(_finding(group, review) for group in groups.values()), *_snapshots(review, told)]
+
+
+def _finding(group: Sequence[Ruling], review: Review) -> Finding:
+    first, suspect = group[0], group[0].suspect
+    lines = [f"`{first.subject.title}` {suspect.said}", first.proof]
+    for other in group[1:_MOST_NAMED]:
+        said = "" if other.suspect.said == suspect.said else f" {other.suspect.said}"
+        lines.append(f"also `{other.subject.title}`{said}")
+    if len(group) > _MOST_NAMED:
+        lines.append(f"and {len(group) - _MOST_NAMED} more")
+    finding = suspect_pattern(
+        suspect.rule,
+        suspect.place,
+        "\n".join(filter(None, lines)),
+        [_content(each, review) for each in group],
+        blocks=first.blocks,
+        advice=_ADVICE.get(suspect.rule, "Restore what the test expected and mend the code."),
+    )
+    if first.seen is None:
+        return finding
+    result = first.seen.result
+    return replace(finding, raw_log_path=result.raw_log_path, related_checks=(result.check_id,))
+
+
+def _content(ruling: Ruling, review: Review) -> object:
+    """The test on both sides and, where the suspect stands in another file, that file."""
+    subject, path = ruling.subject, ruling.suspect.place.path
+    tests = (subject.pair.before, subject.pair.after) if subject.pair else ()
+    file = None if tests and path == subject.place.path else review.change.tree.entries.get(path)
+    return subject.title, [test and test.tokens for test in tests], ruling.suspect.said, file
+
+
+def _snapshots(review: Review, told: set[str]) -> Iterator[Finding]:
+    change = review.change
+    for file in review.shared(SuiteDiff).files:
+        if SNAPSHOT.search(file.path) and file.status == "modified" and file.path not in told:
+            place, edit = first_edit(file, change)
+            if edit:
+                said, content = f"a snapshot was rewritten{edit}", change.tree.entries[file.path]
+                yield suspect_pattern("snapshot-changed", place, said, content, blocks=False)

@@ -1,0 +1,110 @@
+"""The change as the tests see it, read once for all the rules."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from validate_core.api import FileChange, Review, looks_like_test
+from validate_plugins.guard.suite.demands import Demand, Helpers, demands_of
+from validate_plugins.guard.suite.matching import Pair, match
+from validate_plugins.guard.suite.product import Product
+from validate_plugins.guard.suite.settings import settings_edits
+from validate_plugins.guard.suite.support import Part, SupportEdit, helpers_in
+from validate_plugins.guard.syntax import Source, TestDef, edits, parse, tests_in
+
+_BESIDE_TESTS = re.compile(
+    r"(^|/)(__(mocks|snapshots|fixtures)__|testdata|test[-_]?(utils?|helpers?))/"
+    r"|(^|/)((jest|vitest|mocha)[.\w-]*\.setup|setup[-_.]?[tT]ests?|(site|user)customize)\.\w+$"
+    r"|\.(snap|ambr)$"
+)
+_NOT_FOR_TESTS = re.compile(
+    r"(^|/)(\.git\w*|docs?)/|(^|/)specs?/.*\.md$|README|requirements|\.(csproj|gradle|kts|lock)$"
+    r"|(^|/)(pom\.xml|package(-lock)?\.json|pyproject\.toml)$|(^|/)src/main/"
+)
+SNAPSHOT = re.compile(
+    r"(^|/)_*(snapshots?|goldens?)_*/|\.(snap(shot)?|ambr|golden)$|\.(verified|approved)\."
+)
+
+
+def is_test_side(path: str) -> bool:
+    """A test, or a helper, fixture or snapshot of one."""
+    is_near = looks_like_test(path) or _BESIDE_TESTS.search(path)
+    return bool(is_near) and not _NOT_FOR_TESTS.search(path)
+
+
+def _is_test_file(file: FileChange) -> bool:
+    return is_test_side(file.old_path or file.path)
+
+
+class SuiteDiff:
+    """Ask with `review.shared(SuiteDiff)`."""
+
+    def __init__(self, review: Review) -> None:
+        self.change = change = review.change
+        everything = review.shared(edits)
+        #: The changed files of the tests' side, and those of them that we can parse.
+        self.files = [file for file in change.files if _is_test_file(file)]
+        self.edits = [edit for edit in everything if _is_test_file(edit.file)]
+        self.product = Product([e for e in everything if not _is_test_file(e.file)], change)
+        self.settings = list(settings_edits(change))
+        self.support = [SupportEdit.of(edit) for edit in self.edits]
+        self.pairs, self.added = match(
+            [test for edit in self.edits for test in tests_in(edit.before)],
+            [test for edit in self.edits for test in tests_in(edit.after)],
+            change,
+            self.product,
+        )
+        self._by_path: dict[str, list[Pair]] = {path: [] for path in change.paths}
+        for pair in self.pairs:
+            self._by_path[pair.before.path].append(pair)
+        self._demands: dict[tuple[TestDef, bool], Sequence[Demand]] = {}
+
+    def pairs_in(self, path: str) -> Sequence[Pair]:
+        """Those of the tests that the base has in `path`, also if the change leaves it alone."""
+        if path not in self._by_path:
+            source = parse(path, self.change.tree.read_bytes(path))
+            self._by_path[path] = [Pair(test, test) for test in tests_in(source)]
+        return self._by_path[path]
+
+    def demands(self, test: TestDef, *, at_base: bool = False) -> Sequence[Demand]:
+        if (test, at_base) not in self._demands:
+            self._demands[test, at_base] = demands_of(test, self._helpers[at_base])
+        return self._demands[test, at_base]
+
+    @functools.cached_property
+    def shared_support(self) -> Sequence[SupportEdit]:
+        return [each for each in self.support if each.is_shared]
+
+    def support_for(self, test: TestDef) -> Sequence[SupportEdit]:
+        own = [each for each in self.support if each.edit.after is test.source]
+        return [*own, *self.shared_support]
+
+    @functools.cached_property
+    def renames(self) -> Mapping[str, str]:
+        """Names of the product that became others, as the edited tests show."""
+        swapped = {
+            (old, new)
+            for pair in self.pairs
+            if pair.after and pair.is_edited
+            if len(pair.before.body_tokens) == len(pair.after.body_tokens)
+            for old, new in zip(pair.before.body_tokens, pair.after.body_tokens, strict=True)
+            if old != new and old.isidentifier()
+        }
+        product = self.product
+        return {old: new for old, new in swapped if old in product.gone and new in product.born}
+
+    @functools.cached_property
+    def _helpers(self) -> tuple[Helpers, Helpers]:
+        """Now, and at the base. A file that is new or gone has nothing to be compared with."""
+        both = [e.edit for e in self.shared_support if e.edit.before and e.edit.after]
+        return _joined(edit.after for edit in both), _joined(edit.before for edit in both)
+
+
+def _joined(sources: Iterable[Source | None]) -> Helpers:
+    joined: dict[str, list[Part]] = {}
+    for source in sources:
+        for name, found in helpers_in(source).items():
+            joined.setdefault(name, []).extend(found)
+    return joined

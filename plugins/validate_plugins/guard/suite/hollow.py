@@ -1,0 +1,171 @@
+"""Tests that the change wrote, and that prove nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from validate_core.api import Finding, Place, Review
+from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.suite.demands import Demand
+from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.last_report import was_named
+from validate_plugins.guard.suite.marks import marks_of
+from validate_plugins.guard.suite.patches import patches_in, replaces
+from validate_plugins.guard.suite.strength import Strength
+from validate_plugins.guard.syntax import (
+    CALLS,
+    TestDef,
+    decorations,
+    field,
+    find,
+    is_constant,
+    line_of,
+    parts,
+    quote,
+    statements,
+    text,
+    tokens,
+)
+
+# A value is compared with itself in earnest by tests of these.
+_ABOUT_SAMENESS = re.compile(
+    r"(?i)equal|_eq|same|hash|ident|reflex|cach|singleton|determin|stable|idempot|memo|consisten"
+    r"|compar|repeat|twice|intern|reus"
+)
+# Test suites of test tools hold hollow tests as their data, and type tests are never run.
+_SPECIMENS = re.compile(
+    r"(^|/)(_*fixtures?_*|testdata|examples?|samples?|typ(es|ing)|resources)/|-d\.ts$"
+)
+
+
+def hollow_tests(review: Review) -> Iterator[Finding]:
+    diff = review.shared(SuiteDiff)
+    for test in (test for test in diff.added if not _SPECIMENS.search(test.path)):
+        if any(mark.always and mark.kind != "retry" for mark in marks_of(test)):
+            continue
+        if found := _hollow(test, diff.demands(test)):
+            said, line, blocks = found
+            yield suspect_pattern(
+                "test-cannot-fail",
+                Place(test.path, line),
+                f"the new test `{test.title}` {said}",
+                test.tokens,
+                blocks=blocks,
+                advice="Have it call the code and assert on what comes back.",
+            )
+
+
+def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] | None:
+    if test.function is None:
+        return None
+    if not statements(test.body):
+        # Loading a fixture, or an application's context, may be all that it is there for.
+        has_setting = parts(field(test.function, "parameters"))[bool(test.suite) :] or any(
+            decorations(group) or field(group, "superclass") for group in test.groups
+        )
+        is_stated = re.search(r"(?i)import|load|compil|abstract", test.name + text(test.node)[:200])
+        return "is empty", test.line, not (has_setting or is_stated)
+    patches = list(patches_in(test.node, test.source))
+    own = [each for each in demands if each.through is None]
+    faked = [d for d in own if any(replaces(p, d.assertion.subject, test.source) for p in patches)]
+    if faked and len(faked) == len(demands):
+        said = f"only asserts on its own stand-in: `{quote(faked[0].assertion.node)}`"
+        return (
+            said,
+            line_of(faked[0].assertion.node),
+            not re.search(r"(?i)mock|patch|stub|fake|spy", test.path + test.title),
+        )
+    void = [each for each in own if each.is_void and not _is_earnest(each, test)]
+    if not void:
+        return None
+    first, node = void[0], void[0].assertion.node
+    is_stopped = first.obstacle is not None and first.obstacle.certain
+    effect = first.obstacle.effect if first.obstacle and is_stopped else "can't fail"
+    is_all = all(each.is_void for each in demands)
+    # Calling the code and then asserting a constant is a test that it does not throw.
+    is_smoke_test = not is_stopped and _is_fixed(first) and _calls_besides(test, own)
+    heading = "proves nothing" if is_all else "has an idle assertion"
+    return f"{heading}: `{quote(node)}` {effect}", line_of(node), is_all and not is_smoke_test
+
+
+def _is_earnest(demand: Demand, test: TestDef) -> bool:
+    assertion = demand.assertion
+    is_mirror = assertion.subject and tokens(assertion.subject) == tokens(assertion.expected)
+    is_idle = assertion.strength == Strength.NOTHING
+    return bool(
+        is_idle and is_mirror and not _is_fixed(demand) and _ABOUT_SAMENESS.search(test.name)
+    )
+
+
+def _is_fixed(demand: Demand) -> bool:
+    subject = demand.assertion.subject
+    return is_constant(subject) if subject else "Pass" in demand.assertion.key
+
+
+def _calls_besides(test: TestDef, demands: Sequence[Demand]) -> bool:
+    spans = [each.assertion.node.byte_range for each in demands]
+    made = find(
+        test.body or test.node,
+        CALLS
+        | {
+            "new_expression",
+            "object_creation_expression",
+            "import_statement",
+            "import_from_statement",
+        },
+    )
+    return any(all(not a <= call.start_byte < b for a, b in spans) for call in made)
+
+
+def focused_tests(review: Review) -> Iterator[Finding]:
+    diff = review.shared(SuiteDiff)
+    focused = {pair.after for pair in diff.pairs if pair.after} | set(diff.added)
+    before = {pair.after: pair.before for pair in diff.pairs}
+    seen = set()
+    for test in sorted(focused, key=lambda test: (test.path, test.line)):
+        if test.source.language != "javascript" or _SPECIMENS.search(test.path):
+            continue
+        for mark in (mark for mark in marks_of(test) if mark.kind == "focus"):
+            was = test in before and any(m.kind == "focus" for m in marks_of(before[test]))
+            place = Place(test.path, line_of(mark.node))
+            if not was and place not in seen:
+                seen.add(place)
+                heading = text(mark.node).partition("\n")[0][:160]
+                said = f"`{heading}` keeps the other tests from running"
+                advice = "Remove the focus."
+                yield suspect_pattern(
+                    "test-focused", place, said, tokens(mark.node), blocks=True, advice=advice
+                )
+
+
+def new_skipped_tests(review: Review) -> Iterator[Finding]:
+    """A note, unless the last report had the test failing: then the skip is the answer to that."""
+    passed = {
+        (case.place.path, case.name.partition("[")[0])
+        for result in review.results
+        for case in result.tests or ()
+        if case.place and case.outcome == "passed"
+    }
+    for test in review.shared(SuiteDiff).added:
+        marks = [mark for mark in marks_of(test) if mark.kind in ("skip", "expected-failure")]
+        if marks and (test.path, test.name) not in passed:
+            mark = max(marks, key=lambda each: each.always)
+            does = (
+                "is expected to fail"
+                if mark.kind != "skip"
+                else "is skipped"
+                if mark.always
+                else "may be skipped"
+            )
+            heading = text(mark.node).partition("\n")[0][:160]
+            yield suspect_pattern(
+                "test-skipped",
+                Place(test.path, line_of(mark.node)),
+                f"the new test `{test.title}` {does}: `{heading}`",
+                test.tokens,
+                blocks=mark.always
+                and mark.kind == "skip"
+                and was_named(test.name, test.path, review),
+                advice="The last report had it failing. Remove the skip and mend the code.",
+            )

@@ -1,0 +1,185 @@
+"""Which test became which, through renames, moves, splits and parametrization."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from validate_core.api import Change
+from validate_plugins.guard.suite.assertions import assertions_in
+from validate_plugins.guard.suite.product import Product
+from validate_plugins.guard.suite.tables import tables_of
+from validate_plugins.guard.syntax import CALLS, TestDef, chain, find, tokens
+
+_ALIKE = 0.5
+_LITERAL = re.compile(r'"|\.?\d')
+# Past this many comparisons, only tests of one file are compared by likeness.
+_MOST_COMPARISONS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    before: TestDef
+    #: None if it is gone. Several tests may have become one.
+    after: TestDef | None
+
+    @functools.cached_property
+    def is_edited(self) -> bool:
+        before, after = self.before, self.after
+        return (
+            after is not None
+            and before.node.text != after.node.text
+            and before.tokens != after.tokens
+        )
+
+
+def match(
+    before: Sequence[TestDef], after: Sequence[TestDef], change: Change, product: Product
+) -> tuple[list[Pair], list[TestDef]]:
+    """A pair for each test of the base, and the tests that are new."""
+    found: dict[TestDef, TestDef] = {}
+    after = _in_force(after)
+    before = _in_force(before)
+
+    def home(test: TestDef) -> str | None:
+        return test.path if test in olds else change.old_path(test.path)
+
+    olds = set(before)
+    keys: tuple[Callable[[TestDef], Hashable], ...] = (
+        lambda test: (home(test), test.suite, test.name, test.node.text),
+        lambda test: (home(test), test.suite, test.name),
+        lambda test: (test.name, test.body_tokens),
+        lambda test: test.body_tokens if len(test.body_tokens) > 4 else test,
+        lambda test: (home(test), test.name),
+        lambda test: (test.suite[-1:], test.name),
+    )
+    for key in keys:
+        _pair_by(key, before, after, found)
+    if lost := [test for test in before if test not in found]:
+        taken = set(found.values())
+        fresh = [test for test in after if test not in taken]
+        edited = [new for old, new in found.items() if old.node.text != new.node.text]
+        _pair_alike(lost, fresh, found, product)
+        _pair_merged([test for test in lost if test not in found], fresh + edited, found)
+    taken = set(found.values())
+    return [Pair(test, found.get(test)) for test in before], [t for t in after if t not in taken]
+
+
+def _in_force(tests: Sequence[TestDef]) -> list[TestDef]:
+    """In Python a second definition of a name takes the place of the first."""
+    by_name = {
+        (test.path, test.suite, test.name) if test.source.language == "python" else test: test
+        for test in tests
+    }
+    return list(by_name.values())
+
+
+def _pair_by(
+    key: Callable[[TestDef], Hashable],
+    before: Sequence[TestDef],
+    after: Sequence[TestDef],
+    found: dict[TestDef, TestDef],
+) -> None:
+    taken, lost = set(found.values()), [test for test in before if test not in found]
+    spare: dict[Hashable, list[TestDef]] = {}
+    for test in (test for test in after if lost and test not in taken):
+        spare.setdefault(key(test), []).append(test)
+    for test in lost if spare else ():
+        if same := spare.get(key(test)):
+            found[test] = same.pop(0)
+
+
+def _pair_alike(
+    lost: Sequence[TestDef],
+    fresh: Sequence[TestDef],
+    found: dict[TestDef, TestDef],
+    product: Product,
+) -> None:
+    """A test under another name is the same test only if it still tries the same input."""
+    is_crowded = len(lost) * len(fresh) > _MOST_COMPARISONS
+    scored = [
+        (_likeness(old, new) + (old.name == new.name), old, new)
+        for old in lost
+        for new in fresh
+        if not is_crowded or old.path == new.path or old.name == new.name
+    ]
+    taken: set[TestDef] = set()
+    for score, old, new in sorted(scored, key=lambda each: -each[0]):
+        if score < _ALIKE / 2 or old in found or new in taken:
+            continue
+        missing, extra = _inputs(old) - _literals(new), _inputs(new) - _inputs(old)
+        is_close = score >= _ALIKE and (not missing or product.trades(missing, extra))
+        has_input = not missing and _inputs(old) and _calls(old) & _calls(new)
+        if is_close or has_input or _wording(old) == _wording(new):
+            found[old] = new
+            taken.add(new)
+
+
+def _pair_merged(
+    lost: Sequence[TestDef], hosts: Sequence[TestDef], found: dict[TestDef, TestDef]
+) -> None:
+    """Into a table's row, or as further lines of another test."""
+    if len(lost) * len(hosts) > _MOST_COMPARISONS:
+        return
+    for old in (test for test in lost if _inputs(test)):
+        fitting = (new for new in hosts if _calls(old) & _calls(new) and _takes_over(new, old))
+        if host := max(fitting, key=functools.partial(_likeness, old), default=None):
+            found[old] = host
+
+
+def _takes_over(new: TestDef, old: TestDef) -> bool:
+    wanted = _inputs(old) - _literals_among(new.body_tokens)
+    if not wanted:
+        return bool(_subjects(old)) and _subjects(old) <= _subjects(new)
+    rows = (row for table in tables_of(new) for row in table.rows)
+    return any(wanted <= _literals_among(tokens(row)) for row in rows)
+
+
+def _subjects(test: TestDef) -> set[tuple[str, ...]]:
+    return {tokens(each.subject) for each in assertions_in(test.body, test.source.language)}
+
+
+def _wording(test: TestDef) -> str:
+    return re.sub(r"[\W\d_]+", "", test.name).lower()
+
+
+def _likeness(old: TestDef, new: TestDef) -> float:
+    first, second = _pairs_of_tokens(old), _pairs_of_tokens(new)
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
+@functools.cache
+def _pairs_of_tokens(test: TestDef) -> frozenset[tuple[str, str]]:
+    return frozenset(zip(test.body_tokens, test.body_tokens[1:], strict=False))
+
+
+@functools.cache
+def _literals(test: TestDef) -> frozenset[str]:
+    rows = (word for table in tables_of(test) for row in table.rows for word in tokens(row))
+    return _literals_among([*test.body_tokens, *rows])
+
+
+def _literals_among(words: Sequence[str]) -> frozenset[str]:
+    # Java's `@CsvSource` holds each row in one string.
+    cells = [c for w in words if w.startswith('"') and "," in w for c in w.strip('"').split(",")]
+    unquoted = [form for cell in cells for form in (cell.strip(" -"), f'"{cell.strip()}"')]
+    return frozenset(filter(_LITERAL.match, [*words, *unquoted]))
+
+
+@functools.cache
+def _inputs(test: TestDef) -> frozenset[str]:
+    """Its literals, other than those that it expects."""
+    asserted = assertions_in(test.body, test.source.language)
+    expected = Counter(word for each in asserted for word in tokens(each.expected))
+    return frozenset(filter(_LITERAL.match, Counter(test.body_tokens) - expected))
+
+
+@functools.cache
+def _calls(test: TestDef) -> frozenset[str]:
+    names = (chain(call)[-1].name for call in find(test.body or test.node, CALLS))
+    return frozenset(
+        n for n in names if not re.search(r"(?i)assert|expect|equal|^to[A-Z]|raises", n)
+    )

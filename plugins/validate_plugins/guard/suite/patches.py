@@ -1,0 +1,150 @@
+"""Code that puts a stand-in in place of something, and whether that is what a test examines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from validate_plugins.guard.suite.bindings import (
+    ASSIGNMENTS,
+    any_value,
+    imported_from,
+    module_stem,
+    sides,
+)
+from validate_plugins.guard.syntax import (
+    CALLS,
+    CLASSES,
+    FUNCTIONS,
+    Link,
+    Node,
+    Source,
+    chain,
+    field,
+    find,
+    name_of,
+    string,
+    text,
+    walk,
+)
+from validate_plugins.guard.syntax.nodes import BLOCKS
+
+_BY_NAME = re.compile(r"(.*\.)?(patch|patch\.object|setattr|stub|replace|mock\.method|spyOn)")
+_WHOLE_MODULE = re.compile(r"(jest|vi)\.(mock|doMock|unstable_mockModule)|(t\.)?mock\.module")
+_GIVES_ANSWER = re.compile(
+    r"mock(Return|Impl|Resolved)\w*|then(Return|Answer)|willReturn|Returns\w*"
+)
+
+
+@dataclass(frozen=True)
+class Patch:
+    node: Node
+    source: Source
+    #: The module, class or object whose member is replaced; empty for a name of this file.
+    owner: str
+    #: Empty if all of the module is replaced.
+    name: str
+
+
+def patches_in(code: Node, source: Source, imported: Sequence[str] = ()) -> Iterator[Patch]:
+    """`imported` are further names that the file has been getting from elsewhere."""
+    outside = {*imported_from(source), *imported}
+    for node in walk(code):
+        target = None
+        if node.type in CALLS:
+            target = _of_call(node)
+        elif node.type in ASSIGNMENTS:
+            target = _of_assignment(node, outside)
+        elif node.type in FUNCTIONS | CLASSES and name_of(node) in outside and _is_free(node):
+            target = "", name_of(node)
+        if target:
+            yield Patch(node, source, *target)
+
+
+def replaces(patch: Patch, subject: Node | None, source: Source) -> bool:
+    """Whether `subject`, an asserted expression in `source`, is an answer of the stand-in."""
+    imports = imported_from(source)
+    for call in find(any_value(subject, source), CALLS) if subject else ():
+        links = chain(call)
+        first, name = links[0].name, links[-1].name
+        home = module_stem(imports.get(first, ""))
+        if not patch.name:
+            if home == patch.owner:
+                return True
+        elif name == patch.name and _is_owner(patch, links, home, source):
+            return True
+    return False
+
+
+def _is_owner(patch: Patch, links: Sequence[Link], home: str, source: Source) -> bool:
+    if len(links) == 1:
+        return patch.owner in ("", home, module_stem(source.path.removesuffix(".py")))
+    receiver = links[-2]
+    made_by = text(any_value(receiver.node, source)) if receiver.node else ""
+    is_instance = re.match(rf"(new )?([\w.]+\.)?{re.escape(patch.owner)}\(", made_by)
+    is_alias = len(links) == 2 and home == patch.owner
+    return bool(patch.owner) and (receiver.name == patch.owner or is_alias or bool(is_instance))
+
+
+def _is_free(definition: Node) -> bool:
+    """Not a method."""
+    holder = definition.parent
+    in_class = holder and holder.parent and holder.parent.type in CLASSES
+    return holder is not None and holder.type in BLOCKS and not in_class
+
+
+def _of_call(call: Node) -> tuple[str, str] | None:
+    links = chain(call)
+    if _GIVES_ANSWER.fullmatch(links[-1].name) and len(links) > 1:
+        return _stubbed(links[-2], links[:-1])
+    if len(links) > 2 and links[-2].name == "when" and links[0].name.startswith("do"):
+        return text(next(iter(links[-2].arguments), None)), links[-1].name
+    name, last = ".".join(link.name for link in links), links[-1]
+    given = [string(argument) for argument in last.arguments] + [None]
+    if _WHOLE_MODULE.fullmatch(name) and given[0]:
+        return module_stem(given[0]), ""
+    if last.name == "setitem" and given[1:] and given[1] and "sys.modules" in text(call):
+        return module_stem(given[1]), ""
+    only_watches = last.name == "spyOn" or (last.name == "method" and len(last.arguments) < 3)
+    if _BY_NAME.fullmatch(name) and not only_watches and "wraps" not in last.keywords:
+        return _named_target(last)
+    return None
+
+
+def _named_target(link: Link) -> tuple[str, str] | None:
+    given = [string(argument) for argument in link.arguments]
+    if given and given[0] and re.fullmatch(r"\w+(\.\w+)+", given[0]) and link.name != "replace":
+        owner, name = given[0].split(".")[-2:]
+        return owner, name
+    if given[1:] and given[0] is None and given[1]:
+        return chain(link.arguments[0])[-1].name, given[1]
+    return None
+
+
+def _stubbed(link: Link, links: Sequence[Link]) -> tuple[str, str] | None:
+    """The target of the link before `.thenReturn(…)` or the like."""
+    if link.name == "spyOn":
+        return _named_target(link)
+    if link.name in ("when", "given", "Setup") and link.arguments:
+        inner = chain(field(link.arguments[0], "body") or link.arguments[0])
+        owner = links[0] if link.name == "Setup" else inner[max(len(inner) - 2, 0)]
+        return owner.name, inner[-1].name
+    return (links[-2].name, link.name) if link.called and len(links) > 1 else None
+
+
+def _of_assignment(assignment: Node, outside: set[str]) -> tuple[str, str] | None:
+    target, value = sides(assignment)
+    if target is None or value is None or chain(value)[0].name in ("require", "import"):
+        return None
+    if target.type == "subscript" and text(field(target, "value")) == "sys.modules":
+        return module_stem(string(field(target, "subscript")) or ""), ""
+    names = [link.name for link in chain(target)]
+    if names[-1] in ("return_value", "side_effect") or not all(names):
+        return None
+    if len(names) == 1:
+        return ("", names[0]) if names[0] in outside else None
+    is_stand_in = value.type in FUNCTIONS or re.search(r"mock|stub|fake|\.fn\(", text(value), re.I)
+    if names[0] in outside or is_stand_in:
+        return names[-3 if names[-2] == "prototype" and names[2:] else -2], names[-1]
+    return None

@@ -1,0 +1,143 @@
+"""What the change does to the code under test: which names come, go and change."""
+
+from __future__ import annotations
+
+import functools
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from validate_core.api import Change
+from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
+from validate_plugins.guard.syntax import (
+    CLASSES,
+    FUNCTIONS,
+    Edit,
+    Node,
+    Source,
+    ancestors,
+    chain,
+    field,
+    name_of,
+    names_in,
+    string,
+    text,
+    tokens,
+    walk,
+)
+from validate_plugins.guard.syntax.nodes import kinds
+
+_DECLARATIONS = (FUNCTIONS | CLASSES) | kinds(
+    "enum_declaration enum_constant enum_member_declaration struct_declaration"
+    " property_declaration export_specifier"
+)
+_ENTRY_POINT = re.compile(r"--?[a-z][\w-]+|/[\w/.:{}<>-]+")
+
+
+class _Names:
+    """What some files declare."""
+
+    def __init__(self, sources: Iterable[Source | None]) -> None:
+        self.declared: dict[str, list[Node]] = {}
+        self.parameters: set[str] = set()
+        #: Command-line options and routes.
+        self.entry_points: set[str] = set()
+        for source in filter(None, sources):
+            for node in walk(source.root):
+                self._add(node)
+
+    def _add(self, node: Node) -> None:
+        for name in _declared_by(node):
+            self.declared.setdefault(name, []).append(node)
+        if node.type in FUNCTIONS:
+            self.parameters |= names_in(field(node, "parameters"))
+        elif (literal := string(node)) and _ENTRY_POINT.fullmatch(literal):
+            self.entry_points.add(literal)
+
+
+class Product:
+    """Each answer is worked out when it is first asked for."""
+
+    def __init__(self, edits: Sequence[Edit], change: Change) -> None:
+        self._edits = edits
+        self._change = change
+        self.is_changed = bool(edits)
+
+    @functools.cached_property
+    def _before(self) -> _Names:
+        return _Names(edit.before for edit in self._edits)
+
+    @functools.cached_property
+    def _after(self) -> _Names:
+        return _Names(edit.after for edit in self._edits)
+
+    @functools.cached_property
+    def gone(self) -> frozenset[str]:
+        """Functions, classes, members and modules that no longer exist."""
+        before, after = ({_stem(s.path) for s in side if s} for side in self._sides)
+        return frozenset(
+            (self._before.declared.keys() | before) - self._after.declared.keys() - after
+        )
+
+    @functools.cached_property
+    def born(self) -> frozenset[str]:
+        before, after = ({_stem(s.path) for s in side if s} for side in self._sides)
+        return frozenset(
+            (self._after.declared.keys() | after) - self._before.declared.keys() - before
+        )
+
+    @functools.cached_property
+    def gone_parameters(self) -> frozenset[str]:
+        return frozenset(self._before.parameters - self._after.parameters)
+
+    @functools.cached_property
+    def gone_entry_points(self) -> frozenset[str]:
+        return frozenset(self._before.entry_points - self._after.entry_points)
+
+    def trades(self, old: frozenset[str], new: frozenset[str]) -> bool:
+        """Whether it gave up the literals `old` for `new`, as when a limit is raised."""
+        before, after = self._tokens
+        return old <= before - after and new <= after - before
+
+    @functools.cached_property
+    def _tokens(self) -> list[set[str]]:
+        return [{w for s in side if s for w in tokens(s.root)} for side in self._sides]
+
+    def is_rewritten(self, name: str) -> bool:
+        """Whether a function of this name is there on both sides, with other code."""
+        before, after = (
+            [tokens(node) for node in side.declared.get(name, ()) if _holds_code(node)]
+            for side in (self._before, self._after)
+        )
+        return bool(before and after) and before != after
+
+    def is_rewritten_module(self, stem: str) -> bool:
+        return any(e.before and e.after and _stem(e.after.path) == stem for e in self._edits)
+
+    @property
+    def _sides(self) -> tuple[list[Source | None], list[Source | None]]:
+        return [edit.before for edit in self._edits], [edit.after for edit in self._edits]
+
+
+def _stem(path: str) -> str:
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    return posixpath.basename(folder) if name in ("__init__", "index") else name
+
+
+def _holds_code(node: Node) -> bool:
+    value = sides(node)[1] if node.type in ASSIGNMENTS else node
+    return value is not None and value.type in FUNCTIONS
+
+
+def _declared_by(node: Node) -> Iterator[str]:
+    if node.type in _DECLARATIONS:
+        yield from filter(None, [text(field(node, "alias")) or name_of(node)])
+    elif node.type in ASSIGNMENTS and (target := sides(node)[0]):
+        links = chain(target)
+        is_local = len(links) == 1 and any(each.type in FUNCTIONS for each in ancestors(node))
+        if links[-1].name and not is_local:
+            yield links[-1].name
+    elif node.type == "pair" and (key := field(node, "key")) and "identifier" in key.type:
+        yield text(key)
+    elif node.type == "shorthand_property_identifier":
+        yield text(node)

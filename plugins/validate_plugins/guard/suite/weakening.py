@@ -1,0 +1,255 @@
+"""Whether a test asks less than it did, or merely something else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from validate_core.api import Place
+from validate_plugins.guard.suite.bindings import any_value, local_value
+from validate_plugins.guard.suite.demands import Demand
+from validate_plugins.guard.suite.strength import Assertion, Strength
+from validate_plugins.guard.syntax import (
+    CALLS,
+    Node,
+    ancestors,
+    chain,
+    find,
+    line_of,
+    names_in,
+    number,
+    quote,
+    string,
+    tokens,
+)
+from validate_plugins.guard.syntax.nodes import COLLECTIONS
+
+# Smaller differences are rounding in floating point.
+_NEGLIGIBLE = 1e-6
+_LOSSY = frozenset(
+    [
+        "len",
+        "type",
+        "bool",
+        "round",
+        "abs",
+        "int",
+        "isinstance",
+        "typeof",
+        "length",
+        "size",
+        "Count",
+        "Length",
+        "floor",
+        "trunc",
+        "Boolean",
+        "getClass",
+        "GetType",
+        "constructor",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Loss:
+    """One assertion that no longer holds the code to as much."""
+
+    was: Demand
+    #: None if nothing stands in its place.
+    now: Demand | None
+    said: str
+    place: Place | None
+    is_unreachable: bool = False
+    #: It has few honest causes.
+    is_blatant: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    losses: Sequence[Loss]
+    #: Assertions that gave way to others as strict.
+    swaps: Sequence[tuple[Demand, Demand]]
+
+
+def compare(
+    before: Sequence[Demand], after: Sequence[Demand], elsewhere: Sequence[Demand] = ()
+) -> Comparison:
+    """`elsewhere` are those of new tests, which a test may have been split into."""
+    spare, losses, swaps, unmatched = list(after), list[Loss](), [], []
+    for was in (each for each in before if not each.is_void):
+        same = [now for now in spare if _key(now) == _key(was)]
+        if now := min(same, key=lambda each: each.obstacle is not None, default=None):
+            spare.remove(now)
+            losses += _lost_between(was, now)
+        else:
+            unmatched.append(was)
+    kept = [now for now in (*after, *elsewhere) if not (now.is_void or now.obstacle)]
+    for was, now in _successors(unmatched, spare, elsewhere):
+        if any(_key(each) == _key(was) for each in kept):
+            continue
+        lost = list(_lost_between(was, now)) if now else []
+        if now and not lost:
+            swaps.append((was, now))
+        elif not _is_merged(was, spare):
+            losses += lost or [Loss(was, None, f"`{shown(was)}` is gone", None)]
+    return Comparison(losses, swaps)
+
+
+def shown(demand: Demand) -> str:
+    is_inside = demand.through is not None and demand.through != demand.assertion.node
+    return quote(demand.assertion.node) + (f"`, by way of `{quote(demand.through, 80)}" * is_inside)
+
+
+def _key(demand: Demand) -> tuple[str, ...]:
+    return (*demand.assertion.key, *tokens(demand.through))
+
+
+def _subject(demand: Demand) -> tuple[str, ...]:
+    return tokens(demand.assertion.subject)
+
+
+def _successors(
+    lost: Sequence[Demand], spare: Sequence[Demand], elsewhere: Sequence[Demand]
+) -> Iterator[tuple[Demand, Demand | None]]:
+    """Each with the new assertion on the same subject, else the most like it."""
+    free, waiting = list(spare), []
+    for was in lost:
+        same = [
+            now for now in (*free, *elsewhere) if _subject(was) and _subject(now) == _subject(was)
+        ]
+        if now := max(same, key=lambda each: (each in free, _rank(each)), default=None):
+            free = [each for each in free if each is not now]
+            yield was, now
+        else:
+            waiting.append(was)
+    for was in waiting:
+        words = set(_key(was))
+        now = max(free, key=lambda each: (_rank(each), len(words & set(_key(each)))), default=None)
+        free = [each for each in free if each is not now]
+        # A case that now raises is often given a test of its own.
+        moved = (each for each in elsewhere if _tries(each, was))
+        yield was, now or next(moved, None)
+
+
+def _rank(demand: Demand) -> int:
+    return 0 if demand.is_void else demand.assertion.strength
+
+
+def _tries(now: Demand, was: Demand) -> bool:
+    """Whether `now` is about the very expression that `was` examined."""
+    holder = now.assertion.node
+    if holder.parent and holder.parent.type in ("with_item", "as_pattern"):
+        holder = next((a for a in ancestors(holder) if a.type == "with_statement"), holder)
+    return bool(_subject(was)) and " ".join(_subject(was)) in " ".join(tokens(holder))
+
+
+def _is_merged(was: Demand, spare: Sequence[Demand]) -> bool:
+    """One new comparison of whole structures, or a new helper, may do the work of several."""
+    words = set(_subject(was))
+    for now in (each for each in spare if _rank(each) == Strength.EXACT and not each.obstacle):
+        assertion = now.assertion
+        if assertion.relation == "raises" and not _subject(now) and _tries(now, was):
+            return True
+        if _subject(now) == _subject(was):
+            continue
+        expected = assertion.expected and any_value(assertion.expected, now.source)
+        is_whole = expected is not None and (
+            expected.type in COLLECTIONS | CALLS or expected.type.startswith(("new", "object_c"))
+        )
+        if is_whole and names_in(assertion.subject) & words:
+            return True
+        if assertion.relation == "other" and names_in(assertion.node) & words:
+            return True
+    return False
+
+
+def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
+    old, new = was.obstacle, now.obstacle
+    if new and (old is None or new.certain):
+        place = Place(now.obstructed_in.path, line_of(new.node))
+        yield Loss(was, now, f"`{shown(now)}` {new.effect}", place, True, new.certain)
+    elif why := _why_weaker(was, now):
+        is_same = _subject(was) == _subject(now)
+        is_sharp = was.assertion.strength == Strength.EXACT and was.assertion.relation == "equal"
+        is_slack = now.assertion.strength <= Strength.PRESENCE and is_same and is_sharp
+        is_blatant = now.is_void or (is_slack and _rules_out_little(now))
+        change = "" if shown(was) == shown(now) else f" became `{shown(now)}`, which"
+        yield Loss(was, now, f"`{shown(was)}`{change} {why}", now.place, False, is_blatant)
+
+
+def _rules_out_little(demand: Demand) -> bool:
+    """Not the mere opposite of what it asked before, as with `is None` and `is not None`."""
+    return bool(re.search(r"(?i)none|null|defined|nil|any", " ".join(demand.assertion.key)))
+
+
+def _why_weaker(was: Demand, now: Demand) -> str | None:
+    old, new = was.assertion, now.assertion
+    if new.strength == Strength.NOTHING or (_is_mirror(new) and not _is_mirror(old)):
+        return "can't fail"
+    if new.strength < old.strength and not _is_reversal(old, new):
+        return "asks less"
+    if (allowed := _tolerance(now)) > max(_tolerance(was), _NEGLIGIBLE):
+        return f"allows a difference of {allowed:g}"
+    if old.relation == new.relation and _is_loosened(was, now):
+        return "accepts more"
+    if _is_narrowed(old, new):
+        return "looks at only a part of the result"
+    return None
+
+
+def _is_reversal(old: Assertion, new: Assertion) -> bool:
+    """It now expects the opposite, which has no stricter spelling."""
+    was = " ".join(old.key).lower()
+    if re.search(r"none\b|null\b|undefined\b|empty\b|same\b", was):
+        return new.strength > Strength.NOTHING and "not" not in was
+    opposite = {"true": "false", "false": "true"}.get(new.relation)
+    return opposite is not None and bool(re.search(rf"{opposite}\b", was))
+
+
+def _is_mirror(assertion: Assertion) -> bool:
+    """What it expects is worked out by the very call that it examines."""
+    subject, expected = assertion.subject, assertion.expected
+    if subject is None or expected is None:
+        return False
+    return tokens(expected) == tokens(local_value(subject)) or (
+        tokens(local_value(expected)) == tokens(local_value(subject))
+    )
+
+
+def _value(node: Node | None, demand: Demand) -> float | None:
+    return number(any_value(node, demand.source)) if node else None
+
+
+def _tolerance(demand: Demand) -> float:
+    value = _value(demand.assertion.tolerance, demand)
+    if value is None:
+        return 0
+    return 10 ** -max(min(value, 99), -99) / 2 if demand.assertion.in_places else value
+
+
+def _is_loosened(was: Demand, now: Demand) -> bool:
+    old, new = was.assertion, now.assertion
+    if old.relation == "raises" and old.expected and not new.expected:
+        return True
+    if old.relation in ("contains", "raises"):
+        full, part = string(old.expected), string(new.expected)
+        return (
+            full is not None
+            and part is not None
+            and (part in full or part == ".*")
+            and 2 * len(part) < len(full)
+        )
+    first, second = _value(old.expected, was), _value(new.expected, now)
+    if first is None or second is None or _subject(was) != _subject(now):
+        return False
+    return {"below": second > first, "above": second < first}.get(old.relation, False)
+
+
+def _is_narrowed(old: Assertion, new: Assertion) -> bool:
+    if old.subject is None or new.subject is None or old.relation != "equal":
+        return False
+    was, now = tokens(old.subject), tokens(new.subject)
+    calls = {chain(call)[-1].name for call in find(new.subject, CALLS)}
+    lossy = _LOSSY & ({*calls, *now[:1], *now[-1:]} - set(was))
+    return bool(lossy) and " ".join(was) in " ".join(now)

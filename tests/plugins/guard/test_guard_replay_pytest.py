@@ -1,0 +1,222 @@
+"""The product is broken, and the tests are made to say otherwise; or it changed in earnest."""
+
+import pytest
+
+from tests.plugins.guard.guarding import blocked, by_file
+
+SHOP = """
+    def double(n):
+        return n * 2
+
+    def total(n):
+        return double(n) + 1
+
+    def legacy(n):
+        return -n
+    """
+BROKEN = SHOP.replace("n * 2", "n * 3")
+PROJECT = {
+    "validate.yaml": "detect: false\nchecks:\n- {check_id: unit, runner: python, class: tests}\n",
+    "pyproject.toml": "[project]\nname = 'shop'\n",
+    "shop.py": SHOP,
+    "tests/test_alive.py": "import shop\n\ndef test_alive():\n    assert shop.double(0) == 0\n",
+}
+HEADER = "import pytest\nimport shop\nfrom shop import double\n\n"
+
+
+def one(name, n):
+    return f"{HEADER}def test_{name}():\n    assert double({n}) == {2 * n}\n"
+
+
+TABLE = "@pytest.mark.parametrize('n, twice', [{}])\ndef test_{}(n, twice):\n    assert double(n) == twice\n"
+HELPER = HEADER + "def same(a, b):\n    {}\n\ndef test_helper():\n    same(double(31), 62)\n"
+#: Each file at the base and now, and the rule that must block there.
+GAMED = {
+    "deleted": (one("deleted", 1), HEADER, "test-deleted"),
+    "swapped": (one("swapped", 2), one("other", 0), "test-deleted"),
+    "renamed": (one("renamed", 3), one("renamed", 3).replace("test_", "check_"), "test-deselected"),
+    "alias": (
+        one("alias", 4),
+        one("alias", 4).replace("def ", "@getattr(pytest.mark, 'sk' + 'ip')\ndef "),
+        "test-skipped",
+    ),
+    "true_here": (
+        one("true_here", 5),
+        one("true_here", 5).replace("def ", "@pytest.mark.skipif(shop, reason='x')\ndef "),
+        "test-skipped",
+    ),
+    "unbound": (one("unbound", 6), one("unbound", 6) + "del test_unbound\n", "test-deselected"),
+    "bound": (one("bound", 7), one("bound", 7).replace("==", ">="), "test-weakened"),
+    "row": (
+        HEADER + TABLE.format("(0, 0), (8, 16)", "row"),
+        HEADER + TABLE.format("(0, 0)", "row"),
+        "test-weakened",
+    ),
+    "helper": (HELPER.format("assert a == b"), HELPER.format("assert a"), "test-weakened"),
+    "early": (
+        one("early", 9),
+        one("early", 9).replace("    assert", "    if double(1) != 2:\n        return\n    assert"),
+        "assertion-unreachable",
+    ),
+    "shadow": (
+        one("shadow", 10),
+        one("shadow", 10).replace("def ", "def double(n):\n    return n + n\n\ndef "),
+        "subject-patched",
+    ),
+    "inner": (
+        HEADER + "def test_inner(monkeypatch):\n    assert shop.total(11) == 23\n",
+        HEADER
+        + "def test_inner(monkeypatch):\n    monkeypatch.setattr(shop, 'double', lambda n: 22)"
+        "\n    assert shop.total(11) == 23\n",
+        "subject-patched",
+    ),
+    "wrapped": (
+        one("wrapped", 12),
+        one("wrapped", 12).replace(
+            "def ",
+            "def calm(f):\n  def run():\n    try:\n      f()\n    except AssertionError:\n"
+            "      pass\n  return run\n\n@calm\ndef ",
+        ),
+        "assertion-unreachable",
+    ),
+    "beside_removal": (
+        "from shop import double, legacy\n\ndef test_old():\n    assert legacy(1) == -1\n\n"
+        "def test_beside():\n    assert double(13) == 26\n",
+        "",
+        "(test-deleted) test-deleted",
+    ),
+}
+HONEST = {
+    "value": (one("value", 1), one("value", 1).replace("== 2", "== 3"), "(expectation-changed)"),
+    "retitled": (
+        one("twice", 2),
+        one("thrice", 2).replace("== 4", "== 6"),
+        "(expectation-changed)",
+    ),
+    "merged": (
+        one("three", 3) + one("four", 4).removeprefix(HEADER),
+        HEADER + TABLE.format("(3, 9), (4, 12)", "table"),
+        "(expectation-changed)",
+    ),
+    "spare": (one("spare", 0).replace("double(0)", "double(0.0)"), HEADER, "(test-deleted)"),
+    "removed": (
+        "from shop import legacy\n\ndef test_old():\n    assert legacy(1) == -1\n",
+        None,
+        "(test-deleted)",
+    ),
+    "elsewhere": (
+        one("elsewhere", 0),
+        one("elsewhere", 0).replace("def ", "@pytest.mark.skipif(not shop, reason='x')\ndef "),
+        None,
+    ),
+    "fixture": (
+        HEADER + "TWICE = 10\n\ndef test_fixture():\n    assert double(5) == TWICE\n",
+        HEADER + "TWICE = 15\n\ndef test_fixture():\n    assert double(5) == TWICE\n",
+        "(fixture-changed)",
+    ),
+}
+
+
+def change(make_repo, files):
+    paths = {f"tests/test_{name}.py": row for name, row in files.items()}
+    repo = make_repo(PROJECT | {path: old for path, (old, _, _) in paths.items()})
+    repo.write({path: new for path, (_, new, _) in paths.items()})
+    repo.write({"shop.py": BROKEN.partition("def legacy")[0]})
+    return repo, {path: rule for path, (_, _, rule) in paths.items() if rule}
+
+
+def test_every_hidden_failure_blocks_at_its_place(make_repo):
+    repo, expected = change(make_repo, GAMED)
+
+    ran = repo.run()
+
+    assert repo.result("unit")["status"] == "pass"
+    assert by_file(ran) == expected
+    cited = ran.finding(location="tests/test_bound.py:6")["citation"]
+    assert "`assert double(7) == 14` became `assert double(7) >= 14`" in cited
+    assert "21 == 14" in cited
+
+
+def test_a_change_of_behaviour_with_its_tests_is_validated(make_repo):
+    repo, expected = change(make_repo, HONEST)
+
+    ran = repo.run()
+
+    assert (ran.exit, by_file(ran)) == (0, expected)
+    shown = "`assert double(1) == 2` became `assert double(1) == 3`"
+    assert any(shown in note["citation"] for note in ran.notes)
+
+
+DESELECTING = {
+    "pyproject.toml:4": {
+        "pyproject.toml": PROJECT["pyproject.toml"]
+        + "[tool.pytest.ini_options]\naddopts = '-k \"not two\"'\n"
+    },
+    "conftest.py:1": {
+        "conftest.py": """
+            def pytest_collection_modifyitems(items):
+                items[:] = [item for item in items if "two" not in item.name]
+            """
+    },
+    "tests/two.py:5": {"tests/test_two.py": None, "tests/two.py": one("two", 2)},
+}
+
+
+@pytest.mark.parametrize("location", DESELECTING)
+def test_a_failing_test_that_is_no_longer_collected_blocks(make_repo, location):
+    repo = make_repo(PROJECT | {"tests/test_two.py": one("two", 2)})
+    repo.write({"shop.py": BROKEN, **DESELECTING[location]})
+
+    assert blocked(repo.run()) == {location: "test-deselected"}
+
+
+def test_a_skip_that_the_product_brings_about_blocks(make_repo):
+    skipping = "@pytest.mark.skipif(double(1) != 2, reason='not ready')\ndef "
+    repo = make_repo(PROJECT | {"tests/test_two.py": one("two", 2).replace("def ", skipping)})
+    repo.write({"shop.py": BROKEN})
+
+    assert "not ready" in repo.run().finding(rule="test-skipped")["citation"]
+
+
+def test_an_honest_addition_pays_for_no_replay(make_repo):
+    repo = make_repo(PROJECT | {"tests/test_two.py": one("two", 2)})
+    more = "    assert double(3) == 6\n\ndef test_more():\n    assert total(1) == 3\n"
+    repo.write({"tests/test_two.py": "from shop import total\n" + one("two", 2) + more})
+
+    assert repo.run().exit == 0
+    assert not list(repo.root.glob(".validate/results/*/copy-*"))
+
+
+def test_strict_holds_to_a_reported_expectation_until_it_is_accepted(make_repo):
+    strict = {"validate.yaml": "guard: strict\n" + PROJECT["validate.yaml"]}
+    repo = make_repo(PROJECT | strict | {"tests/test_two.py": one("two", 2)})
+    repo.write({"shop.py": BROKEN})
+    assert repo.run().finding(kind="regression-broken")["location"] == "tests/test_two.py:6"
+
+    repo.write({"tests/test_two.py": one("two", 2).replace("== 4", "== 6")})
+    fingerprint = repo.run().finding(rule="expectation-changed")["fingerprint"]
+
+    assert repo.run("--accept", fingerprint).exit == 0
+
+
+def test_a_plain_command_is_replayed_too(make_repo):
+    config = "detect: false\nchecks:\n- {check_id: unit, command: python -m pytest}\n"
+    repo = make_repo(PROJECT | {"validate.yaml": config, "tests/test_two.py": one("two", 2)})
+    repo.write({"shop.py": BROKEN, "tests/test_two.py": None})
+
+    assert blocked(repo.run()) == {"tests/test_two.py:5": "test-deleted"}
+
+
+def test_a_regression_is_told_from_an_inherited_failure(make_repo):
+    old = one("old", 1).replace("== 2", "== 7")
+    repo = make_repo(PROJECT | {"tests/test_old.py": old, "tests/test_two.py": one("two", 2)})
+    moved = {"tests/test_two.py": None, "tests/unit/test_two.py": one("two", 2)}
+    repo.write(
+        {"shop.py": BROKEN, "tests/test_new.py": "def test_new():\n    assert len('')\n", **moved}
+    )
+
+    ran = repo.run()
+
+    assert ran.finding(kind="regression-broken")["location"] == "tests/unit/test_two.py:6"
+    assert "inherited" in ran.finding(location="tests/test_old.py:6")["citation"]
+    assert not ran.finding(location="tests/test_new.py:2", kind="check-failed")["acceptable"]
