@@ -22,6 +22,7 @@ _DOWN = re.compile(
     r"|U\d+([._]\d+)*__.*)",
     re.I,
 )
+_DATE = re.compile(r"(?<!\d)(\d{4})-(\d\d)-(\d\d)(?:[-_T]?(\d{4,6})(?!\d))?")
 _IN_OWN_FOLDER = ("up.sql", "migration.sql")
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rb", ".php", ".java", ".kt", ".cs", ".exs")
 # The comments of goose, dbmate, sql-migrate, node-pg-migrate, MyBatis and tern.
@@ -140,5 +141,5 @@ def _rank(path: str) -> tuple[int, tuple[int, ...], str]:
 
 def _natural(path: str) -> list[tuple[str, int]]:
     """Digits count as a number, so 2 comes before 10. Dates lose their dashes, as in Diesel."""
-    path = re.sub(r"(\d{4})-(\d\d)-(\d\d)-(?=\d{6})", r"\1\2\3", path)
+    path = _DATE.sub(lambda date: "".join(date.groups("")).ljust(14, "0"), path)
     return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,40})", path)]

@@ -129,12 +129,9 @@ def _stands_alone(tree: Tree, change: Change, history: History) -> bool:
     source, paths = (
         (change.base_tree, history.old_paths) if history.old_paths else (tree, history.paths)
     )
-    codes = [
-        statement.code
-        for path in paths
-        for statement in split(path, layout.up_part(source, path), history.dialect or "")
-    ]
-    if any(map(_PLACEHOLDER.search, codes)):
+    texts = [layout.up_part(source, path) for path in paths]
+    codes = [each.code for text in texts for each in split("", text, history.dialect or "")]
+    if any(map(_PLACEHOLDER.search, codes)) or any("/* TEMPLATE:" in text for text in texts):
         return False
     created = {found[1].lower() for found in map(_CREATES.match, codes) if found}
     first = next(filter(None, (_CREATES.match(code) or _USES.match(code) for code in codes)), None)

@@ -14,8 +14,11 @@ from validate_runners.sql.statements import Statement
 
 _WORKER = Path(__file__).with_name("sqlite_worker.py")
 _CULPRIT = re.compile(r'near "(.+)": syntax|(?:column named|: )\s*(?:main\.)?"?([\w.]+)"?$')
-# What an application or the `sqlite3` shell would bring.
-_UNSUPPORTED = re.compile(r"no such (module|collation|tokenizer)|not authorized|near \"\.\"")
+# What an application, the `sqlite3` shell or a newer SQLite would bring.
+_UNSUPPORTED = re.compile(
+    r'no such (module|collation|tokenizer)|not authorized|near "\."'
+    r"|no such function: (?i:jsonb|json_pretty|concat|string_agg|timediff|unhex|octet_length)"
+)
 
 
 def apply(job: Job, scripts: Scripts) -> Applied:

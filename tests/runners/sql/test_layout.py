@@ -17,6 +17,7 @@ def tree(files):
         ("db/migration", "B2__all.sql 2024/V3__c.sql R__v.sql", "V1__a.sql V2__b.sql B1__a.sql"),
         ("store", "000001_a.up.sql 000002_b.up.sql", "000001_a.down.sql"),
         ("migrations", "2024-01-02-030405_a/up.sql 20240202000000_b/up.sql", "1_a/down.sql"),
+        ("migrations", "2024-03-06-170000_a/up.sql 2024-03-13_170000_b/up.sql 2024-04-01.sql", ""),
         ("prisma/migrations", "0_init/migration.sql 20240101_a/migration.sql", ""),
         ("drizzle", "0000_a.sql 0001_b.sql", "seeds/01_users.sql"),
     ],

@@ -182,6 +182,7 @@ def test_what_cannot_be_applied_alone_is_not_planned(make_repo):
             "a/migrations/1_a.sql": "CREATE TABLE t (id INT AUTO_INCREMENT) ENGINE=InnoDB;",
             "b/migrations/1_a.sql": "ALTER TABLE made_by_the_orm ADD a INT;",
             "c/migrations/V1__a.sql": "CREATE TABLE ${schema}.t (a INT);",
+            "e/migrations/1_a.sql": "CREATE TABLE /* TEMPLATE: schema */t (a INT);",
             "d/migrations/1_a.sql": "CREATE TABLE t (a INT);",
             "d/migrations/2_b.rb": "",
             "reports/01_sales.sql": "SELECT * FROM sales WHERE day = :day;",
