@@ -85,7 +85,7 @@ def cache_key(job: Job) -> str | None:
 
 def test_files(check: Check, tree: Tree) -> list[str]:
     """None where part of the suite would miss a coverage threshold, or can't be told apart."""
-    from validate_runners.node.coverage import has_threshold
+    from validate_runners.node.coverage_scope import has_threshold
     from validate_runners.node.frameworks import TAP
 
     package = _package(tree, check)

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, FileCoverage, Job
-from validate_runners.node import installed, packages, shell, sources, suites, syntax, v8
+from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, Job
+from validate_runners.node import coverage_scope, installed, packages, shell, sources, v8
 from validate_runners.node.frameworks import Call
 from validate_runners.node.packages import Package
 from validate_runners.node.scripts import COVERAGE_WRAPPERS
-
-_INCLUDES = re.compile(r"collectCoverageFrom|coverage\.include|coverage\W+\{[^}]*\binclude\b")
-_EXCLUDES = re.compile(
-    r"coveragePathIgnorePatterns|coverage\.exclude|coverage\W+\{[^}]*\bexclude\b"
-    r'|(c8|nyc) [^&\n]*(--include|--exclude|--src|-[nx]) ?|"(include|exclude|src)"\s*:\s*\['
-)
 
 
 def is_wanted(job: Job) -> bool:
@@ -57,7 +50,7 @@ class Meter:
     def _jest(self, call: Call) -> Call:
         if not self._is_on:
             return call
-        call = _less(call, ("--coverage", "--no-coverage", "--collectCoverage"), ())
+        call = call.less("--coverage", "--no-coverage", "--collectCoverage")
         globs = (f"--collectCoverageFrom={glob}" for glob in self._globs(call))
         return call.plus("--coverage", "--coverageReporters=lcovonly", *globs)
 
@@ -73,9 +66,9 @@ class Meter:
         if not have:
             self._lacks = "@vitest/coverage-v8"
             return call
-        call = _less(call, ("--coverage", "--no-coverage", "--coverage.enabled"), ())
+        call = call.less("--coverage", "--no-coverage", "--coverage.enabled")
         if len(have) == 1:
-            call = _less(call, (), ("--coverage.provider",)).plus(f"--coverage.provider={have[0]}")
+            call = call.less(valued=["--coverage.provider"]).plus(f"--coverage.provider={have[0]}")
         globs = (f"--coverage.include={glob}" for glob in self._globs(call))
         on = ("--coverage.enabled", "--coverage.reporter=lcovonly", "--coverage.reportOnFailure")
         return call.plus(*on, *globs)
@@ -94,62 +87,24 @@ class Meter:
             head.insert(at + 2, "--check-coverage=false")
         rest = shell.without(head[at + 1 :], (), ("--report-dir", "--reports-dir", "-o"))
         ours = installed.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
-        # With `--all` a threshold of the project's would be held to another total.
-        if _has_own_choice(self._job, self._package) and not self._has_threshold(head):
-            ours.append("--all=true")
         return replace(call, head=(*head[: at + 1], *ours, *rest))
 
     def _globs(self, call: Call) -> list[str]:
         """All of the product, loaded or not, unless the project has said what counts."""
         settings = sources.test_settings(self._job.site.tree, self._package)
-        if _INCLUDES.search(settings + " ".join(call.arguments)) or self._has_threshold([]):
+        settings += " ".join(call.arguments)
+        # More files would also hold a threshold of the project's to another total.
+        if coverage_scope.lists_files(settings) or coverage_scope.has_threshold(settings):
             return []
         inner = (sources.within(self._package, path).partition("/") for path in self._product())
         endings = ",".join(suffix[1:] for suffix in (*sources.SUFFIXES, ".vue", ".svelte"))
         return sorted({f"{top}/**/*.{{{endings}}}" if rest else top for top, _, rest in inner})
 
-    def _has_threshold(self, words: list[str]) -> bool:
-        return has_threshold(
-            sources.test_settings(self._job.site.tree, self._package) + " ".join(words)
-        )
-
     def _product(self) -> list[str]:
-        return _product(self._job, self._package)
+        return coverage_scope.product(self._job.site.tree, self._package)
 
     def _unmeasured(self, name: str) -> Evidence:
         add = "npm install" if self._package.manager == "npm" else f"{self._package.manager} add"
         command = self._job.from_root(f"{add} -D {name}")
         said = f"coverage can't be measured without {name}; run `{command}`"
         return Evidence(errors=(Fault(said),), cause="environment")
-
-
-def has_threshold(settings: str) -> bool:
-    return bool(re.search(r"coverageThreshold|thresholds|check-?[cC]overage|--100", settings))
-
-
-def completed(job: Job, package: Package, found: Evidence) -> Evidence:
-    """With every product file that nothing loaded as uncovered, and without tests or tooling."""
-    tree, product = job.site.tree, _product(job, package)
-    files = {file.path: file for file in found.coverage or ()}
-    if not _has_own_choice(job, package):
-        for path in set(product) - set(files):
-            files[path] = FileCoverage(path, missed=syntax.code_lines(path, tree.read_bytes(path)))
-    kept = (
-        f for path, f in sorted(files.items()) if path in tree and sources.is_product(package, path)
-    )
-    return replace(found, coverage=tuple(kept), coverage_complete=True)
-
-
-def _has_own_choice(job: Job, package: Package) -> bool:
-    settings = sources.test_settings(job.site.tree, package)
-    return bool(_INCLUDES.search(settings) or _EXCLUDES.search(settings))
-
-
-def _product(job: Job, package: Package) -> list[str]:
-    tree = job.site.tree
-    tested = suites.tested_with(tree, package)
-    return [path for each in tested for path in sources.product_sources(tree, each)]
-
-
-def _less(call: Call, flags: tuple[str, ...], valued: tuple[str, ...]) -> Call:
-    return replace(call, arguments=tuple(shell.without(call.arguments, flags, valued)))

@@ -16,9 +16,9 @@ _FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions"
 _VALUED = ("-f", "--format", "-o", "--output-file", "--fix-type", "--max-warnings")
 _VALUED_TOO = ("--cache-location", "--cache-strategy", "--suppress-rule")
 _SETTINGS = ("-c", "--config", "--ext", "--ignore-path", "--ignore-pattern", "--rulesdir", "--rule")
-_SETTING_FILE = re.compile(r"eslint[^/]*$|(^|/)package\.json$|lock[^/]*$|\.gitignore$")
+_SETTING_FILE = re.compile(r"eslint|(^|/)package\.json$|lock[^/]*$|\.gitignore$")
 # Rules from anywhere else may read types or follow imports, so one file can break another.
-_PER_FILE = re.compile(r"eslint|@eslint/.*|@types/.*|eslint-config-prettier|@stylistic/.*")
+_PER_FILE = re.compile(r"eslint|@eslint/js|@types/.*|eslint-config-prettier|@stylistic/.*")
 _MOST_NAMED_FILES = 200
 
 
@@ -28,8 +28,10 @@ def run(job: Job, package: Package) -> Evidence:
     files = _changed_files(job, package, arguments)
     if files == []:
         return Evidence(diagnostics=(), examined="no changed file")
-    if not shell.operands(arguments, _SETTINGS):
-        arguments += installed.quoted(*files or ["."])
+    if files:
+        arguments = installed.quoted(*files)
+    elif not shell.operands(arguments, _SETTINGS):
+        arguments.append(".")
     report = job.out / "eslint.json"
     ours = installed.quoted("--format", "json", "--output-file", report)
     outcome = installed.run(job, package, " ".join([*head, *arguments, *ours]))
@@ -91,7 +93,6 @@ def _changed_files(job: Job, package: Package, arguments: list[str]) -> list[str
     paths = scope.targets(job, reads, everything=False)
     if len(paths) > _MOST_NAMED_FILES:
         return None
-    arguments.clear()
     return [f"./{os.path.relpath(path, job.check.cwd)}" for path in paths]
 
 

@@ -30,20 +30,20 @@ class Framework:
 FRAMEWORKS = {
     "jest": Framework(
         "--watch --watchAll -u --updateSnapshot --update-snapshot -o --onlyChanged --lastCommit -f"
-        " --onlyFailures --json --ci --no-ci --passWithNoTests --listTests",
+        " --onlyFailures --json --ci --no-ci --listTests",
         "--reporters --outputFile --changedSince --coverageDirectory --testFailureExitCode",
         [
-            *("--ci", "--testLocationInResults", "--passWithNoTests", "--reporters=default"),
+            *("--ci", "--testLocationInResults", "--reporters=default"),
             f"--reporters={OBSERVERS / 'jest.cjs'}",
         ],
         "-c --config --env -w --maxWorkers --testTimeout --rootDir --testEnvironment",
     ),
     "vitest": Framework(
-        "--watch -w --ui --open --run --allowOnly --passWithNoTests",
+        "--watch -w --ui --open --run --allowOnly",
         "--reporter --outputFile --outputFile.junit --outputFile.json --changed"
         " --coverage.reportsDirectory",
         [
-            *("--run", "--allowOnly=false", "--passWithNoTests", "--reporter=default"),
+            *("--run", "--allowOnly=false", "--reporter=default"),
             f"--reporter={OBSERVERS / 'vitest.mjs'}",
         ],
         "-c --config -r --root --dir --environment --project --mode --pool --maxWorkers",
@@ -105,6 +105,9 @@ class Call:
         if self.framework == "node-test":
             return replace(self, head=(*self.head, *quoted(*words)))
         return replace(self, arguments=(*self.arguments, *quoted(*words)))
+
+    def less(self, *flags: str, valued: Sequence[str] = ()) -> Call:
+        return replace(self, arguments=tuple(shell.without(self.arguments, flags, valued)))
 
     def observed(self) -> list[str]:
         call = self.plus(*FRAMEWORKS[self.framework].ours)

@@ -21,12 +21,13 @@ def unknown_runner(job: Job, package: Package) -> Evidence:
     text = package.scripts.get(script)
     why = f"the `{script}` script, `{text}`, starts" if text else f"no `{script}` script starts"
     why += " no test runner" if text else " a test runner"
-    command = " ".join(package.script_command(script))
+    usual = suites.usual_command(job.site.tree, package)
+    command = usual or " ".join(package.script_command(script))
+    reports = '\n    # reports: ["junit.xml"]  # if it writes one; else only its exit code counts'
     said = (
         f"its tests did not run: {why} whose results can be read\n"
         "Have it run vitest, jest, mocha, ava, tape or `node --test`, or add to validate.yaml:\n"
-        f"{_declaration(package, 'tests', f'command: {command}')}\n"
-        '    # reports: ["junit.xml"]  # if it can write one; else only its exit code counts'
+        f"{_declaration(package, command)}{'' if usual else reports}"
     )
     return Evidence(errors=(Fault(said, package.place_of(job.site.tree, "scripts", script)),))
 
@@ -95,14 +96,10 @@ def _files_chosen(step: Step) -> tuple[str, ...]:
     return step.framework, *(word for word in step.words[step.start :] if word not in same_files)
 
 
-def _declaration(package: Package, name: str, how: str) -> str:
-    lines = [
-        f"- check_id: {check_id_for(name, package.folder)}",
-        "  runner: node",
-        "  class: tests",
-    ]
-    lines += [f"  cwd: {json.dumps(package.folder)}"] if package.folder != "." else []
-    return "\n  ".join(["checks:", *lines, f"  {how}"])
+def _declaration(package: Package, command: str) -> str:
+    keys = [f"check_id: {check_id_for('tests', package.folder)}", "runner: node", "class: tests"]
+    keys += [f"cwd: {json.dumps(package.folder)}"] if package.folder != "." else []
+    return "checks:\n  - " + "\n    ".join([*keys, f"command: {command}"])
 
 
 def _stem(path: str) -> str:

@@ -220,17 +220,22 @@ def _lists(patterns: Sequence[str], root: str, folder: str) -> bool:
     fitting = [
         pattern
         for pattern in patterns
-        if any(_fits(join_path(".", p).split("/"), parts) for p in _braces(pattern.lstrip("!")))
+        if any(
+            _fits(join_path(".", p).split("/"), parts) for p in without_braces(pattern.lstrip("!"))
+        )
     ]
     return bool(fitting) and not any(pattern.startswith("!") for pattern in fitting)
 
 
-def _braces(pattern: str) -> list[str]:
+def without_braces(pattern: str) -> list[str]:
+    """A glob for each choice in its `{a,b}`."""
     found = re.search(r"\{([^{}]*)\}", pattern)
     if not found:
         return [pattern]
     before, after = pattern[: found.start()], pattern[found.end() :]
-    return [each for choice in found[1].split(",") for each in _braces(before + choice + after)]
+    return [
+        each for choice in found[1].split(",") for each in without_braces(before + choice + after)
+    ]
 
 
 def _fits(pattern: Sequence[str], parts: Sequence[str]) -> bool:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place
 from validate_runners.node import (
     coverage,
+    coverage_scope,
     focus,
     installed,
     journal,
@@ -90,7 +91,7 @@ class Suite:
                     kinds = {"test"}
         job.reproduce = self._by_hand()
         if found.coverage is not None:
-            found = coverage.completed(job, self._package, found)
+            found = coverage_scope.completed(job.site.tree, self._package, found)
         return replace(found, tests=found.tests and journal.with_unique_ids(found.tests))
 
     def _by_hand(self) -> str | None:
@@ -168,6 +169,8 @@ class Suite:
     def _narrowed(self, call: Call, selection: Selection) -> Call:
         """Mocha and `node --test` are narrowed from inside, by our observers."""
         root = self._job.site.root
+        if call.framework in ("jest", "vitest") and any(astuple(selection)):
+            call = call.less("--passWithNoTests").plus("--passWithNoTests")
         if selection.related:
             call = call.related_to([str(root / path) for path in selection.related])
         if call.framework == "jest" and (selection.only or selection.skip):

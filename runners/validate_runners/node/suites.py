@@ -70,7 +70,7 @@ def test_steps(tree: Tree, package: Package) -> list[Step]:
     for name in ("test:unit", "test:ci", "unit", "tests"):
         if _runs_tests(other := scripts.steps_of(tree, package, name)):
             return other
-    command = _usual_command(tree, package)
+    command = usual_command(tree, package)
     return ([] if hands_on else steps) + scripts.steps_in(tree, package, command)
 
 
@@ -136,7 +136,8 @@ def _runs_tests(steps: Sequence[Step]) -> bool:
     return any(step.kind == "test" for step in steps)
 
 
-def _usual_command(tree: Tree, package: Package) -> str:
+def usual_command(tree: Tree, package: Package) -> str:
+    """The framework that its tests import or that it depends on; empty if there is none."""
     for path in sources.test_sources(tree, package):
         if imported := _IMPORTS.search(tree.read_bytes(path)):
             return _COMMANDS.get(imported[1].decode(), imported[1].decode())
@@ -148,4 +149,4 @@ def _usual_command(tree: Tree, package: Package) -> str:
 def _without_manifest(tree: Tree) -> tuple[Package, ...]:
     """`node --test` needs no package.json."""
     named = tree.named("*.test.js", "*.test.mjs", "*.test.cjs")
-    return (Package("."),) if named and _usual_command(tree, Package(".")) == "node --test" else ()
+    return (Package("."),) if named and usual_command(tree, Package(".")) == "node --test" else ()

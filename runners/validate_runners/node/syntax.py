@@ -23,6 +23,14 @@ def parse(path: str, source: bytes) -> Node:
     return Parser(Language(grammar)).parse(source).root_node
 
 
+def first_error(path: str, source: bytes) -> int | None:
+    """The line on which the source stops making sense."""
+    node = parse(path, source)
+    while node.has_error and (inner := next((c for c in node.children if c.has_error), None)):
+        node = inner
+    return node.start_point[0] + 1 if node.has_error else None
+
+
 def statements(path: str, source: bytes) -> Iterator[Node]:
     """What can be run: no types, imports or bare declarations. An arrow's value counts as one."""
     waiting = [parse(path, source)]

@@ -50,7 +50,7 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
         words = ["-b", str(root / project), "--force"]
     else:
         words = ["-p", str(root / project), "--noEmit", "--incremental"]
-        words += ["--tsBuildInfoFile", str(out / "tsbuildinfo")]
+        words += ["--tsBuildInfoFile", str(out / "tsbuildinfo"), "--emitDeclarationOnly", "false"]
         if installed.version(job, package, "typescript") >= (5, 6):
             words += ["--noCheck", "false"]
     line = [tsc.program(package), *installed.quoted(*words, "--pretty", "false", "--listFiles")]

@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.runners.node.projects import blocking, only, shop
+from tests.runners.node.projects import blocking, manifest, only, shop
+from validate_core.api import Evidence, Tree
+from validate_runners.node.coverage_scope import completed
+from validate_runners.node.packages import node_packages
 
 pytestmark = pytest.mark.slow
 QUALITY = """
@@ -44,6 +47,37 @@ def test_the_projects_own_choice_of_files_holds(node_repo):
     repo.write({"README.md": "A shop."})
     assert repo.run().exit == 0
     assert repo.result("jest")["measures"]["coverage_pct"] == 100
+
+
+@pytest.mark.parametrize(
+    ("settings", "counted"),
+    [
+        (
+            {".c8rc.json": '{"check-coverage": true, "exclude": ["src/{a,x}.js"]}'},
+            "src/b.js lib/c.js",
+        ),
+        ({".nycrc": '{"include": ["src/**"]}'}, "src/a.js src/b.js"),
+        (
+            {"jest.config.js": "coveragePathIgnorePatterns: ['<rootDir>/src/[a]']"},
+            "src/b.js lib/c.js",
+        ),
+        (
+            {"vitest.config.ts": "test: { include: ['src/*.test.js'] }"},
+            "src/a.js src/b.js lib/c.js",
+        ),
+        ({"package.json": manifest("c8 --exclude='lib/**' mocha")}, "src/a.js src/b.js"),
+    ],
+)
+def test_unloaded_files_count_unless_the_settings_leave_them_out(settings, counted):
+    files = {
+        "package.json": "{}",
+        "src/a.js": "a()",
+        "src/b.js": "b()",
+        "lib/c.js": "c()",
+    } | settings
+    tree = Tree(dict.fromkeys(files, "100644 0"), lambda path: files[path].encode())
+    found = completed(tree, node_packages(tree)[0], Evidence(coverage=()))
+    assert {f.path: f.missed for f in found.coverage} == {path: {1} for path in counted.split()}
 
 
 def test_a_missing_provider_is_named(node_repo):

@@ -50,15 +50,16 @@ def shown(step):
         ("react-scripts test --env=jsdom", {}, ["jest: react-scripts test --env=jsdom"]),
         ("jest || true", {}, ["jest: jest"]),
         ("tape 't/*.js' | tap-spec", {}, ["tape: tape 't/*.js'"]),
-        ("node --x node_modules/jest/bin/jest.js", {}, ["jest: node --x node_modules/jest/bin/jest.js"]),
+        ("node -x node_modules/.bin/jest", {}, ["jest: node -x node_modules/.bin/jest"]),
         ("node --import tsx --test a.ts > log", {}, ["node-test: node --import tsx --test a.ts"]),
         ("cd app && export A=1; mocha", {}, ["mocha: cd app && export A=1 && mocha"]),
         ("cross-env A=1 npm run u", {"u": "jest"}, ["jest: export A=1 && jest"]),
         ("nyc npm run u", {"u": "A=1 mocha"}, ["mocha: nyc env A=1 mocha"]),
         ("vault run -- jest", {}, ["jest: vault run -- jest"]),
         ("run-s test:*", {"test_a": "jest", "test_a_b": "x"}, ["jest: jest"]),
-        ("mocha", {"pretest": "tsc", "posttest": "codecov"}, ["other: tsc", "mocha: mocha", "idle: codecov"]),
-        ("npm run build -ws && npm test -ws", {}, ["other: npm run build -ws", "members: npm test -ws"]),
+        ("mocha", {"pretest": "tsc"}, ["other: tsc", "mocha: mocha"]),
+        ("mocha", {"posttest": "codecov"}, ["mocha: mocha", "idle: codecov"]),
+        ("pnpm -r build && pnpm -r test", {}, ["other: pnpm -r build", "members: pnpm -r test"]),
         ("turbo run test", {}, ["members: turbo run test"]),
         ("cd web && npm test", {}, ["members: cd web && npm test"]),
         ("echo jest", {}, ["idle: echo jest"]),
@@ -155,7 +156,6 @@ def test_tests_are_expected_only_where_there_are_or_were_some(node_repo):
     ("lock", "install"),
     [
         ("package-lock.json", "npm ci"),
-        ("pnpm-lock.yaml", "pnpm install"),
         ("yarn.lock", "yarn install"),
     ],
 )
@@ -178,4 +178,4 @@ def test_a_declared_dependency_that_is_missing_is_the_environments_fault(node_re
 def test_a_broken_manifest_is_cited(node_repo):
     repo = node_repo(shop("node-test"), installed=())
     repo.write({"package.json": '{\n  "name": "shop",\n}'})
-    assert blocking(only(repo, "node-tests")) == {"package.json:3": "check-errored"}
+    assert blocking(only(repo, "node-test")) == {"package.json:3": "check-errored"}

@@ -44,7 +44,7 @@ def test_projects_that_need_each_others_output_are_built_elsewhere(node_repo):
     repo = node_repo(
         {
             "package.json": manifest(None, "typescript"),
-            "tsconfig.json": config(["app"], ["core"], outDir="dist"),
+            "tsconfig.json": config(["app"], ["core"], outDir="dist", rootDir="app"),
             "core/tsconfig.json": config(["*.ts"], composite=True, outDir="dist"),
             "core/rate.ts": "export const rate = 20;\n",
             "app/cart.ts": "import { rate } from '../core/rate';\nexport const a: number = rate;\n",
@@ -58,7 +58,7 @@ def test_projects_that_need_each_others_output_are_built_elsewhere(node_repo):
 @pytest.mark.parametrize(
     ("files", "owner", "said"),
     [
-        ({"tsconfig.json": config(["nothing"])}, "code", "TS18003"),
+        ({"tsconfig.json": config(["nothing"])}, "code", "checked no file"),
         ({"src/a.ts": "import pad from 'left-pad';\npad(1);"}, "environment", "npm install"),
     ],
 )
@@ -97,7 +97,7 @@ def test_only_new_findings_block_and_nothing_is_fixed(node_repo):
 
 def test_the_lint_scripts_options_and_paths_hold(node_repo):
     repo = linted(node_repo, "eslint src --rule 'eqeqeq: 2' -f stylish")
-    repo.write({"src/new.js": "\nif (a == 1) {}", "tools/x.js": "debugger;"})
+    repo.write({"src/new.js": "// New.\nif (a == 1) {}", "tools/x.js": "debugger;"})
     assert blocking(only(repo, "eslint")) == {"src/new.js:2": "check-failed"}
 
 

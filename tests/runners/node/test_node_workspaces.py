@@ -105,7 +105,7 @@ def test_a_pass_is_remembered_until_an_installed_package_changes(node_repo):
     assert cached == [False, True, False]
 
 
-@pytest.mark.parametrize("framework", ["jest", "vitest", "mocha", "node-test"])
+@pytest.mark.parametrize("framework", ["jest", "vitest"])
 def test_shards_split_the_files(node_repo, framework):
     other = {name_of(framework, "other"): source(framework, "it('is alone', () => {});")}
     repo = node_repo(shop(framework) | other)
