@@ -40,12 +40,15 @@ def _measuring(checks: Sequence[Check], kind: str) -> Check | None:
 
 
 def _after_builds(checks: list[Check], runner: str) -> list[Check]:
-    """A product that is started while it is being built would be an old one, or half of one."""
+    """A product that is started while it is being built would be an old one, or half of one.
+
+    A type check builds nothing, and its findings must not hide the surface's.
+    """
     builds = [
         check.check_id
         for check in checks
         if check.check_class == "build"
-        and "type_errors" not in check.provides[:1]
+        and set(check.provides) - {"findings_total"} != {"type_errors"}
         and all(needed.runner != runner for needed in with_needs([check.check_id], checks))
     ]
     return [

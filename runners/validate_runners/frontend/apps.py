@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from validate_core.api import CheckError, Job, MissingTool, Tree, folder_of
-from validate_runners.node import packages
+from validate_runners.node import installed, packages
 from validate_runners.node.packages import Package
 
 #: Each bundler's program, the command that builds, and where it writes unless told otherwise.
@@ -99,7 +99,7 @@ def environment(job: Job) -> dict[str, str]:
 def missing_program(job: Job, program: str, dependency: str) -> Iterator[MissingTool]:
     package = packages.package_at(job.site.tree, job.check.cwd)
     if not job.which("node"):
-        yield MissingTool("node", "install Node.js 20 or later")
+        yield MissingTool("node", installed.INSTALL_NODE)
     if not job.which(program, search_path=environment(job).get("PATH")):
         yield MissingTool(dependency, how_to_get(job, package, dependency))
 

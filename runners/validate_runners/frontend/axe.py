@@ -86,7 +86,8 @@ def _diagnostics(job: Job, visits: tuple[Visit, ...]) -> Iterator[Diagnostic]:
     for violation, names in found.items():
         yield Diagnostic(
             violation.rule,
-            f"{violation.help}: `{violation.selector}` on {', '.join(names)}\n{violation.html[:300]}",
+            f"{violation.help}: `{violation.selector}` on {', '.join(names)}\n"
+            + violation.html[:300],
             _place(violation.html, sources),
             "error" if violation.impact in ("critical", "serious") else "warning",
             content=_GENERATED.sub("", violation.html),

@@ -6,13 +6,12 @@ import gzip
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, MissingTool, Outcome, Place
 from validate_runners.frontend import apps
 from validate_runners.frontend.apps import Bundler
-from validate_runners.node import packages
+from validate_runners.node import installed, packages
 
 _BUNDLED = (".js", ".mjs", ".cjs", ".css")
 _NOT_SHIPPED = {"node_modules", "server", "ssr", "cache"}
@@ -52,28 +51,31 @@ def run(job: Job) -> Evidence:
     return evidence + _nothing_written(job, bundler, folders)
 
 
+def cache_key(job: Job) -> str | None:
+    return None if job.check.command else installed.fingerprint(job, apps.package_of(job))
+
+
 def missing_tools(job: Job) -> Iterator[MissingTool]:
     package = packages.package_at(job.site.tree, job.check.cwd)
     if package and not job.which(package.manager):
         yield MissingTool(package.manager, f"npm install -g {package.manager}")
     if package and (bundler := apps.bundler_of(job.site.tree, package)):
-        for missing in apps.missing_program(job, bundler.program, bundler.program):
-            is_node = missing.name == "node"
-            yield missing if is_node else replace(missing, install=package.install_command)
+        yield from installed.missing(job, package, bundler.program)
 
 
 def _run_script(job: Job, package: packages.Package, bundler: Bundler) -> Outcome:
     if "build" not in package.scripts:
         raise CheckError(f"{package.path} has no `build` script", cause="code")
-    # Yarn's Plug'n'Play has no node_modules to look in.
-    if bundler.program and not (job.site.origin / package.root / ".pnp.cjs").exists():
-        packages.require_program(job, package, bundler.program)
+    if bundler.program:
+        installed.require(job, package, bundler.program)
     # With NODE_ENV=development Vite builds another bundle; with CI, Create React App fails on
     # warnings. The verdict must not depend on where it is asked for.
     variables = {**apps.environment(job), "NODE_ENV": None, "CI": None}
     outcome = job.run(package.script_command("build"), env=variables)
     if outcome.exit in (126, 127):
         raise CheckError(f"the build could not run (exit {outcome.exit})\n{outcome.tail()}")
+    if outcome.exit:
+        installed.blame_install(job, package, outcome.tail(200))
     return outcome
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from validate_core.api import TEST_MEASURES, Check, Survey, check_id_for
 from validate_runners.frontend import apps
-from validate_runners.node import packages
+from validate_runners.node import packages, reach
 from validate_runners.surface.runner import SERVING
 
 SIZES = ("bundle_size", "bundle_gzip_size")
@@ -34,10 +34,11 @@ def detect(survey: Survey) -> Iterator[Check]:
         sites = sites if len(sites) == 1 else ["."]
     for folder in sites:
         checks += _page_checks(survey, folder)
-    checks = [described(check, survey) for check in checks]
-    uses = {check.cwd: check.folders for check in checks if check.check_class == "build"}
+    built = (package for package in packages.node_packages(tree) if package.folder in builds)
+    uses = {package.folder: packages.used_folders(tree, package) for package in built}
     for check in checks:
-        yield replace(check, needs=tuple(builds[f] for f in _built_before(check, uses)))
+        needs = tuple(builds[folder] for folder in _built_before(check, uses))
+        yield replace(described(check, survey), needs=needs)
 
 
 def described(check: Check, survey: Survey) -> Check:
@@ -55,7 +56,7 @@ def described(check: Check, survey: Survey) -> Check:
         provides=_PROVIDES[check.check_class],
         locks=(f"bundle:{check.cwd}", *(() if is_build else (SERVING,))),
         # What a browser opens may depend on any other project, such as its API.
-        folders=packages.used_folders(survey.tree, package) if package and is_build else (),
+        folders=reach.folders(survey.change.tree, package) if package and is_build else (),
     )
 
 
@@ -86,4 +87,4 @@ def _built_before(check: Check, uses: dict[str, tuple[str, ...]]) -> list[str]:
     """`uses` has the folders that each built package depends on."""
     if check.check_class != "build":
         return [check.cwd] if check.cwd in uses else list(uses)
-    return [folder for folder in check.folders if check.cwd not in uses.get(folder, check.folders)]
+    return [f for f in uses[check.cwd] if f in uses and check.cwd not in uses[f]]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Job, MissingTool
 from validate_runners.frontend import apps, playwright_report
-from validate_runners.node import packages
+from validate_runners.node import installed, packages
 from validate_runners.surface import browser
 
 _BROWSERS = "PLAYWRIGHT_BROWSERS_PATH"
@@ -30,7 +30,7 @@ def run(job: Job) -> Evidence:
     program = packages.require_program(job, apps.package_of(job), "playwright")
     report = job.out / "playwright.json"
     command = [str(program), "test", "--reporter=list,json", "--forbid-only"]
-    command += [f"--output={job.out / 'results'}", *_keeping_snapshots(job, program)]
+    command += [f"--output={job.out / 'results'}", *_keeping_snapshots(job)]
     variables = {
         **apps.environment(job),
         **_system_browser(job),
@@ -63,10 +63,10 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
         yield MissingTool("chromium", job.from_root("npx playwright install chromium"))
 
 
-def _keeping_snapshots(job: Job, program: Path) -> list[str]:
+def _keeping_snapshots(job: Job) -> list[str]:
     """By default a missing snapshot is written, and the next run passes against it."""
-    version = tuple(map(int, re.findall(r"\d+", job.ask([program, "--version"]).text)[:2]))
-    return ["--update-snapshots=none"] if version >= _UPDATE_MODES_SINCE else []
+    version = installed.version(job, apps.package_of(job), "@playwright/test")
+    return [] if () < version < _UPDATE_MODES_SINCE else ["--update-snapshots=none"]
 
 
 def _absent_browsers(job: Job, variables: dict[str, str]) -> list[Path]:

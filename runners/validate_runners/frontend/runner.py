@@ -54,6 +54,12 @@ class FrontendRunner(Runner):
             return job.run_declared(env=apps.environment(job))
         return _tool(job).run(job)
 
+    def cache_key(self, job: Job) -> str | None:
+        """Only a build is remembered: what a browser sees also depends on servers and time."""
+        from validate_runners.frontend import build
+
+        return build.cache_key(job) if job.check.check_class == "build" else None
+
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         return () if job.check.command else list(_tool(job).missing_tools(job))
 

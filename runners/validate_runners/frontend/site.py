@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
@@ -30,6 +31,8 @@ def serving(job: Job, surface: Surface) -> AbstractContextManager[Product]:
     if preview := _preview(job):
         # The preview server takes any port, whichever the development server is bound to.
         path = addresses.read_target(surface.target).path
+        # A detected check comes after the build, which it needs.
+        preview = preview if job.check.declared_at else replace(preview, build=None)
         return product.serving(job, preview, replace(surface, target=path))
     return product.serving(job, product.start_of(job, surface), surface)
 
@@ -40,5 +43,5 @@ def _preview(job: Job) -> Start | None:
     if not (package and bundler):
         return None
     if "preview" not in package.scripts and bundler.program == "vite":
-        return Start(_VITE_PREVIEW, package.folder)
+        return Start(_VITE_PREVIEW, package.folder, shlex.join(package.script_command("build")))
     return script_start(package, ("preview", "start"), port_is_free=True)

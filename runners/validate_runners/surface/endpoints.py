@@ -54,15 +54,21 @@ def read_endpoint(item: str) -> Endpoint:
 
 
 def check(job: Job, surface: Surface, live: Product) -> Evidence:
-    home = live.target.path or "/"
-    items = surface.must_open or ((surface.target or "") if live.target.path else "/",)
-    evidence = Evidence(examined=f"{len(items)} endpoint{'s' * (len(items) != 1)}")
-    for item in items:
-        endpoint = read_endpoint(item)
-        if not surface.must_open:
-            endpoint = replace(endpoint, path=home, guessed=not live.target.path)
-        evidence += _called(job, live, endpoint, item)
-    return evidence
+    asked = [(item, read_endpoint(item)) for item in surface.must_open]
+    home = live.target.path
+    if not asked or (home not in (None, "/") and all(each.guessed for _, each in asked)):
+        target = replace(read_endpoint(surface.target or "/"), path=home or "/", guessed=not home)
+        asked.insert(0, (target.path, target))
+    # An epic's names stay in the list when validate.yaml gives the endpoints that they stand for.
+    are_given = not all(endpoint.guessed for _, endpoint in asked)
+    evidence = Evidence()
+    for item, endpoint in asked:
+        called = _called(job, live, endpoint, item)
+        if endpoint.guessed and are_given:
+            called = replace(called, errors=(), notes=called.errors)
+        evidence += called
+    count = len(asked) - len(evidence.notes)
+    return replace(evidence, examined=f"{count} endpoint{'s' * (count != 1)}")
 
 
 def _called(job: Job, live: Product, endpoint: Endpoint, item: str) -> Evidence:

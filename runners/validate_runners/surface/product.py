@@ -9,8 +9,10 @@ import socket
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from validate_core.api import CheckError, Job, Place, Running, Surface
+from validate_runners.node.installed import blame_install
 from validate_runners.node.packages import package_at, script_environment
 from validate_runners.python.environment import activated
 from validate_runners.surface import addresses, calls
@@ -25,7 +27,8 @@ _ANNOUNCED = re.compile(
     re.I,
 )
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)|(?:file://)?([\w@./-]+\.\w+):(\d+)')
-_NOT_FOUND = (126, 127)
+#: The shell's exit codes for a program that can't be run.
+NOT_FOUND = (126, 127)
 
 
 class DidNotStart(CheckError):
@@ -83,6 +86,8 @@ def serving(job: Job, start: Start, surface: Surface) -> Iterator[Product]:
     port, cwd = target.port or 0, job.site.root / start.folder
     variables = project_environment(job, start.folder)
     variables |= {"PORT": str(port), "BROWSER": "none", "PYTHONUNBUFFERED": "1"}
+    if start.build:
+        _build(job, start.build, cwd, variables)
     job.command = start.command
     job.reproduce = job.from_root(
         f"export PORT=8000 && {addresses.with_port(job.command, 8000)}", cwd
@@ -101,6 +106,15 @@ def place_in(job: Job, output: str) -> Place | None:
     # Python prints the innermost frame last; the others print it first.
     ordered = [f for f in reversed(frames) if f[2]] + [f for f in frames if not f[2]]
     return next(filter(None, (job.places.place(Place(*frame[:2])) for frame in ordered)), None)
+
+
+def _build(job: Job, command: str, cwd: Path, variables: dict[str, str | None]) -> None:
+    outcome = job.run(command, cwd=cwd, env=variables)
+    said = f"`{command}` ended with exit {outcome.exit}\n{outcome.tail()}"
+    if outcome.exit in NOT_FOUND:
+        raise CheckError(said)
+    if outcome.exit:
+        raise DidNotStart(said, place_in(job, outcome.tail(60)))
 
 
 def _with_free_port(target: Target) -> Target:
@@ -134,12 +148,16 @@ def _await(job: Job, running: Running, target: Target, seconds: float, may_move:
             deadline = min(deadline, time.monotonic() + _BACKGROUND_S)
             time.sleep(0.05)
     said = running.output.tail()
-    if exit_code in _NOT_FOUND:
+    if exit_code in NOT_FOUND:
         raise CheckError(f"`{job.command}` could not run (exit {exit_code})\n{said}")
+    if package := package_at(job.site.tree, job.check.cwd):
+        blame_install(job, package, running.output.tail(60))
     what = f"did not answer on port {target.port} within {seconds:g} s"
     if exit_code is not None:
         what = f"ended with exit {exit_code} before it answered"
-    raise DidNotStart(f"`{job.command}` {what}\n{said}".strip(), place_in(job, said))
+    raise DidNotStart(
+        f"`{job.command}` {what}\n{said}".strip(), place_in(job, running.output.tail(60))
+    )
 
 
 def _announced(running: Running, target: Target) -> list[Target]:

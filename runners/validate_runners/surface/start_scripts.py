@@ -13,6 +13,7 @@ from validate_runners.node.packages import Package, node_packages
 _SCRIPTS = ("start", "dev", "serve", "preview")
 _SHELL_SCRIPTS = ("start.sh", "bin/start", "script/server", "scripts/start.sh", "run.sh")
 _SERVES_A_BUILD = re.compile(r"\b(next start|preview)\b|\b(dist|build|\.output)\b")
+_BUILDS = re.compile(r"\b(build|tsc)\s*(&&|;)|\brun build\b|^(\w+ )?(build|tsc) ")
 _HOSTED = "--port {port} --host 127.0.0.1"
 # These servers ignore $PORT, or would listen on every interface.
 _PORT_FLAGS = {
@@ -27,6 +28,8 @@ _PORT_FLAGS = {
 class Start:
     command: str
     folder: str = "."
+    #: What must run first, where the command serves a build.
+    build: str | None = None
     #: The package whose script it runs.
     package: Package | None = None
 
@@ -50,7 +53,10 @@ def script_start(package: Package, names: tuple[str, ...], port_is_free: bool) -
     command = shlex.join(package.script_command(name))
     if port_is_free and (flags := _port_flags(package.scripts[name])):
         command += f" -- {flags}" if package.manager == "npm" else f" {flags}"
-    return Start(command, package.folder, package)
+    script = f"{package.scripts.get(f'pre{name}', '')} {package.scripts[name]}"
+    is_stale = _SERVES_A_BUILD.search(script) and not _BUILDS.search(script)
+    build = shlex.join(package.script_command("build")) if "build" in package.scripts else None
+    return Start(command, package.folder, build if is_stale else None, package)
 
 
 def _order(package: Package) -> tuple[str, ...]:

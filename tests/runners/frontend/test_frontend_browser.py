@@ -90,7 +90,7 @@ def test_the_vite_app_is_opened_by_its_own_script_and_an_error_is_cited(make_rep
 
 
 def test_axe_blocks_on_what_the_change_brought(make_repo):
-    old = {"web/index.html": INDEX.replace("</nav>", '<button id="menu"></button></nav>')}
+    old = {"web/index.html": INDEX.replace("</nav>", '<button style="padding:1em"></button></nav>')}
     config = {"validate.yaml": DASHBOARD["validate.yaml"] + "  target: /\n"}
     repo = make_app(make_repo, old | config | bars("Accessibility | at most 1 axe violation"))
     view = "export const orders = () => `<h1>Orders</h1>\n<input id='find'>`;\n"
@@ -100,8 +100,10 @@ def test_axe_blocks_on_what_the_change_brought(make_repo):
 
     [finding] = [each for each in found if each["id"] == "axe.web"]
     assert (finding["rule"], finding["location"]) == ("label", "web/src/orders.js:2")
-    measures = repo.result("axe.web")["measures"]
-    assert (measures["a11y_errors"], measures["new_a11y_errors"]) == (2, 1)
+    result = repo.result("axe.web")
+    rules = [(each["rule"], each["new"]) for each in result["diagnostics"]]
+    assert rules == [("button-name", False), ("label", True)]
+    assert result["measures"]["a11y_errors"] == 2
 
 
 def test_axe_does_not_pass_a_page_that_did_not_open(make_repo):

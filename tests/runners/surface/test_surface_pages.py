@@ -21,7 +21,10 @@ def test_pages_are_reached_by_link_heading_path_and_menu(make_repo):
             <h1>Shop</h1><a href="/logout">Log out</a>
             <nav><a href="/orders" target="_blank">📦 Orders (3)</a> <a href="/admin">Admin</a>
             <details><summary>More</summary><a href="/stock">Stock</a></details>
-            <ul><li>Help<ul><li><a href="/faq">FAQ</a></ul></ul></nav>""",
+            <ul><li>Help<ul><li><a href="/faq">FAQ</a></ul></ul></nav><main></main><script>
+            setTimeout(() => document.querySelector("main").innerHTML = "<a href=/late>Late</a>",
+              1200)</script>""",
+        "/late": "<h1>Late</h1>",
         "/orders": "<h1>Your orders</h1><img src=/gone.png><script>console.error('old')</script>",
         "/admin": "<h1>Admin</h1>" + links(People="/people"),
         "/people": "<h2>Team members</h2>",
@@ -30,7 +33,7 @@ def test_pages_are_reached_by_link_heading_path_and_menu(make_repo):
         "/settings": [301, "/settings/profile"],
         "/settings/profile": "<h1>Profile</h1>",
     }
-    names = ["Orders", "the Team members page", "Stock", "FAQ", "/settings"]
+    names = ["Orders", "the Team members page", "Stock", "FAQ", "Late", "/settings"]
     repo = make_repo(product("web_dashboard", routes, names))
 
     ran = repo.run()
@@ -38,7 +41,7 @@ def test_pages_are_reached_by_link_heading_path_and_menu(make_repo):
     assert ran.exit == 0, ran
     result = repo.result("surface")
     assert result["surface_check"] == "web_dashboard"
-    assert result["measures"]["pages_opened"] == len(result["attachments"]) == 6
+    assert result["measures"]["pages_opened"] == len(result["attachments"]) == 7
     for name in result["attachments"]:
         assert (repo.root / ".validate" / name).read_bytes().startswith(b"\x89PNG")
     assert any("old; GET /gone.png answered 404" in note["citation"] for note in ran.notes)
@@ -50,7 +53,7 @@ def test_pages_are_reached_by_link_heading_path_and_menu(make_repo):
 def test_each_way_of_not_opening_is_named(make_repo):
     home = links(Broken="/broken", Throws="/throws", Blank="/blank", Private="/private", Dead="#")
     routes = {
-        "/": f"<h1>Shop</h1><h2>Broken</h2>{home}<a href=/hidden hidden>Hidden</a>",
+        "/": f"<h1>Shop</h1><h2>Broken</h2>{home}<a href=/>Stub</a><a href=/hidden hidden>Hidden</a>",
         "/broken": [500, "<h1>Broken</h1>"],
         "/throws": "<h1>Throws</h1><script src=/static/main.js></script>",
         "/blank": "<div id=app></div><script>setTimeout(() => missing(), 1500)</script>",
@@ -58,9 +61,11 @@ def test_each_way_of_not_opening_is_named(make_repo):
         "/login": "<h1>Sign in</h1>",
         "/hidden": "<h1>Hidden</h1>",
         "/data": "<h1>Data</h1><script>fetch('/broken')</script>",
+        "/hollow": "<h1>Shop</h1><main></main>",
         "/unlinked": "<h1>Unlinked</h1>",
     }
     names = ["Broken", "Throws", "Blank", "Private", "Dead", "Hidden", "Unlinked", "/data", "/no"]
+    names += ["/hollow", "Stub"]
     script = {"static/main.js": "const order = null;\nconsole.log(order.total);\n"}
     repo = make_repo(product("web_dashboard", routes, names) | script)
 
@@ -78,6 +83,7 @@ def test_each_way_of_not_opening_is_named(make_repo):
     assert 'no link or heading "Hidden"' in found["Hidden"]["citation"]
     assert 'no link or heading "Unlinked"' in found["Unlinked"]["citation"]
     assert "GET /broken answered 500" in found["/data"]["citation"]
+    assert "<main> is empty" in found["/hollow"]["citation"]
     assert "status 404" in found["/no"]["citation"]
     assert found["/no"]["location"].startswith("validate.yaml:")
 

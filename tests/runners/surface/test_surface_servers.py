@@ -53,8 +53,15 @@ def test_each_wrong_answer_is_a_finding(make_repo):
     assert "1 / 0" in repo.read(path).splitlines()[int(line) - 1]
     assert "redirects to /login" in found["GET /private"]["citation"]
     assert found["GET /away"]["kind"] == "surface-failed"
-    assert found["Order list"]["kind"] == found["/orders/{id}"]["kind"] == "surface-unmeasured"
+    assert found["/orders/{id}"]["kind"] == "surface-unmeasured"
+    assert "Order list" in [note["rule"] for note in ran.notes]
     assert_stopped(repo)
+
+
+def test_names_alone_do_not_measure_a_server(make_repo):
+    ran = make_repo(product("server_api", {"/": "ok"}, ["Order list"])).run()
+
+    assert "must_open: [" in ran.finding(kind="surface-unmeasured")["citation"]
 
 
 def test_a_server_that_left_its_process_group_is_stopped(make_repo):

@@ -108,3 +108,19 @@ def test_two_start_scripts_are_not_guessed_between():
     tree = packages(a={"start": "node a.js"}, b={"start": "node b.js"})
 
     assert own_start(tree, ".", pages=False, port_is_free=True) is None
+
+
+@pytest.mark.parametrize(
+    ("scripts", "build"),
+    [
+        ({"start": "node dist/api.js"}, "npm run build"),
+        ({"start": "node build/api.js"}, "npm run build"),
+        ({"start": "node dist/api.js", "prestart": "npm run build"}, None),
+        ({"start": "tsc && node dist/api.js"}, None),
+        ({"start": "node api.js"}, None),
+    ],
+)
+def test_a_script_that_serves_a_build_gets_a_fresh_one(scripts, build):
+    tree = packages(api=scripts | {"build": "tsc"})
+
+    assert own_start(tree, ".", pages=False, port_is_free=True).build == build

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from validate_runners.surface import addresses
-from validate_runners.surface.probe.sight import Control, Sight
+from validate_runners.surface.probe.sight import Control, Sight, is_name
 from validate_runners.surface.probe.tab import Tab
 
 # A single-page app answers 200 for every path, and only its screen tells.
@@ -16,6 +16,7 @@ _ERROR_SCREEN = re.compile(
     r"|(this )?page (could not be found|does not exist|doesn.t exist))\W*",
     re.I,
 )
+_HOME = re.compile(r"\b(home|dashboard|overview|start|index|main)", re.I)
 
 
 def breakage(tab: Tab) -> Iterator[str]:
@@ -44,10 +45,20 @@ def breakage(tab: Tab) -> Iterator[str]:
         yield from events.network_errors[:3]
 
 
+def hollowness(tab: Tab, name: str | None) -> Iterator[str]:
+    """The site's frame around nothing. For the first page, which has no name, any heading does."""
+    sight = tab.sight
+    is_headed = sight.mentions(name) if name else sight.headings
+    if sight.main_is_empty and not (is_headed or sight.emptiness):
+        yield "the page is blank: its <main> is empty"
+
+
 def redirection(tab: Tab, asked: str, name: str, *, may_sign_in: bool = False) -> Iterator[str]:
     """A redirect is fine if it ends on the page asked for, or on a part of it."""
     sight = tab.sight
-    is_named = addresses.is_same_site(asked, sight.url) and sight.is_headed(name)
+    # The first page may have a heading for each of the others.
+    headings = sight.headings if addresses.route(sight.url) else sight.headings[:1]
+    is_named = addresses.is_same_site(asked, sight.url) and any(is_name(h, name) for h in headings)
     has_arrived = is_named or addresses.is_arrival(asked, sight.url, may_sign_in=may_sign_in)
     if sight.url.startswith("http") and not has_arrived:
         yield f"it redirects to {tab.shown(sight.url)}"
@@ -59,7 +70,10 @@ def standstill(tab: Tab, before: Sight, control: Control, name: str) -> Iterator
     if sight.text != before.text or sight.is_headed(name) or sight.at_anchor or control.current:
         return
     is_here = addresses.is_same_page(control.url, before.url) and "#" not in control.url[-1:]
-    if not (control.url and is_here and _query(control.url) == _query(before.url)):
+    # A link back to the first page is how an unbuilt page is often stubbed.
+    is_its_name = _HOME.search(name) or sight.text.lower().count(control.label.lower()) > 1
+    is_its_name = is_its_name or addresses.route(control.url)
+    if not (control.url and is_here and is_its_name and _query(control.url) == _query(before.url)):
         yield f'clicking "{control.label}" opens nothing: the screen stays the same'
 
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 
 from validate_runners.surface import addresses
 from validate_runners.surface.probe.sight import Control, Sight
-from validate_runners.surface.probe.tab import Tab
+from validate_runners.surface.probe.tab import GLANCE_S, LOOK_S, Tab
 
-MOST_CLICKS = 4
-MOST_SCREENS = 60
+_MOST_CLICKS = 4
 _NOT_FOR_BROWSING = re.compile(
     r"\b(log|sign)[ _-]?(out|off)\b|\b(delete|remove|destroy|reset|clear|cancel|shut ?down)\b"
     r"|\.(pdf|zip|csv|gz|xlsx?|png|jpe?g)$",
@@ -28,12 +27,16 @@ class Way:
 
     trail: Trail
     by_link: bool
+    #: How long its screen must be still before it is judged.
+    still_s: float = LOOK_S
 
 
 class Search:
     """Breadth first, so the way found is a short one. All names share the screens seen."""
 
-    def __init__(self, tab: Tab, home: str) -> None:
+    def __init__(self, tab: Tab, home: str, still_s: float, most_screens: int) -> None:
+        self._still_s = still_s
+        self._most_screens = most_screens
         self._tab = tab
         self._home = home
         self._screens: list[tuple[Trail, Sight]] = []
@@ -56,17 +59,15 @@ class Search:
                 if control.url or control.navigates or not is_headed:
                     yield Way((*trail, control), by_link=True)
             if is_headed:
-                yield Way(trail, by_link=False)
+                yield Way(trail, by_link=False, still_s=max(self._still_s, LOOK_S))
 
-    def walk(self, trail: Sequence[Control], *, patient: bool) -> Sight | None:
+    def walk(self, trail: Sequence[Control], still_s: float) -> Sight | None:
         """Follow `trail`. Gives the screen before its last click; None if it can't be followed."""
-        self._tab.go(self._home, patient=patient or not self._screens)
-        before = self._tab.sight
+        self._tab.go(self._home, GLANCE_S if trail else still_s)
         for number, control in enumerate(trail, 1):
-            before = self._tab.sight
-            if not self._tab.click(control, patient=patient and number == len(trail)):
+            if not self._tab.click(control, still_s if number == len(trail) else GLANCE_S):
                 return None
-        return before
+        return self._tab.clicked_on
 
     def why_not_found(self, name: str) -> str:
         seen = [text for _, sight in self._screens for text in _names_on(sight)]
@@ -85,14 +86,14 @@ class Search:
             index += 1
 
     def _look_further(self) -> bool:
-        while self._waiting and self._opened < MOST_SCREENS:
+        while self._waiting and self._opened < self._most_screens:
             trail = self._waiting.popleft()
             self._opened += 1
-            followed = self.walk(trail, patient=False)
+            followed = self.walk(trail, self._still_s)
             sight = self._tab.sight
             if followed and addresses.is_same_site(sight.url, self._home):
                 self._screens.append((trail, sight))
-                if len(trail) + 1 < MOST_CLICKS:
+                if len(trail) + 1 < _MOST_CLICKS:
                     self._waiting.extend((*trail, step) for step in self._next_steps(sight))
                 return True
         return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from validate_core.api import slug
@@ -61,15 +61,13 @@ class Sight:
     @classmethod
     def of(cls, data: dict[str, Any]) -> Sight:
         controls = tuple(Control(**c | {"names": tuple(c["names"])}) for c in data["controls"])
-        return cls(**data | {"headings": tuple(data["headings"]), "controls": controls})
+        return replace(cls(**data), headings=tuple(data["headings"]), controls=controls)
 
     @property
     def emptiness(self) -> str | None:
         """In what way it is blank, if it is."""
         if not (self.text or self.has_media):
             return "the page is blank"
-        if self.main_is_empty:
-            return "the page is blank: its <main> is empty"
         if waiting := _WAITING.fullmatch(self.text) or _WAITING.fullmatch(self.main):
             return f'the page is blank: it shows only "{waiting[0]}"'
         return None

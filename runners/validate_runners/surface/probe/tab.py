@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import ConsoleMessage, Error, Page, Request, Response
+from playwright.sync_api import ConsoleMessage, ElementHandle, Error, Page, Request, Response
 
 from validate_runners.surface import addresses
 from validate_runners.surface.probe.messages import ScriptLine
@@ -24,8 +24,9 @@ _SHOWN_PARENT = """(element) => {
 }"""
 _LOAD_MS = 60_000
 _CLICK_MS = 10_000
-#: A page is still when it has not changed or fetched for this long.
-_STILL_S = 0.4
+#: A page is still when it has not changed or fetched for this long: in passing, to be judged,
+#: and for a second look.
+GLANCE_S, LOOK_S, STARE_S = 0.2, 0.5, 2.0
 #: A page with a clock or a long poll is never still; one that is blank gets longer to draw.
 _RESTLESS_S = 4
 _BLANK_S = 10
@@ -56,6 +57,8 @@ class Tab:
         self.page = page
         self.events = Events()
         self.sight = Sight()
+        #: The screen as it was just before the last click.
+        self.clicked_on = Sight()
         self._home = home
         self._pending: set[Request] = set()
         self._scripts: dict[str, Response] = {}
@@ -66,30 +69,21 @@ class Tab:
         page.on("requestfinished", lambda request: self._pending.discard(request))
         page.on("requestfailed", self._on_failure)
 
-    def go(self, url: str, *, patient: bool = True) -> None:
+    def go(self, url: str, still_s: float = LOOK_S) -> None:
         # Without this, a URL that differs only in its fragment would not be loaded afresh.
         if self.page.url != "about:blank" and ("#" in url or self.events.failure):
             with contextlib.suppress(Error):
                 self.page.goto("about:blank")
         self._begin()
         self._load(url)
-        self._settle(patient)
+        self._settle(still_s)
 
-    def click(self, control: Control, *, patient: bool = True) -> bool:
+    def click(self, control: Control, still_s: float = LOOK_S) -> bool:
         """Whether a person could get at the control, by hovering over its menu if need be."""
-        self._begin()
-        try:
-            element = self.page.evaluate_handle(_LOOK, dataclasses.asdict(control)).as_element()
-            for _ in range(3):
-                if element and not element.is_visible():
-                    parent = element.evaluate_handle(_SHOWN_PARENT).as_element()
-                    if parent and parent.is_visible():
-                        parent.hover(timeout=2000)
-                        self.page.wait_for_timeout(100)
-            if not (element and element.is_visible()):
-                return False
-        except Error:
+        if not (element := self._reach(control)):
             return False
+        self.clicked_on = self._look()
+        self._begin()
         try:
             element.evaluate("(element) => element.removeAttribute('target')")
             element.click(timeout=_CLICK_MS, no_wait_after=True)
@@ -97,7 +91,7 @@ class Tab:
             covered = re.search(r"(<.*) intercepts pointer events", error.message)
             why = f"{covered[1][:200]} covers it" if covered else _headline(error)
             self.events.failure = f'"{control.label}" can\'t be clicked: {why}'
-        self._settle(patient)
+        self._settle(still_s)
         for popup in [page for page in self.page.context.pages if page is not self.page]:
             url = popup.url
             popup.close()
@@ -115,11 +109,35 @@ class Tab:
         stack = "".join(error.stack or "" for error in self.events.thrown[:1])
         for url, line in _FRAME.findall(stack):
             if url in self._scripts and "/node_modules/" not in url:
-                with contextlib.suppress(Error, IndexError, UnicodeError):
-                    text = self._scripts[url].text().split("\n")[int(line) - 1]
-                    return ScriptLine(url, int(line), text[:1000])
-                return ScriptLine(url, int(line), "")
+                text = "".join(self._source(url).split("\n")[int(line) - 1 : int(line)])
+                return ScriptLine(url, int(line), text[:1000])
         return None
+
+    def _reach(self, control: Control) -> ElementHandle | None:
+        wanted = dataclasses.asdict(control)
+        with contextlib.suppress(Error):
+            deadline = time.monotonic() + _RESTLESS_S
+            while not (element := self.page.evaluate_handle(_LOOK, wanted).as_element()):
+                if time.monotonic() > deadline:
+                    return None
+                self.page.wait_for_timeout(100)
+            for _ in range(3):
+                if not element.is_visible():
+                    parent = element.evaluate_handle(_SHOWN_PARENT).as_element()
+                    if parent and parent.is_visible():
+                        parent.hover(timeout=2000)
+                        self.page.wait_for_timeout(100)
+            return element if element.is_visible() else None
+        return None
+
+    def _source(self, url: str) -> str:
+        with contextlib.suppress(Error, UnicodeError):
+            if text := self._scripts[url].text():
+                return text
+        # The browser had it in its cache.
+        with contextlib.suppress(Error):
+            return str(self.page.evaluate("(url) => fetch(url).then((got) => got.text())", url))
+        return ""
 
     def _begin(self) -> None:
         self.events = Events()
@@ -133,7 +151,7 @@ class Tab:
             if "interrupted by another navigation" not in error.message:
                 self.events.failure = f"it did not load: {_headline(error)}"
 
-    def _settle(self, patient: bool) -> None:
+    def _settle(self, still_s: float) -> None:
         began = changed = loaded = time.monotonic()
         while True:
             before, self.sight = self.sight, self._look()
@@ -142,15 +160,16 @@ class Tab:
                 changed = now
             events = self.events
             is_lost = events.failure or events.thrown or (events.status or 0) >= 400
-            awaited = patient and self.sight.emptiness and not (is_lost or events.sent_away)
+            is_due = self.sight.emptiness or (self.sight.main_is_empty and still_s > GLANCE_S)
+            awaited = is_due and not (is_lost or events.sent_away)
             if any(r.resource_type == "script" or self._is_page(r) for r in self._pending):
                 loaded = now
             if now - began > _LOAD_MS / 1000:
                 events.failure = events.failure or f"it did not load within {_LOAD_MS // 1000} s"
                 return
-            if now - loaded > (_BLANK_S if awaited else _RESTLESS_S):
+            if now - loaded > (_BLANK_S if awaited and self.sight.emptiness else _RESTLESS_S):
                 return
-            if not awaited and now - changed >= (_STILL_S if patient else _STILL_S / 2):
+            if not awaited and now - changed >= still_s:
                 return
             self.page.wait_for_timeout(100)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +17,9 @@ from validate_runners.surface import addresses
 from validate_runners.surface.probe import rules
 from validate_runners.surface.probe.messages import Order, Stop, Violation, Visit
 from validate_runners.surface.probe.search import Search
-from validate_runners.surface.probe.tab import Tab
+from validate_runners.surface.probe.tab import GLANCE_S, STARE_S, Tab
 
+_MOST_SCREENS = 60
 _NO_SUCH_PAGE = "validate-no-such-page"
 _RUN_AXE = "(tags) => axe.run(document, { runOnly: tags, resultTypes: ['violations'] })"
 
@@ -26,7 +28,9 @@ class Guide:
     def __init__(self, tab: Tab, order: Order) -> None:
         self._tab = tab
         self._order = order
-        self._search = Search(tab, order.home)
+        self._search = Search(tab, order.home, GLANCE_S, _MOST_SCREENS)
+        # For a link that a timer draws late, which no request announces.
+        self._second_look = Search(tab, order.home, STARE_S, 1)
         self._stand_in = functools.cache(self._shown_for_unknown)
         self._count = 0
 
@@ -48,7 +52,9 @@ class Guide:
         last = "".join(addresses.route(url)[-1:])
         leads_on = stop.is_home and len(self._order.stops) > 1
         sight = tab.sight
-        visit = self._record(stop.name, rules.redirection(tab, url, last, may_sign_in=leads_on))
+        moved = rules.redirection(tab, url, last, may_sign_in=leads_on)
+        hollow = () if leads_on else rules.hollowness(tab, None if stop.is_home else last)
+        visit = self._record(stop.name, moved, hollow)
         is_inner = last not in ("", "home") and not addresses.is_same_page(url, self._order.home)
         if is_inner and not visit.problems and not sight.mentions(last):
             unknown = self._stand_in("/#/" if "#/" in url else "/")
@@ -63,8 +69,8 @@ class Guide:
 
     def _by_name(self, name: str) -> Visit:
         tab = self._tab
-        for way in self._search.ways_to(name):
-            if (before := self._search.walk(way.trail, patient=True)) is None:
+        for way in itertools.chain(self._search.ways_to(name), self._second_look.ways_to(name)):
+            if (before := self._search.walk(way.trail, way.still_s)) is None:
                 continue
             if not way.by_link:
                 if tab.sight.is_headed(name):
@@ -76,12 +82,14 @@ class Guide:
             if link.opens and not tab.sight.is_headed(name):
                 continue
             moved = rules.redirection(tab, link.url or tab.sight.url, name)
-            return self._record(name, [*moved] or rules.standstill(tab, before, link, name))
+            still = rules.standstill(tab, before, link, name)
+            return self._record(name, moved, rules.hollowness(tab, name), still)
         return Visit(name, problems=(self._search.why_not_found(name),))
 
-    def _record(self, name: str, astray: Iterable[str]) -> Visit:
+    def _record(self, name: str, astray: Iterable[str], *symptoms: Iterable[str]) -> Visit:
+        """`symptoms` are told only where no cause is known."""
         tab, events = self._tab, self._tab.events
-        problems = (*astray, *rules.breakage(tab))
+        problems = (*astray, *rules.breakage(tab)) or tuple(itertools.chain(*symptoms))[:1]
         visit = Visit(
             name,
             url=tab.sight.url,
