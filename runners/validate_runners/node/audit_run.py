@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, join_path
+from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Place, join_path
 from validate_runners.node import audit, installed, locks
 from validate_runners.node.locks import Pin
 from validate_runners.node.packages import Package, package_at
@@ -46,7 +46,16 @@ def run(job: Job, package: Package) -> Evidence:
     for each in found:
         job.log(f"{each.place}: {each.rule} {each.message}")
     examined = f"{len(pins)} package{'s' * (len(pins) != 1)}"
-    return Evidence(exit=exit_code, diagnostics=found, errors=gaps, examined=examined)
+    notes = _new_registry(job, package)
+    return Evidence(exit_code, diagnostics=found, errors=gaps, notes=notes, examined=examined)
+
+
+def _new_registry(job: Job, package: Package) -> tuple[Fault, ...]:
+    path, change = join_path(package.folder, ".npmrc"), job.site.change
+    lines = enumerate(change.tree.read_source(path).split("\n"), 1)
+    edited = (n for n, line in lines if re.match(r"registry\s*=", line))
+    said = "the change chose the registry that answered this audit"
+    return tuple(Fault(said, Place(path, n)) for n in edited if n in change.changed_lines(path))
 
 
 def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
@@ -103,12 +112,8 @@ def _project(job: Job, package: Package, pins: Sequence[Pin]) -> Path:
     lock = {"lockfileVersion": 3, "packages": {"": manifest, **entries}}
     (folder / "package.json").write_text(json.dumps(manifest))
     (folder / "package-lock.json").write_text(json.dumps(lock))
-    # The registry is the project's, but a change can't choose who is asked about it.
-    settings, change = join_path(package.folder, ".npmrc"), job.site.change
-    if change.base and settings in change.paths:
-        (folder / ".npmrc").write_bytes(change.base_tree.read_bytes(settings))
-    else:
-        (folder / ".npmrc").symlink_to(job.site.origin / settings)
+    # The base is asked of the same registry as the change.
+    (folder / ".npmrc").symlink_to(job.site.origin / package.folder / ".npmrc")
     return folder
 
 

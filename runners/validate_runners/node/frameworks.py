@@ -83,7 +83,8 @@ class Call:
     @classmethod
     def of(cls, step: Step) -> Call:
         known = FRAMEWORKS[step.framework]
-        words = shell.without(step.words[step.start :], known.flags.split(), known.valued.split())
+        words = _without_bail(step.words[step.start :])
+        words = shell.without(words, known.flags.split(), known.valued.split())
         if step.framework == "vitest":
             words = words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words
             words = shell.without(words, ("-u", "--update"), ())
@@ -134,6 +135,13 @@ class Call:
             option = FRAMEWORKS[self.framework].name_filter
             call = call.plus(*(word for name in names for word in (option, escaped(name))))
         return [*call.head, *call.arguments]
+
+
+def _without_bail(words: Sequence[str]) -> list[str]:
+    """Stopping at the first failure would cut short both the report and the coverage."""
+    bails = {i for i, word in enumerate(words) if re.fullmatch(r"(-b|--bail)(=\w+)?", word)}
+    counts = {i for i, word in enumerate(words) if i - 1 in bails and word.isdigit()}
+    return [word for i, word in enumerate(words) if i not in bails | counts]
 
 
 def escaped(text: str) -> str:

@@ -18,7 +18,7 @@ _FRAME = re.compile(r"\s*(?:at|❯) (?:async )?(?:.*? \()?(.+?)(?:\?[^:]*)?:(\d+
 _POINTERS = (
     re.compile(rf"Error: (.+?{_FILE}): .*\((\d+):\d+\)"),
     re.compile(rf"^\s*(\S.*?{_FILE})\((\d+),\d+\): error"),
-    re.compile(rf"^\s*((?:/|file:).+?{_FILE}):(\d+)$"),
+    re.compile(rf"(?:^|\s)((?:/|file:).+?{_FILE}):(\d+)$"),
     re.compile(rf"(?:^|[\s\[])([^\s\[(]+{_FILE}):(\d+):\d+"),
 )
 _LISTED = re.compile(r"\s+(?:[✖⚠]\s+)?(\d+):\d+\s")

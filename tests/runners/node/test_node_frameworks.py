@@ -70,6 +70,13 @@ def test_a_file_that_does_not_load_is_cited(node_repo, framework):
     assert list(blocking(only(repo, framework))) == ["src/cart.js:6"]
 
 
+def test_a_syntax_error_that_node_does_not_place_is_found(node_repo):
+    test = {"test/a.mjs": "import '../src/a.mjs';\nit('loads', () => {});"}
+    repo = node_repo(shop("mocha") | test | {"src/a.mjs": ""})
+    repo.write({"src/a.mjs": "export const a = 1;\nexport const b = (;\n"})
+    assert list(blocking(only(repo, "mocha"))) == ["src/a.mjs:2"]
+
+
 @pytest.mark.parametrize(
     ("framework", "script"),
     [

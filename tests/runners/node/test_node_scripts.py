@@ -48,6 +48,7 @@ def shown(step):
         ("yarn unit -i", {"unit": "yarn jest"}, ["jest: jest -i"]),
         ("pnpm exec vitest run --watch", {}, ["vitest: vitest"]),
         ("react-scripts test --env=jsdom", {}, ["jest: react-scripts test --env=jsdom"]),
+        ("jest --bail 1 a && mocha --bail b", {}, ["jest: jest a", "mocha: mocha b"]),
         ("jest || true", {}, ["jest: jest"]),
         ("tape 't/*.js' | tap-spec", {}, ["tape: tape 't/*.js'"]),
         ("node -x node_modules/.bin/jest", {}, ["jest: node -x node_modules/.bin/jest"]),
