@@ -78,7 +78,9 @@ class Closing:
         key = f"round:{self.journal.progress.run_id}"
         try:
             forge = find_forge(folder.repository, settings.platform, settings.project)
-            forge.publish(Thread(folder.number), key, render(run, forge.room(key)))
+            if len((text := render(run)).encode()) > forge.room(key):
+                text = render(run, forge.room(key))
+            forge.publish(Thread(folder.number), key, text)
         except ForgeError as error:
             return f"not posted: {error}"
         return f"posted to issue {folder.number} of {forge.project}"

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tests.schemas import schema_text
 from tests.support import PROJECT
-from validate_core.api import Run, Verdict
+from validate_core.api import Verdict
 from validate_plugins.garura.progress import Progress
 
 _OUTCOME = {
@@ -16,7 +16,6 @@ _OUTCOME = {
 FORMATS = {
     "round-record": ("verdict-round-<n>.json", typing.get_type_hints(Verdict) | {"report": str}),
     "round-progress": ("round-<n>-progress.json", Progress),
-    "round-run": (".git/validate/rounds/<run_id>.json", Run),
     "stop-condition": (
         "stop-condition-validate.yaml",
         {"run_id": str, "epic_id": str, "round": int}

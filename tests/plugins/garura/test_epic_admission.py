@@ -119,3 +119,25 @@ def test_the_config_as_teams_have_it(tmp_path):
 )
 def test_the_issue_of_a_branch(branch, issues):
     assert branch_issues(branch) == issues
+
+
+def test_a_product_that_git_ignores_is_stamped_all_the_same(make_product):
+    product = make_product(quick() | {".gitignore": ".garura/\n"})
+    product.write({"state.txt": "better"})
+    ran = product.run()
+    assert (ran.exit, product.epic["status"]) == (0, "validated"), ran
+    assert product.repo.validate("status").exit == 0
+
+
+def test_a_claimed_project_is_planned_though_git_shows_no_change_in_it(make_product):
+    files = quick() | {"validate.yaml": ""}
+    del files["pyproject.toml"], files["tally.py"], files["tests/test_split.py"]
+    files[f"{LENS}/measure.md"] = files[f"{LENS}/measure.md"].partition("| Tests that")[0]
+    for name in "abcd":
+        files[f"{name}/pyproject.toml"] = f'[project]\nname = "{name}"\n'
+        files[f"{name}/test_{name}.py"] = "def test_it():\n    assert 1\n"
+    files[f"{ISSUE}/piece-reports/split.yaml"] = "files_modified: [{path: c/test_c.py}]"
+    product = make_product(files)
+    product.write({"a/new.py": ""})
+    left_out = product.repo.validate("plan", "--json").json["left_out"]
+    assert [left["check_id"] for left in left_out] == ["pytest.b", "pytest.d"]

@@ -1,10 +1,13 @@
+import json
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import jsonschema
 import pytest
 
 from tests.plugins.garura.product import ISSUE, SPINE, quick
+from tests.support import PROJECT
 
 #: Runs validate, which kills itself as it is about to put the nth file of that name in place.
 _KILLED = """
@@ -101,6 +104,9 @@ def test_a_rejection_that_was_cut_short_counts_once_the_fix_is_in(make_product, 
 def test_a_progress_file_alone_proves_no_pass(make_product):
     product = make_product(quick())
     kill_before(product, "verdict-round-1.json")
+    [saved] = (product.repo.root / ".git/validate/rounds").iterdir()
+    schema = json.loads((PROJECT / "schemas/round-run.schema.json").read_text())
+    jsonschema.validate(json.loads(saved.read_text()), schema)
     shutil.rmtree(product.repo.root / ".git/validate/rounds")
     ran = product.run()
     assert ran.exit == 3

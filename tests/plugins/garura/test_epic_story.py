@@ -166,4 +166,5 @@ def test_an_epic_that_launch_sends_back_keeps_its_earlier_records(make_product, 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_schema_is_that_of_its_format(name):
-    assert schema(name) == json.loads(schema_text(*FORMATS[name]))
+    written = json.loads(schema_text(*FORMATS[name]))
+    assert schema(name) == written, "run python -m tests.plugins.garura.formats"
