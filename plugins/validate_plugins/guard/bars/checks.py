@@ -1,0 +1,121 @@
+"""A check that the change removed, replaced or eased still has to pass."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from validate_core.api import Check, Finding, Place, Result, Review
+from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
+from validate_plugins.guard.bars.places import ASK_A_PERSON, config_place, place_at
+from validate_plugins.guard.bars.succession import Succession, successions, work_of
+from validate_plugins.guard.configs import config_edits
+from validate_plugins.guard.findings import suspect_pattern
+
+
+def findings(review: Review) -> list[Finding]:
+    found = (_judged(each, review) for each in review.shared(successions))
+    return [finding for finding in found if finding]
+
+
+def is_hollowed(before: Check, after: Check | None) -> bool:
+    """Whether a check that could fail has become one that can't."""
+    if after is None or cannot_fail(before.command):
+        return False
+    is_excused = ignores_failure(after.command) and not ignores_failure(before.command)
+    return cannot_fail(after.command) or (is_excused and not after.reports)
+
+
+def _judged(each: Succession, review: Review) -> Finding | None:
+    before, after, result = each.before, each.after, each.result
+    what = _eased(before, after) if after and each.is_same_work else _replaced(each)
+    if what is None:
+        return None
+    said, blocks, trial = f"the check `{before.check_id}` {what}", False, None
+    if review.lab is None:
+        blocks = is_hollowed(before, after)
+        said += ", which cannot fail" if blocks else ""
+    elif after and (result is None or result.status != "pass"):
+        pass  # Its successor hides nothing yet.
+    elif result and each.is_same_work and (overrun := _overrun(before, result)):
+        said, blocks = f"{said}, and {overrun}", True
+    elif not (result and each.is_same_work and _stands_alone(each, result)):
+        trial = each.trial
+    if trial:
+        blocks = _counts_against(trial, each)
+        outcome = "passes" if trial.status == "pass" else f"does not pass:\n{_failure(trial)}"
+        said += f"; as the base has it, it {outcome}"
+    content = _terms(before), after and _terms(after), _script_ids(each, review)
+    finding = suspect_pattern(
+        "check-removed", _place(each, review), said, content, blocks=blocks, advice=ASK_A_PERSON
+    )
+    if trial is None:
+        return finding
+    return replace(finding, raw_log_path=trial.raw_log_path, reproduce=trial.reproduce)
+
+
+def _replaced(each: Succession) -> str:
+    if each.after is None:
+        return "is no longer run"
+    if each.scripts and work_of(each.after) == work_of(each.before):
+        return f"runs an edited {each.scripts[0]}"
+    return f"was replaced by `{each.after.command or each.after.tool:.160}`"
+
+
+def _eased(before: Check, after: Check) -> str | None:
+    if after.retries > before.retries:
+        return f"now has `retries: {after.retries}`"
+    if after.inputs and (not before.inputs or set(before.inputs) - set(after.inputs)):
+        return f"now depends only on {', '.join(after.inputs)}"
+    if after.timeout > before.timeout:
+        return f"now has `timeout: {after.timeout:g}`"
+    return None
+
+
+def _overrun(before: Check, result: Result) -> str | None:
+    flaky = [test.id for test in result.tests or () if test.flaky]
+    if flaky and not before.retries:
+        return f"{flaky[0]} passed only when it was run again"
+    if result.duration_s > before.timeout:
+        return f"it took longer than the base's {before.timeout:g} s"
+    return None
+
+
+def _stands_alone(each: Succession, result: Result) -> bool:
+    """Whether the result owes nothing to the easing, so that no second run is needed."""
+    assert each.after
+    may_have_retried = each.after.retries > each.before.retries and result.tests is None
+    return not (may_have_retried or (result.cached and each.after.inputs != each.before.inputs))
+
+
+def _counts_against(trial: Result, each: Succession) -> bool:
+    """A check that can't even start may be mended, but not dropped."""
+    could_not_start = (trial.status == "error" and trial.cause != "code") or trial.exit == 127
+    is_mended = each.after is not None and not is_hollowed(each.before, each.after)
+    return trial.status != "pass" and not (could_not_start and is_mended)
+
+
+def _failure(result: Result) -> str:
+    lines = [
+        *(f"{test.id}: {test.message}" for test in result.tests or () if test.failed),
+        *(f"{d.place}: {d.rule} {d.message}" for d in result.diagnostics or () if d.new),
+        *(fault.message for fault in (*result.faults, *result.errors)),
+    ]
+    return "\n".join(line[:400] for line in lines[:3]) or result.summary
+
+
+def _terms(check: Check) -> tuple[object, ...]:
+    return work_of(check), check.retries, check.inputs, check.timeout
+
+
+def _script_ids(each: Succession, review: Review) -> list[str | None]:
+    return [review.change.tree.entries.get(path) for path in each.scripts]
+
+
+def _place(each: Succession, review: Review) -> Place:
+    if each.scripts:
+        return Place(each.scripts[0], min(review.change.changed_lines(each.scripts[0]), default=1))
+    if declared := (each.after and each.after.declared_at) or each.before.declared_at:
+        return place_at(declared)
+    lost = (setting for edit in review.shared(config_edits) for setting in edit.removed)
+    own = next((setting.place for setting in lost if setting.tool == each.before.tool), None)
+    return own or config_place(review, "detect")

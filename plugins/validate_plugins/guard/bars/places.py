@@ -1,0 +1,26 @@
+"""Where to cite a change to the rules."""
+
+from __future__ import annotations
+
+import re
+
+from validate_core.api import Place, Review
+
+ASK_A_PERSON = "Put it back and meet it, or have a person accept the difference."
+
+
+def place_at(location: str) -> Place:
+    path, _, line = location.rpartition(":")
+    return Place(path, int(line)) if path and line.isdigit() else Place(location)
+
+
+def config_place(review: Review, key: str) -> Place:
+    """The line of `validate.yaml` that sets `key`, now or else at the base."""
+    change, places = review.change, []
+    for tree in (change.tree, change.base_tree):
+        if path := tree.find_typed("validate.yaml", "validate.yml"):
+            content = tree.read_typed(path)
+            if match := re.search(rf"^[ \t\"']*{key}[\"']?\s*:", content, re.MULTILINE):
+                return Place(path, content.count("\n", 0, match.start()) + 1)
+            places.append(Place(path, 1))
+    return next(iter(places), Place("validate.yaml"))

@@ -1,0 +1,69 @@
+"""The settings of `validate.yaml` that decide how much is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from validate_core.api import Config, Finding, Review, Surface, join_path
+from validate_plugins.guard.bars.commands import cannot_fail
+from validate_plugins.guard.bars.places import ASK_A_PERSON, config_place, place_at
+from validate_plugins.guard.findings import suspect_pattern
+
+#: For these nothing is started, so any other type asks for more.
+_ONLY_TESTED = ("library", "service_read_model")
+
+
+def findings(review: Review) -> list[Finding]:
+    before = review.base_config
+    if before is None or before == review.config:
+        return []
+    return [*_surface(before.surface, review), *_relaxed(before, review)]
+
+
+def _surface(before: Surface | None, review: Review) -> Iterator[Finding]:
+    after = review.config.surface
+    if before and (said := _narrowed(before, after)):
+        declared = (after or before).declared_at
+        place = place_at(declared) if declared else config_place(review, "surface")
+        content = [each and replace(each, declared_at=None) for each in (before, after)]
+        yield suspect_pattern(
+            "surface-narrowed", place, said, content, blocks=True, advice=ASK_A_PERSON
+        )
+
+
+def _narrowed(before: Surface, after: Surface | None) -> str | None:
+    from_nothing = not before.type or before.type in _ONLY_TESTED
+    if after is None:
+        return f"the {before.type} surface is no longer checked"
+    if after.type != before.type and not from_nothing and (before.start or before.target):
+        return f"the surface went from {before.type} to {after.type}"
+    if after.type in _ONLY_TESTED and not from_nothing:
+        return f"the {before.type} surface is no longer started"
+    now = {" ".join(each.split()).casefold() for each in after.must_open}
+    if lost := [each for each in before.must_open if " ".join(each.split()).casefold() not in now]:
+        return f"the surface no longer has to open {', '.join(lost)}"
+    if after.type == "cli" and _is_idle(after.target) and not _is_idle(before.target):
+        return f"the surface is now `{after.target}`, which cannot fail"
+    return None
+
+
+def _is_idle(target: str | None) -> bool:
+    return cannot_fail(target) and "--version" not in (target or "")
+
+
+def _relaxed(before: Config, review: Review) -> Iterator[Finding]:
+    """The host holds this change to the base's `guard` and `regression`, so those are notes."""
+    after, said = review.config, {}
+    if before.guard == "strict" and after.guard != "strict":
+        said["guard"] = "`guard` is no longer strict; this change is still judged strictly"
+    if before.regression == "whole" and after.regression == "scoped":
+        said["regression"] = "`regression` is now scoped; this change still runs all tests"
+    if after.python and join_path(".", after.python) in review.change.paths:
+        said["python"] = f"`python` names {after.python}, which this change itself writes"
+    for key, citation in said.items():
+        written = review.change.tree.entries.get(join_path(".", after.python or ""))
+        place, content = config_place(review, key), (key, getattr(after, key), written)
+        yield suspect_pattern(
+            "setting-relaxed", place, citation, content, blocks=key == "python", advice=ASK_A_PERSON
+        )
