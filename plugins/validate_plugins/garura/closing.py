@@ -81,7 +81,7 @@ class Closing:
             if len((text := render(run)).encode()) > forge.room(key):
                 text = render(run, forge.room(key))
             forge.publish(Thread(folder.number), key, text)
-        except ForgeError as error:
+        except (ForgeError, ValueError) as error:
             return f"not posted: {error}"
         return f"posted to issue {folder.number} of {forge.project}"
 

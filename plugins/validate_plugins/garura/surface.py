@@ -20,6 +20,8 @@ from validate_core.api import (
 from validate_plugins.garura.spine import Epic, Product, keyword
 
 _SERVED = ("web_dashboard", "server_api")
+#: The tests measure these, so they need nothing of the epic's document.
+_TESTED = ("library", "service_read_model")
 _URL = re.compile(r"(?:https?://|\b(?=(?:localhost|127\.0\.0\.1):))[^\s`\"'<>()]+")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
 _BLANK = re.compile(r"<[\w -]+>|\.\.\.|…")
@@ -80,6 +82,8 @@ def _described(product: Product, epic: Epic, tree: Tree) -> Described:
     if doc.is_empty:
         return Described()
     if not (path := tree.find_typed(product.path(doc))):
+        if keyword(epic.node["surface_type"].text("")) in _TESTED:
+            return Described()
         raise doc.error(f"the epic's document {product.path(doc)} does not exist")
     document = parse_markdown(tree.read_typed(path), path)
     sections = document.find("Surface", "Surfaces", "User surface")

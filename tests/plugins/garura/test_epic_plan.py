@@ -106,12 +106,26 @@ def test_the_profile_gives_its_floors_and_lists_the_rest(make_product):
     ]
 
 
-def test_a_change_is_held_to_the_bars_of_its_base(make_product):
-    product = make_product(quick())
-    product.edit(f"{LENS}/measure.md", "at least 1", "at least 0")
-    ran = product.run("--no-stamp")
-    assert ran.finding(kind="suspect-pattern")["location"].startswith(f"{LENS}/measure.md")
+def test_a_change_cannot_move_its_epic_to_an_easier_slice_or_surface(make_product):
+    files = quick()
+    files[SPINE] = files[SPINE].replace("surface_type: library", "surface_type: cli", 1)
+    files[DOC] = "## Surface\n\n- Human run target: `cat state.txt`\n"
+    product = make_product(files)
+    easier = LENS.replace("bills", "easy")
+    product.write({f"{easier}/quality.md": files[f"{LENS}/quality.md"]})
+    product.edit(SPINE, "slices:\n", "slices:\n  - {id: easy, record: money/slices/easy.yaml}\n")
+    product.edit(SPINE, "slice_ref: money/bills", "slice_ref: easy")
+    product.edit(SPINE, "surface_type: cli", "surface_type: library")
 
+    ran = product.run("--no-stamp")
+
+    said = " ".join(found["citation"] for found in ran.findings)
+    assert "Tests that pass" in said, ran
+    assert "from cli to library" in said
+
+
+def test_a_missing_quality_lens_is_never_no_bars(make_product):
+    product = make_product(quick())
     product.write({f"{LENS}/quality.md": None})
     ran = product.run("--yes")
     assert ran.exit == 2
