@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.runners.frontend.vite_app import INDEX, bars, findings_of, make_app
+from tests.runners.frontend.vite_app import INDEX, MAIN, bars, findings_of, make_app
 from tests.runners.surface.products import bystander, product
 
 pytestmark = pytest.mark.slow
@@ -79,13 +79,21 @@ def test_playwright_tests_ways_to_a_false_green_are_closed(make_repo, tests, sai
 
 def test_the_vite_app_is_opened_by_its_own_script_and_an_error_is_cited(make_repo):
     repo = make_app(make_repo, DASHBOARD)
-    repo.write(
-        {"web/src/orders.js": "export const orders = () => {\n  return window.shop.all;\n};\n"}
-    )
+    view = """
+        interface Shop {
+          all: string;
+        }
+
+        export const orders = (shop?: Shop): string => {
+          return (shop as Shop).all;
+        };
+    """
+    main = MAIN.replace("orders.js", "orders.ts")
+    repo.write({"web/src/main.js": main, "web/src/orders.ts": view})
 
     [finding] = findings_of(repo, "surface")
 
-    assert (finding["kind"], finding["location"]) == ("surface-failed", "web/src/orders.js:2")
+    assert (finding["kind"], finding["location"]) == ("surface-failed", "web/src/orders.ts:6")
     assert repo.result("surface")["measures"]["pages_opened"] == 0
 
 

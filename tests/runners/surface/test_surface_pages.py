@@ -53,7 +53,7 @@ def test_pages_are_reached_by_link_heading_path_and_menu(make_repo):
 def test_each_way_of_not_opening_is_named(make_repo):
     home = links(Broken="/broken", Throws="/throws", Blank="/blank", Private="/private", Dead="#")
     routes = {
-        "/": f"<h1>Shop</h1><h2>Broken</h2>{home}<a href=/>Stub</a><a href=/hidden hidden>Hidden</a>",
+        "/": f"<h2>Broken</h2>{home}<a href=/>Stub</a><a href=/hidden hidden>Hidden</a>",
         "/broken": [500, "<h1>Broken</h1>"],
         "/throws": "<h1>Throws</h1><script src=/static/main.js></script>",
         "/blank": "<div id=app></div><script>setTimeout(() => missing(), 1500)</script>",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import sys
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from playwright.sync_api import Error, sync_playwright
 
 from validate_core.api import read_record, write_json
 from validate_runners.surface.probe.confinement import chromium_flags
-from validate_runners.surface.probe.messages import Order, Tour
+from validate_runners.surface.probe.messages import FROZEN, Order, Tour
 from validate_runners.surface.probe.tab import Tab
 from validate_runners.surface.probe.touring import Guide
 
@@ -29,9 +31,17 @@ def main(chromium: str) -> None:
             accept_downloads=False,
             reduced_motion="reduce",
         )
-        visits = Guide(Tab(context.new_page(), order.home), order).visit_all()
+        tab = Tab(context.new_page(), order.home)
+        signal.signal(signal.SIGALRM, lambda *_: _give_up(tab))
+        visits = Guide(tab, order).visit_all()
+        signal.alarm(0)
         write_json(Path("tour.json"), Tour(visits))
         browser.close()
+
+
+def _give_up(tab: Tab) -> None:
+    print(f"the page {tab.shown(tab.page.url)} has frozen the browser", flush=True)
+    os._exit(FROZEN)
 
 
 if __name__ == "__main__":

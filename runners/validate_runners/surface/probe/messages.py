@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+#: The probe's exit code when a page has frozen the browser.
+FROZEN = 3
+
 
 @dataclass(frozen=True)
 class Stop:

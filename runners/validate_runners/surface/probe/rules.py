@@ -40,6 +40,7 @@ def breakage(tab: Tab) -> Iterator[str]:
     texts = (*sight.headings[:2], sight.main, sight.text[:200])
     if screen := next(filter(_ERROR_SCREEN.fullmatch, texts), None):
         yield f'it shows an error screen: "{screen}"'
+        yield from (f"console error: {said}" for said in events.console_errors[:1])
     if sight.emptiness:
         yield sight.emptiness
         yield from events.network_errors[:3]
@@ -71,8 +72,8 @@ def standstill(tab: Tab, before: Sight, control: Control, name: str) -> Iterator
         return
     is_here = addresses.is_same_page(control.url, before.url) and "#" not in control.url[-1:]
     # A link back to the first page is how an unbuilt page is often stubbed.
-    is_its_name = _HOME.search(name) or sight.text.lower().count(control.label.lower()) > 1
-    is_its_name = is_its_name or addresses.route(control.url)
+    is_repeated = sight.text.lower().count(control.label.lower()) > 1
+    is_its_name = is_repeated or _HOME.search(name) or addresses.route(control.url)
     if not (control.url and is_here and is_its_name and _query(control.url) == _query(before.url)):
         yield f'clicking "{control.label}" opens nothing: the screen stays the same'
 

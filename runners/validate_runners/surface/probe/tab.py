@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import re
+import signal
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from playwright.sync_api import ConsoleMessage, ElementHandle, Error, Page, Requ
 from validate_runners.surface import addresses
 from validate_runners.surface.probe.messages import ScriptLine
 from validate_runners.surface.probe.sight import Control, Sight
+from validate_runners.surface.probe.source_maps import written_line
 
 _LOOK = Path(__file__).with_name("look.js").read_text(encoding="utf-8")
 _SHOWN_PARENT = """(element) => {
@@ -23,6 +25,7 @@ _SHOWN_PARENT = """(element) => {
   return element;
 }"""
 _LOAD_MS = 60_000
+_FROZEN_S = 120
 _CLICK_MS = 10_000
 #: A page is still when it has not changed or fetched for this long: in passing, to be judged,
 #: and for a second look.
@@ -30,7 +33,8 @@ GLANCE_S, LOOK_S, STARE_S = 0.2, 0.5, 2.0
 #: A page with a clock or a long poll is never still; one that is blank gets longer to draw.
 _RESTLESS_S = 4
 _BLANK_S = 10
-_FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):\d+")
+_FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):(\d+)")
+_STACK_OR_FORMAT = re.compile(r"^ +at .*|%[sOoc]\b", re.M)
 _BLOCKED = ("net::ERR_NAME_NOT_RESOLVED", "net::ERR_NAME_RESOLUTION_FAILED")
 _UNASKED = re.compile(r"/favicon\.ico$")
 
@@ -47,9 +51,14 @@ class Events:
     sent_away: str | None = None
     thrown: list[Error] = field(default_factory=list)
     server_errors: list[str] = field(default_factory=list)
-    console_errors: list[str] = field(default_factory=list)
+    #: The console's errors, with their stacks.
+    logged: list[str] = field(default_factory=list)
     network_errors: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)
+
+    @property
+    def console_errors(self) -> list[str]:
+        return [" ".join(_STACK_OR_FORMAT.sub("", text).split())[:300] for text in self.logged]
 
 
 class Tab:
@@ -106,11 +115,12 @@ class Tab:
         return urlsplit(url)._replace(scheme="", netloc="").geturl()[:200]
 
     def thrown_at(self) -> ScriptLine | None:
-        stack = "".join(error.stack or "" for error in self.events.thrown[:1])
-        for url, line in _FRAME.findall(stack):
+        """Where the first error came from: an uncaught one, else one that a framework logged."""
+        stacks = [error.stack or "" for error in self.events.thrown[:1]] or self.events.logged[:3]
+        for url, line, column in _FRAME.findall("\n".join(stacks)):
             if url in self._scripts and "/node_modules/" not in url:
-                text = "".join(self._source(url).split("\n")[int(line) - 1 : int(line)])
-                return ScriptLine(url, int(line), text[:1000])
+                written, text = written_line(self._source(url), int(line), int(column))
+                return ScriptLine(url, written, text[:1000])
         return None
 
     def _reach(self, control: Control) -> ElementHandle | None:
@@ -174,6 +184,8 @@ class Tab:
             self.page.wait_for_timeout(100)
 
     def _look(self) -> Sight:
+        # Playwright waits for ever on a page whose script never returns.
+        signal.alarm(_FROZEN_S)
         try:
             return Sight.of(self.page.evaluate(_LOOK, None))
         except Error:
@@ -190,7 +202,7 @@ class Tab:
         # Chromium repeats each failed request on the console.
         is_echo = message.text.startswith("Failed to load resource") or _BLOCKED[0] in message.text
         if message.type == "error" and not is_echo:
-            self.events.console_errors.append(message.text[:300])
+            self.events.logged.append(message.text[:5000])
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type not in ("eventsource", "websocket", "media"):

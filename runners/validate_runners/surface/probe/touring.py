@@ -37,11 +37,17 @@ class Guide:
     def visit_all(self) -> tuple[Visit, ...]:
         visits: list[Visit] = []
         for stop in self._order.stops:
-            visit = self._by_url(stop, stop.url) if stop.url else self._by_name(stop.name)
+            visit = self._visit(stop)
+            # Vite answers 504 and reloads when it meets a dependency for the first time.
+            if any("/.vite/deps/" in said for said in visit.network_errors):
+                visit = self._visit(stop)
             # Where the way in is broken, that is the one cause of every name not being found.
             if visit.url or not (self._order.stops[0].is_home and self._is_shut(visits[0])):
                 visits.append(visit)
         return tuple(visits)
+
+    def _visit(self, stop: Stop) -> Visit:
+        return self._by_url(stop, stop.url) if stop.url else self._by_name(stop.name)
 
     def _is_shut(self, home: Visit) -> bool:
         return bool(home.problems) and not self._search.found_controls
@@ -94,7 +100,7 @@ class Guide:
             name,
             url=tab.sight.url,
             problems=problems[-1:] if events.sent_away else problems,
-            thrown_at=tab.thrown_at(),
+            thrown_at=tab.thrown_at() if problems else None,
             server_failed=bool(events.server_errors) or (events.status or 0) >= 500,
             console_errors=tuple(events.console_errors),
             network_errors=tuple(events.network_errors),
