@@ -1,4 +1,4 @@
-"""The JSON Schemas of the core's records. `python -m tests.schemas` writes them anew."""
+"""The JSON Schemas of our records. `python -m tests.schemas` writes them anew."""
 
 import dataclasses
 import json
@@ -17,6 +17,7 @@ from validate_core.records.result import Result
 from validate_core.records.run import Plan, Scope
 from validate_core.shards.record import Shard
 from validate_core.shards.split import Durations
+from validate_plugins.harness.memory import Memory
 
 FINDINGS = tuple[Finding, ...]
 _REPORTED = ("epic_id", "round", "verdict", "checks", "findings", "notes", "errors", "escalate")
@@ -34,6 +35,7 @@ FORMATS = {
     "durations": ("durations.json", Durations),
     "shard": ("shard.json", Shard),
     "acceptances": (".git/validate/acceptances.json", Ledger),
+    "hook-memory": (".git/validate/hooks/<session>.json", Memory),
     "last-run": (".git/validate/last.json", LastRun),
 }
 _SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}

@@ -35,6 +35,8 @@ class LastRun:
     seal: str | None = None
     #: Seconds by check, for starting the longest first.
     durations: Mapping[str, float] = field(default_factory=dict)
+    #: See `Request.is_plain`.
+    plain: bool = False
 
 
 @dataclass(frozen=True)
@@ -119,11 +121,13 @@ def write_judgement(out: Path, run: Run) -> None:
     write_json(out / "verdict.json", verdict)
 
 
-def remember(repository: Repository, out: Path, results: Sequence[Result] = ()) -> None:
+def remember(
+    repository: Repository, out: Path, results: Sequence[Result] = (), *, plain: bool = False
+) -> None:
     """Make the verdict in `out`, or its lack of one, the last."""
     last = last_run(repository)
     durations = {result.check_id: result.duration_s for result in results if not result.cached}
-    record = LastRun(str(out), _seal(out), {**(last.durations if last else {}), **durations})
+    record = LastRun(str(out), _seal(out), {**(last.durations if last else {}), **durations}, plain)
     write_json(repository.state_dir / "last.json", record)
 
 

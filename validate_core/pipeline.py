@@ -37,7 +37,9 @@ def run_pipeline(session: Session, shards: Mapping[Path, Shard] | None = None) -
     artifacts.write_judgement(workspace.out, run)
     run = _report(session, _stamp(session, run))
     if workspace.sets_status:
-        artifacts.remember(session.repository, workspace.out, run.results)
+        artifacts.remember(
+            session.repository, workspace.out, run.results, plain=session.request.is_plain
+        )
     workspace.close(run)
     return run
 

@@ -14,7 +14,7 @@ from validate_core import artifacts
 from validate_core.change import base as bases
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
-from validate_core.change.snapshot import Snapshot
+from validate_core.change.snapshot import OwnFiles, Snapshot
 from validate_core.change.tree import Tree
 from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import Survey
@@ -54,12 +54,16 @@ class Session:
 
     @functools.cached_property
     def snapshot(self) -> Snapshot:
+        return Snapshot(self.repository, self.scratch, self.own_files, self._byproducts())
+
+    @functools.cached_property
+    def own_files(self) -> OwnFiles:
         own = artifacts.own_files(self.repository, self.request.out)
         kinds: list[type[Workspace]] = [Workspace, *self.host.workspaces]
         for kind in kinds:
             with self._pinned_on(kind.name):
                 own += kind.own_files(self.repository)
-        return Snapshot(self.repository, self.scratch, own, self._byproducts())
+        return own
 
     @functools.cached_property
     def config(self) -> Config:
@@ -74,7 +78,7 @@ class Session:
             return self._against(bases.named_base(self.repository, self.request.base))
         if self.config.base:
             return self._against_configured(self.config.base)
-        return self._against(bases.default_base(self.repository))
+        return self._against(bases.default_base(self.repository, self.request.since))
 
     @property
     def whole(self) -> bool:

@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import contextlib
+import functools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from validate_core import artifacts
+from validate_core.records.bar import Bar
 from validate_core.records.finding import Verdict
 from validate_core.records.run import Request
-from validate_core.session import open_session
+from validate_core.session import Session, open_session
 
 
-@dataclass(frozen=True)
 class Standing:
-    #: The digest of the files as they are now.
-    tree: str
-    #: The last verdict given in this work tree.
-    last: Verdict | None
+    """What can be known of a repository without running a check. Each part costs only if asked."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.repository = session.repository
+
+    @property
+    def tree(self) -> str:
+        """The digest of the files as they are now."""
+        return self._session.snapshot.digest
+
+    @functools.cached_property
+    def last(self) -> Verdict | None:
+        """The last verdict given in this work tree."""
+        return artifacts.last_verdict(self.repository)
 
     @property
     def stale(self) -> bool:
@@ -26,8 +39,28 @@ class Standing:
     def validated(self) -> bool:
         return self.last is not None and self.last.verdict == "validated" and not self.stale
 
+    @property
+    def plain(self) -> bool:
+        """No option of the last run chose its base, checks or bars, or waived a finding."""
+        run = artifacts.last_run(self.repository)
+        return run is not None and run.plain
 
-def standing(folder: Path) -> Standing:
-    """What `validate status` knows about the repository that holds `folder`."""
-    with open_session(Request(folder)) as session:
-        return Standing(session.snapshot.digest, artifacts.last_verdict(session.repository))
+    @property
+    def bars(self) -> Sequence[Bar]:
+        return self._session.workspace.bars(self._session.config, self._session.snapshot.tree)
+
+    def is_ours(self, path: Path) -> bool:
+        """Whether validate keeps its state or its results at this absolute path."""
+        repository = self.repository
+        states = (repository.state_dir, repository.common_dir / "validate")
+        if any(map(path.is_relative_to, states)):
+            return True
+        owns, name = self._session.own_files.owns, repository.display(path)
+        return bool(owns(name) or owns(f"{name}/"))
+
+
+@contextlib.contextmanager
+def standing(folder: Path) -> Iterator[Standing]:
+    """That of the repository that holds `folder`."""
+    with open_session(Request(folder, no_stamp=True)) as session:
+        yield Standing(session)

@@ -33,7 +33,7 @@ def named_base(repository: Repository, name: str) -> Base:
     raise _missing(repository, name)
 
 
-def default_base(repository: Repository) -> Base:
+def default_base(repository: Repository, since: str | None = None) -> Base:
     """The merge base with the pull request's target in CI, else with the default branch."""
     refs = _branches(repository)
     if target := pull_request_target():
@@ -41,7 +41,9 @@ def default_base(repository: Repository) -> Base:
         return _merge_base(repository, remote) if remote in refs else named_base(repository, target)
     name = _default_branch(repository, refs)
     if name is None or name == repository.branch:
-        head = repository.git.ask("rev-parse", "-q", "--verify", "HEAD")
+        if since and (start := repository.git.ask("merge-base", "HEAD", since)):
+            return Base(start, start[:10])
+        head = repository.head
         return Base(head, head and "HEAD")
     candidates = [ref for ref in (f"origin/{name}", name, f"upstream/{name}") if ref in refs]
     if not candidates:
@@ -102,7 +104,7 @@ def _default_branch(repository: Repository, refs: Mapping[str, str]) -> str | No
         return pointed
     if (usual := repository.git.ask("config", "init.defaultBranch")) in refs:
         return usual
-    if not repository.git.ask("rev-parse", "-q", "--verify", "HEAD"):
+    if not repository.head:
         return None
     if not fetched and len(refs) <= 1 and not _is_shallow(repository):
         return next(iter(refs), None)
@@ -124,7 +126,7 @@ def _merge_base(repository: Repository, ref: str, *same_branch: str) -> Base:
             commit = merged
     if commit:
         return Base(commit, ref)
-    if not git.ask("rev-parse", "-q", "--verify", "HEAD"):
+    if not repository.head:
         return Base(None, None)
     if _is_shallow(repository):
         raise InputError(

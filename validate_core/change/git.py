@@ -93,6 +93,11 @@ class Repository:
         """Where this work tree's own state lives, out of reach of any commit."""
         return self.git_dir / "validate"
 
+    @property
+    def head(self) -> str | None:
+        """The commit that is checked out; None before the first."""
+        return self.git.ask("rev-parse", "-q", "--verify", "HEAD")
+
     @functools.cached_property
     def branch(self) -> str | None:
         """The branch that is checked out; in CI's detached checkout, the one that CI names."""

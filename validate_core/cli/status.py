@@ -8,14 +8,18 @@ import click
 
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
-from validate_core.status import standing
+from validate_core.status import Standing, standing
 
 
 @click.command("status")
 @options.as_json
 def command(as_json: bool) -> int:
     """Exit 0 only if the last verdict is `validated`, and for these very files."""
-    now = standing(Path.cwd())
+    with standing(Path.cwd()) as now:
+        return _tell(now, as_json)
+
+
+def _tell(now: Standing, as_json: bool) -> int:
     verdict = now.last.verdict if now.last else None
     if as_json:
         print_json({"ok": now.validated, "verdict": verdict, "stale": now.stale, "tree": now.tree})

@@ -17,6 +17,7 @@ from validate_core.records.result import Result
 _MOST_OLD_NOTES = 200
 _MOST_NAMED_TESTS = 10
 _VOLATILE = re.compile(r"0x[0-9a-fA-F]+|@[0-9a-f]{6,}|/(tmp|private|var)/\S+|\d+\.\d+ ?m?s\b")
+_VALUES = re.compile(r"""b?'[^']*'|b?"[^"]*"|-?\d+(\.\d+)?""")
 
 
 def findings_of(
@@ -81,12 +82,14 @@ def _of_fault(result: Result, fault: Fault, kind: str) -> Finding:
 
 
 def _failed_tests(result: Result, blame: Mapping[tuple[str, str], Blame]) -> Iterator[Finding]:
-    """Tests that fail at one line with one message have one cause."""
+    """Tests that fail at one line, with messages that differ only in values, have one cause."""
     groups: dict[object, list[TestCase]] = {}
     for test in result.tests or ():
         if test.failed:
             place = _failing_place(test)
-            cause = (place, _steady(test.message)) if place and place.line else test.id
+            cause = (place, _VALUES.sub("", _steady(test.message)))
+            if not (place and place.line):
+                cause = (None, test.id)
             groups.setdefault((cause, blame.get((result.check_id, test.id))), []).append(test)
     for tests in groups.values():
         yield _failed_test(result, tests, blame.get((result.check_id, tests[0].id)))
@@ -110,7 +113,7 @@ def _failed_test(result: Result, tests: Sequence[TestCase], blame: Blame | None)
         "\n".join(lines),
         _failing_place(first),
         # An acceptance must lapse when the failure becomes another.
-        ([test.id for test in tests], _steady(first.message)) if inherited else first.id,
+        [(test.id, _steady(test.message)) for test in tests] if inherited else first.id,
         rule=first.id,
         reproduce=first.reproduce or result.reproduce,
         acceptable=inherited,

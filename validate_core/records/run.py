@@ -17,6 +17,8 @@ class Request:
 
     folder: Path
     base: str | None = None
+    #: The commit that the work began at. On the default branch the change starts there.
+    since: str | None = None
     epic: str | None = None
     no_epic: bool = False
     manifest: Path | None = None
@@ -35,6 +37,11 @@ class Request:
     session_id: str | None = None
     commit_evidence: bool = False
     out: Path | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """No option chose the base, the checks or the bars, or waived a finding."""
+        return not (self.base or self.manifest or self.accept or self.epic or self.no_epic)
 
     @property
     def may_stamp(self) -> bool:

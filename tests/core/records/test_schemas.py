@@ -40,7 +40,9 @@ def test_all_that_a_run_stores_fits_its_schema(make_repo):
     repo.run("--shard", "1/1", "--out", "shard")
     inherited = repo.run().finding(id="unit")
     repo.validate("accept", inherited["fingerprint"], "--reason", "known")
+    repo.validate("hook", "context", send='{"hook_event_name": "UserPromptSubmit"}')
     for name, (path, _) in {**FORMATS, "config": ("validate.yaml", None)}.items():
         folder = {"shard": "shard", "config": "."}.get(name, "." if path[0] == "." else ".validate")
-        stored = yaml.safe_load(repo.read(f"{folder}/{path.replace('<check_id>', 'words')}"))
-        jsonschema.validate(stored, schema(name))
+        pattern = path.replace("<check_id>", "words").replace("<session>", "*")
+        [file] = (repo.root / folder).glob(pattern)
+        jsonschema.validate(yaml.safe_load(file.read_text()), schema(name))

@@ -1,0 +1,57 @@
+"""`validate harness` and `validate hook`. Each imports its work only when it is called."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+
+@click.group("harness")
+def harness() -> None:
+    """Set a repository up for a coding agent."""
+
+
+@harness.command("init")
+@click.option("--hooks-only", is_flag=True, help="Write just the hooks.")
+def init(hooks_only: bool) -> None:
+    """Write the agents, commands, docs and hooks for Claude Code. Overwrites nothing."""
+    from validate_plugins.harness.setup import set_up
+
+    set_up(Path.cwd(), hooks_only)
+
+
+@click.group("hook")
+def hook() -> None:
+    """Answer a coding agent's hook, whose event is on standard input."""
+
+
+@hook.command("stop")
+@click.option(
+    "--deadline",
+    type=click.IntRange(1, 86_400),
+    default=540,
+    metavar="SECONDS",
+    help="Give up before the agent's own timeout would let it stop. Default: 540.",
+)
+def stop(deadline: int) -> int:
+    """Block the agent from stopping on work that isn't validated."""
+    from validate_plugins.harness import event, stopping
+
+    return stopping.answer(event.read(), deadline)
+
+
+@hook.command("pre-tool")
+def pre_tool() -> int:
+    """Deny what is a person's to do, and ask for a rethink when edits go in circles."""
+    from validate_plugins.harness import event, tools
+
+    return event.answer_with(tools.decide)
+
+
+@hook.command("context")
+def context() -> int:
+    """Tell the agent the branch, the bars and the last verdict."""
+    from validate_plugins.harness import briefing, event
+
+    return event.answer_with(briefing.brief)

@@ -1,0 +1,75 @@
+"""What the agent sends to a hook, and how a hook replies."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from validate_core.api import Halt, InputError, Standing, say, standing, to_data
+
+#: The agent cuts a hook's output at 10,000 characters.
+LONGEST_TEXT = 9000
+Reply = Mapping[str, Any]
+
+
+class Event(NamedTuple):
+    name: str
+    session_id: str
+    #: The agent's working folder, and the one whose repository is meant.
+    cwd: Path
+    folder: Path
+    tool: str
+    tool_input: Mapping[str, Any]
+    #: Why standard input could not be read.
+    problem: str = ""
+
+
+def read() -> Event:
+    try:
+        sent = json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+        problem = "" if isinstance(sent, dict) else "it is not an object"
+    except (ValueError, RecursionError) as error:
+        problem = str(error)
+    fields: dict[str, Any] = {} if problem else sent
+    cwd, given = Path(str(fields.get("cwd") or ".")).absolute(), fields.get("tool_input")
+    # An agent that has left the repository is still working on it.
+    homes = (cwd, Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd), Path.cwd())
+    return Event(
+        name=str(fields.get("hook_event_name") or ""),
+        session_id=str(fields.get("session_id") or ""),
+        cwd=cwd,
+        folder=next(filter(_is_in_repository, homes), cwd),
+        tool=str(fields.get("tool_name") or ""),
+        tool_input=given if isinstance(given, dict) else {},
+        problem=problem,
+    )
+
+
+def send(reply: Reply) -> None:
+    # Written to the stream itself, which a run that was cut short may have left redirected.
+    print(json.dumps(to_data(reply)), file=sys.__stdout__, flush=True)
+
+
+def answer_with(decide: Callable[[Event, Standing], Reply | None]) -> int:
+    """Trouble of ours is exit 1: the usual 2 would block the user's prompt, or every tool."""
+    event = read()
+    try:
+        if event.problem:
+            raise InputError(f"expected the hook's JSON event: {event.problem}", "standard input")
+        with standing(event.folder) as now:
+            reply = decide(event, now)
+    except (InputError, Halt, OSError, ValueError) as error:
+        say(f"validate: {error}", err=True)
+        return 1
+    if reply:
+        send(reply)
+    return 0
+
+
+def _is_in_repository(folder: Path) -> bool:
+    homes = (folder, *folder.parents)
+    return os.path.isdir(folder) and any(os.path.exists(home / ".git") for home in homes)

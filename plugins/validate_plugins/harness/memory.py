@@ -1,0 +1,59 @@
+"""What the hooks know of one agent session. It is kept in the git folder."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from validate_core.api import InputError, Repository, fingerprint, locked, read_record, write_json
+
+_KEPT_S = 30 * 86_400
+
+
+@dataclass(frozen=True)
+class Memory:
+    #: The files and the commit at the user's last prompt.
+    prompt_tree: str | None = None
+    prompt_head: str | None = None
+    #: The files that the stop hook last validated.
+    validated_tree: str | None = None
+    #: The agent was blocked, and has been neither validated nor released since.
+    block_open: bool = False
+    #: The fingerprints that each block since the prompt named.
+    blocks: tuple[tuple[str, ...], ...] = ()
+    #: Edits by file, since the run on the files `passed_tree` in which every check passed.
+    edits: Mapping[str, int] = field(default_factory=dict)
+    passed_tree: str | None = None
+
+
+def recall(repository: Repository, session_id: str) -> Memory:
+    try:
+        return read_record(_path(repository, session_id), Memory)
+    except InputError:
+        # With nothing remembered, nothing is let through unchecked.
+        return Memory()
+
+
+def update(repository: Repository, session_id: str, change: Callable[[Memory], Memory]) -> Memory:
+    """Under a lock, since an agent calls tools side by side."""
+    path = _path(repository, session_id)
+    with locked(path.with_name("lock")):
+        if not path.exists():
+            _forget_old(path.parent)
+        memory = change(recall(repository, session_id))
+        write_json(path, memory)
+    return memory
+
+
+def _path(repository: Repository, session_id: str) -> Path:
+    return repository.state_dir / f"hooks/{fingerprint(session_id)}.json"
+
+
+def _forget_old(folder: Path) -> None:
+    for path in folder.glob("*.json"):
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_S:
+                path.unlink()

@@ -1,0 +1,169 @@
+"""`validate hook stop`: the agent may stop on validated work, or once the user is told."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import signal
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from validate_core.api import (
+    Halt,
+    InputError,
+    Repository,
+    Request,
+    Standing,
+    fingerprint,
+    run_validation,
+    say,
+    standing,
+)
+from validate_plugins.harness import memory
+from validate_plugins.harness.event import LONGEST_TEXT, Event, send
+from validate_plugins.harness.memory import Memory
+
+_MOST_FRUITLESS_BLOCKS = 3
+# Claude Code ends a turn that is blocked over and over, and would tell the user nothing.
+_MOST_BLOCKS = 7
+
+
+class _Answer(NamedTuple):
+    """Why the work isn't validated; with no `causes`, it is."""
+
+    causes: tuple[str, ...] = ()
+    #: One line for the user, and the whole report for the agent.
+    headline: str = ""
+    report: str = ""
+    needs_person: bool = False
+    tree: str | None = None
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that nothing on its way takes it for a plugin's fault."""
+
+
+def answer(event: Event, deadline: int) -> int:
+    try:
+        repository = Repository.containing(event.folder)
+    except InputError as error:
+        return _release(str(error))
+    known = memory.recall(repository, event.session_id)
+    found = _assess(event, known, deadline)
+    if found is None:
+        return 0
+    is_released = bool(found.causes) and (found.needs_person or _is_stuck(known, found.causes))
+    is_blocked = bool(found.causes) and not is_released
+    try:
+        memory.update(repository, event.session_id, lambda now: _after(now, found, is_blocked))
+    except OSError as error:
+        # Blocks that can't be counted would never end.
+        is_released, is_blocked = bool(found.causes), False
+        found = found._replace(headline=f"{found.headline} ({error})")
+    if is_blocked:
+        return _block(event, found.report)
+    return _release(found.headline) if is_released else 0
+
+
+def _assess(event: Event, known: Memory, deadline: int) -> _Answer | None:
+    """None if the turn changed nothing."""
+    try:
+        with _within(deadline):
+            with standing(event.folder) as now:
+                if now.tree == known.prompt_tree and not known.block_open:
+                    return None
+                if _is_validated(now, known):
+                    return _Answer(tree=now.tree)
+            return _validate(event, known)
+    except _OutOfTime:
+        advice = "Run `validate run` yourself, with no options, and fix what it reports."
+        return _trouble(f"the checks did not finish in {deadline} s", advice)
+    except Halt as halt:
+        return _trouble(str(halt), "")._replace(needs_person=True)
+    except Exception as error:
+        return _trouble(str(error) or repr(error), "Mend that, then check with `validate run`.")
+
+
+def _is_validated(now: Standing, known: Memory) -> bool:
+    """The agent's own run counts, unless it chose its terms or had committed out of its sight."""
+    if now.tree == known.validated_tree:
+        return True
+    return now.validated and now.plain and known.prompt_head in (None, now.repository.head)
+
+
+def _validate(event: Event, known: Memory) -> _Answer:
+    from validate_plugins.reporters.markdown import render
+
+    run = run_validation(
+        Request(
+            event.folder,
+            since=known.prompt_head,
+            fail_fast=True,
+            no_stamp=True,
+            post=False,
+            session_id=event.session_id or None,
+        )
+    )
+    verdict = run.verdict
+    if not verdict.findings:
+        return _Answer(tree=verdict.tree)
+    named = [f"{f.location}: {f.citation.splitlines()[0]:.200}" for f in verdict.findings[:3]]
+    return _Answer(
+        causes=tuple(sorted(finding.fingerprint for finding in verdict.findings)),
+        headline="; ".join(verdict.errors[:3] if verdict.verdict is None else named),
+        report=render(run, LONGEST_TEXT - 200),
+        needs_person=verdict.verdict is None,
+    )
+
+
+def _trouble(said: str, advice: str) -> _Answer:
+    return _Answer((fingerprint(said),), said, f"validate gave no verdict: {said:.4000}\n{advice}")
+
+
+def _is_stuck(known: Memory, causes: tuple[str, ...]) -> bool:
+    rounds = [*known.blocks, causes]
+    since_progress = itertools.takewhile(
+        lambda count: not _is_progress(rounds[:count]), range(len(rounds), 1, -1)
+    )
+    fruitless = len(list(since_progress))
+    return fruitless >= _MOST_FRUITLESS_BLOCKS or len(known.blocks) >= _MOST_BLOCKS
+
+
+def _is_progress(rounds: Sequence[tuple[str, ...]]) -> bool:
+    """The last round is rid of a finding, and isn't one that the agent has been at before."""
+    *earlier, last = rounds
+    return last not in earlier and not set(earlier[-1]) <= set(last)
+
+
+def _after(known: Memory, found: _Answer, is_blocked: bool) -> Memory:
+    blocks = (*known.blocks, found.causes) if is_blocked else known.blocks if found.causes else ()
+    return replace(known, block_open=is_blocked, blocks=blocks, validated_tree=found.tree)
+
+
+def _block(event: Event, report: str) -> int:
+    reason = f"The work is not validated, so it is not done.\n\n{report}"
+    if event.name == "TaskCompleted":
+        # This event reads no decision JSON.
+        say(reason, err=True)
+        return 2
+    send({"decision": "block", "reason": reason})
+    return 0
+
+
+def _release(why: str) -> int:
+    send({"systemMessage": f"validate: this work is not validated. {why:.2000}"})
+    return 0
+
+
+@contextlib.contextmanager
+def _within(seconds: int) -> Iterator[None]:
+    def ring(*_: object) -> None:
+        raise _OutOfTime
+
+    signal.signal(signal.SIGALRM, ring)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
