@@ -67,7 +67,14 @@ from validate_core.system.state import (
     write_text,
     write_yaml,
 )
-from validate_core.workspace import Workspace, joined_bars, loosened, read_bars, split_floors
+from validate_core.workspace import (
+    Workspace,
+    gates_for,
+    joined_bars,
+    loosened,
+    read_bars,
+    split_floors,
+)
 
 __all__ = [
     "API_VERSION",
@@ -136,6 +143,7 @@ __all__ = [
     "dump_yaml",
     "fingerprint",
     "folder_of",
+    "gates_for",
     "hookimpl",
     "is_within",
     "join_coverage",

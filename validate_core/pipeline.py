@@ -16,6 +16,7 @@ from validate_core.execute.lab import Lab
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.judge.acceptances import accepted_in, waive
 from validate_core.judge.judge import judge, stopped_early
+from validate_core.judge.proof import with_proof
 from validate_core.judge.tree_proof import TreeWatch
 from validate_core.plan.planner import make_plan
 from validate_core.records.bar import Gate
@@ -58,7 +59,7 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
 
     watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
     lab = Lab(bench)
-    results = _results(bench, lab, shards)
+    results = with_proof(_results(bench, lab, shards), plan, session.change, lab)
     artifacts.write_results(workspace.out, results)
 
     judged = judge(session, plan, results, lab, previous or ())

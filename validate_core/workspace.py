@@ -13,9 +13,10 @@ from validate_core.change.snapshot import OwnFiles
 from validate_core.change.tree import Tree, folder_of, join_path
 from validate_core.errors import InputError
 from validate_core.inputs.yaml_file import parse_yaml
-from validate_core.records.bar import Bar
+from validate_core.records.bar import Bar, Binding, Gate
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, Verdict
+from validate_core.records.result import Result
 from validate_core.records.run import Plan, Request, Run, Scope
 from validate_core.system.state import read_record
 
@@ -135,6 +136,13 @@ def loosened(before: Bar, after: Bar | None) -> str | None:
     from validate_core.gates import strictness
 
     return strictness.loosened(before, after)
+
+
+def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[Gate, ...]:
+    """How the bars would stand with these results."""
+    from validate_core.gates.evaluate import evaluate
+
+    return evaluate(bindings, results, tree="")[0]
 
 
 def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:

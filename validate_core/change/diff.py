@@ -75,6 +75,11 @@ class Change:
         """Where the file now at `path` was at the base; None if it is new."""
         return self._by_path[path].old_path if path in self._by_path else path
 
+    def untracked(self, patterns: Sequence[str]) -> Sequence[str]:
+        """The files on disk, but not in `tree`, that fit these `.gitignore` patterns."""
+        options = [f"--exclude={pattern}" for pattern in patterns]
+        return self._git.names("ls-files", "-z", "--others", "--ignored", *options)
+
     def hunks(self, path: str) -> Sequence[Hunk]:
         """The edits to the file now at `path`."""
         if path not in self._hunks:

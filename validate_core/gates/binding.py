@@ -170,6 +170,9 @@ def _gives(check: Check, measure: str, binding: Binding) -> bool:
         return {"tests": "test", "build": "build"}.get(check.check_class) in meaning
     given = check.provides or _GIVEN_BY_CLASS.get(check.check_class, ())
     first = DERIVED.get(measure, (measure,))[0]
+    if measure == "new_tests_failing_on_base":
+        # The host measures it for every check that reports tests.
+        first = "tests_total"
     return first in given or first.removeprefix("new_") in given
 
 
