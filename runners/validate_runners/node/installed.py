@@ -17,8 +17,9 @@ from validate_runners.node.packages import Package
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _NOT_FOUND = re.compile(
-    r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|Failed to "
-    r"(?:resolve import|load url)|find a declaration file for module|find the (?:plugin|config)|6053: File)"
+    r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
+    r"|Failed to (?:resolve import|load url)|find a declaration file for module"
+    r"|find the (?:plugin|config))"
     r" ['\"]?((?:@[\w.-]+/)?[\w-][\w.-]*)"
 )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -18,6 +19,8 @@ Row = Mapping[str, Any]
 #: From a file, as the tool is given it, and a test's titles, to the command that runs it.
 Reproducer = Callable[[str, Sequence[str]], str]
 _LONGEST_MESSAGE = 2000
+#: Past this many failures, the check's own command stands for each.
+_MOST_COMMANDS = 500
 
 
 def read(path: Path) -> list[Row]:
@@ -38,7 +41,16 @@ def files_of(job: Job, rows: Sequence[Row]) -> set[str]:
 
 def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
     titles = _Titles(job)
-    tests = [_case(job, r, titles, reproducer) for r in rows if r["kind"] in ("test", "broken")]
+    # Generated tests fail by the thousand with one stack.
+    frames = functools.cache(functools.partial(stacks.frames, job))
+    cases = ((r, _case(job, r, titles, frames)) for r in rows if r["kind"] in ("test", "broken"))
+    tests, commands = [], 0
+    for row, case in cases:
+        if (case.failed or case.flaky) and (commands := commands + 1) <= _MOST_COMMANDS:
+            file = os.path.relpath(job.site.root / case.place.path, job.cwd) if case.place else "."
+            names = row.get("titles") or () if case.outcome != "error" else ()
+            case = replace(case, reproduce=reproducer(file, [_text(name) for name in names]))
+        tests.append(case)
     return Evidence(
         tests=tuple(tests),
         faults=tuple(_fault(job, r, "unhandled: ") for r in rows if r["kind"] == "unhandled"),
@@ -58,30 +70,24 @@ def with_unique_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
     return tuple(unique)
 
 
-def _case(job: Job, row: Row, lines: _Titles, reproducer: Reproducer) -> TestCase:
+def _case(
+    job: Job, row: Row, lines: _Titles, frames: Callable[[str], tuple[Place, ...]]
+) -> TestCase:
     titles = [_text(title) for title in row.get("titles") or ()]
     path = _path(job, row["file"]) if row.get("file") else ""
     name = " > ".join(titles) + (f" [{row['project']}]" if titles and row.get("project") else "")
-    stack = _text(row.get("stack") or "")
-    case = TestCase(
+    stack, outcome = _text(row.get("stack") or ""), row.get("outcome", "error")
+    return TestCase(
         id="::".join(filter(None, (path, name))),
-        outcome=row.get("outcome", "error"),
+        outcome=outcome,
         name=titles[-1] if titles else path,
         suite=" > ".join(titles[:-1]),
         place=Place(path, row.get("line") or lines.line_of(path, titles)) if path else None,
-        message=_message(job, row),
+        message=_message(job, row) or ("it has no result" if outcome == "error" else ""),
         detail=plain_text(stack)[: 4 * _LONGEST_MESSAGE],
-        frames=stacks.frames(job, stack) if stack else (),
+        frames=frames(stack),
         flaky=bool(row.get("flaky")),
         duration_s=(row.get("ms") or 0) / 1000,
-    )
-    if not (case.failed or case.flaky):
-        return case
-    file = os.path.relpath(job.site.root / path, job.cwd)
-    return replace(
-        case,
-        message=case.message or ("it has no result" if case.outcome == "error" else ""),
-        reproduce=reproducer(file, titles if case.outcome != "error" else ()),
     )
 
 

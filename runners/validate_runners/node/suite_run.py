@@ -97,8 +97,10 @@ class Suite:
     def _by_hand(self) -> str | None:
         job, package = self._job, self._package
         script = job.check.options.get("script", "test")
-        if job.check.command or any(s.script == script and s.kind != "idle" for s in self._steps):
-            return job.from_root(job.check.command or " ".join(package.script_command(script)))
+        if job.check.command and len(self._steps) > 1:
+            return job.from_root(job.check.command)
+        if any(step.script == script and step.kind != "idle" for step in self._steps):
+            return job.from_root(" ".join(package.script_command(script)))
         tests = (step for step in self._steps if step.kind == "test")
         return next((installed.by_hand(job, package, s.words, s.prelude) for s in tests), None)
 
@@ -183,8 +185,6 @@ class Suite:
             plain = [p for p in selection.skip if not set(p) & set("[](){}*?!")]
             for path in plain[:_MOST_NAMED_FILES]:
                 call = call.plus(f"--exclude={os.path.relpath(root / path, self._job.cwd)}")
-            if installed.version(self._job, self._package, "vitest") >= (3,):
-                call = call.plus("--includeTaskLocation")
         return call
 
     def _plan(self, out: Path, selection: Selection) -> str:

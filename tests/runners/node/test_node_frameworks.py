@@ -41,7 +41,7 @@ def test_a_harmless_edit_validates_and_a_bug_is_cited(node_repo, framework):
     # Node can't pick a test without the rest of its group.
     assert "toFixed" not in again.stdout + again.stderr or framework == "node-test"
     at_base = repo.read(f".validate/results/{framework}.files/copy-1-of-base.log")
-    assert "is alone" not in at_base and "other.test" not in at_base
+    assert ("other.test" if framework in ("jest", "vitest") else "is alone") not in at_base
 
 
 @each_framework

@@ -3,14 +3,15 @@
 const fs = require("fs");
 
 // Taken now, since a test may replace any of these with a mock.
-const { appendFileSync } = fs;
+const { writeSync } = fs;
 const { stringify } = JSON;
 const plan = JSON.parse(fs.readFileSync(process.env.VALIDATE_NODE_PLAN, "utf8"));
 const only = new Set(plan.only);
 const skip = new Set(plan.skip);
+const journal = fs.openSync(plan.journal, "a");
 
 function write(row) {
-  appendFileSync(plan.journal, stringify(row) + "\n");
+  writeSync(journal, stringify(row) + "\n");
 }
 
 function isSelected(file) {
