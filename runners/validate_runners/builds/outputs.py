@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import re
 from collections import deque
@@ -21,7 +20,6 @@ def anchored(folder: str, names: Sequence[str]) -> Iterator[str]:
     return (f"/{escaped}{name}/" for name in names)
 
 
-@functools.cache
 def listings(root: Path) -> Sequence[tuple[str, frozenset[str]]]:
     """The topmost folders and the names in each. A folder ends in a slash; the root is ""."""
     found: list[tuple[str, frozenset[str]]] = []

@@ -9,6 +9,7 @@ from typing import Literal
 
 from validate_core.api import (
     LINT_MEASURES,
+    Change,
     Check,
     InputError,
     Survey,
@@ -42,7 +43,8 @@ _PACKAGE = re.compile(r"(?s)<(?:Global)?Package(?:Reference|Version)\b.*?(?:/>|<
 def detect(survey: Survey) -> Iterator[Check]:
     for build in projects.builds(survey.tree):
         check = _named("dotnet", build, _description(build), "build")
-        if any(is_tested(build, project, survey.tree) for project in build.modules):
+        had_tests = projects.tested_at_base(survey.change, build.folder)
+        if had_tests or tested(build, survey.tree, survey.change):
             check = replace(check, check_class="tests", provides=settings.measures_of_tests(survey))
         yield from divided(check, build, survey)
         for linter, reason in _linters(build, survey):
@@ -73,7 +75,14 @@ def complete(check: Check, survey: Survey) -> Check:
     return _linting(check, linter) if kind == "lint" else check
 
 
-def is_tested(build: Build[Project], project: Project, tree: Tree) -> bool:
+def tested(build: Build[Project], tree: Tree, change: Change) -> list[Project]:
+    """The projects that must show tests. One that others reference may have become a helper."""
+    referenced = {key for project in build.modules for key in project.references}
+    before = projects.tested_at_base(change, build.folder) - referenced
+    return [p for p in build.modules if p.key in before or _is_tested(build, p, tree)]
+
+
+def _is_tested(build: Build[Project], project: Project, tree: Tree) -> bool:
     """A project that lost its test SDK still has its tests, and `dotnet test` passes it by."""
     if project.is_test:
         return True

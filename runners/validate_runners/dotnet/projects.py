@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from validate_core.api import Tree, folder_of, is_within, join_path
+from validate_core.api import Change, Tree, folder_of, is_within, join_path
 from validate_runners.builds.modules import MATERIAL, Build, Module, reached_into
 from validate_runners.builds.sources import code_of
 from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
@@ -78,6 +78,16 @@ def build_at(tree: Tree, folder: str) -> Build[Project]:
     for solution in sorted(members, key=lambda path: (-len(members[path]), path)):
         solution_of = dict.fromkeys(members[solution], solution) | solution_of
     return _build(tree, folder, dict.fromkeys(_project_files(tree, folder)) | solution_of)
+
+
+def tested_at_base(change: Change, folder: str) -> set[str]:
+    """The test projects that the build had, where the change may have made them otherwise."""
+    endings = (*PROJECT_ENDINGS, ".props", ".targets")
+    if not change.base or not any(path.endswith(endings) for path in change.paths):
+        return set()
+    moved = {file.old_path: file.path for file in change.files}
+    before = build_at(change.base_tree, folder).modules
+    return {moved.get(project.file, project.file) for project in before if project.is_test}
 
 
 def holds_tests(tree: Tree, path: str) -> bool:

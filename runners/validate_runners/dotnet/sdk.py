@@ -64,7 +64,12 @@ def cache_key(job: Job) -> str | None:
     # A launcher such as a snap's or a version manager's stands apart from what it starts.
     listed = installed or job.ask([found, "--list-sdks"]).stdout
     user = Path(job.env.get("HOME", "/"), ".nuget/NuGet/NuGet.Config")
-    return repr((file_stamps([found]), listed, user.is_file() and user.read_bytes()))
+    # The first restore writes this file, with nuget.org alone in it.
+    entries = re.findall(
+        rb"<(?:add|clear|package)\b[^>]*", user.read_bytes() if user.is_file() else b""
+    )
+    own = [entry for entry in entries if b"api.nuget.org" not in entry]
+    return repr((file_stamps([found]), listed, own))
 
 
 def _find(job: Job) -> str | None:

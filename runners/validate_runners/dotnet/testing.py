@@ -11,9 +11,8 @@ from validate_core.api import Evidence, Fault, Job, Place, TestCase, folder_of, 
 from validate_runners.builds import proof
 from validate_runners.builds.settings import extra_arguments, wants_coverage
 from validate_runners.builds.sources import types_in
-from validate_runners.dotnet import coverage, msbuild, projects, results, sdk
+from validate_runners.dotnet import coverage, msbuild, planning, projects, results, sdk
 from validate_runners.dotnet.msbuild import MSBuild, Target
-from validate_runners.dotnet.planning import is_tested
 from validate_runners.dotnet.projects import Project, holds_tests
 from validate_runners.dotnet.runner import SUFFIXES
 
@@ -26,7 +25,10 @@ def run(job: Job) -> Evidence:
     found = tool.compile() + Evidence(examined=proof.counted(len(tool.own), "project"))
     if found.exit or found.faults or job.check.check_class == "build":
         return found
-    tested = [project for project in tool.own if is_tested(tool.build, project, job.site.tree)]
+    every = planning.tested(tool.build, job.site.tree, job.site.change)
+    if not every:
+        return found + Evidence(errors=tuple(_with_no_test_project(job)))
+    tested = [project for project in every if project in tool.own]
     heard: dict[Project | None, list[TestCase]] = {}
     for number, target in enumerate(tool.targets(tested)):
         folder = job.out / f"results-{number}"
@@ -132,6 +134,18 @@ def _held_to_sources(tool: MSBuild, project: Project, tests: Sequence[TestCase])
     if sources or any(test.outcome != "skipped" for test in tests):
         return proof.unheard(job, sources, tests)
     return Evidence(errors=tuple(_with_no_known_tests(tool, project, title, files)))
+
+
+def _with_no_test_project(job: Job) -> Iterator[Fault]:
+    """An error, unless the tests went to a project in another build."""
+    change = job.site.change
+    gone = [
+        path for path in projects.tested_at_base(change, job.check.cwd) if path not in change.tree
+    ]
+    if gone:
+        yield proof.all_deleted("the build", sorted(gone), min(gone))
+    elif job.check.declared_at:
+        yield Fault(f"no test ran: `{job.check.cwd}` has no test project", rule="no-tests-ran")
 
 
 def _with_no_known_tests(

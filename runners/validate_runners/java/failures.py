@@ -32,6 +32,7 @@ _MACHINE = re.compile(
     r"|No toolchain found|requires Maven version|Require(Java|Maven)Version"
     r"|requires (at least )?JVM"
     r"|Could not transfer|offline mode|SDK location not found|No space left"
+    r"|Timeout waiting to (connect|lock)|Unable to start the daemon|daemon disappeared"
 )
 _WIDEST = 600
 

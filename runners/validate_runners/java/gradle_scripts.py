@@ -55,10 +55,11 @@ def build_at(tree: Tree, folder: str) -> Build[JvmModule]:
     own = {module.file for module in modules[1:]}
     scripts = [p for p in tree.under(folder, ".gradle", ".gradle.kts") if not _is_material(p)]
     shared = "\n".join(_script(tree, path) for path in scripts if path not in own)
-    is_composite = "includeBuild" in settings
-    described = tuple(_described(m, _script(tree, m.file), shared, modules) for m in modules)
+    included = _included(tree, folder, settings)
+    outside = {module.key for module in included}
+    described = (_described(m, _script(tree, m.file), shared, modules) for m in modules)
     return Build(
-        folder, described + (_included(tree, folder, settings) if is_composite else ()), exact
+        folder, (*(replace(m, uses=m.uses | outside) for m in described), *included), exact
     )
 
 

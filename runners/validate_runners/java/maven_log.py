@@ -12,6 +12,8 @@ from validate_runners.java.poms import Pom
 
 _GOAL_FAILED = re.compile(r"\[ERROR\] (Failed to execute goal|Plugin \S+ or one of its)")
 _HELP = re.compile(r"\[ERROR\] (-> \[Help|To see the full|Re-run Maven)|\[INFO\]")
+_SUMMARY = re.compile(r"\[INFO\] BUILD (SUCCESS|FAILURE)")
+_CLOCK = re.compile(r"^\d[\d:.,T -]* (?=\[)")
 _PROJECT = re.compile(r" on project ([\w.-]+):")
 _BAD_POM = re.compile(r"\[(?:ERROR|FATAL)\] +(?P<said>\S.*?) @ .*?line (?P<line>\d+), column \d+")
 _POM_FILE = re.compile(r"The project .*\((/.*\.xml)\) has \d+ error")
@@ -30,9 +32,10 @@ _CRASHED = re.compile(r"\[ERROR\] ([\w$]+(?:\.[\w$]+)*)$")
 
 def troubles(job: Job, build: Build[Pom], outcome: Outcome) -> Evidence:
     # What tests print is not Maven's word; a compiler's details are indented.
-    lines = [line for line in outcome.lines() if line.startswith(("[", " "))]
+    lines = [line for line in _lines(outcome) if line.startswith(("[", " "))]
+    summary = max((n for n, line in enumerate(lines) if _SUMMARY.match(line)), default=0)
     found = Evidence(errors=tuple(_cut_short(job, lines)))
-    failed = list(failures.blocks(lines, _GOAL_FAILED, _HELP))
+    failed = list(failures.blocks(lines[summary:], _GOAL_FAILED, _HELP))
     compiling = [block for block in failed if re.search(r"[Cc]ompil", block.partition("\n")[0])]
     cited = failures.compile_errors(job, lines) if compiling else []
     found += Evidence(faults=tuple(cited))
@@ -52,8 +55,13 @@ def troubles(job: Job, build: Build[Pom], outcome: Outcome) -> Evidence:
 
 def built(outcome: Outcome) -> set[str]:
     """The artifactIds of the modules that took part."""
-    steps = (re.match(r"\[INFO\] --- .* @ (\S+) ---", line) for line in outcome.lines())
+    steps = (re.match(r"\[INFO\] --- .* @ (\S+) ---", line) for line in _lines(outcome))
     return {step[1] for step in steps if step}
+
+
+def _lines(outcome: Outcome) -> Iterator[str]:
+    """Without the time that CI set-ups often have Maven print first."""
+    return (_CLOCK.sub("", line) for line in outcome.lines())
 
 
 def _cut_short(job: Job, lines: Sequence[str]) -> Iterator[Fault]:

@@ -115,12 +115,13 @@ def _has_tests(build: Build[Any], survey: Survey) -> bool:
 
 
 def _tool_in(tree: Tree, folder: str) -> str | None:
-    """Of a folder that has both builds, Maven's is run, unless only Gradle's has a wrapper."""
+    """Of two builds in a folder, Maven's is run, unless its POM only lists dependencies."""
 
     def has(*names: str) -> bool:
         return any(join_path(folder, name) in tree for name in names)
 
-    if has(*GRADLE_FILES) and (not has("pom.xml") or (has("gradlew") and not has("mvnw"))):
+    pom = tree.read_source(join_path(folder, "pom.xml"))
+    if has(*GRADLE_FILES) and not (has("mvnw") or "<build>" in pom or "<modules>" in pom):
         return "gradle"
     return "maven" if has("pom.xml") else None
 

@@ -50,7 +50,8 @@ class JavaRunner(Runner):
 
     def byproducts(self, root: Path) -> Iterator[str]:
         gradle_folders: tuple[str, ...] = ()
-        for folder, names in outputs.listings(root):
+        listings = outputs.listings(root)
+        for folder, names in listings:
             if "pom.xml" in names:
                 yield from outputs.anchored(folder, ["target"])
             if not names.isdisjoint(GRADLE_FILES):
@@ -58,5 +59,5 @@ class JavaRunner(Runner):
                 yield from outputs.anchored(folder, ["build", ".gradle", ".kotlin"])
             elif "src" in names and folder.startswith(gradle_folders):
                 yield from outputs.anchored(folder, ["build"])
-        if any("pom.xml" in names for _, names in outputs.listings(root)):
+        if any("pom.xml" in names for _, names in listings):
             yield from ("dependency-reduced-pom.xml", ".flattened-pom.xml", "maven-wrapper.jar")

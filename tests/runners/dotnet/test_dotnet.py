@@ -50,15 +50,19 @@ def test_each_test_project_must_show_tests(dotnet_repo, shop):
         "Unseen.Tests": edited(TESTS_SOURCE, "[Mini.Check]", "[Fact]")
         + "class FactAttribute : Attribute { }\n",
         "Skipped.Tests": edited(TESTS_SOURCE, "Check]", 'Check(Skip = "later")]'),
+        "Off.Tests": TESTS_SOURCE,
     }
     files = {f"{name}/{name}.csproj": project for name in sources}
     files |= {f"{name}/Tests.cs": source for name, source in sources.items()}
     repo = dotnet_repo({**shop, **files, "Shop.slnx": solution(*PROJECTS, *sources)})
+    repo.write({"Off.Tests/Off.Tests.csproj": edited(project, ">true</IsTest", ">false</IsTest")})
+    repo.write({"Directory.Build.props": shop["Directory.Build.props"] + "\n"})
 
     ran = repo.run("--only", "dotnet")
 
     found = {each["location"] for each in ran.findings if each["rule"] == "no-tests-ran"}
-    assert found == {"Unseen.Tests/Tests.cs", "Skipped.Tests/Skipped.Tests.csproj"}, ran
+    projects = {"Skipped.Tests/Skipped.Tests.csproj", "Off.Tests/Off.Tests.csproj"}
+    assert found == {"Unseen.Tests/Tests.cs", *projects}, ran
     result = repo.result("dotnet")
     assert (result["exit"], result["measures"]["tests_passed"]) == (0, 1)
 
