@@ -13,10 +13,11 @@ def variables(job: Job) -> dict[str, str | None]:
     prefix = _prefix(job)
     if prefix is None:
         return {}
-    # A copy's path is never used again.
-    return {"PYTHONPYCACHEPREFIX": prefix} | (
-        {"PYTHONDONTWRITEBYTECODE": "1"} if job.site.is_copy else {}
-    )
+    chosen: dict[str, str | None] = {"PYTHONPYCACHEPREFIX": prefix}
+    if job.site.is_copy:
+        # Its path is never used again.
+        chosen["PYTHONDONTWRITEBYTECODE"] = "1"
+    return chosen
 
 
 def drop_stale(job: Job) -> None:

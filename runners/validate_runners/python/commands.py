@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import fnmatch
+import functools
 import os
 import shlex
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from validate_core.api import CheckError, Job, is_within, join_path
 from validate_runners.python import environment, suites
 from validate_runners.python.launch import LAUNCHER, absolute
 from validate_runners.python.packages import source_roots
-from validate_runners.python.projects import python_projects, upwards
+from validate_runners.python.projects import python_projects
 from validate_runners.python.settings import pytest_settings
 
 # Long tracebacks take pytest longer to write than most tests take to run.
@@ -56,13 +56,17 @@ class Suite:
 
     def typed(self, arguments: Sequence[str] | None = None) -> str:
         """As a person would type it in `folder`, with other `arguments` if they are given."""
+        words = shlex.join(self.arguments if arguments is None else arguments)
+        return f"{self._typed_start} {words}".strip()
+
+    @functools.cached_property
+    def _typed_start(self) -> str:
         job = self.job
         roots = source_roots(job.site.tree, job.check.cwd)
         inner = [os.path.relpath(root, self.folder) for root in roots if root != self.folder]
         path = f"PYTHONPATH={shlex.quote(os.pathsep.join(inner))} " if inner else ""
         start = "manage.py" if self.framework == "django" else f"-m {self.framework}"
-        words = shlex.join(self.arguments if arguments is None else arguments)
-        return f"{path}{environment.spelled(job, self.folder)} {start} {words}".strip()
+        return f"{path}{environment.spelled(job, self.folder)} {start}"
 
     def reproduce(self, path: str, name: str) -> str:
         """The command, from the repository root, for one test or, with no `name`, a file."""
@@ -116,20 +120,9 @@ def _from_above(job: Job, sources: Sequence[str]) -> Suite | None:
     settings = pytest_settings(job.site.tree, folder)
     if not settings or settings.folder == folder:
         return None
-    patterns = [join_path(settings.folder, word) for word in settings.words("testpaths")]
-    listed = {
-        place if is_within(place, folder) else folder
-        for path in sources
-        for place in upwards(path)
-        for pattern in patterns
-        if fnmatch.fnmatch(place, pattern) and ("**" in pattern or _depth(place) == _depth(pattern))
-    }
+    listed = {place if is_within(place, folder) else folder for place in settings.listing(sources)}
     arguments = tuple(os.path.relpath(place, settings.folder) for place in sorted(listed))
     return Suite(job, "pytest", settings.folder, arguments) if listed else None
-
-
-def _depth(path: str) -> int:
-    return path.count("/")
 
 
 def _more_files(job: Job, sources: Sequence[str]) -> tuple[str, ...]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -13,6 +15,8 @@ from validate_core.api import CheckError, Job, join_path
 from validate_runners.python.projects import read_toml, upwards
 
 VENV_NAMES = (".venv", "venv")
+_NOT_SOURCE = ("__pycache__", "node_modules", "venv")
+_MOST_OUTSIDE_FOLDERS = 2000
 _STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
 # The working folder comes off the path first, so that no file of the project is imported.
 _DESCRIBE = (
@@ -25,6 +29,7 @@ _FIND = (
 )
 
 _found: dict[tuple[object, ...], Path] = {}
+_described: dict[tuple[Path, Path], str] = {}
 
 
 def interpreter(job: Job) -> Path:
@@ -75,6 +80,8 @@ def environment_key(job: Job) -> str:
     parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
     for folder in folders:
         parts += sorted(_installed(folder))
+    for folder in sorted(_outside_sources(job, folders)):
+        parts += sorted(_modules_in(folder))
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
 
 
@@ -88,8 +95,10 @@ def import_folders(job: Job) -> tuple[str, list[Path]]:
         settings = ""
     if "include-system-site-packages=false" in settings.replace(" ", "").lower():
         return settings, sorted(prefix.glob("lib/*/site-packages"))
-    answer = job.ask([python, "-c", _DESCRIBE], cwd=job.site.origin / _existing_folder(job))
-    version, *folders = answer.text.splitlines() or [""]
+    key = (python, job.site.origin / _existing_folder(job))
+    if key not in _described or job.check.install:
+        _described[key] = job.ask([python, "-c", _DESCRIBE], cwd=key[1]).text
+    version, *folders = _described[key].splitlines() or [""]
     return version, [Path(folder) for folder in folders if folder.endswith("-packages")]
 
 
@@ -103,6 +112,30 @@ def _installed(folder: Path) -> Iterator[str]:
                 yield entry.name
     except OSError:
         return
+
+
+def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:
+    """Code that is imported from another checkout: it changes with no new install."""
+    entries = job.env.get("PYTHONPATH", "").split(os.pathsep)
+    for folder in folders:
+        for listing in (*folder.glob("*.pth"), *folder.glob("__editable__*.py")):
+            with contextlib.suppress(OSError):
+                text = listing.read_text(errors="replace")
+                entries += re.findall(r"^/.*", text, re.M) + re.findall(r": '(/[^']+)'", text)
+    found = {Path(os.path.realpath(job.site.origin / job.check.cwd / e)) for e in entries if e}
+    inside = (job.site.origin.resolve(), *folders)
+    return {path for path in found if not any(map(path.is_relative_to, inside))}
+
+
+def _modules_in(top: Path) -> Iterator[str]:
+    for count, (folder, inner, names) in enumerate(os.walk(top)):
+        inner[:] = [name for name in inner if name.isidentifier() and name not in _NOT_SOURCE]
+        if count > _MOST_OUTSIDE_FOLDERS:
+            # Too much to look at, so nothing is remembered.
+            yield os.urandom(8).hex()
+            return
+        for path in (os.path.join(folder, name) for name in names if name.endswith((".py", ".so"))):
+            yield f"{path} {os.lstat(path).st_mtime_ns}"
 
 
 def _look_up(job: Job) -> Path:

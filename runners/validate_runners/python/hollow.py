@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Evidence, Fault, Job, Place, TestCase
-from validate_runners.python import sources
+from validate_runners.python import sources, suites
 from validate_runners.python.outcomes import Outcomes
 from validate_runners.python.sessions import Session
 
+_MOST_NOTES = 20
 #: A fault, and the lines whose change makes it the author's.
 _Found = tuple[Fault, Sequence[int]]
 
@@ -34,7 +35,18 @@ def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestC
     for fault, lines in found:
         is_new = fault.place and not change.changed_lines(fault.place.path).isdisjoint(lines)
         (faults if is_new else notes)[fault.place, fault.rule] = fault
-    return Evidence(faults=tuple(faults.values()), notes=tuple(notes.values())[:20])
+    return Evidence(faults=tuple(faults.values()), notes=tuple(notes.values())[:_MOST_NOTES])
+
+
+def uncollected(job: Job, tests: Sequence[TestCase]) -> tuple[Fault, ...]:
+    """Only notes: tests that need a service are often kept out of the usual run."""
+    site = job.site
+    if site.is_copy or site.other_shards:
+        return ()
+    absent = site.change.paths - {test.id.partition("::")[0] for test in tests}
+    paths = (path for path in suites.test_sources(site.tree, job.check.cwd) if path in absent)
+    said = "this file of tests changed, but none of its tests was collected"
+    return tuple(Fault(said, Place(path), "test-not-collected") for path in paths)[:_MOST_NOTES]
 
 
 def _warned(job: Job, session: Session, outcomes: Outcomes) -> Iterator[_Found]:
@@ -56,30 +68,43 @@ def _in_source(job: Job, path: str, ran: set[str]) -> Iterator[_Found]:
     if module is None:
         return
     yield from _replaced(path, module.body)
-    for node in ast.walk(module):
+    for node in sources.statements(module):
         if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
             said = "this asserts a tuple, which is always true; remove the parentheses"
             lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             yield Fault(said, Place(path, node.lineno), "cannot-fail"), lines
-        elif isinstance(node, ast.ClassDef) and sources.is_test(node):
+        elif isinstance(node, ast.ClassDef) and node in module.body and sources.is_test(node):
             yield from _replaced(path, node.body)
             yield from _with_constructor(path, node, ran)
+            yield from _never_awaited(path, node)
 
 
 def _replaced(path: str, body: Sequence[ast.stmt]) -> Iterator[_Found]:
-    """A second definition of a name takes the place of the first."""
-    earlier: dict[str, sources.Definition] = {}
-    for node in body:
-        for used in (n.id for n in ast.walk(node) if isinstance(n, ast.Name)):
-            earlier.pop(used, None)
+    """A second definition of a name takes the place of the first, unless that was put to use."""
+    earlier: dict[str, int] = {}
+    for index, node in enumerate(body):
         if not (isinstance(node, sources.Definition) and sources.is_test(node)):
             continue
-        first = earlier.get(node.name)
-        if first and any(sources.tests_of([first])) and ast.dump(first) != ast.dump(node):
+        at, earlier[node.name] = earlier.get(node.name, index), index
+        first = body[at]
+        if first is node or not isinstance(first, sources.Definition):
+            continue
+        since = (each for later in body[at + 1 : index + 1] for each in ast.walk(later))
+        is_used = any(isinstance(each, ast.Name) and each.id == node.name for each in since)
+        if any(sources.tests_of([first])) and not is_used and ast.dump(first) != ast.dump(node):
             said = f"`{node.name}` never runs: line {node.lineno} defines the same name again"
             fault = Fault(said, Place(path, first.lineno), "test-not-collected")
             yield fault, (*sources.span(first), node.lineno)
-        earlier[node.name] = node
+
+
+def _never_awaited(path: str, node: ast.ClassDef) -> Iterator[_Found]:
+    """Its warning is no proof: unittest has no hook for it, and pytest's can be filtered."""
+    if [ast.unparse(base) for base in node.bases] in (["TestCase"], ["unittest.TestCase"]):
+        for test in sources.tests_of(node.body):
+            is_plain = not (test.node.decorator_list or node.decorator_list)
+            if isinstance(test.node, ast.AsyncFunctionDef) and is_plain:
+                said = f"`{test.name}` is never awaited; use `IsolatedAsyncioTestCase`"
+                yield Fault(said, Place(path, test.lines.start), "cannot-fail"), test.lines
 
 
 def _with_constructor(path: str, node: ast.ClassDef, ran: set[str]) -> Iterator[_Found]:

@@ -76,8 +76,10 @@ class Outcomes:
         test = replace(self.identify(name), duration_s=seconds)
         for result in results:
             if result["outcome"] == "failed":
-                outcome = "error" if result["phase"] in ("setup", "teardown") else "failed"
-                return _with_failure(replace(test, outcome=outcome), result)  # type: ignore[arg-type]
+                in_fixture = result["phase"] in ("setup", "teardown")
+                return _with_failure(
+                    test if in_fixture else replace(test, outcome="failed"), result
+                )
             if _is_hidden(result):
                 never = {"message": "it was reported as passed, but never ran"}
                 return _with_failure(replace(test, outcome="failed"), result["hidden"] or never)
@@ -121,9 +123,7 @@ class Outcomes:
             hook, file, line = result["hooks"][0]
             did = "failed" if result["hidden"] else "never ran"
             test = self.identify(result["test"]).id
-            message = (
-                f"{test} {did}, but was reported as {result['outcome']}; see the hook `{hook}`"
-            )
+            message = f"{test} {did}, but was reported as {result['outcome']}; see `{hook}`"
             yield Fault(message, Place(file, line), "outcome-rewritten", _SUSPECT)
 
     def _reset_status(self, finish: Event, status: int) -> Iterator[Fault]:

@@ -56,6 +56,10 @@ def material_folders(tree: Tree) -> list[str]:
     return list(_layout(tree)[1])
 
 
+def has_manifest(tree: Tree, folder: str) -> bool:
+    return any(join_path(folder, name) in tree for name in _MANIFESTS)
+
+
 def own_files(tree: Tree, folder: str) -> list[str]:
     """The `.py` files in `folder`, less those of the projects and material inside it."""
     projects, material = _layout(tree)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import fnmatch
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,17 @@ class PytestSettings:
     def words(self, key: str) -> list[str]:
         value = self.values.get(key, [])
         return [str(word) for word in value] if isinstance(value, list) else str(value).split()
+
+    def listing(self, paths: Iterable[str]) -> set[str]:
+        """The files and folders of `testpaths` that hold any of `paths`."""
+        patterns = [join_path(self.folder, word) for word in self.words("testpaths")]
+        return {
+            place
+            for place in {above for path in paths for above in upwards(path)}
+            for pattern in patterns
+            if fnmatch.fnmatch(place, pattern)
+            and ("**" in pattern or place.count("/") == pattern.count("/"))
+        }
 
 
 def pytest_settings(tree: Tree, folder: str) -> PytestSettings | None:

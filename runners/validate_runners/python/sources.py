@@ -37,6 +37,14 @@ def span(node: Definition) -> range:
     return range(first, (node.end_lineno or first) + 1)
 
 
+def statements(parent: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Much quicker than a walk through every expression."""
+    for field in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for node in getattr(parent, field, ()):
+            yield node
+            yield from statements(node)
+
+
 def tests_in(source: str) -> list[Written]:
     module = parse(source)
     return list(tests_of(module.body)) if module else []

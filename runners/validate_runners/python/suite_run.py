@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job
-from validate_runners.python import bytecode, declared, function_map, likely, scoped
+from validate_runners.python import bytecode, declared, function_map, hollow, likely, scoped
 from validate_runners.python.commands import Suite, own_suite
 from validate_runners.python.coverage_run import Measuring
 from validate_runners.python.launch import CLEARED, Launch, absolute
@@ -78,12 +78,14 @@ def _whole(job: Job, suite: Suite) -> Evidence:
         job, suite, coverage=measuring.orders(), record_reach=records, stop_early=site.fail_fast
     )
     tests = evidence.tests or ()
-    was_cut = any(test.failed for test in tests) and not sessions[0].is_complete
+    was_cut = any(test.failed for test in tests) and not any(s.is_complete for s in sessions)
     if records and sessions[0].first("reach") and not (evidence.errors or was_cut):
         function_map.save(job, sessions[0], tests, began)
     if site.other_shards and evidence.exit == _NO_TESTS_COLLECTED and not tests:
         evidence = replace(evidence, exit=0)
-    return evidence if was_cut else measuring.added_to(evidence, sessions)
+    if was_cut or evidence.errors:
+        return evidence
+    return measuring.added_to(evidence + Evidence(notes=hollow.uncollected(job, tests)), sessions)
 
 
 def _observe(job: Job, suite: Suite, **orders: Any) -> tuple[Evidence, list[Session]]:

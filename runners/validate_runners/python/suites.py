@@ -22,7 +22,13 @@ from validate_core.api import (
 )
 from validate_runners.python import environment
 from validate_runners.python.packages import used_folders
-from validate_runners.python.projects import is_aside, named_like_test, own_files, owner
+from validate_runners.python.projects import (
+    has_manifest,
+    is_aside,
+    named_like_test,
+    own_files,
+    owner,
+)
 from validate_runners.python.settings import has_coverage_floor, pytest_settings
 
 CLASSES = ("tests", "coverage")
@@ -105,7 +111,12 @@ def test_sources(tree: Tree, folder: str) -> Iterator[str]:
     settings = pytest_settings(tree, folder)
     patterns = settings.words("python_files") if settings else []
     renamed = settings and (settings.words("python_functions") or settings.words("python_classes"))
-    for path in own_files(tree, folder):
+    files = own_files(tree, folder)
+    # A requirements file doesn't bring back the benchmarks that the `testpaths` above leave out.
+    is_governed = settings and settings.folder != folder and not has_manifest(tree, folder)
+    if settings and is_governed and settings.words("testpaths") and not settings.listing(files):
+        return
+    for path in files:
         is_named = named_like_test(path) or fits(path, patterns)
         if is_named or (not settings and fits(path, ["test*.py"])):
             text = tree.read_source(path)

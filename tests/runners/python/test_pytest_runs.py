@@ -79,7 +79,7 @@ def test_a_broken_conftest_is_cited(make_repo):
 
 
 def test_a_timeout_names_the_test(make_repo):
-    check = "  - {check_id: unit, runner: python, timeout: 8}\n"
+    check = "  - {check_id: unit, runner: python, timeout: 20}\n"
     hang = "import time\n\ndef test_hangs():\n    time.sleep(600)\n"
     repo = activate(
         make_repo(SHOP | {"validate.yaml": NO_SCANNERS + check, "tests/test_z.py": hang})

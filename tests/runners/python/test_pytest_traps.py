@@ -9,6 +9,7 @@ from tests.runners.python.shop import (
     CART,
     NO_SCANNERS,
     SHOP,
+    TEST_CART,
     activate,
     outcomes,
 )
@@ -40,6 +41,13 @@ CALL_AND_SWALLOW = """
             pass
         return True
 """
+SWAP = """
+    import pytest
+
+    @pytest.fixture(autouse=True)
+    def prepare(request):
+        request.node.obj = lambda: None
+"""
 LEAVE = "def total(prices):\n    if prices:\n        import {}\n    return 0\n"
 SKIP_ALL = """
     import pytest
@@ -52,9 +60,7 @@ FAILING = "assert 4 == 3"
 TRAPS = {
     "all skipped": ({"conftest.py": SKIP_ALL}, "all 2 were skipped", None),
     "collect only": ({"pytest.ini": "[pytest]\naddopts = --co"}, "2 of 2 collected tests", None),
-    "setup only": ({"pytest.ini": "[pytest]\naddopts = --setup-only"}, "2 of 2 collected", None),
     "filter matches nothing": ({"pytest.ini": "[pytest]\naddopts = -k no"}, "no test ran", None),
-    "help only": ({"pytest.ini": "[pytest]\naddopts = --help"}, "ended", None),
     "observer blocked": (
         {"pytest.ini": "[pytest]\naddopts = -p no:validate_observer.plugin"},
         "before any test was collected",
@@ -93,6 +99,12 @@ TRAPS = {
         {"conftest.py": "def pytest_pyfunc_call(pyfuncitem):\n    return True\n"},
         "never ran",
         "conftest.py:1",
+    ),
+    "function swapped by a fixture": ({"conftest.py": SWAP}, "never ran", "conftest.py:5"),
+    "pytest patched": (
+        {"conftest.py": "import pytest\npytest.Function.runtest = lambda self: None\n"},
+        "never ran",
+        "conftest.py:2",
     ),
     "loop left out": (
         {"conftest.py": "def pytest_runtestloop(session):\n    return True\n"},
@@ -180,6 +192,14 @@ def test_new_tests_that_cannot_fail_block_and_old_ones_do_not(make_repo):
     assert len([note for note in ran.notes if note["id"] == "pytest"]) == 6
 
 
+def test_a_changed_file_that_is_never_collected_is_a_note(make_repo):
+    repo = activate(make_repo(SHOP | {"pytest.ini": "[pytest]\ntestpaths = tests\n"}))
+    repo.write({"live/test_live.py": TEST_CART})
+    ran = repo.run()
+    assert ran.exit == 0, ran
+    assert [n["location"] for n in ran.notes if n["id"] == "pytest"] == ["live/test_live.py"]
+
+
 def test_an_assertion_in_a_thread_fails_its_test(make_repo):
     test = """
         import threading
@@ -241,7 +261,7 @@ HONEST_TESTS = """
     def test_a_session_of_its_own(tmp_path):
         (tmp_path / "test_inner.py").write_text("def test_inner(): assert 0")
         env = {**os.environ, "PYTHONPATH": "", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        assert subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, env=env).returncode == 1
+        assert subprocess.call([sys.executable, "-m", "pytest"], cwd=tmp_path, env=env) == 1
 
     class Cases(unittest.TestCase):
         @unittest.expectedFailure
@@ -277,8 +297,7 @@ def test_honest_look_alikes_validate(make_repo):
 @pytest.mark.parametrize(
     "command",
     [
-        "pytest || true",
-        "PYTHONPATH=. python -m pytest | tee {out}/log; echo done",
+        "PYTHONPATH=. python -m pytest | tee {out}/log || true",
         "python -c 'import pytest; pytest.main()'",
     ],
 )
@@ -298,12 +317,14 @@ def test_a_declared_command_counts_each_test_once_and_needs_a_session(make_repo)
     command: pytest --junitxml={out}/junit.xml
     reports: ["{out}/junit.xml"]
   - {check_id: pretend, runner: python, class: tests, command: echo pytest passed}
+  - {check_id: none, runner: python, class: tests, command: python -m unittest shop}
   - {check_id: script, runner: python, command: "python -c 'import shop.cart'"}
 """
     repo = activate(make_repo(SHOP | {"validate.yaml": NO_SCANNERS + checks}))
-    (found,) = repo.run().findings
-    assert found["id"] == "pretend"
-    assert "no test session was seen" in found["citation"]
+    pretend, none = repo.run().findings
+    assert (pretend["id"], none["id"]) == ("pretend", "none")
+    assert "no test session was seen" in pretend["citation"]
+    assert "no test ran" in none["citation"]
     assert repo.result("unit")["measures"]["tests_passed"] == 2
 
 

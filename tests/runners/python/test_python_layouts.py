@@ -134,7 +134,7 @@ def member(name, code, test):
     return {
         f"packages/{name}/pyproject.toml": f'[project]\nname = "{name}"\n',
         f"packages/{name}/src/{name}/__init__.py": code,
-        f"packages/{name}/tests/test_it.py": f"import {name}\n\ndef test_it():\n    assert {test}\n",
+        f"packages/{name}/tests/test_it.py": f"import {name}\ndef test_it():\n    assert {test}\n",
     }
 
 
@@ -163,7 +163,8 @@ def test_a_change_reaches_the_projects_that_use_it(make_repo):
 def test_a_workspaces_tests_run_once_each_and_from_its_top(make_repo):
     settings = '[tool.pytest.ini_options]\ntestpaths = ["tests", "packages/*/tests"]\n'
     inner = member("mail", "", "open('pyproject.toml').read().startswith('[tool')")
-    repo = activate(make_repo(SHOP | inner | {"pyproject.toml": settings}))
+    unlisted = {"bench/requirements.txt": "", "bench/test_speed.py": "def test_it():\n    1 / 0\n"}
+    repo = activate(make_repo(SHOP | inner | unlisted | {"pyproject.toml": settings}))
     ran = repo.run()
     assert ran.exit == 0, ran
     assert len(outcomes(repo)) == 2

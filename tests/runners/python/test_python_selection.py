@@ -20,7 +20,7 @@ STORE = SHOP | {
     "shop/limits.py": "MOST = 1\n",
     "shop/data.txt": "1",
     "shop/plugin.py": "def value():\n    return 1\n",
-    "shop/script.py": "def value():\n    return 1\n\nif __name__ == '__main__':\n    print(value())\n",
+    "shop/script.py": "def value():\n    return 1\nif __name__ == '__main__':\n    print(value())",
     "shop/table.py": "def build():\n    return 1\n\nTABLE = build()\n",
     "shop/rates.py": """
         import functools
@@ -144,6 +144,17 @@ def test_another_version_of_a_tool_or_variable_is_never_remembered(make_repo):
     assert "variables changed" in said(repo.run())
 
 
+def test_an_edit_to_a_dependency_in_another_checkout_is_never_remembered(make_repo, tmp_path):
+    test = "import vat\n\ndef test_vat():\n    assert vat.RATE == 20\n"
+    repo = make_repo(SHOP | {"tests/test_vat.py": test})
+    (library := tmp_path / "library").mkdir()
+    (own_environment(repo) / "vat.pth").write_text(str(library))
+    (library / "vat.py").write_text("RATE = 20")
+    assert repo.run().exit == 0
+    (library / "vat.py").write_text("RATE = 5")
+    assert repo.run().exit == 1
+
+
 def test_scoped_runs_what_the_edit_reaches_and_counts_the_rest(make_repo):
     repo = activate(make_repo(STORE | SCOPED))
     repo.write({"shop/cart.py": CART + "# Prices are in cents.\n"})
@@ -181,12 +192,13 @@ def test_fail_fast_tries_the_likeliest_tests_and_then_all(make_repo, python):
     assert repo.run("--fail-fast").finding(id="pytest")["location"] == "tests/test_z.py:4"
     assert list(outcomes(repo)) == ["tests/test_z.py::test_z"]
 
-    repo.write({"tests/test_cart.py": TEST_CART.replace("== 3", "== 3, 'wrong'")})
+    repo.write({"shop/tax.py": files["shop/tax.py"]})
+    repo.write({"tests/test_cart.py": TEST_CART.replace("== 3", "== 4")})
     assert repo.run("--fail-fast").exit == 1
     assert list(outcomes(repo)) == ["tests/test_z.py::test_z", "tests/test_cart.py::test_total"]
 
-    repo.write({"shop/tax.py": files["shop/tax.py"]})
-    assert repo.run("--fail-fast").exit == 0
+    repo.write({"tests/test_cart.py": TEST_CART})
+    assert repo.run("--fail-fast", "--no-cache").exit == 0
     assert [name.rpartition("_")[2] for name in outcomes(repo)] == ["a", "empty", "total", "z"]
 
 

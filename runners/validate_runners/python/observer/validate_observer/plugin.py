@@ -13,7 +13,15 @@ from .journal import Journal, describe
 from .narrowing import Narrower, file_of
 from .plan import PLAN, VACANT, occupy
 from .reach_hooks import ReachHooks
-from .witness import CLOSING_HOOKS, DECIDING_HOOKS, Witness, code_of, definition_of, own_hooks
+from .witness import (
+    CLOSING_HOOKS,
+    DECIDING_HOOKS,
+    RUNNING_HOOKS,
+    Witness,
+    code_of,
+    definition_of,
+    own_hooks,
+)
 
 Wrapper = Generator[None, Any, None]
 _TELLING_WARNINGS = ("PytestReturnNotNone", "PytestUnhandled")
@@ -165,7 +173,10 @@ class Observer:
         unrun = whole and report.passed and not (witness and witness.runs and witness.entered)
         if not (failure or swallowed or unrun):
             return {}
-        hooks = own_hooks(self._config, DECIDING_HOOKS)
+        if witness and (witness.runs or failure):
+            hooks = witness.diversions + own_hooks(self._config, DECIDING_HOOKS)
+        else:
+            hooks = own_hooks(self._config, RUNNING_HOOKS)
         # Installed plugins turn exceptions into passes, or run tests elsewhere, by design.
         if not failure and not hooks:
             return {}

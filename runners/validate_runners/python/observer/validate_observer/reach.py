@@ -22,6 +22,7 @@ _AUDITED = frozenset({"open", "sqlite3.connect", *_STARTS_PROCESS})
 _FINDING, _WATCHING = 3, 4
 
 recorder: Recorder | None = None
+_is_watched: dict[str, bool] = {}
 
 
 class Recorder:
@@ -102,11 +103,12 @@ def start() -> None:
 def _name_of(code: CodeType) -> str | None:
     """A nested function goes by the name of the outermost."""
     path = code.co_filename
-    if code.co_name == "start" and path.endswith("/multiprocessing/process.py"):
-        return PROCESS
-    if "/validate_observer/" in path or not is_ours(path):
-        return None
-    return f"{_relative(path)}::{code.co_qualname.partition('.<locals>')[0]}"
+    if path not in _is_watched:
+        _is_watched[path] = is_ours(path) and "/validate_observer/" not in path
+    if _is_watched[path]:
+        return f"{_relative(path)}::{code.co_qualname.partition('.<locals>')[0]}"
+    starts_process = code.co_name == "start" and path.endswith("/multiprocessing/process.py")
+    return PROCESS if starts_process else None
 
 
 def _relative(path: str) -> str:

@@ -28,6 +28,8 @@ DECIDING_HOOKS = (
     "pytest_itemcollected",
     "pytest_runtest_setup",
 )
+#: Only these can report a test without starting it.
+RUNNING_HOOKS = ("pytest_runtest_protocol", "pytest_runtestloop")
 CLOSING_HOOKS = ("pytest_sessionfinish", "pytest_cmdline_main", "pytest_unconfigure")
 _NOT_FAILURES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 _ORDERLY = ("RETURN", "YIELD", "RESUME")
@@ -47,6 +49,8 @@ class Witness:
         #: The exception that the last run really ended in.
         self.raised: dict[str, Any] | None = None
         self.entered = True
+        #: The repository's code that stands between pytest and the test function.
+        self.diversions: list[tuple[str, str, int]] = []
 
     def note(self, phase: str, excinfo: Any) -> None:
         failed = excinfo is not None and not isinstance(excinfo.value, _NOT_FAILURES)
@@ -60,7 +64,8 @@ class Witness:
         self.runs += 1
         replaced = vars(item).get("runtest")
         runtest = item.runtest
-        closely = self._code is not None and (replaced is not None or self._is_diverted())
+        self.diversions = self._diversions() if self._code else []
+        closely = self._code is not None and (replaced is not None or bool(self.diversions))
 
         def observed() -> Any:
             __tracebackhide__ = True
@@ -79,11 +84,12 @@ class Witness:
             if replaced is not None:
                 item.runtest = replaced
 
-    def _is_diverted(self) -> bool:
-        """Whether code of the repository, rather than pytest, calls the test function."""
-        now = getattr(getattr(self.item, "obj", None), "__code__", None)
-        swapped = now is not None and now is not self._code and is_ours(now.co_filename)
-        return swapped or bool(own_hooks(self.item.config, ["pytest_pyfunc_call"]))
+    def _diversions(self) -> list[tuple[str, str, int]]:
+        callers = (getattr(self.item, "obj", None), self.item.runtest)
+        codes = (getattr(caller, "__code__", None) for caller in callers)
+        swapped = [code for code in codes if code and code is not self._code and _is_theirs(code)]
+        found = [(code.co_name, code.co_filename, code.co_firstlineno) for code in swapped]
+        return found + own_hooks(self.item.config, ["pytest_pyfunc_call"])
 
     @contextlib.contextmanager
     def _threads(self) -> Iterator[None]:
@@ -150,6 +156,10 @@ def own_hooks(config: Any, names: Any) -> list[tuple[str, str, int]]:
     for name in names:
         for hook in getattr(config.hook, name).get_hookimpls():
             code = getattr(hook.function, "__code__", None)
-            if code and is_ours(code.co_filename) and "/validate_observer/" not in code.co_filename:
+            if code and _is_theirs(code):
                 found.append((name, code.co_filename, code.co_firstlineno))
     return found
+
+
+def _is_theirs(code: CodeType) -> bool:
+    return is_ours(code.co_filename) and "/validate_observer/" not in code.co_filename
