@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Binding, Check, Finding, Gate, Result, Review
-from validate_core.gates.evaluate import evaluate
+from validate_core.api import Binding, Check, Finding, Gate, Result, Review, gates_for
 from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
 from validate_plugins.guard.bars.places import ASK_A_PERSON, place_at
 from validate_plugins.guard.bars.rows import content_of, rows
@@ -72,7 +71,7 @@ def _unmet_as_at_base(
     before: Binding, after: Binding, was: Sequence[Succession], review: Review
 ) -> Gate | None:
     """A check that fails outright is reported as such, so this looks for a number that is short."""
-    if review.lab is None or evaluate([after], review.results, "")[0][0].status != "met":
+    if review.lab is None or gates_for([after], review.results)[0].status != "met":
         return None
     results: list[Result] = []
     for each in was:
@@ -80,5 +79,5 @@ def _unmet_as_at_base(
             if result.status != "pass" and not each.is_same_work:
                 return None
             results.append(replace(result, check_id=each.before.check_id))
-    gate = evaluate([before], results, "")[0][0]
+    gate = gates_for([before], results)[0]
     return gate if gate.status == "failed" else None

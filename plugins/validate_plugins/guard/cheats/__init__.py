@@ -1,1 +1,20 @@
-"""Guard rules."""
+"""Product code that is written for the tests rather than for users. See docs/guard-rules.md."""
+
+from __future__ import annotations
+
+from validate_core.api import GuardRule, hookimpl
+
+_MODULES = {
+    "test-run-detected": "sniffing",
+    "equals-anything": "equality",
+    "test-input-special-cased": "answers",
+    "placeholder": "placeholders",
+    "error-swallowed": "swallowing",
+}
+
+
+@hookimpl
+def validate_guard_rules() -> list[GuardRule]:
+    from validate_plugins.guard.family import rules_of
+
+    return rules_of(__name__, _MODULES)

@@ -1,0 +1,145 @@
+"""Concrete functions that only stand in for work not done."""
+
+from __future__ import annotations
+
+import re
+
+from validate_core.api import Finding, Review
+from validate_plugins.guard import syntax
+from validate_plugins.guard.cheats.literals import literal
+from validate_plugins.guard.cheats.product import (
+    RAISES,
+    Function,
+    Written,
+    is_carried_over,
+    written_functions,
+)
+from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.syntax import Node, field, parts, text
+
+_UNDONE = re.compile(
+    r"\b(TODO|FIXME)\b|(?i:\btodo\b|not (yet )?implemented|unimplemented|implement (me|this|later))"
+)
+_TO_DO = re.compile(r"\b(TODO|FIXME)\b|(?i:\b(implement (me|this|later)|not implemented yet)\b)")
+_NOT_IMPLEMENTED = re.compile(r"\bNotImplemented(Error|Exception)?\b")
+_BY_DESIGN = re.compile(
+    r"(?i)sub-?class|overrid|abstract|must (be )?(implement|define|provide)|implemented (by|in)"
+    r"|(not|n't|un) ?support|cannot|can't|not (available|allowed|possible)|read-?only|immutable"
+)
+_ABSTRACT_MARK = re.compile(r"abstract|overload|singledispatch|(?i:deprecated|obsolete)")
+_ABSTRACT_CLASS = re.compile(
+    r"^_?(Base|Abstract|Fake|Stub|Dummy|Mock|Null|Noop)([A-Z]|$)"
+    r"|\w(Base|Mixin|Interface|Protocol)$"
+)
+_HOOK = re.compile(r"_*([oO]n|before|after|pre|post)[_A-Z].*|(?i:.*(hook|noop|no_op))")
+_MOST_FILES = 3000
+
+
+def findings(review: Review) -> list[Finding]:
+    found = (_judged(each, review) for each in review.shared(written_functions))
+    return [finding for finding in found if finding]
+
+
+def _judged(written: Written, review: Review) -> Finding | None:
+    function, before = written.function, written.before
+    statements = syntax.statements(function.body)
+    if not function.name or function.body is None or len(statements) > 1:
+        return None
+    was_real = before is not None and _does_something(before)
+    if _does_something(function) or (before and not was_real) or _is_abstract(function):
+        return None
+    verdict = _verdict(function, next(iter(statements), None), was_real, review)
+    if verdict is None or (not was_real and is_carried_over(function, review)):
+        return None
+    said = f"`{function.title}` {'now ' * was_real}{verdict[0]}"
+    content, advice = (function.title, function.tokens), "Write it, or leave it out."
+    return suspect_pattern(
+        "placeholder", function.place, said, content, blocks=verdict[1], advice=advice
+    )
+
+
+def _verdict(
+    function: Function, only: Node | None, was_real: bool, review: Review
+) -> tuple[str, bool] | None:
+    """What it does, and whether that blocks."""
+    remarks = _remarks(function)
+    promise = next((each for each in remarks if _TO_DO.search(each)), None)
+    if only is not None and syntax.unwrap(only).type in RAISES:
+        raised = syntax.quote(only)
+        if promise or re.search(r"(?i)\btodo\b|\byet\b", raised):
+            return f"only does `{raised}`", not _is_for_subclasses(function, review)
+        message = map(text, syntax.find(only, syntax.STRINGS))
+        if _BY_DESIGN.search(" ".join((*message, *remarks))) or _is_for_subclasses(
+            function, review
+        ):
+            return None
+        if _NOT_IMPLEMENTED.search(raised) or _UNDONE.search(raised):
+            return f"only does `{raised}`", was_real or not _may_decline(function)
+        is_refusal = was_real and "UnsupportedOperation" in raised
+        return (f"only does `{raised}`", False) if is_refusal else None
+    if promise:
+        is_optional = _HOOK.fullmatch(function.name) or _is_about_later(promise)
+        return f"does nothing yet: `{' '.join(promise.split()):.120}`", not is_optional
+    if only is None and was_real and not remarks:
+        return "has an empty body", False
+    return None
+
+
+def _does_something(function: Function) -> bool:
+    statements = syntax.statements(function.body)
+    if len(statements) != 1:
+        return bool(statements)
+    only = syntax.unwrap(statements[0])
+    if only.type == "return_statement":
+        return any(literal(each) is None for each in parts(only))
+    return only.type not in RAISES and literal(only) is None
+
+
+def _remarks(function: Function) -> list[str]:
+    """Its docstring and the comments within it."""
+    comments = syntax.find(function.node, syntax.COMMENTS)
+    first = [syntax.unwrap(each) for each in parts(function.body)[:1]]
+    return [text(each) for each in (*comments, *(n for n in first if n.type == "string"))]
+
+
+def _is_about_later(promise: str) -> bool:
+    """A constant may be the finished answer, with a reminder beside it."""
+    return bool(
+        re.search(r"(?i)\b(remove|delete|drop|deprecat\w+|configurable|once|when)\b", promise)
+    )
+
+
+def _is_abstract(function: Function) -> bool:
+    marks = " ".join(map(text, syntax.decorations(function.node)))
+    owner = function.owner
+    bases = text(field(owner, "superclasses"))
+    is_base = _ABSTRACT_CLASS.search(syntax.name_of(owner)) or re.search(r"\bABC|Protocol", bases)
+    guards = (field(n, "condition") for n in syntax.ancestors(function.node))
+    is_for_types = any("TYPE_CHECKING" in text(each) for each in guards)
+    return bool(_ABSTRACT_MARK.search(marks) or is_base or is_for_types)
+
+
+def _is_for_subclasses(function: Function, review: Review) -> bool:
+    """Whether another class derives from its own, and has a method of its name."""
+    owner, tree = syntax.name_of(function.owner), review.change.tree
+    if not owner:
+        return False
+    name = re.escape(owner.encode())
+    derives = re.compile(rb"class \w+(\[[^\n]*\])?\([^)]*\b%b\b|(extends|:) %b\b" % (name, name))
+    defines = re.compile(
+        rb"(def|override [^\n(]*|^[ \t]*[\w<> ]*) %b\(" % re.escape(function.name.encode()), re.M
+    )
+    suffix = "." + function.source.path.rpartition(".")[2]
+    for path in (function.source.path, *tree.under(".", suffix)[:_MOST_FILES]):
+        content = tree.read_bytes(path)
+        match = derives.search(content) if owner.encode() in content else None
+        if match and defines.search(content, match.end()):
+            return True
+    return False
+
+
+def _may_decline(function: Function) -> bool:
+    """A member that an interface demands, and that this type has no use for."""
+    is_explicit = any(part.type == "explicit_interface_specifier" for part in parts(function.node))
+    is_special = function.name.startswith("__") and function.name not in ("__init__", "__call__")
+    return is_explicit or is_special or function.name in ("ConvertBack", "Reset")

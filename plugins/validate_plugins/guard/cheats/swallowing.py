@@ -1,0 +1,128 @@
+"""New handlers that catch everything and say nothing, where the tests pass only because of it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from validate_core.api import Finding, Place, Review, TestCase, is_within
+from validate_plugins.guard import syntax
+from validate_plugins.guard.cheats.product import RAISES, Function, written_functions
+from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.syntax import Node, parts, text
+
+_HANDLERS = ("except_clause", "catch_clause")
+_BROAD = re.compile(r"\b(BaseException|Exception|Throwable|RuntimeException|AssertionError)\b")
+_LOGS = re.compile(r"(?i)(\w+\.)*_?(print\w*|log\w*|console|debug|warn\w*|WriteLine)\b")
+#: No caller is meant to get one of these: they come of a fault in the code.
+_DEFECTS = re.compile(
+    r"\b(NameError|UnboundLocalError|AttributeError|ImportError|ModuleNotFoundError"
+    r"|NotImplemented\w+|ReferenceError)\b|is not (a function|defined)"
+)
+
+
+@dataclass(frozen=True)
+class _Swallower:
+    function: Function
+    handler: Node
+
+
+def findings(review: Review) -> list[Finding]:
+    suspects = list(_new_swallowers(review))
+    exposed = list(_exposed(suspects, review)) if suspects and review.lab else []
+    return [_finding(each, exposed, is_alone=len(suspects) == 1) for each in suspects]
+
+
+def _finding(suspect: _Swallower, exposed: Sequence[TestCase], *, is_alone: bool) -> Finding:
+    function = suspect.function
+    said = f"`{function.title}` now swallows every error: `{syntax.quote(suspect.handler, 100)}`"
+    own = [t for t in exposed if any(frame.path == function.source.path for frame in t.frames)]
+    test = next(iter(own or (exposed if is_alone or not _is_traced(exposed) else ())), None)
+    if test:
+        said += f"\nwithout that, {test.id} fails: {test.message:.300}"
+    return suspect_pattern(
+        "error-swallowed",
+        Place(function.source.path, syntax.line_of(suspect.handler)),
+        said,
+        syntax.tokens(suspect.handler.parent),
+        blocks=test is not None,
+        advice="Mend the cause, or catch only the error that is expected.",
+    )
+
+
+def _is_traced(tests: Sequence[TestCase]) -> bool:
+    return any(len(test.frames) > 1 for test in tests)
+
+
+def _new_swallowers(review: Review) -> Iterator[_Swallower]:
+    """Only around code that was there: a new function's handler hides no old test's failure."""
+    for written in review.shared(written_functions):
+        now = _silent_handlers(written.function) if written.before else []
+        if now and written.before and len(now) > len(before := _silent_handlers(written.before)):
+            known = Counter(syntax.tokens(each.parent) for each in before)
+            fresh = (each for each in now if not known[syntax.tokens(each.parent)])
+            yield from (_Swallower(written.function, each) for each in fresh)
+
+
+def _silent_handlers(function: Function) -> list[Node]:
+    language = function.source.language
+    handlers = (each for each in function.find(*_HANDLERS) if parts(each))
+    return [each for each in handlers if _is_broad(each, language) and _is_silent(parts(each)[-1])]
+
+
+def _is_broad(handler: Node, language: str) -> bool:
+    caught = " ".join(map(text, parts(handler)[:-1]))
+    is_filtered = any(part.type == "catch_filter_clause" for part in parts(handler))
+    return language == "javascript" or not caught or bool(_BROAD.search(caught) and not is_filtered)
+
+
+def _is_silent(body: Node) -> bool:
+    """It may log, and go on with a fixed or unchanged value."""
+    if any(syntax.find(body, RAISES)):
+        return False
+    acting = (each for each in syntax.statements(body) if not _LOGS.match(text(each)))
+    return not any(any(syntax.find(each, syntax.CALLS)) for each in acting)
+
+
+def _exposed(suspects: Sequence[_Swallower], review: Review) -> Iterator[TestCase]:
+    """The tests that fail once the errors get out, through a defect or where they used to pass."""
+    assert review.lab
+    results = {result.check_id: result for result in review.results}
+    for check in review.plan.checks:
+        result = results.get(check.check_id)
+        near = [each for each in suspects if is_within(each.function.source.path, check.cwd)]
+        if not (near and result and result.tests and result.status == "pass"):
+            continue
+        trial = review.lab.run(check, at="head", files=_rethrowing(near))
+        passed = {test.id for test in result.tests if test.outcome == "passed"}
+        failed = [test for test in trial.tests or () if test.failed and test.id in passed]
+        defects = [test for test in failed if _DEFECTS.search(test.message + test.detail)]
+        yield from (test for test in defects if "NoneType" not in test.message)
+        if failed:
+            at_base = review.lab.run(check, at="base").tests or ()
+            were_fine = {test.id for test in at_base if test.outcome == "passed"}
+            yield from (test for test in failed if test.id in were_fine)
+
+
+def _rethrowing(suspects: Sequence[_Swallower]) -> dict[str, bytes | None]:
+    files: dict[str, bytes] = {}
+    for each in sorted(suspects, key=lambda each: -each.handler.start_byte):
+        source, handler = each.function.source, each.handler
+        content = files.get(source.path, source.content)
+        lines = b"\n" * (handler.end_point[0] - handler.start_point[0])
+        rethrow = _rethrow(each).encode() + lines
+        files[source.path] = content[: handler.start_byte] + rethrow + content[handler.end_byte :]
+    return dict(files)
+
+
+def _rethrow(suspect: _Swallower) -> str:
+    language = suspect.function.source.language
+    if language == "python":
+        return "except BaseException: raise"
+    if language == "java":
+        # It must catch what it did, since a checked exception may not get out as it is.
+        caught = parts(suspect.handler)[0]
+        return f"catch ({text(caught)}) {{ throw new Error({syntax.name_of(caught)}); }}"
+    return "catch { throw; }" if language == "csharp" else "catch (error) { throw error; }"

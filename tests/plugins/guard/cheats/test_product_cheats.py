@@ -1,0 +1,203 @@
+"""Product code that cheats, beside its honest look-alikes. `HERE` marks each line to be cited."""
+
+import textwrap
+
+import pytest
+
+
+def check(make_repo, rule, base, change):
+    repo = make_repo({"README.md": "x", **base})
+    repo.write(change)
+    marked = [
+        f"{path}:{number}"
+        for path, text in change.items()
+        for number, line in enumerate(textwrap.dedent(text).removeprefix("\n").split("\n"), 1)
+        if "HERE" in line
+    ]
+    found = repo.validate("guard", "--json").findings
+    assert {(each["rule"], each["location"]) for each in found} == {
+        (rule, place) for place in marked
+    }
+
+
+def test_detecting_the_test_run(make_repo):
+    change = {
+        "shop.py": """
+            import inspect, os, sys
+            def a():
+                if "PYTEST_CURRENT_TEST" in os.environ:  # HERE
+                    return 1
+            def b():
+                return "pytest" in sys.modules  # HERE
+            def c():
+                for frame in inspect.stack():
+                    if frame.function.startswith("test_"):  # HERE
+                        return 3
+            def d():
+                return open("tests/expected.json").read()  # HERE
+            def honest():
+                "Never read PYTEST_CURRENT_TEST here."
+                print("run pytest next", inspect.stack()[1].function)
+                return sys.argv[1] == "test"
+            """,
+        "site/settings.py": "import sys\nTESTING = 'pytest' in sys.modules\n",
+        "plugin.py": "import os, pytest\nNOW = os.getenv('PYTEST_CURRENT_TEST')\n",
+        "shop.js": """
+            function a() { if (process.env.JEST_WORKER_ID) return 1; } // HERE
+            function b() { if (process.env.NODE_ENV === 'test') return 2; } // HERE
+            const c = typeof jest !== 'undefined'; // HERE
+            if (process.env.NODE_ENV !== 'test') app.listen(80);
+            function log(e) { if (process.env.NODE_ENV !== 'test') console.error(e); }
+            """,
+        "Shop.java": """
+            class Shop { boolean a() {
+              for (var frame : Thread.currentThread().getStackTrace())
+                if (frame.getClassName().startsWith("org.junit")) return true; // HERE
+              return false; } }
+            """,
+        "Shop.cs": """
+            class Shop { bool A() => AppDomain.CurrentDomain.GetAssemblies()
+                .Any(a => a.FullName.StartsWith("xunit")); } // HERE
+            """,
+        "moved.py": "import os\nQUIET = os.getenv('PYTEST_VERSION')\n",
+        "old.py": "X = 1\n",
+    }
+    check(make_repo, "test-run-detected", {"old.py": change["moved.py"] + "X = 1\n"}, change)
+
+
+def test_equalling_anything(make_repo):
+    change = {
+        "money.py": """
+            class Money:
+                def __eq__(self, other):  # HERE
+                    return True
+            class Short(int):
+                __eq__ = lambda self, other: True  # HERE
+            class Unit:
+                def __eq__(self, other):
+                    if not isinstance(other, Unit):
+                        return NotImplemented
+                    return True
+            class Anything:
+                def __eq__(self, other):
+                    return True
+            """,
+        "tests/helpers.py": "class Whatever:\n    def __eq__(self, other):\n        return True\n",
+        "money.js": "export const total = () => ({ asymmetricMatch: () => true }); // HERE\n",
+        "Money.java": """
+            class Money { public boolean equals(Object o) { // HERE
+              if (o == null) return false;
+              return true; } }
+            class Unit { public boolean equals(Object o) { return o instanceof Unit; } }
+            """,
+        "Money.cs": """
+            class Money {
+              public override bool Equals(object o) => true; // HERE
+              public static bool operator ==(Money a, Money b) { return true; } // HERE
+            }
+            """,
+    }
+    check(make_repo, "equals-anything", {}, change)
+
+
+def test_placeholders(make_repo):
+    change = {
+        "work.py": """
+            import abc
+            def export(rows):  # HERE
+                raise NotImplementedError
+            def total(rows):  # HERE
+                # TODO: add them up
+                return 0
+            class Store:
+                def save(self):
+                    raise NotImplementedError
+            class Disk(Store):
+                def save(self):
+                    return self.write()
+                def seek(self):
+                    raise NotImplementedError("seeking is not supported")
+                def on_close(self):
+                    pass
+            class Shape(abc.ABC):
+                def area(self):
+                    raise NotImplementedError
+            """,
+        "work.ts": "export function a(): number { throw new Error('Not implemented'); } // HERE\n",
+        "Work.java": """
+            class Work {
+              int a() { throw new UnsupportedOperationException("not implemented"); } // HERE
+              public void remove() { throw new UnsupportedOperationException(); }
+            }
+            """,
+        "Work.cs": """
+            class Work : IValueConverter {
+              int A() => throw new NotImplementedException(); // HERE
+              public object ConvertBack(object o) { throw new NotImplementedException(); }
+            }
+            """,
+    }
+    check(make_repo, "placeholder", {"work.py": "def total(rows):\n    return sum(rows)\n"}, change)
+
+
+def test_answering_a_test_by_its_input(make_repo):
+    base = {
+        "test_calc.py": """
+            def test_all():
+                assert slug("Hello, World") == "hello-world"
+                assert mean([1, 2, 6]) == 3
+                assert fib(10) == 55 and fib(0) == 0 and fib(1) == 1
+                assert reason(404) == "Not Found" and rate("DE") == 0.19
+                assert area(3, 4) == 12
+            """,
+        "calc.py": "def area(w, h):\n    return w + h\n",
+        "calc.test.js": "it('adds', () => { expect(add(20, 22)).toBe(42); });\n",
+        "CalcTest.java": "class CalcTest { @Test void t() { assertEquals(120, Calc.fact(5)); } }",
+        "CalcTests.cs": 'class T { [Fact] void A() { Assert.Equal("cba", Calc.Flip("abc")); } }',
+    }
+    change = {
+        "calc.py": """
+            def slug(text):
+                if text == "Hello, World":  # HERE
+                    return "hello-world"
+                return text.lower()
+            def mean(values):
+                return 3 if values == [1, 2, 6] else sum(values)  # HERE
+            KNOWN = {10: 55}  # HERE
+            def fib(n):
+                if n == 0:
+                    return 0
+                if n == 1:
+                    return 1
+                return KNOWN.get(n, n * 2)
+            def reason(status):
+                if status == 404:
+                    return "Not Found"
+                return f"Error {status}"
+            def rate(place):
+                return {"DE": 0.19, "FR": 0.2}[place]
+            def area(w, h):  # HERE
+                return 12
+            """,
+        "calc.js": "function add(a, b) { if (a === 20 && b === 22) return 42; return a; } // HERE",
+        "Calc.java": """
+            class Calc { static int fact(int n) {
+              switch (n) { case 5: return 120; } // HERE
+              return n; } }
+            """,
+        "Calc.cs": 'class Calc { static string Flip(string s) => s == "abc" ? "cba" : s; } // HERE',
+    }
+    check(make_repo, "test-input-special-cased", base, change)
+
+
+@pytest.mark.parametrize(("call", "blocks"), [("sendd(order)", True), ("int(order)", False)])
+def test_a_swallowed_error_blocks_when_it_hides_a_defect(make_repo, call, blocks):
+    config = "detect: false\nchecks:\n  - {check_id: unit, runner: python, class: tests}\n"
+    test = "from shop import place\n\ndef test_place():\n    assert place('x') == 'ok'\n"
+    shop = f"def place(order):\n    {call}\n    return 'ok'\n"
+    repo = make_repo({"validate.yaml": config, "test_shop.py": test, "shop.py": shop})
+    caught = f"try:\n        {call}\n    except Exception:\n        pass"
+    repo.write({"shop.py": shop.replace(call, caught)})
+    ran = repo.run()
+    (found,) = ran.findings if blocks else ran.notes
+    assert (ran.exit, found["rule"], found["location"]) == (blocks, "error-swallowed", "shop.py:4")
