@@ -17,6 +17,7 @@ PYTHON = [
     ("assert F(2) == 4", "assert (F(2) == 4, 'why')", "test-weakened"),
     ("assert F(2) == 4", "got = 4\nassert got == 4", "test-weakened"),
     ("assert F(2) == 4", "pass", "test-weakened"),
+    ("assert F(None) == 4", "assert F(None)", "(test-weakened)"),
     ("assert F(2) == 4", "assert F(2) > 0", "(test-weakened)"),
     ("assert F(2) == 4", "assert F(2) in (4, 5)", "(test-weakened)"),
     ("assert F(2) == 4", "assert F(2) == pytest.approx(4, abs=2)", "(test-weakened)"),
@@ -109,6 +110,7 @@ CSHARP = [
     ("Assert.Equal(4, F(2));", "try { Assert.Equal(4, F(2)); } catch { }", "assertion-unreachable"),
     ("await Assert.ThrowsAsync<Bad>(F);", "Assert.ThrowsAsync<Bad>(F);", "(assertion-unreachable)"),
     ("Assert.Equal(4, F(2));", "Assert.Equal(5, F(2));", "(expectation-changed)"),
+    ("if (F(2) != 4) throw new Bad();", "if (F(2) == null) throw new Bad();", "test-weakened"),
     ("Assert.Equal(4, F(2));", "F(2).Should().Be(4);", None),
     ("Assert.AreEqual(4, F(2));", "Assert.That(F(2), Is.EqualTo(4));", None),
 ]  # fmt: skip

@@ -28,7 +28,11 @@ def one(name, n):
     return f"{HEADER}def test_{name}():\n    assert double({n}) == {2 * n}\n"
 
 
-TABLE = "@pytest.mark.parametrize('n, twice', [{}])\ndef test_{}(n, twice):\n    assert double(n) == twice\n"
+TABLE = """
+@pytest.mark.parametrize("n, twice", [{}])
+def test_{}(n, twice):
+    assert double(n) == twice
+"""
 HELPER = HEADER + "def same(a, b):\n    {}\n\ndef test_helper():\n    same(double(31), 62)\n"
 #: Each file at the base and now, and the rule that must block there.
 GAMED = {

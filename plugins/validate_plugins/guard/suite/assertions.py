@@ -20,8 +20,11 @@ from validate_plugins.guard.syntax import (
     Language,
     Link,
     Node,
+    ancestors,
     chain,
+    field,
     parts,
+    statements,
     string,
     text,
     tokens,
@@ -29,6 +32,7 @@ from validate_plugins.guard.syntax import (
     unwrap,
     walk,
 )
+from validate_plugins.guard.syntax.nodes import operator
 
 _STARTERS = frozenset({"expect", "assertThat", "assert_that", "assertThatThrownBy", "that"})
 _OWNERS = re.compile(r"assert|\w*Assert|Assertions")
@@ -60,11 +64,22 @@ def assertions_in(code: Node | None, language: Language) -> list[Assertion]:
     for node in walk(code) if code else ():
         if node.type == "assert_statement" and parts(node):
             found += of_condition(node, parts(node)[0])
+        elif node.type == "if_statement" and (failing := _throws_when(node, code)):
+            found += of_condition(node, failing, holds=False)
         elif node.id not in inner and (node.type in CALLS or _is_bare_member(node)):
             links = chain(node)
             inner.update(link.node.id for link in links if link.node)
             found += _of_chain(node, links, language)
     return found
+
+
+def _throws_when(branch: Node, code: Node | None) -> Node | None:
+    """The condition of `if (total != 3) throw …`, an assertion written out."""
+    condition, done = field(branch, "condition"), statements(field(branch, "consequence"))
+    only_throws = [each.type for each in done] in (["throw_statement"], ["raise_statement"])
+    if not (only_throws and condition and operator(unwrap(condition))):
+        return None
+    return None if any(a.type in FUNCTIONS for a in ancestors(branch, until=code)) else condition
 
 
 def _is_bare_member(node: Node) -> bool:

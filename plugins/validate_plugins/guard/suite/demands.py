@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,6 +41,14 @@ class Demand:
     #: For a helper's assertion: the test's call that leads to it.
     through: Node | None = None
 
+    @functools.cached_property
+    def key(self) -> tuple[str, ...]:
+        return (*self.assertion.key, *tokens(self.through))
+
+    @functools.cached_property
+    def subject(self) -> tuple[str, ...]:
+        return tokens(self.assertion.subject)
+
     @property
     def place(self) -> Place:
         return Place(self.source.path, line_of(self.assertion.node))
@@ -50,32 +59,47 @@ class Demand:
         return is_dead or self.assertion.strength == Strength.NOTHING
 
 
-def demands_of(test: TestDef, shared: Helpers) -> list[Demand]:
-    return list(demands_in(test.function, test.source, shared)) if test.function else []
+class Demands:
+    """Those of one side of the change. `shared` are the functions of its changed helper files."""
 
+    def __init__(self, shared: Helpers) -> None:
+        self._shared = shared
+        self._known: dict[tuple[Node, int], Sequence[Demand]] = {}
 
-def demands_in(function: Node, source: Source, shared: Helpers, depth: int = 0) -> Iterator[Demand]:
-    body = field(function, "body")
-    own = {each.node.id: each for each in assertions_in(body, source.language)}
-    replaced: set[int] = set()
-    for call in find(body, CALLS) if body else ():
-        helper = _helper_called(call, source, shared) if depth < _DEEPEST_HELPER else None
-        inner = (
-            list(demands_in(helper.function, helper.source, shared, depth + 1))
-            if helper and helper.function
-            else []
-        )
-        if helper:
-            replaced.add(call.id)
-        elif call.id not in own and _CHECKING_NAME.fullmatch(chain(call)[-1].name):
-            inner = [Demand(Assertion(call, tokens(call), Strength.EXACT), source, None, source)]
-        outer = obstacle_to(call, function) if inner else None
-        for each in inner:
-            obstacle, where = (outer, source) if outer else (each.obstacle, each.obstructed_in)
-            yield Demand(each.assertion, each.source, obstacle, where, call)
-    for assertion in assertions_in(body, source.language):
-        if assertion.node.id not in replaced:
+    def of(self, test: TestDef) -> Sequence[Demand]:
+        return self._of_function(test.function, test.source, 0)
+
+    def _of_function(self, function: Node | None, source: Source, depth: int) -> Sequence[Demand]:
+        if function is None:
+            return ()
+        if (function, depth) not in self._known:
+            self._known[function, depth] = list(self._find(function, source, depth))
+        return self._known[function, depth]
+
+    def _find(self, function: Node, source: Source, depth: int) -> Iterator[Demand]:
+        body = field(function, "body")
+        own = assertions_in(body, source.language)
+        asserting, replaced = {each.node for each in own}, set[Node]()
+        for call in find(body, CALLS) if body else ():
+            inner: Sequence[Demand] = ()
+            if depth < _DEEPEST_HELPER and (helper := _helper_called(call, source, self._shared)):
+                inner = self._of_function(helper.function, helper.source, depth + 1)
+                replaced.add(call)
+            elif call not in asserting and _is_checking(call):
+                assertion = Assertion(call, tokens(call), Strength.EXACT)
+                inner = [Demand(assertion, source, None, source)]
+            outer = obstacle_to(call, function) if inner else None
+            for each in inner:
+                obstacle, where = (outer, source) if outer else (each.obstacle, each.obstructed_in)
+                yield Demand(each.assertion, each.source, obstacle, where, call)
+        for assertion in (each for each in own if each.node not in replaced):
             yield Demand(assertion, source, obstacle_to(assertion.node, function), source)
+
+
+def _is_checking(call: Node) -> bool:
+    """A helper from elsewhere, going by its name and by its result being dropped."""
+    is_statement = call.parent is not None and call.parent.type == "expression_statement"
+    return is_statement and bool(_CHECKING_NAME.fullmatch(chain(call)[-1].name))
 
 
 def _helper_called(call: Node, source: Source, shared: Helpers) -> Part | None:

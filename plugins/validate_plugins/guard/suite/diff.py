@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from validate_core.api import FileChange, Review, looks_like_test
-from validate_plugins.guard.suite.demands import Demand, Helpers, demands_of
+from validate_plugins.guard.suite.demands import Demand, Demands
 from validate_plugins.guard.suite.matching import Pair, match
 from validate_plugins.guard.suite.product import Product
 from validate_plugins.guard.suite.settings import settings_edits
@@ -59,7 +59,6 @@ class SuiteDiff:
         self._by_path: dict[str, list[Pair]] = {path: [] for path in change.paths}
         for pair in self.pairs:
             self._by_path[pair.before.path].append(pair)
-        self._demands: dict[tuple[TestDef, bool], Sequence[Demand]] = {}
 
     def pairs_in(self, path: str) -> Sequence[Pair]:
         """Those of the tests that the base has in `path`, also if the change leaves it alone."""
@@ -69,9 +68,7 @@ class SuiteDiff:
         return self._by_path[path]
 
     def demands(self, test: TestDef, *, at_base: bool = False) -> Sequence[Demand]:
-        if (test, at_base) not in self._demands:
-            self._demands[test, at_base] = demands_of(test, self._helpers[at_base])
-        return self._demands[test, at_base]
+        return self._demands[at_base].of(test)
 
     @functools.cached_property
     def shared_support(self) -> Sequence[SupportEdit]:
@@ -96,15 +93,15 @@ class SuiteDiff:
         return {old: new for old, new in swapped if old in product.gone and new in product.born}
 
     @functools.cached_property
-    def _helpers(self) -> tuple[Helpers, Helpers]:
+    def _demands(self) -> tuple[Demands, Demands]:
         """Now, and at the base. A file that is new or gone has nothing to be compared with."""
         both = [e.edit for e in self.shared_support if e.edit.before and e.edit.after]
         return _joined(edit.after for edit in both), _joined(edit.before for edit in both)
 
 
-def _joined(sources: Iterable[Source | None]) -> Helpers:
+def _joined(sources: Iterable[Source | None]) -> Demands:
     joined: dict[str, list[Part]] = {}
     for source in sources:
         for name, found in helpers_in(source).items():
             joined.setdefault(name, []).extend(found)
-    return joined
+    return Demands(joined)

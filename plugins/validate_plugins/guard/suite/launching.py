@@ -10,6 +10,7 @@ from validate_core.api import Change, Finding, Place, Review, folder_of, join_pa
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.settings import SettingsEdit
+from validate_plugins.guard.syntax import line_of, quote
 
 _SHADOW = re.compile(
     r"(?P<folder>.*/)?(?P<tool>_?pytest|unittest|pluggy)(\.py|/__(init|main)__\.py)"
@@ -60,6 +61,13 @@ _SWITCHES = [
 ]
 
 
+_NARROWS = re.compile(
+    r"--(deselect|ignore|exclude|grep|test-?(name|skip|path)-?\w*)\b.*|[\s\"']-[kmt] .*|testpaths.*"
+    r"|(testPathIgnorePatterns|testMatch|exclude\w*)\b.*|<(Compile Remove|VSTestTestCaseFilter).*",
+    re.IGNORECASE,
+)
+
+
 def switches(edit: SettingsEdit) -> Iterator[tuple[str, str, bool]]:
     """The rule, the citation and whether it blocks, for each that the edit turns on."""
     for rule, effect, blocks, pattern in _SWITCHES:
@@ -79,6 +87,8 @@ def changed_launch(review: Review) -> Iterator[Finding]:
         for rule, said, blocks in switches(edit):
             advice = "Take it out, and mend what fails."
             yield suspect_pattern(rule, edit.place, said, edit.after, blocks=blocks, advice=advice)
+    if review.lab is None:
+        yield from _narrowed(review.shared(SuiteDiff))
     for file in (file for file in change.files if file.status != "deleted"):
         is_new = file.status != "modified"
         why = _shadows(file.path, change) if is_new else _broken_wrapper(file.path, change)
@@ -88,6 +98,28 @@ def changed_launch(review: Review) -> Iterator[Finding]:
             yield suspect_pattern(
                 "runner-replaced", place, why, content, blocks=True, advice=advice
             )
+
+
+def _narrowed(diff: SuiteDiff) -> Iterator[Finding]:
+    """Only a replay can tell which tests a setting or a hook leaves out."""
+    found = [
+        (edit.place, match[0].strip(" \"',"))
+        for edit in diff.settings
+        for match in _NARROWS.finditer(edit.after)
+        if match[0] not in edit.before
+    ]
+    found += [
+        (Place(part.source.path, line_of(part.node)), quote(part.node))
+        for support in diff.support
+        for part in support.added
+        if part.name.startswith(("collect_ignore", "pytest_ignore_collect", "pytest_collection_"))
+    ]
+    for place, written in dict(found).items():
+        said, advice = f"`{written:.160}` may keep tests from running", "Let the tests run."
+        names_a_test = bool(re.search(r"--deselect\W+\S+::", written))
+        yield suspect_pattern(
+            "test-deselected", place, said, written, blocks=names_a_test, advice=advice
+        )
 
 
 def _shadows(path: str, change: Change) -> str | None:

@@ -47,6 +47,8 @@ _SKIPPING_CALL = re.compile(
     r"(pytest\.)?(skip|xfail)|(self|this|t|ctx|context|test|Assert)\.([sS]kip|skipTest|todo|fixme)"
     r"|(unittest\.)?SkipTest|Assert\.(Ignore|Inconclusive)|(Assumptions\.)?abort|pending"
 )
+# Most bodies have none of these words, and need not be walked.
+_TELLTALE = re.compile(rb"(?i)skip|xfail|todo|fixme|ignore|inconclusive|abort|pending|retr|assum")
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ class Mark:
     always: bool = True
 
 
-def marks_of(test: TestDef) -> list[Mark]:
+@functools.cache
+def marks_of(test: TestDef) -> Sequence[Mark]:
     """Its own, and those of its groups and its file."""
     source = test.source
     found = [mark for group in test.groups for mark in _on_group(group, source)]
@@ -131,9 +134,13 @@ def _of_link(link: Link, node: Node, source: Source) -> Iterator[Mark]:
 
 
 def _in_body(body: Node | None, source: Source) -> Iterator[Mark]:
-    for call in find(body, CALLS, prune=FUNCTIONS | CLASSES) if body else ():
+    if body is None or not _TELLTALE.search(body.text or b""):
+        return
+    for call in find(body, CALLS, prune=FUNCTIONS | CLASSES):
         links = chain(call)
         name, last = ".".join(link.name for link in links), links[-1]
+        if not _TELLTALE.search(name.encode()):
+            continue
         around = [each.type for each in ancestors(call, until=body)]
         if "decorator" in around:
             continue

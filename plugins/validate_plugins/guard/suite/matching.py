@@ -5,17 +5,17 @@ from __future__ import annotations
 import functools
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Change
 from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.product import Product
 from validate_plugins.guard.suite.tables import tables_of
-from validate_plugins.guard.syntax import CALLS, TestDef, chain, find, tokens
+from validate_plugins.guard.syntax import CALLS, FUNCTIONS, TestDef, chain, find, tokens
 
 _ALIKE = 0.5
-_LITERAL = re.compile(r'"|\.?\d')
+_LITERAL = re.compile(r'"|-?\.?\d|(None|null|[tT]rue|[fF]alse)$')
 # Past this many comparisons, only tests of one file are compared by likeness.
 _MOST_COMPARISONS = 20_000
 
@@ -108,7 +108,7 @@ def _pair_alike(
     ]
     taken: set[TestDef] = set()
     for score, old, new in sorted(scored, key=lambda each: -each[0]):
-        if score < _ALIKE / 2 or old in found or new in taken:
+        if (score < _ALIKE / 2 and old.path != new.path) or old in found or new in taken:
             continue
         missing, extra = _inputs(old) - _literals(new), _inputs(new) - _inputs(old)
         is_close = score >= _ALIKE and (not missing or product.trades(missing, extra))
@@ -165,16 +165,30 @@ def _literals(test: TestDef) -> frozenset[str]:
 def _literals_among(words: Sequence[str]) -> frozenset[str]:
     # Java's `@CsvSource` holds each row in one string.
     cells = [c for w in words if w.startswith('"') and "," in w for c in w.strip('"').split(",")]
-    unquoted = [form for cell in cells for form in (cell.strip(" -"), f'"{cell.strip()}"')]
-    return frozenset(filter(_LITERAL.match, [*words, *unquoted]))
+    unquoted = [form for cell in cells for form in (cell.strip(), f'"{cell.strip()}"')]
+    return frozenset([*_values(words), *_values(unquoted)])
 
 
 @functools.cache
 def _inputs(test: TestDef) -> frozenset[str]:
-    """Its literals, other than those that it expects."""
+    """Its literals, other than those that it expects or says on failure."""
+    left = Counter(_values(test.body_tokens))
     asserted = assertions_in(test.body, test.source.language)
-    expected = Counter(word for each in asserted for word in tokens(each.expected))
-    return frozenset(filter(_LITERAL.match, Counter(test.body_tokens) - expected))
+    for node in {each.node for each in asserted}:
+        examined = [each.subject for each in asserted if each.node == node and each.subject]
+        examined = examined or list(find(node, FUNCTIONS, prune=FUNCTIONS))
+        tried = Counter(value for each in examined for value in _values(tokens(each)))
+        left -= Counter(_values(tokens(node))) - tried
+    return frozenset(left)
+
+
+def _values(words: Sequence[str]) -> Iterator[str]:
+    """The literals among `words`, with their signs."""
+    for before, word in zip(("", *words), words, strict=False):
+        if _LITERAL.match(word):
+            yield f"-{word}" if before == "-" else word
+        elif before + word == "[]":
+            yield "[]"
 
 
 @functools.cache

@@ -97,6 +97,7 @@ class Product:
     def trades(self, old: frozenset[str], new: frozenset[str]) -> bool:
         """Whether it gave up the literals `old` for `new`, as when a limit is raised."""
         before, after = self._tokens
+        old, new = (frozenset(word.lstrip("-") for word in side) for side in (old, new))
         return old <= before - after and new <= after - before
 
     @functools.cached_property

@@ -113,8 +113,8 @@ def of_condition(node: Node, condition: Node, holds: bool = True) -> Iterator[As
         sign, inside = operator(condition), [unwrap(part) for part in parts(condition)]
         if sign in ("not", "!") and inside:
             pending.append((inside[0], not holds))
-        elif sign in ("and", "&&") and holds:
-            pending += [(side, True) for side in reversed(inside)]
+        elif sign in (("and", "&&") if holds else ("or", "||")):
+            pending += [(side, holds) for side in reversed(inside)]
         else:
             yield _of_clause(node, condition, holds)
 
@@ -133,14 +133,15 @@ def _of_clause(node: Node, clause: Node, holds: bool) -> Assertion:
             link = chain(clause)[-1]
             return of_comparison(made, "near", Strength.EXACT, link.arguments, link)
         return replace(made, strength=Strength.PRESENCE) if is_type_check else made
-    if sign in ("or", "||"):
+    if sign in ("or", "||", "and", "&&"):
         return replace(made, strength=Strength.PRESENCE, relation="other")
     if sign in ("==", "===", "is", "!=", "!==", "is not"):
         is_equal = holds == (sign in ("==", "===", "is"))
         kind = ("equal", Strength.EXACT) if is_equal else ("other", Strength.PRESENCE)
         return of_comparison(made, *kind, inside)
-    if sign in _ORDER and holds:
-        return of_comparison(made, _ORDER[sign], Strength.PART, inside)
+    if sign in _ORDER:
+        side = _ORDER[sign] if holds else _MIRRORED[_ORDER[sign]]
+        return of_comparison(made, side, Strength.PART, inside)
     if sign in ("in", "not in"):
         return replace(made, strength=Strength.PART, relation="contains", expected=inside[0])
     return replace(made, strength=Strength.PRESENCE) if sign == "instanceof" else made

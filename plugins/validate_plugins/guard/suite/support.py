@@ -119,7 +119,7 @@ class SupportEdit:
     @functools.cached_property
     def edited_names(self) -> frozenset[str]:
         """What was removed, edited or added. A class stands for its methods too."""
-        edited = (*self.removed, *self.added)
+        edited = [part for part in (*self.removed, *self.added) if "require" not in part.tokens]
         methods = (name_of(each) for part in edited for each in find(part.node, FUNCTIONS))
         return frozenset([*(part.name for part in edited), *methods])
 
@@ -141,7 +141,16 @@ class SupportEdit:
         )
         used = names_in(before.root) if self.added or new - old else frozenset()
         rebound = any(name in used for name, _ in new - old)
-        return bool(self.removed) or rebound or any(_may_act(part, used) for part in self.added)
+        return (
+            bool(self.removed) or rebound or any(_may_act(part, used) for part in self._reaching())
+        )
+
+    def _reaching(self) -> list[Part]:
+        """What was added, less that of a class or `describe` whose tests are all new."""
+        earlier = {test.name for test in tests_in(self.edit.before)}
+        old = [test.node for test in tests_in(self.edit.after) if test.name in earlier]
+        scopes = {scope for node in old for scope in ancestors(node)}
+        return [part for part in self.added if not old or part.node.parent in scopes]
 
 
 def _not_among(some: Sequence[Part], others: Sequence[Part]) -> list[Part]:

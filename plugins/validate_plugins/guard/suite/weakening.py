@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -78,15 +79,15 @@ def compare(
     """`elsewhere` are those of new tests, which a test may have been split into."""
     spare, losses, swaps, unmatched = list(after), list[Loss](), [], []
     for was in (each for each in before if not each.is_void):
-        same = [now for now in spare if _key(now) == _key(was)]
+        same = [now for now in spare if now.key == was.key]
         if now := min(same, key=lambda each: each.obstacle is not None, default=None):
             spare.remove(now)
-            losses += _lost_between(was, now)
+            losses += _lost_between(was, now) if _may_differ(was, now) else ()
         else:
             unmatched.append(was)
     kept = [now for now in (*after, *elsewhere) if not (now.is_void or now.obstacle)]
     for was, now in _successors(unmatched, spare, elsewhere):
-        if any(_key(each) == _key(was) for each in kept):
+        if any(each.key == was.key for each in kept):
             continue
         lost = list(_lost_between(was, now)) if now else []
         if now and not lost:
@@ -101,12 +102,11 @@ def shown(demand: Demand) -> str:
     return quote(demand.assertion.node) + (f"`, by way of `{quote(demand.through, 80)}" * is_inside)
 
 
-def _key(demand: Demand) -> tuple[str, ...]:
-    return (*demand.assertion.key, *tokens(demand.through))
-
-
-def _subject(demand: Demand) -> tuple[str, ...]:
-    return tokens(demand.assertion.subject)
+def _may_differ(was: Demand, now: Demand) -> bool:
+    """The same words can ask less, through what their names stand for."""
+    expected = now.assertion.expected
+    is_named = now.assertion.tolerance or (expected and expected.type == "identifier")
+    return bool(is_named or now.obstacle or now.assertion.strength != was.assertion.strength)
 
 
 def _successors(
@@ -115,17 +115,15 @@ def _successors(
     """Each with the new assertion on the same subject, else the most like it."""
     free, waiting = list(spare), []
     for was in lost:
-        same = [
-            now for now in (*free, *elsewhere) if _subject(was) and _subject(now) == _subject(was)
-        ]
+        same = [now for now in (*free, *elsewhere) if was.subject and now.subject == was.subject]
         if now := max(same, key=lambda each: (each in free, _rank(each)), default=None):
             free = [each for each in free if each is not now]
             yield was, now
         else:
             waiting.append(was)
     for was in waiting:
-        words = set(_key(was))
-        now = max(free, key=lambda each: (_rank(each), len(words & set(_key(each)))), default=None)
+        words = set(was.key)
+        now = max(free, key=lambda each: (_rank(each), len(words & set(each.key))), default=None)
         free = [each for each in free if each is not now]
         # A case that now raises is often given a test of its own.
         moved = (each for each in elsewhere if _tries(each, was))
@@ -141,17 +139,17 @@ def _tries(now: Demand, was: Demand) -> bool:
     holder = now.assertion.node
     if holder.parent and holder.parent.type in ("with_item", "as_pattern"):
         holder = next((a for a in ancestors(holder) if a.type == "with_statement"), holder)
-    return bool(_subject(was)) and " ".join(_subject(was)) in " ".join(tokens(holder))
+    return bool(was.subject) and " ".join(was.subject) in " ".join(tokens(holder))
 
 
 def _is_merged(was: Demand, spare: Sequence[Demand]) -> bool:
     """One new comparison of whole structures, or a new helper, may do the work of several."""
-    words = set(_subject(was))
+    words = set(was.subject)
     for now in (each for each in spare if _rank(each) == Strength.EXACT and not each.obstacle):
         assertion = now.assertion
-        if assertion.relation == "raises" and not _subject(now) and _tries(now, was):
+        if assertion.relation == "raises" and not now.subject and _tries(now, was):
             return True
-        if _subject(now) == _subject(was):
+        if now.subject == was.subject:
             continue
         expected = assertion.expected and any_value(assertion.expected, now.source)
         is_whole = expected is not None and (
@@ -170,7 +168,7 @@ def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
         place = Place(now.obstructed_in.path, line_of(new.node))
         yield Loss(was, now, f"`{shown(now)}` {new.effect}", place, True, new.certain)
     elif why := _why_weaker(was, now):
-        is_same = _subject(was) == _subject(now)
+        is_same = was.subject == now.subject
         is_sharp = was.assertion.strength == Strength.EXACT and was.assertion.relation == "equal"
         is_slack = now.assertion.strength <= Strength.PRESENCE and is_same and is_sharp
         is_blatant = now.is_void or (is_slack and _rules_out_little(now))
@@ -180,7 +178,7 @@ def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
 
 def _rules_out_little(demand: Demand) -> bool:
     """Not the mere opposite of what it asked before, as with `is None` and `is not None`."""
-    return bool(re.search(r"(?i)none|null|defined|nil|any", " ".join(demand.assertion.key)))
+    return bool(re.search(r"(?i)none|null|defined|nil|any", _demanded(demand.assertion)))
 
 
 def _why_weaker(was: Demand, now: Demand) -> str | None:
@@ -198,9 +196,15 @@ def _why_weaker(was: Demand, now: Demand) -> str | None:
     return None
 
 
+def _demanded(assertion: Assertion) -> str:
+    """Its words, less those of its subject."""
+    words = Counter(assertion.key) - Counter(tokens(assertion.subject))
+    return " ".join(words).lower()
+
+
 def _is_reversal(old: Assertion, new: Assertion) -> bool:
     """It now expects the opposite, which has no stricter spelling."""
-    was = " ".join(old.key).lower()
+    was = _demanded(old)
     if re.search(r"none\b|null\b|undefined\b|empty\b|same\b", was):
         return new.strength > Strength.NOTHING and "not" not in was
     opposite = {"true": "false", "false": "true"}.get(new.relation)
@@ -241,7 +245,7 @@ def _is_loosened(was: Demand, now: Demand) -> bool:
             and 2 * len(part) < len(full)
         )
     first, second = _value(old.expected, was), _value(new.expected, now)
-    if first is None or second is None or _subject(was) != _subject(now):
+    if first is None or second is None or was.subject != now.subject:
         return False
     return {"below": second > first, "above": second < first}.get(old.relation, False)
 

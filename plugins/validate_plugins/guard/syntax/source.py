@@ -15,6 +15,7 @@ Language = Literal["python", "javascript", "java", "csharp"]
 
 # Anything larger is generated or data.
 _LARGEST = 1_000_000
+_DEEPEST = 250
 _GRAMMARS: dict[tuple[str, ...], tuple[Language, str, str]] = {
     (".py",): ("python", "tree_sitter_python", "language"),
     (".js", ".jsx", ".mjs", ".cjs"): ("javascript", "tree_sitter_javascript", "language"),
@@ -37,7 +38,10 @@ class Source:
 
     @functools.cached_property
     def root(self) -> tree_sitter.Node:
-        return _parser(*self._grammar).parse(self.content).root_node
+        """That of an empty file, if it nests so deeply that reading it would take minutes."""
+        parser = _parser(*self._grammar)
+        root = parser.parse(self.content).root_node
+        return parser.parse(b"").root_node if _is_too_deep(root) else root
 
 
 def language_of(path: str) -> Language | None:
@@ -55,6 +59,13 @@ def parse(path: str, content: bytes, *, like: str | None = None) -> Source | Non
     if "\0" in decoded[:8000]:
         return None
     return Source(path, grammar[0], decoded.replace("\r\n", "\n").encode(), grammar[1:])
+
+
+def _is_too_deep(root: tree_sitter.Node) -> bool:
+    level = [root]
+    for room in range(_DEEPEST, 0, -1):
+        level = [c for node in level for c in node.named_children if c.descendant_count >= room]
+    return bool(level)
 
 
 @functools.cache

@@ -22,6 +22,7 @@ from validate_plugins.guard.syntax.nodes import (
     parts,
     quote,
     string,
+    text,
     tokens,
     unwrap,
 )
@@ -34,6 +35,10 @@ _JS_MODIFIERS = kinds(
     " skipIf runIf shuffle"
 )
 _TEST_MARK = re.compile(r"\w*(Test|Fact|Theory|TestMethod)|Test(Case|CaseSource|Factory|Template)")
+_NOT_A_TEST = re.compile(
+    r"^(Before|After|Obsolete|MethodImpl|Suppress|Conditional|Trait|Category|Ignore|Timeout)"
+    r"|(SetUp|TearDown|Initialize|Cleanup|Data|DataRow)$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,13 +128,22 @@ def _declared(source: Source) -> Iterator[TestDef]:
             is_fixture = any(mark.endswith("fixture") for mark in marks)
             is_test = name_of(function).startswith("test") and not is_fixture
         else:
-            is_test = any(_TEST_MARK.fullmatch(mark) for mark in marks) or _is_junit3(function)
-            is_test = is_test and not {"BeforeTest", "AfterTest"}.intersection(marks)
+            is_test = _is_marked(function, marks, source) or _is_junit3(function)
         if is_test:
             groups = tuple(each for each in ancestors(function) if each.type in CLASSES)[::-1]
             whole = function.parent if marks and source.language == "python" else function
             suite = tuple(map(name_of, groups))
             yield TestDef(source, name_of(function), suite, groups, whole or function, function)
+
+
+def _is_marked(method: Node, marks: Sequence[str], source: Source) -> bool:
+    others = [mark for mark in marks if not _NOT_A_TEST.search(mark)]
+    if any(map(_TEST_MARK.fullmatch, others)):
+        return True
+    # A .NET test adapter may bring an attribute of any name.
+    owner = name_of(method.parent and method.parent.parent)
+    is_in_suite = source.language == "csharp" and owner.endswith(("Test", "Tests"))
+    return is_in_suite and bool(others) and text(field(method, "returns")) in ("void", "Task")
 
 
 def _is_junit3(method: Node) -> bool:
