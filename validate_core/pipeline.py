@@ -114,6 +114,8 @@ def _report(session: Session, run: Run) -> Run:
     for reporter in session.host.reporters:
         try:
             reporter.report(run, session.repository.root, session.workspace.out)
+            if session.workspace.sets_status:
+                reporter.publish(run, session.request, session.repository)
         except PLUGIN_FAULTS as error:
             errors.append(f"the reporter `{reporter.name}` failed: {describe_fault(error)}")
     if errors:

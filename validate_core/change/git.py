@@ -101,7 +101,9 @@ class Repository:
     @functools.cached_property
     def branch(self) -> str | None:
         """The branch that is checked out; in CI's detached checkout, the one that CI names."""
-        if ref := self.git.ask("symbolic-ref", "-q", "HEAD"):
+        ref = self.git.ask("symbolic-ref", "-q", "HEAD")
+        # A merge queue's own branch only stands for the pull request's.
+        if ref and not ref.startswith("refs/heads/gh-readonly-queue/"):
             return ref.removeprefix("refs/heads/")
         names = (
             "GITHUB_HEAD_REF",

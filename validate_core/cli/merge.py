@@ -27,7 +27,7 @@ from validate_core.records.run import Request
 @options.post
 @options.out
 @options.as_json
-def command(folders: tuple[Path, ...], as_json: bool, **given: Any) -> int:
+def command(folders: tuple[Path, ...], **given: Any) -> int:
     """Join the --out folders of shards into one verdict."""
     from validate_core.pipeline import run_pipeline
     from validate_core.plan.planner import make_plan
@@ -38,4 +38,4 @@ def command(folders: tuple[Path, ...], as_json: bool, **given: Any) -> int:
     with run_session(request) as session:
         require_match(list(shards.values()), session.snapshot.digest, make_plan(session))
         run = run_pipeline(session, shards)
-    return conclude(run, session, as_json)
+    return conclude(run, session)

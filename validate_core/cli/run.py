@@ -55,7 +55,7 @@ def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> tup
 @click.option("--commit-evidence", is_flag=True, help="Commit an epic's evidence file.")
 @options.out
 @options.as_json
-def command(as_json: bool, **given: Any) -> int:
+def command(**given: Any) -> int:
     """Run the checks, hold them to the bars, and give a verdict."""
     from validate_core.pipeline import run_pipeline
 
@@ -63,27 +63,28 @@ def command(as_json: bool, **given: Any) -> int:
     if request.epic and request.no_epic:
         raise click.UsageError("--epic and --no-epic contradict each other")
     if request.shard:
-        return _run_shard(request, *request.shard, as_json)
+        return _run_shard(request, *request.shard)
     with run_session(request) as session:
         run = run_pipeline(session)
-    return conclude(run, session, as_json)
+    return conclude(run, session)
 
 
-def conclude(run: Run, session: Session, as_json: bool) -> int:
+def conclude(run: Run, session: Session) -> int:
+    as_json = session.request.as_json
     present(run, session, show=not as_json)
     if as_json:
         print_json(run.verdict)
     return run.verdict.exit_code
 
 
-def _run_shard(request: Request, index: int, count: int, as_json: bool) -> int:
+def _run_shard(request: Request, index: int, count: int) -> int:
     from validate_core.shards.run import run_shard
 
     if request.only or request.fail_fast:
         raise click.UsageError("a shard runs all of its part: leave out --only and --fail-fast")
     with run_session(request) as session:
         counts = Counts.of(run_shard(session, index, count))
-    if as_json:
+    if request.as_json:
         print_json(Verdict(ok=False, verdict=None, checks=counts, tree=session.snapshot.digest))
     else:
         out = session.repository.display(session.workspace.out)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from validate_core.change.diff import Change
+    from validate_core.change.git import Repository
     from validate_core.change.tree import Tree
     from validate_core.execute.job import Job
     from validate_core.inputs.report_file import ReportFile
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from validate_core.records.check import Check, Config
     from validate_core.records.evidence import Evidence
     from validate_core.records.finding import Finding
-    from validate_core.records.run import Run
+    from validate_core.records.run import Request, Run
 
 
 @dataclass(frozen=True)
@@ -116,14 +117,16 @@ class Reader(ABC):
         """Its content, with paths as the report spells them. Raise InputError if it is broken."""
 
 
-class Reporter(ABC):
+class Reporter:
     """Presents a finished run. It can't change the verdict."""
 
     name: str
 
-    @abstractmethod
     def report(self, run: Run, root: Path, out: Path) -> None:
-        """Write into `out`, or publish. `root` is the repository's."""
+        """Write into `out`. `root` is the repository's."""
+
+    def publish(self, run: Run, request: Request, repository: Repository) -> None:
+        """Tell someone outside. Only for the verdict that `validate status` answers for."""
 
 
 class GuardRule(ABC):

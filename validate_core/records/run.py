@@ -37,6 +37,8 @@ class Request:
     session_id: str | None = None
     commit_evidence: bool = False
     out: Path | None = None
+    #: Standard output is kept for one JSON record.
+    as_json: bool = False
 
     @property
     def is_plain(self) -> bool:

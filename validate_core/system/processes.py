@@ -8,6 +8,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -59,7 +60,12 @@ _stopping = threading.Event()
 def inherited_environment() -> dict[str, str]:
     """The user's environment, less git's local variables and the tokens that are meant for us."""
     hidden = GIT_LOCAL_VARIABLES | _OUR_TOKENS
-    return {name: value for name, value in os.environ.items() if name not in hidden}
+    env = {name: value for name, value in os.environ.items() if name not in hidden}
+    if "PRE_COMMIT" in env and any(Path(sys.prefix).glob(".install_state_v*")):
+        # pre-commit has activated the environment that it made for us, which is not the project's.
+        env.pop("VIRTUAL_ENV", None)
+        env["PATH"] = env.get("PATH", "").removeprefix(f"{sys.prefix}/bin{os.pathsep}")
+    return env
 
 
 def shell_arguments(command: str) -> list[str]:

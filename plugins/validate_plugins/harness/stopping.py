@@ -102,6 +102,7 @@ def _validate(event: Event, known: Memory) -> _Answer:
             fail_fast=True,
             no_stamp=True,
             post=False,
+            as_json=True,
             session_id=event.session_id or None,
         )
     )

@@ -1,0 +1,66 @@
+"""What GitHub Actions shows of a step: annotations and the summary."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from validate_core.api import Finding, Outline, Reporter, Repository, Request, Run
+
+# GitHub drops whatever is over these, and says nothing.
+_MOST_ANNOTATIONS = 10
+_SUMMARY_LIMIT = 1024 * 1024
+
+
+class Annotations(Reporter):
+    name = "annotations"
+
+    def publish(self, run: Run, request: Request, repository: Repository) -> None:
+        if not os.environ.get("GITHUB_ACTIONS"):
+            return
+        notes = [note for note in run.verdict.notes if note.kind != "old-finding"]
+        for level, findings in (("error", run.verdict.findings), ("warning", notes)):
+            for line in _commands(level, findings, repository):
+                # The runner reads commands from both streams.
+                print(line, file=sys.stderr if request.as_json else sys.__stdout__, flush=True)
+
+
+class StepSummary(Reporter):
+    name = "step summary"
+
+    def publish(self, run: Run, request: Request, repository: Repository) -> None:
+        from validate_plugins.reporters.markdown import render
+
+        if name := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with Path(name).open("ab") as summary:
+                room = _SUMMARY_LIMIT - summary.tell() - 1
+                summary.write(b"\n" + render(run, room).encode() if room > 0 else b"")
+
+
+def _commands(level: str, findings: Sequence[Finding], repository: Repository) -> Iterator[str]:
+    fits = len(findings) <= _MOST_ANNOTATIONS
+    shown = findings if fits else findings[: _MOST_ANNOTATIONS - 1]
+    for finding in shown:
+        place, properties = Outline.place(finding), {}
+        if place.path != finding.raw_log_path and os.path.isfile(repository.root / place.path):
+            properties = {"file": place.path} | ({"line": str(place.line)} if place.line else {})
+        accepted = finding.accepted and f"Accepted ({finding.accepted})"
+        message = "\n".join(filter(None, (finding.citation, accepted or finding.advice)))
+        yield _command(level, message, **properties, title=f"{finding.kind}: {finding.id}")
+    if not fits:
+        cut = f"{len(findings) - len(shown)} more are not shown here; see the job's summary"
+        yield _command(level, cut, title="validate")
+
+
+def _command(level: str, message: str, **properties: str) -> str:
+    listed = ",".join(
+        f"{name}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    return f"::{level} {listed}::{_escaped(message)}"
+
+
+def _escaped(text: str) -> str:
+    return Outline.text(text).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

@@ -1,0 +1,60 @@
+"""`validate ci`: what a job asks its pull request before any of the project's code runs."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from validate_core.api import Repository, plain_text, say
+
+
+@click.group("ci")
+def ci() -> None:
+    """Ask the pull or merge request that this CI job is for."""
+
+
+@ci.command("accepted")
+def accepted() -> None:
+    """Print an --accept flag, one a line, for each finding that a reviewer accepted."""
+    from validate_plugins.ci.event import current_request
+    from validate_plugins.ci.reviews import reviews_of
+
+    if request := current_request():
+        with _tolerating("no acceptance was read"):
+            for each in reviews_of(Repository.containing(Path.cwd()), request).acceptances():
+                if each.refusal:
+                    said = f"@{each.by}'s acceptance of {each.fingerprint} doesn't count"
+                    say(f"validate: {said}: {each.refusal}", err=True)
+                else:
+                    click.echo(plain_text(f"--accept={each.fingerprint}={each.by}: {each.reason}"))
+
+
+@ci.command("branch")
+def branch() -> None:
+    """Print the pull request's branch, which a merge queue's event doesn't name."""
+    from validate_plugins.ci.event import current_request
+    from validate_plugins.ci.reviews import reviews_of
+
+    request = current_request()
+    if name := os.environ.get("GITHUB_HEAD_REF"):
+        click.echo(name)
+    elif request:
+        with _tolerating("the branch is not known"):
+            click.echo(reviews_of(Repository.containing(Path.cwd()), request).branch)
+
+
+@contextlib.contextmanager
+def _tolerating(consequence: str) -> Iterator[None]:
+    """The verdict never waits on the service."""
+    from validate_plugins.forges.rest import ForgeError
+
+    try:
+        yield
+    except ForgeError as error:
+        say(f"validate: {consequence}: {error}", err=True)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        say(f"validate: {consequence}: the service gave an unexpected answer ({error!r})", err=True)

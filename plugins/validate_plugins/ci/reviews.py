@@ -1,0 +1,133 @@
+"""What the service knows of a pull request: its branch, and who accepted what."""
+
+from __future__ import annotations
+
+import functools
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from validate_core.api import Repository
+from validate_plugins.ci.event import PullRequest
+from validate_plugins.forges.locate import find_forge
+from validate_plugins.forges.rest import ForgeError
+
+_COMMAND = re.compile(r"/validate[ \t]+accept[ \t]+`?([0-9a-fA-F]{16})`?(?:[ \t]+(\S.*))?")
+_GITLAB_DEVELOPER = 30
+
+
+class Acceptance(NamedTuple):
+    fingerprint: str
+    by: str
+    reason: str
+    #: Why it doesn't count; empty if it does.
+    refusal: str
+
+
+class Reviews(ABC):
+    #: The keys under which the service gives a comment's writer, and that person's name.
+    _writer: str
+    _name: str
+
+    def __init__(self, repository: Repository, request: PullRequest) -> None:
+        self._forge = find_forge(repository, request.platform)
+        self._number = request.number
+
+    def acceptances(self) -> Iterator[Acceptance]:
+        for comment in self._forge.client.items(f"{self._comments_path}?per_page=100"):
+            for found in _commands_in(str(comment.get("body") or "")):
+                reason = (found[2] or "").strip()
+                refusal = self._refusal(comment) if reason else "it gives no reason"
+                name = (comment[self._writer] or {}).get(self._name, "")
+                yield Acceptance(found[1].lower(), name, reason, refusal)
+
+    def _refusal(self, comment: Any) -> str:
+        writer = comment[self._writer]
+        if not writer or writer["id"] == self._request[self._writer]["id"]:
+            return "the author can't accept a finding"
+        if comment.get("system") or writer.get("type") == "Bot" or writer.get("bot"):
+            return "only a person can accept a finding"
+        # Whoever may write to the repository may also edit another's comment.
+        if comment["updated_at"] != comment["created_at"]:
+            return "the comment was edited; write a new one"
+        try:
+            return "" if self._may_write(writer) else "its writer has no write access"
+        except ForgeError as error:
+            if error.status != 404:
+                raise
+            return "its writer has no write access"
+
+    @functools.cached_property
+    def _request(self) -> Any:
+        return self._forge.client.request("GET", self._request_path)
+
+    @property
+    @abstractmethod
+    def branch(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def _request_path(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def _comments_path(self) -> str: ...
+
+    @abstractmethod
+    def _may_write(self, writer: Any) -> bool: ...
+
+
+class _GitHub(Reviews):
+    _writer, _name = "user", "login"
+
+    @property
+    def branch(self) -> str:
+        return str(self._request["head"]["ref"])
+
+    @property
+    def _request_path(self) -> str:
+        return f"/repos/{quote(self._forge.project)}/pulls/{self._number}"
+
+    @property
+    def _comments_path(self) -> str:
+        return f"/repos/{quote(self._forge.project)}/issues/{self._number}/comments"
+
+    def _may_write(self, writer: Any) -> bool:
+        user = quote(writer["login"], safe="")
+        path = f"/repos/{quote(self._forge.project)}/collaborators/{user}/permission"
+        return self._forge.client.request("GET", path)["permission"] in ("admin", "write")
+
+
+class _GitLab(Reviews):
+    _writer, _name = "author", "username"
+
+    @property
+    def branch(self) -> str:
+        return str(self._request["source_branch"])
+
+    @property
+    def _request_path(self) -> str:
+        return f"/projects/{quote(self._forge.project, safe='')}/merge_requests/{self._number}"
+
+    @property
+    def _comments_path(self) -> str:
+        return f"{self._request_path}/notes"
+
+    def _may_write(self, writer: Any) -> bool:
+        path = f"/projects/{quote(self._forge.project, safe='')}/members/all/{int(writer['id'])}"
+        return bool(self._forge.client.request("GET", path)["access_level"] >= _GITLAB_DEVELOPER)
+
+
+def reviews_of(repository: Repository, request: PullRequest) -> Reviews:
+    return (_GitLab if request.platform == "gitlab" else _GitHub)(repository, request)
+
+
+def _commands_in(body: str) -> Iterator[re.Match[str]]:
+    """Only the lines that open a comment, so that nothing quoted or pasted counts."""
+    for line in body.strip("\r\n").splitlines():
+        if found := _COMMAND.fullmatch(line.rstrip()):
+            yield found
+        elif line.strip():
+            return
