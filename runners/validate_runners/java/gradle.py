@@ -44,6 +44,8 @@ class Task:
     folder: str
     reports: tuple[Path, ...]
     enabled: bool
+    #: If a test JVM ended early, the class that it had last begun.
+    cut_short_in: str | None
 
 
 class Gradle:
@@ -100,8 +102,10 @@ class Gradle:
                 os.path.relpath(task["folder"], root),
                 tuple(sorted(Path(task["reports"]).glob("*.xml"))),
                 task["enabled"],
+                cut.read_text("utf-8") if cut.is_file() else None,
             )
             for task in journal["tasks"]
+            for cut in [Path(task["reports"] + ".cut")]
         ]
 
     def _troubles(self, outcome: Outcome) -> Evidence:

@@ -40,7 +40,7 @@ def run(job: Job) -> Evidence:
         tasks = [task for task in gradle.tasks if (task.kind, task.folder) == ("tests", folder)]
         by_task = {task: _tests(gradle, task) for task in tasks}
         found = sum(by_task.values(), found)
-        if is_complete:
+        if is_complete and not any(part.errors for part in by_task.values()):
             found += _held_to_sources(gradle, folder, by_task)
     if is_complete:
         found += Evidence(errors=tuple(_dropped(gradle)))
@@ -72,7 +72,13 @@ def _tests(gradle: Gradle, task: Task) -> Evidence:
         command = gradle.command([task.path, "--tests", pattern]) if test.failed else None
         return replace(test, reproduce=command)
 
-    return replace(found, tests=tuple(map(finished, found.tests or ())) or None)
+    tests = tuple(map(finished, found.tests or ()))
+    if task.cut_short_in is not None:
+        running = (t.place for t in reversed(tests) if t.suite == task.cut_short_in)
+        where = f" in {task.cut_short_in}" if task.cut_short_in else ""
+        message = f"the tests of {task.path} did not run to their end: their JVM exited{where}"
+        found += Evidence(errors=(Fault(message, next(running, None)),))
+    return replace(found, tests=tests or None)
 
 
 def _held_to_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence]) -> Evidence:

@@ -56,6 +56,9 @@ class Maven:
 
     def _words(self, goals: Sequence[str], modules: Sequence[Pom]) -> list[str]:
         words = [*self._program, *goals, *extra_arguments(self.job.check)]
+        # Many libraries sign in `verify`, with a key that only their release has.
+        if "verify" in goals and any(map(_may_sign, self.build.modules)):
+            words.append("-Dgpg.skip=true")
         is_part = len(modules) < len(self.build.modules)
         if not (is_part and self.build.exact) or any(pom.optional for pom in modules):
             return words
@@ -64,3 +67,8 @@ class Maven:
 
     def _glob(self, pom: Pom, pattern: str) -> str:
         return f"{glob.escape(str(self.job.site.root / pom.output))}/{pattern}"
+
+
+def _may_sign(pom: Pom) -> bool:
+    names = (each.text for document in pom.lineage for each in document.iter("artifactId"))
+    return pom.has_outside_parent or "maven-gpg-plugin" in names

@@ -84,6 +84,7 @@ CHECKSTYLE_RULES = """\
 <module name="Checker"><module name="TreeWalker"><module name="EmptyStatement"/></module></module>
 """
 _VERSIONS = {"clean": "3.4.1", "resources": "3.3.1", "compiler": "3.13.0", "jar": "3.4.2"}
+_VERSIONS |= {"gpg": "3.2.7"}
 _VERSIONS |= {"surefire": "3.5.2", "failsafe": "3.5.2", "checkstyle": "3.6.0", "pmd": "3.28.0"}
 
 

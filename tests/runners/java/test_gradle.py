@@ -49,13 +49,18 @@ def test_an_ignored_failure_is_a_regression_and_other_projects_are_left_out(jvm_
 
 def test_a_compile_error_and_an_exit_in_a_test_are_both_reported(jvm_repo):
     repo = jvm_repo("gradle", shop.GRADLE)
-    repo.write({shop.CORE: edited(shop.PRICE, "cents / 2", "pence / 2")})
+    repo.write({shop.APP: edited(shop.CART, "shop.model.Item.cents()", "pence")})
+    # A test that is skipped on purpose must not be taken for an exit.
+    disabled = edited(shop.PRICE_TEST, "@Test", "@Test @org.junit.jupiter.api.Disabled")
+    repo.write({shop.CORE_TEST: disabled})
     repo.write({shop.EXTRA: edited(shop.PRICE, "return", "System.exit(0); return")})
 
     ran = repo.run("--only", "gradle")
 
-    assert "variable pence" in ran.finding(id="gradle", location=f"{shop.CORE}:5")["citation"]
-    assert ":extra:test" in ran.finding(id="gradle", kind="check-errored")["citation"]
+    assert "variable pence" in ran.finding(id="gradle", location=f"{shop.APP}:5")["citation"]
+    cut = ran.finding(id="gradle", kind="check-errored")
+    assert ":extra:test did not run to their end" in cut["citation"]
+    assert cut["location"] == f"{shop.EXTRA_TEST}:9"
 
 
 def test_tasks_that_run_no_test_are_errors(jvm_repo):

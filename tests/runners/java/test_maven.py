@@ -11,6 +11,9 @@ FAILSAFE = plugin(
     "<executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals>"
     "</execution></executions><configuration><runOrder>alphabetical</runOrder></configuration>",
 )
+SIGNING = plugin(
+    "gpg", "<executions><execution><goals><goal>sign</goal></goals></execution></executions>"
+)
 ONE_MODULE = {
     "pom.xml": shop.root_pom(modules=()),
     "src/main/java/shop/Price.java": shop.PRICE,
@@ -23,7 +26,8 @@ def surefire(settings):
 
 
 def test_a_good_change_tests_its_module_alone_and_is_remembered(jvm_repo):
-    repo = jvm_repo("mvn", {**shop.MAVEN, "mvnw": WRAPPER})
+    signing = module_pom("app", ["core", "model"], SIGNING)
+    repo = jvm_repo("mvn", {**shop.MAVEN, "mvnw": WRAPPER, "app/pom.xml": signing})
     repo.write({shop.APP: shop.CART + "// Prices are in cents.\n"})
 
     ran = repo.run()
