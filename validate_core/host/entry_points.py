@@ -34,7 +34,8 @@ def entry_points() -> list[EntryPoint]:
         distribution = re.sub(r"[_.]+", "_", os.path.basename(folder).split("-")[0].lower())
         if distribution not in seen:
             seen.add(distribution)
-            found += [EntryPoint(*entry, folder) for entry in _ENTRY.findall(_our_group(folder))]
+            entries = _ENTRY.findall(_our_group(folder))
+            found += [EntryPoint(name, module, inner, folder) for name, module, inner in entries]
     return sorted(found)
 
 

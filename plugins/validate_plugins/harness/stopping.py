@@ -51,16 +51,17 @@ def answer(event: Event, deadline: int) -> int:
         return _release(str(error))
     known = memory.recall(repository, event.session_id)
     found = _assess(event, known, deadline)
-    if found is None:
-        return 0
+    return _reply(event, repository, known, found) if found else 0
+
+
+def _reply(event: Event, repository: Repository, known: Memory, found: _Answer) -> int:
     is_released = bool(found.causes) and (found.needs_person or _is_stuck(known, found.causes))
     is_blocked = bool(found.causes) and not is_released
     try:
         memory.update(repository, event.session_id, lambda now: _after(now, found, is_blocked))
     except OSError as error:
         # Blocks that can't be counted would never end.
-        is_released, is_blocked = bool(found.causes), False
-        found = found._replace(headline=f"{found.headline} ({error})")
+        return _release(f"{found.headline} ({error})") if found.causes else 0
     if is_blocked:
         return _block(event, found.report)
     return _release(found.headline) if is_released else 0
