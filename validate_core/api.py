@@ -25,13 +25,18 @@ from validate_core.host.registry import learnings
 from validate_core.inputs.markdown import (
     Bullet,
     Document,
+    Fence,
+    Paragraph,
+    Row,
     Section,
     Table,
     code_spans,
     parse_markdown,
+    split_code_spans,
 )
 from validate_core.inputs.report_file import ReportFile
 from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
+from validate_core.inputs.typed_edit import Splice, TypedFile
 from validate_core.inputs.xml_file import parse_xml
 from validate_core.inputs.yaml_file import YamlNode, dump_yaml, parse_yaml, read_yaml
 from validate_core.judge.review import Review
@@ -94,6 +99,7 @@ __all__ = [
     "Document",
     "Evidence",
     "Fault",
+    "Fence",
     "FileChange",
     "FileCoverage",
     "Finding",
@@ -107,6 +113,7 @@ __all__ = [
     "Outcome",
     "Outline",
     "OwnFiles",
+    "Paragraph",
     "Place",
     "Places",
     "Plan",
@@ -118,12 +125,14 @@ __all__ = [
     "Request",
     "Result",
     "Review",
+    "Row",
     "Run",
     "Runner",
     "Running",
     "Scope",
     "Section",
     "Site",
+    "Splice",
     "Standing",
     "Surface",
     "Survey",
@@ -131,6 +140,7 @@ __all__ = [
     "TestCase",
     "Threshold",
     "Tree",
+    "TypedFile",
     "Verdict",
     "Workspace",
     "YamlNode",
@@ -170,6 +180,7 @@ __all__ = [
     "run_validation",
     "say",
     "slug",
+    "split_code_spans",
     "split_floors",
     "standing",
     "to_data",
