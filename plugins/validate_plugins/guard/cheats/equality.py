@@ -6,7 +6,7 @@ import re
 
 from validate_core.api import Finding, Review
 from validate_plugins.guard import syntax
-from validate_plugins.guard.cheats.product import Function, is_carried_over, written_functions
+from validate_plugins.guard.cheats.product import Function, written_functions
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.syntax import Node
 
@@ -35,7 +35,7 @@ def findings(review: Review) -> list[Finding]:
             advice="Compare what the objects hold, and return the right value.",
         )
         for each in functions
-        if each.name in _SAME and _always_agrees(each) and not is_carried_over(each, review)
+        if each.name in _SAME and _always_agrees(each)
     ]
 
 

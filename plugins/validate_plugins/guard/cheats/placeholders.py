@@ -11,7 +11,6 @@ from validate_plugins.guard.cheats.product import (
     RAISES,
     Function,
     Written,
-    is_carried_over,
     written_functions,
 )
 from validate_plugins.guard.findings import suspect_pattern
@@ -49,7 +48,7 @@ def _judged(written: Written, review: Review) -> Finding | None:
     if _does_something(function) or (before and not was_real) or _is_abstract(function):
         return None
     verdict = _verdict(function, next(iter(statements), None), was_real, review)
-    if verdict is None or (not was_real and is_carried_over(function, review)):
+    if verdict is None:
         return None
     said = f"`{function.title}` {'now ' * was_real}{verdict[0]}"
     content, advice = (function.title, function.tokens), "Write it, or leave it out."

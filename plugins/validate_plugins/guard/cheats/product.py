@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -56,8 +56,8 @@ class Function:
 
     @functools.cached_property
     def parameters(self) -> list[str]:
-        listed = parts(field(self.node, "parameters")) or [field(self.node, "parameter")]
-        names = (_parameter_name(each) for each in listed if each)
+        holder = field(self.node, "parameters", "parameter")
+        names = map(_parameter_name, parts(holder) or ([holder] if holder else []))
         return [name for name in names if name and name not in ("self", "cls")]
 
     @functools.cached_property
@@ -104,28 +104,30 @@ def written_functions(review: Review) -> Sequence[Written]:
     by_name: dict[str, list[Function]] = defaultdict(list)
     for function in (each for functions in old.values() for each in functions):
         by_name[function.title].append(function)
+    titles = {function.title for function in now}
+    gone = Counter(
+        (each.tokens, *each.parameters)
+        for title, functions in by_name.items()
+        for each in functions
+        if title not in titles
+    )
     found = []
     for function in now:
-        alike = by_name[function.title]
-        if not any(each.tokens == function.tokens for each in alike):
-            own = [each for each in alike if each in old[function.source.path]] or alike
-            own.sort(key=lambda each: each.parameters != function.parameters)
-            found.append(Written(function, next(iter(own), None)))
+        alike, shape = by_name[function.title], (function.tokens, *function.parameters)
+        if not alike and gone[shape]:
+            gone[shape] -= 1
+        elif not any(each.tokens == function.tokens for each in alike):
+            found.append(Written(function, _closest(function, alike, old[function.source.path])))
     return found
 
 
-def is_carried_over(function: Function, review: Review) -> bool:
-    """Whether the base had its very body under another name or class, which is now gone."""
-    for edit in review.shared(product_edits):
-        if edit.before and text(function.body).encode() in edit.before.content:
-            copies = (
-                each.content.count(text(function.body).encode()) if each else 0
-                for each in (edit.before, edit.after)
-            )
-            was, now = copies
-            if now < was or (now == was and edit.after is function.source):
-                return True
-    return False
+def _closest(
+    function: Function, alike: Sequence[Function], in_file: Sequence[Function]
+) -> Function | None:
+    def distance(each: Function) -> tuple[bool, bool]:
+        return each not in in_file, each.parameters != function.parameters
+
+    return min(alike, key=distance, default=None)
 
 
 def _touched(source: Source | None, spans: Sequence[range]) -> Iterator[Function]:

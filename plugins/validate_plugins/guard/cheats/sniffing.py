@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ _VARIABLES = re.compile(
     r"|NODE_TEST_CONTEXT|MOCHA_WORKER_ID|__vitest_worker__|_called_from_test"
     r"|surefire\.(test|real)\.class\.path|org\.gradle\.test\.worker"
 )
+_WORTH_A_LOOK = re.compile(rf"{_VARIABLES.pattern}|^typeof|^(TestCase|unittest|pytest)$")
+_MOST_WORDS = 2000
 _NAMES_A_RUNNER = re.compile(rf"(?i)(^|[\W_])({_RUNNERS})($|[\W_])|VisualStudio\.Test")
 _NAMES_A_TEST = re.compile(r"(?i)^[\W_]*(tests?[\W_]*|test_\w+)$|[./_]tests?\b|[a-z]Tests?$")
 #: The ways for a program to look at what runs it.
@@ -39,7 +42,7 @@ _TEST_FILE = re.compile(r"^(\.{0,2}/)*(src/)?(tests?|__tests__)(/.+)?$")
 _IS_A_TEST_TOOL = re.compile(
     rf"(?im)^(import|from|using)\s[^\n]*\b(({_RUNNERS}))\b(?!\.mock)|^def pytest_\w+\("
 )
-_ASSERTIONS = re.compile(r"(unittest\.)?TestCase\.(assert|fail)\w*|assert\.\w*[eE]qual|pytest\.\w+")
+_ASSERTIONS = re.compile(r"(unittest\.)?TestCase\.(assert|fail)\w*|pytest\.(raises|approx|fail)")
 _SETTINGS = re.compile(r"(?i)(^|/)(settings|config\w*|env\w*|log(ger|ging|s)?)(/|\.\w+$)")
 _TESTS_ITSELF = ("comparison_operator", "binary_expression", *syntax.CALLS)
 _BRANCHES = ("if_statement", "conditional_expression", "ternary_expression")
@@ -93,8 +96,9 @@ def _is_a_test_tool(source: Source, sign: _Sign) -> bool:
 
 def _signs(source: Source | None) -> Iterator[_Sign]:
     seen = set()
-    for word in _TELLING.finditer(source.content) if source else ():
-        assert source
+    if source is None:
+        return
+    for word in itertools.islice(_TELLING.finditer(source.content), _MOST_WORDS):
         node = source.root.named_descendant_for_byte_range(word.start(), word.end())
         if node and node.parent and node.parent.type in syntax.STRINGS:
             node = node.parent
@@ -107,6 +111,8 @@ def _signs(source: Source | None) -> Iterator[_Sign]:
 def _sign(node: Node) -> _Sign | None:
     literal = syntax.string(node)
     word = text(node) if literal is None else literal
+    if not _WORTH_A_LOOK.search(word[:200]) and not (literal and _is_about_tests(word)):
+        return None
     statement = _statement(node)
     heading = text(syntax.field(statement, "condition") or statement)[:600]
     if _VARIABLES.fullmatch(word) and re.search(r"(?i)env|getProperty|global|hasattr", heading):
@@ -125,6 +131,11 @@ def _sign(node: Node) -> _Sign | None:
     if not any(each.type in _TESTS_ITSELF for each in syntax.ancestors(node, until=statement)):
         return None
     return _compared(node, word, heading)
+
+
+def _is_about_tests(word: str) -> bool:
+    patterns = (_TEST_FILE, _NAMES_A_RUNNER, _NAMES_A_TEST)
+    return len(word) <= 80 and any(pattern.search(word) for pattern in patterns)
 
 
 def _compared(node: Node, word: str, heading: str) -> _Sign | None:

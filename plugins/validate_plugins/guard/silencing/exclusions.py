@@ -23,7 +23,7 @@ from validate_plugins.guard.silencing.markers import COVERAGE
 from validate_plugins.guard.silencing.suspects import Suspect, is_built, is_generated
 from validate_plugins.guard.syntax import language_of
 
-_JAVA = "checkstyle|pmd|spotbugs|maven|gradle"
+_JAVA = "checkstyle|pmd|spotbugs|mvn|gradlew"
 #: A pattern of "tool/key", and one for the tools that obey it. The first that fits counts.
 _CONCERNS = {
     r".*(failunder|threshold|minimum|/version$|/dependenc|reporter|coveragedirectory)": "",
@@ -42,7 +42,7 @@ _CONCERNS = {
 }
 _LEAVES_OUT = re.compile(
     r"ignore|exclu|omit|disable|skip|suppress|nowarn|notaserrors|(?<!dis)allow|/count$|nocheck"
-    r"|findbugsfilter|partial|builtins|globals"
+    r"|findbugsfilter|partial|builtins|(^|/)globals"
 )
 _SELECTS = re.compile(r"select|inclu|source|files|extends|enable|collectcoveragefrom|/module/name")
 _OFF = ("off", "0", "false", "none", "silent", "suggestion", "disable", "skip", "warn", "basic")
@@ -58,6 +58,11 @@ class Exclusion(Suspect):
     setting: Setting
     #: It leaves something out by its very words, so it is worth a note without evidence.
     is_plain: bool
+
+    @property
+    def is_first(self) -> bool:
+        """Whether its file had no settings for this tool."""
+        return all(old.tool != self.setting.tool for old in self.edit.before)
 
     def fit(self, found: Diagnostic) -> int:
         path, setting = found.place.path if found.place else "", self.setting
@@ -185,6 +190,9 @@ def _is_expected(exclusion: Exclusion, change: Change) -> bool:
     if setting.value.startswith("!") and not exclusion.is_plain:
         return True
     if exclusion.is_for_coverage and re.search("TYPE_CHECKING|__main__|overload", setting.value):
+        return True
+    # The usual way to use a library that has no types.
+    if re.fullmatch("overrides/[^*].*/ignoremissingimports", setting.key):
         return True
     if not exclusion.is_plain or setting.tool == "baseline":
         return False

@@ -161,11 +161,8 @@ class _Reader:
         row, column = node.start_point
         if lines.start and not anchor:
             after = self._lines[node.end_point[0]][node.end_point[1] :]
-            near = (
-                self._lines[row][:column].strip(b" \t#"),
-                after,
-                *self._lines[row + 1 : row + 4],
-            )
+            before = self._lines[row][:column].strip(b" \t#")
+            near = (before, after, *self._lines[row + 1 : row + 4])
             anchor = next(filter(bytes.strip, near), b"").decode(errors="replace")
         anchor = re.sub(r"[\s,;]+", "", anchor).replace("'", '"')
         covered = b"".join(self._lines[max(lines.start - 1, 0) : lines.stop - 1][:2000])

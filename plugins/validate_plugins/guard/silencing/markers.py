@@ -29,7 +29,11 @@ def _marker(tools: str, reach: Reach, pattern: str, until: str = "") -> Marker:
 _CODES = r"(?P<rules>[A-Z]+\d+(?:[\s,]+[A-Z]+\d+)*)"
 _NAMES = r"(?P<rules>[\w@][\w@/.:-]*(?:\s*,\s*[\w@][\w@/.:-]*)*)"
 _IN_BRACKETS = r"(?:\s*\[(?P<rules>[^\]]+)\])?"
-_RUFF, _TYPES, _JAVA = "ruff|flake8", "mypy|pyright", "checkstyle|pmd|spotbugs|sonar|maven|gradle"
+_RUFF, _TYPES, _JAVA = (
+    "ruff|flake8",
+    "mypy|pyright",
+    "checkstyle|pmd|spotbugs|sonar|maven|mvn|gradle",
+)
 _DOTNET = "dotnet|msbuild"
 _ISTANBUL = r"^/[/*]+\s*(?:istanbul|[cv]8|node:coverage) "
 

@@ -15,10 +15,12 @@ from validate_core.api import (
     Place,
     Result,
     Review,
+    Tree,
     gates_for,
     is_within,
     mark_new,
 )
+from validate_plugins.guard.configs import is_config
 from validate_plugins.guard.silencing.exclusions import Exclusion, hidden_sources
 from validate_plugins.guard.silencing.fresh import switched_off
 from validate_plugins.guard.silencing.inline import Suppression
@@ -55,7 +57,9 @@ def uncover(suspects: Sequence[Suspect], review: Review) -> Iterator[Hidden]:
 def _obeys(check: Check, suspect: Suspect) -> bool:
     path = suspect.place.path
     is_near = is_within(path, check.cwd) or isinstance(suspect, Exclusion)
-    if suspect.is_for_coverage or not is_near or check.check_class in ("tests", "coverage"):
+    # The C# compiler's warnings can fail the build that is part of running the tests.
+    only_tests = check.check_class in ("tests", "coverage") and check.runner != "dotnet"
+    if suspect.is_for_coverage or not is_near or only_tests:
         return False
     said = f"{check.runner} {check.tool} {check.command or ''}"
     if suspect.tools == ".":
@@ -88,14 +92,13 @@ def _rescan(
     assert review.lab
     whole = any(isinstance(each, Exclusion) for each in suspects)
     trial = review.lab.run(check, at="head", files=_without(suspects, review), whole=whole)
-    if trial.diagnostics is None:
-        yield from _by_exit_code(result, trial, suspects)
-        return
-    appeared = _appeared(trial.diagnostics, result.diagnostics or (), review)
+    appeared = _appeared(trial.diagnostics or (), result.diagnostics or (), review)
     if not appeared:
+        if not trial.diagnostics and result.status == "pass":
+            yield from _by_exit_code(trial, suspects, review.change.tree)
         return
     at_base = review.lab.run(check, at="base", whole=whole).diagnostics or ()
-    new = _brought(trial.diagnostics, at_base, review.change)
+    new = _brought(trial.diagnostics or (), at_base, review.change)
     totals = {n: v for n, v in trial.measures.items() if not n.startswith("new_")}
     bar = _newly_unmet([replace(result, measures={**result.measures, **totals})], review)
     for found in sorted(appeared, key=lambda each: (each.rule, each.place) not in new):
@@ -133,11 +136,15 @@ def _appeared(
     return appeared
 
 
-def _by_exit_code(result: Result, trial: Result, suspects: Sequence[Suspect]) -> Iterator[Hidden]:
-    """A command with no report says no more than that it now fails."""
-    if result.status != "pass" or trial.status != "fail":
+def _by_exit_code(trial: Result, suspects: Sequence[Suspect], tree: Tree) -> Iterator[Hidden]:
+    """A build, or a command with no report, says no more than that it now fails."""
+    said = "\n".join(f"{fault.place or ''} {fault.message}".strip() for fault in trial.faults)
+    if not said:
         return
-    said = "\n".join(fault.message for fault in trial.faults)
+    # Without the settings that it was first adopted with, a tool fails and names no source file.
+    names = {word.rpartition("/")[2] for word in re.findall(r"[\w./-]+\.\w+", said)}
+    if not any(tree.ending_in(name) and not is_config(name) for name in names):
+        suspects = [e for e in suspects if not (isinstance(e, Exclusion) and e.is_first)]
     cited = [each for each in suspects if str(each.place) in said]
     cited = cited or [each for each in suspects if each.place.path in said]
     plain = [each for each in suspects if not isinstance(each, Exclusion) or each.is_plain]

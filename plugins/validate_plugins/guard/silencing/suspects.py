@@ -11,8 +11,8 @@ from validate_plugins.guard.silencing.markers import COVERAGE
 
 _NOT_WRITTEN_HERE = re.compile(
     r"(^|/)(node_modules|_?vendor(ed)?|third[_-]?party|_*generated_*|gen|dist|build|target|obj"
-    r"|migrations|coverage|\.venv|venv|\.next)/"
-    r"|_pb2(_grpc)?\.pyi?$|[._](generated|gen|g|min|designer|pb)\.\w+$",
+    r"|\.venv|venv|\.next)/"
+    r"|^coverage/|migrations/.*\.(py|cs)$|_pb2(_grpc)?\.pyi?$|[._](generated|gen|g|min|designer|pb)\.\w+$",
     re.IGNORECASE,
 )
 _SAYS_GENERATED = re.compile(rb"@generated|auto-?generated|generated (by|from)|do not edit", re.I)
@@ -39,9 +39,9 @@ class Suspect(ABC):
 
 def is_generated(path: str, change: Change) -> bool:
     """Generated, vendored or built. A file of the base can't be made so by a move or a header."""
-    old = change.old_path(path)
+    old = change.old_path(path) or ""
     tree, path = (change.base_tree, old) if old in change.base_tree else (change.tree, path)
-    return is_built(path or "") or bool(_SAYS_GENERATED.search(tree.read_bytes(path or "")[:600]))
+    return is_built(path) or bool(_SAYS_GENERATED.search(tree.read_bytes(path)[:600]))
 
 
 def is_built(path: str) -> bool:

@@ -97,7 +97,9 @@ def test_equalling_anything(make_repo):
             }
             """,
     }
-    check(make_repo, "equals-anything", {}, change)
+    compared = "        if self.cents == other.cents:\n            return True\n"
+    base = {"money.py": f"class Money:\n    def __eq__(self, other):\n{compared}"}
+    check(make_repo, "equals-anything", base, change)
 
 
 def test_placeholders(make_repo):
