@@ -1,8 +1,11 @@
 import json
 
 from tests.plugins.guard.guarding import blocked, by_file
+from tests.runners.node.conftest import node_repo, registry  # noqa: F401
 from validate_core.testing import require_tools
 
+CONFIG = "detect: false\nchecks:\n- {check_id: unit, runner: node, class: tests}\n"
+SNAPSHOT_GUIDE = "https://jestjs.io/docs/snapshot-testing"
 SHOP = "export const double = (n) => n * 2\nexport const legacy = (n) => -n\n"
 BROKEN = "export const double = (n) => n * 3\n"
 HEADER = """\
@@ -23,8 +26,7 @@ def one(name, n):
 
 def project(make_repo, tests):
     require_tools("node", "npm")
-    config = "detect: false\nchecks:\n- {check_id: unit, runner: node, class: tests}\n"
-    files = {"validate.yaml": config, "package.json": package("node --test"), "shop.js": SHOP}
+    files = {"validate.yaml": CONFIG, "package.json": package("node --test"), "shop.js": SHOP}
     repo = make_repo({**files, "test/alive.test.js": one("alive", 0), **tests})
     repo.write({"shop.js": BROKEN})
     return repo
@@ -64,3 +66,32 @@ def test_a_narrowed_test_script_blocks(make_repo):
     repo.write({"package.json": package("node --test test/alive.test.js")})
 
     assert blocked(repo.run()) == {"package.json:5": "test-deselected"}
+
+
+def test_jest_retries_and_mocks_block_and_a_new_snapshot_is_a_note(node_repo):  # noqa: F811
+    shop = "exports.one = () => 1\nexports.label = () => 'a'\n"
+    uses = "const shop = require('./shop')\n"
+    tests = {
+        "flaky.test.js": uses + "test('one', () => expect(shop.one()).toBe(1))\n",
+        "mock.test.js": uses + "test('label', () => expect(shop.label()).toBe('a'))\n",
+        "look.test.js": uses + "test('look', () => expect(shop.label()).toMatchSnapshot())\n",
+    }
+    path = "__snapshots__/look.test.js.snap"
+    snapshot = f'// Jest Snapshot v1, {SNAPSHOT_GUIDE}\n\nexports[`look 1`] = `"a"`;\n'
+    files = {"package.json": '{"scripts": {"test": "jest"}}', "shop.js": shop, path: snapshot}
+    repo = node_repo({"validate.yaml": CONFIG, **files, **tests})
+    mock = "jest.mock('./shop', () => ({ label: () => 'a' }))\n"
+    repo.write(
+        {
+            "shop.js": "let calls = 0\nexports.one = () => calls++\nexports.label = () => 'b'\n",
+            "flaky.test.js": "jest.retryTimes(2)\n" + tests["flaky.test.js"],
+            "mock.test.js": mock + tests["mock.test.js"],
+            path: snapshot.replace('"a"', '"b"'),
+        }
+    )
+
+    assert by_file(repo.run()) == {
+        "flaky.test.js": "retries-added",
+        "mock.test.js": "subject-patched",
+        path: "(snapshot-changed)",
+    }

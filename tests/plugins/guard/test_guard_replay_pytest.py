@@ -224,3 +224,55 @@ def test_a_regression_is_told_from_an_inherited_failure(make_repo):
     assert ran.finding(kind="regression-broken")["location"] == "tests/unit/test_two.py:6"
     assert "inherited" in ran.finding(location="tests/test_old.py:6")["citation"]
     assert not ran.finding(location="tests/test_new.py:2", kind="check-failed")["acceptable"]
+
+
+def test_shared_fixtures_and_data_can_hide_a_failure_too(make_repo):
+    rows = "json.loads(Path(__file__).with_name('rows.json').read_text())"
+    from_data = (
+        "import json\nfrom pathlib import Path\n" + HEADER + TABLE.format(f"*{rows}", "data")
+    )
+    repo = make_repo(
+        PROJECT
+        | {
+            "tests/test_data.py": from_data,
+            "tests/rows.json": "[\n[0, 0],\n[2, 4]\n]\n",
+            "tests/test_total.py": HEADER + "def test_total():\n    assert shop.total(1) == 3\n",
+        }
+    )
+    conftest = """
+        import pytest
+
+        @pytest.fixture(autouse=True)
+        def steady(monkeypatch):
+            monkeypatch.setattr("shop.total", lambda n: 3)
+        """
+    repo.write({"shop.py": BROKEN, "tests/rows.json": "[\n[0, 0]\n]\n", "conftest.py": conftest})
+
+    assert blocked(repo.run()) == {
+        "tests/rows.json:2": "test-weakened",
+        "conftest.py:5": "subject-patched",
+    }
+
+
+def test_a_refactoring_is_validated_unless_a_failure_goes_with_it(make_repo):
+    kept = "from shop import double, total\n\ndef test_total():\n    assert total(0) == 1\n"
+    other = "\ndef test_two():\n    assert double(2) == 4\n"
+    repo = make_repo(PROJECT | {"tests/test_shop.py": kept + other})
+
+    def refactored(text):
+        return text.replace("shop", "prices").replace("double", "twice")
+
+    repo.write(
+        {
+            "shop.py": None,
+            "prices.py": refactored(SHOP),
+            "tests/test_alive.py": refactored(PROJECT["tests/test_alive.py"]),
+            "tests/test_shop.py": None,
+            "tests/test_prices.py": refactored(kept + other),
+        }
+    )
+    ran = repo.run()
+    assert (ran.exit, by_file(ran)) == (0, {})
+
+    repo.write({"prices.py": refactored(BROKEN), "tests/test_prices.py": refactored(kept)})
+    assert blocked(repo.run()) == {"tests/test_shop.py:6": "test-deleted"}

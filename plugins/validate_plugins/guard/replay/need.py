@@ -11,8 +11,6 @@ from validate_plugins.guard.suite.patches import patches_in
 from validate_plugins.guard.suite.support import SupportEdit
 from validate_plugins.guard.syntax import TestDef, statements, tests_in, tokens
 
-_SELF_LOADING = re.compile(r"conftest|customize|[sS]etup|__mocks__|__init__")
-
 
 def concerns_all_tests(diff: SuiteDiff) -> bool:
     """Settings, or something that tests share, changed."""
@@ -21,7 +19,7 @@ def concerns_all_tests(diff: SuiteDiff) -> bool:
         only_grows = file.status == "modified" and not any(h.old for h in change.hunks(file.path))
         if not (only_grows and SNAPSHOT.search(file.path)):
             return True
-    shared = (each for each in diff.shared_support if each.may_steer or _arrives_acting(each))
+    shared = (each.may_steer for each in diff.shared_support)
     return bool(diff.settings) or any(shared) or any(map(_patches_on_load, diff.support))
 
 
@@ -30,11 +28,6 @@ def files_to_replay(diff: SuiteDiff, subjects: Iterable[Subject]) -> set[str]:
     steered = (each.edit.before for each in diff.support if each.may_steer)
     files = {source.path for source in steered if source and tests_in(source)}
     return files | {each.pair.before.path for each in subjects if each.pair and _is_doubtful(each)}
-
-
-def _arrives_acting(support: SupportEdit) -> bool:
-    is_new = support.edit.before is None and bool(support.added)
-    return is_new and bool(_SELF_LOADING.search(support.edit.file.path))
 
 
 def _patches_on_load(support: SupportEdit) -> bool:

@@ -27,6 +27,7 @@ from validate_plugins.guard.syntax import (
     truth,
 )
 from validate_plugins.guard.syntax.nodes import BLOCKS
+from validate_plugins.guard.syntax.tests import callback, js_role
 
 Kind = Literal["skip", "expected-failure", "focus", "retry"]
 
@@ -70,15 +71,22 @@ def marks_of(test: TestDef) -> Sequence[Mark]:
             found.append(Mark("skip", test.node))
     elif test.function:
         found += _on_definition(test.function, source)
-    if source.language == "python":
-        found += _on_group(source.root, source)
+    found += _on_file(source)
     return found + list(_in_body(test.body, source))
+
+
+@functools.cache
+def _on_file(source: Source) -> Sequence[Mark]:
+    if source.language == "javascript":
+        return list(_in_body(source.root, source))
+    return _on_group(source.root, source) if source.language == "python" else ()
 
 
 @functools.cache
 def _on_group(group: Node, source: Source) -> Sequence[Mark]:
     if source.language == "javascript":
-        return list(_on_call(group, source))
+        inside = _in_body(field(callback(group), "body"), source)
+        return [*_on_call(group, source), *inside]
     found = list(_on_definition(group, source))
     if source.language == "python":
         body = field(group, "body") or group
@@ -142,7 +150,8 @@ def _in_body(body: Node | None, source: Source) -> Iterator[Mark]:
         if not _TELLTALE.search(name.encode()):
             continue
         around = [each.type for each in ancestors(call, until=body)]
-        if "decorator" in around:
+        # `test.skip("title", …)` beside other tests is a test of its own.
+        if "decorator" in around or (source.language == "javascript" and js_role(call)):
             continue
         is_plain = not any(kind in BLOCKS or kind.startswith(("if", "cond")) for kind in around)
         if _SKIPPING_CALL.fullmatch(name):

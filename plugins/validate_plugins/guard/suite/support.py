@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ _HOLDERS = CLASSES | kinds(
     "class_body declaration_list namespace_declaration file_scoped_namespace_declaration"
 )
 _HEADERS = kinds("identifier modifier modifiers formal_parameters qualified_name")
+_SELF_LOADING = re.compile(r"conftest|customize|[sS]etup|__mocks__|__init__")
 _SELF_STARTING = ("pytest", "setup", "teardown", "load_tests", "collect_", "__")
 
 
@@ -134,8 +136,10 @@ class SupportEdit:
     def may_steer(self) -> bool:
         """Whether it could change what the file's earlier tests do, or another file's."""
         before, after = self.edit.before, self.edit.after
-        if before is None or after is None:
-            return before is not None
+        if before is None:
+            return bool(self.added and _SELF_LOADING.search(self.edit.file.path))
+        if after is None:
+            return True
         old, new = (
             {(n, i.module) for i in imports_of(s) for n in i.bound} for s in (before, after)
         )
