@@ -52,6 +52,10 @@ PYTHON = [
     (None, "with patch('shop.F', return_value=1):\n  assert shop.F() == 1", "test-cannot-fail"),
     (None, "F(1)\nassert True", "(test-cannot-fail)"),
     (None, "@pytest.mark.xfail(strict=True, reason='bug 7')|assert F(1) == 2", "(test-skipped)"),
+    (None, "got = 'a'\nassert got == 'a'", "test-cannot-fail"),
+    (None, "assert Money(F) == Money(F)", None),
+    (None, "assert F() is F()", None),
+    (None, "global seen\nseen = 0\nF()\nassert seen == 0", None),
     (None, "F(1)", None),
 ]  # fmt: skip
 
@@ -77,6 +81,8 @@ JAVASCRIPT = [
     ("F(2).should.equal(4)", "assert.strictEqual(F(2), 4)", None),
     ("expect(F(2)).to.deep.equal([4])", "expect(F(2)).toEqual([4])", None),
     (None, "expect(true).toBe(true)", "test-cannot-fail"),
+    (None, "calls = 0\nF()\nexpect(calls).toBe(0)", None),
+    (None, "const seen = []\nF({ seen })\nexpect(seen).toEqual([])", None),
     (None, "let n = 0\nF(() => { n += 1 })\nexpect(n).toBe(1)", None),
 ]  # fmt: skip
 

@@ -23,6 +23,7 @@ from validate_plugins.guard.syntax import (
 from validate_plugins.guard.syntax.nodes import BLOCKS, kinds
 
 ASSIGNMENTS = kinds("assignment assignment_expression variable_declarator")
+_NAMES = kinds("identifier shorthand_property_identifier")
 _IMPORTS = kinds(
     "import_statement import_from_statement import_declaration using_directive"
     " lexical_declaration variable_declaration"
@@ -55,18 +56,22 @@ def local_value(node: Node) -> Node:
     scope = next((each for each in ancestors(node) if each.type in BLOCKS), None)
     if node.type != "identifier" or scope is None:
         return node
-    uses = [each for each in find(scope, ("identifier",)) if each.text == node.text]
+    uses = [each for each in find(scope, _NAMES) if each.text == node.text]
     earlier = [use for use in uses if use.start_byte < node.start_byte]
     holder = earlier[-1].parent if earlier else None
-    if holder is None or holder.type not in ASSIGNMENTS:
+    if holder is None or holder.type not in ASSIGNMENTS or not _is_private(uses, scope):
         return node
     target, value = sides(holder)
     is_straight = next(each for each in ancestors(holder) if each.type in BLOCKS) == scope
-    in_closure = any(a.type in FUNCTIONS for use in uses for a in ancestors(use, until=scope))
-    return (
-        unwrap(value)
-        if value and target == earlier[-1] and is_straight and not in_closure
-        else node
+    return unwrap(value) if value and target == earlier[-1] and is_straight else node
+
+
+def _is_private(uses: Sequence[Node], scope: Node) -> bool:
+    """It is declared in `scope`, and no closure shares it. A field can change in any call."""
+    first = uses[0].parent
+    is_declared = first is not None and first.type in ("assignment", "variable_declarator")
+    return is_declared and not any(
+        each.type in FUNCTIONS for use in uses for each in ancestors(use, until=scope)
     )
 
 

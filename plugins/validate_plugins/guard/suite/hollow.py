@@ -12,7 +12,6 @@ from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.last_report import was_named
 from validate_plugins.guard.suite.marks import marks_of
 from validate_plugins.guard.suite.patches import patches_in, replaces
-from validate_plugins.guard.suite.strength import Strength
 from validate_plugins.guard.syntax import (
     CALLS,
     TestDef,
@@ -90,12 +89,13 @@ def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] |
 
 
 def _is_earnest(demand: Demand, test: TestDef) -> bool:
+    """Two objects that are built alike need not be equal, nor two results the same one."""
     assertion = demand.assertion
-    is_mirror = assertion.subject and tokens(assertion.subject) == tokens(assertion.expected)
-    is_idle = assertion.strength == Strength.NOTHING
-    return bool(
-        is_idle and is_mirror and not _is_fixed(demand) and _ABOUT_SAMENESS.search(test.name)
-    )
+    if assertion.subject is None or _is_fixed(demand) or demand.obstacle:
+        return False
+    is_built = re.match(r"new |(\w+\.)*[A-Z]\w*\(", text(assertion.subject))
+    is_about_sameness = is_built or "is" in assertion.key or _ABOUT_SAMENESS.search(test.name)
+    return demand.subject == tokens(assertion.expected) and bool(is_about_sameness)
 
 
 def _is_fixed(demand: Demand) -> bool:

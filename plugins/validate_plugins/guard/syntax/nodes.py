@@ -155,7 +155,7 @@ def number(node: Node | None) -> float | None:
 def is_constant(node: Node) -> bool:
     """Whether it is made of literals alone."""
     plain = _NUMBERS | _KEYWORDS | COLLECTIONS | _OPERATIONS | COMMENTS
-    for each in walk(node, prune=STRINGS):
+    for each in [node] if node.type in STRINGS else walk(node, prune=STRINGS):
         if each.type in STRINGS:
             if any(find(each, _HOLES)):
                 return False
