@@ -64,7 +64,7 @@ def test_three_stacks_get_one_verdict_with_their_measures_joined(make_repo):
         {
             "api/orders.py": FILES["api/orders.py"].replace("sum(", "len("),
             "web/src/price.ts": FILES["web/src/price.ts"].replace("): number", "): string"),
-            "db/migrations/2_note.sql": "-- A note.\nALTER TABLE order_lines ADD COLUMN note text;\n",
+            "db/migrations/2_note.sql": "-- A note.\nALTER TABLE lines ADD COLUMN note text;\n",
         }
     )
     cited = {finding["location"] for finding in repo.run().findings}
