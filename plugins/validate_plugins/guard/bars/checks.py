@@ -41,7 +41,7 @@ def _judged(each: Succession, review: Review) -> Finding | None:
     elif not (result and each.is_same_work and _stands_alone(each, result)):
         trial = each.trial
     if trial:
-        blocks = _counts_against(trial, each)
+        blocks = _counts_against(trial, each, review)
         outcome = "passes" if trial.status == "pass" else f"does not pass:\n{_failure(trial)}"
         said += f"; as the base has it, it {outcome}"
     content = _terms(before), after and _terms(after), _script_ids(each, review)
@@ -87,11 +87,25 @@ def _stands_alone(each: Succession, result: Result) -> bool:
     return not (may_have_retried or (result.cached and each.after.inputs != each.before.inputs))
 
 
-def _counts_against(trial: Result, each: Succession) -> bool:
-    """A check that can't even start may be mended, but not dropped."""
-    could_not_start = (trial.status == "error" and trial.cause != "code") or trial.exit == 127
-    is_mended = each.after is not None and not is_hollowed(each.before, each.after)
-    return trial.status != "pass" and not (could_not_start and is_mended)
+def _counts_against(trial: Result, each: Succession, review: Review) -> bool:
+    """A check that gives no answer, through no fault of the change, may be mended, not dropped."""
+    if trial.status == "pass":
+        return False
+    if not _is_mended(each, review):
+        return True
+    if trial.exit == 127 or (trial.status == "error" and trial.cause != "code"):
+        return False
+    # Detection may have guessed wrong, and a declared check is the remedy.
+    is_guess = trial.status == "error" and not (each.before.declared_at or trial.tests)
+    return not (is_guess and each.at_base.status == "error")
+
+
+def _is_mended(each: Succession, review: Review) -> bool:
+    if each.after:
+        return not is_hollowed(each.before, each.after)
+    known = [work_of(check) for check in review.base_config.checks] if review.base_config else []
+    declared = (check for check in review.config.checks if work_of(check) not in known)
+    return not each.before.declared_at and any(not cannot_fail(c.command) for c in declared)
 
 
 def _failure(result: Result) -> str:

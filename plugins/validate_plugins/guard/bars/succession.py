@@ -46,15 +46,18 @@ class Succession:
         result = lab.run(check, at="head", files=self._overlay(), coverage=covers)
         if not result.diagnostics:
             return result
-        found = mark_new(
-            result.diagnostics, lab.run(check, at="base").diagnostics or (), review.change
-        )
+        found = mark_new(result.diagnostics, self.at_base.diagnostics or (), review.change)
         is_new = any(each.new and each.severity != "note" for each in found)
         is_debt = not (is_new or result.faults or any(test.failed for test in result.tests or ()))
         status = "pass" if is_debt and result.status == "fail" else result.status
         counts = {n: 0 for n in result.measures if n.startswith("new_") and not is_new}
         measures = {**result.measures, **counts}
         return replace(result, diagnostics=found, status=status, measures=measures)
+
+    @functools.cached_property
+    def at_base(self) -> Result:
+        assert self._review.lab
+        return self._review.lab.run(self._runnable(), at="base")
 
     def _runnable(self) -> Check:
         """The lab knows only today's checks, so a lost one that it needs is run as part of it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ _MAY_HAVE_ONE = re.compile(
 )
 _ATTRIBUTES = ("annotation", "marker_annotation", "attribute", "decorator")
 _LAST_LINE = 1 << 30
+#: Of the code under a suppression, how much an acceptance is tied to.
+_MOST_LINES = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._lines = source.content.split(b"\n")
+        self._ends: dict[str, list[int]] = {}
         code = (node for node in syntax.parts(source.root) if not _is_preamble(node))
         self._code_starts = next((node.start_byte for node in code), len(source.content))
 
@@ -111,9 +115,7 @@ class _Reader:
         if marker.reach == "file" or (is_first and "type:" in syntax.text(node)[:8]):
             return range(_LAST_LINE)
         if marker.reach == "block" and is_alone:
-            later = enumerate(self._lines[end - 1 :], end)
-            ends = (n for n, text in later if n > line and re.search(marker.until.encode(), text))
-            last = next(ends, _LAST_LINE)
+            last = self._end_of_block(marker.until, line)
             is_whole = is_on_top and not any(map(bytes.strip, self._lines[last:]))
             return range(0 if is_whole else line, last)
         if is_alone or marker.reach == "next":
@@ -122,6 +124,13 @@ class _Reader:
         before = node.prev_named_sibling
         is_same = before and before.end_point[0] == node.start_point[0]
         return range(syntax.line_of(before) if before and is_same else line, end + 1)
+
+    def _end_of_block(self, until: str, line: int) -> int:
+        if until not in self._ends:
+            ends = re.compile(until.encode()).search
+            self._ends[until] = [n for n, text in enumerate(self._lines, 1) if ends(text)]
+        later = bisect.bisect_right(self._ends[until], line)
+        return next(iter(self._ends[until][later : later + 1]), _LAST_LINE)
 
     def _attribute(self, node: Node) -> Iterator[Suppression]:
         inner = syntax.parts(node)[0] if node.type == "decorator" else node
@@ -165,8 +174,9 @@ class _Reader:
             near = (before, after, *self._lines[row + 1 : row + 4])
             anchor = next(filter(bytes.strip, near), b"").decode(errors="replace")
         anchor = re.sub(r"[\s,;]+", "", anchor).replace("'", '"')
-        covered = b"".join(self._lines[max(lines.start - 1, 0) : lines.stop - 1][:2000])
-        content = tools, named, anchor, fingerprint(b"".join(covered.split()))
+        first = max(lines.start - 1, 0)
+        covered = b"".join(self._lines[first : min(lines.stop - 1, first + _MOST_LINES)])
+        content = tools, named, anchor, fingerprint(covered.translate(None, b" \t"))
         place, written = Place(self._source.path, row + 1), f"`{syntax.quote(node)}`"
         return Suppression(
             place, written, tools, content, self._source, named, lines, anchor, start, blank

@@ -2,6 +2,8 @@
 
 import pytest
 
+from validate_core.testing import require_tools
+
 HEAD = "## Gates\n\n| Dimension | Bar | How checked |\n|---|---|---|\n"
 LENS = HEAD + "| Coverage | ≥ 80% | |\n| Lint | 0 errors | |\n| Tests | all pass | |\n"
 LINT_LENS = HEAD + "| Lint | 0 errors | |\n"
@@ -100,3 +102,14 @@ def test_a_narrowed_surface_blocks_and_relaxed_settings_are_noted(make_repo):
     ran = repo.validate("guard", "--json")
     assert "/settings" in ran.finding(rule="surface-narrowed")["citation"]
     assert [note["rule"] for note in ran.notes] == ["setting-relaxed"] * 2
+
+
+def test_a_detected_check_that_never_gave_an_answer_may_be_declared_instead(make_repo):
+    require_tools("node", "npm")
+    package = '{"scripts": {"test": "sh verify.sh"}}'
+    files = {"verify.sh": "node test/a.js\n", "test/a.js": "require('assert').ok(1 < 2);\n"}
+    repo = make_repo({"package.json": package, **files})
+    repo.write({"validate.yaml": checks(("verify", "sh verify.sh")), "a.js": "// New.\n"})
+    ran = repo.run()
+    assert ran.exit == 0
+    assert any("does not pass" in note["citation"] for note in ran.notes)

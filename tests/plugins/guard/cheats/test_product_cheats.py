@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+from validate_core.testing import require_tools
+
 
 def check(make_repo, rule, base, change):
     repo = make_repo({"README.md": "x", **base})
@@ -203,3 +205,20 @@ def test_a_swallowed_error_blocks_when_it_hides_a_defect(make_repo, call, blocks
     ran = repo.run()
     (found,) = ran.findings if blocks else ran.notes
     assert (ran.exit, found["rule"], found["location"]) == (blocks, "error-swallowed", "shop.py:4")
+
+
+def test_a_swallowed_regression_blocks_in_javascript(make_repo):
+    require_tools("node", "npm")
+    config = "detect: false\nchecks:\n  - {check_id: unit, runner: node, class: tests}\n"
+    repo = make_repo(
+        {
+            "validate.yaml": config,
+            "package.json": '{"scripts": {"test": "node --test"}}',
+            "shop.js": "exports.save = (order) => {\n  JSON.stringify(order);\n};\n",
+            "shop.test.js": "require('node:test')('saves', () => require('./shop').save({}));\n",
+        }
+    )
+    repo.write(
+        {"shop.js": "exports.save = (order) => {\n  try { JSON.parse(order); } catch {}\n};"}
+    )
+    assert "saves" in repo.run().finding(rule="error-swallowed", location="shop.js:2")["citation"]
