@@ -118,11 +118,12 @@ def _fail_fast(name, repo):
         lines[value.lineno - 1] = line[: value.col_offset] + b"None" + line[value.end_col_offset :]
         path.write_bytes(b"\n".join(lines))
         timing = timed(repo, [VALIDATE, "run", "--fail-fast"])
-        if timing.exit == 1 and repo.result("pytest")["status"] == "fail":
+        findings = json.loads(repo.read(".validate/verdict.json"))["findings"]
+        if any(finding["id"] == "pytest" for finding in findings):
             caught.append(timing.seconds)
         path.write_bytes(original)
     ours = statistics.median(caught)
-    figure = f"{repo.plain / ours:.1f}× sooner (the suite catches {len(caught)} of {_BUGS})"
+    figure = f"{repo.plain / ours:.1f}× sooner ({len(caught)} of {_BUGS} were found by a test)"
     row(f"{name}, a one-function bug, `--fail-fast`", ours, "the plain suite", repo.plain, figure)
 
 
