@@ -68,7 +68,8 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
         bench.remember(proof.after)
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)
     modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
-    findings = waive([*judged, *modified, *unmet, *plan.findings], accepted)
+    reviewed = workspace.review(results, gates)
+    findings = waive([*judged, *modified, *unmet, *plan.findings, *reviewed], accepted)
     verdict = compute_verdict(findings, results, scope, proof.digest)
     return Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))
 

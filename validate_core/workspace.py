@@ -35,6 +35,8 @@ class Workspace:
     restores_files = False
     #: Its verdict is the one that `validate status` answers for.
     sets_status = True
+    #: The guard reads the change. Only a workspace that doesn't set the status can do without.
+    guarded = True
 
     def __init__(self, request: Request, repository: Repository) -> None:
         self.request = request
@@ -89,6 +91,10 @@ class Workspace:
 
     def approve(self, plan: Plan) -> None:
         """Called once the plan is written, before anything runs."""
+
+    def review(self, results: Sequence[Result], gates: Sequence[Gate]) -> Sequence[Finding]:
+        """Its own findings on what the checks gave. They add to the verdict, never take from it."""
+        return ()
 
     def stamp(self, run: Run) -> Verdict:
         """Record the verdict, and return it with `stamped` and `escalate` set.

@@ -192,6 +192,14 @@ class Job:
             raise CheckError(f"the command could not run (exit {outcome.exit})\n{outcome.tail()}")
         return Evidence(exit=outcome.exit) + self.read_reports(*self.check.reports)
 
+    def clean_copy(self) -> Path:
+        """The root of a scratch copy of the files, with nothing installed or built in it."""
+        from validate_core.change.copies import make_copy
+
+        snapshot, root = self.site.change.snapshot, self.out.parent / "copy" / self.site.origin.name
+        make_copy(snapshot, self.site.tree, snapshot.repository.head, {}, root)
+        return root
+
     def which(
         self,
         *names: str,

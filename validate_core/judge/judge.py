@@ -23,10 +23,11 @@ def judge(
         return [*findings_of(results, {}, change), _incomplete(results)]
     blame = assign_blame(plan.checks, results, change, lab)
     review = Review(session, plan, results, lab, previous)
+    guarded = session.workspace.guarded or session.workspace.sets_status
     return [
         *findings_of(results, blame, change),
         *_not_run(plan, results),
-        *apply_rules(session.host.guard_rules, review),
+        *apply_rules(session.host.guard_rules if guarded else (), review),
     ]
 
 

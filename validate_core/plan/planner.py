@@ -35,7 +35,8 @@ _PROVIDED_BY_CLASS = {
 def make_plan(session: Session) -> Plan:
     tree, request = session.snapshot.tree, session.request
     plan = plan_for(session, tree, session.config)
-    if not plan.checks:
+    # A plugin's command may have nothing but manual gates, or findings of its own.
+    if not plan.checks and session.workspace.sets_status:
         raise InputError(
             "the manifest has no checks"
             if request.manifest
