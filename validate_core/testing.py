@@ -10,9 +10,13 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from validate_core.system.processes import capture, inherited_environment
+
+if TYPE_CHECKING:
+    from validate_core.kit.conformance import RunnerConformance as RunnerConformance
+    from validate_core.kit.fixtures import make_repo as make_repo
 
 #: Paths and their content. Text is dedented, bytes are written as they are, None deletes.
 Files = Mapping[str, str | bytes | None]
@@ -146,3 +150,16 @@ def unavailable(reason: str) -> None:
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def __getattr__(name: str) -> object:
+    """The parts that need pytest, which the rest of this module works without."""
+    if name == "RunnerConformance":
+        from validate_core.kit.conformance import RunnerConformance
+
+        return RunnerConformance
+    if name == "make_repo":
+        from validate_core.kit.fixtures import make_repo
+
+        return make_repo
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

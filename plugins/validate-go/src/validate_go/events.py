@@ -1,0 +1,72 @@
+"""The event stream of `go test -json`, gathered by package and test."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from validate_core.api import Job, plain_text
+
+_FRAMING = re.compile(r"\s*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):) ")
+_MOST_LINES = 2_000
+
+
+@dataclass
+class Story:
+    """What one test, or a package outside its tests, printed and how it ended."""
+
+    #: "pass", "fail" or "skip"; empty if it never ended.
+    ending: str = ""
+    seconds: float = 0
+    lines: list[str] = field(default_factory=list)
+    #: The test binary itself printed a result.
+    concluded: bool = False
+
+    def hear(self, text: str) -> None:
+        if framing := _FRAMING.match(text):
+            self.concluded |= bool(framing[1])
+        else:
+            self.lines.append(text)
+            if len(self.lines) > _MOST_LINES:
+                del self.lines[_MOST_LINES // 4 : _MOST_LINES // 2]
+
+
+class Events:
+    def __init__(self) -> None:
+        #: By import path, then by test name. The package's own story has the name "".
+        self.stories: dict[str, dict[str, Story]] = defaultdict(lambda: defaultdict(Story))
+        self.build_output: list[str] = []
+
+    def read(self, stream: Path, job: Job) -> None:
+        """Take in one run, and put in the log what `go test -v` would have printed."""
+        said: list[str] = []
+        with stream.open(encoding="utf-8", errors="replace") as lines:
+            for line in lines:
+                said += self._take(line)
+                if len(said) > _MOST_LINES:
+                    job.log("\n".join(said))
+                    said.clear()
+        job.log("\n".join(said))
+
+    def _take(self, line: str) -> list[str]:
+        try:
+            event = json.loads(line)
+            action = event["Action"]
+        except (ValueError, TypeError, KeyError):
+            event, action = {"Output": line}, "build-output"
+        said = plain_text(event.get("Output", "")).splitlines()
+        if action.startswith("build-"):
+            self.build_output += said
+            return said
+        story = self.stories[event.get("Package", "")][event.get("Test", "")]
+        # If the process exits inside a test, go puts the package's result down to that test.
+        ended = action in ("pass", "fail", "skip") and (story.concluded or "Test" not in event)
+        # Under -count=N a test ends N times, and one failure is enough.
+        if ended and story.ending != "fail":
+            story.ending, story.seconds = action, event.get("Elapsed", 0)
+        for text in said:
+            story.hear(text)
+        return said

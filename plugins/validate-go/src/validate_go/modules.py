@@ -1,0 +1,52 @@
+"""The Go modules of a repository, and the folders that each can depend on."""
+
+from __future__ import annotations
+
+import re
+
+from validate_core.api import Tree, folder_of, is_within, join_path
+
+# The go command passes over these folders and files.
+_PASSED_OVER = re.compile(r"(^|/)([._]|(testdata|vendor|node_modules)/)")
+# A folder after `=>` in a replace, or in a workspace's `use`.
+_LOCAL = re.compile(r"""(?:=>|^[ \t]*use|^)[ \t]*["`]?((?:\.\.?|/)[^\s"`]*)""", re.MULTILINE)
+
+
+def find(tree: Tree) -> dict[str, list[str]]:
+    """Each module's folder with its Go files, less those of the modules inside it."""
+    roots = {folder_of(path) for path in tree.named("go.mod") if not _PASSED_OVER.search(path)}
+    found: dict[str, list[str]] = {}
+    for path in tree.under(".", ".go") if roots else ():
+        folder = folder_of(path)
+        while folder not in roots and folder != ".":
+            folder = folder_of(folder)
+        if folder in roots and not _PASSED_OVER.search(path):
+            found.setdefault(folder, []).append(path)
+    return dict(sorted(found.items()))
+
+
+def reach(tree: Tree, folder: str) -> tuple[str, ...]:
+    """The module and those that its `replace` lines name. Empty, for "any", in a workspace."""
+    if _workspaces(tree, folder):
+        return ()
+    named = _local_folders(tree, join_path(folder, "go.mod"))
+    return (folder, *(other for other in named if not _is_outside(other)))
+
+
+def uses_outside(tree: Tree, folder: str) -> bool:
+    """Whether it builds with code from a folder outside the repository."""
+    files = [join_path(folder, "go.mod"), *_workspaces(tree, folder)]
+    return any(_is_outside(other) for path in files for other in _local_folders(tree, path))
+
+
+def _workspaces(tree: Tree, folder: str) -> list[str]:
+    return [path for path in tree.named("go.work") if is_within(folder, folder_of(path))]
+
+
+def _local_folders(tree: Tree, path: str) -> list[str]:
+    text = re.sub(r"(?m)(^|\s)//.*", "", tree.read_source(path))
+    return [join_path(folder_of(path), name) for name in _LOCAL.findall(text)]
+
+
+def _is_outside(folder: str) -> bool:
+    return folder.partition("/")[0] in ("", "..")

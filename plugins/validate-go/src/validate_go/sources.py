@@ -1,0 +1,42 @@
+"""The tests that a package's files declare: the list that its results are held to."""
+
+from __future__ import annotations
+
+import re
+
+from validate_core.api import Place, Site
+from validate_go.tool import Package
+
+_NOT_CODE = re.compile(
+    r"""//[^\n]*|/\*.*?\*/|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL
+)
+_FUNCTION = re.compile(r"[ \t]*func[ \t]+(Test|Fuzz|Example)(\w*)[ \t]*\(")
+_EARLY_END = re.compile(r"\bif\b.*\b(?:return|Exit)\b.*\.Run\(", re.DOTALL)
+
+
+class Declared:
+    def __init__(self, package: Package, site: Site) -> None:
+        self.places: dict[str, Place] = {}
+        #: Those that must have a result. An example runs only if it states its output.
+        self.required: list[str] = []
+        #: An unchanged TestMain may choose to run nothing, as where a database is absent.
+        self.may_opt_out = False
+        for path in package.test_files:
+            code = _NOT_CODE.sub(_line_ends, site.tree.read_source(path))
+            for number, line in enumerate(code.split("\n"), 1):
+                found = _FUNCTION.match(line)
+                if not found or found[2][:1].islower():
+                    continue
+                name = found[1] + found[2]
+                self.places[name] = Place(path, number)
+                if name == "TestMain" and not re.search(r"\bT\s*\)", line):
+                    body = code.split("\n", number - 1)[-1].partition("\n}")[0]
+                    lines = range(number, number + body.count("\n") + 1)
+                    unchanged = site.is_copy or site.change.changed_lines(path).isdisjoint(lines)
+                    self.may_opt_out = unchanged and bool(_EARLY_END.search(body[:4000]))
+                elif found[1] != "Example":
+                    self.required.append(name)
+
+
+def _line_ends(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")

@@ -1,0 +1,12 @@
+"""Installing an outside plugin as its user would, but into a folder of the test's own."""
+
+import subprocess
+import sys
+
+
+def pip_install(source, target):
+    options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--target", str(target)]
+    command = [sys.executable, "-m", "pip", "install", *options, str(source)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return target

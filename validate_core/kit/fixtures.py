@@ -1,0 +1,22 @@
+"""Import `make_repo` from `validate_core.testing` into a test file or a conftest.py to use it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from validate_core.testing import Files, Repo
+
+
+@pytest.fixture
+def make_repo(tmp_path: Path) -> Callable[..., Repo]:
+    """`make_repo(files, branch="work")` gives a new `Repo`."""
+    numbers = itertools.count(1)
+
+    def make(files: Files, branch: str = "work") -> Repo:
+        return Repo(tmp_path / f"repo{next(numbers)}", files, branch)
+
+    return make
