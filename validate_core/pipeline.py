@@ -62,7 +62,7 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     results = with_proof(_results(bench, lab, shards), plan, session.change, lab)
     artifacts.write_results(workspace.out, results)
 
-    judged = judge(session, plan, results, lab, previous or ())
+    judged = judge(bench, results, lab, previous or ())
     proof = watch.prove(results)
     if proof.stood_still:
         bench.remember(proof.after)

@@ -8,13 +8,14 @@ import functools
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from validate_core.errors import InputError
 from validate_core.inputs.text import TYPED_FILE_LIMIT, decode_text, read_text
 
 _SUBMODULE = "160000"
+_WILDCARD = re.compile(r"[*?]|\[.*\]")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|specs?|e2e|[^/]+\.\w*Tests?)/")
 _TEST_NAME = re.compile(
     r"(^|/)(tests?([_-][^/]*)?|conftest|[^/]*[._-](tests?|spec)|[^/]*[a-z0-9](Tests?|IT))\.\w+$"
@@ -63,12 +64,29 @@ class Tree:
             # "0" is the character after "/".
             start, end = (bisect.bisect_left(files, folder + edge) for edge in "/0")
             files = files[start:end]
-        return [path for path in files if path.endswith(suffixes)] if suffixes else files
+        if not suffixes:
+            return files
+        if folder == ".":
+            return sorted({path for suffix in suffixes for path in self._holding(f"{suffix}\0")})
+        return [path for path in files if path.endswith(suffixes)]
 
     def named(self, *patterns: str) -> list[str]:
         """The files, at any depth, whose name fits one of `patterns`, such as "*.csproj"."""
         fits = re.compile("|".join(map(fnmatch.translate, patterns))).match
-        return sorted(p for name in filter(fits, self._by_name) for p in self._by_name[name])
+        literals = {max(_WILDCARD.split(pattern), key=len) for pattern in patterns}
+        candidates = {path for literal in literals for path in self._holding(literal)}
+        return sorted(path for path in candidates if fits(path.rpartition("/")[2]))
+
+    def _holding(self, text: str) -> Iterator[str]:
+        """The paths that hold `text`. One search of them all is far quicker than one of each."""
+        joined, end = self._joined, 0
+        while 0 <= (found := joined.find(text, end)) < len(joined):
+            end = joined.index("\0", found) + 1
+            yield joined[joined.rfind("\0", 0, found) + 1 : end - 1]
+
+    @functools.cached_property
+    def _joined(self) -> str:
+        return "\0".join([*self.files, ""])
 
     def read_bytes(self, path: str) -> bytes:
         """Empty for a file that isn't there."""

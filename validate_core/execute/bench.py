@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from validate_core.change.snapshot import Snapshot
 from validate_core.execute import cache, retries
@@ -18,6 +19,8 @@ from validate_core.records.run import Plan
 from validate_core.session import Session
 from validate_core.system.secrets import mask_file
 
+_Record = TypeVar("_Record")
+
 
 class Bench:
     def __init__(self, session: Session, plan: Plan, previous: Sequence[Finding] = ()) -> None:
@@ -26,6 +29,8 @@ class Bench:
         self._keys = Keys(session.snapshot, plan.projects)
         self._numbers = itertools.count()
         self._to_keep: list[tuple[str, Check, Attempt, Path]] = []
+        self._definitions: dict[str, str] = {}
+        self._conclusions: dict[str, object] = {}
         change = session.change
         #: The user's work tree.
         self.site = Site(
@@ -59,7 +64,23 @@ class Bench:
         runner = self.session.host.runners.get(job.check.runner)
         if runner is None or self.session.request.no_cache:
             return None
-        return self._keys.definition(runner, job, entries)
+        key = self._keys.definition(runner, job, entries)
+        if key and not job.site.is_copy:
+            self._definitions[job.check.check_id] = key
+        return key
+
+    def recall_conclusion(self, question: str, kind: type[_Record]) -> _Record | None:
+        """What `conclude` was given in a run with the very same files, checks and tools."""
+        key = self._conclusion_key(self._keys, question)
+        return cache.recall_record(key, kind) if key else None
+
+    def conclude(self, question: str, answer: object) -> None:
+        self._conclusions[question] = answer
+
+    def _conclusion_key(self, keys: Keys, question: str) -> str | None:
+        if len(self._definitions) < len(self.plan.checks) or not self._definitions:
+            return None
+        return keys.whole([question, *sorted(self._definitions.values())])
 
     def recall(self, key: str | None, check: Check, log: Path) -> Attempt | None:
         full = key and self._keys.full(key, check)
@@ -87,6 +108,9 @@ class Bench:
         for key, check, made, log in self._to_keep:
             if full := keys.full(key, check):
                 cache.keep(full, made, log)
+        for question, answer in self._conclusions.items():
+            if whole := self._conclusion_key(keys, question):
+                cache.keep_record(whole, answer)
         if self._to_keep:
             cache.prune()
 

@@ -6,6 +6,7 @@ import contextlib
 import os
 import shutil
 from pathlib import Path
+from typing import TypeVar
 
 from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
@@ -13,6 +14,7 @@ from validate_core.system.state import read_record, write_bytes, write_json
 
 _SIZE_LIMIT = 500_000_000
 _LARGEST_LOG = 20_000_000
+_Record = TypeVar("_Record")
 
 
 def cache_folder() -> Path:
@@ -26,23 +28,36 @@ def cache_folder() -> Path:
 
 def recall(key: str, log: Path) -> Attempt | None:
     """The attempt kept under `key`, with its log copied to `log`."""
-    entry = cache_folder() / "results" / key
+    attempt = recall_record(key, Attempt)
     try:
-        attempt = read_record(entry.with_suffix(".json"), Attempt)
-        shutil.copyfile(entry.with_suffix(".log"), log)
-    except (InputError, OSError):
+        if attempt:
+            shutil.copyfile(cache_folder() / "results" / f"{key}.log", log)
+    except OSError:
         return None
-    with contextlib.suppress(OSError):
-        entry.with_suffix(".json").touch()
     return attempt
 
 
 def keep(key: str, attempt: Attempt, log: Path) -> None:
-    entry = cache_folder() / "results" / key
     with contextlib.suppress(OSError):
         if log.stat().st_size <= _LARGEST_LOG:
-            write_bytes(entry.with_suffix(".log"), log.read_bytes())
-            write_json(entry.with_suffix(".json"), attempt)
+            write_bytes(cache_folder() / "results" / f"{key}.log", log.read_bytes())
+            keep_record(key, attempt)
+
+
+def recall_record(key: str, kind: type[_Record]) -> _Record | None:
+    path = cache_folder() / "results" / f"{key}.json"
+    try:
+        record = read_record(path, kind)
+    except InputError:
+        return None
+    with contextlib.suppress(OSError):
+        path.touch()
+    return record
+
+
+def keep_record(key: str, record: object) -> None:
+    with contextlib.suppress(OSError):
+        write_json(cache_folder() / "results" / f"{key}.json", record)
 
 
 def prune() -> None:

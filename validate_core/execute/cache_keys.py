@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot, digest_of
 from validate_core.change.tree import matcher
@@ -42,9 +41,9 @@ class Keys:
         is_input = self._is_input(check)
         parts = [
             outside,
-            _code_version(type(runner).__module__.partition(".")[0]),
-            _code_version("validate_core"),
-            _code_version("validate_plugins"),
+            code_version(type(runner).__module__.partition(".")[0]),
+            code_version("validate_core"),
+            code_version("validate_plugins"),
             to_data(replace(check, reason="", declared_at=None, gates=())),
             self._inputs_digest(check, entries),
             job.steering_variables(),
@@ -62,6 +61,12 @@ class Keys:
             return None
         is_input = self._is_input(check)
         return _digest([definition, [row for row in self._ignored if is_input(row[0])]])
+
+    def whole(self, definitions: Sequence[str]) -> str | None:
+        """All that a run of these checks could see."""
+        if self._ignored is None:
+            return None
+        return _digest([definitions, self._snapshot.digest, self._ignored])
 
     def _inputs_digest(self, check: Check, entries: Mapping[str, str]) -> str:
         if not (check.inputs or foreign_folders(check, self._projects)):
@@ -111,13 +116,17 @@ class Keys:
 
 
 @functools.cache
-def _code_version(package: str) -> str:
+def code_version(package: str) -> str:
     """Changes whenever the package is upgraded or edited."""
     file = getattr(sys.modules.get(package), "__file__", None)
     if file is None:
         return ""
-    paths = Path(file).parent.rglob("*.py") if file.endswith("__init__.py") else [Path(file)]
-    return _digest(sorted((path.name, path.stat().st_size, path.stat().st_mtime) for path in paths))
+    paths = [file]
+    if file.endswith("__init__.py"):
+        for top, folders, names in os.walk(os.path.dirname(file)):
+            folders[:] = sorted(set(folders) - {"__pycache__"})
+            paths += (f"{top}/{name}" for name in sorted(names))
+    return _digest([(stat.st_size, stat.st_mtime) for stat in map(os.stat, paths)])
 
 
 def _digest(parts: object) -> str:

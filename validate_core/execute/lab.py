@@ -33,6 +33,14 @@ class Lab:
         self._counting = threading.Lock()
         self._trials: dict[str, int] = {}
 
+    @property
+    def is_repeatable(self) -> bool:
+        """No trial so far failed a test or gave an error, either of which may be down to chance."""
+        return not any(
+            done.status == "error" or done.faults or any(t.failed for t in done.tests or ())
+            for done in self._done.values()
+        )
+
     def run(
         self,
         check: Check,

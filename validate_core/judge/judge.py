@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from validate_core.execute.bench import Bench
 from validate_core.execute.lab import Lab
 from validate_core.judge.blame import assign_blame
 from validate_core.judge.failures import findings_of
-from validate_core.judge.review import Review, apply_rules
+from validate_core.judge.guarding import guard
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.records.run import Plan
@@ -15,19 +16,18 @@ from validate_core.session import Session
 
 
 def judge(
-    session: Session, plan: Plan, results: Sequence[Result], lab: Lab, previous: Sequence[Finding]
+    bench: Bench, results: Sequence[Result], lab: Lab, previous: Sequence[Finding]
 ) -> list[Finding]:
-    change = session.change
+    session, plan, change = bench.session, bench.plan, bench.session.change
     if stopped_early(session, results):
         # An early answer is the point, so nothing more is run: not the base, and no replay.
         return [*findings_of(results, {}, change), _incomplete(results)]
     blame = assign_blame(plan.checks, results, change, lab)
-    review = Review(session, plan, results, lab, previous)
     guarded = session.workspace.guarded or session.workspace.sets_status
     return [
         *findings_of(results, blame, change),
         *_not_run(plan, results),
-        *apply_rules(session.host.guard_rules if guarded else (), review),
+        *(guard(bench, results, lab, previous) if guarded else ()),
     ]
 
 

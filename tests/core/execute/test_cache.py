@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.core.commands import check, config
+from tests.core.plugins import install
 
 CHECK = check("a", "./tool && ! grep -rq BROKEN src", inputs=["src/**"])
 FILES = {
@@ -87,3 +88,23 @@ def test_only_never_validates_by_omission(make_repo):
     assert repo.run().exit == 0
     assert repo.run("--only", "b").exit == 0
     assert repo.run("--only", "c").exit == 2
+
+
+def test_the_guard_reads_a_change_again_unless_it_cleared_the_very_same(make_repo, tmp_path):
+    repo = make_repo(FILES)
+    rule = f"""
+        class Rule(GuardRule):
+            name = 'mine'
+            def review(self, review):
+                open('{tmp_path}/reviews', 'a').write('.')
+                blocks = b'bad' in review.change.tree.read_bytes('README')
+                yield Finding('suspect-pattern', 'guard', 'seen', 'README', 'f', blocks=blocks)
+        @hookimpl
+        def validate_guard_rules(): return [Rule()]
+    """
+    install(repo, rule)
+    repo.write({"README": "fine\n"})
+    assert repo.run().notes == repo.run().notes != []
+    assert (tmp_path / "reviews").read_text() == "."
+    repo.write({"README": "bad\n"})
+    assert (repo.run().exit, repo.result("a")["cached"]) == (1, True)
