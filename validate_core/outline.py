@@ -108,7 +108,9 @@ class Outline:
         lines = self._files[place.path]
         if place.line > len(lines):
             return []
-        numbers = range(max(1, place.line - context), min(len(lines), place.line + context) + 1)
+        near = range(max(1, place.line - context), min(len(lines), place.line + context) + 1)
+        filled = [number for number in near if number == place.line or lines[number - 1].strip()]
+        numbers = range(filled[0], filled[-1] + 1)
         texts = (lines[number - 1].decode("utf-8-sig", "replace") for number in numbers)
         return [
             SourceLine(number, self.text(text.expandtabs(4), _WIDEST_SOURCE), number == place.line)

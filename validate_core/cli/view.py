@@ -127,7 +127,7 @@ def _paragraph(screen: Screen, text: str, headline: str, indent: int = 0) -> Non
 
 
 def _source(screen: Screen, outline: Outline, finding: Finding) -> None:
-    lines = [line for line in outline.source(finding) if line.cited or line.text]
+    lines = outline.source(finding)
     texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
     for line, text in zip(lines, texts, strict=False):
         margin = f"{line.number:>{len(str(lines[-1].number))}} {screen.gutter} "

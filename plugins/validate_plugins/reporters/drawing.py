@@ -46,6 +46,10 @@ def _gauge(measure: str, value: float, unit: str, readings: Sequence[Reading]) -
     numbers = [value, *(number for _, number in limits)]
     low = min(0, *numbers) * 1.25
     high = 100 if unit == "%" and 20 < max(numbers) <= 100 else max(0, *numbers) * 1.25
+    if low == 0 and 0 in numbers[1:]:
+        # A limit of zero would lie on the track's edge, with no allowed side to show.
+        high = high or 1
+        low = -high / 19
 
     def position(number: float) -> float:
         return round(100 * (number - low) / ((high - low) or 1), 2)

@@ -70,6 +70,9 @@ def test_the_page_shows_the_whole_run(show):
     coverage = page.get_by_role("img", name="coverage is 79.5%, wanted ≥ 80%")
     assert share(coverage.locator(".filled"), coverage) == [0, 79.5]
     assert share(coverage.locator(".allowed"), coverage) == [80, 100]
+    types = page.get_by_role("img", name="types is 0, wanted ≤ 0")
+    assert share(types.locator(".allowed"), types) == [0, 5]
+    assert texts(page, ".source span") == ["2", "3", "4", "7"]
     assert texts(page, ".tiles li") == ["1 fixed", "1 stayed", "4 new"]
     assert "Undefined name `tax`" in texts(page, "#rounds .rows")[0]
     assert texts(page, ".source .cited") == ["4 return subtotal * discount", "7 import os"]
@@ -83,7 +86,7 @@ def test_the_page_shows_the_whole_run(show):
     assert texts(page, ".finding:visible h4") == ["shop/cart.py:7"]
     assert texts(page, "output") == ["1 of 5 shown"]
     page.get_by_label("Filter the findings").fill("")
-    page.get_by_label("Age").select_option("stayed")
+    page.get_by_label("Age", exact=True).select_option("stayed")
     assert texts(page, ".finding:visible h4") == ["shop/cart.py:4"]
     page.get_by_label("Kind").select_option("gate-failed")
     assert texts(page, ".group:visible") == []
