@@ -13,37 +13,51 @@ from validate_runners.python import environment
 NAME = "pip-audit"
 PROVIDES = ("findings_total", "vulnerabilities")
 OPTIONS = ("service", "osv_url")
+NO_DEPENDENCIES = "no dependency is declared or imported"
 # An included requirements file may have any name.
 _MAY_DECLARE = re.compile(r"(\.(toml|lock|txt|in|pip)|(^|/)(setup\.(cfg|py)|Pipfile))$")
 
 
 def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
-    standing = asked_for(survey, ["vulnerabilities"])
+    standing = asked = asked_for(survey, ["vulnerabilities"])
     if survey.always_audit and not standing:
         standing = "every round audits the dependencies"
     if not (standing or any(map(_MAY_DECLARE.search, survey.change.paths))):
         return
     from validate_runners.python.audit_dependencies import dependencies
 
-    for folder in folders:
-        now = {each.identity for each in dependencies(survey.tree, folder)}
+    declared = {f: {each.identity for each in dependencies(survey.tree, f)} for f in folders}
+    for folder, now in declared.items():
         # One that is only removed brings no risk.
         if now and (
             standing
             or now - {each.identity for each in dependencies(survey.change.base_tree, folder)}
         ):
-            yield Check(
-                check_id_for(NAME, folder),
-                runner="python",
-                check_class="audit",
-                cwd=folder,
-                tool=NAME,
-                reason=standing or "the dependencies changed",
-                provides=PROVIDES,
-            )
+            yield _check(folder, standing or "the dependencies changed")
+    if asked and folders and not any(declared.values()):
+        from validate_runners.python.audit_imports import needs_no_package
+
+        # Otherwise a product with no dependencies could never meet the bar.
+        if needs_no_package(survey.tree):
+            yield _check(".", f"{asked}, and {NO_DEPENDENCIES}")
+
+
+def _check(folder: str, reason: str) -> Check:
+    return Check(
+        check_id_for(NAME, folder),
+        runner="python",
+        check_class="audit",
+        cwd=folder,
+        tool=NAME,
+        reason=reason,
+        provides=PROVIDES,
+    )
 
 
 def run(job: Job) -> Evidence:
+    if not job.check.declared_at and job.check.reason.endswith(NO_DEPENDENCIES):
+        job.log(NO_DEPENDENCIES)
+        return Evidence(diagnostics=(), examined=NO_DEPENDENCIES)
     from validate_runners.python import audit_run
 
     hint = "get it with `pip install pip-audit`"

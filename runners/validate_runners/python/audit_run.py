@@ -81,7 +81,7 @@ def _with_versions(job: Job, declared: Sequence[Dependency]) -> Iterator[Depende
         elif (version := installed.get(each.name)) and _allows(each.allowed, version):
             yield replace(each, version=version.public)
         else:
-            why = "it is not pinned, and the project's environment has no version that fits"
+            why = "no version of it that fits is installed for the project; install it, or pin it"
             yield replace(each, unauditable=why)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Job, cache_folder, folder_of
@@ -31,6 +32,20 @@ def drop_stale(job: Job) -> None:
                 is_compiled = entry.name.endswith(".pyc") and source.exists()
                 if is_compiled and entry.stat().st_mtime_ns <= source.stat().st_ctime_ns:
                     os.unlink(entry.path)
+
+
+@contextlib.contextmanager
+def out_of_git(job: Job) -> Iterator[None]:
+    """The folders that a run makes ignore themselves, so that `git add -A` changes nothing."""
+    sources = () if job.site.is_copy else job.site.tree.under(".", ".py")
+    caches = (job.site.root / folder / "__pycache__" for folder in set(map(folder_of, sources)))
+    absent = [cache for cache in caches if not os.path.exists(cache)]
+    try:
+        yield
+    finally:
+        for cache in absent:
+            with contextlib.suppress(OSError):
+                (cache / ".gitignore").write_text("*\n")
 
 
 def _prefix(job: Job) -> str | None:

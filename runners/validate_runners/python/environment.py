@@ -48,12 +48,18 @@ def tool_folders(job: Job) -> list[Path]:
 def activated(job: Job) -> dict[str, str | None]:
     """The variables that put the project's environment first, as `activate` does."""
     programs = interpreter(job).parent
-    variables: dict[str, str | None] = {
-        "PATH": os.pathsep.join(filter(None, (str(programs), job.env.get("PATH"))))
-    }
-    if (programs.parent / "pyvenv.cfg").is_file():
+    is_virtual = (programs.parent / "pyvenv.cfg").is_file()
+    folders = (*(() if is_virtual else yet_to_install(job)), programs, job.env.get("PATH"))
+    variables: dict[str, str | None] = {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
+    if is_virtual:
         variables["VIRTUAL_ENV"] = str(programs.parent)
     return variables
+
+
+def yet_to_install(job: Job) -> list[Path]:
+    """Where the programs will be if the check's `install` creates the environment."""
+    names = VENV_NAMES if job.check.install else ()
+    return [job.site.origin / job.check.cwd / name / "bin" for name in names]
 
 
 def spelled(job: Job, folder: str) -> str:
@@ -79,7 +85,7 @@ def environment_key(job: Job) -> str:
     parts = [str(python), os.path.realpath(python), version]
     parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
     for folder in folders:
-        parts += sorted(_installed(folder))
+        parts += sorted(installed(folder))
     for folder in sorted(_outside_sources(job, folders)):
         parts += sorted(_modules_in(folder))
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
@@ -102,7 +108,7 @@ def import_folders(job: Job) -> tuple[str, list[Path]]:
     return version, [Path(folder) for folder in folders if folder.endswith("-packages")]
 
 
-def _installed(folder: Path) -> Iterator[str]:
+def installed(folder: Path) -> Iterator[str]:
     """Each entry with its time, which also tells a reinstall of the same version."""
     try:
         for entry in os.scandir(folder):
@@ -183,9 +189,11 @@ def _managed(job: Job) -> Iterator[Path]:
     tree = job.site.tree
     for folder in upwards(_existing_folder(job)):
         home = job.site.origin / folder
-        tools = read_toml(tree, join_path(folder, "pyproject.toml"), "tool")
+        manifest = join_path(folder, "pyproject.toml")
+        tools = read_toml(tree, manifest, "tool")
         questions = []
-        if "poetry" in tools or join_path(folder, "poetry.lock") in tree:
+        backend = str(read_toml(tree, manifest, "build-system").get("build-backend"))
+        if "poetry" in tools or "poetry" in backend or join_path(folder, "poetry.lock") in tree:
             questions.append(["poetry", "env", "info", "--path"])
         if "hatch" in tools or join_path(folder, "hatch.toml") in tree:
             questions.append(["hatch", "env", "find"])

@@ -24,7 +24,8 @@ def run(job: Job) -> Evidence:
     for name in CLEARED[:2]:
         if job.env.get(name):
             job.log(f"{name} is set, and is not passed on: it would change what the tests prove")
-    evidence = declared.run(job) if job.check.command else _run_own(job, own_suite(job))
+    with bytecode.out_of_git(job):
+        evidence = declared.run(job) if job.check.command else _run_own(job, own_suite(job))
     if job.check.check_class == "coverage" and _has_passed(evidence):
         # The check of the tests counts them; here they would count twice.
         return replace(evidence, tests=None)

@@ -7,6 +7,7 @@ import pytest
 from tests.runners.lint.advisories import advisory
 from tests.runners.lint.checks import cited, lens, only, planned
 from tests.runners.lint.loopback import serving
+from tests.runners.python.shop import NO_SCANNERS
 from validate_core.api import Tree
 from validate_runners.python.audit_dependencies import dependencies
 
@@ -57,6 +58,15 @@ def test_a_bar_of_zero_counts_old_advisories_and_a_range_is_what_is_installed(au
     ran = repo.run()
     assert ran.finding(kind="gate-failed")
     assert "rusty 1.5" in str(ran.notes)
+
+
+def test_no_dependencies_meet_the_bar_but_undeclared_ones_do_not(make_repo):
+    files = {"app.py": "import json\nimport util\n", "util.py": "", "validate.yaml": NO_SCANNERS}
+    repo = make_repo(files | lens("Security", "no known vulnerabilities"))
+    assert repo.run().exit == 0
+    assert repo.result("pip-audit")["measures"]["vulnerabilities"] == 0
+    repo.write({"util.py": "def get():\n    import requests\n"})
+    assert repo.run().finding(id="security")["kind"] == "gate-unmeasured"
 
 
 @pytest.mark.parametrize(
