@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from validate_core.api import Change, Evidence, Fault, Job, Place, TestCase, Tree
@@ -9,6 +10,16 @@ from validate_core.api import Change, Evidence, Fault, Job, Place, TestCase, Tre
 #: Whether the file at a path of a tree holds tests.
 HoldsTests = Callable[[Tree, str], bool]
 _MOST_NAMED = 5
+_RUN_APART = re.compile(
+    r"(^|/)src/(?!test/)\w+/(java|kotlin|groovy|scala)/|/IT[A-Z]\w*\.\w+$|IT(Case)?\.\w+$"
+    r"|(?i:integration|e2e|benchmark|performance|manual)"
+)
+_BASE_CLASS = re.compile(r"(?:\bextends|:)\s+(?:\w+\.)*(\w+)")
+# A tag, a condition or a type parameter. An annotation that we don't know may hold a tag.
+_MARKED = re.compile(
+    r"@([a-z.]+\.)?(Tags?|Category|Slow|(?!Parameterized|Repeated|SpringBoot)[A-Z]\w*Test)\b"
+    r"|\bgroups\s*=|\b(Trait|(Test)?Category|Explicit)\s*[(\]]|#if\b|\bclass\s+\w+\s*<"
+)
 
 
 def deleted_tests(change: Change, holds_tests: HoldsTests) -> list[str]:
@@ -37,14 +48,37 @@ def all_deleted(what: str, deleted: Sequence[str], file: str) -> Fault:
 
 
 def unheard(job: Job, sources: Iterable[str], tests: Sequence[TestCase]) -> Evidence:
-    """A note on test sources with no result. A build may leave some out on purpose."""
+    """Test sources with no result. A build may leave some out on purpose, which is a note."""
     heard = {test.place.path for test in tests if test.place}
     silent = [path for path in sources if path not in heard]
     if not silent or job.site.only_tests:
         return Evidence()
+    if forgotten := _forgotten(job, silent, tests):
+        said = (
+            "this new test file did not run\nCheck its name and its test framework against what the"
+            " build runs, or tag it as one that is left out."
+        )
+        return Evidence(errors=tuple(Fault(said, Place(p), "tests-not-run") for p in forgotten))
     silent.sort(key=lambda path: path not in job.site.change.paths)
     message = f"the build ran none of the tests in {_named(silent)}"
     return Evidence(notes=(Fault(message, Place(silent[0]), rule="tests-not-run"),))
+
+
+def _forgotten(job: Job, silent: Sequence[str], tests: Sequence[TestCase]) -> list[str]:
+    """New ones with no sign of being meant for another run, where all the old ones ran."""
+    site = job.site
+    if site.is_copy or job.check.declared_at or not tests or not all(t.place for t in tests):
+        return []
+    # The tests of a base class have their results under the classes that extend it.
+    sources = map(site.tree.read_source, {test.place.path for test in tests if test.place})
+    bases = {name for source in sources for name in _BASE_CLASS.findall(source)}
+    unmarked = [
+        path
+        for path in silent
+        if path.rpartition("/")[2].partition(".")[0] not in bases
+        if not (_RUN_APART.search(path) or _MARKED.search(site.tree.read_source(path)))
+    ]
+    return [] if any(map(site.change.old_path, unmarked)) else unmarked
 
 
 def counted(count: int, noun: str) -> str:

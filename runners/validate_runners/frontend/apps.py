@@ -107,5 +107,4 @@ def missing_program(job: Job, program: str, dependency: str) -> Iterator[Missing
 def how_to_get(job: Job, package: Package | None, dependency: str) -> str:
     if package and dependency in package.dependencies:
         return package.install_command
-    manager = package.manager if package else "npm"
-    return job.from_root(f"{manager} {'install' if manager == 'npm' else 'add'} -D {dependency}")
+    return job.from_root((package or Package(".")).adding(dependency))

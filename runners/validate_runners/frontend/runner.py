@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, cast
 
 from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_runners.builds import outputs
 from validate_runners.frontend import apps, planning
 
 _MODULES = {"build": "build", "tests": "playwright_tests", "lint": "axe", "audit": "lighthouse"}
 _BYPRODUCTS = (
     *(".angular/", ".astro/", ".next/", ".nuxt/", ".output/", ".parcel-cache/", ".svelte-kit/"),
-    *("blob-report/", "playwright-report/", "test-results/", "dist/", "next-env.d.ts"),
+    *("blob-report/", "playwright-report/", "next-env.d.ts"),
     # Other stacks keep sources in `build`, so only what Create React App writes there.
     *("**/build/static/", "**/build/asset-manifest.json"),
 )
+_BUILDING = re.compile(rb"\b(build|compile|bundle|tsc|tsup|rollup|webpack|esbuild|babel|parcel)\b")
 
 
 class _Tool(Protocol):
@@ -63,8 +66,21 @@ class FrontendRunner(Runner):
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         return () if job.check.command else list(_tool(job).missing_tools(job))
 
-    def byproducts(self, root: Path) -> Iterable[str]:
-        return _BYPRODUCTS
+    def byproducts(self, root: Path) -> Iterator[str]:
+        yield from _BYPRODUCTS
+        for folder, names in outputs.listings(root):
+            if "package.json" in names and _builds(root / folder / "package.json"):
+                yield from outputs.anchored(folder, ["dist"])
+            if not names.isdisjoint(apps.TEST_CONFIGS):
+                yield from outputs.anchored(folder, ["test-results"])
+
+
+def _builds(manifest: Path) -> bool:
+    """Where nothing is built, `dist` may hold source."""
+    try:
+        return bool(_BUILDING.search(manifest.read_bytes()))
+    except OSError:
+        return False
 
 
 def _tool(job: Job) -> _Tool:

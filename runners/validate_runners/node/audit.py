@@ -37,7 +37,7 @@ def asked(tree: Tree, root: Package) -> dict[tuple[str, str], Package]:
     return {
         (name, wish): each
         for each in family
-        for key in ("dependencies", "devDependencies")
+        for key in ("dependencies", "devDependencies", "optionalDependencies")
         if isinstance(listed := each.manifest.get(key), dict)
         for name, wish in listed.items()
         if isinstance(wish, str) and name not in own and not wish.startswith(_LOCAL)

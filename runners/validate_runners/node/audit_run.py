@@ -71,6 +71,8 @@ def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
         place = owner.place_of(tree, name)
         if _EXACT.fullmatch(wish) and not _overrides(package):
             pins.append(Pin(name, wish, place))
+        elif name in (owner.manifest.get("optionalDependencies") or ()) and not package.lock_file:
+            continue  # It may be for another platform, and so not installed.
         elif name not in names and not (re.search("[:/]", wish) and name in text):
             install = package.install_command.replace("npm ci", "npm install")
             said = f"{name} was not audited, as no lock file gives its version; run `{install}`"

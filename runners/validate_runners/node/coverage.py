@@ -104,7 +104,6 @@ class Meter:
         return coverage_scope.product(self._job.site.tree, self._package)
 
     def _unmeasured(self, name: str) -> Evidence:
-        add = "npm install" if self._package.manager == "npm" else f"{self._package.manager} add"
-        command = self._job.from_root(f"{add} -D {name}")
+        command = self._job.from_root(self._package.adding(name))
         said = f"coverage can't be measured without {name}; run `{command}`"
         return Evidence(errors=(Fault(said),), cause="environment")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from validate_core.api import LINT_MEASURES, Check, Survey, Tree, check_id_for, folder_of
 from validate_runners.node import reach
-from validate_runners.node.packages import Package, node_packages, package_at
+from validate_runners.node.packages import Package, calls_for, node_packages
 
 NAME = "eslint"
 PROVIDES = LINT_MEASURES
@@ -30,9 +30,8 @@ def detect(survey: Survey) -> Iterator[Check]:
 
 
 def config_of(tree: Tree, package: Package) -> str | None:
-    """None also where ESLint is no dependency: a config alone is an editor's, or left over."""
-    root = package_at(tree, package.root) or package
-    if _BRINGERS.isdisjoint({*package.dependencies, *root.dependencies}):
-        return None
-    named = (path for path in tree.named(*CONFIGS) if folder_of(path) == package.folder)
-    return next(named, package.path if "eslintConfig" in package.manifest else None)
+    """A config of the old kind, in a package that doesn't call for ESLint, is left over."""
+    is_used = calls_for(tree, package, NAME, *_BRINGERS)
+    configs = tree.named(*(CONFIGS if is_used else CONFIGS[:1]))
+    named = (path for path in configs if folder_of(path) == package.folder)
+    return next(named, package.path if is_used and "eslintConfig" in package.manifest else None)

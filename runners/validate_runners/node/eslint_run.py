@@ -14,8 +14,14 @@ from validate_runners.node.packages import Package, node_packages
 
 _FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions", "--suppress-all")
 _VALUED = ("-f", "--format", "-o", "--output-file", "--fix-type", "--max-warnings")
-_VALUED_TOO = ("--cache-location", "--cache-strategy", "--suppress-rule")
-_SETTINGS = ("-c", "--config", "--ext", "--ignore-path", "--ignore-pattern", "--rulesdir", "--rule")
+_VALUED_TOO = ("--cache-location", "--cache-file", "--cache-strategy", "--suppress-rule")
+# These are kept, and their values are no files to lint.
+_SETTINGS = (
+    *("-c", "--config", "--ext", "--ignore-path", "--ignore-pattern", "--rulesdir", "--rule"),
+    *("--env", "--global", "--parser", "--parser-options", "--plugin", "--flag", "--concurrency"),
+    *("--resolve-plugins-relative-to", "--suppressions-location"),
+    *("--report-unused-disable-directives-severity", "--report-unused-inline-configs"),
+)
 _SETTING_FILE = re.compile(r"eslint|(^|/)package\.json$|lock[^/]*$|\.gitignore$")
 # Rules from anywhere else may read types or follow imports, so one file can break another.
 _PER_FILE = re.compile(r"eslint|@eslint/js|@types/.*|eslint-config-prettier|@stylistic/.*")

@@ -51,7 +51,11 @@ FRAMEWORKS = {
     "mocha": Framework(
         "--watch -w --no-forbid-only --dry-run --pass-on-failing-test-suite",
         "--reporter -R --reporter-option --reporter-options -O",
-        ["--forbid-only", "--reporter", str(OBSERVERS / "mocha.cjs")],
+        [
+            # A .mocharc may set these too. A dry run reports every test as passed.
+            *("--forbid-only", "--no-dry-run", "--no-watch", "--no-bail"),
+            *("--reporter", str(OBSERVERS / "mocha.cjs")),
+        ],
         name_filter="--grep",
     ),
     "node-test": Framework(
@@ -87,7 +91,7 @@ class Call:
         words = shell.without(words, known.flags.split(), known.valued.split())
         if step.framework == "vitest":
             words = words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words
-            words = shell.without(words, ("-u", "--update"), ())
+            words = _without_update(words)
         return cls(step.framework, step.words[: step.start], tuple(w for w in words if w != "--"))
 
     @property
@@ -142,6 +146,15 @@ def _without_bail(words: Sequence[str]) -> list[str]:
     bails = {i for i, word in enumerate(words) if re.fullmatch(r"(-b|--bail)(=\w+)?", word)}
     counts = {i for i, word in enumerate(words) if i - 1 in bails and word.isdigit()}
     return [word for i, word in enumerate(words) if i not in bails | counts]
+
+
+def _without_update(words: Sequence[str]) -> list[str]:
+    """What follows vitest's `-u` is its value or a file."""
+    flags = {i for i, word in enumerate(words) if re.fullmatch(r"(-u|--update)(=\w+)?", word)}
+    values = {
+        i for i, word in enumerate(words) if i - 1 in flags and word in ("all", "new", "none")
+    }
+    return [word for i, word in enumerate(words) if i not in flags | values]
 
 
 def escaped(text: str) -> str:

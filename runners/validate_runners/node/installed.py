@@ -15,6 +15,7 @@ from validate_runners.node import packages, shell
 from validate_runners.node.packages import Package
 
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
+_OWN_PACKAGES = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
@@ -75,7 +76,17 @@ def missing(job: Job, package: Package, program: str) -> Iterator[MissingTool]:
     elif _is_plug_and_play(job, package):
         yield from () if job.which("yarn") else (MissingTool("yarn", "corepack enable"),)
     elif not job.which(program, folders=packages.bin_folders(job, package)):
-        yield MissingTool(program, package.install_command)
+        yield MissingTool(program, _how_to_get(job, package, program))
+
+
+def _how_to_get(job: Job, package: Package, program: str) -> str:
+    """Installing the dependencies won't bring a tool that is none of them."""
+    root = packages.package_at(job.site.tree, package.root) or package
+    name = "typescript" if program == "tsc" else program
+    declared = {*package.dependencies, *root.dependencies}
+    if name in _OWN_PACKAGES and declared.isdisjoint((name, "react-scripts")):
+        return job.from_root(package.adding(name))
+    return package.install_command
 
 
 def require(job: Job, package: Package, program: str) -> None:

@@ -78,6 +78,10 @@ class Package:
         command = command or f"{self.manager} install"
         return command if self.root == "." else f"cd {shlex.quote(self.root)} && {command}"
 
+    def adding(self, dependency: str) -> str:
+        """The command, for its own folder, that makes `dependency` one of its tools."""
+        return f"{self.manager} {'install' if self.manager == 'npm' else 'add'} -D {dependency}"
+
     def script_command(self, script: str) -> list[str]:
         return [self.manager, "run", script]
 
@@ -115,6 +119,16 @@ def package_at(tree: Tree, folder: str) -> Package | None:
     if (path := join_path(folder, MANIFEST)) in tree and (not nearest or nearest.folder != folder):
         return _placed(tree, {folder: _read(tree, path)}, {}, folder)
     return nearest
+
+
+def calls_for(tree: Tree, package: Package, program: str, *dependencies: str) -> bool:
+    """Whether it or its workspace's root has one of `dependencies`, or a script with `program`."""
+    runs = re.compile(rf"(?:^|[\s&;|/]){re.escape(program)}(?:\s|$)")
+    return any(
+        not each.dependencies.keys().isdisjoint(dependencies)
+        or any(map(runs.search, each.scripts.values()))
+        for each in (package, package_at(tree, package.root) or package)
+    )
 
 
 def own_files(tree: Tree, package: Package, *suffixes: str) -> list[str]:

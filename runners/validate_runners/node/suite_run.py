@@ -144,7 +144,7 @@ class Suite:
         out.mkdir()
         plain = Call.of(step)
         meter = coverage.Meter(job, package, out, is_on=measure)
-        call = meter.fitted(self._narrowed(plain, selection))
+        call = meter.fitted(self._narrowed(self._read_only(plain), selection))
         env = {"VALIDATE_NODE_PLAN": self._plan(out, selection), **meter.env}
         printed = out / "tap" if step.framework in TAP else None
         outcome = self._start(step, " ".join(call.observed()), env, printed)
@@ -161,12 +161,25 @@ class Suite:
         found += Evidence(exit=outcome.exit, faults=self._focused(step, found))
         has_ended = any(row["kind"] == "end" for row in rows)
         found += self._unexplained(step, found, outcome, has_ended=has_ended)
+        found = focus.refusals_as_faults(job.site.tree, found)
         if selection.skip:
             kept = (
                 t for t in found.tests or () if not (t.place and t.place.path in selection.skip)
             )
             found = replace(found, tests=tuple(kept))
         return found + meter.read() if has_ended and not found.errors else found
+
+    def _read_only(self, call: Call) -> Call:
+        """Two of vitest's settings rewrite files. Older versions refuse these options."""
+        if call.framework != "vitest":
+            return call
+        job, package = self._job, self._package
+        if installed.version(job, package, "vitest") >= (4, 1):
+            call = call.plus("--update=none")
+        if "autoUpdate" in sources.test_settings(job.site.tree, package):
+            option = "--coverage.thresholds.autoUpdate"
+            call = call.less(valued=[option]).plus(f"{option}=false")
+        return call
 
     def _narrowed(self, call: Call, selection: Selection) -> Call:
         """Mocha and `node --test` are narrowed from inside, by our observers."""

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from validate_core.api import Check, Survey, Tree, check_id_for, folder_of, join_path
+from validate_runners.lint.scope import asked_for
 from validate_runners.node import reach, sources
-from validate_runners.node.packages import Package, node_packages, own_files, package_at
+from validate_runners.node.packages import Package, calls_for, node_packages, own_files, package_at
 
 NAME = "tsc"
 PROVIDES = ("findings_total", "type_errors")
@@ -19,7 +20,7 @@ _STRING = r'("(?:\\.|[^"\\])*")'
 
 def detect(survey: Survey) -> Iterator[Check]:
     for package in node_packages(survey.tree):
-        if is_checked(survey.tree, package):
+        if is_checked(survey.tree, package) or _is_implied(survey, package):
             yield Check(
                 check_id_for(NAME, package.folder),
                 check_class="build",
@@ -36,8 +37,22 @@ def program(package: Package) -> str:
 
 
 def is_checked(tree: Tree, package: Package) -> bool:
+    return _is_configured(tree, package) and _has_typescript(tree, package)
+
+
+def _is_implied(survey: Survey, package: Package) -> bool:
+    """TypeScript isn't declared, but it is installed, as a peer dependency is, or a bar asks."""
+    if not _is_configured(survey.tree, package):
+        return False
+    homes = (survey.root / folder for folder in (package.folder, package.root, "."))
+    is_installed = any((home / "node_modules/.bin" / NAME).is_file() for home in homes)
+    is_wanted = is_installed or asked_for(survey, ["type_errors"])
+    return bool(is_wanted and own_files(survey.tree, package, *sources.TYPESCRIPT))
+
+
+def _is_configured(tree: Tree, package: Package) -> bool:
     path = join_path(package.folder, CONFIG)
-    if path not in tree or not _has_typescript(tree, package):
+    if path not in tree:
         return False
     settings = read_config(tree, path)
     inner = [each for each in node_packages(tree) if each.folder in package.members]
@@ -80,8 +95,7 @@ def read_config(tree: Tree, path: str) -> Mapping[str, Any]:
 
 
 def _has_typescript(tree: Tree, package: Package) -> bool:
-    root = package_at(tree, package.root) or package
-    return "typescript" in {*package.dependencies, *root.dependencies}
+    return calls_for(tree, package, NAME, "typescript")
 
 
 def _only_refers(settings: Mapping[str, Any]) -> bool:

@@ -14,6 +14,9 @@ from validate_runners.node import copies, installed, sources, tsc
 from validate_runners.node.packages import Package, own_files, package_at
 
 _ERROR = re.compile(r"(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)")
+_GRAMMAR = re.compile(r"TS(1\d{3}|17\d{3})")
+# The commonest that the parser itself gives.
+_SYNTAX_ERRORS = {f"TS{n}" for n in (1002, 1003, 1005, 1109, 1110, 1127, 1128, 1160, 1434, 17008)}
 _READ_BY_TSC = (*sources.SUFFIXES, ".json", ".vue")
 _MOST_NAMED = 5
 
@@ -68,10 +71,23 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
     faults = [Fault(f"{e.rule}: {e.message}", e.place or Place(project), e.rule) for e in fatal]
     if outcome.exit and not errors:
         faults.append(Fault(f"tsc ended with exit {outcome.exit}\n{outcome.tail()}{text[-500:]}"))
+    faults += _hiding_types(job, errors)
     ours = [e for e in errors if e not in fatal and not (builds and _is_others(job, package, e))]
     # Its exit code for errors varies with what it would have written.
     exit_code = 2 if ours or faults else 0
     return Evidence(exit=exit_code, diagnostics=tuple(ours), errors=tuple(faults)), listed
+
+
+def _hiding_types(job: Job, errors: Sequence[Diagnostic]) -> list[Fault]:
+    """While a file doesn't parse tsc checks no type, so an old syntax error would hide new ones."""
+    site = job.site
+    if site.is_copy or not errors or not all(_GRAMMAR.fullmatch(each.rule) for each in errors):
+        return []
+    unparsed = [each for each in errors if each.place and each.rule in _SYNTAX_ERRORS]
+    if any(each.place and each.place.path in site.change.paths for each in unparsed):
+        return []
+    said = "tsc checks no types until this is mended"
+    return [Fault(f"{said}: {e.rule}: {e.message}", e.place, e.rule) for e in unparsed[:1]]
 
 
 def _errors(job: Job, root: Path, lines: Sequence[str]) -> Iterator[Diagnostic]:

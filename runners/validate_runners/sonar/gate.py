@@ -68,6 +68,9 @@ def _details(
             if error.cause == "service" and not has_failed:
                 raise
             found += Evidence(notes=(Fault(f"its {name} could not be read: {error}"),))
+        except (KeyError, TypeError, AttributeError) as error:
+            said = f"its {name} could not be read: the answer has another shape ({error!r})"
+            found += Evidence(notes=(Fault(said),))
     return found
 
 

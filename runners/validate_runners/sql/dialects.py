@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from validate_core.api import Tree, folder_of, is_within
+from validate_core.api import Tree, folder_of, is_within, looks_like_test
 from validate_runners.sql.layout import up_part
 from validate_runners.sql.statements import split
 
@@ -55,6 +55,8 @@ _MANIFESTS = (
 )
 _STATING = ("migration_lock.toml", "_journal.json", ".sqlfluff", "flyway.conf", "flyway.toml")
 _STATED = re.compile(r"""^\W*(?:provider|dialect)"?\s*[=:]\s*"?(\w+)|jdbc:(\w+):""", re.MULTILINE)
+_BUILT_IN_SQLITE = re.compile(rb"""(?m)^\s*(import|from) .*\bsqlite3\b|["'](node|bun):sqlite["']""")
+_MOST_SOURCES = 500
 # SQLite takes these, as do others, and PostgreSQL doesn't.
 _NOT_POSTGRES = re.compile(
     r"`|\w\s+(datetime|blob|clob|tinyint|nvarchar)\b(?!\s+(text|time))", re.I
@@ -85,7 +87,15 @@ def guess(tree: Tree, paths: Sequence[str], base: Tree, old_paths: Sequence[str]
         return drivers[0]
     if _NOT_POSTGRES.search(old or code):
         return "sqlite" if "sqlite" in drivers or "`" not in code else "mysql"
+    if not drivers and _imports_sqlite(tree):
+        return "sqlite"
     return drivers[0] if len(drivers) == 1 else None
+
+
+def _imports_sqlite(tree: Tree) -> bool:
+    """Python, Node and Bun have its driver built in, so no manifest names it."""
+    paths = [p for p in tree.under(".", ".py", ".js", ".mjs", ".ts") if not looks_like_test(p)]
+    return any(_BUILT_IN_SQLITE.search(tree.read_bytes(path)) for path in paths[:_MOST_SOURCES])
 
 
 def _code(tree: Tree, paths: Iterable[str]) -> str:

@@ -54,6 +54,12 @@ def files_in(tree: Tree, folder: str) -> list[str]:
     return in_order([path for path in files if _is_versioned(path)] or files)
 
 
+def without_version(tree: Tree, folder: str) -> list[str]:
+    """The scripts right in `folder` that have no place in its order."""
+    paths = (path for path in tree.under(folder, ".sql") if folder_of(path) == folder)
+    return [path for path in paths if not (_is_versioned(path) or _is_down(path))]
+
+
 def has_code_steps(tree: Tree, folder: str) -> bool:
     """Whether some of its migrations are programs, which the SQL ones may build on."""
     steps = (p for p in tree.under(folder, *_CODE) if folder in (folder_of(p), _above(p)))

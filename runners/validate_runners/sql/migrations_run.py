@@ -80,7 +80,11 @@ def _check(job: Job, history: History) -> Evidence:
         evidence += Evidence(errors=(Fault(f"{history.folder} holds no SQL statement"),))
     return evidence + Evidence(
         faults=faults,
-        notes=(*(f for f in applied.latent if f not in latent), *_rewritten(job, history)),
+        notes=(
+            *(f for f in applied.latent if f not in latent),
+            *_rewritten(job, history),
+            *_unnumbered(job, history),
+        ),
         examined=f"{counted(len(history.paths), 'migration')} on {applied.engine}",
     )
 
@@ -165,4 +169,14 @@ def _rewritten(job: Job, history: History) -> list[Fault]:
         Fault(message, Place(path, min(lines)), "edited-migration")
         for path in history.paths
         if change.old_path(path) and "R__" not in path and (lines := change.changed_lines(path))
+    ]
+
+
+def _unnumbered(job: Job, history: History) -> list[Fault]:
+    change = job.site.change
+    message = "this new file has no version in its name, so it was not applied"
+    return [
+        Fault(message, Place(path), "not-applied")
+        for path in layout.without_version(job.site.tree, history.folder)
+        if path in change.paths and not change.old_path(path) and path not in history.paths
     ]

@@ -9,6 +9,9 @@ from pathlib import Path
 from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
 from validate_runners.lint import command
 
+#: The default of sqlfluff's `sql_file_exts`.
+LINTED = (".sql", ".sql.j2", ".dml", ".ddl", ".pkb")
+
 
 class SqlRunner(Runner):
     name = "sql"
@@ -17,7 +20,7 @@ class SqlRunner(Runner):
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, survey: Survey) -> Iterable[Check]:
-        if survey.tree.under(".", ".sql"):
+        if survey.tree.under(".", *LINTED):
             from validate_runners.sql import migrations, sqlfluff
 
             yield from sqlfluff.detect(survey)

@@ -9,6 +9,7 @@ from pathlib import Path
 from validate_core.api import Check, Job, Survey, Tree, check_id_for, folder_of, is_within
 from validate_runners.lint import scope
 from validate_runners.lint.programs import environment_folders, stamp
+from validate_runners.sql.runner import LINTED
 
 NAME = "sqlfluff"
 PROVIDES = ("findings_total", "sql_violations")
@@ -24,7 +25,7 @@ def detect(survey: Survey) -> Iterator[Check]:
     outermost = [f for f in settings if not any(f != g and is_within(f, g) for g in settings)]
     asked = scope.asked_for(survey, ["sql_violations"])
     for folder in outermost or (["."] if asked else []):
-        files = survey.tree.under(folder, ".sql")
+        files = survey.tree.under(folder, *LINTED)
         changed = survey.change.paths.intersection(files) or [
             path for path in survey.change.paths if is_within(path, folder) and is_setting(path)
         ]
@@ -69,4 +70,4 @@ def is_setting(path: str) -> bool:
 
 
 def is_sql(path: str) -> bool:
-    return path.endswith(".sql")
+    return path.endswith(LINTED)

@@ -25,6 +25,7 @@ from validate_core.api import (
 from validate_runners.lint import scope
 from validate_runners.lint.programs import batches, counted, load_json
 from validate_runners.sql import dialects, sqlfluff
+from validate_runners.sql.runner import LINTED
 
 # It skips a large file, and exits 0.
 _NO_SIZE_LIMIT = "[sqlfluff]\nlarge_file_skip_byte_limit = 0\n"
@@ -83,8 +84,8 @@ def _groups(job: Job, files: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
 def _guess(job: Job, folder: str) -> str:
     """From the work tree, so that a copy of the base is read in the same dialect."""
     change = job.site.change
-    tree = change.tree if change.tree.under(folder, ".sql") else job.site.tree
-    now, old = ([*each.under(folder, ".sql")][:200] for each in (tree, change.base_tree))
+    tree = change.tree if change.tree.under(folder, *LINTED) else job.site.tree
+    now, old = ([*each.under(folder, *LINTED)][:200] for each in (tree, change.base_tree))
     return dialects.guess(tree, now, change.base_tree, old) or "ansi"
 
 

@@ -100,3 +100,15 @@ def test_a_swallowed_failure_does_not_pass_on_an_old_bundle(make_repo):
 
     assert "exit 0, but wrote no bundle" in finding["citation"]
     assert finding["location"] == "web/src/orders.js:1"
+
+
+def test_dist_is_output_only_beside_a_package_that_builds(make_repo):
+    check = "detect: false\nchecks: [{check_id: ok, command: 'true'}]\n"
+    repo = make_repo({"validate.yaml": check, "web/package.json": manifest()})
+    repo.write({"web/dist/index.js": "", "stats/dist/normal.py": ""})
+
+    repo.run()
+
+    scope = repo.read(".validate/scope.json")
+    assert "stats/dist/normal.py" in scope
+    assert "web/dist" not in scope

@@ -93,6 +93,18 @@ def test_each_module_with_test_sources_must_show_tests(jvm_repo):
     assert repo.result("maven")["exit"] == 0
 
 
+def test_a_new_test_class_that_surefire_passes_over_blocks_unless_it_is_tagged(jvm_repo):
+    repo = jvm_repo("mvn", ONE_MODULE)
+    misnamed, tagged = (f"src/test/java/shop/{name}.java" for name in ("PriceCheck", "PriceSoak"))
+    soak = '@org.junit.jupiter.api.Tag("slow") class PriceSoak'
+    repo.write({misnamed: edited(shop.PRICE_TEST, "PriceTest", "PriceCheck")})
+    repo.write({tagged: edited(shop.PRICE_TEST, "class PriceTest", soak)})
+
+    found = located(repo.run("--only", "maven", "--fail-fast"), "maven")
+
+    assert {place: each["rule"] for place, each in found.items()} == {misnamed: "tests-not-run"}
+
+
 def test_an_exit_in_a_test_is_an_error_and_failsafe_is_read(jvm_repo):
     repo = jvm_repo("mvn", {**ONE_MODULE, "pom.xml": shop.root_pom((), FAILSAFE)})
     exits = edited(shop.PRICE_TEST, "assertEquals(5, Price.half(10))", "System.exit(0)")

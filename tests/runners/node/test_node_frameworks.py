@@ -60,7 +60,28 @@ def test_a_leftover_only_blocks(node_repo, framework):
     body = "// it.only('a')\nit.only('passes', () => {});\nit('fails', () => { assert.fail(); });"
     repo.write({file: source(framework, body)})
     ran = only(repo, framework)
-    assert "only" in ran.finding(id=framework, location=f"{file}:5")["citation"]
+    assert blocking(ran) == {f"{file}:5": "suspect-pattern"}, ran
+    assert ran.finding(location=f"{file}:5")["rule"] == "test-focused"
+
+
+def test_mochas_settings_cannot_make_it_a_dry_run(node_repo):
+    settings = '{"dry-run": true, "watch": true, "bail": true}'
+    repo = node_repo(shop("mocha") | {".mocharc.json": settings, "src/cart.js": BROKEN_CART})
+    repo.run("--only", "mocha", "--fail-fast")
+    assert list(outcomes(repo, "mocha").values()) == ["failed", "failed"]
+
+
+def test_vitests_settings_cannot_rewrite_files(node_repo):
+    coverage = (
+        "{ enabled: true, reportOnFailure: true, thresholds: { lines: 1, autoUpdate: true } }"
+    )
+    config = f"export default {{ test: {{ update: true, coverage: {coverage} }} }};"
+    snapshot = "it('looks right', ({ expect }) => { expect(1).toMatchInlineSnapshot(`2`); });"
+    files = {"vitest.config.mjs": config, name_of("vitest", "snap"): source("vitest", snapshot)}
+    repo = node_repo(shop("vitest") | files)
+    repo.run("--only", "vitest", "--fail-fast")
+    assert sorted(outcomes(repo, "vitest").values()) == ["failed", "passed", "passed"]
+    assert repo.git("status", "--porcelain") == ""
 
 
 @each_framework

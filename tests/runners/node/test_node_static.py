@@ -1,6 +1,8 @@
 """tsc and ESLint."""
 
 import json
+import os
+from shutil import which
 
 import pytest
 
@@ -59,6 +61,7 @@ def test_projects_that_need_each_others_output_are_built_elsewhere(node_repo):
     ("files", "owner", "said"),
     [
         ({"tsconfig.json": config(["nothing"])}, "code", "checked no file"),
+        ({"src/a.ts": "export const a = (;"}, "code", "checks no types"),
         ({"src/a.ts": "import pad from 'left-pad';\npad(1);"}, "environment", "npm install"),
     ],
 )
@@ -105,3 +108,17 @@ def test_a_config_that_ignores_everything_is_no_pass(node_repo):
     repo = linted(node_repo, "eslint . --no-error-on-unmatched-pattern")
     repo.write({"eslint.config.js": "module.exports = [{ ignores: ['**'] }];"})
     assert only(repo, "eslint").finding(id="eslint")["kind"] == "check-errored"
+
+
+def test_a_tool_that_is_configured_but_not_declared_is_still_planned(node_repo):
+    files = {"eslint.config.js": RULES, "tsconfig.json": config(["src"]), "src/a.ts": ""}
+    left_over = {"old/package.json": "{}", "old/.eslintrc": "{}", "old/tsconfig.json": "{}"}
+    repo = node_repo({"package.json": "{}"} | files | left_over, without=["eslint"])
+    repo.env["PATH"] = os.pathsep.join(
+        folder for folder in repo.env["PATH"].split(os.pathsep) if not which("eslint", path=folder)
+    )
+    checks = repo.validate("doctor", "--json").json["checks"]
+    assert {c["check_id"]: c["missing"] for c in checks if c["tool"] != "semgrep"} == {
+        "tsc": [],
+        "eslint": [{"name": "eslint", "install": "npm install -D eslint"}],
+    }

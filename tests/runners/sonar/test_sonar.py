@@ -86,8 +86,8 @@ def test_a_small_change_is_held_to_the_conditions_that_sonar_waives(project, son
     assert project(only("sonar", "scan", options={"small_changes": "waive"})).run().exit == 0
 
 
-def test_a_token_that_may_only_analyse_still_gets_the_gate(project, sonar):
-    sonar.instead = dict.fromkeys(["issues/search", "measures/component"], (403, {}))
+def test_the_gate_stands_where_its_details_cannot_be_read(project, sonar):
+    sonar.instead = {"issues/search": (403, {}), "measures/component": (200, {})}
     ran = project().run()
     assert ran.exit == 0 and str(ran.notes).count("could not be read") == 2
 

@@ -51,6 +51,8 @@ MYSQL = "CREATE TABLE u (id INT AUTO_INCREMENT);"
     [
         ("", PLAIN, {}, None),
         ("", MYSQL, {}, "mysql"),
+        ("", PLAIN, {"db.py": "import os, sqlite3"}, "sqlite"),
+        ("", PLAIN, {"tests/test_db.py": "import sqlite3"}, None),
         ("", "CREATE TABLE `t` (a INT);", {}, "mysql"),
         ("", "CREATE TABLE t (id INT IDENTITY(1,1))\nGO\n", {}, "tsql"),
         ("", "CREATE TABLE t (a VARCHAR2(10));", {}, "oracle"),

@@ -200,3 +200,11 @@ def test_a_declared_check_names_its_folder_and_what_comes_before(make_repo):
     assert repo.run().exit == 0
     repo.write(only("sql", "gate", options={"dialect": "mysql"}))
     assert repo.run().exit == 2
+
+
+def test_a_new_script_with_no_version_is_named_as_not_applied(make_repo):
+    repo = make_repo(
+        {"migrations/1_a.sql": "CREATE TABLE a (id INTEGER PRIMARY KEY AUTOINCREMENT);"}
+    )
+    repo.write({"migrations/add_b.sql": "CREATE TABLE b (id INTEGER);"})
+    assert cited(repo.run().notes) == {("migrations/add_b.sql", "not-applied")}

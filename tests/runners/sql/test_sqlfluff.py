@@ -19,8 +19,9 @@ def test_new_violations_block_at_their_line_and_old_ones_move_freely(make_repo):
     repo = make_repo(files)
     repo.write({"db/old.sql": None, "db/moved.sql": f"-- Moved.\n{MIXED_CASE}"})
     repo.write({"db/-a b.sql": f"{GOOD}SELECT b from u;\n", "db/star.sql": "SELECT * FROM t;\n"})
+    repo.write({"db/view.ddl": MIXED_CASE.replace(" a ", " c ")})
     ran = repo.run()
-    assert cited(ran.findings) == {("db/-a b.sql:2", "CP01")}
+    assert cited(ran.findings) == {("db/-a b.sql:2", "CP01"), ("db/view.ddl:1", "CP01")}
     assert cited(ran.notes) == {("db/moved.sql:2", "CP01"), ("db/star.sql:1", "AM04")}
 
 
