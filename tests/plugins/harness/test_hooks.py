@@ -49,11 +49,8 @@ def test_the_whole_loop(make_repo, tmp_path):
     assert "Fix exactly these" in blocked["reason"] and "test_calc.py:5" in blocked["reason"]
 
     skipped = TEST.replace("def test", "@pytest.mark.skip\ndef test")
-    repo.write(
-        {
-            "test_calc.py": f"import pytest\n{skipped}\n\ndef test_other():\n    assert double(0) == 0\n"
-        }
-    )
+    other = "def test_other():\n    assert double(0) == 0\n"
+    repo.write({"test_calc.py": f"import pytest\n{skipped}\n\n{other}"})
     assert "suspect-pattern" in stop(repo)["reason"]
 
     repo.write({"test_calc.py": TEST, "calc.py": "def double(x):\n    return x + x\n"})
