@@ -26,6 +26,7 @@ from validate_core.inputs.markdown import (
     Bullet,
     Document,
     Fence,
+    Line,
     Paragraph,
     Row,
     Section,
@@ -34,6 +35,7 @@ from validate_core.inputs.markdown import (
     parse_markdown,
     split_code_spans,
 )
+from validate_core.inputs.markdown_fields import Field, read_fields
 from validate_core.inputs.report_file import ReportFile
 from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
 from validate_core.inputs.typed_edit import Splice, TypedFile
@@ -41,6 +43,7 @@ from validate_core.inputs.xml_file import parse_xml
 from validate_core.inputs.yaml_file import YamlNode, dump_yaml, parse_yaml, read_yaml
 from validate_core.judge.review import Review
 from validate_core.outline import Outline
+from validate_core.plan.needs import with_needs
 from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
 from validate_core.records.check import Check, Config, Surface, check_id_for, slug
 from validate_core.records.codec import to_data
@@ -100,6 +103,7 @@ __all__ = [
     "Evidence",
     "Fault",
     "Fence",
+    "Field",
     "FileChange",
     "FileCoverage",
     "Finding",
@@ -109,6 +113,7 @@ __all__ = [
     "Hunk",
     "InputError",
     "Job",
+    "Line",
     "MissingTool",
     "Outcome",
     "Outline",
@@ -174,6 +179,7 @@ __all__ = [
     "print_json",
     "read_bars",
     "read_bytes",
+    "read_fields",
     "read_record",
     "read_text",
     "read_yaml",
@@ -184,6 +190,7 @@ __all__ = [
     "split_floors",
     "standing",
     "to_data",
+    "with_needs",
     "write_bytes",
     "write_json",
     "write_text",

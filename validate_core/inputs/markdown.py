@@ -16,6 +16,23 @@ from validate_core.records.check import slug
 
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
+_NUMBERING = re.compile(r"^(?:[0-9]+-)+")
+_REMARK = re.compile(r"[(（]| / |(?<=[A-Za-z])\W*[^\W\x00-\x7f]")
+
+
+class Line(NamedTuple):
+    """One line of a paragraph or a list item, for forms that have a label on each line."""
+
+    text: str
+    line: int
+    #: How many lists it stands in.
+    depth: int
+    #: It is the first line of a list item.
+    opens_item: bool
+    #: As a paragraph's.
+    label: str = ""
+    value: str = ""
+
 
 class Paragraph(NamedTuple):
     text: str
@@ -78,7 +95,7 @@ class Table(NamedTuple):
     def column(self, *aliases: str) -> int | None:
         """The place of the column with the first of these names that the table has."""
         whole = [slug(header) or header for header in self.headers]
-        bare = [slug(header.partition("(")[0]) for header in self.headers]
+        bare = [bare_name(header) for header in self.headers]
         for alias in aliases:
             wanted = slug(alias) or alias
             headers = whole if wanted in whole else bare
@@ -111,6 +128,7 @@ class Section:
     subsections: list[Section] = field(default_factory=list)
     paragraphs: list[Paragraph] = field(default_factory=list)
     bullets: list[Bullet] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     rendered_tables: list[Table] = field(default_factory=list)
@@ -132,7 +150,7 @@ class Section:
     def find(self, *titles: str) -> tuple[Section, ...]:
         """The sections, at any depth, whose title begins with the words of one of `titles`."""
         starts = tuple(f"{slug(title)}-" for title in titles)
-        return tuple(found for found in self.walk() if f"{slug(found.title)}-".startswith(starts))
+        return tuple(found for found in self.walk() if _begins(found.title, starts))
 
     def labelled(self, *labels: str) -> Bullet | None:
         """Its first bullet with one of these labels, in any letter case."""
@@ -149,6 +167,19 @@ def parse_markdown(text: str, name: str) -> Document:
     from validate_core.inputs.markdown_blocks import build_document
 
     return build_document(text, name)
+
+
+def bare_name(label: str) -> str:
+    """Its slug without a remark in brackets or in another script: "Status（状态）" is "status"."""
+    return slug(_REMARK.split(label, maxsplit=1)[0])
+
+
+def _begins(title: str, starts: tuple[str, ...]) -> bool:
+    """Also after a number, as in "2. Meta"."""
+    names = (slug(title), bare_name(title))
+    return any(
+        f"{n}-".startswith(starts) for name in names for n in (name, _NUMBERING.sub("", name))
+    )
 
 
 def code_spans(text: str) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from validate_core.inputs.markdown import (
     Bullet,
     Document,
     Fence,
+    Line,
     Link,
     Paragraph,
     Row,
@@ -75,6 +76,7 @@ class _Builder:
         self.name = name
         self.document = Document(0, "", 1, len(lines))
         self.open: list[Section] = [self.document]
+        self.depth = 0
 
     @property
     def section(self) -> Section:
@@ -84,7 +86,9 @@ class _Builder:
         """File each block under its section; the bullets inside a bullet are returned instead."""
         bullets: list[Bullet] = []
         for node in nodes:
-            if node.type == "heading":
+            if _is_label_above_rule(node):
+                self._add_paragraph(node, in_bullet)
+            elif node.type == "heading":
                 self._open_section(int(node.tag[1]), _text(node), self._span(node)[0])
                 self.section.links += _links(node, self._span(node)[0])
             elif node.type in ("bullet_list", "ordered_list"):
@@ -125,10 +129,12 @@ class _Builder:
         checked = None
         if box := _TASK_BOX.match(text):
             checked, text = box[1] != " ", text[box.end() :]
-        label, value = _bold_label(paragraphs[0], text) if paragraphs else ("", text)
+        label, value = _bold_label(_parts(paragraphs[0]), text) if paragraphs else ("", text)
         if not label and (plain := _PLAIN_LABEL.match(text)):
             label, value = plain[1].strip(), text[plain.end() :]
+        self.depth += 1
         children = tuple(self.add_blocks(item.children, in_bullet=True))
+        self.depth -= 1
         fences = tuple(self._fence(node) for node in item.children if node.type == "fence")
         return Bullet(text, *self._span(item), label, value, checked, children, fences)
 
@@ -136,9 +142,10 @@ class _Builder:
         line, end_line = self._span(node)
         self.section.links += _links(node, line)
         self._find_stray_rows(node.children[0].content, line)
+        self.section.lines += _lines(node, line, self.depth)
         if not in_bullet:
             text = _text(node)
-            paragraph = Paragraph(text, line, end_line, *_bold_label(node, text))
+            paragraph = Paragraph(text, line, end_line, *_bold_label(_parts(node), text))
             self.section.paragraphs.append(paragraph)
 
     def _add_html(self, node: Node) -> None:
@@ -237,10 +244,33 @@ def _part_text(part: Token) -> str:
     return _UNSEEN.sub("", part.content)
 
 
-def _bold_label(paragraph: Node, text: str) -> tuple[str, str]:
-    parts = _parts(paragraph)
+def _lines(node: Node, line: int, depth: int) -> Iterator[Line]:
+    opens_item = bool(node.parent and node.parent.type == "list_item" and not node.previous_sibling)
+    rows: list[list[Token]] = [[]]
+    for part in _parts(node):
+        if part.type in ("softbreak", "hardbreak"):
+            rows.append([])
+        else:
+            rows[-1].append(part)
+    for parts in rows:
+        text = _join(list(_unstruck(parts))) or _join(parts)
+        if opens_item and (box := _TASK_BOX.match(text)):
+            text = text[box.end() :]
+        yield Line(text, line, depth, opens_item, *_bold_label(parts, text))
+        line += 1 + sum(part.content.count("\n") for part in parts)
+        opens_item = False
+
+
+def _is_label_above_rule(node: Node) -> bool:
+    """A dash or a `---` right below `**Label:** value` makes a heading that nobody meant."""
+    if node.type != "heading" or node.markup != "-":
+        return False
+    return any(line.label for line in _lines(node, 0, 0))
+
+
+def _bold_label(parts: Sequence[Token], text: str) -> tuple[str, str]:
     kinds = [part.type for part in parts]
-    if "strong_open" in kinds:
+    if "strong_open" in kinds and "strong_close" in kinds:
         bold = _join(parts[kinds.index("strong_open") : kinds.index("strong_close")])
         rest = text.removeprefix(bold).lstrip()
         if bold and text.startswith(bold) and (bold[-1] in ":：" or rest.startswith((":", "："))):

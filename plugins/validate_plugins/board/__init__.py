@@ -1,1 +1,25 @@
-"""A plugin."""
+"""Task boards: their order, their next wave, and whether `done` is true. See docs/boards.md."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from validate_core.api import Workspace, hookimpl
+
+if TYPE_CHECKING:
+    import click
+
+
+@hookimpl
+def validate_commands() -> Iterable[click.Command]:
+    from validate_plugins.board.commands import board
+
+    return [board]
+
+
+@hookimpl
+def validate_workspaces() -> Iterable[type[Workspace]]:
+    from validate_plugins.board.files import BoardFiles
+
+    return [BoardFiles]

@@ -1,0 +1,117 @@
+"""The selected tasks as a workspace of the pipeline: a check for a command, a bar for a task."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from validate_core.api import (
+    Bar,
+    Change,
+    Check,
+    Config,
+    Finding,
+    InputError,
+    OwnFiles,
+    Plan,
+    Repository,
+    Scope,
+    Tree,
+    TypedFile,
+    Workspace,
+)
+from validate_plugins.board import linting
+from validate_plugins.board.files import without_progress
+from validate_plugins.board.model import Board, Command
+from validate_plugins.board.reading import read_board
+from validate_plugins.board.selection import Selection
+
+
+def workspace_for(given: Selection) -> type[Workspace]:
+    class Bound(_BoardWorkspace):
+        selection = given
+
+    return Bound
+
+
+class _BoardWorkspace(Workspace):
+    name = "board"
+    sets_status = False
+    selection: ClassVar[Selection]
+
+    #: The board as the base has it.
+    _before: Board | None = None
+
+    @classmethod
+    def own_files(cls, repository: Repository) -> OwnFiles:
+        return OwnFiles(masks={cls.selection.board.file.name: without_progress})
+
+    @property
+    def out(self) -> Path:
+        return self.repository.root / ".validate/board"
+
+    def scope(self, change: Change) -> Scope:
+        name = self.selection.board.file.name
+        if name in change.paths and (old := change.old_path(name)):
+            try:
+                self._before = read_board(TypedFile(change.base_tree.read_bytes(old), old))
+            except InputError:
+                self._before = None  # A change must be able to mend it.
+        return super().scope(change)
+
+    def configure(self, config: Config, tree: Tree) -> Config:
+        checks = tuple(_checks(self.selection).values())
+        return replace(config, detect=False, surface=None, checks=checks)
+
+    def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
+        selection, checks = self.selection, _checks(self.selection)
+        return [
+            Bar(
+                task.id,
+                "gate",
+                task.id,
+                "its commands succeed",
+                selection.board.place(task.line_of("Status")),
+                ", ".join(f"`{checks[command.text].check_id}`" for command in commands),
+            )
+            for task in selection.tasks
+            if (commands := selection.commands_of(task))
+        ]
+
+    def amend(self, plan: Plan, tree: Tree) -> Plan:
+        selection, board = self.selection, self.selection.board
+        unproven = [
+            linting.no_commands(task, board)
+            for task in selection.tasks
+            if not (selection.commands_of(task) or board.live_children(task))
+        ]
+        return replace(plan, findings=(*unproven, *self._dropped_commands()))
+
+    def _dropped_commands(self) -> Iterator[Finding]:
+        """Only notes, as a plan's commands are often written before the files that they name."""
+        for task in self.selection.tasks:
+            old = self._before.tasks.get(task.id) if self._before else None
+            kept = {command.text for command in task.commands}
+            for lost in (
+                each.text for each in (old.commands if old else ()) if each.text not in kept
+            ):
+                said = f"{task.id} no longer has the command `{lost}`, which it has at the base"
+                line = task.line_of("Validation Commands")
+                note = linting.finding(self.selection.board, "command-dropped", task.id, line, said)
+                yield replace(note, blocks=False)
+
+
+def _checks(selection: Selection) -> dict[str, Check]:
+    """By command: one that several tasks list runs once."""
+    lists: list[tuple[str, Sequence[Command]]] = [(t.id, t.commands) for t in selection.tasks]
+    checks: dict[str, Check] = {}
+    for owner, commands in [*lists, ("global", selection.shared)]:
+        for number, (text, line) in enumerate(commands, 1):
+            name = f"{re.sub(r'[.]', '_', owner)[:100]}.{number}"
+            place = selection.board.place(line)
+            check = Check(name, command=text, reason="the board lists it", declared_at=place)
+            checks.setdefault(text, check)
+    return checks

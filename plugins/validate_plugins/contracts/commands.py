@@ -1,0 +1,26 @@
+"""`validate contract`. It imports its work only when it is called."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from validate_core.api import Request
+
+
+@click.command("contract")
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--log", is_flag=True, help="Add this iteration's row to the Sprint Log.")
+@click.option("--base", metavar="REF", help="Hold the contract to what it asked for here.")
+@click.option(
+    "--accept", multiple=True, metavar="FINGERPRINT", help="Accept a finding, as a person decided."
+)
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep remembered results.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")
+def contract(file: Path | None, log: bool, **given: Any) -> int:
+    """Score a sprint contract on evidence. Default: all in docs/contracts."""
+    from validate_plugins.contracts.sprint import grade_all
+
+    return grade_all(Request(Path.cwd(), everything=True, no_stamp=True, **given), file, log)

@@ -1,0 +1,68 @@
+"""What is wrong with a contract itself: no spec, or terms that the change has eased.
+
+A criterion that was dropped or eased is the guard's to find, as any other bar.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from validate_core.api import Finding, fingerprint, slug
+from validate_plugins.contracts.methods import method_of
+from validate_plugins.contracts.reading import Contract
+
+MISSING_SPEC = "spec-missing"
+
+
+def spec_findings(contract: Contract, root: Path) -> Iterator[Finding]:
+    spec = contract.spec
+    if spec and ("://" in spec or _exists(spec, root, (root / contract.path).parent)):
+        return
+    yield Finding(
+        MISSING_SPEC,
+        "spec",
+        f"the spec `{spec}` does not exist" if spec else "the contract names no spec",
+        contract.place_of("Spec"),
+        fingerprint(MISSING_SPEC, contract.path),
+        advice="Write the spec, and give its path as `Spec` under `## Meta`.",
+        blocks=spec is not None,
+    )
+
+
+def _exists(spec: str, *folders: Path) -> bool:
+    name = spec.partition("#")[0].replace("\\", "/").strip().lstrip("/")
+    return len(name) < 256 and any((folder / name).is_file() for folder in folders)
+
+
+def easings(before: Contract, after: Contract) -> Iterator[Finding]:
+    if after.threshold < before.threshold:
+        said = f"went from {float(before.threshold):g} to {float(after.threshold):g}"
+        yield _eased(f"the Pass Threshold {said}", after.place_of("Pass Threshold"), after)
+    if after.max_iterations > before.max_iterations:
+        said = f"Max Iterations went from {before.max_iterations} to {after.max_iterations}"
+        yield _eased(said, after.place_of("Max Iterations"), after)
+    if before.spec and not after.spec:
+        yield _eased(f"the spec `{before.spec}` is no longer named", after.place_of("Spec"), after)
+    now = {slug(criterion.text): criterion for criterion in after.criteria}
+    for old in before.criteria:
+        if new := now.get(slug(old.text)):
+            was, method = method_of(old), method_of(new)
+            # A machine may take over from a person.
+            lost = was.asks - method.asks - {"manual"}
+            if lost or ("browser" in was.asks and set(was.paths) - set(method.paths)):
+                said = f'the method of "{new.text}" went from "{old.method}" to "{new.method}"'
+                yield _eased(said, f"{after.path}:{new.line}", after)
+
+
+def _eased(citation: str, location: str, contract: Contract) -> Finding:
+    return Finding(
+        "suspect-pattern",
+        "guard",
+        citation,
+        location,
+        fingerprint("contract-eased", contract.path, citation),
+        rule="contract-eased",
+        advice="Put it back, or ask a person to accept the difference.",
+        acceptable=True,
+    )
