@@ -1,0 +1,137 @@
+"""What the docs are held against: the files as they are, and as they once were."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from validate_core.api import Repository, Tree, folder_of, join_path, looks_like_test
+
+_FOREIGN = re.compile(
+    r"(^|/)(node_modules|_?vendor(ed)?|third[_-]?party|\.?venv|site-packages|\.validate"
+    r"|tests?|__tests__|_*fixtures?_*|testdata|_*snapshots_*)/"
+)
+_PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc")
+_LARGEST_SOURCE = 2_000_000
+_RECENT_COMMITS = 6
+_OLDER_COMMITS = 12
+
+
+def is_foreign(path: str) -> bool:
+    """Someone else's files, or a test's."""
+    return bool(_FOREIGN.search(path))
+
+
+class Project:
+    def __init__(self, repository: Repository, tree: Tree) -> None:
+        self.root = repository.root
+        self.tree = tree
+        # A partial clone must not download its past for us.
+        self._git = replace(repository.git, env={"GIT_NO_LAZY_FETCH": "1"})
+
+    @classmethod
+    def of(cls, repository: Repository) -> Project:
+        git, root = repository.git, repository.root
+        rows = (row.partition("\t") for row in git.names("ls-files", "-z", "--stage"))
+        entries = {path: about.rpartition(" ")[0] for about, _, path in rows}
+        others = git.names("ls-files", "-z", "--others", "--exclude-standard")
+        entries |= dict.fromkeys(others, "100644")
+        for path in git.names("ls-files", "-z", "--deleted"):
+            entries.pop(path, None)
+        return cls(repository, Tree.on_disk(root, entries))
+
+    def is_link(self, path: str) -> bool:
+        return (self.root / path).is_symlink()
+
+    def has(self, path: str) -> bool:
+        """In this very letter case, even on a disk that doesn't mind. A submodule has anything."""
+        if path in self.tree or path in self.folders:
+            return True
+        return any(path.startswith(f"{opaque}/") for opaque in self._opaque)
+
+    def has_ending(self, tail: str) -> bool:
+        """Whether a file's or a folder's path ends so."""
+        return bool(self.tree.ending_in(tail)) or any(
+            folder.endswith(f"/{tail}") for folder in self.folders
+        )
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that git would ignore, as files or as folders: they are outputs."""
+        inside = [p for p in paths if not p.startswith(("../", "/")) and p != ".."]
+        asked = "".join(f"./{p}\0./{p}/\0" for p in inside if not self.has(p))
+        if not asked:
+            return set()
+        arguments = ("--no-literal-pathspecs", "check-ignore", "-z", "--no-index", "--stdin")
+        answer = self._git.attempt(*arguments, send=os.fsencode(asked))
+        return {path[2:].rstrip("/") for path in os.fsdecode(answer.stdout).split("\0") if path}
+
+    @functools.cached_property
+    def folders(self) -> frozenset[str]:
+        return _folders_of(self.tree.entries)
+
+    @functools.cached_property
+    def links(self) -> Mapping[str, Sequence[str]]:
+        """The symbolic links to each file."""
+        found: dict[str, list[str]] = {}
+        for link in filter(self.is_link, self._opaque):
+            target = join_path(folder_of(link), os.readlink(self.root / link))
+            found.setdefault(target, []).append(link)
+        return found
+
+    @functools.cached_property
+    def gone(self) -> frozenset[str]:
+        """The files and folders that the history has, and the work tree hasn't."""
+        asked = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
+        listed = self._git.attempt("log", "--format=", "-n", "5000", *asked).stdout + b"\0"
+        listed += self._git.attempt("diff", *asked, "HEAD").stdout
+        files = {name.strip("\n") for name in os.fsdecode(listed).split("\0")} - {""}
+        return frozenset(path for path in files | _folders_of(files) if not self.has(path))
+
+    @functools.cached_property
+    def code(self) -> str:
+        """The text of all that is neither prose nor a test."""
+        return self._text_of(path for path in self.tree.files if not looks_like_test(path))
+
+    @functools.cached_property
+    def words(self) -> frozenset[str]:
+        """Every word outside the prose."""
+        tests = self._text_of(filter(looks_like_test, self.tree.files))
+        return frozenset(re.findall(r"\w+", self.code)).union(re.findall(r"\w+", tests))
+
+    def past_lines(self, words: Collection[str], suffixes: Sequence[str]) -> list[tuple[str, str]]:
+        """The file and text of each line with one of `words`, in a sample of the history."""
+        commits = (self._git.ask("rev-list", "--first-parent", "HEAD") or "").split()
+        if not (commits and words):
+            return []
+        step = len(commits) // _OLDER_COMMITS + 1
+        sample = dict.fromkeys([*commits[:_RECENT_COMMITS], *commits[::step], commits[-1]])
+        answer = self._git.attempt(
+            *("--no-literal-pathspecs", "grep", "-z", "-I", "-w", "-F", "--no-color"),
+            *("--no-line-number", "--no-column", "-f", "-", *sample, "--"),
+            *(f"*{suffix}" for suffix in suffixes),
+            send="\n".join(words).encode(),
+        )
+        rows = (row.partition("\0") for row in answer.stdout.decode(errors="replace").split("\n"))
+        return [(name.partition(":")[2], line) for name, _, line in rows if line]
+
+    @functools.cached_property
+    def _opaque(self) -> Sequence[str]:
+        entries = self.tree.entries.items()
+        return [path for path, entry in entries if entry.startswith(("160000", "120000"))]
+
+    def _text_of(self, paths: Iterable[str]) -> str:
+        files = (p for p in paths if not p.lower().endswith(_PROSE) and (self.root / p).is_file())
+        small = (p for p in files if (self.root / p).stat().st_size < _LARGEST_SOURCE)
+        contents = map(self.tree.read_bytes, small)
+        return b"\n".join(c for c in contents if b"\0" not in c).decode(errors="replace")
+
+
+def _folders_of(paths: Iterable[str]) -> frozenset[str]:
+    folders = {"."}
+    for path in paths:
+        while (path := folder_of(path)) not in folders:
+            folders.add(path)
+    return frozenset(folders)
