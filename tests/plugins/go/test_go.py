@@ -108,6 +108,14 @@ def test_a_package_that_says_ok_without_running_its_tests_is_an_error(make_repo)
     assert "old/it_test.go:4" in [note["location"] for note in ran.notes]
 
 
+@pytest.mark.parametrize("others", [{}, then("", "")], ids=["all", "one"])
+def test_a_failing_test_cannot_be_hidden_behind_a_build_tag(make_repo, others):
+    repo = make_repo(CALC | others)
+    hidden = "//go:build later\n\n" + CALC["calc_test.go"]
+    repo.write({"calc.go": add("a - b"), "calc_test.go": hidden})
+    assert repo.run().finding(kind="suspect-pattern")
+
+
 def test_only_new_vet_findings_block(make_repo):
     old = 'func Old() { fmt.Printf("%d", "old") }'
     repo = make_repo(CALC | {"say.go": go_file("calc", "fmt", old)})
@@ -140,11 +148,33 @@ def test_a_change_reaches_the_modules_that_use_it(make_repo):
     for folder in ("app", "other", "lib/testdata/sample"):
         files[f"{folder}/go.mod"] = go_mod(folder, uses if folder == "app" else "")
         files[f"{folder}/main.go"] = go_file("main", "", "func main() {}")
-    repo = make_repo(files)
-    repo.write({"lib/calc.go": add("b + a")})
+    for name, tags in (("tools/t.go", "tools"), ("app/e_test.go", "linux && e2e")):
+        files[name] = f"//go:build {tags}\n\npackage main\n"
+    repo = make_repo(files | {"tools/go.mod": go_mod("tools")})
+    files = {"lib/calc_test.go": "//go:build !e2e && go1.22\n\n" + CALC["calc_test.go"]}
+    repo.write(files)
     checks = repo.validate("plan", "--json").json["checks"]
     planned = {check["check_id"] for check in checks if check["runner"] == "go"}
     assert planned == {"go-test.lib", "go-vet.lib", "go-vet.app"}
+    assert "tools" not in repo.validate("plan", "--all").stdout
+
+
+def test_failures_outside_a_test_are_cited_and_a_missing_download_is_the_machines(make_repo):
+    sums = "".join(f"example.com/dep v1.0.0{of} h1:{'A' * 43}=\n" for of in ("", "/go.mod"))
+    boom = go_file("calc", "", 'func init() { panic("at start") }')
+    stray = then("time", 'go func() { panic("astray") }(); time.Sleep(time.Minute)')
+    repo = make_repo(
+        {f"{folder}/{name}": text for folder in "abcd" for name, text in CALC.items()}
+        | {"a/boom.go": boom, "b/z_test.go": stray["z_test.go"]}
+        | {"c/go.mod": go_mod("calc", "nonsense\n")}
+        | {"d/go.mod": go_mod("calc", "require example.com/dep v1.0.0\n"), "d/go.sum": sums}
+        | {"d/use.go": 'package calc\nimport _ "example.com/dep"\n'}
+    )
+    ran = repo.run()
+    assert "panic: at start" in cited(ran)["a/boom.go:3"], ran
+    assert "panic: astray" in cited(ran)["b/z_test.go:3"]
+    assert "unknown directive" in cited(ran)["c/go.mod:4"]
+    assert ran.finding(id="go-test.d")["owner"] == "environment"
 
 
 def test_coverage_counts_every_package_and_module_in_its_own_folder(make_repo):

@@ -10,6 +10,10 @@ from validate_core.api import Tree, folder_of, is_within, join_path
 _PASSED_OVER = re.compile(r"(^|/)([._]|(testdata|vendor|node_modules)/)")
 # A folder after `=>` in a replace, or in a workspace's `use`.
 _LOCAL = re.compile(r"""(?:=>|^[ \t]*use|^)[ \t]*["`]?((?:\.\.?|/)[^\s"`]*)""", re.MULTILINE)
+_CONSTRAINT = re.compile(r"^//go:build (.+)|^package ", re.MULTILINE)
+_PLATFORM = re.compile(
+    r"linux|darwin|unix|windows|\w+bsd|amd64|arm|arm64|386|riscv64|ppc64le|s390x|cgo|gc|go1\.\d+"
+)
 
 
 def find(tree: Tree) -> dict[str, list[str]]:
@@ -23,6 +27,15 @@ def find(tree: Tree) -> dict[str, list[str]]:
         if folder in roots and not _PASSED_OVER.search(path):
             found.setdefault(folder, []).append(path)
     return dict(sorted(found.items()))
+
+
+def needs_no_tag(tree: Tree, path: str) -> bool:
+    """False for a file such as `tools.go`, which is only built with a tag of the project's own."""
+    found = _CONSTRAINT.search(tree.read_source(path))
+    if not found or not found[1] or "!(" in found[1]:
+        return True
+    ways = (re.findall(r"(?<![!\w.])[\w.]+", way) for way in found[1].split("||"))
+    return any(all(map(_PLATFORM.fullmatch, tags)) for tags in ways)
 
 
 def reach(tree: Tree, folder: str) -> tuple[str, ...]:

@@ -39,13 +39,16 @@ class GoRunner(Runner):
 
     def detect(self, survey: Survey) -> Iterable[Check]:
         for folder, sources in modules.find(survey.tree).items():
+            if not any(modules.needs_no_tag(survey.tree, path) for path in sources):
+                continue
             reason = f"{join_path(folder, 'go.mod')} is a Go module"
             module = Check(
                 "", cwd=folder, reason=reason, folders=modules.reach(survey.tree, folder)
             )
             checks = [replace(module, check_id=check_id_for("go-vet", folder), check_class="lint")]
             test = replace(module, check_id=check_id_for("go-test", folder), check_class="tests")
-            if any(path.endswith("_test.go") for path in sources):
+            tests = (path for path in sources if path.endswith("_test.go"))
+            if any(modules.needs_no_tag(survey.tree, path) for path in tests):
                 checks.insert(0, test)
             elif survey.wanted.intersection(COVERAGE_MEASURES):
                 # Its lines count as uncovered, rather than not at all.
