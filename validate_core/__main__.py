@@ -11,9 +11,22 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     _forget_project_paths()
-    from validate_core.cli.main import cli
+    from validate_core.system import signals, streams
 
-    cli(prog_name="validate")
+    try:
+        signals.interrupt_on_signals()
+        streams.harden()
+        from validate_core.cli.main import cli
+
+        cli(prog_name="validate")
+    except KeyboardInterrupt:
+        from validate_core.system.processes import end_all
+
+        end_all()
+        print("validate: interrupted", file=sys.stderr)
+        sys.exit(130)
+    finally:
+        signals.ignore_signals()
 
 
 def _forget_project_paths() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 from validate_core.records.run import Plan, Run
 from validate_core.session import Session
+from validate_core.system import signals
 from validate_core.system.state import write_json
 from validate_core.verdict import compute_verdict
 
@@ -35,12 +37,12 @@ def run_pipeline(session: Session, shards: Mapping[Path, Shard] | None = None) -
     """With `shards`, their records stand in for running the checks."""
     workspace = session.workspace
     run = workspace.resume(session.snapshot.digest) or _assess(session, shards or {})
-    artifacts.write_judgement(workspace.out, run)
-    run = _report(session, _stamp(session, run))
     if workspace.sets_status:
-        artifacts.remember(
-            session.repository, workspace.out, run.results, plain=session.request.is_plain
-        )
+        signals.finish_first()
+    artifacts.write_judgement(workspace.out, run)
+    run = _stamp(session, run)
+    _seal(session, run)
+    run = _report(session, run)
     workspace.close(run)
     return run
 
@@ -109,6 +111,12 @@ def _stamp(session: Session, run: Run) -> Run:
     return replace(run, verdict=verdict)
 
 
+def _seal(session: Session, run: Run) -> None:
+    if session.workspace.sets_status:
+        out, plain = session.workspace.out, session.request.is_plain
+        artifacts.remember(session.repository, out, run.results, plain=plain)
+
+
 def _report(session: Session, run: Run) -> Run:
     """A reporter that fails costs its report, never the verdict."""
     errors = []
@@ -121,5 +129,7 @@ def _report(session: Session, run: Run) -> Run:
             errors.append(f"the reporter `{reporter.name}` failed: {describe_fault(error)}")
     if errors:
         run = replace(run, verdict=replace(run.verdict, errors=(*run.verdict.errors, *errors)))
-        write_json(session.workspace.out / "verdict.json", run.verdict)
+        with contextlib.suppress(OSError):
+            write_json(session.workspace.out / "verdict.json", run.verdict)
+            _seal(session, run)
     return run

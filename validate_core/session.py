@@ -22,6 +22,7 @@ from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, ins
 from validate_core.inputs.config import read_config
 from validate_core.records.check import Config
 from validate_core.records.run import Request
+from validate_core.system.leftovers import SCRATCH_PREFIX, on_record
 from validate_core.system.state import locked
 from validate_core.workspace import Workspace
 
@@ -147,9 +148,12 @@ def open_session(
                     "a check can't start a run in the repository that is being checked"
                 )
             stack.enter_context(locked(repository.state_dir / "run.lock", _say_waiting))
-        folder = tempfile.TemporaryDirectory(prefix="validate-", ignore_cleanup_errors=True)
+        folder = tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
+        scratch = Path(stack.enter_context(folder)).resolve()
+        if lock:
+            stack.enter_context(on_record(repository.state_dir / "running.json", scratch))
         try:
-            yield Session(request, repository, Path(stack.enter_context(folder)).resolve(), kind)
+            yield Session(request, repository, scratch, kind)
         except SystemExit as error:
             raise InputError(f"a plugin tried to end the run: {describe_fault(error)}") from None
 

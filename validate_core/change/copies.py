@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -71,14 +72,19 @@ def _copy_ignored_files(snapshot: Snapshot, root: Path) -> None:
 
 def _is_free(root: Path, target: Path) -> bool:
     is_taken = target.exists() or target.is_symlink()
-    return not is_taken and target.parent.is_dir() and target.resolve().is_relative_to(root)
+    return not is_taken and target.parent.is_dir() and _is_inside(target, root)
+
+
+def _is_inside(path: Path, root: Path) -> bool:
+    # `Path.resolve` raises on a link that loops.
+    return Path(os.path.realpath(path)).is_relative_to(root)
 
 
 def _lay_over(root: Path, overlay: Overlay) -> None:
     for path, content in overlay.items():
         target = root / path
         # A symbolic link could lead back into the user's files.
-        if not target.parent.resolve().is_relative_to(root):
+        if not _is_inside(target.parent, root):
             continue
         if content is None or target.is_symlink():
             target.unlink(missing_ok=True)

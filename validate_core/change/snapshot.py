@@ -20,7 +20,7 @@ from validate_core.system.threads import side_by_side
 
 # They set the rules, so they count even where git ignores them.
 _RULE_FILES = ("validate.yaml", "validate.yml", "quality.md", "measure.md", "quality-gates.yaml")
-_FLAGGED = re.compile(r"\0([a-zS]) [^\t]*\t([^\0]*)")
+_FLAGGED = re.compile(r"\0([a-zSM]) [^\t]*\t([^\0]*)")
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Snapshot:
         self.objects.mkdir(exist_ok=True)
         self.git = self._private_git()
         (indexed, flagged), *walks = side_by_side(self._read_index, *self._walks())
+        #: The files that a merge, a rebase or the like left in conflict.
+        self.unmerged = sorted({path for letter, path in flagged if letter in "Mm"})
         if self._unflag(flagged):
             walks = side_by_side(*self._walks())
         #: The files that differ from the user's index, or aren't in it.

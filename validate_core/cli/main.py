@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import importlib
-import signal
 import sys
-from types import FrameType
 from typing import Any
 
 import click
@@ -37,12 +35,6 @@ class _Commands(click.Group):
         return command
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, _interrupt)
-        for stream in (sys.stdout, sys.stderr):
-            if hasattr(stream, "reconfigure"):
-                stream.reconfigure(errors="backslashreplace")
         with guarded(as_json="--json" in sys.argv):
             kwargs["standalone_mode"] = False
             sys.exit(super().main(*args, **kwargs) or 0)
@@ -52,13 +44,6 @@ def _plugin_commands() -> dict[str, click.Command]:
     from validate_core.host.registry import installed
 
     return {str(command.name): command for command in installed().commands}
-
-
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    # A second signal must not cut short the ending of our children.
-    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(each, lambda *_: None)
-    raise KeyboardInterrupt
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

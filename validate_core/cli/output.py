@@ -45,9 +45,8 @@ def guarded(*, as_json: bool) -> Iterator[None]:
     except Halt as halt:
         say("validate: halted:" + "".join(f"\n  - {reason}" for reason in halt.reasons), err=True)
         _end(3, halt.reasons, as_json, escalate=halt.escalate)
-    except (KeyboardInterrupt, click.Abort):
-        say("validate: interrupted", err=True)
-        sys.exit(130)
+    except click.Abort:
+        raise KeyboardInterrupt from None
     except Exception as error:
         if os.environ.get("VALIDATE_DEBUG"):
             raise
@@ -58,6 +57,8 @@ def guarded(*, as_json: bool) -> Iterator[None]:
 def _unforeseen(error: Exception) -> str:
     from validate_core.host.registry import describe_fault
 
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this run"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return f"internal error: {describe_fault(error)}. VALIDATE_DEBUG=1 shows the traceback."

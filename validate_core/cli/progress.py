@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 import threading
 import time
@@ -58,8 +57,7 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         if self._live:
-            with contextlib.suppress(OSError):
-                self._live.stop()
+            self._live.stop()
 
     def started(self, check: Check) -> None:
         with self._lock:
@@ -72,9 +70,7 @@ class Progress:
                 done = len(self._finished)
                 status, name, took, said = (text for text, _ in result_row(result, self._screen))
                 count = f"[{done}/{max(done, len(self._planned))}]"
-                # A reader that has gone away must not cost the verdict.
-                with contextlib.suppress(OSError):
-                    self._screen.line((f"{count} {status:5} {name} ({took}): {said}", ""))
+                self._screen.line((f"{count} {status:5} {name} ({took}): {said}", ""))
 
     def _table(self, screen: Terminal) -> Table:
         with self._lock:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import shutil
+import zlib
 from pathlib import Path
 from typing import TypeVar
 
-from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
-from validate_core.system.state import read_record, write_bytes, write_json
+from validate_core.records.codec import from_data
+from validate_core.system.state import as_json, write_bytes
 
 _SIZE_LIMIT = 500_000_000
 _LARGEST_LOG = 20_000_000
@@ -45,10 +47,10 @@ def keep(key: str, attempt: Attempt, log: Path) -> None:
 
 
 def recall_record(key: str, kind: type[_Record]) -> _Record | None:
-    path = cache_folder() / "results" / f"{key}.json"
+    path = cache_folder() / "results" / f"{key}.z"
     try:
-        record = read_record(path, kind)
-    except InputError:
+        record = from_data(kind, json.loads(zlib.decompress(path.read_bytes())))
+    except (OSError, ValueError, zlib.error):
         return None
     with contextlib.suppress(OSError):
         path.touch()
@@ -56,8 +58,9 @@ def recall_record(key: str, kind: type[_Record]) -> _Record | None:
 
 
 def keep_record(key: str, record: object) -> None:
+    """Compressed, with a checksum: a damaged record could still be JSON, and read as a pass."""
     with contextlib.suppress(OSError):
-        write_json(cache_folder() / "results" / f"{key}.json", record)
+        write_bytes(cache_folder() / "results" / f"{key}.z", zlib.compress(as_json(record), 1))
 
 
 def prune() -> None:
@@ -65,7 +68,7 @@ def prune() -> None:
     with contextlib.suppress(OSError):
         entries = sorted(
             (path.stat().st_mtime, path, path.stat().st_size + _size(path.with_suffix(".log")))
-            for path in (cache_folder() / "results").glob("*.json")
+            for path in (cache_folder() / "results").glob("*.z")
         )
         excess = sum(size for _, _, size in entries) - _SIZE_LIMIT
         for _, path, size in entries:

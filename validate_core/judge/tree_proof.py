@@ -11,6 +11,7 @@ from validate_core.change.snapshot import Snapshot
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.session import Session
+from validate_core.system.secrets import mask_file
 from validate_core.system.state import write_bytes
 
 _MOST_FINDINGS = 50
@@ -87,7 +88,9 @@ class TreeWatch:
     def _restore(self, paths: Sequence[str]) -> None:
         git, root = self._before.git, self._session.repository.root
         patch = git.attempt("diff-files", "-p", "--binary", "--", *paths[:1000]).stdout
-        write_bytes(self._session.workspace.out / "tree-modified.patch", patch)
+        saved = self._session.workspace.out / "tree-modified.patch"
+        write_bytes(saved, patch)
+        mask_file(saved)
         git.feed(paths, "checkout-index", "--force", "-z", "--stdin")
         for path in paths:
             if os.path.isfile(self._originals / path) and not (root / path).is_symlink():

@@ -1,4 +1,4 @@
-"""Saying what a plan doesn't look at, so that its verdict isn't taken for more."""
+"""What a plan's checks don't look at, so that their verdict isn't taken for more."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _LANGUAGES = (
 
 
 def gaps(plan: Plan, change: Change, runners: Mapping[str, Runner]) -> Iterator[Finding]:
+    yield from _conflicts(change)
     if any(check.declared_at for check in plan.checks):
         return
     known = {suffix for runner in runners.values() for suffix in runner.suffixes}
@@ -28,6 +29,16 @@ def gaps(plan: Plan, change: Change, runners: Mapping[str, Runner]) -> Iterator[
         yield _note(f"no runner knows these changed files: {listed}", paths[0])
     if not (plan.left_out or any(check.check_class == "tests" for check in plan.checks)):
         yield _note("no tests were found, so none ran", ".")
+
+
+def _conflicts(change: Change) -> Iterator[Finding]:
+    for path in change.snapshot.unmerged:
+        for number, line in enumerate(change.tree.read_source(path).split("\n"), 1):
+            if line.startswith("<<<<<<< "):
+                citation, identity = f"a conflict is not resolved: {line}", ("conflict", path)
+                location = f"{path}:{number}"
+                yield Finding("check-failed", "tree", citation, location, fingerprint(*identity))
+                break
 
 
 def _note(citation: str, location: str) -> Finding:

@@ -26,7 +26,7 @@ def to_data(value: Any) -> Any:
     if isinstance(value, frozenset):
         return sorted(value)
     if isinstance(value, Mapping):
-        return {key: to_data(item) for key, item in value.items()}
+        return {to_data(key): to_data(item) for key, item in value.items()}
     kind: Any = type(value)
     return {key: to_data(getattr(value, name)) for name, key in stored_keys(kind).items()}
 

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,8 @@ _OUR_TOKENS = frozenset(
     }
 )
 _MARKER = "VALIDATE_PROCESS"
+#: In the environment of all that we start, by which it is found even after it leaves its group.
+OUR_MARK = f"<{os.getpid()}-{time.time_ns():x}."
 _GRACE_S = 2
 
 _numbers = itertools.count()
@@ -87,7 +90,7 @@ class Process:
         stderr: IO[bytes] | int,
         stdin: int = subprocess.DEVNULL,
     ) -> None:
-        self._marker = f"<{os.getpid()}.{next(_numbers)}>"
+        self._marker = f"{OUR_MARK}{next(_numbers)}>"
         with _registry:
             raise_if_stopped()
             self.popen = subprocess.Popen(
@@ -131,14 +134,26 @@ class Process:
         self.wait(_GRACE_S)
         self._signal_group(signal.SIGKILL)
         self.popen.wait()
-        for entry in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if self._marker.encode() in (entry / "environ").read_bytes():
-                    os.kill(int(entry.name), signal.SIGKILL)
+        end_marked(self._marker)
 
     def _signal_group(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.popen.pid, number)
+
+
+def end_marked(mark: str) -> None:
+    """Kill the processes that carry `mark`. Only Linux shows their environments."""
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if mark.encode() in (entry / "environ").read_bytes():
+                os.kill(int(entry.name), signal.SIGKILL)
+
+
+def end_all() -> None:
+    """End all that we ever started, servers that earlier checks left behind too."""
+    with stopped():
+        end_marked(OUR_MARK)
+    _stopping.set()
 
 
 @contextlib.contextmanager

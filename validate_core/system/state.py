@@ -27,8 +27,11 @@ def write_bytes(path: Path, content: bytes) -> None:
         with contextlib.suppress(FileNotFoundError):
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
-    except BaseException:
-        draft.unlink(missing_ok=True)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        if isinstance(error, OSError):
+            error.filename = str(path)
         raise
 
 
@@ -39,7 +42,11 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, record: Any) -> None:
     """Write a record, or a mapping that holds records, with its `schema_version`."""
-    write_bytes(path, json.dumps(stored(record)).encode() + b"\n")
+    write_bytes(path, as_json(record))
+
+
+def as_json(record: Any) -> bytes:
+    return json.dumps(stored(record)).encode() + b"\n"
 
 
 def write_yaml(path: Path, record: Any) -> None:

@@ -10,12 +10,12 @@ from typing import Any
 def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
     """What each call returns. If any raises, so does this, once all have ended."""
     answers: list[Any] = [None] * len(calls)
-    errors: list[Exception] = []
+    errors: list[BaseException] = []
 
     def work(index: int) -> None:
         try:
             answers[index] = calls[index]()
-        except Exception as error:
+        except BaseException as error:
             errors.append(error)
 
     threads = [threading.Thread(target=work, args=(index,)) for index in range(len(calls))]

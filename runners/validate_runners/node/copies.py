@@ -47,7 +47,7 @@ class _Linker:
         target.mkdir(parents=True, exist_ok=True)
         for entry in os.scandir(source):
             link = target / entry.name
-            if (entry.name.startswith("@") or entry.name == ".bin") and entry.is_dir():
+            if (entry.name.startswith("@") or entry.name == ".bin") and os.path.isdir(entry):
                 self.fill(Path(entry.path), link, f"{entry.name}/")
             elif not (_CACHES.match(entry.name) or os.path.lexists(link)):
                 link.symlink_to(self._destination(entry, scope + entry.name))

@@ -70,7 +70,7 @@ class PythonRunner(Runner):
 
     def byproducts(self, root: Path) -> Iterable[str]:
         # A package may be called `venv`, so only a real environment counts.
-        homes = [str(root), *(entry.path for entry in os.scandir(root) if entry.is_dir())]
+        homes = [str(root), *(entry.path for entry in os.scandir(root) if os.path.isdir(entry))]
         candidates = (Path(home, name) for home in homes for name in ("", *environment.VENV_NAMES))
         found = (path for path in candidates if path != root and _is_environment(path))
         return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in found))

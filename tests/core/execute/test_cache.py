@@ -67,8 +67,8 @@ def test_errors_audits_and_commands_with_no_inputs_always_run(make_repo):
 def test_a_corrupt_or_unusable_cache_is_only_a_miss(make_repo):
     repo = make_repo(FILES)
     repo.run()
-    [entry] = Path(repo.env["VALIDATE_CACHE_DIR"]).glob("results/*.json")
-    entry.write_text('{"evidence": [')
+    [entry] = Path(repo.env["VALIDATE_CACHE_DIR"]).glob("results/*.z")
+    entry.write_text('{"evidence": {}}')
     assert not is_remembered(repo)
     repo.env["VALIDATE_CACHE_DIR"] = str(entry / "not-a-folder")
     assert repo.run().exit == 0

@@ -1,27 +1,15 @@
 import json
 import shutil
-import sys
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
 
+from tests.faults.signalling import signalled
 from tests.plugins.garura.product import ISSUE, SPINE, quick
 from tests.support import PROJECT
 
-#: Runs validate, which kills itself as it is about to put the nth file of that name in place.
-_KILLED = """
-import os, sys
-name, left = sys.argv.pop(1), [int(sys.argv.pop(1))]
-replace = os.replace
-def replace_or_die(draft, path):
-    left[0] -= str(path).endswith(name)
-    left[0] or os.kill(os.getpid(), 9)
-    replace(draft, path)
-os.replace = replace_or_die
-from validate_core.__main__ import main
-main()
-"""
 _PROGRESS = "-progress.json"
 POINTS = [
     *((name, 1) for name in ("scope.json", "check-choices.yaml", "summary.json", "findings.yaml")),
@@ -33,7 +21,7 @@ POINTS = [
 
 
 def kill_before(product, name, nth=1):
-    ran = product.repo.command(sys.executable, "-P", "-c", _KILLED, name, str(nth), "run")
+    ran = signalled(product.repo, signal.SIGKILL, name, nth)
     assert ran.exit == -9, ran
 
 
@@ -58,6 +46,17 @@ def test_killed_at_any_point_it_ends_with_one_of_each(make_product, forge, point
     assert (ran.exit, ran.json["round"]) == (rejected, 1), ran
     assert_one_round(product, forge, "fix_required" if rejected else "validated")
     assert rejected or product.repo.validate("status").exit == 0
+
+
+@pytest.mark.parametrize(("point", "code"), [("summary.json", 130), ("_spine.yaml", 0)])
+def test_an_interrupt_either_stamps_nothing_or_lets_the_round_end(make_product, forge, point, code):
+    product = make_product(quick())
+    product.write({"state.txt": "better"})
+    assert signalled(product.repo, signal.SIGTERM, point).exit == code
+    if code:
+        assert (product.epic["metadata"]["version"], product.records) == (2, [])
+    else:
+        assert_one_round(product, forge, "validated")
 
 
 def test_three_runs_at_once_stamp_once(make_product, forge):

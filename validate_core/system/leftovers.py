@@ -1,0 +1,48 @@
+"""Clearing up after a run that was killed, whose checks could still write this run's reports."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from validate_core.errors import InputError
+from validate_core.system import processes
+from validate_core.system.state import read_record, write_json
+
+SCRATCH_PREFIX = "validate-"
+
+
+@dataclass(frozen=True)
+class _Unfinished:
+    pid: int
+    mark: str
+    scratch: str
+
+
+@contextlib.contextmanager
+def on_record(note: Path, scratch: Path) -> Iterator[None]:
+    """Clear up after the run that left `note`, and leave this run's there until it ends."""
+    with contextlib.suppress(InputError):
+        _clear(read_record(note, _Unfinished))
+    write_json(note, _Unfinished(os.getpid(), processes.OUR_MARK, str(scratch)))
+    try:
+        yield
+    finally:
+        note.unlink(missing_ok=True)
+
+
+def _clear(run: _Unfinished) -> None:
+    try:
+        # It may be alive and well in the repository that this one is a copy of.
+        os.kill(run.pid, 0)
+    except ProcessLookupError:
+        if run.mark.startswith(f"<{run.pid}-"):
+            processes.end_marked(run.mark)
+        if os.path.basename(run.scratch).startswith(SCRATCH_PREFIX):
+            shutil.rmtree(run.scratch, ignore_errors=True)
+    except (OSError, OverflowError):
+        return

@@ -1,0 +1,41 @@
+"""INT, TERM and HUP all interrupt a command. Imports little, as it is the first thing to load."""
+
+from __future__ import annotations
+
+import os
+import signal
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def interrupt_on_signals() -> None:
+    _handle(_interrupt)
+
+
+def finish_first() -> None:
+    """From here a stamp is written, and exit 130 would deny it. A second signal still counts."""
+    if signal.getsignal(signal.SIGTERM) is _interrupt:
+        _handle(_put_off)
+
+
+def ignore_signals() -> None:
+    _handle(lambda *_: None)
+
+
+def _handle(handler: signal._HANDLER) -> None:
+    for number in _SIGNALS:
+        # `nohup` has asked for HUP to be ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler)
+
+
+def _interrupt(*_: object) -> None:
+    # A second signal must not cut short the ending of our children.
+    ignore_signals()
+    raise KeyboardInterrupt
+
+
+def _put_off(*_: object) -> None:
+    interrupt_on_signals()
+    if os.isatty(2):
+        os.write(2, b"\nvalidate: the verdict is being recorded; interrupt again to stop\n")

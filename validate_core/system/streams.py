@@ -1,0 +1,46 @@
+"""Standard streams that can be closed, full or unread without costing the exit code."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import sys
+from typing import Any, TextIO
+
+
+class _Outlet(io.FileIO):
+    """After its first failure, what is written to it is dropped."""
+
+    def write(self, content: Any, /) -> int:
+        try:
+            return super().write(content)
+        except OSError as error:
+            _send_nowhere(self.fileno())
+            # A reader may leave early. A record that was lost to a full disk must not go unsaid.
+            if self.fileno() == 1 and error.errno not in (errno.EPIPE, errno.EIO):
+                raise OSError(error.errno, error.strerror, "standard output") from None
+            return len(content)
+
+
+def harden() -> None:
+    if sys.stdin is None:
+        _send_nowhere(0)
+        sys.stdin = io.StringIO()
+    sys.stdout, sys.stderr = _hardened(sys.stdout, 1), _hardened(sys.stderr, 2)
+
+
+def _hardened(stream: TextIO | None, number: int) -> TextIO:
+    if stream is None:
+        # The next file that we open would take its number.
+        _send_nowhere(number)
+    outlet = io.BufferedWriter(_Outlet(number, "w", closefd=False))
+    encoding = stream.encoding if stream else "utf-8"
+    return io.TextIOWrapper(outlet, encoding, "backslashreplace", line_buffering=True)
+
+
+def _send_nowhere(number: int) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    if null != number:
+        os.dup2(null, number)
+        os.close(null)
