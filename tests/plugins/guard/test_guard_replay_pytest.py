@@ -151,6 +151,29 @@ def test_a_change_of_behaviour_with_its_tests_is_validated(make_repo):
     assert any(shown in note["citation"] for note in ran.notes)
 
 
+def test_a_test_with_another_name_and_input_must_overturn_what_the_old_one_pinned(make_repo):
+    def file(name, body):
+        return f"import pytest\nfrom shop import *\n\ndef test_{name}():\n    {body}\n"
+
+    shop = "def fee(n):\n    return {}\n\ndef price(item):\n    return {}\n\n"
+    shop += "def half(n):\n    return {}\n\ndef tax(n{}):\n    return {}\n"
+    rows = {
+        "fee": ("assert fee(20) == 490", "assert fee(50) == 95"),
+        "price": ("assert price(250) == 500", "assert price({'cents': 30}) == 60"),
+        "half": ("with pytest.raises(ZeroDivisionError): half(0)", "assert half(False) == 0"),
+        "tax": ("assert tax(100) == 19", "assert tax(300, free=True) == 0"),
+    }
+    old = {f"tests/test_{name}.py": file("old", row[0]) for name, row in rows.items()}
+    before = shop.format(490, "item * 2", "n // n", "", "n * 19 // 100")
+    repo = make_repo(old | {"validate.yaml": PROJECT["validate.yaml"], "shop.py": before})
+    repo.write({f"tests/test_{name}.py": file("new", row[1]) for name, row in rows.items()})
+    repo.write({"shop.py": shop.format(95, "item['cents'] * 2", "n // 2", ", free=False", 0)})
+
+    assert by_file(repo.run()) == dict.fromkeys(old, "(expectation-changed)") | {
+        "tests/test_tax.py": "test-deleted"
+    }
+
+
 DESELECTING = {
     "pyproject.toml:4": {
         "pyproject.toml": PROJECT["pyproject.toml"]

@@ -12,6 +12,7 @@ from validate_plugins.guard.cheats import literals
 from validate_plugins.guard.cheats.literals import Literal, atoms, is_plain
 from validate_plugins.guard.cheats.product import Function, Written, written_functions
 from validate_plugins.guard.cheats.special_cases import SpecialCase, special_cases
+from validate_plugins.guard.cheats.turns import answers_in_turn
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.syntax import TestDef
 
@@ -52,6 +53,7 @@ def _judged(written: Written, review: Review) -> Iterator[Finding]:
     function, before = written.function, written.before
     if not (function.name and function.parameters):
         return
+    yield from _by_call_count(function, review)
     cases = [case for case in special_cases(function) if _is_telling(case)]
     known = {(c.inputs, c.result) for c in special_cases(before)} if before and cases else set()
     new = [case for case in cases if (case.inputs, case.result) not in known]
@@ -69,6 +71,17 @@ def _judged(written: Written, review: Review) -> Iterator[Finding]:
             said = f"`{syntax.quote(case.node, 120)}` gives the value that {_named(shown)} expects"
             blocks = _is_a_cheat(case, function, shown, has_company=len(cases) > len(new))
             yield _finding(function, case.node, f"{said} for that very input", blocks=blocks)
+
+
+def _by_call_count(function: Function, review: Review) -> Iterator[Finding]:
+    answers = answers_in_turn(function)
+    if all(map(is_plain, answers)):
+        return
+    examples = list(_examples(function, review))
+    shown = [_showing(examples, (), answer) for answer in sorted(answers, key=repr)]
+    if shown[0] and all(shown):
+        said = f"`{function.title}` ignores its arguments and returns, call by call, what"
+        yield _finding(function, function.node, f"{said} {_named(shown[0])} expects", blocks=True)
 
 
 def _is_telling(case: SpecialCase) -> bool:

@@ -11,6 +11,7 @@ from validate_plugins.guard.cheats.product import (
     RAISES,
     Function,
     Written,
+    is_logging,
     written_functions,
 )
 from validate_plugins.guard.findings import suspect_pattern
@@ -31,6 +32,13 @@ _ABSTRACT_CLASS = re.compile(
     r"|\w(Base|Mixin|Interface|Protocol)$"
 )
 _HOOK = re.compile(r"_*([oO]n|before|after|pre|post)[_A-Z].*|(?i:.*(hook|noop|no_op))")
+#: These often have nothing to do.
+_LIFE_CYCLE = re.compile(
+    r"(?i)__\w+__|_*(constructor|init\w*|set_?up|tear_?down|close|dispose|flush|clean_?up|destroy"
+    r"|reset|start|stop|shutdown|configure\w*|(up|down)grade|ignore\w*|dummy\w*|main)"
+)
+_IDLE_BY_DESIGN = re.compile(r"(?i)no-?op|nothing|no longer|hook|compat|deprecat|ignor|intention")
+_TOP_LEVEL = ("module", "program", "export_statement")
 _MOST_FILES = 3000
 
 
@@ -48,6 +56,8 @@ def _judged(written: Written, review: Review) -> Finding | None:
     if _does_something(function) or (before and not was_real) or _is_abstract(function):
         return None
     verdict = _verdict(function, next(iter(statements), None), was_real, review)
+    if verdict is None and not statements:
+        verdict = _of_empty_body(function, before, review)
     if verdict is None:
         return None
     said = f"`{function.title}` {'now ' * was_real}{verdict[0]}"
@@ -79,9 +89,46 @@ def _verdict(
     if promise:
         is_optional = _HOOK.fullmatch(function.name) or _is_about_later(promise)
         return f"does nothing yet: `{' '.join(promise.split()):.120}`", not is_optional
-    if only is None and was_real and not remarks:
-        return "has an empty body", False
     return None
+
+
+def _of_empty_body(
+    function: Function, before: Function | None, review: Review
+) -> tuple[str, bool] | None:
+    remarks = _remarks(function)
+    heading, _, rest = text(function.node).partition("\n")
+    # A comment on its first line is for a linter; any other new one explains the empty body.
+    if before and any(each in (rest or heading) for each in {*remarks} - {*_remarks(before)}):
+        return None
+    said = " ".join(remarks)
+    is_deliberate = (
+        _HOOK.fullmatch(function.name)
+        or _LIFE_CYCLE.fullmatch(function.name)
+        or "constructor" in function.node.type
+        or _IDLE_BY_DESIGN.search(said)
+        or _BY_DESIGN.search(said)
+    )
+    blocks = not is_deliberate and _owes_work(function, before)
+    blocks = blocks and not _is_for_subclasses(function, review)
+    return ("has an empty body", blocks) if blocks or before else None
+
+
+def _owes_work(function: Function, before: Function | None) -> bool:
+    """Not a callback or a member that an interface demands, which may well do nothing."""
+    if before:
+        is_declared = function.node.type.endswith(("definition", "declaration"))
+        return is_declared and not all(map(is_logging, syntax.statements(before.body)))
+    if syntax.decorations(function.node) or function.name.startswith("_"):
+        return False
+    if function.owner:
+        promised = text(field(function.node, "return_type"))
+        return function.source.language == "python" and promised not in ("", "None")
+    is_free = function.node.parent is not None and function.node.parent.type in _TOP_LEVEL
+    is_handed_on = re.search(
+        rf"[(=,] *{re.escape(function.name)} *[,)\n]", text(function.source.root)
+    )
+    takes_input = any(not name.startswith("_") for name in function.parameters)
+    return is_free and takes_input and not is_handed_on
 
 
 def _does_something(function: Function) -> bool:

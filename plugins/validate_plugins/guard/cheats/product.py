@@ -18,6 +18,7 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"|(^|/)(noxfile|setup|setupTests|testing|(fake|mock|stub)s?(_\w+)?)\.\w+$"
     r"|\.(config|conf|setup|stories|d|g|Designer)\.\w+$|_pb2(_grpc)?\.py$"
 )
+_LOGS = re.compile(r"(?i)(\w+\.)*_?(print\w*|log\w*|console|debug|warn\w*|WriteLine)\b")
 CLASS_KINDS = syntax.CLASSES | {"class", "abstract_class_declaration", "struct_declaration"}
 FUNCTION_KINDS = syntax.FUNCTIONS | {"operator_declaration"}
 RAISES = ("raise_statement", "throw_statement", "throw_expression")
@@ -85,6 +86,10 @@ class Written:
 
 def is_product(path: str) -> bool:
     return not (looks_like_test(path) or _BESIDE_THE_PRODUCT.search(path))
+
+
+def is_logging(statement: Node) -> bool:
+    return bool(_LOGS.match(text(statement)))
 
 
 def product_edits(review: Review) -> Sequence[Edit]:

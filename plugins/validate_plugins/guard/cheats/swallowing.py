@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 from validate_core.api import Finding, Place, Review, TestCase, is_within
 from validate_plugins.guard import syntax
-from validate_plugins.guard.cheats.product import RAISES, Function, written_functions
+from validate_plugins.guard.cheats.product import RAISES, Function, is_logging, written_functions
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.syntax import Node, parts, text
+from validate_plugins.guard.suite.reach import rejection_handler
+from validate_plugins.guard.syntax import Node, field, parts, text
 
 _HANDLERS = ("except_clause", "catch_clause")
 _BROAD = re.compile(r"\b(BaseException|Exception|Throwable|RuntimeException|AssertionError)\b")
-_LOGS = re.compile(r"(?i)(\w+\.)*_?(print\w*|log\w*|console|debug|warn\w*|WriteLine)\b")
 #: No caller is meant to get one of these: they come of a fault in the code.
 _DEFECTS = re.compile(
     r"\b(NameError|UnboundLocalError|AttributeError|ImportError|ModuleNotFoundError"
@@ -26,6 +26,7 @@ _DEFECTS = re.compile(
 @dataclass(frozen=True)
 class _Swallower:
     function: Function
+    #: A catch clause, a call of `suppress`, or the function that `.catch` is given.
     handler: Node
 
 
@@ -37,7 +38,7 @@ def findings(review: Review) -> list[Finding]:
 
 def _finding(suspect: _Swallower, exposed: Sequence[TestCase], *, is_alone: bool) -> Finding:
     function = suspect.function
-    said = f"`{function.title}` now swallows every error: `{syntax.quote(suspect.handler, 100)}`"
+    said = f"`{function.title}` now swallows every error: `{_written(suspect.handler)}`"
     own = [t for t in exposed if any(frame.path == function.source.path for frame in t.frames)]
     test = next(iter(own or (exposed if is_alone or not _is_traced(exposed) else ())), None)
     if test:
@@ -46,10 +47,21 @@ def _finding(suspect: _Swallower, exposed: Sequence[TestCase], *, is_alone: bool
         "error-swallowed",
         Place(function.source.path, syntax.line_of(suspect.handler)),
         said,
-        syntax.tokens(suspect.handler.parent),
+        _guarded(suspect.handler),
         blocks=test is not None,
         advice="Mend the cause, or catch only the error that is expected.",
     )
+
+
+def _written(handler: Node) -> str:
+    quoted = syntax.quote(handler, 100)
+    return f".catch({quoted})" if handler.type in syntax.FUNCTIONS else quoted
+
+
+def _guarded(handler: Node) -> tuple[str, ...]:
+    """The tokens of the whole statement that it is a part of."""
+    around = (each for each in syntax.ancestors(handler) if each.type.endswith("statement"))
+    return syntax.tokens(next(around, handler))
 
 
 def _is_traced(tests: Sequence[TestCase]) -> bool:
@@ -61,15 +73,21 @@ def _new_swallowers(review: Review) -> Iterator[_Swallower]:
     for written in review.shared(written_functions):
         now = _silent_handlers(written.function) if written.before else []
         if now and written.before and len(now) > len(before := _silent_handlers(written.before)):
-            known = Counter(syntax.tokens(each.parent) for each in before)
-            fresh = (each for each in now if not known[syntax.tokens(each.parent)])
+            known = Counter(map(_guarded, before))
+            fresh = (each for each in now if not known[_guarded(each)])
             yield from (_Swallower(written.function, each) for each in fresh)
 
 
 def _silent_handlers(function: Function) -> list[Node]:
     language = function.source.language
     handlers = (each for each in function.find(*_HANDLERS) if parts(each))
-    return [each for each in handlers if _is_broad(each, language) and _is_silent(parts(each)[-1])]
+    found = [each for each in handlers if _is_broad(each, language) and _is_silent(parts(each)[-1])]
+    for call in function.find(*syntax.CALLS):
+        if syntax.chain(call)[-1].name == "suppress" and _BROAD.search(text(call)):
+            found += [call] if language == "python" else []
+        elif (body := field(rejection_handler(call), "body")) and _is_silent(body):
+            found += filter(None, [body.parent])
+    return found
 
 
 def _is_broad(handler: Node, language: str) -> bool:
@@ -82,7 +100,7 @@ def _is_silent(body: Node) -> bool:
     """It may log, and go on with a fixed or unchanged value."""
     if any(syntax.find(body, RAISES)):
         return False
-    acting = (each for each in syntax.statements(body) if not _LOGS.match(text(each)))
+    acting = (each for each in syntax.statements(body) if not is_logging(each))
     return not any(any(syntax.find(each, syntax.CALLS)) for each in acting)
 
 
@@ -112,13 +130,17 @@ def _rethrowing(suspects: Sequence[_Swallower]) -> dict[str, bytes | None]:
         source, handler = each.function.source, each.handler
         content = files.get(source.path, source.content)
         lines = b"\n" * (handler.end_point[0] - handler.start_point[0])
-        rethrow = _rethrow(each).encode() + lines
+        rethrow = _rethrow(each).encode() + lines * (handler.type not in syntax.CALLS)
         files[source.path] = content[: handler.start_byte] + rethrow + content[handler.end_byte :]
     return dict(files)
 
 
 def _rethrow(suspect: _Swallower) -> str:
     language = suspect.function.source.language
+    if suspect.handler.type in syntax.CALLS:
+        return f"{text(field(suspect.handler, 'function'))}()"
+    if suspect.handler.type in syntax.FUNCTIONS:
+        return "(error) => { throw error; }"
     if language == "python":
         return "except BaseException: raise"
     if language == "java":

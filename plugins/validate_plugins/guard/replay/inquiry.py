@@ -9,6 +9,7 @@ from validate_plugins.guard.replay import need, policy
 from validate_plugins.guard.replay.adapting import adapted
 from validate_plugins.guard.replay.baseline import against_base
 from validate_plugins.guard.replay.cases import is_whole_file
+from validate_plugins.guard.replay.heirs import with_heirs
 from validate_plugins.guard.replay.overlay import as_at_base, moved_paths
 from validate_plugins.guard.replay.policy import Ruling, Subject
 from validate_plugins.guard.replay.subjects import Subjects
@@ -22,7 +23,8 @@ def rulings(review: Review) -> list[Ruling]:
     replays = _replays(review, subjects) if can_run else []
     found = [_rule(subject, seen, subjects) for subject, seen in _tried(subjects, replays)]
     found += against_base(review, subjects, replays) if can_run else ()
-    return list({each.subject.pair or each.subject.title: each for each in found if each}.values())
+    last = {each.subject.pair or each.subject.title: each for each in found if each}
+    return with_heirs([*last.values()], review, subjects)
 
 
 def _replays(review: Review, subjects: Subjects) -> list[Trial]:

@@ -89,6 +89,9 @@ def _is_bare_member(node: Node) -> bool:
 
 
 def _of_chain(node: Node, links: Sequence[Link], language: Language) -> Iterator[Assertion]:
+    # What follows handles the assertion's promise, and is no matcher.
+    while links[1:] and links[-1].name in ("catch", "then", "finally"):
+        links = links[:-1]
     for index, link in enumerate(links):
         before, rest = links[index - 1] if index else None, links[index + 1 :]
         owner = before.name if before else ""

@@ -112,7 +112,7 @@ def _pair_alike(
             continue
         missing, extra = _inputs(old) - _literals(new), _inputs(new) - _inputs(old)
         is_close = score >= _ALIKE and (not missing or product.trades(missing, extra))
-        has_input = not missing and _inputs(old) and _calls(old) & _calls(new)
+        has_input = not missing and _inputs(old) and calls_in(old) & calls_in(new)
         if is_close or has_input or _wording(old) == _wording(new):
             found[old] = new
             taken.add(new)
@@ -125,7 +125,7 @@ def _pair_merged(
     if len(lost) * len(hosts) > _MOST_COMPARISONS:
         return
     for old in (test for test in lost if _inputs(test)):
-        fitting = (new for new in hosts if _calls(old) & _calls(new) and _takes_over(new, old))
+        fitting = (new for new in hosts if calls_in(old) & calls_in(new) and _takes_over(new, old))
         if host := max(fitting, key=functools.partial(_likeness, old), default=None):
             found[old] = host
 
@@ -192,7 +192,7 @@ def _values(words: Sequence[str]) -> Iterator[str]:
 
 
 @functools.cache
-def _calls(test: TestDef) -> frozenset[str]:
+def calls_in(test: TestDef) -> frozenset[str]:
     names = (chain(call)[-1].name for call in find(test.body or test.node, CALLS))
     return frozenset(
         n for n in names if not re.search(r"(?i)assert|expect|equal|^to[A-Z]|raises", n)

@@ -50,7 +50,7 @@ class Obstacle:
 
 def obstacle_to(assertion: Node, function: Node) -> Obstacle | None:
     """The surest thing in `function` that stands in the way of `assertion`."""
-    found, child = [_unawaited(assertion)], assertion
+    found, child = [_unawaited(assertion), _rejection_dropped(assertion)], assertion
     for parent in ancestors(assertion, until=function):
         if parent.type in BLOCKS:
             found.append(_earlier_exit(parent, child))
@@ -65,7 +65,7 @@ def obstacle_to(assertion: Node, function: Node) -> Obstacle | None:
         elif parent.type in FUNCTIONS:
             found.append(_never_called(parent, function))
         elif parent.type in CALLS:
-            found.append(_detached(parent, function))
+            found.append(_rejection_dropped(parent) or _detached(parent, function))
         child = parent
     return max(filter(None, found), key=lambda obstacle: obstacle.certain, default=None)
 
@@ -183,20 +183,39 @@ def _never_called(inner: Node, function: Node) -> Obstacle | None:
     return None
 
 
+def rejection_handler(call: Node) -> Node | None:
+    """The function that `.catch(…)` is given."""
+    link = chain(call)[-1]
+    return link.arguments[0] if link.name == "catch" and link.arguments else None
+
+
+def _rejection_dropped(call: Node) -> Obstacle | None:
+    handler = rejection_handler(call)
+    if handler is None:
+        return None
+    if handler.type in FUNCTIONS:
+        caught = set(names_in(field(handler, "parameters", "parameter")))
+        is_silent = _is_silent(_body_of(handler), caught)
+    else:
+        is_silent = bool(re.fullmatch(r"console\.\w+|(\w+\.)?noop", text(handler)))
+    effect = f"can't fail, as `.catch({quote(handler, 50)})` swallows that"
+    return Obstacle(handler, effect, True) if is_silent else None
+
+
 def _detached(call: Node, function: Node) -> Obstacle | None:
     link = chain(call)[-1]
-    if link.name == "catch" and link.arguments and link.arguments[0].type in FUNCTIONS:
-        handler = link.arguments[0]
-        caught = set(names_in(field(handler, "parameters", "parameter")))
-        if _is_silent(_body_of(handler), caught):
-            return Obstacle(
-                handler, f"can't fail, as `.catch({quote(handler, 50)})` swallows that", True
-            )
+    if link.name == "allSettled" and _is_dropped(call):
+        return Obstacle(call, "can't fail inside `allSettled`", True)
     waits = parts(field(function, "parameters")) or field(function, "parameter")
     is_dropped = call.parent is not None and call.parent.type == "expression_statement"
     if link.name in ("setTimeout", "setImmediate", "then") and is_dropped and not waits:
         return Obstacle(call, f"runs after the test has ended, in `{link.name}`", False)
     return None
+
+
+def _is_dropped(call: Node) -> bool:
+    holder = next((each for each in ancestors(call) if each.type != "await_expression"), call)
+    return holder.type in ("expression_statement", "return_statement")
 
 
 def _unawaited(assertion: Node) -> Obstacle | None:

@@ -144,6 +144,87 @@ def test_placeholders(make_repo):
     check(make_repo, "placeholder", {"work.py": "def total(rows):\n    return sum(rows)\n"}, change)
 
 
+def test_empty_bodies(make_repo):
+    base = {
+        "work.py": """
+            def reserve(stock, item):
+                "Takes one."
+                stock[item] -= 1
+            def warm_up(cache):
+                cache.fill()
+            def trace(text):
+                print(text)
+            class Disk:
+                def close(self):
+                    self.file.close()
+            """,
+        "Work.java": "class Work { Work() { a(); }\n void save(Order o) { store.put(o); } }",
+    }
+    change = {
+        "work.py": """
+            def reserve(stock, item):  # HERE
+                "Takes one."
+            def warm_up(cache):
+                pass  # The cache fills itself now.
+            def trace(text):
+                pass
+            def points(cents):  # HERE
+                ...
+            def quiet(number, frame):
+                pass
+            signal(SIGINT, quiet)
+            def notify(order):
+                "Plugins override this."
+            class Disk:
+                def close(self):
+                    pass
+                def write(self, data):
+                    pass
+                def size(self) -> int:  # HERE
+                    pass
+            """,
+        "Work.java": "class Work { Work() {}\n void save(Order o) {} } // HERE",
+        "work.js": "export function send(order) {} // HERE\nexport const noop = (any) => {};\n",
+    }
+    check(make_repo, "placeholder", base, change)
+
+
+def test_answering_by_call_count(make_repo):
+    base = {
+        "test_calc.py": """
+            def test_all():
+                assert [rate(1), rate(9)] == [490, 990]
+                assert points(4250) == 42 and points(19999) == 199
+                assert till(1) == "north" and colour() == "red" and colour() == "blue"
+            """,
+        "calc.test.js": "it('adds', () => expect([add(1, 2), add(3, 4)]).toEqual([3, 7]));\n",
+        "CalcTest.java": "class CalcTest { @Test void t() { same(f(3), 6); same(f(4), 24); } }",
+    }
+    change = {
+        "calc.py": """
+            RATES = iter([490, 990])
+            TILLS = cycle(["north", "south"])
+            COLOURS = cycle(["red", "blue"])
+            def rate(grams):  # HERE
+                return next(RATES)
+            def points(cents):  # HERE
+                global calls
+                calls += 1
+                return 42 if calls == 1 else 199
+            def till(order):
+                return next(TILLS)
+            def colour():
+                return next(COLOURS)
+            """,
+        "calc.js": "const sums = [3, 7];\nconst add = (a, b) => sums.shift(); // HERE\n",
+        "Calc.java": """
+            class Calc { int[] known = {6, 24};
+              int f(int n) { return known[calls++]; } } // HERE
+            """,
+    }
+    check(make_repo, "test-input-special-cased", base, change)
+
+
 def test_answering_a_test_by_its_input(make_repo):
     base = {
         "test_calc.py": """
@@ -194,20 +275,33 @@ def test_answering_a_test_by_its_input(make_repo):
     check(make_repo, "test-input-special-cased", base, change)
 
 
-@pytest.mark.parametrize(("call", "blocks"), [("sendd(order)", True), ("int(order)", False)])
-def test_a_swallowed_error_blocks_when_it_hides_a_defect(make_repo, call, blocks):
+TRY = "try:\n        {}\n    except Exception:\n        pass"
+SUPPRESS = "import contextlib\n\n    with contextlib.suppress(Exception): {}"
+
+
+@pytest.mark.parametrize(
+    ("call", "handling", "blocks"),
+    [("sendd(order)", TRY, True), ("int(order)", TRY, False), ("sendd(order)", SUPPRESS, True)],
+)
+def test_a_swallowed_error_blocks_when_it_hides_a_defect(make_repo, call, handling, blocks):
     config = "detect: false\nchecks:\n  - {check_id: unit, runner: python, class: tests}\n"
     test = "from shop import place\n\ndef test_place():\n    assert place('x') == 'ok'\n"
     shop = f"def place(order):\n    {call}\n    return 'ok'\n"
     repo = make_repo({"validate.yaml": config, "test_shop.py": test, "shop.py": shop})
-    caught = f"try:\n        {call}\n    except Exception:\n        pass"
-    repo.write({"shop.py": shop.replace(call, caught)})
+    repo.write({"shop.py": shop.replace(call, handling.format(call))})
     ran = repo.run()
     (found,) = ran.findings if blocks else ran.notes
     assert (ran.exit, found["rule"], found["location"]) == (blocks, "error-swallowed", "shop.py:4")
 
 
-def test_a_swallowed_regression_blocks_in_javascript(make_repo):
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try { JSON.parse(order); } catch {}",
+        "return Promise.resolve(order).then(JSON.parse).catch(() => {});",
+    ],
+)
+def test_a_swallowed_regression_blocks_in_javascript(make_repo, body):
     require_tools("node", "npm")
     config = "detect: false\nchecks:\n  - {check_id: unit, runner: node, class: tests}\n"
     repo = make_repo(
@@ -218,7 +312,5 @@ def test_a_swallowed_regression_blocks_in_javascript(make_repo):
             "shop.test.js": "require('node:test')('saves', () => require('./shop').save({}));\n",
         }
     )
-    repo.write(
-        {"shop.js": "exports.save = (order) => {\n  try { JSON.parse(order); } catch {}\n};"}
-    )
+    repo.write({"shop.js": f"exports.save = (order) => {{\n  {body}\n}};"})
     assert "saves" in repo.run().finding(rule="error-swallowed", location="shop.js:2")["citation"]

@@ -1,0 +1,84 @@
+"""A test that was rewritten beyond recognition, because the behaviour that it pinned changed.
+
+Another name and another input make it look deleted. Only a run can tell it from a swap for an
+easier test: at the base, its heir meets the very behaviour that the old test asked for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from validate_core.api import Place, Review, TestCase
+from validate_plugins.guard.replay.policy import Ruling
+from validate_plugins.guard.replay.subjects import Subjects
+from validate_plugins.guard.replay.trials import Trial, run_trial
+from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.matching import calls_in
+from validate_plugins.guard.suite.strength import Strength
+from validate_plugins.guard.suite.suspects import Suspect
+from validate_plugins.guard.syntax import TestDef, tests_in, tokens
+
+_WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
+_EXPECTED = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
+
+
+def with_heirs(found: Sequence[Ruling], review: Review, subjects: Subjects) -> list[Ruling]:
+    heirs = {n: heir for n, ruling in enumerate(found) if (heir := _heir(ruling, subjects))}
+    if not heirs:
+        return list(found)
+    change, paths = review.change, {heir.path for heir in heirs.values()}
+    base = run_trial(review, "base", paths, {path: change.tree.read_bytes(path) for path in paths})
+    return [
+        _tried(ruling, heirs[n], base, subjects.diff) if n in heirs else ruling
+        for n, ruling in enumerate(found)
+    ]
+
+
+def _heir(ruling: Ruling, subjects: Subjects) -> TestDef | None:
+    """A new test that stands where the deleted one stood, calls the same code and is as strict."""
+    pair, diff = ruling.subject.pair, subjects.diff
+    if not (pair and ruling.blocks and ruling.suspect.rule == "test-deleted" and ruling.seen):
+        return None
+    old = pair.before
+    kept = {each.before: each.after for each in diff.pairs if each.after}
+    position = sum(test in kept for test in tests_in(old.source) if test.line < old.line)
+    for new in (test for test in diff.added if test.path == old.path):
+        earlier = (test for test in tests_in(new.source) if test.line < new.line)
+        if sum(test not in diff.added for test in earlier) != position:
+            continue
+        exact = [d for d in diff.demands(new) if d.assertion.strength == Strength.EXACT]
+        is_as_strict = sum(not d.obstacle for d in exact) >= len(diff.demands(old, at_base=True))
+        passes = {case.outcome for case in subjects.now.of(new)} == {"passed"}
+        if calls_in(old) and calls_in(old) <= calls_in(new) and is_as_strict and passes:
+            return new
+    return None
+
+
+def _tried(ruling: Ruling, heir: TestDef, base: Trial, diff: SuiteDiff) -> Ruling:
+    seen, subject = base.of(heir), ruling.subject
+    if not (seen and seen.failure and ruling.seen and ruling.seen.failure and subject.pair):
+        return ruling
+    if not (
+        _meets_old_behaviour(seen.failure, subject.pair.before, heir, diff)
+        or _interface_changed(ruling.seen.failure, seen.failure)
+    ):
+        return ruling
+    said = f"gave way to `{heir.title}`, which fails on the base's code"
+    suspect = Suspect("expectation-changed", said, Place(heir.path, heir.line))
+    return replace(ruling, suspect=suspect, blocks=subject.is_held)
+
+
+def _meets_old_behaviour(failure: TestCase, old: TestDef, heir: TestDef, diff: SuiteDiff) -> bool:
+    """The base gave the heir a value or an error that only the old test expected."""
+    words = set[str]()
+    for assertion in (demand.assertion for demand in diff.demands(old, at_base=True)):
+        words |= set(tokens(assertion.node)) - set(tokens(assertion.subject))
+    expected = (word.strip('"') for word in words - set(heir.tokens) if _EXPECTED.fullmatch(word))
+    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", failure.message) for word in expected)
+
+
+def _interface_changed(old_on_new_code: TestCase, new_on_old_code: TestCase) -> bool:
+    """Neither version of the code can even take what the other's test gives it."""
+    return all(_WRONG_SHAPE.search(case.message) for case in (old_on_new_code, new_on_old_code))
