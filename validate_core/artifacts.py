@@ -138,6 +138,10 @@ def last_run(repository: Repository) -> LastRun | None:
         return None
 
 
+def last_run_at(repository: Repository) -> float:
+    return (repository.state_dir / "last.json").stat().st_mtime
+
+
 def last_verdict(repository: Repository) -> Verdict | None:
     """The last verdict given in this work tree, if its file is still as we wrote it."""
     last = last_run(repository)

@@ -32,6 +32,11 @@ class Standing:
         return artifacts.last_verdict(self.repository)
 
     @property
+    def last_at(self) -> float | None:
+        """When that was, in seconds since the epoch."""
+        return artifacts.last_run_at(self.repository) if self.last else None
+
+    @property
     def stale(self) -> bool:
         return self.last is not None and self.last.tree != self.tree
 

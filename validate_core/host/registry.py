@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,14 @@ def describe_fault(error: BaseException) -> str:
     return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
 
 
+def _why_unseen(error: BaseException) -> str:
+    """An author who installed a plugin as editable may well run validate in its folder."""
+    name = error.name if isinstance(error, ModuleNotFoundError) else None
+    if not (name and (os.path.isdir(name) or os.path.isfile(f"{name}.py"))):
+        return ""
+    return ". validate imports nothing from the folder that it runs in: move the plugin to `src/`"
+
+
 class Host:
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager("validate")
@@ -52,7 +61,7 @@ class Host:
             try:
                 plugin = entry.load()
             except PLUGIN_FAULTS as error:
-                self.broken[entry.name] = describe_fault(error)
+                self.broken[entry.name] = describe_fault(error) + _why_unseen(error)
             else:
                 self._admit(entry.name, plugin)
 

@@ -52,4 +52,5 @@ def _verdict(now: Standing) -> Iterator[str]:
     stale = " (stale: the files have changed since)" if now.stale else ""
     yield f"Last verdict: {now.last.verdict or 'halted'}{stale}."
     for finding in now.last.findings[:_MOST_FINDINGS]:
-        yield f"- {finding.location}: {finding.citation.splitlines()[0]}"
+        headline = finding.citation.partition("\n")[0]
+        yield f"- {finding.location}: {headline}"

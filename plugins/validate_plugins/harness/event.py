@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from validate_core.api import Halt, InputError, Standing, say, standing, to_data
+from validate_core.api import InputError, Standing, say, standing, to_data
 
 #: The agent cuts a hook's output at 10,000 characters.
 LONGEST_TEXT = 9000
@@ -62,8 +62,8 @@ def answer_with(decide: Callable[[Event, Standing], Reply | None]) -> int:
             raise InputError(f"expected the hook's JSON event: {event.problem}", "standard input")
         with standing(event.folder) as now:
             reply = decide(event, now)
-    except (InputError, Halt, OSError, ValueError) as error:
-        say(f"validate: {error}", err=True)
+    except Exception as error:
+        say(f"validate: {str(error) or repr(error)}", err=True)
         return 1
     if reply:
         send(reply)

@@ -24,9 +24,9 @@ class Memory:
     block_open: bool = False
     #: The fingerprints that each block since the prompt named.
     blocks: tuple[tuple[str, ...], ...] = ()
-    #: Edits by file, since the run on the files `passed_tree` in which every check passed.
+    #: Edits by file, since the run at `passed_at` in which every check passed.
     edits: Mapping[str, int] = field(default_factory=dict)
-    passed_tree: str | None = None
+    passed_at: float | None = None
 
 
 def recall(repository: Repository, session_id: str) -> Memory:

@@ -14,6 +14,8 @@ from validate_plugins.harness.tools import EDITING_TOOLS
 
 _STARTER = Path(__file__).with_name("starter")
 _SETTINGS = ".claude/settings.json"
+# Stated, since under a shorter default the hook would be ended before its own deadline.
+_STOP_TIMEOUT_S = 600
 # Each event, our hook for it, and the matcher. Agents that write no code can't mend a finding.
 _HOOKS = (
     ("SessionStart", "context", None),
@@ -52,7 +54,9 @@ def _merge_hooks(path: Path) -> None:
     present = _hooks_in(text.removeprefix("\ufeff"))
     for event, name, matcher in _HOOKS:
         if not re.search(rf"validate\S* hook {name}\b", json.dumps(present.get(event))):
-            handler = {"type": "command", "command": f"validate hook {name}"}
+            handler: dict[str, Any] = {"type": "command", "command": f"validate hook {name}"}
+            if name == "stop":
+                handler["timeout"] = _STOP_TIMEOUT_S
             group = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
             text = appended(text, ("hooks", event), group)
     if text != before:

@@ -15,6 +15,11 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "eval")
 _OURS = ("validate", "validate_core", "validate-runner")
 # Their arguments are only words, never a program to start.
 _PRINTERS = ("echo", "printf", "grep", "rg", "git", "gh", "cat", "ls", "man", "sed", "awk")
+# What may stand before a program's name: a keyword, a launcher with its options, or a variable.
+_LEAD_IN = re.compile(
+    r"if|then|else|elif|do|while|until|[!{]|(\S*/)?(sudo|env|time|timeout|nice|nohup)|command|exec"
+    r"|uv|poetry|run|-.*|\d+[smh]?|\w+=.*"
+)
 _WRITE_ALL = ("rm", "rmdir", "mv", "tee", "touch", "truncate", "chmod", "unlink", "mkdir")
 _WRITE_LAST = ("cp", "ln", "install", "rsync")
 _EDIT_IN_PLACE = ("sed", "perl", "yq")
@@ -44,12 +49,16 @@ class Step(NamedTuple):
 
     @property
     def written(self) -> list[str]:
-        names = [name for name in self._programs if name not in ("sudo", "env") and "=" not in name]
-        program, rest = "".join(names[:1]), self.words[1:]
+        first, *rest = [*itertools.dropwhile(_LEAD_IN.fullmatch, self.words)] or [""]
+        program = posixpath.basename(first)
         files = [word for word in rest if not word.startswith("-")]
         in_place = any(re.match(r"-[a-zA-Z]*i|--in-?place", word) for word in rest)
         if program in _WRITE_ALL or (program in _EDIT_IN_PLACE and in_place):
             return self.redirected + files
+        if program == "find" and not {"-delete", "rm"}.isdisjoint(rest):
+            return self.redirected + list(itertools.takewhile(files.__contains__, rest))
+        if program == "dd":
+            return self.redirected + [word[3:] for word in rest if word.startswith("of=")]
         if _INTERPRETER.fullmatch(program) and _WRITING_CODE.search(code := " ".join(rest)):
             return self.redirected + _QUOTED.findall(code)
         return self.redirected + (files[-1:] if program in _WRITE_LAST else [])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import json
 import signal
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -108,13 +109,17 @@ def _validate(event: Event, known: Memory) -> _Answer:
         )
     )
     verdict = run.verdict
-    if not verdict.findings:
+    if verdict.verdict == "validated":
         return _Answer(tree=verdict.tree)
-    named = [f"{f.location}: {f.citation.splitlines()[0]:.200}" for f in verdict.findings[:3]]
+    named = [f"{f.location}: {f.citation}".partition("\n")[0][:300] for f in verdict.findings[:3]]
+    # The limit is on the reply, in which quotes and letters beyond ASCII are escaped.
+    room = LONGEST_TEXT
+    while len(json.dumps(report := render(run, room))) > LONGEST_TEXT:
+        room = room * 4 // 5
     return _Answer(
-        causes=tuple(sorted(finding.fingerprint for finding in verdict.findings)),
+        causes=tuple(sorted(finding.fingerprint for finding in verdict.findings)) or ("halted",),
         headline="; ".join(verdict.errors[:3] if verdict.verdict is None else named),
-        report=render(run, LONGEST_TEXT - 200),
+        report=report,
         needs_person=verdict.verdict is None,
     )
 

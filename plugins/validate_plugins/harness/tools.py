@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
+from string import Template
 
 from validate_core.api import Standing
 from validate_plugins.harness import memory
@@ -35,11 +36,12 @@ def _against_command(command: str, cwd: Path, now: Standing) -> str | None:
 
     for step in shell.steps(command):
         words = step.validate_arguments
-        if words[:1] == ["accept"] or any(word.partition("=")[0] == "--accept" for word in words):
+        if words[:1] == ["accept"] or any(w.partition("=")[0] == "--accept" for w in words[1:]):
             return "Only a person accepts a finding. Tell the user what it is, and why you ask."
         if words[:1] == ["hook"]:
             return "The hooks are not yours to call. Use `validate run`."
-        if any(now.is_ours(_resolved(cwd, name)) for name in step.written):
+        names = (_expanded(name, cwd, now.repository.root) for name in step.written)
+        if any(now.is_ours(_resolved(cwd, name)) for name in names):
             return _STATE
         if step.words[:1] == ["cd"] and step.words[1:]:
             cwd = _resolved(cwd, step.words[-1])
@@ -52,11 +54,11 @@ def _against_edit(path: Path, event: Event, now: Standing) -> str | None:
     if not path.is_relative_to(now.repository.root):
         return None
     name, last = now.repository.display(path), now.last
-    passed = last.tree if last and 0 < last.checks.total == last.checks.passed else None
+    passed = now.last_at if last and 0 < last.checks.total == last.checks.passed else None
 
     def counted(known: Memory) -> Memory:
-        if passed and passed != known.passed_tree:
-            known = replace(known, edits={}, passed_tree=passed)
+        if passed and passed != known.passed_at:
+            known = replace(known, edits={}, passed_at=passed)
         return replace(known, edits={**known.edits, name: known.edits.get(name, 0) + 1})
 
     if memory.update(now.repository, event.session_id, counted).edits[name] != _RETHINK_AT:
@@ -66,6 +68,10 @@ def _against_edit(path: Path, event: Event, now: Standing) -> str | None:
         "rethink: run `validate run`, read what it cites, and question your approach. If the edit "
         "is still right, make it again."
     )
+
+
+def _expanded(name: str, cwd: Path, root: Path) -> str:
+    return Template(name).safe_substitute(PWD=cwd, CLAUDE_PROJECT_DIR=root, HOME="~")
 
 
 def _resolved(cwd: Path, name: str) -> Path:

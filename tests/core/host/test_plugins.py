@@ -89,6 +89,14 @@ def test_a_plugin_that_oversteps_is_refused(make_repo, source, cause):
     assert cause in ran.stderr
 
 
+def test_a_plugin_in_the_working_folder_is_told_why_it_is_not_found(make_repo):
+    repo = make_repo(FILES)
+    install(repo, runner())
+    (repo.root.with_name("site") / "outside.py").rename(repo.root / "outside.py")
+    repo.env["PYTHONPATH"] += f":{repo.root}"
+    assert "imports nothing from the folder that it runs in" in repo.validate("plugins").stdout
+
+
 def test_nothing_is_imported_from_the_project(make_repo):
     impostors = dict.fromkeys(["pluggy.py", "click.py", "yaml.py"], "raise SystemExit(0)\n")
     repo = make_repo({"validate.yaml": config(check("a", "false")), **impostors})

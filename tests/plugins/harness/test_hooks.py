@@ -124,6 +124,14 @@ def test_a_task_is_blocked_by_exit_code_within_the_output_limit(make_repo):
     assert len(ran.stderr) < 10_000
 
 
+def test_a_block_stays_within_the_output_limit_however_much_is_escaped(make_repo):
+    loud = (check(f"c{n}", "cat noise; exit 127") for n in range(8))
+    repo = make_repo({"validate.yaml": config(*loud), "noise": ('ü"' * 150 + "\n") * 20})
+    ran = hook(repo, "stop", "SubagentStop")
+    assert "Fix exactly these" in ran.json["reason"]
+    assert len(ran.stdout) < 10_000
+
+
 def test_context_gives_the_branch_the_bars_and_the_last_verdict(make_repo):
     repo = make_repo({**QUICK, "price": "broken", "quality.md": MANUAL})
     repo.run()
@@ -145,8 +153,9 @@ def test_the_fifth_edit_with_no_passing_check_is_denied_once(make_repo):
         path = str(repo.root / "price")
         return [bool(denial(repo, "Edit", file_path=path)) for _ in range(count)]
 
-    assert edits(2) == [False, False]
-    assert repo.run().exit == 0
+    for _ in range(2):
+        assert edits(3) == [False] * 3
+        assert repo.run().exit == 0
     assert edits(6) == [False, False, False, False, True, False]
 
 
@@ -157,6 +166,8 @@ def test_accepting_and_our_state_are_not_the_agents(make_repo):
     assert denial(repo, "Bash", command="cd .git && echo {} >validate/acceptances.json")
     assert denial(repo, "Bash", command="validate run --accept=12ab")
     assert not denial(repo, "Bash", command="validate run; cat .validate/report.md >notes 2>&1")
+    assert denial(repo, "Bash", command='echo {} >"$PWD/.validate/verdict.json"')
+    assert not denial(repo, "Bash", command="pytest tests/validate --accept")
     assert not denial(repo, "Read", file_path=str(repo.root / ".validate/report.md"))
 
 
@@ -186,6 +197,10 @@ def test_a_command_is_told_from_a_mention(command, accepts):
         ("sed -Ei s/a/b/ state", True),
         ("cp mine state", True),
         ("""python3 -c "open('state', 'w')" """, True),
+        ("if true; then X=1 timeout 5 /bin/rm state; fi", True),
+        ("find state -name '*.json' -delete", True),
+        ("dd if=mine of=state", True),
+        ("find . -name state -print", False),
         ("cp state mine", False),
         ("sed -n 1p state | tee mine", False),
         ("""python3 -c "print(open('state').read())" """, False),

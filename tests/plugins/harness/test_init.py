@@ -32,6 +32,23 @@ def test_init_sets_the_loop_up_overwrites_nothing_and_changes_nothing_twice(make
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_the_starter_docs_are_fresh_and_the_templates_criteria_bind(make_repo):
+    repo = make_repo({"validate.yaml": "checks: [{check_id: make, class: build, command: 'true'}]"})
+    repo.validate("harness", "init")
+    assert repo.validate("docs").exit == 0
+    contract = repo.read("docs/contracts/TEMPLATE.md").replace("FEATURE", "cart")
+    repo.commit(
+        {
+            "docs/contracts/cart.md": contract,
+            "docs/specs/cart.md": "# Cart",
+            "tests/test_cart.py": "def test_cart():\n    assert sum([1, 2]) == 3\n",
+            "SCRIPT": "#!/bin/sh\n",
+        }
+    )
+    criteria = repo.validate("contract", "docs/contracts/cart.md", "--json").json["criteria"]
+    assert [criterion["status"] == "PASS" for criterion in criteria] == [True, True, True, False]
+
+
 def test_the_hooks_join_a_persons_settings_as_they_were_saved(make_repo):
     own = {"model": "é", "hooks": {"Stop": [OWN_HOOK]}, "n": 1.0}
     saved = json.dumps(own, indent="\t", ensure_ascii=False).replace("\n", "\r\n")
@@ -40,7 +57,7 @@ def test_the_hooks_join_a_persons_settings_as_they_were_saved(make_repo):
     after = (repo.root / SETTINGS).read_bytes()
     assert is_within(saved.encode("utf-8-sig"), after)
     assert after.count(b"\n") == after.count(b"\r\n")
-    ours = {"hooks": [{"type": "command", "command": "validate hook stop"}]}
+    ours = {"hooks": [{"type": "command", "command": "validate hook stop", "timeout": 600}]}
     assert json.loads(after)["hooks"]["Stop"] == [OWN_HOOK, ours]
     assert repo.git("status", "--porcelain") == f"M {SETTINGS}"
 
