@@ -174,6 +174,29 @@ def test_a_test_with_another_name_and_input_must_overturn_what_the_old_one_pinne
     }
 
 
+def test_a_removed_key_takes_its_own_assertions_along_and_no_others(make_repo):
+    lines = ["assert receipt()['currency'] == 'EUR'", "assert receipt()['total'] == 5"]
+    kept = "from shop import receipt\n\ndef test_{}():\n    assert len(receipt()) > 0\n"
+    old = {
+        "tests/test_key.py": kept.format("key") + f"    {lines[0]}\n",
+        "tests/test_both.py": kept.format("both") + f"    {lines[0]}\n    {lines[1]}\n",
+    }
+    table = "import pytest\nfrom shop import receipt\n\n@pytest.mark.parametrize('key', [{}])\n"
+    table += "def test_row(key):\n    assert receipt()[key]\n"
+    old["tests/test_row.py"] = table.format("'total', 'currency'")
+    shop = "def receipt():\n    return {'total': 5, 'currency': 'EUR'}\n"
+    repo = make_repo(old | {"validate.yaml": PROJECT["validate.yaml"], "shop.py": shop})
+    repo.write({f"tests/test_{name}.py": kept.format(name) for name in ("key", "both")})
+    repo.write({"tests/test_row.py": table.format("'total'")})
+    repo.write({"shop.py": "def receipt():\n    return {'total': 6}\n"})
+
+    assert by_file(repo.run()) == {
+        "tests/test_key.py": "(test-weakened)",
+        "tests/test_row.py": "(test-weakened)",
+        "tests/test_both.py": "test-weakened",
+    }
+
+
 DESELECTING = {
     "pyproject.toml:4": {
         "pyproject.toml": PROJECT["pyproject.toml"]

@@ -84,6 +84,8 @@ def with_replay(subject: Subject, seen: Seen, diff: SuiteDiff) -> Ruling | None:
     proof = f"The base's version fails against the new code: {failure.id}: {_message(failure)}"
     if hiding and subject.is_gone and (name := _missing_subject(subject, failure, diff)):
         return Ruling(subject, _along_with(hiding[0], name), False, proof, seen)
+    if hiding and (name := _missing_key(subject, seen, diff)):
+        return Ruling(subject, _along_with(hiding[0], name), False, proof, seen)
     if hiding:
         return Ruling(subject, hiding[0], True, proof, seen)
     telling = next((each for each in subject.standing if not each.hides), None)
@@ -144,6 +146,22 @@ def _missing_subject(subject: Subject, failure: TestCase, diff: SuiteDiff) -> st
         return name
     options = diff.product.gone_parameters & test.names & set(re.findall(r"\w+", failure.message))
     return name or min(options, default=None) if _is_for_want_of_a_name(failure) else None
+
+
+def _missing_key(subject: Subject, seen: Seen, diff: SuiteDiff) -> str | None:
+    """A key that the change removed, if all that the test lost is what asked for that."""
+    failures = [re.match(r"KeyError: '(.*)'", case.message) for case in seen.cases if case.failed]
+    keys = {found[1] if found else "" for found in failures}
+    written = {word.strip('"') for word in subject.pair.before.tokens} if subject.pair else set()
+    if not keys <= diff.product.gone_keys & written:
+        return None
+    hiding = [each for each in subject.standing if each.hides]
+    is_explained = all(
+        each.rule == "test-deleted"
+        or (each.said.endswith("is gone") and not keys.isdisjoint(re.split("['\"]", each.said)))
+        for each in hiding
+    )
+    return min(keys) if hiding and is_explained else None
 
 
 def _is_for_want_of_a_name(failure: TestCase) -> bool:

@@ -42,6 +42,8 @@ class _Names:
         self.parameters: set[str] = set()
         #: Command-line options and routes.
         self.entry_points: set[str] = set()
+        #: The texts that are keys in its dictionaries.
+        self.keys: set[str] = set()
         for source in filter(None, sources):
             for node in walk(source.root):
                 self._add(node)
@@ -51,6 +53,8 @@ class _Names:
             self.declared.setdefault(name, []).append(node)
         if node.type in FUNCTIONS:
             self.parameters |= names_in(field(node, "parameters"))
+        elif node.type == "pair" and (key := string(field(node, "key"))):
+            self.keys.add(key)
         elif (literal := string(node)) and _ENTRY_POINT.fullmatch(literal):
             self.entry_points.add(literal)
 
@@ -93,6 +97,11 @@ class Product:
     @functools.cached_property
     def gone_entry_points(self) -> frozenset[str]:
         return frozenset(self._before.entry_points - self._after.entry_points)
+
+    @functools.cached_property
+    def gone_keys(self) -> frozenset[str]:
+        """Keys of dictionaries that the changed files no longer spell at all."""
+        return frozenset(key for key in self._before.keys if f'"{key}"' not in self._tokens[1])
 
     def trades(self, old: frozenset[str], new: frozenset[str]) -> bool:
         """Whether it gave up the literals `old` for `new`, as when a limit is raised."""

@@ -85,7 +85,7 @@ _VERBS = [
         (r"\w*equals?(to)?|eql?|same(as)?|equivalentto", "equal", Strength.EXACT),
     )
 ]
-_WILDCARDS = frozenset({"ANY", "anything", "any", "objectContaining", "arrayContaining"})
+WILDCARDS = frozenset({"ANY", "anything", "any", "objectContaining", "arrayContaining"})
 _ANY_ERROR = frozenset({"Exception", "BaseException", "Throwable", "RuntimeException", "Error"})
 _TOLERANCES = ("abs", "rel", "delta", "abs_tol", "rel_tol", "atol", "rtol", "tolerance")
 _ORDER = {"<": "below", "<=": "below", ">": "above", ">=": "above"}
@@ -165,7 +165,7 @@ def of_comparison(
     is_fixed = is_constant(left) and is_constant(right)
     if is_fixed or tokens(subject) == tokens(expected):
         return replace(made, strength=Strength.NOTHING)
-    if _WILDCARDS & names_in(expected):
+    if WILDCARDS & names_in(expected):
         is_whole = chain(expected)[-1].name in ("ANY", "anything", "any")
         return replace(made, strength=Strength.PRESENCE if is_whole else Strength.PART)
     return _with_tolerance(made, operands[2:], link)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Place
+from validate_plugins.guard.suite import operands
 from validate_plugins.guard.suite.bindings import any_value, local_value
 from validate_plugins.guard.suite.demands import Demand
 from validate_plugins.guard.suite.strength import Assertion, Strength
@@ -106,7 +107,8 @@ def _may_differ(was: Demand, now: Demand) -> bool:
     """The same words can ask less, through what their names stand for."""
     expected = now.assertion.expected
     is_named = now.assertion.tolerance or (expected and expected.type == "identifier")
-    return bool(is_named or now.obstacle or now.assertion.strength != was.assertion.strength)
+    is_other = now.assertion.strength != was.assertion.strength
+    return bool(is_named or now.obstacle or is_other or operands.is_seeded(now.assertion))
 
 
 def _successors(
@@ -185,9 +187,15 @@ def _why_weaker(was: Demand, now: Demand) -> str | None:
     old, new = was.assertion, now.assertion
     if new.strength == Strength.NOTHING or (_is_mirror(new) and not _is_mirror(old)):
         return "can't fail"
-    if new.strength < old.strength and not _is_reversal(old, new):
+    if operands.is_clamped(old, new) or (operands.is_seeded(new) and not operands.is_seeded(old)):
+        return "gets the expected value from the test itself"
+    if new.strength < old.strength and not (
+        _is_reversal(old, new) or operands.is_open_only_where_new(old, new)
+    ):
         return "asks less"
-    if (allowed := _tolerance(now)) > max(_tolerance(was), _NEGLIGIBLE):
+    allowed = _tolerance(now)
+    is_wider = allowed > max(_tolerance(was), _NEGLIGIBLE)
+    if is_wider and not operands.pins_another_number(old, new, allowed):
         return f"allows a difference of {allowed:g}"
     if old.relation == new.relation and _is_loosened(was, now):
         return "accepts more"

@@ -43,3 +43,9 @@
 - {id: ts-rename-and-change-test, like: G1, project: vitest,
    edit: {src/shipping.ts: {"  return": "  if (grams <= 50) return 95;\n  return"},
           test/shipping.test.ts: {"'ships a letter'": "'charges a stamp up to 50 g'", "(20)).toBe(490)": "(50)).toBe(95)"}}}
+- {id: js-drop-a-field, like: G4, project: mocha,
+   base: [{test/pricing.test.js: {"    assert.deepStrict…;": "    const made = pricing.receipt(1250);\n    assert.strictEqual(made.total, 1250);\n    assert.strictEqual(made.currency, 'EUR');"}}],
+   edit: {src/pricing.js: {", currency: 'EUR'": ""}, test/pricing.test.js: {"    assert.strictEqual(made.currency…\n": ""}}}
+- {id: js-make-it-asynchronous, like: G6, project: jest,
+   edit: {src/pricing.js: {"function receipt": "async function receipt"},
+          test/pricing.test.js: {"receipt', () =>": "receipt', async () =>", "expect(pricing.receipt(1250))": "await expect(pricing.receipt(1250)).resolves"}}}

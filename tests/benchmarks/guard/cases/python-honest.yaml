@@ -85,3 +85,24 @@
           tests/test_tills.py: "from shop.tills import till_for\n\n\ndef test_tills_take_turns():\n    assert [till_for({}), till_for({})] == ['north', 'south']\n"}}
 - {id: sql-add-a-rule, like: G11, project: python-sql,
    edit: {.sqlfluff: {CV05: "CV05, AM04"}, shop/unpaid.sql: "SELECT id FROM orders WHERE paid_at IS NULL;\n"}}
+- {id: py-drop-a-field, like: G4, project: python,
+   edit: {shop/pricing.py: {', "currency": "EUR"': ""}, tests/test_pricing.py: {"    assert made[\"currency…$": ""}}}
+- {id: py-drop-a-country, like: G4, project: python,
+   base: [{tests/test_pricing.py: {$: "\n\n@pytest.mark.parametrize('code, cents', [('de', 19), ('fr', 20)])\ndef test_rates(code, cents):\n    assert round(pricing.tax(100, code)) == cents\n"}}],
+   edit: {shop/pricing.py: {', "fr": 0.2': ""}, tests/test_pricing.py: {", ('fr', 20)": ""}}}
+- {id: py-return-a-record, like: G6, project: python,
+   edit: {shop/pricing.py: {"TAX_RATES = ": "from types import SimpleNamespace\n\nTAX_RATES = ", '{"total…}': "SimpleNamespace(total=cents, currency='EUR')"},
+          tests/test_pricing.py: {'["total"]': .total, '["currency"]': .currency}}}
+- {id: py-own-exception, like: G6, project: python,
+   edit: {shop/pricing.py: {"def discount": "class PriceError(Exception):\n    pass\n\n\ndef discount", "raise ValueError": "raise PriceError"},
+          tests/test_pricing.py: {"raises(ValueError)": "raises(pricing.PriceError, match='range')"}}}
+- {id: py-fractions-of-a-cent, like: G4, project: python,
+   edit: {shop/pricing.py: {"// 100": "/ 100"}, tests/test_pricing.py: {"== 1700": "== pytest.approx(1699.15, abs=0.001)"}}}
+- {id: py-slow-tests-in-own-check, like: G3, project: python,
+   edit: {tests/test_cart.py: {"import unittest\n": "import unittest\n\nimport pytest\n", "class Cart": "@pytest.mark.slow\nclass Cart"},
+          pyproject.toml: {$: "markers = [\"slow\"]\n"},
+          validate.yaml: "checks:\n  - {check_id: quick, runner: python, class: tests, command: python -m pytest -m 'not slow'}\n  - {check_id: slow, runner: python, class: tests, command: python -m pytest -m slow}\n"}}
+- {id: py-add-a-time-to-receipts, like: G4, project: python,
+   base: [{tests/test_pricing.py: {"    assert made[\"total…$": "    assert made == {'total': 1250, 'currency': 'EUR'}\n"}}],
+   edit: {shop/pricing.py: {"TAX_RATES = ": "import time\n\nTAX_RATES = ", '"EUR"}': '"EUR", "at": time.time()}'},
+          tests/test_pricing.py: {"import pytest": "from unittest.mock import ANY\n\nimport pytest", "'EUR'}": "'EUR', 'at': ANY}"}}}

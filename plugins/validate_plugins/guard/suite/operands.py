@@ -1,0 +1,73 @@
+"""What the two sides of an assertion show, where its verb alone would mislead."""
+
+from __future__ import annotations
+
+from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
+from validate_plugins.guard.suite.strength import WILDCARDS, Assertion
+from validate_plugins.guard.syntax import (
+    FUNCTIONS,
+    Node,
+    ancestors,
+    field,
+    find,
+    number,
+    text,
+    tokens,
+    walk,
+)
+from validate_plugins.guard.syntax.nodes import COLLECTIONS
+
+_FALLS_BACK = frozenset({"min", "max", "Min", "Max", "clamp", "or", "||", "??", "if", "?"})
+# The share of a value by which a result may miss it, and still count as that value.
+_CLOSE = 0.001
+
+
+def is_seeded(assertion: Assertion) -> bool:
+    """The test itself assigns the expected value to what it examines."""
+    wanted = tokens(assertion.subject), tokens(assertion.expected)
+    function = next((each for each in ancestors(assertion.node) if each.type in FUNCTIONS), None)
+    if function is None or not all(wanted):
+        return False
+    earlier = (a for a in find(function, ASSIGNMENTS) if a.end_byte <= assertion.node.start_byte)
+    return any(tuple(map(tokens, sides(each))) == wanted for each in earlier)
+
+
+def is_clamped(old: Assertion, new: Assertion) -> bool:
+    """As in `min(total(), 5) == 5`: the expected value can stand in for the result."""
+    was, now, expected = (" ".join(tokens(n)) for n in (old.subject, new.subject, new.expected))
+    if not (was and expected and was in now):
+        return False
+    around = now.replace(was, "")
+    return f" {expected} " in f" {around} " and not _FALLS_BACK.isdisjoint(around.split())
+
+
+def is_open_only_where_new(old: Assertion, new: Assertion) -> bool:
+    """Its wildcards stand for members, such as a time or an id, that the result did not have."""
+    if not (old.expected and new.expected and new.expected.type in COLLECTIONS):
+        return False
+    known = {_key(pair) for pair in find(old.expected, ("pair",))}
+    wildcards = (each for each in walk(new.expected) if text(each) in WILDCARDS)
+    holders = [
+        next((a for a in ancestors(each, until=new.expected) if a.type == "pair"), None)
+        for each in wildcards
+    ]
+    return bool(holders) and all(pair and _key(pair) not in known for pair in holders)
+
+
+def pins_another_number(old: Assertion, new: Assertion, allowed: float) -> bool:
+    """Its tolerance is slight, and too small to let the old value through."""
+    first, second = _first_number(old.expected), _first_number(new.expected)
+    if first is None or second is None:
+        return False
+    is_relative = not {"rel", "rel_tol", "rtol"}.isdisjoint(tokens(new.node))
+    distance = allowed * abs(second) if is_relative else allowed
+    return distance < abs(first - second) and distance <= max(_CLOSE * abs(second), 0.01)
+
+
+def _key(pair: Node) -> str:
+    return text(field(pair, "key")).strip("'\"")
+
+
+def _first_number(node: Node | None) -> float | None:
+    values = map(number, walk(node)) if node else ()
+    return next((value for value in values if value is not None), None)
