@@ -40,7 +40,7 @@ from validate_core.inputs.report_file import ReportFile
 from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
 from validate_core.inputs.typed_edit import Splice, TypedFile
 from validate_core.inputs.xml_file import parse_xml
-from validate_core.inputs.yaml_file import YamlNode, dump_yaml, parse_yaml, read_yaml
+from validate_core.inputs.yaml_file import YamlNode, parse_yaml, read_yaml
 from validate_core.judge.review import Review
 from validate_core.outline import Outline
 from validate_core.plan.needs import with_needs
@@ -75,6 +75,7 @@ from validate_core.system.state import (
     write_text,
     write_yaml,
 )
+from validate_core.system.yaml_text import dump_yaml
 from validate_core.workspace import (
     Workspace,
     gates_for,

@@ -10,7 +10,8 @@ from validate_core.inputs.text import plain_text
 from validate_core.system.secrets import mask
 
 _LONGEST_LINE = 64_000
-_TAIL_BYTES = 8_000
+# Within the length of a citation, which is cut at its other end.
+_TAIL_LENGTH = 3_500
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Outcome:
         end = self._end()
         with self.log.open("rb") as log:
             # Mask before cutting, or the cut could leave half of a secret.
-            log.seek(begin := max(self.start, end - 4 * _TAIL_BYTES))
+            log.seek(begin := max(self.start, end - 8 * _TAIL_LENGTH))
             text = mask(plain_text(log.read(end - begin).decode("utf-8", "replace")))
-        lines = [line.rstrip() for line in text[-_TAIL_BYTES:].split("\n") if line.strip()]
+        lines = [line.rstrip() for line in text[-_TAIL_LENGTH:].split("\n") if line.strip()]
         return "\n".join(lines[-count:])
 
     def _end(self) -> int:

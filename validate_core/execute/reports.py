@@ -28,6 +28,8 @@ def read_report(report: ReportFile, readers: Sequence[Reader]) -> tuple[str, Evi
                 return reader.name, reader.read(report)
         except InputError:
             raise
+        except MemoryError:
+            raise InputError("is too large for the memory that is free", report.name) from None
         except (Exception, SystemExit) as error:
             cause = f"the `{reader.name}` reader failed on it: {error!r}"
             raise InputError(cause, report.name) from error

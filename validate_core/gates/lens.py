@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -36,6 +37,7 @@ _NOT_IN_FORCE = re.compile(
 )
 
 
+@functools.lru_cache(maxsize=4)
 def read_lens(text: str, path: str, kind: Kind) -> tuple[Bar, ...]:
     """The rows of every table under a Gates or Metrics heading. A table may have no rows."""
     sections = list(_lens_sections(parse_markdown(text, path), kind))

@@ -22,9 +22,8 @@ from validate_core.inputs.markdown import (
     Section,
     Table,
 )
-from validate_core.inputs.text import NESTING_LIMIT
+from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP
 
-_TOO_DEEP = f"nested deeper than the limit of {NESTING_LIMIT} levels"
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?---[ \t]*(?:\n|\Z)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -51,7 +50,7 @@ def build_document(text: str, name: str) -> Document:
     try:
         tokens = parser.enable(["table", "strikethrough"]).parse(text)
     except RecursionError:
-        raise InputError(_TOO_DEEP, name) from None
+        raise InputError(TOO_DEEP, name) from None
     _check_nesting(tokens, name)
     builder = _Builder(text.removesuffix("\n").split("\n"), name)
     for token in tokens:
@@ -67,7 +66,7 @@ def _check_nesting(tokens: Sequence[Token], name: str) -> None:
         if token.tag in ("blockquote", "ul", "ol"):
             depth += token.nesting
             if depth > NESTING_LIMIT:
-                raise InputError(_TOO_DEEP, name, token.map[0] + 1 if token.map else None)
+                raise InputError(TOO_DEEP, name, token.map[0] + 1 if token.map else None)
 
 
 class _Builder:

@@ -6,12 +6,14 @@ import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from validate_core.errors import InputError
 
 TYPED_FILE_LIMIT = 10_000_000
 REPORT_LIMIT = 500_000_000
 NESTING_LIMIT = 100
+TOO_DEEP = f"nested deeper than the limit of {NESTING_LIMIT} levels"
 
 _ESCAPES = re.compile(
     r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)?|[@-_])?|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
@@ -20,13 +22,17 @@ _ESCAPES = re.compile(
 
 def read_bytes(path: Path, name: str | None = None, limit: int = TYPED_FILE_LIMIT) -> bytes:
     """A file's content. Errors call it `name`."""
-    name = name or str(path)
+    with opened(path, name or str(path), limit) as file:
+        return file.read()
+
+
+def opened(path: Path, name: str, limit: int) -> BinaryIO:
     try:
         if path.exists() and not path.is_file():
             raise InputError("is not a file", name)
         if path.stat().st_size > limit:
             raise InputError(f"is larger than the limit of {limit // 1_000_000} MB", name)
-        return path.read_bytes()
+        return path.open("rb")
     except OSError as error:
         raise InputError(f"can't be read: {error.strerror}", name) from None
 

@@ -1,82 +1,142 @@
-"""The one way to read XML: no entities, nothing fetched, and bounded depth."""
+"""The one way to read XML: no entities, nothing fetched, and bounded depth and text."""
 
 from __future__ import annotations
 
+import contextlib
 import io
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, BinaryIO
 
 from validate_core.errors import InputError
-from validate_core.inputs.text import NESTING_LIMIT
+from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_PIECE = 1 << 21
+_PIECE = 1 << 24
 _DECLARED_ENCODING = rb"""\s*<\?xml[^>]{0,80}encoding=["']([\w.:-]+)"""
 # XML 1.0 forbids control characters, yet test runners copy coloured output into their reports.
 _CONTROL = (
     r"(?i:\x1b|&#0*27;|&#x0*1b;)\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
     r"|(?i:&#x0*(?:[0-8bcef]|1[0-9a-f]|fff[ef]);)|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);"
 )
+# Most of a large report is captured output. Past this many characters, only beginnings are kept.
+_TEXT_KEPT_WHOLE = 50_000_000
+_BEGINNING = 2000
 
 
 def parse_xml(content: bytes, name: str) -> Element:
     """The root element, with the namespace dropped from every tag."""
+    return read_xml(lambda: io.BytesIO(content), name)
+
+
+def read_xml(opener: Callable[[], BinaryIO], name: str) -> Element:
+    """As `parse_xml`, a piece at a time."""
     from xml.etree.ElementTree import ParseError
 
-    text = _decoded(content, name)
-    body = text.lstrip()
+    source = _Source(opener, name)
     try:
         try:
-            return _parse(body, name)
+            return source.parse(str)
         except ParseError:
-            return _parse(re.sub(_CONTROL, "", body), name)
+            pass
+        return source.parse(lambda piece: re.sub(_CONTROL, "", piece))
     except ParseError as error:
-        line = error.position[0] + text.count("\n", 0, len(text) - len(body))
         cause = str(error).partition(": line")[0]
+        line = error.position[0] + source.blank_lines
         raise InputError(f"not valid XML: {cause}", name, line) from None
 
 
-def _decoded(content: bytes, name: str) -> str:
-    encoding: str = json.detect_encoding(content)
-    if encoding == "utf-8" and (declared := re.match(_DECLARED_ENCODING, content)):
-        # .NET tools often declare UTF-16 and write UTF-8.
-        encoding = "utf-8" if declared[1].lower().startswith(b"utf") else declared[1].decode()
-    try:
-        return content.decode(encoding, "replace")
-    except (LookupError, ValueError):
-        raise InputError(f"not valid XML: unknown encoding {encoding}", name, 1) from None
+class _Source:
+    def __init__(self, opener: Callable[[], BinaryIO], name: str) -> None:
+        self._opener = opener
+        self._name = name
+        #: Before the declaration, where XML allows none.
+        self.blank_lines = 0
+
+    def parse(self, clean: Callable[[str], str]) -> Element:
+        from xml.etree.ElementTree import XMLParser
+
+        parser = XMLParser(target=_Builder(self._name, lambda: self._refuse_entities(clean)))
+        for piece in self._pieces():
+            parser.feed(clean(piece))
+        root: Element = parser.close()
+        return root
+
+    def _pieces(self) -> Iterator[str]:
+        with self._opener() as file:
+            text = self._decoded(file)
+            piece = text.read(_PIECE)
+            self.blank_lines = piece.count("\n", 0, len(piece) - len(piece := piece.lstrip()))
+            while following := text.read(_PIECE):
+                # A reference to a control character must stay in one piece.
+                cut = piece.rfind("&", -32) % (len(piece) + 1)
+                yield piece[:cut]
+                piece = piece[cut:] + following
+            yield piece
+
+    def _decoded(self, file: BinaryIO) -> io.TextIOWrapper:
+        head = file.read(4096)
+        file.seek(0)
+        encoding: str = json.detect_encoding(head)
+        if encoding == "utf-8" and (declared := re.match(_DECLARED_ENCODING, head)):
+            # .NET tools often declare UTF-16 and write UTF-8.
+            encoding = "utf-8" if declared[1].lower().startswith(b"utf") else declared[1].decode()
+        try:
+            head.decode(encoding, "replace")
+            return io.TextIOWrapper(file, encoding, "replace", newline="")
+        except (LookupError, ValueError):
+            raise InputError(f"not valid XML: unknown encoding {encoding}", self._name, 1) from None
+
+    def _refuse_entities(self, clean: Callable[[str], str]) -> None:
+        """Entities are declared before the root, so the slower, guarded parser can stop there."""
+        from defusedxml import DefusedXmlException, ElementTree
+
+        parser = ElementTree.DefusedXMLParser(target=_UpToTheRoot())
+        try:
+            with contextlib.suppress(StopIteration):
+                for piece in self._pieces():
+                    parser.feed(clean(piece))
+        except DefusedXmlException:
+            raise InputError("declares XML entities, which are refused", self._name) from None
 
 
-def _parse(text: str, name: str) -> Element:
-    from xml.etree.ElementTree import XMLPullParser
-
-    if "<!ENTITY" in text:
-        _refuse_entities(text, name)
-    parser: Any = XMLPullParser(("start", "end"))
-    depth = 0
-    for start in (*range(0, len(text), _PIECE), None):
-        if start is None:
-            parser.close()
-        else:
-            parser.feed(text[start : start + _PIECE])
-        for event, element in parser.read_events():
-            depth += 1 if event == "start" else -1
-            if depth > NESTING_LIMIT:
-                raise InputError(f"nested deeper than the limit of {NESTING_LIMIT} levels", name)
-            if "}" in element.tag:
-                element.tag = element.tag.rpartition("}")[2]
-    root: Element = element
-    return root
+class _UpToTheRoot:
+    def start(self, *_: object) -> None:
+        raise StopIteration
 
 
-def _refuse_entities(text: str, name: str) -> None:
-    """Entities are declared before the root, so the slower, guarded parser can stop there."""
-    from defusedxml import DefusedXmlException, ElementTree
+class _Builder:
+    def __init__(self, name: str, on_doctype: Callable[[], None]) -> None:
+        from xml.etree.ElementTree import TreeBuilder
 
-    try:
-        next(ElementTree.iterparse(io.StringIO(text), ("start",)))
-    except DefusedXmlException:
-        raise InputError("declares XML entities, which are refused", name) from None
+        self._name = name
+        self._on_doctype = on_doctype
+        self._tree = TreeBuilder()
+        self._depth = self._kept = self._kept_before = 0
+
+    def doctype(self, *_: object) -> None:
+        self._on_doctype()
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > NESTING_LIMIT:
+            raise InputError(TOO_DEEP, self._name)
+        self._kept_before = self._kept
+        self._tree.start(tag.rpartition("}")[2] if "}" in tag else tag, attributes)
+
+    def data(self, text: str) -> None:
+        if self._kept + len(text) > _TEXT_KEPT_WHOLE:
+            text = text[: max(0, self._kept_before + _BEGINNING - self._kept)]
+        if text:
+            self._kept += len(text)
+            self._tree.data(text)
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
+        self._tree.end(tag.rpartition("}")[2] if "}" in tag else tag)
+
+    def close(self) -> Element:
+        return self._tree.close()

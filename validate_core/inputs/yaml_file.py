@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from validate_core.errors import InputError
-from validate_core.inputs.text import NESTING_LIMIT, did_you_mean, read_text
+from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP, did_you_mean, read_text
 
 _ALIAS_GROWTH_LIMIT = 1_000_000
 _Choice = TypeVar("_Choice", bound=str)
@@ -173,17 +173,6 @@ def _check_limits(events: Any, name: str) -> None:
         else:
             nodes += 1
         if len(open_collections) > NESTING_LIMIT:
-            raise InputError(f"nested deeper than the limit of {NESTING_LIMIT} levels", name, line)
+            raise InputError(TOO_DEEP, name, line)
         if aliased > _ALIAS_GROWTH_LIMIT:
             raise InputError("its aliases grow past the limit of a million values", name, line)
-
-
-def dump_yaml(data: Any) -> str:
-    import yaml
-
-    try:
-        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-        return str(yaml.dump(data, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100))
-    except UnicodeEncodeError:
-        # A file name that isn't UTF-8: only the Python emitter can escape it.
-        return yaml.safe_dump(data, sort_keys=False, width=100)

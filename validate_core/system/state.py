@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from validate_core.errors import InputError
 from validate_core.records.codec import SCHEMA_VERSION, from_data, stored
 from validate_core.system.secrets import mask
+from validate_core.system.yaml_text import dump_yaml
 
 _Record = TypeVar("_Record")
 
@@ -51,8 +52,6 @@ def as_json(record: Any) -> bytes:
 
 def write_yaml(path: Path, record: Any) -> None:
     """As `write_json`, in YAML."""
-    from validate_core.inputs.yaml_file import dump_yaml
-
     write_text(path, dump_yaml(stored(record)))
 
 

@@ -15,7 +15,7 @@ _Block = tuple[int, int, int, bool]
 
 def read(report: ReportFile) -> Evidence:
     files: dict[str, dict[str, _Block]] = defaultdict(dict)
-    for number, raw in enumerate(report.text.split("\n"), 1):
+    for number, raw in enumerate(report.lines(), 1):
         line = raw.strip()
         # Profiles that were joined with `cat` repeat the header.
         if not line or line.startswith("mode:"):

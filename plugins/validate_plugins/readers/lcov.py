@@ -10,9 +10,11 @@ from validate_plugins.readers.values import local_path, whole
 def read(report: ReportFile) -> Evidence:
     tally = Tally()
     file: FileTally | None = None
-    lines = report.text.rstrip().split("\n")
-    for number, line in enumerate(lines, 1):
-        key, _, value = line.strip().partition(":")
+    last, end = "", 0
+    for number, line in enumerate(map(str.strip, report.lines()), 1):
+        if line:
+            last, end = line, number
+        key, _, value = line.partition(":")
         try:
             if key == "SF":
                 if file is not None:
@@ -24,8 +26,8 @@ def read(report: ReportFile) -> Evidence:
                 _add(file, key, value.split(","))
         except ValueError as error:
             raise report.error(f"not a valid lcov report: {error}", number) from None
-    if file is not None or not lines[-1].lstrip().startswith(("end_of_record", "TN:", "#")):
-        raise report.error("is cut short: its last file has no `end_of_record`", len(lines))
+    if file is not None or not last.startswith(("end_of_record", "TN:", "#")):
+        raise report.error("is cut short: its last file has no `end_of_record`", end)
     return tally.evidence()
 
 

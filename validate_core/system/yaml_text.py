@@ -1,0 +1,52 @@
+"""Plain data as YAML. It is fed to the emitter as it is walked: `yaml.dump` builds it all anew."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+
+def dump_yaml(data: Any) -> str:
+    import yaml
+
+    try:
+        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+        return str(yaml.emit(_document(data), Dumper=dumper, allow_unicode=True, width=100))
+    except UnicodeEncodeError:
+        # A file name that isn't UTF-8: only the Python emitter can escape it.
+        return str(yaml.emit(_document(data), Dumper=yaml.SafeDumper, width=100))
+
+
+def _document(data: Any) -> Iterator[Any]:
+    import yaml
+
+    def events(value: Any) -> Iterator[Any]:
+        if isinstance(value, dict):
+            yield yaml.MappingStartEvent(None, None, True, flow_style=False)
+            for key, item in value.items():
+                yield _scalar(key)
+                yield from events(item)
+            yield yaml.MappingEndEvent()
+        elif isinstance(value, list | tuple):
+            yield yaml.SequenceStartEvent(None, None, True, flow_style=False)
+            for item in value:
+                yield from events(item)
+            yield yaml.SequenceEndEvent()
+        else:
+            yield _scalar(value)
+
+    yield from (yaml.StreamStartEvent(), yaml.DocumentStartEvent(explicit=False))
+    yield from events(data)
+    yield from (yaml.DocumentEndEvent(explicit=False), yaml.StreamEndEvent())
+
+
+@functools.lru_cache(maxsize=1024, typed=True)
+def _scalar(value: object) -> Any:
+    import yaml
+
+    representer: Any = yaml.representer.SafeRepresenter()
+    resolver: Any = yaml.resolver.Resolver()
+    node = representer.represent_data(value)
+    unquoted = resolver.resolve(yaml.ScalarNode, node.value, (True, False))
+    return yaml.ScalarEvent(None, node.tag, (unquoted == node.tag, type(value) is str), node.value)
