@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 class DocsRunner(Runner):
     name = "docs"
-    reads_change = False
 
     def run(self, job: Job) -> Evidence:
         from validate_plugins.freshness.inspection import run_check

@@ -47,7 +47,8 @@ def run_check(job: Job) -> Evidence:
     """As with any static check, the host blocks on the findings that the change brought."""
     folder = job.check.cwd
     job.command = job.reproduce = "validate docs" + f" {shlex.quote(folder)}" * (folder != ".")
-    pages, found = inspect(Project.of(Repository.containing(job.site.root)), [folder])
+    project = Project.of(Repository.containing(job.site.root), job.site.change.base or "HEAD")
+    pages, found = inspect(project, [folder])
     for stale in found:
         job.log(re.sub(r"\s+", " ", f"{stale.place}: {stale.rule}: {stale.message}"))
     blocking = tuple(stale for stale in found if stale.severity != "note")

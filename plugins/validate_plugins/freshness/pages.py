@@ -30,6 +30,13 @@ _PAST = re.compile(
     r"|deprecated|legacy|was|were|instead of|there is no|old(er)?|superseded)\b",
     re.IGNORECASE,
 )
+_NOT_A_CLAIM = re.compile(
+    r"\b(e\.g|i\.e|examples?|instance|such as|like|say|suppose|imagine|your?|if|when|unless|or"
+    r"|optional(ly)?|defaults?|creat\w+|add(s|ed|ing)?|new|writ\w+|generat\w+|outputs?|sav\w+"
+    r"|produc\w+|emits?|cop(y|ies)|put|named?|called|will|would|should|could|may|can|not?|never"
+    r"|branch(es)?|tutorial|scaffold\w*|init)\b",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s")
 _NOT_RENDERED = re.compile(r"<!--[\s\S]*?-->|(`+).+?\1|(?<=\n\n)( {4}.*\n)+")
 _DEFINED_LINK = re.compile(r"^ {0,3}\[[^\]\n]+\]:\s*<?([^\s>]+)", re.MULTILINE)
@@ -61,6 +68,11 @@ class Span(NamedTuple):
     @property
     def is_past(self) -> bool:
         return bool(_PAST.search(self.sentence))
+
+    @property
+    def is_hedged(self) -> bool:
+        """It may be only an example, or something that the reader is to make."""
+        return bool(_NOT_A_CLAIM.search(f"{self.lead}\n{self.sentence}"))
 
 
 class Link(NamedTuple):

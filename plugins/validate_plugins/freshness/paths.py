@@ -20,13 +20,6 @@ _PLACEHOLDER = re.compile(
     r"([/_.-]|$)|\.\.\.|YYYY|NNN",
     re.IGNORECASE,
 )
-_NOT_A_CLAIM = re.compile(
-    r"\b(e\.g|i\.e|examples?|instance|such as|like|say|suppose|imagine|your?|if|when|unless|or"
-    r"|optional(ly)?|defaults?|creat\w+|add(s|ed|ing)?|new|writ\w+|generat\w+|outputs?|sav\w+"
-    r"|produc\w+|emits?|cop(y|ies)|put|named?|called|will|would|should|could|may|can|not?|never"
-    r"|branch(es)?|tutorial|scaffold\w*|init)\b",
-    re.IGNORECASE,
-)
 # Any project may have one, so a page that names it may mean the reader's.
 _CONVENTIONAL = re.compile(
     r"(^|/)(\.[^/]+|(setup|conftest|__\w+__|main|app|index|server|config|settings|utils?|cli"
@@ -43,7 +36,7 @@ def missing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
     for page in pages:
         mentions = [(n, s) for n, s in absent[page] if outputs.isdisjoint(_readings(n, page))]
         # One "create this file" speaks for every mention on the page.
-        doubtful = {name for name, span in mentions if _is_hedged(span)}
+        doubtful = {name for name, span in mentions if span.is_hedged}
         is_ours = _speaks_of_this_tree(page, project, {name for name, _ in mentions})
         for name, span in mentions:
             if span.is_past:
@@ -79,10 +72,6 @@ def _readings(name: str, page: Page) -> tuple[str, str]:
 
 def _exists(name: str, page: Page, project: Project) -> bool:
     return any(map(project.has, _readings(name, page))) or project.has_ending(name.rstrip("/"))
-
-
-def _is_hedged(span: Span) -> bool:
-    return bool(_NOT_A_CLAIM.search(f"{span.lead}\n{span.sentence}"))
 
 
 def _once_there(name: str, page: Page, project: Project, is_doubtful: bool) -> str | None:

@@ -17,7 +17,7 @@ _FOREIGN = re.compile(
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _LARGEST_SOURCE = 2_000_000
 _RECENT_COMMITS = 6
-_OLDER_COMMITS = 12
+_OLDER_COMMITS = 20
 
 
 def is_foreign(path: str) -> bool:
@@ -26,14 +26,15 @@ def is_foreign(path: str) -> bool:
 
 
 class Project:
-    def __init__(self, repository: Repository, tree: Tree) -> None:
+    def __init__(self, repository: Repository, tree: Tree, base: str) -> None:
         self.root = repository.root
         self.tree = tree
+        self._base = base
         # A partial clone must not download its past for us.
         self._git = replace(repository.git, env={"GIT_NO_LAZY_FETCH": "1"})
 
     @classmethod
-    def of(cls, repository: Repository) -> Project:
+    def of(cls, repository: Repository, base: str = "HEAD") -> Project:
         git, root = repository.git, repository.root
         rows = (row.partition("\t") for row in git.names("ls-files", "-z", "--stage"))
         entries = {path: about.rpartition(" ")[0] for about, _, path in rows}
@@ -41,7 +42,7 @@ class Project:
         entries |= dict.fromkeys(others, "100644")
         for path in git.names("ls-files", "-z", "--deleted"):
             entries.pop(path, None)
-        return cls(repository, Tree.on_disk(root, entries))
+        return cls(repository, Tree.on_disk(root, entries), base)
 
     def is_link(self, path: str) -> bool:
         return (self.root / path).is_symlink()
@@ -103,11 +104,12 @@ class Project:
 
     def past_lines(self, words: Collection[str], suffixes: Sequence[str]) -> list[tuple[str, str]]:
         """The file and text of each line with one of `words`, in a sample of the history."""
-        commits = (self._git.ask("rev-list", "--first-parent", "HEAD") or "").split()
+        commits = (self._git.ask("rev-list", "--first-parent", self._base) or "").split()
         if not (commits and words):
             return []
-        step = len(commits) // _OLDER_COMMITS + 1
-        sample = dict.fromkeys([*commits[:_RECENT_COMMITS], *commits[::step], commits[-1]])
+        # Counted from the root, so that a later commit brings no old finding to light as new.
+        step = 1 << (len(commits) // _OLDER_COMMITS).bit_length()
+        sample = dict.fromkeys(["HEAD", *commits[:_RECENT_COMMITS], *commits[::-step]])
         answer = self._git.attempt(
             *("--no-literal-pathspecs", "grep", "-z", "-I", "-w", "-F", "--no-color"),
             *("--no-line-number", "--no-column", "-f", "-", *sample, "--"),

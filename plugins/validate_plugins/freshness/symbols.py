@@ -22,6 +22,7 @@ _DEFINITION = re.compile(
     r"|^\s*(?:public|protected|internal) [\w<>\[\],.? ]{1,200} (\w+) *\("
 )
 _IMPORT = re.compile(r"(?m)^ *(?:>>> )?(?:from ([\w.]+) )?import (\([\w\s,.]*\)|[\w., ]+)")
+_OF_ANOTHER = re.compile(r"['’]s? …|\b(unlike|similar|equivalent|same as|as in|from)\b", re.I)
 _OPEN_ENDED = re.compile(r"import \*|__getattr__|globals\(\)|locals\(\)|sys\.modules|__path__")
 
 
@@ -40,6 +41,15 @@ def missing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
         if name in homes:
             said = f"`{span.code}` no longer exists: {homes[name]} once defined `{name}`"
             yield page.stale("missing-symbol", span.line, span.code, said)
+        elif _is_call_of_ours(span) and name not in page.fenced:
+            said = f"`{span.code}` does not exist: no code has `{name}`"
+            yield page.stale("missing-symbol", span.line, span.code, said)
+
+
+def _is_call_of_ours(span: Span) -> bool:
+    """With no history to go by, only a plain statement about a function with a telling name."""
+    is_call = re.fullmatch(r"[a-z][a-z0-9]*[_A-Z]\w+\(.*\)", span.code)
+    return bool(is_call and not span.is_hedged and not _OF_ANOTHER.search(span.sentence))
 
 
 def _unknown_name(code: str, page: Page, project: Project) -> str | None:

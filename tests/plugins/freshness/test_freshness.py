@@ -35,6 +35,7 @@ STALE = {
     "Prices are in `shop/prices.py`.": "missing-path",
     "| Part | File |\n|---|---|\n| Prices | `shop/prices.py` |": "missing-path",
     "Call `shop.cart.grand_total()`.": "missing-symbol",
+    "Call `grand_total()`.": "missing-symbol",
     "See `shop/cart.py::grand_total`.": "missing-symbol",
     fence("python", "from shop.cart import grand_total"): "missing-symbol",
     fence("python", "from shop.cart import (\n    cart_total,\n    gross,\n)"): "missing-symbol",
@@ -77,6 +78,7 @@ HONEST = [
     fence("json", '[{"a": 1},\n {"a": 2},'),
     fence("json", '{\n  "items": [\n    {\n      "a": 1\n    }'),
     fence("js", "const cart = /* yours */\nconst total = cart.total()"),
+    "It reads as pandas' `read_csv()` does. Name your hook `on_paid()`.",
     "Shop v1 requires Flask 2.3.",
     '`<img src="gone.png">` <!-- <img src="gone.png"> -->\n\n' + fence("html", '<a href="gone">'),
     fence("ts", "total(prices: number[]): number"),
@@ -181,3 +183,16 @@ def test_the_page_shows_a_real_run_and_a_check_that_blocks_what_a_change_broke(m
     ran = repo.run()
     assert ran.exit == 1
     assert found(ran) == {("README.md:5", "missing-path"), ("README.md:7", "broken-link")}
+
+
+def test_what_only_the_history_shows_to_be_stale_is_old_at_the_base_too(make_repo):
+    config = "detect: false\nchecks: [{check_id: docs, runner: docs}]"
+    readme = "Call `cart_total()`.\n\nRates are in `tax.py`. See [the build](dist/a.html).\n"
+    repo = make_repo(SHOP | {"README.md": readme, "validate.yaml": config}, branch="main")
+    repo.commit({"shop/cart.py": "", "shop/tax.py": None})
+    repo.git("checkout", "-q", "-b", "work")
+    repo.commit({"README.md": f"# Shop\n\n{readme}"})
+    assert len(repo.validate("docs", "--json").findings) == 2
+    assert repo.run().findings == []
+    repo.write({"docs/guide.md": "Call `add_tax()`.\n"})
+    assert found(repo.run()) == {("docs/guide.md:1", "missing-symbol")}
