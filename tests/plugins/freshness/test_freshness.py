@@ -35,7 +35,7 @@ STALE = {
     "Prices are in `shop/prices.py`.": "missing-path",
     "| Part | File |\n|---|---|\n| Prices | `shop/prices.py` |": "missing-path",
     "Call `shop.cart.grand_total()`.": "missing-symbol",
-    "Call `grand_total()`.": "missing-symbol",
+    "Call `net_total()`.": "missing-symbol",
     "See `shop/cart.py::grand_total`.": "missing-symbol",
     fence("python", "from shop.cart import grand_total"): "missing-symbol",
     fence("python", "from shop.cart import (\n    cart_total,\n    gross,\n)"): "missing-symbol",
