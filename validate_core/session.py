@@ -61,6 +61,7 @@ class Session:
     def own_files(self) -> OwnFiles:
         own = artifacts.own_files(self.repository, self.request.out)
         kinds: list[type[Workspace]] = [Workspace, *self.host.workspaces]
+        kinds += [self._kind] if self._kind else []
         for kind in kinds:
             with self._pinned_on(kind.name):
                 own += kind.own_files(self.repository)

@@ -67,7 +67,9 @@ def built_in_named(name: str) -> str | None:
 
 
 def demands_of(bar: Bar) -> tuple[Demand, ...]:
-    return read_demands(bar.text, bar.title, bar.baseline, bar.how)
+    # A title that only repeats the bar narrows nothing.
+    title = "" if bar.title == bar.text else bar.title
+    return read_demands(bar.text, title, bar.baseline, bar.how)
 
 
 def card_demands(bar: Bar) -> tuple[Demand, ...]:

@@ -87,7 +87,7 @@ def _gate(
 
 
 def _quoted(bar: Bar) -> str:
-    return f'{bar.title} ("{bar.text}")' if bar.text else bar.title
+    return f'{bar.title} ("{bar.text}")' if bar.text not in ("", bar.title) else bar.title
 
 
 def _unmeasured_kind(bar: Bar) -> str:

@@ -36,10 +36,13 @@ class Hearing:
         if not (clause.states_number or demand.plain):
             return [] if sources.is_bound else [unanswered]
         measures = sources.measures_for(demand)
-        if len(measures) > 1 and not set(measures) <= set(sources.named):
+        answers = [answer for name in measures for answer in self._measure(name, demand)]
+        # "No errors" holds, whichever it means, when there are none of any kind.
+        is_moot = demand.is_zero and answers and all(each.status == "met" for each in answers)
+        if len(measures) > 1 and not is_moot and not set(measures) <= set(sources.named):
             several = ", ".join(f"`{name}`" for name in measures)
             return [_unbound(f'it is ambiguous which of {several} "{clause.text}" is about')]
-        if answers := [answer for name in measures for answer in self._measure(name, demand)]:
+        if answers:
             return answers
         if not sources.needs_value(demand):
             return []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
@@ -25,6 +26,8 @@ from validate_core.inputs.markdown import (
 from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?---[ \t]*(?:\n|\Z)")
+# On a Mac, the key that types `#` makes a no-break space of the next blank.
+_MARK_AND_WIDE_SPACE = re.compile(r"^( *(?:#{1,6}|[-*+]))[\u00a0\u3000]", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PIPE = re.compile(r"(?<!\\)\|")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)", re.IGNORECASE)
@@ -33,6 +36,7 @@ _SUPERSCRIPT = re.compile(r"<sup>(-?[0-9]+)</sup>")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Characters with no width, and the marks of footnotes.
 _UNSEEN = re.compile(r"[\u200b\u2060\ufeff\u00ad]|\[\^[\w-]{1,40}\]")
+_MOST_LABELS = 20
 _TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 _PLAIN_LABEL = re.compile(r"([^:`\n]{1,60}):(?:\s+|$)")
 # Any other tag, such as <port>, was meant as text.
@@ -43,6 +47,7 @@ _TAG_TEXT = {"br": "; ", "code": "`", "tt": "`", "li": "; "} | dict.fromkeys(
 
 def build_document(text: str, name: str) -> Document:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = _MARK_AND_WIDE_SPACE.sub(r"\1 ", text)
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     # The parser drops what is past its limit without a word, and a list takes two of its levels.
@@ -251,13 +256,28 @@ def _lines(node: Node, line: int, depth: int) -> Iterator[Line]:
             rows.append([])
         else:
             rows[-1].append(part)
-    for parts in rows:
-        text = _join(list(_unstruck(parts))) or _join(parts)
-        if opens_item and (box := _TASK_BOX.match(text)):
-            text = text[box.end() :]
-        yield Line(text, line, depth, opens_item, *_bold_label(parts, text))
-        line += 1 + sum(part.content.count("\n") for part in parts)
+    for row in rows:
+        for parts in _cut_at_labels(row):
+            text = _join(list(_unstruck(parts))) or _join(parts)
+            if opens_item and (box := _TASK_BOX.match(text)):
+                text = text[box.end() :]
+            yield Line(text, line, depth, opens_item, *_bold_label(parts, text))
+        line += 1 + sum(part.content.count("\n") for part in row)
         opens_item = False
+
+
+def _cut_at_labels(row: list[Token]) -> Iterator[list[Token]]:
+    """`**Layer:** 1 | **Status:** done` is two lines of a form."""
+    bold = [at for at, part in enumerate(row) if part.type == "strong_open"]
+    start = 0
+    for at, end in itertools.pairwise([*bold[1:_MOST_LABELS], len(row)]):
+        head, tail = row[start:at], row[at:end]
+        if all(_bold_label(head, _join(head))) and _bold_label(tail, _join(tail))[0]:
+            if head[-1].type == "text":
+                head[-1] = head[-1].copy(content=head[-1].content.rstrip(" |·•,"))
+            yield head
+            start = at
+    yield row[start:]
 
 
 def _is_label_above_rule(node: Node) -> bool:

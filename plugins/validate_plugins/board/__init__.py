@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from validate_core.api import Workspace, hookimpl
+from validate_core.api import hookimpl
 
 if TYPE_CHECKING:
     import click
@@ -16,10 +16,3 @@ def validate_commands() -> Iterable[click.Command]:
     from validate_plugins.board.commands import board
 
     return [board]
-
-
-@hookimpl
-def validate_workspaces() -> Iterable[type[Workspace]]:
-    from validate_plugins.board.files import BoardFiles
-
-    return [BoardFiles]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Finding, Outline, did_you_mean, fingerprint
+from validate_core.api import Finding, Outline, fingerprint
 from validate_plugins.board import waves
 from validate_plugins.board.model import DROPPED, UNDER_WAY, Board, Task
 from validate_plugins.board.values import is_filled
@@ -16,13 +16,10 @@ _LONGEST_CHAIN = 2
 
 def findings_of(board: Board) -> list[Finding]:
     order, cycles = waves.order_and_cycles(board)
-    found = [
-        finding(
-            board, "dependency-cycle", task.id, task.line_of("Depends On"), waves.circular(cycle)
-        )
-        for cycle in cycles
-        for task in [board.tasks[cycle[0]]]
-    ]
+    found = []
+    for cycle in cycles:
+        line, said = board.tasks[cycle[0]].line_of("Depends On"), waves.circular(cycle, board)
+        found.append(finding(board, "dependency-cycle", cycle[0], line, said))
     for task in board.tasks.values():
         found += _unknown_names(task, board)
         if task.status not in DROPPED:
@@ -57,10 +54,7 @@ def _unknown_names(task: Task, board: Board) -> Iterator[Finding]:
         named.append(("parent", "has the parent", task.parent, task.line_of("Parent")))
     for what, verb, name, line in named:
         if name not in board.tasks:
-            others = {each.lower(): each for each in board.tasks if each != task.id}
-            hint = did_you_mean(name, others).split("`")
-            near = f"; did you mean `{others[hint[1]]}`?" if hint[1:] else ""
-            said = f"{task.id} {verb} `{name}`, which is no task{near}"
+            said = f"{task.id} {verb} `{name}`, which is no task"
             yield finding(board, f"unknown-{what}", task.id, line, said)
 
 
@@ -109,14 +103,13 @@ def _early_milestones(board: Board) -> Iterator[Finding]:
         if not (name and live):
             continue
         begun = [t for t in live if t.status in _BEGUN and t.id not in board.children]
-        if begun and undone:
-            said = (
-                f"{name} has begun ({board.described(begun)}) "
-                f"before the gate of {last} passed: {board.described(undone)}"
-            )
-            yield finding(
-                board, "milestone-before-gate", begun[0].id, begun[0].line_of("Status"), said
-            )
+        early = f"before the gate of {last} passed: {board.described(undone)}"
+        if undone and begun:
+            said, line = f"{name} has begun ({board.described(begun)})", begun[0].line_of("Status")
+            yield finding(board, "milestone-before-gate", begun[0].id, line, f"{said} {early}")
+        elif undone and board.active and board.active.text == name:
+            said = f"{name} is the active milestone {early}"
+            yield finding(board, "milestone-before-gate", name, board.active.line, said)
         own = [task for task in live if not _reaches_beyond(task, board)]
         last, undone = name, board.undone([task for task in own if task.is_gate] or own)
 

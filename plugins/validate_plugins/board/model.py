@@ -65,6 +65,8 @@ class Board:
     active_layer: int | None
     commands: tuple[Command, ...]
     prose: tuple[Line, ...]
+    #: Of the heading above the global commands.
+    commands_line: int
 
     def place(self, line: int) -> str:
         return f"{self.file.name}:{line}"

@@ -39,6 +39,7 @@ _LABELS = {
 }
 _STATE = {"Active Milestone": (), "Active Layer": ()}
 _HEADING = re.compile(rf"[\W\d]*task ?node\b\s*([:：–—-]?)\W*({values.WORD})?\W*(.*)", re.I)
+_LIKE_GLOBAL = re.compile(r"global-(\w+-)?(valid|verif|command|check)\w*(-\w+)?")
 _DEEPEST = 100
 
 
@@ -72,19 +73,34 @@ def read_board(file: TypedFile) -> Board:
     sections = [each for found in document.find("Board State")[:1] for each in _own(found)]
     state = read_fields(sections, _STATE, file.name)
     active = values.first_entry(state.get("Active Milestone"))
-    shared = [each for found in document.find("Global Validation") for each in _own(found)]
+    shared = _global_sections(document, file.name)
+    fences = [fence for section in shared for fence in section.fences]
+    bullets = [line for section in shared for line in section.lines if line.opens_item]
     board = Board(
         file,
         _linked(list(tasks.values())),
         active and active._replace(text=values.milestone_in(active.text)),
         values.layer_in(values.first_entry(state.get("Active Layer")), file.name),
-        *commands_in(
-            [line for section in shared for line in section.lines if line.opens_item],
-            [fence for section in shared for fence in section.fences],
-        ),
+        # Beside a fenced block, bullets of prose are remarks.
+        *commands_in([line for line in bullets if line.text[:1] == "`" or not fences], fences),
+        shared[0].line if shared else 1,
     )
     _refuse_endless_parents(board)
     return board
+
+
+def _global_sections(document: Document, path: str) -> list[Section]:
+    """Commands under a heading that is nearly ours would silently never run."""
+    if found := document.find("Global Validation"):
+        return [each for section in found for each in _own(section)]
+    for section in document.walk():
+        named = [(line.label or line.text, line.line) for line in section.lines]
+        lines = [line for name, line in named if _LIKE_GLOBAL.fullmatch(slug(name))]
+        if not _heading(section) and _LIKE_GLOBAL.search(slug(section.title)):
+            lines.append(section.line)
+        if lines and section.fences:
+            raise InputError("write this as `## Global Validation Commands`", path, min(lines))
+    return []
 
 
 def _heading(section: Section) -> re.Match[str] | None:

@@ -39,7 +39,8 @@ def _status(task: Task, status: str, file: TypedFile) -> Iterator[Splice]:
     typed = file.lines[number - 1]
     # A struck-out word is an earlier status.
     shown = re.sub(r"~~.*?~~", lambda struck: " " * len(struck[0]), typed)
-    if task.status != status and (word := values.STATUS_WORD.search(shown)):
+    after_label = max(shown.lower().find("status"), 0) if number == task.line_of("Status") else 0
+    if task.status != status and (word := values.STATUS_WORD.search(shown, after_label)):
         yield Splice(number, number, [typed[: word.start()] + status + typed[word.end() :]])
 
 

@@ -15,6 +15,7 @@ _COMPOUND = re.compile(r"^\s*(?:if|for|while|until|case|function|trap)\s|<<|[({]
 _SETS_UP = re.compile(
     r"""(?:(?:cd|pushd|export|unset|source|\.|set)\s[^;&|]*|popd|\w+=(?:"[^"]*"|'[^']*'|\S*))"""
 )
+_REMARK = re.compile(r"\(?(?:expect(?:s|ed)?|should|note)\b|(?:output|result):", re.IGNORECASE)
 _GOES_ON = ("\\", "&&", "||", "|")
 
 
@@ -22,6 +23,7 @@ def commands_in(
     entries: Sequence[Line], fences: Sequence[Fence]
 ) -> tuple[tuple[Command, ...], tuple[Line, ...]]:
     """The commands in their order, and the entries that should hold one but don't."""
+    entries = list(_without_remarks(entries))
     commands = _with_setup([each for entry in entries for each in _of_entry(entry)])
     for fence in fences:
         commands += _with_setup(list(_of_fence(fence)))
@@ -31,9 +33,19 @@ def commands_in(
         if "`" not in entry.text
         and (entry.opens_item or entry.label)
         and not (is_nothing(entry.text) or is_placeholder(entry.text))
-        and not entry.text.endswith((":", "："))
     )
     return tuple(sorted(commands, key=lambda command: command.line)), tuple(prose)
+
+
+def _without_remarks(entries: Sequence[Line]) -> Iterator[Line]:
+    """Without the lines that lead to a list, or say what a command should print."""
+    command: Line | None = None
+    for entry in entries:
+        is_below = command is not None and entry.depth > command.depth > 0
+        leads_on = entry.text.endswith((":", "：")) and not re.search(r"(?i)\brun `", entry.text)
+        if entry.text[:1] == "`" or not (is_below or leads_on or _REMARK.match(entry.text)):
+            command = entry if "`" in entry.text else None
+            yield entry
 
 
 def _of_entry(entry: Line) -> Iterator[Command]:

@@ -14,8 +14,12 @@ from validate_plugins.board.model import DROPPED, Board, Command, Task
 class Selection:
     board: Board
     tasks: tuple[Task, ...]
-    #: The global commands, where they are to run.
-    shared: tuple[Command, ...]
+    is_milestone: bool
+
+    @property
+    def shared(self) -> tuple[Command, ...]:
+        """The global commands, where they are to run."""
+        return self.board.commands if self.is_milestone else ()
 
     def commands_of(self, task: Task) -> tuple[Command, ...]:
         """A milestone's gate answers for the global commands too."""
@@ -37,7 +41,7 @@ def select(board: Board, ids: Sequence[str], milestone: str | None) -> Selection
     unread: list[Line] = [entry for task in tasks for entry in task.prose]
     for entry in (*unread, *(board.prose if milestone else ())):
         raise InputError(linting.not_a_command(entry.text), board.file.name, entry.line)
-    return Selection(board, tasks, board.commands if milestone else ())
+    return Selection(board, tasks, bool(milestone))
 
 
 def _task(name: str, board: Board) -> Task:

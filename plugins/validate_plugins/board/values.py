@@ -16,6 +16,7 @@ STATUS_WORD = re.compile(
     "(?<![a-z])(?:{})(?![a-z])".format("|".join((*_STATUSES, *_ALIASES)).replace("_", r"\\?[ _-]")),
     re.IGNORECASE,
 )
+_QUALIFIER = re.compile(r"[-_]\w|\?|(?<=ready) for\b", re.IGNORECASE)
 _BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
 _NOTHING = ("", "none", "n-a", "na", "nil", "no", "nothing", "no-dependencies", "无")
 _NOT_YET = (
@@ -25,6 +26,7 @@ _NOT_YET = (
 WORD = r"[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*"
 _LIKE_AN_ID = re.compile(r"[A-Za-z]+[0-9]\w*[._-]\w\S*|[A-Z]+-?[0-9]\S*")
 _RANGE = re.compile(r"\s*(?:\.\.+|…|~|～|–|to|through)\s*")
+_FRAMEWORK = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express|Three|Chart|D3)\.js")
 _FILE = re.compile(r"[\w.*/@\[\]-]*(?:[\w*]\.(?:[a-z]\w{1,7}|[ch])|(?:Make|Docker)file)|\.\w+")
 
 
@@ -51,8 +53,10 @@ def status_in(entry: Line, path: str) -> str:
     text = re.sub(r"^[\W_]+", "", entry.text)
     found = STATUS_WORD.match(text)
     others = found and re.match(r"\W*(\||/|→|->|or\b)\W*(.*)", text[found.end() :])
-    if not found or (others and STATUS_WORD.match(others[2])):
-        hint = "give one" if found else did_you_mean(text, _STATUSES)
+    # "done-locally" is not done, and "ready for review" is not ready to start.
+    is_qualified = found and _QUALIFIER.match(text, found.end())
+    if not found or is_qualified or (others and STATUS_WORD.match(others[2])):
+        hint = f"give one of {', '.join(_STATUSES)}" if found else did_you_mean(text, _STATUSES)
         raise InputError(f"`{entry.text}` is no status; {hint}", path, entry.line)
     name = slug(found[0]).replace("-", "_")
     return _ALIASES.get(name, name)
@@ -123,5 +127,5 @@ def files_in(field: Field | None) -> Iterator[str]:
             for word in [part] if is_code else re.findall(r"[\w.*/@-]+", part, re.ASCII):
                 name = word.partition(":")[0].rstrip(".")
                 is_path = is_code and "/" in name[1:] and name[0] != "/" and " " not in name
-                if is_path or _FILE.fullmatch(name):
+                if is_path or (_FILE.fullmatch(name) and not _FRAMEWORK.fullmatch(name)):
                     yield posixpath.normpath(name) + "/" * name.endswith("/")

@@ -30,7 +30,7 @@ def verify_board(
             {"id": task.id, "claimed": task.status, "status": statuses.get(task.id)}
             for task in selection.tasks
         ]
-        print_json({**to_data(run.verdict), "tasks": tasks, "written": write})
+        print_json({**to_data(run.verdict), "tasks": tasks})
     else:
         say("")
         for task in selection.tasks:

@@ -83,8 +83,10 @@ def order_and_cycles(board: Board) -> tuple[list[str], list[list[str]]]:
             graph[cycle[0]] = [name for name in graph[cycle[0]] if name != cycle[1]]
 
 
-def circular(cycle: Sequence[str]) -> str:
-    return f"circular dependencies: {' → '.join(cycle)}"
+def circular(cycle: Sequence[str], board: Board) -> str:
+    has_child = any(board.tasks[then].parent == name for name, then in itertools.pairwise(cycle))
+    why = " (a parent waits for its children)" if has_child else ""
+    return f"circular dependencies: {' → '.join(cycle)}{why}"
 
 
 def all_waves(board: Board) -> list[list[Task]]:
@@ -92,7 +94,7 @@ def all_waves(board: Board) -> list[list[Task]]:
     order, cycles = order_and_cycles(board)
     if cycles:
         line = board.tasks[cycles[0][0]].line_of("Depends On")
-        raise InputError(circular(cycles[0]), board.file.name, line)
+        raise InputError(circular(cycles[0], board), board.file.name, line)
     ranks = {name: rank for rank, name in enumerate(board.milestones)}
     slots: dict[str, tuple[int, int]] = {}
     waves: dict[tuple[int, int], list[Task]] = {}

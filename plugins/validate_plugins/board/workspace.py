@@ -15,16 +15,14 @@ from validate_core.api import (
     Config,
     Finding,
     InputError,
-    OwnFiles,
     Plan,
-    Repository,
     Scope,
     Tree,
     TypedFile,
     Workspace,
+    fingerprint,
 )
 from validate_plugins.board import linting
-from validate_plugins.board.files import without_progress
 from validate_plugins.board.model import Board, Command
 from validate_plugins.board.reading import read_board
 from validate_plugins.board.selection import Selection
@@ -44,10 +42,6 @@ class _BoardWorkspace(Workspace):
 
     #: The board as the base has it.
     _before: Board | None = None
-
-    @classmethod
-    def own_files(cls, repository: Repository) -> OwnFiles:
-        return OwnFiles(masks={cls.selection.board.file.name: without_progress})
 
     @property
     def out(self) -> Path:
@@ -88,20 +82,34 @@ class _BoardWorkspace(Workspace):
             for task in selection.tasks
             if not (selection.commands_of(task) or board.live_children(task))
         ]
-        return replace(plan, findings=(*unproven, *self._dropped_commands()))
+        dropped = _dropped_commands(self._before, selection) if self._before else ()
+        return replace(plan, findings=(*unproven, *dropped))
 
-    def _dropped_commands(self) -> Iterator[Finding]:
-        """Only notes, as a plan's commands are often written before the files that they name."""
-        for task in self.selection.tasks:
-            old = self._before.tasks.get(task.id) if self._before else None
-            kept = {command.text for command in task.commands}
-            for lost in (
-                each.text for each in (old.commands if old else ()) if each.text not in kept
-            ):
-                said = f"{task.id} no longer has the command `{lost}`, which it has at the base"
-                line = task.line_of("Validation Commands")
-                note = linting.finding(self.selection.board, "command-dropped", task.id, line, said)
-                yield replace(note, blocks=False)
+
+def _dropped_commands(before: Board, selection: Selection) -> Iterator[Finding]:
+    """A task must not become done by losing the command that it fails."""
+    board = selection.board
+    owed = [
+        (task.id, old.commands, task.commands, task.line_of("Validation Commands"))
+        for task in selection.tasks
+        if (old := before.tasks.get(task.id))
+    ]
+    if selection.is_milestone:
+        owed.append(("the global list", before.commands, board.commands, board.commands_line))
+    for owner, was, now, line in owed:
+        kept = [command.text for command in now]
+        for lost in (command.text for command in was if command.text not in kept):
+            said = f"{owner} no longer has the command `{lost}`, which it has at the base"
+            yield Finding(
+                "suspect-pattern",
+                "guard",
+                said,
+                board.place(line),
+                fingerprint("command-dropped", board.file.name, said, *kept),
+                rule="command-dropped",
+                advice="Put it back, or ask a person to accept the difference.",
+                acceptable=True,
+            )
 
 
 def _checks(selection: Selection) -> dict[str, Check]:

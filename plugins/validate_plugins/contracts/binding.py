@@ -31,9 +31,12 @@ def bars_of(contract: Contract, config: Config) -> tuple[Bar, ...]:
     )
 
 
-def with_checks(config: Config, contract: Contract) -> Config:
-    """With a check for each page to open. A check's `gates` may name a criterion by its `#`."""
-    bars = {slug(criterion.id): bar_id(contract, criterion) for criterion in contract.criteria}
+def with_checks(config: Config, contract: Contract, *, is_alone: bool) -> Config:
+    """With a check for each page to open.
+
+    A check's `gates` may name a criterion by its bare `#`, unless that could be another contract's.
+    """
+    bars = {slug(each.id): bar_id(contract, each) for each in contract.criteria if is_alone}
     checks = [
         replace(check, gates=(*check.gates, *(bars[n] for n in _names(check) if n in bars)))
         for check in config.checks
@@ -93,9 +96,10 @@ def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterato
     if "build" in method.asks:
         builds = [c.check_id for c in checks if c.check_class == "build" or c.check_id == "build"]
         # Beside other evidence, a build that no check makes is still owed.
-        added += builds or (["build"] if added or binding.rule in (3, 5) else [])
+        is_owed = (added or binding.rule in (3, 5)) and not (method.names_build and binding.checks)
+        added += builds or (["build"] if is_owed else [])
     is_for_person = "visual" in method.asks or (
-        "manual" in method.asks and (binding.rule == 3 or bool(added))
+        "manual" in method.asks and (binding.rule in (3, 4) or bool(added))
     )
     if added:
         if is_for_person and binding.rule in (None, 5):

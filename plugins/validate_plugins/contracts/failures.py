@@ -62,7 +62,7 @@ def _causes(binding: Binding, finding: Finding, run: Run) -> list[Finding]:
     return [
         cause
         for cause in run.verdict.findings
-        if cause.location != finding.location
+        if (cause.id in checks or cause.location != finding.location)
         and (
             cause.id in checks
             or (not cause.kind.startswith("gate-") and checks & set(cause.related_checks))
@@ -78,12 +78,14 @@ def _causes(binding: Binding, finding: Finding, run: Run) -> list[Finding]:
 
 
 def _without_title(citation: str, criterion: Criterion) -> str:
-    said = citation.removeprefix(criterion.text).removeprefix(f' ("{criterion.text}")').lstrip()
+    said = citation.removeprefix(criterion.text).lstrip()
     return said.removeprefix("is not met: ").removeprefix("is unmeasured: ")
 
 
 def _advice(finding: Finding, criterion: Criterion, binding: Binding) -> str | None:
     advice = finding.advice and finding.advice.replace("How checked", "Verification Method")
+    if not advice and "check `build` did not run" in finding.citation:
+        return "Declare the build in validate.yaml, as a check with `class: build`."
     if not advice or finding.acceptable:
         return advice
     method = method_of(criterion)

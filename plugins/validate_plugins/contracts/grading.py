@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -49,7 +48,7 @@ class Grade:
 
     @property
     def score(self) -> Fraction:
-        return self._score([mark.status for mark in self.marks])
+        return 100 * sum((_WORTH[m.status] for m in self.marks), Fraction()) / len(self.marks)
 
     @property
     def objections(self) -> list[Finding]:
@@ -62,9 +61,9 @@ class Grade:
 
     @property
     def waits(self) -> bool:
-        """It would pass once people and services have answered."""
-        best = self._score(["PASS" if mark.waiting else mark.status for mark in self.marks])
-        return not (self.passed or self.objections) and best >= self.contract.threshold
+        """All that it lacks is the answer of people and services."""
+        unmet = [mark for mark in self.marks if mark.status != "PASS"]
+        return not (self.passed or self.objections) and all(mark.waiting for mark in unmet)
 
     @property
     def spent(self) -> bool:
@@ -73,10 +72,6 @@ class Grade:
     @property
     def exit_code(self) -> int:
         return 0 if self.passed else 3 if self.waits or self.spent else 1
-
-    @staticmethod
-    def _score(statuses: Sequence[str]) -> Fraction:
-        return 100 * sum((_WORTH[status] for status in statuses), Fraction()) / len(statuses)
 
 
 def shown(score: Fraction) -> float:

@@ -17,10 +17,11 @@ _WORDS = {
     "manual": r"(?<![\w.-])(?<!no )(?<!not )(?<!without )(?:manual(?:ly)?|review(?:ed)?)\b",
 }
 _SPELT_AS_CODE = ("build", "playwright", "devtools", "visual", "manual")
+_NAMED_BUILD = re.compile(r"\bbuild[\s:(—–-]*(?:run:? )?`", re.IGNORECASE)
 _LOOPBACK = r"https?://(?:localhost|127\.0\.0\.1)(?::[\w{}<>]+)?"
 _PATH_AS_CODE = re.compile(rf"(?:GET )?(?:{_LOOPBACK}(/\S*)?|(/\S*))")
 _PATH_IN_PROSE = re.compile(
-    rf"(?<![\w/.<`)\]-])(?:{_LOOPBACK}(/[!-~]*)?|(/[\w#?][\w/.#?=&%~+:@-]*))", re.ASCII
+    rf"(?<![\w/.<`)\]-])(?:{_LOOPBACK}(/[!-~]*)?|(/[\w#?][\w/.#?=&%~+:@-]*)|/(?=\)|$))", re.ASCII
 )
 
 
@@ -32,6 +33,8 @@ class Method:
     paths: tuple[str, ...]
     #: As a lens row would have it under "How checked".
     how: str
+    #: As in "build: run `make`", where the code span is the build.
+    names_build: bool
 
 
 def method_of(criterion: Criterion, check_ids: Collection[str] = ()) -> Method:
@@ -42,7 +45,8 @@ def method_of(criterion: Criterion, check_ids: Collection[str] = ()) -> Method:
     prose = " ; ".join(split_code_spans(how)[::2])
     asks = frozenset(name for name, word in _WORDS.items() if re.search(word, prose, re.IGNORECASE))
     paths = tuple(dict.fromkeys(_paths(criterion.method) or _paths(criterion.text)))
-    return Method(asks, paths, " — ".join(filter(None, (how, _pointers(criterion.text)))))
+    cells = " — ".join(filter(None, (how, _pointers(criterion.text))))
+    return Method(asks, paths, cells, _NAMED_BUILD.search(how) is not None)
 
 
 def _paths(text: str) -> list[str]:

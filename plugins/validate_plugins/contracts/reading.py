@@ -155,6 +155,9 @@ def _criteria(document: Document, path: str) -> tuple[Criterion, ...]:
         line = tables[0].line if tables else sections[0].line if sections else 1
         cause = f"no table `{_HEADER}` under a heading `## Acceptance Criteria`"
         raise InputError(cause, path, line)
+    for bullet in (bullet for section in sections for bullet in section.bullets):
+        if bullet.checked is not None:
+            raise InputError("this box would not be scored; make it a row", path, bullet.line)
     if not (criteria := tuple(_rows(ours))):
         raise InputError(
             "the table has no criteria, so there is nothing to score", path, ours[0].line

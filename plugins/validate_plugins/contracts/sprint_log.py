@@ -58,6 +58,10 @@ def _log(contract: Contract) -> tuple[Section | None, Table | None]:
     sections = contract.document.find("Sprint Log")
     tables = [table for section in sections for each in section.walk() for table in each.tables()]
     scored = [table for table in tables if table.column(*_COLUMNS[2]) is not None]
+    if not sections:
+        # Under another heading too: a log that was overlooked would give endless iterations.
+        tables = [table for each in contract.document.walk() for table in each.rendered_tables]
+        tables = scored = [t for t in tables if t.column("Evaluator Score") is not None]
     if tables and not scored:
         cause = (
             f"the Sprint Log has no `Evaluator Score` column; its header should be `{_HEADER[0]}`"
@@ -84,7 +88,8 @@ def _cells(grade: Grade) -> list[str]:
 def _as_text(said: str) -> str:
     """Its first line, with nothing that would end the cell or be taken for markup."""
     headline = " ".join(mask(plain_text(said)).partition("\n")[0].replace("`", "").split())
-    return re.sub(r"[\\|<*\[~&]", r"\\\g<0>", headline[:120].rstrip(":"))
+    short = headline.rstrip(":") if len(headline) <= 120 else f"{headline[:119]}…"
+    return re.sub(r"[\\|<*\[~&]", r"\\\g<0>", short)
 
 
 def _row(cells: list[str]) -> str:

@@ -5,6 +5,7 @@ A criterion that was dropped or eased is the guard's to find, as any other bar.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def spec_findings(contract: Contract, root: Path) -> Iterator[Finding]:
 
 def _exists(spec: str, *folders: Path) -> bool:
     name = spec.partition("#")[0].replace("\\", "/").strip().lstrip("/")
-    return len(name) < 256 and any((folder / name).is_file() for folder in folders)
+    return bool(name) and any(os.path.exists(folder / name) for folder in folders)
 
 
 def easings(before: Contract, after: Contract) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from validate_core.api import (
     Workspace,
 )
 from validate_plugins.contracts import binding, terms
-from validate_plugins.contracts.files import without_log
+from validate_plugins.contracts.files import contracts_in, without_log
 from validate_plugins.contracts.reading import Contract, read_contract
 
 
@@ -68,7 +68,9 @@ class _ContractWorkspace(Workspace):
         if tree is not self._base_tree:
             self._declared = config
         contract = self._in(tree)
-        return binding.with_checks(config, contract) if contract else config
+        paths = map(self.repository.display, contracts_in(self.repository.root))
+        is_alone = set(paths) <= {self.contract.path}
+        return binding.with_checks(config, contract, is_alone=is_alone) if contract else config
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
         contract = self._in(tree)
