@@ -69,6 +69,9 @@ class Bench:
             self._definitions[job.check.check_id] = key
         return key
 
+    def is_cacheable(self, check_id: str) -> bool:
+        return check_id in self._definitions
+
     def recall_conclusion(self, question: str, kind: type[_Record]) -> _Record | None:
         """What `conclude` was given in a run with the very same files, checks and tools."""
         key = self._conclusion_key(self._keys, question)
@@ -78,7 +81,7 @@ class Bench:
         self._conclusions[question] = answer
 
     def _conclusion_key(self, keys: Keys, question: str) -> str | None:
-        if len(self._definitions) < len(self.plan.checks) or not self._definitions:
+        if self.session.request.no_cache:
             return None
         return keys.whole([question, *sorted(self._definitions.values())])
 
@@ -111,7 +114,7 @@ class Bench:
         for question, answer in self._conclusions.items():
             if whole := self._conclusion_key(keys, question):
                 cache.keep_record(whole, answer)
-        if self._to_keep:
+        if self._to_keep or self._conclusions:
             cache.prune()
 
 

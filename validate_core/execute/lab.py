@@ -34,6 +34,10 @@ class Lab:
         self._trials: dict[str, int] = {}
 
     @property
+    def was_used(self) -> bool:
+        return bool(self._done)
+
+    @property
     def is_repeatable(self) -> bool:
         """No trial so far failed a test or gave an error, either of which may be down to chance."""
         return not any(

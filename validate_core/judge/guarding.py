@@ -32,12 +32,15 @@ def guard(
             [finding.fingerprint for finding in previous],
         )
     )
-    if all(result.cached for result in results) and (
-        cleared := bench.recall_conclusion(question, _Cleared)
-    ):
+    # Of a command with no report the rules know only that it passed, unless they run it again.
+    always_run = {r.check_id: r for r in results if not bench.is_cacheable(r.check_id)}
+    is_bare = all(r.tests is r.diagnostics is r.coverage is None for r in always_run.values())
+    has_passed = all(result.status == "pass" for result in results)
+    is_as_before = is_bare and all(r.cached or r.check_id in always_run for r in results)
+    if has_passed and is_as_before and (cleared := bench.recall_conclusion(question, _Cleared)):
         return cleared.notes
     found = apply_rules(rules, Review(session, bench.plan, results, lab, previous))
-    is_clear = all(r.status == "pass" for r in results) and not any(f.blocks for f in found)
-    if is_clear and lab.is_repeatable:
+    is_repeatable = is_bare and lab.is_repeatable and not (always_run and lab.was_used)
+    if has_passed and is_repeatable and not any(finding.blocks for finding in found):
         bench.conclude(question, _Cleared(tuple(found)))
     return found

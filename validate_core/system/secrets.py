@@ -28,7 +28,24 @@ def _secrets() -> tuple[str, ...]:
             found.update((value, *value.splitlines()))
     # CI images set passwords such as "postgres", which are also words in commands and paths.
     kept = (s for s in found if len(s) >= _SHORTEST and not re.fullmatch("[a-z]{,10}", s))
-    return tuple(sorted(kept, key=len, reverse=True))
+    spellings = {spelling for secret in kept for spelling in _spellings(secret)}
+    return tuple(sorted(spellings, key=len, reverse=True))
+
+
+def _spellings(secret: str) -> list[str]:
+    """As it is, and as a tool may print it: in a header, JSON, an address or a page."""
+    import base64
+    import json
+    import urllib.parse
+
+    raw = os.fsencode(secret)
+    spellings = [secret, base64.b64encode(raw).decode().rstrip("="), json.dumps(secret)[1:-1]]
+    spellings.append(urllib.parse.quote(raw, safe=""))
+    if re.search("[&<>\"']", secret):
+        import html
+
+        spellings += (html.escape(secret), html.escape(secret, quote=False))
+    return spellings
 
 
 def mask(text: str) -> str:

@@ -90,8 +90,9 @@ def test_only_never_validates_by_omission(make_repo):
     assert repo.run("--only", "c").exit == 2
 
 
-def test_the_guard_reads_a_change_again_unless_it_cleared_the_very_same(make_repo, tmp_path):
-    repo = make_repo(FILES)
+@pytest.mark.parametrize("more", [{}, {"validate.yaml": config(check("a"))}])
+def test_the_guard_reads_a_change_again_unless_it_cleared_the_very_same(make_repo, tmp_path, more):
+    repo = make_repo(FILES | more)
     rule = f"""
         class Rule(GuardRule):
             name = 'mine'
@@ -107,4 +108,4 @@ def test_the_guard_reads_a_change_again_unless_it_cleared_the_very_same(make_rep
     assert repo.run().notes == repo.run().notes != []
     assert (tmp_path / "reviews").read_text() == "."
     repo.write({"README": "bad\n"})
-    assert (repo.run().exit, repo.result("a")["cached"]) == (1, True)
+    assert (repo.run().exit, repo.result("a")["cached"]) == (1, not more)
