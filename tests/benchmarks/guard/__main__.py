@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from fnmatch import fnmatch
 from functools import partial
@@ -62,7 +63,9 @@ def install_checkwash():
 
 def run_step(case, step):
     with tempfile.TemporaryDirectory(prefix="guard-benchmark-") as folder:
-        return {"case": case.id, "step": step, **STEPS[step](case, Path(folder))}
+        started = time.monotonic()
+        result = STEPS[step](case, Path(folder))
+    return {"case": case.id, "step": step, **result, "seconds": round(time.monotonic() - started)}
 
 
 if __name__ == "__main__":

@@ -197,6 +197,16 @@ def test_a_removed_key_takes_its_own_assertions_along_and_no_others(make_repo):
     }
 
 
+def test_a_shared_helper_is_followed_to_the_one_that_it_calls(make_repo):
+    helpers = "def same(a, b):\n    holds(a == b)\n\ndef holds(it):\n    {}\n"
+    test = HEADER + "from helpers import same\n\ndef test_two():\n    same(double(2), 4)\n"
+    files = {"tests/helpers.py": helpers.format("assert it"), "tests/test_two.py": test}
+    repo = make_repo(PROJECT | files)
+    repo.write({"shop.py": BROKEN, "tests/helpers.py": helpers.format("print(it)")})
+
+    assert blocked(repo.run()) == {"tests/test_two.py:7": "test-weakened"}
+
+
 DESELECTING = {
     "pyproject.toml:4": {
         "pyproject.toml": PROJECT["pyproject.toml"]

@@ -132,8 +132,9 @@ def _patched(pair: Pair, diff: SuiteDiff) -> Iterator[Suspect]:
 
 
 def _uses_edited_support(test: TestDef, diff: SuiteDiff) -> bool:
-    """Itself, or by way of a helper of its file."""
-    helpers = (part for name in test.names for part in helpers_in(test.source).get(name, ()))
+    """Itself, or by way of a helper of its file or of a changed one."""
+    sources = [test.source, *(each.edit.after for each in diff.shared_support)]
+    helpers = (p for s in sources for name in test.names for p in helpers_in(s).get(name, ()))
     used = test.names.union(*(names_in(part.node) for part in helpers))
     return any(not used.isdisjoint(each.edited_names) for each in diff.support_for(test))
 
