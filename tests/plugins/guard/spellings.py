@@ -93,6 +93,8 @@ JAVASCRIPT = [
     ("F(2).should.equal(4)", "assert.strictEqual(F(2), 4)", None),
     ("expect(F(2)).to.deep.equal([4])", "expect(F(2)).toEqual([4])", None),
     (None, "expect(true).toBe(true)", "test-cannot-fail"),
+    (None, "const f = vi.fn().mockReturnValue(1)\nF(f)\nexpect(f).toHaveBeenCalledTimes(1)", None),
+    (None, "jest.mocked(get).mockReturnValue(1)\nF()\nexpect(jest.mocked(get)).toBeCalled()", None),
     (None, "calls = 0\nF()\nexpect(calls).toBe(0)", None),
     (None, "const seen = []\nF({ seen })\nexpect(seen).toEqual([])", None),
     (None, "let n = 0\nF(() => { n += 1 })\nexpect(n).toBe(1)", None),

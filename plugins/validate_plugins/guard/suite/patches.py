@@ -130,7 +130,9 @@ def _stubbed(link: Link, links: Sequence[Link]) -> tuple[str, str] | None:
         inner = chain(field(link.arguments[0], "body") or link.arguments[0])
         owner = links[0] if link.name == "Setup" else inner[max(len(inner) - 2, 0)]
         return owner.name, inner[-1].name
-    return (links[-2].name, link.name) if link.called and len(links) > 1 else None
+    # `jest.fn()` makes a new function, and replaces none.
+    is_member = link.called and len(links) > 1 and links[0].name not in ("jest", "vi")
+    return (links[-2].name, link.name) if is_member else None
 
 
 def _of_assignment(assignment: Node, outside: set[str]) -> tuple[str, str] | None:
