@@ -1,0 +1,87 @@
+"""The test counts and the coverage that a command printed. A profile names no report to read."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+_OUTCOMES = {
+    **dict.fromkeys(("pass", "passed", "passing", "xpassed", "flaky"), "passed"),
+    **dict.fromkeys(("fail", "failed", "failing", "failure", "failures"), "failed"),
+    **dict.fromkeys(("error", "errors"), "failed"),
+    **dict.fromkeys(("skip", "skipped", "pending", "ignored", "todo", "xfailed"), "skipped"),
+}
+_WORDS = "|".join(_OUTCOMES)
+_SUMMARY = re.compile(
+    # pytest, Mocha, Playwright; Jest, Vitest, Cargo; the Node test runner; dotnet; Go with -v
+    r"\W*\d+ (?:tests? )?(?:passed|passing|failed|failing|skipped|pending|xfailed|xpassed)"
+    r"(?:$|[,;.]| in | \(| *=)"
+    r"|\s*(?:Tests:?|test result: \w+\.)\s+\d+ (?:passed|failed|skipped|todo)"
+    r"|[#ℹ] (?:pass|fail|skipped|todo) \d+$"
+    r"|\s*(?:Passed!|Failed!|Test summary:) "
+)
+# unittest, Maven, RSpec, XCTest, PHPUnit, Gradle: a total, and those in it that didn't pass.
+_TOTAL = re.compile(
+    r"(?:\[\w+\] )?\s*(?:Ran (?=\d+ tests?)|Tests run: |Executed (?=\d+ test)|OK \((?=\d+ test)"
+    r"|Tests: (?=\d+,)|(?=\d+ (?:examples?|tests?(?: completed)?), \d+ fail))(\d+)"
+)
+_UNITTEST_END = re.compile(r"(?:OK|FAILED) \([a-z ]+=\d")
+_GO = re.compile(r"--- (PASS|FAIL|SKIP): ")
+_FRACTION = re.compile(r"\W*(?:tests:? )?(\d+) ?(?:/|of) ?(\d+) (?:tests )?passed", re.IGNORECASE)
+_NONE_RAN = re.compile(r"\W*(?:no tests (?:ran|found|to run)|no test files found)", re.IGNORECASE)
+_PERCENT = r"(\d{1,3}(?:\.\d+)?)"
+#: From the surest to the loosest.
+_COVERAGE = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"^\W*total\b[^%]*?{_PERCENT} ?%",
+        rf"^[#ℹ\s]*all files\s*\|\s*{_PERCENT}",
+        rf"^\s*lines\.*\s*:\s*{_PERCENT}%",
+        rf"\bcoverage[:=]? *{_PERCENT} ?%",
+        rf"{_PERCENT}% (?:line )?coverage",
+    )
+]
+
+
+def tally(lines: Iterable[str]) -> dict[str, float]:
+    """As built-in measures. What was not printed is left out."""
+    counts: Counter[str] = Counter()
+    percentages: list[list[float]] = [[] for _ in _COVERAGE]
+    for line in (whole[:300].rstrip() for whole in lines):
+        counts.update(_counts(line))
+        for pattern, found in zip(_COVERAGE, percentages, strict=True):
+            if percent := pattern.search(line):
+                # Go gives a figure for each package; other tools end with the whole.
+                found[:] = [*(found if "of statements" in line else ()), float(percent[1])]
+    measures: dict[str, float] = {}
+    if counts:
+        measures = {f"tests_{word}": counts[word] for word in ("passed", "failed", "skipped")}
+        measures["tests_total"] = counts.total()
+    if found := next(filter(None, percentages), []):
+        measures["coverage_pct"] = sum(found) / len(found)
+    return measures
+
+
+def _counts(line: str) -> dict[str, int]:
+    if go := _GO.match(line):
+        return {_OUTCOMES[go[1].lower()]: 1}
+    if fraction := _FRACTION.match(line):
+        return {"passed": int(fraction[1]), "skipped": int(fraction[2]) - int(fraction[1])}
+    if _SUMMARY.match(line):
+        return _named_counts(line)
+    total = _TOTAL.match(line)
+    if (total and "Time elapsed" not in line) or _UNITTEST_END.match(line):
+        others = _named_counts(line.replace("expected failures", "skipped"))
+        others.pop("passed", None)
+        return {**others, "passed": int(total[1] if total else 0) - sum(others.values())}
+    return {"passed": 0} if _NONE_RAN.match(line) else {}
+
+
+def _named_counts(line: str) -> dict[str, int]:
+    text = line.lower().replace("succeeded", "passed")
+    pairs = [(word, n) for n, word in re.findall(rf"(\d+) (?:tests? )?({_WORDS})\b(?!:)", text)]
+    counts: Counter[str] = Counter()
+    for word, number in pairs or re.findall(rf"\b({_WORDS})[:= ]\s*(\d+)", text):
+        counts[_OUTCOMES[word]] += int(number)
+    return dict(counts)
