@@ -30,6 +30,7 @@ _NAMES = (
 class LastRun:
     """Kept in the git folder, so that a `verdict.json` from anywhere else is only a claim."""
 
+    #: From the root, unless it lies outside.
     out: str
     #: The SHA-256 of its `verdict.json`; None while it has none.
     seal: str | None = None
@@ -57,7 +58,7 @@ def own_files(repository: Repository, out: Path | None) -> OwnFiles:
     if out and repository.root.is_relative_to(out):
         raise InputError(f"--out needs a folder of its own, not {out}")
     last = last_run(repository)
-    folders = {folder for folder in (out, last and Path(last.out)) if folder}
+    folders = {folder for folder in (out, last and repository.root / last.out) if folder}
     inside = (repository.display(f) for f in folders if f.is_relative_to(repository.root))
     return OwnFiles(tuple(f"{re.escape(folder)}/({_NAMES}|results/|plan/)" for folder in inside))
 
@@ -127,7 +128,8 @@ def remember(
     """Make the verdict in `out`, or its lack of one, the last."""
     last = last_run(repository)
     durations = {result.check_id: result.duration_s for result in results if not result.cached}
-    record = LastRun(str(out), _seal(out), {**(last.durations if last else {}), **durations}, plain)
+    durations = {**(last.durations if last else {}), **durations}
+    record = LastRun(repository.display(out), _seal(out), durations, plain)
     write_json(repository.state_dir / "last.json", record)
 
 
@@ -145,9 +147,9 @@ def last_run_at(repository: Repository) -> float:
 def last_verdict(repository: Repository) -> Verdict | None:
     """The last verdict given in this work tree, if its file is still as we wrote it."""
     last = last_run(repository)
-    if not (last and last.seal and last.seal == _seal(Path(last.out))):
+    if not (last and last.seal and last.seal == _seal(repository.root / last.out)):
         return None
-    return read_record(Path(last.out) / "verdict.json", Verdict)
+    return read_record(repository.root / last.out / "verdict.json", Verdict)
 
 
 def _seal(out: Path) -> str | None:

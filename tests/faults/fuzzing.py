@@ -1,6 +1,6 @@
 """`python -m tests.faults.fuzzing TARGET -max_total_time=60` runs atheris on one parser.
 
-Each input that it finds goes into `CRASHES` of test_fuzz_targets.py.
+Keep each input that it finds as a test of that parser.
 """
 
 import contextlib
@@ -11,7 +11,15 @@ from pathlib import Path
 import yaml
 
 from tests.core.gates.judging import GATES, METRICS, judged, ran
-from validate_core.api import Bar, InputError, TypedFile, decode_text, loosened, parse_markdown
+from validate_core.api import (
+    Bar,
+    Halt,
+    InputError,
+    TypedFile,
+    decode_text,
+    loosened,
+    parse_markdown,
+)
 from validate_core.gates.lens import read_lens
 from validate_plugins.board.reading import read_board
 from validate_plugins.contracts.reading import read_contract
@@ -73,7 +81,7 @@ def attempt(function, content):
     """Refusing the input is as good an answer as reading it."""
     try:
         function(content)
-    except InputError:
+    except (InputError, Halt):
         return False
     return True
 

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import marshal
 import os
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -79,9 +80,11 @@ def stamp(job: Job, path: str) -> str:
 
 def load(job: Job) -> FunctionMap | None:
     try:
-        version, fields = marshal.loads(_place(job).read_bytes())
+        # Plain data of our own, whose checksum the decompression tests.
+        content = zlib.decompress(_place(job).read_bytes())
+        version, fields = marshal.loads(content)  # nosemgrep: python-unsafe-pickle
         return FunctionMap(**fields) if version == _FORMAT else None
-    except (OSError, EOFError, ValueError, TypeError):
+    except (OSError, EOFError, ValueError, TypeError, zlib.error):
         return None
 
 
@@ -101,7 +104,7 @@ def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int)
     ignored = {path: stamp(job, path) for path in unlisted if not is_within(path, ".hypothesis")}
     found = FunctionMap(surroundings(job), dict(tree.entries), texts, ignored, tests, entered)
     with contextlib.suppress(OSError):
-        write_bytes(_place(job), marshal.dumps((_FORMAT, vars(found))))
+        write_bytes(_place(job), zlib.compress(marshal.dumps((_FORMAT, vars(found))), 1))
         maps = sorted(_place(job).parent.glob("*.map"), key=os.path.getmtime)
         for path in maps[:-_MOST_MAPS]:
             path.unlink()

@@ -64,5 +64,6 @@ def _secured(plain: socket.socket, target: Target) -> socket.socket:
         return plain
     # A development certificate is self-signed, and the peer is the process that we started.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    context.check_hostname = False  # nosemgrep: python-tls-unverified
+    context.verify_mode = ssl.CERT_NONE  # nosemgrep: python-tls-unverified
     return context.wrap_socket(plain)

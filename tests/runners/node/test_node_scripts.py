@@ -113,7 +113,8 @@ def test_a_failing_lint_step_is_cited_and_the_tests_still_run(node_repo):
     config = "module.exports = [{ files: ['src/*'], rules: { 'no-debugger': 2 } }];"
     repo = node_repo(shop("mocha", "eslint --fix src && mocha") | {"eslint.config.js": config})
     repo.write({"src/wait.js": "// Waits.\ndebugger;\n"})
-    assert blocking(only(repo, "mocha")) == {"src/wait.js:2": "check-failed"}
+    assert blocking(only(repo, "mocha,eslint")) == {"src/wait.js:2": "check-failed"}
+    assert repo.result("mocha")["status"] == "fail"
     assert repo.result("mocha")["measures"]["tests_passed"] == 2
 
 
@@ -138,7 +139,7 @@ def test_an_unknown_runner_is_told_the_lines_that_declare_it(node_repo):
 
 def test_a_new_test_file_that_the_script_misses_blocks(node_repo):
     repo = node_repo(shop("mocha") | {"lib/old.test.js": "it('is old', () => {});"})
-    repo.write({"lib/new.test.js": "it('is new', () => {});"})
+    repo.write({"lib/new.test.js": "it('is new', () => require('assert').ok(Date.now()));"})
     ran = only(repo, "mocha")
     assert blocking(ran) == {"lib/new.test.js": "check-errored"}
     assert "lib/old.test.js" in [note["location"] for note in ran.notes]
