@@ -23,6 +23,7 @@ def worth_running(
     latest = {entry.gate: entry for entry in entries}.values()
     claimed = {entry.gate for entry in entries if entry.status == "PASS"}
     claimed |= {entry.gate for entry in latest if _tests(entry) or _coverage(entry) is not None}
+    claimed |= {entry.gate for entry in latest if entry.status == "FAIL"}
     last = max((g.number for g in gates if g.number in claimed and g.type != "manual"), default=-1)
     return tuple(
         gate
@@ -35,6 +36,9 @@ def findings_of(entries: Sequence[Entry], fresh: Mapping[int, GateOutcome]) -> I
     for entry in {entry.gate: entry for entry in entries if entry.status == "PASS"}.values():
         yield from _logged_pass(entry, fresh.get(entry.gate))
     for entry in {entry.gate: entry for entry in entries}.values():
+        if entry.status == "BLOCKED":
+            said = f"Gate {entry.gate} is logged as BLOCKED, so it proves nothing"
+            yield finding("claim-unchecked", f"gate-{entry.gate}", entry.place, said, blocks=False)
         if entry.gate in fresh and fresh[entry.gate].status == "PASS":
             yield from _figures(entry, fresh[entry.gate])
 

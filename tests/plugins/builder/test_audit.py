@@ -44,6 +44,12 @@ def test_a_true_log_is_upheld_and_a_false_pass_overturned(make_repo):
     assert repo.read(LOG) == TRUE_LOG
 
 
+def test_a_logged_failure_stands_until_the_gate_passes(make_repo):
+    log = TRUE_LOG.replace("Verified", "Provisional").replace("PASS", "FAIL").replace("2/2", "—")
+    ran = audit(make_repo({**SHOP, LOG: log, "src/cart.py": BROKEN_CART}))
+    assert (ran.exit, [each["kind"] for each in ran.findings]) == (1, ["check-failed"])
+
+
 def test_a_gate_in_a_section_of_its_own_is_a_claim_too(make_repo):
     log = "## Gate 3: Tests\n**Exit code:** 0\n**Status:** PASS\n**Tests passed:** 40/40\n"
     assert lines(audit(make_repo({**SHOP, LOG: log})), "log-drifted") == [3]
