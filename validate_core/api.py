@@ -12,7 +12,7 @@ from validate_core.change.tree import (
     matcher,
 )
 from validate_core.cli.output import print_json, say
-from validate_core.entry import plan_validation, run_validation
+from validate_core.entry import run_validation
 from validate_core.errors import CheckError, Halt, InputError
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.cache import cache_folder
@@ -176,7 +176,6 @@ __all__ = [
     "parse_xml",
     "parse_yaml",
     "plain_text",
-    "plan_validation",
     "print_json",
     "read_bars",
     "read_bytes",

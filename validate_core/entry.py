@@ -1,4 +1,4 @@
-"""The ways in for a plugin's command. Each imports its stage only when it is called."""
+"""The way in for a plugin's command. It imports the pipeline only when it is called."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from validate_core.cli.output import say
 
 if TYPE_CHECKING:
-    from validate_core.records.run import Plan, Request, Run
+    from validate_core.records.run import Request, Run
     from validate_core.session import Session
     from validate_core.workspace import Workspace
 
@@ -47,12 +47,3 @@ def present(run: Run, session: Session, show: bool) -> None:
             say(f"validate: {error}", err=True)
     for line in session.workspace.parting_words():
         say(line, err=not show)
-
-
-def plan_validation(request: Request, workspace: type[Workspace] | None = None) -> Plan:
-    """What `validate plan` shows."""
-    from validate_core.plan.planner import make_plan
-    from validate_core.session import open_session
-
-    with open_session(request, workspace) as session:
-        return make_plan(session)

@@ -39,7 +39,6 @@ class Change:
     """Commits, staged and unstaged edits, and untracked files, against the merge base."""
 
     def __init__(self, snapshot: Snapshot, base: str | None, base_ref: str | None) -> None:
-        self.snapshot = snapshot
         self._git = snapshot.git
         self._own = snapshot.own
         self._lines: dict[str, frozenset[int]] = {}

@@ -57,8 +57,9 @@ class Bench:
         if site.is_copy:
             # A run in a copy is there to be compared, so it is never cut short.
             site = replace(site, fail_fast=False, scoped=False, other_shards=frozenset())
-        readers = self.session.host.readers
-        return Job(check, site, scratch=self.new_folder(), log=log, readers=readers)
+        folder, readers = self.new_folder(), self.session.host.readers
+        snapshot = self.session.snapshot
+        return Job(check, site, scratch=folder, log=log, readers=readers, snapshot=snapshot)
 
     def key(self, job: Job, entries: Mapping[str, str]) -> str | None:
         runner = self.session.host.runners.get(job.check.runner)

@@ -24,6 +24,7 @@ from validate_core.system import processes
 
 if TYPE_CHECKING:
     from validate_core.change.diff import Change
+    from validate_core.change.snapshot import Snapshot
     from validate_core.change.tree import Tree
     from validate_core.host.interfaces import Reader
     from validate_core.records.check import Check, Config
@@ -87,6 +88,7 @@ class Job:
         scratch: Path,
         log: Path,
         readers: Sequence[Reader],
+        snapshot: Snapshot,
     ) -> None:
         self.check = check
         self.site = site
@@ -109,6 +111,7 @@ class Job:
         self.places = Places(site.root, site.origin, site.tree, check.cwd)
         self._log = log
         self._readers = readers
+        self._snapshot = snapshot
         self._deadline = time.monotonic() + check.timeout
         self._installed = False
         self._stale = self.existing(check.reports)
@@ -196,7 +199,7 @@ class Job:
         """The root of a scratch copy of the files, with nothing installed or built in it."""
         from validate_core.change.copies import make_copy
 
-        snapshot, root = self.site.change.snapshot, self.out.parent / "copy" / self.site.origin.name
+        snapshot, root = self._snapshot, self.out.parent / "copy" / self.site.origin.name
         make_copy(snapshot, self.site.tree, snapshot.repository.head, {}, root)
         return root
 

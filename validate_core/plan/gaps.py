@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from validate_core.change.diff import Change
+from validate_core.change.snapshot import Snapshot
 from validate_core.host.interfaces import Runner
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.run import Plan
@@ -18,7 +19,6 @@ _LANGUAGES = (
 
 
 def gaps(plan: Plan, change: Change, runners: Mapping[str, Runner]) -> Iterator[Finding]:
-    yield from _conflicts(change)
     if any(check.declared_at for check in plan.checks):
         return
     known = {suffix for runner in runners.values() for suffix in runner.suffixes}
@@ -31,9 +31,9 @@ def gaps(plan: Plan, change: Change, runners: Mapping[str, Runner]) -> Iterator[
         yield _note("no tests were found, so none ran", ".")
 
 
-def _conflicts(change: Change) -> Iterator[Finding]:
-    for path in change.snapshot.unmerged:
-        for number, line in enumerate(change.tree.read_source(path).split("\n"), 1):
+def conflicts(snapshot: Snapshot) -> Iterator[Finding]:
+    for path in snapshot.unmerged:
+        for number, line in enumerate(snapshot.tree.read_source(path).split("\n"), 1):
             if line.startswith("<<<<<<< "):
                 citation, identity = f"a conflict is not resolved: {line}", ("conflict", path)
                 location = f"{path}:{number}"

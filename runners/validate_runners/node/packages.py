@@ -13,7 +13,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import CheckError, Job, Place, Tree, folder_of, is_within, join_path
+from validate_core.api import (
+    CheckError,
+    InputError,
+    Job,
+    Place,
+    Tree,
+    folder_of,
+    is_within,
+    join_path,
+    parse_yaml,
+)
 
 MANIFEST = "package.json"
 DEPENDENCY_KEYS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
@@ -218,12 +228,10 @@ def _placed(
 def _workspace_patterns(tree: Tree, package: Package) -> list[str]:
     listed = package.manifest.get("workspaces")
     if (path := join_path(package.folder, _PNPM_WORKSPACE)) in tree:
-        import yaml
-
         try:
-            listed = yaml.safe_load(tree.read_source(path))
-        except (yaml.YAMLError, RecursionError, ValueError):
-            listed = ["**"]
+            return list(parse_yaml(tree.read_source(path), path, lenient=True)["packages"].texts())
+        except InputError:
+            return ["**"]
     if isinstance(listed, dict):
         listed = listed.get("packages")
     return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
