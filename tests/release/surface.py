@@ -1,0 +1,79 @@
+"""All that programs may rely on. `python -m tests.release.surface` writes surface.txt anew.
+
+A release may add lines, and optional arguments at the end of one. It never takes any away.
+"""
+
+import dataclasses
+import inspect
+import json
+from pathlib import Path
+
+import click
+
+from tests.core.test_kit_reference import members
+from tests.support import PROJECT
+from validate_core import api, testing
+from validate_core.cli.main import cli
+from validate_core.host import hooks
+
+PINNED = Path(__file__).with_suffix(".txt")
+_KIT = ("Repo", "Ran", "RunnerConformance", "require_tools", "unavailable", "validate_command")
+_MADE_BY_THE_HOST = ("Job", "Site", "Running", "Survey", "Change", "Review", "Standing")
+
+
+def listing():
+    named = {f"api.{name}": getattr(api, name) for name in api.__all__}
+    named |= {f"testing.{name}": getattr(testing, name) for name in _KIT}
+    lines = [line for name, thing in named.items() for line in _described(name, thing)]
+    lines += (f"hook {name}" for name in vars(hooks) if name.startswith("validate_"))
+    lines += _commands(cli, "validate")
+    for path in sorted((PROJECT / "schemas").glob("*.json")):
+        lines += _fields(path.name.partition(".")[0], json.loads(path.read_text()))
+    return list(dict.fromkeys(lines))
+
+
+def _described(name, thing):
+    if not inspect.isclass(thing):
+        yield name + (_arguments(thing) if inspect.isfunction(thing) else "")
+        return
+    has_own = "__init__" in vars(thing) or hasattr(thing, "_fields")
+    is_made = has_own and thing.__name__ not in _MADE_BY_THE_HOST
+    yield name + (_arguments(thing) if is_made else "")
+    given = {f.name for f in dataclasses.fields(thing)} if dataclasses.is_dataclass(thing) else ()
+    for member in sorted(members(thing).difference(given if is_made else ())):
+        value = getattr(thing, member, None)
+        is_method = inspect.isfunction(value) or inspect.ismethod(value)
+        yield f"{name}.{member}" + (_arguments(value) if is_method else "")
+
+
+def _arguments(function):
+    bare = [
+        each.replace(
+            annotation=each.empty, default=each.empty if each.default is each.empty else ...
+        )
+        for each in inspect.signature(function).parameters.values()
+        if each.name != "self"
+    ]
+    return str(inspect.Signature(bare)).replace("=Ellipsis", "=")
+
+
+def _commands(command, words):
+    yield words
+    for option in command.params:
+        is_flag = isinstance(option, click.Option)
+        spellings = [*option.opts, *option.secondary_opts] if is_flag else [option.name.upper()]
+        yield from (f"{words} {spelling}" for spelling in spellings)
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from _commands(command.get_command(context, name), f"{words} {name}")
+
+
+def _fields(name, schema):
+    for owner, described in {name: schema, **schema.get("$defs", {})}.items():
+        if fields := described.get("properties"):
+            yield f"fields of {owner}: {' '.join(fields)}"
+
+
+if __name__ == "__main__":
+    PINNED.write_text("\n".join(listing()) + "\n")
