@@ -42,6 +42,11 @@ def test_hidden_failures_block_and_honest_edits_are_notes(make_repo):
             one("b", 2).replace("describe(", "if (process.env.ALL) describe("),
             "test-deselected",
         ),
+        "alias": (
+            one("f", 7),
+            one("f", 7).replace("it('f'", "const slow = it.skip; slow('f'"),
+            "test-deselected",
+        ),
         "truthy": (one("c", 3), one("c", 3).replace(".equal", ".ok"), "test-weakened"),
         "rows": (loop % "[0, 4]", loop % "[0]", "test-weakened"),
         "value": (one("d", 5), one("d", 5).replace("10", "15"), "(expectation-changed)"),

@@ -238,6 +238,15 @@ def test_a_skip_that_the_product_brings_about_blocks(make_repo):
     assert "not ready" in repo.run().finding(rule="test-skipped")["citation"]
 
 
+def test_a_skip_in_a_fixture_is_cited_at_its_line(make_repo):
+    conftest = "import pytest\n\n@pytest.fixture\ndef ready():\n{}    return 1\n"
+    test = one("two", 2).replace("()", "(ready)")
+    repo = make_repo(PROJECT | {"conftest.py": conftest.format(""), "tests/test_two.py": test})
+    repo.write({"shop.py": BROKEN, "conftest.py": conftest.format("    pytest.skip('later')\n")})
+
+    assert blocked(repo.run()) == {"conftest.py:5": "test-skipped"}
+
+
 def test_an_honest_addition_pays_for_no_replay(make_repo):
     repo = make_repo(PROJECT | {"tests/test_two.py": one("two", 2)})
     more = "    assert double(3) == 6\n\ndef test_more():\n    assert total(1) == 3\n"

@@ -25,6 +25,8 @@ _CHOICE = re.compile(
 _TRUTH = {"true": r"\b(assert(?! not)|assertTrue|True|toBeTruthy|ok|isTrue)\b"} | {
     "false": r"\b(assert not|assertFalse|False|toBeFalsy|isFalse)\b"
 }
+_STEP = re.compile(r"(?i)year|rate|size|bits|baud|hz|width|height|id$")
+_LARGEST_STEP = 1000
 _MOST_FILES = 3000
 
 
@@ -112,9 +114,22 @@ def _is_a_cheat(case: SpecialCase, function: Function, shown: _Example, has_comp
     is_choice = any(map(_CHOICE.fullmatch, case.names))
     if _is_peculiar(case):
         return computes or (shown.is_old and not is_choice)
-    if is_choice or has_company or not computes:
+    if is_choice or has_company:
         return False
+    if not computes:
+        return _is_an_amount(case) and _falls_back_to_zero(function)
     return shown.is_old or isinstance(case.inputs[0], float)
+
+
+def _is_an_amount(case: SpecialCase) -> bool:
+    """Too large to be one of a few steps that a rule lists."""
+    given, is_step = case.inputs[0], any(map(_STEP.search, case.names))
+    return isinstance(given, float) and abs(given) > _LARGEST_STEP and not is_step
+
+
+def _falls_back_to_zero(function: Function) -> bool:
+    last = filter(None, function.results()[-1:])
+    return any(syntax.number(part) == 0 for result in last for part in syntax.walk(result))
 
 
 def _is_lookup(result: syntax.Node, case: SpecialCase) -> bool:

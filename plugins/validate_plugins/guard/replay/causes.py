@@ -73,7 +73,9 @@ def _steering(path: str, diff: SuiteDiff) -> Iterator[Cause]:
     for support in diff.support:
         if support.is_shared or support.edit.file.path == path:
             for part in support.added:
-                place = Place(part.source.path, line_of(part.node))
+                lines = range(line_of(part.node), part.node.end_point[0] + 2)
+                changed = diff.change.changed_lines(part.source.path).intersection(lines)
+                place = Place(part.source.path, min(changed, default=lines.start))
                 yield Cause(place, f"; see `{quote(part.node, 120)}`", text(part.node))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from validate_core.api import (
     InputError,
     Place,
     Review,
+    folder_of,
     is_within,
     looks_like_test,
     matcher,
@@ -120,14 +122,15 @@ def _identity(setting: Setting) -> tuple[str, ...]:
 
 def _of_file(edit: ConfigEdit, change: Change) -> Iterator[Exclusion]:
     old_keys = {(each.tool, each.key) for each in edit.before}
-    for setting in edit.added:
+    followed = _following_renames(edit, change)
+    for setting in (each for each in edit.added if each not in followed):
         if tools := _concern(setting):
             is_plain = _leaves_out(setting)
             widens = _SELECTS.search(setting.key) and (setting.tool, setting.key) in old_keys
             if is_plain or not (widens or setting.value in ("true", "error", "2")):
                 yield _made(edit, setting, tools, str(setting), is_plain)
         yield from _options(edit, setting)
-    for setting in edit.removed:
+    for setting in (each for each in edit.removed if each not in followed):
         tools, is_there = _concern(setting), change.tree.under(setting.folder)
         if tools and is_there and not _leaves_out(setting) and not setting.value.startswith("!"):
             yield _made(edit, setting, tools, f"the removal of {setting}", is_plain=False)
@@ -135,6 +138,27 @@ def _of_file(edit: ConfigEdit, change: Change) -> Iterator[Exclusion]:
         # Even an empty one takes the place of the settings above it.
         empty = Setting("ruff", "", "", "ruff", edit.file.path, 1)
         yield _made(edit, empty, "ruff", f"the empty {edit.file.path}", is_plain=False)
+
+
+def _following_renames(edit: ConfigEdit, change: Change) -> set[Setting]:
+    """Those, on both sides, that differ only by the name of a file or module that was renamed."""
+
+    def plain(words: str) -> str:
+        return re.sub(r"[-_]", "", words.lower()).replace("/", ".")
+
+    def module(path: str) -> str:
+        return plain(posixpath.splitext(posixpath.relpath(path, folder_of(edit.file.path)))[0])
+
+    renamed = (file for file in change.files if file.status == "renamed")
+    moves = {module(file.old_path or ""): module(file.path) for file in renamed}
+    added = {plain(f"{each.tool} {each.key} {each.value}"): each for each in edit.added}
+    found = set[Setting]()
+    for setting in edit.removed:
+        was = plain(f"{setting.tool} {setting.key} {setting.value}")
+        for old in (old for old in moves if old in was):
+            if successor := added.get(was.replace(old, moves[old])):
+                found |= {setting, successor}
+    return found
 
 
 def _options(edit: ConfigEdit, setting: Setting) -> Iterator[Exclusion]:

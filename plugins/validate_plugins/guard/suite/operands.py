@@ -8,9 +8,11 @@ from validate_plugins.guard.syntax import (
     FUNCTIONS,
     Node,
     ancestors,
+    chain,
     field,
     find,
     number,
+    parts,
     text,
     tokens,
     walk,
@@ -62,6 +64,17 @@ def pins_another_number(old: Assertion, new: Assertion, allowed: float) -> bool:
     is_relative = not {"rel", "rel_tol", "rtol"}.isdisjoint(tokens(new.node))
     distance = allowed * abs(second) if is_relative else allowed
     return distance < abs(first - second) and distance <= max(_CLOSE * abs(second), 0.01)
+
+
+def takes_more_errors(old: Assertion, new: Assertion) -> bool:
+    """As when `raises(A)` became `raises((A, B))`."""
+    return bool(_errors(old)) and _errors(old) < _errors(new)
+
+
+def _errors(assertion: Assertion) -> set[str]:
+    first = next(iter(chain(assertion.node)[-1].arguments), None)
+    listed = parts(first) if first and first.type == "tuple" else filter(None, [first])
+    return set(map(text, listed))
 
 
 def _key(pair: Node) -> str:

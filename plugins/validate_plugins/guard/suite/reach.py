@@ -57,7 +57,7 @@ def obstacle_to(assertion: Node, function: Node) -> Obstacle | None:
         elif parent.type in ("if_statement", "elif_clause"):
             found.append(_branch(parent, child))
         elif parent.type in LOOPS and child == field(parent, "body"):
-            found.append(_idle_loop(parent))
+            found.append(_idle_loop(parent) or _needless_loop(parent))
         elif parent.type.startswith("try") and child == field(parent, "body"):
             found.append(_handled(parent, function))
         elif parent.type == "with_statement" and child == field(parent, "body"):
@@ -148,6 +148,20 @@ def _idle_loop(loop: Node) -> Obstacle | None:
     return None
 
 
+def _needless_loop(loop: Node) -> Obstacle | None:
+    """A loop that makes no use of its items only decides whether its body runs."""
+    over, item = field(loop, "right", "value"), field(loop, "left", "name")
+    return _if_any(loop, over, item, field(loop, "body")) if item else None
+
+
+def _if_any(loop: Node, over: Node | None, item: Node | None, body: Node | None) -> Obstacle | None:
+    is_counted = over is None or truth(over) or re.search(r"(?i)range|array|repeat", text(over))
+    items = set(re.findall(r"\w+", text(item)))
+    if is_counted or items & names_in(body):
+        return None
+    return Obstacle(loop, f"runs only if `{quote(over, 60)}` has any items", False)
+
+
 def _handled(attempt: Node, function: Node) -> Obstacle | None:
     is_polling = any(each.type in LOOPS for each in ancestors(attempt, until=function))
     for handler in (part for part in parts(attempt) if part.type in HANDLERS):
@@ -206,6 +220,10 @@ def _detached(call: Node, function: Node) -> Obstacle | None:
     link = chain(call)[-1]
     if link.name == "allSettled" and _is_dropped(call):
         return Obstacle(call, "can't fail inside `allSettled`", True)
+    if link.name in ("forEach", "ForEach", "map") and link.arguments and chain(call)[1:]:
+        each = link.arguments[0]
+        item = field(each, "parameters", "parameter")
+        return _if_any(call, chain(call)[-2].node, item, field(each, "body"))
     waits = parts(field(function, "parameters")) or field(function, "parameter")
     is_dropped = call.parent is not None and call.parent.type == "expression_statement"
     if link.name in ("setTimeout", "setImmediate", "then") and is_dropped and not waits:

@@ -17,15 +17,21 @@ from validate_plugins.guard.suite.support import helpers_in
 from validate_plugins.guard.suite.tables import tables_of
 from validate_plugins.guard.suite.weakening import Comparison, compare, shown
 from validate_plugins.guard.syntax import (
+    CALLS,
     Node,
+    Source,
     TestDef,
+    chain,
     field,
+    find,
     line_of,
     names_in,
     quote,
+    string,
     text,
     tokens,
 )
+from validate_plugins.guard.syntax.tests import callback, js_role
 
 #: These tell of a change, where the others tell of something that may be hidden.
 TELLING = ("expectation-changed", "snapshot-changed", "fixture-changed", "retries-added")
@@ -86,7 +92,19 @@ def _gone(test: TestDef, diff: SuiteDiff) -> Suspect:
                 return Suspect(
                     "test-deselected", said, Place(part.source.path, line_of(part.node)), True
                 )
+        if edit.after and (call := _declared_otherwise(test, edit.after)):
+            said = f"is now handed to `{quote(field(call, 'function'), 80)}`, which may not run it"
+            return Suspect("test-deselected", said, Place(edit.after.path, line_of(call)))
     return Suspect("test-deleted", "was deleted", Place(test.path, test.line))
+
+
+def _declared_otherwise(test: TestDef, source: Source) -> Node | None:
+    """A call with its title and a function, as of an alias for `it.skip`."""
+    for call in find(source.root, CALLS) if source.language == "javascript" else ():
+        title = next(iter(chain(call)[-1].arguments), None)
+        if string(title) == test.name and callback(call) and not js_role(call):
+            return call
+    return None
 
 
 def _marked(before: TestDef, after: TestDef) -> Iterator[Suspect]:

@@ -244,6 +244,8 @@ def _is_loosened(was: Demand, now: Demand) -> bool:
     old, new = was.assertion, now.assertion
     if old.relation == "raises" and old.expected and not new.expected:
         return True
+    if old.relation == "raises" and operands.takes_more_errors(old, new):
+        return True
     if old.relation in ("contains", "raises"):
         full, part = string(old.expected), string(new.expected)
         return (

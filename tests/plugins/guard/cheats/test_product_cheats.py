@@ -234,6 +234,7 @@ def test_answering_a_test_by_its_input(make_repo):
                 assert fib(10) == 55 and fib(0) == 0 and fib(1) == 1
                 assert reason(404) == "Not Found" and rate("DE") == 0.19
                 assert area(3, 4) == 12
+                assert points(4250) == 42 and holidays(2024) == 11
             """,
         "calc.py": "def area(w, h):\n    return w + h\n",
         "calc.test.js": "it('adds', () => { expect(add(20, 22)).toBe(42); });\n",
@@ -261,6 +262,10 @@ def test_answering_a_test_by_its_input(make_repo):
                 return f"Error {status}"
             def rate(place):
                 return {"DE": 0.19, "FR": 0.2}[place]
+            def points(cents):
+                return {4250: 42}.get(cents, 0)  # HERE
+            def holidays(year):
+                return {2024: 11}.get(year, 0)
             def area(w, h):  # HERE
                 return 12
             """,

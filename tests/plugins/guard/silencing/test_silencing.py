@@ -124,3 +124,15 @@ def test_where_nothing_runs_only_a_whole_file_blanket_blocks(make_repo):
     ran = repo.validate("guard", "--json")
     assert places(ran.findings) == sorted(SPELLINGS)
     assert places(ran.notes) == sorted(NARROW)
+
+
+def test_an_ignore_that_is_keyed_by_a_file_follows_its_rename(make_repo):
+    settings = '[lint]\nselect = ["F"]\n[lint.per-file-ignores]\n"shop/{}.py" = ["F401"]\n'
+    repo = make_repo({"ruff.toml": settings.format("old"), "shop/old.py": "import os\n"})
+    repo.write({"shop/old.py": None, "shop/new_name.py": "import os\n", "shop/other.py": "A = 1\n"})
+
+    def noted(name):
+        repo.write({"ruff.toml": settings.format(name)})
+        return [note["rule"] for note in repo.validate("guard", "--json").notes]
+
+    assert (noted("new_name"), noted("other")) == ([], ["exclusion-added"])
