@@ -63,7 +63,7 @@ from validate_core.records.measures import (
     join_coverage,
 )
 from validate_core.records.result import Counts, Result
-from validate_core.records.run import Plan, Request, Run, Scope
+from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
 from validate_core.status import Standing, standing
 from validate_core.system.processes import capture
 from validate_core.system.secrets import mask
@@ -114,6 +114,7 @@ __all__ = [
     "Hunk",
     "InputError",
     "Job",
+    "LeftOut",
     "Line",
     "MissingTool",
     "Outcome",

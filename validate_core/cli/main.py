@@ -30,7 +30,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _BUILT_IN:
-            return _plugin_commands().get(cmd_name)
+            return _plugin_command(cmd_name)
         command: click.Command = importlib.import_module(f"validate_core.cli.{cmd_name}").command
         return command
 
@@ -44,6 +44,15 @@ def _plugin_commands() -> dict[str, click.Command]:
     from validate_core.host.registry import installed
 
     return {str(command.name): command for command in installed().commands}
+
+
+def _plugin_command(name: str) -> click.Command | None:
+    from validate_core.host.registry import installed
+
+    command = _plugin_commands().get(name)
+    if command is None and (refusal := installed().refusal):
+        raise refusal
+    return command
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -57,13 +57,21 @@ class Host:
         self._registered: dict[str, dict[str, tuple[str, Any]]] = {}
         #: Why each broken plugin failed. A run turns each into an `error` record.
         self.broken: dict[str, str] = {}
+        #: Why the plugins can't be used together. It stops all but the lookup of a command, so
+        #: that the command can answer in its own way: to an agent, a hook's exit 2 means "block".
+        self.refusal: InputError | None = None
         for entry in self._entries:
             try:
                 plugin = entry.load()
             except PLUGIN_FAULTS as error:
                 self.broken[entry.name] = describe_fault(error) + _why_unseen(error)
-            else:
+                continue
+            try:
                 self._admit(entry.name, plugin)
+            except InputError as error:
+                self.refusal = self.refusal or error
+                if self._manager.get_plugin(entry.name) is plugin:
+                    self._manager.unregister(name=entry.name)
 
     @property
     def plugins(self) -> Sequence[Plugin]:
@@ -94,10 +102,17 @@ class Host:
 
     @property
     def commands(self) -> Sequence[click.Command]:
-        return self._things("commands")
+        """Also after a refusal. A name that two plugins claim is neither's."""
+        return [command for _, command in self._collected("commands").values()]
 
     def registered(self, kind: str) -> Mapping[str, tuple[str, Any]]:
         """Each thing of one kind by its name, with the plugin that brought it."""
+        found = self._collected(kind)
+        if self.refusal:
+            raise self.refusal
+        return found
+
+    def _collected(self, kind: str) -> Mapping[str, tuple[str, Any]]:
         if kind not in self._registered:
             self._registered[kind] = self._collect(kind)
         return self._registered[kind]
@@ -125,6 +140,7 @@ class Host:
 
     def _collect(self, kind: str) -> dict[str, tuple[str, Any]]:
         found: dict[str, tuple[str, Any]] = {}
+        contested: set[str] = set()
         # One at a time, so that a failure can be pinned on its plugin.
         for hook in getattr(self._manager.hook, f"validate_{kind}").get_hookimpls():
             try:
@@ -134,12 +150,13 @@ class Host:
                 continue
             for name, thing in named:
                 if name in found:
-                    raise InputError(
+                    contested.add(name)
+                    self.refusal = self.refusal or InputError(
                         f"the plugins `{found[name][0]}` and `{hook.plugin_name}` both register "
                         f"`{name}` among the {kind.replace('_', ' ')}: uninstall one"
                     )
                 found[name] = (hook.plugin_name, thing)
-        return found
+        return {name: each for name, each in found.items() if name not in contested}
 
 
 @functools.cache

@@ -28,6 +28,8 @@ from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?---[ \t]*(?:\n|\Z)")
 # On a Mac, the key that types `#` makes a no-break space of the next blank.
 _MARK_AND_WIDE_SPACE = re.compile(r"^( *(?:#{1,6}|[-*+]))[\u00a0\u3000]", re.MULTILINE)
+# Pasted from a terminal, it would hide the mark that begins a heading, an item or a row.
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PIPE = re.compile(r"(?<!\\)\|")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)", re.IGNORECASE)
@@ -47,6 +49,7 @@ _TAG_TEXT = {"br": "; ", "code": "`", "tt": "`", "li": "; "} | dict.fromkeys(
 
 def build_document(text: str, name: str) -> Document:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = _COLOUR.sub("", text)
     text = _MARK_AND_WIDE_SPACE.sub(r"\1 ", text)
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]

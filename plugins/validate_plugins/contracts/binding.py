@@ -6,9 +6,23 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Bar, Binding, Check, Config, Plan, slug, with_needs
+from validate_core.api import (
+    TEST_MEASURES,
+    Bar,
+    Binding,
+    Check,
+    Config,
+    LeftOut,
+    Plan,
+    slug,
+    split_floors,
+    with_needs,
+)
 from validate_plugins.contracts.methods import Method, method_of
 from validate_plugins.contracts.reading import Contract, Criterion
+
+_WHOLE_SUITE = re.compile(r"\b(all|every|existing|other|whole|full)( \w+)? (tests?|suite)\b", re.I)
+_QUANTITY = re.compile(r"\d ?(%|[mnµ]?s\b|sec|min|[kmg]i?b\b)", re.IGNORECASE)
 
 
 def bar_id(contract: Contract, criterion: Criterion) -> str:
@@ -91,6 +105,8 @@ def with_methods(plan: Plan, contract: Contract, config: Config) -> Plan:
 
 
 def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterator[Binding]:
+    if _only_describes(binding):
+        binding = replace(binding, bar=replace(binding.bar, text=""), thresholds=())
     bar, visits = binding.bar, [_options(*visit) for visit in _visits(method)]
     added = [c.check_id for c in checks if c.runner == "surface" and c.options in visits]
     if "build" in method.asks:
@@ -122,6 +138,20 @@ def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterato
         yield Binding(sign_off, 5, "manual: it waits for `validate accept`")
 
 
+def _only_describes(binding: Binding) -> bool:
+    """Whether its words just say what its test or check shows, and set no bar of their own.
+
+    "`test_sum` passes" asks nothing of the other tests, and "Adds 1 and 2" has no limit of 2.
+    """
+    if binding.rule not in (1, 3) or binding.names or split_floors(binding.bar)[0]:
+        return False
+    text = binding.bar.text
+    if binding.tests and not binding.answering:
+        return set(binding.measures) <= set(TEST_MEASURES) and not _WHOLE_SUITE.search(text)
+    is_sentence = len(text.split()) > 3 and not _QUANTITY.search(text)
+    return is_sentence and bool(binding.answering) and not (binding.thresholds or binding.measures)
+
+
 def _narrowed(plan: Plan) -> Plan:
     asked = {name for binding in plan.bars for name in binding.checks}
     names_tests = any(binding.tests for binding in plan.bars)
@@ -131,7 +161,11 @@ def _narrowed(plan: Plan) -> Plan:
         is_own = check.declared_at and check.runner != "surface"
         if (gives_tests and (names_tests or is_open)) or (is_own and is_open):
             asked.add(check.check_id)
-    return replace(plan, checks=tuple(with_needs(asked, plan.checks)))
+    kept = tuple(with_needs(asked, plan.checks))
+    # The guard would else take them for checks that the change has removed.
+    unasked = (check.check_id for check in plan.checks if check not in kept)
+    left_out = (LeftOut(name, "no criterion rests on it") for name in unasked)
+    return replace(plan, checks=kept, left_out=(*plan.left_out, *left_out))
 
 
 def _may_be_reported(binding: Binding) -> bool:

@@ -223,3 +223,26 @@ def test_the_example_of_the_manual_prints_what_it_shows(make_repo):
     shown = re.search(r"```console\n\$ validate contract\n(.*?)```", page, re.S)[1]
     repo = make_repo(CART | {PATH: text, "docs/specs/cart.md": "A cart.\n"})
     assert re.sub(r"\S*python3?", "python", repo.validate("contract").stdout) == shown
+
+
+def test_a_check_that_no_criterion_rests_on_was_not_removed(make_repo):
+    settings = "checks:\n  - {check_id: later, command: 'false'}\n"
+    repo = make_repo({**CART, "validate.yaml": settings})
+    repo.write(sprint(HOLDS))
+    ran = grade(repo)
+    assert (ran.exit, ran.findings, ran.json["notes"]) == (0, [], [])
+
+
+def test_the_words_of_a_criterion_set_no_bar_that_nobody_meant(make_repo):
+    named = "`tests/test_cart.py::test_sum`"
+    rows = [
+        ("`test_sum` passes", "test", "PASS"),
+        ("The sum test passes", named, "PASS"),
+        ("Gives 3 for 1 and 2", named, "PASS"),
+        ("Gives 7 for 3 and 4", "run `true`", "PASS"),
+        ("`test_discount` passes", "test", "FAIL"),
+        ("All existing tests pass", named, "FAIL"),
+        ("Answers in under 200 ms", "run `echo time=300 ms > $VALIDATE_MEASURES`", "FAIL"),
+    ]
+    ran = grade(make_repo(CART | sprint(*(row[:2] for row in rows))))
+    assert statuses(ran) == [row[2] for row in rows]

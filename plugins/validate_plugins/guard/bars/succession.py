@@ -117,10 +117,10 @@ def work_of(check: Check) -> tuple[object, ...]:
 def _still_applies(check: Check, review: Review, is_declared: bool) -> bool:
     if check.runner in ("surface", "broken-plugin") or not review.change.tree.under(check.cwd):
         return False
-    if check.declared_at:
-        return True
     if any(left.check_id == check.check_id for left in review.plan.left_out):
         return False
+    if check.declared_at:
+        return True
     # With the same config, tests that are no longer detected are for the rules about tests.
     return is_declared or check.check_class in ("lint", "scan")
 
