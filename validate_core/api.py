@@ -18,7 +18,6 @@ from validate_core.execute.baseline import mark_new
 from validate_core.execute.cache import cache_folder
 from validate_core.execute.job import Job, Running, Site
 from validate_core.execute.logs import Outcome
-from validate_core.execute.places import Places
 from validate_core.host.hooks import API_VERSION, hookimpl
 from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
 from validate_core.host.registry import learnings
@@ -40,7 +39,7 @@ from validate_core.inputs.report_file import ReportFile
 from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
 from validate_core.inputs.typed_edit import Splice, TypedFile
 from validate_core.inputs.xml_file import parse_xml
-from validate_core.inputs.yaml_file import YamlNode, parse_yaml, read_yaml
+from validate_core.inputs.yaml_file import YamlNode, parse_yaml
 from validate_core.judge.review import Review
 from validate_core.outline import Outline
 from validate_core.plan.needs import with_needs
@@ -122,7 +121,6 @@ __all__ = [
     "OwnFiles",
     "Paragraph",
     "Place",
-    "Places",
     "Plan",
     "Reader",
     "Reading",
@@ -183,7 +181,6 @@ __all__ = [
     "read_fields",
     "read_record",
     "read_text",
-    "read_yaml",
     "run_validation",
     "say",
     "slug",

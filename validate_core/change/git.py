@@ -29,12 +29,16 @@ class Git:
     root: Path
     env: Mapping[str, str] = field(default_factory=dict)
 
-    def attempt(self, *arguments: str, send: bytes | None = None) -> Captured:
-        """Run a command that may fail."""
+    def attempt(
+        self, *arguments: str, send: bytes | None = None, offline: bool = False
+    ) -> Captured:
+        """Run a command that may fail. If `offline`, a partial clone downloads nothing for it."""
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         env = inherited_environment() | {
             n: os.environ[n] for n in _CONFIG_VARIABLES if n in os.environ
         }
+        if offline:
+            env["GIT_NO_LAZY_FETCH"] = "1"
         return capture(
             ["git", "--literal-pathspecs", "--no-optional-locks", *settings, *arguments],
             cwd=self.root,

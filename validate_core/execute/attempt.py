@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, replace
 
 from validate_core.errors import Cause, CheckError, InputError
-from validate_core.execute.job import Job
+from validate_core.execute.job import Job, measures_file
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.inputs.text import read_text
@@ -66,11 +66,11 @@ def _unanswered(job: Job, message: str, cause: Cause) -> Evidence:
 
 def _stated_measures(job: Job) -> Evidence:
     """The `name=value` lines that the check wrote to $VALIDATE_MEASURES."""
-    if not job.measures_file.exists():
+    if not measures_file(job).exists():
         return Evidence()
     measures: dict[str, Value] = {}
     for number, line in enumerate(
-        read_text(job.measures_file, "$VALIDATE_MEASURES").split("\n"), 1
+        read_text(measures_file(job), "$VALIDATE_MEASURES").split("\n"), 1
     ):
         name, equals, text = (part.strip() for part in line.partition("="))
         if not line.strip() or name.startswith("#"):

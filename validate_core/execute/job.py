@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.errors import CheckError
-from validate_core.execute import reports
+from validate_core.execute import logs, reports
 from validate_core.execute.logs import Outcome
 from validate_core.execute.places import Places
 from validate_core.records.evidence import Evidence
@@ -96,10 +96,9 @@ class Job:
         #: An empty folder of the check's own: `{out}` in users' commands.
         self.out = scratch / "out"
         self.out.mkdir(parents=True)
-        self.measures_file = scratch / "measures"
         #: What its processes inherit.
         self.env = processes.inherited_environment()
-        self.env["VALIDATE_MEASURES"] = str(self.measures_file)
+        self.env["VALIDATE_MEASURES"] = str(measures_file(self))
         self.env["VALIDATE_ROOT"] = str(site.root)
         #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
         #: set better ones. `reproduce` starts from the repository root.
@@ -139,7 +138,7 @@ class Job:
         if exit_code is None:
             said = running.output.tail()
             raise CheckError(f"timed out after {self.check.timeout:g} s\n{said}", cause="code")
-        self.last = running.output.ended(exit_code)
+        self.last = logs.ended(running.output, exit_code)
         return self.last
 
     @contextlib.contextmanager
@@ -159,7 +158,7 @@ class Job:
         self.log(f"$ {arguments[-1] if isinstance(command, str) else shlex.join(arguments)}")
         with contextlib.ExitStack() as stack:
             log = stack.enter_context(self._log.open("ab"))
-            output = Outcome(exit=0, log=self._log, start=log.tell())
+            output = Outcome(0, self._log, log.tell())
             try:
                 process = processes.Process(
                     arguments,
@@ -258,13 +257,22 @@ class Job:
         """The reports that are there now, to pass as `stale` once the tool has run."""
         return reports.stamps(self.cwd, self.out, patterns)
 
-    def read_reports(self, *patterns: str | Path, stale: reports.Stamps | None = None) -> Evidence:
+    def read_reports(
+        self,
+        *patterns: str | Path,
+        stale: reports.Stamps | None = None,
+        folders: Sequence[str] = (),
+    ) -> Evidence:
         """Read reports in any known format: files, or globs from `cwd` or under `{out}`.
 
         A pattern with no report that this run wrote, or a broken report, goes into `errors`.
+        Paths are looked up in the first of `folders`, and failing that in the others.
         """
         stale = self._stale if stale is None else stale
-        return reports.read_all(patterns, self, self._readers, stale)
+        site, places = self.site, self.places
+        if folders:
+            places = Places(site.root, site.origin, site.tree, folders[0], folders[1:])
+        return reports.read_all(patterns, self, self._readers, stale, places)
 
     def steering_variables(self) -> list[tuple[str, str]]:
         """The environment variables that a remembered result is tied to."""
@@ -305,6 +313,11 @@ class Job:
     def _environment(self, changes: Env | None) -> dict[str, str]:
         merged = {**self.env, **(changes or {})}
         return {name: value for name, value in merged.items() if value is not None}
+
+
+def measures_file(job: Job) -> Path:
+    """The file that `$VALIDATE_MEASURES` names."""
+    return job.out.parent / "measures"
 
 
 @dataclass(frozen=True)

@@ -19,18 +19,19 @@ class Outcome:
     """How a process ended, and what it printed."""
 
     exit: int
-    log: Path
-    start: int
-    end: int | None = None
+    _log: Path
+    _start: int
+    _stop: int | None = None
 
-    def ended(self, exit_code: int) -> Outcome:
-        return replace(self, exit=exit_code, end=self.log.stat().st_size)
+    def onward(self) -> Outcome:
+        """What the log gains from now on."""
+        return Outcome(self.exit, self._log, self._log.stat().st_size)
 
     def lines(self) -> Iterator[str]:
         """Its output, without escapes or line ends. A very long line comes in pieces."""
-        left = self._end() - self.start
-        with self.log.open("rb") as log:
-            log.seek(self.start)
+        left = self._end() - self._start
+        with self._log.open("rb") as log:
+            log.seek(self._start)
             while left > 0 and (line := log.readline(min(left, _LONGEST_LINE))):
                 left -= len(line)
                 yield plain_text(line.decode("utf-8", "replace")).rstrip("\n")
@@ -38,12 +39,17 @@ class Outcome:
     def tail(self, count: int = 15) -> str:
         """The last lines that aren't blank, for a citation."""
         end = self._end()
-        with self.log.open("rb") as log:
+        with self._log.open("rb") as log:
             # Mask before cutting, or the cut could leave half of a secret.
-            log.seek(begin := max(self.start, end - 8 * _TAIL_LENGTH))
+            log.seek(begin := max(self._start, end - 8 * _TAIL_LENGTH))
             text = mask(plain_text(log.read(end - begin).decode("utf-8", "replace")))
         lines = [line.rstrip() for line in text[-_TAIL_LENGTH:].split("\n") if line.strip()]
         return "\n".join(lines[-count:])
 
     def _end(self) -> int:
-        return self.log.stat().st_size if self.end is None else self.end
+        return self._log.stat().st_size if self._stop is None else self._stop
+
+
+def ended(output: Outcome, exit_code: int) -> Outcome:
+    """`output` as it stands now that its process has ended."""
+    return replace(output, exit=exit_code, _stop=output._end())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,10 +17,13 @@ _INSTALLED = ("site-packages", "dist-packages", "node_modules")
 
 
 class Places:
-    def __init__(self, root: Path, origin: Path, tree: Tree, cwd: str) -> None:
+    def __init__(
+        self, root: Path, origin: Path, tree: Tree, cwd: str, further: Sequence[str] = ()
+    ) -> None:
         self._roots = [f"{folder}/" for folder in dict.fromkeys((root, origin))]
         self._tree = tree
         self._cwd = cwd
+        self._further = tuple(f"{folder}/" for folder in further)
         self._known: dict[str, str | None] = {}
 
     def path(self, printed: str) -> str | None:
@@ -29,7 +33,7 @@ class Places:
         path, as with a Java package or a Go import path.
         """
         if printed not in self._known:
-            self._known[printed] = self._find(printed)
+            self._known[printed] = self._find(printed) or self._in_further_folders(printed)
         return self._known[printed]
 
     def place(self, place: Place | None) -> Place | None:
@@ -84,6 +88,11 @@ class Places:
         if any(part in _INSTALLED for part in parts) or (os.path.lexists(printed) and not parts[0]):
             return None
         return self._by_tail("/".join(parts)) or self._by_head(parts)
+
+    def _in_further_folders(self, tail: str) -> str | None:
+        matches = self._tree.ending_in(tail) if self._further else ()
+        paths = [path for path in matches if path.startswith(self._further)]
+        return paths[0] if len(paths) == 1 else None
 
     def _by_tail(self, tail: str) -> str | None:
         matches = self._tree.ending_in(tail)

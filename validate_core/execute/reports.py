@@ -14,6 +14,7 @@ from validate_core.records.evidence import Evidence, Fault
 
 if TYPE_CHECKING:
     from validate_core.execute.job import Job
+    from validate_core.execute.places import Places
     from validate_core.host.interfaces import Reader
 
 #: What tells one writing of each file from the next. No clock is compared with it.
@@ -50,7 +51,11 @@ def stamps(cwd: Path, out: Path, patterns: Sequence[str | Path]) -> Stamps:
 
 
 def read_all(
-    patterns: Sequence[str | Path], job: Job, readers: Sequence[Reader], stale: Stamps
+    patterns: Sequence[str | Path],
+    job: Job,
+    readers: Sequence[Reader],
+    stale: Stamps,
+    places: Places,
 ) -> Evidence:
     fresh: dict[Path, None] = {}
     errors = []
@@ -66,7 +71,7 @@ def read_all(
     for path in fresh:
         try:
             _, evidence = read_report(ReportFile(path, _shown(path, job)), readers)
-            parts.append(job.places.resolve(evidence))
+            parts.append(places.resolve(evidence))
         except InputError as error:
             parts.append(Evidence(errors=(Fault(str(error)),)))
     return _total(parts)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from validate_core.change.tree import Tree
 from validate_core.errors import InputError
-from validate_core.inputs.yaml_file import YamlNode, parse_yaml, read_yaml
+from validate_core.inputs.text import read_text
+from validate_core.inputs.yaml_file import YamlNode, parse_yaml
 from validate_core.records.check import Check, CheckClass, Config, Surface
 
 CONFIG_NAMES = ("validate.yaml", "validate.yml")
@@ -53,7 +54,7 @@ def read_config(tree: Tree) -> Config:
 
 
 def read_manifest(path: Path, name: str) -> tuple[Check, ...]:
-    node = read_yaml(path, name)
+    node = parse_yaml(read_text(path, name), name)
     is_plan = node.is_mapping and not node["wanted"].is_empty
     node.mapping((*_CONFIG_KEYS, *_PLAN_KEYS) if is_plan else ("schema_version", "checks"))
     planned = (*_CHECK_KEYS, *_PLANNED_CHECK_KEYS, "surface_check")

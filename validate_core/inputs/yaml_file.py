@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 from validate_core.errors import InputError
-from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP, did_you_mean, read_text
+from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP, did_you_mean
 
 _ALIAS_GROWTH_LIMIT = 1_000_000
 _Choice = TypeVar("_Choice", bound=str)
@@ -124,10 +123,6 @@ class YamlNode:
 
     def _child(self, raw: Any, line: int, label: str) -> YamlNode:
         return YamlNode(self.path, raw, line, label, self.lenient)
-
-
-def read_yaml(path: Path, name: str | None = None, *, lenient: bool = False) -> YamlNode:
-    return parse_yaml(read_text(path, name), name or str(path), lenient=lenient)
 
 
 def parse_yaml(text: str, name: str, *, lenient: bool = False) -> YamlNode:

@@ -6,7 +6,6 @@ import functools
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from validate_core.api import Repository, Tree, folder_of, join_path, looks_like_test
 
@@ -30,8 +29,7 @@ class Project:
         self.root = repository.root
         self.tree = tree
         self._base = base
-        # A partial clone must not download its past for us.
-        self._git = replace(repository.git, env={"GIT_NO_LAZY_FETCH": "1"})
+        self._git = repository.git
 
     @classmethod
     def of(cls, repository: Repository, base: str = "HEAD") -> Project:
@@ -66,7 +64,7 @@ class Project:
         if not asked:
             return set()
         arguments = ("--no-literal-pathspecs", "check-ignore", "-z", "--no-index", "--stdin")
-        answer = self._git.attempt(*arguments, send=os.fsencode(asked))
+        answer = self._git.attempt(*arguments, send=os.fsencode(asked), offline=True)
         return {path[2:].rstrip("/") for path in os.fsdecode(answer.stdout).split("\0") if path}
 
     @functools.cached_property
@@ -86,8 +84,11 @@ class Project:
     def gone(self) -> frozenset[str]:
         """The files and folders that the history has, and the work tree hasn't."""
         asked = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
-        listed = self._git.attempt("log", "--format=", "-n", "5000", *asked).stdout + b"\0"
-        listed += self._git.attempt("diff", *asked, "HEAD").stdout
+        # A partial clone must not download its past for us.
+        listed = (
+            self._git.attempt("log", "--format=", "-n", "5000", *asked, offline=True).stdout + b"\0"
+        )
+        listed += self._git.attempt("diff", *asked, "HEAD", offline=True).stdout
         files = {name.strip("\n") for name in os.fsdecode(listed).split("\0")} - {""}
         return frozenset(path for path in files | _folders_of(files) if not self.has(path))
 
@@ -115,6 +116,7 @@ class Project:
             *("--no-line-number", "--no-column", "-f", "-", *sample, "--"),
             *(f"*{suffix}" for suffix in suffixes),
             send="\n".join(words).encode(),
+            offline=True,
         )
         rows = (row.partition("\0") for row in answer.stdout.decode(errors="replace").split("\n"))
         return [(name.partition(":")[2], line) for name, _, line in rows if line]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from validate_core.api import YamlNode, read_yaml
+from validate_core.api import YamlNode, parse_yaml, read_text
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.settings import within
 from validate_plugins.garura.spine import Epic, keyword
@@ -55,7 +55,8 @@ def no_claims(folder: IssueFolder) -> str:
 
 
 def _read(folder: IssueFolder, path: Path, wrapper: str) -> YamlNode:
-    file = read_yaml(path, folder.show(path))
+    name = folder.show(path)
+    file = parse_yaml(read_text(path, name), name)
     return file[wrapper] if file[wrapper].is_mapping else file
 
 

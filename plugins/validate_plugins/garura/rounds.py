@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import Finding, InputError, fingerprint, read_text, read_yaml
+from validate_core.api import Finding, InputError, fingerprint, parse_yaml, read_text
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.settings import within
 from validate_plugins.garura.spine import Epic, Product, last_segment
@@ -82,7 +82,8 @@ def _listed_findings(folder: IssueFolder, record: dict[str, Any]) -> list[dict[s
         report = within(str(record.get("report")), root)
         if not (report and (root / report).is_file()):
             return []
-        listed = [plain(item.raw) for item in read_yaml(root / report, report)["findings"].items()]
+        file = parse_yaml(read_text(root / report, report), report)
+        listed = [plain(item.raw) for item in file["findings"].items()]
     return [entry for entry in listed if isinstance(entry, dict)]
 
 

@@ -58,7 +58,7 @@ def read_settings(tree: Tree, root: Path) -> Settings:
     def find(key: str) -> YamlNode:
         """Under a repeated top-level key, the last value that is set."""
         found = (_look_up(part, key) for part in parts)
-        return next((node for node in found if not node.is_empty), YamlNode(CONFIG, None))
+        return next((node for node in found if not node.is_empty), parse_yaml("", CONFIG))
 
     def switch(*keys: str) -> Switch:
         key = next((key for key in keys if not find(key).is_empty), "")
@@ -107,4 +107,4 @@ def _look_up(node: YamlNode, key: str) -> YamlNode:
     first, _, rest = key.partition(".")
     if key not in entries and first in entries:
         return _look_up(entries[first], rest)
-    return entries.get(key) or YamlNode(CONFIG, None)
+    return entries.get(key) or parse_yaml("", CONFIG)

@@ -6,32 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Evidence, FileCoverage, Job, Places, Site, TestCase
+from validate_core.api import Evidence, FileCoverage, Job, TestCase
 from validate_runners.builds.sources import Declarations, with_distinct_ids
 from validate_runners.java.sources import SUFFIXES, is_product
 
 
-class _ModulePlaces(Places):
-    """Looks in one module first, then in the modules that it uses."""
-
-    def __init__(self, site: Site, folder: str, used: Sequence[str]) -> None:
-        super().__init__(site.root, site.origin, site.tree, folder)
-        self._site, self._used = site, tuple(f"{other}/" for other in used)
-
-    def path(self, printed: str) -> str | None:
-        if found := super().path(printed):
-            return found
-        paths = [path for path in self._site.tree.ending_in(printed) if path.startswith(self._used)]
-        return paths[0] if len(paths) == 1 else None
-
-
 def read(job: Job, folder: str, reports: Iterable[Path], used: Sequence[str] = ()) -> Evidence:
     """`reports`, which this run wrote, with their paths looked up in `folder` first."""
-    places, job.places = job.places, _ModulePlaces(job.site, folder, used)
-    try:
-        return job.read_reports(*reports, stale={})
-    finally:
-        job.places = places
+    return job.read_reports(*reports, stale={}, folders=[folder, *used])
 
 
 def read_tests(

@@ -55,6 +55,7 @@ def _read_standard_output(job: Job) -> Evidence:
         return Evidence(exit=outcome.exit) + report
 
     # Not a report, so the exit code is all that there is, and the output belongs in the log.
+    printed = outcome.onward()
     with output.open(encoding="utf-8-sig", errors="replace") as text:
         opening = text.read(2000)
         text.seek(0)
@@ -63,6 +64,6 @@ def _read_standard_output(job: Job) -> Evidence:
     if _REPORT_OPENING.search(opening):
         return replace(report, exit=outcome.exit)
     if outcome.exit:
-        said = outcome.ended(outcome.exit).tail()
+        said = f"{outcome.tail()}\n{printed.tail()}".strip("\n")
         return Evidence(exit=outcome.exit, faults=(Fault(said or f"exit {outcome.exit}"),))
     return Evidence()

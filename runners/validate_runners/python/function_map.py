@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from validate_core.api import Job, TestCase, cache_folder, is_within, write_bytes
+from validate_core.api import Job, Repository, TestCase, cache_folder, is_within, write_bytes
 from validate_runners.python import environment
 from validate_runners.python.launch import absolute
 from validate_runners.python.sessions import Session
@@ -55,7 +55,8 @@ class FunctionMap:
         """The module as it was then."""
         if path in self.texts or path not in self.entries:
             return self.texts.get(path)
-        answer = job.ask(["git", "cat-file", "blob", self.entries[path][7:]], cwd=job.site.origin)
+        git = Repository.containing(job.site.origin).git
+        answer = git.attempt("cat-file", "blob", self.entries[path][7:])
         return None if answer.exit else answer.stdout.decode("utf-8-sig", "replace")
 
 

@@ -77,7 +77,7 @@ def _called(job: Job, live: Product, endpoint: Endpoint, item: str) -> Evidence:
         return _unmeasured(f"`{item}` has a placeholder where a call needs a value", item)
     if job.seconds_left <= 0:
         raise CheckError(f"timed out after {job.check.timeout:g} s", cause="code")
-    logged = replace(live.running.output, start=live.running.output.log.stat().st_size)
+    logged = live.running.output.onward()
     try:
         answer = _answer(live.target, endpoint, min(_ANSWER_S, max(job.seconds_left, 1)))
     except calls.NO_ANSWER as error:
