@@ -34,7 +34,8 @@ def guard(
     )
     # Of a command with no report the rules know only that it passed, unless they run it again.
     always_run = {r.check_id: r for r in results if not bench.is_cacheable(r.check_id)}
-    is_bare = all((r.tests, r.diagnostics, r.coverage) == (None,) * 3 for r in always_run.values())
+    reported = (part for r in always_run.values() for part in (r.tests, r.diagnostics, r.coverage))
+    is_bare = all(part is None for part in reported)
     has_passed = all(result.status == "pass" for result in results)
     is_as_before = is_bare and all(r.cached or r.check_id in always_run for r in results)
     if has_passed and is_as_before and (cleared := bench.recall_conclusion(question, _Cleared)):
