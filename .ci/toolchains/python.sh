@@ -23,3 +23,4 @@ environment old 3.8 pytest==6.2.5
 environment new 3.13 pytest==9.2.0
 environment plugins 3.12 pytest==8.4.2 pytest-xdist==3.8.0 pytest-cov==7.0.0 \
   pytest-rerunfailures==16.1 pytest-asyncio==1.2.0 django==5.2.7
+environment managers 3.12 poetry==2.5.3 hatch==1.18.2

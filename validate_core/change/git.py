@@ -81,7 +81,7 @@ class Repository:
         answer = Git(folder).attempt("rev-parse", *questions)
         if answer.exit:
             said = os.fsdecode(answer.stderr).strip()
-            raise InputError(f"validate needs git and a repository's work tree: {said}")
+            raise InputError(f"this needs git and a repository's work tree; git says: {said}")
         lines = os.fsdecode(answer.stdout).removesuffix("\n").split("\n")
         if len(lines) != len(questions):
             # A newline in a folder's name.

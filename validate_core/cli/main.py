@@ -34,6 +34,13 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"validate_core.cli.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """click would cut each summary to one line."""
+        commands = ((name, self.get_command(ctx, name)) for name in self.list_commands(ctx))
+        rows = [(name, c.get_short_help_str(200)) for name, c in commands if c and not c.hidden]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         with guarded(as_json="--json" in sys.argv):
             kwargs["standalone_mode"] = False

@@ -36,9 +36,12 @@ def command(as_json: bool, **given: Any) -> None:
 
 
 def _describe(plan: Plan, change: Change) -> Iterator[str]:
-    against = f"{change.base_ref} (merge base {change.base:.10})" if change.base else "nothing"
     count = len(change.files)
-    yield f"{count} file{'s' * (count != 1)} changed against {against}"
+    files = f"{count} file{'s' * (count != 1)}"
+    if change.base:
+        yield f"{files} changed against {change.base_ref} (merge base {change.base:.10})"
+    else:
+        yield f"{files}, and no commit to compare with"
     yield "\nChecks"
     for check in plan.checks:
         folder = "" if check.cwd == "." else f", in {check.cwd}"

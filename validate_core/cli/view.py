@@ -109,9 +109,10 @@ def _finding(screen: Screen, outline: Outline, finding: Finding, number: int) ->
         _paragraph(screen, finding.advice, "", indent=5)
     if finding.related_checks:
         screen.line((f"also in: {', '.join(finding.related_checks)}", "dim"), indent=5)
+    advised = finding.fingerprint in (finding.advice or "")
     for label, command in (
         ("reproduce", finding.reproduce),
-        ("a person may run", outline.accept_command(finding)),
+        ("a person may run", None if advised else outline.accept_command(finding)),
         ("log", None if outline.place(finding).line else finding.raw_log_path),
     ):
         if command and command != finding.location:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import itertools
 import json
 import os
 import sys
@@ -26,6 +27,7 @@ class Keys:
     def __init__(self, snapshot: Snapshot, projects: Sequence[str]) -> None:
         self._snapshot = snapshot
         self._projects = projects
+        self._met: dict[tuple[str, str], bool] = {}
 
     def definition(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> str | None:
         """All but the ignored files; None if the check is never remembered."""
@@ -75,13 +77,19 @@ class Keys:
 
     def _is_input(self, check: Check) -> Callable[[str], bool]:
         if check.inputs:
-            # From the root or from the check's folder: where it is unclear, both count.
-            patterns = [pattern.removeprefix("./") for pattern in check.inputs]
-            patterns = ["**" if pattern in (".", "") else pattern for pattern in patterns]
-            from_cwd = [f"{check.cwd}/{p}" for p in patterns if check.cwd != "." and p[0] != "!"]
-            return matcher([*from_cwd, *patterns])
+            if all(self._matches_a_file(p, check.cwd) for p in check.inputs if p[:1] != "!"):
+                return _matcher(check.inputs, check.cwd)
+            # A mistyped pattern must not keep a pass alive while the files that it meant change.
+            return lambda path: True
         foreign = foreign_folders(check, self._projects)
         return lambda path: not path.startswith(foreign)
+
+    def _matches_a_file(self, pattern: str, cwd: str) -> bool:
+        if (pattern, cwd) not in self._met:
+            ignored = (row[0] for row in self._ignored or ())
+            paths = itertools.chain(self._snapshot.identity, ignored)
+            self._met[pattern, cwd] = any(map(_matcher([pattern], cwd), paths))
+        return self._met[pattern, cwd]
 
     @functools.cached_property
     def _ignored(self) -> list[tuple[str, int, int]] | None:
@@ -127,6 +135,14 @@ def code_version(package: str) -> str:
             folders[:] = sorted(set(folders) - {"__pycache__"})
             paths += (f"{top}/{name}" for name in sorted(names))
     return _digest([(stat.st_size, stat.st_mtime) for stat in map(os.stat, paths)])
+
+
+def _matcher(inputs: Sequence[str], cwd: str) -> Callable[[str], bool]:
+    """From the root or from the check's folder: where it is unclear, both count."""
+    patterns = [pattern.removeprefix("./") for pattern in inputs]
+    patterns = ["**" if pattern in (".", "") else pattern for pattern in patterns]
+    from_cwd = [f"{cwd}/{p}" for p in patterns if cwd != "." and p[0] != "!"]
+    return matcher([*from_cwd, *patterns])
 
 
 def _digest(parts: object) -> str:

@@ -232,4 +232,10 @@ def _explain(demand: Demand, binding: Binding) -> str:
         return f"{demand.measure} {limits or 'is OK'}, {source}"
     if binding.rule == 4:
         return f'nothing measures "{demand.clause.text}"'
+    answered = binding.bar.kind == "gate" and (binding.answering or binding.tests)
+    if limits and answered and not demand.measure and demand not in card_demands(binding.bar):
+        if demand.is_sentence:
+            return ""
+        if not demand.clause.terse:
+            return f"a value, if one is reported, must be {limits}"
     return f"the value reported must be {limits}" if limits else ""

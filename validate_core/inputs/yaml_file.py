@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -11,6 +12,17 @@ from validate_core.errors import InputError
 from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP, did_you_mean
 
 _ALIAS_GROWTH_LIMIT = 1_000_000
+_NO_BREAK = "a no-break space stands where a plain one belongs, as in text copied from a page"
+# What the parser's own words leave a person guessing at, by the look of the line.
+_SLIPS = (
+    (r"^ *\t", "indent with spaces, not tabs"),
+    (r"^\s*(```|~~~)", "remove the markdown code fence"),
+    (r"^[ -]*([\w.-]+:)?\xa0", _NO_BREAK),
+    (r"^[ -]*[\w.-]+: +([>|][^-+#\s]|[>|] +[^#\s]|[`@%*])", "put the value in quotes"),
+    (r"^[ -]*[\w.-]+: +[^\s\"'{\[#][^#]*: ", "put a value that holds `: ` in quotes"),
+    (r"^[ -]*[\w.-]+: +\[?\{\w+\}[^\s,\]]", "put a value that starts with `{` in quotes"),
+    (r"^[ -]*[\w.-]+:[^\s/]", "put a space after the colon"),
+)
 _Choice = TypeVar("_Choice", bound=str)
 
 
@@ -66,6 +78,8 @@ class YamlNode:
             if raw_key.tag.endswith(":merge"):
                 for source in value.items() if value.is_list else [value]:
                     merged = source.mapping(known) | merged
+            elif key.startswith("\xa0") and not raw_key.style:
+                raise value.error(_NO_BREAK)
             elif known is not None and key not in known:
                 raise value.error(f"unknown key `{key}`; {did_you_mean(key, known)}")
             elif key in own and not self.lenient:
@@ -135,10 +149,23 @@ def parse_yaml(text: str, name: str, *, lenient: bool = False) -> YamlNode:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(filter(None, (error.problem, error.context)))
-        raise InputError(f"not valid YAML: {cause}", name, mark.line + 1 if mark else 1) from None
+        line = mark.line + 1 if mark else 1
+        line, cause = _slip_near(text, line, cause) or (line, cause)
+        raise InputError(f"not valid YAML: {cause}", name, line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode("utf-8", "replace").count(b"\n", 0, error.position) + 1
         raise InputError(f"not valid YAML: {error.reason}", name, line) from None
+
+
+def _slip_near(text: str, line: int, cause: str) -> tuple[int, str] | None:
+    """The parser often notices a slip only on the line after it."""
+    lines = text.split("\n", line)
+    for number in (line, line - 1):
+        typed = lines[number - 1][:500] if 0 < number <= len(lines) else ""
+        for pattern, advice in _SLIPS:
+            if re.match(pattern, typed):
+                return number, f"{advice} ({cause})"
+    return None
 
 
 def _check_limits(events: Any, name: str) -> None:

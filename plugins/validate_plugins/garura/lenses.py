@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from validate_core.api import Bar, Finding, Tree, fingerprint, read_bars, slug, split_floors
+from validate_plugins.garura.settings import look_up
 from validate_plugins.garura.spine import Product
 
 
@@ -30,7 +31,7 @@ def profile_notes(product: Product) -> Iterator[Finding]:
 
 
 def _profile_gates(product: Product) -> Iterator[Bar]:
-    for dimension, entry in product.spine["profile"]["nfr"].mapping().items():
-        gate = entry["gate"] if entry.is_mapping else None
+    for dimension, entry in look_up(product.spine, "profile.nfr").mapping().items():
+        gate = look_up(entry, "gate") if entry.is_mapping else None
         if gate and (text := " ".join("; ".join(gate.texts()).split())):
             yield Bar(f"profile-{slug(dimension)}", "gate", dimension, text, gate.place)

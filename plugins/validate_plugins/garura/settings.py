@@ -57,7 +57,7 @@ def read_settings(tree: Tree, root: Path) -> Settings:
 
     def find(key: str) -> YamlNode:
         """Under a repeated top-level key, the last value that is set."""
-        found = (_look_up(part, key) for part in parts)
+        found = (look_up(part, key) for part in parts)
         return next((node for node in found if not node.is_empty), parse_yaml("", CONFIG))
 
     def switch(*keys: str) -> Switch:
@@ -101,10 +101,10 @@ def _with_entries(mapping: YamlNode, entries: list[object]) -> YamlNode:
     return replace(mapping, raw=type(mapping.raw)(mapping.raw.tag, entries))
 
 
-def _look_up(node: YamlNode, key: str) -> YamlNode:
-    """`a.b-c` may be typed nested or with its dots, and as `b_c`."""
+def look_up(node: YamlNode, key: str) -> YamlNode:
+    """`a.b-c` may be typed nested or with its dots, as `b_c`, and in any letter case."""
     entries = {name.lower().replace("_", "-"): value for name, value in node.mapping().items()}
     first, _, rest = key.partition(".")
     if key not in entries and first in entries:
-        return _look_up(entries[first], rest)
+        return look_up(entries[first], rest)
     return entries.get(key) or parse_yaml("", CONFIG)

@@ -19,7 +19,7 @@ from validate_core.api import (
     Tree,
     did_you_mean,
 )
-from validate_runners.node import audit, eslint, installed, sources, suites, tsc
+from validate_runners.node import audit, coverage, eslint, installed, sources, suites, tsc
 from validate_runners.node.packages import Package, package_at
 
 _TESTS = ("tests", "coverage")
@@ -110,6 +110,10 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
     elif check.tool in (eslint.NAME, tsc.NAME):
         programs.append(tsc.program(package) if check.tool == tsc.NAME else eslint.NAME)
     yield from dict.fromkeys(t for name in programs for t in installed.missing(job, package, name))
+    measured = "vitest" in programs and coverage.is_wanted(job)
+    if measured and not coverage.vitest_providers(job, package):
+        adding = package.adding(coverage.VITEST_PROVIDER)
+        yield MissingTool(coverage.VITEST_PROVIDER, job.from_root(adding))
 
 
 def _package(tree: Tree, check: Check) -> Package:

@@ -11,9 +11,16 @@ from validate_runners.node.frameworks import Call
 from validate_runners.node.packages import Package
 from validate_runners.node.scripts import COVERAGE_WRAPPERS
 
+VITEST_PROVIDER = "@vitest/coverage-v8"
+
 
 def is_wanted(job: Job) -> bool:
     return job.check.check_class == "coverage" or not job.site.wanted.isdisjoint(COVERAGE_MEASURES)
+
+
+def vitest_providers(job: Job, package: Package) -> list[str]:
+    names = ("v8", "istanbul")
+    return [name for name in names if installed.version(job, package, f"@vitest/coverage-{name}")]
 
 
 class Meter:
@@ -57,14 +64,9 @@ class Meter:
     def _vitest(self, call: Call) -> Call:
         if not self._is_on:
             return call
-        job, package = self._job, self._package
-        have = [
-            p
-            for p in ("v8", "istanbul")
-            if installed.version(job, package, f"@vitest/coverage-{p}")
-        ]
+        have = vitest_providers(self._job, self._package)
         if not have:
-            self._lacks = "@vitest/coverage-v8"
+            self._lacks = VITEST_PROVIDER
             return call
         call = call.less("--coverage", "--no-coverage", "--coverage.enabled")
         if len(have) == 1:

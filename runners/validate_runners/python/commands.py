@@ -107,9 +107,9 @@ def _require(job: Job, module: str) -> None:
     if environment.has_module(job, module):
         return
     if not (job.install(environment.activated(job)) and environment.has_module(job, module)):
-        python = environment.spelled(job, ".")
+        python, install = environment.spelled(job, "."), environment.install_command(job, module)
         raise CheckError(
-            f"{module} is not installed for {python}; run `{python} -m pip install {module}`, "
+            f"{module} is not installed for {python}; run `{install}`, "
             "or name the project's interpreter as `python` in validate.yaml"
         )
 

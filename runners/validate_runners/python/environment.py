@@ -11,8 +11,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import CheckError, Job, join_path
-from validate_runners.python.projects import read_toml, upwards
+from validate_core.api import CheckError, Job
+from validate_runners.python import managers
+from validate_runners.python.projects import upwards
 
 VENV_NAMES = (".venv", "venv")
 _NOT_SOURCE = ("__pycache__", "node_modules", "venv")
@@ -34,7 +35,7 @@ _described: dict[tuple[Path, Path], str] = {}
 
 def interpreter(job: Job) -> Path:
     """The project's Python. A link is left as it is: its place is what makes it a venv's."""
-    key = (job.site.origin, job.check.cwd, job.site.config.python)
+    key = (job.site.origin, job.check.cwd, job.site.config.python, job.check.tool)
     if key not in _found or job.check.install:
         _found[key] = _look_up(job)
     return _found[key]
@@ -68,6 +69,26 @@ def spelled(job: Job, folder: str) -> str:
     if python.is_relative_to(job.site.origin):
         return shlex.quote(os.path.relpath(python, job.site.origin / folder))
     return python.name if _on_path(job, python.name) == python else shlex.quote(str(python))
+
+
+def install_command(job: Job, package: str) -> str:
+    """What a person at the root types to get `package` where the check looks for it."""
+    python, typed, package = interpreter(job), spelled(job, "."), shlex.quote(package)
+    prefix, pip = python.parent.parent, f"-m pip install {package}"
+    if (settings := prefix / "pyvenv.cfg").is_file():
+        if has_module(job, "pip"):
+            return f"{typed} {pip}"
+        if re.search(r"^uv *=", settings.read_text(errors="replace"), re.M):
+            return f"uv pip install --python {typed} {package}"
+        return f"{typed} -m ensurepip && {typed} {pip}"
+    if job.site.config.python or (prefix / "conda-meta").is_dir():
+        return f"{typed} {pip}"
+    if creating := managers.creating_command(job.site.tree, _existing_folder(job)):
+        return job.from_root(creating)
+    # A system's own Python refuses pip.
+    if any(python.resolve().parent.parent.glob("lib/python3*/EXTERNALLY-MANAGED")):
+        return f"{typed} -m venv .venv && .venv/bin/python {pip}"
+    return f"{typed} {pip}"
 
 
 def has_module(job: Job, name: str) -> bool:
@@ -181,30 +202,7 @@ def _environments(job: Job) -> Iterator[Path]:
     # Conda's base is active in every shell, and is nobody's choice for a project.
     if (conda := job.env.get("CONDA_PREFIX")) and job.env.get("CONDA_DEFAULT_ENV") != "base":
         yield Path(conda)
-    yield from _managed(job)
-
-
-def _managed(job: Job) -> Iterator[Path]:
-    """Environments that a project manager keeps outside the repository."""
-    tree = job.site.tree
-    for folder in upwards(_existing_folder(job)):
-        home = job.site.origin / folder
-        manifest = join_path(folder, "pyproject.toml")
-        tools = read_toml(tree, manifest, "tool")
-        questions = []
-        backend = str(read_toml(tree, manifest, "build-system").get("build-backend"))
-        if "poetry" in tools or "poetry" in backend or join_path(folder, "poetry.lock") in tree:
-            questions.append(["poetry", "env", "info", "--path"])
-        if "hatch" in tools or join_path(folder, "hatch.toml") in tree:
-            questions.append(["hatch", "env", "find"])
-        if join_path(folder, "Pipfile") in tree:
-            questions.append(["pipenv", "--venv"])
-        for question in questions:
-            answer = job.ask(question, cwd=home) if job.which(question[0]) else None
-            if answer and answer.exit == 0 and answer.text:
-                yield home / answer.text.splitlines()[-1]
-        if (choice := home / ".pdm-python").is_file():
-            yield (home / choice.read_text(errors="replace").strip()).parent.parent
+    yield from managers.environments(job, _existing_folder(job))
 
 
 def _existing_folder(job: Job) -> str:

@@ -32,7 +32,7 @@ def side_folders(job: Job) -> list[str]:
         return [str(folder if is_fast else _downloaded(job, version) or folder)]
     if downloaded := version and _downloaded(job, version):
         return [str(downloaded)]
-    install = f"{environment.spelled(job, '.')} -m pip install 'coverage[toml]'"
+    install = environment.install_command(job, "coverage[toml]")
     raise CheckError(f"coverage.py for Python {version} could not be fetched; run `{install}`")
 
 

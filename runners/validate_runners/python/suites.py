@@ -180,4 +180,4 @@ def _doctest_settings(tree: Tree, folder: str) -> str | None:
 
 
 def _install_command(job: Job, package: str) -> str:
-    return job.check.install or f"{environment.spelled(job, '.')} -m pip install {package}"
+    return job.check.install or environment.install_command(job, package)

@@ -64,7 +64,8 @@ def run(job: Job) -> Evidence:
     from validate_runners.python import typing_mypy, typing_pyright
 
     names, folders = _candidates(job)
-    hint = f"the project configures it, so get it with `{_install_command(job)}`"
+    install = environment.install_command(job, job.check.tool)
+    hint = f"the project configures it, so get it with `{install}`"
     program = job.find_tool(*names, folders=folders, hint=hint)
     if job.check.tool == "pyright":
         return typing_pyright.run(job, program)
@@ -85,7 +86,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
         yield MissingTool("python3", "python3 -m venv .venv")
         return
     if not job.which(*names, folders=folders):
-        yield MissingTool(job.check.tool, _install_command(job))
+        yield MissingTool(job.check.tool, environment.install_command(job, job.check.tool))
 
 
 def settings_file(tree: Tree, folder: str, tool: str) -> str | None:
@@ -115,10 +116,3 @@ def _candidates(job: Job) -> tuple[Sequence[str], list[Path]]:
     pyproject = job.site.tree.read_source(join_path(job.check.cwd, "pyproject.toml"))
     names = ["basedpyright"] if "tool.basedpyright" in pyproject else ["pyright", "basedpyright"]
     return job.check.tool_bins or names, folders
-
-
-def _install_command(job: Job) -> str:
-    python = environment.interpreter(job)
-    if python.is_relative_to(job.site.origin):
-        python = python.relative_to(job.site.origin)
-    return f"{python} -m pip install {job.check.tool}"

@@ -13,7 +13,7 @@ from validate_runners.surface.probe.messages import FROZEN, Order, Tour
 SETTING = "VALIDATE_CHROMIUM"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-_PLAYWRIGHT = MissingTool("playwright", "pip install 'validate-runner[browser]'")
+_PLAYWRIGHT = MissingTool("playwright", f"{sys.executable} -m pip install playwright")
 _CHROMIUM = MissingTool("chromium", f"{sys.executable} -m playwright install chromium")
 _PROBE = (sys.executable, "-P", "-m", "validate_runners.surface.probe")
 

@@ -54,3 +54,21 @@ def test_a_plan_says_what_it_does_not_look_at(make_repo):
     said = repo.validate("plan").stdout
     assert "no runner knows these changed files: 1 .zig" in said
     assert "no tests were found" in said
+
+
+def test_the_help_cuts_no_summary_short(make_repo):
+    commands = make_repo({}).validate("--help").stdout.partition("Commands:")[2]
+    assert "doctor" in commands
+    assert "..." not in commands
+
+
+def test_a_plan_asks_for_a_value_only_where_the_bar_needs_one(make_repo):
+    rows = ("No cent is lost or invented", "sessions expire in under 30 minutes", "p95 < 200 ms")
+    table = "".join(f"| Row {n} | {row} | `a` |\n" for n, row in enumerate(rows))
+    lens = f"## Gates\n\n| Dimension | Bar | How checked |\n|---|---|---|\n{table}"
+    repo = make_repo({"validate.yaml": config(check("a")), "quality.md": lens})
+    assert [bar["explanation"] for bar in repo.validate("plan", "--json").json["bars"]] == [
+        "check `a` must pass",
+        "check `a` must pass; a value, if one is reported, must be < 30 min",
+        "check `a` must pass; the value reported must be < 200 ms",
+    ]

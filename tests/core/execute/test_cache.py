@@ -53,6 +53,17 @@ def test_the_environment_steers_a_result(make_repo):
     assert not is_remembered(repo)
 
 
+@pytest.mark.parametrize(
+    "inputs", ["src/**, README", ["src\\data"], ["src/{data,more}"], ["README", "scr/**"]]
+)
+def test_a_pattern_that_matches_nothing_keeps_no_pass_alive(make_repo, inputs):
+    repo = make_repo(FILES | {"validate.yaml": config(CHECK | {"inputs": inputs})})
+    repo.run()
+    assert is_remembered(repo)
+    repo.write({"src/data": "BROKEN\n"})
+    assert repo.run().exit == 1
+
+
 def test_errors_audits_and_commands_with_no_inputs_always_run(make_repo):
     checks = (
         check("plain"),

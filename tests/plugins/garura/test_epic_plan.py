@@ -106,6 +106,19 @@ def test_the_profile_gives_its_floors_and_lists_the_rest(make_product):
     ]
 
 
+def test_the_profiles_keys_are_read_in_any_letter_case(make_product):
+    product = make_product(quick())
+    product.edit(SPINE, "gate: every rule has a test", "Gate: coverage at or above 80%")
+    product.edit(SPINE, "nfr:", "NFR:")
+    assert product.run().finding(id="profile-testability")["kind"] == "gate-unmeasured"
+
+
+def test_an_issue_ref_that_yaml_takes_for_a_comment_is_explained(make_product):
+    product = make_product(quick())
+    product.edit(SPINE, '"#512"', "#512")
+    assert '"#512" with its quotes' in product.run().stderr
+
+
 def test_a_change_cannot_move_its_epic_to_an_easier_slice_or_surface(make_product):
     files = quick()
     files[SPINE] = files[SPINE].replace("surface_type: library", "surface_type: cli", 1)

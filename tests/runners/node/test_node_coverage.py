@@ -85,3 +85,4 @@ def test_a_missing_provider_is_named(node_repo):
     finding = only(repo, "vitest").finding(id="vitest")
     assert finding["owner"] == "environment"
     assert "npm install -D @vitest/coverage-v8" in finding["citation"]
+    assert "npm install -D @vitest/coverage-v8" in repo.validate("doctor").stdout

@@ -1,0 +1,70 @@
+"""Poetry, Hatch, Pipenv, PDM and uv: where they keep an environment, and how one is made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from validate_core.api import Job, Tree, join_path
+from validate_runners.python.projects import read_toml, upwards
+
+_CREATING = {
+    "uv": "uv sync",
+    "poetry": "poetry install",
+    "pdm": "pdm install",
+    "pipenv": "pipenv install --dev",
+}
+
+_answers: dict[tuple[object, ...], list[Path]] = {}
+
+
+def environments(job: Job, start: str) -> Iterator[Path]:
+    """Those that a manager keeps outside the repository. They may not exist yet."""
+    for folder in upwards(start):
+        home, used = job.site.origin / folder, _used(job.site.tree, folder)
+        if "poetry" in used:
+            yield from _ask(job, home, "poetry", "env", "info", "--path")
+        if "hatch" in used:
+            yield from _of_hatch(job, folder)
+        if "pipenv" in used:
+            yield from _ask(job, home, "pipenv", "--venv")
+        if (choice := home / ".pdm-python").is_file():
+            yield (home / choice.read_text(errors="replace").strip()).parent.parent
+
+
+def creating_command(tree: Tree, start: str) -> str | None:
+    used = (name for folder in upwards(start) for name in _CREATING if name in _used(tree, folder))
+    return _CREATING.get(next(used, ""))
+
+
+def _used(tree: Tree, folder: str) -> set[str]:
+    manifest = join_path(folder, "pyproject.toml")
+    used = set(read_toml(tree, manifest, "tool"))
+    backend = str(read_toml(tree, manifest, "build-system").get("build-backend"))
+    used |= {name for name in ("poetry", "hatch") if name in backend}
+    files = {f"{name}.lock": name for name in ("uv", "poetry", "pdm")}
+    files |= {"hatch.toml": "hatch", "Pipfile": "pipenv"}
+    return used | {name for file, name in files.items() if join_path(folder, file) in tree}
+
+
+def _of_hatch(job: Job, folder: str) -> Iterator[Path]:
+    """Hatch keeps one for each job. The first that has the check's tool, else the default."""
+    tree, home = job.site.tree, job.site.origin / folder
+    declared = (
+        *read_toml(tree, join_path(folder, "pyproject.toml"), "tool", "hatch", "envs"),
+        *read_toml(tree, join_path(folder, "hatch.toml"), "envs"),
+    )
+    tool = job.check.tool if job.check.tool in ("mypy", "pyright") else "pytest"
+    # `hatch test` makes an environment that no file names.
+    for name in dict.fromkeys(("default", "hatch-test", *declared)):
+        found = _ask(job, home, "hatch", "env", "find", name)
+        yield from (prefix for prefix in found if (prefix / "bin" / tool).exists())
+    yield from _ask(job, home, "hatch", "env", "find", "default")
+
+
+def _ask(job: Job, home: Path, *question: str) -> list[Path]:
+    if (home, question) not in _answers or job.check.install:
+        answer = job.ask(question, cwd=home) if job.which(question[0]) else None
+        lines = answer.text.splitlines() if answer and answer.exit == 0 else []
+        _answers[home, question] = [home / line for line in lines if line]
+    return _answers[home, question]
