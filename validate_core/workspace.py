@@ -33,6 +33,8 @@ class Workspace:
     always_audit = False
     #: Put back the files that a check changed. On a branch, a person may be editing them.
     restores_files = False
+    #: Names, as globs, of files that a check may change. Only where it doesn't set the status.
+    rewritable: tuple[str, ...] = ()
     #: Its verdict is the one that `validate status` answers for.
     sets_status = True
     #: The guard reads the change. Only a workspace that doesn't set the status can do without.

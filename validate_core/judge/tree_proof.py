@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import shutil
 from collections.abc import Sequence
@@ -52,6 +53,7 @@ class TreeWatch:
         altered = [p for p, entry in before.identity.items() if after.identity.get(p) != entry]
         # An untracked file that isn't source is taken for a check's own output.
         modified = [p for p in altered if p not in before.untracked or p.endswith(sources)]
+        modified = [p for p in modified if not (p in after.identity and self._is_rewritable(p))]
         appeared = [p for p in after.identity if p not in before.identity and p.endswith(sources)]
         findings = [self._modified(path, after) for path in modified[:_MOST_FINDINGS]]
         findings += map(_appeared, appeared[:_MOST_FINDINGS])
@@ -59,6 +61,11 @@ class TreeWatch:
             self._restore(modified)
         digest = before.digest if modified or appeared else after.digest
         return TreeProof(digest, tuple(findings), after, stood_still=not altered and not appeared)
+
+    def _is_rewritable(self, path: str) -> bool:
+        workspace, name = self._session.workspace, path.rpartition("/")[2]
+        globs = () if workspace.sets_status else workspace.rewritable
+        return any(fnmatch.fnmatchcase(name, glob) for glob in globs)
 
     def _modified(self, path: str, after: Snapshot) -> Finding:
         old, new = self._before.tree.entries[path], after.tree.entries.get(path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from validate_core.api import hookimpl
+from validate_core.api import Runner, hookimpl
 
 if TYPE_CHECKING:
     import click
@@ -16,3 +16,10 @@ def validate_commands() -> Iterable[click.Command]:
     from validate_plugins.board.commands import board
 
     return [board]
+
+
+@hookimpl
+def validate_runners() -> Iterable[Runner]:
+    from validate_plugins.board.runner import TaskRunner
+
+    return [TaskRunner()]

@@ -8,11 +8,9 @@ from typing import Any
 import click
 
 from validate_core.api import Request, print_json, say
+from validate_plugins.loop import options
 
 _file = click.argument("file", default="taskBoard.md", type=click.Path(path_type=Path))
-_as_json = click.option(
-    "--json", "as_json", is_flag=True, help="Print one JSON record and no more."
-)
 
 
 @click.group("board")
@@ -22,7 +20,7 @@ def board() -> None:
 
 @board.command("lint")
 @_file
-@_as_json
+@options.as_json
 def lint(file: Path, as_json: bool) -> int:
     """Find what is missing or out of order. Runs nothing."""
     from validate_plugins.board.linting import findings_of, lines_of
@@ -39,7 +37,7 @@ def lint(file: Path, as_json: bool) -> int:
 
 @board.command("next")
 @_file
-@_as_json
+@options.as_json
 def next_(file: Path, as_json: bool) -> None:
     """List the tasks that can start now, side by side."""
     from validate_plugins.board.reading import open_board
@@ -57,7 +55,7 @@ def next_(file: Path, as_json: bool) -> None:
 
 @board.command("tree")
 @_file
-@_as_json
+@options.as_json
 def tree(file: Path, as_json: bool) -> None:
     """Draw the waves from top to bottom."""
     from validate_plugins.board.drawing import drawn
@@ -77,11 +75,9 @@ def tree(file: Path, as_json: bool) -> None:
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="This task. Repeatable.")
 @click.option("--milestone", metavar="ID", help="Its tasks, and the global commands.")
 @click.option("--write", is_flag=True, help="Set `done` and the evidence, or `repair_needed`.")
-@click.option("--base", metavar="REF", help="Measure the change against this branch or commit.")
-@click.option(
-    "--accept", multiple=True, metavar="FINGERPRINT", help="Accept a finding, as a person decided."
-)
-@_as_json
+@options.base
+@options.accept
+@options.as_json
 def verify(
     file: Path, tasks: tuple[str, ...], milestone: str | None, write: bool, **given: Any
 ) -> int:

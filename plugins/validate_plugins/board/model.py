@@ -32,7 +32,7 @@ class Task:
     line: int
     title: str
     milestone: str
-    layer: int | None
+    layer: str | None
     #: As written. `Board.status_of` has a parent's real one.
     status: str
     #: A task's id, or what looks like one.
@@ -62,7 +62,7 @@ class Board:
     tasks: Mapping[str, Task]
     #: The Active Milestone, with its id as the text; None if the board has none.
     active: Line | None
-    active_layer: int | None
+    active_layer: str | None
     commands: tuple[Command, ...]
     prose: tuple[Line, ...]
     #: Of the heading above the global commands.

@@ -19,8 +19,10 @@ from validate_core.api import (
     slug,
 )
 from validate_plugins.board import values
+from validate_plugins.board.grouping import with_groups
 from validate_plugins.board.model import DROPPED, Board, Task
 from validate_plugins.board.scripts import commands_in
+from validate_plugins.loop.options import located
 
 _LABELS = {
     "Title": (),
@@ -53,12 +55,6 @@ def open_board(given: Path) -> Board:
     return read_board(TypedFile.read(path, repository.display(path)))
 
 
-def located(given: Path, repository: Repository) -> Path:
-    """From the working folder, else from the root."""
-    from_root = repository.root / given
-    return (from_root if from_root.exists() and not given.exists() else given).resolve()
-
-
 def read_board(file: TypedFile) -> Board:
     document = parse_markdown(file.text, file.name)
     tasks: dict[str, Task] = {}
@@ -86,6 +82,7 @@ def read_board(file: TypedFile) -> Board:
         shared[0].line if shared else 1,
     )
     _refuse_endless_parents(board)
+    _refuse_mixed_layers(board)
     return board
 
 
@@ -137,9 +134,11 @@ def _refuse_stray_task(section: Section, path: str) -> None:
 
 
 def _task(section: Section, name: str, title: str, path: str) -> Task:
-    fields = read_fields(list(_own(section)), _LABELS, path)
+    own = list(_own(section))
+    fields = read_fields(own, _LABELS, path)
     entry = {label: values.first_entry(fields.get(label)) for label in _LABELS}
-    listed = fields.get("Validation Commands")
+    if listed := fields.get("Validation Commands"):
+        listed = fields["Validation Commands"] = with_groups(listed, fields, own, path)
     commands, prose = commands_in(listed.entries, listed.fences) if listed else ((), ())
     by_id = re.match(r"M[0-9]\w*(?=-)", name, re.IGNORECASE)
     return Task(
@@ -198,3 +197,13 @@ def _refuse_endless_parents(board: Board) -> None:
             if steps > _DEEPEST:
                 cause = f"the parents of {task.id} are circular, or more than {_DEEPEST} deep"
                 raise InputError(cause, board.file.name, task.line_of("Parent"))
+
+
+def _refuse_mixed_layers(board: Board) -> None:
+    """A task whose layer could never be the active one would silently never start."""
+    if board.active_layer is None:
+        return
+    for task in board.tasks.values():
+        if task.layer is not None and task.layer.isdigit() != board.active_layer.isdigit():
+            cause = f"`{task.layer}` is no layer like `{board.active_layer}`, the active one"
+            raise InputError(cause, board.file.name, task.line_of("Layer"))

@@ -6,11 +6,11 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Fence, Line, split_code_spans
+from validate_core.api import Fence, Line
 from validate_plugins.board.model import Command
 from validate_plugins.board.values import is_nothing, is_placeholder
+from validate_plugins.loop.spans import listed_commands, names_check
 
-_LISTED = re.compile(r"[\s,;&+、]*(?:and\b)?\s*(?:then\b)?\s*(?:run\b)?\s*", re.IGNORECASE)
 _COMPOUND = re.compile(r"^\s*(?:if|for|while|until|case|function|trap)\s|<<|[({]\s*$", re.MULTILINE)
 _SETS_UP = re.compile(
     r"""(?:(?:cd|pushd|export|unset|source|\.|set)\s[^;&|]*|popd|\w+=(?:"[^"]*"|'[^']*'|\S*))"""
@@ -43,20 +43,17 @@ def _without_remarks(entries: Sequence[Line]) -> Iterator[Line]:
     for entry in entries:
         is_below = command is not None and entry.depth > command.depth > 0
         leads_on = entry.text.endswith((":", "：")) and not re.search(r"(?i)\brun `", entry.text)
-        if entry.text[:1] == "`" or not (is_below or leads_on or _REMARK.match(entry.text)):
+        label = re.match(r"([^`:：]+)[:：] *`", entry.text)
+        is_remark = is_below or leads_on or _REMARK.match(entry.text)
+        if entry.text[:1] == "`" or (label and names_check(label[1])) or not is_remark:
             command = entry if "`" in entry.text else None
             yield entry
 
 
 def _of_entry(entry: Line) -> Iterator[Command]:
-    """Its first span and those listed with it. In "`make` prints `ok`" only one is a command."""
-    parts = split_code_spans(entry.text)
-    for number, (prose, code) in enumerate(zip(parts[::2], parts[1::2], strict=False)):
-        is_listed = _LISTED.fullmatch(prose) or re.search(r"\b(then|run)\s*$", prose, re.IGNORECASE)
-        if number and not is_listed:
-            return
+    for code in listed_commands(entry.text):
         if not (is_placeholder(code) and code[:1] not in ":.") and not code.startswith("#"):
-            yield Command(code.removeprefix("$ "), entry.line)
+            yield Command(code, entry.line)
 
 
 def _of_fence(fence: Fence) -> Iterator[Command]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from validate_core.api import Field, InputError, Line, did_you_mean, slug, split_code_spans
 from validate_plugins.board.model import DROPPED, UNDER_WAY, Dependency
+from validate_plugins.loop.spans import BRACKETS
 
 _STATUSES = ("planned", "ready", *UNDER_WAY, "done", "blocked", "failed", *DROPPED)
 #: What boards show for a parent.
@@ -17,7 +18,6 @@ STATUS_WORD = re.compile(
     re.IGNORECASE,
 )
 _QUALIFIER = re.compile(r"[-_]\w|\?|(?<=ready) for\b", re.IGNORECASE)
-_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
 _NOTHING = ("", "none", "n-a", "na", "nil", "no", "nothing", "no-dependencies", "无")
 _NOT_YET = (
     *("tbd", "todo", "pending", "empty", "none-yet", "not-yet", "not-started", "待填", "待补充"),
@@ -31,7 +31,7 @@ _FILE = re.compile(r"[\w.*/@\[\]-]*(?:[\w*]\.(?:[a-z]\w{1,7}|[ch])|(?:Make|Docke
 
 
 def is_nothing(text: str) -> bool:
-    return slug(_BRACKETS.sub("", text)) in _NOTHING or slug(text).startswith("none-")
+    return slug(BRACKETS.sub("", text)) in _NOTHING or slug(text).startswith("none-")
 
 
 def is_placeholder(text: str) -> bool:
@@ -70,12 +70,16 @@ def milestone_in(text: str) -> str:
     return "" if is_nothing(text) else slug(re.split(r"\s[-–—]\s|[:：(（]", text)[0]).upper()
 
 
-def layer_in(entry: Line | None, path: str) -> int | None:
-    if entry is None or is_nothing(entry.text) or slug(entry.text) in ("all", "any"):
+def layer_in(entry: Line | None, path: str) -> str | None:
+    """Its number, so that "L1 - Core" is "1", or else its name."""
+    if entry is None or is_nothing(entry.text) or slug(entry.text) in ("all", "any", *_NOT_YET):
         return None
     if found := re.match(r"\W*(?:layer|l)?\W*([0-9]{1,6})\b(?!\s?[,/+&-]\s?\d)", entry.text, re.I):
-        return int(found[1])
-    raise InputError(f"`{entry.text}` is no layer; write one whole number", path, entry.line)
+        return str(int(found[1]))
+    name = BRACKETS.sub("", entry.text)
+    if not re.search(r"[0-9,/|]", name):
+        return slug(name)
+    raise InputError(f"`{entry.text}` is no layer; write one number or name", path, entry.line)
 
 
 def parent_in(entry: Line | None, ids: Mapping[str, str]) -> str | None:
@@ -93,7 +97,7 @@ def dependencies_in(
     """`members` are the tasks that a milestone's id stands for."""
     for entry in field.entries if field else ():
         if not is_nothing(entry.text):
-            text = _BRACKETS.sub(" ", entry.text).replace("`", "")
+            text = BRACKETS.sub(" ", entry.text).replace("`", "")
             names = list(_named(text, ids, members)) or [entry.text]
             yield from (Dependency(name, entry.line) for name in dict.fromkeys(names))
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from validate_core.api import Repository, Request, Run, print_json, run_validation, say, to_data
 from validate_plugins.board.model import Task
-from validate_plugins.board.reading import located, open_board
+from validate_plugins.board.reading import open_board
 from validate_plugins.board.recording import splices_for
 from validate_plugins.board.selection import Selection, select
 from validate_plugins.board.workspace import workspace_for
+from validate_plugins.loop.options import located
 
 
 def verify_board(

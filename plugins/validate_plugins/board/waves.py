@@ -26,6 +26,8 @@ def next_wave(board: Board) -> tuple[list[Task], dict[str, str]]:
 
 
 def _active_milestone(board: Board) -> str:
+    if board.active is None and len(board.milestones) == 1:
+        return next(iter(board.milestones))
     if board.active is None:
         raise InputError("no `**Active Milestone:**` under `## Board State`", board.file.name, 1)
     name = board.active.text

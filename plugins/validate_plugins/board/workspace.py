@@ -14,18 +14,18 @@ from validate_core.api import (
     Check,
     Config,
     Finding,
-    InputError,
     Plan,
     Scope,
     Tree,
     TypedFile,
     Workspace,
-    fingerprint,
 )
 from validate_plugins.board import linting
 from validate_plugins.board.model import Board, Command
 from validate_plugins.board.reading import read_board
+from validate_plugins.board.runner import TaskRunner
 from validate_plugins.board.selection import Selection
+from validate_plugins.loop.workspace import ClaimsWorkspace, at_base, eased
 
 
 def workspace_for(given: Selection) -> type[Workspace]:
@@ -35,9 +35,8 @@ def workspace_for(given: Selection) -> type[Workspace]:
     return Bound
 
 
-class _BoardWorkspace(Workspace):
+class _BoardWorkspace(ClaimsWorkspace):
     name = "board"
-    sets_status = False
     selection: ClassVar[Selection]
 
     #: The board as the base has it.
@@ -49,11 +48,10 @@ class _BoardWorkspace(Workspace):
 
     def scope(self, change: Change) -> Scope:
         name = self.selection.board.file.name
-        if name in change.paths and (old := change.old_path(name)):
-            try:
-                self._before = read_board(TypedFile(change.base_tree.read_bytes(old), old))
-            except InputError:
-                self._before = None  # A change must be able to mend it.
+        if name in change.paths:
+            self._before = at_base(
+                change, name, lambda tree, old: read_board(TypedFile(tree.read_bytes(old), old))
+            )
         return super().scope(change)
 
     def configure(self, config: Config, tree: Tree) -> Config:
@@ -100,16 +98,7 @@ def _dropped_commands(before: Board, selection: Selection) -> Iterator[Finding]:
         kept = [command.text for command in now]
         for lost in (command.text for command in was if command.text not in kept):
             said = f"{owner} no longer has the command `{lost}`, which it has at the base"
-            yield Finding(
-                "suspect-pattern",
-                "guard",
-                said,
-                board.place(line),
-                fingerprint("command-dropped", board.file.name, said, *kept),
-                rule="command-dropped",
-                advice="Put it back, or ask a person to accept the difference.",
-                acceptable=True,
-            )
+            yield eased("command-dropped", said, board.place(line), *kept)
 
 
 def _checks(selection: Selection) -> dict[str, Check]:
@@ -120,6 +109,13 @@ def _checks(selection: Selection) -> dict[str, Check]:
         for number, (text, line) in enumerate(commands, 1):
             name = f"{re.sub(r'[.]', '_', owner)[:100]}.{number}"
             place = selection.board.place(line)
-            check = Check(name, command=text, reason="the board lists it", declared_at=place)
+            check = Check(
+                name,
+                TaskRunner.name,
+                command=text,
+                tool="command",
+                reason="the board lists it",
+                declared_at=place,
+            )
             checks.setdefault(text, check)
     return checks

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -45,7 +46,13 @@ class _Audit:
         log = self.documents.get(self.log)
         self.entries = entries_in(log, self.log) if log else []
         self.claims = [c for p, each in self.documents.items() for c in claims.claims_in(each, p)]
-        gates = logged_gates.worth_running(project.profile.gates, self.entries)
+        cited = " ".join(
+            " ".join([c.evidence or "", *c.links]) for c in self.claims if c.state == "verified"
+        )
+        cites_tests = re.search("test|spec", cited, re.IGNORECASE) is not None
+        gates = logged_gates.worth_running(
+            project.profile.gates, self.entries, cites_tests=cites_tests
+        )
         self.profile = replace(project.profile, gates=gates)
         manifests = shards.manifests_of(project, self.documents)
         self.on_paper = [
@@ -76,7 +83,10 @@ class _Audit:
             yield finding("artifact-missing", self.design, size.place, said)
         if self.log in self.documents and not any(entry.status for entry in self.entries):
             said, advice = "the log has no gate's result", "Run: validate builder gates --log"
-            yield finding("artifact-missing", self.log, Place(self.log, 1), said, advice)
+            # Where gates can be run, the fresh run answers in its place.
+            kind = "claim-unchecked" if self.profile.gates else "artifact-missing"
+            place = Place(self.log, 1)
+            yield finding(kind, self.log, place, said, advice, blocks=not self.profile.gates)
 
     def _uncovered(self) -> Iterator[Finding]:
         if self.intent not in self.documents:

@@ -9,23 +9,15 @@ from typing import Any
 import click
 
 from validate_core.api import Request, print_json, say, to_data
-
-_as_json = click.option(
-    "--json", "as_json", is_flag=True, help="Print one JSON record and no more."
-)
+from validate_plugins.loop import options
 
 
 def _run_options(command: Callable[..., int]) -> Callable[..., int]:
     for option in (
-        _as_json,
-        click.option(
-            "--accept",
-            multiple=True,
-            metavar="FINGERPRINT[=TEXT]",
-            help="Accept a finding or sign off a gate, as a person decided.",
-        ),
-        click.option("--no-cache", is_flag=True, help="Neither use nor keep remembered results."),
-        click.option("--base", metavar="REF", help="Measure the change against this."),
+        options.as_json,
+        options.accept,
+        options.no_cache,
+        options.base,
         click.option(
             "--cwd", type=click.Path(path_type=Path), metavar="DIR", help="Run the commands here."
         ),
@@ -48,7 +40,7 @@ def builder() -> None:
 
 @builder.command("profile")
 @click.argument("text", nargs=-1)
-@_as_json
+@options.as_json
 def profile_(text: tuple[str, ...], as_json: bool) -> int:
     """Select the profile that fits TEXT and the detected stack, and say why."""
     from validate_plugins.builder.project import Project

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from validate_core.api import (
@@ -16,10 +16,10 @@ from validate_core.api import (
     did_you_mean,
     read_fields,
     slug,
-    split_code_spans,
 )
 from validate_plugins.builder.blocks import Block, blocks_in, is_nothing, is_placeholder, text_of
 from validate_plugins.builder.model import GATE_NAMES, GateType, ProfileGate
+from validate_plugins.loop.spans import listed_commands, names_check
 
 _HEAD = re.compile(
     r"[^\w`]*(?:\d+\.\s*)?gate[\s#-]*(\d{1,6})"
@@ -41,8 +41,7 @@ _TYPES: dict[str, GateType] = {
 }
 _FOR_WINDOWS = re.compile(r"[^:：`]*command\s*[(（]\s*(powershell|pwsh|windows|cmd)", re.I)
 _WINDOWS = "For Windows"
-_OTHER_COMMAND = re.compile(r"(\w+ command)[:：] *`", re.IGNORECASE)
-_LISTED = re.compile(r"[\s,;&+]*(?:and\b)?\s*(?:then\b)?\s*(?:run\b)?\s*", re.IGNORECASE)
+_LABELLED_CODE = re.compile(r"(\w+(?: \w+)?)[:：] *`")
 _BY_HAND = re.compile(r"\W*manual\s*[:：]", re.IGNORECASE)
 
 
@@ -97,11 +96,8 @@ def _gate(block: Block, path: str, source: Sequence[str]) -> ProfileGate | None:
     sections = [replace(each, lines=list(map(_for_posix, each.lines))) for each in block.sections]
     fields = read_fields(sections, _LABELS, path)
     for line in _lines(sections):
-        is_read = any(field.head.line == line.line for field in fields.values())
-        if not is_read and (other := _OTHER_COMMAND.match(line.text)) and line.label != _WINDOWS:
-            cause = (
-                f"`{other[1]}` would never run; a gate has a `Command`, and a `Coverage command`"
-            )
+        if other := _unread_command(line, fields):
+            cause = f"`{other}` would never run; a gate has a `Command`, and a `Coverage command`"
             raise InputError(cause, path, line.line)
     number, kind = int(block.head[1]), _type(fields.get("Type"), path)
     given = [fields[label] for label in ("Clean command", "Command") if label in fields]
@@ -121,6 +117,20 @@ def _gate(block: Block, path: str, source: Sequence[str]) -> ProfileGate | None:
     coverage = fields.get("Coverage command")
     measuring = _joined(_commands(coverage, path, source)) if coverage else ""
     return replace(gate, command=_joined(commands), coverage_command=measuring)
+
+
+def _unread_command(line: Line, fields: Mapping[str, Field]) -> str | None:
+    """The label of a command that no field holds."""
+    found = _LABELLED_CODE.match(line.text)
+    if (
+        not found
+        or line.label == _WINDOWS
+        or any(f.head.line == line.line for f in fields.values())
+    ):
+        return None
+    is_item = any(item.line == line.line for field in fields.values() for item in field.items)
+    is_command = found[1].lower().endswith(" command") or (names_check(found[1]) and not is_item)
+    return found[1] if is_command else None
 
 
 def _for_posix(line: Line) -> Line:
@@ -145,7 +155,7 @@ def _commands(field: Field, path: str, source: Sequence[str]) -> list[str]:
         if is_nothing(entry.text) or not (is_own or entry.opens_item or entry.text[0] == "`"):
             continue
         if "`" in entry.text:
-            commands += _spans(entry.text)
+            commands += listed_commands(entry.text)
         elif not field.fences:
             # Outside a code span, markdown would take `*` and `_` for emphasis.
             before = r"[^:：]*[:：](?:\*\*|__)?" if is_own else r"\s*\S+\s"
@@ -156,15 +166,6 @@ def _commands(field: Field, path: str, source: Sequence[str]) -> list[str]:
     for command in filter(is_placeholder, commands):
         raise InputError(f"`{command}` is a placeholder, not a command", path, field.head.line)
     return commands
-
-
-def _spans(text: str) -> Iterator[str]:
-    """The first, and those listed with it. In "`make` (fills `dist`)" only one is a command."""
-    parts = split_code_spans(text)
-    for number, (prose, code) in enumerate(zip(parts[::2], parts[1::2], strict=False)):
-        if number and not _LISTED.fullmatch(prose):
-            return
-        yield code.removeprefix("$ ")
 
 
 def _joined(commands: Sequence[str]) -> str:

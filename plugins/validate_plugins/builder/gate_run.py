@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
 from collections.abc import Mapping
 
 from validate_core.api import Evidence, Fault, Job, Outcome, Place
 from validate_plugins.builder.shell import programs_of
-from validate_plugins.builder.tallies import tally
+from validate_plugins.loop.environment import project_environment, throwaway_environment
+from validate_plugins.loop.tallies import belies_success, tally
 
 #: The `rule` of the error of a command whose tool is not on this machine.
 TOOL_ABSENT = "tool-absent"
@@ -34,7 +34,10 @@ def run_gate(job: Job) -> Evidence:
     env = project_environment(job)
     if is_proprietary and (absent := _absent_tool(job, command, env)):
         return blocked(f"{absent} is not on this machine")
-    cwd = job.clean_copy() / job.check.cwd if options.get("gate") == "4" else job.cwd
+    cwd = job.cwd
+    if options.get("gate") == "4":
+        copy = job.clean_copy()
+        cwd, env = copy / job.check.cwd, throwaway_environment(job, copy)
     measures: dict[str, float] = {}
     for step in filter(None, (command, options.get("coverage"))):
         outcome = job.run(step, cwd=cwd, env=env)
@@ -44,21 +47,12 @@ def run_gate(job: Job) -> Evidence:
             return blocked(said.rpartition("\n")[2] or "its tool was not found", outcome.exit)
         printed = tally(outcome.lines())
         measures = printed | measures | {n: v for n, v in printed.items() if n == "coverage_pct"}
-        if failure := _failure(outcome, printed, wants_tests=options.get("gate") == "3"):
+        belied = belies_success(printed, wants_tests=options.get("gate") == "3")
+        if failure := f"exit {outcome.exit}" if outcome.exit else belied:
             return _failed(job, outcome, failure, measures)
     job.command, job.reproduce = command, job.from_root(command)
     counted = f"{measures['tests_passed']} passed" if "tests_passed" in measures else ""
     return Evidence(measures=measures, examined=counted)
-
-
-def project_environment(job: Job) -> dict[str, str]:
-    """The project's own Python comes first, as it does for the person who wrote the command."""
-    folders = (job.site.origin / job.check.cwd, job.site.origin)
-    for home in (folder / name for folder in folders for name in (".venv", "venv")):
-        if (home / "pyvenv.cfg").is_file():
-            path = os.pathsep.join([str(home / "bin"), job.env.get("PATH", "")])
-            return {"PATH": path, "VIRTUAL_ENV": str(home)}
-    return {}
 
 
 def blocked(reason: str, exit_code: int = 0) -> Evidence:
@@ -79,16 +73,6 @@ def _absent_tool(job: Job, command: str, env: Mapping[str, str]) -> str | None:
     return None
 
 
-def _failure(outcome: Outcome, printed: Mapping[str, float], wants_tests: bool) -> str | None:
-    if outcome.exit:
-        return f"exit {outcome.exit}"
-    if printed.get("tests_failed"):
-        return "exit 0, but it printed that tests failed"
-    if wants_tests and printed.get("tests_passed") == 0:
-        return "exit 0, but no test ran"
-    return None
-
-
 def _failed(job: Job, outcome: Outcome, failure: str, measures: Mapping[str, float]) -> Evidence:
     said, kind = outcome.tail(), "Product"
     if not measures.get("tests_failed"):
@@ -96,7 +80,8 @@ def _failed(job: Job, outcome: Outcome, failure: str, measures: Mapping[str, flo
             kind = "Process"
         elif outcome.exit in (126, 127) or _ENVIRONMENT.search(said):
             kind = "Environment"
-    headline = f"{job.check.reason} is a {kind} failure: {failure}"
+    article = "an" if kind == "Environment" else "a"
+    headline = f"{job.check.reason} is {article} {kind} failure: {failure}"
     fault = Fault(f"{headline}\n{said}", _last_place(job, outcome.tail(60)), rule=kind)
     if kind == "Environment":
         return Evidence(outcome.exit, errors=(fault,), cause="environment")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bisect
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,6 +64,7 @@ def _in_section(section: Section, is_home: bool = True) -> Iterator[tuple[str, i
     for fence in section.fences:
         lines = enumerate(fence.content.split("\n"), fence.line + 1)
         items += [(text.strip(), line) for line, text in lines if _is_step(text, 0)]
+    titles = _titles(section, {line for _, line in items})
     merged: list[tuple[str, int]] = []
     for text, line in sorted(items, key=lambda item: item[1]):
         step = re.match(r"\W*(when|then|and|but)\b", text, re.IGNORECASE)
@@ -69,12 +72,31 @@ def _in_section(section: Section, is_home: bool = True) -> Iterator[tuple[str, i
             merged[-1] = (f"{merged[-1][0]} {text}", merged[-1][1])
         elif not is_placeholder(text):
             merged.append((text, line))
+    merged = list(_titled(merged, titles))
     if not is_home and len(merged) < 2 and (merged or not section.subsections):
         body = merged or [(paragraph.text, 0) for paragraph in section.paragraphs]
         merged = [(" ".join([section.title, *(text for text, _ in body)]), section.line)]
     yield from merged
     for subsection in section.subsections:
         yield from _in_section(subsection, is_home=False)
+
+
+def _titles(section: Section, taken: set[int]) -> list[tuple[str, int]]:
+    """Short lines of their own, such as `**Adding an item**`."""
+    lines = (each for each in section.lines if not each.opens_item and each.line not in taken)
+    return [(each.text, each.line) for each in lines if len(each.text.split()) <= 8]
+
+
+def _titled(
+    behaviors: Sequence[tuple[str, int]], titles: Sequence[tuple[str, int]]
+) -> Iterator[tuple[str, int]]:
+    """A title above a single Behavior is one more name for it."""
+    starts = [line for _, line in titles]
+    above = [bisect.bisect(starts, line) for _, line in behaviors]
+    counts = Counter(at for at, (text, _) in zip(above, behaviors, strict=True) if _opens(text))
+    for (text, line), at in zip(behaviors, above, strict=True):
+        is_own = at and counts[at] == 1 and _opens(text) and line - starts[at - 1] <= 2
+        yield f"{titles[at - 1][0]}: {text}" if is_own else text, line
 
 
 def _opens(text: str) -> bool:

@@ -49,7 +49,7 @@ def write_log(
     project: Project, gates: Sequence[GateOutcome], probes: Sequence[ProbeOutcome]
 ) -> str:
     original = file = _open(project)
-    steps = [{"Step": f"Gate {g.gate}: {g.name}", "Status": _status(g)} for g in gates]
+    steps = [{"Step": f"Gate {g.gate}: {g.name}", "Status": g.status} for g in gates]
     file = _with_rows(file, "Progress", steps, step_number)
     file = _with_rows(file, "Gates", list(map(_gate_row, gates)), gate_number)
     if probes:
@@ -71,10 +71,6 @@ def _open(project: Project) -> TypedFile:
     return TypedFile(f"# Verification Log: {_text(title)}\n".encode(errors="replace"), name)
 
 
-def _status(gate: GateOutcome) -> str:
-    return gate.status.replace("_", " ")
-
-
 def _gate_row(gate: GateOutcome) -> dict[str, str]:
     note = _text(gate.reason.replace("`", ""))
     if gate.status == "FAIL":
@@ -87,7 +83,7 @@ def _gate_row(gate: GateOutcome) -> dict[str, str]:
         "Gate": str(gate.gate),
         "Command": _code(gate.intended_command),
         "Exit": "—" if gate.exit is None else str(gate.exit),
-        "Status": _status(gate),
+        "Status": gate.status,
         "Tests": f"{gate.tests_passed}/{gate.tests_total}" if counted else "—",
         "Coverage": "—" if gate.coverage_pct is None else f"{round(gate.coverage_pct, 2):g}%",
         "Notes": note,

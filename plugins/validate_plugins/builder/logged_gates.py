@@ -17,13 +17,19 @@ _AGAIN = "Write the log anew: validate builder gates --log"
 
 
 def worth_running(
-    gates: Sequence[ProfileGate], entries: Sequence[Entry]
+    gates: Sequence[ProfileGate], entries: Sequence[Entry], *, cites_tests: bool
 ) -> tuple[ProfileGate, ...]:
     """Those that the log makes a claim for, and the automated ones that lead up to them."""
+    automated = {gate.number for gate in gates if gate.type == "automated"}
+    stated = {entry.gate for entry in entries if entry.status}
     latest = {entry.gate: entry for entry in entries}.values()
     claimed = {entry.gate for entry in entries if entry.status == "PASS"}
     claimed |= {entry.gate for entry in latest if _tests(entry) or _coverage(entry) is not None}
     claimed |= {entry.gate for entry in latest if entry.status == "FAIL"}
+    if not stated:
+        claimed |= automated
+    elif cites_tests and 3 not in stated:
+        claimed |= automated & {3}
     last = max((g.number for g in gates if g.number in claimed and g.type != "manual"), default=-1)
     return tuple(
         gate

@@ -18,7 +18,7 @@ class GateOutcome:
     gate: int
     name: str
     type: str
-    status: Literal["PASS", "FAIL", "BLOCKED", "NOT_RUN"]
+    status: Literal["PASS", "FAIL", "BLOCKED"]
     location: str
     intended_command: str
     #: None if nothing was run.
@@ -66,7 +66,8 @@ def _of_gate(gate: ProfileGate, result: Result | None, bar: Gate | None) -> Gate
             return passed
         return replace(passed, status="BLOCKED", reason="no person has signed it off")
     if result.blocked_by:
-        return replace(passed, status="NOT_RUN", reason=f"{result.blocked_by[0]} did not pass")
+        reason = f"not run, as {result.blocked_by[0].replace('-', ' ')} did not pass"
+        return replace(passed, status="BLOCKED", reason=reason)
     measured = {n: v for n, v in result.measures.items() if isinstance(v, int | float)}
     counts = [measured.get(f"tests_{word}") for word in ("passed", "skipped", "total")]
     ran = replace(

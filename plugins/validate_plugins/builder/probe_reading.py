@@ -18,6 +18,7 @@ from validate_core.api import (
 from validate_plugins.builder.blocks import blocks_in, is_nothing, is_placeholder, text_of
 from validate_plugins.builder.model import Pitfall, Probe, Typed
 from validate_plugins.builder.shell import is_search, with_pipes_as_meant
+from validate_plugins.loop.spans import LISTED
 
 _HEAD = re.compile(r"[^\w`]*pitfall[\s#-]*[a-z]{0,3}-?\d+[a-z]?\s*(?:[^\w\s,'’].*|$)", re.I)
 _LABELS = {
@@ -34,7 +35,6 @@ _LABELS = {
 _PROGRAM = re.compile(r"(?:! )?(?:\./\S+|(?:\[\[?|[a-z][\w./+-]*) +[^\s=({].*)", re.DOTALL)
 _TOLD_TO_RUN = re.compile(r"(?:^|[.,;:] )\s*(?:then )?(?:run|execute):?\s*$", re.IGNORECASE)
 _THEN_ITS_RESULT = re.compile(r"\s*(?:$|[-–—→:(,.;=]|(?:should|must|exits|returns|passes)\b)", re.I)
-_LISTED = re.compile(r"[\s,;&+]*(?:and\b)?\s*(?:then\b)?\s*", re.IGNORECASE)
 _JOINS = re.compile(r" *(?:[,&+]+ *(?:and)?|and) *", re.IGNORECASE)
 _EXPECTED = ("Expected Result", "Expected", "Expected output", "Expectation")
 
@@ -79,7 +79,7 @@ def _checks(table: Table, path: str) -> Iterator[Probe]:
         commands = [
             code
             for number, (prose, code) in enumerate(zip(parts[::2], parts[1::2], strict=False))
-            if _LISTED.fullmatch(prose) or _TOLD_TO_RUN.search(prose) or is_search(code)
+            if LISTED.fullmatch(prose) or _TOLD_TO_RUN.search(prose) or is_search(code)
             if not (number and re.fullmatch(r"[^\s/]+", code))
         ]
         if not parts[1:] and _PROGRAM.fullmatch(cell):

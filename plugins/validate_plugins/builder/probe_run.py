@@ -11,7 +11,8 @@ from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place
 from validate_plugins.builder import shell
 from validate_plugins.builder.expectation import Expectation, expectation_in
 from validate_plugins.builder.files import DOMAINS, LOG
-from validate_plugins.builder.gate_run import blocked, project_environment
+from validate_plugins.builder.gate_run import blocked
+from validate_plugins.loop.environment import project_environment
 
 #: The kinds of what a probe has to say, besides a plain failure.
 PROVISIONAL, STALE, REFUTED = "claim-provisional", "detection-stale", "check-refuted"

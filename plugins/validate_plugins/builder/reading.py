@@ -55,9 +55,8 @@ def read_profile(tree: Tree, path: str, extended_by: tuple[str, ...] = ()) -> Pr
     def is_replaced(*titles: str) -> bool:
         return any(_says_something(found) for each in overrides for found in each.find(*titles))
 
-    gates = {gate.number: gate for gate in base.gates} | read_gates(
-        document, path, text.split("\n")
-    )
+    inherited = () if is_replaced("Verification Commands") else base.gates
+    gates = {gate.number: gate for gate in inherited} | read_gates(document, path, text.split("\n"))
     pitfalls = () if is_replaced("Common Pitfalls", "Pitfalls") else base.pitfalls
     return Profile(
         Path(path).stem,

@@ -23,6 +23,9 @@ _SUFFIX = re.compile(
     r"|html|css|png|jpe?g|vue|svelte|feature)$"
 )
 _TEST_NAME = re.compile(r"\b(?:test_\w+|[tT]est[A-Z]\w+)")
+_SKIP_MARK = re.compile(
+    r"@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b|\[Ignore\b|Skip *="
+)
 #: Found, but no evidence: the claim's own documents.
 _OWN = re.compile(r"docs/[^/]+-(verification|intent|design)\.md", re.IGNORECASE)
 
@@ -67,16 +70,32 @@ class Sources:
             return f"it rests on gate {number}, which is logged as {logged}"
         if fresh is None:
             return f"it rests on gate {number}, which the profile doesn't have"
-        if fresh.status != "PASS":
-            return f"it rests on gate {number}, which is {fresh.status} now: {fresh.reason}"
-        return ""
+        return self._fresh(number)
+
+    def _fresh(self, number: int) -> str:
+        gate = self.gates[number]
+        said = f"it rests on gate {number}, which is {gate.status} now: {gate.reason}"
+        return "" if gate.status == "PASS" else said
 
     def _test_gate(self) -> str:
         """A test is evidence through the gate that runs it."""
         runs = any(
             gate.number == 3 and gate.type != "manual" for gate in self.project.profile.gates
         )
-        return self._gate(3) if runs and self.logged.get(3) else ""
+        if runs and self.logged.get(3):
+            return self._gate(3)
+        return self._fresh(3) if runs and 3 in self.gates else ""
+
+    def _skipped(self, path: str, name: str) -> str:
+        """A test that is switched off leaves its gate green."""
+        text = self.project.tree.read_source(path) if name and path in self.project.tree else ""
+        return f"`{name}` is skipped in {path}" if name and _is_skipped(name, text) else ""
+
+    def _test(self, name: str) -> str:
+        paths = self._test_files.get(name)
+        if not paths:
+            return f"no test file has `{name}`"
+        return min(self._skipped(path, name) for path in paths) or self._test_gate()
 
     def _cited_probes(self, evidence: str) -> Iterator[ProbeOutcome]:
         spans, words = code_spans(evidence), f"-{slug(evidence)}-"
@@ -100,15 +119,13 @@ class Sources:
             is_file = _SUFFIX.search(name) and not re.fullmatch(r"[A-Z]\w+\.js", name)
             path = self._find(name) if is_file or re.search(r"[/.]|file$", name) else None
             if path and not _OWN.fullmatch(path):
-                yield self._within(path, found) or (
-                    self._test_gate() if looks_like_test(path) else ""
-                )
+                yield self._within(path, found)
+                if looks_like_test(path):
+                    yield self._skipped(path, _name_in(found)) or self._test_gate()
             elif is_file and not path:
                 yield f"{name} does not exist"
             elif not path and _TEST_NAME.fullmatch(test := word.rpartition("::")[2]):
-                yield (
-                    self._test_gate() if test in self._test_names else f"no test file has `{test}`"
-                )
+                yield self._test(test)
 
     def _find(self, name: str) -> str | None:
         root = self.project.root
@@ -125,16 +142,32 @@ class Sources:
         if found["line"]:
             count = len(text.splitlines())
             return "" if 0 < int(found["line"]) <= count else f"{path} has no line {found['line']}"
-        name = re.split(r"::| [>›] ", re.sub(r"\[.*|\(\)$", "", found["name"]))[-1]
+        name = _name_in(found)
         # A link's anchor has dashes for the spaces of its heading.
         pattern = r"\W+".join(re.findall(r"\w+", name))
         return "" if re.search(rf"(?i)\b{pattern}\b", text) else f"{path} has no `{name}`"
 
     @functools.cached_property
-    def _test_names(self) -> set[str]:
-        tree = self.project.tree
-        paths = filter(looks_like_test, tree.files)
-        return {name for path in paths for name in _TEST_NAME.findall(tree.read_source(path))}
+    def _test_files(self) -> dict[str, list[str]]:
+        """The files that have each test's name."""
+        tree, files = self.project.tree, dict[str, list[str]]()
+        for path in filter(looks_like_test, tree.files):
+            for name in set(_TEST_NAME.findall(tree.read_source(path))):
+                files.setdefault(name, []).append(path)
+        return files
+
+
+def _name_in(found: re.Match[str]) -> str:
+    return re.split(r"::| [>›] ", re.sub(r"\[.*|\(\)$", "", found["name"] or ""))[-1]
+
+
+def _is_skipped(name: str, source: str) -> bool:
+    """Whatever the machine: a mark with a condition may not apply."""
+    quoted = re.escape(name)
+    if re.search(rf"\b(?:\w+\.(?:skip|todo)|xit|xtest)\(\s*['\"`]{quoted}['\"`]", source):
+        return True
+    marks = re.search(rf"(?m)((?:^[ \t]*[@\[].*\n){{1,20}})[\w \t]* {quoted}\(", source)
+    return bool(marks and _SKIP_MARK.search(marks[1]))
 
 
 def _exists(path: Path) -> bool:

@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from validate_core.api import Bar, Change, Config, InputError, Request, Run, Scope, Tree, Workspace
+from validate_core.api import Bar, Change, Config, InputError, Request, Run, Scope, Tree
 from validate_plugins.builder.checks import gate_bars, gate_checks, probe_checks
 from validate_plugins.builder.model import Profile
 from validate_plugins.builder.reading import read_profile
+from validate_plugins.loop.workspace import ClaimsWorkspace, at_base
 
 
-class ProfileWorkspace(Workspace):
+class ProfileWorkspace(ClaimsWorkspace):
     """The guard holds a change to the profile of its base, as it does to validate.yaml."""
 
     name = "builder"
-    sets_status = False
     role: ClassVar[str] = "gates"
     profile: ClassVar[Profile]
     cwd: ClassVar[str]
@@ -30,12 +30,8 @@ class ProfileWorkspace(Workspace):
         return self.repository.root / ".validate/builder" / self.role
 
     def scope(self, change: Change) -> Scope:
-        self._base_tree, path = change.base_tree, change.old_path(self.profile.path)
-        if self.guarded and path and path in change.base_tree:
-            try:
-                self._before = read_profile(change.base_tree, path)
-            except InputError:
-                self._before = None  # A change must be able to mend it.
+        self._base_tree = change.base_tree
+        self._before = at_base(change, self.profile.path, read_profile) if self.guarded else None
         return super().scope(change)
 
     def configure(self, config: Config, tree: Tree) -> Config:

@@ -8,17 +8,16 @@ from typing import Any
 import click
 
 from validate_core.api import Request
+from validate_plugins.loop import options
 
 
 @click.command("contract")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--log", is_flag=True, help="Add this iteration's row to the Sprint Log.")
-@click.option("--base", metavar="REF", help="Hold the contract to what it asked for here.")
-@click.option(
-    "--accept", multiple=True, metavar="FINGERPRINT", help="Accept a finding, as a person decided."
-)
-@click.option("--no-cache", is_flag=True, help="Neither use nor keep remembered results.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")
+@options.base
+@options.accept
+@options.no_cache
+@options.as_json
 def contract(file: Path | None, log: bool, **given: Any) -> int:
     """Score a sprint contract on evidence. Default: all in docs/contracts."""
     from validate_plugins.contracts.sprint import grade_all

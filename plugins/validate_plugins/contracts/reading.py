@@ -20,6 +20,7 @@ from validate_core.api import (
     read_fields,
     slug,
 )
+from validate_plugins.loop.spans import BRACKETS
 
 _META = {
     "Spec": ("Specification", "Spec file", "Spec path"),
@@ -34,7 +35,6 @@ _NUMBER = r"([0-9]{1,6}(?:[.,][0-9]{1,6})?)"
 _THRESHOLD = re.compile(
     rf"(?:≥|>=|at least)?\s*{_NUMBER}\s*(?:(?:/|out of|of)\s*{_NUMBER}|(%))?\D*"
 )
-_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _with_rows_as_lines(section: Section) -> Section:
 
 
 def _bare(given: Line) -> str:
-    return _BRACKETS.sub("", given.text).replace("`", "").strip().lower()
+    return BRACKETS.sub("", given.text).replace("`", "").strip().lower()
 
 
 def _threshold(given: Line | None, path: str) -> Fraction:

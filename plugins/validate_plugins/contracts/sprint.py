@@ -19,6 +19,7 @@ from validate_plugins.contracts.files import FOLDER, contracts_in
 from validate_plugins.contracts.grading import Grade, grade
 from validate_plugins.contracts.reading import Contract, read_contract
 from validate_plugins.contracts.workspace import out_of, workspace_for
+from validate_plugins.loop.options import located
 
 
 class _Opened(NamedTuple):
@@ -30,7 +31,7 @@ class _Opened(NamedTuple):
 
 def grade_all(request: Request, given: Path | None, log: bool) -> int:
     repository = Repository.containing(request.folder)
-    paths = [_located(given, repository)] if given else contracts_in(repository.root)
+    paths = [located(given, repository)] if given else contracts_in(repository.root)
     if not paths:
         raise InputError(f"there is no contract in {FOLDER}/; write one, or name its file")
     # All are read first, so that a typing error costs no run and no iteration.
@@ -42,12 +43,6 @@ def grade_all(request: Request, given: Path | None, log: bool) -> int:
     else:
         say("\n\n".join("\n".join(showing.lines_of(each)) for each in grades))
     return worst.exit_code
-
-
-def _located(given: Path, repository: Repository) -> Path:
-    """From the working folder, else from the root."""
-    from_root = repository.root / given
-    return (from_root if from_root.exists() and not given.exists() else given).resolve()
 
 
 def _open(path: Path, repository: Repository) -> _Opened:

@@ -12,6 +12,7 @@ from pathlib import Path
 from validate_core.api import Finding, fingerprint, slug
 from validate_plugins.contracts.methods import method_of
 from validate_plugins.contracts.reading import Contract
+from validate_plugins.loop.workspace import eased
 
 MISSING_SPEC = "spec-missing"
 
@@ -39,12 +40,12 @@ def _exists(spec: str, *folders: Path) -> bool:
 def easings(before: Contract, after: Contract) -> Iterator[Finding]:
     if after.threshold < before.threshold:
         said = f"went from {float(before.threshold):g} to {float(after.threshold):g}"
-        yield _eased(f"the Pass Threshold {said}", after.place_of("Pass Threshold"), after)
+        yield _eased(f"the Pass Threshold {said}", after.place_of("Pass Threshold"))
     if after.max_iterations > before.max_iterations:
         said = f"Max Iterations went from {before.max_iterations} to {after.max_iterations}"
-        yield _eased(said, after.place_of("Max Iterations"), after)
+        yield _eased(said, after.place_of("Max Iterations"))
     if before.spec and not after.spec:
-        yield _eased(f"the spec `{before.spec}` is no longer named", after.place_of("Spec"), after)
+        yield _eased(f"the spec `{before.spec}` is no longer named", after.place_of("Spec"))
     now = {slug(criterion.text): criterion for criterion in after.criteria}
     for old in before.criteria:
         if new := now.get(slug(old.text)):
@@ -53,17 +54,8 @@ def easings(before: Contract, after: Contract) -> Iterator[Finding]:
             lost = was.asks - method.asks - {"manual"}
             if lost or ("browser" in was.asks and set(was.paths) - set(method.paths)):
                 said = f'the method of "{new.text}" went from "{old.method}" to "{new.method}"'
-                yield _eased(said, f"{after.path}:{new.line}", after)
+                yield _eased(said, f"{after.path}:{new.line}")
 
 
-def _eased(citation: str, location: str, contract: Contract) -> Finding:
-    return Finding(
-        "suspect-pattern",
-        "guard",
-        citation,
-        location,
-        fingerprint("contract-eased", contract.path, citation),
-        rule="contract-eased",
-        advice="Put it back, or ask a person to accept the difference.",
-        acceptable=True,
-    )
+def _eased(citation: str, location: str) -> Finding:
+    return eased("contract-eased", citation, location)

@@ -11,7 +11,6 @@ from validate_core.api import (
     Bar,
     Change,
     Config,
-    InputError,
     OwnFiles,
     Plan,
     Repository,
@@ -22,6 +21,7 @@ from validate_core.api import (
 from validate_plugins.contracts import binding, terms
 from validate_plugins.contracts.files import contracts_in, without_log
 from validate_plugins.contracts.reading import Contract, read_contract
+from validate_plugins.loop.workspace import ClaimsWorkspace, at_base
 
 
 def out_of(contract: Contract) -> str:
@@ -35,9 +35,8 @@ def workspace_for(given: Contract) -> type[Workspace]:
     return Bound
 
 
-class _ContractWorkspace(Workspace):
+class _ContractWorkspace(ClaimsWorkspace):
     name = "contract"
-    sets_status = False
     contract: ClassVar[Contract]
 
     _base_tree: Tree | None = None
@@ -55,13 +54,9 @@ class _ContractWorkspace(Workspace):
 
     def scope(self, change: Change) -> Scope:
         self._base_tree = change.base_tree
-        path = change.old_path(self.contract.path)
-        if path and path in change.base_tree:
-            try:
-                before = read_contract(change.base_tree.read_typed(path), path)
-                self._before = replace(before, path=self.contract.path)
-            except InputError:
-                self._before = None  # A change must be able to mend it.
+        path = self.contract.path
+        before = at_base(change, path, lambda tree, old: read_contract(tree.read_typed(old), old))
+        self._before = before and replace(before, path=path)
         return super().scope(change)
 
     def configure(self, config: Config, tree: Tree) -> Config:

@@ -37,6 +37,18 @@ TYPINGS = {
     "listed": [(r"(On:\*\*|,) (M1-T0\d|none)", r"\1\n- \2"), (",\n", "\n")],
     "fenced": [(r"- `true`\n- `(.*)`", r"```sh\n$ true\n$ \1\nits output\n```")],
     "remarks": [("- `true`", "- `true` prints `nothing`\n  - Expected: `exit 0`\n  - at once")],
+    "labelled-commands": [(r"- (`test -d .`|`false`)", r"\n**Lint:** \1")],
+    "labelled-lists": [(r"- (`test -d .`|`false`)", r"**Backend tests:**\n- \1")],
+    "labelled-bullets": [
+        (r"(?m)^\*\*", "- **"),
+        (r"- (`true`|`false`|`test.*)", r"- **Lint:** \1"),
+    ],
+    "commands-by-heading": [(r"- (`test -d .`|`false`)", r"\n### Unit\n\n- \1")],
+    "one-bullet": [(r"- `true`\n- ", "- Unit: `true` (as `make ci` does); lint: ")],
+    "sentence": [(r"- `true`\n- ", "- `true` to begin with and then ")],
+    "rollback": [(r"\*\*Safety", "**Rollback:** `git revert HEAD`\n\n**Safety")],
+    "named-layers": [(r"Layer:\*\* 1", "Layer:** Foundation")],
+    "no-state": [(r"(?s)## Board State.*?(?=## Global)", "")],
     "unknown-fields": [(r"\*\*Safety", "**Worktree:** `trees/a`\n\n**Safety")],
 }
 
@@ -90,6 +102,7 @@ def test_write_keeps_the_encoding_and_the_line_ends(make_repo, saving):
         ("TaskNode: M1-T02", "Task M1-T02", "Task M1-T02", "looks like a task"),
         ("## TaskNode: M1-T02", "", "The work of M1-T02", "twice"),
         ("- `false`", "- false", "- false", "backticks"),
+        ("- `false`", "\n**Extra:** `make all`", "**Extra", "would not run"),
         ("Global Validation", "Global Verification", "Global Verif", "## Global Validation"),
         ("The cart", "M1-T01", "**Parent:** M1-T01", "circular"),
     ],

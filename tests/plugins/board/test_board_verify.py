@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.plugins.board.boards import FILE, ask, board, done, line_at, task
@@ -127,9 +129,33 @@ def test_a_task_is_held_to_the_commands_of_the_base(make_repo):
 
 def test_a_skipped_test_makes_no_task_done(make_repo):
     test = "import pytest\n\n\n{}def test_total():\n    assert sum([10]) == 8\n"
+    test += "\n\ndef test_empty():\n    assert sum([]) == 0\n"
     text = board(task("M1-T01", "validating", "python -m pytest -q"))
     repo = make_repo({FILE: text, "test_cart.py": test.format("")})
     repo.write({"test_cart.py": test.format("@pytest.mark.skip\n")})
     ran = ask(repo, "verify", "--write")
     assert (ran.exit, repo.read(FILE)) == (1, text), ran
     assert ran.finding(rule="test-skipped")
+
+
+def test_exit_0_is_too_little_from_tests_that_did_not_pass(make_repo):
+    tests = (
+        "import unittest\n\n\nclass T(unittest.TestCase):\n"
+        "    def test_good(self):\n        self.assertTrue(1)\n\n"
+        "    def test_bad(self):\n        self.fail()\n\n"
+        "    @unittest.skip('later')\n    def test_off(self):\n        self.fail()\n"
+    )
+    run = "python3 -B -m unittest cases.T.test_"
+    commands = (f"{run}good", f"{run}off", f"{run}bad || true", f"! {run}bad")
+    text = board(*(done(f"M1-T{number}", each) for number, each in enumerate(commands)))
+    ran = ask(make_repo({FILE: text, "cases.py": tests}), "verify")
+    assert list(outcomes(ran).values()) == ["done", "repair_needed", "repair_needed", "done"]
+
+
+def test_commands_use_the_projects_python_and_may_update_a_lock_file(make_repo):
+    text = board(done("M1-T01", "python -c 'import only_here'", "echo 2 >> uv.lock"))
+    repo = make_repo({FILE: text, "uv.lock": "1\n", ".gitignore": ".venv\n"})
+    repo.command(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    (next(repo.root.glob(".venv/lib/*/site-packages")) / "only_here.py").write_text("")
+    ran = ask(repo, "verify")
+    assert (ran.exit, outcomes(ran)) == (0, {"M1-T01": "done"})

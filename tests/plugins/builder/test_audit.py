@@ -211,3 +211,37 @@ def test_the_profile_was_verified_lately(make_repo, days, exit_code):
     then = f"{today - datetime.timedelta(days):%d %B %Y}"
     ran = audit(make_repo({**LOGGED, PROFILE: SHOP[PROFILE].replace(str(today), then)}))
     assert (ran.exit, len(found(ran, "profile-outdated"))) == (exit_code, exit_code)
+
+
+def test_a_skipped_test_verifies_nothing(make_repo):
+    tests = SHOP["tests/test_cart.py"].replace(
+        "def test_empty", '@unittest.skip("later")\n            def test_empty'
+    )
+    rows = ("`test_empty`", "`web/a.test.js > is blue`", "`test_sum`", "`web/a.test.js > is red`")
+    log = TRUE_LOG.replace("2/2", "—") + "".join(f"| More | Verified | {row} |\n" for row in rows)
+    script = "it.skip('is blue', blue);\nit('is red', red);\n"
+    ran = audit(make_repo({**SHOP, LOG: log, "tests/test_cart.py": tests, "web/a.test.js": script}))
+    first = line_of(log, "An empty cart")
+    assert lines(ran, "claim-unsupported") == [first, first + 1, first + 2]
+
+
+@pytest.mark.parametrize("head", ["", TRUE_LOG[TRUE_LOG.index("## Gates") : TRUE_LOG.index("| 3")]])
+def test_a_cited_test_is_run_though_the_log_leaves_its_gate_out(make_repo, head):
+    rest = TRUE_LOG[TRUE_LOG.index("\n## Self") :].replace("Gate 3 PASS", "`test_sum`")
+    repo = make_repo({**SHOP, LOG: head + rest})
+    assert audit(repo).exit == 0
+    repo.write({"src/cart.py": BROKEN_CART})
+    ran = audit(repo)
+    assert (ran.exit, len(found(ran, "claim-unsupported"))) == (1, 2)
+
+
+def test_a_behavior_goes_by_its_title_and_colour_codes_hide_none(make_repo):
+    intent = "## Behavior\n" + "".join(
+        f"\n**{title}**\n- **Given** a cart\n- **When** {act}\n- **Then** it is shown\n"
+        for title, act in (("Summing", "prices are added"), ("Clearing", "all is removed"))
+    )
+    intent += "\n\x1b[32m- Orders survive a restart\x1b[0m\n"
+    rows = "| Summing | Provisional | |\n| Clearing | Provisional | |\n"
+    log = TRUE_LOG[: TRUE_LOG.index("| Given")] + rows
+    ran = audit(make_repo({**SHOP, INTENT: intent, LOG: log}))
+    assert [each["location"] for each in ran.findings] == [f"{INTENT}:{line_of(intent, 'Orders')}"]

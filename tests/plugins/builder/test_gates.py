@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.plugins.builder.support import (
@@ -34,7 +36,8 @@ def test_a_failure_is_cited_and_stops_the_later_gates(make_repo):
     repo = make_repo({**SHOP, PROFILE: profile})
     repo.write({"src/cart.py": BROKEN_CART})
     ran = gates(repo)
-    assert (ran.exit, statuses(ran)) == (1, {1: "PASS", 3: "FAIL", 4: "NOT_RUN"})
+    assert (ran.exit, statuses(ran)) == (1, {1: "PASS", 3: "FAIL", 4: "BLOCKED"})
+    assert ran.json["gates"][2]["reason"] == "not run, as gate 3 did not pass"
     found = ran.finding(id="gate-3")
     assert (found["rule"], found["location"]) == ("Product", "tests/test_cart.py:8")
     assert "AssertionError: 4 != 3" in found["citation"]
@@ -235,3 +238,44 @@ def test_a_log_that_cannot_be_read_is_left_alone(make_repo):
     ran = gates(repo, "--log")
     assert (ran.exit, repo.read(LOG)) == (2, broken)
     assert f"{LOG}:{line_of(broken, 'a | b')}:" in ran.stderr
+
+
+def test_an_install_may_update_a_lock_file_but_no_source(make_repo):
+    locks = {"web/package-lock.json": "{}\n", "uv.lock": "1\n"}
+    install = gate(0, "echo 2 | tee -a uv.lock web/package-lock.json $ALSO")
+    repo = make_repo({**SHOP, **locks, PROFILE: profile_of(install)})
+    assert gates(repo).exit == 0
+    repo.env["ALSO"] = "src/cart.py"
+    assert [each["location"] for each in gates(repo).findings] == ["src/cart.py:3"]
+
+
+def test_the_final_gate_borrows_the_projects_python_and_installs_nothing_into_it(make_repo):
+    script = """
+        import os, sysconfig
+        import borrowed, cart
+
+        assert cart.__file__.startswith(os.getcwd()), cart.__file__
+        with open(sysconfig.get_path("purelib") + "/editable.pth", "w") as installed:
+            installed.write(os.getcwd())
+    """
+    profile = profile_of(gate(4, "python install.py && installer"))
+    repo = make_repo({**SHOP, PROFILE: profile, "install.py": script, ".gitignore": ".venv\n"})
+    assert repo.command(sys.executable, "-m", "venv", "--without-pip", ".venv").exit == 0
+    home = repo.root / ".venv"
+    packages = next(home.glob("lib/*/site-packages"))
+    (packages / "borrowed.py").write_text("")
+    (packages / "editable.pth").write_text(str(repo.root / "src"))
+    (home / "bin/installer").write_text(f"#!{home}/bin/python\nexec(open('install.py').read())\n")
+    (home / "bin/installer").chmod(0o755)
+    ran = gates(repo)
+    assert statuses(ran) == {4: "PASS"}, ran
+    assert (packages / "editable.pth").read_text() == str(repo.root / "src")
+
+
+def test_no_command_of_a_gate_is_passed_over(make_repo):
+    listed = gate(1, "true").replace("`true`", "`true` (fills `dist`) and `test -f gone`")
+    repo = make_repo({PROFILE: profile_of(listed)})
+    assert statuses(gates(repo)) == {1: "FAIL"}
+    repo.write({PROFILE: profile_of(gate(1, "true", more="- **Lint:** `false`\n"))})
+    ran = gates(repo)
+    assert (ran.exit, "`Lint` would never run" in ran.stderr) == (2, True)

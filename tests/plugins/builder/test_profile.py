@@ -67,9 +67,12 @@ def test_a_link_adds_pitfalls_and_overrides_gates_and_checks(make_repo):
         }
     )
     ran = gates(repo)
-    assert (ran.exit, statuses(ran)) == (0, {1: "PASS", 3: "PASS"})
+    assert (ran.exit, statuses(ran)) == (0, {3: "PASS"})
     names = [each["name"] for each in ran.json["automated_checks"]]
     assert names == ["New", "Pitfall 1: Trap", "Pitfall L1: Trap"]
+    own = "framework/domains/own.md"
+    repo.write({own: repo.read(own).replace("### Verification Commands (overrides)", "")})
+    assert statuses(gates(repo)) == {1: "PASS", 3: "PASS"}
     repo.write({"catalog/base.md": None})
     assert "own.md:2: it extends `base`, and there is no catalog/base.md" in gates(repo).stderr
     repo.write({"catalog/base.md": "```yaml\nextends: base\n```\n"})

@@ -15,7 +15,7 @@ from tests.plugins.builder.support import (
     line_of,
     statuses,
 )
-from validate_plugins.builder.tallies import tally
+from validate_plugins.loop.tallies import tally
 
 WAYS = {
     "crlf and bom": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),

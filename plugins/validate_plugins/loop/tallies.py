@@ -1,10 +1,10 @@
-"""The test counts and the coverage that a command printed. A profile names no report to read."""
+"""The test counts and the coverage that a command printed. It names no report to read."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 _OUTCOMES = {
     **dict.fromkeys(("pass", "passed", "passing", "xpassed", "flaky"), "passed"),
@@ -61,6 +61,15 @@ def tally(lines: Iterable[str]) -> dict[str, float]:
     if found := next(filter(None, percentages), []):
         measures["coverage_pct"] = sum(found) / len(found)
     return measures
+
+
+def belies_success(printed: Mapping[str, float], *, wants_tests: bool) -> str | None:
+    """Why exit 0 is not to be believed."""
+    if printed.get("tests_failed"):
+        return "exit 0, but it printed that tests failed"
+    if wants_tests and printed.get("tests_passed") == 0:
+        return "exit 0, but no test ran"
+    return None
 
 
 def _counts(line: str) -> dict[str, int]:

@@ -1,0 +1,1 @@
+"""What contracts, boards and builder gates have in common. It registers nothing."""
