@@ -83,7 +83,10 @@ class Outline:
         """Such as "3 files changed since the merge base 1a2b3c4d with origin/main"."""
         scope = self._run.scope
         said = f"{self.count(len(scope.files), 'file')} changed" if scope.files else "No change"
-        if scope.base:
+        if scope.round:
+            # A round's files are those that were claimed, whether or not they changed.
+            said = f"{self.count(len(scope.files), 'file')} in scope"
+        elif scope.base:
             said += f" since the merge base {scope.base[:8]}"
             said += f" with {scope.base_ref}" if scope.base_ref else ""
         epic, number = self._run.verdict.epic_id, self._run.verdict.round

@@ -191,7 +191,12 @@ class Job:
             command = command.replace("{tool}", shlex.quote(tool))
         outcome = self.run(command, env=env)
         if outcome.exit in (126, 127):
-            raise CheckError(f"the command could not run (exit {outcome.exit})\n{outcome.tail()}")
+            said = f"the command could not run (exit {outcome.exit})\n{outcome.tail()}"
+            denied = re.search(r": (\S+): Permission denied$", outcome.tail())
+            if denied and (script := self.places.path(denied[1])):
+                advice = f"make it executable: chmod +x {shlex.quote(script)}"
+                raise CheckError(f"{said}\n{advice}", cause="code")
+            raise CheckError(said)
         return Evidence(exit=outcome.exit) + self.read_reports(*self.check.reports)
 
     def clean_copy(self) -> Path:

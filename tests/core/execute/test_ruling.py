@@ -56,3 +56,9 @@ def test_a_new_test_must_pass_the_first_time(make_repo, tmp_path):
     repo = make_repo({"validate.yaml": config(suite(retries=1)), **files})
     repo.write({"cases/new.sh": flaky(tmp_path)})
     assert "flaky" in repo.run().finding(location="cases/new.sh")["citation"]
+
+
+def test_a_script_that_is_not_executable_is_the_authors_to_mend(make_repo):
+    repo = make_repo({"validate.yaml": config(check("a", "./bench.sh")), "bench.sh": "true\n"})
+    finding = repo.run().finding(id="a", kind="check-errored", owner="code")
+    assert "chmod +x bench.sh" in finding["citation"]

@@ -32,6 +32,7 @@ def test_the_manuals_commands_lead_to_a_first_stamp(make_repo, forge, tmp_path):
     assert {line for line in shown.splitlines() if "Evidence" not in line} <= set(
         ran.stdout.splitlines()
     )
+    assert "Epic split-evenly, round 1. 2 files in scope" in ran.stdout
     assert "+    status: validated  # set by the implement step" in ran.stdout
     assert not (tmp_path / f"tally/{ISSUE}/context/plan/proposals").exists()
 
