@@ -71,6 +71,8 @@ class Suite:
     def reproduce(self, path: str, name: str) -> str:
         """The command, from the repository root, for one test or, with no `name`, a file."""
         file = os.path.relpath(path, self.folder)
+        if self.framework != "pytest" and name.startswith(("DocTestCase::", "DocFileCase::")):
+            return self.job.from_root(self.typed(), self.cwd)
         if self.framework == "pytest":
             target = ["::".join(filter(None, (f"./{file}" if file[0] == "-" else file, name)))]
         else:
@@ -87,7 +89,9 @@ def own_suite(job: Job) -> Suite:
         return Suite(job, "django", folder, ("test", "--noinput"))
     sources = list(suites.test_sources(tree, folder))
     if _is_for_unittest(job, sources):
-        wanted = [path for path in sources if path in (job.site.only_tests or sources)]
+        # A doctest lies in the product's module, and any file may be the one that loads it.
+        only = job.site.only_tests if set(job.site.only_tests) <= set(sources) else ()
+        wanted = [path for path in sources if path in (only or sources)]
         wanted = [path for path in wanted if path not in job.site.other_shards]
         return Suite(job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted))
     _require(job, "pytest")

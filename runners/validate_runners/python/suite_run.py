@@ -33,9 +33,9 @@ def run(job: Job) -> Evidence:
 
 
 def _run_own(job: Job, suite: Suite) -> Evidence:
-    if suite.framework != "pytest":
+    if suite.framework == "django":
         return _whole(job, suite)
-    if job.site.scoped:
+    if job.site.scoped and suite.framework == "pytest":
         try:
             return _scoped(job, suite)
         except scoped.Doubt as doubt:
@@ -74,14 +74,15 @@ def _part(job: Job, suite: Suite, turns: Sequence[Sequence[str]], **orders: Any)
 
 def _whole(job: Job, suite: Suite) -> Evidence:
     site, measuring, began = job.site, Measuring(job), time.time_ns()
-    records = suite.framework == "pytest" and not (site.is_copy or site.other_shards)
+    records = suite.framework != "django" and not (site.is_copy or site.other_shards)
     evidence, sessions = _observe(
         job, suite, coverage=measuring.orders(), record_reach=records, stop_early=site.fail_fast
     )
     tests = evidence.tests or ()
     was_cut = any(test.failed for test in tests) and not any(s.is_complete for s in sessions)
-    if records and sessions[0].first("reach") and not (evidence.errors or was_cut):
-        function_map.save(job, sessions[0], tests, began)
+    recorded = next((session for session in sessions if session.first("reach")), None)
+    if records and recorded and not (evidence.errors or was_cut):
+        function_map.save(job, recorded, tests, began)
     if site.other_shards and evidence.exit == _NO_TESTS_COLLECTED and not tests:
         evidence = replace(evidence, exit=0)
     if was_cut or evidence.errors:

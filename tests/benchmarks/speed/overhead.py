@@ -35,7 +35,7 @@ def noop(work, options):
         runs = {name: passing(repo, peers / name, "run", "-a") for name in ("pre-commit", "prek")}
         took = interleaved(9, ours=passing(repo, VALIDATE, "run"), **runs)
         for peer in runs:
-            share_row(f"{count} no-op checks", took["ours"].seconds, peer, took[peer].seconds)
+            share_row(f"No-op checks: {count}", took["ours"].seconds, peer, took[peer].seconds)
 
 
 def hooks(work, options):

@@ -115,7 +115,9 @@ def _fail_fast(name, repo):
         original = path.read_bytes()
         lines = original.split(b"\n")
         line = lines[value.lineno - 1]
-        lines[value.lineno - 1] = line[: value.col_offset] + b"None" + line[value.end_col_offset :]
+        # Wrapped in a list, which no linter can tell from what was meant.
+        start, end = value.col_offset, value.end_col_offset
+        lines[value.lineno - 1] = b"%b[%b]%b" % (line[:start], line[start:end], line[end:])
         path.write_bytes(b"\n".join(lines))
         timing = timed(repo, [VALIDATE, "run", "--fail-fast"])
         findings = json.loads(repo.read(".validate/verdict.json"))["findings"]

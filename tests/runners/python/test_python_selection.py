@@ -217,3 +217,37 @@ def test_the_map_finds_a_test_that_never_names_the_function(make_repo):
         "tests/test_cart.py::test_empty",
         "tests/test_cart.py::test_total",
     }
+
+
+def test_fail_fast_narrows_a_unittest_suite_and_cites_its_doctests(make_repo):
+    documented = 'def total(prices):\n    """\n    >>> total([1])\n    1\n    """\n    return {}\n'
+    tests = """
+        import doctest, unittest
+
+        from shop import cart
+
+        def load_tests(loader, tests, pattern):
+            return unittest.TestSuite([tests, doctest.DocTestSuite(cart)])
+
+        def summed():
+            return cart.total([1, 2])
+
+        class Cart(unittest.TestCase):
+            def test_apart(self):
+                self.assertEqual(len([1]), 1)
+
+            def test_sum(self):
+                self.assertEqual(summed(), 3)
+    """
+    files = {"shop/cart.py": documented.format("sum(prices)"), "tests/test_cart.py": tests}
+    repo = activate(make_repo(SHOP | files))
+    assert repo.run().exit == 0
+    repo.write({"shop/cart.py": documented.format("0")})
+    assert repo.run("--fail-fast").exit == 1
+    doctest = "shop/cart.py::DocTestCase::shop.cart.total"
+    assert outcomes(repo) == dict.fromkeys(
+        ["tests/test_cart.py::Cart::test_sum", doctest], "failed"
+    )
+    found = repo.run().finding(rule=doctest)
+    assert (found["kind"], found["location"]) == ("regression-broken", "shop/cart.py:2")
+    assert repo.command("bash", "-c", found["reproduce"]).exit == 1

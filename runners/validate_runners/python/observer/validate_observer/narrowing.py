@@ -8,18 +8,14 @@ from typing import Any
 
 import pytest
 
-from .plan import PLAN
-
-# Failures that come this soon after the first are worth the wait.
-_GRACE_SECONDS = 0.5
+from .plan import GRACE_SECONDS, PLAN, turns
 
 
 class Narrower:
     """Leaves out what another check or shard runs, and what wasn't asked for."""
 
     def __init__(self) -> None:
-        #: Files and test functions, each with its turn.
-        self._turns = {key: turn for turn, keys in enumerate(PLAN["selection"]) for key in keys}
+        self._turns = turns()
         files = {*PLAN["only"], *(key.partition("::")[0] for key in self._turns)}
         self._wanted = {str(path) for file in files for path in (file, *Path(file).parents)}
         self._ignored = set(PLAN["ignored"])
@@ -53,7 +49,7 @@ class Narrower:
             return
         if report.failed and self._first_failure is None:
             self._first_failure = monotonic()
-        if self._first_failure and monotonic() - self._first_failure > _GRACE_SECONDS:
+        if self._first_failure and monotonic() - self._first_failure > GRACE_SECONDS:
             self._session.shouldfail = "stopping early: a test failed"
 
     def _turn(self, item: Any) -> int:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 #: Set while no test session is under way, so that the sessions which tests start go unrecorded.
 VACANT = "VALIDATE_PYTHON_VACANT"
+#: Failures that come this soon after the first are worth the wait.
+GRACE_SECONDS = 0.5
 _PLUGIN = "validate_observer.plugin"
 
 
@@ -23,6 +25,11 @@ def _load() -> dict[str, Any]:
 
 
 PLAN = _load()
+
+
+def turns() -> dict[str, int]:
+    """The selected files and test functions, each with its turn."""
+    return {key: turn for turn, keys in enumerate(PLAN["selection"]) for key in keys}
 
 
 def offer_plugin() -> None:

@@ -7,11 +7,12 @@ import inspect
 import os
 import sys
 import unittest
+from time import monotonic
 from typing import Any, Iterator
 
-from . import imports
+from . import imports, reach
 from .journal import Journal, describe
-from .plan import VACANT, occupy
+from .plan import GRACE_SECONDS, PLAN, VACANT, occupy, turns
 
 _OUTCOMES = {
     "addSuccess": "passed",
@@ -39,6 +40,8 @@ def watch() -> None:
         finally:
             os.environ[VACANT] = ""
             del runner._makeResult
+        if reach.recorder:
+            recorder.journal.add("reach", **reach.recorder.result())
         recorder.journal.add("finish", status=int(not result.wasSuccessful()), hooks=[])
         return result
 
@@ -49,26 +52,31 @@ class _Recorder:
     def __init__(self, suite: Any) -> None:
         self.journal = Journal()
         self.journal.add_coverage()
+        self._began = monotonic()
+        self._first_failure: float | None = None
         cases = list(_cases(suite))
         self._waiting = {case.id(): _name_of(case) for case in cases}
         self.journal.add(
             "collected",
             tests=[(_name_of(case), _file_of(case), *_place_of(case)) for case in cases],
-            visited=[_file_of(case) for case in cases],
+            visited=[_file_of(case) for case in cases if not _doctest_of(case)],
             defined=[(_place_of(case)[0], _qualified(case)) for case in cases],
             unittest=True,
         )
         self.journal.add("strays", modules=imports.strays())
 
     def listen(self, result: Any) -> Any:
-        for method in ("startTest", "addSubTest", *_OUTCOMES):
+        self._result = result
+        for method in ("startTest", "stopTest", "addSubTest", *_OUTCOMES):
             setattr(result, method, self._tapped(method, getattr(result, method)))
         return result
 
     def _tapped(self, method: str, original: Any) -> Any:
         def tapped(case: Any, *arguments: Any) -> Any:
             if method == "startTest":
-                self.journal.add("begin", test=_name_of(case))
+                self._begin(case)
+            elif method == "stopTest":
+                self._end()
             elif method != "addSubTest":
                 self._record(case, _OUTCOMES[method], *arguments)
             elif arguments[1] is not None:
@@ -77,12 +85,28 @@ class _Recorder:
 
         return tapped
 
+    def _begin(self, case: Any) -> None:
+        self.journal.add("begin", test=_name_of(case))
+        self._began = monotonic()
+        if reach.recorder:
+            reach.recorder.switch(_name_of(case))
+
+    def _end(self) -> None:
+        if reach.recorder:
+            reach.recorder.switch(reach.SHARED)
+        if self._first_failure and monotonic() - self._first_failure > GRACE_SECONDS:
+            self._result.stop()
+
     def _record(self, case: Any, outcome: str, why: Any = None) -> None:
         said = describe(why[1]) if isinstance(why, tuple) else {"message": why or ""}
         if outcome == "failed" and why is None:
             said["message"] = "it passed, but is marked as an expected failure"
         if type(case).__name__ == "_FailedTest":
             said = _load_error(case) or said
+        if outcome == "failed" and PLAN["stop_early"]:
+            self._first_failure = self._first_failure or monotonic()
+        said["seconds"] = monotonic() - self._began
+        self._began = monotonic()
         for name in self._concerned(getattr(case, "test_case", case)):
             self.journal.add("result", test=name, phase="call", outcome=outcome, **said)
 
@@ -111,7 +135,13 @@ def _cases(suite: Any) -> Iterator[Any]:
             yield from _cases(member)
 
 
+def _doctest_of(case: Any) -> Any:
+    return getattr(case, "_dt_test", None)
+
+
 def _file_of(case: Any) -> str:
+    if _doctest_of(case) and _doctest_of(case).filename:
+        return str(os.path.abspath(_doctest_of(case).filename))
     module = sys.modules.get(type(case).__module__)
     return os.path.abspath(getattr(module, "__file__", None) or type(case).__module__)
 
@@ -131,6 +161,8 @@ def _qualified(case: Any) -> str:
 
 
 def _place_of(case: Any) -> tuple[str, int | None]:
+    if _doctest_of(case):
+        return _file_of(case), _doctest_of(case).lineno
     code = getattr(_function_of(case), "__code__", None)
     return (code.co_filename, code.co_firstlineno - 1) if code else (_file_of(case), None)
 
@@ -149,6 +181,13 @@ def _module_name(path: str) -> str:
     return name
 
 
+def _in_turns(suite: Any, selected: dict[str, int]) -> unittest.TestSuite:
+    def turn(case: Any) -> int:
+        return selected.get(_name_of(case), selected.get(_file_of(case), -1))
+
+    return unittest.TestSuite(sorted((c for c in _cases(suite) if turn(c) >= 0), key=turn))
+
+
 def main(listing: str) -> None:
     """Run the files named in `listing`. Discovery would miss folders without `__init__.py`."""
     journal = Journal()
@@ -156,7 +195,10 @@ def main(listing: str) -> None:
     broken = False
     with open(listing, "rb") as file:
         paths = [os.fsdecode(path) for path in file.read().split(b"\0") if path]
-    for path in paths:
+    selected = turns()
+    homes = {key.partition("::")[0] for key in selected}
+    # A doctest is at home in the product's module, and any file may be the one that loads it.
+    for path in sorted(homes) if homes and homes.issubset(paths) else paths:
         try:
             module = importlib.import_module(_module_name(path))
             suite.addTest(unittest.defaultTestLoader.loadTestsFromModule(module))
@@ -166,4 +208,6 @@ def main(listing: str) -> None:
             journal.add("broken", file=path, **describe(error))
             broken = True
     journal.add("finish", status=int(broken), hooks=[])
+    if selected:
+        suite = _in_turns(suite, selected)
     sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful() or broken)
