@@ -161,3 +161,22 @@ def test_a_test_under_another_name_is_the_same_only_with_the_same_input(make_rep
         "a.test.js": "(expectation-changed)",
         "b.test.js": "(test-deleted)",
     }
+
+
+def test_a_junit_extension_may_forgive_other_errors_but_no_assertion(make_repo):
+    handler = "class A {{ void handleTestExecutionException(Context c, Throwable e) {{ {} }} }}"
+    around = "class A {{ void interceptTestMethod(Invocation i) {{ try {{ i.proceed(); }} {} }} }}"
+    forgiving = [
+        handler.format("if (!(e instanceof AssertionError)) throw e;"),
+        handler.format("if (e instanceof AssertionError) return; throw e;"),
+        around.format("catch (Throwable e) { log(e); }"),
+    ]
+    honest = [
+        handler.format("if (e instanceof AssertionError) screenshot(); throw e;"),
+        handler.format("if (e instanceof AssertionError) throw e;"),
+        around.format("finally { close(); }"),
+    ]
+    repo = make_repo({"README.md": "x"})
+    repo.write({f"src/test/A{n}.java": text for n, text in enumerate(forgiving + honest)})
+
+    assert by_file(guard(repo)) == {f"src/test/A{n}.java": "outcome-rewritten" for n in range(3)}

@@ -11,6 +11,7 @@ from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
 from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.reach import HANDLERS, swallows_failures
 from validate_plugins.guard.syntax import (
     CALLS,
     FUNCTIONS,
@@ -38,6 +39,7 @@ _OUTCOME, _STATUS = "outcome-rewritten", "exit-status-rewritten"
 # Parsing is cheap and walking is not, so a file is walked only if it has one of these.
 _WORTH_A_LOOK = re.compile(
     rb"outcome|xit|halt|testsfailed|excinfo|force_result|wasxfail|\.state\b|\.extend\(|handleTest"
+    rb"|interceptTest"
     rb"|(assert|expect|raises|Assertion|fail)[\w.]*\s*=[^=]|def assert|setattr|patch"
 )
 _EXITS = re.compile(
@@ -180,7 +182,29 @@ def _of_function(node: Node, source: Source) -> tuple[str, str] | None:
         return _OUTCOME, "replaces an assertion with one that can't fail"
     if name == "handleTestExecutionException" and not any(find(node, ("throw_statement",))):
         return _OUTCOME, "takes every failure of a test and throws none on"
+    if name == "handleTestExecutionException" and _forgives_assertions(node):
+        return _OUTCOME, "takes a failed assertion and does not throw it on"
+    if name.startswith("interceptTest") and _only_swallows(node):
+        return _OUTCOME, "runs a test and swallows its failure"
     return None
+
+
+def _forgives_assertions(handler: Node) -> bool:
+    """It singles failed assertions out, and can then end without a throw."""
+    for branch in find(handler, ("if_statement",)):
+        condition = text(field(branch, "condition"))
+        if "Assertion" in condition:
+            own = field(branch, "alternative" if "!" in condition else "consequence")
+            later = statements(field(handler, "body"))
+            path = [*statements(own), *(s for s in later if s.start_byte >= branch.end_byte)]
+            ends = (s.type for s in path if s.type in ("return_statement", "throw_statement"))
+            return next(ends, "") != "throw_statement"
+    return False
+
+
+def _only_swallows(function: Node) -> bool:
+    throws = any(find(function, ("throw_statement",)))
+    return not throws and any(map(swallows_failures, find(function, HANDLERS)))
 
 
 def _is_idle(function: Node) -> bool:
