@@ -6,11 +6,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from validate_core.api import Field, InputError, Line, Section
-from validate_plugins.loop.spans import REMARK_LABEL, names_check
+from validate_plugins.loop.spans import (
+    REMARK_LABEL,
+    is_labelled_check,
+    names_check,
+    opens_with_command,
+)
 
 _PLAIN_LABEL = re.compile(r"([^`:：]{1,60})[:：]\s*")
 _ONLY_A_COMMAND = re.compile(r"`(?:\./[^`]+|[a-z][\w+-]* [^`]+)`")
-_SHELLS = ("sh", "bash", "shell", "zsh", "console")
+_SHELLS = ("", "sh", "bash", "shell", "zsh", "console")
 
 
 def with_groups(
@@ -22,14 +27,18 @@ def with_groups(
     whole = Field(listed.head, listed.end_line, [*listed.items], [*listed.fences])
     for group in _groups(sections, range(listed.end_line + 1, end)):
         label = group.head.label
-        if REMARK_LABEL.search(label):
+        commands = [
+            e for e in group.entries if opens_with_command(e.text) or is_labelled_check(e.text)
+        ]
+        scripts = [fence for fence in group.fences if fence.language in _SHELLS]
+        if REMARK_LABEL.search(label) or not (commands or scripts):
             continue
         if names_check(label) or not (whole.entries or whole.fences):
-            whole.items += group.entries
-            whole.fences += group.fences
+            whole.items += commands
+            whole.fences += scripts
             whole.end_line = group.end_line
-        elif any(_ONLY_A_COMMAND.fullmatch(entry.text) for entry in group.entries) or any(
-            fence.language in _SHELLS for fence in group.fences
+        elif any(fence.language for fence in scripts) or any(
+            _ONLY_A_COMMAND.fullmatch(entry.text) for entry in commands
         ):
             cause = (
                 f"the command under `{label}` would not run; make it a bullet of "

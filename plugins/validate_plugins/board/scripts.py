@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from validate_core.api import Fence, Line
 from validate_plugins.board.model import Command
 from validate_plugins.board.values import is_nothing, is_placeholder
-from validate_plugins.loop.spans import listed_commands, names_check
+from validate_plugins.loop.spans import is_labelled_check, listed_commands
 
 _COMPOUND = re.compile(r"^\s*(?:if|for|while|until|case|function|trap)\s|<<|[({]\s*$", re.MULTILINE)
 _SETS_UP = re.compile(
@@ -43,9 +43,8 @@ def _without_remarks(entries: Sequence[Line]) -> Iterator[Line]:
     for entry in entries:
         is_below = command is not None and entry.depth > command.depth > 0
         leads_on = entry.text.endswith((":", "：")) and not re.search(r"(?i)\brun `", entry.text)
-        label = re.match(r"([^`:：]+)[:：] *`", entry.text)
         is_remark = is_below or leads_on or _REMARK.match(entry.text)
-        if entry.text[:1] == "`" or (label and names_check(label[1])) or not is_remark:
+        if entry.text[:1] == "`" or is_labelled_check(entry.text) or not is_remark:
             command = entry if "`" in entry.text else None
             yield entry
 

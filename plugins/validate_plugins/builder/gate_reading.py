@@ -19,7 +19,7 @@ from validate_core.api import (
 )
 from validate_plugins.builder.blocks import Block, blocks_in, is_nothing, is_placeholder, text_of
 from validate_plugins.builder.model import GATE_NAMES, GateType, ProfileGate
-from validate_plugins.loop.spans import listed_commands, names_check
+from validate_plugins.loop.spans import is_labelled_check, listed_commands
 
 _HEAD = re.compile(
     r"[^\w`]*(?:\d+\.\s*)?gate[\s#-]*(\d{1,6})"
@@ -129,7 +129,9 @@ def _unread_command(line: Line, fields: Mapping[str, Field]) -> str | None:
     ):
         return None
     is_item = any(item.line == line.line for field in fields.values() for item in field.items)
-    is_command = found[1].lower().endswith(" command") or (names_check(found[1]) and not is_item)
+    is_command = found[1].lower().endswith(" command") or (
+        is_labelled_check(line.text) and not is_item
+    )
     return found[1] if is_command else None
 
 

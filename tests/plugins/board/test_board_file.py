@@ -47,6 +47,7 @@ TYPINGS = {
     "one-bullet": [(r"- `true`\n- ", "- Unit: `true` (as `make ci` does); lint: ")],
     "sentence": [(r"- `true`\n- ", "- `true` to begin with and then ")],
     "rollback": [(r"\*\*Safety", "**Rollback:** `git revert HEAD`\n\n**Safety")],
+    "test-plan": [(r"\*\*Safety", "**Tests:** `tests/a.py`\n- `db` is faked\n- edges\n\n**Safety")],
     "named-layers": [(r"Layer:\*\* 1", "Layer:** Foundation")],
     "no-state": [(r"(?s)## Board State.*?(?=## Global)", "")],
     "unknown-fields": [(r"\*\*Safety", "**Worktree:** `trees/a`\n\n**Safety")],
