@@ -101,8 +101,8 @@ class Tree:
         for path in paths:
             if path in self or (self._root and os.path.lexists(self._root / path)):
                 return path
-            if other := self._by_lower_case.get(path.lower()):
-                return other
+            if f"\0{path.lower()}\0" in self._lowered:
+                return next(other for other in self.files if other.lower() == path.lower())
         return None
 
     def read_typed(self, path: str) -> str:
@@ -115,8 +115,8 @@ class Tree:
         return decode_text(content, path)
 
     @functools.cached_property
-    def _by_lower_case(self) -> dict[str, str]:
-        return dict(zip(map(str.lower, self.files), self.files, strict=True))
+    def _lowered(self) -> str:
+        return "\0" + self._joined.lower()
 
     @functools.cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from validate_core.errors import Cause, CheckError, InputError
-from validate_core.execute.job import Job, measures_file
+from validate_core.execute.job import Job
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.inputs.text import read_text
@@ -66,12 +67,11 @@ def _unanswered(job: Job, message: str, cause: Cause) -> Evidence:
 
 def _stated_measures(job: Job) -> Evidence:
     """The `name=value` lines that the check wrote to $VALIDATE_MEASURES."""
-    if not measures_file(job).exists():
+    path = Path(job.env["VALIDATE_MEASURES"])
+    if not path.exists():
         return Evidence()
     measures: dict[str, Value] = {}
-    for number, line in enumerate(
-        read_text(measures_file(job), "$VALIDATE_MEASURES").split("\n"), 1
-    ):
+    for number, line in enumerate(read_text(path, "$VALIDATE_MEASURES").split("\n"), 1):
         name, equals, text = (part.strip() for part in line.partition("="))
         if not line.strip() or name.startswith("#"):
             continue

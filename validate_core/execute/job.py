@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import shlex
@@ -93,12 +94,10 @@ class Job:
         self.check = check
         self.site = site
         self.cwd = site.root / check.cwd
-        #: An empty folder of the check's own: `{out}` in users' commands.
-        self.out = scratch / "out"
-        self.out.mkdir(parents=True)
+        self._out = scratch / "out"
         #: What its processes inherit.
         self.env = processes.inherited_environment()
-        self.env["VALIDATE_MEASURES"] = str(measures_file(self))
+        self.env["VALIDATE_MEASURES"] = str(scratch.with_suffix(".measures"))
         self.env["VALIDATE_ROOT"] = str(site.root)
         #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
         #: set better ones. `reproduce` starts from the repository root.
@@ -114,6 +113,12 @@ class Job:
         self._deadline = time.monotonic() + check.timeout
         self._installed = False
         self._stale = self.existing(check.reports)
+
+    @functools.cached_property
+    def out(self) -> Path:
+        """An empty folder of the check's own: `{out}` in users' commands. Many never need it."""
+        self._out.mkdir(parents=True, exist_ok=True)
+        return self._out
 
     @property
     def seconds_left(self) -> float:
@@ -260,7 +265,7 @@ class Job:
 
     def existing(self, patterns: Sequence[str]) -> reports.Stamps:
         """The reports that are there now, to pass as `stale` once the tool has run."""
-        return reports.stamps(self.cwd, self.out, patterns)
+        return reports.stamps(self.cwd, self._out, patterns)
 
     def read_reports(
         self,
@@ -290,6 +295,8 @@ class Job:
 
     def expand(self, command: str) -> str:
         """A user's command with `{out}` filled in."""
+        if "{out}" not in command:
+            return command
         return command.replace("{out}", shlex.quote(str(self.out)))
 
     def log(self, line: str) -> None:
@@ -308,7 +315,7 @@ class Job:
         return f"cd {shlex.quote('./' + folder if folder.startswith('-') else folder)} && {command}"
 
     def _portable(self, command: str, cwd: Path) -> str:
-        command = command.replace(str(self.out), "{out}")
+        command = command.replace(str(self._out), "{out}")
         if "{out}" in command:
             command = "out=$(mktemp -d) && " + command.replace("{out}", "${out}")
         if "VALIDATE_MEASURES" in command:
@@ -318,11 +325,6 @@ class Job:
     def _environment(self, changes: Env | None) -> dict[str, str]:
         merged = {**self.env, **(changes or {})}
         return {name: value for name, value in merged.items() if value is not None}
-
-
-def measures_file(job: Job) -> Path:
-    """The file that `$VALIDATE_MEASURES` names."""
-    return job.out.parent / "measures"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Collection
@@ -61,7 +62,11 @@ class YamlNode:
         return InputError(cause, self.path, self.line)
 
     def __getitem__(self, key: str) -> YamlNode:
-        return self.mapping().get(key) or self._child(None, self.line, f"`{key}`")
+        return self._entries.get(key) or self._child(None, self.line, f"`{key}`")
+
+    @functools.cached_property
+    def _entries(self) -> dict[str, YamlNode]:
+        return self.mapping()
 
     def mapping(self, known: Collection[str] | None = None) -> dict[str, YamlNode]:
         """Its entries. With `known`, any other key is an error."""
