@@ -16,8 +16,9 @@ from validate_core.entry import run_validation
 from validate_core.errors import CheckError, Halt, InputError
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.cache import cache_folder
-from validate_core.execute.job import Job, Running, Site
+from validate_core.execute.job import Job, Running
 from validate_core.execute.logs import Outcome
+from validate_core.execute.site import Site
 from validate_core.host.hooks import API_VERSION, hookimpl
 from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
 from validate_core.host.registry import learnings

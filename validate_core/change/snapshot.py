@@ -58,6 +58,8 @@ class Snapshot:
             walks = side_by_side(*self._walks())
         #: The files that differ from the user's index, or aren't in it.
         self.dirty = self._dirty(walks, indexed)
+        #: The folders of other repositories that are no submodules, each with a closing slash.
+        self.nested = [path for walk in walks for path in walk if path.endswith("/")]
         self.untracked = frozenset(path for path in self.dirty if path not in indexed)
         self._take_in(self.dirty, indexed)
         entries = self._read_index()[0] if self.dirty else indexed

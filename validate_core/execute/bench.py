@@ -12,7 +12,8 @@ from validate_core.change.snapshot import Snapshot
 from validate_core.execute import cache, retries
 from validate_core.execute.attempt import Attempt, attempt
 from validate_core.execute.cache_keys import Keys
-from validate_core.execute.job import Job, Site
+from validate_core.execute.job import Job
+from validate_core.execute.site import Site
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding
 from validate_core.records.run import Plan
@@ -26,7 +27,7 @@ class Bench:
     def __init__(self, session: Session, plan: Plan, previous: Sequence[Finding] = ()) -> None:
         self.session = session
         self.plan = plan
-        self._keys = Keys(session.snapshot, plan.projects)
+        self._keys = Keys(session.snapshot, plan)
         self._numbers = itertools.count()
         self._to_keep: list[tuple[str, Check, Attempt, Path]] = []
         self._definitions: dict[str, str] = {}
@@ -108,7 +109,7 @@ class Bench:
 
     def remember(self, after: Snapshot) -> None:
         """Keep this run's attempts, now that their inputs are known to have stood still."""
-        keys = Keys(after, self.plan.projects)
+        keys = Keys(after, self.plan)
         for key, check, made, log in self._to_keep:
             if full := keys.full(key, check):
                 cache.keep(full, made, log)

@@ -7,27 +7,32 @@ import hashlib
 import itertools
 import json
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot, digest_of
 from validate_core.change.tree import matcher
+from validate_core.execute import surroundings
+from validate_core.execute.cache_inputs import PathTest, feeding, input_test
 from validate_core.execute.job import Job
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS
-from validate_core.plan.blast_radius import foreign_folders
 from validate_core.records.check import Check
 from validate_core.records.codec import to_data
+from validate_core.records.run import Plan
 
-_MOST_IGNORED_FILES = 20_000
+_LINK = "120000"
+_MOST_STAMPS = 20_000
+#: The path, size and time of a file whose content git doesn't hold.
+_Stamp = tuple[str, int, int]
 
 
 class Keys:
-    def __init__(self, snapshot: Snapshot, projects: Sequence[str]) -> None:
+    def __init__(self, snapshot: Snapshot, plan: Plan) -> None:
         self._snapshot = snapshot
-        self._projects = projects
-        self._met: dict[tuple[str, str], bool] = {}
+        self._plan = plan
+        self._input_tests: dict[object, PathTest | None] = {}
 
     def definition(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> str | None:
         """All but the ignored files; None if the check is never remembered."""
@@ -40,14 +45,18 @@ class Keys:
             return None
         if outside is None:
             return None
-        is_input = self._is_input(check)
+        is_input = self._input_test(check)
+        inputs = (
+            {path: entries[path] for path in filter(is_input, entries)} if is_input else entries
+        )
         parts = [
             outside,
             code_version(type(runner).__module__.partition(".")[0]),
             code_version("validate_core"),
             code_version("validate_plugins"),
-            to_data(replace(check, reason="", declared_at=None, gates=())),
-            self._inputs_digest(check, entries),
+            [_definition(each) for each in (check, *feeding(check, self._plan))],
+            digest_of(inputs),
+            self._programs,
             job.steering_variables(),
             [str(site.origin), site.is_copy, site.only_tests, site.config.python],
             [site.scoped, sorted(site.other_shards)],
@@ -59,10 +68,11 @@ class Keys:
 
     def full(self, definition: str, check: Check) -> str | None:
         """With the files that git ignores, such as `.env` or generated code, as they are now."""
-        if self._ignored is None:
+        is_input = self._input_test(check) or _any_file
+        linked = self._stamps(self._linked(is_input))
+        if self._ignored is None or linked is None:
             return None
-        is_input = self._is_input(check)
-        return _digest([definition, [row for row in self._ignored if is_input(row[0])]])
+        return _digest([definition, [row for row in self._ignored if is_input(row[0])], linked])
 
     def whole(self, definitions: Sequence[str]) -> str | None:
         """All that a run of these checks could see."""
@@ -70,42 +80,49 @@ class Keys:
             return None
         return _digest([definitions, self._snapshot.digest, self._ignored])
 
-    def _inputs_digest(self, check: Check, entries: Mapping[str, str]) -> str:
-        if not (check.inputs or foreign_folders(check, self._projects)):
-            return digest_of(entries)
-        return digest_of({path: entries[path] for path in filter(self._is_input(check), entries)})
+    def _input_test(self, check: Check) -> PathTest | None:
+        key = (check.cwd, check.inputs, check.needs, check.folders)
+        if key not in self._input_tests:
+            ignored = [stamp[0] for stamp in self._ignored or ()]
+            self._input_tests[key] = input_test(check, self._plan, self._snapshot.tree, ignored)
+        return self._input_tests[key]
 
-    def _is_input(self, check: Check) -> Callable[[str], bool]:
-        if check.inputs:
-            if all(self._matches_a_file(p, check.cwd) for p in check.inputs if p[:1] != "!"):
-                return _matcher(check.inputs, check.cwd)
-            # A mistyped pattern must not keep a pass alive while the files that it meant change.
-            return lambda path: True
-        foreign = foreign_folders(check, self._projects)
-        return lambda path: not path.startswith(foreign)
-
-    def _matches_a_file(self, pattern: str, cwd: str) -> bool:
-        if (pattern, cwd) not in self._met:
-            ignored = (row[0] for row in self._ignored or ())
-            paths = itertools.chain(self._snapshot.identity, ignored)
-            self._met[pattern, cwd] = any(map(_matcher([pattern], cwd), paths))
-        return self._met[pattern, cwd]
+    def _linked(self, is_input: PathTest) -> list[str]:
+        """What the symbolic links among the inputs lead to, unless it is an input anyway."""
+        repository, targets = self._snapshot.repository, []
+        for link in self._links:
+            target = Path(os.path.realpath(repository.root / link))
+            name = repository.display(target)
+            if name.startswith("/") or not is_input(name):
+                if os.path.isdir(target):
+                    targets.append(f"{name}/")
+                elif is_input(link):
+                    targets.append(name)
+        return targets
 
     @functools.cached_property
-    def _ignored(self) -> list[tuple[str, int, int]] | None:
-        rows: list[tuple[str, int, int]] = []
-        if not self._snapshot.ignored:
-            return rows
-        is_byproduct = matcher(self._snapshot.byproducts)
-        for row in self._walk(self._snapshot.ignored, is_byproduct):
-            rows.append(row)
-            if len(rows) > _MOST_IGNORED_FILES:
-                return None
-        return rows
+    def _links(self) -> list[str]:
+        return [
+            path for path, entry in self._snapshot.tree.entries.items() if entry.startswith(_LINK)
+        ]
 
-    def _walk(
-        self, paths: Sequence[str], is_byproduct: Callable[[str], bool]
-    ) -> Iterator[tuple[str, int, int]]:
+    @functools.cached_property
+    def _programs(self) -> str:
+        return _digest(surroundings.programs_on(os.environ.get("PATH", "")))
+
+    @functools.cached_property
+    def _ignored(self) -> list[_Stamp] | None:
+        return self._stamps([*self._snapshot.ignored, *self._snapshot.nested])
+
+    def _stamps(self, paths: Sequence[str]) -> list[_Stamp] | None:
+        """Of the files at or below `paths`; None if they are too many."""
+        if not paths:
+            return []
+        walk = self._walk(paths, matcher([*self._snapshot.byproducts, ".git/"]))
+        stamps = list(itertools.islice(walk, _MOST_STAMPS + 1))
+        return stamps if len(stamps) <= _MOST_STAMPS else None
+
+    def _walk(self, paths: Sequence[str], is_byproduct: PathTest) -> Iterator[_Stamp]:
         for path in paths:
             if is_byproduct(path) or self._snapshot.own.owns(path):
                 continue
@@ -125,24 +142,15 @@ class Keys:
 
 @functools.cache
 def code_version(package: str) -> str:
-    """Changes whenever the package is upgraded or edited."""
-    file = getattr(sys.modules.get(package), "__file__", None)
-    if file is None:
-        return ""
-    paths = [file]
-    if file.endswith("__init__.py"):
-        for top, folders, names in os.walk(os.path.dirname(file)):
-            folders[:] = sorted(set(folders) - {"__pycache__"})
-            paths += (f"{top}/{name}" for name in sorted(names))
-    return _digest([(stat.st_size, stat.st_mtime) for stat in map(os.stat, paths)])
+    return _digest(surroundings.code_of(package))
 
 
-def _matcher(inputs: Sequence[str], cwd: str) -> Callable[[str], bool]:
-    """From the root or from the check's folder: where it is unclear, both count."""
-    patterns = [pattern.removeprefix("./") for pattern in inputs]
-    patterns = ["**" if pattern in (".", "") else pattern for pattern in patterns]
-    from_cwd = [f"{cwd}/{p}" for p in patterns if cwd != "." and p[0] != "!"]
-    return matcher([*from_cwd, *patterns])
+def _definition(check: Check) -> object:
+    return to_data(replace(check, reason="", declared_at=None, gates=()))
+
+
+def _any_file(path: str) -> bool:
+    return True
 
 
 def _digest(parts: object) -> str:

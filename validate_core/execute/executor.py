@@ -16,9 +16,10 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.bench import Bench
 from validate_core.execute.coverage import with_change
-from validate_core.execute.job import Job, Site
+from validate_core.execute.job import Job
 from validate_core.execute.lab import Lab
 from validate_core.execute.ruling import rule_on
+from validate_core.execute.site import Site
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault

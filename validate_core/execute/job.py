@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import re
 import shlex
 import shutil
 import sysconfig
@@ -17,65 +16,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.errors import CheckError
-from validate_core.execute import logs, reports
+from validate_core.execute import logs, reports, surroundings
 from validate_core.execute.logs import Outcome
 from validate_core.execute.places import Places
 from validate_core.records.evidence import Evidence
 from validate_core.system import processes
 
 if TYPE_CHECKING:
-    from validate_core.change.diff import Change
     from validate_core.change.snapshot import Snapshot
-    from validate_core.change.tree import Tree
+    from validate_core.execute.site import Site
     from validate_core.host.interfaces import Reader
-    from validate_core.records.check import Check, Config
+    from validate_core.records.check import Check
 
 #: A text is a user's command and goes to the shell; ours are argument lists.
 Command = str | Sequence[str | Path]
 #: Variables to set or, with None, to remove.
 Env = Mapping[str, str | None]
 
-# Any variable may steer a test, so all count but those that differ between equal shells or jobs.
-_INCIDENTAL = re.compile(
-    r"(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM"
-    r"|NO_COLOR|COLORTERM|SYSTEMD_EXEC_PID|PYTEST_CURRENT_TEST)\Z"
-    r"|(TERM|TMUX|SSH_|XDG_SESSION|VSCODE_|CLAUDE|GITHUB_|RUNNER_|ACTIONS_|CI_|GITLAB_|VALIDATE_)"
-)
 _installing = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Site:
-    """Where a check runs, and how much of it is asked for."""
-
-    #: The files to check: the user's work tree, or a scratch copy of some version of it.
-    root: Path
-    tree: Tree
-    #: The user's work tree. Environments and tools come from here, also for a copy.
-    origin: Path
-    change: Change
-    config: Config
-    #: The built-in measures that some bar asks for.
-    wanted: frozenset[str] = frozenset()
-    #: The changed files, by their paths in `tree`; None if all files are to be checked. A tool
-    #: whose findings in a file depend on that file alone may keep to these.
-    changed: frozenset[str] | None = None
-    #: If not empty, only these test files matter. Running more is slower, but never wrong.
-    only_tests: tuple[str, ...] = ()
-    #: Try the likeliest failures first, and stop at one. A pass still needs the whole suite.
-    fail_fast: bool = False
-    #: The ids of the tests that the last report named.
-    failed_before: frozenset[str] = frozenset()
-    #: The team chose `regression: scoped`: the tests that the change can reach are enough.
-    scoped: bool = False
-    #: Those of `Runner.test_files` that other shards run. Leave them out, and run all the rest.
-    other_shards: frozenset[str] = frozenset()
-    #: `--no-cache`: neither use nor keep anything in `cache_folder()`.
-    no_cache: bool = False
-
-    @property
-    def is_copy(self) -> bool:
-        return self.root != self.origin
 
 
 class Job:
@@ -286,12 +244,7 @@ class Job:
 
     def steering_variables(self) -> list[tuple[str, str]]:
         """The environment variables that a remembered result is tied to."""
-        command = self.check.command or ""
-        return sorted(
-            (name, value)
-            for name, value in self.env.items()
-            if not _INCIDENTAL.match(name) or (name in command and name.startswith(("CI_", "GIT")))
-        )
+        return surroundings.steering_variables(self.env, self.check.command or "")
 
     def expand(self, command: str) -> str:
         """A user's command with `{out}` filled in."""

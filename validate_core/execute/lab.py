@@ -15,8 +15,8 @@ from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.bench import Bench
 from validate_core.execute.coverage import with_change
-from validate_core.execute.job import Site
 from validate_core.execute.ruling import rule_on
+from validate_core.execute.site import Site
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check

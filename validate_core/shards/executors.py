@@ -13,9 +13,9 @@ from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.bench import Bench
 from validate_core.execute.executor import Executor, Watcher
-from validate_core.execute.job import Site
 from validate_core.execute.lab import Lab
 from validate_core.execute.ruling import rule_on
+from validate_core.execute.site import Site
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, TestCase

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -18,6 +19,7 @@ from validate_runners.python.projects import upwards
 VENV_NAMES = (".venv", "venv")
 _NOT_SOURCE = ("__pycache__", "node_modules", "venv")
 _MOST_OUTSIDE_FOLDERS = 2000
+_MOST_INSTALLED_MODULES = 3000
 _STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
 # The working folder comes off the path first, so that no file of the project is imported.
 _DESCRIBE = (
@@ -106,7 +108,7 @@ def environment_key(job: Job) -> str:
     parts = [str(python), os.path.realpath(python), version]
     parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
     for folder in folders:
-        parts += sorted(installed(folder))
+        parts += [*sorted(installed(folder)), _last_edit(folder)]
     for folder in sorted(_outside_sources(job, folders)):
         parts += sorted(_modules_in(folder))
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
@@ -139,6 +141,23 @@ def installed(folder: Path) -> Iterator[str]:
                 yield entry.name
     except OSError:
         return
+
+
+@functools.cache
+def _last_edit(top: Path) -> str:
+    """Sees a module that was patched in place. Of a large environment, only the upper ones."""
+    folders, newest, looked_at = [str(top)], 0, 0
+    for folder in folders:
+        if looked_at > _MOST_INSTALLED_MODULES:
+            break
+        with contextlib.suppress(OSError):
+            for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+                if entry.name.endswith(".py"):
+                    looked_at += 1
+                    newest = max(newest, entry.stat().st_mtime_ns)
+                elif entry.name.isidentifier() and entry.name != "__pycache__" and entry.is_dir():
+                    folders.append(entry.path)
+    return str(newest)
 
 
 def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:

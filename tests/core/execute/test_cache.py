@@ -49,8 +49,17 @@ def test_nothing_that_it_depends_on_may_change(make_repo, edit):
 def test_the_environment_steers_a_result(make_repo):
     repo = make_repo(FILES)
     repo.run()
-    repo.env["FEATURE_FLAG"] = "on"
-    assert not is_remembered(repo)
+    for name in ("FEATURE_FLAG", "TERMS_URL", "CI_MODE", "SSH_HOST", "VALIDATE_EMAILS"):
+        repo.env[name] = "on"
+        assert not is_remembered(repo), name
+
+
+def test_the_next_job_or_terminal_has_the_same_environment(make_repo):
+    repo = make_repo(FILES)
+    repo.env |= {"GITLAB_CI": "true", "CI_JOB_ID": "1", "TERM": "xterm"}
+    repo.run("--base", "main")
+    repo.env |= {"CI_JOB_ID": "2", "TERM": "dumb", "SSH_TTY": "/dev/pts/1"}
+    assert is_remembered(repo, "--base", "main")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +70,46 @@ def test_a_pattern_that_matches_nothing_keeps_no_pass_alive(make_repo, inputs):
     repo.run()
     assert is_remembered(repo)
     repo.write({"src/data": "BROKEN\n"})
+    assert repo.run().exit == 1
+
+
+def test_what_a_check_needs_may_build_its_inputs_anew(make_repo):
+    build = check("build", "cp src/* .env", inputs=["src/**"])
+    test = check("a", "grep -q 1 .env", inputs=[".env", "tool"], needs=["build"])
+    repo = make_repo({**FILES, "validate.yaml": config(build, test)})
+    repo.run()
+    repo.write({"README": "edited\n"})
+    assert is_remembered(repo)
+    repo.write({"src/data": "2\n"})
+    assert repo.run().finding(id="a", kind="check-failed")
+
+
+@pytest.mark.parametrize("folder", ["shared", "../outside"])
+@pytest.mark.parametrize("name", ["data", "."])
+def test_a_link_among_the_inputs_stands_for_what_it_leads_to(make_repo, folder, name):
+    repo = make_repo({**FILES, f"{folder}/data": "1"})
+    (repo.root / "src/link").symlink_to(f"../{folder}/{name}")
+    repo.run()
+    assert is_remembered(repo)
+    repo.write({f"{folder}/data": "22"})
+    assert not is_remembered(repo)
+
+
+def test_a_clone_within_the_work_tree_counts(make_repo):
+    repo = make_repo(FILES)
+    repo.git("init", "-q", "src/vendored")
+    repo.write({"src/vendored/data": "1"})
+    repo.run()
+    assert is_remembered(repo)
+    repo.write({"src/vendored/data": "BROKEN"})
+    assert repo.run().exit == 1
+
+
+def test_a_program_that_a_script_starts_counts(make_repo):
+    repo = make_repo({**FILES, "tool": "#!/bin/sh\nhelper", "../bin/helper": "#!/bin/sh\n"})
+    repo.env["PATH"] = f"{repo.root.parent}/bin:{repo.env['PATH']}"
+    assert repo.run().exit == 0
+    repo.write({"../bin/helper": "#!/bin/sh\nexit 1"})
     assert repo.run().exit == 1
 
 

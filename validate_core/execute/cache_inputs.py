@@ -1,0 +1,54 @@
+"""Which files a check's result depends on."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+
+from validate_core.change.tree import Tree, matcher
+from validate_core.plan.blast_radius import foreign_folders
+from validate_core.plan.needs import with_needs
+from validate_core.records.check import Check
+from validate_core.records.run import Plan
+
+PathTest = Callable[[str], bool]
+
+
+def feeding(check: Check, plan: Plan) -> Sequence[Check]:
+    """The checks whose output a check with `inputs` may read. They have yet to run."""
+    return with_needs(check.needs, plan.checks) if check.inputs and check.needs else ()
+
+
+def input_test(check: Check, plan: Plan, tree: Tree, ignored: Sequence[str]) -> PathTest | None:
+    """None if every file counts."""
+    tests = []
+    for each in (check, *feeding(check, plan)):
+        test = _declared(each, tree, ignored) if each.inputs else _of_its_projects(each, plan)
+        if test is None:
+            return None
+        tests.append(test)
+    return tests[0] if len(tests) == 1 else lambda path: any(test(path) for test in tests)
+
+
+def _of_its_projects(check: Check, plan: Plan) -> PathTest | None:
+    foreign = foreign_folders(check, plan.projects)
+    return (lambda path: not path.startswith(foreign)) if foreign else None
+
+
+def _declared(check: Check, tree: Tree, ignored: Sequence[str]) -> PathTest | None:
+    """A mistyped pattern must not keep a pass alive while the files that it meant change."""
+    each_fits = (_matcher([p], check.cwd) for p in check.inputs if p[:1] != "!")
+    if not all(any(map(fits, itertools.chain(tree.entries, ignored))) for fits in each_fits):
+        return None
+    fits = _matcher(check.inputs, check.cwd)
+    # A pattern may mean the files in one of these, which the tree doesn't list.
+    submodules = frozenset(tree.submodules)
+    return (lambda path: path in submodules or fits(path)) if submodules else fits
+
+
+def _matcher(inputs: Sequence[str], cwd: str) -> PathTest:
+    """From the root or from the check's folder: where it is unclear, both count."""
+    patterns = [pattern.removeprefix("./") for pattern in inputs]
+    patterns = ["**" if pattern in (".", "") else pattern for pattern in patterns]
+    from_cwd = [f"{cwd}/{p}" for p in patterns if cwd != "." and p[0] != "!"]
+    return matcher([*from_cwd, *patterns])
