@@ -1,5 +1,12 @@
 """All that a plugin may import. See docs/plugins.md."""
 
+from validate_core.bars import (
+    gates_for,
+    joined_bars,
+    loosened,
+    read_bars,
+    split_floors,
+)
 from validate_core.change.diff import Change, FileChange, Hunk
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
@@ -76,14 +83,7 @@ from validate_core.system.state import (
     write_yaml,
 )
 from validate_core.system.yaml_text import dump_yaml
-from validate_core.workspace import (
-    Workspace,
-    gates_for,
-    joined_bars,
-    loosened,
-    read_bars,
-    split_floors,
-)
+from validate_core.workspace import Workspace
 
 __all__ = [
     "API_VERSION",

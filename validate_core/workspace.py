@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core import artifacts
+from validate_core.bars import read_bars
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
-from validate_core.change.tree import Tree, folder_of, join_path
+from validate_core.change.tree import Tree
 from validate_core.errors import InputError
-from validate_core.inputs.yaml_file import parse_yaml
-from validate_core.records.bar import Bar, Binding, Gate
+from validate_core.records.bar import Bar, Gate
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, Verdict
 from validate_core.records.result import Result
@@ -117,50 +117,3 @@ class Workspace:
         artifacts.begin(self.repository, self.out, run.scope, run.plan)
         artifacts.write_results(self.out, run.results)
         artifacts.write_judgement(self.out, run)
-
-
-def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar, ...]:
-    """The rows of both lenses, with the gate cards that stand beside the first."""
-    if not (quality or measure):
-        return ()
-    from validate_core.gates.cards import with_cards
-    from validate_core.gates.lens import read_lens
-
-    gates = read_lens(tree.read_typed(quality), quality, "gate") if quality else ()
-    if quality and (cards := tree.find_typed(join_path(folder_of(quality), "quality-gates.yaml"))):
-        gates = with_cards(gates, parse_yaml(tree.read_typed(cards), cards))
-    return gates + (read_lens(tree.read_typed(measure), measure, "metric") if measure else ())
-
-
-def joined_bars(*sources: Sequence[Bar]) -> tuple[Bar, ...]:
-    """The bars of several sources, all of which hold, each under an id of its own."""
-    from validate_core.gates.lens import with_unique_ids
-
-    return with_unique_ids([bar for bars in sources for bar in bars])
-
-
-def loosened(before: Bar, after: Bar | None) -> str | None:
-    """How `after` asks for less than `before`; None if it doesn't."""
-    from validate_core.gates import strictness
-
-    return strictness.loosened(before, after)
-
-
-def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[Gate, ...]:
-    """How the bars would stand with these results."""
-    from validate_core.gates.evaluate import evaluate
-
-    return evaluate(bindings, results, tree="")[0]
-
-
-def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
-    """`bar` cut down to the numbers that it states for built-in measures, and its other clauses."""
-    from validate_core.gates.binding import states_floor
-    from validate_core.gates.demands import demands_of
-
-    if not states_floor(bar):
-        return None, (bar.text,)
-    demands = demands_of(bar)
-    rest = tuple(dict.fromkeys(demand.clause.text for demand in demands if not demand.plain))
-    floors = dict.fromkeys(demand.clause.text for demand in demands if demand.plain)
-    return replace(bar, text="; ".join(floors)) if rest else bar, rest

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
-import hashlib
 import os
 import re
 import shlex
@@ -17,10 +14,6 @@ from validate_runners.python import managers
 from validate_runners.python.projects import upwards
 
 VENV_NAMES = (".venv", "venv")
-_NOT_SOURCE = ("__pycache__", "node_modules", "venv")
-_MOST_OUTSIDE_FOLDERS = 2000
-_MOST_INSTALLED_MODULES = 3000
-_STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
 # The working folder comes off the path first, so that no file of the project is imported.
 _DESCRIBE = (
     "import sys; sys.path[:] = filter(None, sys.path);"
@@ -101,19 +94,6 @@ def has_module(job: Job, name: str) -> bool:
     return job.ask(question, cwd=job.site.origin / _existing_folder(job)).exit == 0
 
 
-def environment_key(job: Job) -> str:
-    """A digest of the interpreter's version and of what is installed for it."""
-    python = interpreter(job)
-    version, folders = import_folders(job)
-    parts = [str(python), os.path.realpath(python), version]
-    parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
-    for folder in folders:
-        parts += [*sorted(installed(folder)), _last_edit(folder)]
-    for folder in sorted(_outside_sources(job, folders)):
-        parts += sorted(_modules_in(folder))
-    return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
-
-
 def import_folders(job: Job) -> tuple[str, list[Path]]:
     """The interpreter's version, and the folders that its packages are installed in."""
     python = interpreter(job)
@@ -129,59 +109,6 @@ def import_folders(job: Job) -> tuple[str, list[Path]]:
         _described[key] = job.ask([python, "-c", _DESCRIBE], cwd=key[1]).text
     version, *folders = _described[key].splitlines() or [""]
     return version, [Path(folder) for folder in folders if folder.endswith("-packages")]
-
-
-def installed(folder: Path) -> Iterator[str]:
-    """Each entry with its time, which also tells a reinstall of the same version."""
-    try:
-        for entry in os.scandir(folder):
-            if entry.name.endswith(("-info", ".pth", ".egg-link", ".py", ".so")):
-                yield f"{entry.name} {entry.stat(follow_symlinks=False).st_mtime_ns}"
-            elif entry.name != "__pycache__":
-                yield entry.name
-    except OSError:
-        return
-
-
-@functools.cache
-def _last_edit(top: Path) -> str:
-    """Sees a module that was patched in place. Of a large environment, only the upper ones."""
-    folders, newest, looked_at = [str(top)], 0, 0
-    for folder in folders:
-        if looked_at > _MOST_INSTALLED_MODULES:
-            break
-        with contextlib.suppress(OSError):
-            for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-                if entry.name.endswith(".py"):
-                    looked_at += 1
-                    newest = max(newest, entry.stat().st_mtime_ns)
-                elif entry.name.isidentifier() and entry.name != "__pycache__" and entry.is_dir():
-                    folders.append(entry.path)
-    return str(newest)
-
-
-def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:
-    """Code that is imported from another checkout: it changes with no new install."""
-    entries = job.env.get("PYTHONPATH", "").split(os.pathsep)
-    for folder in folders:
-        for listing in (*folder.glob("*.pth"), *folder.glob("__editable__*.py")):
-            with contextlib.suppress(OSError):
-                text = listing.read_text(errors="replace")
-                entries += re.findall(r"^/.*", text, re.M) + re.findall(r": '(/[^']+)'", text)
-    found = {Path(os.path.realpath(job.site.origin / job.check.cwd / e)) for e in entries if e}
-    inside = (job.site.origin.resolve(), *folders)
-    return {path for path in found if not any(map(path.is_relative_to, inside))}
-
-
-def _modules_in(top: Path) -> Iterator[str]:
-    for count, (folder, inner, names) in enumerate(os.walk(top)):
-        inner[:] = [name for name in inner if name.isidentifier() and name not in _NOT_SOURCE]
-        if count > _MOST_OUTSIDE_FOLDERS:
-            # Too much to look at, so nothing is remembered.
-            yield os.urandom(8).hex()
-            return
-        for path in (os.path.join(folder, name) for name in names if name.endswith((".py", ".so"))):
-            yield f"{path} {os.lstat(path).st_mtime_ns}"
 
 
 def _look_up(job: Job) -> Path:

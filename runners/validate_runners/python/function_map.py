@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validate_core.api import Job, Repository, TestCase, cache_folder, is_within, write_bytes
-from validate_runners.python import environment
+from validate_runners.python import environment_state
 from validate_runners.python.launch import absolute
 from validate_runners.python.sessions import Session
 
@@ -67,7 +67,7 @@ def key_of(test_id: str) -> str:
 
 
 def surroundings(job: Job) -> str:
-    parts = [environment.environment_key(job), job.steering_variables()]
+    parts = [environment_state.environment_key(job), job.steering_variables()]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

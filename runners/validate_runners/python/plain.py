@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, join_path
-from validate_runners.python import bytecode, environment
+from validate_runners.python import bytecode, environment, environment_state
 from validate_runners.python.projects import upwards
 
 _WORD = re.compile(r"[\w./+@-]+")
@@ -48,7 +48,7 @@ def installed(job: Job) -> list[str]:
     """What the project's environment holds, for a cache key."""
     programs = _programs(job)
     folders = programs.parent.glob("lib/*/site-packages") if programs else ()
-    return sorted(entry for folder in folders for entry in environment.installed(folder))
+    return sorted(entry for folder in folders for entry in environment_state.installed(folder))
 
 
 def run(job: Job) -> Evidence:

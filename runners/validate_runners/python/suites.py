@@ -20,7 +20,7 @@ from validate_core.api import (
     check_id_for,
     join_path,
 )
-from validate_runners.python import environment
+from validate_runners.python import environment, environment_state
 from validate_runners.python.packages import used_folders
 from validate_runners.python.projects import (
     has_manifest,
@@ -73,7 +73,7 @@ def cache_key(job: Job) -> str | None:
     """The host adds the files and the variables. Only `inputs` says what a command depends on."""
     if job.check.command and not job.check.inputs:
         return None
-    parts = [environment.environment_key(job)]
+    parts = [environment_state.environment_key(job)]
     if job.check.command:
         path = environment.activated(job)["PATH"]
         words = re.findall(r"[\w./+@-]+", job.check.command)

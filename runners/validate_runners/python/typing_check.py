@@ -21,7 +21,7 @@ from validate_core.api import (
 )
 from validate_runners.lint.programs import stamp
 from validate_runners.lint.scope import asked_for
-from validate_runners.python import environment
+from validate_runners.python import environment, environment_state
 from validate_runners.python.projects import upwards
 
 PROVIDES = ("findings_total", "type_errors")
@@ -76,7 +76,9 @@ def cache_key(job: Job) -> str | None:
     names, folders = _candidates(job)
     programs = (job.which(*names, folders=folders), *Path(__file__).parent.glob("typing_*.py"))
     steering = (f"{name}={job.env.get(name)}" for name in _STEERING)
-    return "\n".join([environment.environment_key(job), *sorted(map(stamp, programs)), *steering])
+    return "\n".join(
+        [environment_state.environment_key(job), *sorted(map(stamp, programs)), *steering]
+    )
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:

@@ -76,7 +76,7 @@ def test_a_pattern_that_matches_nothing_keeps_no_pass_alive(make_repo, inputs):
 def test_what_a_check_needs_may_build_its_inputs_anew(make_repo):
     build = check("build", "cp src/* .env", inputs=["src/**"])
     test = check("a", "grep -q 1 .env", inputs=[".env", "tool"], needs=["build"])
-    repo = make_repo({**FILES, "validate.yaml": config(build, test)})
+    repo = make_repo({**FILES, "validate.yaml": config(build, test), ".env": ""})
     repo.run()
     repo.write({"README": "edited\n"})
     assert is_remembered(repo)

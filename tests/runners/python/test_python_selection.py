@@ -251,3 +251,12 @@ def test_fail_fast_narrows_a_unittest_suite_and_cites_its_doctests(make_repo):
     found = repo.run().finding(rule=doctest)
     assert (found["kind"], found["location"]) == ("regression-broken", "shop/cart.py:2")
     assert repo.command("bash", "-c", found["reproduce"]).exit == 1
+
+
+def test_a_package_that_was_patched_in_place_is_never_remembered(make_repo):
+    repo = make_repo({**SHOP, "shop/cart.py": "from sums.whole import total\n"})
+    module = str(own_environment(repo) / "sums/whole.py")
+    repo.write({module: CART})
+    assert repo.run().exit == 0
+    repo.write({module: BROKEN_CART})
+    assert repo.run().exit == 1
