@@ -13,10 +13,12 @@ from pathlib import Path
 from validate_core.api import CheckError, Job, MissingTool, Outcome
 from validate_runners.node import packages, shell
 from validate_runners.node.packages import Package
+from validate_runners.patches import last_edit
 
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
 _OWN_PACKAGES = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+_MODULES = (".js", ".cjs", ".mjs")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
     r"|Failed to (?:resolve import|load url)|find a declaration file for module"
@@ -129,6 +131,8 @@ def fingerprint(job: Job, package: Package) -> str | None:
     rows: list[object] = [job.ask(["node", "--version"], cwd=origin / package.folder).stdout]
     for modules in (home / "node_modules" for home in homes):
         rows += [_stamp(modules / name) for name in _RECORDS]
+        direct = (os.path.realpath(modules / name) for name in sorted(package.dependencies))
+        rows.append(last_edit(tuple(f for f in direct if "/node_modules/" in f), _MODULES))
         for entry in entries(modules):
             if entry.is_symlink():
                 target = Path(os.path.realpath(entry))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import hashlib
 import os
 import re
@@ -11,11 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Job
+from validate_runners.patches import last_edit
 from validate_runners.python.environment import import_folders, interpreter
 
 _NOT_SOURCE = ("__pycache__", "node_modules", "venv")
 _MOST_OUTSIDE_FOLDERS = 2000
-_MOST_INSTALLED_MODULES = 2000
 _STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
 
 
@@ -26,7 +25,7 @@ def environment_key(job: Job) -> str:
     parts = [str(python), os.path.realpath(python), version]
     parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
     for folder in folders:
-        parts += [*sorted(installed(folder)), _last_edit(folder)]
+        parts += [*sorted(installed(folder)), str(last_edit((str(folder),), (".py",)))]
     for folder in sorted(_outside_sources(job, folders)):
         parts += sorted(_modules_in(folder))
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
@@ -42,23 +41,6 @@ def installed(folder: Path) -> Iterator[str]:
                 yield entry.name
     except OSError:
         return
-
-
-@functools.cache
-def _last_edit(top: Path) -> str:
-    """Sees a module that was patched in place. Of a large environment, only the upper ones."""
-    folders, newest, looked_at = [str(top)], 0, 0
-    for folder in folders:
-        if looked_at > _MOST_INSTALLED_MODULES:
-            break
-        with contextlib.suppress(OSError):
-            for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-                if entry.name.endswith(".py"):
-                    looked_at += 1
-                    newest = max(newest, entry.stat().st_mtime_ns)
-                elif entry.name.isidentifier() and entry.name != "__pycache__" and entry.is_dir():
-                    folders.append(entry.path)
-    return str(newest)
 
 
 def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:

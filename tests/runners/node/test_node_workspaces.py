@@ -115,3 +115,15 @@ def test_shards_split_the_files(node_repo, framework):
         assert repo.validate("run", "--shard", shard).exit == 0
         counts.append(len(outcomes(repo, framework)))
     assert sorted(counts) == [1, 2]
+
+
+def test_a_dependency_that_was_patched_in_place_is_never_remembered(node_repo):
+    files = shop("node-test") | {"package.json": manifest("node --test", dependencies={"a": "1"})}
+    repo = node_repo(files, installed=())
+    repo.write({"node_modules/a/package.json": "{}", "node_modules/a/lib/a.js": "1"})
+    cached = []
+    for edit in ({}, {}, {"node_modules/a/lib/a.js": "2"}):
+        repo.write(edit)
+        only(repo, "node-test")
+        cached.append(repo.result("node-test")["cached"])
+    assert cached == [False, True, False]
