@@ -15,6 +15,7 @@ from validate_core.execute.bench import Bench
 from validate_core.execute.executor import Executor
 from validate_core.execute.lab import Lab
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
+from validate_core.judge.absent_tests import with_absent_tests
 from validate_core.judge.acceptances import accepted_in, waive
 from validate_core.judge.judge import judge, stopped_early
 from validate_core.judge.proof import with_proof
@@ -61,7 +62,8 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
 
     watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
     lab = Lab(bench)
-    results = with_proof(_results(bench, lab, shards), plan, session.change, lab)
+    ran = with_absent_tests(_results(bench, lab, shards), plan.checks, session.snapshot.absent, lab)
+    results = with_proof(ran, plan, session.change, lab)
     artifacts.write_results(workspace.out, results)
 
     judged = judge(bench, results, lab, previous or ())

@@ -81,6 +81,14 @@ def test_a_submodule_with_and_without_its_files(make_repo):
     assert_broken_then_mended(repo)
 
 
+def test_a_sparse_checkout_hides_no_failing_test(make_repo):
+    near = {"shop/test_near.py": "def test_near():\n    assert len('a') == 1\n"}
+    repo = activate(make_repo(SHOP | near))
+    repo.git("sparse-checkout", "set", "shop")
+    assert_broken_then_mended(repo)
+    assert not (repo.root / "tests").exists()
+
+
 def test_a_merge_that_is_in_conflict_is_not_validated(make_repo):
     repo = activate(make_repo(SHOP | {"notes": "0\n"}, branch="main"))
     repo.git("branch", "work")

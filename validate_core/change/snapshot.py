@@ -112,6 +112,9 @@ class Snapshot:
         root = self.repository.root
         assumed = [path for letter, path in flagged if letter.islower()]
         skipped = [path for letter, path in flagged if letter in "Ss" and (root / path).exists()]
+        on_disk = set(skipped)
+        #: The files that a sparse checkout leaves out.
+        self.absent = [path for letter, path in flagged if letter in "Ss" and path not in on_disk]
         self.git.feed(assumed, "update-index", "--no-assume-unchanged", "-z", "--stdin")
         self.git.feed(skipped, "update-index", "--no-skip-worktree", "-z", "--stdin")
         return bool(assumed or skipped)
