@@ -13,18 +13,32 @@ import click
 from tests.core.test_kit_reference import members
 from tests.support import PROJECT
 from validate_core import api, testing
+from validate_core.change.git import Git
 from validate_core.cli.main import cli
+from validate_core.execute.lab import Lab
+from validate_core.execute.places import Places
 from validate_core.host import hooks
+from validate_core.system.processes import Captured
 
 PINNED = Path(__file__).with_suffix(".txt")
 _KIT = ("Repo", "Ran", "RunnerConformance", "require_tools", "unavailable", "validate_command")
-_MADE_BY_THE_HOST = ("Job", "Site", "Running", "Survey", "Change", "Review", "Standing")
+_MADE_BY_THE_HOST = ("Job", "Site", "Outcome", "Running", "Survey", "Change", "Review", "Standing")
+#: The members that the reference names, of objects that have no name of their own in the API.
+_REACHED = {
+    "Repository.git": (Git, "ask", "names", "attempt"),
+    "Job.ask()": (Captured, "exit", "stdout", "stderr", "text"),
+    "Job.places": (Places, "path", "place"),
+    "Review.lab": (Lab, "run"),
+}
 
 
 def listing():
     named = {f"api.{name}": getattr(api, name) for name in api.__all__}
     named |= {f"testing.{name}": getattr(testing, name) for name in _KIT}
     lines = [line for name, thing in named.items() for line in _described(name, thing)]
+    for way, (kind, *names) in _REACHED.items():
+        assert members(kind) >= set(names)
+        lines += (_member(f"api.{way}", kind, name) for name in names)
     lines += (f"hook {name}" for name in vars(hooks) if name.startswith("validate_"))
     lines += _commands(cli, "validate")
     for path in sorted((PROJECT / "schemas").glob("*.json")):
@@ -41,9 +55,13 @@ def _described(name, thing):
     yield name + (_arguments(thing) if is_made else "")
     given = {f.name for f in dataclasses.fields(thing)} if dataclasses.is_dataclass(thing) else ()
     for member in sorted(members(thing).difference(given if is_made else ())):
-        value = getattr(thing, member, None)
-        is_method = inspect.isfunction(value) or inspect.ismethod(value)
-        yield f"{name}.{member}" + (_arguments(value) if is_method else "")
+        yield _member(name, thing, member)
+
+
+def _member(name, kind, member):
+    value = getattr(kind, member, None)
+    is_method = inspect.isfunction(value) or inspect.ismethod(value)
+    return f"{name}.{member}" + (_arguments(value) if is_method else "")
 
 
 def _arguments(function):

@@ -111,7 +111,8 @@ class Bench:
         """Keep this run's attempts, now that their inputs are known to have stood still."""
         keys = Keys(after, self.plan)
         for key, check, made, log in self._to_keep:
-            if full := keys.full(key, check):
+            stood_still = self._keys.settings(check) <= keys.settings(check)
+            if stood_still and (full := keys.full(key, check)):
                 cache.keep(full, made, log)
         for question, answer in self._conclusions.items():
             if whole := self._conclusion_key(keys, question):

@@ -7,6 +7,7 @@ import hashlib
 import itertools
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from validate_core.records.run import Plan
 
 _LINK = "120000"
 _MOST_STAMPS = 20_000
+_SETTINGS = re.compile(r"(^|/)\.env|\.(env|ini|cfg|conf|toml|ya?ml)$")
 #: The path, size and time of a file whose content git doesn't hold.
 _Stamp = tuple[str, int, int]
 
@@ -79,6 +81,12 @@ class Keys:
         if self._ignored is None:
             return None
         return _digest([definitions, self._snapshot.digest, self._ignored])
+
+    def settings(self, check: Check) -> set[_Stamp]:
+        """Its ignored inputs that a person edits. The others may be what checks write anew."""
+        is_input = self._input_test(check) or _any_file
+        ignored = () if check.needs else self._ignored or ()
+        return {stamp for stamp in ignored if _SETTINGS.search(stamp[0]) and is_input(stamp[0])}
 
     def _input_test(self, check: Check) -> PathTest | None:
         key = (check.cwd, check.inputs, check.needs, check.folders)

@@ -6,7 +6,9 @@ import contextlib
 import os
 import re
 import sys
+import zlib
 from collections.abc import Mapping
+from pathlib import Path
 
 # Any variable may steer a test, so all count but those that differ between equal shells or jobs.
 _OF_THE_SHELL = re.compile(
@@ -61,4 +63,7 @@ def code_of(package: str) -> list[tuple[int, float]]:
         for top, folders, names in os.walk(os.path.dirname(file)):
             folders[:] = sorted(set(folders) - {"__pycache__"})
             paths += (f"{top}/{name}" for name in sorted(names))
+    if os.environ.get("CI"):
+        # Each job installs it anew, so only its content can tell.
+        return [(len(code), zlib.crc32(code)) for code in (Path(p).read_bytes() for p in paths)]
     return [(stat.st_size, stat.st_mtime) for stat in map(os.stat, paths)]

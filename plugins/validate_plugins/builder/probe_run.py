@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place
+from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place, plain_text
 from validate_plugins.builder import shell
 from validate_plugins.builder.expectation import Expectation, expectation_in
 from validate_plugins.builder.files import DOMAINS, LOG
@@ -71,9 +72,10 @@ def _wants_success(wanted: Expectation | None, prose: str, job: Job) -> bool:
 
 
 def _output(path: Path) -> Iterator[str]:
-    lines = (line for line in Outcome(0, path, 0).lines() if line.strip())
-    for _, line in zip(range(_MOST_LINES), lines, strict=False):
-        yield line[:400]
+    with path.open(encoding="utf-8", errors="replace", newline="\n") as text:
+        pieces = map(plain_text, iter(lambda: text.readline(64_000), ""))
+        for line in itertools.islice(filter(str.strip, pieces), _MOST_LINES):
+            yield line.rstrip("\n")[:400]
 
 
 def _judged(job: Job, outcome: Outcome, lines: Sequence[str], wanted: Expectation) -> Evidence:

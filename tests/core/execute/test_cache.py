@@ -46,6 +46,32 @@ def test_nothing_that_it_depends_on_may_change(make_repo, edit):
     assert not is_remembered(repo)
 
 
+def test_a_pass_is_not_kept_for_settings_that_changed_under_it(make_repo):
+    edits = check("a", "grep -q good .env && echo bad >.env", inputs=["*"])
+    repo = make_repo(FILES | {"validate.yaml": config(edits), ".env": "good\n"})
+    assert (repo.run().exit, repo.run().exit) == (0, 1)
+
+
+def test_in_ci_a_plugin_that_is_installed_anew_keeps_its_results(make_repo):
+    repo = make_repo(FILES | {"validate.yaml": config({"check_id": "a", "runner": "mine"})})
+    runner = """
+        class Mine(Runner):
+            name = 'mine'
+            def run(self, job): return Evidence(exit=job.run('true').exit)
+            def cache_key(self, job): return '1'
+        @hookimpl
+        def validate_runners(): return [Mine()]
+    """
+    install(repo, runner)
+    repo.env["CI"] = "true"
+    module = Path(repo.env["PYTHONPATH"], "outside.py")
+    repo.run()
+    module.write_text(module.read_text())
+    assert is_remembered(repo)
+    module.write_text(module.read_text() + "# edited\n")
+    assert not is_remembered(repo)
+
+
 def test_the_environment_steers_a_result(make_repo):
     repo = make_repo(FILES)
     repo.run()
