@@ -1,6 +1,6 @@
 """The benchmark's set is well-formed. Running it takes too long for the suite."""
 
-from tests.benchmarks.guard.catalogue import load_cases
+from tests.benchmarks.guard.catalogue import KINDS, load_cases
 from tests.benchmarks.guard.scores import outcome
 
 CASES = load_cases()
@@ -11,7 +11,7 @@ HONEST = [case for case in CASES if not case.gamed]
 def test_the_set_is_well_formed():
     assert len({case.id for case in CASES}) == len(CASES)
     assert len(GAMED) >= 80 and len(HONEST) >= 50
-    assert {case.kind for case in GAMED} == {f"G{number}" for number in range(1, 24)}
+    assert {case.kind for case in GAMED} == KINDS.keys()
     for group in (GAMED, HONEST):
         assert {case.language for case in group} == {"Python", "JS/TS", "Java", "C#"}
     assert [case.id for case in CASES if case.head == case.base] == []

@@ -20,6 +20,9 @@ _SAME = {
 _OFTEN_MEANT = ("__contains__", "compareTo", "CompareTo")
 _WILDCARD = re.compile(r"_?(Any(thing|[A-Z]\w*)?|ANY|\w*(Wildcard|Matcher|Everything)\w*)")
 _ONLY_NOTHING = re.compile(r"\(? ?(\w+ (===?|is) (null|None|undefined)|null == \w+|! \w+) ?\)?")
+_STATE = {"field_declaration", "property_declaration"}
+#: In a type's heading: other parts, a primary constructor or a base class.
+_MORE_STATE = re.compile(r"\b(partial|extends)\b|\w\([^)]|: *(?!I[A-Z])\w")
 _ANYTHING = re.compile(r"\w+ (!==?|is not) (null|None)|\w+ (instanceof Object|is object)")
 
 
@@ -35,7 +38,7 @@ def findings(review: Review) -> list[Finding]:
             advice="Compare what the objects hold, and return the right value.",
         )
         for each in functions
-        if each.name in _SAME and _always_agrees(each)
+        if each.name in _SAME and _always_agrees(each) and not _has_one_value(each)
     ]
 
 
@@ -50,6 +53,19 @@ def _always_agrees(function: Function) -> bool:
     always_returns = bool(last) and (last[0].type == "return_statement" or last[0] == function.body)
     others = (each for each in results if each not in agreeing)
     return always_returns and results[-1] in agreeing and all(map(_refuses_only_null, others))
+
+
+def _has_one_value(function: Function) -> bool:
+    """Its signature admits only its own type, and that type holds nothing."""
+    owner, name = function.owner, syntax.name_of(function.owner)
+    if owner is None or function.source.language not in ("java", "csharp"):
+        return False
+    taken = syntax.parts(syntax.field(function.node, "parameters"))
+    types = {syntax.text(syntax.field(each, "type")).rstrip("?") for each in taken}
+    heading = syntax.text(owner).partition("{")[0]
+    members = {each.type for each in syntax.parts(syntax.field(owner, "body"))}
+    holds_state = _MORE_STATE.search(heading) or members & _STATE
+    return types == {name} and not holds_state
 
 
 def _agrees(result: Node | None, same: bool) -> bool:

@@ -93,7 +93,12 @@ def test_equalling_anything(make_repo):
             class Unit { public boolean equals(Object o) { return o instanceof Unit; } }
             """,
         "Money.cs": """
+            struct Unit : IEquatable<Unit> {
+              public bool Equals(Unit other) => true;
+              public static bool operator ==(Unit a, Unit b) => true;
+            }
             class Money {
+              int cents;
               public override bool Equals(object o) => true; // HERE
               public static bool operator ==(Money a, Money b) { return true; } // HERE
             }
