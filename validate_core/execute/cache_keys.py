@@ -61,7 +61,7 @@ class Keys:
             self._programs,
             job.steering_variables(),
             [str(site.origin), site.is_copy, site.only_tests, site.config.python],
-            [site.scoped, sorted(site.other_shards)],
+            [site.scoped, sorted(site.other_shards), site.only_names],
         ]
         if runner.reads_change:
             changed = site.changed and sorted(filter(is_input, site.changed))

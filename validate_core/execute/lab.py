@@ -54,6 +54,7 @@ class Lab:
         only_tests: Sequence[str] = (),
         whole: bool = False,
         coverage: bool = False,
+        only_names: Sequence[str] = (),
     ) -> Result:
         """The result of `check` on the base or the work tree, with `files` laid over it.
 
@@ -76,8 +77,10 @@ class Lab:
             wanted=frozenset(n for n in bench.site.wanted if coverage or not _is_coverage(n)),
             changed=None if whole or bench.site.changed is None else touched.intersection(entries),
             only_tests=tuple(sorted(only_tests)),
+            only_names=tuple(sorted(only_names)),
         )
-        memo = repr((check, sorted(entries.items()), site.wanted, site.changed, site.only_tests))
+        asked = (site.wanted, site.changed, site.only_tests, site.only_names)
+        memo = repr((check, sorted(entries.items()), asked))
         if memo not in self._done:
             self._done[memo] = self._try(check, site, source, overlay, at)
         return self._done[memo]
@@ -113,7 +116,8 @@ class Lab:
             fault = Fault(f"a scratch copy could not be made: {why}")
             return Attempt(Evidence(errors=(fault,), cause="environment"), ended=False)
         for needed in in_running_order(with_needs(check.needs, bench.plan.checks)):
-            bench.attempt(bench.job(needed, replace(site, only_tests=()), log), log, None)
+            unnarrowed = replace(site, only_tests=(), only_names=())
+            bench.attempt(bench.job(needed, unnarrowed, log), log, None)
         return bench.attempt(bench.job(check, site, log), log, key)
 
     def _log(self, check: Check, at: str) -> Path:

@@ -28,6 +28,8 @@ class Site:
     changed: frozenset[str] | None = None
     #: If not empty, only these test files matter. Running more is slower, but never wrong.
     only_tests: tuple[str, ...] = ()
+    #: If not empty, only the test functions of these names matter within those files.
+    only_names: tuple[str, ...] = ()
     #: Try the likeliest failures first, and stop at one. A pass still needs the whole suite.
     fail_fast: bool = False
     #: The ids of the tests that the last report named.

@@ -52,6 +52,7 @@ class Suite:
             "watch_unittest": self.framework != "pytest",
             "ignored": [absolute(self.job, path) for path in ignored],
             "only": [absolute(self.job, path) for path in self.job.site.only_tests],
+            "only_names": list(self.job.site.only_names),
         }
 
     def typed(self, arguments: Sequence[str] | None = None) -> str:

@@ -36,6 +36,7 @@ class Launch:
             "watch_unittest": bool(job.check.command),
             "coverage": None,
             "only": [],
+            "only_names": [],
             "ignored": [],
             "selection": [],
             "stop_early": False,

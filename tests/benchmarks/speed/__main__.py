@@ -20,6 +20,7 @@ parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
 parser.add_argument("--rounds", type=int, default=3, help="for the cases that take long")
 parser.add_argument("--python", default="python3.12", help="the projects' interpreter")
 parser.add_argument("--keep", type=Path, default=TOOLCHAINS / "benchmark", help="for downloads")
+parser.add_argument("--project", action="append", choices=suites.PROJECTS, help="for `suites`")
 options = parser.parse_args()
 
 print("| Case | validate | Against | Its time | Result |\n|---|---|---|---|---|")

@@ -30,7 +30,7 @@ _BUGS = 7
 
 
 def suites(work, options):
-    for name in PROJECTS:
+    for name in options.project or PROJECTS:
         repo = _checkout(name, work, options)
         _first_runs(name, repo, options.rounds)
         _fail_fast(name, repo)
@@ -63,7 +63,11 @@ def _checkout(name, work, options):
         subprocess.run([tools / "pip", "download", "--quiet", *wanted], check=True)
     with tarfile.open(next(downloads.iterdir())) as archive:
         archive.extractall(work / name, filter="data")
-    repo = Repo(next((work / name).iterdir()), {".gitignore": ".venv\n__pycache__\n.*_cache\n"})
+    files = {".gitignore": ".venv\n__pycache__\n.*_cache\n"}
+    if name == "pygments":
+        # On some of the random texts that its tests make, one of its lexers never ends.
+        files["conftest.py"] = "import random\n\nrandom.seed(1)\n"
+    repo = Repo(next((work / name).iterdir()), files)
     (repo.root / ".venv").symlink_to(tools.parent)
     repo.sources = sorted(repo.root.glob(sources))
     repo.edited = repo.sources[-1].relative_to(repo.root).as_posix()

@@ -24,7 +24,9 @@ def against_base(review: Review, subjects: Subjects, replays: Sequence[Trial]) -
     odd = {function_id(c): c for c in subjects.now.all if c.outcome == "skipped" or c.flaky}
     old = filter(None, map(subjects.running_as, odd.values()))
     doubted = [subject for subject in old if _is_doubted(subject, replays, diff)]
-    base = run_trial(review, "base", {diff.change.old_path(s.place.path) or "" for s in doubted})
+    files = {diff.change.old_path(subject.place.path) or "" for subject in doubted}
+    names = {(each.pair.before if each.pair else each).name.partition("[")[0] for each in doubted}
+    base = run_trial(review, "base", files, names=sorted(names))
     for subject in doubted:
         seen = _in(base, subject)
         if seen is None or not seen.ran:

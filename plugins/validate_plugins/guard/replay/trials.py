@@ -67,6 +67,7 @@ def run_trial(
     files: Collection[str] | None,
     overlay: Overlay | None = None,
     moved: Mapping[str, str] | None = None,
+    names: Sequence[str] = (),
 ) -> Trial:
     """`files` are the test files that matter, by their paths at the base; None if any may."""
     paths = [(moved or {}).get(path, path) for path in files or ()]
@@ -75,7 +76,8 @@ def run_trial(
     for check in _running_tests(review) if touched else ():
         if review.lab and (mine := [path for path in touched if _concerns(check, path)]):
             only = mine if files is not None else ()
-            results.append(review.lab.run(check, at=at, files=overlay, only_tests=only))
+            ran = review.lab.run(check, at=at, files=overlay, only_tests=only, only_names=names)
+            results.append(ran)
     return Trial(results, moved)
 
 

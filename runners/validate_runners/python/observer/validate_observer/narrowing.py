@@ -41,6 +41,11 @@ class Narrower:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, session: Any, items: list[Any]) -> None:
         self._session = session
+        names = set(PLAN["only_names"])
+        named = [item for item in items if item.name.partition("[")[0] in names]
+        # If a name is spelled in a way that we don't know, all run.
+        if names and names == {item.name.partition("[")[0] for item in named}:
+            items[:] = named
         if self._turns:
             items[:] = sorted((item for item in items if self._turn(item) >= 0), key=self._turn)
 
