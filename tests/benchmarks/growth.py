@@ -3,6 +3,7 @@
 import argparse
 import json
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from tests.benchmarks.speed.timing import VALIDATE, passing
@@ -133,9 +134,10 @@ def measure(case, size):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    print("| Input | A tenth of it | All of it | Time | Memory |\n|---|---|---|---|---|")
+    print("| Input | A tenth of it | All of it |\n|---|---|---|")
     for case in map(CASES.get, parser.parse_args().cases or CASES):
-        small, large = measure(case, 1), measure(case, 10)
+        # A child's peak memory counts its parent's, so each starts from a fresh one.
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            small, large = pool.map(measure, [case] * 2, (1, 10))
         both = " | ".join(f"{t.seconds:.1f} s, {t.peak_mb:,.0f} MB" for t in (small, large))
-        growth = f"{large.seconds / small.seconds:.1f}× | {large.peak_mb / small.peak_mb:.1f}×"
-        print(f"| {case.__doc__} | {both} | {growth} |", flush=True)
+        print(f"| {case.__doc__} | {both} |", flush=True)

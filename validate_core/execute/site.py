@@ -36,7 +36,7 @@ class Site:
     failed_before: frozenset[str] = frozenset()
     #: The team chose `regression: scoped`: the tests that the change can reach are enough.
     scoped: bool = False
-    #: Those of `Runner.test_files` that other shards run. Leave them out, and run all the rest.
+    #: The test files that other shards run. Leave them out, and run all the rest.
     other_shards: frozenset[str] = frozenset()
     #: `--no-cache`: neither use nor keep anything in `cache_folder()`.
     no_cache: bool = False

@@ -58,7 +58,9 @@ def deal(
         seconds = durations.checks.get(name, _CHECK_S)
         splits = name not in needed and seconds >= _SHORTEST_SPLIT_S
         if runner and splits and (files := set(runner.test_files(check, tree))):
-            weights = _weights(files, durations.test_files.get(name, {}), tree)
+            recorded = durations.test_files.get(name, {})
+            # A plugin of the tool may make tests of other files, which only a run can show.
+            weights = _weights(files.union(filter(tree.__contains__, recorded)), recorded, tree)
             pieces += [(weight, name, path) for path, weight in weights.items()]
         else:
             pieces.append((seconds, name, ""))

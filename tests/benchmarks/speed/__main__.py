@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.speed` prints the table of docs/speed.md."""
+"""`python -m tests.benchmarks.speed` prints the figures of docs/speed.md."""
 
 import argparse
 import tempfile

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -96,3 +97,18 @@ def test_shards_that_are_not_one_whole_run_are_exit_2(make_repo, tmp_path):
 @pytest.mark.parametrize("part", ["0/2", "3/2", "two"])
 def test_a_shard_is_counted_from_one(make_repo, part):
     assert make_repo(FILES).run("--shard", part).exit == 2
+
+
+def test_files_that_only_the_timings_name_are_dealt_out_too(make_repo, tmp_path):
+    documented = {f"{name}.py": '"""\n>>> 1 + 1\n2\n"""\n' for name in "ab"}
+    files = {"pytest.ini": "[pytest]\naddopts = --doctest-modules\n", **documented}
+    files["test_c.py"] = "def test_c():\n    assert len('c') == 1\n"
+    files["validate.yaml"] = config({"check_id": "t", "runner": "python", "class": "tests"})
+    repo = make_repo(files)
+    seconds = dict.fromkeys([*documented, "test_c.py"], 3)
+    (timings := tmp_path / "d.json").write_text(json.dumps({"test_files": {"t": seconds}}))
+    folders = [shard(repo, f"{index}/3", "--durations", str(timings)) for index in (1, 2, 3)]
+    for folder in folders:
+        assert len(json.loads(Path(folder, "results/t.json").read_text())["tests"]) == 1
+    assert repo.validate("merge", *folders).exit == 0
+    assert repo.result("t")["measures"]["tests_total"] == 3
