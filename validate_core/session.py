@@ -100,6 +100,25 @@ class Session:
         root, always_audit = self.repository.root, self.workspace.always_audit
         return Survey(root, tree, self.change, config, wanted, self.whole, always_audit)
 
+    @property
+    def staging(self) -> Path:
+        """Stands for the output folder within `checking`."""
+        return self.workspace.out
+
+    def published(self, staged: Path) -> str:
+        """Where a file in `staging` will be once the checks have ended, as a report shows it."""
+        return self.repository.display(self.workspace.out / staged.relative_to(self.staging))
+
+    @contextlib.contextmanager
+    def checking(self) -> Iterator[None]:
+        """Keep our files out of the work tree, where the project's tools would read them."""
+        yield
+
+    @contextlib.contextmanager
+    def concluding(self) -> Iterator[None]:
+        """Put on record as ours what is written to the output folder within."""
+        yield
+
     def _against(self, base: bases.Base) -> Change:
         return Change(self.snapshot, base.commit, base.ref)
 
