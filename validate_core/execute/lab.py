@@ -100,7 +100,7 @@ class Lab:
                 shutil.rmtree(site.root, ignore_errors=True)
         if at == "head":
             made = replace(made, evidence=with_change(made.evidence, site.change, check.cwd))
-        return replace(rule_on(check, made), raw_log_path=bench.session.repository.display(log))
+        return replace(rule_on(check, made), raw_log_path=bench.session.published(log))
 
     def _in_copy(
         self, check: Check, site: Site, source: Tree, overlay: Overlay, log: Path, key: str | None
@@ -123,7 +123,7 @@ class Lab:
     def _log(self, check: Check, at: str) -> Path:
         with self._counting:
             number = self._trials[check.check_id] = self._trials.get(check.check_id, 0) + 1
-        folder = self._bench.session.workspace.out / "results" / f"{check.check_id}.files"
+        folder = self._bench.session.staging / "results" / f"{check.check_id}.files"
         folder.mkdir(parents=True, exist_ok=True)
         return folder / f"copy-{number}-of-{at}.log"
 
