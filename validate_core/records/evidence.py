@@ -67,6 +67,9 @@ class Diagnostic:
     content: str = ""
     #: Set by the host: the change brought it.
     new: bool = True
+    #: A note that the tool would report as an error, but for an allowance of so many per file and
+    #: rule. It blocks if it has taken the place of another.
+    tolerated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
