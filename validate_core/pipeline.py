@@ -40,11 +40,12 @@ def run_pipeline(session: Session, shards: Mapping[Path, Shard] | None = None) -
     run = workspace.resume(session.snapshot.digest) or _assess(session, shards or {})
     if workspace.sets_status:
         signals.finish_first()
-    artifacts.write_judgement(workspace.out, run)
-    run = _stamp(session, run)
-    _seal(session, run)
-    run = _report(session, run)
-    workspace.close(run)
+    with session.concluding():
+        artifacts.write_judgement(workspace.out, run)
+        run = _stamp(session, run)
+        _seal(session, run)
+        run = _report(session, run)
+        workspace.close(run)
     return run
 
 
@@ -60,16 +61,19 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
         artifacts.remember(repository, workspace.out)
     workspace.approve(plan)
 
-    watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
-    lab = Lab(bench)
-    ran = with_absent_tests(_results(bench, lab, shards), plan.checks, session.snapshot.absent, lab)
-    results = with_proof(ran, plan, session.change, lab)
-    artifacts.write_results(workspace.out, results)
+    with session.checking():
+        watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
+        lab = Lab(bench)
+        ran = with_absent_tests(
+            _results(bench, lab, shards), plan.checks, session.snapshot.absent, lab
+        )
+        results = with_proof(ran, plan, session.change, lab)
+        artifacts.write_results(session.staging, results)
 
-    judged = judge(bench, results, lab, previous or ())
-    proof = watch.prove(results)
-    if proof.stood_still:
-        bench.remember(proof.after)
+        judged = judge(bench, results, lab, previous or ())
+        proof = watch.prove(results)
+        if proof.stood_still:
+            bench.remember(proof.after)
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)
     modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
     reviewed = workspace.review(results, gates)

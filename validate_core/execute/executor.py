@@ -39,7 +39,7 @@ class Executor:
         self._lab = lab
         self._watcher = watcher
         self._session = bench.session
-        self._results = bench.session.workspace.out / "results"
+        self._results = bench.session.staging / "results"
         self._began = time.monotonic()
         self._keys: dict[str, str | None] = {}
         self._recalled: dict[str, Attempt] = {}
@@ -120,7 +120,7 @@ class Executor:
     def _finish(self, result: Result, check: Check, started: float) -> Result:
         result = replace(
             result,
-            raw_log_path=self._session.repository.display(self._log(check)),
+            raw_log_path=self._session.published(self._log(check)),
             cached=check.check_id in self._recalled,
             started_s=round(started - self._began, 3),
             duration_s=round(time.monotonic() - started, 3),

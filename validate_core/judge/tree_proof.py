@@ -95,7 +95,7 @@ class TreeWatch:
     def _restore(self, paths: Sequence[str]) -> None:
         git, root = self._before.git, self._session.repository.root
         patch = git.attempt("diff-files", "-p", "--binary", "--", *paths[:1000]).stdout
-        saved = self._session.workspace.out / "tree-modified.patch"
+        saved = self._session.staging / "tree-modified.patch"
         write_bytes(saved, patch)
         mask_file(saved)
         git.feed(paths, "checkout-index", "--force", "-z", "--stdin")
