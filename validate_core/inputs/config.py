@@ -16,7 +16,7 @@ from validate_core.records.check import Check, CheckClass, Config, Surface
 CONFIG_NAMES = ("validate.yaml", "validate.yml")
 _CONFIG_KEYS = (
     *("schema_version", "base", "quality", "measure", "detect", "python", "guard", "regression"),
-    *("checks", "surface"),
+    *("checks", "surface", "secrets"),
 )
 _CHECK_KEYS = (
     *("check_id", "runner", "class", "command", "reports", "cwd", "inputs", "needs", "gates"),
@@ -27,6 +27,7 @@ _SURFACE_KEYS = ("type", "start", "target", "must_open", "start_timeout")
 _PLAN_KEYS = ("bars", "notes", "left_out", "findings", "wanted", "projects")
 _PLANNED_CHECK_KEYS = ("tool", "reason", "declared_at", "provides", "locks", "folders")
 _CHECK_ID = re.compile(r"[A-Za-z0-9._-]{1,200}")
+_VARIABLE = re.compile(r"\*?[\w.-]+(\*[\w.-]+)?\*?", re.ASCII)
 
 
 def read_config(tree: Tree) -> Config:
@@ -50,6 +51,7 @@ def read_config(tree: Tree) -> Config:
         regression=node["regression"].choice(("whole", "scoped"), "whole"),
         checks=_checks(node["checks"], _CHECK_KEYS),
         surface=None if node["surface"].is_empty else _surface(node["surface"]),
+        secrets=_variable_names(node["secrets"]),
     )
 
 
@@ -117,6 +119,14 @@ def _surface(node: YamlNode) -> Surface:
         start_timeout=_seconds(node["start_timeout"], Surface.start_timeout),
         declared_at=node.place,
     )
+
+
+def _variable_names(node: YamlNode) -> tuple[str, ...]:
+    for item in node.items() if node.is_list else [node]:
+        # The error must not quote it: a value may have been pasted beside its name.
+        if not (item.is_empty or _VARIABLE.fullmatch(item.text().strip())):
+            raise item.error("`secrets` takes a list of variables' names: [ACME_LOGIN, ACME_*]")
+    return tuple(name.strip() for name in node.texts())
 
 
 def _optional(node: YamlNode) -> str | None:

@@ -74,6 +74,8 @@ class Config:
     regression: Literal["whole", "scoped"] = "whole"
     checks: tuple[Check, ...] = ()
     surface: Surface | None = None
+    #: More variables to mask, by name; `*` stands for any letters.
+    secrets: tuple[str, ...] = ()
 
 
 def slug(text: str) -> str:

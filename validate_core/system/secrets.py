@@ -1,71 +1,79 @@
-"""Keeping the values of secret-looking environment variables out of all that we write."""
+"""Keeping the secrets of the environment out of all that we write."""
 
 from __future__ import annotations
 
 import functools
 import os
-import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from validate_core.system.secret_values import SHORTEST, reads_as_words, secrets_in, spellings
+
+if TYPE_CHECKING:
+    from validate_core.system.fragments import Finder
 
 MASK = "***"
-_SECRET_NAME = re.compile(
-    r"TOKEN(?!IZER)|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY"
-    r"|(^|_)(KEY|PASS|PAT|AUTH|DSN)$|(API|ACCESS|PRIVATE)_KEY",
-    re.IGNORECASE,
-)
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
-# Shorter values, such as "true" or "test", would mask ordinary words.
-_SHORTEST = 8
-_PIECE = 1 << 20
+_PIECE = 1 << 16
+# Room for the line breaks and indents of a secret that was wrapped.
+_SLACK = 256
+_named: set[str] = set()
+
+
+def mask_variables(patterns: Iterable[str], *, trusted: bool) -> None:
+    """From now on, also mask the variables that `secrets:` names.
+
+    A change could name one whose value is the text of a finding. So unless the base has the
+    pattern, and it is `trusted`, a value that reads as words stays in view.
+    """
+    found: set[str] = set()
+    for pattern in patterns:
+        for name in (name for name in os.environ if fnmatchcase(name, pattern)):
+            values = secrets_in(name, os.environ[name], is_named=True)
+            found.update(value for value in values if trusted or not reads_as_words(value))
+    if not found <= _named:
+        _named.update(found)
+        _finder.cache_clear()
 
 
 @functools.cache
-def _secrets() -> tuple[str, ...]:
-    found: set[str] = set()
-    for name, value in os.environ.items():
-        found.update(_URL_PASSWORD.findall(value))
-        if _SECRET_NAME.search(name) and not (value.startswith("/") and os.path.exists(value)):
-            found.update((value, *value.splitlines()))
-    # CI images set passwords such as "postgres", which are also words in commands and paths.
-    kept = (s for s in found if len(s) >= _SHORTEST and not re.fullmatch("[a-z]{,10}", s))
-    spellings = {spelling for secret in kept for spelling in _spellings(secret)}
-    return tuple(sorted(spellings, key=len, reverse=True))
+def _finder() -> Finder | None:
+    secrets = _named.union(*(secrets_in(name, value) for name, value in os.environ.items()))
+    if not secrets:
+        return None
+    from validate_core.system.fragments import Finder
 
-
-def _spellings(secret: str) -> list[str]:
-    """As it is, and as a tool may print it: in a header, JSON, an address or a page."""
-    import base64
-    import json
-    import urllib.parse
-
-    raw = os.fsencode(secret)
-    spellings = [secret, base64.b64encode(raw).decode().rstrip("="), json.dumps(secret)[1:-1]]
-    spellings.append(urllib.parse.quote(raw, safe=""))
-    if re.search("[&<>\"']", secret):
-        import html
-
-        spellings += (html.escape(secret), html.escape(secret, quote=False))
-    return spellings
+    return Finder({spelling for secret in secrets for spelling in spellings(secret)})
 
 
 def mask(text: str) -> str:
-    for secret in _secrets():
-        text = text.replace(secret, MASK)
-    return text
+    finder = _finder()
+    if finder is None or len(text) < SHORTEST:
+        return text
+    raw = text.encode("utf-8", "surrogatepass")
+    kept, position = [], 0
+    for start, end in finder.spans(raw):
+        kept.append(raw[position:start])
+        position = end
+    if not kept:
+        return text
+    return MASK.encode().join([*kept, raw[position:]]).decode("utf-8", "surrogatepass")
 
 
 def mask_file(path: Path) -> None:
     """Overwrite each secret in place, reading a bounded piece at a time."""
-    secrets = [os.fsencode(secret) for secret in _secrets()]
-    if not secrets:
+    finder = _finder()
+    if finder is None:
         return
-    overlap = max(map(len, secrets))
     with path.open("r+b") as file:
         for offset in range(0, path.stat().st_size, _PIECE):
             file.seek(offset)
-            piece = masked = file.read(_PIECE + overlap)
-            for secret in secrets:
-                masked = masked.replace(secret, b"*" * len(secret))
-            if masked != piece:
+            piece = file.read(_PIECE + 2 * finder.longest + _SLACK)
+            # One that starts in the next piece may be cut short in this one.
+            if spans := [span for span in finder.spans(piece) if span[0] < _PIECE]:
+                masked = bytearray(piece)
+                for start, end in spans:
+                    masked[start:end] = b"*" * (end - start)
                 file.seek(offset)
                 file.write(masked)

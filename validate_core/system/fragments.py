@@ -1,0 +1,139 @@
+"""Finding secrets in a text, whole or in part, in time that does not depend on their number."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import itertools
+import re
+import sys
+from collections.abc import Collection, Iterator
+
+from validate_core.system.secret_values import SHORTEST, reads_as_words
+
+Span = tuple[int, int]
+
+_WORD = 4
+#: A fragment this long is a secret's, even if it reads as words.
+_LONG = 20
+#: Fewer digits of a secret could be in a hash, a date or a fingerprint by chance.
+_FEWEST_DIGITS = 12
+_BLANKS = b" \t\r\n"
+_RUN = re.compile(rb"[^ \t\r\n]+")
+#: What tools put where they shorten a value. Each starts with a literal, which is quick to find.
+_CUTS = [re.compile(cut) for cut in (rb"\.\.\.+", "…".encode(), rb"\[\d+ chars\]")]
+
+
+class Finder:
+    """Fragments are looked for with blanks left out, so that a wrapped line hides none."""
+
+    def __init__(self, secrets: Collection[bytes]) -> None:
+        packed = {secret: secret.translate(None, _BLANKS) for secret in secrets}
+        self._windows = {each for text in packed.values() for each in _slices(text, SHORTEST)}
+        words = (each for text in packed.values() for each in _slices(text, _WORD))
+        self._words = {int.from_bytes(word, sys.byteorder) for word in words}
+        self._only_whole = [s for s in secrets if packed[s] != s or not _is_telling(s)]
+        sizes = range(_WORD, _LONG)
+        self._heads = {secret[:size] for secret in secrets for size in sizes}
+        self._tails = {secret[-size:] for secret in secrets for size in sizes}
+        self._head_ends = {head[-_WORD:] for head in self._heads}
+        self._tail_starts = {tail[:_WORD] for tail in self._tails}
+        self.longest = max(map(len, secrets))
+
+    def spans(self, text: bytes) -> list[Span]:
+        """In order, without overlaps, and never ending inside a character."""
+        packed = text.translate(None, _BLANKS)
+        # Any fragment holds one of these aligned words, and most texts are cleared by this alone.
+        words = memoryview(packed)[: len(packed) // _WORD * _WORD].cast("I")
+        found: list[Span] = []
+        if not self._words.isdisjoint(words):
+            found += (*self._whole(text), *_unpacked(self._fragments(packed, words), text))
+        for pattern in _CUTS:
+            for cut in pattern.finditer(text):
+                found += self._beside(cut.start(), cut.end(), text)
+        return _merged(sorted(_widened(text, span) for span in found)) if found else []
+
+    def _whole(self, text: bytes) -> Iterator[Span]:
+        for secret in self._only_whole:
+            start = text.find(secret)
+            while start >= 0:
+                yield start, start + len(secret)
+                start = text.find(secret, start + len(secret))
+
+    def _fragments(self, packed: bytes, words: memoryview) -> list[Span]:
+        windows = []
+        is_known = map(self._words.__contains__, words)
+        for at in itertools.compress(itertools.count(0, _WORD), is_known):
+            for start in range(max(at - _WORD + 1, 0), at + 1):
+                if packed[start : start + SHORTEST] in self._windows:
+                    windows.append((start, start + SHORTEST))
+        return [span for span in _merged(windows) if _is_telling(packed[span[0] : span[1]])]
+
+    def _beside(self, start: int, end: int, text: bytes) -> Iterator[Span]:
+        """The ends of a secret on either side of a cut, which may be too short to tell alone."""
+        if text[max(start - _WORD, 0) : start] in self._head_ends:
+            for first in range(max(start - _LONG, 0), start):
+                head = text[first:start]
+                if head in self._heads and _is_an_end(head, text[max(first - 1, 0) : first]):
+                    yield first, start
+        if text[end : end + _WORD] in self._tail_starts:
+            for last in range(end, min(end + _LONG, len(text)) + 1):
+                tail = text[end:last]
+                if tail in self._tails and _is_an_end(tail, text[last : last + 1]):
+                    yield end, last
+
+
+def _slices(text: bytes, size: int) -> Iterator[bytes]:
+    return (text[start : start + size] for start in range(len(text) - size + 1))
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_telling(fragment: bytes) -> bool:
+    """Not what a secret shares with ordinary text, as "production" of "production-k3y-9Xq"."""
+    text = fragment.decode("utf-8", "replace")
+    if len(set(text)) <= _WORD:
+        return False
+    if re.fullmatch(r"[\da-f_.:/-]+", text):
+        return len(re.findall(r"[\da-f]", text)) >= _FEWEST_DIGITS
+    return len(text) >= _LONG or not reads_as_words(text)
+
+
+def _is_an_end(piece: bytes, neighbour: bytes) -> bool:
+    if neighbour in (b"'", b'"'):
+        return True
+    return not (neighbour.isalnum() or reads_as_words(piece.decode("utf-8", "replace")))
+
+
+def _unpacked(spans: list[Span], text: bytes) -> Iterator[Span]:
+    """From offsets that count no blanks to those of `text`."""
+    if not spans:
+        return
+    runs = [run.span() for run in _RUN.finditer(text)]
+    offsets = [0, *itertools.accumulate(end - start for start, end in runs)]
+    for start, end in spans:
+        first, last = bisect.bisect_right(offsets, start) - 1, bisect.bisect_left(offsets, end) - 1
+        for index in range(first, last + 1):
+            low, high = max(start, offsets[index]), min(end, offsets[index + 1])
+            # A letter of the next word may fit by chance.
+            if high - low > 2 or high - low == offsets[index + 1] - offsets[index]:
+                shift = runs[index][0] - offsets[index]
+                yield low + shift, high + shift
+
+
+def _widened(text: bytes, span: Span) -> Span:
+    start, end = span
+    while start > max(span[0] - 3, 0) and text[start] & 0xC0 == 0x80:
+        start -= 1
+    while end < min(span[1] + 3, len(text)) and text[end] & 0xC0 == 0x80:
+        end += 1
+    return start, end
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in spans:
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
