@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import posixpath
 from collections.abc import Sequence
@@ -16,6 +17,25 @@ from validate_core.records.measures import join_coverage
 _INSTALLED = ("site-packages", "dist-packages", "node_modules")
 
 
+class Lines:
+    """Which lines exist. A tool may give the line of a library, or of code that it generated."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._count = functools.cache(lambda path: len(tree.read_bytes(path).splitlines()))
+
+    def has(self, place: Place) -> bool:
+        """The line after the last counts, since parsers cite the end of a file by it."""
+        count = self._count(place.path) if place.line else 0
+        # A file with no content here may be outside the tree or a sparse checkout.
+        return not count or (place.line or 0) <= count + 1
+
+    def cited(self, place: Place) -> Place:
+        """`place` with a line that a person can open, or with none."""
+        if not (place.line and (count := self._count(place.path))):
+            return place
+        return Place(place.path, min(place.line, count) if self.has(place) else None)
+
+
 class Places:
     def __init__(
         self, root: Path, origin: Path, tree: Tree, cwd: str, further: Sequence[str] = ()
@@ -25,6 +45,7 @@ class Places:
         self._cwd = cwd
         self._further = tuple(f"{folder}/" for folder in further)
         self._known: dict[str, str | None] = {}
+        self._lines = Lines(tree)
 
     def path(self, printed: str) -> str | None:
         """The file of the tree that `printed` stands for, or None if there is no single one.
@@ -37,9 +58,9 @@ class Places:
         return self._known[printed]
 
     def place(self, place: Place | None) -> Place | None:
-        """`place` in the tree, or None if it is elsewhere."""
-        path = place and self.path(place.path)
-        return Place(path, place.line) if place and path else None
+        """`place` in the tree, or None if it is elsewhere or past the end of its file."""
+        found = self._in_tree(place)
+        return found if found and self._lines.has(found) else None
 
     def resolve(self, evidence: Evidence) -> Evidence:
         """`evidence` with the tree's paths, and without the frames that lie elsewhere."""
@@ -56,8 +77,15 @@ class Places:
         )
 
     def _test(self, test: TestCase) -> TestCase:
-        frames = tuple(filter(None, map(self.place, test.frames)))
-        return replace(test, place=self.place(test.place), frames=frames)
+        frames = tuple(dict.fromkeys(filter(None, map(self.place, test.frames))))
+        place = self._in_tree(test.place)
+        if place and test.outcome != "passed" and not self._lines.has(place):
+            place = Place(place.path)
+        return replace(test, place=place, frames=frames)
+
+    def _in_tree(self, place: Place | None) -> Place | None:
+        path = place and self.path(place.path)
+        return Place(path, place.line) if place and path else None
 
     def _faults(self, faults: tuple[Fault, ...]) -> tuple[Fault, ...]:
         return tuple(replace(fault, place=self._best(fault.place)) for fault in faults)

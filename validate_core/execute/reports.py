@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.errors import InputError
+from validate_core.execute.provenance import Committed, Stamps, stamp_of
+from validate_core.execute.retries import with_tries_folded
 from validate_core.inputs.report_file import ReportFile
-from validate_core.records.evidence import Evidence, Fault
+from validate_core.records.evidence import Evidence, Fault, Place
 
 if TYPE_CHECKING:
     from validate_core.execute.job import Job
     from validate_core.execute.places import Places
     from validate_core.host.interfaces import Reader
 
-#: What tells one writing of each file from the next. No clock is compared with it.
-Stamps = Mapping[Path, tuple[int, ...]]
+__all__ = ["Stamps", "read_all", "read_report", "stamps"]
 
 
 def read_report(report: ReportFile, readers: Sequence[Reader]) -> tuple[str, Evidence]:
@@ -45,8 +46,7 @@ def stamps(cwd: Path, out: Path, patterns: Sequence[str | Path]) -> Stamps:
         spelled = spelled.replace("{out}", glob.escape(str(out)))
         for name in sorted(glob.glob(spelled, root_dir=cwd, recursive=True, include_hidden=True)):
             if (path := Path(os.path.normpath(cwd / name))).is_file():
-                stat = path.stat()
-                found[path] = (stat.st_ino, stat.st_mtime_ns, stat.st_size)
+                found[path] = stamp_of(path)
     return found
 
 
@@ -68,13 +68,26 @@ def read_all(
             said = f" (exit {job.last.exit})\n{job.last.tail()}" if job.last else ""
             errors.append(Fault(f"the report {_shown(pattern, job)} {why}{said}".rstrip()))
     parts = [Evidence(errors=tuple(errors))]
+    committed = Committed(job.site)
     for path in fresh:
         try:
-            _, evidence = read_report(ReportFile(path, _shown(path, job)), readers)
-            parts.append(places.resolve(evidence))
+            report = ReportFile(path, _shown(path, job))
+            evidence = places.resolve(read_report(report, readers)[1])
+            if job.check.command and (original := committed.original_of(report, evidence)):
+                evidence = Evidence(errors=(_not_from_this_run(report, original),))
         except InputError as error:
-            parts.append(Evidence(errors=(Fault(str(error)),)))
-    return _total(parts)
+            evidence = Evidence(errors=(Fault(str(error)),))
+        parts.append(evidence)
+    exit_code = job.last.exit if job.last else None
+    return with_tries_folded(_total(parts), exit_code, job.site.tree)
+
+
+def _not_from_this_run(report: ReportFile, original: str) -> Fault:
+    message = (
+        f"the report {report.name} is not from this run: it is the committed file {original}, "
+        "byte for byte\nThe check must run the tests and write their report, best under `{out}`."
+    )
+    return Fault(message, Place(original))
 
 
 def _shown(path: str | Path, job: Job) -> str:

@@ -9,13 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.change.diff import Change
+from validate_core.execute.places import Lines
 from validate_core.judge.blame import Blame
 from validate_core.records.evidence import Diagnostic, Fault, Place, TestCase
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 
 _MOST_OLD_NOTES = 200
-_MOST_NAMED_TESTS = 10
+_MOST_NAMED = 10
 _VOLATILE = re.compile(r"0x[0-9a-fA-F]+|@[0-9a-f]{6,}|/(tmp|private|var)/\S+|\d+\.\d+ ?m?s\b")
 _VALUES = re.compile(r"""b?'[^']*'|b?"[^"]*"|-?\d+(\.\d+)?""")
 
@@ -23,8 +24,9 @@ _VALUES = re.compile(r"""b?'[^']*'|b?"[^"]*"|-?\d+(\.\d+)?""")
 def findings_of(
     results: Sequence[Result], blame: Mapping[tuple[str, str], Blame], change: Change
 ) -> list[Finding]:
+    lines = Lines(change.tree)
     findings = [
-        finding
+        _at_a_real_line(finding, lines)
         for result in results
         if not result.blocked_by
         for finding in _of_result(result, blame, change)
@@ -43,6 +45,13 @@ def findings_of(
     ]
 
 
+def _at_a_real_line(finding: Finding, lines: Lines) -> Finding:
+    path, _, line = finding.location.rpartition(":")
+    if not (path and line.isdecimal()):
+        return finding
+    return replace(finding, location=str(lines.cited(Place(path, int(line)))))
+
+
 def _of_result(
     result: Result, blame: Mapping[tuple[str, str], Blame], change: Change
 ) -> Iterator[Finding]:
@@ -53,8 +62,7 @@ def _of_result(
         yield _of_fault(result, fault, "check-failed")
     for fault in result.errors:
         yield replace(_of_fault(result, fault, "check-errored"), owner=result.cause)
-    for fault in result.notes:
-        yield replace(_of_fault(result, fault, "check-note"), blocks=False)
+    yield from _notes(result)
     if result.surface_check and result.check_class == "tests" and result.status == "error":
         fault = Fault(f"the tests that measure the {result.surface_check} surface gave no answer")
         yield replace(_of_fault(result, fault, "surface-unmeasured"), owner=result.cause)
@@ -81,29 +89,61 @@ def _of_fault(result: Result, fault: Fault, kind: str) -> Finding:
     return _finding(result, fault.kind or kind, citation, fault.place, identity, rule=fault.rule)
 
 
+def _notes(result: Result) -> Iterator[Finding]:
+    """One for each thing that is said, however many places it is said of."""
+    alike: dict[tuple[str | None, str | None, str], list[Fault]] = {}
+    for fault in result.notes:
+        alike.setdefault((fault.kind, fault.rule, fault.message), []).append(fault)
+    for first, *others in alike.values():
+        note = replace(_of_fault(result, first, "check-note"), blocks=False)
+        places = [str(fault.place) for fault in others if fault.place]
+        yield replace(note, citation=f"{note.citation} (also {_named(places)})") if places else note
+
+
+def _named(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
 def _failed_tests(result: Result, blame: Mapping[tuple[str, str], Blame]) -> Iterator[Finding]:
     """Tests that fail at one line, with messages that differ only in values, have one cause."""
+    failed = [test for test in result.tests or () if test.failed]
+    subtests = _failed_for_a_subtest(failed)
     groups: dict[object, list[TestCase]] = {}
-    for test in result.tests or ():
-        if test.failed:
-            place = _failing_place(test)
-            cause = (place, _VALUES.sub("", _steady(test.message)))
-            if not (place and place.line):
-                cause = (None, test.id)
-            groups.setdefault((cause, blame.get((result.check_id, test.id))), []).append(test)
+    for test in sorted(failed, key=lambda test: test.id in subtests):
+        culprit = subtests.get(test.id, test)
+        place = _failing_place(culprit)
+        cause = (place, _VALUES.sub("", _steady(culprit.message)))
+        if not (place and place.line):
+            cause = (None, culprit.id)
+        groups.setdefault((cause, blame.get((result.check_id, culprit.id))), []).append(test)
     for tests in groups.values():
-        yield _failed_test(result, tests, blame.get((result.check_id, tests[0].id)))
+        others = [test.id for test in tests[1:] if test.id not in subtests]
+        yield _failed_test(result, tests, others, blame.get((result.check_id, tests[0].id)))
 
 
-def _failed_test(result: Result, tests: Sequence[TestCase], blame: Blame | None) -> Finding:
-    first, others = tests[0], [test.id for test in tests[1:]]
+def _failed_for_a_subtest(failed: Sequence[TestCase]) -> dict[str, TestCase]:
+    """By its id, each test whose failure is only that of a subtest, and that subtest."""
+    by_id = {test.id: test for test in failed}
+    subtests: dict[str, TestCase] = {}
+    for test in sorted(failed, key=lambda test: -test.id.count("/")):
+        name = test.id
+        while name := name.rpartition("/")[0]:
+            parent = by_id.get(name)
+            if parent and (parent.message, parent.frames) == (test.message, test.frames):
+                subtests.setdefault(name, test)
+    return subtests
+
+
+def _failed_test(
+    result: Result, tests: Sequence[TestCase], others: Sequence[str], blame: Blame | None
+) -> Finding:
+    first = tests[0]
     lines = [f"{first.id}: {first.message.strip() or first.detail.strip() or first.outcome}"]
     if first.frames[1:]:
         lines.append("called from " + ", ".join(map(str, first.frames[1:6])))
     if others:
-        more = len(others) - _MOST_NAMED_TESTS
-        named = ", ".join(others[:_MOST_NAMED_TESTS]) + (f" and {more} more" if more > 0 else "")
-        lines.append(f"failing the same way: {named}")
+        lines.append(f"failing the same way: {_named(others)}")
     inherited = blame == "inherited"
     if inherited:
         lines.append("inherited: it fails at the base too")
@@ -127,6 +167,7 @@ def _failing_place(test: TestCase) -> Place | None:
 def _flaky_tests(result: Result, change: Change) -> Iterator[Finding]:
     tests = result.tests or ()
     for test in (test for test in tests if test.flaky and not test.failed):
+        # Safe: a test that the change didn't write has passed against it, if not at once.
         is_ours = _is_new_or_edited(test, tests, change)
         said = f"; at first: {test.message.strip()}" if test.message.strip() else ""
         yield _finding(
@@ -166,6 +207,7 @@ def _diagnostics(result: Result) -> Iterator[Finding]:
         seen[identity] += 1
         blocks = found.new and found.severity != "note"
         notes += not blocks
+        # Safe: only what doesn't block is cut.
         if blocks or notes <= _MOST_OLD_NOTES:
             yield _of_diagnostic(result, found, (identity, seen[identity]), blocks)
     if notes > _MOST_OLD_NOTES:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, Place, TestCase
-from validate_plugins.readers import cases, traces
+from validate_plugins.readers import cases, junit_repeats, traces
 from validate_plugins.readers.values import hint, place
 
 _DID_NOT_RUN = {"disabled", "notrun", "skipped", "skip", "ignored", "suppressed", "pending"}
 _FAILED = {"fail", "failed", "failure", "error", "errored", "timeout", "aborted"}
 _SOURCE_FILE = re.compile(r"[^\s:]+\.([cm]?[jt]sx?|py|rb|phpt?|feature|bats|vue|svelte)")
+_GO_TEST = re.compile(r"(Test|Example|Fuzz)\w*(/\S*)?")
 _JAVA_CLASS = re.compile(r"([a-z_]\w*\.)*[A-Z]\w*")
 
 
@@ -43,18 +43,46 @@ class _Reading:
             if child.tag == "testcase":
                 own += [_case(case, name, file) for case in child.iter("testcase")]
             elif child.tag in ("error", "failure"):
-                self.faults.append(cases.outside_tests(owner, child.get("message"), _text(child)))
+                fault = cases.outside_tests(owner, child.get("message"), _text(child))
+                self.faults.append(replace(fault, place=_stated_place(child) or fault.place))
                 troubled = True
             elif child.tag != "properties":
                 troubled |= self.suite(child, file)
-        if 0 < hint(suite.get("tests")) < len(own):
-            own = _with_reruns_marked(own)
+        if _is_from_go(suite, own):
+            own = junit_repeats.with_failed_tries_marked(junit_repeats.with_subtest_failures(own))
+        elif _is_from_a_jvm(suite, own):
+            own = junit_repeats.with_failed_tries_marked(own, _is_plain_method)
+        elif 0 < hint(suite.get("tests")) < len(own):
+            own = junit_repeats.with_clean_tries_marked(own)
         self.tests += own
         troubled |= any(case.failed or case.flaky for case in own)
         claimed = hint(suite.get("failures")) + hint(suite.get("errors"))
         if claimed and not troubled:
             self.errors.append(cases.unlisted_failures(owner, claimed))
         return troubled or bool(claimed)
+
+
+def _is_from_go(suite: Element, listed: list[TestCase]) -> bool:
+    if any(each.get("name") == "go.version" for each in suite.iterfind("properties/property")):
+        return True
+    failed = [case for case in listed if case.failed]
+    in_go = any(frame.path.endswith("_test.go") for case in failed for frame in case.frames)
+    return in_go and all(_GO_TEST.fullmatch(case.name) for case in failed)
+
+
+def _is_from_a_jvm(suite: Element, listed: list[TestCase]) -> bool:
+    """Surefire and Gradle write a suite for each class. A nested one may run once for each heir."""
+    if any("surefire" in value for key, value in suite.items() if "SchemaLocation" in key):
+        return True
+    name = suite.get("name", "")
+    return any("$" in case.suite or case.suite == name for case in listed) and any(
+        _JAVA_CLASS.fullmatch(case.suite.partition("$")[0]) for case in listed
+    )
+
+
+def _is_plain_method(case: TestCase) -> bool:
+    """JUnit 5's own name for a method with no parameters, which a class can have only once."""
+    return "$" not in case.suite and bool(re.fullmatch(r"\w+\(\)", case.name))
 
 
 def _case(element: Element, suite: str, file: str | None) -> TestCase:
@@ -89,7 +117,8 @@ def _with_results(case: TestCase, element: Element) -> TestCase:
         first = failures[0]
         case = replace(case, outcome="error" if isinstance(first, junitparser.Error) else "failed")
         trace = (first.text or "").strip() or _output(element)
-        return _in_go_package(cases.explained(case, first.message, trace, first.type))
+        case = _in_go_package(cases.explained(case, first.message, trace, first.type))
+        return replace(case, frames=(*_stated_places(element), *case.frames))
     for child in element:
         if child.tag in ("rerunFailure", "rerunError"):
             failed = replace(case, outcome="failed")
@@ -103,6 +132,21 @@ def _with_results(case: TestCase, element: Element) -> TestCase:
             said = traces.message(child.get("message"), _text(child), child.get("type"))
             return replace(case, flaky=True, message=said, frames=traces.frames(_text(child)))
     return case if element.find("disabled") is None else replace(case, outcome="skipped")
+
+
+def _stated_places(case: Element) -> list[Place]:
+    """The place that some tools put on the failure element itself."""
+    failures = (child for child in case if child.tag in ("failure", "error"))
+    stated = (_stated_place(failure, case.get("file")) for failure in failures)
+    return list(filter(None, stated))[:1]
+
+
+def _stated_place(failure: Element, file: str | None = None) -> Place | None:
+    line = failure.get("line") or failure.get("lineno")
+    found = place(failure.get("file") or failure.get("filename") or file, line)
+    # A file with no line would hide the exact place that the trace gives.
+    is_telling = found and (found.line or not (file or traces.frames(_text(failure))))
+    return found if is_telling else None
 
 
 def _definition(element: Element, group: str, suite: str, file: str | None) -> Place | None:
@@ -128,18 +172,6 @@ def _in_go_package(case: TestCase) -> TestCase:
     others = [frame for frame in case.frames if frame not in bare]
     qualified = [Place(f"{case.suite}/{frame.path}", frame.line) for frame in bare]
     return replace(case, frames=(*others, *qualified, *bare)) if bare and case.suite else case
-
-
-def _with_reruns_marked(listed: list[TestCase]) -> list[TestCase]:
-    """pytest lists each failed try as a clean case, and counts the test once in its summary."""
-    tries = Counter(case.id for case in listed)
-    last = {case.id: case for case in listed}
-    return [
-        replace(case, flaky=True, message=f"passed on try {tries[case.id]}")
-        if tries[case.id] > 1 and last[case.id] is case and case.outcome == "passed"
-        else case
-        for case in listed
-    ]
 
 
 def _text(element: Element) -> str:

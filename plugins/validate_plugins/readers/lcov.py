@@ -10,7 +10,7 @@ from validate_plugins.readers.values import local_path, whole
 def read(report: ReportFile) -> Evidence:
     tally = Tally()
     file: FileTally | None = None
-    last, end = "", 0
+    last, end, closed = "", 0, False
     for number, line in enumerate(map(str.strip, report.lines()), 1):
         if line:
             last, end = line, number
@@ -21,12 +21,14 @@ def read(report: ReportFile) -> Evidence:
                     raise ValueError("the file before this one has no `end_of_record`")
                 file = tally.file(local_path(value.strip()).removeprefix("./"))
             elif key == "end_of_record":
-                file = None
+                file, closed = None, True
             elif key in ("DA", "BRDA"):
                 _add(file, key, value.split(","))
         except ValueError as error:
             raise report.error(f"not a valid lcov report: {error}", number) from None
-    if file is not None or not last.startswith(("end_of_record", "TN:", "#")):
+    # Any text may follow the last record, such as `EOF`, but not the first letters of another.
+    is_ended = last not in ("S", "SF", "T", "TN") if closed else last.startswith(("TN:", "#"))
+    if file is not None or not is_ended:
         raise report.error("is cut short: its last file has no `end_of_record`", end)
     return tally.evidence()
 

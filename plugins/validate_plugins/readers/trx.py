@@ -46,8 +46,10 @@ def _case(result: Element, suite: str) -> TestCase:
     )
     if case.outcome == "passed":
         return case
-    said = result.findtext("Output/ErrorInfo/Message") or f"its outcome is {stated}"
-    return cases.explained(case, said, result.findtext("Output/ErrorInfo/StackTrace", ""))
+    # A data-driven test fails for the rows inside it, and has no error of its own.
+    holder = "Output" if result.find("Output/ErrorInfo") is not None else "InnerResults/*/Output"
+    said = result.findtext(f"{holder}/ErrorInfo/Message") or f"its outcome is {stated}"
+    return cases.explained(case, said, result.findtext(f"{holder}/ErrorInfo/StackTrace", ""))
 
 
 def _run_errors(root: Element, a_test_failed: bool) -> list[Fault]:
