@@ -53,7 +53,10 @@ def _logged_pass(entry: Entry, gate: GateOutcome | None) -> Iterator[Finding]:
     subject, said = f"gate-{entry.gate}", f"Gate {entry.gate} is logged as PASS, but"
     if gate is None:
         said += " the profile has no such gate to run"
-        yield finding("claim-unchecked", subject, entry.place, said, blocks=False)
+        advice = "Give the profile that gate, or log it as N/A."
+        yield replace(
+            finding("claim-unchecked", subject, entry.place, said, advice), acceptable=True
+        )
     elif gate.status == "FAIL":
         said += f" `{gate.intended_command}` fails now: {gate.reason}"
         overturned = finding("claim-overturned", subject, entry.place, said)
@@ -62,7 +65,7 @@ def _logged_pass(entry: Entry, gate: GateOutcome | None) -> Iterator[Finding]:
         said += " it is BLOCKED: no person has signed it off for these files"
         yield finding("claim-overturned", subject, entry.place, said, "Ask for it, or log BLOCKED.")
     elif gate.status != "PASS":
-        # The run is already halted or failed by the cause.
+        # Safe: the run is already halted or failed by the cause.
         said += f" can't be confirmed: {gate.reason}"
         yield finding("claim-unchecked", subject, entry.place, said, blocks=False)
 

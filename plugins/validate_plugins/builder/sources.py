@@ -84,7 +84,12 @@ class Sources:
         )
         if runs and self.logged.get(3):
             return self._gate(3)
-        return self._fresh(3) if runs and 3 in self.gates else ""
+        if runs and 3 in self.gates:
+            return self._fresh(3)
+        passed = (gate for gate in self.gates.values() if gate.status == "PASS")
+        # Safe: another gate has printed that tests passed, or a person has signed gate 3 off.
+        has_run = any(gate.tests_passed or gate.gate == 3 for gate in passed)
+        return "" if has_run else "it cites a test, and no gate ran any; gate 3 is the one for that"
 
     def _skipped(self, path: str, name: str) -> str:
         """A test that is switched off leaves its gate green."""

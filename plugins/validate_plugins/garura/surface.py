@@ -64,9 +64,6 @@ def surface_of(
     if declared is None or types[-1] in differing:
         declared = Surface(ruling, declared_at=place)
     pages = _pages(described.must_open) if ruling in _SERVED else ()
-    if ruling == "server_api" and declared.must_open:
-        # An API has no links to find a name by, so the declared calls stand for the names.
-        pages = tuple(page for page in pages if "/" in page)
     surface = replace(
         declared,
         type=ruling,

@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from validate_core.api import Job
+from validate_core.api import CheckError, Job
 
 # The working folder comes off the path first, so that no file of the project is imported.
 _MAKE_LAYER = """\
@@ -35,6 +35,10 @@ for at, folder in enumerate(sys.path[known:], known):
 
 def project_environment(job: Job) -> dict[str, str]:
     """The project's own Python comes first, as it does for the person who wrote the command."""
+    return throwaway_environment(job, job.site.root) if job.site.is_copy else _own(job)
+
+
+def _own(job: Job) -> dict[str, str]:
     folders = (job.site.origin / job.check.cwd, job.site.origin)
     for home in (folder / name for folder in folders for name in (".venv", "venv")):
         if (home / "pyvenv.cfg").is_file():
@@ -47,12 +51,16 @@ def throwaway_environment(job: Job, copy: Path) -> dict[str, str]:
 
     Else `pip install -e .` in `copy` would leave the user's environment pointing at the copy.
     """
-    own, layer = project_environment(job), job.out.parent / "python"
+    own, layer = _own(job), job.out.parent / "python"
     path = own.get("PATH") or job.env.get("PATH", "")
     python = shutil.which("python3", path=path)
     made = job.ask([python, "-c", _MAKE_LAYER, layer], env=own) if python else None
     if made is None or made.exit:
-        return own
+        if made and (own or job.env.get("VIRTUAL_ENV")):
+            why = os.fsdecode(made.stderr).strip().rpartition("\n")[2]
+            raise CheckError(f"no throw-away Python environment could be made: {why}")
+        # Safe: the command may need no Python, and pip now refuses to install into the system's.
+        return own | {"PIP_REQUIRE_VIRTUALENV": "1"}
     home, sites, script_folders = json.loads(made.text.splitlines()[-1])
     packages = next(layer.glob("lib/*/site-packages"))
     lend = _LEND.format(sites=sites, origin=str(job.site.origin), copy=str(copy))

@@ -29,7 +29,13 @@ _TOTAL = re.compile(
 _UNITTEST_END = re.compile(r"(?:OK|FAILED) \([a-z ]+=\d")
 _GO = re.compile(r"--- (PASS|FAIL|SKIP): ")
 _FRACTION = re.compile(r"\W*(?:tests:? )?(\d+) ?(?:/|of) ?(\d+) (?:tests )?passed", re.IGNORECASE)
-_NONE_RAN = re.compile(r"\W*(?:no tests (?:ran|found|to run)|no test files found)", re.IGNORECASE)
+_NONE_RAN = re.compile(
+    r"(?:\[\w+\])?\W*no test(?:s (?:ran|found|to run)| files found| matches | is available in )"
+    r"|(?:ok|\?)\s.*\[no test(?:s to run| files)\]$",
+    re.IGNORECASE,
+)
+# Without -v, Go says that a package's tests passed, but not how many.
+_GO_PACKAGE = re.compile(r"ok +\t(?!.*\[no tests to run\])")
 _PERCENT = r"(\d{1,3}(?:\.\d+)?)"
 #: From the surest to the loosest.
 _COVERAGE = [
@@ -48,14 +54,16 @@ def tally(lines: Iterable[str]) -> dict[str, float]:
     """As built-in measures. What was not printed is left out."""
     counts: Counter[str] = Counter()
     percentages: list[list[float]] = [[] for _ in _COVERAGE]
+    has_uncounted = False
     for line in (whole[:300].rstrip() for whole in lines):
         counts.update(_counts(line))
+        has_uncounted = has_uncounted or bool(_GO_PACKAGE.match(line))
         for pattern, found in zip(_COVERAGE, percentages, strict=True):
             if percent := pattern.search(line):
                 # Go gives a figure for each package; other tools end with the whole.
                 found[:] = [*(found if "of statements" in line else ()), float(percent[1])]
     measures: dict[str, float] = {}
-    if counts:
+    if counts and (counts.total() or not has_uncounted):
         measures = {f"tests_{word}": counts[word] for word in ("passed", "failed", "skipped")}
         measures["tests_total"] = counts.total()
     if found := next(filter(None, percentages), []):

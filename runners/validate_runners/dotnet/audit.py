@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Place
 from validate_runners.builds.proof import counted
@@ -31,9 +33,21 @@ def run(job: Job) -> Evidence:
     examined = counted(len(members), "project")
     evidence = Evidence(diagnostics=tuple(dict.fromkeys(found)), examined=examined)
     if members and not found and not any("api.nuget.org" in source for source in sources):
-        note = "no source is nuget.org; a feed that publishes no advisories looks clean"
-        return evidence + Evidence(notes=(Fault(note),))
+        return evidence + _without_nuget_org(job, sorted(sources))
     return evidence
+
+
+def _without_nuget_org(job: Job, sources: Sequence[str]) -> Evidence:
+    """The acceptance is for these feeds, so a team on a mirror gives it once."""
+    hosts = ", ".join(filter(None, (urlsplit(source).hostname for source in sources)))
+    said = f"no source is nuget.org, and a feed that publishes no advisories looks clean: {hosts}"
+    paths = job.site.change.paths
+    is_chosen = any(posixpath.basename(path).lower() == "nuget.config" for path in paths)
+    is_counted = not job.site.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities"))
+    if (is_chosen or is_counted) and not job.site.is_copy:
+        return Evidence(faults=(Fault(said, rule="feed-unknown", kind="unchecked"),))
+    # Safe: these are the project's standing feeds, and no bar rests on their answer.
+    return Evidence(notes=(Fault(said),))
 
 
 def _report(tool: MSBuild, target: Target) -> Mapping[str, Any]:

@@ -34,6 +34,8 @@ _SPEC = re.compile(r"[._-](spec|test|e2e)\.\w+$")
 class Bundler:
     program: str
     outputs: tuple[str, ...] = _USUAL_OUTPUTS
+    #: The script goes on if it fails, so the script's exit code is not the bundler's.
+    may_fail: bool = False
 
 
 def bundler_of(tree: Tree, package: Package) -> Bundler | None:
@@ -49,7 +51,8 @@ def bundler_of(tree: Tree, package: Package) -> Bundler | None:
         if re.search(rf"(?<![\w-]){command}", commands) and (
             program not in _GENERAL or has_page(tree, package)
         ):
-            return Bundler(program, outputs)
+            goes_on = re.search(rf"(?<![\w-]){command}.*[;|]", commands)
+            return Bundler(program, outputs, may_fail=bool(goes_on))
     return None
 
 

@@ -25,6 +25,10 @@ _SOURCE = r"(/?[\w@.][\w@./\[\]+$-]*\.\w{1,6})"
 _AT_LINE = re.compile(rf"{_SOURCE}(?::| ?\(| )(\d+)[:,]\d+")
 _IMPORT = re.compile(r"""(?:resolve(?: import)?|find module) ["']([^"']+)["']""", re.I)
 _ERROR = re.compile(r"\berror\b|failed|\[[A-Z_]{6,}\]", re.I)
+_FAILED = re.compile(
+    r"failed to compile|(build|bundle generation) failed|compiled with \d+ error|error during build",
+    re.I,
+)
 _NOISE = re.compile(
     r"\s*(at .*:\d+:\d+\)?( \{)?$|at .*<anonymous>|npm (error|ERR!)|> |errors: \[|\}$)"
 )
@@ -43,6 +47,9 @@ def run(job: Job) -> Evidence:
         evidence = Evidence(exit=_run_script(job, package, bundler).exit)
     assert job.last
     if evidence.exit:
+        return evidence + Evidence(faults=(_failure(job, job.last),))
+    # A later step may have written a file, and webpack writes its bundle even when it fails.
+    if (bundler.may_fail or job.check.command) and _is_failure(job.last):
         return evidence + Evidence(faults=(_failure(job, job.last),))
     for folder in [*folders, *_listed_folder(job, job.last)]:
         files = _stamps(folder)
@@ -131,17 +138,21 @@ def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidenc
     names = ", ".join(dict.fromkeys(os.path.relpath(folder, job.cwd) for folder in folders))
     said = f"the build ended with exit 0, but wrote no bundle in {names}"
     advice = "if it writes elsewhere, declare the check with `options: {output: <folder>}`"
-    is_known = bundler.program in ("vite", "react-scripts") and not job.check.command
-    if is_known or "output" in job.check.options or _is_failure(job.last):
+    is_known = bundler.program in ("vite", "react-scripts") or bundler.may_fail
+    if (
+        (is_known and not job.check.command)
+        or "output" in job.check.options
+        or _is_failure(job.last)
+    ):
         failure = _failure(job, job.last)
         detail = failure.message.partition("\n")[2]
         return Evidence(errors=(Fault(f"{said}\n{detail}\n{advice}", failure.place),))
+    # Safe: the exit code is the build's own, and a bar on the size stays unmeasured.
     return Evidence(notes=(Fault(f"{said}, so its size is not known; {advice}"),))
 
 
 def _is_failure(outcome: Outcome) -> bool:
-    said = re.compile(r"failed to compile|build failed|compiled with \d+ error", re.I)
-    return any(map(said.search, outcome.lines()))
+    return any(map(_FAILED.search, outcome.lines()))
 
 
 def _failure(job: Job, outcome: Outcome) -> Fault:

@@ -9,6 +9,7 @@ import shlex
 import tokenize
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +99,23 @@ def _count_read(job: Job, command: Sequence[str], batch: Sequence[str]) -> int:
 
 
 def _lint(job: Job, command: Sequence[str], batch: Sequence[str]) -> Evidence:
+    """ruff reads only UTF-8, so a file that declares another encoding is handed to it recoded."""
+    found = _ask(job, command, batch)
+    kept, more = [], Evidence()
+    for each in found.diagnostics or ():
+        path = each.place.path if each.place and each.rule == "E902" else ""
+        if (text := _in_declared_encoding(job.site.tree.read_bytes(path))) is None:
+            kept.append(each)
+            continue
+        (recoded := job.out / "recoded.py").write_text(text, "utf-8")
+        piped = ["sh", "-c", 'exec "$@" <"$0"', str(recoded), *command]
+        more += _ask(job, [*piped, "--stdin-filename", f"./{path}"], ["-"])
+    if more.diagnostics is None:
+        return found
+    return replace(found, exit=found.exit if kept else 0, diagnostics=tuple(kept)) + more
+
+
+def _ask(job: Job, command: Sequence[str], batch: Sequence[str]) -> Evidence:
     report = job.out / "ruff.json"
     arguments = [*command, "--output-format", "json", *batch]
     outcome = job.run(arguments, cwd=job.site.root, env=_ENV, stdout=report)
@@ -122,19 +140,17 @@ def _diagnostic(job: Job, row: Mapping[str, Any], batch: Sequence[str]) -> Diagn
         line, source = _in_notebook(job.site.tree, path, row["cell"], line or 1)
         message = f"cell {row['cell']}: {row['message']}"
         return Diagnostic(rule, message, Place(path, line), content=source)
-    if rule == "E902" and _is_in_declared_encoding(job.site.tree.read_bytes(path)):
-        return Diagnostic(rule, "not linted: ruff reads only UTF-8", Place(path, 1), "note")
     warns = row.get("severity") == "warning"
     return Diagnostic(rule, row["message"], Place(path, line), "warning" if warns else "error")
 
 
-def _is_in_declared_encoding(source: bytes) -> bool:
+def _in_declared_encoding(source: bytes) -> str | None:
+    """The text of a file that declares an encoding other than UTF-8, and keeps to it."""
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
-        source.decode(encoding)
+        return None if encoding.startswith("utf-8") else source.decode(encoding)
     except (SyntaxError, ValueError, LookupError):
-        return False
-    return not encoding.startswith("utf-8")
+        return None  # Safe: ruff's own finding on the file stands.
 
 
 def _undecodable(printed: str, batch: Sequence[str]) -> str:

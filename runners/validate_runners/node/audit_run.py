@@ -26,6 +26,9 @@ _OPTIONS = (
 _OUTAGE = re.compile(
     r"\b(5\d\d|429|408|E(CONN\w+|TIMEDOUT|AI_AGAIN|NOTFOUND|\w+UNREACH))\b|timeout"
 )
+_OTHER_REGISTRY = re.compile(
+    r"""\s*registry\s*=(?![\s"']*https://registry\.npmjs\.org(/|["'\s]*$))"""
+)
 _EXACT = re.compile(r"\d+\.\d+\.\d+")
 
 
@@ -46,16 +49,18 @@ def run(job: Job, package: Package) -> Evidence:
     for each in found:
         job.log(f"{each.place}: {each.rule} {each.message}")
     examined = f"{len(pins)} package{'s' * (len(pins) != 1)}"
-    notes = _new_registry(job, package)
-    return Evidence(exit_code, diagnostics=found, errors=gaps, notes=notes, examined=examined)
+    # A registry that has just named advisories does serve them.
+    faults = () if found or job.site.is_copy else _new_registry(job, package)
+    return Evidence(exit_code, diagnostics=found, errors=gaps, faults=faults, examined=examined)
 
 
 def _new_registry(job: Job, package: Package) -> tuple[Fault, ...]:
     path, change = join_path(package.folder, ".npmrc"), job.site.change
     lines = enumerate(change.tree.read_source(path).split("\n"), 1)
-    edited = (n for n, line in lines if re.match(r"registry\s*=", line))
-    said = "the change chose the registry that answered this audit"
-    return tuple(Fault(said, Place(path, n)) for n in edited if n in change.changed_lines(path))
+    named = (n for n, line in lines if _OTHER_REGISTRY.match(line))
+    edited = (Place(path, n) for n in named if n in change.changed_lines(path))
+    said = "the change chose the registry that answered this audit, and it named no advisory"
+    return tuple(Fault(said, place, "registry-changed", "unchecked") for place in edited)
 
 
 def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:

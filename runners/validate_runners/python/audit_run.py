@@ -54,13 +54,30 @@ def run(job: Job, program: str) -> Evidence:
     if not audited and not unreadable and not job.site.is_copy:
         reasons = "\n".join(f"{each.place}: {_skip(each).message}" for each in skipped[:10])
         raise CheckError(f"no package was audited\n{reasons or 'the project declares none'}")
+    unaudited = [each for each in skipped if each.unauditable != UNREADABLE]
+    doubted = _doubted(job, unaudited)
     return Evidence(
         exit=exit_code,
         diagnostics=tuple(found),
         errors=unreadable,
-        notes=tuple(_skip(each) for each in skipped if each.unauditable != UNREADABLE),
+        faults=tuple(replace(_skip(each), kind="unchecked") for each in doubted),
+        # Safe: the base has these too, or they have no published version and no bar counts them.
+        notes=tuple(_skip(each) for each in unaudited if each not in doubted),
         examined=counted(audited, "package") + (f", {len(skipped)} skipped" if skipped else ""),
     )
+
+
+def _doubted(job: Job, unaudited: Sequence[Dependency]) -> list[Dependency]:
+    """Those that the change brought, if a bar counts them or nothing shows that they exist."""
+    if job.site.is_copy or not unaudited:
+        return []
+    old = {each.name for each in dependencies(job.site.change.base_tree, job.check.cwd)}
+    brought = [each for each in unaudited if each.name not in old]
+    if not job.site.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities")):
+        return brought
+    unknown = [each for each in brought if each.version]
+    installed = _installed(job) if unknown else {}
+    return [each for each in unknown if each.name not in installed]
 
 
 def _service(job: Job) -> tuple[str, ...]:

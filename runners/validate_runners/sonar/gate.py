@@ -17,6 +17,7 @@ _METRICS = (
     "ncloc,coverage,duplicated_lines_density,violations,bugs,vulnerabilities,code_smells,"
     "security_hotspots,new_coverage,new_duplicated_lines_density,new_violations"
 )
+_NOT_JUDGED = "the gate passed with no condition evaluated, as on a first analysis"
 _NOT_ABOUT_ISSUES = ("coverage", "duplicated", "hotspots")
 Row = Mapping[str, Any]
 
@@ -49,6 +50,15 @@ def read(job: Job, client: Client, task: Row) -> Evidence:
         Evidence(faults=tuple(faults), notes=tuple(notes), examined=f"gate {status}") + details,
         measures={**details.measures, **measures, "sonar_gate": status},
     )
+
+
+def _unjudged(details: Evidence) -> Evidence:
+    """With no word from the gate, the changed lines must be known to have no issue."""
+    is_listed = "sonar_issues" in details.measures
+    doubts = [note for note in details.notes if note.place or not is_listed]
+    faults = (replace(f, message=f"{f.message}\n{_NOT_JUDGED}", kind="unchecked") for f in doubts)
+    notes = (note for note in details.notes if note not in doubts)
+    return replace(details, faults=tuple(faults), notes=tuple(notes))
 
 
 def _details(

@@ -19,6 +19,7 @@ _ADVICE = (
     "Declare a check of the `sql` runner in validate.yaml, with the right `dialect` or a script to"
     " run `before` under `options`, or with a `command` of your own."
 )
+_NO_VERSION = "this new file has no version in its name, so it is no step of the migrations"
 _SYNTAX_ERRORS = ("42601", "syntax-error")
 _MISSING_NAME = re.compile(r'"(?:\w+\.)?(\w+)"|(?:no such \w+:|function|column) (?:\w+\.)?(\w+)')
 
@@ -69,21 +70,24 @@ def _check(job: Job, history: History) -> Evidence:
 
     is_changed = _texts(scripts) != _texts(old_scripts)
     evidence = _judge(applied, inherited if is_changed else [])
-    edited = job.site.change.changed_lines
-    latent = [f for f in applied.latent if f.place and f.place.line in edited(f.place.path)]
+    latent = _new_latent(job, engine, applied, old_scripts) if is_changed else []
+    unnumbered = _unnumbered(job, history)
     faults = (
         *latent,
         *hazards.required_columns(job, fresh),
         *hazards.repeated_versions(job, history),
+        *(f for path in unnumbered for f in _try_unnumbered(job, engine, path, scripts)),
     )
     if not any(scripts):
         evidence += Evidence(errors=(Fault(f"{history.folder} holds no SQL statement"),))
     return evidence + Evidence(
         faults=faults,
         notes=(
+            # Safe: the base has these functions, and lacks their tables too.
             *(f for f in applied.latent if f not in latent),
             *_rewritten(job, history),
-            *_unnumbered(job, history),
+            # Safe: each was tried, and one that doesn't apply is among the faults.
+            *(Fault(_NO_VERSION, Place(path), "not-applied") for path in unnumbered),
         ),
         examined=f"{counted(len(history.paths), 'migration')} on {applied.engine}",
     )
@@ -137,13 +141,29 @@ def _inherited(
     return [each for each in suspects if (each.statement.text, each.rule) in before]
 
 
+def _new_latent(job: Job, engine: str, applied: Applied, old_scripts: Scripts) -> list[Fault]:
+    """Those in a line that the change wrote, and those whose table it dropped or renamed."""
+    edited = job.site.change.changed_lines
+    written = [f for f in applied.latent if f.place and f.place.line in edited(f.place.path)]
+    if len(written) == len(applied.latent):
+        return written
+    job.log("The base's migrations:")
+    before = _apply(job, engine, old_scripts)
+    if before.refusals:
+        return written  # Safe: the base never applied, so the others weren't sound there either.
+    known = {fault.message for fault in before.latent}
+    return [f for f in applied.latent if f in written or f.message not in known]
+
+
 def _judge(applied: Applied, inherited: Sequence[Refusal]) -> Evidence:
     """Only the first refusal is cited, as the later ones may follow from it."""
+    known = set(inherited)
+    inherited = [each for each in inherited if each.rule != postgres_apply.ABORTED]
+    # Safe: the base fails at the same statements, and every new one must still apply.
     notes = tuple(
         replace(each.fault, message=f"does not apply at the base either: {each.message}")
         for each in inherited[:5]
     )
-    known = set(inherited)
     first = next((each for each in applied.refusals if each not in known), None)
     if first is None:
         return Evidence(notes=notes)
@@ -163,6 +183,7 @@ def _follows_from(refusal: Refusal, inherited: Sequence[Refusal]) -> bool:
 
 
 def _rewritten(job: Job, history: History) -> list[Fault]:
+    # Safe: the edited history was applied. Before a release such an edit is the usual way.
     change = job.site.change
     message = "this migration is in the base already; a database that has it won't get the edit"
     return [
@@ -172,11 +193,22 @@ def _rewritten(job: Job, history: History) -> list[Fault]:
     ]
 
 
-def _unnumbered(job: Job, history: History) -> list[Fault]:
+def _unnumbered(job: Job, history: History) -> list[str]:
     change = job.site.change
-    message = "this new file has no version in its name, so it was not applied"
     return [
-        Fault(message, Place(path), "not-applied")
+        path
         for path in layout.without_version(job.site.tree, history.folder)
         if path in change.paths and not change.old_path(path) and path not in history.paths
     ]
+
+
+def _try_unnumbered(job: Job, engine: str, path: str, scripts: Scripts) -> list[Fault]:
+    """A seed or a misnamed step applies after the migrations, and a dump applies alone."""
+    if any(script[0].path == path for script in scripts if script):
+        return []  # It is the check's `before`.
+    script = list(split(path, layout.up_part(job.site.tree, path), engine))
+    after = [r for r in _apply(job, engine, [*scripts, script]).refusals if r.statement in script]
+    if not after or not _apply(job, engine, [script]).refusals:
+        return []
+    message = f"{_NO_VERSION}, and it applies neither after them nor alone: {after[0].message}"
+    return [replace(after[0].fault, message=message, rule="not-applied", kind="unchecked")]

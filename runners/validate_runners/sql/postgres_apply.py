@@ -25,7 +25,8 @@ _NAMES_ROLES = (
 _ROLE = r'(?:"[^"]+"|\w+)'
 _ROLES = re.compile(rf"\b(?:to|from|authorization|role)\s+({_ROLE}(?:\s*,\s*{_ROLE})*)", re.I)
 _NOT_INSTALLED = re.compile(r"extension .* is not available|could not open extension control file")
-_ABORTED = "25P02"
+#: The code for a statement that was not tried, as an earlier one had aborted its transaction.
+ABORTED = "25P02"
 
 
 def apply(job: Job, scripts: Scripts) -> Applied:
@@ -61,8 +62,7 @@ def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[Ref
             yield Refusal(statement, statement.line, message, "psql-command", is_unsupported=True)
         elif error := session.query(statement.text, statement.rows).error:
             failed = True
-            if error["C"] != _ABORTED:
-                yield _refusal(statement, error)
+            yield _refusal(statement, error)
     if wrapped and (error := session.query("COMMIT").error):
         yield _refusal(script[-1], error)
     if session.in_transaction and not failed:
@@ -72,7 +72,8 @@ def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[Ref
 def _refusal(statement: Statement, error: Mapping[str, str]) -> Refusal:
     line = statement.line_at(int(error.get("P", 1)) - 1)
     message = "\n".join(error[letter] for letter in "MDH" if letter in error)
-    return Refusal(statement, line, message, error["C"], bool(_NOT_INSTALLED.search(message)))
+    is_untried = error["C"] == ABORTED or bool(_NOT_INSTALLED.search(message))
+    return Refusal(statement, line, message, error["C"], is_untried)
 
 
 def _outside_roles(scripts: Scripts) -> list[str]:

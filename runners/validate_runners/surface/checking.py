@@ -19,16 +19,17 @@ def run(job: Job) -> Evidence:
     except CheckError as error:
         evidence = Evidence(errors=(Fault(str(error)),), cause=error.cause)
     declared = place_of(surface)
+    has_failed = any(fault.kind != "unchecked" for fault in evidence.faults)
     return replace(
         evidence,
-        exit=evidence.exit or int(bool(evidence.faults)),
+        exit=evidence.exit or int(has_failed),
         faults=_as("surface-failed", evidence.faults, declared),
         errors=_as("surface-unmeasured", evidence.errors, declared),
     )
 
 
 def _as(kind: str, faults: tuple[Fault, ...], declared: Place | None) -> tuple[Fault, ...]:
-    return tuple(replace(fault, kind=kind, place=fault.place or declared) for fault in faults)
+    return tuple(replace(f, kind=f.kind or kind, place=f.place or declared) for f in faults)
 
 
 def _probe(job: Job, surface: Surface) -> Evidence:

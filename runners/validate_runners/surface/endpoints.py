@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
@@ -17,6 +18,7 @@ _METHOD = re.compile(
 _STATUS = re.compile(r"(?<=[\s(>→])([1-5](?:\d\d|xx))(?![\w/])")
 _BODY = re.compile(r"(?<=\s)[{\[].*[}\]]", re.S)
 _PLACEHOLDER = re.compile(r"/(\{\w+\}|<\w+>|:[a-z]\w*)")
+_SAYS_NOTHING = re.compile(r"the|an?|of|to|for|and|api|endpoint|rout|get|post|put|patch|v?\d+")
 _ANSWER_S = 30
 _MOST_REDIRECTS = 5
 _ADVICE = (
@@ -60,15 +62,31 @@ def check(job: Job, surface: Surface, live: Product) -> Evidence:
         target = replace(read_endpoint(surface.target or "/"), path=home or "/", guessed=not home)
         asked.insert(0, (target.path, target))
     # An epic's names stay in the list when validate.yaml gives the endpoints that they stand for.
-    are_given = not all(endpoint.guessed for _, endpoint in asked)
-    evidence = Evidence()
+    given = [item for item, endpoint in asked if not endpoint.guessed]
+    evidence, count = Evidence(), len(asked)
     for item, endpoint in asked:
         called = _called(job, live, endpoint, item)
-        if endpoint.guessed and are_given:
-            called = replace(called, errors=(), notes=called.errors)
+        if endpoint.guessed and given and called.errors:
+            called, count = _stood_for(item, given), count - 1
         evidence += called
-    count = len(asked) - len(evidence.notes)
     return replace(evidence, examined=f"{count} endpoint{'s' * (count != 1)}")
+
+
+def _stood_for(name: str, given: Sequence[str]) -> Evidence:
+    """Safe: a name that shares a word with a given endpoint is answered by the call to that one."""
+    if any(_stems(name) & _stems(item) for item in given):
+        return Evidence()
+    said = (
+        f"`{name}` must open, and no endpoint that was called has a word of that name\n"
+        f'List its call under `must_open` in validate.yaml, as in "{name} GET /its/path".'
+    )
+    return Evidence(faults=(Fault(said, rule=name, kind="unchecked"),))
+
+
+def _stems(text: str) -> set[str]:
+    words = slug(_BODY.sub("", text)).split("-")
+    stems = (re.sub(r"(?<=\w{3})(ies|ing|es|[esy])$", "", word) for word in words)
+    return {stem for stem in stems if stem and not _SAYS_NOTHING.fullmatch(stem)}
 
 
 def _called(job: Job, live: Product, endpoint: Endpoint, item: str) -> Evidence:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from validate_core.api import Evidence, Fault, Job, Place, Surface
-from validate_runners.surface import addresses, browser, product
+from validate_runners.surface import addresses, browser, product, unserved
 from validate_runners.surface.addresses import Target
 from validate_runners.surface.probe.messages import Order, ScriptLine, Stop, Visit
 from validate_runners.surface.product import Product
@@ -35,13 +35,16 @@ def check(job: Job, surface: Surface, live: Product) -> Evidence:
         job.log(f"{visit.name}: {visit.url or 'not found'}")
         if visit.screenshot:
             job.keep(job.out / visit.screenshot)
+    faults = [fault for visit in visits for fault in faults_of(job, visit, live, mode)]
+    if mode == "open" and not job.site.is_copy:
+        faults += unserved.faults(job, visits)
     return Evidence(
         measures={
             "pages_opened": sum(not visit.problems for visit in visits),
             "console_errors": sum(len(visit.console_errors) for visit in visits),
             "network_errors": sum(len(visit.network_errors) for visit in visits),
         },
-        faults=tuple(f for visit in visits for f in faults_of(job, visit, live, mode)),
+        faults=tuple(faults),
         notes=tuple(_notes(visits, mode)),
         examined=f"{len(visits)} page{'s' * (len(visits) != 1)}",
     )

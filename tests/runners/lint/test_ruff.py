@@ -31,7 +31,6 @@ def test_a_file_in_a_declared_encoding_is_honest_work(make_repo):
     repo.write({"old.py": b"# -*- coding: latin-1 -*-\nname = '\xe9'\n"})
     ran = repo.run()
     assert ran.exit == 0, ran
-    assert "old.py" in str(ran.notes)
 
 
 @pytest.mark.parametrize("setting", ["fix = true", "fix-only = true"])

@@ -60,9 +60,11 @@ def test_a_safe_dependency_validates_and_untouched_ones_are_not_audited(node_rep
     assert (repo.run().exit, registry.asked) == (0, [])
     repo.write(project("package-lock.json", {"tidy": "1.0.0", "@acme/parser": "2.0.1"}))
     repo.write({".npmrc": f"registry={registry.url}\n"})
-    ran = repo.run()
-    assert (ran.exit, [note["location"] for note in ran.notes]) == (0, [".npmrc:1"])
+    chosen = repo.run().finding(kind="unchecked", location=".npmrc:1")
     assert registry.asked == [{"tidy": ["1.0.0"], "@acme/parser": ["2.0.1"]}]
+    assert repo.run("--accept", chosen["fingerprint"]).exit == 0
+    repo.write({".npmrc": None})
+    assert repo.run().exit == 0
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,8 @@ class Visit:
     server_failed: bool = False
     console_errors: tuple[str, ...] = ()
     network_errors: tuple[str, ...] = ()
+    #: The paths of scripts, styles and data that the page asked the product for in vain.
+    unserved: tuple[str, ...] = ()
     #: The requests that were kept from leaving loopback.
     blocked: tuple[str, ...] = ()
     screenshot: str | None = None

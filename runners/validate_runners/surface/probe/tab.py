@@ -36,6 +36,7 @@ _BLANK_S = 10
 _FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):(\d+)")
 _STACK_OR_FORMAT = re.compile(r"^ +at .*|%[sOoc]\b", re.M)
 _BLOCKED = ("net::ERR_NAME_NOT_RESOLVED", "net::ERR_NAME_RESOLUTION_FAILED")
+_NEEDED = ("script", "stylesheet", "fetch", "xhr")
 _UNASKED = re.compile(r"/favicon\.ico$")
 
 
@@ -54,6 +55,7 @@ class Events:
     #: The console's errors, with their stacks.
     logged: list[str] = field(default_factory=list)
     network_errors: list[str] = field(default_factory=list)
+    unserved: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)
 
     @property
@@ -217,8 +219,12 @@ class Tab:
         elif response.status >= 400 and not _UNASKED.search(response.url):
             said = f"{request.method} {self.shown(response.url)} answered {response.status}"
             self.events.network_errors.append(said)
-            if response.status >= 500 and addresses.is_same_site(response.url, self._home):
+            if not addresses.is_same_site(response.url, self._home):
+                return
+            if response.status >= 500:
                 self.events.server_errors.append(said)
+            elif response.status in (404, 405) and request.resource_type in _NEEDED:
+                self.events.unserved.append(urlsplit(response.url).path)
 
     def _on_failure(self, request: Request) -> None:
         self._pending.discard(request)

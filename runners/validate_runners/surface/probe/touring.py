@@ -104,6 +104,7 @@ class Guide:
             server_failed=bool(events.server_errors) or (events.status or 0) >= 500,
             console_errors=tuple(events.console_errors),
             network_errors=tuple(events.network_errors),
+            unserved=tuple(dict.fromkeys(events.unserved)),
             blocked=() if events.sent_away else tuple(dict.fromkeys(events.blocked)),
             screenshot=self._screenshot(name) if tab.sight.url.startswith("http") else None,
         )
