@@ -52,6 +52,7 @@ from validate_core.judge.review import Review
 from validate_core.outline import Outline
 from validate_core.plan.needs import with_needs
 from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
+from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check, Config, Surface, check_id_for, slug
 from validate_core.records.codec import to_data
 from validate_core.records.evidence import (
@@ -92,6 +93,7 @@ __all__ = [
     "TEST_MEASURES",
     "Bar",
     "Binding",
+    "BuildOutput",
     "Bullet",
     "Card",
     "Change",

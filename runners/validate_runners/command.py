@@ -17,6 +17,7 @@ from validate_core.api import (
     Survey,
     hookimpl,
 )
+from validate_runners.python import plain
 
 _WORD = re.compile(r"[\w./+@-]+")
 
@@ -31,24 +32,27 @@ class CommandRunner(Runner):
         return replace(check, tool=check.tool or next(iter(check.tool_bins), "command"))
 
     def run(self, job: Job) -> Evidence:
-        return job.run_declared()
+        return plain.run(job)
 
     def cache_key(self, job: Job) -> str | None:
         """With `inputs`, the programs and scripts that the command names stand for its tools."""
         if not job.check.inputs:
             return None
-        words = dict.fromkeys([*_WORD.findall(job.check.command or ""), *job.check.tool_bins])
-        programs = filter(None, map(job.which, words))
+        words, path = plain.words(job), plain.variables(job)["PATH"]
+        found = (job.which(word, search_path=path) for word in words)
+        programs = [os.path.realpath(program) for program in found if program]
         stats = [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in programs]
         named = (job.places.path(word) for word in words)
-        return repr((stats, [job.site.tree.entries[path] for path in named if path]))
+        scripts = [job.site.tree.entries[path] for path in named if path]
+        return repr((stats, scripts, plain.installed(job)))
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        check = job.check
+        check, env = job.check, plain.variables(job)
         first = (check.command or "").split()[0]
-        is_program = _WORD.fullmatch(first) and job.ask(["bash", "-c", f"type -- {first}"]).exit
+        question = ["bash", "-c", f"type -- {first}"]
+        is_program = _WORD.fullmatch(first) and job.ask(question, env=env).exit
         names = check.tool_bins or ((first,) if is_program else ())
-        if names and not job.which(*names):
+        if names and not job.which(*names, search_path=env["PATH"]):
             yield MissingTool(
                 " or ".join(names), check.install or f"install {names[0]} on the PATH"
             )

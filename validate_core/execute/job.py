@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.errors import CheckError
-from validate_core.execute import logs, reports, surroundings
+from validate_core.execute import logs, provenance, reports, surroundings
 from validate_core.execute.logs import Outcome
 from validate_core.execute.places import Places
 from validate_core.records.evidence import Evidence
@@ -55,7 +55,7 @@ class Job:
         self.cwd = site.root / check.cwd
         self._out = scratch / "out"
         #: What its processes inherit.
-        self.env = processes.inherited_environment()
+        self.env = dict(site.variables or processes.inherited_environment())
         self.env["VALIDATE_MEASURES"] = str(scratch.with_suffix(".measures"))
         self.env["VALIDATE_ROOT"] = str(site.root)
         #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
@@ -154,6 +154,12 @@ class Job:
             tool = self.find_tool(*self.check.tool_bins, search_path=search_path)
             command = command.replace("{tool}", shlex.quote(tool))
         outcome = self.run(command, env=env)
+        if doubted := provenance.maybe_touched(self._stale):
+            self.log("a report may only have been touched, so the command runs again without it")
+            Path(self.env["VALIDATE_MEASURES"]).unlink(missing_ok=True)
+            with provenance.set_aside(doubted, self.out.parent) as put_back:
+                outcome = self.run(command, env=env)
+            self._stale = {p: s for p, s in self._stale.items() if p not in doubted} | put_back
         if outcome.exit in (126, 127):
             said = f"the command could not run (exit {outcome.exit})\n{outcome.tail()}"
             denied = re.search(r": (\S+): Permission denied$", outcome.tail())
@@ -164,11 +170,17 @@ class Job:
         return Evidence(exit=outcome.exit) + self.read_reports(*self.check.reports)
 
     def clean_copy(self) -> Path:
-        """The root of a scratch copy of the files, with nothing installed or built in it."""
-        from validate_core.change.copies import make_copy
+        """The root of a scratch copy of the files, with nothing installed or built in it.
 
-        snapshot, root = self._snapshot, self.out.parent / "copy" / self.site.origin.name
-        make_copy(snapshot, self.site.tree, snapshot.repository.head, {}, root)
+        From then on `env` is the copy's, so that what a command installs is thrown away with it.
+        """
+        from validate_core.copies.making import copy_variables, make_copy
+        from validate_core.host.registry import installed
+
+        snapshot, origin, tree = self._snapshot, self.site.origin, self.site.tree
+        root = self.out.parent / "copy" / origin.name
+        make_copy(snapshot, tree.entries, snapshot.repository.head, root, overlay={})
+        self.env = copy_variables(installed().runners.values(), origin, root, tree, self.env)
         return root
 
     def which(
@@ -217,7 +229,7 @@ class Job:
         if not self.check.install or self._installed:
             return False
         self._installed = True
-        outcome = self.run(self.check.install, cwd=self.site.origin / self.check.cwd, env=env)
+        outcome = self.run(self.check.install, env=env)
         if outcome.exit:
             raise CheckError(f"`install` failed with exit {outcome.exit}\n{outcome.tail()}")
         return True

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import shutil
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from validate_core.change.copies import Overlay, make_copy, overlaid
+from validate_core.change.diff import Change
 from validate_core.change.tree import Tree
-from validate_core.errors import InputError
+from validate_core.copies.checkout import Overlay, overlaid
+from validate_core.errors import CheckError, InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.bench import Bench
 from validate_core.execute.coverage import with_change
@@ -21,7 +23,12 @@ from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault
+from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
+from validate_core.system.processes import inherited_environment
+
+#: The `rule` of the error that a trial has when its scratch copy could not be made.
+NO_COPY = "no-scratch-copy"
 
 
 class Lab:
@@ -32,6 +39,13 @@ class Lab:
         self._done: dict[str, Result] = {}
         self._counting = threading.Lock()
         self._trials: dict[str, int] = {}
+        self._began_ns = time.time_ns()
+        self._overwritten: dict[str, str] = {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        """One for each check whose run in a copy reached a file of the user's through a link."""
+        return [_harm(check_id, path) for check_id, path in self._overwritten.items()]
 
     @property
     def was_used(self) -> bool:
@@ -97,7 +111,7 @@ class Lab:
             try:
                 made = self._in_copy(check, site, source, overlay, log, key)
             finally:
-                shutil.rmtree(site.root, ignore_errors=True)
+                shutil.rmtree(site.root.parent, ignore_errors=True)
         if at == "head":
             made = replace(made, evidence=with_change(made.evidence, site.change, check.cwd))
         return replace(rule_on(check, made), raw_log_path=bench.session.published(log))
@@ -105,20 +119,49 @@ class Lab:
     def _in_copy(
         self, check: Check, site: Site, source: Tree, overlay: Overlay, log: Path, key: str | None
     ) -> Attempt:
+        from validate_core.copies import links
+
         bench = self._bench
-        site = replace(site, tree=Tree.on_disk(site.root, site.tree.entries))
         try:
-            make_copy(bench.session.snapshot, source, site.change.base, overlay, site.root)
-            for runner in bench.session.host.runners.values():
-                runner.prepare_copy(site.origin, site.root, site.tree)
+            site = self._make(site, source, overlay)
         except PLUGIN_FAULTS as error:
-            why = str(error) if isinstance(error, InputError) else describe_fault(error)
-            fault = Fault(f"a scratch copy could not be made: {why}")
+            is_ours = isinstance(error, InputError | CheckError | OSError)
+            why = str(error) if is_ours else describe_fault(error)
+            fault = Fault(f"a scratch copy could not be made: {why}", rule=NO_COPY)
+            log.write_text(fault.message + "\n", "utf-8", "backslashreplace")
             return Attempt(Evidence(errors=(fault,), cause="environment"), ended=False)
+        # Beside a check that still runs in the work tree, a write there may be that check's.
+        is_alone = threading.current_thread() is threading.main_thread()
+        shared = links.shared_paths(site.root, site.origin) if is_alone else []
+        started_ns = time.time_ns()
         for needed in in_running_order(with_needs(check.needs, bench.plan.checks)):
             unnarrowed = replace(site, only_tests=(), only_names=())
             bench.attempt(bench.job(needed, unnarrowed, log), log, None)
-        return bench.attempt(bench.job(check, site, log), log, key)
+        made = bench.attempt(bench.job(check, site, log), log, key)
+        if written := next(links.written_since(shared, started_ns), None):
+            self._overwritten[check.check_id] = bench.session.repository.display(Path(written))
+        return made
+
+    def _make(self, site: Site, source: Tree, overlay: Overlay) -> Site:
+        """`site`, once its files are on disk."""
+        from validate_core.copies.checkout import lay_over
+        from validate_core.copies.making import copy_variables, make_copy
+
+        session, change = self._bench.session, site.change
+        commit = session.repository.head if source is change.tree else change.base
+        # What comes from the base is left to git, whose filters may have a say in its content.
+        stored = {p: e for p, e in site.tree.entries.items() if _is_stored(p, e, source, change)}
+        written = {path: content for path, content in overlay.items() if path not in stored}
+        make_copy(
+            session.snapshot, stored, commit, site.root, overlay=written, began_ns=self._began_ns
+        )
+        tree, runners = Tree.on_disk(site.root, site.tree.entries), session.host.runners.values()
+        for runner in runners:
+            runner.prepare_copy(site.origin, site.root, tree)
+        # What is to be removed may be an ignored file, which has only just arrived.
+        lay_over(site.root, {path: None for path in written if written[path] is None})
+        env = copy_variables(runners, site.origin, site.root, tree, inherited_environment())
+        return replace(site, tree=tree, variables=env)
 
     def _log(self, check: Check, at: str) -> Path:
         with self._counting:
@@ -130,3 +173,18 @@ class Lab:
 
 def _is_coverage(measure: str) -> bool:
     return "coverage" in measure or measure.startswith("lines_")
+
+
+def _is_stored(path: str, entry: str, source: Tree, change: Change) -> bool:
+    return entry in (source.entries.get(path), change.base_tree.entries.get(path))
+
+
+def _harm(check_id: str, path: str) -> Finding:
+    return Finding(
+        kind="tree-modified",
+        id=check_id,
+        citation=f"{path} was written while `{check_id}` ran in a scratch copy, which links to it",
+        location=path,
+        fingerprint=fingerprint("written-through", path),
+        advice="It was too large to copy. Restore or reinstall it, unless you wrote it yourself.",
+    )

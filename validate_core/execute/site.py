@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +41,8 @@ class Site:
     other_shards: frozenset[str] = frozenset()
     #: `--no-cache`: neither use nor keep anything in `cache_folder()`.
     no_cache: bool = False
+    #: In a scratch copy, the environment that keeps its processes from the user's.
+    variables: Mapping[str, str] | None = None
 
     @property
     def is_copy(self) -> bool:

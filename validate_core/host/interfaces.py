@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from validate_core.execute.job import Job
     from validate_core.inputs.report_file import ReportFile
     from validate_core.judge.review import Review
+    from validate_core.records.build import BuildOutput
     from validate_core.records.check import Check, Config
     from validate_core.records.evidence import Evidence
     from validate_core.records.finding import Finding
@@ -99,8 +100,25 @@ class Runner(ABC):
         return ()
 
     def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
-        """Give a scratch copy what git doesn't hold, such as installed packages."""
+        """Give a scratch copy its byproducts, such as installed packages.
+
+        A run may write to them, so the user's must not be reachable through a link.
+        """
         return
+
+    def isolate(
+        self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        """Variables to set over `env`, so that what a command in `copy` installs stays there."""
+        return {}
+
+    def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
+        """The build output that the tests of `job.check` may load, in the order to build it.
+
+        Asked for each check that runs tests in this runner's languages, whichever runner has it.
+        The host rebuilds, in a scratch copy, what is older than its `changed` sources.
+        """
+        return ()
 
 
 class Reader(ABC):

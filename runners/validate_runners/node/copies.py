@@ -2,73 +2,154 @@
 
 from __future__ import annotations
 
-import filecmp
-import json
+import contextlib
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from validate_core.api import Tree, join_path, looks_like_test
-from validate_runners.node.packages import Package, node_packages
+from validate_core.api import Tree
+from validate_runners.node.packages import node_packages
 
-# Tools write here, and must not write through a link into the user's folder.
+# Tools write here, and can do without what they wrote before.
 _CACHES = re.compile(r"\.(cache|tmp|vite.*)$")
-_ENTRY_FOLDER = re.compile(r'"(?:\./)?(\w[\w.-]*)/')
+#: What a package manager writes when it has finished.
+_INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+#: Types and settings that frameworks generate, and that the sources import.
+_GENERATED = (".astro", ".nuxt", ".svelte-kit", "next-env.d.ts")
+_LARGE_FILE = 10_000_000
+_MOST_BYTES_COPIED = 100_000_000
+_MOST_FILES_COPIED = 15_000
 
 
 def prepare(origin: Path, copy: Path, tree: Tree) -> None:
-    link_modules(origin, copy, tree)
+    _bring_modules(origin, copy, tree, may_be_written=True)
     for package in node_packages(tree):
-        if package.root != package.folder:
-            _bring_build(origin, copy, tree, package)
+        for name in _GENERATED:
+            source, target = origin / package.folder / name, copy / package.folder / name
+            if source.exists() and _has_room(target, copy) and not os.path.lexists(target):
+                _copy(source, target)
 
 
 def link_modules(origin: Path, copy: Path, tree: Tree) -> None:
+    """For a tool that only reads them."""
+    _bring_modules(origin, copy, tree, may_be_written=False)
+
+
+def _bring_modules(origin: Path, copy: Path, tree: Tree, *, may_be_written: bool) -> None:
     found = node_packages(tree)
-    for folder in dict.fromkeys([".", *(package.folder for package in found)]) if found else ():
+    folders = dict.fromkeys([".", *(package.folder for package in found)]) if found else {}
+    homes = [folder for folder in folders if (origin / folder / "node_modules").is_dir()]
+    # All or none: Node resolves a linked package's imports where it really is, so with a mixture
+    # one package would be loaded twice.
+    is_whole = may_be_written and _is_small([origin / folder / "node_modules" for folder in homes])
+    members = {p.name: copy / p.folder for p in found if p.root != p.folder}
+    for folder in homes:
         source, target = origin / folder / "node_modules", copy / folder / "node_modules"
-        if not source.is_dir() or not target.parent.resolve().is_relative_to(copy.resolve()):
+        if not _has_room(target, copy):
             continue
         if target.is_symlink():
             target.unlink()
-        members = {p.name: copy / p.folder for p in found if p.root != p.folder}
-        _Linker(origin.resolve(), copy, members).fill(source, target, "")
+        installed_ns = _installed_at(source, origin) if may_be_written else None
+        _Modules(origin.resolve(), copy, members, is_whole, installed_ns).fill(source, target, "")
 
 
-class _Linker:
-    def __init__(self, origin: Path, copy: Path, members: Mapping[str, Path]) -> None:
+class _Modules:
+    def __init__(
+        self,
+        origin: Path,
+        copy: Path,
+        members: Mapping[str, Path],
+        is_whole: bool,
+        installed_ns: int | None,
+    ) -> None:
         self._origin = origin
         self._copy = copy
         self._members = members
+        self._is_whole = is_whole
+        self._installed_ns = installed_ns
 
     def fill(self, source: Path, target: Path, scope: str) -> None:
         target.mkdir(parents=True, exist_ok=True)
         for entry in os.scandir(source):
-            link = target / entry.name
-            if (entry.name.startswith("@") or entry.name == ".bin") and os.path.isdir(entry):
-                self.fill(Path(entry.path), link, f"{entry.name}/")
-            elif not (_CACHES.match(entry.name) or os.path.lexists(link)):
-                link.symlink_to(self._destination(entry, scope + entry.name))
+            path, own = Path(entry.path), target / entry.name
+            holds_packages = entry.name.startswith("@") or entry.name in (".bin", ".pnpm")
+            if holds_packages and entry.is_dir():
+                self.fill(path, own, f"{entry.name}/")
+            elif _CACHES.match(entry.name) or os.path.lexists(own):
+                continue
+            elif entry.is_symlink():
+                own.symlink_to(self._destination(path, scope + entry.name))
+            elif self._is_whole or self._is_generated(path, scope):
+                _copy(path, own)
+            else:
+                own.symlink_to(path)
 
-    def _destination(self, entry: os.DirEntry[str], name: str) -> Path:
-        real = Path(os.path.realpath(entry)) if entry.is_symlink() else None
-        if real is None or not real.is_relative_to(self._origin):
-            return Path(entry.path)
+    def _is_generated(self, path: Path, scope: str) -> bool:
+        """Written by a script since the install, as a client or a patch is, and so again here."""
+        if self._installed_ns is None:
+            return False
+        if scope != ".pnpm/" and not (path / "package.json").is_file():
+            return True
+        return any(status.st_mtime_ns > self._installed_ns for status in _files_in(path))
+
+    def _destination(self, link: Path, name: str) -> Path:
+        real = Path(os.path.realpath(link))
+        if not real.is_relative_to(self._origin):
+            return real
         inner = real.relative_to(self._origin)
+        if "node_modules" in inner.parts:
+            return self._copy / inner
         # By name first, since the change may have moved the package.
-        return (
-            real if "node_modules" in inner.parts else self._members.get(name, self._copy / inner)
-        )
+        return self._members.get(name, self._copy / inner)
 
 
-def _bring_build(origin: Path, copy: Path, tree: Tree, package: Package) -> None:
-    """Its siblings import its ignored build, which holds for the copy if the sources are equal."""
-    entries = json.dumps([package.manifest.get(k) for k in ("main", "module", "types", "exports")])
-    built = [join_path(package.folder, name) for name in set(_ENTRY_FOLDER.findall(entries))]
-    built = [path for path in built if (origin / path).is_dir() and not (copy / path).exists()]
-    sources = [path for path in tree.under(package.folder) if not looks_like_test(path)]
-    if built and len(filecmp.cmpfiles(origin, copy, sources, shallow=False)[0]) == len(sources):
-        for path in built:
-            shutil.copytree(origin / path, copy / path, symlinks=True)
+def _has_room(target: Path, copy: Path) -> bool:
+    return target.parent.is_dir() and target.parent.resolve().is_relative_to(copy.resolve())
+
+
+def _is_small(folders: list[Path]) -> bool:
+    size = 0
+    statuses = (status for folder in folders for status in _files_in(folder))
+    for count, status in enumerate(statuses):
+        size += status.st_size if status.st_size <= _LARGE_FILE else 0
+        if size > _MOST_BYTES_COPIED or count > _MOST_FILES_COPIED:
+            return False
+    return True
+
+
+def _installed_at(modules: Path, origin: Path) -> int:
+    """A workspace has one record, at its root. With none, the last package to arrive tells."""
+    for folder in (modules.parent, *modules.parent.parents):
+        records = (folder / "node_modules" / name for name in _INSTALL_RECORDS)
+        if record := next(filter(Path.is_file, records), None):
+            return record.stat().st_mtime_ns
+        if folder == origin:
+            break
+    return modules.stat().st_mtime_ns
+
+
+def _files_in(folder: Path) -> Iterator[os.stat_result]:
+    for parent, inner, names in os.walk(folder):
+        if parent.endswith("/node_modules"):
+            inner[:] = [name for name in inner if not _CACHES.match(name)]
+        for name in names:
+            # Safe: a running check has just removed it.
+            with contextlib.suppress(FileNotFoundError):
+                yield os.lstat(f"{parent}/{name}")
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True, copy_function=_copy_file)
+    else:
+        _copy_file(str(source), str(target))
+
+
+def _copy_file(source: str, target: str) -> None:
+    """The large ones are programs, which no script edits."""
+    if os.path.getsize(source) > _LARGE_FILE:
+        os.symlink(source, target)
+    else:
+        shutil.copy2(source, target)

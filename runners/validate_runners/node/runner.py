@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey, Tree
@@ -60,3 +61,14 @@ class NodeRunner(Runner):
             from validate_runners.node import copies
 
             copies.prepare(origin, copy, tree)
+
+    def isolate(
+        self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        """`npm link` would point the user's global package at the copy."""
+        if not tree.named("package.json"):
+            return {}
+        prefix = copy.with_name(".npm-global")
+        (prefix / "lib").mkdir(parents=True, exist_ok=True)
+        path = os.pathsep.join([str(prefix / "bin"), env.get("PATH", os.defpath)])
+        return {"npm_config_prefix": str(prefix), "NPM_CONFIG_PREFIX": str(prefix), "PATH": path}

@@ -1,4 +1,7 @@
-"""The project's own Python environment. It is always looked up in the user's work tree."""
+"""The project's own Python environment. It is always looked up in the user's work tree.
+
+In a scratch copy a layer stands for it, so that nothing is installed into the user's.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Job
-from validate_runners.python import managers
+from validate_runners.python import layers, managers
 from validate_runners.python.projects import upwards
 
 VENV_NAMES = (".venv", "venv")
@@ -29,10 +32,23 @@ _described: dict[tuple[Path, Path], str] = {}
 
 
 def interpreter(job: Job) -> Path:
-    """The project's Python. A link is left as it is: its place is what makes it a venv's."""
+    """The Python to run the project's code with."""
+    return at_site(job, users_interpreter(job))
+
+
+def at_site(job: Job, python: Path) -> Path:
+    """One of the user's interpreters or, in a scratch copy, its layer."""
+    # A scratch copy is asked for its cache key before it is made.
+    if not (job.site.is_copy and job.site.root.is_dir()):
+        return python
+    return layers.layer_over(python, job.site.origin, job.site.root)
+
+
+def users_interpreter(job: Job) -> Path:
+    """A link is left as it is: its place is what makes it a venv's."""
     key = (job.site.origin, job.check.cwd, job.site.config.python, job.check.tool)
     if key not in _found or job.check.install:
-        _found[key] = _look_up(job)
+        _found[key] = layers.below(_look_up(job))
     return _found[key]
 
 
@@ -44,7 +60,7 @@ def tool_folders(job: Job) -> list[Path]:
 def activated(job: Job) -> dict[str, str | None]:
     """The variables that put the project's environment first, as `activate` does."""
     programs = interpreter(job).parent
-    is_virtual = (programs.parent / "pyvenv.cfg").is_file()
+    is_virtual = (users_interpreter(job).parent.parent / "pyvenv.cfg").is_file()
     folders = (*(() if is_virtual else yet_to_install(job)), programs, job.env.get("PATH"))
     variables: dict[str, str | None] = {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
     if is_virtual:
@@ -55,20 +71,21 @@ def activated(job: Job) -> dict[str, str | None]:
 def yet_to_install(job: Job) -> list[Path]:
     """Where the programs will be if the check's `install` creates the environment."""
     names = VENV_NAMES if job.check.install else ()
-    return [job.site.origin / job.check.cwd / name / "bin" for name in names]
+    return [job.site.root / job.check.cwd / name / "bin" for name in names]
 
 
 def spelled(job: Job, folder: str) -> str:
     """The interpreter as a person would type it in `folder`."""
-    python = interpreter(job)
+    python = users_interpreter(job)
     if python.is_relative_to(job.site.origin):
         return shlex.quote(os.path.relpath(python, job.site.origin / folder))
-    return python.name if _on_path(job, python.name) == python else shlex.quote(str(python))
+    on_path = _on_path(job, python.name)
+    return python.name if on_path and layers.below(on_path) == python else shlex.quote(str(python))
 
 
 def install_command(job: Job, package: str) -> str:
     """What a person at the root types to get `package` where the check looks for it."""
-    python, typed, package = interpreter(job), spelled(job, "."), shlex.quote(package)
+    python, typed, package = users_interpreter(job), spelled(job, "."), shlex.quote(package)
     prefix, pip = python.parent.parent, f"-m pip install {package}"
     if (settings := prefix / "pyvenv.cfg").is_file():
         if has_module(job, "pip"):
@@ -96,7 +113,7 @@ def has_module(job: Job, name: str) -> bool:
 
 def import_folders(job: Job) -> tuple[str, list[Path]]:
     """The interpreter's version, and the folders that its packages are installed in."""
-    python = interpreter(job)
+    python = users_interpreter(job)
     prefix = python.parent.parent
     try:
         settings = (prefix / "pyvenv.cfg").read_text(errors="replace")

@@ -32,9 +32,11 @@ def variables(job: Job) -> dict[str, str | None]:
     """The project's environment goes first on the PATH, and the scanners that it lacks last."""
     path = job.env.get("PATH", os.defpath)
     chosen: dict[str, str | None] = {}
-    if programs := _programs(job):
+    if python := _interpreter(job):
+        is_virtual = (python.parent.parent / "pyvenv.cfg").is_file()
+        programs = environment.at_site(job, python).parent
         path = os.pathsep.join([str(programs), path])
-        if (programs.parent / "pyvenv.cfg").is_file():
+        if is_virtual:
             chosen["VIRTUAL_ENV"] = str(programs.parent)
     else:
         path = os.pathsep.join([*map(str, environment.yet_to_install(job)), path])
@@ -46,8 +48,8 @@ def variables(job: Job) -> dict[str, str | None]:
 
 def installed(job: Job) -> list[str]:
     """What the project's environment holds, for a cache key."""
-    programs = _programs(job)
-    folders = programs.parent.glob("lib/*/site-packages") if programs else ()
+    python = _interpreter(job)
+    folders = python.parent.parent.glob("lib/*/site-packages") if python else ()
     return sorted(entry for folder in folders for entry in environment_state.installed(folder))
 
 
@@ -60,14 +62,15 @@ def run(job: Job) -> Evidence:
     return evidence
 
 
-def _programs(job: Job) -> Path | None:
-    """Where the environment keeps its programs. None if the project has none of its own."""
+def _interpreter(job: Job) -> Path | None:
+    """That of the user's environment. None if the project has no environment of its own."""
     if not job.site.config.python and (named := next(_named_environments(job), None)):
-        return named / "bin"
-    # A command that needs no Python must not fail for a broken one.
+        return named / "bin/python"
+    # Safe: a command that needs no Python must not fail for a broken one; any other will fail.
     with contextlib.suppress(CheckError):
-        if job.site.config.python or "VIRTUAL_ENV" in environment.activated(job):
-            return environment.interpreter(job).parent
+        python = environment.users_interpreter(job)
+        if job.site.config.python or (python.parent.parent / "pyvenv.cfg").is_file():
+            return python
     return None
 
 
@@ -78,13 +81,13 @@ def _named_environments(job: Job) -> Iterator[Path]:
         if path in tree or (not path.startswith(("/", "..")) and tree.under(path, ".py")):
             inner = (job.site.origin / folder for folder in upwards(path) if folder not in around)
             homes = (folder / name for folder in inner for name in environment.VENV_NAMES)
-            yield from (home for home in homes if os.path.isfile(home / "pyvenv.cfg"))
+            yield from (home for home in homes if os.path.isfile(home / "bin/python"))
 
 
 def _lend(job: Job, scanners: list[str]) -> Path:
     """A folder of links, since the one that they lead to also holds our own `python`."""
     folder = job.out.with_name("scanners")
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name in (name for scanner in scanners for name in _SCANNERS[scanner]):
         if (ours := job.which(name, bundled=True)) and not (folder / name).exists():
             (folder / name).symlink_to(ours)
@@ -93,10 +96,11 @@ def _lend(job: Job, scanners: list[str]) -> Path:
 
 def _activation(job: Job) -> str:
     """What a person types first, if the command names a program of the environment."""
-    programs = _programs(job)
+    python = _interpreter(job)
     names = [word for word in words(job) if "/" not in word]
-    if not (programs and any(os.path.isfile(programs / name) for name in names)):
+    if not (python and any(os.path.isfile(python.with_name(name)) for name in names)):
         return ""
+    programs = python.parent
     if programs.is_relative_to(job.site.origin):
         spelled = '"$PWD"/' + shlex.quote(str(programs.relative_to(job.site.origin)))
     else:

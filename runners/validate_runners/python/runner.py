@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,11 +69,26 @@ class PythonRunner(Runner):
         return list(audit.missing_tools(job) if is_audit else typing_check.missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterable[str]:
-        # A package may be called `venv`, so only a real environment counts.
-        homes = [str(root), *(entry.path for entry in os.scandir(root) if os.path.isdir(entry))]
-        candidates = (Path(home, name) for home in homes for name in ("", *environment.VENV_NAMES))
-        found = (path for path in candidates if path != root and _is_environment(path))
-        return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in found))
+        return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in _environments(root)))
+
+    def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
+        from validate_runners.python import copies
+
+        copies.prepare(origin, copy, tree, _environments(origin))
+
+    def isolate(
+        self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        from validate_runners.python import copies
+
+        return copies.isolate(origin, copy, tree, env)
+
+
+def _environments(root: Path) -> Iterator[Path]:
+    """Those near the root. A package may be called `venv`, so only a real environment counts."""
+    homes = [str(root), *(entry.path for entry in os.scandir(root) if os.path.isdir(entry))]
+    candidates = (Path(home, name) for home in homes for name in ("", *environment.VENV_NAMES))
+    return (path for path in candidates if path != root and _is_environment(path))
 
 
 def _is_environment(folder: Path) -> bool:

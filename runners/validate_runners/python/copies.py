@@ -1,0 +1,61 @@
+"""Python's share of a scratch copy: layers in the place of the user's environments."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from validate_core.api import Tree
+from validate_runners.python import layers
+from validate_runners.python.environment import VENV_NAMES
+from validate_runners.python.packages import source_roots
+from validate_runners.python.projects import python_projects
+
+
+def prepare(origin: Path, copy: Path, tree: Tree, environments: Iterable[Path]) -> None:
+    """A command may name an environment by its place, as in `.venv/bin/pytest`."""
+    projects = python_projects(tree)
+    of_projects = (origin / folder / name for folder in projects for name in VENV_NAMES)
+    for home in dict.fromkeys([*environments, *of_projects]):
+        layer, python = copy / home.relative_to(origin), home / "bin/python"
+        if (home / "pyvenv.cfg").is_file() and python.exists() and _is_free(layer, copy):
+            layers.create(layer, python, origin, copy)
+    for metadata in _egg_infos(origin, tree, projects):
+        if _is_free(target := copy / metadata.relative_to(origin), copy):
+            shutil.copytree(metadata, target)
+
+
+def isolate(origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]) -> dict[str, str]:
+    """Any command may call `pip`, so the Python on the PATH gets a layer too."""
+    path = env.get("PATH", os.defpath)
+    python = shutil.which("python3", path=path)
+    if not (python and tree.under(".", ".py")):
+        return {}
+    programs = layers.layer_over(Path(python).absolute(), origin, copy).parent
+    variables = {"PATH": os.pathsep.join([str(programs), path]), "PYTHONDONTWRITEBYTECODE": "1"}
+    active = Path(env.get("VIRTUAL_ENV", ""), "bin/python")
+    if active.is_absolute() and active.exists():
+        variables["VIRTUAL_ENV"] = str(layers.layer_over(active, origin, copy).parent.parent)
+    # By these uv would pass over the layer.
+    if "UV_SYSTEM_PYTHON" in env:
+        variables["UV_SYSTEM_PYTHON"] = "0"
+    if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")):
+        variables["UV_PROJECT_ENVIRONMENT"] = str(programs.parent)
+    return variables
+
+
+def _is_free(target: Path, copy: Path) -> bool:
+    """Something may have the place, or a link may lead it out of the copy."""
+    if target.is_symlink() and target.parent.resolve().is_relative_to(copy):
+        target.unlink()
+    is_inside = target.parent.is_dir() and target.parent.resolve().is_relative_to(copy)
+    return is_inside and not target.exists()
+
+
+def _egg_infos(origin: Path, tree: Tree, projects: Iterable[str]) -> Iterator[Path]:
+    """An install in the old way keeps the version and the entry points beside the sources."""
+    for folder in projects:
+        for root in source_roots(tree, folder):
+            yield from filter(Path.is_dir, (origin / root).glob("*.egg-info"))

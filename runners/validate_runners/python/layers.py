@@ -1,0 +1,123 @@
+"""A throw-away environment above the user's: it has all its packages, and takes every install.
+
+Without one, `pip install -e .` in a scratch copy would point the user's environment at the copy.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from validate_core.api import CheckError, capture
+
+#: In a layer, the file that names the interpreter below it.
+_MARKER = "validate-layer"
+# The working folder comes off the path first, so that no file of the project is imported.
+_CREATE = """\
+import sys; sys.path[:] = filter(None, sys.path)
+import json, os, site, sysconfig, venv
+venv.create(sys.argv[1], symlinks=True)
+has_user = bool(site.ENABLE_USER_SITE)
+sites = [site.getusersitepackages()] * has_user + site.getsitepackages()
+scripts = [os.path.dirname(sys.executable), sysconfig.get_path("scripts")]
+print(json.dumps([sites, scripts + [os.path.join(site.getuserbase(), "bin")] * has_user]))
+"""
+
+
+def layer_over(python: Path, origin: Path, copy: Path) -> Path:
+    """The interpreter that stands for the user's `python` in `copy`."""
+    python = below(python)
+    prefix = python.parent.parent
+    if prefix.is_relative_to(origin):
+        in_place = copy / prefix.relative_to(origin)
+        if (in_place / _MARKER).is_file():
+            return in_place / "bin/python"
+    layer = copy.with_name(".python-" + hashlib.sha256(bytes(python.parent)).hexdigest()[:12])
+    if not layer.is_dir():
+        create(layer, python, origin, copy)
+    return layer / "bin/python"
+
+
+def below(python: Path) -> Path:
+    """The user's interpreter, given that or a layer's."""
+    marker = python.parent.parent / _MARKER
+    return Path(os.fsdecode(marker.read_bytes())) if marker.is_file() else python
+
+
+def create(layer: Path, python: Path, origin: Path, copy: Path) -> None:
+    # From the work tree, where a version manager's shim finds the project's choice.
+    made = capture([str(python), "-c", _CREATE, str(layer)], cwd=origin)
+    if made.exit:
+        said = os.fsdecode(made.stderr).strip().rpartition("\n")[2]
+        raise CheckError(f"no throw-away environment could be made with {python}: {said}")
+    sites, script_folders = json.loads(made.text.splitlines()[-1])
+    (layer / _MARKER).write_bytes(bytes(python))
+    _lend_packages(next(layer.glob("lib/*/site-packages")), [*map(Path, sites)], origin, copy)
+    _lend_programs(layer / "bin", python, [*map(Path, dict.fromkeys(script_folders))])
+
+
+def _lend_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: Path) -> None:
+    """An editable install names the user's files; in the layer it must name the copy's."""
+    rewritten = packages / "validate-lent"
+    rewritten.mkdir()
+    lines = [str(rewritten), *map(str, sites)]
+    for site in sites:
+        for file in sorted([*site.glob("*.pth"), *site.glob("_*.py")]):
+            text = os.fsdecode(file.read_bytes()) if file.is_file() else ""
+            home, moved = site, _relocated(text, origin, copy)
+            if moved != text:
+                home = rewritten
+                (home / file.name).write_bytes(os.fsencode(moved))
+            if file.suffix == ".pth":
+                lines.append(f"import site; site.addpackage({str(home)!a}, {file.name!a}, None)")
+    # Read last, so that what is installed into the layer comes first.
+    (packages / "~validate.pth").write_bytes(os.fsencode("\n".join(lines) + "\n"))
+
+
+def _relocated(text: str, origin: Path, copy: Path) -> str:
+    def moved(found: re.Match[str]) -> str:
+        # Also where the copy lacks it: the base must not find a module that the change adds.
+        folders = (Path(found[0]), *Path(found[0]).parents)
+        is_installed = any(os.path.isfile(folder / "pyvenv.cfg") for folder in folders)
+        return found[0] if is_installed else f"{copy}{found[1] or ''}"
+
+    return re.sub(rf"{re.escape(str(origin))}(/[^\n'\"]*)?(?![^\n'\"])", moved, text)
+
+
+def _lend_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -> None:
+    """A script's first line names the user's interpreter, so the layer's is made to start it."""
+    is_virtual = (python.parent.parent / "pyvenv.cfg").is_file()
+    interpreter = shlex.quote(str(folder / "python"))
+    for script in _programs_in(script_folders):
+        shim = folder / script.name
+        # Outside a virtual environment, another program of that name may come first on the PATH.
+        is_chosen = shutil.which(script.name) in (str(script), str(python.with_name(script.name)))
+        if os.path.lexists(shim) or not (is_virtual or is_chosen):
+            continue
+        if _is_run_by_python(script, script_folders[0]):
+            starter = f'#!/bin/sh\nexec {interpreter} {shlex.quote(str(script))} "$@"\n'
+            shim.write_bytes(os.fsencode(starter))
+            shim.chmod(0o755)
+        elif is_virtual:
+            shim.symlink_to(script)
+
+
+def _programs_in(folders: Sequence[Path]) -> Iterator[Path]:
+    for folder in filter(Path.is_dir, folders):
+        yield from (path for path in folder.iterdir() if os.access(path, os.R_OK | os.X_OK))
+
+
+def _is_run_by_python(script: Path, home: Path) -> bool:
+    if not script.is_file():
+        return False
+    with script.open("rb") as file:
+        head = file.read(1024)
+    # The second form is that of an environment that can be moved.
+    starts = (bytes(home) + b"/python", b"/'python'")
+    return head.startswith(b"#!") and any(start in head for start in starts)

@@ -1,0 +1,112 @@
+"""The tracked files of a scratch copy, as a checkout in the user's repository would have them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from validate_core.change.git import Git, Repository
+from validate_core.change.snapshot import Snapshot, alternates_line
+from validate_core.change.tree import Tree
+from validate_core.copies.mirror import LARGE_FILE, Mirror
+from validate_core.errors import InputError
+
+#: Files to lay over a version of the repository; None removes a file or a folder.
+Overlay = Mapping[str, bytes | None]
+
+
+def overlaid(tree: Tree, overlay: Overlay) -> dict[str, str]:
+    """The entries that `tree` would have with `overlay`."""
+    entries = dict(tree.entries)
+    for path, content in overlay.items():
+        if content is None:
+            entries.pop(path, None)
+        else:
+            mode = "100755" if entries.get(path, "").startswith("100755") else "100644"
+            blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False)
+            entries[path] = f"{mode} {blob.hexdigest()}"
+    return entries
+
+
+def check_out(
+    snapshot: Snapshot, entries: Mapping[str, str], commit: str | None, mirror: Mirror
+) -> None:
+    """Check `entries` out as a repository of its own, since tools and tests expect one."""
+    repository, root = snapshot.repository, mirror.copy
+    root.mkdir(parents=True)
+    git = Git(root)
+    is_sha256 = len(next(iter(entries.values()), "")) > 64
+    git.output("init", "-q", "--template=", *(["--object-format=sha256"] if is_sha256 else []))
+    (root / ".git/objects/info/alternates").write_bytes(alternates_line(snapshot.objects))
+    _copy_history(repository, commit, root / ".git")
+    rows = (f"{entry}\t{path}" for path, entry in entries.items())
+    git.feed(rows, "update-index", "-z", "--index-info")
+
+    # The user's repository knows the filters, such as large-file storage, and the line ends.
+    filtering = Git(repository.root, {**snapshot.git.env, "GIT_INDEX_FILE": f"{root}/.git/index"})
+    on_disk = _taken_from_disk(snapshot, entries, filtering)
+    _write_files(filtering, [path for path in entries if path not in on_disk], snapshot, root)
+    mirror.add_files(on_disk)
+    for path in snapshot.tree.submodules:
+        if path in entries:
+            mirror.add_folder(path)
+    mirror.redirect_links(path for path, entry in entries.items() if entry.startswith("120000"))
+
+
+def lay_over(root: Path, overlay: Overlay) -> None:
+    for path, content in overlay.items():
+        target = root / path
+        # A symbolic link could lead back into the user's files.
+        if not Path(os.path.realpath(target.parent)).is_relative_to(root):
+            continue
+        if target.is_symlink() or (content is None and not target.is_dir()):
+            target.unlink(missing_ok=True)
+        elif content is None:
+            shutil.rmtree(target)
+        if content is not None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+            if content.startswith(b"#!"):
+                target.chmod(0o755)
+
+
+def _copy_history(repository: Repository, commit: str | None, git_dir: Path) -> None:
+    """Branches and tags come along, as a build may take its version from them."""
+    if (repository.common_dir / "shallow").is_file():
+        shutil.copy(repository.common_dir / "shallow", git_dir)
+    refs = repository.git.output("for-each-ref", "--format=%(objectname) %(refname)")
+    (git_dir / "packed-refs").write_bytes(refs)
+    if commit:
+        (git_dir / "HEAD").write_text(commit + "\n")
+
+
+def _taken_from_disk(snapshot: Snapshot, entries: Mapping[str, str], git: Git) -> set[str]:
+    """The filtered or large files that the work tree has too, which git needn't write again."""
+    root, current = snapshot.repository.root, snapshot.tree.entries
+    same = [p for p, entry in entries.items() if entry[:3] == "100" and current.get(p) == entry]
+    asked = os.fsencode("".join(f"{path}\0" for path in same))
+    fields = os.fsdecode(git.output("check-attr", "--stdin", "-z", "filter", send=asked))
+    taken = set()
+    for path, name in zip(same, fields.split("\0")[2::3], strict=True):
+        try:
+            size = os.stat(f"{root}/{path}").st_size
+        except OSError:
+            continue  # Safe: git writes it instead.
+        if size > LARGE_FILE or name not in ("unspecified", "unset"):
+            taken.add(path)
+    return taken
+
+
+def _write_files(git: Git, paths: Collection[str], snapshot: Snapshot, root: Path) -> None:
+    sent = os.fsencode("".join(f"{path}\0" for path in paths))
+    command = ("checkout-index", "--force", f"--prefix={root}/", "-z", "--stdin")
+    done = git.attempt(*command, send=sent, offline=bool(snapshot.absent))
+    if done.exit == 0:
+        return
+    # Safe: a partial clone lacks what is outside its sparse checkout, and tests there are counted.
+    lacking = {path for path in paths if not os.path.lexists(root / path)}
+    if not lacking or lacking.difference(snapshot.absent):
+        raise InputError(f"git could not write its files: {os.fsdecode(done.stderr).strip()}")

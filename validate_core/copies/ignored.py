@@ -1,0 +1,45 @@
+"""What a scratch copy needs that git doesn't hold: ignored files, and checkouts beside it."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator
+
+from validate_core.change.snapshot import Snapshot
+from validate_core.change.tree import folder_of
+from validate_core.copies.mirror import Mirror
+
+_UPWARD_PATH = r"(\.\./)+[[:alnum:]_][[:alnum:]_.-]*"
+
+
+def add_ignored(snapshot: Snapshot, mirror: Mirror, is_byproduct: Callable[[str], bool]) -> None:
+    """Generated code, data and local settings. Runners bring the packages that they know."""
+    files = []
+    for path in (*snapshot.ignored, *snapshot.nested):
+        has_home = (mirror.copy / folder_of(path.rstrip("/"))).is_dir()
+        if not has_home or is_byproduct(path):
+            continue
+        if path.endswith("/"):
+            mirror.add_folder(path)
+        else:
+            files.append(path)
+    mirror.add_files(files)
+
+
+def add_neighbours(snapshot: Snapshot, beside: Mirror) -> None:
+    """What lies beside the repository and is named in it, as by `pythonpath = ../common`."""
+    for name in sorted(set(_neighbours(snapshot)) - {snapshot.repository.root.name}):
+        if os.path.isdir(beside.origin / name):
+            beside.add_folder(name)
+        else:
+            beside.add_files([name])
+
+
+def _neighbours(snapshot: Snapshot) -> Iterator[str]:
+    found = snapshot.git.attempt("grep", "-z", "-o", "-I", "--no-color", "-E", _UPWARD_PATH)
+    for row in os.fsdecode(found.stdout).splitlines():
+        path, *_, spelled = row.split("\0") if "\0" in row else (row, "")
+        steps = posixpath.normpath(posixpath.join(folder_of(path), spelled)).split("/")
+        if len(steps) == 2 and steps[0] == ".." and steps[1] != "..":
+            yield steps[1]

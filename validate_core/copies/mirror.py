@@ -1,0 +1,119 @@
+"""Brings files of the work tree into a scratch copy: the small ones copied, the rest linked."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+LARGE_FILE = 10_000_000
+#: For each folder. Beyond these, files are linked one by one, so that only an overwrite in place
+#: can reach the original.
+_MOST_BYTES_COPIED = 50_000_000
+_MOST_FILES_COPIED = 10_000
+_MOST_FILES = 100_000
+
+
+class Mirror:
+    def __init__(
+        self, origin: Path, copy: Path, is_left_out: Callable[[str], bool], began_ns: int
+    ) -> None:
+        """`began_ns` is when the run began: what its checks wrote since, they will write again."""
+        self.origin = origin
+        self.copy = copy
+        self._is_left_out = is_left_out
+        self._began_ns = began_ns
+
+    def add_folder(self, path: str) -> None:
+        paths = list(itertools.islice(self._walk(path.rstrip("/")), _MOST_FILES + 1))
+        # Safe: a test that misses such a folder fails in the copy, which never clears anything.
+        if len(paths) <= _MOST_FILES:
+            self.add_files(paths)
+
+    def add_files(self, paths: Iterable[str]) -> None:
+        """Times are kept, so that a build tool takes old output for older than every source."""
+        copied_bytes = copied_files = 0
+        for size, path, status in sorted(self._statuses(paths)):
+            source, target = self.origin / path, self.copy / path
+            if not self._make_room(target):
+                continue
+            if stat.S_ISDIR(status.st_mode):
+                target.mkdir()
+            elif stat.S_ISLNK(status.st_mode):
+                target.symlink_to(os.readlink(source))
+                self.redirect_links([path])
+            elif stat.S_ISREG(status.st_mode):
+                copied_bytes, copied_files = copied_bytes + size, copied_files + 1
+                fits = copied_bytes <= _MOST_BYTES_COPIED and copied_files <= _MOST_FILES_COPIED
+                if status.st_mtime_ns >= self._began_ns:
+                    _copy(source, target)
+                elif fits and size <= LARGE_FILE:
+                    copy_or_link(source, target)
+                else:
+                    target.symlink_to(source)
+
+    def redirect_links(self, paths: Iterable[str]) -> None:
+        """A link into the work tree leads into the copy; one that leaves it, to where it did."""
+        for path in paths:
+            link = self.copy / path
+            if not link.is_symlink():
+                continue
+            written = os.readlink(link)
+            meant = Path(os.path.normpath((self.origin / path).parent / written))
+            if meant.is_relative_to(self.origin):
+                meant = self.copy / meant.relative_to(self.origin)
+            if Path(os.path.normpath(link.parent / written)) != meant:
+                link.unlink()
+                link.symlink_to(meant)
+
+    def _walk(self, folder: str) -> Iterator[str]:
+        """Its files, links and empty folders. Caches and other byproducts are made anew."""
+        try:
+            entries = list(os.scandir(self.origin / folder))
+        except OSError:
+            return  # Safe: what we can't list, the checks can't read either.
+        if not entries:
+            yield folder
+        if any(entry.name == "CACHEDIR.TAG" for entry in entries):
+            return
+        for entry in entries:
+            path, is_folder = f"{folder}/{entry.name}", entry.is_dir(follow_symlinks=False)
+            if entry.name != ".git" and not self._is_left_out(path + "/" * is_folder):
+                yield from self._walk(path) if is_folder else [path]
+
+    def _statuses(self, paths: Iterable[str]) -> Iterator[tuple[int, str, os.stat_result]]:
+        for path in paths:
+            try:
+                status = os.lstat(self.origin / path)
+            except OSError:
+                continue  # Safe: a running check has just removed it.
+            yield status.st_size, path, status
+
+    def _make_room(self, target: Path) -> bool:
+        """False if a file of the copy has its place, or a link on the way leads out of the copy."""
+        if os.path.lexists(target) or os.path.realpath(target.parent) != str(target.parent):
+            return False
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            return False
+        return True
+
+
+def copy_or_link(source: Path, target: Path) -> None:
+    try:
+        _copy(source, target)
+    except OSError:
+        # Safe: there is no room for it, and a link gives the same content.
+        target.unlink(missing_ok=True)
+        target.symlink_to(source)
+
+
+def _copy(source: Path, target: Path) -> None:
+    try:
+        shutil.copy2(source, target)
+    except FileNotFoundError:
+        return  # Safe: a running check has just removed it.
