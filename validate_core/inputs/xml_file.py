@@ -41,6 +41,7 @@ def read_xml(opener: Callable[[], BinaryIO], name: str) -> Element:
         try:
             return source.parse(str)
         except ParseError:
+            # Safe: the second attempt fails too, unless only control characters were in the way.
             pass
         return source.parse(lambda piece: re.sub(_CONTROL, "", piece))
     except ParseError as error:
@@ -129,6 +130,8 @@ class _Builder:
 
     def data(self, text: str) -> None:
         if self._kept + len(text) > _TEXT_KEPT_WHOLE:
+            # Safe: only text is cut. Elements and attributes, which hold the outcomes, are all
+            # kept.
             text = text[: max(0, self._kept_before + _BEGINNING - self._kept)]
         if text:
             self._kept += len(text)

@@ -26,6 +26,7 @@ class _Unfinished:
 @contextlib.contextmanager
 def on_record(note: Path, scratch: Path) -> Iterator[None]:
     """Clear up after the run that left `note`, and leave this run's there until it ends."""
+    # Safe: with no note there is nothing that we can prove ours, so nothing is removed.
     with contextlib.suppress(InputError):
         _clear(read_record(note, _Unfinished))
     write_json(note, _Unfinished(os.getpid(), processes.OUR_MARK, str(scratch)))
@@ -45,4 +46,5 @@ def _clear(run: _Unfinished) -> None:
         if os.path.basename(run.scratch).startswith(SCRATCH_PREFIX):
             shutil.rmtree(run.scratch, ignore_errors=True)
     except (OSError, OverflowError):
+        # Safe: the process may be alive, so its folder stays.
         return

@@ -119,6 +119,7 @@ class Process:
         timeout = min(max(timeout, 0), 1e6)
         if self.popen.poll() is None and hasattr(os, "pidfd_open"):
             # `Popen.wait` polls, which adds up to 50 ms to every command.
+            # Safe: the plain wait below takes over.
             with contextlib.suppress(OSError), open(os.pidfd_open(self.popen.pid), "rb", 0) as pid:
                 ended = select.poll()
                 ended.register(pid, select.POLLIN)
@@ -137,6 +138,7 @@ class Process:
         end_marked(self._marker)
 
     def _signal_group(self, number: int) -> None:
+        # Safe: the group has ended.
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.popen.pid, number)
 
@@ -144,6 +146,7 @@ class Process:
 def end_marked(mark: str) -> None:
     """Kill the processes that carry `mark`. Only Linux shows their environments."""
     for entry in Path("/proc").glob("[0-9]*"):
+        # Safe: it has ended, or is another user's.
         with contextlib.suppress(OSError):
             if mark.encode() in (entry / "environ").read_bytes():
                 os.kill(int(entry.name), signal.SIGKILL)

@@ -20,6 +20,7 @@ class _Outlet(io.FileIO):
             # A reader may leave early. A record that was lost to a full disk must not go unsaid.
             if self.fileno() == 1 and error.errno not in (errno.EPIPE, errno.EIO):
                 raise OSError(error.errno, error.strerror, "standard output") from None
+            # Safe: the exit code and the files carry the verdict.
             return len(content)
 
 

@@ -50,6 +50,7 @@ def open_board(given: Path) -> Board:
     try:
         repository = Repository.containing(Path.cwd())
     except InputError:
+        # Safe: outside a repository it can be read, and `verify` refuses to run.
         return read_board(TypedFile.read(given))
     path = located(given, repository)
     return read_board(TypedFile.read(path, repository.display(path)))

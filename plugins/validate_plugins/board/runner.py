@@ -21,6 +21,7 @@ class TaskRunner(Runner):
         wants_failure = re.search(r"(^|\s)! |\$\?", command)
         runs_tests = re.search(r"test|spec|jest|mocha", command) and not wants_failure
         if outcome is None or outcome.exit or not runs_tests:
+            # Safe: it failed, or it runs no tests and has only its exit code.
             return evidence
         if why := belies_success(tally(outcome.lines()), wants_tests=True):
             return evidence + Evidence(faults=(Fault(f"{why}\n{outcome.tail()}"),))

@@ -79,6 +79,7 @@ def _is_whole(text: str) -> bool:
     try:
         shlex.split(text, comments=True)
     except ValueError:
+        # Safe: the command goes on in the next line, and what is left at the end is run.
         return False
     return not text.rstrip().endswith(_GOES_ON)
 

@@ -83,7 +83,7 @@ class _Audit:
             yield finding("artifact-missing", self.design, size.place, said)
         if self.log in self.documents and not any(entry.status for entry in self.entries):
             said, advice = "the log has no gate's result", "Run: validate builder gates --log"
-            # Where gates can be run, the fresh run answers in its place.
+            # Safe: where gates can be run, the fresh run answers in its place.
             kind = "claim-unchecked" if self.profile.gates else "artifact-missing"
             place = Place(self.log, 1)
             yield finding(kind, self.log, place, said, advice, blocks=not self.profile.gates)

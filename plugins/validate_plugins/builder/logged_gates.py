@@ -43,6 +43,7 @@ def findings_of(entries: Sequence[Entry], fresh: Mapping[int, GateOutcome]) -> I
         yield from _logged_pass(entry, fresh.get(entry.gate))
     for entry in {entry.gate: entry for entry in entries}.values():
         if entry.status == "BLOCKED":
+            # Safe: the log claims nothing here, and a claim that cites the gate is unsupported.
             said = f"Gate {entry.gate} is logged as BLOCKED, so it proves nothing"
             yield finding("claim-unchecked", f"gate-{entry.gate}", entry.place, said, blocks=False)
         if entry.gate in fresh and fresh[entry.gate].status == "PASS":

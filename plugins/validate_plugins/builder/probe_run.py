@@ -40,6 +40,7 @@ def run_probe(job: Job) -> Evidence:
     except CheckError:
         if wanted:
             raise
+        # Safe: the profile states no result for it, so it could not have failed or passed.
         return _provisional(job, "it did not end in time")
     complaints = outcome.tail()
     lines = list(_output(printed))
@@ -74,19 +75,20 @@ def _wants_success(wanted: Expectation | None, prose: str, job: Job) -> bool:
 def _output(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", errors="replace", newline="\n") as text:
         pieces = map(plain_text, iter(lambda: text.readline(64_000), ""))
-        for line in itertools.islice(filter(str.strip, pieces), _MOST_LINES):
+        others = (line for line in pieces if line.strip() and not _OUR_OWN.match(line))
+        # Safe: our own files don't count towards the cap, and no prose allows as many matches.
+        for line in itertools.islice(others, _MOST_LINES):
             yield line.rstrip("\n")[:400]
 
 
-def _judged(job: Job, outcome: Outcome, lines: Sequence[str], wanted: Expectation) -> Evidence:
+def _judged(job: Job, outcome: Outcome, found: Sequence[str], wanted: Expectation) -> Evidence:
     command = job.check.command or ""
-    found = [line for line in lines if not _OUR_OWN.match(line)]
     if wanted.exit is not None:
         is_met, got = outcome.exit == wanted.exit, f"exit {outcome.exit}"
     elif "echo" in shell.programs_of(command):
         return _provisional(job, "what it echoes can't be told from a match")
     else:
-        matches = _matches(command, outcome, lines, found)
+        matches = _matches(job, outcome, found)
         is_met, got = wanted.allows(matches), f"{matches or 'no'} match{'es' * (matches != 1)}"
         if is_met and outcome.exit and not shell.searches(command):
             return _provisional(job, f"it printed nothing wrong, but ended with {outcome.exit}")
@@ -103,18 +105,21 @@ def _judged(job: Job, outcome: Outcome, lines: Sequence[str], wanted: Expectatio
     ]
     fault = Fault("\n".join(said), _place_of(found, job) or _declared(job))
     if job.check.options.get("role") == "audit":
+        # Safe: an audit judges claims, and blocks any that rests on this. `gates` blocks here.
         return Evidence(notes=(replace(fault, kind=REFUTED),), examined=got)
     return Evidence(outcome.exit, faults=(fault,))
 
 
-def _matches(command: str, outcome: Outcome, lines: Sequence[str], found: Sequence[str]) -> int:
+def _matches(job: Job, outcome: Outcome, found: Sequence[str]) -> int:
+    command, has_printed = job.check.command or "", (job.out / "stdout").stat().st_size > 0
     if shell.has_flag(command, "c", "--count") or "wc" in shell.programs_of(command):
         return sum(int(count[1]) for line in found if (count := _COUNT.match(line)))
     is_silent = shell.has_flag(command, "q", "--quiet") or re.search(r"(?<!2)> ?/dev/null", command)
-    return int(outcome.exit == 0) if is_silent and not lines else len(found)
+    return int(outcome.exit == 0) if is_silent and not has_printed else len(found)
 
 
 def _provisional(job: Job, why: str) -> Evidence:
+    # Safe: only a person can tell what its prose asks for, and it is never logged as Verified.
     note = Fault(f"{job.check.reason} stays Provisional: {why}", _declared(job), kind=PROVISIONAL)
     return Evidence(notes=(note,), examined="Provisional")
 
@@ -125,6 +130,7 @@ def _stale(job: Job, outcome: Outcome, wanted: Expectation | None) -> Evidence:
     # In a copy, the guard is trying what the change removed, and a stale one is rightly removed.
     if job.check.options.get("role") == "audit" or (wanted and not job.site.is_copy):
         return Evidence(outcome.exit, errors=(fault,))
+    # Safe: it states no result to miss and stays Provisional, and `audit` blocks on it.
     return Evidence(notes=(fault,), examined="Provisional")
 
 

@@ -152,6 +152,7 @@ def findings_of(manifest: Manifest, project: Project) -> Iterator[Finding]:
                     "shard-gap", "shards", target.place, f"the target {path} is in no shard"
                 )
     if not manifest.targets:
+        # Safe: it claims no set of targets, and each shard that it lists must be done.
         said = "the shard manifest lists no `Target files`, so one that no shard has goes unseen"
         yield finding("shard-note", "shards", manifest.shards[0].place, said, blocks=False)
 

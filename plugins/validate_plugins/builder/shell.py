@@ -29,6 +29,7 @@ def steps_of(command: str) -> list[list[str]]:
             else:
                 steps[-1].append(word)
     except ValueError:
+        # Safe: the shell refuses such a command, which makes it stale.
         return [command.split()]
     return [step for step in steps if step]
 

@@ -86,6 +86,7 @@ def _date(typed: Typed) -> datetime.date:
     dates = set()
     for pattern, forms in _DATES.items():
         for form in forms if (found := re.search(pattern, text)) else ():
+            # Safe: a text that fits no form is refused below.
             with contextlib.suppress(ValueError):
                 spaced = re.sub(r"\W+", " ", found[0] if found else "")
                 dates.add(datetime.datetime.strptime(spaced, form).date())

@@ -179,4 +179,4 @@ def _exists(path: Path) -> bool:
     try:
         return path.exists()
     except OSError:
-        return False  # Prose may be too long for a name.
+        return False  # Safe: prose may be too long for a name, and then is no source.

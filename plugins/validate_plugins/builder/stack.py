@@ -63,7 +63,7 @@ def _declared(text: str, path: str) -> Iterator[str]:
             json.loads(text) if path.endswith(".json") else tomllib.loads(text)
         )
     except (ValueError, RecursionError):
-        return  # The gates will say what is wrong with it.
+        return  # Safe: it only helps to pick a profile, whose gates will say what is wrong.
 
 
 def _dependencies(data: Any, inside: bool = False) -> Iterator[str]:

@@ -52,6 +52,7 @@ def _tolerating(consequence: str) -> Iterator[None]:
     """The verdict never waits on the service."""
     from validate_plugins.forges.rest import ForgeError
 
+    # Safe: an acceptance that wasn't read leaves its finding blocking.
     try:
         yield
     except ForgeError as error:

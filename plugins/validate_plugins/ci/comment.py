@@ -32,5 +32,6 @@ class RequestComment(Reporter):
             text = render(run, forge.room(key) - len(closing)) + closing
             forge.publish(Thread(target.number, is_request=True), key, text)
         except ForgeError as error:
+            # Safe: the job's exit code carries the verdict.
             why = "; a fork's token can only read" if error.status == 403 else ""
             say(f"validate: the report was not posted: {error}{why}", err=True)

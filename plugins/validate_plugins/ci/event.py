@@ -25,5 +25,6 @@ def current_request() -> PullRequest | None:
             return PullRequest("github", int(event["pull_request"]["number"]))
         queued = re.search(r"/pr-(\d+)-[0-9a-f]+$", event["merge_group"]["head_ref"])
     except (KeyError, OSError, TypeError, ValueError):
+        # Safe: with no request nothing is accepted, and nothing is posted.
         return None
     return PullRequest("github", int(queued[1]), is_queued=True) if queued else None

@@ -36,6 +36,7 @@ def without_log(content: bytes) -> bytes:
     try:
         lines = decode_text(content, "").split("\n")
     except InputError:
+        # Safe: every byte of it then counts as part of the change.
         return content
     kept, in_log = [], False
     for line, below in zip(lines, [*lines[1:], ""], strict=True):

@@ -21,6 +21,8 @@ def spec_findings(contract: Contract, root: Path) -> Iterator[Finding]:
     spec = contract.spec
     if spec and ("://" in spec or _exists(spec, root, (root / contract.path).parent)):
         return
+    # Safe: a contract may name no spec, as its criteria are scored on evidence. Dropping one that
+    # the base named is an easing.
     yield Finding(
         MISSING_SPEC,
         "spec",

@@ -75,6 +75,7 @@ class Forge(ABC):
             return _comment(self.client.request(self._update_method, path, {"body": body}))
         except ForgeError as error:
             if error.status in (403, 404):
+                # Safe: a new comment is posted in its place.
                 return None
             raise
 

@@ -136,6 +136,7 @@ class Client:
             reason = getattr(error, "reason", error)
             raise NoAnswer(f"no answer from {urlsplit(url).netloc}: {reason}") from None
         parsed = None
+        # Safe: no caller takes None for a list, a comment or a permission.
         with contextlib.suppress(ValueError, RecursionError):
             parsed = json.loads(content)
         return Answer(response.status, response.headers, parsed)

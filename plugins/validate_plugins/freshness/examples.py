@@ -45,6 +45,7 @@ def unparsable(pages: Sequence[Page]) -> Iterator[Diagnostic]:
             try:
                 flaw = parse(code)
             except (RecursionError, MemoryError):
+                # Safe: an example nested this deeply is not known to be wrong.
                 continue
             if flaw:
                 lines = code.rstrip("\n").split("\n")

@@ -102,6 +102,7 @@ def _has_anchor(shelf: Shelf, path: str, anchor: str) -> bool:
     try:
         anchors = _anchors_of(shelf.page(path))
     except InputError:
+        # Safe: the file is there. A page of the docs that can't be read is an error of its own.
         return True
     anchor = anchor.removeprefix("user-content-")
     # A repeated heading gets a number.

@@ -64,6 +64,7 @@ class Project:
         if not asked:
             return set()
         arguments = ("--no-literal-pathspecs", "check-ignore", "-z", "--no-index", "--stdin")
+        # Safe: if git fails nothing is ignored, so more is reported.
         answer = self._git.attempt(*arguments, send=os.fsencode(asked), offline=True)
         return {path[2:].rstrip("/") for path in os.fsdecode(answer.stdout).split("\0") if path}
 
@@ -84,7 +85,8 @@ class Project:
     def gone(self) -> frozenset[str]:
         """The files and folders that the history has, and the work tree hasn't."""
         asked = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
-        # A partial clone must not download its past for us.
+        # A partial clone must not download its past for us. Safe: with less of it, links and the
+        # paths that a page plainly claims are still held to the work tree.
         listed = (
             self._git.attempt("log", "--format=", "-n", "5000", *asked, offline=True).stdout + b"\0"
         )
@@ -111,6 +113,7 @@ class Project:
         # Counted from the root, so that a later commit brings no old finding to light as new.
         step = 1 << (len(commits) // _OLDER_COMMITS).bit_length()
         sample = dict.fromkeys(["HEAD", *commits[:_RECENT_COMMITS], *commits[::-step]])
+        # Safe: the past only tells a name that was ours from another project's.
         answer = self._git.attempt(
             *("--no-literal-pathspecs", "grep", "-z", "-I", "-w", "-F", "--no-color"),
             *("--no-line-number", "--no-column", "-f", "-", *sample, "--"),

@@ -138,7 +138,7 @@ def _declared(path: str, tree: Tree) -> Iterator[Declared]:
     try:
         data = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
     except ValueError as error:
-        # Below the root it may be a template's.
+        # Safe: below the root it may be a template's, and it states no version to differ from.
         if "/" in path:
             return
         line = re.search(r"line (\d+)", str(error))

@@ -82,6 +82,7 @@ class Closing:
                 text = render(run, forge.room(key))
             forge.publish(Thread(folder.number), key, text)
         except (ForgeError, ValueError) as error:
+            # Safe: the verdict is stamped by now, and the run says that it wasn't posted.
             return f"not posted: {error}"
         return f"posted to issue {folder.number} of {forge.project}"
 
@@ -111,6 +112,7 @@ class Closing:
         try:
             return read_record(self.out / "verdict.json", Verdict).stamped
         except InputError:
+            # Safe: the round is then not closed.
             return False
 
     def _next_step(self, verdict: Verdict) -> str:

@@ -42,6 +42,7 @@ def _simple_commands(command: str) -> Iterator[list[str]]:
     try:
         tokens = list(lexer)
     except ValueError:
+        # Safe: its words are still read, more loosely.
         tokens = re.findall(r"[();|&\n`]|[^\s();|&`'\"]+", text)
     words: list[str] = []
     for token in [*tokens, ";"]:

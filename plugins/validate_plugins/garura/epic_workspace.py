@@ -73,7 +73,7 @@ class EpicWorkspace(Workspace):
             past = past_rounds(folder, self.product, self.epic)
             return files_in_scope(folder, read_claims(folder), past)
         except InputError:
-            # A round reports it when it admits the epic. Other runs need only the git change.
+            # Safe: a round reports it on admitting the epic. Other runs need only the git change.
             return ()
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
@@ -114,6 +114,7 @@ class EpicWorkspace(Workspace):
             cause = f"the quality lens of the epic `{self.epic.id}` does not exist"
             raise InputError(cause, f"{folder}/quality.md")
         if not lenses.find_lens(tree, folder, "measure"):
+            # Safe: a slice needs no metrics, and a person sees each note at the checkpoint.
             yield f"There is no {folder}/measure.md, so no metric is measured."
         if architecture := lenses.find_lens(tree, folder, "architecture"):
             yield from stack_notes(tree, architecture)

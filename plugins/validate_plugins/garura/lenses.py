@@ -25,6 +25,8 @@ def profile_notes(product: Product) -> Iterator[Finding]:
     """The profile's gates that no built-in measure answers, which the report only lists."""
     for gate in _profile_gates(product):
         if rest := "; ".join(split_floors(gate)[1]):
+            # Safe: it states no number that a check gives. The profile is the whole product's, and
+            # an epic's own bars are its lenses.
             citation = f"the profile's {gate.title} gate is not measured here: {rest}"
             known = fingerprint("profile-gate", gate.id, rest)
             yield Finding("profile-gate", gate.id, citation, gate.location, known, blocks=False)

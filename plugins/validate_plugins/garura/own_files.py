@@ -21,7 +21,7 @@ def own_files(repository: Repository) -> OwnFiles:
     try:
         settings = read_settings(on_disk(root), root)
     except InputError:
-        # Opening the epic reports it, and `--no-epic` must still work.
+        # Safe: opening the epic reports it, and `--no-epic` must still work.
         settings = Settings()
     spines = {settings.spine, repository.display((root / settings.spine).resolve())}
     patterns = (

@@ -81,6 +81,8 @@ def _listed_findings(folder: IssueFolder, record: dict[str, Any]) -> list[dict[s
     if not isinstance(listed, list):
         report = within(str(record.get("report")), root)
         if not (report and (root / report).is_file()):
+            # Safe: the round still counts. Its findings only add to the scope, which has every
+            # changed file anyway.
             return []
         file = parse_yaml(read_text(root / report, report), report)
         listed = [plain(item.raw) for item in file["findings"].items()]

@@ -66,6 +66,7 @@ def without_stamps(content: bytes) -> bytes:
     try:
         spine = plain(parse_yaml(decode_text(content, "spine"), "spine").raw)
     except InputError:
+        # Safe: every byte of it then counts as part of the change.
         return content
     epics = spine.get("epics") if isinstance(spine, dict) else None
     for epic in epics if isinstance(epics, list) else ():

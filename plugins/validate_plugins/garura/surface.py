@@ -80,6 +80,7 @@ def _described(product: Product, epic: Epic, tree: Tree) -> Described:
         return Described()
     if not (path := tree.find_typed(product.path(doc))):
         if keyword(epic.node["surface_type"].text("")) in _TESTED:
+            # Safe: the tests measure this type, and need nothing of the document.
             return Described()
         raise doc.error(f"the epic's document {product.path(doc)} does not exist")
     document = parse_markdown(tree.read_typed(path), path)

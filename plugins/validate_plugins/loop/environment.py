@@ -89,5 +89,6 @@ def _is_run_by(script: Path, python_home: str) -> bool:
         with script.open("rb") as file:
             head = file.read(1024)
     except OSError:
+        # Safe: a script that can't be read can't be run either.
         return False
     return head.startswith(b"#!") and os.fsencode(f"{python_home}/python") in head

@@ -25,6 +25,7 @@ def at_base(change: Change, path: str, read: Callable[[Tree, str], _Read]) -> _R
     try:
         return read(change.base_tree, old) if old and old in change.base_tree else None
     except InputError:
+        # Safe: a base whose file can't be read set no terms that the change could ease.
         return None
 
 

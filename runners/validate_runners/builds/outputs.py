@@ -30,6 +30,7 @@ def listings(root: Path) -> Sequence[tuple[str, frozenset[str]]]:
             with os.scandir(root / folder) as entries:
                 is_folder = {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
         except OSError:
+            # Safe: output that goes unseen here counts as part of the change.
             continue
         seen += len(is_folder)
         found.append((folder, frozenset(is_folder)))

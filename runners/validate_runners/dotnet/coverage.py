@@ -23,6 +23,7 @@ def read(job: Job) -> Evidence:
     """Only the repository's own files: collectors also list generated code and packages."""
     reports = sorted(job.out.rglob("*.cobertura.xml"))
     if not reports:
+        # Safe: with no coverage a bar on it is unmeasured, and `measure` gives an error.
         return Evidence()
     found = job.read_reports(*reports, stale={})
     files = tuple(file for file in found.coverage or () if file.path in job.site.tree)
@@ -41,6 +42,8 @@ def measure(tool: MSBuild, tested: Sequence[Project]) -> Evidence:
         fault = Fault(message, Place(tested[0].file), rule="coverage-not-measured")
         return Evidence(errors=(*found.errors, fault))
     measured = {project for file in files for project in build.owners(file.path)}
+    # Safe: the host counts the changed files of such a project as uncovered. The total is that of
+    # the collector, which knows only what was loaded.
     notes = (
         Fault(f"no test loads {project.file}, so its lines are not counted", Place(project.file))
         for project in tool.own

@@ -90,6 +90,7 @@ def _changes(job: Job, report: Path) -> Iterator[Diagnostic]:
     seen = set()
     for path, line, rule, said in _listed(report):
         place = job.places.place(Place(path, line))
+        # Safe: a file with no place is generated, or is a package's.
         if place and (place, rule) not in seen:
             seen.add((place, rule))
             yield Diagnostic(rule, re.sub(rf"^\w+ {re.escape(rule)}: ", "", said), place, "warning")

@@ -48,6 +48,7 @@ def _definitions(report: Path) -> tuple[PurePosixPath | None, dict[str, str]]:
     try:
         root = parse_xml(report.read_bytes(), report.name)
     except InputError:
+        # Safe: the same file has just been read as a report, and gave an error.
         return None, {}
     assembly, methods = None, {}
     for test in root.iter("UnitTest"):

@@ -26,6 +26,8 @@ def run(job: Job) -> Evidence:
     if found.exit or found.faults or job.check.check_class == "build":
         return found
     every = planning.tested(tool.build, job.site.tree, job.site.change)
+    # Safe: the base had no test project here either, or it has moved to another build. Anything
+    # else is an error.
     if not every:
         return found + Evidence(errors=tuple(_with_no_test_project(job)))
     tested = [project for project in every if project in tool.own]
@@ -122,6 +124,9 @@ def _reproducible(tool: MSBuild, project: Project | None, test: TestCase) -> Tes
         return test
     name = re.split(r"[(<]", test.suite)[0] + (f".{test.name}" if test.name.isidentifier() else "")
     words = ["test", tool.spelled(project.file), "--filter", f"FullyQualifiedName~{name}"]
+    if project.value("CollectCoverage").lower() == "true":
+        # One test can't reach coverlet's threshold.
+        words.append("-p:CollectCoverage=false")
     return replace(test, reproduce=tool.command(*words, *extra_arguments(tool.job.check)))
 
 

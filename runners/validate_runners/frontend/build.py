@@ -26,7 +26,8 @@ _AT_LINE = re.compile(rf"{_SOURCE}(?::| ?\(| )(\d+)[:,]\d+")
 _IMPORT = re.compile(r"""(?:resolve(?: import)?|find module) ["']([^"']+)["']""", re.I)
 _ERROR = re.compile(r"\berror\b|failed|\[[A-Z_]{6,}\]", re.I)
 _FAILED = re.compile(
-    r"failed to compile|(build|bundle generation) failed|compiled with \d+ error|error during build",
+    r"failed to compile|(build|bundle generation) failed|compiled with \d+ error"
+    r"|error during build",
     re.I,
 )
 _NOISE = re.compile(
@@ -139,11 +140,8 @@ def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidenc
     said = f"the build ended with exit 0, but wrote no bundle in {names}"
     advice = "if it writes elsewhere, declare the check with `options: {output: <folder>}`"
     is_known = bundler.program in ("vite", "react-scripts") or bundler.may_fail
-    if (
-        (is_known and not job.check.command)
-        or "output" in job.check.options
-        or _is_failure(job.last)
-    ):
+    must_write = (is_known and not job.check.command) or "output" in job.check.options
+    if must_write or _is_failure(job.last):
         failure = _failure(job, job.last)
         detail = failure.message.partition("\n")[2]
         return Evidence(errors=(Fault(f"{said}\n{detail}\n{advice}", failure.place),))

@@ -40,6 +40,7 @@ def run(job: Job) -> Evidence:
         worst = min(by_page, key=by_page.__getitem__)
         measures[score] = by_page[worst]
         if lost := _lost_points(reports[worst], category):
+            # Safe: the score is a measure, and its bar blocks.
             said = f"{category} is {by_page[worst]} on {_path(worst)}; it loses points for: {lost}"
             notes.append(Fault(said, rule=score))
     summary = ", ".join(f"{_CATEGORIES[score]} {value}" for score, value in measures.items())

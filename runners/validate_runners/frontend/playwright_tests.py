@@ -71,6 +71,7 @@ def _keeping_snapshots(job: Job) -> list[str]:
 
 def _absent_browsers(job: Job, variables: dict[str, str]) -> list[Path]:
     """The files that Playwright would start as Chromium, if it has downloaded none of them."""
+    # Safe: if this fails no browser is lent, and a test that finds none is an error.
     said = job.ask(["node", "-e", _LAUNCH], env=variables).text
     shell = _NO_BROWSER.search(said)
     return [Path(said.partition("\n")[0]), Path(shell[1].strip())] if shell else []

@@ -80,6 +80,7 @@ def _builds(manifest: Path) -> bool:
     try:
         return bool(_BUILDING.search(manifest.read_bytes()))
     except OSError:
+        # Safe: `dist` then counts as part of the change.
         return False
 
 

@@ -54,7 +54,7 @@ def _read_standard_output(job: Job) -> Evidence:
     if report.diagnostics is not None or report.tests is not None:
         return Evidence(exit=outcome.exit) + report
 
-    # Not a report, so the exit code is all that there is, and the output belongs in the log.
+    # Safe: it is no report, so the exit code is all that there is. The output belongs in the log.
     printed = outcome.onward()
     with output.open(encoding="utf-8-sig", errors="replace") as text:
         opening = text.read(2000)

@@ -72,6 +72,7 @@ def _scan(job: Job, command: Sequence[str], batch: Sequence[str]) -> tuple[Evide
     said = list(dict.fromkeys(outcome.lines()))
     gaps = "\n".join(filter(_GAP.search, said))
     if outcome.exit == _NO_PACKAGES and not gaps:
+        # Safe: these files list no package, and a run that audits none at all is an error.
         return Evidence(), 0
     report = load_json(output)
     if gaps or outcome.exit not in (0, 1) or not isinstance(report, dict):
@@ -86,6 +87,7 @@ def _scan(job: Job, command: Sequence[str], batch: Sequence[str]) -> tuple[Evide
     found = tuple(each for source, row in rows for each in _advisories(job, source, row))
     for each in found:
         job.log(f"{each.place}: {each.rule} {each.message}")
+    # Safe: these are the project's own packages, or are waived in the base's settings.
     notes = tuple(Fault(line) for line in said if _SKIPPED.search(line))
     return Evidence(exit=outcome.exit, diagnostics=found, notes=notes), len(rows)
 

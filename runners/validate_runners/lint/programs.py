@@ -20,6 +20,7 @@ def stamp(program: str | Path | None) -> str:
     try:
         stat = os.stat(program or "")
     except OSError:
+        # Safe: it only goes into a cache key, and a missing tool is an error when it is run.
         return "missing"
     return f"{program} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
@@ -49,6 +50,7 @@ def load_json(report: Path) -> Any:
     try:
         return json.loads(read_bytes(report, limit=_REPORT_LIMIT).decode(errors="surrogateescape"))
     except (InputError, ValueError, RecursionError):
+        # Safe: no caller takes None for a clean report.
         return None
 
 

@@ -60,7 +60,7 @@ def _project_folders(job: Job) -> Sequence[Path]:
     try:
         return list(tool_folders(job))
     except CheckError:
-        return ()  # ruff needs no Python.
+        return ()  # Safe: ruff needs no Python, and ours is used.
 
 
 def _own_programs(job: Job, folders: set[str]) -> dict[str, str]:
@@ -94,6 +94,7 @@ def _groups(job: Job, files: Sequence[str]) -> dict[tuple[str, tuple[str, ...]],
 
 
 def _count_read(job: Job, command: Sequence[str], batch: Sequence[str]) -> int:
+    # Safe: its exit code can be ignored, as the run that lints fails the same way.
     listed = job.ask([*command, "--show-files", *batch], cwd=job.site.root, env=_ENV)
     return sum(line.startswith(b"/") for line in listed.stdout.split(b"\n"))
 
@@ -165,6 +166,7 @@ def _in_notebook(tree: Tree, path: str, cell: int, row: int) -> tuple[int | None
     try:
         source = "".join(json.loads(text)["cells"][cell - 1]["source"]).split("\n")[row - 1]
     except (ValueError, LookupError, TypeError):
+        # Safe: the finding stands, without a line.
         return None, ""
     offset = text.find(json.dumps(source, ensure_ascii=False)[:-1])
     return (text.count("\n", 0, offset) + 1 if offset >= 0 else None), source.strip()

@@ -78,6 +78,7 @@ class Settings:
             try:
                 self._files[path] = tomllib.loads(self._tree.read_source(path))
             except (tomllib.TOMLDecodeError, RecursionError):
+                # Safe: ruff itself refuses broken settings, and with none our own rules apply.
                 self._files[path] = {}
         return self._files[path]
 

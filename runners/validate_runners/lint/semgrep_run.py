@@ -101,6 +101,7 @@ def _is_report(report: Any) -> bool:
     try:
         lists = report["results"], report["errors"], report["paths"]["scanned"]
     except (KeyError, TypeError):
+        # Safe: what is no report is an error.
         return False
     return all(isinstance(each, list) for each in lists)
 

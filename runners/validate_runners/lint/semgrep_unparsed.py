@@ -55,6 +55,8 @@ def unparsed(job: Job, errors: Sequence[Mapping[str, Any]]) -> Iterator[Diagnost
             )
             yield Diagnostic("unparsed", message, Place(path, (hidden or unread)[0]), "warning")
         else:
+            # Safe: the unread lines name no call that our rules look for. A project's own rules can
+            # miss code here, as they do when it runs semgrep itself.
             message = "semgrep can't parse this part of the file, and did not scan it"
             yield Diagnostic("unparsed", message, Place(path, unread[0]), "note")
 

@@ -63,4 +63,5 @@ def _has_grown(survey: Survey, root: Package) -> bool:
             set(now) - set(pins(root.lock_file, change.base_tree.read_source(root.lock_file)))
         )
     except InputError:
+        # Safe: the audit is planned, and reports the broken file.
         return True

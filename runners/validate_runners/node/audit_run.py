@@ -38,6 +38,7 @@ def run(job: Job, package: Package) -> Evidence:
     pins, gaps = _pins(job, package)
     if not pins:
         if job.site.is_copy or gaps:
+            # Safe: a gap is an error, and against an empty base every advisory is new.
             return Evidence(diagnostics=(), errors=gaps)
         raise CheckError("no package was audited: none has a published version", cause="code")
     report, exit_code = _ask(job, npm, _project(job, package, pins))
@@ -77,7 +78,7 @@ def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
         if _EXACT.fullmatch(wish) and not _overrides(package):
             pins.append(Pin(name, wish, place))
         elif name in (owner.manifest.get("optionalDependencies") or ()) and not package.lock_file:
-            continue  # It may be for another platform, and so not installed.
+            continue  # Safe: it is for another platform, and so is not installed.
         elif name not in names and not (re.search("[:/]", wish) and name in text):
             install = package.install_command.replace("npm ci", "npm install")
             said = f"{name} was not audited, as no lock file gives its version; run `{install}`"

@@ -52,6 +52,7 @@ def plain(word: str) -> str:
     try:
         return " ".join(shlex.split(word))
     except ValueError:
+        # Safe: the word is kept as it was typed, and the shell refuses it.
         return word
 
 

@@ -90,6 +90,7 @@ def read_config(tree: Tree, path: str) -> Mapping[str, Any]:
     try:
         settings = json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", text))
     except (ValueError, RecursionError):
+        # Safe: tsc is run on it all the same, and an error in its settings blocks.
         return {}
     return settings if isinstance(settings, dict) else {}
 

@@ -10,13 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Diagnostic, Evidence, Fault, Job, Place, folder_of, join_path
-from validate_runners.node import copies, installed, sources, tsc
+from validate_runners.node import copies, installed, sources, syntax, tsc
 from validate_runners.node.packages import Package, own_files, package_at
 
 _ERROR = re.compile(r"(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)")
 _GRAMMAR = re.compile(r"TS(1\d{3}|17\d{3})")
 # The commonest that the parser itself gives.
 _SYNTAX_ERRORS = {f"TS{n}" for n in (1002, 1003, 1005, 1109, 1110, 1127, 1128, 1160, 1434, 17008)}
+_SKIPPED = re.compile(r" - Skipping build of project '")
 _READ_BY_TSC = (*sources.SUFFIXES, ".json", ".vue")
 _MOST_NAMED = 5
 
@@ -50,7 +51,7 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
     if builds:
         # It needs the declarations of the projects that it refers to, and those must be written.
         root = _mirror(job, project, out / "mirror")
-        words = ["-b", str(root / project), "--force"]
+        words = ["-b", str(root / project), "--force", "--verbose"]
     else:
         words = ["-p", str(root / project), "--noEmit", "--incremental"]
         words += ["--tsBuildInfoFile", str(out / "tsbuildinfo"), "--emitDeclarationOnly", "false"]
@@ -72,10 +73,23 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
     if outcome.exit and not errors:
         faults.append(Fault(f"tsc ended with exit {outcome.exit}\n{outcome.tail()}{text[-500:]}"))
     faults += _hiding_types(job, errors)
+    # Safe: the other package's own check reports its errors.
     ours = [e for e in errors if e not in fatal and not (builds and _is_others(job, package, e))]
     # Its exit code for errors varies with what it would have written.
     exit_code = 2 if ours or faults else 0
-    return Evidence(exit=exit_code, diagnostics=tuple(ours), errors=tuple(faults)), listed
+    skipped = _skipped(job, project, errors) if any(map(_SKIPPED.search, lines)) else ()
+    evidence = Evidence(exit_code, diagnostics=tuple(ours), faults=skipped, errors=tuple(faults))
+    return evidence, listed
+
+
+def _skipped(job: Job, project: str, errors: Sequence[Diagnostic]) -> tuple[Fault, ...]:
+    """Before 5.6, tsc leaves a project out while one that it refers to has any error."""
+    edited = job.site.change.changed_lines
+    if job.site.is_copy or any(e.place and e.place.line in edited(e.place.path) for e in errors):
+        return ()  # Safe: the error is in a line that the change wrote, and is cited there.
+    first = "".join(f": {each.place}: {each.rule}" for each in errors[:1])
+    said = f"tsc did not check this project, because one that it refers to has errors{first}"
+    return (Fault(said, Place(project), "project-skipped", "unchecked"),)
 
 
 def _hiding_types(job: Job, errors: Sequence[Diagnostic]) -> list[Fault]:
@@ -84,10 +98,16 @@ def _hiding_types(job: Job, errors: Sequence[Diagnostic]) -> list[Fault]:
     if site.is_copy or not errors or not all(_GRAMMAR.fullmatch(each.rule) for each in errors):
         return []
     unparsed = [each for each in errors if each.place and each.rule in _SYNTAX_ERRORS]
-    if any(each.place and each.place.path in site.change.paths for each in unparsed):
-        return []
+    if any(each.place and _parsed_at_base(job, each.place.path) for each in unparsed):
+        return []  # Safe: the error is new, so it blocks.
     said = "tsc checks no types until this is mended"
     return [Fault(f"{said}: {e.rule}: {e.message}", e.place, e.rule) for e in unparsed[:1]]
+
+
+def _parsed_at_base(job: Job, path: str) -> bool:
+    change = job.site.change
+    before = change.base_tree.read_bytes(change.old_path(path) or "")
+    return path in change.paths and syntax.first_error(path, before) is None
 
 
 def _errors(job: Job, root: Path, lines: Sequence[str]) -> Iterator[Diagnostic]:
@@ -133,4 +153,5 @@ def _unchecked(job: Job, package: Package, listed: set[str]) -> tuple[Fault, ...
     changed = job.site.changed or frozenset()
     own = own_files(job.site.tree, package, *sources.TYPESCRIPT)
     left = [p for p in own if p in changed and p not in listed and sources.is_product(package, p)]
+    # Safe: the project's own tsc leaves these out too, and the guard reads a new exclusion.
     return tuple(Fault("no tsconfig includes this file", Place(p)) for p in left[:_MOST_NAMED])

@@ -78,4 +78,4 @@ def _folders(job: Job) -> list[Path]:
     try:
         return environment.tool_folders(job)
     except CheckError:
-        return []  # Pinned versions need no Python of the project's.
+        return []  # Safe: pinned versions need no Python of the project's.

@@ -117,6 +117,7 @@ def _version(text: object) -> str | None:
     try:
         return Version(str(text)).public
     except InvalidVersion:
+        # Safe: it then counts as not pinned, and is looked up or named as not audited.
         return None
 
 
@@ -127,6 +128,7 @@ def _requirements(tree: Tree, path: str, seen: set[str]) -> Iterator[Dependency]
     try:
         text = decode_text(tree.read_bytes(path), path)
     except InputError:
+        # Safe: the same lines are read, with their odd bytes replaced.
         text = tree.read_source(path)
     for number, line in _logical_lines(text):
         place = Place(path, number)
@@ -232,6 +234,7 @@ def _setup(tree: Tree, folder: str) -> Iterator[Dependency]:
     try:
         parser.read_string(tree.read_source(path))
     except configparser.Error:
+        # Safe: setuptools can't read it either, so nothing is installed from it.
         parser.clear()
     blocks = [parser.get("options", "install_requires", fallback="")]
     if parser.has_section("options.extras_require"):
@@ -246,6 +249,7 @@ def _setup_script(tree: Tree, path: str) -> Iterator[Dependency]:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(tree.read_bytes(path))))
     except (SyntaxError, ValueError, RecursionError):
+        # Safe: ruff reports a script that doesn't parse, and nothing is installed from it.
         return
     named = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
     for node in nodes:

@@ -32,6 +32,7 @@ def needs_no_package(tree: Tree) -> bool:
     try:
         return all(name in known for path in product for name in _imports(tree, path))
     except (SyntaxError, ValueError, RecursionError):
+        # Safe: a bar on vulnerabilities then stays unmeasured.
         return False
 
 

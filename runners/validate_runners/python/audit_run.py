@@ -107,6 +107,7 @@ def _installed(job: Job) -> dict[str, Version]:
     for folder in environment.import_folders(job)[1]:
         for entry in sorted(folder.glob("*-*.*-info")):
             name, version, *_ = entry.stem.split("-")
+            # Safe: it then counts as not installed, and so as not audited.
             with contextlib.suppress(InvalidVersion):
                 found.setdefault(canonicalize_name(name), Version(version))
     return found
@@ -116,7 +117,7 @@ def _allows(allowed: str, version: Version) -> bool:
     try:
         return SpecifierSet(allowed).contains(version, prereleases=True)
     except InvalidSpecifier:
-        return True  # Poetry's own spellings, such as ^1.2.
+        return True  # Safe: Poetry's spellings, such as ^1.2. The installed version is audited.
 
 
 def _ask_about(job: Job, program: str, service: Sequence[str], known: Sequence[Dependency]) -> int:

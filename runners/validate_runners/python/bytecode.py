@@ -26,6 +26,8 @@ def drop_stale(job: Job) -> None:
     root, prefix = job.site.root.resolve(), _prefix(job)
     for folder in {root / folder_of(path) for path in job.site.tree.under(".", ".py")}:
         compiled = Path(job.cwd, prefix, *folder.parts[1:]) if prefix else folder / "__pycache__"
+        # Safe: most folders have no bytecode. What is deleted is Python's cache of a source that is
+        # there, and Python writes it again.
         with contextlib.suppress(OSError):
             for entry in list(os.scandir(compiled)):
                 source = folder / (entry.name.partition(".")[0] + ".py")
@@ -44,6 +46,7 @@ def out_of_git(job: Job) -> Iterator[None]:
         yield
     finally:
         for cache in absent:
+            # Safe: the run made no such folder.
             with contextlib.suppress(OSError):
                 (cache / ".gitignore").write_text("*\n")
 

@@ -60,4 +60,6 @@ def _unobserved(job: Job, reported: Evidence) -> Evidence:
         return reported
     if _STARTS_TESTS.search(check.command or "") and not reported.exit:
         return reported + Evidence(errors=(Fault(_NO_SESSION),))
+    # Safe: a command that names no test runner and declares no report has only its exit code, and a
+    # bar on its tests is unmeasured.
     return reported + Evidence(examined="judged by its exit code alone")

@@ -50,5 +50,6 @@ def _downloaded(job: Job, version: str) -> Path | None:
                 if job.ask([*pip, *limits, *target]).exit == 0:
                     draft.rename(folder)
     except OSError:
+        # Safe: the caller lends our own coverage.py, or gives an error.
         return None
     return folder if folder.is_dir() else None

@@ -65,6 +65,7 @@ def _of_hatch(job: Job, folder: str) -> Iterator[Path]:
 def _ask(job: Job, home: Path, *question: str) -> list[Path]:
     if (home, question) not in _answers or job.check.install:
         answer = job.ask(question, cwd=home) if job.which(question[0]) else None
+        # Safe: with no answer the next environment is tried, and the tests must pass there.
         lines = answer.text.splitlines() if answer and answer.exit == 0 else []
         _answers[home, question] = [home / line for line in lines if line]
     return _answers[home, question]

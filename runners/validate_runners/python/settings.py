@@ -93,5 +93,6 @@ def _ini_section(text: str) -> Mapping[str, str]:
     try:
         parser.read_string(text)
     except configparser.Error:
+        # Safe: pytest refuses the same file.
         return {}
     return next((dict(parser[name]) for name in ("pytest", "tool:pytest") if name in parser), {})

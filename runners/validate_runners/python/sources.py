@@ -28,6 +28,7 @@ def parse(source: str) -> ast.Module | None:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # Safe: ruff reports a syntax error, and pytest fails on a test file that has one.
         return None
 
 

@@ -125,6 +125,7 @@ def _cache(job: Job) -> Iterator[Path]:
                 shutil.copytree(home / "work", cache)
             _forget_if_misleading(job, cache)
         except OSError:
+            # Safe: mypy starts from an empty cache.
             cache = job.out / "cache"
         yield cache
 
@@ -133,6 +134,7 @@ def _forget_if_misleading(job: Job, cache: Path) -> None:
     """mypy takes a file for unchanged if its size and the second of its last edit are."""
     now = {}
     for path in job.site.tree.under(".", ".py", ".pyi"):
+        # Safe: mypy has no cached answer for a file that it can't find.
         with contextlib.suppress(OSError):
             stat = (job.site.root / path).stat()
             now[path] = [int(stat.st_mtime), stat.st_size, job.site.tree.entries[path]]

@@ -39,6 +39,7 @@ def run(job: Job, program: str) -> Evidence:
 
 def _diagnostic(job: Job, row: Mapping[str, Any]) -> Diagnostic:
     rule = row.get("rule", "pyright")
+    # Safe: pyright itself passes on anything less than a warning.
     blocks = row["severity"] in ("error", "warning") and rule != _HARMLESS
     found = Diagnostic(
         rule, " ".join(row["message"].split()), None, row["severity"] if blocks else "note"

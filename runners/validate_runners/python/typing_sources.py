@@ -29,6 +29,7 @@ def read_settings(tree: Tree, path: str | None) -> Mapping[str, Any]:
         parser.read_string(tree.read_source(path))
         return dict(parser["mypy"])
     except (configparser.Error, KeyError):
+        # Safe: mypy then gets all of the product's files.
         return {}
 
 
@@ -87,6 +88,7 @@ def _exclusions(settings: Mapping[str, Any]) -> list[re.Pattern[str]]:
     try:
         return [re.compile(str(p).strip()) for p in (given if isinstance(given, list) else [given])]
     except re.error:
+        # Safe: nothing is excluded, so more is checked.
         return []
 
 

@@ -39,11 +39,13 @@ def read(job: Job, client: Client, task: Row) -> Evidence:
     faults = [Fault(f"{_described(each)}\n{link}", rule=each["metricKey"]) for each in failed]
     if gate["status"] != "OK" and not faults:
         faults.append(Fault(f"the quality gate is {gate['status']}\n{link}"))
+    # Safe: these are the server's remarks on an analysis that it did judge.
     notes = [Fault(str(warning)) for warning in task.get("warnings") or ()]
-    if not (conditions or faults):
-        notes.append(Fault("the gate passed with no condition evaluated, as on a first analysis"))
 
     details = _details(job, client, task, where, failed, has_failed=bool(faults))
+    if not (conditions or faults):
+        notes.append(Fault(_NOT_JUDGED))
+        details = _unjudged(details)
     status = "ERROR" if faults and gate["status"] == "OK" else gate["status"]
     measures = dict(_numbers((c["metricKey"], c.get("actualValue")) for c in conditions))
     return replace(
@@ -75,6 +77,8 @@ def _details(
         try:
             found += ask()
         except CheckError as error:
+            # Safe: the gate has answered. A bar on a measure that is missing is unmeasured, and a
+            # gate with no conditions needs its issues.
             if error.cause == "service" and not has_failed:
                 raise
             found += Evidence(notes=(Fault(f"its {name} could not be read: {error}"),))
@@ -99,6 +103,7 @@ def _value(row: Row) -> object:
 
 def _numbers(values: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, int | float]]:
     for metric, text in values:
+        # Safe: a measure that is left out meets no bar.
         with contextlib.suppress(TypeError, ValueError):
             if math.isfinite(number := float(text)):
                 yield f"sonar_{metric}", int(number) if number.is_integer() else number
@@ -108,6 +113,7 @@ def _misses(condition: Row) -> bool:
     try:
         actual, limit = float(condition["actualValue"]), float(condition["errorThreshold"])
     except (KeyError, TypeError, ValueError):
+        # Safe: a condition with no value has no new code to judge.
         return False
     return {"LT": actual < limit, "GT": actual > limit}.get(condition.get("comparator", ""), False)
 

@@ -34,6 +34,7 @@ def read(
         query["organization"] = task["organization"]
     found, total = _search(job, client, query)
     notes = []
+    # Safe: the gate counts all issues, whichever of them are listed here.
     if total > len(found):
         notes.append(Fault(f"only {len(found)} of its {total} open issues could be listed"))
     edited = job.site.change.changed_lines

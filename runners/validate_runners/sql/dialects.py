@@ -95,6 +95,7 @@ def guess(tree: Tree, paths: Sequence[str], base: Tree, old_paths: Sequence[str]
 def _imports_sqlite(tree: Tree) -> bool:
     """Python, Node and Bun have its driver built in, so no manifest names it."""
     paths = [p for p in tree.under(".", ".py", ".js", ".mjs", ".ts") if not looks_like_test(p)]
+    # Safe: the cap only picks the database. The migrations are applied either way.
     return any(_BUILT_IN_SQLITE.search(tree.read_bytes(path)) for path in paths[:_MOST_SOURCES])
 
 

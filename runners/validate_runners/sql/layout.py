@@ -96,6 +96,7 @@ def up_part(tree: Tree, path: str) -> str:
     try:
         text = decode_text(tree.read_bytes(path), path)
     except InputError:
+        # Safe: the script is still applied, with its odd bytes replaced.
         text = tree.read_source(path)
     lines, is_up = [], True
     for line in text.replace("\r\n", "\n").split("\n"):

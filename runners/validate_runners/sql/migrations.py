@@ -60,6 +60,8 @@ def detect(survey: Survey) -> Iterator[Check]:
         if not (touched or survey.whole) or any(is_within(folder, home) for home in declared):
             continue
         history = _history(tree, change, folder, paths, None)
+        # Safe: the others can't be applied to a database of ours, so no check claims them. The base
+        # decides, and the guard blocks a change that loses the check.
         if history.dialect in (None, *dialects.ENGINES) and _stands_alone(tree, change, history):
             yield Check(
                 check_id_for(NAME, folder if len(sets) > 1 else "."),

@@ -92,6 +92,7 @@ def throw_away_server(job: Job) -> Iterator[Server]:
                 yield server
             finally:
                 # Its children leave the process group; this signal makes it end them at once.
+                # Safe: the answer is in by now, and leaving the block ends the server anyway.
                 with contextlib.suppress(OSError, IndexError, ValueError):
                     os.kill(int(_lock_file(data)[0]), signal.SIGQUIT)
                 running.wait(10)
@@ -102,6 +103,7 @@ def _lock_file(data: Path) -> list[str]:
     try:
         return (data / "postmaster.pid").read_text(errors="replace").split()
     except OSError:
+        # Safe: the caller waits on, until the server stops or the time is up.
         return []
 
 
@@ -116,6 +118,7 @@ def _without_root(folder: Path) -> list[str]:
     if os.geteuid():
         return []
     user = group = 65534
+    # Safe: the server then runs as nobody.
     with contextlib.suppress(KeyError):
         user, group = pwd.getpwnam(USER)[2:4]
     os.chown(folder, user, group)

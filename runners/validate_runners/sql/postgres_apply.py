@@ -35,12 +35,15 @@ def apply(job: Job, scripts: Scripts) -> Applied:
             with Session(server) as session:
                 version = session.query("SHOW server_version").rows[0][0].split()[0]
                 for role in _outside_roles(scripts):
+                    # Safe: if this fails, so does the statement that needs the role.
                     session.query(f"CREATE ROLE {role} SUPERUSER")
             refusals: list[Refusal] = []
             for script in scripts:
                 with Session(server) as session:
                     refusals += _apply_script(session, script)
             with Session(server) as session:
+                # Safe: a refusal blocks, unless the base has it too. Then a table may be missing
+                # for that old reason.
                 latent = [] if refusals else list(missing_tables(session, scripts))
     except OSError as error:
         raise CheckError(f"PostgreSQL could not be used: {error}") from None

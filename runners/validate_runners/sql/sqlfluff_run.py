@@ -86,6 +86,7 @@ def _guess(job: Job, folder: str) -> str:
     change = job.site.change
     tree = change.tree if change.tree.under(folder, *LINTED) else job.site.tree
     now, old = ([*each.under(folder, *LINTED)][:200] for each in (tree, change.base_tree))
+    # Safe: in the wrong dialect more fails to parse, and that is a finding.
     return dialects.guess(tree, now, change.base_tree, old) or "ansi"
 
 
@@ -141,6 +142,7 @@ def _diagnostic(path: str, row: Mapping[str, Any]) -> Diagnostic:
     place = Place(path, row.get("start_line_no") or row.get("line_no"))
     message = " ".join(row["description"].split())
     if row.get("warning"):
+        # Safe: the project's settings list this rule under `warnings`.
         return Diagnostic(row["code"], message, place, "note")
     return Diagnostic(
         row["code"], message, place, "error" if row["code"] in _UNREADABLE else "warning"

@@ -46,6 +46,7 @@ def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
+        # Safe: any other name is refused.
         return bool(_LOCAL_NAME.fullmatch(host))
 
 
@@ -104,6 +105,7 @@ def is_same_site(first: str, second: str) -> bool:
             len(hosts) == 1 or hosts <= {"localhost", "127.0.0.1", "::1"}
         )
     except ValueError:
+        # Safe: an address that can't be read is not followed.
         return False
 
 

@@ -126,6 +126,7 @@ def _answer(target: Target, endpoint: Endpoint, seconds: float) -> calls.Answer:
         try:
             moved = urljoin(target.url(path), answer.location)
         except ValueError:
+            # Safe: the redirect itself is then the answer, which is no success.
             break
         from_root = path == "/" and endpoint.method == "GET" and not addresses.is_sign_in(moved)
         follows = addresses.is_same_site if from_root else addresses.is_same_page

@@ -52,6 +52,7 @@ def check(job: Job, surface: Surface, live: Product) -> Evidence:
 
 def faults_of(job: Job, visit: Visit, live: Product, mode: str = "open") -> Iterator[Fault]:
     """One for each page: its first problem is the cause, and the others follow from it."""
+    # Safe: such a check never measures a surface, and a person judges the picture.
     if mode == "screenshot" and visit.screenshot:
         return
     lines = list(visit.problems)
@@ -96,6 +97,8 @@ def _squeezed(line: str) -> str:
 
 
 def _notes(visits: tuple[Visit, ...], mode: str) -> Iterator[Fault]:
+    # Safe: each page had to open without what was held back. Of its other errors, `unserved` blocks
+    # those that the change caused, and the mode `devtools` all.
     if blocked := tuple(dict.fromkeys(url for visit in visits for url in visit.blocked)):
         yield Fault(f"requests were kept from leaving loopback: {_listed(blocked)}", rule="blocked")
     for visit in visits:

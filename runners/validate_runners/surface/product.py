@@ -69,6 +69,7 @@ def start_of(job: Job, surface: Surface) -> Start:
 def project_environment(job: Job, folder: str) -> dict[str, str | None]:
     """The project's virtual environment and its packages' programs, ahead of the PATH."""
     variables: dict[str, str | None] = {"PATH": job.env.get("PATH", os.defpath)}
+    # Safe: the product may need no Python. If it does, it fails to start.
     with contextlib.suppress(CheckError):
         if "VIRTUAL_ENV" in (python := activated(job)) or job.site.config.python:
             variables |= python
@@ -124,6 +125,7 @@ def _with_free_port(target: Target) -> Target:
     try:
         calls.connect(target, 2).close()
     except OSError:
+        # Safe: nothing listens there, so what answers later is the product.
         return target
     raise CheckError(
         f"port {target.port} is in use, so what answers there is not this product: stop that "
@@ -172,5 +174,6 @@ def _answers(target: Target, seconds: float) -> bool:
     try:
         calls.call(target, "GET", target.path or "/", None, seconds)
     except calls.NO_ANSWER:
+        # Safe: the wait goes on, and a product that never answers has failed.
         return False
     return True

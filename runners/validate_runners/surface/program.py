@@ -28,6 +28,7 @@ def check(job: Job, surface: Surface, served: Target | None) -> Evidence:
     if outcome.exit and not any(test.failed for test in evidence.tests or ()):
         message = f"`{command}` ended with exit {outcome.exit}\n{said}".strip()
         evidence += Evidence(faults=(Fault(message, product.place_in(job, said)),))
+    # Safe: the target is what the surface promises, and it was run.
     if surface.start and not served:
         evidence += Evidence(notes=(Fault("`start` was not run: it has no {port} to wait on"),))
     return replace(evidence, exit=outcome.exit)

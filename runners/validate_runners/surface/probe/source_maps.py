@@ -20,6 +20,7 @@ def written_line(script: str, line: int, column: int) -> tuple[int, str]:
         written = _mapped_line(source_map["mappings"], line, column)
         return written, source.split("\n")[written - 1]
     except (ValueError, LookupError, TypeError, AttributeError):
+        # Safe: the error stands, and is cited by its line as served.
         return line, "".join(script.split("\n")[line - 1 : line])
 
 

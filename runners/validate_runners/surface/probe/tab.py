@@ -83,6 +83,7 @@ class Tab:
     def go(self, url: str, still_s: float = LOOK_S) -> None:
         # Without this, a URL that differs only in its fragment would not be loaded afresh.
         if self.page.url != "about:blank" and ("#" in url or self.events.failure):
+            # Safe: if the tab is stuck, the load below fails too.
             with contextlib.suppress(Error):
                 self.page.goto("about:blank")
         self._begin()
@@ -127,6 +128,7 @@ class Tab:
 
     def _reach(self, control: Control) -> ElementHandle | None:
         wanted = dataclasses.asdict(control)
+        # Safe: a control that can't be reached opens no page, which is a finding.
         with contextlib.suppress(Error):
             deadline = time.monotonic() + _RESTLESS_S
             while not (element := self.page.evaluate_handle(_LOOK, wanted).as_element()):
@@ -143,6 +145,7 @@ class Tab:
         return None
 
     def _source(self, url: str) -> str:
+        # Safe: the text only serves to cite an error.
         with contextlib.suppress(Error, UnicodeError):
             if text := self._scripts[url].text():
                 return text
@@ -191,13 +194,14 @@ class Tab:
         try:
             return Sight.of(self.page.evaluate(_LOOK, None))
         except Error:
-            # It is between two documents.
+            # Safe: it is between two documents. An empty sight that stays is a blank page.
             return Sight(self.page.url)
 
     def _is_page(self, request: Request) -> bool:
         try:
             return request.is_navigation_request() and request.frame == self.page.main_frame
         except Error:
+            # Safe: a worker's request has no frame, and is not the page's own.
             return False
 
     def _on_console(self, message: ConsoleMessage) -> None:

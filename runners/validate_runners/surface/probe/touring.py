@@ -115,6 +115,7 @@ class Guide:
     def _screenshot(self, name: str) -> str | None:
         self._count += 1
         file = f"{self._count}-{slug(name)[:40] or 'home'}.png"
+        # Safe: only the mode `screenshot` needs one, and fails without it.
         with contextlib.suppress(Error):
             clip = {"x": 0, "y": 0, "width": 1280, "height": 4000}
             self._tab.page.screenshot(path=file, full_page=True, clip=clip)  # type: ignore[arg-type]
@@ -125,6 +126,7 @@ class Guide:
         # Evaluated, because a page's content security policy would refuse a script tag.
         page, source = self._tab.page, axe.read_text(encoding="utf-8") + "\n;0"
         for frame in page.frames[1:]:
+            # Safe: such a frame is gone, or is another site's. The page itself is judged.
             with contextlib.suppress(Error):
                 frame.evaluate(source)
         page.evaluate(source)
