@@ -44,7 +44,8 @@ def rule_on(check: Check, attempt: Attempt) -> Result:
 
 def _failed(evidence: Evidence) -> bool:
     return bool(
-        evidence.faults
+        # Safe: what went unchecked is no failure, and its own finding blocks until it is accepted.
+        any(fault.kind != "unchecked" for fault in evidence.faults)
         or any(test.failed for test in evidence.tests or ())
         or any(d.new and d.severity != "note" for d in evidence.diagnostics or ())
     )
@@ -58,8 +59,8 @@ def _with_gaps(check: Check, attempt: Attempt) -> Evidence:
     said = f"exit {evidence.exit}\n{attempt.tail}".strip()
     has_report = (evidence.tests, evidence.diagnostics, evidence.coverage) != (None, None, None)
     if evidence.exit and not has_report:
-        return replace(evidence, faults=(Fault(said),))
-    # Old findings explain a linter's exit code, unless it exited another way at the base.
+        return replace(evidence, faults=(Fault(said), *evidence.faults))
+    # Safe: old findings explain a linter's exit code, unless it exited another way at the base.
     explained = evidence.diagnostics and attempt.base_exit in (None, evidence.exit)
     gap = None
     if evidence.tests is not None and not any(t.outcome == "passed" for t in evidence.tests):

@@ -31,9 +31,13 @@ def findings_of(
         if not result.blocked_by
         for finding in _of_result(result, blame, change)
     ]
+    # Accepting a failure doesn't run the checks that it held back, so those then speak too.
+    firm = {finding.id for finding in findings if finding.blocks and not finding.acceptable}
     not_run: dict[str, list[str]] = {}
     for result in results:
-        for root in result.blocked_by:
+        if result.blocked_by and firm.isdisjoint(result.blocked_by):
+            findings += _of_result(result, blame, change)
+        for root in firm.intersection(result.blocked_by):
             not_run.setdefault(root, []).append(result.check_id)
     return [
         _related(
@@ -59,7 +63,10 @@ def _of_result(
     yield from _flaky_tests(result, change)
     yield from _diagnostics(result)
     for fault in result.faults:
-        yield _of_fault(result, fault, "check-failed")
+        if fault.kind == "unchecked":
+            yield _unchecked(result, fault, change)
+        else:
+            yield _of_fault(result, fault, "check-failed")
     for fault in result.errors:
         yield replace(_of_fault(result, fault, "check-errored"), owner=result.cause)
     yield from _notes(result)
@@ -87,6 +94,16 @@ def _of_fault(result: Result, fault: Fault, kind: str) -> Finding:
     identity = (fault.kind or kind, fault.rule, fault.place and fault.place.path, headline)
     citation = fault.message.strip() or result.summary
     return _finding(result, fault.kind or kind, citation, fault.place, identity, rule=fault.rule)
+
+
+def _unchecked(result: Result, fault: Fault, change: Change) -> Finding:
+    """Honest work can end up here, so a person can accept it, for as long as its file stands."""
+    path = fault.place and fault.place.path
+    identity = (fault.rule, fault.message, path, change.tree.entries.get(path or ""))
+    citation, place = fault.message, fault.place
+    return _finding(
+        result, "unchecked", citation, place, identity, rule=fault.rule, acceptable=True
+    )
 
 
 def _notes(result: Result) -> Iterator[Finding]:
@@ -228,10 +245,12 @@ def _one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
     first_at: dict[str, int] = {}
     for finding in findings:
         has_line = finding.location.rpartition(":")[2].isdigit()
-        if finding.blocks and has_line and finding.kind != "suspect-pattern":
+        # A person's acceptance of one finding must not cover another.
+        stands_alone = finding.acceptable or finding.kind == "suspect-pattern"
+        if finding.blocks and has_line and not stands_alone:
             index = first_at.setdefault(finding.location, len(merged))
             first = merged[index] if index < len(merged) else finding
-            if finding.id != first.id and not first.acceptable:
+            if finding.id != first.id:
                 said = finding.citation.partition("\n")[0]
                 if said not in first.citation and first.citation.count("\n") < 30:
                     first = replace(
