@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from validate_core.api import Evidence, Fault, Job, Outcome, Place
 from validate_plugins.builder.shell import programs_of
-from validate_plugins.loop.environment import project_environment, throwaway_environment
+from validate_plugins.loop.environment import project_environment
 from validate_plugins.loop.tallies import belies_success, tally
 
 #: The `rule` of the error of a command whose tool is not on this machine.
@@ -36,8 +36,8 @@ def run_gate(job: Job) -> Evidence:
         return blocked(f"{absent} is not on this machine")
     cwd = job.cwd
     if options.get("gate") == "4":
-        copy = job.clean_copy()
-        cwd, env = copy / job.check.cwd, throwaway_environment(job, copy)
+        job.env.update(env)
+        cwd, env = job.clean_copy() / job.check.cwd, {}
     measures: dict[str, float] = {}
     for step in filter(None, (command, options.get("coverage"))):
         outcome = job.run(step, cwd=cwd, env=env)
