@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from validate_core.causes import bars_by_cause
 from validate_core.inputs.text import TYPED_FILE_LIMIT, plain_text
 from validate_core.records.evidence import Place
 from validate_core.records.finding import Finding
@@ -27,6 +28,7 @@ _GROUPS = (
 _INVISIBLE = "[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 _SECRET_RULE = "secret|password|credential|token|(private|api|access|hardcoded).?key|key.in.source"
 _WIDEST_SOURCE = 240
+_NOT_TESTS = ("lint", "scan", "audit", "build")
 
 
 class Group(NamedTuple):
@@ -55,7 +57,12 @@ class Outline:
         self._run = run
         self._root = root
         self._files: dict[str, list[bytes]] = {}
-        findings, notes = run.verdict.findings, run.verdict.notes
+        self._bars = bars_by_cause(run)
+        folded = {bar for bars in self._bars.values() for bar in bars}
+        findings = [finding for finding in run.verdict.findings if finding not in folded]
+        notes = run.verdict.notes
+        #: The things to fix. A bar that is missed only for one of them stands under it.
+        self.causes: Sequence[Finding] = findings
         self.verdict = run.verdict.verdict or "no verdict"
         self.groups = [
             Group(title, hint, owned)
@@ -71,12 +78,33 @@ class Outline:
         verdict = self._run.verdict
         bars = [gate.status for gate in self._run.gates if gate.status != "deferred"]
         parts = [
-            self.count(len(verdict.findings), "finding") if verdict.findings else "",
+            self.count(len(self.causes), "finding") if self.causes else "",
             f"{verdict.checks.passed} of {self.count(verdict.checks.total, 'check')} passed",
             f"{bars.count('met')} of {self.count(len(bars), 'bar')} met" if bars else "",
             f"{len(self.accepted)} accepted" if self.accepted else "",
+            self.caveat,
         ]
         return ", ".join(filter(None, parts))
+
+    @property
+    def caveat(self) -> str:
+        """What a pass must not be taken for: "no tests ran", where only scanners and builds did."""
+        run = self._run
+        # A command of no stated class may well run tests.
+        may_have_tested = any(
+            result.tests or result.surface_check or result.check_class not in _NOT_TESTS
+            for result in run.results
+        )
+        return "no tests ran" if self.verdict == "validated" and not may_have_tested else ""
+
+    def missed_bars(self, finding: Finding) -> list[str]:
+        """A line for each bar that is missed because of `finding`."""
+        lines = []
+        for bar in self._bars.get(finding, ()):
+            # The indented lines list the places, which the findings show.
+            reasons = (line for line in bar.citation.split("\n") if not line.startswith(" "))
+            lines.append(self.text(f"{'; '.join(reasons)} ({bar.location})", 600))
+        return lines
 
     @property
     def scope(self) -> str:
@@ -130,6 +158,7 @@ class Outline:
                 return []
             content = path.read_bytes()
         except (OSError, ValueError):
+            # Safe: the finding stands without its source lines.
             return []
         return [] if b"\0" in content else content.splitlines()
 

@@ -37,10 +37,10 @@ def show_run(run: Run, root: Path, out: Path) -> None:
     if any(finding.owner == "code" for finding in run.verdict.findings):
         screen.line((outline.HONESTY, "dim"))
         screen.line()
-    banner = screen.banner(outline.verdict, _COLOURS.get(outline.verdict, "yellow"))
-    screen.line(banner, (f" {outline.summary}", "bold"))
     took = Outline.duration(run.duration_s)
     screen.line((f"Took {took}. Reports: {_near(out / 'report')}.md and .html", "dim"), wrap=False)
+    banner = screen.banner(outline.verdict, _COLOURS.get(outline.verdict, "yellow"))
+    screen.line(banner, (f" {outline.summary}", "bold"))
 
 
 def _heading(screen: Screen, title: str, style: str = "") -> None:
@@ -107,6 +107,8 @@ def _finding(screen: Screen, outline: Outline, finding: Finding, number: int) ->
     _source(screen, outline, finding)
     if finding.advice:
         _paragraph(screen, finding.advice, "", indent=5)
+    for bar in outline.missed_bars(finding):
+        screen.line(("bar: ", "dim"), (bar, "red"), indent=5)
     if finding.related_checks:
         screen.line((f"also in: {', '.join(finding.related_checks)}", "dim"), indent=5)
     advised = finding.fingerprint in (finding.advice or "")

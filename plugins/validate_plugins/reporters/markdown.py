@@ -67,6 +67,7 @@ def render(run: Run, limit: int | None = None) -> str:
 
 def _opening(run: Run, outline: Outline) -> list[str]:
     title = f"# {_MARKS.get(outline.verdict, '⏸️')} validate: {outline.verdict}"
+    title += f" ({outline.caveat})" if outline.caveat else ""
     errors = [block(outline.text(error), 2) for error in run.verdict.errors[:10]]
     spent = ["**The rounds are spent: escalated to a person.**"] if run.verdict.escalate else []
     return [title, f"**{outline.summary}.** {prose(outline.scope)}.", *spent, *errors]
@@ -104,14 +105,15 @@ def _finding_sections(outline: Outline, most: int | None) -> list[_Section]:
         head = [] if sections else ["## Fix exactly these"]
         if group.hint or len(outline.groups) > 1:
             head += filter(None, (f"### {group.title}", group.hint))
-        items = [_finding(found, n) for n, found in enumerate(group.findings[:most], first)]
+        numbered = enumerate(group.findings[:most], first)
+        items = [_finding(found, n, outline.missed_bars(found)) for n, found in numbered]
         total = len(group.findings)
         sections.append(_Section("\n\n".join(head) + "\n", items, total, "finding", "\n\n"))
         first += total
     return sections
 
 
-def _finding(finding: Finding, number: int) -> str:
+def _finding(finding: Finding, number: int, bars: Sequence[str]) -> str:
     marker = f"{number}. "
     about = " · ".join(map(code, dict.fromkeys(filter(None, (finding.id, finding.rule)))))
     accept = Outline.accept_command(finding)
@@ -132,7 +134,8 @@ def _finding(finding: Finding, number: int) -> str:
     ]
     if finding.advice and "\n" in finding.advice:
         parts += [f"{indent}To clear it:", block(Outline.text(finding.advice), len(marker))]
-    parts.append("\n".join(f"{indent}- {name}: {said}" for name, said in facts.items() if said))
+    listed = [*(("Bar", prose(bar, 600)) for bar in bars), *facts.items()]
+    parts.append("\n".join(f"{indent}- {name}: {said}" for name, said in listed if said))
     return "\n\n".join(filter(None, parts))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from validate_core.api import InputError, Outline, Run, read_bytes, write_text
+from validate_core.api import Finding, InputError, Outline, Run, read_bytes, write_text
 from validate_plugins.reporters import drawing
 
 MOST_FINDINGS = 1000
@@ -32,6 +32,7 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
     """Compiling costs more than all the reports together, so it is kept as Python keeps its own."""
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        # Safe: the template is compiled again next time.
         with contextlib.suppress(OSError):
             super().dump_bytecode(bucket)
 
@@ -40,7 +41,6 @@ def write(run: Run, root: Path, path: Path) -> None:
     outline = Outline(run, root)
     script = (_HERE / "page.js").read_text(encoding="utf-8")
     before = {finding.fingerprint for finding in run.previous or ()}
-    now = {finding.fingerprint for finding in (*run.verdict.findings, *outline.accepted)}
     spans, seconds = drawing.timeline(run.results)
     page = _template().render(
         run=run,
@@ -49,8 +49,8 @@ def write(run: Run, root: Path, path: Path) -> None:
         spans=spans,
         seconds=seconds,
         before=before,
-        stayed=sum(finding.fingerprint in before for finding in run.verdict.findings),
-        fixed=[finding for finding in run.previous or () if finding.fingerprint not in now],
+        stayed=sum(finding.fingerprint in before for finding in outline.causes),
+        fixed=_fixed(run, outline),
         screenshots=_screenshots(run, path.parent),
         most_findings=MOST_FINDINGS,
         most_notes=MOST_NOTES,
@@ -59,6 +59,19 @@ def write(run: Run, root: Path, path: Path) -> None:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     write_text(path, page)
+
+
+def _fixed(run: Run, outline: Outline) -> list[Finding]:
+    """Less the bars that were met by fixing one of the others."""
+    now = {finding.fingerprint for finding in (*run.verdict.findings, *outline.accepted)}
+    gone = [finding for finding in run.previous or () if finding.fingerprint not in now]
+    bars = {(gate.id, gate.bar.location) for gate in run.gates}
+    checks = {finding.id for finding in gone if (finding.id, finding.location) not in bars}
+    return [
+        finding
+        for finding in gone
+        if (finding.id, finding.location) not in bars or checks.isdisjoint(finding.related_checks)
+    ]
 
 
 def _template() -> jinja2.Template:
@@ -96,6 +109,7 @@ def _attachment(out: Path, name: str, room: int) -> bytes:
     try:
         return read_bytes(path, name, room) if path.is_relative_to(out.resolve()) else b""
     except InputError:
+        # Safe: the page says that the image is not shown.
         return b""
 
 

@@ -25,6 +25,8 @@ class Framework:
     settings: str = ""
     #: The option that picks tests by name.
     name_filter: str = "-t"
+    #: What overrules settings that measure coverage.
+    no_coverage: Sequence[str] = ()
 
 
 FRAMEWORKS = {
@@ -37,6 +39,7 @@ FRAMEWORKS = {
             f"--reporters={OBSERVERS / 'jest.cjs'}",
         ],
         "-c --config --env -w --maxWorkers --testTimeout --rootDir --testEnvironment",
+        no_coverage=["--coverage=false"],
     ),
     "vitest": Framework(
         "--watch -w --ui --open --run --allowOnly",
@@ -47,6 +50,7 @@ FRAMEWORKS = {
             f"--reporter={OBSERVERS / 'vitest.mjs'}",
         ],
         "-c --config -r --root --dir --environment --project --mode --pool --maxWorkers",
+        no_coverage=["--coverage.enabled=false"],
     ),
     "mocha": Framework(
         "--watch -w --no-forbid-only --dry-run --pass-on-failing-test-suite",
@@ -126,9 +130,9 @@ class Call:
 
     def for_one(self, file: str, titles: Sequence[str]) -> list[str]:
         """The words that run one test, or with no `titles` one file."""
-        call = self
+        call = self._without_floors()
         if self.framework == "vitest":
-            call = replace(self, head=(*self.head, "run"))
+            call = replace(call, head=(*call.head, "run"))
         if self.framework in ("jest", "vitest") and not self.names_files:
             pattern = escaped(file) if re.search(r"[][()+$]", file) else file
             named = quoted(pattern if self.framework == "jest" else file)
@@ -138,7 +142,21 @@ class Call:
             names = titles if self.framework == "node-test" else [" ".join(titles)]
             option = FRAMEWORKS[self.framework].name_filter
             call = call.plus(*(word for name in names for word in (option, escaped(name))))
+        call = call.plus(*FRAMEWORKS[self.framework].no_coverage)
         return [*call.head, *call.arguments]
+
+    def _without_floors(self) -> Call:
+        """One test can't reach the coverage that the project asks of the whole suite."""
+        floors = [f"--test-coverage-{unit}" for unit in ("lines", "branches", "functions")]
+        switches = ("--coverage", "--no-coverage", "--collectCoverage", "--coverage.enabled")
+        call = self.less(*switches, valued=floors)
+        head = shell.without(self.head, (), floors)
+        if (at := self.wrapper) is not None:
+            rest = shell.without(head[at + 1 :], ("--check-coverage", "--100"), ())
+            # c8's `100`, which its settings may hold, switches the check back on.
+            off = ["--check-coverage=false", *["--100=false"] * (program_name(head[at]) == "c8")]
+            head = [*head[: at + 1], *off, *rest]
+        return replace(call, head=tuple(head))
 
 
 def _without_bail(words: Sequence[str]) -> list[str]:

@@ -21,6 +21,10 @@ Reproducer = Callable[[str, Sequence[str]], str]
 _LONGEST_MESSAGE = 2000
 #: Past this many failures, the check's own command stands for each.
 _MOST_COMMANDS = 500
+#: fast-check ends a title with its seed, so the next run has no test of that name.
+_SEED = re.compile(r" \(with seed=-?\d+\)$")
+#: A line that defines a test, or that goes on from a table of cases.
+_DEFINES = re.compile(r"\b[fx]?(test|it|describe|suite|specify)\b|[)`]\s*\(")
 
 
 def read(path: Path) -> list[Row]:
@@ -30,6 +34,7 @@ def read(path: Path) -> list[Row]:
         try:
             rows.append(json.loads(line.decode("utf-8", "replace")))
         except ValueError:
+            # Safe: a run with no `end` row is an error.
             continue
     return rows
 
@@ -48,8 +53,8 @@ def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
     for row, case in cases:
         if (case.failed or case.flaky) and (commands := commands + 1) <= _MOST_COMMANDS:
             file = os.path.relpath(job.site.root / case.place.path, job.cwd) if case.place else "."
-            names = row.get("titles") or () if case.outcome != "error" else ()
-            case = replace(case, reproduce=reproducer(file, [_text(name) for name in names]))
+            names = _titles(row) if case.outcome != "error" else []
+            case = replace(case, reproduce=reproducer(file, names))
         tests.append(case)
     return Evidence(
         tests=tuple(tests),
@@ -73,7 +78,7 @@ def with_unique_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
 def _case(
     job: Job, row: Row, lines: _Titles, frames: Callable[[str], tuple[Place, ...]]
 ) -> TestCase:
-    titles = [_text(title) for title in row.get("titles") or ()]
+    titles = _titles(row)
     path = _path(job, row["file"]) if row.get("file") else ""
     name = " > ".join(titles) + (f" [{row['project']}]" if titles and row.get("project") else "")
     stack, outcome = _text(row.get("stack") or ""), row.get("outcome", "error")
@@ -82,13 +87,17 @@ def _case(
         outcome=outcome,
         name=titles[-1] if titles else path,
         suite=" > ".join(titles[:-1]),
-        place=Place(path, row.get("line") or lines.line_of(path, titles)) if path else None,
+        place=Place(path, lines.line_of(path, titles, row.get("line"))) if path else None,
         message=_message(job, row) or ("it has no result" if outcome == "error" else ""),
         detail=plain_text(stack)[: 4 * _LONGEST_MESSAGE],
-        frames=frames(stack),
+        frames=(*frames(_text(row.get("cause") or "")), *frames(stack)),
         flaky=bool(row.get("flaky")),
         duration_s=(row.get("ms") or 0) / 1000,
     )
+
+
+def _titles(row: Row) -> list[str]:
+    return [_SEED.sub("", _text(title)) for title in row.get("titles") or ()]
 
 
 def _fault(job: Job, row: Row, lead: str) -> Fault:
@@ -112,16 +121,22 @@ def _text(value: object) -> str:
 
 
 class _Titles:
-    """Where a test is defined, for frameworks that don't say: by its titles in the source."""
+    """Where a test is defined: where its framework says, else by its titles in the source."""
 
     def __init__(self, job: Job) -> None:
-        self._tree = job.site.tree
-        self._sources: dict[str, str] = {}
+        self._source = functools.cache(job.site.tree.read_source)
+        self._lines = functools.cache(lambda path: self._source(path).split("\n"))
 
-    def line_of(self, path: str, titles: Sequence[str]) -> int | None:
-        if path not in self._sources:
-            self._sources[path] = self._tree.read_source(path)
-        source, start, found = self._sources[path], 0, -1
+    def line_of(self, path: str, titles: Sequence[str], stated: int | None) -> int | None:
+        """For a test that a library or a helper defines, jest states a line of that other file."""
+        line = self._lines(path)[stated - 1 : stated] if stated else []
+        if line and _DEFINES.search(line[0]):
+            return stated
+        return self._by_titles(self._source(path), titles) or (stated if line else None)
+
+    @staticmethod
+    def _by_titles(source: str, titles: Sequence[str]) -> int | None:
+        start, found = 0, -1
         for title in titles:
             places = (source.find(f"{quote}{title}{quote}", start) for quote in "'\"`")
             found = min((place for place in places if place >= 0), default=-1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,10 +16,15 @@ from validate_runners.python import environment, suites
 from validate_runners.python.launch import LAUNCHER, absolute
 from validate_runners.python.packages import source_roots
 from validate_runners.python.projects import python_projects
-from validate_runners.python.settings import pytest_settings
+from validate_runners.python.settings import has_coverage_floor, pytest_settings
 
 # Long tracebacks take pytest longer to write than most tests take to run.
 _PYTEST_OPTIONS = ("--continue-on-collection-errors", "--tb=short")
+#: A variable, another folder or environment, or an option that changes how tests are loaded.
+_SETS_UP = re.compile(
+    r"(^|[\s;&(])([A-Z_][A-Z_0-9]*=|(cd|source|export|tox|nox|hatch|make|bash|sh) |\./\S+\.sh\b)"
+    r"|\s(-[copt]|--(ds|settings|rootdir|import-mode|doctest-\w+|config-file|override-ini))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -69,17 +75,32 @@ class Suite:
         start = "manage.py" if self.framework == "django" else f"-m {self.framework}"
         return f"{path}{environment.spelled(job, self.folder)} {start}"
 
-    def reproduce(self, path: str, name: str) -> str:
-        """The command, from the repository root, for one test or, with no `name`, a file."""
+    def reproduce(self, path: str, name: str, *, has_floor: bool = False) -> str | None:
+        """The command, from the repository root, for one test or, with no `name`, a file.
+
+        None where the check's own command sets up more than ours would.
+        """
+        if self._is_set_up_by_command:
+            return None
         file = os.path.relpath(path, self.folder)
         if self.framework != "pytest" and name.startswith(("DocTestCase::", "DocFileCase::")):
             return self.job.from_root(self.typed(), self.cwd)
         if self.framework == "pytest":
             target = ["::".join(filter(None, (f"./{file}" if file[0] == "-" else file, name)))]
+            # One test can't reach the coverage that the project asks of the whole suite.
+            target += ["--cov-fail-under=0"] * (has_floor or self._states_floor)
         else:
             parts = [*file.removesuffix(".py").split("/"), *filter(None, name.split("::"))]
             target = ["test"] * (self.framework == "django") + [".".join(parts)]
         return self.job.from_root(self.typed(target), self.cwd)
+
+    @functools.cached_property
+    def _states_floor(self) -> bool:
+        return has_coverage_floor(self.job.site.tree, self.folder)
+
+    @functools.cached_property
+    def _is_set_up_by_command(self) -> bool:
+        return bool(_SETS_UP.search(self.job.check.command or ""))
 
 
 def own_suite(job: Job) -> Suite:

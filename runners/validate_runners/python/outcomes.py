@@ -22,6 +22,7 @@ class Outcomes:
         self._session = session
         self._root = absolute(job, ".")
         self._results = session.by_test("result")
+        self._has_floor = bool(session.first("floor").get("floor"))
         self._in_threads = session.by_test("thread")
         #: By the tool's own id: the file that was collected, and where the test is written.
         self._collected = {
@@ -62,7 +63,9 @@ class Outcomes:
             name=function + bracket + parameters,
             suite=group,
             place=Place(path, line + 1 if is_here else None),
-            reproduce=self._suite.reproduce(path, inner if inner == steady else bare),
+            reproduce=self._suite.reproduce(
+                path, inner if inner == steady else bare, has_floor=self._has_floor
+            ),
         )
 
     def path(self, file: str) -> str:
@@ -155,7 +158,7 @@ class Outcomes:
         if any(event["optimized"] for event in session.all("start")):
             yield Fault("Python ran with -O, which switches assertions off")
         if failed and (finished or not self._collected):
-            # `-x` and a broken conftest.py leave tests unrun, and have their own finding.
+            # Safe: `-x` and a broken conftest.py leave tests unrun, and have their own finding.
             return
         if finished and not missing and not stopped:
             return

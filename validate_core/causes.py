@@ -1,0 +1,71 @@
+"""Which missed bars only repeat another finding, so that views can show one cause once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from validate_core.records.bar import Gate
+from validate_core.records.finding import Finding
+from validate_core.records.result import Result
+from validate_core.records.run import Run
+
+_OF_FAILED_TESTS = ("tests_failed", "tests_passed_pct", "tests_passed")
+
+
+def bars_by_cause(run: Run) -> dict[Finding, list[Finding]]:
+    """For a check's finding, the findings of the bars that fixing that check will meet too."""
+    gates = {(gate.id, gate.bar.location): gate for gate in run.gates}
+    results = {result.check_id: result for result in run.results}
+    by_check: dict[str, list[Finding]] = {}
+    for finding in run.verdict.findings:
+        if finding.id in results and (finding.id, finding.location) not in gates:
+            for check in (finding.id, *finding.related_checks):
+                by_check.setdefault(check, []).append(finding)
+    # An accepted failure still misses its bar, whatever else is fixed.
+    waived = {note.id for note in run.verdict.notes if note.accepted}
+    under: dict[Finding, list[Finding]] = {}
+    for bar in run.verdict.findings:
+        gate = gates.get((bar.id, bar.location))
+        # A bar with advice needs something of its own, such as a binding or a sign-off.
+        if gate is None or bar.advice or not waived.isdisjoint(bar.related_checks):
+            continue
+        heard = [results[check] for check in bar.related_checks if check in results]
+        causes = [cause for check in bar.related_checks for cause in by_check.get(check, ())]
+        if causes and _is_explained(gate, heard, causes):
+            named = (cause for cause in causes if cause.rule and cause.rule in bar.citation)
+            under.setdefault(next(named, causes[0]), []).append(bar)
+    return under
+
+
+def _is_explained(gate: Gate, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
+    if gate.status == "unmeasured":
+        return any(r.status == "error" or (r.faults and not r.tests) for r in results)
+    missed = (reading for reading in gate.readings if not reading.met)
+    return all(
+        _is_their_doing(each.measure, each.threshold and each.threshold.number, results, causes)
+        for each in missed
+    )
+
+
+def _is_their_doing(
+    measure: str, limit: float | None, results: Sequence[Result], causes: Sequence[Finding]
+) -> bool:
+    """Whether `measure` would be within its limit with `causes` gone. Coverage would not."""
+    tests = [test for result in results for test in result.tests or ()]
+    if measure in _OF_FAILED_TESTS:
+        has_enough = measure != "tests_passed" or len(tests) >= (limit or 0)
+        return has_enough and any(test.failed for test in tests)
+    if measure == "tests_flaky":
+        return {test.id for test in tests if test.flaky} <= {cause.rule for cause in causes}
+    if measure == "build_failures":
+        return True
+    # A count of diagnostics also stands as `new_<name>`. Old ones have no finding that blocks.
+    name = measure.removeprefix("new_")
+    names = ("lint_errors", "lint_warnings") if name == "lint_findings" else (name,)
+    counts = [
+        (result.measures.get(each), result.measures[f"new_{each}"])
+        for result in results
+        for each in names
+        if f"new_{each}" in result.measures
+    ]
+    return bool(counts) and (name != measure or all(every == new for every, new in counts))
