@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from validate_core.records.bar import Gate
+from validate_core.records.bar import Gate, Reading
 from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 from validate_core.records.run import Run
@@ -41,19 +41,15 @@ def _is_explained(gate: Gate, results: Sequence[Result], causes: Sequence[Findin
     if gate.status == "unmeasured":
         return any(r.status == "error" or (r.faults and not r.tests) for r in results)
     missed = (reading for reading in gate.readings if not reading.met)
-    return all(
-        _is_their_doing(each.measure, each.threshold and each.threshold.number, results, causes)
-        for each in missed
-    )
+    return all(_is_their_doing(reading, results, causes) for reading in missed)
 
 
-def _is_their_doing(
-    measure: str, limit: float | None, results: Sequence[Result], causes: Sequence[Finding]
-) -> bool:
-    """Whether `measure` would be within its limit with `causes` gone. Coverage would not."""
+def _is_their_doing(reading: Reading, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
+    """Whether `reading` would be within its limit with `causes` gone. Coverage would not."""
+    measure, limit = reading.measure, reading.threshold.number if reading.threshold else 0
     tests = [test for result in results for test in result.tests or ()]
     if measure in _OF_FAILED_TESTS:
-        has_enough = measure != "tests_passed" or len(tests) >= (limit or 0)
+        has_enough = measure != "tests_passed" or len(tests) >= limit
         return has_enough and any(test.failed for test in tests)
     if measure == "tests_flaky":
         return {test.id for test in tests if test.flaky} <= {cause.rule for cause in causes}

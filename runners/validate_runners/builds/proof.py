@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from validate_core.api import Change, Evidence, Fault, Job, Place, TestCase, Tree
+from validate_runners.builds.sources import code_of
 
 #: Whether the file at a path of a tree holds tests.
 HoldsTests = Callable[[Tree, str], bool]
 _MOST_NAMED = 5
+#: The guard finds the tests with no result by this rule.
+_NOT_RUN = "tests-not-run"
+_TEST_METHOD = re.compile(
+    r"(?:@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)"
+    r"[^;]{0,500}?\b(?:void|Task|fun)\s+(?P<name>\w+)\s*\("
+)
 _RUN_APART = re.compile(
     r"(^|/)src/(?!test/)\w+/(java|kotlin|groovy|scala)/|/IT[A-Z]\w*\.\w+$|IT(Case)?\.\w+$"
     r"|(?i:integration|e2e|benchmark|performance|manual)"
@@ -47,21 +54,43 @@ def all_deleted(what: str, deleted: Sequence[str], file: str) -> Fault:
     return Fault(message, Place(file), rule="no-tests-ran")
 
 
-def unheard(job: Job, sources: Iterable[str], tests: Sequence[TestCase]) -> Evidence:
-    """Test sources with no result. A build may leave some out on purpose, which is a note."""
-    heard = {test.place.path for test in tests if test.place}
-    silent = [path for path in sources if path not in heard]
-    if not silent or job.site.only_tests:
+def unheard(
+    job: Job, sources: Iterable[str], tests: Sequence[TestCase], heirs: Iterable[str] = ()
+) -> Evidence:
+    """The tests in `sources`, and the classes that only inherit tests, that have no result."""
+    if job.site.only_tests:
         return Evidence()
-    if forgotten := _forgotten(job, silent, tests):
-        said = (
-            "this new test file did not run\nCheck its name and its test framework against what the"
-            " build runs, or tag it as one that is left out."
-        )
-        return Evidence(errors=tuple(Fault(said, Place(p), "tests-not-run") for p in forgotten))
-    silent.sort(key=lambda path: path not in job.site.change.paths)
-    message = f"the build ran none of the tests in {_named(silent)}"
-    return Evidence(notes=(Fault(message, Place(silent[0]), rule="tests-not-run"),))
+    heard: dict[str, list[TestCase]] = {}
+    for test in tests:
+        if test.place:
+            heard.setdefault(test.place.path, []).append(test)
+    sources = list(sources)
+    silent = [path for path in sources if path not in heard]
+    forgotten = _forgotten(job, silent, tests) if silent else []
+    said = (
+        "this new test file did not run\nCheck its name and its test framework against what the"
+        " build runs, or tag it as one that is left out."
+    )
+    errors = [Fault(said, Place(path), _NOT_RUN) for path in forgotten]
+    files = [path for path in (*silent, *heirs) if path not in heard and path not in forgotten]
+    files.sort(key=lambda path: path not in job.site.change.paths)
+    # Safe: builds leave tests out on purpose, and the guard blocks those that ran at the base.
+    notes = [Fault("the build ran no test of this file", Place(path), _NOT_RUN) for path in files]
+    for path in filter(heard.__contains__, sources):
+        for line in _silent_methods(job.site.tree.read_source(path), heard[path]):
+            notes.append(Fault("the build did not run this test", Place(path, line), _NOT_RUN))
+    return Evidence(errors=tuple(errors), notes=tuple(notes))
+
+
+def _silent_methods(source: str, tests: Sequence[TestCase]) -> Iterator[int]:
+    """The lines of a file's tests with no result, as when it mixes two test frameworks."""
+    if not all(test.place and test.place.line for test in tests):
+        # Some result could not be traced to its method, and may be any of these.
+        return
+    code, names = code_of(source), {test.name for test in tests}
+    for found in _TEST_METHOD.finditer(code):
+        if found["name"] not in names:
+            yield code.count("\n", 0, found.start("name")) + 1
 
 
 def _forgotten(job: Job, silent: Sequence[str], tests: Sequence[TestCase]) -> list[str]:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import glob
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from validate_core.api import Evidence, Fault, Job, folder_of, is_within, join_path
+from validate_core.api import Evidence, Fault, Job, TestCase, folder_of, is_within, join_path
+from validate_runners.builds import proof
 from validate_runners.builds.settings import wants_coverage
 from validate_runners.java import failures, results
 from validate_runners.java.runner import GRADLE_FILES
+from validate_runners.java.sources import SUFFIXES, heirs, holds_tests
 
 _TESTS = ("target/*-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml")
 _COVERAGE = ("target/site/jacoco*/jacoco.xml", "build/reports/jacoco/*/*.xml")
@@ -23,8 +26,10 @@ def run(job: Job) -> Evidence:
         return Evidence(exit=found.exit, tests=found.tests, faults=tuple(cited))
     if not finds_reports:
         return found
-    for folder, reports in _written(job, _TESTS, stale).items():
-        found += results.read_tests(job, folder, reports)
+    written = _written(job, _TESTS, stale)
+    for folder in _modules(job):
+        part = results.read_tests(job, folder, written.get(folder, ()))
+        found += part if found.exit else part + _unheard(job, folder, part.tests or ())
     for folder, reports in _written(job, _COVERAGE if wants_coverage(job) else (), stale).items():
         found += results.read_coverage(job, folder, reports)
     if found.tests is None and not found.exit:
@@ -36,15 +41,26 @@ def run(job: Job) -> Evidence:
     return found
 
 
-def _reports(job: Job, patterns: tuple[str, ...]) -> dict[tuple[str, Path], tuple[int, ...]]:
-    """By module folder and path. A Gradle module need not have a script of its own."""
+def _unheard(job: Job, folder: str, tests: Sequence[TestCase]) -> Evidence:
+    tree = job.site.tree
+    paths = tree.under(join_path(folder, "src"), *SUFFIXES)
+    sources = [path for path in paths if holds_tests(tree, path)]
+    return proof.unheard(job, sources, tests, heirs(tree, paths, tests))
+
+
+def _modules(job: Job) -> list[str]:
+    """Their folders. A Gradle module need not have a script of its own."""
     tree = job.site.tree
     folders = {folder_of(path) for path in tree.named("pom.xml", *GRADLE_FILES)}
     folders |= {join_path(".", f"/{p}".rpartition("/src/")[0][1:]) for p in tree.named("*.java")}
+    return sorted(folder for folder in folders if is_within(folder, job.check.cwd))
+
+
+def _reports(job: Job, patterns: tuple[str, ...]) -> dict[tuple[str, Path], tuple[int, ...]]:
+    """By module folder and path."""
     return {
         (folder, path): stamp
-        for folder in sorted(folders)
-        if is_within(folder, job.check.cwd)
+        for folder in _modules(job)
         for home in [glob.escape(str(job.site.root / folder))]
         for path, stamp in job.existing([f"{home}/{pattern}" for pattern in patterns]).items()
     }

@@ -46,6 +46,8 @@ class Task:
     enabled: bool
     #: If a test JVM ended early, the class that it had last begun.
     cut_short_in: str | None
+    #: The tasks that follow it and fail the build under some coverage.
+    floors: tuple[str, ...] = ()
 
 
 class Gradle:
@@ -103,6 +105,7 @@ class Gradle:
                 tuple(sorted(Path(task["reports"]).glob("*.xml"))),
                 task["enabled"],
                 cut.read_text("utf-8") if cut.is_file() else None,
+                tuple(task["floors"]),
             )
             for task in journal["tasks"]
             for cut in [Path(task["reports"] + ".cut")]

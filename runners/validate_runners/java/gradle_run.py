@@ -11,7 +11,7 @@ from validate_runners.builds import proof
 from validate_runners.builds.settings import wants_coverage
 from validate_runners.java import gradle_scripts, results
 from validate_runners.java.gradle import Gradle, Task
-from validate_runners.java.sources import SUFFIXES, class_name, holds_tests, is_product
+from validate_runners.java.sources import SUFFIXES, class_name, heirs, holds_tests, is_product
 
 _HINT = "look for a disabled or filtered task, or a missing `useJUnitPlatform()`"
 _EMPTY_TASK_HINT = "its task found no classes; set its `testClassesDirs` and `classpath`"
@@ -64,13 +64,16 @@ def _tests(gradle: Gradle, task: Task) -> Evidence:
     used = gradle.build.used_by(task.folder)
     found = results.read_tests(gradle.job, task.folder, task.reports, used)
     name = task.path.rpartition(":")[2]
+    # One test can't reach the coverage that the build asks of all.
+    no_floors = [word for floor in task.floors for word in ("-x", floor)]
 
     def finished(test: TestCase) -> TestCase:
         # Another task may run the same class again, on another JDK or with other settings.
         test = test if name == "test" else replace(test, id=f"{test.id}[{name}]")
         pattern = test.suite + (f".{test.name}" if test.name.isidentifier() else "")
-        command = gradle.command([task.path, "--tests", pattern]) if test.failed else None
-        return replace(test, reproduce=command)
+        if not ((test.failed or test.flaky) and results.can_run_alone(gradle.job, test)):
+            return test
+        return replace(test, reproduce=gradle.command([task.path, "--tests", pattern, *no_floors]))
 
     tests = tuple(map(finished, found.tests or ()))
     if task.cut_short_in is not None:
@@ -102,7 +105,9 @@ def _held_to_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence])
         deleted = proof.deleted_tests(job.site.change, holds_tests)
         if own := [path for path in deleted if is_within(path, join_path(folder, "src"))]:
             errors.append(proof.all_deleted(title, own, gradle.script(folder).path))
-    return Evidence(errors=tuple(errors)) if errors else proof.unheard(job, sources, every)
+    if errors:
+        return Evidence(errors=tuple(errors))
+    return proof.unheard(job, sources, every, heirs(job.site.tree, files, every))
 
 
 def _dropped(gradle: Gradle) -> Iterator[Fault]:
@@ -144,7 +149,7 @@ def _lint(gradle: Gradle, linter: str) -> Evidence:
             found += Evidence(errors=(Fault(message, gradle.script(task.folder)),))
     reported = sum(bool(task.reports) for task in tasks)
     if not (reported or found.faults or found.errors):
-        # Nothing was measured, so a bar stays unanswered.
+        # Safe: there was nothing to lint and nothing is measured, so a bar stays unanswered.
         return found + Evidence(notes=(Fault(f"no task of {linter} had anything to examine"),))
     return results.in_repository(job, found) + Evidence(examined=proof.counted(reported, "task"))
 

@@ -24,6 +24,12 @@ def agent_goal(maven: Maven) -> list[str]:
     return [] if has_agent else [_goal(maven, "prepare-agent")]
 
 
+def may_be_set_up(maven: Maven) -> bool:
+    """Whether a POM names JaCoCo, or has a parent that we can't read."""
+    read = maven.job.site.tree.read_source
+    return any(pom.has_outside_parent or _PLUGIN in read(pom.file) for pom in maven.build.modules)
+
+
 def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evidence:
     """Reports on the joined data of all modules, so that one with no tests counts too."""
     job = maven.job
@@ -56,11 +62,7 @@ def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evid
 
 def _goal(maven: Maven, goal: str) -> str:
     """With no version Maven takes the POM's, and two versions of the agent can't run together."""
-    may_name_one = any(
-        pom.has_outside_parent or _PLUGIN in maven.job.site.tree.read_source(pom.file)
-        for pom in maven.build.modules
-    )
-    return ":".join(["org.jacoco", _PLUGIN, *([] if may_name_one else [_VERSION]), goal])
+    return ":".join(["org.jacoco", _PLUGIN, *([] if may_be_set_up(maven) else [_VERSION]), goal])
 
 
 def _has_product(maven: Maven, pom: Pom) -> bool:

@@ -12,7 +12,7 @@ from validate_runners.builds.settings import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import Pom
-from validate_runners.java.sources import SUFFIXES, class_name, holds_tests, is_product
+from validate_runners.java.sources import SUFFIXES, class_name, heirs, holds_tests, is_product
 
 _REPORTS = "**/TEST-*.xml"
 _FAILSAFE = "maven-failsafe-plugin"
@@ -99,14 +99,17 @@ def _tests(maven: Maven, pom: Pom) -> tuple[Evidence, Evidence]:
 
 
 def _reproducible(maven: Maven, pom: Pom, test: TestCase, is_failsafe: bool) -> TestCase:
-    if not (test.failed or test.flaky):
+    if not ((test.failed or test.flaky) and results.can_run_alone(maven.job, test)):
         return test
     name = test.suite + (f"#{test.name}" if test.name.isidentifier() else "")
     goals = ["verify", f"-Dit.test={name}"] if is_failsafe else ["test", f"-Dtest={name}"]
     if len(maven.build.modules) > 1:
         prefixes = ["it.", "failsafe."] if is_failsafe else ["surefire."]
         goals += [f"-D{prefix}failIfNoSpecifiedTests=false" for prefix in prefixes]
-    return replace(test, reproduce=maven.command(goals, [pom]))
+    # One test can't reach the coverage that the build asks of all, and old lint is not its fault.
+    if maven_coverage.may_be_set_up(maven):
+        goals.append("-Djacoco.skip=true")
+    return replace(test, reproduce=maven.command([*goals, *maven.skipping_linters()], [pom]))
 
 
 def _held_to_sources(
@@ -127,11 +130,17 @@ def _held_to_sources(
         deleted = proof.deleted_tests(job.site.change, holds_tests)
         if own := [path for path in deleted if pom in maven.build.owners(path)]:
             errors.append(proof.all_deleted(pom.title, own, pom.file))
-    return Evidence(errors=tuple(errors)) if errors else proof.unheard(job, sources, every)
+    if errors:
+        return Evidence(errors=tuple(errors))
+    return proof.unheard(job, sources, every, heirs(job.site.tree, _test_side(maven, pom), every))
 
 
 def _test_sources(maven: Maven, *modules: Pom) -> list[str]:
-    """Not those of a project that merely lies in the module's folder."""
+    return [path for path in _test_side(maven, *modules) if holds_tests(maven.job.site.tree, path)]
+
+
+def _test_side(maven: Maven, *modules: Pom) -> list[str]:
+    """Not the sources of a project that merely lies in the module's folder."""
     tree = maven.job.site.tree
     return [
         path
@@ -139,7 +148,6 @@ def _test_sources(maven: Maven, *modules: Pom) -> list[str]:
         for stated in [pom.setting("build/testSourceDirectory").removeprefix("./")]
         for path in maven.build.files(pom, tree, *SUFFIXES)
         if path.removeprefix(f"{pom.folder}/").startswith(("src/test/", f"{stated}/"))
-        and holds_tests(tree, path)
     ]
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Evidence, FileCoverage, Job, TestCase
 from validate_runners.builds.sources import Declarations, with_distinct_ids
-from validate_runners.java.sources import SUFFIXES, is_product
+from validate_runners.java.sources import SUFFIXES, is_abstract, is_product
 
 
 def read(job: Job, folder: str, reports: Iterable[Path], used: Sequence[str] = ()) -> Evidence:
@@ -25,8 +25,31 @@ def read_tests(
     tree = job.site.tree
     paths = [path for path in tree.under(folder, *SUFFIXES) if not is_product(path)]
     declarations = Declarations(tree, paths)
-    tests = [_named(job, folder, declarations.located(test)) for test in found.tests or ()]
-    return replace(found, tests=with_distinct_ids(tests))
+    tests = [declarations.located(test) for test in found.tests or ()]
+    if not all(test.place for test in tests):
+        tests = [
+            test
+            for each in reports
+            for test in _by_file_name(job, folder, used, each, declarations)
+        ]
+    return replace(found, tests=with_distinct_ids([_named(job, folder, test) for test in tests]))
+
+
+def _by_file_name(
+    job: Job, folder: str, used: Sequence[str], report: Path, declarations: Declarations
+) -> Iterator[TestCase]:
+    """A report that calls its class by a display name is still named after that class."""
+    for test in read(job, folder, [report], used).tests or ():
+        located = declarations.located(test)
+        if not located.place:
+            renamed = declarations.located(replace(test, suite=report.stem.removeprefix("TEST-")))
+            located = renamed if renamed.place else located
+        yield located
+
+
+def can_run_alone(job: Job, test: TestCase) -> bool:
+    """A filter needs the real name of a class that can run: not that of an inherited nested one."""
+    return test.place is not None and not is_abstract(job.site.tree, test.place.path)
 
 
 def read_coverage(job: Job, folder: str, reports: Sequence[Path]) -> Evidence:

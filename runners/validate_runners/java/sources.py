@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Tree
+from validate_core.api import TestCase, Tree
 from validate_runners.builds.modules import Module
 from validate_runners.builds.sources import code_of
 
@@ -16,6 +17,7 @@ _TEST = re.compile(
     r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|ArchTest)\b"
     r"|\bextends\s+(?:[\w.]+\.)?(?:TestCase|Specification)\b"
 )
+_PARENT = re.compile(r"(?:\bextends|\bimplements|[:,])\s*(?:\w+\.)*(\w+)")
 _NOT_RUN_HERE = re.compile(
     r"(^|/)src/(main|it|testFixtures|androidTest|jmh|site|\w+Main|[^/]+/resources[^/]*)/"
 )
@@ -40,9 +42,39 @@ def holds_tests(tree: Tree, path: str) -> bool:
     source = tree.read_source(path)
     if not _TEST.search(source):
         return False
-    code, name = code_of(source), re.escape(class_name(path))
-    is_abstract = re.search(rf"\b(?:abstract\s+(?:\w+\s+)*class|interface)\s+{name}\b", code)
-    return bool(_TEST.search(code)) and not is_abstract
+    code = code_of(source)
+    return bool(_TEST.search(code)) and not _is_abstract(path, code)
+
+
+def is_abstract(tree: Tree, path: str) -> bool:
+    return _is_abstract(path, code_of(tree.read_source(path)))
+
+
+def heirs(tree: Tree, paths: Iterable[str], tests: Sequence[TestCase]) -> list[str]:
+    """The classes among `paths` that have no tests but those that they inherit.
+
+    An inherited nested test has its result under the abstract class, where it counts for all heirs.
+    """
+    code = {path: code_of(tree.read_source(path)) for path in paths if not is_product(path)}
+    heard = {test.place.path for test in tests if test.place}
+    writers = {path for path in code if _TEST.search(code[path])}
+    children: dict[str, list[str]] = {}
+    for path in code.keys() - writers:
+        header = re.search(rf"\b{re.escape(class_name(path))}\b([^{{]*)", code[path])
+        for parent in _PARENT.findall(header[1] if header else ""):
+            children.setdefault(parent, []).append(path)
+    waiting = [path for path in writers if not (path in heard and _is_abstract(path, code[path]))]
+    found: list[str] = []
+    while waiting:
+        inheriting = children.pop(class_name(waiting.pop()), [])
+        found += inheriting
+        waiting += inheriting
+    return sorted({path for path in found if not _is_abstract(path, code[path])})
+
+
+def _is_abstract(path: str, code: str) -> bool:
+    name = re.escape(class_name(path))
+    return bool(re.search(rf"\b(?:abstract\s+(?:\w+\s+)*class|interface)\s+{name}\b", code))
 
 
 def is_product(path: str) -> bool:
