@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey, Tree
 from validate_runners.builds import outputs
 
 GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
@@ -47,6 +47,14 @@ class JavaRunner(Runner):
         from validate_runners.java import toolchain
 
         return toolchain.missing_tools(job)
+
+    def isolate(
+        self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        """`mvn install` would put the copy's artifacts in the user's local repository."""
+        if not tree.named("pom.xml"):
+            return {}
+        return {"MAVEN_OPTS": f"{env.get('MAVEN_OPTS', '')} -Dmaven.install.skip=true".strip()}
 
     def byproducts(self, root: Path) -> Iterator[str]:
         gradle_folders: tuple[str, ...] = ()

@@ -23,7 +23,8 @@ _PYTEST_OPTIONS = ("--continue-on-collection-errors", "--tb=short")
 #: A variable, another folder or environment, or an option that changes how tests are loaded.
 _SETS_UP = re.compile(
     r"(^|[\s;&(])([A-Z_][A-Z_0-9]*=|(cd|source|export|tox|nox|hatch|make|bash|sh) |\./\S+\.sh\b)"
-    r"|\s(-[cot]|-p(?! *no:)|--(ds|settings|rootdir|import-mode|doctest-\w+|config-file|override-ini))\b"
+    r"|\s(-[cot]|-p(?! *no:))\b"
+    r"|\s--(ds|settings|rootdir|import-mode|doctest-\w+|config-file|override-ini)\b"
 )
 
 

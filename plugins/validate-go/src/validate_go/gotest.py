@@ -84,6 +84,7 @@ def _judge(go: Go, package: Package, events: Events, *, explained: bool) -> Evid
     gap = Fault(f"in {package.import_path}, {named} never ran", declared.places[missing[0]])
     if not (go.filters_tests or (declared.may_opt_out and whole.ending == "pass" and not tests)):
         return Evidence(tests=tuple(tests), errors=(gap,))
+    # Safe: the team's own flags, or an old TestMain, leave them out, and they count as skipped.
     tests += [
         TestCase(f"{package.import_path}.{name}", "skipped", name, place=declared.places[name])
         for name in missing

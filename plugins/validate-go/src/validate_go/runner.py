@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,6 +55,15 @@ class GoRunner(Runner):
                 # Its lines count as uncovered, rather than not at all.
                 checks.insert(0, replace(test, check_class="coverage"))
             yield from (self.complete(check, survey) for check in checks)
+
+    def isolate(
+        self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        """`go install` would replace the user's programs with the copy's."""
+        if not tree.named("go.mod"):
+            return {}
+        programs = str(copy.with_name(".go-bin"))
+        return {"GOBIN": programs, "PATH": os.pathsep.join([programs, env.get("PATH", os.defpath)])}
 
     def complete(self, check: Check, survey: Survey) -> Check:
         if check.command:
