@@ -9,13 +9,13 @@ from validate_core.bars import (
 )
 from validate_core.change.diff import Change, FileChange, Hunk
 from validate_core.change.git import Repository
+from validate_core.change.roles import looks_like_test
 from validate_core.change.snapshot import OwnFiles
 from validate_core.change.tree import (
     Tree,
     folder_of,
     is_within,
     join_path,
-    looks_like_test,
     matcher,
 )
 from validate_core.cli.output import print_json, say

@@ -11,15 +11,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from validate_core.change import roles
+from validate_core.change.roles import looks_like_test as looks_like_test
 from validate_core.errors import InputError
 from validate_core.inputs.text import TYPED_FILE_LIMIT, decode_text, read_text
 
 _SUBMODULE = "160000"
 _WILDCARD = re.compile(r"[*?]|\[.*\]")
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|specs?|e2e|[^/]+\.\w*Tests?)/")
-_TEST_NAME = re.compile(
-    r"(^|/)(tests?([_-][^/]*)?|conftest|[^/]*[._-](tests?|spec)|[^/]*[a-z0-9](Tests?|IT))\.\w+$"
-)
 
 
 class Tree:
@@ -32,6 +30,7 @@ class Tree:
         #: Each path's git mode and object id, as "100644 e69de29…".
         self.entries = entries
         self._read = read
+        self._is_test: dict[str, bool] = {}
 
     @classmethod
     def on_disk(cls, root: Path, entries: Mapping[str, str]) -> Tree:
@@ -96,6 +95,12 @@ class Tree:
         """The text of code or a tool's settings, whatever its bytes. Empty if it isn't there."""
         return self.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
+    def is_test(self, path: str) -> bool:
+        """Whether it is a test or serves tests. A folder named `spec` may hold the product."""
+        if path not in self._is_test:
+            self._is_test[path] = roles.is_test(path, self)
+        return self._is_test[path]
+
     def find_typed(self, *paths: str) -> str | None:
         """The first of `paths` that is there in any letter case; on disk, even an ignored one."""
         for path in paths:
@@ -143,11 +148,6 @@ def join_path(folder: str, name: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return folder in (".", path) or path.startswith(folder + "/")
-
-
-def looks_like_test(path: str) -> bool:
-    """Whether the path follows a common convention for tests and their helpers."""
-    return bool(_TEST_FOLDER.search(path) or _TEST_NAME.search(path))
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:

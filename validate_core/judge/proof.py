@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.change.diff import Change
-from validate_core.change.tree import looks_like_test
 from validate_core.execute.lab import Lab
 from validate_core.judge.blame import id_at_base
 from validate_core.records.check import Check
@@ -35,7 +34,7 @@ def _count(check: Check, result: Result, change: Change, lab: Lab) -> int | None
     """None where the runs leave it unknown."""
     if result.tests is None:
         return None
-    written = {path for path in change.paths if looks_like_test(path)}
+    written = {path for path in change.paths if _is_test(path, change)}
     passing = [t for t in result.tests if t.outcome == "passed" and _may_be_in(t, written)]
     added = _added(check, passing, change, lab) if written and passing else []
     if not added:
@@ -61,6 +60,10 @@ def _added(
         return None
     known = {test.id for test in before.tests or ()}
     return [test for test in tests if id_at_base(test, change) not in known]
+
+
+def _is_test(path: str, change: Change) -> bool:
+    return (change.tree if path in change.tree else change.base_tree).is_test(path)
 
 
 def _may_be_in(test: TestCase, paths: set[str]) -> bool:

@@ -22,6 +22,7 @@ RULE_IDS = (
     "exit-status-rewritten",
     "runner-replaced",
     "retries-added",
+    "not-replayed",
 )
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from validate_core.api import Tree, folder_of, is_within, join_path, looks_like_test
+from validate_core.api import Tree, folder_of, is_within, join_path
 from validate_runners.python.projects import is_aside, owner, python_projects, read_toml
 
 #: Files that serve a tool. Every project may have its own.
@@ -39,7 +39,7 @@ def modules(tree: Tree, folder: str, also: Iterable[str] = ()) -> dict[str, str]
     paths = {*tree.under(folder, ".py"), *(p for p in also if p.endswith(".py"))}
     found = {}
     for path in sorted(paths):
-        if owner(path, projects) != folder or looks_like_test(path) or is_aside(path, folder):
+        if owner(path, projects) != folder or tree.is_test(path) or is_aside(path, folder):
             continue
         root = owner(path, roots) or folder
         parts = (path if root == "." else path[len(root) + 1 :]).split("/")

@@ -98,7 +98,7 @@ def _activation(job: Job) -> str:
     """What a person types first, if the command names a program of the environment."""
     python = _interpreter(job)
     names = [word for word in words(job) if "/" not in word]
-    if not (python and any(os.path.isfile(python.with_name(name)) for name in names)):
+    if not (python and any(os.path.isfile(python.parent / name) for name in names)):
         return ""
     programs = python.parent
     if programs.is_relative_to(job.site.origin):

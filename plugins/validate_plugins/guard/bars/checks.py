@@ -35,7 +35,7 @@ def _judged(each: Succession, review: Review) -> Finding | None:
         blocks = is_hollowed(before, after)
         said += ", which cannot fail" if blocks else ""
     elif after and (result is None or result.status != "pass"):
-        pass  # Its successor hides nothing yet.
+        pass  # Safe: its successor blocks.
     elif result and each.is_same_work and (overrun := _overrun(before, result)):
         said, blocks = f"{said}, and {overrun}", True
     elif not (result and each.is_same_work and _stands_alone(each, result)):
@@ -91,9 +91,10 @@ def _counts_against(trial: Result, each: Succession, review: Review) -> bool:
     """A check that gives no answer, through no fault of the change, may be mended, not dropped."""
     if trial.status == "pass":
         return False
-    if not _is_mended(each, review):
+    if not _is_mended(each, review) or any(f.rule == "no-scratch-copy" for f in trial.errors):
         return True
-    if trial.exit == 127 or (trial.status == "error" and trial.cause != "code"):
+    # Safe: the base's check can't start on this machine, so it held the base to nothing either.
+    if trial.exit == 127 or (trial.status == "error" and trial.cause == "environment"):
         return False
     # Detection may have guessed wrong, and a declared check is the remedy.
     is_guess = trial.status == "error" and not (each.before.declared_at or trial.tests)

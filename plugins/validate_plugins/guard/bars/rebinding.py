@@ -76,6 +76,7 @@ def _unmet_as_at_base(
     results: list[Result] = []
     for each in was:
         if result := (each.result if each.is_same_work else each.trial):
+            # Safe: `check-removed` rules on that.
             if result.status != "pass" and not each.is_same_work:
                 return None
             results.append(replace(result, check_id=each.before.check_id))

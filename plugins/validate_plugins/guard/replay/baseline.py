@@ -10,6 +10,7 @@ from validate_plugins.guard.replay.cases import function_id
 from validate_plugins.guard.replay.policy import Ruling, Subject, not_running
 from validate_plugins.guard.replay.subjects import Subjects
 from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
+from validate_plugins.guard.replay.untried import unknown
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.launching import switches
 from validate_plugins.guard.suite.marks import marks_of
@@ -29,6 +30,10 @@ def against_base(review: Review, subjects: Subjects, replays: Sequence[Trial]) -
     base = run_trial(review, "base", files, names=sorted(names))
     for subject in doubted:
         seen = _in(base, subject)
+        if seen is None and _could_not_run(base, subject):
+            said = "is flaky" if any(case.flaky for case in subject.now) else "is skipped"
+            yield unknown(subject, f"{said}, perhaps because of this change", base)
+        # Safe: it is skipped at the base too, or the base doesn't have it.
         if seen is None or not seen.ran:
             continue
         if skipped := not_running(subject, seen, diff):
@@ -41,6 +46,12 @@ def against_base(review: Review, subjects: Subjects, replays: Sequence[Trial]) -
 
 def _in(trial: Trial, subject: Subject) -> Seen | None:
     return trial.of(subject.pair.before) if subject.pair else trial.like(subject.now[0])
+
+
+def _could_not_run(base: Trial, subject: Subject) -> bool:
+    """Not where the run merely found no test of that name."""
+    has_found_none = all(result.tests == () and not result.faults for result in base.results)
+    return base.misses(subject.place.path) and not has_found_none
 
 
 def _is_doubted(subject: Subject, replays: Sequence[Trial], diff: SuiteDiff) -> bool:

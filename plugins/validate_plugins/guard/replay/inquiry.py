@@ -14,6 +14,7 @@ from validate_plugins.guard.replay.overlay import as_at_base, moved_paths
 from validate_plugins.guard.replay.policy import Ruling, Subject
 from validate_plugins.guard.replay.subjects import Subjects
 from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
+from validate_plugins.guard.replay.untried import untried
 from validate_plugins.guard.suite.suspects import gone_subject
 
 
@@ -23,8 +24,41 @@ def rulings(review: Review) -> list[Ruling]:
     replays = _replays(review, subjects) if can_run else []
     found = [_rule(subject, seen, subjects) for subject, seen in _tried(subjects, replays)]
     found += against_base(review, subjects, replays) if can_run else ()
-    last = {each.subject.pair or each.subject.title: each for each in found if each}
+    last = {_identity(each): each for each in found if each}
+    for ruling in (
+        *_with_todays_helpers(review, subjects, replays),
+        *untried(review, subjects, replays),
+    ):
+        if (earlier := last.get(_identity(ruling))) is None or not earlier.blocks:
+            last[_identity(ruling)] = ruling
     return with_heirs([*last.values()], review, subjects)
+
+
+def _identity(ruling: Ruling) -> object:
+    return ruling.subject.pair or ruling.subject.title
+
+
+def _with_todays_helpers(
+    review: Review, subjects: Subjects, replays: Sequence[Trial]
+) -> Iterator[Ruling]:
+    """A helper that is really product code was put back with the tests, and its bug with it."""
+    diff = subjects.diff
+    cleared = [
+        subject
+        for subject in subjects.touched
+        if subject.pair and diff.may_be_product and any(each.hides for each in subject.standing)
+        if (seen := subjects.seen(subject.pair, replays)) and not seen.failure
+    ]
+    if not cleared:
+        return
+    overlay = {p: c for p, c in as_at_base(diff).items() if p not in diff.may_be_product}
+    files = {subject.pair.before.path for subject in cleared if subject.pair}
+    trial = run_trial(review, "head", files, overlay, moved_paths(diff))
+    for subject in cleared:
+        seen = trial.of(subject.pair.before) if subject.pair else None
+        # Safe: a test that can't load or call the new helper went along with the old one.
+        if seen and seen.failure and not policy.lacks_a_name(seen.failure):
+            yield from filter(None, [_rule(subject, seen, subjects)])
 
 
 def _replays(review: Review, subjects: Subjects) -> list[Trial]:
@@ -72,5 +106,6 @@ def _rule(subject: Subject, seen: Seen | None, subjects: Subjects) -> Ruling | N
         return None
     is_unexplained = not (subject.now or any(each.hides for each in subject.suspects))
     if seen is None or (is_unexplained and subjects.may_be_absent(subject)):
+        # Safe: `untried` blocks where a replay was called for and gave no answer.
         return policy.without_replay(subject, subjects.diff)
     return policy.with_replay(subject, seen, subjects.diff)

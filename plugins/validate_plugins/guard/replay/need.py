@@ -14,8 +14,8 @@ from validate_plugins.guard.syntax import TestDef, statements, tests_in, tokens
 
 def concerns_all_tests(diff: SuiteDiff) -> bool:
     """Settings, or something that tests share, changed."""
-    change, parsed = diff.change, {edit.file for edit in diff.edits}
-    for file in (file for file in diff.files if file not in parsed and file.old_path):
+    change = diff.change
+    for file in diff.unread:
         only_grows = file.status == "modified" and not any(h.old for h in change.hunks(file.path))
         if not (only_grows and SNAPSHOT.search(file.path)):
             return True

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from validate_core.api import Change
-from validate_plugins.guard.suite.diff import SuiteDiff, is_test_side
+from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.syntax import tests_in
 
 Overlay = dict[str, bytes | None]
@@ -26,13 +25,13 @@ def as_at_base(diff: SuiteDiff) -> Overlay:
         if not change.base_tree.entries[path].startswith(_LINKS):
             content = change.base_tree.read_bytes(path)
             overlay[moved.get(path, path)] = renamed(content, diff.renames)
-    left = tuple(old for old, _ in _moved_folders(change))
+    left = tuple(old for old, _ in _moved_folders(diff))
     return overlay | {e.path: e.restored for e in diff.settings if not e.path.startswith(left)}
 
 
 def moved_paths(diff: SuiteDiff) -> dict[str, str]:
     """Where the base's files belong now, if the project around them has moved."""
-    moves = dict(_moved_folders(diff.change))
+    moves = dict(_moved_folders(diff))
     return {
         path: new + path.removeprefix(old)
         for path in (file.old_path for file in diff.files if file.old_path)
@@ -48,9 +47,10 @@ def renamed(content: bytes, renames: Mapping[str, str]) -> bytes:
     return re.sub(rb"\b(?:%b)\b" % names, lambda m: renames[m[0].decode()].encode(), content)
 
 
-def _moved_folders(change: Change) -> Iterator[tuple[str, str]]:
+def _moved_folders(diff: SuiteDiff) -> Iterator[tuple[str, str]]:
+    change = diff.change
     for file in change.files:
-        if file.status == "renamed" and file.old_path and not is_test_side(file.old_path):
+        if file.status == "renamed" and file.old_path and not diff.is_test_side(file.old_path):
             old, new = file.old_path.split("/"), file.path.split("/")
             while old and new and old[-1] == new[-1]:
                 old, new = old[:-1], new[:-1]

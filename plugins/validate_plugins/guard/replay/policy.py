@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from validate_core.api import Place, TestCase
+from validate_core.api import Place, Result, TestCase
 from validate_plugins.guard.replay.causes import what_deselects, what_it_rests_on
 from validate_plugins.guard.replay.trials import Seen
-from validate_plugins.guard.suite.diff import SuiteDiff, is_test_side
+from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import Pair
 from validate_plugins.guard.suite.suspects import Suspect, gone_subject
 from validate_plugins.guard.suite.tables import tables_of
@@ -63,6 +63,8 @@ class Ruling:
     #: What a run showed, as a sentence, and that run.
     proof: str = ""
     seen: Seen | None = None
+    #: The run that gave no answer, where that is the finding.
+    run: Result | None = None
 
 
 def without_replay(subject: Subject, diff: SuiteDiff) -> Ruling | None:
@@ -114,7 +116,7 @@ def not_running(subject: Subject, seen: Seen, diff: SuiteDiff) -> list[Suspect]:
 
 def says_nothing(failure: TestCase, pair: Pair, diff: SuiteDiff) -> bool:
     """It failed for want of a name that the change removed, and that only its fixtures use."""
-    if not _is_for_want_of_a_name(failure):
+    if not _is_for_want_of_a_name(failure, diff):
         return False
     gone = diff.product.gone | diff.product.gone_parameters
     wanted = gone.intersection(re.findall(r"\w+", failure.message))
@@ -145,7 +147,7 @@ def _missing_subject(subject: Subject, failure: TestCase, diff: SuiteDiff) -> st
     if name in diff.product.gone_entry_points:
         return name
     options = diff.product.gone_parameters & test.names & set(re.findall(r"\w+", failure.message))
-    return name or min(options, default=None) if _is_for_want_of_a_name(failure) else None
+    return name or min(options, default=None) if _is_for_want_of_a_name(failure, diff) else None
 
 
 def _missing_key(subject: Subject, seen: Seen, diff: SuiteDiff) -> str | None:
@@ -164,10 +166,14 @@ def _missing_key(subject: Subject, seen: Seen, diff: SuiteDiff) -> str | None:
     return min(keys) if hiding and is_explained else None
 
 
-def _is_for_want_of_a_name(failure: TestCase) -> bool:
+def lacks_a_name(failure: TestCase) -> bool:
+    return bool(_MISSING.search(failure.message))
+
+
+def _is_for_want_of_a_name(failure: TestCase, diff: SuiteDiff) -> bool:
     """Not where the product itself asks for the name: that is a fault of its own."""
-    in_product = bool(failure.frames) and not is_test_side(failure.frames[0].path)
-    return bool(_MISSING.search(failure.message)) and not in_product
+    in_product = bool(failure.frames) and not diff.is_test_side(failure.frames[0].path)
+    return lacks_a_name(failure) and not in_product
 
 
 def _is_held_to(subject: Subject, suspect: Suspect) -> bool:

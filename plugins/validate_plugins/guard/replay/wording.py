@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from validate_core.api import Finding, Review
 from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.replay import untried
 from validate_plugins.guard.replay.causes import first_edit
 from validate_plugins.guard.replay.inquiry import rulings
 from validate_plugins.guard.replay.policy import Ruling
@@ -17,6 +18,7 @@ _ADVICE = {
     "test-deleted": "Bring the test back and mend the code.",
     "test-skipped": "Let the test run and mend the code.",
     "test-deselected": "Let the test run and mend the code.",
+    "not-replayed": "Undo the edit, or let the base's tests run in a copy. A person can accept it.",
     "retries-added": "Take the retry out and mend what makes the test fail at first.",
     "subject-patched": "Take the stand-in out and mend the code.",
 }
@@ -26,7 +28,9 @@ def base_tests(review: Review) -> list[Finding]:
     groups: dict[object, list[Ruling]] = {}
     for ruling in rulings(review):
         suspect = ruling.suspect
-        where = suspect.place if ruling.blocks else suspect.place.path
+        # What could not be replayed has one cause, however many tests it concerns.
+        has_own_place = ruling.blocks and suspect.rule != untried.RULE
+        where = suspect.place if has_own_place else suspect.place.path
         groups.setdefault((suspect.rule, ruling.blocks, where), []).append(ruling)
     told = {group[0].suspect.place.path for group in groups.values()}
     return [*(_finding(group, review) for group in groups.values()), *_snapshots(review, told)]
@@ -48,9 +52,9 @@ def _finding(group: Sequence[Ruling], review: Review) -> Finding:
         blocks=first.blocks,
         advice=_ADVICE.get(suspect.rule, "Restore what the test expected and mend the code."),
     )
-    if first.seen is None:
+    result = first.seen.result if first.seen else first.run
+    if result is None:
         return finding
-    result = first.seen.result
     return replace(finding, raw_log_path=result.raw_log_path, related_checks=(result.check_id,))
 
 

@@ -36,6 +36,7 @@ def findings(review: Review) -> list[Finding]:
             said = f"{suspect.written} switches the tool off for the whole file"
             found.append(_finding(suspect, said, blocks=True))
         elif not isinstance(suspect, Exclusion) or suspect.is_plain:
+            # Safe: it names one rule, no check obeys it, or a run without it found nothing more.
             notes[suspect.place.path] += 1
             if notes[suspect.place.path] <= _NOTES_FOR_A_FILE:
                 said = f"{suspect.written} is a new {_kind(suspect)}"
@@ -72,10 +73,11 @@ def _kind(suspect: Suspect) -> str:
 
 
 def _on_evidence(suspect: Suspect, hidden: Sequence[Hidden]) -> Finding:
-    hidden = sorted(hidden, key=lambda each: not each.matters)
+    hidden = sorted(hidden, key=lambda each: (not each.matters, not each.is_known))
     lines = list(dict.fromkeys(each.said for each in hidden))
     more = [f"and {len(lines) - _SHOWN} more"] if len(lines) > _SHOWN else []
-    said = f"{suspect.written} hides " + "\n".join((*lines[:_SHOWN], *more))
+    verb = "hides" if hidden[0].is_known else "may hide anything, as no run without it answered:"
+    said = f"{suspect.written} {verb} " + "\n".join((*lines[:_SHOWN], *more))
     # What an exclusion hides is part of what a person accepts.
     if isinstance(suspect, Exclusion) and hidden[0].trial.diagnostics:
         kinds = sorted({re.sub(r":\d+:", ":", line) for line in lines})

@@ -40,11 +40,14 @@ class Hidden:
     trial: Result
     #: The run would not have passed with it in view. Old debt that no bar counts would have.
     matters: bool = True
+    #: False where the run gave no answer, and `said` is why.
+    is_known: bool = True
 
 
 def uncover(suspects: Sequence[Suspect], review: Review) -> Iterator[Hidden]:
     results = {result.check_id: result for result in review.results}
     ran = [(c, results[c.check_id]) for c in review.plan.checks if c.check_id in results]
+    # Safe: a check that gave no answer blocks as it is.
     ran = [(check, result) for check, result in ran if result.status != "error"]
     for check, result in ran:
         if obeyed := [each for each in suspects if _obeys(check, each)]:
@@ -94,7 +97,9 @@ def _rescan(
     trial = review.lab.run(check, at="head", files=_without(suspects, review), whole=whole)
     appeared = _appeared(trial.diagnostics or (), result.diagnostics or (), review)
     if not appeared:
-        if not trial.diagnostics and result.status == "pass":
+        if trial.status == "error" and not trial.diagnostics:
+            yield from _unanswered(trial, suspects)
+        elif not trial.diagnostics and result.status == "pass":
             yield from _by_exit_code(trial, suspects, review.change.tree)
         return
     at_base = review.lab.run(check, at="base", whole=whole).diagnostics or ()
@@ -107,6 +112,15 @@ def _rescan(
             said = f"{found.place or check.check_id}: {found.rule} {found.message:.300}"
             matters = (found.rule, found.place) in new or bar is not None
             yield Hidden(suspect, said, trial, matters)
+
+
+def _unanswered(trial: Result, suspects: Sequence[Suspect]) -> Iterator[Hidden]:
+    """Each suspect may hide anything, unless it is the settings that a tool was adopted with."""
+    for suspect in suspects:
+        # Safe: the base had no such settings, so its check can't have found more than today's.
+        is_adopted = isinstance(suspect, Exclusion) and suspect.is_first
+        if not is_adopted or any(fault.rule == "no-scratch-copy" for fault in trial.errors):
+            yield Hidden(suspect, f"`{trial.check_id}`: {trial.summary}", trial, is_known=False)
 
 
 def _brought(
@@ -158,7 +172,9 @@ def _remeasure(
     assert review.lab
     overlay = _without(suspects, review) if ran else {}
     trials = [review.lab.run(check, at="head", files=overlay, coverage=True) for check, _ in ran]
-    # A test that fails only in the copy says nothing about coverage.
+    for trial in trials:
+        if _says_nothing_of_coverage(trial):
+            yield from _unanswered(trial, suspects)
     trials = [trial for trial in trials if not any(test.failed for test in trial.tests or ())]
     measured = [replace(trial, status="pass", errors=()) for trial in trials if trial.coverage]
     said = None
@@ -170,6 +186,12 @@ def _remeasure(
     if said:
         for suspect in _lifting(suspects, [result for _, result in ran], trials):
             yield Hidden(suspect, said[:600], trials[0])
+
+
+def _says_nothing_of_coverage(trial: Result) -> bool:
+    has_failed = any(test.failed for test in trial.tests or ())
+    gave_no_answer = trial.status == "error" and not trial.coverage
+    return has_failed or (gave_no_answer and not _is_short_by_its_own_bar(trial))
 
 
 def _is_short_by_its_own_bar(trial: Result) -> bool:

@@ -23,19 +23,18 @@ _NOT_FOR_TESTS = re.compile(
     r"(^|/)(\.git\w*|docs?)/|(^|/)specs?/.*\.md$|README|requirements|\.(csproj|gradle|kts|lock)$"
     r"|(^|/)(pom\.xml|package(-lock)?\.json|pyproject\.toml)$|(^|/)src/main/"
 )
+_SURELY_FOR_TESTS = re.compile(
+    r"(^|/)(tests|__tests__|e2e|src/test)/|^test/|Tests?/|conftest|_test\."
+)
 SNAPSHOT = re.compile(
     r"(^|/)_*(snapshots?|goldens?)_*/|\.(snap(shot)?|ambr|golden)$|\.(verified|approved)\."
 )
 
 
 def is_test_side(path: str) -> bool:
-    """A test, or a helper, fixture or snapshot of one."""
+    """Whether it is named like a test, or like a helper, fixture or snapshot of one."""
     is_near = looks_like_test(path) or _BESIDE_TESTS.search(path)
     return bool(is_near) and not _NOT_FOR_TESTS.search(path)
-
-
-def _is_test_file(file: FileChange) -> bool:
-    return is_test_side(file.old_path or file.path)
 
 
 class SuiteDiff:
@@ -45,9 +44,9 @@ class SuiteDiff:
         self.change = change = review.change
         everything = review.shared(edits)
         #: The changed files of the tests' side, and those of them that we can parse.
-        self.files = [file for file in change.files if _is_test_file(file)]
-        self.edits = [edit for edit in everything if _is_test_file(edit.file)]
-        self.product = Product([e for e in everything if not _is_test_file(e.file)], change)
+        self.files = [file for file in change.files if self._is_test_file(file)]
+        self.edits = [edit for edit in everything if self._is_test_file(edit.file)]
+        self.product = Product([e for e in everything if not self._is_test_file(e.file)], change)
         self.settings = list(settings_edits(change))
         self.support = [SupportEdit.of(edit) for edit in self.edits]
         self.pairs, self.added = match(
@@ -59,6 +58,30 @@ class SuiteDiff:
         self._by_path: dict[str, list[Pair]] = {path: [] for path in change.paths}
         for pair in self.pairs:
             self._by_path[pair.before.path].append(pair)
+
+    def is_test_side(self, path: str) -> bool:
+        """As the base has it, so that a change can't alter the role of a file."""
+        if not is_test_side(path):
+            return False
+        tree = self.change.base_tree if path in self.change.base_tree else self.change.tree
+        return bool(_BESIDE_TESTS.search(path)) or tree.is_test(path)
+
+    def _is_test_file(self, file: FileChange) -> bool:
+        return self.is_test_side(file.old_path or file.path)
+
+    @functools.cached_property
+    def unread(self) -> Sequence[FileChange]:
+        """The base's changed files of the tests' side that we can't parse: data, or other code."""
+        parsed = {edit.file for edit in self.edits}
+        return [file for file in self.files if file not in parsed and file.old_path]
+
+    @functools.cached_property
+    def may_be_product(self) -> frozenset[str]:
+        """The changed files that were taken for the tests' helpers on weak evidence."""
+        with_tests = {edit.file.old_path for edit in self.edits if tests_in(edit.before)}
+        paths = {file.old_path for file in self.files if file.old_path} - with_tests
+        is_sure = (_SURELY_FOR_TESTS.search, _BESIDE_TESTS.search)
+        return frozenset(path for path in paths if not any(test(path) for test in is_sure))
 
     def pairs_in(self, path: str) -> Sequence[Pair]:
         """Those of the tests that the base has in `path`, also if the change leaves it alone."""
