@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 
 from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import folder_of
@@ -13,12 +13,11 @@ from validate_core.copies.mirror import Mirror
 _UPWARD_PATH = r"(\.\./)+[[:alnum:]_][[:alnum:]_.-]*"
 
 
-def add_ignored(snapshot: Snapshot, mirror: Mirror, is_byproduct: Callable[[str], bool]) -> None:
+def add_ignored(paths: Sequence[str], mirror: Mirror) -> None:
     """Generated code, data and local settings. Runners bring the packages that they know."""
     files = []
-    for path in (*snapshot.ignored, *snapshot.nested):
-        has_home = (mirror.copy / folder_of(path.rstrip("/"))).is_dir()
-        if not has_home or is_byproduct(path):
+    for path in paths:
+        if not (mirror.copy / folder_of(path.rstrip("/"))).is_dir():
             continue
         if path.endswith("/"):
             mirror.add_folder(path)

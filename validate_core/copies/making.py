@@ -27,8 +27,12 @@ def make_copy(
     *,
     overlay: Overlay,
     began_ns: int | None = None,
+    is_clean: bool = False,
 ) -> None:
-    """The files of `entries` with `overlay`, and the ignored ones, with nothing installed."""
+    """The files of `entries` with `overlay`, and the ignored ones, with nothing installed.
+
+    A clean copy has no ignored folder, where an old build could lie.
+    """
     origin, began_ns = snapshot.repository.root, began_ns or time.time_ns()
     is_byproduct = matcher(snapshot.byproducts)
 
@@ -38,7 +42,8 @@ def make_copy(
     mirror = Mirror(origin, root, is_left_out, began_ns)
     check_out(snapshot, entries, commit, mirror)
     lay_over(root, overlay)
-    ignored.add_ignored(snapshot, mirror, is_byproduct)
+    wanted = [path for path in (*snapshot.ignored, *snapshot.nested) if not is_byproduct(path)]
+    ignored.add_ignored([p for p in wanted if not (is_clean and p.endswith("/"))], mirror)
     ignored.add_neighbours(snapshot, Mirror(origin.parent, root.parent, is_byproduct, began_ns))
 
 

@@ -179,7 +179,7 @@ class Job:
 
         snapshot, origin, tree = self._snapshot, self.site.origin, self.site.tree
         root = self.out.parent / "copy" / origin.name
-        make_copy(snapshot, tree.entries, snapshot.repository.head, root, overlay={})
+        make_copy(snapshot, tree.entries, snapshot.repository.head, root, overlay={}, is_clean=True)
         self.env = copy_variables(installed().runners.values(), origin, root, tree, self.env)
         return root
 

@@ -27,6 +27,12 @@ def _completed(result: Result, check: Check, tests: Sequence[str], lab: Lab) -> 
     whole = lab.run(check, at="head")
     if whole.status == "fail":
         return replace(whole, reproduce=result.reproduce)
-    ended = "passed" if whole.status == "pass" else f"gave no answer ({whole.summary})"
-    said = f"some tests are outside the sparse checkout; in a whole copy they {ended}"
-    return replace(result, notes=(*result.notes, Fault(said, Place(missed[0]))))
+    said, place = (
+        "some tests are outside the sparse checkout; in a whole copy they",
+        Place(missed[0]),
+    )
+    if whole.status == "pass":
+        notes = (*result.notes, Fault(f"{said} passed", place))
+        return replace(result, notes=notes, faults=(*result.faults, *whole.faults))
+    fault = Fault(f"{said} gave no answer: {whole.summary}", place, kind="unchecked")
+    return replace(result, faults=(*result.faults, fault))

@@ -36,7 +36,7 @@ class SuiteRule(GuardRule):
 
 def _findings(review: Review) -> Sequence[Finding]:
     from validate_plugins.guard.replay.wording import base_tests
-    from validate_plugins.guard.suite import hollow, launching, outcomes
+    from validate_plugins.guard.suite import hollow, launching, outcomes, stopped
 
     # A runner that watched it happen has already said so.
     witnessed = {
@@ -53,4 +53,5 @@ def _findings(review: Review) -> Sequence[Finding]:
         *outcomes.rewritten_outcomes(review),
         *launching.changed_launch(review),
     ]
+    found += stopped.stopped_tests(review, tuple(found))
     return [f for f in found if (f.rule, f.location.rpartition(":")[0]) not in witnessed]

@@ -97,7 +97,7 @@ def _has_no_tests(result: Result) -> bool:
 def _has_broken_off(result: Result) -> bool:
     """It timed out, crashed or failed to build a part. One whose tests all skipped is whole."""
     ran = any(case.failed or case.outcome == "passed" for case in result.tests or ())
-    return bool(result.faults) or (result.status == "error" and ran)
+    return (result.status == "fail" and bool(result.faults)) or (result.status == "error" and ran)
 
 
 def run_trial(
