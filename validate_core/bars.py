@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from validate_core.change.tree import Tree, folder_of, join_path
 from validate_core.inputs.yaml_file import parse_yaml
@@ -47,12 +46,6 @@ def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[G
 
 def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
     """`bar` cut down to the numbers that it states for built-in measures, and its other clauses."""
-    from validate_core.gates.binding import states_floor
-    from validate_core.gates.demands import demands_of
+    from validate_core.gates import floors
 
-    if not states_floor(bar):
-        return None, (bar.text,)
-    demands = demands_of(bar)
-    rest = tuple(dict.fromkeys(demand.clause.text for demand in demands if not demand.plain))
-    floors = dict.fromkeys(demand.clause.text for demand in demands if demand.plain)
-    return replace(bar, text="; ".join(floors)) if rest else bar, rest
+    return floors.split_floors(bar)

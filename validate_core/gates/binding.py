@@ -29,14 +29,6 @@ def wanted_measures(bars: Sequence[Bar]) -> frozenset[str]:
     return frozenset(part for name in asked - {BUILD} for part in DERIVED.get(name, (name,)))
 
 
-def states_floor(bar: Bar) -> bool:
-    """Whether the row plainly states a number for a built-in measure."""
-    return any(
-        demand.plain and demand.limits and re.search(r"\d|\bzero\b|\bno\b", bar.text.lower())
-        for demand in demands_of(bar)
-    )
-
-
 def checks_for(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, ...]:
     """The checks that cards and "run `command`" become. Rows with one command share a check."""
     ids = {check.check_id for check in declared}

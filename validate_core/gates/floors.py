@@ -6,50 +6,86 @@ What is not taken for a floor here is only listed, so a floor amid other words m
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.gates.demands import Demand, demands_of
 from validate_core.gates.phrases import word_set
-from validate_core.gates.targets import words_of
+from validate_core.gates.targets import Limit, Operator, words_of
 from validate_core.gates.vocabulary import KNOWN, canonical
 from validate_core.records.bar import Bar
 
 _STATES_NUMBER = re.compile(r"\d|\bzero\b|\bno\b", re.IGNORECASE)
+_OPPOSITES: dict[Operator, Operator] = {"<": ">=", "<=": ">"}
+_OCCASIONS = (
+    r"(?:merges?|merging|releases?|commits?|push(?:es)?|pull requests?|merge requests?|prs?|mrs?"
+    r"|deploys?|deployments?|launch|delivery|shipping|main|master|trunk|ci|pipeline)"
+)
+#: When a gate applies, which narrows nothing: "before any merge", "on every pull request".
+_WHEN = re.compile(
+    r" (?:before|prior to|in order to)(?: [a-z]+){1,8}$"
+    rf"| (?:on|at|for|in|per|to) (?:(?:each|every|any|all|an?|the) )?{_OCCASIONS}$",
+    re.IGNORECASE,
+)
 #: These lead up to a part of the product: "of the core logic".
 _NARROWING = word_set("of for on in across within per each every")
 #: These may stand before "coverage" where it is the tests' own, as "docstring" may not.
 _LEADING = word_set(
-    "test line branch unit integration overall new unless if when until while with require "
-    "needs need ensure hold has"
+    "test line branch unit integration overall new unless if when until while with without "
+    "require need ensure hold has keep"
 )
 
 
-def split_floors(bar: Bar, unwanted: Collection[str] = ()) -> tuple[Bar | None, tuple[str, ...]]:
-    """`bar` cut down to its numbers for built-in measures but `unwanted`, and its other clauses."""
+def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
+    """`bar` cut down to its numbers for built-in measures, and its other clauses."""
     floors: dict[str, None] = {}
     rest: dict[str, None] = {}
-    is_whole = True
+    has_limit, is_whole = False, True
     for demand in demands_of(bar):
-        if demand.plain and demand.measure not in unwanted:
-            floors[demand.clause.text] = None
-        elif demand.limits and demand.measure not in unwanted and _is_test_coverage(demand):
-            floors[f"{demand.measure} {' and '.join(map(str, demand.limits))}"] = None
-            is_whole = False
-        elif demand.limits or not canonical(demand.clause.words) <= _LEADING:
-            rest[demand.clause.text] = None
-    has_limit = any(d.limits for d in demands_of(bar) if d.clause.text not in rest)
-    if not (floors and has_limit and _STATES_NUMBER.search(bar.text)):
+        if _is_ceiling(demand) and _is_test_coverage(demand):
+            # "No merge with coverage below 80%" names what is forbidden.
+            limits = [Limit(_OPPOSITES[each.operator], each.quantity) for each in demand.limits]
+            floor = _spelt(demand, limits)
+        elif demand.plain:
+            floor = demand.clause.text
+        elif demand.limits and (_timeless(demand, bar) or _is_test_coverage(demand)):
+            floor = _timeless(demand, bar) or _spelt(demand, demand.limits)
+        else:
+            if demand.limits or not canonical(demand.clause.words) <= _LEADING:
+                rest[demand.clause.text] = None
+            continue
+        floors[floor] = None
+        has_limit = has_limit or bool(demand.limits)
+        is_whole = is_whole and floor == demand.clause.text
+    if not (has_limit and _STATES_NUMBER.search(bar.text)):
         return None, (bar.text,)
     return (bar if is_whole and not rest else replace(bar, text="; ".join(floors))), tuple(rest)
 
 
+def _spelt(demand: Demand, limits: Sequence[Limit]) -> str:
+    return f"{demand.measure} {' and '.join(map(str, limits))}"
+
+
+def _timeless(demand: Demand, bar: Bar) -> str | None:
+    """Its clause without the words that say when it applies, if that is then plain."""
+    text = _WHEN.sub("", demand.clause.text)
+    demands = demands_of(replace(bar, text=text))
+    return text if demands and all(each.plain for each in demands) else None
+
+
+def _is_ceiling(demand: Demand) -> bool:
+    return bool(demand.limits) and all(limit.operator in _OPPOSITES for limit in demand.limits)
+
+
 def _is_test_coverage(demand: Demand) -> bool:
     """ "Merges are blocked unless coverage is at least 80%", but not "80% of the core logic"."""
-    words = words_of(demand.clause.text)
+    words = words_of(_WHEN.sub("", demand.clause.text))
     if "coverage" not in (demand.measure or "") or "coverage" not in words:
         return False
     at = words.index("coverage")
-    narrowed = next((n for n, word in enumerate(words) if word in _NARROWING), len(words))
+    # "Every pull request keeps ..." opens with its subject, not with a part of the product.
+    start = 1 if re.match(rf"(each|every) {_OCCASIONS}\b", " ".join(words)) else 0
+    narrowed = next((n for n, w in enumerate(words[start:], start) if w in _NARROWING), len(words))
     part = canonical(word for word in words[narrowed:] if word in demand.clause.words)
-    return canonical(words[at - 1 : at] if at else ()) <= _LEADING and part <= KNOWN - {"singly"}
+    before = [word for word in words[at - 1 : at] if not word.isdigit()] if at else ()
+    return canonical(before) <= _LEADING and part <= KNOWN - {"singly"}

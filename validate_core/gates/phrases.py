@@ -51,7 +51,8 @@ TRAILING = _pattern(
 FIRM = _pattern(r"at (the )?(most|least)|(a )?m(ax|in)")
 NEGATION = _pattern(
     r"\b(?:no|not|never|none|nothing|cannot|without)\b(?!-)|n['’]t\b|!(?=$)"
-    r"|\b(?:fails?|blocks?|rejects?|alerts?)(?: the \w+)? (?:if|when)\b|^fails? $"
+    r"|\b(?:(?:fail|block|reject|alert)(?:s|ed)?|refuse[sd]?)(?: (?:the|an?|any|every))?(?: \w+)?"
+    r" (?:if|when|whenever)\b|^fails? $"
 )
 NONE = _pattern(r"\b(?:no|none|without(?: any)?|free (?:of|from))\b(?![-.])")
 UNFINISHED = _pattern(r"[<>≤≥]=? ?(?:$|[?_x]|n\b)|[≤≥](?! ?\d)|^(?:tbd|tbc|todo)\b|^\?+$")

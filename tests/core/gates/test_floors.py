@@ -1,12 +1,12 @@
 import pytest
 
+from validate_core.api import split_floors
 from validate_core.gates.demands import demands_of
-from validate_core.gates.floors import split_floors
 from validate_core.records.bar import Bar
 
 
-def floors(text, unwanted=()):
-    floor, _ = split_floors(Bar("row", "gate", "testability", text, "spine.yaml:1"), unwanted)
+def floors(text):
+    floor, _ = split_floors(Bar("row", "gate", "testability", text, "spine.yaml:1"))
     demands = demands_of(floor) if floor else ()
     assert all(demand.plain for demand in demands)
     return [f"{demand.measure} {limit}" for demand in demands for limit in demand.limits]
@@ -21,6 +21,10 @@ def floors(text, unwanted=()):
         "CI blocks merges unless coverage is at or above 80%",
         "Unit and integration test coverage at or above 80%",
         "A release needs test coverage of at least 80%",
+        "Every pull request keeps line coverage at 80% or more",
+        "Statement coverage >= 80% on main",
+        "Merges are blocked if coverage falls below 80%",
+        "No merge with coverage below 80%",
     ],
 )
 def test_a_floor_is_found_amid_other_words(text):
@@ -41,6 +45,13 @@ def test_a_number_for_something_else_is_no_floor(text):
     assert floors(text) == []
 
 
-def test_unwanted_measures_are_left_out():
-    text = "Lighthouse SEO score at least 90; coverage at least 70%"
-    assert floors(text, ["seo_score"]) == ["coverage_pct ≥ 70%"]
+@pytest.mark.parametrize(
+    ("text", "floor"),
+    [
+        ("Zero lint errors before any merge", "lint_errors ≤ 0"),
+        ("No known vulnerabilities at release", "vulnerabilities ≤ 0"),
+        ("New code has at least 90% coverage before it ships", "diff_coverage_pct ≥ 90%"),
+    ],
+)
+def test_words_that_say_when_a_floor_applies_do_not_narrow_it(text, floor):
+    assert floors(text) == [floor]
