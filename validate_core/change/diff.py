@@ -143,13 +143,18 @@ def _parse_hunks(patch: bytes) -> Iterator[Hunk]:
         yield Hunk(
             range(int(old), int(old) + int(old_count or 1)),
             range(int(new), int(new) + int(new_count or 1)),
-            _tokens(body, b"-") == _tokens(body, b"+"),
+            _side(body, b"-") == _side(body, b"+"),
         )
 
 
-def _tokens(body: bytes, sign: bytes) -> tuple[int, list[bytes]]:
-    """One side's depth and tokens, less what formatters change: quote marks and last commas."""
+def tokens_of(code: bytes) -> tuple[bytes, ...]:
+    """Its tokens, less what formatters change: quote marks and last commas."""
+    text = re.sub(rb",\s*(?=[)\]}])|[,;]\s*\Z", b"", code)
+    return tuple(token.replace(b"'", b'"') for token in _TOKEN.findall(text))
+
+
+def _side(body: bytes, sign: bytes) -> tuple[int, tuple[bytes, ...]]:
+    """The depth and the tokens of one side of a hunk."""
     lines = [line[1:] for line in body.split(b"\n") if line.startswith(sign) and line[1:].strip()]
     depth = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
-    text = re.sub(rb",\s*(?=[)\]}])|[,;]\s*\Z", b"", b"\n".join(lines))
-    return depth, [token.replace(b"'", b'"') for token in _TOKEN.findall(text)]
+    return depth, tokens_of(b"\n".join(lines))

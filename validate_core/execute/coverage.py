@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import bisect
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from validate_core.change.diff import Change
 from validate_core.change.tree import is_within, looks_like_test
 from validate_core.records.evidence import Evidence, FileCoverage
 
-# Without the language's own parser, a line counts unless it is blank, a comment or brackets.
-_NOT_CODE = re.compile(r"\s*(#|//|/\*|\*|--|[\s()\[\]{};,]*$)")
+if TYPE_CHECKING:
+    from validate_core.change.code.statement import Statement
+
 _NOT_PRODUCT = re.compile(r"(^|/)(setup|noxfile|docs?/.*|[^/]*\.config|[^/]*\.d|\.[^/]*)\.\w+$")
 
 
@@ -20,30 +23,58 @@ def with_change(evidence: Evidence, change: Change, cwd: str) -> Evidence:
     """Mark the changed lines, and count a changed source file that is missing as uncovered."""
     if not evidence.coverage:
         return evidence
-    files = list(evidence.coverage)
+    files = [_emptied_if_inert(file, change) for file in evidence.coverage]
     if not evidence.coverage_complete:
         files += _unreported(files, change, cwd)
-    marked = (
-        replace(file, changed=change.changed_lines(file.path) & (file.covered | file.missed))
-        for file in files
-    )
+    marked = (replace(file, changed=frozenset(_changed_lines(file, change))) for file in files)
     return replace(evidence, coverage=tuple(marked))
 
 
-def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> list[FileCoverage]:
+def _emptied_if_inert(file: FileCoverage, change: Change) -> FileCoverage:
+    """c8 and others list every line of a file that was not loaded, even if it only holds types."""
+    from validate_core.change.code.edit import is_inert_file
+
+    if file.covered or not file.missed or file.path not in change.tree:
+        return file
+    is_inert = is_inert_file(file.path, change.tree.read_bytes(file.path))
+    return FileCoverage(file.path) if is_inert else file
+
+
+def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> Iterator[FileCoverage]:
+    from validate_core.change.code.novelty import novelty_of
+
     reported = {file.path for file in files}
     suffixes = tuple({posixpath.splitext(path)[1] for path in reported} - {""})
-    return [
-        FileCoverage(file.path, missed=frozenset(_code_lines(change.tree.read_source(file.path))))
-        for file in change.files
-        if file.status != "deleted"
-        and file.path not in reported
-        and file.path.endswith(suffixes)
-        and is_within(file.path, cwd)
-        and not (looks_like_test(file.path) or _NOT_PRODUCT.search(file.path))
-    ]
+    for path in (file.path for file in change.files if file.status != "deleted"):
+        if path in reported or not path.endswith(suffixes) or not is_within(path, cwd):
+            continue
+        is_product = not (looks_like_test(path) or _NOT_PRODUCT.search(path))
+        if is_product and (edit := novelty_of(change).edit(path)):
+            yield FileCoverage(path, missed=frozenset(s.lines[0] for s in edit.after.statements))
 
 
-def _code_lines(source: str) -> Iterator[int]:
-    lines = enumerate(source.split("\n"), 1)
-    return (number for number, line in lines if not _NOT_CODE.match(line))
+def _changed_lines(file: FileCoverage, change: Change) -> Iterator[int]:
+    """The lines of the report that answer for the new code."""
+    from validate_core.change.code.novelty import novelty_of
+
+    if file.path not in change.paths or not (listed := file.covered | file.missed):
+        return
+    in_order = sorted(listed)
+    for statement, edited in novelty_of(change).new_statements(file.path):
+        own = [line for line in statement.lines if line in listed]
+        if own:
+            yield from (_answering(line, statement, listed) or own[0] for line in edited)
+        elif not statement.name:
+            # A `case` or `catch` that the tool doesn't list has not run if its body hasn't.
+            at = bisect.bisect_left(in_order, statement.lines[0])
+            first = in_order[at : at + 1]
+            yield from (line for line in first if line <= statement.end and line in file.missed)
+
+
+def _answering(line: int, statement: Statement, listed: frozenset[int]) -> int | None:
+    """Most tools list a statement, or a part of it, only by the line on which that begins."""
+    while line not in listed:
+        if line not in statement.continues:
+            return None
+        line = statement.continues[line]
+    return line

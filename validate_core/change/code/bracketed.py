@@ -1,0 +1,96 @@
+"""Statements told by brackets and trailing operators, where there is no grammar."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validate_core.change.code.statement import Statement
+from validate_core.change.diff import tokens_of
+
+# What is not plainly a comment stays code: `#define`, `--count` and `rm dir/*` do.
+_STRING_OR_COMMENT = re.compile(
+    rb"""(?P<string>`[^`]*`|"{3}(?s:.*?)"{3}|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){0,200}')"""
+    rb"|(?<![^\s;{}])//.*|^[ \t]*(?:#|--)(?:[ \t].*)?$"
+    rb"|^[ \t]*/\*[\s*](?s:(?!/\*).)*?(?:\*/|(?<=\*)/)",
+    re.MULTILINE,
+)
+_LEADS_ON = re.compile(rb"(?:[,.=\\]|&&|\|\||\s[-+*/%|&?])\s*$")
+_FOLLOWS_ON = re.compile(rb"\s*(?:\.\w|\?[.:\s]|&&|\|\||[+|:]\s)")
+_BRACKET = re.compile(rb"[][(){}]")
+_DEFINES = re.compile(rb"\s*(?:\w+ ){0,4}(?:func|fn|fun|def|function|class) (?:\([^()]*\) )?(\w+)")
+
+
+class _Open(NamedTuple):
+    bracket: bytes
+    line: int
+    owner: Statement
+
+
+def statements(path: str, source: bytes) -> list[Statement]:
+    texts: dict[Statement, list[bytes]] = defaultdict(list)
+    for number, text, owner in _owned_lines(source):
+        texts[owner].append(text)
+        owner.lines.append(number)
+        owner.end = number
+    for statement, parts in texts.items():
+        statement.tokens = tokens_of(b"\n".join(parts))
+        if defined := _DEFINES.match(parts[0]):
+            statement.name = defined[1].decode()
+    found = [statement for statement in texts if statement.tokens]
+    return list(_in_go_functions(found)) if path.endswith(".go") else found
+
+
+def _owned_lines(source: bytes) -> Iterator[tuple[int, bytes, Statement]]:
+    code = _STRING_OR_COMMENT.sub(lambda m: m["string"] or b"\n" * m[0].count(b"\n"), source)
+    shapes = _STRING_OR_COMMENT.sub(_masked, source)
+    opened: list[_Open] = []
+    unfinished: _Open | None = None
+    previous: _Open | None = None
+    lines = zip(code.split(b"\n"), shapes.split(b"\n"), strict=True)
+    for number, (text, shape) in enumerate(lines, 1):
+        if not text.strip():
+            continue
+        outer = _enclosing(shape, opened) or unfinished
+        outer = outer or (previous if _FOLLOWS_ON.match(shape) else None)
+        owner = outer.owner if outer else Statement(len(text) - len(text.lstrip()), number)
+        if outer:
+            owner.continues[number] = outer.line
+        if shape.strip(b"{}; \t\r"):
+            yield number, text, owner
+        for bracket in _BRACKET.findall(shape):
+            if bracket in b"([{":
+                opened.append(_Open(bracket, number, owner))
+            elif opened:
+                opened.pop()
+        previous = _Open(b"", number, owner)
+        unfinished = previous if _LEADS_ON.search(shape[-80:]) else None
+
+
+def _masked(found: re.Match[bytes]) -> bytes:
+    """A string as a word that leads on to its next line, and a comment as nothing."""
+    breaks = found[0].count(b"\n")
+    return b"s\\\n" * breaks + b"s" if found["string"] else b"\n" * breaks
+
+
+def _enclosing(shape: bytes, opened: list[_Open]) -> _Open | None:
+    """The list that the line stands in. Braces hold a list only where the line ends in a comma."""
+    if opened and shape.rstrip().endswith(b","):
+        return opened[-1]
+    if shape.lstrip().startswith(b"}"):
+        opened = opened[-2:-1]
+    return opened[-1] if opened and opened[-1].bracket != b"{" else None
+
+
+def _in_go_functions(found: list[Statement]) -> Iterator[Statement]:
+    """Go measures only the bodies of functions."""
+    runs = True
+    for statement in found:
+        if statement.depth == 0:
+            first = statement.tokens[0]
+            is_data = first == b"var" and b"func" not in statement.tokens
+            runs = not is_data and first not in (b"package", b"import", b"type", b"const")
+        if runs:
+            yield statement

@@ -1,0 +1,145 @@
+"""The statements that a change took out of one file, and those that it wrote."""
+
+from __future__ import annotations
+
+import bisect
+import codecs
+import functools
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+
+from validate_core.change.code import bracketed, parsed
+from validate_core.change.code.statement import Statement
+from validate_core.change.diff import Change, FileChange, Hunk
+
+
+def statements_of(path: str, source: bytes) -> list[Statement]:
+    """All that can run, in order. A file of types, comments or docstrings has none."""
+    source = source.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    found = parsed.statements(path, source)
+    return bracketed.statements(path, source) if found is None else found
+
+
+def is_inert_file(path: str, source: bytes) -> bool:
+    """Whether a grammar shows that nothing in it can run."""
+    return bool(source) and parsed.is_inert_file(path, source.removeprefix(codecs.BOM_UTF8))
+
+
+class Version:
+    """One side of an edit. Its statements are known by their positions."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        self.statements = statements_of(path, source)
+        self._on_line: dict[int, list[int]] = defaultdict(list)
+        #: For each statement, the position of the unindented one that it stands under.
+        self.heads: list[int] = []
+        for position, statement in enumerate(self.statements):
+            self.heads.append(self.heads[-1] if statement.depth and position else position)
+            for line in statement.lines:
+                self._on_line[line].append(position)
+
+    def on_line(self, line: int) -> Sequence[int]:
+        return self._on_line.get(line, ())
+
+    def function_of(self, position: int) -> str:
+        """The name of the outermost function around a statement; empty outside any."""
+        return self.statements[self.heads[position]].name
+
+
+class Edit:
+    """An edit to a statement's comments, types or layout leaves it the same statement."""
+
+    def __init__(self, change: Change, file: FileChange) -> None:
+        self.path = file.path
+        old_source = change.base_tree.read_bytes(file.old_path) if file.old_path else b""
+        self.before = Version(file.old_path or file.path, old_source)
+        self.after = Version(file.path, change.tree.read_bytes(file.path))
+        self._hunks = change.hunks(file.path)
+        if file.status == "deleted":
+            self._hunks = [Hunk(range(1, old_source.count(b"\n") + 2), range(0), False)]
+        #: The statements of each side that differ, each with the number of its first hunk.
+        self.gone: dict[int, int] = {}
+        self.written: dict[int, int] = {}
+        #: For a statement that was written, the lines that were edited or lost their neighbour.
+        self.edited_lines: dict[int, list[int]] = defaultdict(list)
+        self._find_touched()
+        #: The position at the base of each statement that was touched, but is the same.
+        self.kept = dict(paired_in_order(self._keyed(self.gone), self._keyed(self.written, True)))
+        for now, then in self.kept.items():
+            del self.written[now], self.gone[then]
+
+    def _keyed(self, touched: Mapping[int, int], now: bool = False) -> list[tuple[int, Hashable]]:
+        statements = (self.after if now else self.before).statements
+        return [
+            (n, (touched[n], statements[n].depth, statements[n].tokens)) for n in sorted(touched)
+        ]
+
+    def _find_touched(self) -> None:
+        cut_short: dict[int, list[int]] = defaultdict(list)
+        for number, hunk in enumerate(self._hunks):
+            if hunk.layout_only:
+                continue
+            for line in hunk.old:
+                for position in self.before.on_line(line):
+                    self.gone.setdefault(position, number)
+                    cut_short[position].append(line)
+            for line in hunk.new:
+                for position in self.after.on_line(line):
+                    self.written.setdefault(position, number)
+                    self.edited_lines[position].append(line)
+        for old, lost in cut_short.items():
+            for position, line in self._remains(self.before.statements[old], lost):
+                first_hunk = self.written.get(position, self.gone[old])
+                self.written[position] = min(first_hunk, self.gone[old])
+                if not self.edited_lines[position]:
+                    self.edited_lines[position].append(line)
+
+    def _remains(self, old: Statement, lost: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """What is left of a statement that lost lines, and the line that they continued."""
+        for candidate in (old.continues.get(lost[0]), *old.lines):
+            line = self._line_now(candidate) if candidate else None
+            if line is None:
+                continue
+            assert candidate
+            # Several statements may share a line, as a call does with the body of its callback.
+            sharing = (self.before.statements[n] for n in self.before.on_line(candidate))
+            for then, now in zip(sharing, self.after.on_line(line), strict=False):
+                if then is old:
+                    yield now, line
+                    return
+
+    def _line_now(self, line: int) -> int | None:
+        """Where a line of the base now stands; None if it was edited or deleted."""
+        at = bisect.bisect_right(self._starts, line) - 1
+        if at < 0:
+            return line
+        hunk = self._hunks[at]
+        if line in hunk.old:
+            return hunk.new.start if hunk.layout_only and hunk.new else None
+        return line - _after(hunk.old) + _after(hunk.new)
+
+    @functools.cached_property
+    def _starts(self) -> list[int]:
+        return [hunk.old.start if hunk.old else _after(hunk.old) for hunk in self._hunks]
+
+
+def _after(lines: range) -> int:
+    """The first line after one side of a hunk. Git starts an empty side at the line before it."""
+    return lines.stop if lines else lines.start + 1
+
+
+def paired_in_order(
+    old: Iterable[tuple[int, Hashable]], new: Iterable[tuple[int, Hashable]]
+) -> Iterator[tuple[int, int]]:
+    """The new and old positions of equal keys, as far as they keep their order."""
+    places: dict[Hashable, deque[int]] = defaultdict(deque)
+    for position, key in old:
+        places[key].append(position)
+    last = -1
+    for position, key in new:
+        candidates = places.get(key)
+        while candidates and candidates[0] <= last:
+            candidates.popleft()
+        if candidates:
+            last = candidates.popleft()
+            yield position, last

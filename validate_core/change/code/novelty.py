@@ -1,0 +1,72 @@
+"""The new code of a change."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from validate_core.change.code.edit import Edit
+from validate_core.change.code.moves import moved_in
+from validate_core.change.code.parsed import language_of
+from validate_core.change.code.renames import SOURCE_SUFFIXES, old_names
+from validate_core.change.code.statement import Statement
+from validate_core.change.diff import Change
+from validate_core.change.tree import looks_like_test
+
+#: Imports, exports and a class to stand in, which code needs wherever it is moved to.
+_WIRING = re.compile(
+    rb"(import|from|__all__|module \. exports =) .*|(module \. )?exports \. \w+ = \w+"
+    rb"|(const|let|var) [^=]+ = require \( \S+ \)|(final )?class \w+( :)?"
+)
+
+
+class Novelty:
+    """Files are parsed when they are first asked about."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._files = {file.path: file for file in change.files}
+        self._edits: dict[str, Edit] = {}
+        self._moved: dict[tuple[str, bool], set[tuple[str, int]]] = {}
+
+    def edit(self, path: str) -> Edit | None:
+        """None for a file that the change leaves alone."""
+        if path in self._files and path not in self._edits:
+            self._edits.setdefault(path, Edit(self._change, self._files[path]))
+        return self._edits.get(path)
+
+    def is_moved(self, path: str, position: int) -> bool:
+        family = _family(path)
+        if family not in self._moved:
+            edits = (self.edit(other) for other in self._files if _family(other) == family)
+            self._moved[family] = moved_in([edit for edit in edits if edit])
+        return (path, position) in self._moved[family]
+
+    @functools.cached_property
+    def old_names(self) -> Mapping[str, str]:
+        """For the new name of each function or class that was renamed, its name at the base."""
+        edits = (self.edit(path) for path in self._files if path.endswith(SOURCE_SUFFIXES))
+        return old_names([edit for edit in edits if edit])
+
+    def new_statements(self, path: str) -> Iterator[tuple[Statement, Sequence[int]]]:
+        """Each statement that is new or edited, with the lines on which that shows."""
+        edit = self.edit(path)
+        if edit is None:
+            return
+        statements = edit.after.statements
+        new = [position for position in edit.written if not self.is_moved(path, position)]
+        only_wiring = all(_WIRING.fullmatch(b" ".join(statements[n].tokens)) for n in new)
+        if not (only_wiring and len(new) < len(edit.written)):
+            yield from ((statements[position], edit.edited_lines[position]) for position in new)
+
+
+@functools.lru_cache(maxsize=1)
+def novelty_of(change: Change) -> Novelty:
+    """One for all the checks of a run."""
+    return Novelty(change)
+
+
+def _family(path: str) -> tuple[str, bool]:
+    """Code that comes from a test, or from another language, is new to the product."""
+    return language_of(path), looks_like_test(path)

@@ -1,0 +1,79 @@
+"""The functions and classes that a change renamed."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from validate_core.change.code.edit import Edit, Version
+
+SOURCE_SUFFIXES = (
+    *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"),
+    *(".java", ".kt", ".cs", ".go", ".rs", ".rb", ".php", ".swift"),
+)
+#: How much of a body is compared, and with how many others, which keeps the time linear.
+_MOST_STATEMENTS = 40
+_MOST_TRIES = 8
+_Body = tuple[tuple[bytes, ...], ...]
+
+
+class _Definition(NamedTuple):
+    name: str
+    #: Its file and hunk.
+    place: Hashable
+    #: The tokens of each statement in it.
+    body: _Body
+
+    def without(self, *names: str) -> _Body:
+        """Its body, where it may call itself by any of `names`."""
+        left_out = {name.encode() for name in names}
+        return tuple(tuple(t for t in tokens if t not in left_out) for tokens in self.body)
+
+
+def old_names(edits: Sequence[Edit]) -> dict[str, str]:
+    """One in the place of another, with much the same body, or anywhere with the very same."""
+    by_body: dict[Hashable, list[_Definition]] = defaultdict(list)
+    by_place: dict[Hashable, list[_Definition]] = defaultdict(list)
+    added: list[_Definition] = []
+    for edit in edits:
+        gone = list(_definitions(edit.path, edit.before, edit.gone))
+        written = list(_definitions(edit.path, edit.after, edit.written))
+        staying = {each.name for each in gone} & {each.name for each in written}
+        added += (each for each in written if each.name not in staying)
+        for each in (each for each in reversed(gone) if each.name not in staying):
+            by_body[each.without(each.name)].append(each)
+            by_place[each.place].append(each)
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for new in added:
+        for candidates in (by_place[new.place], by_body[new.without(new.name)]):
+            while candidates and candidates[-1].name in taken:
+                candidates.pop()
+            tried = itertools.islice(reversed(candidates), _MOST_TRIES)
+            if old := next((o for o in tried if o.name not in taken and _is_alike(o, new)), None):
+                names[new.name] = old.name
+                taken.add(old.name)
+                break
+    return names
+
+
+def _definitions(path: str, version: Version, touched: Mapping[int, int]) -> Iterator[_Definition]:
+    for position in sorted(touched):
+        header = version.statements[position]
+        if not header.name:
+            continue
+        inner = []
+        for each in version.statements[position + 1 : position + 1 + _MOST_STATEMENTS]:
+            if each.lines[0] > header.end and each.depth <= header.depth:
+                break
+            inner.append(each)
+        body = tuple(each.tokens for each in inner or [header])
+        yield _Definition(header.name, (path, touched[position]), body)
+
+
+def _is_alike(old: _Definition, new: _Definition) -> bool:
+    before, after = (Counter(each.without(old.name, new.name)) for each in (old, new))
+    shared = (before & after).total()
+    return 2 * shared >= max(len(old.body), len(new.body))
