@@ -88,6 +88,12 @@ def _stated_measures(job: Job) -> Evidence:
     return Evidence(measures=measures)
 
 
+def line_digest(line: str) -> str | None:
+    """What a diagnostic is known by, unless its runner says otherwise. None for a blank line."""
+    letters = "".join(line.split())
+    return fingerprint(letters) if letters else None
+
+
 def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, ...]:
     """Each with a digest of its source line, which may hold a secret and so is not kept."""
     sources: dict[str, list[str]] = {}
@@ -97,8 +103,8 @@ def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, 
         if place and place.line:
             if place.path not in sources:
                 sources[place.path] = job.site.tree.read_source(place.path).split("\n")
-            if line := "".join("".join(sources[place.path][place.line - 1 : place.line]).split()):
-                return fingerprint(line)
+            if digest := line_digest("".join(sources[place.path][place.line - 1 : place.line])):
+                return digest
         return fingerprint(diagnostic.message.replace(str(job.site.root), ""))
 
     return tuple(d if d.content else replace(d, content=content(d)) for d in found)

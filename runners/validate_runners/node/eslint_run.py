@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from validate_core.api import CheckError, Evidence, Job, is_within
+from validate_core.api import CheckError, Diagnostic, Evidence, Job, Place, is_within
 from validate_runners.lint import scope
 from validate_runners.node import eslint, installed, scripts, shell, sources
 from validate_runners.node.packages import Package, node_packages
@@ -50,7 +52,8 @@ def run(job: Job, package: Package) -> Evidence:
     found = job.read_reports(report)
     if found.errors:
         return found
-    linted = _linted(job, package, json.loads(report.read_bytes()))
+    rows = json.loads(report.read_bytes())
+    linted = _linted(job, package, rows)
     if not (linted or files or job.site.is_copy or package.members):
         raise CheckError("ESLint examined none of the package's files", cause="code")
     kept = tuple(d for d in found.diagnostics or () if d.place and d.place.path in linted)
@@ -59,9 +62,22 @@ def run(job: Job, package: Package) -> Evidence:
     return replace(
         found,
         exit=0 if explained and not is_ours else outcome.exit,
-        diagnostics=kept,
+        diagnostics=(*kept, *_tolerated(job, rows, linted)),
         examined=f"{len(linted)} file{'s' * (len(linted) != 1)}",
     )
+
+
+def _tolerated(job: Job, rows: list[dict[str, Any]], linted: set[str]) -> Iterator[Diagnostic]:
+    """What bulk suppressions hide in the changed files. ESLint only counts these, by rule."""
+    changed = job.site.changed
+    for row in rows:
+        path = job.places.path(row["filePath"])
+        if not path or path not in linted or (changed is not None and path not in changed):
+            continue
+        for each in row.get("suppressedMessages", ()):
+            if any(reason.get("kind") == "file" for reason in each.get("suppressions", ())):
+                place = Place(path, each.get("line"))
+                yield Diagnostic(each["ruleId"], each["message"], place, "note", tolerated=True)
 
 
 def _call(job: Job, package: Package) -> tuple[list[str], list[str]]:

@@ -1,0 +1,229 @@
+"""Pairing the diagnostics of a change with those of its base, from the surest match on."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+from validate_core.change.code.novelty import novelty_of
+from validate_core.change.diff import Change
+from validate_core.execute import likeness
+from validate_core.execute.sightings import Sighting, Source
+
+_Key = Callable[[Sighting], Hashable]
+_Test = Callable[[Sighting], object]
+
+#: How many candidates and neighbouring lines are looked at on each side. It keeps the time linear.
+_REACH = 12
+#: A line with fewer letters, such as `except:`, may well be written twice.
+_DISTINCTIVE = 20
+
+
+class Matching:
+    """Each old diagnostic explains at most one of today's."""
+
+    def __init__(self, now: Sequence[Sighting], before: Sequence[Sighting], change: Change) -> None:
+        self._novelty = novelty_of(change)
+        self._flagged = {(each.source, each.line, each.rule) for each in (*now, *before)}
+        self._words = functools.cache(self._words_on)
+        #: Those of each side that have no match.
+        self.brought, self.fixed = list(now), list(before)
+        #: For each of today's that has a match, that match.
+        self.matches: dict[Sighting, Sighting] = {}
+        self._match_untouched()
+        self._match_by_content()
+        self._match_moved()
+        self._match_edited()
+        self._match_shifted()
+
+    def _match_untouched(self) -> None:
+        sides = _is_untouched, _is_untouched
+        self._pair(lambda s: (s.content, s.path, s.message), *sides)
+        self._pair(lambda s: (s.content, s.path), *sides, fits=self._has_same_subject)
+
+    def _match_by_content(self) -> None:
+        def has_own_content(each: Sighting) -> bool:
+            return not each.is_known_by_line
+
+        self._pair(lambda s: (s.content, s.path, s.message), has_own_content)
+        self._pair(lambda s: (s.content, s.path), has_own_content)
+        self._pair(lambda s: s.content, has_own_content)
+
+    def _match_moved(self) -> None:
+        """The same line, elsewhere in its function or carried out of it."""
+
+        def in_function(each: Sighting) -> Hashable:
+            return each.content, each.path, each.function
+
+        def may_differ(each: Sighting) -> bool:
+            return each.hunk is not None
+
+        self._pair(lambda s: (in_function(s), s.message), may_differ)
+        self._pair(lambda s: (in_function(s), s.message), old=may_differ)
+        self._pair(in_function, may_differ, fits=self._has_same_subject)
+        self._pair(lambda s: (s.content, s.message), self._is_carried, may_differ)
+        self._pair(lambda s: s.content, self._is_carried, may_differ, fits=self._has_same_subject)
+
+    def _match_edited(self) -> None:
+        def is_laid_out_anew(each: Sighting) -> bool:
+            return each.hunk is not None and each.hunk.layout_only
+
+        def is_edited(each: Sighting) -> bool:
+            return each.hunk is not None and each.is_known_by_line
+
+        def is_in_function(each: Sighting) -> bool:
+            return is_edited(each) and bool(each.function)
+
+        self._pair(lambda s: (s.path, s.message), is_laid_out_anew)
+        sides = is_edited, is_edited
+        self._pair(lambda s: (s.path, s.hunk, s.message), *sides, fits=self._is_edit)
+        self._pair(lambda s: (s.path, s.hunk), *sides, fits=self._is_edit)
+        sides = is_in_function, is_in_function
+        self._pair(lambda s: self._as_at_base(s.function), *sides, fits=self._is_edit_after_move)
+
+    def _match_shifted(self) -> None:
+        """A finding on the start of a file or function follows a line put in or taken out there."""
+
+        def is_put_in(each: Sighting) -> bool:
+            return each.hunk is not None and not each.hunk.old
+
+        def is_taken_out(each: Sighting) -> bool:
+            return each.hunk is not None and not each.hunk.new
+
+        # Git starts the empty side of a hunk at the line before it.
+        def at_base(each: Sighting) -> Hashable:
+            return each.path, each.message, each.hunk.old.start + 1 if each.hunk else each.line
+
+        def today(each: Sighting) -> Hashable:
+            return each.path, each.message, each.hunk.new.start + 1 if each.hunk else each.line
+
+        self._pair(at_base, is_put_in, _is_untouched)
+        self._pair(today, _is_untouched, is_taken_out)
+
+    def _pair(
+        self,
+        key: _Key,
+        new: _Test = bool,
+        old: _Test = bool,
+        fits: Callable[[Sighting, Sighting], bool] | None = None,
+    ) -> None:
+        """Match those that pass `new` to those that pass `old`, by rule and `key`."""
+        rules = {each.rule for each in self.brought} & {each.rule for each in self.fixed}
+        wanting = [each for each in self.brought if each.rule in rules and new(each)]
+        rules = {each.rule for each in wanting}
+        candidates: dict[Hashable, list[Sighting]] = defaultdict(list)
+        for each in sorted(self.fixed, key=_from_the_end):
+            if each.rule in rules and old(each):
+                candidates[each.rule, key(each)].append(each)
+        matched: set[Sighting] = set()
+        for each in wanting if candidates else ():
+            alike = candidates.get((each.rule, key(each)), [])
+            for at in _likeliest(alike, each):
+                if fits is None or fits(alike[at], each):
+                    self.matches[each] = alike.pop(at)
+                    matched |= {each, self.matches[each]}
+                    break
+        self.brought = [each for each in self.brought if each not in matched]
+        self.fixed = [each for each in self.fixed if each not in matched]
+
+    def _as_at_base(self, text: str) -> str:
+        return likeness.renamed(text, self._novelty.old_names)
+
+    def _has_same_subject(self, old: Sighting, new: Sighting) -> bool:
+        if not new.is_known_by_line or old.message == new.message:
+            return True
+        texts = (old.message, new.message, old.text, new.text)
+        return likeness.has_same_subject(*map(self._as_at_base, texts))
+
+    def _is_carried(self, each: Sighting) -> bool:
+        if each.hunk is None:
+            return False
+        if not each.function or sum(map(len, likeness.words_in(each.text))) >= _DISTINCTIVE:
+            return True
+        edit = self._novelty.edit(each.path)
+        assert edit and each.position is not None
+        is_renamed = each.function in self._novelty.old_names
+        return is_renamed or each.position in edit.kept or self._is_moved(each, each.position)
+
+    def _is_moved(self, each: Sighting, position: int) -> bool:
+        return self._novelty.is_moved(each.path, position)
+
+    def _is_edit_after_move(self, old: Sighting, new: Sighting) -> bool:
+        """An edited line of a function that moved."""
+        edit, version = self._novelty.edit(new.path), new.source.version
+        assert edit and version and new.position is not None
+        head = version.heads[new.position]
+        has_moved = self._is_moved(new, head) or self._is_moved(new, head + 1)
+        return has_moved and self._is_edit(old, new)
+
+    def _is_edit(self, old: Sighting, new: Sighting) -> bool:
+        """Whether the line of `old` became that of `new`, and the finding on it is the same."""
+        if old.message != new.message:
+            messages = self._as_at_base(old.message), self._as_at_base(new.message)
+            if not (self._has_same_subject(old, new) and likeness.says_no_more(*messages)):
+                return False
+        if likeness.is_swap(self._as_at_base(old.text), self._as_at_base(new.text)):
+            return False
+        if old.defines and new.defines:
+            return self._as_at_base(old.defines) == self._as_at_base(new.defines)
+        before, after = self._words(old.source, old.line), self._words(new.source, new.line)
+        share = likeness.share(before, after)
+        is_extended = share and (before <= after or after <= before)
+        if is_extended and _is_reflowed(old, new):
+            return True
+        if not (share > 0.5 or is_extended or _is_in_its_place(old, new)):
+            return False
+        return not (self._has_rival(new, before, share) or self._has_rival(old, after, share))
+
+    def _has_rival(self, each: Sighting, words: frozenset[str], share: float) -> bool:
+        """Whether a clean line near `each` is as like `words`, and so is the true counterpart."""
+        for line in range(each.line - _REACH, each.line + _REACH + 1):
+            is_clean = (each.source, line, each.rule) not in self._flagged
+            if is_clean and each.source.hunk_at(line):
+                theirs = likeness.share(words, self._words(each.source, line))
+                if theirs and theirs >= share:
+                    return True
+        return False
+
+    def _words_on(self, source: Source, line: int) -> frozenset[str]:
+        return likeness.words_in(self._as_at_base(source.text(line)))
+
+
+def _is_untouched(each: Sighting) -> bool:
+    return each.hunk is None
+
+
+def _offset(each: Sighting) -> int:
+    """How far into its hunk it lies."""
+    hunk = each.hunk
+    return each.line - each.source.side(hunk).start if hunk else each.line
+
+
+def _from_the_end(each: Sighting) -> int:
+    return -_offset(each)
+
+
+def _likeliest(alike: Sequence[Sighting], new: Sighting) -> list[int]:
+    """The positions of the first few candidates, and of those as far into their hunk as `new`."""
+    level = bisect.bisect_left(alike, _from_the_end(new), key=_from_the_end)
+    first = range(len(alike) - 1, len(alike) - 1 - _REACH, -1)
+    near = range(level - _REACH, level + _REACH)
+    return [at for at in dict.fromkeys((*first, *near)) if 0 <= at < len(alike)]
+
+
+def _is_reflowed(old: Sighting, new: Sighting) -> bool:
+    """One line became a statement of several, or the other way round."""
+    if not (old.statement and new.statement):
+        return False
+    has_same_start = old.statement.tokens[:2] == new.statement.tokens[:2]
+    return has_same_start and (len(old.statement.lines) == 1) != (len(new.statement.lines) == 1)
+
+
+def _is_in_its_place(old: Sighting, new: Sighting) -> bool:
+    """The hunk replaces line for line, and these two have much the same tokens."""
+    hunk = new.hunk
+    if hunk is None or hunk != old.hunk or len(hunk.old) != len(hunk.new):
+        return False
+    return _offset(old) == _offset(new) and likeness.has_same_shape(old.text, new.text)

@@ -1,0 +1,105 @@
+"""A diagnostic with what the change did to the code that it points at."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+from collections.abc import Sequence
+
+from validate_core.change.code.edit import Version
+from validate_core.change.code.novelty import novelty_of
+from validate_core.change.code.statement import Statement
+from validate_core.change.diff import Change, Hunk
+from validate_core.execute.attempt import line_digest
+from validate_core.execute.likeness import LONGEST_LINE
+from validate_core.records.evidence import Diagnostic
+
+
+class Source:
+    """One file, at the base or now. It is read only when something is asked of it."""
+
+    def __init__(self, change: Change, path: str, path_now: str, *, is_now: bool) -> None:
+        self._change, self._path, self._is_now = change, path, is_now
+        self.path_now = path_now
+
+    @functools.cached_property
+    def lines(self) -> Sequence[str]:
+        is_on_disk = self._is_now or self._path not in self._change.paths
+        tree = self._change.tree if is_on_disk else self._change.base_tree
+        return tree.read_source(self._path).split("\n")
+
+    def text(self, line: int) -> str:
+        return self.lines[line - 1][:LONGEST_LINE] if 0 < line <= len(self.lines) else ""
+
+    def hunk_at(self, line: int) -> Hunk | None:
+        at = bisect.bisect_right(self._hunks, line, key=lambda hunk: self.side(hunk).start) - 1
+        return self._hunks[at] if at >= 0 and line in self.side(self._hunks[at]) else None
+
+    @functools.cached_property
+    def version(self) -> Version | None:
+        edit = novelty_of(self._change).edit(self.path_now)
+        if edit is None:
+            return None
+        return edit.after if self._is_now else edit.before
+
+    @functools.cached_property
+    def _hunks(self) -> Sequence[Hunk]:
+        if self.path_now in self._change.paths and self.path_now not in self._change.tree:
+            return [Hunk(range(1, len(self.lines) + 1), range(0), layout_only=False)]
+        return [hunk for hunk in self._change.hunks(self.path_now) if self.side(hunk)]
+
+    def side(self, hunk: Hunk) -> range:
+        return hunk.new if self._is_now else hunk.old
+
+
+class Sighting:
+    def __init__(self, found: Diagnostic, source: Source) -> None:
+        self.found, self.source = found, source
+        self.rule, self.content, self.message = found.rule, found.content, found.message
+        #: Where its file is now, on either side.
+        self.path = source.path_now
+        self.line = (found.place and found.place.line) or 0
+        #: None if the change leaves its line alone.
+        self.hunk = source.hunk_at(self.line) if self.line else None
+
+    @property
+    def text(self) -> str:
+        return self.source.text(self.line)
+
+    @functools.cached_property
+    def is_known_by_line(self) -> bool:
+        """False where its runner says what it is, as for a secret or a package's advisory."""
+        whole_line = self.source.lines[self.line - 1 : self.line] if self.line else ()
+        return any(self.content == line_digest(line) for line in whole_line)
+
+    @functools.cached_property
+    def position(self) -> int | None:
+        """That of the first statement on its line, in a file that changed."""
+        version = self.source.version
+        return next(iter(version.on_line(self.line)), None) if version else None
+
+    @property
+    def statement(self) -> Statement | None:
+        version = self.source.version
+        return version.statements[self.position] if version and self.position is not None else None
+
+    @property
+    def function(self) -> str:
+        version = self.source.version
+        return version.function_of(self.position) if version and self.position is not None else ""
+
+    @property
+    def defines(self) -> str:
+        """The function or class whose name stands on its line."""
+        name = self.statement.name if self.statement else ""
+        return name if name in self.text else ""
+
+
+def sightings(found: Sequence[Diagnostic], change: Change, *, is_now: bool) -> list[Sighting]:
+    paths_now = {} if is_now else {file.old_path: file.path for file in change.files}
+
+    @functools.cache
+    def source(path: str) -> Source:
+        return Source(change, path, paths_now.get(path, path), is_now=is_now)
+
+    return [Sighting(each, source(each.place.path if each.place else "")) for each in found]
