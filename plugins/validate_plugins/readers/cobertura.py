@@ -48,4 +48,5 @@ def _length(path: str) -> int:
         with open(path, "rb") as file:
             return sum(1 for _ in file)
     except OSError:
+        # Safe: this only chooses among paths. The file's lines count under any of them.
         return 0

@@ -24,6 +24,7 @@ def read(report: ReportFile) -> Evidence:
     return Evidence(
         diagnostics=tuple(found for run in runs for found in run.diagnostics()),
         errors=tuple(errors) if runs else (Fault("the SARIF report holds no run of any tool"),),
+        # Safe: by SARIF's own terms a warning leaves the analysis valid; an error does not.
         notes=tuple(fault for run in runs for fault in run.notifications("warning")),
     )
 

@@ -19,6 +19,7 @@ def read(root: Element) -> Evidence:
     claimed = sum(hint(summary.get("total_bugs")) for summary in root.iter("FindBugsSummary"))
     if claimed and root.find(".//BugInstance") is None:
         said.append(f"its summary counts {claimed:g} bugs, but it lists none")
+    # Safe: these are libraries. SpotBugs still analyses each class of the project.
     missing = [(name.text or "").strip() for name in root.iter("MissingClass")]
     note = Fault(f"SpotBugs lacked {len(missing)} classes, such as {', '.join(missing[:3])}")
     return Evidence(

@@ -28,6 +28,7 @@ def hint(text: str | None) -> float:
     try:
         number = float(text.replace(",", "" if "." in text else "."))
     except ValueError:
+        # Safe: every count comes from the listed items.
         return 0
     return number if math.isfinite(number) and number > 0 else 0
 

@@ -45,6 +45,8 @@ def run(job: Job) -> Evidence:
             tested.append(pom)
         if is_sound and not outcome.exit and job.check.check_class != "build":
             found += _held_to_sources(maven, pom, unit.tests or (), integration.tests or ())
+    if is_sound and not outcome.exit and job.check.check_class != "build":
+        found = sum((_not_built(maven, pom) for pom in maven.own if pom not in modules), found)
     found += Evidence(errors=tuple(_dropped(maven)), examined=proof.counted(len(modules), "module"))
     if covers and is_sound and not found.errors:
         found += maven_coverage.measure(maven, modules, tested)
@@ -133,6 +135,24 @@ def _held_to_sources(
     if errors:
         return Evidence(errors=tuple(errors))
     return proof.unheard(job, sources, every, heirs(job.site.tree, _test_side(maven, pom), every))
+
+
+def _not_built(maven: Maven, pom: Pom) -> Evidence:
+    """A module of a profile that is off. Neither its code nor its tests were checked."""
+    job, sources = maven.job, _test_sources(maven, pom)
+    files = maven.build.files(pom, job.site.tree, *SUFFIXES)
+    changed = [path for path in files if path in job.site.change.paths]
+    # Safe: a team that declares its Maven checks has chosen their profiles.
+    has_other = any(
+        check.runner == "java" or "mvn" in (check.command or "") for check in job.site.config.checks
+    )
+    if not (sources and changed) or job.site.is_copy or has_other:
+        return proof.unheard(job, sources, ())
+    message = (
+        f"{pom.title} changed, but its tests did not run: only a profile that is off builds it\n"
+        "Declare the check in validate.yaml, with that profile in its `args`."
+    )
+    return Evidence(faults=(Fault(message, Place(changed[0]), "module-not-built", "unchecked"),))
 
 
 def _test_sources(maven: Maven, *modules: Pom) -> list[str]:

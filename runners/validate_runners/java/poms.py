@@ -115,6 +115,7 @@ def _document(tree: Tree, path: str) -> Element:
     try:
         return parse_xml(content, path)
     except InputError:
+        # Safe: the module stays in the build, where Maven fails on it.
         return Element("project")
 
 

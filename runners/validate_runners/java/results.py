@@ -61,10 +61,11 @@ def read_coverage(job: Job, folder: str, reports: Sequence[Path]) -> Evidence:
 
 def in_repository(job: Job, found: Evidence) -> Evidence:
     """Without the diagnostics in generated code, which the author can't mend."""
+    # Safe: a path that fits any file of the tree is kept, even if it fits several.
     kept = (
         each
         for each in found.diagnostics or ()
-        if each.place is None or each.place.path in job.site.tree
+        if each.place is None or job.site.tree.ending_in(each.place.path)
     )
     return replace(found, diagnostics=tuple(dict.fromkeys(kept)))
 
@@ -84,4 +85,8 @@ def _in_tree(job: Job, folder: str, file: FileCoverage) -> FileCoverage | None:
     alike = tree.under(folder, "/" + file.path.rpartition("/")[2])
     paths = [path for path in alike if path.endswith(file.path)] or alike
     paths = [path for path in paths if is_product(path)] or paths
-    return replace(file, path=paths[0]) if len(paths) == 1 else None
+    if len(paths) > 1:
+        # Its lines still count, under the report's own name for it.
+        return file
+    # Safe: with no source in the tree, it is generated.
+    return replace(file, path=paths[0]) if paths else None

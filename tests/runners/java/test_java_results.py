@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 PRICE, TESTS = "src/main/java/shop/Price.java", "src/test/java/shop"
 BUGGY = edited(shop.PRICE, "/ 2", "/ 3")
-WITH_TWICE = edited(shop.PRICE, "{\n", "{\n    public static int twice(int c) { return 2 * c; }\n")
+WITH_TWICE = edited(shop.PRICE, "Price {", "Price { static int twice(int c) { return 2 * c; }")
 JUPITER = dependency("org.junit.jupiter", "junit-jupiter", shop.JUNIT, "test")
 JUNIT_4 = dependency("junit", "junit", "4.13.2", "test")
 VINTAGE = dependency("org.junit.vintage", "junit-vintage-engine", shop.JUNIT, "test")
@@ -158,3 +158,17 @@ def test_a_run_of_the_base_installs_nothing(jvm_repo, tmp_path):
     here, at_base = (tmp_path / "options").read_text().splitlines()
     assert "maven.install.skip" not in here
     assert "-Dmaven.install.skip=true" in at_base
+
+
+def test_a_changed_module_of_a_profile_that_is_off_is_unchecked(jvm_repo):
+    profile = "<profile><id>all</id><modules><module>extra</module></modules></profile>"
+    root = edited(shop.root_pom(["core"]), "<build>", f"<profiles>{profile}</profiles><build>")
+    files = {path: text for path, text in shop.MAVEN.items() if path.startswith(("core", "extra"))}
+    repo = jvm_repo("mvn", {**files, "pom.xml": root})
+    repo.write({shop.EXTRA: BUGGY})
+
+    found = repo.run().finding(kind="unchecked")
+
+    assert (found["location"], found["acceptable"]) == (shop.EXTRA, True)
+    repo.write({shop.EXTRA: shop.PRICE, shop.CORE: shop.PRICE + "// Prices are in cents.\n"})
+    assert repo.run().exit == 0

@@ -56,6 +56,7 @@ class Events:
             event = json.loads(line)
             action = event["Action"]
         except (ValueError, TypeError, KeyError):
+            # Safe: a declared test with no result is an error.
             event, action = {"Output": line}, "build-output"
         said = plain_text(event.get("Output", "")).splitlines()
         if action.startswith("build-"):
