@@ -33,7 +33,7 @@ def command(fingerprint: str, reason: str, base: str | None) -> None:
     if not finding.acceptable:
         raise InputError(
             f"this {finding.kind} finding has to be fixed: only a suspect change, an inherited "
-            "failure or a manual gate can be accepted"
+            "failure, a change that no test ran against, or a manual gate can be accepted"
         )
     headline = finding.citation.partition("\n")[0]
     now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")

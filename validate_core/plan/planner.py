@@ -13,7 +13,7 @@ from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.inputs.config import read_manifest
 from validate_core.inputs.text import did_you_mean
 from validate_core.plan import blast_radius, needs, surface
-from validate_core.plan.gaps import conflicts, gaps
+from validate_core.plan.conflicts import conflicts
 from validate_core.records.bar import Bar
 from validate_core.records.check import Check, Config
 from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TEST_MEASURES
@@ -47,8 +47,7 @@ def make_plan(session: Session) -> Plan:
     if not session.whole:
         touched = session.change.paths.union(session.workspace.claimed())
         plan = blast_radius.narrow(plan, touched, keep=request.only)
-    found = gaps(plan, session.change, session.host.runners)
-    plan = replace(plan, findings=(*plan.findings, *conflicts(session.snapshot), *found))
+    plan = replace(plan, findings=(*plan.findings, *conflicts(session.snapshot)))
     ids = [check.check_id for check in plan.checks]
     for name in request.only:
         if name not in ids:

@@ -1,0 +1,168 @@
+"""A change validates only if the tests of its project ran."""
+
+import json
+
+import pytest
+
+from tests.core.commands import check, config
+from validate_core.testing import require_tools
+
+PRICE = "package price\n\nfunc Double(n int) int { return n * 2 }\n"
+GO = {
+    "go.mod": "module example.com/till\n\ngo 1.21\n",
+    "price/price.go": PRICE,
+    "price/price_test.go": """
+        package price
+
+        import "testing"
+
+        func TestDouble(t *testing.T) {
+            if Double(3) != 6 {
+                t.Fail()
+            }
+        }
+    """,
+}
+GO_EDIT = {"price/price.go": PRICE.replace("n * 2", "n + n")}
+LIB = "pub fn one() -> u8 { 1 }\n\n#[test]\nfn is_one() { assert_eq!(one(), 1); }\n"
+RUST = {
+    ".gitignore": "target/\nCargo.lock\n",
+    "Cargo.toml": '[package]\nname = "till"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": LIB,
+}
+PYTHON = {"till.py": "RATE = 2\n", "test_till.py": "def test_rate():\n    assert 2\n"}
+
+
+def inside(folder, files):
+    return {f"{folder}/{path}": text for path, text in files.items()}
+
+
+def judged(make_repo, files, edit, *checks):
+    repo = make_repo({**files, "validate.yaml": config(*checks or [check("style")])})
+    repo.write(edit)
+    return repo.run()
+
+
+def untested(ran):
+    return [found["location"] for found in ran.findings if found["kind"] == "tests-not-run"]
+
+
+def test_unrun_tests_block_until_a_person_accepts_that_content(make_repo):
+    repo = make_repo({**GO, "validate.yaml": config(check("style"))})
+    repo.write(GO_EDIT)
+    found = repo.run().finding(kind="tests-not-run", location="price/price.go")
+    assert "price/price_test.go" in found["citation"]
+    assert "command: go test ./..." in found["advice"]
+    assert repo.validate("accept", found["fingerprint"], "--reason", "ran elsewhere").exit == 0
+    assert repo.run().exit == 0
+    repo.write({"price/price.go": PRICE.replace("2", "3")})
+    assert untested(repo.run()) == ["price/price.go"]
+
+
+@pytest.mark.parametrize(
+    ("files", "edit"),
+    [
+        (RUST, {"src/lib.rs": LIB + "\n"}),
+        (RUST, {"src/lib.rs": "pub fn one() -> u8 { 2 }\n"}),
+        (GO | {"price/tax.go": "package price\n"}, {"price/tax.go": None}),
+        (GO, {"go.mod": "module example.com/other\n"}),
+        (GO, {"price/fast.c": "int fast;\n"}),
+        (GO, {"internal/templates/page.go": "package templates\n"}),
+        (PYTHON, {"till.py": "RATE = 3\n"}),
+        ({"till.py": "", "tests/smoke.py": "assert 1\n"}, {"till.py": "RATE = 3\n"}),
+        ({"package.json": "{}", "test/run.js": "if (0) throw 1;\n"}, {"till.js": "1;\n"}),
+        ({"Gemfile": "", "spec/till_spec.rb": "describe 'x' do\nend\n"}, {"lib/till.rb": "1\n"}),
+        (
+            {"pom.xml": "<project/>", "src/test/java/com/example/ATest.java": "@Test void a() {}"},
+            {"src/main/java/com/example/A.java": "class A {}\n"},
+        ),
+        (
+            {"Cargo.toml": "[workspace]\n", "core/Cargo.toml": "", **inside("app", RUST)},
+            {"core/src/lib.rs": "pub fn two() {}\n"},
+        ),
+    ],
+)
+def test_a_source_whose_tests_did_not_run_blocks(make_repo, files, edit):
+    assert untested(judged(make_repo, files, edit)) == list(edit)
+
+
+@pytest.mark.parametrize(
+    ("files", "edit"),
+    [
+        ({"go.mod": "module a\n", "price/price.go": PRICE}, GO_EDIT),
+        (GO, {"README.md": "A till.\n", "scripts/release.py": "print(1)\n"}),
+        (GO, {"examples/hello/main.go": "package main\n", "vendor/x/x.go": "package x\n"}),
+        (inside("examples/client", GO), inside("examples/client", GO_EDIT)),
+        (inside("tests/projects/go", GO), inside("tests/projects/go", GO_EDIT)),
+        (inside("old", GO), dict.fromkeys(inside("old", GO))),
+        ({"package.json": "{}", "src/ab-test.js": "throw 1;\n"}, {"src/till.js": "1;\n"}),
+    ],
+)
+def test_a_change_with_no_tests_to_wait_for_validates(make_repo, files, edit):
+    assert judged(make_repo, files, edit).exit == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("go test ./...", {}),
+        ("cd price && go test", {}),
+        ("make ci", {"Makefile": "GO ?= go\nci: unit\nunit:\n\t@$(GO) test ./... >/dev/null\n"}),
+        ("./ci", {"ci": "#!/bin/sh\nset -e\ngo vet ./...\ngo test ./... >/dev/null\n"}),
+        ("make ci", {"Makefile": "include all.mk\n", "all.mk": "ci:\n\t@go test ./...\n"}),
+    ],
+)
+def test_a_plain_command_that_runs_the_tests_accounts_for_them(make_repo, command, files):
+    require_tools("go", "make")
+    assert judged(make_repo, GO | files, GO_EDIT, check("all", command)).exit == 0
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        check("vet", "go vet ./..."),
+        check("compiles", "go test -c -o /dev/null ./price"),
+        check("style", "make lint"),
+        check("said", "echo go test ./... && test -d price"),
+        check("unit", "python -m pytest -q -p no:cacheprovider", **{"class": "tests"}),
+        {"check_id": "unit", "runner": "python", "class": "tests"},
+        check("other", "go test ./...", cwd="tools/lint"),
+    ],
+)
+def test_an_unrelated_check_accounts_for_nothing(make_repo, declared):
+    require_tools("go", "make")
+    files = GO | PYTHON | inside("tools/lint", GO)
+    files["Makefile"] = "lint:\n\tgo vet ./...\ntest:\n\tgo test ./...\n"
+    ran = judged(make_repo, files, GO_EDIT, declared)
+    assert [found["kind"] for found in ran.findings] == ["tests-not-run"]
+
+
+def test_go_test_does_not_reach_a_module_inside_its_own(make_repo):
+    require_tools("go")
+    files, edit = GO | inside("sdk", GO), inside("sdk", GO_EDIT) | GO_EDIT
+    ran = judged(make_repo, files, edit, check("unit", "go test ./..."))
+    assert untested(ran) == ["sdk/price/price.go"]
+    both = "for each in . sdk; do (cd $each && go test ./...); done"
+    assert judged(make_repo, files, edit, check("unit", both)).exit == 0
+
+
+def test_a_report_shows_which_projects_ran(make_repo):
+    inner = inside("tax", {"pyproject.toml": "", "test_tax.py": PYTHON["test_till.py"]})
+    files = PYTHON | inner | {"pytest.ini": "[pytest]\ntestpaths = test_till.py\n"}
+    edit = {"till.py": "RATE = 3\n", "tax/tax.py": "RATE = 1\n"}
+    ran = judged(make_repo, files, edit, {"check_id": "unit", "runner": "python"})
+    assert untested(ran) == ["tax/tax.py"]
+
+
+def test_the_class_is_the_teams_word_for_a_command_that_cannot_be_read(make_repo):
+    declared = check("unit", "sleep 0", **{"class": "tests"})
+    assert judged(make_repo, GO, GO_EDIT, declared).exit == 0
+
+
+def test_a_manifest_chooses_its_own_checks_and_is_told_what_they_miss(make_repo, tmp_path):
+    repo = make_repo(GO)
+    repo.write(GO_EDIT)
+    (manifest := tmp_path / "checks.yaml").write_text(json.dumps({"checks": [check("style")]}))
+    ran = repo.run("--manifest", str(manifest))
+    assert ran.exit == 0
+    assert "tests-not-run" in [note["kind"] for note in ran.notes]

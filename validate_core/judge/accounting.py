@@ -1,0 +1,197 @@
+"""Each changed source file is accounted for: if its project has tests, some check ran them."""
+
+from __future__ import annotations
+
+import functools
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from validate_core.change.tree import folder_of, is_within, join_path
+from validate_core.execute.logs import Outcome
+from validate_core.plan.languages import LANGUAGES, C, Language, language_of
+from validate_core.plan.projects import Projects
+from validate_core.plan.recipes import ANYWHERE
+from validate_core.plan.suite_runs import SuiteRun, suite_runs
+from validate_core.records.check import Check, check_id_for
+from validate_core.records.finding import Finding, fingerprint
+from validate_core.records.result import Result
+from validate_core.records.run import Plan
+from validate_core.session import Session
+
+_MOST_NAMED = 5
+
+
+@dataclass
+class _Suite:
+    """A project's tests, and the changed files that wait for them."""
+
+    projects: Projects
+    folder: str
+    tests: list[str]
+    changed: list[str] = field(default_factory=list)
+
+
+def unaccounted(session: Session, plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
+    """A finding for each project whose tests no check ran. With no `results`, none would."""
+    accounts = _Accounts(session, plan)
+    by_id = {result.check_id: result for result in results}
+    for suite in accounts.suites():
+        if not any(accounts.ran(suite, check, by_id.get(check.check_id)) for check in plan.checks):
+            yield _finding(suite, session)
+
+
+class _Accounts:
+    def __init__(self, session: Session, plan: Plan) -> None:
+        self._session = session
+        self._plan = plan
+        self._change = change = session.change
+        self._now = functools.cache(lambda language: Projects(change.tree, language))
+        self._before = functools.cache(lambda language: Projects(change.base_tree, language))
+        self._tests = functools.cache(self._find_tests)
+        self._runs: dict[str, list[SuiteRun]] = {}
+
+    def suites(self) -> list[_Suite]:
+        found: dict[tuple[str, str], _Suite] = {}
+        for path in sorted(self._change.paths.union(self._session.workspace.claimed())):
+            if suite := self._suite_of(path):
+                key = (suite.projects.language.name, suite.folder)
+                found.setdefault(key, suite).changed.append(path)
+        return list(found.values())
+
+    def ran(self, suite: _Suite, check: Check, result: Result | None) -> bool:
+        """A check that failed or has no result counts if it set out to, since it blocks anyway."""
+        tree, language = self._change.tree, suite.projects.language
+        if check.check_id not in self._runs:
+            self._runs[check.check_id] = suite_runs(check, tree, self._session.host.runners)
+        runs = self._runs[check.check_id]
+        tests = (result.tests or ()) if result else ()
+        places = {test.place.path if test.place else "" for test in tests}
+        run_in = {test.place.path for test in tests if test.place and test.outcome != "skipped"}
+        if not run_in.isdisjoint(suite.tests) or any(_lies_in(suite, path) for path in run_in):
+            return True
+        if result and result.status == "pass" and places and all(path in tree for path in places):
+            # Its report names every test's file, and that outweighs what its command suggests.
+            told = {language_of(path) for path in places}
+            if None not in told:
+                is_own = not check.declared_at and check.cwd == suite.folder
+                runs = [r for r in runs if r.language and (is_own or r.language not in told)]
+        elif tests and not runs:
+            runs = [SuiteRun(None, check.cwd)]
+        if any(run.language in (language, None) and _reaches(run, suite) for run in runs):
+            return True
+        if result is None or not check.command or any(run.language == language for run in runs):
+            return False
+        return is_within(suite.folder, check.cwd) and self._printed(result, language)
+
+    def _suite_of(self, path: str) -> _Suite | None:
+        language = language_of(path)
+        if language is None:
+            return None
+        if path not in self._change.tree and self._went_with_its_project(path, language):
+            return None
+        for projects in self._hosts(path) if language is C else [self._now(language)]:
+            if projects.is_aside(path):
+                return None
+            # A part with no tests of its own is tested, if at all, by the project around it.
+            for folder in projects.around(path):
+                if tests := self._tests(projects.language, folder, projects.home(path) == folder):
+                    tests = self._less_left_out(tests, path)
+                    return _Suite(projects, folder, tests) if tests else None
+        return None
+
+    def _hosts(self, path: str) -> list[Projects]:
+        """C is also compiled into the projects of other languages. The nearest comes first."""
+        hosts = [each for each in map(self._now, LANGUAGES) if each.home(path) in each.folders]
+        hosts.sort(key=lambda each: (-len(each.home(path)), each.language is not C))
+        return [*hosts, self._now(C)]
+
+    def _went_with_its_project(self, path: str, language: Language) -> bool:
+        before, now = self._before(language), self._now(language)
+        home = before.home(path)
+        if home in before.folders and home not in now.folders:
+            return True
+        return not self._change.tree.under(home, *language.suffixes)
+
+    def _find_tests(self, language: Language, folder: str, is_home: bool) -> list[str]:
+        """Its own, else those of the projects inside it, else those that the change took away."""
+        projects = self._now(language)
+        tests = list(projects.tests_under(folder))
+        own = [path for path in tests if projects.home(path) == folder]
+        if own and is_home:
+            return own
+        # Loose files are no part of the projects that lie beside them.
+        if tests and folder in projects.folders:
+            return tests
+        before = self._before(language)
+        edited = (file.old_path for file in self._change.files if file.status != "renamed")
+        olds = (path for path in edited if path and path.endswith(language.suffixes))
+        return [path for path in olds if before.home(path) == folder and before.holds_tests(path)]
+
+    def _less_left_out(self, tests: list[str], changed: str) -> list[str]:
+        """The plan leaves a project out only where the change can't affect it."""
+        projects = self._plan.projects if self._plan.left_out else ()
+        others = tuple(f"{folder}/" for folder in projects if not is_within(changed, folder))
+        return [path for path in tests if not path.startswith(others)] if others else tests
+
+    def _printed(self, result: Result, language: Language) -> bool:
+        """Whether the language's test tool shows in the log, through whatever started it."""
+        log = self._session.repository.root / result.raw_log_path
+        shows = re.compile(language.prints).search
+        return log.is_file() and any(map(shows, Outcome(0, log, 0).lines()))
+
+
+def _lies_in(suite: _Suite, path: str) -> bool:
+    projects = suite.projects
+    return language_of(path) is projects.language and projects.home(path) == suite.folder
+
+
+def _reaches(run: SuiteRun, suite: _Suite) -> bool:
+    if run.folder == ANYWHERE:
+        return True
+    projects = suite.projects
+    manifests = projects.language.manifests
+    named = [folder_of(p) if p.endswith(manifests) else p for p in run.paths]
+    # A path with no tests in it is a setting, or a script, and doesn't choose what runs.
+    chosen = [p for p in named if projects.holds_tests(p) or any(projects.tests_under(p))]
+    for target in chosen or [run.folder]:
+        start = projects.home(join_path(target, "_"))
+        descends = run.language is None or projects.is_workspace(start)
+        for test in suite.tests:
+            if is_within(test, target) and (descends or projects.home(test) == start):
+                return True
+        if not chosen and start == suite.folder and start in projects.folders:
+            return True
+    return False
+
+
+def _finding(suite: _Suite, session: Session) -> Finding:
+    tree, language = session.change.tree, suite.projects.language
+    lines = [
+        f"{_listed(suite.changed)} changed, but no check ran the {language.name} tests"
+        + ("" if suite.folder == "." else f" of {suite.folder}"),
+        f"they {'are' if suite.tests[0] in tree else 'were'} in {_listed(suite.tests)}",
+    ]
+    name = re.sub(r"\W+", "-", language.name.lower()).strip("-")
+    keys = [f"check_id: {check_id_for(f'{name}-tests', suite.folder)}", "class: tests"]
+    keys += [f"cwd: {json.dumps(suite.folder)}"] if suite.folder != "." else []
+    keys.append(f"command: {language.command}")
+    content = [(path, tree.entries.get(path)) for path in suite.changed]
+    return Finding(
+        kind="tests-not-run",
+        id="plan",
+        citation="\n".join(lines),
+        location=next((path for path in suite.changed if path in tree), suite.changed[0]),
+        fingerprint=fingerprint("tests-not-run", language.name, suite.folder, content),
+        advice="Declare the check that runs them in validate.yaml, such as:\nchecks:\n  - "
+        + "\n    ".join(keys),
+        # Safe: with --manifest the caller chose the checks, and `validate status` says so.
+        blocks=not session.request.manifest,
+        acceptable=True,
+    )
+
+
+def _listed(paths: Sequence[str]) -> str:
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

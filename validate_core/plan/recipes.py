@@ -1,0 +1,144 @@
+"""A declared command as the plain commands that it comes to, through scripts and task runners.
+
+This is a light reading, which only has to show which programs are started, and where.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from validate_core.change.tree import Tree, folder_of, is_within, join_path
+
+#: The folder of a command that runs where we can't tell, as in a loop over folders.
+ANYWHERE = "*"
+_BREAK = re.compile(r"&&|\|\||[;|\n`]|\$\((?=\w+ )")
+_NOISE = re.compile(r"""["'(){}\[\],]""")
+_PREFIX = re.compile(r"\w+=.*|if|then|else|do|!|exec|env|time|sudo|command|[@+-]+")
+_SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
+_RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile")}
+_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_ACROSS = re.compile(r"-ws?|-r|-F|--(workspaces?|recursive|filter)(=.*)?|workspaces?")
+_FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
+_RULE = re.compile(r"^@?([\w./%-][^:=\n]*?)::?(?!=)([^;\n]*)((?:;.*)?(?:\n(?:[ \t#].*)?$)*)", re.M)
+_VARIABLE = re.compile(r"^(\w+)\s*[:?]?=[ \t]*(.*)", re.MULTILINE)
+_DEEPEST = 8
+
+
+@dataclass(frozen=True)
+class Call:
+    """One command, with its quotes and brackets taken out."""
+
+    words: tuple[str, ...]
+    folder: str
+    #: What it goes on to run, where the repository says.
+    inner: tuple[Call, ...] = ()
+
+    @property
+    def program(self) -> str:
+        return self.words[0].rpartition("/")[2]
+
+
+def calls_of(command: str, folder: str, tree: Tree) -> tuple[Call, ...]:
+    return _Reader(tree).calls(command, folder, 0)
+
+
+class _Reader:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._seen: set[tuple[str, str]] = set()
+
+    def calls(self, script: str, folder: str, depth: int) -> tuple[Call, ...]:
+        if depth > _DEEPEST or (script, folder) in self._seen:
+            return ()
+        self._seen.add((script, folder))
+        calls, start = [], folder
+        script = re.sub(r"(^|\s)#.*", "", script.replace("\\\n", " "))
+        for text in _BREAK.split(script):
+            words = _NOISE.sub(" ", text).split()
+            while words and _PREFIX.fullmatch(words[0]):
+                del words[0]
+            if words:
+                words[0] = words[0].lstrip("@+-")
+            if words[:1] in (["cd"], ["pushd"]):
+                folder = self._moved(folder, words[-1], start)
+            elif words == ["popd"]:
+                folder = start
+            elif words:
+                calls.append(self._call(words, folder, depth))
+            if text.count(")") > text.count("("):
+                folder = start
+        return tuple(calls)
+
+    def _moved(self, folder: str, target: str, start: str) -> str:
+        """In a Makefile each line starts afresh, so a folder may be meant from `start`."""
+        candidates = (join_path(folder, target), join_path(start, target))
+        return next((each for each in candidates if self._tree.under(each)), ANYWHERE)
+
+    def _call(self, words: list[str], folder: str, depth: int) -> Call:
+        for option in _FOLDER_OPTIONS:
+            if option in words[:-1]:
+                at = words.index(option)
+                folder = self._moved(folder, words[at + 1], folder)
+                del words[at : at + 2]
+        if not words:
+            return Call(("true",), folder)
+        inner = (self.calls(text, folder, depth + 1) for text in self._texts(words, folder))
+        return Call(tuple(words), folder, tuple(call for calls in inner for call in calls))
+
+    def _texts(self, words: Sequence[str], folder: str) -> Iterator[str]:
+        """The scripts and recipes that `words` start."""
+        folder = "." if folder == ANYWHERE else folder
+        program = words[0].rpartition("/")[2].removeprefix("$").lower()
+        operands = [word for word in words[1:] if not re.match(r"-|\w+=|\d+$", word)]
+        if words[0] == "$" and operands:
+            yield " ".join([operands[0].lower(), *words[2:]])
+        elif program in _RULE_FILES:
+            paths = (join_path(folder, name) for name in _RULE_FILES[program])
+            yield from _recipes("\n".join(map(self._tree.read_source, paths)), operands)
+        elif program in _MANAGERS and not any(map(_ACROSS.fullmatch, words)):
+            yield from self._package_scripts(operands, folder)
+        elif program in _SHELLS and any(re.fullmatch(r"-\w*c", word) for word in words):
+            yield " ".join(operands)
+        elif program in _SHELLS or "/" in words[0] or re.match(r"python|node$|ruby$", program):
+            for word in (words[0], *operands[:1]):
+                yield self._script(join_path(folder, word))
+
+    def _script(self, path: str) -> str:
+        text = self._tree.read_source(path)
+        is_shell = path.endswith((".sh", ".bash")) or re.match(r"#!.*sh\b", text)
+        if is_shell or ("." not in path.rpartition("/")[2] and not text.startswith("#!")):
+            return text
+        # Of a script in another language, only the lines that start a process are commands.
+        starts = re.findall(r"\b(?:run|call|check_\w+|system|exec\w*|spawn\w*)\(([^)]*)", text)
+        return "\n".join(start.replace("\n", " ") for start in starts)
+
+    def _package_scripts(self, operands: Sequence[str], folder: str) -> Iterator[str]:
+        name = next((word for word in operands if word not in ("run", "run-script")), "")
+        name = "test" if name == "t" else name
+        holders = map(folder_of, self._tree.named("package.json"))
+        home = max((each for each in holders if is_within(folder, each)), key=len, default=".")
+        try:
+            scripts = json.loads(self._tree.read_source(join_path(home, "package.json")))["scripts"]
+            yield from (str(scripts.get(f"{hook}{name}", "")) for hook in ("pre", "", "post"))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            # Safe: a script that can't be read shows no test command, so it accounts for nothing.
+            return
+
+
+def _recipes(text: str, targets: Sequence[str]) -> Iterator[str]:
+    """The recipes of `targets` and of all that they need, in a Makefile or a justfile."""
+    text = text.replace("\\\n", " ")
+    variables = dict(_VARIABLE.findall(text))
+    text = re.sub(r"\$[({](\w+)[)}]", lambda used: variables.get(used[1], used[0]), text)
+    rules: dict[str, list[tuple[str, str]]] = {}
+    for names, needs, recipe in _RULE.findall(text):
+        for name in names.split():
+            rules.setdefault(name, []).append((needs, recipe))
+    waiting = list(targets) or [name for name in rules if not name.startswith(".")][:1]
+    while waiting:
+        for needs, recipe in rules.pop(waiting.pop(), ()):
+            waiting += needs.split()
+            yield from recipe.split("\n")

@@ -1,0 +1,117 @@
+"""Whose tests a check sets out to run, by its runner or by what its command says."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from validate_core.change.tree import Tree, join_path
+from validate_core.host.interfaces import Runner
+from validate_core.plan.languages import LANGUAGES, Language, language_of
+from validate_core.plan.recipes import ANYWHERE, Call, calls_of
+from validate_core.records.check import Check
+
+TEST_CLASSES = ("tests", "coverage")
+#: These run no tests, whatever their arguments are called.
+_IDLE = re.compile(
+    r"echo|printf|test|true|:|exit|set|export|for|which|type|ls|cat|grep|rg|find|rm|mkdir|cp|mv"
+    r"|touch|git|pip3?|ruff|black|flake8|mypy|pylint|eslint|prettier|tsc|gofmt|\w*lint\w*"
+    r"|shellcheck|cc|gcc|g\+\+|clang.*|javac|rustc"
+)
+_RUNS_NONE = re.compile(
+    r" (--no-run|--collect-only|--co|--list|--listTests|--version|--help|--dry-run|-DskipTests"
+    r"|-D(skipTests|maven\.test\.skip)=true|-x test|--exclude-task test)( |$)|\bgo test\b.* -c\b"
+    r"|\b(pip|uv|poetry|npm|pnpm|yarn|go|cargo|gem|apt-get) (install|add|get|i)\b"
+    r"|\b(go (vet|build|fmt)|cargo (clippy|fmt|check|build))\b"
+    r"|\b(tox|nox) -[es] ?(lint|docs?|fmt|format|style|typ\w+|mypy|flake8|ruff)$"
+)
+_SAYS_TESTS = re.compile(r"(.*[-_:/+.]|run|unit)?(tests?|specs?)([-_:.].*)?", re.IGNORECASE)
+_TASK_RUNNERS = ("make", "gmake", "just", "task", "npm", "pnpm", "yarn", "bun", "rake", "invoke")
+
+
+@dataclass(frozen=True)
+class SuiteRun:
+    """A start of tests."""
+
+    #: None if it only says that it runs tests, as `bazel test` does.
+    language: Language | None
+    #: Where it starts; ANYWHERE if that is not known.
+    folder: str
+    #: The repository's files and folders that it names.
+    paths: tuple[str, ...] = ()
+
+
+def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[SuiteRun]:
+    is_tests = check.check_class in TEST_CLASSES
+    runs = list(_runs(calls_of(check.command, check.cwd, tree), tree)) if check.command else []
+    if not is_tests or (runs and all(run.language for run in runs)):
+        return runs
+    # The class is the team's word that it runs tests; its runner or its programs say whose.
+    runner = runners.get(check.runner)
+    languages = {language_of(f"a{suffix}") for suffix in runner.suffixes} if runner else set()
+    if not languages and check.command:
+        calls = calls_of(check.command, check.cwd, tree)
+        languages = {_interpreted(call) for call in calls if not _is_idle(call)}
+    if not languages and check.tool.startswith("playwright"):
+        languages = {language_of("a.js")}
+    return runs + [SuiteRun(language, check.cwd) for language in languages or [None]]
+
+
+def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
+    for call in calls:
+        if _is_idle(call):
+            continue
+        if inner := list(_runs(call.inner, tree)):
+            yield from inner
+            continue
+        text = " ".join(call.words)
+        languages: list[Language | None] = [
+            language for language in LANGUAGES if re.search(language.starts_tests, text)
+        ]
+        does_something = not (call.inner and all(map(_is_idle, call.inner)))
+        if not languages and does_something and _says_tests(call, tree):
+            languages = [_interpreted(call)]
+        yield from (SuiteRun(language, call.folder, _named(call, tree)) for language in languages)
+
+
+def _is_idle(call: Call) -> bool:
+    is_script = "/" in call.words[0] and "bin/" not in call.words[0]
+    if _IDLE.fullmatch(call.program) and not is_script:
+        return True
+    return bool(_RUNS_NONE.search(" ".join(call.words)))
+
+
+def _says_tests(call: Call, tree: Tree) -> bool:
+    """By its program, its script or its task. To any other tool, `tests` is just a folder."""
+    if _SAYS_TESTS.fullmatch(call.program) or call.words[:2] == ("make", "check"):
+        return True
+    takes_task = call.program in _TASK_RUNNERS
+    runs_script = call.program in ("sh", "bash") or _interpreted(call)
+    for position, word in enumerate(call.words[1:]):
+        path = join_path(call.folder, word)
+        is_operand = path in tree or tree.under(path)
+        counts = takes_task or not is_operand or (runs_script and position == 0)
+        if counts and not word.startswith("-") and _SAYS_TESTS.fullmatch(word):
+            return True
+    return False
+
+
+def _interpreted(call: Call) -> Language | None:
+    """The language of the script that it runs."""
+    if call.program in ("npm", "pnpm", "yarn", "npx"):
+        return language_of("a.js")
+    for language in LANGUAGES:
+        if re.fullmatch(language.interpreters, call.program):
+            return language
+    # A shell script may start anything.
+    written_in = language_of(call.program)
+    return written_in if written_in and written_in.manifests else None
+
+
+def _named(call: Call, tree: Tree) -> tuple[str, ...]:
+    if call.folder == ANYWHERE:
+        return ()
+    spelled = (re.sub(r"^--[\w-]+=|::.*|/?\.\.\.$|/[^/]*\*.*", "", w) for w in call.words[1:])
+    paths = (join_path(call.folder, word) for word in spelled if word not in ("test", ""))
+    return tuple(path for path in paths if path in tree or tree.under(path))
