@@ -20,14 +20,24 @@ from validate_core.api import (
     did_you_mean,
 )
 from validate_runners.node import audit, coverage, eslint, installed, sources, suites, tsc
-from validate_runners.node.packages import Package, package_at
+from validate_runners.node.packages import Package, node_packages, package_at
 
 _TESTS = ("tests", "coverage")
 _STATIC = {"lint": eslint, "build": tsc, "audit": audit}
 
 
 def detect(survey: Survey) -> list[Check]:
-    return [c for tool in (suites, tsc, eslint, audit) for c in tool.detect(survey)]
+    checks = [c for tool in (suites, tsc, eslint, audit) for c in tool.detect(survey)]
+    return [replace(check, folders=()) for check in checks] if _lost_a_name(survey) else checks
+
+
+def _lost_a_name(survey: Survey) -> bool:
+    """Those that use a renamed package would seem to mean one from the registry."""
+    change = survey.change
+    if not any(path.endswith("package.json") for path in change.paths):
+        return False
+    before = {package.name for package in node_packages(change.base_tree)}
+    return not before <= {package.name for package in node_packages(change.tree)}
 
 
 def complete(check: Check, survey: Survey) -> Check:

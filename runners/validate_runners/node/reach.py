@@ -1,18 +1,48 @@
-"""The folders that a package's checks depend on, declared or not."""
+"""The folders that a package's checks depend on. One import that we can't place means all."""
 
 from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator
 
 from validate_core.api import Tree, folder_of, is_within, join_path
-from validate_runners.node.packages import Package, node_packages, own_files, used_folders
+from validate_runners.node.packages import (
+    Package,
+    node_packages,
+    own_files,
+    package_at,
+    used_folders,
+)
 from validate_runners.node.sources import SUFFIXES
 
-_READ = (*SUFFIXES, ".vue", ".svelte", ".json")
+_CODE = (*SUFFIXES, ".vue", ".svelte", ".astro")
+_READ = (*_CODE, ".json", ".css", ".scss", ".less", ".html", ".yaml", ".yml", "rc")
 _MOST_FILES = 20_000
-_UPWARD = re.compile(rb"""["'` ](?:<rootDir>/|\./)?(\.\./[^"'`\s*$]*)""")
-_IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*["']((?:@[\w.-]+/)?[\w-][\w.-]*)""")
+_LINK = "120000"
+_COMMENT_LINE = re.compile(r"^[ \t]*(//|/?\*).*", re.MULTILINE)
+_LOADERS = r"import|require(?:\.resolve)?|(?:jest|vi)\.(?:mock|doMock|requireActual|importActual)"
+_IMPORT = re.compile(
+    rf"""(?:(?<![\w.$"'-])(?:from|import)\s*|(?<![\w.$])(?:{_LOADERS})\s*\(\s*)"""
+    r"""["'`]([^"'`\s]+)["'`]"""
+)
+# A path that starts with `./` stays in the package, and one with `../` is read as such.
+_COMPUTED = re.compile(
+    r"""(?<![\w.$])(?:import|require)\s*\((?!\s*(?:["'`]\.|["'`][^"'`$]*["'`]\s*[,)]))"""
+)
+_UPWARD = re.compile(r"""["'`\s=(](<rootDir>/|\$\{\w+\}/|\.?/)?(\.\.(?:/[^"'`\s*$)]*|(?=["'`])))""")
+_JOINED = re.compile(r"""(?<=["'`]\.\.)/?["'`](?:\s*,\s*["'`][\w./-]+["'`])+""")
+_SETTINGS = re.compile(r"[tj]sconfig.*\.json|.*\.(config|base|preset|shared)\.\w+|\.\w+rc(\.\w+)?")
+_BUILT_IN = re.compile(
+    "assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|dns|domain"
+    "|diagnostics_channel|events|fs|http|http2|https|inspector|module|net|os|path|perf_hooks"
+    "|process|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util"
+    "|v8|vm|wasi|worker_threads|zlib|@jest/globals|vitest"
+)
+
+
+class _Unknown(Exception):
+    """It may use any package."""
 
 
 def folders(tree: Tree, package: Package) -> tuple[str, ...]:
@@ -34,24 +64,112 @@ def folders(tree: Tree, package: Package) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=4096)
 def _used(tree: Tree, package: Package) -> tuple[str, ...] | None:
-    """Hoisting lets a package import a sibling that it doesn't declare; so does a `../`."""
-    files = own_files(tree, package, *_READ)
-    if len(files) > _MOST_FILES:
+    try:
+        return tuple(sorted({*used_folders(tree, package), *_Uses(tree, package).folders()}))
+    except _Unknown:
+        # Safe: with no folders, the check runs for every change.
         return None
-    others = [each for each in node_packages(tree) if not is_within(package.folder, each.folder)]
-    named = {each.name.encode(): each.folder for each in others if each.root == package.root}
-    used = set(used_folders(tree, package))
-    for path in files:
-        source = tree.read_bytes(path)
-        used.update(named[name] for name in _IMPORT.findall(source) if name in named)
-        for spelt in set(_UPWARD.findall(source)) if b"../" in source else ():
-            target = join_path(folder_of(path), spelt.decode("utf-8", "replace"))
-            if target.startswith("..") or is_within(target, package.folder):
-                continue
-            holders = [each.folder for each in others if is_within(target, each.folder)]
-            # A file beside the package's own parents, such as a shared config, touches all anyway.
-            is_loose = is_within(package.folder, folder_of(target)) and not tree.under(target)
-            if not (holders or is_loose or "node_modules" in target):
-                return None
-            used.update(holders)
-    return tuple(sorted(used))
+
+
+class _Uses:
+    """Reads a package's files, and the shared files above it that they lead to."""
+
+    def __init__(self, tree: Tree, package: Package) -> None:
+        self._tree = tree
+        self._package = package
+        packages = node_packages(tree)
+        self._others = [each for each in packages if not is_within(package.folder, each.folder)]
+        self._named = {each.name: each.folder for each in self._others if each.name}
+        root = package_at(tree, package.root) or package
+        self._declared = {package.name, *package.dependencies, *root.dependencies}
+        self._files = own_files(tree, package, *_READ)
+        self._shared: list[str] = []
+        self._names: set[str] = set()
+
+    def folders(self) -> Iterator[str]:
+        tree, folder = self._tree, self._package.folder
+        has_link = any(tree.entries[path].startswith(_LINK) for path in tree.under(folder))
+        if has_link or len(self._files) > _MOST_FILES:
+            raise _Unknown
+        for path in self._files:
+            yield from self._in_file(path)
+        # The list grows as shared files lead to others.
+        for path in self._shared:
+            yield from self._in_file(path)
+        own = [path for path in self._files if _is_settings(path) or path == self._package.path]
+        inherited = [*self._shared, *_settings_above(tree, folder)]
+        texts = ["\n".join(map(tree.read_source, paths)) for paths in (own, inherited)]
+        for name in self._names:
+            yield from self._named_by(name, *texts)
+
+    def _in_file(self, path: str) -> Iterator[str]:
+        source = _COMMENT_LINE.sub("", self._tree.read_source(path))
+        if path.endswith(_CODE):
+            if _COMPUTED.search(source):
+                raise _Unknown
+            for specifier in _IMPORT.findall(source):
+                if specifier.startswith("./") and not is_within(path, self._package.folder):
+                    yield from self._at(join_path(folder_of(path), specifier))
+                elif not specifier.startswith((".", "node:")):
+                    self._names.add("/".join(specifier.split("/")[: 1 + specifier.startswith("@")]))
+        if ".." in source:
+            # `join(here, "..", "money")` is `../money`.
+            source = _JOINED.sub(_as_one_path, source)
+            for start, spelled in set(_UPWARD.findall(source)):
+                home = self._package.folder if start == "<rootDir>/" else folder_of(path)
+                yield from self._at(join_path(home, spelled))
+        if path not in self._shared:
+            yield from (each.folder for each in self._others if f"{each.folder}/" in source)
+
+    def _at(self, target: str) -> Iterator[str]:
+        """The packages that a path leads into."""
+        tree, folder = self._tree, self._package.folder
+        if target.startswith("..") or is_within(target, folder) or "node_modules" in target:
+            return
+        if holders := [each.folder for each in self._others if is_within(target, each.folder)]:
+            yield from holders
+        elif tree.under(target) or not is_within(folder, folder_of(target)):
+            raise _Unknown
+        else:
+            # A change to a file beside the package's parents touches all, but it may lead on.
+            spellings = (target + suffix for suffix in ("", *SUFFIXES, ".json"))
+            self._shared += [p for p in spellings if p in tree and p not in self._shared]
+
+    def _named_by(self, name: str, own_settings: str, shared_settings: str) -> Iterator[str]:
+        """The package that a bare import means. Hoisting lets it mean one that isn't declared."""
+        if name in self._named:
+            yield self._named[name]
+            return
+        # Where an alias of its own leads out of the package, that path has been read.
+        is_known = name in self._declared or _BUILT_IN.fullmatch(name)
+        if not (is_known or _is_alias(name, own_settings)) or _is_alias(name, shared_settings):
+            raise _Unknown
+
+
+def _as_one_path(parts: re.Match[str]) -> str:
+    return re.sub(r"""["'`,\s]+""", "/", parts[0]) + "'"
+
+
+def _is_alias(name: str, settings: str) -> bool:
+    """Whether the settings map `name`, or all that start as it does, to a path."""
+    first = re.escape(name.partition("/")[0])
+    rest = re.escape(name.partition("/")[2])
+    key = rf"\^?{first}(\\?/({rest}|\*|\(\.[*+]\)))?(/\*|/?\(\.[*+]\))?\$?"
+    value = r"""(\[\s*)?(["'`](\.|<rootDir>|\$\{|[\w-]+/)|[\w.]+\()"""
+    return bool(re.search(rf"""(^|[\s{{,"'`]){key}["'`]?\s*:\s*{value}""", settings, re.MULTILINE))
+
+
+def _is_settings(path: str) -> bool:
+    return bool(_SETTINGS.fullmatch(path.rpartition("/")[2]))
+
+
+@functools.lru_cache(maxsize=256)
+def _settings_in(tree: Tree, folder: str) -> list[str]:
+    return [path for path in tree.under(folder) if folder_of(path) == folder and _is_settings(path)]
+
+
+def _settings_above(tree: Tree, folder: str) -> Iterator[str]:
+    """Tools look for these on their own."""
+    while folder != ".":
+        folder = folder_of(folder)
+        yield from _settings_in(tree, folder)
