@@ -17,6 +17,7 @@ from validate_core.errors import CheckError, InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.bench import Bench
 from validate_core.execute.coverage import with_change
+from validate_core.execute.rebuild import Rebuild
 from validate_core.execute.ruling import rule_on
 from validate_core.execute.site import Site
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
@@ -124,6 +125,7 @@ class Lab:
         bench = self._bench
         try:
             site = self._make(site, source, overlay)
+            rebuild = Rebuild(bench, check, site, log)
         except PLUGIN_FAULTS as error:
             is_ours = isinstance(error, InputError | CheckError | OSError)
             why = str(error) if is_ours else describe_fault(error)
@@ -137,7 +139,7 @@ class Lab:
         for needed in in_running_order(with_needs(check.needs, bench.plan.checks)):
             unnarrowed = replace(site, only_tests=(), only_names=())
             bench.attempt(bench.job(needed, unnarrowed, log), log, None)
-        made = bench.attempt(bench.job(check, site, log), log, key)
+        made = rebuild.attempt(key)
         if written := next(links.written_since(shared, started_ns), None):
             self._overwritten[check.check_id] = bench.session.repository.display(Path(written))
         return made

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -12,6 +13,7 @@ from validate_core.records.evidence import TestCase
 from validate_core.records.result import Result
 
 Blame = Literal["regression", "inherited"]
+_NOT_FOUND = re.compile(r"ModuleNotFoundError|ImportError|.*Cannot find (module|package)")
 
 
 def assign_blame(
@@ -33,13 +35,20 @@ def assign_blame(
             is_unloadable = (
                 test.outcome == "error" and test.place and test.id.endswith(test.place.path)
             )
-            if was and was.failed:
+            if was and was.failed and _is_same_kind(was, test):
                 blame[result.check_id, test.id] = "inherited"
             elif (was and was.outcome == "passed") or (
                 is_unloadable and test.place and change.old_path(test.place.path) in passing_files
             ):
                 blame[result.check_id, test.id] = "regression"
     return blame
+
+
+def _is_same_kind(was: TestCase, test: TestCase) -> bool:
+    """A test that couldn't load or set up in the copy says nothing about a wrong answer here."""
+    return was.outcome == test.outcome and (
+        bool(_NOT_FOUND.match(test.message)) or not _NOT_FOUND.match(was.message)
+    )
 
 
 def _at_base(

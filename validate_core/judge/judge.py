@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from validate_core.execute.bench import Bench
 from validate_core.execute.lab import Lab
+from validate_core.judge.accounting import unaccounted
 from validate_core.judge.blame import assign_blame
 from validate_core.judge.failures import findings_of
 from validate_core.judge.guarding import guard
+from validate_core.judge.stale_builds import acceptable
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.records.run import Plan
@@ -25,9 +27,12 @@ def judge(
     blame = assign_blame(plan.checks, results, change, lab)
     guarded = session.workspace.guarded or session.workspace.sets_status
     return [
-        *findings_of(results, blame, change),
+        *acceptable(findings_of(results, blame, change), change),
         *_not_run(plan, results),
+        # A plugin's command that sets no status answers for its own claims, not for the change.
+        *(unaccounted(session, plan, results) if session.workspace.sets_status else ()),
         *(guard(bench, results, lab, previous) if guarded else ()),
+        *lab.findings,
     ]
 
 

@@ -23,7 +23,5 @@ class BuildOutput:
     env: Mapping[str, str | None] = field(default_factory=dict)
     #: Where its files are, if they were installed outside the tree.
     installed: tuple[Path, ...] = ()
-    #: Files by which an incremental build would take it to be up to date.
-    caches: tuple[str, ...] = ()
     #: The sources run only in this form, so a pass without it says nothing about them.
     required: bool = False

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey, Tree
+from validate_core.api import BuildOutput, Check, Evidence, Job, MissingTool, Runner, Survey, Tree
 
 _BYPRODUCTS = (
     *("node_modules", ".nyc_output/", ".eslintcache", "*.tsbuildinfo", ".turbo/"),
@@ -61,6 +61,13 @@ class NodeRunner(Runner):
             from validate_runners.node import copies
 
             copies.prepare(origin, copy, tree)
+
+    def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
+        if not job.site.tree.named("package.json"):
+            return ()
+        from validate_runners.node import build_output
+
+        return build_output.find(job, changed)
 
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]

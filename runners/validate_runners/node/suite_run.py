@@ -54,9 +54,15 @@ def run(job: Job, package: Package) -> Evidence:
         installed.require(job, package, step.program)
     suite = Suite(job, package, steps)
     evidence = suite.run()
-    if suite.is_whole and not (evidence.errors or evidence.faults or job.site.is_copy):
+    if suite.is_whole and not (evidence.errors or evidence.faults or _is_trial(job)):
         evidence += omissions.not_run(job, package, steps, suite.files, evidence.tests or ())
     return omissions.less_other_packages(job, package, evidence)
+
+
+def _is_trial(job: Job) -> bool:
+    """A whole run in a copy of the very same files stands in for the one in the work tree."""
+    site = job.site
+    return site.is_copy and (bool(site.only_tests) or site.tree.entries != site.change.tree.entries)
 
 
 class Suite:
@@ -72,8 +78,8 @@ class Suite:
 
     def run(self) -> Evidence:
         job, found = self._job, Evidence()
-        # A copy is there to answer for tests, not for style.
-        kinds = {"test", "other"} if job.site.is_copy else {"test", "other", "lint"}
+        # A trial is there to answer for tests, not for style.
+        kinds = {"test", "other"} if _is_trial(job) else {"test", "other", "lint"}
         for step in self._steps:
             if step.kind not in kinds:
                 continue

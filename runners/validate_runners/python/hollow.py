@@ -17,9 +17,10 @@ _Found = tuple[Fault, Sequence[int]]
 
 def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestCase]) -> Evidence:
     """What the change brought blocks. What was there before is a note."""
-    if job.site.is_copy:
+    site, change = job.site, job.site.change
+    # Safe: a trial is only compared. A copy of the very same files may stand in for the work tree.
+    if site.is_copy and (site.only_tests or site.tree.entries != change.tree.entries):
         return Evidence()
-    change = job.site.change
     visited = {outcomes.path(f) for event in session.all("collected") for f in event["visited"]}
     changed = sorted(visited & change.paths if change.files else visited)
     ran = {test.id.partition("[")[0] for test in tests}

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey, Tree
+from validate_core.api import (
+    BuildOutput,
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    Runner,
+    Survey,
+    Tree,
+)
 from validate_runners.python import audit, environment, suites, typing_check
 from validate_runners.python.projects import python_projects
 
@@ -75,6 +85,11 @@ class PythonRunner(Runner):
         from validate_runners.python import copies
 
         copies.prepare(origin, copy, tree, _environments(origin))
+
+    def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
+        from validate_runners.python import extensions
+
+        return extensions.find(job, changed)
 
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]

@@ -1,0 +1,225 @@
+"""The `dist/`, `lib/` or `build/` that a check's tests may load, and the script that builds it."""
+
+from __future__ import annotations
+
+import functools
+import json
+import re
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from validate_core.api import (
+    BuildOutput,
+    Job,
+    Tree,
+    folder_of,
+    is_within,
+    join_path,
+    looks_like_test,
+)
+from validate_runners.node import installed, reach, scripts, sources, suites
+from validate_runners.node.packages import Package, node_packages, own_files, package_at
+
+_ENTRIES = ("main", "module", "browser", "exports", "imports", "bin")
+_FIRST_NAME = re.compile(r'"(?:\./)?(\w[\w.-]*)(?:/[^"]*)?"(?!:)')
+_USUAL = ("dist", "lib", "build", "out", "esm", "cjs", "es")
+_OUT_DIR = re.compile(r'"outDir"\s*:\s*"(?:\./)?([\w.-]+)')
+_NATIVE = (".c", ".cc", ".cpp", ".h", ".hpp", ".rs", ".gyp")
+_NEVER_BUILT = re.compile(r"\.(md|txt|snap)$|(^|/)\.(?!babelrc|swcrc)|^(docs?|examples?)/|lock\b")
+
+
+def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
+    """Liberal on purpose: a wrong guess only costs a run in a copy."""
+    tree = job.site.tree
+    tested = _tested(job)
+    in_reach = _in_building_order(tree, tested)
+    changed_in: dict[str, list[str]] = {}
+    for path in sorted(changed):
+        if owner := package_at(tree, folder_of(path)):
+            changed_in.setdefault(owner.folder, []).append(path)
+    for package in in_reach:
+        edited = changed_in.get(package.folder, [])
+        yield from _addon(job, package, edited)
+        builder = _builder(tree, package)
+        for name in _output_names(job, package, builder):
+            path = join_path(package.folder, name)
+            inputs = _inputs(job, package, path, edited, can_build=builder is not None)
+            if builder:
+                inputs += _bundled(tree, package, changed_in)
+            # A copy has none of it yet, so there even one that is up to date matters.
+            is_wanted = inputs or job.site.is_copy or not (job.site.origin / path).exists()
+            if is_wanted and _is_loaded(job, package, name, tested, in_reach):
+                yield _described(job, path, inputs, builder)
+
+
+def _tested(job: Job) -> list[Package]:
+    tree, check = job.site.tree, job.check
+    package = package_at(tree, check.cwd)
+    if package and not check.declared_at:
+        return suites.tested_with(tree, package)
+    inner = (each for each in node_packages(tree) if is_within(each.folder, check.cwd))
+    return list(dict.fromkeys([*filter(None, [package]), *inner]))
+
+
+def _in_building_order(tree: Tree, tested: Sequence[Package]) -> list[Package]:
+    """A package uses more packages than any that it uses."""
+    packages = node_packages(tree)
+    reached = [reach.folders(tree, package) for package in tested]
+    folders = {folder for each in reached for folder in each}
+    found = [each for each in packages if each.folder in folders or not all(reached)]
+    return sorted(found, key=lambda each: len(_declared(tree, each)))
+
+
+@functools.lru_cache(maxsize=4096)
+def _declared(tree: Tree, package: Package) -> frozenset[str]:
+    """The names of the repository's packages that it depends on, however indirectly."""
+    named = {each.name: each for each in node_packages(tree)}
+    names: set[str] = set()
+    waiting = [package]
+    while waiting:
+        more = (waiting.pop().dependencies.keys() & named.keys()) - names
+        names |= more
+        waiting += [named[name] for name in more]
+    return frozenset(names)
+
+
+def _builder(tree: Tree, package: Package) -> tuple[Package, str] | None:
+    """The package whose script builds it, and that script."""
+    for each in (package, package_at(tree, package.root) or package):
+        for script in ("build", "compile"):
+            if script in each.scripts:
+                return each, script
+    return None
+
+
+def _entry_names(package: Package) -> set[str]:
+    return set(_FIRST_NAME.findall(json.dumps([package.manifest.get(key) for key in _ENTRIES])))
+
+
+def _output_names(job: Job, package: Package, builder: tuple[Package, str] | None) -> list[str]:
+    """The files and folders, at the package's top, that may be built."""
+    tree = job.site.tree
+    settings = (p for p in tree.named("tsconfig*.json") if folder_of(p) == package.folder)
+    stated = {name for path in settings for name in _OUT_DIR.findall(tree.read_source(path))}
+    entries = _entry_names(package)
+    names = []
+    for name in sorted({*entries, *stated, *_USUAL} - {"node_modules", ".", ".."}):
+        path = join_path(package.folder, name)
+        if path in tree or tree.under(path):
+            # A committed `lib/` is as likely to be the source.
+            is_output = builder is not None and name in {*stated, "dist"}
+        else:
+            is_output = (job.site.origin / path).exists() or name in entries & {*stated, *_USUAL}
+        names += [name] if is_output else []
+    return names
+
+
+def _inputs(
+    job: Job, package: Package, path: str, edited: Sequence[str], *, can_build: bool
+) -> list[str]:
+    """The changed files that the output at `path` may be built from."""
+    edited = [each for each in edited if not is_within(each, path)]
+    if not edited:
+        return []
+    name = sources.within(package, path)
+    stems = _stems(job.site.origin / path)
+    said = " ".join([*package.scripts.values(), *_entry_names(package)])
+    is_stated = name == "dist" or name in re.findall(r"[\w.-]+", said)
+    inputs = []
+    for source in edited:
+        inner = sources.within(package, source)
+        is_code = source.endswith((*sources.SUFFIXES, ".vue", ".svelte"))
+        has_twin = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
+        may_feed = is_stated and not (looks_like_test(inner) or _NEVER_BUILT.search(inner))
+        # With no build to try, a wrong guess would block.
+        is_likely = is_code and sources.is_product(package, source)
+        if has_twin or (may_feed and (can_build or is_likely)):
+            inputs.append(source)
+    return inputs
+
+
+def _stems(folder: Path) -> set[str]:
+    return {file.stem for file in folder.rglob("*.*js")} if folder.is_dir() else {folder.stem}
+
+
+def _bundled(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> list[str]:
+    """Bundlers leave `dependencies` as imports, and take in the code of the others."""
+    external = package.manifest.get("dependencies")
+    names = package.dependencies.keys() - set(external if isinstance(external, dict) else ())
+    return [
+        path
+        for other in node_packages(tree)
+        if other.name in names
+        for path in changed_in.get(other.folder, ())
+        if path.endswith(sources.SUFFIXES) and sources.is_product(other, path)
+    ]
+
+
+def _is_loaded(
+    job: Job, package: Package, name: str, tested: Sequence[Package], in_reach: Sequence[Package]
+) -> bool:
+    tree, path = job.site.tree, join_path(package.folder, name)
+    by_path = rf"""["'`/ ]{re.escape(name)}(["'`/ ]|$)"""
+    if package in tested and _is_run(job, package, by_path, path):
+        return True
+    ways = [by_path]
+    if name in _entry_names(package):
+        # By the package's name, by its folder, by an `imports` entry, or as a program.
+        folder = re.escape(package.folder.rpartition("/")[2])
+        ways.append(rf"""["'`]({re.escape(package.name) or "(?!)"}["'`/]|#\w)""")
+        ways.append(rf"""["'`](\.\.?/)*(\.\.|(?<=[(\s]["'`])\.|(?<=/)|.*/{folder})/?["'`]""")
+        ways += [r"\.bin\b|\b(exec|spawn)\w*\("] if package.manifest.get("bin") else []
+    mentions = re.compile("|".join(ways)).search
+    for each in in_reach:
+        for file in own_files(tree, each, *sources.SUFFIXES, ".vue", ".svelte"):
+            is_test = each in tested and looks_like_test(sources.within(each, file))
+            is_run = is_test or sources.is_product(each, file)
+            if is_run and not is_within(file, path) and mentions(tree.read_source(file)):
+                return True
+    alias = re.compile(rf"""(<rootDir>|\.\.|\$1)[^"'\s]*/{re.escape(name)}/[\w$]""")
+    return any(alias.search(sources.test_settings(tree, each)) for each in tested)
+
+
+def _is_run(job: Job, package: Package, by_path: str, path: str) -> bool:
+    """Whether the test command itself leads into the output, as it does to compiled tests."""
+    tree, check = job.site.tree, job.check
+    steps = scripts.steps_of(tree, package, "test")
+    steps += suites.declared_steps(tree, package, check) if check.cwd == package.folder else []
+    if any(re.search(by_path, step.text) for step in steps if step.kind in ("test", "other")):
+        return True
+    discovers = any(step.framework == "node-test" for step in steps)
+    return discovers and any((job.site.origin / path).glob("**/*.test.*js"))
+
+
+def _described(
+    job: Job, path: str, inputs: Sequence[str], builder: tuple[Package, str] | None
+) -> BuildOutput:
+    if builder is None:
+        return BuildOutput((path,), tuple(inputs))
+    owner, script = builder
+    # npm runs a script in any layout, and never installs first. Plug'n'Play needs Yarn itself.
+    manager = "yarn" if (job.site.origin / owner.root / ".pnp.cjs").is_file() else "npm"
+    return BuildOutput(
+        (path,),
+        tuple(inputs),
+        by_hand=_by_hand(job, owner, shlex.join(owner.script_command(script))),
+        command=(manager, "run", script),
+        cwd=owner.folder,
+        env={**installed.environment(job, owner), "npm_config_update_notifier": "false"},
+    )
+
+
+def _addon(job: Job, package: Package, edited: Sequence[str]) -> Iterator[BuildOutput]:
+    """A native addon. Its build downloads headers into the user's home, so it is left to them."""
+    native = tuple(path for path in edited if path.endswith(_NATIVE) and not looks_like_test(path))
+    origin = job.site.origin
+    for pattern in ("build/Release/*.node", "*.node") if native else ():
+        paths = (str(file.relative_to(origin)) for file in (origin / package.folder).glob(pattern))
+        if built := tuple(path for path in paths if path not in job.site.tree):
+            command = "npm run build" if "build" in package.scripts else "npx node-gyp rebuild"
+            yield BuildOutput(built, native, _by_hand(job, package, command), required=True)
+
+
+def _by_hand(job: Job, package: Package, command: str) -> str:
+    return job.from_root(command, job.site.root / package.folder)

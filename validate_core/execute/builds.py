@@ -1,0 +1,83 @@
+"""Which build output a check's tests may load, and whether it was built from the sources."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from validate_core.errors import CheckError
+from validate_core.execute.job import Job
+from validate_core.host.interfaces import Runner
+from validate_core.plan.suite_runs import suite_runs
+from validate_core.records.build import BuildOutput
+
+#: The kind of the finding for tests that could only run on an old build.
+STALE_BUILD = "stale-build"
+
+
+def outputs_for(
+    job: Job, runners: Mapping[str, Runner], changed: Collection[str]
+) -> list[BuildOutput]:
+    runs = suite_runs(job.check, job.site.tree, runners)
+    suffixes = {suffix for run in runs if run.language for suffix in run.language.suffixes}
+    is_open = any(run.language is None for run in runs)
+    outputs: list[BuildOutput] = []
+    for runner in runners.values():
+        if is_open or suffixes.intersection(runner.suffixes):
+            try:
+                outputs += runner.build_outputs(job, changed)
+            except CheckError:
+                # Safe: it has no environment to look in, so its tests can't run either.
+                continue
+    return outputs
+
+
+def is_missing(output: BuildOutput, root: Path) -> bool:
+    return not (output.installed or any((root / path).exists() for path in output.paths))
+
+
+def is_stale(output: BuildOutput, root: Path, *, unless_before: float = math.inf) -> bool:
+    """Whether a source was edited after it was built, or it was built after `unless_before`.
+
+    A file that was only saved again looks edited. That costs a build, not the verdict.
+    """
+    built = _build_times(output, root) if output.sources else {}
+    newest = max(built.values(), default=-math.inf)
+    for source in output.sources:
+        if not (root / source).exists():
+            # A build seldom removes what it made of a source that is gone.
+            if output.command or _stem(source) in built:
+                return True
+        # An incremental build rewrites only what the edit affects.
+        elif not (root / source).stat().st_mtime < built.get(_stem(source), newest) < unless_before:
+            return True
+    return False
+
+
+def _build_times(output: BuildOutput, root: Path) -> dict[str, float]:
+    """By bare name, when its files were last written."""
+    times: dict[str, float] = {}
+    for top in output.installed or [root / path for path in output.paths]:
+        for file in filter(os.path.exists, _files(top)):
+            stem = _stem(file)
+            times[stem] = max(times.get(stem, 0), _written_at(os.stat(file)))
+    return times
+
+
+def _written_at(status: os.stat_result) -> float:
+    """setuptools rounds the time down to a second when it copies an extension into place."""
+    is_rounded = status.st_mtime_ns % 1_000_000_000 == 0
+    return min(status.st_ctime, status.st_mtime + 1) if is_rounded else status.st_mtime
+
+
+def _files(top: Path) -> Iterator[str]:
+    if top.is_file():
+        yield str(top)
+    for folder, _, names in os.walk(top):
+        yield from (os.path.join(folder, name) for name in names)
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]

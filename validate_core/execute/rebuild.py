@@ -1,0 +1,119 @@
+"""A scratch copy never runs tests on output that was built from other sources than its own."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.errors import CheckError
+from validate_core.execute import builds
+from validate_core.execute.attempt import Attempt
+from validate_core.execute.bench import Bench
+from validate_core.execute.ruling import rule_on
+from validate_core.execute.site import Site
+from validate_core.records.build import BuildOutput
+from validate_core.records.check import Check
+from validate_core.records.evidence import Evidence, Fault, Place
+
+
+class Rebuild:
+    """Takes such output out of the copy at once, and builds it again before the tests."""
+
+    def __init__(self, bench: Bench, check: Check, site: Site, log: Path) -> None:
+        self._bench = bench
+        self._check = check
+        self._site = site
+        self._log = log
+        here, there = site.tree.entries, site.change.tree.entries
+        differing = {path for path, _ in here.items() ^ there.items()}
+        changed = differing | site.change.paths
+        found = builds.outputs_for(bench.job(check, site, log), bench.session.host.runners, changed)
+        # Where nothing was built and nothing can be, the copy is like the work tree.
+        found = [each for each in found if each.command or not builds.is_missing(each, site.origin)]
+        self._outdated = [
+            output
+            for output in found
+            if differing.intersection(output.sources)
+            or builds.is_missing(output, site.origin)
+            or builds.is_stale(output, site.origin)
+        ]
+        for output in found:
+            if output in self._outdated:
+                self._clear(output)
+            else:
+                self._bring(output)
+
+    def attempt(self, key: str | None) -> Attempt:
+        """The check's attempt. Tests that pass without an output show that they don't load it."""
+        bench, check, site = self._bench, self._check, self._site
+        failures: dict[tuple[str, ...], str | None] = {}
+        for output in self._outdated:
+            if output.command and (output.cwd, *output.command) not in failures:
+                failures[output.cwd, *output.command] = self._build(output)
+        # Whether a pass may be cached is only known afterwards.
+        key = None if self._outdated else key
+        made = bench.attempt(bench.job(check, site, self._log), self._log, key)
+        has_passed = rule_on(check, made).status == "pass"
+        for output in self._outdated:
+            failure = failures.get((output.cwd, *output.command))
+            if (failure or not self._is_built(output)) and (output.required or not has_passed):
+                evidence = Evidence(errors=(stale_fault(output, failure),))
+                return replace(made, evidence=evidence, reproduce=output.by_hand or made.reproduce)
+        return made
+
+    def _bring(self, output: BuildOutput) -> None:
+        """A copy is made without the usual build folders."""
+        root, origin = self._site.root, self._site.origin
+        for path in output.paths:
+            is_absent = (origin / path).is_dir() and not os.path.lexists(root / path)
+            if is_absent and _is_inside(root / path, root):
+                shutil.copytree(origin / path, root / path, symlinks=True)
+
+    def _clear(self, output: BuildOutput) -> None:
+        root, tree = self._site.root, self._site.tree
+        for path in output.paths:
+            target = root / path
+            if path in tree or tree.under(path) or not _is_inside(target.parent, root):
+                continue
+            if target.is_dir() and not target.is_symlink():
+                shutil.rmtree(target)
+            else:
+                target.unlink(missing_ok=True)
+        # Generated files that were copied along must not look newer than their sources.
+        for source in (root / path for path in output.sources):
+            if source.is_file() and _is_inside(source, root):
+                os.utime(source)
+
+    def _build(self, output: BuildOutput) -> str | None:
+        """What went wrong, if anything did."""
+        job = self._bench.job(self._check, self._site, self._log)
+        try:
+            outcome = job.run(output.command, cwd=self._site.root / output.cwd, env=output.env)
+        except CheckError as error:
+            return str(error)
+        said = f"`{shlex.join(output.command)}` failed with exit {outcome.exit}\n{outcome.tail()}"
+        return said if outcome.exit else None
+
+    def _is_built(self, output: BuildOutput) -> bool:
+        """The check, or one that it needs, may have built it, unless it is installed."""
+        if output.installed and not output.command:
+            return False
+        return not output.paths or any((self._site.root / path).exists() for path in output.paths)
+
+
+def stale_fault(output: BuildOutput, failure: str | None = None) -> Fault:
+    name = str(next(iter(output.installed or output.paths), "the build"))
+    source = next(iter(output.sources), None)
+    lines = [f"{name} was not built from {source or 'the sources'}, so the tests prove nothing"]
+    if failure:
+        lines.append(f"building it in a scratch copy: {failure}")
+    lines.append(f"Rebuild it: {output.by_hand}" if output.by_hand else "Rebuild it first.")
+    return Fault("\n".join(lines), Place(source) if source else None, kind=builds.STALE_BUILD)
+
+
+def _is_inside(path: Path, root: Path) -> bool:
+    """A link may lead out of the copy, into the user's files."""
+    return path.resolve().is_relative_to(root.resolve())

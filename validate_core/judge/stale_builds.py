@@ -1,0 +1,131 @@
+"""Tests that ran on an old build are no evidence. They run again, on a new one in a copy."""
+
+from __future__ import annotations
+
+import math
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from validate_core.change.diff import Change
+from validate_core.execute import builds
+from validate_core.execute.bench import Bench
+from validate_core.execute.lab import Lab
+from validate_core.execute.rebuild import stale_fault
+from validate_core.records.build import BuildOutput
+from validate_core.records.check import Check
+from validate_core.records.finding import Finding, fingerprint
+from validate_core.records.result import Result
+
+#: Seconds, for the time between the last check's end and this step.
+_SLACK = 1
+
+
+def with_fresh_builds(results: Sequence[Result], bench: Bench, lab: Lab) -> Sequence[Result]:
+    """Asked after the run, so that a build by the tests' own command counts."""
+    checks = {check.check_id: check for check in bench.plan.checks}
+    began = time.time() - _SLACK - max(map(_end, results), default=0)
+    renewed = []
+    for result in results:
+        check = checks[result.check_id]
+        is_overtaken = any(_built_meanwhile(other, result) for other in results)
+        stale = _stale(bench, check, result, began if is_overtaken else math.inf)
+        renewed.append(_rebuilt(check, result, stale, lab) if stale else result)
+    return renewed
+
+
+def acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]:
+    """Only a person can tell that a file is no source of the build after all."""
+    for finding in findings:
+        if finding.kind == builds.STALE_BUILD:
+            content = [(path, change.tree.entries.get(path)) for path in sorted(change.paths)]
+            identity = fingerprint(finding.fingerprint, content)
+            yield replace(finding, fingerprint=identity, acceptable=True)
+        else:
+            yield finding
+
+
+def _stale(bench: Bench, check: Check, result: Result, deadline: float) -> list[BuildOutput]:
+    if result.blocked_by or (result.status == "error" and result.cause != "code"):
+        return []
+    site = bench.site
+    job = bench.job(check, site, bench.new_folder().with_suffix(".log"))
+    stale = []
+    for output in builds.outputs_for(job, bench.session.host.runners, site.change.paths):
+        if builds.is_missing(output, site.root):
+            # Tests that passed without it don't load it.
+            is_needed = output.required or (result.status != "pass" and bool(output.command))
+        elif any(site.tree.under(path) for path in output.paths) and result.status != "pass":
+            # It is committed, so the failure is what every user of this change gets.
+            is_needed = False
+        else:
+            limit = deadline if output.command else math.inf
+            is_needed = builds.is_stale(output, site.root, unless_before=limit)
+        stale += [output] if is_needed else []
+    return stale
+
+
+def _rebuilt(check: Check, result: Result, stale: Sequence[BuildOutput], lab: Lab) -> Result:
+    if hopeless := [output for output in stale if output.required and not output.command]:
+        return _unproven(result, hopeless[0])
+    fresh = lab.run(check, at="head", coverage=True)
+    if fresh.status == "pass" and not _passed(result).isdisjoint(_skipped(fresh)):
+        return _unproven(result, stale[0])
+    building = "".join(dict.fromkeys(_first(output.by_hand) for output in stale if output.by_hand))
+    tests = fresh.tests and tuple(
+        replace(test, reproduce=test.reproduce and building + test.reproduce)
+        for test in fresh.tests
+    )
+    is_unbuilt = any(fault.kind == builds.STALE_BUILD for fault in fresh.errors)
+    return replace(
+        fresh,
+        tests=tests,
+        summary=fresh.summary + ("" if is_unbuilt else ", in a copy without the old build"),
+        measures={**_duration(result), **fresh.measures},
+        reproduce=fresh.reproduce if is_unbuilt else building + (result.reproduce or "true"),
+        started_s=result.started_s,
+        duration_s=result.duration_s,
+    )
+
+
+def _first(command: str) -> str:
+    return f"({command}) && " if command.startswith("cd ") else f"{command} && "
+
+
+def _unproven(result: Result, output: BuildOutput) -> Result:
+    fault = stale_fault(output)
+    return replace(
+        result,
+        status="error",
+        summary=fault.message.partition("\n")[0],
+        measures=_duration(result),
+        reproduce=output.by_hand or result.reproduce,
+        cause="code",
+        tests=None,
+        coverage=None,
+        errors=(fault,),
+    )
+
+
+def _built_meanwhile(other: Result, tests: Result) -> bool:
+    """Another check may have renewed the output after the tests had loaded it."""
+    is_build = other.check_class == "build" or re.search(r"\bbuild", other.command)
+    has_run = other is not tests and not other.cached
+    return bool(is_build) and has_run and (tests.cached or _end(other) > tests.started_s)
+
+
+def _end(result: Result) -> float:
+    return result.started_s + result.duration_s
+
+
+def _duration(result: Result) -> dict[str, int | float | str]:
+    return {name: value for name, value in result.measures.items() if name == "duration_s"}
+
+
+def _passed(result: Result) -> set[str]:
+    return {test.id for test in result.tests or () if test.outcome == "passed"}
+
+
+def _skipped(result: Result) -> set[str]:
+    return {test.id for test in result.tests or () if test.outcome == "skipped"}
