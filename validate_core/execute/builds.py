@@ -9,6 +9,7 @@ from pathlib import Path
 
 from validate_core.errors import CheckError
 from validate_core.execute.job import Job
+from validate_core.execute.prebuilt import prebuilt_tests
 from validate_core.host.interfaces import Runner
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
@@ -23,7 +24,7 @@ def outputs_for(
     runs = suite_runs(job.check, job.site.tree, runners)
     suffixes = {suffix for run in runs if run.language for suffix in run.language.suffixes}
     is_open = any(run.language is None for run in runs)
-    outputs: list[BuildOutput] = []
+    outputs = list(prebuilt_tests(job, changed)) if runs else []
     for runner in runners.values():
         if is_open or suffixes.intersection(runner.suffixes):
             try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -94,7 +93,7 @@ class Rebuild:
             outcome = job.run(output.command, cwd=self._site.root / output.cwd, env=output.env)
         except CheckError as error:
             return str(error)
-        said = f"`{shlex.join(output.command)}` failed with exit {outcome.exit}\n{outcome.tail()}"
+        said = f"exit {outcome.exit}\n{outcome.tail()}"
         return said if outcome.exit else None
 
     def _is_built(self, output: BuildOutput) -> bool:
@@ -105,11 +104,11 @@ class Rebuild:
 
 
 def stale_fault(output: BuildOutput, failure: str | None = None) -> Fault:
-    name = str(next(iter(output.installed or output.paths), "the build"))
+    name = str(next(iter(output.installed or output.paths), "the output"))
     source = next(iter(output.sources), None)
     lines = [f"{name} was not built from {source or 'the sources'}, so the tests prove nothing"]
     if failure:
-        lines.append(f"building it in a scratch copy: {failure}")
+        lines.append(f"a build in a scratch copy failed: {failure}")
     lines.append(f"Rebuild it: {output.by_hand}" if output.by_hand else "Rebuild it first.")
     return Fault("\n".join(lines), Place(source) if source else None, kind=builds.STALE_BUILD)
 

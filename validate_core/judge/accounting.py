@@ -77,7 +77,7 @@ class _Accounts:
             if None not in told:
                 is_own = not check.declared_at and check.cwd == suite.folder
                 runs = [r for r in runs if r.language and (is_own or r.language not in told)]
-        elif tests and not runs:
+        elif tests and check.command and not runs:
             runs = [SuiteRun(None, check.cwd)]
         if any(run.language in (language, None) and _reaches(run, suite) for run in runs):
             return True
@@ -137,7 +137,7 @@ class _Accounts:
 
     def _printed(self, result: Result, language: Language) -> bool:
         """Whether the language's test tool shows in the log, through whatever started it."""
-        log = self._session.repository.root / result.raw_log_path
+        log = self._session.staging / "results" / f"{result.check_id}.log"
         shows = re.compile(language.prints).search
         return log.is_file() and any(map(shows, Outcome(0, log, 0).lines()))
 

@@ -60,6 +60,7 @@ def _at_base(
         files = set()
     elif not files:
         return ()
+    # Safe: with no answer from the base, a failure is not called inherited, and blocks.
     return lab.run(check, at="base", only_tests=sorted(files)).tests or ()
 
 

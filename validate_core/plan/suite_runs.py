@@ -43,19 +43,19 @@ class SuiteRun:
 
 
 def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[SuiteRun]:
-    is_tests = check.check_class in TEST_CLASSES
-    runs = list(_runs(calls_of(check.command, check.cwd, tree), tree)) if check.command else []
-    if not is_tests or (runs and all(run.language for run in runs)):
+    calls = calls_of(check.command, check.cwd, tree) if check.command else ()
+    runs = list(_runs(calls, tree))
+    if runs or check.check_class not in TEST_CLASSES:
         return runs
     # The class is the team's word that it runs tests; its runner or its programs say whose.
     runner = runners.get(check.runner)
-    languages = {language_of(f"a{suffix}") for suffix in runner.suffixes} if runner else set()
-    if not languages and check.command:
-        calls = calls_of(check.command, check.cwd, tree)
-        languages = {_interpreted(call) for call in calls if not _is_idle(call)}
-    if not languages and check.tool.startswith("playwright"):
-        languages = {language_of("a.js")}
-    return runs + [SuiteRun(language, check.cwd) for language in languages or [None]]
+    if runner and runner.suffixes:
+        languages = {language_of(f"a{suffix}") for suffix in runner.suffixes} - {None}
+    elif calls:
+        languages = {_interpreted(call) for call in calls if not _is_idle(call)} or {None}
+    else:
+        languages = set() if check.surface_check else {None}
+    return [SuiteRun(language, check.cwd) for language in languages]
 
 
 def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:

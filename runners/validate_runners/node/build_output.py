@@ -25,6 +25,8 @@ _ENTRIES = ("main", "module", "browser", "exports", "imports", "bin")
 _FIRST_NAME = re.compile(r'"(?:\./)?(\w[\w.-]*)(?:/[^"]*)?"(?!:)')
 _USUAL = ("dist", "lib", "build", "out", "esm", "cjs", "es")
 _OUT_DIR = re.compile(r'"outDir"\s*:\s*"(?:\./)?([\w.-]+)')
+_QUOTE = "[\"'`]"
+_MAY_LOAD = re.compile(rf"{_QUOTE}|\.bin\b|exec|spawn")
 _NATIVE = (".c", ".cc", ".cpp", ".h", ".hpp", ".rs", ".gyp")
 _NEVER_BUILT = re.compile(r"\.(md|txt|snap)$|(^|/)\.(?!babelrc|swcrc)|^(docs?|examples?)/|lock\b")
 
@@ -34,10 +36,7 @@ def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
     tree = job.site.tree
     tested = _tested(job)
     in_reach = _in_building_order(tree, tested)
-    changed_in: dict[str, list[str]] = {}
-    for path in sorted(changed):
-        if owner := package_at(tree, folder_of(path)):
-            changed_in.setdefault(owner.folder, []).append(path)
+    changed_in = _by_package(tree, frozenset(changed))
     for package in in_reach:
         edited = changed_in.get(package.folder, [])
         yield from _addon(job, package, edited)
@@ -51,6 +50,15 @@ def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
             is_wanted = inputs or job.site.is_copy or not (job.site.origin / path).exists()
             if is_wanted and _is_loaded(job, package, name, tested, in_reach):
                 yield _described(job, path, inputs, builder)
+
+
+@functools.lru_cache(maxsize=8)
+def _by_package(tree: Tree, paths: frozenset[str]) -> dict[str, list[str]]:
+    by_folder: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        if owner := package_at(tree, folder_of(path)):
+            by_folder.setdefault(owner.folder, []).append(path)
+    return by_folder
 
 
 def _tested(job: Job) -> list[Package]:
@@ -97,11 +105,17 @@ def _entry_names(package: Package) -> set[str]:
     return set(_FIRST_NAME.findall(json.dumps([package.manifest.get(key) for key in _ENTRIES])))
 
 
+@functools.lru_cache(maxsize=4096)
+def _out_dirs(tree: Tree, folder: str) -> set[str]:
+    start = join_path(folder, "tsconfig")
+    settings = (path for path in tree.under(folder, ".json") if path.startswith(start))
+    return {name for path in settings for name in _OUT_DIR.findall(tree.read_source(path))}
+
+
 def _output_names(job: Job, package: Package, builder: tuple[Package, str] | None) -> list[str]:
     """The files and folders, at the package's top, that may be built."""
     tree = job.site.tree
-    settings = (p for p in tree.named("tsconfig*.json") if folder_of(p) == package.folder)
-    stated = {name for path in settings for name in _OUT_DIR.findall(tree.read_source(path))}
+    stated = _out_dirs(tree, package.folder)
     entries = _entry_names(package)
     names = []
     for name in sorted({*entries, *stated, *_USUAL} - {"node_modules", ".", ".."}):
@@ -131,9 +145,9 @@ def _inputs(
         inner = sources.within(package, source)
         is_code = source.endswith((*sources.SUFFIXES, ".vue", ".svelte"))
         has_twin = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
-        may_feed = is_stated and not (looks_like_test(inner) or _NEVER_BUILT.search(inner))
+        may_feed = is_stated and not (job.site.tree.is_test(source) or _NEVER_BUILT.search(inner))
         # With no build to try, a wrong guess would block.
-        is_likely = is_code and sources.is_product(package, source)
+        is_likely = is_code and sources.is_product(package, source, job.site.tree)
         if has_twin or (may_feed and (can_build or is_likely)):
             inputs.append(source)
     return inputs
@@ -152,7 +166,7 @@ def _bundled(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> 
         for other in node_packages(tree)
         if other.name in names
         for path in changed_in.get(other.folder, ())
-        if path.endswith(sources.SUFFIXES) and sources.is_product(other, path)
+        if path.endswith(sources.SUFFIXES) and sources.is_product(other, path, tree)
     ]
 
 
@@ -160,25 +174,34 @@ def _is_loaded(
     job: Job, package: Package, name: str, tested: Sequence[Package], in_reach: Sequence[Package]
 ) -> bool:
     tree, path = job.site.tree, join_path(package.folder, name)
-    by_path = rf"""["'`/ ]{re.escape(name)}(["'`/ ]|$)"""
+    by_path = rf"({_QUOTE}|[/ ]){re.escape(name)}({_QUOTE}|/|$)"
     if package in tested and _is_run(job, package, by_path, path):
         return True
-    ways = [by_path]
+    folder = re.escape(package.folder.rpartition("/")[2])
+    from_anywhere, from_inside = [rf"{folder}/{re.escape(name)}\b"], [by_path]
     if name in _entry_names(package):
-        # By the package's name, by its folder, by an `imports` entry, or as a program.
-        folder = re.escape(package.folder.rpartition("/")[2])
-        ways.append(rf"""["'`]({re.escape(package.name) or "(?!)"}["'`/]|#\w)""")
-        ways.append(rf"""["'`](\.\.?/)*(\.\.|(?<=[(\s]["'`])\.|(?<=/)|.*/{folder})/?["'`]""")
-        ways += [r"\.bin\b|\b(exec|spawn)\w*\("] if package.manifest.get("bin") else []
-    mentions = re.compile("|".join(ways)).search
+        # By the package's name or folder, by an `imports` entry, or as a program.
+        from_anywhere.append(rf"{_QUOTE}{re.escape(package.name) or '(?!)'}({_QUOTE}|/)")
+        from_anywhere.append(rf"\./{folder}/?{_QUOTE}")
+        from_inside += [rf"{_QUOTE}#\w", rf"(\(|from ){_QUOTE}[./]+{_QUOTE}"]
+        from_inside += [r"\.bin\b|\b(exec|spawn)\w*\("] if package.manifest.get("bin") else []
     for each in in_reach:
-        for file in own_files(tree, each, *sources.SUFFIXES, ".vue", ".svelte"):
-            is_test = each in tested and looks_like_test(sources.within(each, file))
-            is_run = is_test or sources.is_product(each, file)
-            if is_run and not is_within(file, path) and mentions(tree.read_source(file)):
-                return True
+        ways = [*from_anywhere, *(from_inside if each == package else ())]
+        if re.search("|".join(ways), _code_of(tree, each, with_tests=each in tested)):
+            return True
     alias = re.compile(rf"""(<rootDir>|\.\.|\$1)[^"'\s]*/{re.escape(name)}/[\w$]""")
     return any(alias.search(sources.test_settings(tree, each)) for each in tested)
+
+
+@functools.lru_cache(maxsize=1024)
+def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
+    """The lines that may load something, in the files that a test run may reach."""
+    lines = []
+    for path in own_files(tree, package, *sources.SUFFIXES, ".vue", ".svelte"):
+        is_test = looks_like_test(sources.within(package, path))
+        if (is_test and with_tests) or sources.is_product(package, path, tree):
+            lines += filter(_MAY_LOAD.search, tree.read_source(path).split("\n"))
+    return "\n".join(lines)
 
 
 def _is_run(job: Job, package: Package, by_path: str, path: str) -> bool:
@@ -186,7 +209,8 @@ def _is_run(job: Job, package: Package, by_path: str, path: str) -> bool:
     tree, check = job.site.tree, job.check
     steps = scripts.steps_of(tree, package, "test")
     steps += suites.declared_steps(tree, package, check) if check.cwd == package.folder else []
-    if any(re.search(by_path, step.text) for step in steps if step.kind in ("test", "other")):
+    running = (step for step in steps if step.kind in ("test", "other"))
+    if any(re.search(by_path, f" {word}") for step in running for word in step.words):
         return True
     discovers = any(step.framework == "node-test" for step in steps)
     return discovers and any((job.site.origin / path).glob("**/*.test.*js"))

@@ -41,6 +41,7 @@ def not_run(
 ) -> Evidence:
     """A new test file that nothing runs blocks. Any other that is left out is a note."""
     tree, change = job.site.tree, job.site.change
+    # Safe: a declared check is the team's choice of tests, and the host accounts for the package.
     if job.check.declared_at or not all(test.place for test in tests):
         return Evidence()
     # Tests that are compiled first run under another path.
@@ -56,6 +57,7 @@ def not_run(
     new = [p for p in left if is_only_way and p not in ran and change.old_path(p) is None]
     advice = "Have the `test` script reach it, or give it a script and a check of its own."
     errors = tuple(Fault(f"this new test file did not run\n{advice}", Place(p)) for p in new)
+    # Safe: the package's suite ran, and its own scripts or settings keep these for another run.
     rest = [path for path in left if path not in new]
     more = f" and {len(rest) - _MOST_NAMED} more" if len(rest) > _MOST_NAMED else ""
     said = f"no test result came from {', '.join(rest[:_MOST_NAMED])}{more}"

@@ -231,6 +231,7 @@ def _workspace_patterns(tree: Tree, package: Package) -> list[str]:
         try:
             return list(parse_yaml(tree.read_source(path), path, lenient=True)["packages"].texts())
         except InputError:
+            # Safe: every package below then counts as a member, and is checked.
             return ["**"]
     if isinstance(listed, dict):
         listed = listed.get("packages")

@@ -42,12 +42,14 @@ def test_sources(tree: Tree, package: Package) -> Iterator[str]:
 
 def product_sources(tree: Tree, package: Package) -> list[str]:
     """The files that its tests should cover."""
-    return [path for path in own_files(tree, package, *SUFFIXES) if is_product(package, path)]
+    return [path for path in own_files(tree, package, *SUFFIXES) if is_product(package, path, tree)]
 
 
-def is_product(package: Package, path: str) -> bool:
+def is_product(package: Package, path: str, tree: Tree | None = None) -> bool:
+    """With `tree`, a file in a folder such as `spec` is told apart by its content."""
     inner = within(package, path)
-    return not (looks_like_test(inner) or _NOT_RUN.search(inner) or _NOT_PRODUCT.search(inner))
+    is_test = looks_like_test(inner) and (tree is None or tree.is_test(path))
+    return not (is_test or _NOT_RUN.search(inner) or _NOT_PRODUCT.search(inner))
 
 
 def within(package: Package, path: str) -> str:

@@ -113,6 +113,7 @@ class Suite:
     def _other(self, step: Step) -> Evidence:
         job = self._job
         outcome = self._start(step, step.text, {})
+        # Safe: the script itself goes on where this step fails, and the step is no test.
         if not outcome.exit or step.may_fail:
             return Evidence()
         said = outcome.tail(60)

@@ -40,7 +40,8 @@ def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestC
 
 
 def uncollected(job: Job, tests: Sequence[TestCase]) -> tuple[Fault, ...]:
-    """Only notes: tests that need a service are often kept out of the usual run."""
+    # Safe: the project's suite ran, and its own settings keep these out, as they often do with
+    # tests that need a service. The guard reviews a change to those settings.
     site = job.site
     if site.is_copy or site.other_shards:
         return ()
@@ -67,6 +68,7 @@ def _at(job: Job, test: TestCase, what: str, rule: str) -> _Found:
 def _in_source(job: Job, path: str, ran: set[str]) -> Iterator[_Found]:
     module = sources.parse(job.site.tree.read_source(path))
     if module is None:
+        # Safe: the project's own Python ran these tests, and only ours is too old to read them.
         return
     yield from _replaced(path, module.body)
     for node in sources.statements(module):

@@ -107,6 +107,7 @@ def _parse_toml(text: str) -> Mapping[str, Any]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
+        # Safe: pytest fails on the same file, and tests that are then not found are accounted for.
         return {}
 
 

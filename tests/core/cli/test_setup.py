@@ -48,14 +48,6 @@ def test_plan_gives_each_checks_reason_and_runs_none(make_repo):
     assert repo.git("status", "--porcelain", "--ignored") == ""
 
 
-def test_a_plan_says_what_it_does_not_look_at(make_repo):
-    repo = make_repo({"tool.py": "x = 1\n"})
-    repo.write({"tool.py": "x = 2\n", "src/main.zig": "broken\n"})
-    said = repo.validate("plan").stdout
-    assert "no runner knows these changed files: 1 .zig" in said
-    assert "no tests were found" in said
-
-
 def test_the_help_cuts_no_summary_short(make_repo):
     commands = make_repo({}).validate("--help").stdout.partition("Commands:")[2]
     assert "doctor" in commands

@@ -166,3 +166,19 @@ def test_a_manifest_chooses_its_own_checks_and_is_told_what_they_miss(make_repo,
     ran = repo.run("--manifest", str(manifest))
     assert ran.exit == 0
     assert "tests-not-run" in [note["kind"] for note in ran.notes]
+
+
+def test_a_compiled_test_that_is_older_than_the_change_proves_nothing(make_repo):
+    require_tools("cc")
+    files = {
+        ".gitignore": "run-tests\n",
+        "rate.c": "int rate(void) { return 20; }\n",
+        "tests/rate_test.c": "int rate(void);\nint main(void) { return rate() != 20; }\n",
+        "validate.yaml": config(check("unit", "./run-tests")),
+    }
+    repo, build = make_repo(files), ("cc", "-o", "run-tests", "rate.c", "tests/rate_test.c")
+    repo.command(*build)
+    repo.write({"rate.c": "int rate(void) { return 2 * 10; }\n"})
+    assert repo.run().finding(kind="stale-build")["location"] == "rate.c"
+    repo.command(*build)
+    assert repo.run().exit == 0
