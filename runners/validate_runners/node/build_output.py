@@ -196,7 +196,7 @@ def _is_loaded(
 @functools.lru_cache(maxsize=1024)
 def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
     """The lines that may load something, in the files that a test run may reach."""
-    lines = []
+    lines: list[str] = []
     for path in own_files(tree, package, *sources.SUFFIXES, ".vue", ".svelte"):
         is_test = looks_like_test(sources.within(package, path))
         if (is_test and with_tests) or sources.is_product(package, path, tree):
