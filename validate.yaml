@@ -17,3 +17,5 @@ checks:
     command: ruff format --check --no-cache .
   - check_id: layers
     command: lint-imports --no-cache
+  - check_id: unreached
+    command: python .ci/unreached.py
