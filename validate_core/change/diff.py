@@ -13,6 +13,7 @@ from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import Tree, folder_of, join_path
 
 _LINK = "120000"
+_SUBMODULE = "160000"
 _HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@.*\n", re.MULTILINE)
 _TOKEN = re.compile(rb"""\w+|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\S""")
 
@@ -105,7 +106,9 @@ class Change:
         return bool(self._own.owns(file.path))
 
     def _read_base(self, entries: Mapping[str, str], path: str) -> bytes:
-        content = self._git.attempt("cat-file", "blob", entries[path][7:]).stdout
+        if entries[path].startswith(_SUBMODULE):
+            return b""
+        content = self._git.output("cat-file", "blob", entries[path][7:])
         if not entries[path].startswith(_LINK):
             return content
         target = join_path(folder_of(path), os.fsdecode(content))
@@ -119,11 +122,13 @@ class Change:
         if file.old_path is None:
             count = len(self.tree.read_bytes(path).splitlines())
             return [Hunk(range(0), range(1, count + 1), layout_only=False)]
-        blobs = self.base_tree.entries[file.old_path][7:], self.tree.entries[path][7:]
+        entries = self.base_tree.entries[file.old_path], self.tree.entries[path]
+        if any(entry.startswith(_SUBMODULE) for entry in entries):
+            count = len(self.tree.read_bytes(path).splitlines())
+            return [Hunk(range(0), range(1, count + 1), layout_only=False)] if count else []
         options = ("-U0", "--inter-hunk-context=0", "--text", "--no-color", "--no-ext-diff")
-        return list(
-            _parse_hunks(self._git.attempt("diff", *options, "--no-textconv", *blobs).stdout)
-        )
+        blobs = (entry[7:] for entry in entries)
+        return list(_parse_hunks(self._git.output("diff", *options, "--no-textconv", *blobs)))
 
 
 def _file_changes(fields: Iterator[str]) -> Iterator[FileChange]:

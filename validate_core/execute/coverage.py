@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import bisect
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from validate_core.change.diff import Change
-from validate_core.change.tree import is_within, looks_like_test
+from validate_core.change.tree import is_within
 from validate_core.records.evidence import Evidence, FileCoverage
 
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ _NOT_PRODUCT = re.compile(r"(^|/)(setup|noxfile|docs?/.*|[^/]*\.config|[^/]*\.d|
 def with_change(evidence: Evidence, change: Change, cwd: str) -> Evidence:
     """Mark the changed lines, and count a changed source file that is missing as uncovered."""
     if not evidence.coverage:
+        # Safe: with no lines there is no measure, and a bar on coverage is unmeasured.
         return evidence
     files = [_emptied_if_inert(file, change) for file in evidence.coverage]
     if not evidence.coverage_complete:
@@ -42,13 +42,14 @@ def _emptied_if_inert(file: FileCoverage, change: Change) -> FileCoverage:
 
 def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> Iterator[FileCoverage]:
     from validate_core.change.code.novelty import novelty_of
+    from validate_core.change.code.parsed import language_of
 
     reported = {file.path for file in files}
-    suffixes = tuple({posixpath.splitext(path)[1] for path in reported} - {""})
+    languages = set(map(language_of, reported)) - {""}
     for path in (file.path for file in change.files if file.status != "deleted"):
-        if path in reported or not path.endswith(suffixes) or not is_within(path, cwd):
+        if path in reported or language_of(path) not in languages or not is_within(path, cwd):
             continue
-        is_product = not (looks_like_test(path) or _NOT_PRODUCT.search(path))
+        is_product = not (change.tree.is_test(path) or _NOT_PRODUCT.search(path))
         if is_product and (edit := novelty_of(change).edit(path)):
             yield FileCoverage(path, missed=frozenset(s.lines[0] for s in edit.after.statements))
 

@@ -16,6 +16,7 @@ _Key = Callable[[Sighting], Hashable]
 _Test = Callable[[Sighting], object]
 
 #: How many candidates and neighbouring lines are looked at on each side. It keeps the time linear.
+#: Safe: a finding whose match lies further off counts as new.
 _REACH = 12
 #: A line with fewer letters, such as `except:`, may well be written twice.
 _DISTINCTIVE = 20

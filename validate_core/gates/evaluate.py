@@ -31,6 +31,7 @@ def evaluate(
 def _judge(binding: Binding, hearing: Hearing, tree: str) -> tuple[Gate, Finding | None]:
     bar = binding.bar
     if binding.rule == 2 and bar.card and bar.card.owner == "human":
+        # Safe: the card gives this bar to a person at launch, and the report says so.
         return _deferred(bar, bar.card.review)
     answers = list({answer[:3]: answer for answer in hearing.answers()}.values())
     against = [answer for answer in answers if answer.status == "failed"]

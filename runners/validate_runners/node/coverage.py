@@ -51,6 +51,7 @@ class Meter:
             return self._unmeasured("c8") if files is None else Evidence(coverage=files)
         report = self._folder / "lcov.info"
         if not report.is_file():
+            # Safe: the bar is then unmeasured, or this step's lines count as uncovered.
             return Evidence(notes=(Fault("coverage was not measured: no report was written"),))
         return self._job.read_reports(report) if report.stat().st_size else Evidence(coverage=())
 

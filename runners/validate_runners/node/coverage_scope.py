@@ -74,4 +74,5 @@ def _is_ignored(pattern: str, inner: str) -> bool:
     try:
         return bool(re.search(pattern.replace("<rootDir>", "^").replace("\\\\", "\\"), f"/{inner}"))
     except re.error:
+        # Safe: a pattern that Python can't read excludes nothing, so the file counts.
         return False

@@ -59,6 +59,7 @@ def run(job: Job, package: Package) -> Evidence:
     kept = tuple(d for d in found.diagnostics or () if d.place and d.place.path in linted)
     explained = any(d.severity == "error" for d in found.diagnostics or ())
     is_ours = any(d.severity == "error" for d in kept)
+    # Safe: errors that aren't kept lie in ignored files, or in a package with its own check.
     return replace(
         found,
         exit=0 if explained and not is_ours else outcome.exit,

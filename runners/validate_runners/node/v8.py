@@ -30,7 +30,8 @@ def _scripts(folder: Path) -> Iterator[Mapping[str, Any]]:
         try:
             scripts = json.loads(report.read_bytes())["result"]
         except (ValueError, KeyError):
-            continue  # A process that was killed while writing has proven nothing.
+            # Safe: a process that was killed while writing leaves its lines uncovered.
+            continue
         yield from (s for s in scripts if s["url"].startswith(("file://", "/")))
 
 

@@ -21,7 +21,6 @@ from validate_core.api import (
     Tree,
     folder_of,
     join_path,
-    looks_like_test,
 )
 from validate_runners.python import environment, lending, suites
 from validate_runners.python.launch import LAUNCHER, absolute
@@ -81,6 +80,7 @@ class Measuring:
             trouble = self._trouble or Fault("coverage.py recorded nothing")
             if self._job.check.check_class == "coverage":
                 return Evidence(errors=(trouble,), cause="environment")
+            # Safe: the check then reports no coverage, so the bar that asked for it is unmeasured.
             return Evidence(notes=(trouble,))
         files = tuple(
             FileCoverage(
@@ -132,7 +132,7 @@ def _product_files(tree: Tree, own: str) -> Iterator[str]:
 
 
 def _is_product(tree: Tree, path: str, project: str) -> bool:
-    if looks_like_test(path) or path.rpartition("/")[2] in TOOLING or _VENDORED.search(path):
+    if tree.is_test(path) or path.rpartition("/")[2] in TOOLING or _VENDORED.search(path):
         return False
     # `shop/templates/` is part of the package; `docs/` beside it is not.
     inits = (join_path(folder, "__init__.py") for folder in upwards(folder_of(path)))

@@ -18,6 +18,7 @@ _FEWEST_LINES = 3
 _FEWEST_LETTERS = 50
 _FEWEST_LETTERS_OF_A_BODY = 20
 #: How many equal statements are tried as the source of a run, which keeps the time linear.
+#: Safe: code whose source is not found counts as new.
 _MOST_TRIES = 8
 
 

@@ -12,7 +12,6 @@ from validate_core.change.code.parsed import language_of
 from validate_core.change.code.renames import SOURCE_SUFFIXES, old_names
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import Change
-from validate_core.change.tree import looks_like_test
 
 #: Imports, exports and a class to stand in, which code needs wherever it is moved to.
 _WIRING = re.compile(
@@ -37,9 +36,9 @@ class Novelty:
         return self._edits.get(path)
 
     def is_moved(self, path: str, position: int) -> bool:
-        family = _family(path)
+        family = self._family(path)
         if family not in self._moved:
-            edits = (self.edit(other) for other in self._files if _family(other) == family)
+            edits = (self.edit(each) for each in self._files if self._family(each) == family)
             self._moved[family] = moved_in([edit for edit in edits if edit])
         return (path, position) in self._moved[family]
 
@@ -60,13 +59,13 @@ class Novelty:
         if not (only_wiring and len(new) < len(edit.written)):
             yield from ((statements[position], edit.edited_lines[position]) for position in new)
 
+    def _family(self, path: str) -> tuple[str, bool]:
+        """Code that comes from a test, or from another language, is new to the product."""
+        tree = self._change.tree if path in self._change.tree else self._change.base_tree
+        return language_of(path), tree.is_test(path)
+
 
 @functools.lru_cache(maxsize=1)
 def novelty_of(change: Change) -> Novelty:
     """One for all the checks of a run."""
     return Novelty(change)
-
-
-def _family(path: str) -> tuple[str, bool]:
-    """Code that comes from a test, or from another language, is new to the product."""
-    return language_of(path), looks_like_test(path)

@@ -92,6 +92,7 @@ def _parse(path: str, source: bytes) -> Node | None:
     from tree_sitter import Parser
 
     root = Parser(_language(*grammar[1:])).parse(source).root_node
+    # Safe: the file is then read by its brackets, where all but plain comments is code.
     return None if root.has_error else root
 
 

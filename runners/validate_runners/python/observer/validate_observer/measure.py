@@ -25,7 +25,7 @@ def load(side: list[str]) -> Any:
 
 
 def start() -> None:
-    # Tests may start another Python, which lacks coverage.py; the report shows other faults.
+    # Safe: what is not measured is uncovered. Tests may start a Python that lacks coverage.py.
     with contextlib.suppress(Exception), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         _save_on_exit(_started(load(PLAN["coverage"]["side"])))
@@ -56,6 +56,7 @@ def _save_on_exit(measuring: Any) -> None:
     leave = os._exit
 
     def save() -> None:
+        # Safe: lines that are not saved are uncovered.
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             measuring.save()
