@@ -65,6 +65,8 @@ class Review:
         try:
             return self._session.config_of(self.change.base_tree)
         except InputError:
+            # Safe: no run could pass under such a base, so it has no rules that the change could
+            # ease.
             return None
 
     @functools.cached_property
@@ -73,6 +75,7 @@ class Review:
             config = self.base_config or self.config
             return self._session.workspace.bars(config, self.change.base_tree)
         except InputError:
+            # Safe: as with its config, and the change is still held to its own bars.
             return ()
 
     @functools.cached_property
@@ -84,6 +87,7 @@ class Review:
             config = self.base_config
             return plan_for(self._session, self.change.base_tree, config) if config else None
         except InputError:
+            # Safe: as with its config. The rules that read tests need no plan of the base.
             return None
 
     def shared(self, compute: Callable[[Review], _Shared]) -> _Shared:

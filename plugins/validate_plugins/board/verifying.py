@@ -12,6 +12,7 @@ from validate_plugins.board.recording import splices_for
 from validate_plugins.board.selection import Selection, select
 from validate_plugins.board.workspace import workspace_for
 from validate_plugins.loop.options import located
+from validate_plugins.loop.workspace import overruling
 
 
 def verify_board(
@@ -49,7 +50,7 @@ def _is_decided(passed: bool, run: Run) -> bool:
     """A pass counts for nothing while the change is suspected of having gamed it."""
     if not passed:
         return run.verdict.verdict is not None
-    return not any(finding.id in ("guard", "tree") for finding in run.verdict.findings)
+    return not overruling(run)
 
 
 def _outcome(task: Task, status: str | None, write: bool) -> str:

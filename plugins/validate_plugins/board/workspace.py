@@ -25,7 +25,7 @@ from validate_plugins.board.model import Board, Command
 from validate_plugins.board.reading import read_board
 from validate_plugins.board.runner import TaskRunner
 from validate_plugins.board.selection import Selection
-from validate_plugins.loop.workspace import ClaimsWorkspace, at_base, eased
+from validate_plugins.loop.workspace import ClaimsWorkspace, at_base, eased, of_the_tree
 
 
 def workspace_for(given: Selection) -> type[Workspace]:
@@ -81,7 +81,7 @@ class _BoardWorkspace(ClaimsWorkspace):
             if not (selection.commands_of(task) or board.live_children(task))
         ]
         dropped = _dropped_commands(self._before, selection) if self._before else ()
-        return replace(plan, findings=(*unproven, *dropped))
+        return replace(plan, findings=(*of_the_tree(plan), *unproven, *dropped))
 
 
 def _dropped_commands(before: Board, selection: Selection) -> Iterator[Finding]:

@@ -20,6 +20,7 @@ from validate_core.api import (
 )
 from validate_plugins.contracts.methods import Method, method_of
 from validate_plugins.contracts.reading import Contract, Criterion
+from validate_plugins.loop.workspace import BROKEN_PLUGIN
 
 _WHOLE_SUITE = re.compile(r"\b(all|every|existing|other|whole|full)( \w+)? (tests?|suite)\b", re.I)
 _QUANTITY = re.compile(r"\d ?(%|[mnµ]?s\b|sec|min|[kmg]i?b\b)", re.IGNORECASE)
@@ -154,6 +155,7 @@ def _only_describes(binding: Binding) -> bool:
 
 def _narrowed(plan: Plan) -> Plan:
     asked = {name for binding in plan.bars for name in binding.checks}
+    asked |= {check.check_id for check in plan.checks if check.runner == BROKEN_PLUGIN}
     names_tests = any(binding.tests for binding in plan.bars)
     is_open = any(map(_may_be_reported, plan.bars))
     for check in plan.checks:

@@ -10,11 +10,10 @@ from validate_core.api import Binding, Finding, Gate, Run, gates_for
 from validate_plugins.contracts import failures
 from validate_plugins.contracts.reading import Contract, Criterion
 from validate_plugins.contracts.terms import MISSING_SPEC
+from validate_plugins.loop.workspace import overruling
 
 Status = Literal["PASS", "PARTIAL", "FAIL"]
 _WORTH = {"PASS": Fraction(1), "PARTIAL": Fraction(1, 2), "FAIL": Fraction(0)}
-#: With one of these open, no score can be taken at its word.
-_OVERRULING = (MISSING_SPEC, "suspect-pattern", "tree-modified")
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ class Grade:
 
     @property
     def objections(self) -> list[Finding]:
-        findings = self.run.verdict.findings
-        return [found for found in findings if found.kind in _OVERRULING or found.id == "guard"]
+        no_spec = [found for found in self.run.verdict.findings if found.kind == MISSING_SPEC]
+        return [*no_spec, *overruling(self.run)]
 
     @property
     def passed(self) -> bool:

@@ -21,7 +21,7 @@ from validate_core.api import (
 from validate_plugins.contracts import binding, terms
 from validate_plugins.contracts.files import contracts_in, without_log
 from validate_plugins.contracts.reading import Contract, read_contract
-from validate_plugins.loop.workspace import ClaimsWorkspace, at_base
+from validate_plugins.loop.workspace import ClaimsWorkspace, at_base, of_the_tree
 
 
 def out_of(contract: Contract) -> str:
@@ -72,7 +72,7 @@ class _ContractWorkspace(ClaimsWorkspace):
         return binding.bars_of(contract, config) if contract else ()
 
     def amend(self, plan: Plan, tree: Tree) -> Plan:
-        findings = [*terms.spec_findings(self.contract, self.repository.root)]
+        findings = [*of_the_tree(plan), *terms.spec_findings(self.contract, self.repository.root)]
         if self._before:
             findings += terms.easings(self._before, self.contract)
         plan = binding.with_methods(plan, self.contract, self._declared)

@@ -94,7 +94,7 @@ def _json(code: str) -> Flaw | None:
         try:
             position = decoder.raw_decode(code, value.start())[1]
         except json.JSONDecodeError as error:
-            # The start of a long output breaks off after a comma, or while still indented.
+            # Safe: the start of a long output breaks off after a comma, or while still indented.
             is_cut = not code[error.pos :].strip() and re.search(r"(,|\n +[]}])\s*\Z", code)
             return None if is_cut else (error.lineno, error.msg)
     return None
@@ -107,7 +107,7 @@ def _yaml(code: str) -> Flaw | None:
         for _ in yaml.parse(code, yaml.SafeLoader):
             pass
     except yaml.MarkedYAMLError as error:
-        # What follows front matter is no YAML.
+        # Safe: what follows front matter is no YAML.
         if not code.startswith("---") or "\n---" not in code:
             return error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
     except yaml.YAMLError:
@@ -121,7 +121,7 @@ def _toml(code: str) -> Flaw | None:
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).partition(" (at ")
         line = re.search(r"\d+", place)
-        # An example may show one key several ways.
+        # Safe: an example may show one key several ways.
         if not cause.startswith("Cannot "):
             return int(line[0]) if line else code.count("\n"), cause
     return None

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from validate_core.api import Change, Finding, InputError, Tree, Workspace, fingerprint
+from validate_core.api import Change, Finding, InputError, Plan, Run, Tree, Workspace, fingerprint
 
 _Read = TypeVar("_Read")
+#: The runner of the check that stands for a plugin which failed.
+BROKEN_PLUGIN = "broken-plugin"
 
 
 class ClaimsWorkspace(Workspace):
@@ -17,6 +19,18 @@ class ClaimsWorkspace(Workspace):
         *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json"),
         *("*.lock", "bun.lockb", "*.lockfile", "go.sum", "Package.resolved"),
     )
+
+
+def of_the_tree(plan: Plan) -> list[Finding]:
+    """Those of the plan's findings that hold whatever is claimed, such as an open conflict."""
+    return [finding for finding in plan.findings if finding.id == "tree"]
+
+
+def overruling(run: Run) -> list[Finding]:
+    """With one of these open, no check that passed can be taken at its word."""
+    ids = {"guard", "tree", *(c.check_id for c in run.plan.checks if c.runner == BROKEN_PLUGIN)}
+    kinds = ("suspect-pattern", "tree-modified", "unchecked")
+    return [found for found in run.verdict.findings if found.id in ids or found.kind in kinds]
 
 
 def at_base(change: Change, path: str, read: Callable[[Tree, str], _Read]) -> _Read | None:

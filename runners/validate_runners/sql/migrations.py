@@ -60,8 +60,8 @@ def detect(survey: Survey) -> Iterator[Check]:
         if not (touched or survey.whole) or any(is_within(folder, home) for home in declared):
             continue
         history = _history(tree, change, folder, paths, None)
-        # Safe: the others can't be applied to a database of ours, so no check claims them. The base
-        # decides, and the guard blocks a change that loses the check.
+        # Safe: the others can't be applied to a database of ours, so no check claims them. The
+        # base decides which those are, so that a change can't excuse its own.
         if history.dialect in (None, *dialects.ENGINES) and _stands_alone(tree, change, history):
             yield Check(
                 check_id_for(NAME, folder if len(sets) > 1 else "."),
@@ -126,11 +126,11 @@ def _history(
 
 def _stands_alone(tree: Tree, change: Change, history: History) -> bool:
     """Whether it is plain SQL that starts from nothing. The base says, where it had the folder."""
-    if layout.has_code_steps(tree, history.folder):
-        return False
     source, paths = (
         (change.base_tree, history.old_paths) if history.old_paths else (tree, history.paths)
     )
+    if layout.has_code_steps(source, history.folder):
+        return False
     texts = [layout.up_part(source, path) for path in paths]
     codes = [each.code for text in texts for each in split("", text, history.dialect or "")]
     if any(map(_PLACEHOLDER.search, codes)) or any("/* TEMPLATE:" in text for text in texts):

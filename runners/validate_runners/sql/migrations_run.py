@@ -70,6 +70,8 @@ def _check(job: Job, history: History) -> Evidence:
 
     is_changed = _texts(scripts) != _texts(old_scripts)
     evidence = _judge(applied, inherited if is_changed else [])
+    if layout.has_code_steps(job.site.tree, history.folder) and not job.check.declared_at:
+        evidence = replace(evidence, faults=tuple(map(_after_code, evidence.faults)))
     latent = _new_latent(job, engine, applied, old_scripts) if is_changed else []
     unnumbered = _unnumbered(job, history)
     faults = (
@@ -172,6 +174,14 @@ def _judge(applied: Applied, inherited: Sequence[Refusal]) -> Evidence:
         error = replace(first.fault, message=message)
         return Evidence(errors=(error,), cause="environment", notes=notes)
     return Evidence(faults=(first.fault,), notes=notes)
+
+
+def _after_code(fault: Fault) -> Fault:
+    """A migration in code is not run here, and may make what a statement lacks."""
+    if fault.rule in _SYNTAX_ERRORS:
+        return fault
+    message = f"{fault.message}\nIt may need a migration in code, which was not run. {_ADVICE}"
+    return replace(fault, message=message, kind="unchecked")
 
 
 def _follows_from(refusal: Refusal, inherited: Sequence[Refusal]) -> bool:

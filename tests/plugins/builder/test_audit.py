@@ -109,7 +109,8 @@ def test_nothing_verified_rests_on_a_blocked_gate(make_repo):
     forged = audit(repo)
     assert (forged.exit, len(found(forged, "claim-overturned"))) == (1, 1)
     assert gates(repo, "--log").exit == 3
-    assert "logged as BLOCKED" in audit(repo).finding(kind="claim-unsupported")["citation"]
+    by_gate, by_test = (f for f in audit(repo).findings if f["kind"] == "claim-unsupported")
+    assert "logged as BLOCKED" in by_gate["citation"] and "no gate ran" in by_test["citation"]
     repo.write({LOG: repo.read(LOG).replace("Verified | Gate 3 PASS", "Provisional | Gate 3")})
     assert audit(repo).exit == 0
 

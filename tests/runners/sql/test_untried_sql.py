@@ -54,3 +54,15 @@ def test_a_new_statement_in_a_transaction_that_an_old_one_aborts(make_repo, post
     repo.write({NEXT: script % "ALTER TABLE nothing ADD y INT;\n"})
 
     assert repo.run().finding(id="migrations")["location"] == f"{NEXT}:4"
+
+
+def test_a_step_in_code_does_not_excuse_the_sql_after_it(make_repo):
+    repo = make_repo(SQLITE)
+    repo.write({"migrations/2_b.py": "", "migrations/3_c.sql": "ALTER TABLE users ADD a INT;"})
+    assert repo.run().exit == 0
+
+    repo.write({"migrations/3_c.sql": "ALTER TABEL users ADD a INT;"})
+    assert repo.run().finding(id="migrations")["kind"] == "check-failed"
+
+    repo.write({"migrations/3_c.sql": "ALTER TABLE made_in_code ADD a INT;"})
+    assert repo.run("--accept", repo.run().finding(kind="unchecked")["fingerprint"]).exit == 0

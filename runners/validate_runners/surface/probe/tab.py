@@ -162,7 +162,7 @@ class Tab:
         try:
             self.page.goto(url, wait_until="commit", timeout=_LOAD_MS)
         except Error as error:
-            # A page that sends the browser on at once is judged by where it ends up.
+            # Safe: a page that sends the browser on at once is judged by where it ends up.
             if "interrupted by another navigation" not in error.message:
                 self.events.failure = f"it did not load: {_headline(error)}"
 
