@@ -151,7 +151,8 @@ def _mirror(job: Job, project: str, mirror: Path) -> Path:
 
 def _unchecked(job: Job, package: Package, listed: set[str]) -> tuple[Fault, ...]:
     changed = job.site.changed or frozenset()
-    own = own_files(job.site.tree, package, *sources.TYPESCRIPT)
-    left = [p for p in own if p in changed and p not in listed and sources.is_product(package, p)]
+    tree = job.site.tree
+    own = [p for p in own_files(tree, package, *sources.TYPESCRIPT) if p in changed]
+    left = [p for p in own if p not in listed and sources.is_product(package, p, tree)]
     # Safe: the project's own tsc leaves these out too, and the guard reads a new exclusion.
     return tuple(Fault("no tsconfig includes this file", Place(p)) for p in left[:_MOST_NAMED])

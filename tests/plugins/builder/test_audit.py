@@ -111,7 +111,7 @@ def test_nothing_verified_rests_on_a_blocked_gate(make_repo):
     assert gates(repo, "--log").exit == 3
     by_gate, by_test = (f for f in audit(repo).findings if f["kind"] == "claim-unsupported")
     assert "logged as BLOCKED" in by_gate["citation"] and "no gate ran" in by_test["citation"]
-    repo.write({LOG: repo.read(LOG).replace("Verified | Gate 3 PASS", "Provisional | Gate 3")})
+    repo.write({LOG: repo.read(LOG).replace("| Verified |", "| Provisional |")})
     assert audit(repo).exit == 0
 
 
