@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core import artifacts
+from validate_core.change.base import default_base
 from validate_core.cli.progress import Progress
+from validate_core.errors import InputError
 from validate_core.execute.bench import Bench
 from validate_core.execute.executor import Executor
 from validate_core.execute.lab import Lab
@@ -19,6 +21,7 @@ from validate_core.judge.absent_tests import with_absent_tests
 from validate_core.judge.acceptances import accepted_in, waive
 from validate_core.judge.judge import judge, stopped_early
 from validate_core.judge.proof import with_proof
+from validate_core.judge.stale_builds import with_fresh_builds
 from validate_core.judge.tree_proof import TreeWatch
 from validate_core.plan.planner import make_plan
 from validate_core.records.bar import Gate
@@ -67,19 +70,31 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
         ran = with_absent_tests(
             _results(bench, lab, shards), plan.checks, session.snapshot.absent, lab
         )
-        results = with_proof(ran, plan, session.change, lab)
+        results = with_proof(with_fresh_builds(ran, bench, lab), plan, session.change, lab)
         artifacts.write_results(session.staging, results)
 
         judged = judge(bench, results, lab, previous or ())
         proof = watch.prove(results)
         if proof.stood_still:
             bench.remember(proof.after)
+        if workspace.sets_status:
+            bench.grounds(proof.after, proof.digest, _chosen_base(session)).save(repository)
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)
     modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
     reviewed = workspace.review(results, gates)
     findings = waive([*judged, *modified, *unmet, *plan.findings, *reviewed], accepted)
     verdict = compute_verdict(findings, results, scope, proof.digest)
     return Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))
+
+
+def _chosen_base(session: Session) -> str | None:
+    """What `--base` named, unless a run without it would have checked the same change."""
+    if session.request.base:
+        # Safe: where no default can be found, the one that was named is reported.
+        with contextlib.suppress(InputError):
+            if default_base(session.repository).commit == session.change.base:
+                return None
+    return session.request.base
 
 
 def _results(bench: Bench, lab: Lab, shards: Mapping[Path, Shard]) -> tuple[Result, ...]:

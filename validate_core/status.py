@@ -6,12 +6,16 @@ import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from validate_core import artifacts
 from validate_core.records.bar import Bar
 from validate_core.records.finding import Verdict
 from validate_core.records.run import Request
 from validate_core.session import Session, open_session
+
+if TYPE_CHECKING:
+    from validate_core.reads.grounds import Grounds
 
 
 class Standing:
@@ -38,7 +42,30 @@ class Standing:
 
     @property
     def stale(self) -> bool:
-        return self.last is not None and self.last.tree != self.tree
+        return self.last is not None and (self.last.tree != self.tree or bool(self.drift))
+
+    @functools.cached_property
+    def drift(self) -> str | None:
+        """Something outside the tree that the last verdict rests on, and that has changed."""
+        try:
+            return self._grounds.first_change(self._session.snapshot) if self._grounds else None
+        except ValueError:
+            return "the record of what the checks read"
+
+    @property
+    def chosen_base(self) -> str | None:
+        """The base that the last run was given, if a plain run would have had another."""
+        try:
+            return self._grounds.chosen_base if self._grounds else None
+        except ValueError:
+            # Safe: the verdict is then stale.
+            return None
+
+    @functools.cached_property
+    def _grounds(self) -> Grounds | None:
+        from validate_core.reads.grounds import Grounds
+
+        return Grounds.load(self.repository, self.last.tree) if self.last else None
 
     @property
     def validated(self) -> bool:

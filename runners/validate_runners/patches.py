@@ -5,22 +5,25 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import zlib
 
-_MOST_MODULES = 2000
-_NOT_MODULES = ("__pycache__", "node_modules", "-info", ".cache")
+_CACHES = ("__pycache__", ".cache", ".vite", ".vite-temp", ".vitest")
 
 
 @functools.cache
-def last_edit(tops: tuple[str, ...], suffixes: tuple[str, ...]) -> int:
-    """The time of the newest module below `tops`. Of very many, only the upper ones count."""
-    folders, newest, modules = list(tops), 0, 0
+def state_of(tops: tuple[str, ...]) -> int:
+    """A number that changes with the size or time of any file below `tops`.
+
+    Links to folders are followed only directly in `tops`, where an installer puts them.
+    """
+    folders, state = list(tops), 0
     for folder in folders:
-        if modules > _MOST_MODULES or len(folders) > 5 * _MOST_MODULES:
-            break
-        with contextlib.suppress(OSError):
-            for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-                if entry.is_dir():
-                    folders += () if entry.name.endswith(_NOT_MODULES) else (entry.path,)
-                elif entry.name.endswith(suffixes):
-                    newest, modules = max(newest, entry.stat().st_mtime_ns), modules + 1
-    return newest
+        # Safe: what can't be read is left out, so the number changes once it can.
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_file():
+                    stat = entry.stat()
+                    state += zlib.crc32(b"%d %d" % (stat.st_size, stat.st_mtime_ns))
+                elif entry.name not in _CACHES and (folder in tops or not entry.is_symlink()):
+                    folders.append(entry.path)
+    return state

@@ -75,7 +75,8 @@ class Snapshot:
         if self.tree.submodules or self._dirty(side_by_side(*self._walks()), self.tree.entries):
             return Snapshot(self.repository, self._scratch, self.own, self.byproducts)
         unchanged = copy.copy(self)
-        vars(unchanged).pop("ignored", None)
+        for listing in ("ignored", "unlisted"):
+            vars(unchanged).pop(listing, None)
         return unchanged
 
     @functools.cached_property
@@ -87,6 +88,13 @@ class Snapshot:
         """What git ignores, other than our own files. A folder ends in a slash."""
         options = ("--others", "--ignored", "--exclude-standard", "--directory")
         return [p for p in self.git.names("ls-files", "-z", *options) if not self.own.owns(p)]
+
+    @functools.cached_property
+    def unlisted(self) -> Sequence[str]:
+        """As `ignored`, with the byproducts that no `.gitignore` names."""
+        options = ("--others", "--ignored", "--exclude-standard", "--directory")
+        excludes = [f"--exclude={pattern}" for pattern in self.byproducts]
+        return self.git.names("ls-files", "-z", *options, *excludes)
 
     def _private_git(self) -> Git:
         index = Path(tempfile.mkdtemp(dir=self._scratch)) / "index"

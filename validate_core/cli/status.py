@@ -22,12 +22,23 @@ def command(as_json: bool) -> int:
 def _tell(now: Standing, as_json: bool) -> int:
     verdict = now.last.verdict if now.last else None
     if as_json:
-        print_json({"ok": now.validated, "verdict": verdict, "stale": now.stale, "tree": now.tree})
+        state = {"ok": now.validated, "verdict": verdict, "stale": now.stale, "tree": now.tree}
+        print_json(state | {"changed": _changed(now), "chosen_base": now.chosen_base})
     elif now.last is None or verdict is None:
         say("no verdict: run `validate run`")
     elif now.stale:
-        say(f"stale: the files have changed since the last verdict ({verdict}); run `validate run`")
+        changed = "the files have" if now.last.tree != now.tree else f"{now.drift} has"
+        say(f"stale: {changed} changed since the last verdict ({verdict}); run `validate run`")
     else:
         count = len(now.last.findings)
-        say(f"{verdict}: {count} finding{'s' * (count != 1)}" if count else verdict)
+        line = f"{verdict}: {count} finding{'s' * (count != 1)}" if count else verdict
+        if now.chosen_base:
+            line += f" (against --base {now.chosen_base}, which is not the default base)"
+        say(line)
     return 0 if now.validated else 1
+
+
+def _changed(now: Standing) -> str | None:
+    if not (now.last and now.stale):
+        return None
+    return "the files" if now.last.tree != now.tree else now.drift

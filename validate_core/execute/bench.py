@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from validate_core.change.snapshot import Snapshot
 from validate_core.execute import cache, retries
@@ -14,11 +14,16 @@ from validate_core.execute.attempt import Attempt, attempt
 from validate_core.execute.cache_keys import Keys
 from validate_core.execute.job import Job
 from validate_core.execute.site import Site
+from validate_core.reads.footprint import Footprint, joined_answers
+from validate_core.reads.grounds import Grounds
+from validate_core.reads.ignored import MOST_FILES
+from validate_core.reads.ledger import Entry, Ledger
+from validate_core.reads.world import World, digest
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding
 from validate_core.records.run import Plan
 from validate_core.session import Session
-from validate_core.system.secrets import mask_file
+from validate_core.system.secrets import mask, mask_file
 
 _Record = TypeVar("_Record")
 
@@ -27,9 +32,13 @@ class Bench:
     def __init__(self, session: Session, plan: Plan, previous: Sequence[Finding] = ()) -> None:
         self.session = session
         self.plan = plan
-        self._keys = Keys(session.snapshot, plan)
+        self._ledger = Ledger(session, plan)
+        self._keys = Keys(self._ledger.world, plan)
         self._numbers = itertools.count()
-        self._to_keep: list[tuple[str, Check, Attempt, Path]] = []
+        self._to_keep: list[tuple[str, Entry, Attempt, Path]] = []
+        #: What the runs in scratch copies drew on, for a conclusion that rests on them.
+        self._tried: list[Footprint] = []
+        self._later: World | None = None
         self._definitions: dict[str, str] = {}
         self._conclusions: dict[str, object] = {}
         change = session.change
@@ -76,49 +85,100 @@ class Bench:
 
     def recall_conclusion(self, question: str, kind: type[_Record]) -> _Record | None:
         """What `conclude` was given in a run with the very same files, checks and tools."""
-        key = self._conclusion_key(self._keys, question)
-        return cache.recall_record(key, kind) if key else None
+        world = self._ledger.world
+        key = self._conclusion_key(question, world)
+        if key is None:
+            return None
+        return cache.recall_record(key, kind, lambda answers: not world.first_change(answers))
 
     def conclude(self, question: str, answer: object) -> None:
         self._conclusions[question] = answer
 
-    def _conclusion_key(self, keys: Keys, question: str) -> str | None:
-        if self.session.request.no_cache:
+    def _conclusion_key(self, question: str, world: World) -> str | None:
+        ignored = world.ignored.plain
+        if self.session.request.no_cache or len(ignored) > MOST_FILES:
             return None
-        return keys.whole([question, *sorted(self._definitions.values())])
+        definitions = sorted(self._definitions.values())
+        files = [world.snapshot.digest, world.raw_state(), ignored, world.ignored.built]
+        return digest([question, definitions, files])
 
     def recall(self, key: str | None, check: Check, log: Path) -> Attempt | None:
-        full = key and self._keys.full(key, check)
-        return cache.recall(full, log) if full else None
+        """The cached attempt, if all that it drew on is as it was."""
+        if key is None:
+            return None
+        world, found = self._ledger.world, []
+        reach = self._ledger.reach(check, self._keys.input_test(check))
+
+        def holds(stored: Any) -> bool:
+            found.append(footprint := Footprint(**stored))
+            is_as_it_was = footprint.ignored == digest(reach.files(world, footprint.unseen))
+            return is_as_it_was and footprint.holds(world)
+
+        made = cache.recall(key, log, holds)
+        if made:
+            # A team may have named more secrets since.
+            mask_file(log)
+            if key == self._definitions.get(check.check_id):
+                self._ledger.recalled[check.check_id] = reach, found[0]
+            else:
+                self._tried += found
+        return made
+
+    def still_holds(self, check: Check) -> bool:
+        """For a recalled check, once the checks that it needs have run."""
+        _, footprint = self._ledger.recalled[check.check_id]
+        return footprint.holds(self._ledger.world_of(self.session.snapshot))
+
+    def forget(self, check: Check) -> None:
+        """The recalled attempt is not used after all."""
+        self._ledger.recalled.pop(check.check_id, None)
 
     def attempt(self, job: Job, log: Path, key: str | None) -> Attempt:
         runner = self.session.host.runners.get(job.check.runner)
+        is_input = (self._keys.input_test(job.check) or bool) if key else None
+        entry = self._ledger.open(job, is_input)
         try:
-            made = attempt(runner, job)
+            made = attempt(runner, self._ledger.watched(job))
             for _ in range(job.check.retries):
                 if not retries.worth_retrying(made):
                     break
-                again = attempt(runner, self.job(job.check, job.site, log))
+                again = attempt(runner, self._ledger.watched(self.job(job.check, job.site, log)))
                 made = retries.after_retry(made, again)
         finally:
             log.touch()
             mask_file(log)
         if key and _is_repeatable(made) and not job.attachments:
-            self._to_keep.append((key, job.check, made, log))
+            self._to_keep.append((key, entry, made, log))
+            if job.site.is_copy:
+                self._ledger.sources(entry)
         return made
 
     def remember(self, after: Snapshot) -> None:
-        """Keep this run's attempts, now that their inputs are known to have stood still."""
-        keys = Keys(after, self.plan)
-        for key, check, made, log in self._to_keep:
-            stood_still = self._keys.settings(check) <= keys.settings(check)
-            if stood_still and (full := keys.full(key, check)):
-                cache.keep(full, made, log)
-        for question, answer in self._conclusions.items():
-            if whole := self._conclusion_key(keys, question):
-                cache.keep_record(whole, answer)
+        """Keep this run's attempts, now that the tree is known to have stood still."""
+        world, are_all_kept = self._world_after(after), True
+        drawn_on = [*self._tried, *(footprint for _, footprint in self._ledger.recalled.values())]
+        for key, entry, made, log in self._to_keep:
+            if why := self._ledger.why_not_cached(entry, world):
+                are_all_kept = False
+                entry.job.log(mask(f"This result is not cached: {why}."))
+            else:
+                drawn_on.append(footprint := self._ledger.footprint(entry, world))
+                cache.keep(key, made, vars(footprint), log)
+        for question, answer in self._conclusions.items() if are_all_kept else ():
+            if whole := self._conclusion_key(question, world):
+                cache.keep_record(whole, answer, joined_answers(drawn_on))
         if self._to_keep or self._conclusions:
             cache.prune()
+
+    def grounds(self, after: Snapshot, tree: str, chosen_base: str | None) -> Grounds:
+        """What the verdict for `tree` rests on besides."""
+        return self._ledger.grounds(self._world_after(after), tree, chosen_base)
+
+    def _world_after(self, after: Snapshot) -> World:
+        if after is self.session.snapshot and not self._to_keep:
+            return self._ledger.world
+        self._later = self._later or self._ledger.world_of(after)
+        return self._later
 
 
 def _is_repeatable(made: Attempt) -> bool:

@@ -1,4 +1,6 @@
-"""Remembered attempts, outside the work tree. Any trouble with the cache is only a miss."""
+"""Cached attempts, outside the work tree."""
+
+# Safe: every error that is caught here is a miss, and then the check runs.
 
 from __future__ import annotations
 
@@ -7,8 +9,9 @@ import json
 import os
 import shutil
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from validate_core.execute.attempt import Attempt
 from validate_core.records.codec import from_data
@@ -28,9 +31,9 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("validate")
 
 
-def recall(key: str, log: Path) -> Attempt | None:
-    """The attempt kept under `key`, with its log copied to `log`."""
-    attempt = recall_record(key, Attempt)
+def recall(key: str, log: Path, holds: Callable[[Any], bool]) -> Attempt | None:
+    """The attempt kept under `key`, if its footprint `holds`. Its log is copied to `log`."""
+    attempt = recall_record(key, Attempt, holds)
     try:
         if attempt:
             shutil.copyfile(cache_folder() / "results" / f"{key}.log", log)
@@ -39,17 +42,20 @@ def recall(key: str, log: Path) -> Attempt | None:
     return attempt
 
 
-def keep(key: str, attempt: Attempt, log: Path) -> None:
+def keep(key: str, attempt: Attempt, footprint: object, log: Path) -> None:
     with contextlib.suppress(OSError):
         if log.stat().st_size <= _LARGEST_LOG:
             write_bytes(cache_folder() / "results" / f"{key}.log", log.read_bytes())
-            keep_record(key, attempt)
+            keep_record(key, attempt, footprint)
 
 
-def recall_record(key: str, kind: type[_Record]) -> _Record | None:
+def recall_record(key: str, kind: type[_Record], holds: Callable[[Any], bool]) -> _Record | None:
     path = cache_folder() / "results" / f"{key}.z"
     try:
-        record = from_data(kind, json.loads(zlib.decompress(path.read_bytes())))
+        footprint, _, content = zlib.decompress(path.read_bytes()).partition(b"\n")
+        if not holds(json.loads(footprint)):
+            return None
+        record = from_data(kind, json.loads(content))
     except (OSError, ValueError, zlib.error):
         return None
     with contextlib.suppress(OSError):
@@ -57,10 +63,14 @@ def recall_record(key: str, kind: type[_Record]) -> _Record | None:
     return record
 
 
-def keep_record(key: str, record: object) -> None:
-    """Compressed, with a checksum: a damaged record could still be JSON, and read as a pass."""
+def keep_record(key: str, record: object, footprint: object) -> None:
+    """Compressed, with a checksum: a damaged record could still be JSON, and read as a pass.
+
+    One file holds both, so that two runs at once can't pair a result with another's footprint.
+    """
+    content = json.dumps(footprint).encode() + b"\n" + as_json(record)
     with contextlib.suppress(OSError):
-        write_bytes(cache_folder() / "results" / f"{key}.z", zlib.compress(as_json(record), 1))
+        write_bytes(cache_folder() / "results" / f"{key}.z", zlib.compress(content, 1))
 
 
 def prune() -> None:

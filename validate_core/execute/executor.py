@@ -76,6 +76,15 @@ class Executor:
                 self._recalled[check.check_id] = made
             else:
                 must_run.update(check.needs)
+        # What one of its needs builds anew may void a result, and then it needs the others too.
+        for check in checks:
+            if check.check_id in self._recalled and not self._recalled.keys() >= set(check.needs):
+                for needed in with_needs(check.needs, checks):
+                    self._forget(needed)
+
+    def _forget(self, check: Check) -> None:
+        self._recalled.pop(check.check_id, None)
+        self._bench.forget(check)
 
     def _in_starting_order(self, checks: Sequence[Check]) -> list[Check]:
         """The longest first; one at a time, or with nothing known, as the plan lists them."""
@@ -96,6 +105,9 @@ class Executor:
 
     def _attempt(self, check: Check) -> Attempt:
         bench, log = self._bench, self._log(check)
+        has_new_inputs = not self._recalled.keys() >= set(check.needs)
+        if check.check_id in self._recalled and has_new_inputs and not bench.still_holds(check):
+            self._forget(check)
         made = self._recalled.get(check.check_id)
         if made is None:
             log.unlink(missing_ok=True)
@@ -109,7 +121,7 @@ class Executor:
         names = ", ".join(f"`{result.check_id}`" for result in unmet)
         fault = Fault(f"not run: it needs {names}, which did not pass")
         write_text(self._log(check), fault.message + "\n")
-        self._recalled.pop(check.check_id, None)
+        self._forget(check)
         made = Attempt(
             Evidence(errors=(fault,), cause=unmet[0].cause), check.command or "", ended=False
         )

@@ -7,17 +7,25 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-# Any variable may steer a test, so all count but those that differ between equal shells or jobs.
-_OF_THE_SHELL = re.compile(
-    r"_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM"
-    r"|NO_COLOR|COLORTERM|SYSTEMD_EXEC_PID|PYTEST_CURRENT_TEST|TERM(INFO.*|CAP|_.*)?|TMUX.*"
-    r"|SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|XDG_SESSION.*|VSCODE_.*"
+# Any variable may steer a test. These differ between equal shells, so they count only for a check
+# that reads them.
+_OF_THE_SESSION = re.compile(
+    r"_|PWD|OLDPWD|SHLVL|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
+    r"|PYTEST_CURRENT_TEST|TERM|TERMINFO(_DIRS)?|TERMCAP|TERM_(PROGRAM(_VERSION)?|SESSION_ID)"
+    r"|TMUX(_PANE)?|SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|XDG_SESSION_.*|VSCODE_.*"
     r"|CLAUDE(CODE|_CODE_.*|_PROJECT_DIR|_ENV_FILE|_PLUGIN_.*|_SESSION_ID)"
 )
-_OURS = re.compile(r"VALIDATE_(MEASURES|ROOT|PROCESS|CACHE_DIR|DEBUG|SESSION_ID|COMMENT_KEY)")
+#: Libraries shape their output by these, so they count unless an observer saw that none was read.
+OF_THE_DISPLAY = ("COLUMNS", "LINES", "DISPLAY", "NO_COLOR", "COLORTERM")
+# These are in the key, but say how a shell is set up and nothing of the project.
+_OF_THE_SHELL = re.compile(
+    r"PATH|HOME|USER|LOGNAME|SHELL|LANG(UAGE)?|LC_.*|TMPDIR|EDITOR|VISUAL|PAGER|PS\d|FORCE_COLOR"
+    r"|VIRTUAL_ENV.*|CONDA_.*|XDG_.*|GIT_.*|PRE_COMMIT.*"
+)
+_OURS = re.compile(r"VALIDATE_(MEASURES|READS|ROOT|PROCESS|CACHE_DIR|DEBUG|SESSION_ID|COMMENT_KEY)")
 # Outside its service, a name with one of these starts is the project's own.
 _OF_THE_JOB = {
     "GITHUB_ACTIONS": ("GITHUB_", "RUNNER_", "ACTIONS_"),
@@ -28,14 +36,34 @@ _WINDOWS_DRIVE = re.compile(r"/mnt/[a-z]/")
 
 
 def steering_variables(env: Mapping[str, str], command: str) -> list[tuple[str, str]]:
-    of_the_job = tuple(start for sign, all_ in _OF_THE_JOB.items() if sign in env for start in all_)
+    """Those that count for every check."""
+    of_the_job = _starts_of_the_job(env)
 
     def steers(name: str) -> bool:
         if name.startswith(of_the_job):
             return name in command
-        return not (_OF_THE_SHELL.fullmatch(name) or _OURS.fullmatch(name))
+        return not (_differs_by_session(name) or _OURS.fullmatch(name))
 
     return sorted((name, value) for name, value in env.items() if steers(name))
+
+
+def unkeyed(names: Iterable[str], env: Mapping[str, str]) -> list[str]:
+    """Those of `names` that `steering_variables` leaves out, whether or not they are set."""
+    of_the_job = _starts_of_the_job(env)
+    return [name for name in names if name.startswith(of_the_job) or _differs_by_session(name)]
+
+
+def may_be_the_projects(name: str) -> bool:
+    """Whether another value is more than a sign of another shell."""
+    return not (_differs_by_session(name) or _OF_THE_SHELL.fullmatch(name) or _OURS.fullmatch(name))
+
+
+def _differs_by_session(name: str) -> bool:
+    return name in OF_THE_DISPLAY or bool(_OF_THE_SESSION.fullmatch(name))
+
+
+def _starts_of_the_job(env: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(start for sign, starts in _OF_THE_JOB.items() if sign in env for start in starts)
 
 
 def programs_on(search_path: str) -> list[tuple[str, int, int]]:
@@ -45,6 +73,7 @@ def programs_on(search_path: str) -> list[tuple[str, int, int]]:
     for folder in dict.fromkeys(map(os.path.realpath, folders)):
         if _WINDOWS_DRIVE.match(folder):
             continue
+        # Safe: what can't be seen here can't be started, and changes the list once it can.
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 with contextlib.suppress(OSError):

@@ -18,7 +18,8 @@ _LONGEST_LINE = 200
 def brief(event: Event, now: Standing) -> Reply:
     def at_prompt(known: Memory) -> Memory:
         head = known.prompt_head if known.block_open else now.repository.head
-        return replace(known, prompt_tree=now.tree, prompt_head=head, blocks=(), edits={})
+        known = replace(known, prompt_tree=now.tree, prompt_drift=now.drift, prompt_head=head)
+        return replace(known, blocks=(), edits={})
 
     # A session also starts in mid-turn, after a compaction, and that must excuse nothing.
     if event.name == "UserPromptSubmit":

@@ -27,6 +27,8 @@ class Memory:
     #: Edits by file, since the run at `passed_at` in which every check passed.
     edits: Mapping[str, int] = field(default_factory=dict)
     passed_at: float | None = None
+    #: What had changed outside the tree by the last prompt, since the verdict before it.
+    prompt_drift: str | None = None
 
 
 def recall(repository: Repository, session_id: str) -> Memory:

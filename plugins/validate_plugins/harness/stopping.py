@@ -73,7 +73,7 @@ def _assess(event: Event, known: Memory, deadline: int) -> _Answer | None:
     try:
         with _within(deadline):
             with standing(event.folder) as now:
-                if now.tree == known.prompt_tree and not known.block_open:
+                if _is_as_at_the_prompt(now, known) and not known.block_open:
                     return None
                 if _is_validated(now, known):
                     return _Answer(tree=now.tree)
@@ -87,9 +87,14 @@ def _assess(event: Event, known: Memory, deadline: int) -> _Answer | None:
         return _trouble(str(error) or repr(error), "Mend that, then check with `validate run`.")
 
 
+def _is_as_at_the_prompt(now: Standing, known: Memory) -> bool:
+    return now.tree == known.prompt_tree and now.drift in (None, known.prompt_drift)
+
+
 def _is_validated(now: Standing, known: Memory) -> bool:
     """The agent's own run counts, unless it chose its terms or had committed out of its sight."""
-    if now.tree == known.validated_tree:
+    # Only the last verdict's grounds are kept, so the hook's own must still be the last.
+    if now.tree == known.validated_tree and now.validated:
         return True
     return now.validated and now.plain and known.prompt_head in (None, now.repository.head)
 

@@ -13,12 +13,13 @@ from pathlib import Path
 from validate_core.api import CheckError, Job, MissingTool, Outcome
 from validate_runners.node import packages, shell
 from validate_runners.node.packages import Package
-from validate_runners.patches import last_edit
+from validate_runners.patches import state_of
 
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
 _OWN_PACKAGES = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
-_MODULES = (".js", ".cjs", ".mjs")
+_READS_OBSERVER = Path(__file__).with_name("observers") / "reads.cjs"
+_OWN_OPTIONS = re.compile(r"\bNODE_OPTIONS=(?![\"']?\$\{?NODE_OPTIONS)")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
     r"|Failed to (?:resolve import|load url)|find a declaration file for module"
@@ -36,7 +37,7 @@ def run(
     stdout: Path | None = None,
 ) -> Outcome:
     """Run a shell command as the package manager runs a script."""
-    arguments = ["sh", "-c", command]
+    arguments = ["sh", "-c", _observed(job, package, command)]
     if _is_plug_and_play(job, package):
         arguments = ["yarn", "exec", *arguments]
     outcome = job.run(arguments, env=environment(job, package) | (env or {}), stdout=stdout)
@@ -52,8 +53,38 @@ def environment(job: Job, package: Package) -> dict[str, str | None]:
         **{f"npm_package_{key}": str(value) for key, value in stated.items() if value is not None},
         "npm_package_json": str(job.site.root / package.path),
         "INIT_CWD": str(job.cwd),
+        "NODE_OPTIONS": f"{_preload()} {job.env.get('NODE_OPTIONS', '')}".strip(),
         **packages.script_environment(job, package),
     }
+
+
+def _preload() -> str:
+    return f"--require {json.dumps(str(_READS_OBSERVER), ensure_ascii=False)}"
+
+
+def _observed(job: Job, package: Package, command: str) -> str:
+    """`command` with the observer kept in its NODE_OPTIONS. The cache is told of other programs."""
+    links = shell.commands(command)
+    is_all_node = all(_starts_node(job, package, link) for link in links)
+    if not is_all_node and (reads := job.env.get("VALIDATE_READS")):
+        with open(reads, "a") as file:
+            file.write("blind\0\n")
+    return _OWN_OPTIONS.sub(lambda own: own[0] + shlex.quote(f"{_preload()} "), command)
+
+
+def _starts_node(job: Job, package: Package, link: shell.Command) -> bool:
+    words = link.words[shell.program_index(link.words) :]
+    if not words or " ".join(link.words) != link.text or re.search(r"`|\$\(", link.text):
+        return False
+    name = shell.plain(words[0])
+    program = job.which(name, folders=packages.bin_folders(job, package))
+    if name in ("cd", "export", "node"):
+        return True
+    if not program:
+        return False
+    with open(program, "rb") as file:
+        # pnpm puts a shell script in the place of a link.
+        return re.search(rb"\A#!.*\bnode\b|\bexec node ", file.read(4096)) is not None
 
 
 def by_hand(job: Job, package: Package, words: Sequence[str], prelude: Sequence[str] = ()) -> str:
@@ -132,7 +163,9 @@ def fingerprint(job: Job, package: Package) -> str | None:
     for modules in (home / "node_modules" for home in homes):
         rows += [_stamp(modules / name) for name in _RECORDS]
         direct = (os.path.realpath(modules / name) for name in sorted(package.dependencies))
-        rows.append(last_edit(tuple(f for f in direct if "/node_modules/" in f), _MODULES))
+        # The observer tells which other files a check of this runner read.
+        watched = direct if job.check.runner == "node" else [f"{modules}/"]
+        rows.append(state_of(tuple(f for f in watched if "/node_modules/" in f)))
         for entry in entries(modules):
             if entry.is_symlink():
                 target = Path(os.path.realpath(entry))

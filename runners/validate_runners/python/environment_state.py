@@ -10,28 +10,37 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Job
-from validate_runners.patches import last_edit
+from validate_runners.patches import state_of
 from validate_runners.python.environment import import_folders, interpreter
 
 _NOT_SOURCE = ("__pycache__", "node_modules", "venv")
+_MODULES = (".py", ".pyi", ".so")
 _MOST_OUTSIDE_FOLDERS = 2000
 _STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
 
 
-def environment_key(job: Job) -> str:
-    """A digest of the interpreter's version and of what is installed for it."""
+def environment_key(job: Job, *, is_observed: bool = False) -> str:
+    """A digest of the interpreter's version and of what is installed for it.
+
+    Where the observer will tell which files were read, the others need no look.
+    """
     python = interpreter(job)
     version, folders = import_folders(job)
     parts = [str(python), os.path.realpath(python), version]
     parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
     for folder in folders:
-        parts += [*sorted(installed(folder)), str(last_edit((str(folder),), (".py",)))]
-    for folder in sorted(_outside_sources(job, folders)):
+        parts += sorted(_entries(folder) if is_observed else installed(folder))
+    for folder in () if is_observed else sorted(_outside_sources(job, folders)):
         parts += sorted(_modules_in(folder))
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
 
 
-def installed(folder: Path) -> Iterator[str]:
+def installed(folder: Path) -> list[str]:
+    """What changes with any file in a `site-packages`."""
+    return [*_entries(folder), str(state_of((str(folder),)))]
+
+
+def _entries(folder: Path) -> Iterator[str]:
     """Each entry with its time, which also tells a reinstall of the same version."""
     try:
         for entry in os.scandir(folder):
@@ -40,6 +49,7 @@ def installed(folder: Path) -> Iterator[str]:
             elif entry.name != "__pycache__":
                 yield entry.name
     except OSError:
+        # Safe: Python can't import from it either.
         return
 
 
@@ -48,6 +58,7 @@ def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:
     entries = job.env.get("PYTHONPATH", "").split(os.pathsep)
     for folder in folders:
         for listing in (*folder.glob("*.pth"), *folder.glob("__editable__*.py")):
+            # Safe: Python can't follow it either.
             with contextlib.suppress(OSError):
                 text = listing.read_text(errors="replace")
                 entries += re.findall(r"^/.*", text, re.M) + re.findall(r": '(/[^']+)'", text)
@@ -63,5 +74,5 @@ def _modules_in(top: Path) -> Iterator[str]:
             # Too much to look at, so nothing is remembered.
             yield os.urandom(8).hex()
             return
-        for path in (os.path.join(folder, name) for name in names if name.endswith((".py", ".so"))):
+        for path in (os.path.join(folder, name) for name in names if name.endswith(_MODULES)):
             yield f"{path} {os.lstat(path).st_mtime_ns}"

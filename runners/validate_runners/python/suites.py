@@ -73,7 +73,9 @@ def cache_key(job: Job) -> str | None:
     """The host adds the files and the variables. Only `inputs` says what a command depends on."""
     if job.check.command and not job.check.inputs:
         return None
-    parts = [environment_state.environment_key(job)]
+    # A scratch copy reads its own copy of the environment.
+    is_observed = not (job.check.command or job.site.is_copy)
+    parts = [environment_state.environment_key(job, is_observed=is_observed)]
     if job.check.command:
         path = environment.activated(job)["PATH"]
         words = re.findall(r"[\w./+@-]+", job.check.command)

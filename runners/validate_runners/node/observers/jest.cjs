@@ -7,10 +7,22 @@ function outcome(test) {
   return test.status === "failed" ? "failed" : "skipped";
 }
 
+// What jest prints of each error's `cause`, by the test's titles. The results leave it out.
+function causes(result) {
+  const printed = (result.failureMessage || "").replace(/\x1b\[\d+m/g, "");
+  const found = new Map();
+  for (const part of printed.split(/^ {2}● /m)) {
+    const at = part.search(/^ +Cause:$/m);
+    if (at >= 0) found.set(part.slice(0, part.indexOf("\n")), part.slice(at));
+  }
+  return found;
+}
+
 module.exports = class Reporter {
   onTestResult(_, result) {
     const file = result.testFilePath;
     write({ kind: "file", file });
+    const caused = causes(result);
     for (const test of result.testResults) {
       const stack = (test.failureMessages || [])[0] || (test.retryReasons || [])[0] || "";
       write({
@@ -23,6 +35,7 @@ module.exports = class Reporter {
         flaky: test.status === "passed" && test.invocations > 1,
         ms: test.duration,
         stack,
+        cause: caused.get([...test.ancestorTitles, test.title].join(" › ")),
       });
     }
     if (result.testExecError) {

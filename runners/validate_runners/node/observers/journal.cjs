@@ -21,7 +21,8 @@ function isSelected(file) {
 function describe(error) {
   if (!error || typeof error.message !== "string") return { message: String(error), stack: "" };
   const name = error.name && error.name !== "Error" ? `${error.name}: ` : "";
-  return { message: name + error.message, stack: String(error.stack || "") };
+  const stack = String(error.stack || "");
+  return { message: name + error.message, stack, cause: String(error.cause?.stack || "") };
 }
 
 // An `exit` listener runs inside the call, so its stack shows who made it.

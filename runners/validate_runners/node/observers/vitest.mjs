@@ -7,8 +7,10 @@ function failure(error) {
   if (!error) return {};
   const { message, stack } = describe(error);
   const at = error.loc && error.loc.line ? [{ file: error.loc.file || error.id, ...error.loc }] : [];
-  const frames = [...at, ...(error.stacks || [])].map((f) => `    at ${f.file}:${f.line}:1`);
-  return { message, stack: [...frames, stack].join("\n") };
+  const lines = (frames) => frames.map((f) => `    at ${f.file}:${f.line}:1`);
+  const frames = lines([...at, ...(error.stacks || [])]);
+  const cause = lines(error.cause?.stacks || []).join("\n") || describe(error).cause;
+  return { message, stack: [...frames, stack].join("\n"), cause };
 }
 
 function outcome(task, state) {

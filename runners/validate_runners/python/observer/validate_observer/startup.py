@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import imports
+from . import imports, reads
 from .plan import PLAN, VACANT, offer_plugin
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 def start(customize: Callable[[], None]) -> None:
     """`customize` runs the environment's own `sitecustomize`."""
+    reads.start()
     imports.install()
     if PLAN["coverage"]:
         from . import measure

@@ -1,0 +1,106 @@
+"""What the last verdict rests on besides the tree. It is kept in the git folder for `status`."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from validate_core.change.git import Repository
+from validate_core.change.snapshot import Snapshot
+from validate_core.execute import surroundings
+from validate_core.reads.names import is_code
+from validate_core.reads.world import World, question, status_of
+from validate_core.system.processes import inherited_environment
+from validate_core.system.state import write_bytes
+
+_FILE = "grounds.json"
+_PROSE = ("*.md", "*.rst", "*.adoc", ".github/", ".gitlab-ci.yml")
+
+
+@dataclass(frozen=True)
+class Grounds:
+    #: The verdict's tree, and the run's output folder.
+    tree: str
+    out: str
+    #: See `World.raw_state`.
+    raw_state: str
+    #: Questions for a `World`, each with its answer.
+    answers: Mapping[str, str] = field(default_factory=dict)
+    #: The size and time of each ignored file that a check may have read out of sight.
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    #: The endings of the ignored files that such a check would pick up, were they new.
+    suffixes: Sequence[str] | None = None
+    #: The ignored files with those endings that there were, and that no such check could reach.
+    unreached: Sequence[str] = ()
+    #: A digest of each variable, and the names of those that a check was seen to read.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    variables_read: Sequence[str] = ()
+    #: A file that someone edited while the checks ran.
+    edited: str | None = None
+    #: The base that `--base` chose, if a plain run would have had another.
+    chosen_base: str | None = None
+
+    def save(self, repository: Repository) -> None:
+        write_bytes(repository.state_dir / _FILE, json.dumps(vars(self)).encode())
+
+    @classmethod
+    def load(cls, repository: Repository, tree: str | None) -> Grounds | None:
+        """None for the verdict of a release that kept none. ValueError if they are damaged."""
+        try:
+            grounds = cls(**json.loads((repository.state_dir / _FILE).read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (OSError, TypeError) as error:
+            raise ValueError(str(error)) from None
+        return grounds if grounds.tree == tree else None
+
+    def first_change(self, snapshot: Snapshot) -> str | None:
+        """In words that fit "... has changed"."""
+        world = World(snapshot, Path(self.out))
+        if self.edited:
+            return self.edited
+        if changed := world.first_change(self.answers) or self._changed_ignored_file(world):
+            return changed
+        if world.raw_state() != self.raw_state:
+            return "a file's mode or line ending"
+        return self._changed_variable(world)
+
+    def _changed_ignored_file(self, world: World) -> str | None:
+        root = world.snapshot.repository.root
+        for path, known in self.ignored.items():
+            status = status_of(os.path.join(root, path))
+            if not status or size_and_time(status.st_size, status.st_mtime_ns) != known:
+                return path
+        if self.suffixes is None:
+            return None
+        known_paths = {*self.ignored, *self.unreached}
+        new = (path for path in world.ignored.plain if path not in known_paths)
+        return next((path for path in new if is_code(path, self.suffixes)), None)
+
+    def _changed_variable(self, world: World) -> str | None:
+        """One that the project reads, and that is set otherwise now. Another shell may lack it."""
+        now = variable_digests(world)
+        differing = [name for name in now if now[name] != self.variables.get(name)]
+        if read := sorted(set(differing).intersection(self.variables_read)):
+            return f"${read[0]}"
+        if not differing:
+            return None
+        words = [word for name in differing for word in ("-e", name)]
+        paths = [f":(exclude){pattern}" for pattern in _PROSE]
+        search = ("--no-literal-pathspecs", "grep", "-I", "-w", "-F", "-h", "-o", "--no-color")
+        plain = ("--no-line-number", "--no-column")
+        found = world.snapshot.git.attempt(*search, *plain, *words, "--", *paths)
+        named = found.text.partition("\n")[0] if found.exit <= 1 else differing[0]
+        return f"${named}" if named else None
+
+
+def variable_digests(world: World) -> dict[str, str]:
+    names = filter(surroundings.may_be_the_projects, inherited_environment())
+    return {name: world.answer(question("variable", name)) for name in names}
+
+
+def size_and_time(size: int, modified_ns: int) -> str:
+    return f"{size} {modified_ns}"

@@ -1,0 +1,130 @@
+"""The files that a check can reach from the work tree, but that git doesn't hold."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from validate_core.change.snapshot import Snapshot
+from validate_core.change.tree import matcher
+from validate_core.host.interfaces import Runner
+from validate_core.reads.names import is_litter
+
+MOST_FILES = 20_000
+_LINK = "120000"
+PathTest = Callable[[str], bool]
+
+
+class Stamp(NamedTuple):
+    """What changes when a file is written."""
+
+    mode: int
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Stamp:
+        return cls(status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+class IgnoredFiles:
+    """By their paths from the root. Each listing stops one file past MOST_FILES."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._root = snapshot.repository.root
+        self._byproducts: dict[str, PathTest] = {}
+
+    @functools.cached_property
+    def plain(self) -> dict[str, Stamp]:
+        """Such as `.env`, data and generated code: all that is no tool's byproduct."""
+        return self._listing[0]
+
+    @functools.cached_property
+    def built(self) -> dict[str, Stamp]:
+        """The content of build folders, such as `dist/`."""
+        return self.below(self._listing[1])
+
+    def below(self, tops: Iterable[str]) -> dict[str, Stamp]:
+        """The files at or below `tops`, less installed packages and tools' caches."""
+        return dict(itertools.islice(self._walk(tops, None, set()), MOST_FILES + 1))
+
+    def linked(self, is_input: PathTest) -> dict[str, Stamp]:
+        """What the tracked links among the inputs lead to, unless it is an input anyway."""
+        targets = []
+        for link in self._links:
+            target = Path(os.path.realpath(self._root / link))
+            name = self._snapshot.repository.display(target)
+            is_elsewhere = name.startswith("/") or not is_input(name)
+            if is_elsewhere and (is_input(link) or target.is_dir()):
+                targets.append(name)
+        return self.below(targets)
+
+    def byproducts_of(self, runner: Runner) -> PathTest:
+        if runner.name not in self._byproducts:
+            self._byproducts[runner.name] = matcher(runner.byproducts(self._root))
+        return self._byproducts[runner.name]
+
+    @functools.cached_property
+    def is_byproduct(self) -> PathTest:
+        return matcher(self._snapshot.byproducts)
+
+    @functools.cached_property
+    def _is_build_folder(self) -> PathTest:
+        """A runner ties a build's folder to its project. Caches may lie anywhere, or are hidden."""
+        patterns = self._snapshot.byproducts
+        return matcher(p for p in patterns if p.startswith("/") and "/." not in p)
+
+    @functools.cached_property
+    def _links(self) -> list[str]:
+        entries = self._snapshot.tree.entries
+        return [path for path, entry in entries.items() if entry.startswith(_LINK)]
+
+    @functools.cached_property
+    def _listing(self) -> tuple[dict[str, Stamp], list[str]]:
+        builds: list[str] = []
+        walk = self._walk([*self._snapshot.unlisted, *self._snapshot.nested], builds, set())
+        return dict(itertools.islice(walk, MOST_FILES + 1)), builds
+
+    def _walk(
+        self, paths: Iterable[str], builds: list[str] | None, visited: set[tuple[int, int]]
+    ) -> Iterator[tuple[str, Stamp]]:
+        """Links are followed. Build folders go into `builds` unopened, if that is given."""
+        for path in (each.removesuffix("/") for each in paths):
+            if is_litter(path) or path.endswith("/.git") or self._snapshot.own.owns(path):
+                continue
+            full = os.path.join(self._root, path)
+            try:
+                status = os.stat(full)
+                if not stat.S_ISDIR(status.st_mode):
+                    if not self._is_cache(path):
+                        yield path, Stamp.of(status)
+                elif (status.st_dev, status.st_ino) not in visited and self._enters(path, builds):
+                    visited.add((status.st_dev, status.st_ino))
+                    inner = [f"{path}/{name}" for name in sorted(os.listdir(full))]
+                    yield from self._walk(inner, builds, visited)
+            except OSError:
+                # Safe: it is left out, so the listing differs once it can be read.
+                continue
+
+    def _is_cache(self, path: str) -> bool:
+        return self.is_byproduct(path) and not self._is_build_folder(path)
+
+    def _enters(self, folder: str, builds: list[str] | None) -> bool:
+        full = self._root / folder
+        if self._snapshot.own.owns(f"{folder}/") or self._is_cache(f"{folder}/"):
+            return False
+        if (full / "pyvenv.cfg").exists():
+            return False
+        if full.is_symlink() and self._root.is_relative_to(full.resolve()):
+            return False
+        if builds is not None and self._is_build_folder(f"{folder}/"):
+            builds.append(folder)
+            return False
+        return True

@@ -1,0 +1,161 @@
+"""One run's record of what each of its checks drew on."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from validate_core.change.snapshot import Snapshot
+from validate_core.execute.job import Job
+from validate_core.plan.needs import with_needs
+from validate_core.reads import footprint as footprints
+from validate_core.reads import trace as traces
+from validate_core.reads.footprint import Footprint, Reach
+from validate_core.reads.grounds import Grounds, size_and_time, variable_digests
+from validate_core.reads.ignored import PathTest
+from validate_core.reads.names import is_code
+from validate_core.reads.sources import Gatherer, Sources
+from validate_core.reads.world import World, digest, status_of
+from validate_core.records.check import Check
+from validate_core.records.run import Plan
+from validate_core.session import Session
+
+
+@dataclass(eq=False)
+class Entry:
+    """One run of one check."""
+
+    job: Job
+    #: Which files are its inputs; None if its result won't be cached.
+    is_input: PathTest | None
+    began_ns: int = field(default_factory=time.time_ns)
+    sources: Sources | None = None
+
+
+class Ledger:
+    def __init__(self, session: Session, plan: Plan) -> None:
+        self._session = session
+        self._plan = plan
+        self._runners = session.host.runners
+        self._suffixes = [s for runner in self._runners.values() for s in runner.suffixes]
+        self._gatherer = Gatherer(session.scratch, self._suffixes)
+        #: As it was before any check ran.
+        self.world = self.world_of(session.snapshot)
+        self._raw_state = self.world.raw_state()
+        self._entries: list[Entry] = []
+        #: The footprints of the cached results that the verdict rests on.
+        self.recalled: dict[str, tuple[Reach, Footprint]] = {}
+
+    def world_of(self, snapshot: Snapshot) -> World:
+        return World(snapshot, self._session.workspace.out)
+
+    def reach(self, check: Check, is_input: PathTest | None) -> Reach:
+        return Reach(check, self._runners[check.runner], is_input or bool)
+
+    def watched(self, job: Job) -> Job:
+        """Tell its observers where to write. All that runs in one scratch copy shares a file."""
+        job.env[traces.VARIABLE] = str(self._trace_file(job))
+        return job
+
+    def open(self, job: Job, is_input: PathTest | None) -> Entry:
+        """Call it just before `job` starts."""
+        entry = Entry(job, is_input)
+        if job.check.runner in self._runners and not job.site.is_copy:
+            self._entries.append(entry)
+        return entry
+
+    def sources(self, entry: Entry) -> Sources:
+        """For a scratch copy, call it before the copy is removed."""
+        if entry.sources is None:
+            job = entry.job
+            needed = with_needs(job.check.needs, self._plan.checks) if job.site.is_copy else ()
+            trace = traces.Trace.load(self._trace_file(job))
+            entry.sources = self._gatherer.gather(job, trace, [job.check, *needed], entry.is_input)
+        return entry.sources
+
+    def footprint(self, entry: Entry, world: World) -> Footprint:
+        return footprints.measure(self.sources(entry), self._reach_of(entry), world)
+
+    def why_not_cached(self, entry: Entry, world: World) -> str | None:
+        sources, reach = self.sources(entry), self._reach_of(entry)
+        if why := footprints.why_unbounded(sources, reach, world):
+            return f"it {why}"
+        if (
+            world.raw_state() != self._raw_state
+            and world.snapshot.digest == self._session.snapshot.digest
+        ):
+            return "a file's mode or line ending changed while it ran"
+        changed = next(footprints.moved(sources, reach, world, entry.began_ns), None)
+        return changed and f"{self._display(changed)} changed while it ran"
+
+    def grounds(self, world: World, tree: str, chosen_base: str | None) -> Grounds:
+        """An audit is left out: it answers for the day that it ran, whatever the files."""
+        ran = [entry for entry in self._entries if entry.job.check.check_class != "audit"]
+        measured = ((self._reach_of(entry), self.footprint(entry, world)) for entry in ran)
+        every = [*measured, *self.recalled.values()]
+        answers: dict[str, str] = {}
+        ignored: dict[str, str] = {}
+        suffixes: set[str] | None = None
+        for reach, footprint in every:
+            answers.update(footprint.answers)
+            if footprint.unseen != "nothing":
+                ignored.update(_out_of_sight(reach, footprint, world))
+                is_blind = footprint.unseen == "anything"
+                suffixes = {*(suffixes or ()), *(self._suffixes if is_blind else ())}
+        known = sorted(suffixes or ())
+        return Grounds(
+            tree=tree,
+            out=str(self._session.workspace.out),
+            raw_state=self._raw_state
+            if tree == self._session.snapshot.digest
+            else world.raw_state(),
+            answers=answers,
+            ignored=ignored,
+            suffixes=None if suffixes is None else known,
+            unreached=[p for p in world.ignored.plain if p not in ignored and is_code(p, known)],
+            variables=variable_digests(world),
+            variables_read=sorted({name for _, each in every for name in each.variables}),
+            edited=next(self._edited(ran), None),
+            chosen_base=chosen_base,
+        )
+
+    def _edited(self, ran: Sequence[Entry]) -> Iterator[str]:
+        """The code that was written after a check began to read it, and surely by no check."""
+        every = [self.sources(entry) for entry in ran]
+        if any(sources.unseen == "anything" for sources in every):
+            return
+        for entry, sources in zip(ran, every, strict=True):
+            for path in footprints.subjects(sources, "read"):
+                status = status_of(path)
+                is_new = status and min(status.st_mtime_ns, status.st_ctime_ns) >= entry.began_ns
+                if is_new and is_code(path, self._suffixes) and not _is_written(path, every):
+                    name = self._display(path)
+                    # The tree has a watch of its own.
+                    if name not in self._session.snapshot.tree and not self.world.is_ours(path):
+                        yield name
+
+    def _reach_of(self, entry: Entry) -> Reach:
+        return self.reach(entry.job.check, entry.is_input)
+
+    def _trace_file(self, job: Job) -> Path:
+        name = str(job.site.root) if job.site.is_copy else job.check.check_id
+        return self._session.scratch / f"{digest(name)[:16]}.reads"
+
+    def _display(self, path: str) -> str:
+        return path.removeprefix(f"{self._session.repository.root}{os.sep}")
+
+
+def _out_of_sight(reach: Reach, footprint: Footprint, world: World) -> dict[str, str]:
+    files = reach.files(world, footprint.unseen).items()
+    return {
+        path: size_and_time(stamp.size, stamp.modified_ns)
+        for path, stamp in files
+        if reach.matters(path, footprint.unseen)
+    }
+
+
+def _is_written(path: str, every: Iterable[Sources]) -> bool:
+    return any(sources.trace.has_written(path) for sources in every)

@@ -1,0 +1,46 @@
+"""Where a text could send a tool that has no observer: out of the tree, to git, to a variable."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+_UPWARDS = re.compile(r"\.\./(?:\.\./)*[\w@+.-][\w@+./-]*")
+_ABSOLUTE = re.compile(r"/(?<![\w.:/*<~})]/)[\w@+.-]+/[\w@+./-]+")
+_IN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(/[\w@+.-][\w@+./-]*)")
+# As in `Join("..", "data")` and `..\data`.
+_SPELLED_UPWARDS = re.compile(r"""\.\.(?:["'], *["']|\\+)""")
+_REDIRECTION = re.compile(r">(?:>|(?<=[\s\d&]>)) *[^\s<]+")
+_CAPITALS = re.compile(r"[A-Z][A-Z0-9_]{2,}")
+_ASKS_GIT = re.compile(
+    r"""git(?:(?<=["']git)["']|(?<![\w.]git) +(?:-\S+ +(?:\S+ +)?)?(?:describe|rev-parse|rev-list"""
+    r"|log|tag|branch|status|diff|show|ls-files|for-each-ref|symbolic-ref|merge-base|grep)\b)"
+)
+# These take a version from git without starting it.
+_GIT_LIBRARIES = (
+    *("jgit", "grgit", "git-commit-id", "git-version", "axion-release", "go-git"),
+    *("LibGit2Sharp", "MinVer", "GitVersion"),
+)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    #: Each starts with `../`, `/` or `~/`.
+    paths: frozenset[str]
+    #: The words that may be names of variables.
+    capitals: frozenset[str]
+    asks_git: bool
+
+
+def capitals_in(text: str) -> frozenset[str]:
+    return frozenset(_CAPITALS.findall(text))
+
+
+def mentions_in(text: str) -> Mentions:
+    asks_git = bool(_ASKS_GIT.search(text)) or any(name in text for name in _GIT_LIBRARIES)
+    # What a shell writes to is no input.
+    read = _REDIRECTION.sub("", _SPELLED_UPWARDS.sub("../", text))
+    paths = {*_UPWARDS.findall(read), *_ABSOLUTE.findall(read)}
+    if "~/" in read or "HOME" in read:
+        paths.update(f"~{path}" for path in _IN_HOME.findall(read))
+    return Mentions(frozenset(paths), capitals_in(text), asks_git)

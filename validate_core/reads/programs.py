@@ -1,0 +1,85 @@
+"""What can be known of a program that a check started."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+
+_SHELLS = ("sh", "bash", "dash")
+# Standard libraries start these to learn of the machine. They read nothing that a person edits.
+_OF_THE_MACHINE = frozenset(
+    {"uname", "arch", "getconf", "ldconfig", "ldd", "nproc", "sysctl", "sw_vers", "lsb_release"}
+    | {"true", "false", "echo", "sleep"}
+)
+_BEYOND_A_CHAIN = re.compile(r"[|<>`\n]|\$\(|(?<!&)&(?!&)")
+_ASSIGNMENT = re.compile(r"\w+=")
+_REMOTE = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
+_ASKS_REMOTE = frozenset({"clone", "fetch", "ls-remote", "pull", "push"})
+
+
+def commands(words: Sequence[str], cwd: str, search_path: str) -> list[list[str]]:
+    """The commands behind `sh -c`, where the line is a plain chain. Else the command itself."""
+    is_shell = len(words) == 3 and os.path.basename(words[0]) in _SHELLS and words[1] == "-c"
+    if not is_shell or _BEYOND_A_CHAIN.search(words[2]):
+        return [list(words)]
+    tokens = shlex.shlex(words[2], posix=True, punctuation_chars="&;")
+    tokens.whitespace_split = True
+    chain: list[list[str]] = [[]]
+    try:
+        for token in tokens:
+            if token in ("&&", ";"):
+                chain.append([])
+            elif chain[-1] or not _ASSIGNMENT.match(token):
+                chain[-1].append(token)
+    except ValueError:
+        return [list(words)]
+    # A name that is no program may be the shell's own, as `.` and `cd` are.
+    is_plain = all(command and find(command[0], cwd, search_path) for command in chain)
+    return chain if is_plain else [list(words)]
+
+
+def find(name: str, cwd: str, search_path: str) -> str | None:
+    if "/" not in name:
+        folders = (os.path.join(cwd, folder) for folder in search_path.split(os.pathsep))
+        return shutil.which(name, path=os.pathsep.join(folders))
+    path = os.path.join(cwd, name)
+    return path if os.path.isfile(path) else None
+
+
+def is_bounded(program: str, followed: str) -> bool:
+    """Whether `program` reads nothing of note, or runs in the interpreter that is `followed`."""
+    name = os.path.basename(program)
+    if name in _OF_THE_MACHINE:
+        return True
+    try:
+        with open(program, "rb") as file:
+            start = file.readline(300)
+    except OSError:
+        return False
+    if start.startswith(b"#!"):
+        words = [os.path.basename(word) for word in os.fsdecode(start[2:]).split()]
+        words = words[1:] if words[:1] == ["env"] else words
+        # An option may shut the observer out.
+        name = words[0] if len(words) == 1 else ""
+    return bool(followed) and name.startswith(followed)
+
+
+def git_folder(command: Sequence[str], cwd: str) -> str:
+    """Where a git command looks for its repository."""
+    folder = cwd
+    for before, word in itertools.pairwise(command):
+        if before in ("-C", "--git-dir"):
+            folder = os.path.join(folder, word)
+        elif word.startswith("--git-dir="):
+            folder = os.path.join(folder, word.partition("=")[2])
+    return folder
+
+
+def reaches_remote(command: Sequence[str], *, in_own_repository: bool) -> bool:
+    if _ASKS_REMOTE.isdisjoint(command):
+        return False
+    return not in_own_repository or any(map(_REMOTE.match, command))

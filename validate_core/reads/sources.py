@@ -1,0 +1,258 @@
+"""What one run of a check drew on: as it was observed, or else as its texts suggest."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from validate_core.change.tree import Tree, folder_of, is_within, join_path
+from validate_core.execute import surroundings
+from validate_core.execute.cache import cache_folder
+from validate_core.execute.job import Job
+from validate_core.reads.ignored import PathTest
+from validate_core.reads.mentions import Mentions, capitals_in, mentions_in
+from validate_core.reads.names import is_litter, is_tool_settings
+from validate_core.reads.trace import Trace, plain_path
+from validate_core.reads.world import GIT, TAGS, question
+from validate_core.records.check import Check
+
+#: What was out of sight: nothing, only the reading of settings and sources, or anything at all.
+Unseen = Literal["nothing", "code", "anything"]
+
+_LARGEST_TEXT = 1_000_000
+_WORD = re.compile(r"[\w./+@-]+")
+_UNSTABLE = ("/proc/", "/sys/", "/dev/")
+_OF_THE_SYSTEM = re.compile(r"/(usr|s?bin|lib\w*|etc|run|var/(lib|log|run|cache)|System)(/|$)")
+_NOT_RUN = re.compile(r"\.(md|rst|adoc|lock|svg)$|-lock\.\w+$|^\.(github/|gitlab-ci|circleci/)")
+
+
+@dataclass
+class Sources:
+    """Questions for a `World`."""
+
+    unseen: Unseen
+    trace: Trace
+    #: What it was seen to ask before it wrote there. These must have stood still while it ran.
+    inputs: set[str] = field(default_factory=set)
+    #: What it may have written itself.
+    others: set[str] = field(default_factory=set)
+    #: A guess that costs only a cache miss, and so is not for `status`.
+    guesses: set[str] = field(default_factory=set)
+    unbounded: list[str] = field(default_factory=list)
+
+
+class Gatherer:
+    """Use it while the check's files are there: a scratch copy is soon gone."""
+
+    def __init__(self, scratch: Path, suffixes: Sequence[str]) -> None:
+        self._scratch = str(scratch)
+        self._suffixes = tuple(suffixes)
+        self._real_folder = functools.cache(os.path.realpath)
+        self._mentions: dict[tuple[str, str], Mentions] = {}
+        self._settings: dict[Tree, list[str]] = {}
+        self._capitals: dict[str, frozenset[str]] = {}
+
+    def gather(
+        self, job: Job, trace: Trace, steps: Sequence[Check], is_input: PathTest | None
+    ) -> Sources:
+        """`steps` are the checks whose work `trace` covers. Without `is_input` it isn't cached."""
+        found = Sources(_unseen(trace, steps), trace, unbounded=list(trace.unbounded))
+        self._add_observed(job, found)
+        capitals = set[str]()
+        if found.unseen != "nothing":
+            capitals |= self._add_mentioned(job, found, steps, is_input)
+            self._add_inherited(job, found)
+        if is_input:
+            capitals |= self._capitals_read(job, trace)
+            names = surroundings.unkeyed({*capitals, *trace.variables}, job.env)
+            names += () if trace.sees_variables else surroundings.OF_THE_DISPLAY
+            found.guesses.update(question("variable", name) for name in names)
+        return found
+
+    def _add_observed(self, job: Job, found: Sources) -> None:
+        trace, root = found.trace, str(job.site.root)
+        asked: list[tuple[str, ...]] = [("read", path) for path in trace.read]
+        asked += [("search", path) for path in trace.searched if not is_within(path, root)]
+        asked += [("probe", path) for path in trace.probed - trace.read if not is_litter(path)]
+        asked += [("list", *row) for row in trace.listed if row[0] != tempfile.gettempdir()]
+        for kind, path, *endings in asked:
+            if place := self._in_users_world(job, path, is_file=kind == "read"):
+                is_output = kind == "probe" and trace.has_written(path)
+                if not is_output or is_within(path, root):
+                    (found.others if is_output else found.inputs).add(
+                        question(kind, place, *endings)
+                    )
+        if not job.site.is_copy:
+            kept = (path for path in trace.read_back if is_within(path, root))
+            found.others.update(question("read", path) for path in kept)
+        for folder in trace.asked_git:
+            if is_within(self._real_folder(folder), root):
+                found.inputs.add(GIT)
+            else:
+                found.unbounded.append(f"asked git about {folder}")
+
+    def _in_users_world(self, job: Job, path: str, *, is_file: bool) -> str | None:
+        """The path that stands for `path` once the run is over, if any need."""
+        if path.startswith(_UNSTABLE) or is_within(path, self._cache):
+            return None
+        if not is_within(path, self._scratch):
+            return path
+        folder, name = os.path.split(path)
+        real = f"{self._real_folder(folder)}/{name}"
+        real = os.path.realpath(real) if os.path.islink(real) else real
+        if not is_within(real, self._scratch):
+            return real
+        # A copy's tree is in its key. Its other files came from the work tree, or were built.
+        name = real.removeprefix(f"{job.site.root}/")
+        if is_file and name != real and name not in job.site.tree:
+            original = f"{job.site.origin}/{name}"
+            return original if os.path.exists(original) else None
+        return None
+
+    @functools.cached_property
+    def _cache(self) -> str:
+        return str(cache_folder())
+
+    def _capitals_read(self, job: Job, trace: Trace) -> set[str]:
+        """The words in the tracked files that it read, for an observer that sees no variables."""
+        tree, capitals = job.site.tree, set[str]()
+        for path in () if trace.sees_variables else trace.read:
+            name = path.removeprefix(f"{job.site.root}/")
+            if name in tree and not _NOT_RUN.search(name):
+                if tree.entries[name] not in self._capitals:
+                    self._capitals[tree.entries[name]] = capitals_in(_text(path))
+                capitals |= self._capitals[tree.entries[name]]
+        return capitals
+
+    def _add_mentioned(
+        self, job: Job, found: Sources, steps: Sequence[Check], is_input: PathTest | None
+    ) -> set[str]:
+        """Returns the words that may name variables."""
+        line = "\n".join(" ".join(_words_of(step)) for step in steps)
+        said = mentions_in(line)
+        if said.asks_git:
+            found.inputs.add(GIT)
+        if "://" in line:
+            found.unbounded.append("names an address in its command")
+        capitals, places = set(said.capitals), set(self._outside(job, job.check.cwd, said.paths))
+        for path in self._texts(job, found.unseen, line, is_input):
+            key = (path, job.site.tree.entries[path])
+            if key not in self._mentions:
+                self._mentions[key] = mentions_in(_text(f"{job.site.root}/{path}"))
+            mentions = self._mentions[key]
+            capitals |= mentions.capitals
+            places.update(self._outside(job, folder_of(path), mentions.paths))
+            if mentions.asks_git and found.unseen == "anything":
+                found.others.add(TAGS)
+                found.guesses.add(GIT)
+        # As MYPYPATH is for mypy.
+        for name in {*capitals, f"{job.check.tool.upper()}PATH"} - {"PATH"}:
+            values = filter(None, job.env.get(name, "").split(os.pathsep))
+            paths = [value for value in values if value.startswith(("/", "../"))]
+            if not name.endswith(("HOME", "ROOT", "_ENV", "PWD", "TMPDIR")):
+                places.update(self._outside(job, job.check.cwd, paths))
+        for place in sorted(places):
+            self._add_place(job, found, place)
+        return capitals
+
+    def _texts(self, job: Job, unseen: Unseen, line: str, is_input: PathTest | None) -> set[str]:
+        """The tracked files that could steer the tool."""
+        tree, check = job.site.tree, job.check
+        named = {path for word in _WORD.findall(line) if (path := job.places.path(word))}
+        if unseen == "anything" and (is_input or check.check_class == "tests"):
+            texts = set(filter(is_input, tree.files) if is_input else tree.under(check.cwd))
+        else:
+            texts = set(filter(is_input or bool, self._settings_in(tree)))
+        if "make" in line.split():
+            named.add(join_path(check.cwd, "Makefile"))
+        return {path for path in texts | named if path in tree and not _NOT_RUN.search(path)}
+
+    def _settings_in(self, tree: Tree) -> list[str]:
+        if tree not in self._settings:
+            self._settings[tree] = list(filter(is_tool_settings, tree.files))
+        return self._settings[tree]
+
+    def _outside(self, job: Job, folder: str, paths: Iterable[str]) -> Iterator[str]:
+        """Where `paths` lead out of the work tree, from `folder` or from the check's own."""
+        origin = str(job.site.origin)
+        for path in paths:
+            if path.startswith("../"):
+                near = os.path.normpath(f"{origin}/{folder}/{path}")
+                if is_within(near, origin) and any(_spellings(near)):
+                    continue
+                places = {near, os.path.normpath(f"{origin}/{job.check.cwd}/{path}")}
+            else:
+                places = {plain_path(os.path.expanduser(path))}
+            for place in places:
+                is_around = is_within(origin, place) or is_within(place, origin)
+                is_passing = place.startswith(_UNSTABLE) or is_within(place, self._cache)
+                if not (is_around or is_passing) and os.path.isdir(os.path.dirname(place)):
+                    yield place
+
+    def _add_place(self, job: Job, found: Sources, place: str) -> None:
+        """Code and settings may lead on to anywhere. Data and programs are known by content."""
+        found.others.add(question("probe", place))
+        for path in _spellings(place):
+            is_folder = os.path.isdir(path)
+            if _OF_THE_SYSTEM.match(path) or (is_folder and _is_tools_home(path)):
+                continue
+            if is_folder or path.endswith(self._suffixes) or is_tool_settings(path):
+                found.unbounded.append(f"may read {path}, outside the work tree")
+                folder = path if is_folder else os.path.dirname(path)
+                is_wide = is_within(str(job.site.origin), folder) or _is_tools_home(folder)
+                found.others.add(question("read", path) if is_wide else question("search", folder))
+            else:
+                found.others.add(question("read", path))
+
+    def _add_inherited(self, job: Job, found: Sources) -> None:
+        """The settings that tools look for above the project, and in the user's folders."""
+        home = job.env.get("HOME", "/")
+        configs = job.env.get("XDG_CONFIG_HOME") or f"{home}/.config"
+        folders = {*map(str, job.site.origin.parents), home, f"{configs}/{job.check.tool}"}
+        for folder in folders - {tempfile.gettempdir()}:
+            found.others.add(question("settings", folder))
+
+
+def _unseen(trace: Trace, steps: Sequence[Check]) -> Unseen:
+    if trace.has_blind_step or trace.unbounded or any(step.command for step in steps):
+        return "anything"
+    if trace.is_observed and len(steps) == 1:
+        return "code" if trace.has_native_helper else "nothing"
+    return "code" if all(step.check_class in ("lint", "scan") for step in steps) else "anything"
+
+
+def _words_of(check: Check) -> list[str]:
+    return [check.command or "", *check.inputs, *check.tool_bins, *check.options.values()]
+
+
+def _text(path: str) -> str:
+    """Empty for data: a large or binary file steers no tool to other files."""
+    try:
+        if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_TEXT:
+            content = Path(path).read_bytes()
+            return "" if b"\0" in content else os.fsdecode(content)
+    except OSError:
+        # Safe: the tool can't read it either.
+        pass
+    return ""
+
+
+def _spellings(path: str) -> Iterator[str]:
+    """What is at `path`, or there with an ending, which an import leaves out."""
+    if os.path.exists(path):
+        yield path
+    else:
+        folder, name = os.path.split(path)
+        yield from map(str, Path(folder).glob(f"{name}.*"))
+
+
+def _is_tools_home(folder: str) -> bool:
+    """Such as `~/.m2` or `/var/tmp`, which other programs write all the time."""
+    home = os.path.expanduser("~")
+    return folder in (home, "/var/tmp", tempfile.gettempdir()) or folder.startswith(f"{home}/.")

@@ -1,0 +1,203 @@
+"""Questions about all that lies around the tree, and their answers at one moment."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from validate_core.change.snapshot import Snapshot
+from validate_core.reads.ignored import IgnoredFiles, PathTest
+from validate_core.reads.names import is_inherited_settings, is_litter, is_log
+
+_LARGEST_HASHED = 16_000_000
+_LARGE_TREE = 2000
+_CONVERTING = r"^core\.(autocrlf|filemode|attributesfile)$"
+
+
+def question(kind: str, *subject: str) -> str:
+    """`kind` is one of those in `World._work_out`."""
+    return "\0".join((kind, *subject))
+
+
+GIT, TAGS = question("git"), question("tags")
+
+
+def digest(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+class World:
+    """Each answer is worked out once, so make a new one after anything has run."""
+
+    def __init__(self, snapshot: Snapshot, out: Path) -> None:
+        self.snapshot = snapshot
+        self.ignored = IgnoredFiles(snapshot)
+        self._inside = f"{snapshot.repository.root}/"
+        self._out = f"{out}/"
+        self._answers: dict[str, str] = {}
+        self._raw_states: dict[PathTest | None, str] = {}
+
+    def answer(self, asked: str) -> str:
+        if asked not in self._answers:
+            self._answers[asked] = self._work_out(*asked.split("\0"))
+        return self._answers[asked]
+
+    def _work_out(self, kind: str, subject: str = "", *endings: str) -> str:
+        match kind:
+            case "read":
+                return self._content(subject)
+            case "probe":
+                return self._presence(subject)
+            case "list":
+                return digest(self.names_in(subject, *endings))
+            case "search":
+                return digest(self.ignored.below([subject]))
+            case "settings":
+                return self._settings(subject)
+            case "variable":
+                return digest(os.environ.get(subject))[:8]
+            case "git":
+                return self._git()
+            case "tags":
+                return digest(self._ask_git("for-each-ref", "refs/tags"))
+        raise ValueError(f"a later release asked the question `{kind}`")
+
+    def first_change(self, answers: Mapping[str, str]) -> str | None:
+        """What has another answer by now, in words."""
+        for asked, answer in answers.items():
+            kind, *subject = asked.split("\0")
+            if kind == "read" and answer.startswith(f"{_stamp(subject[0])} "):
+                continue
+            # A file that was installed or built anew may hold what it did.
+            if _gist(self.answer(asked)) != _gist(answer):
+                return subject[0].removeprefix(self._inside) if subject else "git's history"
+        return None
+
+    def is_ours(self, path: str) -> bool:
+        """Whether validate writes `path`, or has it made for its output."""
+        if not path.startswith(self._inside):
+            return False
+        own, name = self.snapshot.own, path[len(self._inside) :]
+        is_owned = own.owns(name) or own.owns(f"{name}/") or name in own.masks
+        return bool(is_owned) or self._out.startswith(f"{path}/")
+
+    def names_in(self, folder: str, *endings: str) -> list[str] | None:
+        """With `endings`, only such files and the folders. A folder's name ends in a slash."""
+        try:
+            with os.scandir(folder) as entries:
+                names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
+        except OSError:
+            return None
+        wanted = (*endings, "/") if endings else ""
+        names = [name for name in names if name.endswith(wanted) and not is_litter(name)]
+        return [name for name in names if not self._comes_and_goes(f"{folder}/{name}")]
+
+    def raw_state(self, is_input: PathTest | None = None) -> str:
+        """The modes and sizes of the files on disk, which git's conversions hide from the tree."""
+        if is_input not in self._raw_states:
+            rows = [row for row in self._raw_rows if not is_input or is_input(row[0])]
+            self._raw_states[is_input] = digest(rows)
+        return self._raw_states[is_input]
+
+    def git_has_moved(self, since_ns: int) -> bool:
+        repository = self.snapshot.repository
+        paths = [repository.git_dir / "HEAD", repository.common_dir / "packed-refs"]
+        paths += (Path(top) for top, _, _ in os.walk(repository.common_dir / "refs"))
+        return any(path.exists() and path.stat().st_mtime_ns >= since_ns for path in paths)
+
+    @functools.cached_property
+    def _raw_rows(self) -> list[tuple[str, int, int]]:
+        tree, masked = self.snapshot.tree, self.snapshot.own.masks
+        if len(tree.entries) > _LARGE_TREE and not self._git_converts():
+            return []
+        found = self._statuses(path for path in tree.entries if path not in masked)
+        return [(path, status.st_mode, status.st_size) for path, status in found]
+
+    def _statuses(self, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+        for path in paths:
+            status = status_of(self._inside + path)
+            if status and stat.S_ISREG(status.st_mode):
+                yield path, status
+
+    def _git_converts(self) -> bool:
+        settings = self._ask_git("config", "--get-regexp", _CONVERTING).splitlines()
+        return bool(
+            set(settings) - {"core.filemode true", "core.autocrlf false"}
+            or self.snapshot.tree.named(".gitattributes")
+            or (self.snapshot.repository.common_dir / "info/attributes").exists()
+        )
+
+    def _comes_and_goes(self, path: str) -> bool:
+        """Whoever really needs such an entry also reads it, or asks for it by name."""
+        name = path.removeprefix(self._inside)
+        if name in (path, "") or name in self.snapshot.tree:
+            return False
+        if self.is_ours(path.removesuffix("/")) or is_log(name):
+            return True
+        folder = name.removesuffix("/").rpartition("/")[0]
+        is_byproduct = self.ignored.is_byproduct
+        return is_byproduct(name) and not (folder and is_byproduct(f"{folder}/"))
+
+    def _content(self, path: str) -> str:
+        """A stamp, a space and a digest. Where the stamp is as it was, nothing need be read."""
+        status = status_of(path)
+        if status is None or not stat.S_ISREG(status.st_mode):
+            return self._presence(path)
+        content = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ino}"
+        if status.st_size <= _LARGEST_HASHED:
+            try:
+                with open(path, "rb", buffering=0) as file:
+                    content = hashlib.sha256(file.read()).hexdigest()[:24]
+            except OSError:
+                content = "unreadable"
+        return f"{_spelled(status)} {status.st_mode:o}-{content}"
+
+    def _presence(self, path: str) -> str:
+        status = status_of(path)
+        if status is None:
+            return ""
+        return f"{status.st_mode:o}-{status.st_size * stat.S_ISREG(status.st_mode)}"
+
+    def _settings(self, folder: str) -> str:
+        names = filter(is_inherited_settings, self.names_in(folder) or ())
+        return digest([(name, _gist(self._content(f"{folder}/{name}"))) for name in names])
+
+    def _git(self) -> str:
+        questions = (
+            ("show-ref", "--head"),
+            ("symbolic-ref", "-q", "HEAD"),
+            ("ls-files", "--stage"),
+            ("config", "--list"),
+            ("rev-parse", "--is-shallow-repository"),
+        )
+        return digest([self._ask_git(*each) for each in questions])
+
+    def _ask_git(self, *arguments: str) -> str:
+        # Safe: these exit 1 where there is nothing to list, which is an answer too.
+        return self.snapshot.repository.git.attempt(*arguments).text
+
+
+def status_of(path: str) -> os.stat_result | None:
+    """None if nothing can be seen there."""
+    try:
+        return os.stat(path)
+    except OSError:
+        return None
+
+
+def _stamp(path: str) -> str | None:
+    status = status_of(path)
+    return status and _spelled(status)
+
+
+def _spelled(status: os.stat_result) -> str:
+    return f"{status.st_ino:x}-{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}"
+
+
+def _gist(answer: str) -> str:
+    return answer.rpartition(" ")[2]
