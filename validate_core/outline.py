@@ -70,7 +70,9 @@ class Outline:
             if (owned := [finding for finding in findings if finding.owner in owners])
         ]
         self.accepted = [note for note in notes if note.accepted]
-        self.notes = [note for note in notes if not note.accepted]
+        # A check's note adds nothing where another finding on that check blocks at its place.
+        cited = {(check, each.location) for each in findings for check in each.related_checks}
+        self.notes = [n for n in notes if not n.accepted and (n.id, n.location) not in cited]
 
     @property
     def summary(self) -> str:

@@ -172,3 +172,12 @@ def test_a_changed_module_of_a_profile_that_is_off_is_unchecked(jvm_repo):
     assert (found["location"], found["acceptable"]) == (shop.EXTRA, True)
     repo.write({shop.EXTRA: shop.PRICE, shop.CORE: shop.PRICE + "// Prices are in cents.\n"})
     assert repo.run().exit == 0
+
+
+def test_a_command_with_its_own_reports_is_held_to_the_tests_that_ran_at_the_base(jvm_repo):
+    check = "{check_id: own, command: mvn -q clean test, reports: [target/*-reports/TEST-*.xml]}"
+    files = {PRICE: shop.PRICE, **pom(), **java("HalfTest", HALVES), **NEW_STYLE}
+    repo = jvm_repo("mvn", {**files, "validate.yaml": f"detect: false\nchecks: [{check}]\n"})
+    repo.write({f"{TESTS}/HalfTest.java": None, **java("Halves", HALVES)})
+
+    assert repo.run().finding(rule="test-deselected")["location"].startswith(f"{TESTS}/Halves.java")

@@ -11,11 +11,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Change, Finding, Place, Result, Review, TestCase, looks_like_test
+from validate_core.api import (
+    Change,
+    Check,
+    Finding,
+    Place,
+    Result,
+    Review,
+    TestCase,
+    looks_like_test,
+)
 from validate_plugins.guard.findings import suspect_pattern
 
 _RULE = "test-deselected"
 _MOST_NAMED = 10
+_RUNNABLE = re.compile(r"\A(?!.*\babstract\s+class\b).*@(Parameterized)?Test\b", re.DOTALL)
 _BUILD_LOGIC = re.compile(r"(^|/)(buildSrc|build-logic)/")
 
 
@@ -30,8 +40,8 @@ def stopped_tests(review: Review, told: Sequence[Finding]) -> Iterator[Finding]:
     # Safe: such a finding comes from a replay, which lists all that its check no longer runs.
     blocked = {f.related_checks for f in told if f.blocks and f.rule == _RULE}
     for result in review.results:
-        silent = _silent(result, ran, change)
-        if not silent or (result.check_id,) in blocked or not _may_steer(change, result):
+        silent = _silent(_without_result(result, checks[result.check_id], change), ran, change)
+        if not silent or (result.check_id,) in blocked or not _may_steer(change, result, silent):
             continue
         # The base's version of the check, since the change may have narrowed its command.
         check = earlier.get(result.check_id) if checks[result.check_id].declared_at else None
@@ -45,9 +55,18 @@ def stopped_tests(review: Review, told: Sequence[Finding]) -> Iterator[Finding]:
             )
 
 
-def _silent(result: Result, ran: Sequence[TestCase], change: Change) -> list[Place]:
-    """The files, and the tests by their lines, that the base had and that no check ran."""
-    noted = [note.place for note in result.notes if note.rule == "tests-not-run" and note.place]
+def _without_result(result: Result, check: Check, change: Change) -> list[Place]:
+    """Files, and tests by their lines. No runner notes them for a command with its own reports."""
+    heard = {test.place.path for test in result.tests or () if test.place}
+    if check.reports and any(path.endswith(".java") for path in heard):
+        others = (p for p in change.tree.under(check.cwd, ".java") if p not in heard)
+        sources = filter(looks_like_test, others)
+        return [Place(path) for path in sources if _RUNNABLE.search(change.tree.read_source(path))]
+    return [note.place for note in result.notes if note.rule == "tests-not-run" and note.place]
+
+
+def _silent(noted: Sequence[Place], ran: Sequence[TestCase], change: Change) -> list[Place]:
+    """Those of `noted` that the base had, and that no other check ran."""
     heard = {test.place for test in ran if test.place} if noted else set()
     heard |= {Place(place.path) for place in heard}
     return [
@@ -63,10 +82,10 @@ def _is_edited(place: Place, change: Change) -> bool:
     return not change.changed_lines(place.path).isdisjoint(near)
 
 
-def _may_steer(change: Change, result: Result) -> bool:
-    """Whether the change has more than product code, docs and tests that ran to their last one."""
+def _may_steer(change: Change, result: Result, silent: Sequence[Place]) -> bool:
+    """Whether the change has more than product code, docs and tests that all ran."""
     heard = {test.place.path for test in result.tests or () if test.place}
-    noted = {note.place.path for note in result.notes if note.place}
+    noted = {place.path for place in silent}
     suffixes = {posixpath.splitext(path)[1] for path in heard}
 
     def is_harmless(path: str) -> bool:
