@@ -12,7 +12,9 @@ BUGGY = edited(shop.PRICE, "/ 2", "/ 3")
 WITH_TWICE = edited(shop.PRICE, "Price {", "Price { static int twice(int c) { return 2 * c; }")
 JUPITER = dependency("org.junit.jupiter", "junit-jupiter", shop.JUNIT, "test")
 JUNIT_4 = dependency("junit", "junit", "4.13.2", "test")
-VINTAGE = dependency("org.junit.vintage", "junit-vintage-engine", shop.JUNIT, "test")
+# Surefire 2 can't start the latest.
+EARLY_JUPITER = dependency("org.junit.jupiter", "junit-jupiter", "5.11.4", "test")
+VINTAGE = dependency("org.junit.vintage", "junit-vintage-engine", "5.11.4", "test")
 PHRASED = """<configuration><statelessTestsetReporter implementation=
 "org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
 <usePhrasedTestSuiteClassName>true</usePhrasedTestSuiteClassName>
@@ -71,7 +73,9 @@ def test_tests_that_a_new_engine_passes_over_block_until_they_run(jvm_repo):
     repo = jvm_repo("mvn", {**base, **pom(JUNIT_4, old)})
     more = "@org.junit.jupiter.api.Test void more() { assertEquals(1, Price.half(2)); }"
     added = f"{HALVES}\n\n{more}"
-    repo.write(pom(JUNIT_4 + JUPITER, old) | java("MixedTest", added, "public class", "org.junit"))
+    repo.write(
+        pom(JUNIT_4 + EARLY_JUPITER, old) | java("MixedTest", added, "public class", "org.junit")
+    )
 
     ran = repo.run()
 
@@ -81,7 +85,7 @@ def test_tests_that_a_new_engine_passes_over_block_until_they_run(jvm_repo):
     assert "MixedTest.halves" in found["citation"]
     assert "Soak" not in found["citation"]
     assert repo.run("--accept", found["fingerprint"]).exit == 0
-    repo.write(pom(JUNIT_4 + JUPITER + VINTAGE, old))
+    repo.write(pom(JUNIT_4 + EARLY_JUPITER + VINTAGE, old))
     assert repo.run().exit == 0
 
 
