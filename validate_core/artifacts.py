@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,18 +10,13 @@ from pathlib import Path
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
 from validate_core.errors import InputError
+from validate_core.outputs import aside, places, stages
 from validate_core.plan.choices import choices_of
 from validate_core.records.finding import Verdict
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import Plan, Run, Scope
 from validate_core.shards.split import Durations
-from validate_core.system.state import read_record, write_json, write_text, write_yaml
-
-_NAMES = (
-    r"(scope\.json|gates-map\.json|findings\.yaml|verdict\.json|shard\.json|durations\.json"
-    r"|tree-modified\.patch|\.validate-.*\.draft"
-    r"|report\.(yaml|md|html|sarif|junit\.xml|codequality\.json))\Z"
-)
+from validate_core.system.state import read_record, write_json, write_yaml
 
 
 @dataclass(frozen=True)
@@ -54,48 +47,21 @@ class Summary:
 
 
 def own_files(repository: Repository, out: Path | None) -> OwnFiles:
-    """Our artifacts in `--out`. The user's other files in that folder still count."""
+    """Our files in every output folder, with `--out` among them."""
     if out and repository.root.is_relative_to(out):
         raise InputError(f"--out needs a folder of its own, not {out}")
     last = last_run(repository)
-    folders = {folder for folder in (out, last and repository.root / last.out) if folder}
-    inside = (repository.display(f) for f in folders if f.is_relative_to(repository.root))
-    return OwnFiles(tuple(f"{re.escape(folder)}/({_NAMES}|results/|plan/)" for folder in inside))
+    return places.own_files(repository, out, last and repository.root / last.out)
 
 
 def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:
-    """Clear what the last run left, so that none of it can be taken for this one's."""
-    if out.is_symlink():
-        raise InputError("is a symbolic link; remove it, or name a folder with --out", str(out))
-    if not (out / "scope.json").exists() and any((out / n).exists() for n in ("results", "plan")):
-        _refuse_if_tracked(repository, out)
-    elif (out / "results").is_symlink():
-        (out / "results").unlink()
-    else:
-        shutil.rmtree(out / "results", ignore_errors=True)
-    if out.name == ".validate" or not (scope.epic_id or any(out.glob("*"))):
-        write_text(out / ".gitignore", "*\n")
-    (out / "results").mkdir(parents=True, exist_ok=True)
-    for path in out.iterdir():
-        if re.match(_NAMES, path.name):
-            path.unlink()
+    """Replace the last run's files with this one's plan. Refuses to replace any of the user's."""
+    # An epic's records are there to be committed.
+    check_ids = [check.check_id for check in plan.checks]
+    stages.prepare(repository, out, check_ids, ignore=not scope.epic_id)
     write_json(out / "scope.json", scope)
     write_yaml(out / "plan/checks.yaml", plan)
     write_yaml(out / "plan/check-choices.yaml", {"validate": choices_of(plan.checks)})
-
-
-def ignore_if_ours(repository: Repository, folder: Path) -> None:
-    """A shard's folder loses its `.gitignore` on the way through CI's artifact store."""
-    if folder.is_relative_to(repository.root) and all(
-        re.match(_NAMES, path.name) or path.name in ("results", "plan") for path in folder.iterdir()
-    ):
-        write_text(folder / ".gitignore", "*\n")
-
-
-def _refuse_if_tracked(repository: Repository, out: Path) -> None:
-    folders = [str(out / "results"), str(out / "plan")]
-    if repository.git.ask("ls-files", "--", *folders):
-        raise InputError("holds tracked files in results/ or plan/; name another --out", str(out))
 
 
 def write_results(out: Path, results: Sequence[Result]) -> None:
@@ -129,7 +95,7 @@ def remember(
     last = last_run(repository)
     durations = {result.check_id: result.duration_s for result in results if not result.cached}
     durations = {**(last.durations if last else {}), **durations}
-    record = LastRun(repository.display(out), _seal(out), durations, plain)
+    record = LastRun(repository.display(out), _seal(out / "verdict.json"), durations, plain)
     write_json(repository.state_dir / "last.json", record)
 
 
@@ -137,6 +103,7 @@ def last_run(repository: Repository) -> LastRun | None:
     try:
         return read_record(repository.state_dir / "last.json", LastRun)
     except InputError:
+        # Safe: `status` then has no verdict to give.
         return None
 
 
@@ -147,13 +114,16 @@ def last_run_at(repository: Repository) -> float:
 def last_verdict(repository: Repository) -> Verdict | None:
     """The last verdict given in this work tree, if its file is still as we wrote it."""
     last = last_run(repository)
-    if not (last and last.seal and last.seal == _seal(repository.root / last.out)):
+    if not (last and last.seal):
         return None
-    return read_record(repository.root / last.out / "verdict.json", Verdict)
+    # A plugin's command may be running, with this verdict put aside.
+    path = aside.whereabouts(repository, repository.root / last.out / "verdict.json")
+    return read_record(path, Verdict) if last.seal == _seal(path) else None
 
 
-def _seal(out: Path) -> str | None:
+def _seal(verdict: Path) -> str | None:
     try:
-        return hashlib.sha256((out / "verdict.json").read_bytes()).hexdigest()
+        return hashlib.sha256(verdict.read_bytes()).hexdigest()
     except OSError:
+        # Safe: without a seal there is no verdict.
         return None

@@ -20,6 +20,7 @@ from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import Survey
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
 from validate_core.inputs.config import read_config
+from validate_core.outputs import aside, stages
 from validate_core.records.check import Config
 from validate_core.records.run import Request
 from validate_core.system.leftovers import SCRATCH_PREFIX, on_record
@@ -60,9 +61,7 @@ class Session:
     @functools.cached_property
     def own_files(self) -> OwnFiles:
         own = artifacts.own_files(self.repository, self.request.out)
-        kinds: list[type[Workspace]] = [Workspace, *self.host.workspaces]
-        kinds += [self._kind] if self._kind else []
-        for kind in kinds:
+        for kind in self._kinds:
             with self._pinned_on(kind.name):
                 own += kind.own_files(self.repository)
         return own
@@ -103,21 +102,27 @@ class Session:
     @property
     def staging(self) -> Path:
         """Stands for the output folder within `checking`."""
-        return self.workspace.out
+        return self.scratch / "out"
 
     def published(self, staged: Path) -> str:
         """Where a file in `staging` will be once the checks have ended, as a report shows it."""
         return self.repository.display(self.workspace.out / staged.relative_to(self.staging))
 
-    @contextlib.contextmanager
-    def checking(self) -> Iterator[None]:
+    def checking(self) -> contextlib.AbstractContextManager[None]:
         """Keep our files out of the work tree, where the project's tools would read them."""
-        yield
+        records: list[Path] = []
+        for kind in self._kinds:
+            with self._pinned_on(kind.name):
+                records += kind.records(self.repository)
+        return stages.checking(self.repository, self.workspace.out, self.staging, records)
 
-    @contextlib.contextmanager
-    def concluding(self) -> Iterator[None]:
+    def concluding(self) -> contextlib.AbstractContextManager[None]:
         """Put on record as ours what is written to the output folder within."""
-        yield
+        return stages.concluding(self.repository, self.workspace.out)
+
+    @property
+    def _kinds(self) -> list[type[Workspace]]:
+        return [*self.host.workspaces, *([self._kind] if self._kind else [])]
 
     def _against(self, base: bases.Base) -> Change:
         return Change(self.snapshot, base.commit, base.ref)
@@ -172,6 +177,8 @@ def open_session(
         scratch = Path(stack.enter_context(folder)).resolve()
         if lock:
             stack.enter_context(on_record(repository.state_dir / "running.json", scratch))
+            # A run that was killed has left them there.
+            aside.put_back(repository)
         try:
             yield Session(request, repository, scratch, kind)
         except SystemExit as error:

@@ -13,6 +13,7 @@ from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
 from validate_core.change.tree import Tree
 from validate_core.errors import InputError
+from validate_core.outputs.folder import DEFAULT
 from validate_core.records.bar import Bar, Gate
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, Verdict
@@ -46,8 +47,16 @@ class Workspace:
 
     @classmethod
     def own_files(cls, repository: Repository) -> OwnFiles:
-        """What it writes into the repository. Asked of every workspace, whichever is in use."""
-        return OwnFiles((r"\.validate/",))
+        """What it writes outside `out`. Asked of every workspace, whichever is in use."""
+        return OwnFiles()
+
+    @classmethod
+    def records(cls, repository: Repository) -> Sequence[Path]:
+        """Files and folders outside `out` that it alone writes. Asked of every workspace.
+
+        What isn't committed of these leaves the work tree while checks run.
+        """
+        return ()
 
     @classmethod
     def open(cls, request: Request, repository: Repository) -> Workspace | None:
@@ -57,7 +66,7 @@ class Workspace:
     @property
     def out(self) -> Path:
         """The folder for the artifacts."""
-        return self.request.out or self.repository.root / ".validate"
+        return self.request.out or self.repository.root / DEFAULT
 
     def resume(self, tree: str) -> Run | None:
         """A run on the content `tree` that was judged, and cut short before it was closed."""
@@ -85,6 +94,7 @@ class Workspace:
         try:
             return read_record(self.out / "verdict.json", Verdict).findings
         except InputError:
+            # Safe: they only say what to try first, and which findings to mark as new.
             return None
 
     def amend(self, plan: Plan, tree: Tree) -> Plan:

@@ -13,6 +13,8 @@ from validate_core.errors import InputError
 from validate_core.execute.bench import Bench
 from validate_core.execute.lab import Lab
 from validate_core.judge.tree_proof import TreeWatch
+from validate_core.outputs import stages
+from validate_core.outputs.folder import DEFAULT
 from validate_core.plan.needs import with_needs
 from validate_core.plan.planner import make_plan
 from validate_core.records.result import Result
@@ -30,14 +32,15 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
     shares = deal(plan.checks, change.tree, session.host.runners, _durations(request), count)
     artifacts.begin(session.repository, out, session.workspace.scope(change), plan)
 
-    watch, bench = TreeWatch(session), Bench(session, plan)
-    with Progress(with_needs(shares[index - 1], plan.checks)) as progress:
-        executor = ShardExecutor(bench, Lab(bench), progress, shares, index)
-        results = executor.run()
-    artifacts.write_results(out, results)
-    proof = watch.prove(results)
-    if proof.stood_still:
-        bench.remember(proof.after)
+    with session.checking():
+        watch, bench = TreeWatch(session), Bench(session, plan)
+        with Progress(with_needs(shares[index - 1], plan.checks)) as progress:
+            executor = ShardExecutor(bench, Lab(bench), progress, shares, index)
+            results = executor.run()
+        artifacts.write_results(session.staging, results)
+        proof = watch.prove(results)
+        if proof.stood_still:
+            bench.remember(proof.after)
     shard = Shard(
         index=index,
         shares=shares,
@@ -52,7 +55,8 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
         attempts=executor.attempts,
         findings=proof.findings,
     )
-    write_json(out / "shard.json", shard)
+    with session.concluding():
+        write_json(out / "shard.json", shard)
     return results
 
 
@@ -68,10 +72,10 @@ def prepare_merge(
     """The request that the shards were run with, and their records."""
     shards = read_shards(folders)
     repository = Repository.containing(request.folder)
-    if (request.out or repository.root / ".validate") in shards:
+    if (request.out or repository.root / DEFAULT) in shards:
         raise InputError("the merge would overwrite a shard's folder: name another with --out")
     for folder in shards:
-        artifacts.ignore_if_ours(repository, folder)
+        stages.adopt(repository, folder)
     first = next(iter(shards.values()))
     return replace(
         request,

@@ -1,0 +1,1 @@
+"""Output folders: which files in them are ours, and keeping those from the project's tools."""
