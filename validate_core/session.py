@@ -19,11 +19,12 @@ from validate_core.change.tree import Tree
 from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import Survey
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
-from validate_core.inputs.config import read_config
+from validate_core.inputs.config import CONFIG_NAMES, read_config
 from validate_core.outputs import aside, stages
 from validate_core.records.check import Config
 from validate_core.records.run import Request
 from validate_core.system.leftovers import SCRATCH_PREFIX, on_record
+from validate_core.system.secrets import mask_variables
 from validate_core.system.state import locked
 from validate_core.workspace import Workspace
 
@@ -68,13 +69,24 @@ class Session:
 
     @functools.cached_property
     def config(self) -> Config:
-        return self.config_of(self.snapshot.tree)
+        config = self.config_of(self.snapshot.tree)
+        mask_variables(config.secrets, trusted=False)
+        return config
 
     def config_of(self, tree: Tree) -> Config:
         return self.workspace.configure(read_config(tree), tree)
 
     @functools.cached_property
     def change(self) -> Change:
+        change = self._find_change()
+        # Safe: a config that can't be read names no secrets, and the guard answers for it.
+        with contextlib.suppress(InputError):
+            is_edited = any(path.lower() in CONFIG_NAMES for path in change.paths)
+            at_base = read_config(change.base_tree) if is_edited else self.config
+            mask_variables(at_base.secrets, trusted=True)
+        return change
+
+    def _find_change(self) -> Change:
         if self.request.base:
             return self._against(bases.named_base(self.repository, self.request.base))
         if self.config.base:
