@@ -51,7 +51,7 @@ def own_files(repository: Repository, out: Path | None) -> OwnFiles:
     if out and repository.root.is_relative_to(out):
         raise InputError(f"--out needs a folder of its own, not {out}")
     last = last_run(repository)
-    return places.own_files(repository, out, last and repository.root / last.out)
+    return places.own_files(repository, out, repository.root / last.out if last else None)
 
 
 def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:

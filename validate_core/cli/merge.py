@@ -32,10 +32,12 @@ def command(folders: tuple[Path, ...], **given: Any) -> int:
     from validate_core.pipeline import run_pipeline
     from validate_core.plan.planner import make_plan
     from validate_core.shards.record import require_match
-    from validate_core.shards.run import prepare_merge
+    from validate_core.shards.run import gather_logs, prepare_merge
 
     request, shards = prepare_merge(Request(Path.cwd(), **given), folders)
     with run_session(request) as session:
-        require_match(list(shards.values()), session.snapshot.digest, make_plan(session))
+        plan = make_plan(session)
+        require_match(list(shards.values()), session.snapshot.digest, plan)
+        gather_logs(session, plan, shards)
         run = run_pipeline(session, shards)
     return conclude(run, session)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import operator
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +55,6 @@ class MergeExecutor(Executor):
             is_split = is_split or bool(share.get(name))
             if name in shard.attempts:
                 parts.append(shard.attempts[name])
-                self._copy_files(check, folder / "results")
             elif name in share:
                 raise InputError(f"has no result for its check `{name}`", str(folder))
         if not parts:
@@ -65,13 +63,6 @@ class MergeExecutor(Executor):
             return _joined(parts)
         # What several shards needed ran in each, and must have passed in each.
         return next((part for part in parts if rule_on(check, part).status != "pass"), parts[0])
-
-    def _copy_files(self, check: Check, results: Path) -> None:
-        log, files = self._log(check), f"{check.check_id}.files"
-        with (results / log.name).open("rb") as source, log.open("ab") as target:
-            shutil.copyfileobj(source, target)
-        if (results / files).is_dir():
-            shutil.copytree(results / files, log.with_name(files), dirs_exist_ok=True)
 
 
 def _joined(parts: Sequence[Attempt]) -> Attempt:

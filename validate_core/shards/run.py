@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from validate_core import artifacts
 from validate_core.change.git import Repository
 from validate_core.cli.progress import Progress
+from validate_core.entry import run_session
 from validate_core.errors import InputError
 from validate_core.execute.bench import Bench
 from validate_core.execute.lab import Lab
@@ -18,7 +20,7 @@ from validate_core.outputs.folder import DEFAULT
 from validate_core.plan.needs import with_needs
 from validate_core.plan.planner import make_plan
 from validate_core.records.result import Result
-from validate_core.records.run import Request
+from validate_core.records.run import Plan, Request
 from validate_core.session import Session
 from validate_core.shards.executors import ShardExecutor
 from validate_core.shards.record import Shard, plan_digest, read_shards
@@ -61,17 +63,32 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
 
 
 def _durations(request: Request) -> Durations:
-    """A first run has none to give."""
     path = request.durations
+    # Safe: a first run has none to give, and they only balance the shards.
     return read_record(path, Durations) if path and path.exists() else Durations()
+
+
+def gather_logs(session: Session, plan: Plan, shards: Mapping[Path, Shard]) -> None:
+    """Before the run, during which shards' folders in the work tree are put aside."""
+    results = session.staging / "results"
+    results.mkdir(parents=True, exist_ok=True)
+    for folder, shard in shards.items():
+        for name in shard.attempts.keys() & {check.check_id for check in plan.checks}:
+            log, files = f"{name}.log", f"{name}.files"
+            with (folder / "results" / log).open("rb") as part, (results / log).open("ab") as whole:
+                shutil.copyfileobj(part, whole)
+            if (folder / "results" / files).is_dir():
+                shutil.copytree(folder / "results" / files, results / files, dirs_exist_ok=True)
 
 
 def prepare_merge(
     request: Request, folders: Sequence[Path]
 ) -> tuple[Request, Mapping[Path, Shard]]:
     """The request that the shards were run with, and their records."""
-    shards = read_shards(folders)
     repository = Repository.containing(request.folder)
+    # A run that was killed may have left a shard's files aside.
+    with run_session(request):
+        shards = read_shards(folders)
     if (request.out or repository.root / DEFAULT) in shards:
         raise InputError("the merge would overwrite a shard's folder: name another with --out")
     for folder in shards:
