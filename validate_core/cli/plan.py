@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 from validate_core.change.diff import Change
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
+from validate_core.judge.accounting import unaccounted
 from validate_core.plan.planner import make_plan
 from validate_core.records.codec import to_data
 from validate_core.records.run import Plan, Request
@@ -28,6 +30,7 @@ def command(as_json: bool, **given: Any) -> None:
     """Show the checks, why each was chosen, and how each bar was understood. Runs none."""
     with open_session(Request(Path.cwd(), no_stamp=True, **given)) as session:
         plan = make_plan(session)
+        plan = replace(plan, findings=(*plan.findings, *unaccounted(session, plan, ())))
         if as_json:
             bars = [{"id": binding.bar.id, **to_data(binding)} for binding in plan.bars]
             print_json({**to_data(plan), "bars": bars})
