@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from validate_core import artifacts
@@ -19,9 +20,11 @@ from validate_core.change.tree import Tree
 from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import Survey
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
+from validate_core.inputs import stray_settings
 from validate_core.inputs.config import CONFIG_NAMES, read_config
 from validate_core.outputs import aside, stages
 from validate_core.records.check import Config
+from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.run import Request
 from validate_core.system.leftovers import SCRATCH_PREFIX, on_record
 from validate_core.system.secrets import mask_variables
@@ -78,7 +81,10 @@ class Session:
 
     @functools.cached_property
     def change(self) -> Change:
-        change = self._find_change()
+        self.refuse_stray_settings()
+        named = self.request.base
+        base = bases.named_base(self.repository, named) if named else self.default_base
+        change = self._against(base)
         # Safe: a config that can't be read names no secrets, and the guard answers for it.
         with contextlib.suppress(InputError):
             is_edited = any(path.lower() in CONFIG_NAMES for path in change.paths)
@@ -86,12 +92,31 @@ class Session:
             mask_variables(at_base.secrets, trusted=True)
         return change
 
-    def _find_change(self) -> Change:
-        if self.request.base:
-            return self._against(bases.named_base(self.repository, self.request.base))
+    @functools.cached_property
+    def default_base(self) -> bases.Base:
+        """The base of a run that has no `--base`."""
         if self.config.base:
-            return self._against_configured(self.config.base)
-        return self._against(bases.default_base(self.repository, self.request.since))
+            return self._configured_base(self.config.base)
+        return bases.default_base(self.repository, self.request.since)
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """A note on a base that leaves commits out, so that none are hidden in silence."""
+        base = None if self.request.base else self.default_base
+        if not (base and base.caveat):
+            return ()
+        mark = fingerprint("base", base.ref)
+        return [Finding("base-chosen", "base", base.caveat, ".", mark, blocks=False)]
+
+    def refuse_stray_settings(self) -> None:
+        """A config or lens in the folder that the command runs from must be one that is used."""
+        for path in stray_settings.settings_below_root(self.repository, self.request.folder):
+            if self.repository.root / path == self.request.manifest:
+                continue
+            bars = self.workspace.bars(self.config, self.snapshot.tree)
+            is_named = path in (self.config.quality, self.config.measure)
+            if not (is_named or any(bar.location.startswith(f"{path}:") for bar in bars)):
+                raise stray_settings.refusal(path)
 
     @property
     def whole(self) -> bool:
@@ -105,6 +130,7 @@ class Session:
         try:
             return self.config_of(self.change.base_tree).regression == "scoped"
         except InputError:
+            # Safe: the whole suite then runs.
             return False
 
     def survey(self, tree: Tree, config: Config, wanted: frozenset[str]) -> Survey:
@@ -139,21 +165,34 @@ class Session:
     def _against(self, base: bases.Base) -> Change:
         return Change(self.snapshot, base.commit, base.ref)
 
-    def _against_configured(self, name: str) -> Change:
+    def _configured_base(self, name: str) -> bases.Base:
         """A change could hide itself by setting `base` to its own commits."""
-        change = self._against(bases.named_base(self.repository, name))
-        if bases.is_other_branch(self.repository, name) and not bases.pull_request_target():
-            return change
+        named = bases.configured_base(self.repository, name)
         try:
-            usual = self._against(bases.default_base(self.repository))
-            if usual.base == change.base or read_config(usual.base_tree).base == name:
-                return change
+            usual = bases.default_base(self.repository)
         except InputError:
-            return change
-        self.notes.append(
-            f"This change sets `base: {name}` itself, so it is measured against {usual.base_ref}."
-        )
+            # Safe: with no default branch to hold it against, the verdict says so.
+            caveat = f"The base is {named.ref}, by validate.yaml; no default branch confirms it."
+            return replace(named, caveat=caveat)
+        if not self._sets_base(usual, name):
+            return named
+        if usual.commit == named.commit:
+            return usual
+        said = f"This change sets `base: {name}` itself"
+        if bases.is_other_branch(self.repository, name) and not bases.pull_request_target():
+            if not self._sets_base(named, name):
+                said = f"{named.ref} sets `base: {name}`"
+            return replace(named, caveat=f"{said}; without it the base would be {usual.ref}.")
+        self.notes.append(f"{said}, so it is measured against {usual.ref}.")
         return usual
+
+    def _sets_base(self, base: bases.Base, name: str) -> bool:
+        """Whether `base: name` is new since `base`."""
+        try:
+            return read_config(self._against(base).base_tree).base != name
+        except InputError:
+            # Safe: a config that can't be read vouches for nothing.
+            return True
 
     @contextlib.contextmanager
     def _pinned_on(self, plugin: str) -> Iterator[None]:

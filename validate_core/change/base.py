@@ -5,15 +5,14 @@ from __future__ import annotations
 import json
 import os
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from validate_core.change.branches import USUAL_DEFAULTS, Branch, Branches
 from validate_core.change.git import Repository
 from validate_core.errors import InputError
-
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True)
@@ -21,34 +20,38 @@ class Base:
     #: The merge base; None before the first commit.
     commit: str | None
     ref: str | None
+    #: What a reader must know of the choice, where it leaves commits out of the change.
+    caveat: str | None = None
 
 
 def named_base(repository: Repository, name: str) -> Base:
-    """The merge base with `name`, or with the remote's branch of that name."""
-    for ref in (name, f"origin/{name}"):
-        if repository.git.ask(
-            "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}"
-        ):
-            return _merge_base(repository, ref)
-    raise _missing(repository, name)
+    """The merge base with `name`, or with a remote's branch of that name."""
+    if _is_commit(repository, name):
+        return _merge_base(repository, name, [name])
+    return _with_branch(repository, Branches(repository).shared_copies(name), name)
+
+
+def configured_base(repository: Repository, name: str) -> Base:
+    """As `named_base`, but a branch means the team's copy of it, not a stale or unpushed one."""
+    copies = Branches(repository).shared_copies(name)
+    return _with_branch(repository, copies, name) if copies else named_base(repository, name)
 
 
 def default_base(repository: Repository, since: str | None = None) -> Base:
-    """The merge base with the pull request's target in CI, else with the default branch."""
-    refs = _branches(repository)
+    """The merge base with a pull request's target, else with the branch that the work left."""
+    branches = Branches(repository)
     if target := pull_request_target():
-        remote = f"origin/{target}"
-        return _merge_base(repository, remote) if remote in refs else named_base(repository, target)
-    name = _default_branch(repository, refs)
+        if copies := branches.on_remotes(target)[:1]:
+            return _with_branch(repository, copies, target)
+        return named_base(repository, target)
+    name = _default_branch(repository, branches)
     if name is None or name == repository.branch:
-        if since and (start := repository.git.ask("merge-base", "HEAD", since)):
-            return Base(start, start[:10])
-        head = repository.head
-        return Base(head, head and "HEAD")
-    candidates = [ref for ref in (f"origin/{name}", name, f"upstream/{name}") if ref in refs]
-    if not candidates:
-        raise _missing(repository, name)
-    return _merge_base(repository, *candidates)
+        return _on_default_branch(repository, branches.shared_copies(name) if name else [], since)
+    base = _with_branch(repository, branches.shared_copies(name), name)
+    if base.commit and (found := branches.cut_from(name, base.commit)):
+        parent, commit = found
+        return Base(commit, parent.label, _left_out(repository, base, parent, commit))
+    return base
 
 
 def pull_request_target() -> str | None:
@@ -66,48 +69,46 @@ def pull_request_target() -> str | None:
 
 def is_other_branch(repository: Repository, name: str) -> bool:
     """Whether `name` is a branch, and neither the current one nor its copy on a remote."""
-    current = repository.branch
-    is_own = current is not None and current in (name, name.partition("/")[2])
-    refs = _branches(repository)
-    return not is_own and (name in refs or f"origin/{name}" in refs)
+    fitting = [b for b in Branches(repository).all if name in (b.name, b.label)]
+    return bool(fitting) and all(branch.name != repository.branch for branch in fitting)
 
 
 def _github_event() -> dict[str, Any]:
     try:
         event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     except (KeyError, OSError, ValueError):
+        # Safe: the base is then found from the branches, as on a person's machine.
         return {}
     return event if isinstance(event, dict) else {}
 
 
-def _branches(repository: Repository) -> dict[str, str]:
-    """Local and remote branches, each with the branch that it points to, if any."""
-    row_format = "--format=%(refname:lstrip=2) %(symref:lstrip=3)"
-    rows = repository.git.ask("for-each-ref", row_format, "refs/heads", "refs/remotes") or ""
-    return {row.partition(" ")[0]: row.partition(" ")[2] for row in rows.splitlines()}
-
-
-def _default_branch(repository: Repository, refs: Mapping[str, str]) -> str | None:
+def _default_branch(repository: Repository, branches: Branches) -> str | None:
     """Its name; None if the current branch is the only one that there can be."""
     hosted = _github_event().get("repository") or {}
     if name := os.environ.get("CI_DEFAULT_BRANCH") or hosted.get("default_branch"):
         return name
-    current, pointed = repository.branch, refs.get("origin/HEAD")
+    heads = branches.heads
+    remote = next((r for r in ("origin", "upstream", *sorted(heads)) if r in heads), None)
+    pointed = heads.get(remote or "")
     # A clone's origin/HEAD is just the branch that its source had checked out.
-    if pointed and (pointed != current or pointed in _USUAL_DEFAULTS):
+    if pointed and (pointed != repository.branch or pointed in USUAL_DEFAULTS):
         return pointed
-    for name in _USUAL_DEFAULTS:
-        if name in refs or f"origin/{name}" in refs:
-            return name
-    fetched = repository.git.ask("config", "--get-all", "remote.origin.fetch")
+    usual = [name for name in USUAL_DEFAULTS if branches.has(name)]
+    # A local `main` that was made beside the team's `master` is not the default branch.
+    shared = [name for name in usual if name != "develop" and branches.on_remotes(name)]
+    if shared or usual:
+        return (shared or usual)[0]
+    remote = remote or next(iter(branches.remotes), "origin")
+    fetched = repository.git.ask("config", "--get-all", f"remote.{remote}.fetch")
     if pointed and fetched and "*" in fetched:
         return pointed
-    if (usual := repository.git.ask("config", "init.defaultBranch")) in refs:
-        return usual
+    if (name := repository.git.ask("config", "init.defaultBranch")) and branches.has(name):
+        return name
     if not repository.head:
         return None
-    if not fetched and len(refs) <= 1 and not _is_shallow(repository):
-        return next(iter(refs), None)
+    is_alone = len(branches.all) <= 1 and not any(branch.remote for branch in branches.all)
+    if is_alone and not (fetched and remote == "origin") and not _is_shallow(repository):
+        return next((branch.name for branch in branches.all), None)
     raise InputError(
         "can't tell which branch this work is based on, as in a shallow or single-branch clone. "
         f"Fetch it with `{_fetch_command(repository, 'main')}` (or its real name), or name it with "
@@ -115,40 +116,76 @@ def _default_branch(repository: Repository, refs: Mapping[str, str]) -> str | No
     )
 
 
-def _merge_base(repository: Repository, ref: str, *same_branch: str) -> Base:
+def _on_default_branch(repository: Repository, copies: Sequence[Branch], since: str | None) -> Base:
+    """The change begins at what was last pushed, or at `since` if that is earlier."""
+    head = repository.head
+    base = Base(head, head and "HEAD")
+    if head and copies and copies[0].remote:
+        base = _with_branch(repository, copies, copies[0].name)
+    if since and base.commit:
+        start = repository.git.ask("merge-base", base.commit, since)
+        if start and start != base.commit:
+            return Base(start, start[:10])
+    return base
+
+
+def _left_out(repository: Repository, usual: Base, parent: Branch, commit: str) -> str:
+    count = int(repository.git.output("rev-list", "--count", f"{usual.commit}..{commit}", "--"))
+    where = "" if parent.remote else ", which is on no remote"
+    return (
+        f"The base is {parent.label}{where}. That leaves out {count} commit{'s' * (count != 1)} "
+        f"that {usual.ref} lacks; `--base {usual.ref}` checks them too."
+    )
+
+
+def _with_branch(repository: Repository, copies: Sequence[Branch], name: str) -> Base:
+    if not copies:
+        raise InputError(
+            f"the base `{name}` is not in this repository: "
+            f"run `{_fetch_command(repository, name)}`, or name another with `--base`"
+        )
+    base = _merge_base(repository, copies[0].label, [copy.ref for copy in copies])
+    # A fork's copy may be behind the project's.
+    for copy in copies if len(copies) > 1 and base.commit else ():
+        if repository.git.ask("merge-base", str(base.commit), copy.ref) == base.commit:
+            return replace(base, ref=copy.label)
+    return base
+
+
+def _merge_base(repository: Repository, label: str, refs: Sequence[str]) -> Base:
     """With several copies of one branch, the newest commit that HEAD shares with any."""
     git = repository.git
-    commit = git.ask("merge-base", "HEAD", ref, *same_branch)
+    commit = git.ask("merge-base", "HEAD", *refs)
     if (repository.git_dir / "MERGE_HEAD").exists():
         # What a merge in progress brings in from the base is no part of the change.
-        merged = git.ask("merge-base", "MERGE_HEAD", ref, *same_branch)
+        merged = git.ask("merge-base", "MERGE_HEAD", *refs)
         if commit and merged and git.ask("merge-base", commit, merged) == commit:
             commit = merged
     if commit:
-        return Base(commit, ref)
+        return Base(commit, label)
     if not repository.head:
         return Base(None, None)
     if _is_shallow(repository):
         raise InputError(
-            f"this clone is too shallow to hold the merge base with `{ref}`: "
-            f"run `{_fetch_command(repository, ref)}`"
+            f"this clone is too shallow to hold the merge base with `{label}`: "
+            f"run `{_fetch_command(repository, label)}`"
         )
-    raise InputError(f"HEAD shares no history with `{ref}`: name another base with `--base`")
+    raise InputError(f"HEAD shares no history with `{label}`: name another base with `--base`")
 
 
-def _missing(repository: Repository, name: str) -> InputError:
-    return InputError(
-        f"the base `{name}` is not in this repository: run `{_fetch_command(repository, name)}`, "
-        "or name another with `--base`"
-    )
+def _is_commit(repository: Repository, name: str) -> bool:
+    question = ("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    return bool(repository.git.ask(*question))
 
 
 def _fetch_command(repository: Repository, ref: str) -> str:
-    name = ref.removeprefix("origin/")
+    remotes = Branches(repository).remotes or ["origin"]
+    remote = next((name for name in remotes if ref.startswith(f"{name}/")), remotes[0])
+    name = ref.removeprefix(f"{remote}/")
     is_commit = len(name) in (40, 64) and not name.strip("0123456789abcdef")
-    refspec = name if is_commit else f"+refs/heads/{name}:refs/remotes/origin/{name}"
+    refspec = name if is_commit else f"+refs/heads/{name}:refs/remotes/{remote}/{name}"
     depth = ["--unshallow"] if _is_shallow(repository) else []
-    return shlex.join(["git", "fetch", *depth, "origin", refspec])
+    return shlex.join(["git", "fetch", *depth, remote, refspec])
 
 
 def _is_shallow(repository: Repository) -> bool:

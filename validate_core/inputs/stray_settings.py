@@ -1,0 +1,57 @@
+"""Settings in the folder that a command runs from, which a run from the root would pass over."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from validate_core.change.git import Repository
+from validate_core.errors import InputError
+from validate_core.inputs.config import CONFIG_NAMES
+from validate_core.inputs.text import read_text
+
+if TYPE_CHECKING:
+    from validate_core.gates.lens import Kind
+
+_LENSES = ("quality.md", "measure.md")
+
+
+def settings_below_root(repository: Repository, folder: Path) -> Iterator[str]:
+    """The configs and lenses in `folder`, and in those between it and the root."""
+    folder = folder.resolve()
+    for home in (folder, *folder.parents):
+        # A workflow that runs us is often named after us.
+        if repository.root not in home.parents or home.match(".github/workflows"):
+            continue
+        for name in sorted(os.listdir(home)):
+            path = home / name
+            is_config = name.lower() in CONFIG_NAMES and path.is_file()
+            if is_config or (name.lower() in _LENSES and path.is_file() and _is_lens(path)):
+                yield repository.display(path)
+
+
+def refusal(path: str) -> InputError:
+    name = path.rpartition("/")[2].lower()
+    if name in CONFIG_NAMES:
+        folder = path.rpartition("/")[0]
+        way_out = f"move it there, and give its checks `cwd: {folder}`"
+    else:
+        way_out = f"write `{name.removesuffix('.md')}: {path}` in the validate.yaml there"
+    cause = f"would not be used, as settings are read at the repository's root; {way_out}"
+    return InputError(cause, path)
+
+
+def _is_lens(path: Path) -> bool:
+    """A page of prose may have the same name."""
+    from validate_core.gates.lens import read_lens
+
+    text = read_text(path, str(path))
+    kind: Kind = "gate" if path.name.lower() == "quality.md" else "metric"
+    try:
+        return bool(read_lens(text, path.name, kind))
+    except InputError:
+        # Safe: a lens with a mistake in it still has its heading.
+        return bool(re.search(rf"(?im)^#+ +(quality )?{kind}s\b", text))
