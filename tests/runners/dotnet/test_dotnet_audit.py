@@ -30,8 +30,7 @@ def package():
     return content.getvalue()
 
 
-def pages(home):
-    flaws = [{"advisoryUrl": ADVISORY, "severity": "2"}]
+def pages(home, flaws):
     entry = {"id": "Leaky", "version": "1.0.0", "listed": True, "vulnerabilities": flaws}
     leaf = {"catalogEntry": entry, "packageContent": f"{home}/flat/leaky/1.0.0/leaky.1.0.0.nupkg"}
     page = {"@id": f"{home}/page", "lower": "1.0.0", "upper": "1.0.0", "count": 1, "items": [leaf]}
@@ -50,7 +49,8 @@ def pages(home):
 
 class Feed(BaseHTTPRequestHandler):
     def do_GET(self):
-        body = pages(f"http://127.0.0.1:{self.server.server_port}").get(self.path, b"")
+        home = f"http://127.0.0.1:{self.server.server_port}"
+        body = pages(home, self.server.flaws).get(self.path, b"")
         self.send_response(503 if self.server.is_down else 200 if body else 404)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -63,7 +63,7 @@ class Feed(BaseHTTPRequestHandler):
 @pytest.fixture
 def feed():
     with ThreadingHTTPServer(("127.0.0.1", 0), Feed) as server:
-        server.is_down = False
+        server.is_down, server.flaws = False, [{"advisoryUrl": ADVISORY, "severity": "2"}]
         threading.Thread(target=server.serve_forever).start()
         yield server
         server.shutdown()
@@ -88,3 +88,19 @@ def test_a_new_vulnerable_package_blocks_and_an_outage_is_no_finding(dotnet_repo
     repo.env["NUGET_HTTP_CACHE_PATH"] = str(tmp_path / "second")
     found = repo.run("--only", "dotnet-audit.App").finding(id="dotnet-audit.App")
     assert (found["kind"], found["owner"]) == ("check-errored", "service")
+
+
+def test_a_feed_that_the_change_chose_must_be_accepted(dotnet_repo, feed, tmp_path):
+    source = f"http://127.0.0.1:{feed.server_port}/index.json"
+    sources = f'<clear /><add key="feed" value="{source}" allowInsecureConnections="true" />'
+    config = f"<configuration><packageSources>{sources}</packageSources></configuration>"
+    feed.flaws = []
+    repo = dotnet_repo({**ONE_LIBRARY, "nuget.config": config})
+    repo.env["NUGET_PACKAGES"] = str(tmp_path / "packages")
+    repo.env["NUGET_HTTP_CACHE_PATH"] = str(tmp_path / "cache")
+    repo.write({"App/App.csproj": USING})
+    assert "unchecked" not in [f["kind"] for f in repo.run("--only", "dotnet-audit.App").findings]
+
+    repo.write({"nuget.config": config.replace('"feed"', '"mirror"')})
+
+    assert repo.run("--only", "dotnet-audit.App").finding(rule="feed-unknown")["acceptable"]
