@@ -6,8 +6,14 @@ import contextlib
 import functools
 import os
 import zlib
+from pathlib import Path
 
 _CACHES = ("__pycache__", ".cache", ".vite", ".vite-temp", ".vitest")
+
+
+def node_packages(folder: Path) -> int:
+    """The state of all the packages that Node would find from `folder`."""
+    return state_of(tuple(f"{home}/node_modules" for home in (folder, *folder.parents)))
 
 
 @functools.cache

@@ -36,8 +36,6 @@ class Bench:
         self._keys = Keys(self._ledger.world, plan)
         self._numbers = itertools.count()
         self._to_keep: list[tuple[str, Entry, Attempt, Path]] = []
-        #: What the runs in scratch copies drew on, for a conclusion that rests on them.
-        self._tried: list[Footprint] = []
         self._later: World | None = None
         self._definitions: dict[str, str] = {}
         self._conclusions: dict[str, object] = {}
@@ -121,7 +119,7 @@ class Bench:
             if key == self._definitions.get(check.check_id):
                 self._ledger.recalled[check.check_id] = reach, found[0]
             else:
-                self._tried += found
+                self._ledger.recalled_trials += found
         return made
 
     def still_holds(self, check: Check) -> bool:
@@ -149,14 +147,16 @@ class Bench:
             mask_file(log)
         if key and _is_repeatable(made) and not job.attachments:
             self._to_keep.append((key, entry, made, log))
-            if job.site.is_copy:
-                self._ledger.sources(entry)
+        if runner and job.site.is_copy:
+            # Its files are about to go.
+            self._ledger.sources(entry)
         return made
 
     def remember(self, after: Snapshot) -> None:
         """Keep this run's attempts, now that the tree is known to have stood still."""
         world, are_all_kept = self._world_after(after), True
-        drawn_on = [*self._tried, *(footprint for _, footprint in self._ledger.recalled.values())]
+        drawn_on = [footprint for _, footprint in self._ledger.recalled.values()]
+        drawn_on += self._ledger.recalled_trials
         for key, entry, made, log in self._to_keep:
             if why := self._ledger.why_not_cached(entry, world):
                 are_all_kept = False

@@ -48,6 +48,8 @@ class Ledger:
         self._entries: list[Entry] = []
         #: The footprints of the cached results that the verdict rests on.
         self.recalled: dict[str, tuple[Reach, Footprint]] = {}
+        #: Those of the cached runs in scratch copies.
+        self.recalled_trials: list[Footprint] = []
 
     def world_of(self, snapshot: Snapshot) -> World:
         return World(snapshot, self._session.workspace.out)
@@ -63,7 +65,7 @@ class Ledger:
     def open(self, job: Job, is_input: PathTest | None) -> Entry:
         """Call it just before `job` starts."""
         entry = Entry(job, is_input)
-        if job.check.runner in self._runners and not job.site.is_copy:
+        if job.check.runner in self._runners:
             self._entries.append(entry)
         return entry
 
@@ -93,10 +95,14 @@ class Ledger:
 
     def grounds(self, world: World, tree: str, chosen_base: str | None) -> Grounds:
         """An audit is left out: it answers for the day that it ran, whatever the files."""
-        ran = [entry for entry in self._entries if entry.job.check.check_class != "audit"]
+        entries = [entry for entry in self._entries if entry.job.check.check_class != "audit"]
+        ran = [entry for entry in entries if not entry.job.site.is_copy]
         measured = ((self._reach_of(entry), self.footprint(entry, world)) for entry in ran)
-        every = [*measured, *self.recalled.values()]
+        every = [*measured, *self.recalled.values(), *self._run_elsewhere(ran)]
+        trials = [self.footprint(entry, world) for entry in entries if entry.job.site.is_copy]
         answers: dict[str, str] = {}
+        for footprint in (*trials, *self.recalled_trials):
+            answers.update(footprint.answers)
         ignored: dict[str, str] = {}
         suffixes: set[str] | None = None
         for reach, footprint in every:
@@ -121,6 +127,14 @@ class Ledger:
             edited=next(self._edited(ran), None),
             chosen_base=chosen_base,
         )
+
+    def _run_elsewhere(self, ran: Sequence[Entry]) -> Iterator[tuple[Reach, Footprint]]:
+        """Nothing is known of what a shard's checks read."""
+        known = {*self.recalled, *(entry.job.check.check_id for entry in ran)}
+        for check in self._plan.checks:
+            is_unknown = check.check_id not in known and check.check_class != "audit"
+            if is_unknown and check.runner in self._runners:
+                yield self.reach(check, None), Footprint("anything", {}, {}, "")
 
     def _edited(self, ran: Sequence[Entry]) -> Iterator[str]:
         """The code that was written after a check began to read it, and surely by no check."""

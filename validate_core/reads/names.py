@@ -10,7 +10,7 @@ is_litter = re.compile(
     r"(^|/)(\.DS_Store|\.#[^/]*|#[^/]*#|[^/]*~|\.[^/]*\.sw[a-px]|\.idea|\.vscode|__pycache__)(/|$)"
 ).search
 #: What programs keep writing while a person works.
-is_log = re.compile(r"\.(log|tmp|pid|lock)$|(^|/)(nohup\.out$|\.claude(/|$))").search
+is_log = re.compile(r"\.(log|tmp|pid)$|(^|/)(nohup\.out$|\.claude(/|$))").search
 
 _TOOL_SETTINGS = (
     r"\.(toml|ini|cfg|xml|gradle|kts|properties|props|targets|rsp|work|config|editorconfig)$"

@@ -91,6 +91,8 @@ class Gatherer:
         if not job.site.is_copy:
             kept = (path for path in trace.read_back if is_within(path, root))
             found.others.update(question("read", path) for path in kept)
+        if trace.is_own(root):
+            found.unbounded.append("was seen to replace a folder that holds the work tree")
         for folder in trace.asked_git:
             if is_within(self._real_folder(folder), root):
                 found.inputs.add(GIT)
@@ -120,9 +122,9 @@ class Gatherer:
         return str(cache_folder())
 
     def _capitals_read(self, job: Job, trace: Trace) -> set[str]:
-        """The words in the tracked files that it read, for an observer that sees no variables."""
+        """The words in the tracked files that it read. No observer sees every use of a variable."""
         tree, capitals = job.site.tree, set[str]()
-        for path in () if trace.sees_variables else trace.read:
+        for path in trace.read:
             name = path.removeprefix(f"{job.site.root}/")
             if name in tree and not _NOT_RUN.search(name):
                 if tree.entries[name] not in self._capitals:

@@ -5,6 +5,7 @@ const dgram = require("dgram");
 const fs = require("fs");
 const Module = require("module");
 const net = require("net");
+const { tmpdir } = require("os");
 const { basename, dirname } = require("path");
 const { fileURLToPath } = require("url");
 
@@ -13,19 +14,42 @@ const { openSync, statSync, writeSync } = fs;
 const cwd = process.cwd.bind(process);
 const file = process.env.VALIDATE_READS;
 // Tools read and rewrite these in every run, and give the same answer without them.
-const TOOL_STATE =
-  /\/(node_modules\/\.(cache|vite[\w-]*)|jest_\w+|(node|v8)-compile-cache[^/]*|tsx-\w+|\.npm|\.nyc_output|coverage\/\.?tmp[^/]*)(\/|$)|\.(tsbuildinfo|eslintcache)$/;
+const IN_PROJECT =
+  /\/(node_modules\/\.(cache|vite[\w-]*)|\.npm|\.nyc_output|coverage\/\.?tmp[^/]*)(\/|$)|\.(tsbuildinfo|eslintcache)$/;
+const IN_TEMPORARY = /^\/(jest_|(node|v8)-compile-cache|tsx-)/;
+const temporary = tmpdir();
 const SCRIPT = /\.([cm]?[jt]sx?|json|node)$/;
 const noted = new Set();
 let descriptor;
+let unwritten = "";
 
 function note(...fields) {
   const line = fields.join("\0") + "\0\n";
   if (noted.has(line)) return;
   noted.add(line);
-  // Node's own `appendFileSync` would come back here.
-  descriptor ??= openSync(file, "a", 0o600);
-  writeSync(descriptor, line);
+  const isBehind = unwritten !== "";
+  unwritten += line;
+  if (flush() || isBehind) return;
+  process.off("exit", flush).once("exit", flush);
+}
+
+// A test may have put a mock in the place of the whole file system for a while.
+function flush() {
+  try {
+    // Node's own `appendFileSync` would come back here.
+    descriptor ??= openSync(file, "a", 0o600);
+    writeSync(descriptor, unwritten);
+    unwritten = "";
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function isToolState(path) {
+  // On macOS the temporary folder lies behind a link.
+  const at = path.indexOf(temporary);
+  return IN_PROJECT.test(path) || (at >= 0 && IN_TEMPORARY.test(path.slice(at + temporary.length)));
 }
 
 // Empty for a descriptor, and for what no call would accept.
@@ -48,7 +72,7 @@ function status(path) {
 function noter(kind) {
   return (spelled) => {
     const path = absolute(spelled);
-    if (path && (kind === "made" || !TOOL_STATE.test(path))) note(kind, path);
+    if (path && (kind === "made" || !isToolState(path))) note(kind, path);
   };
 }
 
@@ -57,7 +81,7 @@ const wasRead = new Set();
 
 function read(spelled) {
   const path = absolute(spelled);
-  if (!path || wasRead.has(path) || TOOL_STATE.test(path)) return;
+  if (!path || wasRead.has(path) || isToolState(path)) return;
   wasRead.add(path);
   const isFile = status(path)?.isFile();
   note(isFile ? "read" : "probe", path);
@@ -217,7 +241,7 @@ function watchNetwork() {
     let to = first;
     if (typeof first !== "object") to = isNaN(first) ? { path: first } : { port: first, host: second };
     if (!to.path) note("connect", typeof to.host === "string" ? to.host : "localhost", to.port);
-    else if (!/watchman/.test(to.path) && !TOOL_STATE.test(to.path)) note("connect", absolute(to.path), "");
+    else if (!/watchman/.test(to.path) && !isToolState(to.path)) note("connect", absolute(to.path), "");
   });
   for (const name of ["send", "connect"]) {
     watch(dgram.Socket.prototype, name, () => note("unbounded", "sent a datagram"));

@@ -21,7 +21,7 @@ _WRITING, _READ_AND_WRITE, _TRUNCATE = os.O_WRONLY | os.O_RDWR, os.O_RDWR, os.O_
 _KIND, _FOLDER = 0o170000, 0o040000
 _MODULES = (".py", ".so", ".pth")
 # Tools read and rewrite these in every run, and give the same answer without them.
-_TOOL_STATE = ("/.pytest_cache", "/.hypothesis", "/pytest-of-", "/.coverage.", "/__pycache__")
+_TOOL_STATE = ("/.pytest_cache", "/.hypothesis", "/.coverage.", "/__pycache__")
 # These open connections in native code, where no audit event is raised.
 _NATIVE_CLIENTS = frozenset(
     {"psycopg", "psycopg2", "MySQLdb", "mariadb", "pyodbc", "pymssql", "cx_Oracle", "grpc"}
@@ -326,6 +326,10 @@ def _is_irrelevant(path: str) -> bool:
     if path.startswith(_STANDARD_LIBRARY):
         return "-packages" not in path or "/__pycache__" in path
     if path.startswith(_OBSERVER) or path.endswith("/.coverage"):
+        return True
+    # pytest numbers its temporary folders and clears the old ones. Others may keep files deeper.
+    _, temporary, below = path.rpartition("/pytest-of-")
+    if temporary and (below.count("/") < 2 or below.endswith("/.lock")):
         return True
     return any(part in path for part in _TOOL_STATE)
 
