@@ -2,6 +2,8 @@
 # Git's large-file storage, for the tests of scratch copies.
 set -euo pipefail
 
-command -v git-lfs >/dev/null && exit
-apt-get update -qq
-apt-get install -y -qq git-lfs
+if ! command -v git-lfs >/dev/null; then
+  export DEBIAN_FRONTEND=noninteractive
+  apt-get -o DPkg::Lock::Timeout=600 update -qq
+  apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends git-lfs
+fi

@@ -80,7 +80,8 @@ def spelled(job: Job, folder: str) -> str:
     if python.is_relative_to(job.site.origin):
         return shlex.quote(os.path.relpath(python, job.site.origin / folder))
     on_path = _on_path(job, python.name)
-    return python.name if on_path and layers.below(on_path) == python else shlex.quote(str(python))
+    is_first = on_path is not None and layers.below(on_path).parent == python.parent
+    return python.name if is_first else shlex.quote(str(python))
 
 
 def install_command(job: Job, package: str) -> str:

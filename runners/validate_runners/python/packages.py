@@ -18,6 +18,10 @@ _FOREIGN_MANIFESTS = ("package.json", "pom.xml", "build.gradle*", "*.csproj", "g
 _NAMED = re.compile(
     r"""\b(?:from|import)[ \t]+(\w[\w., \t]*)|["'`]([\w./\\-]+)["'`:]|([\w.-]+/[\w./-]+)"""
 )
+_COMPUTED_IMPORT = re.compile(
+    r"""\b(import_module|__import__|import_string|run_module)\(\s*(?!["'][\w.]+["']\s*[,)])"""
+    r"|\b(entry_points|iter_modules|walk_packages|spec_from_file_location)\("
+)
 # Reading more than this would cost more than leaving a project out saves.
 _MOST_FILES_READ = 5000
 
@@ -77,9 +81,16 @@ def used_folders(tree: Tree, folder: str) -> tuple[str, ...]:
     for project in reached:
         if any(tree.entries[path].startswith("120000") for path in tree.under(project)):
             return ()
+        if _loads_by_computed_name(tree, project):
+            return ()
         if project in projects:
             reached += [other for other in _uses(tree, project) if other not in reached]
     return tuple(reached)
+
+
+@functools.lru_cache(maxsize=1024)
+def _loads_by_computed_name(tree: Tree, folder: str) -> bool:
+    return any(_COMPUTED_IMPORT.search(tree.read_source(p)) for p in tree.under(folder, ".py"))
 
 
 @functools.lru_cache(maxsize=1024)
