@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -13,9 +14,15 @@ from validate_core.execute.prebuilt import prebuilt_tests
 from validate_core.host.interfaces import Runner
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
+from validate_core.records.result import Result
 
 #: The kind of the finding for tests that could only run on an old build.
 STALE_BUILD = "stale-build"
+_NOT_THERE = re.compile(
+    r"(cannot|could not|failed to|unable to) (find|resolve|locate|load)|not.found|ENOENT"
+    r"|no such file|no tests?( files?)? (found|ran)",
+    re.IGNORECASE,
+)
 
 
 def outputs_for(
@@ -37,6 +44,13 @@ def outputs_for(
 
 def is_missing(output: BuildOutput, root: Path) -> bool:
     return not (output.installed or any((root / path).exists() for path in output.paths))
+
+
+def lacks_files(result: Result) -> bool:
+    """Whether it failed in a way that output which was never built would explain."""
+    said = [fault.message for fault in (*result.faults, *result.errors)]
+    said += [test.message + test.detail for test in result.tests or () if test.failed]
+    return any(map(_NOT_THERE.search, said))
 
 
 def is_stale(output: BuildOutput, root: Path, *, unless_before: float = math.inf) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,38 +31,48 @@ class Rebuild:
         differing = {path for path, _ in here.items() ^ there.items()}
         changed = differing | site.change.paths
         found = builds.outputs_for(bench.job(check, site, log), bench.session.host.runners, changed)
-        # Where nothing was built and nothing can be, the copy is like the work tree.
-        found = [each for each in found if each.command or not builds.is_missing(each, site.origin)]
-        self._outdated = [
-            output
-            for output in found
-            if differing.intersection(output.sources)
-            or builds.is_missing(output, site.origin)
-            or builds.is_stale(output, site.origin)
-        ]
+        #: Output that the work tree does without. It is built only if the tests miss it.
+        self._unbuilt: list[BuildOutput] = []
+        self._outdated: list[BuildOutput] = []
+        self._failures: dict[tuple[str, ...], str | None] = {}
         for output in found:
-            if output in self._outdated:
+            is_missing = builds.is_missing(output, site.origin)
+            is_other = not differing.isdisjoint(output.sources)
+            if is_missing and not output.required:
+                self._unbuilt += [output] if output.command else []
+            elif is_missing or is_other or builds.is_stale(output, site.origin):
+                self._outdated.append(output)
                 self._clear(output)
             else:
                 self._bring(output)
+        self._in_order = [each for each in found if each in (*self._outdated, *self._unbuilt)]
 
     def attempt(self, key: str | None) -> Attempt:
         """The check's attempt. Tests that pass without an output show that they don't load it."""
-        bench, check, site = self._bench, self._check, self._site
-        failures: dict[tuple[str, ...], str | None] = {}
-        for output in self._outdated:
-            if output.command and (output.cwd, *output.command) not in failures:
-                failures[output.cwd, *output.command] = self._build(output)
-        # Whether a pass may be cached is only known afterwards.
-        key = None if self._outdated else key
-        made = bench.attempt(bench.job(check, site, self._log), self._log, key)
-        has_passed = rule_on(check, made).status == "pass"
-        for output in self._outdated:
-            failure = failures.get((output.cwd, *output.command))
-            if (failure or not self._is_built(output)) and (output.required or not has_passed):
+        # Whether a pass on a new build may be cached is only known afterwards.
+        made = self._after_building(self._outdated, None if self._outdated else key)
+        result = rule_on(self._check, made)
+        outputs = self._outdated
+        if self._unbuilt and (builds.lacks_files(result) or any(self._failures.values())):
+            # A build that failed may have lacked them too.
+            self._failures.clear()
+            outputs = self._in_order
+            made = self._after_building(outputs, None)
+            result = rule_on(self._check, made)
+        for output in outputs:
+            failure = self._failures.get((output.cwd, *output.command))
+            is_needed = output.required or result.status != "pass"
+            if is_needed and (failure or not self._is_built(output)):
                 evidence = Evidence(errors=(stale_fault(output, failure),))
                 return replace(made, evidence=evidence, reproduce=output.by_hand or made.reproduce)
         return made
+
+    def _after_building(self, outputs: Sequence[BuildOutput], key: str | None) -> Attempt:
+        for output in outputs:
+            if output.command and (output.cwd, *output.command) not in self._failures:
+                self._failures[output.cwd, *output.command] = self._build(output)
+        bench = self._bench
+        return bench.attempt(bench.job(self._check, self._site, self._log), self._log, key)
 
     def _bring(self, output: BuildOutput) -> None:
         """A copy is made without the usual build folders."""

@@ -54,8 +54,8 @@ def _stale(bench: Bench, check: Check, result: Result, deadline: float) -> list[
     stale = []
     for output in builds.outputs_for(job, bench.session.host.runners, site.change.paths):
         if builds.is_missing(output, site.root):
-            # Tests that passed without it don't load it.
-            is_needed = output.required or (result.status != "pass" and bool(output.command))
+            # Tests that did without it don't load it.
+            is_needed = output.required or (bool(output.command) and builds.lacks_files(result))
         elif any(site.tree.under(path) for path in output.paths) and result.status != "pass":
             # It is committed, so the failure is what every user of this change gets.
             is_needed = False

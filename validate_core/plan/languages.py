@@ -63,7 +63,7 @@ LANGUAGES = (
         ("package.json", "deno.json", "deno.jsonc"),
         "npm test",
         rf"(?!.*\.(d|test-d|min|config)\.\w+$)(.*{_IN_TEST_FOLDER}"
-        r"|(^|.*/)(tests?([_-][^/]*)?|[^/]*[._-]([tT]ests?|[sS]pec)|[^/]*[a-z]Spec)\.\w+$)",
+        r"|(^|.*/)(tests?([_-][^/]*)?|[^/]*[._]([tT]ests?|[sS]pec)|[^/]*[a-z]Spec)\.\w+$)",
         r"(?<![\w.$])(it|describe|test|suite|specify|QUnit\.\w+|Deno\.test)(\.\w+)* ?[(`]"
         r"""|["'](node:test|(node:)?assert(/strict)?|tape?|ava|uvu)["']""",
         r"\b(jest|vitest|_?mocha|ava|tape?|uvu|jasmine|karma|qunit|wtr|web-test-runner)( |$)"

@@ -27,6 +27,7 @@ _USUAL = ("dist", "lib", "build", "out", "esm", "cjs", "es")
 _OUT_DIR = re.compile(r'"outDir"\s*:\s*"(?:\./)?([\w.-]+)')
 _QUOTE = "[\"'`]"
 _MAY_LOAD = re.compile(rf"{_QUOTE}|\.bin\b|exec|spawn")
+_ALIASES = re.compile(r"\b(?:moduleNameMapper|alias|paths)\W{1,9}?\{(?:[^{}]|\{\w+\})*")
 _NATIVE = (".c", ".cc", ".cpp", ".h", ".hpp", ".rs", ".gyp")
 _NEVER_BUILT = re.compile(r"\.(md|txt|snap)$|(^|/)\.(?!babelrc|swcrc)|^(docs?|examples?)/|lock\b")
 
@@ -186,11 +187,30 @@ def _is_loaded(
         from_inside += [rf"{_QUOTE}#\w", rf"(\(|from ){_QUOTE}[./]+{_QUOTE}"]
         from_inside += [r"\.bin\b|\b(exec|spawn)\w*\("] if package.manifest.get("bin") else []
     for each in in_reach:
-        ways = [*from_anywhere, *(from_inside if each == package else ())]
-        if re.search("|".join(ways), _code_of(tree, each, with_tests=each in tested)):
+        is_tested = each in tested
+        if each != package:
+            ways = from_anywhere
+        elif is_tested or any(package.name in _declared(tree, user) for user in tested):
+            ways = from_anywhere + from_inside
+        else:
+            continue
+        if _mentions(tree, each, "|".join(ways), with_tests=is_tested):
             return True
-    alias = re.compile(rf"""(<rootDir>|\.\.|\$1)[^"'\s]*/{re.escape(name)}/[\w$]""")
-    return any(alias.search(sources.test_settings(tree, each)) for each in tested)
+    alias = re.compile(rf"""(<rootDir>|\.\.|\$1|\*)[^"'\s]*/{re.escape(name)}(/[\w$]|{_QUOTE})""")
+    return any(alias.search(_aliases(tree, each)) for each in tested)
+
+
+@functools.lru_cache(maxsize=1024)
+def _aliases(tree: Tree, package: Package) -> str:
+    """The tables of aliases in its own test settings, and in the shared ones."""
+    shared = map(tree.read_source, reach.settings_above(tree, package.folder))
+    text = "\n".join([sources.test_settings(tree, package), *shared])
+    return "\n".join(_ALIASES.findall(text))
+
+
+@functools.lru_cache(maxsize=65_536)
+def _mentions(tree: Tree, package: Package, pattern: str, *, with_tests: bool) -> bool:
+    return bool(re.search(pattern, _code_of(tree, package, with_tests=with_tests)))
 
 
 @functools.lru_cache(maxsize=1024)

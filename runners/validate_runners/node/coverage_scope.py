@@ -35,7 +35,7 @@ def completed(tree: Tree, package: Package, found: Evidence) -> Evidence:
     files = {file.path: file for file in found.coverage or ()}
     for path in set(_counted(tree, package)) - set(files):
         files[path] = FileCoverage(path, missed=syntax.code_lines(path, tree.read_bytes(path)))
-    kept = (files[p] for p in sorted(files) if p in tree and sources.is_product(package, p))
+    kept = (files[p] for p in sorted(files) if p in tree and sources.is_product(package, p, tree))
     return replace(found, coverage=tuple(kept), coverage_complete=True)
 
 

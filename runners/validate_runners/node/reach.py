@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import re
 from collections.abc import Iterator
 
@@ -88,19 +89,30 @@ class _Uses:
 
     def folders(self) -> Iterator[str]:
         tree, folder = self._tree, self._package.folder
-        has_link = any(tree.entries[path].startswith(_LINK) for path in tree.under(folder))
-        if has_link or len(self._files) > _MOST_FILES:
+        if len(self._files) > _MOST_FILES:
             raise _Unknown
+        for path in tree.under(folder):
+            yield from self._behind(path) if tree.entries[path].startswith(_LINK) else ()
         for path in self._files:
             yield from self._in_file(path)
         # The list grows as shared files lead to others.
         for path in self._shared:
             yield from self._in_file(path)
         own = [path for path in self._files if _is_settings(path) or path == self._package.path]
-        inherited = [*self._shared, *_settings_above(tree, folder)]
+        inherited = [*self._shared, *settings_above(tree, folder)]
         texts = ["\n".join(map(tree.read_source, paths)) for paths in (own, inherited)]
         for name in self._names:
             yield from self._named_by(name, *texts)
+
+    def _behind(self, link: str) -> Iterator[str]:
+        """The packages that a link may lead into. A tree tells only the content at its end."""
+        content = self._tree.read_bytes(link)
+        blob = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False)
+        targets = _by_blob(self._tree).get(blob.hexdigest()) if content else None
+        if not targets:
+            raise _Unknown
+        for target in targets:
+            yield from (each.folder for each in self._others if is_within(target, each.folder))
 
     def _in_file(self, path: str) -> Iterator[str]:
         source = _COMMENT_LINE.sub("", self._tree.read_source(path))
@@ -146,6 +158,14 @@ class _Uses:
             raise _Unknown
 
 
+@functools.lru_cache(maxsize=2)
+def _by_blob(tree: Tree) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for path, entry in tree.entries.items():
+        paths.setdefault(entry.partition(" ")[2], []).append(path)
+    return paths
+
+
 def _as_one_path(parts: re.Match[str]) -> str:
     return re.sub(r"""["'`,\s]+""", "/", parts[0]) + "'"
 
@@ -164,12 +184,12 @@ def _is_settings(path: str) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _settings_in(tree: Tree, folder: str) -> list[str]:
-    return [path for path in tree.under(folder) if folder_of(path) == folder and _is_settings(path)]
+def _files_in(tree: Tree, folder: str) -> list[str]:
+    return [path for path in tree.under(folder) if folder_of(path) == folder]
 
 
-def _settings_above(tree: Tree, folder: str) -> Iterator[str]:
+def settings_above(tree: Tree, folder: str) -> Iterator[str]:
     """Tools look for these on their own."""
     while folder != ".":
         folder = folder_of(folder)
-        yield from _settings_in(tree, folder)
+        yield from filter(_is_settings, _files_in(tree, folder))

@@ -58,3 +58,15 @@ def test_those_that_used_a_renamed_package_are_checked(node_repo):
     repo = node_repo(workspace(), installed=())
     repo.write({"packages/tax/package.json": manifest("node --test", name="levy")})
     assert "cart" in planned(repo)
+
+
+@pytest.mark.parametrize(
+    ("target", "is_checked"),
+    [("../tax/index.js", True), ("../tax", True), ("../../LICENSE", False)],
+)
+def test_a_link_counts_where_it_leads(node_repo, target, is_checked):
+    repo = node_repo(workspace() | {"LICENSE": "MIT\n"}, installed=(), branch="main")
+    (repo.root / "packages/blog/linked").symlink_to(target)
+    repo.commit()
+    repo.write(EDIT)
+    assert ("blog" in planned(repo)) == is_checked
