@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core import artifacts
-from validate_core.change.base import default_base
 from validate_core.cli.progress import Progress
 from validate_core.errors import InputError
 from validate_core.execute.bench import Bench
@@ -19,6 +18,7 @@ from validate_core.execute.lab import Lab
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.judge.absent_tests import with_absent_tests
 from validate_core.judge.acceptances import accepted_in, waive
+from validate_core.judge.commit_proof import incomplete_commit
 from validate_core.judge.judge import judge, stopped_early
 from validate_core.judge.proof import with_proof
 from validate_core.judge.stale_builds import with_fresh_builds
@@ -74,6 +74,7 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
         artifacts.write_results(session.staging, results)
 
         judged = judge(bench, results, lab, previous or ())
+        lacking = incomplete_commit(session, plan.checks, results, lab)
         proof = watch.prove(results)
         if proof.stood_still:
             bench.remember(proof.after)
@@ -82,7 +83,7 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)
     modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
     reviewed = workspace.review(results, gates)
-    findings = waive([*judged, *modified, *unmet, *plan.findings, *reviewed], accepted)
+    findings = waive([*judged, *lacking, *modified, *unmet, *plan.findings, *reviewed], accepted)
     verdict = compute_verdict(findings, results, scope, proof.digest)
     return Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))
 
@@ -92,7 +93,7 @@ def _chosen_base(session: Session) -> str | None:
     if session.request.base:
         # Safe: where no default can be found, the one that was named is reported.
         with contextlib.suppress(InputError):
-            if default_base(session.repository).commit == session.change.base:
+            if session.default_base.commit == session.change.base:
                 return None
     return session.request.base
 
@@ -147,9 +148,11 @@ def _report(session: Session, run: Run) -> Run:
             if session.workspace.sets_status:
                 reporter.publish(run, session.request, session.repository)
         except PLUGIN_FAULTS as error:
+            # Safe: the verdict is already written, and the failure is shown with it.
             errors.append(f"the reporter `{reporter.name}` failed: {describe_fault(error)}")
     if errors:
         run = replace(run, verdict=replace(run.verdict, errors=(*run.verdict.errors, *errors)))
+        # Safe: what stays on disk is the same verdict, less these errors.
         with contextlib.suppress(OSError):
             write_json(session.workspace.out / "verdict.json", run.verdict)
             _seal(session, run)

@@ -98,6 +98,7 @@ class Snapshot:
 
     def _private_git(self) -> Git:
         index = Path(tempfile.mkdtemp(dir=self._scratch)) / "index"
+        # Safe: with no index, every file is read as a new one.
         with contextlib.suppress(FileNotFoundError):
             # With its time, by which git knows which entries are too fresh to trust.
             shutil.copy2(self.repository.git_dir / "index", index)

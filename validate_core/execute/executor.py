@@ -156,6 +156,7 @@ class Executor:
         ):
             if before.cause == "service":
                 return replace(evidence, errors=before.errors, cause="service"), None
+            # Safe: no finding is then excused as old.
             notes += (Fault(f"all its findings count as new, since at the base: {before.summary}"),)
         found = mark_new(found, before.diagnostics or (), change)
         return replace(evidence, diagnostics=found, notes=notes), before.exit or None

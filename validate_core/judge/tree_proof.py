@@ -55,6 +55,7 @@ class TreeWatch:
         modified = [p for p in altered if p not in before.untracked or p.endswith(sources)]
         modified = [p for p in modified if not (p in after.identity and self._is_rewritable(p))]
         appeared = [p for p in after.identity if p not in before.identity and p.endswith(sources)]
+        # Safe: one such finding blocks, and none can be accepted.
         findings = [self._modified(path, after) for path in modified[:_MOST_FINDINGS]]
         findings += map(_appeared, appeared[:_MOST_FINDINGS])
         if modified and self._session.workspace.restores_files:
@@ -105,6 +106,7 @@ class TreeWatch:
 
 
 def _appeared(path: str) -> Finding:
+    # Safe: the verdict is then for the tree without the file, so `status` calls it stale.
     return Finding(
         kind="tree-modified",
         id="tree",

@@ -124,6 +124,8 @@ def _moved_out_of_sight(
     sources: Sources, reach: Reach, world: World, began_ns: int
 ) -> Iterator[str]:
     root, check = world.snapshot.repository.root, reach.check
+    if sources.unseen != "nothing":
+        yield from filter(reach.is_input, world.rewritten(began_ns))
     for path, stamp in reach.files(world, sources.unseen).items():
         if stamp.changed_ns >= began_ns and reach.matters(path, sources.unseen):
             full = os.path.join(root, path)

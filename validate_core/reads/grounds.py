@@ -52,6 +52,7 @@ class Grounds:
         try:
             grounds = cls(**json.loads((repository.state_dir / _FILE).read_bytes()))
         except FileNotFoundError:
+            # Safe: such a verdict promised no more than its tree, which is still compared.
             return None
         except (OSError, TypeError) as error:
             raise ValueError(str(error)) from None

@@ -137,19 +137,22 @@ class Ledger:
                 yield self.reach(check, None), Footprint("anything", {}, {}, "")
 
     def _edited(self, ran: Sequence[Entry]) -> Iterator[str]:
-        """The code that was written after a check began to read it, and surely by no check."""
-        every = [self.sources(entry) for entry in ran]
+        """What was written after a check began to read it, and surely by no check.
+
+        Tracked files have a watch of their own. Ignored data may come from native code.
+        """
+        snapshot, every = self._session.snapshot, [self.sources(entry) for entry in ran]
         if any(sources.unseen == "anything" for sources in every):
             return
         for entry, sources in zip(ran, every, strict=True):
             for path in footprints.subjects(sources, "read"):
-                status = status_of(path)
-                is_new = status and min(status.st_mtime_ns, status.st_ctime_ns) >= entry.began_ns
-                if is_new and is_code(path, self._suffixes) and not _is_written(path, every):
-                    name = self._display(path)
-                    # The tree has a watch of its own.
-                    if name not in self._session.snapshot.tree and not self.world.is_ours(path):
-                        yield name
+                status, name = status_of(path), self._display(path)
+                if not status or min(status.st_mtime_ns, status.st_ctime_ns) < entry.began_ns:
+                    continue
+                is_loose_code = name not in snapshot.tree and is_code(path, self._suffixes)
+                is_theirs = not (_is_written(path, every) or self.world.is_ours(path))
+                if is_theirs and (is_loose_code or name in snapshot.untracked):
+                    yield name
 
     def _reach_of(self, entry: Entry) -> Reach:
         return self.reach(entry.job.check, entry.is_input)

@@ -36,6 +36,7 @@ def commands(words: Sequence[str], cwd: str, search_path: str) -> list[list[str]
             elif chain[-1] or not _ASSIGNMENT.match(token):
                 chain[-1].append(token)
     except ValueError:
+        # Safe: the shell itself is a program that can't be bounded.
         return [list(words)]
     # A name that is no program may be the shell's own, as `.` and `cd` are.
     is_plain = all(command and find(command[0], cwd, search_path) for command in chain)

@@ -7,11 +7,11 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot
-from validate_core.reads.ignored import IgnoredFiles, PathTest
+from validate_core.reads.ignored import IgnoredFiles, PathTest, Stamp
 from validate_core.reads.names import is_inherited_settings, is_litter, is_log
 
 _LARGEST_HASHED = 16_000_000
@@ -75,8 +75,14 @@ class World:
                 continue
             # A file that was installed or built anew may hold what it did.
             if _gist(self.answer(asked)) != _gist(answer):
-                return subject[0].removeprefix(self._inside) if subject else "git's history"
+                return self._in_words(kind, *subject)
         return None
+
+    def _in_words(self, kind: str, subject: str = "", *_: str) -> str:
+        if kind in ("git", "tags"):
+            return "git's history"
+        name = f"{subject}/".removeprefix(self._inside).removesuffix("/") or "the root folder"
+        return name if kind in ("read", "probe", "variable") else f"the content of {name}"
 
     def is_ours(self, path: str) -> bool:
         """Whether validate writes `path`, or has it made for its output."""
@@ -87,22 +93,28 @@ class World:
         return bool(is_owned) or self._out.startswith(f"{path}/")
 
     def names_in(self, folder: str, *endings: str) -> list[str] | None:
-        """With `endings`, only such files and the folders. A folder's name ends in a slash."""
+        """With `endings`, only such files and folders, none hidden. A folder ends in a slash."""
         try:
             with os.scandir(folder) as entries:
                 names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
         except OSError:
+            # Safe: this is an answer of its own, which differs from any listing.
             return None
-        wanted = (*endings, "/") if endings else ""
-        names = [name for name in names if name.endswith(wanted) and not is_litter(name)]
-        return [name for name in names if not self._comes_and_goes(f"{folder}/{name}")]
+        if endings:
+            names = [name for name in names if name.endswith((*endings, "/")) and name[0] != "."]
+        return [n for n in names if not (is_litter(n) or self._comes_and_goes(f"{folder}/{n}"))]
 
     def raw_state(self, is_input: PathTest | None = None) -> str:
         """The modes and sizes of the files on disk, which git's conversions hide from the tree."""
         if is_input not in self._raw_states:
-            rows = [row for row in self._raw_rows if not is_input or is_input(row[0])]
+            found = self._tracked.items()
+            rows = [(p, s.mode, s.size) for p, s in found if not is_input or is_input(p)]
             self._raw_states[is_input] = digest(rows)
         return self._raw_states[is_input]
+
+    def rewritten(self, since_ns: int) -> list[str]:
+        """The tree's files that were written since, be it to put them back as they were."""
+        return [path for path, stamp in self._tracked.items() if stamp.changed_ns >= since_ns]
 
     def git_has_moved(self, since_ns: int) -> bool:
         repository = self.snapshot.repository
@@ -111,18 +123,17 @@ class World:
         return any(path.exists() and path.stat().st_mtime_ns >= since_ns for path in paths)
 
     @functools.cached_property
-    def _raw_rows(self) -> list[tuple[str, int, int]]:
+    def _tracked(self) -> dict[str, Stamp]:
+        """A large tree is spared the look, unless git may be hiding something."""
         tree, masked = self.snapshot.tree, self.snapshot.own.masks
         if len(tree.entries) > _LARGE_TREE and not self._git_converts():
-            return []
-        found = self._statuses(path for path in tree.entries if path not in masked)
-        return [(path, status.st_mode, status.st_size) for path, status in found]
-
-    def _statuses(self, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
-        for path in paths:
+            return {}
+        stamps = {}
+        for path in tree.entries:
             status = status_of(self._inside + path)
-            if status and stat.S_ISREG(status.st_mode):
-                yield path, status
+            if status and stat.S_ISREG(status.st_mode) and path not in masked:
+                stamps[path] = Stamp.of(status)
+        return stamps
 
     def _git_converts(self) -> bool:
         settings = self._ask_git("config", "--get-regexp", _CONVERTING).splitlines()
@@ -154,6 +165,7 @@ class World:
                 with open(path, "rb", buffering=0) as file:
                     content = hashlib.sha256(file.read()).hexdigest()[:24]
             except OSError:
+                # Safe: this is an answer of its own, which differs from any content.
                 content = "unreadable"
         return f"{_spelled(status)} {status.st_mode:o}-{content}"
 
@@ -187,6 +199,7 @@ def status_of(path: str) -> os.stat_result | None:
     try:
         return os.stat(path)
     except OSError:
+        # Safe: absence is an answer of its own.
         return None
 
 

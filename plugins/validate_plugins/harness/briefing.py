@@ -38,6 +38,7 @@ def _bars(now: Standing) -> Iterator[str]:
     try:
         bars = now.bars
     except (InputError, Halt) as error:
+        # Safe: this is only a briefing, and the run refuses the same bars.
         yield f"The bars can't be read: {error}"
         return
     yield "Bars:" if bars else "No bars are set; every check must pass."

@@ -35,7 +35,7 @@ def recall(repository: Repository, session_id: str) -> Memory:
     try:
         return read_record(_path(repository, session_id), Memory)
     except InputError:
-        # With nothing remembered, nothing is let through unchecked.
+        # Safe: with nothing remembered, nothing is let through unchecked.
         return Memory()
 
 
@@ -56,6 +56,7 @@ def _path(repository: Repository, session_id: str) -> Path:
 
 def _forget_old(folder: Path) -> None:
     for path in folder.glob("*.json"):
+        # Safe: this only clears away old sessions.
         with contextlib.suppress(OSError):
             if path.stat().st_mtime < time.time() - _KEPT_S:
                 path.unlink()

@@ -82,6 +82,7 @@ def _split(command: str) -> Iterator[Step]:
     try:
         tokens = list(lexer)
     except ValueError:
+        # Safe: the words are still looked at, and the stop hook checks the work whatever they say.
         tokens = command.split()
     step, is_target = Step([], []), False
     for token in tokens:

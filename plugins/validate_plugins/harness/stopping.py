@@ -49,6 +49,7 @@ def answer(event: Event, deadline: int) -> int:
     try:
         repository = Repository.containing(event.folder)
     except InputError as error:
+        # Safe: the user is told that the work is not validated.
         return _release(str(error))
     known = memory.recall(repository, event.session_id)
     found = _assess(event, known, deadline)
@@ -61,7 +62,7 @@ def _reply(event: Event, repository: Repository, known: Memory, found: _Answer) 
     try:
         memory.update(repository, event.session_id, lambda now: _after(now, found, is_blocked))
     except OSError as error:
-        # Blocks that can't be counted would never end.
+        # Safe: the user is told that it is not validated. Uncounted blocks would never end.
         return _release(f"{found.headline} ({error})") if found.causes else 0
     if is_blocked:
         return _block(event, found.report)

@@ -147,6 +147,7 @@ def version(job: Job, package: Package, name: str) -> tuple[int, ...]:
         try:
             stated = json.loads((folder / name / packages.MANIFEST).read_bytes())["version"]
         except (OSError, ValueError, KeyError):
+            # Safe: the version only picks options, and a tool that refuses one fails the check.
             continue
         return tuple(map(int, re.findall(r"\d+", str(stated))[:3]))
     return tuple(map(int, re.findall(r"\d+", package.dependencies.get(name, ""))[:3]))
@@ -180,6 +181,7 @@ def entries(modules: Path) -> Iterator[os.DirEntry[str]]:
     try:
         found = sorted(os.scandir(modules), key=lambda entry: entry.name)
     except OSError:
+        # Safe: Node finds no package there either.
         return
     for entry in found:
         if entry.name.startswith("@"):
@@ -211,6 +213,7 @@ def _stamp(path: Path) -> tuple[str, int, int] | None:
     try:
         stat = path.stat()
     except OSError:
+        # Safe: it is left out of the key, which changes once it is there.
         return None
     # Package managers give every file one fixed date, so only the change time tells a new one.
     return str(path), stat.st_size, stat.st_ctime_ns

@@ -8,7 +8,7 @@ import marshal
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class FunctionMap:
     #: The tree that it was recorded on, and the text of the modules that no commit holds.
     entries: dict[str, str]
     texts: dict[str, str]
-    #: The size and time of each file that was read, but that git ignores.
+    #: The size and time of each file that was read, but that git ignores or that lies outside.
     ignored: dict[str, str]
     #: By test function: how many cases it has, how long they took, and whether any failed.
     tests: dict[str, tuple[int, float, bool]]
@@ -75,6 +75,7 @@ def stamp(job: Job, path: str) -> str:
     try:
         stat = os.stat(job.site.root / path)
     except OSError:
+        # Safe: this differs from the stamp of any file.
         return "absent"
     return f"{stat.st_size} {stat.st_mtime_ns}"
 
@@ -86,6 +87,7 @@ def load(job: Job) -> FunctionMap | None:
         version, fields = marshal.loads(content)  # nosemgrep: python-unsafe-pickle
         return FunctionMap(**fields) if version == _FORMAT else None
     except (OSError, EOFError, ValueError, TypeError, zlib.error):
+        # Safe: with no map, every test runs.
         return None
 
 
@@ -103,7 +105,9 @@ def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int)
     texts = {p: tree.read_source(p) for p in change.paths if p.endswith(".py") and p in tree}
     unlisted = (p for p in paths if p not in tree and not (job.site.root / p).is_dir())
     ignored = {path: stamp(job, path) for path in unlisted if not is_within(path, ".hypothesis")}
+    ignored |= {path: stamp(job, path) for path in _read_elsewhere(job, began_ns)}
     found = FunctionMap(surroundings(job), dict(tree.entries), texts, ignored, tests, entered)
+    # Safe: an older map is measured against its own tree, and with none every test runs.
     with contextlib.suppress(OSError):
         write_bytes(_place(job), zlib.compress(marshal.dumps((_FORMAT, vars(found))), 1))
         maps = sorted(_place(job).parent.glob("*.map"), key=os.path.getmtime)
@@ -122,10 +126,22 @@ def _entered(job: Job, session: Session, keys: Sequence[str]) -> dict[str, list[
     return dict(entered)
 
 
+def _read_elsewhere(job: Job, began_ns: int) -> Iterator[str]:
+    """The files outside the work tree that the tests read, and that were there before them."""
+    reads = Path(job.env.get("VALIDATE_READS", os.devnull))
+    covered = (absolute(job, ".") + "/", "/proc/", "/sys/", "/dev/", str(job.out.parent.parent))
+    for line in os.fsdecode(reads.read_bytes() if reads.exists() else b"").split("\0\n"):
+        kind, _, path = line.partition("\0")
+        is_elsewhere = kind == "read" and not os.path.normpath(path).startswith(covered)
+        if is_elsewhere and "-packages/" not in path and not _is_newer(job, path, began_ns):
+            yield path
+
+
 def _is_newer(job: Job, path: str, time_ns: int) -> bool:
     try:
         return os.stat(job.site.root / path).st_ctime_ns >= time_ns
     except OSError:
+        # Safe: it counts as edited, so nothing is kept on its account.
         return True
 
 

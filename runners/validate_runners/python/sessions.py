@@ -56,7 +56,7 @@ def _events(path: Path) -> Iterator[Event]:
             try:
                 event = json.loads(line)
             except ValueError:
-                # A killed process leaves half a line. The result that it held counts as missing.
+                # Safe: a killed process leaves half a line, and its result counts as missing.
                 continue
             if isinstance(event, dict) and "event" in event:
                 yield event

@@ -39,6 +39,7 @@ def _run_own(job: Job, suite: Suite) -> Evidence:
         try:
             return _scoped(job, suite)
         except scoped.Doubt as doubt:
+            # Safe: every test runs.
             doubted = Evidence(notes=(Fault(f"the whole suite ran: {doubt}", rule="scoped"),))
             return _likeliest_first(job, suite) + doubted
     return _likeliest_first(job, suite)

@@ -48,14 +48,14 @@ def is_cached(repo):
 
 
 def test_ordinary_tests_stay_cached_and_validated_through_a_persons_day(make_repo):
-    repo = activate(make_repo(SETTINGS | {"test_it.py": ORDINARY}))
+    repo = activate(make_repo(SETTINGS | {"test_it.py": ORDINARY, "local/unread.csv": ""}))
     assert not is_cached(repo)
     assert "not cached" not in repo.read(".validate/results/unit.log")
     repo.write({".test_it.py.swp": "an editor's"})
     repo.git("tag", "v2")
     repo.env |= {"TERM": "dumb", "COLUMNS": "50", "SSH_TTY": "/dev/pts/9"}
     assert is_cached(repo)
-    repo.write({"notes.txt": "to do", "local/unread.py": ""})
+    repo.write({"notes.txt": "to do", "local/unread.csv": "1"})
     repo.env |= {"EDITOR": "ed", "SOME_TOOL": "on"}
     assert repo.validate("status").exit == 0
 
@@ -68,7 +68,7 @@ def test_ordinary_tests_stay_cached_and_validated_through_a_persons_day(make_rep
         ("not os.path.exists('../stop')", "../stop", None, ""),
         ("not glob.glob('../inbox/*')", "../inbox/letter", None, ""),
         (
-            "not sys.path.append('../lib') and __import__('vat').ON",
+            "sys.path.append('../lib') or __import__('vat').ON",
             "../lib/vat.py",
             "ON=1",
             "ON=()",

@@ -21,6 +21,7 @@ def _load() -> dict[str, Any]:
         with open(os.environ["VALIDATE_PYTHON_PLAN"], "rb") as file:
             return dict(marshal.load(file))
     except (KeyError, OSError):
+        # Safe: with no plan no session is recorded, and that is an error.
         return {}
 
 

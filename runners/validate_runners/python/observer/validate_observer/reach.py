@@ -79,7 +79,7 @@ class Recorder:
                 try:
                     self._audited(event, arguments)
                 except Exception:
-                    # A test may have patched `os`, or removed the working folder.
+                    # Safe: the test then always runs. It may have patched `os`.
                     self._note(PROCESS)
 
         return hook

@@ -97,6 +97,7 @@ class Recorder:
                 return ""
             return text if text[0] == "/" else f"{self._getcwd()}/{text}"
         except (TypeError, OSError):
+            # Safe: the call itself then reads no file by name.
             return ""
 
     def _exists(self, path: str) -> bool:

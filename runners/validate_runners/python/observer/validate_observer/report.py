@@ -83,7 +83,7 @@ def _analysis(report: Any, path: str, branch: bool) -> dict[str, Any]:
         # The public methods would parse each file twice, and older ones know no branches.
         analysis = report._analyze(path)
     except Exception:
-        # What this Python can't parse, no test has run.
+        # Safe: what this Python can't parse no test has run, so its lines count as missed.
         with open(path, "rb") as file:
             lines = [n for n, line in enumerate(file, 1) if line.strip()[:1] not in b"#"]
         return {"covered": [], "missed": lines, "branches": []}

@@ -144,6 +144,7 @@ def code_of(item: Any) -> CodeType | None:
 
 def definition_of(item: Any) -> tuple[str, str] | None:
     """The file and the name that a test was written under, also if a class inherited it."""
+    # Safe: this only names where a test was written; its result is recorded either way.
     with contextlib.suppress(AttributeError, ValueError):
         function = inspect.unwrap(item.obj)
         return function.__code__.co_filename, function.__qualname__
