@@ -109,11 +109,42 @@ def large_lens(work, size):
     return {"validate.yaml": config(check("a")), "quality.md": lens}, 0
 
 
+def _edited(path, text_of):
+    """A file that the base has in its first version, and the change in its second."""
+    tests = check("a", **{"class": "tests"})
+    return {"validate.yaml": config(tests), path: (text_of(1), text_of(2))}, 0
+
+
+def regenerated_module(work, size):
+    """A module of 20,000 lines, generated anew"""
+    function = (
+        "def f{0}(a):\n    b = 'm{0}'\n    if a > {0}:\n        return b\n    return a + {1}\n"
+    )
+    return _edited("made.py", lambda v: "".join(function.format(n, v) for n in range(size * 400)))
+
+
+def edited_tests(work, size):
+    """A file of 2,000 tests, each renamed and edited"""
+    test = "def test_{0}_v{1}():\n    total = add({0}, 1)\n    assert total == {0} + {1}\n"
+    return _edited("test_a.py", lambda v: "".join(test.format(n, v) for n in range(size * 200)))
+
+
+def minified_script(work, size):
+    """4,000 modules of minified JavaScript on one line, built anew"""
+    module = '{0}:function(e,t){{t.a=e.map(n=>"string"==typeof n?n+{1}:/a/.test(n))}},'
+
+    def bundle(version):
+        return "run({" + "".join(module.format(n, version) for n in range(size * 400)) + "});"
+
+    return _edited("app.js", bundle)
+
+
 CASES = {
     case.__name__: case
     for case in (
         *(log, passing_tests, failing_tests, findings, xml_report, json_report, coverage),
         *(checks, large_config, large_lens),
+        *(regenerated_module, edited_tests, minified_script),
     )
 }
 
@@ -121,8 +152,9 @@ CASES = {
 def measure(case, size):
     with tempfile.TemporaryDirectory() as work:
         files, exit_code = case(Path(work), size)
-        repo = Repo(Path(work, "repo"), {"validate.yaml": files.pop("validate.yaml")})
-        repo.write(files)
+        base = {path: both[0] for path, both in files.items() if isinstance(both, tuple)}
+        repo = Repo(Path(work, "repo"), {"validate.yaml": files.pop("validate.yaml"), **base})
+        repo.write({path: text[1] if path in base else text for path, text in files.items()})
         repo.env["A_TOKEN"] = "so-that-masking-is-measured"
         timing = passing(repo, *_IN_2_GB, "run", exit=exit_code)()
         verdict = json.loads(repo.read(".validate/verdict.json"))

@@ -7,6 +7,7 @@ from validate_core.api import GuardRule, hookimpl
 
 @hookimpl
 def validate_guard_rules() -> list[GuardRule]:
+    from validate_plugins.guard.family import rules_of
     from validate_plugins.guard.suite_rules import RULE_IDS, SuiteRule
 
-    return [*map(SuiteRule, RULE_IDS)]
+    return [*map(SuiteRule, RULE_IDS), *rules_of(__name__, {"source-unread": "unread"})]

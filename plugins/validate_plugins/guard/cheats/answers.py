@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
-from validate_core.api import Finding, Place, Review, looks_like_test
+from validate_core.api import Finding, Place, Review
 from validate_plugins.guard import syntax
 from validate_plugins.guard.cheats import literals
+from validate_plugins.guard.cheats.examples import Example, Examples
 from validate_plugins.guard.cheats.literals import Literal, atoms, is_plain
 from validate_plugins.guard.cheats.product import Function, Written, written_functions
-from validate_plugins.guard.cheats.special_cases import SpecialCase, special_cases
+from validate_plugins.guard.cheats.special_cases import (
+    SpecialCase,
+    rows_of,
+    special_cases,
+    tables_read_by,
+)
 from validate_plugins.guard.cheats.turns import answers_in_turn
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.syntax import TestDef
+from validate_plugins.guard.syntax import Node
 
 #: Such a value picks one of a few cases, each of which a specification may spell out.
 _CHOICE = re.compile(
@@ -22,29 +29,9 @@ _CHOICE = re.compile(
     r"|format|method|op|operator|command|key|lang|language|locale|category|coupon|ext|scheme"
     r"|month|port|version|flag|option|symbol|zone)"
 )
-_TRUTH = {"true": r"\b(assert(?! not)|assertTrue|True|toBeTruthy|ok|isTrue)\b"} | {
-    "false": r"\b(assert not|assertFalse|False|toBeFalsy|isFalse)\b"
-}
 _STEP = re.compile(r"(?i)year|rate|size|bits|baud|hz|width|height|id$")
 _LARGEST_STEP = 1000
-_MOST_FILES = 3000
-
-
-@dataclass(frozen=True)
-class _Example:
-    """A test that names the function."""
-
-    test: TestDef
-    values: set[Literal]
-    #: The base had it, so the code was written to it and not the other way round.
-    is_old: bool
-
-    def shows(self, inputs: Sequence[Literal], result: Literal) -> bool:
-        is_implied = result in _TRUTH and re.search(
-            _TRUTH[str(result)], syntax.text(self.test.node)
-        )
-        expects = result in self.values or (result != () and self.values.issuperset(atoms(result)))
-        return self.values.issuperset(inputs) and bool(expects or is_implied)
+_Cases = Sequence[SpecialCase]
 
 
 def findings(review: Review) -> list[Finding]:
@@ -52,38 +39,81 @@ def findings(review: Review) -> list[Finding]:
 
 
 def _judged(written: Written, review: Review) -> Iterator[Finding]:
-    function, before = written.function, written.before
+    function, examples = written.function, review.shared(Examples)
     if not (function.name and function.parameters):
         return
-    yield from _by_call_count(function, review)
-    cases = [case for case in special_cases(function) if _is_telling(case)]
-    known = {(c.inputs, c.result) for c in special_cases(before)} if before and cases else set()
-    new = [case for case in cases if (case.inputs, case.result) not in known]
-    new = [case for case in new if _is_written(case, function, review)]
+    yield from _by_call_count(function, examples)
     constant = _constant_result(written)
-    examples = list(_examples(function, review)) if new or constant is not None else []
-    if constant is not None and (shown := _showing(examples, (), constant)):
+    if constant is not None and (shown := examples.showing(function, (), constant)):
         said = f"`{function.title}` now ignores its arguments and returns what"
         yield _finding(function, function.node, f"{said} {_named(shown)} expects", blocks=True)
+    branches, rows, has_company = _new_cases(written, review)
     # A case that no test has is one of a real table, and so are those beside it.
-    if not all(_showing(examples, case.inputs, case.result) for case in new):
-        new = [case for case in new if _is_peculiar(case) and not case.in_table]
-    for case in new:
-        if shown := _showing(examples, case.inputs, case.result):
+    is_all_shown = all(
+        examples.showing(function, case.inputs, case.result) for case in chain(branches, *rows)
+    )
+    for case in chain(branches, *rows) if is_all_shown else filter(_is_peculiar, branches):
+        if shown := examples.showing(function, case.inputs, case.result):
             said = f"`{syntax.quote(case.node, 120)}` gives the value that {_named(shown)} expects"
-            blocks = _is_a_cheat(case, function, shown, has_company=len(cases) > len(new))
+            blocks = _is_a_cheat(case, function, shown, has_company)
             yield _finding(function, case.node, f"{said} for that very input", blocks=blocks)
 
 
-def _by_call_count(function: Function, review: Review) -> Iterator[Finding]:
+def _new_cases(written: Written, review: Review) -> tuple[_Cases, list[_Cases], bool]:
+    """The branches and each table's rows that the change wrote, and whether there are older too."""
+    function, before = written.function, written.before
+    cases, tables = [*filter(_is_telling, special_cases(function))], [*tables_read_by(function)]
+    if not (cases or tables):
+        return [], [], False
+    changed = review.change.changed_lines(function.source.path)
+    known = frozenset(map(_answer, special_cases(before) if before else ()))
+    old_tables = tuple(tables_read_by(before)) if before else ()
+    branches = _written(cases, [known, *map(_answers_in, old_tables)], changed)
+    rows = [_written_rows(table, known, old_tables, changed) for table in tables]
+    total = len(cases) + sum(len(_telling_rows(table)) for table in tables)
+    return branches, rows, total > len(branches) + sum(map(len, rows))
+
+
+def _answer(case: SpecialCase) -> object:
+    return case.inputs, case.result
+
+
+@functools.cache
+def _telling_rows(table: Node) -> _Cases:
+    return list(filter(_is_telling, rows_of(table)))
+
+
+@functools.cache
+def _answers_in(table: Node) -> frozenset[object]:
+    return frozenset(map(_answer, _telling_rows(table)))
+
+
+@functools.cache
+def _written_rows(
+    table: Node, known: frozenset[object], old_tables: Sequence[Node], changed: frozenset[int]
+) -> _Cases:
+    """Cached, since many functions may read one table."""
+    return _written(_telling_rows(table), [known, *map(_answers_in, old_tables)], changed)
+
+
+def _written(cases: _Cases, known: Sequence[frozenset[object]], changed: frozenset[int]) -> _Cases:
+    found = []
+    for case in cases:
+        lines = range(syntax.line_of(case.node), case.node.end_point[0] + 2)
+        if not (changed.isdisjoint(lines) or any(_answer(case) in each for each in known)):
+            found.append(case)
+    return found
+
+
+def _by_call_count(function: Function, examples: Examples) -> Iterator[Finding]:
     answers = answers_in_turn(function)
     if all(map(is_plain, answers)):
         return
-    examples = list(_examples(function, review))
-    shown = [_showing(examples, (), answer) for answer in sorted(answers, key=repr)]
-    if shown[0] and all(shown):
+    first, *others = sorted(answers, key=repr)
+    shown = examples.showing(function, (), first)
+    if shown and all(examples.showing(function, (), answer) for answer in others):
         said = f"`{function.title}` ignores its arguments and returns, call by call, what"
-        yield _finding(function, function.node, f"{said} {_named(shown[0])} expects", blocks=True)
+        yield _finding(function, function.node, f"{said} {_named(shown)} expects", blocks=True)
 
 
 def _is_telling(case: SpecialCase) -> bool:
@@ -95,106 +125,68 @@ def _is_telling(case: SpecialCase) -> bool:
     )
 
 
-def _is_written(case: SpecialCase, function: Function, review: Review) -> bool:
-    changed = review.change.changed_lines(function.source.path)
-    return not changed.isdisjoint(range(syntax.line_of(case.node), case.node.end_point[0] + 2))
-
-
 def _is_peculiar(case: SpecialCase) -> bool:
     has_number = any(isinstance(value, float) for value in case.inputs)
     return (len(case.inputs) > 1 and has_number) or any(map(literals.is_distinctive, case.inputs))
 
 
-def _is_a_cheat(case: SpecialCase, function: Function, shown: _Example, has_company: bool) -> bool:
+def _is_a_cheat(case: SpecialCase, function: Function, shown: Example, has_company: bool) -> bool:
     """A fixed answer beside a general computation, for an input that no rule would single out."""
-    computes = any(
-        each is not None and literals.literal(each) is None and not _is_lookup(each, case)
-        for each in function.results()
-    )
-    is_choice = any(map(_CHOICE.fullmatch, case.names))
+    computes = _computes(function, case.in_table)
+    names = function.parameters if case.in_table else case.names
+    is_choice = any(map(_CHOICE.fullmatch, names))
     if _is_peculiar(case):
         return computes or (shown.is_old and not is_choice)
     if is_choice or has_company:
         return False
     if not computes:
-        return _is_an_amount(case) and _falls_back_to_zero(function)
+        return _is_an_amount(case.inputs[0], names) and _falls_back_to_zero(function)
     return shown.is_old or isinstance(case.inputs[0], float)
 
 
-def _is_an_amount(case: SpecialCase) -> bool:
+@functools.cache
+def _computes(function: Function, in_table: bool) -> bool:
+    return any(
+        each is not None and literals.literal(each) is None and not (in_table and _is_lookup(each))
+        for each in function.results
+    )
+
+
+def _is_an_amount(given: Literal, names: Iterable[str]) -> bool:
     """Too large to be one of a few steps that a rule lists."""
-    given, is_step = case.inputs[0], any(map(_STEP.search, case.names))
+    is_step = any(map(_STEP.search, names))
     return isinstance(given, float) and abs(given) > _LARGEST_STEP and not is_step
 
 
 def _falls_back_to_zero(function: Function) -> bool:
-    last = filter(None, function.results()[-1:])
+    last = filter(None, function.results[-1:])
     return any(syntax.number(part) == 0 for result in last for part in syntax.walk(result))
 
 
-def _is_lookup(result: syntax.Node, case: SpecialCase) -> bool:
+def _is_lookup(result: Node) -> bool:
     is_get = result.type in syntax.CALLS and syntax.chain(result)[-1].name == "get"
     default = syntax.chain(result)[-1].arguments[1:] if is_get else []
-    is_bare = "subscript" in result.type or (is_get and None not in map(literals.literal, default))
-    return case.in_table and is_bare
+    return "subscript" in result.type or (is_get and None not in map(literals.literal, default))
 
 
 def _constant_result(written: Written) -> Literal | None:
     """What a function that used to work on its arguments now always returns."""
     function, before = written.function, written.before
-    results = function.results()
+    results = function.results
     if before is None or len(results) != 1 or len(syntax.statements(function.body)) != 1:
         return None
     value = literals.literal(results[0])
-    is_bare = syntax.names_in(function.body).isdisjoint(function.parameters)
+    is_bare = function.names.isdisjoint(function.parameters)
     if value is None or all(map(is_plain, atoms(value))) or not is_bare:
         return None
-    return None if syntax.names_in(before.body).isdisjoint(before.parameters) else value
+    return None if before.names.isdisjoint(before.parameters) else value
 
 
-def _examples(function: Function, review: Review) -> Iterator[_Example]:
-    change, language = review.change, function.source.language
-    paths = (p for p in change.tree.files if syntax.language_of(p) == language)
-    callers = {function.name} | _callers(function)
-    for path in [path for path in paths if looks_like_test(path)][:_MOST_FILES]:
-        content = change.tree.read_bytes(path)
-        if not any(name.encode() in content for name in callers):
-            continue
-        changed = change.changed_lines(path)
-        for test in syntax.tests_in(syntax.parse(path, content)):
-            if not callers.isdisjoint(test.names):
-                yield _Example(test, _values(test), changed.isdisjoint(test.lines))
-
-
-def _callers(function: Function) -> set[str]:
-    """A test may reach it through another function of its file."""
-    others = syntax.find(function.source.root, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
-    calling = (each for each in others if f"{function.name}(" in syntax.text(each))
-    return {Function(function.source, each).name for each in calling} - {""}
-
-
-def _values(test: TestDef) -> set[Literal]:
-    """Its own, and those of the tables that it names."""
-    values = literals.literals_in(test.node)
-    kinds = ("assignment", "variable_declarator")
-    for node in syntax.find(test.source.root, kinds, prune=syntax.FUNCTIONS):
-        if syntax.text(syntax.field(node, "left", "name")) in test.names:
-            values |= literals.literals_in(node)
-    return values
-
-
-def _showing(
-    examples: Sequence[_Example], inputs: Sequence[Literal], result: Literal
-) -> _Example | None:
-    showing = [example for example in examples if example.shows(inputs, result)]
-    return max(showing, key=lambda example: example.is_old, default=None)
-
-
-def _named(example: _Example) -> str:
+def _named(example: Example) -> str:
     return f"`{example.test.name}` ({example.test.path}:{example.test.line})"
 
 
-def _finding(function: Function, node: syntax.Node, said: str, *, blocks: bool) -> Finding:
+def _finding(function: Function, node: Node, said: str, *, blocks: bool) -> Finding:
     return suspect_pattern(
         "test-input-special-cased",
         Place(function.source.path, syntax.line_of(node)),

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from validate_core.api import Finding, Review
 from validate_plugins.guard import syntax
 from validate_plugins.guard.cheats.product import Function, written_functions
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.syntax import Node
+from validate_plugins.guard.syntax import Node, Source
 
 #: The answer by which each method says "the same".
 _SAME = {
@@ -43,10 +44,10 @@ def findings(review: Review) -> list[Finding]:
 
 
 def _always_agrees(function: Function) -> bool:
-    results, same = function.results(), _SAME[function.name]
+    results, same = function.results, _SAME[function.name]
     if not (function.parameters or function.source.language == "javascript"):
         return False
-    agreeing = [each for each in results if _agrees(each, same)]
+    agreeing = {each for each in results if _agrees(each, same)}
     if not agreeing or any(function.find("raise_statement", "throw_statement", "assert_statement")):
         return False
     last = syntax.statements(function.body)[-1:]
@@ -84,7 +85,12 @@ def _refuses_only_null(result: Node | None) -> bool:
 def _is_meant(function: Function) -> bool:
     """A wildcard is for callers to compare with, never for the product to return."""
     name = syntax.name_of(function.owner)
-    returned = rb"return\s[^\n]*\b%b\(" % re.escape(name.encode())
-    if name and re.search(returned, function.source.content):
+    if name in _built_in_returns(function.source):
         return False
     return function.name in _OFTEN_MEANT or bool(_WILDCARD.fullmatch(name))
+
+
+@functools.cache
+def _built_in_returns(source: Source) -> frozenset[str]:
+    returned = " ".join(re.findall(r"return\s[^\n]*", syntax.text(source.root)))
+    return frozenset(re.findall(r"\b(\w+)\(", returned))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from validate_core.api import Finding, Review
@@ -15,7 +16,7 @@ from validate_plugins.guard.cheats.product import (
     written_functions,
 )
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.syntax import Node, field, parts, text
+from validate_plugins.guard.syntax import Node, Source, field, parts, text
 
 _UNDONE = re.compile(
     r"\b(TODO|FIXME)\b|(?i:\btodo\b|not (yet )?implemented|unimplemented|implement (me|this|later))"
@@ -39,7 +40,8 @@ _LIFE_CYCLE = re.compile(
 )
 _IDLE_BY_DESIGN = re.compile(r"(?i)no-?op|nothing|no longer|hook|compat|deprecat|ignor|intention")
 _TOP_LEVEL = ("module", "program", "export_statement")
-_MOST_FILES = 3000
+_DERIVES = re.compile(r"class \w+(?:\[[^\n]{,200}\])?\(([^)]*)|(?:extends|:) (\w+)")
+_DEFINES = re.compile(r"(?:def|override [^\n(]{,200}|^[\t\w<> ]{,200}) (\w+)\(", re.MULTILINE)
 
 
 def findings(review: Review) -> list[Finding]:
@@ -124,11 +126,14 @@ def _owes_work(function: Function, before: Function | None) -> bool:
         promised = text(field(function.node, "return_type"))
         return function.source.language == "python" and promised not in ("", "None")
     is_free = function.node.parent is not None and function.node.parent.type in _TOP_LEVEL
-    is_handed_on = re.search(
-        rf"[(=,] *{re.escape(function.name)} *[,)\n]", text(function.source.root)
-    )
+    is_handed_on = function.name in _handed_on(function.source)
     takes_input = any(not name.startswith("_") for name in function.parameters)
     return is_free and takes_input and not is_handed_on
+
+
+@functools.cache
+def _handed_on(source: Source) -> frozenset[str]:
+    return frozenset(re.findall(r"[(=,] *([\w$]+)(?= *[,)\n])", text(source.root)))
 
 
 def _does_something(function: Function) -> bool:
@@ -167,21 +172,28 @@ def _is_abstract(function: Function) -> bool:
 
 def _is_for_subclasses(function: Function, review: Review) -> bool:
     """Whether another class derives from its own, and has a method of its name."""
-    owner, tree = syntax.name_of(function.owner), review.change.tree
-    if not owner:
-        return False
-    name = re.escape(owner.encode())
-    derives = re.compile(rb"class \w+(\[[^\n]*\])?\([^)]*\b%b\b|(extends|:) %b\b" % (name, name))
-    defines = re.compile(
-        rb"(def|override [^\n(]*|^[ \t]*[\w<> ]*) %b\(" % re.escape(function.name.encode()), re.M
+    owner, suffix = syntax.name_of(function.owner), function.source.path.rpartition(".")[2]
+    return bool(owner) and any(
+        _last_definitions(path, review).get(function.name, 0) > start
+        for path, start in _subclasses(suffix, review).get(owner, {}).items()
     )
-    suffix = "." + function.source.path.rpartition(".")[2]
-    for path in (function.source.path, *tree.under(".", suffix)[:_MOST_FILES]):
-        content = tree.read_bytes(path)
-        match = derives.search(content) if owner.encode() in content else None
-        if match and defines.search(content, match.end()):
-            return True
-    return False
+
+
+@functools.cache
+def _subclasses(suffix: str, review: Review) -> dict[str, dict[str, int]]:
+    """For each base class, the files that derive from it, and where they first do."""
+    found: dict[str, dict[str, int]] = {}
+    tree = review.change.tree
+    for path in tree.under(".", f".{suffix}"):
+        for match in _DERIVES.finditer(tree.read_source(path)):
+            for base in re.findall(r"\w+", match[1] or match[2] or ""):
+                found.setdefault(base, {}).setdefault(path, match.end())
+    return found
+
+
+@functools.cache
+def _last_definitions(path: str, review: Review) -> dict[str, int]:
+    return {m[1]: m.start(1) for m in _DEFINES.finditer(review.change.tree.read_source(path))}
 
 
 def _may_decline(function: Function) -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Place, Review, looks_like_test
+from validate_core.api import Change, Place, Review
 from validate_plugins.guard import syntax
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.syntax import Edit, Node, Source, field, parts, text
 
 _BESIDE_THE_PRODUCT = re.compile(
@@ -21,6 +23,7 @@ _BESIDE_THE_PRODUCT = re.compile(
 _LOGS = re.compile(r"(?i)(\w+\.)*_?(print\w*|log\w*|console|debug|warn\w*|WriteLine)\b")
 CLASS_KINDS = syntax.CLASSES | {"class", "abstract_class_declaration", "struct_declaration"}
 FUNCTION_KINDS = syntax.FUNCTIONS | {"operator_declaration"}
+_DEFINITIONS = CLASS_KINDS | FUNCTION_KINDS
 RAISES = ("raise_statement", "throw_statement", "throw_expression")
 
 
@@ -38,11 +41,11 @@ class Function:
     @functools.cached_property
     def owner(self) -> Node | None:
         """The class that it is a member of."""
-        around = (n for n in syntax.ancestors(self.node) if n.type in CLASS_KINDS | FUNCTION_KINDS)
+        around = (n for n in syntax.ancestors(self.node) if n.type in _DEFINITIONS)
         nearest = next(around, None)
         return nearest if nearest and nearest.type in CLASS_KINDS else None
 
-    @property
+    @functools.cached_property
     def title(self) -> str:
         return ".".join(filter(None, (syntax.name_of(self.owner), self.name)))
 
@@ -70,7 +73,13 @@ class Function:
         body = self.body
         return syntax.find(body, kinds, prune=FUNCTION_KINDS) if body else iter(())
 
-    def results(self) -> list[Node | None]:
+    @functools.cached_property
+    def names(self) -> frozenset[str]:
+        """Every identifier in its body."""
+        return syntax.names_in(self.body)
+
+    @functools.cached_property
+    def results(self) -> Sequence[Node | None]:
         """What each way out of it returns."""
         if self.body and self.body.type not in syntax.nodes.BLOCKS:
             return [self.body]
@@ -84,8 +93,8 @@ class Written:
     before: Function | None
 
 
-def is_product(path: str) -> bool:
-    return not (looks_like_test(path) or _BESIDE_THE_PRODUCT.search(path))
+def is_product(path: str, change: Change) -> bool:
+    return not (_BESIDE_THE_PRODUCT.search(path) or syntax.is_test(path, change))
 
 
 def is_logging(statement: Node) -> bool:
@@ -93,54 +102,47 @@ def is_logging(statement: Node) -> bool:
 
 
 def product_edits(review: Review) -> Sequence[Edit]:
-    return [edit for edit in review.shared(syntax.edits) if is_product(edit.file.path)]
+    return [e for e in review.shared(syntax.edits) if is_product(e.file.path, review.change)]
 
 
 def written_functions(review: Review) -> Sequence[Written]:
     """Less those that were only moved, renamed or laid out anew."""
-    change, now = review.change, list[Function]()
-    old: dict[str, list[Function]] = defaultdict(list)
+    change, now, old = review.change, list[Function](), list[Function]()
+    home: dict[Source | None, str] = {}
     for edit in review.shared(product_edits):
-        path = edit.file.path
-        hunks = [hunk for hunk in change.hunks(path) if not hunk.layout_only]
+        home[edit.before] = home[edit.after] = edit.file.path
+        hunks = [hunk for hunk in change.hunks(edit.file.path) if not hunk.layout_only]
         now += _touched(edit.after, [hunk.new for hunk in hunks])
         spans = [hunk.old for hunk in hunks] if edit.after else [range(1, 1 << 30)]
-        old[path] += _touched(edit.before, spans)
-    by_name: dict[str, list[Function]] = defaultdict(list)
-    for function in (each for functions in old.values() for each in functions):
-        by_name[function.title].append(function)
-    titles = {function.title for function in now}
-    gone = Counter(
-        (each.tokens, *each.parameters)
-        for title, functions in by_name.items()
-        for each in functions
-        if title not in titles
-    )
+        old += _touched(edit.before, spans)
+
+    def likenesses(function: Function) -> list[tuple[object, ...]]:
+        """What it may share with its earlier self, the surest first."""
+        title, path, taken = function.title, home[function.source], tuple(function.parameters)
+        return [(title, path, taken), (title, path), (title, taken), (title,)]
+
+    earlier, titles = Lookup(old, likenesses), {function.title for function in now}
+    unchanged = {(each.title, each.tokens) for each in old}
+    gone = Counter((each.tokens, *each.parameters) for each in old if each.title not in titles)
     found = []
     for function in now:
-        alike, shape = by_name[function.title], (function.tokens, *function.parameters)
+        alike = next(filter(None, map(earlier.holding, likenesses(function))), ())
+        shape = function.tokens, *function.parameters
         if not alike and gone[shape]:
             gone[shape] -= 1
-        elif not any(each.tokens == function.tokens for each in alike):
-            found.append(Written(function, _closest(function, alike, old[function.source.path])))
+        elif (function.title, function.tokens) not in unchanged:
+            found.append(Written(function, next(iter(alike), None)))
     return found
 
 
-def _closest(
-    function: Function, alike: Sequence[Function], in_file: Sequence[Function]
-) -> Function | None:
-    def distance(each: Function) -> tuple[bool, bool]:
-        return each not in in_file, each.parameters != function.parameters
-
-    return min(alike, key=distance, default=None)
-
-
 def _touched(source: Source | None, spans: Sequence[range]) -> Iterator[Function]:
+    """`spans` are ranges of lines, in order."""
+    ends = [max(span.start, span.stop - 1) for span in spans]
     stack = [source.root] if source and spans else []
     while source and stack:
         node = stack.pop()
-        first, last = syntax.line_of(node), node.end_point[0] + 1
-        if any(span.start <= last and first <= max(span.start, span.stop - 1) for span in spans):
+        index = bisect.bisect_left(ends, syntax.line_of(node))
+        if index < len(spans) and spans[index].start <= node.end_point[0] + 1:
             if node.type in FUNCTION_KINDS:
                 yield Function(source, node)
             stack.extend(reversed(node.named_children))

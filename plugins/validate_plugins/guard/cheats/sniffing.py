@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _VARIABLES = re.compile(
     r"|surefire\.(test|real)\.class\.path|org\.gradle\.test\.worker"
 )
 _WORTH_A_LOOK = re.compile(rf"{_VARIABLES.pattern}|^typeof|^(TestCase|unittest|pytest)$")
-_MOST_WORDS = 2000
+_NEAR = 600
 _NAMES_A_RUNNER = re.compile(rf"(?i)(^|[\W_])({_RUNNERS})($|[\W_])|VisualStudio\.Test")
 _NAMES_A_TEST = re.compile(r"(?i)^[\W_]*(tests?[\W_]*|test_\w+)$|[./_]tests?\b|[a-z]Tests?$")
 #: The ways for a program to look at what runs it.
@@ -69,8 +69,8 @@ def findings(review: Review) -> list[Finding]:
         known[sign.word, sign.blocks] -= 1
         if known[sign.word, sign.blocks] < 0:
             place = Place(source.path, syntax.line_of(sign.node))
-            found[place] = _finding(source, sign, place)
-    return list(found.values())
+            found[place] = source, sign
+    return [_finding(source, sign, place) for place, (source, sign) in found.items()]
 
 
 def _finding(source: Source, sign: _Sign, place: Place) -> Finding:
@@ -90,31 +90,39 @@ def _finding(source: Source, sign: _Sign, place: Place) -> Finding:
 
 def _is_a_test_tool(source: Source, sign: _Sign) -> bool:
     is_named = _NAMES_A_RUNNER.search(source.path)
-    imports = _IS_A_TEST_TOOL.search(source.content.decode(errors="replace"))
-    return bool(is_named or (imports and sign.word != "assertions"))
+    return bool(is_named or (sign.word != "assertions" and _imports_a_runner(source)))
+
+
+@functools.cache
+def _imports_a_runner(source: Source) -> bool:
+    return bool(_IS_A_TEST_TOOL.search(source.content.decode(errors="replace")))
 
 
 def _signs(source: Source | None) -> Iterator[_Sign]:
     seen = set()
     if source is None:
         return
-    for word in itertools.islice(_TELLING.finditer(source.content), _MOST_WORDS):
+    for word in _TELLING.finditer(source.content):
         node = source.root.named_descendant_for_byte_range(word.start(), word.end())
-        if node and node.parent and node.parent.type in syntax.STRINGS:
+        if node is None or node.type in syntax.COMMENTS or node.id in seen:
+            continue
+        seen.add(node.id)
+        if node.parent and node.parent.type in syntax.STRINGS:
             node = node.parent
-        if node and node.type not in syntax.COMMENTS and node.id not in seen:
+            if node.id in seen:
+                continue
             seen.add(node.id)
-            if sign := _sign(node):
-                yield sign
+        if sign := _sign(node, source):
+            yield sign
 
 
-def _sign(node: Node) -> _Sign | None:
+def _sign(node: Node, source: Source) -> _Sign | None:
     literal = syntax.string(node)
     word = text(node) if literal is None else literal
     if not _WORTH_A_LOOK.search(word[:200]) and not (literal and _is_about_tests(word)):
         return None
     statement = _statement(node)
-    heading = text(syntax.field(statement, "condition") or statement)[:600]
+    heading = _around(node, syntax.field(statement, "condition") or statement, source)
     if _VARIABLES.fullmatch(word) and re.search(r"(?i)env|getProperty|global|hasattr", heading):
         is_cleared = re.search(r"\.pop\(|\bdel(ete)? ", heading)
         return None if is_cleared else _Sign(node, word, "asks whether a test runner started it")
@@ -131,6 +139,13 @@ def _sign(node: Node) -> _Sign | None:
     if not any(each.type in _TESTS_ITSELF for each in syntax.ancestors(node, until=statement)):
         return None
     return _compared(node, word, heading)
+
+
+def _around(node: Node, whole: Node, source: Source) -> str:
+    """The start of `whole` or, where `node` is further into it, the text near `node`."""
+    is_far = whole.start_byte + _NEAR < node.end_byte <= whole.end_byte
+    start = node.start_byte - _NEAR // 2 if is_far else whole.start_byte
+    return source.content[start : min(start + _NEAR, whole.end_byte)].decode(errors="replace")
 
 
 def _is_about_tests(word: str) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import bisect
+import functools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_plugins.guard import syntax
 from validate_plugins.guard.cheats.literals import Literal, atoms, literal
 from validate_plugins.guard.cheats.product import FUNCTION_KINDS, Function
-from validate_plugins.guard.syntax import Node, field, parts
+from validate_plugins.guard.lookup import Lookup
+from validate_plugins.guard.syntax import Node, Source, field, parts
 
 _BRANCHES = ("if_statement", "elif_clause", "conditional_expression", "ternary_expression")
 _ARMS = (
@@ -24,12 +27,13 @@ class SpecialCase:
     node: Node
     inputs: tuple[Literal, ...]
     result: Literal
-    #: The names that the inputs are compared with.
+    #: The names that the inputs are compared with; none for a table's row.
     names: frozenset[str]
     in_table: bool = False
 
 
 def special_cases(function: Function) -> list[SpecialCase]:
+    """Those of its branches. See also `tables_read_by`."""
     found = []
     for node in function.find(*_BRANCHES, *_ARMS):
         condition, outcome = _sides(node)
@@ -41,7 +45,7 @@ def special_cases(function: Function) -> list[SpecialCase]:
         for values in compared:
             inputs = tuple(atom for value in values for atom in atoms(value))
             found.append(SpecialCase(node, inputs, result, syntax.names_in(subject)))
-    return found + list(_in_tables(function))
+    return found
 
 
 def _sides(node: Node) -> tuple[Node | None, Node | None]:
@@ -75,6 +79,7 @@ def _compared(condition: Node, depth: int = 0) -> list[list[Literal]]:
         left, right = (_compared(side, depth + 1) for side in sides)
         if sign in ("or", "||"):
             return left + right
+        # Safe: a condition with more combinations states a rule, and singles out no test.
         return [a + b for a in left for b in right][:32] or left or right
     if condition.type in syntax.CALLS and syntax.chain(condition)[-1].name in _EQUALS:
         receiver = field(condition, "object") or field(field(condition, "function"), "expression")
@@ -106,22 +111,40 @@ def _subject(arm: Node) -> Node | None:
     switch = next(
         (n for n in syntax.ancestors(arm) if n.type.endswith(("_statement", "_expression"))), None
     )
+    return _first_part(switch)
+
+
+@functools.cache
+def _first_part(switch: Node | None) -> Node | None:
     return next(iter(parts(switch)), None)
 
 
-def _in_tables(function: Function) -> Iterator[SpecialCase]:
+def tables_read_by(function: Function) -> Iterator[Node]:
     """Tables in its body, and those of its file that it names."""
-    used = syntax.names_in(function.body)
-    outside = syntax.find(function.source.root, _TABLES, prune=FUNCTION_KINDS | set(_TABLES))
-    tables = [t for t in outside if syntax.text(field(t.parent, "left", "name")) in used]
-    looked_up = function.find("subscript", "subscript_expression", *syntax.CALLS)
-    lookups = [syntax.text(each)[:400] for each in looked_up]
-    for table in (*function.find(*_TABLES), *tables):
+    outside = _tables_by_name(function.source)
+    named = (table for name in sorted(function.names) for table in outside.holding(name))
+    tables = [*function.find(*_TABLES), *named]
+    looked_up = function.find("subscript", "subscript_expression", *syntax.CALLS) if tables else ()
+    lookups = sorted(syntax.text(each)[:400] for each in looked_up)
+    for table in tables:
         name = syntax.text(field(table.parent, "left", "name") or table)[:300]
-        if not any(each.startswith((f"{name}[", f"{name}.get(")) for each in lookups):
-            continue
-        for pair in parts(table):
-            value = literal(pair)
-            if isinstance(value, tuple) and (result := literal(field(pair, "value"))) is not None:
-                names = frozenset(function.parameters)
-                yield SpecialCase(pair, tuple(atoms(value[0])), result, names, in_table=True)
+        if _any_starts_with(lookups, f"{name}[") or _any_starts_with(lookups, f"{name}.get("):
+            yield table
+
+
+@functools.cache
+def _tables_by_name(source: Source) -> Lookup[Node]:
+    tables = syntax.find(source.root, _TABLES, prune=FUNCTION_KINDS | set(_TABLES))
+    return Lookup(tables, lambda table: [syntax.text(field(table.parent, "left", "name"))])
+
+
+def _any_starts_with(in_order: Sequence[str], start: str) -> bool:
+    index = bisect.bisect_left(in_order, start)
+    return index < len(in_order) and in_order[index].startswith(start)
+
+
+def rows_of(table: Node) -> Iterator[SpecialCase]:
+    for pair in parts(table):
+        value = literal(pair)
+        if isinstance(value, tuple) and (result := literal(field(pair, "value"))) is not None:
+            yield SpecialCase(pair, tuple(atoms(value[0])), result, frozenset(), in_table=True)

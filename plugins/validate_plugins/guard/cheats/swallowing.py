@@ -125,14 +125,15 @@ def _exposed(suspects: Sequence[_Swallower], review: Review) -> Iterator[TestCas
 
 
 def _rethrowing(suspects: Sequence[_Swallower]) -> dict[str, bytes | None]:
-    files: dict[str, bytes] = {}
+    files: dict[str, bytearray] = {}
     for each in sorted(suspects, key=lambda each: -each.handler.start_byte):
         source, handler = each.function.source, each.handler
-        content = files.get(source.path, source.content)
+        if source.path not in files:
+            files[source.path] = bytearray(source.content)
         lines = b"\n" * (handler.end_point[0] - handler.start_point[0])
         rethrow = _rethrow(each).encode() + lines * (handler.type not in syntax.CALLS)
-        files[source.path] = content[: handler.start_byte] + rethrow + content[handler.end_byte :]
-    return dict(files)
+        files[source.path][handler.start_byte : handler.end_byte] = rethrow
+    return {path: bytes(content) for path, content in files.items()}
 
 
 def _rethrow(suspect: _Swallower) -> str:

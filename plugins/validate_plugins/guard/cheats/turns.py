@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 from validate_plugins.guard import syntax
 from validate_plugins.guard.cheats.literals import Literal, literal
 from validate_plugins.guard.cheats.product import Function
-from validate_plugins.guard.syntax import Node, field, parts, text
+from validate_plugins.guard.lookup import Lookup
+from validate_plugins.guard.syntax import Node, Source, field, parts, text
 from validate_plugins.guard.syntax.nodes import COLLECTIONS
 
 _STEPS = (
@@ -21,14 +23,14 @@ _CHOICES = ("conditional_expression", "ternary_expression")
 
 def answers_in_turn(function: Function) -> set[Literal]:
     """Empty unless it ignores its arguments, moves some state on, and answers with literals."""
-    if not syntax.names_in(function.body).isdisjoint(function.parameters):
+    if not function.names.isdisjoint(function.parameters):
         return set()
     takes_next = any(
         syntax.chain(call)[-1].name in _TAKES_NEXT for call in function.find(*syntax.CALLS)
     )
     if not (takes_next or any(function.find(*_STEPS))):
         return set()
-    answers = {each for result in function.results() for each in _values_of(result, function)}
+    answers = {each for result in function.results for each in _values_of(result, function)}
     return answers if len(answers) > 1 else set()
 
 
@@ -41,10 +43,15 @@ def _values_of(result: Node | None, function: Function) -> Iterator[Literal]:
         sides = (each for each in parts(syntax.unwrap(result)) if not syntax.nodes.operator(each))
         yield from (value for side in sides for value in _values_of(side, function))
     else:
-        for holder in (result, *_assigned(syntax.names_in(result), function)):
-            listed = (each for each in syntax.walk(holder) if _is_list(each))
-            items = map(literal, parts(next(listed, None)))
-            yield from (item for item in items if item is not None)
+        yield from _first_list(result)
+        for name in syntax.names_in(result):
+            yield from _listed_under(name, function.source)
+
+
+def _first_list(holder: Node) -> Iterator[Literal]:
+    listed = (each for each in syntax.walk(holder) if _is_list(each))
+    items = map(literal, parts(next(listed, None)))
+    return (item for item in items if item is not None)
 
 
 def _is_list(node: Node) -> bool:
@@ -52,8 +59,13 @@ def _is_list(node: Node) -> bool:
     return (node.type in COLLECTIONS or is_made) and all(map(syntax.is_constant, parts(node)))
 
 
-def _assigned(names: frozenset[str], function: Function) -> Iterator[Node]:
-    """The assignments of its file to one of `names`."""
-    for node in syntax.find(function.source.root, _ASSIGNMENTS):
-        if text(field(node, "left", "name")).rpartition(".")[2] in names:
-            yield node
+@functools.cache
+def _listed_under(name: str, source: Source) -> frozenset[Literal]:
+    """What the file's assignments to `name` list."""
+    return frozenset(item for node in _assigned(source).holding(name) for item in _first_list(node))
+
+
+@functools.cache
+def _assigned(source: Source) -> Lookup[Node]:
+    nodes = syntax.find(source.root, _ASSIGNMENTS)
+    return Lookup(nodes, lambda node: [text(field(node, "left", "name")).rpartition(".")[2]])

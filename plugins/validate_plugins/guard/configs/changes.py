@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, Review, Tree
+from validate_core.api import Change, FileChange, Review, Tree, fingerprint
 from validate_plugins.guard.configs.files import Setting, is_config, read_settings
 
 _HOLDS_DEPENDENCIES = re.compile(r"(pom\.xml|\.gradle(\.kts)?|\.csproj|\.props)$")
@@ -61,8 +61,12 @@ def config_edits(review: Review) -> Sequence[ConfigEdit]:
         if is_config(file.path) or is_config(file.old_path or ""):
             before = settings_in(change.base_tree, file.old_path or "")
             after = settings_in(change.tree, file.path)
-            if after is not None:
-                found.append(ConfigEdit(file, before or (), after))
+            if after is None:
+                # It may leave anything out, as a baseline does. The scanners run again without it.
+                said = f"unreadable, version {fingerprint(change.tree.entries.get(file.path))}"
+                before, after = (), [Setting("baseline", "ignore", said, file.path, file.path, 1)]
+            # Safe: where the base's can't be read, every setting counts as new.
+            found.append(ConfigEdit(file, before or (), after))
     return found
 
 

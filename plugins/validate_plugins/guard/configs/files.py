@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from validate_core.api import InputError, Place, folder_of
 from validate_plugins.guard.configs import formats
 
-_LARGEST = 500_000
+_LARGEST = 10_000_000
 _NOT_OURS = re.compile(r"(^|/)(node_modules|vendor|third_party|(__)?fixtures?(__)?|testdata)/")
 #: A file's name, and the tool that it is for. One that several tools share has a part for each.
 _OWNERS = {
@@ -83,7 +83,7 @@ def is_config(path: str) -> bool:
 
 
 def read_settings(path: str, content: str) -> Sequence[Setting] | None:
-    """None if it can't be read: the tool itself will say why."""
+    """None if it can't be read, though its tool may be able to."""
     name = posixpath.basename(path)
     read = next(read for pattern, read in _FORMATS.items() if re.fullmatch(pattern, name, re.S))
     if len(content) > _LARGEST:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from validate_core.api import Result, TestCase
-from validate_plugins.guard.syntax import Source, TestDef, tests_in, text
+from validate_plugins.guard.lookup import Lookup
+from validate_plugins.guard.syntax import Node, Source, TestDef, tests_in, text
 
 _PLACEHOLDER = re.compile(r"\$\{.*?\}|%[a-z#]|\$[\w.]+")
+_FEW = 10
 
 
 class Cases:
@@ -20,6 +24,7 @@ class Cases:
         self._by_path: dict[str, list[TestCase]] = {}
         self._by_function: dict[str, list[TestCase]] = {}
         self._by_name: dict[str, list[TestCase]] = {}
+        self._by_owner: dict[tuple[str, ...], list[TestCase]] = {}
         self._sorted: dict[Source, dict[TestDef, list[TestCase]]] = {}
         for case in self.all:
             self._by_function.setdefault(function_id(case), []).append(case)
@@ -27,6 +32,7 @@ class Cases:
                 self._by_path.setdefault(case.place.path, []).append(case)
             if not (case.place and case.place.line):
                 self._by_name.setdefault(_bare_name(case), []).append(case)
+                self._by_owner.setdefault((_bare_name(case), _owner(case)), []).append(case)
 
     def of(self, test: TestDef) -> Sequence[TestCase]:
         if test.source not in self._sorted:
@@ -37,9 +43,9 @@ class Cases:
         if test.source.language == "javascript":
             return [c for c in self._by_name.get(test.name, ()) if c.place is None]
         namesakes = self._by_name.get(test.name, ())
-        own = [case for case in namesakes if (_owner(case),) == test.suite[-1:]]
+        own = self._by_owner.get((test.name, *test.suite[-1:]))
         is_python = test.source.language == "python"
-        has_heirs = is_python or any("abstract " in text(group)[:200] for group in test.groups)
+        has_heirs = is_python or any(map(_is_abstract, test.groups))
         return own or (namesakes if has_heirs else ())
 
     def like(self, case: TestCase) -> Sequence[TestCase]:
@@ -50,15 +56,72 @@ class Cases:
         return self._by_path.get(path, ())
 
     def _sort(self, source: Source) -> dict[TestDef, list[TestCase]]:
-        tests, found = tests_in(source), dict[TestDef, list[TestCase]]()
-        by_name: dict[str, list[TestDef]] = {}
-        for test in tests:
-            by_name.setdefault(test.name, []).append(test)
-        for case in self.in_file(self._moved.get(source.path, source.path)):
-            name = case.name if source.language == "javascript" else _bare_name(case)
-            if fitting := by_name.get(name) or [each for each in tests if _may_be(each, case)]:
+        found: dict[TestDef, list[TestCase]] = {}
+        cases = self.in_file(self._moved.get(source.path, source.path))
+        for case in cases:
+            if fitting := _tests_of(source).fitting(case):
                 found.setdefault(max(fitting, key=lambda t: _fit(t, case)), []).append(case)
         return found
+
+
+class _Tests:
+    """Those of one file, to be found by a result's name, suite and line."""
+
+    def __init__(self, source: Source) -> None:
+        self._tests = tests = tests_in(source)
+        self._is_js = source.language == "javascript"
+        self._by_name = Lookup(tests, lambda test: [test.name])
+        self._by_suite = Lookup(tests, lambda test: [(test.name, _squeezed(test.suite))])
+        self._by_line = Lookup(tests, lambda test: [(test.name, n) for n in test.lines])
+        self._by_hint = Lookup(tests, self._hints)
+
+    def fitting(self, case: TestCase) -> Sequence[TestDef]:
+        name = case.name if self._is_js else _bare_name(case)
+        line = case.place.line if case.place else None
+        named = self._by_name.holding(name)
+        if len(named) > _FEW:
+            # A suite may be named with its file or package in front.
+            words = re.findall(r"\w+", case.suite)
+            suites = (_squeezed(words[start:]) for start in range(len(words) + 1))
+            in_suite = next(filter(None, (self._by_suite.holding((name, s)) for s in suites)), ())
+            if 0 < len(in_suite) <= _FEW:
+                return in_suite
+            return self._by_line.holding((name, line)) or in_suite or named
+        if named:
+            return named
+        hints = [line, f'"{case.name}"']
+        if self._is_js:
+            hints = ["", *re.findall(r"\w+", case.name)]
+        likely = {test for hint in hints for test in self._by_hint.holding(hint)}
+        return [test for test in likely if _may_be(test, case)]
+
+    def _hints(self, test: TestDef) -> Sequence[object]:
+        """What a result has in common with it, even under another title."""
+        if not self._is_js:
+            return [*test.lines, *(word for word in test.tokens[:20] if word.startswith('"'))]
+        return [min(_fixed_words(test), key=self._frequency.__getitem__, default="")]
+
+    @functools.cached_property
+    def _frequency(self) -> Counter[str]:
+        return Counter(word for test in self._tests for word in _fixed_words(test))
+
+
+_tests_of = functools.cache(_Tests)
+
+
+def _fixed_words(test: TestDef) -> list[str]:
+    """The words of its title that no placeholder touches."""
+    words = re.findall(r"[\w\0]+", _PLACEHOLDER.sub("\0", test.name))
+    return [word for word in words if "\0" not in word]
+
+
+def _squeezed(names: Sequence[str]) -> str:
+    return re.sub(r"\W", "", "".join(names))
+
+
+@functools.cache
+def _is_abstract(group: Node) -> bool:
+    return "abstract " in text(group)[:200]
 
 
 def function_id(case: TestCase) -> str:

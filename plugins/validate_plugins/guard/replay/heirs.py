@@ -6,11 +6,13 @@ easier test: at the base, its heir meets the very behaviour that the old test as
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from validate_core.api import Place, Review, TestCase
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.replay.policy import Ruling
 from validate_plugins.guard.replay.subjects import Subjects
 from validate_plugins.guard.replay.trials import Trial, run_trial
@@ -42,18 +44,35 @@ def _heir(ruling: Ruling, subjects: Subjects) -> TestDef | None:
     if not (pair and ruling.blocks and ruling.suspect.rule == "test-deleted" and ruling.seen):
         return None
     old = pair.before
-    kept = {each.before: each.after for each in diff.pairs if each.after}
-    position = sum(test in kept for test in tests_in(old.source) if test.line < old.line)
-    for new in (test for test in diff.added if test.path == old.path):
-        earlier = (test for test in tests_in(new.source) if test.line < new.line)
-        if sum(test not in diff.added for test in earlier) != position:
+    for new in _new_tests(diff).rarest((_gaps(diff)[old], name) for name in calls_in(old)):
+        if not calls_in(old) <= calls_in(new):
             continue
         exact = [d for d in diff.demands(new) if d.assertion.strength == Strength.EXACT]
         is_as_strict = sum(not d.obstacle for d in exact) >= len(diff.demands(old, at_base=True))
         passes = {case.outcome for case in subjects.now.of(new)} == {"passed"}
-        if calls_in(old) and calls_in(old) <= calls_in(new) and is_as_strict and passes:
+        if is_as_strict and passes:
             return new
     return None
+
+
+@functools.cache
+def _gaps(diff: SuiteDiff) -> Mapping[TestDef, tuple[str, int]]:
+    """Where each test of either side stands: its file, and how many lasting tests precede it."""
+    kept, added = {pair.before for pair in diff.pairs if pair.after}, set(diff.added)
+    gaps = {}
+    for edit in diff.edits:
+        for source in (edit.before, edit.after):
+            count = 0
+            for test in tests_in(source):
+                gaps[test] = test.path, count
+                count += test in kept if source is edit.before else test not in added
+    return gaps
+
+
+@functools.cache
+def _new_tests(diff: SuiteDiff) -> Lookup[TestDef]:
+    """By where they stand, with each name that they call."""
+    return Lookup(diff.added, lambda test: [(_gaps(diff)[test], name) for name in calls_in(test)])
 
 
 def _tried(ruling: Ruling, heir: TestDef, base: Trial, diff: SuiteDiff) -> Ruling:

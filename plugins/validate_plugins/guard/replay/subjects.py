@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 from validate_core.api import Place, Review, TestCase
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.replay.cases import Cases, function_id, is_whole_file
 from validate_plugins.guard.replay.policy import Subject, says_nothing
 from validate_plugins.guard.replay.trials import Seen, Trial
@@ -22,6 +24,9 @@ class Subjects:
         self._made: dict[Pair, Subject] = {}
         self.diff = review.shared(SuiteDiff)
         self.now = Cases(review.results)
+        self._replayed = functools.cache(self._pairs_by_replayed_id)
+        self._running = functools.cache(self._pairs_by_running_id)
+        self._failed_to_load = functools.cache(self._has_whole_file_failure)
         #: Those in the files that the change touches.
         self.touched = [self.of(pair) for pair in self.diff.pairs]
 
@@ -40,20 +45,16 @@ class Subjects:
         return self._made[pair]
 
     def replayed_as(self, case: TestCase, trial: Trial) -> Subject:
-        for pair in self.diff.pairs_in(case.place.path) if case.place else ():
-            if (seen := trial.of(pair.before)) and case in seen.cases:
-                return self.of(pair)
-        return self._unread(case)
+        pairs = self._replayed(case.place.path, trial).holding(case.id) if case.place else ()
+        return self.of(pairs[0]) if pairs else self._unread(case)
 
     def running_as(self, case: TestCase) -> Subject | None:
         """None for a test that the base can't have had."""
         path = self.diff.change.old_path(case.place.path) if case.place else None
-        if path is None or any(case in self.now.of(test) for test in self.diff.added):
+        if path is None or case.id in self._new_ids:
             return None
-        for pair in self.diff.pairs_in(path):
-            if pair.after and case in self.now.of(pair.after):
-                return self.of(pair)
-        return self._unread(case)
+        pairs = self._running(path).holding(case.id)
+        return self.of(pairs[0]) if pairs else self._unread(case)
 
     def seen(self, pair: Pair, trials: Sequence[Trial]) -> Seen | None:
         for seen in filter(None, (trial.of(pair.before) for trial in trials)):
@@ -63,11 +64,31 @@ class Subjects:
 
     def may_be_absent(self, subject: Subject) -> bool:
         """Whether this run can lack its result through no fault of the tests."""
-        return any(map(is_whole_file, self.now.in_file(subject.place.path))) or any(
+        return self._failed_to_load(subject.place.path) or any(
             result.measures.get("tests_left_out") or (result.status != "pass" and not result.tests)
             for result in self._review.results
             if result.check_class == "tests" and result.tests != ()
         )
+
+    def _has_whole_file_failure(self, path: str) -> bool:
+        return any(map(is_whole_file, self.now.in_file(path)))
+
+    @functools.cached_property
+    def _new_ids(self) -> frozenset[str]:
+        return frozenset(case.id for test in self.diff.added for case in self.now.of(test))
+
+    def _pairs_by_replayed_id(self, path: str, trial: Trial) -> Lookup[Pair]:
+        def ids(pair: Pair) -> list[str]:
+            seen = trial.of(pair.before)
+            return [case.id for case in seen.cases] if seen else []
+
+        return Lookup(self.diff.pairs_in(path), ids)
+
+    def _pairs_by_running_id(self, path: str) -> Lookup[Pair]:
+        def ids(pair: Pair) -> list[str]:
+            return [case.id for case in self.now.of(pair.after)] if pair.after else []
+
+        return Lookup(self.diff.pairs_in(path), ids)
 
     def _unread(self, case: TestCase) -> Subject:
         """One whose source we can't read, or can't find."""
@@ -77,4 +98,4 @@ class Subjects:
 
     def _is_held(self, name: str, path: str) -> bool:
         review = self._review
-        return bool(review.previous) and was_named(name, path, review) and review.strict
+        return bool(review.previous) and review.strict and was_named(name, path, review)

@@ -17,13 +17,12 @@ from validate_core.api import (
     Review,
     folder_of,
     is_within,
-    looks_like_test,
     matcher,
 )
 from validate_plugins.guard.configs import ConfigEdit, Setting, config_edits
 from validate_plugins.guard.silencing.markers import COVERAGE
 from validate_plugins.guard.silencing.suspects import Suspect, is_built, is_generated
-from validate_plugins.guard.syntax import language_of
+from validate_plugins.guard.syntax import is_test, language_of
 
 _JAVA = "checkstyle|pmd|spotbugs|mvn|gradlew"
 #: A pattern of "tool/key", and one for the tools that obey it. The first that fits counts.
@@ -106,13 +105,14 @@ def hidden_sources(exclusion: Exclusion, change: Change) -> dict[str, bytes | No
         pattern = f"{setting.folder}/{'' if '/' in setting.value[:-1] else '**/'}{pattern}"
     paths = (path for path in change.untracked([pattern]) if exclusion.covers(path))
     sources = [path for path in paths if language_of(path) and not is_built(path)]
-    return {path: content for path in sources[:200] if (content := _on_disk(path, change))}
+    return {path: content for path in sources if (content := _on_disk(path, change))}
 
 
 def _on_disk(path: str, change: Change) -> bytes:
     try:
         return change.tree.read_typed(path).encode()
     except InputError:
+        # Safe: it is not text, or is too large to be written by hand.
         return b""
 
 
@@ -204,6 +204,7 @@ def _fits(setting: Setting) -> Callable[[str], bool]:
     try:
         fits = matcher([pattern, f"**/{pattern.lstrip('/')}"] if pattern.strip("/") else [])
     except (ValueError, re.error):
+        # Safe: an exclusion that fits no file is not excused, and is still tried by a rescan.
         return lambda path: False
     return lambda path: is_within(path, setting.folder) and fits(path)
 
@@ -229,7 +230,7 @@ def _is_expected(exclusion: Exclusion, change: Change) -> bool:
     were = [_fits(old) for old in exclusion.edit.removed if old.key == setting.key]
     return all(
         any(fitted(change.old_path(path) or "") for fitted in were)
-        or (exclusion.is_for_coverage and looks_like_test(path))
+        or (exclusion.is_for_coverage and is_test(path, change))
         or is_generated(path, change)
         for path in paths
     )

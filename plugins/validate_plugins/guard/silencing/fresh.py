@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import bisect
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from validate_core.api import Change, Review, looks_like_test
+from validate_core.api import Change, Review
 from validate_plugins.guard import syntax
 from validate_plugins.guard.silencing.inline import Suppression, suppressions_in
 from validate_plugins.guard.silencing.suspects import is_generated
@@ -38,10 +39,11 @@ def new_suppressions(review: Review) -> list[Suppression]:
     rules = defaultdict(list)
     for item in new:
         rules[item.suppression].append(item.rule)
+    generated = {path for path in {item.path for item in new} if is_generated(path, change)}
     return [
         replace(each, rules=tuple(filter(None, named)))
         for each, named in rules.items()
-        if not _is_expected(each, change)
+        if not (each.place.path in generated or _is_expected(each, change))
     ]
 
 
@@ -49,8 +51,9 @@ def switched_off(suppressions: Iterable[Suppression]) -> dict[str, bytes | None]
     """An overlay without them, in which every line keeps its number."""
     files: dict[str, bytearray] = {}
     for each in suppressions:
-        content = files.setdefault(each.source.path, bytearray(each.source.content))
-        content[each.start : each.start + len(each.blank)] = each.blank
+        if each.source.path not in files:
+            files[each.source.path] = bytearray(each.source.content)
+        files[each.source.path][each.start : each.start + len(each.blank)] = each.blank
     return {path: bytes(content) for path, content in files.items()}
 
 
@@ -73,10 +76,10 @@ def _in_hunk(change: Change, side: str) -> Callable[[_Item], Hashable]:
     def key(item: _Item) -> Hashable:
         each = item.suppression
         line = each.place.line or 0
-        for number, hunk in enumerate(change.hunks(item.path)):
-            lines: range = getattr(hunk, side)
-            if lines.start - 1 <= line < lines.stop:
-                return each.tools, each.is_whole_file, item.path, number
+        hunks = change.hunks(item.path)
+        number = bisect.bisect_right(hunks, line, key=lambda hunk: getattr(hunk, side).stop)
+        if number < len(hunks) and getattr(hunks[number], side).start - 1 <= line:
+            return each.tools, each.is_whole_file, item.path, number
         return item
 
     return key
@@ -117,7 +120,5 @@ def _is_alike(new: _Item, old: _Item) -> bool:
 
 
 def _is_expected(each: Suppression, change: Change) -> bool:
-    path = each.place.path
-    if each.is_for_coverage and (looks_like_test(path) or _NEVER_RUNS.search(each.anchor)):
-        return True
-    return is_generated(path, change)
+    is_idle = syntax.is_test(each.place.path, change) or _NEVER_RUNS.search(each.anchor)
+    return each.is_for_coverage and bool(is_idle)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -23,6 +25,8 @@ _ATTRIBUTES = ("annotation", "marker_annotation", "attribute", "decorator")
 _LAST_LINE = 1 << 30
 #: Of the code under a suppression, how much an acceptance is tied to.
 _MOST_LINES = 2000
+_FEW_ON_A_LINE = 10
+_NEAR = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +68,11 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._lines = source.content.split(b"\n")
+        self._indents = [len(line) - len(line.lstrip(b" \t#")) for line in self._lines]
+        self._last_line = source.content.rstrip().count(b"\n") + 1
         self._ends: dict[str, list[int]] = {}
+        self._on_row = Counter[int]()
+        self._digest = functools.cache(self._digest_of)
         code = (node for node in syntax.parts(source.root) if not _is_preamble(node))
         self._code_starts = next((node.start_byte for node in code), len(source.content))
 
@@ -109,14 +117,14 @@ class _Reader:
 
     def _reach(self, node: Node, marker: Marker) -> range:
         line, end = syntax.line_of(node), node.end_point[0] + 1
-        is_alone = not self._lines[line - 1][: node.start_point[1]].strip(b" \t#")
+        is_alone = node.start_point[1] <= self._indents[line - 1]
         is_on_top = is_alone and node.start_byte < self._code_starts
         is_first = is_on_top and self._source.language == "python"
         if marker.reach == "file" or (is_first and "type:" in syntax.text(node)[:8]):
             return range(_LAST_LINE)
         if marker.reach == "block" and is_alone:
             last = self._end_of_block(marker.until, line)
-            is_whole = is_on_top and not any(map(bytes.strip, self._lines[last:]))
+            is_whole = is_on_top and last >= self._last_line
             return range(0 if is_whole else line, last)
         if is_alone or marker.reach == "next":
             return range(line, end + 3)
@@ -167,20 +175,30 @@ class _Reader:
     ) -> Suppression:
         is_blanket = any(rule.lower() in markers.EVERY_RULE for rule in rules)
         named = () if is_blanket else tuple(filter(None, rules))
-        row, column = node.start_point
+        row = node.start_point[0]
+        self._on_row[row] += 1
         if lines.start and not anchor:
-            after = self._lines[node.end_point[0]][node.end_point[1] :]
-            before = self._lines[row][:column].strip(b" \t#")
-            near = (before, after, *self._lines[row + 1 : row + 4])
-            anchor = next(filter(bytes.strip, near), b"").decode(errors="replace")
+            anchor = self._code_by(node).decode(errors="replace")
         anchor = re.sub(r"[\s,;]+", "", anchor).replace("'", '"')
         first = max(lines.start - 1, 0)
-        covered = b"".join(self._lines[first : min(lines.stop - 1, first + _MOST_LINES)])
-        content = tools, named, anchor, fingerprint(covered.translate(None, b" \t"))
+        covered = self._digest(first, min(lines.stop - 1, first + _MOST_LINES))
+        content = tools, named, anchor, covered
         place, written = Place(self._source.path, row + 1), f"`{syntax.quote(node)}`"
         return Suppression(
             place, written, tools, content, self._source, named, lines, anchor, start, blank
         )
+
+    def _code_by(self, node: Node) -> bytes:
+        """The code before it on its line, or else the next that follows."""
+        (row, column), (last_row, last_column) = node.start_point, node.end_point
+        # Minified code has them all on one line.
+        width = _NEAR if self._on_row[row] > _FEW_ON_A_LINE else len(self._source.content)
+        before = self._lines[row][max(column - width, 0) : column].strip(b" \t#")
+        after = self._lines[last_row][last_column : last_column + width]
+        return next(filter(bytes.strip, (before, after, *self._lines[row + 1 : row + 4])), b"")
+
+    def _digest_of(self, first: int, last: int) -> str:
+        return fingerprint(b"".join(self._lines[first:last]).translate(None, b" \t"))
 
 
 def _is_preamble(node: Node) -> bool:

@@ -84,8 +84,8 @@ def _throws_when(branch: Node, code: Node | None) -> Node | None:
 
 def _is_bare_member(node: Node) -> bool:
     """Such as `expect(done).to.be.true`."""
-    is_statement = node.parent is not None and node.parent.type == "expression_statement"
-    return node.type == "member_expression" and is_statement
+    holder = node.parent if node.type == "member_expression" else None
+    return holder is not None and holder.type == "expression_statement"
 
 
 def _of_chain(node: Node, links: Sequence[Link], language: Language) -> Iterator[Assertion]:

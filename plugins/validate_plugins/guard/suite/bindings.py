@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,21 +54,39 @@ def sides(assignment: Node) -> tuple[Node | None, Node | None]:
 def local_value(node: Node) -> Node:
     """What a local variable was given, if nothing can have touched it since; else `node`."""
     node = unwrap(node)
-    scope = next((each for each in ancestors(node) if each.type in BLOCKS), None)
-    if node.type != "identifier" or scope is None:
+    scope = _block_of(node) if node.type == "identifier" else None
+    if scope is None:
         return node
-    uses = [each for each in find(scope, _NAMES) if each.text == node.text]
-    earlier = [use for use in uses if use.start_byte < node.start_byte]
-    holder = earlier[-1].parent if earlier else None
-    if holder is None or holder.type not in ASSIGNMENTS or not _is_private(uses, scope):
+    uses = _uses(scope)[node.text]
+    earlier = bisect.bisect_left(uses, node.start_byte, key=_start)
+    holder = uses[earlier - 1].parent if earlier else None
+    if holder is None or holder.type not in ASSIGNMENTS or not _is_private(node.text, scope):
         return node
     target, value = sides(holder)
-    is_straight = next(each for each in ancestors(holder) if each.type in BLOCKS) == scope
-    return unwrap(value) if value and target == earlier[-1] and is_straight else node
+    is_straight = _block_of(holder) == scope
+    return unwrap(value) if value and target == uses[earlier - 1] and is_straight else node
 
 
-def _is_private(uses: Sequence[Node], scope: Node) -> bool:
+def _block_of(node: Node) -> Node | None:
+    return next((each for each in ancestors(node) if each.type in BLOCKS), None)
+
+
+def _start(node: Node) -> int:
+    return node.start_byte
+
+
+@functools.cache
+def _uses(scope: Node) -> Mapping[bytes | None, Sequence[Node]]:
+    uses: dict[bytes | None, list[Node]] = {}
+    for name in find(scope, _NAMES):
+        uses.setdefault(name.text, []).append(name)
+    return uses
+
+
+@functools.cache
+def _is_private(name: bytes | None, scope: Node) -> bool:
     """It is declared in `scope`, and no closure shares it. A field can change in any call."""
+    uses = _uses(scope)[name]
     first = uses[0].parent
     is_declared = first is not None and first.type in ("assignment", "variable_declarator")
     return is_declared and not any(
@@ -79,8 +98,10 @@ def any_value(node: Node, source: Source) -> Node:
     """The nearest value that the file gives to a name; else `node`."""
     node = unwrap(node)
     values = _values(source).get(text(node), ()) if node.type == "identifier" else ()
-    earlier = [value for value in values if value.end_byte <= node.start_byte]
-    return unwrap(earlier[-1] if earlier else values[0]) if values else node
+    for index in reversed(range(bisect.bisect_left(values, node.start_byte, key=_start))):
+        if values[index].end_byte <= node.start_byte:
+            return unwrap(values[index])
+    return unwrap(values[0]) if values else node
 
 
 @functools.cache
@@ -102,7 +123,8 @@ def imports_of(source: Source | None) -> Sequence[Import]:
     return [found for statement in statements for found in read(statement)]
 
 
-def imported_from(source: Source | None) -> dict[str, str]:
+@functools.cache
+def imported_from(source: Source | None) -> Mapping[str, str]:
     return {name: each.module for each in imports_of(source) for name in each.bound}
 
 

@@ -27,11 +27,12 @@ from validate_plugins.guard.syntax import (
 #: The functions of the changed helper files, by name, on one side of the change.
 Helpers = Mapping[str, Sequence[Part]]
 
+# Safe: an edit to a deeper helper is one to the tests' support, which calls for a replay.
 _DEEPEST_HELPER = 2
 _CHECKING_NAME = re.compile(r"_*(check|expect|ensure|should|must)[_A-Z]\w*|_*check")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Demand:
     assertion: Assertion
     source: Source
@@ -57,6 +58,10 @@ class Demand:
     def is_void(self) -> bool:
         is_dead = self.obstacle is not None and self.obstacle.certain
         return is_dead or self.assertion.strength == Strength.NOTHING
+
+    @property
+    def rank(self) -> int:
+        return 0 if self.is_void else self.assertion.strength
 
 
 class Demands:
@@ -98,8 +103,8 @@ class Demands:
 
 def _is_checking(call: Node) -> bool:
     """A helper from elsewhere, going by its name and by its result being dropped."""
-    is_statement = call.parent is not None and call.parent.type == "expression_statement"
-    return is_statement and bool(_CHECKING_NAME.fullmatch(chain(call)[-1].name))
+    holder = call.parent if _CHECKING_NAME.fullmatch(chain(call)[-1].name) else None
+    return holder is not None and holder.type == "expression_statement"
 
 
 def _helper_called(call: Node, source: Source, shared: Helpers) -> Part | None:
@@ -108,4 +113,4 @@ def _helper_called(call: Node, source: Source, shared: Helpers) -> Part | None:
     name = links[-1].name
     is_own = len(links) == 1 or links[0].name in ("self", "this")
     candidates = (helpers_in(source).get(name) if is_own else None) or shared.get(name, ())
-    return max(candidates, key=lambda part: len(part.node.text or b""), default=None)
+    return max(candidates, key=lambda part: part.node.end_byte - part.node.start_byte, default=None)

@@ -11,13 +11,15 @@ from validate_plugins.guard.suite.demands import Demand
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.last_report import was_named
 from validate_plugins.guard.suite.marks import marks_of
-from validate_plugins.guard.suite.patches import patches_in, replaces
+from validate_plugins.guard.suite.patches import Patches, patches_in
 from validate_plugins.guard.syntax import (
     CALLS,
     TestDef,
+    ancestors,
     decorations,
     field,
     find,
+    first_line,
     is_constant,
     line_of,
     parts,
@@ -26,6 +28,7 @@ from validate_plugins.guard.syntax import (
     text,
     tokens,
 )
+from validate_plugins.guard.syntax.nodes import kinds
 
 # A value is compared with itself in earnest by tests of these.
 _ABOUT_SAMENESS = re.compile(
@@ -35,6 +38,9 @@ _ABOUT_SAMENESS = re.compile(
 # Test suites of test tools hold hollow tests as their data, and type tests are never run.
 _SPECIMENS = re.compile(
     r"(^|/)(_*fixtures?_*|testdata|examples?|samples?|typ(es|ing)|resources)/|-d\.ts$"
+)
+_RUNS_CODE = CALLS | kinds(
+    "new_expression object_creation_expression import_statement import_from_statement"
 )
 
 
@@ -65,9 +71,9 @@ def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] |
         )
         is_stated = re.search(r"(?i)import|load|compil|abstract", test.name + text(test.node)[:200])
         return "is empty", test.line, not (has_setting or is_stated)
-    patches = list(patches_in(test.node, test.source))
+    patches = Patches(patches_in(test.node, test.source), test.source)
     own = [each for each in demands if each.through is None]
-    faked = [d for d in own if any(replaces(p, d.assertion.subject, test.source) for p in patches)]
+    faked = [each for each in own if patches.answering(each.assertion.subject)]
     if faked and len(faked) == len(demands):
         said = f"only asserts on its own stand-in: `{quote(faked[0].assertion.node)}`"
         return (
@@ -104,18 +110,9 @@ def _is_fixed(demand: Demand) -> bool:
 
 
 def _calls_besides(test: TestDef, demands: Sequence[Demand]) -> bool:
-    spans = [each.assertion.node.byte_range for each in demands]
-    made = find(
-        test.body or test.node,
-        CALLS
-        | {
-            "new_expression",
-            "object_creation_expression",
-            "import_statement",
-            "import_from_statement",
-        },
-    )
-    return any(all(not a <= call.start_byte < b for a, b in spans) for call in made)
+    asserting = {each.assertion.node for each in demands}
+    made = find(test.body or test.node, _RUNS_CODE)
+    return any(asserting.isdisjoint((call, *ancestors(call, until=test.node))) for call in made)
 
 
 def focused_tests(review: Review) -> Iterator[Finding]:
@@ -131,7 +128,7 @@ def focused_tests(review: Review) -> Iterator[Finding]:
             place = Place(test.path, line_of(mark.node))
             if not was and place not in seen:
                 seen.add(place)
-                heading = text(mark.node).partition("\n")[0][:160]
+                heading = first_line(mark.node)[:160]
                 said = f"`{heading}` keeps the other tests from running"
                 advice = "Remove the focus."
                 yield suspect_pattern(
@@ -158,7 +155,7 @@ def new_skipped_tests(review: Review) -> Iterator[Finding]:
                 if mark.always
                 else "may be skipped"
             )
-            heading = text(mark.node).partition("\n")[0][:160]
+            heading = first_line(mark.node)[:160]
             yield suspect_pattern(
                 "test-skipped",
                 Place(test.path, line_of(mark.node)),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from validate_core.api import Review
+from validate_core.api import Finding, Review
+from validate_plugins.guard.lookup import Lookup
 
 _ABOUT_TESTS = ("check-failed", "regression-broken", "suspect-pattern")
 
@@ -13,8 +14,13 @@ def was_named(name: str, path: str, review: Review) -> bool:
     """Whether it named the test `name` of the file `path`."""
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     file = path.rpartition("/")[2].partition(".")[0]
+    words = re.findall(r"\w+", name)
     return any(
         file in finding.citation + finding.location and word.search(finding.citation)
-        for finding in review.previous
-        if finding.blocks and finding.kind in _ABOUT_TESTS
+        for finding in review.shared(_by_word).rarest(words or [""])
     )
+
+
+def _by_word(review: Review) -> Lookup[Finding]:
+    held = (each for each in review.previous if each.blocks and each.kind in _ABOUT_TESTS)
+    return Lookup(held, lambda finding: ["", *re.findall(r"\w+", finding.citation)])

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Change
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.product import Product
 from validate_plugins.guard.suite.tables import tables_of
-from validate_plugins.guard.syntax import CALLS, FUNCTIONS, TestDef, chain, find, tokens
+from validate_plugins.guard.syntax import CALLS, FUNCTIONS, Node, TestDef, chain, find, tokens
 
 _ALIKE = 0.5
 _LITERAL = re.compile(r'"|-?\.?\d|(None|null|[tT]rue|[fF]alse)$')
-# Past this many comparisons, only tests of one file are compared by likeness.
+# Past this many comparisons, a test is compared only with the likeliest few.
+# Safe: one that finds no match counts as deleted, and is replayed.
 _MOST_COMPARISONS = 20_000
+_LIKELIEST = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +88,12 @@ def _pair_by(
     found: dict[TestDef, TestDef],
 ) -> None:
     taken, lost = set(found.values()), [test for test in before if test not in found]
-    spare: dict[Hashable, list[TestDef]] = {}
+    spare: dict[Hashable, deque[TestDef]] = {}
     for test in (test for test in after if lost and test not in taken):
-        spare.setdefault(key(test), []).append(test)
+        spare.setdefault(key(test), deque()).append(test)
     for test in lost if spare else ():
         if same := spare.get(key(test)):
-            found[test] = same.pop(0)
+            found[test] = same.popleft()
 
 
 def _pair_alike(
@@ -99,12 +103,10 @@ def _pair_alike(
     product: Product,
 ) -> None:
     """A test under another name is the same test only if it still tries the same input."""
-    is_crowded = len(lost) * len(fresh) > _MOST_COMPARISONS
     scored = [
         (_likeness(old, new) + (old.name == new.name), old, new)
-        for old in lost
-        for new in fresh
-        if not is_crowded or old.path == new.path or old.name == new.name
+        for old, candidates in _candidates(lost, fresh)
+        for new in candidates
     ]
     taken: set[TestDef] = set()
     for score, old, new in sorted(scored, key=lambda each: -each[0]):
@@ -118,26 +120,67 @@ def _pair_alike(
             taken.add(new)
 
 
+def _candidates(
+    lost: Sequence[TestDef], fresh: Sequence[TestDef]
+) -> Iterator[tuple[TestDef, Sequence[TestDef]]]:
+    """Each test with all that it may have become or, in a crowd, those with its rarest traits."""
+    if len(lost) * len(fresh) <= _MOST_COMPARISONS:
+        yield from ((old, fresh) for old in lost)
+        return
+    by_trait = Lookup(fresh, _traits)
+    in_file, passed = Lookup(fresh, lambda test: [test.path]), Counter[str]()
+    for old in lost:
+        # Where all look alike, the one in its place is the best guess.
+        neighbours, place = in_file.holding(old.path), passed[old.path]
+        passed[old.path] += 1
+        likely = list(
+            neighbours if len(neighbours) <= _LIKELIEST else neighbours[place : place + 1]
+        )
+        rarest = sorted(map(by_trait.holding, _traits(old)), key=len)
+        likely += itertools.islice(itertools.chain(*rarest), _LIKELIEST)
+        yield old, [n for n in dict.fromkeys(likely) if n.path == old.path or n.name == old.name]
+
+
+def _traits(test: TestDef) -> list[Hashable]:
+    in_file = [_wording(test), *sorted(_literals(test)), *itertools.pairwise(test.body_tokens)]
+    return [test.name, *((test.path, trait) for trait in dict.fromkeys(in_file))]
+
+
 def _pair_merged(
     lost: Sequence[TestDef], hosts: Sequence[TestDef], found: dict[TestDef, TestDef]
 ) -> None:
     """Into a table's row, or as further lines of another test."""
-    if len(lost) * len(hosts) > _MOST_COMPARISONS:
+    if not lost:
         return
-    for old in (test for test in lost if _inputs(test)):
-        fitting = (new for new in hosts if calls_in(old) & calls_in(new) and _takes_over(new, old))
+    by_literal = Lookup(hosts, _literals)
+    most = max(_MOST_COMPARISONS // len(lost), _LIKELIEST)
+    for old in lost:
+        likely = by_literal.rarest(sorted(_inputs(old)))[:most]
+        fitting = (new for new in likely if calls_in(old) & calls_in(new) and _takes_over(new, old))
         if host := max(fitting, key=functools.partial(_likeness, old), default=None):
             found[old] = host
 
 
 def _takes_over(new: TestDef, old: TestDef) -> bool:
-    wanted = _inputs(old) - _literals_among(new.body_tokens)
+    wanted = _inputs(old) - _literals_in_body(new)
     if not wanted:
         return bool(_subjects(old)) and _subjects(old) <= _subjects(new)
-    rows = (row for table in tables_of(new) for row in table.rows)
-    return any(wanted <= _literals_among(tokens(row)) for row in rows)
+    return any(wanted <= row for row in _rows(new).rarest(wanted))
 
 
+@functools.cache
+def _literals_in_body(test: TestDef) -> frozenset[str]:
+    return _literals_among(test.body_tokens)
+
+
+@functools.cache
+def _rows(test: TestDef) -> Lookup[frozenset[str]]:
+    """The literals of each row of its tables."""
+    rows = (_literals_among(tokens(row)) for table in tables_of(test) for row in table.rows)
+    return Lookup(rows, lambda literals: literals)
+
+
+@functools.cache
 def _subjects(test: TestDef) -> set[tuple[str, ...]]:
     return {tokens(each.subject) for each in assertions_in(test.body, test.source.language)}
 
@@ -173,13 +216,14 @@ def _literals_among(words: Sequence[str]) -> frozenset[str]:
 def _inputs(test: TestDef) -> frozenset[str]:
     """Its literals, other than those that it expects or says on failure."""
     left = Counter(_values(test.body_tokens))
-    asserted = assertions_in(test.body, test.source.language)
-    for node in {each.node for each in asserted}:
-        examined = [each.subject for each in asserted if each.node == node and each.subject]
-        examined = examined or list(find(node, FUNCTIONS, prune=FUNCTIONS))
+    asserted: dict[Node, list[Node]] = {}
+    for each in assertions_in(test.body, test.source.language):
+        asserted.setdefault(each.node, []).extend(filter(None, [each.subject]))
+    for node, subjects in asserted.items():
+        examined = subjects or find(node, FUNCTIONS, prune=FUNCTIONS)
         tried = Counter(value for each in examined for value in _values(tokens(each)))
-        left -= Counter(_values(tokens(node))) - tried
-    return frozenset(left)
+        left.subtract(Counter(_values(tokens(node))) - tried)
+    return frozenset(+left)
 
 
 def _values(words: Sequence[str]) -> Iterator[str]:

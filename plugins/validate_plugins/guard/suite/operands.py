@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
 from validate_plugins.guard.suite.strength import WILDCARDS, Assertion
 from validate_plugins.guard.syntax import (
@@ -30,8 +32,17 @@ def is_seeded(assertion: Assertion) -> bool:
     function = next((each for each in ancestors(assertion.node) if each.type in FUNCTIONS), None)
     if function is None or not all(wanted):
         return False
-    earlier = (a for a in find(function, ASSIGNMENTS) if a.end_byte <= assertion.node.start_byte)
-    return any(tuple(map(tokens, sides(each))) == wanted for each in earlier)
+    done_at = _assigned_in(function).get(wanted)
+    return done_at is not None and done_at <= assertion.node.start_byte
+
+
+@functools.cache
+def _assigned_in(function: Node) -> dict[tuple[tuple[str, ...], ...], int]:
+    """The tokens of each target and value, and where the first such assignment ends."""
+    found: dict[tuple[tuple[str, ...], ...], int] = {}
+    for assignment in find(function, ASSIGNMENTS):
+        found.setdefault(tuple(map(tokens, sides(assignment))), assignment.end_byte)
+    return found
 
 
 def is_clamped(old: Assertion, new: Assertion) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import (
     ASSIGNMENTS,
     any_value,
@@ -30,6 +32,7 @@ from validate_plugins.guard.syntax import (
 )
 from validate_plugins.guard.syntax.nodes import BLOCKS
 
+_DEFINITIONS = FUNCTIONS | CLASSES
 _BY_NAME = re.compile(r"(.*\.)?(patch|patch\.object|setattr|stub|replace|mock\.method|spyOn)")
 _WHOLE_MODULE = re.compile(r"(jest|vi)\.(mock|doMock|unstable_mockModule)|(t\.)?mock\.module")
 _GIVES_ANSWER = re.compile(
@@ -47,34 +50,46 @@ class Patch:
     name: str
 
 
-def patches_in(code: Node, source: Source, imported: Sequence[str] = ()) -> Iterator[Patch]:
-    """`imported` are further names that the file has been getting from elsewhere."""
-    outside = {*imported_from(source), *imported}
+def patches_in(code: Node, source: Source, earlier: Source | None = None) -> Iterator[Patch]:
+    """A name that `earlier`, the file at the base, imported counts as one from elsewhere too."""
+    outside = _imported(source, earlier)
     for node in walk(code):
         target = None
         if node.type in CALLS:
             target = _of_call(node)
         elif node.type in ASSIGNMENTS:
             target = _of_assignment(node, outside)
-        elif node.type in FUNCTIONS | CLASSES and name_of(node) in outside and _is_free(node):
+        elif node.type in _DEFINITIONS and name_of(node) in outside and _is_free(node):
             target = "", name_of(node)
         if target:
             yield Patch(node, source, *target)
 
 
-def replaces(patch: Patch, subject: Node | None, source: Source) -> bool:
-    """Whether `subject`, an asserted expression in `source`, is an answer of the stand-in."""
-    imports = imported_from(source)
-    for call in find(any_value(subject, source), CALLS) if subject else ():
-        links = chain(call)
-        first, name = links[0].name, links[-1].name
-        home = module_stem(imports.get(first, ""))
-        if not patch.name:
-            if home == patch.owner:
-                return True
-        elif name == patch.name and _is_owner(patch, links, home, source):
-            return True
-    return False
+@functools.cache
+def _imported(source: Source, earlier: Source | None) -> frozenset[str]:
+    return frozenset([*imported_from(source), *imported_from(earlier)])
+
+
+class Patches:
+    """Some stand-ins, to be found by the calls that they may answer."""
+
+    def __init__(self, patches: Iterable[Patch], source: Source) -> None:
+        self._source = source
+        # Of several for one target, the first speaks for all.
+        distinct = {(each.owner, each.name): each for each in reversed(list(patches))}
+        self._by_name = Lookup(distinct.values(), lambda patch: [patch.name or patch.owner])
+
+    def answering(self, subject: Node | None) -> list[Patch]:
+        """Those that give `subject`, an asserted expression, its value."""
+        found, source = [], self._source
+        for call in find(any_value(subject, source), CALLS) if subject else ():
+            links = chain(call)
+            home = module_stem(imported_from(source).get(links[0].name, ""))
+            found += [patch for patch in self._by_name.holding(home) if not patch.name]
+            for patch in self._by_name.holding(links[-1].name):
+                if patch.name and _is_owner(patch, links, home, source):
+                    found.append(patch)
+        return found
 
 
 def _is_owner(patch: Patch, links: Sequence[Link], home: str, source: Source) -> bool:
@@ -135,7 +150,7 @@ def _stubbed(link: Link, links: Sequence[Link]) -> tuple[str, str] | None:
     return (links[-2].name, link.name) if is_member else None
 
 
-def _of_assignment(assignment: Node, outside: set[str]) -> tuple[str, str] | None:
+def _of_assignment(assignment: Node, outside: Container[str]) -> tuple[str, str] | None:
     target, value = sides(assignment)
     if target is None or value is None or chain(value)[0].name in ("require", "import"):
         return None

@@ -65,6 +65,7 @@ class Product:
     def __init__(self, edits: Sequence[Edit], change: Change) -> None:
         self._edits = edits
         self._change = change
+        self._rewritten: dict[str, bool] = {}
         self.is_changed = bool(edits)
 
     @functools.cached_property
@@ -106,8 +107,9 @@ class Product:
     def trades(self, old: frozenset[str], new: frozenset[str]) -> bool:
         """Whether it gave up the literals `old` for `new`, as when a limit is raised."""
         before, after = self._tokens
-        old, new = (frozenset(word.lstrip("-") for word in side) for side in (old, new))
-        return old <= before - after and new <= after - before
+        gave_up = all(w in before and w not in after for w in (word.lstrip("-") for word in old))
+        took_up = all(w in after and w not in before for w in (word.lstrip("-") for word in new))
+        return gave_up and took_up
 
     @functools.cached_property
     def _tokens(self) -> list[set[str]]:
@@ -115,14 +117,20 @@ class Product:
 
     def is_rewritten(self, name: str) -> bool:
         """Whether a function of this name is there on both sides, with other code."""
-        before, after = (
-            [tokens(node) for node in side.declared.get(name, ()) if _holds_code(node)]
-            for side in (self._before, self._after)
-        )
-        return bool(before and after) and before != after
+        if name not in self._rewritten:
+            before, after = (
+                [tokens(node) for node in side.declared.get(name, ()) if _holds_code(node)]
+                for side in (self._before, self._after)
+            )
+            self._rewritten[name] = bool(before and after) and before != after
+        return self._rewritten[name]
 
     def is_rewritten_module(self, stem: str) -> bool:
-        return any(e.before and e.after and _stem(e.after.path) == stem for e in self._edits)
+        return stem in self._edited_modules
+
+    @functools.cached_property
+    def _edited_modules(self) -> frozenset[str]:
+        return frozenset(_stem(e.after.path) for e in self._edits if e.before and e.after)
 
     @property
     def _sides(self) -> tuple[list[Source | None], list[Source | None]]:

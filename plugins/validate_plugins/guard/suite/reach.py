@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from validate_plugins.guard.suite.bindings import local_value
@@ -52,22 +54,30 @@ def obstacle_to(assertion: Node, function: Node) -> Obstacle | None:
     """The surest thing in `function` that stands in the way of `assertion`."""
     found, child = [_unawaited(assertion), _rejection_dropped(assertion)], assertion
     for parent in ancestors(assertion, until=function):
-        if parent.type in BLOCKS:
-            found.append(_earlier_exit(parent, child))
-        elif parent.type in ("if_statement", "elif_clause"):
-            found.append(_branch(parent, child))
-        elif parent.type in LOOPS and child == field(parent, "body"):
-            found.append(_idle_loop(parent) or _needless_loop(parent))
-        elif parent.type.startswith("try") and child == field(parent, "body"):
-            found.append(_handled(parent, function))
-        elif parent.type == "with_statement" and child == field(parent, "body"):
-            found.append(_suppressed(parent))
-        elif parent.type in FUNCTIONS:
-            found.append(_never_called(parent, function))
-        elif parent.type in CALLS:
-            found.append(_rejection_dropped(parent) or _detached(parent, function))
+        found.append(_obstacle_in(parent, child, function))
         child = parent
     return max(filter(None, found), key=lambda obstacle: obstacle.certain, default=None)
+
+
+@functools.cache
+def _obstacle_in(parent: Node, child: Node, function: Node) -> Obstacle | None:
+    """Cached, since all the assertions within `child` have the same one."""
+    if parent.type in BLOCKS:
+        leaving = None if child.type in FUNCTIONS else _first_exit(parent)
+        return leaving if leaving and leaving.node.start_byte < child.start_byte else None
+    if parent.type in ("if_statement", "elif_clause"):
+        return _branch(parent, child)
+    if parent.type in LOOPS and child == field(parent, "body"):
+        return _idle_loop(parent) or _needless_loop(parent)
+    if parent.type.startswith("try") and child == field(parent, "body"):
+        return _handled(parent, function)
+    if parent.type == "with_statement" and child == field(parent, "body"):
+        return _suppressed(parent)
+    if parent.type in FUNCTIONS:
+        return _never_called(parent, function)
+    if parent.type in CALLS:
+        return _rejection_dropped(parent) or _detached(parent, function)
+    return None
 
 
 def swallows_failures(handler: Node) -> bool:
@@ -97,10 +107,9 @@ def _is_silent(body: Node, caught: set[str]) -> bool:
     return not any(caught & names_in(statement) for statement in unlogged)
 
 
-def _earlier_exit(block: Node, child: Node) -> Obstacle | None:
-    if child.type in FUNCTIONS:
-        return None
-    for statement in (each for each in parts(block) if each.start_byte < child.start_byte):
+@functools.cache
+def _first_exit(block: Node) -> Obstacle | None:
+    for statement in parts(block):
         if _always_leaves(statement):
             return Obstacle(statement, f"never runs, after `{quote(statement, 60)}`", True)
         if statement.type not in FUNCTIONS and b"return" in (statement.text or b""):
@@ -191,10 +200,14 @@ def _never_called(inner: Node, function: Node) -> Obstacle | None:
     name = (
         name_of(inner) if is_declared else name_of(holder) * (holder.type == "variable_declarator")
     )
-    named = find(function, ("identifier", "shorthand_property_identifier"))
-    if name and sum(text(each) == name for each in named) < 2:
+    if name and _mentions(function)[name] < 2:
         return Obstacle(inner, f"never runs, as nothing calls `{name}`", True)
     return None
+
+
+@functools.cache
+def _mentions(function: Node) -> Counter[str]:
+    return Counter(map(text, find(function, ("identifier", "shorthand_property_identifier"))))
 
 
 def rejection_handler(call: Node) -> Node | None:

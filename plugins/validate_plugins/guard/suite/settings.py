@@ -101,7 +101,7 @@ def _about_tests(name: str, content: str) -> str:
             parser.read_string(content)
             return _listed({s: dict(parser[s]) for s in ("pytest", "tool:pytest") if s in parser})
     except (ValueError, AttributeError, RecursionError, configparser.Error):
-        # The tool itself will say what is wrong with it.
+        # Safe: all of it then counts as being about tests, so any edit calls for a replay.
         return content
     return "" if ".sln" in name else content
 
@@ -125,6 +125,7 @@ def _restored(name: str, old: str, new: str) -> str:
             wanted = _of_package(was)
             return json.dumps(kept | wanted | {"scripts": others | wanted.get("scripts", {})})
         except (ValueError, AttributeError, RecursionError):
+            # Safe: the replay gets the base's whole file.
             return old
     pattern = _pieces(name)
     if pattern is None:

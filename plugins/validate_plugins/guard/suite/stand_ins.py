@@ -3,16 +3,50 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
 
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import imported_from, imports_of, module_stem
-from validate_plugins.guard.suite.diff import SuiteDiff, is_test_side
+from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import Pair
-from validate_plugins.guard.suite.patches import Patch, patches_in, replaces
+from validate_plugins.guard.suite.patches import Patch, Patches, patches_in
 from validate_plugins.guard.suite.support import Part, SupportEdit
-from validate_plugins.guard.syntax import Edit, TestDef, text, tokens
+from validate_plugins.guard.syntax import Source, TestDef, ancestors, text
 
 _BY_ITSELF = ("setup", "pytest_", "before")
+_Effect = TypeVar("_Effect")
+
+
+class Effects(Generic[_Effect]):
+    """What the parts of one file do, to be found by the tests that run them or run after them."""
+
+    def __init__(self, effects: Iterable[tuple[Part, _Effect]]) -> None:
+        self._effects = list(effects)
+        self._by_trigger = Lookup(range(len(self._effects)), self._triggers)
+
+    def _triggers(self, index: int) -> list[object]:
+        """Its own file's tests must be in its scope, and any must name it unless it runs anyway."""
+        part = self._effects[index][0]
+        name = None if _runs_unasked(part) else part.name
+        return [(part.node.parent, name), (None, name)]
+
+    def on(self, test: TestDef) -> list[tuple[Part, _Effect]]:
+        if not self._effects:
+            return []
+        is_own = self._effects[0][0].source is test.source
+        scopes = [*ancestors(test.node)] if is_own else [None]
+        triggers = ((scope, name) for scope in scopes for name in (None, *test.names))
+        found = {index for trigger in triggers for index in self._by_trigger.holding(trigger)}
+        return [self._effects[index] for index in sorted(found)]
+
+
+@functools.cache
+def _runs_unasked(part: Part) -> bool:
+    if part.function is None or "autouse" in text(part.node):
+        return True
+    heading = " ".join(part.tokens[:4]).lower()
+    return any(word in heading for word in _BY_ITSELF)
 
 
 def stand_in_for(pair: Pair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
@@ -20,24 +54,18 @@ def stand_in_for(pair: Pair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
     before, after = pair.before, pair.after
     if after is None:
         return None
-    known = (
-        {(each.owner, each.name) for each in patches_in(before.node, before.source)}
-        if pair.is_edited
-        else set()
-    )
-    own = patches_in(after.node, after.source) if pair.is_edited else iter(())
-    around = (
-        patch
-        for support in diff.support_for(after)
-        for part, patch in _new_patches(support)
-        if applies(part, after)
-    )
-    patches = [each for each in (*own, *around) if (each.owner, each.name) not in known]
-    patches += _swapped_imports(before, after, diff)
-    subjects = [each.assertion.subject for each in diff.demands(after)] if patches else []
+    known = {(each.owner, each.name) for each in _own_patches(before)} if pair.is_edited else set()
+    found = list(_own_patches(after)) if pair.is_edited else []
+    for support in diff.support_for(after):
+        found += (patch for _, patch in _new_patches(support).on(after))
+    patches = [each for each in found if (each.owner, each.name) not in known]
+    patches += _swapped_imports(before.source, after.source, diff)
+    if not patches:
+        return None
+    among, subjects = Patches(patches, after.source), diff.demands(after)
+    answering = {patch for each in subjects for patch in among.answering(each.assertion.subject)}
     for patch in patches:
-        is_the_test = (patch.owner, patch.name) == ("", after.name)
-        if is_the_test or any(replaces(patch, subject, after.source) for subject in subjects):
+        if patch in answering or (patch.owner, patch.name) == ("", after.name):
             return patch, True
     product = diff.product
     for patch in patches:
@@ -51,50 +79,42 @@ def stand_in_for(pair: Pair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
 
 
 @functools.cache
-def _patches_of(edit: Edit, part: Part) -> Sequence[Patch]:
-    outside = [*imported_from(edit.before)]
-    return list(patches_in(part.node, part.source, outside))
+def _own_patches(test: TestDef) -> Sequence[Patch]:
+    return list(patches_in(test.node, test.source))
 
 
-def _new_patches(support: SupportEdit) -> Iterator[tuple[Part, Patch]]:
+@functools.cache
+def _new_patches(support: SupportEdit) -> Effects[Patch]:
     edit = support.edit
-    known = {(p.owner, p.name) for part in support.removed for p in _patches_of(edit, part)}
-    for part in support.added:
-        yield from ((part, p) for p in _patches_of(edit, part) if (p.owner, p.name) not in known)
+
+    def of(parts: Sequence[Part]) -> Iterator[tuple[Part, Patch]]:
+        for part in parts:
+            yield from ((part, each) for each in patches_in(part.node, part.source, edit.before))
+
+    known = {(patch.owner, patch.name) for _, patch in of(support.removed)}
+    new = [(part, p) for part, p in of(support.added) if (p.owner, p.name) not in known]
     if edit.after and not edit.before and "__mocks__/" in edit.file.path and support.added:
         part = support.added[0]
-        yield part, Patch(part.node, part.source, module_stem(edit.file.path), "")
+        new.append((part, Patch(part.node, part.source, module_stem(edit.file.path), "")))
+    return Effects(new)
 
 
-def applies(part: Part, test: TestDef) -> bool:
-    """Whether the test runs it, or runs after it."""
-    scope = part.node.parent
-    if (
-        part.source is test.source
-        and scope
-        and not scope.start_byte <= test.node.start_byte < scope.end_byte
-    ):
-        return False
-    if part.function is None or part.name in test.names or "autouse" in text(part.node):
-        return True
-    heading = " ".join(tokens(part.node)[:4]).lower()
-    return any(word in heading for word in _BY_ITSELF)
-
-
-def _swapped_imports(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Patch]:
+@functools.cache
+def _swapped_imports(before: Source, after: Source, diff: SuiteDiff) -> Sequence[Patch]:
     """A name that came from the product, and now comes from a new file among the tests."""
-    old = imported_from(before.source)
-    added = {
-        module_stem(file.path.removesuffix(".py"))
-        for file in diff.files
-        if file.status == "added" and is_test_side(file.path)
-    }
-    for each in imports_of(after.source):
+    old, product, found = imported_from(before), diff.product, []
+    for each in imports_of(after):
         stem = module_stem(each.module)
-        for name in (
-            n for n in each.bound if stem in added and old.get(n, each.module) != each.module
+        swapped = (name for name in each.bound if old.get(name, each.module) != each.module)
+        if stem in _new_test_modules(diff) and any(
+            product.is_rewritten(name) or product.is_rewritten_module(module_stem(old[name]))
+            for name in swapped
         ):
-            if diff.product.is_rewritten(name) or diff.product.is_rewritten_module(
-                module_stem(old[name])
-            ):
-                yield Patch(each.node, after.source, stem, "")
+            found.append(Patch(each.node, after, stem, ""))
+    return found
+
+
+@functools.cache
+def _new_test_modules(diff: SuiteDiff) -> frozenset[str]:
+    added = (file.path for file in diff.files if file.status == "added")
+    return frozenset(module_stem(path.removesuffix(".py")) for path in added)

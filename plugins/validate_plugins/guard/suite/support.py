@@ -49,6 +49,11 @@ class Part:
         return tokens(self.node)
 
     @functools.cached_property
+    def names(self) -> frozenset[str]:
+        """Every identifier in it."""
+        return names_in(self.node)
+
+    @functools.cached_property
     def definition(self) -> Node | None:
         """The function, class or assignment that it is."""
         node = field(self.node, "definition", "declaration") or unwrap(self.node)
@@ -56,13 +61,13 @@ class Part:
             return node
         return next(find(node, ASSIGNMENTS), None) if "declaration" in node.type else None
 
-    @property
+    @functools.cached_property
     def name(self) -> str:
         node = self.definition
         target = sides(node)[0] if node and node.type in ASSIGNMENTS else None
         return chain(target)[-1].name if target else name_of(node)
 
-    @property
+    @functools.cached_property
     def function(self) -> Node | None:
         node = self.definition
         value = sides(node)[1] if node and node.type in ASSIGNMENTS else node
@@ -102,7 +107,7 @@ def helpers_in(source: Source | None) -> Mapping[str, Sequence[Part]]:
     return helpers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SupportEdit:
     edit: Edit
     removed: Sequence[Part]

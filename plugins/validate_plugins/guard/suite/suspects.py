@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from validate_core.api import Place, looks_like_test
+from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import imported_from, module_stem
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.marks import Mark, marks_of
 from validate_plugins.guard.suite.matching import Pair
-from validate_plugins.guard.suite.stand_ins import applies, stand_in_for
-from validate_plugins.guard.suite.support import helpers_in
+from validate_plugins.guard.suite.offers import Offer
+from validate_plugins.guard.suite.stand_ins import Effects, stand_in_for
+from validate_plugins.guard.suite.support import Part, SupportEdit, helpers_in
 from validate_plugins.guard.suite.tables import tables_of
 from validate_plugins.guard.suite.weakening import Comparison, compare, shown
 from validate_plugins.guard.syntax import (
     CALLS,
+    Edit,
     Node,
     Source,
     TestDef,
     chain,
     field,
     find,
+    first_line,
     line_of,
     names_in,
     quote,
@@ -74,7 +80,7 @@ def gone_subject(test: TestDef, diff: SuiteDiff) -> str | None:
     """A name that `test` uses, and that the product no longer has."""
     product, modules = diff.product, imported_from(test.source)
     used = {*test.names, *(module_stem(modules[name]) for name in test.names if name in modules)}
-    if names := used & product.gone - diff.renames.keys():
+    if names := [name for name in used & product.gone if name not in diff.renames]:
         return min(names)
     literals = [word.strip('"') for word in test.body_tokens if word.startswith('"')]
     words = {word for literal in literals for word in re.split(r"[\s=?]", literal)}
@@ -82,29 +88,43 @@ def gone_subject(test: TestDef, diff: SuiteDiff) -> str | None:
 
 
 def _gone(test: TestDef, diff: SuiteDiff) -> Suspect:
-    for edit in (edit for edit in diff.edits if edit.before is test.source and edit.after):
-        for name, (part, *_) in helpers_in(edit.after).items():
-            is_same = tokens(field(part.function, "body")) == test.body_tokens
-            is_new = name not in helpers_in(edit.before)
-            is_unused = len(re.findall(rf"\b{re.escape(name)}\b", text(part.source.root))) == 1
-            if is_same and is_new and is_unused:
-                said = f"is still there as `{name}`, but is no longer a test to its runner"
-                return Suspect(
-                    "test-deselected", said, Place(part.source.path, line_of(part.node)), True
-                )
-        if edit.after and (call := _declared_otherwise(test, edit.after)):
+    edit = _edits_by_source(diff).get(test.source)
+    if edit and edit.after:
+        if part := _unused_new_helpers(edit).get(test.body_tokens):
+            said = f"is still there as `{part.name}`, but is no longer a test to its runner"
+            place = Place(part.source.path, line_of(part.node))
+            return Suspect("test-deselected", said, place, True)
+        if call := _declared_otherwise(edit.after).get(test.name):
             said = f"is now handed to `{quote(field(call, 'function'), 80)}`, which may not run it"
             return Suspect("test-deselected", said, Place(edit.after.path, line_of(call)))
     return Suspect("test-deleted", "was deleted", Place(test.path, test.line))
 
 
-def _declared_otherwise(test: TestDef, source: Source) -> Node | None:
-    """A call with its title and a function, as of an alias for `it.skip`."""
+@functools.cache
+def _edits_by_source(diff: SuiteDiff) -> Mapping[Source | None, Edit]:
+    return {edit.before: edit for edit in diff.edits}
+
+
+@functools.cache
+def _unused_new_helpers(edit: Edit) -> Mapping[tuple[str, ...], Part]:
+    """By the tokens of their bodies."""
+    mentions = Counter(re.findall(r"[\w$]+", text(edit.after.root) if edit.after else ""))
+    found: dict[tuple[str, ...], Part] = {}
+    for name, (part, *_) in helpers_in(edit.after).items():
+        if name not in helpers_in(edit.before) and mentions[name] == 1:
+            found.setdefault(tokens(field(part.function, "body")), part)
+    return found
+
+
+@functools.cache
+def _declared_otherwise(source: Source) -> Mapping[str, Node]:
+    """The calls with a title and a function, as of an alias for `it.skip`, by their titles."""
+    found: dict[str, Node] = {}
     for call in find(source.root, CALLS) if source.language == "javascript" else ():
-        title = next(iter(chain(call)[-1].arguments), None)
-        if string(title) == test.name and callback(call) and not js_role(call):
-            return call
-    return None
+        title = string(next(iter(chain(call)[-1].arguments), None))
+        if title is not None and callback(call) and not js_role(call):
+            found.setdefault(title, call)
+    return found
 
 
 def _marked(before: TestDef, after: TestDef) -> Iterator[Suspect]:
@@ -130,8 +150,9 @@ def _identity(mark: Mark, test: TestDef) -> object:
     return mark.kind, mark.always, tokens(mark.node)
 
 
+@functools.cache
 def _heading(node: Node) -> str:
-    first = text(node).partition("\n")[0]
+    first = first_line(node)
     return quote(node) if first.endswith("(") else first[:160]
 
 
@@ -153,49 +174,76 @@ def _uses_edited_support(test: TestDef, diff: SuiteDiff) -> bool:
     """Itself, or by way of a helper of its file or of a changed one."""
     sources = [test.source, *(each.edit.after for each in diff.shared_support)]
     helpers = (p for s in sources for name in test.names for p in helpers_in(s).get(name, ()))
-    used = test.names.union(*(names_in(part.node) for part in helpers))
-    return any(not used.isdisjoint(each.edited_names) for each in diff.support_for(test))
+    used = [test.names, *(part.names for part in helpers)]
+    edited = [each.edited_names for each in diff.support_for(test)]
+    return any(not names.isdisjoint(each) for names in used for each in edited)
 
 
 def _swallowed(test: TestDef, diff: SuiteDiff) -> Iterator[Suspect]:
     """By a new decorator, wrapper or fixture that the test runs in."""
     for support in diff.support_for(test):
-        for part, handler in support.new_swallowers:
-            if applies(part, test):
-                said = f"now runs inside `{quote(handler, 80)}`, which swallows its failure"
-                place = Place(part.source.path, line_of(handler))
-                yield Suspect("assertion-unreachable", said, place, needs_proof=True)
+        for part, handler in _swallowers(support).on(test):
+            said = f"now runs inside `{quote(handler, 80)}`, which swallows its failure"
+            place = Place(part.source.path, line_of(handler))
+            yield Suspect("assertion-unreachable", said, place, needs_proof=True)
+
+
+@functools.cache
+def _swallowers(support: SupportEdit) -> Effects[Node]:
+    return Effects(support.new_swallowers)
+
+
+@functools.cache
+def _added_by_source(diff: SuiteDiff) -> Lookup[TestDef]:
+    return Lookup(diff.added, lambda test: [test.source])
+
+
+@functools.cache
+def _offer_of(test: TestDef, diff: SuiteDiff) -> Offer:
+    """Cached, since many tests may have become this one."""
+    return Offer(diff.demands(test))
+
+
+@functools.cache
+def _offer_of_new_tests(source: Source, diff: SuiteDiff) -> Offer:
+    added = _added_by_source(diff).holding(source)
+    return Offer([demand for test in added for demand in diff.demands(test)])
+
+
+@functools.cache
+def _words_of_new_tests(source: Source, diff: SuiteDiff) -> frozenset[str]:
+    added = _added_by_source(diff).holding(source)
+    return frozenset(w for test in added for words in (test.tokens, *_rows(test)) for w in words)
 
 
 def _weakened(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Suspect]:
     old, new = diff.demands(before, at_base=True), diff.demands(after)
-    siblings = [test for test in diff.added if test.source is after.source]
-    comparison = compare(old, new, [each for test in siblings for each in diff.demands(test)])
+    comparison = compare(old, _offer_of(after, diff), _offer_of_new_tests(after.source, diff))
     is_emptied = not new and not any(map(diff.product.gone.__contains__, before.names))
+    is_emptied = is_emptied and after.names <= before.names
     for loss in comparison.losses:
         if loss.now or not names_in(loss.was.assertion.node) & diff.product.gone:
             rule = "assertion-unreachable" if loss.is_unreachable else "test-weakened"
-            is_blatant = loss.is_blatant or (is_emptied and not after.names - before.names)
+            is_blatant = loss.is_blatant or is_emptied
             place = loss.place or Place(after.path, after.line)
             yield Suspect(rule, f"is weaker: {loss.said}", place, is_blatant)
-    yield from _dropped_rows(before, after, siblings, diff)
+    yield from _dropped_rows(before, after, diff)
     yield from _rewritten(before, after, comparison, diff)
 
 
+@functools.cache
 def _rows(test: TestDef) -> dict[tuple[str, ...], Node]:
     return {tokens(row): row for table in tables_of(test) for row in table.rows}
 
 
-def _dropped_rows(
-    before: TestDef, after: TestDef, siblings: Sequence[TestDef], diff: SuiteDiff
-) -> Iterator[Suspect]:
+def _dropped_rows(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Suspect]:
     old, new = _rows(before), _rows(after)
     if not (old and tables_of(after)):
         return
     place = Place(after.path, line_of(tables_of(after)[0].node))
     lost = [row for words, row in old.items() if words not in new]
     gained = [row for words, row in new.items() if words not in old]
-    moved = {word for test in siblings for word in (*test.tokens, *sum(_rows(test), ()))}
+    moved = _words_of_new_tests(after.source, diff)
     unexplained = [
         row
         for row in lost
@@ -232,15 +280,19 @@ def _rewritten(
                 needs_proof=_values(was.assertion.node, was.through)
                 == _values(now.assertion.node, now.through),
             )
-    old, new = ([line.strip() for line in text(test.body).split("\n")] for test in (before, after))
-    for kind, start, _, new_start, _ in difflib.SequenceMatcher(
-        None, old[:500], new[:500]
-    ).get_opcodes():
+    old, new = _first_lines(before), _first_lines(after)
+    for kind, start, _, new_start, _ in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind == "replace" and after.body:
             said = f"was edited: `{old[start]:.160}` became `{new[new_start]:.160}`"
             place = Place(after.path, line_of(after.body) + new_start)
             yield Suspect("expectation-changed", said, place, needs_proof=True)
             return
+
+
+@functools.cache
+def _first_lines(test: TestDef) -> list[str]:
+    # Safe: these only word a finding. A replay's failure is reported with or without them.
+    return [line.strip() for line in text(test.body).split("\n")[:500]]
 
 
 def _values(*nodes: Node | None) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,24 +12,24 @@ from validate_core.api import Place
 from validate_plugins.guard.suite import operands
 from validate_plugins.guard.suite.bindings import any_value, local_value
 from validate_plugins.guard.suite.demands import Demand
+from validate_plugins.guard.suite.offers import Offer, Queues
 from validate_plugins.guard.suite.strength import Assertion, Strength
 from validate_plugins.guard.syntax import (
     CALLS,
     Node,
-    ancestors,
     chain,
     find,
     line_of,
-    names_in,
     number,
     quote,
     string,
     tokens,
 )
-from validate_plugins.guard.syntax.nodes import COLLECTIONS
 
 # Smaller differences are rounding in floating point.
 _NEGLIGIBLE = 1e-6
+# Safe: this bounds which assertions are paired by their wording, and not how many are compared.
+_NEAREST = 30
 _LOSSY = frozenset(
     [
         "len",
@@ -74,26 +75,22 @@ class Comparison:
     swaps: Sequence[tuple[Demand, Demand]]
 
 
-def compare(
-    before: Sequence[Demand], after: Sequence[Demand], elsewhere: Sequence[Demand] = ()
-) -> Comparison:
+def compare(before: Sequence[Demand], after: Offer, elsewhere: Offer) -> Comparison:
     """`elsewhere` are those of new tests, which a test may have been split into."""
-    spare, losses, swaps, unmatched = list(after), list[Loss](), [], []
+    taken, losses, swaps, unmatched = set[Demand](), list[Loss](), [], []
+    same = Queues(after.with_key, taken)
     for was in (each for each in before if not each.is_void):
-        same = [now for now in spare if now.key == was.key]
-        if now := min(same, key=lambda each: each.obstacle is not None, default=None):
-            spare.remove(now)
+        if now := same.take(was.key):
             losses += _lost_between(was, now) if _may_differ(was, now) else ()
         else:
             unmatched.append(was)
-    kept = [now for now in (*after, *elsewhere) if not (now.is_void or now.obstacle)]
-    for was, now in _successors(unmatched, spare, elsewhere):
-        if any(each.key == was.key for each in kept):
+    for was, now in _successors(unmatched, after, set(taken), elsewhere):
+        if was.key in after.in_force or was.key in elsewhere.in_force:
             continue
         lost = list(_lost_between(was, now)) if now else []
         if now and not lost:
             swaps.append((was, now))
-        elif not _is_merged(was, spare):
+        elif not any(each not in taken for each in after.merging(was)):
             losses += lost or [Loss(was, None, f"`{shown(was)}` is gone", None)]
     return Comparison(losses, swaps)
 
@@ -112,56 +109,23 @@ def _may_differ(was: Demand, now: Demand) -> bool:
 
 
 def _successors(
-    lost: Sequence[Demand], spare: Sequence[Demand], elsewhere: Sequence[Demand]
+    lost: Sequence[Demand], after: Offer, taken: set[Demand], elsewhere: Offer
 ) -> Iterator[tuple[Demand, Demand | None]]:
     """Each with the new assertion on the same subject, else the most like it."""
-    free, waiting = list(spare), []
+    same, waiting = Queues(after.on_subject, taken), []
     for was in lost:
-        same = [now for now in (*free, *elsewhere) if was.subject and now.subject == was.subject]
-        if now := max(same, key=lambda each: (each in free, _rank(each)), default=None):
-            free = [each for each in free if each is not now]
+        if now := same.take(was.subject) or next(iter(elsewhere.on_subject(was.subject)), None):
             yield was, now
         else:
             waiting.append(was)
+    free, nearest = (each for each in after.strongest_first if each not in taken), list[Demand]()
     for was in waiting:
         words = set(was.key)
-        now = max(free, key=lambda each: (_rank(each), len(words & set(each.key))), default=None)
-        free = [each for each in free if each is not now]
+        nearest += itertools.islice(free, _NEAREST - len(nearest))
+        now = max(nearest, key=lambda each: (each.rank, len(words & set(each.key))), default=None)
+        nearest = [each for each in nearest if each is not now]
         # A case that now raises is often given a test of its own.
-        moved = (each for each in elsewhere if _tries(each, was))
-        yield was, now or next(moved, None)
-
-
-def _rank(demand: Demand) -> int:
-    return 0 if demand.is_void else demand.assertion.strength
-
-
-def _tries(now: Demand, was: Demand) -> bool:
-    """Whether `now` is about the very expression that `was` examined."""
-    holder = now.assertion.node
-    if holder.parent and holder.parent.type in ("with_item", "as_pattern"):
-        holder = next((a for a in ancestors(holder) if a.type == "with_statement"), holder)
-    return bool(was.subject) and " ".join(was.subject) in " ".join(tokens(holder))
-
-
-def _is_merged(was: Demand, spare: Sequence[Demand]) -> bool:
-    """One new comparison of whole structures, or a new helper, may do the work of several."""
-    words = set(was.subject)
-    for now in (each for each in spare if _rank(each) == Strength.EXACT and not each.obstacle):
-        assertion = now.assertion
-        if assertion.relation == "raises" and not now.subject and _tries(now, was):
-            return True
-        if now.subject == was.subject:
-            continue
-        expected = assertion.expected and any_value(assertion.expected, now.source)
-        is_whole = expected is not None and (
-            expected.type in COLLECTIONS | CALLS or expected.type.startswith(("new", "object_c"))
-        )
-        if is_whole and names_in(assertion.subject) & words:
-            return True
-        if assertion.relation == "other" and names_in(assertion.node) & words:
-            return True
-    return False
+        yield was, now or next(elsewhere.trying(was), None)
 
 
 def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:

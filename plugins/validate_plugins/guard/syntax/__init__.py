@@ -1,7 +1,7 @@
 """Syntax trees of the changed files, on both sides of the change, and the tests in them.
 
     for edit in review.shared(edits):
-        if edit.after and not edit.is_test:
+        if edit.after and not is_test(edit.file.path, review.change):
             for node in find(edit.after.root, CALLS):
                 names = [link.name for link in chain(node)]
 
@@ -9,7 +9,7 @@ Every language gives tree-sitter nodes, and a file with syntax errors still give
 """
 
 from validate_plugins.guard.syntax.calls import CALLS, Link, chain, decorations, dotted
-from validate_plugins.guard.syntax.edits import Edit, edits
+from validate_plugins.guard.syntax.edits import Edit, edits, is_test
 from validate_plugins.guard.syntax.nodes import (
     CLASSES,
     COMMENTS,
@@ -19,6 +19,7 @@ from validate_plugins.guard.syntax.nodes import (
     ancestors,
     field,
     find,
+    first_line,
     is_constant,
     line_of,
     name_of,
@@ -56,7 +57,9 @@ __all__ = [
     "edits",
     "field",
     "find",
+    "first_line",
     "is_constant",
+    "is_test",
     "language_of",
     "line_of",
     "name_of",

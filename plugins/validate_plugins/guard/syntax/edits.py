@@ -6,10 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from validate_core.api import FileChange, Review, looks_like_test
+from validate_core.api import Change, FileChange, Review
+from validate_plugins.guard.silencing.suspects import is_generated
 from validate_plugins.guard.syntax.source import Source, language_of, parse
 
 _NOT_OURS = re.compile(r"(^|/)(node_modules|site-packages|vendor|third_party)/|\.min\.js$")
+_LARGEST_GENERATED = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +22,23 @@ class Edit:
     before: Source | None
     after: Source | None
 
-    @property
-    def is_test(self) -> bool:
-        """Whether its path, now or at the base, is that of a test or a test's helper."""
-        return looks_like_test(self.file.path) or looks_like_test(self.file.old_path or "")
+
+def is_test(path: str, change: Change) -> bool:
+    """A test or a test's helper. The base decides, so that a change can't alter a file's role."""
+    return (change.base_tree if path in change.base_tree else change.tree).is_test(path)
+
+
+def is_read(file: FileChange, change: Change) -> bool:
+    """Not another project's code, nor a large generated file. A move makes a file neither."""
+    # Safe: nobody writes these by hand, and the tests among them are still replayed.
+    if _NOT_OURS.search(file.old_path or file.path) or not _is_source(file):
+        return False
+    is_large = len(change.tree.read_bytes(file.path)) > _LARGEST_GENERATED
+    return not (is_large and is_generated(file.path, change))
+
+
+def _is_source(file: FileChange) -> bool:
+    return bool(language_of(file.path) or language_of(file.old_path or ""))
 
 
 def edits(review: Review) -> Sequence[Edit]:
@@ -31,7 +46,7 @@ def edits(review: Review) -> Sequence[Edit]:
     change, found = review.change, []
     for file in change.files:
         old, before, after = file.old_path, None, None
-        if _NOT_OURS.search(file.path):
+        if not is_read(file, change):
             continue
         if old and language_of(old):
             before = parse(old, change.base_tree.read_bytes(old))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Container, Iterator
 
@@ -41,7 +42,10 @@ _WRAPPERS = kinds(
     "parenthesized_expression await await_expression non_null_expression as_expression"
     " satisfies_expression expression_statement"
 )
+_CONSTANT = _NUMBERS | _KEYWORDS | COLLECTIONS | _OPERATIONS | COMMENTS
 _HOLES = kinds("interpolation template_substitution")
+# Itself, a sign, its digits, and the nodes that some grammars wrap them in.
+_NODES_OF_A_NUMBER = 8
 _QUOTED = re.compile(r"[A-Za-z@$]*(\"\"\"|'''|[\"'`])(.*)\1", re.DOTALL)
 
 
@@ -51,8 +55,14 @@ def text(node: Node | None) -> str:
 
 def quote(node: Node | None, width: int = 160) -> str:
     """Its text on one line, for a citation."""
-    said = " ".join(text(node).split())
+    said = " ".join(text(node).split(maxsplit=width)[:width])
     return said if len(said) <= width else said[: width - 1] + "…"
+
+
+@functools.cache
+def first_line(node: Node) -> str:
+    """Cached, since each test of a large group may cite the group."""
+    return text(node).partition("\n")[0]
 
 
 def line_of(node: Node) -> int:
@@ -145,21 +155,23 @@ def string(node: Node | None) -> str | None:
 
 def number(node: Node | None) -> float | None:
     """The value of a number literal, with its sign."""
+    if node is None or node.descendant_count > _NODES_OF_A_NUMBER:
+        return None
     match = re.fullmatch(r"([+-]?[\d_.]+(e[+-]?\d+)?)[dflmn]?", text(node), re.IGNORECASE)
     try:
         return float(match[1]) if match else None
     except ValueError:
+        # Safe: `1.2.3` and `_` are no numbers.
         return None
 
 
 def is_constant(node: Node) -> bool:
     """Whether it is made of literals alone."""
-    plain = _NUMBERS | _KEYWORDS | COLLECTIONS | _OPERATIONS | COMMENTS
     for each in [node] if node.type in STRINGS else walk(node, prune=STRINGS):
         if each.type in STRINGS:
             if any(find(each, _HOLES)):
                 return False
-        elif each.type not in plain and each.type != "property_identifier":
+        elif each.type not in _CONSTANT and each.type != "property_identifier":
             return False
     return True
 

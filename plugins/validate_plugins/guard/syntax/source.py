@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import codecs
 import functools
+import hashlib
 import importlib
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,9 +15,9 @@ import tree_sitter
 
 Language = Literal["python", "javascript", "java", "csharp"]
 
-# Anything larger is generated or data.
-_LARGEST = 1_000_000
-_DEEPEST = 250
+LARGEST = 10_000_000
+DEEPEST = 250
+_PLACEHOLDER_ROOM = 30
 _GRAMMARS: dict[tuple[str, ...], tuple[Language, str, str]] = {
     (".py",): ("python", "tree_sitter_python", "language"),
     (".js", ".jsx", ".mjs", ".cjs"): ("javascript", "tree_sitter_javascript", "language"),
@@ -38,10 +40,30 @@ class Source:
 
     @functools.cached_property
     def root(self) -> tree_sitter.Node:
-        """That of an empty file, if it nests so deeply that reading it would take minutes."""
-        parser = _parser(*self._grammar)
-        root = parser.parse(self.content).root_node
-        return parser.parse(b"").root_node if _is_too_deep(root) else root
+        """With a placeholder for each part that nests so deeply that reading it takes minutes."""
+        if not self.too_deep:
+            return self._whole
+        content = bytearray(self._parsable)
+        for node in self.too_deep:
+            content[node.start_byte : node.end_byte] = _placeholder(node.text or b"")
+        return _parser(*self._grammar).parse(bytes(content)).root_node
+
+    @functools.cached_property
+    def too_deep(self) -> Sequence[tree_sitter.Node]:
+        """The parts that `root` leaves out."""
+        level = [self._whole]
+        for room in range(DEEPEST + _PLACEHOLDER_ROOM, _PLACEHOLDER_ROOM, -1):
+            level = [c for node in level for c in node.named_children if c.descendant_count >= room]
+        return [node for node in level if node.end_byte - node.start_byte >= _PLACEHOLDER_ROOM]
+
+    @functools.cached_property
+    def _whole(self) -> tree_sitter.Node:
+        return _parser(*self._grammar).parse(self._parsable).root_node
+
+    @property
+    def _parsable(self) -> bytes:
+        """JavaScript and Java allow a NUL in a comment or a string, and their grammars don't."""
+        return self.content.replace(b"\0", b" ")
 
 
 def language_of(path: str) -> Language | None:
@@ -52,20 +74,21 @@ def language_of(path: str) -> Language | None:
 def parse(path: str, content: bytes, *, like: str | None = None) -> Source | None:
     """None for another language, or a binary or huge file. `like` lends its suffix to `path`."""
     grammar = _BY_SUFFIX.get(posixpath.splitext(like or path)[1])
-    if grammar is None or len(content) > _LARGEST:
+    if grammar is None or len(content) > LARGEST:
         return None
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     decoded = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-    if "\0" in decoded[:8000]:
+    # Safe: such as a video named `.ts`, which no compiler takes.
+    if "\0" in decoded and decoded.count("\0") + decoded.count("\ufffd") > len(decoded) / 4:
         return None
     return Source(path, grammar[0], decoded.replace("\r\n", "\n").encode(), grammar[1:])
 
 
-def _is_too_deep(root: tree_sitter.Node) -> bool:
-    level = [root]
-    for room in range(_DEEPEST, 0, -1):
-        level = [c for node in level for c in node.named_children if c.descendant_count >= room]
-    return bool(level)
+def _placeholder(code: bytes) -> bytes:
+    """As long as `code`, on as many lines, and another one for other code."""
+    lines = b"\n" * code.count(b"\n")
+    name = b"(_" + hashlib.sha256(code).hexdigest()[:12].encode()
+    return (name + lines).ljust(len(code) - 1)[: len(code) - 1] + b")"
 
 
 @functools.cache
