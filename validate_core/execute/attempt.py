@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import time
 from dataclasses import dataclass, replace
@@ -96,15 +97,20 @@ def line_digest(line: str) -> str | None:
 
 def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, ...]:
     """Each with a digest of its source line, which may hold a secret and so is not kept."""
-    sources: dict[str, list[str]] = {}
+
+    @functools.cache
+    def lines_of(path: str) -> list[str]:
+        return job.site.tree.read_source(path).split("\n")
+
+    # A minified file has all its findings on one long line.
+    @functools.cache
+    def digest_at(path: str, line: int) -> str | None:
+        return line_digest("".join(lines_of(path)[line - 1 : line]))
 
     def content(diagnostic: Diagnostic) -> str:
         place = diagnostic.place
-        if place and place.line:
-            if place.path not in sources:
-                sources[place.path] = job.site.tree.read_source(place.path).split("\n")
-            if digest := line_digest("".join(sources[place.path][place.line - 1 : place.line])):
-                return digest
+        if place and place.line and (digest := digest_at(place.path, place.line)):
+            return digest
         return fingerprint(diagnostic.message.replace(str(job.site.root), ""))
 
     return tuple(d if d.content else replace(d, content=content(d)) for d in found)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator, Mapping
 
@@ -22,6 +23,7 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
     return _WORD.sub(lambda word: names.get(word[0], word[0]), text) if names else text
 
 
+@functools.lru_cache(maxsize=4096)
 def words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text))
 

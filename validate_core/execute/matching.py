@@ -28,7 +28,9 @@ class Matching:
     def __init__(self, now: Sequence[Sighting], before: Sequence[Sighting], change: Change) -> None:
         self._novelty = novelty_of(change)
         self._flagged = {(each.source, each.line, each.rule) for each in (*now, *before)}
-        self._words = functools.cache(self._words_on)
+        # A minified file has all its findings on one long line.
+        self._as_at_base = functools.cache(self._with_old_names)
+        self._successions: dict[Hashable, bool] = {}
         #: Those of each side that have no match.
         self.brought, self.fixed = list(now), list(before)
         #: For each of today's that has a match, that match.
@@ -129,7 +131,7 @@ class Matching:
         self.brought = [each for each in self.brought if each not in matched]
         self.fixed = [each for each in self.fixed if each not in matched]
 
-    def _as_at_base(self, text: str) -> str:
+    def _with_old_names(self, text: str) -> str:
         return likeness.renamed(text, self._novelty.old_names)
 
     def _has_same_subject(self, old: Sighting, new: Sighting) -> bool:
@@ -165,6 +167,12 @@ class Matching:
             messages = self._as_at_base(old.message), self._as_at_base(new.message)
             if not (self._has_same_subject(old, new) and likeness.says_no_more(*messages)):
                 return False
+        lines = old.rule, old.source, old.line, new.source, new.line
+        if lines not in self._successions:
+            self._successions[lines] = self._is_successor(old, new)
+        return self._successions[lines]
+
+    def _is_successor(self, old: Sighting, new: Sighting) -> bool:
         if likeness.is_swap(self._as_at_base(old.text), self._as_at_base(new.text)):
             return False
         if old.defines and new.defines:
@@ -188,7 +196,7 @@ class Matching:
                     return True
         return False
 
-    def _words_on(self, source: Source, line: int) -> frozenset[str]:
+    def _words(self, source: Source, line: int) -> frozenset[str]:
         return likeness.words_in(self._as_at_base(source.text(line)))
 
 

@@ -21,6 +21,7 @@ class Source:
     def __init__(self, change: Change, path: str, path_now: str, *, is_now: bool) -> None:
         self._change, self._path, self._is_now = change, path, is_now
         self.path_now = path_now
+        self._digests: dict[int, str | None] = {}
 
     @functools.cached_property
     def lines(self) -> Sequence[str]:
@@ -30,6 +31,11 @@ class Source:
 
     def text(self, line: int) -> str:
         return self.lines[line - 1][:LONGEST_LINE] if 0 < line <= len(self.lines) else ""
+
+    def digest(self, line: int) -> str | None:
+        if line not in self._digests:
+            self._digests[line] = line_digest("".join(self.lines[line - 1 : line]))
+        return self._digests[line]
 
     def hunk_at(self, line: int) -> Hunk | None:
         at = bisect.bisect_right(self._hunks, line, key=lambda hunk: self.side(hunk).start) - 1
@@ -66,11 +72,10 @@ class Sighting:
     def text(self) -> str:
         return self.source.text(self.line)
 
-    @functools.cached_property
+    @property
     def is_known_by_line(self) -> bool:
         """False where its runner says what it is, as for a secret or a package's advisory."""
-        whole_line = self.source.lines[self.line - 1 : self.line] if self.line else ()
-        return any(self.content == line_digest(line) for line in whole_line)
+        return bool(self.line) and self.content == self.source.digest(self.line)
 
     @functools.cached_property
     def position(self) -> int | None:
