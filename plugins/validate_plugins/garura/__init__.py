@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from validate_core.api import OwnFiles, Repository, Request, Workspace, hookimpl
 
@@ -21,6 +22,14 @@ class Garura(Workspace):
         from validate_plugins.garura.own_files import own_files
 
         return own_files(repository)
+
+    @classmethod
+    def records(cls, repository: Repository) -> Sequence[Path]:
+        if not (repository.root / CONFIG).exists():
+            return ()
+        from validate_plugins.garura.own_files import records
+
+        return records(repository)
 
     @classmethod
     def open(cls, request: Request, repository: Repository) -> Workspace | None:

@@ -30,8 +30,6 @@ def ground(
     choices = [_choose(check, known, repository, out) for check in checks]
     gaps = [choice for choice in choices if choice.source_type == "proposal"]
     try:
-        for stale in (out / "plan/proposals").glob("gap-*.md"):
-            stale.unlink()
         for source in dict.fromkeys(gap.source for gap in gaps):
             same = [gap for gap in gaps if gap.source == source]
             write_text(repository.root / source, _proposal(same, knowledge))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from validate_core.api import InputError, OwnFiles, Repository, folder_of
 from validate_plugins.garura.settings import Settings, on_disk, read_settings
@@ -10,25 +11,36 @@ from validate_plugins.garura.stamp import without_stamps
 
 # Source code in an issue's folder is still part of the change.
 _IN_ISSUE = (
-    r"context/(results/|plan/|report\.(html|sarif|junit\.xml)\Z|tree-modified\.patch\Z)"
+    r"context/results/[^/]+\.(log\Z|files/)"
+    r"|context/(report\.(html|sarif|junit\.xml)\Z|tree-modified\.patch\Z)"
     r"|.*\.(ya?ml|json|md)\Z"
 )
+_RECORDS = ("validate", "evidence/validate", "status/stop-condition-validate.yaml")
 _DRAFT = r"\.validate-[0-9-]+\.draft\Z"
 
 
 def own_files(repository: Repository) -> OwnFiles:
-    root = repository.root
-    try:
-        settings = read_settings(on_disk(root), root)
-    except InputError:
-        # Safe: opening the epic reports it, and `--no-epic` must still work.
-        settings = Settings()
+    root, settings = repository.root, _settings(repository)
     spines = {settings.spine, repository.display((root / settings.spine).resolve())}
     patterns = (
         f"{_prefix(settings.issues)}[0-9]+/({_IN_ISSUE}|.*{_DRAFT})",
         *(_prefix(folder_of(spine)) + _DRAFT for spine in sorted(spines)),
     )
     return OwnFiles(patterns, dict.fromkeys(spines, without_stamps))
+
+
+def records(repository: Repository) -> list[Path]:
+    """What the rounds of every issue have written outside their output folders."""
+    issues = repository.root / _settings(repository).issues
+    return [path for name in _RECORDS for path in issues.glob(f"[0-9]*/{name}")]
+
+
+def _settings(repository: Repository) -> Settings:
+    try:
+        return read_settings(on_disk(repository.root), repository.root)
+    except InputError:
+        # Safe: opening the epic reports it, and `--no-epic` must still work.
+        return Settings()
 
 
 def _prefix(folder: str) -> str:
