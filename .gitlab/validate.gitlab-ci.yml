@@ -20,14 +20,23 @@
       python3 -I -m venv "$tools"
       "$tools/bin/pip" install --quiet "${VALIDATE_SOURCE:?set it to where validate is installed from}"
     - |
-      # A change can't bring remembered results of its own.
-      if [ -n "$(git ls-files .validate)" ]; then rm -rf .validate; fi
       base=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}
       git fetch --quiet --no-tags origin "+refs/heads/$base:refs/remotes/origin/$base"
       arguments=()
       read -r -d '' -a arguments <<<"$VALIDATE_ARGS" || true
       while IFS= read -r flag; do arguments+=("$flag"); done < <("$tools/bin/validate" ci accepted)
-      "$tools/bin/validate" "$VALIDATE_COMMAND" --no-stamp "${arguments[@]}"
+      # GitLab keeps a cache only in the work tree, where the project's tools would read it.
+      kept=
+      if [ "$VALIDATE_CACHE_DIR" = "$CI_PROJECT_DIR/.validate/cache" ]; then
+        export VALIDATE_CACHE_DIR=$(mktemp -d)/cache
+        # A change can't bring cached results of its own.
+        if [ ! -L .validate ] && [ -z "$(git ls-files .validate/cache)" ]; then kept=.validate/cache; fi
+      fi
+      if [ -d "$kept" ]; then mv "$kept" "$VALIDATE_CACHE_DIR"; fi
+      status=0
+      "$tools/bin/validate" "$VALIDATE_COMMAND" --no-stamp "${arguments[@]}" || status=$?
+      if [ -n "$kept" ] && [ -d "$VALIDATE_CACHE_DIR" ]; then mkdir -p .validate; mv "$VALIDATE_CACHE_DIR" "$kept"; fi
+      (exit "$status")
   artifacts:
     when: always
     paths: [.validate/report.html, .validate/report.md, .validate/durations.json]

@@ -105,6 +105,22 @@ def test_the_gitlab_job_finds_the_base_and_honours_a_reviewer(checkout, forge):
     assert script(checkout, TEMPLATE["script"][-1]).exit == 0
 
 
+def test_the_gitlab_job_keeps_its_cache_out_of_the_checks_way(make_repo):
+    tidy = {"check_id": "tidy", "command": '[ -z "$(git ls-files --others)" ]'}
+    repo = make_repo({"validate.yaml": config(tidy), ".validate/smoke.sh": "true\n"})
+    repo.git("remote", "add", "origin", str(repo.root))
+    repo.write({".validate/cache/types/meta.json": "{}"})
+    repo.env |= TEMPLATE["variables"] | {
+        "tools": sys.prefix,
+        "CI_DEFAULT_BRANCH": "main",
+        "CI_PROJECT_DIR": str(repo.root),
+        "VALIDATE_CACHE_DIR": f"{repo.root}/.validate/cache",
+    }
+    assert script(repo, TEMPLATE["script"][-1]).exit == 0
+    assert repo.read(".validate/cache/types/meta.json") == "{}"
+    assert repo.git("status", "--porcelain") == ""
+
+
 def test_no_expression_is_pasted_into_a_script():
     assert [step["name"] for step in STEPS.values() if "${{" in step.get("run", "")] == []
 
