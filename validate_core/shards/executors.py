@@ -72,6 +72,13 @@ def _joined(parts: Sequence[Attempt]) -> Attempt:
         for name, value in evidence.measures.items()
         if any(part.evidence.measures.get(name, value) != value for part in parts)
     ]
+    if any(test.failed for test in evidence.tests or ()):
+        # Another shard's failure, which a person may accept, must not explain this one's exit.
+        disputed += [
+            Fault(f"a shard ended with exit {part.evidence.exit}, and reported no failure")
+            for part in parts
+            if part.evidence.exit and not _reports_a_failure(part.evidence)
+        ]
     evidence = replace(
         evidence,
         tests=evidence.tests and _each_test_once(parts),
@@ -83,6 +90,11 @@ def _joined(parts: Sequence[Attempt]) -> Attempt:
     worst = next((part for part in parts if part.evidence.exit), parts[0])
     seconds = round(sum(part.duration_s for part in parts), 3)
     return replace(worst, evidence=evidence, duration_s=seconds)
+
+
+def _reports_a_failure(evidence: Evidence) -> bool:
+    has_failed_test = any(test.failed for test in evidence.tests or ())
+    return bool(has_failed_test or evidence.faults or evidence.errors or evidence.diagnostics)
 
 
 def _each_test_once(parts: Sequence[Attempt]) -> tuple[TestCase, ...]:
