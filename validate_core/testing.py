@@ -24,6 +24,7 @@ Files = Mapping[str, str | bytes | None]
 # The tests' own CI job, test runner and environment must not steer the run under test.
 _AMBIENT = ("CI", "GITHUB_", "GITLAB_", "PYTEST_", "COVERAGE_", "COV_", "VIRTUAL_ENV", "VALIDATE_")
 _COLOUR = ("FORCE_COLOR", "NO_COLOR")
+_UNWANTED = (*_AMBIENT, *_COLOUR, "PRE_COMMIT")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Repo:
         self.root = root.resolve()
         inherited = inherited_environment().items()
         #: The environment of every command; a test may change it.
-        self.env = {n: v for n, v in inherited if not n.startswith(_AMBIENT + _COLOUR)} | {
+        self.env = {n: v for n, v in inherited if not n.startswith(_UNWANTED)} | {
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_AUTHOR_NAME": "Test",
             "GIT_AUTHOR_EMAIL": "test@example.com",

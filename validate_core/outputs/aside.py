@@ -63,6 +63,7 @@ def _has_room(target: Path) -> bool:
     """Make its folder, unless a file or a link now stands in the way."""
     if target.parent.resolve() != target.parent:
         return False
+    # Safe: the file of ours is then dropped, and a lost verdict is no pass.
     with contextlib.suppress(FileExistsError, NotADirectoryError):
         target.parent.mkdir(parents=True, exist_ok=True)
     return target.parent.is_dir()

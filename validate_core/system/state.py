@@ -25,10 +25,12 @@ def write_bytes(path: Path, content: bytes) -> None:
     draft = path.with_name(f".validate-{os.getpid()}-{threading.get_ident()}.draft")
     try:
         draft.write_bytes(content)
+        # Safe: a new file has no mode to keep.
         with contextlib.suppress(FileNotFoundError):
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
     except BaseException as error:
+        # Safe: the error that matters is raised below.
         with contextlib.suppress(OSError):
             draft.unlink()
         if isinstance(error, OSError):
