@@ -205,5 +205,9 @@ def _is_file(path: Path) -> bool:
 def _digest(path: Path) -> str | None:
     if not _is_file(path):
         return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        # Safe: a file that we can't show to be ours is left alone.
+        return None
