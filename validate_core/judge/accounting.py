@@ -6,7 +6,7 @@ import functools
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from validate_core.change.tree import folder_of, is_within, join_path
 from validate_core.execute.logs import Outcome
@@ -32,14 +32,30 @@ class _Suite:
     tests: list[str]
     changed: list[str] = field(default_factory=list)
 
+    def parts(self) -> Iterator[_Suite]:
+        """The parts that a check must each reach."""
+        if not self.projects.language.tests_by_folder:
+            yield self
+            return
+        beside = _by_folder(self.tests)
+        for folder, changed in _by_folder(self.changed).items():
+            yield replace(self, tests=beside.get(folder, self.tests), changed=changed)
+
 
 def unaccounted(session: Session, plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
     """A finding for each project whose tests no check ran. With no `results`, none would."""
     accounts = _Accounts(session, plan)
     by_id = {result.check_id: result for result in results}
     for suite in accounts.suites():
-        if not any(accounts.ran(suite, check, by_id.get(check.check_id)) for check in plan.checks):
-            yield _finding(suite, session)
+        waiting = [
+            part
+            for part in suite.parts()
+            if not any(accounts.ran(part, each, by_id.get(each.check_id)) for each in plan.checks)
+        ]
+        if waiting:
+            tests = list(dict.fromkeys(path for part in waiting for path in part.tests))
+            changed = [path for part in waiting for path in part.changed]
+            yield _finding(replace(suite, tests=tests, changed=changed), session)
 
 
 class _Accounts:
@@ -142,6 +158,13 @@ class _Accounts:
         return log.is_file() and any(map(shows, Outcome(0, log, 0).lines()))
 
 
+def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for path in paths:
+        grouped.setdefault(folder_of(path), []).append(path)
+    return grouped
+
+
 def _lies_in(suite: _Suite, path: str) -> bool:
     projects = suite.projects
     return language_of(path) is projects.language and projects.home(path) == suite.folder
@@ -157,11 +180,13 @@ def _reaches(run: SuiteRun, suite: _Suite) -> bool:
     chosen = [p for p in named if projects.holds_tests(p) or any(projects.tests_under(p))]
     for target in chosen or [run.folder]:
         start = projects.home(join_path(target, "_"))
-        descends = run.language is None or projects.is_workspace(start)
+        descends = run.language is None or run.is_recursive or projects.is_workspace(start)
         for test in suite.tests:
             if is_within(test, target) and (descends or projects.home(test) == start):
                 return True
-        if not chosen and start == suite.folder and start in projects.folders:
+        # Most tools find their project from any folder in it.
+        finds_project = not (chosen or projects.language.tests_by_folder)
+        if finds_project and start == suite.folder and start in projects.folders:
             return True
     return False
 

@@ -31,6 +31,8 @@ class Language:
     workspace: str = ""
     #: Found in a script that tests without a framework. Only a test's usual place vouches for it.
     plain_test_text: str = "(?!)"
+    #: Each folder's tests are for the code beside them, and a command chooses among folders.
+    tests_by_folder: bool = False
 
 
 C = Language(
@@ -82,6 +84,7 @@ LANGUAGES = (
         r"\b(go|richgo)( -C \S+)? test\b|\b(gotestsum|ginkgo)\b",
         r"^ok +\t\S+\t|^--- PASS: ",
         workspace="(?!)",
+        tests_by_folder=True,
     ),
     Language(
         "Rust",
@@ -92,7 +95,7 @@ LANGUAGES = (
         r"^[ \t]*#\[(\w+::)?(test|rstest|test_case|wasm_bindgen_test)\b",
         r"\b(cargo|cross)( [+-]\S+)* (test|t|nextest|tarpaulin|llvm-cov|(hack|miri|insta) test)\b",
         r"^test result: ok\. [1-9]",
-        workspace=r"^\[workspace",
+        workspace=r"\A(?!(?s:.*)^\[package\])(?s:.*)^\[workspace|^default-members",
     ),
     Language(
         "JVM",

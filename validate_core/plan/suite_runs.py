@@ -40,6 +40,8 @@ class SuiteRun:
     folder: str
     #: The repository's files and folders that it names.
     paths: tuple[str, ...] = ()
+    #: It asks for every project of its workspace.
+    is_recursive: bool = False
 
 
 def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[SuiteRun]:
@@ -52,7 +54,7 @@ def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[
     if runner and runner.suffixes:
         languages = {language_of(f"a{suffix}") for suffix in runner.suffixes} - {None}
     elif calls:
-        languages = {_interpreted(call) for call in calls if not _is_idle(call)} or {None}
+        languages = {_interpreted(call) for call in calls if not _is_idle(call)}
     else:
         languages = set() if check.surface_check else {None}
     return [SuiteRun(language, check.cwd) for language in languages]
@@ -69,16 +71,19 @@ def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
         languages: list[Language | None] = [
             language for language in LANGUAGES if re.search(language.starts_tests, text)
         ]
-        does_something = not (call.inner and all(map(_is_idle, call.inner)))
-        if not languages and does_something and _says_tests(call, tree):
+        if not languages and _says_tests(call, tree):
             languages = [_interpreted(call)]
-        yield from (SuiteRun(language, call.folder, _named(call, tree)) for language in languages)
+        is_recursive = not {"--workspace", "--all"}.isdisjoint(call.words)
+        for language in languages:
+            yield SuiteRun(language, call.folder, _named(call, tree), is_recursive)
 
 
 def _is_idle(call: Call) -> bool:
     is_script = "/" in call.words[0] and "bin/" not in call.words[0]
     if _IDLE.fullmatch(call.program) and not is_script:
         return True
+    if call.program in _TASK_RUNNERS and call.inner:
+        return all(map(_is_idle, call.inner))
     return bool(_RUNS_NONE.search(" ".join(call.words)))
 
 
@@ -114,4 +119,12 @@ def _named(call: Call, tree: Tree) -> tuple[str, ...]:
         return ()
     spelled = (re.sub(r"^--[\w-]+=|::.*|/?\.\.\.$|/[^/]*\*.*", "", w) for w in call.words[1:])
     paths = (join_path(call.folder, word) for word in spelled if word not in ("test", ""))
-    return tuple(path for path in paths if path in tree or tree.under(path))
+    return (*(path for path in paths if path in tree or tree.under(path)), *_crates(call, tree))
+
+
+def _crates(call: Call, tree: Tree) -> Iterator[str]:
+    """Cargo chooses a workspace's members by name."""
+    names = re.findall(r" (?:-p|--package)[ =]([\w-]+)", " ".join(call.words))
+    for path in tree.named("Cargo.toml") if names and call.program == "cargo" else ():
+        stated = re.search(r'^name *= *"(.*)"', tree.read_source(path), re.MULTILINE)
+        yield from [path] if stated and stated[1] in names else []

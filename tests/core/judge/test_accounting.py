@@ -123,6 +123,8 @@ def test_a_plain_command_that_runs_the_tests_accounts_for_them(make_repo, comman
         check("vet", "go vet ./..."),
         check("compiles", "go test -c -o /dev/null ./price"),
         check("style", "make lint"),
+        check("misnamed", "make lint", **{"class": "tests"}),
+        check("part", "go test ./tax/..."),
         check("said", "echo go test ./... && test -d price"),
         check("unit", "python -m pytest -q -p no:cacheprovider", **{"class": "tests"}),
         {"check_id": "unit", "runner": "python", "class": "tests"},
@@ -132,6 +134,7 @@ def test_a_plain_command_that_runs_the_tests_accounts_for_them(make_repo, comman
 def test_an_unrelated_check_accounts_for_nothing(make_repo, declared):
     require_tools("go", "make")
     files = GO | PYTHON | inside("tools/lint", GO)
+    files["tax/tax_test.go"] = 'package tax\n\nimport "testing"\n\nfunc TestA(t *testing.T) {}\n'
     files["Makefile"] = "lint:\n\tgo vet ./...\ntest:\n\tgo test ./...\n"
     ran = judged(make_repo, files, GO_EDIT, declared)
     assert [found["kind"] for found in ran.findings] == ["tests-not-run"]
@@ -182,3 +185,20 @@ def test_a_compiled_test_that_is_older_than_the_change_proves_nothing(make_repo)
     assert repo.run().finding(kind="stale-build")["location"] == "rate.c"
     repo.command(*build)
     assert repo.run().exit == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [
+        ("cargo test", ["tax/src/lib.rs"]),
+        ("cargo test -p tax", ["src/lib.rs"]),
+        ("cargo test --workspace", []),
+    ],
+)
+def test_a_plan_says_which_crates_its_command_would_leave_untested(make_repo, command, left):
+    files = RUST | inside("tax", RUST) | {"validate.yaml": config(check("unit", command))}
+    files["tax/Cargo.toml"] = RUST["Cargo.toml"].replace("till", "tax")
+    files["Cargo.toml"] += '\n[workspace]\nmembers = ["tax"]\n'
+    repo = make_repo(files)
+    repo.write({"src/lib.rs": LIB + "\n", "tax/src/lib.rs": LIB + "\n"})
+    assert untested(repo.validate("plan", "--json")) == left
