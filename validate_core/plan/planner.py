@@ -43,7 +43,9 @@ def make_plan(session: Session) -> Plan:
             else "nothing to check: no known stack was detected and no check is declared. Add a "
             "`checks` list to validate.yaml (`validate init` writes a starter)"
         )
-    plan = replace(plan, notes=(*session.notes, *plan.notes))
+    plan = replace(
+        plan, notes=(*session.notes, *plan.notes), findings=(*session.findings, *plan.findings)
+    )
     if not session.whole:
         touched = session.change.paths.union(session.workspace.claimed())
         plan = blast_radius.narrow(plan, touched, keep=request.only)
