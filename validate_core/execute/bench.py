@@ -109,8 +109,7 @@ class Bench:
 
         def holds(stored: Any) -> bool:
             found.append(footprint := Footprint(**stored))
-            is_as_it_was = footprint.ignored == digest(reach.files(world, footprint.unseen))
-            return is_as_it_was and footprint.holds(world)
+            return footprint.has_same_ignored(reach, world) and footprint.holds(world)
 
         made = cache.recall(key, log, holds)
         if made:

@@ -23,13 +23,16 @@ class Footprint:
     answers: Mapping[str, str]
     #: The same, for the cache alone.
     guesses: Mapping[str, str]
-    #: A digest of the ignored files within its reach, which even native code may have read.
+    #: A digest of the other ignored files within its reach, which even native code may have read.
     ignored: str
     #: The variables that it was seen to read.
     variables: Sequence[str] = ()
 
     def holds(self, world: World) -> bool:
         return not (world.first_change(self.answers) or world.first_change(self.guesses))
+
+    def has_same_ignored(self, reach: Reach, world: World) -> bool:
+        return self.ignored == _digest_of_rest(reach.files(world, self.unseen), self.answers, world)
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,12 @@ def measure(sources: Sources, reach: Reach, world: World) -> Footprint:
         root = world.snapshot.repository.root
         likely = (path for path in files if reach.matters(path, sources.unseen))
         guessed.update(question("read", os.path.join(root, path)) for path in likely)
+    answers = {each: world.answer(each) for each in sorted(asked) if _is_theirs(each, world)}
     return Footprint(
         unseen=sources.unseen,
-        answers={each: world.answer(each) for each in sorted(asked) if _is_theirs(each, world)},
+        answers=answers,
         guesses={each: world.answer(each) for each in sorted(guessed)},
-        ignored=digest(files),
+        ignored=_digest_of_rest(files, answers, world),
         variables=sorted(sources.trace.variables),
     )
 
@@ -132,6 +136,13 @@ def _moved_out_of_sight(
             is_report = matcher(check.reports)(os.path.relpath(full, root / check.cwd))
             if not (is_report or sources.trace.is_own(full)):
                 yield full
+
+
+def _digest_of_rest(files: Mapping[str, Stamp], answers: Mapping[str, str], world: World) -> str:
+    """Of those that `answers` doesn't know by their content."""
+    root = str(world.snapshot.repository.root)
+    rest = [row for row in files.items() if question("read", f"{root}/{row[0]}") not in answers]
+    return digest(rest)
 
 
 def _is_new_file(path: str, trace: Trace, world: World, began_ns: int) -> bool:

@@ -52,6 +52,8 @@ def _verdict(now: Standing) -> Iterator[str]:
         yield "There is no verdict yet. `validate run` gives one."
         return
     stale = " (stale: the files have changed since)" if now.stale else ""
+    if now.last.tree == now.tree and now.drift:
+        stale = f" (stale: {now.drift} has changed since)"
     yield f"Last verdict: {now.last.verdict or 'halted'}{stale}."
     for finding in now.last.findings[:_MOST_FINDINGS]:
         headline = finding.citation.partition("\n")[0]

@@ -63,6 +63,7 @@ def answer_with(decide: Callable[[Event, Standing], Reply | None]) -> int:
         with standing(event.folder) as now:
             reply = decide(event, now)
     except Exception as error:
+        # Safe: these hooks only advise. The stop hook decides, and it blocks on trouble.
         say(f"validate: {str(error) or repr(error)}", err=True)
         return 1
     if reply:
