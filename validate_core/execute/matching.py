@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from validate_core.change.code.novelty import novelty_of
 from validate_core.change.diff import Change
@@ -27,7 +27,7 @@ class Matching:
 
     def __init__(self, now: Sequence[Sighting], before: Sequence[Sighting], change: Change) -> None:
         self._novelty = novelty_of(change)
-        self._flagged = {(each.source, each.line, each.rule) for each in (*now, *before)}
+        self._flagged = {(each.source.key, each.line, each.rule) for each in (*now, *before)}
         # A minified file has all its findings on one long line.
         self._as_at_base = functools.cache(self._with_old_names)
         self._successions: dict[Hashable, bool] = {}
@@ -66,8 +66,8 @@ class Matching:
         self._pair(lambda s: (in_function(s), s.message), may_differ)
         self._pair(lambda s: (in_function(s), s.message), old=may_differ)
         self._pair(in_function, may_differ, fits=self._has_same_subject)
-        self._pair(lambda s: (s.content, s.message), self._is_carried, may_differ)
-        self._pair(lambda s: s.content, self._is_carried, may_differ, fits=self._has_same_subject)
+        self._pair(lambda s: (s.content, s.message), self._is_carried, may_differ, self._has_left)
+        self._pair(lambda s: s.content, self._is_carried, may_differ, self._has_left)
 
     def _match_edited(self) -> None:
         def is_laid_out_anew(each: Sighting) -> bool:
@@ -145,8 +145,13 @@ class Matching:
             return False
         if not each.function or sum(map(len, likeness.words_in(each.text))) >= _DISTINCTIVE:
             return True
+        return self._is_same_statement(each)
+
+    def _is_same_statement(self, each: Sighting) -> bool:
+        """Whether it stands in code that was there before, under this name or another."""
         edit = self._novelty.edit(each.path)
-        assert edit and each.position is not None
+        if edit is None or each.position is None:
+            return False
         is_renamed = each.function in self._novelty.old_names
         return is_renamed or each.position in edit.kept or self._is_moved(each, each.position)
 
@@ -184,17 +189,34 @@ class Matching:
             return True
         if not (share > 0.5 or is_extended or _is_in_its_place(old, new)):
             return False
-        return not (self._has_rival(new, before, share) or self._has_rival(old, after, share))
+        return not (self._has_rival(new, before) or self._has_rival(old, after))
 
-    def _has_rival(self, each: Sighting, words: frozenset[str], share: float) -> bool:
-        """Whether a clean line near `each` is as like `words`, and so is the true counterpart."""
-        for line in range(each.line - _REACH, each.line + _REACH + 1):
-            is_clean = (each.source, line, each.rule) not in self._flagged
-            if is_clean and each.source.hunk_at(line):
-                theirs = likeness.share(words, self._words(each.source, line))
-                if theirs and theirs >= share:
-                    return True
+    def _has_rival(self, each: Sighting, words: frozenset[str]) -> bool:
+        """Whether a clean line near `each` is the true counterpart of the line with `words`."""
+        own = self._words(each.source, each.line)
+        for theirs in self._clean_lines(each.source, each.line, each.rule):
+            share = likeness.share(words, theirs)
+            # Two findings of one rule share its pattern, so what they don't share tells more.
+            has_the_rest = share >= 0.5 and (words - own) & theirs
+            if has_the_rest or (share and share >= likeness.share(words, own)):
+                return True
         return False
+
+    def _has_left(self, old: Sighting, new: Sighting) -> bool:
+        """Whether the line of `old` went away, and was not fixed where it stood."""
+        if not self._has_same_subject(old, new):
+            return False
+        if old.hunk is None or not old.hunk.new or self._is_same_statement(new):
+            return True
+        words = self._words(old.source, old.line)
+        lines = self._clean_lines(old.source.today, old.hunk.new.start + _offset(old), old.rule)
+        return not any(likeness.share(words, theirs) > 0.5 for theirs in lines)
+
+    def _clean_lines(self, source: Source, around: int, rule: str) -> Iterator[frozenset[str]]:
+        """The words of the edited lines nearby that have no finding of `rule`."""
+        for line in range(around - _REACH, around + _REACH + 1):
+            if (source.key, line, rule) not in self._flagged and source.hunk_at(line):
+                yield self._words(source, line)
 
     def _words(self, source: Source, line: int) -> frozenset[str]:
         return likeness.words_in(self._as_at_base(source.text(line)))

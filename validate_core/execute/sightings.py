@@ -21,6 +21,7 @@ class Source:
     def __init__(self, change: Change, path: str, path_now: str, *, is_now: bool) -> None:
         self._change, self._path, self._is_now = change, path, is_now
         self.path_now = path_now
+        self.key = path_now, is_now
         self._digests: dict[int, str | None] = {}
 
     @functools.cached_property
@@ -28,6 +29,10 @@ class Source:
         is_on_disk = self._is_now or self._path not in self._change.paths
         tree = self._change.tree if is_on_disk else self._change.base_tree
         return tree.read_source(self._path).split("\n")
+
+    @functools.cached_property
+    def today(self) -> Source:
+        return Source(self._change, self.path_now, self.path_now, is_now=True)
 
     def text(self, line: int) -> str:
         return self.lines[line - 1][:LONGEST_LINE] if 0 < line <= len(self.lines) else ""

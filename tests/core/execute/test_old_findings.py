@@ -67,6 +67,17 @@ def test_an_edit_does_not_bring_the_finding_on_its_line(make_repo, before, old, 
             "2 E711",
         ),
         (
+            "def f(a, b):\n    print(eval(a, {}, None))\n",
+            "def f(a, b):\n    print(int(a))\n    print(eval(b, {}, None))\n",
+            "3 S307",
+        ),
+        (
+            "def f(setting):\n    return eval(setting.strip())\n\n\ndef g(setting):\n    pass\n",
+            "def f(setting):\n    return int(setting.strip())\n\n\n"
+            "def g(setting):\n    return eval(setting.strip())\n",
+            "6 S307",
+        ),
+        (
             "def f(a, b):\n    return eval(a), int(b)\n",
             "def f(a, b):\n    return int(a), eval(b)\n",
             "2 S307",
