@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from .plan import is_ours, is_under
+from . import unaudited
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
     from typing import Any
 
 VARIABLE = "VALIDATE_READS"
@@ -20,6 +20,12 @@ _APPENDING = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 _WRITING, _READ_AND_WRITE, _TRUNCATE = os.O_WRONLY | os.O_RDWR, os.O_RDWR, os.O_TRUNC
 _KIND, _FOLDER = 0o170000, 0o040000
 _MODULES = (".py", ".so", ".pth")
+_LISTING_HELPERS = ("glob", "os", "pathlib")
+# Imports and pytest's collection look only for modules, so another file beside them is no change.
+_SEEKING_MODULES = (
+    *("_frozen_importlib", "importlib._bootstrap", "importlib.metadata", "importlib_metadata"),
+    "_pytest.",
+)
 # Tools read and rewrite these in every run, and give the same answer without them.
 _TOOL_STATE = ("/.pytest_cache", "/.hypothesis", "/.coverage.", "/__pycache__")
 # These open connections in native code, where no audit event is raised.
@@ -138,9 +144,10 @@ class Recorder:
             self.note("unbounded", f"imported {name}, whose connections can't be seen")
 
     def _list(self, folder: Any) -> None:
-        # Imports and pytest's collection look only for modules.
-        caller = sys._getframe(2).f_globals.get("__name__") or ""
-        is_for_modules = caller.startswith(("importlib", "_frozen_importlib", "_pytest."))
+        caller: Any = sys._getframe(2)
+        while caller.f_back and _module_of(caller).partition(".")[0] in _LISTING_HELPERS:
+            caller = caller.f_back
+        is_for_modules = _module_of(caller).startswith(_SEEKING_MODULES)
         self.note_path("list", folder or ".", *_MODULES if is_for_modules else ())
 
     def _make_folder(self, spelled: Any, _mode: int, parent: int) -> None:
@@ -220,33 +227,6 @@ class Recorder:
             self.note("connect", name, str(port))
 
 
-class _Asking:
-    """Stands in for `os.stat` and its like, which raise no audit event.
-
-    It is no function, so that a class which holds it doesn't make a method of it.
-    """
-
-    def __init__(self, real: Callable[..., Any], recorder: Recorder) -> None:
-        self.__wrapped__ = real
-        self.__name__ = self.__qualname__ = real.__name__
-        self.__module__, self.__doc__ = real.__module__, real.__doc__
-        self._note = recorder.note_path
-
-    def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-        __tracebackhide__ = True
-        if not options or options.get("dir_fd") is None:
-            self._note("probe", path)
-        return self.__wrapped__(path, *arguments, **options)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return getattr, (_Os(), self.__name__)
-
-
-class _Os:
-    def __reduce__(self) -> tuple[Any, ...]:
-        return __import__, ("os",)
-
-
 def start() -> None:
     if not os.environ.get(VARIABLE):
         return
@@ -262,64 +242,12 @@ def start() -> None:
 
     recorder.note("start", "variables")
     sys.addaudithook(hook)
-    _watch_questions(recorder)
-    _watch_variables(recorder)
+    unaudited.watch_questions(recorder)
+    unaudited.watch_variables(recorder)
 
 
-def _watch_questions(recorder: Recorder) -> None:
-    abilities = (
-        os.supports_dir_fd,
-        os.supports_fd,
-        os.supports_follow_symlinks,
-        os.supports_effective_ids,
-    )
-    for name in ("stat", "lstat", "access"):
-        real = getattr(os, name)
-        setattr(os, name, asking := _Asking(real, recorder))
-        for able in abilities:
-            if real in able:
-                able.add(asking)
-
-
-def _watch_variables(recorder: Recorder) -> None:
-    """Those that are read by name while the project's code runs, whatever library it uses."""
-    kind: Any = type(os.environ)
-    get, iterate = kind.__getitem__, kind.__iter__
-    known: set[object] = set()
-    #: Copying the environment reads every variable, which says nothing.
-    being_copied: set[object] = set()
-
-    def watched_get(environ: Any, name: Any) -> Any:
-        __tracebackhide__ = True
-        if isinstance(name, str) and name not in known:
-            if name in being_copied:
-                being_copied.discard(name)
-            elif _is_called_by_the_project():
-                known.add(name)
-                recorder.note("variable", name)
-        return get(environ, name)
-
-    def watched_iterate(environ: Any) -> Iterator[Any]:
-        names = list(iterate(environ))
-        being_copied.update(names)
-        return iter(names)
-
-    kind.__getitem__, kind.__iter__ = watched_get, watched_iterate
-
-
-_is_the_projects: dict[str, bool] = {}
-
-
-def _is_called_by_the_project() -> bool:
-    frame: Any = sys._getframe(2)
-    while frame:
-        file = frame.f_code.co_filename
-        if file not in _is_the_projects:
-            _is_the_projects[file] = is_ours(file) and not is_under(file, _OBSERVER)
-        if _is_the_projects[file]:
-            return True
-        frame = frame.f_back
-    return False
+def _module_of(frame: Any) -> str:
+    return str(frame.f_globals.get("__name__"))
 
 
 def _is_irrelevant(path: str) -> bool:
