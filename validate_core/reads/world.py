@@ -173,7 +173,9 @@ class World:
         status = status_of(path)
         if status is None:
             return ""
-        return f"{status.st_mode:o}-{status.st_size * stat.S_ISREG(status.st_mode)}"
+        # Tools ask after every file of a project, so there the size is left to the key.
+        has_size = stat.S_ISREG(status.st_mode) and not path.startswith(self._inside)
+        return f"{status.st_mode:o}-{status.st_size * has_size}"
 
     def _settings(self, folder: str) -> str:
         names = filter(is_inherited_settings, self.names_in(folder) or ())

@@ -195,6 +195,8 @@ function started(words, options) {
   const name = basename(words[0]);
   const folder = absolute(options?.cwd) || cwd();
   if (name === "esbuild" || name === "watchman") return note("native");
+  // Newer versions of TypeScript are one native program, to which the project's texts are a guide.
+  if (/\/node_modules\/.*\/lib\/(tsc|tsgo)$/.test(words[0])) return note("blind");
   if (name === "find" && !words.some((word) => /^-(exec|ok)/.test(word))) {
     const end = words.findIndex((word) => /^[-(!]/.test(word));
     for (const top of words.slice(1, end < 0 ? undefined : end)) {
@@ -220,6 +222,7 @@ function watchProcesses() {
   watchSync("spawnSync", false);
   watchSync("execFileSync", false);
   watchSync("execSync", true);
+  watch(process, "execve", ([program, words = [], env]) => started([program, ...words.slice(1)], { env }));
   // All that isn't synchronous passes through here.
   watch(children.ChildProcess.prototype, "spawn", ([{ file, args, cwd, envPairs }]) => {
     const pairs = envPairs?.map((pair) => pair.split(/=(.*)/s, 2));
