@@ -98,7 +98,7 @@ def test_a_swallowed_failure_does_not_pass_on_an_old_bundle(make_repo):
     repo.write({"web/src/orders.js": "export const = 1;\n"})
     [finding] = findings_of(repo, "bundle.web")
 
-    assert "exit 0, but wrote no bundle" in finding["citation"]
+    assert "the production build failed" in finding["citation"]
     assert finding["location"] == "web/src/orders.js:1"
 
 

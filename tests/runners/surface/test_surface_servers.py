@@ -54,7 +54,7 @@ def test_each_wrong_answer_is_a_finding(make_repo):
     assert "redirects to /login" in found["GET /private"]["citation"]
     assert found["GET /away"]["kind"] == "surface-failed"
     assert found["/orders/{id}"]["kind"] == "surface-unmeasured"
-    assert "Order list" in [note["rule"] for note in ran.notes]
+    assert "Order list" not in by_rule(ran)
     assert_stopped(repo)
 
 
