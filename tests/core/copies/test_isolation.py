@@ -18,7 +18,8 @@ from tests.support import PROJECT, TOOLCHAINS
 from validate_core.testing import require_tools
 
 #: What the run in the work tree itself writes, as the same tools would by hand.
-OUTPUT = {".git", ".validate", "__pycache__", "target", "build", ".gradle", "obj", "Debug", "dist"}
+OUTPUT = {".git", ".validate", "__pycache__", ".pytest_cache", "dist"}
+OUTPUT |= {"target", "build", ".gradle", "obj", "Debug"}
 IGNORED = {".gitignore": "".join(f"{name}\n" for name in (".venv", "node_modules", *OUTPUT))}
 
 
