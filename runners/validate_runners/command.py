@@ -17,6 +17,7 @@ from validate_core.api import (
     Survey,
     hookimpl,
 )
+from validate_runners.patches import node_packages
 from validate_runners.python import plain
 
 _WORD = re.compile(r"[\w./+@-]+")
@@ -44,7 +45,8 @@ class CommandRunner(Runner):
         stats = [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in programs]
         named = (job.places.path(word) for word in words)
         scripts = [job.site.tree.entries[path] for path in named if path]
-        return repr((stats, scripts, plain.installed(job)))
+        packages = plain.installed(job), node_packages(job.site.origin / job.check.cwd)
+        return repr((stats, scripts, packages))
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         check, env = job.check, plain.variables(job)

@@ -14,7 +14,7 @@ BEFORE_THE_VERDICT = {
     "plan": "scope.json",
     "check": "junit.xml",
     "records": "summary.json",
-    "base": "--force",
+    "base": "--template=",
 }
 AFTER_IT = {"judgement": "findings.yaml", "reports": "report.html"}
 

@@ -6,6 +6,7 @@ Without this, removing one feature would put every other test of its file beyond
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from validate_plugins.guard.replay.overlay import Overlay, as_at_base, moved_paths, renamed
@@ -38,12 +39,12 @@ def _adapt(
     gone = diff.product.gone.difference(diff.renames)
     edits = [(test.node, _NOTHING.get(before.language, "")) for test in dropped]
     edits += [*_newer_support(before, after, gone), *_newer_imports(before, after, gone)]
-    content, reached = before.content, len(before.content)
+    content, reached = bytearray(before.content), len(before.content)
     for node, new in sorted(edits, key=lambda edit: -edit[0].start_byte):
         if node.end_byte <= reached:
-            content = content[: node.start_byte] + new.encode() + content[node.end_byte :]
+            content[node.start_byte : node.end_byte] = new.encode()
             reached = node.start_byte
-    return renamed(content, diff.renames)
+    return renamed(bytes(content), diff.renames)
 
 
 def _newer_support(
@@ -51,9 +52,9 @@ def _newer_support(
 ) -> Iterator[_Replacement]:
     """Set-up that rests on what is gone, or may not compile, gives way to its successor."""
     successors = {_label(part): part for part in support_in(after)}
-    labels = [_label(part) for part in support_in(before)]
-    for part, label in zip(support_in(before), labels, strict=True):
-        successor = successors.get(label) if labels.count(label) == 1 else None
+    labels = Counter(map(_label, support_in(before)))
+    for part in support_in(before):
+        successor = successors.get(_label(part)) if labels[_label(part)] == 1 else None
         is_setup = before.language in _COMPILED and part.name and "ssert" not in text(part.node)
         if successor and (is_setup or names_in(part.node) & gone):
             yield part.node, text(successor.node)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Change, FileChange, Place, Tree
@@ -30,20 +31,19 @@ def what_deselects(name: str, home: Place, diff: SuiteDiff) -> Cause:
         whole = cause.whole
         return name in whole, _stem(home.path) in whole, bool(_SELECTING.search(whole))
 
-    return max(_steering(home.path, diff), key=weight, default=Cause(home, "", ""))
+    return max(_causes(home.path, diff), key=weight, default=Cause(home, "", ""))
 
 
 def what_it_rests_on(name: str, home: Place, diff: SuiteDiff) -> Suspect:
     """For a test that passes only with today's fixtures, snapshots or settings."""
     change = diff.change
-    source = change.tree.read_source(home.path)
-    with_tests = {pair.before.path for pair in diff.pairs} - {change.old_path(home.path)}
+    source, candidates = _surroundings(home.path, diff)
 
     def weight(file: FileChange) -> tuple[bool, bool, bool]:
         is_near = _stem(file.path) in (_stem(home.path), name) or _stem(file.path) in source
         return is_near, file.status != "added", file.path != home.path
 
-    file = max((f for f in diff.files if f.old_path not in with_tests), key=weight, default=None)
+    file = max(candidates, key=weight, default=None)
     if file is None:
         place = diff.settings[0].place if diff.settings else home
         return Suspect("fixture-changed", "passes only with the new settings", place)
@@ -54,6 +54,15 @@ def what_it_rests_on(name: str, home: Place, diff: SuiteDiff) -> Suspect:
     return Suspect(rule, f"passes only with the new {file.path}{edit}", place)
 
 
+@functools.cache
+def _surroundings(path: str, diff: SuiteDiff) -> tuple[str, Sequence[FileChange]]:
+    """The text of a file of tests, and the changed files that hold no other tests."""
+    with_tests = {pair.before.path for pair in diff.pairs} - {diff.change.old_path(path)}
+    others = [file for file in diff.files if file.old_path not in with_tests]
+    return diff.change.tree.read_source(path), others
+
+
+@functools.cache
 def first_edit(file: FileChange, change: Change) -> tuple[Place, str]:
     """Where a file was first rewritten, and ": `old` became `new`" if that can be shown."""
     hunks = [hunk for hunk in change.hunks(file.path) if not hunk.layout_only]
@@ -64,6 +73,11 @@ def first_edit(file: FileChange, change: Change) -> tuple[Place, str]:
     old = _line(change.base_tree, Place(file.old_path, hunk.old.start))
     new = _line(change.tree, place)
     return place, "" if "\0" in old + new else f": `{old}` became `{new}`"
+
+
+@functools.cache
+def _causes(path: str, diff: SuiteDiff) -> Sequence[Cause]:
+    return list(_steering(path, diff))
 
 
 def _steering(path: str, diff: SuiteDiff) -> Iterator[Cause]:

@@ -118,8 +118,8 @@ def says_nothing(failure: TestCase, pair: Pair, diff: SuiteDiff) -> bool:
     """It failed for want of a name that the change removed, and that only its fixtures use."""
     if not _is_for_want_of_a_name(failure, diff):
         return False
-    gone = diff.product.gone | diff.product.gone_parameters
-    wanted = gone.intersection(re.findall(r"\w+", failure.message))
+    words = set(re.findall(r"\w+", failure.message))
+    wanted = (words & diff.product.gone) | (words & diff.product.gone_parameters)
     return bool(wanted) and wanted.isdisjoint(pair.before.names)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -110,7 +109,7 @@ def _lost(subjects: Subjects, base: Trial, replays: Sequence[Trial]) -> Iterator
     """The tests that run at the base, and neither now nor in a replay."""
     answered = {function_id(case) for each in replays for case in each.cases}
     answered |= {case.id for pair in subjects.diff.pairs for case in _cases_of(pair, base)}
-    removed = _removed_names(subjects.diff, replays[-1])
+    with_their_subject = _tests_of_removed_names(subjects.diff, base, replays[-1])
     for case in base.cases:
         if case.id in answered or function_id(case) in answered or is_whole_file(case):
             continue
@@ -118,7 +117,7 @@ def _lost(subjects: Subjects, base: Trial, replays: Sequence[Trial]) -> Iterator
         subject = subjects.replayed_as(case, base)
         is_lost = case.outcome != "skipped" and not (subject.now or subjects.may_be_absent(subject))
         # Safe: it went along with what it tested.
-        if is_lost and removed.isdisjoint(_names_in_test(case, subjects.diff, base)):
+        if is_lost and _function_name(case) not in with_their_subject:
             yield subject
 
 
@@ -151,16 +150,18 @@ def _removed_names(diff: SuiteDiff, replay: Trial) -> set[str]:
     return (before - after) & _words(replay.complaints)
 
 
-def _names_in_test(case: TestCase, diff: SuiteDiff, base: Trial) -> set[str]:
-    """For a language that we don't parse: the words from its name up to the next test's."""
-    own = _function_name(case)
-    others = {_function_name(each) for each in base.cases} - {own}
+def _tests_of_removed_names(diff: SuiteDiff, base: Trial, replay: Trial) -> set[str]:
+    """In a language that we don't parse, a test reaches from its name to the next test's."""
+    removed, names = _removed_names(diff, replay), set(map(_function_name, base.cases))
+    found = set()
     for file in diff.unread:
-        words = _WORD.findall(diff.change.base_tree.read_source(file.old_path or ""))
-        if own in words:
-            following = words[words.index(own) :]
-            return set(itertools.takewhile(lambda word: word not in others, following))
-    return set()
+        current = ""
+        for word in _WORD.findall(diff.change.base_tree.read_source(file.old_path or "")):
+            if word in names:
+                current = word
+            elif word in removed:
+                found.add(current)
+    return found
 
 
 def _function_name(case: TestCase) -> str:

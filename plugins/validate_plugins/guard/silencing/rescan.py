@@ -106,8 +106,11 @@ def _rescan(
     new = _brought(trial.diagnostics or (), at_base, review.change)
     totals = {n: v for n, v in trial.measures.items() if not n.startswith("new_")}
     bar = _newly_unmet([replace(result, measures={**result.measures, **totals})], review)
+    at_line = {each.place: each for each in suspects if isinstance(each, Suppression)}
     for found in sorted(appeared, key=lambda each: (each.rule, each.place) not in new):
-        suspect = max(suspects, key=lambda each: each.fit(found))
+        # Thousands of suppressions would otherwise each be asked about every finding.
+        own = at_line.get(found.place) if found.place else None
+        suspect = own if own and own.fit(found) else max(suspects, key=lambda s: s.fit(found))
         if suspect.fit(found):
             said = f"{found.place or check.check_id}: {found.rule} {found.message:.300}"
             matters = (found.rule, found.place) in new or bar is not None

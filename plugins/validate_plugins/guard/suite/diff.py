@@ -98,8 +98,12 @@ class SuiteDiff:
         return [each for each in self.support if each.is_shared]
 
     def support_for(self, test: TestDef) -> Sequence[SupportEdit]:
-        own = [each for each in self.support if each.edit.after is test.source]
-        return [*own, *self.shared_support]
+        own = self._support_of.get(test.source)
+        return [own, *self.shared_support] if own else self.shared_support
+
+    @functools.cached_property
+    def _support_of(self) -> Mapping[Source | None, SupportEdit]:
+        return {each.edit.after: each for each in self.support}
 
     @functools.cached_property
     def renames(self) -> Mapping[str, str]:
