@@ -26,7 +26,7 @@ _RUNS_NONE = re.compile(
     r"|\b(go (vet|build|fmt)|cargo (clippy|fmt|check|build))\b"
     r"|\b(tox|nox) -[es] ?(lint|docs?|fmt|format|style|typ\w+|mypy|flake8|ruff)$"
 )
-_SAYS_TESTS = re.compile(r"(.*[-_:/+.]|run|unit)?(tests?|specs?)([-_:.].*)?", re.IGNORECASE)
+_SAYS_TESTS = re.compile(r"(.*[-_:/+.]|run|unit)?(tests?|specs?)([-_:./].*)?", re.IGNORECASE)
 _TASK_RUNNERS = ("make", "gmake", "just", "task", "npm", "pnpm", "yarn", "bun", "rake", "invoke")
 
 
@@ -62,6 +62,10 @@ def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[
 
 def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
     for call in calls:
+        if call.program == "for":
+            # A loop over test scripts, each of which its body runs.
+            globs = (word for word in call.words if "*" in word and _SAYS_TESTS.fullmatch(word))
+            yield from (SuiteRun(_written_in(glob), call.folder) for glob in globs)
         if _is_idle(call):
             continue
         if inner := list(_runs(call.inner, tree)):
@@ -92,11 +96,12 @@ def _says_tests(call: Call, tree: Tree) -> bool:
     if _SAYS_TESTS.fullmatch(call.program) or call.words[:2] == ("make", "check"):
         return True
     takes_task = call.program in _TASK_RUNNERS
-    runs_script = call.program in ("sh", "bash") or _interpreted(call)
-    for position, word in enumerate(call.words[1:]):
+    is_interpreter = call.program in ("sh", "bash") or _interpreted(call)
+    runs_script = is_interpreter and "-m" not in call.words and call.program != "npx"
+    for word in call.words[1:]:
         path = join_path(call.folder, word)
-        is_operand = path in tree or tree.under(path)
-        counts = takes_task or not is_operand or (runs_script and position == 0)
+        is_operand = ("/" in word and word[:2] != "//") or path in tree or tree.under(path)
+        counts = takes_task or not is_operand or runs_script
         if counts and not word.startswith("-") and _SAYS_TESTS.fullmatch(word):
             return True
     return False
@@ -109,9 +114,13 @@ def _interpreted(call: Call) -> Language | None:
     for language in LANGUAGES:
         if re.fullmatch(language.interpreters, call.program):
             return language
-    # A shell script may start anything.
-    written_in = language_of(call.program)
-    return written_in if written_in and written_in.manifests else None
+    return _written_in(call.program)
+
+
+def _written_in(script: str) -> Language | None:
+    """None for a shell script, which may start anything."""
+    language = language_of(script)
+    return language if language and language.manifests else None
 
 
 def _named(call: Call, tree: Tree) -> tuple[str, ...]:

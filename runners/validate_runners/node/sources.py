@@ -45,10 +45,9 @@ def product_sources(tree: Tree, package: Package) -> list[str]:
     return [path for path in own_files(tree, package, *SUFFIXES) if is_product(package, path, tree)]
 
 
-def is_product(package: Package, path: str, tree: Tree | None = None) -> bool:
-    """With `tree`, a file in a folder such as `spec` is told apart by its content."""
+def is_product(package: Package, path: str, tree: Tree) -> bool:
     inner = within(package, path)
-    is_test = looks_like_test(inner) and (tree is None or tree.is_test(path))
+    is_test = looks_like_test(inner) and tree.is_test(path)
     return not (is_test or _NOT_RUN.search(inner) or _NOT_PRODUCT.search(inner))
 
 

@@ -202,3 +202,17 @@ def test_a_plan_says_which_crates_its_command_would_leave_untested(make_repo, co
     repo = make_repo(files)
     repo.write({"src/lib.rs": LIB + "\n", "tax/src/lib.rs": LIB + "\n"})
     assert untested(repo.validate("plan", "--json")) == left
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [
+        ("python -u tests/smoke.py", []),
+        ("for each in tests/*.py; do python $each; done", []),
+        ("python -m ruff check tests/smoke.py", ["till.py"]),
+    ],
+)
+def test_a_script_that_tests_without_a_framework_counts(make_repo, command, left):
+    repo = make_repo({"tests/smoke.py": "assert 1\n", "validate.yaml": config(check("a", command))})
+    repo.write({"till.py": "RATE = 3\n"})
+    assert untested(repo.validate("plan", "--json")) == left
