@@ -21,10 +21,10 @@ _WRITING, _READ_AND_WRITE, _TRUNCATE = os.O_WRONLY | os.O_RDWR, os.O_RDWR, os.O_
 _KIND, _FOLDER = 0o170000, 0o040000
 _MODULES = (".py", ".so", ".pth")
 _LISTING_HELPERS = ("glob", "os", "pathlib")
-# Imports and pytest's collection look only for modules, so another file beside them is no change.
+# Imports, test discovery and coverage look only for modules, so another file is no change.
 _SEEKING_MODULES = (
     *("_frozen_importlib", "importlib._bootstrap", "importlib.metadata", "importlib_metadata"),
-    "_pytest.",
+    *("_pytest.", "unittest.loader", "coverage."),
 )
 # Tools read and rewrite these in every run, and give the same answer without them.
 _TOOL_STATE = ("/.pytest_cache", "/.hypothesis", "/.coverage.", "/__pycache__")
