@@ -163,13 +163,20 @@ def measure(case, size):
         return timing
 
 
+def _cell(timing, by_processor):
+    seconds = timing.processor_seconds if by_processor else timing.seconds
+    return f"{seconds:.1f} s, {timing.peak_mb:,.0f} MB"
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    parser.add_argument("--processor", action="store_true", help="processor time, not wall time")
+    given = parser.parse_args()
     print("| Input | A tenth of it | All of it |\n|---|---|---|")
-    for case in map(CASES.get, parser.parse_args().cases or CASES):
+    for case in map(CASES.get, given.cases or CASES):
         # A child's peak memory counts its parent's, so each starts from a fresh one.
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
             small, large = pool.map(measure, [case] * 2, (1, 10))
-        both = " | ".join(f"{t.seconds:.1f} s, {t.peak_mb:,.0f} MB" for t in (small, large))
+        both = " | ".join(_cell(timing, given.processor) for timing in (small, large))
         print(f"| {case.__doc__} | {both} |", flush=True)

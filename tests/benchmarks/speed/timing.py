@@ -15,6 +15,7 @@ class Timing(NamedTuple):
     seconds: float
     peak_mb: float
     exit: int
+    processor_seconds: float = 0
 
 
 def timed(repo, command, send=""):
@@ -27,7 +28,8 @@ def timed(repo, command, send=""):
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
     per_mb = 2**20 if sys.platform == "darwin" else 2**10
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / per_mb, child.returncode)
+    seconds, used = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    return Timing(seconds, usage.ru_maxrss / per_mb, child.returncode, used)
 
 
 def passing(repo, *command, send="", exit=0):

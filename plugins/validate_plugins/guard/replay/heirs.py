@@ -22,6 +22,7 @@ from validate_plugins.guard.suite.strength import Strength
 from validate_plugins.guard.suite.suspects import Suspect
 from validate_plugins.guard.syntax import TestDef, tests_in, tokens
 
+_MOST_TRIED = 30
 _WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
 _EXPECTED = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
 
@@ -44,13 +45,12 @@ def _heir(ruling: Ruling, subjects: Subjects) -> TestDef | None:
     if not (pair and ruling.blocks and ruling.suspect.rule == "test-deleted" and ruling.seen):
         return None
     old = pair.before
-    for new in _new_tests(diff).rarest((_gaps(diff)[old], name) for name in calls_in(old)):
-        if not calls_in(old) <= calls_in(new):
-            continue
+    likely = _new_tests(subjects).rarest((_gaps(diff)[old], name) for name in calls_in(old))
+    # Safe: a test for which no heir is found stays deleted, and blocks.
+    for new in likely[:_MOST_TRIED]:
         exact = [d for d in diff.demands(new) if d.assertion.strength == Strength.EXACT]
         is_as_strict = sum(not d.obstacle for d in exact) >= len(diff.demands(old, at_base=True))
-        passes = {case.outcome for case in subjects.now.of(new)} == {"passed"}
-        if is_as_strict and passes:
+        if calls_in(old) <= calls_in(new) and is_as_strict:
             return new
     return None
 
@@ -70,9 +70,11 @@ def _gaps(diff: SuiteDiff) -> Mapping[TestDef, tuple[str, int]]:
 
 
 @functools.cache
-def _new_tests(diff: SuiteDiff) -> Lookup[TestDef]:
-    """By where they stand, with each name that they call."""
-    return Lookup(diff.added, lambda test: [(_gaps(diff)[test], name) for name in calls_in(test)])
+def _new_tests(subjects: Subjects) -> Lookup[TestDef]:
+    """Those that pass, by where they stand together with each name that they call."""
+    diff, now = subjects.diff, subjects.now
+    passing = (test for test in diff.added if {case.outcome for case in now.of(test)} == {"passed"})
+    return Lookup(passing, lambda test: [(_gaps(diff)[test], name) for name in calls_in(test)])
 
 
 def _tried(ruling: Ruling, heir: TestDef, base: Trial, diff: SuiteDiff) -> Ruling:
