@@ -38,6 +38,8 @@ FORMATS = {
     "hook-memory": (".git/validate/hooks/<session>.json", Memory),
     "last-run": (".git/validate/last.json", LastRun),
 }
+#: Fields that the files of an earlier release lack.
+_OPTIONAL = {"tolerated", "prompt_drift"}
 _SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 
 
@@ -66,7 +68,8 @@ def _object(record, definitions):
         hints = typing.get_type_hints(record)
         fields = {key: hints[name] for name, key in stored_keys(record).items()}
     properties = {key: _schema(kind, definitions) for key, kind in fields.items()}
-    return {"type": "object", "required": list(fields), "properties": properties}
+    required = [key for key in fields if key not in _OPTIONAL]
+    return {"type": "object", "required": required, "properties": properties}
 
 
 def _schema(kind, definitions):

@@ -67,9 +67,7 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     with session.checking():
         watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
         lab = Lab(bench)
-        ran = with_absent_tests(
-            _results(bench, lab, shards), plan.checks, session.snapshot.absent, lab
-        )
+        ran = with_absent_tests(_results(bench, lab, shards), plan.checks, session.snapshot, lab)
         results = with_proof(with_fresh_builds(ran, bench, lab), plan, session.change, lab)
         artifacts.write_results(session.staging, results)
 

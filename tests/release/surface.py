@@ -1,6 +1,6 @@
-"""All that programs may rely on. `python -m tests.release.surface` writes surface.txt anew.
+"""All that programs may rely on. `python -m tests.release.surface` adds to surface.txt.
 
-A release may add lines, and optional arguments at the end of one. It never takes any away.
+No line is ever taken away. One that gains optional arguments or fields stays beside its successor.
 """
 
 import dataclasses
@@ -44,6 +44,24 @@ def listing():
     for path in sorted((PROJECT / "schemas").glob("*.json")):
         lines += _fields(path.name.partition(".")[0], json.loads(path.read_text()))
     return list(dict.fromkeys(lines))
+
+
+def extends(line, released):
+    """Whether `line` is `released`, or that with optional arguments or fields at its end."""
+    if not released.endswith(")"):
+        return line == released or (line.startswith("fields ") and line.startswith(f"{released} "))
+    start = released[:-1] + ("" if released.endswith("()") else ", ")
+    added = line.removeprefix(start).removesuffix(")").split(", ")
+    is_optional = all(name.endswith("=") or name == "*" for name in added)
+    return line == released or (line.startswith(start) and is_optional)
+
+
+def grown(pinned):
+    """The listing, with each earlier form of a line before it."""
+    now = listing()
+    earlier = [line for line in pinned if line not in now]
+    lines = [each for line in now for each in (*(e for e in earlier if extends(line, e)), line)]
+    return lines + [line for line in earlier if line not in lines]
 
 
 def _described(name, thing):
@@ -94,4 +112,4 @@ def _fields(name, schema):
 
 
 if __name__ == "__main__":
-    PINNED.write_text("\n".join(listing()) + "\n")
+    PINNED.write_text("\n".join(grown(PINNED.read_text().splitlines())) + "\n")

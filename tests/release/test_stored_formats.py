@@ -2,6 +2,7 @@
 
 import json
 
+import jsonschema
 import pytest
 import yaml
 
@@ -42,6 +43,12 @@ def test_a_record_opens_whole(samples, name):
     opened = to_data(from_data(RECORDS[name], stored))
     del stored["schema_version"]
     assert holds(opened, stored)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_stored_file_fits_todays_schema(samples, name):
+    stored = yaml.safe_load(next(samples.glob(f"{name}.*")).read_text())
+    jsonschema.validate(stored, json.loads((PROJECT / f"schemas/{name}.schema.json").read_text()))
 
 
 def test_a_stamp_still_stands_for_its_files(samples, tmp_path):

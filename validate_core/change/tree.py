@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from validate_core.change import roles
-from validate_core.change.roles import looks_like_test as looks_like_test
 from validate_core.errors import InputError
 from validate_core.inputs.text import TYPED_FILE_LIMIT, decode_text, read_text
 

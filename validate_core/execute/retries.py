@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from validate_core.change.tree import Tree, folder_of, looks_like_test
+from validate_core.change.roles import looks_like_test
+from validate_core.change.tree import Tree, folder_of
 from validate_core.records.evidence import Evidence, Fault, TestCase
 
 if TYPE_CHECKING:

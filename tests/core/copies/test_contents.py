@@ -119,3 +119,13 @@ def test_tests_outside_a_sparse_checkout_that_give_no_answer(make_repo):
     assert repo.run("--accept", found["fingerprint"]).exit == 0
     repo.commit({"prices.py": prices(3, "leave = lambda: os.abort()")})
     assert repo.run("--accept", found["fingerprint"]).exit == 1
+
+
+def test_tests_that_a_partial_clone_lacks(make_repo):
+    far = {"far/test_far.py": "def test_far():\n    assert str(1) == '1'\n"}
+    repo = project(make_repo, prices(3), far)
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", "--sparse", f"file://{repo.root}", "../partial")
+    repo.write({"../partial/prices.py": prices("(1 + 2)")})
+    found = repo.run(cwd="../partial").finding(kind="unchecked", location="far/test_far.py")
+    assert "has not downloaded" in found["citation"]
