@@ -37,7 +37,7 @@ class Tree:
             try:
                 return (root / path).read_bytes() if (root / path).is_file() else b""
             except OSError:
-                return b""
+                return b""  # Safe: git refuses a changed file that can't be read.
 
         return cls(entries, read, root)
 

@@ -99,7 +99,7 @@ class Mirror:
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
-            return False
+            return False  # Safe: the copy's own file stands where its folder would.
         return True
 
 

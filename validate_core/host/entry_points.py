@@ -41,6 +41,7 @@ def entry_points() -> list[EntryPoint]:
 
 def _metadata_folders() -> Iterator[str]:
     for folder in sys.path:
+        # Safe: nothing could be imported from there either, and a check with no runner is refused.
         with contextlib.suppress(OSError):
             names = (n for n in os.listdir(folder) if n.endswith((".dist-info", ".egg-info")))
             yield from (os.path.join(folder, name) for name in sorted(names))
@@ -51,5 +52,5 @@ def _our_group(metadata: str) -> str:
         with open(f"{metadata}/entry_points.txt", encoding="utf-8", errors="replace") as file:
             group = _GROUP.search(file.read())
     except OSError:
-        return ""
+        return ""  # Safe: most distributions have no such file.
     return group[1] if group else ""

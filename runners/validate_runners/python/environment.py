@@ -119,7 +119,7 @@ def import_folders(job: Job) -> tuple[str, list[Path]]:
     try:
         settings = (prefix / "pyvenv.cfg").read_text(errors="replace")
     except OSError:
-        settings = ""
+        settings = ""  # Safe: it is no virtual environment, so the interpreter is asked.
     if "include-system-site-packages=false" in settings.replace(" ", "").lower():
         return settings, sorted(prefix.glob("lib/*/site-packages"))
     key = (python, job.site.origin / _existing_folder(job))

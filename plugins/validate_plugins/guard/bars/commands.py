@@ -36,7 +36,7 @@ def _steps(command: str) -> list[list[str]]:
             else:
                 steps[-1].append(word)
     except ValueError:
-        return [[command]]
+        return [[command]]  # Safe: the shell refuses it too, so the check fails.
     return [step for step in steps if step and not step[0].startswith("#")]
 
 

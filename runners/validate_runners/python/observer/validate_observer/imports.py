@@ -151,4 +151,4 @@ def _text(path: str) -> str:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read()
     except OSError:
-        return ""
+        return ""  # Safe: most packages have no such record.
