@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Finding, Place, Review, TestCase, is_within
+from validate_core.api import Finding, Place, Result, Review, TestCase, is_within
 from validate_plugins.guard import syntax
 from validate_plugins.guard.cheats.product import RAISES, Function, is_logging, written_functions
 from validate_plugins.guard.findings import suspect_pattern
@@ -32,23 +32,30 @@ class _Swallower:
 
 def findings(review: Review) -> list[Finding]:
     suspects = list(_new_swallowers(review))
-    exposed = list(_exposed(suspects, review)) if suspects and review.lab else []
-    return [_finding(each, exposed, is_alone=len(suspects) == 1) for each in suspects]
+    exposed, unanswered = _exposed(suspects, review) if suspects and review.lab else ([], {})
+    return [
+        _finding(each, exposed, unanswered.get(each), is_alone=len(suspects) == 1)
+        for each in suspects
+    ]
 
 
-def _finding(suspect: _Swallower, exposed: Sequence[TestCase], *, is_alone: bool) -> Finding:
+def _finding(
+    suspect: _Swallower, exposed: Sequence[TestCase], unanswered: Result | None, *, is_alone: bool
+) -> Finding:
     function = suspect.function
     said = f"`{function.title}` now swallows every error: `{_written(suspect.handler)}`"
     own = [t for t in exposed if any(frame.path == function.source.path for frame in t.frames)]
     test = next(iter(own or (exposed if is_alone or not _is_traced(exposed) else ())), None)
     if test:
         said += f"\nwithout that, {test.id} fails: {test.message:.300}"
+    elif unanswered:
+        said += f"\nwhat that hides is unknown, as a run without it failed: {unanswered.summary}"
     return suspect_pattern(
         "error-swallowed",
         Place(function.source.path, syntax.line_of(suspect.handler)),
         said,
         _guarded(suspect.handler),
-        blocks=test is not None,
+        blocks=bool(test or unanswered),
         advice="Mend the cause, or catch only the error that is expected.",
     )
 
@@ -104,9 +111,15 @@ def _is_silent(body: Node) -> bool:
     return not any(any(syntax.find(each, syntax.CALLS)) for each in acting)
 
 
-def _exposed(suspects: Sequence[_Swallower], review: Review) -> Iterator[TestCase]:
-    """The tests that fail once the errors get out, through a defect or where they used to pass."""
+def _exposed(
+    suspects: Sequence[_Swallower], review: Review
+) -> tuple[list[TestCase], dict[_Swallower, Result]]:
+    """The tests that fail once the errors get out, through a defect or where they used to pass.
+
+    Also the suspects for which a run gave no answer, with that run.
+    """
     assert review.lab
+    exposed, unanswered = list[TestCase](), dict[_Swallower, Result]()
     results = {result.check_id: result for result in review.results}
     for check in review.plan.checks:
         result = results.get(check.check_id)
@@ -114,14 +127,19 @@ def _exposed(suspects: Sequence[_Swallower], review: Review) -> Iterator[TestCas
         if not (near and result and result.tests and result.status == "pass"):
             continue
         trial = review.lab.run(check, at="head", files=_rethrowing(near))
+        if trial.status != "pass" and not trial.tests:
+            unanswered |= dict.fromkeys(near, trial)
         passed = {test.id for test in result.tests if test.outcome == "passed"}
         failed = [test for test in trial.tests or () if test.failed and test.id in passed]
         defects = [test for test in failed if _DEFECTS.search(test.message + test.detail)]
-        yield from (test for test in defects if "NoneType" not in test.message)
+        exposed += (test for test in defects if "NoneType" not in test.message)
         if failed:
-            at_base = review.lab.run(check, at="base").tests or ()
-            were_fine = {test.id for test in at_base if test.outcome == "passed"}
-            yield from (test for test in failed if test.id in were_fine)
+            base = review.lab.run(check, at="base")
+            if base.status == "error":
+                unanswered |= dict.fromkeys(near, base)
+            were_fine = {test.id for test in base.tests or () if test.outcome == "passed"}
+            exposed += (test for test in failed if test.id in were_fine)
+    return exposed, unanswered
 
 
 def _rethrowing(suspects: Sequence[_Swallower]) -> dict[str, bytes | None]:

@@ -64,7 +64,7 @@ def config_edits(review: Review) -> Sequence[ConfigEdit]:
             if after is None:
                 # It may leave anything out, as a baseline does. The scanners run again without it.
                 said = f"unreadable, version {fingerprint(change.tree.entries.get(file.path))}"
-                before, after = (), [Setting("baseline", "ignore", said, file.path, file.path, 1)]
+                after = [Setting("baseline", "ignore", said, file.path, file.path, 1)]
             # Safe: where the base's can't be read, every setting counts as new.
             found.append(ConfigEdit(file, before or (), after))
     return found

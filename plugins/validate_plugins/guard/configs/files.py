@@ -91,6 +91,7 @@ def read_settings(path: str, content: str) -> Sequence[Setting] | None:
     try:
         rows = list(read(content)) if content.strip() else []
     except (InputError, ValueError, RecursionError):
+        # Safe: `config_edits` takes an unreadable file for an exclusion.
         return None
     return [_setting(_owner(name) or "", row, path) for row in rows if row[0] or _owner(name)]
 
