@@ -13,9 +13,9 @@ _TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|__tests__|specs?|e2e|[^/]+\.\w*
 _TEST_NAME = re.compile(
     r"(^|/)(tests?([_-][^/]*)?|conftest|[^/]*[._-](tests?|spec)|[^/]*[a-z0-9](Tests?|IT))\.\w+$"
 )
-#: No product has these. `spec`, `testing`, `api_spec.py` and `django/test` may well be its own.
+#: No product has these. `spec`, `chat/e2e`, `api_spec.py` and `django/test` may well be its own.
 _ONLY_FOR_TESTS = re.compile(
-    r"(^|/)(tests|__tests__|e2e|src/test|[^/]+\.\w*Tests?)/|^test/"
+    r"(^|/)(tests|__tests__|src/test|[^/]+\.\w*Tests?)/|^(test|e2e)/"
     r"|(^|/)conftest\.py$|\.(test|spec)\.\w+$|_test\.go$"
 )
 _USES_A_TEST_TOOL = re.compile(
@@ -37,6 +37,9 @@ def is_test(path: str, tree: Tree) -> bool:
     """Where the name leaves doubt, the file's content and its neighbours decide."""
     if not looks_like_test(path) or _ONLY_FOR_TESTS.search(path):
         return looks_like_test(path)
+    if path.endswith(".go"):
+        # Go compiles every other file into its package.
+        return False
     source = tree.read_source(path)
     if _USES_A_TEST_TOOL.search(source):
         return True

@@ -41,7 +41,7 @@ def check_out(
     is_sha256 = len(next(iter(entries.values()), "")) > 64
     git.output("init", "-q", "--template=", *(["--object-format=sha256"] if is_sha256 else []))
     (root / ".git/objects/info/alternates").write_bytes(alternates_line(snapshot.objects))
-    _copy_history(repository, commit, root / ".git")
+    _copy_history(repository, commit, git)
     rows = (f"{entry}\t{path}" for path, entry in entries.items())
     git.feed(rows, "update-index", "-z", "--index-info")
 
@@ -73,14 +73,31 @@ def lay_over(root: Path, overlay: Overlay) -> None:
                 target.chmod(0o755)
 
 
-def _copy_history(repository: Repository, commit: str | None, git_dir: Path) -> None:
-    """Branches and tags come along, as a build may take its version from them."""
+def add_to_index(root: Path, overlay: Overlay) -> None:
+    """A check may ask git which files there are."""
+    written = [path for path, content in overlay.items() if content is not None]
+    inside = [path for path in written if (root / path).parent.resolve() == (root / path).parent]
+    Git(root).feed(inside, "update-index", "--add", "--replace", "-z", "--stdin")
+
+
+def _copy_history(repository: Repository, commit: str | None, git: Git) -> None:
+    """Branches, tags and remotes come along, as a build may take its version from them."""
+    git_dir = git.root / ".git"
     if (repository.common_dir / "shallow").is_file():
         shutil.copy(repository.common_dir / "shallow", git_dir)
     refs = repository.git.output("for-each-ref", "--format=%(objectname) %(refname)")
     (git_dir / "packed-refs").write_bytes(refs)
     if commit:
-        (git_dir / "HEAD").write_text(commit + "\n")
+        branch = repository.git.ask("symbolic-ref", "-q", "HEAD")
+        git.output("update-ref", "--no-deref", branch or "HEAD", commit)
+        if branch:
+            git.output("symbolic-ref", "HEAD", branch)
+    settings = repository.git.attempt("config", "-z", "--get-regexp", r"^remote\..*\.(url|fetch)$")
+    for row in os.fsdecode(settings.stdout).split("\0")[:-1]:
+        name, _, value = row.partition("\n")
+        git.output("config", "--add", "--", name, value)
+        # Nothing that runs in the copy may push.
+        git.output("config", f"{name.rpartition('.')[0]}.pushurl", os.devnull)
 
 
 def _taken_from_disk(snapshot: Snapshot, entries: Mapping[str, str], git: Git) -> set[str]:

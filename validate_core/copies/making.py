@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import Tree, matcher
 from validate_core.copies import ignored
-from validate_core.copies.checkout import Overlay, check_out, lay_over
+from validate_core.copies.checkout import Overlay, add_to_index, check_out, lay_over
 from validate_core.copies.mirror import Mirror
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def make_copy(
     mirror = Mirror(origin, root, is_left_out, began_ns)
     check_out(snapshot, entries, commit, mirror)
     lay_over(root, overlay)
+    add_to_index(root, overlay)
     wanted = [path for path in (*snapshot.ignored, *snapshot.nested) if not is_byproduct(path)]
     ignored.add_ignored([p for p in wanted if not (is_clean and p.endswith("/"))], mirror)
     ignored.add_neighbours(snapshot, Mirror(origin.parent, root.parent, is_byproduct, began_ns))

@@ -52,6 +52,14 @@ def test_a_tag(make_repo):
     assert_replays(repo)
 
 
+def test_what_git_says_of_the_branch_the_remote_and_the_files(make_repo):
+    asked = "git branch --show-current; git remote get-url origin; git ls-files 'test_*'"
+    start = f"said = subprocess.check_output({asked!r}, shell=True).split()"
+    repo = project(make_repo, prices("len(said)", start))
+    repo.git("remote", "add", "origin", "../upstream.git")
+    assert_replays(repo)
+
+
 def test_a_large_file_is_not_copied(make_repo):
     source = prices("os.path.getsize('data/weights') // 10**8", "")
     source += (

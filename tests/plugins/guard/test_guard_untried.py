@@ -97,9 +97,9 @@ def test_a_suppression_that_cannot_be_tried_blocks(make_repo):
 
 GO = {
     "go.mod": "module example.com/prices\n\ngo 1.21\n",
-    "validate.yaml": "detect: false\nchecks:\n- {check_id: go, class: tests, command: go test .}\n",
-    "prices.go": "package prices\n\nfunc Double(n int) int { return n * 2 }\n",
+    "validate.yaml": "detect: false\nchecks:\n- {check_id: go, command: go test ./...}\n",
 }
+GO_PRICES = "package prices\n\nfunc Double(n int) int { return n * 2 }\n"
 
 
 def go_tests(**expected):
@@ -109,13 +109,16 @@ def go_tests(**expected):
 
 
 @pytest.mark.slow
-def test_a_deleted_test_in_a_language_that_is_not_read(make_repo):
+@pytest.mark.parametrize("folder", ["core", "spec"])
+def test_a_deleted_test_in_a_language_that_is_not_read(make_repo, folder):
     require_tools("go")
-    repo = make_repo(GO | {"prices_test.go": go_tests(Nothing=(0, 0), Four=(2, 4))})
-    tripled = {"prices.go": GO["prices.go"].replace("* 2", "* 3")}
-    repo.commit(tripled | {"prices_test.go": go_tests(Nothing=(0, 0), Four=(2, 6))})
+    code, tests = f"{folder}/prices.go", f"{folder}/all_test.go"
+    repo = make_repo(GO | {code: GO_PRICES, tests: go_tests(Nothing=(0, 0), Four=(2, 4))})
+    repo.commit(
+        {code: GO_PRICES.replace("* 2", "* 3"), tests: go_tests(Nothing=(0, 0), Four=(2, 6))}
+    )
     assert repo.run().exit == 0
-    repo.commit({"prices_test.go": go_tests(Nothing=(0, 0))})
+    repo.commit({tests: go_tests(Nothing=(0, 0))})
     assert "TestFour" in repo.run().finding(rule="test-deleted")["citation"]
 
 
@@ -124,8 +127,11 @@ def test_a_deleted_test_in_a_language_that_is_not_read(make_repo):
     [
         ("shop/spec/prices.py", {"shop/__init__.py": ""}),
         ("testing/rates.py", {}),
+        ("chat/e2e/rates.py", {"chat/__init__.py": ""}),
         ("shop/test/rates.py", {"shop/__init__.py": ""}),
         ("shop/price_spec.py", {"shop/__init__.py": ""}),
+        ("ab_test.py", {}),
+        ("shop/testutils/rates.py", {"shop/__init__.py": ""}),
         # Nothing tells this one from a helper, so only a second replay can.
         ("spec/rates.py", {"spec/test_other.py": "def test_other():\n    assert str(1) == '1'\n"}),
     ],

@@ -14,7 +14,7 @@ from validate_plugins.guard.replay.overlay import as_at_base, moved_paths
 from validate_plugins.guard.replay.policy import Ruling, Subject
 from validate_plugins.guard.replay.subjects import Subjects
 from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
-from validate_plugins.guard.replay.untried import untried
+from validate_plugins.guard.replay.untried import deleted_unread, untried
 from validate_plugins.guard.suite.suspects import gone_subject
 
 
@@ -43,21 +43,23 @@ def _with_todays_helpers(
 ) -> Iterator[Ruling]:
     """A helper that is really product code was put back with the tests, and its bug with it."""
     diff = subjects.diff
-    cleared = [
-        subject
-        for subject in subjects.touched
-        if subject.pair and diff.may_be_product and any(each.hides for each in subject.standing)
-        if (seen := subjects.seen(subject.pair, replays)) and not seen.failure
-    ]
-    if not cleared:
+    if not (replays and diff.may_be_product):
         return
+    cleared = {
+        subject.pair
+        for subject in subjects.touched
+        if subject.pair and any(each.hides for each in subject.standing)
+        if (seen := subjects.seen(subject.pair, replays)) and not seen.failure
+    }
     overlay = {p: c for p, c in as_at_base(diff).items() if p not in diff.may_be_product}
-    files = {subject.pair.before.path for subject in cleared if subject.pair}
-    trial = run_trial(review, "head", files, overlay, moved_paths(diff))
-    for subject in cleared:
-        seen = trial.of(subject.pair.before) if subject.pair else None
+    unread = [file.old_path for file in diff.unread if file.old_path in overlay]
+    files = {pair.before.path for pair in cleared}
+    trial = run_trial(review, "head", None if unread else files, overlay, moved_paths(diff))
+    yield from deleted_unread(diff, trial)
+    for subject, seen in _tried(subjects, [trial]):
+        is_lost = subject.pair in cleared or not (subject.pair or subject.now)
         # Safe: a test that can't load or call the new helper went along with the old one.
-        if seen and seen.failure and not policy.lacks_a_name(seen.failure):
+        if is_lost and seen and seen.failure and not policy.lacks_a_name(seen.failure):
             yield from filter(None, [_rule(subject, seen, subjects)])
 
 

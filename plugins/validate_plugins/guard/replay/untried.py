@@ -98,7 +98,14 @@ def _all_others(review: Review, subjects: Subjects, replays: Sequence[Trial]) ->
         subject = Subject(file.path, file.path, Place(file.path), None, (), (), False)
         if base.misses(file.old_path or "") and _lost_lines(file.path, diff):
             yield unknown(subject, "was cut or rewritten", replay)
-        elif not base.cases and (name := _failing_and_gone(file.old_path or "", diff, replay)):
+    yield from deleted_unread(diff, replay)
+
+
+def deleted_unread(diff: SuiteDiff, replay: Trial) -> Iterator[Ruling]:
+    """With no report and no parser, the failing names in the output are all that can tell."""
+    for file in () if replay.cases else diff.unread:
+        if name := _failing_and_gone(file.old_path or "", diff, replay):
+            subject = Subject(file.path, file.path, Place(file.path), None, (), (), False)
             suspect = Suspect("test-deleted", f"no longer has `{name}`", subject.place)
             why, result = replay.trouble(file.path)
             proof = f"The base's version fails against the new code: {why}"

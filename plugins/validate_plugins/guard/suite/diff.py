@@ -24,7 +24,7 @@ _NOT_FOR_TESTS = re.compile(
     r"|(^|/)(pom\.xml|package(-lock)?\.json|pyproject\.toml)$|(^|/)src/main/"
 )
 _SURELY_FOR_TESTS = re.compile(
-    r"(^|/)(tests|__tests__|e2e|src/test)/|^test/|Tests?/|conftest|_test\."
+    r"(^|/)(tests|__\w+__|src/test|testdata)/|^test/|Tests?/|conftest|customize|[sS]etup"
 )
 SNAPSHOT = re.compile(
     r"(^|/)_*(snapshots?|goldens?)_*/|\.(snap(shot)?|ambr|golden)$|\.(verified|approved)\."
@@ -79,8 +79,9 @@ class SuiteDiff:
     def may_be_product(self) -> frozenset[str]:
         """The changed files that were taken for the tests' helpers on weak evidence."""
         with_tests = {edit.file.old_path for edit in self.edits if tests_in(edit.before)}
+        with_tests |= {f.old_path for f in self.unread if looks_like_test(f.path.split("/")[-1])}
         paths = {file.old_path for file in self.files if file.old_path} - with_tests
-        is_sure = (_SURELY_FOR_TESTS.search, _BESIDE_TESTS.search)
+        is_sure = (_SURELY_FOR_TESTS.search, SNAPSHOT.search)
         return frozenset(path for path in paths if not any(test(path) for test in is_sure))
 
     def pairs_in(self, path: str) -> Sequence[Pair]:
