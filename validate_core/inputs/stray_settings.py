@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from validate_core.change.git import Repository
 from validate_core.errors import InputError
 from validate_core.inputs.config import CONFIG_NAMES
 from validate_core.inputs.text import read_text
+from validate_core.inputs.yaml_file import parse_yaml
+from validate_core.records.check import Config
 
 if TYPE_CHECKING:
     from validate_core.gates.lens import Kind
@@ -28,8 +31,8 @@ def settings_below_root(repository: Repository, folder: Path) -> Iterator[str]:
             continue
         for name in sorted(os.listdir(home)):
             path = home / name
-            is_config = name.lower() in CONFIG_NAMES and path.is_file()
-            if is_config or (name.lower() in _LENSES and path.is_file() and _is_lens(path)):
+            is_ours = _is_config if name.lower() in CONFIG_NAMES else _is_lens
+            if name.lower() in (*CONFIG_NAMES, *_LENSES) and path.is_file() and is_ours(path):
                 yield repository.display(path)
 
 
@@ -42,6 +45,20 @@ def refusal(path: str) -> InputError:
         way_out = f"write `{name.removesuffix('.md')}: {path}` in the validate.yaml there"
     cause = f"would not be used, as settings are read at the repository's root; {way_out}"
     return InputError(cause, path)
+
+
+def _is_config(path: Path) -> bool:
+    """Another tool's file may have the same name, such as Ansible's list of tasks."""
+    text = read_text(path, str(path))
+    if "check_id" in text:
+        return True
+    keys = {field.name for field in fields(Config)}
+    try:
+        node = parse_yaml(text, path.name, lenient=True)
+        return node.is_mapping and not keys.isdisjoint(node.mapping())
+    except InputError:
+        # Safe: a config with a mistake in it still has its keys.
+        return not keys.isdisjoint(re.findall(r"(?m)^(\w+):", text))
 
 
 def _is_lens(path: Path) -> bool:

@@ -35,3 +35,19 @@ def test_prose_and_a_workflow_of_the_same_name_are_no_settings(make_repo):
     }
     repo = make_repo({**FILES, **others})
     assert [repo.run(cwd=cwd).exit for cwd in ("svc", ".github/workflows")] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "exit_code"),
+    [
+        ("- hosts: all\n  tasks: []\n", 0),
+        ("kind: Policy\nspec: {checks: []}\n", 0),
+        ("{{- if .Values.on }}\nkind: Job\n{{- end }}\n", 0),
+        ("guard: strict\n", 2),
+        ("checks: [\n", 2),
+        ("chekcs: [{check_id: b}]\n", 2),
+    ],
+)
+def test_a_config_is_told_from_another_tools_file_by_its_keys(make_repo, text, exit_code):
+    repo = make_repo({**FILES, "svc/validate.yaml": text})
+    assert repo.validate("plan", cwd="svc").exit == exit_code
