@@ -98,8 +98,10 @@ def _empty_work_tree(repository: Repository, out: Path, records: Sequence[Path])
     for folder in reversed(folders):
         folder.remove_empty_subfolders()
         # A folder that the user named stays: they may have made it, or be in it.
+        # So does this run's, empty, as a check may write its report there.
         for path in (folder.path, *folder.path.parents):
-            if path.is_relative_to(default) and not Path.cwd().is_relative_to(path):
+            is_in_use = out.is_relative_to(path) or Path.cwd().is_relative_to(path)
+            if path.is_relative_to(default) and not is_in_use:
                 # Safe: it fails where the folder isn't empty.
                 with contextlib.suppress(OSError):
                     path.rmdir()

@@ -48,6 +48,14 @@ def test_every_log_that_a_report_names_is_there(make_repo):
     assert "./suite" in repo.read(finding["raw_log_path"])
 
 
+def test_a_check_can_write_its_report_in_the_output_folder(make_repo):
+    report = ".validate/junit.xml"
+    unit = check("unit", f"cp passed.xml {report}", reports=[report])
+    passed = '<testsuite><testcase classname="c" name="t"/></testsuite>'
+    repo = make_repo({"validate.yaml": config(unit), "passed.xml": passed})
+    assert [repo.run().exit, repo.run().exit, repo.validate("status").exit] == [0, 0, 0]
+
+
 def holding(tmp_path):
     waits = f"echo $$ >{tmp_path}/pid; until [ -e {tmp_path}/go ]; do sleep 0.05; done"
     return {"validate.yaml": config(check("a", f"echo begun; {waits}"))}
@@ -57,7 +65,7 @@ def test_an_interrupted_run_puts_everything_in_place(make_repo, tmp_path):
     repo = make_repo(holding(tmp_path))
     with start(repo, "run") as running:
         wait_for(lambda: has_text(tmp_path / "pid"))
-        assert not (repo.root / ".validate").exists()
+        assert not list((repo.root / ".validate").iterdir())
         running.terminate()
     assert "\nbegun" in repo.read(".validate/results/a.log")
     assert "check_id: a" in repo.read(".validate/plan/checks.yaml")
