@@ -97,7 +97,7 @@ class Session:
         """The base of a run that has no `--base`."""
         if self.config.base:
             return self._configured_base(self.config.base)
-        return bases.default_base(self.repository, self.request.since)
+        return bases.default_base(self.repository, self._leaves_a_change, self.request.since)
 
     @property
     def findings(self) -> Sequence[Finding]:
@@ -165,11 +165,14 @@ class Session:
     def _against(self, base: bases.Base) -> Change:
         return Change(self.snapshot, base.commit, base.ref)
 
+    def _leaves_a_change(self, base: bases.Base) -> bool:
+        return bool(self._against(base).files)
+
     def _configured_base(self, name: str) -> bases.Base:
         """A change could hide itself by setting `base` to its own commits."""
         named = bases.configured_base(self.repository, name)
         try:
-            usual = bases.default_base(self.repository)
+            usual = bases.default_base(self.repository, self._leaves_a_change)
         except InputError:
             # Safe: with no default branch to hold it against, the verdict says so.
             caveat = f"The base is {named.ref}, by validate.yaml; no default branch confirms it."
@@ -179,7 +182,8 @@ class Session:
         if usual.commit == named.commit:
             return usual
         said = f"This change sets `base: {name}` itself"
-        if bases.is_other_branch(self.repository, name) and not bases.pull_request_target():
+        may_choose = bases.is_other_branch(self.repository, name) and self._leaves_a_change(named)
+        if may_choose and not bases.pull_request_target():
             if not self._sets_base(named, name):
                 said = f"{named.ref} sets `base: {name}`"
             return replace(named, caveat=f"{said}; without it the base would be {usual.ref}.")

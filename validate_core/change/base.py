@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,9 @@ def configured_base(repository: Repository, name: str) -> Base:
     return _with_branch(repository, copies, name) if copies else named_base(repository, name)
 
 
-def default_base(repository: Repository, since: str | None = None) -> Base:
+def default_base(
+    repository: Repository, leaves_a_change: Callable[[Base], bool], since: str | None = None
+) -> Base:
     """The merge base with a pull request's target, else with the branch that the work left."""
     branches = Branches(repository)
     if target := pull_request_target():
@@ -48,9 +50,10 @@ def default_base(repository: Repository, since: str | None = None) -> Base:
     if name is None or name == repository.branch:
         return _on_default_branch(repository, branches.shared_copies(name) if name else [], since)
     base = _with_branch(repository, branches.shared_copies(name), name)
-    if base.commit and (found := branches.cut_from(name, base.commit)):
-        parent, commit = found
-        return Base(commit, parent.label, _left_out(repository, base, parent, commit))
+    for parent, commit in branches.cut_from(name, base.commit) if base.commit else ():
+        # A branch that holds all of the work is a copy of it, whatever its name.
+        if leaves_a_change(Base(commit, parent.label)):
+            return Base(commit, parent.label, _left_out(repository, base, parent, commit))
     return base
 
 
@@ -96,6 +99,8 @@ def _default_branch(repository: Repository, branches: Branches) -> str | None:
     usual = [name for name in USUAL_DEFAULTS if branches.has(name)]
     # A local `main` that was made beside the team's `master` is not the default branch.
     shared = [name for name in usual if name != "develop" and branches.on_remotes(name)]
+    if not shared and {"main", "master"} <= set(usual) and branches.is_only_a_name("main"):
+        return "master"
     if shared or usual:
         return (shared or usual)[0]
     remote = remote or next(iter(branches.remotes), "origin")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from validate_core.change.git import Repository
@@ -15,7 +16,13 @@ _LONG_LIVED = re.compile(
     r"main|master|trunk|dev|devel|develop|development|next|staging|integration|stable"
     r"|(releases?|stable|support|maint|maintenance)[/-].+|v?\d+(\.\d+)*\.(\d+|x)"
 )
-_MADE_HERE = ("commit", "cherry-pick", "revert", "am:")
+# Unfinished work is often pushed to these, to try it.
+_FOR_TRIALS = ("staging", "integration")
+# How git's reflog words it.
+_MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:|.*: Merge made by")
+_REBASED = re.compile(r".* onto ([0-9a-f]{40,})")
+_PUSHED = "update by push"
+_POINTED = "branch: "
 
 
 class Branch(NamedTuple):
@@ -41,6 +48,7 @@ class Branches:
         #: The branch that each remote's HEAD names.
         self.heads: dict[str, str] = {}
         self._tracked: dict[str, Branch] = {}
+        self._reflogs: dict[Branch, list[tuple[str, str]]] = {}
         row_format = "--format=%(refname) %(symref) %(upstream)"
         rows = self._git.output("for-each-ref", row_format, "refs/heads", "refs/remotes")
         for row in rows.decode("utf-8", "surrogateescape").split("\n")[:-1]:
@@ -84,21 +92,34 @@ class Branches:
             return [tracked]
         return [Branch(None, name)] if Branch(None, name) in self.all else []
 
-    def cut_from(self, default: str, start: str) -> tuple[Branch, str] | None:
-        """The branch that the work left later than it left `default` at `start`, and where."""
-        candidates = self._possible_parents(default)
-        if not candidates:
-            return None
+    def is_only_a_name(self, name: str) -> bool:
+        """Whether a local branch was just pointed at a commit, and nothing was done on it."""
+        entries = self._reflog(Branch(None, name))
+        return bool(entries) and all(said.startswith(_POINTED) for _, said in entries)
+
+    def cut_from(self, default: str, start: str) -> list[tuple[Branch, str]]:
+        """The branches that the work left after it left `default` at `start`, and where.
+
+        The latest comes first.
+        """
+        tips = {b: tip for b in self._possible_parents(default) if (tip := self._own_tip(b))}
+        if not tips:
+            return []
         ours = self._git.output("rev-list", "--topo-order", "HEAD", f"^{start}", "--").decode()
         age = {commit: number for number, commit in enumerate(ours.split())}
         made_here = self._made_here()
         found = []
-        for branch, line in self._lines(candidates, start).items() if age else ():
+        for branch, line in self._lines(tips, start).items() if age else ():
+            if branch.name in _FOR_TRIALS and not self._was_started_from(branch):
+                # A fresh clone has no reflog to say which commits are the work's.
+                copies = self.on_remotes(self._current or "")
+                if any(self._git.ask("rev-parse", copy.ref) in line for copy in copies):
+                    continue
             # That a branch has since taken in some of the work doesn't make it the work's base.
             taken = [number for number, commit in enumerate(line, 1) if commit in made_here]
             shared = [commit for commit in line[max(taken, default=0) :] if commit in age]
             found += [(branch, shared[0])] if shared else []
-        return min(found, key=lambda pair: age[pair[1]], default=None)
+        return sorted(found, key=lambda pair: age[pair[1]])
 
     def _possible_parents(self, default: str) -> list[Branch]:
         tracked = self.tracked_by(self._current)
@@ -111,33 +132,63 @@ class Branches:
         if not _LONG_LIVED.fullmatch(self._current or ""):
             names = {branch.name for branch in self.all if _LONG_LIVED.fullmatch(branch.name)}
             found += [copy for name in sorted(names) for copy in self.shared_copies(name)]
+        if self.on_remotes(default):
+            # The team has a remote, so a branch that is only here holds unpushed work.
+            found = [branch for branch in found if branch.remote]
         return [branch for branch in found if branch.name not in (default, self._current)]
 
     def _is_someone_elses(self, branch: Branch) -> bool:
         """A topic branch that was pushed from here is more of the same unmerged work."""
-        pushes = (said for _, said in self._reflog(branch) if said == "update by push")
+        pushes = (said for _, said in self._reflog(branch) if said == _PUSHED)
         return branch.remote is not None and not any(pushes)
 
+    def _was_started_from(self, branch: Branch) -> bool:
+        wordings = [f"branch: Created from {name}" for name in (branch.label, branch.ref)]
+        is_named = any(
+            said in wordings for _, said in self._reflog(Branch(None, self._current or ""))
+        )
+        return is_named or branch == self.tracked_by(self._current)
+
+    def _own_tip(self, branch: Branch) -> str | None:
+        """Where it stood before this clone pointed it at, or pushed to it, another's commits."""
+        if branch.remote and self._was_started_from(branch):
+            return self._git.ask("rev-parse", branch.ref)
+        local = self._reflog(Branch(None, branch.name))
+        its_own = {commit for commit, said in local if not said.startswith(_POINTED)}
+        moves = 0
+        for commit, said in self._reflog(branch):
+            if commit in its_own or not said.startswith((_PUSHED, _POINTED)):
+                break
+            moves += 1
+        then = f"{branch.ref}@{{{moves}}}" if moves else branch.ref
+        return self._git.ask("rev-parse", "-q", "--verify", then)
+
     def _made_here(self) -> set[str]:
-        """The commits that were made on the current branch."""
-        entries = self._reflog(Branch(None, self._current)) if self._current else []
-        return {commit for commit, said in entries if said.startswith(_MADE_HERE)}
+        """The commits that were made on the current branch, also anew by a rebase."""
+        entries = self._reflog(Branch(None, self._current or ""))
+        made = {commit for commit, said in entries if _MADE_HERE.match(said)}
+        for (commit, said), (before, _) in itertools.pairwise(entries):
+            if rebased := _REBASED.fullmatch(said):
+                new = self._git.ask("rev-list", commit, f"^{rebased[1]}", f"^{before}", "--")
+                made.update((new or "").split())
+        return made
 
     def _reflog(self, branch: Branch) -> list[tuple[str, str]]:
-        # Safe: with no reflog the base is shown all the same, as a note on the verdict.
-        rows = self._git.ask(
-            "log", "-g", "--no-show-signature", "--format=%H %gs", branch.ref, "--"
-        )
-        return [(row.partition(" ")[0], row.partition(" ")[2]) for row in (rows or "").split("\n")]
+        """Each commit that it was moved to, and why, newest first."""
+        if branch in self.all and branch not in self._reflogs:
+            question = ("log", "-g", "--no-show-signature", "--format=%H %gs", branch.ref, "--")
+            # Safe: a base that leaves no change is passed over, and any other is in a note.
+            rows = filter(None, (self._git.ask(*question) or "").split("\n"))
+            self._reflogs[branch] = [row.partition(" ")[::2] for row in rows]
+        return self._reflogs.get(branch, [])
 
-    def _lines(self, branches: Sequence[Branch], start: str) -> dict[Branch, list[str]]:
+    def _lines(self, tips: Mapping[Branch, str], start: str) -> dict[Branch, list[str]]:
         """Each one's own commits since `start`, newest first, without what was merged into it."""
-        refs = [branch.ref for branch in branches]
-        tips = self._git.output("rev-parse", *refs).decode().split()
-        rows = self._git.output("rev-list", "--first-parent", "--parents", *tips, f"^{start}", "--")
+        question = ("rev-list", "--first-parent", "--parents", *tips.values(), f"^{start}", "--")
+        rows = self._git.output(*question)
         parents = {ids[0]: ids[1:2] for ids in map(str.split, rows.decode().splitlines())}
         lines: dict[Branch, list[str]] = {}
-        for branch, commit in zip(branches, tips, strict=True):
+        for branch, commit in tips.items():
             lines[branch] = []
             while commit in parents:
                 lines[branch].append(commit)

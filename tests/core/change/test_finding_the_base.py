@@ -135,3 +135,73 @@ def test_a_change_that_sets_another_branch_as_its_base_says_so(make_repo):
     repo.commit({"validate.yaml": config(check("a"), base="earlier")})
     [note] = [note for note in repo.run().notes if note["id"] == "base"]
     assert "`base: earlier`" in note["citation"]
+
+
+def play(repo, script):
+    """Run git commands, parted by `;`. `+name` commits a new file, and `clone X` moves to one."""
+    for command in script.split("; "):
+        if command.startswith("+"):
+            repo.commit({command[1:]: "1\n"})
+        elif command.startswith("clone "):
+            clone = repo.root.with_name("clone")
+            origin = repo.git("remote", "get-url", "origin").strip()
+            repo.git("clone", "-b", command.split()[1], origin, str(clone))
+            repo.root = clone
+        else:
+            repo.git(*command.split())
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "+a; checkout main; +m; push; checkout work; rebase main; push -u origin work:develop; +b",
+        "+a; checkout main; +m; push; checkout work; pull -r origin main; push -u origin @:dev; +b",
+        "+a; +b; push origin work work:develop; clone work",
+        "+a; push origin work work:staging; clone work; +b",
+        "+a; +b; push origin work; clone main; checkout -b review origin/work",
+        "+a; push origin work:develop; checkout -b more; +b",
+        "+a; branch develop; push origin develop; checkout -b more; +b",
+        "checkout -b develop; +a; checkout -b more; +b",
+        "checkout -b develop; +a; +b; push origin develop; checkout -b more origin/develop",
+    ],
+)
+def test_a_copy_of_the_work_is_not_its_base(make_repo, script):
+    repo = published(make_repo)
+    play(repo, f"checkout -b work; {script}")
+    assert measured(repo) == "2 files changed against origin/main"
+
+
+@pytest.mark.parametrize("name", ["develop", "main"])
+def test_a_new_name_for_the_work_is_not_its_base(make_repo, name):
+    repo = make_repo(FILES, branch="main")
+    play(repo, f"branch -m master; checkout -b work; +a; branch {name}; checkout -b more; +b")
+    assert measured(repo) == "2 files changed against master"
+
+
+@pytest.mark.parametrize(
+    ("line", "script"),
+    [
+        ("develop", "checkout -b work"),
+        ("develop", "push origin develop:work; clone work"),
+        (
+            "develop",
+            "checkout -b work; +a; checkout develop; +m; push; checkout work; rebase @{-1}",
+        ),
+        ("develop", "clone main; checkout -b work origin/develop; +a; push origin work:staging"),
+        ("develop", "clone develop; checkout -b work; +a; push origin work:develop"),
+        ("develop", "checkout -b work origin/develop; branch -D develop; +a; push -u origin work"),
+        ("staging", "checkout -b work; +a; push origin work; clone work"),
+    ],
+)
+def test_the_teams_line_is_still_the_base(make_repo, line, script):
+    repo = published(make_repo)
+    play(repo, f"checkout -b {line}; +theirs; push -u origin {line}; {script}")
+    repo.write({"a": "2\n"})
+    assert measured(repo) == f"1 file changed against origin/{line}"
+
+
+def test_a_change_cannot_set_a_base_that_holds_all_of_it(make_repo):
+    repo = make_repo(FILES)
+    repo.commit({"validate.yaml": config(check("a"), base="copy")})
+    repo.git("branch", "copy")
+    assert measured(repo) == "1 file changed against main"
