@@ -37,10 +37,8 @@ def check_out(
     """Check `entries` out as a repository of its own, since tools and tests expect one."""
     repository, root = snapshot.repository, mirror.copy
     root.mkdir(parents=True)
-    git = Git(root)
     is_sha256 = len(next(iter(entries.values()), "")) > 64
-    git.output("init", "-q", "--template=", *(["--object-format=sha256"] if is_sha256 else []))
-    (root / ".git/objects/info/alternates").write_bytes(alternates_line(snapshot.objects))
+    git = _new_repository(root, snapshot.objects, is_sha256=is_sha256)
     _copy_history(repository, commit, git)
     rows = (f"{entry}\t{path}" for path, entry in entries.items())
     git.feed(rows, "update-index", "-z", "--index-info")
@@ -52,7 +50,7 @@ def check_out(
     mirror.add_files(on_disk)
     for path in snapshot.tree.submodules:
         if path in entries:
-            mirror.add_folder(path)
+            _add_submodule(path, mirror, is_sha256=is_sha256)
     mirror.redirect_links(path for path, entry in entries.items() if entry.startswith("120000"))
 
 
@@ -78,6 +76,23 @@ def add_to_index(root: Path, overlay: Overlay) -> None:
     written = [path for path, content in overlay.items() if content is not None]
     inside = [path for path in written if (root / path).parent.resolve() == (root / path).parent]
     Git(root).feed(inside, "update-index", "--add", "--replace", "-z", "--stdin")
+
+
+def _new_repository(root: Path, objects: Path, *, is_sha256: bool) -> Git:
+    """It borrows `objects`, and writes none there."""
+    git = Git(root)
+    git.output("init", "-q", "--template=", *(["--object-format=sha256"] if is_sha256 else []))
+    (root / ".git/objects/info/alternates").write_bytes(alternates_line(objects))
+    return git
+
+
+def _add_submodule(path: str, mirror: Mirror, *, is_sha256: bool) -> None:
+    mirror.add_folder(path)
+    if (mirror.origin / path / ".git").exists() and (mirror.copy / path).is_dir():
+        users = Repository.containing(mirror.origin / path)
+        git = _new_repository(mirror.copy / path, users.common_dir / "objects", is_sha256=is_sha256)
+        _copy_history(users, users.head, git)
+        git.output("read-tree", users.head or "--empty")
 
 
 def _copy_history(repository: Repository, commit: str | None, git: Git) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import folder_of
@@ -19,11 +20,18 @@ def add_ignored(paths: Sequence[str], mirror: Mirror) -> None:
     for path in paths:
         if not (mirror.copy / folder_of(path.rstrip("/"))).is_dir():
             continue
-        if path.endswith("/"):
-            mirror.add_folder(path)
+        if path.endswith("/") or _leads_to_a_folder_outside(mirror.origin, path):
+            mirror.add_folder(path, is_made_here=True)
         else:
             files.append(path)
-    mirror.add_files(files)
+    mirror.add_files(files, is_made_here=True)
+
+
+def _leads_to_a_folder_outside(origin: Path, path: str) -> bool:
+    """Through such a link a run would write to the user's files."""
+    target = Path(os.path.realpath(origin / path))
+    is_apart = not (target.is_relative_to(origin) or origin.is_relative_to(target))
+    return is_apart and target.is_dir()
 
 
 def add_neighbours(snapshot: Snapshot, beside: Mirror) -> None:

@@ -43,7 +43,9 @@ def make_copy(
     check_out(snapshot, entries, commit, mirror)
     lay_over(root, overlay)
     add_to_index(root, overlay)
-    wanted = [path for path in (*snapshot.ignored, *snapshot.nested) if not is_byproduct(path)]
+    listed = (*snapshot.ignored, *snapshot.nested)
+    # git lists a link to a folder as a file.
+    wanted = [p for p in listed if not is_byproduct(p.rstrip("/") + "/" * (origin / p).is_dir())]
     ignored.add_ignored([p for p in wanted if not (is_clean and p.endswith("/"))], mirror)
     ignored.add_neighbours(snapshot, Mirror(origin.parent, root.parent, is_byproduct, began_ns))
 

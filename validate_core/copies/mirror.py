@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
@@ -27,14 +28,17 @@ class Mirror:
         self._is_left_out = is_left_out
         self._began_ns = began_ns
 
-    def add_folder(self, path: str) -> None:
+    def add_folder(self, path: str, *, is_made_here: bool = False) -> None:
         paths = list(itertools.islice(self._walk(path.rstrip("/")), _MOST_FILES + 1))
         # Safe: a test that misses such a folder fails in the copy, which never clears anything.
         if len(paths) <= _MOST_FILES:
-            self.add_files(paths)
+            self.add_files(paths, is_made_here=is_made_here)
 
-    def add_files(self, paths: Iterable[str]) -> None:
-        """Times are kept, so that a build tool takes old output for older than every source."""
+    def add_files(self, paths: Iterable[str], *, is_made_here: bool = False) -> None:
+        """Times are kept, so that a build tool takes old output for older than every source.
+
+        What `is_made_here`, as CMake's cache is, may name the work tree, and must name the copy.
+        """
         copied_bytes = copied_files = 0
         for size, path, status in sorted(self._statuses(paths)):
             source, target = self.origin / path, self.copy / path
@@ -51,9 +55,20 @@ class Mirror:
                 if status.st_mtime_ns >= self._began_ns:
                     _copy(source, target)
                 elif fits and size <= LARGE_FILE:
-                    copy_or_link(source, target)
+                    _copy_or_link(source, target)
                 else:
                     target.symlink_to(source)
+                if is_made_here and size <= LARGE_FILE:
+                    self._relocate(target, status)
+
+    def _relocate(self, file: Path, status: os.stat_result) -> None:
+        content = b"" if file.is_symlink() or not file.exists() else file.read_bytes()
+        if bytes(self.origin) in content and b"\0" not in content:
+            whole_path = re.escape(bytes(self.origin)) + rb"(?![\w.-])"
+            file.unlink()
+            file.write_bytes(re.sub(whole_path, lambda _: bytes(self.copy), content))
+            file.chmod(stat.S_IMODE(status.st_mode))
+            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def redirect_links(self, paths: Iterable[str]) -> None:
         """A link into the work tree leads into the copy; one that leaves it, to where it did."""
@@ -103,7 +118,7 @@ class Mirror:
         return True
 
 
-def copy_or_link(source: Path, target: Path) -> None:
+def _copy_or_link(source: Path, target: Path) -> None:
     try:
         _copy(source, target)
     except OSError:

@@ -18,6 +18,8 @@ from validate_core.api import CheckError, capture
 
 #: In a layer, the file that names the interpreter below it.
 _MARKER = "validate-layer"
+_LONGEST_FIRST_LINE = 125
+_LARGEST_PACKAGE_COPIED = 100_000_000
 # The working folder comes off the path first, so that no file of the project is imported.
 _CREATE = """\
 import sys; sys.path[:] = filter(None, sys.path)
@@ -68,6 +70,8 @@ def _lend_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: Pa
     rewritten.mkdir()
     lines = [str(rewritten), *map(str, sites)]
     for site in sites:
+        for package in _generated_packages(site):
+            shutil.copytree(package, rewritten / package.name, symlinks=True, dirs_exist_ok=True)
         for file in sorted([*site.glob("*.pth"), *site.glob("_*.py")]):
             text = os.fsdecode(file.read_bytes()) if file.is_file() else ""
             home, moved = site, _relocated(text, origin, copy)
@@ -78,6 +82,27 @@ def _lend_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: Pa
                 lines.append(f"import site; site.addpackage({str(home)!a}, {file.name!a}, None)")
     # Read last, so that what is installed into the layer comes first.
     (packages / "~validate.pth").write_bytes(os.fsencode("\n".join(lines) + "\n"))
+
+
+def _generated_packages(site: Path) -> Iterator[Path]:
+    """Those written to since the last install, as an ORM's client is, and so again in the copy."""
+    installs = [*site.glob("*-info"), *site.parent.parent.parent.glob("pyvenv.cfg")]
+    last_install = max((path.stat().st_mtime_ns for path in installs), default=None)
+    if last_install is None or not site.is_dir():
+        return
+    for package in site.iterdir():
+        is_package = package.name.isidentifier() and package.name != "__pycache__"
+        if is_package and package.is_dir() and not package.is_symlink():
+            files = list(_files_in(package))
+            is_small = sum(file.st_size for file in files) < _LARGEST_PACKAGE_COPIED
+            if is_small and any(file.st_mtime_ns > last_install for file in files):
+                yield package
+
+
+def _files_in(package: Path) -> Iterator[os.stat_result]:
+    for folder, inner, names in os.walk(package):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        yield from (os.lstat(f"{folder}/{name}") for name in names)
 
 
 def _relocated(text: str, origin: Path, copy: Path) -> str:
@@ -91,9 +116,8 @@ def _relocated(text: str, origin: Path, copy: Path) -> str:
 
 
 def _lend_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -> None:
-    """A script's first line names the user's interpreter, so the layer's is made to start it."""
+    """A script's first line names the user's interpreter, so the layer gets its own copy."""
     is_virtual = (python.parent.parent / "pyvenv.cfg").is_file()
-    interpreter = shlex.quote(str(folder / "python"))
     for script in _programs_in(script_folders):
         shim = folder / script.name
         # Outside a virtual environment, another program of that name may come first on the PATH.
@@ -101,11 +125,18 @@ def _lend_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -
         if os.path.lexists(shim) or not (is_virtual or is_chosen):
             continue
         if _is_run_by_python(script, script_folders[0]):
-            starter = f'#!/bin/sh\nexec {interpreter} {shlex.quote(str(script))} "$@"\n'
-            shim.write_bytes(os.fsencode(starter))
+            code = script.read_bytes().partition(b"\n")[2]
+            shim.write_bytes(_first_lines(folder / "python") + code)
             shim.chmod(0o755)
         elif is_virtual:
             shim.symlink_to(script)
+
+
+def _first_lines(python: Path) -> bytes:
+    """A path that is too long for a first line, or has a space, is left to the shell."""
+    if len(bytes(python)) < _LONGEST_FIRST_LINE and " " not in str(python):
+        return b"#!%b\n" % bytes(python)
+    return os.fsencode(f"#!/bin/sh\n'''exec' {shlex.quote(str(python))} \"$0\" \"$@\" #'''\n")
 
 
 def _programs_in(folders: Sequence[Path]) -> Iterator[Path]:

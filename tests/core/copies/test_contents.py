@@ -60,6 +60,13 @@ def test_what_git_says_of_the_branch_the_remote_and_the_files(make_repo):
     assert_replays(repo)
 
 
+def test_a_submodule(make_repo):
+    asked = "subprocess.check_output(['git', '-C', 'units', 'show', 'HEAD:factor'])"
+    repo, units = project(make_repo, prices(f"int({asked})")), make_repo({"factor": "3"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(units.root), "units")
+    assert_replays(repo)
+
+
 def test_a_large_file_is_not_copied(make_repo):
     source = prices("os.path.getsize('data/weights') // 10**8", "")
     source += (

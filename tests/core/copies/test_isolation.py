@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from tests.core.commands import check, config
+from tests.core.commands import SUITE, check, config, suite
 from tests.installing import pip_install
 from tests.runners.dotnet import solution
 from tests.runners.dotnet.conftest import dotnet_repo, shop  # noqa: F401
@@ -119,6 +119,34 @@ def test_a_plain_command_at_the_base_imports_the_bases_code(make_repo):
     with_pip(repo, ".venv")
     repo.commit({"src/prices.py": BROKEN_PYTHON["src/prices.py"]})
     run_and_compare(repo).finding(kind="regression-broken")
+
+
+def test_a_client_that_is_generated_into_its_own_package(make_repo):
+    generate = "cp schema $(python -c 'import orm; print(orm.__path__[0])')/client.py"
+    test = "from orm.client import N\n\n\ndef test_one():\n    assert N == 1\n"
+    command = f"{generate} && python $(which pytest)"
+    repo = make_repo(
+        PYTHON | only("python", command=command) | {"test_orm.py": test, "schema": "N=1"}
+    )
+    packages = with_pip(repo, ".venv")
+    repo.write({f"{packages}/orm/__init__.py": "", f"{packages}/orm/client.py": "N=2"})
+    repo.commit({"schema": "N=2"})
+    run_and_compare(repo).finding(kind="regression-broken")
+
+
+@pytest.mark.parametrize("target", ["$(cat settings)/made", "linked/made"])
+def test_output_that_ignored_files_lead_to(make_repo, target):
+    files = {
+        "suite": SUITE,
+        "cases/a.sh": f"cp source {target} && grep -q 1 {target}",
+        "source": "1",
+    }
+    ignored = {".gitignore": IGNORED[".gitignore"] + "settings\nlinked\nmade\n"}
+    repo = make_repo(ignored | files | {"validate.yaml": config(suite())})
+    repo.write({"settings": str(repo.root), "made": "2", "../disk/made": "2"})
+    (repo.root / "linked").symlink_to("../disk")
+    repo.commit({"source": "2"})
+    run_and_compare(repo, repo.root.parent / "disk").finding(kind="regression-broken")
 
 
 def test_the_bases_install_runs_in_the_copy(make_repo):
