@@ -20,6 +20,8 @@ _OWN_PACKAGES = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _READS_OBSERVER = Path(__file__).with_name("observers") / "reads.cjs"
 _OWN_OPTIONS = re.compile(r"\bNODE_OPTIONS=(?![\"']?\$\{?NODE_OPTIONS)")
+#: Under these Node may not load the observer, and would crash.
+_SANDBOX = re.compile(r"--(experimental-)?(permission|policy)(?![\w-])")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
     r"|Failed to (?:resolve import|load url)|find a declaration file for module"
@@ -37,7 +39,12 @@ def run(
     stdout: Path | None = None,
 ) -> Outcome:
     """Run a shell command as the package manager runs a script."""
-    arguments = ["sh", "-c", _observed(job, package, command)]
+    options = job.env.get("NODE_OPTIONS")
+    if _SANDBOX.search(f"{command} {options}"):
+        _note_blind_step(job)
+        arguments, env = ["sh", "-c", command], {"NODE_OPTIONS": options, **(env or {})}
+    else:
+        arguments = ["sh", "-c", _observed(job, package, command)]
     if _is_plug_and_play(job, package):
         arguments = ["yarn", "exec", *arguments]
     outcome = job.run(arguments, env=environment(job, package) | (env or {}), stdout=stdout)
@@ -65,11 +72,15 @@ def _preload() -> str:
 def _observed(job: Job, package: Package, command: str) -> str:
     """`command` with the observer kept in its NODE_OPTIONS. The cache is told of other programs."""
     links = shell.commands(command)
-    is_all_node = all(_starts_node(job, package, link) for link in links)
-    if not is_all_node and (reads := job.env.get("VALIDATE_READS")):
+    if not all(_starts_node(job, package, link) for link in links):
+        _note_blind_step(job)
+    return _OWN_OPTIONS.sub(lambda own: own[0] + shlex.quote(f"{_preload()} "), command)
+
+
+def _note_blind_step(job: Job) -> None:
+    if reads := job.env.get("VALIDATE_READS"):
         with open(reads, "a") as file:
             file.write("blind\0\n")
-    return _OWN_OPTIONS.sub(lambda own: own[0] + shlex.quote(f"{_preload()} "), command)
 
 
 def _starts_node(job: Job, package: Package, link: shell.Command) -> bool:

@@ -1,5 +1,7 @@
 """What the observer inside Node tells the cache and `status`."""
 
+import subprocess
+
 import pytest
 
 from tests.core.commands import config
@@ -95,3 +97,27 @@ def test_a_test_that_asks_another_service_is_never_cached(node_repo, registry):
     repo = project(node_repo, "mocha", f"it('asks', async () => void (await {ask}).resume());")
     assert [is_cached(repo), is_cached(repo)] == [False, False]
     assert "it connected to 127.0.0.1" in why(repo)
+
+
+def test_a_sandboxed_child_runs_with_no_observer(node_repo):
+    body = """
+    const isStable = process.allowedNodeEnvironmentFlags.has('--permission');
+    const flag = isStable ? '--permission' : '--experimental-permission';
+    const env = { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS} ${flag}` };
+    it('waits', () => void children.execFileSync('node', [flag, '-p', '1']));
+    it('uses a shell', () => void children.execSync(`node ${flag} -p 1`, { stdio: 'pipe' }));
+    it('sets options', () => void children.execFileSync('node', ['-p', '1'], { env }));
+    it('goes on', (done) => void children.execFile('node', [flag, '-p', '1'], done));
+    """
+    repo = project(node_repo, "mocha", CHILDREN + body)
+    assert not is_cached(repo)
+    assert "it started `node`" in why(repo)
+
+
+def test_a_sandboxed_test_script_runs_with_no_observer(node_repo):
+    options = subprocess.check_output(["node", "--help"], text=True).split()
+    flag = "--permission" if "--permission" in options else "--experimental-permission"
+    script = f'node {flag} --allow-fs-read="$PWD/*" check.js && mocha'
+    files = {"check.js": "require('./src/cart.js');\n"}
+    repo = project(node_repo, "mocha", "it('adds', () => assert.equal(1 + 1, 2));", files, script)
+    assert repo.run().exit == 0

@@ -19,6 +19,8 @@ const IN_PROJECT =
 const IN_TEMPORARY = /^\/(jest_|(node|v8)-compile-cache|tsx-)/;
 const temporary = tmpdir();
 const SCRIPT = /\.([cm]?[jt]sx?|json|node)$/;
+const SANDBOX = /(^|[\s"'=])--(experimental-)?(permission|policy)(?![\w-])/;
+const PRELOAD = /--require "[^"]*\/observers\/reads\.cjs" ?/g;
 const noted = new Set();
 let descriptor;
 let unwritten = "";
@@ -190,8 +192,13 @@ function watchModules() {
   watch(process, "dlopen", (args) => (read(args[1]), note("native")));
 }
 
-function started(words, options) {
-  const env = options?.env ?? process.env;
+// A sandboxed Node may not load this file, and would crash. `replace` sets the child's environment.
+function started(words, options, replace) {
+  let env = options?.env ?? process.env;
+  if (env.NODE_OPTIONS && SANDBOX.test([...words, env.NODE_OPTIONS].join(" "))) {
+    env = { ...env, NODE_OPTIONS: env.NODE_OPTIONS.replace(PRELOAD, "") };
+    replace(env);
+  }
   const name = basename(words[0]);
   const folder = absolute(options?.cwd) || cwd();
   if (name === "esbuild" || name === "watchman") return note("native");
@@ -214,19 +221,26 @@ function started(words, options) {
 
 function watchProcesses() {
   const watchSync = (name, isLine) =>
-    watch(children, name, ([program, ...rest]) => {
+    watch(children, name, (args) => {
+      const [program, ...rest] = args;
       const words = [program, ...(rest.find(Array.isArray) ?? [])].map(String);
       const options = rest.find((each) => each && !Array.isArray(each));
-      started(isLine || options?.shell ? ["sh", "-c", words.join(" ")] : words, options);
+      const replace = (env) => args.splice(1, 2, ...rest.filter(Array.isArray), { ...options, env });
+      started(isLine || options?.shell ? ["sh", "-c", words.join(" ")] : words, options, replace);
     });
   watchSync("spawnSync", false);
   watchSync("execFileSync", false);
   watchSync("execSync", true);
-  watch(process, "execve", ([program, words = [], env]) => started([program, ...words.slice(1)], { env }));
+  watch(process, "execve", (args) => {
+    const [program, words = [], env] = args;
+    started([program, ...words.slice(1)], { env }, (other) => args.splice(1, 2, words, other));
+  });
   // All that isn't synchronous passes through here.
-  watch(children.ChildProcess.prototype, "spawn", ([{ file, args, cwd, envPairs }]) => {
+  watch(children.ChildProcess.prototype, "spawn", ([options]) => {
+    const { file, args, cwd, envPairs } = options;
     const pairs = envPairs?.map((pair) => pair.split(/=(.*)/s, 2));
-    started([file, ...args.slice(1)], { cwd, env: pairs && Object.fromEntries(pairs) });
+    const replace = (env) => (options.envPairs = Object.entries(env).map((pair) => pair.join("=")));
+    started([file, ...args.slice(1)], { cwd, env: pairs && Object.fromEntries(pairs) }, replace);
   });
 }
 

@@ -20,7 +20,8 @@ _is_the_projects: dict[str, bool] = {}
 class _Asking:
     """Stands in for `os.stat` and its like.
 
-    It is no function, so that a class which holds it doesn't make a method of it.
+    It is no function, so that a class which holds it doesn't make a method of it. It passes for a
+    built-in, since pyfakefs finds what to replace by its type.
     """
 
     def __init__(self, real: Callable[..., Any], recorder: Recorder) -> None:
@@ -34,6 +35,16 @@ class _Asking:
         if not options or options.get("dir_fd") is None:
             self._note("probe", path)
         return self.__wrapped__(path, *arguments, **options)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self.__wrapped__)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __repr__(self) -> str:
+        return repr(self.__wrapped__)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (_Os(), self.__name__)
