@@ -149,3 +149,18 @@ def test_what_is_no_name_of_a_variable_is_refused_and_not_repeated(make_repo, na
     ran = make_repo({"validate.yaml": f"detect: false\nsecrets:\n  - A\n  - '{name}'\n"}).run()
     assert ran.exit == 2 and ran.json["errors"][0].startswith("validate.yaml:4:")
     assert TOKEN not in repr(ran)
+
+
+def test_a_label_is_masked_only_under_a_name_that_surely_means_a_secret(make_repo):
+    labels = {"QUEUE_KEY": "parcel_sent", "SESSION_COOKIE": "shop-visit", "EVENT_KEY": "CART_EMPTY"}
+    secrets = {
+        "MYSQL_PWD": "MadeUp_2222",
+        "PAYMENT_KEY_LIVE": "MadeUp_3333",
+        "DEPLOY_KEY": PHRASE,
+        "DB_PASS": "green-otter",
+        "SHOP_API_KEY": "yellow_heron",
+        "SECRET_KEY": "silver.badger",
+    }
+    variables = labels | secrets
+    log, _ = echoed(make_repo, "\n".join(variables.values()), **variables)
+    assert [name for name, value in variables.items() if value in log] == list(labels)

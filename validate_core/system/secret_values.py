@@ -17,6 +17,11 @@ _SECRET_NAME = (
     r"|(^|_)AUTH(_HEADER|_CONFIG)?(_\d+)?$"
 )
 _OPEN_KEY = r"(^|_)(PUBLIC|PUB|CACHE|PROJECT|ISSUE|SORT|PARTITION|IDEMPOTENCY|GIT_CONFIG)_KEYS?"
+#: These words also name what is no secret, as in `ROUTING_KEY` and `SESSION_COOKIE`.
+_WEAK_WORD = r"(^|_)(KEYS?|PAT|SIG(NATURE)?|COOKIE|AUTH)(?=_|$)"
+_STRONG_KEY = r"(API|APP|ACCESS|PRIVATE|ACCOUNT|ADMIN|AUTH|LICEN[CS]E|MASTER|SIGN|CRYPT|HMAC)\w*KEY"
+#: Two or three words in one case, with no digit.
+_LABEL = r"[a-z]{1,14}([-_.:][a-z]{1,14}){1,2}|[A-Z]{1,14}(_[A-Z]{1,14}){1,2}"
 #: `TOKEN_FILE` says where a secret is, and `KEY_TYPE` what it is like.
 _ABOUT_A_SECRET = (
     r"_(FILE|PATH|DIR|UR[LI]|ENDPOINT|HOST|DOMAIN|NAME|USER(NAME)?|TYPE|METHOD|MODE|REGION|PREFIX"
@@ -40,10 +45,11 @@ _UNSPEAKABLE = r"(?i)[^aeiouy]{6}|[aeiou]{4}|q[^ul]"
 def secrets_in(name: str, value: str, *, is_named: bool = False) -> set[str]:
     """The secrets that a variable holds. `is_named`: the team says that it is one."""
     words = _in_capitals(name)
-    if len(value) < SHORTEST or (re.search(_AUTHORED, words) and not _is_secret(words, is_named)):
+    is_secret = is_named or _holds_secret(words, value)
+    if len(value) < SHORTEST or (re.search(_AUTHORED, words) and not is_secret):
         return set()
     found = set(filter(_can_be_masked, _passwords_in(value)))
-    if _is_secret(words, is_named) and not _is_path(value):
+    if is_secret and not _is_path(value):
         is_about_one = not is_named and re.search(_ABOUT_A_SECRET, words)
         if re.match(r"[\w+:.-]+://", value) or (found and re.search(r"[;{\s]|@\w+\(", value)):
             # The host and the other settings of an address are harmless, and help to find a fault.
@@ -91,8 +97,15 @@ def _in_capitals(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[.-]", "_", name).upper()
 
 
-def _is_secret(words: str, is_named: bool = False) -> bool:
-    return is_named or bool(re.search(_SECRET_NAME, re.sub(_OPEN_KEY, "", words)))
+def _is_secret(words: str) -> bool:
+    return bool(re.search(_SECRET_NAME, re.sub(_OPEN_KEY, "", words)))
+
+
+def _holds_secret(words: str, value: str) -> bool:
+    """A label such as `order_created` is also in the names of tests, so it takes a strong name."""
+    if _is_secret(words) and re.fullmatch(_LABEL, value) and reads_as_words(value):
+        return _is_secret(re.sub(_WEAK_WORD, "", words)) or bool(re.search(_STRONG_KEY, words))
+    return _is_secret(words)
 
 
 def _can_be_masked(secret: str) -> bool:
@@ -119,7 +132,9 @@ def _passwords_in(value: str) -> Iterator[str]:
     for setting in re.finditer(_SETTING, value):
         words = "_" + _in_capitals(setting[1])
         if _is_secret(words) and not re.search(_ABOUT_A_SECRET, words):
-            yield _setting_value(value, setting)
+            held = _setting_value(value, setting)
+            if _holds_secret(words, held):
+                yield held
 
 
 def _setting_value(value: str, setting: re.Match[str]) -> str:
