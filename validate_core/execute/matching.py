@@ -42,9 +42,12 @@ class Matching:
         self._match_shifted()
 
     def _match_untouched(self) -> None:
+        def is_reworded(old: Sighting, new: Sighting) -> bool:
+            return self._has_same_subject(old, new) and self._has_stayed(old, new)
+
         sides = _is_untouched, _is_untouched
-        self._pair(lambda s: (s.content, s.path, s.message), *sides)
-        self._pair(lambda s: (s.content, s.path), *sides, fits=self._has_same_subject)
+        self._pair(lambda s: (s.content, s.path, s.message), *sides, fits=self._has_stayed)
+        self._pair(lambda s: (s.content, s.path), *sides, fits=is_reworded)
 
     def _match_by_content(self) -> None:
         def has_own_content(each: Sighting) -> bool:
@@ -139,6 +142,14 @@ class Matching:
             return True
         texts = (old.message, new.message, old.text, new.text)
         return likeness.has_same_subject(*map(self._as_at_base, texts))
+
+    def _has_stayed(self, old: Sighting, new: Sighting) -> bool:
+        """Git also keeps a line that a new function happens to share with the one it replaces."""
+        edit = self._novelty.edit(new.path)
+        if not edit or old.position is None or new.position is None or old.function == new.function:
+            return True
+        is_renamed = self._novelty.old_names.get(new.function) == old.function
+        return is_renamed or not edit.is_rewritten(old.position, new.position)
 
     def _is_carried(self, each: Sighting) -> bool:
         if each.hunk is None:

@@ -165,3 +165,26 @@ def test_a_function_moves_in_other_languages(make_repo, source, target, before, 
     remark = "".join(f"// Remark {n}.\n" for n in range(20))
     change = {source: remark, target: after or before.replace("class A", "class B")}
     assert counted(make_repo, {source: remark + before}, change, {target: EVERY_LINE}) == {}
+
+
+LOCK = (
+    "(door):\n    door.bolt.extend_fully()\n    door.alarm.switch_on()\n    return door.report()\n"
+)
+UNLOCK = (
+    "(door):\n    door.alarm.switch_off()\n    door.bolt.pull_back()\n    return door.greet()\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (f"def unlock{LOCK}def lock{UNLOCK}", [2, 3, 4, 6, 7, 8]),
+        (f"def lock{UNLOCK}def unlock{LOCK}", [2, 3, 4, 6, 7, 8]),
+        (f"def unlock{UNLOCK}def lock{LOCK}", []),
+        (f"def close{LOCK}def unlock{UNLOCK}", []),
+    ],
+)
+def test_functions_that_swap_their_bodies_are_new(make_repo, after, expected):
+    base = {"door.py": f"def lock{LOCK}def unlock{UNLOCK}"}
+    found = counted(make_repo, base, {"door.py": after}, {"door.py": [2, 3, 4, 6, 7, 8]})
+    assert found.get("door.py", []) == expected

@@ -114,3 +114,19 @@ def test_a_type_error_follows_a_renamed_function_but_not_to_another_argument(mak
     assert brought(make_repo, before, before.replace("area", "size"), files) == []
     swapped = before.replace('"1", 2', '1, "2"')
     assert brought(make_repo, before, swapped, files) == ["shop.py:5 arg-type"]
+
+
+CONSTANT = "def limit():\n    formula = '2 * 8'\n    return eval(formula)\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("def limit(form):\n    formula = form['sum']\n    print(formula)\n", []),
+        ("def most():\n    formula = '2 * 8'\n    print(1)\n    print(2)\n", []),
+        ("def limit():\n    return worked_out('2 * 8')\ndef worked_out(formula):\n", []),
+        ("def answer(form):\n    formula = form['sum']\n    print(form)\n", ["shop.py:4 S307"]),
+    ],
+)
+def test_a_line_that_git_keeps_is_new_only_in_an_unrelated_function(make_repo, start, expected):
+    assert brought(make_repo, CONSTANT, start + "    return eval(formula)\n") == expected

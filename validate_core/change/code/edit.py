@@ -41,6 +41,15 @@ class Version:
     def on_line(self, line: int) -> Sequence[int]:
         return self._on_line.get(line, ())
 
+    @functools.cached_property
+    def bodies(self) -> Mapping[int, Sequence[int]]:
+        """For each outermost function, the statements inside it."""
+        found: dict[int, list[int]] = {}
+        for position, head in enumerate(self.heads):
+            if position != head and self.statements[head].name:
+                found.setdefault(head, []).append(position)
+        return found
+
     def function_of(self, position: int) -> str:
         """The name of the outermost function around a statement; empty outside any."""
         return self.statements[self.heads[position]].name
@@ -67,6 +76,15 @@ class Edit:
         self.kept = dict(paired_in_order(self._keyed(self.gone), self._keyed(self.written, True)))
         for now, then in self.kept.items():
             del self.written[now], self.gone[then]
+
+    def is_rewritten(self, then: int, now: int) -> bool:
+        """Whether the functions around a statement at the base and now have little in common."""
+        gone, written = self._mostly_differing
+        return self.before.heads[then] in gone and self.after.heads[now] in written
+
+    @functools.cached_property
+    def _mostly_differing(self) -> tuple[set[int], set[int]]:
+        return _half_among(self.before, self.gone), _half_among(self.after, self.written)
 
     def _keyed(self, touched: Mapping[int, int], now: bool = False) -> list[tuple[int, Hashable]]:
         statements = (self.after if now else self.before).statements
@@ -121,6 +139,12 @@ class Edit:
     @functools.cached_property
     def _starts(self) -> list[int]:
         return [hunk.old.start if hunk.old else _after(hunk.old) for hunk in self._hunks]
+
+
+def _half_among(version: Version, differing: Mapping[int, int]) -> set[int]:
+    """The functions of which half the statements differ, or more."""
+    bodies = version.bodies.items()
+    return {head for head, body in bodies if 2 * sum(n in differing for n in body) >= len(body)}
 
 
 def _after(lines: range) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from validate_core.change.code.edit import Edit
 from validate_core.change.code.moves import moved_in
 from validate_core.change.code.parsed import language_of
-from validate_core.change.code.renames import SOURCE_SUFFIXES, old_names
+from validate_core.change.code.renames import SOURCE_SUFFIXES, old_names, swapped
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import Change
 
@@ -54,7 +54,11 @@ class Novelty:
         if edit is None:
             return
         statements = edit.after.statements
-        new = [position for position in edit.written if not self.is_moved(path, position)]
+        taken = set(swapped(edit))
+        yield from (
+            (statements[position], statements[position].lines) for position in sorted(taken)
+        )
+        new = [n for n in edit.written if n not in taken and not self.is_moved(path, n)]
         only_wiring = all(_WIRING.fullmatch(b" ".join(statements[n].tokens)) for n in new)
         if not (only_wiring and len(new) < len(edit.written)):
             yield from ((statements[position], edit.edited_lines[position]) for position in new)

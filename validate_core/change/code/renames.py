@@ -1,4 +1,4 @@
-"""The functions and classes that a change renamed."""
+"""The functions and classes that a change renamed, or whose names it swapped."""
 
 from __future__ import annotations
 
@@ -57,6 +57,27 @@ def old_names(edits: Sequence[Edit]) -> dict[str, str]:
                 taken.add(old.name)
                 break
     return names
+
+
+def swapped(edit: Edit) -> Iterator[int]:
+    """The statements of each function that took the body of another, where both names stay.
+
+    Git may show only their headers as changed, but each name now does something else.
+    """
+    before, after = _functions(edit.before), _functions(edit.after)
+    staying = {name for name, _ in before} & {name for name, _ in after}
+    given_up = {body for name, body in before.keys() - after.keys() if name in staying}
+    for (name, body), positions in after.items():
+        if name in staying and body in given_up and (name, body) not in before:
+            yield from positions
+
+
+def _functions(version: Version) -> dict[tuple[str, _Body], Sequence[int]]:
+    statements = version.statements
+    return {
+        (statements[head].name, tuple(statements[n].tokens for n in body)): body
+        for head, body in version.bodies.items()
+    }
 
 
 def _definitions(path: str, version: Version, touched: Mapping[int, int]) -> Iterator[_Definition]:
