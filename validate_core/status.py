@@ -48,9 +48,12 @@ class Standing:
     def drift(self) -> str | None:
         """Something outside the tree that the last verdict rests on, and that has changed."""
         try:
-            return self._grounds.first_change(self._session.snapshot) if self._grounds else None
+            return self._first_change(self._grounds) if self._grounds else None
         except ValueError:
             return "the record of what the checks read"
+
+    def _first_change(self, grounds: Grounds) -> str | None:
+        return grounds.first_change(self._session.snapshot)
 
     @property
     def chosen_base(self) -> str | None:
@@ -89,6 +92,13 @@ class Standing:
             return True
         owns, name = self._session.own_files.owns, repository.display(path)
         return bool(owns(name) or owns(f"{name}/"))
+
+
+class ShellStanding(Standing):
+    """As a person asks. An agent's hook never gets the variables of the shell, so it lacks them."""
+
+    def _first_change(self, grounds: Grounds) -> str | None:
+        return super()._first_change(grounds) or grounds.missing_variable()
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from validate_core.change.tree import matcher
 from validate_core.host.interfaces import Runner
@@ -63,13 +64,20 @@ class Reach:
         return unseen == "anything" and not is_log(path)
 
 
-def measure(sources: Sources, reach: Reach, world: World) -> Footprint:
+def measure(sources: Sources, reach: Reach, world: World, began_ns: int) -> Footprint:
     files = reach.files(world, sources.unseen)
     asked = sources.inputs | sources.others
-    guessed = set(sources.guesses)
+    root = world.snapshot.repository.root
+    for path in filter(is_log, files if sources.unseen == "anything" else ()):
+        # A log that it names and did not write is data.
+        is_named = any(fnmatchcase(f"/{path}", glob) for glob in sources.logs)
+        if is_named and files[path].changed_ns < began_ns:
+            asked.add(question("read", os.path.join(root, path)))
+    rewritten = {question("read", path) for path in _own_data(sources, reach, began_ns)} & asked
+    asked -= rewritten
+    guessed = sources.guesses | rewritten
     if reach.check.needs and sources.unseen != "nothing" and len(files) <= MOST_FILES:
         # What it needs may run again and build them otherwise, and then only content can tell.
-        root = world.snapshot.repository.root
         likely = (path for path in files if reach.matters(path, sources.unseen))
         guessed.update(question("read", os.path.join(root, path)) for path in likely)
     answers = {each: world.answer(each) for each in sorted(asked) if _is_theirs(each, world)}
@@ -80,6 +88,14 @@ def measure(sources: Sources, reach: Reach, world: World) -> Footprint:
         ignored=_digest_of_rest(files, answers, world),
         variables=sorted(sources.trace.variables),
     )
+
+
+def _own_data(sources: Sources, reach: Reach, began_ns: int) -> Iterator[str]:
+    """Such as the tests' database, which the same tests write again when a person runs them."""
+    for path in sources.trace.read_back | sources.trace.altered:
+        status = status_of(path)
+        if status and status.st_mtime_ns >= began_ns and not is_code(path, reach.runner.suffixes):
+            yield path
 
 
 def joined_answers(footprints: Iterable[Footprint]) -> dict[str, str]:

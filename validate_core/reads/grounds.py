@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -91,11 +92,22 @@ class Grounds:
             return None
         words = [word for name in differing for word in ("-e", name)]
         paths = [f":(exclude){pattern}" for pattern in _PROSE]
-        search = ("--no-literal-pathspecs", "grep", "-I", "-w", "-F", "-h", "-o", "--no-color")
+        search = ("--no-literal-pathspecs", "grep", "-I", "-w", "-F", "-z", "-o", "--no-color")
         plain = ("--no-line-number", "--no-column")
         found = world.snapshot.git.attempt(*search, *plain, *words, "--", *paths)
-        named = found.text.partition("\n")[0] if found.exit <= 1 else differing[0]
-        return f"${named}" if named else None
+        if found.exit > 1:
+            return f"${differing[0]}"
+        root = world.snapshot.repository.root
+        for path, name in re.findall(r"([^\0]+)\0(.*)\n?", found.text):
+            # Where every check was observed, a file that none of them read says nothing.
+            if self.suffixes is not None or question("read", f"{root}/{path}") in self.answers:
+                return f"${name}"
+        return None
+
+    def missing_variable(self) -> str | None:
+        """One that a check was seen to read, and that is no longer set."""
+        missing = (name for name in self.variables_read if name not in os.environ)
+        return next((f"${name}" for name in missing if name in self.variables), None)
 
 
 def variable_digests(world: World) -> dict[str, str]:

@@ -79,7 +79,7 @@ class Ledger:
         return entry.sources
 
     def footprint(self, entry: Entry, world: World) -> Footprint:
-        return footprints.measure(self.sources(entry), self._reach_of(entry), world)
+        return footprints.measure(self.sources(entry), self._reach_of(entry), world, entry.began_ns)
 
     def why_not_cached(self, entry: Entry, world: World) -> str | None:
         sources, reach = self.sources(entry), self._reach_of(entry)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from validate_core.reads.names import is_log
 
 _UPWARDS = re.compile(r"\.\./(?:\.\./)*[\w@+.-][\w@+./-]*")
 _ABSOLUTE = re.compile(r"/(?<![\w.:/*<~})]/)[\w@+.-]+/[\w@+./-]+")
@@ -11,6 +14,7 @@ _IN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(/[\w@+.-][\w@+./-]*)")
 # As in `Join("..", "data")` and `..\data`.
 _SPELLED_UPWARDS = re.compile(r"""\.\.(?:["'], *["']|\\+)""")
 _REDIRECTION = re.compile(r">(?:>|(?<=[\s\d&]>)) *[^\s<]+")
+_NAME_OR_GLOB = re.compile(r"[\w./*@+-]+")
 _CAPITALS = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _ASKS_GIT = re.compile(
     r"""git(?:(?<=["']git)["']|(?<![\w.]git) +(?:-\S+ +(?:\S+ +)?)?(?:describe|rev-parse|rev-list"""
@@ -30,6 +34,8 @@ class Mentions:
     #: The words that may be names of variables.
     capitals: frozenset[str]
     asks_git: bool
+    #: Globs for the files that it names and that look like logs, which may yet be test data.
+    logs: frozenset[str]
 
 
 def capitals_in(text: str) -> frozenset[str]:
@@ -43,4 +49,11 @@ def mentions_in(text: str) -> Mentions:
     paths = {*_UPWARDS.findall(read), *_ABSOLUTE.findall(read)}
     if "~/" in read or "HOME" in read:
         paths.update(f"~{path}" for path in _IN_HOME.findall(read))
-    return Mentions(frozenset(paths), capitals_in(text), asks_git)
+    return Mentions(frozenset(paths), capitals_in(text), asks_git, frozenset(_logs_in(read)))
+
+
+def _logs_in(text: str) -> Iterator[str]:
+    for word in filter(is_log, set(_NAME_OR_GLOB.findall(text))):
+        folder, _, name = word.rpartition("/")
+        # A bare `*.log` is most often there to clean up.
+        yield f"*/{folder.rpartition('/')[2]}/{name}" if "*" in name else f"*/{name}"

@@ -15,6 +15,7 @@ _OF_THE_MACHINE = frozenset(
     {"uname", "arch", "getconf", "ldconfig", "ldd", "nproc", "sysctl", "sw_vers", "lsb_release"}
     | {"true", "false", "echo", "sleep"}
 )
+_PLAIN_FILE_OPTIONS = ("-b", "--brief", "-L", "--mime", "--mime-type")
 _BEYOND_A_CHAIN = re.compile(r"[|<>`\n]|\$\(|(?<!&)&(?!&)")
 _ASSIGNMENT = re.compile(r"\w+=")
 _REMOTE = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
@@ -67,6 +68,13 @@ def is_bounded(program: str, followed: str) -> bool:
         # An option may shut the observer out.
         name = words[0] if len(words) == 1 else ""
     return bool(followed) and name.startswith(followed)
+
+
+def files_examined(command: Sequence[str], cwd: str) -> list[str]:
+    """All that a plain call of `file` reads, as in Python's `platform.architecture()`."""
+    paths = [os.path.join(cwd, word) for word in command[1:] if word not in _PLAIN_FILE_OPTIONS]
+    is_plain = os.path.basename(command[0]) == "file" and all(map(os.path.isfile, paths))
+    return paths if is_plain else []
 
 
 def git_folder(command: Sequence[str], cwd: str) -> str:

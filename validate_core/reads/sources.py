@@ -45,6 +45,8 @@ class Sources:
     #: A guess that costs only a cache miss, and so is not for `status`.
     guesses: set[str] = field(default_factory=set)
     unbounded: list[str] = field(default_factory=list)
+    #: Globs for the logs that its command, its scripts or its tests name.
+    logs: set[str] = field(default_factory=set)
 
 
 class Gatherer:
@@ -143,12 +145,16 @@ class Gatherer:
         if "://" in line:
             found.unbounded.append("names an address in its command")
         capitals, places = set(said.capitals), set(self._outside(job, job.check.cwd, said.paths))
-        for path in self._texts(job, found.unseen, line, is_input):
+        found.logs |= said.logs
+        scripts = _scripts_named(job, line)
+        for path in self._texts(job, found.unseen, scripts, is_input):
             key = (path, job.site.tree.entries[path])
             if key not in self._mentions:
                 self._mentions[key] = mentions_in(_text(f"{job.site.root}/{path}"))
             mentions = self._mentions[key]
             capitals |= mentions.capitals
+            if mentions.logs and (path in scripts or job.site.tree.is_test(path)):
+                found.logs |= mentions.logs
             places.update(self._outside(job, folder_of(path), mentions.paths))
             if mentions.asks_git and found.unseen == "anything":
                 found.others.add(TAGS)
@@ -163,16 +169,15 @@ class Gatherer:
             self._add_place(job, found, place)
         return capitals
 
-    def _texts(self, job: Job, unseen: Unseen, line: str, is_input: PathTest | None) -> set[str]:
+    def _texts(
+        self, job: Job, unseen: Unseen, named: set[str], is_input: PathTest | None
+    ) -> set[str]:
         """The tracked files that could steer the tool."""
         tree, check = job.site.tree, job.check
-        named = {path for word in _WORD.findall(line) if (path := job.places.path(word))}
         if unseen == "anything" and (is_input or check.check_class == "tests"):
             texts = set(filter(is_input, tree.files) if is_input else tree.under(check.cwd))
         else:
             texts = set(filter(is_input or bool, self._settings_in(tree)))
-        if "make" in line.split():
-            named.add(join_path(check.cwd, "Makefile"))
         return {path for path in texts | named if path in tree and not _NOT_RUN.search(path)}
 
     def _settings_in(self, tree: Tree) -> list[str]:
@@ -227,6 +232,13 @@ def _unseen(trace: Trace, steps: Sequence[Check]) -> Unseen:
     if trace.is_observed and len(steps) == 1:
         return "code" if trace.has_native_helper else "nothing"
     return "code" if all(step.check_class in ("lint", "scan") for step in steps) else "anything"
+
+
+def _scripts_named(job: Job, line: str) -> set[str]:
+    named = {path for word in _WORD.findall(line) if (path := job.places.path(word))}
+    if "make" in line.split():
+        named.add(join_path(job.check.cwd, "Makefile"))
+    return named
 
 
 def _words_of(check: Check) -> list[str]:

@@ -116,6 +116,9 @@ class Trace:
                 self._add_path("probe", os.path.join(cwd, command[0]))
             if name == "git":
                 self._add_git(cwd, command)
+            elif examined := programs.files_examined(command, cwd):
+                for path in examined:
+                    self._add_path("read", path)
             elif program and not programs.is_bounded(program, followed):
                 self.unbounded.append(f"started `{name}`, whose reads can't be seen")
 

@@ -132,3 +132,17 @@ def test_a_verdict_with_no_grounds_rests_on_the_tree_and_damaged_grounds_void_it
     assert repo.validate("status").exit == 1
     repo.write({".git/validate/grounds.json": None})
     assert repo.validate("status").exit == 0
+
+
+@pytest.mark.parametrize("named", ["local/visits.log", "local/*.log"])
+def test_a_log_that_a_script_reads_is_data(make_repo, named):
+    repo = project(make_repo, f"grep -q good {named}", {"local/visits.log": "good"})
+    assert_ends_with(repo, lambda: repo.write({"local/visits.log": "bad"}))
+
+
+def test_a_log_that_a_script_writes_or_only_the_product_names_is_not(make_repo):
+    files = {"serve.sh": "serve --log server.log\n", "server.log": "1"}
+    repo = project(make_repo, "echo 1 | tee run.log", files)
+    assert not is_cached(repo)
+    repo.write({"run.log": "22", "server.log": "22"})
+    assert repo.validate("status").exit == 0

@@ -12,7 +12,7 @@ SETTINGS = {
     ".gitignore": "local/\n*.swp\nnotes.txt\n.venv\n",
 }
 ORDINARY = """
-    import os, pickle, shutil, socket, subprocess, sys, tempfile
+    import inspect, os, pickle, platform, shutil, socket, subprocess, sys, tempfile
 
     def test_temporary_files(tmp_path):
         (tmp_path / "a").write_text("a")
@@ -32,6 +32,11 @@ ORDINARY = """
 
     def test_the_watched_functions_are_as_usual():
         assert pickle.loads(pickle.dumps(os.stat)) is os.stat in os.supports_dir_fd
+        # This is how pyfakefs finds the functions that a module imported by name.
+        assert all(map(inspect.isbuiltin, (os.stat, os.lstat, os.access)))
+
+    def test_the_platform():
+        assert platform.architecture()[0]
 """
 
 
@@ -73,6 +78,7 @@ def test_ordinary_tests_stay_cached_and_validated_through_a_persons_day(make_rep
             "ON=1",
             "ON=()",
         ),
+        ("'ASCII' in subprocess.getoutput('file -b ../data')", "../data", "text\n", ""),
         ("not subprocess.call([sys.executable, '../job.py'])", "../job.py", "", "exit(1)"),
     ],
 )
@@ -125,3 +131,29 @@ def test_what_cannot_be_bounded_passes_but_is_not_cached(make_repo, claim, why):
         assert [is_cached(repo), is_cached(repo)] == [False, False]
     assert why in repo.read(".validate/results/unit.log")
     assert repo.validate("status").exit == 0
+
+
+def test_status_misses_a_variable_that_a_test_read_and_no_other(make_repo):
+    repo = project(make_repo, "os.environ['region']", {"Procfile": "web: serve $SHOP_PORT\n"})
+    repo.env |= {"region": "north", "SOME_TOOL": "on"}
+    assert not is_cached(repo)
+    del repo.env["SOME_TOOL"]
+    repo.env["SHOP_PORT"] = "81"
+    assert repo.validate("status").exit == 0
+    del repo.env["region"]
+    assert "$region has changed" in repo.validate("status").stdout
+
+
+def test_status_counts_a_variable_that_the_code_names_but_reads_from_a_copy(make_repo):
+    repo = project(make_repo, "'SHOP_CLOSED' not in dict(os.environ)")
+    assert not is_cached(repo)
+    repo.env["SHOP_CLOSED"] = "1"
+    assert "$SHOP_CLOSED has changed" in repo.validate("status").stdout
+
+
+@pytest.mark.parametrize(("query", "stale"), [("create table t(a)", False), ("select 1", True)])
+def test_status_leaves_out_a_database_only_if_the_tests_write_it(make_repo, query, stale):
+    repo = project(make_repo, f"sqlite3.connect('local/db').execute('{query}')", {"local/db": ""})
+    assert not is_cached(repo)
+    repo.write({"local/db": "other rows"})
+    assert repo.validate("status", "--json").json["stale"] == stale
