@@ -126,6 +126,9 @@ class Bench:
         _, footprint = self._ledger.recalled[check.check_id]
         return footprint.holds(self._ledger.world_of(self.session.snapshot))
 
+    def files_read(self, check: Check) -> set[str]:
+        return self._ledger.files_read(check.check_id)
+
     def forget(self, check: Check) -> None:
         """The recalled attempt is not used after all."""
         self._ledger.recalled.pop(check.check_id, None)

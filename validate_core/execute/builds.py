@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+from validate_core.change.diff import Change
 from validate_core.errors import CheckError
 from validate_core.execute.job import Job
 from validate_core.execute.prebuilt import prebuilt_tests
@@ -68,6 +69,27 @@ def is_stale(output: BuildOutput, root: Path, *, unless_before: float = math.inf
         # An incremental build rewrites only what the edit affects.
         elif not (root / source).stat().st_mtime < built.get(_stem(source), newest) < unless_before:
             return True
+    return False
+
+
+def holds_old_code(output: BuildOutput, root: Path, change: Change) -> bool:
+    """Whether a built file has a line that its source has lost, as a restored cache may.
+
+    Only asked of what can be built again, where a wrong guess costs no more than that.
+    """
+    if output.required or not output.command:
+        return False
+    lost: dict[str, set[str]] = {}
+    for source in filter(change.paths.__contains__, output.sources):
+        old = map(str.strip, change.base_tree.read_source(source).split("\n"))
+        new = change.tree.read_source(source)
+        lost.setdefault(_stem(source), set()).update(line for line in old if line not in new)
+    for path in output.paths if lost else ():
+        for file in _files(root / path):
+            if lost.get(_stem(file)) and os.path.isfile(file):
+                built = Path(file).read_text(errors="replace").split("\n")
+                if not lost[_stem(file)].isdisjoint(map(str.strip, built)):
+                    return True
     return False
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from validate_core.change.tree import join_path
 from validate_core.execute.job import Job
@@ -34,9 +35,14 @@ def prebuilt_tests(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
             yield BuildOutput(paths, sources, f"cmake --build {folder}", required=True)
     for named in _PROGRAM.findall(check.command):
         path = join_path(check.cwd, named)
-        if not path.startswith(("/", "..")) and path not in tree and (origin / path).is_file():
-            with (origin / path).open("rb") as program:
-                is_compiled = program.read(4) in _MAGIC
-            # A tool, such as an environment's Python, is compiled too.
-            if is_compiled and "test" in path.lower():
-                yield BuildOutput((path,), sources, required=True)
+        is_ignored = not path.startswith(("/", "..")) and path not in tree
+        # A tool, such as an environment's Python, is compiled too.
+        if is_ignored and "test" in path.lower() and is_compiled(origin / path):
+            yield BuildOutput((path,), sources, required=True)
+
+
+def is_compiled(file: Path) -> bool:
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        return False
+    with file.open("rb") as program:
+        return program.read(4) in _MAGIC

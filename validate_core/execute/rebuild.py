@@ -38,6 +38,7 @@ class Rebuild:
         for output in found:
             is_missing = builds.is_missing(output, site.origin)
             is_other = not differing.isdisjoint(output.sources)
+            is_other = is_other or builds.holds_old_code(output, site.origin, site.change)
             if is_missing and not output.required:
                 self._unbuilt += [output] if output.command else []
             elif is_missing or is_other or builds.is_stale(output, site.origin):

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from validate_core.change.tree import folder_of, is_within, join_path
-from validate_core.execute.logs import Outcome
+from validate_core.judge.suite_logs import SuiteLog
+from validate_core.plan.embeds import embedder
 from validate_core.plan.languages import LANGUAGES, C, Language, language_of
 from validate_core.plan.projects import Projects
 from validate_core.plan.recipes import ANYWHERE
@@ -31,6 +32,8 @@ class _Suite:
     folder: str
     tests: list[str]
     changed: list[str] = field(default_factory=list)
+    #: By check, the line of its log that belies its pass. The parts of a suite share it.
+    belied: dict[str, str] = field(default_factory=dict)
 
     def parts(self) -> Iterator[_Suite]:
         """The parts that a check must each reach."""
@@ -71,7 +74,7 @@ class _Accounts:
     def suites(self) -> list[_Suite]:
         found: dict[tuple[str, str], _Suite] = {}
         for path in sorted(self._change.paths.union(self._session.workspace.claimed())):
-            if suite := self._suite_of(path):
+            if suite := self._suite_of(path) or self._suite_of(embedder(path, self._change.tree)):
                 key = (suite.projects.language.name, suite.folder)
                 found.setdefault(key, suite).changed.append(path)
         return list(found.values())
@@ -95,11 +98,29 @@ class _Accounts:
                 runs = [r for r in runs if r.language and (is_own or r.language not in told)]
         elif tests and check.command and not runs:
             runs = [SuiteRun(None, check.cwd)]
-        if any(run.language in (language, None) and _reaches(run, suite) for run in runs):
-            return True
-        if result is None or not check.command or any(run.language == language for run in runs):
+        is_meant = _any_reaches(runs, suite)
+        if result is None or not check.command:
+            return is_meant
+        log = self._log(result)
+        if not is_meant:
+            is_elsewhere = any(run.language == language for run in runs)
+            if is_elsewhere or not (is_within(suite.folder, check.cwd) and log.shows(language)):
+                return False
+        if result.status == "pass" and not tests and (line := self._belying(suite, check, log)):
+            suite.belied[check.check_id] = " ".join(line.split())
             return False
-        return is_within(suite.folder, check.cwd) and self._printed(result, language)
+        return True
+
+    def _belying(self, suite: _Suite, check: Check, log: SuiteLog) -> str | None:
+        """The line of a passing check's log that says that these tests didn't run, or failed."""
+        tree, language = self._change.tree, suite.projects.language
+        if (idle := log.idle_targets()) and not log.shows(language):
+            runs = suite_runs(check, tree, self._session.host.runners, idle)
+            if not _any_reaches(runs, suite):
+                return next(iter(idle.values()))
+        if language.tests_by_folder:
+            return log.failure(language) or log.empty_package(suite.tests, suite.projects, tree)
+        return log.failure(language) or log.empty_run(language)
 
     def _suite_of(self, path: str) -> _Suite | None:
         language = language_of(path)
@@ -151,11 +172,10 @@ class _Accounts:
         others = tuple(f"{folder}/" for folder in projects if not is_within(changed, folder))
         return [path for path in tests if not path.startswith(others)] if others else tests
 
-    def _printed(self, result: Result, language: Language) -> bool:
-        """Whether the language's test tool shows in the log, through whatever started it."""
-        log = self._session.staging / "results" / f"{result.check_id}.log"
-        shows = re.compile(language.prints).search
-        return log.is_file() and any(map(shows, Outcome(0, log, 0).lines()))
+    def _log(self, result: Result) -> SuiteLog:
+        """That of its run in a copy, if the result comes from one."""
+        name = result.raw_log_path.rpartition("results/")[2] or f"{result.check_id}.log"
+        return SuiteLog(self._session.staging / "results" / name)
 
 
 def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
@@ -168,6 +188,11 @@ def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
 def _lies_in(suite: _Suite, path: str) -> bool:
     projects = suite.projects
     return language_of(path) is projects.language and projects.home(path) == suite.folder
+
+
+def _any_reaches(runs: Sequence[SuiteRun], suite: _Suite) -> bool:
+    language = suite.projects.language
+    return any(run.language in (language, None) and _reaches(run, suite) for run in runs)
 
 
 def _reaches(run: SuiteRun, suite: _Suite) -> bool:
@@ -193,15 +218,19 @@ def _reaches(run: SuiteRun, suite: _Suite) -> bool:
 
 def _finding(suite: _Suite, session: Session) -> Finding:
     tree, language = session.change.tree, suite.projects.language
+    verb = "passed" if suite.belied else "ran"
     lines = [
-        f"{_listed(suite.changed)} changed, but no check ran the {language.name} tests"
+        f"{_listed(suite.changed)} changed, but no check {verb} the {language.name} tests"
         + ("" if suite.folder == "." else f" of {suite.folder}"),
         f"they {'are' if suite.tests[0] in tree else 'were'} in {_listed(suite.tests)}",
+        *(f"`{check}` exited 0, but its log says: {line}" for check, line in suite.belied.items()),
     ]
     name = re.sub(r"\W+", "-", language.name.lower()).strip("-")
     keys = [f"check_id: {check_id_for(f'{name}-tests', suite.folder)}", "class: tests"]
     keys += [f"cwd: {json.dumps(suite.folder)}"] if suite.folder != "." else []
     keys.append(f"command: {language.command}")
+    declare = "Declare the check that runs them in validate.yaml, such as:\nchecks:\n  - "
+    declare += "\n    ".join(keys)
     content = [(path, tree.entries.get(path)) for path in suite.changed]
     return Finding(
         kind="tests-not-run",
@@ -209,8 +238,7 @@ def _finding(suite: _Suite, session: Session) -> Finding:
         citation="\n".join(lines),
         location=next((path for path in suite.changed if path in tree), suite.changed[0]),
         fingerprint=fingerprint("tests-not-run", language.name, suite.folder, content),
-        advice="Declare the check that runs them in validate.yaml, such as:\nchecks:\n  - "
-        + "\n    ".join(keys),
+        advice="Make that command run them, and fail when they do." if suite.belied else declare,
         # Safe: with --manifest the caller chose the checks, and `validate status` says so.
         blocks=not session.request.manifest,
         acceptable=True,

@@ -9,10 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.change.diff import Change
+from validate_core.change.tree import is_within
 from validate_core.execute import builds
 from validate_core.execute.bench import Bench
 from validate_core.execute.lab import Lab
 from validate_core.execute.rebuild import stale_fault
+from validate_core.execute.used_builds import used_builds
+from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding, fingerprint
@@ -52,7 +55,14 @@ def _stale(bench: Bench, check: Check, result: Result, deadline: float) -> list[
     site = bench.site
     job = bench.job(check, site, bench.new_folder().with_suffix(".log"))
     stale = []
-    for output in builds.outputs_for(job, bench.session.host.runners, site.change.paths):
+    runners = bench.session.host.runners
+    outputs = builds.outputs_for(job, runners, site.change.paths)
+    if suite_runs(check, site.tree, runners):
+        # What a runner knows of, it may be able to build again.
+        known = [path for output in outputs for path in output.paths]
+        for used in used_builds(check, site, bench.files_read(check)):
+            outputs += [] if any(is_within(used.paths[0], path) for path in known) else [used]
+    for output in outputs:
         if builds.is_missing(output, site.root):
             # Tests that did without it don't load it.
             is_needed = output.required or (bool(output.command) and builds.lacks_files(result))
@@ -62,6 +72,7 @@ def _stale(bench: Bench, check: Check, result: Result, deadline: float) -> list[
         else:
             limit = deadline if output.command else math.inf
             is_needed = builds.is_stale(output, site.root, unless_before=limit)
+            is_needed = is_needed or builds.holds_old_code(output, site.root, site.change)
         stale += [output] if is_needed else []
     return stale
 

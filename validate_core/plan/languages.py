@@ -33,6 +33,11 @@ class Language:
     plain_test_text: str = "(?!)"
     #: Each folder's tests are for the code beside them, and a command chooses among folders.
     tests_by_folder: bool = False
+    #: Found in what its test command prints when no test ran, and in a summary with failures.
+    prints_none: str = "(?!)"
+    prints_failure: str = "(?!)"
+    #: These make a project only of a folder that has both code and tests.
+    weak_manifests: tuple[str, ...] = ()
 
 
 C = Language(
@@ -43,7 +48,9 @@ C = Language(
     rf"{_IN_TEST_FOLDER}|(^|/|[_-])(unit)?tests?([_-][^/]*)?\.\w+$|Tests?\.\w+$",
     r"\b(TEST(_[A-Z]+)*|BOOST_\w*TEST_CASE|START_TEST|RUN_TEST|SCENARIO|XCTAssert\w*|main) ?\(",
     r"\bctest\b|\b(meson|ninja|xcodebuild|pio|ceedling)\b.* test\b|--target (test|check)\b",
-    r"tests passed, \d+ tests failed|^\[  PASSED  \]|^All tests passed \(",
+    r"tests passed, \d+ tests failed|^\[  PASSED  \] [1-9]|^All tests passed \(",
+    prints_none=r"^No tests were found|^\[  PASSED  \] 0 ",
+    prints_failure=r"tests passed, [1-9]\d* tests failed|^ *\d+ FAILED TESTS?$",
 )
 LANGUAGES = (
     Language(
@@ -55,9 +62,13 @@ LANGUAGES = (
         r"^[ \t]*(async )?def test|^class \w+\(.*TestCase|^from (behave|ward|mamba) ",
         r"\b(py\.?test|unittest|nose2|nosetests|trial|stestr|behave|tox|nox)( |$)"
         r"|\b(manage\.py|setup\.py|django|django-admin|hatch|rye) test\b",
-        r"\b\d+ passed.* in \d+\.\d+s|^Ran \d+ tests? in ",
+        r"\b\d+ passed.* in \d+\.\d+s|^Ran [1-9]\d* tests? in ",
         r"python[\d.]*|pypy3?",
         plain_test_text=r"^[ \t]*assert\b",
+        prints_none=r"^Ran 0 tests in |\bno tests ran in \d",
+        prints_failure=r"^(=+ )?(\d+ \w+, )*[1-9]\d* (failed|errors?)(, \d+ \w+)* in \d+\.\d+s"
+        r"|^FAILED \((failures|errors)=",
+        weak_manifests=("requirements*.txt",),
     ),
     Language(
         "JavaScript",
@@ -70,9 +81,11 @@ LANGUAGES = (
         r"""|["'](node:test|(node:)?assert(/strict)?|tape?|ava|uvu)["']""",
         r"\b(jest|vitest|_?mocha|ava|tape?|uvu|jasmine|karma|qunit|wtr|web-test-runner)( |$)"
         r"|\b(node|tsx)\b.* --test\b|\b(deno|bun|ng|ember|playwright|react-scripts) test\b",
-        r"^Tests: +\d+ |^ +Tests +\d+ passed|^ +\d+ passing\b|^[#\u2139] pass \d+",
+        r"^Tests: +[1-9]|^ +Tests +\d+ passed|^ +[1-9]\d* passing\b|^[#\u2139] pass +[1-9]",
         r"node|tsx|ts-node|deno",
         plain_test_text=r"\bassert\b|\bthrow\b|\bprocess\.exit",
+        prints_none=r"^[#\u2139] tests 0$|^ +0 passing\b|^No test(s| files) found",
+        prints_failure=r"^ *Tests:? +\d+ failed|^ +\d+ failing$|^[#\u2139] fail +[1-9]",
     ),
     Language(
         "Go",
@@ -85,6 +98,7 @@ LANGUAGES = (
         r"^ok +\t\S+\t|^--- PASS: ",
         workspace="(?!)",
         tests_by_folder=True,
+        prints_failure=r"^FAIL$",
     ),
     Language(
         "Rust",
@@ -96,6 +110,8 @@ LANGUAGES = (
         r"\b(cargo|cross)( [+-]\S+)* (test|t|nextest|tarpaulin|llvm-cov|(hack|miri|insta) test)\b",
         r"^test result: ok\. [1-9]",
         workspace=r"\A(?!(?s:.*)^\[package\])(?s:.*)^\[workspace|^default-members",
+        prints_none=r"^test result: ok\. 0 passed",
+        prints_failure=r"^test result: FAILED",
     ),
     Language(
         "JVM",
@@ -107,6 +123,8 @@ LANGUAGES = (
         r"\bmvn[wd]?\b.* (test|verify|package|install)\b|\b(sbt|mill|ant)\b.*\btest"
         r"|\bgradlew?\b.*[ :](\w*[tT]est\w*|check|build)\b|\borg\.(junit|testng)\b|junit-platform",
         r"Tests run: [1-9]|\d+ tests successful",
+        prints_none=r"\] (No tests to run|Tests are skipped)\.|Tests run: 0,",
+        prints_failure=r"^\[ERROR\] Tests run: ",
     ),
     Language(
         ".NET",
@@ -117,6 +135,8 @@ LANGUAGES = (
         r"[\[<](Fact|Theory|Test|TestCase|TestMethod)\b",
         r"\bdotnet (test|vstest)\b",
         r"^Passed! +- ",
+        prints_none=r"^No test (is available|matches)",
+        prints_failure=r"^Failed! +- ",
     ),
     C,
     Language(
@@ -127,8 +147,10 @@ LANGUAGES = (
         r"_(spec|test)\.rb$|(^|/)test_[^/]*$",
         r"^\s*(def test_|(it|test|specify|describe|RSpec\.describe)\b)",
         r"\b(rspec|minitest|cucumber)\b|\b(rake|rails)( (test|spec)\b|$)",
-        r"^\d+ (examples?|runs), \d+ (failures|assertions)",
+        r"^[1-9]\d* (examples?|runs), \d+ (failures|assertions)",
         r"ruby",
+        prints_none=r"^0 (examples|runs), ",
+        prints_failure=r"^\d+ (examples?|runs),.* [1-9]\d* failures?",
     ),
     Language(
         "PHP",
@@ -140,6 +162,8 @@ LANGUAGES = (
         r"\b(phpunit|pest|paratest|codecept|phpspec)\b|\b(artisan|composer) test\b",
         r"^OK \(\d+ tests?",
         r"php",
+        prints_none=r"^No tests executed",
+        prints_failure=r"^(FAILURES|ERRORS)!",
     ),
     Language(
         "Swift",
@@ -169,7 +193,8 @@ LANGUAGES = (
         r"_test\.exs$",
         r"^\s*(doc)?test ",
         r"\bmix (test|coveralls)",
-        r"\d+ tests?, 0 failures",
+        r"\b[1-9]\d* tests?, 0 failures",
+        prints_none=r"^There are no tests to run",
     ),
     Language(
         "Erlang",
@@ -217,6 +242,8 @@ LANGUAGES = (
         r"\bprove\b",
         r"^Result: PASS",
         r"perl",
+        prints_none=r"^Result: NOTESTS",
+        prints_failure=r"^Result: FAIL",
     ),
     Language(
         "Lua",

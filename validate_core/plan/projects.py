@@ -12,9 +12,10 @@ from validate_core.plan.languages import Language
 #: At any depth, these hold no code of the project's own.
 _FOREIGN = re.compile(
     r"(^|/)(\.[^/]+|[^/]*\{\{[^/]*|_?vendor(ed)?|(third|3rd)[_-]?party|node_modules|site-packages"
-    r"|bower_components|_*(test[_-]?)?fixtures?_*|test[_-]?(data|assets)|src/(it|test/resources))/",
+    r"|bower_components|(_+|test[_-]?)fixtures?_*|test[_-]?(data|assets)|src/(it|test/resources))/",
     re.IGNORECASE,
 )
+_FIXTURES = re.compile(r"fixtures?", re.IGNORECASE)
 #: These only beside the sources: among them, `example` or `templates` is a package like any other.
 _BESIDE = re.compile(
     r"_?(examples?|samples?|demos?|docs?|documentation|tutorials?|snippets|templates?|bench(es)?"
@@ -24,6 +25,12 @@ _BESIDE = re.compile(
 _SOURCE_ROOTS = ("src", "lib", "pkg", "internal", "app", "apps", "packages", "crates", "services")
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
 _USUAL_PLACE = re.compile(r"tests?[/._-]|[^/]*\.test\.")
+_TEST_DATA = re.compile(r"(^|/)tests?/(.*/)?(data|cases|inputs?|resources|golden|samples|load)/")
+_IMPORT = re.compile(
+    r"""^[ \t]*(?:from|import|use|(?:pub )?mod|using|require\w*|#include)\b.*"""
+    r"""|(?:require\(|from )["']\..*|^\t(?:\w+ )?"\S+"$""",
+    re.MULTILINE,
+)
 
 
 class Projects:
@@ -39,6 +46,9 @@ class Projects:
             for path in manifests
             if not (path.endswith(".py") and join_path(folder_of(path), "__init__.py") in tree)
         }
+        weak = tree.named(*language.weak_manifests) if language.weak_manifests else ()
+        self.folders.update(filter(self._stands_alone, set(map(folder_of, weak))))
+        self._imports = functools.cache(self._imported_names)
         self._holds_tests = functools.cache(self._read)
 
     def around(self, path: str) -> list[str]:
@@ -55,14 +65,10 @@ class Projects:
 
     def is_aside(self, path: str) -> bool:
         """Whether it is an example, a fixture, documentation or vendored code."""
-        if _FOREIGN.search(path):
+        if self._is_foreign(path):
             return True
-        home = self.home(path)
-        outer = [] if home == "." else home.split("/")
-        inner = path.split("/")[len(outer) : -1]
-        if any(name in _TEST_FOLDERS for name in outer[:-1]):
-            return True
-        return _is_beside(outer) or _is_beside(inner[:1] if home in self.folders else inner)
+        name = self._aside_folder(path)
+        return name is not None and name not in self._imports(self.home(path))
 
     def tests_under(self, folder: str) -> Iterator[str]:
         """The files that hold tests, those of inner projects too."""
@@ -79,20 +85,65 @@ class Projects:
         settings = self._tree.read_source(join_path(folder, language.manifests[0]))
         return bool(re.search(language.workspace, settings, re.MULTILINE))
 
-    def _read(self, path: str) -> bool:
-        if self.is_aside(path):
+    def _stands_alone(self, folder: str) -> bool:
+        tree = self._tree
+        if folder == "." or join_path(folder, "__init__.py") in tree:
             return False
-        language, text = self.language, self._tree.read_source(path)
+        paths = tree.under(folder, *self.language.suffixes)
+        tests = [path for path in paths if tree.is_test(path)]
+        has_test = re.compile(self.language.test_text, re.MULTILINE).search
+        return len(tests) < len(paths) and any(has_test(tree.read_source(path)) for path in tests)
+
+    def _is_foreign(self, path: str) -> bool:
+        """Whether it is vendored or test data, or its whole project is an example or a fixture."""
+        outer = self.home(path).split("/")
+        is_in_tests = any(name in _TEST_FOLDERS for name in outer[:-1])
+        return bool(_FOREIGN.search(path) or is_in_tests or _fixtures(outer) or _beside(outer))
+
+    def _aside_folder(self, path: str) -> str | None:
+        """The folder of its project whose name suggests that it is no product code."""
+        home = self.home(path)
+        inner = path.removeprefix(f"{home}/").split("/")[:-1]
+        name = _fixtures(inner) or _beside(inner[:1] if home in self.folders else inner)
+        if name and self.language.tests_by_folder and home in self.folders and name[0] != "_":
+            # `go test ./...` runs a package's tests, whatever the package is called.
+            folder = folder_of(path)
+            tests = self._tree.under(folder, "_test.go")
+            return None if folder in map(folder_of, tests) else name
+        return name
+
+    def _imported_names(self, home: str) -> set[str]:
+        """The words in the imports of the project's product code."""
+        names: set[str] = set()
+        for path in self._tree.under(home, *self.language.suffixes):
+            if not (self._tree.is_test(path) or self._is_foreign(path) or self._aside_folder(path)):
+                imports = _IMPORT.findall(self._tree.read_source(path))
+                names.update(re.findall(r"\w+", " ".join(imports)))
+        return names
+
+    def _read(self, path: str) -> bool:
+        if self._is_foreign(path) or self._aside_folder(path):
+            return False
+        language, text, home = self.language, self._tree.read_source(path), self.home(path)
+        is_named = bool(re.search(language.test_path, path.rpartition("/")[2]))
+        is_input = not is_named and bool(_TEST_DATA.search(path))
         if re.search(language.test_text, text, re.MULTILINE):
-            return True
-        is_usual = _USUAL_PLACE.match(path.removeprefix(f"{self.home(path)}/"))
-        return bool(is_usual and re.search(language.plain_test_text, text, re.MULTILINE))
+            return home in self.folders or not is_input
+        if is_input or not _USUAL_PLACE.match(path.removeprefix(f"{home}/")):
+            return False
+        # With no project of its language, a script that only throws may be for any other tool.
+        is_likely = is_named or home in self.folders or "assert" in text
+        return is_likely and bool(re.search(language.plain_test_text, text, re.MULTILINE))
 
 
-def _is_beside(folders: list[str]) -> bool:
+def _fixtures(folders: list[str]) -> str | None:
+    return next(filter(_FIXTURES.fullmatch, folders), None)
+
+
+def _beside(folders: list[str]) -> str | None:
     for name in folders:
         if name in _SOURCE_ROOTS:
-            return False
+            return None
         if _BESIDE.fullmatch(name):
-            return True
-    return False
+            return name
+    return None

@@ -5,6 +5,7 @@ This is a light reading, which only has to show which programs are started, and 
 
 from __future__ import annotations
 
+import functools
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -128,8 +129,19 @@ class _Reader:
             return
 
 
-def _recipes(text: str, targets: Sequence[str]) -> Iterator[str]:
-    """The recipes of `targets` and of all that they need, in a Makefile or a justfile."""
+def prerequisites(makefile: str, target: str) -> set[str]:
+    """All that `target` is made from, however indirectly, less what only has to exist."""
+    rules, waiting, found = dict(_rules(makefile)), [target], set[str]()
+    while waiting:
+        for needs, _ in rules.pop(waiting.pop(), ()):
+            waiting += needs.partition("|")[0].split()
+            found.update(waiting)
+    return found
+
+
+@functools.lru_cache(maxsize=64)
+def _rules(text: str) -> dict[str, list[tuple[str, str]]]:
+    """By target, what each of its rules needs, and that rule's recipe."""
     text = text.replace("\\\n", " ")
     variables = dict(_VARIABLE.findall(text))
     text = re.sub(r"\$[({](\w+)[)}]", lambda used: variables.get(used[1], used[0]), text)
@@ -137,6 +149,12 @@ def _recipes(text: str, targets: Sequence[str]) -> Iterator[str]:
     for names, needs, recipe in _RULE.findall(text):
         for name in names.split():
             rules.setdefault(name, []).append((needs, recipe))
+    return rules
+
+
+def _recipes(text: str, targets: Sequence[str]) -> Iterator[str]:
+    """The recipes of `targets` and of all that they need, in a Makefile or a justfile."""
+    rules = dict(_rules(text))
     waiting = list(targets) or [name for name in rules if not name.startswith(".")][:1]
     while waiting:
         for needs, recipe in rules.pop(waiting.pop(), ()):

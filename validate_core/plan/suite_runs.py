@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from validate_core.change.tree import Tree, join_path
 from validate_core.host.interfaces import Runner
@@ -44,8 +44,12 @@ class SuiteRun:
     is_recursive: bool = False
 
 
-def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[SuiteRun]:
+def suite_runs(
+    check: Check, tree: Tree, runners: Mapping[str, Runner], idle_targets: Collection[str] = ()
+) -> list[SuiteRun]:
+    """`idle_targets` are those for which make turned out to do nothing."""
     calls = calls_of(check.command, check.cwd, tree) if check.command else ()
+    calls = tuple(_emptied(call, idle_targets) for call in calls)
     runs = list(_runs(calls, tree))
     if runs or check.check_class not in TEST_CLASSES:
         return runs
@@ -58,6 +62,15 @@ def suite_runs(check: Check, tree: Tree, runners: Mapping[str, Runner]) -> list[
     else:
         languages = set() if check.surface_check else {None}
     return [SuiteRun(language, check.cwd) for language in languages]
+
+
+def _emptied(call: Call, idle_targets: Collection[str]) -> Call:
+    targets = [word for word in call.words[1:] if not re.match(r"-|\w+=|\d+$", word)]
+    if call.program in ("make", "gmake") and targets:
+        tested = [target for target in targets if _SAYS_TESTS.fullmatch(target)] or targets
+        if all(target in idle_targets for target in tested):
+            return Call(("true",), call.folder)
+    return replace(call, inner=tuple(_emptied(each, idle_targets) for each in call.inner))
 
 
 def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:

@@ -78,6 +78,15 @@ class Ledger:
             entry.sources = self._gatherer.gather(job, trace, [job.check, *needed], entry.is_input)
         return entry.sources
 
+    def files_read(self, check_id: str) -> set[str]:
+        """What a check was seen to read or start in the work tree, now or when it was cached."""
+        if check_id in self.recalled:
+            asked = (each.split("\0") for each in self.recalled[check_id][1].answers)
+            return {fields[1] for fields in asked if fields[0] == "read"}
+        ran = (entry for entry in self._entries if not entry.job.site.is_copy)
+        own = [self.sources(entry) for entry in ran if entry.job.check.check_id == check_id]
+        return {path for sources in own for path in sources.trace.read}
+
     def footprint(self, entry: Entry, world: World) -> Footprint:
         return footprints.measure(self.sources(entry), self._reach_of(entry), world, entry.began_ns)
 

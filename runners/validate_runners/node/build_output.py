@@ -25,6 +25,11 @@ _ENTRIES = ("main", "module", "browser", "exports", "imports", "bin")
 _FIRST_NAME = re.compile(r'"(?:\./)?(\w[\w.-]*)(?:/[^"]*)?"(?!:)')
 _USUAL = ("dist", "lib", "build", "out", "esm", "cjs", "es")
 _OUT_DIR = re.compile(r'"outDir"\s*:\s*"(?:\./)?([\w.-]+)')
+#: A folder that a script makes, or tells a tool to write to.
+_WRITTEN = re.compile(
+    r"""(?:\s(?:-[do]|--out[\w-]*|--dest|--dist-dir)[ =]|\bmkdir (?:-p )?|> ?)"""
+    r"""["']?(?:\./)?(\.?\w[\w.-]*)"""
+)
 _QUOTE = "[\"'`]"
 _MAY_LOAD = re.compile(rf"{_QUOTE}|\.bin\b|exec|spawn")
 _ALIASES = re.compile(r"\b(?:moduleNameMapper|alias|paths)\W{1,9}?\{(?:[^{}]|\{\w+\})*")
@@ -118,8 +123,10 @@ def _output_names(job: Job, package: Package, builder: tuple[Package, str] | Non
     tree = job.site.tree
     stated = _out_dirs(tree, package.folder)
     entries = _entry_names(package)
+    building = (text for name, text in package.scripts.items() if re.search("build|compile", name))
+    written = _WRITTEN.findall("\n".join(building))
     names = []
-    for name in sorted({*entries, *stated, *_USUAL} - {"node_modules", ".", ".."}):
+    for name in sorted({*entries, *stated, *written, *_USUAL} - {"node_modules", ".", ".."}):
         path = join_path(package.folder, name)
         if path in tree or tree.under(path):
             # A committed `lib/` is as likely to be the source.

@@ -68,6 +68,9 @@ def test_unrun_tests_block_until_a_person_accepts_that_content(make_repo):
         (GO, {"go.mod": "module example.com/other\n"}),
         (GO, {"price/fast.c": "int fast;\n"}),
         (GO, {"internal/templates/page.go": "package templates\n"}),
+        (GO | inside("samples", {"a_test.go": "func TestA() {}"}), {"samples/a.go": "package a"}),
+        (GO | {"price/rates.go": "//go:embed all:rates\n"}, {"price/rates/eu.csv": "20\n"}),
+        (PYTHON | {"till.py": "from fixtures import cup\n"}, {"fixtures/cup.py": "ROUND = 1\n"}),
         (PYTHON, {"till.py": "RATE = 3\n"}),
         ({"till.py": "", "tests/smoke.py": "assert 1\n"}, {"till.py": "RATE = 3\n"}),
         ({"package.json": "{}", "test/run.js": "if (0) throw 1;\n"}, {"till.js": "1;\n"}),
@@ -94,6 +97,10 @@ def test_a_source_whose_tests_did_not_run_blocks(make_repo, files, edit):
         (GO, {"examples/hello/main.go": "package main\n", "vendor/x/x.go": "package x\n"}),
         (inside("examples/client", GO), inside("examples/client", GO_EDIT)),
         (inside("tests/projects/go", GO), inside("tests/projects/go", GO_EDIT)),
+        (GO | {"price/rates.go": "//go:embed rates\n"}, {"price/notes.txt": "Rates.\n"}),
+        (PYTHON | {"tests/util.py": "import fixtures\n"}, {"fixtures/cup.py": "ROUND = 1\n"}),
+        ({"tests/golden/out.js": "assert(1); test('a');\n"}, {"web/menu.js": "1;\n"}),
+        ({"tests/perf/ramp.js": "if (0) throw 1;\n"}, {"web/menu.js": "1;\n"}),
         (inside("old", GO), dict.fromkeys(inside("old", GO))),
         ({"package.json": "{}", "src/ab-test.js": "throw 1;\n"}, {"src/till.js": "1;\n"}),
     ],
@@ -149,8 +156,9 @@ def test_go_test_does_not_reach_a_module_inside_its_own(make_repo):
     assert judged(make_repo, files, edit, check("unit", both)).exit == 0
 
 
-def test_a_report_shows_which_projects_ran(make_repo):
-    inner = inside("tax", {"pyproject.toml": "", "test_tax.py": PYTHON["test_till.py"]})
+@pytest.mark.parametrize("manifest", ["pyproject.toml", "requirements.txt"])
+def test_a_report_shows_which_projects_ran(make_repo, manifest):
+    inner = inside("tax", {manifest: "", "test_tax.py": PYTHON["test_till.py"]})
     files = PYTHON | inner | {"pytest.ini": "[pytest]\ntestpaths = test_till.py\n"}
     edit = {"till.py": "RATE = 3\n", "tax/tax.py": "RATE = 1\n"}
     ran = judged(make_repo, files, edit, {"check_id": "unit", "runner": "python"})
@@ -216,3 +224,46 @@ def test_a_script_that_tests_without_a_framework_counts(make_repo, command, left
     repo = make_repo({"tests/smoke.py": "assert 1\n", "validate.yaml": config(check("a", command))})
     repo.write({"till.py": "RATE = 3\n"})
     assert untested(repo.validate("plan", "--json")) == left
+
+
+PYTEST = "python -m pytest -q -p no:cacheprovider"
+UNITTEST = "import unittest\n\nclass A(unittest.TestCase):\n    def test_a(self):\n        pass\n"
+RULE = f"spec:\n\t@{PYTEST} >/dev/null\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "said"),
+    [
+        ("make spec", {"Makefile": RULE, "spec/notes.txt": ""}, "is up to date"),
+        ("make spec", {"Makefile": ".PHONY: spec\n" + RULE, "spec/notes.txt": ""}, None),
+        ("make tools spec", {"Makefile": "tools:\n" + RULE}, None),
+        ("python -m unittest || true", {}, "Ran 0 tests"),
+        ("python -m unittest", {"test_more.py": UNITTEST}, None),
+        (f"python -m unittest; {PYTEST}", {}, None),
+        (f"{PYTEST}; echo over", {"test_more.py": "def test_a():\n    assert 0\n"}, "1 failed"),
+        (f"echo 1 failed in 0.10s; {PYTEST}", {}, None),
+    ],
+)
+def test_a_log_can_belie_a_clean_exit(make_repo, command, files, said):
+    require_tools("make")
+    ran = judged(make_repo, PYTHON | files, {"till.py": "RATE = 3\n"}, check("unit", command))
+    assert ran.exit == (1 if said else 0)
+    if said:
+        assert said in ran.finding(kind="tests-not-run")["citation"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "options", "left"),
+    [
+        ("small", "", ["price/price.go"]),
+        ("small", "-tags small -run Nothing", ["price/price.go"]),
+        ("small", "-tags small", []),
+        ("integration", "", []),
+    ],
+)
+def test_go_must_run_a_test_of_the_changed_package(make_repo, tag, options, left):
+    require_tools("go")
+    test = f'//go:build {tag}\n\npackage price\n\nimport "testing"\n\n'
+    files = GO | {"price/price_test.go": test + "func TestA(t *testing.T) {}\n"}
+    ran = judged(make_repo, files, GO_EDIT, check("unit", f"go test {options} ./..."))
+    assert untested(ran) == left

@@ -114,3 +114,22 @@ def test_a_siblings_fresh_build_serves_the_base_too(node_repo):
     repo.write({"packages/tax/dist/index.js": RATE, "packages/cart/index.js": RATE})
     ran = only(repo, "node-test.packages.cart")
     assert blocking(ran) == {"packages/cart/index.test.js:3": "regression-broken"}
+
+
+def test_a_newer_build_of_the_old_code_hides_no_bug(node_repo):
+    repo = node_repo(package(), installed=())
+    repo.write(WRONG)
+    repo.write({"dist/rate.js": RATE})
+    assert blocking(only(repo, "node-test")) == {"test/a.test.js:3": "regression-broken"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "found"), [(WRONG, {"test/a.test.js:3": "regression-broken"}), (HARMLESS, {})]
+)
+def test_any_folder_that_the_build_script_writes_is_output(node_repo, edit, found):
+    build = BUILD.replace("dist", "site")
+    files = package("../site/rate.js", build) | {".gitignore": "site/\n"}
+    repo = node_repo(files, installed=())
+    repo.command("sh", "-c", build)
+    repo.write(edit)
+    assert blocking(only(repo, "node-test")) == found
