@@ -12,11 +12,14 @@ from validate_core.change.snapshot import Snapshot
 _REGULAR = "100"
 
 
-def pending_differences(snapshot: Snapshot, scratch: Path) -> dict[str, bytes | None]:
-    """Each file that differs, with its content in the commit; None if the commit lacks it."""
+def pending_differences(snapshot: Snapshot, scratch: Path) -> dict[str, bytes | None] | None:
+    """Each file that differs, with its content in the commit; None if the commit lacks it.
+
+    None where nothing is being committed or pushed.
+    """
     pending = _pending_tree(snapshot, scratch)
     if pending is None:
-        return {}
+        return None
     rows = (row.partition("\t") for row in snapshot.git.names("ls-tree", "-r", "-z", pending))
     committed = {path: f"{meta[:6]} {meta.rpartition(' ')[2]}" for meta, _, path in rows}
     on_disk = snapshot.tree.entries

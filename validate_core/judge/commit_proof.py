@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from validate_core.change.pending import is_push, pending_differences
 from validate_core.copies.checkout import Overlay
 from validate_core.execute.lab import Lab
+from validate_core.reads.ignored import IgnoredFiles
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
@@ -24,6 +26,14 @@ def incomplete_commit(
     if not session.workspace.sets_status:
         return ()
     overlay = pending_differences(session.snapshot, session.scratch)
+    if overlay is None:
+        return ()
+    return [*_tried(overlay, checks, results, lab), *_ignored_sources(session)]
+
+
+def _tried(
+    overlay: Overlay, checks: Sequence[Check], results: Sequence[Result], lab: Lab
+) -> Sequence[Finding]:
     by_id = {check.check_id: check for check in checks}
     doubts = []
     for result in results if overlay else ():
@@ -33,12 +43,59 @@ def incomplete_commit(
         check = by_id[result.check_id]
         trial = lab.run(check, at="head", files=overlay)
         if not (failures := _new_failures(trial, result)):
+            if dropped := _dropped_tests(check, result, trial, lab):
+                return [_unjudged(trial, dropped, overlay)]
             continue
         control = lab.run(check, at="head")
         if caused := _new_failures(trial, control):
             return [_needed(trial, caused, overlay)]
         doubts.append(_untried(trial, failures, overlay))
     return doubts[:1]
+
+
+def _dropped_tests(check: Check, result: Result, trial: Result, lab: Lab) -> list[str]:
+    """The base's tests that only the commit is without. The guard, on the work tree, saw them."""
+    lost = _passed(result) - _passed(trial)
+    if not lost:
+        return []
+    # A new test that is not staged yet is no loss.
+    files = {test.place.path for test in result.tests or () if test.id in lost and test.place}
+    return sorted(lost & _passed(lab.run(check, at="base", only_tests=sorted(files))))
+
+
+def _passed(result: Result) -> set[str]:
+    return {test.id for test in result.tests or () if test.outcome == "passed"}
+
+
+def _ignored_sources(session: Session) -> Iterator[Finding]:
+    """A note on each ignored file that a changed line names, in a file of the same language."""
+    change = session.change
+    ignored = [PurePosixPath(path) for path in IgnoredFiles(session.snapshot).plain]
+    suffixes = {file.suffix for file in ignored} - {""}
+    suffixes &= {suffix for runner in session.host.runners.values() for suffix in runner.suffixes}
+    named: dict[PurePosixPath, str] = {}
+    for user in map(PurePosixPath, sorted(change.paths)):
+        if user.suffix not in suffixes or str(user) not in change.tree:
+            continue
+        lines = change.tree.read_bytes(str(user)).decode("utf-8", "replace").split("\n")
+        numbers = change.changed_lines(str(user))
+        added = " ".join(line for number, line in enumerate(lines, 1) if number in numbers)
+        words = set(re.findall(r"[\w-]+", added))
+        for file in ignored:
+            is_reached = file.parent == user.parent or file.parent.name in words
+            if is_reached and file.suffix == user.suffix and _stem(str(file)) in words:
+                named.setdefault(file, str(user))
+    for file, user_path in list(named.items())[:_MOST_NAMED]:
+        # Safe: the checks passed with it, and a generated file is rightly left out of a commit.
+        yield Finding(
+            kind="commit-incomplete",
+            id="commit",
+            citation=f"{user_path} names {file}, which git ignores, so the commit lacks it",
+            location=str(file),
+            fingerprint=fingerprint("commit-ignored", file),
+            advice="Unless it is generated, add it with `git add --force`.",
+            blocks=False,
+        )
 
 
 def _new_failures(trial: Result, other: Result) -> list[str]:
@@ -76,6 +133,23 @@ def _needed(trial: Result, failures: Sequence[str], overlay: Overlay) -> Finding
         fingerprint=fingerprint("commit-incomplete", trial.check_id, *paths),
         raw_log_path=trial.raw_log_path,
         advice="Commit what it needs." if is_push() else "Stage what it needs with `git add`.",
+    )
+
+
+def _unjudged(trial: Result, dropped: Sequence[str], overlay: Overlay) -> Finding:
+    headline = (
+        f"the commit lacks {_listed(list(overlay), overlay)}, "
+        f"and `{trial.check_id}` runs fewer of the base's tests on it"
+    )
+    return Finding(
+        kind="commit-incomplete",
+        id="commit",
+        citation="\n".join([headline, *dropped[:_MOST_NAMED]]),
+        location=next(iter(overlay)),
+        fingerprint=fingerprint("commit-drops-tests", *dropped, *overlay.items()),
+        raw_log_path=trial.raw_log_path,
+        advice="Stage those tests, or remove them from the work tree too.",
+        acceptable=True,
     )
 
 

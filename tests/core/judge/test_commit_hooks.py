@@ -2,7 +2,7 @@
 
 import shlex
 
-from tests.core.commands import check, config
+from tests.core.commands import SUITE, check, config, suite
 from validate_core.testing import validate_command
 
 FILES = {"validate.yaml": config(check("app", "bash app.sh")), "app.sh": "true\n", "lib.sh": ":\n"}
@@ -50,3 +50,23 @@ def test_a_commit_that_cannot_be_tried_is_for_a_person_to_accept(make_repo):
     repo.env["PRE_COMMIT"] = "1"
     finding = repo.run().finding(kind="commit-incomplete")
     assert repo.run("--accept", finding["fingerprint"]).exit == 0
+
+
+def test_a_test_that_only_the_commit_drops_stops_it_and_an_unstaged_new_one_does_not(make_repo):
+    cases = {"cases/one.sh": "true\n", "cases/two.sh": ":\n"}
+    repo = make_repo({"validate.yaml": config(suite()), "suite": SUITE, **cases})
+    repo.env["PRE_COMMIT"] = "1"
+    repo.write({"cases/three.sh": "exit 0\n"})
+    assert repo.run().exit == 0
+    repo.git("rm", "--cached", "cases/two.sh")
+    dropped = repo.run().finding(kind="commit-incomplete")["citation"].splitlines()[1:]
+    assert len(dropped) == 1 and "two" in dropped[0]
+
+
+def test_an_ignored_module_that_the_change_uses_is_named(make_repo):
+    repo = make_repo({**FILES, ".gitignore": "lib/\n"})
+    repo.write({"main.py": "from lib import rates\n", "lib/rates.py": "", "lib/unused.py": ""})
+    repo.git("add", "main.py")
+    repo.env["PRE_COMMIT"] = "1"
+    notes = [note["location"] for note in repo.run().notes if note["id"] == "commit"]
+    assert notes == ["lib/rates.py"]
