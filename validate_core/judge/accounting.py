@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from validate_core.change.tree import folder_of, is_within, join_path
+from validate_core.change.tree import Tree, folder_of, is_within, join_path
 from validate_core.judge.suite_logs import SuiteLog
 from validate_core.plan.embeds import embedder
 from validate_core.plan.languages import LANGUAGES, C, Language, language_of
@@ -89,6 +89,8 @@ class _Accounts:
         places = {test.place.path if test.place else "" for test in tests}
         run_in = {test.place.path for test in tests if test.place and test.outcome != "skipped"}
         if not run_in.isdisjoint(suite.tests) or any(_lies_in(suite, path) for path in run_in):
+            return True
+        if language is C and _is_driven(suite, run_in, tree):
             return True
         if result and result.status == "pass" and places and all(path in tree for path in places):
             # Its report names every test's file, and that outweighs what its command suggests.
@@ -188,6 +190,13 @@ def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
 def _lies_in(suite: _Suite, path: str) -> bool:
     projects = suite.projects
     return language_of(path) is projects.language and projects.home(path) == suite.folder
+
+
+def _is_driven(suite: _Suite, drivers: Iterable[str], tree: Tree) -> bool:
+    """Whether a test that ran names one of the suite's files, as one that compiles it does."""
+    names = {path.rpartition("/")[2] for path in suite.tests}
+    words = (re.findall(r"[\w.-]+", tree.read_source(path)) for path in drivers)
+    return not all(map(names.isdisjoint, words))
 
 
 def _any_reaches(runs: Sequence[SuiteRun], suite: _Suite) -> bool:

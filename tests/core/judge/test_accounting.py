@@ -267,3 +267,15 @@ def test_go_must_run_a_test_of_the_changed_package(make_repo, tag, options, left
     files = GO | {"price/price_test.go": test + "func TestA(t *testing.T) {}\n"}
     ran = judged(make_repo, files, GO_EDIT, check("unit", f"go test {options} ./..."))
     assert untested(ran) == left
+
+
+@pytest.mark.parametrize(("compiled", "left"), [("tests/probe.c", []), ("-c", ["rate.c"])])
+def test_a_test_that_compiles_the_c_tests_runs_them(make_repo, compiled, left):
+    require_tools("cc")
+    command = f"cc {compiled} rate.c -o {{tmp_path}}/a"
+    files = {
+        "tests/probe.c": "int main(void) { return 0; }\n",
+        "test_c.py": f"import os\n\ndef test_c(tmp_path):\n    assert not os.system(f'{command}')",
+    }
+    ran = judged(make_repo, files, {"rate.c": "int rate;\n"}, {"check_id": "a", "runner": "python"})
+    assert untested(ran) == left
