@@ -77,7 +77,8 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
         if proof.stood_still:
             bench.remember(proof.after)
         if workspace.sets_status:
-            bench.grounds(proof.after, proof.digest, _chosen_base(session)).save(repository)
+            grounds = bench.grounds(proof.after, proof.digest, _chosen_base(session))
+            grounds.against(session.change).save(repository)
     gates, unmet = _gates(session, plan, results, proof.digest, accepted)
     modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
     reviewed = workspace.review(results, gates)

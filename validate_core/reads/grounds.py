@@ -6,9 +6,10 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import Snapshot
 from validate_core.execute import surroundings
@@ -43,6 +44,14 @@ class Grounds:
     edited: str | None = None
     #: The base that `--base` chose, if a plain run would have had another.
     chosen_base: str | None = None
+    #: The branch that the change was measured against, and the merge base with it.
+    base: Sequence[str] = ()
+
+    def against(self, change: Change) -> Grounds:
+        # HEAD is no branch to land on, and an amended commit moves it.
+        if change.base and change.base_ref and not change.base_ref.startswith(("HEAD", "@")):
+            return replace(self, base=(change.base_ref, change.base))
+        return self
 
     def save(self, repository: Repository) -> None:
         write_bytes(repository.state_dir / _FILE, json.dumps(vars(self)).encode())
@@ -68,7 +77,16 @@ class Grounds:
             return changed
         if world.raw_state() != self.raw_state:
             return "a file's mode or line ending"
-        return self._changed_variable(world)
+        return self._changed_variable(world) or self._rewound_base(snapshot)
+
+    def _rewound_base(self, snapshot: Snapshot) -> str | None:
+        """A base that has lost commits leaves them in the change, where no run has judged them."""
+        if not self.base:
+            return None
+        ref, commit = self.base
+        # Safe: a branch that is gone, as after a merge, puts nothing into the change.
+        shared = snapshot.git.ask("merge-base", "--end-of-options", ref, commit) or commit
+        return None if shared == commit else f"the merge base with {ref}"
 
     def _changed_ignored_file(self, world: World) -> str | None:
         root = world.snapshot.repository.root

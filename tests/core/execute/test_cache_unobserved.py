@@ -125,6 +125,18 @@ def test_status_names_a_base_that_is_not_the_default(make_repo):
     assert repo.validate("status", "--json").json["chosen_base"] == "HEAD"
 
 
+def test_status_outlasts_a_base_that_moves_on_but_not_one_that_is_rewound(make_repo):
+    repo = project(make_repo, "true")
+    repo.commit({"data": "1"})
+    repo.git("branch", "-f", "main")
+    repo.commit({"data": "2"})
+    assert repo.run().exit == 0
+    repo.git("branch", "-f", "main")
+    assert repo.validate("status").exit == 0
+    repo.git("branch", "-f", "main", "HEAD~2")
+    assert "the merge base with main has changed" in repo.validate("status").stdout
+
+
 def test_a_verdict_with_no_grounds_rests_on_the_tree_and_damaged_grounds_void_it(make_repo):
     repo = project(make_repo, "true")
     repo.run()
