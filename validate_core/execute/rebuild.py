@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from validate_core.change.tree import folder_of, is_within, join_path
 from validate_core.errors import CheckError
 from validate_core.execute import builds
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.bench import Bench
 from validate_core.execute.ruling import rule_on
 from validate_core.execute.site import Site
+from validate_core.plan.languages import language_of
+from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, Place
@@ -45,7 +48,8 @@ class Rebuild:
                 self._outdated.append(output)
                 self._clear(output)
             else:
-                self._bring(output)
+                self._bring(output.paths)
+        self._bring(self._front_ends(differing, found))
         self._in_order = [each for each in found if each in (*self._outdated, *self._unbuilt)]
 
     def attempt(self, key: str | None) -> Attempt:
@@ -75,10 +79,23 @@ class Rebuild:
         bench = self._bench
         return bench.attempt(bench.job(self._check, self._site, self._log), self._log, key)
 
-    def _bring(self, output: BuildOutput) -> None:
+    def _front_ends(self, differing: set[str], found: Sequence[BuildOutput]) -> list[str]:
+        """The bundles that a server's tests may read, where the copy has the same sources."""
+        tree = self._site.tree
+        runs = suite_runs(self._check, tree, self._bench.session.host.runners)
+        if not runs or any(run.language in (language_of("a.js"), None) for run in runs):
+            return []
+        own = {run.language for run in runs}
+        edited = [path for path in differing if language_of(path) not in own]
+        known = {path for output in found for path in output.paths}
+        folders = map(folder_of, tree.named("package.json"))
+        same = (each for each in folders if not any(is_within(path, each) for path in edited))
+        return sorted({join_path(folder, "dist") for folder in same} - known)
+
+    def _bring(self, paths: Sequence[str]) -> None:
         """A copy is made without the usual build folders."""
         root, origin = self._site.root, self._site.origin
-        for path in output.paths:
+        for path in paths:
             is_absent = (origin / path).is_dir() and not os.path.lexists(root / path)
             if is_absent and _is_inside(root / path, root):
                 shutil.copytree(origin / path, root / path, symlinks=True)

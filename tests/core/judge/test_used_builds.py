@@ -46,3 +46,20 @@ def test_a_file_that_make_generates_must_be_newer_even_for_a_cached_pass(make_re
         assert repo.run().finding(kind="stale-build")["reproduce"] == "make rates.txt"
     repo.command("make")
     assert repo.run().exit == 0
+
+
+def test_a_copy_gets_a_front_ends_bundle_only_for_the_same_sources(make_repo):
+    test = "def test_menu():\n    assert open('ui/dist/menu.js').read() == '1;'\n"
+    files = {
+        ".gitignore": "dist/\n__pycache__/\n",
+        "ui/package.json": '{"scripts": {"build": "vite build"}}',
+        "ui/menu.js": "1;",
+        "test_page.py": test + "\n\ndef test_old():\n    assert len('a') == 1\n",
+        "conftest.py": "open('ui/dist/menu.js').close()\n",
+        "validate.yaml": config(PYTEST),
+    }
+    repo = make_repo(files)
+    repo.write({"ui/dist/menu.js": "1;", "test_page.py": test})
+    assert repo.run().exit == 0
+    repo.write({"ui/dist/menu.js": "2;", "ui/menu.js": "2;"})
+    assert not repo.run().finding(id="unit")["acceptable"]
