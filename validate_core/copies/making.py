@@ -43,6 +43,9 @@ def make_copy(
     check_out(snapshot, entries, commit, mirror)
     lay_over(root, overlay)
     add_to_index(root, overlay)
+    if (origin / ".validate").is_dir() and not os.path.lexists(root / ".validate"):
+        # A check may write its report there.
+        (root / ".validate").mkdir()
     listed = (*snapshot.ignored, *snapshot.nested)
     # git lists a link to a folder as a file.
     wanted = [p for p in listed if not is_byproduct(p.rstrip("/") + "/" * (origin / p).is_dir())]

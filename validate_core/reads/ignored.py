@@ -97,7 +97,9 @@ class IgnoredFiles:
     ) -> Iterator[tuple[str, Stamp]]:
         """Links are followed. Build folders go into `builds` unopened, if that is given."""
         for path in (each.removesuffix("/") for each in paths):
-            if is_litter(path) or path.endswith("/.git") or self._snapshot.own.owns(path):
+            own = self._snapshot.own
+            # The stamp goes into a masked file, after the checks.
+            if is_litter(path) or path.endswith("/.git") or own.owns(path) or path in own.masks:
                 continue
             full = os.path.join(self._root, path)
             try:

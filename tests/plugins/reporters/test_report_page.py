@@ -120,7 +120,7 @@ def test_log_text_stays_text(show):
 
 
 def test_an_empty_page_and_a_crowded_one(show):
-    assert texts(show(run_with()), "h1, h2") == ["validated"]
+    assert texts(show(run_with()), "h1, h2") == ["validated (no tests ran)"]
     page = show(replace(crowded(1003), previous=()))
     assert page.locator(".finding").count() == 1000
     assert texts(page, ".cut")[0].startswith("Cut to fit: 3 more findings")
