@@ -101,7 +101,8 @@ def _copy_history(repository: Repository, commit: str | None, git: Git) -> None:
     if (repository.common_dir / "shallow").is_file():
         shutil.copy(repository.common_dir / "shallow", git_dir)
     refs = repository.git.output("for-each-ref", "--format=%(objectname) %(refname)")
-    (git_dir / "packed-refs").write_bytes(refs)
+    # .NET's SDK reads this file itself, and refuses one with no header.
+    (git_dir / "packed-refs").write_bytes(b"# pack-refs with: sorted \n" + refs)
     if commit:
         branch = repository.git.ask("symbolic-ref", "-q", "HEAD")
         git.output("update-ref", "--no-deref", branch or "HEAD", commit)
