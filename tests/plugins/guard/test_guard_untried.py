@@ -14,7 +14,9 @@ BOTH = KEPT + "\n\ndef test_four():\n    assert double(2) == 4\n"
 
 def only_in_the_work_tree(repo):
     """The product then loads nowhere else, as if it needed something that no copy has."""
-    guard = f"import os\nassert os.getcwd() == {str(repo.root)!r}, 'no licence here'\n"
+    # By its inode, since a copy would get its own path in place of the work tree's.
+    inode = repo.root.stat().st_ino
+    guard = f"import os\nassert os.stat('.').st_ino == {inode}, 'no licence here'\n"
     repo.write({"licence.py": guard})
 
 
