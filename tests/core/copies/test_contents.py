@@ -46,6 +46,13 @@ def test_an_ignored_link_and_a_checkout_beside_the_repository(make_repo):
     assert_replays(repo)
 
 
+def test_a_tracked_link_to_a_module_outside(make_repo):
+    repo = project(make_repo, prices("THREE", "from three import THREE"))
+    repo.write({"../three.py": "THREE = 3\n"})
+    (repo.root / "three.py").symlink_to("../three.py")
+    assert_replays(repo)
+
+
 def test_a_tag(make_repo):
     repo = project(make_repo, prices("int(subprocess.check_output(['git', 'tag']))"))
     repo.git("tag", "3")

@@ -105,6 +105,10 @@ def strays() -> dict[str, str]:
         file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
         if not isinstance(file, str) or is_ours(_real(file)) or file.endswith(_BUILT):
             continue
+        folder, base = os.path.split(file)
+        home = os.path.dirname(folder) if base.startswith("__init__.") else folder
+        if _real(home) in PLAN["modules"][name]:
+            continue  # The repository's own file is a link.
         if not is_installed(file) or _is_our_copy(name, os.path.dirname(file)):
             found[name] = file
     return found
