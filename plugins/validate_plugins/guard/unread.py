@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from validate_core.api import Finding, Place, Review
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.silencing.suspects import is_generated
+from validate_plugins.guard.suppressions.suspects import is_generated
 from validate_plugins.guard.syntax import edits, language_of, line_of
 from validate_plugins.guard.syntax.edits import is_read
 from validate_plugins.guard.syntax.source import DEEPEST, LARGEST

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Change, FileChange, Review
-from validate_plugins.guard.silencing.suspects import is_generated
+from validate_plugins.guard.suppressions.suspects import is_generated
 from validate_plugins.guard.syntax.source import Source, language_of, parse
 
 _NOT_OURS = re.compile(r"(^|/)(node_modules|site-packages|vendor|third_party)/|\.min\.js$")

@@ -1,0 +1,28 @@
+"""The runner of a board's commands. Every run loads it, so it imports its work late."""
+
+from __future__ import annotations
+
+import re
+
+from validate_core.api import Evidence, Fault, Job, Runner
+
+
+class TaskRunner(Runner):
+    name = "board-command"
+    reads_change = False
+
+    def run(self, job: Job) -> Evidence:
+        from validate_plugins.claims.environment import project_environment
+        from validate_plugins.claims.tallies import belies_success, tally
+
+        evidence = job.run_declared(env=project_environment(job))
+        command, outcome = job.check.command or "", job.last
+        # A task may be to write a test that fails.
+        wants_failure = re.search(r"(^|\s)! |\$\?", command)
+        runs_tests = re.search(r"test|spec|jest|mocha", command) and not wants_failure
+        if outcome is None or outcome.exit or not runs_tests:
+            # Safe: it failed, or it runs no tests and has only its exit code.
+            return evidence
+        if why := belies_success(tally(outcome.lines()), wants_tests=True):
+            return evidence + Evidence(faults=(Fault(f"{why}\n{outcome.tail()}"),))
+        return evidence

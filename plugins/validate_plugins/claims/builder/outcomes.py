@@ -1,0 +1,119 @@
+"""The pipeline's records in a builder's words: PASS, FAIL and BLOCKED; Verified and Provisional."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from validate_core.api import Gate, Result
+from validate_plugins.claims.builder.checks import probes_by_id
+from validate_plugins.claims.builder.gate_run import TOOL_ABSENT
+from validate_plugins.claims.builder.model import GATE_NAMES, Probe, Profile, ProfileGate
+from validate_plugins.claims.builder.probe_run import REFUTED
+
+
+@dataclass(frozen=True)
+class GateOutcome:
+    gate: int
+    name: str
+    type: str
+    status: Literal["PASS", "FAIL", "BLOCKED"]
+    location: str
+    intended_command: str
+    #: None if nothing was run.
+    effective_command: str | None = None
+    exit: int | None = None
+    reason: str = ""
+    #: Product, Environment or Process.
+    classification: str | None = None
+    tests_passed: int | None = None
+    tests_skipped: int | None = None
+    tests_total: int | None = None
+    coverage_pct: float | None = None
+    raw_log_path: str | None = None
+    #: For `validate accept`, where the gate is manual.
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class ProbeOutcome:
+    id: str
+    name: str
+    command: str
+    status: Literal["Verified", "Provisional", "Blocked", "FAIL"]
+    result: str
+    location: str
+    raw_log_path: str | None = None
+
+
+def gate_outcomes(
+    profile: Profile, results: Sequence[Result], bars: Sequence[Gate]
+) -> list[GateOutcome]:
+    """A manual gate is BLOCKED here unless its bar is met."""
+    by_id, by_bar = {each.check_id: each for each in results}, {bar.id: bar for bar in bars}
+    return [
+        _of_gate(gate, by_id.get(gate.id), by_bar.get(gate.id) or by_bar.get(f"{gate.id}-coverage"))
+        for gate in profile.gates
+    ]
+
+
+def _of_gate(gate: ProfileGate, result: Result | None, bar: Gate | None) -> GateOutcome:
+    name = GATE_NAMES[gate.number]
+    passed = GateOutcome(gate.number, name, gate.type, "PASS", str(gate.place), gate.command)
+    if result is None:
+        if bar and bar.status == "met":
+            return passed
+        return replace(passed, status="BLOCKED", reason="no person has signed it off")
+    if result.blocked_by:
+        reason = f"not run, as {result.blocked_by[0].replace('-', ' ')} did not pass"
+        return replace(passed, status="BLOCKED", reason=reason)
+    measured = {n: v for n, v in result.measures.items() if isinstance(v, int | float)}
+    counts = [measured.get(f"tests_{word}") for word in ("passed", "skipped", "total")]
+    ran = replace(
+        passed,
+        effective_command=result.command,
+        exit=result.exit,
+        tests_passed=None if counts[0] is None else int(counts[0]),
+        tests_skipped=None if counts[1] is None else int(counts[1]),
+        tests_total=None if counts[2] is None else int(counts[2]),
+        coverage_pct=measured.get("coverage_pct"),
+        raw_log_path=result.raw_log_path,
+    )
+    for fault in (*result.errors, *result.faults):
+        reason = fault.message.partition("\n")[0]
+        if fault.rule == TOOL_ABSENT:
+            effective = None if result.exit is None else result.command
+            reason = reason.removeprefix("BLOCKED: ")
+            blocked = replace(ran, status="BLOCKED", effective_command=effective, reason=reason)
+            return replace(blocked, classification="Environment")
+        kind = fault.rule or ("Product" if result.cause == "code" else "Environment")
+        reason = reason.rpartition(" failure: ")[2]
+        return replace(ran, status="FAIL", reason=reason, classification=kind)
+    if bar and bar.status != "met":
+        kind = "Product" if bar.status == "failed" else "Process"
+        reason = f"coverage must be {bar.bar.text}: {bar.measured}"
+        return replace(ran, status="FAIL", reason=reason, classification=kind)
+    return ran
+
+
+def probe_outcomes(profile: Profile, results: Sequence[Result]) -> list[ProbeOutcome]:
+    by_id = {each.check_id: each for each in results}
+    probes = probes_by_id(profile.probes)
+    return [_of_probe(name, probe, by_id.get(name)) for name, probe in probes.items()]
+
+
+def _of_probe(name: str, probe: Probe, result: Result | None) -> ProbeOutcome:
+    place = str(probe.place)
+    unproven = ProbeOutcome(name, probe.name, probe.command, "Provisional", "no command", place)
+    if result is None:
+        return unproven
+    ran = replace(unproven, raw_log_path=result.raw_log_path)
+    for fault in (*result.errors, *result.faults, *result.notes):
+        said = fault.message.partition("\n")[0].removeprefix(probe.name).partition(": ")[2]
+        ran = replace(ran, result=said or result.summary)
+        if fault.rule == TOOL_ABSENT:
+            return replace(ran, status="Blocked")
+        has_failed = result.status != "pass" or fault.kind == REFUTED
+        return replace(ran, status="FAIL") if has_failed else ran
+    return replace(ran, status="Verified", result=result.summary.removeprefix("Verified: "))

@@ -1,0 +1,117 @@
+"""From a finished run to each criterion's status and the score. Pure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+from validate_core.api import Binding, Finding, Gate, Run, gates_for
+from validate_plugins.claims.contracts import failures
+from validate_plugins.claims.contracts.reading import Contract, Criterion
+from validate_plugins.claims.contracts.terms import MISSING_SPEC
+from validate_plugins.claims.workspace import overruling
+
+Status = Literal["PASS", "PARTIAL", "FAIL"]
+_WORTH = {"PASS": Fraction(1), "PARTIAL": Fraction(1, 2), "FAIL": Fraction(0)}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One criterion against its evidence."""
+
+    id: str
+    status: Status
+    expected: str
+    actual: str
+    #: What its Status cell says.
+    claimed: str
+    #: Its row.
+    location: str
+    #: All that it lacks is a person's answer, or a service that is down.
+    waiting: bool = False
+    reproduce: str | None = None
+    #: The lines, logs and screenshots to look at.
+    where: tuple[str, ...] = ()
+    advice: str | None = None
+    #: For `validate accept`, where it waits for a sign-off.
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class Grade:
+    contract: Contract
+    iteration: int
+    marks: tuple[Mark, ...]
+    run: Run
+
+    @property
+    def score(self) -> Fraction:
+        return 100 * sum((_WORTH[m.status] for m in self.marks), Fraction()) / len(self.marks)
+
+    @property
+    def objections(self) -> list[Finding]:
+        no_spec = [found for found in self.run.verdict.findings if found.kind == MISSING_SPEC]
+        return [*no_spec, *overruling(self.run)]
+
+    @property
+    def passed(self) -> bool:
+        return self.score >= self.contract.threshold and not self.objections
+
+    @property
+    def waits(self) -> bool:
+        """All that it lacks is the answer of people and services."""
+        unmet = [mark for mark in self.marks if mark.status != "PASS"]
+        return not (self.passed or self.objections) and all(mark.waiting for mark in unmet)
+
+    @property
+    def spent(self) -> bool:
+        return not (self.passed or self.waits) and self.iteration >= self.contract.max_iterations
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.passed else 3 if self.waits or self.spent else 1
+
+
+def shown(score: Fraction) -> float:
+    """Cut to two places, as rounding up could show a failing score at the threshold."""
+    return int(score) if score.denominator == 1 else int(score * 100) / 100
+
+
+def grade(contract: Contract, iteration: int, run: Run, out: str) -> Grade:
+    marks = (_mark(contract, criterion, run, out) for criterion in contract.criteria)
+    return Grade(contract, iteration, tuple(marks), run)
+
+
+def _mark(contract: Contract, criterion: Criterion, run: Run, out: str) -> Mark:
+    location = f"{contract.path}:{criterion.line}"
+    pairs = zip(run.plan.bars, run.gates, strict=True)
+    own = [(binding, gate) for binding, gate in pairs if gate.bar.location == location]
+    gates = [gate for _, gate in own]
+    mark = Mark(criterion.id, "PASS", criterion.text, "", criterion.claim, location)
+    if all(gate.status == "met" for gate in gates):
+        return replace(mark, actual=failures.evidence_of(gates, run))
+    failure = failures.failure_of(criterion, own, run, out)
+    is_partial = any(_partly_met(binding, gate, run) for binding, gate in own)
+    return replace(mark, status="PARTIAL" if is_partial else "FAIL", **failure._asdict())
+
+
+def _partly_met(binding: Binding, gate: Gate, run: Run) -> bool:
+    """Each check, test and number that it names is one piece of evidence."""
+    if gate.readings:
+        # The check that measured a number which falls short is no evidence in its favour.
+        counted = [
+            r for r in gate.readings if r.measure != "tests_failed" or gate.status != "unmeasured"
+        ]
+        return any(reading.met for reading in counted)
+    if binding.rule == 5:
+        return False
+    # A screenshot shows nothing until a person has looked at it.
+    shots = {c.check_id for c in run.plan.checks if c.options.get("mode") == "screenshot"}
+    bare = Binding(replace(binding.bar, title="", text="", how=""), 3, "")
+    pieces = [replace(bare, answering=(name,)) for name in binding.answering if name not in shots]
+    if binding.rule != 1:
+        pieces += [replace(bare, tests=(span,)) for span in binding.tests]
+        pieces += [replace(bare, names=(name,)) for name in binding.names]
+    met = [piece.status == "met" for piece in gates_for(pieces, run.results)]
+    return any(met) and (gate.status == "met" or not all(met))

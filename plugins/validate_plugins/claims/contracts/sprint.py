@@ -1,0 +1,60 @@
+"""`validate contract`: read, run, grade, log, show."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from validate_core.api import (
+    InputError,
+    Repository,
+    Request,
+    TypedFile,
+    print_json,
+    run_validation,
+    say,
+)
+from validate_plugins.claims.contracts import showing, sprint_log
+from validate_plugins.claims.contracts.files import FOLDER, contracts_in
+from validate_plugins.claims.contracts.grading import Grade, grade
+from validate_plugins.claims.contracts.reading import Contract, read_contract
+from validate_plugins.claims.contracts.workspace import out_of, workspace_for
+from validate_plugins.claims.options import located
+
+
+class _Opened(NamedTuple):
+    path: Path
+    file: TypedFile
+    contract: Contract
+    iteration: int
+
+
+def grade_all(request: Request, given: Path | None, log: bool) -> int:
+    repository = Repository.containing(request.folder)
+    paths = [located(given, repository)] if given else contracts_in(repository.root)
+    if not paths:
+        raise InputError(f"there is no contract in {FOLDER}/; write one, or name its file")
+    # All are read first, so that a typing error costs no run and no iteration.
+    opened = [_open(path, repository) for path in paths]
+    grades = [_graded(each, request, log) for each in opened]
+    worst = max(grades, key=lambda g: (g.spent, g.exit_code == 1, not g.passed, -g.score))
+    if request.as_json:
+        print_json(showing.record_of(grades, worst))
+    else:
+        say("\n\n".join("\n".join(showing.lines_of(each)) for each in grades))
+    return worst.exit_code
+
+
+def _open(path: Path, repository: Repository) -> _Opened:
+    file = TypedFile.read(path, repository.display(path))
+    contract = read_contract(file.text, file.name)
+    return _Opened(path, file, contract, sprint_log.next_iteration(contract))
+
+
+def _graded(opened: _Opened, request: Request, log: bool) -> Grade:
+    path, file, contract, iteration = opened
+    run = run_validation(request, workspace_for(contract))
+    graded = grade(contract, iteration, run, out_of(contract))
+    if log:
+        file.write(path, [sprint_log.new_row(graded, file)])
+    return graded

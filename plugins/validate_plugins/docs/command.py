@@ -1,0 +1,56 @@
+"""`validate docs`"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from validate_core.api import Diagnostic, Finding, Repository, fingerprint, mask, print_json, say
+
+_MOST_NOTES_SHOWN = 10
+
+
+@click.command("docs")
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, exists=True, resolve_path=True))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")
+def docs(paths: tuple[Path, ...], as_json: bool) -> int:
+    """Find what the docs say that is no longer so. Runs none of the project's code."""
+    from validate_plugins.docs.inspection import inspect
+    from validate_plugins.docs.project import Project
+
+    repository = Repository.containing(Path.cwd())
+    pages, found = inspect(Project.of(repository), [repository.display(path) for path in paths])
+    every = list(_as_findings(found))
+    findings = [finding for finding in every if finding.blocks]
+    notes = [finding for finding in every if not finding.blocks]
+    if as_json:
+        print_json({"pages": pages, "findings": findings, "notes": notes})
+    else:
+        for finding in (*findings, *notes[:_MOST_NOTES_SHOWN]):
+            label = finding.rule if finding.blocks else "note"
+            say(f"{finding.location}: {label}: {finding.citation}")
+        more = " (--json lists all)" * (len(notes) > _MOST_NOTES_SHOWN)
+        counted = f"{pages} page{'s' * (pages != 1)}"
+        say(f"{counted}: {len(findings)} to fix, {len(notes)} to note{more}")
+    return 1 if findings else 0
+
+
+def _as_findings(found: Sequence[Diagnostic]) -> Iterator[Finding]:
+    seen: Counter[object] = Counter()
+    for stale in found:
+        identity = (stale.rule, stale.place and stale.place.path, stale.content)
+        seen[identity] += 1
+        blocks = stale.severity != "note"
+        yield Finding(
+            kind="doc-stale" if blocks else "check-note",
+            id="docs",
+            citation=mask(stale.message),
+            location=str(stale.place),
+            fingerprint=fingerprint(*identity, seen[identity]),
+            rule=stale.rule,
+            reproduce="validate docs",
+            blocks=blocks,
+        )

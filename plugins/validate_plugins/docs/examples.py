@@ -1,0 +1,171 @@
+"""Code examples that don't parse. An excerpt, or one with gaps, is not held to the grammar."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import textwrap
+import tomllib
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+
+from validate_core.api import Diagnostic
+from validate_plugins.docs.pages import Page
+
+#: The line within the example, and the cause.
+Flaw = tuple[int, str]
+
+_ON_PURPOSE = re.compile(
+    r"\b(invalid|wrong|incorrect|bad|broken|malformed|syntax ?error|pseudo\w*|python 2)\b|❌",
+    re.IGNORECASE,
+)
+_GAP = re.compile(
+    r"\.\.\.(?![\w\[({])|…|(?<![\w>])<[A-Za-z][\w /-]*>|\{[{%]|--8<--|^[+$] "
+    r"|[=:(,] */\*.*?\*/ *([,;)]|$)|= *(#|//)",
+    re.MULTILINE,
+)
+_NOT_PYTHON = re.compile(r"^\s*[%!]\w|^(In \[|Traceback|pip |python3? )", re.MULTILINE)
+# Newer than the oldest interpreter that we run on.
+_NEW_PYTHON = re.compile(r"\btype \w+.*=|\b(def|class) \w+\[|\b[ft][\"']|except \w+,")
+_JSON_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?://|#)[^\n]*|/\*.*?\*/', re.DOTALL)
+_SCRIPT_SETTINGS = ("%s", "({%s\n})", "class A {%s\n}", "(%s\n)", "[%s\n]", "a%s", "%s\n{}")
+_TYPE_SETTINGS = ("interface A {%s\n}", "type A = %s", "declare function %s")
+
+
+def unparsable(pages: Sequence[Page]) -> Iterator[Diagnostic]:
+    for page in pages:
+        for fence, lead in page.examples:
+            language = fence.language.lower()
+            parse = _PARSERS.get(language)
+            code = textwrap.dedent(fence.content)
+            comments = " ".join(re.findall(r"(?:#|//).*", code))
+            if not parse or _GAP.search(code) or _ON_PURPOSE.search(f"{lead} {comments}"):
+                continue
+            try:
+                flaw = parse(code)
+            except (RecursionError, MemoryError):
+                # Safe: an example nested this deeply is not known to be wrong.
+                continue
+            if flaw:
+                lines = code.rstrip("\n").split("\n")
+                number = min(max(flaw[0], 1), len(lines))
+                quoted = lines[number - 1].strip()[:120]
+                said = f"this {language} example doesn't parse: {flaw[1]}: `{quoted}`"
+                yield page.stale("broken-example", fence.line + number, quoted, said)
+
+
+def _python(code: str) -> Flaw | None:
+    if re.search(r"^>>>", code, re.MULTILINE):
+        typed = (line[4:] if line.startswith(">>> ") else "" for line in code.split("\n"))
+        code = "\n".join(typed)
+    flaw = _python_flaw(code)
+    if flaw is None or _NOT_PYTHON.search(code):
+        return None
+    # A signature, a decorator, or an excerpt of a call or a dict; a body may be only a comment.
+    bodied = re.sub(r"(:\n\s+)#.*", r"\1pass", code).rstrip()
+    settings = ["%s", "%s pass", "%s\ndef f(): pass", "f(%s\n)", "{%s\n}", "def %s: pass"]
+    settings += ["%s: pass"] * ("\n " not in bodied or bodied.endswith(")") or "->" in bodied)
+    settings += ["if a: pass\n%s", "try: pass\n%s"]
+    if any(_python_flaw(setting % bodied) is None for setting in settings):
+        return None
+    is_new = _NEW_PYTHON.search("".join(code.split("\n")[flaw[0] - 1 : flaw[0]]))
+    return None if is_new and _grammar_flaw("python", code) is None else flaw
+
+
+def _python_flaw(code: str) -> Flaw | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code)
+    except SyntaxError as error:
+        return error.lineno or 1, re.sub(r" \(detected at.*| on line \d+", "", error.msg)
+    return None
+
+
+def _json(code: str) -> Flaw | None:
+    code = _JSON_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), code)
+    if re.match(r'\s*"[^"\n]*"\s*:', code):
+        code = "{" + code.rstrip().removesuffix(",") + "}"
+    elif not code.lstrip().startswith(("{", "[")):
+        return None
+    decoder, position = json.JSONDecoder(parse_int=str), 0
+    # Several values may follow one another, as in a log.
+    while value := re.compile(r"[^\s,]").search(code, position):
+        try:
+            position = decoder.raw_decode(code, value.start())[1]
+        except json.JSONDecodeError as error:
+            # Safe: the start of a long output breaks off after a comma, or while still indented.
+            is_cut = not code[error.pos :].strip() and re.search(r"(,|\n +[]}])\s*\Z", code)
+            return None if is_cut else (error.lineno, error.msg)
+    return None
+
+
+def _yaml(code: str) -> Flaw | None:
+    import yaml
+
+    try:
+        for _ in yaml.parse(code, yaml.SafeLoader):
+            pass
+    except yaml.MarkedYAMLError as error:
+        # Safe: what follows front matter is no YAML.
+        if not code.startswith("---") or "\n---" not in code:
+            return error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
+    except yaml.YAMLError:
+        return 1, "it holds a character that YAML forbids"
+    return None
+
+
+def _toml(code: str) -> Flaw | None:
+    try:
+        tomllib.loads(code)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = re.search(r"\d+", place)
+        # Safe: an example may show one key several ways.
+        if not cause.startswith("Cannot "):
+            return int(line[0]) if line else code.count("\n"), cause
+    return None
+
+
+def _script(code: str) -> Flaw | None:
+    """JavaScript and TypeScript are labelled as each other too often to tell them apart."""
+    flaw = _grammar_flaw("typescript", code)
+    settings = (*_SCRIPT_SETTINGS, *_TYPE_SETTINGS)
+    grammars = ("typescript", "tsx", "javascript")
+    if flaw and all(_grammar_flaw(name, s % code.rstrip()) for name in grammars for s in settings):
+        # Only brackets that don't pair are surely a mistake, and no notation for a signature.
+        bare = re.sub(r"""//.*|/\*[\s\S]*?\*/|'.*?'|".*?"|`[^`]*`""", "", code)
+        is_unpaired = any(
+            bare.count(left) != bare.count(right) for left, right in ("()", "[]", "{}")
+        )
+        return (
+            flaw if is_unpaired or re.search(r"^(const|let|function|import) ", code, re.M) else None
+        )
+    return None
+
+
+def _grammar_flaw(grammar: str, code: str) -> Flaw | None:
+    import importlib
+
+    from tree_sitter import Language, Parser
+
+    is_typed = grammar in ("typescript", "tsx")
+    module = importlib.import_module(f"tree_sitter_{'typescript' if is_typed else grammar}")
+    language = getattr(module, f"language_{grammar}" if is_typed else "language")()
+    source = code.encode()
+    node = Parser(Language(language)).parse(source).root_node
+    if not node.has_error:
+        return None
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    cause = f"`{node.type}` is missing" if node.is_missing else "invalid syntax"
+    return source.count(b"\n", 0, node.start_byte) + 1, cause
+
+
+_PARSERS: dict[str, Callable[[str], Flaw | None]] = {
+    **dict.fromkeys(("python", "py", "python3", "pycon"), _python),
+    **dict.fromkeys(("yaml", "yml"), _yaml),
+    **dict.fromkeys(("js", "javascript", "mjs", "cjs", "jsx", "ts", "typescript", "tsx"), _script),
+    "json": _json,
+    "toml": _toml,
+}

@@ -1,0 +1,113 @@
+"""Paths in code spans and shell examples. Most that name no file are not ours to have."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from validate_core.api import Diagnostic, folder_of, join_path
+from validate_plugins.docs.pages import Page, Span
+from validate_plugins.docs.project import Project
+
+_PATH = re.compile(r"(?:\./)?([\w.@+-]+(?:/[\w.@+-]+)*/?)(?::[\w:.-]+|#L\d+(?:-L\d+)?)?")
+_FILE = re.compile(r"[^/.]\.[A-Za-z]\w{0,9}$")
+_SHELLS = ("sh", "bash", "shell", "console", "zsh")
+_RUNS_A_FILE = re.compile(
+    r"(?:\$ )?(?:(?:python3?|node|bash|sh|source|pytest|ruby|pip3? install -r) +|(?=\./))(\S+)"
+)
+_PLACEHOLDER = re.compile(
+    r"(^|[/_.-])(foo|bar|baz|my\w*|your\w*|some\w*|example|sample|name|xxx+|path|file\d?|[a-z])"
+    r"([/_.-]|$)|\.\.\.|YYYY|NNN",
+    re.IGNORECASE,
+)
+# Any project may have one, so a page that names it may mean the reader's.
+_CONVENTIONAL = re.compile(
+    r"(^|/)(\.[^/]+|(setup|conftest|__\w+__|main|app|index|server|config|settings|utils?|cli"
+    r"|manage|test|plugin|client|models?|types)\.\w+|[^/]+\.config\.\w+"
+    r"|[^/]+\.(json|ya?ml|toml|ini|cfg|txt|lock|xml|html|gradle|mod)|[A-Z]+\.md)$"
+)
+
+
+def missing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
+    absent = {page: list(_absent(page, project)) for page in pages}
+    outputs = project.ignored(
+        path for page in pages for name, _ in absent[page] for path in _readings(name, page)
+    )
+    for page in pages:
+        mentions = [(n, s) for n, s in absent[page] if outputs.isdisjoint(_readings(n, page))]
+        # One "create this file" speaks for every mention on the page.
+        doubtful = {name for name, span in mentions if span.is_hedged}
+        is_ours = _speaks_of_this_tree(page, project, {name for name, _ in mentions})
+        for name, span in mentions:
+            if span.is_past:
+                continue
+            if gone := _once_there(name, page, project, name in doubtful):
+                said = f"`{name}` no longer exists{_whereabouts(gone, project)}"
+                yield page.stale("missing-path", span.line, name, said)
+            elif is_ours and name not in doubtful and _belongs_here(name, page, project):
+                yield page.stale("missing-path", span.line, name, f"`{name}` does not exist")
+
+
+def _mentions(page: Page) -> Iterator[tuple[str, Span]]:
+    commands = [
+        Span(text.strip(), number, "", example.lead)
+        for example in page.examples
+        if example.fence.language in _SHELLS
+        for number, text in enumerate(example.fence.content.split("\n"), example.fence.line + 1)
+    ]
+    for span in (*page.spans, *commands):
+        run = _RUNS_A_FILE.match(span.code)
+        path = _PATH.fullmatch(run[1] if run else span.code)
+        if path and ("/" in path[1] or _FILE.search(path[1])):
+            yield path[1], span
+
+
+def _absent(page: Page, project: Project) -> Iterator[tuple[str, Span]]:
+    return ((name, span) for name, span in _mentions(page) if not _exists(name, page, project))
+
+
+def _readings(name: str, page: Page) -> tuple[str, str]:
+    return join_path(".", name), join_path(folder_of(page.path), name)
+
+
+def _exists(name: str, page: Page, project: Project) -> bool:
+    return any(map(project.has, _readings(name, page))) or project.has_ending(name.rstrip("/"))
+
+
+def _once_there(name: str, page: Page, project: Project, is_doubtful: bool) -> str | None:
+    """The path that `name` stood for, unless the page may well mean the reader's file."""
+    is_bare = "/" not in name.rstrip("/")
+    is_common = bool(_CONVENTIONAL.search(name) or _PLACEHOLDER.search(name) or name[-1] == "/")
+    if is_common and is_doubtful and (is_bare or name.startswith(("src/", "tests/", "."))):
+        return None
+    if is_bare and ((is_common and name[-1] != "/") or name in project.code):
+        return None
+    if found := next(filter(project.gone.__contains__, _readings(name, page)), None):
+        return found
+    if is_common or (is_bare and name in page.fenced):
+        return None
+    return min((path for path in project.gone if path.endswith(f"/{name}")), default=None)
+
+
+def _belongs_here(name: str, page: Page, project: Project) -> bool:
+    """A file that never existed must begin in a folder of ours, and be known to no code."""
+    if "/" not in name or not _FILE.search(name) or _PLACEHOLDER.search(name) or name[0] == ".":
+        return False
+    top = name.partition("/")[0]
+    if not any(folder in project.folders for folder in _readings(top, page)):
+        return False
+    titled = re.search(rf"(#|//|=|>|touch) *[\"']?{re.escape(name)}", page.fenced)
+    return not titled and name not in project.code
+
+
+def _speaks_of_this_tree(page: Page, project: Project, absent: set[str]) -> bool:
+    """A page that names many files in folders that we never had is about another project."""
+    nested = {name for name, _ in _mentions(page) if "/" in name and _FILE.search(name)}
+    tops = {name: _readings(name.partition("/")[0], page) for name in nested & absent}
+    elsewhere = [name for name, top in tops.items() if project.folders.isdisjoint(top)]
+    return len(elsewhere) < 2 or len(elsewhere) < len(nested - absent)
+
+
+def _whereabouts(gone: str, project: Project) -> str:
+    namesakes = project.tree.ending_in(gone.rpartition("/")[2])
+    return f"; there is a {namesakes[0]}" if len(namesakes) == 1 else ""

@@ -1,0 +1,175 @@
+"""Versions in the docs against `pyproject.toml`, `package.json`, `Cargo.toml` and `go.mod`."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from validate_core.api import Diagnostic, InputError, Tree, folder_of, is_within
+from validate_plugins.docs.pages import Page
+from validate_plugins.docs.project import Project, is_foreign
+
+_NUMBER = r"v?(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)"
+_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "requirements.txt")
+_CURRENT = re.compile(
+    rf"(?:\b(?:current|latest) (?:version|release)(?: is|:)?|^version ?[:|]) +{_NUMBER}", re.I
+)
+_OR_LATER = r"(\.x)?( ?\+| (or|and) (later|newer|higher|above|greater|up))"
+_NEEDS = re.compile(r"\b(requir\w+|needs?|prerequisites?|supports?|minimum|runs on)\b", re.I)
+_USES = re.compile(
+    r"\b(uses|built (on|with)|stack|depends on|dependencies|pinned|requires)\b", re.I
+)
+# A sentence about a feature, another release or a condition doesn't state the project's version.
+_QUALIFIED = re.compile(
+    r"\b(if|when|since|until|before|after|from|was|were|added|removed|dropped|not|older|only|e\.g"
+    r"|example|feature|option|previous\w*|upgrad\w+|migrat\w+|your|recommend\w*|develop\w*)\b",
+    re.IGNORECASE,
+)
+
+
+class Declared(NamedTuple):
+    kind: Literal["own", "runtime", "dependency"]
+    name: str
+    #: As the manifest spells it, such as ">=3.11" or "^18.2.0".
+    wanted: str
+    manifest: str
+
+    @property
+    def lowest(self) -> str | None:
+        numbers = re.findall(rf"(?<![<!\d.])(?<![<!]=)(?<!< ){_NUMBER}", self.wanted)
+        return min(numbers, key=_parts, default=None)
+
+
+def disagreeing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
+    manifests = [path for path in project.tree.named(*_MANIFESTS) if not is_foreign(path)]
+    declared = {path: list(_declared(path, project.tree)) for path in manifests}
+    for page in pages:
+        above = [path for path in manifests if is_within(page.path, folder_of(path))]
+        nearest = max(map(folder_of, above), key=lambda f: (f != ".", len(f)), default=None)
+        facts = [fact for path in above if folder_of(path) == nearest for fact in declared[path]]
+        own = [fact for fact in facts if fact.kind == "own"]
+        facts = [fact for fact in facts if fact.wanted]
+        for fact in facts:
+            rivals = [other for other in facts if other.kind == "own" or other.name == fact.name]
+            for line, quoted, number in _claims(page, fact, own):
+                if not any(_agrees(number, rival) for rival in rivals if rival.kind == fact.kind):
+                    said = f"`{quoted}` disagrees with {fact.manifest}, which has `{fact.wanted}`"
+                    yield page.stale("wrong-version", line, quoted, said)
+
+
+def _claims(page: Page, fact: Declared, own: Sequence[Declared]) -> Iterator[tuple[int, str, str]]:
+    """The line, the words and the number of each statement about `fact`."""
+    name = r"(?<![\w/@.-])" + ("Node(?:\\.?js)?" if fact.name == "node" else re.escape(fact.name))
+    if fact.kind == "own":
+        pin = re.compile(rf"\b(?:install|add|i)\b.*?({name}(?:\[\S*\])?(?:==|@){_NUMBER})")
+        for number, text in enumerate(page.lines, 1):
+            if (found := pin.search(text)) and not _QUALIFIED.search(text):
+                yield number, found[1], found[2]
+        cue, stated = None, _CURRENT
+    elif fact.kind == "runtime":
+        floor = rf"(?=(?:>=|≥) ?|v?[\d.]+{_OR_LATER})(?:(?:>=|≥) ?)?"
+        cue, stated = None, re.compile(rf"{name} ?{floor}{_NUMBER}", re.IGNORECASE)
+    else:
+        cue, stated = _USES, re.compile(rf"{name}(?: \| | |==|@){_NUMBER}", re.IGNORECASE)
+    for passage in page.passages if fact.kind == "own" or fact.name in page.text.lower() else ():
+        text = passage.text.replace("`", "")
+        for sentence in re.split(r"(?<=[.!?])\s", text):
+            found, context = stated.search(sentence), f"{passage.lead}\n{sentence}"
+            if not found or _QUALIFIED.search(sentence) or (cue and not cue.search(context)):
+                continue
+            if fact.kind != "own" and any(_names_another_release(sentence, o) for o in own):
+                continue
+            if fact.kind == "runtime" and not _is_of_whole_project(page, context):
+                continue
+            # Deep in a manual, a floor is that of one feature.
+            is_floor = fact.kind == "dependency" and re.match(_OR_LATER, sentence[found.end() :])
+            if (fact.kind == "own" or is_floor) and not _is_front_page(page):
+                continue
+            version = found.groups()[-1]
+            yield page.line_of(version, passage.line, passage.end_line), found[0], version
+
+
+def _names_another_release(sentence: str, own: Declared) -> bool:
+    release = re.search(rf"(?i)\b(?:{re.escape(own.name)}|^version) {_NUMBER}", sentence)
+    return bool(release and not (own.wanted and _agrees(release[1], own)))
+
+
+def _is_front_page(page: Page) -> bool:
+    return bool(re.search(r"(?i)(^|/)(readme|index|install\w*|claude|agents)\.\w+$", page.path))
+
+
+def _is_of_whole_project(page: Page, context: str) -> bool:
+    is_start = _is_front_page(page) or re.search(r"(?i)install|start|setup|requirem", page.path)
+    return bool(is_start and (_NEEDS.search(context) or "install" in context.lower()))
+
+
+def _agrees(number: str, fact: Declared) -> bool:
+    if fact.lowest is None:
+        return True
+    said, lowest = _parts(number), _parts(fact.lowest)
+    shared = min(len(said), len(lowest))
+    if said[:shared] == lowest[:shared]:
+        return True
+    if fact.kind != "dependency" or said < lowest:
+        return False
+    # Above the lowest, a range may still allow it.
+    if fact.wanted[0] in "^~" and "|" not in fact.wanted:
+        return said[0] == lowest[0]
+    return bool(re.search(r"[>|*x]", fact.wanted))
+
+
+def _parts(number: str) -> tuple[int, ...]:
+    return tuple(map(int, number.split(".")))
+
+
+def _declared(path: str, tree: Tree) -> Iterator[Declared]:
+    text = tree.read_source(path)
+    if path.endswith("go.mod"):
+        yield from (
+            Declared("runtime", "go", go, path) for go in re.findall(r"(?m)^go (\S+)", text)
+        )
+        return
+    if path.endswith(".txt"):
+        yield from _requirements(text.split("\n"), path)
+        return
+    try:
+        data = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
+    except ValueError as error:
+        # Safe: below the root it may be a template's, and it states no version to differ from.
+        if "/" in path:
+            return
+        line = re.search(r"line (\d+)", str(error))
+        raise InputError(f"can't be read: {error}", path, int(line[1]) if line else None) from None
+    own = _table(data, "project") or _table(data, "package") or _table(data, "tool", "poetry")
+    own = own or _table(data)
+    needs = {**_table(own, "devDependencies"), **_table(own, "dependencies")}
+    runtimes = {
+        "python": own.get("requires-python") or needs.pop("python", None),
+        "node": _table(own, "engines").get("node"),
+        "rust": own.get("rust-version"),
+    }
+    version = str(own.get("version"))
+    # A release tool fills in 0.0.0, and a pre-release is not what the docs install.
+    is_release = re.fullmatch(_NUMBER, version) and re.search("[1-9]", version)
+    yield Declared("own", str(own.get("name")), version if is_release else "", path)
+    yield from (Declared("runtime", n, v, path) for n, v in runtimes.items() if isinstance(v, str))
+    for name, wanted in needs.items():
+        if isinstance(wanted, str) and re.match(r"[\^~>=\d]", wanted):
+            yield Declared("dependency", name.lower(), wanted, path)
+    if isinstance(listed := own.get("dependencies"), list):
+        yield from _requirements(listed, path)
+
+
+def _requirements(lines: Sequence[object], path: str) -> Iterator[Declared]:
+    for line in lines:
+        if found := re.match(r"([\w.-]+)(?:\[.*\])? *([=~>][^;#]+)", str(line)):
+            yield Declared("dependency", found[1].lower(), found[2].strip(), path)
+
+
+def _table(data: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
