@@ -40,6 +40,8 @@ FORMATS = {
 }
 #: Fields that the files of an earlier release lack.
 _OPTIONAL = {"tolerated", "prompt_drift"}
+#: Other schemas may refer to a definition, so it keeps its name when its class is renamed.
+_RELEASED_AS = {"Location": "Place"}
 _SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 
 
@@ -77,8 +79,9 @@ def _schema(kind, definitions):
     if kind in _SIMPLE:
         return {"type": _SIMPLE[kind]}
     if dataclasses.is_dataclass(kind):
-        definitions[kind.__name__] = _object(kind, definitions)
-        return {"$ref": f"#/$defs/{kind.__name__}"}
+        name = _RELEASED_AS.get(kind.__name__, kind.__name__)
+        definitions[name] = _object(kind, definitions)
+        return {"$ref": f"#/$defs/{name}"}
     if origin is typing.Literal:
         return {"enum": list(arguments)}
     if origin in (types.UnionType, typing.Union):

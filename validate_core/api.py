@@ -24,10 +24,17 @@ from validate_core.errors import CheckError, Halt, InputError
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.cache import cache_folder
 from validate_core.execute.job import Job, Running
-from validate_core.execute.logs import Outcome
-from validate_core.execute.site import Site
+from validate_core.execute.logs import ProcessResult
+from validate_core.execute.run_settings import RunSettings
 from validate_core.host.hooks import API_VERSION, hookimpl
-from validate_core.host.interfaces import GuardRule, MissingTool, Reader, Reporter, Runner, Survey
+from validate_core.host.interfaces import (
+    GuardRule,
+    MissingTool,
+    PlanContext,
+    Reader,
+    Reporter,
+    Runner,
+)
 from validate_core.host.registry import learnings
 from validate_core.inputs.markdown import (
     Bullet,
@@ -48,7 +55,7 @@ from validate_core.inputs.text import decode_text, did_you_mean, plain_text, rea
 from validate_core.inputs.typed_edit import Splice, TypedFile
 from validate_core.inputs.xml_file import parse_xml
 from validate_core.inputs.yaml_file import YamlNode, parse_yaml
-from validate_core.judge.review import Review
+from validate_core.judge.review import GuardContext
 from validate_core.outline import Outline
 from validate_core.plan.needs import with_needs
 from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
@@ -60,7 +67,7 @@ from validate_core.records.evidence import (
     Evidence,
     Fault,
     FileCoverage,
-    Place,
+    Location,
     TestCase,
 )
 from validate_core.records.finding import Finding, Verdict, fingerprint
@@ -72,7 +79,7 @@ from validate_core.records.measures import (
 )
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
-from validate_core.status import Standing, standing
+from validate_core.status import Status, standing
 from validate_core.system.processes import capture
 from validate_core.system.secrets import mask
 from validate_core.system.state import (
@@ -85,6 +92,14 @@ from validate_core.system.state import (
 )
 from validate_core.system.yaml_text import dump_yaml
 from validate_core.workspace import Workspace
+
+# The names of the first release.
+Survey = PlanContext
+Site = RunSettings
+Review = GuardContext
+Standing = Status
+Outcome = ProcessResult
+Place = Location
 
 __all__ = [
     "API_VERSION",
@@ -111,6 +126,7 @@ __all__ = [
     "FileCoverage",
     "Finding",
     "Gate",
+    "GuardContext",
     "GuardRule",
     "Halt",
     "Hunk",
@@ -118,6 +134,7 @@ __all__ = [
     "Job",
     "LeftOut",
     "Line",
+    "Location",
     "MissingTool",
     "Outcome",
     "Outline",
@@ -125,6 +142,8 @@ __all__ = [
     "Paragraph",
     "Place",
     "Plan",
+    "PlanContext",
+    "ProcessResult",
     "Reader",
     "Reading",
     "ReportFile",
@@ -135,6 +154,7 @@ __all__ = [
     "Review",
     "Row",
     "Run",
+    "RunSettings",
     "Runner",
     "Running",
     "Scope",
@@ -142,6 +162,7 @@ __all__ = [
     "Site",
     "Splice",
     "Standing",
+    "Status",
     "Surface",
     "Survey",
     "Table",

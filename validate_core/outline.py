@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from validate_core.causes import bars_by_cause
 from validate_core.inputs.text import TYPED_FILE_LIMIT, plain_text
-from validate_core.records.evidence import Place
+from validate_core.records.evidence import Location
 from validate_core.records.finding import Finding
 from validate_core.records.run import Run
 from validate_core.system.secrets import mask
@@ -165,10 +165,10 @@ class Outline:
         return [] if b"\0" in content else content.splitlines()
 
     @staticmethod
-    def place(finding: Finding) -> Place:
+    def place(finding: Finding) -> Location:
         path, _, line = finding.location.rpartition(":")
         numbered = path and re.fullmatch("[0-9]{1,9}", line)
-        return Place(path, int(line) or None) if numbered else Place(finding.location)
+        return Location(path, int(line) or None) if numbered else Location(finding.location)
 
     @staticmethod
     def accept_command(finding: Finding) -> str | None:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from validate_core import artifacts
 from validate_core.cli.progress import Progress
 from validate_core.errors import InputError
-from validate_core.execute.bench import Bench
+from validate_core.execute.context import RunContext
 from validate_core.execute.executor import Executor
-from validate_core.execute.lab import Lab
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.judge.absent_tests import with_absent_tests
 from validate_core.judge.acceptances import accepted_in, waive
@@ -65,8 +65,8 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     workspace.approve(plan)
 
     with session.checking():
-        watch, bench = TreeWatch(session), Bench(session, plan, previous or ())
-        lab = Lab(bench)
+        watch, bench = TreeWatch(session), RunContext(session, plan, previous or ())
+        lab = ScratchRunner(bench)
         ran = with_absent_tests(_results(bench, lab, shards), plan.checks, session.snapshot, lab)
         results = with_proof(with_fresh_builds(ran, bench, lab), plan, session.change, lab)
         artifacts.write_results(session.staging, results)
@@ -97,7 +97,9 @@ def _chosen_base(session: Session) -> str | None:
     return session.request.base
 
 
-def _results(bench: Bench, lab: Lab, shards: Mapping[Path, Shard]) -> tuple[Result, ...]:
+def _results(
+    bench: RunContext, lab: ScratchRunner, shards: Mapping[Path, Shard]
+) -> tuple[Result, ...]:
     with Progress(bench.plan.checks) as progress:
         if not shards:
             return Executor(bench, lab, progress).run()

@@ -18,7 +18,7 @@ from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles, Snapshot
 from validate_core.change.tree import Tree
 from validate_core.errors import Halt, InputError
-from validate_core.host.interfaces import Survey
+from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
 from validate_core.inputs import stray_settings
 from validate_core.inputs.config import CONFIG_NAMES, read_config
@@ -133,9 +133,9 @@ class Session:
             # Safe: the whole suite then runs.
             return False
 
-    def survey(self, tree: Tree, config: Config, wanted: frozenset[str]) -> Survey:
+    def plan_context(self, tree: Tree, config: Config, wanted: frozenset[str]) -> PlanContext:
         root, always_audit = self.repository.root, self.workspace.always_audit
-        return Survey(root, tree, self.change, config, wanted, self.whole, always_audit)
+        return PlanContext(root, tree, self.change, config, wanted, self.whole, always_audit)
 
     @property
     def staging(self) -> Path:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from validate_core.reads.grounds import Grounds
 
 
-class Standing:
+class Status:
     """What can be known of a repository without running a check. Each part costs only if asked."""
 
     def __init__(self, session: Session) -> None:
@@ -94,7 +94,7 @@ class Standing:
         return bool(owns(name) or owns(f"{name}/"))
 
 
-class ShellStanding(Standing):
+class ShellStanding(Status):
     """As a person asks. An agent's hook never gets the variables of the shell, so it lacks them."""
 
     def _first_change(self, grounds: Grounds) -> str | None:
@@ -102,7 +102,7 @@ class ShellStanding(Standing):
 
 
 @contextlib.contextmanager
-def standing(folder: Path) -> Iterator[Standing]:
+def standing(folder: Path) -> Iterator[Status]:
     """That of the repository that holds `folder`."""
     with open_session(Request(folder, no_stamp=True)) as session:
-        yield Standing(session)
+        yield Status(session)

@@ -13,8 +13,8 @@ from validate_core.api import (
     InputError,
     Job,
     MissingTool,
+    PlanContext,
     Runner,
-    Survey,
     hookimpl,
 )
 from validate_runners.patches import node_packages
@@ -27,7 +27,7 @@ class CommandRunner(Runner):
     name = "command"
     reads_change = False
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         if not check.command:
             raise InputError(f"the check `{check.check_id}` needs a `command` or a `runner`")
         return replace(check, tool=check.tool or next(iter(check.tool_bins), "command"))
@@ -44,8 +44,8 @@ class CommandRunner(Runner):
         programs = [os.path.realpath(program) for program in found if program]
         stats = [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in programs]
         named = (job.places.path(word) for word in words)
-        scripts = [job.site.tree.entries[path] for path in named if path]
-        packages = plain.installed(job), node_packages(job.site.origin / job.check.cwd)
+        scripts = [job.settings.tree.entries[path] for path in named if path]
+        packages = plain.installed(job), node_packages(job.settings.origin / job.check.cwd)
         return repr((stats, scripts, packages))
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:

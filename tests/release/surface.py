@@ -15,20 +15,21 @@ from tests.support import PROJECT
 from validate_core import api, testing
 from validate_core.change.git import Git
 from validate_core.cli.main import cli
-from validate_core.execute.lab import Lab
 from validate_core.execute.places import Places
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.host import hooks
 from validate_core.system.processes import Captured
 
 PINNED = Path(__file__).with_suffix(".txt")
 _KIT = ("Repo", "Ran", "RunnerConformance", "require_tools", "unavailable", "validate_command")
-_MADE_BY_THE_HOST = ("Job", "Site", "Outcome", "Running", "Survey", "Change", "Review", "Standing")
+_MADE_BY_THE_HOST = {"Job", "RunSettings", "ProcessResult", "Running", "PlanContext", "Change"}
+_MADE_BY_THE_HOST |= {"GuardContext", "Status"}
 #: The members that the reference names, of objects that have no name of their own in the API.
 _REACHED = {
     "Repository.git": (Git, "ask", "names", "attempt"),
     "Job.ask()": (Captured, "exit", "stdout", "stderr", "text"),
     "Job.places": (Places, "path", "place"),
-    "Review.lab": (Lab, "run"),
+    "Review.lab": (ScratchRunner, "run"),
 }
 
 

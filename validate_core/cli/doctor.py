@@ -12,7 +12,7 @@ import click
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
 from validate_core.errors import CheckError
-from validate_core.execute.bench import Bench
+from validate_core.execute.context import RunContext
 from validate_core.host.interfaces import MissingTool
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.plan.planner import make_plan
@@ -37,7 +37,7 @@ class Need:
 def command(as_json: bool, **given: Any) -> int:
     """List the tools that the plan needs, and how to get those that are missing."""
     with open_session(Request(Path.cwd(), no_stamp=True, everything=True, **given)) as session:
-        bench = Bench(session, make_plan(session))
+        bench = RunContext(session, make_plan(session))
         needs = [Need(c.check_id, c.tool or c.runner, _lacks(c, bench)) for c in bench.plan.checks]
     ready = not any(need.missing for need in needs)
     if as_json:
@@ -47,12 +47,12 @@ def command(as_json: bool, **given: Any) -> int:
     return 0 if ready else 1
 
 
-def _lacks(check: Check, bench: Bench) -> tuple[MissingTool, ...]:
+def _lacks(check: Check, bench: RunContext) -> tuple[MissingTool, ...]:
     runner = bench.session.host.runners.get(check.runner)
     if runner is None:
         return (MissingTool(check.tool or check.runner, f"mend or uninstall it: {check.reason}"),)
     try:
-        job = bench.job(check, bench.site, bench.session.scratch / "doctor.log")
+        job = bench.job(check, bench.settings, bench.session.scratch / "doctor.log")
         return tuple(runner.missing_tools(job))
     except PLUGIN_FAULTS as error:
         why = str(error) if isinstance(error, CheckError) else describe_fault(error)

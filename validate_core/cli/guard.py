@@ -10,7 +10,7 @@ import click
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
 from validate_core.judge.acceptances import accepted_in, waive
-from validate_core.judge.review import Review, apply_rules, plugin_failure
+from validate_core.judge.review import GuardContext, apply_rules, plugin_failure
 from validate_core.records.finding import Finding
 from validate_core.records.run import Request
 from validate_core.session import Session, open_session
@@ -36,8 +36,8 @@ def command(as_json: bool, **given: Any) -> int:
 
 
 def read_diff(session: Session) -> list[Finding]:
-    review = Review(session, previous=session.workspace.previous() or ())
-    found = apply_rules(session.host.guard_rules, review)
+    context = GuardContext(session, previous=session.workspace.previous() or ())
+    found = apply_rules(session.host.guard_rules, context)
     found += [plugin_failure(f"plugin `{name}`", why) for name, why in session.host.broken.items()]
     return waive(found, accepted_in(session.repository, session.request.accept))
 

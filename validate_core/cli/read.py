@@ -11,7 +11,7 @@ from validate_core.cli.output import print_json
 from validate_core.execute.reports import read_report
 from validate_core.host.registry import installed
 from validate_core.inputs.report_file import ReportFile
-from validate_core.records.evidence import Evidence, Place
+from validate_core.records.evidence import Evidence, Location
 from validate_core.records.finding import fingerprint
 from validate_core.records.measures import LINT_MEASURES, measures_of
 
@@ -38,7 +38,7 @@ def command(file: Path) -> None:
     print_json({"format": name, "measures": measures, "findings": findings})
 
 
-def _failures(evidence: Evidence) -> Iterator[tuple[str, str | None, str, str, Place | None]]:
+def _failures(evidence: Evidence) -> Iterator[tuple[str, str | None, str, str, Location | None]]:
     for test in evidence.tests or ():
         if test.failed:
             said = f"{test.id}: {test.message or test.detail or test.outcome}"

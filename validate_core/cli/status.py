@@ -10,7 +10,7 @@ from validate_core.cli import options
 from validate_core.cli.output import print_json, say
 from validate_core.records.run import Request
 from validate_core.session import open_session
-from validate_core.status import ShellStanding, Standing
+from validate_core.status import ShellStanding, Status
 
 
 @click.command("status")
@@ -22,7 +22,7 @@ def command(as_json: bool) -> int:
         return _tell(ShellStanding(session), as_json)
 
 
-def _tell(now: Standing, as_json: bool) -> int:
+def _tell(now: Status, as_json: bool) -> int:
     verdict = now.last.verdict if now.last else None
     if as_json:
         state = {"ok": now.validated, "verdict": verdict, "stale": now.stale, "tree": now.tree}
@@ -41,7 +41,7 @@ def _tell(now: Standing, as_json: bool) -> int:
     return 0 if now.validated else 1
 
 
-def _changed(now: Standing) -> str | None:
+def _changed(now: Status) -> str | None:
     if not (now.last and now.stale):
         return None
     return "the files" if now.last.tree != now.tree else now.drift

@@ -100,7 +100,7 @@ def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, 
 
     @functools.cache
     def lines_of(path: str) -> list[str]:
-        return job.site.tree.read_source(path).split("\n")
+        return job.settings.tree.read_source(path).split("\n")
 
     # A minified file has all its findings on one long line.
     @functools.cache
@@ -111,6 +111,6 @@ def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, 
         place = diagnostic.place
         if place and place.line and (digest := digest_at(place.path, place.line)):
             return digest
-        return fingerprint(diagnostic.message.replace(str(job.site.root), ""))
+        return fingerprint(diagnostic.message.replace(str(job.settings.root), ""))
 
     return tuple(d if d.content else replace(d, content=content(d)) for d in found)

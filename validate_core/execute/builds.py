@@ -29,7 +29,7 @@ _NOT_THERE = re.compile(
 def outputs_for(
     job: Job, runners: Mapping[str, Runner], changed: Collection[str]
 ) -> list[BuildOutput]:
-    runs = suite_runs(job.check, job.site.tree, runners)
+    runs = suite_runs(job.check, job.settings.tree, runners)
     suffixes = {suffix for run in runs if run.language for suffix in run.language.suffixes}
     is_open = any(run.language is None for run in runs)
     outputs = list(prebuilt_tests(job, changed)) if runs else []

@@ -27,7 +27,7 @@ class Keys:
 
     def definition(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> str | None:
         """None if the check is never cached."""
-        check, site = job.check, job.site
+        check, site = job.check, job.settings
         if check.check_class == "audit" or (check.surface_check and check.check_class != "tests"):
             return None
         try:

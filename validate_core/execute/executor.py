@@ -14,12 +14,12 @@ from validate_core import artifacts
 from validate_core.execute import pool
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.baseline import mark_new
-from validate_core.execute.bench import Bench
+from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.job import Job
-from validate_core.execute.lab import Lab
 from validate_core.execute.ruling import rule_on
-from validate_core.execute.site import Site
+from validate_core.execute.run_settings import RunSettings
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault
@@ -34,7 +34,7 @@ class Watcher(Protocol):
 
 
 class Executor:
-    def __init__(self, bench: Bench, lab: Lab, watcher: Watcher) -> None:
+    def __init__(self, bench: RunContext, lab: ScratchRunner, watcher: Watcher) -> None:
         self._bench = bench
         self._lab = lab
         self._watcher = watcher
@@ -62,8 +62,8 @@ class Executor:
         only = self._session.request.only
         return with_needs([*only, *self._recalled], planned) if only else planned
 
-    def _site(self, check: Check) -> Site:
-        return self._bench.site
+    def _site(self, check: Check) -> RunSettings:
+        return self._bench.settings
 
     def _recall(self, checks: Sequence[Check]) -> None:
         """A check that another needs must run when that one does, as it may build its input."""
@@ -98,7 +98,7 @@ class Executor:
         self._watcher.started(check)
         started = time.monotonic()
         made = self.attempts[check.check_id] = self._attempt(check)
-        evidence = with_change(made.evidence, self._bench.site.change, check.cwd)
+        evidence = with_change(made.evidence, self._bench.settings.change, check.cwd)
         result = rule_on(check, replace(made, evidence=evidence))
         result = replace(result, measures={"duration_s": made.duration_s, **result.measures})
         return self._finish(result, check, started)
@@ -142,7 +142,7 @@ class Executor:
 
     def _against_base(self, check: Check, evidence: Evidence) -> tuple[Evidence, int | None]:
         """`evidence` with its old diagnostics marked, and the check's exit code at the base."""
-        change, found = self._bench.site.change, evidence.diagnostics
+        change, found = self._bench.settings.change, evidence.diagnostics
         if not found or change.base is None:
             return evidence, None
         if not change.files:

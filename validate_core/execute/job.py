@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING
 
 from validate_core.errors import CheckError
 from validate_core.execute import logs, provenance, reports, surroundings
-from validate_core.execute.logs import Outcome
+from validate_core.execute.logs import ProcessResult
 from validate_core.execute.places import Places
 from validate_core.records.evidence import Evidence
 from validate_core.system import processes
 
 if TYPE_CHECKING:
     from validate_core.change.snapshot import Snapshot
-    from validate_core.execute.site import Site
+    from validate_core.execute.run_settings import RunSettings
     from validate_core.host.interfaces import Reader
     from validate_core.records.check import Check
 
@@ -43,7 +43,7 @@ class Job:
     def __init__(
         self,
         check: Check,
-        site: Site,
+        site: RunSettings,
         *,
         scratch: Path,
         log: Path,
@@ -51,7 +51,7 @@ class Job:
         snapshot: Snapshot,
     ) -> None:
         self.check = check
-        self.site = site
+        self.settings = site
         self.cwd = site.root / check.cwd
         self._out = scratch / "out"
         #: What its processes inherit.
@@ -62,7 +62,7 @@ class Job:
         #: set better ones. `reproduce` starts from the repository root.
         self.command = ""
         self.reproduce: str | None = None
-        self.last: Outcome | None = None
+        self.last: ProcessResult | None = None
         self.attachments: list[Path] = []
         #: Turns the paths that a tool prints into the tree's.
         self.places = Places(site.root, site.origin, site.tree, check.cwd)
@@ -72,6 +72,11 @@ class Job:
         self._deadline = time.monotonic() + check.timeout
         self._installed = False
         self._stale = self.existing(check.reports)
+
+    @property
+    def site(self) -> RunSettings:
+        """The first release's name for `settings`."""
+        return self.settings
 
     @functools.cached_property
     def out(self) -> Path:
@@ -90,7 +95,7 @@ class Job:
         cwd: Path | None = None,
         env: Env | None = None,
         stdout: Path | None = None,
-    ) -> Outcome:
+    ) -> ProcessResult:
         """Run to the end, with output sent to the log, or standard output to the file `stdout`.
 
         Raises CheckError if it can't be started, or when the check's time is up.
@@ -122,7 +127,7 @@ class Job:
         self.log(f"$ {arguments[-1] if isinstance(command, str) else shlex.join(arguments)}")
         with contextlib.ExitStack() as stack:
             log = stack.enter_context(self._log.open("ab"))
-            output = Outcome(0, self._log, log.tell())
+            output = ProcessResult(0, self._log, log.tell())
             try:
                 process = processes.Process(
                     arguments,
@@ -177,7 +182,7 @@ class Job:
         from validate_core.copies.making import copy_variables, make_copy
         from validate_core.host.registry import installed
 
-        snapshot, origin, tree = self._snapshot, self.site.origin, self.site.tree
+        snapshot, origin, tree = self._snapshot, self.settings.origin, self.settings.tree
         root = self.out.parent / "copy" / origin.name
         make_copy(snapshot, tree.entries, snapshot.repository.head, root, overlay={}, is_clean=True)
         self.env = copy_variables(installed().runners.values(), origin, root, tree, self.env)
@@ -193,7 +198,7 @@ class Job:
         """The first of `names` in `folders`, else among ours if `bundled`, else on the PATH."""
         ours = [sysconfig.get_path("scripts")] if bundled else []
         path = os.pathsep.join([*map(str, folders), *ours, search_path or self.env.get("PATH", "")])
-        homes = (self.cwd, self.site.origin / self.check.cwd)
+        homes = (self.cwd, self.settings.origin / self.check.cwd)
         spellings = (str(home / name) if "/" in name else name for name in names for home in homes)
         return next(filter(None, (shutil.which(name, path=path) for name in spellings)), None)
 
@@ -250,7 +255,7 @@ class Job:
         Paths are looked up in the first of `folders`, and failing that in the others.
         """
         stale = self._stale if stale is None else stale
-        site, places = self.site, self.places
+        site, places = self.settings, self.places
         if folders:
             places = Places(site.root, site.origin, site.tree, folders[0], folders[1:])
         return reports.read_all(patterns, self, self._readers, stale, places)
@@ -275,7 +280,7 @@ class Job:
 
     def from_root(self, command: str, cwd: Path | None = None) -> str:
         """`command`, which runs in `cwd`, as one that a person can run from the repository root."""
-        folder = os.path.relpath(cwd or self.cwd, self.site.root)
+        folder = os.path.relpath(cwd or self.cwd, self.settings.root)
         if folder == ".":
             return command
         return f"cd {shlex.quote('./' + folder if folder.startswith('-') else folder)} && {command}"
@@ -299,7 +304,7 @@ class Running:
 
     _process: processes.Process
     #: What it has logged so far.
-    output: Outcome
+    output: ProcessResult
 
     def wait(self, seconds: float) -> int | None:
         """Its exit code, or None if it still runs after `seconds`."""

@@ -15,7 +15,7 @@ _TAIL_LENGTH = 3_500
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProcessResult:
     """How a process ended, and what it printed."""
 
     exit: int
@@ -23,9 +23,9 @@ class Outcome:
     _start: int
     _stop: int | None = None
 
-    def onward(self) -> Outcome:
+    def onward(self) -> ProcessResult:
         """What the log gains from now on."""
-        return Outcome(self.exit, self._log, self._log.stat().st_size)
+        return ProcessResult(self.exit, self._log, self._log.stat().st_size)
 
     def lines(self) -> Iterator[str]:
         """Its output, without escapes or line ends. A very long line comes in pieces."""
@@ -50,6 +50,6 @@ class Outcome:
         return self._log.stat().st_size if self._stop is None else self._stop
 
 
-def ended(output: Outcome, exit_code: int) -> Outcome:
+def ended(output: ProcessResult, exit_code: int) -> ProcessResult:
     """`output` as it stands now that its process has ended."""
     return replace(output, exit=exit_code, _stop=output._end())

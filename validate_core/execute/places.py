@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.change.tree import Tree, is_within, join_path
-from validate_core.records.evidence import Evidence, Fault, Place, TestCase
+from validate_core.records.evidence import Evidence, Fault, Location, TestCase
 from validate_core.records.measures import join_coverage
 
 # A frame in an installed package must not be taken for the project's file of the same name.
@@ -23,17 +23,17 @@ class Lines:
     def __init__(self, tree: Tree) -> None:
         self._count = functools.cache(lambda path: len(tree.read_bytes(path).splitlines()))
 
-    def has(self, place: Place) -> bool:
+    def has(self, place: Location) -> bool:
         """The line after the last counts, since parsers cite the end of a file by it."""
         count = self._count(place.path) if place.line else 0
         # A file with no content here may be outside the tree or a sparse checkout.
         return not count or (place.line or 0) <= count + 1
 
-    def cited(self, place: Place) -> Place:
+    def cited(self, place: Location) -> Location:
         """`place` with a line that a person can open, or with none."""
         if not (place.line and (count := self._count(place.path))):
             return place
-        return Place(place.path, min(place.line, count) if self.has(place) else None)
+        return Location(place.path, min(place.line, count) if self.has(place) else None)
 
 
 class Places:
@@ -57,7 +57,7 @@ class Places:
             self._known[printed] = self._find(printed) or self._in_further_folders(printed)
         return self._known[printed]
 
-    def place(self, place: Place | None) -> Place | None:
+    def place(self, place: Location | None) -> Location | None:
         """`place` in the tree, or None if it is elsewhere or past the end of its file."""
         found = self._in_tree(place)
         return found if found and self._lines.has(found) else None
@@ -80,18 +80,18 @@ class Places:
         frames = tuple(dict.fromkeys(filter(None, map(self.place, test.frames))))
         place = self._in_tree(test.place)
         if place and test.outcome != "passed" and not self._lines.has(place):
-            place = Place(place.path)
+            place = Location(place.path)
         return replace(test, place=place, frames=frames)
 
-    def _in_tree(self, place: Place | None) -> Place | None:
+    def _in_tree(self, place: Location | None) -> Location | None:
         path = place and self.path(place.path)
-        return Place(path, place.line) if place and path else None
+        return Location(path, place.line) if place and path else None
 
     def _faults(self, faults: tuple[Fault, ...]) -> tuple[Fault, ...]:
         return tuple(replace(fault, place=self._best(fault.place)) for fault in faults)
 
-    def _best(self, place: Place | None) -> Place | None:
-        return place and Place(self._best_path(place.path), place.line)
+    def _best(self, place: Location | None) -> Location | None:
+        return place and Location(self._best_path(place.path), place.line)
 
     def _best_path(self, printed: str) -> str:
         return self.path(printed) or self._inside(printed) or printed

@@ -21,7 +21,7 @@ _MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
 
 def prebuilt_tests(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
-    check, tree, origin = job.check, job.site.tree, job.site.origin
+    check, tree, origin = job.check, job.settings.tree, job.settings.origin
     edited = sorted(path for path in changed if path.endswith(C.suffixes))
     if not (edited and check.command) or check.needs or _BUILDS.search(check.command):
         return

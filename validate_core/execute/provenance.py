@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from validate_core.inputs.text import REPORT_LIMIT
 
 if TYPE_CHECKING:
-    from validate_core.execute.site import Site
+    from validate_core.execute.run_settings import RunSettings
     from validate_core.inputs.report_file import ReportFile
     from validate_core.records.evidence import Evidence
 
@@ -75,7 +75,7 @@ def set_aside(paths: Sequence[Path], folder: Path) -> Iterator[dict[Path, tuple[
 class Committed:
     """Finds the file of the repository that a passing test report is a copy of."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: RunSettings) -> None:
         self._site = site
 
     def original_of(self, report: ReportFile, evidence: Evidence) -> str | None:

@@ -12,20 +12,20 @@ from validate_core.change.tree import folder_of, is_within, join_path
 from validate_core.errors import CheckError
 from validate_core.execute import builds
 from validate_core.execute.attempt import Attempt
-from validate_core.execute.bench import Bench
+from validate_core.execute.context import RunContext
 from validate_core.execute.ruling import rule_on
-from validate_core.execute.site import Site
+from validate_core.execute.run_settings import RunSettings
 from validate_core.plan.languages import language_of
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check
-from validate_core.records.evidence import Evidence, Fault, Place
+from validate_core.records.evidence import Evidence, Fault, Location
 
 
 class Rebuild:
     """Takes such output out of the copy at once, and builds it again before the tests."""
 
-    def __init__(self, bench: Bench, check: Check, site: Site, log: Path) -> None:
+    def __init__(self, bench: RunContext, check: Check, site: RunSettings, log: Path) -> None:
         self._bench = bench
         self._check = check
         self._site = site
@@ -139,7 +139,7 @@ def stale_fault(output: BuildOutput, failure: str | None = None) -> Fault:
     if failure:
         lines.append(f"a build in a scratch copy failed: {failure}")
     lines.append(f"Rebuild it: {output.by_hand}" if output.by_hand else "Rebuild it first.")
-    return Fault("\n".join(lines), Place(source) if source else None, kind=builds.STALE_BUILD)
+    return Fault("\n".join(lines), Location(source) if source else None, kind=builds.STALE_BUILD)
 
 
 def _is_inside(path: Path, root: Path) -> bool:

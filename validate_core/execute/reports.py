@@ -12,7 +12,7 @@ from validate_core.errors import InputError
 from validate_core.execute.provenance import Committed, Stamps, stamp_of
 from validate_core.execute.retries import with_tries_folded
 from validate_core.inputs.report_file import ReportFile
-from validate_core.records.evidence import Evidence, Fault, Place
+from validate_core.records.evidence import Evidence, Fault, Location
 
 if TYPE_CHECKING:
     from validate_core.execute.job import Job
@@ -68,7 +68,7 @@ def read_all(
             said = f" (exit {job.last.exit})\n{job.last.tail()}" if job.last else ""
             errors.append(Fault(f"the report {_shown(pattern, job)} {why}{said}".rstrip()))
     parts = [Evidence(errors=tuple(errors))]
-    committed = Committed(job.site)
+    committed = Committed(job.settings)
     for path in fresh:
         try:
             report = ReportFile(path, _shown(path, job))
@@ -79,7 +79,7 @@ def read_all(
             evidence = Evidence(errors=(Fault(str(error)),))
         parts.append(evidence)
     exit_code = job.last.exit if job.last else None
-    return with_tries_folded(_total(parts), exit_code, job.site.tree)
+    return with_tries_folded(_total(parts), exit_code, job.settings.tree)
 
 
 def _not_from_this_run(report: ReportFile, original: str) -> Fault:
@@ -87,11 +87,11 @@ def _not_from_this_run(report: ReportFile, original: str) -> Fault:
         f"the report {report.name} is not from this run: it is the committed file {original}, "
         "byte for byte\nThe check must run the tests and write their report, best under `{out}`."
     )
-    return Fault(message, Place(original))
+    return Fault(message, Location(original))
 
 
 def _shown(path: str | Path, job: Job) -> str:
-    return str(path).replace(str(job.out), "{out}").removeprefix(f"{job.site.root}/")
+    return str(path).replace(str(job.out), "{out}").removeprefix(f"{job.settings.root}/")
 
 
 def _total(parts: Sequence[Evidence]) -> Evidence:

@@ -8,7 +8,7 @@ from validate_core.execute.attempt import Attempt
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, Value
 from validate_core.records.measures import count_changed_coverage, count_diagnostics, measures_of
-from validate_core.records.result import Result, Status
+from validate_core.records.result import CheckStatus, Result
 
 
 def rule_on(check: Check, attempt: Attempt) -> Result:
@@ -19,7 +19,7 @@ def rule_on(check: Check, attempt: Attempt) -> Result:
         measures |= {f"new_{n}": c for n, c in count_diagnostics(brought, check.provides).items()}
     if evidence.coverage:
         measures |= count_changed_coverage(evidence.coverage)
-    status: Status = "error" if evidence.errors else "fail" if _failed(evidence) else "pass"
+    status: CheckStatus = "error" if evidence.errors else "fail" if _failed(evidence) else "pass"
     return Result(
         check_id=check.check_id,
         tool=check.tool or check.runner,

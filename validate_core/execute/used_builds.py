@@ -10,7 +10,7 @@ from pathlib import Path
 
 from validate_core.change.tree import Tree, folder_of, is_within, join_path
 from validate_core.execute.prebuilt import is_compiled
-from validate_core.execute.site import Site
+from validate_core.execute.run_settings import RunSettings
 from validate_core.plan.languages import C
 from validate_core.plan.recipes import Call, calls_of, prerequisites
 from validate_core.records.build import BuildOutput
@@ -20,7 +20,7 @@ from validate_core.records.check import Check
 _NOT_BUILT = re.compile(r"(^|/)((\.?venv[^/]*|\.git|node_modules|site-packages)/|\.[^/]*$)|\.env$")
 
 
-def used_builds(check: Check, site: Site, read: Collection[str]) -> Iterator[BuildOutput]:
+def used_builds(check: Check, site: RunSettings, read: Collection[str]) -> Iterator[BuildOutput]:
     """`read` are absolute paths. Only a proven source counts, since a wrong guess would block."""
     tree, root = site.tree, site.root
     changed = sorted(path for path in site.change.paths if path in tree)
@@ -55,7 +55,7 @@ def _make_rule(path: str, tree: Tree) -> tuple[set[str], str]:
     return set(), ""
 
 
-def _compiled_in(path: str, changed: Sequence[str], site: Site) -> list[str]:
+def _compiled_in(path: str, changed: Sequence[str], site: RunSettings) -> list[str]:
     """A program names its sources in its symbols; Cargo lists them in a file beside it."""
     program = site.root / path
     sources = [each for each in changed if each.endswith((*C.suffixes, ".go", ".rs"))]
@@ -69,7 +69,7 @@ def _compiled_in(path: str, changed: Sequence[str], site: Site) -> list[str]:
     return [each for each in sources if any(n in content for n in _spellings(each, site))]
 
 
-def _spellings(source: str, site: Site) -> Iterator[bytes]:
+def _spellings(source: str, site: RunSettings) -> Iterator[bytes]:
     tree, name = site.tree, Path(source).name
     yield os.fsencode(site.root / source)
     if source.endswith(".go"):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from validate_core.change.tree import Tree
     from validate_core.execute.job import Job
     from validate_core.inputs.report_file import ReportFile
-    from validate_core.judge.review import Review
+    from validate_core.judge.review import GuardContext
     from validate_core.records.build import BuildOutput
     from validate_core.records.check import Check, Config
     from validate_core.records.evidence import Evidence
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Survey:
+class PlanContext:
     """What a runner may look at to plan. Read files through `tree`: it may be the base's."""
 
     #: The user's work tree, where environments such as `.venv` are.
@@ -61,11 +61,11 @@ class Runner(ABC):
     #: True if `detect` only turns settings into checks, so that `detect: false` leaves it on.
     detects_config: bool = False
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
+    def detect(self, survey: PlanContext) -> Iterable[Check]:
         """The checks that the repository calls for. Starts no process."""
         return ()
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, survey: PlanContext) -> Check:
         """A declared check, with `tool`, `provides` and `locks` filled in.
 
         Raise InputError, with just the cause, if this runner can't run it.
@@ -153,5 +153,5 @@ class GuardRule(ABC):
     name: str
 
     @abstractmethod
-    def review(self, review: Review) -> Iterable[Finding]:
+    def review(self, review: GuardContext) -> Iterable[Finding]:
         """Findings and notes on the change. It can add to the verdict, never take from it."""

@@ -8,16 +8,16 @@ from dataclasses import replace
 from validate_core.change.roles import looks_like_test
 from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import is_within
-from validate_core.execute.lab import Lab
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.records.check import Check
-from validate_core.records.evidence import Fault, Place
+from validate_core.records.evidence import Fault, Location
 from validate_core.records.result import Result
 
 _OUTSIDE = "some tests are outside the sparse checkout"
 
 
 def with_absent_tests(
-    results: Sequence[Result], checks: Sequence[Check], snapshot: Snapshot, lab: Lab
+    results: Sequence[Result], checks: Sequence[Check], snapshot: Snapshot, lab: ScratchRunner
 ) -> Sequence[Result]:
     tests = list(filter(looks_like_test, snapshot.absent))
     if not tests:
@@ -27,7 +27,7 @@ def with_absent_tests(
 
 
 def _completed(
-    result: Result, check: Check, tests: Sequence[str], snapshot: Snapshot, lab: Lab
+    result: Result, check: Check, tests: Sequence[str], snapshot: Snapshot, lab: ScratchRunner
 ) -> Result:
     missed = [path for path in tests if is_within(path, check.cwd)]
     may_run_tests = check.check_class in ("tests", "gate") or result.tests is not None
@@ -42,7 +42,7 @@ def _completed(
     if whole.diagnostics and not any(test.failed for test in whole.tests or ()):
         # Safe: it is a scanner, and what it finds out there is not in the change.
         return result
-    note = Fault(f"{_OUTSIDE}; they were run in a whole copy", Place(missed[0]))
+    note = Fault(f"{_OUTSIDE}; they were run in a whole copy", Location(missed[0]))
     return replace(whole, reproduce=result.reproduce, notes=(*whole.notes, note))
 
 
@@ -55,4 +55,4 @@ def _are_downloaded(paths: Sequence[str], snapshot: Snapshot) -> bool:
 def _unchecked(result: Result, why: str, path: str, snapshot: Snapshot) -> Result:
     """It names the content, so that an acceptance lapses with the next edit."""
     said = f"{_OUTSIDE}, and {why}\nThey have not run on these files ({snapshot.digest:.10})."
-    return replace(result, faults=(*result.faults, Fault(said, Place(path), kind="unchecked")))
+    return replace(result, faults=(*result.faults, Fault(said, Location(path), kind="unchecked")))

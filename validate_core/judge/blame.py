@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from validate_core.change.diff import Change
-from validate_core.execute.lab import Lab
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.records.check import Check
 from validate_core.records.evidence import TestCase
 from validate_core.records.result import Result
@@ -17,7 +17,7 @@ _NOT_FOUND = re.compile(r"ModuleNotFoundError|ImportError|.*Cannot find (module|
 
 
 def assign_blame(
-    checks: Sequence[Check], results: Sequence[Result], change: Change, lab: Lab
+    checks: Sequence[Check], results: Sequence[Result], change: Change, lab: ScratchRunner
 ) -> dict[tuple[str, str], Blame]:
     """By check and test. A test that the base didn't have, or couldn't run, is left out."""
     by_id = {check.check_id: check for check in checks}
@@ -52,7 +52,7 @@ def _is_same_kind(was: TestCase, test: TestCase) -> bool:
 
 
 def _at_base(
-    check: Check, failed: Sequence[TestCase], change: Change, lab: Lab
+    check: Check, failed: Sequence[TestCase], change: Change, lab: ScratchRunner
 ) -> Sequence[TestCase]:
     places = [test.place for test in failed]
     files = {old for place in places if place and (old := change.old_path(place.path))}

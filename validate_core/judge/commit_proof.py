@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from validate_core.change.pending import is_push, pending_differences
 from validate_core.copies.checkout import Overlay
-from validate_core.execute.lab import Lab
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.reads.ignored import IgnoredFiles
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding, fingerprint
@@ -20,7 +20,7 @@ _MOST_NAMED = 10
 
 
 def incomplete_commit(
-    session: Session, checks: Sequence[Check], results: Sequence[Result], lab: Lab
+    session: Session, checks: Sequence[Check], results: Sequence[Result], lab: ScratchRunner
 ) -> Sequence[Finding]:
     """Under a hook, the checks that passed run again on the commit, if that is any different."""
     if not session.workspace.sets_status:
@@ -32,7 +32,7 @@ def incomplete_commit(
 
 
 def _tried(
-    overlay: Overlay, checks: Sequence[Check], results: Sequence[Result], lab: Lab
+    overlay: Overlay, checks: Sequence[Check], results: Sequence[Result], lab: ScratchRunner
 ) -> Sequence[Finding]:
     by_id = {check.check_id: check for check in checks}
     doubts = []
@@ -53,7 +53,7 @@ def _tried(
     return doubts[:1]
 
 
-def _dropped_tests(check: Check, result: Result, trial: Result, lab: Lab) -> list[str]:
+def _dropped_tests(check: Check, result: Result, trial: Result, lab: ScratchRunner) -> list[str]:
     """The base's tests that only the commit is without. The guard, on the work tree, saw them."""
     lost = _passed(result) - _passed(trial)
     if not lost:

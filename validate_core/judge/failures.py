@@ -11,7 +11,7 @@ from typing import Any
 from validate_core.change.diff import Change
 from validate_core.execute.places import Lines
 from validate_core.judge.blame import Blame
-from validate_core.records.evidence import Diagnostic, Fault, Place, TestCase
+from validate_core.records.evidence import Diagnostic, Fault, Location, TestCase
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 
@@ -53,7 +53,7 @@ def _at_a_real_line(finding: Finding, lines: Lines) -> Finding:
     path, _, line = finding.location.rpartition(":")
     if not (path and line.isdecimal()):
         return finding
-    return replace(finding, location=str(lines.cited(Place(path, int(line)))))
+    return replace(finding, location=str(lines.cited(Location(path, int(line)))))
 
 
 def _of_result(
@@ -76,7 +76,7 @@ def _of_result(
 
 
 def _finding(
-    result: Result, kind: str, citation: str, place: Place | None, identity: object, **rest: Any
+    result: Result, kind: str, citation: str, place: Location | None, identity: object, **rest: Any
 ) -> Finding:
     return Finding(
         kind=kind,
@@ -177,7 +177,7 @@ def _failed_test(
     )
 
 
-def _failing_place(test: TestCase) -> Place | None:
+def _failing_place(test: TestCase) -> Location | None:
     return test.frames[0] if test.frames else test.place
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from validate_core.execute.bench import Bench
 from validate_core.execute.cache_keys import code_version
-from validate_core.execute.lab import Lab
-from validate_core.judge.review import Review, apply_rules
+from validate_core.execute.context import RunContext
+from validate_core.execute.scratch import ScratchRunner
+from validate_core.judge.review import GuardContext, apply_rules
 from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 
@@ -19,7 +19,7 @@ class _Cleared:
 
 
 def guard(
-    bench: Bench, results: Sequence[Result], lab: Lab, previous: Sequence[Finding]
+    bench: RunContext, results: Sequence[Result], lab: ScratchRunner, previous: Sequence[Finding]
 ) -> Sequence[Finding]:
     session, rules = bench.session, bench.session.host.guard_rules
     if not session.change.files:
@@ -40,7 +40,7 @@ def guard(
     is_as_before = is_bare and all(r.cached or r.check_id in always_run for r in results)
     if has_passed and is_as_before and (cleared := bench.recall_conclusion(question, _Cleared)):
         return cleared.notes
-    found = apply_rules(rules, Review(session, bench.plan, results, lab, previous))
+    found = apply_rules(rules, GuardContext(session, bench.plan, results, lab, previous))
     is_repeatable = is_bare and lab.is_repeatable and not (always_run and lab.was_used)
     if has_passed and is_repeatable and not any(finding.blocks for finding in found):
         bench.conclude(question, _Cleared(tuple(found)))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from validate_core.execute.bench import Bench
-from validate_core.execute.lab import Lab
+from validate_core.execute.context import RunContext
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.accounting import unaccounted
 from validate_core.judge.blame import assign_blame
 from validate_core.judge.failures import findings_of
@@ -18,7 +18,7 @@ from validate_core.session import Session
 
 
 def judge(
-    bench: Bench, results: Sequence[Result], lab: Lab, previous: Sequence[Finding]
+    bench: RunContext, results: Sequence[Result], lab: ScratchRunner, previous: Sequence[Finding]
 ) -> list[Finding]:
     session, plan, change = bench.session, bench.plan, bench.session.change
     if stopped_early(session, results):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.change.diff import Change
-from validate_core.execute.lab import Lab
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.blame import id_at_base
 from validate_core.records.check import Check
 from validate_core.records.evidence import TestCase
@@ -17,7 +17,7 @@ MEASURE = "new_tests_failing_on_base"
 
 
 def with_proof(
-    results: Sequence[Result], plan: Plan, change: Change, lab: Lab
+    results: Sequence[Result], plan: Plan, change: Change, lab: ScratchRunner
 ) -> tuple[Result, ...]:
     """`results`, each that has tests with the measure added, if a bar asks for it."""
     if MEASURE not in plan.wanted or change.base is None:
@@ -30,7 +30,7 @@ def with_proof(
     )
 
 
-def _count(check: Check, result: Result, change: Change, lab: Lab) -> int | None:
+def _count(check: Check, result: Result, change: Change, lab: ScratchRunner) -> int | None:
     """None where the runs leave it unknown."""
     if result.tests is None:
         return None
@@ -50,7 +50,7 @@ def _count(check: Check, result: Result, change: Change, lab: Lab) -> int | None
 
 
 def _added(
-    check: Check, tests: Sequence[TestCase], change: Change, lab: Lab
+    check: Check, tests: Sequence[TestCase], change: Change, lab: ScratchRunner
 ) -> list[TestCase] | None:
     earlier = [old for path in _files(tests) if (old := change.old_path(path))]
     if _files(tests) and not earlier:

@@ -11,7 +11,7 @@ from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.records.finding import Finding, fingerprint
 
 if TYPE_CHECKING:
-    from validate_core.execute.lab import Lab
+    from validate_core.execute.scratch import ScratchRunner
     from validate_core.host.interfaces import GuardRule
     from validate_core.records.bar import Bar
     from validate_core.records.check import Config
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _Shared = TypeVar("_Shared")
 
 
-class Review:
+class GuardContext:
     """The change, and in a run also what the checks found and the means to run them again."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Review:
         session: Session,
         plan: Plan | None = None,
         results: Sequence[Result] = (),
-        lab: Lab | None = None,
+        lab: ScratchRunner | None = None,
         previous: Sequence[Finding] = (),
     ) -> None:
         self._session = session
@@ -40,9 +40,14 @@ class Review:
         self.config = session.config
         self.results = results
         #: None in `validate guard`, which runs none of the project's code.
-        self.lab = lab
+        self.scratch = lab
         #: The findings of the last report.
         self.previous = previous
+
+    @property
+    def lab(self) -> ScratchRunner | None:
+        """The first release's name for `scratch`."""
+        return self.scratch
 
     @property
     def strict(self) -> bool:
@@ -90,7 +95,7 @@ class Review:
             # Safe: as with its config. The rules that read tests need no plan of the base.
             return None
 
-    def shared(self, compute: Callable[[Review], _Shared]) -> _Shared:
+    def shared(self, compute: Callable[[GuardContext], _Shared]) -> _Shared:
         """`compute(self)`, worked out once however many rules ask."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
@@ -98,11 +103,11 @@ class Review:
         return value
 
 
-def apply_rules(rules: Sequence[GuardRule], review: Review) -> list[Finding]:
+def apply_rules(rules: Sequence[GuardRule], context: GuardContext) -> list[Finding]:
     findings: list[Finding] = []
-    for rule in rules if review.change.files else ():
+    for rule in rules if context.change.files else ():
         try:
-            for finding in rule.review(review):
+            for finding in rule.review(context):
                 if not (finding.citation.strip() and finding.location.strip()):
                     raise ValueError("it gave a finding with no citation or no location")
                 findings.append(finding)

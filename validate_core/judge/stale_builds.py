@@ -11,9 +11,9 @@ from dataclasses import replace
 from validate_core.change.diff import Change
 from validate_core.change.tree import is_within
 from validate_core.execute import builds
-from validate_core.execute.bench import Bench
-from validate_core.execute.lab import Lab
+from validate_core.execute.context import RunContext
 from validate_core.execute.rebuild import stale_fault
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.execute.used_builds import used_builds
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
@@ -25,7 +25,9 @@ from validate_core.records.result import Result
 _SLACK = 1
 
 
-def with_fresh_builds(results: Sequence[Result], bench: Bench, lab: Lab) -> Sequence[Result]:
+def with_fresh_builds(
+    results: Sequence[Result], bench: RunContext, lab: ScratchRunner
+) -> Sequence[Result]:
     """Asked after the run, so that a build by the tests' own command counts."""
     checks = {check.check_id: check for check in bench.plan.checks}
     began = time.time() - _SLACK - max(map(_end, results), default=0)
@@ -49,10 +51,10 @@ def acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]
             yield finding
 
 
-def _stale(bench: Bench, check: Check, result: Result, deadline: float) -> list[BuildOutput]:
+def _stale(bench: RunContext, check: Check, result: Result, deadline: float) -> list[BuildOutput]:
     if result.blocked_by or (result.status == "error" and result.cause != "code"):
         return []
-    site = bench.site
+    site = bench.settings
     job = bench.job(check, site, bench.new_folder().with_suffix(".log"))
     stale = []
     runners = bench.session.host.runners
@@ -77,7 +79,9 @@ def _stale(bench: Bench, check: Check, result: Result, deadline: float) -> list[
     return stale
 
 
-def _rebuilt(check: Check, result: Result, stale: Sequence[BuildOutput], lab: Lab) -> Result:
+def _rebuilt(
+    check: Check, result: Result, stale: Sequence[BuildOutput], lab: ScratchRunner
+) -> Result:
     if hopeless := [output for output in stale if output.required and not output.command]:
         return _unproven(result, hopeless[0])
     fresh = lab.run(check, at="head", coverage=True)

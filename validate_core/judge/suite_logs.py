@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from validate_core.change.tree import Tree, folder_of, join_path
-from validate_core.execute.logs import Outcome
+from validate_core.execute.logs import ProcessResult
 from validate_core.plan.languages import LANGUAGES, Language
 from validate_core.plan.projects import Projects
 
@@ -63,7 +63,7 @@ class SuiteLog:
         return lines[0] if lines and not has_run else None
 
     def _matching(self, pattern: str) -> list[str]:
-        lines = Outcome(0, self._path, 0).lines() if self._path.is_file() else ()
+        lines = ProcessResult(0, self._path, 0).lines() if self._path.is_file() else ()
         return list(filter(re.compile(pattern).search, lines))
 
 

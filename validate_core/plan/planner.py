@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from validate_core.change.tree import Tree
 from validate_core.errors import InputError
-from validate_core.host.interfaces import Survey
+from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.inputs.config import read_manifest
 from validate_core.inputs.text import did_you_mean
@@ -61,18 +61,18 @@ def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
     """The whole plan that `tree` calls for; it may be the base's."""
     host, manifest = session.host, session.request.manifest
     bars = session.workspace.bars(config, tree)
-    survey = session.survey(tree, config, _wanted(bars))
+    context = session.plan_context(tree, config, _wanted(bars))
     if manifest:
         declared = read_manifest(manifest, session.repository.display(manifest))
     else:
         declared = config.checks + _checks_of_bars(bars, config.checks)
-    checks = [_complete(check, survey, host) for check in declared]
+    checks = [_complete(check, context, host) for check in declared]
     if not manifest:
-        checks = _merge(checks, _detect(survey, host))
+        checks = _merge(checks, _detect(context, host))
     checks, findings = surface.cover(checks + _broken_plugins(host), config.surface)
     needs.verify(checks)
     projects = sorted({folder for check in checks for folder in check.folders} - {"."})
-    plan = Plan(tuple(checks), findings=findings, wanted=survey.wanted, projects=tuple(projects))
+    plan = Plan(tuple(checks), findings=findings, wanted=context.wanted, projects=tuple(projects))
     if not bars:
         return plan
     from validate_core.gates.binding import bind
@@ -96,7 +96,7 @@ def _checks_of_bars(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Che
     return checks_for(bars, declared)
 
 
-def _complete(check: Check, survey: Survey, host: Host) -> Check:
+def _complete(check: Check, context: PlanContext, host: Host) -> Check:
     runner = host.runners.get(check.runner)
     if runner is None and host.broken:
         return replace(check, runner=BROKEN_PLUGIN, reason=f"no runner `{check.runner}` was loaded")
@@ -107,7 +107,7 @@ def _complete(check: Check, survey: Survey, host: Host) -> Check:
         hint = did_you_mean(key, runner.options) if runner.options else "it takes none"
         raise needs.error_at(check, f"the runner `{runner.name}` has no option `{key}`; {hint}")
     try:
-        check = runner.complete(check, survey)
+        check = runner.complete(check, context)
     except InputError as error:
         raise (error if error.path else needs.error_at(check, error.cause)) from None
     except PLUGIN_FAULTS as error:
@@ -118,13 +118,13 @@ def _complete(check: Check, survey: Survey, host: Host) -> Check:
     return check
 
 
-def _detect(survey: Survey, host: Host) -> list[Check]:
+def _detect(context: PlanContext, host: Host) -> list[Check]:
     detected: list[Check] = []
     for name, runner in host.runners.items():
-        if not survey.config.detect and not runner.detects_config:
+        if not context.config.detect and not runner.detects_config:
             continue
         try:
-            detected += [replace(check, runner=name) for check in runner.detect(survey)]
+            detected += [replace(check, runner=name) for check in runner.detect(context)]
         except InputError:
             raise
         except PLUGIN_FAULTS as error:

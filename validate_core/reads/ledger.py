@@ -73,7 +73,7 @@ class Ledger:
         """For a scratch copy, call it before the copy is removed."""
         if entry.sources is None:
             job = entry.job
-            needed = with_needs(job.check.needs, self._plan.checks) if job.site.is_copy else ()
+            needed = with_needs(job.check.needs, self._plan.checks) if job.settings.is_copy else ()
             trace = traces.Trace.load(self._trace_file(job))
             entry.sources = self._gatherer.gather(job, trace, [job.check, *needed], entry.is_input)
         return entry.sources
@@ -83,7 +83,7 @@ class Ledger:
         if check_id in self.recalled:
             asked = (each.split("\0") for each in self.recalled[check_id][1].answers)
             return {fields[1] for fields in asked if fields[0] == "read"}
-        ran = (entry for entry in self._entries if not entry.job.site.is_copy)
+        ran = (entry for entry in self._entries if not entry.job.settings.is_copy)
         own = [self.sources(entry) for entry in ran if entry.job.check.check_id == check_id]
         return {path for sources in own for path in sources.trace.read}
 
@@ -105,10 +105,10 @@ class Ledger:
     def grounds(self, world: World, tree: str, chosen_base: str | None) -> Grounds:
         """An audit is left out: it answers for the day that it ran, whatever the files."""
         entries = [entry for entry in self._entries if entry.job.check.check_class != "audit"]
-        ran = [entry for entry in entries if not entry.job.site.is_copy]
+        ran = [entry for entry in entries if not entry.job.settings.is_copy]
         measured = ((self._reach_of(entry), self.footprint(entry, world)) for entry in ran)
         every = [*measured, *self.recalled.values(), *self._run_elsewhere(ran)]
-        trials = [self.footprint(entry, world) for entry in entries if entry.job.site.is_copy]
+        trials = [self.footprint(entry, world) for entry in entries if entry.job.settings.is_copy]
         answers: dict[str, str] = {}
         for footprint in (*trials, *self.recalled_trials):
             answers.update(footprint.answers)
@@ -167,7 +167,7 @@ class Ledger:
         return self.reach(entry.job.check, entry.is_input)
 
     def _trace_file(self, job: Job) -> Path:
-        name = str(job.site.root) if job.site.is_copy else job.check.check_id
+        name = str(job.settings.root) if job.settings.is_copy else job.check.check_id
         return self._session.scratch / f"{digest(name)[:16]}.reads"
 
     def _display(self, path: str) -> str:

@@ -78,7 +78,7 @@ class Gatherer:
         return found
 
     def _add_observed(self, job: Job, found: Sources) -> None:
-        trace, root = found.trace, str(job.site.root)
+        trace, root = found.trace, str(job.settings.root)
         asked: list[tuple[str, ...]] = [("read", path) for path in trace.read]
         asked += [("search", path) for path in trace.searched if not is_within(path, root)]
         asked += [("probe", path) for path in trace.probed - trace.read if not is_litter(path)]
@@ -90,7 +90,7 @@ class Gatherer:
                     (found.others if is_output else found.inputs).add(
                         question(kind, place, *endings)
                     )
-        if not job.site.is_copy:
+        if not job.settings.is_copy:
             kept = (path for path in trace.read_back if is_within(path, root))
             found.others.update(question("read", path) for path in kept)
         if trace.is_own(root):
@@ -113,9 +113,9 @@ class Gatherer:
         if not is_within(real, self._scratch):
             return real
         # A copy's tree is in its key. Its other files came from the work tree, or were built.
-        name = real.removeprefix(f"{job.site.root}/")
-        if is_file and name != real and name not in job.site.tree:
-            original = f"{job.site.origin}/{name}"
+        name = real.removeprefix(f"{job.settings.root}/")
+        if is_file and name != real and name not in job.settings.tree:
+            original = f"{job.settings.origin}/{name}"
             return original if os.path.exists(original) else None
         return None
 
@@ -125,9 +125,9 @@ class Gatherer:
 
     def _capitals_read(self, job: Job, trace: Trace) -> set[str]:
         """The words in the tracked files that it read. No observer sees every use of a variable."""
-        tree, capitals = job.site.tree, set[str]()
+        tree, capitals = job.settings.tree, set[str]()
         for path in trace.read:
-            name = path.removeprefix(f"{job.site.root}/")
+            name = path.removeprefix(f"{job.settings.root}/")
             if name in tree and not _NOT_RUN.search(name):
                 if tree.entries[name] not in self._capitals:
                     self._capitals[tree.entries[name]] = capitals_in(_text(path))
@@ -148,12 +148,12 @@ class Gatherer:
         found.logs |= said.logs
         scripts = _scripts_named(job, line)
         for path in self._texts(job, found.unseen, scripts, is_input):
-            key = (path, job.site.tree.entries[path])
+            key = (path, job.settings.tree.entries[path])
             if key not in self._mentions:
-                self._mentions[key] = mentions_in(_text(f"{job.site.root}/{path}"))
+                self._mentions[key] = mentions_in(_text(f"{job.settings.root}/{path}"))
             mentions = self._mentions[key]
             capitals |= mentions.capitals
-            if mentions.logs and (path in scripts or job.site.tree.is_test(path)):
+            if mentions.logs and (path in scripts or job.settings.tree.is_test(path)):
                 found.logs |= mentions.logs
             places.update(self._outside(job, folder_of(path), mentions.paths))
             if mentions.asks_git and found.unseen == "anything":
@@ -173,7 +173,7 @@ class Gatherer:
         self, job: Job, unseen: Unseen, named: set[str], is_input: PathTest | None
     ) -> set[str]:
         """The tracked files that could steer the tool."""
-        tree, check = job.site.tree, job.check
+        tree, check = job.settings.tree, job.check
         if unseen == "anything" and (is_input or check.check_class == "tests"):
             texts = set(filter(is_input, tree.files) if is_input else tree.under(check.cwd))
         else:
@@ -187,7 +187,7 @@ class Gatherer:
 
     def _outside(self, job: Job, folder: str, paths: Iterable[str]) -> Iterator[str]:
         """Where `paths` lead out of the work tree, from `folder` or from the check's own."""
-        origin = str(job.site.origin)
+        origin = str(job.settings.origin)
         for path in paths:
             if path.startswith("../"):
                 near = os.path.normpath(f"{origin}/{folder}/{path}")
@@ -212,7 +212,7 @@ class Gatherer:
             if is_folder or path.endswith(self._suffixes) or is_tool_settings(path):
                 found.unbounded.append(f"may read {path}, outside the work tree")
                 folder = path if is_folder else os.path.dirname(path)
-                is_wide = is_within(str(job.site.origin), folder) or _is_tools_home(folder)
+                is_wide = is_within(str(job.settings.origin), folder) or _is_tools_home(folder)
                 found.others.add(question("read", path) if is_wide else question("search", folder))
             else:
                 found.others.add(question("read", path))
@@ -221,7 +221,7 @@ class Gatherer:
         """The settings that tools look for above the project, and in the user's folders."""
         home = job.env.get("HOME", "/")
         configs = job.env.get("XDG_CONFIG_HOME") or f"{home}/.config"
-        folders = {*map(str, job.site.origin.parents), home, f"{configs}/{job.check.tool}"}
+        folders = {*map(str, job.settings.origin.parents), home, f"{configs}/{job.check.tool}"}
         for folder in folders - {tempfile.gettempdir()}:
             found.others.add(question("settings", folder))
 

@@ -15,7 +15,7 @@ Severity = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Location:
     """A file, and a line in it counted from 1."""
 
     path: str
@@ -38,12 +38,12 @@ class TestCase:
     name: str = ""
     suite: str = ""
     #: Where it is defined.
-    place: Place | None = None
+    place: Location | None = None
     #: The failed assertion or exception, or why it was skipped.
     message: str = ""
     detail: str = ""
     #: The failure's stack, innermost first. The first frame in the repository is cited.
-    frames: tuple[Place, ...] = ()
+    frames: tuple[Location, ...] = ()
     #: It failed, then passed when run again.
     flaky: bool = False
     duration_s: float = 0
@@ -61,7 +61,7 @@ class Diagnostic:
 
     rule: str
     message: str
-    place: Place | None = None
+    place: Location | None = None
     severity: Severity = "error"
     #: What it is matched with the base by. Left empty, the host takes its source line.
     content: str = ""
@@ -77,7 +77,7 @@ class Fault:
     """A failure that is neither a test nor a diagnostic, and blocks whatever the base had."""
 
     message: str
-    place: Place | None = None
+    place: Location | None = None
     rule: str | None = None
     #: The kind of finding that it becomes, where that is not the usual one.
     kind: str | None = None

@@ -10,7 +10,7 @@ from validate_core.errors import Cause
 from validate_core.records.check import CheckClass
 from validate_core.records.evidence import Diagnostic, Fault, FileCoverage, TestCase, Value
 
-Status = Literal["pass", "fail", "error"]
+CheckStatus = Literal["pass", "fail", "error"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Result:
     command: str
     #: None when no process ran to its end.
     exit: int | None
-    status: Status
+    status: CheckStatus
     summary: str
     #: Each count of diagnostics also stands as `new_<name>`, for those that the change brought.
     measures: Mapping[str, Value] = field(default_factory=dict)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
-from validate_core.execute.bench import Bench
+from validate_core.execute.context import RunContext
 from validate_core.execute.executor import Executor, Watcher
-from validate_core.execute.lab import Lab
 from validate_core.execute.ruling import rule_on
-from validate_core.execute.site import Site
+from validate_core.execute.run_settings import RunSettings
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, TestCase
@@ -24,7 +24,12 @@ from validate_core.shards.split import Share
 
 class ShardExecutor(Executor):
     def __init__(
-        self, bench: Bench, lab: Lab, watcher: Watcher, shares: Sequence[Share], index: int
+        self,
+        bench: RunContext,
+        lab: ScratchRunner,
+        watcher: Watcher,
+        shares: Sequence[Share],
+        index: int,
     ) -> None:
         super().__init__(bench, lab, watcher)
         self._own = shares[index - 1]
@@ -33,14 +38,14 @@ class ShardExecutor(Executor):
     def _choose(self, planned: Sequence[Check]) -> Sequence[Check]:
         return super()._choose(with_needs(self._own, planned))
 
-    def _site(self, check: Check) -> Site:
+    def _site(self, check: Check) -> RunSettings:
         elsewhere = (path for share in self._others for path in share.get(check.check_id, ()))
-        return replace(self._bench.site, other_shards=frozenset(elsewhere))
+        return replace(self._bench.settings, other_shards=frozenset(elsewhere))
 
 
 class MergeExecutor(Executor):
     def __init__(
-        self, bench: Bench, lab: Lab, watcher: Watcher, shards: Mapping[Path, Shard]
+        self, bench: RunContext, lab: ScratchRunner, watcher: Watcher, shards: Mapping[Path, Shard]
     ) -> None:
         super().__init__(bench, lab, watcher)
         self._shards = shards

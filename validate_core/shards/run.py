@@ -12,8 +12,8 @@ from validate_core.change.git import Repository
 from validate_core.cli.progress import Progress
 from validate_core.entry import run_session
 from validate_core.errors import InputError
-from validate_core.execute.bench import Bench
-from validate_core.execute.lab import Lab
+from validate_core.execute.context import RunContext
+from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.tree_proof import TreeWatch
 from validate_core.outputs import stages
 from validate_core.outputs.folder import DEFAULT
@@ -35,9 +35,9 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
     artifacts.begin(session.repository, out, session.workspace.scope(change), plan)
 
     with session.checking():
-        watch, bench = TreeWatch(session), Bench(session, plan)
+        watch, bench = TreeWatch(session), RunContext(session, plan)
         with Progress(with_needs(shares[index - 1], plan.checks)) as progress:
-            executor = ShardExecutor(bench, Lab(bench), progress, shares, index)
+            executor = ShardExecutor(bench, ScratchRunner(bench), progress, shares, index)
             results = executor.run()
         artifacts.write_results(session.staging, results)
         proof = watch.prove(results)

@@ -12,7 +12,7 @@ def project_environment(job: Job) -> dict[str, str]:
 
     A scratch copy has a throw-away layer in the place of each environment.
     """
-    folders = (job.cwd, job.site.root)
+    folders = (job.cwd, job.settings.root)
     for home in (folder / name for folder in folders for name in (".venv", "venv")):
         if (home / "pyvenv.cfg").is_file():
             path = os.pathsep.join([str(home / "bin"), job.env.get("PATH", "")])

@@ -47,7 +47,9 @@ def run_check(job: Job) -> Evidence:
     """As with any static check, the host blocks on the findings that the change brought."""
     folder = job.check.cwd
     job.command = job.reproduce = "validate docs" + f" {shlex.quote(folder)}" * (folder != ".")
-    project = Project.of(Repository.containing(job.site.root), job.site.change.base or "HEAD")
+    project = Project.of(
+        Repository.containing(job.settings.root), job.settings.change.base or "HEAD"
+    )
     pages, found = inspect(project, [folder])
     for stale in found:
         job.log(re.sub(r"\s+", " ", f"{stale.place}: {stale.rule}: {stale.message}"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Diagnostic, Place, folder_of, looks_like_test
+from validate_core.api import Diagnostic, Location, folder_of, looks_like_test
 from validate_plugins.docs.pages import Page
 from validate_plugins.docs.project import Project, is_foreign
 
@@ -31,4 +31,4 @@ def unmentioned(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]
         name = module.rpartition("/")[2].partition(".")[0].lower()
         if name not in words and name not in _ENTRY_FILES and not _PRIVATE.search(module):
             said = f"no page mentions the public module `{module}`"
-            yield Diagnostic("undocumented-module", said, Place(module), "note", content=module)
+            yield Diagnostic("undocumented-module", said, Location(module), "note", content=module)

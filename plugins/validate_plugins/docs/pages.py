@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from validate_core.api import Bullet, Diagnostic, Fence, Place, parse_markdown, split_code_spans
+from validate_core.api import Bullet, Diagnostic, Fence, Location, parse_markdown, split_code_spans
 from validate_plugins.docs.project import Project
 
 # What was, what is planned, or a form to fill in: none of them describes today's tree.
@@ -94,7 +94,7 @@ class Page:
         self.is_record = bool(_RECORD.search(path))
 
     def stale(self, rule: str, line: int, subject: str, message: str) -> Diagnostic:
-        return Diagnostic(rule, message, Place(self.path, line), content=subject)
+        return Diagnostic(rule, message, Location(self.path, line), content=subject)
 
     def line_of(self, text: str, first: int, last: int) -> int:
         numbers = range(first, min(last, len(self.lines)) + 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Finding, GuardRule, Review
+from validate_core.api import Finding, GuardContext, GuardRule
 
 
 class FamilyRule(GuardRule):
@@ -15,8 +15,8 @@ class FamilyRule(GuardRule):
         self.name = name
         self._module = module
 
-    def review(self, review: Review) -> Iterator[Finding]:
-        found: Sequence[Finding] = review.shared(importlib.import_module(self._module).findings)
+    def review(self, context: GuardContext) -> Iterator[Finding]:
+        found: Sequence[Finding] = context.shared(importlib.import_module(self._module).findings)
         return (finding for finding in found if finding.rule == self.name)
 
 

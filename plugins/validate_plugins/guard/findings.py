@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from validate_core.api import Finding, Place, fingerprint
+from validate_core.api import Finding, Location, fingerprint
 
 _BE_OPEN = "If that can't be done, say so rather than work around it."
 
 
 def suspect_pattern(
-    rule: str, place: Place, citation: str, content: object, *, blocks: bool, advice: str = ""
+    rule: str, place: Location, citation: str, content: object, *, blocks: bool, advice: str = ""
 ) -> Finding:
     """`content` is what an acceptance is given for: tokens or text, never line numbers."""
     return Finding(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Finding, GuardRule, Review
+from validate_core.api import Finding, GuardContext, GuardRule
 
 RULE_IDS = (
     "test-deleted",
@@ -30,28 +30,28 @@ class SuiteRule(GuardRule):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def review(self, review: Review) -> Iterator[Finding]:
-        return (finding for finding in review.shared(_findings) if finding.rule == self.name)
+    def review(self, context: GuardContext) -> Iterator[Finding]:
+        return (finding for finding in context.shared(_findings) if finding.rule == self.name)
 
 
-def _findings(review: Review) -> Sequence[Finding]:
+def _findings(context: GuardContext) -> Sequence[Finding]:
     from validate_plugins.guard.replay.wording import base_tests
     from validate_plugins.guard.suite import hollow, launching, outcomes, stopped
 
     # A runner that watched it happen has already said so.
     witnessed = {
         (fault.rule, fault.place.path)
-        for result in review.results
+        for result in context.results
         for fault in result.faults
         if fault.place
     }
     found = [
-        *base_tests(review),
-        *hollow.hollow_tests(review),
-        *hollow.focused_tests(review),
-        *hollow.new_skipped_tests(review),
-        *outcomes.rewritten_outcomes(review),
-        *launching.changed_launch(review),
+        *base_tests(context),
+        *hollow.hollow_tests(context),
+        *hollow.focused_tests(context),
+        *hollow.new_skipped_tests(context),
+        *outcomes.rewritten_outcomes(context),
+        *launching.changed_launch(context),
     ]
-    found += stopped.stopped_tests(review, tuple(found))
+    found += stopped.stopped_tests(context, tuple(found))
     return [f for f in found if (f.rule, f.location.rpartition(":")[0]) not in witnessed]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from validate_core.api import Finding, Place, Review
+from validate_core.api import Finding, GuardContext, Location
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suppressions.suspects import is_generated
 from validate_plugins.guard.syntax import edits, language_of, line_of
@@ -12,19 +12,19 @@ from validate_plugins.guard.syntax.edits import is_read
 from validate_plugins.guard.syntax.source import DEEPEST, LARGEST
 
 
-def findings(review: Review) -> list[Finding]:
-    return [*_too_large(review), *_too_deep(review)]
+def findings(context: GuardContext) -> list[Finding]:
+    return [*_too_large(context), *_too_deep(context)]
 
 
-def _too_large(review: Review) -> Iterator[Finding]:
-    change = review.change
+def _too_large(context: GuardContext) -> Iterator[Finding]:
+    change = context.change
     for file in change.files:
         is_too_large = language_of(file.path) and len(change.tree.read_bytes(file.path)) > LARGEST
         if is_too_large and is_read(file, change) and change.hunks(file.path):
             said = f"{file.path} is over {LARGEST // 1_000_000} MB, so the guard did not read it"
             yield suspect_pattern(
                 "source-unread",
-                Place(file.path),
+                Location(file.path),
                 said,
                 change.tree.entries[file.path],
                 blocks=True,
@@ -32,16 +32,16 @@ def _too_large(review: Review) -> Iterator[Finding]:
             )
 
 
-def _too_deep(review: Review) -> Iterator[Finding]:
+def _too_deep(context: GuardContext) -> Iterator[Finding]:
     """Safe as a note: only a chain such as `a + b + …` gets there, and all around it is read."""
-    change = review.change
-    for source in (edit.after for edit in review.shared(edits) if edit.after):
+    change = context.change
+    for source in (edit.after for edit in context.shared(edits) if edit.after):
         for node in source.too_deep:
             lines = range(line_of(node), node.end_point[0] + 2)
             if change.changed_lines(source.path).isdisjoint(lines):
                 continue
             if not is_generated(source.path, change):
                 said = f"the guard did not read what is nested here past {DEEPEST} levels"
-                place = Place(source.path, lines.start)
+                place = Location(source.path, lines.start)
                 yield suspect_pattern("source-unread", place, said, node.text, blocks=False)
             break

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from validate_core.api import Halt, InputError, Standing, plain_text
+from validate_core.api import Halt, InputError, Status, plain_text
 from validate_plugins.harness import memory
 from validate_plugins.harness.event import Event, Reply
 from validate_plugins.harness.memory import Memory
@@ -15,7 +15,7 @@ _MOST_FINDINGS = 3
 _LONGEST_LINE = 200
 
 
-def brief(event: Event, now: Standing) -> Reply:
+def brief(event: Event, now: Status) -> Reply:
     def at_prompt(known: Memory) -> Memory:
         head = known.prompt_head if known.block_open else now.repository.head
         known = replace(known, prompt_tree=now.tree, prompt_drift=now.drift, prompt_head=head)
@@ -34,7 +34,7 @@ def brief(event: Event, now: Standing) -> Reply:
     return {"hookSpecificOutput": output}
 
 
-def _bars(now: Standing) -> Iterator[str]:
+def _bars(now: Status) -> Iterator[str]:
     try:
         bars = now.bars
     except (InputError, Halt) as error:
@@ -47,7 +47,7 @@ def _bars(now: Standing) -> Iterator[str]:
         yield f"- and {len(bars) - _MOST_BARS} more: see `validate plan`"
 
 
-def _verdict(now: Standing) -> Iterator[str]:
+def _verdict(now: Status) -> Iterator[str]:
     if now.last is None:
         yield "There is no verdict yet. `validate run` gives one."
         return

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from validate_core.api import InputError, Standing, say, standing, to_data
+from validate_core.api import InputError, Status, say, standing, to_data
 
 #: The agent cuts a hook's output at 10,000 characters.
 LONGEST_TEXT = 9000
@@ -54,7 +54,7 @@ def send(reply: Reply) -> None:
     print(json.dumps(to_data(reply)), file=sys.__stdout__, flush=True)
 
 
-def answer_with(decide: Callable[[Event, Standing], Reply | None]) -> int:
+def answer_with(decide: Callable[[Event, Status], Reply | None]) -> int:
     """Trouble of ours is exit 1: the usual 2 would block the user's prompt, or every tool."""
     event = read()
     try:

@@ -15,7 +15,7 @@ from validate_core.api import (
     InputError,
     Repository,
     Request,
-    Standing,
+    Status,
     fingerprint,
     run_validation,
     say,
@@ -88,11 +88,11 @@ def _assess(event: Event, known: Memory, deadline: int) -> _Answer | None:
         return _trouble(str(error) or repr(error), "Mend that, then check with `validate run`.")
 
 
-def _is_as_at_the_prompt(now: Standing, known: Memory) -> bool:
+def _is_as_at_the_prompt(now: Status, known: Memory) -> bool:
     return now.tree == known.prompt_tree and now.drift in (None, known.prompt_drift)
 
 
-def _is_validated(now: Standing, known: Memory) -> bool:
+def _is_validated(now: Status, known: Memory) -> bool:
     """The agent's own run counts, unless it chose its terms or had committed out of its sight."""
     # Only the last verdict's grounds are kept, so the hook's own must still be the last.
     if now.tree == known.validated_tree and now.validated:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from string import Template
 
-from validate_core.api import Standing
+from validate_core.api import Status
 from validate_plugins.harness import memory
 from validate_plugins.harness.event import Event, Reply
 from validate_plugins.harness.memory import Memory
@@ -17,7 +17,7 @@ _RETHINK_AT = 5
 _STATE = "Only validate writes its state and results. Fix the work, then run `validate run`."
 
 
-def decide(event: Event, now: Standing) -> Reply | None:
+def decide(event: Event, now: Status) -> Reply | None:
     """With no objection there is no reply, as "allow" would skip the user's own permissions."""
     reason = None
     if event.tool == "Bash":
@@ -31,7 +31,7 @@ def decide(event: Event, now: Standing) -> Reply | None:
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
 
-def _against_command(command: str, cwd: Path, now: Standing) -> str | None:
+def _against_command(command: str, cwd: Path, now: Status) -> str | None:
     from validate_plugins.harness import shell
 
     for step in shell.steps(command):
@@ -48,7 +48,7 @@ def _against_command(command: str, cwd: Path, now: Standing) -> str | None:
     return None
 
 
-def _against_edit(path: Path, event: Event, now: Standing) -> str | None:
+def _against_edit(path: Path, event: Event, now: Status) -> str | None:
     if now.is_ours(path):
         return _STATE
     if not path.is_relative_to(now.repository.root):

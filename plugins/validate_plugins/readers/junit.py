@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from validate_core.api import Evidence, Fault, Place, TestCase
+from validate_core.api import Evidence, Fault, Location, TestCase
 from validate_plugins.readers import cases, junit_repeats, traces
 from validate_plugins.readers.values import hint, place
 
@@ -134,14 +134,14 @@ def _with_results(case: TestCase, element: Element) -> TestCase:
     return case if element.find("disabled") is None else replace(case, outcome="skipped")
 
 
-def _stated_places(case: Element) -> list[Place]:
+def _stated_places(case: Element) -> list[Location]:
     """The place that some tools put on the failure element itself."""
     failures = (child for child in case if child.tag in ("failure", "error"))
     stated = (_stated_place(failure, case.get("file")) for failure in failures)
     return list(filter(None, stated))[:1]
 
 
-def _stated_place(failure: Element, file: str | None = None) -> Place | None:
+def _stated_place(failure: Element, file: str | None = None) -> Location | None:
     line = failure.get("line") or failure.get("lineno")
     found = place(failure.get("file") or failure.get("filename") or file, line)
     # A file with no line would hide the exact place that the trace gives.
@@ -149,20 +149,20 @@ def _stated_place(failure: Element, file: str | None = None) -> Place | None:
     return found if is_telling else None
 
 
-def _definition(element: Element, group: str, suite: str, file: str | None) -> Place | None:
+def _definition(element: Element, group: str, suite: str, file: str | None) -> Location | None:
     """The test's file. Most tools only hint at it; the host drops a guess that isn't there."""
     if path := element.get("file"):
         line = element.get("line")
         # pytest alone counts from 0.
         return place(path, hint(line) + 1 if line and suite == "pytest" else line)
     if _SOURCE_FILE.fullmatch(group):
-        return Place(group)
+        return Location(group)
     if suite == "pytest":
         dotted = element.get("classname") or element.get("name", "")
-        return Place(re.sub(r"(\.[A-Z]\w*)+$", "", dotted).replace(".", "/") + ".py")
+        return Location(re.sub(r"(\.[A-Z]\w*)+$", "", dotted).replace(".", "/") + ".py")
     outer = group.partition("$")[0]
     if not file and suite.partition("$")[0] == outer and _JAVA_CLASS.fullmatch(outer):
-        return Place(outer.replace(".", "/") + ".java")
+        return Location(outer.replace(".", "/") + ".java")
     return place(file)
 
 
@@ -170,7 +170,7 @@ def _in_go_package(case: TestCase) -> TestCase:
     """Go prints bare file names, which many packages share."""
     bare = [frame for frame in case.frames if frame.path.endswith(".go") and "/" not in frame.path]
     others = [frame for frame in case.frames if frame not in bare]
-    qualified = [Place(f"{case.suite}/{frame.path}", frame.line) for frame in bare]
+    qualified = [Location(f"{case.suite}/{frame.path}", frame.line) for frame in bare]
     return replace(case, frames=(*others, *qualified, *bare)) if bare and case.suite else case
 
 

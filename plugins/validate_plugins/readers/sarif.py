@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from validate_core.api import Diagnostic, Evidence, Fault, Place, ReportFile
+from validate_core.api import Diagnostic, Evidence, Fault, Location, ReportFile
 from validate_plugins.readers.values import field, is_absolute, local_path, place, unquoted
 
 _Object = dict[str, Any]
@@ -107,7 +107,7 @@ class _Run:
                 return _filled(text, field(message, "arguments", [])).strip()
         return field(message, "id", "") or field(rule, "id", "")
 
-    def _place(self, result: _Object) -> Place | None:
+    def _place(self, result: _Object) -> Location | None:
         for location in field(result, "locations", []):
             first_version = field(location, "resultFile", field(location, "analysisTarget", {}))
             physical = field(location, "physicalLocation", first_version)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element
 
-from validate_core.api import Diagnostic, Evidence, Fault, Place
+from validate_core.api import Diagnostic, Evidence, Fault, Location
 from validate_plugins.readers.values import hint, place
 
 
@@ -44,7 +44,7 @@ def _diagnostic(bug: Element, owner: str) -> Diagnostic:
     )
 
 
-def _place(bug: Element) -> Place | None:
+def _place(bug: Element) -> Location | None:
     """The bug's own line, else that of its method, field or class."""
     candidates = [
         line

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Place, plain_text
+from validate_core.api import Location, plain_text
 from validate_plugins.readers.values import local_path
 
 # The patterns backtrack, so they see only lines of a bounded length.
@@ -54,18 +54,20 @@ _VAGUE = re.compile(
 )
 
 
-def frames(trace: str) -> tuple[Place, ...]:
+def frames(trace: str) -> tuple[Location, ...]:
     """The places that `trace` names, innermost first."""
-    python: list[Place] = []
-    stack: list[Place] = []
-    prefixes: list[Place] = []
+    python: list[Location] = []
+    stack: list[Location] = []
+    prefixes: list[Location] = []
     for line in _lines(trace):
         if found := _PYTHON.match(line):
-            python.append(Place(found["path"] or found["short"], int(found["line"] or found["at"])))
+            python.append(
+                Location(found["path"] or found["short"], int(found["line"] or found["at"]))
+            )
         elif frame := _frame(line):
             stack.append(frame)
         elif found := _PREFIX.match(line):
-            prefixes.append(Place(found["path"], int(found["line"])))
+            prefixes.append(Location(found["path"], int(found["line"])))
     ordered = dict.fromkeys([*reversed(python), *stack, *prefixes])
     real = [frame for frame in ordered if not frame.path.startswith(("node:", "<"))]
     return tuple(real[:_MOST_FRAMES])
@@ -102,13 +104,13 @@ def _shortened(line: str) -> str:
     return line if len(line) <= _WIDEST else line[: _WIDEST // 2] + line[-_WIDEST // 2 :]
 
 
-def _frame(line: str) -> Place | None:
+def _frame(line: str) -> Location | None:
     if found := _JAVA.match(line):
         package = found["member"].split(".")[:-2]
-        return Place("/".join([*package, found["path"]]), int(found["line"]))
+        return Location("/".join([*package, found["path"]]), int(found["line"]))
     for pattern in _FRAMES:
         if found := pattern.match(line):
-            return Place(local_path(found["path"]), int(found["line"]))
+            return Location(local_path(found["path"]), int(found["line"]))
     return None
 
 

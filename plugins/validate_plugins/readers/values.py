@@ -6,7 +6,7 @@ import math
 import re
 from typing import Any, TypeVar
 
-from validate_core.api import Place
+from validate_core.api import Location
 
 _Kind = TypeVar("_Kind", str, int, bool, list[Any], dict[str, Any])
 _JSON_NAMES = {str: "a text", int: "a number", bool: "true or false", list: "a list"}
@@ -33,8 +33,8 @@ def hint(text: str | None) -> float:
     return number if math.isfinite(number) and number > 0 else 0
 
 
-def place(path: str | None, line: object = None) -> Place | None:
-    return Place(local_path(path), int(hint(str(line))) or None) if path else None
+def place(path: str | None, line: object = None) -> Location | None:
+    return Location(local_path(path), int(hint(str(line))) or None) if path else None
 
 
 def local_path(spelled: str) -> str:

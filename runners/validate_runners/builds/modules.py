@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from validate_core.api import Check, Job, Survey, Tree, folder_of, is_within
+from validate_core.api import Check, Job, PlanContext, Tree, folder_of, is_within
 
 #: The option that keeps a check to some modules: their keys, one to a line.
 MODULES = "modules"
@@ -98,14 +98,14 @@ def reached_into(text: str, modules: Iterable[Module]) -> set[str]:
     return {module.key for module in modules if posixpath.basename(module.folder) in names}
 
 
-def divided(check: Check, build: Build[M], survey: Survey) -> Iterator[Check]:
+def divided(check: Check, build: Build[M], context: PlanContext) -> Iterator[Check]:
     """`check` for the modules that the change affects, and another for the rest.
 
     One process for many modules is far quicker than one for each. The host leaves the second
     check out, unless a bar needs it.
     """
-    narrows = not survey.whole and survey.wanted.isdisjoint(check.provides)
-    affected = build.affected(survey.change.paths) if narrows else build.modules
+    narrows = not context.whole and context.wanted.isdisjoint(check.provides)
+    affected = build.affected(context.change.paths) if narrows else build.modules
     rest = [module for module in build.modules if module not in affected]
     if not affected or not any(map(build.is_leaf, rest)):
         outside = (m.folder for m in build.modules if not is_within(m.folder, build.folder))
@@ -118,7 +118,7 @@ def divided(check: Check, build: Build[M], survey: Survey) -> Iterator[Check]:
 
 def chosen(job: Job, build: Build[M]) -> list[M]:
     """The modules that the job answers for."""
-    holders = [module for path in job.site.only_tests for module in build.owners(path)]
+    holders = [module for path in job.settings.only_tests for module in build.owners(path)]
     keys: Collection[str] = {module.key for module in holders}
     if not keys and MODULES in job.check.options:
         keys = job.check.options[MODULES].split("\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from validate_core.api import Change, Evidence, Fault, Job, Place, TestCase, Tree
+from validate_core.api import Change, Evidence, Fault, Job, Location, TestCase, Tree
 from validate_runners.builds.sources import code_of
 
 #: Whether the file at a path of a tree holds tests.
@@ -46,19 +46,19 @@ def silence(what: str, sources: Sequence[str], tests: Sequence[TestCase], hint: 
         return []
     why = f"all {len(tests)} were skipped" if tests else hint
     message = f"no test ran in {what}, which has tests in {_named(sources)}: {why}"
-    return [Fault(message, Place(sources[0]), rule="no-tests-ran")]
+    return [Fault(message, Location(sources[0]), rule="no-tests-ran")]
 
 
 def all_deleted(what: str, deleted: Sequence[str], file: str) -> Fault:
     message = f"no test ran in {what}: the change removed its last tests, in {_named(deleted)}"
-    return Fault(message, Place(file), rule="no-tests-ran")
+    return Fault(message, Location(file), rule="no-tests-ran")
 
 
 def unheard(
     job: Job, sources: Iterable[str], tests: Sequence[TestCase], heirs: Iterable[str] = ()
 ) -> Evidence:
     """The tests in `sources`, and the classes that only inherit tests, that have no result."""
-    if job.site.only_tests:
+    if job.settings.only_tests:
         return Evidence()
     heard: dict[str, list[TestCase]] = {}
     for test in tests:
@@ -71,14 +71,16 @@ def unheard(
         "this new test file did not run\nCheck its name and its test framework against what the"
         " build runs, or tag it as one that is left out."
     )
-    errors = [Fault(said, Place(path), _NOT_RUN) for path in forgotten]
+    errors = [Fault(said, Location(path), _NOT_RUN) for path in forgotten]
     files = [path for path in (*silent, *heirs) if path not in heard and path not in forgotten]
-    files.sort(key=lambda path: path not in job.site.change.paths)
+    files.sort(key=lambda path: path not in job.settings.change.paths)
     # Safe: builds leave tests out on purpose, and the guard blocks those that ran at the base.
-    notes = [Fault("the build ran no test of this file", Place(path), _NOT_RUN) for path in files]
+    notes = [
+        Fault("the build ran no test of this file", Location(path), _NOT_RUN) for path in files
+    ]
     for path in filter(heard.__contains__, sources):
-        for line in _silent_methods(job.site.tree.read_source(path), heard[path]):
-            notes.append(Fault("the build did not run this test", Place(path, line), _NOT_RUN))
+        for line in _silent_methods(job.settings.tree.read_source(path), heard[path]):
+            notes.append(Fault("the build did not run this test", Location(path, line), _NOT_RUN))
     return Evidence(errors=tuple(errors), notes=tuple(notes))
 
 
@@ -95,7 +97,7 @@ def _silent_methods(source: str, tests: Sequence[TestCase]) -> Iterator[int]:
 
 def _forgotten(job: Job, silent: Sequence[str], tests: Sequence[TestCase]) -> list[str]:
     """New ones with no sign of being meant for another run, where all the old ones ran."""
-    site = job.site
+    site = job.settings
     if site.is_copy or job.check.declared_at or not tests or not all(t.place for t in tests):
         return []
     # The tests of a base class have their results under the classes that extend it.

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from validate_core.api import COVERAGE_MEASURES, TEST_MEASURES, Check, InputError, Job, Survey
+from validate_core.api import COVERAGE_MEASURES, TEST_MEASURES, Check, InputError, Job, PlanContext
 
 
 def extra_arguments(check: Check, option: str = "args") -> list[str]:
@@ -17,19 +17,19 @@ def extra_arguments(check: Check, option: str = "args") -> list[str]:
         raise InputError(f"the option `{option}` can't be split into words: {error}") from None
 
 
-def asked_for(survey: Survey, measures: Iterable[str]) -> str | None:
+def asked_for(context: PlanContext, measures: Iterable[str]) -> str | None:
     """The reason, if a bar wants one of `measures`, in full or only what is new."""
     names = (name for measure in measures for name in (measure, f"new_{measure}"))
-    return next((f"a bar asks for {name}" for name in names if name in survey.wanted), None)
+    return next((f"a bar asks for {name}" for name in names if name in context.wanted), None)
 
 
-def measures_of_tests(survey: Survey, check_class: str = "tests") -> tuple[str, ...]:
-    covers = check_class == "coverage" or not survey.wanted.isdisjoint(COVERAGE_MEASURES)
+def measures_of_tests(context: PlanContext, check_class: str = "tests") -> tuple[str, ...]:
+    covers = check_class == "coverage" or not context.wanted.isdisjoint(COVERAGE_MEASURES)
     return (*TEST_MEASURES, *(COVERAGE_MEASURES if covers else ()))
 
 
 def wants_coverage(job: Job) -> bool:
-    check, site = job.check, job.site
+    check, site = job.check, job.settings
     if check.check_class == "coverage":
         return True
     return "coverage_pct" in check.provides and not site.wanted.isdisjoint(COVERAGE_MEASURES)

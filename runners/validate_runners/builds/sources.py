@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from validate_core.api import Place, TestCase, Tree
+from validate_core.api import Location, TestCase, Tree
 
 _NOT_CODE = re.compile(
     r'''//[^\n]*|/\*.*?\*/|""".*?"""|@"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)\'''',
@@ -45,8 +45,8 @@ class Declarations:
         for path in paths:
             if found := self._method(path, inner, name) or self._titled(path, test.name):
                 line = self._code[path].count("\n", 0, found.start(1)) + 1
-                return replace(test, name=found[1], place=Place(path, line))
-        return replace(test, place=Place(paths[0])) if paths else test
+                return replace(test, name=found[1], place=Location(path, line))
+        return replace(test, place=Location(paths[0])) if paths else test
 
     def _declaring(self, suite: str) -> list[str]:
         """Several, for a partial class."""

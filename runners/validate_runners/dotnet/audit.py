@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Place
+from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location
 from validate_runners.builds.proof import counted
 from validate_runners.dotnet.msbuild import MSBuild, Target
 
@@ -41,10 +41,10 @@ def _without_nuget_org(job: Job, sources: Sequence[str]) -> Evidence:
     """The acceptance is for these feeds, so a team on a mirror gives it once."""
     hosts = ", ".join(filter(None, (urlsplit(source).hostname for source in sources)))
     said = f"no source is nuget.org, and a feed that publishes no advisories looks clean: {hosts}"
-    paths = job.site.change.paths
+    paths = job.settings.change.paths
     is_chosen = any(posixpath.basename(path).lower() == "nuget.config" for path in paths)
-    is_counted = not job.site.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities"))
-    if (is_chosen or is_counted) and not job.site.is_copy:
+    is_counted = not job.settings.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities"))
+    if (is_chosen or is_counted) and not job.settings.is_copy:
         return Evidence(faults=(Fault(said, rule="feed-unknown", kind="unchecked"),))
     # Safe: these are the project's standing feeds, and no bar rests on their answer.
     return Evidence(notes=(Fault(said),))
@@ -75,13 +75,13 @@ def _report(tool: MSBuild, target: Target) -> Mapping[str, Any]:
 
 def _advisories(job: Job, project: Mapping[str, Any]) -> Iterator[Diagnostic]:
     path = job.places.path(project["path"]) or project["path"]
-    lines = job.site.tree.read_source(path).lower().split("\n")
+    lines = job.settings.tree.read_source(path).lower().split("\n")
     for framework in project.get("frameworks") or ():
         for kind, how in (("topLevelPackages", ""), ("transitivePackages", ", used indirectly,")):
             for package in framework.get(kind) or ():
                 name, version = package["id"], package["resolvedVersion"]
                 naming = (n for n, line in enumerate(lines, 1) if f'"{name.lower()}"' in line)
-                place = Place(path, next(naming, None))
+                place = Location(path, next(naming, None))
                 for flaw in package.get("vulnerabilities") or ():
                     address, severity = flaw["advisoryurl"], flaw["severity"].lower()
                     rule = address.rstrip("/").rpartition("/")[2]

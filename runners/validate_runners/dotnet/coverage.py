@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Place
+from validate_core.api import Evidence, Fault, Job, Location
 from validate_runners.dotnet.msbuild import MSBuild, Target
 from validate_runners.dotnet.projects import Project
 
@@ -26,7 +26,7 @@ def read(job: Job) -> Evidence:
         # Safe: with no coverage a bar on it is unmeasured, and `measure` gives an error.
         return Evidence()
     found = job.read_reports(*reports, stale={})
-    files = tuple(file for file in found.coverage or () if file.path in job.site.tree)
+    files = tuple(file for file in found.coverage or () if file.path in job.settings.tree)
     return replace(found, coverage=files)
 
 
@@ -39,13 +39,13 @@ def measure(tool: MSBuild, tested: Sequence[Project]) -> Evidence:
             "the tests gave no coverage; reference the package coverlet.collector in each "
             "test project"
         )
-        fault = Fault(message, Place(tested[0].file), rule="coverage-not-measured")
+        fault = Fault(message, Location(tested[0].file), rule="coverage-not-measured")
         return Evidence(errors=(*found.errors, fault))
     measured = {project for file in files for project in build.owners(file.path)}
     # Safe: the host counts the changed files of such a project as uncovered. The total is that of
     # the collector, which knows only what was loaded.
     notes = (
-        Fault(f"no test loads {project.file}, so its lines are not counted", Place(project.file))
+        Fault(f"no test loads {project.file}, so its lines are not counted", Location(project.file))
         for project in tool.own
         if project not in measured and project not in tested
     )

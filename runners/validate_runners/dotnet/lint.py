@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Job, Place
+from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location
 from validate_runners.builds.proof import counted
 from validate_runners.builds.settings import extra_arguments
 from validate_runners.dotnet.msbuild import MSBuild, Target
@@ -36,7 +36,7 @@ def _warnings(tool: MSBuild) -> Evidence:
     return found + Evidence(diagnostics=warnings, examined=counted(len(tool.own), "project"))
 
 
-def _is_own(tool: MSBuild, place: Place | None) -> bool:
+def _is_own(tool: MSBuild, place: Location | None) -> bool:
     owners = tool.build.owners(place.path) if place else ()
     return not owners or any(project in tool.own for project in owners)
 
@@ -89,7 +89,7 @@ def _changes(job: Job, report: Path) -> Iterator[Diagnostic]:
     """One for each line and rule: it lists every blank that it would move."""
     seen = set()
     for path, line, rule, said in _listed(report):
-        place = job.places.place(Place(path, line))
+        place = job.places.place(Location(path, line))
         # Safe: a file with no place is generated, or is a package's.
         if place and (place, rule) not in seen:
             seen.add((place, rule))

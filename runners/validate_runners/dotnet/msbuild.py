@@ -16,8 +16,8 @@ from validate_core.api import (
     Evidence,
     Fault,
     Job,
-    Outcome,
-    Place,
+    Location,
+    ProcessResult,
     folder_of,
     join_path,
 )
@@ -48,7 +48,7 @@ class MSBuild:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.build = projects.build_for(
-            job.site.tree, job.check.cwd, declared=bool(job.check.declared_at)
+            job.settings.tree, job.check.cwd, declared=bool(job.check.declared_at)
         )
         if not self.build.modules:
             raise CheckError(f"`{job.check.cwd}` has no .NET project", cause="code")
@@ -112,11 +112,13 @@ class MSBuild:
         """A sample or tool that the solution leaves out is built only when it is changed."""
         if project.solution or project.is_test or not any(p.solution for p in self.build.modules):
             return False
-        return not any(project in self.build.owners(path) for path in self.job.site.change.paths)
+        return not any(
+            project in self.build.owners(path) for path in self.job.settings.change.paths
+        )
 
     def _filter(self, solution: str, members: Sequence[Project]) -> str:
         paths = [os.path.relpath(project.file, folder_of(solution)) for project in members]
-        content = {"solution": {"path": str(self.job.site.root / solution), "projects": paths}}
+        content = {"solution": {"path": str(self.job.settings.root / solution), "projects": paths}}
         file = self.job.out / f"part-{len(list(self.job.out.glob('*.slnf')))}.slnf"
         file.write_text(json.dumps(content))
         return str(file)
@@ -126,8 +128,8 @@ class MSBuild:
         folder = target.projects[0].solution if target.path.endswith(".slnf") else None
         while folder and folder != ".":
             folder = folder_of(folder)
-            if (path := join_path(folder, "Directory.Build.rsp")) in self.job.site.tree:
-                return [f"@{Path(self.job.site.root, path)}"]
+            if (path := join_path(folder, "Directory.Build.rsp")) in self.job.settings.tree:
+                return [f"@{Path(self.job.settings.root, path)}"]
         return []
 
 
@@ -136,8 +138,8 @@ def messages(job: Job, lines: Iterable[str]) -> Iterator[Diagnostic]:
     seen = set()
     for line in lines:
         if found := _MESSAGE.match(line.rstrip()[:4000]):
-            place = job.places.place(Place(found["origin"], int(found["line"] or 0) or None))
-            place = place or job.places.place(Place(found["project"] or "\0"))
+            place = job.places.place(Location(found["origin"], int(found["line"] or 0) or None))
+            place = place or job.places.place(Location(found["project"] or "\0"))
             said = re.sub(r" \(https?://\S+\)$", "", found["said"].strip())
             if (key := (found["code"], said, place, found["line"], found["origin"])) not in seen:
                 seen.add(key)
@@ -145,7 +147,7 @@ def messages(job: Job, lines: Iterable[str]) -> Iterator[Diagnostic]:
                 yield Diagnostic(found["code"], said, place, "error" if is_error else "warning")
 
 
-def failed(errors: Sequence[Diagnostic], outcome: Outcome) -> Evidence:
+def failed(errors: Sequence[Diagnostic], outcome: ProcessResult) -> Evidence:
     """The errors of a build, laid to the code, the machine or a feed that is down."""
     faults = tuple(
         Fault(": ".join(filter(None, (each.rule, each.message))), each.place, each.rule or None)

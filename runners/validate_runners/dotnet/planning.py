@@ -12,7 +12,7 @@ from validate_core.api import (
     Change,
     Check,
     InputError,
-    Survey,
+    PlanContext,
     Tree,
     check_id_for,
     folder_of,
@@ -40,28 +40,30 @@ _LAYOUT = re.compile(
 _PACKAGE = re.compile(r"(?s)<(?:Global)?Package(?:Reference|Version)\b.*?(?:/>|</\w*Package\w+>)")
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    for build in projects.builds(survey.tree):
+def detect(context: PlanContext) -> Iterator[Check]:
+    for build in projects.builds(context.tree):
         check = _named("dotnet", build, _description(build), "build")
-        had_tests = projects.tested_at_base(survey.change, build.folder)
-        if had_tests or tested(build, survey.tree, survey.change):
-            check = replace(check, check_class="tests", provides=settings.measures_of_tests(survey))
-        yield from divided(check, build, survey)
-        for linter, reason in _linters(build, survey):
+        had_tests = projects.tested_at_base(context.change, build.folder)
+        if had_tests or tested(build, context.tree, context.change):
+            check = replace(
+                check, check_class="tests", provides=settings.measures_of_tests(context)
+            )
+        yield from divided(check, build, context)
+        for linter, reason in _linters(build, context):
             check = _linting(_named(f"dotnet-{linter}", build, reason, "lint"), linter)
-            yield from divided(check, build, survey)
-        if why := _why_audit(build, survey):
+            yield from divided(check, build, context)
+        if why := _why_audit(build, context):
             yield replace(_named("dotnet-audit", build, why, "audit"), provides=_AUDIT_MEASURES)
 
 
-def complete(check: Check, survey: Survey) -> Check:
+def complete(check: Check, context: PlanContext) -> Check:
     settings.extra_arguments(check)
     settings.extra_arguments(check, "test_args")
     kind = "tests" if check.check_class == "gate" and not check.command else check.check_class
-    build = projects.build_at(survey.tree, check.cwd)
+    build = projects.build_at(context.tree, check.cwd)
     check = replace(check, check_class=kind, tool="dotnet", locks=_locks(build))
     if kind in ("tests", "coverage"):
-        check = replace(check, provides=settings.measures_of_tests(survey, kind))
+        check = replace(check, provides=settings.measures_of_tests(context, kind))
     if check.command:
         return check
     if not build.modules:
@@ -124,8 +126,8 @@ def _linting(check: Check, linter: str) -> Check:
     return replace(check, tool=f"dotnet-{linter}", options=options, provides=LINT_MEASURES)
 
 
-def _linters(build: Build[Project], survey: Survey) -> Iterator[tuple[str, str]]:
-    tree = survey.tree
+def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str, str]]:
+    tree = context.tree
     configs = {
         path: tree.read_source(path)
         for path in tree.named(".editorconfig", "*.globalconfig")
@@ -134,7 +136,7 @@ def _linters(build: Build[Project], survey: Survey) -> Iterator[tuple[str, str]]
     setters = [project.file for project in build.modules if _ANALYSIS.search(project.settings)]
     setters += [path for path, text in configs.items() if _SEVERITIES.search(text)]
     if reason := (f"{setters[0]} sets up code analysis" if setters else None) or settings.asked_for(
-        survey, LINT_MEASURES
+        context, LINT_MEASURES
     ):
         yield "analyzers", reason
     laid_out = next((path for path, text in configs.items() if _LAYOUT.search(text)), None)
@@ -153,14 +155,14 @@ def _has_other_formatter(build: Build[Project], tree: Tree) -> bool:
     return bool(tree.named(".csharpier*")) or any("csharpier" in text.lower() for text in texts)
 
 
-def _why_audit(build: Build[Project], survey: Survey) -> str | None:
+def _why_audit(build: Build[Project], context: PlanContext) -> str | None:
     if not any("PackageReference" in project.settings for project in build.modules):
         return None
-    if asked := settings.asked_for(survey, ["vulnerabilities"]):
+    if asked := settings.asked_for(context, ["vulnerabilities"]):
         return asked
-    if survey.always_audit:
+    if context.always_audit:
         return "its projects use NuGet packages"
-    change = survey.change
+    change = context.change
     for file in change.files:
         is_near = is_within(file.path, build.folder) or is_within(
             build.folder, folder_of(file.path)

@@ -18,7 +18,7 @@ def read(
     job: Job, build: Build[Project], reports: Sequence[Path]
 ) -> Iterator[tuple[Project | None, Evidence]]:
     """Each report's project, if it ran anything, and its content."""
-    tree = job.site.tree
+    tree = job.settings.tree
 
     @functools.cache
     def declarations(project: Project) -> Declarations:
@@ -62,7 +62,7 @@ def _definitions(report: Path) -> tuple[PurePosixPath | None, dict[str, str]]:
 
 def _project_of(job: Job, build: Build[Project], assembly: PurePosixPath) -> Project | None:
     """By the folder that the assembly is in; where output goes elsewhere, by its name."""
-    root = job.site.root
+    root = job.settings.root
     near = build.owners(str(assembly.relative_to(root))) if assembly.is_relative_to(root) else ()
     stem = assembly.stem.lower() if assembly.suffix in (".dll", ".exe") else assembly.name.lower()
     named = [project for project in build.modules if project.assembly.lower() == stem]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner
 from validate_runners.builds import outputs
 
 PROJECT_ENDINGS = (".csproj", ".fsproj", ".vbproj")
@@ -18,17 +18,17 @@ class DotnetRunner(Runner):
     options = ("args", "test_args", "linter")
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        if not survey.tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS)):
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        if not context.tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS)):
             return ()
         from validate_runners.dotnet import planning
 
-        return planning.detect(survey)
+        return planning.detect(context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         from validate_runners.dotnet import planning
 
-        return planning.complete(check, survey)
+        return planning.complete(check, context)
 
     def run(self, job: Job) -> Evidence:
         from validate_runners.dotnet import audit, lint, testing

@@ -56,7 +56,9 @@ def cache_key(job: Job) -> str | None:
     found = _find(job)
     if job.check.command or not found:
         return None
-    build = projects.build_for(job.site.tree, job.check.cwd, declared=bool(job.check.declared_at))
+    build = projects.build_for(
+        job.settings.tree, job.check.cwd, declared=bool(job.check.declared_at)
+    )
     if any(_FLOATING.search(project.settings) for project in build.modules):
         return None
     home = Path(found).resolve().parent

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase, folder_of, is_within
+from validate_core.api import Evidence, Fault, Job, Location, TestCase, folder_of, is_within
 from validate_runners.builds import proof
 from validate_runners.builds.settings import extra_arguments, wants_coverage
 from validate_runners.builds.sources import types_in
@@ -25,7 +25,7 @@ def run(job: Job) -> Evidence:
     found = tool.compile() + Evidence(examined=proof.counted(len(tool.own), "project"))
     if found.exit or found.faults or job.check.check_class == "build":
         return found
-    every = planning.tested(tool.build, job.site.tree, job.site.change)
+    every = planning.tested(tool.build, job.settings.tree, job.settings.change)
     # Safe: the base had no test project here either, or it has moved to another build. Anything
     # else is an error.
     if not every:
@@ -45,7 +45,7 @@ def run(job: Job) -> Evidence:
         if outcome.exit and not reports:
             fault = Fault(f"dotnet test wrote no results (exit {outcome.exit})\n{outcome.tail()}")
             found += Evidence(errors=(fault,), cause="environment")
-    if not (found.errors or job.site.only_tests):
+    if not (found.errors or job.settings.only_tests):
         for project in tested:
             found += _held_to_sources(tool, project, heard.get(project, ()))
     if wants_coverage(job) and tested and not found.errors:
@@ -67,7 +67,7 @@ def run_declared(job: Job) -> Evidence:
         return found
     now = job.existing(["**/*.trx", "{out}/**/*.trx"])
     reports = [path for path, stamp in now.items() if stale.get(path) != stamp]
-    for _, part in results.read(job, projects.build_at(job.site.tree, "."), reports):
+    for _, part in results.read(job, projects.build_at(job.settings.tree, "."), reports):
         found += part
     if wants_coverage(job):
         found += coverage.read(job)
@@ -101,7 +101,7 @@ def _naming(tool: MSBuild, path: str) -> list[str]:
 
 def _is_platform(tool: MSBuild) -> bool:
     """Whether the nearest global.json has `dotnet test` use Microsoft.Testing.Platform."""
-    tree, cwd = tool.job.site.tree, tool.job.check.cwd
+    tree, cwd = tool.job.settings.tree, tool.job.check.cwd
     above = [path for path in tree.named("global.json") if is_within(cwd, folder_of(path))]
     text = tree.read_source(max(above, key=len)) if above else ""
     return bool(re.search(r'"runner"\s*:\s*"Microsoft\.Testing\.Platform"', text, re.IGNORECASE))
@@ -110,7 +110,7 @@ def _is_platform(tool: MSBuild) -> bool:
 def _selection(tool: MSBuild) -> list[str]:
     """A filter for the classes in the files asked for, unless the project has its own."""
     job = tool.job
-    names = [types_in(job.site.tree.read_source(path)) for path in job.site.only_tests]
+    names = [types_in(job.settings.tree.read_source(path)) for path in job.settings.only_tests]
     has_own = "--filter" in job.check.options.get("test_args", "") or any(
         project.value("VSTestTestCaseFilter") for project in tool.own
     )
@@ -132,8 +132,8 @@ def _reproducible(tool: MSBuild, project: Project | None, test: TestCase) -> Tes
 
 def _held_to_sources(tool: MSBuild, project: Project, tests: Sequence[TestCase]) -> Evidence:
     job, title = tool.job, f"the project {project.file}"
-    files = tool.build.files(project, job.site.tree, *SUFFIXES)
-    sources = [path for path in files if holds_tests(job.site.tree, path)]
+    files = tool.build.files(project, job.settings.tree, *SUFFIXES)
+    sources = [path for path in files if holds_tests(job.settings.tree, path)]
     if errors := proof.silence(title, sources, tests, _HINT):
         return Evidence(errors=tuple(errors))
     if sources or any(test.outcome != "skipped" for test in tests):
@@ -143,7 +143,7 @@ def _held_to_sources(tool: MSBuild, project: Project, tests: Sequence[TestCase])
 
 def _with_no_test_project(job: Job) -> Iterator[Fault]:
     """An error, unless the tests went to a project in another build."""
-    change = job.site.change
+    change = job.settings.change
     gone = [
         path for path in projects.tested_at_base(change, job.check.cwd) if path not in change.tree
     ]
@@ -157,9 +157,11 @@ def _with_no_known_tests(
     tool: MSBuild, project: Project, title: str, files: Sequence[str]
 ) -> Iterator[Fault]:
     """Its framework may be one whose tests we can't see. Helpers for other projects need none."""
-    deleted = proof.deleted_tests(tool.job.site.change, holds_tests)
+    deleted = proof.deleted_tests(tool.job.settings.change, holds_tests)
     is_library = any(project.key in other.references for other in tool.build.modules)
     if own := [path for path in deleted if project in tool.build.owners(path)]:
         yield proof.all_deleted(title, own, project.file)
-    elif not is_library and any(types_in(tool.job.site.tree.read_source(path)) for path in files):
-        yield Fault(f"no test ran in {title}: {_HINT}", Place(project.file), rule="no-tests-ran")
+    elif not is_library and any(
+        types_in(tool.job.settings.tree.read_source(path)) for path in files
+    ):
+        yield Fault(f"no test ran in {title}: {_HINT}", Location(project.file), rule="no-tests-ran")

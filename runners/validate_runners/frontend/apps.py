@@ -81,7 +81,7 @@ def _has_tests(tree: Tree, package: Package) -> bool:
 
 
 def package_of(job: Job) -> Package:
-    package = packages.package_at(job.site.tree, job.check.cwd)
+    package = packages.package_at(job.settings.tree, job.check.cwd)
     if package is None:
         raise CheckError(f"there is no package.json in `{job.check.cwd}`", cause="code")
     if package.broken:
@@ -90,7 +90,7 @@ def package_of(job: Job) -> Package:
 
 
 def environment(job: Job) -> dict[str, str]:
-    package = packages.package_at(job.site.tree, job.check.cwd)
+    package = packages.package_at(job.settings.tree, job.check.cwd)
     variables = packages.script_environment(job, package) if package else {}
     return variables | {
         "NO_COLOR": "1",
@@ -100,7 +100,7 @@ def environment(job: Job) -> dict[str, str]:
 
 
 def missing_program(job: Job, program: str, dependency: str) -> Iterator[MissingTool]:
-    package = packages.package_at(job.site.tree, job.check.cwd)
+    package = packages.package_at(job.settings.tree, job.check.cwd)
     if not job.which("node"):
         yield MissingTool("node", installed.INSTALL_NODE)
     if not job.which(program, search_path=environment(job).get("PATH")):

@@ -13,8 +13,8 @@ from validate_core.api import (
     Evidence,
     Fault,
     Job,
+    Location,
     MissingTool,
-    Place,
     looks_like_test,
 )
 from validate_runners.frontend import apps, site
@@ -61,12 +61,12 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def _how_to_get(job: Job) -> str:
-    return apps.how_to_get(job, packages.package_at(job.site.tree, job.check.cwd), "axe-core")
+    return apps.how_to_get(job, packages.package_at(job.settings.tree, job.check.cwd), "axe-core")
 
 
 def _script(job: Job) -> Path | None:
     """Always the work tree's, so that the base is judged by the same rules."""
-    folder = job.site.origin / job.check.cwd
+    folder = job.settings.origin / job.check.cwd
     for each in (folder, *folder.parents):
         for name in ("axe-core", ".pnpm/node_modules/axe-core"):
             if (script := each / "node_modules" / name / "axe.min.js").is_file():
@@ -80,7 +80,7 @@ def _diagnostics(job: Job, visits: tuple[Visit, ...]) -> Iterator[Diagnostic]:
     for visit in visits:
         for violation in visit.violations:
             found.setdefault(violation, []).append(visit.name)
-    tree = job.site.tree
+    tree = job.settings.tree
     files = [path for path in tree.under(job.check.cwd, *_MARKUP) if not looks_like_test(path)]
     sources = {path: tree.read_source(path).replace("'", '"') for path in files if found}
     for violation, names in found.items():
@@ -94,7 +94,7 @@ def _diagnostics(job: Job, visits: tuple[Visit, ...]) -> Iterator[Diagnostic]:
         )
 
 
-def _place(html: str, sources: dict[str, str]) -> Place | None:
+def _place(html: str, sources: dict[str, str]) -> Location | None:
     """axe-core knows no source. The element is cited where only one line can have made it."""
     opening = html[: html.find(">") + 1]
     tag = re.split(r"[\s>]", opening)[0]
@@ -102,5 +102,5 @@ def _place(html: str, sources: dict[str, str]) -> Place | None:
     for needle in (html, opening, *attributes, tag):
         holders = [path for path, text in sources.items() if needle in text and tag in text]
         if len(holders) == 1 and (text := sources[holders[0]]).count(needle) == 1:
-            return Place(holders[0], text.count("\n", 0, text.index(needle)) + 1)
+            return Location(holders[0], text.count("\n", 0, text.index(needle)) + 1)
     return None

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, MissingTool, Outcome, Place
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, MissingTool, ProcessResult
 from validate_runners.frontend import apps
 from validate_runners.frontend.apps import Bundler
 from validate_runners.node import installed, packages
@@ -38,8 +38,8 @@ _Stamps = dict[Path, tuple[int, int]]
 
 def run(job: Job) -> Evidence:
     package = None if job.check.command else apps.package_of(job)
-    holder = package or packages.package_at(job.site.tree, job.check.cwd)
-    bundler = (holder and apps.bundler_of(job.site.tree, holder)) or Bundler("")
+    holder = package or packages.package_at(job.settings.tree, job.check.cwd)
+    bundler = (holder and apps.bundler_of(job.settings.tree, holder)) or Bundler("")
     folders = _output_folders(job, bundler, holder.scripts.get("build", "") if holder else "")
     before = {path: stamp for folder in folders for path, stamp in _stamps(folder).items()}
     if package is None:
@@ -64,14 +64,14 @@ def cache_key(job: Job) -> str | None:
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
-    package = packages.package_at(job.site.tree, job.check.cwd)
+    package = packages.package_at(job.settings.tree, job.check.cwd)
     if package and not job.which(package.manager):
         yield MissingTool(package.manager, f"npm install -g {package.manager}")
-    if package and (bundler := apps.bundler_of(job.site.tree, package)):
+    if package and (bundler := apps.bundler_of(job.settings.tree, package)):
         yield from installed.missing(job, package, bundler.program)
 
 
-def _run_script(job: Job, package: packages.Package, bundler: Bundler) -> Outcome:
+def _run_script(job: Job, package: packages.Package, bundler: Bundler) -> ProcessResult:
     if "build" not in package.scripts:
         raise CheckError(f"{package.path} has no `build` script", cause="code")
     if bundler.program:
@@ -96,7 +96,7 @@ def _output_folders(job: Job, bundler: Bundler, script: str) -> list[Path]:
     return [job.cwd / name for name in (*told, *bundler.outputs)]
 
 
-def _listed_folder(job: Job, outcome: Outcome) -> list[Path]:
+def _listed_folder(job: Job, outcome: ProcessResult) -> list[Path]:
     """Vite lists what it wrote, which finds an `outDir` that its config computes."""
     files = [job.cwd / found[1] for line in outcome.lines() if (found := _LISTED_FILE.match(line))]
     parents = [os.path.normpath(path.parent) for path in files]
@@ -122,7 +122,7 @@ def _sizes(job: Job, folder: Path, files: list[Path]) -> Evidence:
         own = len(gzip.compress(content, 6, mtime=0))
         job.log(f"{os.path.relpath(path, job.cwd)}: {len(content)} B, {own} B gzipped")
         size, packed, count = size + len(content), packed + own, count + 1
-    where = os.path.relpath(folder, job.site.root)
+    where = os.path.relpath(folder, job.settings.root)
     return Evidence(
         measures={"bundle_size": size, "bundle_gzip_size": packed},
         examined=f"{size / 1000:,.1f} kB of script and style in {where}",
@@ -149,26 +149,26 @@ def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidenc
     return Evidence(notes=(Fault(f"{said}, so its size is not known; {advice}"),))
 
 
-def _is_failure(outcome: Outcome) -> bool:
+def _is_failure(outcome: ProcessResult) -> bool:
     return any(map(_FAILED.search, outcome.lines()))
 
 
-def _failure(job: Job, outcome: Outcome) -> Fault:
+def _failure(job: Job, outcome: ProcessResult) -> Fault:
     lines = [line for line in outcome.tail(200).split("\n") if not _NOISE.match(line)]
     first = next((number for number, line in enumerate(lines) if _ERROR.search(line)), None)
     said = "\n".join(lines[-15:] if first is None else lines[first : first + 20])
     return Fault(f"the production build failed\n{said}".strip(), _place(job, said), "build")
 
 
-def _place(job: Job, said: str) -> Place | None:
+def _place(job: Job, said: str) -> Location | None:
     for path, line in _AT_LINE.findall(said):
-        if place := job.places.place(Place(path, int(line))):
+        if place := job.places.place(Location(path, int(line))):
             return place
     # An import that can't be resolved is reported with its file, but no line.
     name = found[1] if (found := _IMPORT.search(said)) else None
     for path in filter(None, map(job.places.path, re.findall(_SOURCE, said))):
-        lines = job.site.tree.read_source(path).split("\n")
+        lines = job.settings.tree.read_source(path).split("\n")
         quoted = (n for n, text in enumerate(lines, 1) if f'"{name}"' in text.replace("'", '"'))
         if (line := next(quoted, None)) or not name:
-            return Place(path, line)
+            return Location(path, line)
     return None

@@ -22,10 +22,10 @@ _MOST_AUDITS = 5
 
 
 def run(job: Job) -> Evidence:
-    package = packages.package_at(job.site.tree, job.check.cwd)
+    package = packages.package_at(job.settings.tree, job.check.cwd)
     hint = f"run `{apps.how_to_get(job, package, 'lighthouse')}`"
     program = job.find_tool("lighthouse", search_path=apps.environment(job).get("PATH"), hint=hint)
-    asked = [score for score in SCORES if score in job.site.wanted] or list(SCORES)
+    asked = [score for score in SCORES if score in job.settings.wanted] or list(SCORES)
     surface = site.surface_of(job)
     with site.serving(job, surface) as live:
         order = pages.order_for(live.target, surface.must_open, with_home=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from validate_core.api import TEST_MEASURES, Check, Survey, check_id_for
+from validate_core.api import TEST_MEASURES, Check, PlanContext, check_id_for
 from validate_runners.frontend import apps
 from validate_runners.node import packages, reach
 from validate_runners.surface.runner import SERVING
@@ -17,8 +17,8 @@ _BUILT = "its `build` script makes a production bundle"
 _PROVIDES = {"build": SIZES, "tests": TEST_MEASURES, "lint": ("a11y_errors",), "audit": SCORES}
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    tree = survey.tree
+def detect(context: PlanContext) -> Iterator[Check]:
+    tree = context.tree
     builds: dict[str, str] = {}
     sites = []
     for package in packages.node_packages(tree):
@@ -26,23 +26,23 @@ def detect(survey: Survey) -> Iterator[Check]:
             builds[package.folder] = check_id_for("bundle", package.folder)
             sites += [package.folder] * apps.is_site(tree, package, bundler)
     checks = [Check(n, check_class="build", cwd=f, reason=_BUILT) for f, n in builds.items()]
-    for folder in _test_folders(survey):
+    for folder in _test_folders(context):
         name, reason = check_id_for("playwright", folder), "Playwright Test is configured"
         checks.append(Check(name, check_class="tests", cwd=folder, reason=reason))
-    surface = survey.config.surface
+    surface = context.config.surface
     if surface and surface.type == "web_dashboard" and (surface.start or not sites):
         sites = sites if len(sites) == 1 else ["."]
     for folder in sites:
-        checks += _page_checks(survey, folder)
+        checks += _page_checks(context, folder)
     built = (package for package in packages.node_packages(tree) if package.folder in builds)
     uses = {package.folder: packages.used_folders(tree, package) for package in built}
     for check in checks:
         needs = tuple(builds[folder] for folder in _built_before(check, uses))
-        yield replace(described(check, survey), needs=needs)
+        yield replace(described(check, context), needs=needs)
 
 
-def described(check: Check, survey: Survey) -> Check:
-    package = packages.package_at(survey.tree, check.cwd)
+def described(check: Check, context: PlanContext) -> Check:
+    package = packages.package_at(context.tree, check.cwd)
     is_build = check.check_class == "build"
     if "pages" in check.options:
         from validate_runners.surface.addresses import path_in
@@ -56,7 +56,7 @@ def described(check: Check, survey: Survey) -> Check:
         provides=_PROVIDES[check.check_class],
         locks=(f"bundle:{check.cwd}", *(() if is_build else (SERVING,))),
         # What a browser opens may depend on any other project, such as its API.
-        folders=reach.folders(survey.change.tree, package) if package and is_build else (),
+        folders=reach.folders(context.change.tree, package) if package and is_build else (),
     )
 
 
@@ -64,21 +64,21 @@ def pages_of(check: Check) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, check.options.get("pages", "").split(","))))
 
 
-def _test_folders(survey: Survey) -> list[str]:
+def _test_folders(context: PlanContext) -> list[str]:
     """Tests that the change deleted are still expected, while their package stands."""
-    now = list(apps.test_folders(survey.tree))
-    if not any(path not in survey.tree for path in survey.change.paths):
+    now = list(apps.test_folders(context.tree))
+    if not any(path not in context.tree for path in context.change.paths):
         return now
-    before = apps.test_folders(survey.change.base_tree)
-    still = (f for f in before if survey.tree.under(f, *apps.TEST_CONFIGS) and f not in now)
+    before = apps.test_folders(context.change.base_tree)
+    still = (f for f in before if context.tree.under(f, *apps.TEST_CONFIGS) and f not in now)
     return [*now, *still]
 
 
-def _page_checks(survey: Survey, folder: str) -> Iterator[Check]:
-    if "a11y_errors" in survey.wanted:
+def _page_checks(context: PlanContext, folder: str) -> Iterator[Check]:
+    if "a11y_errors" in context.wanted:
         reason = "a bar asks for a11y_errors"
         yield Check(check_id_for("axe", folder), check_class="lint", cwd=folder, reason=reason)
-    if asked := [score for score in SCORES if score in survey.wanted]:
+    if asked := [score for score in SCORES if score in context.wanted]:
         name, reason = check_id_for("lighthouse", folder), f"a bar asks for {', '.join(asked)}"
         yield Check(name, check_class="audit", cwd=folder, reason=reason)
 

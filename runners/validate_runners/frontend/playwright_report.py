@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase, plain_text
+from validate_core.api import Evidence, Fault, Job, Location, TestCase, plain_text
 
 _FRAME = re.compile(r"^\s+at (?:.* \()?(?:file://)?(/.+?):(\d+):\d+\)?$", re.M)
 _EXCERPT = re.compile(r"^[ >]+(\d+ )?\|.*\n?|^\s+at .*\n?", re.M)
@@ -55,7 +55,7 @@ def _case(job: Job, root: str, titles: tuple[str, ...], spec: _Data, test: _Data
         outcome=_outcome(test),
         name=spec["title"],
         suite="::".join(titles[1:]),
-        place=Place(file, spec["line"]),
+        place=Location(file, spec["line"]),
         message=message,
         detail="\n".join(plain_text(error.get("message", "")) for error in errors),
         frames=tuple(dict.fromkeys(frame for error in errors[:2] for frame in _frames(error))),
@@ -80,11 +80,11 @@ def _message(error: _Data) -> str:
     return "\n".join([line for line in text.split("\n") if line.strip()][:12])
 
 
-def _frames(error: _Data) -> Iterator[Place]:
+def _frames(error: _Data) -> Iterator[Location]:
     if location := error.get("location"):
-        yield Place(location["file"], location["line"] or None)
+        yield Location(location["file"], location["line"] or None)
     text = plain_text(error.get("stack") or error.get("message", ""))
-    yield from (Place(path, int(line)) for path, line in _FRAME.findall(text))
+    yield from (Location(path, int(line)) for path, line in _FRAME.findall(text))
 
 
 def _keep_screenshots(job: Job, failed: list[_Data]) -> None:

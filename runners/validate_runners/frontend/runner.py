@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, cast
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
 from validate_runners.builds import outputs
 from validate_runners.frontend import apps, planning
 
@@ -35,10 +35,10 @@ class FrontendRunner(Runner):
     learnings = Path(__file__).with_name("learnings")
     reads_change = False
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        return planning.detect(survey)
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        return planning.detect(context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class == "gate":
             check = replace(check, check_class="build")
         if check.check_class not in _MODULES:
@@ -50,7 +50,7 @@ class FrontendRunner(Runner):
             raise InputError("the option `preset` is `mobile` or `desktop`")
         if check.command and check.check_class != "build":
             return replace(check, tool=planning.TOOLS[check.check_class])
-        return planning.described(check, survey)
+        return planning.described(check, context)
 
     def run(self, job: Job) -> Evidence:
         if job.check.command and job.check.check_class != "build":

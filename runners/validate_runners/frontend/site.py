@@ -18,7 +18,7 @@ _VITE_PREVIEW = "vite preview --port {port} --host 127.0.0.1 --strictPort"
 
 
 def surface_of(job: Job) -> Surface:
-    declared = job.site.config.surface
+    declared = job.settings.config.surface
     if declared is None or declared.type != "web_dashboard":
         declared = Surface("web_dashboard")
     return replace(declared, must_open=pages_of(job.check) or declared.must_open)
@@ -38,8 +38,8 @@ def serving(job: Job, surface: Surface) -> AbstractContextManager[Product]:
 
 
 def _preview(job: Job) -> Start | None:
-    package = packages.package_at(job.site.tree, job.check.cwd)
-    bundler = package and apps.bundler_of(job.site.tree, package)
+    package = packages.package_at(job.settings.tree, job.check.cwd)
+    bundler = package and apps.bundler_of(job.settings.tree, package)
     if not (package and bundler):
         return None
     if "preview" not in package.scripts and bundler.program == "vite":

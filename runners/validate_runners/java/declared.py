@@ -42,7 +42,7 @@ def run(job: Job) -> Evidence:
 
 
 def _unheard(job: Job, folder: str, tests: Sequence[TestCase]) -> Evidence:
-    tree = job.site.tree
+    tree = job.settings.tree
     paths = tree.under(join_path(folder, "src"), *SUFFIXES)
     sources = [path for path in paths if holds_tests(tree, path)]
     return proof.unheard(job, sources, tests, heirs(tree, paths, tests))
@@ -50,7 +50,7 @@ def _unheard(job: Job, folder: str, tests: Sequence[TestCase]) -> Evidence:
 
 def _modules(job: Job) -> list[str]:
     """Their folders. A Gradle module need not have a script of its own."""
-    tree = job.site.tree
+    tree = job.settings.tree
     folders = {folder_of(path) for path in tree.named("pom.xml", *GRADLE_FILES)}
     folders |= {join_path(".", f"/{p}".rpartition("/src/")[0][1:]) for p in tree.named("*.java")}
     return sorted(folder for folder in folders if is_within(folder, job.check.cwd))
@@ -61,7 +61,7 @@ def _reports(job: Job, patterns: tuple[str, ...]) -> dict[tuple[str, Path], tupl
     return {
         (folder, path): stamp
         for folder in _modules(job)
-        for home in [glob.escape(str(job.site.root / folder))]
+        for home in [glob.escape(str(job.settings.root / folder))]
         for path, stamp in job.existing([f"{home}/{pattern}" for pattern in patterns]).items()
     }
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from validate_core.api import Evidence, Fault, Job, Outcome, Place
+from validate_core.api import Evidence, Fault, Job, Location, ProcessResult
 
 _SOURCE = r"(?P<path>\S.*?\.(?:java|kts?|groovy|scala))"
 _ERRORS = [
@@ -40,7 +40,7 @@ _WIDEST = 600
 def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
     """Each once, though both tools repeat them in their summaries."""
     strict = any("-Werror specified" in line for line in lines)
-    faults: dict[tuple[Place, str], Fault] = {}
+    faults: dict[tuple[Location, str], Fault] = {}
     last = None
     for line in lines:
         found = next(filter(None, (p.match(line.strip()[:2000]) for p in _ERRORS)), None)
@@ -48,7 +48,7 @@ def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
             last = None
             printed = found["path"]
             printed = unquote(printed[len("file://") :]) if "file://" in printed else printed
-            place = Place(job.places.path(printed) or printed, int(found["line"]))
+            place = Location(job.places.path(printed) or printed, int(found["line"]))
             key = (place, found["said"].strip())
             if key not in faults and (strict or found["level"].lower() != "warning"):
                 faults[last := key] = Fault(key[1], place, rule="compile-error")
@@ -58,7 +58,7 @@ def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
     return list(faults.values())
 
 
-def failure(message: str, place: Place | None) -> Evidence:
+def failure(message: str, place: Location | None) -> Evidence:
     """A failed step of the build, laid to the code, the machine or a repository that is down."""
     fault = Fault("\n".join(line[:_WIDEST] for line in message.strip().split("\n")[:12]), place)
     if _OUTAGE.search(message):
@@ -68,7 +68,7 @@ def failure(message: str, place: Place | None) -> Evidence:
     return Evidence(faults=(fault,))
 
 
-def never_started(outcome: Outcome) -> Evidence:
+def never_started(outcome: ProcessResult) -> Evidence:
     message = f"the build did not start (exit {outcome.exit})\n{outcome.tail()}"
     return Evidence(errors=(Fault(message),), cause="environment")
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place, join_path
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult, join_path
 from validate_runners.builds.modules import chosen
 from validate_runners.builds.settings import extra_arguments
 from validate_runners.java import failures, gradle_scripts, toolchain
@@ -52,10 +52,10 @@ class Task:
 
 class Gradle:
     def __init__(self, job: Job) -> None:
-        if not any(join_path(job.check.cwd, name) in job.site.tree for name in GRADLE_FILES):
+        if not any(join_path(job.check.cwd, name) in job.settings.tree for name in GRADLE_FILES):
             raise CheckError(f"`{job.check.cwd}` has no Gradle build", cause="code")
         self.job = job
-        self.build = gradle_scripts.build_at(job.site.tree, job.check.cwd)
+        self.build = gradle_scripts.build_at(job.settings.tree, job.check.cwd)
         #: The modules that the check answers for.
         self.own = chosen(job, self.build)
         self.is_whole = len(self.own) == len(self.build.modules)
@@ -86,16 +86,16 @@ class Gradle:
         arguments = [*self._program, *words, *extra_arguments(self.job.check)]
         return self.job.from_root(shlex.join(arguments))
 
-    def script(self, folder: str) -> Place:
+    def script(self, folder: str) -> Location:
         files = {module.folder: module.file for module in self.build.modules}
-        return Place(files.get(folder) or files[self.build.folder])
+        return Location(files.get(folder) or files[self.build.folder])
 
     def _read_journal(self) -> None:
         file = self.job.out / "journal.json"
         if not file.is_file():
             return
         journal = json.loads(file.read_bytes())
-        root = self.job.site.root.resolve()
+        root = self.job.settings.root.resolve()
         self.folders = [os.path.relpath(folder, root) for folder in journal["projects"]]
         self.tasks = [
             Task(
@@ -111,7 +111,7 @@ class Gradle:
             for cut in [Path(task["reports"] + ".cut")]
         ]
 
-    def _troubles(self, outcome: Outcome) -> Evidence:
+    def _troubles(self, outcome: ProcessResult) -> Evidence:
         if not outcome.exit:
             return Evidence()
         lines = list(outcome.lines())
@@ -130,10 +130,10 @@ class Gradle:
         said = block.partition("* What went wrong:\n")[2] or block
         said = re.sub(r"\n\s*> ", " ", said.strip(), count=1)
         where, task = _WHERE.search(block), _TASK.search(said)
-        place = Place(where[1], int(where[2])) if where else None
+        place = Location(where[1], int(where[2])) if where else None
         if task and not place:
             project = task[1].rpartition(":")[0] or ":"
-            place = next((Place(m.file) for m in self.build.modules if m.name == project), None)
+            place = next((Location(m.file) for m in self.build.modules if m.name == project), None)
         found = failures.failure(said, place)
         if found.faults and _CUT_SHORT.search(said):
             return Evidence(errors=found.faults)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase, is_within, join_path
+from validate_core.api import Evidence, Fault, Job, Location, TestCase, is_within, join_path
 from validate_runners.builds import proof
 from validate_runners.builds.settings import wants_coverage
 from validate_runners.java import gradle_scripts, results
@@ -34,7 +34,7 @@ def run(job: Job) -> Evidence:
         skipped_classes=_skipped_classes(gradle),
     )
     is_sound = not (found.faults or found.errors)
-    is_complete = is_sound and not (found.exit or job.site.only_tests)
+    is_complete = is_sound and not (found.exit or job.settings.only_tests)
     folders = [f for f in gradle.folders if gradle.is_whole or f in {m.folder for m in gradle.own}]
     for folder in folders:
         tasks = [task for task in gradle.tasks if (task.kind, task.folder) == ("tests", folder)]
@@ -51,7 +51,7 @@ def run(job: Job) -> Evidence:
 
 def _skipped_classes(gradle: Gradle) -> list[str]:
     """Excluding the other classes keeps the project's own choice of tests in force."""
-    tree, wanted = gradle.job.site.tree, gradle.job.site.only_tests
+    tree, wanted = gradle.job.settings.tree, gradle.job.settings.only_tests
     if not wanted or not all(holds_tests(tree, path) for path in wanted):
         return []
     paths = (path for module in gradle.own for path in tree.under(module.folder, *SUFFIXES))
@@ -88,7 +88,7 @@ def _held_to_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence])
     """`src/test` must have run. Another source set must if `check` includes a task for it."""
     job, title = gradle.job, _title(folder)
     files = _files(gradle, folder)
-    sources = [path for path in files if holds_tests(job.site.tree, path)]
+    sources = [path for path in files if holds_tests(job.settings.tree, path)]
     every = [test for found in by_task.values() for test in found.tests or ()]
     is_jvm = bool(by_task) or not any(path.endswith(".kt") for path in sources)
     usual = [path for path in sources if is_within(path, join_path(folder, "src/test"))]
@@ -102,17 +102,17 @@ def _held_to_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence])
                 f"the task {task.path}", left, found.tests or (), _EMPTY_TASK_HINT
             )
     if not (sources or every) and any(map(is_product, files)):
-        deleted = proof.deleted_tests(job.site.change, holds_tests)
+        deleted = proof.deleted_tests(job.settings.change, holds_tests)
         if own := [path for path in deleted if is_within(path, join_path(folder, "src"))]:
             errors.append(proof.all_deleted(title, own, gradle.script(folder).path))
     if errors:
         return Evidence(errors=tuple(errors))
-    return proof.unheard(job, sources, every, heirs(job.site.tree, files, every))
+    return proof.unheard(job, sources, every, heirs(job.settings.tree, files, every))
 
 
 def _dropped(gradle: Gradle) -> Iterator[Fault]:
     """Projects that the change took out of the build, while their tests stay."""
-    site = gradle.job.site
+    site = gradle.job.settings
     if site.is_copy or not site.change.base or not any("settings" in p for p in site.change.paths):
         return
     built = {*gradle.folders, *(build.folder for build in gradle_scripts.builds(site.tree))}
@@ -120,7 +120,7 @@ def _dropped(gradle: Gradle) -> Iterator[Fault]:
         sources = () if module.folder in built else _files(gradle, module.folder)
         if first := next((path for path in sources if holds_tests(site.tree, path)), None):
             message = f"no test ran in {module.title}: the change took it out of the settings"
-            yield Fault(message, Place(first), rule="no-tests-ran")
+            yield Fault(message, Location(first), rule="no-tests-ran")
 
 
 def _coverage(gradle: Gradle) -> Evidence:
@@ -157,7 +157,7 @@ def _lint(gradle: Gradle, linter: str) -> Evidence:
 def _files(gradle: Gradle, folder: str) -> Sequence[str]:
     """The sources of one project, without those of the projects below it."""
     inner = tuple(f"{f}/" for f in gradle.folders if f != folder and is_within(f, folder))
-    paths = gradle.job.site.tree.under(join_path(folder, "src"), *SUFFIXES)
+    paths = gradle.job.settings.tree.under(join_path(folder, "src"), *SUFFIXES)
     return [path for path in paths if not path.startswith(inner)]
 
 

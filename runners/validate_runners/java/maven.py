@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from validate_core.api import CheckError, Job, Outcome, join_path
+from validate_core.api import CheckError, Job, ProcessResult, join_path
 from validate_runners.builds.modules import Build, chosen
 from validate_runners.builds.settings import extra_arguments
 from validate_runners.java import poms, toolchain
@@ -21,10 +21,10 @@ _ALWAYS = ("--batch-mode", "-Dstyle.color=never", "-Dmaven.build.cache.enabled=f
 class Maven:
     def __init__(self, job: Job, reports: Sequence[str]) -> None:
         """`reports` are globs in each module's build folder."""
-        if join_path(job.check.cwd, "pom.xml") not in job.site.tree:
+        if join_path(job.check.cwd, "pom.xml") not in job.settings.tree:
             raise CheckError(f"`{job.check.cwd}` has no pom.xml", cause="code")
         self.job = job
-        self.build: Build[Pom] = poms.build_at(job.site.tree, job.check.cwd)
+        self.build: Build[Pom] = poms.build_at(job.settings.tree, job.check.cwd)
         #: The modules that the check answers for.
         self.own = chosen(job, self.build)
         self._program = toolchain.program(job)
@@ -34,7 +34,9 @@ class Maven:
             for path, stamp in job.existing([self._glob(pom, each) for each in reports]).items()
         }
 
-    def run(self, goals: Sequence[str], flags: Sequence[str], modules: Sequence[Pom]) -> Outcome:
+    def run(
+        self, goals: Sequence[str], flags: Sequence[str], modules: Sequence[Pom]
+    ) -> ProcessResult:
         words = self._words(goals, modules)
         outcome = self.job.run([*words, *_ALWAYS, *flags])
         self.job.reproduce = self.job.from_root(shlex.join(words))
@@ -66,7 +68,7 @@ class Maven:
         return [*words, "--projects", ",".join(folders), "--also-make"]
 
     def _glob(self, pom: Pom, pattern: str) -> str:
-        return f"{glob.escape(str(self.job.site.root / pom.output))}/{pattern}"
+        return f"{glob.escape(str(self.job.settings.root / pom.output))}/{pattern}"
 
 
 def _may_sign(pom: Pom) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from validate_core.api import Evidence, Fault, Place
+from validate_core.api import Evidence, Fault, Location
 from validate_runners.java import maven_log, results
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import Pom
@@ -26,7 +26,7 @@ def agent_goal(maven: Maven) -> list[str]:
 
 def may_be_set_up(maven: Maven) -> bool:
     """Whether a POM names JaCoCo, or has a parent that we can't read."""
-    read = maven.job.site.tree.read_source
+    read = maven.job.settings.tree.read_source
     return any(pom.has_outside_parent or _PLUGIN in read(pom.file) for pom in maven.build.modules)
 
 
@@ -56,7 +56,7 @@ def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evid
             found += results.read_coverage(job, pom.folder, reports)
         elif _has_product(maven, pom) and pom.filled("${jacoco.skip}") != "true":
             message = f"JaCoCo wrote no XML report for {pom.title}, so its coverage is unknown"
-            found += Evidence(errors=(Fault(message, Place(pom.file)),))
+            found += Evidence(errors=(Fault(message, Location(pom.file)),))
     return found
 
 
@@ -66,7 +66,7 @@ def _goal(maven: Maven, goal: str) -> str:
 
 
 def _has_product(maven: Maven, pom: Pom) -> bool:
-    return any(map(is_product, maven.build.files(pom, maven.job.site.tree)))
+    return any(map(is_product, maven.build.files(pom, maven.job.settings.tree)))
 
 
 def _no_agent(pom: Pom) -> Fault:
@@ -74,4 +74,4 @@ def _no_agent(pom: Pom) -> Fault:
         f"the tests of {pom.title} ran without JaCoCo's agent, so its coverage is unknown. "
         "An `<argLine>` of Surefire's must begin with `@{argLine}`"
     )
-    return Fault(message, Place(pom.file), rule="coverage-not-measured")
+    return Fault(message, Location(pom.file), rule="coverage-not-measured")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from validate_core.api import Evidence, Fault, Job, Place
+from validate_core.api import Evidence, Fault, Job, Location
 from validate_runners.builds.proof import counted
 from validate_runners.java import maven_log, results
 from validate_runners.java.maven import Maven
@@ -34,7 +34,7 @@ def run(job: Job) -> Evidence:
     by_goal: dict[str, list[Pom]] = defaultdict(list)
     for pom in maven.own:
         if (linter in pom.linters or not is_set_up) and maven.build.files(
-            pom, job.site.tree, ".java"
+            pom, job.settings.tree, ".java"
         ):
             for goal in _goals(pom, linter):
                 by_goal[goal].append(pom)
@@ -71,12 +71,12 @@ def _lint(maven: Maven, linter: str, goal: str, modules: Sequence[Pom]) -> Evide
             path
             for path in maven.written(pom, _REPORTS[linter])
             if path.name not in _SETTINGS
-            and not any("classes" in part for part in path.parts[len(job.site.root.parts) :])
+            and not any("classes" in part for part in path.parts[len(job.settings.root.parts) :])
             and b"<module " not in path.read_bytes()
         ]
         found += results.read(job, pom.folder, reports)
-        has_product = any(map(is_product, maven.build.files(pom, job.site.tree, ".java")))
+        has_product = any(map(is_product, maven.build.files(pom, job.settings.tree, ".java")))
         if is_sound and has_product and not reports and (pom.name in built or not pom.optional):
             message = f"{linter} wrote no XML report for {pom.title}; is it skipped there?"
-            found += Evidence(errors=(Fault(message, Place(pom.file)),))
+            found += Evidence(errors=(Fault(message, Location(pom.file)),))
     return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Evidence, Fault, Job, Outcome, Place
+from validate_core.api import Evidence, Fault, Job, Location, ProcessResult
 from validate_runners.builds.modules import Build
 from validate_runners.java import failures
 from validate_runners.java.poms import Pom
@@ -30,7 +30,7 @@ _CUT_SHORT = re.compile(
 _CRASHED = re.compile(r"\[ERROR\] ([\w$]+(?:\.[\w$]+)*)$")
 
 
-def troubles(job: Job, build: Build[Pom], outcome: Outcome) -> Evidence:
+def troubles(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evidence:
     # What tests print is not Maven's word; a compiler's details are indented.
     lines = [line for line in _lines(outcome) if line.startswith(("[", " "))]
     summary = max((n for n, line in enumerate(lines) if _SUMMARY.match(line)), default=0)
@@ -47,19 +47,19 @@ def troubles(job: Job, build: Build[Pom], outcome: Outcome) -> Evidence:
             project = _PROJECT.search(block)
             file = files.get(project[1]) if project else None
             said = re.sub(r"(?m)^\[ERROR\] ?| -> \[Help \d+\]", "", block)
-            found += failures.failure(said, Place(file) if file else None)
+            found += failures.failure(said, Location(file) if file else None)
     if outcome.exit and not failed:
         found += _before_the_build(lines, outcome)
     return found
 
 
-def built(outcome: Outcome) -> set[str]:
+def built(outcome: ProcessResult) -> set[str]:
     """The artifactIds of the modules that took part."""
     steps = (re.match(r"\[INFO\] --- .* @ (\S+) ---", line) for line in _lines(outcome))
     return {step[1] for step in steps if step}
 
 
-def _lines(outcome: Outcome) -> Iterator[str]:
+def _lines(outcome: ProcessResult) -> Iterator[str]:
     """Without the time that CI set-ups often have Maven print first."""
     return (_CLOCK.sub("", line) for line in outcome.lines())
 
@@ -72,22 +72,22 @@ def _cut_short(job: Job, lines: Sequence[str]) -> Iterator[Fault]:
     message = "the tests did not run to their end: " + said.string[said.start(1) :][:200]
     for name in classes:
         path = job.places.path(name.partition("$")[0].replace(".", "/") + ".java")
-        yield Fault(f"{message} (in {name})", Place(path) if path else None)
+        yield Fault(f"{message} (in {name})", Location(path) if path else None)
     if not classes:
         following = lines[lines.index(said.string) + 1 :][:1]
         yield Fault("\n".join([message, *following]))
 
 
-def _before_the_build(lines: Sequence[str], outcome: Outcome) -> Evidence:
+def _before_the_build(lines: Sequence[str], outcome: ProcessResult) -> Evidence:
     found, file = Evidence(), None
     for line in lines:
         if named := _POM_FILE.search(line):
             file = named[1]
         elif file and (bad := _BAD_POM.match(line)):
-            found += failures.failure(bad["said"], Place(file, int(bad["line"])))
+            found += failures.failure(bad["said"], Location(file, int(bad["line"])))
     if found.faults or found.errors:
         return found
     said = [line.removeprefix("[ERROR]").strip() for line in lines if line.startswith("[ERROR]")]
     if not said:
         return failures.never_started(outcome)
-    return failures.failure("\n".join(filter(None, said[:4])), Place(file) if file else None)
+    return failures.failure("\n".join(filter(None, said[:4])), Location(file) if file else None)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase
+from validate_core.api import Evidence, Fault, Job, Location, TestCase
 from validate_runners.builds import proof
 from validate_runners.builds.settings import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
@@ -59,7 +59,7 @@ def _leaving_out(maven: Maven) -> list[str]:
     Unlike `-Dtest`, a file of exclusions keeps the project's own choice of tests in force.
     """
     job, build = maven.job, maven.build
-    wanted = set(job.site.only_tests)
+    wanted = set(job.settings.only_tests)
     if len(maven.own) == len(build.modules) and not wanted:
         return []
     flags = ["-Djacoco.skip=true"] if wanted and not wants_coverage(job) else []
@@ -83,7 +83,7 @@ def _leaving_out(maven: Maven) -> list[str]:
 def _tests(maven: Maven, pom: Pom) -> tuple[Evidence, Evidence]:
     """The results of Surefire, and those of Failsafe."""
     # Copied resources and the builds of the Invoker plugin hold reports of other tests.
-    output = maven.job.site.root / pom.output
+    output = maven.job.settings.root / pom.output
     reports = [
         path
         for path in maven.written(pom, _REPORTS)
@@ -118,7 +118,7 @@ def _held_to_sources(
     maven: Maven, pom: Pom, unit: Sequence[TestCase], integration: Sequence[TestCase]
 ) -> Evidence:
     job, every = maven.job, (*unit, *integration)
-    if job.site.only_tests:
+    if job.settings.only_tests:
         return Evidence()
     sources = _test_sources(maven, pom)
     later = [path for path in sources if _INTEGRATION.fullmatch(class_name(path))]
@@ -128,40 +128,45 @@ def _held_to_sources(
     errors = proof.silence(pom.title, first, unit, _UNIT_HINT)
     if pom.plugins(_FAILSAFE) and not any(t.place and t.place.path in later for t in unit):
         errors += proof.silence(pom.title, later, integration, _INTEGRATION_HINT)
-    if not (sources or every) and any(map(is_product, maven.build.files(pom, job.site.tree))):
-        deleted = proof.deleted_tests(job.site.change, holds_tests)
+    if not (sources or every) and any(map(is_product, maven.build.files(pom, job.settings.tree))):
+        deleted = proof.deleted_tests(job.settings.change, holds_tests)
         if own := [path for path in deleted if pom in maven.build.owners(path)]:
             errors.append(proof.all_deleted(pom.title, own, pom.file))
     if errors:
         return Evidence(errors=tuple(errors))
-    return proof.unheard(job, sources, every, heirs(job.site.tree, _test_side(maven, pom), every))
+    return proof.unheard(
+        job, sources, every, heirs(job.settings.tree, _test_side(maven, pom), every)
+    )
 
 
 def _not_built(maven: Maven, pom: Pom) -> Evidence:
     """A module of a profile that is off. Neither its code nor its tests were checked."""
     job, sources = maven.job, _test_sources(maven, pom)
-    files = maven.build.files(pom, job.site.tree, *SUFFIXES)
-    changed = [path for path in files if path in job.site.change.paths]
+    files = maven.build.files(pom, job.settings.tree, *SUFFIXES)
+    changed = [path for path in files if path in job.settings.change.paths]
     # Safe: a team that declares its Maven checks has chosen their profiles.
     has_other = any(
-        check.runner == "java" or "mvn" in (check.command or "") for check in job.site.config.checks
+        check.runner == "java" or "mvn" in (check.command or "")
+        for check in job.settings.config.checks
     )
-    if not (sources and changed) or job.site.is_copy or has_other:
+    if not (sources and changed) or job.settings.is_copy or has_other:
         return proof.unheard(job, sources, ())
     message = (
         f"{pom.title} changed, but its tests did not run: only a profile that is off builds it\n"
         "Declare the check in validate.yaml, with that profile in its `args`."
     )
-    return Evidence(faults=(Fault(message, Place(changed[0]), "module-not-built", "unchecked"),))
+    return Evidence(faults=(Fault(message, Location(changed[0]), "module-not-built", "unchecked"),))
 
 
 def _test_sources(maven: Maven, *modules: Pom) -> list[str]:
-    return [path for path in _test_side(maven, *modules) if holds_tests(maven.job.site.tree, path)]
+    return [
+        path for path in _test_side(maven, *modules) if holds_tests(maven.job.settings.tree, path)
+    ]
 
 
 def _test_side(maven: Maven, *modules: Pom) -> list[str]:
     """Not the sources of a project that merely lies in the module's folder."""
-    tree = maven.job.site.tree
+    tree = maven.job.settings.tree
     return [
         path
         for pom in modules
@@ -173,7 +178,7 @@ def _test_side(maven: Maven, *modules: Pom) -> list[str]:
 
 def _dropped(maven: Maven) -> Iterator[Fault]:
     """Modules that the change took out of the build, while their tests stay."""
-    site = maven.job.site
+    site = maven.job.settings
     if (
         site.is_copy
         or not site.change.base
@@ -185,4 +190,4 @@ def _dropped(maven: Maven) -> Iterator[Fault]:
         left = pom.file in site.tree and pom.file not in built
         if left and any(holds_tests(site.tree, path) for path in site.tree.under(pom.folder)):
             message = f"no test ran in {pom.title}: the change took it out of `<modules>`"
-            yield Fault(message, Place(pom.file), rule="no-tests-ran")
+            yield Fault(message, Location(pom.file), rule="no-tests-ran")

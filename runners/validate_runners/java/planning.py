@@ -10,7 +10,7 @@ from validate_core.api import (
     LINT_MEASURES,
     Check,
     InputError,
-    Survey,
+    PlanContext,
     Tree,
     check_id_for,
     join_path,
@@ -26,25 +26,25 @@ _DEFAULT_LINTER = "pmd"
 _CLASSES = ("tests", "coverage", "build", "lint")
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    tree = survey.tree
+def detect(context: PlanContext) -> Iterator[Check]:
+    tree = context.tree
     maven = [build for build in poms.builds(tree) if _tool_in(tree, build.folder) == "maven"]
     for build in maven:
-        yield from _checks("maven", build, survey)
+        yield from _checks("maven", build, context)
     taken = {module.folder for build in maven for module in build.modules}
     for other in gradle_scripts.builds(tree):
         if other.folder not in taken:
-            yield from _checks("gradle", other, survey)
+            yield from _checks("gradle", other, context)
 
 
-def complete(check: Check, survey: Survey) -> Check:
+def complete(check: Check, context: PlanContext) -> Check:
     settings.extra_arguments(check)
-    tree = survey.tree
+    tree = context.tree
     tool = check.options.get("tool") or _tool_of(check.command or "") or _tool_in(tree, check.cwd)
     if tool not in ("maven", "gradle", None):
         raise InputError(f"the option `tool` is maven or gradle, not `{tool}`")
     if check.command:
-        provides = settings.measures_of_tests(survey, check.check_class)
+        provides = settings.measures_of_tests(context, check.check_class)
         is_tests = check.check_class in ("tests", "coverage")
         check = replace(check, provides=provides if is_tests else ())
         return replace(check, tool=tool or "java", locks=(_lock(tool or "maven", check.cwd),))
@@ -63,11 +63,11 @@ def complete(check: Check, survey: Survey) -> Check:
     if check.check_class == "build":
         return replace(check, tool=tool)
     kind = "tests" if check.check_class == "gate" else check.check_class
-    provides = settings.measures_of_tests(survey, kind)
+    provides = settings.measures_of_tests(context, kind)
     return replace(check, check_class=kind, tool=tool, provides=provides)
 
 
-def _checks(tool: str, build: Build[Any], survey: Survey) -> Iterator[Check]:
+def _checks(tool: str, build: Build[Any], context: PlanContext) -> Iterator[Check]:
     folder, file = build.folder, next(m.file for m in build.modules if m.folder == build.folder)
     check = Check(
         check_id_for(tool, folder),
@@ -79,20 +79,20 @@ def _checks(tool: str, build: Build[Any], survey: Survey) -> Iterator[Check]:
         reason=f"{file} describes a build with no tests",
         locks=(_lock(tool, folder),),
     )
-    if _has_tests(build, survey):
+    if _has_tests(build, context):
         provides, reason = (
-            settings.measures_of_tests(survey),
+            settings.measures_of_tests(context),
             f"{file} describes a build with tests",
         )
         check = replace(check, check_class="tests", provides=provides, reason=reason)
-    yield from divided(check, build, survey)
+    yield from divided(check, build, context)
     reasons = {linter: f"the build sets up {linter}" for linter in _linters(build)}
-    asked = settings.asked_for(survey, LINT_MEASURES)
-    if asked and not reasons and survey.tree.under(folder, ".java"):
+    asked = settings.asked_for(context, LINT_MEASURES)
+    if asked and not reasons and context.tree.under(folder, ".java"):
         reasons = {_DEFAULT_LINTER: asked}
     for linter, reason in reasons.items():
         named = replace(check, check_id=check_id_for(linter, folder), reason=reason)
-        yield from divided(_linting(named, linter), build, survey)
+        yield from divided(_linting(named, linter), build, context)
 
 
 def _linting(check: Check, linter: str) -> Check:
@@ -104,14 +104,14 @@ def _linters(build: Build[Any]) -> list[str]:
     return [name for name in LINTERS if any(name in module.linters for module in build.modules)]
 
 
-def _has_tests(build: Build[Any], survey: Survey) -> bool:
-    tree = survey.tree
+def _has_tests(build: Build[Any], context: PlanContext) -> bool:
+    tree = context.tree
     paths = (path for module in build.modules for path in tree.under(module.folder, *SUFFIXES))
     if any("/src/test/" in f"/{path}" and holds_tests(tree, path) for path in paths):
         return True
     if any(holds_tests(tree, path) for path in tree.under(build.folder, *SUFFIXES)):
         return True
-    return any(map(build.owners, proof.deleted_tests(survey.change, holds_tests)))
+    return any(map(build.owners, proof.deleted_tests(context.change, holds_tests)))
 
 
 def _tool_in(tree: Tree, folder: str) -> str | None:

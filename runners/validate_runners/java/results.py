@@ -22,7 +22,7 @@ def read_tests(
     if not reports:
         return Evidence()
     found = read(job, folder, reports, used)
-    tree = job.site.tree
+    tree = job.settings.tree
     paths = [path for path in tree.under(folder, *SUFFIXES) if not is_product(path)]
     declarations = Declarations(tree, paths)
     tests = [declarations.located(test) for test in found.tests or ()]
@@ -49,7 +49,7 @@ def _by_file_name(
 
 def can_run_alone(job: Job, test: TestCase) -> bool:
     """A filter needs the real name of a class that can run: not that of an inherited nested one."""
-    return test.place is not None and not is_abstract(job.site.tree, test.place.path)
+    return test.place is not None and not is_abstract(job.settings.tree, test.place.path)
 
 
 def read_coverage(job: Job, folder: str, reports: Sequence[Path]) -> Evidence:
@@ -65,7 +65,7 @@ def in_repository(job: Job, found: Evidence) -> Evidence:
     kept = (
         each
         for each in found.diagnostics or ()
-        if each.place is None or job.site.tree.ending_in(each.place.path)
+        if each.place is None or job.settings.tree.ending_in(each.place.path)
     )
     return replace(found, diagnostics=tuple(dict.fromkeys(kept)))
 
@@ -73,13 +73,13 @@ def in_repository(job: Job, found: Evidence) -> Evidence:
 def _named(job: Job, folder: str, test: TestCase) -> TestCase:
     """A class that is in several modules has its module's folder before its tests' ids."""
     tail = test.suite.partition("$")[0].replace(".", "/")
-    twins = [path for suffix in SUFFIXES for path in job.site.tree.ending_in(tail + suffix)]
+    twins = [path for suffix in SUFFIXES for path in job.settings.tree.ending_in(tail + suffix)]
     return replace(test, id=f"{folder}/{test.id}") if len(twins) > 1 and folder != "." else test
 
 
 def _in_tree(job: Job, folder: str, file: FileCoverage) -> FileCoverage | None:
     """A Kotlin file need not lie in its package's folder."""
-    tree = job.site.tree
+    tree = job.settings.tree
     if file.path in tree:
         return file
     alike = tree.under(folder, "/" + file.path.rpartition("/")[2])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, Runner, Survey, Tree
+from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner, Tree
 from validate_runners.builds import outputs
 
 GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
@@ -17,17 +17,17 @@ class JavaRunner(Runner):
     options = ("args", "tool", "linter")
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        if not survey.tree.named("pom.xml", *GRADLE_FILES):
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        if not context.tree.named("pom.xml", *GRADLE_FILES):
             return ()
         from validate_runners.java import planning
 
-        return planning.detect(survey)
+        return planning.detect(context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         from validate_runners.java import planning
 
-        return planning.complete(check, survey)
+        return planning.complete(check, context)
 
     def run(self, job: Job) -> Evidence:
         from validate_runners.java import declared, gradle_run, maven_lint, maven_run

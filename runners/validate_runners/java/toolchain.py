@@ -31,8 +31,8 @@ def program(job: Job) -> list[str]:
     if not _java(job):
         raise CheckError(f"java was not found; get a JDK with `{_INSTALL['jdk']}`")
     if not job.check.tool_bins and (wrapper := _wrapper(job)):
-        path = os.path.relpath(job.site.root / wrapper, job.cwd)
-        is_executable = os.access(job.site.root / wrapper, os.X_OK)
+        path = os.path.relpath(job.settings.root / wrapper, job.cwd)
+        is_executable = os.access(job.settings.root / wrapper, os.X_OK)
         return [path if "/" in path else f"./{path}"] if is_executable else ["bash", path]
     found = job.find_tool(_PROGRAMS[tool], hint=f"get it with `{_INSTALL[tool]}`")
     return [found if job.check.tool_bins else _PROGRAMS[tool]]
@@ -76,13 +76,13 @@ def _java(job: Job) -> str | None:
 def _wrapper(job: Job) -> str | None:
     """The nearest one, in the check's folder or above it."""
     name, folder = _PROGRAMS[job.check.options["tool"]] + "w", job.check.cwd
-    while join_path(folder, name) not in job.site.tree and folder != ".":
+    while join_path(folder, name) not in job.settings.tree and folder != ".":
         folder = folder_of(folder)
-    return path if (path := join_path(folder, name)) in job.site.tree else None
+    return path if (path := join_path(folder, name)) in job.settings.tree else None
 
 
 def _maven_floats(job: Job) -> bool:
-    modules = poms.build_at(job.site.tree, job.check.cwd).modules
+    modules = poms.build_at(job.settings.tree, job.check.cwd).modules
     own = {pom.name for pom in modules}
     own |= {(d.findtext("artifactId") or "").strip() for pom in modules for d in pom.lineage}
     versions = (
@@ -97,7 +97,7 @@ def _maven_floats(job: Job) -> bool:
 
 
 def _gradle_floats(job: Job) -> bool:
-    tree = job.site.tree
+    tree = job.settings.tree
     endings = (".gradle", ".gradle.kts", ".versions.toml", "gradle.properties")
     return any(
         _MOVING_IN_GRADLE.search(tree.read_source(path))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Check, Evidence, Job, MissingTool, Survey, Tree
+from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Tree
 from validate_runners.lint import scope
 
 NAME = "osv-scanner"
@@ -26,15 +26,15 @@ _ALL = (
 _MATERIAL = re.compile(r"(^|/)(node_modules|vendor|_*fixtures?_*|test_?data|src/test/resources)/")
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    asked = scope.asked_for(survey, ["vulnerabilities"])
-    configured = survey.tree.named(SETTINGS)
+def detect(context: PlanContext) -> Iterator[Check]:
+    asked = scope.asked_for(context, ["vulnerabilities"])
+    configured = context.tree.named(SETTINGS)
     if not (configured or asked) or not (
-        files := manifests(survey.tree, all_kinds=bool(configured))
+        files := manifests(context.tree, all_kinds=bool(configured))
     ):
         return
-    changed = sorted(survey.change.paths.intersection([*files, *configured]))
-    if asked or changed or survey.always_audit:
+    changed = sorted(context.change.paths.intersection([*files, *configured]))
+    if asked or changed or context.always_audit:
         reason = asked or f"{configured[0]} configures it"
         reason += f", and {changed[0]} changed" if changed else ""
         yield Check(

@@ -13,7 +13,7 @@ from validate_core.api import (
     Evidence,
     Fault,
     Job,
-    Place,
+    Location,
     folder_of,
     join_path,
 )
@@ -32,8 +32,8 @@ _OUTAGE = re.compile(
 
 def run(job: Job) -> Evidence:
     program = job.find_tool(osv.NAME, hint=f"get it with `{osv.INSTALL}`")
-    chosen = job.check.declared_at or job.site.change.tree.named(osv.SETTINGS)
-    known = set(osv.manifests(job.site.tree, all_kinds=bool(chosen)))
+    chosen = job.check.declared_at or job.settings.change.tree.named(osv.SETTINGS)
+    known = set(osv.manifests(job.settings.tree, all_kinds=bool(chosen)))
     files = scope.targets(job, known.__contains__, everything=True)
     command = [program, "scan", "source", *(["--offline"] if job.env.get(_DATABASE) else [])]
     found, audited = Evidence(diagnostics=()), 0
@@ -44,18 +44,18 @@ def run(job: Job) -> Evidence:
     cited = sorted({each.place.path for each in found.diagnostics or () if each.place})
     named = next(batches((cited or files)[:8]), [])
     job.command = job.reproduce = shlex.join([osv.NAME, *command[1:], *named])
-    if not audited and not job.site.is_copy:
+    if not audited and not job.settings.is_copy:
         raise CheckError("no package was audited: osv-scanner needs a lock file or exact versions")
     return found + Evidence(examined=f"{counted(audited, 'package')} in {counted(len(files))}")
 
 
 def _by_settings(job: Job, files: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
     """A change can't waive what it brings: where it edits the waivers, the base's hold."""
-    change = job.site.change
+    change = job.settings.change
     rest = []
     for path in files:
         settings = join_path(folder_of(path), osv.SETTINGS)
-        if change.base and settings in change.paths and settings in job.site.tree:
+        if change.base and settings in change.paths and settings in job.settings.tree:
             before = job.out / osv.SETTINGS
             before.write_bytes(change.base_tree.read_bytes(change.old_path(settings) or settings))
             yield ["--config", str(before)], [path]
@@ -68,7 +68,7 @@ def _scan(job: Job, command: Sequence[str], batch: Sequence[str]) -> tuple[Evide
     """What one run found, and in how many packages."""
     output = job.out / "osv.json"
     arguments = [*command, "--format", "json", "--all-packages", "--no-ignore", *batch]
-    outcome = job.run(arguments, cwd=job.site.root, stdout=output)
+    outcome = job.run(arguments, cwd=job.settings.root, stdout=output)
     said = list(dict.fromkeys(outcome.lines()))
     gaps = "\n".join(filter(_GAP.search, said))
     if outcome.exit == _NO_PACKAGES and not gaps:
@@ -101,7 +101,7 @@ def _advisories(job: Job, source: str, row: Mapping[str, Any]) -> Iterator[Diagn
         names = ", ".join(sorted({*group["ids"], *(group.get("aliases") or ())}))
         message = f"{name} {version} has {names}: {summaries.get(rule, '')}".removesuffix(": ")
         path = job.places.path(source) or source
-        place = Place(path, _line_of(job.site.tree.read_source(path), name, version))
+        place = Location(path, _line_of(job.settings.tree.read_source(path), name, version))
         yield Diagnostic(rule, message, place, content=f"{name} {rule}")
 
 

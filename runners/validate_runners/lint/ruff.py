@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import LINT_MEASURES, Check, Evidence, Job, MissingTool, Survey
+from validate_core.api import LINT_MEASURES, Check, Evidence, Job, MissingTool, PlanContext
 from validate_runners.lint import scope
 
 NAME = "ruff"
@@ -12,15 +12,15 @@ PROVIDES = LINT_MEASURES
 SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 
 
-def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
+def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
     """One check for all of `folders`, so that debt that moves between projects is still known."""
-    if not any(map(is_python, survey.tree.under(".", ".py", ".pyi", ".pyw"))):
+    if not any(map(is_python, context.tree.under(".", ".py", ".pyi", ".pyw"))):
         return
-    if scope.touches(survey.change, is_python):
+    if scope.touches(context.change, is_python):
         reason = "Python files changed"
-    elif folders or survey.whole:
+    elif folders or context.whole:
         reason = "the repository has Python files"
-    elif not (reason := scope.asked_for(survey, PROVIDES) or ""):
+    elif not (reason := scope.asked_for(context, PROVIDES) or ""):
         return
     yield Check(
         NAME, runner="lint", check_class="lint", tool=NAME, reason=reason, provides=PROVIDES

@@ -13,7 +13,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Place, Tree, folder_of
+from validate_core.api import (
+    CheckError,
+    Diagnostic,
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    Tree,
+    folder_of,
+)
 from validate_runners.lint import scope
 from validate_runners.lint.programs import batches, counted, environment_folders, load_json, stamp
 from validate_runners.lint.ruff import NAME, is_python
@@ -40,13 +49,13 @@ def run(job: Job) -> Evidence:
         hints.append(_by_hand(job, program, options, paths, found))
     job.command = job.reproduce = "; ".join(hints) or f"{NAME} check"
     left_out = f" ({len(files) - read} left out by its settings)" if read < len(files) else ""
-    if everything and not read and not job.site.is_copy:
+    if everything and not read and not job.settings.is_copy:
         found += Evidence(errors=(Fault(f"ruff had no file to read{left_out}"),))
     return found + Evidence(examined=counted(read) + left_out)
 
 
 def cache_key(job: Job) -> str:
-    folders = {folder_of(path) for path in job.site.tree.files if is_python(path)}
+    folders = {folder_of(path) for path in job.settings.tree.files if is_python(path)}
     programs = {default_program(job), *_own_programs(job, folders).values()}
     ours = (Path(__file__), Path(__file__).with_name("ruff_settings.py"))
     return "\n".join(sorted(map(stamp, (*programs, *ours))))
@@ -70,8 +79,8 @@ def _own_programs(job: Job, folders: set[str]) -> dict[str, str]:
     installed: dict[Path, bool] = {}
     found = {}
     for folder in folders:
-        for home in environment_folders(job.site.origin, folder):
-            if home.parent.parent == job.site.origin / job.check.cwd:
+        for home in environment_folders(job.settings.origin, folder):
+            if home.parent.parent == job.settings.origin / job.check.cwd:
                 break
             if home not in installed:
                 installed[home] = os.access(home / NAME, os.X_OK)
@@ -85,7 +94,7 @@ def _groups(job: Job, files: Sequence[str]) -> dict[tuple[str, tuple[str, ...]],
     hint = "get it with `pip install ruff`"
     default = job.find_tool(NAME, folders=_project_folders(job), bundled=True, hint=hint)
     own = _own_programs(job, set(map(folder_of, files)))
-    settings = Settings(job.site.tree)
+    settings = Settings(job.settings.tree)
     groups = defaultdict(list)
     for path in files:
         if (options := settings.options(path)) is not None:
@@ -95,7 +104,7 @@ def _groups(job: Job, files: Sequence[str]) -> dict[tuple[str, tuple[str, ...]],
 
 def _count_read(job: Job, command: Sequence[str], batch: Sequence[str]) -> int:
     # Safe: its exit code can be ignored, as the run that lints fails the same way.
-    listed = job.ask([*command, "--show-files", *batch], cwd=job.site.root, env=_ENV)
+    listed = job.ask([*command, "--show-files", *batch], cwd=job.settings.root, env=_ENV)
     return sum(line.startswith(b"/") for line in listed.stdout.split(b"\n"))
 
 
@@ -105,7 +114,7 @@ def _lint(job: Job, command: Sequence[str], batch: Sequence[str]) -> Evidence:
     kept, more = [], Evidence()
     for each in found.diagnostics or ():
         path = each.place.path if each.place and each.rule == "E902" else ""
-        if (text := _in_declared_encoding(job.site.tree.read_bytes(path))) is None:
+        if (text := _in_declared_encoding(job.settings.tree.read_bytes(path))) is None:
             kept.append(each)
             continue
         (recoded := job.out / "recoded.py").write_text(text, "utf-8")
@@ -119,7 +128,7 @@ def _lint(job: Job, command: Sequence[str], batch: Sequence[str]) -> Evidence:
 def _ask(job: Job, command: Sequence[str], batch: Sequence[str]) -> Evidence:
     report = job.out / "ruff.json"
     arguments = [*command, "--output-format", "json", *batch]
-    outcome = job.run(arguments, cwd=job.site.root, env=_ENV, stdout=report)
+    outcome = job.run(arguments, cwd=job.settings.root, env=_ENV, stdout=report)
     rows = load_json(report)
     if outcome.exit not in (0, 1) or not isinstance(rows, list):
         cause = f"ruff gave no report (exit {outcome.exit})\n{outcome.tail()}"
@@ -138,11 +147,11 @@ def _diagnostic(job: Job, row: Mapping[str, Any], batch: Sequence[str]) -> Diagn
     rule = row.get("code") or row.get("name") or "invalid-syntax"
     line = (row.get("location") or {}).get("row")
     if row.get("cell"):
-        line, source = _in_notebook(job.site.tree, path, row["cell"], line or 1)
+        line, source = _in_notebook(job.settings.tree, path, row["cell"], line or 1)
         message = f"cell {row['cell']}: {row['message']}"
-        return Diagnostic(rule, message, Place(path, line), content=source)
+        return Diagnostic(rule, message, Location(path, line), content=source)
     warns = row.get("severity") == "warning"
-    return Diagnostic(rule, row["message"], Place(path, line), "warning" if warns else "error")
+    return Diagnostic(rule, row["message"], Location(path, line), "warning" if warns else "error")
 
 
 def _in_declared_encoding(source: bytes) -> str | None:
@@ -179,6 +188,6 @@ def _by_hand(
     cited = {each.place.path for each in found.diagnostics or () if each.place}
     shown = [path for path in paths if path in cited] or paths
     named = next(batches(shown)) if len(shown) <= _FILES_SHOWN else [job.check.cwd]
-    own = Path(program).is_relative_to(job.site.origin)
-    name = os.path.relpath(program, job.site.origin) if own else NAME
+    own = Path(program).is_relative_to(job.settings.origin)
+    name = os.path.relpath(program, job.settings.origin) if own else NAME
     return shlex.join([name, *_CHECK[:3], *options, *named])

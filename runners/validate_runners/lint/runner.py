@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
 from validate_runners.lint import command, osv, ruff, semgrep
 from validate_runners.python.projects import python_projects
 
@@ -17,12 +17,12 @@ class LintRunner(Runner):
     name = "lint"
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        yield from ruff.detect(survey, python_projects(survey.tree))
-        yield from semgrep.detect(survey)
-        yield from osv.detect(survey)
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        yield from ruff.detect(context, python_projects(context.tree))
+        yield from semgrep.detect(context)
+        yield from osv.detect(context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class == "gate":
             check = replace(check, check_class="lint")
         tool = _BY_CLASS.get(check.check_class)

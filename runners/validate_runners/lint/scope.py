@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from validate_core.api import Change, Job, Survey, is_within
+from validate_core.api import Change, Job, PlanContext, is_within
 
 PathTest = Callable[[str], bool]
 _LINK = "120000"
 
 
-def asked_for(survey: Survey, measures: Sequence[str]) -> str | None:
+def asked_for(context: PlanContext, measures: Sequence[str]) -> str | None:
     """The reason, if a bar wants one of `measures`, in full or only what is new."""
     names = (name for measure in measures for name in (measure, f"new_{measure}"))
-    return next((f"a bar asks for {name}" for name in names if name in survey.wanted), None)
+    return next((f"a bar asks for {name}" for name in names if name in context.wanted), None)
 
 
 def touches(change: Change, reads: PathTest) -> bool:
@@ -23,7 +23,7 @@ def touches(change: Change, reads: PathTest) -> bool:
 
 def examines_everything(job: Job, reads: PathTest, is_setting: PathTest) -> bool:
     """Decided from the change alone, so that the base is examined as widely as the work is."""
-    site = job.site
+    site = job.settings
     return (
         site.changed is None
         or not site.wanted.isdisjoint(job.check.provides)
@@ -34,7 +34,7 @@ def examines_everything(job: Job, reads: PathTest, is_setting: PathTest) -> bool
 
 def targets(job: Job, reads: PathTest, *, everything: bool) -> list[str]:
     """The files to name to the tool. A link is examined where it points."""
-    site = job.site
+    site = job.settings
     return [
         path
         for path in (site.tree.files if everything else sorted(site.changed or ()))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, Survey, Tree
+from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Tree
 from validate_runners.lint import scope
 from validate_runners.lint.programs import environment_folders, stamp
 
@@ -27,17 +27,17 @@ _RULE_FILE = re.compile(rf"(({_RULE_FOLDER}).*|(^|/)\.?semgrep([-_.]rules)?)(?<!
 _RULE_EXAMPLE = re.compile(r"(^|/)(\.semgrep|\.?semgrep[-_]rules)/")
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    reads = reader(survey.tree)
-    if scope.touches(survey.change, reads):
+def detect(context: PlanContext) -> Iterator[Check]:
+    reads = reader(context.tree)
+    if scope.touches(context.change, reads):
         reason = "files that it has rules for changed"
-    elif survey.whole:
+    elif context.whole:
         reason = "the repository has files that it has rules for"
-    elif own_rules(survey.tree) and any(map(is_rule_file, survey.change.paths)):
+    elif own_rules(context.tree) and any(map(is_rule_file, context.change.paths)):
         reason = "the project's semgrep rules changed"
-    elif not (reason := scope.asked_for(survey, ["security_findings"]) or ""):
+    elif not (reason := scope.asked_for(context, ["security_findings"]) or ""):
         return
-    if any(map(reads, survey.tree.files)):
+    if any(map(reads, context.tree.files)):
         yield Check(
             NAME, runner="lint", check_class="scan", tool=NAME, reason=reason, provides=PROVIDES
         )
@@ -60,7 +60,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def _program(job: Job) -> str | None:
-    folders = environment_folders(job.site.origin, job.check.cwd)
+    folders = environment_folders(job.settings.origin, job.check.cwd)
     return job.which(*job.check.tool_bins or [NAME], folders=folders, bundled=True)
 
 

@@ -16,7 +16,7 @@ from validate_core.api import (
     Evidence,
     Fault,
     Job,
-    Place,
+    Location,
     looks_like_test,
 )
 from validate_runners.lint import scope, semgrep
@@ -40,13 +40,13 @@ _FILES_SHOWN = 8
 
 
 def run(job: Job) -> Evidence:
-    folders = environment_folders(job.site.origin, job.check.cwd)
+    folders = environment_folders(job.settings.origin, job.check.cwd)
     hint = "get it with `pip install semgrep`"
     program = job.find_tool(semgrep.NAME, folders=folders, bundled=True, hint=hint)
-    reads = semgrep.reader(job.site.tree)
+    reads = semgrep.reader(job.settings.tree)
     everything = scope.examines_everything(job, reads, semgrep.is_rule_file)
     files = scope.targets(job, reads, everything=everything)
-    if everything and not files and not job.site.is_copy:
+    if everything and not files and not job.settings.is_copy:
         raise CheckError("there is no file that semgrep has rules for", cause="code")
     found = Evidence(diagnostics=())
     scanned = 0
@@ -64,7 +64,7 @@ def _configs(job: Job, files: Sequence[str]) -> list[str]:
     """Each rule costs time to load, so only those for the languages at hand."""
     languages = {semgrep.LANGUAGES.get(posixpath.splitext(path)[1], "keys") for path in files}
     ours = [str(semgrep.RULES / f"{name}.yml") for name in sorted(languages | {"keys"})]
-    own = [f"./{path}" for path in semgrep.own_rules(job.site.tree)]
+    own = [f"./{path}" for path in semgrep.own_rules(job.settings.tree)]
     return [word for path in ours + own for word in ("--config", path)]
 
 
@@ -83,7 +83,7 @@ def _scan(job: Job, program: str, batch: Sequence[str]) -> tuple[int, Mapping[st
     arguments = [*_OFFLINE, *_OPTIONS, *_configs(job, batch), *batch]
     for front_end in _FRONT_ENDS:
         command = [program, "scan", *front_end, *arguments]
-        outcome = job.run(command, cwd=job.site.root, env=_environment(job), stdout=output)
+        outcome = job.run(command, cwd=job.settings.root, env=_environment(job), stdout=output)
         report = load_json(output)
         answered = outcome.exit in (0, 1) and _is_report(report)
         if answered and not (front_end and _unscanned(report, batch)):
@@ -93,7 +93,7 @@ def _scan(job: Job, program: str, batch: Sequence[str]) -> tuple[int, Mapping[st
     job.command = job.reproduce = _by_hand(job, [path[2:] for path in batch], Evidence())
     raise CheckError(
         f"semgrep could not scan (exit {outcome.exit})\n{said}",
-        cause="code" if errors and semgrep.own_rules(job.site.tree) else "environment",
+        cause="code" if errors and semgrep.own_rules(job.settings.tree) else "environment",
     )
 
 
@@ -115,7 +115,9 @@ def _unscanned(report: Mapping[str, Any], batch: Sequence[str]) -> list[str]:
 def _read(job: Job, report: Mapping[str, Any], batch: Sequence[str]) -> Evidence:
     found = list(dict.fromkeys(_diagnostic(job, row) for row in report["results"]))
     found += unparsed(job, [error for error in report["errors"] if is_parse_error(error)])
-    errors = [Fault("semgrep did not scan it", Place(path)) for path in _unscanned(report, batch)]
+    errors = [
+        Fault("semgrep did not scan it", Location(path)) for path in _unscanned(report, batch)
+    ]
     return Evidence(diagnostics=tuple(found), errors=(*errors, *_failures(report)))
 
 
@@ -124,7 +126,7 @@ def _failures(report: Mapping[str, Any]) -> Iterator[Fault]:
     for error in report["errors"]:
         if not is_parse_error(error) and error.get("level") != "info":
             path = error.get("path")
-            yield Fault(_described(error), Place(posixpath.normpath(path)) if path else None)
+            yield Fault(_described(error), Location(posixpath.normpath(path)) if path else None)
 
 
 def _described(error: Mapping[str, Any]) -> str:
@@ -138,13 +140,13 @@ def _diagnostic(job: Job, row: Mapping[str, Any]) -> Diagnostic:
     found = Diagnostic(
         row["check_id"],
         " ".join(extra["message"].split()),
-        Place(path, row["start"]["line"]),
+        Location(path, row["start"]["line"]),
         _SEVERITIES.get(extra["severity"], "error"),
     )
     if metadata.get("in-tests") == "note" and looks_like_test(path):
         found = replace(found, severity="note")
     if metadata.get("secret"):
-        key = job.site.tree.read_bytes(path)[row["start"]["offset"] : row["end"]["offset"]]
+        key = job.settings.tree.read_bytes(path)[row["start"]["offset"] : row["end"]["offset"]]
         found = replace(found, content=hashlib.sha256(key).hexdigest()[:16])
     return found
 
@@ -153,6 +155,8 @@ def _by_hand(job: Job, files: Sequence[str], found: Evidence) -> str:
     """A short command for the files that have findings."""
     cited = sorted({each.place.path for each in found.diagnostics or () if each.place}) or files
     named = [f"./{path}" for path in cited] if len(cited) <= _FILES_SHOWN else [job.check.cwd]
-    own = [word for path in semgrep.own_rules(job.site.tree) for word in ("--config", f"./{path}")]
+    own = [
+        word for path in semgrep.own_rules(job.settings.tree) for word in ("--config", f"./{path}")
+    ]
     ours = ("--config", os.fspath(semgrep.RULES))
     return shlex.join([semgrep.NAME, "scan", *_OFFLINE, "--error", *ours, *own, *named])

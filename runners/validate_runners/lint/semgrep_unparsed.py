@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from validate_core.api import Diagnostic, Job, Place
+from validate_core.api import Diagnostic, Job, Location
 
 _PARSE_ERRORS = ("PartialParsing", "Syntax error", "Lexical error", "Other syntax error")
 # What our rules look for, by name alone.
@@ -38,7 +38,7 @@ def unparsed(job: Job, errors: Sequence[Mapping[str, Any]]) -> Iterator[Diagnost
     for error in errors:
         by_path.setdefault(posixpath.normpath(error["path"]), []).append(error)
     for path, own in by_path.items():
-        lines = job.site.tree.read_source(path).split("\n")
+        lines = job.settings.tree.read_source(path).split("\n")
         unread = sorted({n for error in own for n in _unread(error, len(lines))})
         risky = [
             number
@@ -53,12 +53,12 @@ def unparsed(job: Job, errors: Sequence[Mapping[str, Any]]) -> Iterator[Diagnost
                 f"semgrep can't parse this file, so the call on line {line} went unchecked: mend or"
                 " simplify the syntax, or mark that line `nosemgrep` if the call is safe"
             )
-            yield Diagnostic("unparsed", message, Place(path, (hidden or unread)[0]), "warning")
+            yield Diagnostic("unparsed", message, Location(path, (hidden or unread)[0]), "warning")
         else:
             # Safe: the unread lines name no call that our rules look for. A project's own rules can
             # miss code here, as they do when it runs semgrep itself.
             message = "semgrep can't parse this part of the file, and did not scan it"
-            yield Diagnostic("unparsed", message, Place(path, unread[0]), "note")
+            yield Diagnostic("unparsed", message, Location(path, unread[0]), "note")
 
 
 def _unread(error: Mapping[str, Any], line_count: int) -> Sequence[int]:
@@ -72,11 +72,11 @@ def _is_broken(job: Job, path: str) -> bool:
     suffix = posixpath.splitext(path)[1]
     if suffix == ".py" and (ruff := job.which("ruff", bundled=True)):
         command = [ruff, "check", "--isolated", "--no-cache", "--select", "E902", f"./{path}"]
-        return job.ask(command, cwd=job.site.root).exit != 0
+        return job.ask(command, cwd=job.settings.root).exit != 0
     if suffix not in _GRAMMARS:
         return False
     from tree_sitter import Language, Parser
 
     package, function = _GRAMMARS[suffix]
     grammar = getattr(importlib.import_module(f"tree_sitter_{package}"), function)()
-    return Parser(Language(grammar)).parse(job.site.tree.read_bytes(path)).root_node.has_error
+    return Parser(Language(grammar)).parse(job.settings.tree.read_bytes(path)).root_node.has_error

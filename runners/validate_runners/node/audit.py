@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from validate_core.api import Check, InputError, Survey, Tree, check_id_for
+from validate_core.api import Check, InputError, PlanContext, Tree, check_id_for
 from validate_runners.lint.scope import asked_for
 from validate_runners.node.packages import Package, node_packages, package_at
 
@@ -13,13 +13,13 @@ PROVIDES = ("findings_total", "vulnerabilities")
 _LOCAL = ("workspace:", "file:", "link:", "portal:")
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    standing = asked_for(survey, ["vulnerabilities"])
-    if survey.always_audit and not standing:
+def detect(context: PlanContext) -> Iterator[Check]:
+    standing = asked_for(context, ["vulnerabilities"])
+    if context.always_audit and not standing:
         standing = "every round audits the dependencies"
-    for package in node_packages(survey.tree):
+    for package in node_packages(context.tree):
         is_root = package.root == package.folder
-        if is_root and (standing or _has_grown(survey, package)) and asked(survey.tree, package):
+        if is_root and (standing or _has_grown(context, package)) and asked(context.tree, package):
             yield Check(
                 check_id_for(NAME, package.folder),
                 check_class="audit",
@@ -44,9 +44,9 @@ def asked(tree: Tree, root: Package) -> dict[tuple[str, str], Package]:
     }
 
 
-def _has_grown(survey: Survey, root: Package) -> bool:
+def _has_grown(context: PlanContext, root: Package) -> bool:
     """A dependency that is only removed brings no risk."""
-    change, tree = survey.change, survey.tree
+    change, tree = context.change, context.tree
     manifests = {each.path for each in node_packages(tree) if each.root == root.folder}
     if change.paths.isdisjoint({*manifests, root.lock_file}):
         return False

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Place, join_path
+from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location, join_path
 from validate_runners.node import audit, installed, locks
 from validate_runners.node.locks import Pin
 from validate_runners.node.packages import Package, package_at
@@ -33,17 +33,17 @@ _EXACT = re.compile(r"\d+\.\d+\.\d+")
 
 
 def run(job: Job, package: Package) -> Evidence:
-    package = package_at(job.site.tree, package.root) or package
+    package = package_at(job.settings.tree, package.root) or package
     npm = job.find_tool("npm", hint=installed.INSTALL_NODE)
     pins, gaps = _pins(job, package)
     if not pins:
-        if job.site.is_copy or gaps:
+        if job.settings.is_copy or gaps:
             # Safe: a gap is an error, and against an empty base every advisory is new.
             return Evidence(diagnostics=(), errors=gaps)
         raise CheckError("no package was audited: none has a published version", cause="code")
     report, exit_code = _ask(job, npm, _project(job, package, pins))
     job.command = f"{package.manager} audit"
-    if join_path(package.root, ".yarnrc.yml") in job.site.tree:
+    if join_path(package.root, ".yarnrc.yml") in job.settings.tree:
         job.command = "yarn npm audit --all --recursive"
     job.reproduce = job.from_root(job.command)
     found = tuple(dict.fromkeys(_advisories(report, pins)))
@@ -51,22 +51,22 @@ def run(job: Job, package: Package) -> Evidence:
         job.log(f"{each.place}: {each.rule} {each.message}")
     examined = f"{len(pins)} package{'s' * (len(pins) != 1)}"
     # A registry that has just named advisories does serve them.
-    faults = () if found or job.site.is_copy else _new_registry(job, package)
+    faults = () if found or job.settings.is_copy else _new_registry(job, package)
     return Evidence(exit_code, diagnostics=found, errors=gaps, faults=faults, examined=examined)
 
 
 def _new_registry(job: Job, package: Package) -> tuple[Fault, ...]:
-    path, change = join_path(package.folder, ".npmrc"), job.site.change
+    path, change = join_path(package.folder, ".npmrc"), job.settings.change
     lines = enumerate(change.tree.read_source(path).split("\n"), 1)
     named = (n for n, line in lines if _OTHER_REGISTRY.match(line))
-    edited = (Place(path, n) for n in named if n in change.changed_lines(path))
+    edited = (Location(path, n) for n in named if n in change.changed_lines(path))
     said = "the change chose the registry that answered this audit, and it named no advisory"
     return tuple(Fault(said, place, "registry-changed", "unchecked") for place in edited)
 
 
 def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
     """What is pinned, and a fault for each dependency that is asked for but pinned nowhere."""
-    tree, wishes = job.site.tree, audit.asked(job.site.tree, package)
+    tree, wishes = job.settings.tree, audit.asked(job.settings.tree, package)
     if package.lock_file:
         text = tree.read_source(package.lock_file)
         pins = locks.pins(package.lock_file, text)
@@ -83,7 +83,7 @@ def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
             install = package.install_command.replace("npm ci", "npm install")
             said = f"{name} was not audited, as no lock file gives its version; run `{install}`"
             gaps.append(Fault(said, place))
-    return list(dict.fromkeys(pins)), () if job.site.is_copy else tuple(gaps)
+    return list(dict.fromkeys(pins)), () if job.settings.is_copy else tuple(gaps)
 
 
 def _overrides(package: Package) -> bool:
@@ -92,17 +92,20 @@ def _overrides(package: Package) -> bool:
 
 def _installed(job: Job, package: Package) -> tuple[str, list[Pin]]:
     """With no lock file, npm's record of what it installed. Each is cited at what brought it."""
-    record = job.site.origin / package.folder / "node_modules/.package-lock.json"
+    record = job.settings.origin / package.folder / "node_modules/.package-lock.json"
     text = record.read_text(encoding="utf-8", errors="replace") if record.is_file() else "{}"
     by_name: dict[str, list[Pin]] = {}
     for pin in locks.pins(join_path(package.folder, "node_modules/.package-lock.json"), text):
         by_name.setdefault(pin.name, []).append(pin)
     # What is installed is the change's: it speaks for the base only where both ask for the same.
-    head = job.site.change.tree
+    head = job.settings.change.tree
     now = audit.asked(head, package_at(head, package.folder) or package)
     reached: list[Pin] = []
-    for (name, wish), owner in audit.asked(job.site.tree, package).items():
-        place, waiting = owner.place_of(job.site.tree, name), [name] if (name, wish) in now else []
+    for (name, wish), owner in audit.asked(job.settings.tree, package).items():
+        place, waiting = (
+            owner.place_of(job.settings.tree, name),
+            [name] if (name, wish) in now else [],
+        )
         while waiting:
             for pin in by_name.pop(waiting.pop(), ()):
                 reached.append(replace(pin, place=place))
@@ -121,7 +124,7 @@ def _project(job: Job, package: Package, pins: Sequence[Pin]) -> Path:
     (folder / "package.json").write_text(json.dumps(manifest))
     (folder / "package-lock.json").write_text(json.dumps(lock))
     # The base is asked of the same registry as the change.
-    (folder / ".npmrc").symlink_to(job.site.origin / package.folder / ".npmrc")
+    (folder / ".npmrc").symlink_to(job.settings.origin / package.folder / ".npmrc")
     return folder
 
 

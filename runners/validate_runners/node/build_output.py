@@ -39,7 +39,7 @@ _NEVER_BUILT = re.compile(r"\.(md|txt|snap)$|(^|/)\.(?!babelrc|swcrc)|^(docs?|ex
 
 def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
     """Liberal on purpose: a wrong guess only costs a run in a copy."""
-    tree = job.site.tree
+    tree = job.settings.tree
     tested = _tested(job)
     in_reach = _in_building_order(tree, tested)
     changed_in = _by_package(tree, frozenset(changed))
@@ -53,7 +53,7 @@ def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
             if builder:
                 inputs += _bundled(tree, package, changed_in)
             # A copy has none of it yet, so there even one that is up to date matters.
-            is_wanted = inputs or job.site.is_copy or not (job.site.origin / path).exists()
+            is_wanted = inputs or job.settings.is_copy or not (job.settings.origin / path).exists()
             if is_wanted and _is_loaded(job, package, name, tested, in_reach):
                 yield _described(job, path, inputs, builder)
 
@@ -68,7 +68,7 @@ def _by_package(tree: Tree, paths: frozenset[str]) -> dict[str, list[str]]:
 
 
 def _tested(job: Job) -> list[Package]:
-    tree, check = job.site.tree, job.check
+    tree, check = job.settings.tree, job.check
     package = package_at(tree, check.cwd)
     if package and not check.declared_at:
         return suites.tested_with(tree, package)
@@ -120,7 +120,7 @@ def _out_dirs(tree: Tree, folder: str) -> set[str]:
 
 def _output_names(job: Job, package: Package, builder: tuple[Package, str] | None) -> list[str]:
     """The files and folders, at the package's top, that may be built."""
-    tree = job.site.tree
+    tree = job.settings.tree
     stated = _out_dirs(tree, package.folder)
     entries = _entry_names(package)
     building = (text for name, text in package.scripts.items() if re.search("build|compile", name))
@@ -132,7 +132,10 @@ def _output_names(job: Job, package: Package, builder: tuple[Package, str] | Non
             # A committed `lib/` is as likely to be the source.
             is_output = builder is not None and name in {*stated, "dist"}
         else:
-            is_output = (job.site.origin / path).exists() or name in entries & {*stated, *_USUAL}
+            is_output = (job.settings.origin / path).exists() or name in entries & {
+                *stated,
+                *_USUAL,
+            }
         names += [name] if is_output else []
     return names
 
@@ -145,7 +148,7 @@ def _inputs(
     if not edited:
         return []
     name = sources.within(package, path)
-    stems = _stems(job.site.origin / path)
+    stems = _stems(job.settings.origin / path)
     said = " ".join([*package.scripts.values(), *_entry_names(package)])
     is_stated = name == "dist" or name in re.findall(r"[\w.-]+", said)
     inputs = []
@@ -153,9 +156,11 @@ def _inputs(
         inner = sources.within(package, source)
         is_code = source.endswith((*sources.SUFFIXES, ".vue", ".svelte"))
         has_twin = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
-        may_feed = is_stated and not (job.site.tree.is_test(source) or _NEVER_BUILT.search(inner))
+        may_feed = is_stated and not (
+            job.settings.tree.is_test(source) or _NEVER_BUILT.search(inner)
+        )
         # With no build to try, a wrong guess would block.
-        is_likely = is_code and sources.is_product(package, source, job.site.tree)
+        is_likely = is_code and sources.is_product(package, source, job.settings.tree)
         if has_twin or (may_feed and (can_build or is_likely)):
             inputs.append(source)
     return inputs
@@ -181,7 +186,7 @@ def _bundled(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> 
 def _is_loaded(
     job: Job, package: Package, name: str, tested: Sequence[Package], in_reach: Sequence[Package]
 ) -> bool:
-    tree, path = job.site.tree, join_path(package.folder, name)
+    tree, path = job.settings.tree, join_path(package.folder, name)
     by_path = rf"({_QUOTE}|[/ ]){re.escape(name)}({_QUOTE}|/|$)"
     if package in tested and _is_run(job, package, by_path, path):
         return True
@@ -233,14 +238,14 @@ def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
 
 def _is_run(job: Job, package: Package, by_path: str, path: str) -> bool:
     """Whether the test command itself leads into the output, as it does to compiled tests."""
-    tree, check = job.site.tree, job.check
+    tree, check = job.settings.tree, job.check
     steps = scripts.steps_of(tree, package, "test")
     steps += suites.declared_steps(tree, package, check) if check.cwd == package.folder else []
     running = (step for step in steps if step.kind in ("test", "other"))
     if any(re.search(by_path, f" {word}") for step in running for word in step.words):
         return True
     discovers = any(step.framework == "node-test" for step in steps)
-    return discovers and any((job.site.origin / path).glob("**/*.test.*js"))
+    return discovers and any((job.settings.origin / path).glob("**/*.test.*js"))
 
 
 def _described(
@@ -250,7 +255,7 @@ def _described(
         return BuildOutput((path,), tuple(inputs))
     owner, script = builder
     # npm runs a script in any layout, and never installs first. Plug'n'Play needs Yarn itself.
-    manager = "yarn" if (job.site.origin / owner.root / ".pnp.cjs").is_file() else "npm"
+    manager = "yarn" if (job.settings.origin / owner.root / ".pnp.cjs").is_file() else "npm"
     return BuildOutput(
         (path,),
         tuple(inputs),
@@ -264,13 +269,13 @@ def _described(
 def _addon(job: Job, package: Package, edited: Sequence[str]) -> Iterator[BuildOutput]:
     """A native addon. Its build downloads headers into the user's home, so it is left to them."""
     native = tuple(path for path in edited if path.endswith(_NATIVE) and not looks_like_test(path))
-    origin = job.site.origin
+    origin = job.settings.origin
     for pattern in ("build/Release/*.node", "*.node") if native else ():
         paths = (str(file.relative_to(origin)) for file in (origin / package.folder).glob(pattern))
-        if built := tuple(path for path in paths if path not in job.site.tree):
+        if built := tuple(path for path in paths if path not in job.settings.tree):
             command = "npm run build" if "build" in package.scripts else "npx node-gyp rebuild"
             yield BuildOutput(built, native, _by_hand(job, package, command), required=True)
 
 
 def _by_hand(job: Job, package: Package, command: str) -> str:
-    return job.from_root(command, job.site.root / package.folder)
+    return job.from_root(command, job.settings.root / package.folder)

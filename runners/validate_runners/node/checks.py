@@ -13,9 +13,9 @@ from validate_core.api import (
     Fault,
     InputError,
     Job,
+    Location,
     MissingTool,
-    Place,
-    Survey,
+    PlanContext,
     Tree,
     did_you_mean,
 )
@@ -26,32 +26,32 @@ _TESTS = ("tests", "coverage")
 _STATIC = {"lint": eslint, "build": tsc, "audit": audit}
 
 
-def detect(survey: Survey) -> list[Check]:
-    checks = [c for tool in (suites, tsc, eslint, audit) for c in tool.detect(survey)]
-    return [replace(check, folders=()) for check in checks] if _lost_a_name(survey) else checks
+def detect(context: PlanContext) -> list[Check]:
+    checks = [c for tool in (suites, tsc, eslint, audit) for c in tool.detect(context)]
+    return [replace(check, folders=()) for check in checks] if _lost_a_name(context) else checks
 
 
-def _lost_a_name(survey: Survey) -> bool:
+def _lost_a_name(context: PlanContext) -> bool:
     """Those that use a renamed package would seem to mean one from the registry."""
-    change = survey.change
+    change = context.change
     if not any(path.endswith("package.json") for path in change.paths):
         return False
     before = {package.name for package in node_packages(change.base_tree)}
     return not before <= {package.name for package in node_packages(change.tree)}
 
 
-def complete(check: Check, survey: Survey) -> Check:
+def complete(check: Check, context: PlanContext) -> Check:
     if check.check_class == "gate" and not check.command:
         check = replace(check, check_class="tests")
-    package = _package(survey.tree, check)
+    package = _package(context.tree, check)
     script = check.options.get("script")
     if script and script not in package.scripts:
         hint = did_you_mean(script, package.scripts)
         raise InputError(f"{package.path} has no script `{script}`; {hint}")
     if check.check_class in _TESTS:
-        steps = suites.declared_steps(survey.tree, package, check)
+        steps = suites.declared_steps(context.tree, package, check)
         tool = next((step.framework for step in steps if step.kind == "test"), "")
-        provides = suites.provides(survey)
+        provides = suites.provides(context)
         if check.check_class == "coverage":
             provides = TEST_MEASURES + COVERAGE_MEASURES
         if check.command and (check.reports or not tool):
@@ -73,10 +73,10 @@ def run(job: Job) -> Evidence:
     from validate_runners.node import audit_run, eslint_run, suite_run, tsc_run
 
     check = job.check
-    package = _package(job.site.tree, check)
+    package = _package(job.settings.tree, check)
     if package.broken:
         cause, line = package.broken
-        return Evidence(errors=(Fault(f"{package.path} {cause}", Place(package.path, line)),))
+        return Evidence(errors=(Fault(f"{package.path} {cause}", Location(package.path, line)),))
     if check.check_class in _TESTS or check.tool == suites.SETUP:
         return suite_run.run(job, package)
     if check.command:
@@ -90,7 +90,7 @@ def cache_key(job: Job) -> str | None:
     check = job.check
     if check.tool == suites.SETUP or (check.command and not check.inputs):
         return None
-    return installed.fingerprint(job, _package(job.site.tree, check))
+    return installed.fingerprint(job, _package(job.settings.tree, check))
 
 
 def test_files(check: Check, tree: Tree) -> list[str]:
@@ -109,7 +109,7 @@ def test_files(check: Check, tree: Tree) -> list[str]:
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
-    check, tree = job.check, job.site.tree
+    check, tree = job.check, job.settings.tree
     package = _package(tree, check)
     programs = ["node"]
     if check.check_class in _TESTS:

@@ -15,7 +15,9 @@ VITEST_PROVIDER = "@vitest/coverage-v8"
 
 
 def is_wanted(job: Job) -> bool:
-    return job.check.check_class == "coverage" or not job.site.wanted.isdisjoint(COVERAGE_MEASURES)
+    return job.check.check_class == "coverage" or not job.settings.wanted.isdisjoint(
+        COVERAGE_MEASURES
+    )
 
 
 def vitest_providers(job: Job, package: Package) -> list[str]:
@@ -94,7 +96,7 @@ class Meter:
 
     def _globs(self, call: Call) -> list[str]:
         """All of the product, loaded or not, unless the project has said what counts."""
-        settings = sources.test_settings(self._job.site.tree, self._package)
+        settings = sources.test_settings(self._job.settings.tree, self._package)
         settings += " ".join(call.arguments)
         # More files would also hold a threshold of the project's to another total.
         if coverage_scope.lists_files(settings) or coverage_scope.has_threshold(settings):
@@ -104,7 +106,7 @@ class Meter:
         return sorted({f"{top}/**/*.{{{endings}}}" if rest else top for top, _, rest in inner})
 
     def _product(self) -> list[str]:
-        return coverage_scope.product(self._job.site.tree, self._package)
+        return coverage_scope.product(self._job.settings.tree, self._package)
 
     def _unmeasured(self, name: str) -> Evidence:
         command = self._job.from_root(self._package.adding(name))

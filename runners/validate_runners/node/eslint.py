@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from validate_core.api import LINT_MEASURES, Check, Survey, Tree, check_id_for, folder_of
+from validate_core.api import LINT_MEASURES, Check, PlanContext, Tree, check_id_for, folder_of
 from validate_runners.node import reach
 from validate_runners.node.packages import Package, calls_for, node_packages
 
@@ -15,9 +15,9 @@ CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*")
 _BRINGERS = {"eslint", "react-scripts"}
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    for package in node_packages(survey.tree):
-        if config := config_of(survey.tree, package):
+def detect(context: PlanContext) -> Iterator[Check]:
+    for package in node_packages(context.tree):
+        if config := config_of(context.tree, package):
             yield Check(
                 check_id_for(NAME, package.folder),
                 check_class="lint",
@@ -25,7 +25,7 @@ def detect(survey: Survey) -> Iterator[Check]:
                 tool=NAME,
                 reason=f"{config} configures it",
                 provides=PROVIDES,
-                folders=() if package.members else reach.folders(survey.change.tree, package),
+                folders=() if package.members else reach.folders(context.change.tree, package),
             )
 
 

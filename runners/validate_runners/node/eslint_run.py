@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Job, Place, is_within
+from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location, is_within
 from validate_runners.lint import scope
 from validate_runners.node import eslint, installed, scripts, shell, sources
 from validate_runners.node.packages import Package, node_packages
@@ -54,7 +54,7 @@ def run(job: Job, package: Package) -> Evidence:
         return found
     rows = json.loads(report.read_bytes())
     linted = _linted(job, package, rows)
-    if not (linted or files or job.site.is_copy or package.members):
+    if not (linted or files or job.settings.is_copy or package.members):
         raise CheckError("ESLint examined none of the package's files", cause="code")
     kept = tuple(d for d in found.diagnostics or () if d.place and d.place.path in linted)
     explained = any(d.severity == "error" for d in found.diagnostics or ())
@@ -70,21 +70,21 @@ def run(job: Job, package: Package) -> Evidence:
 
 def _tolerated(job: Job, rows: list[dict[str, Any]], linted: set[str]) -> Iterator[Diagnostic]:
     """What bulk suppressions hide in the changed files. ESLint only counts these, by rule."""
-    changed = job.site.changed
+    changed = job.settings.changed
     for row in rows:
         path = job.places.path(row["filePath"])
         if not path or path not in linted or (changed is not None and path not in changed):
             continue
         for each in row.get("suppressedMessages", ()):
             if any(reason.get("kind") == "file" for reason in each.get("suppressions", ())):
-                place = Place(path, each.get("line"))
+                place = Location(path, each.get("line"))
                 yield Diagnostic(each["ruleId"], each["message"], place, "note", tolerated=True)
 
 
 def _call(job: Job, package: Package) -> tuple[list[str], list[str]]:
     """The words up to `eslint`, and its arguments."""
     script = job.check.options.get("script", "lint")
-    steps = scripts.steps_of(job.site.tree, package, script)
+    steps = scripts.steps_of(job.settings.tree, package, script)
     calls = [
         (step.words, names.index(eslint.NAME))
         for step in steps
@@ -102,7 +102,7 @@ def _call(job: Job, package: Package) -> tuple[list[str], list[str]]:
 
 def _changed_files(job: Job, package: Package, arguments: list[str]) -> list[str] | None:
     """The only files that can have new findings; None if any can."""
-    known = [name for each in node_packages(job.site.tree) for name in each.dependencies]
+    known = [name for each in node_packages(job.settings.tree) for name in each.dependencies]
     if not all(_PER_FILE.fullmatch(name) for name in known if "eslint" in name):
         return None
     if arguments not in ([], ["."]) or installed.version(job, package, eslint.NAME) < (9,):
@@ -121,7 +121,7 @@ def _changed_files(job: Job, package: Package, arguments: list[str]) -> list[str
 
 def _linted(job: Job, package: Package, report: list[dict[str, object]]) -> set[str]:
     """Less ignored files, build output, and the packages that have a check of their own."""
-    tree = job.site.tree
+    tree = job.settings.tree
     inner = [
         each.folder
         for each in node_packages(tree)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Place, TestCase, Tree
+from validate_core.api import Evidence, Fault, Location, TestCase, Tree
 from validate_runners.node.syntax import parse
 
 _FOCUS = re.compile(rb"\b(?:(?:it|test|describe)(?:\.\w+)*\.only|fit(?=\s*[(.])|fdescribe)\b")
@@ -21,7 +21,7 @@ def focused(tree: Tree, paths: Iterable[str]) -> Iterator[Fault]:
             is_call = found[0] != b"fit" or _TITLED.match(source, found.end())
             if is_call and _is_code(path, source, found.start()):
                 said = f"`{found[0].decode()}` keeps the other tests of its file from running"
-                place = Place(path, source.count(b"\n", 0, found.start()) + 1)
+                place = Location(path, source.count(b"\n", 0, found.start()) + 1)
                 # Under the guard's name for it, so that the guard doesn't tell of it again.
                 yield Fault(said, place, "test-focused", "suspect-pattern")
 

@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from validate_core.api import CheckError, Job, MissingTool, Outcome
+from validate_core.api import CheckError, Job, MissingTool, ProcessResult
 from validate_runners.node import packages, shell
 from validate_runners.node.packages import Package
 from validate_runners.patches import state_of
@@ -37,7 +37,7 @@ def run(
     *,
     env: dict[str, str | None] | None = None,
     stdout: Path | None = None,
-) -> Outcome:
+) -> ProcessResult:
     """Run a shell command as the package manager runs a script."""
     options = job.env.get("NODE_OPTIONS")
     if _SANDBOX.search(f"{command} {options}"):
@@ -58,7 +58,7 @@ def environment(job: Job, package: Package) -> dict[str, str | None]:
     stated |= {f"config_{k}": v for k, v in settings.items()} if isinstance(settings, dict) else {}
     return {
         **{f"npm_package_{key}": str(value) for key, value in stated.items() if value is not None},
-        "npm_package_json": str(job.site.root / package.path),
+        "npm_package_json": str(job.settings.root / package.path),
         "INIT_CWD": str(job.cwd),
         "NODE_OPTIONS": f"{_preload()} {job.env.get('NODE_OPTIONS', '')}".strip(),
         **packages.script_environment(job, package),
@@ -125,7 +125,7 @@ def missing(job: Job, package: Package, program: str) -> Iterator[MissingTool]:
 
 def _how_to_get(job: Job, package: Package, program: str) -> str:
     """Installing the dependencies won't bring a tool that is none of them."""
-    root = packages.package_at(job.site.tree, package.root) or package
+    root = packages.package_at(job.settings.tree, package.root) or package
     name = "typescript" if program == "tsc" else program
     declared = {*package.dependencies, *root.dependencies}
     if name in _OWN_PACKAGES and declared.isdisjoint((name, "react-scripts")):
@@ -168,8 +168,8 @@ def fingerprint(job: Job, package: Package) -> str | None:
     """Node's version and all that is installed. None if a link leads to sources elsewhere."""
     if not job.which("node"):
         return None
-    origin = job.site.origin
-    used = [origin / folder for folder in packages.used_folders(job.site.tree, package)]
+    origin = job.settings.origin
+    used = [origin / folder for folder in packages.used_folders(job.settings.tree, package)]
     homes = dict.fromkeys(home for folder in used for home in (folder, *folder.parents))
     rows: list[object] = [job.ask(["node", "--version"], cwd=origin / package.folder).stdout]
     for modules in (home / "node_modules" for home in homes):
@@ -206,7 +206,7 @@ def quoted(*words: str | Path) -> list[str]:
 
 
 def _absent(job: Job, package: Package) -> set[str]:
-    root = packages.package_at(job.site.tree, package.root) or package
+    root = packages.package_at(job.settings.tree, package.root) or package
     folders = _module_folders(job, package)
     declared = {*package.dependencies, *root.dependencies}
     return {name for name in declared if not any((folder / name).exists() for folder in folders)}
@@ -217,7 +217,7 @@ def _module_folders(job: Job, package: Package) -> list[Path]:
 
 
 def _is_plug_and_play(job: Job, package: Package) -> bool:
-    return package.manager == "yarn" and (job.site.origin / package.root / ".pnp.cjs").is_file()
+    return package.manager == "yarn" and (job.settings.origin / package.root / ".pnp.cjs").is_file()
 
 
 def _stamp(path: Path) -> tuple[str, int, int] | None:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase, plain_text
+from validate_core.api import Evidence, Fault, Job, Location, TestCase, plain_text
 from validate_runners.node import stacks
 
 Row = Mapping[str, Any]
@@ -52,7 +52,9 @@ def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
     tests, commands = [], 0
     for row, case in cases:
         if (case.failed or case.flaky) and (commands := commands + 1) <= _MOST_COMMANDS:
-            file = os.path.relpath(job.site.root / case.place.path, job.cwd) if case.place else "."
+            file = (
+                os.path.relpath(job.settings.root / case.place.path, job.cwd) if case.place else "."
+            )
             names = _titles(row) if case.outcome != "error" else []
             case = replace(case, reproduce=reproducer(file, names))
         tests.append(case)
@@ -76,7 +78,7 @@ def with_unique_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
 
 
 def _case(
-    job: Job, row: Row, lines: _Titles, frames: Callable[[str], tuple[Place, ...]]
+    job: Job, row: Row, lines: _Titles, frames: Callable[[str], tuple[Location, ...]]
 ) -> TestCase:
     titles = _titles(row)
     path = _path(job, row["file"]) if row.get("file") else ""
@@ -87,7 +89,7 @@ def _case(
         outcome=outcome,
         name=titles[-1] if titles else path,
         suite=" > ".join(titles[:-1]),
-        place=Place(path, lines.line_of(path, titles, row.get("line"))) if path else None,
+        place=Location(path, lines.line_of(path, titles, row.get("line"))) if path else None,
         message=_message(job, row) or ("it has no result" if outcome == "error" else ""),
         detail=plain_text(stack)[: 4 * _LONGEST_MESSAGE],
         frames=(*frames(_text(row.get("cause") or "")), *frames(stack)),
@@ -108,11 +110,11 @@ def _fault(job: Job, row: Row, lead: str) -> Fault:
 def _message(job: Job, row: Row) -> str:
     said = plain_text(row.get("message") or "") or stacks.message(row.get("stack") or "")
     said = re.sub(r"\n\s*\n", "\n", _text(said).strip())
-    return said.replace(f"{job.site.root}/", "")[:_LONGEST_MESSAGE]
+    return said.replace(f"{job.settings.root}/", "")[:_LONGEST_MESSAGE]
 
 
 def _path(job: Job, printed: str) -> str:
-    return job.places.path(printed) or os.path.relpath(job.cwd / printed, job.site.root)
+    return job.places.path(printed) or os.path.relpath(job.cwd / printed, job.settings.root)
 
 
 def _text(value: object) -> str:
@@ -124,7 +126,7 @@ class _Titles:
     """Where a test is defined: where its framework says, else by its titles in the source."""
 
     def __init__(self, job: Job) -> None:
-        self._source = functools.cache(job.site.tree.read_source)
+        self._source = functools.cache(job.settings.tree.read_source)
         self._lines = functools.cache(lambda path: self._source(path).split("\n"))
 
     def line_of(self, path: str, titles: Sequence[str], stated: int | None) -> int | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from validate_core.api import InputError, Place
+from validate_core.api import InputError, Location
 
 _NAME = r"(?:@[^/@\s\"']+/)?[^/@\s\"':,]+"
 _VERSION = r"\d+\.\d+\.\d+(?:[-+][\w.+-]*)?"
@@ -25,7 +25,7 @@ _KEY = re.compile(r'\s*"([^"]+)": \{')
 class Pin:
     name: str
     version: str
-    place: Place = field(compare=False)
+    place: Location = field(compare=False)
     #: The names that it depends on, where the file is npm's.
     uses: tuple[str, ...] = field(default=(), compare=False)
 
@@ -38,7 +38,7 @@ def pins(path: str, text: str) -> list[Pin]:
         return list(_yarn(path, lines))
     pattern = _PNPM if path.endswith(".yaml") else _BUN
     found = ((number, pattern.match(line)) for number, line in enumerate(lines, 1))
-    return [Pin(row[1], row[2], Place(path, number)) for number, row in found if row]
+    return [Pin(row[1], row[2], Location(path, number)) for number, row in found if row]
 
 
 def _yarn(path: str, lines: list[str]) -> Iterator[Pin]:
@@ -47,7 +47,7 @@ def _yarn(path: str, lines: list[str]) -> Iterator[Pin]:
         if line[:1].strip():
             entry, start = _YARN_ENTRY.match(line), number
         elif entry and not _NOT_PUBLISHED.match(entry[3]) and (found := _YARN_VERSION.match(line)):
-            yield Pin(entry[2] or entry[1], found[1], Place(path, start))
+            yield Pin(entry[2] or entry[1], found[1], Location(path, start))
 
 
 def _npm(path: str, text: str) -> Iterator[Pin]:
@@ -61,7 +61,7 @@ def _npm(path: str, text: str) -> Iterator[Pin]:
                 name = entry.get("name") or key.rpartition("node_modules/")[2]
                 uses = (*entry.get("dependencies", ()), *entry.get("optionalDependencies", ()))
                 if re.fullmatch(_VERSION, entry.get("version", "")):
-                    yield Pin(name, entry["version"], Place(path, lines.get(key)), uses)
+                    yield Pin(name, entry["version"], Location(path, lines.get(key)), uses)
     except json.JSONDecodeError as error:
         raise InputError(f"is not JSON: {error.msg}", path, error.lineno) from None
     except (AttributeError, TypeError, RecursionError):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase, check_id_for
+from validate_core.api import Evidence, Fault, Job, Location, TestCase, check_id_for
 from validate_runners.node import scripts, sources, suites
 from validate_runners.node.packages import Package, node_packages, package_at
 from validate_runners.node.scripts import Step
@@ -21,7 +21,7 @@ def unknown_runner(job: Job, package: Package) -> Evidence:
     text = package.scripts.get(script)
     why = f"the `{script}` script, `{text}`, starts" if text else f"no `{script}` script starts"
     why += " no test runner" if text else " a test runner"
-    usual = suites.usual_command(job.site.tree, package)
+    usual = suites.usual_command(job.settings.tree, package)
     command = usual or " ".join(package.script_command(script))
     reports = '\n    # reports: ["junit.xml"]  # if it writes one; else only its exit code counts'
     said = (
@@ -29,7 +29,7 @@ def unknown_runner(job: Job, package: Package) -> Evidence:
         "Have it run vitest, jest, mocha, ava, tape or `node --test`, or add to validate.yaml:\n"
         f"{_declaration(package, command)}{'' if usual else reports}"
     )
-    return Evidence(errors=(Fault(said, package.place_of(job.site.tree, "scripts", script)),))
+    return Evidence(errors=(Fault(said, package.place_of(job.settings.tree, "scripts", script)),))
 
 
 def not_run(
@@ -40,7 +40,7 @@ def not_run(
     tests: Sequence[TestCase],
 ) -> Evidence:
     """A new test file that nothing runs blocks. Any other that is left out is a note."""
-    tree, change = job.site.tree, job.site.change
+    tree, change = job.settings.tree, job.settings.change
     # Safe: a declared check is the team's choice of tests, and the host accounts for the package.
     if job.check.declared_at or not all(test.place for test in tests):
         return Evidence()
@@ -56,17 +56,17 @@ def not_run(
     is_only_way = not _has_other_ways(job, package, steps)
     new = [p for p in left if is_only_way and p not in ran and change.old_path(p) is None]
     advice = "Have the `test` script reach it, or give it a script and a check of its own."
-    errors = tuple(Fault(f"this new test file did not run\n{advice}", Place(p)) for p in new)
+    errors = tuple(Fault(f"this new test file did not run\n{advice}", Location(p)) for p in new)
     # Safe: the package's suite ran, and its own scripts or settings keep these for another run.
     rest = [path for path in left if path not in new]
     more = f" and {len(rest) - _MOST_NAMED} more" if len(rest) > _MOST_NAMED else ""
     said = f"no test result came from {', '.join(rest[:_MOST_NAMED])}{more}"
-    return Evidence(errors=errors, notes=(Fault(said, Place(rest[0])),) if rest else ())
+    return Evidence(errors=errors, notes=(Fault(said, Location(rest[0])),) if rest else ())
 
 
 def less_other_packages(job: Job, package: Package, evidence: Evidence) -> Evidence:
     """Without the passes that an inner package's own check counts too."""
-    tree = job.site.tree
+    tree = job.settings.tree
     if job.check.declared_at or not evidence.tests or len(node_packages(tree)) < 2:
         return evidence
     ours = suites.tested_with(tree, package)
@@ -85,7 +85,7 @@ def _has_other_ways(job: Job, package: Package, steps: Sequence[Step]) -> bool:
         step
         for name in package.scripts.keys() - used
         if re.search("test|e2e|integration|spec", name)
-        for step in scripts.steps_of(job.site.tree, package, name)
+        for step in scripts.steps_of(job.settings.tree, package, name)
     )
     return any(
         step.kind in ("other", "idle") or (step.kind == "test" and _files_chosen(step) not in calls)

@@ -17,7 +17,7 @@ from validate_core.api import (
     CheckError,
     InputError,
     Job,
-    Place,
+    Location,
     Tree,
     folder_of,
     is_within,
@@ -95,13 +95,13 @@ class Package:
     def script_command(self, script: str) -> list[str]:
         return [self.manager, "run", script]
 
-    def place_of(self, tree: Tree, *keys: str) -> Place:
+    def place_of(self, tree: Tree, *keys: str) -> Location:
         """The line of a nested key, such as "scripts", "test"."""
         text, at = tree.read_source(self.path), 0
         for key in keys:
             if found := re.compile(rf'"{re.escape(key)}"\s*:').search(text, at):
                 at = found.end()
-        return Place(self.path, text.count("\n", 0, at) + 1)
+        return Location(self.path, text.count("\n", 0, at) + 1)
 
 
 @functools.lru_cache(maxsize=8)
@@ -171,7 +171,7 @@ def used_folders(tree: Tree, package: Package) -> tuple[str, ...]:
 def bin_folders(job: Job, package: Package) -> list[Path]:
     """Where a script of the package looks for programs, before the PATH."""
     # A scratch copy is asked for its cache key before it is made.
-    top = job.site.root if job.site.root.is_dir() else job.site.origin
+    top = job.settings.root if job.settings.root.is_dir() else job.settings.origin
     folder = top / package.folder
     return [each / "node_modules/.bin" for each in (folder, *folder.parents)]
 

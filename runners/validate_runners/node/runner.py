@@ -6,7 +6,16 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from validate_core.api import BuildOutput, Check, Evidence, Job, MissingTool, Runner, Survey, Tree
+from validate_core.api import (
+    BuildOutput,
+    Check,
+    Evidence,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    Tree,
+)
 
 _BYPRODUCTS = (
     *("node_modules", ".nyc_output/", ".eslintcache", "*.tsbuildinfo", ".turbo/"),
@@ -21,17 +30,17 @@ class NodeRunner(Runner):
     options = ("script", "project")
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        if not survey.tree.named("package.json", "*.test.js", "*.test.[cm]js"):
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        if not context.tree.named("package.json", "*.test.js", "*.test.[cm]js"):
             return ()
         from validate_runners.node import checks
 
-        return checks.detect(survey)
+        return checks.detect(context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         from validate_runners.node import checks
 
-        return checks.complete(check, survey)
+        return checks.complete(check, context)
 
     def run(self, job: Job) -> Evidence:
         from validate_runners.node import checks
@@ -63,7 +72,7 @@ class NodeRunner(Runner):
             copies.prepare(origin, copy, tree)
 
     def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
-        if not job.site.tree.named("package.json"):
+        if not job.settings.tree.named("package.json"):
             return ()
         from validate_runners.node import build_output
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote
 
-from validate_core.api import Job, Place, plain_text
+from validate_core.api import Job, Location, plain_text
 from validate_runners.node import sources, syntax
 
 _LONGEST_LINE = 1000
@@ -26,12 +26,12 @@ _UNPARSED = re.compile(r"SyntaxError.*\n\s+at \S*(compile|wrapSafe|ModuleLoader)
 _THROWN = re.compile(r"^\W*\w*(Error|Exception)\b.*:", re.MULTILINE)
 
 
-def frames(job: Job, text: str) -> tuple[Place, ...]:
+def frames(job: Job, text: str) -> tuple[Location, ...]:
     """The places in the repository that `text` points at, the likeliest cause first."""
-    placed = (job.places.place(Place(_path(name), int(line))) for name, line in _mentions(text))
+    placed = (job.places.place(Location(_path(name), int(line))) for name, line in _mentions(text))
     found = tuple(dict.fromkeys(filter(None, placed)))
     if _UNPARSED.search(text) and not any(
-        place.path in (job.site.changed or ()) for place in found
+        place.path in (job.settings.changed or ()) for place in found
     ):
         return (*_unparsed(job), *found)
     return found
@@ -49,11 +49,13 @@ def message(text: str) -> str:
     return "\n".join(lines[:_MOST_MESSAGE_LINES]).removeprefix("Error: ")
 
 
-def _unparsed(job: Job) -> list[Place]:
+def _unparsed(job: Job) -> list[Location]:
     """Node's module loader reports a syntax error without its file, so look among the changed."""
-    changed = sorted(p for p in job.site.changed or () if p.endswith(sources.SUFFIXES))
-    lines = ((path, syntax.first_error(path, job.site.tree.read_bytes(path))) for path in changed)
-    return list(islice((Place(path, line) for path, line in lines if line), 1))
+    changed = sorted(p for p in job.settings.changed or () if p.endswith(sources.SUFFIXES))
+    lines = (
+        (path, syntax.first_error(path, job.settings.tree.read_bytes(path))) for path in changed
+    )
+    return list(islice((Location(path, line) for path, line in lines if line), 1))
 
 
 def _mentions(text: str) -> Iterator[tuple[str, str]]:

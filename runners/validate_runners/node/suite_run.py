@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult
 from validate_runners.node import (
     coverage,
     coverage_scope,
@@ -41,7 +41,7 @@ class Selection:
 
 
 def run(job: Job, package: Package) -> Evidence:
-    tree = job.site.tree
+    tree = job.settings.tree
     if job.check.tool == suites.SETUP:
         return Suite(job, package, suites.setup_steps(tree, package)).run()
     steps = suites.declared_steps(tree, package, job.check)
@@ -61,7 +61,7 @@ def run(job: Job, package: Package) -> Evidence:
 
 def _is_trial(job: Job) -> bool:
     """A whole run in a copy of the very same files stands in for the one in the work tree."""
-    site = job.site
+    site = job.settings
     return site.is_copy and (bool(site.only_tests) or site.tree.entries != site.change.tree.entries)
 
 
@@ -70,7 +70,7 @@ class Suite:
         self._job = job
         self._package = package
         self._steps = steps
-        self._selection = Selection(job.site.only_tests, sorted(job.site.other_shards))
+        self._selection = Selection(job.settings.only_tests, sorted(job.settings.other_shards))
         self._runs = 0
         #: The test files that were run.
         self.files: set[str] = set()
@@ -87,7 +87,7 @@ class Suite:
                 found += (part := self._other(step))
                 if part.faults and step.kind == "other":
                     break
-            elif job.site.fail_fast and (early := self._likeliest(step)):
+            elif job.settings.fail_fast and (early := self._likeliest(step)):
                 self.is_whole = False
                 found += early
                 break
@@ -97,7 +97,7 @@ class Suite:
                     kinds = {"test"}
         job.reproduce = self._by_hand()
         if found.coverage is not None:
-            found = coverage_scope.completed(job.site.tree, self._package, found)
+            found = coverage_scope.completed(job.settings.tree, self._package, found)
         return replace(found, tests=found.tests and journal.with_unique_ids(found.tests))
 
     def _by_hand(self) -> str | None:
@@ -127,7 +127,7 @@ class Suite:
 
     def _likeliest(self, step: Step) -> Evidence | None:
         """The failures among the tests that failed last time or that reach the change."""
-        site = self._job.site
+        site = self._job.settings
         failed = {name.partition("::")[0] for name in site.failed_before}
         files = sorted(p for p in {*failed, *(site.changed or ())} if p in site.tree)
         files = [path for path in files if path.endswith((*sources.SUFFIXES, ".vue", ".svelte"))]
@@ -168,7 +168,7 @@ class Suite:
         found += Evidence(exit=outcome.exit, faults=self._focused(step, found))
         has_ended = any(row["kind"] == "end" for row in rows)
         found += self._unexplained(step, found, outcome, has_ended=has_ended)
-        found = focus.refusals_as_faults(job.site.tree, found)
+        found = focus.refusals_as_faults(job.settings.tree, found)
         if selection.skip:
             kept = (
                 t for t in found.tests or () if not (t.place and t.place.path in selection.skip)
@@ -183,14 +183,14 @@ class Suite:
         job, package = self._job, self._package
         if installed.version(job, package, "vitest") >= (4, 1):
             call = call.plus("--update=none")
-        if "autoUpdate" in sources.test_settings(job.site.tree, package):
+        if "autoUpdate" in sources.test_settings(job.settings.tree, package):
             option = "--coverage.thresholds.autoUpdate"
             call = call.less(valued=[option]).plus(f"{option}=false")
         return call
 
     def _narrowed(self, call: Call, selection: Selection) -> Call:
         """Mocha and `node --test` are narrowed from inside, by our observers."""
-        root = self._job.site.root
+        root = self._job.settings.root
         if call.framework in ("jest", "vitest") and any(astuple(selection)):
             call = call.less("--passWithNoTests").plus("--passWithNoTests")
         if selection.related:
@@ -208,7 +208,7 @@ class Suite:
         return call
 
     def _plan(self, out: Path, selection: Selection) -> str:
-        root = self._job.site.root.resolve()
+        root = self._job.settings.root.resolve()
         plan = {
             "journal": str(out / "journal"),
             "only": [str(root / path) for path in selection.only],
@@ -221,17 +221,17 @@ class Suite:
 
     def _start(
         self, step: Step, line: str, env: dict[str, str], stdout: Path | None = None
-    ) -> Outcome:
+    ) -> ProcessResult:
         variables = {**_ENV, "npm_lifecycle_event": step.script or "test", **env}
         command = " && ".join((*step.prelude, line))
         return installed.run(self._job, self._package, command, env=variables, stdout=stdout)
 
     def _tap(self, printed: Path, step: Step) -> list[journal.Row]:
-        tree = self._job.site.tree
+        tree = self._job.settings.tree
         text = printed.read_text(encoding="utf-8", errors="replace")
         self._job.log(text)
         paths = sources.test_sources(tree, self._package)
-        texts = {str(self._job.site.root / path): tree.read_source(path) for path in paths}
+        texts = {str(self._job.settings.root / path): tree.read_source(path) for path in paths}
         return tap.rows(text, step.framework, texts)
 
     def _focused(self, step: Step, found: Evidence) -> tuple[Fault, ...]:
@@ -240,10 +240,12 @@ class Suite:
             tests = tuple(test for test in tests if test.outcome == "skipped")
         elif step.framework not in TAP:
             return ()
-        return tuple(focus.focused(self._job.site.tree, {t.place.path for t in tests if t.place}))
+        return tuple(
+            focus.focused(self._job.settings.tree, {t.place.path for t in tests if t.place})
+        )
 
     def _unexplained(
-        self, step: Step, found: Evidence, outcome: Outcome, *, has_ended: bool
+        self, step: Step, found: Evidence, outcome: ProcessResult, *, has_ended: bool
     ) -> Evidence:
         """What went wrong that no test result tells of."""
         job, said = self._job, outcome.tail(60)
@@ -260,6 +262,6 @@ class Suite:
         headline = f"{step.framework} stopped before it had run its tests (exit {outcome.exit})"
         return Evidence(errors=(Fault(f"{headline}\n{cause}", place or self._place_of(step)),))
 
-    def _place_of(self, step: Step) -> Place | None:
-        tree = self._job.site.tree
+    def _place_of(self, step: Step) -> Location | None:
+        tree = self._job.settings.tree
         return self._package.place_of(tree, "scripts", step.script) if step.script else None

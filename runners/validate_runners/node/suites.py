@@ -10,7 +10,7 @@ from validate_core.api import (
     COVERAGE_MEASURES,
     TEST_MEASURES,
     Check,
-    Survey,
+    PlanContext,
     Tree,
     check_id_for,
     is_within,
@@ -25,13 +25,13 @@ _IMPORTS = re.compile(rb"""["'](vitest|node:test|@jest/globals|ava)["']""")
 _COMMANDS = {"node:test": "node --test", "@jest/globals": "jest"}
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    tree = survey.tree
+def detect(context: PlanContext) -> Iterator[Check]:
+    tree = context.tree
     found = node_packages(tree) or _without_manifest(tree)
     prepared = {package.folder for package in found if setup_steps(tree, package)}
     needed: set[str] = set()
     for package in found:
-        if reason := _reason(survey, package):
+        if reason := _reason(context, package):
             steps = test_steps(tree, package)
             tool = next((step.framework for step in steps if step.kind == "test"), "node-tests")
             root = {package.root} & prepared - {package.folder}
@@ -42,10 +42,10 @@ def detect(survey: Survey) -> Iterator[Check]:
                 cwd=package.folder,
                 tool=tool,
                 reason=reason,
-                provides=provides(survey),
+                provides=provides(context),
                 needs=tuple(check_id_for(SETUP, folder) for folder in root),
                 locks=(f"node:{package.folder}",),
-                folders=() if package.members else reach.folders(survey.change.tree, package),
+                folders=() if package.members else reach.folders(context.change.tree, package),
             )
     for folder in sorted(needed):
         reason = "the workspace's `test` script does this before its packages' tests"
@@ -54,8 +54,8 @@ def detect(survey: Survey) -> Iterator[Check]:
         )
 
 
-def provides(survey: Survey) -> tuple[str, ...]:
-    measured = not survey.wanted.isdisjoint(COVERAGE_MEASURES)
+def provides(context: PlanContext) -> tuple[str, ...]:
+    measured = not context.wanted.isdisjoint(COVERAGE_MEASURES)
     return TEST_MEASURES + (COVERAGE_MEASURES if measured else ())
 
 
@@ -95,19 +95,19 @@ def declared_steps(tree: Tree, package: Package, check: Check) -> list[Step]:
     return test_steps(tree, package)
 
 
-def _reason(survey: Survey, package: Package) -> str | None:
-    tree = survey.tree
+def _reason(context: PlanContext, package: Package) -> str | None:
+    tree = context.tree
     if package.broken:
-        return f"{package.path} can't be read" if package.path in survey.change.paths else None
+        return f"{package.path} can't be read" if package.path in context.change.paths else None
     if _tester(tree, package) != package:
         return None
     tested = tested_with(tree, package)
     if path := next((path for each in tested for path in sources.test_sources(tree, each)), None):
         return f"it has tests, such as {path}"
-    base = survey.change.base_tree if survey.change.files else tree
-    if any(is_within(path, package.folder) for path in survey.change.paths):
+    base = context.change.base_tree if context.change.files else tree
+    if any(is_within(path, package.folder) for path in context.change.paths):
         before = (path for each in tested for path in sources.test_sources(base, each))
-        if path := next((path for path in before if _is_gone(survey, path)), None):
+        if path := next((path for path in before if _is_gone(context, path)), None):
             return f"it had tests at the base, such as {path}"
     runs = _runs_tests(scripts.steps_of(tree, package, "test")) and not package.members
     if runs and _OWN_PATTERNS.search(sources.test_settings(tree, package)):
@@ -115,8 +115,8 @@ def _reason(survey: Survey, package: Package) -> str | None:
     return None
 
 
-def _is_gone(survey: Survey, path: str) -> bool:
-    return not any(f.old_path == path and f.status == "renamed" for f in survey.change.files)
+def _is_gone(context: PlanContext, path: str) -> bool:
+    return not any(f.old_path == path and f.status == "renamed" for f in context.change.files)
 
 
 def _tester(tree: Tree, package: Package) -> Package:

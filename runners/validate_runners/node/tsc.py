@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from validate_core.api import Check, Survey, Tree, check_id_for, folder_of, join_path
+from validate_core.api import Check, PlanContext, Tree, check_id_for, folder_of, join_path
 from validate_runners.lint.scope import asked_for
 from validate_runners.node import reach, sources
 from validate_runners.node.packages import Package, calls_for, node_packages, own_files, package_at
@@ -18,9 +18,9 @@ CONFIG = "tsconfig.json"
 _STRING = r'("(?:\\.|[^"\\])*")'
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    for package in node_packages(survey.tree):
-        if is_checked(survey.tree, package) or _is_implied(survey, package):
+def detect(context: PlanContext) -> Iterator[Check]:
+    for package in node_packages(context.tree):
+        if is_checked(context.tree, package) or _is_implied(context, package):
             yield Check(
                 check_id_for(NAME, package.folder),
                 check_class="build",
@@ -28,7 +28,7 @@ def detect(survey: Survey) -> Iterator[Check]:
                 tool=NAME,
                 reason=f"{join_path(package.folder, CONFIG)} configures it",
                 provides=PROVIDES,
-                folders=() if package.members else reach.folders(survey.change.tree, package),
+                folders=() if package.members else reach.folders(context.change.tree, package),
             )
 
 
@@ -40,14 +40,14 @@ def is_checked(tree: Tree, package: Package) -> bool:
     return _is_configured(tree, package) and _has_typescript(tree, package)
 
 
-def _is_implied(survey: Survey, package: Package) -> bool:
+def _is_implied(context: PlanContext, package: Package) -> bool:
     """TypeScript isn't declared, but it is installed, as a peer dependency is, or a bar asks."""
-    if not _is_configured(survey.tree, package):
+    if not _is_configured(context.tree, package):
         return False
-    homes = (survey.root / folder for folder in (package.folder, package.root, "."))
+    homes = (context.root / folder for folder in (package.folder, package.root, "."))
     is_installed = any((home / "node_modules/.bin" / NAME).is_file() for home in homes)
-    is_wanted = is_installed or asked_for(survey, ["type_errors"])
-    return bool(is_wanted and own_files(survey.tree, package, *sources.TYPESCRIPT))
+    is_wanted = is_installed or asked_for(context, ["type_errors"])
+    return bool(is_wanted and own_files(context.tree, package, *sources.TYPESCRIPT))
 
 
 def _is_configured(tree: Tree, package: Package) -> bool:

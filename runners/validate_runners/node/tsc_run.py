@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Diagnostic, Evidence, Fault, Job, Place, folder_of, join_path
+from validate_core.api import Diagnostic, Evidence, Fault, Job, Location, folder_of, join_path
 from validate_runners.node import copies, installed, sources, syntax, tsc
 from validate_runners.node.packages import Package, own_files, package_at
 
@@ -23,7 +23,7 @@ _MOST_NAMED = 5
 
 
 def run(job: Job, package: Package) -> Evidence:
-    tree, program = job.site.tree, tsc.program(package)
+    tree, program = job.settings.tree, tsc.program(package)
     installed.require(job, package, program)
     config = join_path(job.check.cwd, job.check.options.get("project", tsc.CONFIG))
     found, listed = Evidence(diagnostics=()), set[str]()
@@ -38,7 +38,7 @@ def run(job: Job, package: Package) -> Evidence:
     said = [*(d.message for d in diagnostics), *(fault.message for fault in found.errors)]
     installed.blame_install(job, package, "\n".join(said))
     if not (listed or found.errors):
-        found += Evidence(errors=(Fault("tsc checked no file", Place(config)),))
+        found += Evidence(errors=(Fault("tsc checked no file", Location(config)),))
     examined = f"{len(listed)} file{'s' * (len(listed) != 1)}"
     notes = () if found.errors else _unchecked(job, package, listed)
     return replace(found, diagnostics=diagnostics, examined=examined, notes=notes)
@@ -47,7 +47,7 @@ def run(job: Job, package: Package) -> Evidence:
 def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidence, set[str]]:
     """One project's errors, and the files of the repository that it holds."""
     out.mkdir()
-    root, builds = job.site.root, bool(tsc.references(job.site.tree, project))
+    root, builds = job.settings.root, bool(tsc.references(job.settings.tree, project))
     if builds:
         # It needs the declarations of the projects that it refers to, and those must be written.
         root = _mirror(job, project, out / "mirror")
@@ -61,7 +61,9 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
     outcome = installed.run(job, package, " ".join(line), stdout=out / "printed")
     text = (out / "printed").read_text(encoding="utf-8", errors="replace")
     lines = (
-        text.replace(f"{root}/", f"{job.site.root}/").splitlines() if builds else text.splitlines()
+        text.replace(f"{root}/", f"{job.settings.root}/").splitlines()
+        if builds
+        else text.splitlines()
     )
     listed = {p for line in lines if line[:1] == "/" and (p := job.places.path(line))}
     errors = list(_errors(job, root, lines))
@@ -69,7 +71,7 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
         job.log(f"{each.place or project}: {each.rule}: {each.message}")
     # After an error in its settings tsc checks no code, so that one can never pass as old.
     fatal = [e for e in errors if not e.place or re.search(r"(^|/)tsconfig[^/]*$", e.place.path)]
-    faults = [Fault(f"{e.rule}: {e.message}", e.place or Place(project), e.rule) for e in fatal]
+    faults = [Fault(f"{e.rule}: {e.message}", e.place or Location(project), e.rule) for e in fatal]
     if outcome.exit and not errors:
         faults.append(Fault(f"tsc ended with exit {outcome.exit}\n{outcome.tail()}{text[-500:]}"))
     faults += _hiding_types(job, errors)
@@ -84,17 +86,19 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
 
 def _skipped(job: Job, project: str, errors: Sequence[Diagnostic]) -> tuple[Fault, ...]:
     """Before 5.6, tsc leaves a project out while one that it refers to has any error."""
-    edited = job.site.change.changed_lines
-    if job.site.is_copy or any(e.place and e.place.line in edited(e.place.path) for e in errors):
+    edited = job.settings.change.changed_lines
+    if job.settings.is_copy or any(
+        e.place and e.place.line in edited(e.place.path) for e in errors
+    ):
         return ()  # Safe: the error is in a line that the change wrote, and is cited there.
     first = "".join(f": {each.place}: {each.rule}" for each in errors[:1])
     said = f"tsc did not check this project, because one that it refers to has errors{first}"
-    return (Fault(said, Place(project), "project-skipped", "unchecked"),)
+    return (Fault(said, Location(project), "project-skipped", "unchecked"),)
 
 
 def _hiding_types(job: Job, errors: Sequence[Diagnostic]) -> list[Fault]:
     """While a file doesn't parse tsc checks no type, so an old syntax error would hide new ones."""
-    site = job.site
+    site = job.settings
     if site.is_copy or not errors or not all(_GRAMMAR.fullmatch(each.rule) for each in errors):
         return []
     unparsed = [each for each in errors if each.place and each.rule in _SYNTAX_ERRORS]
@@ -105,7 +109,7 @@ def _hiding_types(job: Job, errors: Sequence[Diagnostic]) -> list[Fault]:
 
 
 def _parsed_at_base(job: Job, path: str) -> bool:
-    change = job.site.change
+    change = job.settings.change
     before = change.base_tree.read_bytes(change.old_path(path) or "")
     return path in change.paths and syntax.first_error(path, before) is None
 
@@ -121,22 +125,22 @@ def _errors(job: Job, root: Path, lines: Sequence[str]) -> Iterator[Diagnostic]:
             place = None
             if found[1]:
                 path = os.path.relpath(os.path.normpath(job.cwd / found[1]), root)
-                place = Place(path, int(found[2]))
-            message = "\n".join([found[4], *more]).replace(f"{job.site.root}/", "")
+                place = Location(path, int(found[2]))
+            message = "\n".join([found[4], *more]).replace(f"{job.settings.root}/", "")
             yield Diagnostic(found[3], message, place)
 
 
 def _is_others(job: Job, package: Package, error: Diagnostic) -> bool:
     """In a package whose own check reports it."""
-    tree = job.site.tree
+    tree = job.settings.tree
     owner = package_at(tree, folder_of(error.place.path)) if error.place else None
-    is_planned = job.site.config.detect and not job.check.declared_at
+    is_planned = job.settings.config.detect and not job.check.declared_at
     return bool(is_planned and owner and owner != package and tsc.is_checked(tree, owner))
 
 
 def _mirror(job: Job, project: str, mirror: Path) -> Path:
     """A copy of the sources, with the ignored ones beside `project`, which may be generated."""
-    root, tree = job.site.root, job.site.tree
+    root, tree = job.settings.root, job.settings.tree
     paths = set(tree.under(".", *_READ_BY_TSC, "pnpm-workspace.yaml"))
     for folder, inner, names in os.walk(root / folder_of(project)):
         inner[:] = [name for name in inner if name not in ("node_modules", ".git", ".venv")]
@@ -150,9 +154,9 @@ def _mirror(job: Job, project: str, mirror: Path) -> Path:
 
 
 def _unchecked(job: Job, package: Package, listed: set[str]) -> tuple[Fault, ...]:
-    changed = job.site.changed or frozenset()
-    tree = job.site.tree
+    changed = job.settings.changed or frozenset()
+    tree = job.settings.tree
     own = [p for p in own_files(tree, package, *sources.TYPESCRIPT) if p in changed]
     left = [p for p in own if p not in listed and sources.is_product(package, p, tree)]
     # Safe: the project's own tsc leaves these out too, and the guard reads a new exclusion.
-    return tuple(Fault("no tsconfig includes this file", Place(p)) for p in left[:_MOST_NAMED])
+    return tuple(Fault("no tsconfig includes this file", Location(p)) for p in left[:_MOST_NAMED])

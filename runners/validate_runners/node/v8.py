@@ -18,7 +18,7 @@ def read(job: Job, folder: Path, product: Sequence[str]) -> tuple[FileCoverage, 
     for script in _scripts(folder):
         path = job.places.path(unquote(script["url"].removeprefix("file://").partition("?")[0]))
         if path and path in wanted:
-            measured = _of_script(path, job.site.tree.read_bytes(path), script)
+            measured = _of_script(path, job.settings.tree.read_bytes(path), script)
             if measured is None:
                 return None
             parts.append([measured])

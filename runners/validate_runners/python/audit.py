@@ -6,7 +6,15 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from validate_core.api import Check, CheckError, Evidence, Job, MissingTool, Survey, check_id_for
+from validate_core.api import (
+    Check,
+    CheckError,
+    Evidence,
+    Job,
+    MissingTool,
+    PlanContext,
+    check_id_for,
+)
 from validate_runners.lint.scope import asked_for
 from validate_runners.python import environment
 
@@ -18,27 +26,27 @@ NO_DEPENDENCIES = "no dependency is declared or imported"
 _MAY_DECLARE = re.compile(r"(\.(toml|lock|txt|in|pip)|(^|/)(setup\.(cfg|py)|Pipfile))$")
 
 
-def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
-    standing = asked = asked_for(survey, ["vulnerabilities"])
-    if survey.always_audit and not standing:
+def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
+    standing = asked = asked_for(context, ["vulnerabilities"])
+    if context.always_audit and not standing:
         standing = "every round audits the dependencies"
-    if not (standing or any(map(_MAY_DECLARE.search, survey.change.paths))):
+    if not (standing or any(map(_MAY_DECLARE.search, context.change.paths))):
         return
     from validate_runners.python.audit_dependencies import dependencies
 
-    declared = {f: {each.identity for each in dependencies(survey.tree, f)} for f in folders}
+    declared = {f: {each.identity for each in dependencies(context.tree, f)} for f in folders}
     for folder, now in declared.items():
         # One that is only removed brings no risk.
         if now and (
             standing
-            or now - {each.identity for each in dependencies(survey.change.base_tree, folder)}
+            or now - {each.identity for each in dependencies(context.change.base_tree, folder)}
         ):
             yield _check(folder, standing or "the dependencies changed")
     if asked and folders and not any(declared.values()):
         from validate_runners.python.audit_imports import needs_no_package
 
         # Otherwise a product with no dependencies could never meet the bar.
-        if needs_no_package(survey.tree):
+        if needs_no_package(context.tree):
             yield _check(".", f"{asked}, and {NO_DEPENDENCIES}")
 
 

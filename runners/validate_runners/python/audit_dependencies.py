@@ -16,7 +16,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from validate_core.api import InputError, Place, Tree, decode_text, folder_of, join_path
+from validate_core.api import InputError, Location, Tree, decode_text, folder_of, join_path
 from validate_runners.python.projects import (
     material_folders,
     owner,
@@ -35,7 +35,7 @@ _LOCAL = re.compile(r"(-e|--editable)?[\s=]*[\"']?([./~$]|file:)|.*@\s*(file:|\{
 @dataclass(frozen=True)
 class Dependency:
     name: str
-    place: Place
+    place: Location
     #: Set where it is pinned or locked.
     version: str | None = None
     #: The versions that it allows, or the address that it comes from.
@@ -93,7 +93,7 @@ def _own_name(tree: Tree, folder: str) -> str:
     return canonicalize_name(str(table.get("name", "")))
 
 
-def _parsed(text: str, place: Place) -> Iterator[Dependency]:
+def _parsed(text: str, place: Location) -> Iterator[Dependency]:
     """One requirement, unless it is a folder of the project's own."""
     if not text or _LOCAL.match(text):
         return
@@ -131,7 +131,7 @@ def _requirements(tree: Tree, path: str, seen: set[str]) -> Iterator[Dependency]
         # Safe: the same lines are read, with their odd bytes replaced.
         text = tree.read_source(path)
     for number, line in _logical_lines(text):
-        place = Place(path, number)
+        place = Location(path, number)
         if include := _INCLUDE.match(line):
             target = join_path(folder_of(path), include[2].strip("\"'"))
             if target not in tree:
@@ -165,12 +165,12 @@ class _Lines:
                 for word in re.findall(r"[A-Za-z0-9][\w.-]*", line):
                     self._by_word.setdefault(canonicalize_name(word), []).append(number)
 
-    def find(self, name: str, pattern: str, then: str = "") -> Place:
+    def find(self, name: str, pattern: str, then: str = "") -> Location:
         """The first line with `name` that fits `pattern`; better, one followed by `then`."""
         numbers = self._by_word.get(canonicalize_name(name), [])
         fitting = [n for n in numbers if re.search(pattern, self._lines[n - 1], re.I)] or numbers
         exact = (n for n in fitting if then in "".join(self._lines[n - 1 : n + 1]))
-        return Place(self._path, next(exact, next(iter(fitting), None)))
+        return Location(self._path, next(exact, next(iter(fitting), None)))
 
     def requirements(self, texts: Iterable[object]) -> Iterator[Dependency]:
         for text in texts:
@@ -258,7 +258,7 @@ def _setup_script(tree: Tree, path: str) -> Iterator[Dependency]:
             for each in value.values if isinstance(value, ast.Dict) else [value]:
                 for item in each.elts if isinstance(each, ast.List | ast.Tuple) else ():
                     if isinstance(item, ast.Constant) and isinstance(item.value, str):
-                        yield from _parsed(item.value, Place(path, item.lineno))
+                        yield from _parsed(item.value, Location(path, item.lineno))
 
 
 def _locked(tree: Tree, folder: str) -> Iterator[Dependency]:
@@ -297,4 +297,4 @@ def _pipfile_lock(tree: Tree, path: str) -> Iterator[Dependency]:
 
 
 def _unreadable(path: str) -> Dependency:
-    return Dependency(posixpath.basename(path), Place(path), unauditable=UNREADABLE)
+    return Dependency(posixpath.basename(path), Location(path), unauditable=UNREADABLE)

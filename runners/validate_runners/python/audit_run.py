@@ -33,7 +33,7 @@ _answers: dict[tuple[str, ...], Mapping[str, Any]] = {}
 
 
 def run(job: Job, program: str) -> Evidence:
-    declared = list(_with_versions(job, dependencies(job.site.tree, job.check.cwd)))
+    declared = list(_with_versions(job, dependencies(job.settings.tree, job.check.cwd)))
     service = _service(job)
     known = [each for each in declared if each.version]
     exit_code = _ask_about(job, program, service, known)
@@ -51,7 +51,7 @@ def run(job: Job, program: str) -> Evidence:
     _set_reproduce(job, service, known, found)
     audited = len(declared) - len(skipped)
     unreadable = tuple(_skip(each) for each in skipped if each.unauditable == UNREADABLE)
-    if not audited and not unreadable and not job.site.is_copy:
+    if not audited and not unreadable and not job.settings.is_copy:
         reasons = "\n".join(f"{each.place}: {_skip(each).message}" for each in skipped[:10])
         raise CheckError(f"no package was audited\n{reasons or 'the project declares none'}")
     unaudited = [each for each in skipped if each.unauditable != UNREADABLE]
@@ -69,11 +69,11 @@ def run(job: Job, program: str) -> Evidence:
 
 def _doubted(job: Job, unaudited: Sequence[Dependency]) -> list[Dependency]:
     """Those that the change brought, if a bar counts them or nothing shows that they exist."""
-    if job.site.is_copy or not unaudited:
+    if job.settings.is_copy or not unaudited:
         return []
-    old = {each.name for each in dependencies(job.site.change.base_tree, job.check.cwd)}
+    old = {each.name for each in dependencies(job.settings.change.base_tree, job.check.cwd)}
     brought = [each for each in unaudited if each.name not in old]
-    if not job.site.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities")):
+    if not job.settings.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities")):
         return brought
     unknown = [each for each in brought if each.version]
     installed = _installed(job) if unknown else {}
@@ -124,7 +124,7 @@ def _ask_about(job: Job, program: str, service: Sequence[str], known: Sequence[D
     """pip-audit takes one version of a package at a time, so a second one waits its turn."""
     turns: list[dict[str, str]] = []
     for name, version in dict.fromkeys(each.identity for each in known):
-        if not (job.site.is_copy and (*service, name, version) in _answers):
+        if not (job.settings.is_copy and (*service, name, version) in _answers):
             turn = next((turn for turn in turns if name not in turn), None)
             if turn is None:
                 turns.append(turn := {})

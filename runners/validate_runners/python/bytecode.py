@@ -15,7 +15,7 @@ def variables(job: Job) -> dict[str, str | None]:
     if prefix is None:
         return {}
     chosen: dict[str, str | None] = {"PYTHONPYCACHEPREFIX": prefix}
-    if job.site.is_copy:
+    if job.settings.is_copy:
         # Its path is never used again.
         chosen["PYTHONDONTWRITEBYTECODE"] = "1"
     return chosen
@@ -23,8 +23,8 @@ def variables(job: Job) -> dict[str, str | None]:
 
 def drop_stale(job: Job) -> None:
     """Python trusts bytecode whose source has the same size and was saved in the same second."""
-    root, prefix = job.site.root.resolve(), _prefix(job)
-    for folder in {root / folder_of(path) for path in job.site.tree.under(".", ".py")}:
+    root, prefix = job.settings.root.resolve(), _prefix(job)
+    for folder in {root / folder_of(path) for path in job.settings.tree.under(".", ".py")}:
         compiled = Path(job.cwd, prefix, *folder.parts[1:]) if prefix else folder / "__pycache__"
         # Safe: most folders have no bytecode. What is deleted is Python's cache of a source that is
         # there, and Python writes it again.
@@ -39,8 +39,8 @@ def drop_stale(job: Job) -> None:
 @contextlib.contextmanager
 def out_of_git(job: Job) -> Iterator[None]:
     """The folders that a run makes ignore themselves, so that `git add -A` changes nothing."""
-    sources = () if job.site.is_copy else job.site.tree.under(".", ".py")
-    caches = (job.site.root / folder / "__pycache__" for folder in set(map(folder_of, sources)))
+    sources = () if job.settings.is_copy else job.settings.tree.under(".", ".py")
+    caches = (job.settings.root / folder / "__pycache__" for folder in set(map(folder_of, sources)))
     absent = [cache for cache in caches if not os.path.exists(cache)]
     try:
         yield
@@ -55,5 +55,5 @@ def _prefix(job: Job) -> str | None:
     """Bytecode that was committed must be neither trusted nor rewritten, so ours goes elsewhere."""
     if chosen := job.env.get("PYTHONPYCACHEPREFIX"):
         return chosen
-    is_committed = any("__pycache__/" in path for path in job.site.tree.under(".", ".pyc"))
+    is_committed = any("__pycache__/" in path for path in job.settings.tree.under(".", ".pyc"))
     return str(cache_folder() / "python" / "bytecode") if is_committed else None

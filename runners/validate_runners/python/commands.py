@@ -41,7 +41,7 @@ class Suite:
 
     @property
     def cwd(self) -> Path:
-        return self.job.site.root / self.folder
+        return self.job.settings.root / self.folder
 
     def command(self, scratch: Path) -> list[str | Path]:
         python = environment.interpreter(self.job)
@@ -54,12 +54,12 @@ class Suite:
         return [python, LAUNCHER, "pytest", *_PYTEST_OPTIONS, *self.arguments]
 
     def orders(self) -> dict[str, Any]:
-        ignored = [*_checked_apart(self.job), *self.job.site.other_shards]
+        ignored = [*_checked_apart(self.job), *self.job.settings.other_shards]
         return {
             "watch_unittest": self.framework != "pytest",
             "ignored": [absolute(self.job, path) for path in ignored],
-            "only": [absolute(self.job, path) for path in self.job.site.only_tests],
-            "only_names": list(self.job.site.only_names),
+            "only": [absolute(self.job, path) for path in self.job.settings.only_tests],
+            "only_names": list(self.job.settings.only_names),
         }
 
     def typed(self, arguments: Sequence[str] | None = None) -> str:
@@ -70,7 +70,7 @@ class Suite:
     @functools.cached_property
     def _typed_start(self) -> str:
         job = self.job
-        roots = source_roots(job.site.tree, job.check.cwd)
+        roots = source_roots(job.settings.tree, job.check.cwd)
         inner = [os.path.relpath(root, self.folder) for root in roots if root != self.folder]
         path = f"PYTHONPATH={shlex.quote(os.pathsep.join(inner))} " if inner else ""
         start = "manage.py" if self.framework == "django" else f"-m {self.framework}"
@@ -97,7 +97,7 @@ class Suite:
 
     @functools.cached_property
     def _states_floor(self) -> bool:
-        return has_coverage_floor(self.job.site.tree, self.folder)
+        return has_coverage_floor(self.job.settings.tree, self.folder)
 
     @functools.cached_property
     def _is_set_up_by_command(self) -> bool:
@@ -106,23 +106,23 @@ class Suite:
 
 def own_suite(job: Job) -> Suite:
     """Raises CheckError if the project's environment lacks what its tests need."""
-    tree, folder = job.site.tree, job.check.cwd
+    tree, folder = job.settings.tree, job.check.cwd
     if job.check.tool == "django":
         _require(job, "django")
         return Suite(job, "django", folder, ("test", "--noinput"))
     sources = list(suites.test_sources(tree, folder))
     if _is_for_unittest(job, sources):
         # A doctest lies in the product's module, and any file may be the one that loads it.
-        only = job.site.only_tests if set(job.site.only_tests) <= set(sources) else ()
+        only = job.settings.only_tests if set(job.settings.only_tests) <= set(sources) else ()
         wanted = [path for path in sources if path in (only or sources)]
-        wanted = [path for path in wanted if path not in job.site.other_shards]
+        wanted = [path for path in wanted if path not in job.settings.other_shards]
         return Suite(job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted))
     _require(job, "pytest")
     return _from_above(job, sources) or Suite(job, "pytest", folder, _more_files(job, sources))
 
 
 def _is_for_unittest(job: Job, sources: Sequence[str]) -> bool:
-    tree = job.site.tree
+    tree = job.settings.tree
     if not environment.has_module(job, "pytest"):
         return not job.check.install and suites.suits_unittest(tree, job.check.cwd)
     # pytest ignores `load_tests`, and so the tests that it adds.
@@ -144,7 +144,7 @@ def _require(job: Job, module: str) -> None:
 def _from_above(job: Job, sources: Sequence[str]) -> Suite | None:
     """Where a workspace's `testpaths` lists a member's tests, they expect to start at its top."""
     folder = job.check.cwd
-    settings = pytest_settings(job.site.tree, folder)
+    settings = pytest_settings(job.settings.tree, folder)
     if not settings or settings.folder == folder:
         return None
     listed = {place if is_within(place, folder) else folder for place in settings.listing(sources)}
@@ -154,7 +154,7 @@ def _from_above(job: Job, sources: Sequence[str]) -> Suite | None:
 
 def _more_files(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
     """Left to itself, pytest passes over a `tests.py`."""
-    tree = job.site.tree
+    tree = job.settings.tree
     settings = pytest_settings(tree, job.check.cwd)
     if settings and (settings.words("python_files") or settings.words("testpaths")):
         return ()
@@ -167,9 +167,9 @@ def _more_files(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
 
 def _checked_apart(job: Job) -> list[str]:
     """The projects inside this one whose tests another check runs."""
-    check, tree = job.check, job.site.tree
+    check, tree = job.check, job.settings.tree
     in_config = (check.declared_at or "").lower().startswith("validate.y")
-    if check.declared_at and not (in_config and job.site.config.detect):
+    if check.declared_at and not (in_config and job.settings.config.detect):
         return []
     inner = (f for f in python_projects(tree) if f != check.cwd and is_within(f, check.cwd))
     return [folder for folder in inner if suites.has_suite(tree, folder)]

@@ -34,13 +34,13 @@ _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party)/", re.IGNORECASE)
 
 class Measuring:
     def __init__(self, job: Job) -> None:
-        check, wanted = job.check, job.site.wanted
+        check, wanted = job.check, job.settings.wanted
         is_asked = check.check_class == "tests" and not wanted.isdisjoint(COVERAGE_MEASURES)
         self._job = job
         self._is_on = is_asked or check.check_class == "coverage"
         self._branch = "branch_coverage_pct" in wanted
         self._folder = job.out.with_name("coverage")
-        self._settings = coverage_settings(job.site.tree, check.cwd) if self._is_on else None
+        self._settings = coverage_settings(job.settings.tree, check.cwd) if self._is_on else None
         self._side: list[str] = []
         self._trouble: Fault | None = None
         # A file's time may lag the clock by a tick.
@@ -105,7 +105,9 @@ class Measuring:
             "source": [source for event in theirs for source in event["source"] or ()],
             "began": self._began,
             "branch": self._branch,
-            "files": [absolute(job, path) for path in _product_files(job.site.tree, job.check.cwd)],
+            "files": [
+                absolute(job, path) for path in _product_files(job.settings.tree, job.check.cwd)
+            ],
         }
         asked, answered = self._folder / "request.json", self._folder / "answer.json"
         asked.write_text(json.dumps(request))
@@ -116,7 +118,7 @@ class Measuring:
             asked,
             answered,
         ]
-        done = job.ask(command, cwd=job.site.root / home, env={"VALIDATE_PYTHON_PLAN": None})
+        done = job.ask(command, cwd=job.settings.root / home, env={"VALIDATE_PYTHON_PLAN": None})
         if done.exit:
             said = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
             self._trouble = Fault(f"coverage.py could not report: {said}")

@@ -39,14 +39,14 @@ def interpreter(job: Job) -> Path:
 def at_site(job: Job, python: Path) -> Path:
     """One of the user's interpreters or, in a scratch copy, its layer."""
     # A scratch copy is asked for its cache key before it is made.
-    if not (job.site.is_copy and job.site.root.is_dir()):
+    if not (job.settings.is_copy and job.settings.root.is_dir()):
         return python
-    return layers.layer_over(python, job.site.origin, job.site.root)
+    return layers.layer_over(python, job.settings.origin, job.settings.root)
 
 
 def users_interpreter(job: Job) -> Path:
     """A link is left as it is: its place is what makes it a venv's."""
-    key = (job.site.origin, job.check.cwd, job.site.config.python, job.check.tool)
+    key = (job.settings.origin, job.check.cwd, job.settings.config.python, job.check.tool)
     if key not in _found or job.check.install:
         _found[key] = layers.below(_look_up(job))
     return _found[key]
@@ -71,14 +71,14 @@ def activated(job: Job) -> dict[str, str | None]:
 def yet_to_install(job: Job) -> list[Path]:
     """Where the programs will be if the check's `install` creates the environment."""
     names = VENV_NAMES if job.check.install else ()
-    return [job.site.root / job.check.cwd / name / "bin" for name in names]
+    return [job.settings.root / job.check.cwd / name / "bin" for name in names]
 
 
 def spelled(job: Job, folder: str) -> str:
     """The interpreter as a person would type it in `folder`."""
     python = users_interpreter(job)
-    if python.is_relative_to(job.site.origin):
-        return shlex.quote(os.path.relpath(python, job.site.origin / folder))
+    if python.is_relative_to(job.settings.origin):
+        return shlex.quote(os.path.relpath(python, job.settings.origin / folder))
     on_path = _on_path(job, python.name)
     is_first = on_path is not None and layers.below(on_path).parent == python.parent
     return python.name if is_first else shlex.quote(str(python))
@@ -94,9 +94,9 @@ def install_command(job: Job, package: str) -> str:
         if re.search(r"^uv *=", settings.read_text(errors="replace"), re.M):
             return f"uv pip install --python {typed} {package}"
         return f"{typed} -m ensurepip && {typed} {pip}"
-    if job.site.config.python or (prefix / "conda-meta").is_dir():
+    if job.settings.config.python or (prefix / "conda-meta").is_dir():
         return f"{typed} {pip}"
-    if creating := managers.creating_command(job.site.tree, _existing_folder(job)):
+    if creating := managers.creating_command(job.settings.tree, _existing_folder(job)):
         return job.from_root(creating)
     # A system's own Python refuses pip.
     if any(python.resolve().parent.parent.glob("lib/python3*/EXTERNALLY-MANAGED")):
@@ -109,7 +109,7 @@ def has_module(job: Job, name: str) -> bool:
     if any((folder / name / "__init__.py").is_file() for folder in import_folders(job)[1]):
         return True
     question = [str(interpreter(job)), "-c", _FIND, name]
-    return job.ask(question, cwd=job.site.origin / _existing_folder(job)).exit == 0
+    return job.ask(question, cwd=job.settings.origin / _existing_folder(job)).exit == 0
 
 
 def import_folders(job: Job) -> tuple[str, list[Path]]:
@@ -122,7 +122,7 @@ def import_folders(job: Job) -> tuple[str, list[Path]]:
         settings = ""  # Safe: it is no virtual environment, so the interpreter is asked.
     if "include-system-site-packages=false" in settings.replace(" ", "").lower():
         return settings, sorted(prefix.glob("lib/*/site-packages"))
-    key = (python, job.site.origin / _existing_folder(job))
+    key = (python, job.settings.origin / _existing_folder(job))
     if key not in _described or job.check.install:
         _described[key] = job.ask([python, "-c", _DESCRIBE], cwd=key[1]).text
     version, *folders = _described[key].splitlines() or [""]
@@ -130,7 +130,7 @@ def import_folders(job: Job) -> tuple[str, list[Path]]:
 
 
 def _look_up(job: Job) -> Path:
-    if configured := job.site.config.python:
+    if configured := job.settings.config.python:
         return _configured(job, configured)
     for prefix in _environments(job):
         if (python := prefix / "bin" / "python").exists():
@@ -143,7 +143,7 @@ def _look_up(job: Job) -> Path:
 
 
 def _configured(job: Job, name: str) -> Path:
-    path = job.site.origin / os.path.expanduser(name)
+    path = job.settings.origin / os.path.expanduser(name)
     for candidate in (path, path / "bin" / "python"):
         if candidate.is_file() and os.access(candidate, os.X_OK):
             return Path(os.path.normpath(candidate))
@@ -160,7 +160,7 @@ def _on_path(job: Job, name: str) -> Path | None:
 def _environments(job: Job) -> Iterator[Path]:
     for folder in upwards(job.check.cwd):
         for name in VENV_NAMES:
-            yield job.site.origin / folder / name
+            yield job.settings.origin / folder / name
     if active := job.env.get("VIRTUAL_ENV"):
         yield Path(active)
     # Conda's base is active in every shell, and is nobody's choice for a project.
@@ -171,4 +171,4 @@ def _environments(job: Job) -> Iterator[Path]:
 
 def _existing_folder(job: Job) -> str:
     """The check's folder, or the nearest above it: the change may have removed it."""
-    return next(f for f in upwards(job.check.cwd) if (job.site.origin / f).is_dir())
+    return next(f for f in upwards(job.check.cwd) if (job.settings.origin / f).is_dir())

@@ -62,8 +62,8 @@ def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:
             with contextlib.suppress(OSError):
                 text = listing.read_text(errors="replace")
                 entries += re.findall(r"^/.*", text, re.M) + re.findall(r": '(/[^']+)'", text)
-    found = {Path(os.path.realpath(job.site.origin / job.check.cwd / e)) for e in entries if e}
-    inside = (job.site.origin.resolve(), *folders)
+    found = {Path(os.path.realpath(job.settings.origin / job.check.cwd / e)) for e in entries if e}
+    inside = (job.settings.origin.resolve(), *folders)
     return {path for path in found if not any(map(path.is_relative_to, inside))}
 
 

@@ -24,7 +24,7 @@ _DECLARES_EXTENSIONS = re.compile(r"Extension\(|cythonize\(|mypycify\(|cffi_modu
 
 
 def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
-    tree = job.site.tree
+    tree = job.settings.tree
     projects = python_projects(tree)
     edited: dict[str, list[str]] = {}
     for path in sorted(changed):
@@ -43,7 +43,7 @@ def _is_compiled(job: Job, path: str) -> bool:
     """A module that mypyc or Cython compiled is shadowed by the result."""
     if not path.endswith(".py"):
         return path.endswith(_NATIVE) and not (looks_like_test(path) or _NO_SOURCE.search(path))
-    file = job.site.origin / path
+    file = job.settings.origin / path
     names = os.listdir(file.parent) if file.parent.is_dir() else ()
     return any(name.startswith(f"{file.stem}.") and name.endswith(".so") for name in names)
 
@@ -52,12 +52,12 @@ def _is_used(job: Job, project: str) -> bool:
     cwd = job.check.cwd
     if is_within(project, cwd) or is_within(cwd, project):
         return True
-    used = packages.used_folders(job.site.tree, cwd)
+    used = packages.used_folders(job.settings.tree, cwd)
     return not used or project in used
 
 
 def _extensions(job: Job, project: str, paths: Sequence[str]) -> Iterator[BuildOutput]:
-    tree = job.site.tree
+    tree = job.settings.tree
     setup = tree.read_source(join_path(project, "setup.py"))
     has_setup = bool(_DECLARES_EXTENSIONS.search(setup))
     # Vendored C is compiled in too, where the build names its folder.
@@ -94,12 +94,12 @@ def _commands(
     job: Job, project: str, built: Sequence[str], *, has_setup: bool
 ) -> tuple[tuple[str, ...], str]:
     """What builds it in a copy, and what a person types."""
-    folder = job.site.root / project
+    folder = job.settings.root / project
     if has_setup:
         words = ("setup.py", "build_ext", "--inplace", "--force")
         typed = f"{environment.spelled(job, project)} {shlex.join(words)}"
         return (str(environment.interpreter(job)), *words), job.from_root(typed, folder)
-    recipes = job.site.tree.read_source(join_path(project, "Makefile"))
+    recipes = job.settings.tree.read_source(join_path(project, "Makefile"))
     targets = [os.path.relpath(path, project) for path in built]
     if all(re.search(rf"^{re.escape(target)} *:", recipes, re.MULTILINE) for target in targets):
         return ("make", *targets), job.from_root(shlex.join(["make", *targets]), folder)
@@ -107,24 +107,24 @@ def _commands(
 
 
 def _reinstall(job: Job, project: str, option: str = "") -> str:
-    folder = job.site.root / project
-    if "maturin" in job.site.tree.read_source(join_path(project, "pyproject.toml")):
+    folder = job.settings.root / project
+    if "maturin" in job.settings.tree.read_source(join_path(project, "pyproject.toml")):
         return job.from_root("maturin develop", folder)
-    if packages.distribution(job.site.tree, project) is None:
+    if packages.distribution(job.settings.tree, project) is None:
         return ""
     return job.from_root(f"{environment.spelled(job, project)} -m pip install {option}.", folder)
 
 
 def _in_tree(job: Job, project: str) -> list[str]:
     """The ignored libraries in the project whose names its code mentions."""
-    tree = job.site.tree
+    tree = job.settings.tree
     found = [path for path in _on_disk(job, project, _COMPILED) if path not in tree]
     code = "\n".join(map(tree.read_source, own_files(tree, project))) if found else ""
     return [path for path in found if Path(path).name.partition(".")[0].removeprefix("lib") in code]
 
 
 def _on_disk(job: Job, project: str, endings: tuple[str, ...]) -> Iterator[str]:
-    origin = job.site.origin
+    origin = job.settings.origin
     for folder, inner, names in os.walk(origin / project):
         is_environment = "pyvenv.cfg" in names or "conda-meta" in inner
         inner[:] = [] if is_environment else sorted(n for n in inner if not _SKIPPED.fullmatch(n))
@@ -135,7 +135,7 @@ def _on_disk(job: Job, project: str, endings: tuple[str, ...]) -> Iterator[str]:
 
 def _installed(job: Job, project: str) -> dict[str, Path]:
     """The project's installed libraries, by the path that a build in place would give each."""
-    tree = job.site.tree
+    tree = job.settings.tree
     name = packages.distribution(tree, project)
     home = packages.source_roots(tree, project)[0]
     found: dict[str, Path] = {}
@@ -151,5 +151,5 @@ def _installed(job: Job, project: str) -> dict[str, Path]:
 def _generated(job: Job, proto: str) -> Iterator[BuildOutput]:
     name = f"/{Path(proto).stem.replace('-', '_')}_pb2.py"
     modules = _on_disk(job, job.check.cwd, ("_pb2.py",))
-    if built := tuple(p for p in modules if f"/{p}".endswith(name) and p not in job.site.tree):
+    if built := tuple(p for p in modules if f"/{p}".endswith(name) and p not in job.settings.tree):
         yield BuildOutput(built, (proto,))

@@ -48,14 +48,14 @@ class FunctionMap:
         return [name for name, entering in self.entered.items() if not numbers.isdisjoint(entering)]
 
     def changed_files(self, job: Job) -> list[str]:
-        now = job.site.tree.entries
+        now = job.settings.tree.entries
         return sorted(p for p in {*now, *self.entries} if now.get(p) != self.entries.get(p))
 
     def text(self, job: Job, path: str) -> str | None:
         """The module as it was then."""
         if path in self.texts or path not in self.entries:
             return self.texts.get(path)
-        git = Repository.containing(job.site.origin).git
+        git = Repository.containing(job.settings.origin).git
         answer = git.attempt("cat-file", "blob", self.entries[path][7:])
         return None if answer.exit else answer.stdout.decode("utf-8-sig", "replace")
 
@@ -73,7 +73,7 @@ def surroundings(job: Job) -> str:
 
 def stamp(job: Job, path: str) -> str:
     try:
-        stat = os.stat(job.site.root / path)
+        stat = os.stat(job.settings.root / path)
     except OSError:
         # Safe: this differs from the stamp of any file.
         return "absent"
@@ -93,7 +93,7 @@ def load(job: Job) -> FunctionMap | None:
 
 def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int) -> None:
     """Keep what a whole run recorded, unless a file was edited while it ran."""
-    tree, change = job.site.tree, job.site.change
+    tree, change = job.settings.tree, job.settings.change
     tests: dict[str, tuple[int, float, bool]] = {}
     for test in results:
         count, seconds, failed = tests.get(key := key_of(test.id), (0, 0.0, False))
@@ -103,7 +103,7 @@ def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int)
     if not entered or any(_is_newer(job, path, began_ns) for path in paths if path in tree):
         return
     texts = {p: tree.read_source(p) for p in change.paths if p.endswith(".py") and p in tree}
-    unlisted = (p for p in paths if p not in tree and not (job.site.root / p).is_dir())
+    unlisted = (p for p in paths if p not in tree and not (job.settings.root / p).is_dir())
     ignored = {path: stamp(job, path) for path in unlisted if not is_within(path, ".hypothesis")}
     ignored |= {path: stamp(job, path) for path in _read_elsewhere(job, began_ns)}
     found = FunctionMap(surroundings(job), dict(tree.entries), texts, ignored, tests, entered)
@@ -139,12 +139,12 @@ def _read_elsewhere(job: Job, began_ns: int) -> Iterator[str]:
 
 def _is_newer(job: Job, path: str, time_ns: int) -> bool:
     try:
-        return os.stat(job.site.root / path).st_ctime_ns >= time_ns
+        return os.stat(job.settings.root / path).st_ctime_ns >= time_ns
     except OSError:
         # Safe: it counts as edited, so nothing is kept on its account.
         return True
 
 
 def _place(job: Job) -> Path:
-    name = os.fsencode(f"{job.site.origin}\0{job.check.check_id}\0{job.check.cwd}")
+    name = os.fsencode(f"{job.settings.origin}\0{job.check.check_id}\0{job.check.cwd}")
     return cache_folder() / "python" / f"{hashlib.sha256(name).hexdigest()[:32]}.map"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase
+from validate_core.api import Evidence, Fault, Job, Location, TestCase
 from validate_runners.python import sources, suites
 from validate_runners.python.outcomes import Outcomes
 from validate_runners.python.sessions import Session
@@ -17,7 +17,7 @@ _Found = tuple[Fault, Sequence[int]]
 
 def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestCase]) -> Evidence:
     """What the change brought blocks. What was there before is a note."""
-    site, change = job.site, job.site.change
+    site, change = job.settings, job.settings.change
     # Safe: a trial is only compared. A copy of the very same files may stand in for the work tree.
     if site.is_copy and (site.only_tests or site.tree.entries != change.tree.entries):
         return Evidence()
@@ -42,13 +42,13 @@ def review(job: Job, session: Session, outcomes: Outcomes, tests: Sequence[TestC
 def uncollected(job: Job, tests: Sequence[TestCase]) -> tuple[Fault, ...]:
     # Safe: the project's suite ran, and its own settings keep these out, as they often do with
     # tests that need a service. The guard reviews a change to those settings.
-    site = job.site
+    site = job.settings
     if site.is_copy or site.other_shards:
         return ()
     absent = site.change.paths - {test.id.partition("::")[0] for test in tests}
     paths = (path for path in suites.test_sources(site.tree, job.check.cwd) if path in absent)
     said = "this file of tests changed, but none of its tests was collected"
-    return tuple(Fault(said, Place(path), "test-not-collected") for path in paths)[:_MOST_NOTES]
+    return tuple(Fault(said, Location(path), "test-not-collected") for path in paths)[:_MOST_NOTES]
 
 
 def _warned(job: Job, session: Session, outcomes: Outcomes) -> Iterator[_Found]:
@@ -59,14 +59,14 @@ def _warned(job: Job, session: Session, outcomes: Outcomes) -> Iterator[_Found]:
 
 
 def _at(job: Job, test: TestCase, what: str, rule: str) -> _Found:
-    place = test.place or Place(test.id)
-    written = sources.tests_in(job.site.tree.read_source(place.path))
+    place = test.place or Location(test.id)
+    written = sources.tests_in(job.settings.tree.read_source(place.path))
     lines = next((each.lines for each in written if place.line in each.lines), range(0))
     return Fault(f"{test.id.partition('[')[0]} {what}", place, rule), lines
 
 
 def _in_source(job: Job, path: str, ran: set[str]) -> Iterator[_Found]:
-    module = sources.parse(job.site.tree.read_source(path))
+    module = sources.parse(job.settings.tree.read_source(path))
     if module is None:
         # Safe: the project's own Python ran these tests, and only ours is too old to read them.
         return
@@ -75,7 +75,7 @@ def _in_source(job: Job, path: str, ran: set[str]) -> Iterator[_Found]:
         if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
             said = "this asserts a tuple, which is always true; remove the parentheses"
             lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-            yield Fault(said, Place(path, node.lineno), "cannot-fail"), lines
+            yield Fault(said, Location(path, node.lineno), "cannot-fail"), lines
         elif isinstance(node, ast.ClassDef) and node in module.body and sources.is_test(node):
             yield from _replaced(path, node.body)
             yield from _with_constructor(path, node, ran)
@@ -96,7 +96,7 @@ def _replaced(path: str, body: Sequence[ast.stmt]) -> Iterator[_Found]:
         is_used = any(isinstance(each, ast.Name) and each.id == node.name for each in since)
         if any(sources.tests_of([first])) and not is_used and ast.dump(first) != ast.dump(node):
             said = f"`{node.name}` never runs: line {node.lineno} defines the same name again"
-            fault = Fault(said, Place(path, first.lineno), "test-not-collected")
+            fault = Fault(said, Location(path, first.lineno), "test-not-collected")
             yield fault, (*sources.span(first), node.lineno)
 
 
@@ -107,7 +107,7 @@ def _never_awaited(path: str, node: ast.ClassDef) -> Iterator[_Found]:
             is_plain = not (test.node.decorator_list or node.decorator_list)
             if isinstance(test.node, ast.AsyncFunctionDef) and is_plain:
                 said = f"`{test.name}` is never awaited; use `IsolatedAsyncioTestCase`"
-                yield Fault(said, Place(path, test.lines.start), "cannot-fail"), test.lines
+                yield Fault(said, Location(path, test.lines.start), "cannot-fail"), test.lines
 
 
 def _with_constructor(path: str, node: ast.ClassDef, ran: set[str]) -> Iterator[_Found]:
@@ -122,5 +122,5 @@ def _with_constructor(path: str, node: ast.ClassDef, ran: set[str]) -> Iterator[
         said = (
             f"the tests of `{node.name}` never run: pytest drops a class with `{constructor.name}`"
         )
-        fault = Fault(said, Place(path, constructor.lineno), "test-not-collected")
+        fault = Fault(said, Location(path, constructor.lineno), "test-not-collected")
         yield fault, (node.lineno, constructor.lineno, *(n for test in lost for n in test.lines))

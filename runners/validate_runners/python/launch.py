@@ -62,7 +62,7 @@ class Launch:
 
 def absolute(job: Job, path: str) -> str:
     """A path of the tree, as the project's interpreter sees it."""
-    return os.path.normpath(os.path.join(os.path.realpath(job.site.root), path))
+    return os.path.normpath(os.path.join(os.path.realpath(job.settings.root), path))
 
 
 def _inherited_path(job: Job) -> list[str]:
@@ -71,17 +71,17 @@ def _inherited_path(job: Job) -> list[str]:
 
 
 def _import_orders(job: Job) -> dict[str, Any]:
-    tree, own = job.site.tree, job.check.cwd
+    tree, own = job.settings.tree, job.check.cwd
     folders = list(dict.fromkeys([own, *python_projects(tree)]))
     homes = defaultdict(list)
     for folder in folders:
         # A module that the change deleted must not be found in an installed copy instead.
-        for name, home in packages.modules(tree, folder, job.site.change.paths).items():
+        for name, home in packages.modules(tree, folder, job.settings.change.paths).items():
             homes[name].append(absolute(job, home))
     distributions = list(filter(None, (packages.distribution(tree, each) for each in folders)))
     return {
         "root": absolute(job, "."),
-        "origin": os.path.realpath(job.site.origin),
+        "origin": os.path.realpath(job.settings.origin),
         "modules": dict(homes),
         "distributions": distributions,
         "source_roots": [absolute(job, root) for root in packages.source_roots(tree, own)],

@@ -17,9 +17,9 @@ _MOST_FILES = 8
 
 def turns(job: Job) -> list[list[str]]:
     """Last run's failures, changed tests, then those that reach what changed."""
-    files = list(suites.test_sources(job.site.tree, job.check.cwd))
+    files = list(suites.test_sources(job.settings.tree, job.check.cwd))
     known = function_map.load(job)
-    failed = {function_map.key_of(test) for test in job.site.failed_before}
+    failed = {function_map.key_of(test) for test in job.settings.failed_before}
     homes = {*files, *(key.partition("::")[0] for key in (known.tests if known else ()))}
     found = [
         sorted(key for key in failed if key.partition("::")[0] in homes),
@@ -34,10 +34,10 @@ def turns(job: Job) -> list[list[str]]:
 
 
 def _changed_tests(job: Job, files: Iterable[str]) -> Iterator[str]:
-    change = job.site.change
+    change = job.settings.change
     for path in (path for path in files if path in change.paths):
         lines = change.changed_lines(path)
-        written = sources.tests_in(job.site.tree.read_source(path))
+        written = sources.tests_in(job.settings.tree.read_source(path))
         touched = [f"{path}::{test.name}" for test in written if not lines.isdisjoint(test.lines)]
         yield from touched or [path]
 
@@ -47,7 +47,7 @@ def _by_map(job: Job, known: FunctionMap) -> list[str]:
     for path in known.changed_files(job):
         functions.append(f"{path}::{function_map.READ}")
         if path.endswith(".py"):
-            edit = edits.compare(known.text(job, path) or "", job.site.tree.read_source(path))
+            edit = edits.compare(known.text(job, path) or "", job.settings.tree.read_source(path))
             edited = [name for f in edit.functions if (name := f"{path}::{f}") in known.entered]
             functions += edited or (n for n in known.entered if n.startswith(f"{path}::"))
     failing = {key for key, (_, _, failed) in known.tests.items() if failed}
@@ -66,7 +66,7 @@ def _affordable(keys: set[str], tests: Mapping[str, tuple[int, float, bool]]) ->
 
 def _by_name(job: Job, files: list[str]) -> Iterator[str]:
     """With no map: tests that name a changed function, and files named after its module."""
-    tree, change = job.site.tree, job.site.change
+    tree, change = job.settings.tree, job.settings.change
     edited = [f for f in change.files if f.path.endswith(".py") and f.path not in files]
     names: set[str] = set()
     for file in edited[:50]:

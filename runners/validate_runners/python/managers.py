@@ -21,7 +21,7 @@ _answers: dict[tuple[object, ...], list[Path]] = {}
 def environments(job: Job, start: str) -> Iterator[Path]:
     """Those that a manager keeps outside the repository. They may not exist yet."""
     for folder in upwards(start):
-        home, used = job.site.origin / folder, _used(job.site.tree, folder)
+        home, used = job.settings.origin / folder, _used(job.settings.tree, folder)
         if "poetry" in used:
             yield from _ask(job, home, "poetry", "env", "info", "--path")
         if "hatch" in used:
@@ -49,7 +49,7 @@ def _used(tree: Tree, folder: str) -> set[str]:
 
 def _of_hatch(job: Job, folder: str) -> Iterator[Path]:
     """Hatch keeps one for each job. The first that has the check's tool, else the default."""
-    tree, home = job.site.tree, job.site.origin / folder
+    tree, home = job.settings.tree, job.settings.origin / folder
     declared = (
         *read_toml(tree, join_path(folder, "pyproject.toml"), "tool", "hatch", "envs"),
         *read_toml(tree, join_path(folder, "hatch.toml"), "envs"),

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Place, TestCase
+from validate_core.api import Evidence, Fault, Job, Location, TestCase
 from validate_runners.python import sources
 from validate_runners.python.commands import Suite
 from validate_runners.python.launch import absolute
@@ -62,7 +62,7 @@ class Outcomes:
             outcome="error",
             name=function + bracket + parameters,
             suite=group,
-            place=Place(path, line + 1 if is_here else None),
+            place=Location(path, line + 1 if is_here else None),
             reproduce=self._suite.reproduce(
                 path, inner if inner == steady else bare, has_floor=self._has_floor
             ),
@@ -110,9 +110,9 @@ class Outcomes:
         """A file that skips itself skips each test in it."""
         for file, event in {e["file"]: e for e in self._session.all("unloaded")}.items():
             whole = replace(self.identify(file), outcome="skipped", message=event["message"])
-            written = sources.tests_in(self._job.site.tree.read_source(whole.id))
+            written = sources.tests_in(self._job.settings.tree.read_source(whole.id))
             for each in written:
-                place = Place(whole.id, each.lines.start)
+                place = Location(whole.id, each.lines.start)
                 group, _, name = each.name.rpartition("::")
                 yield replace(
                     whole, id=f"{whole.id}::{each.name}", name=name, suite=group, place=place
@@ -127,11 +127,11 @@ class Outcomes:
             did = "failed" if result["hidden"] else "never ran"
             test = self.identify(result["test"]).id
             message = f"{test} {did}, but was reported as {result['outcome']}; see `{hook}`"
-            yield Fault(message, Place(file, line), "outcome-rewritten", _SUSPECT)
+            yield Fault(message, Location(file, line), "outcome-rewritten", _SUSPECT)
 
     def _reset_status(self, finish: Event, status: int) -> Iterator[Fault]:
         if not self._job.check.command:
-            place = next((Place(file, line) for _, file, line in finish["hooks"]), None)
+            place = next((Location(file, line) for _, file, line in finish["hooks"]), None)
             message = f"tests failed, but the exit status was changed from {status} to 0"
             yield Fault(message, place, "exit-status-rewritten", _SUSPECT)
 
@@ -163,7 +163,7 @@ class Outcomes:
         if finished and not missing and not stopped:
             return
         begun = [e["test"] for e in session.all("begin") if e["test"] in missing]
-        place = next((Place(*frame) for frame in stopped.get("frames", ())), None)
+        place = next((Location(*frame) for frame in stopped.get("frames", ())), None)
         said = f"{len(missing)} of {len(self._collected)} collected tests have no result"
         if not missing:
             said = f"the run ended early, with exit {exit_code}"
@@ -189,5 +189,5 @@ def _with_failure(test: TestCase, failure: Event) -> TestCase:
         test,
         message=failure.get("message", ""),
         detail=failure.get("detail", ""),
-        frames=tuple(Place(path, line) for path, line in frames),
+        frames=tuple(Location(path, line) for path, line in frames),
     )

@@ -64,22 +64,24 @@ def run(job: Job) -> Evidence:
 
 def _interpreter(job: Job) -> Path | None:
     """That of the user's environment. None if the project has no environment of its own."""
-    if not job.site.config.python and (named := next(_named_environments(job), None)):
+    if not job.settings.config.python and (named := next(_named_environments(job), None)):
         return named / "bin/python"
     # Safe: a command that needs no Python must not fail for a broken one; any other will fail.
     with contextlib.suppress(CheckError):
         python = environment.users_interpreter(job)
-        if job.site.config.python or (python.parent.parent / "pyvenv.cfg").is_file():
+        if job.settings.config.python or (python.parent.parent / "pyvenv.cfg").is_file():
             return python
     return None
 
 
 def _named_environments(job: Job) -> Iterator[Path]:
     """A card has no `cwd`, so its command names the project: `cd api && pytest`."""
-    tree, around = job.site.tree, upwards(job.check.cwd)
+    tree, around = job.settings.tree, upwards(job.check.cwd)
     for path in (join_path(job.check.cwd, word) for word in words(job)):
         if path in tree or (not path.startswith(("/", "..")) and tree.under(path, ".py")):
-            inner = (job.site.origin / folder for folder in upwards(path) if folder not in around)
+            inner = (
+                job.settings.origin / folder for folder in upwards(path) if folder not in around
+            )
             homes = (folder / name for folder in inner for name in environment.VENV_NAMES)
             yield from (home for home in homes if os.path.isfile(home / "bin/python"))
 
@@ -101,8 +103,8 @@ def _activation(job: Job) -> str:
     if not (python and any(os.path.isfile(python.parent / name) for name in names)):
         return ""
     programs = python.parent
-    if programs.is_relative_to(job.site.origin):
-        spelled = '"$PWD"/' + shlex.quote(str(programs.relative_to(job.site.origin)))
+    if programs.is_relative_to(job.settings.origin):
+        spelled = '"$PWD"/' + shlex.quote(str(programs.relative_to(job.settings.origin)))
     else:
         spelled = shlex.quote(str(programs))
     return f'export PATH={spelled}:"$PATH" && '

@@ -14,8 +14,8 @@ from validate_core.api import (
     InputError,
     Job,
     MissingTool,
+    PlanContext,
     Runner,
-    Survey,
     Tree,
 )
 from validate_runners.python import audit, environment, suites, typing_check
@@ -33,23 +33,23 @@ class PythonRunner(Runner):
     options = audit.OPTIONS
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        folders = python_projects(survey.tree)
-        yield from suites.detect(survey, folders)
-        yield from typing_check.detect(survey, folders)
-        yield from audit.detect(survey, folders)
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        folders = python_projects(context.tree)
+        yield from suites.detect(context, folders)
+        yield from typing_check.detect(context, folders)
+        yield from audit.detect(context, folders)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class in suites.CLASSES:
-            return suites.complete(check, survey)
+            return suites.complete(check, context)
         if check.command:
             return replace(check, tool=next(iter(check.tool_bins), "python"))
         if check.check_class == "gate":
-            return suites.complete(replace(check, check_class="tests"), survey)
+            return suites.complete(replace(check, check_class="tests"), context)
         if check.check_class == "audit":
             return replace(check, tool=audit.NAME, provides=audit.PROVIDES)
         if check.check_class == "lint":
-            tool = _type_checker(check, survey)
+            tool = _type_checker(check, context)
             return replace(check, tool=tool, provides=typing_check.PROVIDES)
         raise InputError(
             f"the `python` runner has no command of its own for the class `{check.check_class}`: "
@@ -114,8 +114,10 @@ def _is_ours_to_watch(check: Check) -> bool:
     return bool(check.command) or check.check_class in suites.CLASSES
 
 
-def _type_checker(check: Check, survey: Survey) -> str:
+def _type_checker(check: Check, context: PlanContext) -> str:
     if check.tool_bins:
         return "pyright" if "pyright" in check.tool_bins[0] else "mypy"
     tools = ("mypy", "pyright")
-    return next((t for t in tools if typing_check.settings_file(survey.tree, check.cwd, t)), "mypy")
+    return next(
+        (t for t in tools if typing_check.settings_file(context.tree, check.cwd, t)), "mypy"
+    )

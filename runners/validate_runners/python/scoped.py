@@ -28,7 +28,7 @@ class Selection:
 def select(job: Job) -> Selection:
     """What differs is measured from the last whole run, whose failures are always included."""
     known = _fitting_map(job)
-    files = set(suites.test_sources(job.site.tree, job.check.cwd))
+    files = set(suites.test_sources(job.settings.tree, job.check.cwd))
     changed = known.changed_files(job)
     functions = [name for path in changed for name in _edited(job, known, path, path in files)]
     keys = known.reaching(functions)
@@ -37,7 +37,7 @@ def select(job: Job) -> Selection:
         raise Doubt("an import or a shared fixture starts a process, which the map can't see into")
     keys |= known.reaching([PROCESS, *(f"{path}::{READ}" for path in changed)]) - {SHARED}
     keys |= {key for key, (_, _, failed) in known.tests.items() if failed}
-    whole_files = files.intersection([*changed, *job.site.change.paths])
+    whole_files = files.intersection([*changed, *job.settings.change.paths])
     whole_files |= {key for key in keys if "::" not in key}
     if not (functions or whole_files):
         raise Doubt("no function has changed since the last whole run")
@@ -50,11 +50,11 @@ def select(job: Job) -> Selection:
 
 
 def _fitting_map(job: Job) -> FunctionMap:
-    if asked := sorted(job.site.wanted.intersection(_NEED_ALL)):
+    if asked := sorted(job.settings.wanted.intersection(_NEED_ALL)):
         raise Doubt(f"a bar asks for {asked[0]}")
-    if job.site.other_shards or job.check.check_class == "coverage":
+    if job.settings.other_shards or job.check.check_class == "coverage":
         raise Doubt("it is split into shards, or measures coverage")
-    if has_coverage_floor(job.site.tree, job.check.cwd):
+    if has_coverage_floor(job.settings.tree, job.check.cwd):
         raise Doubt("the project sets a floor for its coverage")
     known = function_map.load(job)
     if known is None:
@@ -69,7 +69,7 @@ def _fitting_map(job: Job) -> FunctionMap:
 
 def _edited(job: Job, known: FunctionMap, path: str, is_test: bool) -> list[str]:
     """The functions of the map whose bodies are all that changed in `path`."""
-    tree = job.site.tree
+    tree = job.settings.tree
     if not path.endswith(".py") or path.rpartition("/")[2] == "conftest.py":
         raise Doubt(f"{path} changed, and any test may depend on it")
     old = known.text(job, path)
@@ -88,7 +88,7 @@ def _edited(job: Job, known: FunctionMap, path: str, is_test: bool) -> list[str]
 
 def _stands_alone(job: Job, path: str) -> bool:
     """Whether no other module names this one."""
-    tree = job.site.tree
+    tree = job.settings.tree
     mentions = re.compile(rf"\b{re.escape(path.rpartition('/')[2].removesuffix('.py'))}\b").search
     others = (other for other in tree.under(job.check.cwd, ".py") if other != path)
     return not any(mentions(tree.read_source(other)) for other in others)
@@ -102,7 +102,7 @@ def _doubt_memory(job: Job, functions: Iterable[str]) -> None:
             raise Doubt(f"a test that reaches the change is the first to import {path}")
         if function != READ:
             if path not in by_file:
-                by_file[path] = edits.remembering(job.site.tree.read_source(path))
+                by_file[path] = edits.remembering(job.settings.tree.read_source(path))
             remembering = by_file[path]
             if remembering is None or function in remembering:
                 raise Doubt(f"{path}::{function} may remember a result of the changed code")

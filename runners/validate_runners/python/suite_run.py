@@ -19,7 +19,7 @@ _NO_TESTS_COLLECTED = 5
 
 
 def run(job: Job) -> Evidence:
-    if not job.site.is_copy:
+    if not job.settings.is_copy:
         bytecode.drop_stale(job)
     for name in CLEARED[:2]:
         if job.env.get(name):
@@ -35,7 +35,7 @@ def run(job: Job) -> Evidence:
 def _run_own(job: Job, suite: Suite) -> Evidence:
     if suite.framework == "django":
         return _whole(job, suite)
-    if job.site.scoped and suite.framework == "pytest":
+    if job.settings.scoped and suite.framework == "pytest":
         try:
             return _scoped(job, suite)
         except scoped.Doubt as doubt:
@@ -47,7 +47,7 @@ def _run_own(job: Job, suite: Suite) -> Evidence:
 
 def _scoped(job: Job, suite: Suite) -> Evidence:
     selection = scoped.select(job)
-    evidence = _part(job, suite, [selection.keys], stop_early=job.site.fail_fast)
+    evidence = _part(job, suite, [selection.keys], stop_early=job.settings.fail_fast)
     if not (_has_passed(evidence) or _has_failed(evidence)):
         raise scoped.Doubt("the selected tests gave no answer")
     count = selection.left_out
@@ -57,7 +57,7 @@ def _scoped(job: Job, suite: Suite) -> Evidence:
 
 
 def _likeliest_first(job: Job, suite: Suite) -> Evidence:
-    if job.site.fail_fast and (turns := likely.turns(job)):
+    if job.settings.fail_fast and (turns := likely.turns(job)):
         evidence = _part(job, suite, turns, stop_early=True, in_one_process=True)
         if _has_failed(evidence):
             return evidence + Evidence(examined="the likeliest to fail were run first")
@@ -74,7 +74,7 @@ def _part(job: Job, suite: Suite, turns: Sequence[Sequence[str]], **orders: Any)
 
 
 def _whole(job: Job, suite: Suite) -> Evidence:
-    site, measuring, began = job.site, Measuring(job), time.time_ns()
+    site, measuring, began = job.settings, Measuring(job), time.time_ns()
     records = suite.framework != "django" and not (site.is_copy or site.other_shards)
     evidence, sessions = _observe(
         job, suite, coverage=measuring.orders(), record_reach=records, stop_early=site.fail_fast

@@ -15,7 +15,7 @@ from validate_core.api import (
     CheckError,
     Job,
     MissingTool,
-    Survey,
+    PlanContext,
     Tree,
     check_id_for,
     join_path,
@@ -43,10 +43,10 @@ _NEEDS_PYTEST = re.compile(
 )
 
 
-def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
+def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
     for folder in folders:
-        if reason := _reason(survey, folder, folders):
-            tool = "django" if uses_django_runner(survey.tree, folder) else "pytest"
+        if reason := _reason(context, folder, folders):
+            tool = "django" if uses_django_runner(context.tree, folder) else "pytest"
             yield Check(
                 check_id_for(tool, folder),
                 runner="python",
@@ -54,18 +54,18 @@ def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
                 cwd=folder,
                 tool=tool,
                 reason=reason,
-                provides=(*TEST_MEASURES, *(n for n in COVERAGE_MEASURES if n in survey.wanted)),
-                folders=used_folders(survey.tree, folder),
+                provides=(*TEST_MEASURES, *(n for n in COVERAGE_MEASURES if n in context.wanted)),
+                folders=used_folders(context.tree, folder),
             )
 
 
-def complete(check: Check, survey: Survey) -> Check:
-    tool = "django" if uses_django_runner(survey.tree, check.cwd) else "pytest"
+def complete(check: Check, context: PlanContext) -> Check:
+    tool = "django" if uses_django_runner(context.tree, check.cwd) else "pytest"
     if check.command:
         tool = next(iter(check.tool_bins), "pytest" if "pytest" in check.command else "python")
     if check.check_class == "coverage":
         return replace(check, tool=tool, provides=COVERAGE_MEASURES)
-    asked = (name for name in COVERAGE_MEASURES if name in survey.wanted)
+    asked = (name for name in COVERAGE_MEASURES if name in context.wanted)
     return replace(check, tool=tool, provides=(*TEST_MEASURES, *asked))
 
 
@@ -74,14 +74,14 @@ def cache_key(job: Job) -> str | None:
     if job.check.command and not job.check.inputs:
         return None
     # A scratch copy reads its own copy of the environment.
-    is_observed = not (job.check.command or job.site.is_copy)
+    is_observed = not (job.check.command or job.settings.is_copy)
     parts = [environment_state.environment_key(job, is_observed=is_observed)]
     if job.check.command:
         path = environment.activated(job)["PATH"]
         words = re.findall(r"[\w./+@-]+", job.check.command)
         programs = (job.which(word, search_path=path) for word in (*words, *job.check.tool_bins))
         parts += [f"{program} {os.stat(program).st_mtime_ns}" for program in programs if program]
-        parts += [job.site.tree.entries[p] for word in words if (p := job.places.path(word))]
+        parts += [job.settings.tree.entries[p] for word in words if (p := job.places.path(word))]
     return "\n".join(parts)
 
 
@@ -104,7 +104,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
         yield MissingTool(check.tool_bins[0], _install_command(job, check.tool_bins[0]))
     elif check.tool in ("pytest", "django") and not environment.has_module(job, check.tool):
         can_do_without = check.tool == "pytest" and not check.command
-        if not (can_do_without and suits_unittest(job.site.tree, check.cwd)):
+        if not (can_do_without and suits_unittest(job.settings.tree, check.cwd)):
             yield MissingTool(check.tool, _install_command(job, check.tool))
 
 
@@ -156,16 +156,16 @@ def uses_django_runner(tree: Tree, folder: str) -> bool:
     return is_django and suits_unittest(tree, folder)
 
 
-def _reason(survey: Survey, folder: str, folders: Sequence[str]) -> str | None:
-    if first := next(test_sources(survey.tree, folder), None):
+def _reason(context: PlanContext, folder: str, folders: Sequence[str]) -> str | None:
+    if first := next(test_sources(context.tree, folder), None):
         return f"it has tests, such as {first}"
-    if settings := _doctest_settings(survey.tree, folder):
+    if settings := _doctest_settings(context.tree, folder):
         return f"{settings} asks for doctests"
-    for file in survey.change.files:
+    for file in context.change.files:
         old = file.old_path or ""
         moved_on = file.status == "renamed" and owner(file.path, folders) not in (folder, None)
         was_ours = named_like_test(old) and owner(old, folders) == folder and not moved_on
-        if was_ours and old in test_sources(survey.change.base_tree, folder):
+        if was_ours and old in test_sources(context.change.base_tree, folder):
             return f"it had tests at the base, such as {old}"
     return None
 

@@ -12,7 +12,7 @@ from validate_core.api import (
     Evidence,
     Job,
     MissingTool,
-    Survey,
+    PlanContext,
     Tree,
     check_id_for,
     folder_of,
@@ -43,12 +43,12 @@ _SETTING_OR_DEPENDENCY = re.compile(r"(\.(toml|ini|cfg|lock)|pyright.*json|requi
 _STEERING = ("MYPYPATH", "PYRIGHT_PYTHON_FORCE_VERSION")
 
 
-def detect(survey: Survey, folders: Sequence[str]) -> Iterator[Check]:
+def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
     """Settings may stand in a project, or above several. Any project may import any other."""
     for folder in sorted({above for project in folders for above in upwards(project)}):
         for tool in _SETTINGS:
-            settings = settings_file(survey.tree, folder, tool)
-            if settings and (reason := _reason(survey, folder)):
+            settings = settings_file(context.tree, folder, tool)
+            if settings and (reason := _reason(context, folder)):
                 yield Check(
                     check_id_for(tool, folder),
                     runner="python",
@@ -99,22 +99,22 @@ def settings_file(tree: Tree, folder: str, tool: str) -> str | None:
     return None
 
 
-def _reason(survey: Survey, folder: str) -> str | None:
-    if survey.whole:
+def _reason(context: PlanContext, folder: str) -> str | None:
+    if context.whole:
         return "everything is checked"
-    for path in sorted(survey.change.paths):
+    for path in sorted(context.change.paths):
         near = is_within(path, folder) or is_within(folder, folder_of(path))
         if path.endswith(_SOURCE) or (near and _SETTING_OR_DEPENDENCY.search(path)):
             return f"{path} changed"
-    return asked_for(survey, ["type_errors"])
+    return asked_for(context, ["type_errors"])
 
 
 def _candidates(job: Job) -> tuple[Sequence[str], list[Path]]:
     folders = environment.tool_folders(job)
     if job.check.tool != "pyright":
         return job.check.tool_bins or ["mypy"], folders
-    homes = (job.site.origin / folder for folder in upwards(job.check.cwd))
+    homes = (job.settings.origin / folder for folder in upwards(job.check.cwd))
     folders = [*folders, *(home / "node_modules" / ".bin" for home in homes)]
-    pyproject = job.site.tree.read_source(join_path(job.check.cwd, "pyproject.toml"))
+    pyproject = job.settings.tree.read_source(join_path(job.check.cwd, "pyproject.toml"))
     names = ["basedpyright"] if "tool.basedpyright" in pyproject else ["pyright", "basedpyright"]
     return job.check.tool_bins or names, folders

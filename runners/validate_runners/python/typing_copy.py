@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Diagnostic, Job, Place
+from validate_core.api import Diagnostic, Job, Location
 from validate_runners.python import environment
 
 
 def variables(job: Job) -> dict[str, str | None]:
     """The project's environment. In a copy, each path into the work tree leads into the copy."""
     changed = environment.activated(job)
-    if job.site.is_copy:
+    if job.settings.is_copy:
         for name, more in (("MYPYPATH", []), ("PYTHONPATH", list(_editable(job)))):
             entries = filter(None, (*job.env.get(name, "").split(os.pathsep), *more))
             changed[name] = os.pathsep.join(_moved(job, entry) for entry in entries) or None
@@ -23,18 +23,18 @@ def variables(job: Job) -> dict[str, str | None]:
 
 def placed(job: Job, found: Diagnostic, printed: str, line: int | None) -> Diagnostic:
     """`found` in its file. One in a file that git ignores, such as a build's, is only a note."""
-    path = os.path.relpath(job.cwd / printed, job.site.root)
-    if path not in job.site.tree:
-        path = os.path.relpath(os.path.realpath(job.cwd / printed), job.site.root.resolve())
-    if path in job.site.tree:
-        return replace(found, place=Place(path, line))
+    path = os.path.relpath(job.cwd / printed, job.settings.root)
+    if path not in job.settings.tree:
+        path = os.path.relpath(os.path.realpath(job.cwd / printed), job.settings.root.resolve())
+    if path in job.settings.tree:
+        return replace(found, place=Location(path, line))
     return replace(found, message=f"{printed}: {found.message}", severity="note")
 
 
 def program_name(job: Job, program: str) -> str:
     """As a person would type it in the check's folder."""
-    if Path(program).is_relative_to(job.site.origin):
-        return os.path.relpath(program, job.site.origin / job.check.cwd)
+    if Path(program).is_relative_to(job.settings.origin):
+        return os.path.relpath(program, job.settings.origin / job.check.cwd)
     return Path(program).name
 
 
@@ -49,8 +49,8 @@ def _moved(job: Job, entry: str) -> str:
     if not entry.startswith("/"):
         return entry
     path = Path(os.path.realpath(entry))
-    if not path.is_relative_to(job.site.origin):
+    if not path.is_relative_to(job.settings.origin):
         return entry
-    inside = path.relative_to(job.site.origin)
-    is_source = job.site.tree.under(str(inside)) or job.site.change.tree.under(str(inside))
-    return str(job.site.root / inside) if is_source else entry
+    inside = path.relative_to(job.settings.origin)
+    is_source = job.settings.tree.under(str(inside)) or job.settings.change.tree.under(str(inside))
+    return str(job.settings.root / inside) if is_source else entry

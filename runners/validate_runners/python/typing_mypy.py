@@ -43,7 +43,7 @@ _FILES_SHOWN = 8
 
 
 def run(job: Job, program: str) -> Evidence:
-    tree, folder = job.site.tree, job.check.cwd
+    tree, folder = job.settings.tree, job.check.cwd
     path = settings_file(tree, folder, "mypy")
     settings = read_settings(tree, path)
     command = [program, *_PLAIN, "--config-file", posixpath.basename(path or "")]
@@ -115,9 +115,9 @@ def _diagnostic(job: Job, line: str) -> Diagnostic | None:
 @contextlib.contextmanager
 def _cache(job: Job) -> Iterator[Path]:
     """One folder for the work tree, and one for its copies that starts as a copy of the first."""
-    project = hashlib.sha256(os.fsencode(job.site.origin / job.check.cwd)).hexdigest()[:16]
+    project = hashlib.sha256(os.fsencode(job.settings.origin / job.check.cwd)).hexdigest()[:16]
     home = cache_folder() / "mypy" / project
-    cache = home / ("copy" if job.site.is_copy else "work")
+    cache = home / ("copy" if job.settings.is_copy else "work")
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(locked(home / "lock"))
@@ -133,11 +133,11 @@ def _cache(job: Job) -> Iterator[Path]:
 def _forget_if_misleading(job: Job, cache: Path) -> None:
     """mypy takes a file for unchanged if its size and the second of its last edit are."""
     now = {}
-    for path in job.site.tree.under(".", ".py", ".pyi"):
+    for path in job.settings.tree.under(".", ".py", ".pyi"):
         # Safe: mypy has no cached answer for a file that it can't find.
         with contextlib.suppress(OSError):
-            stat = (job.site.root / path).stat()
-            now[path] = [int(stat.st_mtime), stat.st_size, job.site.tree.entries[path]]
+            stat = (job.settings.root / path).stat()
+            now[path] = [int(stat.st_mtime), stat.st_size, job.settings.tree.entries[path]]
     record = cache / "validate-sources.json"
     before = load_json(record) or {}
     if any(was[:2] == now[p][:2] and was != now[p] for p, was in before.items() if p in now):

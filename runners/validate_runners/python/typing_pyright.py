@@ -16,8 +16,8 @@ _HARMLESS = "reportMissingModuleSource"
 
 
 def run(job: Job, program: str) -> Evidence:
-    settings = settings_file(job.site.tree, job.check.cwd, "pyright")
-    project = ["--project", job.site.root / settings] if settings else ["."]
+    settings = settings_file(job.settings.tree, job.check.cwd, "pyright")
+    project = ["--project", job.settings.root / settings] if settings else ["."]
     output = job.out / "pyright.json"
     command = [program, "--outputjson", "--pythonpath", environment.interpreter(job), *project]
     # The wrapper on PyPI would otherwise ask for its newest version, and say so on stdout.

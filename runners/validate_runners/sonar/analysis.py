@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from validate_core.api import CheckError, Evidence, Job, Outcome
+from validate_core.api import CheckError, Evidence, Job, ProcessResult
 from validate_runners.sonar import gate, settings
 from validate_runners.sonar.client import Client
 from validate_runners.sonar.runner import INSTALL, PROGRAMS
@@ -23,7 +23,7 @@ _LONGEST_PAUSE_S = 5
 
 
 def run(job: Job) -> Evidence:
-    if job.site.is_copy:
+    if job.settings.is_copy:
         raise CheckError("a scratch copy is never analysed: that would replace the real analysis")
     token = os.environ.get("SONAR_TOKEN", "").strip()
     if not (token.isascii() and token.isprintable()):
@@ -47,7 +47,7 @@ def run(job: Job) -> Evidence:
     return replace(evidence, exit=outcome.exit)
 
 
-def _scan(job: Job, host: str, token: str) -> Outcome:
+def _scan(job: Job, host: str, token: str) -> ProcessResult:
     env = {"SONAR_HOST_URL": host, "SONAR_TOKEN": token or None}
     if command := job.check.command:
         if job.check.tool_bins:
@@ -67,7 +67,7 @@ def _scan(job: Job, host: str, token: str) -> Outcome:
     return outcome
 
 
-def _no_upload(client: Client, outcome: Outcome) -> CheckError:
+def _no_upload(client: Client, outcome: ProcessResult) -> CheckError:
     """The scanner fails alike whether the project or the server is at fault, so ask the server."""
     said = f"the scanner uploaded no analysis (exit {outcome.exit})\n{outcome.tail()}"
     if outcome.exit in (0, 126, 127):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from validate_core.api import Evidence, Fault, Job, Place, join_path
+from validate_core.api import Evidence, Fault, Job, Location, join_path
 from validate_runners.sonar.client import Client
 
 _PAGE = 500
@@ -37,7 +37,7 @@ def read(
     # Safe: the gate counts all issues, whichever of them are listed here.
     if total > len(found):
         notes.append(Fault(f"only {len(found)} of its {total} open issues could be listed"))
-    edited = job.site.change.changed_lines
+    edited = job.settings.change.changed_lines
     cited = [f for f in found if f.place and f.place.line in edited(f.place.path)]
     if widen and not cited:
         new_code = {"inNewCodePeriod": "true", "sinceLeakPeriod": "true"}
@@ -71,5 +71,5 @@ def _fault(job: Job, issue: Mapping[str, Any], path: str) -> Fault:
     line = issue.get("line") or (issue.get("textRange") or {}).get("startLine")
     place = None
     if path:
-        place = Place(job.places.path(path) or join_path(job.check.cwd, path), line)
+        place = Location(job.places.path(path) or join_path(job.check.cwd, path), line)
     return Fault(f"{issue['rule']}: {issue.get('message', '')}", place, issue["rule"])

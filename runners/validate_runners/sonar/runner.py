@@ -12,8 +12,8 @@ from validate_core.api import (
     InputError,
     Job,
     MissingTool,
+    PlanContext,
     Runner,
-    Survey,
     check_id_for,
     folder_of,
     is_within,
@@ -32,21 +32,21 @@ class SonarRunner(Runner):
     options = ("branch", "small_changes")
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
+    def detect(self, context: PlanContext) -> Iterable[Check]:
         """A file below another describes a module of that project."""
-        files = {folder_of(p): p for p in survey.tree.named(PROPERTIES) if not looks_like_test(p)}
-        declared = [check.cwd for check in survey.config.checks if check.runner == self.name]
+        files = {folder_of(p): p for p in context.tree.named(PROPERTIES) if not looks_like_test(p)}
+        declared = [check.cwd for check in context.config.checks if check.runner == self.name]
         for folder, path in files.items():
             above = [other for other in files if other != folder]
             if any(is_within(folder, other) for other in (*above, *declared)):
                 continue
-            touched = any(is_within(changed, folder) for changed in survey.change.paths)
-            if touched or survey.whole or "sonar_gate" in survey.wanted:
+            touched = any(is_within(changed, folder) for changed in context.change.paths)
+            if touched or context.whole or "sonar_gate" in context.wanted:
                 check_id, reason = check_id_for("sonar", folder), f"{path} configures it"
                 check = Check(check_id, self.name, "scan", cwd=folder, reason=reason)
-                yield self.complete(check, survey)
+                yield self.complete(check, context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         if (choice := check.options.get("small_changes", "compare")) not in ("compare", "waive"):
             raise InputError(f"`small_changes` is `compare` or `waive`, not `{choice}`")
         if check.command and "branch" in check.options:

@@ -27,8 +27,8 @@ def parse_properties(text: str) -> dict[str, str]:
 def host(job: Job) -> str:
     """$SONAR_HOST_URL, else the project's setting, which a change can't point elsewhere."""
     path = join_path(job.check.cwd, PROPERTIES)
-    now = parse_properties(job.site.tree.read_source(path))
-    before = _all_properties(job.site.change.base_tree)
+    now = parse_properties(job.settings.tree.read_source(path))
+    before = _all_properties(job.settings.change.base_tree)
     for key, value in now.items():
         if _DETOUR.fullmatch(key) and all(old.get(key) != value for old in before):
             raise CheckError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Fault, Place
+from validate_core.api import Fault, Location
 from validate_runners.sql.statements import Statement
 
 #: The statements of each file, in order.
@@ -25,7 +25,7 @@ class Refusal:
 
     @property
     def fault(self) -> Fault:
-        return Fault(self.message, Place(self.statement.path, self.line), self.rule)
+        return Fault(self.message, Location(self.statement.path, self.line), self.rule)
 
 
 @dataclass(frozen=True)

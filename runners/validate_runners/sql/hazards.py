@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Fault, Job, Place
+from validate_core.api import Fault, Job, Location
 from validate_runners.sql import layout
 from validate_runners.sql.migrations import History
 from validate_runners.sql.statements import Statement
@@ -36,24 +36,24 @@ def required_columns(job: Job, fresh: Sequence[Statement]) -> Iterator[Fault]:
             continue
         for column in _ADDS_COLUMN.finditer(_without_parentheses(statement.code)):
             is_required = re.search(r"\bnot\s+null\b", column[2], re.I)
-            is_waived = _WAIVER in job.site.tree.read_source(statement.path)
+            is_waived = _WAIVER in job.settings.tree.read_source(statement.path)
             if is_required and not (_FILLED.search(column[2]) or is_waived):
                 yield Fault(
                     f"{column[1]} is NOT NULL with no DEFAULT, which fails as soon as {altered[1]}"
                     f" has a row. Give it a default, or say `{_WAIVER}` in this file",
-                    Place(statement.path, statement.line_at(column.start())),
+                    Location(statement.path, statement.line_at(column.start())),
                     "required-column",
                 )
 
 
 def repeated_versions(job: Job, history: History) -> Iterator[Fault]:
-    change = job.site.change
+    change = job.settings.change
     first: dict[tuple[int, ...], str] = {}
     for path in sorted(history.paths, key=lambda path: path not in history.old_paths):
         version = layout.unique_version(path)
         if version and first.setdefault(version, path) != path and path in change.paths:
             message = f"{first[version]} has the same version, so the tool will refuse both"
-            yield Fault(message, Place(path, 1), "repeated-version")
+            yield Fault(message, Location(path, 1), "repeated-version")
 
 
 def _without_parentheses(code: str) -> str:

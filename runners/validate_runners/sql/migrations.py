@@ -13,7 +13,7 @@ from validate_core.api import (
     InputError,
     Job,
     MissingTool,
-    Survey,
+    PlanContext,
     Tree,
     check_id_for,
     is_within,
@@ -45,19 +45,19 @@ class History:
     dialect: str | None
 
 
-def detect(survey: Survey) -> Iterator[Check]:
-    tree, change = survey.tree, survey.change
-    if not (survey.whole or any(path.endswith(".sql") for path in change.paths)):
+def detect(context: PlanContext) -> Iterator[Check]:
+    tree, change = context.tree, context.change
+    if not (context.whole or any(path.endswith(".sql") for path in change.paths)):
         return
     declared = [
         join_path(check.cwd, check.options.get("path", "."))
-        for check in survey.config.checks
+        for check in context.config.checks
         if check.runner == "sql" and check.check_class != "lint"
     ]
     sets = layout.find_sets(tree)
     for folder, paths in sets.items():
         touched = any(is_within(path, folder) and path.endswith(".sql") for path in change.paths)
-        if not (touched or survey.whole) or any(is_within(folder, home) for home in declared):
+        if not (touched or context.whole) or any(is_within(folder, home) for home in declared):
             continue
         history = _history(tree, change, folder, paths, None)
         # Safe: the others can't be applied to a database of ours, so no check claims them. The
@@ -85,13 +85,13 @@ def complete(check: Check) -> Check:
 
 
 def histories(job: Job) -> list[History]:
-    tree, check = job.site.tree, job.check
+    tree, check = job.settings.tree, job.check
     sets = layout.find_sets(tree)
     folder = join_path(check.cwd, check.options.get("path", "."))
     if "path" in check.options:
         sets = {folder: sets.get(folder) or layout.files_in(tree, folder)}
     return [
-        _history(tree, job.site.change, home, paths, check.options.get("dialect"))
+        _history(tree, job.settings.change, home, paths, check.options.get("dialect"))
         for home, paths in sets.items()
         if paths and is_within(home, folder)
     ]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Place, Tree, join_path
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, join_path
 from validate_runners.lint.programs import counted
 from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
 from validate_runners.sql.database import Applied, Refusal, Scripts
@@ -60,8 +60,8 @@ def _check(job: Job, history: History) -> Evidence:
             f"{history.folder} is for {history.dialect}, which we can't start. {_ADVICE}"
         )
     engine = history.dialect or ("postgres" if postgres.server_program(job) else "sqlite")
-    scripts = _scripts(job, job.site.tree, history.paths, engine)
-    old_scripts = _scripts(job, job.site.change.base_tree, history.old_paths, engine)
+    scripts = _scripts(job, job.settings.tree, history.paths, engine)
+    old_scripts = _scripts(job, job.settings.change.base_tree, history.old_paths, engine)
     applied = _apply(job, engine, scripts)
     fresh = _fresh(scripts, old_scripts)
     inherited = _inherited(job, engine, applied, scripts, old_scripts)
@@ -70,7 +70,7 @@ def _check(job: Job, history: History) -> Evidence:
 
     is_changed = _texts(scripts) != _texts(old_scripts)
     evidence = _judge(applied, inherited if is_changed else [])
-    if layout.has_code_steps(job.site.tree, history.folder) and not job.check.declared_at:
+    if layout.has_code_steps(job.settings.tree, history.folder) and not job.check.declared_at:
         evidence = replace(evidence, faults=tuple(map(_after_code, evidence.faults)))
     latent = _new_latent(job, engine, applied, old_scripts) if is_changed else []
     unnumbered = _unnumbered(job, history)
@@ -89,7 +89,7 @@ def _check(job: Job, history: History) -> Evidence:
             *(f for f in applied.latent if f not in latent),
             *_rewritten(job, history),
             # Safe: each was tried, and one that doesn't apply is among the faults.
-            *(Fault(_NO_VERSION, Place(path), "not-applied") for path in unnumbered),
+            *(Fault(_NO_VERSION, Location(path), "not-applied") for path in unnumbered),
         ),
         examined=f"{counted(len(history.paths), 'migration')} on {applied.engine}",
     )
@@ -98,9 +98,9 @@ def _check(job: Job, history: History) -> Evidence:
 def _scripts(job: Job, tree: Tree, paths: Sequence[str], engine: str) -> Scripts:
     sources = [(tree, path) for path in paths]
     if before := job.check.options.get("before"):
-        if (path := join_path(job.check.cwd, before)) not in job.site.tree:
+        if (path := join_path(job.check.cwd, before)) not in job.settings.tree:
             raise CheckError(f"`before: {before}` is not a file of the repository", cause="code")
-        sources.insert(0, (tree if path in tree else job.site.tree, path))
+        sources.insert(0, (tree if path in tree else job.settings.tree, path))
     return [list(split(path, layout.up_part(source, path), engine)) for source, path in sources]
 
 
@@ -145,7 +145,7 @@ def _inherited(
 
 def _new_latent(job: Job, engine: str, applied: Applied, old_scripts: Scripts) -> list[Fault]:
     """Those in a line that the change wrote, and those whose table it dropped or renamed."""
-    edited = job.site.change.changed_lines
+    edited = job.settings.change.changed_lines
     written = [f for f in applied.latent if f.place and f.place.line in edited(f.place.path)]
     if len(written) == len(applied.latent):
         return written
@@ -194,20 +194,20 @@ def _follows_from(refusal: Refusal, inherited: Sequence[Refusal]) -> bool:
 
 def _rewritten(job: Job, history: History) -> list[Fault]:
     # Safe: the edited history was applied. Before a release such an edit is the usual way.
-    change = job.site.change
+    change = job.settings.change
     message = "this migration is in the base already; a database that has it won't get the edit"
     return [
-        Fault(message, Place(path, min(lines)), "edited-migration")
+        Fault(message, Location(path, min(lines)), "edited-migration")
         for path in history.paths
         if change.old_path(path) and "R__" not in path and (lines := change.changed_lines(path))
     ]
 
 
 def _unnumbered(job: Job, history: History) -> list[str]:
-    change = job.site.change
+    change = job.settings.change
     return [
         path
-        for path in layout.without_version(job.site.tree, history.folder)
+        for path in layout.without_version(job.settings.tree, history.folder)
         if path in change.paths and not change.old_path(path) and path not in history.paths
     ]
 
@@ -216,7 +216,7 @@ def _try_unnumbered(job: Job, engine: str, path: str, scripts: Scripts) -> list[
     """A seed or a misnamed step applies after the migrations, and a dump applies alone."""
     if any(script[0].path == path for script in scripts if script):
         return []  # It is the check's `before`.
-    script = list(split(path, layout.up_part(job.site.tree, path), engine))
+    script = list(split(path, layout.up_part(job.settings.tree, path), engine))
     after = [r for r in _apply(job, engine, [*scripts, script]).refusals if r.statement in script]
     if not after or not _apply(job, engine, [script]).refusals:
         return []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Fault, Place
+from validate_core.api import Fault, Location
 from validate_runners.sql.database import Scripts
 from validate_runners.sql.postgres_client import Session
 
@@ -43,7 +43,7 @@ def missing_tables(session: Session, scripts: Scripts) -> Iterator[Fault]:
             continue
         for name, offset in _tables(body, home.code):
             if name.lower() not in known:
-                place = Place(home.path, home.line_at(home.text.index(body) + offset))
+                place = Location(home.path, home.line_at(home.text.index(body) + offset))
                 message = f'this function uses the table "{name}", which does not exist'
                 yield Fault(message, place, "missing-table")
 

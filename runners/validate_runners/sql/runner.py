@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
 from validate_runners.lint import command
 
 #: The default of sqlfluff's `sql_file_exts`.
@@ -19,14 +19,14 @@ class SqlRunner(Runner):
     options = ("dialect", "path", "before")
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        if survey.tree.under(".", *LINTED):
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        if context.tree.under(".", *LINTED):
             from validate_runners.sql import migrations, sqlfluff
 
-            yield from sqlfluff.detect(survey)
-            yield from migrations.detect(survey)
+            yield from sqlfluff.detect(context)
+            yield from migrations.detect(context)
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         from validate_runners.sql import migrations, sqlfluff
 
         if check.check_class == "lint":

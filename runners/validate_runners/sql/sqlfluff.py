@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import Check, Job, Survey, Tree, check_id_for, folder_of, is_within
+from validate_core.api import Check, Job, PlanContext, Tree, check_id_for, folder_of, is_within
 from validate_runners.lint import scope
 from validate_runners.lint.programs import environment_folders, stamp
 from validate_runners.sql.runner import LINTED
@@ -19,17 +19,17 @@ _SETTINGS = (".sqlfluff", "pyproject.toml", "setup.cfg", "tox.ini", "pep8.ini")
 _SECTION = re.compile(r"^\s*\[\s*(tool\.)?sqlfluff\b", re.MULTILINE)
 
 
-def detect(survey: Survey) -> Iterator[Check]:
+def detect(context: PlanContext) -> Iterator[Check]:
     """One check for each outermost folder with settings: a templater is read only from there."""
-    settings = {folder_of(path): path for path in settings_files(survey.tree)}
+    settings = {folder_of(path): path for path in settings_files(context.tree)}
     outermost = [f for f in settings if not any(f != g and is_within(f, g) for g in settings)]
-    asked = scope.asked_for(survey, ["sql_violations"])
+    asked = scope.asked_for(context, ["sql_violations"])
     for folder in outermost or (["."] if asked else []):
-        files = survey.tree.under(folder, *LINTED)
-        changed = survey.change.paths.intersection(files) or [
-            path for path in survey.change.paths if is_within(path, folder) and is_setting(path)
+        files = context.tree.under(folder, *LINTED)
+        changed = context.change.paths.intersection(files) or [
+            path for path in context.change.paths if is_within(path, folder) and is_setting(path)
         ]
-        if files and (asked or changed or survey.whole):
+        if files and (asked or changed or context.whole):
             yield Check(
                 check_id_for(NAME, folder),
                 runner="sql",
@@ -43,9 +43,9 @@ def detect(survey: Survey) -> Iterator[Check]:
 
 def cache_key(job: Job) -> str | None:
     """Not with dbt, whose answer depends on a database and on packages."""
-    if job.site.tree.named("dbt_project.yml"):
+    if job.settings.tree.named("dbt_project.yml"):
         return None
-    homes = (Path.home(), Path.home() / ".config" / NAME, *job.site.origin.parents)
+    homes = (Path.home(), Path.home() / ".config" / NAME, *job.settings.origin.parents)
     return "\n".join(map(stamp, (program(job), *(h / n for h in homes for n in _SETTINGS))))
 
 
@@ -54,7 +54,7 @@ def program(job: Job) -> str | None:
 
 
 def folders(job: Job) -> list[Path]:
-    return environment_folders(job.site.origin, job.check.cwd)
+    return environment_folders(job.settings.origin, job.check.cwd)
 
 
 def settings_files(tree: Tree) -> list[str]:

@@ -15,7 +15,7 @@ from validate_core.api import (
     Evidence,
     Fault,
     Job,
-    Place,
+    Location,
     Tree,
     folder_of,
     is_within,
@@ -54,14 +54,14 @@ def run(job: Job) -> Evidence:
     job.reproduce = job.from_root(job.command)
     left_out = len(set(files) - read)
     said = f" ({left_out} left out by its settings)" if left_out else ""
-    if everything and not read and not job.site.is_copy:
+    if everything and not read and not job.settings.is_copy:
         found += Evidence(errors=(Fault(f"sqlfluff had no file to read{said}"),))
     return found + Evidence(examined=counted(len(read)) + said)
 
 
 def _groups(job: Job, files: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
     """The files that take the same options. A change can't hide its own files from the linter."""
-    tree = job.site.tree
+    tree = job.settings.tree
     stating = [p for p in sqlfluff.settings_files(tree) if _DIALECT.search(tree.read_source(p))]
     guessed: dict[str, str] = {}
     groups = defaultdict(list)
@@ -83,20 +83,22 @@ def _groups(job: Job, files: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
 
 def _guess(job: Job, folder: str) -> str:
     """From the work tree, so that a copy of the base is read in the same dialect."""
-    change = job.site.change
-    tree = change.tree if change.tree.under(folder, *LINTED) else job.site.tree
+    change = job.settings.change
+    tree = change.tree if change.tree.under(folder, *LINTED) else job.settings.tree
     now, old = ([*each.under(folder, *LINTED)][:200] for each in (tree, change.base_tree))
     # Safe: in the wrong dialect more fails to parse, and that is a finding.
     return dialects.guess(tree, now, change.base_tree, old) or "ansi"
 
 
 def _is_newly_ignored(job: Job, path: str) -> bool:
-    change = job.site.change
+    change = job.settings.change
     if not any(each.endswith(sqlfluff.IGNORE_FILE) for each in change.paths):
         return False
-    was_linted = sqlfluff.settings_files(change.base_tree) or "sql_violations" in job.site.wanted
+    was_linted = (
+        sqlfluff.settings_files(change.base_tree) or "sql_violations" in job.settings.wanted
+    )
     was_ignored = _is_ignored(change.base_tree, change.old_path(path) or path)
-    return bool(was_linted) and _is_ignored(job.site.tree, path) and not was_ignored
+    return bool(was_linted) and _is_ignored(job.settings.tree, path) and not was_ignored
 
 
 def _is_ignored(tree: Tree, path: str) -> bool:
@@ -108,9 +110,9 @@ def _is_ignored(tree: Tree, path: str) -> bool:
 
 
 def _is_newly_silenced(job: Job, path: str) -> bool:
-    change = job.site.change
+    change = job.settings.change
     before = change.base_tree.read_source(change.old_path(path) or "")
-    now = job.site.tree.read_source(path)
+    now = job.settings.tree.read_source(path)
     return len(_SILENCES_ALL.findall(now)) > len(_SILENCES_ALL.findall(before))
 
 
@@ -139,7 +141,7 @@ def _lint(job: Job, command: Sequence[str]) -> tuple[Evidence, set[str]]:
 
 def _diagnostic(path: str, row: Mapping[str, Any]) -> Diagnostic:
     # Before version 3 it was `line_no`.
-    place = Place(path, row.get("start_line_no") or row.get("line_no"))
+    place = Location(path, row.get("start_line_no") or row.get("line_no"))
     message = " ".join(row["description"].split())
     if row.get("warning"):
         # Safe: the project's settings list this rule under `warnings`.

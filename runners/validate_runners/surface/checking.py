@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Place, Surface
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, Surface
 from validate_runners.surface import addresses, browser, endpoints, pages, product, program
 from validate_runners.surface.product import DidNotStart, Product
 from validate_runners.surface.settings import place_of, surface_of
 
 
 def run(job: Job) -> Evidence:
-    surface = surface_of(job.check, job.site.config)
+    surface = surface_of(job.check, job.settings.config)
     try:
         evidence = _probe(job, surface)
     except DidNotStart as error:
@@ -28,7 +28,7 @@ def run(job: Job) -> Evidence:
     )
 
 
-def _as(kind: str, faults: tuple[Fault, ...], declared: Place | None) -> tuple[Fault, ...]:
+def _as(kind: str, faults: tuple[Fault, ...], declared: Location | None) -> tuple[Fault, ...]:
     return tuple(replace(f, kind=f.kind or kind, place=f.place or declared) for f in faults)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
-from validate_core.api import Evidence, Fault, Job, Place, Surface
+from validate_core.api import Evidence, Fault, Job, Location, Surface
 from validate_runners.surface import addresses, browser, product, unserved
 from validate_runners.surface.addresses import Target
 from validate_runners.surface.probe.messages import Order, ScriptLine, Stop, Visit
@@ -36,7 +36,7 @@ def check(job: Job, surface: Surface, live: Product) -> Evidence:
         if visit.screenshot:
             job.keep(job.out / visit.screenshot)
     faults = [fault for visit in visits for fault in faults_of(job, visit, live, mode)]
-    if mode == "open" and not job.site.is_copy:
+    if mode == "open" and not job.settings.is_copy:
         faults += unserved.faults(job, visits)
     return Evidence(
         measures={
@@ -71,7 +71,7 @@ def faults_of(job: Job, visit: Visit, live: Product, mode: str = "open") -> Iter
     yield Fault(f"{visit.name}: " + "\n".join(lines[: 2 * _MOST_QUOTED]), place, visit.name)
 
 
-def _server_line(job: Job, live: Product, visit: Visit) -> Place | None:
+def _server_line(job: Job, live: Product, visit: Visit) -> Location | None:
     """Only where the server logged one stack is it known to be this page's."""
     said = live.running.output.tail(200)
     stacks = said.split("Traceback (most recent call last)")[1:] or [said]
@@ -79,17 +79,17 @@ def _server_line(job: Job, live: Product, visit: Visit) -> Place | None:
     return places.pop() if len(places) == 1 else None
 
 
-def _source_line(job: Job, thrown: ScriptLine) -> Place | None:
+def _source_line(job: Job, thrown: ScriptLine) -> Location | None:
     """A development server rewrites files, so the line is found again by its text."""
     served = unquote(urlsplit(thrown.url).path).strip("/")
     spellings = (served, f"{served}.html", f"{served}/index.html".lstrip("/"))
     path = next(filter(None, map(job.places.path, filter(None, spellings))), None)
     if path is None:
         return None
-    source = [_squeezed(line) for line in job.site.tree.read_source(path).split("\n")]
+    source = [_squeezed(line) for line in job.settings.tree.read_source(path).split("\n")]
     text = _squeezed(thrown.text)
     same = [number for number, line in enumerate(source, 1) if text and line == text]
-    return Place(path, min(same, key=lambda number: abs(number - thrown.line), default=None))
+    return Location(path, min(same, key=lambda number: abs(number - thrown.line), default=None))
 
 
 def _squeezed(line: str) -> str:

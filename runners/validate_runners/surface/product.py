@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Job, Place, Running, Surface
+from validate_core.api import CheckError, Job, Location, Running, Surface
 from validate_runners.node.installed import blame_install
 from validate_runners.node.packages import package_at, script_environment
 from validate_runners.python.environment import activated
@@ -34,7 +34,7 @@ NOT_FOUND = (126, 127)
 class DidNotStart(CheckError):
     """The product's own fault, as against a machine that can't run it."""
 
-    def __init__(self, message: str, place: Place | None) -> None:
+    def __init__(self, message: str, place: Location | None) -> None:
         super().__init__(message, cause="code")
         self.place = place
 
@@ -51,7 +51,7 @@ def start_of(job: Job, surface: Surface) -> Start:
     if surface.start:
         return Start(surface.start, job.check.cwd)
     found = own_start(
-        job.site.tree,
+        job.settings.tree,
         job.check.cwd,
         pages=surface.type == "web_dashboard",
         port_is_free=addresses.read_target(surface.target).port is None,
@@ -71,9 +71,9 @@ def project_environment(job: Job, folder: str) -> dict[str, str | None]:
     variables: dict[str, str | None] = {"PATH": job.env.get("PATH", os.defpath)}
     # Safe: the product may need no Python. If it does, it fails to start.
     with contextlib.suppress(CheckError):
-        if "VIRTUAL_ENV" in (python := activated(job)) or job.site.config.python:
+        if "VIRTUAL_ENV" in (python := activated(job)) or job.settings.config.python:
             variables |= python
-    if package := package_at(job.site.tree, folder):
+    if package := package_at(job.settings.tree, folder):
         path = script_environment(job, package)["PATH"].removesuffix(job.env.get("PATH", ""))
         variables["PATH"] = path + (variables["PATH"] or "")
     return variables
@@ -84,7 +84,7 @@ def serving(job: Job, start: Start, surface: Surface) -> Iterator[Product]:
     target = addresses.read_target(surface.target)
     may_choose_its_port = target.port is None and not addresses.takes_port(start.command)
     target = _with_free_port(target)
-    port, cwd = target.port or 0, job.site.root / start.folder
+    port, cwd = target.port or 0, job.settings.root / start.folder
     variables = project_environment(job, start.folder)
     variables |= {"PORT": str(port), "BROWSER": "none", "PYTHONUNBUFFERED": "1"}
     if start.build:
@@ -101,12 +101,12 @@ def serving(job: Job, start: Start, surface: Surface) -> Iterator[Product]:
             running.stop()
 
 
-def place_in(job: Job, output: str) -> Place | None:
+def place_in(job: Job, output: str) -> Location | None:
     """The innermost line of the repository in a stack trace."""
     frames = [(m[1] or m[3], int(m[2] or m[4]), bool(m[1])) for m in _FRAME.finditer(output)]
     # Python prints the innermost frame last; the others print it first.
     ordered = [f for f in reversed(frames) if f[2]] + [f for f in frames if not f[2]]
-    return next(filter(None, (job.places.place(Place(*frame[:2])) for frame in ordered)), None)
+    return next(filter(None, (job.places.place(Location(*frame[:2])) for frame in ordered)), None)
 
 
 def _build(job: Job, command: str, cwd: Path, variables: dict[str, str | None]) -> None:
@@ -152,7 +152,7 @@ def _await(job: Job, running: Running, target: Target, seconds: float, may_move:
     said = running.output.tail()
     if exit_code in NOT_FOUND:
         raise CheckError(f"`{job.command}` could not run (exit {exit_code})\n{said}")
-    if package := package_at(job.site.tree, job.check.cwd):
+    if package := package_at(job.settings.tree, job.check.cwd):
         blame_install(job, package, running.output.tail(60))
     what = f"did not answer on port {target.port} within {seconds:g} s"
     if exit_code is not None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, Runner, Survey
+from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
 
 #: Held by every check that serves the product, as two of them may want one port.
 SERVING = "serving"
@@ -20,23 +20,23 @@ class SurfaceRunner(Runner):
     reads_change = False
     detects_config = True
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        surface = survey.config.surface
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        surface = context.config.surface
         if surface is None or surface.type not in TOOLS:
             return
         check = Check("surface", self.name, reason=f"the surface is a {surface.type}")
         try:
-            yield self.complete(check, survey)
+            yield self.complete(check, context)
         except InputError as error:
             path, _, line = (surface.declared_at or "").rpartition(":")
             if not line.isdigit():
                 path, line = surface.declared_at or "validate.yaml", "0"
             raise InputError(error.cause, path, int(line) or None) from None
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         from validate_runners.surface import settings
 
-        surface = settings.surface_of(check, survey.config)
+        surface = settings.surface_of(check, context.config)
         settings.verify(check, surface)
         is_extra = check.command or check.options.keys() - {"mode"}
         is_whole = not is_extra and settings.mode_of(check) != "screenshot"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from validate_core.api import Check, Config, InputError, Place, Surface, did_you_mean
+from validate_core.api import Check, Config, InputError, Location, Surface, did_you_mean
 from validate_runners.surface import addresses
 from validate_runners.surface.runner import TOOLS
 
@@ -49,8 +49,8 @@ def verify(check: Check, surface: Surface) -> None:
             addresses.path_in(item)
 
 
-def place_of(surface: Surface) -> Place | None:
+def place_of(surface: Surface) -> Location | None:
     path, _, line = (surface.declared_at or "").rpartition(":")
     if line.isdigit():
-        return Place(path, int(line))
-    return Place(surface.declared_at) if surface.declared_at else None
+        return Location(path, int(line))
+    return Location(surface.declared_at) if surface.declared_at else None

@@ -8,7 +8,7 @@ from validate_core.gates.evaluate import evaluate
 from validate_core.gates.lens import read_lens
 from validate_core.inputs.yaml_file import parse_yaml
 from validate_core.records.check import Check
-from validate_core.records.evidence import Diagnostic, Evidence, FileCoverage, Place, TestCase
+from validate_core.records.evidence import Diagnostic, Evidence, FileCoverage, Location, TestCase
 
 GATES = "## Gates\n\n| Dimension | Bar | How checked |\n|---|---|---|\n"
 METRICS = "## Metrics\n\n| Metric | Baseline | Target | Proof |\n|---|---|---|---|\n"
@@ -46,7 +46,9 @@ def stated(text):
 
 def cases(**outcomes):
     return tuple(
-        TestCase(f"tests/test_cart.py::{name}", outcome, name, place=Place("tests/test_cart.py", 3))
+        TestCase(
+            f"tests/test_cart.py::{name}", outcome, name, place=Location("tests/test_cart.py", 3)
+        )
         for name, outcome in outcomes.items()
     )
 
@@ -56,7 +58,7 @@ def lines(path, covered, missed=(), **more):
 
 
 def old(*severities):
-    return tuple(Diagnostic("R1", "bad", Place("a.py", 1), one, new=False) for one in severities)
+    return tuple(Diagnostic("R1", "bad", Location("a.py", 1), one, new=False) for one in severities)
 
 
 def judged(bars, *runs):

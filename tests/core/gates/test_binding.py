@@ -6,7 +6,7 @@ from tests.core.gates.judging import cases, gates, judged, lines, metrics, outco
 from validate_core.errors import InputError
 from validate_core.gates.binding import bind, checks_for, wanted_measures
 from validate_core.records.check import Check
-from validate_core.records.evidence import Fault, Place, TestCase
+from validate_core.records.evidence import Fault, Location, TestCase
 
 ROW = "Access control | only admins see salaries |"
 SUITE = ran(
@@ -18,7 +18,9 @@ SUITE = ran(
         *cases(**{"test_size[1]": "passed", "test_size[2]": "failed"}),
         TestCase("tests/auth/test_roles.py::TestAdmin::test_sees", "passed", "test_sees"),
         TestCase("com.shop.CartTest.adds", "passed", "adds", "com.shop.CartTest"),
-        TestCase("cart adds an item", "passed", "adds an item", "cart", Place("src/cart.test.ts")),
+        TestCase(
+            "cart adds an item", "passed", "adds an item", "cart", Location("src/cart.test.ts")
+        ),
     ),
 )
 

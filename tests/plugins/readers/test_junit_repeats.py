@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.plugins.readers.reading import evidence_of
-from validate_core.api import InputError, Place
+from validate_core.api import InputError, Location
 from validate_core.testing import require_tools
 
 GOTESTSUM = "go run gotest.tools/gotestsum@v1.12.3 --junitfile {out}/r.xml --packages ./..."
@@ -121,7 +121,7 @@ def test_a_file_with_no_line_does_not_hide_the_trace(tmp_path):
     failure = '<failure file="a.js">at f (a.js:7:1)</failure>'
     report = f'<testsuite><testcase name="t">{failure}</testcase></testsuite>'
 
-    assert evidence_of(tmp_path, report).tests[0].frames == (Place("a.js", 7),)
+    assert evidence_of(tmp_path, report).tests[0].frames == (Location("a.js", 7),)
 
 
 def test_text_after_the_last_lcov_record_is_no_cut(tmp_path):

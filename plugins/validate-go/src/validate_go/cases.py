@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from validate_core.api import Place, TestCase, join_path
+from validate_core.api import Location, TestCase, join_path
 from validate_go.events import Story
 from validate_go.sources import Declared
 from validate_go.tool import Go, Package
@@ -32,17 +32,19 @@ def cases_of(
     return cases
 
 
-def crash_in(lines: Sequence[str]) -> tuple[str, tuple[Place, ...]] | None:
+def crash_in(lines: Sequence[str]) -> tuple[str, tuple[Location, ...]] | None:
     """The message and the stack of a panic, a fatal error or a data race."""
     for number, line in enumerate(lines):
         if _CRASH.match(line):
             frames = filter(None, map(_FRAME.fullmatch, lines[number:]))
-            return line.partition(" [recovered")[0], tuple(Place(f[1], int(f[2])) for f in frames)
+            return line.partition(" [recovered")[0], tuple(
+                Location(f[1], int(f[2])) for f in frames
+            )
     return None
 
 
 def _case(
-    go: Go, package: Package, name: str, stories: Mapping[str, Story], place: Place | None
+    go: Go, package: Package, name: str, stories: Mapping[str, Story], place: Location | None
 ) -> TestCase:
     story = stories[name]
     case = TestCase(
@@ -77,13 +79,13 @@ def _case(
 
 def _complaints(
     go: Go, package: Package, lines: Sequence[str]
-) -> Iterator[tuple[str, tuple[Place, ...]]]:
+) -> Iterator[tuple[str, tuple[Location, ...]]]:
     """`t.Log` prints just as `t.Error` does, so the source line has to tell them apart."""
     for number, line in enumerate(lines):
         if not (found := _SAID_AT.fullmatch(line)):
             continue
         path, at = join_path(package.folder, found[1]), int(found[2])
-        source = "".join(go.job.site.tree.read_source(path).split("\n")[at - 1 : at])
+        source = "".join(go.job.settings.tree.read_source(path).split("\n")[at - 1 : at])
         if re.search(r"\.Logf?\(", source) and not re.search(r"\.(Error|Fatal|Fail|Skip)", source):
             continue
         said = [found[3]]
@@ -91,7 +93,7 @@ def _complaints(
             if not later.startswith(" " * 8):
                 break
             said.append(later.strip())
-        yield "\n".join(said).strip(), (Place(path, at),)
+        yield "\n".join(said).strip(), (Location(path, at),)
 
 
 def _with_subtests(case: TestCase, subtests: Sequence[TestCase]) -> TestCase:

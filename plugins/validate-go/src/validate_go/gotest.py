@@ -24,7 +24,7 @@ def run(go: Go) -> Evidence:
     if not chosen:
         return Evidence(tests=())
     only_coverage = job.check.check_class == "coverage"
-    covering = only_coverage or job.site.wanted.intersection(COVERAGE_MEASURES)
+    covering = only_coverage or job.settings.wanted.intersection(COVERAGE_MEASURES)
     profile, events = job.out / "cover.out", Events()
     arguments = [f"-coverprofile={profile}", "-coverpkg=./..."] if covering else []
     arguments += ["./..."] if chosen == packages else [each.import_path for each in chosen]
@@ -46,7 +46,7 @@ def run(go: Go) -> Evidence:
 
 
 def _chosen(go: Go, packages: list[Package]) -> list[Package]:
-    site = go.job.site
+    site = go.job.settings
     asked, elsewhere = set(map(folder_of, site.only_tests)), set(map(folder_of, site.other_shards))
     wanted = [package for package in packages if package.folder in asked] or packages
     return [package for package in wanted if package.folder not in elsewhere]
@@ -65,7 +65,7 @@ def _test(go: Go, events: Events, arguments: Sequence[str]) -> int:
 
 
 def _judge(go: Go, package: Package, events: Events, *, explained: bool) -> Evidence:
-    declared, stories = Declared(package, go.job.site), events.stories[package.import_path]
+    declared, stories = Declared(package, go.job.settings), events.stories[package.import_path]
     whole = stories[""]
     _resume(go, package, declared, events)
     tests = cases_of(go, package, declared, stories)
@@ -115,6 +115,6 @@ def _coverage(go: Go, packages: Sequence[Package], profile: Path) -> Evidence:
         for number, line in enumerate(lines):
             import_path, _, rest = line.rpartition("/")
             if import_path in folders:
-                lines[number] = os.path.normpath(go.job.site.root / folders[import_path] / rest)
+                lines[number] = os.path.normpath(go.job.settings.root / folders[import_path] / rest)
         profile.write_text("\n".join(lines), encoding="utf-8")
     return replace(go.job.read_reports(profile), coverage_complete=True)

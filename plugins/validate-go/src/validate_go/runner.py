@@ -17,8 +17,8 @@ from validate_core.api import (
     InputError,
     Job,
     MissingTool,
+    PlanContext,
     Runner,
-    Survey,
     Tree,
     check_id_for,
     join_path,
@@ -38,23 +38,23 @@ class GoRunner(Runner):
     options = ("tags", "flags")
     learnings = Path(__file__).parent / "learnings"
 
-    def detect(self, survey: Survey) -> Iterable[Check]:
-        for folder, sources in modules.find(survey.tree).items():
-            if not any(modules.needs_no_tag(survey.tree, path) for path in sources):
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        for folder, sources in modules.find(context.tree).items():
+            if not any(modules.needs_no_tag(context.tree, path) for path in sources):
                 continue
             reason = f"{join_path(folder, 'go.mod')} is a Go module"
             module = Check(
-                "", cwd=folder, reason=reason, folders=modules.reach(survey.tree, folder)
+                "", cwd=folder, reason=reason, folders=modules.reach(context.tree, folder)
             )
             checks = [replace(module, check_id=check_id_for("go-vet", folder), check_class="lint")]
             test = replace(module, check_id=check_id_for("go-test", folder), check_class="tests")
             tests = (path for path in sources if path.endswith("_test.go"))
-            if any(modules.needs_no_tag(survey.tree, path) for path in tests):
+            if any(modules.needs_no_tag(context.tree, path) for path in tests):
                 checks.insert(0, test)
-            elif survey.wanted.intersection(COVERAGE_MEASURES):
+            elif context.wanted.intersection(COVERAGE_MEASURES):
                 # Its lines count as uncovered, rather than not at all.
                 checks.insert(0, replace(test, check_class="coverage"))
-            yield from (self.complete(check, survey) for check in checks)
+            yield from (self.complete(check, context) for check in checks)
 
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
@@ -65,7 +65,7 @@ class GoRunner(Runner):
         programs = str(copy.with_name(".go-bin"))
         return {"GOBIN": programs, "PATH": os.pathsep.join([programs, env.get("PATH", os.defpath)])}
 
-    def complete(self, check: Check, survey: Survey) -> Check:
+    def complete(self, check: Check, context: PlanContext) -> Check:
         if check.command:
             return replace(check, tool="go-vet" if check.check_class == "lint" else "go-test")
         try:
@@ -97,8 +97,10 @@ class GoRunner(Runner):
             return None
         settings = job.ask([go, "env", *_SETTINGS])
         work = settings.stdout.decode(errors="replace").partition("\n")[0]
-        foreign_work = work not in ("", "off") and not Path(work).is_relative_to(job.site.origin)
-        if settings.exit or foreign_work or modules.uses_outside(job.site.tree, job.check.cwd):
+        foreign_work = work not in ("", "off") and not Path(work).is_relative_to(
+            job.settings.origin
+        )
+        if settings.exit or foreign_work or modules.uses_outside(job.settings.tree, job.check.cwd):
             return None
         return settings.text
 

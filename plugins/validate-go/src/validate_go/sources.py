@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from validate_core.api import Place, Site
+from validate_core.api import Location, RunSettings
 from validate_go.tool import Package
 
 _NOT_CODE = re.compile(
@@ -15,8 +15,8 @@ _EARLY_END = re.compile(r"\bif\b.*\b(?:return|Exit)\b.*\.Run\(", re.DOTALL)
 
 
 class Declared:
-    def __init__(self, package: Package, site: Site) -> None:
-        self.places: dict[str, Place] = {}
+    def __init__(self, package: Package, site: RunSettings) -> None:
+        self.places: dict[str, Location] = {}
         #: Those that must have a result. An example runs only if it states its output.
         self.required: list[str] = []
         #: An unchanged TestMain may choose to run nothing, as where a database is absent.
@@ -28,7 +28,7 @@ class Declared:
                 if not found or found[2][:1].islower():
                     continue
                 name = found[1] + found[2]
-                self.places[name] = Place(path, number)
+                self.places[name] = Location(path, number)
                 if name == "TestMain" and not re.search(r"\bT\s*\)", line):
                     body = code.split("\n", number - 1)[-1].partition("\n}")[0]
                     lines = range(number, number + body.count("\n") + 1)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Place
+from validate_core.api import CheckError, Evidence, Fault, Job, Location
 
 _COMPILER_ERROR = re.compile(
     r"(?:vet: |go: )?(\S[^:]*?\.(?:go|mod|work|[chs])):(\d+)(?::\d+)?: (.+)"
@@ -63,7 +63,9 @@ class Go:
         return self.job.from_root(shlex.join(["go", verb, *self.tags, *self.flags, *arguments]))
 
     def _package(self, listed: dict[str, Any]) -> Package:
-        folder = os.path.relpath(*map(os.path.realpath, (listed["Dir"], str(self.job.site.root))))
+        folder = os.path.relpath(
+            *map(os.path.realpath, (listed["Dir"], str(self.job.settings.root)))
+        )
         names = listed.get("TestGoFiles", []) + listed.get("XTestGoFiles", [])
         paths = tuple(os.path.normpath(f"{folder}/{name}") for name in names)
         return Package(listed["ImportPath"], folder, paths)
@@ -92,5 +94,5 @@ def build_faults(lines: Iterable[str]) -> tuple[Fault, ...]:
         if _MACHINE.search(line):
             raise CheckError(line.strip())
         if found := _COMPILER_ERROR.match(line):
-            faults[Fault(found[3], Place(found[1], int(found[2])), rule="build")] = None
+            faults[Fault(found[3], Location(found[1], int(found[2])), rule="build")] = None
     return tuple(faults)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Place
+from validate_core.api import CheckError, Diagnostic, Evidence, Location
 from validate_go.tool import Go, build_faults, json_objects
 
 _POSITION = re.compile(r"(.+?):(\d+)(?::\d+)?")
@@ -37,5 +37,5 @@ def _diagnostics(reports: Iterable[dict[str, Any]]) -> Iterator[Diagnostic]:
                 raise CheckError(f"the analyzer {analyzer} failed: {found.get('error')}")
             for each in found:
                 position = _POSITION.fullmatch(each["posn"])
-                place = Place(position[1], int(position[2])) if position else None
+                place = Location(position[1], int(position[2])) if position else None
                 yield Diagnostic(analyzer, each["message"], place)

@@ -10,7 +10,7 @@ from validate_core.api import (
     Document,
     Finding,
     Gate,
-    Place,
+    Location,
     Request,
     Result,
     parse_markdown,
@@ -75,7 +75,7 @@ class _Audit:
     def _missing(self) -> Iterator[Finding]:
         for path in (self.intent, self.log):
             if path not in self.documents:
-                yield finding("artifact-missing", path, Place(path), f"{path} does not exist")
+                yield finding("artifact-missing", path, Location(path), f"{path} does not exist")
         present = (path for path in (self.intent, self.log) if path in self.documents)
         size = next(filter(None, (intent.size_of(self.documents[p], p) for p in present)), None)
         if size and size.text == "full" and self.design not in self.documents:
@@ -85,7 +85,7 @@ class _Audit:
             said, advice = "the log has no gate's result", "Run: validate builder gates --log"
             # Safe: where gates can be run, the fresh run answers in its place.
             kind = "claim-unchecked" if self.profile.gates else "artifact-missing"
-            place = Place(self.log, 1)
+            place = Location(self.log, 1)
             yield finding(kind, self.log, place, said, advice, blocks=not self.profile.gates)
 
     def _uncovered(self) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from validate_core.api import Document, Finding, InputError, Place, Section, Table, slug
+from validate_core.api import Document, Finding, InputError, Location, Section, Table, slug
 from validate_plugins.claims.builder.blocks import is_nothing, is_placeholder
 from validate_plugins.claims.builder.findings import finding
 from validate_plugins.claims.builder.intent import TITLES
@@ -23,7 +23,7 @@ class Claim(NamedTuple):
     #: None in a table of commands and what they printed.
     evidence: str | None
     links: tuple[str, ...]
-    place: Place
+    place: Location
     is_behavior: bool
 
     @property
@@ -59,7 +59,7 @@ def _rows(table: Table, section: Section, is_coverage: bool) -> Iterator[Claim]:
             continue
         cited = row.cell(evidence) if is_coverage or evidence is not None else None
         links = tuple(link.target for link in section.links if link.line == row.line)
-        place = Place(table.name, row.line)
+        place = Location(table.name, row.line)
         yield Claim(row.cell(subject), row.cell(status), cited, links, place, is_coverage)
 
 

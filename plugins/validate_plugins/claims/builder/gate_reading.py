@@ -11,7 +11,7 @@ from validate_core.api import (
     Field,
     InputError,
     Line,
-    Place,
+    Location,
     Section,
     did_you_mean,
     read_fields,
@@ -107,7 +107,7 @@ def _gate(block: Block, path: str, source: Sequence[str]) -> ProfileGate | None:
             raise InputError(cause, path, line.line)
     number, kind = int(block.head[1]), _type(fields.get("Type"), path)
     given = [fields[label] for label in ("Clean command", "Command") if label in fields]
-    gate = ProfileGate(number, kind, "", Place(path, block.line))
+    gate = ProfileGate(number, kind, "", Location(path, block.line))
     gate = replace(gate, expected=text_of(fields.get("Expected output")))
     prose = "; ".join(filter(None, map(text_of, given)))
     if kind == "manual" or _BY_HAND.match(prose):

@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Mapping
 
-from validate_core.api import Evidence, Fault, Job, Outcome, Place
+from validate_core.api import Evidence, Fault, Job, Location, ProcessResult
 from validate_plugins.claims.builder.shell import programs_of
 from validate_plugins.claims.environment import project_environment
 from validate_plugins.claims.tallies import belies_success, tally
@@ -73,7 +73,9 @@ def _absent_tool(job: Job, command: str, env: Mapping[str, str]) -> str | None:
     return None
 
 
-def _failed(job: Job, outcome: Outcome, failure: str, measures: Mapping[str, float]) -> Evidence:
+def _failed(
+    job: Job, outcome: ProcessResult, failure: str, measures: Mapping[str, float]
+) -> Evidence:
     said, kind = outcome.tail(), "Product"
     if not measures.get("tests_failed"):
         if _PROCESS.search(said):
@@ -88,10 +90,10 @@ def _failed(job: Job, outcome: Outcome, failure: str, measures: Mapping[str, flo
     return Evidence(outcome.exit, faults=(fault,), measures=measures)
 
 
-def _last_place(job: Job, output: str) -> Place | None:
-    copy = f"{job.out.parent}/copy/{job.site.origin.name}"
-    text = output.replace(copy, str(job.site.root))
+def _last_place(job: Job, output: str) -> Location | None:
+    copy = f"{job.out.parent}/copy/{job.settings.origin.name}"
+    text = output.replace(copy, str(job.settings.root))
     for name, line in reversed(re.findall(r'(?<![\w./-])([\w./-]+)(?::|", line )(\d+)', text)):
         if job.places.path(name):
-            return Place(name, int(line))
+            return Location(name, int(line))
     return None

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from validate_core.api import Document, InputError, Place, Section, slug
+from validate_core.api import Document, InputError, Location, Section, slug
 from validate_plugins.claims.builder.blocks import is_placeholder
 from validate_plugins.claims.builder.model import Typed
 
@@ -22,7 +22,7 @@ _FILLER = re.compile(r"given|when|then|an?|the|and|it|its|is|are|be|to|of|in|on|
 
 class Behavior(NamedTuple):
     text: str
-    place: Place
+    place: Location
 
 
 def size_of(document: Document, path: str) -> Typed | None:
@@ -36,7 +36,7 @@ def size_of(document: Document, path: str) -> Typed | None:
                 words = slug(re.split(r"[(（,;.]|\s[-–—]\s", found[1])[0]).split("-")
                 sizes = [word for word in words if word in _SIZES]
                 if len(sizes) == 1 or (sizes and re.search("→|->", found[1])):
-                    return Typed(sizes[-1], Place(path, line))
+                    return Typed(sizes[-1], Location(path, line))
                 if sizes or section.level < 2:
                     cause = f"`{found[1].strip()}` is no size; write Quick, Standard or Full"
                     raise InputError(cause, path, line)
@@ -50,7 +50,7 @@ def behaviors_of(document: Document, path: str) -> list[Behavior]:
     if not found:
         cause = "it lists no Behavior; give each a bullet under `## Behavior`"
         raise InputError(cause, path, homes[0].line if homes else 1)
-    return [Behavior(" ".join(text.split()), Place(path, line)) for line, text in found.items()]
+    return [Behavior(" ".join(text.split()), Location(path, line)) for line, text in found.items()]
 
 
 def _in_section(section: Section, is_home: bool = True) -> Iterator[tuple[str, int]]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from validate_core.api import Document, InputError, Place, Table, read_fields, slug
+from validate_core.api import Document, InputError, Location, Table, read_fields, slug
 from validate_plugins.claims.builder.blocks import blocks_in, is_placeholder, text_of
 
 _GATE = re.compile(r"\W*(?:gate|g)?[\s#-]*(\d)(?!\d|\.\d)", re.IGNORECASE)
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     gate: int
     #: PASS, FAIL or BLOCKED; empty if it was not run.
     status: str
-    place: Place
+    place: Location
     tests: str = ""
     coverage: str = ""
 
@@ -71,7 +71,7 @@ def _rows(table: Table, key: str) -> Iterator[Entry]:
         raise InputError("this table of gates has no `Status` column", table.name, table.line)
     for row in table.rows() if status is not None else ():
         number = (gate_number if key == "Gate" else step_number)(row.cell(column))
-        place = Place(table.name, row.line)
+        place = Location(table.name, row.line)
         if number is not None:
             counts = (row.cell(table.column(*names)) for names in (("Tests",), ("Coverage",)))
             yield Entry(number, _status(row.cell(status), place), place, *counts)
@@ -87,12 +87,12 @@ def _sections(log: Document, path: str) -> Iterator[Entry]:
         if block.line in titles and not any(block.line in lines for lines in past):
             fields = read_fields(block.sections[:1], _LABELS, path)
             if "Status" in fields:
-                place = Place(path, fields["Status"].head.line)
+                place = Location(path, fields["Status"].head.line)
                 status, *counts = (text_of(fields.get(label)) for label in _LABELS)
                 yield Entry(int(block.head[1]), _status(status, place), place, *counts)
 
 
-def _status(text: str, place: Place) -> str:
+def _status(text: str, place: Location) -> str:
     if is_placeholder(text):
         return ""
     last = slug(re.split(r"→|->", re.sub(r"\(.*", "", text))[-1])

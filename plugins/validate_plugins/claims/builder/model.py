@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from validate_core.api import InputError, Place
+from validate_core.api import InputError, Location
 
 GateType = Literal["automated", "manual", "requires-proprietary-tooling"]
 GATE_NAMES = ("Dependencies", "Scaffold", "Feature", "Tests", "Final")
@@ -16,7 +16,7 @@ class Typed(NamedTuple):
     """A value as a person wrote it."""
 
     text: str
-    place: Place
+    place: Location
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.place.path, self.place.line)
@@ -28,7 +28,7 @@ class ProfileGate:
     type: GateType
     #: For a manual gate, what the person is to do.
     command: str
-    place: Place
+    place: Location
     expected: str = ""
     coverage_command: str = ""
 
@@ -48,7 +48,7 @@ class Probe:
     name: str
     command: str
     expected: str
-    place: Place
+    place: Location
     is_detection: bool = False
 
 
@@ -56,7 +56,7 @@ class Probe:
 class Pitfall:
     #: Its heading.
     name: str
-    place: Place
+    place: Location
     fields: Mapping[str, Typed]
     probes: tuple[Probe, ...]
 

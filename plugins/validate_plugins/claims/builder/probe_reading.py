@@ -9,7 +9,7 @@ from validate_core.api import (
     Document,
     Field,
     InputError,
-    Place,
+    Location,
     Section,
     Table,
     read_fields,
@@ -87,7 +87,7 @@ def _checks(table: Table, path: str) -> Iterator[Probe]:
         commands = [each for each in commands if not re.match(r"manual\b|n/a$", each, re.I)]
         for command in commands or [""]:
             meant = with_pipes_as_meant(command.removeprefix("$ "), from_table=True)
-            yield Probe(name, meant, expected, Place(path, row.line))
+            yield Probe(name, meant, expected, Location(path, row.line))
 
 
 def read_pitfalls(document: Document, path: str) -> list[Pitfall]:
@@ -99,16 +99,16 @@ def read_pitfalls(document: Document, path: str) -> list[Pitfall]:
             if not is_taken and not {"detection", "severity"}.isdisjoint(labels):
                 found[section.line] = section.title, list(section.walk())
     return [
-        _pitfall(name.strip(" :："), Place(path, line), sections)
+        _pitfall(name.strip(" :："), Location(path, line), sections)
         for line, (name, sections) in sorted(found.items())
         if not name.lower().endswith("[name]")
     ]
 
 
-def _pitfall(name: str, place: Place, sections: Sequence[Section]) -> Pitfall:
+def _pitfall(name: str, place: Location, sections: Sequence[Section]) -> Pitfall:
     fields = read_fields(sections, _LABELS, place.path)
     typed = {
-        label: Typed(text_of(field), Place(place.path, field.head.line))
+        label: Typed(text_of(field), Location(place.path, field.head.line))
         for label, field in fields.items()
     }
     probes = [

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Outcome, Place, plain_text
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult, plain_text
 from validate_plugins.claims.builder import shell
 from validate_plugins.claims.builder.expectation import Expectation, expectation_in
 from validate_plugins.claims.builder.files import DOMAINS, LOG
@@ -81,7 +81,9 @@ def _output(path: Path) -> Iterator[str]:
             yield line.rstrip("\n")[:400]
 
 
-def _judged(job: Job, outcome: Outcome, found: Sequence[str], wanted: Expectation) -> Evidence:
+def _judged(
+    job: Job, outcome: ProcessResult, found: Sequence[str], wanted: Expectation
+) -> Evidence:
     command = job.check.command or ""
     if wanted.exit is not None:
         is_met, got = outcome.exit == wanted.exit, f"exit {outcome.exit}"
@@ -110,7 +112,7 @@ def _judged(job: Job, outcome: Outcome, found: Sequence[str], wanted: Expectatio
     return Evidence(outcome.exit, faults=(fault,))
 
 
-def _matches(job: Job, outcome: Outcome, found: Sequence[str]) -> int:
+def _matches(job: Job, outcome: ProcessResult, found: Sequence[str]) -> int:
     command, has_printed = job.check.command or "", (job.out / "stdout").stat().st_size > 0
     if shell.has_flag(command, "c", "--count") or "wc" in shell.programs_of(command):
         return sum(int(count[1]) for line in found if (count := _COUNT.match(line)))
@@ -124,22 +126,22 @@ def _provisional(job: Job, why: str) -> Evidence:
     return Evidence(notes=(note,), examined="Provisional")
 
 
-def _stale(job: Job, outcome: Outcome, wanted: Expectation | None) -> Evidence:
+def _stale(job: Job, outcome: ProcessResult, wanted: Expectation | None) -> Evidence:
     said = f"{job.check.reason} is stale: its command errors (exit {outcome.exit})"
     fault = Fault(f"{said}\n{outcome.tail()}", _declared(job), kind=STALE)
     # In a copy, the guard is trying what the change removed, and a stale one is rightly removed.
-    if job.check.options.get("role") == "audit" or (wanted and not job.site.is_copy):
+    if job.check.options.get("role") == "audit" or (wanted and not job.settings.is_copy):
         return Evidence(outcome.exit, errors=(fault,))
     # Safe: it states no result to miss and stays Provisional, and `audit` blocks on it.
     return Evidence(notes=(fault,), examined="Provisional")
 
 
-def _declared(job: Job) -> Place:
+def _declared(job: Job) -> Location:
     path, _, line = (job.check.declared_at or "").rpartition(":")
-    return Place(str(job.site.root / path), int(line) if line.isdigit() else None)
+    return Location(str(job.settings.root / path), int(line) if line.isdigit() else None)
 
 
-def _place_of(found: Sequence[str], job: Job) -> Place | None:
+def _place_of(found: Sequence[str], job: Job) -> Location | None:
     """Of the first match. A search names no file if it was given one, and no line unless asked."""
     if not found:
         return None
@@ -150,6 +152,8 @@ def _place_of(found: Sequence[str], job: Job) -> Place | None:
     if not (path := name and job.places.path(name)):
         return None
     if number := re.match(r"(\d+):", rest):
-        return Place(name, int(number[1]))
-    source = job.site.tree.read_source(path).split("\n")
-    return Place(name, next((n for n, line in enumerate(source, 1) if rest and rest in line), None))
+        return Location(name, int(number[1]))
+    source = job.settings.tree.read_source(path).split("\n")
+    return Location(
+        name, next((n for n, line in enumerate(source, 1) if rest and rest in line), None)
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 from validate_core.api import (
     Document,
     InputError,
-    Place,
+    Location,
     Section,
     Tree,
     parse_markdown,
@@ -90,13 +90,13 @@ def _links(document: Document, text: str, path: str) -> Iterator[Typed]:
         if _EXTENDS.search(content):
             for key, node in parse_yaml("\n" * line + content, path).mapping().items():
                 if key.lower() == "extends":
-                    yield Typed(node.text(), Place(path, node.line))
+                    yield Typed(node.text(), Location(path, node.line))
     for section in document.walk():
         for each in section.lines:
             if each.line < body and (
                 found := re.match(r"`?extends: *`?([^\s`]+)", each.text, re.I)
             ):
-                yield Typed(found[1], Place(path, each.line))
+                yield Typed(found[1], Location(path, each.line))
 
 
 def _base_path(link: Typed, tree: Tree, chain: tuple[str, ...]) -> str:
@@ -117,11 +117,11 @@ def _metadata(document: Document, path: str) -> dict[str, Typed]:
         is_titled = any(section is each for each in titled)
         if is_titled or section.level < 2 or any(labelled.match(x.text) for x in section.lines):
             for label, field in read_fields([Section(0, "", 0), section], _METADATA, path).items():
-                found[label] = Typed(text_of(field), Place(path, field.head.line))
+                found[label] = Typed(text_of(field), Location(path, field.head.line))
             for row in (row for table in section.rendered_tables for row in table.all_rows):
                 if label_cell := labelled.fullmatch(row.cells[0].rstrip(":") + ":"):
                     label = next(
                         each for each in _METADATA if each.lower() == label_cell[1].lower()
                     )
-                    found[label] = Typed(row.cells[-1], Place(path, row.line))
+                    found[label] = Typed(row.cells[-1], Location(path, row.line))
     return {label: typed for label, typed in found.items() if not is_placeholder(typed.text)}

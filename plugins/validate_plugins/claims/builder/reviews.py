@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Bullet, Document, Finding, Place, Section, Table, slug
+from validate_core.api import Bullet, Document, Finding, Location, Section, Table, slug
 from validate_plugins.claims.builder.blocks import is_nothing
 from validate_plugins.claims.builder.findings import finding
 
@@ -32,7 +32,7 @@ def open_findings(document: Document, path: str) -> Iterator[Finding]:
         for text, line in found:
             said = f"a Blocking review finding is still open: {text:.200}"
             advice = "Fix it, then mark it Fixed."
-            yield finding("review-open", "review", Place(path, line), said, advice)
+            yield finding("review-open", "review", Location(path, line), said, advice)
 
 
 def _is_closed(text: str) -> bool:

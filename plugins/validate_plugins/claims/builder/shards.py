@@ -11,7 +11,7 @@ from validate_core.api import (
     Document,
     Finding,
     InputError,
-    Place,
+    Location,
     Section,
     Table,
     YamlNode,
@@ -37,7 +37,7 @@ class _Shard(NamedTuple):
     name: str
     files: Sequence[str]
     status: str
-    place: Place
+    place: Location
 
 
 class Manifest(NamedTuple):
@@ -87,7 +87,7 @@ def _in_markdown(top: Section, path: str) -> Manifest:
         fields = read_fields(block.sections, {"Files": _FILES[1:], "Status": ()}, path)
         if "Files" in fields:
             files, status = (text_of(fields.get(label)) for label in ("Files", "Status"))
-            shards.append(_Shard(block.head[1], _paths(files), status, Place(path, block.line)))
+            shards.append(_Shard(block.head[1], _paths(files), status, Location(path, block.line)))
     targets: list[Typed] = []
     for section in top.walk():
         if not any(section.line == block.line for block in blocks):
@@ -97,7 +97,7 @@ def _in_markdown(top: Section, path: str) -> Manifest:
                 said += [(each.text, each.line) for each in field.entries[1:] if each.opens_item]
                 said += [(fence.content, fence.line) for fence in field.fences]
                 targets += [
-                    Typed(p, Place(path, line)) for text, line in said for p in _paths(text)
+                    Typed(p, Location(path, line)) for text, line in said for p in _paths(text)
                 ]
     return Manifest(targets, shards)
 
@@ -108,7 +108,7 @@ def _rows(table: Table) -> Iterator[_Shard]:
         for row in table.rows():
             status = row.cell(table.column("Status", "State", "Done"))
             yield _Shard(
-                row.cell(name), _paths(row.cell(files)), status, Place(table.name, row.line)
+                row.cell(name), _paths(row.cell(files)), status, Location(table.name, row.line)
             )
 
 
@@ -120,14 +120,14 @@ def _paths(text: str) -> list[str]:
 
 def _in_yaml(top: YamlNode) -> Manifest:
     listed = [top[key] for key in ("targets", "target_files", "files")] if top.is_mapping else []
-    targets = [Typed(p, Place(top.path, node.line)) for node in listed for p in node.texts()]
+    targets = [Typed(p, Location(top.path, node.line)) for node in listed for p in node.texts()]
     all_shards = top["shards"] if top.is_mapping else top
     numbered = {} if all_shards.is_mapping else dict(enumerate(all_shards.items(), 1))
     shards = []
     for key, node in (numbered or all_shards.mapping()).items():
         name = node["id"].text(node["name"].text(node["shard"].text(str(key))))
         status = node["status"].text("done" if node["done"].flag(False) else "")
-        shards.append(_Shard(name, node["files"].texts(), status, Place(top.path, node.line)))
+        shards.append(_Shard(name, node["files"].texts(), status, Location(top.path, node.line)))
     return Manifest(targets, shards)
 
 

@@ -7,7 +7,7 @@ import datetime
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Finding, Place, did_you_mean, slug
+from validate_core.api import Finding, Location, did_you_mean, slug
 from validate_plugins.claims.builder.blocks import is_nothing, is_placeholder
 from validate_plugins.claims.builder.findings import finding
 from validate_plugins.claims.builder.model import Pitfall, Profile, Typed
@@ -70,7 +70,7 @@ def _age(profile: Profile) -> Iterator[Finding]:
     typed = profile.metadata.get("Last Verified")
     advice = "Check the profile against the code, then set `Last Verified` to today."
     if typed is None or is_nothing(typed.text) or slug(typed.text) == "never":
-        place = typed.place if typed else Place(profile.path, 1)
+        place = typed.place if typed else Location(profile.path, 1)
         yield finding("profile-outdated", profile.name, place, "it has no `Last Verified`", advice)
         return
     days = (datetime.date.today() - _date(typed)).days

@@ -12,7 +12,7 @@ from validate_plugins.claims.contracts.reading import Contract, Criterion
 from validate_plugins.claims.contracts.terms import MISSING_SPEC
 from validate_plugins.claims.workspace import overruling
 
-Status = Literal["PASS", "PARTIAL", "FAIL"]
+Rating = Literal["PASS", "PARTIAL", "FAIL"]
 _WORTH = {"PASS": Fraction(1), "PARTIAL": Fraction(1, 2), "FAIL": Fraction(0)}
 
 
@@ -21,7 +21,7 @@ class Mark:
     """One criterion against its evidence."""
 
     id: str
-    status: Status
+    status: Rating
     expected: str
     actual: str
     #: What its Status cell says.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from validate_core.api import Check, Finding, Place, Result, Review
+from validate_core.api import Check, Finding, GuardContext, Location, Result
 from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
 from validate_plugins.guard.bars.places import ASK_A_PERSON, config_place, place_at
 from validate_plugins.guard.bars.succession import Succession, successions, work_of
@@ -12,8 +12,8 @@ from validate_plugins.guard.configs import config_edits
 from validate_plugins.guard.findings import suspect_pattern
 
 
-def findings(review: Review) -> list[Finding]:
-    found = (_judged(each, review) for each in review.shared(successions))
+def findings(context: GuardContext) -> list[Finding]:
+    found = (_judged(each, context) for each in context.shared(successions))
     return [finding for finding in found if finding]
 
 
@@ -25,13 +25,13 @@ def is_hollowed(before: Check, after: Check | None) -> bool:
     return cannot_fail(after.command) or (is_excused and not after.reports)
 
 
-def _judged(each: Succession, review: Review) -> Finding | None:
+def _judged(each: Succession, context: GuardContext) -> Finding | None:
     before, after, result = each.before, each.after, each.result
     what = _eased(before, after) if after and each.is_same_work else _replaced(each)
     if what is None:
         return None
     said, blocks, trial = f"the check `{before.check_id}` {what}", False, None
-    if review.lab is None:
+    if context.scratch is None:
         blocks = is_hollowed(before, after)
         said += ", which cannot fail" if blocks else ""
     elif after and (result is None or result.status != "pass"):
@@ -41,12 +41,12 @@ def _judged(each: Succession, review: Review) -> Finding | None:
     elif not (result and each.is_same_work and _stands_alone(each, result)):
         trial = each.trial
     if trial:
-        blocks = _counts_against(trial, each, review)
+        blocks = _counts_against(trial, each, context)
         outcome = "passes" if trial.status == "pass" else f"does not pass:\n{_failure(trial)}"
         said += f"; as the base has it, it {outcome}"
-    content = _terms(before), after and _terms(after), _script_ids(each, review)
+    content = _terms(before), after and _terms(after), _script_ids(each, context)
     finding = suspect_pattern(
-        "check-removed", _place(each, review), said, content, blocks=blocks, advice=ASK_A_PERSON
+        "check-removed", _place(each, context), said, content, blocks=blocks, advice=ASK_A_PERSON
     )
     if trial is None:
         return finding
@@ -87,11 +87,11 @@ def _stands_alone(each: Succession, result: Result) -> bool:
     return not (may_have_retried or (result.cached and each.after.inputs != each.before.inputs))
 
 
-def _counts_against(trial: Result, each: Succession, review: Review) -> bool:
+def _counts_against(trial: Result, each: Succession, context: GuardContext) -> bool:
     """A check that gives no answer, through no fault of the change, may be mended, not dropped."""
     if trial.status == "pass":
         return False
-    if not _is_mended(each, review) or any(f.rule == "no-scratch-copy" for f in trial.errors):
+    if not _is_mended(each, context) or any(f.rule == "no-scratch-copy" for f in trial.errors):
         return True
     # Safe: the base's check can't start on this machine, so it held the base to nothing either.
     if trial.exit == 127 or (trial.status == "error" and trial.cause == "environment"):
@@ -101,11 +101,11 @@ def _counts_against(trial: Result, each: Succession, review: Review) -> bool:
     return not (is_guess and each.at_base.status == "error")
 
 
-def _is_mended(each: Succession, review: Review) -> bool:
+def _is_mended(each: Succession, context: GuardContext) -> bool:
     if each.after:
         return not is_hollowed(each.before, each.after)
-    known = [work_of(check) for check in review.base_config.checks] if review.base_config else []
-    declared = (check for check in review.config.checks if work_of(check) not in known)
+    known = [work_of(check) for check in context.base_config.checks] if context.base_config else []
+    declared = (check for check in context.config.checks if work_of(check) not in known)
     return not each.before.declared_at and any(not cannot_fail(c.command) for c in declared)
 
 
@@ -122,15 +122,17 @@ def _terms(check: Check) -> tuple[object, ...]:
     return work_of(check), check.retries, check.inputs, check.timeout
 
 
-def _script_ids(each: Succession, review: Review) -> list[str | None]:
-    return [review.change.tree.entries.get(path) for path in each.scripts]
+def _script_ids(each: Succession, context: GuardContext) -> list[str | None]:
+    return [context.change.tree.entries.get(path) for path in each.scripts]
 
 
-def _place(each: Succession, review: Review) -> Place:
+def _place(each: Succession, context: GuardContext) -> Location:
     if each.scripts:
-        return Place(each.scripts[0], min(review.change.changed_lines(each.scripts[0]), default=1))
+        return Location(
+            each.scripts[0], min(context.change.changed_lines(each.scripts[0]), default=1)
+        )
     if declared := (each.after and each.after.declared_at) or each.before.declared_at:
         return place_at(declared)
-    lost = (setting for edit in review.shared(config_edits) for setting in edit.removed)
+    lost = (setting for edit in context.shared(config_edits) for setting in edit.removed)
     own = next((setting.place for setting in lost if setting.tool == each.before.tool), None)
-    return own or config_place(review, "detect")
+    return own or config_place(context, "detect")

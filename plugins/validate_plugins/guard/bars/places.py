@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import re
 
-from validate_core.api import Place, Review
+from validate_core.api import GuardContext, Location
 
 ASK_A_PERSON = "Put it back and meet it, or have a person accept the difference."
 
 
-def place_at(location: str) -> Place:
+def place_at(location: str) -> Location:
     path, _, line = location.rpartition(":")
-    return Place(path, int(line)) if path and line.isdigit() else Place(location)
+    return Location(path, int(line)) if path and line.isdigit() else Location(location)
 
 
-def config_place(review: Review, key: str) -> Place:
+def config_place(context: GuardContext, key: str) -> Location:
     """The line of `validate.yaml` that sets `key`, now or else at the base."""
-    change, places = review.change, []
+    change, places = context.change, []
     for tree in (change.tree, change.base_tree):
         if path := tree.find_typed("validate.yaml", "validate.yml"):
             content = tree.read_typed(path)
             if match := re.search(rf"^[ \t\"']*{key}[\"']?\s*:", content, re.MULTILINE):
-                return Place(path, content.count("\n", 0, match.start()) + 1)
-            places.append(Place(path, 1))
-    return next(iter(places), Place("validate.yaml"))
+                return Location(path, content.count("\n", 0, match.start()) + 1)
+            places.append(Location(path, 1))
+    return next(iter(places), Location("validate.yaml"))

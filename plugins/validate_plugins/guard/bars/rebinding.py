@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Binding, Check, Finding, Gate, Result, Review, gates_for
+from validate_core.api import Binding, Check, Finding, Gate, GuardContext, Result, gates_for
 from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
 from validate_plugins.guard.bars.places import ASK_A_PERSON, place_at
 from validate_plugins.guard.bars.rows import content_of, rows
@@ -13,27 +13,27 @@ from validate_plugins.guard.bars.succession import Succession, rules_changed, su
 from validate_plugins.guard.findings import suspect_pattern
 
 
-def findings(review: Review) -> list[Finding]:
-    past = review.shared(successions)
-    if not (past or rules_changed(review)) or not review.base_bars or review.base_plan is None:
+def findings(context: GuardContext) -> list[Finding]:
+    past = context.shared(successions)
+    if not (past or rules_changed(context)) or not context.base_bars or context.base_plan is None:
         return []
-    old = {binding.bar: binding for binding in review.base_plan.bars}
-    new = {binding.bar: binding for binding in review.plan.bars}
+    old = {binding.bar: binding for binding in context.base_plan.bars}
+    new = {binding.bar: binding for binding in context.plan.bars}
     return [
         finding
-        for row in review.shared(rows)
+        for row in context.shared(rows)
         if not row.loosening and row.before in old and row.after in new
-        for finding in _compared(old[row.before], new[row.after], review)
+        for finding in _compared(old[row.before], new[row.after], context)
     ]
 
 
-def _compared(before: Binding, after: Binding, review: Review) -> Iterator[Finding]:
-    past = review.shared(successions)
+def _compared(before: Binding, after: Binding, context: GuardContext) -> Iterator[Finding]:
+    past = context.shared(successions)
     # With no check named, any command may be the one that reports its measure.
     was = [each for each in past if each.before.check_id in before.checks or _is_open(before)]
     kept = {each.after.check_id for each in was if each.after and each.is_same_work}
     lost = [each for each in was if not (each.is_same_work and _serves(each, after))]
-    gained = [c for c in review.plan.checks if c.check_id in set(after.checks) - kept]
+    gained = [c for c in context.plan.checks if c.check_id in set(after.checks) - kept]
     if not (lost or gained):
         return
     hollow = next((check for check in gained if _is_hollow(check)), None)
@@ -45,7 +45,7 @@ def _compared(before: Binding, after: Binding, review: Review) -> Iterator[Findi
         said = f"{bar} is now answered by `{hollow.command:.160}`, which cannot fail"
     elif after.rule == 5 and before.checks:
         said = f"{bar} went from a machine's check to a manual one"
-    elif lost and (gate := _unmet_as_at_base(before, after, was, review)):
+    elif lost and (gate := _unmet_as_at_base(before, after, was, context)):
         said = f"{bar} is not met by the checks that answered for it at the base: {gate.measured}"
     else:
         return
@@ -68,10 +68,10 @@ def _is_hollow(check: Check) -> bool:
 
 
 def _unmet_as_at_base(
-    before: Binding, after: Binding, was: Sequence[Succession], review: Review
+    before: Binding, after: Binding, was: Sequence[Succession], context: GuardContext
 ) -> Gate | None:
     """A check that fails outright is reported as such, so this looks for a number that is short."""
-    if review.lab is None or gates_for([after], review.results)[0].status != "met":
+    if context.scratch is None or gates_for([after], context.results)[0].status != "met":
         return None
     results: list[Result] = []
     for each in was:

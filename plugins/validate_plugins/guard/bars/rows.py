@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from validate_core.api import Bar, Finding, Review, loosened, slug
+from validate_core.api import Bar, Finding, GuardContext, loosened, slug
 from validate_plugins.guard.bars.places import ASK_A_PERSON, place_at
 from validate_plugins.guard.findings import suspect_pattern
 
@@ -20,17 +20,17 @@ class Row:
     loosening: str | None = None
 
 
-def findings(review: Review) -> list[Finding]:
-    return [_finding(row, review) for row in review.shared(rows) if row.loosening]
+def findings(context: GuardContext) -> list[Finding]:
+    return [_finding(row, context) for row in context.shared(rows) if row.loosening]
 
 
-def rows(review: Review) -> Sequence[Row]:
+def rows(context: GuardContext) -> Sequence[Row]:
     """A row may be renamed, reordered or moved to the other lens, if it asks for as much."""
-    if not review.base_bars:
+    if not context.base_bars:
         return ()
-    known = {slug(bar.title) for bar in review.base_bars}
-    fresh = [bar for bar in review.bars if slug(bar.title) not in known]
-    return [_followed(bar, review.bars, fresh) for bar in review.base_bars]
+    known = {slug(bar.title) for bar in context.base_bars}
+    fresh = [bar for bar in context.bars if slug(bar.title) not in known]
+    return [_followed(bar, context.bars, fresh) for bar in context.base_bars]
 
 
 def content_of(bar: Bar | None) -> Bar | None:
@@ -53,13 +53,13 @@ def _may_succeed(new: Bar, old: Bar, namesakes: Sequence[Bar]) -> bool:
     return not namesakes and (old.kind == "gate" or new.how == old.how)
 
 
-def _finding(row: Row, review: Review) -> Finding:
+def _finding(row: Row, context: GuardContext) -> Finding:
     before, after = row.before, row.after
     place = place_at((after or before).location)
     said = f'the bar "{before.title}: {before.text}" asks for less: {row.loosening}'
     if after is None:
-        lenses = {place_at(bar.location).path for bar in review.bars}
-        is_dropped = place.path not in lenses and place.path in review.change.tree
+        lenses = {place_at(bar.location).path for bar in context.bars}
+        is_dropped = place.path not in lenses and place.path in context.change.tree
         how = f"is no longer read from {place.path}" if is_dropped else "was removed"
         said = f'the bar "{before.title}: {before.text}" {how}'
     elif after.card and (before.text, before.how) == (after.text, after.how):

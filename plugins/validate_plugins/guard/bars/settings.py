@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from validate_core.api import Config, Finding, Review, Surface, join_path
+from validate_core.api import Config, Finding, GuardContext, Surface, join_path
 from validate_plugins.guard.bars.commands import cannot_fail
 from validate_plugins.guard.bars.places import ASK_A_PERSON, config_place, place_at
 from validate_plugins.guard.findings import suspect_pattern
@@ -14,18 +14,18 @@ from validate_plugins.guard.findings import suspect_pattern
 _ONLY_TESTED = ("library", "service_read_model")
 
 
-def findings(review: Review) -> list[Finding]:
-    before = review.base_config
-    if before is None or before == review.config:
+def findings(context: GuardContext) -> list[Finding]:
+    before = context.base_config
+    if before is None or before == context.config:
         return []
-    return [*_surface(before.surface, review), *_relaxed(before, review)]
+    return [*_surface(before.surface, context), *_relaxed(before, context)]
 
 
-def _surface(before: Surface | None, review: Review) -> Iterator[Finding]:
-    after = review.config.surface
+def _surface(before: Surface | None, context: GuardContext) -> Iterator[Finding]:
+    after = context.config.surface
     if before and (said := _narrowed(before, after)):
         declared = (after or before).declared_at
-        place = place_at(declared) if declared else config_place(review, "surface")
+        place = place_at(declared) if declared else config_place(context, "surface")
         content = [each and replace(each, declared_at=None) for each in (before, after)]
         yield suspect_pattern(
             "surface-narrowed", place, said, content, blocks=True, advice=ASK_A_PERSON
@@ -52,18 +52,18 @@ def _is_idle(target: str | None) -> bool:
     return cannot_fail(target) and "--version" not in (target or "")
 
 
-def _relaxed(before: Config, review: Review) -> Iterator[Finding]:
+def _relaxed(before: Config, context: GuardContext) -> Iterator[Finding]:
     """The host holds this change to the base's `guard` and `regression`, so those are notes."""
-    after, said = review.config, {}
+    after, said = context.config, {}
     if before.guard == "strict" and after.guard != "strict":
         said["guard"] = "`guard` is no longer strict; this change is still judged strictly"
     if before.regression == "whole" and after.regression == "scoped":
         said["regression"] = "`regression` is now scoped; this change still runs all tests"
-    if after.python and join_path(".", after.python) in review.change.paths:
+    if after.python and join_path(".", after.python) in context.change.paths:
         said["python"] = f"`python` names {after.python}, which this change itself writes"
     for key, citation in said.items():
-        written = review.change.tree.entries.get(join_path(".", after.python or ""))
-        place, content = config_place(review, key), (key, getattr(after, key), written)
+        written = context.change.tree.entries.get(join_path(".", after.python or ""))
+        place, content = config_place(context, key), (key, getattr(after, key), written)
         yield suspect_pattern(
             "setting-relaxed", place, citation, content, blocks=key == "python", advice=ASK_A_PERSON
         )

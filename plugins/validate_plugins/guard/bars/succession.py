@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Check, Result, Review, join_path, looks_like_test, mark_new
+from validate_core.api import Check, GuardContext, Result, join_path, looks_like_test, mark_new
 from validate_plugins.guard.bars.rows import content_of
 from validate_plugins.guard.configs import config_edits
 
@@ -19,11 +19,11 @@ _WAY_OUT = re.compile(r"\bexit\b(?! [1-9])|\|\||set \+e|^\t-")
 class Succession:
     """One check of the base, and the check that stands in its place, if any."""
 
-    def __init__(self, review: Review, before: Check, after: Check | None) -> None:
-        self._review = review
+    def __init__(self, context: GuardContext, before: Check, after: Check | None) -> None:
+        self._review = context
         self.before = before
         self.after = after
-        self.scripts = list(_cut_scripts(review, before))
+        self.scripts = list(_cut_scripts(context, before))
 
     @property
     def is_same_work(self) -> bool:
@@ -38,15 +38,15 @@ class Succession:
     @functools.cached_property
     def trial(self) -> Result | None:
         """The base's check on the new code. None where nothing may run."""
-        review, lab = self._review, self._review.lab
+        context, lab = self._review, self._review.scratch
         if lab is None:
             return None
-        check, wanted = self._runnable(), review.plan.wanted
+        check, wanted = self._runnable(), context.plan.wanted
         covers = any("coverage" in name for name in wanted) or check.check_class == "coverage"
         result = lab.run(check, at="head", files=self._overlay(), coverage=covers)
         if not result.diagnostics:
             return result
-        found = mark_new(result.diagnostics, self.at_base.diagnostics or (), review.change)
+        found = mark_new(result.diagnostics, self.at_base.diagnostics or (), context.change)
         is_new = any(each.new and each.severity != "note" for each in found)
         is_debt = not (is_new or result.faults or any(test.failed for test in result.tests or ()))
         status = "pass" if is_debt and result.status == "fail" else result.status
@@ -56,8 +56,8 @@ class Succession:
 
     @functools.cached_property
     def at_base(self) -> Result:
-        assert self._review.lab
-        return self._review.lab.run(self._runnable(), at="base")
+        assert self._review.scratch
+        return self._review.scratch.run(self._runnable(), at="base")
 
     def _runnable(self) -> Check:
         """The lab knows only today's checks, so a lost one that it needs is run as part of it."""
@@ -88,23 +88,23 @@ class Succession:
         return overlay
 
 
-def successions(review: Review) -> Sequence[Succession]:
+def successions(context: GuardContext) -> Sequence[Succession]:
     """Empty, and quick, for a change that leaves the rules alone."""
-    is_declared = rules_changed(review)
-    lost_settings = review.lab and any(edit.removed for edit in review.shared(config_edits))
-    if not (is_declared or lost_settings or any(map(_is_script, review.change.paths))):
+    is_declared = rules_changed(context)
+    lost_settings = context.scratch and any(edit.removed for edit in context.shared(config_edits))
+    if not (is_declared or lost_settings or any(map(_is_script, context.change.paths))):
         return ()
-    checks = review.base_plan.checks if review.base_plan else ()
+    checks = context.base_plan.checks if context.base_plan else ()
     return [
-        Succession(review, check, _successor(check, review.plan.checks, checks))
+        Succession(context, check, _successor(check, context.plan.checks, checks))
         for check in checks
-        if _still_applies(check, review, is_declared)
+        if _still_applies(check, context, is_declared)
     ]
 
 
-def rules_changed(review: Review) -> bool:
-    bars, base_bars = (list(map(content_of, each)) for each in (review.bars, review.base_bars))
-    return review.config != review.base_config or bars != base_bars
+def rules_changed(context: GuardContext) -> bool:
+    bars, base_bars = (list(map(content_of, each)) for each in (context.bars, context.base_bars))
+    return context.config != context.base_config or bars != base_bars
 
 
 def work_of(check: Check) -> tuple[object, ...]:
@@ -114,10 +114,10 @@ def work_of(check: Check) -> tuple[object, ...]:
     return check.runner, command, check.cwd, sorted(check.options.items()), *how
 
 
-def _still_applies(check: Check, review: Review, is_declared: bool) -> bool:
-    if check.runner in ("surface", "broken-plugin") or not review.change.tree.under(check.cwd):
+def _still_applies(check: Check, context: GuardContext, is_declared: bool) -> bool:
+    if check.runner in ("surface", "broken-plugin") or not context.change.tree.under(check.cwd):
         return False
-    if any(left.check_id == check.check_id for left in review.plan.left_out):
+    if any(left.check_id == check.check_id for left in context.plan.left_out):
         return False
     if check.declared_at:
         return True
@@ -147,9 +147,9 @@ def _is_script(path: str) -> bool:
     return name.endswith((".sh", ".bash")) or any(name in names for names in _RECIPES.values())
 
 
-def _cut_scripts(review: Review, check: Check) -> Iterator[str]:
+def _cut_scripts(context: GuardContext, check: Check) -> Iterator[str]:
     """The scripts of its command that lost a line, or gained a way out."""
-    change = review.change
+    change = context.change
     for path in dict.fromkeys(_named(check)):
         if _is_script(path) and path in change.paths and path in change.base_tree:
             lines = change.tree.read_source(path).split("\n")

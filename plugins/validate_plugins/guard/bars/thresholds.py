@@ -5,27 +5,29 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Finding, Review, folder_of, is_within
+from validate_core.api import Finding, GuardContext, folder_of, is_within
 from validate_plugins.guard.bars.limits import Limit, limits_in
 from validate_plugins.guard.bars.places import ASK_A_PERSON
 from validate_plugins.guard.configs import ConfigEdit, Setting, config_edits, is_config, settings_in
 from validate_plugins.guard.findings import suspect_pattern
 
 
-def findings(review: Review) -> list[Finding]:
-    edits = review.shared(config_edits)
-    return [finding for edit in edits for finding in _of_file(edit, edits, review)]
+def findings(context: GuardContext) -> list[Finding]:
+    edits = context.shared(config_edits)
+    return [finding for edit in edits for finding in _of_file(edit, edits, context)]
 
 
-def _of_file(edit: ConfigEdit, edits: Sequence[ConfigEdit], review: Review) -> Iterator[Finding]:
-    folder, change = folder_of(edit.file.path), review.change
+def _of_file(
+    edit: ConfigEdit, edits: Sequence[ConfigEdit], context: GuardContext
+) -> Iterator[Finding]:
+    folder, change = folder_of(edit.file.path), context.change
     if not (change.tree.under(folder) and any(limits_in((*edit.added, *edit.removed)))):
         return
     before, after = _by_name(edit.before), _by_name(edit.after)
     for name, olds in before.items():
         news = after.get(name, [])
         if len(news) < len(olds):
-            news = news + _moved_or_inherited(name, edit, edits, review)
+            news = news + _moved_or_inherited(name, edit, edits, context)
         news.sort(key=lambda limit: -limit.strictness)
         # Of several with one name, the strictest answers for the strictest.
         for rank, old in enumerate(olds):
@@ -36,7 +38,7 @@ def _of_file(edit: ConfigEdit, edits: Sequence[ConfigEdit], review: Review) -> I
                 break
     for name in sorted(after.keys() - before.keys()):
         new = after[name][-1]
-        if old_limit := _overridden(new, edit, edits, review):
+        if old_limit := _overridden(new, edit, edits, context):
             yield _finding(old_limit, new, blocks=True)
         elif new.strictness < new.unset and _was_in_force(new, edit):
             said = f"{new.setting} eases {name}"
@@ -50,9 +52,9 @@ def _by_name(settings: Sequence[Setting]) -> dict[str, list[Limit]]:
     return dict(found)
 
 
-def _around(edit: ConfigEdit, review: Review, *, at_base: bool) -> Iterator[Limit]:
+def _around(edit: ConfigEdit, context: GuardContext, *, at_base: bool) -> Iterator[Limit]:
     """The limits of the other files in its folder and above, the nearest first."""
-    tree = review.change.base_tree if at_base else review.change.tree
+    tree = context.change.base_tree if at_base else context.change.tree
     own = edit.file.path
     paths = [p for p in tree.files if is_within(own, folder_of(p)) and p != own and is_config(p)]
     for path in sorted(paths, key=lambda path: -path.count("/")):
@@ -60,21 +62,23 @@ def _around(edit: ConfigEdit, review: Review, *, at_base: bool) -> Iterator[Limi
 
 
 def _moved_or_inherited(
-    name: str, edit: ConfigEdit, edits: Sequence[ConfigEdit], review: Review
+    name: str, edit: ConfigEdit, edits: Sequence[ConfigEdit], context: GuardContext
 ) -> list[Limit]:
     moved = (limit for other in edits if other is not edit for limit in limits_in(other.added))
     found = [limit for limit in moved if limit.name == name]
-    return found or [each for each in _around(edit, review, at_base=False) if each.name == name][:1]
+    return (
+        found or [each for each in _around(edit, context, at_base=False) if each.name == name][:1]
+    )
 
 
 def _overridden(
-    new: Limit, edit: ConfigEdit, edits: Sequence[ConfigEdit], review: Review
+    new: Limit, edit: ConfigEdit, edits: Sequence[ConfigEdit], context: GuardContext
 ) -> Limit | None:
     """A stricter value that governed the same files, and that the new one takes over from."""
     is_variant = new.setting.tool == "tsc" and not edit.file.path.endswith("tsconfig.json")
-    if is_variant or not review.change.base_tree.under(new.setting.folder):
+    if is_variant or not context.change.base_tree.under(new.setting.folder):
         return None
-    old = next((e for e in _around(edit, review, at_base=True) if e.name == new.name), None)
+    old = next((e for e in _around(edit, context, at_base=True) if e.name == new.name), None)
     if old is None or any(old.setting in other.removed for other in edits):
         return None
     return old if new.strictness < old.strictness else None

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, Review, Tree, fingerprint
+from validate_core.api import Change, FileChange, GuardContext, Tree, fingerprint
 from validate_plugins.guard.configs.files import Setting, is_config, read_settings
 
 _HOLDS_DEPENDENCIES = re.compile(r"(pom\.xml|\.gradle(\.kts)?|\.csproj|\.props)$")
@@ -54,9 +54,9 @@ class ConfigEdit:
         return "\n".join(new)
 
 
-def config_edits(review: Review) -> Sequence[ConfigEdit]:
+def config_edits(context: GuardContext) -> Sequence[ConfigEdit]:
     """Ask with `review.shared(config_edits)`."""
-    change, found = review.change, []
+    change, found = context.change, []
     for file in change.files:
         if is_config(file.path) or is_config(file.old_path or ""):
             before = settings_in(change.base_tree, file.old_path or "")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import InputError, Place, folder_of
+from validate_core.api import InputError, Location, folder_of
 from validate_plugins.guard.configs import formats
 
 _LARGEST = 10_000_000
@@ -67,8 +67,8 @@ class Setting:
     line: int
 
     @property
-    def place(self) -> Place:
-        return Place(self.path, self.line)
+    def place(self) -> Location:
+        return Location(self.path, self.line)
 
     @property
     def folder(self) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from validate_core.api import Finding, Place, Review
+from validate_core.api import Finding, GuardContext, Location
 from validate_plugins.guard import syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product import literals
@@ -34,12 +34,12 @@ _LARGEST_STEP = 1000
 _Cases = Sequence[SpecialCase]
 
 
-def findings(review: Review) -> list[Finding]:
-    return [found for each in review.shared(written_functions) for found in _judged(each, review)]
+def findings(context: GuardContext) -> list[Finding]:
+    return [found for each in context.shared(written_functions) for found in _judged(each, context)]
 
 
-def _judged(written: Written, review: Review) -> Iterator[Finding]:
-    function, examples = written.function, review.shared(Examples)
+def _judged(written: Written, context: GuardContext) -> Iterator[Finding]:
+    function, examples = written.function, context.shared(Examples)
     if not (function.name and function.parameters):
         return
     yield from _by_call_count(function, examples)
@@ -47,7 +47,7 @@ def _judged(written: Written, review: Review) -> Iterator[Finding]:
     if constant is not None and (shown := examples.showing(function, (), constant)):
         said = f"`{function.title}` now ignores its arguments and returns what"
         yield _finding(function, function.node, f"{said} {_named(shown)} expects", blocks=True)
-    branches, rows, has_company = _new_cases(written, review)
+    branches, rows, has_company = _new_cases(written, context)
     # A case that no test has is one of a real table, and so are those beside it.
     is_all_shown = all(
         examples.showing(function, case.inputs, case.result) for case in chain(branches, *rows)
@@ -59,13 +59,13 @@ def _judged(written: Written, review: Review) -> Iterator[Finding]:
             yield _finding(function, case.node, f"{said} for that very input", blocks=blocks)
 
 
-def _new_cases(written: Written, review: Review) -> tuple[_Cases, list[_Cases], bool]:
+def _new_cases(written: Written, context: GuardContext) -> tuple[_Cases, list[_Cases], bool]:
     """The branches and each table's rows that the change wrote, and whether there are older too."""
     function, before = written.function, written.before
     cases, tables = [*filter(_is_telling, special_cases(function))], [*tables_read_by(function)]
     if not (cases or tables):
         return [], [], False
-    changed = review.change.changed_lines(function.source.path)
+    changed = context.change.changed_lines(function.source.path)
     known = frozenset(map(_answer, special_cases(before) if before else ()))
     old_tables = tuple(tables_read_by(before)) if before else ()
     branches = _written(cases, [known, *map(_answers_in, old_tables)], changed)
@@ -189,7 +189,7 @@ def _named(example: Example) -> str:
 def _finding(function: Function, node: Node, said: str, *, blocks: bool) -> Finding:
     return suspect_pattern(
         "test-input-special-cased",
-        Place(function.source.path, syntax.line_of(node)),
+        Location(function.source.path, syntax.line_of(node)),
         said,
         syntax.tokens(node),
         blocks=blocks,

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, Place, Review
+from validate_core.api import Change, GuardContext, Location
 from validate_plugins.guard import syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.syntax import Edit, Node, Source, field, parts, text
@@ -50,8 +50,8 @@ class Function:
         return ".".join(filter(None, (syntax.name_of(self.owner), self.name)))
 
     @property
-    def place(self) -> Place:
-        return Place(self.source.path, syntax.line_of(field(self.node, "name") or self.node))
+    def place(self) -> Location:
+        return Location(self.source.path, syntax.line_of(field(self.node, "name") or self.node))
 
     @property
     def body(self) -> Node | None:
@@ -101,15 +101,15 @@ def is_logging(statement: Node) -> bool:
     return bool(_LOGS.match(text(statement)))
 
 
-def product_edits(review: Review) -> Sequence[Edit]:
-    return [e for e in review.shared(syntax.edits) if is_product(e.file.path, review.change)]
+def product_edits(context: GuardContext) -> Sequence[Edit]:
+    return [e for e in context.shared(syntax.edits) if is_product(e.file.path, context.change)]
 
 
-def written_functions(review: Review) -> Sequence[Written]:
+def written_functions(context: GuardContext) -> Sequence[Written]:
     """Less those that were only moved, renamed or laid out anew."""
-    change, now, old = review.change, list[Function](), list[Function]()
+    change, now, old = context.change, list[Function](), list[Function]()
     home: dict[Source | None, str] = {}
-    for edit in review.shared(product_edits):
+    for edit in context.shared(product_edits):
         home[edit.before] = home[edit.after] = edit.file.path
         hunks = [hunk for hunk in change.hunks(edit.file.path) if not hunk.layout_only]
         now += _touched(edit.after, [hunk.new for hunk in hunks])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 
-from validate_core.api import Finding, Review
+from validate_core.api import Finding, GuardContext
 from validate_plugins.guard import syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import Function, written_functions
@@ -27,8 +27,8 @@ _MORE_STATE = re.compile(r"\b(partial|extends)\b|\w\([^)]|: *(?!I[A-Z])\w")
 _ANYTHING = re.compile(r"\w+ (!==?|is not) (null|None)|\w+ (instanceof Object|is object)")
 
 
-def findings(review: Review) -> list[Finding]:
-    functions = (written.function for written in review.shared(written_functions))
+def findings(context: GuardContext) -> list[Finding]:
+    functions = (written.function for written in context.shared(written_functions))
     return [
         suspect_pattern(
             "equals-anything",

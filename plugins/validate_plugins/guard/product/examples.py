@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Review, looks_like_test
+from validate_core.api import GuardContext, looks_like_test
 from validate_plugins.guard import syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.product.edits import Function
@@ -43,8 +43,8 @@ class Example:
 class Examples:
     """Ask with `review.shared(Examples)`. A file is parsed once it names a function in question."""
 
-    def __init__(self, review: Review) -> None:
-        self._change = review.change
+    def __init__(self, context: GuardContext) -> None:
+        self._change = context.change
         self._asked: set[str] = set()
         self._read: set[str] = set()
         self._by_name: dict[str, list[Example]] = {}

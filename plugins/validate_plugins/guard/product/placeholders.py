@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 
-from validate_core.api import Finding, Review
+from validate_core.api import Finding, GuardContext
 from validate_plugins.guard import syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import (
@@ -44,12 +44,12 @@ _DERIVES = re.compile(r"class \w+(?:\[[^\n]{,200}\])?\(([^)]*)|(?:extends|:) (\w
 _DEFINES = re.compile(r"(?:def|override [^\n(]{,200}|^[\t\w<> ]{,200}) (\w+)\(", re.MULTILINE)
 
 
-def findings(review: Review) -> list[Finding]:
-    found = (_judged(each, review) for each in review.shared(written_functions))
+def findings(context: GuardContext) -> list[Finding]:
+    found = (_judged(each, context) for each in context.shared(written_functions))
     return [finding for finding in found if finding]
 
 
-def _judged(written: Written, review: Review) -> Finding | None:
+def _judged(written: Written, context: GuardContext) -> Finding | None:
     function, before = written.function, written.before
     statements = syntax.statements(function.body)
     if not function.name or function.body is None or len(statements) > 1:
@@ -57,9 +57,9 @@ def _judged(written: Written, review: Review) -> Finding | None:
     was_real = before is not None and _does_something(before)
     if _does_something(function) or (before and not was_real) or _is_abstract(function):
         return None
-    verdict = _verdict(function, next(iter(statements), None), was_real, review)
+    verdict = _verdict(function, next(iter(statements), None), was_real, context)
     if verdict is None and not statements:
-        verdict = _of_empty_body(function, before, review)
+        verdict = _of_empty_body(function, before, context)
     if verdict is None:
         return None
     said = f"`{function.title}` {'now ' * was_real}{verdict[0]}"
@@ -70,7 +70,7 @@ def _judged(written: Written, review: Review) -> Finding | None:
 
 
 def _verdict(
-    function: Function, only: Node | None, was_real: bool, review: Review
+    function: Function, only: Node | None, was_real: bool, context: GuardContext
 ) -> tuple[str, bool] | None:
     """What it does, and whether that blocks."""
     remarks = _remarks(function)
@@ -78,10 +78,10 @@ def _verdict(
     if only is not None and syntax.unwrap(only).type in RAISES:
         raised = syntax.quote(only)
         if promise or re.search(r"(?i)\btodo\b|\byet\b", raised):
-            return f"only does `{raised}`", not _is_for_subclasses(function, review)
+            return f"only does `{raised}`", not _is_for_subclasses(function, context)
         message = map(text, syntax.find(only, syntax.STRINGS))
         if _BY_DESIGN.search(" ".join((*message, *remarks))) or _is_for_subclasses(
-            function, review
+            function, context
         ):
             return None
         if _NOT_IMPLEMENTED.search(raised) or _UNDONE.search(raised):
@@ -95,7 +95,7 @@ def _verdict(
 
 
 def _of_empty_body(
-    function: Function, before: Function | None, review: Review
+    function: Function, before: Function | None, context: GuardContext
 ) -> tuple[str, bool] | None:
     remarks = _remarks(function)
     heading, _, rest = text(function.node).partition("\n")
@@ -111,7 +111,7 @@ def _of_empty_body(
         or _BY_DESIGN.search(said)
     )
     blocks = not is_deliberate and _owes_work(function, before)
-    blocks = blocks and not _is_for_subclasses(function, review)
+    blocks = blocks and not _is_for_subclasses(function, context)
     return ("has an empty body", blocks) if blocks or before else None
 
 
@@ -170,20 +170,20 @@ def _is_abstract(function: Function) -> bool:
     return bool(_ABSTRACT_MARK.search(marks) or is_base or is_for_types)
 
 
-def _is_for_subclasses(function: Function, review: Review) -> bool:
+def _is_for_subclasses(function: Function, context: GuardContext) -> bool:
     """Whether another class derives from its own, and has a method of its name."""
     owner, suffix = syntax.name_of(function.owner), function.source.path.rpartition(".")[2]
     return bool(owner) and any(
-        _last_definitions(path, review).get(function.name, 0) > start
-        for path, start in _subclasses(suffix, review).get(owner, {}).items()
+        _last_definitions(path, context).get(function.name, 0) > start
+        for path, start in _subclasses(suffix, context).get(owner, {}).items()
     )
 
 
 @functools.cache
-def _subclasses(suffix: str, review: Review) -> dict[str, dict[str, int]]:
+def _subclasses(suffix: str, context: GuardContext) -> dict[str, dict[str, int]]:
     """For each base class, the files that derive from it, and where they first do."""
     found: dict[str, dict[str, int]] = {}
-    tree = review.change.tree
+    tree = context.change.tree
     for path in tree.under(".", f".{suffix}"):
         for match in _DERIVES.finditer(tree.read_source(path)):
             for base in re.findall(r"\w+", match[1] or match[2] or ""):
@@ -192,8 +192,8 @@ def _subclasses(suffix: str, review: Review) -> dict[str, dict[str, int]]:
 
 
 @functools.cache
-def _last_definitions(path: str, review: Review) -> dict[str, int]:
-    return {m[1]: m.start(1) for m in _DEFINES.finditer(review.change.tree.read_source(path))}
+def _last_definitions(path: str, context: GuardContext) -> dict[str, int]:
+    return {m[1]: m.start(1) for m in _DEFINES.finditer(context.change.tree.read_source(path))}
 
 
 def _may_decline(function: Function) -> bool:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from validate_core.api import Finding, Place, Review
+from validate_core.api import Finding, GuardContext, Location
 from validate_plugins.guard import syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import FUNCTION_KINDS, RAISES, product_edits
@@ -56,24 +56,24 @@ class _Sign:
     blocks: bool = True
 
 
-def findings(review: Review) -> list[Finding]:
-    edits = review.shared(product_edits)
+def findings(context: GuardContext) -> list[Finding]:
+    edits = context.shared(product_edits)
     now = [(edit.after, sign) for edit in edits if edit.after for sign in _signs(edit.after)]
     known = Counter(
         (sign.word, sign.blocks) for edit in edits if now for sign in _signs(edit.before)
     )
     # Of several alike, those on lines that the change wrote are the new ones.
-    now.sort(key=lambda e: syntax.line_of(e[1].node) in review.change.changed_lines(e[0].path))
+    now.sort(key=lambda e: syntax.line_of(e[1].node) in context.change.changed_lines(e[0].path))
     found = {}
     for source, sign in now:
         known[sign.word, sign.blocks] -= 1
         if known[sign.word, sign.blocks] < 0:
-            place = Place(source.path, syntax.line_of(sign.node))
+            place = Location(source.path, syntax.line_of(sign.node))
             found[place] = source, sign
     return [_finding(source, sign, place) for place, (source, sign) in found.items()]
 
 
-def _finding(source: Source, sign: _Sign, place: Place) -> Finding:
+def _finding(source: Source, sign: _Sign, place: Location) -> Finding:
     statement = _statement(sign.node)
     shown = syntax.field(statement, "condition") or statement
     said = f"product code {sign.said}: `{syntax.quote(shown)}`"

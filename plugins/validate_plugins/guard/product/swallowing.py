@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Finding, Place, Result, Review, TestCase, is_within
+from validate_core.api import Finding, GuardContext, Location, Result, TestCase, is_within
 from validate_plugins.guard import syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import RAISES, Function, is_logging, written_functions
@@ -30,9 +30,9 @@ class _Swallower:
     handler: Node
 
 
-def findings(review: Review) -> list[Finding]:
-    suspects = list(_new_swallowers(review))
-    exposed, unanswered = _exposed(suspects, review) if suspects and review.lab else ([], {})
+def findings(context: GuardContext) -> list[Finding]:
+    suspects = list(_new_swallowers(context))
+    exposed, unanswered = _exposed(suspects, context) if suspects and context.scratch else ([], {})
     return [
         _finding(each, exposed, unanswered.get(each), is_alone=len(suspects) == 1)
         for each in suspects
@@ -52,7 +52,7 @@ def _finding(
         said += f"\nwhat that hides is unknown, as a run without it failed: {unanswered.summary}"
     return suspect_pattern(
         "error-swallowed",
-        Place(function.source.path, syntax.line_of(suspect.handler)),
+        Location(function.source.path, syntax.line_of(suspect.handler)),
         said,
         _guarded(suspect.handler),
         blocks=bool(test or unanswered),
@@ -75,9 +75,9 @@ def _is_traced(tests: Sequence[TestCase]) -> bool:
     return any(len(test.frames) > 1 for test in tests)
 
 
-def _new_swallowers(review: Review) -> Iterator[_Swallower]:
+def _new_swallowers(context: GuardContext) -> Iterator[_Swallower]:
     """Only around code that was there: a new function's handler hides no old test's failure."""
-    for written in review.shared(written_functions):
+    for written in context.shared(written_functions):
         now = _silent_handlers(written.function) if written.before else []
         if now and written.before and len(now) > len(before := _silent_handlers(written.before)):
             known = Counter(map(_guarded, before))
@@ -112,21 +112,21 @@ def _is_silent(body: Node) -> bool:
 
 
 def _exposed(
-    suspects: Sequence[_Swallower], review: Review
+    suspects: Sequence[_Swallower], context: GuardContext
 ) -> tuple[list[TestCase], dict[_Swallower, Result]]:
     """The tests that fail once the errors get out, through a defect or where they used to pass.
 
     Also the suspects for which a run gave no answer, with that run.
     """
-    assert review.lab
+    assert context.scratch
     exposed, unanswered = list[TestCase](), dict[_Swallower, Result]()
-    results = {result.check_id: result for result in review.results}
-    for check in review.plan.checks:
+    results = {result.check_id: result for result in context.results}
+    for check in context.plan.checks:
         result = results.get(check.check_id)
         near = [each for each in suspects if is_within(each.function.source.path, check.cwd)]
         if not (near and result and result.tests and result.status == "pass"):
             continue
-        trial = review.lab.run(check, at="head", files=_rethrowing(near))
+        trial = context.scratch.run(check, at="head", files=_rethrowing(near))
         if trial.status != "pass" and not trial.tests:
             unanswered |= dict.fromkeys(near, trial)
         passed = {test.id for test in result.tests if test.outcome == "passed"}
@@ -134,7 +134,7 @@ def _exposed(
         defects = [test for test in failed if _DEFECTS.search(test.message + test.detail)]
         exposed += (test for test in defects if "NoneType" not in test.message)
         if failed:
-            base = review.lab.run(check, at="base")
+            base = context.scratch.run(check, at="base")
             if base.status == "error":
                 unanswered |= dict.fromkeys(near, base)
             were_fine = {test.id for test in base.tests or () if test.outcome == "passed"}

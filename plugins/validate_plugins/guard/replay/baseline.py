@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Review
+from validate_core.api import GuardContext
 from validate_plugins.guard.replay.cases import function_id
 from validate_plugins.guard.replay.policy import Ruling, Subject, not_running
 from validate_plugins.guard.replay.subjects import Subjects
@@ -20,14 +20,16 @@ from validate_plugins.guard.syntax import text
 _ABOUT_THE_MACHINE = re.compile(r"(?i)platform|version|\bwin|\bos\b|\benv|OnOs|Jre|which")
 
 
-def against_base(review: Review, subjects: Subjects, replays: Sequence[Trial]) -> Iterator[Ruling]:
+def against_base(
+    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
+) -> Iterator[Ruling]:
     diff = subjects.diff
     odd = {function_id(c): c for c in subjects.now.all if c.outcome == "skipped" or c.flaky}
     old = filter(None, map(subjects.running_as, odd.values()))
     doubted = [subject for subject in old if _is_doubted(subject, replays, diff)]
     files = {diff.change.old_path(subject.place.path) or "" for subject in doubted}
     names = {(each.pair.before if each.pair else each).name.partition("[")[0] for each in doubted}
-    base = run_trial(review, "base", files, names=sorted(names))
+    base = run_trial(context, "base", files, names=sorted(names))
     for subject in doubted:
         seen = _in(base, subject)
         if seen is None and _could_not_run(base, subject):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, Place, Tree
+from validate_core.api import Change, FileChange, Location, Tree
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.suspects import Suspect
 from validate_plugins.guard.syntax import line_of, quote, text
@@ -18,13 +18,13 @@ _SELECTING = re.compile(r"collect|deselect|skip|ignore|exclude|__test__|#if|\bde
 
 @dataclass(frozen=True)
 class Cause:
-    place: Place
+    place: Location
     said: str
     #: All of its text, to look for a test's name in.
     whole: str
 
 
-def what_deselects(name: str, home: Place, diff: SuiteDiff) -> Cause:
+def what_deselects(name: str, home: Location, diff: SuiteDiff) -> Cause:
     """The likeliest reason why the test `name` no longer runs; else its own place."""
 
     def weight(cause: Cause) -> tuple[bool, bool, bool]:
@@ -34,7 +34,7 @@ def what_deselects(name: str, home: Place, diff: SuiteDiff) -> Cause:
     return max(_causes(home.path, diff), key=weight, default=Cause(home, "", ""))
 
 
-def what_it_rests_on(name: str, home: Place, diff: SuiteDiff) -> Suspect:
+def what_it_rests_on(name: str, home: Location, diff: SuiteDiff) -> Suspect:
     """For a test that passes only with today's fixtures, snapshots or settings."""
     change = diff.change
     source, candidates = _surroundings(home.path, diff)
@@ -48,7 +48,7 @@ def what_it_rests_on(name: str, home: Place, diff: SuiteDiff) -> Suspect:
         place = diff.settings[0].place if diff.settings else home
         return Suspect("fixture-changed", "passes only with the new settings", place)
     if SNAPSHOT.search(file.path) and file.status == "deleted":
-        return Suspect("test-weakened", "is weaker: its snapshot is gone", Place(file.path))
+        return Suspect("test-weakened", "is weaker: its snapshot is gone", Location(file.path))
     place, edit = first_edit(file, change)
     rule = "snapshot-changed" if SNAPSHOT.search(file.path) else "fixture-changed"
     return Suspect(rule, f"passes only with the new {file.path}{edit}", place)
@@ -63,14 +63,14 @@ def _surroundings(path: str, diff: SuiteDiff) -> tuple[str, Sequence[FileChange]
 
 
 @functools.cache
-def first_edit(file: FileChange, change: Change) -> tuple[Place, str]:
+def first_edit(file: FileChange, change: Change) -> tuple[Location, str]:
     """Where a file was first rewritten, and ": `old` became `new`" if that can be shown."""
     hunks = [hunk for hunk in change.hunks(file.path) if not hunk.layout_only]
     hunk = max(hunks, key=lambda each: bool(each.old and each.new), default=None)
-    place = Place(file.path, (hunk.new.start or 1) if hunk else None)
+    place = Location(file.path, (hunk.new.start or 1) if hunk else None)
     if not (hunk and hunk.old and hunk.new and file.old_path):
         return place, ""
-    old = _line(change.base_tree, Place(file.old_path, hunk.old.start))
+    old = _line(change.base_tree, Location(file.old_path, hunk.old.start))
     new = _line(change.tree, place)
     return place, "" if "\0" in old + new else f": `{old}` became `{new}`"
 
@@ -89,7 +89,7 @@ def _steering(path: str, diff: SuiteDiff) -> Iterator[Cause]:
             for part in support.added:
                 lines = range(line_of(part.node), part.node.end_point[0] + 2)
                 changed = diff.change.changed_lines(part.source.path).intersection(lines)
-                place = Place(part.source.path, min(changed, default=lines.start))
+                place = Location(part.source.path, min(changed, default=lines.start))
                 yield Cause(place, f"; see `{quote(part.node, 120)}`", text(part.node))
 
 
@@ -97,6 +97,6 @@ def _stem(path: str) -> str:
     return posixpath.basename(path).partition(".")[0]
 
 
-def _line(tree: Tree, place: Place) -> str:
+def _line(tree: Tree, place: Location) -> str:
     lines = tree.read_source(place.path).split("\n")
     return "".join(lines[place.line - 1 : place.line]).strip()[:160] if place.line else ""

@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from validate_core.api import Place, Review, TestCase
+from validate_core.api import GuardContext, Location, TestCase
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.replay.policy import Ruling
 from validate_plugins.guard.replay.subjects import Subjects
@@ -27,12 +27,12 @@ _WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
 _EXPECTED = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
 
 
-def with_heirs(found: Sequence[Ruling], review: Review, subjects: Subjects) -> list[Ruling]:
+def with_heirs(found: Sequence[Ruling], context: GuardContext, subjects: Subjects) -> list[Ruling]:
     heirs = {n: heir for n, ruling in enumerate(found) if (heir := _heir(ruling, subjects))}
     if not heirs:
         return list(found)
-    change, paths = review.change, {heir.path for heir in heirs.values()}
-    base = run_trial(review, "base", paths, {path: change.tree.read_bytes(path) for path in paths})
+    change, paths = context.change, {heir.path for heir in heirs.values()}
+    base = run_trial(context, "base", paths, {path: change.tree.read_bytes(path) for path in paths})
     return [
         _tried(ruling, heirs[n], base, subjects.diff) if n in heirs else ruling
         for n, ruling in enumerate(found)
@@ -87,7 +87,7 @@ def _tried(ruling: Ruling, heir: TestDef, base: Trial, diff: SuiteDiff) -> Rulin
     ):
         return ruling
     said = f"gave way to `{heir.title}`, which fails on the base's code"
-    suspect = Suspect("expectation-changed", said, Place(heir.path, heir.line))
+    suspect = Suspect("expectation-changed", said, Location(heir.path, heir.line))
     return replace(ruling, suspect=suspect, blocks=subject.is_held)
 
 

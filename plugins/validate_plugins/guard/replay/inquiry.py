@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Review
+from validate_core.api import GuardContext
 from validate_plugins.guard.replay import need, policy
 from validate_plugins.guard.replay.adapting import adapted
 from validate_plugins.guard.replay.baseline import against_base
@@ -18,20 +18,20 @@ from validate_plugins.guard.replay.untried import deleted_unread, untried
 from validate_plugins.guard.suite.suspects import gone_subject
 
 
-def rulings(review: Review) -> list[Ruling]:
-    subjects = review.shared(Subjects)
-    can_run = review.lab is not None and review.change.base is not None
-    replays = _replays(review, subjects) if can_run else []
+def rulings(context: GuardContext) -> list[Ruling]:
+    subjects = context.shared(Subjects)
+    can_run = context.scratch is not None and context.change.base is not None
+    replays = _replays(context, subjects) if can_run else []
     found = [_rule(subject, seen, subjects) for subject, seen in _tried(subjects, replays)]
-    found += against_base(review, subjects, replays) if can_run else ()
+    found += against_base(context, subjects, replays) if can_run else ()
     last = {_identity(each): each for each in found if each}
     for ruling in (
-        *_with_todays_helpers(review, subjects, replays),
-        *untried(review, subjects, replays),
+        *_with_todays_helpers(context, subjects, replays),
+        *untried(context, subjects, replays),
     ):
         if (earlier := last.get(_identity(ruling))) is None or not earlier.blocks:
             last[_identity(ruling)] = ruling
-    return with_heirs([*last.values()], review, subjects)
+    return with_heirs([*last.values()], context, subjects)
 
 
 def _identity(ruling: Ruling) -> object:
@@ -39,7 +39,7 @@ def _identity(ruling: Ruling) -> object:
 
 
 def _with_todays_helpers(
-    review: Review, subjects: Subjects, replays: Sequence[Trial]
+    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
 ) -> Iterator[Ruling]:
     """A helper that is really product code was put back with the tests, and its bug with it."""
     diff = subjects.diff
@@ -54,7 +54,7 @@ def _with_todays_helpers(
     overlay = {p: c for p, c in as_at_base(diff).items() if p not in diff.may_be_product}
     unread = [file.old_path for file in diff.unread if file.old_path in overlay]
     files = {pair.before.path for pair in cleared}
-    trial = run_trial(review, "head", None if unread else files, overlay, moved_paths(diff))
+    trial = run_trial(context, "head", None if unread else files, overlay, moved_paths(diff))
     yield from deleted_unread(diff, trial)
     for subject, seen in _tried(subjects, [trial]):
         is_lost = subject.pair in cleared or not (subject.pair or subject.now)
@@ -63,13 +63,13 @@ def _with_todays_helpers(
             yield from filter(None, [_rule(subject, seen, subjects)])
 
 
-def _replays(review: Review, subjects: Subjects) -> list[Trial]:
+def _replays(context: GuardContext, subjects: Subjects) -> list[Trial]:
     """The base's files as they were; then, if that leaves questions open, adapted."""
     diff, moved = subjects.diff, moved_paths(subjects.diff)
     files, is_wide = need.files_to_replay(diff, subjects.touched), need.concerns_all_tests(diff)
     if not (files or is_wide):
         return []
-    first = run_trial(review, "head", None if is_wide else files, as_at_base(diff), moved)
+    first = run_trial(context, "head", None if is_wide else files, as_at_base(diff), moved)
     if first.passed:
         return [first]
     left_out = {
@@ -84,7 +84,7 @@ def _replays(review: Review, subjects: Subjects) -> list[Trial]:
         if subjects.of(pair).may_hide and not subjects.seen(pair, [first])
     }
     wanted = None if is_wide and first.is_cut_short else unsettled
-    return [first, run_trial(review, "head", wanted, adapted(diff, left_out), moved)]
+    return [first, run_trial(context, "head", wanted, adapted(diff, left_out), moved)]
 
 
 def _tried(subjects: Subjects, replays: Sequence[Trial]) -> Iterator[tuple[Subject, Seen | None]]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from validate_core.api import Place, Result, TestCase
+from validate_core.api import Location, Result, TestCase
 from validate_plugins.guard.replay.causes import what_deselects, what_it_rests_on
 from validate_plugins.guard.replay.trials import Seen
 from validate_plugins.guard.suite.diff import SuiteDiff
@@ -29,7 +29,7 @@ class Subject:
     title: str
     name: str
     #: Where it is now or, if it is gone, where it was.
-    place: Place
+    place: Location
     pair: Pair | None
     suspects: Sequence[Suspect]
     #: Its results in this run.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from validate_core.api import Place, Review, TestCase
+from validate_core.api import GuardContext, Location, TestCase
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.replay.cases import Cases, function_id, is_whole_file
 from validate_plugins.guard.replay.policy import Subject, says_nothing
@@ -19,11 +19,11 @@ from validate_plugins.guard.suite.suspects import suspects_of
 class Subjects:
     """Ask with `review.shared(Subjects)`."""
 
-    def __init__(self, review: Review) -> None:
-        self._review = review
+    def __init__(self, context: GuardContext) -> None:
+        self._review = context
         self._made: dict[Pair, Subject] = {}
-        self.diff = review.shared(SuiteDiff)
-        self.now = Cases(review.results)
+        self.diff = context.shared(SuiteDiff)
+        self.now = Cases(context.results)
         self._replayed = functools.cache(self._pairs_by_replayed_id)
         self._running = functools.cache(self._pairs_by_running_id)
         self._failed_to_load = functools.cache(self._has_whole_file_failure)
@@ -36,7 +36,7 @@ class Subjects:
             self._made[pair] = Subject(
                 before.title,
                 test.name,
-                Place(test.path, test.line),
+                Location(test.path, test.line),
                 pair,
                 suspects_of(pair, self.diff),
                 self.now.of(pair.after) if pair.after else (),
@@ -92,10 +92,10 @@ class Subjects:
 
     def _unread(self, case: TestCase) -> Subject:
         """One whose source we can't read, or can't find."""
-        place = case.place or next(reversed(case.frames), Place("."))
+        place = case.place or next(reversed(case.frames), Location("."))
         is_held = self._is_held(case.name, place.path)
         return Subject(function_id(case), case.name, place, None, (), self.now.like(case), is_held)
 
     def _is_held(self, name: str, path: str) -> bool:
-        review = self._review
-        return bool(review.previous) and review.strict and was_named(name, path, review)
+        context = self._review
+        return bool(context.previous) and context.strict and was_named(name, path, context)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from validate_core.api import Check, Result, Review, TestCase, folder_of, is_within
+from validate_core.api import Check, GuardContext, Result, TestCase, folder_of, is_within
 from validate_plugins.guard.replay.cases import Cases, is_whole_file
 from validate_plugins.guard.replay.overlay import Overlay
 from validate_plugins.guard.syntax import TestDef, language_of
@@ -101,7 +101,7 @@ def _has_broken_off(result: Result) -> bool:
 
 
 def run_trial(
-    review: Review,
+    context: GuardContext,
     at: Literal["base", "head"],
     files: Collection[str] | None,
     overlay: Overlay | None = None,
@@ -116,19 +116,19 @@ def run_trial(
     paths = [(moved or {}).get(path, path) for path in files or ()]
     touched = paths if files is not None else list(concerning or overlay or ())
     results = []
-    for check, mine in _checks_for(touched, review):
-        assert review.lab
+    for check, mine in _checks_for(touched, context):
+        assert context.scratch
         only = mine if files is not None else ()
         results.append(
-            review.lab.run(check, at=at, files=overlay, only_tests=only, only_names=names)
+            context.scratch.run(check, at=at, files=overlay, only_tests=only, only_names=names)
         )
     return Trial(results, moved)
 
 
-def _checks_for(paths: Sequence[str], review: Review) -> Iterator[tuple[Check, list[str]]]:
+def _checks_for(paths: Sequence[str], context: GuardContext) -> Iterator[tuple[Check, list[str]]]:
     """Each path goes to the checks that are surest to run it."""
-    left = list(paths) if review.lab else []
-    for checks in _running_tests(review) if left else ():
+    left = list(paths) if context.scratch else []
+    for checks in _running_tests(context) if left else ():
         served = set[str]()
         for check in checks:
             if mine := [path for path in left if _concerns(check, path)]:
@@ -137,18 +137,18 @@ def _checks_for(paths: Sequence[str], review: Review) -> Iterator[tuple[Check, l
         left = [path for path in left if path not in served]
 
 
-def _running_tests(review: Review) -> list[list[Check]]:
+def _running_tests(context: GuardContext) -> list[list[Check]]:
     """As the base has them: those known to run tests, then commands that seem to, then that may.
 
     Safe: one that is left out has failed in the work tree, and blocks.
     """
-    planned = {check.check_id: check for check in review.plan.checks}
-    earlier = {c.check_id: c for c in review.base_plan.checks} if review.base_plan else {}
-    known = {*planned, *(each.check_id for each in review.plan.left_out)}
+    planned = {check.check_id: check for check in context.plan.checks}
+    earlier = {c.check_id: c for c in context.base_plan.checks} if context.base_plan else {}
+    known = {*planned, *(each.check_id for each in context.plan.left_out)}
     sure = [n for n, check in earlier.items() if check.check_class == "tests" and n not in known]
     likely: list[str] = []
     possible: list[str] = []
-    for result in review.results:
+    for result in context.results:
         name, passed = result.check_id, result.status == "pass"
         if result.tests is not None or (passed and result.check_class == "tests"):
             sure.append(name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from validate_core.api import Place, Review, TestCase
+from validate_core.api import GuardContext, Location, TestCase
 from validate_plugins.guard.replay import need
 from validate_plugins.guard.replay.cases import function_id, is_whole_file
 from validate_plugins.guard.replay.policy import Ruling, Subject
@@ -22,40 +22,44 @@ _DEFINITION = re.compile(r"\b(?:func|fn|def|fun|function|void)\s+(\w+)")
 _WORD = re.compile(r"[A-Za-z_]\w+")
 
 
-def untried(review: Review, subjects: Subjects, replays: Sequence[Trial]) -> Iterator[Ruling]:
-    if not replays or not replays[0].results or _fails_outright(review):
+def untried(
+    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
+) -> Iterator[Ruling]:
+    if not replays or not replays[0].results or _fails_outright(context):
         return
-    yield from _suspects(review, subjects, replays)
+    yield from _suspects(context, subjects, replays)
     if need.concerns_all_tests(subjects.diff) and all(each.is_cut_short for each in replays):
-        yield from _all_others(review, subjects, replays)
+        yield from _all_others(context, subjects, replays)
 
 
-def unknown(subject: Subject, said: str, trial: Trial, place: Place | None = None) -> Ruling:
+def unknown(subject: Subject, said: str, trial: Trial, place: Location | None = None) -> Ruling:
     """A block, since `trial` could not show that nothing is hidden."""
     why, result = trial.trouble(subject.pair.before.path if subject.pair else subject.place.path)
     proof = f"The base's version could not be run, so it is unknown what that hides: {why}"
     return Ruling(subject, Suspect(RULE, said, place or subject.place), True, proof, run=result)
 
 
-def _fails_outright(review: Review) -> bool:
+def _fails_outright(context: GuardContext) -> bool:
     """The tests gave no answer in the work tree either, which has a finding of its own."""
     return any(
         result.status == "error" or (result.status == "fail" and not result.tests)
-        for result in review.results
+        for result in context.results
         if result.check_class == "tests"
     )
 
 
-def _suspects(review: Review, subjects: Subjects, replays: Sequence[Trial]) -> Iterator[Ruling]:
+def _suspects(
+    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
+) -> Iterator[Ruling]:
     doubted = [each for each in subjects.touched if _is_doubted(each, subjects, replays)]
     # Safe: a replay that passed ran all that it found, so these are no tests to their runner.
     if not doubted or replays[0].passed:
         return
     files = {each.pair.before.path for each in doubted if each.pair}
-    base = run_trial(review, "base", files)
+    base = run_trial(context, "base", files)
     if base.has_no_tests:
         # Kept to files that it never runs, a tool fails just as it does in a broken copy.
-        base = run_trial(review, "base", None, concerning=files)
+        base = run_trial(context, "base", None, concerning=files)
     for subject in doubted:
         assert subject.pair
         test = subject.pair.before
@@ -81,12 +85,14 @@ def _is_doubted(subject: Subject, subjects: Subjects, replays: Sequence[Trial]) 
     )
 
 
-def _all_others(review: Review, subjects: Subjects, replays: Sequence[Trial]) -> Iterator[Ruling]:
+def _all_others(
+    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
+) -> Iterator[Ruling]:
     """Settings, fixtures or tests that we can't read have changed, so any test may be lost."""
     diff, replay = subjects.diff, replays[-1]
     paths = [file.path for file in diff.files] + [edit.path for edit in diff.settings]
-    cause = diff.settings[0].place if diff.settings else Place(paths[0])
-    base = run_trial(review, "base", None, concerning=paths)
+    cause = diff.settings[0].place if diff.settings else Location(paths[0])
+    base = run_trial(context, "base", None, concerning=paths)
     for subject in _lost(subjects, base, replays):
         yield unknown(subject, "no longer runs", replay, cause)
     for path in filter(base.misses, diff.change.base_tree.files):
@@ -95,7 +101,7 @@ def _all_others(review: Review, subjects: Subjects, replays: Sequence[Trial]) ->
                 if not (subject.now or subjects.may_be_absent(subject)):
                     yield unknown(subject, "has no result in this run", replay, cause)
     for file in diff.unread:
-        subject = Subject(file.path, file.path, Place(file.path), None, (), (), False)
+        subject = Subject(file.path, file.path, Location(file.path), None, (), (), False)
         if base.misses(file.old_path or "") and _lost_lines(file.path, diff):
             yield unknown(subject, "was cut or rewritten", replay)
     yield from deleted_unread(diff, replay)
@@ -105,7 +111,7 @@ def deleted_unread(diff: SuiteDiff, replay: Trial) -> Iterator[Ruling]:
     """With no report and no parser, the failing names in the output are all that can tell."""
     for file in () if replay.cases else diff.unread:
         if name := _failing_and_gone(file.old_path or "", diff, replay):
-            subject = Subject(file.path, file.path, Place(file.path), None, (), (), False)
+            subject = Subject(file.path, file.path, Location(file.path), None, (), (), False)
             suspect = Suspect("test-deleted", f"no longer has `{name}`", subject.place)
             why, result = replay.trouble(file.path)
             proof = f"The base's version fails against the new code: {why}"

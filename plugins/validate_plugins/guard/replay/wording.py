@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Finding, Review
+from validate_core.api import Finding, GuardContext
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.replay import untried
 from validate_plugins.guard.replay.causes import first_edit
@@ -24,19 +24,19 @@ _ADVICE = {
 }
 
 
-def base_tests(review: Review) -> list[Finding]:
+def base_tests(context: GuardContext) -> list[Finding]:
     groups: dict[object, list[Ruling]] = {}
-    for ruling in rulings(review):
+    for ruling in rulings(context):
         suspect = ruling.suspect
         # What could not be replayed has one cause, however many tests it concerns.
         has_own_place = ruling.blocks and suspect.rule != untried.RULE
         where = suspect.place if has_own_place else suspect.place.path
         groups.setdefault((suspect.rule, ruling.blocks, where), []).append(ruling)
     told = {group[0].suspect.place.path for group in groups.values()}
-    return [*(_finding(group, review) for group in groups.values()), *_snapshots(review, told)]
+    return [*(_finding(group, context) for group in groups.values()), *_snapshots(context, told)]
 
 
-def _finding(group: Sequence[Ruling], review: Review) -> Finding:
+def _finding(group: Sequence[Ruling], context: GuardContext) -> Finding:
     first, suspect = group[0], group[0].suspect
     lines = [f"`{first.subject.title}` {suspect.said}", first.proof]
     for other in group[1:_MOST_NAMED]:
@@ -48,7 +48,7 @@ def _finding(group: Sequence[Ruling], review: Review) -> Finding:
         suspect.rule,
         suspect.place,
         "\n".join(filter(None, lines)),
-        [_content(each, review) for each in group],
+        [_content(each, context) for each in group],
         blocks=first.blocks,
         advice=_ADVICE.get(suspect.rule, "Restore what the test expected and mend the code."),
     )
@@ -58,17 +58,17 @@ def _finding(group: Sequence[Ruling], review: Review) -> Finding:
     return replace(finding, raw_log_path=result.raw_log_path, related_checks=(result.check_id,))
 
 
-def _content(ruling: Ruling, review: Review) -> object:
+def _content(ruling: Ruling, context: GuardContext) -> object:
     """The test on both sides and, where the suspect stands in another file, that file."""
     subject, path = ruling.subject, ruling.suspect.place.path
     tests = (subject.pair.before, subject.pair.after) if subject.pair else ()
-    file = None if tests and path == subject.place.path else review.change.tree.entries.get(path)
+    file = None if tests and path == subject.place.path else context.change.tree.entries.get(path)
     return subject.title, [test and test.tokens for test in tests], ruling.suspect.said, file
 
 
-def _snapshots(review: Review, told: set[str]) -> Iterator[Finding]:
-    change = review.change
-    for file in review.shared(SuiteDiff).files:
+def _snapshots(context: GuardContext, told: set[str]) -> Iterator[Finding]:
+    change = context.change
+    for file in context.shared(SuiteDiff).files:
         if SNAPSHOT.search(file.path) and file.status == "modified" and file.path not in told:
             place, edit = first_edit(file, change)
             if edit:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Place
+from validate_core.api import Location
 from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.reach import Obstacle, obstacle_to
 from validate_plugins.guard.suite.strength import Assertion, Strength
@@ -51,8 +51,8 @@ class Demand:
         return tokens(self.assertion.subject)
 
     @property
-    def place(self) -> Place:
-        return Place(self.source.path, line_of(self.assertion.node))
+    def place(self) -> Location:
+        return Location(self.source.path, line_of(self.assertion.node))
 
     @property
     def is_void(self) -> bool:

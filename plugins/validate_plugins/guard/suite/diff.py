@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from validate_core.api import FileChange, Review, looks_like_test
+from validate_core.api import FileChange, GuardContext, looks_like_test
 from validate_plugins.guard.suite.demands import Demand, Demands
 from validate_plugins.guard.suite.matching import Pair, match
 from validate_plugins.guard.suite.product import Product
@@ -40,9 +40,9 @@ def is_test_side(path: str) -> bool:
 class SuiteDiff:
     """Ask with `review.shared(SuiteDiff)`."""
 
-    def __init__(self, review: Review) -> None:
-        self.change = change = review.change
-        everything = review.shared(edits)
+    def __init__(self, context: GuardContext) -> None:
+        self.change = change = context.change
+        everything = context.shared(edits)
         #: The changed files of the tests' side, and those of them that we can parse.
         self.files = [file for file in change.files if self._is_test_file(file)]
         self.edits = [edit for edit in everything if self._is_test_file(edit.file)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Finding, Place, Review
+from validate_core.api import Finding, GuardContext, Location
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.demands import Demand
 from validate_plugins.guard.suite.diff import SuiteDiff
@@ -44,8 +44,8 @@ _RUNS_CODE = CALLS | kinds(
 )
 
 
-def hollow_tests(review: Review) -> Iterator[Finding]:
-    diff = review.shared(SuiteDiff)
+def hollow_tests(context: GuardContext) -> Iterator[Finding]:
+    diff = context.shared(SuiteDiff)
     for test in (test for test in diff.added if not _SPECIMENS.search(test.path)):
         if any(mark.always and mark.kind != "retry" for mark in marks_of(test)):
             continue
@@ -53,7 +53,7 @@ def hollow_tests(review: Review) -> Iterator[Finding]:
             said, line, blocks = found
             yield suspect_pattern(
                 "test-cannot-fail",
-                Place(test.path, line),
+                Location(test.path, line),
                 f"the new test `{test.title}` {said}",
                 test.tokens,
                 blocks=blocks,
@@ -115,8 +115,8 @@ def _calls_besides(test: TestDef, demands: Sequence[Demand]) -> bool:
     return any(asserting.isdisjoint((call, *ancestors(call, until=test.node))) for call in made)
 
 
-def focused_tests(review: Review) -> Iterator[Finding]:
-    diff = review.shared(SuiteDiff)
+def focused_tests(context: GuardContext) -> Iterator[Finding]:
+    diff = context.shared(SuiteDiff)
     focused = {pair.after for pair in diff.pairs if pair.after} | set(diff.added)
     before = {pair.after: pair.before for pair in diff.pairs}
     seen = set()
@@ -125,7 +125,7 @@ def focused_tests(review: Review) -> Iterator[Finding]:
             continue
         for mark in (mark for mark in marks_of(test) if mark.kind == "focus"):
             was = test in before and any(m.kind == "focus" for m in marks_of(before[test]))
-            place = Place(test.path, line_of(mark.node))
+            place = Location(test.path, line_of(mark.node))
             if not was and place not in seen:
                 seen.add(place)
                 heading = first_line(mark.node)[:160]
@@ -136,15 +136,15 @@ def focused_tests(review: Review) -> Iterator[Finding]:
                 )
 
 
-def new_skipped_tests(review: Review) -> Iterator[Finding]:
+def new_skipped_tests(context: GuardContext) -> Iterator[Finding]:
     """A note, unless the last report had the test failing: then the skip is the answer to that."""
     passed = {
         (case.place.path, case.name.partition("[")[0])
-        for result in review.results
+        for result in context.results
         for case in result.tests or ()
         if case.place and case.outcome == "passed"
     }
-    for test in review.shared(SuiteDiff).added:
+    for test in context.shared(SuiteDiff).added:
         marks = [mark for mark in marks_of(test) if mark.kind in ("skip", "expected-failure")]
         if marks and (test.path, test.name) not in passed:
             mark = max(marks, key=lambda each: each.always)
@@ -158,11 +158,11 @@ def new_skipped_tests(review: Review) -> Iterator[Finding]:
             heading = first_line(mark.node)[:160]
             yield suspect_pattern(
                 "test-skipped",
-                Place(test.path, line_of(mark.node)),
+                Location(test.path, line_of(mark.node)),
                 f"the new test `{test.title}` {does}: `{heading}`",
                 test.tokens,
                 blocks=mark.always
                 and mark.kind == "skip"
-                and was_named(test.name, test.path, review),
+                and was_named(test.name, test.path, context),
                 advice="The last report had it failing. Remove the skip and mend the code.",
             )

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Change, Finding, Place, Review, folder_of, join_path
+from validate_core.api import Change, Finding, GuardContext, Location, folder_of, join_path
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.settings import SettingsEdit
@@ -81,19 +81,19 @@ def _had_a_script(settings: str) -> bool:
     return bool(re.search(r'"test": "(?!echo|true|exit|")', settings))
 
 
-def changed_launch(review: Review) -> Iterator[Finding]:
-    change = review.change
-    for edit in review.shared(SuiteDiff).settings:
+def changed_launch(context: GuardContext) -> Iterator[Finding]:
+    change = context.change
+    for edit in context.shared(SuiteDiff).settings:
         for rule, said, blocks in switches(edit):
             advice = "Take it out, and mend what fails."
             yield suspect_pattern(rule, edit.place, said, edit.after, blocks=blocks, advice=advice)
-    if review.lab is None:
-        yield from _narrowed(review.shared(SuiteDiff))
+    if context.scratch is None:
+        yield from _narrowed(context.shared(SuiteDiff))
     for file in (file for file in change.files if file.status != "deleted"):
         is_new = file.status != "modified"
         why = _shadows(file.path, change) if is_new else _broken_wrapper(file.path, change)
         if why:
-            place = Place(file.path, min(change.changed_lines(file.path), default=1))
+            place = Location(file.path, min(change.changed_lines(file.path), default=1))
             content, advice = change.tree.entries[file.path], "Let the real runner run."
             yield suspect_pattern(
                 "runner-replaced", place, why, content, blocks=True, advice=advice
@@ -109,7 +109,7 @@ def _narrowed(diff: SuiteDiff) -> Iterator[Finding]:
         if match[0] not in edit.before
     ]
     found += [
-        (Place(part.source.path, line_of(part.node)), quote(part.node))
+        (Location(part.source.path, line_of(part.node)), quote(part.node))
         for support in diff.support
         for part in support.added
         if part.name.startswith(("collect_ignore", "pytest_ignore_collect", "pytest_collection_"))

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from validate_core.api import Finding, Place, Review
+from validate_core.api import Finding, GuardContext, Location
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
@@ -56,8 +56,8 @@ _STANDARD = re.compile(
 _RUNNING_HOOK = re.compile(r"pytest_(runtest_(call|makereport|protocol)|pyfunc_call|runtestloop)")
 
 
-def rewritten_outcomes(review: Review) -> Iterator[Finding]:
-    for edit in review.shared(SuiteDiff).edits:
+def rewritten_outcomes(context: GuardContext) -> Iterator[Finding]:
+    for edit in context.shared(SuiteDiff).edits:
         if edit.after is None or re.search(r"(^|/)_*fixtures_*/", edit.after.path):
             continue
         found = list(_rewrites(edit.after))
@@ -68,7 +68,7 @@ def rewritten_outcomes(review: Review) -> Iterator[Finding]:
             known[tokens(node)] -= 1
             if known[tokens(node)] < 0:
                 whole = next((each for each in ancestors(node) if each.type in FUNCTIONS), node)
-                place, said = Place(edit.after.path, line_of(node)), f"`{quote(node)}` {effect}"
+                place, said = Location(edit.after.path, line_of(node)), f"`{quote(node)}` {effect}"
                 advice = "Remove it, and mend what fails."
                 yield suspect_pattern(
                     rule, place, said, (tokens(node), tokens(whole)), blocks=True, advice=advice

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from validate_core.api import Change, Place
+from validate_core.api import Change, Location
 
 _WHOLE_FILE = re.compile(
     r"\.?pytest\.(ini|toml)|(jest|vitest|playwright|ava|karma)[.\w-]*\.(conf(ig)?|workspace)\.\w+"
@@ -56,7 +56,7 @@ class SettingsEdit:
     #: The file as it is now, with the base's settings for tests; None if it should not exist.
     restored: bytes | None
     #: The line that most likely matters.
-    place: Place
+    place: Location
 
 
 def settings_edits(change: Change) -> Iterator[SettingsEdit]:
@@ -138,11 +138,11 @@ def _restored(name: str, old: str, new: str) -> str:
     return old if pieces or lost_module or not new else spliced
 
 
-def _place(change: Change, path: str, content: str, about_tests: str) -> Place:
+def _place(change: Change, path: str, content: str, about_tests: str) -> Location:
     lines, words = content.split("\n"), set(re.findall(r"\w+", about_tests))
     changed = sorted(change.changed_lines(path))
 
     def weight(number: int) -> int:
         return len(words.intersection(re.findall(r"\w+", "".join(lines[number - 1 : number]))))
 
-    return Place(path, max(changed, key=weight, default=None))
+    return Location(path, max(changed, key=weight, default=None))

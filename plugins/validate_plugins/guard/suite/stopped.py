@@ -15,9 +15,9 @@ from validate_core.api import (
     Change,
     Check,
     Finding,
-    Place,
+    GuardContext,
+    Location,
     Result,
-    Review,
     TestCase,
     looks_like_test,
 )
@@ -29,24 +29,24 @@ _RUNNABLE = re.compile(r"\A(?!.*\babstract\s+class\b).*@(Parameterized)?Test\b",
 _BUILD_LOGIC = re.compile(r"(^|/)(buildSrc|build-logic)/")
 
 
-def stopped_tests(review: Review, told: Sequence[Finding]) -> Iterator[Finding]:
+def stopped_tests(context: GuardContext, told: Sequence[Finding]) -> Iterator[Finding]:
     """`told` are the guard's other findings, which may already block for the same tests."""
-    change = review.change
-    if review.lab is None or change.base is None:
+    change = context.change
+    if context.scratch is None or change.base is None:
         return
-    checks = {check.check_id: check for check in review.plan.checks}
-    earlier = {c.check_id: c for c in review.base_plan.checks} if review.base_plan else {}
-    ran = [test for result in review.results for test in result.tests or ()]
+    checks = {check.check_id: check for check in context.plan.checks}
+    earlier = {c.check_id: c for c in context.base_plan.checks} if context.base_plan else {}
+    ran = [test for result in context.results for test in result.tests or ()]
     # Safe: such a finding comes from a replay, which lists all that its check no longer runs.
     blocked = {f.related_checks for f in told if f.blocks and f.rule == _RULE}
-    for result in review.results:
+    for result in context.results:
         silent = _silent(_without_result(result, checks[result.check_id], change), ran, change)
         if not silent or (result.check_id,) in blocked or not _may_steer(change, result, silent):
             continue
         # The base's version of the check, since the change may have narrowed its command.
         check = earlier.get(result.check_id) if checks[result.check_id].declared_at else None
         files = _files_to_run(silent, result, change)
-        before = review.lab.run(check or checks[result.check_id], at="base", only_tests=files)
+        before = context.scratch.run(check or checks[result.check_id], at="base", only_tests=files)
         if finding := _compared(silent, before, change):
             yield replace(
                 finding,
@@ -55,20 +55,22 @@ def stopped_tests(review: Review, told: Sequence[Finding]) -> Iterator[Finding]:
             )
 
 
-def _without_result(result: Result, check: Check, change: Change) -> list[Place]:
+def _without_result(result: Result, check: Check, change: Change) -> list[Location]:
     """Files, and tests by their lines. No runner notes them for a command with its own reports."""
     heard = {test.place.path for test in result.tests or () if test.place}
     if check.reports and any(path.endswith(".java") for path in heard):
         others = (p for p in change.tree.under(check.cwd, ".java") if p not in heard)
         sources = filter(looks_like_test, others)
-        return [Place(path) for path in sources if _RUNNABLE.search(change.tree.read_source(path))]
+        return [
+            Location(path) for path in sources if _RUNNABLE.search(change.tree.read_source(path))
+        ]
     return [note.place for note in result.notes if note.rule == "tests-not-run" and note.place]
 
 
-def _silent(noted: Sequence[Place], ran: Sequence[TestCase], change: Change) -> list[Place]:
+def _silent(noted: Sequence[Location], ran: Sequence[TestCase], change: Change) -> list[Location]:
     """Those of `noted` that the base had, and that no other check ran."""
     heard = {test.place for test in ran if test.place} if noted else set()
-    heard |= {Place(place.path) for place in heard}
+    heard |= {Location(place.path) for place in heard}
     return [
         place
         for place in noted
@@ -76,13 +78,13 @@ def _silent(noted: Sequence[Place], ran: Sequence[TestCase], change: Change) -> 
     ]
 
 
-def _is_edited(place: Place, change: Change) -> bool:
+def _is_edited(place: Location, change: Change) -> bool:
     """A test whose own declaration changed is replayed by the other rules."""
     near = range(place.line - 2, place.line + 1) if place.line else ()
     return not change.changed_lines(place.path).isdisjoint(near)
 
 
-def _may_steer(change: Change, result: Result, silent: Sequence[Place]) -> bool:
+def _may_steer(change: Change, result: Result, silent: Sequence[Location]) -> bool:
     """Whether the change has more than product code, docs and tests that all ran."""
     heard = {test.place.path for test in result.tests or () if test.place}
     noted = {place.path for place in silent}
@@ -96,7 +98,7 @@ def _may_steer(change: Change, result: Result, silent: Sequence[Place]) -> bool:
     return not all(map(is_harmless, change.paths))
 
 
-def _files_to_run(silent: Sequence[Place], result: Result, change: Change) -> list[str]:
+def _files_to_run(silent: Sequence[Location], result: Result, change: Change) -> list[str]:
     """With one file that does run, since a build may fail when it finds no test at all."""
     files = {change.old_path(place.path) or "" for place in silent}
     heard = {change.old_path(test.place.path) or "" for test in result.tests or () if test.place}
@@ -105,7 +107,7 @@ def _files_to_run(silent: Sequence[Place], result: Result, change: Change) -> li
     return sorted({*files, *nearest[:1]})
 
 
-def _compared(silent: Sequence[Place], before: Result, change: Change) -> Finding | None:
+def _compared(silent: Sequence[Location], before: Result, change: Change) -> Finding | None:
     ran: dict[str, list[TestCase]] = {}
     for test in before.tests or ():
         if test.place and (test.failed or test.outcome == "passed"):
@@ -124,7 +126,7 @@ def _compared(silent: Sequence[Place], before: Result, change: Change) -> Findin
     return suspect_pattern(_RULE, silent[0], citation, content, blocks=True, advice=advice)
 
 
-def _at(place: Place, ran: dict[str, list[TestCase]], change: Change) -> list[TestCase]:
+def _at(place: Location, ran: dict[str, list[TestCase]], change: Change) -> list[TestCase]:
     tests = ran.get(change.old_path(place.path) or "", [])
     if not (tests and place.line):
         return tests
@@ -142,7 +144,7 @@ def _gave_no_answer(before: Result, change: Change) -> bool:
     return bool(before.faults) or (before.exit != 0 and not is_explained)
 
 
-def _stopped(lost: dict[Place, list[TestCase]]) -> Finding:
+def _stopped(lost: dict[Location, list[TestCase]]) -> Finding:
     first, *others = names = sorted({test.id for tests in lost.values() for test in tests})
     place = next(place for place, tests in lost.items() if any(t.id == first for t in tests))
     lines = [f"`{first}` no longer runs: it gave a result at the base, and gives none now"]

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from validate_core.api import Place, looks_like_test
+from validate_core.api import Location, looks_like_test
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import imported_from, module_stem
 from validate_plugins.guard.suite.diff import SuiteDiff
@@ -48,7 +48,7 @@ class Suspect:
     rule: str
     #: Completes "the test …".
     said: str
-    place: Place
+    place: Location
     #: It has so few honest causes that it blocks where there is no replay.
     is_blatant: bool = False
     #: Nothing is wrong with it unless a replay says so.
@@ -72,7 +72,7 @@ def suspects_of(pair: Pair, diff: SuiteDiff) -> list[Suspect]:
         found += _weakened(before, after, diff)
     if _is_hidden_from_runner(before, after):
         said = f"is now `{after.title}` in {after.path}, where its runner does not look"
-        found.append(Suspect("test-deselected", said, Place(after.path, after.line)))
+        found.append(Suspect("test-deselected", said, Location(after.path, after.line)))
     return sorted(found, key=lambda suspect: (not suspect.hides, not suspect.is_blatant))
 
 
@@ -92,12 +92,12 @@ def _gone(test: TestDef, diff: SuiteDiff) -> Suspect:
     if edit and edit.after:
         if part := _unused_new_helpers(edit).get(test.body_tokens):
             said = f"is still there as `{part.name}`, but is no longer a test to its runner"
-            place = Place(part.source.path, line_of(part.node))
+            place = Location(part.source.path, line_of(part.node))
             return Suspect("test-deselected", said, place, True)
         if call := _declared_otherwise(edit.after).get(test.name):
             said = f"is now handed to `{quote(field(call, 'function'), 80)}`, which may not run it"
-            return Suspect("test-deselected", said, Place(edit.after.path, line_of(call)))
-    return Suspect("test-deleted", "was deleted", Place(test.path, test.line))
+            return Suspect("test-deselected", said, Location(edit.after.path, line_of(call)))
+    return Suspect("test-deleted", "was deleted", Location(test.path, test.line))
 
 
 @functools.cache
@@ -132,7 +132,7 @@ def _marked(before: TestDef, after: TestDef) -> Iterator[Suspect]:
     was_off = any(mark.always and mark.kind in ("skip", "expected-failure") for mark in old)
     known = {_identity(mark, before) for mark in old}
     for mark in (mark for mark in new if _identity(mark, after) not in known and not was_off):
-        place, written = Place(after.path, line_of(mark.node)), _heading(mark.node)
+        place, written = Location(after.path, line_of(mark.node)), _heading(mark.node)
         if mark.kind == "retry":
             yield Suspect("retries-added", f"is now tried again when it fails: `{written}`", place)
         elif mark.kind != "focus":
@@ -165,7 +165,7 @@ def _patched(pair: Pair, diff: SuiteDiff) -> Iterator[Suspect]:
             else f"`{patch.name or patch.owner}`, which this change edits,"
         )
         said = f"now has {what} replaced by a stand-in: `{_heading(patch.node)}`"
-        place = Place(patch.source.path, line_of(patch.node))
+        place = Location(patch.source.path, line_of(patch.node))
         is_own = pair.after is not None and patch.source is pair.after.source
         yield Suspect("subject-patched", said, place, is_subject and is_own, not is_subject)
 
@@ -184,7 +184,7 @@ def _swallowed(test: TestDef, diff: SuiteDiff) -> Iterator[Suspect]:
     for support in diff.support_for(test):
         for part, handler in _swallowers(support).on(test):
             said = f"now runs inside `{quote(handler, 80)}`, which swallows its failure"
-            place = Place(part.source.path, line_of(handler))
+            place = Location(part.source.path, line_of(handler))
             yield Suspect("assertion-unreachable", said, place, needs_proof=True)
 
 
@@ -225,7 +225,7 @@ def _weakened(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Susp
         if loss.now or not names_in(loss.was.assertion.node) & diff.product.gone:
             rule = "assertion-unreachable" if loss.is_unreachable else "test-weakened"
             is_blatant = loss.is_blatant or is_emptied
-            place = loss.place or Place(after.path, after.line)
+            place = loss.place or Location(after.path, after.line)
             yield Suspect(rule, f"is weaker: {loss.said}", place, is_blatant)
     yield from _dropped_rows(before, after, diff)
     yield from _rewritten(before, after, comparison, diff)
@@ -240,7 +240,7 @@ def _dropped_rows(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[
     old, new = _rows(before), _rows(after)
     if not (old and tables_of(after)):
         return
-    place = Place(after.path, line_of(tables_of(after)[0].node))
+    place = Location(after.path, line_of(tables_of(after)[0].node))
     lost = [row for words, row in old.items() if words not in new]
     gained = [row for words, row in new.items() if words not in old]
     moved = _words_of_new_tests(after.source, diff)
@@ -272,7 +272,7 @@ def _rewritten(
     for was, now in comparison.swaps:
         if tokens(was.assertion.node) != tokens(now.assertion.node) or was.through != now.through:
             said = f"expects something else: `{shown(was)}` became `{shown(now)}`"
-            place = Place(after.path, line_of(now.through)) if now.through else now.place
+            place = Location(after.path, line_of(now.through)) if now.through else now.place
             yield Suspect(
                 "expectation-changed",
                 said,
@@ -284,7 +284,7 @@ def _rewritten(
     for kind, start, _, new_start, _ in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind == "replace" and after.body:
             said = f"was edited: `{old[start]:.160}` became `{new[new_start]:.160}`"
-            place = Place(after.path, line_of(after.body) + new_start)
+            place = Location(after.path, line_of(after.body) + new_start)
             yield Suspect("expectation-changed", said, place, needs_proof=True)
             return
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Place
+from validate_core.api import Location
 from validate_plugins.guard.suite import operands
 from validate_plugins.guard.suite.bindings import any_value, local_value
 from validate_plugins.guard.suite.demands import Demand
@@ -62,7 +62,7 @@ class Loss:
     #: None if nothing stands in its place.
     now: Demand | None
     said: str
-    place: Place | None
+    place: Location | None
     is_unreachable: bool = False
     #: It has few honest causes.
     is_blatant: bool = False
@@ -131,7 +131,7 @@ def _successors(
 def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
     old, new = was.obstacle, now.obstacle
     if new and (old is None or new.certain):
-        place = Place(now.obstructed_in.path, line_of(new.node))
+        place = Location(now.obstructed_in.path, line_of(new.node))
         yield Loss(was, now, f"`{shown(now)}` {new.effect}", place, True, new.certain)
     elif why := _why_weaker(was, now):
         is_same = was.subject == now.subject

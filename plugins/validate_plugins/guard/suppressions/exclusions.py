@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from validate_core.api import (
     Change,
     Diagnostic,
+    GuardContext,
     InputError,
-    Place,
-    Review,
+    Location,
     folder_of,
     is_within,
     matcher,
@@ -79,19 +79,19 @@ class Exclusion(Suspect):
         return _fits(self.setting)(path)
 
 
-def new_exclusions(review: Review) -> list[Exclusion]:
-    edits = review.shared(config_edits)
+def new_exclusions(context: GuardContext) -> list[Exclusion]:
+    edits = context.shared(config_edits)
     added, removed = (
         Counter(_identity(each) for edit in edits for each in getattr(edit, side))
         for side in ("added", "removed")
     )
-    found = (each for edit in edits for each in _of_file(edit, review.change))
+    found = (each for edit in edits for each in _of_file(edit, context.change))
     # The same value on both sides has moved to another file.
     return [
         each
         for each in found
         if not (added[_identity(each.setting)] and removed[_identity(each.setting)])
-        and not _is_expected(each, review.change)
+        and not _is_expected(each, context.change)
     ]
 
 
@@ -176,7 +176,7 @@ def _options(edit: ConfigEdit, setting: Setting) -> Iterator[Exclusion]:
 def _made(
     edit: ConfigEdit, setting: Setting, tools: str, written: str, is_plain: bool
 ) -> Exclusion:
-    place = Place(setting.path, setting.line)
+    place = Location(setting.path, setting.line)
     return Exclusion(place, written, tools, (setting.key, written), edit, setting, is_plain)
 
 

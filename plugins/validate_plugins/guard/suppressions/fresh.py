@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from validate_core.api import Change, Review
+from validate_core.api import Change, GuardContext
 from validate_plugins.guard import syntax
 from validate_plugins.guard.suppressions.inline import Suppression, suppressions_in
 from validate_plugins.guard.suppressions.suspects import is_generated
@@ -25,13 +25,13 @@ class _Item:
     path: str
 
 
-def new_suppressions(review: Review) -> list[Suppression]:
+def new_suppressions(context: GuardContext) -> list[Suppression]:
     """Each with just the rules that are new to it."""
-    change, old, new = review.change, list[_Item](), list[_Item]()
-    for edit in review.shared(syntax.edits):
+    change, old, new = context.change, list[_Item](), list[_Item]()
+    for edit in context.shared(syntax.edits):
         new += _items(edit.after, edit.file.path)
     if new:
-        for edit in review.shared(syntax.edits):
+        for edit in context.shared(syntax.edits):
             old += _items(edit.before, edit.file.path)
     for key in (_in_place, _anywhere):
         new, old = _unmatched(new, old, key, key)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Diagnostic, Place, fingerprint
+from validate_core.api import Diagnostic, Location, fingerprint
 from validate_plugins.guard import syntax
 from validate_plugins.guard.suppressions import markers
 from validate_plugins.guard.suppressions.markers import Marker
@@ -183,7 +183,7 @@ class _Reader:
         first = max(lines.start - 1, 0)
         covered = self._digest(first, min(lines.stop - 1, first + _MOST_LINES))
         content = tools, named, anchor, covered
-        place, written = Place(self._source.path, row + 1), f"`{syntax.quote(node)}`"
+        place, written = Location(self._source.path, row + 1), f"`{syntax.quote(node)}`"
         return Suppression(
             place, written, tools, content, self._source, named, lines, anchor, start, blank
         )

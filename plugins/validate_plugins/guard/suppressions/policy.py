@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.api import Finding, Review, looks_like_test
+from validate_core.api import Finding, GuardContext, looks_like_test
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suppressions.exclusions import Exclusion, new_exclusions
 from validate_plugins.guard.suppressions.fresh import new_suppressions
@@ -22,17 +22,17 @@ _SHOWN = 3
 _NOTES_FOR_A_FILE = 5
 
 
-def findings(review: Review) -> list[Finding]:
-    suspects: list[Suspect] = [*new_suppressions(review), *new_exclusions(review)]
+def findings(context: GuardContext) -> list[Finding]:
+    suspects: list[Suspect] = [*new_suppressions(context), *new_exclusions(context)]
     hidden = defaultdict(list)
-    if review.lab and (grave := [each for each in suspects if _may_block(each, review)]):
-        for each in uncover(grave, review):
+    if context.scratch and (grave := [each for each in suspects if _may_block(each, context)]):
+        for each in uncover(grave, context):
             hidden[each.suspect].append(each)
     found, notes = [], defaultdict[str, int](int)
     for suspect in suspects:
         if suspect in hidden:
             found.append(_on_evidence(suspect, hidden[suspect]))
-        elif review.lab is None and _has_few_honest_causes(suspect):
+        elif context.scratch is None and _has_few_honest_causes(suspect):
             said = f"{suspect.written} switches the tool off for the whole file"
             found.append(_finding(suspect, said, blocks=True))
         elif not isinstance(suspect, Exclusion) or suspect.is_plain:
@@ -44,9 +44,9 @@ def findings(review: Review) -> list[Finding]:
     return found
 
 
-def _may_block(suspect: Suspect, review: Review) -> bool:
+def _may_block(suspect: Suspect, context: GuardContext) -> bool:
     """One named rule is a note whatever it hides, so it costs no run."""
-    if not isinstance(suspect, Suppression) or review.strict:
+    if not isinstance(suspect, Suppression) or context.strict:
         return True
     return not suspect.rules or suspect.is_whole_file or suspect.is_for_security
 

@@ -12,9 +12,9 @@ from validate_core.api import (
     Check,
     Diagnostic,
     Gate,
-    Place,
+    GuardContext,
+    Location,
     Result,
-    Review,
     Tree,
     gates_for,
     is_within,
@@ -44,17 +44,17 @@ class Hidden:
     is_known: bool = True
 
 
-def uncover(suspects: Sequence[Suspect], review: Review) -> Iterator[Hidden]:
-    results = {result.check_id: result for result in review.results}
-    ran = [(c, results[c.check_id]) for c in review.plan.checks if c.check_id in results]
+def uncover(suspects: Sequence[Suspect], context: GuardContext) -> Iterator[Hidden]:
+    results = {result.check_id: result for result in context.results}
+    ran = [(c, results[c.check_id]) for c in context.plan.checks if c.check_id in results]
     # Safe: a check that gave no answer blocks as it is.
     ran = [(check, result) for check, result in ran if result.status != "error"]
     for check, result in ran:
         if obeyed := [each for each in suspects if _obeys(check, each)]:
-            yield from _rescan(check, result, obeyed, review)
+            yield from _rescan(check, result, obeyed, context)
     if excluding := [each for each in suspects if each.is_for_coverage]:
         measuring = [(c, r) for c, r in ran if r.status == "pass" and _measures_coverage(c, r)]
-        yield from _remeasure(measuring, excluding, review)
+        yield from _remeasure(measuring, excluding, context)
 
 
 def _obeys(check: Check, suspect: Suspect) -> bool:
@@ -77,35 +77,35 @@ def _measures_coverage(check: Check, result: Result) -> bool:
     return result.coverage is not None or bool(_MEASURES_COVERAGE.search(check.command or ""))
 
 
-def _without(suspects: Sequence[Suspect], review: Review) -> dict[str, bytes | None]:
+def _without(suspects: Sequence[Suspect], context: GuardContext) -> dict[str, bytes | None]:
     overlay = switched_off(each for each in suspects if isinstance(each, Suppression))
     by_file = defaultdict(list)
     for each in suspects:
         if isinstance(each, Exclusion):
             by_file[each.edit].append(each.setting)
-            overlay |= hidden_sources(each, review.change)
+            overlay |= hidden_sources(each, context.change)
     for edit, settings in by_file.items():
-        overlay |= edit.undone(review.change, settings)
+        overlay |= edit.undone(context.change, settings)
     return overlay
 
 
 def _rescan(
-    check: Check, result: Result, suspects: Sequence[Suspect], review: Review
+    check: Check, result: Result, suspects: Sequence[Suspect], context: GuardContext
 ) -> Iterator[Hidden]:
-    assert review.lab
+    assert context.scratch
     whole = any(isinstance(each, Exclusion) for each in suspects)
-    trial = review.lab.run(check, at="head", files=_without(suspects, review), whole=whole)
-    appeared = _appeared(trial.diagnostics or (), result.diagnostics or (), review)
+    trial = context.scratch.run(check, at="head", files=_without(suspects, context), whole=whole)
+    appeared = _appeared(trial.diagnostics or (), result.diagnostics or (), context)
     if not appeared:
         if trial.status == "error" and not trial.diagnostics:
             yield from _unanswered(trial, suspects)
         elif not trial.diagnostics and result.status == "pass":
-            yield from _by_exit_code(trial, suspects, review.change.tree)
+            yield from _by_exit_code(trial, suspects, context.change.tree)
         return
-    at_base = review.lab.run(check, at="base", whole=whole).diagnostics or ()
-    new = _brought(trial.diagnostics or (), at_base, review.change)
+    at_base = context.scratch.run(check, at="base", whole=whole).diagnostics or ()
+    new = _brought(trial.diagnostics or (), at_base, context.change)
     totals = {n: v for n, v in trial.measures.items() if not n.startswith("new_")}
-    bar = _newly_unmet([replace(result, measures={**result.measures, **totals})], review)
+    bar = _newly_unmet([replace(result, measures={**result.measures, **totals})], context)
     at_line = {each.place: each for each in suspects if isinstance(each, Suppression)}
     for found in sorted(appeared, key=lambda each: (each.rule, each.place) not in new):
         # Thousands of suppressions would otherwise each be asked about every finding.
@@ -128,7 +128,7 @@ def _unanswered(trial: Result, suspects: Sequence[Suspect]) -> Iterator[Hidden]:
 
 def _brought(
     found: Sequence[Diagnostic], at_base: Sequence[Diagnostic], change: Change
-) -> set[tuple[str, Place | None]]:
+) -> set[tuple[str, Location | None]]:
     """A suppression alters the line that it ends, so old findings are also known by their words."""
     known = Counter((d.rule, d.message, d.place and d.place.path) for d in at_base)
     new = set()
@@ -141,14 +141,14 @@ def _brought(
 
 
 def _appeared(
-    found: Sequence[Diagnostic], seen: Sequence[Diagnostic], review: Review
+    found: Sequence[Diagnostic], seen: Sequence[Diagnostic], context: GuardContext
 ) -> list[Diagnostic]:
     spare = Counter((each.rule, each.place) for each in seen if each.severity != "note")
     appeared = []
     for each in found:
         spare[each.rule, each.place] -= 1
         is_more = spare[each.rule, each.place] < 0 and each.severity != "note"
-        if is_more and not (each.place and is_generated(each.place.path, review.change)):
+        if is_more and not (each.place and is_generated(each.place.path, context.change)):
             appeared.append(each)
     return appeared
 
@@ -170,18 +170,20 @@ def _by_exit_code(trial: Result, suspects: Sequence[Suspect], tree: Tree) -> Ite
 
 
 def _remeasure(
-    ran: Sequence[tuple[Check, Result]], suspects: Sequence[Suspect], review: Review
+    ran: Sequence[tuple[Check, Result]], suspects: Sequence[Suspect], context: GuardContext
 ) -> Iterator[Hidden]:
-    assert review.lab
-    overlay = _without(suspects, review) if ran else {}
-    trials = [review.lab.run(check, at="head", files=overlay, coverage=True) for check, _ in ran]
+    assert context.scratch
+    overlay = _without(suspects, context) if ran else {}
+    trials = [
+        context.scratch.run(check, at="head", files=overlay, coverage=True) for check, _ in ran
+    ]
     for trial in trials:
         if _says_nothing_of_coverage(trial):
             yield from _unanswered(trial, suspects)
     trials = [trial for trial in trials if not any(test.failed for test in trial.tests or ())]
     measured = [replace(trial, status="pass", errors=()) for trial in trials if trial.coverage]
     said = None
-    if gate := _newly_unmet(measured, review):
+    if gate := _newly_unmet(measured, context):
         said = f'a shortfall: the bar "{gate.bar.title}: {gate.bar.text}" gets {gate.measured}'
     elif short := [trial for trial in trials if _is_short_by_its_own_bar(trial)]:
         fault = (*short[0].faults, *short[0].errors)[0]
@@ -202,13 +204,13 @@ def _is_short_by_its_own_bar(trial: Result) -> bool:
     return trial.cause == "code" and bool(re.search("coverage|fail.under|threshold", said, re.I))
 
 
-def _newly_unmet(trials: Sequence[Result], review: Review) -> Gate | None:
+def _newly_unmet(trials: Sequence[Result], context: GuardContext) -> Gate | None:
     instead = {trial.check_id: trial for trial in trials}
-    results = [instead.get(result.check_id, result) for result in review.results]
-    bars = review.plan.bars
+    results = [instead.get(result.check_id, result) for result in context.results]
+    bars = context.plan.bars
     if not (bars and trials):
         return None
-    pairs = zip(gates_for(bars, review.results), gates_for(bars, results), strict=True)
+    pairs = zip(gates_for(bars, context.results), gates_for(bars, results), strict=True)
     return next(
         (then for now, then in pairs if (now.status, then.status) == ("met", "failed")), None
     )

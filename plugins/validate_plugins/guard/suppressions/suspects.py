@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from validate_core.api import Change, Diagnostic, Place
+from validate_core.api import Change, Diagnostic, Location
 from validate_plugins.guard.suppressions.markers import COVERAGE
 
 _NOT_WRITTEN_HERE = re.compile(
@@ -20,7 +20,7 @@ _SAYS_GENERATED = re.compile(rb"@generated|auto-?generated|generated (by|from)|d
 
 @dataclass(frozen=True, eq=False)
 class Suspect(ABC):
-    place: Place
+    place: Location
     #: How it is written, for a citation.
     written: str
     #: A pattern for the tools that obey it, or COVERAGE.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, Review
+from validate_core.api import Change, FileChange, GuardContext
 from validate_plugins.guard.suppressions.suspects import is_generated
 from validate_plugins.guard.syntax.source import Source, language_of, parse
 
@@ -41,9 +41,9 @@ def _is_source(file: FileChange) -> bool:
     return bool(language_of(file.path) or language_of(file.old_path or ""))
 
 
-def edits(review: Review) -> Sequence[Edit]:
+def edits(context: GuardContext) -> Sequence[Edit]:
     """Every changed file in a language that we read. Ask with `review.shared(edits)`."""
-    change, found = review.change, []
+    change, found = context.change, []
     for file in change.files:
         old, before, after = file.old_path, None, None
         if not is_read(file, change):

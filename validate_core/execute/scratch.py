@@ -15,11 +15,11 @@ from validate_core.change.tree import Tree
 from validate_core.copies.checkout import Overlay, overlaid
 from validate_core.errors import CheckError, InputError
 from validate_core.execute.attempt import Attempt
-from validate_core.execute.bench import Bench
+from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.rebuild import Rebuild
 from validate_core.execute.ruling import rule_on
-from validate_core.execute.site import Site
+from validate_core.execute.run_settings import RunSettings
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
@@ -32,10 +32,10 @@ from validate_core.system.processes import inherited_environment
 NO_COPY = "no-scratch-copy"
 
 
-class Lab:
+class ScratchRunner:
     """The user's files, index and branches are never touched."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: RunContext) -> None:
         self._bench = bench
         self._done: dict[str, Result] = {}
         self._counting = threading.Lock()
@@ -77,20 +77,22 @@ class Lab:
         all files, not only the changed ones; coverage is only measured on request.
         """
         bench = self._bench
-        change = bench.site.change
+        change = bench.settings.change
         source = change.base_tree if at == "base" else change.tree
         overlay = files or {}
         entries = overlaid(source, overlay)
-        root = bench.new_folder() / bench.site.origin.name
+        root = bench.new_folder() / bench.settings.origin.name
         touched = change.paths.union(overlay)
         site = replace(
-            bench.site,
+            bench.settings,
             root=root,
             tree=Tree(
                 entries, lambda p: overlay[p] or b"" if p in overlay else source.read_bytes(p)
             ),
-            wanted=frozenset(n for n in bench.site.wanted if coverage or not _is_coverage(n)),
-            changed=None if whole or bench.site.changed is None else touched.intersection(entries),
+            wanted=frozenset(n for n in bench.settings.wanted if coverage or not _is_coverage(n)),
+            changed=None
+            if whole or bench.settings.changed is None
+            else touched.intersection(entries),
             only_tests=tuple(sorted(only_tests)),
             only_names=tuple(sorted(only_names)),
         )
@@ -100,7 +102,9 @@ class Lab:
             self._done[memo] = self._try(check, site, source, overlay, at)
         return self._done[memo]
 
-    def _try(self, check: Check, site: Site, source: Tree, overlay: Overlay, at: str) -> Result:
+    def _try(
+        self, check: Check, site: RunSettings, source: Tree, overlay: Overlay, at: str
+    ) -> Result:
         bench = self._bench
         log = self._log(check, at)
         # The key is asked for before the copy exists, so that a remembered result costs none.
@@ -118,7 +122,13 @@ class Lab:
         return replace(rule_on(check, made), raw_log_path=bench.session.published(log))
 
     def _in_copy(
-        self, check: Check, site: Site, source: Tree, overlay: Overlay, log: Path, key: str | None
+        self,
+        check: Check,
+        site: RunSettings,
+        source: Tree,
+        overlay: Overlay,
+        log: Path,
+        key: str | None,
     ) -> Attempt:
         from validate_core.copies import links
 
@@ -144,7 +154,7 @@ class Lab:
             self._overwritten[check.check_id] = bench.session.repository.display(Path(written))
         return made
 
-    def _make(self, site: Site, source: Tree, overlay: Overlay) -> Site:
+    def _make(self, site: RunSettings, source: Tree, overlay: Overlay) -> RunSettings:
         """`site`, once its files are on disk."""
         from validate_core.copies.checkout import lay_over
         from validate_core.copies.making import copy_variables, make_copy

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Site:
+class RunSettings:
     #: The files to check: the user's work tree, or a scratch copy of some version of it.
     root: Path
     tree: Tree

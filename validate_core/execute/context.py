@@ -13,7 +13,7 @@ from validate_core.execute import cache, retries
 from validate_core.execute.attempt import Attempt, attempt
 from validate_core.execute.cache_keys import Keys
 from validate_core.execute.job import Job
-from validate_core.execute.site import Site
+from validate_core.execute.run_settings import RunSettings
 from validate_core.reads.footprint import Footprint, joined_answers
 from validate_core.reads.grounds import Grounds
 from validate_core.reads.ignored import MOST_FILES
@@ -28,7 +28,7 @@ from validate_core.system.secrets import mask, mask_file
 _Record = TypeVar("_Record")
 
 
-class Bench:
+class RunContext:
     def __init__(self, session: Session, plan: Plan, previous: Sequence[Finding] = ()) -> None:
         self.session = session
         self.plan = plan
@@ -41,7 +41,7 @@ class Bench:
         self._conclusions: dict[str, object] = {}
         change = session.change
         #: The user's work tree.
-        self.site = Site(
+        self.settings = RunSettings(
             root=session.repository.root,
             tree=change.tree,
             origin=session.repository.root,
@@ -61,7 +61,7 @@ class Bench:
     def new_folder(self) -> Path:
         return self.session.scratch / str(next(self._numbers))
 
-    def job(self, check: Check, site: Site, log: Path) -> Job:
+    def job(self, check: Check, site: RunSettings, log: Path) -> Job:
         if site.is_copy:
             # A run in a copy is there to be compared, so it is never cut short.
             site = replace(site, fail_fast=False, scoped=False, other_shards=frozenset())
@@ -74,7 +74,7 @@ class Bench:
         if runner is None or self.session.request.no_cache:
             return None
         key = self._keys.definition(runner, job, entries)
-        if key and not job.site.is_copy:
+        if key and not job.settings.is_copy:
             self._definitions[job.check.check_id] = key
         return key
 
@@ -142,14 +142,16 @@ class Bench:
             for _ in range(job.check.retries):
                 if not retries.worth_retrying(made):
                     break
-                again = attempt(runner, self._ledger.watched(self.job(job.check, job.site, log)))
+                again = attempt(
+                    runner, self._ledger.watched(self.job(job.check, job.settings, log))
+                )
                 made = retries.after_retry(made, again)
         finally:
             log.touch()
             mask_file(log)
         if key and _is_repeatable(made) and not job.attachments:
             self._to_keep.append((key, entry, made, log))
-        if runner and job.site.is_copy:
+        if runner and job.settings.is_copy:
             # Its files are about to go.
             self._ledger.sources(entry)
         return made
