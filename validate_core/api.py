@@ -1,111 +1,130 @@
-"""All that a plugin may import. See docs/plugins.md."""
+"""All that a plugin may import. Each name is loaded when it is first used. See docs/plugins.md."""
 
-from validate_core.bars import (
-    gates_for,
-    joined_bars,
-    loosened,
-    read_bars,
-    split_floors,
-)
-from validate_core.change.diff import Change, FileChange, Hunk
-from validate_core.change.git import Repository
-from validate_core.change.roles import looks_like_test
-from validate_core.change.snapshot import OwnFiles
-from validate_core.change.tree import (
-    Tree,
-    folder_of,
-    is_within,
-    join_path,
-    matcher,
-)
-from validate_core.cli.output import print_json, say
-from validate_core.entry import run_validation
-from validate_core.errors import CheckError, Halt, InputError
-from validate_core.execute.baseline import mark_new
-from validate_core.execute.cache import cache_folder
-from validate_core.execute.job import Job, Running
-from validate_core.execute.logs import ProcessResult
-from validate_core.execute.run_settings import RunSettings
-from validate_core.host.hooks import API_VERSION, hookimpl
-from validate_core.host.interfaces import (
-    GuardRule,
-    MissingTool,
-    PlanContext,
-    Reader,
-    Reporter,
-    Runner,
-)
-from validate_core.host.registry import learnings
-from validate_core.inputs.markdown import (
-    Bullet,
-    Document,
-    Fence,
-    Line,
-    Paragraph,
-    Row,
-    Section,
-    Table,
-    code_spans,
-    parse_markdown,
-    split_code_spans,
-)
-from validate_core.inputs.markdown_fields import Field, read_fields
-from validate_core.inputs.report_file import ReportFile
-from validate_core.inputs.text import decode_text, did_you_mean, plain_text, read_bytes, read_text
-from validate_core.inputs.typed_edit import Splice, TypedFile
-from validate_core.inputs.xml_file import parse_xml
-from validate_core.inputs.yaml_file import YamlNode, parse_yaml
-from validate_core.judge.review import GuardContext
-from validate_core.outline import Outline
-from validate_core.plan.needs import with_needs
-from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
-from validate_core.records.build import BuildOutput
-from validate_core.records.check import Check, Config, Surface, check_id_for, slug
-from validate_core.records.codec import to_data
-from validate_core.records.evidence import (
-    Diagnostic,
-    Evidence,
-    Fault,
-    FileCoverage,
-    Location,
-    TestCase,
-)
-from validate_core.records.finding import Finding, Verdict, fingerprint
-from validate_core.records.measures import (
-    COVERAGE_MEASURES,
-    LINT_MEASURES,
-    TEST_MEASURES,
-    join_coverage,
-)
-from validate_core.records.result import Counts, Result
-from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
-from validate_core.status import Status, standing
-from validate_core.system.processes import capture
-from validate_core.system.secrets import mask
-from validate_core.system.state import (
-    locked,
-    read_record,
-    write_bytes,
-    write_json,
-    write_text,
-    write_yaml,
-)
-from validate_core.system.yaml_text import dump_yaml
-from validate_core.workspace import Workspace
+from validate_core.lazy import lazy_exports, lazy_imports
 
-# The names of the first release.
-Survey = PlanContext
-Site = RunSettings
-Review = GuardContext
-Standing = Status
-Outcome = ProcessResult
-Place = Location
+with lazy_exports():
+    from validate_core.bars import (
+        gates_for,
+        joined_bars,
+        loosened,
+        read_bars,
+        split_floors,
+    )
+    from validate_core.change.diff import Change, FileChange, Hunk
+    from validate_core.change.git import Repository
+    from validate_core.change.roles import looks_like_test
+    from validate_core.change.snapshot import OwnFiles
+    from validate_core.change.tree import (
+        Tree,
+        folder_of,
+        is_within,
+        join_path,
+        matcher,
+    )
+    from validate_core.cli.output import print_json, say
+    from validate_core.entry import run_validation
+    from validate_core.errors import CheckError, Halt, InputError
+    from validate_core.execute.baseline import mark_new
+    from validate_core.execute.cache import cache_folder
+    from validate_core.execute.job import Job, Running
+    from validate_core.execute.logs import ProcessResult
+    from validate_core.execute.run_settings import RunSettings
+    from validate_core.host.analyses import Analysis
+    from validate_core.host.hooks import API_VERSION, hookimpl
+    from validate_core.host.interfaces import (
+        GuardRule,
+        MissingTool,
+        PlanContext,
+        Reader,
+        Reporter,
+        Runner,
+    )
+    from validate_core.host.languages import Language
+    from validate_core.host.measures import Measure
+    from validate_core.host.registry import (
+        installed_languages,
+        installed_measures,
+        installed_tools,
+        learnings,
+    )
+    from validate_core.host.tools import Tool
+    from validate_core.inputs.markdown import (
+        Bullet,
+        Document,
+        Fence,
+        Line,
+        Paragraph,
+        Row,
+        Section,
+        Table,
+        code_spans,
+        parse_markdown,
+        split_code_spans,
+    )
+    from validate_core.inputs.markdown_fields import Field, read_fields
+    from validate_core.inputs.report_file import ReportFile
+    from validate_core.inputs.text import (
+        decode_text,
+        did_you_mean,
+        plain_text,
+        read_bytes,
+        read_text,
+    )
+    from validate_core.inputs.typed_edit import Splice, TypedFile
+    from validate_core.inputs.xml_file import parse_xml
+    from validate_core.inputs.yaml_file import YamlNode, parse_yaml
+    from validate_core.judge.review import GuardContext
+    from validate_core.outline import Outline
+    from validate_core.plan.needs import with_needs
+    from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
+    from validate_core.records.build import BuildOutput
+    from validate_core.records.check import Check, Config, Surface, check_id_for, slug
+    from validate_core.records.codec import to_data
+    from validate_core.records.evidence import (
+        Diagnostic,
+        Evidence,
+        Fault,
+        FileCoverage,
+        Location,
+        TestCase,
+    )
+    from validate_core.records.finding import Finding, Verdict, fingerprint
+    from validate_core.records.measures import (
+        COVERAGE_MEASURES,
+        LINT_MEASURES,
+        TEST_MEASURES,
+        join_coverage,
+    )
+    from validate_core.records.result import Counts, Result
+    from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
+    from validate_core.status import Status, standing
+    from validate_core.system.processes import capture
+    from validate_core.system.secrets import mask
+    from validate_core.system.state import (
+        locked,
+        read_record,
+        write_bytes,
+        write_json,
+        write_text,
+        write_yaml,
+    )
+    from validate_core.system.yaml_text import dump_yaml
+    from validate_core.workspace import Workspace
+
+    # The names of the first release.
+    Survey = PlanContext
+    Site = RunSettings
+    Review = GuardContext
+    Standing = Status
+    Outcome = ProcessResult
+    Place = Location
 
 __all__ = [
     "API_VERSION",
     "COVERAGE_MEASURES",
     "LINT_MEASURES",
     "TEST_MEASURES",
+    "Analysis",
     "Bar",
     "Binding",
     "BuildOutput",
@@ -132,9 +151,11 @@ __all__ = [
     "Hunk",
     "InputError",
     "Job",
+    "Language",
     "LeftOut",
     "Line",
     "Location",
+    "Measure",
     "MissingTool",
     "Outcome",
     "Outline",
@@ -168,6 +189,7 @@ __all__ = [
     "Table",
     "TestCase",
     "Threshold",
+    "Tool",
     "Tree",
     "TypedFile",
     "Verdict",
@@ -184,10 +206,14 @@ __all__ = [
     "folder_of",
     "gates_for",
     "hookimpl",
+    "installed_languages",
+    "installed_measures",
+    "installed_tools",
     "is_within",
     "join_coverage",
     "join_path",
     "joined_bars",
+    "lazy_imports",
     "learnings",
     "locked",
     "looks_like_test",

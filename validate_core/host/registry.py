@@ -18,12 +18,19 @@ from validate_core.host.entry_points import entry_points
 if TYPE_CHECKING:
     import click
 
+    from validate_core.host.analyses import Analysis
     from validate_core.host.interfaces import GuardRule, Reader, Reporter, Runner
+    from validate_core.host.languages import Language
+    from validate_core.host.measures import Measure
+    from validate_core.host.tools import Tool
     from validate_core.workspace import Workspace
 
 #: What a plugin may throw. `sys.exit(0)` in one must not end the run with a pass.
 PLUGIN_FAULTS = (Exception, SystemExit)
-KINDS = ("runners", "readers", "reporters", "guard_rules", "workspaces", "commands")
+KINDS = (
+    *("runners", "languages", "tools", "measures", "analyses"),
+    *("readers", "reporters", "guard_rules", "workspaces", "commands"),
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,22 @@ class Host:
     @functools.cached_property
     def runners(self) -> Mapping[str, Runner]:
         return {runner.name: runner for runner in self._things("runners")}
+
+    @functools.cached_property
+    def languages(self) -> Mapping[str, Language]:
+        return {each.name: each for each in self._things("languages")}
+
+    @functools.cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        return {each.name: each for each in self._things("tools")}
+
+    @functools.cached_property
+    def measures(self) -> Mapping[str, Measure]:
+        return {each.name: each for each in self._things("measures")}
+
+    @functools.cached_property
+    def analyses(self) -> Mapping[str, Analysis]:
+        return {each.name: each for each in self._things("analyses")}
 
     @property
     def readers(self) -> Sequence[Reader]:
@@ -163,6 +186,21 @@ class Host:
 def installed() -> Host:
     """The plugins of this environment, which are loaded once."""
     return Host()
+
+
+def installed_languages() -> Mapping[str, Language]:
+    """Return the languages that plugins register, by name."""
+    return installed().languages
+
+
+def installed_tools() -> Mapping[str, Tool]:
+    """Return the tools that plugins register, by name."""
+    return installed().tools
+
+
+def installed_measures() -> Mapping[str, Measure]:
+    """Return the measures that plugins register, by name."""
+    return installed().measures
 
 
 def learnings() -> dict[str, Path]:

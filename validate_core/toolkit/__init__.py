@@ -1,0 +1,1 @@
+"""What every runner and plugin needs, written once. It names no tool and no language."""
