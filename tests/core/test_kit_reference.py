@@ -1,4 +1,4 @@
-"""docs/plugins.md names all that a plugin can use."""
+"""docs/plugins.md and docs/api/ name all that a plugin can use."""
 
 import dataclasses
 import inspect
@@ -10,10 +10,28 @@ from tests.support import PROJECT
 from validate_core import api, testing
 from validate_core.host import hooks
 
-PAGE = (PROJECT / "docs/plugins.md").read_text()
-SECTIONS = dict(re.findall(r"^### `(\w+)`\n(.*?)(?=^##|\Z)", PAGE, re.S | re.M))
-CLASSES = [thing for name in api.__all__ if inspect.isclass(thing := getattr(api, name))]
-CLASSES += [testing.Repo, testing.Ran, testing.RunnerConformance]
+PAGES = [PROJECT / "docs/plugins.md", *sorted(PROJECT.glob("docs/api/*.md"))]
+PAGE = "\n".join(page.read_text() for page in PAGES)
+SECTIONS = dict(re.findall(r"^### `([\w.]+)`\n(.*?)(?=^#{1,3} |\Z)", PAGE, re.S | re.M))
+
+
+def public_names():
+    """What `api` holds, and what its toolkit modules do, by names such as `shell.parse`."""
+    named = {name: getattr(api, name) for name in api.__all__}
+    for name, thing in list(named.items()):
+        if inspect.ismodule(thing):
+            named |= {f"{name}.{inner}": getattr(thing, inner) for inner in thing.__all__}
+    return named
+
+
+CLASSES = {
+    name: thing
+    for name, thing in public_names().items()
+    if inspect.isclass(thing)
+    and thing.__module__.startswith("validate_core")
+    and thing.__name__ == name.rpartition(".")[2]
+}
+CLASSES |= {name: getattr(testing, name) for name in ("Repo", "Ran", "RunnerConformance")}
 
 
 def absent(names, text):
@@ -29,13 +47,12 @@ def members(kind):
 
 
 def test_every_name_and_hook_is_there_with_the_version():
-    assert (
-        absent([*api.__all__, *(n for n in vars(hooks) if n.startswith("validate_"))], PAGE) == []
-    )
+    hook_names = [name for name in vars(hooks) if name.startswith("validate_")]
+    assert absent([*public_names(), *hook_names], PAGE) == []
     assert f"`API_VERSION` is {api.API_VERSION}." in PAGE
-    assert SECTIONS.keys() == {kind.__name__ for kind in CLASSES}
+    assert SECTIONS.keys() == CLASSES.keys()
 
 
-@pytest.mark.parametrize("kind", CLASSES, ids=lambda kind: kind.__name__)
-def test_every_member_is_in_the_section_of_its_class(kind):
-    assert absent(members(kind), SECTIONS[kind.__name__]) == []
+@pytest.mark.parametrize("name", CLASSES)
+def test_every_member_is_in_the_section_of_its_class(name):
+    assert absent(members(CLASSES[name]), SECTIONS[name]) == []

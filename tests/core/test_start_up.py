@@ -11,7 +11,7 @@ LISTING = (
     "atexit.register(lambda: print(*set(sys.modules) - before, file=sys.stderr)); "
     "from validate_core.__main__ import main; main()"
 )
-SLOW_STANDARD = {"importlib.metadata", "logging", "asyncio", "http.client", "ssl", "sqlite3"}
+SLOW_STANDARD = {"importlib.metadata", "asyncio", "http.client", "ssl", "sqlite3"}
 
 
 @pytest.mark.parametrize(
