@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location
-from validate_runners.builds.proof import counted
+from validate_runners.common.builds.proof import counted
 from validate_runners.dotnet.msbuild import MSBuild, Target
 
 _ARGUMENTS = ("package", "--vulnerable", "--include-transitive")

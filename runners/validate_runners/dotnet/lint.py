@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location
-from validate_runners.builds.proof import counted
-from validate_runners.builds.settings import extra_arguments
+from validate_runners.common.builds.proof import counted
+from validate_runners.common.builds.settings import extra_arguments
 from validate_runners.dotnet.msbuild import MSBuild, Target
 
 _WOULD_CHANGE = 2

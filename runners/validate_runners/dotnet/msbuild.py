@@ -21,8 +21,8 @@ from validate_core.api import (
     folder_of,
     join_path,
 )
-from validate_runners.builds.modules import chosen
-from validate_runners.builds.settings import extra_arguments
+from validate_runners.common.builds.modules import chosen
+from validate_runners.common.builds.settings import extra_arguments
 from validate_runners.dotnet import projects, sdk
 from validate_runners.dotnet.projects import Project
 

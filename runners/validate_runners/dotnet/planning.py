@@ -19,8 +19,8 @@ from validate_core.api import (
     is_within,
     join_path,
 )
-from validate_runners.builds import settings
-from validate_runners.builds.modules import Build, divided
+from validate_runners.common.builds import settings
+from validate_runners.common.builds.modules import Build, divided
 from validate_runners.dotnet import projects
 from validate_runners.dotnet.projects import Project, holds_tests
 from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from validate_core.api import Change, Tree, folder_of, is_within, join_path
-from validate_runners.builds.modules import MATERIAL, Build, Module, reached_into
-from validate_runners.builds.sources import code_of
+from validate_runners.common.builds.modules import MATERIAL, Build, Module, reached_into
+from validate_runners.common.builds.sources import code_of
 from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
 
 _SHARED = ("Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props")

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from validate_core.api import Evidence, InputError, Job, parse_xml
-from validate_runners.builds.modules import Build
-from validate_runners.builds.sources import Declarations, with_distinct_ids
+from validate_runners.common.builds.modules import Build
+from validate_runners.common.builds.sources import Declarations, with_distinct_ids
 from validate_runners.dotnet.projects import Project
 from validate_runners.dotnet.runner import SUFFIXES
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner
-from validate_runners.builds import outputs
+from validate_runners.common.builds import outputs
 
 PROJECT_ENDINGS = (".csproj", ".fsproj", ".vbproj")
 SUFFIXES = (".cs", ".fs", ".vb")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Job, MissingTool
-from validate_runners.builds.settings import file_stamps
+from validate_runners.common.builds.settings import file_stamps
 from validate_runners.dotnet import projects
 
 _INSTALL = "conda install -c conda-forge dotnet-sdk"

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, folder_of, is_within
-from validate_runners.builds import proof
-from validate_runners.builds.settings import extra_arguments, wants_coverage
-from validate_runners.builds.sources import types_in
+from validate_runners.common.builds import proof
+from validate_runners.common.builds.settings import extra_arguments, wants_coverage
+from validate_runners.common.builds.sources import types_in
 from validate_runners.dotnet import coverage, msbuild, planning, projects, results, sdk
 from validate_runners.dotnet.msbuild import MSBuild, Target
 from validate_runners.dotnet.projects import Project, holds_tests

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
-from validate_runners.builds import outputs
+from validate_runners.common.builds import outputs
 from validate_runners.frontend import apps, planning
 
 _MODULES = {"build": "build", "tests": "playwright_tests", "lint": "axe", "audit": "lighthouse"}

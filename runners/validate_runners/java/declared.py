@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from validate_core.api import Evidence, Fault, Job, TestCase, folder_of, is_within, join_path
-from validate_runners.builds import proof
-from validate_runners.builds.settings import wants_coverage
+from validate_runners.common.builds import proof
+from validate_runners.common.builds.settings import wants_coverage
 from validate_runners.java import failures, results
 from validate_runners.java.runner import GRADLE_FILES
 from validate_runners.java.sources import SUFFIXES, heirs, holds_tests

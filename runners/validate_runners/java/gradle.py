@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult, join_path
-from validate_runners.builds.modules import chosen
-from validate_runners.builds.settings import extra_arguments
+from validate_runners.common.builds.modules import chosen
+from validate_runners.common.builds.settings import extra_arguments
 from validate_runners.java import failures, gradle_scripts, toolchain
 from validate_runners.java.runner import GRADLE_FILES
 

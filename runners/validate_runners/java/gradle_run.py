@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, is_within, join_path
-from validate_runners.builds import proof
-from validate_runners.builds.settings import wants_coverage
+from validate_runners.common.builds import proof
+from validate_runners.common.builds.settings import wants_coverage
 from validate_runners.java import gradle_scripts, results
 from validate_runners.java.gradle import Gradle, Task
 from validate_runners.java.sources import SUFFIXES, class_name, heirs, holds_tests, is_product

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.api import Tree, folder_of, is_within, join_path
-from validate_runners.builds.modules import MATERIAL, Build, reached_into
+from validate_runners.common.builds.modules import MATERIAL, Build, reached_into
 from validate_runners.java.runner import GRADLE_FILES
 from validate_runners.java.sources import JvmModule
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, ProcessResult, join_path
-from validate_runners.builds.modules import Build, chosen
-from validate_runners.builds.settings import extra_arguments
+from validate_runners.common.builds.modules import Build, chosen
+from validate_runners.common.builds.settings import extra_arguments
 from validate_runners.java import poms, toolchain
 from validate_runners.java.poms import Pom
 

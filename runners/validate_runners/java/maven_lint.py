@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from validate_core.api import Evidence, Fault, Job, Location
-from validate_runners.builds.proof import counted
+from validate_runners.common.builds.proof import counted
 from validate_runners.java import maven_log, results
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import PLUGINS, Pom

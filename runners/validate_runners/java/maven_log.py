@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Evidence, Fault, Job, Location, ProcessResult
-from validate_runners.builds.modules import Build
+from validate_runners.common.builds.modules import Build
 from validate_runners.java import failures
 from validate_runners.java.poms import Pom
 

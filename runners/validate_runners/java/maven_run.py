@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase
-from validate_runners.builds import proof
-from validate_runners.builds.settings import wants_coverage
+from validate_runners.common.builds import proof
+from validate_runners.common.builds.settings import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import Pom

@@ -15,8 +15,8 @@ from validate_core.api import (
     check_id_for,
     join_path,
 )
-from validate_runners.builds import proof, settings
-from validate_runners.builds.modules import Build, divided
+from validate_runners.common.builds import proof, settings
+from validate_runners.common.builds.modules import Build, divided
 from validate_runners.java import gradle_scripts, poms
 from validate_runners.java.runner import GRADLE_FILES
 from validate_runners.java.sources import LINTERS, SUFFIXES, holds_tests

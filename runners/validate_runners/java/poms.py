@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from validate_core.api import InputError, Tree, folder_of, is_within, join_path, parse_xml
-from validate_runners.builds.modules import MATERIAL, Build, reached_into
+from validate_runners.common.builds.modules import MATERIAL, Build, reached_into
 from validate_runners.java.sources import JvmModule
 
 PLUGINS = {

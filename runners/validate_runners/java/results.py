@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Evidence, FileCoverage, Job, TestCase
-from validate_runners.builds.sources import Declarations, with_distinct_ids
+from validate_runners.common.builds.sources import Declarations, with_distinct_ids
 from validate_runners.java.sources import SUFFIXES, is_abstract, is_product
 
 

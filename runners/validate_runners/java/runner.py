@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner, Tree
-from validate_runners.builds import outputs
+from validate_runners.common.builds import outputs
 
 GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from validate_core.api import TestCase, Tree
-from validate_runners.builds.modules import Module
-from validate_runners.builds.sources import code_of
+from validate_runners.common.builds.modules import Module
+from validate_runners.common.builds.sources import code_of
 
 SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 LINTERS = ("checkstyle", "pmd", "spotbugs")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, MissingTool, folder_of, join_path
-from validate_runners.builds.settings import file_stamps
+from validate_runners.common.builds.settings import file_stamps
 from validate_runners.java import poms
 
 _PROGRAMS = {"maven": "mvn", "gradle": "gradle"}

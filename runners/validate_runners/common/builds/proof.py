@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from validate_core.api import Change, Evidence, Fault, Job, Location, TestCase, Tree
-from validate_runners.builds.sources import code_of
+from validate_runners.common.builds.sources import code_of
 
 #: Whether the file at a path of a tree holds tests.
 HoldsTests = Callable[[Tree, str], bool]

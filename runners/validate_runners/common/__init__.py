@@ -1,0 +1,1 @@
+"""Libraries that several runners share. They import no runner."""
