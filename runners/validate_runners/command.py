@@ -17,7 +17,7 @@ from validate_core.api import (
     Runner,
     hookimpl,
 )
-from validate_runners.patches import node_packages
+from validate_runners.common.patches import node_packages
 from validate_runners.python import plain
 
 _WORD = re.compile(r"[\w./+@-]+")

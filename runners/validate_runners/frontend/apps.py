@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from validate_core.api import CheckError, Job, MissingTool, Tree, folder_of
-from validate_runners.node import installed, packages
-from validate_runners.node.packages import Package
+from validate_runners.common.npm import installed, packages
+from validate_runners.common.npm.packages import Package
 
 #: Each bundler's program, the command that builds, and where it writes unless told otherwise.
 _BUNDLERS = {

@@ -17,10 +17,10 @@ from validate_core.api import (
     MissingTool,
     looks_like_test,
 )
+from validate_runners.common.browser import browser, pages
+from validate_runners.common.browser.probe.messages import Violation, Visit
+from validate_runners.common.npm import packages
 from validate_runners.frontend import apps, site
-from validate_runners.node import packages
-from validate_runners.surface import browser, pages
-from validate_runners.surface.probe.messages import Violation, Visit
 
 _WCAG_AA = "wcag2a, wcag2aa, wcag21a, wcag21aa, wcag22aa"
 _MARKUP = (".html", ".jsx", ".tsx", ".js", ".ts", ".vue", ".svelte", ".astro", ".jinja", ".j2")

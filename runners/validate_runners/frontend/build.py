@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, MissingTool, ProcessResult
+from validate_runners.common.npm import installed, packages
 from validate_runners.frontend import apps
 from validate_runners.frontend.apps import Bundler
-from validate_runners.node import installed, packages
 
 _BUNDLED = (".js", ".mjs", ".cjs", ".css")
 _NOT_SHIPPED = {"node_modules", "server", "ssr", "cache"}

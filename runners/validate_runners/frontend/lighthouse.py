@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job, MissingTool
+from validate_runners.common.browser import browser, pages
+from validate_runners.common.browser.probe.confinement import chromium_flags
+from validate_runners.common.npm import packages
+from validate_runners.common.serving import addresses
 from validate_runners.frontend import apps, site
 from validate_runners.frontend.planning import SCORES
-from validate_runners.node import packages
-from validate_runners.surface import addresses, browser, pages
-from validate_runners.surface.probe.confinement import chromium_flags
 
 _CATEGORIES = {score: score.removesuffix("_score").replace("_", "-") for score in SCORES}
 _PAGES_OWN_FAULTS = ("ERRORED_DOCUMENT_REQUEST", "FAILED_DOCUMENT_REQUEST", "NO_FCP", "NOT_HTML")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from validate_core.api import TEST_MEASURES, Check, PlanContext, check_id_for
+from validate_runners.common.npm import packages, reach
+from validate_runners.common.serving import SERVING_LOCK
 from validate_runners.frontend import apps
-from validate_runners.node import packages, reach
-from validate_runners.surface.runner import SERVING
 
 SIZES = ("bundle_size", "bundle_gzip_size")
 SCORES = ("performance_score", "accessibility_score", "best_practices_score", "seo_score")
@@ -45,7 +45,7 @@ def described(check: Check, context: PlanContext) -> Check:
     package = packages.package_at(context.tree, check.cwd)
     is_build = check.check_class == "build"
     if "pages" in check.options:
-        from validate_runners.surface.addresses import path_in
+        from validate_runners.common.serving.addresses import path_in
 
         # Refuses an address that is not on loopback.
         for item in pages_of(check):
@@ -54,7 +54,7 @@ def described(check: Check, context: PlanContext) -> Check:
         check,
         tool=TOOLS[check.check_class],
         provides=_PROVIDES[check.check_class],
-        locks=(f"bundle:{check.cwd}", *(() if is_build else (SERVING,))),
+        locks=(f"bundle:{check.cwd}", *(() if is_build else (SERVING_LOCK,))),
         # What a browser opens may depend on any other project, such as its API.
         folders=reach.folders(context.change.tree, package) if package and is_build else (),
     )

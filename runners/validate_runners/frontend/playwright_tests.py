@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Job, MissingTool
+from validate_runners.common.browser import browser
+from validate_runners.common.npm import installed, packages
 from validate_runners.frontend import apps, playwright_report
-from validate_runners.node import installed, packages
-from validate_runners.surface import browser
 
 _BROWSERS = "PLAYWRIGHT_BROWSERS_PATH"
 _NO_BROWSER = re.compile(r"Executable doesn't exist at (.+)")

@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from validate_core.api import Job, Surface
+from validate_runners.common.npm import packages
+from validate_runners.common.serving import addresses, product
+from validate_runners.common.serving.product import Product
+from validate_runners.common.serving.start_scripts import Start, script_start
 from validate_runners.frontend import apps
 from validate_runners.frontend.planning import pages_of
-from validate_runners.node import packages
-from validate_runners.surface import addresses, product
-from validate_runners.surface.product import Product
-from validate_runners.surface.start_scripts import Start, script_start
 
 _VITE_PREVIEW = "vite preview --port {port} --host 127.0.0.1 --strictPort"
 

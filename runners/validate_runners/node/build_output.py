@@ -18,8 +18,15 @@ from validate_core.api import (
     join_path,
     looks_like_test,
 )
-from validate_runners.node import installed, reach, scripts, sources, suites
-from validate_runners.node.packages import Package, node_packages, own_files, package_at
+from validate_runners.common.npm import reach
+from validate_runners.common.npm.packages import (
+    SUFFIXES,
+    Package,
+    node_packages,
+    own_files,
+    package_at,
+)
+from validate_runners.node import launch, scripts, sources, suites
 
 _ENTRIES = ("main", "module", "browser", "exports", "imports", "bin")
 _FIRST_NAME = re.compile(r'"(?:\./)?(\w[\w.-]*)(?:/[^"]*)?"(?!:)')
@@ -154,7 +161,7 @@ def _inputs(
     inputs = []
     for source in edited:
         inner = sources.within(package, source)
-        is_code = source.endswith((*sources.SUFFIXES, ".vue", ".svelte"))
+        is_code = source.endswith((*SUFFIXES, ".vue", ".svelte"))
         has_twin = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
         may_feed = is_stated and not (
             job.settings.tree.is_test(source) or _NEVER_BUILT.search(inner)
@@ -179,7 +186,7 @@ def _bundled(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> 
         for other in node_packages(tree)
         if other.name in names
         for path in changed_in.get(other.folder, ())
-        if path.endswith(sources.SUFFIXES) and sources.is_product(other, path, tree)
+        if path.endswith(SUFFIXES) and sources.is_product(other, path, tree)
     ]
 
 
@@ -229,7 +236,7 @@ def _mentions(tree: Tree, package: Package, pattern: str, *, with_tests: bool) -
 def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
     """The lines that may load something, in the files that a test run may reach."""
     lines: list[str] = []
-    for path in own_files(tree, package, *sources.SUFFIXES, ".vue", ".svelte"):
+    for path in own_files(tree, package, *SUFFIXES, ".vue", ".svelte"):
         is_test = looks_like_test(sources.within(package, path))
         if (is_test and with_tests) or sources.is_product(package, path, tree):
             lines += filter(_MAY_LOAD.search, tree.read_source(path).split("\n"))
@@ -262,7 +269,7 @@ def _described(
         by_hand=_by_hand(job, owner, shlex.join(owner.script_command(script))),
         command=(manager, "run", script),
         cwd=owner.folder,
-        env={**installed.environment(job, owner), "npm_config_update_notifier": "false"},
+        env={**launch.environment(job, owner), "npm_config_update_notifier": "false"},
     )
 
 

@@ -19,8 +19,9 @@ from validate_core.api import (
     Tree,
     did_you_mean,
 )
-from validate_runners.node import audit, coverage, eslint, installed, sources, suites, tsc
-from validate_runners.node.packages import Package, node_packages, package_at
+from validate_runners.common.npm import installed
+from validate_runners.common.npm.packages import Package, node_packages, package_at
+from validate_runners.node import audit, coverage, eslint, launch, sources, suites, tsc
 
 _TESTS = ("tests", "coverage")
 _STATIC = {"lint": eslint, "build": tsc, "audit": audit}
@@ -80,7 +81,7 @@ def run(job: Job) -> Evidence:
     if check.check_class in _TESTS or check.tool == suites.SETUP:
         return suite_run.run(job, package)
     if check.command:
-        return job.run_declared(env=installed.environment(job, package))
+        return job.run_declared(env=launch.environment(job, package))
     runs = {"lint": eslint_run.run, "build": tsc_run.run, "audit": audit_run.run}
     return runs[check.check_class](job, package)
 

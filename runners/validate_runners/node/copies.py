@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from validate_core.api import Tree
-from validate_runners.node.packages import node_packages
+from validate_runners.common.npm.packages import node_packages
 
 # Tools write here, and can do without what they wrote before.
 _CACHES = re.compile(r"\.(cache|tmp|vite.*)$")

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, Job
-from validate_runners.node import coverage_scope, installed, packages, shell, sources, v8
+from validate_runners.common.npm import installed, packages
+from validate_runners.common.npm.packages import SUFFIXES, Package
+from validate_runners.node import coverage_scope, launch, shell, sources, v8
 from validate_runners.node.frameworks import Call
-from validate_runners.node.packages import Package
 from validate_runners.node.scripts import COVERAGE_WRAPPERS
 
 VITEST_PROVIDER = "@vitest/coverage-v8"
@@ -88,10 +89,10 @@ class Meter:
                 self.env = {"NODE_V8_COVERAGE": str(self._folder)}
                 return call
             at = shell.program_index(head)
-            head[at:at] = [have[0], *installed.quoted(f"--temp-directory={self._folder}.raw")]
+            head[at:at] = [have[0], *launch.quoted(f"--temp-directory={self._folder}.raw")]
             head.insert(at + 2, "--check-coverage=false")
         rest = shell.without(head[at + 1 :], (), ("--report-dir", "--reports-dir", "-o"))
-        ours = installed.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
+        ours = launch.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
         return replace(call, head=(*head[: at + 1], *ours, *rest))
 
     def _globs(self, call: Call) -> list[str]:
@@ -102,7 +103,7 @@ class Meter:
         if coverage_scope.lists_files(settings) or coverage_scope.has_threshold(settings):
             return []
         inner = (sources.within(self._package, path).partition("/") for path in self._product())
-        endings = ",".join(suffix[1:] for suffix in (*sources.SUFFIXES, ".vue", ".svelte"))
+        endings = ",".join(suffix[1:] for suffix in (*SUFFIXES, ".vue", ".svelte"))
         return sorted({f"{top}/**/*.{{{endings}}}" if rest else top for top, _, rest in inner})
 
     def _product(self) -> list[str]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.api import Evidence, FileCoverage, Tree, matcher
+from validate_runners.common.npm.packages import Package, without_braces
 from validate_runners.node import sources, suites, syntax
-from validate_runners.node.packages import Package, without_braces
 
 _LISTS_FILES = re.compile(r"collectCoverageFrom|coverage\.include|coverage\W+\{[^}]*\binclude\b")
 _THRESHOLD = re.compile(r"coverageThreshold|thresholds|check-?[cC]overage|--100")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from validate_core.api import LINT_MEASURES, Check, PlanContext, Tree, check_id_for, folder_of
-from validate_runners.node import reach
-from validate_runners.node.packages import Package, calls_for, node_packages
+from validate_runners.common.npm import reach
+from validate_runners.common.npm.packages import Package, calls_for, node_packages
 
 NAME = "eslint"
 PROVIDES = LINT_MEASURES

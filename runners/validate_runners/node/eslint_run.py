@@ -10,9 +10,10 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location, is_within
+from validate_runners.common.npm import installed
+from validate_runners.common.npm.packages import SUFFIXES, Package, node_packages
 from validate_runners.lint import scope
-from validate_runners.node import eslint, installed, scripts, shell, sources
-from validate_runners.node.packages import Package, node_packages
+from validate_runners.node import eslint, launch, scripts, shell
 
 _FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions", "--suppress-all")
 _VALUED = ("-f", "--format", "-o", "--output-file", "--fix-type", "--max-warnings")
@@ -37,14 +38,14 @@ def run(job: Job, package: Package) -> Evidence:
     if files == []:
         return Evidence(diagnostics=(), examined="no changed file")
     if files:
-        arguments = installed.quoted(*files)
+        arguments = launch.quoted(*files)
     elif not shell.operands(arguments, _SETTINGS):
         arguments.append(".")
     report = job.out / "eslint.json"
-    ours = installed.quoted("--format", "json", "--output-file", report)
-    outcome = installed.run(job, package, " ".join([*head, *arguments, *ours]))
+    ours = launch.quoted("--format", "json", "--output-file", report)
+    outcome = launch.run(job, package, " ".join([*head, *arguments, *ours]))
     job.command = " ".join([*head, *arguments])
-    job.reproduce = installed.by_hand(job, package, [*head, *arguments])
+    job.reproduce = launch.by_hand(job, package, [*head, *arguments])
     if outcome.exit not in (0, 1) or not report.is_file():
         installed.blame_install(job, package, outcome.tail(60))
         said = "\n".join([line for line in outcome.lines() if line.strip()][:12])
@@ -109,7 +110,7 @@ def _changed_files(job: Job, package: Package, arguments: list[str]) -> list[str
         return None
 
     def reads(path: str) -> bool:
-        return path.endswith(sources.SUFFIXES)
+        return path.endswith(SUFFIXES)
 
     if scope.examines_everything(job, reads, lambda path: bool(_SETTING_FILE.search(path))):
         return None

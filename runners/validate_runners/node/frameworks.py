@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from validate_runners.node import shell
-from validate_runners.node.installed import quoted
+from validate_runners.node.launch import quoted
 from validate_runners.node.scripts import COVERAGE_WRAPPERS, Step, program_name
 
 OBSERVERS = Path(__file__).with_name("observers")

@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, check_id_for
+from validate_runners.common.npm.packages import Package, node_packages, package_at
 from validate_runners.node import scripts, sources, suites
-from validate_runners.node.packages import Package, node_packages, package_at
 from validate_runners.node.scripts import Step
 
 _NAMED_AS_TEST = re.compile(r"\.(test|spec)\.\w+$")

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from validate_core.api import Tree, join_path
+from validate_runners.common.npm.packages import Package
 from validate_runners.node import shell
-from validate_runners.node.packages import Package
 
 #: "members" hands the tests to other packages. "idle" is never run: it checks nothing, rewrites
 #: files, uploads, or is another runner's.

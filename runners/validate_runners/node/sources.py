@@ -6,10 +6,8 @@ import re
 from collections.abc import Iterator
 
 from validate_core.api import Tree, join_path, looks_like_test
-from validate_runners.node.packages import Package, own_files
+from validate_runners.common.npm.packages import SUFFIXES, Package, own_files
 
-TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", *TYPESCRIPT)
 _NOT_RUN = re.compile(
     r"(^|/)(_*fixtures?_*|__mocks__|test[-_]?data|vendor|dist|cypress|templates?|examples?)/"
     r"|\.(d|cy|test-d|stories|bench|min)\.\w+$"

@@ -8,7 +8,8 @@ from itertools import islice
 from urllib.parse import unquote
 
 from validate_core.api import Job, Location, plain_text
-from validate_runners.node import sources, syntax
+from validate_runners.common.npm.packages import SUFFIXES
+from validate_runners.node import syntax
 
 _LONGEST_LINE = 1000
 _MOST_MESSAGE_LINES = 14
@@ -51,7 +52,7 @@ def message(text: str) -> str:
 
 def _unparsed(job: Job) -> list[Location]:
     """Node's module loader reports a syntax error without its file, so look among the changed."""
-    changed = sorted(p for p in job.settings.changed or () if p.endswith(sources.SUFFIXES))
+    changed = sorted(p for p in job.settings.changed or () if p.endswith(SUFFIXES))
     lines = (
         (path, syntax.first_error(path, job.settings.tree.read_bytes(path))) for path in changed
     )

@@ -9,12 +9,14 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult
+from validate_runners.common.npm import installed
+from validate_runners.common.npm.packages import SUFFIXES, Package
 from validate_runners.node import (
     coverage,
     coverage_scope,
     focus,
-    installed,
     journal,
+    launch,
     omissions,
     sources,
     stacks,
@@ -22,7 +24,6 @@ from validate_runners.node import (
     tap,
 )
 from validate_runners.node.frameworks import OBSERVERS, TAP, Call
-from validate_runners.node.packages import Package
 from validate_runners.node.scripts import Step
 
 # With CI set, no framework watches or writes a snapshot that is missing.
@@ -47,7 +48,7 @@ def run(job: Job, package: Package) -> Evidence:
     steps = suites.declared_steps(tree, package, job.check)
     tests = [step for step in steps if step.kind == "test"]
     if job.check.command and (job.check.reports or not tests):
-        return job.run_declared(env=installed.environment(job, package))
+        return job.run_declared(env=launch.environment(job, package))
     if not tests:
         return omissions.unknown_runner(job, package)
     for step in tests:
@@ -108,7 +109,7 @@ class Suite:
         if any(step.script == script and step.kind != "idle" for step in self._steps):
             return job.from_root(" ".join(package.script_command(script)))
         tests = (step for step in self._steps if step.kind == "test")
-        return next((installed.by_hand(job, package, s.words, s.prelude) for s in tests), None)
+        return next((launch.by_hand(job, package, s.words, s.prelude) for s in tests), None)
 
     def _other(self, step: Step) -> Evidence:
         job = self._job
@@ -130,7 +131,7 @@ class Suite:
         site = self._job.settings
         failed = {name.partition("::")[0] for name in site.failed_before}
         files = sorted(p for p in {*failed, *(site.changed or ())} if p in site.tree)
-        files = [path for path in files if path.endswith((*sources.SUFFIXES, ".vue", ".svelte"))]
+        files = [path for path in files if path.endswith((*SUFFIXES, ".vue", ".svelte"))]
         if step.framework in ("jest", "vitest") and not Call.of(step).names_files:
             selection = replace(self._selection, related=files)
         else:
@@ -160,7 +161,7 @@ class Suite:
         found = journal.evidence(
             job,
             rows,
-            lambda file, titles: installed.by_hand(
+            lambda file, titles: launch.by_hand(
                 job, package, plain.for_one(file, titles), step.prelude
             ),
         )
@@ -199,7 +200,7 @@ class Suite:
             call = call.plus(f"--filter={OBSERVERS / 'jest-filter.cjs'}")
         if call.framework == "vitest":
             if selection.only and not call.names_files:
-                files = installed.quoted(*(root / path for path in selection.only))
+                files = launch.quoted(*(root / path for path in selection.only))
                 call = replace(call, arguments=(*files, *call.arguments))
             # Other shards' results are dropped in any case; this saves running them.
             plain = [p for p in selection.skip if not set(p) & set("[](){}*?!")]
@@ -224,7 +225,7 @@ class Suite:
     ) -> ProcessResult:
         variables = {**_ENV, "npm_lifecycle_event": step.script or "test", **env}
         command = " && ".join((*step.prelude, line))
-        return installed.run(self._job, self._package, command, env=variables, stdout=stdout)
+        return launch.run(self._job, self._package, command, env=variables, stdout=stdout)
 
     def _tap(self, printed: Path, step: Step) -> list[journal.Row]:
         tree = self._job.settings.tree

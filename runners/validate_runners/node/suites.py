@@ -15,8 +15,9 @@ from validate_core.api import (
     check_id_for,
     is_within,
 )
-from validate_runners.node import reach, scripts, sources
-from validate_runners.node.packages import Package, node_packages, package_at
+from validate_runners.common.npm import reach
+from validate_runners.common.npm.packages import Package, node_packages, package_at
+from validate_runners.node import scripts, sources
 from validate_runners.node.scripts import Step
 
 SETUP = "node-setup"

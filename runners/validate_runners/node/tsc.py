@@ -8,9 +8,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from validate_core.api import Check, PlanContext, Tree, check_id_for, folder_of, join_path
+from validate_runners.common.npm import reach
+from validate_runners.common.npm.packages import (
+    SUFFIXES,
+    TYPESCRIPT,
+    Package,
+    calls_for,
+    node_packages,
+    own_files,
+    package_at,
+)
 from validate_runners.lint.scope import asked_for
-from validate_runners.node import reach, sources
-from validate_runners.node.packages import Package, calls_for, node_packages, own_files, package_at
 
 NAME = "tsc"
 PROVIDES = ("findings_total", "type_errors")
@@ -47,7 +55,7 @@ def _is_implied(context: PlanContext, package: Package) -> bool:
     homes = (context.root / folder for folder in (package.folder, package.root, "."))
     is_installed = any((home / "node_modules/.bin" / NAME).is_file() for home in homes)
     is_wanted = is_installed or asked_for(context, ["type_errors"])
-    return bool(is_wanted and own_files(context.tree, package, *sources.TYPESCRIPT))
+    return bool(is_wanted and own_files(context.tree, package, *TYPESCRIPT))
 
 
 def _is_configured(tree: Tree, package: Package) -> bool:
@@ -60,7 +68,7 @@ def _is_configured(tree: Tree, package: Package) -> bool:
     is_shared = not settings.keys() & {"include", "files", "references"} and any(
         join_path(each.folder, CONFIG) in tree for each in inner
     )
-    has_code = bool(inner or own_files(tree, package, *sources.SUFFIXES, ".vue"))
+    has_code = bool(inner or own_files(tree, package, *SUFFIXES, ".vue"))
     return has_code and not is_shared and bool(projects(tree, package, path))
 
 

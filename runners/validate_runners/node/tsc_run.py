@@ -10,15 +10,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Diagnostic, Evidence, Fault, Job, Location, folder_of, join_path
-from validate_runners.node import copies, installed, sources, syntax, tsc
-from validate_runners.node.packages import Package, own_files, package_at
+from validate_runners.common.npm import installed
+from validate_runners.common.npm.packages import (
+    SUFFIXES,
+    TYPESCRIPT,
+    Package,
+    own_files,
+    package_at,
+)
+from validate_runners.node import copies, launch, sources, syntax, tsc
 
 _ERROR = re.compile(r"(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)")
 _GRAMMAR = re.compile(r"TS(1\d{3}|17\d{3})")
 # The commonest that the parser itself gives.
 _SYNTAX_ERRORS = {f"TS{n}" for n in (1002, 1003, 1005, 1109, 1110, 1127, 1128, 1160, 1434, 17008)}
 _SKIPPED = re.compile(r" - Skipping build of project '")
-_READ_BY_TSC = (*sources.SUFFIXES, ".json", ".vue")
+_READ_BY_TSC = (*SUFFIXES, ".json", ".vue")
 _MOST_NAMED = 5
 
 
@@ -32,8 +39,8 @@ def run(job: Job, package: Package) -> Evidence:
         found, listed = found + evidence, listed | files
     name = os.path.relpath(config, job.check.cwd)
     words = ["-b", name] if tsc.references(tree, config) else ["--noEmit", "-p", name]
-    job.command = " ".join([program, *installed.quoted(*words)])
-    job.reproduce = installed.by_hand(job, package, [program, *installed.quoted(*words)])
+    job.command = " ".join([program, *launch.quoted(*words)])
+    job.reproduce = launch.by_hand(job, package, [program, *launch.quoted(*words)])
     diagnostics = tuple(dict.fromkeys(found.diagnostics or ()))
     said = [*(d.message for d in diagnostics), *(fault.message for fault in found.errors)]
     installed.blame_install(job, package, "\n".join(said))
@@ -57,8 +64,8 @@ def _check(job: Job, package: Package, project: str, out: Path) -> tuple[Evidenc
         words += ["--tsBuildInfoFile", str(out / "tsbuildinfo"), "--emitDeclarationOnly", "false"]
         if installed.version(job, package, "typescript") >= (5, 6):
             words += ["--noCheck", "false"]
-    line = [tsc.program(package), *installed.quoted(*words, "--pretty", "false", "--listFiles")]
-    outcome = installed.run(job, package, " ".join(line), stdout=out / "printed")
+    line = [tsc.program(package), *launch.quoted(*words, "--pretty", "false", "--listFiles")]
+    outcome = launch.run(job, package, " ".join(line), stdout=out / "printed")
     text = (out / "printed").read_text(encoding="utf-8", errors="replace")
     lines = (
         text.replace(f"{root}/", f"{job.settings.root}/").splitlines()
@@ -156,7 +163,7 @@ def _mirror(job: Job, project: str, mirror: Path) -> Path:
 def _unchecked(job: Job, package: Package, listed: set[str]) -> tuple[Fault, ...]:
     changed = job.settings.changed or frozenset()
     tree = job.settings.tree
-    own = [p for p in own_files(tree, package, *sources.TYPESCRIPT) if p in changed]
+    own = [p for p in own_files(tree, package, *TYPESCRIPT) if p in changed]
     left = [p for p in own if p not in listed and sources.is_product(package, p, tree)]
     # Safe: the project's own tsc leaves these out too, and the guard reads a new exclusion.
     return tuple(Fault("no tsconfig includes this file", Location(p)) for p in left[:_MOST_NAMED])

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Job
-from validate_runners.patches import state_of
+from validate_runners.common.patches import state_of
 from validate_runners.python.environment import import_folders, interpreter
 
 _NOT_SOURCE = ("__pycache__", "node_modules", "venv")

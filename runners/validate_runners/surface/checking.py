@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, Surface
-from validate_runners.surface import addresses, browser, endpoints, pages, product, program
-from validate_runners.surface.product import DidNotStart, Product
+from validate_runners.common.browser import browser
+from validate_runners.common.serving import addresses, product
+from validate_runners.common.serving.product import DidNotStart, Product
+from validate_runners.surface import endpoints, pages, program
 from validate_runners.surface.settings import place_of, surface_of
 
 

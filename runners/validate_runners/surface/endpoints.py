@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Surface, slug
-from validate_runners.surface import addresses, calls, product
-from validate_runners.surface.addresses import Target
-from validate_runners.surface.product import Product
+from validate_runners.common.serving import addresses, calls, product
+from validate_runners.common.serving.addresses import Target
+from validate_runners.common.serving.product import Product
 
 _METHOD = re.compile(
     r"(?<![\w/-])(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)(?= +\W?(?:/|http))", re.I

@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from urllib.parse import unquote, urlsplit
 
-from validate_core.api import Evidence, Fault, Job, Location, Surface
-from validate_runners.surface import addresses, browser, product, unserved
-from validate_runners.surface.addresses import Target
-from validate_runners.surface.probe.messages import Order, ScriptLine, Stop, Visit
-from validate_runners.surface.product import Product
+from validate_core.api import Evidence, Fault, Job, Surface
+from validate_runners.common.browser import browser
+from validate_runners.common.browser.pages import abbreviated, faults_of, order_for
+from validate_runners.common.browser.probe.messages import Visit
+from validate_runners.common.serving.product import Product
+from validate_runners.surface import unserved
 from validate_runners.surface.settings import mode_of
-
-_MOST_QUOTED = 5
-
-
-def order_for(target: Target, must_open: tuple[str, ...], *, with_home: bool) -> Order:
-    stops = [
-        Stop(item, path and target.url(path))
-        for item in dict.fromkeys(must_open)
-        for path in [addresses.path_in(item)]
-    ]
-    home = target.url(target.path or "/")
-    if not stops or (with_home and target.path and home not in (stop.url for stop in stops)):
-        stops.insert(0, Stop(target.path or "/", home, is_home=True))
-    return Order(home, tuple(stops))
 
 
 def check(job: Job, surface: Surface, live: Product) -> Evidence:
@@ -50,65 +36,16 @@ def check(job: Job, surface: Surface, live: Product) -> Evidence:
     )
 
 
-def faults_of(job: Job, visit: Visit, live: Product, mode: str = "open") -> Iterator[Fault]:
-    """One for each page: its first problem is the cause, and the others follow from it."""
-    # Safe: such a check never measures a surface, and a person judges the picture.
-    if mode == "screenshot" and visit.screenshot:
-        return
-    lines = list(visit.problems)
-    if mode == "devtools":
-        lines += [f"console error: {error}" for error in visit.console_errors]
-        lines += [f"network error: {error}" for error in visit.network_errors]
-    if not lines and not visit.screenshot and mode == "screenshot":
-        lines.append("no screenshot could be taken")
-    if not lines:
-        return
-    if visit.blocked:
-        lines.append(f"kept from leaving loopback: {_listed(visit.blocked)}")
-    place = _source_line(job, visit.thrown_at) if visit.thrown_at else None
-    if visit.server_failed and not place:
-        place = _server_line(job, live, visit)
-    yield Fault(f"{visit.name}: " + "\n".join(lines[: 2 * _MOST_QUOTED]), place, visit.name)
-
-
-def _server_line(job: Job, live: Product, visit: Visit) -> Location | None:
-    """Only where the server logged one stack is it known to be this page's."""
-    said = live.running.output.tail(200)
-    stacks = said.split("Traceback (most recent call last)")[1:] or [said]
-    places = {product.place_in(job, stack) for stack in stacks}
-    return places.pop() if len(places) == 1 else None
-
-
-def _source_line(job: Job, thrown: ScriptLine) -> Location | None:
-    """A development server rewrites files, so the line is found again by its text."""
-    served = unquote(urlsplit(thrown.url).path).strip("/")
-    spellings = (served, f"{served}.html", f"{served}/index.html".lstrip("/"))
-    path = next(filter(None, map(job.places.path, filter(None, spellings))), None)
-    if path is None:
-        return None
-    source = [_squeezed(line) for line in job.settings.tree.read_source(path).split("\n")]
-    text = _squeezed(thrown.text)
-    same = [number for number, line in enumerate(source, 1) if text and line == text]
-    return Location(path, min(same, key=lambda number: abs(number - thrown.line), default=None))
-
-
-def _squeezed(line: str) -> str:
-    return "".join(line.split()).replace("'", '"').rstrip(";")
-
-
 def _notes(visits: tuple[Visit, ...], mode: str) -> Iterator[Fault]:
     # Safe: each page had to open without what was held back. Of its other errors, `unserved` blocks
     # those that the change caused, and the mode `devtools` all.
     if blocked := tuple(dict.fromkeys(url for visit in visits for url in visit.blocked)):
-        yield Fault(f"requests were kept from leaving loopback: {_listed(blocked)}", rule="blocked")
+        yield Fault(
+            f"requests were kept from leaving loopback: {abbreviated(blocked)}", rule="blocked"
+        )
     for visit in visits:
         errors = visit.console_errors + visit.network_errors
         if mode == "screenshot" and visit.screenshot and visit.problems:
             yield Fault(f"{visit.name}: {visit.problems[0]}", rule=visit.name)
         elif mode == "open" and errors and not visit.problems:
-            yield Fault(f"{visit.name} opened, with errors: {_listed(errors)}", rule=visit.name)
-
-
-def _listed(items: tuple[str, ...]) -> str:
-    more = len(items) - _MOST_QUOTED
-    return "; ".join(items[:_MOST_QUOTED]) + (f" and {more} more" if more > 0 else "")
+            yield Fault(f"{visit.name} opened, with errors: {abbreviated(errors)}", rule=visit.name)

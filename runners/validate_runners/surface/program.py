@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Surface
-from validate_runners.surface import addresses, product
-from validate_runners.surface.addresses import Target
+from validate_runners.common.serving import addresses, product
+from validate_runners.common.serving.addresses import Target
 
 _LINES = "Add to validate.yaml:\nsurface:\n  type: cli\n  target: <the command to run>"
 

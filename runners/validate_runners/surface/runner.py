@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
+from validate_runners.common.serving import SERVING_LOCK
 
-#: Held by every check that serves the product, as two of them may want one port.
-SERVING = "serving"
 TOOLS = {"web_dashboard": "playwright", "server_api": "http", "cli": "shell"}
 
 
@@ -43,7 +42,7 @@ class SurfaceRunner(Runner):
         return replace(
             check,
             tool="shell" if check.command else TOOLS[surface.type],
-            locks=(SERVING,),
+            locks=(SERVING_LOCK,),
             surface_check=surface.type if is_whole else None,
         )
 
@@ -53,6 +52,6 @@ class SurfaceRunner(Runner):
         return checking.run(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.surface import browser
+        from validate_runners.common.browser import browser
 
         return browser.missing_tools(job) if job.check.tool == "playwright" else ()

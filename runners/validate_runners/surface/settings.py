@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from validate_core.api import Check, Config, InputError, Location, Surface, did_you_mean
-from validate_runners.surface import addresses
+from validate_runners.common.serving import addresses
 from validate_runners.surface.runner import TOOLS
 
 MODES = ("open", "devtools", "screenshot")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from validate_core.api import Change, Fault, Job, Location, looks_like_test
-from validate_runners.surface.probe.messages import Visit
+from validate_runners.common.browser.probe.messages import Visit
 
 
 def faults(job: Job, visits: Sequence[Visit]) -> Iterator[Fault]:

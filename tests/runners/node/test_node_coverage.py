@@ -4,8 +4,8 @@ import pytest
 
 from tests.runners.node.projects import blocking, manifest, only, shop
 from validate_core.api import Evidence, Tree
+from validate_runners.common.npm.packages import node_packages
 from validate_runners.node.coverage_scope import completed
-from validate_runners.node.packages import node_packages
 
 pytestmark = pytest.mark.slow
 QUALITY = """

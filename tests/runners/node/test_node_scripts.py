@@ -18,9 +18,9 @@ from tests.runners.node.projects import (
     source,
 )
 from validate_core.api import Tree
+from validate_runners.common.npm.packages import node_packages
 from validate_runners.node import shell
 from validate_runners.node.frameworks import Call
-from validate_runners.node.packages import node_packages
 from validate_runners.node.scripts import steps_of
 
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from validate_core.api import InputError, Tree
-from validate_runners.surface.addresses import Target, is_loopback, path_in, read_target
+from validate_runners.common.browser.probe.sight import is_name
+from validate_runners.common.serving.addresses import Target, is_loopback, path_in, read_target
+from validate_runners.common.serving.start_scripts import own_start
 from validate_runners.surface.endpoints import Endpoint, read_endpoint
-from validate_runners.surface.probe.sight import is_name
-from validate_runners.surface.start_scripts import own_start
 
 
 @pytest.mark.parametrize(

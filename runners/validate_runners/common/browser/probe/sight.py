@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from validate_core.api import slug
-from validate_runners.surface import addresses
+from validate_runners.common.serving import addresses
 
 _WAITING = re.compile(r"\W*(loading|please wait)( \w+){0,2}\W*", re.I)
 _DRESSING = re.compile(r"^the-|-(page|view|screen|tab|section|panel)$")

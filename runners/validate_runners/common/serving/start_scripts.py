@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from validate_core.api import Tree, folder_of, join_path
-from validate_runners.node.packages import Package, node_packages
+from validate_runners.common.npm.packages import Package, node_packages
 
 _SCRIPTS = ("start", "dev", "serve", "preview")
 _SHELL_SCRIPTS = ("start.sh", "bin/start", "script/server", "scripts/start.sh", "run.sh")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from validate_runners.surface import addresses
-from validate_runners.surface.probe.sight import Control, Sight, is_name
-from validate_runners.surface.probe.tab import Tab
+from validate_runners.common.browser.probe.sight import Control, Sight, is_name
+from validate_runners.common.browser.probe.tab import Tab
+from validate_runners.common.serving import addresses
 
 # A single-page app answers 200 for every path, and only its screen tells.
 _ERROR_SCREEN = re.compile(

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import ConsoleMessage, ElementHandle, Error, Page, Request, Response
 
-from validate_runners.surface import addresses
-from validate_runners.surface.probe.messages import ScriptLine
-from validate_runners.surface.probe.sight import Control, Sight
-from validate_runners.surface.probe.source_maps import written_line
+from validate_runners.common.browser.probe.messages import ScriptLine
+from validate_runners.common.browser.probe.sight import Control, Sight
+from validate_runners.common.browser.probe.source_maps import written_line
+from validate_runners.common.serving import addresses
 
 _LOOK = Path(__file__).with_name("look.js").read_text(encoding="utf-8")
 _SHOWN_PARENT = """(element) => {

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator
 
 from validate_core.api import Tree, folder_of, is_within, join_path
-from validate_runners.node.packages import (
+from validate_runners.common.npm.packages import (
+    SUFFIXES,
     Package,
     node_packages,
     own_files,
     package_at,
     used_folders,
 )
-from validate_runners.node.sources import SUFFIXES
 
 _CODE = (*SUFFIXES, ".vue", ".svelte", ".astro")
 _READ = (*_CODE, ".json", ".css", ".scss", ".less", ".html", ".yaml", ".yml", "rc")

@@ -13,11 +13,11 @@ from urllib.parse import urljoin
 from playwright.sync_api import Error
 
 from validate_core.api import slug
-from validate_runners.surface import addresses
-from validate_runners.surface.probe import rules
-from validate_runners.surface.probe.messages import Order, Stop, Violation, Visit
-from validate_runners.surface.probe.search import Search
-from validate_runners.surface.probe.tab import GLANCE_S, STARE_S, Tab
+from validate_runners.common.browser.probe import rules
+from validate_runners.common.browser.probe.messages import Order, Stop, Violation, Visit
+from validate_runners.common.browser.probe.search import Search
+from validate_runners.common.browser.probe.tab import GLANCE_S, STARE_S, Tab
+from validate_runners.common.serving import addresses
 
 _MOST_SCREENS = 60
 _NO_SUCH_PAGE = "validate-no-such-page"

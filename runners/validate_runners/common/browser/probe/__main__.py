@@ -10,10 +10,10 @@ from pathlib import Path
 from playwright.sync_api import Error, sync_playwright
 
 from validate_core.api import read_record, write_json
-from validate_runners.surface.probe.confinement import chromium_flags
-from validate_runners.surface.probe.messages import FROZEN, Order, Tour
-from validate_runners.surface.probe.tab import Tab
-from validate_runners.surface.probe.touring import Guide
+from validate_runners.common.browser.probe.confinement import chromium_flags
+from validate_runners.common.browser.probe.messages import FROZEN, Order, Tour
+from validate_runners.common.browser.probe.tab import Tab
+from validate_runners.common.browser.probe.touring import Guide
 
 
 def main(chromium: str) -> None:

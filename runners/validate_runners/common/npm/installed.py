@@ -1,4 +1,4 @@
-"""What is installed for a package, and how its programs are started."""
+"""What is installed for a package, and what to tell a user who lacks a tool."""
 
 from __future__ import annotations
 
@@ -6,22 +6,17 @@ import hashlib
 import json
 import os
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import CheckError, Job, MissingTool, ProcessResult
-from validate_runners.node import packages, shell
-from validate_runners.node.packages import Package
-from validate_runners.patches import state_of
+from validate_core.api import CheckError, Job, MissingTool
+from validate_runners.common.npm import packages
+from validate_runners.common.npm.packages import Package
+from validate_runners.common.patches import state_of
 
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
 _OWN_PACKAGES = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
-_READS_OBSERVER = Path(__file__).with_name("observers") / "reads.cjs"
-_OWN_OPTIONS = re.compile(r"\bNODE_OPTIONS=(?![\"']?\$\{?NODE_OPTIONS)")
-#: Under these Node may not load the observer, and would crash.
-_SANDBOX = re.compile(r"--(experimental-)?(permission|policy)(?![\w-])")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
     r"|Failed to (?:resolve import|load url)|find a declaration file for module"
@@ -30,94 +25,10 @@ _NOT_FOUND = re.compile(
 )
 
 
-def run(
-    job: Job,
-    package: Package,
-    command: str,
-    *,
-    env: dict[str, str | None] | None = None,
-    stdout: Path | None = None,
-) -> ProcessResult:
-    """Run a shell command as the package manager runs a script."""
-    options = job.env.get("NODE_OPTIONS")
-    if _SANDBOX.search(f"{command} {options}"):
-        _note_blind_step(job)
-        arguments, env = ["sh", "-c", command], {"NODE_OPTIONS": options, **(env or {})}
-    else:
-        arguments = ["sh", "-c", _observed(job, package, command)]
-    if _is_plug_and_play(job, package):
-        arguments = ["yarn", "exec", *arguments]
-    outcome = job.run(arguments, env=environment(job, package) | (env or {}), stdout=stdout)
-    job.command = command
-    return outcome
-
-
-def environment(job: Job, package: Package) -> dict[str, str | None]:
-    settings = package.manifest.get("config")
-    stated = {key: package.manifest.get(key) for key in ("name", "version")}
-    stated |= {f"config_{k}": v for k, v in settings.items()} if isinstance(settings, dict) else {}
-    return {
-        **{f"npm_package_{key}": str(value) for key, value in stated.items() if value is not None},
-        "npm_package_json": str(job.settings.root / package.path),
-        "INIT_CWD": str(job.cwd),
-        "NODE_OPTIONS": f"{_preload()} {job.env.get('NODE_OPTIONS', '')}".strip(),
-        **packages.script_environment(job, package),
-    }
-
-
-def _preload() -> str:
-    return f"--require {json.dumps(str(_READS_OBSERVER), ensure_ascii=False)}"
-
-
-def _observed(job: Job, package: Package, command: str) -> str:
-    """`command` with the observer kept in its NODE_OPTIONS. The cache is told of other programs."""
-    links = shell.commands(command)
-    if not all(_starts_node(job, package, link) for link in links):
-        _note_blind_step(job)
-    return _OWN_OPTIONS.sub(lambda own: own[0] + shlex.quote(f"{_preload()} "), command)
-
-
-def _note_blind_step(job: Job) -> None:
-    if reads := job.env.get("VALIDATE_READS"):
-        with open(reads, "a") as file:
-            file.write("blind\0\n")
-
-
-def _starts_node(job: Job, package: Package, link: shell.Command) -> bool:
-    words = link.words[shell.program_index(link.words) :]
-    if not words or " ".join(link.words) != link.text or re.search(r"`|\$\(", link.text):
-        return False
-    name = shell.plain(words[0])
-    program = job.which(name, folders=packages.bin_folders(job, package))
-    if name in ("cd", "export", "node"):
-        return True
-    if not program:
-        return False
-    with open(program, "rb") as file:
-        # pnpm puts a shell script in the place of a link.
-        return re.search(rb"\A#!.*\bnode\b|\bexec node ", file.read(4096)) is not None
-
-
-def by_hand(job: Job, package: Package, words: Sequence[str], prelude: Sequence[str] = ()) -> str:
-    """`words` as a person can run them from the repository root."""
-    first = shell.program_index(words)
-    launcher = ""
-    if _is_plug_and_play(job, package):
-        launcher = "yarn exec"
-    elif "/" not in words[first] and packages.local_program(job, package, words[first]):
-        launcher = "pnpm exec" if package.manager == "pnpm" else "npx"
-    elif words[first] != "node":
-        folders = (f for f in packages.bin_folders(job, package) if f.is_dir())
-        near = "".join(f'"$PWD"/{shlex.quote(os.path.relpath(f, job.cwd))}:' for f in folders)
-        launcher = f'PATH={near}"$PATH"' if near else ""
-    line = " ".join(filter(None, (*words[:first], launcher, *words[first:])))
-    return job.from_root(" && ".join((*prelude, line)))
-
-
 def missing(job: Job, package: Package, program: str) -> Iterator[MissingTool]:
     if not job.which("node"):
         yield MissingTool("node", INSTALL_NODE)
-    elif _is_plug_and_play(job, package):
+    elif is_plug_and_play(job, package):
         yield from () if job.which("yarn") else (MissingTool("yarn", "corepack enable"),)
     elif not job.which(program, folders=packages.bin_folders(job, package)):
         yield MissingTool(program, _how_to_get(job, package, program))
@@ -144,7 +55,7 @@ def require(job: Job, package: Package, program: str) -> None:
 
 def blame_install(job: Job, package: Package, said: str) -> None:
     """Raise CheckError if a failure comes from a declared dependency that isn't installed."""
-    absent = set() if _is_plug_and_play(job, package) else _absent(job, package)
+    absent = set() if is_plug_and_play(job, package) else _absent(job, package)
     asked = set(_NOT_FOUND.findall(said))
     asked |= {f"@types/{name}" for name in asked}
     if names := sorted(absent & asked):
@@ -201,10 +112,6 @@ def entries(modules: Path) -> Iterator[os.DirEntry[str]]:
             yield entry
 
 
-def quoted(*words: str | Path) -> list[str]:
-    return [shlex.quote(str(word)) for word in words]
-
-
 def _absent(job: Job, package: Package) -> set[str]:
     root = packages.package_at(job.settings.tree, package.root) or package
     folders = _module_folders(job, package)
@@ -216,7 +123,7 @@ def _module_folders(job: Job, package: Package) -> list[Path]:
     return [folder.parent for folder in packages.bin_folders(job, package)]
 
 
-def _is_plug_and_play(job: Job, package: Package) -> bool:
+def is_plug_and_play(job: Job, package: Package) -> bool:
     return package.manager == "yarn" and (job.settings.origin / package.root / ".pnp.cjs").is_file()
 
 

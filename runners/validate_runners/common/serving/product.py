@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, Location, Running, Surface
-from validate_runners.node.installed import blame_install
-from validate_runners.node.packages import package_at, script_environment
+from validate_runners.common.npm.installed import blame_install
+from validate_runners.common.npm.packages import package_at, script_environment
+from validate_runners.common.serving import addresses, calls
+from validate_runners.common.serving.addresses import Target
+from validate_runners.common.serving.start_scripts import Start, own_start
 from validate_runners.python.environment import activated
-from validate_runners.surface import addresses, calls
-from validate_runners.surface.addresses import Target
-from validate_runners.surface.start_scripts import Start, own_start
 
 #: A start command that ended well may have left a server in the background.
 _BACKGROUND_S = 15

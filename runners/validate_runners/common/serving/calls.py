@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from validate_runners.surface.addresses import Target
+from validate_runners.common.serving.addresses import Target
 
 _QUOTED_BYTES = 2000
 #: What a request raises when no HTTP response comes.

@@ -26,6 +26,8 @@ from validate_core.api import (
 )
 
 MANIFEST = "package.json"
+TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", *TYPESCRIPT)
 DEPENDENCY_KEYS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 #: Each lock file and its package manager. Where a folder has several, the first wins.
 LOCK_FILES = {

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, MissingTool, read_record, write_json
-from validate_runners.surface.probe.messages import FROZEN, Order, Tour
+from validate_runners.common.browser.probe.messages import FROZEN, Order, Tour
 
 SETTING = "VALIDATE_CHROMIUM"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 _PLAYWRIGHT = MissingTool("playwright", f"{sys.executable} -m pip install playwright")
 _CHROMIUM = MissingTool("chromium", f"{sys.executable} -m playwright install chromium")
-_PROBE = (sys.executable, "-P", "-m", "validate_runners.surface.probe")
+_PROBE = (sys.executable, "-P", "-m", "validate_runners.common.browser.probe")
 
 
 def system_chromium(job: Job) -> str | None:

@@ -8,9 +8,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_runners.surface import addresses
-from validate_runners.surface.probe.sight import Control, Sight
-from validate_runners.surface.probe.tab import GLANCE_S, LOOK_S, Tab
+from validate_runners.common.browser.probe.sight import Control, Sight
+from validate_runners.common.browser.probe.tab import GLANCE_S, LOOK_S, Tab
+from validate_runners.common.serving import addresses
 
 _MOST_CLICKS = 4
 _NOT_FOR_BROWSING = re.compile(

@@ -1,0 +1,1 @@
+"""Opening the pages of a served product in Chromium."""
