@@ -3,8 +3,8 @@ detect: false
 checks:
   - check_id: suite
     class: tests
-    command: .ci/suite {out}/junit.xml
-    reports: ["{out}/junit.xml"]
+    command: .ci/suite {out}
+    reports: ["{out}/junit.xml", "{out}/coverage.xml"]
   - check_id: ruff
     runner: lint
   - check_id: semgrep

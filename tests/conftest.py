@@ -20,6 +20,13 @@ os.environ["PATH"] = os.pathsep.join(
 )
 
 
+def pytest_configure(config):
+    if os.environ.get("SUITE_COVERAGE"):
+        import own_coverage  # See .ci/own_coverage.py, which measures the subprocesses too.
+
+        config.add_cleanup(own_coverage.start().save)
+
+
 @pytest.fixture
 def make_repo(tmp_path):
     numbers = itertools.count(1)

@@ -1,4 +1,4 @@
-"""The benchmark's set is well-formed. Running it takes too long for the suite."""
+"""The benchmark's set is well-formed. The suite runs only a sample of it."""
 
 from tests.benchmarks.guard.catalogue import KINDS, load_cases
 from tests.benchmarks.guard.scores import outcome
