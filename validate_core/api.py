@@ -40,7 +40,7 @@ with lazy_exports():
         Runner,
     )
     from validate_core.host.languages import Language
-    from validate_core.host.measures import Measure
+    from validate_core.host.measures import Measure, Topic, Wording
     from validate_core.host.registry import (
         installed_languages,
         installed_measures,
@@ -190,9 +190,11 @@ __all__ = [
     "TestCase",
     "Threshold",
     "Tool",
+    "Topic",
     "Tree",
     "TypedFile",
     "Verdict",
+    "Wording",
     "Workspace",
     "YamlNode",
     "cache_folder",

@@ -1,7 +1,67 @@
-"""What a plugin says about a number that bars can ask for."""
+"""What a plugin says about a number that bars can ask for. See docs/api/measures.md."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
 
+from validate_core.records.check import CheckClass
+
+MeasureKind = Literal["value", "count", "findings", "score", "status"]
+
+
+@dataclass(frozen=True)
+class Wording:
+    """One clause of a bar, as a topic's `select` sees it."""
+
+    #: Its words and those of the row's title: singular, with synonyms replaced and no filler.
+    words: frozenset[str]
+    #: "none" if it states no limit, "zero" for a ceiling of 0, else "number".
+    limit: Literal["none", "zero", "number"]
+    #: Of the limit's unit, such as "time", "size" or "percent". Empty for a plain number.
+    dimension: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    """The words that mean a measure. Measures that are told apart by `select` share one topic."""
+
+    #: A row must have one of these words. Spaces separate them.
+    keywords: str
+    _: KW_ONLY
+    #: The other words that a row may have. With any further word it asks for something else.
+    qualifiers: str = ""
+    #: For a keyword or qualifier, the words and phrases that mean the same.
+    synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: Returns the names of the measures that a clause asks for. By default those are all of the
+    #: topic's measures whose kind and unit fit the clause's limit.
+    select: Callable[[Wording], Sequence[str]] | None = None
+    #: Of the topics that fit a clause, the lowest number wins. Equals all apply.
+    priority: int = 1000
+
+
+@dataclass(frozen=True)
 class Measure:
+    """A number or status that checks report under `name`, and that bars can ask for."""
+
     name: str
+    _: KW_ONLY
+    #: The unit of a value that is reported without one, such as "%", "B" or "ms".
+    unit: str = ""
+    #: Which way is better. It makes a bare percentage in a bar a floor or a ceiling.
+    direction: Literal["higher", "lower"] | None = None
+    #: "value": each check's must meet the bar. "count": the checks' values are added up.
+    #: "findings": a count of a check's diagnostics, which has a twin `new_<name>`.
+    #: "score": a value from 0 to 100. "status": a word, which must be OK, pass or passed.
+    kind: MeasureKind = "value"
+    #: With none, a bar can ask for it only by name.
+    topic: Topic | None = None
+    #: The measures that it is worked out from. A count is their sum.
+    parts: tuple[str, ...] = ()
+    #: A user's command of this class is expected to report it.
+    check_class: CheckClass | None = None
+    #: The checks that provide this other measure are expected to report it too.
+    reported_with: str | None = None
+    #: A bar that states no number asks for at least this many. By default it asks for none.
+    default_floor: int | None = None
