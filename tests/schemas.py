@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from tests.support import PROJECT
 from validate_core.artifacts import LastRun, Summary
 from validate_core.judge.acceptances import Ledger
-from validate_core.plan.choices import Choices
+from validate_core.outputs.choices import Choices
 from validate_core.records.bar import Gate
 from validate_core.records.codec import SCHEMA_VERSION, stored_keys
 from validate_core.records.finding import Finding, Verdict

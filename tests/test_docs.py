@@ -10,7 +10,7 @@ from tests.core.commands import check
 from tests.core.commands import config as config_text
 from tests.support import PROJECT
 from validate_core.cli.main import cli
-from validate_core.inputs import config
+from validate_core.config import validate_yaml as config
 
 COMMANDS = (PROJECT / "docs/commands.md").read_text()
 

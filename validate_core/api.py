@@ -10,6 +10,7 @@ with lazy_exports():
         read_bars,
         split_floors,
     )
+    from validate_core.cache.store import cache_folder
     from validate_core.change.diff import Change, FileChange, Hunk
     from validate_core.change.git import Repository
     from validate_core.change.roles import looks_like_test
@@ -25,10 +26,6 @@ with lazy_exports():
     from validate_core.entry import run_validation
     from validate_core.errors import CheckError, Halt, InputError
     from validate_core.execute.baseline import mark_new
-    from validate_core.execute.cache import cache_folder
-    from validate_core.execute.job import Job, Running
-    from validate_core.execute.logs import ProcessResult
-    from validate_core.execute.run_settings import RunSettings
     from validate_core.host.analyses import Analysis
     from validate_core.host.hooks import API_VERSION, hookimpl
     from validate_core.host.interfaces import (
@@ -73,7 +70,11 @@ with lazy_exports():
     from validate_core.inputs.typed_edit import Splice, TypedFile
     from validate_core.inputs.xml_file import parse_xml
     from validate_core.inputs.yaml_file import YamlNode, parse_yaml
-    from validate_core.judge.review import GuardContext
+    from validate_core.jobs.job import Job, Running
+    from validate_core.jobs.process_result import ProcessResult
+    from validate_core.jobs.settings import RunSettings
+    from validate_core.judge.guard_context import GuardContext
+    from validate_core.masking.secrets import mask
     from validate_core.outline import Outline
     from validate_core.plan.needs import with_needs
     from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
@@ -99,7 +100,6 @@ with lazy_exports():
     from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
     from validate_core.status import Status, standing
     from validate_core.system.processes import capture
-    from validate_core.system.secrets import mask
     from validate_core.system.state import (
         locked,
         read_record,

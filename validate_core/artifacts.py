@@ -10,8 +10,8 @@ from pathlib import Path
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
 from validate_core.errors import InputError
-from validate_core.outputs import aside, places, stages
-from validate_core.plan.choices import choices_of
+from validate_core.outputs import aside, known_folders, lifecycle
+from validate_core.outputs.choices import choices_of
 from validate_core.records.finding import Verdict
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import Plan, Run, Scope
@@ -51,14 +51,14 @@ def own_files(repository: Repository, out: Path | None) -> OwnFiles:
     if out and repository.root.is_relative_to(out):
         raise InputError(f"--out needs a folder of its own, not {out}")
     last = last_run(repository)
-    return places.own_files(repository, out, repository.root / last.out if last else None)
+    return known_folders.own_files(repository, out, repository.root / last.out if last else None)
 
 
 def begin(repository: Repository, out: Path, scope: Scope, plan: Plan) -> None:
     """Replace the last run's files with this one's plan. Refuses to replace any of the user's."""
     # An epic's records are there to be committed.
     check_ids = [check.check_id for check in plan.checks]
-    stages.prepare(repository, out, check_ids, ignore=not scope.epic_id)
+    lifecycle.prepare(repository, out, check_ids, ignore=not scope.epic_id)
     write_json(out / "scope.json", scope)
     write_yaml(out / "plan/checks.yaml", plan)
     write_yaml(out / "plan/check-choices.yaml", {"validate": choices_of(plan.checks)})

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from validate_core.causes import bars_by_cause
 from validate_core.inputs.text import TYPED_FILE_LIMIT, plain_text
+from validate_core.masking.secrets import mask
 from validate_core.records.evidence import Location
 from validate_core.records.finding import Finding
 from validate_core.records.run import Run
-from validate_core.system.secrets import mask
 
 _GROUPS = (
     (("code",), "In the code", ""),

@@ -18,11 +18,11 @@ from validate_core.execute.scratch import ScratchRunner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.judge.absent_tests import with_absent_tests
 from validate_core.judge.acceptances import accepted_in, waive
-from validate_core.judge.commit_proof import incomplete_commit
 from validate_core.judge.judge import judge, stopped_early
+from validate_core.judge.pending_commit import incomplete_commit
 from validate_core.judge.proof import with_proof
 from validate_core.judge.stale_builds import with_fresh_builds
-from validate_core.judge.tree_proof import TreeWatch
+from validate_core.judge.tree_monitor import TreeWatch
 from validate_core.plan.planner import make_plan
 from validate_core.records.bar import Gate
 from validate_core.records.finding import Finding

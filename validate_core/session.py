@@ -17,17 +17,17 @@ from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles, Snapshot
 from validate_core.change.tree import Tree
+from validate_core.config import stray_settings
+from validate_core.config.validate_yaml import CONFIG_NAMES, read_config
 from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
-from validate_core.inputs import stray_settings
-from validate_core.inputs.config import CONFIG_NAMES, read_config
-from validate_core.outputs import aside, stages
+from validate_core.masking.secrets import mask_variables
+from validate_core.outputs import aside, lifecycle
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.run import Request
 from validate_core.system.leftovers import SCRATCH_PREFIX, on_record
-from validate_core.system.secrets import mask_variables
 from validate_core.system.state import locked
 from validate_core.workspace import Workspace
 
@@ -152,11 +152,11 @@ class Session:
         for kind in self._kinds:
             with self._pinned_on(kind.name):
                 records += kind.records(self.repository)
-        return stages.checking(self.repository, self.workspace.out, self.staging, records)
+        return lifecycle.checking(self.repository, self.workspace.out, self.staging, records)
 
     def concluding(self) -> contextlib.AbstractContextManager[None]:
         """Put on record as ours what is written to the output folder within."""
-        return stages.concluding(self.repository, self.workspace.out)
+        return lifecycle.concluding(self.repository, self.workspace.out)
 
     @property
     def _kinds(self) -> list[type[Workspace]]:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from validate_core.errors import Halt
 from validate_core.inputs.text import plain_text
+from validate_core.masking.secrets import mask
 from validate_core.records.finding import Finding, Verdict
 from validate_core.records.result import Counts, Result
 from validate_core.records.run import Scope
-from validate_core.system.secrets import mask
 
 _LONGEST_CITATION = 4000
 

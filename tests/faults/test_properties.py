@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from tests.core.commands import check, config
 from tests.plugins.readers.test_reports import SAMPLES
 from validate_core.api import InputError, ReportFile, Tree, dump_yaml
-from validate_core.execute.reports import read_report
-from validate_core.inputs.config import read_config
+from validate_core.config.validate_yaml import read_config
+from validate_core.jobs.reports import read_report
 from validate_plugins.readers.formats import FORMATS
 
 _PIECES = st.sampled_from([*'<>"&{}[]:,-\n\0', "", "null", "-1", "1e999", "9" * 5000, "é", "[]"])

@@ -10,7 +10,7 @@ import click
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
 from validate_core.judge.acceptances import accepted_in, waive
-from validate_core.judge.review import GuardContext, apply_rules, plugin_failure
+from validate_core.judge.guard_context import GuardContext, apply_rules, plugin_failure
 from validate_core.records.finding import Finding
 from validate_core.records.run import Request
 from validate_core.session import Session, open_session

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from validate_core.cli.output import say
-from validate_core.inputs.config import CONFIG_NAMES
+from validate_core.config.validate_yaml import CONFIG_NAMES
 from validate_core.plan.planner import plan_for
 from validate_core.records.check import Check
 from validate_core.records.run import Request

@@ -13,8 +13,8 @@ import click
 
 from validate_core.errors import Halt, InputError
 from validate_core.inputs.text import plain_text
+from validate_core.masking.secrets import mask
 from validate_core.records.codec import stored
-from validate_core.system.secrets import mask
 
 
 def print_json(record: Any) -> None:

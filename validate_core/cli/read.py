@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from validate_core.cli.output import print_json
-from validate_core.execute.reports import read_report
 from validate_core.host.registry import installed
 from validate_core.inputs.report_file import ReportFile
+from validate_core.jobs.reports import read_report
 from validate_core.records.evidence import Evidence, Location
 from validate_core.records.finding import fingerprint
 from validate_core.records.measures import LINT_MEASURES, measures_of

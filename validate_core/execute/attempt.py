@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from validate_core.errors import Cause, CheckError, InputError
-from validate_core.execute.job import Job
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.inputs.text import read_text
+from validate_core.jobs.job import Job
 from validate_core.records.evidence import Diagnostic, Evidence, Fault, Value
 from validate_core.records.finding import fingerprint
 

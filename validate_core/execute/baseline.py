@@ -14,7 +14,7 @@ def mark_new(
 ) -> tuple[Diagnostic, ...]:
     """`now`, with `new` false for each that has a match in `before`. Each matches only once."""
     from validate_core.execute.matching import Matching
-    from validate_core.execute.sightings import sightings
+    from validate_core.execute.occurrences import sightings
 
     seen = sightings(now, change, is_now=True)
     matching = Matching(seen, sightings(before, change, is_now=False), change)

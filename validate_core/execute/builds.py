@@ -10,9 +10,9 @@ from pathlib import Path
 
 from validate_core.change.diff import Change
 from validate_core.errors import CheckError
-from validate_core.execute.job import Job
 from validate_core.execute.prebuilt import prebuilt_tests
 from validate_core.host.interfaces import Runner
+from validate_core.jobs.job import Job
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
 from validate_core.records.result import Result

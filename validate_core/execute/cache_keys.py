@@ -7,12 +7,12 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
+from validate_core.cache import environment
 from validate_core.change.snapshot import digest_of
-from validate_core.execute import surroundings
 from validate_core.execute.cache_inputs import PathTest, feeding, input_test
-from validate_core.execute.job import Job
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS
+from validate_core.jobs.job import Job
 from validate_core.reads.world import World, digest
 from validate_core.records.check import Check
 from validate_core.records.codec import to_data
@@ -69,12 +69,12 @@ class Keys:
 
     @functools.cached_property
     def _programs(self) -> str:
-        return digest(surroundings.programs_on(os.environ.get("PATH", "")))
+        return digest(environment.programs_on(os.environ.get("PATH", "")))
 
 
 @functools.cache
 def code_version(package: str) -> str:
-    return digest(surroundings.code_of(package))
+    return digest(environment.code_of(package))
 
 
 def _definition(check: Check) -> object:

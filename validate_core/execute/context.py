@@ -8,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from validate_core.cache import store
 from validate_core.change.snapshot import Snapshot
-from validate_core.execute import cache, retries
+from validate_core.execute import retries
 from validate_core.execute.attempt import Attempt, attempt
 from validate_core.execute.cache_keys import Keys
-from validate_core.execute.job import Job
-from validate_core.execute.run_settings import RunSettings
+from validate_core.jobs.job import Job
+from validate_core.jobs.settings import RunSettings
+from validate_core.masking.secrets import mask, mask_file
 from validate_core.reads.footprint import Footprint, joined_answers
 from validate_core.reads.grounds import Grounds
 from validate_core.reads.ignored import MOST_FILES
@@ -23,7 +25,6 @@ from validate_core.records.check import Check
 from validate_core.records.finding import Finding
 from validate_core.records.run import Plan
 from validate_core.session import Session
-from validate_core.system.secrets import mask, mask_file
 
 _Record = TypeVar("_Record")
 
@@ -87,7 +88,7 @@ class RunContext:
         key = self._conclusion_key(question, world)
         if key is None:
             return None
-        return cache.recall_record(key, kind, lambda answers: not world.first_change(answers))
+        return store.recall_record(key, kind, lambda answers: not world.first_change(answers))
 
     def conclude(self, question: str, answer: object) -> None:
         self._conclusions[question] = answer
@@ -111,7 +112,7 @@ class RunContext:
             found.append(footprint := Footprint(**stored))
             return footprint.has_same_ignored(reach, world) and footprint.holds(world)
 
-        made = cache.recall(key, log, holds)
+        made = store.recall(key, log, holds)
         if made:
             # A team may have named more secrets since.
             mask_file(log)
@@ -167,12 +168,12 @@ class RunContext:
                 entry.job.log(mask(f"This result is not cached: {why}."))
             else:
                 drawn_on.append(footprint := self._ledger.footprint(entry, world))
-                cache.keep(key, made, vars(footprint), log)
+                store.keep(key, made, vars(footprint), log)
         for question, answer in self._conclusions.items() if are_all_kept else ():
             if whole := self._conclusion_key(question, world):
-                cache.keep_record(whole, answer, joined_answers(drawn_on))
+                store.keep_record(whole, answer, joined_answers(drawn_on))
         if self._to_keep or self._conclusions:
-            cache.prune()
+            store.prune()
 
     def grounds(self, after: Snapshot, tree: str, chosen_base: str | None) -> Grounds:
         """What the verdict for `tree` rests on besides."""

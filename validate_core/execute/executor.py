@@ -16,10 +16,10 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.baseline import mark_new
 from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
-from validate_core.execute.job import Job
-from validate_core.execute.ruling import rule_on
-from validate_core.execute.run_settings import RunSettings
 from validate_core.execute.scratch import ScratchRunner
+from validate_core.execute.status import rule_on
+from validate_core.jobs.job import Job
+from validate_core.jobs.settings import RunSettings
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault

@@ -9,8 +9,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from validate_core.change.code.novelty import novelty_of
 from validate_core.change.diff import Change
-from validate_core.execute import likeness
-from validate_core.execute.sightings import Sighting, Source
+from validate_core.execute import similarity
+from validate_core.execute.occurrences import Sighting, Source
 
 _Key = Callable[[Sighting], Hashable]
 _Test = Callable[[Sighting], object]
@@ -135,13 +135,13 @@ class Matching:
         self.fixed = [each for each in self.fixed if each not in matched]
 
     def _with_old_names(self, text: str) -> str:
-        return likeness.renamed(text, self._novelty.old_names)
+        return similarity.renamed(text, self._novelty.old_names)
 
     def _has_same_subject(self, old: Sighting, new: Sighting) -> bool:
         if not new.is_known_by_line or old.message == new.message:
             return True
         texts = (old.message, new.message, old.text, new.text)
-        return likeness.has_same_subject(*map(self._as_at_base, texts))
+        return similarity.has_same_subject(*map(self._as_at_base, texts))
 
     def _has_stayed(self, old: Sighting, new: Sighting) -> bool:
         """Git also keeps a line that a new function happens to share with the one it replaces."""
@@ -154,7 +154,7 @@ class Matching:
     def _is_carried(self, each: Sighting) -> bool:
         if each.hunk is None:
             return False
-        if not each.function or sum(map(len, likeness.words_in(each.text))) >= _DISTINCTIVE:
+        if not each.function or sum(map(len, similarity.words_in(each.text))) >= _DISTINCTIVE:
             return True
         return self._is_same_statement(each)
 
@@ -181,7 +181,7 @@ class Matching:
         """Whether the line of `old` became that of `new`, and the finding on it is the same."""
         if old.message != new.message:
             messages = self._as_at_base(old.message), self._as_at_base(new.message)
-            if not (self._has_same_subject(old, new) and likeness.says_no_more(*messages)):
+            if not (self._has_same_subject(old, new) and similarity.says_no_more(*messages)):
                 return False
         lines = old.rule, old.source, old.line, new.source, new.line
         if lines not in self._successions:
@@ -189,12 +189,12 @@ class Matching:
         return self._successions[lines]
 
     def _is_successor(self, old: Sighting, new: Sighting) -> bool:
-        if likeness.is_swap(self._as_at_base(old.text), self._as_at_base(new.text)):
+        if similarity.is_swap(self._as_at_base(old.text), self._as_at_base(new.text)):
             return False
         if old.defines and new.defines:
             return self._as_at_base(old.defines) == self._as_at_base(new.defines)
         before, after = self._words(old.source, old.line), self._words(new.source, new.line)
-        share = likeness.share(before, after)
+        share = similarity.share(before, after)
         is_extended = share and (before <= after or after <= before)
         if is_extended and _is_reflowed(old, new):
             return True
@@ -206,10 +206,10 @@ class Matching:
         """Whether a clean line near `each` is the true counterpart of the line with `words`."""
         own = self._words(each.source, each.line)
         for theirs in self._clean_lines(each.source, each.line, each.rule):
-            share = likeness.share(words, theirs)
+            share = similarity.share(words, theirs)
             # Two findings of one rule share its pattern, so what they don't share tells more.
             has_the_rest = share >= 0.5 and (words - own) & theirs
-            if has_the_rest or (share and share >= likeness.share(words, own)):
+            if has_the_rest or (share and share >= similarity.share(words, own)):
                 return True
         return False
 
@@ -221,7 +221,7 @@ class Matching:
             return True
         words = self._words(old.source, old.line)
         lines = self._clean_lines(old.source.today, old.hunk.new.start + _offset(old), old.rule)
-        return not any(likeness.share(words, theirs) > 0.5 for theirs in lines)
+        return not any(similarity.share(words, theirs) > 0.5 for theirs in lines)
 
     def _clean_lines(self, source: Source, around: int, rule: str) -> Iterator[frozenset[str]]:
         """The words of the edited lines nearby that have no finding of `rule`."""
@@ -230,7 +230,7 @@ class Matching:
                 yield self._words(source, line)
 
     def _words(self, source: Source, line: int) -> frozenset[str]:
-        return likeness.words_in(self._as_at_base(source.text(line)))
+        return similarity.words_in(self._as_at_base(source.text(line)))
 
 
 def _is_untouched(each: Sighting) -> bool:
@@ -268,4 +268,4 @@ def _is_in_its_place(old: Sighting, new: Sighting) -> bool:
     hunk = new.hunk
     if hunk is None or hunk != old.hunk or len(hunk.old) != len(hunk.new):
         return False
-    return _offset(old) == _offset(new) and likeness.has_same_shape(old.text, new.text)
+    return _offset(old) == _offset(new) and similarity.has_same_shape(old.text, new.text)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from validate_core.change.tree import join_path
-from validate_core.execute.job import Job
+from validate_core.jobs.job import Job
 from validate_core.plan.languages import C
 from validate_core.plan.projects import Projects
 from validate_core.records.build import BuildOutput

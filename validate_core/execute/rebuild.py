@@ -13,8 +13,8 @@ from validate_core.errors import CheckError
 from validate_core.execute import builds
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
-from validate_core.execute.ruling import rule_on
-from validate_core.execute.run_settings import RunSettings
+from validate_core.execute.status import rule_on
+from validate_core.jobs.settings import RunSettings
 from validate_core.plan.languages import language_of
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput

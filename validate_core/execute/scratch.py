@@ -18,9 +18,9 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.rebuild import Rebuild
-from validate_core.execute.ruling import rule_on
-from validate_core.execute.run_settings import RunSettings
+from validate_core.execute.status import rule_on
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
+from validate_core.jobs.settings import RunSettings
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from validate_core.change.tree import Tree, folder_of, is_within, join_path
 from validate_core.execute.prebuilt import is_compiled
-from validate_core.execute.run_settings import RunSettings
+from validate_core.jobs.settings import RunSettings
 from validate_core.plan.languages import C
 from validate_core.plan.recipes import Call, calls_of, prerequisites
 from validate_core.records.build import BuildOutput

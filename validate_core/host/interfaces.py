@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from validate_core.change.diff import Change
     from validate_core.change.git import Repository
     from validate_core.change.tree import Tree
-    from validate_core.execute.job import Job
     from validate_core.inputs.report_file import ReportFile
-    from validate_core.judge.review import GuardContext
+    from validate_core.jobs.job import Job
+    from validate_core.judge.guard_context import GuardContext
     from validate_core.records.build import BuildOutput
     from validate_core.records.check import Check, Config
     from validate_core.records.evidence import Evidence

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.change.diff import Change
-from validate_core.execute.places import Lines
-from validate_core.judge.blame import Blame
+from validate_core.jobs.paths import Lines
+from validate_core.judge.regressions import Blame
 from validate_core.records.evidence import Diagnostic, Fault, Location, TestCase
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result

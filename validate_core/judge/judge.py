@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.accounting import unaccounted
-from validate_core.judge.blame import assign_blame
 from validate_core.judge.failures import findings_of
-from validate_core.judge.guarding import guard
+from validate_core.judge.guard_step import guard
+from validate_core.judge.regressions import assign_blame
 from validate_core.judge.stale_builds import acceptable
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from validate_core.change.diff import Change
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.judge.blame import id_at_base
+from validate_core.judge.regressions import id_at_base
 from validate_core.records.check import Check
 from validate_core.records.evidence import TestCase
 from validate_core.records.result import Result

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from validate_core.change.tree import Tree, folder_of, join_path
-from validate_core.execute.logs import ProcessResult
+from validate_core.jobs.process_result import ProcessResult
 from validate_core.plan.languages import LANGUAGES, Language
 from validate_core.plan.projects import Projects
 

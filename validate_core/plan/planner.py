@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.change.tree import Tree
+from validate_core.config.validate_yaml import read_manifest
 from validate_core.errors import InputError
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
-from validate_core.inputs.config import read_manifest
 from validate_core.inputs.text import did_you_mean
 from validate_core.plan import blast_radius, needs, surface
 from validate_core.plan.conflicts import conflicts

@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from validate_core.cache import environment
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import Snapshot
-from validate_core.execute import surroundings
 from validate_core.reads.names import is_code
 from validate_core.reads.world import World, question, status_of
 from validate_core.system.processes import inherited_environment
@@ -129,7 +129,7 @@ class Grounds:
 
 
 def variable_digests(world: World) -> dict[str, str]:
-    names = filter(surroundings.may_be_the_projects, inherited_environment())
+    names = filter(environment.may_be_the_projects, inherited_environment())
     return {name: world.answer(question("variable", name)) for name in names}
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot
-from validate_core.execute.job import Job
+from validate_core.jobs.job import Job
 from validate_core.plan.needs import with_needs
 from validate_core.reads import footprint as footprints
 from validate_core.reads import trace as traces

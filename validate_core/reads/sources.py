@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from validate_core.cache import environment
+from validate_core.cache.store import cache_folder
 from validate_core.change.tree import Tree, folder_of, is_within, join_path
-from validate_core.execute import surroundings
-from validate_core.execute.cache import cache_folder
-from validate_core.execute.job import Job
+from validate_core.jobs.job import Job
 from validate_core.reads.ignored import PathTest
 from validate_core.reads.mentions import Mentions, capitals_in, mentions_in
 from validate_core.reads.names import is_litter, is_tool_settings
@@ -72,8 +72,8 @@ class Gatherer:
             self._add_inherited(job, found)
         if is_input:
             capitals |= self._capitals_read(job, trace)
-            names = surroundings.unkeyed({*capitals, *trace.variables}, job.env)
-            names += () if trace.sees_variables else surroundings.OF_THE_DISPLAY
+            names = environment.unkeyed({*capitals, *trace.variables}, job.env)
+            names += () if trace.sees_variables else environment.OF_THE_DISPLAY
             found.guesses.update(question("variable", name) for name in names)
         return found
 

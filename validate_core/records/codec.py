@@ -9,7 +9,7 @@ import typing
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
-from validate_core.system.secrets import mask
+from validate_core.masking.secrets import mask
 
 SCHEMA_VERSION = 1
 _Record = TypeVar("_Record")

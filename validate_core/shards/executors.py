@@ -12,9 +12,9 @@ from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
 from validate_core.execute.executor import Executor, Watcher
-from validate_core.execute.ruling import rule_on
-from validate_core.execute.run_settings import RunSettings
 from validate_core.execute.scratch import ScratchRunner
+from validate_core.execute.status import rule_on
+from validate_core.jobs.settings import RunSettings
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, TestCase

@@ -14,8 +14,8 @@ from validate_core.entry import run_session
 from validate_core.errors import InputError
 from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.judge.tree_proof import TreeWatch
-from validate_core.outputs import stages
+from validate_core.judge.tree_monitor import TreeWatch
+from validate_core.outputs import lifecycle
 from validate_core.outputs.folder import DEFAULT
 from validate_core.plan.needs import with_needs
 from validate_core.plan.planner import make_plan
@@ -92,7 +92,7 @@ def prepare_merge(
     if (request.out or repository.root / DEFAULT) in shards:
         raise InputError("the merge would overwrite a shard's folder: name another with --out")
     for folder in shards:
-        stages.adopt(repository, folder)
+        lifecycle.adopt(repository, folder)
     first = next(iter(shards.values()))
     return replace(
         request,

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from validate_core.errors import InputError
+from validate_core.masking.secrets import mask
 from validate_core.records.codec import SCHEMA_VERSION, from_data, stored
-from validate_core.system.secrets import mask
 from validate_core.system.yaml_text import dump_yaml
 
 _Record = TypeVar("_Record")

@@ -1,7 +1,7 @@
 """A lens row against made-up results, with no process."""
 
 from validate_core.execute.attempt import Attempt
-from validate_core.execute.ruling import rule_on
+from validate_core.execute.status import rule_on
 from validate_core.gates.binding import bind, checks_for
 from validate_core.gates.cards import with_cards
 from validate_core.gates.evaluate import evaluate

@@ -1,5 +1,5 @@
-from validate_core.execute.reports import read_report
 from validate_core.inputs.report_file import ReportFile
+from validate_core.jobs.reports import read_report
 from validate_plugins.readers import validate_readers
 
 

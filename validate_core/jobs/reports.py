@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.errors import InputError
-from validate_core.execute.provenance import Committed, Stamps, stamp_of
 from validate_core.execute.retries import with_tries_folded
 from validate_core.inputs.report_file import ReportFile
+from validate_core.jobs.report_freshness import Committed, Stamps, stamp_of
 from validate_core.records.evidence import Evidence, Fault, Location
 
 if TYPE_CHECKING:
-    from validate_core.execute.job import Job
-    from validate_core.execute.places import Places
     from validate_core.host.interfaces import Reader
+    from validate_core.jobs.job import Job
+    from validate_core.jobs.paths import Places
 
 __all__ = ["Stamps", "read_all", "read_report", "stamps"]
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from validate_core.change.snapshot import Snapshot
+from validate_core.masking.secrets import mask_file
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.session import Session
-from validate_core.system.secrets import mask_file
 from validate_core.system.state import write_bytes
 
 _MOST_FINDINGS = 50

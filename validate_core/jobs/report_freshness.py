@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 from validate_core.inputs.text import REPORT_LIMIT
 
 if TYPE_CHECKING:
-    from validate_core.execute.run_settings import RunSettings
     from validate_core.inputs.report_file import ReportFile
+    from validate_core.jobs.settings import RunSettings
     from validate_core.records.evidence import Evidence
 
 #: What tells one writing of each file from the next: its inode, size, checksum and modification

@@ -11,7 +11,7 @@ from validate_core.change.code.novelty import novelty_of
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import Change, Hunk
 from validate_core.execute.attempt import line_digest
-from validate_core.execute.likeness import LONGEST_LINE
+from validate_core.execute.similarity import LONGEST_LINE
 from validate_core.records.evidence import Diagnostic
 
 

@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 
-from validate_core.system.secret_values import SHORTEST, reads_as_words
+from validate_core.masking.secret_values import SHORTEST, reads_as_words
 
 Span = tuple[int, int]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.change.git import Repository
+from validate_core.config.validate_yaml import CONFIG_NAMES
 from validate_core.errors import InputError
-from validate_core.inputs.config import CONFIG_NAMES
 from validate_core.inputs.text import read_text
 from validate_core.inputs.yaml_file import parse_yaml
 from validate_core.records.check import Config

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from validate_core.execute.cache_keys import code_version
 from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.judge.review import GuardContext, apply_rules
+from validate_core.judge.guard_context import GuardContext, apply_rules
 from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 

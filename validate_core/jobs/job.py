@@ -16,17 +16,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from validate_core.cache import environment
 from validate_core.errors import CheckError
-from validate_core.execute import logs, provenance, reports, surroundings
-from validate_core.execute.logs import ProcessResult
-from validate_core.execute.places import Places
+from validate_core.jobs import process_result, report_freshness, reports
+from validate_core.jobs.paths import Places
+from validate_core.jobs.process_result import ProcessResult
 from validate_core.records.evidence import Evidence
 from validate_core.system import processes
 
 if TYPE_CHECKING:
     from validate_core.change.snapshot import Snapshot
-    from validate_core.execute.run_settings import RunSettings
     from validate_core.host.interfaces import Reader
+    from validate_core.jobs.settings import RunSettings
     from validate_core.records.check import Check
 
 #: A text is a user's command and goes to the shell; ours are argument lists.
@@ -107,7 +108,7 @@ class Job:
         if exit_code is None:
             said = running.output.tail()
             raise CheckError(f"timed out after {self.check.timeout:g} s\n{said}", cause="code")
-        self.last = logs.ended(running.output, exit_code)
+        self.last = process_result.ended(running.output, exit_code)
         return self.last
 
     @contextlib.contextmanager
@@ -159,10 +160,10 @@ class Job:
             tool = self.find_tool(*self.check.tool_bins, search_path=search_path)
             command = command.replace("{tool}", shlex.quote(tool))
         outcome = self.run(command, env=env)
-        if doubted := provenance.maybe_touched(self._stale):
+        if doubted := report_freshness.maybe_touched(self._stale):
             self.log("a report may only have been touched, so the command runs again without it")
             Path(self.env["VALIDATE_MEASURES"]).unlink(missing_ok=True)
-            with provenance.set_aside(doubted, self.out.parent) as put_back:
+            with report_freshness.set_aside(doubted, self.out.parent) as put_back:
                 outcome = self.run(command, env=env)
             self._stale = {p: s for p, s in self._stale.items() if p not in doubted} | put_back
         if outcome.exit in (126, 127):
@@ -262,7 +263,7 @@ class Job:
 
     def steering_variables(self) -> list[tuple[str, str]]:
         """The environment variables that a remembered result is tied to."""
-        return surroundings.steering_variables(self.env, self.check.command or "")
+        return environment.steering_variables(self.env, self.check.command or "")
 
     def expand(self, command: str) -> str:
         """A user's command with `{out}` filled in."""

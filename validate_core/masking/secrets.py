@@ -9,10 +9,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from validate_core.system.secret_values import SHORTEST, reads_as_words, secrets_in, spellings
+from validate_core.masking.secret_values import SHORTEST, reads_as_words, secrets_in, spellings
 
 if TYPE_CHECKING:
-    from validate_core.system.fragments import Finder
+    from validate_core.masking.fragments import Finder
 
 MASK = "***"
 _PIECE = 1 << 16
@@ -42,7 +42,7 @@ def _finder() -> Finder | None:
     secrets = _named.union(*(secrets_in(name, value) for name, value in os.environ.items()))
     if not secrets:
         return None
-    from validate_core.system.fragments import Finder
+    from validate_core.masking.fragments import Finder
 
     return Finder({spelling for secret in secrets for spelling in spellings(secret)})
 

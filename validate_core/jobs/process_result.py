@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from validate_core.inputs.text import plain_text
-from validate_core.system.secrets import mask
+from validate_core.masking.secrets import mask
 
 _LONGEST_LINE = 64_000
 # Within the length of a citation, which is cut at its other end.

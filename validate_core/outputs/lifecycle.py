@@ -10,7 +10,7 @@ from pathlib import Path
 
 from validate_core.change.git import Repository
 from validate_core.errors import InputError
-from validate_core.outputs import aside, places
+from validate_core.outputs import aside, known_folders
 from validate_core.outputs.folder import DEFAULT, OutputFolder
 from validate_core.outputs.signatures import FIXED
 
@@ -25,7 +25,7 @@ def prepare(repository: Repository, out: Path, check_ids: Iterable[str], ignore:
     names = [f"results/{name}.{kind}" for name in check_ids for kind in ("json", "log")]
     folder = OutputFolder(repository, out)
     folder.refuse_clashes(names)
-    places.note_use(repository, out)
+    known_folders.note_use(repository, out)
     folder.clear()
     is_for_us = out.is_relative_to(root / DEFAULT) or (ignore and not folder.has_strangers)
     if is_for_us or ".gitignore" in folder.ours:
@@ -36,7 +36,7 @@ def prepare(repository: Repository, out: Path, check_ids: Iterable[str], ignore:
 def adopt(repository: Repository, path: Path) -> None:
     """A shard's folder loses its hidden files on the way through CI's artifact store."""
     if path.is_relative_to(repository.root):
-        places.note_use(repository, path)
+        known_folders.note_use(repository, path)
         folder = OutputFolder(repository, path)
         if not folder.has_strangers and ".gitignore" not in folder.entries:
             folder.ignore(folder.ours)
@@ -84,7 +84,7 @@ def concluding(repository: Repository, out: Path) -> Iterator[None]:
 
 def _empty_work_tree(repository: Repository, out: Path, records: Sequence[Path]) -> None:
     """A committed file stays, as the project's tools expect it, unless this run rewrote it."""
-    folders = places.in_work_tree(repository, out)
+    folders = known_folders.in_work_tree(repository, out)
     files = set(_untracked(repository, records))
     for folder in folders:
         names = folder.ours | folder.extras

@@ -1,0 +1,1 @@
+"""What a runner works with while it runs one check."""

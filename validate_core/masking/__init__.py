@@ -1,0 +1,1 @@
+"""Finding the environment's secrets, and hiding them in all that we write."""
