@@ -6,8 +6,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.gates.demands import Demand, built_in_named, card_demands, demands_of
-from validate_core.gates.pointers import is_manual, pointers_in
+from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.requirements import (
+    Requirement,
+    card_requirements,
+    registered_name,
+    requirements_of,
+)
 from validate_core.gates.vocabulary import BUILD, DERIVED
 from validate_core.records.bar import Bar, Binding, Threshold
 from validate_core.records.check import Check, slug
@@ -25,7 +30,7 @@ _GIVEN_BY_CLASS = {
 
 def wanted_measures(bars: Sequence[Bar]) -> frozenset[str]:
     """The built-in measures that the bars ask for."""
-    asked = {name for bar in bars if not _is_for_people(bar) for name in _built_ins(bar)}
+    asked = {name for bar in bars if not _is_human_card(bar) for name in _registered_measures(bar)}
     return frozenset(part for name in asked - {BUILD} for part in DERIVED.get(name, (name,)))
 
 
@@ -42,7 +47,7 @@ def checks_for(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, .
             if same := made.get(key):
                 made[key] = replace(same, gates=(*same.gates, bar.id))
             else:
-                made[key] = replace(check, check_id=_free_id(check.check_id, taken))
+                made[key] = replace(check, check_id=_unique_id(check.check_id, taken))
     return tuple(made.values())
 
 
@@ -54,24 +59,30 @@ def bind(bars: Sequence[Bar], checks: Sequence[Check]) -> tuple[Binding, ...]:
     return tuple(_explained(_with_providers(_bind(bar, made, others), checks)) for bar in bars)
 
 
-def demands_in_force(binding: Binding) -> tuple[Demand, ...]:
-    return demands_of(binding.bar) + (card_demands(binding.bar) if binding.rule == 2 else ())
+def requirements_in_force(binding: Binding) -> tuple[Requirement, ...]:
+    return requirements_of(binding.bar) + (
+        card_requirements(binding.bar) if binding.rule == 2 else ()
+    )
 
 
-def _is_for_people(bar: Bar) -> bool:
+def _is_human_card(bar: Bar) -> bool:
     return bar.card is not None and bar.card.owner == "human"
 
 
 def _has_binding_card(bar: Bar) -> bool:
-    return _is_for_people(bar) or bool(bar.card and (bar.card.command or bar.card.measure))
+    return _is_human_card(bar) or bool(bar.card and (bar.card.command or bar.card.measure))
 
 
-def _built_ins(bar: Bar) -> list[str]:
-    names = [pointer.text for pointer in pointers_in(bar.how)]
+def _registered_measures(bar: Bar) -> list[str]:
+    names = [ref.text for ref in refs_in(bar.how)]
     names += [bar.card.measure] if bar.card and bar.card.measure else []
     names += [bar.title] if bar.kind == "metric" else []
-    spoken = [demand.measure for demand in demands_of(bar) + card_demands(bar) if demand.plain]
-    return [name for name in dict.fromkeys([*spoken, *map(built_in_named, names)]) if name]
+    worded = [
+        requirement.measure
+        for requirement in requirements_of(bar) + card_requirements(bar)
+        if requirement.exact
+    ]
+    return [name for name in dict.fromkeys([*worded, *map(registered_name, names)]) if name]
 
 
 def _answers_for(check: Check, bar: Bar) -> bool:
@@ -93,19 +104,19 @@ def _own_checks(bar: Bar, check_ids: Collection[str]) -> Iterator[Check]:
             declared_at=card.location,
         )
     elif not _has_binding_card(bar):
-        for pointer in pointers_in(bar.how, check_ids):
-            if pointer.kind == "command":
+        for ref in refs_in(bar.how, check_ids):
+            if ref.kind == "command":
                 yield Check(
                     f"{bar.kind}.{bar.id}",
-                    command=pointer.text,
+                    command=ref.text,
                     gates=(bar.id,),
                     reason=f'the bar "{bar.title}" says to run it',
                     declared_at=bar.location,
                 )
 
 
-def _free_id(wish: str, taken: set[str]) -> str:
-    stem = re.sub(r"[^A-Za-z0-9._-]+", "-", wish)[:80].strip(".-") or "gate"
+def _unique_id(preferred: str, taken: set[str]) -> str:
+    stem = re.sub(r"[^A-Za-z0-9._-]+", "-", preferred)[:80].strip(".-") or "gate"
     name, number = stem, 1
     while name.lower() in taken or name.lower() == "summary":
         number += 1
@@ -115,24 +126,24 @@ def _free_id(wish: str, taken: set[str]) -> str:
 
 
 def _bind(bar: Bar, made: Sequence[Check], others: Sequence[Check]) -> Binding:
-    pointers = pointers_in(bar.how, [check.check_id for check in others])
-    commands = {pointer.text for pointer in pointers if pointer.kind == "command"}
+    refs = refs_in(bar.how, [check.check_id for check in others])
+    commands = {ref.text for ref in refs if ref.kind == "command"}
     commands |= {bar.card.command} if bar.card and bar.card.command else set()
     own = tuple(c.check_id for c in made if bar.id in c.gates and c.command in commands)
-    named = {p.text: _checks_named(p.text, others) for p in pointers if p.kind != "command"}
-    names = tuple(p.text for p in pointers if p.kind == "name" and not named[p.text])
+    named = {p.text: _checks_named(p.text, others) for p in refs if p.kind != "command"}
+    names = tuple(p.text for p in refs if p.kind == "name" and not named[p.text])
     direct = tuple(check.check_id for check in others if _answers_for(check, bar))
     if direct and not own:
         return Binding(bar, 1, "", answering=direct, names=names)
     if _has_binding_card(bar):
         names = (bar.card.measure,) if bar.card and bar.card.measure else ()
         return Binding(bar, 2, "", answering=own + direct, names=names)
-    tests = tuple(p.text for p in pointers if p.kind == "test" and not named[p.text])
+    tests = tuple(p.text for p in refs if p.kind == "test" and not named[p.text])
     answering = tuple(dict.fromkeys(own + direct + sum(named.values(), ())))
     rule = None
-    if answering or tests or commands or any(map(built_in_named, names)):
+    if answering or tests or commands or any(map(registered_name, names)):
         rule = 3
-    elif any(demand.plain for demand in demands_of(bar)):
+    elif any(requirement.exact for requirement in requirements_of(bar)):
         rule = 4
     elif is_manual(bar.how):
         rule = 5
@@ -154,11 +165,13 @@ def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:
     )
 
 
-def _gives(check: Check, measure: str, binding: Binding) -> bool:
+def _provides(check: Check, measure: str, binding: Binding) -> bool:
     if measure == BUILD:
         return check.check_class == "build"
     if measure == "duration_s":
-        meaning = frozenset[str]().union(*(demand.meaning for demand in demands_of(binding.bar)))
+        meaning = frozenset[str]().union(
+            *(requirement.meaning for requirement in requirements_of(binding.bar))
+        )
         return {"tests": "test", "build": "build"}.get(check.check_class) in meaning
     given = check.provides or _GIVEN_BY_CLASS.get(check.check_class, ())
     first = DERIVED.get(measure, (measure,))[0]
@@ -169,11 +182,11 @@ def _gives(check: Check, measure: str, binding: Binding) -> bool:
 
 
 def _with_providers(binding: Binding, checks: Sequence[Check]) -> Binding:
-    if binding.rule == 2 and _is_for_people(binding.bar):
+    if binding.rule == 2 and _is_human_card(binding.bar):
         return binding
-    measures = _built_ins(binding.bar)
+    measures = _registered_measures(binding.bar)
     providers = {
-        measure: tuple(check.check_id for check in checks if _gives(check, measure, binding))
+        measure: tuple(check.check_id for check in checks if _provides(check, measure, binding))
         for measure in (*measures, *(["tests_total"] if binding.tests else []))
     }
     needed = dict.fromkeys(binding.answering)
@@ -185,7 +198,7 @@ def _with_providers(binding: Binding, checks: Sequence[Check]) -> Binding:
         measures=tuple(measures),
         thresholds=tuple(
             Threshold(limit.operator, float(limit.quantity.number), limit.quantity.unit, d.measure)
-            for d in demands_in_force(binding)
+            for d in requirements_in_force(binding)
             for limit in d.limits
         ),
         providers=providers,
@@ -199,13 +212,15 @@ def _with_providers(binding: Binding, checks: Sequence[Check]) -> Binding:
 
 def _explained(binding: Binding) -> Binding:
     bar = binding.bar
-    if binding.rule == 2 and _is_for_people(bar):
+    if binding.rule == 2 and _is_human_card(bar):
         return replace(binding, explanation="a person judges it at launch; it is only listed")
     if binding.rule == 5:
         return replace(binding, explanation="manual: it waits for `validate accept`")
     parts = [f"check `{name}` must pass" for name in binding.answering]
     parts += [f"`{name}` must run and pass" for name in binding.tests]
-    parts += filter(None, (_explain(demand, binding) for demand in demands_in_force(binding)))
+    parts += filter(
+        None, (_explain(requirement, binding) for requirement in requirements_in_force(binding))
+    )
     text = "; ".join(dict.fromkeys(parts))
     if binding.rule is None:
         names = [*binding.names, *([bar.title] if bar.kind == "metric" else [])]
@@ -214,20 +229,27 @@ def _explained(binding: Binding) -> Binding:
     return replace(binding, explanation=text or f"`{binding.names[0]}` must be measured")
 
 
-def _explain(demand: Demand, binding: Binding) -> str:
-    if demand.clause.problem:
-        return demand.clause.problem
-    limits = " and ".join(map(str, demand.limits))
-    if demand.plain and demand.measure:
-        givers = [n for n in binding.providers.get(demand.measure, ()) if n in binding.checks]
-        source = f"from {', '.join(givers)}" if givers else "if a check reports it"
-        return f"{demand.measure} {limits or 'is OK'}, {source}"
+def _explain(requirement: Requirement, binding: Binding) -> str:
+    if requirement.clause.problem:
+        return requirement.clause.problem
+    limits = " and ".join(map(str, requirement.limits))
+    if requirement.exact and requirement.measure:
+        providers = [
+            n for n in binding.providers.get(requirement.measure, ()) if n in binding.checks
+        ]
+        source = f"from {', '.join(providers)}" if providers else "if a check reports it"
+        return f"{requirement.measure} {limits or 'is OK'}, {source}"
     if binding.rule == 4:
-        return f'nothing measures "{demand.clause.text}"'
+        return f'nothing measures "{requirement.clause.text}"'
     answered = binding.bar.kind == "gate" and (binding.answering or binding.tests)
-    if limits and answered and not demand.measure and demand not in card_demands(binding.bar):
-        if demand.is_sentence:
+    if (
+        limits
+        and answered
+        and not requirement.measure
+        and requirement not in card_requirements(binding.bar)
+    ):
+        if requirement.is_sentence:
             return ""
-        if not demand.clause.terse:
+        if not requirement.clause.is_formula:
             return f"a value, if one is reported, must be {limits}"
     return f"the value reported must be {limits}" if limits else ""

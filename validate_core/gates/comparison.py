@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from validate_core.gates.demands import Demand
-from validate_core.gates.observations import Observation
+from validate_core.gates.measurements import Measurement
 from validate_core.gates.quantities import converted, shown_beside, with_unit
+from validate_core.gates.requirements import Requirement
 from validate_core.gates.targets import Limit, words_of
 from validate_core.gates.vocabulary import BUILT_IN, COUNTS, SCORES, canonical
 from validate_core.records.bar import Bar, Reading, Threshold
@@ -23,7 +23,7 @@ _FAILING = re.compile(r"\W*(no(?! \w)|not|false|fail(s|ed|ing|ure)?|error)\b", r
 _EMPTY = ((), ("n", "a"), ("nan",), ("null",), ("unknown",), ("undefined",), ("skipped",), ("tbd",))
 
 
-class Answer(NamedTuple):
+class Assessment(NamedTuple):
     """What one piece of evidence says of a bar."""
 
     status: Literal["met", "failed", "unmeasured"]
@@ -41,65 +41,67 @@ class Answer(NamedTuple):
     for_person: bool = False
 
 
-def compare(observation: Observation, demand: Demand, bar: Bar) -> list[Answer]:
-    if demand.clause.problem:
-        return [Answer("unmeasured", "ambiguous", demand.clause.problem, observation.results)]
-    if not demand.limits or (demand.is_sentence and not observation.amount):
-        return [affirmed(observation)]
-    return [_against(observation, limit, bar) for limit in demand.limits]
+def compare(measurement: Measurement, requirement: Requirement, bar: Bar) -> list[Assessment]:
+    if requirement.clause.problem:
+        return [
+            Assessment("unmeasured", "ambiguous", requirement.clause.problem, measurement.results)
+        ]
+    if not requirement.limits or (requirement.is_sentence and not measurement.amount):
+        return [assess_yes_or_no(measurement)]
+    return [_compare_with_limit(measurement, limit, bar) for limit in requirement.limits]
 
 
-def affirmed(observation: Observation) -> Answer:
+def assess_yes_or_no(measurement: Measurement) -> Assessment:
     """For a target with no number: any value will do but one that says no."""
-    measure, value, results = observation[:3]
+    measure, value, results = measurement[:3]
     words = words_of(str(value))
     if words in _EMPTY:
-        return Answer(
+        return Assessment(
             "unmeasured", "no value", f'{measure} is "{value}", which is no value', results
         )
     met = not _FAILING.match(str(value))
     if measure == "sonar_gate":
         met = words in (("ok",), ("pass",), ("passed",))
     citation = f'{measure} is "{value}"'
-    return Answer(
+    return Assessment(
         "met" if met else "failed", str(value), citation, results, Reading(measure, value, met)
     )
 
 
-def listed(lines: Sequence[str]) -> str:
+def bullet_list(lines: Sequence[str]) -> str:
     """The first few of `lines`, to follow a headline."""
     more = [f"and {len(lines) - _SHOWN} more"] if len(lines) > _SHOWN else []
     return "".join(f"\n  {line}" for line in (*lines[:_SHOWN], *more))
 
 
-def _against(observation: Observation, limit: Limit, bar: Bar) -> Answer:
-    measure, results = observation.measure, observation.results
-    number = _in_unit_of(limit, observation, bar)
+def _compare_with_limit(measurement: Measurement, limit: Limit, bar: Bar) -> Assessment:
+    measure, results = measurement.measure, measurement.results
+    number = _in_unit_of(limit, measurement, bar)
     if isinstance(number, str):
-        citation = f'{measure} is "{observation.value}", {number}'
-        return Answer("unmeasured", str(observation.value), citation, results)
+        citation = f'{measure} is "{measurement.value}", {number}'
+        return Assessment("unmeasured", str(measurement.value), citation, results)
     bound, unit = limit.quantity
     met = limit.allows(number)
-    measured = with_unit(shown_beside(number, bound), unit or observation.named_unit)
-    if observation.ratio:
-        part, whole, noun = observation.ratio
+    measured = with_unit(shown_beside(number, bound), unit or measurement.named_unit)
+    if measurement.ratio:
+        part, whole, noun = measurement.ratio
         measured = f"{measured} ({part} of {whole} {noun})" if whole else f"no {noun} to cover"
     citation = f"{measure} is {measured}, and must be {limit}"
     if not met:
-        citation += _shortfall(observation, limit) + listed(list(_places(observation)))
+        citation += _shortfall(measurement, limit) + bullet_list(list(_places(measurement)))
     value = int(number) if number.denominator == 1 else float(number)
     reading = Reading(measure, value, met, Threshold(limit.operator, float(bound), unit, measure))
     above = number > bound or (number == bound and limit.operator == "<")
-    return Answer("met" if met else "failed", measured, citation, results, reading, above)
+    return Assessment("met" if met else "failed", measured, citation, results, reading, above)
 
 
-def _in_unit_of(limit: Limit, observation: Observation, bar: Bar) -> Fraction | str:
+def _in_unit_of(limit: Limit, measurement: Measurement, bar: Bar) -> Fraction | str:
     """The observed number, or the end of a sentence on why it can't be compared."""
-    if not (amount := observation.amount):
+    if not (amount := measurement.amount):
         return "which is not a number"
     quantity, noun = amount
     bound, unit = limit.quantity
-    measure, named_unit = observation.measure, observation.named_unit
+    measure, named_unit = measurement.measure, measurement.named_unit
     disagree = f"whose unit doesn't agree with that of {limit}"
     if noun and (
         unit or not canonical([noun.lower()]) <= canonical(words_of(f"{bar.title} {bar.text}"))
@@ -119,10 +121,10 @@ def _in_unit_of(limit: Limit, observation: Observation, bar: Bar) -> Fraction | 
     return disagree if number is None else number
 
 
-def _shortfall(observation: Observation, limit: Limit) -> str:
-    if not observation.ratio or limit.operator not in (">", ">="):
+def _shortfall(measurement: Measurement, limit: Limit) -> str:
+    if not measurement.ratio or limit.operator not in (">", ">="):
         return ""
-    part, whole, noun = observation.ratio
+    part, whole, noun = measurement.ratio
     needed = limit.quantity.number * whole / 100
     enough = math.floor(needed) + 1 if limit.operator == ">" else math.ceil(needed)
     if enough > whole:
@@ -132,25 +134,25 @@ def _shortfall(observation: Observation, limit: Limit) -> str:
     return f": {enough - part} more {noun} must {'pass' if 'test' in noun else 'be covered'}"
 
 
-def _places(observation: Observation) -> Iterator[str]:
-    for item in observation.diagnostics:
+def _places(measurement: Measurement) -> Iterator[str]:
+    for item in measurement.diagnostics:
         headline = item.message.strip().partition("\n")[0]
         yield f"{item.place}: {item.rule} {headline}" if item.place else f"{item.rule} {headline}"
-    gaps = [(_gaps(file, observation.measure), file) for file in observation.files]
+    gaps = [(_gaps(file, measurement.measure), file) for file in measurement.files]
     # The change's own files come first: they are the author's to mend.
     for lines, file in sorted(
         gaps, key=lambda gap: (not gap[1].changed, -len(gap[0]), gap[1].path)
     ):
         if lines:
             yield f"{file.path}:{lines[0]}: not covered: {_ranges(lines)}"
-    for test in (test for result in observation.results for test in result.tests or ()):
+    for test in (test for result in measurement.results for test in result.tests or ()):
         counted = {
             "tests_failed": test.failed,
             "tests_passed_pct": test.failed,
             "tests_skipped": test.outcome in ("skipped", "expected-failure"),
             "tests_flaky": test.flaky,
         }
-        if counted.get(observation.measure):
+        if counted.get(measurement.measure):
             yield f"{test.place}: {test.id}" if test.place else test.id
 
 

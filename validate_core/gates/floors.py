@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.gates.demands import Demand, demands_of
-from validate_core.gates.phrases import word_set
+from validate_core.gates.patterns import word_set
+from validate_core.gates.requirements import Requirement, requirements_of
 from validate_core.gates.targets import Limit, Operator, words_of
 from validate_core.gates.vocabulary import KNOWN, canonical
 from validate_core.records.bar import Bar
@@ -41,51 +41,59 @@ def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
     floors: dict[str, None] = {}
     rest: dict[str, None] = {}
     has_limit, is_whole = False, True
-    for demand in demands_of(bar):
-        if _is_ceiling(demand) and _is_test_coverage(demand):
+    for requirement in requirements_of(bar):
+        if _is_ceiling(requirement) and _is_test_coverage(requirement):
             # "No merge with coverage below 80%" names what is forbidden.
-            limits = [Limit(_OPPOSITES[each.operator], each.quantity) for each in demand.limits]
-            floor = _spelt(demand, limits)
-        elif demand.plain:
-            floor = demand.clause.text
-        elif demand.limits and (_timeless(demand, bar) or _is_test_coverage(demand)):
-            floor = _timeless(demand, bar) or _spelt(demand, demand.limits)
+            limits = [
+                Limit(_OPPOSITES[each.operator], each.quantity) for each in requirement.limits
+            ]
+            floor = _exact_form(requirement, limits)
+        elif requirement.exact:
+            floor = requirement.clause.text
+        elif requirement.limits and (
+            _without_occasion(requirement, bar) or _is_test_coverage(requirement)
+        ):
+            floor = _without_occasion(requirement, bar) or _exact_form(
+                requirement, requirement.limits
+            )
         else:
-            if demand.limits or not canonical(demand.clause.words) <= _LEADING:
-                rest[demand.clause.text] = None
+            if requirement.limits or not canonical(requirement.clause.words) <= _LEADING:
+                rest[requirement.clause.text] = None
             continue
         floors[floor] = None
-        has_limit = has_limit or bool(demand.limits)
-        is_whole = is_whole and floor == demand.clause.text
+        has_limit = has_limit or bool(requirement.limits)
+        is_whole = is_whole and floor == requirement.clause.text
     if not (has_limit and _STATES_NUMBER.search(bar.text)):
         return None, (bar.text,)
     return (bar if is_whole and not rest else replace(bar, text="; ".join(floors))), tuple(rest)
 
 
-def _spelt(demand: Demand, limits: Sequence[Limit]) -> str:
-    return f"{demand.measure} {' and '.join(map(str, limits))}"
+def _exact_form(requirement: Requirement, limits: Sequence[Limit]) -> str:
+    return f"{requirement.measure} {' and '.join(map(str, limits))}"
 
 
-def _timeless(demand: Demand, bar: Bar) -> str | None:
+def _without_occasion(requirement: Requirement, bar: Bar) -> str | None:
     """Its clause without the words that say when it applies, if that is then plain."""
-    text = _WHEN.sub("", demand.clause.text)
-    demands = demands_of(replace(bar, text=text))
-    return text if demands and all(each.plain for each in demands) else None
+    text = _WHEN.sub("", requirement.clause.text)
+    requirements = requirements_of(replace(bar, text=text))
+    return text if requirements and all(each.exact for each in requirements) else None
 
 
-def _is_ceiling(demand: Demand) -> bool:
-    return bool(demand.limits) and all(limit.operator in _OPPOSITES for limit in demand.limits)
+def _is_ceiling(requirement: Requirement) -> bool:
+    return bool(requirement.limits) and all(
+        limit.operator in _OPPOSITES for limit in requirement.limits
+    )
 
 
-def _is_test_coverage(demand: Demand) -> bool:
+def _is_test_coverage(requirement: Requirement) -> bool:
     """ "Merges are blocked unless coverage is at least 80%", but not "80% of the core logic"."""
-    words = words_of(_WHEN.sub("", demand.clause.text))
-    if "coverage" not in (demand.measure or "") or "coverage" not in words:
+    words = words_of(_WHEN.sub("", requirement.clause.text))
+    if "coverage" not in (requirement.measure or "") or "coverage" not in words:
         return False
     at = words.index("coverage")
     # "Every pull request keeps ..." opens with its subject, not with a part of the product.
     start = 1 if re.match(rf"(each|every) {_OCCASIONS}\b", " ".join(words)) else 0
     narrowed = next((n for n, w in enumerate(words[start:], start) if w in _NARROWING), len(words))
-    part = canonical(word for word in words[narrowed:] if word in demand.clause.words)
+    part = canonical(word for word in words[narrowed:] if word in requirement.clause.words)
     before = [word for word in words[at - 1 : at] if not word.isdigit()] if at else ()
     return canonical(before) <= _LEADING and part <= KNOWN - {"singly"}

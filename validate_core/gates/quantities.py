@@ -71,7 +71,7 @@ class Quantity(NamedTuple):
         return with_unit(decimal_text(self.number), self.unit)
 
 
-class Found(NamedTuple):
+class QuantityMatch(NamedTuple):
     """A quantity in a text; None for digits that read two ways or none, as "1,5" or "1.2.3"."""
 
     quantity: Quantity | None
@@ -94,8 +94,8 @@ def unit_named(word: str) -> str:
     return _SPELLINGS.get(word.lower().replace(" ", ""), "")
 
 
-def find_quantities(text: str) -> list[Found]:
-    found: list[Found] = []
+def find_quantities(text: str) -> list[QuantityMatch]:
+    found: list[QuantityMatch] = []
     for match in _NUMBER.finditer(text):
         if found and match.start() < found[-1].end:
             continue
@@ -103,11 +103,11 @@ def find_quantities(text: str) -> list[Found]:
     return found
 
 
-def _quantity_at(text: str, match: re.Match[str]) -> Found:
+def _quantity_at(text: str, match: re.Match[str]) -> QuantityMatch:
     unit, end = _unit_at(text, match.end())
     digits = match["digits"]
     if len(digits) > 60 or not _GROUPED.fullmatch(digits):
-        return Found(None, match.start(), end)
+        return QuantityMatch(None, match.start(), end)
     number = Fraction(Decimal(re.sub("[, '’_]", "", digits) + (match["exponent"] or "")))
     number *= _MULTIPLES.get((match["multiple"] or "").strip(), 1)
     # "1 min 30 s" and "1m30s" are one time.
@@ -121,7 +121,9 @@ def _quantity_at(text: str, match: re.Match[str]) -> Found:
             after,
         )
     sign = -1 if match["sign"] == "-" else 1
-    return Found(Quantity(sign * number, (match["currency"] or "") + unit), match.start(), end)
+    return QuantityMatch(
+        Quantity(sign * number, (match["currency"] or "") + unit), match.start(), end
+    )
 
 
 def _unit_at(text: str, start: int) -> tuple[str, int]:

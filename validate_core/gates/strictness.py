@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 
-from validate_core.gates.demands import Demand, built_in_named, card_demands, demands_of
-from validate_core.gates.pointers import is_manual, pointers_in
+from validate_core.gates.evidence_refs import is_manual, refs_in
 from validate_core.gates.quantities import converted
+from validate_core.gates.requirements import (
+    Requirement,
+    card_requirements,
+    registered_name,
+    requirements_of,
+)
 from validate_core.gates.targets import Limit, words_of
 from validate_core.gates.vocabulary import FILLER, KNOWN, canonical, singular
 from validate_core.records.bar import Bar
@@ -25,10 +30,10 @@ def loosened(before: Bar, after: Bar | None) -> str | None:
         return f'it gained an exception: "{after.text}"'
     if reason := _card_loosened(before, after) or _rebound(before, after):
         return reason
-    for read in (demands_of, card_demands):
+    for read in (requirements_of, card_requirements):
         now = read(after)
-        for demand in read(before):
-            if reason := _demand_loosened(demand, now):
+        for requirement in read(before):
+            if reason := _requirement_loosened(requirement, now):
                 same_text = before.text == after.text and before.baseline != after.baseline
                 return f"the new baseline turns it round: {reason}" if same_text else reason
     return None
@@ -49,26 +54,30 @@ def _card_loosened(before: Bar, after: Bar) -> str | None:
     return None
 
 
-def _is_plain(bar: Bar) -> bool:
-    return any(demand.plain for demand in demands_of(bar))
+def _has_exact_requirement(bar: Bar) -> bool:
+    return any(requirement.exact for requirement in requirements_of(bar))
 
 
 def _is_bound(bar: Bar) -> bool:
-    return bool(pointers_in(bar.how)) or is_manual(bar.how) or _is_plain(bar)
+    return bool(refs_in(bar.how)) or is_manual(bar.how) or _has_exact_requirement(bar)
 
 
 def _evidence(bar: Bar) -> set[tuple[str, bool]]:
-    pointers = pointers_in(bar.how)
-    return {(" ".join(pointer.text.split()), pointer.kind == "command") for pointer in pointers}
+    refs = refs_in(bar.how)
+    return {(" ".join(ref.text.split()), ref.kind == "command") for ref in refs}
 
 
 def _rebound(before: Bar, after: Bar) -> str | None:
     was, now = _evidence(before), _evidence(after)
-    if is_manual(after.how) and not is_manual(before.how) and not (now or _is_plain(after)):
+    if (
+        is_manual(after.how)
+        and not is_manual(before.how)
+        and not (now or _has_exact_requirement(after))
+    ):
         return "it went from a machine's check to a manual one"
     if lost := sorted(was - now):
         return f"it is no longer checked by `{lost[0][0]}`"
-    named_only = not any(pointer.kind != "name" for pointer in pointers_in(before.how))
+    named_only = not any(ref.kind != "name" for ref in refs_in(before.how))
     # A bare name may bind nothing, so beside one a new command can take the row over.
     gained = sorted(now - was if not was else {p for p in now - was if p[1] and named_only})
     if gained and _is_bound(before):
@@ -80,24 +89,24 @@ def _rebound(before: Bar, after: Bar) -> str | None:
 
 def _may_take_over(name: str, bar: Bar) -> bool:
     """Naming the tool or the measure that already gives a bar's number changes nothing."""
-    demands = demands_of(bar)
-    if built_in := built_in_named(name):
-        return any(demand.measure != built_in for demand in demands)
-    needs_number = all(d.plain and d.limits and not d.is_zero for d in demands)
+    requirements = requirements_of(bar)
+    if built_in := registered_name(name):
+        return any(requirement.measure != built_in for requirement in requirements)
+    needs_number = all(d.exact and d.limits and not d.is_zero for d in requirements)
     return not (needs_number and canonical(words_of(name)) <= KNOWN)
 
 
-def _subject(demand: Demand) -> object:
-    if demand.plain:
-        return demand.measure
-    words = [word for word in demand.clause.words if word not in FILLER or word in _MEANINGFUL]
+def _subject(requirement: Requirement) -> object:
+    if requirement.exact:
+        return requirement.measure
+    words = [word for word in requirement.clause.words if word not in FILLER or word in _MEANINGFUL]
     return tuple(map(singular, words))
 
 
-def _demand_loosened(old: Demand, now: tuple[Demand, ...]) -> str | None:
+def _requirement_loosened(old: Requirement, now: tuple[Requirement, ...]) -> str | None:
     same = [new for new in now if _covers(new, old)]
     if not same:
-        if old.plain and any(new.measure == f"new_{old.measure}" for new in now):
+        if old.exact and any(new.measure == f"new_{old.measure}" for new in now):
             return f"{old.measure} now counts only new findings"
         return f'it no longer asks for "{old.clause.text}"'
     if old.clause.problem and not any(
@@ -113,13 +122,13 @@ def _demand_loosened(old: Demand, now: tuple[Demand, ...]) -> str | None:
     return None
 
 
-def _covers(new: Demand, old: Demand) -> bool:
-    if not old.plain:
+def _covers(new: Requirement, old: Requirement) -> bool:
+    if not old.exact:
         return _subject(new) == _subject(old)
     wider = [old.measure, (old.measure or "").removeprefix("new_")]
     if old.measure in ("lint_errors", "lint_warnings"):
         wider.append("lint_findings")
-    return new.plain and new.measure in wider and new.severe_only <= old.severe_only
+    return new.exact and new.measure in wider and new.severe_only <= old.severe_only
 
 
 def _implies(new: Limit, old: Limit) -> bool:

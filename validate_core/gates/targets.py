@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from validate_core.gates import phrases
+from validate_core.gates import patterns
 from validate_core.gates.quantities import (
-    Found,
     Quantity,
+    QuantityMatch,
     converted,
     dimension,
     find_quantities,
@@ -56,14 +56,14 @@ class Clause(NamedTuple):
     #: Why the number that it states can't be compared.
     problem: str = ""
     #: It reads as a formula ("p95 < 200 ms"), not as a sentence that happens to hold a number.
-    terse: bool = False
+    is_formula: bool = False
 
     @property
     def states_number(self) -> bool:
         return bool(self.limits or self.problem)
 
 
-class _Claim(NamedTuple):
+class _Candidate(NamedTuple):
     """A number that may be a threshold, with the span of its whole phrase."""
 
     start: int
@@ -76,17 +76,19 @@ class _Claim(NamedTuple):
 
 def read_target(text: str, baseline: str = "", title: str = "") -> tuple[Clause, ...]:
     """The clauses of a cell. `baseline` gives bare numbers a direction; it or `title`, a unit."""
-    reader = _Reader(_prose(baseline), title)
-    pieces = [piece.strip() for piece in phrases.BREAK.split(reader.spelled_out(_prose(text)))]
-    pieces = [piece for piece in pieces if piece and not phrases.REMARK.search(piece)]
-    firm = [piece for piece in pieces if not phrases.WISH.search(piece)]
-    pieces = firm if any(map(reader.claims, firm)) else pieces
-    claims = [reader.claims(piece) for piece in pieces]
-    if any(claim.strength > 1 for some in claims for claim in some):
-        claims = [[claim for claim in some if claim.strength > 1] for some in claims]
+    parser = _TargetParser(_prose(baseline), title)
+    pieces = [piece.strip() for piece in patterns.BREAK.split(parser.spelled_out(_prose(text)))]
+    pieces = [piece for piece in pieces if piece and not patterns.REMARK.search(piece)]
+    firm = [piece for piece in pieces if not patterns.WISH.search(piece)]
+    pieces = firm if any(map(parser.candidates, firm)) else pieces
+    candidates = [parser.candidates(piece) for piece in pieces]
+    if any(candidate.strength > 1 for some in candidates for candidate in some):
+        candidates = [
+            [candidate for candidate in some if candidate.strength > 1] for some in candidates
+        ]
     return tuple(
         clause
-        for piece, some in zip(pieces, claims, strict=True)
+        for piece, some in zip(pieces, candidates, strict=True)
         for clause in _clauses(piece, some)
         if clause.words or clause.states_number
     )
@@ -100,34 +102,45 @@ def _prose(cell: str) -> str:
     """Digits in code name things, unless the code is itself a number or a comparison."""
     parts = split_code_spans(cell)
     parts[1::2] = [
-        code if phrases.FORMULA.fullmatch(code) else "_" + "_".join(words_of(code))
+        code if patterns.FORMULA.fullmatch(code) else "_" + "_".join(words_of(code))
         for code in parts[1::2]
     ]
     return normalized("".join(parts))
 
 
-def _clauses(piece: str, claims: Sequence[_Claim]) -> Iterator[Clause]:
-    if not claims:
-        if none := phrases.NONE.search(piece):
-            claims = [_Claim(none.start(), none.end(), (ZERO,))]
+def _clauses(piece: str, candidates: Sequence[_Candidate]) -> Iterator[Clause]:
+    if not candidates:
+        if none := patterns.NONE.search(piece):
+            candidates = [_Candidate(none.start(), none.end(), (ZERO,))]
         else:
-            unfinished = phrases.UNFINISHED.search(piece)
+            unfinished = patterns.UNFINISHED.search(piece)
             problem = f'"{piece}" gives no number to compare with' if unfinished else ""
             yield Clause(piece, words_of(piece), (), problem, bool(problem))
             return
     # Each subject stands before its number ("p95 < 1 s p99 < 2 s") or each after it.
     cuts = (
-        [claim.end for claim in claims[:-1]] if claims[0].start else [c.start for c in claims[1:]]
+        [candidate.end for candidate in candidates[:-1]]
+        if candidates[0].start
+        else [c.start for c in candidates[1:]]
     )
-    for claim, start, end in zip(claims, [0, *cuts], [*cuts, len(piece)], strict=True):
-        before, after = words_of(piece[start : claim.start]), words_of(piece[claim.end : end])
-        signed = re.search("[<>≤≥=]", piece[claim.start : claim.end])
-        terse = bool(signed) or not before or set(before) <= phrases.MEASURE_WORDS
-        terse = terse or bool(phrases.PERCENTILE.search(" ".join(before + after)))
-        yield Clause(piece[start:end].strip(), before + after, claim.limits, claim.problem, terse)
+    for candidate, start, end in zip(candidates, [0, *cuts], [*cuts, len(piece)], strict=True):
+        before, after = (
+            words_of(piece[start : candidate.start]),
+            words_of(piece[candidate.end : end]),
+        )
+        signed = re.search("[<>≤≥=]", piece[candidate.start : candidate.end])
+        is_formula = bool(signed) or not before or set(before) <= patterns.MEASURE_WORDS
+        is_formula = is_formula or bool(patterns.PERCENTILE.search(" ".join(before + after)))
+        yield Clause(
+            piece[start:end].strip(),
+            before + after,
+            candidate.limits,
+            candidate.problem,
+            is_formula,
+        )
 
 
-class _Reader:
+class _TargetParser:
     def __init__(self, baseline: str, title: str) -> None:
         self.baseline = baseline
         self.baselines = [
@@ -140,101 +153,107 @@ class _Reader:
 
     def spelled_out(self, text: str) -> str:
         if len(self.baselines) == 1:
-            text = phrases.THE_BASELINE.sub(rf"\g<1> {self.baselines[0].quantity}", text)
-        for pattern, replacement in phrases.REWRITES:
+            text = patterns.THE_BASELINE.sub(rf"\g<1> {self.baselines[0].quantity}", text)
+        for pattern, replacement in patterns.REWRITES:
             text = pattern.sub(replacement, text)
         return text
 
-    def claims(self, piece: str) -> list[_Claim]:
+    def candidates(self, piece: str) -> list[_Candidate]:
         numbers = find_quantities(piece)
-        if self.baselines and not numbers and (vague := phrases.NO_WORSE.search(piece)):
+        if self.baselines and not numbers and (vague := patterns.NO_WORSE.search(piece)):
             problem = f'"{piece}" is ambiguous; write "≤ baseline" or "≥ baseline"'
-            return [_Claim(*vague.span(), problem=problem)]
-        claims: list[_Claim] = []
+            return [_Candidate(*vague.span(), problem=problem)]
+        candidates: list[_Candidate] = []
         for found, following in zip(numbers, [*numbers[1:], None], strict=False):
-            if (claims and found.start < claims[-1].end) or _is_name(piece, found):
+            if (candidates and found.start < candidates[-1].end) or _is_name(piece, found):
                 continue
-            claim = following and self._pair(piece, found, following)
-            if claim := claim or self._single(piece, found, claims):
-                claims.append(claim)
-        strongest = max((claim.strength for claim in claims), default=0)
-        claims = [claim for claim in claims if claim.strength == strongest]
+            candidate = following and self._pair(piece, found, following)
+            if candidate := candidate or self._single(piece, found, candidates):
+                candidates.append(candidate)
+        strongest = max((candidate.strength for candidate in candidates), default=0)
+        candidates = [candidate for candidate in candidates if candidate.strength == strongest]
         if strongest == 1:
-            claims = [claim for claim in claims if claim.limits] or claims
-        if strongest < 3 and len(claims) > 1:
+            candidates = [candidate for candidate in candidates if candidate.limits] or candidates
+        if strongest < 3 and len(candidates) > 1:
             problem = f'it is ambiguous which number in "{piece}" is the threshold'
-            return [claims[0]._replace(limits=(), problem=problem)]
-        return claims
+            return [candidates[0]._replace(limits=(), problem=problem)]
+        return candidates
 
-    def _pair(self, piece: str, first: Found, second: Found) -> _Claim | None:
+    def _pair(self, piece: str, first: QuantityMatch, second: QuantityMatch) -> _Candidate | None:
         """A range, or a move from one number to another."""
         link = piece[first.end : second.start].strip().lower()
-        if not (first.quantity and second.quantity) or link not in phrases.PAIR_LINKS:
+        if not (first.quantity and second.quantity) or link not in patterns.PAIR_LINKS:
             return None
         unit = second.quantity.unit or first.quantity.unit or self.title_unit
         one, other = converted(first.quantity, unit), second.quantity.number
         if _is_setting(piece, first._replace(end=second.end)) and dimension(unit) != "time":
-            return _Claim(first.start, second.end, strength=0)
-        claim = _Claim(first.start, second.end)
+            return _Candidate(first.start, second.end, strength=0)
+        candidate = _Candidate(first.start, second.end)
         before = piece[: first.start][-_REACH:]
-        if one is None or phrases.COMPARISON.search(before.removesuffix("within ")):
-            return claim._replace(problem=f'the range in "{piece}" is ambiguous')
+        if one is None or patterns.COMPARISON.search(before.removesuffix("within ")):
+            return candidate._replace(problem=f'the range in "{piece}" is ambiguous')
         if link == "±":
             spread = other
             if unit == "%" != first.quantity.unit:
                 unit, one = first.quantity.unit, first.quantity.number
                 spread = one * other / 100
             one, other = one - spread, one + spread
-        elif link in ("→", "down to") or (link == "to" and phrases.MOVE.search(before)):
-            return claim._replace(
+        elif link in ("→", "down to") or (link == "to" and patterns.MOVE.search(before)):
+            return candidate._replace(
                 limits=(Limit("<=" if other < one else ">=", Quantity(other, unit)),)
             )
         if one > other:
-            return claim._replace(problem=f'the range in "{piece}" runs backwards')
-        return claim._replace(
+            return candidate._replace(problem=f'the range in "{piece}" runs backwards')
+        return candidate._replace(
             limits=(Limit(">=", Quantity(one, unit)), Limit("<=", Quantity(other, unit)))
         )
 
-    def _single(self, piece: str, found: Found, earlier: Sequence[_Claim]) -> _Claim | None:
+    def _single(
+        self, piece: str, found: QuantityMatch, earlier: Sequence[_Candidate]
+    ) -> _Candidate | None:
         start = max(found.start - _REACH, earlier[-1].end if earlier else 0)
         before, after = piece[start : found.start], piece[found.end :][:_REACH]
-        leading, trailing = phrases.COMPARISON.search(before), phrases.TRAILING.match(after)
+        leading, trailing = patterns.COMPARISON.search(before), patterns.TRAILING.match(after)
         stated = leading or trailing
-        claim = _Claim(
+        candidate = _Candidate(
             start + leading.start() if leading else found.start,
             found.end + (trailing.end() if trailing and not leading else 0),
         )
-        lead_in = piece[start : claim.start]
+        lead_in = piece[start : candidate.start]
         quantity = found.quantity
         if strength := _strength(piece, found, lead_in, leading, bool(stated), earlier):
-            claim = claim._replace(strength=strength)
+            candidate = candidate._replace(strength=strength)
         else:
             return None
         typed = piece[found.start : found.end]
         if quantity is None:
-            return claim._replace(problem=f'the number "{typed}" is ambiguous; write 1,500 or 1.5')
-        if phrases.is_relative(lead_in, typed, after, bool(stated), bool(self.baselines)):
+            return candidate._replace(
+                problem=f'the number "{typed}" is ambiguous; write 1,500 or 1.5'
+            )
+        if patterns.is_relative(lead_in, typed, after, bool(stated), bool(self.baselines)):
             problem = f'"{piece}" is ambiguous; state the value to reach, such as "≤ 200 ms"'
-            return claim._replace(problem=problem)
+            return candidate._replace(problem=problem)
         baseline = self._baseline_for(quantity, piece)
         unit = quantity.unit or self.title_unit or (baseline.unit if baseline else "")
         quantity = quantity._replace(unit=unit)
         if stated:
-            sign = phrases.OPERATORS[stated.lastgroup or ""]
-            negated = len(phrases.NEGATION.findall(lead_in)) % 2 if leading else 0
+            sign = patterns.OPERATORS[stated.lastgroup or ""]
+            negated = len(patterns.NEGATION.findall(lead_in)) % 2 if leading else 0
             if negated and sign == "==":
-                return claim._replace(problem=f'"{piece}" is neither a floor nor a ceiling')
+                return candidate._replace(problem=f'"{piece}" is neither a floor nor a ceiling')
             if negated and stated.lastgroup in ("lt", "gt", "le", "ge"):
-                if no := phrases.NEGATION.search(lead_in[-6:]):
-                    claim = claim._replace(start=claim.start - len(lead_in[-6:]) + no.start())
+                if no := patterns.NEGATION.search(lead_in[-6:]):
+                    candidate = candidate._replace(
+                        start=candidate.start - len(lead_in[-6:]) + no.start()
+                    )
                 sign = _OPPOSITE[sign]
-            return claim._replace(limits=(Limit(sign, quantity),))
+            return candidate._replace(limits=(Limit(sign, quantity),))
         if direction := _direction(quantity, baseline, lead_in):
-            return claim._replace(limits=(Limit(direction, quantity),))
+            return candidate._replace(limits=(Limit(direction, quantity),))
         problem = (
             f'the direction of "{quantity}" is ambiguous; write "≤ {quantity}" or "≥ {quantity}"'
         )
-        return claim._replace(problem=problem)
+        return candidate._replace(problem=problem)
 
     def _baseline_for(self, quantity: Quantity, piece: str) -> Quantity | None:
         """Of several baselines, the one in this dimension, or after a word of this clause."""
@@ -266,55 +285,59 @@ def _direction(quantity: Quantity, baseline: Quantity | None, lead_in: str) -> O
 
 def _strength(
     piece: str,
-    found: Found,
+    found: QuantityMatch,
     lead_in: str,
     leading: re.Match[str] | None,
     stated: bool,
-    earlier: Sequence[_Claim],
+    earlier: Sequence[_Candidate],
 ) -> int:
     """How surely a number is a threshold, as `_Claim.strength`; 0 if it is a test's setting."""
     unit = found.quantity.unit if found.quantity else ""
     is_zero = found.quantity is not None and found.quantity.number == 0
     signed = bool(leading and not leading[0][0].isalpha())
-    settled = [claim for claim in earlier if claim.strength == 3]
-    counts_load = not unit and phrases.LOAD.match(piece, found.end)
+    settled = [candidate for candidate in earlier if candidate.strength == 3]
+    counts_load = not unit and patterns.LOAD.match(piece, found.end)
     word = leading[0].lower().strip() if leading else ""
     if earlier and (word, dimension(unit)) in (("over", "time"), ("under", "/time")):
         return 0
     if settled and leading and unit and word != "up to":
         is_share = unit == "%" and re.search(r"\bwith\b", lead_in)
-        if is_share or phrases.NEW_SUBJECT.search(lead_in):
+        if is_share or patterns.NEW_SUBJECT.search(lead_in):
             return 3
-    if settled and (not signed or phrases.SETTING.search(lead_in) or settled[-1].limits == (ZERO,)):
-        return 3 if leading and phrases.FIRM.match(leading[0]) and not counts_load else 0
+    if settled and (
+        not signed or patterns.SETTING.search(lead_in) or settled[-1].limits == (ZERO,)
+    ):
+        return 3 if leading and patterns.FIRM.match(leading[0]) and not counts_load else 0
     if stated:
         loose = word in ("under", "over", "up to")
-        return 1 if (counts_load and loose) or (not unit and phrases.SETTING.search(lead_in)) else 3
+        return (
+            1 if (counts_load and loose) or (not unit and patterns.SETTING.search(lead_in)) else 3
+        )
     if is_zero:
         return 3
-    if phrases.SETTING.search(lead_in):
+    if patterns.SETTING.search(lead_in):
         stands_alone = unit or found.end == len(piece)
-        return 1 if stands_alone and phrases.REACHES.search(lead_in) else 0
+        return 1 if stands_alone and patterns.REACHES.search(lead_in) else 0
     return 1 if counts_load else 2
 
 
-def _is_name(text: str, found: Found) -> bool:
+def _is_name(text: str, found: QuantityMatch) -> bool:
     """Digits such as those of "WCAG 2.1", "SHA-256", "5xx", "95th" or a date."""
     before, after = text[max(0, found.start - 40) : found.start], text[found.end :][:40]
-    if comparison := phrases.COMPARISON.search(before):
+    if comparison := patterns.COMPARISON.search(before):
         is_version = comparison.lastgroup in ("ge", "least") and not (
             found.quantity and found.quantity.unit
         )
-        return is_version and bool(phrases.VERSIONED.search(before[: comparison.start()]))
-    if phrases.GLUED_BEFORE.search(before) or phrases.GLUED_AFTER.match(after):
+        return is_version and bool(patterns.VERSIONED.search(before[: comparison.start()]))
+    if patterns.GLUED_BEFORE.search(before) or patterns.GLUED_AFTER.match(after):
         return True
     if found.quantity is None:
         return text.count(".", found.start, found.end) > 1
     if text[found.start : found.end] == "24/7":
         return True
-    named = phrases.VERSIONED.search(before) or phrases.NUMBERED.search(before)
+    named = patterns.VERSIONED.search(before) or patterns.NUMBERED.search(before)
     return bool(named) and not found.quantity.unit
 
 
-def _is_setting(text: str, found: Found) -> bool:
-    return bool(phrases.SETTING.search(text[max(0, found.start - 40) : found.start]))
+def _is_setting(text: str, found: QuantityMatch) -> bool:
+    return bool(patterns.SETTING.search(text[max(0, found.start - 40) : found.start]))

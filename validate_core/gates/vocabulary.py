@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from validate_core.gates.phrases import word_set
+from validate_core.gates.patterns import word_set
 from validate_core.records.measures import (
     COVERAGE_MEASURES,
     DIAGNOSTIC_COUNTS,

@@ -1,15 +1,19 @@
 import pytest
 
 from validate_core.api import split_floors
-from validate_core.gates.demands import demands_of
+from validate_core.gates.requirements import requirements_of
 from validate_core.records.bar import Bar
 
 
 def floors(text):
     floor, _ = split_floors(Bar("row", "gate", "testability", text, "spine.yaml:1"))
-    demands = demands_of(floor) if floor else ()
-    assert all(demand.plain for demand in demands)
-    return [f"{demand.measure} {limit}" for demand in demands for limit in demand.limits]
+    requirements = requirements_of(floor) if floor else ()
+    assert all(requirement.exact for requirement in requirements)
+    return [
+        f"{requirement.measure} {limit}"
+        for requirement in requirements
+        for limit in requirement.limits
+    ]
 
 
 @pytest.mark.parametrize(

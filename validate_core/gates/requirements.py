@@ -28,14 +28,14 @@ _AT_LEAST_ONE = Limit(">=", Quantity(Fraction(1)))
 _BY_SLUG = {slug(name): name for name in BUILT_IN}
 
 
-class Demand(NamedTuple):
+class Requirement(NamedTuple):
     """One thing that a bar asks for. With no limit and no measure it is prose."""
 
     clause: Clause
     #: The built-in measure that it speaks of.
     measure: str | None = None
     #: It speaks of nothing else, so any check's value for that measure answers it.
-    plain: bool = False
+    exact: bool = False
     #: The clause's words and those that it leans on, one for each meaning.
     meaning: Words = frozenset()
 
@@ -62,46 +62,53 @@ class Demand(NamedTuple):
         return self.measure in DIAGNOSTICS and "severe" in self.meaning - {"warning"}
 
 
-def built_in_named(name: str) -> str | None:
+def registered_name(name: str) -> str | None:
     return _BY_SLUG.get(slug(name))
 
 
-def demands_of(bar: Bar) -> tuple[Demand, ...]:
+def requirements_of(bar: Bar) -> tuple[Requirement, ...]:
     # A title that only repeats the bar narrows nothing.
     title = "" if bar.title == bar.text else bar.title
-    return read_demands(bar.text, title, bar.baseline, bar.how)
+    return read_requirements(bar.text, title, bar.baseline, bar.how)
 
 
-def card_demands(bar: Bar) -> tuple[Demand, ...]:
+def card_requirements(bar: Bar) -> tuple[Requirement, ...]:
     """What the `threshold` of the bar's card asks of its `measure`."""
     if not (bar.card and bar.card.threshold):
         return ()
-    demands = read_demands(bar.card.threshold, bar.card.measure or bar.title, "", "")
-    if not any(demand.plain or demand.clause.states_number for demand in demands):
+    requirements = read_requirements(bar.card.threshold, bar.card.measure or bar.title, "", "")
+    if not any(
+        requirement.exact or requirement.clause.states_number for requirement in requirements
+    ):
         words = words_of(bar.card.threshold)
         if not words or not canonical(words) <= {"pass", "true", "yes"}:
             problem = f'the threshold "{bar.card.threshold}" gives no number to compare with'
-            demands = (Demand(Clause(bar.card.threshold, (), problem=problem)),)
-    return tuple(demand._replace(clause=demand.clause._replace(terse=True)) for demand in demands)
+            requirements = (Requirement(Clause(bar.card.threshold, (), problem=problem)),)
+    return tuple(
+        requirement._replace(clause=requirement.clause._replace(is_formula=True))
+        for requirement in requirements
+    )
 
 
 @functools.lru_cache(maxsize=4096)
-def read_demands(text: str, title: str, baseline: str, how: str) -> tuple[Demand, ...]:
+def read_requirements(text: str, title: str, baseline: str, how: str) -> tuple[Requirement, ...]:
     clauses = list(read_target(text, baseline, title))
     hints = [canonical(words_of(how)) & CUES]
-    demands: list[Demand] = []
+    requirements: list[Requirement] = []
     for group in _groups(clauses):
-        found = _understand_group(group, title, hints)
-        hints = [demand.meaning & CUES for demand in found[-1:] if demand.plain] + hints[-1:]
-        demands += found
-    return tuple(demands)
+        found = _group_requirements(group, title, hints)
+        hints = [
+            requirement.meaning & CUES for requirement in found[-1:] if requirement.exact
+        ] + hints[-1:]
+        requirements += found
+    return tuple(requirements)
 
 
 def _is_zero(limits: Sequence[Limit]) -> bool:
     return any(limit.operator in ("<=", "==") and not limit.quantity.number for limit in limits)
 
 
-def _asks(clause: Clause) -> bool:
+def _has_predicate(clause: Clause) -> bool:
     return clause.states_number or "pass" in canonical(clause.words)
 
 
@@ -112,7 +119,7 @@ def _groups(clauses: Sequence[Clause]) -> list[list[Clause]]:
     for clause in clauses:
         if clause.states_number and not clause.words and not groups[-1]:
             clause = clause._replace(words=subject)
-        if _asks(clause):
+        if _has_predicate(clause):
             groups[-1].append(clause)
             groups.append([])
             subject = clause.words
@@ -124,22 +131,28 @@ def _groups(clauses: Sequence[Clause]) -> list[list[Clause]]:
     return groups or [[clause] for clause in rest]
 
 
-def _understand_group(group: Sequence[Clause], title: str, hints: Sequence[Words]) -> list[Demand]:
+def _group_requirements(
+    group: Sequence[Clause], title: str, hints: Sequence[Words]
+) -> list[Requirement]:
     """Fragments qualify the main clause ("line and branch ≥ 80%") or share its predicate."""
-    main = next((clause for clause in group if _asks(clause)), group[0])
+    main = next((clause for clause in group if _has_predicate(clause)), group[0])
     whole = main._replace(words=tuple(word for clause in group for word in clause.words))
-    if plain := _plain(whole, title, hints):
-        return plain
-    demands = []
+    if exact := _exact_requirements(whole, title, hints):
+        return exact
+    requirements = []
     passes = ("pass",) if "pass" in canonical(main.words) else ()
     for clause in group:
         if clause is main:
-            demands += _plain(main, title, hints) or _loose(main, title)
+            requirements += _exact_requirements(main, title, hints) or _inexact_requirements(
+                main, title
+            )
         else:
             shared = main._replace(text=clause.text, words=clause.words + passes)
             has_subject = canonical(clause.words) & CUES
-            demands += (has_subject and _plain(shared, "", ())) or [Demand(clause)]
-    return demands
+            requirements += (has_subject and _exact_requirements(shared, "", ())) or [
+                Requirement(clause)
+            ]
+    return requirements
 
 
 def _ask(clause: Clause) -> Ask:
@@ -149,12 +162,12 @@ def _ask(clause: Clause) -> Ask:
     return Ask("zero" if _is_zero(clause.limits) else "number", dimension(unit))
 
 
-def _plain(clause: Clause, title: str, hints: Sequence[Words]) -> list[Demand]:
+def _exact_requirements(clause: Clause, title: str, hints: Sequence[Words]) -> list[Requirement]:
     words, ask = canonical(clause.words), _ask(clause)
-    if name := built_in_named(" ".join(clause.words)):
-        return _demands(clause, (name,), words, plain=True)
-    if (name := built_in_named(title)) and ask.limit != "none" and not words:
-        return _demands(clause, (name,), canonical(words_of(title)), plain=True)
+    if name := registered_name(" ".join(clause.words)):
+        return _requirements(clause, (name,), words, exact=True)
+    if (name := registered_name(title)) and ask.limit != "none" and not words:
+        return _requirements(clause, (name,), canonical(words_of(title)), exact=True)
     heading = canonical(words_of(re.sub(r"\((%|ms|s|[kKM]i?B)\)", "", title)))
     readings = [words | heading]
     # In "E2E tests | all tests pass" the title narrows the words; in "Release | ..." it doesn't.
@@ -164,25 +177,29 @@ def _plain(clause: Clause, title: str, hints: Sequence[Words]) -> list[Demand]:
         readings += [words | heading | hint for hint in hints]
     for meaning in readings:
         if measures := plain_measures(meaning, ask):
-            return _demands(clause, measures, meaning, plain=True)
+            return _requirements(clause, measures, meaning, exact=True)
     parts = re.split(r"\band\b|[&/+,]", title)
     if len(parts) > 1 and heading <= KNOWN:
-        return [demand for part in parts for demand in _plain(clause, part, ())]
+        return [
+            requirement for part in parts for requirement in _exact_requirements(clause, part, ())
+        ]
     return []
 
 
-def _loose(clause: Clause, title: str) -> list[Demand]:
+def _inexact_requirements(clause: Clause, title: str) -> list[Requirement]:
     meaning = canonical(clause.words + words_of(title))
     measures = mentioned_measures(meaning, _ask(clause)) if clause.states_number else ()
-    return _demands(clause, measures, meaning, plain=False) or [Demand(clause)]
+    return _requirements(clause, measures, meaning, exact=False) or [Requirement(clause)]
 
 
-def _demands(clause: Clause, measures: Sequence[str], meaning: Words, plain: bool) -> list[Demand]:
-    demands = []
+def _requirements(
+    clause: Clause, measures: Sequence[str], meaning: Words, exact: bool
+) -> list[Requirement]:
+    requirements = []
     for measure in measures:
         implied = clause
         if not clause.states_number and measure != "sonar_gate":
             limit = _AT_LEAST_ONE if measure == "new_tests_failing_on_base" else ZERO
             implied = clause._replace(limits=(limit,))
-        demands.append(Demand(implied, measure, plain, meaning))
-    return demands
+        requirements.append(Requirement(implied, measure, exact, meaning))
+    return requirements

@@ -26,7 +26,7 @@ _RATIOS = {
 }
 
 
-class Observation(NamedTuple):
+class Measurement(NamedTuple):
     measure: str
     value: Value
     #: The results that it comes from.
@@ -58,7 +58,7 @@ class Observation(NamedTuple):
         return unit_named(last) if stem and not ambiguous else ""
 
 
-def stated(measure: str, result: Result) -> list[Value]:
+def reported_values(measure: str, result: Result) -> list[Value]:
     """The values that `result` has under this name, however it is spelt."""
     spellings = _by_slug(tuple(result.measures)).get(slug(measure), ())
     return [result.measures[name] for name in spellings]
@@ -72,41 +72,43 @@ def _by_slug(names: tuple[str, ...]) -> dict[str, list[str]]:
     return spellings
 
 
-def has(measure: str, result: Result) -> bool:
+def reports_measure(measure: str, result: Result) -> bool:
     if measure in COVERAGE_MEASURES and result.coverage is not None:
         return True
-    return any(stated(name, result) for name in (measure, *DERIVED.get(measure, ())))
+    return any(reported_values(name, result) for name in (measure, *DERIVED.get(measure, ())))
 
 
-def observe(measure: str, results: Sequence[Result], severe: bool = False) -> list[Observation]:
+def measurements_of(
+    measure: str, results: Sequence[Result], severe: bool = False
+) -> list[Measurement]:
     """Counts are added and coverage is joined; any other value stands by itself."""
     if measure in COVERAGE_MEASURES:
         return _coverage(measure, results)
     if measure == "tests_passed_pct":
         return _pass_rate(results)
     each = [
-        Observation(measure, value, (result,))
+        Measurement(measure, value, (result,))
         for result in results
         for name in DERIVED.get(measure, (measure,))
-        for value in stated(name, result)
+        for value in reported_values(name, result)
     ]
     if measure == "duration_s" and not each:
-        return [Observation(measure, result.duration_s, (result,)) for result in results]
+        return [Measurement(measure, result.duration_s, (result,)) for result in results]
     return _added(each, severe) if measure in COUNTS - {BUILD} else each
 
 
-def _count(observation: Observation) -> int | None:
-    amount = observation.amount
+def _count(measurement: Measurement) -> int | None:
+    amount = measurement.amount
     if amount is None or amount[0].unit or amount[0].number < 0 or amount[0].number % 1:
         return None
     return int(amount[0].number)
 
 
-def _added(each: Sequence[Observation], severe: bool = False) -> list[Observation]:
-    if spoilt := [
+def _added(each: Sequence[Measurement], severe: bool = False) -> list[Measurement]:
+    if invalid := [
         one._replace(value=f"{one.value} (no count)") for one in each if _count(one) is None
     ]:
-        return spoilt
+        return invalid
     if not each:
         return []
     measure = each[0].measure
@@ -116,7 +118,7 @@ def _added(each: Sequence[Observation], severe: bool = False) -> list[Observatio
     if severe and len(found) == total:
         found = [item for item in found if item.severity == "error"]
         total = len(found)
-    return [Observation(measure, total, results, diagnostics=tuple(found))]
+    return [Measurement(measure, total, results, diagnostics=tuple(found))]
 
 
 def _diagnostics(measure: str, result: Result) -> list[Diagnostic]:
@@ -134,35 +136,38 @@ def _diagnostics(measure: str, result: Result) -> list[Diagnostic]:
     ]
 
 
-def _pass_rate(results: Sequence[Result]) -> list[Observation]:
-    passed, failed = observe("tests_passed", results), observe("tests_failed", results)
+def _pass_rate(results: Sequence[Result]) -> list[Measurement]:
+    passed, failed = (
+        measurements_of("tests_passed", results),
+        measurements_of("tests_failed", results),
+    )
     counts = [_count(one) for one in passed + failed]
     if not (passed and failed) or None in counts or not (ran := sum(filter(None, counts))):
         return []
     part = counts[0] or 0
     ratio = (part, ran, "tests")
-    return [Observation("tests_passed_pct", 100 * part / ran, passed[0].results, ratio)]
+    return [Measurement("tests_passed_pct", 100 * part / ran, passed[0].results, ratio)]
 
 
-def _coverage(measure: str, results: Sequence[Result]) -> list[Observation]:
+def _coverage(measure: str, results: Sequence[Result]) -> list[Measurement]:
     detailed = tuple(result for result in results if result.coverage is not None)
     only_stated = [
-        Observation(measure, value, (result,))
+        Measurement(measure, value, (result,))
         for result in results
         if result.coverage is None
-        for value in stated(measure, result)
+        for value in reported_values(measure, result)
     ]
     files = join_coverage(result.coverage or () for result in detailed)
     counts = count_coverage(files) | count_changed_coverage(files)
     if not files or measure not in counts:
         joined = [
-            Observation(measure, value, (result,))
+            Measurement(measure, value, (result,))
             for result in detailed
-            for value in stated(measure, result)
+            for value in reported_values(measure, result)
         ]
     else:
         ratio = _ratio(measure, files, counts)
-        joined = [Observation(measure, counts[measure], detailed, ratio, files)]
+        joined = [Measurement(measure, counts[measure], detailed, ratio, files)]
     return joined + only_stated if measure in _RATIOS else _added(joined + only_stated)
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from validate_core.gates.demands import built_in_named
+from validate_core.gates.requirements import registered_name
 from validate_core.gates.vocabulary import canonical
 from validate_core.inputs.markdown import split_code_spans
 from validate_core.records.evidence import TestCase
@@ -29,7 +29,7 @@ _TEST = re.compile(
 )
 
 
-class Pointer(NamedTuple):
+class EvidenceRef(NamedTuple):
     """One code span."""
 
     text: str
@@ -39,26 +39,26 @@ class Pointer(NamedTuple):
     list_number: int
 
 
-def pointers_in(how: str, check_ids: Collection[str] = ()) -> tuple[Pointer, ...]:
+def refs_in(how: str, check_ids: Collection[str] = ()) -> tuple[EvidenceRef, ...]:
     parts = split_code_spans(how)
-    pointers: list[Pointer] = []
+    refs: list[EvidenceRef] = []
     for prose, code in zip(parts[::2], parts[1::2], strict=False):
-        listed = bool(pointers and _LISTED.fullmatch(prose))
+        is_listed = bool(refs and _LISTED.fullmatch(prose))
         run = _RUN.search(prose[-200:])
         is_line = " " in code or code.startswith("./")
-        is_test = bool(_TEST.fullmatch(code)) and not built_in_named(code)
+        is_test = bool(_TEST.fullmatch(code)) and not registered_name(code)
         kind: Literal["command", "test", "name"] = "test" if is_test else "name"
         if code in check_ids:
             kind = "name"
-        elif (run and (is_line or not run[1])) or (listed and pointers[-1].kind == "command"):
-            is_name = (is_test and not code.startswith("./")) or built_in_named(code)
+        elif (run and (is_line or not run[1])) or (is_listed and refs[-1].kind == "command"):
+            is_name = (is_test and not code.startswith("./")) or registered_name(code)
             kind = kind if is_name else "command"
         if kind == "name" and code not in check_ids and (test := _test_run_by(code)):
             kind, code = "test", test
-        number = pointers[-1].list_number + (not listed) if pointers else 0
+        number = refs[-1].list_number + (not is_listed) if refs else 0
         if code:
-            pointers.append(Pointer(code, kind, number))
-    return tuple(pointers)
+            refs.append(EvidenceRef(code, kind, number))
+    return tuple(refs)
 
 
 def _test_run_by(code: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from validate_core.gates.phrases import word_set
+from validate_core.gates.patterns import word_set
 from validate_core.gates.quantities import unit_named
 from validate_core.gates.targets import words_of
 from validate_core.gates.vocabulary import FILLER, Words, singular

@@ -1,0 +1,239 @@
+"""Which reported measures and tests a bar is about, now that the checks have run."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from validate_core.gates.binding import requirements_in_force
+from validate_core.gates.measure_names import (
+    best_names,
+    conflicts,
+    name_words,
+    names_quantity,
+    without_unit,
+)
+from validate_core.gates.measurements import measurements_of, reported_values, reports_measure
+from validate_core.gates.quantities import dimension
+from validate_core.gates.requirements import Requirement, card_requirements, registered_name
+from validate_core.gates.targets import words_of
+from validate_core.gates.vocabulary import COUNTS, CUES, Words, canonical
+from validate_core.records.bar import Binding
+from validate_core.records.check import slug
+from validate_core.records.result import Result
+
+#: Counts that the host keeps beside the built-in measures.
+_BOOKKEEPING = ("branches_total", "branches_covered", "diff_lines_total", "diff_lines_covered")
+
+
+class ResultIndex:
+    """The results of a run, indexed once for all bars."""
+
+    def __init__(self, results: Sequence[Result], rows: Collection[str]) -> None:
+        self.results = {result.check_id: result for result in results}
+        #: The ids of all bars: a measure that is named for one row is not lent to another.
+        self.rows = rows
+        self.by_stem: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        self.by_word: dict[str, list[str]] = defaultdict(list)
+        for name in _custom_measures(results):
+            if slug(name) not in rows:
+                self.by_stem[without_unit(name)].append(name)
+                for word in _words(name):
+                    self.by_word[word].append(name)
+
+    def has(self, name: str) -> bool:
+        return any(reported_values(name, result) for result in self.results.values())
+
+    def has_test(self, span: str) -> bool:
+        tests = (test for result in self.results.values() for test in result.tests or ())
+        return any(span in (test.id, test.name, test.suite) for test in tests)
+
+    def dimensions(self, name: str) -> set[str]:
+        return {dimension(seen.unit) for seen in measurements_of(name, list(self.results.values()))}
+
+
+class BarEvidence:
+    def __init__(self, binding: Binding, index: ResultIndex) -> None:
+        self.binding, self.bar, self.index = binding, binding.bar, index
+        self.answering = [index.results[n] for n in binding.answering if n in index.results]
+        self.requirements = requirements_in_force(binding)
+        self.numbered = [
+            requirement for requirement in self.requirements if requirement.clause.states_number
+        ]
+        self.from_card = card_requirements(self.bar) if binding.rule == 2 else ()
+        self._title = _words(self.bar.title)
+        self._own = _custom_measures(self.answering)
+        #: The measures that the row names, by a code span, its card or its title.
+        self.named = self._named()
+        spans = binding.names if binding.rule not in (1, 2) else ()
+        #: The code spans that name tests.
+        self.tests = [
+            span for span in (*binding.tests, *filter(index.has_test, spans)) if not index.has(span)
+        ]
+
+    @property
+    def is_bound(self) -> bool:
+        """The row itself points to something, whatever its words speak of."""
+        return bool(self.binding.answering or self.tests or self.named or self.binding.rule == 2)
+
+    @property
+    def exist(self) -> bool:
+        return self.is_bound or any(
+            requirement.exact or self._title_and_clause_measures(requirement)
+            for requirement in self.requirements
+        )
+
+    def measures_for(self, requirement: Requirement) -> list[str]:
+        if requirement.exact and requirement.measure:
+            return [self._overriding_measure(requirement) or requirement.measure]
+        names = self._by_words(requirement)
+        return (len(names) > 1 and self._in_dimension(names, requirement)) or names
+
+    def measures_of_prose(self) -> list[str]:
+        """For a row that states no number."""
+        own = best_names(self._own, _words(self.bar.text), self._title)
+        return list(dict.fromkeys(self.named + own))
+
+    def needs_value(self, requirement: Requirement) -> bool:
+        """Whether a passing check or test is too little: the number itself must be seen."""
+        if self.from_card:
+            return requirement in self.from_card
+        if not (self.binding.answering or self.tests):
+            return True
+        if requirement.is_zero or not requirement.clause.states_number:
+            counted = requirement.is_zero and not (requirement.is_worded or requirement.exact)
+            return self.bar.kind == "metric" and counted
+        if (
+            self.bar.kind == "metric"
+            or requirement.exact
+            or "coverage" in (requirement.measure or "")
+        ):
+            return True
+        return requirement.clause.is_formula and not self.tests and self.binding.rule != 2
+
+    def _named(self) -> list[str]:
+        title, index = self.bar.title, self.index
+        names = list(self.binding.names)
+        if self.bar.kind == "metric" or self.binding.rule == 5:
+            alike = not index.has(title) and index.by_stem.get(without_unit(title))
+            names += alike or [title]
+        by_slug = {slug(name): registered_name(name) or name for name in names}
+        return [
+            *(n for n in by_slug.values() if index.has(n) or (registered_name(n) and n != title)),
+            *filter(index.has, self.binding.tests),
+        ]
+
+    def _overriding_measure(self, requirement: Requirement) -> str | None:
+        """A measure that the row names outranks the built-in one that its words suggest."""
+        if len({other.measure for other in self.requirements if other.exact}) > 1:
+            return None
+        # `tests=12` from the check of "Tests | all pass" counts tests, not failures.
+        own = () if requirement.measure == "tests_failed" else self._own
+        names = [n for n in (*self.named, *own) if slug(n) == slug(self.bar.title)]
+        names += [name for name in self.named if self._fits(name, requirement)]
+        names += [name for name in self._own if _restates(name, requirement)]
+        return next(iter(names), None)
+
+    def _fits(self, name: str, requirement: Requirement) -> bool:
+        if built_in := registered_name(name):
+            return (built_in in COUNTS) == (requirement.measure in COUNTS)
+        return not self.from_card and len(self.numbered) <= 1
+
+    def _by_words(self, requirement: Requirement) -> list[str]:
+        if requirement in self.from_card and self.binding.names:
+            return self.named
+        subject = name_words(requirement.clause.words)
+        alone = len({name_words(other.clause.words) for other in self._competing(requirement)}) == 1
+        if alone and self.named and not self.from_card:
+            usable = [name for name in self.named if not conflicts(_words(name), subject)]
+            return best_names(usable, subject, self._title) or usable
+        candidates = list(
+            dict.fromkeys(self.named + self._own + self._title_and_clause_measures(requirement))
+        )
+        found = [
+            name
+            for name in best_names(candidates, subject, self._title)
+            if (alone or not subject or _words(name) & subject)
+            and (name in self.named or not self._is_another_rows(name))
+        ]
+        if found:
+            return found
+        if requirement.measure and any(
+            reports_measure(requirement.measure, result) for result in self.answering
+        ):
+            return [requirement.measure]
+        if self.from_card and requirement not in self.from_card:
+            return self._measure_of_card(requirement)
+        return self._own_measures_by_unit(requirement) if alone else []
+
+    def _measure_of_card(self, requirement: Requirement) -> list[str]:
+        """A card's threshold doesn't replace the row's own number for the same quantity."""
+        kind, subject = _dimensions(requirement) - {""}, name_words(requirement.clause.words)
+        alike = [d for d in self.numbered if d not in self.from_card and _dimensions(d) == kind]
+        fitting = [name for name in self.named if self.index.dimensions(name) == kind]
+        return [
+            name for name in fitting if len(alike) == 1 and not conflicts(_words(name), subject)
+        ]
+
+    def _competing(self, requirement: Requirement) -> list[Requirement]:
+        """The numbers that want a measure. A "no ..." yields to the others."""
+        beside = self.from_card if requirement in self.from_card else self.numbered
+        rivals = [other for other in beside if not other.exact]
+        return rivals if requirement.is_zero else [other for other in rivals if not other.is_zero]
+
+    def _title_and_clause_measures(self, requirement: Requirement) -> list[str]:
+        """A metric's measures that join its title and a clause's words: "latency p95"."""
+        if self.bar.kind != "metric" or not requirement.limits:
+            return []
+        subject = name_words(requirement.clause.words)
+        sharing = (name for word in sorted(subject) for name in self.index.by_word.get(word, ()))
+        return [name for name in sharing if self._title < _words(name) <= self._title | subject]
+
+    def _is_another_rows(self, name: str) -> bool:
+        own_ids = (self.bar.id, slug(self.bar.title))
+        return slug(name) in self.index.rows and slug(name) not in own_ids
+
+    def _in_dimension(self, names: Sequence[str], requirement: Requirement) -> list[str]:
+        """Those that may answer the demand: a size is no answer for a time."""
+        wanted = {"", *_dimensions(requirement)}
+        return [name for name in names if self.index.dimensions(name) <= wanted]
+
+    def _own_measures_by_unit(self, requirement: Requirement) -> list[str]:
+        """The measures of the row's own checks that may be meant, though no word is shared."""
+        wanted = name_words(requirement.clause.words) | self._title
+        own = [
+            n for n in self._own if not (self._is_another_rows(n) or conflicts(_words(n), wanted))
+        ]
+        if len(self._own) == len(own) == 1:
+            is_for_check = slug(own[0]) in map(slug, self.binding.answering)
+            if is_for_check or not _words(own[0]) or requirement in self.from_card:
+                return own
+        if self.bar.kind == "metric" or not requirement.limits or "" in _dimensions(requirement):
+            return []
+        return [
+            name
+            for name in self._in_dimension(own, requirement)
+            if self.index.dimensions(name) != {""} or names_quantity(name)
+        ]
+
+
+def _dimensions(requirement: Requirement) -> set[str]:
+    return {dimension(limit.quantity.unit) for limit in requirement.limits}
+
+
+def _restates(name: str, requirement: Requirement) -> bool:
+    """Whether `name` is a check's own word for the built-in measure, such as `failures`."""
+    words = canonical(words_of(name))
+    needed = canonical(requirement.clause.words) or requirement.meaning & CUES
+    return (
+        "pass" not in needed and bool(needed) and needed <= words <= requirement.meaning | {"line"}
+    )
+
+
+def _words(name: str) -> Words:
+    return name_words(words_of(name))
+
+
+def _custom_measures(results: Iterable[Result]) -> list[str]:
+    names = {slug(name): name for result in results for name in result.measures}
+    return [n for n in names.values() if not registered_name(n) and n not in _BOOKKEEPING]
