@@ -110,4 +110,4 @@ def missing_program(job: Job, program: str, dependency: str) -> Iterator[Missing
 def how_to_get(job: Job, package: Package | None, dependency: str) -> str:
     if package and dependency in package.dependencies:
         return package.install_command
-    return job.from_root((package or Package(".")).adding(dependency))
+    return job.from_root((package or Package(".")).add_command(dependency))

@@ -17,10 +17,11 @@ from validate_core.api import (
     MissingTool,
     looks_like_test,
 )
-from validate_runners.common.browser import browser, pages
+from validate_runners.common.browser import driver
 from validate_runners.common.browser.probe.messages import Violation, Visit
+from validate_runners.common.browser.visits import faults_of, request_for
 from validate_runners.common.npm import packages
-from validate_runners.frontend import apps, site
+from validate_runners.frontend import apps, preview
 
 _WCAG_AA = "wcag2a, wcag2aa, wcag21a, wcag21aa, wcag22aa"
 _MARKUP = (".html", ".jsx", ".tsx", ".js", ".ts", ".vue", ".svelte", ".astro", ".jinja", ".j2")
@@ -30,16 +31,16 @@ _GENERATED = re.compile(r' (data-v-\w+|_ng\w+-[\w-]+|class|style)="[^"]*"|[-.][\
 
 
 def run(job: Job) -> Evidence:
-    browser.require(job)
+    driver.require(job)
     script = _script(job) or (job.install() and _script(job))
     if not script:
         raise CheckError(f"axe-core is not installed; run `{_how_to_get(job)}`")
-    surface = site.surface_of(job)
+    surface = preview.surface_of(job)
     tags = tuple(re.findall(r"[\w.-]+", job.check.options.get("tags") or _WCAG_AA))
-    with site.serving(job, surface) as live:
-        order = pages.order_for(live.target, surface.must_open, with_home=True)
-        visits = browser.tour(job, replace(order, axe=str(script), axe_tags=tags)).visits
-        errors = [fault for visit in visits for fault in pages.faults_of(job, visit, live)]
+    with preview.serving(job, surface) as product:
+        request = request_for(product.target, surface.must_open, with_home=True)
+        visits = driver.run_probe(job, replace(request, axe=str(script), axe_tags=tags)).visits
+        errors = [fault for visit in visits for fault in faults_of(job, visit, product)]
     job.command = f"axe.run({{runOnly: {list(tags)}}})"
     job.reproduce = f"validate run --only {job.check.check_id}"
     errors += [
@@ -55,7 +56,7 @@ def run(job: Job) -> Evidence:
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
-    yield from browser.missing_tools(job)
+    yield from driver.missing_tools(job)
     if not _script(job):
         yield MissingTool("axe-core", _how_to_get(job))
 

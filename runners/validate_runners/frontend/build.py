@@ -33,7 +33,7 @@ _FAILED = re.compile(
 _NOISE = re.compile(
     r"\s*(at .*:\d+:\d+\)?( \{)?$|at .*<anonymous>|npm (error|ERR!)|> |errors: \[|\}$)"
 )
-_Stamps = dict[Path, tuple[int, int]]
+_FileStates = dict[Path, tuple[int, int]]
 
 
 def run(job: Job) -> Evidence:
@@ -41,7 +41,7 @@ def run(job: Job) -> Evidence:
     holder = package or packages.package_at(job.settings.tree, job.check.cwd)
     bundler = (holder and apps.bundler_of(job.settings.tree, holder)) or Bundler("")
     folders = _output_folders(job, bundler, holder.scripts.get("build", "") if holder else "")
-    before = {path: stamp for folder in folders for path, stamp in _stamps(folder).items()}
+    before = {path: stamp for folder in folders for path, stamp in _file_states(folder).items()}
     if package is None:
         evidence = job.run_declared(env=apps.environment(job))
     else:
@@ -53,7 +53,7 @@ def run(job: Job) -> Evidence:
     if (bundler.may_fail or job.check.command) and _is_failure(job.last):
         return evidence + Evidence(faults=(_failure(job, job.last),))
     for folder in [*folders, *_listed_folder(job, job.last)]:
-        files = _stamps(folder)
+        files = _file_states(folder)
         if any(before.get(path) != stamp for path, stamp in files.items()):
             return evidence + _sizes(job, folder, list(files))
     return evidence + _nothing_written(job, bundler, folders)
@@ -104,8 +104,8 @@ def _listed_folder(job: Job, outcome: ProcessResult) -> list[Path]:
     return [] if job.cwd.is_relative_to(common) else [common]
 
 
-def _stamps(folder: Path) -> _Stamps:
-    stamps: _Stamps = {}
+def _file_states(folder: Path) -> _FileStates:
+    stamps: _FileStates = {}
     for parent, inner, names in os.walk(folder):
         inner[:] = [name for name in inner if name not in _NOT_SHIPPED]
         for path in (Path(parent, name) for name in names if name.endswith((*_BUNDLED, ".html"))):
@@ -134,7 +134,7 @@ def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidenc
     # webpack leaves a file alone if its content is the same, and says so.
     if any("[compared for emit]" in line for line in job.last.lines()):
         for folder in folders:
-            if files := _stamps(folder):
+            if files := _file_states(folder):
                 return _sizes(job, folder, list(files))
     names = ", ".join(dict.fromkeys(os.path.relpath(folder, job.cwd) for folder in folders))
     said = f"the build ended with exit 0, but wrote no bundle in {names}"

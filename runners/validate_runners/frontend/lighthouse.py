@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job, MissingTool
-from validate_runners.common.browser import browser, pages
+from validate_runners.common.browser import driver, visits
 from validate_runners.common.browser.probe.confinement import chromium_flags
 from validate_runners.common.npm import packages
 from validate_runners.common.serving import addresses
-from validate_runners.frontend import apps, site
+from validate_runners.frontend import apps, preview
 from validate_runners.frontend.planning import SCORES
 
 _CATEGORIES = {score: score.removesuffix("_score").replace("_", "-") for score in SCORES}
@@ -27,11 +27,11 @@ def run(job: Job) -> Evidence:
     hint = f"run `{apps.how_to_get(job, package, 'lighthouse')}`"
     program = job.find_tool("lighthouse", search_path=apps.environment(job).get("PATH"), hint=hint)
     asked = [score for score in SCORES if score in job.settings.wanted] or list(SCORES)
-    surface = site.surface_of(job)
-    with site.serving(job, surface) as live:
-        order = pages.order_for(live.target, surface.must_open, with_home=True)
-        urls = list(dict.fromkeys(stop.url or order.home for stop in order.stops))
-        variables = {"CHROME_PATH": str(_confined_chromium(job, order.home))}
+    surface = preview.surface_of(job)
+    with preview.serving(job, surface) as product:
+        request = visits.request_for(product.target, surface.must_open, with_home=True)
+        urls = list(dict.fromkeys(page.url or request.home for page in request.pages))
+        variables = {"CHROME_PATH": str(_confined_chromium(job, request.home))}
         reports = {url: _report(job, program, url, asked, variables) for url in urls}
     job.reproduce = f"validate run --only {job.check.check_id}"
     measures, notes = {}, []
@@ -40,7 +40,7 @@ def run(job: Job) -> Evidence:
         by_page = {url: _score(report, category, url) for url, report in reports.items()}
         worst = min(by_page, key=by_page.__getitem__)
         measures[score] = by_page[worst]
-        if lost := _lost_points(reports[worst], category):
+        if lost := _worst_audits(reports[worst], category):
             # Safe: the score is a measure, and its bar blocks.
             said = f"{category} is {by_page[worst]} on {_path(worst)}; it loses points for: {lost}"
             notes.append(Fault(said, rule=score))
@@ -50,14 +50,14 @@ def run(job: Job) -> Evidence:
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
     yield from apps.missing_program(job, "lighthouse", "lighthouse")
-    yield from (tool for tool in browser.missing_tools(job) if tool.name == "chromium")
+    yield from (tool for tool in driver.missing_tools(job) if tool.name == "chromium")
 
 
 def _confined_chromium(job: Job, home: str) -> Path:
     """A script, as `--chrome-flags` takes a flag with spaces apart in some versions."""
-    chromium = browser.any_chromium(job)
+    chromium = driver.any_chromium(job)
     if not chromium:
-        raise CheckError(f"Lighthouse needs a Chromium: install one, or set {browser.SETTING}")
+        raise CheckError(f"Lighthouse needs a Chromium: install one, or set {driver.SETTING}")
     flags = [*chromium_flags(home), "--headless", "--ignore-certificate-errors"]
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     script = job.out / "chromium"
@@ -89,7 +89,7 @@ def _report(
     if outcome.exit:
         raise CheckError(f"Lighthouse ended with exit {outcome.exit}\n{outcome.tail()}")
     shown = report.get("finalDisplayedUrl") or report.get("finalUrl", "")
-    if not addresses.is_arrival(url, shown):
+    if not addresses.is_acceptable_redirect(url, shown):
         said = f"{_path(url)} redirects to {_path(shown)}, so the scores are another page's"
         raise CheckError(said, cause="code")
     return report
@@ -103,7 +103,7 @@ def _score(report: dict[str, Any], category: str, url: str) -> int:
     return round(float(score) * 100)
 
 
-def _lost_points(report: dict[str, Any], category: str) -> str:
+def _worst_audits(report: dict[str, Any], category: str) -> str:
     weighed = [
         (reference["weight"] * (1 - audit["score"]), audit)
         for reference in report["categories"][category]["auditRefs"]

@@ -38,10 +38,10 @@ def detect(context: PlanContext) -> Iterator[Check]:
     uses = {package.folder: packages.used_folders(tree, package) for package in built}
     for check in checks:
         needs = tuple(builds[folder] for folder in _built_before(check, uses))
-        yield replace(described(check, context), needs=needs)
+        yield replace(configured(check, context), needs=needs)
 
 
-def described(check: Check, context: PlanContext) -> Check:
+def configured(check: Check, context: PlanContext) -> Check:
     package = packages.package_at(context.tree, check.cwd)
     is_build = check.check_class == "build"
     if "pages" in check.options:

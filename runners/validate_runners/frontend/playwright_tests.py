@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Job, MissingTool
-from validate_runners.common.browser import browser
+from validate_runners.common.browser import driver
 from validate_runners.common.npm import installed, packages
 from validate_runners.frontend import apps, playwright_report
 
@@ -21,7 +21,7 @@ const { chromium } = require(require.resolve("@playwright/test", { paths: [proce
 const own = chromium.executablePath();
 console.log(own);
 if (!require("fs").existsSync(own))
-  chromium.launch().then((browser) => browser.close(), (error) => console.log(error.message));
+  chromium.launch().then((browser) => driver.close(), (error) => console.log(error.message));
 """
 _UPDATE_MODES_SINCE = (1, 50)
 
@@ -59,7 +59,7 @@ def run(job: Job) -> Evidence:
 def missing_tools(job: Job) -> Iterator[MissingTool]:
     missing = list(apps.missing_program(job, "playwright", "@playwright/test"))
     yield from missing
-    if not missing and not browser.system_chromium(job) and _absent_browsers(job, {}):
+    if not missing and not driver.system_chromium(job) and _absent_browsers(job, {}):
         yield MissingTool("chromium", job.from_root("npx playwright install chromium"))
 
 
@@ -79,7 +79,7 @@ def _absent_browsers(job: Job, variables: dict[str, str]) -> list[Path]:
 
 def _system_browser(job: Job) -> dict[str, str]:
     """Where Playwright has no Chromium, a folder in which it finds the system's."""
-    chromium = browser.system_chromium(job)
+    chromium = driver.system_chromium(job)
     if not (chromium and _absent_browsers(job, {})):
         return {}
     folder = job.out / "browsers"

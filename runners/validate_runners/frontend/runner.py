@@ -50,7 +50,7 @@ class FrontendRunner(Runner):
             raise InputError("the option `preset` is `mobile` or `desktop`")
         if check.command and check.check_class != "build":
             return replace(check, tool=planning.TOOLS[check.check_class])
-        return planning.described(check, context)
+        return planning.configured(check, context)
 
     def run(self, job: Job) -> Evidence:
         if job.check.command and job.check.check_class != "build":

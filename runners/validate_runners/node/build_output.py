@@ -61,8 +61,8 @@ def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
                 inputs += _bundled(tree, package, changed_in)
             # A copy has none of it yet, so there even one that is up to date matters.
             is_wanted = inputs or job.settings.is_copy or not (job.settings.origin / path).exists()
-            if is_wanted and _is_loaded(job, package, name, tested, in_reach):
-                yield _described(job, path, inputs, builder)
+            if is_wanted and _is_loaded_by_tests(job, package, name, tested, in_reach):
+                yield _build_output(job, path, inputs, builder)
 
 
 @functools.lru_cache(maxsize=8)
@@ -155,25 +155,25 @@ def _inputs(
     if not edited:
         return []
     name = sources.within(package, path)
-    stems = _stems(job.settings.origin / path)
+    stems = _file_stems(job.settings.origin / path)
     said = " ".join([*package.scripts.values(), *_entry_names(package)])
     is_stated = name == "dist" or name in re.findall(r"[\w.-]+", said)
     inputs = []
     for source in edited:
         inner = sources.within(package, source)
         is_code = source.endswith((*SUFFIXES, ".vue", ".svelte"))
-        has_twin = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
+        has_built_file = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
         may_feed = is_stated and not (
             job.settings.tree.is_test(source) or _NEVER_BUILT.search(inner)
         )
         # With no build to try, a wrong guess would block.
         is_likely = is_code and sources.is_product(package, source, job.settings.tree)
-        if has_twin or (may_feed and (can_build or is_likely)):
+        if has_built_file or (may_feed and (can_build or is_likely)):
             inputs.append(source)
     return inputs
 
 
-def _stems(folder: Path) -> set[str]:
+def _file_stems(folder: Path) -> set[str]:
     return {file.stem for file in folder.rglob("*.*js")} if folder.is_dir() else {folder.stem}
 
 
@@ -190,7 +190,7 @@ def _bundled(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> 
     ]
 
 
-def _is_loaded(
+def _is_loaded_by_tests(
     job: Job, package: Package, name: str, tested: Sequence[Package], in_reach: Sequence[Package]
 ) -> bool:
     tree, path = job.settings.tree, join_path(package.folder, name)
@@ -255,7 +255,7 @@ def _is_run(job: Job, package: Package, by_path: str, path: str) -> bool:
     return discovers and any((job.settings.origin / path).glob("**/*.test.*js"))
 
 
-def _described(
+def _build_output(
     job: Job, path: str, inputs: Sequence[str], builder: tuple[Package, str] | None
 ) -> BuildOutput:
     if builder is None:

@@ -29,10 +29,12 @@ _STATIC = {"lint": eslint, "build": tsc, "audit": audit}
 
 def detect(context: PlanContext) -> list[Check]:
     checks = [c for tool in (suites, tsc, eslint, audit) for c in tool.detect(context)]
-    return [replace(check, folders=()) for check in checks] if _lost_a_name(context) else checks
+    return (
+        [replace(check, folders=()) for check in checks] if _renames_a_package(context) else checks
+    )
 
 
-def _lost_a_name(context: PlanContext) -> bool:
+def _renames_a_package(context: PlanContext) -> bool:
     """Those that use a renamed package would seem to mean one from the registry."""
     change = context.change
     if not any(path.endswith("package.json") for path in change.paths):
@@ -71,7 +73,7 @@ def complete(check: Check, context: PlanContext) -> Check:
 
 
 def run(job: Job) -> Evidence:
-    from validate_runners.node import audit_run, eslint_run, suite_run, tsc_run
+    from validate_runners.node import audit_run, eslint_run, execution, tsc_run
 
     check = job.check
     package = _package(job.settings.tree, check)
@@ -79,7 +81,7 @@ def run(job: Job) -> Evidence:
         cause, line = package.broken
         return Evidence(errors=(Fault(f"{package.path} {cause}", Location(package.path, line)),))
     if check.check_class in _TESTS or check.tool == suites.SETUP:
-        return suite_run.run(job, package)
+        return execution.run(job, package)
     if check.command:
         return job.run_declared(env=launch.environment(job, package))
     runs = {"lint": eslint_run.run, "build": tsc_run.run, "audit": audit_run.run}
@@ -123,8 +125,8 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
     yield from dict.fromkeys(t for name in programs for t in installed.missing(job, package, name))
     measured = "vitest" in programs and coverage.is_wanted(job)
     if measured and not coverage.vitest_providers(job, package):
-        adding = package.adding(coverage.VITEST_PROVIDER)
-        yield MissingTool(coverage.VITEST_PROVIDER, job.from_root(adding))
+        add_command = package.add_command(coverage.VITEST_PROVIDER)
+        yield MissingTool(coverage.VITEST_PROVIDER, job.from_root(add_command))
 
 
 def _package(tree: Tree, check: Check) -> Package:

@@ -24,20 +24,20 @@ _MOST_FILES_COPIED = 15_000
 
 
 def prepare(origin: Path, copy: Path, tree: Tree) -> None:
-    _bring_modules(origin, copy, tree, may_be_written=True)
+    _copy_modules(origin, copy, tree, may_be_written=True)
     for package in node_packages(tree):
         for name in _GENERATED:
             source, target = origin / package.folder / name, copy / package.folder / name
-            if source.exists() and _has_room(target, copy) and not os.path.lexists(target):
+            if source.exists() and _can_create(target, copy) and not os.path.lexists(target):
                 _copy(source, target)
 
 
 def link_modules(origin: Path, copy: Path, tree: Tree) -> None:
     """For a tool that only reads them."""
-    _bring_modules(origin, copy, tree, may_be_written=False)
+    _copy_modules(origin, copy, tree, may_be_written=False)
 
 
-def _bring_modules(origin: Path, copy: Path, tree: Tree, *, may_be_written: bool) -> None:
+def _copy_modules(origin: Path, copy: Path, tree: Tree, *, may_be_written: bool) -> None:
     found = node_packages(tree)
     folders = dict.fromkeys([".", *(package.folder for package in found)]) if found else {}
     homes = [folder for folder in folders if (origin / folder / "node_modules").is_dir()]
@@ -47,15 +47,17 @@ def _bring_modules(origin: Path, copy: Path, tree: Tree, *, may_be_written: bool
     members = {p.name: copy / p.folder for p in found if p.root != p.folder}
     for folder in homes:
         source, target = origin / folder / "node_modules", copy / folder / "node_modules"
-        if not _has_room(target, copy):
+        if not _can_create(target, copy):
             continue
         if target.is_symlink():
             target.unlink()
         installed_ns = _installed_at(source, origin) if may_be_written else None
-        _Modules(origin.resolve(), copy, members, is_whole, installed_ns).fill(source, target, "")
+        _ModulesCopier(origin.resolve(), copy, members, is_whole, installed_ns).fill(
+            source, target, ""
+        )
 
 
-class _Modules:
+class _ModulesCopier:
     def __init__(
         self,
         origin: Path,
@@ -105,7 +107,7 @@ class _Modules:
         return self._members.get(name, self._copy / inner)
 
 
-def _has_room(target: Path, copy: Path) -> bool:
+def _can_create(target: Path, copy: Path) -> bool:
     return target.parent.is_dir() and target.parent.resolve().is_relative_to(copy.resolve())
 
 

@@ -9,7 +9,7 @@ from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, Job
 from validate_runners.common.npm import installed, packages
 from validate_runners.common.npm.packages import SUFFIXES, Package
 from validate_runners.node import coverage_scope, launch, shell, sources, v8
-from validate_runners.node.frameworks import Call
+from validate_runners.node.frameworks import FrameworkCommand
 from validate_runners.node.scripts import COVERAGE_WRAPPERS
 
 VITEST_PROVIDER = "@vitest/coverage-v8"
@@ -26,7 +26,7 @@ def vitest_providers(job: Job, package: Package) -> list[str]:
     return [name for name in names if installed.version(job, package, f"@vitest/coverage-{name}")]
 
 
-class Meter:
+class CoverageCollector:
     """Measures one run into `out`. When it is off, it only keeps reports out of the tree."""
 
     def __init__(self, job: Job, package: Package, out: Path, *, is_on: bool) -> None:
@@ -37,11 +37,11 @@ class Meter:
         self._lacks: str | None = None
         self.env: dict[str, str] = {}
 
-    def fitted(self, call: Call) -> Call:
+    def instrument(self, call: FrameworkCommand) -> FrameworkCommand:
         if call.framework == "jest":
-            return self._jest(call.plus(f"--coverageDirectory={self._folder}"))
+            return self._jest(call.with_arguments(f"--coverageDirectory={self._folder}"))
         if call.framework == "vitest":
-            return self._vitest(call.plus(f"--coverage.reportsDirectory={self._folder}"))
+            return self._vitest(call.with_arguments(f"--coverage.reportsDirectory={self._folder}"))
         return self._wrapped(call) if self._is_on else call
 
     def read(self) -> Evidence:
@@ -58,28 +58,30 @@ class Meter:
             return Evidence(notes=(Fault("coverage was not measured: no report was written"),))
         return self._job.read_reports(report) if report.stat().st_size else Evidence(coverage=())
 
-    def _jest(self, call: Call) -> Call:
+    def _jest(self, call: FrameworkCommand) -> FrameworkCommand:
         if not self._is_on:
             return call
-        call = call.less("--coverage", "--no-coverage", "--collectCoverage")
+        call = call.without_arguments("--coverage", "--no-coverage", "--collectCoverage")
         globs = (f"--collectCoverageFrom={glob}" for glob in self._globs(call))
-        return call.plus("--coverage", "--coverageReporters=lcovonly", *globs)
+        return call.with_arguments("--coverage", "--coverageReporters=lcovonly", *globs)
 
-    def _vitest(self, call: Call) -> Call:
+    def _vitest(self, call: FrameworkCommand) -> FrameworkCommand:
         if not self._is_on:
             return call
         have = vitest_providers(self._job, self._package)
         if not have:
             self._lacks = VITEST_PROVIDER
             return call
-        call = call.less("--coverage", "--no-coverage", "--coverage.enabled")
+        call = call.without_arguments("--coverage", "--no-coverage", "--coverage.enabled")
         if len(have) == 1:
-            call = call.less(valued=["--coverage.provider"]).plus(f"--coverage.provider={have[0]}")
+            call = call.without_arguments(valued=["--coverage.provider"]).with_arguments(
+                f"--coverage.provider={have[0]}"
+            )
         globs = (f"--coverage.include={glob}" for glob in self._globs(call))
         on = ("--coverage.enabled", "--coverage.reporter=lcovonly", "--coverage.reportOnFailure")
-        return call.plus(*on, *globs)
+        return call.with_arguments(*on, *globs)
 
-    def _wrapped(self, call: Call) -> Call:
+    def _wrapped(self, call: FrameworkCommand) -> FrameworkCommand:
         head, at = list(call.head), call.wrapper
         if at is None:
             have = [
@@ -95,7 +97,7 @@ class Meter:
         ours = launch.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
         return replace(call, head=(*head[: at + 1], *ours, *rest))
 
-    def _globs(self, call: Call) -> list[str]:
+    def _globs(self, call: FrameworkCommand) -> list[str]:
         """All of the product, loaded or not, unless the project has said what counts."""
         settings = sources.test_settings(self._job.settings.tree, self._package)
         settings += " ".join(call.arguments)
@@ -110,6 +112,6 @@ class Meter:
         return coverage_scope.product(self._job.settings.tree, self._package)
 
     def _unmeasured(self, name: str) -> Evidence:
-        command = self._job.from_root(self._package.adding(name))
+        command = self._job.from_root(self._package.add_command(name))
         said = f"coverage can't be measured without {name}; run `{command}`"
         return Evidence(errors=(Fault(said),), cause="environment")

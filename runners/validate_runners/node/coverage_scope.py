@@ -30,7 +30,7 @@ def product(tree: Tree, package: Package) -> list[str]:
     return [path for each in tested for path in sources.product_sources(tree, each)]
 
 
-def completed(tree: Tree, package: Package, found: Evidence) -> Evidence:
+def with_unloaded_files(tree: Tree, package: Package, found: Evidence) -> Evidence:
     """With every product file that nothing loaded as uncovered, and without tests or tooling."""
     files = {file.path: file for file in found.coverage or ()}
     for path in set(_counted(tree, package)) - set(files):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from validate_runners.node import shell
 from validate_runners.node.launch import quoted
-from validate_runners.node.scripts import COVERAGE_WRAPPERS, Step, program_name
+from validate_runners.node.scripts import COVERAGE_WRAPPERS, ScriptStep, program_name
 
 OBSERVERS = Path(__file__).with_name("observers")
 
@@ -81,7 +81,7 @@ TAP = ("ava", "tape")
 
 
 @dataclass(frozen=True)
-class Call:
+class FrameworkCommand:
     """A test step's words, split where the framework's arguments begin."""
 
     framework: str
@@ -89,7 +89,7 @@ class Call:
     arguments: tuple[str, ...]
 
     @classmethod
-    def of(cls, step: Step) -> Call:
+    def of(cls, step: ScriptStep) -> FrameworkCommand:
         known = FRAMEWORKS[step.framework]
         words = _without_bail(step.words[step.start :])
         words = shell.without(words, known.flags.split(), known.valued.split())
@@ -99,7 +99,7 @@ class Call:
         return cls(step.framework, step.words[: step.start], tuple(w for w in words if w != "--"))
 
     @property
-    def names_files(self) -> bool:
+    def selects_files(self) -> bool:
         """Whether the project chooses files here, so that naming more would widen the run."""
         return bool(shell.operands(self.arguments, FRAMEWORKS[self.framework].settings.split()))
 
@@ -109,31 +109,31 @@ class Call:
         names = map(program_name, self.head)
         return next((i for i, name in enumerate(names) if name in COVERAGE_WRAPPERS), None)
 
-    def plus(self, *words: str | Path) -> Call:
+    def with_arguments(self, *words: str | Path) -> FrameworkCommand:
         """Node takes its own options only before the files."""
         if self.framework == "node-test":
             return replace(self, head=(*self.head, *quoted(*words)))
         return replace(self, arguments=(*self.arguments, *quoted(*words)))
 
-    def less(self, *flags: str, valued: Sequence[str] = ()) -> Call:
+    def without_arguments(self, *flags: str, valued: Sequence[str] = ()) -> FrameworkCommand:
         return replace(self, arguments=tuple(shell.without(self.arguments, flags, valued)))
 
-    def observed(self) -> list[str]:
-        call = self.plus(*FRAMEWORKS[self.framework].ours)
+    def with_reporter(self) -> list[str]:
+        call = self.with_arguments(*FRAMEWORKS[self.framework].ours)
         return [*call.head, *call.arguments]
 
-    def related_to(self, files: Sequence[str]) -> Call:
+    def only_related(self, files: Sequence[str]) -> FrameworkCommand:
         """Only the tests that import one of `files`, for jest or vitest."""
         if self.framework == "jest":
-            return self.plus("--findRelatedTests", *files)
+            return self.with_arguments("--findRelatedTests", *files)
         return replace(self, arguments=("related", *quoted(*files), *self.arguments))
 
-    def for_one(self, file: str, titles: Sequence[str]) -> list[str]:
+    def for_single_test(self, file: str, titles: Sequence[str]) -> list[str]:
         """The words that run one test, or with no `titles` one file."""
-        call = self._without_floors()
+        call = self._without_thresholds()
         if self.framework == "vitest":
             call = replace(call, head=(*call.head, "run"))
-        if self.framework in ("jest", "vitest") and not self.names_files:
+        if self.framework in ("jest", "vitest") and not self.selects_files:
             pattern = escaped(file) if re.search(r"[][()+$]", file) else file
             named = quoted(pattern if self.framework == "jest" else file)
             call = replace(call, arguments=(*named, *call.arguments))
@@ -141,15 +141,17 @@ class Call:
             # Node matches each title alone, and runs a subtest only with its parent.
             names = titles if self.framework == "node-test" else [" ".join(titles)]
             option = FRAMEWORKS[self.framework].name_filter
-            call = call.plus(*(word for name in names for word in (option, escaped(name))))
-        call = call.plus(*FRAMEWORKS[self.framework].no_coverage)
+            call = call.with_arguments(
+                *(word for name in names for word in (option, escaped(name)))
+            )
+        call = call.with_arguments(*FRAMEWORKS[self.framework].no_coverage)
         return [*call.head, *call.arguments]
 
-    def _without_floors(self) -> Call:
+    def _without_thresholds(self) -> FrameworkCommand:
         """One test can't reach the coverage that the project asks of the whole suite."""
         floors = [f"--test-coverage-{unit}" for unit in ("lines", "branches", "functions")]
         switches = ("--coverage", "--no-coverage", "--collectCoverage", "--coverage.enabled")
-        call = self.less(*switches, valued=floors)
+        call = self.without_arguments(*switches, valued=floors)
         head = shell.without(self.head, (), floors)
         if (at := self.wrapper) is not None:
             rest = shell.without(head[at + 1 :], ("--check-coverage", "--100"), ())

@@ -45,7 +45,7 @@ def files_of(job: Job, rows: Sequence[Row]) -> set[str]:
 
 
 def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
-    titles = _Titles(job)
+    titles = _TestLocator(job)
     # Generated tests fail by the thousand with one stack.
     frames = functools.cache(functools.partial(stacks.frames, job))
     cases = ((r, _case(job, r, titles, frames)) for r in rows if r["kind"] in ("test", "broken"))
@@ -78,7 +78,7 @@ def with_unique_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
 
 
 def _case(
-    job: Job, row: Row, lines: _Titles, frames: Callable[[str], tuple[Location, ...]]
+    job: Job, row: Row, lines: _TestLocator, frames: Callable[[str], tuple[Location, ...]]
 ) -> TestCase:
     titles = _titles(row)
     path = _path(job, row["file"]) if row.get("file") else ""
@@ -122,7 +122,7 @@ def _text(value: object) -> str:
     return str(value).encode("utf-8", "replace").decode()
 
 
-class _Titles:
+class _TestLocator:
     """Where a test is defined: where its framework says, else by its titles in the source."""
 
     def __init__(self, job: Job) -> None:

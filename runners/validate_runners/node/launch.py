@@ -31,7 +31,7 @@ def run(
     """Run a shell command as the package manager runs a script."""
     options = job.env.get("NODE_OPTIONS")
     if _SANDBOX.search(f"{command} {options}"):
-        _note_blind_step(job)
+        _report_unobserved_step(job)
         arguments, env = ["sh", "-c", command], {"NODE_OPTIONS": options, **(env or {})}
     else:
         arguments = ["sh", "-c", _observed(job, package, command)]
@@ -63,11 +63,11 @@ def _observed(job: Job, package: Package, command: str) -> str:
     """`command` with the observer kept in its NODE_OPTIONS. The cache is told of other programs."""
     links = shell.commands(command)
     if not all(_starts_node(job, package, link) for link in links):
-        _note_blind_step(job)
+        _report_unobserved_step(job)
     return _OWN_OPTIONS.sub(lambda own: own[0] + shlex.quote(f"{_preload()} "), command)
 
 
-def _note_blind_step(job: Job) -> None:
+def _report_unobserved_step(job: Job) -> None:
     if reads := job.env.get("VALIDATE_READS"):
         with open(reads, "a") as file:
             file.write("blind\0\n")

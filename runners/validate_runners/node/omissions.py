@@ -10,7 +10,7 @@ from dataclasses import replace
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, check_id_for
 from validate_runners.common.npm.packages import Package, node_packages, package_at
 from validate_runners.node import scripts, sources, suites
-from validate_runners.node.scripts import Step
+from validate_runners.node.scripts import ScriptStep
 
 _NAMED_AS_TEST = re.compile(r"\.(test|spec)\.\w+$")
 _MOST_NAMED = 5
@@ -21,7 +21,7 @@ def unknown_runner(job: Job, package: Package) -> Evidence:
     text = package.scripts.get(script)
     why = f"the `{script}` script, `{text}`, starts" if text else f"no `{script}` script starts"
     why += " no test runner" if text else " a test runner"
-    usual = suites.usual_command(job.settings.tree, package)
+    usual = suites.default_command(job.settings.tree, package)
     command = usual or " ".join(package.script_command(script))
     reports = '\n    # reports: ["junit.xml"]  # if it writes one; else only its exit code counts'
     said = (
@@ -35,7 +35,7 @@ def unknown_runner(job: Job, package: Package) -> Evidence:
 def not_run(
     job: Job,
     package: Package,
-    steps: Sequence[Step],
+    steps: Sequence[ScriptStep],
     ran: Collection[str],
     tests: Sequence[TestCase],
 ) -> Evidence:
@@ -64,7 +64,7 @@ def not_run(
     return Evidence(errors=errors, notes=(Fault(said, Location(rest[0])),) if rest else ())
 
 
-def less_other_packages(job: Job, package: Package, evidence: Evidence) -> Evidence:
+def without_other_packages(job: Job, package: Package, evidence: Evidence) -> Evidence:
     """Without the passes that an inner package's own check counts too."""
     tree = job.settings.tree
     if job.check.declared_at or not evidence.tests or len(node_packages(tree)) < 2:
@@ -77,7 +77,7 @@ def less_other_packages(job: Job, package: Package, evidence: Evidence) -> Evide
     return replace(evidence, tests=tuple(kept))
 
 
-def _has_other_ways(job: Job, package: Package, steps: Sequence[Step]) -> bool:
+def _has_other_ways(job: Job, package: Package, steps: Sequence[ScriptStep]) -> bool:
     """Whether another script or step may be the one that runs a file."""
     used = {"test", *(step.script for step in steps)}
     calls = {_files_chosen(step) for step in steps if step.kind == "test"}
@@ -93,7 +93,7 @@ def _has_other_ways(job: Job, package: Package, steps: Sequence[Step]) -> bool:
     )
 
 
-def _files_chosen(step: Step) -> tuple[str, ...]:
+def _files_chosen(step: ScriptStep) -> tuple[str, ...]:
     same_files = ("run", "watch", "--run", "--watch", "--watchAll", "--coverage", "--ui", "--ci")
     return step.framework, *(word for word in step.words[step.start :] if word not in same_files)
 

@@ -21,7 +21,7 @@ _FRAMEWORKS = {name: name for name in ("jest", "vitest", "mocha", "ava", "tape")
     "_mocha": "mocha",
     "ts-mocha": "mocha",
 }
-_JEST_FRONTS = re.compile(r"(react-scripts|craco|react-app-rewired|rescripts|tsdx|dts) test$")
+_JEST_LAUNCHERS = re.compile(r"(react-scripts|craco|react-app-rewired|rescripts|tsdx|dts) test$")
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _NODES = ("node", "tsx")
 _WRAPPERS = {*COVERAGE_WRAPPERS, *_MANAGERS, "npx", "node", "env", "cross-env", "dotenv", "dotenvx"}
@@ -35,15 +35,15 @@ _IDLE = re.compile(
     r"(echo|printf|true|:|exit|playwright test|cypress run)( [^<>|]*)?$"
     r"|(.*\| *)?(coveralls|codecov)( |$)|(prettier|biome) .*(--write|-w|--apply)( |$)"
 )
-_ACROSS = re.compile(
+_WORKSPACE_COMMAND = re.compile(
     r"(turbo|lerna|nx|wsrun|rush) |(npm|pnpm|yarn|bun) (.* )?"
     r"(-w|-ws|-r|-F|-C|--workspaces?|--recursive|--filter|--prefix|--dir|--cwd|workspaces?)([ =]|$)"
 )
-_STATE = ("cd", "export", "unset", "set", ".", "source", "ulimit")
+_STATEFUL_BUILTINS = ("cd", "export", "unset", "set", ".", "source", "ulimit")
 
 
 @dataclass(frozen=True)
-class Step:
+class ScriptStep:
     kind: Kind
     text: str
     #: The script that it stands in.
@@ -59,14 +59,14 @@ class Step:
     start: int = 0
 
 
-def steps_of(tree: Tree, package: Package, name: str) -> list[Step]:
+def steps_of(tree: Tree, package: Package, name: str) -> list[ScriptStep]:
     """The steps of `npm run name`, with its `pre` and `post` scripts."""
-    return list(_Expansion(tree, package).script(name, ()))
+    return list(_ScriptExpander(tree, package).script(name, ()))
 
 
-def steps_in(tree: Tree, package: Package, command: str) -> list[Step]:
+def steps_in(tree: Tree, package: Package, command: str) -> list[ScriptStep]:
     """The steps of a command that runs in the package's folder."""
-    return list(_Expansion(tree, package).command(command, ""))
+    return list(_ScriptExpander(tree, package).command(command, ""))
 
 
 def program_name(word: str) -> str:
@@ -77,7 +77,7 @@ def program_name(word: str) -> str:
     return path
 
 
-class _Expansion:
+class _ScriptExpander:
     def __init__(self, tree: Tree, package: Package) -> None:
         self._tree = tree
         self._package = package
@@ -85,7 +85,7 @@ class _Expansion:
         self._open: list[str] = []
         self._has_hooks = join_path(package.root, ".yarnrc.yml") not in tree
 
-    def script(self, name: str, arguments: Sequence[str]) -> Iterator[Step]:
+    def script(self, name: str, arguments: Sequence[str]) -> Iterator[ScriptStep]:
         for each in (f"pre{name}", name, f"post{name}") if self._has_hooks else (name,):
             if name in self._scripts and each in self._scripts and each not in self._open:
                 self._open.append(each)
@@ -93,18 +93,18 @@ class _Expansion:
                 yield from self.command(" ".join([self._scripts[each], *extra]), each)
                 self._open.pop()
 
-    def command(self, text: str, script: str) -> Iterator[Step]:
+    def command(self, text: str, script: str) -> Iterator[ScriptStep]:
         prelude: tuple[str, ...] = ()
         for command in shell.commands(text):
-            if command.words and command.words[0] in _STATE:
+            if command.words and command.words[0] in _STATEFUL_BUILTINS:
                 prelude += (command.text,)
                 continue
-            step = Step("other", command.text, script, command.words, (), command.may_fail)
+            step = ScriptStep("other", command.text, script, command.words, (), command.may_fail)
             moved = any(each.startswith("cd ") for each in prelude)
             for each in self._read(step, moved):
                 yield replace(each, prelude=prelude + each.prelude)
 
-    def _read(self, step: Step, moved: bool) -> list[Step]:
+    def _read(self, step: ScriptStep, moved: bool) -> list[ScriptStep]:
         first = shell.program_index(step.words)
         names = [program_name(word) for word in step.words]
         for index in range(first, len(names)):
@@ -112,7 +112,9 @@ class _Expansion:
                 continue
             line = " ".join(names[index:])
             called = self._called(step.words[index:])
-            if _ACROSS.match(line.partition(" -- ")[0]) or (moved and names[index] in _MANAGERS):
+            if _WORKSPACE_COMMAND.match(line.partition(" -- ")[0]) or (
+                moved and names[index] in _MANAGERS
+            ):
                 return [replace(step, kind="members") if re.search(r"\btest", line) else step]
             if called:
                 inner = [each for name, rest in called for each in self.script(name, rest)]
@@ -147,7 +149,7 @@ class _Expansion:
         """The test framework that `names` start, and how many of them it takes to."""
         if names[0] in _FRAMEWORKS:
             return _FRAMEWORKS[names[0]], 1
-        if _JEST_FRONTS.match(" ".join(names[:2])):
+        if _JEST_LAUNCHERS.match(" ".join(names[:2])):
             return "jest", 2
         if names[0] in _NODES and not any(name in _FRAMEWORKS for name in names):
             source = self._tree.read_bytes(join_path(self._package.folder, names[-1]))
@@ -161,7 +163,7 @@ def _is_task(name: str, pattern: str) -> bool:
     return is_as_deep and fnmatch.fnmatchcase(name, pattern)
 
 
-def _test_step(step: Step, first: int, index: int, framework: str, length: int) -> Step:
+def _test_step(step: ScriptStep, first: int, index: int, framework: str, length: int) -> ScriptStep:
     words = step.words
     # The program is on the PATH already, and a launcher would download one that isn't.
     if _LAUNCHER.fullmatch(" ".join(words[first:index])):
@@ -172,7 +174,9 @@ def _test_step(step: Step, first: int, index: int, framework: str, length: int) 
     )
 
 
-def _nested(outer: Step, prefix: tuple[str, ...], inner: list[Step]) -> list[Step]:
+def _nested(
+    outer: ScriptStep, prefix: tuple[str, ...], inner: list[ScriptStep]
+) -> list[ScriptStep]:
     """The steps of a called script, under the variables and wrappers of the call."""
     if not any(step.kind in ("test", "members") for step in inner):
         is_plain = outer.text == " ".join(outer.words) and not (prefix or outer.may_fail)

@@ -18,7 +18,7 @@ from validate_core.api import (
 from validate_runners.common.npm import reach
 from validate_runners.common.npm.packages import Package, node_packages, package_at
 from validate_runners.node import scripts, sources
-from validate_runners.node.scripts import Step
+from validate_runners.node.scripts import ScriptStep
 
 SETUP = "node-setup"
 _OWN_PATTERNS = re.compile(r"includeSource|testMatch|testRegex")
@@ -60,22 +60,22 @@ def provides(context: PlanContext) -> tuple[str, ...]:
     return TEST_MEASURES + (COVERAGE_MEASURES if measured else ())
 
 
-def test_steps(tree: Tree, package: Package) -> list[Step]:
+def test_steps(tree: Tree, package: Package) -> list[ScriptStep]:
     """The `test` script's. Where that tests nothing, the package's own framework is added."""
     steps = scripts.steps_of(tree, package, "test")
     if _runs_tests(steps):
         return steps
-    hands_on = any(step.kind == "members" for step in steps)
-    if not hands_on and any(s.kind == "other" and s.script != "pretest" for s in steps):
+    delegates = any(step.kind == "members" for step in steps)
+    if not delegates and any(s.kind == "other" and s.script != "pretest" for s in steps):
         return steps
     for name in ("test:unit", "test:ci", "unit", "tests"):
         if _runs_tests(other := scripts.steps_of(tree, package, name)):
             return other
-    command = usual_command(tree, package)
-    return ([] if hands_on else steps) + scripts.steps_in(tree, package, command)
+    command = default_command(tree, package)
+    return ([] if delegates else steps) + scripts.steps_in(tree, package, command)
 
 
-def setup_steps(tree: Tree, package: Package) -> list[Step]:
+def setup_steps(tree: Tree, package: Package) -> list[ScriptStep]:
     """What a workspace's `test` script builds before it hands over to its members."""
     steps = scripts.steps_of(tree, package, "test") if package.members else []
     handover = next((i for i, step in enumerate(steps) if step.kind == "members"), 0)
@@ -85,10 +85,10 @@ def setup_steps(tree: Tree, package: Package) -> list[Step]:
 def tested_with(tree: Tree, package: Package) -> list[Package]:
     """The package, and those inside it that leave their tests to it."""
     inner = (p for p in node_packages(tree) if p != package and is_within(p.folder, package.folder))
-    return [package, *(each for each in inner if _tester(tree, each) == package)]
+    return [package, *(each for each in inner if _testing_package(tree, each) == package)]
 
 
-def declared_steps(tree: Tree, package: Package, check: Check) -> list[Step]:
+def declared_steps(tree: Tree, package: Package, check: Check) -> list[ScriptStep]:
     if check.command:
         return scripts.steps_in(tree, replace(package, folder=check.cwd), check.command)
     if script := check.options.get("script"):
@@ -100,7 +100,7 @@ def _reason(context: PlanContext, package: Package) -> str | None:
     tree = context.tree
     if package.broken:
         return f"{package.path} can't be read" if package.path in context.change.paths else None
-    if _tester(tree, package) != package:
+    if _testing_package(tree, package) != package:
         return None
     tested = tested_with(tree, package)
     if path := next((path for each in tested for path in sources.test_sources(tree, each)), None):
@@ -120,7 +120,7 @@ def _is_gone(context: PlanContext, path: str) -> bool:
     return not any(f.old_path == path and f.status == "renamed" for f in context.change.files)
 
 
-def _tester(tree: Tree, package: Package) -> Package:
+def _testing_package(tree: Tree, package: Package) -> Package:
     """A package with no `test` script is tested by the one around it, if that runs tests."""
     if package.folder == "." or any(
         step.kind != "idle" for step in scripts.steps_of(tree, package, "test")
@@ -133,11 +133,11 @@ def _tester(tree: Tree, package: Package) -> Package:
     return next(running, package)
 
 
-def _runs_tests(steps: Sequence[Step]) -> bool:
+def _runs_tests(steps: Sequence[ScriptStep]) -> bool:
     return any(step.kind == "test" for step in steps)
 
 
-def usual_command(tree: Tree, package: Package) -> str:
+def default_command(tree: Tree, package: Package) -> str:
     """The framework that its tests import or that it depends on; empty if there is none."""
     for path in sources.test_sources(tree, package):
         if imported := _IMPORTS.search(tree.read_bytes(path)):
@@ -150,4 +150,4 @@ def usual_command(tree: Tree, package: Package) -> str:
 def _without_manifest(tree: Tree) -> tuple[Package, ...]:
     """`node --test` needs no package.json."""
     named = tree.named("*.test.js", "*.test.mjs", "*.test.cjs")
-    return (Package("."),) if named and usual_command(tree, Package(".")) == "node --test" else ()
+    return (Package("."),) if named and default_command(tree, Package(".")) == "node --test" else ()

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Surface, slug
-from validate_runners.common.serving import addresses, calls, product
-from validate_runners.common.serving.addresses import Target
-from validate_runners.common.serving.product import Product
+from validate_runners.common.serving import addresses, calls, server
+from validate_runners.common.serving.addresses import Address
+from validate_runners.common.serving.server import ProductServer
 
 _METHOD = re.compile(
     r"(?<![\w/-])(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)(?= +\W?(?:/|http))", re.I
@@ -18,7 +18,7 @@ _METHOD = re.compile(
 _STATUS = re.compile(r"(?<=[\s(>→])([1-5](?:\d\d|xx))(?![\w/])")
 _BODY = re.compile(r"(?<=\s)[{\[].*[}\]]", re.S)
 _PLACEHOLDER = re.compile(r"/(\{\w+\}|<\w+>|:[a-z]\w*)")
-_SAYS_NOTHING = re.compile(r"the|an?|of|to|for|and|api|endpoint|rout|get|post|put|patch|v?\d+")
+_STOP_WORDS = re.compile(r"the|an?|of|to|for|and|api|endpoint|rout|get|post|put|patch|v?\d+")
 _ANSWER_S = 30
 _MOST_REDIRECTS = 5
 _ADVICE = (
@@ -41,7 +41,7 @@ class Endpoint:
         return str(status).startswith((self.status or "2xx").rstrip("x"))
 
 
-def read_endpoint(item: str) -> Endpoint:
+def parse_endpoint(item: str) -> Endpoint:
     """From `[METHOD] /path [status] [JSON body]`."""
     body = _BODY.search(item)
     rest = _BODY.sub("", item)
@@ -55,24 +55,24 @@ def read_endpoint(item: str) -> Endpoint:
     return Endpoint(method, path, status[1] if status else None, body[0] if body else empty)
 
 
-def check(job: Job, surface: Surface, live: Product) -> Evidence:
-    asked = [(item, read_endpoint(item)) for item in surface.must_open]
-    home = live.target.path
+def check(job: Job, surface: Surface, product: ProductServer) -> Evidence:
+    asked = [(item, parse_endpoint(item)) for item in surface.must_open]
+    home = product.target.path
     if not asked or (home not in (None, "/") and all(each.guessed for _, each in asked)):
-        target = replace(read_endpoint(surface.target or "/"), path=home or "/", guessed=not home)
+        target = replace(parse_endpoint(surface.target or "/"), path=home or "/", guessed=not home)
         asked.insert(0, (target.path, target))
     # An epic's names stay in the list when validate.yaml gives the endpoints that they stand for.
     given = [item for item, endpoint in asked if not endpoint.guessed]
     evidence, count = Evidence(), len(asked)
     for item, endpoint in asked:
-        called = _called(job, live, endpoint, item)
+        called = _check_endpoint(job, product, endpoint, item)
         if endpoint.guessed and given and called.errors:
-            called, count = _stood_for(item, given), count - 1
+            called, count = _match_by_name(item, given), count - 1
         evidence += called
     return replace(evidence, examined=f"{count} endpoint{'s' * (count != 1)}")
 
 
-def _stood_for(name: str, given: Sequence[str]) -> Evidence:
+def _match_by_name(name: str, given: Sequence[str]) -> Evidence:
     """Safe: a name that shares a word with a given endpoint is answered by the call to that one."""
     if any(_stems(name) & _stems(item) for item in given):
         return Evidence()
@@ -86,18 +86,18 @@ def _stood_for(name: str, given: Sequence[str]) -> Evidence:
 def _stems(text: str) -> set[str]:
     words = slug(_BODY.sub("", text)).split("-")
     stems = (re.sub(r"(?<=\w{3})(ies|ing|es|[esy])$", "", word) for word in words)
-    return {stem for stem in stems if stem and not _SAYS_NOTHING.fullmatch(stem)}
+    return {stem for stem in stems if stem and not _STOP_WORDS.fullmatch(stem)}
 
 
-def _called(job: Job, live: Product, endpoint: Endpoint, item: str) -> Evidence:
+def _check_endpoint(job: Job, product: ProductServer, endpoint: Endpoint, item: str) -> Evidence:
     name = f"{endpoint.method} {endpoint.path}"
     if _PLACEHOLDER.search(endpoint.path):
         return _unmeasured(f"`{item}` has a placeholder where a call needs a value", item)
     if job.seconds_left <= 0:
         raise CheckError(f"timed out after {job.check.timeout:g} s", cause="code")
-    logged = live.running.output.onward()
+    logged = product.running.output.onward()
     try:
-        answer = _answer(live.target, endpoint, min(_ANSWER_S, max(job.seconds_left, 1)))
+        answer = _answer(product.target, endpoint, min(_ANSWER_S, max(job.seconds_left, 1)))
     except calls.NO_ANSWER as error:
         message, is_broken = f"{name} got no answer: {error or type(error).__name__}", True
     else:
@@ -111,12 +111,12 @@ def _called(job: Job, live: Product, endpoint: Endpoint, item: str) -> Evidence:
         message += f": it redirects to {answer.location}" if answer.location else ""
         message, is_broken = f"{message}\n{answer.text[:500].strip()}", answer.status >= 500
     # A server often logs the stack just after it has answered.
-    live.running.wait(0.2 if is_broken else 0)
+    product.running.wait(0.2 if is_broken else 0)
     said = logged.tail(40) if is_broken else ""
-    return Evidence(faults=(Fault(message.strip(), product.place_in(job, said), name),))
+    return Evidence(faults=(Fault(message.strip(), server.location_in(job, said), name),))
 
 
-def _answer(target: Target, endpoint: Endpoint, seconds: float) -> calls.Answer:
+def _answer(target: Address, endpoint: Endpoint, seconds: float) -> calls.Answer:
     """Redirects are followed only to another spelling of the same path, such as "/orders/"."""
     path = endpoint.path
     for _ in range(_MOST_REDIRECTS):

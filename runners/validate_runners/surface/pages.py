@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from validate_core.api import Evidence, Fault, Job, Surface
-from validate_runners.common.browser import browser
-from validate_runners.common.browser.pages import abbreviated, faults_of, order_for
+from validate_runners.common.browser import driver
 from validate_runners.common.browser.probe.messages import Visit
-from validate_runners.common.serving.product import Product
+from validate_runners.common.browser.visits import abbreviated, faults_of, request_for
+from validate_runners.common.serving.server import ProductServer
 from validate_runners.surface import unserved
 from validate_runners.surface.settings import mode_of
 
 
-def check(job: Job, surface: Surface, live: Product) -> Evidence:
-    order = order_for(live.target, surface.must_open, with_home="path" not in job.check.options)
-    visits = browser.tour(job, order).visits
+def check(job: Job, surface: Surface, product: ProductServer) -> Evidence:
+    request = request_for(
+        product.target, surface.must_open, with_home="path" not in job.check.options
+    )
+    visits = driver.run_probe(job, request).visits
     mode = mode_of(job.check)
     for visit in visits:
         job.log(f"{visit.name}: {visit.url or 'not found'}")
         if visit.screenshot:
             job.keep(job.out / visit.screenshot)
-    faults = [fault for visit in visits for fault in faults_of(job, visit, live, mode)]
+    faults = [fault for visit in visits for fault in faults_of(job, visit, product, mode)]
     if mode == "open" and not job.settings.is_copy:
         faults += unserved.faults(job, visits)
     return Evidence(

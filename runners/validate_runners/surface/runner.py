@@ -47,11 +47,11 @@ class SurfaceRunner(Runner):
         )
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.surface import checking
+        from validate_runners.surface import execution
 
-        return checking.run(job)
+        return execution.run(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.common.browser import browser
+        from validate_runners.common.browser import driver
 
-        return browser.missing_tools(job) if job.check.tool == "playwright" else ()
+        return driver.missing_tools(job) if job.check.tool == "playwright" else ()

@@ -44,7 +44,7 @@ def verify(check: Check, surface: Surface) -> None:
     if (mode := mode_of(check)) not in MODES:
         raise InputError(f"`{mode}` is no mode; {did_you_mean(mode, MODES)}")
     if surface.type != "cli":
-        addresses.read_target(surface.target)
+        addresses.parse_address(surface.target)
         for item in surface.must_open:
             addresses.path_in(item)
 

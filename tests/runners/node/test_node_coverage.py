@@ -5,7 +5,7 @@ import pytest
 from tests.runners.node.projects import blocking, manifest, only, shop
 from validate_core.api import Evidence, Tree
 from validate_runners.common.npm.packages import node_packages
-from validate_runners.node.coverage_scope import completed
+from validate_runners.node.coverage_scope import with_unloaded_files
 
 pytestmark = pytest.mark.slow
 QUALITY = """
@@ -76,7 +76,7 @@ def test_unloaded_files_count_unless_the_settings_leave_them_out(settings, count
         "lib/c.js": "c()",
     } | settings
     tree = Tree(dict.fromkeys(files, "100644 0"), lambda path: files[path].encode())
-    found = completed(tree, node_packages(tree)[0], Evidence(coverage=()))
+    found = with_unloaded_files(tree, node_packages(tree)[0], Evidence(coverage=()))
     assert {f.path: f.missed for f in found.coverage} == {path: {1} for path in counted.split()}
 
 

@@ -20,7 +20,7 @@ from tests.runners.node.projects import (
 from validate_core.api import Tree
 from validate_runners.common.npm.packages import node_packages
 from validate_runners.node import shell
-from validate_runners.node.frameworks import Call
+from validate_runners.node.frameworks import FrameworkCommand
 from validate_runners.node.scripts import steps_of
 
 
@@ -34,7 +34,7 @@ def steps(test, **scripts):
 def shown(step):
     words = [step.text]
     if step.kind == "test":
-        words = [*Call.of(step).head, *Call.of(step).arguments]
+        words = [*FrameworkCommand.of(step).head, *FrameworkCommand.of(step).arguments]
     return f"{step.framework or step.kind}: " + " && ".join([*step.prelude, " ".join(words)])
 
 

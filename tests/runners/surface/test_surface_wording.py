@@ -8,29 +8,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from validate_core.api import InputError, Tree
-from validate_runners.common.browser.probe.sight import is_name
-from validate_runners.common.serving.addresses import Target, is_loopback, path_in, read_target
-from validate_runners.common.serving.start_scripts import own_start
-from validate_runners.surface.endpoints import Endpoint, read_endpoint
+from validate_runners.common.browser.probe.snapshot import is_name
+from validate_runners.common.serving.addresses import Address, is_loopback, parse_address, path_in
+from validate_runners.common.serving.start_scripts import detect_start
+from validate_runners.surface.endpoints import Endpoint, parse_endpoint
 
 
 @pytest.mark.parametrize(
     ("text", "target"),
     [
-        ("http://127.0.0.1:{port}/", Target(path="/")),
-        ("Open `http://localhost:<port>/app` and look.", Target("http", "localhost", None, "/app")),
-        ("go to localhost:5173, then Orders", Target("http", "localhost", 5173, "/")),
-        ("(https://[::1]:$PORT/#/a?b=1).", Target("https", "::1", None, "/#/a?b=1")),
-        ("127.0.0.1:8000/docs", Target(port=8000, path="/docs")),
-        ("the dashboard on port 3000", Target(port=3000)),
-        ("GET /health", Target(path="/health")),
-        ("index.html", Target(path="/index.html")),
-        ("run app.py and open the import / export page", Target()),
-        (None, Target()),
+        ("http://127.0.0.1:{port}/", Address(path="/")),
+        (
+            "Open `http://localhost:<port>/app` and look.",
+            Address("http", "localhost", None, "/app"),
+        ),
+        ("go to localhost:5173, then Orders", Address("http", "localhost", 5173, "/")),
+        ("(https://[::1]:$PORT/#/a?b=1).", Address("https", "::1", None, "/#/a?b=1")),
+        ("127.0.0.1:8000/docs", Address(port=8000, path="/docs")),
+        ("the dashboard on port 3000", Address(port=3000)),
+        ("GET /health", Address(path="/health")),
+        ("index.html", Address(path="/index.html")),
+        ("run app.py and open the import / export page", Address()),
+        (None, Address()),
     ],
 )
 def test_the_address_is_found_in_prose(text, target):
-    assert read_target(text) == target
+    assert parse_address(text) == target
 
 
 @pytest.mark.parametrize(
@@ -51,13 +54,13 @@ def test_the_address_is_found_in_prose(text, target):
 )
 def test_other_hosts_are_refused(text):
     with pytest.raises(InputError):
-        read_target(text)
+        parse_address(text)
 
 
 @given(st.lists(st.sampled_from([*"/:@\\[]. #?a1", "http://", "localhost", "{port}", "::1"])))
 def test_whatever_is_accepted_is_on_loopback(pieces):
     with contextlib.suppress(InputError):
-        assert is_loopback(read_target("".join(pieces)).host)
+        assert is_loopback(parse_address("".join(pieces)).host)
     with contextlib.suppress(InputError):
         assert (path_in("".join(pieces)) or "/").startswith("/")
 
@@ -81,7 +84,7 @@ def test_a_path_is_told_from_a_name(item, path):
     ],
 )
 def test_endpoints_are_read(item, endpoint):
-    assert read_endpoint(item) == endpoint
+    assert parse_endpoint(item) == endpoint
 
 
 def test_a_name_is_matched_whole():
@@ -98,16 +101,16 @@ def packages(**scripts):
 def test_the_start_script_fits_the_surface():
     tree = packages(web={"start": "next start", "dev": "next dev"}, api={"start": "node api.js"})
 
-    page = own_start(tree, ".", pages=True, port_is_free=True)
+    page = detect_start(tree, ".", pages=True, port_is_free=True)
     assert page.command == "npm run dev -- --port {port} --hostname 127.0.0.1"
-    assert own_start(tree, ".", pages=True, port_is_free=False).command == "npm run dev"
-    assert own_start(tree, ".", pages=False, port_is_free=True).folder == "api"
+    assert detect_start(tree, ".", pages=True, port_is_free=False).command == "npm run dev"
+    assert detect_start(tree, ".", pages=False, port_is_free=True).folder == "api"
 
 
 def test_two_start_scripts_are_not_guessed_between():
     tree = packages(a={"start": "node a.js"}, b={"start": "node b.js"})
 
-    assert own_start(tree, ".", pages=False, port_is_free=True) is None
+    assert detect_start(tree, ".", pages=False, port_is_free=True) is None
 
 
 @pytest.mark.parametrize(
@@ -123,4 +126,4 @@ def test_two_start_scripts_are_not_guessed_between():
 def test_a_script_that_serves_a_build_gets_a_fresh_one(scripts, build):
     tree = packages(api=scripts | {"build": "tsc"})
 
-    assert own_start(tree, ".", pages=False, port_is_free=True).build == build
+    assert detect_start(tree, ".", pages=False, port_is_free=True).build == build

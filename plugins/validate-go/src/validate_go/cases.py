@@ -7,26 +7,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from validate_core.api import Location, TestCase, join_path
-from validate_go.events import Story
-from validate_go.sources import Declared
-from validate_go.tool import Go, Package
+from validate_go.events import TestOutput
+from validate_go.sources import DeclaredTests
+from validate_go.tool import GoCommand, GoPackage
 
-_SAID_AT = re.compile(r"\s+([^\s:]+\.go):(\d+): ?(.*)")
+_MESSAGE_AT = re.compile(r"\s+([^\s:]+\.go):(\d+): ?(.*)")
 _CRASH = re.compile(r"panic: |fatal error: |WARNING: DATA RACE")
 _FRAME = re.compile(r"\s+(\S.*\.go):(\d+)(?: \+0x[0-9a-f]+.*)?")
 
 
 def cases_of(
-    go: Go, package: Package, declared: Declared, stories: Mapping[str, Story]
+    go: GoCommand, package: GoPackage, declared: DeclaredTests, outputs: Mapping[str, TestOutput]
 ) -> list[TestCase]:
     """Subtests come before their parent, so that the innermost failure is the one cited."""
     cases: list[TestCase] = []
     children: dict[str, list[TestCase]] = {}
-    for name in sorted(filter(None, stories), key=lambda name: -name.count("/")):
-        case = _case(go, package, name, stories, declared.places.get(name.partition("/")[0]))
+    for name in sorted(filter(None, outputs), key=lambda name: -name.count("/")):
+        case = _case(go, package, name, outputs, declared.places.get(name.partition("/")[0]))
         cases.append(_with_subtests(case, children.get(name, [])))
         parent = name.rpartition("/")[0]
-        while parent and parent not in stories:
+        while parent and parent not in outputs:
             parent = parent.rpartition("/")[0]
         children.setdefault(parent, []).append(cases[-1])
     return cases
@@ -44,32 +44,36 @@ def crash_in(lines: Sequence[str]) -> tuple[str, tuple[Location, ...]] | None:
 
 
 def _case(
-    go: Go, package: Package, name: str, stories: Mapping[str, Story], place: Location | None
+    go: GoCommand,
+    package: GoPackage,
+    name: str,
+    outputs: Mapping[str, TestOutput],
+    place: Location | None,
 ) -> TestCase:
-    story = stories[name]
+    output = outputs[name]
     case = TestCase(
         f"{package.import_path}.{name}",
         "passed",
         name=name,
         suite=package.import_path,
         place=place,
-        duration_s=story.seconds,
+        duration_s=output.seconds,
     )
-    if story.ending == "pass":
+    if output.result == "pass":
         return case
-    message, frames = next(_complaints(go, package, story.lines), ("", ()))
-    if story.ending == "skip":
+    message, frames = next(_failure_messages(go, package, output.lines), ("", ()))
+    if output.result == "skip":
         return replace(case, outcome="skipped", message=message)
-    lines = story.lines
-    if not story.ending:
+    lines = output.lines
+    if not output.result:
         message, frames = "the test process ended before this test did", ()
-        lines = [*lines, *stories[""].lines]
+        lines = [*lines, *outputs[""].lines]
     if crash := crash_in(lines):
         message, frames = crash[0], tuple(filter(None, map(go.job.places.place, crash[1])))
     only = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
     return replace(
         case,
-        outcome="failed" if story.ending else "error",
+        outcome="failed" if output.result else "error",
         message=message or "\n".join(lines[:20]).strip(),
         detail="\n".join(lines[-200:]),
         frames=frames,
@@ -77,12 +81,12 @@ def _case(
     )
 
 
-def _complaints(
-    go: Go, package: Package, lines: Sequence[str]
+def _failure_messages(
+    go: GoCommand, package: GoPackage, lines: Sequence[str]
 ) -> Iterator[tuple[str, tuple[Location, ...]]]:
     """`t.Log` prints just as `t.Error` does, so the source line has to tell them apart."""
     for number, line in enumerate(lines):
-        if not (found := _SAID_AT.fullmatch(line)):
+        if not (found := _MESSAGE_AT.fullmatch(line)):
             continue
         path, at = join_path(package.folder, found[1]), int(found[2])
         source = "".join(go.job.settings.tree.read_source(path).split("\n")[at - 1 : at])

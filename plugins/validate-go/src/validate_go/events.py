@@ -15,29 +15,31 @@ _MOST_LINES = 2_000
 
 
 @dataclass
-class Story:
+class TestOutput:
     """What one test, or a package outside its tests, printed and how it ended."""
 
     #: "pass", "fail" or "skip"; empty if it never ended.
-    ending: str = ""
+    result: str = ""
     seconds: float = 0
     lines: list[str] = field(default_factory=list)
     #: The test binary itself printed a result.
-    concluded: bool = False
+    printed_result: bool = False
 
-    def hear(self, text: str) -> None:
+    def add_line(self, text: str) -> None:
         if framing := _FRAMING.match(text):
-            self.concluded |= bool(framing[1])
+            self.printed_result |= bool(framing[1])
         else:
             self.lines.append(text)
             if len(self.lines) > _MOST_LINES:
                 del self.lines[_MOST_LINES // 4 : _MOST_LINES // 2]
 
 
-class Events:
+class EventLog:
     def __init__(self) -> None:
         #: By import path, then by test name. The package's own story has the name "".
-        self.stories: dict[str, dict[str, Story]] = defaultdict(lambda: defaultdict(Story))
+        self.outputs: dict[str, dict[str, TestOutput]] = defaultdict(
+            lambda: defaultdict(TestOutput)
+        )
         self.build_output: list[str] = []
 
     def read(self, stream: Path, job: Job) -> None:
@@ -45,13 +47,13 @@ class Events:
         said: list[str] = []
         with stream.open(encoding="utf-8", errors="replace") as lines:
             for line in lines:
-                said += self._take(line)
+                said += self._add_event(line)
                 if len(said) > _MOST_LINES:
                     job.log("\n".join(said))
                     said.clear()
         job.log("\n".join(said))
 
-    def _take(self, line: str) -> list[str]:
+    def _add_event(self, line: str) -> list[str]:
         try:
             event = json.loads(line)
             action = event["Action"]
@@ -62,12 +64,14 @@ class Events:
         if action.startswith("build-"):
             self.build_output += said
             return said
-        story = self.stories[event.get("Package", "")][event.get("Test", "")]
+        output = self.outputs[event.get("Package", "")][event.get("Test", "")]
         # If the process exits inside a test, go puts the package's result down to that test.
-        ended = action in ("pass", "fail", "skip") and (story.concluded or "Test" not in event)
+        ended = action in ("pass", "fail", "skip") and (
+            output.printed_result or "Test" not in event
+        )
         # Under -count=N a test ends N times, and one failure is enough.
-        if ended and story.ending != "fail":
-            story.ending, story.seconds = action, event.get("Elapsed", 0)
+        if ended and output.result != "fail":
+            output.result, output.seconds = action, event.get("Elapsed", 0)
         for text in said:
-            story.hear(text)
+            output.add_line(text)
         return said

@@ -7,7 +7,7 @@ import re
 from validate_core.api import Tree, folder_of, is_within, join_path
 
 # The go command passes over these folders and files.
-_PASSED_OVER = re.compile(r"(^|/)([._]|(testdata|vendor|node_modules)/)")
+_IGNORED = re.compile(r"(^|/)([._]|(testdata|vendor|node_modules)/)")
 # A folder after `=>` in a replace, or in a workspace's `use`.
 _LOCAL = re.compile(r"""(?:=>|^[ \t]*use|^)[ \t]*["`]?((?:\.\.?|/)[^\s"`]*)""", re.MULTILINE)
 _CONSTRAINT = re.compile(r"^//go:build (.+)|^package ", re.MULTILINE)
@@ -18,13 +18,13 @@ _PLATFORM = re.compile(
 
 def find(tree: Tree) -> dict[str, list[str]]:
     """Each module's folder with its Go files, less those of the modules inside it."""
-    roots = {folder_of(path) for path in tree.named("go.mod") if not _PASSED_OVER.search(path)}
+    roots = {folder_of(path) for path in tree.named("go.mod") if not _IGNORED.search(path)}
     found: dict[str, list[str]] = {}
     for path in tree.under(".", ".go") if roots else ():
         folder = folder_of(path)
         while folder not in roots and folder != ".":
             folder = folder_of(folder)
-        if folder in roots and not _PASSED_OVER.search(path):
+        if folder in roots and not _IGNORED.search(path):
             found.setdefault(folder, []).append(path)
     return dict(sorted(found.items()))
 
@@ -38,7 +38,7 @@ def needs_no_tag(tree: Tree, path: str) -> bool:
     return any(all(map(_PLATFORM.fullmatch, tags)) for tags in ways)
 
 
-def reach(tree: Tree, folder: str) -> tuple[str, ...]:
+def dependency_folders(tree: Tree, folder: str) -> tuple[str, ...]:
     """The module and those that its `replace` lines name. Empty, for "any", in a workspace."""
     if _workspaces(tree, folder):
         return ()

@@ -44,7 +44,10 @@ class GoRunner(Runner):
                 continue
             reason = f"{join_path(folder, 'go.mod')} is a Go module"
             module = Check(
-                "", cwd=folder, reason=reason, folders=modules.reach(context.tree, folder)
+                "",
+                cwd=folder,
+                reason=reason,
+                folders=modules.dependency_folders(context.tree, folder),
             )
             checks = [replace(module, check_id=check_id_for("go-vet", folder), check_class="lint")]
             test = replace(module, check_id=check_id_for("go-test", folder), check_class="tests")
@@ -85,9 +88,9 @@ class GoRunner(Runner):
         if job.check.command:
             return job.run_declared()
         from validate_go import gotest, vet
-        from validate_go.tool import Go
+        from validate_go.tool import GoCommand
 
-        go = Go(job, job.find_tool("go", hint=INSTALL))
+        go = GoCommand(job, job.find_tool("go", hint=INSTALL))
         return vet.run(go) if job.check.check_class == "lint" else gotest.run(go)
 
     def cache_key(self, job: Job) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from validate_core.api import Location, RunSettings
-from validate_go.tool import Package
+from validate_go.tool import GoPackage
 
 _NOT_CODE = re.compile(
     r"""//[^\n]*|/\*.*?\*/|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL
@@ -14,15 +14,15 @@ _FUNCTION = re.compile(r"[ \t]*func[ \t]+(Test|Fuzz|Example)(\w*)[ \t]*\(")
 _EARLY_END = re.compile(r"\bif\b.*\b(?:return|Exit)\b.*\.Run\(", re.DOTALL)
 
 
-class Declared:
-    def __init__(self, package: Package, site: RunSettings) -> None:
+class DeclaredTests:
+    def __init__(self, package: GoPackage, settings: RunSettings) -> None:
         self.places: dict[str, Location] = {}
         #: Those that must have a result. An example runs only if it states its output.
         self.required: list[str] = []
         #: An unchanged TestMain may choose to run nothing, as where a database is absent.
         self.may_opt_out = False
         for path in package.test_files:
-            code = _NOT_CODE.sub(_line_ends, site.tree.read_source(path))
+            code = _NOT_CODE.sub(_line_ends, settings.tree.read_source(path))
             for number, line in enumerate(code.split("\n"), 1):
                 found = _FUNCTION.match(line)
                 if not found or found[2][:1].islower():
@@ -32,7 +32,9 @@ class Declared:
                 if name == "TestMain" and not re.search(r"\bT\s*\)", line):
                     body = code.split("\n", number - 1)[-1].partition("\n}")[0]
                     lines = range(number, number + body.count("\n") + 1)
-                    unchanged = site.is_copy or site.change.changed_lines(path).isdisjoint(lines)
+                    unchanged = settings.is_copy or settings.change.changed_lines(path).isdisjoint(
+                        lines
+                    )
                     self.may_opt_out = unchanged and bool(_EARLY_END.search(body[:4000]))
                 elif found[1] != "Example":
                     self.required.append(name)

@@ -15,14 +15,14 @@ from validate_core.api import CheckError, Evidence, Fault, Job, Location
 _COMPILER_ERROR = re.compile(
     r"(?:vet: |go: )?(\S[^:]*?\.(?:go|mod|work|[chs])):(\d+)(?::\d+)?: (.+)"
 )
-_MACHINE = re.compile(
+_ENVIRONMENT_ERROR = re.compile(
     r"dial tcp|module lookup disabled|requires go >=|toolchain not available|no space left"
     r"|C compiler .* not found|requires cgo|build cache|reading https?://\S+ (?:5\d\d|429)"
 )
 
 
 @dataclass(frozen=True)
-class Package:
+class GoPackage:
     import_path: str
     #: From the repository root.
     folder: str
@@ -30,7 +30,7 @@ class Package:
     test_files: tuple[str, ...]
 
 
-class Go:
+class GoCommand:
     def __init__(self, job: Job, program: str) -> None:
         self.job = job
         self.program = program
@@ -40,7 +40,7 @@ class Go:
         #: The team's own flags leave some tests out.
         self.filters_tests = any(f.startswith(("-run", "-skip", "-failfast")) for f in self.flags)
 
-    def packages(self) -> list[Package] | Evidence:
+    def packages(self) -> list[GoPackage] | Evidence:
         """The module's packages, or why they can't be listed."""
         listing = self.job.out / "packages.json"
         fields = "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles"
@@ -62,28 +62,28 @@ class Go:
     def reproduce(self, verb: str, *arguments: str) -> str:
         return self.job.from_root(shlex.join(["go", verb, *self.tags, *self.flags, *arguments]))
 
-    def _package(self, listed: dict[str, Any]) -> Package:
+    def _package(self, listed: dict[str, Any]) -> GoPackage:
         folder = os.path.relpath(
             *map(os.path.realpath, (listed["Dir"], str(self.job.settings.root)))
         )
         names = listed.get("TestGoFiles", []) + listed.get("XTestGoFiles", [])
         paths = tuple(os.path.normpath(f"{folder}/{name}") for name in names)
-        return Package(listed["ImportPath"], folder, paths)
+        return GoPackage(listed["ImportPath"], folder, paths)
 
 
 def json_objects(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
     """The indented objects that `go list` and `go vet` print, among other lines."""
-    held: list[str] = []
+    buffer: list[str] = []
     for line in lines:
-        if held or line == "{":
-            held.append(line)
-        if held and line == "}":
+        if buffer or line == "{":
+            buffer.append(line)
+        if buffer and line == "}":
             try:
-                yield json.loads("".join(held))
+                yield json.loads("".join(buffer))
             except ValueError as error:
                 raise CheckError(f"go's JSON output is broken: {error}") from None
-            held = []
-    if held:
+            buffer = []
+    if buffer:
         raise CheckError("go's JSON output is cut short")
 
 
@@ -91,7 +91,7 @@ def build_faults(lines: Iterable[str]) -> tuple[Fault, ...]:
     """The compiler's errors. Raises CheckError if the machine is at fault rather than the code."""
     faults: dict[Fault, None] = {}
     for line in lines:
-        if _MACHINE.search(line):
+        if _ENVIRONMENT_ERROR.search(line):
             raise CheckError(line.strip())
         if found := _COMPILER_ERROR.match(line):
             faults[Fault(found[3], Location(found[1], int(found[2])), rule="build")] = None

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Location
-from validate_go.tool import Go, build_faults, json_objects
+from validate_go.tool import GoCommand, build_faults, json_objects
 
 _POSITION = re.compile(r"(.+?):(\d+)(?::\d+)?")
 
 
-def run(go: Go) -> Evidence:
+def run(go: GoCommand) -> Evidence:
     packages = go.packages()
     if isinstance(packages, Evidence):
         return packages

@@ -15,8 +15,8 @@ from validate_runners.common.npm.packages import Package
 from validate_runners.common.patches import state_of
 
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
-_OWN_PACKAGES = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
-_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+_KNOWN_TOOLS = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
+_INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
     r"|Failed to (?:resolve import|load url)|find a declaration file for module"
@@ -31,16 +31,16 @@ def missing(job: Job, package: Package, program: str) -> Iterator[MissingTool]:
     elif is_plug_and_play(job, package):
         yield from () if job.which("yarn") else (MissingTool("yarn", "corepack enable"),)
     elif not job.which(program, folders=packages.bin_folders(job, package)):
-        yield MissingTool(program, _how_to_get(job, package, program))
+        yield MissingTool(program, _install_command(job, package, program))
 
 
-def _how_to_get(job: Job, package: Package, program: str) -> str:
+def _install_command(job: Job, package: Package, program: str) -> str:
     """Installing the dependencies won't bring a tool that is none of them."""
     root = packages.package_at(job.settings.tree, package.root) or package
     name = "typescript" if program == "tsc" else program
     declared = {*package.dependencies, *root.dependencies}
-    if name in _OWN_PACKAGES and declared.isdisjoint((name, "react-scripts")):
-        return job.from_root(package.adding(name))
+    if name in _KNOWN_TOOLS and declared.isdisjoint((name, "react-scripts")):
+        return job.from_root(package.add_command(name))
     return package.install_command
 
 
@@ -55,7 +55,7 @@ def require(job: Job, package: Package, program: str) -> None:
 
 def blame_install(job: Job, package: Package, said: str) -> None:
     """Raise CheckError if a failure comes from a declared dependency that isn't installed."""
-    absent = set() if is_plug_and_play(job, package) else _absent(job, package)
+    absent = set() if is_plug_and_play(job, package) else _uninstalled(job, package)
     asked = set(_NOT_FOUND.findall(said))
     asked |= {f"@types/{name}" for name in asked}
     if names := sorted(absent & asked):
@@ -84,7 +84,7 @@ def fingerprint(job: Job, package: Package) -> str | None:
     homes = dict.fromkeys(home for folder in used for home in (folder, *folder.parents))
     rows: list[object] = [job.ask(["node", "--version"], cwd=origin / package.folder).stdout]
     for modules in (home / "node_modules" for home in homes):
-        rows += [_stamp(modules / name) for name in _RECORDS]
+        rows += [_file_state(modules / name) for name in _INSTALL_RECORDS]
         direct = (os.path.realpath(modules / name) for name in sorted(package.dependencies))
         # The observer tells which other files a check of this runner read.
         watched = direct if job.check.runner == "node" else [f"{modules}/"]
@@ -94,7 +94,7 @@ def fingerprint(job: Job, package: Package) -> str | None:
                 target = Path(os.path.realpath(entry))
                 if "node_modules" not in target.parts and not target.is_relative_to(origin):
                     return None
-            rows.append(_stamp(Path(entry.path, packages.MANIFEST)))
+            rows.append(_file_state(Path(entry.path, packages.MANIFEST)))
     return hashlib.sha256(repr([row for row in rows if row]).encode()).hexdigest()
 
 
@@ -112,7 +112,7 @@ def entries(modules: Path) -> Iterator[os.DirEntry[str]]:
             yield entry
 
 
-def _absent(job: Job, package: Package) -> set[str]:
+def _uninstalled(job: Job, package: Package) -> set[str]:
     root = packages.package_at(job.settings.tree, package.root) or package
     folders = _module_folders(job, package)
     declared = {*package.dependencies, *root.dependencies}
@@ -127,7 +127,7 @@ def is_plug_and_play(job: Job, package: Package) -> bool:
     return package.manager == "yarn" and (job.settings.origin / package.root / ".pnp.cjs").is_file()
 
 
-def _stamp(path: Path) -> tuple[str, int, int] | None:
+def _file_state(path: Path) -> tuple[str, int, int] | None:
     try:
         stat = path.stat()
     except OSError:

@@ -41,7 +41,7 @@ LOCK_FILES = {
 _PNPM_WORKSPACE = "pnpm-workspace.yaml"
 _INSTALLED = re.compile(r"(^|/)(node_modules|bower_components|\.yarn)/")
 # A manifest here is material for tests or a scaffold, unless a workspace lists it.
-_MATERIAL = re.compile(
+_FIXTURE_FOLDER = re.compile(
     r"(^|/)(_*fixtures?_*|test[-_]?data|__mocks__|vendor|third[-_]party|templates?|examples?"
     r"|samples?|dist|wwwroot|src/test/resources)/|(^|/)(tests?|__tests__|spec)/[^/]+/"
 )
@@ -76,12 +76,16 @@ class Package:
 
     @property
     def scripts(self) -> Mapping[str, str]:
-        return _texts(self.manifest.get("scripts"))
+        return _string_values(self.manifest.get("scripts"))
 
     @property
     def dependencies(self) -> Mapping[str, str]:
         """Those of every kind, each with the version asked for."""
-        return {n: v for key in DEPENDENCY_KEYS for n, v in _texts(self.manifest.get(key)).items()}
+        return {
+            n: v
+            for key in DEPENDENCY_KEYS
+            for n, v in _string_values(self.manifest.get(key)).items()
+        }
 
     @property
     def install_command(self) -> str:
@@ -90,7 +94,7 @@ class Package:
         command = command or f"{self.manager} install"
         return command if self.root == "." else f"cd {shlex.quote(self.root)} && {command}"
 
-    def adding(self, dependency: str) -> str:
+    def add_command(self, dependency: str) -> str:
         """The command, for its own folder, that makes `dependency` one of its tools."""
         return f"{self.manager} {'install' if self.manager == 'npm' else 'add'} -D {dependency}"
 
@@ -115,12 +119,16 @@ def node_packages(tree: Tree) -> tuple[Package, ...]:
     for folder in sorted(read, key=_depth):
         if patterns := _workspace_patterns(tree, read[folder]):
             for other in read:
-                if other != folder and is_within(other, folder) and _lists(patterns, folder, other):
+                if (
+                    other != folder
+                    and is_within(other, folder)
+                    and _is_member(patterns, folder, other)
+                ):
                     roots[other] = roots.get(folder, folder)
     return tuple(
-        _placed(tree, read, roots, folder)
+        _with_workspace(tree, read, roots, folder)
         for folder in sorted(read, key=_depth)
-        if folder in roots or not _MATERIAL.search(read[folder].path)
+        if folder in roots or not _FIXTURE_FOLDER.search(read[folder].path)
     )
 
 
@@ -129,7 +137,7 @@ def package_at(tree: Tree, folder: str) -> Package | None:
     holding = (package for package in node_packages(tree) if is_within(folder, package.folder))
     nearest = max(holding, key=lambda package: _depth(package.folder), default=None)
     if (path := join_path(folder, MANIFEST)) in tree and (not nearest or nearest.folder != folder):
-        return _placed(tree, {folder: _read(tree, path)}, {}, folder)
+        return _with_workspace(tree, {folder: _read(tree, path)}, {}, folder)
     return nearest
 
 
@@ -212,7 +220,7 @@ def _read(tree: Tree, path: str) -> Package:
     return Package(folder_of(path), content)
 
 
-def _placed(
+def _with_workspace(
     tree: Tree, read: Mapping[str, Package], roots: Mapping[str, str], folder: str
 ) -> Package:
     root = roots.get(folder, folder)
@@ -240,7 +248,7 @@ def _workspace_patterns(tree: Tree, package: Package) -> list[str]:
     return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
 
 
-def _lists(patterns: Sequence[str], root: str, folder: str) -> bool:
+def _is_member(patterns: Sequence[str], root: str, folder: str) -> bool:
     parts = (folder if root == "." else folder[len(root) + 1 :]).split("/")
     fitting = [
         pattern
@@ -280,7 +288,7 @@ def _used_by(package: Package, named: Mapping[str, str]) -> Iterator[str]:
             yield named[name]
 
 
-def _texts(value: object) -> dict[str, str]:
+def _string_values(value: object) -> dict[str, str]:
     items = value.items() if isinstance(value, dict) else ()
     return {name: text for name, text in items if isinstance(text, str)}
 

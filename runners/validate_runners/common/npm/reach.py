@@ -42,7 +42,7 @@ _BUILT_IN = re.compile(
 )
 
 
-class _Unknown(Exception):
+class _UnknownImport(Exception):
     """It may use any package."""
 
 
@@ -66,13 +66,15 @@ def folders(tree: Tree, package: Package) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=4096)
 def _used(tree: Tree, package: Package) -> tuple[str, ...] | None:
     try:
-        return tuple(sorted({*used_folders(tree, package), *_Uses(tree, package).folders()}))
-    except _Unknown:
+        return tuple(
+            sorted({*used_folders(tree, package), *_ImportScanner(tree, package).folders()})
+        )
+    except _UnknownImport:
         # Safe: with no folders, the check runs for every change.
         return None
 
 
-class _Uses:
+class _ImportScanner:
     """Reads a package's files, and the shared files above it that they lead to."""
 
     def __init__(self, tree: Tree, package: Package) -> None:
@@ -90,9 +92,9 @@ class _Uses:
     def folders(self) -> Iterator[str]:
         tree, folder = self._tree, self._package.folder
         if len(self._files) > _MOST_FILES:
-            raise _Unknown
+            raise _UnknownImport
         for path in tree.under(folder):
-            yield from self._behind(path) if tree.entries[path].startswith(_LINK) else ()
+            yield from self._link_targets(path) if tree.entries[path].startswith(_LINK) else ()
         for path in self._files:
             yield from self._in_file(path)
         # The list grows as shared files lead to others.
@@ -102,15 +104,15 @@ class _Uses:
         inherited = [*self._shared, *settings_above(tree, folder)]
         texts = ["\n".join(map(tree.read_source, paths)) for paths in (own, inherited)]
         for name in self._names:
-            yield from self._named_by(name, *texts)
+            yield from self._resolve_bare_import(name, *texts)
 
-    def _behind(self, link: str) -> Iterator[str]:
+    def _link_targets(self, link: str) -> Iterator[str]:
         """The packages that a link may lead into. A tree tells only the content at its end."""
         content = self._tree.read_bytes(link)
         blob = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False)
         targets = _by_blob(self._tree).get(blob.hexdigest()) if content else None
         if not targets:
-            raise _Unknown
+            raise _UnknownImport
         for target in targets:
             yield from (each.folder for each in self._others if is_within(target, each.folder))
 
@@ -118,22 +120,22 @@ class _Uses:
         source = _COMMENT_LINE.sub("", self._tree.read_source(path))
         if path.endswith(_CODE):
             if _COMPUTED.search(source):
-                raise _Unknown
+                raise _UnknownImport
             for specifier in _IMPORT.findall(source):
                 if specifier.startswith("./") and not is_within(path, self._package.folder):
-                    yield from self._at(join_path(folder_of(path), specifier))
+                    yield from self._packages_at(join_path(folder_of(path), specifier))
                 elif not specifier.startswith((".", "node:")):
                     self._names.add("/".join(specifier.split("/")[: 1 + specifier.startswith("@")]))
         if ".." in source:
             # `join(here, "..", "money")` is `../money`.
             source = _JOINED.sub(_as_one_path, source)
-            for start, spelled in set(_UPWARD.findall(source)):
+            for start, relative in set(_UPWARD.findall(source)):
                 home = self._package.folder if start == "<rootDir>/" else folder_of(path)
-                yield from self._at(join_path(home, spelled))
+                yield from self._packages_at(join_path(home, relative))
         if path not in self._shared:
             yield from (each.folder for each in self._others if f"{each.folder}/" in source)
 
-    def _at(self, target: str) -> Iterator[str]:
+    def _packages_at(self, target: str) -> Iterator[str]:
         """The packages that a path leads into."""
         tree, folder = self._tree, self._package.folder
         if target.startswith("..") or is_within(target, folder) or "node_modules" in target:
@@ -141,13 +143,15 @@ class _Uses:
         if holders := [each.folder for each in self._others if is_within(target, each.folder)]:
             yield from holders
         elif tree.under(target) or not is_within(folder, folder_of(target)):
-            raise _Unknown
+            raise _UnknownImport
         else:
             # A change to a file beside the package's parents touches all, but it may lead on.
             spellings = (target + suffix for suffix in ("", *SUFFIXES, ".json"))
             self._shared += [p for p in spellings if p in tree and p not in self._shared]
 
-    def _named_by(self, name: str, own_settings: str, shared_settings: str) -> Iterator[str]:
+    def _resolve_bare_import(
+        self, name: str, own_settings: str, shared_settings: str
+    ) -> Iterator[str]:
         """The package that a bare import means. Hoisting lets it mean one that isn't declared."""
         if name in self._named:
             yield self._named[name]
@@ -155,7 +159,7 @@ class _Uses:
         # Where an alias of its own leads out of the package, that path has been read.
         is_known = name in self._declared or _BUILT_IN.fullmatch(name)
         if not (is_known or _is_alias(name, own_settings)) or _is_alias(name, shared_settings):
-            raise _Unknown
+            raise _UnknownImport
 
 
 @functools.lru_cache(maxsize=2)

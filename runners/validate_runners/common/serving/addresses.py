@@ -26,7 +26,7 @@ _PAGE_FILE = re.compile(r"[\w./-]+\.(html?|php|aspx?|jsp|json)", re.I)
 
 
 @dataclass(frozen=True)
-class Target:
+class Address:
     """Where the product answers."""
 
     scheme: str = "http"
@@ -58,29 +58,29 @@ def takes_port(command: str) -> bool:
     return with_port(command, 0) != command
 
 
-def read_target(text: str | None) -> Target:
+def parse_address(text: str | None) -> Address:
     """The address in a target, which may be prose. InputError if it names another machine."""
     text = (text or "").strip().strip("`")
     if _BARE_HOST.fullmatch(text) and not _PAGE_FILE.fullmatch(text):
-        return _read_url(text.removeprefix("//"))
-    targets = [_read_url(_unpunctuated(url)) for url in _URL.findall(text)]
+        return _parse_url(text.removeprefix("//"))
+    targets = [_parse_url(_strip_punctuation(url)) for url in _URL.findall(text)]
     if targets:
         return targets[0]
     port = re.search(r"\bport (\d{2,5})\b", text, re.I)
-    return Target(port=int(port[1]) if port and int(port[1]) < 65536 else None, path=path_in(text))
+    return Address(port=int(port[1]) if port and int(port[1]) < 65536 else None, path=path_in(text))
 
 
 def path_in(item: str) -> str | None:
     """The path that a `must_open` item gives; None for a page's name."""
     item = item.partition(" {")[0].partition(" [")[0].strip().strip("`")
     if found := re.search(rf"(?:https?:|^)//{_TAIL}+", item, re.I):
-        return _read_url(_unpunctuated(found[0]).removeprefix("//")).path
+        return _parse_url(_strip_punctuation(found[0]).removeprefix("//")).path
     if _PAGE_FILE.fullmatch(item):
         return "/" + item.removeprefix("./").lstrip("/")
     for path in _PATH.findall(item):
         # The slash in "Import / Export" is no path.
         if path != "/" or re.fullmatch(r"([A-Z]+ +)?/( +\d{3})?|.*\(/\)", item):
-            return "/" + _unpunctuated(path).lstrip("/")
+            return "/" + _strip_punctuation(path).lstrip("/")
     return None
 
 
@@ -89,7 +89,7 @@ def is_same_page(asked: str, shown: str) -> bool:
     return is_same_site(asked, shown) and route(asked) == route(shown)
 
 
-def is_arrival(asked: str, shown: str, *, may_sign_in: bool = False) -> bool:
+def is_acceptable_redirect(asked: str, shown: str, *, may_sign_in: bool = False) -> bool:
     """Whether a redirect stays with the page, as from /orders to /orders/open or /en/orders."""
     wanted, reached = route(asked), route(shown)
     is_gate = is_sign_in(shown) and not (may_sign_in or is_sign_in(asked))
@@ -122,14 +122,14 @@ def route(url: str) -> tuple[str, ...]:
     return tuple(segment for segment in segments if segment not in ("", "index"))
 
 
-def _unpunctuated(text: str) -> str:
+def _strip_punctuation(text: str) -> str:
     return text.rstrip(".,;:!)*") or text
 
 
-def _read_url(url: str) -> Target:
-    spelt = _ANY_PORT.sub("0", url if "://" in url else f"http://{url}")
+def _parse_url(url: str) -> Address:
+    normalized = _ANY_PORT.sub("0", url if "://" in url else f"http://{url}")
     try:
-        parts = urlsplit(spelt)
+        parts = urlsplit(normalized)
         host, port = parts.hostname or "", parts.port
     except ValueError as error:
         raise InputError(f"`{url}` is no address: {error}") from None
@@ -139,5 +139,5 @@ def _read_url(url: str) -> Target:
             f"`{url}` is not on loopback, and surface checks go nowhere else: "
             "use http://127.0.0.1:{port}/"
         )
-    rest = spelt.partition("://")[2][len(parts.netloc) :]
-    return Target(parts.scheme, host, port or None, "/" + rest.lstrip("/"))
+    rest = normalized.partition("://")[2][len(parts.netloc) :]
+    return Address(parts.scheme, host, port or None, "/" + rest.lstrip("/"))

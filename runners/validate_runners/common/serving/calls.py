@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from validate_runners.common.serving.addresses import Target
+from validate_runners.common.serving.addresses import Address
 
 _QUOTED_BYTES = 2000
 #: What a request raises when no HTTP response comes.
@@ -25,7 +25,7 @@ class Answer:
     seconds: float
 
 
-def call(target: Target, method: str, path: str, body: str | None, timeout: float) -> Answer:
+def call(target: Address, method: str, path: str, body: str | None, timeout: float) -> Answer:
     began = time.monotonic()
     url = urlsplit(target.url(path))
     headers = {"Accept": "application/json, */*", "Host": url.netloc}
@@ -45,7 +45,7 @@ def call(target: Target, method: str, path: str, body: str | None, timeout: floa
     )
 
 
-def connect(target: Target, timeout: float) -> socket.socket:
+def connect(target: Address, timeout: float) -> socket.socket:
     """A server that was told "localhost" may listen on either of its two addresses."""
     first = "127.0.0.1" if target.host.endswith("localhost") else target.host
     try:
@@ -59,7 +59,7 @@ def connect(target: Target, timeout: float) -> socket.socket:
             raise refused from None
 
 
-def _secured(plain: socket.socket, target: Target) -> socket.socket:
+def _secured(plain: socket.socket, target: Address) -> socket.socket:
     if target.scheme != "https":
         return plain
     # A development certificate is self-signed, and the peer is the process that we started.

@@ -25,7 +25,7 @@ _PORT_FLAGS = {
 
 
 @dataclass(frozen=True)
-class Start:
+class StartCommand:
     command: str
     folder: str = "."
     #: What must run first, where the command serves a build.
@@ -34,10 +34,12 @@ class Start:
     package: Package | None = None
 
 
-def own_start(tree: Tree, folder: str, *, pages: bool, port_is_free: bool) -> Start | None:
+def detect_start(
+    tree: Tree, folder: str, *, pages: bool, port_is_free: bool
+) -> StartCommand | None:
     """The start script in `folder`, else that of the only project below it that has one."""
     below = [p for p in node_packages(tree) if folder == "." or p.folder == folder]
-    starts = [start for p in below if (start := script_start(p, _order(p), port_is_free))]
+    starts = [start for p in below if (start := start_from_script(p, _order(p), port_is_free))]
     here = [start for start in starts if start.folder == folder]
     if found := next(iter(here), None) or next(_other_starts(tree, folder), None):
         return found
@@ -46,7 +48,9 @@ def own_start(tree: Tree, folder: str, *, pages: bool, port_is_free: bool) -> St
     return fitting[0] if len(fitting) == 1 else None
 
 
-def script_start(package: Package, names: tuple[str, ...], port_is_free: bool) -> Start | None:
+def start_from_script(
+    package: Package, names: tuple[str, ...], port_is_free: bool
+) -> StartCommand | None:
     name = next((name for name in names if package.scripts.get(name, "").strip()), None)
     if name is None:
         return None
@@ -56,7 +60,7 @@ def script_start(package: Package, names: tuple[str, ...], port_is_free: bool) -
     script = f"{package.scripts.get(f'pre{name}', '')} {package.scripts[name]}"
     is_stale = _SERVES_A_BUILD.search(script) and not _BUILDS.search(script)
     build = shlex.join(package.script_command("build")) if "build" in package.scripts else None
-    return Start(command, package.folder, build if is_stale else None, package)
+    return StartCommand(command, package.folder, build if is_stale else None, package)
 
 
 def _order(package: Package) -> tuple[str, ...]:
@@ -73,26 +77,26 @@ def _port_flags(script: str) -> str | None:
     return next(fitting, None)
 
 
-def _serves_pages(start: Start) -> bool:
+def _serves_pages(start: StartCommand) -> bool:
     scripts = start.package.scripts.values() if start.package else ()
     return any(_port_flags(script) or "react-scripts" in script for script in scripts)
 
 
-def _other_starts(tree: Tree, folder: str) -> Iterator[Start]:
+def _other_starts(tree: Tree, folder: str) -> Iterator[StartCommand]:
     if web := re.search(r"^web:\s*(\S.*)", tree.read_source(join_path(folder, "Procfile")), re.M):
-        yield Start(web[1], folder)
+        yield StartCommand(web[1], folder)
     for name in _SHELL_SCRIPTS:
         if (path := join_path(folder, name)) in tree:
-            yield Start(
+            yield StartCommand(
                 f"./{name}" if tree.entries[path][:6] == "100755" else f"bash {name}", folder
             )
     makefile = tree.read_source(join_path(folder, "Makefile"))
     for name in ("start", "serve", "run", "dev"):
         if re.search(rf"^{name}\s*:(?!=)", makefile, re.M):
-            yield Start(f"make {name}", folder)
+            yield StartCommand(f"make {name}", folder)
     if join_path(folder, "manage.py") in tree:
         yield _django(folder)
 
 
-def _django(folder: str) -> Start:
-    return Start("python3 manage.py runserver --noreload 127.0.0.1:{port}", folder)
+def _django(folder: str) -> StartCommand:
+    return StartCommand("python3 manage.py runserver --noreload 127.0.0.1:{port}", folder)

@@ -1,1 +1,1 @@
-"""The process that drives the browser. It reads `order.json` and writes `tour.json`."""
+"""The process that drives the browser. It reads `request.json` and writes `report.json`."""

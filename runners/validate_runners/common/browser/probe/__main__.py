@@ -11,9 +11,9 @@ from playwright.sync_api import Error, sync_playwright
 
 from validate_core.api import read_record, write_json
 from validate_runners.common.browser.probe.confinement import chromium_flags
-from validate_runners.common.browser.probe.messages import FROZEN, Order, Tour
+from validate_runners.common.browser.probe.crawler import Crawler
+from validate_runners.common.browser.probe.messages import FROZEN, ProbeReport, ProbeRequest
 from validate_runners.common.browser.probe.tab import Tab
-from validate_runners.common.browser.probe.touring import Guide
 
 
 def main(chromium: str) -> None:
@@ -21,9 +21,9 @@ def main(chromium: str) -> None:
         if chromium == "--own-browser":
             print(playwright.chromium.executable_path)
             return
-        order = read_record(Path("order.json"), Order)
+        request = read_record(Path("request.json"), ProbeRequest)
         browser = playwright.chromium.launch(
-            executable_path=chromium, args=chromium_flags(order.home)
+            executable_path=chromium, args=chromium_flags(request.home)
         )
         context = browser.new_context(
             viewport={"width": 1280, "height": 800},
@@ -31,11 +31,11 @@ def main(chromium: str) -> None:
             accept_downloads=False,
             reduced_motion="reduce",
         )
-        tab = Tab(context.new_page(), order.home)
+        tab = Tab(context.new_page(), request.home)
         signal.signal(signal.SIGALRM, lambda *_: _give_up(tab))
-        visits = Guide(tab, order).visit_all()
+        visits = Crawler(tab, request).visit_all()
         signal.alarm(0)
-        write_json(Path("tour.json"), Tour(visits))
+        write_json(Path("report.json"), ProbeReport(visits))
         browser.close()
 
 

@@ -9,7 +9,7 @@ FROZEN = 3
 
 
 @dataclass(frozen=True)
-class Stop:
+class PageSpec:
     """A page to open: by its URL or, with none, by looking for its name."""
 
     name: str
@@ -19,9 +19,9 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Order:
+class ProbeRequest:
     home: str
-    stops: tuple[Stop, ...]
+    pages: tuple[PageSpec, ...]
     #: The path of axe-core's script, to run it on each page with the rules of `axe_tags`.
     axe: str | None = None
     axe_tags: tuple[str, ...] = ()
@@ -67,5 +67,5 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Tour:
+class ProbeReport:
     visits: tuple[Visit, ...]

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_runners.common.browser.probe.sight import Control, Sight
-from validate_runners.common.browser.probe.tab import GLANCE_S, LOOK_S, Tab
+from validate_runners.common.browser.probe.snapshot import Control, PageSnapshot
+from validate_runners.common.browser.probe.tab import NORMAL_IDLE_S, SHORT_IDLE_S, Tab
 from validate_runners.common.serving import addresses
 
 _MOST_CLICKS = 4
@@ -18,59 +18,59 @@ _NOT_FOR_BROWSING = re.compile(
     r"|\.(pdf|zip|csv|gz|xlsx?|png|jpe?g)$",
     re.I,
 )
-Trail = tuple[Control, ...]
+Clicks = tuple[Control, ...]
 
 
 @dataclass(frozen=True)
-class Way:
+class ClickPath:
     """The clicks that lead to a page. The last is the link of its name, if it has one."""
 
-    trail: Trail
+    clicks: Clicks
     by_link: bool
     #: How long its screen must be still before it is judged.
-    still_s: float = LOOK_S
+    idle_s: float = NORMAL_IDLE_S
 
 
-class Search:
+class PageFinder:
     """Breadth first, so the way found is a short one. All names share the screens seen."""
 
-    def __init__(self, tab: Tab, home: str, still_s: float, most_screens: int) -> None:
-        self._still_s = still_s
+    def __init__(self, tab: Tab, home: str, idle_s: float, most_screens: int) -> None:
+        self._idle_s = idle_s
         self._most_screens = most_screens
         self._tab = tab
         self._home = home
-        self._screens: list[tuple[Trail, Sight]] = []
-        self._waiting: deque[Trail] = deque([()])
+        self._screens: list[tuple[Clicks, PageSnapshot]] = []
+        self._waiting: deque[Clicks] = deque([()])
         self._tried: set[object] = {home}
         self._opened = 0
 
     @property
     def found_controls(self) -> bool:
-        return any(sight.controls for _, sight in self._screens)
+        return any(snapshot.controls for _, snapshot in self._screens)
 
-    def ways_to(self, name: str) -> Iterator[Way]:
+    def paths_to(self, name: str) -> Iterator[ClickPath]:
         """A link comes before a heading on its screen, which may only announce the page."""
-        for trail, sight in self._each_screen():
-            called = [control for control in sight.controls if control.is_called(name)]
+        for clicks, snapshot in self._each_screen():
+            called = [control for control in snapshot.controls if control.has_name(name)]
             called.sort(key=lambda control: (not control.shown, not control.url))
-            is_headed = sight.is_headed(name)
+            has_heading = snapshot.has_heading(name)
             for control in called[:3]:
                 # Under the heading "Checkout", the button "Checkout" places an order.
-                if control.url or control.navigates or not is_headed:
-                    yield Way((*trail, control), by_link=True)
-            if is_headed:
-                yield Way(trail, by_link=False, still_s=max(self._still_s, LOOK_S))
+                if control.url or control.navigates or not has_heading:
+                    yield ClickPath((*clicks, control), by_link=True)
+            if has_heading:
+                yield ClickPath(clicks, by_link=False, idle_s=max(self._idle_s, NORMAL_IDLE_S))
 
-    def walk(self, trail: Sequence[Control], still_s: float) -> Sight | None:
+    def walk(self, clicks: Sequence[Control], idle_s: float) -> PageSnapshot | None:
         """Follow `trail`. Gives the screen before its last click; None if it can't be followed."""
-        self._tab.go(self._home, GLANCE_S if trail else still_s)
-        for number, control in enumerate(trail, 1):
-            if not self._tab.click(control, still_s if number == len(trail) else GLANCE_S):
+        self._tab.go(self._home, SHORT_IDLE_S if clicks else idle_s)
+        for number, control in enumerate(clicks, 1):
+            if not self._tab.click(control, idle_s if number == len(clicks) else SHORT_IDLE_S):
                 return None
-        return self._tab.clicked_on
+        return self._tab.before_click
 
     def why_not_found(self, name: str) -> str:
-        seen = [text for _, sight in self._screens for text in _names_on(sight)]
+        seen = [text for _, snapshot in self._screens for text in _names_on(snapshot)]
         names = list(dict.fromkeys(seen))
         count = len(self._screens)
         said = f'no link or heading "{name}" can be reached from {self._tab.shown(self._home)}'
@@ -79,7 +79,7 @@ class Search:
         near = difflib.get_close_matches(name, names, 8, 0)
         return said + ("\nthere are: " + ", ".join(f'"{n:.40}"' for n in near) if near else "")
 
-    def _each_screen(self) -> Iterator[tuple[Trail, Sight]]:
+    def _each_screen(self) -> Iterator[tuple[Clicks, PageSnapshot]]:
         index = 0
         while index < len(self._screens) or self._look_further():
             yield self._screens[index]
@@ -87,20 +87,20 @@ class Search:
 
     def _look_further(self) -> bool:
         while self._waiting and self._opened < self._most_screens:
-            trail = self._waiting.popleft()
+            clicks = self._waiting.popleft()
             self._opened += 1
-            followed = self.walk(trail, self._still_s)
-            sight = self._tab.sight
-            if followed and addresses.is_same_site(sight.url, self._home):
-                self._screens.append((trail, sight))
-                if len(trail) + 1 < _MOST_CLICKS:
-                    self._waiting.extend((*trail, step) for step in self._next_steps(sight))
+            followed = self.walk(clicks, self._idle_s)
+            snapshot = self._tab.snapshot
+            if followed and addresses.is_same_site(snapshot.url, self._home):
+                self._screens.append((clicks, snapshot))
+                if len(clicks) + 1 < _MOST_CLICKS:
+                    self._waiting.extend((*clicks, step) for step in self._next_steps(snapshot))
                 return True
         return False
 
-    def _next_steps(self, sight: Sight) -> Iterator[Control]:
+    def _next_steps(self, snapshot: PageSnapshot) -> Iterator[Control]:
         """Links within the site, menus and tabs; never a form's buttons."""
-        for control in sorted(sight.controls, key=lambda c: not (c.navigates or c.opens)):
+        for control in sorted(snapshot.controls, key=lambda c: not (c.navigates or c.opens)):
             if control.url:
                 leads_on = addresses.is_same_site(control.url, self._home)
                 leads_on &= control.shown or control.navigates
@@ -115,6 +115,6 @@ class Search:
                 yield control
 
 
-def _names_on(sight: Sight) -> Iterator[str]:
-    yield from sight.headings
-    yield from (control.label for control in sight.controls if control.shown and control.names)
+def _names_on(snapshot: PageSnapshot) -> Iterator[str]:
+    yield from snapshot.headings
+    yield from (control.label for control in snapshot.controls if control.shown and control.names)

@@ -11,7 +11,7 @@ _INLINE = "sourceMappingURL=data:application/json;"
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 
 
-def written_line(script: str, line: int, column: int) -> tuple[int, str]:
+def original_line(script: str, line: int, column: int) -> tuple[int, str]:
     """The line's number and text. Development servers append a map to each file they compile."""
     try:
         encoded = script.rpartition(_INLINE)[2].partition("base64,")[2] if _INLINE in script else ""

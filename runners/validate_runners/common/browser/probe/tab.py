@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 from playwright.sync_api import ConsoleMessage, ElementHandle, Error, Page, Request, Response
 
 from validate_runners.common.browser.probe.messages import ScriptLine
-from validate_runners.common.browser.probe.sight import Control, Sight
-from validate_runners.common.browser.probe.source_maps import written_line
+from validate_runners.common.browser.probe.snapshot import Control, PageSnapshot
+from validate_runners.common.browser.probe.source_maps import original_line
 from validate_runners.common.serving import addresses
 
-_LOOK = Path(__file__).with_name("look.js").read_text(encoding="utf-8")
+_SNAPSHOT_SCRIPT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
 _SHOWN_PARENT = """(element) => {
   while (element && !element.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true }))
     element = element.parentElement;
@@ -29,19 +29,19 @@ _FROZEN_S = 120
 _CLICK_MS = 10_000
 #: A page is still when it has not changed or fetched for this long: in passing, to be judged,
 #: and for a second look.
-GLANCE_S, LOOK_S, STARE_S = 0.2, 0.5, 2.0
+SHORT_IDLE_S, NORMAL_IDLE_S, LONG_IDLE_S = 0.2, 0.5, 2.0
 #: A page with a clock or a long poll is never still; one that is blank gets longer to draw.
-_RESTLESS_S = 4
-_BLANK_S = 10
+_BUSY_LIMIT_S = 4
+_BLANK_LIMIT_S = 10
 _FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):(\d+)")
 _STACK_OR_FORMAT = re.compile(r"^ +at .*|%[sOoc]\b", re.M)
 _BLOCKED = ("net::ERR_NAME_NOT_RESOLVED", "net::ERR_NAME_RESOLUTION_FAILED")
 _NEEDED = ("script", "stylesheet", "fetch", "xhr")
-_UNASKED = re.compile(r"/favicon\.ico$")
+_FAVICON = re.compile(r"/favicon\.ico$")
 
 
 @dataclass
-class Events:
+class PageEvents:
     """What happened since the last step began."""
 
     #: Why the step itself failed.
@@ -49,7 +49,7 @@ class Events:
     #: The status of the page's own document, if one was loaded.
     status: int | None = None
     #: Where the tab was sent that is not on loopback.
-    sent_away: str | None = None
+    external_url: str | None = None
     thrown: list[Error] = field(default_factory=list)
     server_errors: list[str] = field(default_factory=list)
     #: The console's errors, with their stacks.
@@ -66,10 +66,10 @@ class Events:
 class Tab:
     def __init__(self, page: Page, home: str) -> None:
         self.page = page
-        self.events = Events()
-        self.sight = Sight()
+        self.events = PageEvents()
+        self.snapshot = PageSnapshot()
         #: The screen as it was just before the last click.
-        self.clicked_on = Sight()
+        self.before_click = PageSnapshot()
         self._home = home
         self._pending: set[Request] = set()
         self._scripts: dict[str, Response] = {}
@@ -80,7 +80,7 @@ class Tab:
         page.on("requestfinished", lambda request: self._pending.discard(request))
         page.on("requestfailed", self._on_failure)
 
-    def go(self, url: str, still_s: float = LOOK_S) -> None:
+    def go(self, url: str, idle_s: float = NORMAL_IDLE_S) -> None:
         # Without this, a URL that differs only in its fragment would not be loaded afresh.
         if self.page.url != "about:blank" and ("#" in url or self.events.failure):
             # Safe: if the tab is stuck, the load below fails too.
@@ -88,13 +88,13 @@ class Tab:
                 self.page.goto("about:blank")
         self._begin()
         self._load(url)
-        self._settle(still_s)
+        self._wait_until_idle(idle_s)
 
-    def click(self, control: Control, still_s: float = LOOK_S) -> bool:
+    def click(self, control: Control, idle_s: float = NORMAL_IDLE_S) -> bool:
         """Whether a person could get at the control, by hovering over its menu if need be."""
         if not (element := self._reach(control)):
             return False
-        self.clicked_on = self._look()
+        self.before_click = self._take_snapshot()
         self._begin()
         try:
             element.evaluate("(element) => element.removeAttribute('target')")
@@ -103,7 +103,7 @@ class Tab:
             covered = re.search(r"(<.*) intercepts pointer events", error.message)
             why = f"{covered[1][:200]} covers it" if covered else _headline(error)
             self.events.failure = f'"{control.label}" can\'t be clicked: {why}'
-        self._settle(still_s)
+        self._wait_until_idle(idle_s)
         for popup in [page for page in self.page.context.pages if page is not self.page]:
             url = popup.url
             popup.close()
@@ -122,7 +122,7 @@ class Tab:
         stacks = [error.stack or "" for error in self.events.thrown[:1]] or self.events.logged[:3]
         for url, line, column in _FRAME.findall("\n".join(stacks)):
             if url in self._scripts and "/node_modules/" not in url:
-                written, text = written_line(self._source(url), int(line), int(column))
+                written, text = original_line(self._source(url), int(line), int(column))
                 return ScriptLine(url, written, text[:1000])
         return None
 
@@ -130,8 +130,8 @@ class Tab:
         wanted = dataclasses.asdict(control)
         # Safe: a control that can't be reached opens no page, which is a finding.
         with contextlib.suppress(Error):
-            deadline = time.monotonic() + _RESTLESS_S
-            while not (element := self.page.evaluate_handle(_LOOK, wanted).as_element()):
+            deadline = time.monotonic() + _BUSY_LIMIT_S
+            while not (element := self.page.evaluate_handle(_SNAPSHOT_SCRIPT, wanted).as_element()):
                 if time.monotonic() > deadline:
                     return None
                 self.page.wait_for_timeout(100)
@@ -155,7 +155,7 @@ class Tab:
         return ""
 
     def _begin(self) -> None:
-        self.events = Events()
+        self.events = PageEvents()
         self._pending.clear()
 
     def _load(self, url: str) -> None:
@@ -166,36 +166,40 @@ class Tab:
             if "interrupted by another navigation" not in error.message:
                 self.events.failure = f"it did not load: {_headline(error)}"
 
-    def _settle(self, still_s: float) -> None:
+    def _wait_until_idle(self, idle_s: float) -> None:
         began = changed = loaded = time.monotonic()
         while True:
-            before, self.sight = self.sight, self._look()
+            before, self.snapshot = self.snapshot, self._take_snapshot()
             now = time.monotonic()
-            if self._pending or self.sight != before:
+            if self._pending or self.snapshot != before:
                 changed = now
             events = self.events
             is_lost = events.failure or events.thrown or (events.status or 0) >= 400
-            is_due = self.sight.emptiness or (self.sight.main_is_empty and still_s > GLANCE_S)
-            awaited = is_due and not (is_lost or events.sent_away)
+            is_due = self.snapshot.blank_reason or (
+                self.snapshot.main_is_empty and idle_s > SHORT_IDLE_S
+            )
+            awaited = is_due and not (is_lost or events.external_url)
             if any(r.resource_type == "script" or self._is_page(r) for r in self._pending):
                 loaded = now
             if now - began > _LOAD_MS / 1000:
                 events.failure = events.failure or f"it did not load within {_LOAD_MS // 1000} s"
                 return
-            if now - loaded > (_BLANK_S if awaited and self.sight.emptiness else _RESTLESS_S):
+            if now - loaded > (
+                _BLANK_LIMIT_S if awaited and self.snapshot.blank_reason else _BUSY_LIMIT_S
+            ):
                 return
-            if not awaited and now - changed >= still_s:
+            if not awaited and now - changed >= idle_s:
                 return
             self.page.wait_for_timeout(100)
 
-    def _look(self) -> Sight:
+    def _take_snapshot(self) -> PageSnapshot:
         # Playwright waits for ever on a page whose script never returns.
         signal.alarm(_FROZEN_S)
         try:
-            return Sight.of(self.page.evaluate(_LOOK, None))
+            return PageSnapshot.of(self.page.evaluate(_SNAPSHOT_SCRIPT, None))
         except Error:
             # Safe: it is between two documents. An empty sight that stays is a blank page.
-            return Sight(self.page.url)
+            return PageSnapshot(self.page.url)
 
     def _is_page(self, request: Request) -> bool:
         try:
@@ -220,7 +224,7 @@ class Tab:
             self._scripts[response.url] = response
         if self._is_page(request):
             self.events.status = response.status
-        elif response.status >= 400 and not _UNASKED.search(response.url):
+        elif response.status >= 400 and not _FAVICON.search(response.url):
             said = f"{request.method} {self.shown(response.url)} answered {response.status}"
             self.events.network_errors.append(said)
             if not addresses.is_same_site(response.url, self._home):
@@ -235,7 +239,7 @@ class Tab:
         if request.failure in _BLOCKED:
             self.events.blocked.append(request.url[:200])
             if self._is_page(request):
-                self.events.sent_away = request.url[:200]
+                self.events.external_url = request.url[:200]
         elif request.failure != "net::ERR_ABORTED":
             said = f"{request.method} {self.shown(request.url)} failed: {request.failure}"
             if self._is_page(request):

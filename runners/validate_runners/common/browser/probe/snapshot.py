@@ -10,7 +10,7 @@ from validate_core.api import slug
 from validate_runners.common.serving import addresses
 
 _WAITING = re.compile(r"\W*(loading|please wait)( \w+){0,2}\W*", re.I)
-_DRESSING = re.compile(r"^the-|-(page|view|screen|tab|section|panel)$")
+_FILLER_WORDS = re.compile(r"^the-|-(page|view|screen|tab|section|panel)$")
 _COUNT = re.compile(r"\s*(\(\d+\+?\)|\[\d+\])\s*$|(?<=\D)\s*\d+\+?$")
 
 
@@ -34,7 +34,7 @@ class Control:
     def label(self) -> str:
         return self.names[0] if self.names else self.url
 
-    def is_called(self, name: str) -> bool:
+    def has_name(self, name: str) -> bool:
         if any(is_name(text, name) for text in self.names):
             return True
         # "All orders" that leads to /orders is the link to Orders.
@@ -43,7 +43,7 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Sight:
+class PageSnapshot:
     url: str = ""
     text: str = ""
     #: The start of the text in its main part.
@@ -59,12 +59,12 @@ class Sight:
     controls: tuple[Control, ...] = ()
 
     @classmethod
-    def of(cls, data: dict[str, Any]) -> Sight:
+    def of(cls, data: dict[str, Any]) -> PageSnapshot:
         controls = tuple(Control(**c | {"names": tuple(c["names"])}) for c in data["controls"])
         return replace(cls(**data), headings=tuple(data["headings"]), controls=controls)
 
     @property
-    def emptiness(self) -> str | None:
+    def blank_reason(self) -> str | None:
         """In what way it is blank, if it is."""
         if not (self.text or self.has_media):
             return "the page is blank"
@@ -72,7 +72,7 @@ class Sight:
             return f'the page is blank: it shows only "{waiting[0]}"'
         return None
 
-    def is_headed(self, name: str) -> bool:
+    def has_heading(self, name: str) -> bool:
         return any(is_name(heading, name) for heading in self.headings)
 
     def mentions(self, name: str) -> bool:
@@ -81,14 +81,14 @@ class Sight:
 
 def is_name(text: str, name: str) -> bool:
     """Letter case, icons, a count such as "(3)" and words such as "page" make no difference."""
-    if not _bare(name):
+    if not _normalized(name):
         return text.strip() == name.strip()
-    return _bare(name) in (_bare(text), _bare(_COUNT.sub("", text)))
+    return _normalized(name) in (_normalized(text), _normalized(_COUNT.sub("", text)))
 
 
 def has_words(text: str, name: str) -> bool:
-    return f"-{_bare(name)}-" in f"-{_bare(text)}-"
+    return f"-{_normalized(name)}-" in f"-{_normalized(text)}-"
 
 
-def _bare(text: str) -> str:
-    return _DRESSING.sub("", slug(text.replace("&", " and ")))
+def _normalized(text: str) -> str:
+    return _FILLER_WORDS.sub("", slug(text.replace("&", " and ")))

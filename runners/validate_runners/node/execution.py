@@ -23,8 +23,8 @@ from validate_runners.node import (
     suites,
     tap,
 )
-from validate_runners.node.frameworks import OBSERVERS, TAP, Call
-from validate_runners.node.scripts import Step
+from validate_runners.node.frameworks import OBSERVERS, TAP, FrameworkCommand
+from validate_runners.node.scripts import ScriptStep
 
 # With CI set, no framework watches or writes a snapshot that is missing.
 _ENV = {"CI": "true", "UPDATE_SNAPSHOT": None, "NODE_TEST_CONTEXT": None}
@@ -32,7 +32,7 @@ _MOST_NAMED_FILES = 200
 
 
 @dataclass(frozen=True)
-class Selection:
+class FileSelection:
     """Paths from the root. With nothing set, the whole suite."""
 
     only: Sequence[str] = ()
@@ -44,7 +44,7 @@ class Selection:
 def run(job: Job, package: Package) -> Evidence:
     tree = job.settings.tree
     if job.check.tool == suites.SETUP:
-        return Suite(job, package, suites.setup_steps(tree, package)).run()
+        return ScriptRun(job, package, suites.setup_steps(tree, package)).run()
     steps = suites.declared_steps(tree, package, job.check)
     tests = [step for step in steps if step.kind == "test"]
     if job.check.command and (job.check.reports or not tests):
@@ -53,25 +53,25 @@ def run(job: Job, package: Package) -> Evidence:
         return omissions.unknown_runner(job, package)
     for step in tests:
         installed.require(job, package, step.program)
-    suite = Suite(job, package, steps)
+    suite = ScriptRun(job, package, steps)
     evidence = suite.run()
-    if suite.is_whole and not (evidence.errors or evidence.faults or _is_trial(job)):
+    if suite.is_whole and not (evidence.errors or evidence.faults or _is_replay(job)):
         evidence += omissions.not_run(job, package, steps, suite.files, evidence.tests or ())
-    return omissions.less_other_packages(job, package, evidence)
+    return omissions.without_other_packages(job, package, evidence)
 
 
-def _is_trial(job: Job) -> bool:
+def _is_replay(job: Job) -> bool:
     """A whole run in a copy of the very same files stands in for the one in the work tree."""
     site = job.settings
     return site.is_copy and (bool(site.only_tests) or site.tree.entries != site.change.tree.entries)
 
 
-class Suite:
-    def __init__(self, job: Job, package: Package, steps: Sequence[Step]) -> None:
+class ScriptRun:
+    def __init__(self, job: Job, package: Package, steps: Sequence[ScriptStep]) -> None:
         self._job = job
         self._package = package
         self._steps = steps
-        self._selection = Selection(job.settings.only_tests, sorted(job.settings.other_shards))
+        self._selection = FileSelection(job.settings.only_tests, sorted(job.settings.other_shards))
         self._runs = 0
         #: The test files that were run.
         self.files: set[str] = set()
@@ -80,7 +80,7 @@ class Suite:
     def run(self) -> Evidence:
         job, found = self._job, Evidence()
         # A trial is there to answer for tests, not for style.
-        kinds = {"test", "other"} if _is_trial(job) else {"test", "other", "lint"}
+        kinds = {"test", "other"} if _is_replay(job) else {"test", "other", "lint"}
         for step in self._steps:
             if step.kind not in kinds:
                 continue
@@ -88,7 +88,7 @@ class Suite:
                 found += (part := self._other(step))
                 if part.faults and step.kind == "other":
                     break
-            elif job.settings.fail_fast and (early := self._likeliest(step)):
+            elif job.settings.fail_fast and (early := self._run_likely_failures(step)):
                 self.is_whole = False
                 found += early
                 break
@@ -98,7 +98,7 @@ class Suite:
                     kinds = {"test"}
         job.reproduce = self._by_hand()
         if found.coverage is not None:
-            found = coverage_scope.completed(job.settings.tree, self._package, found)
+            found = coverage_scope.with_unloaded_files(job.settings.tree, self._package, found)
         return replace(found, tests=found.tests and journal.with_unique_ids(found.tests))
 
     def _by_hand(self) -> str | None:
@@ -111,7 +111,7 @@ class Suite:
         tests = (step for step in self._steps if step.kind == "test")
         return next((launch.by_hand(job, package, s.words, s.prelude) for s in tests), None)
 
-    def _other(self, step: Step) -> Evidence:
+    def _other(self, step: ScriptStep) -> Evidence:
         job = self._job
         outcome = self._start(step, step.text, {})
         # Safe: the script itself goes on where this step fails, and the step is no test.
@@ -126,13 +126,13 @@ class Suite:
         headline = f"`{step.text}` failed with exit {outcome.exit}"
         return Evidence(faults=(Fault(f"{headline}\n{outcome.tail()}", place),))
 
-    def _likeliest(self, step: Step) -> Evidence | None:
+    def _run_likely_failures(self, step: ScriptStep) -> Evidence | None:
         """The failures among the tests that failed last time or that reach the change."""
         site = self._job.settings
         failed = {name.partition("::")[0] for name in site.failed_before}
         files = sorted(p for p in {*failed, *(site.changed or ())} if p in site.tree)
         files = [path for path in files if path.endswith((*SUFFIXES, ".vue", ".svelte"))]
-        if step.framework in ("jest", "vitest") and not Call.of(step).names_files:
+        if step.framework in ("jest", "vitest") and not FrameworkCommand.of(step).selects_files:
             selection = replace(self._selection, related=files)
         else:
             known = set(sources.test_sources(site.tree, self._package))
@@ -145,70 +145,72 @@ class Suite:
         is_failed = any(test.failed for test in early.tests or ())
         return early + Evidence(notes=(note,)) if is_failed else None
 
-    def _tests(self, step: Step, selection: Selection, *, measure: bool) -> Evidence:
+    def _tests(self, step: ScriptStep, selection: FileSelection, *, measure: bool) -> Evidence:
         job, package = self._job, self._package
         self._runs += 1
         out = job.out / f"run-{self._runs}"
         out.mkdir()
-        plain = Call.of(step)
-        meter = coverage.Meter(job, package, out, is_on=measure)
-        call = meter.fitted(self._narrowed(self._read_only(plain), selection))
-        env = {"VALIDATE_NODE_PLAN": self._plan(out, selection), **meter.env}
+        plain = FrameworkCommand.of(step)
+        collector = coverage.CoverageCollector(job, package, out, is_on=measure)
+        call = collector.instrument(self._narrowed(self._read_only(plain), selection))
+        env = {"VALIDATE_NODE_PLAN": self._plan(out, selection), **collector.env}
         printed = out / "tap" if step.framework in TAP else None
-        outcome = self._start(step, " ".join(call.observed()), env, printed)
+        outcome = self._start(step, " ".join(call.with_reporter()), env, printed)
         job.command = " ".join((*plain.head, *plain.arguments))
         rows = self._tap(printed, step) if printed else journal.read(out / "journal")
         found = journal.evidence(
             job,
             rows,
             lambda file, titles: launch.by_hand(
-                job, package, plain.for_one(file, titles), step.prelude
+                job, package, plain.for_single_test(file, titles), step.prelude
             ),
         )
         self.files |= journal.files_of(job, rows)
         found += Evidence(exit=outcome.exit, faults=self._focused(step, found))
         has_ended = any(row["kind"] == "end" for row in rows)
-        found += self._unexplained(step, found, outcome, has_ended=has_ended)
+        found += self._other_failures(step, found, outcome, has_ended=has_ended)
         found = focus.refusals_as_faults(job.settings.tree, found)
         if selection.skip:
             kept = (
                 t for t in found.tests or () if not (t.place and t.place.path in selection.skip)
             )
             found = replace(found, tests=tuple(kept))
-        return found + meter.read() if has_ended and not found.errors else found
+        return found + collector.read() if has_ended and not found.errors else found
 
-    def _read_only(self, call: Call) -> Call:
+    def _read_only(self, call: FrameworkCommand) -> FrameworkCommand:
         """Two of vitest's settings rewrite files. Older versions refuse these options."""
         if call.framework != "vitest":
             return call
         job, package = self._job, self._package
         if installed.version(job, package, "vitest") >= (4, 1):
-            call = call.plus("--update=none")
+            call = call.with_arguments("--update=none")
         if "autoUpdate" in sources.test_settings(job.settings.tree, package):
             option = "--coverage.thresholds.autoUpdate"
-            call = call.less(valued=[option]).plus(f"{option}=false")
+            call = call.without_arguments(valued=[option]).with_arguments(f"{option}=false")
         return call
 
-    def _narrowed(self, call: Call, selection: Selection) -> Call:
+    def _narrowed(self, call: FrameworkCommand, selection: FileSelection) -> FrameworkCommand:
         """Mocha and `node --test` are narrowed from inside, by our observers."""
         root = self._job.settings.root
         if call.framework in ("jest", "vitest") and any(astuple(selection)):
-            call = call.less("--passWithNoTests").plus("--passWithNoTests")
+            call = call.without_arguments("--passWithNoTests").with_arguments("--passWithNoTests")
         if selection.related:
-            call = call.related_to([str(root / path) for path in selection.related])
+            call = call.only_related([str(root / path) for path in selection.related])
         if call.framework == "jest" and (selection.only or selection.skip):
-            call = call.plus(f"--filter={OBSERVERS / 'jest-filter.cjs'}")
+            call = call.with_arguments(f"--filter={OBSERVERS / 'jest-filter.cjs'}")
         if call.framework == "vitest":
-            if selection.only and not call.names_files:
+            if selection.only and not call.selects_files:
                 files = launch.quoted(*(root / path for path in selection.only))
                 call = replace(call, arguments=(*files, *call.arguments))
             # Other shards' results are dropped in any case; this saves running them.
             plain = [p for p in selection.skip if not set(p) & set("[](){}*?!")]
             for path in plain[:_MOST_NAMED_FILES]:
-                call = call.plus(f"--exclude={os.path.relpath(root / path, self._job.cwd)}")
+                call = call.with_arguments(
+                    f"--exclude={os.path.relpath(root / path, self._job.cwd)}"
+                )
         return call
 
-    def _plan(self, out: Path, selection: Selection) -> str:
+    def _plan(self, out: Path, selection: FileSelection) -> str:
         root = self._job.settings.root.resolve()
         plan = {
             "journal": str(out / "journal"),
@@ -221,13 +223,13 @@ class Suite:
         return str(out / "plan.json")
 
     def _start(
-        self, step: Step, line: str, env: dict[str, str], stdout: Path | None = None
+        self, step: ScriptStep, line: str, env: dict[str, str], stdout: Path | None = None
     ) -> ProcessResult:
         variables = {**_ENV, "npm_lifecycle_event": step.script or "test", **env}
         command = " && ".join((*step.prelude, line))
         return launch.run(self._job, self._package, command, env=variables, stdout=stdout)
 
-    def _tap(self, printed: Path, step: Step) -> list[journal.Row]:
+    def _tap(self, printed: Path, step: ScriptStep) -> list[journal.Row]:
         tree = self._job.settings.tree
         text = printed.read_text(encoding="utf-8", errors="replace")
         self._job.log(text)
@@ -235,7 +237,7 @@ class Suite:
         texts = {str(self._job.settings.root / path): tree.read_source(path) for path in paths}
         return tap.rows(text, step.framework, texts)
 
-    def _focused(self, step: Step, found: Evidence) -> tuple[Fault, ...]:
+    def _focused(self, step: ScriptStep, found: Evidence) -> tuple[Fault, ...]:
         tests = found.tests or ()
         if step.framework == "jest":
             tests = tuple(test for test in tests if test.outcome == "skipped")
@@ -245,8 +247,8 @@ class Suite:
             focus.focused(self._job.settings.tree, {t.place.path for t in tests if t.place})
         )
 
-    def _unexplained(
-        self, step: Step, found: Evidence, outcome: ProcessResult, *, has_ended: bool
+    def _other_failures(
+        self, step: ScriptStep, found: Evidence, outcome: ProcessResult, *, has_ended: bool
     ) -> Evidence:
         """What went wrong that no test result tells of."""
         job, said = self._job, outcome.tail(60)
@@ -263,6 +265,6 @@ class Suite:
         headline = f"{step.framework} stopped before it had run its tests (exit {outcome.exit})"
         return Evidence(errors=(Fault(f"{headline}\n{cause}", place or self._place_of(step)),))
 
-    def _place_of(self, step: Step) -> Location | None:
+    def _place_of(self, step: ScriptStep) -> Location | None:
         tree = self._job.settings.tree
         return self._package.place_of(tree, "scripts", step.script) if step.script else None

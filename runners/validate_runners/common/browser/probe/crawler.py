@@ -14,9 +14,9 @@ from playwright.sync_api import Error
 
 from validate_core.api import slug
 from validate_runners.common.browser.probe import rules
-from validate_runners.common.browser.probe.messages import Order, Stop, Violation, Visit
-from validate_runners.common.browser.probe.search import Search
-from validate_runners.common.browser.probe.tab import GLANCE_S, STARE_S, Tab
+from validate_runners.common.browser.probe.messages import PageSpec, ProbeRequest, Violation, Visit
+from validate_runners.common.browser.probe.search import PageFinder
+from validate_runners.common.browser.probe.tab import LONG_IDLE_S, SHORT_IDLE_S, Tab
 from validate_runners.common.serving import addresses
 
 _MOST_SCREENS = 60
@@ -24,92 +24,96 @@ _NO_SUCH_PAGE = "validate-no-such-page"
 _RUN_AXE = "(tags) => axe.run(document, { runOnly: tags, resultTypes: ['violations'] })"
 
 
-class Guide:
-    def __init__(self, tab: Tab, order: Order) -> None:
+class Crawler:
+    def __init__(self, tab: Tab, request: ProbeRequest) -> None:
         self._tab = tab
-        self._order = order
-        self._search = Search(tab, order.home, GLANCE_S, _MOST_SCREENS)
+        self._request = request
+        self._finder = PageFinder(tab, request.home, SHORT_IDLE_S, _MOST_SCREENS)
         # For a link that a timer draws late, which no request announces.
-        self._second_look = Search(tab, order.home, STARE_S, 1)
-        self._stand_in = functools.cache(self._shown_for_unknown)
+        self._slow_finder = PageFinder(tab, request.home, LONG_IDLE_S, 1)
+        self._not_found_text = functools.cache(self._load_not_found_text)
         self._count = 0
 
     def visit_all(self) -> tuple[Visit, ...]:
         visits: list[Visit] = []
-        for stop in self._order.stops:
-            visit = self._visit(stop)
+        for page in self._request.pages:
+            visit = self._visit(page)
             # Vite answers 504 and reloads when it meets a dependency for the first time.
             if any("/.vite/deps/" in said for said in visit.network_errors):
-                visit = self._visit(stop)
+                visit = self._visit(page)
             # Where the way in is broken, that is the one cause of every name not being found.
-            if visit.url or not (self._order.stops[0].is_home and self._is_shut(visits[0])):
+            if visit.url or not (self._request.pages[0].is_home and self._is_dead_end(visits[0])):
                 visits.append(visit)
         return tuple(visits)
 
-    def _visit(self, stop: Stop) -> Visit:
-        return self._by_url(stop, stop.url) if stop.url else self._by_name(stop.name)
+    def _visit(self, page: PageSpec) -> Visit:
+        return self._by_url(page, page.url) if page.url else self._by_name(page.name)
 
-    def _is_shut(self, home: Visit) -> bool:
-        return bool(home.problems) and not self._search.found_controls
+    def _is_dead_end(self, home: Visit) -> bool:
+        return bool(home.problems) and not self._finder.found_controls
 
-    def _by_url(self, stop: Stop, url: str) -> Visit:
+    def _by_url(self, page: PageSpec, url: str) -> Visit:
         tab = self._tab
         tab.go(url)
         last = "".join(addresses.route(url)[-1:])
-        leads_on = stop.is_home and len(self._order.stops) > 1
-        sight = tab.sight
-        moved = rules.redirection(tab, url, last, may_sign_in=leads_on)
-        hollow = () if leads_on else rules.hollowness(tab, None if stop.is_home else last)
-        visit = self._record(stop.name, moved, hollow)
-        is_inner = last not in ("", "home") and not addresses.is_same_page(url, self._order.home)
-        if is_inner and not visit.problems and not sight.mentions(last):
-            unknown = self._stand_in("/#/" if "#/" in url else "/")
-            if sight.text and sight.text == unknown:
+        leads_on = page.is_home and len(self._request.pages) > 1
+        snapshot = tab.snapshot
+        moved = rules.wrong_redirect(tab, url, last, may_sign_in=leads_on)
+        hollow = () if leads_on else rules.empty_main(tab, None if page.is_home else last)
+        visit = self._record(page.name, moved, hollow)
+        is_inner = last not in ("", "home") and not addresses.is_same_page(url, self._request.home)
+        if is_inner and not visit.problems and not snapshot.mentions(last):
+            unknown = self._not_found_text("/#/" if "#/" in url else "/")
+            if snapshot.text and snapshot.text == unknown:
                 said = "it shows the same as a path that does not exist"
                 return replace(visit, problems=(said,))
         return visit
 
-    def _shown_for_unknown(self, root: str) -> str:
-        self._tab.go(urljoin(self._order.home, root + _NO_SUCH_PAGE))
-        return self._tab.sight.text
+    def _load_not_found_text(self, root: str) -> str:
+        self._tab.go(urljoin(self._request.home, root + _NO_SUCH_PAGE))
+        return self._tab.snapshot.text
 
     def _by_name(self, name: str) -> Visit:
         tab = self._tab
-        for way in itertools.chain(self._search.ways_to(name), self._second_look.ways_to(name)):
-            if (before := self._search.walk(way.trail, way.still_s)) is None:
+        for way in itertools.chain(self._finder.paths_to(name), self._slow_finder.paths_to(name)):
+            if (before := self._finder.walk(way.clicks, way.idle_s)) is None:
                 continue
             if not way.by_link:
-                if tab.sight.is_headed(name):
+                if tab.snapshot.has_heading(name):
                     return self._record(name, ())
                 continue
-            link = way.trail[-1]
-            if link.url and not addresses.is_same_site(link.url, self._order.home):
+            link = way.clicks[-1]
+            if link.url and not addresses.is_same_site(link.url, self._request.home):
                 return self._record(name, [f"its link leads out of the product, to {link.url}"])
-            if link.opens and not tab.sight.is_headed(name):
+            if link.opens and not tab.snapshot.has_heading(name):
                 continue
-            moved = rules.redirection(tab, link.url or tab.sight.url, name)
-            still = rules.standstill(tab, before, link, name)
-            return self._record(name, moved, rules.hollowness(tab, name), still)
-        return Visit(name, problems=(self._search.why_not_found(name),))
+            moved = rules.wrong_redirect(tab, link.url or tab.snapshot.url, name)
+            still = rules.dead_click(tab, before, link, name)
+            return self._record(name, moved, rules.empty_main(tab, name), still)
+        return Visit(name, problems=(self._finder.why_not_found(name),))
 
-    def _record(self, name: str, astray: Iterable[str], *symptoms: Iterable[str]) -> Visit:
+    def _record(
+        self, name: str, redirect_problems: Iterable[str], *symptoms: Iterable[str]
+    ) -> Visit:
         """`symptoms` are told only where no cause is known."""
         tab, events = self._tab, self._tab.events
-        problems = (*astray, *rules.breakage(tab)) or tuple(itertools.chain(*symptoms))[:1]
+        problems = (*redirect_problems, *rules.page_errors(tab)) or tuple(
+            itertools.chain(*symptoms)
+        )[:1]
         visit = Visit(
             name,
-            url=tab.sight.url,
-            problems=problems[-1:] if events.sent_away else problems,
+            url=tab.snapshot.url,
+            problems=problems[-1:] if events.external_url else problems,
             thrown_at=tab.thrown_at() if problems else None,
             server_failed=bool(events.server_errors) or (events.status or 0) >= 500,
             console_errors=tuple(events.console_errors),
             network_errors=tuple(events.network_errors),
             unserved=tuple(dict.fromkeys(events.unserved)),
-            blocked=() if events.sent_away else tuple(dict.fromkeys(events.blocked)),
-            screenshot=self._screenshot(name) if tab.sight.url.startswith("http") else None,
+            blocked=() if events.external_url else tuple(dict.fromkeys(events.blocked)),
+            screenshot=self._screenshot(name) if tab.snapshot.url.startswith("http") else None,
         )
-        if self._order.axe and not problems:
-            return self._with_violations(visit, Path(self._order.axe))
+        if self._request.axe and not problems:
+            return self._with_violations(visit, Path(self._request.axe))
         return visit
 
     def _screenshot(self, name: str) -> str | None:
@@ -130,7 +134,7 @@ class Guide:
             with contextlib.suppress(Error):
                 frame.evaluate(source)
         page.evaluate(source)
-        results = page.evaluate(_RUN_AXE, list(self._order.axe_tags))
+        results = page.evaluate(_RUN_AXE, list(self._request.axe_tags))
         violations = tuple(
             Violation(
                 rule["id"],

@@ -6,27 +6,29 @@ from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from validate_core.api import Fault, Job, Location
-from validate_runners.common.browser.probe.messages import Order, ScriptLine, Stop, Visit
-from validate_runners.common.serving import addresses, product
-from validate_runners.common.serving.addresses import Target
-from validate_runners.common.serving.product import Product
+from validate_runners.common.browser.probe.messages import PageSpec, ProbeRequest, ScriptLine, Visit
+from validate_runners.common.serving import addresses, server
+from validate_runners.common.serving.addresses import Address
+from validate_runners.common.serving.server import ProductServer
 
 _MOST_QUOTED = 5
 
 
-def order_for(target: Target, must_open: tuple[str, ...], *, with_home: bool) -> Order:
-    stops = [
-        Stop(item, path and target.url(path))
+def request_for(target: Address, must_open: tuple[str, ...], *, with_home: bool) -> ProbeRequest:
+    pages = [
+        PageSpec(item, path and target.url(path))
         for item in dict.fromkeys(must_open)
         for path in [addresses.path_in(item)]
     ]
     home = target.url(target.path or "/")
-    if not stops or (with_home and target.path and home not in (stop.url for stop in stops)):
-        stops.insert(0, Stop(target.path or "/", home, is_home=True))
-    return Order(home, tuple(stops))
+    if not pages or (with_home and target.path and home not in (page.url for page in pages)):
+        pages.insert(0, PageSpec(target.path or "/", home, is_home=True))
+    return ProbeRequest(home, tuple(pages))
 
 
-def faults_of(job: Job, visit: Visit, live: Product, mode: str = "open") -> Iterator[Fault]:
+def faults_of(
+    job: Job, visit: Visit, product: ProductServer, mode: str = "open"
+) -> Iterator[Fault]:
     """One for each page: its first problem is the cause, and the others follow from it."""
     # Safe: such a check never measures a surface, and a person judges the picture.
     if mode == "screenshot" and visit.screenshot:
@@ -43,15 +45,15 @@ def faults_of(job: Job, visit: Visit, live: Product, mode: str = "open") -> Iter
         lines.append(f"kept from leaving loopback: {abbreviated(visit.blocked)}")
     place = _source_line(job, visit.thrown_at) if visit.thrown_at else None
     if visit.server_failed and not place:
-        place = _server_line(job, live, visit)
+        place = _server_line(job, product, visit)
     yield Fault(f"{visit.name}: " + "\n".join(lines[: 2 * _MOST_QUOTED]), place, visit.name)
 
 
-def _server_line(job: Job, live: Product, visit: Visit) -> Location | None:
+def _server_line(job: Job, product: ProductServer, visit: Visit) -> Location | None:
     """Only where the server logged one stack is it known to be this page's."""
-    said = live.running.output.tail(200)
+    said = product.running.output.tail(200)
     stacks = said.split("Traceback (most recent call last)")[1:] or [said]
-    places = {product.place_in(job, stack) for stack in stacks}
+    places = {server.location_in(job, stack) for stack in stacks}
     return places.pop() if len(places) == 1 else None
 
 
@@ -62,13 +64,13 @@ def _source_line(job: Job, thrown: ScriptLine) -> Location | None:
     path = next(filter(None, map(job.places.path, filter(None, spellings))), None)
     if path is None:
         return None
-    source = [_squeezed(line) for line in job.settings.tree.read_source(path).split("\n")]
-    text = _squeezed(thrown.text)
+    source = [_normalized_line(line) for line in job.settings.tree.read_source(path).split("\n")]
+    text = _normalized_line(thrown.text)
     same = [number for number, line in enumerate(source, 1) if text and line == text]
     return Location(path, min(same, key=lambda number: abs(number - thrown.line), default=None))
 
 
-def _squeezed(line: str) -> str:
+def _normalized_line(line: str) -> str:
     return "".join(line.split()).replace("'", '"').rstrip(";")
 
 

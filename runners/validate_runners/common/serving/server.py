@@ -15,8 +15,8 @@ from validate_core.api import CheckError, Job, Location, Running, Surface
 from validate_runners.common.npm.installed import blame_install
 from validate_runners.common.npm.packages import package_at, script_environment
 from validate_runners.common.serving import addresses, calls
-from validate_runners.common.serving.addresses import Target
-from validate_runners.common.serving.start_scripts import Start, own_start
+from validate_runners.common.serving.addresses import Address
+from validate_runners.common.serving.start_scripts import StartCommand, detect_start
 from validate_runners.python.environment import activated
 
 #: A start command that ended well may have left a server in the background.
@@ -31,7 +31,7 @@ _FRAME = re.compile(r'File "([^"]+)", line (\d+)|(?:file://)?([\w@./-]+\.\w+):(\
 NOT_FOUND = (126, 127)
 
 
-class DidNotStart(CheckError):
+class StartError(CheckError):
     """The product's own fault, as against a machine that can't run it."""
 
     def __init__(self, message: str, place: Location | None) -> None:
@@ -40,21 +40,21 @@ class DidNotStart(CheckError):
 
 
 @dataclass(frozen=True)
-class Product:
+class ProductServer:
     """A product that answers."""
 
-    target: Target
+    target: Address
     running: Running
 
 
-def start_of(job: Job, surface: Surface) -> Start:
+def start_command(job: Job, surface: Surface) -> StartCommand:
     if surface.start:
-        return Start(surface.start, job.check.cwd)
-    found = own_start(
+        return StartCommand(surface.start, job.check.cwd)
+    found = detect_start(
         job.settings.tree,
         job.check.cwd,
         pages=surface.type == "web_dashboard",
-        port_is_free=addresses.read_target(surface.target).port is None,
+        port_is_free=addresses.parse_address(surface.target).port is None,
     )
     if found is None:
         raise CheckError(
@@ -80,8 +80,8 @@ def project_environment(job: Job, folder: str) -> dict[str, str | None]:
 
 
 @contextlib.contextmanager
-def serving(job: Job, start: Start, surface: Surface) -> Iterator[Product]:
-    target = addresses.read_target(surface.target)
+def serving(job: Job, start: StartCommand, surface: Surface) -> Iterator[ProductServer]:
+    target = addresses.parse_address(surface.target)
     may_choose_its_port = target.port is None and not addresses.takes_port(start.command)
     target = _with_free_port(target)
     port, cwd = target.port or 0, job.settings.root / start.folder
@@ -96,12 +96,14 @@ def serving(job: Job, start: Start, surface: Surface) -> Iterator[Product]:
     with job.start(addresses.with_port(start.command, port), cwd=cwd, env=variables) as running:
         try:
             seconds = min(surface.start_timeout, job.seconds_left)
-            yield Product(_await(job, running, target, seconds, may_choose_its_port), running)
+            yield ProductServer(
+                _wait_for_answer(job, running, target, seconds, may_choose_its_port), running
+            )
         finally:
             running.stop()
 
 
-def place_in(job: Job, output: str) -> Location | None:
+def location_in(job: Job, output: str) -> Location | None:
     """The innermost line of the repository in a stack trace."""
     frames = [(m[1] or m[3], int(m[2] or m[4]), bool(m[1])) for m in _FRAME.finditer(output)]
     # Python prints the innermost frame last; the others print it first.
@@ -115,10 +117,10 @@ def _build(job: Job, command: str, cwd: Path, variables: dict[str, str | None]) 
     if outcome.exit in NOT_FOUND:
         raise CheckError(said)
     if outcome.exit:
-        raise DidNotStart(said, place_in(job, outcome.tail(60)))
+        raise StartError(said, location_in(job, outcome.tail(60)))
 
 
-def _with_free_port(target: Target) -> Target:
+def _with_free_port(target: Address) -> Address:
     if target.port is None:
         with socket.create_server(("127.0.0.1", 0)) as spare:
             return replace(target, port=spare.getsockname()[1])
@@ -133,7 +135,9 @@ def _with_free_port(target: Target) -> Target:
     )
 
 
-def _await(job: Job, running: Running, target: Target, seconds: float, may_move: bool) -> Target:
+def _wait_for_answer(
+    job: Job, running: Running, target: Address, seconds: float, may_move: bool
+) -> Address:
     began = time.monotonic()
     deadline, exit_code = began + seconds, None
     while (left := deadline - time.monotonic()) > 0:
@@ -157,12 +161,12 @@ def _await(job: Job, running: Running, target: Target, seconds: float, may_move:
     what = f"did not answer on port {target.port} within {seconds:g} s"
     if exit_code is not None:
         what = f"ended with exit {exit_code} before it answered"
-    raise DidNotStart(
-        f"`{job.command}` {what}\n{said}".strip(), place_in(job, running.output.tail(60))
+    raise StartError(
+        f"`{job.command}` {what}\n{said}".strip(), location_in(job, running.output.tail(60))
     )
 
 
-def _announced(running: Running, target: Target) -> list[Target]:
+def _announced(running: Running, target: Address) -> list[Address]:
     """Where a product that ignores $PORT says that it listens."""
     found = _ANNOUNCED.search(running.output.tail(60))
     if not found or not 1024 <= int(found[1]) < 65536:
@@ -170,7 +174,7 @@ def _announced(running: Running, target: Target) -> list[Target]:
     return [replace(target, host="localhost", port=int(found[1]))]
 
 
-def _answers(target: Target, seconds: float) -> bool:
+def _answers(target: Address, seconds: float) -> bool:
     try:
         calls.call(target, "GET", target.path or "/", None, seconds)
     except calls.NO_ANSWER:

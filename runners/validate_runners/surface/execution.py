@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, Surface
-from validate_runners.common.browser import browser
-from validate_runners.common.serving import addresses, product
-from validate_runners.common.serving.product import DidNotStart, Product
+from validate_runners.common.browser import driver
+from validate_runners.common.serving import addresses, server
+from validate_runners.common.serving.server import ProductServer, StartError
 from validate_runners.surface import endpoints, pages, program
 from validate_runners.surface.settings import place_of, surface_of
 
@@ -16,7 +16,7 @@ def run(job: Job) -> Evidence:
     surface = surface_of(job.check, job.settings.config)
     try:
         evidence = _probe(job, surface)
-    except DidNotStart as error:
+    except StartError as error:
         evidence = Evidence(faults=(Fault(str(error), error.place, "start"),))
     except CheckError as error:
         evidence = Evidence(errors=(Fault(str(error)),), cause=error.cause)
@@ -38,23 +38,23 @@ def _probe(job: Job, surface: Surface) -> Evidence:
     job.install()
     if surface.type == "cli" and not addresses.takes_port(surface.start or ""):
         return program.check(job, surface, None)
-    start = product.start_of(job, surface)
+    start = server.start_command(job, surface)
     if job.check.tool == "playwright":
-        browser.require(job)
+        driver.require(job)
     served = replace(surface, target=None) if surface.type == "cli" else surface
-    with product.serving(job, start, served) as live:
+    with server.serving(job, start, served) as product:
         if job.check.command or surface.type == "cli":
-            return program.check(job, surface, live.target)
+            return program.check(job, surface, product.target)
         command = job.command
         probe = pages.check if surface.type == "web_dashboard" else endpoints.check
-        evidence = probe(job, surface, live)
+        evidence = probe(job, surface, product)
         job.command, job.reproduce = command, f"validate run --only {job.check.check_id}"
-        return evidence + _crash(job, live)
+        return evidence + _crash(job, product)
 
 
-def _crash(job: Job, live: Product) -> Evidence:
-    if not (exit_code := live.running.wait(0)):
+def _crash(job: Job, product: ProductServer) -> Evidence:
+    if not (exit_code := product.running.wait(0)):
         return Evidence()
-    said = live.running.output.tail()
+    said = product.running.output.tail()
     message = f"the product ended with exit {exit_code} while it was being checked\n{said}"
-    return Evidence(faults=(Fault(message, product.place_in(job, said), "crash"),))
+    return Evidence(faults=(Fault(message, server.location_in(job, said), "crash"),))

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from validate_core.api import Job, Surface
 from validate_runners.common.npm import packages
-from validate_runners.common.serving import addresses, product
-from validate_runners.common.serving.product import Product
-from validate_runners.common.serving.start_scripts import Start, script_start
+from validate_runners.common.serving import addresses, server
+from validate_runners.common.serving.server import ProductServer
+from validate_runners.common.serving.start_scripts import StartCommand, start_from_script
 from validate_runners.frontend import apps
 from validate_runners.frontend.planning import pages_of
 
@@ -24,24 +24,26 @@ def surface_of(job: Job) -> Surface:
     return replace(declared, must_open=pages_of(job.check) or declared.must_open)
 
 
-def serving(job: Job, surface: Surface) -> AbstractContextManager[Product]:
+def serving(job: Job, surface: Surface) -> AbstractContextManager[ProductServer]:
     """By the surface's `start`, else the production build, else the project's start script."""
     if surface.start:
-        return product.serving(job, Start(surface.start), surface)
+        return server.serving(job, StartCommand(surface.start), surface)
     if preview := _preview(job):
         # The preview server takes any port, whichever the development server is bound to.
-        path = addresses.read_target(surface.target).path
+        path = addresses.parse_address(surface.target).path
         # A detected check comes after the build, which it needs.
         preview = preview if job.check.declared_at else replace(preview, build=None)
-        return product.serving(job, preview, replace(surface, target=path))
-    return product.serving(job, product.start_of(job, surface), surface)
+        return server.serving(job, preview, replace(surface, target=path))
+    return server.serving(job, server.start_command(job, surface), surface)
 
 
-def _preview(job: Job) -> Start | None:
+def _preview(job: Job) -> StartCommand | None:
     package = packages.package_at(job.settings.tree, job.check.cwd)
     bundler = package and apps.bundler_of(job.settings.tree, package)
     if not (package and bundler):
         return None
     if "preview" not in package.scripts and bundler.program == "vite":
-        return Start(_VITE_PREVIEW, package.folder, shlex.join(package.script_command("build")))
-    return script_start(package, ("preview", "start"), port_is_free=True)
+        return StartCommand(
+            _VITE_PREVIEW, package.folder, shlex.join(package.script_command("build"))
+        )
+    return start_from_script(package, ("preview", "start"), port_is_free=True)

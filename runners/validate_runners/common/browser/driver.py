@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, MissingTool, read_record, write_json
-from validate_runners.common.browser.probe.messages import FROZEN, Order, Tour
+from validate_runners.common.browser.probe.messages import FROZEN, ProbeReport, ProbeRequest
 
 SETTING = "VALIDATE_CHROMIUM"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -53,12 +53,12 @@ def require(job: Job) -> str:
     return found
 
 
-def tour(job: Job, order: Order) -> Tour:
+def run_probe(job: Job, request: ProbeRequest) -> ProbeReport:
     """Open the pages in a process of its own, which the host can end like any other."""
-    write_json(job.out / "order.json", order)
+    write_json(job.out / "request.json", request)
     outcome = job.run([*_PROBE, require(job)], cwd=job.out)
     if outcome.exit == FROZEN:
         raise CheckError(outcome.tail(1), cause="code")
-    if outcome.exit or not (job.out / "tour.json").is_file():
+    if outcome.exit or not (job.out / "report.json").is_file():
         raise CheckError(f"the browser could not be driven (exit {outcome.exit})\n{outcome.tail()}")
-    return read_record(job.out / "tour.json", Tour)
+    return read_record(job.out / "report.json", ProbeReport)
