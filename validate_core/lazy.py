@@ -37,6 +37,9 @@ class _Deferred:
             module, name = self._deferred
             if name:
                 self._loaded = getattr(__import__(module, fromlist=[name]), name)
+                if self._loaded is self:
+                    # A package's `__init__` has deferred one of the package's own modules.
+                    self._loaded = importlib.import_module(f"{module}.{name}")
             else:
                 importlib.import_module(module)
                 self._loaded = sys.modules[module.partition(".")[0]]
