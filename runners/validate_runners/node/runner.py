@@ -1,22 +1,53 @@
-"""The `node` runner: hands each check to its tool. A repository with no JavaScript loads none."""
+"""The `node` runner, which hands each check to its tool."""
 
 from __future__ import annotations
 
+import logging
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import (
     BuildOutput,
     Check,
     Evidence,
+    Fault,
+    InputError,
     Job,
+    Location,
     MissingTool,
     PlanContext,
     Runner,
     Tree,
+    did_you_mean,
+    lazy_imports,
 )
 
+with lazy_imports():
+    from validate_runners.common.npm import installed, packages
+    from validate_runners.node import (
+        audit,
+        audit_run,
+        build_output,
+        copies,
+        coverage,
+        coverage_scope,
+        eslint,
+        eslint_run,
+        execution,
+        frameworks,
+        launch,
+        sources,
+        suites,
+        tsc,
+        tsc_run,
+    )
+
+logger = logging.getLogger(__name__)
+
+_TEST_CLASSES = ("tests", "coverage")
+_STATIC_TOOLS = {"lint": eslint, "build": tsc, "audit": audit}
 _BYPRODUCTS = (
     *("node_modules", ".nyc_output/", ".eslintcache", "*.tsbuildinfo", ".turbo/"),
     *("**/.yarn/install-state.gz", "**/coverage/tmp/", "**/coverage/lcov-report/"),
@@ -33,58 +64,119 @@ class NodeRunner(Runner):
     def detect(self, context: PlanContext) -> Iterable[Check]:
         if not context.tree.named("package.json", "*.test.js", "*.test.[cm]js"):
             return ()
-        from validate_runners.node import checks
-
-        return checks.detect(context)
+        checks = [check for tool in (suites, tsc, eslint, audit) for check in tool.detect(context)]
+        if _renames_a_package(context):
+            logger.debug("a package lost its name, so every node check depends on every folder")
+            return [replace(check, folders=()) for check in checks]
+        return checks
 
     def complete(self, check: Check, context: PlanContext) -> Check:
-        from validate_runners.node import checks
-
-        return checks.complete(check, context)
+        if check.check_class == "gate" and not check.command:
+            check = replace(check, check_class="tests")
+        package = _package(context.tree, check)
+        script = check.options.get("script")
+        if script and script not in package.scripts:
+            hint = did_you_mean(script, package.scripts)
+            raise InputError(f"{package.path} has no script `{script}`; {hint}")
+        if check.check_class in _TEST_CLASSES:
+            return suites.complete(check, context, package)
+        if check.command:
+            return replace(check, tool=package.manager)
+        if check.check_class not in _STATIC_TOOLS:
+            raise InputError(
+                f"the `node` runner has no `{check.check_class}` check of its own: give a"
+                " `command`, or use the class tests, coverage, lint, build or audit"
+            )
+        static = _STATIC_TOOLS[check.check_class]
+        return replace(check, tool=static.NAME, provides=static.PROVIDES)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.node import checks
-
-        return checks.run(job)
+        check = job.check
+        package = _package(job.settings.tree, check)
+        if package.broken:
+            cause, line = package.broken
+            error = Fault(f"{package.path} {cause}", Location(package.path, line))
+            return Evidence(errors=(error,))
+        if check.check_class in _TEST_CLASSES or check.tool == suites.SETUP:
+            return execution.run(job, package)
+        if check.command:
+            return job.run_declared(env=launch.environment(job, package))
+        runs = {"lint": eslint_run.run, "build": tsc_run.run, "audit": audit_run.run}
+        return runs[check.check_class](job, package)
 
     def cache_key(self, job: Job) -> str | None:
-        from validate_runners.node import checks
-
-        return checks.cache_key(job)
+        """Return None for the setup step, which others need, and a command without `inputs`."""
+        check = job.check
+        if check.tool == suites.SETUP or (check.command and not check.inputs):
+            return None
+        return installed.fingerprint(job, _package(job.settings.tree, check))
 
     def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
-        from validate_runners.node import checks
+        """Return none if a part of the suite would miss a coverage threshold, or prints TAP."""
+        package = _package(tree, check)
+        if check.check_class not in _TEST_CLASSES or check.reports:
+            return []
+        steps = suites.declared_steps(tree, package, check)
+        used = {step.framework for step in steps if step.kind == "test"}
+        if not used or used & set(frameworks.TAP):
+            return []
+        if coverage_scope.has_threshold(sources.test_settings(tree, package)):
+            return []
+        return list(suites.test_files(tree, suites.tested_with(tree, package)))
 
-        return checks.test_files(check, tree)
-
-    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.node import checks
-
-        return checks.missing_tools(job)
+    def missing_tools(self, job: Job) -> Iterator[MissingTool]:
+        check, tree = job.check, job.settings.tree
+        package = _package(tree, check)
+        programs = ["node"]
+        if check.check_class in _TEST_CLASSES:
+            steps = suites.declared_steps(tree, package, check)
+            programs += [step.program for step in steps if step.kind == "test"]
+        elif check.tool == audit.NAME and not job.which("npm"):
+            yield MissingTool("npm", installed.INSTALL_NODE)
+        elif check.tool in (eslint.NAME, tsc.NAME):
+            programs.append(tsc.program(package) if check.tool == tsc.NAME else eslint.NAME)
+        missing = (tool for name in programs for tool in installed.missing(job, package, name))
+        yield from dict.fromkeys(missing)
+        needs_provider = "vitest" in programs and coverage.is_wanted(job)
+        if needs_provider and not coverage.vitest_providers(job, package):
+            command = package.add_command(coverage.VITEST_PROVIDER)
+            yield MissingTool(coverage.VITEST_PROVIDER, job.from_root(command))
 
     def byproducts(self, root: Path) -> Iterable[str]:
-        return _BYPRODUCTS + (("/coverage/",) if (root / "package.json").is_file() else ())
+        if (root / "package.json").is_file():
+            return (*_BYPRODUCTS, "/coverage/")
+        return _BYPRODUCTS
 
     def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
         if tree.named("package.json"):
-            from validate_runners.node import copies
-
             copies.prepare(origin, copy, tree)
 
     def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
         if not job.settings.tree.named("package.json"):
             return ()
-        from validate_runners.node import build_output
-
         return build_output.find(job, changed)
 
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
     ) -> Mapping[str, str]:
-        """`npm link` would point the user's global package at the copy."""
+        """Give the copy its own global prefix, or `npm link` would point the user's at the copy."""
         if not tree.named("package.json"):
             return {}
         prefix = copy.with_name(".npm-global")
         (prefix / "lib").mkdir(parents=True, exist_ok=True)
         path = os.pathsep.join([str(prefix / "bin"), env.get("PATH", os.defpath)])
         return {"npm_config_prefix": str(prefix), "NPM_CONFIG_PREFIX": str(prefix), "PATH": path}
+
+
+def _package(tree: Tree, check: Check) -> packages.Package:
+    return packages.package_at(tree, check.cwd) or packages.Package(check.cwd)
+
+
+def _renames_a_package(context: PlanContext) -> bool:
+    """Return whether a package's name is gone: its users would seem to mean the registry's."""
+    change = context.change
+    if not any(path.endswith("package.json") for path in change.paths):
+        return False
+    before = {package.name for package in packages.node_packages(change.base_tree)}
+    after = {package.name for package in packages.node_packages(change.tree)}
+    return not before <= after

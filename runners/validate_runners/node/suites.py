@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.api import (
@@ -33,8 +33,7 @@ def detect(context: PlanContext) -> Iterator[Check]:
     needed: set[str] = set()
     for package in found:
         if reason := _reason(context, package):
-            steps = test_steps(tree, package)
-            tool = next((step.framework for step in steps if step.kind == "test"), "node-tests")
+            tool = _first_framework(test_steps(tree, package)) or "node-tests"
             root = {package.root} & prepared - {package.folder}
             needed |= root
             yield Check(
@@ -43,7 +42,7 @@ def detect(context: PlanContext) -> Iterator[Check]:
                 cwd=package.folder,
                 tool=tool,
                 reason=reason,
-                provides=provides(context),
+                provides=_provides(context),
                 needs=tuple(check_id_for(SETUP, folder) for folder in root),
                 locks=(f"node:{package.folder}",),
                 folders=() if package.members else reach.folders(context.change.tree, package),
@@ -55,7 +54,30 @@ def detect(context: PlanContext) -> Iterator[Check]:
         )
 
 
-def provides(context: PlanContext) -> tuple[str, ...]:
+def complete(check: Check, context: PlanContext, package: Package) -> Check:
+    """Fill in the tool, measures and lock of a declared `tests` or `coverage` check."""
+    steps = declared_steps(context.tree, package, check)
+    framework = _first_framework(steps)
+    provides = _provides(context)
+    if check.check_class == "coverage":
+        provides = TEST_MEASURES + COVERAGE_MEASURES
+    if check.command and (check.reports or not framework):
+        provides = ()
+    locks = (f"node:{package.folder}",)
+    return replace(check, tool=framework or "node-tests", provides=provides, locks=locks)
+
+
+def test_files(tree: Tree, packages: Iterable[Package]) -> Iterator[str]:
+    """Yield the files that define tests in any of `packages`."""
+    for package in packages:
+        yield from sources.test_sources(tree, package)
+
+
+def _first_framework(steps: Sequence[ScriptStep]) -> str:
+    return next((step.framework for step in steps if step.kind == "test"), "")
+
+
+def _provides(context: PlanContext) -> tuple[str, ...]:
     measured = not context.wanted.isdisjoint(COVERAGE_MEASURES)
     return TEST_MEASURES + (COVERAGE_MEASURES if measured else ())
 
