@@ -18,16 +18,16 @@ _OUTAGE = re.compile(r"Unable to load the service index|timed out|refused|\b5\d\
 
 
 def run(job: Job) -> Evidence:
-    tool = MSBuild(job)
-    members = [project for project in tool.own if "PackageReference" in project.settings]
+    msbuild = MSBuild(job)
+    members = [project for project in msbuild.selected if "PackageReference" in project.settings]
     found: list[Diagnostic] = []
     sources: set[str] = set()
-    for target in tool.targets(members, whole=True):
+    for target in msbuild.targets(members, whole=True):
         # With NuGet's own audit on, a project that takes warnings as errors wouldn't restore.
-        restored = tool.run("restore", target, ["-p:NuGetAudit=false"])
+        restored = msbuild.run("restore", target, ["-p:NuGetAudit=false"])
         if restored.exit:
             return restored
-        report = _report(tool, target)
+        report = _report(msbuild, target)
         sources.update(report["sources"])
         found += (each for project in report["projects"] for each in _advisories(job, project))
     examined = counted(len(members), "project")
@@ -40,34 +40,36 @@ def run(job: Job) -> Evidence:
 def _without_nuget_org(job: Job, sources: Sequence[str]) -> Evidence:
     """The acceptance is for these feeds, so a team on a mirror gives it once."""
     hosts = ", ".join(filter(None, (urlsplit(source).hostname for source in sources)))
-    said = f"no source is nuget.org, and a feed that publishes no advisories looks clean: {hosts}"
+    message = (
+        f"no source is nuget.org, and a feed that publishes no advisories looks clean: {hosts}"
+    )
     paths = job.settings.change.paths
     is_chosen = any(posixpath.basename(path).lower() == "nuget.config" for path in paths)
     is_counted = not job.settings.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities"))
     if (is_chosen or is_counted) and not job.settings.is_copy:
-        return Evidence(faults=(Fault(said, rule="feed-unknown", kind="unchecked"),))
+        return Evidence(faults=(Fault(message, rule="feed-unknown", kind="unchecked"),))
     # Safe: these are the project's standing feeds, and no bar rests on their answer.
-    return Evidence(notes=(Fault(said),))
+    return Evidence(notes=(Fault(message),))
 
 
-def _report(tool: MSBuild, target: Target) -> Mapping[str, Any]:
-    job, output = tool.job, tool.job.out / "packages.json"
+def _report(msbuild: MSBuild, target: Target) -> Mapping[str, Any]:
+    job, output = msbuild.job, msbuild.job.out / "packages.json"
     words = ["list", target.path, *_ARGUMENTS]
-    command = [tool.dotnet, *words, "--format", "json", "--output-version", "1"]
+    command = [msbuild.dotnet, *words, "--format", "json", "--output-version", "1"]
     outcome = job.run(command, stdout=output, env={"NuGetAudit": "false"})
-    job.reproduce = tool.command(*words)
+    job.reproduce = msbuild.command(*words)
     text = output.read_text("utf-8-sig", "replace")
     job.log(text)
     try:
         report: Mapping[str, Any] = json.loads(text[max(text.find("{"), 0) :])
     except ValueError:
         report = {}
-    stated = report.get("problems") or ()
-    problems = [each.get("text", "") for each in stated if each.get("level") == "error"]
+    reported = report.get("problems") or ()
+    problems = [each.get("text", "") for each in reported if each.get("level") == "error"]
     if outcome.exit or problems or not report.get("projects"):
-        said = "\n".join(problems) or text.strip()[:1000] or outcome.tail()
-        cause = f"the packages could not be audited (exit {outcome.exit})\n{said}"
-        raise CheckError(cause, cause="service" if _OUTAGE.search(said) else "environment")
+        message = "\n".join(problems) or text.strip()[:1000] or outcome.tail()
+        cause = f"the packages could not be audited (exit {outcome.exit})\n{message}"
+        raise CheckError(cause, cause="service" if _OUTAGE.search(message) else "environment")
     if not any(source.startswith("http") for source in report.get("sources") or ()):
         raise CheckError("no package was audited: none of NuGet's sources can serve advisories")
     return report
@@ -82,8 +84,8 @@ def _advisories(job: Job, project: Mapping[str, Any]) -> Iterator[Diagnostic]:
                 name, version = package["id"], package["resolvedVersion"]
                 naming = (n for n, line in enumerate(lines, 1) if f'"{name.lower()}"' in line)
                 place = Location(path, next(naming, None))
-                for flaw in package.get("vulnerabilities") or ():
-                    address, severity = flaw["advisoryurl"], flaw["severity"].lower()
+                for advisory in package.get("vulnerabilities") or ():
+                    address, severity = advisory["advisoryurl"], advisory["severity"].lower()
                     rule = address.rstrip("/").rpartition("/")[2]
                     message = f"{name} {version}{how} has a flaw of {severity} severity: {address}"
                     yield Diagnostic(rule, message, place, content=f"{name} {rule}")

@@ -30,9 +30,9 @@ def read(job: Job) -> Evidence:
     return replace(found, coverage=files)
 
 
-def measure(tool: MSBuild, tested: Sequence[Project]) -> Evidence:
-    found = read(tool.job)
-    build = tool.build
+def measure(msbuild: MSBuild, tested: Sequence[Project]) -> Evidence:
+    found = read(msbuild.job)
+    build = msbuild.build
     files = [f for f in found.coverage or () if not any(p in tested for p in build.owners(f.path))]
     if not files:
         message = (
@@ -46,7 +46,7 @@ def measure(tool: MSBuild, tested: Sequence[Project]) -> Evidence:
     # the collector, which knows only what was loaded.
     notes = (
         Fault(f"no test loads {project.file}, so its lines are not counted", Location(project.file))
-        for project in tool.own
+        for project in msbuild.selected
         if project not in measured and project not in tested
     )
     return replace(found, coverage=tuple(files), notes=tuple(notes))

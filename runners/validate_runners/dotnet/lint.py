@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location
+from validate_runners.common.builds.options import extra_arguments
 from validate_runners.common.builds.proof import counted
-from validate_runners.common.builds.settings import extra_arguments
 from validate_runners.dotnet.msbuild import MSBuild, Target
 
 _WOULD_CHANGE = 2
@@ -20,77 +20,83 @@ _ADVISORY = re.compile(r"NU190\d")
 
 
 def run(job: Job) -> Evidence:
-    tool = MSBuild(job)
-    return _layout(tool) if job.check.options["linter"] == "format" else _warnings(tool)
+    msbuild = MSBuild(job)
+    return _formatting(msbuild) if job.check.options["linter"] == "format" else _warnings(msbuild)
 
 
-def _warnings(tool: MSBuild) -> Evidence:
-    found = tool.compile()
+def _warnings(msbuild: MSBuild) -> Evidence:
+    found = msbuild.compile()
     if found.exit:
         return found
     warnings = tuple(
         each
-        for each in dict.fromkeys(tool.warnings)
-        if not _ADVISORY.match(each.rule) and _is_own(tool, each.place)
+        for each in dict.fromkeys(msbuild.warnings)
+        if not _ADVISORY.match(each.rule) and _is_own(msbuild, each.place)
     )
-    return found + Evidence(diagnostics=warnings, examined=counted(len(tool.own), "project"))
+    return found + Evidence(
+        diagnostics=warnings, examined=counted(len(msbuild.selected), "project")
+    )
 
 
-def _is_own(tool: MSBuild, place: Location | None) -> bool:
-    owners = tool.build.owners(place.path) if place else ()
-    return not owners or any(project in tool.own for project in owners)
+def _is_own(msbuild: MSBuild, place: Location | None) -> bool:
+    owners = msbuild.build.owners(place.path) if place else ()
+    return not owners or any(project in msbuild.selected for project in owners)
 
 
-def _layout(tool: MSBuild) -> Evidence:
+def _formatting(msbuild: MSBuild) -> Evidence:
     """F# has another formatter."""
-    members = [project for project in tool.own if not project.file.endswith(".fsproj")]
+    members = [project for project in msbuild.selected if not project.file.endswith(".fsproj")]
     found: list[Diagnostic] = []
     examined = 0
-    for number, target in enumerate(tool.targets(members, whole=True)):
-        report = tool.job.out / f"format-{number}.json"
-        examined += _verify(tool, target, report)
-        found += _changes(tool.job, report)
+    for number, target in enumerate(msbuild.targets(members, whole=True)):
+        report = msbuild.job.out / f"format-{number}.json"
+        examined += _verify(msbuild, target, report)
+        found += _diagnostics(msbuild.job, report)
     if members and not examined:
         raise CheckError("dotnet format examined no file", cause="code")
     return Evidence(diagnostics=tuple(dict.fromkeys(found)), examined=counted(examined, "file"))
 
 
-def _verify(tool: MSBuild, target: Target, report: Path) -> int:
+def _verify(msbuild: MSBuild, target: Target, report: Path) -> int:
     """How many files it examined."""
-    job = tool.job
+    job = msbuild.job
     words = ["format", target.path, "--verify-no-changes", *extra_arguments(job.check)]
-    folders = [tool.spelled(project.folder) + "/" for project in target.projects]
-    is_part = len(tool.own) < len(tool.build.modules) and not any("./" in f for f in folders)
+    folders = [msbuild.relative_path(project.folder) + "/" for project in target.projects]
+    is_part = len(msbuild.selected) < len(msbuild.build.modules) and not any(
+        "./" in f for f in folders
+    )
     words += ["--include", *folders] if is_part else []
-    outcome = job.run([tool.dotnet, *words, "--report", report, "--verbosity", "detailed"])
-    job.reproduce = tool.command(*words)
-    said = list(outcome.lines())
-    unloaded = next(filter(_UNLOADED.search, said), None)
-    counts = [int(found[1]) for found in map(_EXAMINED.search, said) if found]
+    outcome = job.run([msbuild.dotnet, *words, "--report", report, "--verbosity", "detailed"])
+    job.reproduce = msbuild.command(*words)
+    description = list(outcome.lines())
+    unloaded = next(filter(_UNLOADED.search, description), None)
+    counts = [int(found[1]) for found in map(_EXAMINED.search, description) if found]
     if outcome.exit not in (0, _WOULD_CHANGE) or not (counts and report.is_file()):
         raise CheckError(f"dotnet format failed (exit {outcome.exit})\n{outcome.tail()}")
     if unloaded:
         raise CheckError(
             f"dotnet format could not load a project: {unloaded.strip()}", cause="code"
         )
-    if outcome.exit and not any(True for _ in _listed(report)):
+    if outcome.exit and not any(True for _ in _reported_changes(report)):
         raise CheckError(f"dotnet format would make changes, but lists none\n{outcome.tail()}")
     return counts[-1]
 
 
-def _listed(report: Path) -> Iterator[tuple[str, int, str, str]]:
+def _reported_changes(report: Path) -> Iterator[tuple[str, int, str, str]]:
     for file in json.loads(report.read_bytes()):
         for change in file["FileChanges"]:
-            said = change["FormatDescription"]
-            yield file["FilePath"], change["LineNumber"], change["DiagnosticId"], said
+            description = change["FormatDescription"]
+            yield file["FilePath"], change["LineNumber"], change["DiagnosticId"], description
 
 
-def _changes(job: Job, report: Path) -> Iterator[Diagnostic]:
+def _diagnostics(job: Job, report: Path) -> Iterator[Diagnostic]:
     """One for each line and rule: it lists every blank that it would move."""
     seen = set()
-    for path, line, rule, said in _listed(report):
+    for path, line, rule, description in _reported_changes(report):
         place = job.places.place(Location(path, line))
         # Safe: a file with no place is generated, or is a package's.
         if place and (place, rule) not in seen:
             seen.add((place, rule))
-            yield Diagnostic(rule, re.sub(rf"^\w+ {re.escape(rule)}: ", "", said), place, "warning")
+            yield Diagnostic(
+                rule, re.sub(rf"^\w+ {re.escape(rule)}: ", "", description), place, "warning"
+            )

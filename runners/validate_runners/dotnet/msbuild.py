@@ -21,19 +21,19 @@ from validate_core.api import (
     folder_of,
     join_path,
 )
-from validate_runners.common.builds.modules import chosen
-from validate_runners.common.builds.settings import extra_arguments
+from validate_runners.common.builds.modules import selected_modules
+from validate_runners.common.builds.options import extra_arguments
 from validate_runners.dotnet import projects, sdk
 from validate_runners.dotnet.projects import Project
 
 # "origin(line,column): error CODE: text [project::property=value]"
 _MESSAGE = re.compile(
     r"\s*(?:\d+(?::\d+)?>)?(?P<origin>.*?)(?:\((?P<line>\d+)[\d,-]*\))? ?: (?:\w+ )?"
-    r"(?P<level>error|warning) ?(?P<code>[\w-]*) ?: (?P<said>.*?)"
+    r"(?P<level>error|warning) ?(?P<code>[\w-]*) ?: (?P<message>.*?)"
     r"(?: \[(?P<project>/.*?\.\w+)(?:::[^\]]*)?\])?$"
 )
 _FEED_DOWN = ("NU1301", "NU1900")
-_MACHINE = ("NETSDK1045", "NETSDK1100", "NETSDK1147", "MSB3644", "MSB4236", "MSB4019")
+_ENVIRONMENT_ERRORS = ("NETSDK1045", "NETSDK1100", "NETSDK1147", "MSB3644", "MSB4236", "MSB4019")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,11 @@ class MSBuild:
             raise CheckError(f"`{job.check.cwd}` has no .NET project", cause="code")
         self.dotnet = sdk.program(job)
         #: The projects that the check answers for.
-        self.own = [project for project in chosen(job, self.build) if not self._is_aside(project)]
+        self.selected = [
+            project
+            for project in selected_modules(job, self.build)
+            if not self._is_unchanged_extra(project)
+        ]
         self.warnings: list[Diagnostic] = []
         self._runs = 0
 
@@ -65,15 +69,17 @@ class MSBuild:
             is_all = len(own) == sum(p.solution == solution for p in self.build.modules)
             is_only = all(project.solution in (None, solution) for project in self.build.modules)
             as_it_is = whole or (is_all and is_only)
-            yield Target(self.spelled(solution) if as_it_is else self._filter(solution, own), own)
+            yield Target(
+                self.relative_path(solution) if as_it_is else self._filter(solution, own), own
+            )
         for project in members:
             if not project.solution:
-                yield Target(self.spelled(project.file), (project,))
+                yield Target(self.relative_path(project.file), (project,))
 
     def compile(self) -> Evidence:
         """Never incrementally: a second build repeats no warning, not even one that is an error."""
-        referenced = {key for project in self.own for key in project.references}
-        tops = [p for p in self.own if p.solution or p.key not in referenced] or self.own
+        referenced = {key for project in self.selected for key in project.references}
+        tops = [p for p in self.selected if p.solution or p.key not in referenced] or self.selected
         found = Evidence()
         for target in self.targets(tops):
             found += self.run(
@@ -89,26 +95,26 @@ class MSBuild:
         logger = f"-flp:LogFile={log};Verbosity=quiet;NoSummary;Encoding=UTF-8"
         words = [verb, target.path, *self._response_file(target), *arguments]
         outcome = job.run([self.dotnet, *words, "-nodeReuse:false", logger])
-        job.reproduce = self.command(verb, self.shown(target), *arguments)
+        job.reproduce = self.command(verb, self.stable_path(target), *arguments)
         lines = log.read_text("utf-8-sig", "replace").split("\n") if log.is_file() else []
-        said = list(messages(job, [*lines, *(() if lines else outcome.lines())]))
-        self.warnings += [each for each in said if each.severity == "warning"]
-        return failed([each for each in said if each.severity == "error"], outcome)
+        message = list(parse_messages(job, [*lines, *(() if lines else outcome.lines())]))
+        self.warnings += [each for each in message if each.severity == "warning"]
+        return error_evidence([each for each in message if each.severity == "error"], outcome)
 
     def command(self, *words: str) -> str:
         """For a person, from the repository root."""
         return self.job.from_root(shlex.join([self.dotnet, *words]))
 
-    def shown(self, target: Target) -> str:
+    def stable_path(self, target: Target) -> str:
         """`target` as a path that outlasts the run."""
         first = target.projects[0]
-        return self.spelled(first.solution or first.file)
+        return self.relative_path(first.solution or first.file)
 
-    def spelled(self, path: str) -> str:
+    def relative_path(self, path: str) -> str:
         relative = os.path.relpath(path, self.job.check.cwd)
         return f"./{relative}" if relative.startswith(("-", "@")) else relative
 
-    def _is_aside(self, project: Project) -> bool:
+    def _is_unchanged_extra(self, project: Project) -> bool:
         """A sample or tool that the solution leaves out is built only when it is changed."""
         if project.solution or project.is_test or not any(p.solution for p in self.build.modules):
             return False
@@ -133,33 +139,33 @@ class MSBuild:
         return []
 
 
-def messages(job: Job, lines: Iterable[str]) -> Iterator[Diagnostic]:
+def parse_messages(job: Job, lines: Iterable[str]) -> Iterator[Diagnostic]:
     """Each once, though a project with several frameworks repeats them."""
     seen = set()
     for line in lines:
         if found := _MESSAGE.match(line.rstrip()[:4000]):
             place = job.places.place(Location(found["origin"], int(found["line"] or 0) or None))
             place = place or job.places.place(Location(found["project"] or "\0"))
-            said = re.sub(r" \(https?://\S+\)$", "", found["said"].strip())
-            if (key := (found["code"], said, place, found["line"], found["origin"])) not in seen:
+            message = re.sub(r" \(https?://\S+\)$", "", found["message"].strip())
+            if (key := (found["code"], message, place, found["line"], found["origin"])) not in seen:
                 seen.add(key)
                 is_error = found["level"] == "error"
-                yield Diagnostic(found["code"], said, place, "error" if is_error else "warning")
+                yield Diagnostic(found["code"], message, place, "error" if is_error else "warning")
 
 
-def failed(errors: Sequence[Diagnostic], outcome: ProcessResult) -> Evidence:
+def error_evidence(errors: Sequence[Diagnostic], outcome: ProcessResult) -> Evidence:
     """The errors of a build, laid to the code, the machine or a feed that is down."""
     faults = tuple(
         Fault(": ".join(filter(None, (each.rule, each.message))), each.place, each.rule or None)
         for each in errors
     )
     if any(each.rule in _FEED_DOWN for each in errors):
-        said = " ".join(each.message for each in errors)
-        is_ours = re.search(r"local source|\b40[13]\b", said)
+        message = " ".join(each.message for each in errors)
+        is_ours = re.search(r"local source|\b40[13]\b", message)
         return Evidence(
             outcome.exit, errors=faults[:1], cause="environment" if is_ours else "service"
         )
-    if any(each.rule in _MACHINE for each in errors):
+    if any(each.rule in _ENVIRONMENT_ERRORS for each in errors):
         return Evidence(outcome.exit, errors=faults, cause="environment")
     if outcome.exit and not faults:
         fault = Fault(f"dotnet could not build (exit {outcome.exit})\n{outcome.tail()}")

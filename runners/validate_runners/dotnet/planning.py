@@ -19,10 +19,10 @@ from validate_core.api import (
     is_within,
     join_path,
 )
-from validate_runners.common.builds import settings
-from validate_runners.common.builds.modules import Build, divided
+from validate_runners.common.builds import options as build_options
+from validate_runners.common.builds.modules import Build, split_by_change
 from validate_runners.dotnet import projects
-from validate_runners.dotnet.projects import Project, holds_tests
+from validate_runners.dotnet.projects import Project, contains_tests
 from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
 
 _Class = Literal["build", "lint", "audit"]
@@ -34,7 +34,7 @@ _ANALYSIS = re.compile(
     re.IGNORECASE,
 )
 _SEVERITIES = re.compile(r"(?m)^\s*dotnet_(analyzer_)?diagnostic\.\S+\s*=\s*(warning|error)")
-_LAYOUT = re.compile(
+_FORMAT_SETTINGS = re.compile(
     r"(?m)^\s*(csharp_|visual_basic_|dotnet_(style|sort|naming)|\[.*\b(cs|vb)\b.*\])"
 )
 _PACKAGE = re.compile(r"(?s)<(?:Global)?Package(?:Reference|Version)\b.*?(?:/>|</\w*Package\w+>)")
@@ -42,28 +42,28 @@ _PACKAGE = re.compile(r"(?s)<(?:Global)?Package(?:Reference|Version)\b.*?(?:/>|<
 
 def detect(context: PlanContext) -> Iterator[Check]:
     for build in projects.builds(context.tree):
-        check = _named("dotnet", build, _description(build), "build")
+        check = _new_check("dotnet", build, _description(build), "build")
         had_tests = projects.tested_at_base(context.change, build.folder)
-        if had_tests or tested(build, context.tree, context.change):
+        if had_tests or test_projects(build, context.tree, context.change):
             check = replace(
-                check, check_class="tests", provides=settings.measures_of_tests(context)
+                check, check_class="tests", provides=build_options.measures_for_tests(context)
             )
-        yield from divided(check, build, context)
+        yield from split_by_change(check, build, context)
         for linter, reason in _linters(build, context):
-            check = _linting(_named(f"dotnet-{linter}", build, reason, "lint"), linter)
-            yield from divided(check, build, context)
-        if why := _why_audit(build, context):
-            yield replace(_named("dotnet-audit", build, why, "audit"), provides=_AUDIT_MEASURES)
+            check = _as_lint_check(_new_check(f"dotnet-{linter}", build, reason, "lint"), linter)
+            yield from split_by_change(check, build, context)
+        if why := _audit_reason(build, context):
+            yield replace(_new_check("dotnet-audit", build, why, "audit"), provides=_AUDIT_MEASURES)
 
 
 def complete(check: Check, context: PlanContext) -> Check:
-    settings.extra_arguments(check)
-    settings.extra_arguments(check, "test_args")
+    build_options.extra_arguments(check)
+    build_options.extra_arguments(check, "test_args")
     kind = "tests" if check.check_class == "gate" and not check.command else check.check_class
     build = projects.build_at(context.tree, check.cwd)
     check = replace(check, check_class=kind, tool="dotnet", locks=_locks(build))
     if kind in ("tests", "coverage"):
-        check = replace(check, provides=settings.measures_of_tests(context, kind))
+        check = replace(check, provides=build_options.measures_for_tests(context, kind))
     if check.command:
         return check
     if not build.modules:
@@ -74,17 +74,17 @@ def complete(check: Check, context: PlanContext) -> Check:
         return replace(check, tool="dotnet-audit", provides=_AUDIT_MEASURES)
     if (linter := check.options.get("linter", "analyzers")) not in _LINTERS:
         raise InputError(f"the option `linter` is analyzers or format, not `{linter}`")
-    return _linting(check, linter) if kind == "lint" else check
+    return _as_lint_check(check, linter) if kind == "lint" else check
 
 
-def tested(build: Build[Project], tree: Tree, change: Change) -> list[Project]:
+def test_projects(build: Build[Project], tree: Tree, change: Change) -> list[Project]:
     """The projects that must show tests. One that others reference may have become a helper."""
     referenced = {key for project in build.modules for key in project.references}
     before = projects.tested_at_base(change, build.folder) - referenced
-    return [p for p in build.modules if p.key in before or _is_tested(build, p, tree)]
+    return [p for p in build.modules if p.key in before or _needs_tests(build, p, tree)]
 
 
-def _is_tested(build: Build[Project], project: Project, tree: Tree) -> bool:
+def _needs_tests(build: Build[Project], project: Project, tree: Tree) -> bool:
     """A project that lost its test SDK still has its tests, and `dotnet test` passes it by."""
     if project.is_test:
         return True
@@ -92,10 +92,10 @@ def _is_tested(build: Build[Project], project: Project, tree: Tree) -> bool:
     names_framework = re.search(r"(?i)xunit|nunit|mstest|tunit", project.settings)
     if is_library or not names_framework or project.value("IsTestProject").lower() == "false":
         return False
-    return any(holds_tests(tree, path) for path in build.files(project, tree, *SUFFIXES))
+    return any(contains_tests(tree, path) for path in build.files(project, tree, *SUFFIXES))
 
 
-def _named(tool: str, build: Build[Project], reason: str, kind: _Class) -> Check:
+def _new_check(tool: str, build: Build[Project], reason: str, kind: _Class) -> Check:
     return Check(
         check_id_for(tool, build.folder),
         runner="dotnet",
@@ -121,7 +121,7 @@ def _locks(build: Build[Project]) -> tuple[str, ...]:
     return tuple(sorted({join_path(project.folder, "obj") for project in build.modules}))
 
 
-def _linting(check: Check, linter: str) -> Check:
+def _as_lint_check(check: Check, linter: str) -> Check:
     options = {**check.options, "linter": linter}
     return replace(check, tool=f"dotnet-{linter}", options=options, provides=LINT_MEASURES)
 
@@ -133,19 +133,21 @@ def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str,
         for path in tree.named(".editorconfig", "*.globalconfig")
         if is_within(path, build.folder) or is_within(build.folder, folder_of(path))
     }
-    setters = [project.file for project in build.modules if _ANALYSIS.search(project.settings)]
-    setters += [path for path, text in configs.items() if _SEVERITIES.search(text)]
-    if reason := (f"{setters[0]} sets up code analysis" if setters else None) or settings.asked_for(
-        context, LINT_MEASURES
-    ):
+    configuring = [project.file for project in build.modules if _ANALYSIS.search(project.settings)]
+    configuring += [path for path, text in configs.items() if _SEVERITIES.search(text)]
+    if reason := (
+        f"{configuring[0]} sets up code analysis" if configuring else None
+    ) or build_options.reason_wanted(context, LINT_MEASURES):
         yield "analyzers", reason
-    laid_out = next((path for path, text in configs.items() if _LAYOUT.search(text)), None)
+    format_config = next(
+        (path for path, text in configs.items() if _FORMAT_SETTINGS.search(text)), None
+    )
     if (
-        laid_out
+        format_config
         and not _has_other_formatter(build, tree)
         and tree.under(build.folder, ".cs", ".vb")
     ):
-        yield "format", f"{laid_out} has settings for it"
+        yield "format", f"{format_config} has settings for it"
 
 
 def _has_other_formatter(build: Build[Project], tree: Tree) -> bool:
@@ -155,10 +157,10 @@ def _has_other_formatter(build: Build[Project], tree: Tree) -> bool:
     return bool(tree.named(".csharpier*")) or any("csharpier" in text.lower() for text in texts)
 
 
-def _why_audit(build: Build[Project], context: PlanContext) -> str | None:
+def _audit_reason(build: Build[Project], context: PlanContext) -> str | None:
     if not any("PackageReference" in project.settings for project in build.modules):
         return None
-    if asked := settings.asked_for(context, ["vulnerabilities"]):
+    if asked := build_options.reason_wanted(context, ["vulnerabilities"]):
         return asked
     if context.always_audit:
         return "its projects use NuGet packages"

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from validate_core.api import Change, Tree, folder_of, is_within, join_path
-from validate_runners.common.builds.modules import MATERIAL, Build, Module, reached_into
-from validate_runners.common.builds.sources import code_of
+from validate_runners.common.builds.modules import FIXTURE_PATH, Build, Module, referenced_by_path
+from validate_runners.common.builds.sources import blank_comments_and_strings
 from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
 
 _SHARED = ("Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props")
@@ -43,8 +43,8 @@ class Project(Module):
     @property
     def assembly(self) -> str:
         stem = posixpath.splitext(posixpath.basename(self.file))[0]
-        stated = self.value("AssemblyName").replace("$(MSBuildProjectName)", stem)
-        return stated if stated and "$(" not in stated else stem
+        declared_path = self.value("AssemblyName").replace("$(MSBuildProjectName)", stem)
+        return declared_path if declared_path and "$(" not in declared_path else stem
 
     def value(self, name: str) -> str:
         """The nearest value, whatever its condition."""
@@ -90,10 +90,10 @@ def tested_at_base(change: Change, folder: str) -> set[str]:
     return {moved.get(project.file, project.file) for project in before if project.is_test}
 
 
-def holds_tests(tree: Tree, path: str) -> bool:
+def contains_tests(tree: Tree, path: str) -> bool:
     if not path.endswith(SUFFIXES) or not _TEST.search(source := tree.read_source(path)):
         return False
-    code = code_of(source)
+    code = blank_comments_and_strings(source)
     kinds = re.findall(r"\b(abstract\s+)?(?:partial\s+)?class\s", code)
     return bool(_TEST.search(code)) and not (kinds and all(kinds))
 
@@ -102,11 +102,11 @@ def _build(tree: Tree, folder: str, solution_of: dict[str, str | None]) -> Build
     """With the projects that these reference, wherever those are."""
     known = tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS))
     projects: dict[str, Project] = {}
-    waiting = list(solution_of)
-    while waiting:
-        if (path := waiting.pop()) not in projects:
+    pending = list(solution_of)
+    while pending:
+        if (path := pending.pop()) not in projects:
             projects[path] = _project(tree, path, solution_of.get(path), known)
-            waiting += projects[path].references
+            pending += projects[path].references
     listed = [projects[path] for path in sorted(projects)]
     return Build(folder, tuple(replace(p, uses=_uses(p, listed)) for p in listed))
 
@@ -116,8 +116,8 @@ def _project(tree: Tree, path: str, solution: str | None, known: Sequence[str]) 
     references = {
         match
         for file, text in texts.items()
-        for stated in _REFERENCE.findall(text)
-        for part in stated.split(";")
+        for declared_path in _REFERENCE.findall(text)
+        for part in declared_path.split(";")
         for match in _referenced(part, path, file, known)
     }
     own, settings = texts[path], "\n".join(texts.values())
@@ -131,11 +131,11 @@ def _project(tree: Tree, path: str, solution: str | None, known: Sequence[str]) 
     return replace(project, is_test=is_test, settings=settings)
 
 
-def _referenced(stated: str, project: str, file: str, known: Sequence[str]) -> list[str]:
+def _referenced(declared_path: str, project: str, file: str, known: Sequence[str]) -> list[str]:
     """Where a property hides the folder, every project of that name may be meant."""
-    spelled = stated.strip().replace("\\", "/")
-    base = file if "MSBuildThisFileDirectory" in spelled else project
-    path = join_path(folder_of(base), _HERE.sub("", spelled)).lower()
+    normalized = declared_path.strip().replace("\\", "/")
+    base = file if "MSBuildThisFileDirectory" in normalized else project
+    path = join_path(folder_of(base), _HERE.sub("", normalized)).lower()
     if exact := [other for other in known if other.lower() == path]:
         return exact
     name = re.split(r"[/)]", path)[-1]
@@ -143,26 +143,26 @@ def _referenced(stated: str, project: str, file: str, known: Sequence[str]) -> l
 
 
 def _uses(project: Project, projects: Sequence[Project]) -> frozenset[str]:
-    stated = _REFERENCE.findall(project.settings)
-    if any(re.search(r"\*|[$@]\([^/\\]*\)(\.\w+)?$", each) for each in stated):
+    declared_path = _REFERENCE.findall(project.settings)
+    if any(re.search(r"\*|[$@]\([^/\\]*\)(\.\w+)?$", each) for each in declared_path):
         return frozenset(other.key for other in projects) - {project.key}
-    linked = reached_into(_REFERENCE.sub("", project.settings), projects)
+    linked = referenced_by_path(_REFERENCE.sub("", project.settings), projects)
     return (project.references | linked) - {project.key}
 
 
 def _with_imports(tree: Tree, path: str) -> Iterator[str]:
     """`path`, the shared files above it, and what these import by a plain path."""
-    waiting, folder = [path], path
+    pending, folder = [path], path
     while folder != ".":
         folder = folder_of(folder)
-        waiting += [join_path(folder, name) for name in _SHARED]
+        pending += [join_path(folder, name) for name in _SHARED]
     seen: set[str] = set()
-    for file in waiting:
+    for file in pending:
         if file in tree and file not in seen:
             seen.add(file)
             yield file
-            stated = (each.replace("\\", "/") for each in _IMPORT.findall(_text(tree, file)))
-            waiting += [join_path(folder_of(file), _HERE.sub("", each)) for each in stated]
+            declared_path = (each.replace("\\", "/") for each in _IMPORT.findall(_text(tree, file)))
+            pending += [join_path(folder_of(file), _HERE.sub("", each)) for each in declared_path]
 
 
 @functools.lru_cache(maxsize=4096)
@@ -174,25 +174,27 @@ def _text(tree: Tree, path: str) -> str:
 
 
 def _members(tree: Tree, solution: str) -> list[str]:
-    stated = (path.replace("\\", "/") for path in _MEMBER.findall(_text(tree, solution)))
-    return [path for each in stated if (path := join_path(folder_of(solution), each)) in tree]
+    declared_path = (path.replace("\\", "/") for path in _MEMBER.findall(_text(tree, solution)))
+    return [
+        path for each in declared_path if (path := join_path(folder_of(solution), each)) in tree
+    ]
 
 
 def _solutions(tree: Tree, folder: str) -> list[str]:
-    return _found(tree, folder, "*.sln", "*.slnx")
+    return _find_files(tree, folder, "*.sln", "*.slnx")
 
 
 def _project_files(tree: Tree, folder: str) -> list[str]:
     """Not those of a `dotnet new` template, which need not compile as they stand."""
     templates = [folder_of(folder_of(p)) for p in tree.ending_in(".template.config/template.json")]
-    paths = _found(tree, folder, *(f"*{ending}" for ending in PROJECT_ENDINGS))
+    paths = _find_files(tree, folder, *(f"*{ending}" for ending in PROJECT_ENDINGS))
     return [p for p in paths if not any(t != "." and is_within(p, t) for t in templates)]
 
 
-def _found(tree: Tree, folder: str, *patterns: str) -> list[str]:
+def _find_files(tree: Tree, folder: str, *patterns: str) -> list[str]:
     """`src/test` holds material in a Java project, but the tests in a .NET one."""
     return [
         path
         for path in tree.named(*patterns)
-        if is_within(path, folder) and not MATERIAL.search(path.replace("src/", ""))
+        if is_within(path, folder) and not FIXTURE_PATH.search(path.replace("src/", ""))
     ]

@@ -35,7 +35,7 @@ def read(
             framework = f"[{assembly.parent.name}]" if is_multiple else ""
             tests = [
                 replace(
-                    declarations(project).located(test, methods.get(test.id, "")),
+                    declarations(project).locate(test, methods.get(test.id, "")),
                     id=test.id + framework,
                 )
                 for test in tests

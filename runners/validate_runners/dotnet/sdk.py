@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Job, MissingTool
-from validate_runners.common.builds.settings import file_stamps
+from validate_runners.common.builds.options import file_signatures
 from validate_runners.dotnet import projects
 
 _INSTALL = "conda install -c conda-forge dotnet-sdk"
@@ -25,12 +25,12 @@ _NO_SERVERS = {
     "UseSharedCompilation": "false",
     "UseRazorBuildServer": "false",
 }
-_FLOATING = re.compile(r"""Version(?:Override)?\s*(?:=\s*["']|>)[^"'<]*\*""")
+_DYNAMIC_VERSION = re.compile(r"""Version(?:Override)?\s*(?:=\s*["']|>)[^"'<]*\*""")
 
 
 def program(job: Job) -> str:
     """`dotnet`, with the job's environment made ready for it."""
-    found = job.find_tool("dotnet", folders=_homes(job), hint=f"get it with `{_INSTALL}`")
+    found = job.find_tool("dotnet", folders=_install_folders(job), hint=f"get it with `{_INSTALL}`")
     job.env |= environment(job)
     return "dotnet" if found == job.which("dotnet") else found
 
@@ -59,7 +59,7 @@ def cache_key(job: Job) -> str | None:
     build = projects.build_for(
         job.settings.tree, job.check.cwd, declared=bool(job.check.declared_at)
     )
-    if any(_FLOATING.search(project.settings) for project in build.modules):
+    if any(_DYNAMIC_VERSION.search(project.settings) for project in build.modules):
         return None
     home = Path(found).resolve().parent
     installed = sorted(map(str, (*home.glob("sdk/*"), *home.glob("shared/*/*"))))
@@ -71,14 +71,14 @@ def cache_key(job: Job) -> str | None:
         rb"<(?:add|clear|package)\b[^>]*", user.read_bytes() if user.is_file() else b""
     )
     own = [entry for entry in entries if b"api.nuget.org" not in entry]
-    return repr((file_stamps([found]), listed, own))
+    return repr((file_signatures([found]), listed, own))
 
 
 def _find(job: Job) -> str | None:
-    return job.which(*job.check.tool_bins or ["dotnet"], folders=_homes(job))
+    return job.which(*job.check.tool_bins or ["dotnet"], folders=_install_folders(job))
 
 
-def _homes(job: Job) -> list[Path]:
+def _install_folders(job: Job) -> list[Path]:
     """Where Microsoft's script and conda put an SDK that isn't on the PATH."""
     if job.which("dotnet"):
         return []

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from validate_core.api import Evidence, Fault, Job, TestCase, folder_of, is_within, join_path
 from validate_runners.common.builds import proof
-from validate_runners.common.builds.settings import wants_coverage
+from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import failures, results
 from validate_runners.java.runner import GRADLE_FILES
-from validate_runners.java.sources import SUFFIXES, heirs, holds_tests
+from validate_runners.java.sources import SUFFIXES, contains_tests, inheriting_classes
 
 _TESTS = ("target/*-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml")
 _COVERAGE = ("target/site/jacoco*/jacoco.xml", "build/reports/jacoco/*/*.xml")
@@ -29,7 +29,9 @@ def run(job: Job) -> Evidence:
     written = _written(job, _TESTS, stale)
     for folder in _modules(job):
         part = results.read_tests(job, folder, written.get(folder, ()))
-        found += part if found.exit else part + _unheard(job, folder, part.tests or ())
+        found += (
+            part if found.exit else part + _files_without_results(job, folder, part.tests or ())
+        )
     for folder, reports in _written(job, _COVERAGE if wants_coverage(job) else (), stale).items():
         found += results.read_coverage(job, folder, reports)
     if found.tests is None and not found.exit:
@@ -41,11 +43,11 @@ def run(job: Job) -> Evidence:
     return found
 
 
-def _unheard(job: Job, folder: str, tests: Sequence[TestCase]) -> Evidence:
+def _files_without_results(job: Job, folder: str, tests: Sequence[TestCase]) -> Evidence:
     tree = job.settings.tree
     paths = tree.under(join_path(folder, "src"), *SUFFIXES)
-    sources = [path for path in paths if holds_tests(tree, path)]
-    return proof.unheard(job, sources, tests, heirs(tree, paths, tests))
+    sources = [path for path in paths if contains_tests(tree, path)]
+    return proof.files_without_results(job, sources, tests, inheriting_classes(tree, paths, tests))
 
 
 def _modules(job: Job) -> list[str]:
@@ -59,10 +61,10 @@ def _modules(job: Job) -> list[str]:
 def _reports(job: Job, patterns: tuple[str, ...]) -> dict[tuple[str, Path], tuple[int, ...]]:
     """By module folder and path."""
     return {
-        (folder, path): stamp
+        (folder, path): signature
         for folder in _modules(job)
         for home in [glob.escape(str(job.settings.root / folder))]
-        for path, stamp in job.existing([f"{home}/{pattern}" for pattern in patterns]).items()
+        for path, signature in job.existing([f"{home}/{pattern}" for pattern in patterns]).items()
     }
 
 
@@ -70,7 +72,7 @@ def _written(
     job: Job, patterns: tuple[str, ...], stale: dict[tuple[str, Path], tuple[int, ...]]
 ) -> dict[str, list[Path]]:
     by_folder: dict[str, list[Path]] = defaultdict(list)
-    for (folder, path), stamp in _reports(job, patterns).items():
-        if stale.get((folder, path)) != stamp:
+    for (folder, path), signature in _reports(job, patterns).items():
+        if stale.get((folder, path)) != signature:
             by_folder[folder].append(path)
     return by_folder

@@ -13,11 +13,11 @@ _SOURCE = r"(?P<path>\S.*?\.(?:java|kts?|groovy|scala))"
 _ERRORS = [
     re.compile(pattern)
     for pattern in (
-        rf"\[(?P<level>ERROR|WARNING)\] {_SOURCE}:\[(?P<line>\d+)(?:,\d+)?\] (?P<said>.*)",
-        rf"(?:\[\w+\] )?{_SOURCE}:(?P<line>\d+): (?P<level>error|warning): (?P<said>.*)",
-        rf"(?P<level>e:|\[ERROR\]) {_SOURCE}:(?P<line>\d+):(?:\d+)?:? (?P<said>.*)",
-        rf"(?P<level>e:|\[ERROR\]) {_SOURCE}: \((?P<line>\d+), \d+\):? (?P<said>.*)",
-        rf"(?P<level>){_SOURCE}: (?P<line>\d+): (?P<said>.*)",
+        rf"\[(?P<level>ERROR|WARNING)\] {_SOURCE}:\[(?P<line>\d+)(?:,\d+)?\] (?P<message>.*)",
+        rf"(?:\[\w+\] )?{_SOURCE}:(?P<line>\d+): (?P<level>error|warning): (?P<message>.*)",
+        rf"(?P<level>e:|\[ERROR\]) {_SOURCE}:(?P<line>\d+):(?:\d+)?:? (?P<message>.*)",
+        rf"(?P<level>e:|\[ERROR\]) {_SOURCE}: \((?P<line>\d+), \d+\):? (?P<message>.*)",
+        rf"(?P<level>){_SOURCE}: (?P<line>\d+): (?P<message>.*)",
     )
 ]
 _DETAIL = re.compile(r"(?:\[ERROR\])?\s+((?:symbol|location|required|found|reason) ?:.*)")
@@ -26,7 +26,7 @@ _OUTAGE = re.compile(
     r"(timed out|Connection re|nknown ?[hH]ost|not known|name resolution|code:? 5\d\d|: 5\d\d|429)",
     re.DOTALL,
 )
-_MACHINE = re.compile(
+_ENVIRONMENT_ERRORS = re.compile(
     r"release version \d+ not supported|invalid (target|source) release|JAVA_HOME|No compiler is"
     r"|Unsupported class file major|more recent version of the Java Runtime|Cannot find a Java inst"
     r"|No toolchain found|requires Maven version|Require(Java|Maven)Version"
@@ -34,7 +34,7 @@ _MACHINE = re.compile(
     r"|Could not transfer|offline mode|SDK location not found|No space left"
     r"|Timeout waiting to (connect|lock)|Unable to start the daemon|daemon disappeared"
 )
-_WIDEST = 600
+_MAX_LINE_LENGTH = 600
 
 
 def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
@@ -49,21 +49,23 @@ def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
             printed = found["path"]
             printed = unquote(printed[len("file://") :]) if "file://" in printed else printed
             place = Location(job.places.path(printed) or printed, int(found["line"]))
-            key = (place, found["said"].strip())
+            key = (place, found["message"].strip())
             if key not in faults and (strict or found["level"].lower() != "warning"):
                 faults[last := key] = Fault(key[1], place, rule="compile-error")
         elif last and (detail := _DETAIL.match(line)):
-            said = " ".join(detail[1].split())
-            faults[last] = replace(faults[last], message=f"{faults[last].message}; {said}")
+            message = " ".join(detail[1].split())
+            faults[last] = replace(faults[last], message=f"{faults[last].message}; {message}")
     return list(faults.values())
 
 
 def failure(message: str, place: Location | None) -> Evidence:
     """A failed step of the build, laid to the code, the machine or a repository that is down."""
-    fault = Fault("\n".join(line[:_WIDEST] for line in message.strip().split("\n")[:12]), place)
+    fault = Fault(
+        "\n".join(line[:_MAX_LINE_LENGTH] for line in message.strip().split("\n")[:12]), place
+    )
     if _OUTAGE.search(message):
         return Evidence(errors=(fault,), cause="service")
-    if _MACHINE.search(message):
+    if _ENVIRONMENT_ERRORS.search(message):
         return Evidence(errors=(fault,), cause="environment")
     return Evidence(faults=(fault,))
 

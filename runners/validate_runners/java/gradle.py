@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult, join_path
-from validate_runners.common.builds.modules import chosen
-from validate_runners.common.builds.settings import extra_arguments
+from validate_runners.common.builds.modules import selected_modules
+from validate_runners.common.builds.options import extra_arguments
 from validate_runners.java import failures, gradle_scripts, toolchain
 from validate_runners.java.runner import GRADLE_FILES
 
-_ALWAYS = (
+_FIXED_ARGUMENTS = (
     *("--no-daemon", "--continue", "--console=plain"),
     *("--init-script", str(Path(__file__).with_name("validate.init.gradle"))),
     # The init script must run every time, and no compiler daemon may stay behind.
@@ -28,7 +28,7 @@ _FAILURE = re.compile(r"FAILURE: Build failed|\d+: Task failed with an exception
 _ADVICE = re.compile(r"\* (Try|Exception is):|BUILD FAILED")
 _WHERE = re.compile(r"\* Where:\n[\w ]+ '(.+)' line: (\d+)")
 _TASK = re.compile(r"for task '(:[^']*)'")
-_CUT_SHORT = re.compile(
+_INTERRUPTED = re.compile(
     r"Test Executor \d+'? finished with non-zero|Test process encountered an unexpected"
     r"|Could not (complete execution|stop all services)|did not discover any tests"
 )
@@ -45,7 +45,7 @@ class Task:
     reports: tuple[Path, ...]
     enabled: bool
     #: If a test JVM ended early, the class that it had last begun.
-    cut_short_in: str | None
+    interrupted_in: str | None
     #: The tasks that follow it and fail the build under some coverage.
     floors: tuple[str, ...] = ()
 
@@ -57,8 +57,8 @@ class Gradle:
         self.job = job
         self.build = gradle_scripts.build_at(job.settings.tree, job.check.cwd)
         #: The modules that the check answers for.
-        self.own = chosen(job, self.build)
-        self.is_whole = len(self.own) == len(self.build.modules)
+        self.selected = selected_modules(job, self.build)
+        self.is_whole = len(self.selected) == len(self.build.modules)
         #: What Gradle itself knows, once it has run: its projects' folders, and its tasks.
         self.folders: list[str] = []
         self.tasks: list[Task] = []
@@ -69,13 +69,15 @@ class Gradle:
         job = self.job
         defaults = {"linter": "none", "plugins": [], "skipped_linters": [], "out": str(job.out)}
         (job.out / "plan.json").write_text(json.dumps(defaults | plan))
-        prefixes = [""] if self.is_whole else [f"{m.name.rstrip(':')}:" for m in self.own if m.name]
+        prefixes = (
+            [""] if self.is_whole else [f"{m.name.rstrip(':')}:" for m in self.selected if m.name]
+        )
         named = [prefix + task for prefix in prefixes for task in tasks]
-        words = [*self._program, *named, *extra_arguments(job.check), *_ALWAYS]
+        words = [*self._program, *named, *extra_arguments(job.check), *_FIXED_ARGUMENTS]
         outcome = job.run(words, env={"VALIDATE_GRADLE_PLAN": str(job.out / "plan.json")})
         self._read_journal()
         job.reproduce = self.command(["check"])
-        found = Evidence(exit=outcome.exit) + self._troubles(outcome)
+        found = Evidence(exit=outcome.exit) + self._build_failures(outcome)
         if not (self.folders or outcome.exit):
             message = f"Gradle ended without running the build\n{outcome.tail()}"
             return Evidence(errors=(Fault(message),))
@@ -111,7 +113,7 @@ class Gradle:
             for cut in [Path(task["reports"] + ".cut")]
         ]
 
-    def _troubles(self, outcome: ProcessResult) -> Evidence:
+    def _build_failures(self, outcome: ProcessResult) -> Evidence:
         if not outcome.exit:
             return Evidence()
         lines = list(outcome.lines())
@@ -127,14 +129,14 @@ class Gradle:
         return found
 
     def _failure(self, block: str) -> Evidence:
-        said = block.partition("* What went wrong:\n")[2] or block
-        said = re.sub(r"\n\s*> ", " ", said.strip(), count=1)
-        where, task = _WHERE.search(block), _TASK.search(said)
+        message = block.partition("* What went wrong:\n")[2] or block
+        message = re.sub(r"\n\s*> ", " ", message.strip(), count=1)
+        where, task = _WHERE.search(block), _TASK.search(message)
         place = Location(where[1], int(where[2])) if where else None
         if task and not place:
             project = task[1].rpartition(":")[0] or ":"
             place = next((Location(m.file) for m in self.build.modules if m.name == project), None)
-        found = failures.failure(said, place)
-        if found.faults and _CUT_SHORT.search(said):
+        found = failures.failure(message, place)
+        if found.faults and _INTERRUPTED.search(message):
             return Evidence(errors=found.faults)
         return found

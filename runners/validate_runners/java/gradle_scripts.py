@@ -8,18 +8,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.api import Tree, folder_of, is_within, join_path
-from validate_runners.common.builds.modules import MATERIAL, Build, reached_into
+from validate_runners.common.builds.modules import FIXTURE_PATH, Build, referenced_by_path
 from validate_runners.java.runner import GRADLE_FILES
 from validate_runners.java.sources import JvmModule
 
 _SETTINGS, _SCRIPTS = GRADLE_FILES[:2], GRADLE_FILES[2:]
-_TEXT = r"""["'][^"'$\n]*["']"""
+_STRING = r"""["'][^"'$\n]*["']"""
 _COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 _INCLUDE = re.compile(
-    rf"^include[ \t]*(?:\(\s*((?:{_TEXT}\s*,?\s*)+)\)|((?:{_TEXT}\s*,\s*)*{_TEXT}))[ \t;]*$", re.M
+    rf"^include[ \t]*(?:\(\s*((?:{_STRING}\s*,?\s*)+)\)|((?:{_STRING}\s*,\s*)*{_STRING}))[ \t;]*$",
+    re.M,
 )
-_BEYOND_US = re.compile(r"\b(include|includeFlat|projectDir|buildFileName|children)\b|apply.*from")
-_PROJECT = re.compile(rf"\b(?:project|findProject)\s*\(\s*(?:path\s*[:=]\s*)?({_TEXT}(?!\s*\+))?")
+_DYNAMIC_SETTINGS = re.compile(
+    r"\b(include|includeFlat|projectDir|buildFileName|children)\b|apply.*from"
+)
+_PROJECT = re.compile(rf"\b(?:project|findProject)\s*\(\s*(?:path\s*[:=]\s*)?({_STRING}(?!\s*\+))?")
 _ACCESSOR = re.compile(r"\bprojects\.([\w.]+)")
 _CORE_PLUGIN = r"""\b(?:id|plugin)\W{1,4}NAME["']|plugins\s*\{[^}]*(?<![\w.-])NAME\b"""
 _LINTERS = {
@@ -32,13 +35,15 @@ _LINTERS = {
 @functools.lru_cache(maxsize=8)
 def builds(tree: Tree) -> Sequence[Build[JvmModule]]:
     """One for each settings file, and for each build script that is under none."""
-    settled = {folder_of(path) for path in tree.named(*_SETTINGS) if not MATERIAL.search(path)}
-    scripts = {folder_of(path) for path in tree.named(*_SCRIPTS) if not MATERIAL.search(path)}
+    with_settings = {
+        folder_of(path) for path in tree.named(*_SETTINGS) if not FIXTURE_PATH.search(path)
+    }
+    scripts = {folder_of(path) for path in tree.named(*_SCRIPTS) if not FIXTURE_PATH.search(path)}
     found: list[Build[JvmModule]] = []
-    for folder in sorted(settled | scripts, key=lambda folder: (folder != ".", folder)):
+    for folder in sorted(with_settings | scripts, key=lambda folder: (folder != ".", folder)):
         outer = [build for build in found if is_within(folder, build.folder)]
         is_logic = folder.rpartition("/")[2] in ("buildSrc", "build-logic")
-        if not outer or (folder in settled and not is_logic):
+        if not outer or (folder in with_settings and not is_logic):
             found.append(build_at(tree, folder))
     return [build for build in found if not _belongs_to_an_app(tree, build.folder)]
 
@@ -47,17 +52,17 @@ def builds(tree: Tree) -> Sequence[Build[JvmModule]]:
 def build_at(tree: Tree, folder: str) -> Build[JvmModule]:
     settings = _script(tree, _file(tree, folder, _SETTINGS))
     listed = " ".join(part for parts in _INCLUDE.findall(settings) for part in parts)
-    names = {":" + name[1:-1].lstrip(":") for name in re.findall(_TEXT, listed)}
+    names = {":" + name[1:-1].lstrip(":") for name in re.findall(_STRING, listed)}
     modules = [_module(tree, folder, name) for name in sorted({":", *names})]
-    exact = not _BEYOND_US.search(_INCLUDE.sub("", settings))
+    exact = not _DYNAMIC_SETTINGS.search(_INCLUDE.sub("", settings))
     exact &= all(tree.under(module.folder) for module in modules)
     # Whatever a shared script names, any module may get from it.
     own = {module.file for module in modules[1:]}
-    scripts = [p for p in tree.under(folder, ".gradle", ".gradle.kts") if not _is_material(p)]
+    scripts = [p for p in tree.under(folder, ".gradle", ".gradle.kts") if not _is_fixture(p)]
     shared = "\n".join(_script(tree, path) for path in scripts if path not in own)
-    included = _included(tree, folder, settings)
+    included = _included_builds(tree, folder, settings)
     outside = {module.key for module in included}
-    described = (_described(m, _script(tree, m.file), shared, modules) for m in modules)
+    described = (_with_script_settings(m, _script(tree, m.file), shared, modules) for m in modules)
     return Build(
         folder, (*(replace(m, uses=m.uses | outside) for m in described), *included), exact
     )
@@ -69,38 +74,40 @@ def _module(tree: Tree, root: str, name: str) -> JvmModule:
     return JvmModule(folder, folder, file, name=name)
 
 
-def _described(module: JvmModule, own: str, shared: str, all_: Sequence[JvmModule]) -> JvmModule:
+def _with_script_settings(
+    module: JvmModule, own: str, shared: str, modules: Sequence[JvmModule]
+) -> JvmModule:
     text = f"{own}\n{shared}"
     literals = _PROJECT.findall(text)
-    named = {_plain(literal[1:-1]) for literal in literals}
-    accessors = tuple(_plain(accessor) + ":" for accessor in _ACCESSOR.findall(text))
+    named = {_normalized(literal[1:-1]) for literal in literals}
+    accessors = tuple(_normalized(accessor) + ":" for accessor in _ACCESSOR.findall(text))
     used = {
         other.key
-        for other in all_
+        for other in modules
         if not all(literals)
-        or any(f":{_plain(other.name)}".endswith(f":{name}") for name in named)
-        or any(accessor.startswith(_plain(other.name) + ":") for accessor in accessors)
+        or any(f":{_normalized(other.name)}".endswith(f":{name}") for name in named)
+        or any(accessor.startswith(_normalized(other.name) + ":") for accessor in accessors)
     }
     linters = frozenset(name for name, pattern in _LINTERS.items() if re.search(pattern, text))
-    uses = frozenset(used | reached_into(text, all_)) - {module.key}
+    uses = frozenset(used | referenced_by_path(text, modules)) - {module.key}
     return replace(module, uses=uses, linters=linters)
 
 
-def _included(tree: Tree, root: str, settings: str) -> tuple[JvmModule, ...]:
+def _included_builds(tree: Tree, root: str, settings: str) -> tuple[JvmModule, ...]:
     """Builds outside its folder that it takes in. They have no name, and so no task of ours."""
-    paths = re.findall(rf"includeBuild\W{{1,2}}?({_TEXT})", settings)
+    paths = re.findall(rf"includeBuild\W{{1,2}}?({_STRING})", settings)
     folders = [join_path(root, path[1:-1]) for path in paths]
     return tuple(JvmModule(f, f, f) for f in folders if not is_within(f, root) and tree.under(f))
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     """What `:my-lib:core` and the accessor `myLib.core` have in common."""
     return re.sub(r"[-_]", "", name).replace(".", ":").strip(":").lower()
 
 
-def _is_material(path: str) -> bool:
+def _is_fixture(path: str) -> bool:
     """Convention plugins are the scripts under `src/main`."""
-    return bool(MATERIAL.search(path.replace("src/main/", ""))) or path.endswith(_SETTINGS)
+    return bool(FIXTURE_PATH.search(path.replace("src/main/", ""))) or path.endswith(_SETTINGS)
 
 
 def _belongs_to_an_app(tree: Tree, folder: str) -> bool:

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, ProcessResult, join_path
-from validate_runners.common.builds.modules import Build, chosen
-from validate_runners.common.builds.settings import extra_arguments
+from validate_runners.common.builds.modules import Build, selected_modules
+from validate_runners.common.builds.options import extra_arguments
 from validate_runners.java import poms, toolchain
 from validate_runners.java.poms import Pom
 
 # A build cache would hand back the reports of another run.
-_ALWAYS = ("--batch-mode", "-Dstyle.color=never", "-Dmaven.build.cache.enabled=false")
+_FIXED_ARGUMENTS = ("--batch-mode", "-Dstyle.color=never", "-Dmaven.build.cache.enabled=false")
 
 
 class Maven:
@@ -26,19 +26,19 @@ class Maven:
         self.job = job
         self.build: Build[Pom] = poms.build_at(job.settings.tree, job.check.cwd)
         #: The modules that the check answers for.
-        self.own = chosen(job, self.build)
+        self.selected = selected_modules(job, self.build)
         self._program = toolchain.program(job)
         self._stale = {
-            path: stamp
+            path: signature
             for pom in self.build.modules
-            for path, stamp in job.existing([self._glob(pom, each) for each in reports]).items()
+            for path, signature in job.existing([self._glob(pom, each) for each in reports]).items()
         }
 
     def run(
         self, goals: Sequence[str], flags: Sequence[str], modules: Sequence[Pom]
     ) -> ProcessResult:
         words = self._words(goals, modules)
-        outcome = self.job.run([*words, *_ALWAYS, *flags])
+        outcome = self.job.run([*words, *_FIXED_ARGUMENTS, *flags])
         self.job.reproduce = self.job.from_root(shlex.join(words))
         return outcome
 
@@ -49,7 +49,7 @@ class Maven:
     def written(self, pom: Pom, pattern: str) -> list[Path]:
         """The files in the module's build folder that fit `pattern` and are from this run."""
         found = self.job.existing([self._glob(pom, pattern)])
-        return [path for path, stamp in found.items() if self._stale.get(path) != stamp]
+        return [path for path, signature in found.items() if self._stale.get(path) != signature]
 
     def skipping_linters(self, but: str = "") -> list[str]:
         """Each linter that we know of has a check of its own, where old findings don't block."""
@@ -72,5 +72,5 @@ class Maven:
 
 
 def _may_sign(pom: Pom) -> bool:
-    names = (each.text for document in pom.lineage for each in document.iter("artifactId"))
+    names = (each.text for document in pom.documents for each in document.iter("artifactId"))
     return pom.has_outside_parent or "maven-gpg-plugin" in names

@@ -18,13 +18,13 @@ _VERSION = "0.8.14"
 def agent_goal(maven: Maven) -> list[str]:
     has_agent = all(
         pom.plugins(_PLUGIN) and pom.executions(_PLUGIN, "prepare-agent")
-        for pom in maven.own
+        for pom in maven.selected
         if _has_product(maven, pom)
     )
     return [] if has_agent else [_goal(maven, "prepare-agent")]
 
 
-def may_be_set_up(maven: Maven) -> bool:
+def may_be_configured(maven: Maven) -> bool:
     """Whether a POM names JaCoCo, or has a parent that we can't read."""
     read = maven.job.settings.tree.read_source
     return any(pom.has_outside_parent or _PLUGIN in read(pom.file) for pom in maven.build.modules)
@@ -40,21 +40,21 @@ def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evid
         if not maven.build.is_leaf(pom) and pom not in data
         for path in maven.written(pom, _DATA)
     ]
-    if not shared and (lacking := [pom for pom in tested if not data[pom]]):
-        return Evidence(errors=tuple(map(_no_agent, lacking)))
+    if not shared and (without_data := [pom for pom in tested if not data[pom]]):
+        return Evidence(errors=tuple(map(_no_agent, without_data)))
     joined = job.out / "jacoco.exec"
     with joined.open("wb") as file:
         for path in (*shared, *(path for paths in data.values() for path in paths)):
             file.write(path.read_bytes())
     command, reproduce = job.command, job.reproduce
-    outcome = maven.run([_goal(maven, "report")], [f"-Djacoco.dataFile={joined}"], maven.own)
+    outcome = maven.run([_goal(maven, "report")], [f"-Djacoco.dataFile={joined}"], maven.selected)
     job.command, job.reproduce = command, reproduce
-    found = Evidence(exit=outcome.exit) + maven_log.troubles(job, maven.build, outcome)
+    found = Evidence(exit=outcome.exit) + maven_log.build_failures(job, maven.build, outcome)
     for pom in modules:
         reports = [p for p in maven.written(pom, _REPORTS) if "classes" not in p.parent.name]
         if reports:
             found += results.read_coverage(job, pom.folder, reports)
-        elif _has_product(maven, pom) and pom.filled("${jacoco.skip}") != "true":
+        elif _has_product(maven, pom) and pom.interpolate("${jacoco.skip}") != "true":
             message = f"JaCoCo wrote no XML report for {pom.title}, so its coverage is unknown"
             found += Evidence(errors=(Fault(message, Location(pom.file)),))
     return found
@@ -62,7 +62,9 @@ def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evid
 
 def _goal(maven: Maven, goal: str) -> str:
     """With no version Maven takes the POM's, and two versions of the agent can't run together."""
-    return ":".join(["org.jacoco", _PLUGIN, *([] if may_be_set_up(maven) else [_VERSION]), goal])
+    return ":".join(
+        ["org.jacoco", _PLUGIN, *([] if may_be_configured(maven) else [_VERSION]), goal]
+    )
 
 
 def _has_product(maven: Maven, pom: Pom) -> bool:

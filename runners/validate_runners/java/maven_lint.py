@@ -30,10 +30,10 @@ _SETTINGS = ("checkstyle-checker.xml", "checkstyle-suppressions.xml", "checkstyl
 def run(job: Job) -> Evidence:
     linter = job.check.options["linter"]
     maven = Maven(job, [_REPORTS[linter]])
-    is_set_up = any(linter in pom.linters for pom in maven.build.modules)
+    is_configured = any(linter in pom.linters for pom in maven.build.modules)
     by_goal: dict[str, list[Pom]] = defaultdict(list)
-    for pom in maven.own:
-        if (linter in pom.linters or not is_set_up) and maven.build.files(
+    for pom in maven.selected:
+        if (linter in pom.linters or not is_configured) and maven.build.files(
             pom, job.settings.tree, ".java"
         ):
             for goal in _goals(pom, linter):
@@ -63,9 +63,9 @@ def _lint(maven: Maven, linter: str, goal: str, modules: Sequence[Pom]) -> Evide
         *maven.skipping_linters(but=linter),
     ]
     outcome = maven.run(["test-compile", goal], flags, modules)
-    found = Evidence(exit=outcome.exit) + maven_log.troubles(job, maven.build, outcome)
-    is_sound = not (found.faults or found.errors)
-    built = maven_log.built(outcome)
+    found = Evidence(exit=outcome.exit) + maven_log.build_failures(job, maven.build, outcome)
+    has_no_problems = not (found.faults or found.errors)
+    built = maven_log.built_modules(outcome)
     for pom in modules:
         reports = [
             path
@@ -76,7 +76,12 @@ def _lint(maven: Maven, linter: str, goal: str, modules: Sequence[Pom]) -> Evide
         ]
         found += results.read(job, pom.folder, reports)
         has_product = any(map(is_product, maven.build.files(pom, job.settings.tree, ".java")))
-        if is_sound and has_product and not reports and (pom.name in built or not pom.optional):
+        if (
+            has_no_problems
+            and has_product
+            and not reports
+            and (pom.name in built or not pom.optional)
+        ):
             message = f"{linter} wrote no XML report for {pom.title}; is it skipped there?"
             found += Evidence(errors=(Fault(message, Location(pom.file)),))
     return found

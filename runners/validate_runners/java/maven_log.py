@@ -15,7 +15,9 @@ _HELP = re.compile(r"\[ERROR\] (-> \[Help|To see the full|Re-run Maven)|\[INFO\]
 _SUMMARY = re.compile(r"\[INFO\] BUILD (SUCCESS|FAILURE)")
 _CLOCK = re.compile(r"^\d[\d:.,T -]* (?=\[)")
 _PROJECT = re.compile(r" on project ([\w.-]+):")
-_BAD_POM = re.compile(r"\[(?:ERROR|FATAL)\] +(?P<said>\S.*?) @ .*?line (?P<line>\d+), column \d+")
+_BAD_POM = re.compile(
+    r"\[(?:ERROR|FATAL)\] +(?P<message>\S.*?) @ .*?line (?P<line>\d+), column \d+"
+)
 _POM_FILE = re.compile(r"The project .*\((/.*\.xml)\) has \d+ error")
 #: The reports say it better.
 _REPORTED = re.compile(
@@ -23,18 +25,18 @@ _REPORTED = re.compile(
     r"|Failed during checkstyle execution: There (is|are) \d+ error|failed with \d+ bugs and 0 err"
 )
 #: Surefire only logs these where test failures are ignored, and its reports leave them out.
-_CUT_SHORT = re.compile(
+_INTERRUPTED = re.compile(
     r"\[ERROR\].*(The forked VM terminated without|There was a timeout|There was an error in the "
     r"forked process|Error occurred in starting fork)"
 )
 _CRASHED = re.compile(r"\[ERROR\] ([\w$]+(?:\.[\w$]+)*)$")
 
 
-def troubles(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evidence:
+def build_failures(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evidence:
     # What tests print is not Maven's word; a compiler's details are indented.
     lines = [line for line in _lines(outcome) if line.startswith(("[", " "))]
     summary = max((n for n, line in enumerate(lines) if _SUMMARY.match(line)), default=0)
-    found = Evidence(errors=tuple(_cut_short(job, lines)))
+    found = Evidence(errors=tuple(_interrupted_tests(job, lines)))
     failed = list(failures.blocks(lines[summary:], _GOAL_FAILED, _HELP))
     compiling = [block for block in failed if re.search(r"[Cc]ompil", block.partition("\n")[0])]
     cited = failures.compile_errors(job, lines) if compiling else []
@@ -42,18 +44,18 @@ def troubles(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evidence:
     files = {pom.name: pom.file for pom in build.modules}
     for block in failed:
         if not (
-            _REPORTED.search(block) or _CUT_SHORT.search(block) or (cited and block in compiling)
+            _REPORTED.search(block) or _INTERRUPTED.search(block) or (cited and block in compiling)
         ):
             project = _PROJECT.search(block)
             file = files.get(project[1]) if project else None
-            said = re.sub(r"(?m)^\[ERROR\] ?| -> \[Help \d+\]", "", block)
-            found += failures.failure(said, Location(file) if file else None)
+            message = re.sub(r"(?m)^\[ERROR\] ?| -> \[Help \d+\]", "", block)
+            found += failures.failure(message, Location(file) if file else None)
     if outcome.exit and not failed:
-        found += _before_the_build(lines, outcome)
+        found += _startup_failures(lines, outcome)
     return found
 
 
-def built(outcome: ProcessResult) -> set[str]:
+def built_modules(outcome: ProcessResult) -> set[str]:
     """The artifactIds of the modules that took part."""
     steps = (re.match(r"\[INFO\] --- .* @ (\S+) ---", line) for line in _lines(outcome))
     return {step[1] for step in steps if step}
@@ -64,30 +66,30 @@ def _lines(outcome: ProcessResult) -> Iterator[str]:
     return (_CLOCK.sub("", line) for line in outcome.lines())
 
 
-def _cut_short(job: Job, lines: Sequence[str]) -> Iterator[Fault]:
-    if not (said := next(filter(None, map(_CUT_SHORT.match, lines)), None)):
+def _interrupted_tests(job: Job, lines: Sequence[str]) -> Iterator[Fault]:
+    if not (error := next(filter(None, map(_INTERRUPTED.match, lines)), None)):
         return
     after = (lines[n + 1] for n, line in enumerate(lines[:-1]) if line.endswith("Crashed tests:"))
     classes = dict.fromkeys(found[1] for found in map(_CRASHED.match, after) if found)
-    message = "the tests did not run to their end: " + said.string[said.start(1) :][:200]
+    message = "the tests did not run to their end: " + error.string[error.start(1) :][:200]
     for name in classes:
         path = job.places.path(name.partition("$")[0].replace(".", "/") + ".java")
         yield Fault(f"{message} (in {name})", Location(path) if path else None)
     if not classes:
-        following = lines[lines.index(said.string) + 1 :][:1]
+        following = lines[lines.index(error.string) + 1 :][:1]
         yield Fault("\n".join([message, *following]))
 
 
-def _before_the_build(lines: Sequence[str], outcome: ProcessResult) -> Evidence:
+def _startup_failures(lines: Sequence[str], outcome: ProcessResult) -> Evidence:
     found, file = Evidence(), None
     for line in lines:
         if named := _POM_FILE.search(line):
             file = named[1]
         elif file and (bad := _BAD_POM.match(line)):
-            found += failures.failure(bad["said"], Location(file, int(bad["line"])))
+            found += failures.failure(bad["message"], Location(file, int(bad["line"])))
     if found.faults or found.errors:
         return found
-    said = [line.removeprefix("[ERROR]").strip() for line in lines if line.startswith("[ERROR]")]
-    if not said:
+    message = [line.removeprefix("[ERROR]").strip() for line in lines if line.startswith("[ERROR]")]
+    if not message:
         return failures.never_started(outcome)
-    return failures.failure("\n".join(filter(None, said[:4])), Location(file) if file else None)
+    return failures.failure("\n".join(filter(None, message[:4])), Location(file) if file else None)

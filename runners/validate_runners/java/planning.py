@@ -15,11 +15,12 @@ from validate_core.api import (
     check_id_for,
     join_path,
 )
-from validate_runners.common.builds import proof, settings
-from validate_runners.common.builds.modules import Build, divided
+from validate_runners.common.builds import options as build_options
+from validate_runners.common.builds import proof
+from validate_runners.common.builds.modules import Build, split_by_change
 from validate_runners.java import gradle_scripts, poms
 from validate_runners.java.runner import GRADLE_FILES
-from validate_runners.java.sources import LINTERS, SUFFIXES, holds_tests
+from validate_runners.java.sources import LINTERS, SUFFIXES, contains_tests
 
 #: For a bar on a build that sets up no linter. Its default rules find faults, not layout.
 _DEFAULT_LINTER = "pmd"
@@ -38,13 +39,13 @@ def detect(context: PlanContext) -> Iterator[Check]:
 
 
 def complete(check: Check, context: PlanContext) -> Check:
-    settings.extra_arguments(check)
+    build_options.extra_arguments(check)
     tree = context.tree
     tool = check.options.get("tool") or _tool_of(check.command or "") or _tool_in(tree, check.cwd)
     if tool not in ("maven", "gradle", None):
         raise InputError(f"the option `tool` is maven or gradle, not `{tool}`")
     if check.command:
-        provides = settings.measures_of_tests(context, check.check_class)
+        provides = build_options.measures_for_tests(context, check.check_class)
         is_tests = check.check_class in ("tests", "coverage")
         check = replace(check, provides=provides if is_tests else ())
         return replace(check, tool=tool or "java", locks=(_lock(tool or "maven", check.cwd),))
@@ -59,11 +60,11 @@ def complete(check: Check, context: PlanContext) -> Check:
         linter = check.options.get("linter") or next(iter(_linters(build)), _DEFAULT_LINTER)
         if linter not in LINTERS:
             raise InputError(f"the option `linter` is one of {', '.join(LINTERS)}, not `{linter}`")
-        return _linting(check, linter)
+        return _as_lint_check(check, linter)
     if check.check_class == "build":
         return replace(check, tool=tool)
     kind = "tests" if check.check_class == "gate" else check.check_class
-    provides = settings.measures_of_tests(context, kind)
+    provides = build_options.measures_for_tests(context, kind)
     return replace(check, check_class=kind, tool=tool, provides=provides)
 
 
@@ -81,21 +82,21 @@ def _checks(tool: str, build: Build[Any], context: PlanContext) -> Iterator[Chec
     )
     if _has_tests(build, context):
         provides, reason = (
-            settings.measures_of_tests(context),
+            build_options.measures_for_tests(context),
             f"{file} describes a build with tests",
         )
         check = replace(check, check_class="tests", provides=provides, reason=reason)
-    yield from divided(check, build, context)
+    yield from split_by_change(check, build, context)
     reasons = {linter: f"the build sets up {linter}" for linter in _linters(build)}
-    asked = settings.asked_for(context, LINT_MEASURES)
+    asked = build_options.reason_wanted(context, LINT_MEASURES)
     if asked and not reasons and context.tree.under(folder, ".java"):
         reasons = {_DEFAULT_LINTER: asked}
     for linter, reason in reasons.items():
         named = replace(check, check_id=check_id_for(linter, folder), reason=reason)
-        yield from divided(_linting(named, linter), build, context)
+        yield from split_by_change(_as_lint_check(named, linter), build, context)
 
 
-def _linting(check: Check, linter: str) -> Check:
+def _as_lint_check(check: Check, linter: str) -> Check:
     options = {**check.options, "linter": linter}
     return replace(check, check_class="lint", tool=linter, options=options, provides=LINT_MEASURES)
 
@@ -107,11 +108,11 @@ def _linters(build: Build[Any]) -> list[str]:
 def _has_tests(build: Build[Any], context: PlanContext) -> bool:
     tree = context.tree
     paths = (path for module in build.modules for path in tree.under(module.folder, *SUFFIXES))
-    if any("/src/test/" in f"/{path}" and holds_tests(tree, path) for path in paths):
+    if any("/src/test/" in f"/{path}" and contains_tests(tree, path) for path in paths):
         return True
-    if any(holds_tests(tree, path) for path in tree.under(build.folder, *SUFFIXES)):
+    if any(contains_tests(tree, path) for path in tree.under(build.folder, *SUFFIXES)):
         return True
-    return any(map(build.owners, proof.deleted_tests(context.change, holds_tests)))
+    return any(map(build.owners, proof.deleted_tests(context.change, contains_tests)))
 
 
 def _tool_in(tree: Tree, folder: str) -> str | None:

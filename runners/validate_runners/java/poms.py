@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from validate_core.api import InputError, Tree, folder_of, is_within, join_path, parse_xml
-from validate_runners.common.builds.modules import MATERIAL, Build, reached_into
+from validate_runners.common.builds.modules import FIXTURE_PATH, Build, referenced_by_path
 from validate_runners.java.sources import JvmModule
 
 PLUGINS = {
@@ -23,7 +23,7 @@ _PROPERTY = re.compile(r"\$\{([^}]+)\}")
 @dataclass(frozen=True)
 class Pom(JvmModule):
     #: Its own document, then those of its parents in the repository.
-    lineage: tuple[Element, ...] = field(default=(), compare=False)
+    documents: tuple[Element, ...] = field(default=(), compare=False)
     #: Only a profile lists it, so a run may not include it.
     optional: bool = False
 
@@ -32,11 +32,11 @@ class Pom(JvmModule):
         paths = ["build/plugins/plugin", *["build/pluginManagement/plugins/plugin"] * managed]
         return [
             plugin
-            for document in self.lineage
+            for document in self.documents
             for path in paths
             for plugin in document.iterfind(path)
             if _text(plugin, "artifactId") == artifact
-            and (document is self.lineage[0] or _text(plugin, "inherited") != "false")
+            and (document is self.documents[0] or _text(plugin, "inherited") != "false")
         ]
 
     def executions(self, artifact: str, goal: str) -> list[str]:
@@ -53,34 +53,36 @@ class Pom(JvmModule):
 
     def setting(self, path: str) -> str:
         """The nearest value at `path`, with the properties that we know filled in."""
-        return self.filled(next(filter(None, (_text(d, path) for d in self.lineage)), ""))
+        return self.interpolate(next(filter(None, (_text(d, path) for d in self.documents)), ""))
 
-    def filled(self, text: str) -> str:
+    def interpolate(self, text: str) -> str:
         known = {"project.artifactId": self.name, "project.basedir": ".", "basedir": "."}
-        for document in reversed(self.lineage):
+        for document in reversed(self.documents):
             known |= {p.tag: (p.text or "").strip() for p in document.iterfind("properties/*")}
         for _ in range(3):
             text = _PROPERTY.sub(lambda found: known.get(found[1], found[0]), text)
         return text
 
     def mentions(self, *tags: str) -> bool:
-        return any(each.tag in tags for document in self.lineage for each in document.iter())
+        return any(each.tag in tags for document in self.documents for each in document.iter())
 
     @property
     def output(self) -> str:
         """Its build folder, from the repository root."""
-        stated = self.setting("build/directory")
-        return join_path(self.folder, stated if stated and "${" not in stated else "target")
+        declared_path = self.setting("build/directory")
+        return join_path(
+            self.folder, declared_path if declared_path and "${" not in declared_path else "target"
+        )
 
     @property
     def has_outside_parent(self) -> bool:
-        return self.lineage[-1].find("parent") is not None
+        return self.documents[-1].find("parent") is not None
 
 
 @functools.lru_cache(maxsize=8)
 def builds(tree: Tree) -> Sequence[Build[Pom]]:
     """One for each POM that no other lists as a module."""
-    files = [path for path in tree.named("pom.xml") if not MATERIAL.search(path)]
+    files = [path for path in tree.named("pom.xml") if not FIXTURE_PATH.search(path)]
     listed = {child for path in files for child, _ in _children(tree, path)}
     found: list[Build[Pom]] = []
     for path in sorted(set(files) - listed, key=lambda path: (path.count("/"), path)):
@@ -94,14 +96,14 @@ def builds(tree: Tree) -> Sequence[Build[Pom]]:
 @functools.lru_cache(maxsize=64)
 def build_at(tree: Tree, folder: str) -> Build[Pom]:
     optional = {join_path(folder, "pom.xml"): False}
-    waiting = list(optional)
-    while waiting:
-        path = waiting.pop()
+    pending = list(optional)
+    while pending:
+        path = pending.pop()
         for child, in_profile in _children(tree, path):
             is_optional = in_profile or optional[path]
             if child not in optional or (optional[child] and not is_optional):
                 optional[child] = is_optional
-                waiting.append(child)
+                pending.append(child)
     poms = [_pom(tree, path, optional[path]) for path in sorted(optional) if path in tree]
     exact = len(poms) == len(optional) and all(re.fullmatch(r"[\w.-]+", p.name) for p in poms)
     return Build(folder, tuple(replace(p, uses=_uses(tree, p, poms)) for p in poms), exact)
@@ -134,20 +136,20 @@ def _pom_at(folder: str, relative: str) -> str:
 
 
 def _pom(tree: Tree, path: str, optional: bool) -> Pom:
-    lineage = tuple(_document(tree, file) for file in _lineage(tree, path))
-    name = _text(lineage[0], "artifactId")
-    pom = Pom(path, folder_of(path), path, name=name, lineage=lineage, optional=optional)
-    return replace(pom, linters=frozenset(tool for tool in PLUGINS if _is_set_up(pom, tool)))
+    documents = tuple(_document(tree, file) for file in _with_parents(tree, path))
+    name = _text(documents[0], "artifactId")
+    pom = Pom(path, folder_of(path), path, name=name, documents=documents, optional=optional)
+    return replace(pom, linters=frozenset(tool for tool in PLUGINS if _is_configured(pom, tool)))
 
 
-def _lineage(tree: Tree, path: str) -> list[str]:
+def _with_parents(tree: Tree, path: str) -> list[str]:
     paths = [path]
     while (parent := _document(tree, paths[-1]).find("parent")) is not None:
-        stated = _pom_at(folder_of(paths[-1]), _text(parent, "relativePath") or "..")
+        declared_path = _pom_at(folder_of(paths[-1]), _text(parent, "relativePath") or "..")
         name = _text(parent, "artifactId")
         fits = (
             other
-            for other in (stated, *_all_poms(tree))
+            for other in (declared_path, *_all_poms(tree))
             if other not in paths and name and _text(_document(tree, other), "artifactId") == name
         )
         if (found := next(fits, None)) is None:
@@ -158,25 +160,27 @@ def _lineage(tree: Tree, path: str) -> list[str]:
 
 @functools.lru_cache(maxsize=8)
 def _all_poms(tree: Tree) -> Sequence[str]:
-    return [path for path in tree.named("pom.xml") if not MATERIAL.search(path)]
+    return [path for path in tree.named("pom.xml") if not FIXTURE_PATH.search(path)]
 
 
-def _is_set_up(pom: Pom, linter: str) -> bool:
+def _is_configured(pom: Pom, linter: str) -> bool:
     declared = pom.plugins(PLUGINS[linter], managed=True)
     configured = any(plugin.find("configuration") is not None for plugin in declared)
     skips = (_text(plugin, "configuration/skip") for plugin in declared)
-    skip = pom.filled(next(filter(None, skips), f"${{{linter}.skip}}"))
+    skip = pom.interpolate(next(filter(None, skips), f"${{{linter}.skip}}"))
     return bool(pom.plugins(PLUGINS[linter]) or configured) and skip != "true"
 
 
 def _artifacts(pom: Pom) -> set[str]:
     """All that it names: parents, dependencies, plugins, imported BOMs. Not mere version pins."""
     named = set()
-    for document in pom.lineage:
+    for document in pom.documents:
         pins = document.iterfind(".//dependencyManagement/dependencies/dependency")
-        idle = {pin.find("artifactId") for pin in pins if _text(pin, "scope") != "import"}
-        named |= {(e.text or "").strip() for e in document.iter("artifactId") if e not in idle}
-    return {pom.filled(name) if "${" in name else name for name in named} - {pom.name}
+        pinned_only = {pin.find("artifactId") for pin in pins if _text(pin, "scope") != "import"}
+        named |= {
+            (e.text or "").strip() for e in document.iter("artifactId") if e not in pinned_only
+        }
+    return {pom.interpolate(name) if "${" in name else name for name in named} - {pom.name}
 
 
 def _uses(tree: Tree, pom: Pom, poms: Sequence[Pom]) -> frozenset[str]:
@@ -184,19 +188,19 @@ def _uses(tree: Tree, pom: Pom, poms: Sequence[Pom]) -> frozenset[str]:
     is_unclear = any("${" in name for name in named)
     used = {other.key for other in poms if other.name in named or is_unclear}
     text = re.sub(r"<(module|relativePath)>[^<]*", "", tree.read_source(pom.file))
-    return frozenset(used | reached_into(text, poms)) - {pom.key}
+    return frozenset(used | referenced_by_path(text, poms)) - {pom.key}
 
 
 def _needs_installing(inner: Build[Pom], outer: Build[Pom]) -> bool:
     """A sample that uses the modules around it builds only once those have been installed."""
-    jars = {pom.name for pom in outer.modules if _text(pom.lineage[0], "packaging") != "pom"}
+    jars = {pom.name for pom in outer.modules if _text(pom.documents[0], "packaging") != "pom"}
     uses_them = any(jars & _artifacts(pom) for pom in inner.modules)
     return uses_them and is_within(inner.folder, outer.folder)
 
 
 def _is_only_a_parent(pom: Pom, tree: Tree) -> bool:
     has_code = tree.under(join_path(pom.folder, "src"))
-    return _text(pom.lineage[0], "packaging") == "pom" and not has_code
+    return _text(pom.documents[0], "packaging") == "pom" and not has_code
 
 
 def _text(element: Element, path: str) -> str:

@@ -25,14 +25,16 @@ def read_tests(
     tree = job.settings.tree
     paths = [path for path in tree.under(folder, *SUFFIXES) if not is_product(path)]
     declarations = Declarations(tree, paths)
-    tests = [declarations.located(test) for test in found.tests or ()]
+    tests = [declarations.locate(test) for test in found.tests or ()]
     if not all(test.place for test in tests):
         tests = [
             test
             for each in reports
             for test in _by_file_name(job, folder, used, each, declarations)
         ]
-    return replace(found, tests=with_distinct_ids([_named(job, folder, test) for test in tests]))
+    return replace(
+        found, tests=with_distinct_ids([_with_unique_id(job, folder, test) for test in tests])
+    )
 
 
 def _by_file_name(
@@ -40,9 +42,9 @@ def _by_file_name(
 ) -> Iterator[TestCase]:
     """A report that calls its class by a display name is still named after that class."""
     for test in read(job, folder, [report], used).tests or ():
-        located = declarations.located(test)
+        located = declarations.locate(test)
         if not located.place:
-            renamed = declarations.located(replace(test, suite=report.stem.removeprefix("TEST-")))
+            renamed = declarations.locate(replace(test, suite=report.stem.removeprefix("TEST-")))
             located = renamed if renamed.place else located
         yield located
 
@@ -55,7 +57,7 @@ def can_run_alone(job: Job, test: TestCase) -> bool:
 def read_coverage(job: Job, folder: str, reports: Sequence[Path]) -> Evidence:
     """JaCoCo lists every class that the project doesn't exclude, generated ones too."""
     found = read(job, folder, reports)
-    files = (_in_tree(job, folder, file) for file in found.coverage or ())
+    files = (_resolve_path(job, folder, file) for file in found.coverage or ())
     return replace(found, coverage=tuple(filter(None, files)), coverage_complete=True)
 
 
@@ -70,20 +72,20 @@ def in_repository(job: Job, found: Evidence) -> Evidence:
     return replace(found, diagnostics=tuple(dict.fromkeys(kept)))
 
 
-def _named(job: Job, folder: str, test: TestCase) -> TestCase:
+def _with_unique_id(job: Job, folder: str, test: TestCase) -> TestCase:
     """A class that is in several modules has its module's folder before its tests' ids."""
     tail = test.suite.partition("$")[0].replace(".", "/")
-    twins = [path for suffix in SUFFIXES for path in job.settings.tree.ending_in(tail + suffix)]
-    return replace(test, id=f"{folder}/{test.id}") if len(twins) > 1 and folder != "." else test
+    same_name = [path for suffix in SUFFIXES for path in job.settings.tree.ending_in(tail + suffix)]
+    return replace(test, id=f"{folder}/{test.id}") if len(same_name) > 1 and folder != "." else test
 
 
-def _in_tree(job: Job, folder: str, file: FileCoverage) -> FileCoverage | None:
+def _resolve_path(job: Job, folder: str, file: FileCoverage) -> FileCoverage | None:
     """A Kotlin file need not lie in its package's folder."""
     tree = job.settings.tree
     if file.path in tree:
         return file
-    alike = tree.under(folder, "/" + file.path.rpartition("/")[2])
-    paths = [path for path in alike if path.endswith(file.path)] or alike
+    candidates = tree.under(folder, "/" + file.path.rpartition("/")[2])
+    paths = [path for path in candidates if path.endswith(file.path)] or candidates
     paths = [path for path in paths if is_product(path)] or paths
     if len(paths) > 1:
         # Its lines still count, under the report's own name for it.

@@ -30,13 +30,13 @@ class JavaRunner(Runner):
         return planning.complete(check, context)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.java import declared, gradle_run, maven_lint, maven_run
+        from validate_runners.java import declared, gradle_tests, maven_lint, maven_tests
 
         if job.check.command:
             return declared.run(job)
         if job.check.options["tool"] == "gradle":
-            return gradle_run.run(job)
-        return maven_lint.run(job) if job.check.check_class == "lint" else maven_run.run(job)
+            return gradle_tests.run(job)
+        return maven_lint.run(job) if job.check.check_class == "lint" else maven_tests.run(job)
 
     def cache_key(self, job: Job) -> str | None:
         from validate_runners.java import toolchain

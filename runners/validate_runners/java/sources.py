@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from validate_core.api import TestCase, Tree
 from validate_runners.common.builds.modules import Module
-from validate_runners.common.builds.sources import code_of
+from validate_runners.common.builds.sources import blank_comments_and_strings
 
 SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 LINTERS = ("checkstyle", "pmd", "spotbugs")
@@ -35,40 +35,46 @@ class JvmModule(Module):
         return "the root module" if self.folder == "." else f"the module {self.folder}"
 
 
-def holds_tests(tree: Tree, path: str) -> bool:
+def contains_tests(tree: Tree, path: str) -> bool:
     """An abstract class or an interface has no results of its own, nor has a test library."""
     if not path.endswith(SUFFIXES) or _NOT_RUN_HERE.search(path):
         return False
     source = tree.read_source(path)
     if not _TEST.search(source):
         return False
-    code = code_of(source)
+    code = blank_comments_and_strings(source)
     return bool(_TEST.search(code)) and not _is_abstract(path, code)
 
 
 def is_abstract(tree: Tree, path: str) -> bool:
-    return _is_abstract(path, code_of(tree.read_source(path)))
+    return _is_abstract(path, blank_comments_and_strings(tree.read_source(path)))
 
 
-def heirs(tree: Tree, paths: Iterable[str], tests: Sequence[TestCase]) -> list[str]:
+def inheriting_classes(tree: Tree, paths: Iterable[str], tests: Sequence[TestCase]) -> list[str]:
     """The classes among `paths` that have no tests but those that they inherit.
 
     An inherited nested test has its result under the abstract class, where it counts for all heirs.
     """
-    code = {path: code_of(tree.read_source(path)) for path in paths if not is_product(path)}
-    heard = {test.place.path for test in tests if test.place}
-    writers = {path for path in code if _TEST.search(code[path])}
+    code = {
+        path: blank_comments_and_strings(tree.read_source(path))
+        for path in paths
+        if not is_product(path)
+    }
+    with_results = {test.place.path for test in tests if test.place}
+    declaring = {path for path in code if _TEST.search(code[path])}
     children: dict[str, list[str]] = {}
-    for path in code.keys() - writers:
+    for path in code.keys() - declaring:
         header = re.search(rf"\b{re.escape(class_name(path))}\b([^{{]*)", code[path])
         for parent in _PARENT.findall(header[1] if header else ""):
             children.setdefault(parent, []).append(path)
-    waiting = [path for path in writers if not (path in heard and _is_abstract(path, code[path]))]
+    pending = [
+        path for path in declaring if not (path in with_results and _is_abstract(path, code[path]))
+    ]
     found: list[str] = []
-    while waiting:
-        inheriting = children.pop(class_name(waiting.pop()), [])
+    while pending:
+        inheriting = children.pop(class_name(pending.pop()), [])
         found += inheriting
-        waiting += inheriting
+        pending += inheriting
     return sorted({path for path in found if not _is_abstract(path, code[path])})
 
 

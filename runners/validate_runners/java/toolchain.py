@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, MissingTool, folder_of, join_path
-from validate_runners.common.builds.settings import file_stamps
+from validate_runners.common.builds.options import file_signatures
 from validate_runners.java import poms
 
 _PROGRAMS = {"maven": "mvn", "gradle": "gradle"}
@@ -17,8 +17,8 @@ _INSTALL = {
     "gradle": "conda install -c conda-forge gradle",
     "jdk": "conda install -c conda-forge openjdk",
 }
-_MOVING_VERSION = re.compile(r"SNAPSHOT|^(LATEST|RELEASE)$|^[\[(].*,")
-_MOVING_IN_GRADLE = re.compile(
+_DYNAMIC_MAVEN_VERSION = re.compile(r"SNAPSHOT|^(LATEST|RELEASE)$|^[\[(].*,")
+_DYNAMIC_GRADLE_VERSION = re.compile(
     r""":[\w.-]*(\+|-SNAPSHOT|latest\.\w+)["']|:[\[(][\w.]*,|mavenLocal"""
     r"""|^(?!version)[\w.-]+ *=.*(\+|-SNAPSHOT)"?[ }]*$""",
     re.MULTILINE,
@@ -54,7 +54,7 @@ def cache_key(job: Job) -> str | None:
     if job.check.command:
         return None
     tool = job.check.options["tool"]
-    if _maven_floats(job) if tool == "maven" else _gradle_floats(job):
+    if _maven_has_dynamic_versions(job) if tool == "maven" else _gradle_has_dynamic_versions(job):
         return None
     home = Path(job.env.get("HOME", "/"))
     gradle = Path(job.env.get("GRADLE_USER_HOME") or home / ".gradle")
@@ -65,7 +65,7 @@ def cache_key(job: Job) -> str | None:
     # A version manager's shim stays the same when the JDK behind it is switched.
     is_shim = programs[0] and not (Path(programs[0]).resolve().parent.parent / "release").exists()
     version = job.ask([programs[0], "-version"]).stderr if programs[0] and is_shim else b""
-    return repr((file_stamps([*programs, *settings]), version))
+    return repr((file_signatures([*programs, *settings]), version))
 
 
 def _java(job: Job) -> str | None:
@@ -81,25 +81,27 @@ def _wrapper(job: Job) -> str | None:
     return path if (path := join_path(folder, name)) in job.settings.tree else None
 
 
-def _maven_floats(job: Job) -> bool:
+def _maven_has_dynamic_versions(job: Job) -> bool:
     modules = poms.build_at(job.settings.tree, job.check.cwd).modules
     own = {pom.name for pom in modules}
-    own |= {(d.findtext("artifactId") or "").strip() for pom in modules for d in pom.lineage}
+    own |= {(d.findtext("artifactId") or "").strip() for pom in modules for d in pom.documents}
     versions = (
-        pom.filled((each.findtext("version") or "").strip())
+        pom.interpolate((each.findtext("version") or "").strip())
         for pom in modules
-        for document in pom.lineage
+        for document in pom.documents
         for each in document.iter()
         if each.tag in ("dependency", "plugin", "parent")
         and (each.findtext("artifactId") or "").strip() not in own
     )
-    return any(_MOVING_VERSION.search(each) or "project.version" in each for each in versions)
+    return any(
+        _DYNAMIC_MAVEN_VERSION.search(each) or "project.version" in each for each in versions
+    )
 
 
-def _gradle_floats(job: Job) -> bool:
+def _gradle_has_dynamic_versions(job: Job) -> bool:
     tree = job.settings.tree
     endings = (".gradle", ".gradle.kts", ".versions.toml", "gradle.properties")
     return any(
-        _MOVING_IN_GRADLE.search(tree.read_source(path))
+        _DYNAMIC_GRADLE_VERSION.search(tree.read_source(path))
         for path in tree.under(job.check.cwd, *endings)
     )

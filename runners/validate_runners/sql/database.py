@@ -13,7 +13,7 @@ Scripts = Sequence[Sequence[Statement]]
 
 
 @dataclass(frozen=True)
-class Refusal:
+class FailedStatement:
     """A statement that did not apply."""
 
     statement: Statement
@@ -29,15 +29,15 @@ class Refusal:
 
 
 @dataclass(frozen=True)
-class Applied:
+class ApplyResult:
     #: The database and its version.
     engine: str
-    refusals: Sequence[Refusal]
+    failures: Sequence[FailedStatement]
     #: Faults that the database lets pass until the code is called.
-    latent: Sequence[Fault] = ()
+    deferred_faults: Sequence[Fault] = ()
 
 
-def never_committed(script: Sequence[Statement]) -> Refusal:
+def never_committed(script: Sequence[Statement]) -> FailedStatement:
     opening = next((s for s in reversed(script) if s.starts(r"(begin|start)\b")), script[0])
     message = "this transaction is never committed, so nothing in it is applied"
-    return Refusal(opening, opening.line, message, "never-committed")
+    return FailedStatement(opening, opening.line, message, "never-committed")

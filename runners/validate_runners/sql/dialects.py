@@ -21,7 +21,7 @@ _NAMES = {
     "ansi": r"h2|hsqldb|derby|cassandra|cockroach(db)?|spanner",
 }
 # What only that database takes. In a tie the first wins, so one that we can't start.
-_SIGNS = {
+_DIALECT_SYNTAX = {
     "mysql": r"auto_increment|engine\s*=\s*(innodb|myisam)|(tiny|medium|long)(text|blob)|mediumint"
     r"|int(\(\d+\))? unsigned|on update current_timestamp|default charset|utf8mb4|^delimiter"
     r"|(?<!if )\b(tiny|big|small)?int\(\d+\)|modify column|change column|unique key|insert ignore"
@@ -53,17 +53,25 @@ _MANIFESTS = (
     *("package.json", "pyproject.toml", "requirements*.txt", "go.mod", "Cargo.toml", "pom.xml"),
     *("build.gradle*", "*.csproj", "*compose.y*ml", "wrangler.*"),
 )
-_STATING = ("migration_lock.toml", "_journal.json", ".sqlfluff", "flyway.conf", "flyway.toml")
-_STATED = re.compile(r"""^\W*(?:provider|dialect)"?\s*[=:]\s*"?(\w+)|jdbc:(\w+):""", re.MULTILINE)
+_SETTINGS_FILES = (
+    "migration_lock.toml",
+    "_journal.json",
+    ".sqlfluff",
+    "flyway.conf",
+    "flyway.toml",
+)
+_DIALECT_SETTING = re.compile(
+    r"""^\W*(?:provider|dialect)"?\s*[=:]\s*"?(\w+)|jdbc:(\w+):""", re.MULTILINE
+)
 _BUILT_IN_SQLITE = re.compile(rb"""(?m)^\s*(import|from) .*\bsqlite3\b|["'](node|bun):sqlite["']""")
-_MOST_SOURCES = 500
+_MAX_SOURCES = 500
 # SQLite takes these, as do others, and PostgreSQL doesn't.
 _NOT_POSTGRES = re.compile(
     r"`|\w\s+(datetime|blob|clob|tinyint|nvarchar)\b(?!\s+(text|time))", re.I
 )
 
 
-def named(word: str) -> str | None:
+def canonical_name(word: str) -> str | None:
     """The dialect that `word` is a name for."""
     return next((name for name, words in _NAMES.items() if re.fullmatch(words, word, re.I)), None)
 
@@ -75,13 +83,13 @@ def guess(tree: Tree, paths: Sequence[str], base: Tree, old_paths: Sequence[str]
     itself.
     """
     old, folder = _code(base, old_paths), folder_of(paths[0])
-    if found := _stated(tree, folder) or _by_signs(old):
+    if found := _configured(tree, folder) or _by_syntax(old):
         return found
     code = _code(tree, paths)
     drivers = _drivers(tree, folder)
     if len(drivers) == 1 and old:
         return drivers[0]
-    if found := _by_signs(code):
+    if found := _by_syntax(code):
         return found
     if drivers and not set(drivers).intersection(ENGINES):
         return drivers[0]
@@ -96,7 +104,7 @@ def _imports_sqlite(tree: Tree) -> bool:
     """Python, Node and Bun have its driver built in, so no manifest names it."""
     paths = [p for p in tree.under(".", ".py", ".js", ".mjs", ".ts") if not looks_like_test(p)]
     # Safe: the cap only picks the database. The migrations are applied either way.
-    return any(_BUILT_IN_SQLITE.search(tree.read_bytes(path)) for path in paths[:_MOST_SOURCES])
+    return any(_BUILT_IN_SQLITE.search(tree.read_bytes(path)) for path in paths[:_MAX_SOURCES])
 
 
 def _code(tree: Tree, paths: Iterable[str]) -> str:
@@ -104,24 +112,24 @@ def _code(tree: Tree, paths: Iterable[str]) -> str:
     return "\n".join(re.sub(r'"[^"\n]*"', '"x"', each.code[:20_000]) for each in statements)
 
 
-def _by_signs(code: str) -> str | None:
+def _by_syntax(code: str) -> str | None:
     counts = {
-        dialect: len({found[0][-6:].lower() for found in re.finditer(signs, code, re.I | re.M)})
-        for dialect, signs in _SIGNS.items()
+        dialect: len({found[0][-6:].lower() for found in re.finditer(pattern, code, re.I | re.M)})
+        for dialect, pattern in _DIALECT_SYNTAX.items()
     }
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] else None
 
 
-def _stated(tree: Tree, folder: str) -> str | None:
+def _configured(tree: Tree, folder: str) -> str | None:
     """By a folder's name, or by the settings of a tool."""
     words = re.split(r"[-_./]", "/".join(folder.split("/")[-2:]))
-    if found := next(filter(None, map(named, reversed(words))), None):
+    if found := next(filter(None, map(canonical_name, reversed(words))), None):
         return found
-    for path in _nearest_first(tree, folder, _STATING):
-        for stated in _STATED.finditer(tree.read_source(path)):
-            if (word := stated[1] or stated[2]) != "ansi":
-                return named(word) or word
+    for path in _nearest_first(tree, folder, _SETTINGS_FILES):
+        for setting in _DIALECT_SETTING.finditer(tree.read_source(path)):
+            if (word := setting[1] or setting[2]) != "ansi":
+                return canonical_name(word) or word
     return None
 
 

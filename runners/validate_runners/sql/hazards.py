@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from validate_core.api import Fault, Job, Location
 from validate_runners.sql import layout
-from validate_runners.sql.migrations import History
+from validate_runners.sql.planning import MigrationSet
 from validate_runners.sql.statements import Statement
 
-_WAIVER = "-- validate: empty table"
+_EMPTY_TABLE_COMMENT = "-- validate: empty table"
 _TABLE = r"""(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?(?:[^\s.(]+\.)?["`\[]?(\w+)["`\]]?"""
 _ALTERS = re.compile(rf"alter\s+table\s+{_TABLE}", re.I)
 _EMPTIES = re.compile(
@@ -25,10 +25,10 @@ _ADDS_COLUMN = re.compile(
 _FILLED = re.compile(r"\b(default|generated|as|(small|big)?serial\d?)\b", re.I)
 
 
-def required_columns(job: Job, fresh: Sequence[Statement]) -> Iterator[Fault]:
+def required_columns(job: Job, added: Sequence[Statement]) -> Iterator[Fault]:
     """`fresh` are the statements that the change brought, so a table made in them has no rows."""
     empty: set[str] = set()
-    for statement in fresh:
+    for statement in added:
         if emptied := _EMPTIES.match(statement.code):
             empty.add(emptied[1].lower())
         altered = _ALTERS.match(statement.code)
@@ -36,20 +36,20 @@ def required_columns(job: Job, fresh: Sequence[Statement]) -> Iterator[Fault]:
             continue
         for column in _ADDS_COLUMN.finditer(_without_parentheses(statement.code)):
             is_required = re.search(r"\bnot\s+null\b", column[2], re.I)
-            is_waived = _WAIVER in job.settings.tree.read_source(statement.path)
+            is_waived = _EMPTY_TABLE_COMMENT in job.settings.tree.read_source(statement.path)
             if is_required and not (_FILLED.search(column[2]) or is_waived):
                 yield Fault(
                     f"{column[1]} is NOT NULL with no DEFAULT, which fails as soon as {altered[1]}"
-                    f" has a row. Give it a default, or say `{_WAIVER}` in this file",
+                    f" has a row. Give it a default, or say `{_EMPTY_TABLE_COMMENT}` in this file",
                     Location(statement.path, statement.line_at(column.start())),
                     "required-column",
                 )
 
 
-def repeated_versions(job: Job, history: History) -> Iterator[Fault]:
+def repeated_versions(job: Job, migration_set: MigrationSet) -> Iterator[Fault]:
     change = job.settings.change
     first: dict[tuple[int, ...], str] = {}
-    for path in sorted(history.paths, key=lambda path: path not in history.old_paths):
+    for path in sorted(migration_set.paths, key=lambda path: path not in migration_set.old_paths):
         version = layout.unique_version(path)
         if version and first.setdefault(version, path) != path and path in change.paths:
             message = f"{first[version]} has the same version, so the tool will refuse both"

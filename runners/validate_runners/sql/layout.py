@@ -8,13 +8,15 @@ from collections.abc import Sequence
 
 from validate_core.api import InputError, Tree, decode_text, folder_of
 
-_HOME = re.compile(r"(^|[-_.])(migrat(e|ions?)|drizzle|flyway)($|[-_.])", re.I)
-_MATERIAL = re.compile(
+_MIGRATIONS_FOLDER = re.compile(r"(^|[-_.])(migrat(e|ions?)|drizzle|flyway)($|[-_.])", re.I)
+_FIXTURE_PATH = re.compile(
     r"(^|/)(_*tests?_*|specs?|e2e|_*fixtures?_*|test_?data|examples?|samples?|docs?|templates?"
     r"|vendor|third[-_]party|node_modules|supabase|[^/]*\{\{[^/]*)/",
     re.I,
 )
-_ASIDE = re.compile(r"_*(down|undo|revert|rollbacks?|verify|archived?|old|legacy|seeds?)", re.I)
+_NOT_A_STEP = re.compile(
+    r"_*(down|undo|revert|rollbacks?|verify|archived?|old|legacy|seeds?)", re.I
+)
 _FLYWAY = re.compile(r"(?P<kind>[VB])(?P<version>\d+([._]\d+)*)(__.*)?\.sql|R__.+\.sql")
 _NUMBERED = re.compile(r"[vVm]?\d")
 _DOWN = re.compile(
@@ -38,7 +40,7 @@ def find_sets(tree: Tree) -> dict[str, list[str]]:
     """Each folder that is plainly one of migrations, with its files in order."""
     sets: dict[str, list[str]] = {}
     for path in tree.under(".", ".sql"):
-        if not _MATERIAL.search(path) and (home := _home(path)):
+        if not _FIXTURE_PATH.search(path) and (home := _migrations_folder(path)):
             sets.setdefault(home, []).append(path)
     return {home: in_order(paths) for home, paths in sets.items()}
 
@@ -49,7 +51,7 @@ def files_in(tree: Tree, folder: str) -> list[str]:
         path
         for path in tree.under(folder, ".sql")
         if not _is_down(path)
-        and not any(map(_ASIDE.fullmatch, posixpath.relpath(path, folder).split("/")))
+        and not any(map(_NOT_A_STEP.fullmatch, posixpath.relpath(path, folder).split("/")))
     ]
     return in_order([path for path in files if _is_versioned(path)] or files)
 
@@ -62,7 +64,7 @@ def without_version(tree: Tree, folder: str) -> list[str]:
 
 def has_code_steps(tree: Tree, folder: str) -> bool:
     """Whether some of its migrations are programs, which the SQL ones may build on."""
-    steps = (p for p in tree.under(folder, *_CODE) if folder in (folder_of(p), _above(p)))
+    steps = (p for p in tree.under(folder, *_CODE) if folder in (folder_of(p), _grandparent(p)))
     if any(_NUMBERED.match(posixpath.relpath(path, folder)) for path in steps):
         return True
     module, resources, _ = folder.rpartition("resources/")
@@ -74,7 +76,7 @@ def in_order(paths: Sequence[str]) -> list[str]:
     """By version, with Flyway's repeatable ones last. Its newest baseline replaces all up to it."""
     named = {path: _FLYWAY.fullmatch(posixpath.basename(path)) for path in paths}
     baselines = [path for path, name in named.items() if name and name["kind"] == "B"]
-    ordered = sorted(paths, key=lambda path: (_rank(path), _natural(path)))
+    ordered = sorted(paths, key=lambda path: (_rank(path), _natural_sort_key(path)))
     if not baselines:
         return ordered
     newest = max(baselines, key=_rank)
@@ -106,16 +108,18 @@ def up_part(tree: Tree, path: str) -> str:
     return "\n".join(lines)
 
 
-def _home(path: str) -> str | None:
+def _migrations_folder(path: str) -> str | None:
     if _is_down(path) or not _is_versioned(path):
         return None
     name = posixpath.basename(path)
-    folder = _above(path) if name in _IN_OWN_FOLDER else folder_of(path)
+    folder = _grandparent(path) if name in _IN_OWN_FOLDER else folder_of(path)
     parts = folder.split("/")
-    depth = max((n for n, part in enumerate(parts, 1) if _HOME.search(part)), default=0)
+    depth = max(
+        (n for n, part in enumerate(parts, 1) if _MIGRATIONS_FOLDER.search(part)), default=0
+    )
     if not depth:
         return folder if name.endswith(".up.sql") or ("__" in name and _rank(path)[0] < 2) else None
-    if any(map(_ASIDE.fullmatch, parts[depth:])):
+    if any(map(_NOT_A_STEP.fullmatch, parts[depth:])):
         return None
     # A folder for each release goes on with one history; one for each database starts another.
     while len(parts) > depth and re.match(r"[vV]?\d|(?i:repeatable|versioned|up$)", parts[-1]):
@@ -123,7 +127,7 @@ def _home(path: str) -> str | None:
     return "/".join(parts)
 
 
-def _above(path: str) -> str:
+def _grandparent(path: str) -> str:
     return folder_of(folder_of(path))
 
 
@@ -146,7 +150,7 @@ def _rank(path: str) -> tuple[int, tuple[int, ...], str]:
     return 1, (), name.removesuffix(".sql").replace("_", " ")
 
 
-def _natural(path: str) -> list[tuple[str, int]]:
+def _natural_sort_key(path: str) -> list[tuple[str, int]]:
     """Digits count as a number, so 2 comes before 10. Dates lose their dashes, as in Diesel."""
     path = _DATE.sub(lambda date: "".join(date.groups("")).ljust(14, "0"), path)
     return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,40})", path)]

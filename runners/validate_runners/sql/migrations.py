@@ -1,140 +1,229 @@
-"""Which migrations a check applies, and to which database."""
+"""Applying each history of migrations, and telling the change's faults from the base's."""
 
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
-from validate_core.api import (
-    Change,
-    Check,
-    InputError,
-    Job,
-    MissingTool,
-    PlanContext,
-    Tree,
-    check_id_for,
-    is_within,
-    join_path,
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, join_path
+from validate_runners.lint.programs import counted
+from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
+from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts
+from validate_runners.sql.planning import MigrationSet, migration_sets
+from validate_runners.sql.statements import Statement, split
+
+_ADVICE = (
+    "Declare a check of the `sql` runner in validate.yaml, with the right `dialect` or a script to"
+    " run `before` under `options`, or with a `command` of your own."
 )
-from validate_runners.lint.programs import stamp
-from validate_runners.sql import dialects, layout
-from validate_runners.sql.statements import split
-
-NAME = "migrations"
-_TABLE = r"""(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?(?:\S+\.)?["`\[]?(\w+)"""
-_CREATES = re.compile(rf"create\s+(?:\w+\s+)*?(?:table|view)\s+{_TABLE}", re.I)
-_USES = re.compile(
-    rf"(?:alter\s+table|insert\s+into|update|delete\s+from|create\s[^(]*index\s[^(]*?on)\s+{_TABLE}",
-    re.I,
-)
-_PLACEHOLDER = re.compile(r"\$\{|\{\{|\{%|^\s*#", re.MULTILINE)
+_NO_VERSION = "this new file has no version in its name, so it is no step of the migrations"
+_SYNTAX_ERRORS = ("42601", "syntax-error")
+_MISSING_NAME = re.compile(r'"(?:\w+\.)?(\w+)"|(?:no such \w+:|function|column) (?:\w+\.)?(\w+)')
 
 
-@dataclass(frozen=True)
-class History:
-    """One folder of migrations."""
-
-    folder: str
-    paths: Sequence[str]
-    #: The same folder's migrations at the base.
-    old_paths: Sequence[str]
-    #: None where any database would do.
-    dialect: str | None
-
-
-def detect(context: PlanContext) -> Iterator[Check]:
-    tree, change = context.tree, context.change
-    if not (context.whole or any(path.endswith(".sql") for path in change.paths)):
-        return
-    declared = [
-        join_path(check.cwd, check.options.get("path", "."))
-        for check in context.config.checks
-        if check.runner == "sql" and check.check_class != "lint"
-    ]
-    sets = layout.find_sets(tree)
-    for folder, paths in sets.items():
-        touched = any(is_within(path, folder) and path.endswith(".sql") for path in change.paths)
-        if not (touched or context.whole) or any(is_within(folder, home) for home in declared):
-            continue
-        history = _history(tree, change, folder, paths, None)
-        # Safe: the others can't be applied to a database of ours, so no check claims them. The
-        # base decides which those are, so that a change can't excuse its own.
-        if history.dialect in (None, *dialects.ENGINES) and _stands_alone(tree, change, history):
-            yield Check(
-                check_id_for(NAME, folder if len(sets) > 1 else "."),
-                runner="sql",
-                options={"path": folder},
-                tool=NAME,
-                reason=f"the migrations in {folder} changed" if touched else f"{folder} has some",
-            )
+def run(job: Job) -> Evidence:
+    if job.check.command:
+        return _run_command(job)
+    found = migration_sets(job)
+    if not found:
+        folder = join_path(job.check.cwd, job.check.options.get("path", "."))
+        cause = f"no migration was found in {folder}; name their folder as `path` under `options`"
+        raise CheckError(cause, cause="code")
+    try:
+        return sum((_check(job, migration_set) for migration_set in found), Evidence())
+    finally:
+        job.command = "apply " + ", ".join(migration_set.folder for migration_set in found)
+        job.reproduce = shlex.join(["validate", "run", "--only", job.check.check_id])
 
 
-def complete(check: Check) -> Check:
-    dialect = check.options.get("dialect")
-    if dialect is None:
-        return replace(check, tool=NAME)
-    if (engine := dialects.named(dialect)) not in dialects.ENGINES:
-        raise InputError(
-            f"migrations can be applied to postgres or sqlite, not `{dialect}`: give the check a"
-            " `command` and no `dialect` to apply them yourself"
+def _run_command(job: Job) -> Evidence:
+    """The project's own migration tool; where a dialect is named, with a database of ours."""
+    dialect = job.check.options.get("dialect")
+    if dialect == "postgres":
+        with postgres.temporary_server(job) as server:
+            evidence = job.run_declared(env=server.variables)
+    else:
+        url = f"sqlite:///{job.out}/database.sqlite"
+        evidence = job.run_declared(env={"DATABASE_URL": url} if dialect else None)
+    if dialect:
+        # By hand the command would reach the developer's own database.
+        job.reproduce = shlex.join(["validate", "run", "--only", job.check.check_id])
+    return evidence
+
+
+def _check(job: Job, migration_set: MigrationSet) -> Evidence:
+    if migration_set.dialect not in (None, *dialects.ENGINES):
+        raise CheckError(
+            f"{migration_set.folder} is for {migration_set.dialect}, which we can't start. "
+            + _ADVICE
         )
-    return replace(check, tool=NAME, options={**check.options, "dialect": engine or dialect})
+    engine = migration_set.dialect or ("postgres" if postgres.server_program(job) else "sqlite")
+    scripts = _scripts(job, job.settings.tree, migration_set.paths, engine)
+    old_scripts = _scripts(job, job.settings.change.base_tree, migration_set.old_paths, engine)
+    applied = _apply(job, engine, scripts)
+    added = _added_statements(scripts, old_scripts)
+    inherited = _inherited(job, engine, applied, scripts, old_scripts)
+    if migration_set.dialect is None and any(each.rule in _SYNTAX_ERRORS for each in inherited):
+        return _check(job, replace(migration_set, dialect="sqlite"))
+
+    is_changed = _texts(scripts) != _texts(old_scripts)
+    evidence = _first_new_failure(applied, inherited if is_changed else [])
+    if layout.has_code_steps(job.settings.tree, migration_set.folder) and not job.check.declared_at:
+        evidence = replace(evidence, faults=tuple(map(_as_unchecked, evidence.faults)))
+    deferred_faults = _new_deferred_faults(job, engine, applied, old_scripts) if is_changed else []
+    unnumbered = _unnumbered(job, migration_set)
+    faults = (
+        *deferred_faults,
+        *hazards.required_columns(job, added),
+        *hazards.repeated_versions(job, migration_set),
+        *(f for path in unnumbered for f in _try_unnumbered(job, engine, path, scripts)),
+    )
+    if not any(scripts):
+        evidence += Evidence(errors=(Fault(f"{migration_set.folder} holds no SQL statement"),))
+    return evidence + Evidence(
+        faults=faults,
+        notes=(
+            # Safe: the base has these functions, and lacks their tables too.
+            *(f for f in applied.deferred_faults if f not in deferred_faults),
+            *_edited_migrations(job, migration_set),
+            # Safe: each was tried, and one that doesn't apply is among the faults.
+            *(Fault(_NO_VERSION, Location(path), "not-applied") for path in unnumbered),
+        ),
+        examined=f"{counted(len(migration_set.paths), 'migration')} on {applied.engine}",
+    )
 
 
-def histories(job: Job) -> list[History]:
-    tree, check = job.settings.tree, job.check
-    sets = layout.find_sets(tree)
-    folder = join_path(check.cwd, check.options.get("path", "."))
-    if "path" in check.options:
-        sets = {folder: sets.get(folder) or layout.files_in(tree, folder)}
+def _scripts(job: Job, tree: Tree, paths: Sequence[str], engine: str) -> Scripts:
+    sources = [(tree, path) for path in paths]
+    if before := job.check.options.get("before"):
+        if (path := join_path(job.check.cwd, before)) not in job.settings.tree:
+            raise CheckError(f"`before: {before}` is not a file of the repository", cause="code")
+        sources.insert(0, (tree if path in tree else job.settings.tree, path))
+    return [list(split(path, layout.up_part(source, path), engine)) for source, path in sources]
+
+
+def _apply(job: Job, engine: str, scripts: Scripts) -> ApplyResult:
+    applied = (postgres_apply.apply if engine == "postgres" else sqlite.apply)(job, scripts)
+    for script in filter(None, scripts):
+        job.log(f"{script[0].path}: {counted(len(script), 'statement')}")
+    for failure in applied.failures:
+        job.log(f"{failure.fault.place}: {failure.rule} {failure.message}")
+    return applied
+
+
+def _texts(scripts: Scripts) -> list[str]:
+    return [statement.text for script in scripts for statement in script]
+
+
+def _added_statements(scripts: Scripts, old_scripts: Scripts) -> list[Statement]:
+    """The statements that the base doesn't have, however they were laid out there."""
+    remaining = Counter("".join(text.lower().split()) for text in _texts(old_scripts))
+    added = []
+    for statement in (each for script in scripts for each in script):
+        remaining[key := "".join(statement.text.lower().split())] -= 1
+        if remaining[key] < 0:
+            added.append(statement)
+    return added
+
+
+def _inherited(
+    job: Job, engine: str, applied: ApplyResult, scripts: Scripts, old_scripts: Scripts
+) -> list[FailedStatement]:
+    """The refusals that the base has too."""
+    added = set(_added_statements(scripts, old_scripts))
+    suspects = [each for each in applied.failures if each.statement not in added]
+    old_texts = _texts(old_scripts)
+    # Migrations that were only added at the end can't have broken the ones before them.
+    if not suspects or _texts(scripts)[: len(old_texts)] == old_texts:
+        return suspects
+    job.log("The base's migrations:")
+    before = {(r.statement.text, r.rule) for r in _apply(job, engine, old_scripts).failures}
+    return [each for each in suspects if (each.statement.text, each.rule) in before]
+
+
+def _new_deferred_faults(
+    job: Job, engine: str, applied: ApplyResult, old_scripts: Scripts
+) -> list[Fault]:
+    """Those in a line that the change wrote, and those whose table it dropped or renamed."""
+    edited = job.settings.change.changed_lines
+    written = [
+        f for f in applied.deferred_faults if f.place and f.place.line in edited(f.place.path)
+    ]
+    if len(written) == len(applied.deferred_faults):
+        return written
+    job.log("The base's migrations:")
+    before = _apply(job, engine, old_scripts)
+    if before.failures:
+        return written  # Safe: the base never applied, so the others weren't sound there either.
+    known = {fault.message for fault in before.deferred_faults}
+    return [f for f in applied.deferred_faults if f in written or f.message not in known]
+
+
+def _first_new_failure(applied: ApplyResult, inherited: Sequence[FailedStatement]) -> Evidence:
+    """Only the first refusal is cited, as the later ones may follow from it."""
+    known = set(inherited)
+    inherited = [each for each in inherited if each.rule != postgres_apply.ABORTED]
+    # Safe: the base fails at the same statements, and every new one must still apply.
+    notes = tuple(
+        replace(each.fault, message=f"does not apply at the base either: {each.message}")
+        for each in inherited[:5]
+    )
+    first = next((each for each in applied.failures if each not in known), None)
+    if first is None:
+        return Evidence(notes=notes)
+    if first.is_unsupported or _follows_from(first, inherited):
+        message = f"this can't be tried on an empty {applied.engine}: {first.message}\n{_ADVICE}"
+        error = replace(first.fault, message=message)
+        return Evidence(errors=(error,), cause="environment", notes=notes)
+    return Evidence(faults=(first.fault,), notes=notes)
+
+
+def _as_unchecked(fault: Fault) -> Fault:
+    """A migration in code is not run here, and may make what a statement lacks."""
+    if fault.rule in _SYNTAX_ERRORS:
+        return fault
+    message = f"{fault.message}\nIt may need a migration in code, which was not run. {_ADVICE}"
+    return replace(fault, message=message, kind="unchecked")
+
+
+def _follows_from(failure: FailedStatement, inherited: Sequence[FailedStatement]) -> bool:
+    """Whether it lacks something that an old, refused statement speaks of."""
+    words = set(re.findall(r"\w+", " ".join(each.statement.text for each in inherited).lower()))
+    if failure.rule in _SYNTAX_ERRORS:
+        return any(each.rule in _SYNTAX_ERRORS for each in inherited)
+    return any("".join(name).lower() in words for name in _MISSING_NAME.findall(failure.message))
+
+
+def _edited_migrations(job: Job, migration_set: MigrationSet) -> list[Fault]:
+    # Safe: the edited history was applied. Before a release such an edit is the usual way.
+    change = job.settings.change
+    message = "this migration is in the base already; a database that has it won't get the edit"
     return [
-        _history(tree, job.settings.change, home, paths, check.options.get("dialect"))
-        for home, paths in sets.items()
-        if paths and is_within(home, folder)
+        Fault(message, Location(path, min(lines)), "edited-migration")
+        for path in migration_set.paths
+        if change.old_path(path) and "R__" not in path and (lines := change.changed_lines(path))
     ]
 
 
-def cache_key(job: Job) -> str:
-    from validate_runners.sql import postgres
-
-    return f"{stamp(sys.executable)}\n{stamp(postgres.server_program(job))}"
-
-
-def missing_tools(job: Job) -> Iterator[MissingTool]:
-    from validate_runners.sql import postgres
-
-    asked = [job.check.options.get("dialect")]
-    if not job.check.command:
-        asked += [history.dialect for history in histories(job)]
-    if "postgres" in asked and not postgres.server_program(job):
-        yield MissingTool("postgres", postgres.INSTALL)
+def _unnumbered(job: Job, migration_set: MigrationSet) -> list[str]:
+    change = job.settings.change
+    return [
+        path
+        for path in layout.without_version(job.settings.tree, migration_set.folder)
+        if path in change.paths and not change.old_path(path) and path not in migration_set.paths
+    ]
 
 
-def _history(
-    tree: Tree, change: Change, folder: str, paths: Sequence[str], dialect: str | None
-) -> History:
-    base = change.base_tree
-    old_sets = layout.find_sets(base)
-    moved = {change.old_path(path) for path in paths}
-    old = old_sets.get(folder) or next((s for s in old_sets.values() if moved.intersection(s)), [])
-    old = old or layout.files_in(base, folder)
-    return History(folder, paths, old, dialect or dialects.guess(tree, paths, base, old))
-
-
-def _stands_alone(tree: Tree, change: Change, history: History) -> bool:
-    """Whether it is plain SQL that starts from nothing. The base says, where it had the folder."""
-    source, paths = (
-        (change.base_tree, history.old_paths) if history.old_paths else (tree, history.paths)
-    )
-    if layout.has_code_steps(source, history.folder):
-        return False
-    texts = [layout.up_part(source, path) for path in paths]
-    codes = [each.code for text in texts for each in split("", text, history.dialect or "")]
-    if any(map(_PLACEHOLDER.search, codes)) or any("/* TEMPLATE:" in text for text in texts):
-        return False
-    created = {found[1].lower() for found in map(_CREATES.match, codes) if found}
-    first = next(filter(None, (_CREATES.match(code) or _USES.match(code) for code in codes)), None)
-    return first is None or first[1].lower() in created
+def _try_unnumbered(job: Job, engine: str, path: str, scripts: Scripts) -> list[Fault]:
+    """A seed or a misnamed step applies after the migrations, and a dump applies alone."""
+    if any(script[0].path == path for script in scripts if script):
+        return []  # It is the check's `before`.
+    script = list(split(path, layout.up_part(job.settings.tree, path), engine))
+    after = [r for r in _apply(job, engine, [*scripts, script]).failures if r.statement in script]
+    if not after or not _apply(job, engine, [script]).failures:
+        return []
+    message = f"{_NO_VERSION}, and it applies neither after them nor alone: {after[0].message}"
+    return [replace(after[0].fault, message=message, rule="not-applied", kind="unchecked")]

@@ -19,7 +19,7 @@ from validate_core.api import CheckError, Job, Running
 INSTALL = "brew install postgresql" if sys.platform == "darwin" else "apt-get install postgresql"
 USER = "postgres"
 # Debian, Red Hat, Homebrew and Postgres.app keep the server off the PATH.
-_HOMES = (
+_INSTALL_FOLDERS = (
     "/usr/lib/postgresql/*/bin",
     "/usr/pgsql-*/bin",
     "/opt/homebrew/opt/postgresql*/bin",
@@ -32,7 +32,7 @@ _AS_USER = (
     "import os, sys; _, user, group, *command = sys.argv; os.setgroups([]);"
     "os.setgid(int(group)); os.setuid(int(user)); os.execv(command[0], command)"
 )
-_LONGEST_SOCKET_FOLDER = 60
+_MAX_SOCKET_FOLDER_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Server:
 
 def server_program(job: Job) -> Path | None:
     """The one on the PATH, else the newest that is installed."""
-    homes = (folder for pattern in _HOMES for folder in glob.glob(pattern))
+    homes = (folder for pattern in _INSTALL_FOLDERS for folder in glob.glob(pattern))
     newest = sorted(homes, key=lambda home: [*map(int, re.findall(r"\d+", home))], reverse=True)
     candidates = (job.which("initdb"), *(f"{home}/initdb" for home in newest))
     programs = (Path(path).resolve().with_name("postgres") for path in candidates if path)
@@ -71,11 +71,11 @@ def server_program(job: Job) -> Path | None:
 
 
 @contextlib.contextmanager
-def throw_away_server(job: Job) -> Iterator[Server]:
+def temporary_server(job: Job) -> Iterator[Server]:
     program = server_program(job) or (job.install() and server_program(job))
     if not program:
         raise CheckError(f"no PostgreSQL server was found; get one with `{INSTALL}`")
-    with tempfile.TemporaryDirectory(prefix="validate-pg-", dir=_temporary_home()) as name:
+    with tempfile.TemporaryDirectory(prefix="validate-pg-", dir=_temporary_folder()) as name:
         folder, env = Path(name), _no_libpq(job) | {"LC_ALL": "C"}
         launcher, data = _without_root(folder), folder / "data"
         initdb = [*launcher, str(program.with_name("initdb")), "-D", str(data), *_CLUSTER]
@@ -107,10 +107,10 @@ def _lock_file(data: Path) -> list[str]:
         return []
 
 
-def _temporary_home() -> str:
+def _temporary_folder() -> str:
     """A socket's path must be short, and root's own folder is closed to the server's user."""
     usual = tempfile.gettempdir()
-    return usual if os.geteuid() and len(usual) < _LONGEST_SOCKET_FOLDER else "/tmp"
+    return usual if os.geteuid() and len(usual) < _MAX_SOCKET_FOLDER_LENGTH else "/tmp"
 
 
 def _without_root(folder: Path) -> list[str]:

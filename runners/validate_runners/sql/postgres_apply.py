@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from validate_core.api import CheckError, Job
-from validate_runners.sql.database import Applied, Refusal, Scripts, never_committed
-from validate_runners.sql.postgres import throw_away_server
+from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts, never_committed
+from validate_runners.sql.postgres import temporary_server
 from validate_runners.sql.postgres_client import Session
 from validate_runners.sql.postgres_functions import missing_tables
 from validate_runners.sql.statements import Statement
@@ -29,28 +29,28 @@ _NOT_INSTALLED = re.compile(r"extension .* is not available|could not open exten
 ABORTED = "25P02"
 
 
-def apply(job: Job, scripts: Scripts) -> Applied:
+def apply(job: Job, scripts: Scripts) -> ApplyResult:
     try:
-        with throw_away_server(job) as server:
+        with temporary_server(job) as server:
             with Session(server) as session:
                 version = session.query("SHOW server_version").rows[0][0].split()[0]
                 for role in _outside_roles(scripts):
                     # Safe: if this fails, so does the statement that needs the role.
                     session.query(f"CREATE ROLE {role} SUPERUSER")
-            refusals: list[Refusal] = []
+            failures: list[FailedStatement] = []
             for script in scripts:
                 with Session(server) as session:
-                    refusals += _apply_script(session, script)
+                    failures += _apply_script(session, script)
             with Session(server) as session:
                 # Safe: a refusal blocks, unless the base has it too. Then a table may be missing
                 # for that old reason.
-                latent = [] if refusals else list(missing_tables(session, scripts))
+                deferred_faults = [] if failures else list(missing_tables(session, scripts))
     except OSError as error:
         raise CheckError(f"PostgreSQL could not be used: {error}") from None
-    return Applied(f"PostgreSQL {version}", refusals, latent)
+    return ApplyResult(f"PostgreSQL {version}", failures, deferred_faults)
 
 
-def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[Refusal]:
+def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[FailedStatement]:
     wrapped = any(each.starts(_NEEDS_TRANSACTION) for each in script) and not any(
         each.starts(_REFUSES_TRANSACTION) for each in script
     )
@@ -62,21 +62,23 @@ def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[Ref
             continue
         if "\\" in statement.code.rpartition('"')[2]:
             message = "psql's own commands, which start with a backslash, are not run here"
-            yield Refusal(statement, statement.line, message, "psql-command", is_unsupported=True)
+            yield FailedStatement(
+                statement, statement.line, message, "psql-command", is_unsupported=True
+            )
         elif error := session.query(statement.text, statement.rows).error:
             failed = True
-            yield _refusal(statement, error)
+            yield _failed_statement(statement, error)
     if wrapped and (error := session.query("COMMIT").error):
-        yield _refusal(script[-1], error)
+        yield _failed_statement(script[-1], error)
     if session.in_transaction and not failed:
         yield never_committed(script)
 
 
-def _refusal(statement: Statement, error: Mapping[str, str]) -> Refusal:
+def _failed_statement(statement: Statement, error: Mapping[str, str]) -> FailedStatement:
     line = statement.line_at(int(error.get("P", 1)) - 1)
     message = "\n".join(error[letter] for letter in "MDH" if letter in error)
     is_untried = error["C"] == ABORTED or bool(_NOT_INSTALLED.search(message))
-    return Refusal(statement, line, message, error["C"], is_untried)
+    return FailedStatement(statement, line, message, error["C"], is_untried)
 
 
 def _outside_roles(scripts: Scripts) -> list[str]:

@@ -15,7 +15,7 @@ from validate_core.api import CheckError
 from validate_runners.sql.postgres import USER, Server
 
 _PROTOCOL = 3 << 16
-_PATIENCE_S = 0.1
+_POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Session:
         self._server = server
         self._received = bytearray()
         self._socket = socket.socket(socket.AF_UNIX)
-        self._socket.settimeout(_PATIENCE_S)
+        self._socket.settimeout(_POLL_SECONDS)
         self.in_transaction = False
 
     def __enter__(self) -> Session:

@@ -24,7 +24,9 @@ _TABLE_USE = re.compile(
     re.I,
 )
 # Tables that come and go while the program runs.
-_PASSING = re.compile(r"\b(?:create\s+(?:\w+\s+)?table(?:\s+if\s+not\s+exists)?)\s+(\w+)", re.I)
+_TEMPORARY_TABLE = re.compile(
+    r"\b(?:create\s+(?:\w+\s+)?table(?:\s+if\s+not\s+exists)?)\s+(\w+)", re.I
+)
 _TRANSITION = re.compile(r"\b(?:old|new)\s+table\s+(?:as\s+)?(\w+)", re.I)
 
 
@@ -34,7 +36,7 @@ def missing_tables(session: Session, scripts: Scripts) -> Iterator[Fault]:
         return
     statements = [statement for script in scripts for statement in script]
     known = {word.lower() for (word,) in session.query(_KNOWN_WORDS).rows}
-    known.update(name.lower() for body in bodies for name in _PASSING.findall(body))
+    known.update(name.lower() for body in bodies for name in _TEMPORARY_TABLE.findall(body))
     known.update(name.lower() for each in statements for name in _TRANSITION.findall(each.code))
     for body in bodies:
         home = next((each for each in reversed(statements) if body in each.text), None)

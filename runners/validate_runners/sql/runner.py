@@ -21,13 +21,13 @@ class SqlRunner(Runner):
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         if context.tree.under(".", *LINTED):
-            from validate_runners.sql import migrations, sqlfluff
+            from validate_runners.sql import planning, sqlfluff
 
             yield from sqlfluff.detect(context)
-            yield from migrations.detect(context)
+            yield from planning.detect(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
-        from validate_runners.sql import migrations, sqlfluff
+        from validate_runners.sql import planning, sqlfluff
 
         if check.check_class == "lint":
             return replace(check, tool=sqlfluff.NAME, provides=sqlfluff.PROVIDES)
@@ -36,29 +36,29 @@ class SqlRunner(Runner):
                 f"the `sql` runner has no class `{check.check_class}`: use lint for sqlfluff, or"
                 " gate for migrations"
             )
-        return migrations.complete(check)
+        return planning.complete(check)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.sql import migrations_run, sqlfluff_run
+        from validate_runners.sql import migrations, sqlfluff_run
 
         if job.check.check_class != "lint":
-            return migrations_run.run(job)
+            return migrations.run(job)
         return command.run(job) if job.check.command else sqlfluff_run.run(job)
 
     def cache_key(self, job: Job) -> str | None:
-        from validate_runners.sql import migrations, sqlfluff
+        from validate_runners.sql import planning, sqlfluff
 
         if job.check.command:
             return command.cache_key(job) if job.check.check_class == "lint" else None
         is_lint = job.check.check_class == "lint"
-        return sqlfluff.cache_key(job) if is_lint else migrations.cache_key(job)
+        return sqlfluff.cache_key(job) if is_lint else planning.cache_key(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.sql import migrations, sqlfluff
+        from validate_runners.sql import planning, sqlfluff
 
         if job.check.command:
             yield from command.missing_tools(job)
         if job.check.check_class != "lint":
-            yield from migrations.missing_tools(job)
+            yield from planning.missing_tools(job)
         elif not job.check.command and not sqlfluff.program(job):
             yield MissingTool(sqlfluff.NAME, sqlfluff.INSTALL)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from validate_core.api import CheckError, Job
 from validate_runners.lint.programs import load_json
-from validate_runners.sql.database import Applied, Refusal, Scripts, never_committed
+from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts, never_committed
 from validate_runners.sql.statements import Statement
 
 _WORKER = Path(__file__).with_name("sqlite_worker.py")
-_CULPRIT = re.compile(r'near "(.+)": syntax|(?:column named|: )\s*(?:main\.)?"?([\w.]+)"?$')
+_OFFENDING_WORD = re.compile(r'near "(.+)": syntax|(?:column named|: )\s*(?:main\.)?"?([\w.]+)"?$')
 # What an application, the `sqlite3` shell or a newer SQLite would bring.
 _UNSUPPORTED = re.compile(
     r'no such (module|collation|tokenizer)|not authorized|near "\."'
@@ -21,27 +21,29 @@ _UNSUPPORTED = re.compile(
 )
 
 
-def apply(job: Job, scripts: Scripts) -> Applied:
+def apply(job: Job, scripts: Scripts) -> ApplyResult:
     listing, output = job.out / "statements.json", job.out / "sqlite.json"
     listing.write_text(json.dumps([[each.text for each in script] for script in scripts]))
     outcome = job.run([sys.executable, "-I", "-S", _WORKER, listing], cwd=job.out, stdout=output)
     if outcome.exit or not (answer := load_json(output)):
         raise CheckError(f"SQLite gave no answer (exit {outcome.exit})\n{outcome.tail()}")
     version, rows = answer
-    refusals = [
-        never_committed(scripts[n]) if index is None else _refusal(scripts[n][index], message)
+    failures = [
+        never_committed(scripts[n])
+        if index is None
+        else _failed_statement(scripts[n][index], message)
         for n, index, message in rows
     ]
-    return Applied(f"SQLite {version}", refusals)
+    return ApplyResult(f"SQLite {version}", failures)
 
 
-def _refusal(statement: Statement, message: str) -> Refusal:
+def _failed_statement(statement: Statement, message: str) -> FailedStatement:
     """SQLite names the word but not its place, so only a word that stands once is cited."""
-    culprit = _CULPRIT.search(message)
-    word = culprit and re.escape(culprit[1] or culprit[2])
+    offending = _OFFENDING_WORD.search(message)
+    word = offending and re.escape(offending[1] or offending[2])
     places = list(re.finditer(rf"(?<![^\W]){word}(?!\w)|{word}(?<=\W)", statement.code, re.I))
     is_sure = word and (len(places) == 1 or (places and "duplicate" in message))
     line = statement.line_at(places[-1].start()) if is_sure else statement.line
     rule = "syntax-error" if "syntax error" in message else "sqlite-error"
     lacking = _UNSUPPORTED.search(message) and ('"."' not in message or statement.starts(r"\."))
-    return Refusal(statement, line, message, rule, bool(lacking))
+    return FailedStatement(statement, line, message, rule, bool(lacking))

@@ -18,18 +18,18 @@ def _no_files(action: int, name: str | None, *_: object) -> int:
 def main() -> None:
     database = sqlite3.connect(":memory:", isolation_level=None)
     database.set_authorizer(_no_files)
-    refusals: list[tuple[int, int | None, str]] = []
+    failures: list[tuple[int, int | None, str]] = []
     for number, script in enumerate(json.loads(Path(sys.argv[1]).read_bytes())):
         for index, statement in enumerate(script):
             try:
                 for _ in database.execute(statement):
                     pass
             except (sqlite3.Error, ValueError) as error:
-                refusals.append((number, index, str(error)))
+                failures.append((number, index, str(error)))
         if database.in_transaction:
             database.rollback()
-            refusals.append((number, None, ""))
-    json.dump([sqlite3.sqlite_version, refusals], sys.stdout)
+            failures.append((number, None, ""))
+    json.dump([sqlite3.sqlite_version, failures], sys.stdout)
 
 
 if __name__ == "__main__":

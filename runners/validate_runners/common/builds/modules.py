@@ -13,9 +13,9 @@ from validate_core.api import Check, Job, PlanContext, Tree, folder_of, is_withi
 
 #: The option that keeps a check to some modules: their keys, one to a line.
 MODULES = "modules"
-_MOST_NAMED = 6
+_MAX_LISTED = 6
 #: A build file in one of these is material for tests or a template, not a project.
-MATERIAL = re.compile(
+FIXTURE_PATH = re.compile(
     r"(^|/)(node_modules|vendor|_*fixtures?_*|test[_-]?(data|assets)|\.[^/]+"
     r"|src/(main|test|it|\w+Test))/",
     re.IGNORECASE,
@@ -56,15 +56,15 @@ class Build(Generic[M]):
             path for path in tree.under(module.folder, *suffixes) if module in self.owners(path)
         ]
 
-    def with_used(self, modules: Iterable[M]) -> list[M]:
+    def with_dependencies(self, modules: Iterable[M]) -> list[M]:
         keys = {module.key for module in modules}
         while more := {k for m in self.modules if m.key in keys for k in m.uses} - keys:
             keys |= more
         return [module for module in self.modules if module.key in keys]
 
-    def used_by(self, folder: str) -> list[str]:
+    def dependency_folders(self, folder: str) -> list[str]:
         """The folders of all that the modules in `folder` need."""
-        return [module.folder for module in self.with_used(self._by_folder.get(folder, ()))]
+        return [module.folder for module in self.with_dependencies(self._by_folder.get(folder, ()))]
 
     def affected(self, paths: Iterable[str]) -> list[M]:
         """The modules that hold `paths`, and those that need them. A shared file affects all."""
@@ -92,13 +92,13 @@ class Build(Generic[M]):
         return {m.folder for folder in self._by_folder for m in self.owners(folder)}
 
 
-def reached_into(text: str, modules: Iterable[Module]) -> set[str]:
+def referenced_by_path(text: str, modules: Iterable[Module]) -> set[str]:
     """The keys of the modules whose folders a build file names as part of a path."""
     names = set(re.findall(r"""(?<=[/\\"'>])[^/\\"'<>\s]+(?=[/\\])|(?<=\.\.[/\\])[\w.-]+""", text))
     return {module.key for module in modules if posixpath.basename(module.folder) in names}
 
 
-def divided(check: Check, build: Build[M], context: PlanContext) -> Iterator[Check]:
+def split_by_change(check: Check, build: Build[M], context: PlanContext) -> Iterator[Check]:
     """`check` for the modules that the change affects, and another for the rest.
 
     One process for many modules is far quicker than one for each. The host leaves the second
@@ -111,12 +111,12 @@ def divided(check: Check, build: Build[M], context: PlanContext) -> Iterator[Che
         outside = (m.folder for m in build.modules if not is_within(m.folder, build.folder))
         yield replace(check, folders=(build.folder, *outside))
         return
-    reason = f"{check.reason}; the change affects {_named(affected)}"
-    yield replace(_kept_to(check, build, affected), reason=reason)
-    yield replace(_kept_to(check, build, rest), check_id=f"{check.check_id}-unaffected")
+    reason = f"{check.reason}; the change affects {_list_folders(affected)}"
+    yield replace(_restricted_to(check, build, affected), reason=reason)
+    yield replace(_restricted_to(check, build, rest), check_id=f"{check.check_id}-unaffected")
 
 
-def chosen(job: Job, build: Build[M]) -> list[M]:
+def selected_modules(job: Job, build: Build[M]) -> list[M]:
     """The modules that the job answers for."""
     holders = [module for path in job.settings.only_tests for module in build.owners(path)]
     keys: Collection[str] = {module.key for module in holders}
@@ -125,13 +125,15 @@ def chosen(job: Job, build: Build[M]) -> list[M]:
     return [module for module in build.modules if module.key in keys or not (keys and build.exact)]
 
 
-def _kept_to(check: Check, build: Build[M], modules: Sequence[M]) -> Check:
-    folders = {module.folder for module in build.with_used(modules) if build.is_leaf(module)}
+def _restricted_to(check: Check, build: Build[M], modules: Sequence[M]) -> Check:
+    folders = {
+        module.folder for module in build.with_dependencies(modules) if build.is_leaf(module)
+    }
     options = {**check.options, MODULES: "\n".join(module.key for module in modules)}
     return replace(check, options=options, folders=tuple(sorted(folders)))
 
 
-def _named(modules: Sequence[Module]) -> str:
-    more = len(modules) - _MOST_NAMED
-    names = ", ".join(module.folder for module in modules[:_MOST_NAMED])
+def _list_folders(modules: Sequence[Module]) -> str:
+    more = len(modules) - _MAX_LISTED
+    names = ", ".join(module.folder for module in modules[:_MAX_LISTED])
     return f"{names} and {more} more" if more > 0 else names

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 #: Every run pays for the search. A project beyond it relies on its own `.gitignore`.
-_MOST_ENTRIES = 5000
+_MAX_ENTRIES = 5000
 _NO_PROJECTS = {"node_modules", "venv", "__pycache__", "target", "obj"}
 _BESIDE_SOURCES = {"pom.xml", "build.gradle", "build.gradle.kts"}
 
@@ -23,9 +23,9 @@ def anchored(folder: str, names: Sequence[str]) -> Iterator[str]:
 def listings(root: Path) -> Sequence[tuple[str, frozenset[str]]]:
     """The topmost folders and the names in each. A folder ends in a slash; the root is ""."""
     found: list[tuple[str, frozenset[str]]] = []
-    waiting, seen = deque([""]), 0
-    while waiting and seen < _MOST_ENTRIES:
-        folder = waiting.popleft()
+    pending, seen = deque([""]), 0
+    while pending and seen < _MAX_ENTRIES:
+        folder = pending.popleft()
         try:
             with os.scandir(root / folder) as entries:
                 is_folder = {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
@@ -34,12 +34,12 @@ def listings(root: Path) -> Sequence[tuple[str, frozenset[str]]]:
             continue
         seen += len(is_folder)
         found.append((folder, frozenset(is_folder)))
-        passed = _NO_PROJECTS | (
+        skipped = _NO_PROJECTS | (
             set() if _BESIDE_SOURCES.isdisjoint(is_folder) else {"src", "build"}
         )
-        waiting += [
+        pending += [
             f"{folder}{name}/"
             for name in sorted(is_folder)
-            if is_folder[name] and name not in passed and not name.startswith(".")
+            if is_folder[name] and name not in skipped and not name.startswith(".")
         ]
     return found

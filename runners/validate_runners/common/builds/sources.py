@@ -17,13 +17,13 @@ _TYPE = re.compile(r"(?<![.:])\b(?:class|record|object|module|type|Class|Module)
 _NAMESPACE = re.compile(r"^\s*(?:package|namespace)\s+([\w.]+)", re.MULTILINE)
 
 
-def code_of(source: str) -> str:
+def blank_comments_and_strings(source: str) -> str:
     """`source` with its comments and strings blanked; every offset and line stays."""
     return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
 
 
 def types_in(source: str) -> list[str]:
-    return _TYPE.findall(code_of(source))
+    return _TYPE.findall(blank_comments_and_strings(source))
 
 
 class Declarations:
@@ -31,24 +31,28 @@ class Declarations:
 
     def __init__(self, tree: Tree, paths: Iterable[str]) -> None:
         self._sources = {path: tree.read_source(path) for path in paths}
-        self._code = {path: code_of(source) for path, source in self._sources.items()}
+        self._code = {
+            path: blank_comments_and_strings(source) for path, source in self._sources.items()
+        }
         self._by_type: dict[str, list[str]] = defaultdict(list)
         for path, code in self._code.items():
             for name in dict.fromkeys(_TYPE.findall(code)):
                 self._by_type[name].append(path)
 
-    def located(self, test: TestCase, method: str = "") -> TestCase:
+    def locate(self, test: TestCase, method: str = "") -> TestCase:
         """`test` with its file, and with its method's line and name where they can be found."""
         name = method or re.split(r"[(\[{<]", test.name, maxsplit=1)[0].strip()
-        paths = self._declaring(test.suite)
+        paths = self._declaring_files(test.suite)
         inner = re.split(r"[.$+]", test.suite)[-1]
         for path in paths:
-            if found := self._method(path, inner, name) or self._titled(path, test.name):
+            if found := self._method_by_name(path, inner, name) or self._method_by_display_name(
+                path, test.name
+            ):
                 line = self._code[path].count("\n", 0, found.start(1)) + 1
                 return replace(test, name=found[1], place=Location(path, line))
         return replace(test, place=Location(paths[0])) if paths else test
 
-    def _declaring(self, suite: str) -> list[str]:
+    def _declaring_files(self, suite: str) -> list[str]:
         """Several, for a partial class."""
         outer = re.split(r"[$+(`<]", suite, maxsplit=1)[0]
         namespace, _, name = outer.rpartition(".")
@@ -56,7 +60,7 @@ class Declarations:
         exact = [p for p in paths if ".".join(_NAMESPACE.findall(self._code[p])) == namespace]
         return exact or (paths if len(paths) == 1 else [])
 
-    def _method(self, path: str, owner: str, name: str) -> re.Match[str] | None:
+    def _method_by_name(self, path: str, owner: str, name: str) -> re.Match[str] | None:
         """A declaration has a type or a keyword before its name, and a call has not."""
         code = self._code[path]
         start = next((found.end() for found in _TYPE.finditer(code) if found[1] == owner), 0)
@@ -64,7 +68,7 @@ class Declarations:
         pattern = re.compile(rf"{head}({re.escape(name)})`*\s*[(<]")
         return (pattern.search(code, start) or pattern.search(code)) if name else None
 
-    def _titled(self, path: str, title: str) -> re.Match[str] | None:
+    def _method_by_display_name(self, path: str, title: str) -> re.Match[str] | None:
         """The method that follows a display name."""
         annotation = re.search(rf'DisplayName\s*[(=]\s*"{re.escape(title)}"', self._sources[path])
         method = re.compile(r"\b(?:void|fun|Task)\s+(\w+)\s*\(")

@@ -8,11 +8,17 @@ from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase
 from validate_runners.common.builds import proof
-from validate_runners.common.builds.settings import wants_coverage
+from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import Pom
-from validate_runners.java.sources import SUFFIXES, class_name, heirs, holds_tests, is_product
+from validate_runners.java.sources import (
+    SUFFIXES,
+    class_name,
+    contains_tests,
+    inheriting_classes,
+    is_product,
+)
 
 _REPORTS = "**/TEST-*.xml"
 _FAILSAFE = "maven-failsafe-plugin"
@@ -23,44 +29,46 @@ _INTEGRATION_HINT = "Failsafe is set up; look for skipITs or skipTests"
 
 def run(job: Job) -> Evidence:
     maven = Maven(job, [_REPORTS, *maven_coverage.FILES])
-    if not maven.own:
+    if not maven.selected:
         return Evidence()
-    covers = wants_coverage(job)
+    with_coverage = wants_coverage(job)
     # `clean`, because Maven keeps a deleted resource, and at times a deleted class.
-    goals = ["clean", *(maven_coverage.agent_goal(maven) if covers else ()), "verify"]
+    goals = ["clean", *(maven_coverage.agent_goal(maven) if with_coverage else ()), "verify"]
     # A failed test must not keep the modules after it from running. The reports tell of it.
     flags = ["--fail-at-end", "-Dmaven.test.failure.ignore=true", *maven.skipping_linters()]
     if job.check.check_class == "build" and job.check.declared_at:
         flags.append("-DskipTests")
-    outcome = maven.run(goals, [*flags, *_leaving_out(maven)], maven.own)
-    found = Evidence(exit=outcome.exit) + maven_log.troubles(job, maven.build, outcome)
-    is_sound = not (found.faults or found.errors)
-    built = maven_log.built(outcome)
-    modules = [pom for pom in maven.own if not pom.optional or pom.name in built]
+    outcome = maven.run(goals, [*flags, *_exclusion_flags(maven)], maven.selected)
+    found = Evidence(exit=outcome.exit) + maven_log.build_failures(job, maven.build, outcome)
+    has_no_problems = not (found.faults or found.errors)
+    built = maven_log.built_modules(outcome)
+    modules = [pom for pom in maven.selected if not pom.optional or pom.name in built]
     tested = []
     for pom in modules:
         unit, integration = _tests(maven, pom)
         found += unit + integration
         if unit.tests or integration.tests:
             tested.append(pom)
-        if is_sound and not outcome.exit and job.check.check_class != "build":
-            found += _held_to_sources(maven, pom, unit.tests or (), integration.tests or ())
-    if is_sound and not outcome.exit and job.check.check_class != "build":
-        found = sum((_not_built(maven, pom) for pom in maven.own if pom not in modules), found)
-    found += Evidence(errors=tuple(_dropped(maven)), examined=proof.counted(len(modules), "module"))
-    if covers and is_sound and not found.errors:
+        if has_no_problems and not outcome.exit and job.check.check_class != "build":
+            found += _check_against_sources(maven, pom, unit.tests or (), integration.tests or ())
+    if has_no_problems and not outcome.exit and job.check.check_class != "build":
+        found = sum((_not_built(maven, pom) for pom in maven.selected if pom not in modules), found)
+    found += Evidence(
+        errors=tuple(_removed_from_build(maven)), examined=proof.counted(len(modules), "module")
+    )
+    if with_coverage and has_no_problems and not found.errors:
         found += maven_coverage.measure(maven, modules, tested)
     return found
 
 
-def _leaving_out(maven: Maven) -> list[str]:
+def _exclusion_flags(maven: Maven) -> list[str]:
     """Flags that skip the tests of modules which are only built because others need them.
 
     Unlike `-Dtest`, a file of exclusions keeps the project's own choice of tests in force.
     """
     job, build = maven.job, maven.build
     wanted = set(job.settings.only_tests)
-    if len(maven.own) == len(build.modules) and not wanted:
+    if len(maven.selected) == len(build.modules) and not wanted:
         return []
     flags = ["-Djacoco.skip=true"] if wanted and not wants_coverage(job) else []
     settings = ("failIfNoTests", "excludesFile", "surefire.excludesFile", "failsafe.excludesFile")
@@ -69,8 +77,12 @@ def _leaving_out(maven: Maven) -> list[str]:
     names = {class_name(path) for path in wanted}
     lists: dict[str, list[str]] = {"": []}
     for pom in build.modules:
-        patterns = ["**/*"] if pom not in maven.own else []
-        if pom in maven.own and wanted and wanted <= set(_test_sources(maven, *maven.own)):
+        patterns = ["**/*"] if pom not in maven.selected else []
+        if (
+            pom in maven.selected
+            and wanted
+            and wanted <= set(_test_sources(maven, *maven.selected))
+        ):
             others = {class_name(path) for path in _test_sources(maven, pom)} - names
             patterns = [f"**/{name}.java" for name in sorted(others)]
         lists[pom.name] = [] if pom.name in lists else patterns
@@ -94,13 +106,17 @@ def _tests(maven: Maven, pom: Pom) -> tuple[Evidence, Evidence]:
     parts = []
     for is_failsafe in (False, True):
         own = [path for path in reports if ("failsafe" in path.parent.name) == is_failsafe]
-        found = results.read_tests(maven.job, pom.folder, own, maven.build.used_by(pom.folder))
-        tests = (_reproducible(maven, pom, test, is_failsafe) for test in found.tests or ())
+        found = results.read_tests(
+            maven.job, pom.folder, own, maven.build.dependency_folders(pom.folder)
+        )
+        tests = (
+            _with_reproduce_command(maven, pom, test, is_failsafe) for test in found.tests or ()
+        )
         parts.append(replace(found, tests=tuple(tests) or None))
     return parts[0], parts[1]
 
 
-def _reproducible(maven: Maven, pom: Pom, test: TestCase, is_failsafe: bool) -> TestCase:
+def _with_reproduce_command(maven: Maven, pom: Pom, test: TestCase, is_failsafe: bool) -> TestCase:
     if not ((test.failed or test.flaky) and results.can_run_alone(maven.job, test)):
         return test
     name = test.suite + (f"#{test.name}" if test.name.isidentifier() else "")
@@ -109,33 +125,42 @@ def _reproducible(maven: Maven, pom: Pom, test: TestCase, is_failsafe: bool) -> 
         prefixes = ["it.", "failsafe."] if is_failsafe else ["surefire."]
         goals += [f"-D{prefix}failIfNoSpecifiedTests=false" for prefix in prefixes]
     # One test can't reach the coverage that the build asks of all, and old lint is not its fault.
-    if maven_coverage.may_be_set_up(maven):
+    if maven_coverage.may_be_configured(maven):
         goals.append("-Djacoco.skip=true")
     return replace(test, reproduce=maven.command([*goals, *maven.skipping_linters()], [pom]))
 
 
-def _held_to_sources(
+def _check_against_sources(
     maven: Maven, pom: Pom, unit: Sequence[TestCase], integration: Sequence[TestCase]
 ) -> Evidence:
-    job, every = maven.job, (*unit, *integration)
+    job, all_tests = maven.job, (*unit, *integration)
     if job.settings.only_tests:
         return Evidence()
     sources = _test_sources(maven, pom)
-    later = [path for path in sources if _INTEGRATION.fullmatch(class_name(path))]
+    integration_sources = [path for path in sources if _INTEGRATION.fullmatch(class_name(path))]
     # Failsafe may be told to run classes of any name.
-    heard_later = {test.place.path for test in integration if test.place}
-    first = [path for path in sources if path not in later and path not in heard_later]
-    errors = proof.silence(pom.title, first, unit, _UNIT_HINT)
-    if pom.plugins(_FAILSAFE) and not any(t.place and t.place.path in later for t in unit):
-        errors += proof.silence(pom.title, later, integration, _INTEGRATION_HINT)
-    if not (sources or every) and any(map(is_product, maven.build.files(pom, job.settings.tree))):
-        deleted = proof.deleted_tests(job.settings.change, holds_tests)
+    run_by_failsafe = {test.place.path for test in integration if test.place}
+    unit_sources = [
+        path for path in sources if path not in integration_sources and path not in run_by_failsafe
+    ]
+    errors = proof.no_tests_ran(pom.title, unit_sources, unit, _UNIT_HINT)
+    if pom.plugins(_FAILSAFE) and not any(
+        t.place and t.place.path in integration_sources for t in unit
+    ):
+        errors += proof.no_tests_ran(pom.title, integration_sources, integration, _INTEGRATION_HINT)
+    if not (sources or all_tests) and any(
+        map(is_product, maven.build.files(pom, job.settings.tree))
+    ):
+        deleted = proof.deleted_tests(job.settings.change, contains_tests)
         if own := [path for path in deleted if pom in maven.build.owners(path)]:
             errors.append(proof.all_deleted(pom.title, own, pom.file))
     if errors:
         return Evidence(errors=tuple(errors))
-    return proof.unheard(
-        job, sources, every, heirs(job.settings.tree, _test_side(maven, pom), every)
+    return proof.files_without_results(
+        job,
+        sources,
+        all_tests,
+        inheriting_classes(job.settings.tree, _test_folder_files(maven, pom), all_tests),
     )
 
 
@@ -150,7 +175,7 @@ def _not_built(maven: Maven, pom: Pom) -> Evidence:
         for check in job.settings.config.checks
     )
     if not (sources and changed) or job.settings.is_copy or has_other:
-        return proof.unheard(job, sources, ())
+        return proof.files_without_results(job, sources, ())
     message = (
         f"{pom.title} changed, but its tests did not run: only a profile that is off builds it\n"
         "Declare the check in validate.yaml, with that profile in its `args`."
@@ -160,11 +185,13 @@ def _not_built(maven: Maven, pom: Pom) -> Evidence:
 
 def _test_sources(maven: Maven, *modules: Pom) -> list[str]:
     return [
-        path for path in _test_side(maven, *modules) if holds_tests(maven.job.settings.tree, path)
+        path
+        for path in _test_folder_files(maven, *modules)
+        if contains_tests(maven.job.settings.tree, path)
     ]
 
 
-def _test_side(maven: Maven, *modules: Pom) -> list[str]:
+def _test_folder_files(maven: Maven, *modules: Pom) -> list[str]:
     """Not the sources of a project that merely lies in the module's folder."""
     tree = maven.job.settings.tree
     return [
@@ -176,18 +203,22 @@ def _test_side(maven: Maven, *modules: Pom) -> list[str]:
     ]
 
 
-def _dropped(maven: Maven) -> Iterator[Fault]:
+def _removed_from_build(maven: Maven) -> Iterator[Fault]:
     """Modules that the change took out of the build, while their tests stay."""
-    site = maven.job.settings
+    settings = maven.job.settings
     if (
-        site.is_copy
-        or not site.change.base
-        or not any(p.endswith(".xml") for p in site.change.paths)
+        settings.is_copy
+        or not settings.change.base
+        or not any(p.endswith(".xml") for p in settings.change.paths)
     ):
         return
-    built = {pom.file for build in (maven.build, *poms.builds(site.tree)) for pom in build.modules}
-    for pom in poms.build_at(site.change.base_tree, maven.build.folder).modules:
-        left = pom.file in site.tree and pom.file not in built
-        if left and any(holds_tests(site.tree, path) for path in site.tree.under(pom.folder)):
+    built = {
+        pom.file for build in (maven.build, *poms.builds(settings.tree)) for pom in build.modules
+    }
+    for pom in poms.build_at(settings.change.base_tree, maven.build.folder).modules:
+        left = pom.file in settings.tree and pom.file not in built
+        if left and any(
+            contains_tests(settings.tree, path) for path in settings.tree.under(pom.folder)
+        ):
             message = f"no test ran in {pom.title}: the change took it out of `<modules>`"
             yield Fault(message, Location(pom.file), rule="no-tests-ran")

@@ -17,25 +17,25 @@ def extra_arguments(check: Check, option: str = "args") -> list[str]:
         raise InputError(f"the option `{option}` can't be split into words: {error}") from None
 
 
-def asked_for(context: PlanContext, measures: Iterable[str]) -> str | None:
+def reason_wanted(context: PlanContext, measures: Iterable[str]) -> str | None:
     """The reason, if a bar wants one of `measures`, in full or only what is new."""
     names = (name for measure in measures for name in (measure, f"new_{measure}"))
     return next((f"a bar asks for {name}" for name in names if name in context.wanted), None)
 
 
-def measures_of_tests(context: PlanContext, check_class: str = "tests") -> tuple[str, ...]:
-    covers = check_class == "coverage" or not context.wanted.isdisjoint(COVERAGE_MEASURES)
-    return (*TEST_MEASURES, *(COVERAGE_MEASURES if covers else ()))
+def measures_for_tests(context: PlanContext, check_class: str = "tests") -> tuple[str, ...]:
+    with_coverage = check_class == "coverage" or not context.wanted.isdisjoint(COVERAGE_MEASURES)
+    return (*TEST_MEASURES, *(COVERAGE_MEASURES if with_coverage else ()))
 
 
 def wants_coverage(job: Job) -> bool:
-    check, site = job.check, job.settings
+    check, settings = job.check, job.settings
     if check.check_class == "coverage":
         return True
-    return "coverage_pct" in check.provides and not site.wanted.isdisjoint(COVERAGE_MEASURES)
+    return "coverage_pct" in check.provides and not settings.wanted.isdisjoint(COVERAGE_MEASURES)
 
 
-def file_stamps(paths: Iterable[str | Path | None]) -> list[tuple[str, int, int]]:
+def file_signatures(paths: Iterable[str | Path | None]) -> list[tuple[str, int, int]]:
     """What changes when one of these programs or settings is replaced."""
     real = [os.path.realpath(path) for path in paths if path and os.path.exists(path)]
     return [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in real]

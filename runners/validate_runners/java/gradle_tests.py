@@ -8,10 +8,16 @@ from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, is_within, join_path
 from validate_runners.common.builds import proof
-from validate_runners.common.builds.settings import wants_coverage
+from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import gradle_scripts, results
 from validate_runners.java.gradle import Gradle, Task
-from validate_runners.java.sources import SUFFIXES, class_name, heirs, holds_tests, is_product
+from validate_runners.java.sources import (
+    SUFFIXES,
+    class_name,
+    contains_tests,
+    inheriting_classes,
+    is_product,
+)
 
 _HINT = "look for a disabled or filtered task, or a missing `useJUnitPlatform()`"
 _EMPTY_TASK_HINT = "its task found no classes; set its `testClassesDirs` and `classpath`"
@@ -19,32 +25,34 @@ _EMPTY_TASK_HINT = "its task found no classes; set its `testClassesDirs` and `cl
 
 def run(job: Job) -> Evidence:
     gradle = Gradle(job)
-    if not gradle.own:
+    if not gradle.selected:
         return Evidence()
     if job.check.check_class == "lint":
         return _lint(gradle, job.check.options["linter"])
     if job.check.check_class == "build" and job.check.declared_at:
         return gradle.run(["assemble"])
-    covers = wants_coverage(job)
+    with_coverage = wants_coverage(job)
     found = gradle.run(
-        ["validateCheck", *(["validateCoverage"] if covers else [])],
-        coverage=covers,
-        plugins=["jacoco"] if covers else [],
+        ["validateCheck", *(["validateCoverage"] if with_coverage else [])],
+        coverage=with_coverage,
+        plugins=["jacoco"] if with_coverage else [],
         skipped_linters=sorted({name for m in gradle.build.modules for name in m.linters}),
         skipped_classes=_skipped_classes(gradle),
     )
-    is_sound = not (found.faults or found.errors)
-    is_complete = is_sound and not (found.exit or job.settings.only_tests)
-    folders = [f for f in gradle.folders if gradle.is_whole or f in {m.folder for m in gradle.own}]
+    has_no_problems = not (found.faults or found.errors)
+    is_complete = has_no_problems and not (found.exit or job.settings.only_tests)
+    folders = [
+        f for f in gradle.folders if gradle.is_whole or f in {m.folder for m in gradle.selected}
+    ]
     for folder in folders:
         tasks = [task for task in gradle.tasks if (task.kind, task.folder) == ("tests", folder)]
         by_task = {task: _tests(gradle, task) for task in tasks}
         found = sum(by_task.values(), found)
         if is_complete and not any(part.errors for part in by_task.values()):
-            found += _held_to_sources(gradle, folder, by_task)
+            found += _check_against_sources(gradle, folder, by_task)
     if is_complete:
-        found += Evidence(errors=tuple(_dropped(gradle)))
-    if covers and is_sound and not (found.exit or found.errors):
+        found += Evidence(errors=tuple(_removed_from_build(gradle)))
+    if with_coverage and has_no_problems and not (found.exit or found.errors):
         found += _coverage(gradle)
     return found + Evidence(examined=proof.counted(len(folders), "project") if folders else "")
 
@@ -52,16 +60,16 @@ def run(job: Job) -> Evidence:
 def _skipped_classes(gradle: Gradle) -> list[str]:
     """Excluding the other classes keeps the project's own choice of tests in force."""
     tree, wanted = gradle.job.settings.tree, gradle.job.settings.only_tests
-    if not wanted or not all(holds_tests(tree, path) for path in wanted):
+    if not wanted or not all(contains_tests(tree, path) for path in wanted):
         return []
-    paths = (path for module in gradle.own for path in tree.under(module.folder, *SUFFIXES))
-    others = {class_name(path) for path in paths if holds_tests(tree, path)}
+    paths = (path for module in gradle.selected for path in tree.under(module.folder, *SUFFIXES))
+    others = {class_name(path) for path in paths if contains_tests(tree, path)}
     others -= {class_name(path) for path in wanted}
     return [f"**/{name}{ending}" for name in sorted(others) for ending in (".class", "$*.class")]
 
 
 def _tests(gradle: Gradle, task: Task) -> Evidence:
-    used = gradle.build.used_by(task.folder)
+    used = gradle.build.dependency_folders(task.folder)
     found = results.read_tests(gradle.job, task.folder, task.reports, used)
     name = task.path.rpartition(":")[2]
     # One test can't reach the coverage that the build asks of all.
@@ -76,49 +84,55 @@ def _tests(gradle: Gradle, task: Task) -> Evidence:
         return replace(test, reproduce=gradle.command([task.path, "--tests", pattern, *no_floors]))
 
     tests = tuple(map(finished, found.tests or ()))
-    if task.cut_short_in is not None:
-        running = (t.place for t in reversed(tests) if t.suite == task.cut_short_in)
-        where = f" in {task.cut_short_in}" if task.cut_short_in else ""
+    if task.interrupted_in is not None:
+        running = (t.place for t in reversed(tests) if t.suite == task.interrupted_in)
+        where = f" in {task.interrupted_in}" if task.interrupted_in else ""
         message = f"the tests of {task.path} did not run to their end: their JVM exited{where}"
         found += Evidence(errors=(Fault(message, next(running, None)),))
     return replace(found, tests=tests or None)
 
 
-def _held_to_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence]) -> Evidence:
+def _check_against_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence]) -> Evidence:
     """`src/test` must have run. Another source set must if `check` includes a task for it."""
     job, title = gradle.job, _title(folder)
     files = _files(gradle, folder)
-    sources = [path for path in files if holds_tests(job.settings.tree, path)]
-    every = [test for found in by_task.values() for test in found.tests or ()]
+    sources = [path for path in files if contains_tests(job.settings.tree, path)]
+    all_tests = [test for found in by_task.values() for test in found.tests or ()]
     is_jvm = bool(by_task) or not any(path.endswith(".kt") for path in sources)
     usual = [path for path in sources if is_within(path, join_path(folder, "src/test"))]
-    from_usual = [test for test in every if not test.place or test.place.path in usual]
-    errors = proof.silence(title, usual if is_jvm else [], from_usual, _HINT)
-    heard = {test.place.path for test in every if test.place}
+    from_usual = [test for test in all_tests if not test.place or test.place.path in usual]
+    errors = proof.no_tests_ran(title, usual if is_jvm else [], from_usual, _HINT)
+    with_results = {test.place.path for test in all_tests if test.place}
     for task, found in by_task.items():
         if task.enabled and not task.path.endswith(":test"):
-            left = [path for path in sources if path not in usual and path not in heard]
-            errors += proof.silence(
+            left = [path for path in sources if path not in usual and path not in with_results]
+            errors += proof.no_tests_ran(
                 f"the task {task.path}", left, found.tests or (), _EMPTY_TASK_HINT
             )
-    if not (sources or every) and any(map(is_product, files)):
-        deleted = proof.deleted_tests(job.settings.change, holds_tests)
+    if not (sources or all_tests) and any(map(is_product, files)):
+        deleted = proof.deleted_tests(job.settings.change, contains_tests)
         if own := [path for path in deleted if is_within(path, join_path(folder, "src"))]:
             errors.append(proof.all_deleted(title, own, gradle.script(folder).path))
     if errors:
         return Evidence(errors=tuple(errors))
-    return proof.unheard(job, sources, every, heirs(job.settings.tree, files, every))
+    return proof.files_without_results(
+        job, sources, all_tests, inheriting_classes(job.settings.tree, files, all_tests)
+    )
 
 
-def _dropped(gradle: Gradle) -> Iterator[Fault]:
+def _removed_from_build(gradle: Gradle) -> Iterator[Fault]:
     """Projects that the change took out of the build, while their tests stay."""
-    site = gradle.job.settings
-    if site.is_copy or not site.change.base or not any("settings" in p for p in site.change.paths):
+    settings = gradle.job.settings
+    if (
+        settings.is_copy
+        or not settings.change.base
+        or not any("settings" in p for p in settings.change.paths)
+    ):
         return
-    built = {*gradle.folders, *(build.folder for build in gradle_scripts.builds(site.tree))}
-    for module in gradle_scripts.build_at(site.change.base_tree, gradle.build.folder).modules:
+    built = {*gradle.folders, *(build.folder for build in gradle_scripts.builds(settings.tree))}
+    for module in gradle_scripts.build_at(settings.change.base_tree, gradle.build.folder).modules:
         sources = () if module.folder in built else _files(gradle, module.folder)
-        if first := next((path for path in sources if holds_tests(site.tree, path)), None):
+        if first := next((path for path in sources if contains_tests(settings.tree, path)), None):
             message = f"no test ran in {module.title}: the change took it out of the settings"
             yield Fault(message, Location(first), rule="no-tests-ran")
 
@@ -136,15 +150,20 @@ def _coverage(gradle: Gradle) -> Evidence:
 
 def _lint(gradle: Gradle, linter: str) -> Evidence:
     job = gradle.job
-    is_set_up = any(linter in module.linters for module in gradle.build.modules)
-    found = gradle.run(["validateLint"], linter=linter, plugins=[] if is_set_up else [linter])
-    is_sound = not (found.faults or found.errors)
+    is_configured = any(linter in module.linters for module in gradle.build.modules)
+    found = gradle.run(["validateLint"], linter=linter, plugins=[] if is_configured else [linter])
+    has_no_problems = not (found.faults or found.errors)
     tasks = [task for task in gradle.tasks if task.kind == linter and task.enabled]
     job.reproduce = gradle.command([task.path for task in tasks] or ["check"])
     for task in tasks:
         found += results.read(job, task.folder, task.reports)
         has_java = any(is_product(p) and p.endswith(".java") for p in _files(gradle, task.folder))
-        if is_sound and has_java and not task.reports and re.search(r":[a-z]+Main$", task.path):
+        if (
+            has_no_problems
+            and has_java
+            and not task.reports
+            and re.search(r":[a-z]+Main$", task.path)
+        ):
             message = f"the task {task.path} wrote no report; does it exclude every file?"
             found += Evidence(errors=(Fault(message, gradle.script(task.folder)),))
     reported = sum(bool(task.reports) for task in tasks)
