@@ -77,7 +77,7 @@ with lazy_exports():
     from validate_core.masking.secrets import mask
     from validate_core.outline import Outline
     from validate_core.plan.needs import with_needs
-    from validate_core.records.bar import Bar, Binding, Card, Gate, Reading, Threshold
+    from validate_core.records.bar import Bar, Binding, BindingRule, Card, Gate, Reading, Threshold
     from validate_core.records.build import BuildOutput
     from validate_core.records.check import Check, Config, Surface, check_id_for, slug
     from validate_core.records.codec import to_data
@@ -88,13 +88,13 @@ with lazy_exports():
         FileCoverage,
         Location,
         TestCase,
+        join_coverage,
     )
     from validate_core.records.finding import Finding, Verdict, fingerprint
     from validate_core.records.measures import (
         COVERAGE_MEASURES,
         LINT_MEASURES,
         TEST_MEASURES,
-        join_coverage,
     )
     from validate_core.records.result import Counts, Result
     from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
@@ -127,6 +127,7 @@ __all__ = [
     "Analysis",
     "Bar",
     "Binding",
+    "BindingRule",
     "BuildOutput",
     "Bullet",
     "Card",

@@ -10,7 +10,7 @@ from validate_core.gates.evidence_refs import names_test, refs_in
 from validate_core.gates.measurements import Measurement, measurements_of, reports_measure
 from validate_core.gates.requirements import Requirement, registered_name
 from validate_core.gates.vocabulary import BUILD, DIAGNOSTICS
-from validate_core.records.bar import Binding
+from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
 from validate_core.records.result import Result
 
@@ -197,12 +197,12 @@ class BarEvaluator:
         """A card's measure, or a name listed beside real evidence, must be there too."""
         known = {slug(name) for name in (*self.evidence.named, *self.evidence.tests)}
         absent = [name for name in self.binding.names if slug(name) not in known]
-        if self.binding.rule == 2:
+        if self.binding.rule == BindingRule.CARD:
             has_threshold = self.evidence.numbered or self.evidence.from_card
             is_built_in = any(requirement.exact for requirement in self.evidence.from_card)
             if absent and not is_built_in and (has_threshold or not self.binding.answering):
                 yield _unbound(f"no check reported {absent[0]}")
-        elif self.binding.rule != 1:
+        elif self.binding.rule != BindingRule.CHECK:
             refs = refs_in(self.bar.how)
             evidence = {ref.list_number for ref in refs if ref.text not in absent}
             for text, _, number in refs:

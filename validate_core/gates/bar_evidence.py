@@ -18,7 +18,7 @@ from validate_core.gates.quantities import dimension
 from validate_core.gates.requirements import Requirement, card_requirements, registered_name
 from validate_core.gates.targets import words_of
 from validate_core.gates.vocabulary import COUNTS, CUES, Words, canonical
-from validate_core.records.bar import Binding
+from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
 from validate_core.records.result import Result
 
@@ -60,12 +60,12 @@ class BarEvidence:
         self.numbered = [
             requirement for requirement in self.requirements if requirement.clause.states_number
         ]
-        self.from_card = card_requirements(self.bar) if binding.rule == 2 else ()
+        self.from_card = card_requirements(self.bar) if binding.rule == BindingRule.CARD else ()
         self._title = _words(self.bar.title)
         self._own = _custom_measures(self.answering)
         #: The measures that the row names, by a code span, its card or its title.
         self.named = self._named()
-        spans = binding.names if binding.rule not in (1, 2) else ()
+        spans = binding.names if binding.rule not in (BindingRule.CHECK, BindingRule.CARD) else ()
         #: The code spans that name tests.
         self.tests = [
             span for span in (*binding.tests, *filter(index.has_test, spans)) if not index.has(span)
@@ -74,7 +74,12 @@ class BarEvidence:
     @property
     def is_bound(self) -> bool:
         """The row itself points to something, whatever its words speak of."""
-        return bool(self.binding.answering or self.tests or self.named or self.binding.rule == 2)
+        return bool(
+            self.binding.answering
+            or self.tests
+            or self.named
+            or self.binding.rule == BindingRule.CARD
+        )
 
     @property
     def exist(self) -> bool:
@@ -109,12 +114,16 @@ class BarEvidence:
             or "coverage" in (requirement.measure or "")
         ):
             return True
-        return requirement.clause.is_formula and not self.tests and self.binding.rule != 2
+        return (
+            requirement.clause.is_formula
+            and not self.tests
+            and self.binding.rule != BindingRule.CARD
+        )
 
     def _named(self) -> list[str]:
         title, index = self.bar.title, self.index
         names = list(self.binding.names)
-        if self.bar.kind == "metric" or self.binding.rule == 5:
+        if self.bar.kind == "metric" or self.binding.rule == BindingRule.MANUAL:
             alike = not index.has(title) and index.by_stem.get(without_unit(title))
             names += alike or [title]
         by_slug = {slug(name): registered_name(name) or name for name in names}

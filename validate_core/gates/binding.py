@@ -14,7 +14,7 @@ from validate_core.gates.requirements import (
     requirements_of,
 )
 from validate_core.gates.vocabulary import BUILD, DERIVED
-from validate_core.records.bar import Bar, Binding, Threshold
+from validate_core.records.bar import Bar, Binding, BindingRule, Threshold
 from validate_core.records.check import Check, slug
 from validate_core.records.measures import TEST_MEASURES
 
@@ -61,7 +61,7 @@ def bind(bars: Sequence[Bar], checks: Sequence[Check]) -> tuple[Binding, ...]:
 
 def requirements_in_force(binding: Binding) -> tuple[Requirement, ...]:
     return requirements_of(binding.bar) + (
-        card_requirements(binding.bar) if binding.rule == 2 else ()
+        card_requirements(binding.bar) if binding.rule == BindingRule.CARD else ()
     )
 
 
@@ -134,19 +134,19 @@ def _bind(bar: Bar, made: Sequence[Check], others: Sequence[Check]) -> Binding:
     names = tuple(p.text for p in refs if p.kind == "name" and not named[p.text])
     direct = tuple(check.check_id for check in others if _answers_for(check, bar))
     if direct and not own:
-        return Binding(bar, 1, "", answering=direct, names=names)
+        return Binding(bar, BindingRule.CHECK, "", answering=direct, names=names)
     if _has_binding_card(bar):
         names = (bar.card.measure,) if bar.card and bar.card.measure else ()
-        return Binding(bar, 2, "", answering=own + direct, names=names)
+        return Binding(bar, BindingRule.CARD, "", answering=own + direct, names=names)
     tests = tuple(p.text for p in refs if p.kind == "test" and not named[p.text])
     answering = tuple(dict.fromkeys(own + direct + sum(named.values(), ())))
     rule = None
     if answering or tests or commands or any(map(registered_name, names)):
-        rule = 3
+        rule = BindingRule.REFERENCE
     elif any(requirement.exact for requirement in requirements_of(bar)):
-        rule = 4
+        rule = BindingRule.MEASURE
     elif is_manual(bar.how):
-        rule = 5
+        rule = BindingRule.MANUAL
     # A command that the plan lacks, as under --manifest, is still owed.
     owed = commands - {check.command for check in made if check.check_id in own}
     return Binding(
@@ -182,7 +182,7 @@ def _provides(check: Check, measure: str, binding: Binding) -> bool:
 
 
 def _with_providers(binding: Binding, checks: Sequence[Check]) -> Binding:
-    if binding.rule == 2 and _is_human_card(binding.bar):
+    if binding.rule == BindingRule.CARD and _is_human_card(binding.bar):
         return binding
     measures = _registered_measures(binding.bar)
     providers = {
@@ -212,9 +212,9 @@ def _with_providers(binding: Binding, checks: Sequence[Check]) -> Binding:
 
 def _explained(binding: Binding) -> Binding:
     bar = binding.bar
-    if binding.rule == 2 and _is_human_card(bar):
+    if binding.rule == BindingRule.CARD and _is_human_card(bar):
         return replace(binding, explanation="a person judges it at launch; it is only listed")
-    if binding.rule == 5:
+    if binding.rule == BindingRule.MANUAL:
         return replace(binding, explanation="manual: it waits for `validate accept`")
     parts = [f"check `{name}` must pass" for name in binding.answering]
     parts += [f"`{name}` must run and pass" for name in binding.tests]
@@ -239,7 +239,7 @@ def _explain(requirement: Requirement, binding: Binding) -> str:
         ]
         source = f"from {', '.join(providers)}" if providers else "if a check reports it"
         return f"{requirement.measure} {limits or 'is OK'}, {source}"
-    if binding.rule == 4:
+    if binding.rule == BindingRule.MEASURE:
         return f'nothing measures "{requirement.clause.text}"'
     answered = binding.bar.kind == "gate" and (binding.answering or binding.tests)
     if (

@@ -13,7 +13,7 @@ from validate_core.gates.comparison import Assessment
 from validate_core.gates.evidence_refs import is_manual
 from validate_core.gates.requirements import requirements_of
 from validate_core.gates.vocabulary import BUILD
-from validate_core.records.bar import Bar, Binding, Gate
+from validate_core.records.bar import Bar, Binding, BindingRule, Gate
 from validate_core.records.check import slug
 from validate_core.records.finding import Finding, Owner, fingerprint
 from validate_core.records.result import Result
@@ -30,7 +30,7 @@ def evaluate(
 
 def _judge(binding: Binding, evaluator: BarEvaluator, tree: str) -> tuple[Gate, Finding | None]:
     bar = binding.bar
-    if binding.rule == 2 and bar.card and bar.card.owner == "human":
+    if binding.rule == BindingRule.CARD and bar.card and bar.card.owner == "human":
         # Safe: the card gives this bar to a person at launch, and the report says so.
         return _deferred(bar, bar.card.review)
     assessments = list(
@@ -60,10 +60,15 @@ def _waits_for_person(
     binding: Binding, assessments: Sequence[Assessment], unmet: Sequence[Assessment]
 ) -> bool:
     """A person answers for the words that no measure does, and only once every number is met."""
-    if binding.rule == 5:
+    if binding.rule == BindingRule.MANUAL:
         return not assessments or (binding.bar.kind == "gate" and not unmet)
     only_prose = all(assessment.for_person for assessment in unmet)
-    return binding.rule == 4 and bool(unmet) and only_prose and is_manual(binding.bar.how)
+    return (
+        binding.rule == BindingRule.MEASURE
+        and bool(unmet)
+        and only_prose
+        and is_manual(binding.bar.how)
+    )
 
 
 def _measured(assessments: Sequence[Assessment]) -> str:

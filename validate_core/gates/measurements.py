@@ -10,12 +10,11 @@ from typing import NamedTuple
 from validate_core.gates.quantities import Quantity, read_value, unit_named
 from validate_core.gates.vocabulary import BUILD, COUNTS, DERIVED, DIAGNOSTICS
 from validate_core.records.check import slug
-from validate_core.records.evidence import Diagnostic, FileCoverage, Value
+from validate_core.records.evidence import Diagnostic, FileCoverage, Value, join_coverage
 from validate_core.records.measures import (
     COVERAGE_MEASURES,
     count_changed_coverage,
     count_coverage,
-    join_coverage,
 )
 from validate_core.records.result import Result
 

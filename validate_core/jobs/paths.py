@@ -10,8 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.change.tree import Tree, is_within, join_path
-from validate_core.records.evidence import Evidence, Fault, Location, TestCase
-from validate_core.records.measures import join_coverage
+from validate_core.records.evidence import Evidence, Fault, Location, TestCase, join_coverage
 
 # A frame in an installed package must not be taken for the project's file of the same name.
 _INSTALLED = ("site-packages", "dist-packages", "node_modules")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 from validate_core.records.evidence import Value
@@ -55,12 +56,27 @@ class Threshold:
     measure: str | None = None
 
 
+class BindingRule(IntEnum):
+    """What answers for a bar. The first rule that fits binds it."""
+
+    #: A declared check that has the row's id, or lists the row under `gates`.
+    CHECK = 1
+    #: Its card in `quality-gates.yaml`.
+    CARD = 2
+    #: The checks, tests, measures or commands in its code spans.
+    REFERENCE = 3
+    #: The registered measure that its words mean.
+    MEASURE = 4
+    #: A person's sign-off.
+    MANUAL = 5
+
+
 @dataclass(frozen=True)
 class Binding:
     """How a bar was understood."""
 
     bar: Bar
-    #: The binding rule that fitted, 1 to 5; None if the bar is bound to nothing yet.
+    #: The `BindingRule` that fitted, stored as its number; None if the bar is bound to nothing yet.
     rule: int | None
     #: One sentence, for `validate plan`.
     explanation: str
@@ -74,7 +90,7 @@ class Binding:
     answering: tuple[str, ...] = ()
     #: Code spans that name no check. A check may yet report a measure or a test of that name.
     names: tuple[str, ...] = ()
-    #: For each built-in measure that it may need, the planned checks that give it.
+    #: For each registered measure that it may need, the planned checks that report it.
     providers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Those among them that are commands with no report, and so have only an exit code.
     unreported: tuple[str, ...] = ()

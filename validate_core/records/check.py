@@ -32,13 +32,13 @@ class Check:
     install: str | None = None
     #: The runner's own settings.
     options: Mapping[str, str] = field(default_factory=dict)
-    #: The tool that the runner picked, such as "pytest".
+    #: The tool that the runner picked, such as the test framework.
     tool: str = ""
     #: Why it is in the plan, for `validate plan`.
     reason: str = ""
     #: The `path:line` that declares it; None for a detected check.
     declared_at: str | None = None
-    #: The built-in measures that it will give.
+    #: The registered measures that it will report.
     provides: tuple[str, ...] = ()
     #: Checks that name the same lock, such as a build folder, never run at once.
     locks: tuple[str, ...] = ()
@@ -79,13 +79,13 @@ class Config:
 
 
 def slug(text: str) -> str:
-    """The id of a lens row or a measure: "P95 latency" is "p95-latency"."""
+    """Return the id of a lens row or a measure: "P95 latency" is "p95-latency"."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(r"[\W_]+", "-", folded).strip("-")
 
 
 def check_id_for(name: str, folder: str) -> str:
-    """The id of a detected check: "pytest" at the root, "pytest.services.api" below it."""
+    """Return a detected check's id: "<name>" at the root, "<name>.services.api" below it."""
     if folder == ".":
         return name
     return f"{name}." + re.sub(r"[^A-Za-z0-9._-]", "_", folder.replace("/", "."))

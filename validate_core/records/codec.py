@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import enum
 import functools
 import types
 import typing
@@ -17,7 +18,7 @@ _PLAIN = frozenset({str, int, bool, float, type(None)})
 
 
 def to_data(value: Any) -> Any:
-    """`value` as what JSON and YAML can hold, with secrets masked."""
+    """Return `value` as data that JSON and YAML can hold, with secrets masked."""
     kind: Any = type(value)
     if kind in _PLAIN:
         return mask(value) if kind is str else value
@@ -29,30 +30,33 @@ def to_data(value: Any) -> Any:
         return {to_data(key): to_data(item) for key, item in value.items()}
     if isinstance(value, frozenset):
         return sorted(value)
+    if isinstance(value, enum.Enum):
+        return to_data(value.value)
     if isinstance(value, (str, int, float)):
         return mask(value) if isinstance(value, str) else value
     raise TypeError(f"a {kind.__name__} can't be stored")
 
 
 def stored(value: Any) -> dict[str, Any]:
-    """A record or mapping as the content of one of our files."""
+    """Return a record or mapping as the content of one of our files, with its schema version."""
     return {"schema_version": SCHEMA_VERSION, **to_data(value)}
 
 
 def from_data(kind: type[_Record], data: Any) -> _Record:
-    """The record that `data` stands for; ValueError if it has another shape."""
+    """Build a record from `data`. Raise ValueError if it has another shape."""
     record: _Record = _builder(typing.cast(Any, kind))(data)
     return record
 
 
 @functools.cache
 def stored_keys(kind: Any) -> dict[str, str]:
+    """Return the key under which each field of a dataclass is stored."""
     return {item.name: item.metadata.get("key", item.name) for item in dataclasses.fields(kind)}
 
 
 @functools.cache
 def _builder(kind: Any) -> Callable[[Any], Any]:
-    """A type is looked at once, however many values there are of it."""
+    """Return the function that builds a value of type `kind`. Each type is inspected once."""
     if kind in _PLAIN:
         return functools.partial(_build_plain, kind)
     if hasattr(kind, "__dataclass_fields__"):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from validate_core.errors import Cause
 
-#: A number, or a text such as "180 ms" or "OK".
+#: A number, or a string such as "180 ms" or "OK".
 Value = int | float | str
 TestOutcome = Literal["passed", "failed", "error", "skipped", "expected-failure"]
 Severity = Literal["error", "warning", "note"]
@@ -117,7 +118,7 @@ class Evidence:
     faults: tuple[Fault, ...] = ()
     #: The answer can't be trusted, as when a run crashed or a file went unscanned: `error`.
     errors: tuple[Fault, ...] = ()
-    #: Who can mend `errors`.
+    #: Who can fix `errors`.
     cause: Cause = "code"
     #: Worth telling, and never blocking.
     notes: tuple[Fault, ...] = ()
@@ -125,9 +126,7 @@ class Evidence:
     examined: str = ""
 
     def __add__(self, other: Evidence) -> Evidence:
-        """Both together; the worse exit code wins."""
-        from validate_core.records.measures import join_coverage
-
+        """Return both combined, with the first exit code that is not 0."""
         measured = [part for part in (self, other) if part.coverage is not None]
         return Evidence(
             exit=self.exit or other.exit,
@@ -150,4 +149,36 @@ _Item = TypeVar("_Item")
 def _both(
     first: tuple[_Item, ...] | None, second: tuple[_Item, ...] | None
 ) -> tuple[_Item, ...] | None:
-    return None if first is None and second is None else (first or ()) + (second or ())
+    if first is None and second is None:
+        return None
+    return (first or ()) + (second or ())
+
+
+def join_coverage(parts: Iterable[Iterable[FileCoverage]]) -> tuple[FileCoverage, ...]:
+    """Merge coverage by file and line: a line is covered if any part covered it."""
+    by_path: dict[str, list[FileCoverage]] = defaultdict(list)
+    for part in parts:
+        for file in part:
+            by_path[file.path].append(file)
+    return tuple(_join_file(path, same) for path, same in by_path.items())
+
+
+def _join_file(path: str, same: Sequence[FileCoverage]) -> FileCoverage:
+    covered = frozenset[int]().union(*(file.covered for file in same))
+    branches: dict[int, tuple[int, int]] = {}
+    blocks: dict[str, tuple[int, bool]] = {}
+    for file in same:
+        # Reports don't say which branches were taken, so the best part is all that is proven.
+        for line, taken, total in file.branches:
+            best_taken, best_total = branches.get(line, (0, 0))
+            branches[line] = (max(taken, best_taken), max(total, best_total))
+        for block, statements, ran in file.blocks:
+            blocks[block] = (statements, ran or blocks.get(block, (0, False))[1])
+    return FileCoverage(
+        path,
+        covered,
+        frozenset[int]().union(*(file.missed for file in same)) - covered,
+        tuple((line, *counts) for line, counts in sorted(branches.items())),
+        tuple((block, *counts) for block, counts in blocks.items()),
+        frozenset[int]().union(*(file.changed for file in same)),
+    )

@@ -64,6 +64,6 @@ class Verdict:
 
 
 def fingerprint(*parts: object) -> str:
-    """A short, stable name for whatever `parts` identify. Leave line numbers out of them."""
+    """Return a short, stable hash of `parts`. Leave line numbers out of them."""
     joined = "\0".join(map(str, parts))
     return hashlib.sha256(joined.encode("utf-8", "backslashreplace")).hexdigest()[:16]

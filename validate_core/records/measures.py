@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from validate_core.records.evidence import Diagnostic, Evidence, FileCoverage, TestCase, Value
 
@@ -27,7 +27,7 @@ DIAGNOSTIC_COUNTS = (
 
 
 def measures_of(evidence: Evidence, provides: Sequence[str] = ()) -> dict[str, Value]:
-    """All that `evidence` measures. What is counted wins over what is merely stated."""
+    """Return the measures of `evidence`. A counted value replaces one that it only states."""
     measures = dict(evidence.measures)
     if evidence.tests is not None:
         measures |= count_tests(evidence.tests)
@@ -57,15 +57,15 @@ def count_diagnostics(found: Sequence[Diagnostic], provides: Sequence[str]) -> d
 
 
 def count_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
-    """A percentage of nothing is left out: it was not measured."""
+    """Return the coverage measures. A percentage of zero lines or branches is left out."""
     covered = sum(len(file.covered) for file in files)
     total = covered + sum(len(file.missed) for file in files)
     measures: dict[str, Value] = {"lines_total": total, "lines_covered": covered}
     units = [_coverage_units(file) for file in files]
-    if all_units := sum(of for _, of in units):
+    if all_units := sum(total for _, total in units):
         measures["coverage_pct"] = 100 * sum(ran for ran, _ in units) / all_units
     branches = [branch for file in files for branch in file.branches]
-    if all_branches := sum(of for _, _, of in branches):
+    if all_branches := sum(total for _, _, total in branches):
         taken = sum(taken for _, taken, _ in branches)
         measures |= {"branches_total": all_branches, "branches_covered": taken}
         measures["branch_coverage_pct"] = 100 * taken / all_branches
@@ -73,7 +73,7 @@ def count_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
 
 
 def count_changed_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
-    """Coverage of the changed lines. With no executable line changed, none is uncovered."""
+    """Return the coverage of the changed lines, which is 100% if none is executable."""
     total = sum(len(file.changed) for file in files)
     covered = sum(len(file.changed & file.covered) for file in files)
     return {
@@ -84,37 +84,8 @@ def count_changed_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
 
 
 def _coverage_units(file: FileCoverage) -> tuple[int, int]:
+    """Return how many statements ran and how many there are; lines if it has no blocks."""
     if file.blocks:
         ran = sum(statements for _, statements, hit in file.blocks if hit)
         return ran, sum(statements for _, statements, _ in file.blocks)
     return len(file.covered), len(file.covered) + len(file.missed)
-
-
-def join_coverage(parts: Iterable[Iterable[FileCoverage]]) -> tuple[FileCoverage, ...]:
-    """Join by file and line: a line is covered if any part covered it."""
-    by_path: dict[str, list[FileCoverage]] = defaultdict(list)
-    for part in parts:
-        for file in part:
-            by_path[file.path].append(file)
-    return tuple(_join_file(path, same) for path, same in by_path.items())
-
-
-def _join_file(path: str, same: Sequence[FileCoverage]) -> FileCoverage:
-    covered = frozenset[int]().union(*(file.covered for file in same))
-    branches: dict[int, tuple[int, int]] = {}
-    blocks: dict[str, tuple[int, bool]] = {}
-    for file in same:
-        # Reports don't say which branches were taken, so the best part is all that is proven.
-        for line, taken, total in file.branches:
-            best_taken, best_total = branches.get(line, (0, 0))
-            branches[line] = (max(taken, best_taken), max(total, best_total))
-        for block, statements, ran in file.blocks:
-            blocks[block] = (statements, ran or blocks.get(block, (0, False))[1])
-    return FileCoverage(
-        path,
-        covered,
-        frozenset[int]().union(*(file.missed for file in same)) - covered,
-        tuple((line, *counts) for line, counts in sorted(branches.items())),
-        tuple((block, *counts) for block, counts in blocks.items()),
-        frozenset[int]().union(*(file.changed for file in same)),
-    )

@@ -1,4 +1,4 @@
-"""The result record: one check's evidence, with the host's ruling on it."""
+"""The result record: one check's evidence, with the status that the host gave it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ CheckStatus = Literal["pass", "fail", "error"]
 
 @dataclass(frozen=True)
 class Result:
-    """`results/<check_id>.json`. Its places are from the repository root."""
+    """`results/<check_id>.json`. Its paths are from the repository root."""
 
     check_id: str
     tool: str
@@ -35,7 +35,7 @@ class Result:
     duration_s: float = 0
     #: A shell command, from the repository root.
     reproduce: str | None = None
-    #: Who can mend an `error`.
+    #: Who can fix an `error`.
     cause: Cause = "code"
     #: The checks in its `needs` whose failure kept it from running.
     blocked_by: tuple[str, ...] = ()
@@ -51,6 +51,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Counts:
+    """How many checks ended with each status."""
+
     total: int = 0
     passed: int = 0
     failed: int = 0

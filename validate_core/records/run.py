@@ -84,7 +84,7 @@ class Plan:
     left_out: tuple[LeftOut, ...] = ()
     #: What is already known to be wrong, or worth telling, before anything runs.
     findings: tuple[Finding, ...] = ()
-    #: The built-in measures that some bar asks for.
+    #: The registered measures that some bar asks for.
     wanted: frozenset[str] = frozenset()
     #: The folders of the repository's projects, but for the root.
     projects: tuple[str, ...] = ()

@@ -10,6 +10,7 @@ from validate_core.api import (
     TEST_MEASURES,
     Bar,
     Binding,
+    BindingRule,
     Check,
     Config,
     LeftOut,
@@ -113,20 +114,25 @@ def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterato
     if "build" in method.asks:
         builds = [c.check_id for c in checks if c.check_class == "build" or c.check_id == "build"]
         # Beside other evidence, a build that no check makes is still owed.
-        is_owed = (added or binding.rule in (3, 5)) and not (method.names_build and binding.checks)
+        is_owed = (added or binding.rule in (BindingRule.REFERENCE, BindingRule.MANUAL)) and not (
+            method.names_build and binding.checks
+        )
         added += builds or (["build"] if is_owed else [])
     is_for_person = "visual" in method.asks or (
-        "manual" in method.asks and (binding.rule in (3, 4) or bool(added))
+        "manual" in method.asks
+        and (binding.rule in (BindingRule.REFERENCE, BindingRule.MEASURE) or bool(added))
     )
     if added:
-        if is_for_person and binding.rule in (None, 5):
+        if is_for_person and binding.rule in (None, BindingRule.MANUAL):
             # The words are the person's to judge, numbers and all.
-            binding = Binding(replace(bar, text=""), 3, "")
+            binding = Binding(replace(bar, text=""), BindingRule.REFERENCE, "")
         answering = tuple(dict.fromkeys((*binding.answering, *added)))
-        said = [binding.explanation] * (binding.rule in (1, 3, 4))
+        said = [binding.explanation] * (
+            binding.rule in (BindingRule.CHECK, BindingRule.REFERENCE, BindingRule.MEASURE)
+        )
         binding = replace(
             binding,
-            rule=1 if binding.rule == 1 else 3,
+            rule=BindingRule.CHECK if binding.rule == BindingRule.CHECK else BindingRule.REFERENCE,
             explanation="; ".join(
                 filter(None, [*said, *(f"check `{n}` must pass" for n in added)])
             ),
@@ -136,7 +142,7 @@ def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterato
     yield binding
     if is_for_person:
         sign_off = replace(bar, id=f"{bar.id}-sign-off", text="", how="manual")
-        yield Binding(sign_off, 5, "manual: it waits for `validate accept`")
+        yield Binding(sign_off, BindingRule.MANUAL, "manual: it waits for `validate accept`")
 
 
 def _only_describes(binding: Binding) -> bool:
@@ -144,7 +150,11 @@ def _only_describes(binding: Binding) -> bool:
 
     "`test_sum` passes" asks nothing of the other tests, and "Adds 1 and 2" has no limit of 2.
     """
-    if binding.rule not in (1, 3) or binding.names or split_floors(binding.bar)[0]:
+    if (
+        binding.rule not in (BindingRule.CHECK, BindingRule.REFERENCE)
+        or binding.names
+        or split_floors(binding.bar)[0]
+    ):
         return False
     text = binding.bar.text
     if binding.tests and not binding.answering:

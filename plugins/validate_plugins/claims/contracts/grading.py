@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from validate_core.api import Binding, Finding, Gate, Run, gates_for
+from validate_core.api import Binding, BindingRule, Finding, Gate, Run, gates_for
 from validate_plugins.claims.contracts import failures
 from validate_plugins.claims.contracts.reading import Contract, Criterion
 from validate_plugins.claims.contracts.terms import MISSING_SPEC
@@ -104,13 +104,13 @@ def _partly_met(binding: Binding, gate: Gate, run: Run) -> bool:
             r for r in gate.readings if r.measure != "tests_failed" or gate.status != "unmeasured"
         ]
         return any(reading.met for reading in counted)
-    if binding.rule == 5:
+    if binding.rule == BindingRule.MANUAL:
         return False
     # A screenshot shows nothing until a person has looked at it.
     shots = {c.check_id for c in run.plan.checks if c.options.get("mode") == "screenshot"}
-    bare = Binding(replace(binding.bar, title="", text="", how=""), 3, "")
+    bare = Binding(replace(binding.bar, title="", text="", how=""), BindingRule.REFERENCE, "")
     pieces = [replace(bare, answering=(name,)) for name in binding.answering if name not in shots]
-    if binding.rule != 1:
+    if binding.rule != BindingRule.CHECK:
         pieces += [replace(bare, tests=(span,)) for span in binding.tests]
         pieces += [replace(bare, names=(name,)) for name in binding.names]
     met = [piece.status == "met" for piece in gates_for(pieces, run.results)]
