@@ -7,7 +7,7 @@ import yaml
 from tests.core.commands import LINTER, SUITE, config, linter, suite
 from tests.schemas import FORMATS, schema_text
 from tests.support import PROJECT
-from validate_core.inputs import config as config_module
+from validate_core.config import validate_yaml as config_module
 
 
 def schema(name):
