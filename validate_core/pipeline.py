@@ -22,7 +22,7 @@ from validate_core.judge.judge import judge, stopped_early
 from validate_core.judge.pending_commit import incomplete_commit
 from validate_core.judge.proof import with_proof
 from validate_core.judge.stale_builds import with_fresh_builds
-from validate_core.judge.tree_monitor import TreeWatch
+from validate_core.judge.tree_monitor import TreeMonitor
 from validate_core.plan.planner import make_plan
 from validate_core.records.bar import Gate
 from validate_core.records.finding import Finding
@@ -65,25 +65,31 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
     workspace.approve(plan)
 
     with session.checking():
-        watch, bench = TreeWatch(session), RunContext(session, plan, previous or ())
-        lab = ScratchRunner(bench)
-        ran = with_absent_tests(_results(bench, lab, shards), plan.checks, session.snapshot, lab)
-        results = with_proof(with_fresh_builds(ran, bench, lab), plan, session.change, lab)
+        monitor, context = TreeMonitor(session), RunContext(session, plan, previous or ())
+        scratch = ScratchRunner(context)
+        ran = with_absent_tests(
+            _results(context, scratch, shards), plan.checks, session.snapshot, scratch
+        )
+        results = with_proof(
+            with_fresh_builds(ran, context, scratch), plan, session.change, scratch
+        )
         artifacts.write_results(session.staging, results)
 
-        judged = judge(bench, results, lab, previous or ())
-        lacking = incomplete_commit(session, plan.checks, results, lab)
-        proof = watch.prove(results)
-        if proof.stood_still:
-            bench.remember(proof.after)
+        judged = judge(context, results, scratch, previous or ())
+        lacking = incomplete_commit(session, plan.checks, results, scratch)
+        tree_check = monitor.check(results)
+        if tree_check.unchanged:
+            context.remember(tree_check.after)
         if workspace.sets_status:
-            grounds = bench.grounds(proof.after, proof.digest, _chosen_base(session))
+            grounds = context.grounds(tree_check.after, tree_check.digest, _chosen_base(session))
             grounds.against(session.change).save(repository)
-    gates, unmet = _gates(session, plan, results, proof.digest, accepted)
-    modified = dict.fromkeys(sum((shard.findings for shard in shards.values()), proof.findings))
+    gates, unmet = _gates(session, plan, results, tree_check.digest, accepted)
+    modified = dict.fromkeys(
+        sum((shard.findings for shard in shards.values()), tree_check.findings)
+    )
     reviewed = workspace.review(results, gates)
     findings = waive([*judged, *lacking, *modified, *unmet, *plan.findings, *reviewed], accepted)
-    verdict = compute_verdict(findings, results, scope, proof.digest)
+    verdict = compute_verdict(findings, results, scope, tree_check.digest)
     return Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))
 
 
@@ -98,14 +104,14 @@ def _chosen_base(session: Session) -> str | None:
 
 
 def _results(
-    bench: RunContext, lab: ScratchRunner, shards: Mapping[Path, Shard]
+    context: RunContext, scratch: ScratchRunner, shards: Mapping[Path, Shard]
 ) -> tuple[Result, ...]:
-    with Progress(bench.plan.checks) as progress:
+    with Progress(context.plan.checks) as progress:
         if not shards:
-            return Executor(bench, lab, progress).run()
+            return Executor(context, scratch, progress).run()
         from validate_core.shards.executors import MergeExecutor
 
-        return MergeExecutor(bench, lab, progress, shards).run()
+        return MergeExecutor(context, scratch, progress, shards).run()
 
 
 def _gates(

@@ -36,11 +36,11 @@ class Session:
     """Each part is worked out when it is first asked for."""
 
     def __init__(
-        self, request: Request, repository: Repository, scratch: Path, kind: type[Workspace] | None
+        self, request: Request, repository: Repository, temp_dir: Path, kind: type[Workspace] | None
     ) -> None:
         self.request = request
         self.repository = repository
-        self.scratch = scratch
+        self.temp_dir = temp_dir
         self.host: Host = installed()
         self._kind = kind
         #: What the plan should say about how the base was chosen.
@@ -49,7 +49,7 @@ class Session:
     @functools.cached_property
     def workspace(self) -> Workspace:
         for kind in [self._kind] if self._kind else self.host.workspaces:
-            with self._pinned_on(kind.name):
+            with self._plugin_errors(kind.name):
                 if found := kind.open(self.request, self.repository):
                     return found
         if self.request.epic:
@@ -60,13 +60,13 @@ class Session:
 
     @functools.cached_property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.repository, self.scratch, self.own_files, self._byproducts())
+        return Snapshot(self.repository, self.temp_dir, self.own_files, self._byproducts())
 
     @functools.cached_property
     def own_files(self) -> OwnFiles:
         own = artifacts.own_files(self.repository, self.request.out)
         for kind in self._kinds:
-            with self._pinned_on(kind.name):
+            with self._plugin_errors(kind.name):
                 own += kind.own_files(self.repository)
         return own
 
@@ -140,7 +140,7 @@ class Session:
     @property
     def staging(self) -> Path:
         """Stands for the output folder within `checking`."""
-        return self.scratch / "out"
+        return self.temp_dir / "out"
 
     def published(self, staged: Path) -> str:
         """Where a file in `staging` will be once the checks have ended, as a report shows it."""
@@ -150,7 +150,7 @@ class Session:
         """Keep our files out of the work tree, where the project's tools would read them."""
         records: list[Path] = []
         for kind in self._kinds:
-            with self._pinned_on(kind.name):
+            with self._plugin_errors(kind.name):
                 records += kind.records(self.repository)
         return lifecycle.checking(self.repository, self.workspace.out, self.staging, records)
 
@@ -199,7 +199,7 @@ class Session:
             return True
 
     @contextlib.contextmanager
-    def _pinned_on(self, plugin: str) -> Iterator[None]:
+    def _plugin_errors(self, plugin: str) -> Iterator[None]:
         """A fault within becomes an `error` record that names the plugin."""
         try:
             yield
@@ -211,7 +211,7 @@ class Session:
     def _byproducts(self) -> Sequence[str]:
         patterns: list[str] = []
         for name, runner in self.host.runners.items():
-            with self._pinned_on(name):
+            with self._plugin_errors(name):
                 patterns += runner.byproducts(self.repository.root)
         return list(dict.fromkeys(patterns))
 
@@ -229,13 +229,13 @@ def open_session(
                 )
             stack.enter_context(locked(repository.state_dir / "run.lock", _say_waiting))
         folder = tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
-        scratch = Path(stack.enter_context(folder)).resolve()
+        temp_dir = Path(stack.enter_context(folder)).resolve()
         if lock:
-            stack.enter_context(on_record(repository.state_dir / "running.json", scratch))
+            stack.enter_context(on_record(repository.state_dir / "running.json", temp_dir))
             # A run that was killed has left them there.
             aside.put_back(repository)
         try:
-            yield Session(request, repository, scratch, kind)
+            yield Session(request, repository, temp_dir, kind)
         except SystemExit as error:
             raise InputError(f"a plugin tried to end the run: {describe_fault(error)}") from None
 

@@ -94,7 +94,7 @@ class Status:
         return bool(owns(name) or owns(f"{name}/"))
 
 
-class ShellStanding(Status):
+class ShellStatus(Status):
     """As a person asks. An agent's hook never gets the variables of the shell, so it lacks them."""
 
     def _first_change(self, grounds: Grounds) -> str | None:

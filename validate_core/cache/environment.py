@@ -66,7 +66,7 @@ def _starts_of_the_job(env: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(start for sign, starts in _OF_THE_JOB.items() if sign in env for start in starts)
 
 
-def programs_on(search_path: str) -> list[tuple[str, int, int]]:
+def programs_on_path(search_path: str) -> list[tuple[str, int, int]]:
     """Each program with its size and time, since a script or a test may start any of them."""
     programs = []
     folders = (f for f in search_path.split(os.pathsep) if f.startswith("/"))
@@ -82,7 +82,7 @@ def programs_on(search_path: str) -> list[tuple[str, int, int]]:
     return sorted(programs)
 
 
-def code_of(package: str) -> list[tuple[int, float]]:
+def package_state(package: str) -> list[tuple[int, float]]:
     """Changes whenever the package is upgraded or edited."""
     file = getattr(sys.modules.get(package), "__file__", None)
     if file is None:

@@ -37,8 +37,10 @@ class Need:
 def command(as_json: bool, **given: Any) -> int:
     """List the tools that the plan needs, and how to get those that are missing."""
     with open_session(Request(Path.cwd(), no_stamp=True, everything=True, **given)) as session:
-        bench = RunContext(session, make_plan(session))
-        needs = [Need(c.check_id, c.tool or c.runner, _lacks(c, bench)) for c in bench.plan.checks]
+        context = RunContext(session, make_plan(session))
+        needs = [
+            Need(c.check_id, c.tool or c.runner, _lacks(c, context)) for c in context.plan.checks
+        ]
     ready = not any(need.missing for need in needs)
     if as_json:
         print_json({"ok": ready, "checks": needs})
@@ -47,12 +49,12 @@ def command(as_json: bool, **given: Any) -> int:
     return 0 if ready else 1
 
 
-def _lacks(check: Check, bench: RunContext) -> tuple[MissingTool, ...]:
-    runner = bench.session.host.runners.get(check.runner)
+def _lacks(check: Check, context: RunContext) -> tuple[MissingTool, ...]:
+    runner = context.session.host.runners.get(check.runner)
     if runner is None:
         return (MissingTool(check.tool or check.runner, f"mend or uninstall it: {check.reason}"),)
     try:
-        job = bench.job(check, bench.settings, bench.session.scratch / "doctor.log")
+        job = context.job(check, context.settings, context.session.temp_dir / "doctor.log")
         return tuple(runner.missing_tools(job))
     except PLUGIN_FAULTS as error:
         why = str(error) if isinstance(error, CheckError) else describe_fault(error)

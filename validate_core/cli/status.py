@@ -10,7 +10,7 @@ from validate_core.cli import options
 from validate_core.cli.output import print_json, say
 from validate_core.records.run import Request
 from validate_core.session import open_session
-from validate_core.status import ShellStanding, Status
+from validate_core.status import ShellStatus, Status
 
 
 @click.command("status")
@@ -19,7 +19,7 @@ def command(as_json: bool) -> int:
     """Exit 0 only if the last verdict is `validated`, and for these very files."""
     with open_session(Request(Path.cwd(), no_stamp=True)) as session:
         session.refuse_stray_settings()
-        return _tell(ShellStanding(session), as_json)
+        return _tell(ShellStatus(session), as_json)
 
 
 def _tell(now: Status, as_json: bool) -> int:

@@ -37,7 +37,7 @@ class Attempt:
     attachments: tuple[str, ...] = ()
 
 
-def attempt(runner: Runner | None, job: Job) -> Attempt:
+def run_attempt(runner: Runner | None, job: Job) -> Attempt:
     started = time.monotonic()
     try:
         if runner is None:

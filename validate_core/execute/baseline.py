@@ -13,11 +13,11 @@ def mark_new(
     now: Sequence[Diagnostic], before: Sequence[Diagnostic], change: Change
 ) -> tuple[Diagnostic, ...]:
     """`now`, with `new` false for each that has a match in `before`. Each matches only once."""
-    from validate_core.execute.matching import Matching
-    from validate_core.execute.occurrences import sightings
+    from validate_core.execute.matching import DiagnosticMatcher
+    from validate_core.execute.occurrences import occurrences
 
-    seen = sightings(now, change, is_now=True)
-    matching = Matching(seen, sightings(before, change, is_now=False), change)
+    seen = occurrences(now, change, is_now=True)
+    matching = DiagnosticMatcher(seen, occurrences(before, change, is_now=False), change)
     freed = {(each.rule, each.path) for each in matching.fixed if each.found.tolerated}
     grown = {(each.rule, each.path) for each in matching.brought}
     marked = []

@@ -19,7 +19,7 @@ from validate_core.records.codec import to_data
 from validate_core.records.run import Plan
 
 
-class Keys:
+class CacheKeys:
     def __init__(self, world: World, plan: Plan) -> None:
         self._world = world
         self._plan = plan
@@ -27,7 +27,7 @@ class Keys:
 
     def definition(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> str | None:
         """None if the check is never cached."""
-        check, site = job.check, job.settings
+        check, settings = job.check, job.settings
         if check.check_class == "audit" or (check.surface_check and check.check_class != "tests"):
             return None
         try:
@@ -48,15 +48,17 @@ class Keys:
             code_version("validate_plugins"),
             [_definition(each) for each in (check, *feeding(check, self._plan))],
             digest_of(inputs),
-            None if site.is_copy else self._world.raw_state(is_input),
+            None if settings.is_copy else self._world.raw_state(is_input),
             self._programs,
             job.steering_variables(),
-            [str(site.origin), site.is_copy, site.only_tests, site.config.python],
-            [site.scoped, sorted(site.other_shards), site.only_names],
+            [str(settings.origin), settings.is_copy, settings.only_tests, settings.config.python],
+            [settings.scoped, sorted(settings.other_shards), settings.only_names],
         ]
         if runner.reads_change:
-            changed = site.changed and sorted(filter(is_input, site.changed))
-            parts.append([site.change.base, changed or site.changed is None, sorted(site.wanted)])
+            changed = settings.changed and sorted(filter(is_input, settings.changed))
+            parts.append(
+                [settings.change.base, changed or settings.changed is None, sorted(settings.wanted)]
+            )
         return digest(parts)
 
     def input_test(self, check: Check) -> PathTest | None:
@@ -69,12 +71,12 @@ class Keys:
 
     @functools.cached_property
     def _programs(self) -> str:
-        return digest(environment.programs_on(os.environ.get("PATH", "")))
+        return digest(environment.programs_on_path(os.environ.get("PATH", "")))
 
 
 @functools.cache
 def code_version(package: str) -> str:
-    return digest(environment.code_of(package))
+    return digest(environment.package_state(package))
 
 
 def _definition(check: Check) -> object:

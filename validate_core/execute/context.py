@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from validate_core.cache import store
 from validate_core.change.snapshot import Snapshot
 from validate_core.execute import retries
-from validate_core.execute.attempt import Attempt, attempt
-from validate_core.execute.cache_keys import Keys
+from validate_core.execute.attempt import Attempt, run_attempt
+from validate_core.execute.cache_keys import CacheKeys
 from validate_core.jobs.job import Job
 from validate_core.jobs.settings import RunSettings
 from validate_core.masking.secrets import mask, mask_file
@@ -34,7 +34,7 @@ class RunContext:
         self.session = session
         self.plan = plan
         self._ledger = Ledger(session, plan)
-        self._keys = Keys(self._ledger.world, plan)
+        self._keys = CacheKeys(self._ledger.world, plan)
         self._numbers = itertools.count()
         self._to_keep: list[tuple[str, Entry, Attempt, Path]] = []
         self._later: World | None = None
@@ -60,15 +60,15 @@ class RunContext:
         )
 
     def new_folder(self) -> Path:
-        return self.session.scratch / str(next(self._numbers))
+        return self.session.temp_dir / str(next(self._numbers))
 
-    def job(self, check: Check, site: RunSettings, log: Path) -> Job:
-        if site.is_copy:
+    def job(self, check: Check, settings: RunSettings, log: Path) -> Job:
+        if settings.is_copy:
             # A run in a copy is there to be compared, so it is never cut short.
-            site = replace(site, fail_fast=False, scoped=False, other_shards=frozenset())
+            settings = replace(settings, fail_fast=False, scoped=False, other_shards=frozenset())
         folder, readers = self.new_folder(), self.session.host.readers
         snapshot = self.session.snapshot
-        return Job(check, site, scratch=folder, log=log, readers=readers, snapshot=snapshot)
+        return Job(check, settings, temp_dir=folder, log=log, readers=readers, snapshot=snapshot)
 
     def key(self, job: Job, entries: Mapping[str, str]) -> str | None:
         runner = self.session.host.runners.get(job.check.runner)
@@ -112,15 +112,15 @@ class RunContext:
             found.append(footprint := Footprint(**stored))
             return footprint.has_same_ignored(reach, world) and footprint.holds(world)
 
-        made = store.recall(key, log, holds)
-        if made:
+        attempt = store.recall(key, log, holds)
+        if attempt:
             # A team may have named more secrets since.
             mask_file(log)
             if key == self._definitions.get(check.check_id):
                 self._ledger.recalled[check.check_id] = reach, found[0]
             else:
                 self._ledger.recalled_trials += found
-        return made
+        return attempt
 
     def still_holds(self, check: Check) -> bool:
         """For a recalled check, once the checks that it needs have run."""
@@ -139,36 +139,36 @@ class RunContext:
         is_input = (self._keys.input_test(job.check) or bool) if key else None
         entry = self._ledger.open(job, is_input)
         try:
-            made = attempt(runner, self._ledger.watched(job))
+            attempt = run_attempt(runner, self._ledger.watched(job))
             for _ in range(job.check.retries):
-                if not retries.worth_retrying(made):
+                if not retries.worth_retrying(attempt):
                     break
-                again = attempt(
+                again = run_attempt(
                     runner, self._ledger.watched(self.job(job.check, job.settings, log))
                 )
-                made = retries.after_retry(made, again)
+                attempt = retries.after_retry(attempt, again)
         finally:
             log.touch()
             mask_file(log)
-        if key and _is_repeatable(made) and not job.attachments:
-            self._to_keep.append((key, entry, made, log))
+        if key and _is_repeatable(attempt) and not job.attachments:
+            self._to_keep.append((key, entry, attempt, log))
         if runner and job.settings.is_copy:
             # Its files are about to go.
             self._ledger.sources(entry)
-        return made
+        return attempt
 
     def remember(self, after: Snapshot) -> None:
         """Keep this run's attempts, now that the tree is known to have stood still."""
         world, are_all_kept = self._world_after(after), True
         drawn_on = [footprint for _, footprint in self._ledger.recalled.values()]
         drawn_on += self._ledger.recalled_trials
-        for key, entry, made, log in self._to_keep:
+        for key, entry, attempt, log in self._to_keep:
             if why := self._ledger.why_not_cached(entry, world):
                 are_all_kept = False
                 entry.job.log(mask(f"This result is not cached: {why}."))
             else:
                 drawn_on.append(footprint := self._ledger.footprint(entry, world))
-                store.keep(key, made, vars(footprint), log)
+                store.keep(key, attempt, vars(footprint), log)
         for question, answer in self._conclusions.items() if are_all_kept else ():
             if whole := self._conclusion_key(question, world):
                 store.keep_record(whole, answer, joined_answers(drawn_on))
@@ -186,9 +186,9 @@ class RunContext:
         return self._later
 
 
-def _is_repeatable(made: Attempt) -> bool:
+def _is_repeatable(attempt: Attempt) -> bool:
     """A failed test or command may be down to a service or to chance, so it is always run again."""
-    evidence = made.evidence
+    evidence = attempt.evidence
     failed = any(test.failed or test.flaky for test in evidence.tests or ())
     unexplained = evidence.exit and not evidence.diagnostics
     return not (evidence.errors or evidence.faults or failed or unexplained)

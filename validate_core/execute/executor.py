@@ -17,7 +17,7 @@ from validate_core.execute.baseline import mark_new
 from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.execute.status import rule_on
+from validate_core.execute.status import to_result
 from validate_core.jobs.job import Job
 from validate_core.jobs.settings import RunSettings
 from validate_core.plan.needs import in_running_order, with_needs
@@ -34,12 +34,12 @@ class Watcher(Protocol):
 
 
 class Executor:
-    def __init__(self, bench: RunContext, lab: ScratchRunner, watcher: Watcher) -> None:
-        self._bench = bench
-        self._lab = lab
+    def __init__(self, context: RunContext, scratch: ScratchRunner, watcher: Watcher) -> None:
+        self._context = context
+        self._scratch = scratch
         self._watcher = watcher
-        self._session = bench.session
-        self._results = bench.session.staging / "results"
+        self._session = context.session
+        self._results = context.session.staging / "results"
         self._began = time.monotonic()
         self._keys: dict[str, str | None] = {}
         self._recalled: dict[str, Attempt] = {}
@@ -47,7 +47,7 @@ class Executor:
         self.attempts: dict[str, Attempt] = {}
 
     def run(self) -> tuple[Result, ...]:
-        request, planned = self._session.request, self._bench.plan.checks
+        request, planned = self._session.request, self._context.plan.checks
         results = pool.run_checks(
             self._in_starting_order(self._choose(planned)),
             self._run,
@@ -62,18 +62,18 @@ class Executor:
         only = self._session.request.only
         return with_needs([*only, *self._recalled], planned) if only else planned
 
-    def _site(self, check: Check) -> RunSettings:
-        return self._bench.settings
+    def _settings(self, check: Check) -> RunSettings:
+        return self._context.settings
 
     def _recall(self, checks: Sequence[Check]) -> None:
         """A check that another needs must run when that one does, as it may build its input."""
-        bench, must_run = self._bench, set[str]()
+        context, must_run = self._context, set[str]()
         for check in reversed(in_running_order(checks)):
             log = self._log(check)
-            job = bench.job(check, self._site(check), log)
-            key = self._keys[check.check_id] = bench.key(job, self._session.snapshot.identity)
-            if check.check_id not in must_run and (made := bench.recall(key, check, log)):
-                self._recalled[check.check_id] = made
+            job = context.job(check, self._settings(check), log)
+            key = self._keys[check.check_id] = context.key(job, self._session.snapshot.identity)
+            if check.check_id not in must_run and (attempt := context.recall(key, check, log)):
+                self._recalled[check.check_id] = attempt
             else:
                 must_run.update(check.needs)
         # What one of its needs builds anew may void a result, and then it needs the others too.
@@ -84,7 +84,7 @@ class Executor:
 
     def _forget(self, check: Check) -> None:
         self._recalled.pop(check.check_id, None)
-        self._bench.forget(check)
+        self._context.forget(check)
 
     def _in_starting_order(self, checks: Sequence[Check]) -> list[Check]:
         """The longest first; one at a time, or with nothing known, as the plan lists them."""
@@ -97,36 +97,36 @@ class Executor:
     def _run(self, check: Check) -> Result:
         self._watcher.started(check)
         started = time.monotonic()
-        made = self.attempts[check.check_id] = self._attempt(check)
-        evidence = with_change(made.evidence, self._bench.settings.change, check.cwd)
-        result = rule_on(check, replace(made, evidence=evidence))
-        result = replace(result, measures={"duration_s": made.duration_s, **result.measures})
+        attempt = self.attempts[check.check_id] = self._attempt(check)
+        evidence = with_change(attempt.evidence, self._context.settings.change, check.cwd)
+        result = to_result(check, replace(attempt, evidence=evidence))
+        result = replace(result, measures={"duration_s": attempt.duration_s, **result.measures})
         return self._finish(result, check, started)
 
     def _attempt(self, check: Check) -> Attempt:
-        bench, log = self._bench, self._log(check)
+        context, log = self._context, self._log(check)
         has_new_inputs = not self._recalled.keys() >= set(check.needs)
-        if check.check_id in self._recalled and has_new_inputs and not bench.still_holds(check):
+        if check.check_id in self._recalled and has_new_inputs and not context.still_holds(check):
             self._forget(check)
-        made = self._recalled.get(check.check_id)
-        if made is None:
+        attempt = self._recalled.get(check.check_id)
+        if attempt is None:
             log.unlink(missing_ok=True)
-            job = bench.job(check, self._site(check), log)
-            made = bench.attempt(job, log, self._keys[check.check_id])
-            made = replace(made, attachments=self._keep_attachments(job))
-        evidence, base_exit = self._against_base(check, made.evidence)
-        return replace(made, evidence=evidence, base_exit=base_exit)
+            job = context.job(check, self._settings(check), log)
+            attempt = context.attempt(job, log, self._keys[check.check_id])
+            attempt = replace(attempt, attachments=self._keep_attachments(job))
+        evidence, base_exit = self._against_base(check, attempt.evidence)
+        return replace(attempt, evidence=evidence, base_exit=base_exit)
 
     def _skip(self, check: Check, unmet: list[Result]) -> Result:
         names = ", ".join(f"`{result.check_id}`" for result in unmet)
         fault = Fault(f"not run: it needs {names}, which did not pass")
         write_text(self._log(check), fault.message + "\n")
         self._forget(check)
-        made = Attempt(
+        attempt = Attempt(
             Evidence(errors=(fault,), cause=unmet[0].cause), check.command or "", ended=False
         )
         roots = (name for result in unmet for name in result.blocked_by or [result.check_id])
-        result = replace(rule_on(check, made), blocked_by=tuple(dict.fromkeys(roots)))
+        result = replace(to_result(check, attempt), blocked_by=tuple(dict.fromkeys(roots)))
         return self._finish(result, check, time.monotonic())
 
     def _finish(self, result: Result, check: Check, started: float) -> Result:
@@ -142,12 +142,12 @@ class Executor:
 
     def _against_base(self, check: Check, evidence: Evidence) -> tuple[Evidence, int | None]:
         """`evidence` with its old diagnostics marked, and the check's exit code at the base."""
-        change, found = self._bench.settings.change, evidence.diagnostics
+        change, found = self._context.settings.change, evidence.diagnostics
         if not found or change.base is None:
             return evidence, None
         if not change.files:
             return replace(evidence, diagnostics=tuple(replace(d, new=False) for d in found)), None
-        before = self._lab.run(check, at="base")
+        before = self._scratch.run(check, at="base")
         notes = evidence.notes
         if (
             before.status == "error"

@@ -10,10 +10,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from validate_core.change.code.novelty import novelty_of
 from validate_core.change.diff import Change
 from validate_core.execute import similarity
-from validate_core.execute.occurrences import Sighting, Source
+from validate_core.execute.occurrences import FileVersion, Occurrence
 
-_Key = Callable[[Sighting], Hashable]
-_Test = Callable[[Sighting], object]
+_Key = Callable[[Occurrence], Hashable]
+_Test = Callable[[Occurrence], object]
 
 #: How many candidates and neighbouring lines are looked at on each side. It keeps the time linear.
 #: Safe: a finding whose match lies further off counts as new.
@@ -22,10 +22,12 @@ _REACH = 12
 _DISTINCTIVE = 20
 
 
-class Matching:
+class DiagnosticMatcher:
     """Each old diagnostic explains at most one of today's."""
 
-    def __init__(self, now: Sequence[Sighting], before: Sequence[Sighting], change: Change) -> None:
+    def __init__(
+        self, now: Sequence[Occurrence], before: Sequence[Occurrence], change: Change
+    ) -> None:
         self._novelty = novelty_of(change)
         self._flagged = {(each.source.key, each.line, each.rule) for each in (*now, *before)}
         # A minified file has all its findings on one long line.
@@ -34,7 +36,7 @@ class Matching:
         #: Those of each side that have no match.
         self.brought, self.fixed = list(now), list(before)
         #: For each of today's that has a match, that match.
-        self.matches: dict[Sighting, Sighting] = {}
+        self.matches: dict[Occurrence, Occurrence] = {}
         self._match_untouched()
         self._match_by_content()
         self._match_moved()
@@ -42,7 +44,7 @@ class Matching:
         self._match_shifted()
 
     def _match_untouched(self) -> None:
-        def is_reworded(old: Sighting, new: Sighting) -> bool:
+        def is_reworded(old: Occurrence, new: Occurrence) -> bool:
             return self._has_same_subject(old, new) and self._has_stayed(old, new)
 
         sides = _is_untouched, _is_untouched
@@ -50,7 +52,7 @@ class Matching:
         self._pair(lambda s: (s.content, s.path), *sides, fits=is_reworded)
 
     def _match_by_content(self) -> None:
-        def has_own_content(each: Sighting) -> bool:
+        def has_own_content(each: Occurrence) -> bool:
             return not each.is_known_by_line
 
         self._pair(lambda s: (s.content, s.path, s.message), has_own_content)
@@ -60,10 +62,10 @@ class Matching:
     def _match_moved(self) -> None:
         """The same line, elsewhere in its function or carried out of it."""
 
-        def in_function(each: Sighting) -> Hashable:
+        def in_function(each: Occurrence) -> Hashable:
             return each.content, each.path, each.function
 
-        def may_differ(each: Sighting) -> bool:
+        def may_differ(each: Occurrence) -> bool:
             return each.hunk is not None
 
         self._pair(lambda s: (in_function(s), s.message), may_differ)
@@ -73,13 +75,13 @@ class Matching:
         self._pair(lambda s: s.content, self._is_carried, may_differ, self._has_left)
 
     def _match_edited(self) -> None:
-        def is_laid_out_anew(each: Sighting) -> bool:
+        def is_laid_out_anew(each: Occurrence) -> bool:
             return each.hunk is not None and each.hunk.layout_only
 
-        def is_edited(each: Sighting) -> bool:
+        def is_edited(each: Occurrence) -> bool:
             return each.hunk is not None and each.is_known_by_line
 
-        def is_in_function(each: Sighting) -> bool:
+        def is_in_function(each: Occurrence) -> bool:
             return is_edited(each) and bool(each.function)
 
         self._pair(lambda s: (s.path, s.message), is_laid_out_anew)
@@ -92,17 +94,17 @@ class Matching:
     def _match_shifted(self) -> None:
         """A finding on the start of a file or function follows a line put in or taken out there."""
 
-        def is_put_in(each: Sighting) -> bool:
+        def is_put_in(each: Occurrence) -> bool:
             return each.hunk is not None and not each.hunk.old
 
-        def is_taken_out(each: Sighting) -> bool:
+        def is_taken_out(each: Occurrence) -> bool:
             return each.hunk is not None and not each.hunk.new
 
         # Git starts the empty side of a hunk at the line before it.
-        def at_base(each: Sighting) -> Hashable:
+        def at_base(each: Occurrence) -> Hashable:
             return each.path, each.message, each.hunk.old.start + 1 if each.hunk else each.line
 
-        def today(each: Sighting) -> Hashable:
+        def today(each: Occurrence) -> Hashable:
             return each.path, each.message, each.hunk.new.start + 1 if each.hunk else each.line
 
         self._pair(at_base, is_put_in, _is_untouched)
@@ -113,17 +115,17 @@ class Matching:
         key: _Key,
         new: _Test = bool,
         old: _Test = bool,
-        fits: Callable[[Sighting, Sighting], bool] | None = None,
+        fits: Callable[[Occurrence, Occurrence], bool] | None = None,
     ) -> None:
         """Match those that pass `new` to those that pass `old`, by rule and `key`."""
         rules = {each.rule for each in self.brought} & {each.rule for each in self.fixed}
         wanting = [each for each in self.brought if each.rule in rules and new(each)]
         rules = {each.rule for each in wanting}
-        candidates: dict[Hashable, list[Sighting]] = defaultdict(list)
+        candidates: dict[Hashable, list[Occurrence]] = defaultdict(list)
         for each in sorted(self.fixed, key=_from_the_end):
             if each.rule in rules and old(each):
                 candidates[each.rule, key(each)].append(each)
-        matched: set[Sighting] = set()
+        matched: set[Occurrence] = set()
         for each in wanting if candidates else ():
             alike = candidates.get((each.rule, key(each)), [])
             for at in _likeliest(alike, each):
@@ -137,13 +139,13 @@ class Matching:
     def _with_old_names(self, text: str) -> str:
         return similarity.renamed(text, self._novelty.old_names)
 
-    def _has_same_subject(self, old: Sighting, new: Sighting) -> bool:
+    def _has_same_subject(self, old: Occurrence, new: Occurrence) -> bool:
         if not new.is_known_by_line or old.message == new.message:
             return True
         texts = (old.message, new.message, old.text, new.text)
         return similarity.has_same_subject(*map(self._as_at_base, texts))
 
-    def _has_stayed(self, old: Sighting, new: Sighting) -> bool:
+    def _has_stayed(self, old: Occurrence, new: Occurrence) -> bool:
         """Git also keeps a line that a new function happens to share with the one it replaces."""
         edit = self._novelty.edit(new.path)
         if not edit or old.position is None or new.position is None or old.function == new.function:
@@ -151,14 +153,14 @@ class Matching:
         is_renamed = self._novelty.old_names.get(new.function) == old.function
         return is_renamed or not edit.is_rewritten(old.position, new.position)
 
-    def _is_carried(self, each: Sighting) -> bool:
+    def _is_carried(self, each: Occurrence) -> bool:
         if each.hunk is None:
             return False
         if not each.function or sum(map(len, similarity.words_in(each.text))) >= _DISTINCTIVE:
             return True
         return self._is_same_statement(each)
 
-    def _is_same_statement(self, each: Sighting) -> bool:
+    def _is_same_statement(self, each: Occurrence) -> bool:
         """Whether it stands in code that was there before, under this name or another."""
         edit = self._novelty.edit(each.path)
         if edit is None or each.position is None:
@@ -166,10 +168,10 @@ class Matching:
         is_renamed = each.function in self._novelty.old_names
         return is_renamed or each.position in edit.kept or self._is_moved(each, each.position)
 
-    def _is_moved(self, each: Sighting, position: int) -> bool:
+    def _is_moved(self, each: Occurrence, position: int) -> bool:
         return self._novelty.is_moved(each.path, position)
 
-    def _is_edit_after_move(self, old: Sighting, new: Sighting) -> bool:
+    def _is_edit_after_move(self, old: Occurrence, new: Occurrence) -> bool:
         """An edited line of a function that moved."""
         edit, version = self._novelty.edit(new.path), new.source.version
         assert edit and version and new.position is not None
@@ -177,7 +179,7 @@ class Matching:
         has_moved = self._is_moved(new, head) or self._is_moved(new, head + 1)
         return has_moved and self._is_edit(old, new)
 
-    def _is_edit(self, old: Sighting, new: Sighting) -> bool:
+    def _is_edit(self, old: Occurrence, new: Occurrence) -> bool:
         """Whether the line of `old` became that of `new`, and the finding on it is the same."""
         if old.message != new.message:
             messages = self._as_at_base(old.message), self._as_at_base(new.message)
@@ -188,7 +190,7 @@ class Matching:
             self._successions[lines] = self._is_successor(old, new)
         return self._successions[lines]
 
-    def _is_successor(self, old: Sighting, new: Sighting) -> bool:
+    def _is_successor(self, old: Occurrence, new: Occurrence) -> bool:
         if similarity.is_swap(self._as_at_base(old.text), self._as_at_base(new.text)):
             return False
         if old.defines and new.defines:
@@ -202,7 +204,7 @@ class Matching:
             return False
         return not (self._has_rival(new, before) or self._has_rival(old, after))
 
-    def _has_rival(self, each: Sighting, words: frozenset[str]) -> bool:
+    def _has_rival(self, each: Occurrence, words: frozenset[str]) -> bool:
         """Whether a clean line near `each` is the true counterpart of the line with `words`."""
         own = self._words(each.source, each.line)
         for theirs in self._clean_lines(each.source, each.line, each.rule):
@@ -213,7 +215,7 @@ class Matching:
                 return True
         return False
 
-    def _has_left(self, old: Sighting, new: Sighting) -> bool:
+    def _has_left(self, old: Occurrence, new: Occurrence) -> bool:
         """Whether the line of `old` went away, and was not fixed where it stood."""
         if not self._has_same_subject(old, new):
             return False
@@ -223,31 +225,31 @@ class Matching:
         lines = self._clean_lines(old.source.today, old.hunk.new.start + _offset(old), old.rule)
         return not any(similarity.share(words, theirs) > 0.5 for theirs in lines)
 
-    def _clean_lines(self, source: Source, around: int, rule: str) -> Iterator[frozenset[str]]:
+    def _clean_lines(self, source: FileVersion, around: int, rule: str) -> Iterator[frozenset[str]]:
         """The words of the edited lines nearby that have no finding of `rule`."""
         for line in range(around - _REACH, around + _REACH + 1):
             if (source.key, line, rule) not in self._flagged and source.hunk_at(line):
                 yield self._words(source, line)
 
-    def _words(self, source: Source, line: int) -> frozenset[str]:
+    def _words(self, source: FileVersion, line: int) -> frozenset[str]:
         return similarity.words_in(self._as_at_base(source.text(line)))
 
 
-def _is_untouched(each: Sighting) -> bool:
+def _is_untouched(each: Occurrence) -> bool:
     return each.hunk is None
 
 
-def _offset(each: Sighting) -> int:
+def _offset(each: Occurrence) -> int:
     """How far into its hunk it lies."""
     hunk = each.hunk
     return each.line - each.source.side(hunk).start if hunk else each.line
 
 
-def _from_the_end(each: Sighting) -> int:
+def _from_the_end(each: Occurrence) -> int:
     return -_offset(each)
 
 
-def _likeliest(alike: Sequence[Sighting], new: Sighting) -> list[int]:
+def _likeliest(alike: Sequence[Occurrence], new: Occurrence) -> list[int]:
     """The positions of the first few candidates, and of those as far into their hunk as `new`."""
     level = bisect.bisect_left(alike, _from_the_end(new), key=_from_the_end)
     first = range(len(alike) - 1, len(alike) - 1 - _REACH, -1)
@@ -255,7 +257,7 @@ def _likeliest(alike: Sequence[Sighting], new: Sighting) -> list[int]:
     return [at for at in dict.fromkeys((*first, *near)) if 0 <= at < len(alike)]
 
 
-def _is_reflowed(old: Sighting, new: Sighting) -> bool:
+def _is_reflowed(old: Occurrence, new: Occurrence) -> bool:
     """One line became a statement of several, or the other way round."""
     if not (old.statement and new.statement):
         return False
@@ -263,7 +265,7 @@ def _is_reflowed(old: Sighting, new: Sighting) -> bool:
     return has_same_start and (len(old.statement.lines) == 1) != (len(new.statement.lines) == 1)
 
 
-def _is_in_its_place(old: Sighting, new: Sighting) -> bool:
+def _is_in_its_place(old: Occurrence, new: Occurrence) -> bool:
     """The hunk replaces line for line, and these two have much the same tokens."""
     hunk = new.hunk
     if hunk is None or hunk != old.hunk or len(hunk.old) != len(hunk.new):

@@ -15,7 +15,7 @@ from validate_core.execute.similarity import LONGEST_LINE
 from validate_core.records.evidence import Diagnostic
 
 
-class Source:
+class FileVersion:
     """One file, at the base or now. It is read only when something is asked of it."""
 
     def __init__(self, change: Change, path: str, path_now: str, *, is_now: bool) -> None:
@@ -31,8 +31,8 @@ class Source:
         return tree.read_source(self._path).split("\n")
 
     @functools.cached_property
-    def today(self) -> Source:
-        return Source(self._change, self.path_now, self.path_now, is_now=True)
+    def today(self) -> FileVersion:
+        return FileVersion(self._change, self.path_now, self.path_now, is_now=True)
 
     def text(self, line: int) -> str:
         return self.lines[line - 1][:LONGEST_LINE] if 0 < line <= len(self.lines) else ""
@@ -63,8 +63,8 @@ class Source:
         return hunk.new if self._is_now else hunk.old
 
 
-class Sighting:
-    def __init__(self, found: Diagnostic, source: Source) -> None:
+class Occurrence:
+    def __init__(self, found: Diagnostic, source: FileVersion) -> None:
         self.found, self.source = found, source
         self.rule, self.content, self.message = found.rule, found.content, found.message
         #: Where its file is now, on either side.
@@ -105,11 +105,11 @@ class Sighting:
         return name if name in self.text else ""
 
 
-def sightings(found: Sequence[Diagnostic], change: Change, *, is_now: bool) -> list[Sighting]:
+def occurrences(found: Sequence[Diagnostic], change: Change, *, is_now: bool) -> list[Occurrence]:
     paths_now = {} if is_now else {file.old_path: file.path for file in change.files}
 
     @functools.cache
-    def source(path: str) -> Source:
-        return Source(change, path, paths_now.get(path, path), is_now=is_now)
+    def source(path: str) -> FileVersion:
+        return FileVersion(change, path, paths_now.get(path, path), is_now=is_now)
 
-    return [Sighting(each, source(each.place.path if each.place else "")) for each in found]
+    return [Occurrence(each, source(each.place.path if each.place else "")) for each in found]

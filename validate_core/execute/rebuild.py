@@ -13,7 +13,7 @@ from validate_core.errors import CheckError
 from validate_core.execute import builds
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
-from validate_core.execute.status import rule_on
+from validate_core.execute.status import to_result
 from validate_core.jobs.settings import RunSettings
 from validate_core.plan.languages import language_of
 from validate_core.plan.suite_runs import suite_runs
@@ -25,26 +25,28 @@ from validate_core.records.evidence import Evidence, Fault, Location
 class Rebuild:
     """Takes such output out of the copy at once, and builds it again before the tests."""
 
-    def __init__(self, bench: RunContext, check: Check, site: RunSettings, log: Path) -> None:
-        self._bench = bench
+    def __init__(self, context: RunContext, check: Check, settings: RunSettings, log: Path) -> None:
+        self._context = context
         self._check = check
-        self._site = site
+        self._settings = settings
         self._log = log
-        here, there = site.tree.entries, site.change.tree.entries
+        here, there = settings.tree.entries, settings.change.tree.entries
         differing = {path for path, _ in here.items() ^ there.items()}
-        changed = differing | site.change.paths
-        found = builds.outputs_for(bench.job(check, site, log), bench.session.host.runners, changed)
+        changed = differing | settings.change.paths
+        found = builds.outputs_for(
+            context.job(check, settings, log), context.session.host.runners, changed
+        )
         #: Output that the work tree does without. It is built only if the tests miss it.
         self._unbuilt: list[BuildOutput] = []
         self._outdated: list[BuildOutput] = []
         self._failures: dict[tuple[str, ...], str | None] = {}
         for output in found:
-            is_missing = builds.is_missing(output, site.origin)
+            is_missing = builds.is_missing(output, settings.origin)
             is_other = not differing.isdisjoint(output.sources)
-            is_other = is_other or builds.holds_old_code(output, site.origin, site.change)
+            is_other = is_other or builds.holds_old_code(output, settings.origin, settings.change)
             if is_missing and not output.required:
                 self._unbuilt += [output] if output.command else []
-            elif is_missing or is_other or builds.is_stale(output, site.origin):
+            elif is_missing or is_other or builds.is_stale(output, settings.origin):
                 self._outdated.append(output)
                 self._clear(output)
             else:
@@ -55,34 +57,36 @@ class Rebuild:
     def attempt(self, key: str | None) -> Attempt:
         """The check's attempt. Tests that pass without an output show that they don't load it."""
         # Whether a pass on a new build may be cached is only known afterwards.
-        made = self._after_building(self._outdated, None if self._outdated else key)
-        result = rule_on(self._check, made)
+        attempt = self._after_building(self._outdated, None if self._outdated else key)
+        result = to_result(self._check, attempt)
         outputs = self._outdated
         if self._unbuilt and (builds.lacks_files(result) or any(self._failures.values())):
             # A build that failed may have lacked them too.
             self._failures.clear()
             outputs = self._in_order
-            made = self._after_building(outputs, None)
-            result = rule_on(self._check, made)
+            attempt = self._after_building(outputs, None)
+            result = to_result(self._check, attempt)
         for output in outputs:
             failure = self._failures.get((output.cwd, *output.command))
             is_needed = output.required or result.status != "pass"
             if is_needed and (failure or not self._is_built(output)):
                 evidence = Evidence(errors=(stale_fault(output, failure),))
-                return replace(made, evidence=evidence, reproduce=output.by_hand or made.reproduce)
-        return made
+                return replace(
+                    attempt, evidence=evidence, reproduce=output.by_hand or attempt.reproduce
+                )
+        return attempt
 
     def _after_building(self, outputs: Sequence[BuildOutput], key: str | None) -> Attempt:
         for output in outputs:
             if output.command and (output.cwd, *output.command) not in self._failures:
                 self._failures[output.cwd, *output.command] = self._build(output)
-        bench = self._bench
-        return bench.attempt(bench.job(self._check, self._site, self._log), self._log, key)
+        context = self._context
+        return context.attempt(context.job(self._check, self._settings, self._log), self._log, key)
 
     def _front_ends(self, differing: set[str], found: Sequence[BuildOutput]) -> list[str]:
         """The bundles that a server's tests may read, where the copy has the same sources."""
-        tree = self._site.tree
-        runs = suite_runs(self._check, tree, self._bench.session.host.runners)
+        tree = self._settings.tree
+        runs = suite_runs(self._check, tree, self._context.session.host.runners)
         if not runs or any(run.language in (language_of("a.js"), None) for run in runs):
             return []
         own = {run.language for run in runs}
@@ -94,14 +98,14 @@ class Rebuild:
 
     def _bring(self, paths: Sequence[str]) -> None:
         """A copy is made without the usual build folders."""
-        root, origin = self._site.root, self._site.origin
+        root, origin = self._settings.root, self._settings.origin
         for path in paths:
             is_absent = (origin / path).is_dir() and not os.path.lexists(root / path)
             if is_absent and _is_inside(root / path, root):
                 shutil.copytree(origin / path, root / path, symlinks=True)
 
     def _clear(self, output: BuildOutput) -> None:
-        root, tree = self._site.root, self._site.tree
+        root, tree = self._settings.root, self._settings.tree
         for path in output.paths:
             target = root / path
             if path in tree or tree.under(path) or not _is_inside(target.parent, root):
@@ -117,9 +121,9 @@ class Rebuild:
 
     def _build(self, output: BuildOutput) -> str | None:
         """What went wrong, if anything did."""
-        job = self._bench.job(self._check, self._site, self._log)
+        job = self._context.job(self._check, self._settings, self._log)
         try:
-            outcome = job.run(output.command, cwd=self._site.root / output.cwd, env=output.env)
+            outcome = job.run(output.command, cwd=self._settings.root / output.cwd, env=output.env)
         except CheckError as error:
             return str(error)
         said = f"exit {outcome.exit}\n{outcome.tail()}"
@@ -129,7 +133,9 @@ class Rebuild:
         """The check, or one that it needs, may have built it, unless it is installed."""
         if output.installed and not output.command:
             return False
-        return not output.paths or any((self._site.root / path).exists() for path in output.paths)
+        return not output.paths or any(
+            (self._settings.root / path).exists() for path in output.paths
+        )
 
 
 def stale_fault(output: BuildOutput, failure: str | None = None) -> Fault:

@@ -18,7 +18,7 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.rebuild import Rebuild
-from validate_core.execute.status import rule_on
+from validate_core.execute.status import to_result
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.jobs.settings import RunSettings
 from validate_core.plan.needs import in_running_order, with_needs
@@ -35,8 +35,8 @@ NO_COPY = "no-scratch-copy"
 class ScratchRunner:
     """The user's files, index and branches are never touched."""
 
-    def __init__(self, bench: RunContext) -> None:
-        self._bench = bench
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
         self._done: dict[str, Result] = {}
         self._counting = threading.Lock()
         self._trials: dict[str, int] = {}
@@ -76,55 +76,57 @@ class ScratchRunner:
         What it `needs` runs first. Every diagnostic counts as new. `whole` has a scanner look at
         all files, not only the changed ones; coverage is only measured on request.
         """
-        bench = self._bench
-        change = bench.settings.change
+        context = self._context
+        change = context.settings.change
         source = change.base_tree if at == "base" else change.tree
         overlay = files or {}
         entries = overlaid(source, overlay)
-        root = bench.new_folder() / bench.settings.origin.name
+        root = context.new_folder() / context.settings.origin.name
         touched = change.paths.union(overlay)
-        site = replace(
-            bench.settings,
+        settings = replace(
+            context.settings,
             root=root,
             tree=Tree(
                 entries, lambda p: overlay[p] or b"" if p in overlay else source.read_bytes(p)
             ),
-            wanted=frozenset(n for n in bench.settings.wanted if coverage or not _is_coverage(n)),
+            wanted=frozenset(n for n in context.settings.wanted if coverage or not _is_coverage(n)),
             changed=None
-            if whole or bench.settings.changed is None
+            if whole or context.settings.changed is None
             else touched.intersection(entries),
             only_tests=tuple(sorted(only_tests)),
             only_names=tuple(sorted(only_names)),
         )
-        asked = (site.wanted, site.changed, site.only_tests, site.only_names)
+        asked = (settings.wanted, settings.changed, settings.only_tests, settings.only_names)
         memo = repr((check, sorted(entries.items()), asked))
         if memo not in self._done:
-            self._done[memo] = self._try(check, site, source, overlay, at)
+            self._done[memo] = self._try(check, settings, source, overlay, at)
         return self._done[memo]
 
     def _try(
-        self, check: Check, site: RunSettings, source: Tree, overlay: Overlay, at: str
+        self, check: Check, settings: RunSettings, source: Tree, overlay: Overlay, at: str
     ) -> Result:
-        bench = self._bench
+        context = self._context
         log = self._log(check, at)
         # The key is asked for before the copy exists, so that a remembered result costs none.
-        probe = bench.job(check, site, log)
-        probe.cwd = site.origin / check.cwd
-        key = bench.key(probe, site.tree.entries)
-        made = bench.recall(key, check, log)
-        if made is None:
+        probe = context.job(check, settings, log)
+        probe.cwd = settings.origin / check.cwd
+        key = context.key(probe, settings.tree.entries)
+        attempt = context.recall(key, check, log)
+        if attempt is None:
             try:
-                made = self._in_copy(check, site, source, overlay, log, key)
+                attempt = self._in_copy(check, settings, source, overlay, log, key)
             finally:
-                shutil.rmtree(site.root.parent, ignore_errors=True)
+                shutil.rmtree(settings.root.parent, ignore_errors=True)
         if at == "head":
-            made = replace(made, evidence=with_change(made.evidence, site.change, check.cwd))
-        return replace(rule_on(check, made), raw_log_path=bench.session.published(log))
+            attempt = replace(
+                attempt, evidence=with_change(attempt.evidence, settings.change, check.cwd)
+            )
+        return replace(to_result(check, attempt), raw_log_path=context.session.published(log))
 
     def _in_copy(
         self,
         check: Check,
-        site: RunSettings,
+        settings: RunSettings,
         source: Tree,
         overlay: Overlay,
         log: Path,
@@ -132,10 +134,10 @@ class ScratchRunner:
     ) -> Attempt:
         from validate_core.copies import links
 
-        bench = self._bench
+        context = self._context
         try:
-            site = self._make(site, source, overlay)
-            rebuild = Rebuild(bench, check, site, log)
+            settings = self._make(settings, source, overlay)
+            rebuild = Rebuild(context, check, settings, log)
         except PLUGIN_FAULTS as error:
             is_ours = isinstance(error, InputError | CheckError | OSError)
             why = str(error) if is_ours else describe_fault(error)
@@ -144,41 +146,51 @@ class ScratchRunner:
             return Attempt(Evidence(errors=(fault,), cause="environment"), ended=False)
         # Beside a check that still runs in the work tree, a write there may be that check's.
         is_alone = threading.current_thread() is threading.main_thread()
-        shared = links.shared_paths(site.root, site.origin) if is_alone else []
+        shared = links.shared_paths(settings.root, settings.origin) if is_alone else []
         started_ns = time.time_ns()
-        for needed in in_running_order(with_needs(check.needs, bench.plan.checks)):
-            unnarrowed = replace(site, only_tests=(), only_names=())
-            bench.attempt(bench.job(needed, unnarrowed, log), log, None)
-        made = rebuild.attempt(key)
+        for needed in in_running_order(with_needs(check.needs, context.plan.checks)):
+            unnarrowed = replace(settings, only_tests=(), only_names=())
+            context.attempt(context.job(needed, unnarrowed, log), log, None)
+        attempt = rebuild.attempt(key)
         if written := next(links.written_since(shared, started_ns), None):
-            self._overwritten[check.check_id] = bench.session.repository.display(Path(written))
-        return made
+            self._overwritten[check.check_id] = context.session.repository.display(Path(written))
+        return attempt
 
-    def _make(self, site: RunSettings, source: Tree, overlay: Overlay) -> RunSettings:
+    def _make(self, settings: RunSettings, source: Tree, overlay: Overlay) -> RunSettings:
         """`site`, once its files are on disk."""
         from validate_core.copies.checkout import lay_over
         from validate_core.copies.making import copy_variables, make_copy
 
-        session, change = self._bench.session, site.change
+        session, change = self._context.session, settings.change
         commit = session.repository.head if source is change.tree else change.base
         # What comes from the base is left to git, whose filters may have a say in its content.
-        stored = {p: e for p, e in site.tree.entries.items() if _is_stored(p, e, source, change)}
+        stored = {
+            p: e for p, e in settings.tree.entries.items() if _is_stored(p, e, source, change)
+        }
         written = {path: content for path, content in overlay.items() if path not in stored}
         make_copy(
-            session.snapshot, stored, commit, site.root, overlay=written, began_ns=self._began_ns
+            session.snapshot,
+            stored,
+            commit,
+            settings.root,
+            overlay=written,
+            began_ns=self._began_ns,
         )
-        tree, runners = Tree.on_disk(site.root, site.tree.entries), session.host.runners.values()
+        tree, runners = (
+            Tree.on_disk(settings.root, settings.tree.entries),
+            session.host.runners.values(),
+        )
         for runner in runners:
-            runner.prepare_copy(site.origin, site.root, tree)
+            runner.prepare_copy(settings.origin, settings.root, tree)
         # What is to be removed may be an ignored file, which has only just arrived.
-        lay_over(site.root, {path: None for path in written if written[path] is None})
-        env = copy_variables(runners, site.origin, site.root, tree, inherited_environment())
-        return replace(site, tree=tree, variables=env)
+        lay_over(settings.root, {path: None for path in written if written[path] is None})
+        env = copy_variables(runners, settings.origin, settings.root, tree, inherited_environment())
+        return replace(settings, tree=tree, variables=env)
 
     def _log(self, check: Check, at: str) -> Path:
         with self._counting:
             number = self._trials[check.check_id] = self._trials.get(check.check_id, 0) + 1
-        folder = self._bench.session.staging / "results" / f"{check.check_id}.files"
+        folder = self._context.session.staging / "results" / f"{check.check_id}.files"
         folder.mkdir(parents=True, exist_ok=True)
         return folder / f"copy-{number}-of-{at}.log"
 

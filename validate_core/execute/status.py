@@ -11,7 +11,7 @@ from validate_core.records.measures import count_changed_coverage, count_diagnos
 from validate_core.records.result import CheckStatus, Result
 
 
-def rule_on(check: Check, attempt: Attempt) -> Result:
+def to_result(check: Check, attempt: Attempt) -> Result:
     evidence = _with_gaps(check, attempt)
     measures = measures_of(evidence, check.provides)
     if evidence.diagnostics is not None:

@@ -20,17 +20,19 @@ from validate_core.records.check import Check
 _NOT_BUILT = re.compile(r"(^|/)((\.?venv[^/]*|\.git|node_modules|site-packages)/|\.[^/]*$)|\.env$")
 
 
-def used_builds(check: Check, site: RunSettings, read: Collection[str]) -> Iterator[BuildOutput]:
+def used_builds(
+    check: Check, settings: RunSettings, read: Collection[str]
+) -> Iterator[BuildOutput]:
     """`read` are absolute paths. Only a proven source counts, since a wrong guess would block."""
-    tree, root = site.tree, site.root
-    changed = sorted(path for path in site.change.paths if path in tree)
+    tree, root = settings.tree, settings.root
+    changed = sorted(path for path in settings.change.paths if path in tree)
     used = {path.removeprefix(f"{root}/") for path in read}
     used.update(_programs(calls_of(check.command or "", check.cwd, tree)))
     for path in sorted(used):
         is_ignored = not (path.startswith(("/", "..")) or path in tree or _NOT_BUILT.search(path))
         if is_ignored and (root / path).is_file():
             needed, by_hand = _make_rule(path, tree)
-            sources = {*needed.intersection(changed), *_compiled_in(path, changed, site)}
+            sources = {*needed.intersection(changed), *_compiled_in(path, changed, settings)}
             if sources:
                 yield BuildOutput((path,), tuple(sorted(sources)), by_hand, required=True)
 
@@ -55,23 +57,23 @@ def _make_rule(path: str, tree: Tree) -> tuple[set[str], str]:
     return set(), ""
 
 
-def _compiled_in(path: str, changed: Sequence[str], site: RunSettings) -> list[str]:
+def _compiled_in(path: str, changed: Sequence[str], settings: RunSettings) -> list[str]:
     """A program names its sources in its symbols; Cargo lists them in a file beside it."""
-    program = site.root / path
+    program = settings.root / path
     sources = [each for each in changed if each.endswith((*C.suffixes, ".go", ".rs"))]
     if not sources or not is_compiled(program):
         return []
     if (listing := program.with_suffix(".d")).is_file():
         listed = listing.read_text(errors="replace").split()
-        if named := [each for each in sources if {each, str(site.root / each)} & set(listed)]:
+        if named := [each for each in sources if {each, str(settings.root / each)} & set(listed)]:
             return named
     content = program.read_bytes()
-    return [each for each in sources if any(n in content for n in _spellings(each, site))]
+    return [each for each in sources if any(n in content for n in _spellings(each, settings))]
 
 
-def _spellings(source: str, site: RunSettings) -> Iterator[bytes]:
-    tree, name = site.tree, Path(source).name
-    yield os.fsencode(site.root / source)
+def _spellings(source: str, settings: RunSettings) -> Iterator[bytes]:
+    tree, name = settings.tree, Path(source).name
+    yield os.fsencode(settings.root / source)
     if source.endswith(".go"):
         for manifest in tree.named("go.mod"):
             stated = re.search(r"^module\s+(\S+)", tree.read_source(manifest), re.MULTILINE)

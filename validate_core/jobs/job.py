@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from validate_core.cache import environment
 from validate_core.errors import CheckError
 from validate_core.jobs import process_result, report_freshness, reports
-from validate_core.jobs.paths import Places
+from validate_core.jobs.paths import PathResolver
 from validate_core.jobs.process_result import ProcessResult
 from validate_core.records.evidence import Evidence
 from validate_core.system import processes
@@ -44,21 +44,21 @@ class Job:
     def __init__(
         self,
         check: Check,
-        site: RunSettings,
+        settings: RunSettings,
         *,
-        scratch: Path,
+        temp_dir: Path,
         log: Path,
         readers: Sequence[Reader],
         snapshot: Snapshot,
     ) -> None:
         self.check = check
-        self.settings = site
-        self.cwd = site.root / check.cwd
-        self._out = scratch / "out"
+        self.settings = settings
+        self.cwd = settings.root / check.cwd
+        self._out = temp_dir / "out"
         #: What its processes inherit.
-        self.env = dict(site.variables or processes.inherited_environment())
-        self.env["VALIDATE_MEASURES"] = str(scratch.with_suffix(".measures"))
-        self.env["VALIDATE_ROOT"] = str(site.root)
+        self.env = dict(settings.variables or processes.inherited_environment())
+        self.env["VALIDATE_MEASURES"] = str(temp_dir.with_suffix(".measures"))
+        self.env["VALIDATE_ROOT"] = str(settings.root)
         #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
         #: set better ones. `reproduce` starts from the repository root.
         self.command = ""
@@ -66,7 +66,7 @@ class Job:
         self.last: ProcessResult | None = None
         self.attachments: list[Path] = []
         #: Turns the paths that a tool prints into the tree's.
-        self.places = Places(site.root, site.origin, site.tree, check.cwd)
+        self.places = PathResolver(settings.root, settings.origin, settings.tree, check.cwd)
         self._log = log
         self._readers = readers
         self._snapshot = snapshot
@@ -240,14 +240,14 @@ class Job:
             raise CheckError(f"`install` failed with exit {outcome.exit}\n{outcome.tail()}")
         return True
 
-    def existing(self, patterns: Sequence[str]) -> reports.Stamps:
+    def existing(self, patterns: Sequence[str]) -> reports.FileStates:
         """The reports that are there now, to pass as `stale` once the tool has run."""
-        return reports.stamps(self.cwd, self._out, patterns)
+        return reports.file_states(self.cwd, self._out, patterns)
 
     def read_reports(
         self,
         *patterns: str | Path,
-        stale: reports.Stamps | None = None,
+        stale: reports.FileStates | None = None,
         folders: Sequence[str] = (),
     ) -> Evidence:
         """Read reports in any known format: files, or globs from `cwd` or under `{out}`.
@@ -256,9 +256,11 @@ class Job:
         Paths are looked up in the first of `folders`, and failing that in the others.
         """
         stale = self._stale if stale is None else stale
-        site, places = self.settings, self.places
+        settings, places = self.settings, self.places
         if folders:
-            places = Places(site.root, site.origin, site.tree, folders[0], folders[1:])
+            places = PathResolver(
+                settings.root, settings.origin, settings.tree, folders[0], folders[1:]
+            )
         return reports.read_all(patterns, self, self._readers, stale, places)
 
     def steering_variables(self) -> list[tuple[str, str]]:

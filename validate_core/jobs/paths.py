@@ -16,7 +16,7 @@ from validate_core.records.evidence import Evidence, Fault, Location, TestCase, 
 _INSTALLED = ("site-packages", "dist-packages", "node_modules")
 
 
-class Lines:
+class LineCounts:
     """Which lines exist. A tool may give the line of a library, or of code that it generated."""
 
     def __init__(self, tree: Tree) -> None:
@@ -35,7 +35,7 @@ class Lines:
         return Location(place.path, min(place.line, count) if self.has(place) else None)
 
 
-class Places:
+class PathResolver:
     def __init__(
         self, root: Path, origin: Path, tree: Tree, cwd: str, further: Sequence[str] = ()
     ) -> None:
@@ -44,7 +44,7 @@ class Places:
         self._cwd = cwd
         self._further = tuple(f"{folder}/" for folder in further)
         self._known: dict[str, str | None] = {}
-        self._lines = Lines(tree)
+        self._lines = LineCounts(tree)
 
     def path(self, printed: str) -> str | None:
         """The file of the tree that `printed` stands for, or None if there is no single one.

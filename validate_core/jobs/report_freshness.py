@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 
 #: What tells one writing of each file from the next: its inode, size, checksum and modification
 #: time. No clock is compared with it.
-Stamps = Mapping[Path, tuple[int, ...]]
+FileStates = Mapping[Path, tuple[int, ...]]
 
 _TIME_OF_RUN = re.compile(r"""=["']\d{4}-\d\d-\d\d|\btimestamp=["'][^"']""")
 
 
-def stamp_of(path: Path) -> tuple[int, ...]:
+def file_state(path: Path) -> tuple[int, ...]:
     stat, checksum = path.stat(), 0
     # Safe: a report that can't be opened, or is too large, is refused when it is read.
     with contextlib.suppress(OSError), path.open("rb") as file:
@@ -36,7 +36,7 @@ def stamp_of(path: Path) -> tuple[int, ...]:
     return stat.st_ino, stat.st_size, checksum, stat.st_mtime_ns
 
 
-def maybe_touched(before: Stamps) -> list[Path]:
+def maybe_touched(before: FileStates) -> list[Path]:
     """The reports that have their old bytes and the times that `touch` leaves.
 
     Writing a file leaves its access time behind, so a clean linter's report is rarely among these.
@@ -47,7 +47,7 @@ def maybe_touched(before: Stamps) -> list[Path]:
         if path.is_file() and not path.is_symlink():
             stat = path.stat()
             has_new_times = old[-1] != stat.st_mtime_ns <= stat.st_atime_ns
-            if has_new_times and stamp_of(path)[:-1] == old[:-1]:
+            if has_new_times and file_state(path)[:-1] == old[:-1]:
                 doubted.append(path)
     return doubted
 
@@ -69,14 +69,14 @@ def set_aside(paths: Sequence[Path], folder: Path) -> Iterator[dict[Path, tuple[
             if copy.exists() and not (path.is_file() and path.stat().st_size):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(copy, path)
-                put_back[path] = stamp_of(path)
+                put_back[path] = file_state(path)
 
 
-class Committed:
+class CommittedReports:
     """Finds the file of the repository that a passing test report is a copy of."""
 
-    def __init__(self, site: RunSettings) -> None:
-        self._site = site
+    def __init__(self, settings: RunSettings) -> None:
+        self._settings = settings
 
     def original_of(self, report: ReportFile, evidence: Evidence) -> str | None:
         """Two runs don't begin at the same instant, so a dated twin is not a coincidence.
@@ -85,8 +85,10 @@ class Committed:
         """
         if not evidence.tests or any(test.failed for test in evidence.tests):
             return None
-        own = os.path.relpath(report.path, self._site.root)
-        at_base = self._site.change.base_tree.entries.get(own) if own in self._site.tree else None
+        own = os.path.relpath(report.path, self._settings.root)
+        at_base = (
+            self._settings.change.base_tree.entries.get(own) if own in self._settings.tree else None
+        )
         is_dated = _TIME_OF_RUN.search(report.head)
         if not (at_base or is_dated):
             return None
@@ -104,6 +106,6 @@ class Committed:
     @functools.cached_property
     def _by_object_id(self) -> dict[str, list[str]]:
         paths: dict[str, list[str]] = {}
-        for path, entry in self._site.tree.entries.items():
+        for path, entry in self._settings.tree.entries.items():
             paths.setdefault(entry.partition(" ")[2], []).append(path)
         return paths

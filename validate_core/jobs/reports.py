@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 from validate_core.errors import InputError
 from validate_core.execute.retries import with_tries_folded
 from validate_core.inputs.report_file import ReportFile
-from validate_core.jobs.report_freshness import Committed, Stamps, stamp_of
+from validate_core.jobs.report_freshness import CommittedReports, FileStates, file_state
 from validate_core.records.evidence import Evidence, Fault, Location
 
 if TYPE_CHECKING:
     from validate_core.host.interfaces import Reader
     from validate_core.jobs.job import Job
-    from validate_core.jobs.paths import Places
+    from validate_core.jobs.paths import PathResolver
 
-__all__ = ["Stamps", "read_all", "read_report", "stamps"]
+__all__ = ["FileStates", "file_states", "read_all", "read_report"]
 
 
 def read_report(report: ReportFile, readers: Sequence[Reader]) -> tuple[str, Evidence]:
@@ -39,14 +39,14 @@ def read_report(report: ReportFile, readers: Sequence[Reader]) -> tuple[str, Evi
     raise InputError(f"is not a report in a known format ({known})", report.name)
 
 
-def stamps(cwd: Path, out: Path, patterns: Sequence[str | Path]) -> Stamps:
+def file_states(cwd: Path, out: Path, patterns: Sequence[str | Path]) -> FileStates:
     found = {}
     for pattern in patterns:
         spelled = glob.escape(str(pattern)) if isinstance(pattern, Path) else pattern
         spelled = spelled.replace("{out}", glob.escape(str(out)))
         for name in sorted(glob.glob(spelled, root_dir=cwd, recursive=True, include_hidden=True)):
             if (path := Path(os.path.normpath(cwd / name))).is_file():
-                found[path] = stamp_of(path)
+                found[path] = file_state(path)
     return found
 
 
@@ -54,21 +54,21 @@ def read_all(
     patterns: Sequence[str | Path],
     job: Job,
     readers: Sequence[Reader],
-    stale: Stamps,
-    places: Places,
+    stale: FileStates,
+    places: PathResolver,
 ) -> Evidence:
     fresh: dict[Path, None] = {}
     errors = []
     for pattern in patterns:
-        found = stamps(job.cwd, job.out, [pattern])
-        written = [path for path, stamp in found.items() if stale.get(path) != stamp]
+        found = file_states(job.cwd, job.out, [pattern])
+        written = [path for path, state in found.items() if stale.get(path) != state]
         fresh |= dict.fromkeys(written)
         if not written:
             why = "is left from before this run" if found else "was not written"
             said = f" (exit {job.last.exit})\n{job.last.tail()}" if job.last else ""
             errors.append(Fault(f"the report {_shown(pattern, job)} {why}{said}".rstrip()))
     parts = [Evidence(errors=tuple(errors))]
-    committed = Committed(job.settings)
+    committed = CommittedReports(job.settings)
     for path in fresh:
         try:
             report = ReportFile(path, _shown(path, job))

@@ -17,17 +17,19 @@ _OUTSIDE = "some tests are outside the sparse checkout"
 
 
 def with_absent_tests(
-    results: Sequence[Result], checks: Sequence[Check], snapshot: Snapshot, lab: ScratchRunner
+    results: Sequence[Result], checks: Sequence[Check], snapshot: Snapshot, scratch: ScratchRunner
 ) -> Sequence[Result]:
     tests = list(filter(looks_like_test, snapshot.absent))
     if not tests:
         return results
     by_id = {check.check_id: check for check in checks}
-    return [_completed(result, by_id[result.check_id], tests, snapshot, lab) for result in results]
+    return [
+        _completed(result, by_id[result.check_id], tests, snapshot, scratch) for result in results
+    ]
 
 
 def _completed(
-    result: Result, check: Check, tests: Sequence[str], snapshot: Snapshot, lab: ScratchRunner
+    result: Result, check: Check, tests: Sequence[str], snapshot: Snapshot, scratch: ScratchRunner
 ) -> Result:
     missed = [path for path in tests if is_within(path, check.cwd)]
     may_run_tests = check.check_class in ("tests", "gate") or result.tests is not None
@@ -35,7 +37,7 @@ def _completed(
         return result
     if not _are_downloaded(missed, snapshot):
         return _unchecked(result, "this partial clone has not downloaded them", missed[0], snapshot)
-    whole = lab.run(check, at="head", coverage=True)
+    whole = scratch.run(check, at="head", coverage=True)
     if whole.status == "error":
         why = f"in a whole copy they gave no answer: {whole.summary}"
         return _unchecked(result, why, missed[0], snapshot)

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.change.diff import Change
-from validate_core.jobs.paths import Lines
-from validate_core.judge.regressions import Blame
+from validate_core.jobs.paths import LineCounts
+from validate_core.judge.regressions import FailureOrigin
 from validate_core.records.evidence import Diagnostic, Fault, Location, TestCase
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
@@ -22,21 +22,21 @@ _VALUES = re.compile(r"""b?'[^']*'|b?"[^"]*"|-?\d+(\.\d+)?""")
 
 
 def findings_of(
-    results: Sequence[Result], blame: Mapping[tuple[str, str], Blame], change: Change
+    results: Sequence[Result], origins: Mapping[tuple[str, str], FailureOrigin], change: Change
 ) -> list[Finding]:
-    lines = Lines(change.tree)
+    lines = LineCounts(change.tree)
     findings = [
         _at_a_real_line(finding, lines)
         for result in results
         if not result.blocked_by
-        for finding in _of_result(result, blame, change)
+        for finding in _of_result(result, origins, change)
     ]
     # Accepting a failure doesn't run the checks that it held back, so those then speak too.
     firm = {finding.id for finding in findings if finding.blocks and not finding.acceptable}
     not_run: dict[str, list[str]] = {}
     for result in results:
         if result.blocked_by and firm.isdisjoint(result.blocked_by):
-            findings += _of_result(result, blame, change)
+            findings += _of_result(result, origins, change)
         for root in firm.intersection(result.blocked_by):
             not_run.setdefault(root, []).append(result.check_id)
     return [
@@ -49,7 +49,7 @@ def findings_of(
     ]
 
 
-def _at_a_real_line(finding: Finding, lines: Lines) -> Finding:
+def _at_a_real_line(finding: Finding, lines: LineCounts) -> Finding:
     path, _, line = finding.location.rpartition(":")
     if not (path and line.isdecimal()):
         return finding
@@ -57,9 +57,9 @@ def _at_a_real_line(finding: Finding, lines: Lines) -> Finding:
 
 
 def _of_result(
-    result: Result, blame: Mapping[tuple[str, str], Blame], change: Change
+    result: Result, origins: Mapping[tuple[str, str], FailureOrigin], change: Change
 ) -> Iterator[Finding]:
-    yield from _failed_tests(result, blame)
+    yield from _failed_tests(result, origins)
     yield from _flaky_tests(result, change)
     yield from _diagnostics(result)
     for fault in result.faults:
@@ -122,7 +122,9 @@ def _named(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _failed_tests(result: Result, blame: Mapping[tuple[str, str], Blame]) -> Iterator[Finding]:
+def _failed_tests(
+    result: Result, origins: Mapping[tuple[str, str], FailureOrigin]
+) -> Iterator[Finding]:
     """Tests that fail at one line, with messages that differ only in values, have one cause."""
     failed = [test for test in result.tests or () if test.failed]
     subtests = _failed_for_a_subtest(failed)
@@ -133,10 +135,10 @@ def _failed_tests(result: Result, blame: Mapping[tuple[str, str], Blame]) -> Ite
         cause = (place, _VALUES.sub("", _steady(culprit.message)))
         if not (place and place.line):
             cause = (None, culprit.id)
-        groups.setdefault((cause, blame.get((result.check_id, culprit.id))), []).append(test)
+        groups.setdefault((cause, origins.get((result.check_id, culprit.id))), []).append(test)
     for tests in groups.values():
         others = [test.id for test in tests[1:] if test.id not in subtests]
-        yield _failed_test(result, tests, others, blame.get((result.check_id, tests[0].id)))
+        yield _failed_test(result, tests, others, origins.get((result.check_id, tests[0].id)))
 
 
 def _failed_for_a_subtest(failed: Sequence[TestCase]) -> dict[str, TestCase]:
@@ -153,7 +155,7 @@ def _failed_for_a_subtest(failed: Sequence[TestCase]) -> dict[str, TestCase]:
 
 
 def _failed_test(
-    result: Result, tests: Sequence[TestCase], others: Sequence[str], blame: Blame | None
+    result: Result, tests: Sequence[TestCase], others: Sequence[str], origins: FailureOrigin | None
 ) -> Finding:
     first = tests[0]
     lines = [f"{first.id}: {first.message.strip() or first.detail.strip() or first.outcome}"]
@@ -161,12 +163,12 @@ def _failed_test(
         lines.append("called from " + ", ".join(map(str, first.frames[1:6])))
     if others:
         lines.append(f"failing the same way: {_named(others)}")
-    inherited = blame == "inherited"
+    inherited = origins == "inherited"
     if inherited:
         lines.append("inherited: it fails at the base too")
     return _finding(
         result,
-        "regression-broken" if blame == "regression" else "check-failed",
+        "regression-broken" if origins == "regression" else "check-failed",
         "\n".join(lines),
         _failing_place(first),
         # An acceptance must lapse when the failure becomes another.

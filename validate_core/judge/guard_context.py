@@ -30,7 +30,7 @@ class GuardContext:
         session: Session,
         plan: Plan | None = None,
         results: Sequence[Result] = (),
-        lab: ScratchRunner | None = None,
+        scratch: ScratchRunner | None = None,
         previous: Sequence[Finding] = (),
     ) -> None:
         self._session = session
@@ -40,7 +40,7 @@ class GuardContext:
         self.config = session.config
         self.results = results
         #: None in `validate guard`, which runs none of the project's code.
-        self.scratch = lab
+        self.scratch = scratch
         #: The findings of the last report.
         self.previous = previous
 

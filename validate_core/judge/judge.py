@@ -9,7 +9,7 @@ from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.accounting import unaccounted
 from validate_core.judge.failures import findings_of
 from validate_core.judge.guard_step import guard
-from validate_core.judge.regressions import assign_blame
+from validate_core.judge.regressions import classify_failures
 from validate_core.judge.stale_builds import acceptable
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
@@ -18,21 +18,24 @@ from validate_core.session import Session
 
 
 def judge(
-    bench: RunContext, results: Sequence[Result], lab: ScratchRunner, previous: Sequence[Finding]
+    context: RunContext,
+    results: Sequence[Result],
+    scratch: ScratchRunner,
+    previous: Sequence[Finding],
 ) -> list[Finding]:
-    session, plan, change = bench.session, bench.plan, bench.session.change
+    session, plan, change = context.session, context.plan, context.session.change
     if stopped_early(session, results):
         # An early answer is the point, so nothing more is run: not the base, and no replay.
         return [*findings_of(results, {}, change), _incomplete(results)]
-    blame = assign_blame(plan.checks, results, change, lab)
+    origins = classify_failures(plan.checks, results, change, scratch)
     guarded = session.workspace.guarded or session.workspace.sets_status
     return [
-        *acceptable(findings_of(results, blame, change), change),
+        *acceptable(findings_of(results, origins, change), change),
         *_not_run(plan, results),
         # A plugin's command that sets no status answers for its own claims, not for the change.
         *(unaccounted(session, plan, results) if session.workspace.sets_status else ()),
-        *(guard(bench, results, lab, previous) if guarded else ()),
-        *lab.findings,
+        *(guard(context, results, scratch, previous) if guarded else ()),
+        *scratch.findings,
     ]
 
 

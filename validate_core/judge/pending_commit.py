@@ -20,19 +20,19 @@ _MOST_NAMED = 10
 
 
 def incomplete_commit(
-    session: Session, checks: Sequence[Check], results: Sequence[Result], lab: ScratchRunner
+    session: Session, checks: Sequence[Check], results: Sequence[Result], scratch: ScratchRunner
 ) -> Sequence[Finding]:
     """Under a hook, the checks that passed run again on the commit, if that is any different."""
     if not session.workspace.sets_status:
         return ()
-    overlay = pending_differences(session.snapshot, session.scratch)
+    overlay = pending_differences(session.snapshot, session.temp_dir)
     if overlay is None:
         return ()
-    return [*_tried(overlay, checks, results, lab), *_ignored_sources(session)]
+    return [*_tried(overlay, checks, results, scratch), *_ignored_sources(session)]
 
 
 def _tried(
-    overlay: Overlay, checks: Sequence[Check], results: Sequence[Result], lab: ScratchRunner
+    overlay: Overlay, checks: Sequence[Check], results: Sequence[Result], scratch: ScratchRunner
 ) -> Sequence[Finding]:
     by_id = {check.check_id: check for check in checks}
     doubts = []
@@ -41,26 +41,28 @@ def _tried(
         if result.status != "pass" or result.check_class == "audit":
             continue
         check = by_id[result.check_id]
-        trial = lab.run(check, at="head", files=overlay)
+        trial = scratch.run(check, at="head", files=overlay)
         if not (failures := _new_failures(trial, result)):
-            if dropped := _dropped_tests(check, result, trial, lab):
+            if dropped := _dropped_tests(check, result, trial, scratch):
                 return [_unjudged(trial, dropped, overlay)]
             continue
-        control = lab.run(check, at="head")
+        control = scratch.run(check, at="head")
         if caused := _new_failures(trial, control):
             return [_needed(trial, caused, overlay)]
         doubts.append(_untried(trial, failures, overlay))
     return doubts[:1]
 
 
-def _dropped_tests(check: Check, result: Result, trial: Result, lab: ScratchRunner) -> list[str]:
+def _dropped_tests(
+    check: Check, result: Result, trial: Result, scratch: ScratchRunner
+) -> list[str]:
     """The base's tests that only the commit is without. The guard, on the work tree, saw them."""
     lost = _passed(result) - _passed(trial)
     if not lost:
         return []
     # A new test that is not staged yet is no loss.
     files = {test.place.path for test in result.tests or () if test.id in lost and test.place}
-    return sorted(lost & _passed(lab.run(check, at="base", only_tests=sorted(files))))
+    return sorted(lost & _passed(scratch.run(check, at="base", only_tests=sorted(files))))
 
 
 def _passed(result: Result) -> set[str]:

@@ -17,30 +17,30 @@ MEASURE = "new_tests_failing_on_base"
 
 
 def with_proof(
-    results: Sequence[Result], plan: Plan, change: Change, lab: ScratchRunner
+    results: Sequence[Result], plan: Plan, change: Change, scratch: ScratchRunner
 ) -> tuple[Result, ...]:
     """`results`, each that has tests with the measure added, if a bar asks for it."""
     if MEASURE not in plan.wanted or change.base is None:
         return tuple(results)
     checks = {check.check_id: check for check in plan.checks}
-    counts = (_count(checks[result.check_id], result, change, lab) for result in results)
+    counts = (_count(checks[result.check_id], result, change, scratch) for result in results)
     return tuple(
         result if count is None else replace(result, measures={**result.measures, MEASURE: count})
         for result, count in zip(results, counts, strict=True)
     )
 
 
-def _count(check: Check, result: Result, change: Change, lab: ScratchRunner) -> int | None:
+def _count(check: Check, result: Result, change: Change, scratch: ScratchRunner) -> int | None:
     """None where the runs leave it unknown."""
     if result.tests is None:
         return None
     written = {path for path in change.paths if _is_test(path, change)}
     passing = [t for t in result.tests if t.outcome == "passed" and _may_be_in(t, written)]
-    added = _added(check, passing, change, lab) if written and passing else []
+    added = _added(check, passing, change, scratch) if written and passing else []
     if not added:
         return None if added is None else 0
     overlay = {p: change.tree.read_bytes(p) if p in change.tree else None for p in written}
-    without = lab.run(check, at="base", files=overlay, only_tests=_files(added))
+    without = scratch.run(check, at="base", files=overlay, only_tests=_files(added))
     if without.status == "error" and without.cause != "code":
         return None
     outcomes = {test.id: test for test in without.tests or ()}
@@ -50,12 +50,12 @@ def _count(check: Check, result: Result, change: Change, lab: ScratchRunner) -> 
 
 
 def _added(
-    check: Check, tests: Sequence[TestCase], change: Change, lab: ScratchRunner
+    check: Check, tests: Sequence[TestCase], change: Change, scratch: ScratchRunner
 ) -> list[TestCase] | None:
     earlier = [old for path in _files(tests) if (old := change.old_path(path))]
     if _files(tests) and not earlier:
         return list(tests)
-    before = lab.run(check, at="base", only_tests=earlier)
+    before = scratch.run(check, at="base", only_tests=earlier)
     if before.status == "error" and before.cause != "code":
         return None
     known = {test.id for test in before.tests or ()}

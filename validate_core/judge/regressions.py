@@ -12,21 +12,23 @@ from validate_core.records.check import Check
 from validate_core.records.evidence import TestCase
 from validate_core.records.result import Result
 
-Blame = Literal["regression", "inherited"]
+FailureOrigin = Literal["regression", "inherited"]
 _NOT_FOUND = re.compile(r"ModuleNotFoundError|ImportError|.*Cannot find (module|package)")
 
 
-def assign_blame(
-    checks: Sequence[Check], results: Sequence[Result], change: Change, lab: ScratchRunner
-) -> dict[tuple[str, str], Blame]:
+def classify_failures(
+    checks: Sequence[Check], results: Sequence[Result], change: Change, scratch: ScratchRunner
+) -> dict[tuple[str, str], FailureOrigin]:
     """By check and test. A test that the base didn't have, or couldn't run, is left out."""
     by_id = {check.check_id: check for check in checks}
-    blame: dict[tuple[str, str], Blame] = {}
+    origins: dict[tuple[str, str], FailureOrigin] = {}
     for result in results:
         failed = [test for test in result.tests or () if test.failed]
         if not failed or change.base is None:
             continue
-        before = _at_base(by_id[result.check_id], failed, change, lab) if change.files else failed
+        before = (
+            _at_base(by_id[result.check_id], failed, change, scratch) if change.files else failed
+        )
         earlier = {test.id: test for test in before}
         passing_files = {t.place.path for t in before if t.place and t.outcome == "passed"}
         for test in failed:
@@ -36,12 +38,12 @@ def assign_blame(
                 test.outcome == "error" and test.place and test.id.endswith(test.place.path)
             )
             if was and was.failed and _is_same_kind(was, test):
-                blame[result.check_id, test.id] = "inherited"
+                origins[result.check_id, test.id] = "inherited"
             elif (was and was.outcome == "passed") or (
                 is_unloadable and test.place and change.old_path(test.place.path) in passing_files
             ):
-                blame[result.check_id, test.id] = "regression"
-    return blame
+                origins[result.check_id, test.id] = "regression"
+    return origins
 
 
 def _is_same_kind(was: TestCase, test: TestCase) -> bool:
@@ -52,7 +54,7 @@ def _is_same_kind(was: TestCase, test: TestCase) -> bool:
 
 
 def _at_base(
-    check: Check, failed: Sequence[TestCase], change: Change, lab: ScratchRunner
+    check: Check, failed: Sequence[TestCase], change: Change, scratch: ScratchRunner
 ) -> Sequence[TestCase]:
     places = [test.place for test in failed]
     files = {old for place in places if place and (old := change.old_path(place.path))}
@@ -61,7 +63,7 @@ def _at_base(
     elif not files:
         return ()
     # Safe: with no answer from the base, a failure is not called inherited, and blocks.
-    return lab.run(check, at="base", only_tests=sorted(files)).tests or ()
+    return scratch.run(check, at="base", only_tests=sorted(files)).tests or ()
 
 
 def id_at_base(test: TestCase, change: Change) -> str:

@@ -26,17 +26,17 @@ _SLACK = 1
 
 
 def with_fresh_builds(
-    results: Sequence[Result], bench: RunContext, lab: ScratchRunner
+    results: Sequence[Result], context: RunContext, scratch: ScratchRunner
 ) -> Sequence[Result]:
     """Asked after the run, so that a build by the tests' own command counts."""
-    checks = {check.check_id: check for check in bench.plan.checks}
+    checks = {check.check_id: check for check in context.plan.checks}
     began = time.time() - _SLACK - max(map(_end, results), default=0)
     renewed = []
     for result in results:
         check = checks[result.check_id]
         is_overtaken = any(_built_meanwhile(other, result) for other in results)
-        stale = _stale(bench, check, result, began if is_overtaken else math.inf)
-        renewed.append(_rebuilt(check, result, stale, lab) if stale else result)
+        stale = _stale(context, check, result, began if is_overtaken else math.inf)
+        renewed.append(_rebuilt(check, result, stale, scratch) if stale else result)
     return renewed
 
 
@@ -51,40 +51,40 @@ def acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]
             yield finding
 
 
-def _stale(bench: RunContext, check: Check, result: Result, deadline: float) -> list[BuildOutput]:
+def _stale(context: RunContext, check: Check, result: Result, deadline: float) -> list[BuildOutput]:
     if result.blocked_by or (result.status == "error" and result.cause != "code"):
         return []
-    site = bench.settings
-    job = bench.job(check, site, bench.new_folder().with_suffix(".log"))
+    settings = context.settings
+    job = context.job(check, settings, context.new_folder().with_suffix(".log"))
     stale = []
-    runners = bench.session.host.runners
-    outputs = builds.outputs_for(job, runners, site.change.paths)
-    if suite_runs(check, site.tree, runners):
+    runners = context.session.host.runners
+    outputs = builds.outputs_for(job, runners, settings.change.paths)
+    if suite_runs(check, settings.tree, runners):
         # What a runner knows of, it may be able to build again.
         known = [path for output in outputs for path in output.paths]
-        for used in used_builds(check, site, bench.files_read(check)):
+        for used in used_builds(check, settings, context.files_read(check)):
             outputs += [] if any(is_within(used.paths[0], path) for path in known) else [used]
     for output in outputs:
-        if builds.is_missing(output, site.root):
+        if builds.is_missing(output, settings.root):
             # Tests that did without it don't load it.
             is_needed = output.required or (bool(output.command) and builds.lacks_files(result))
-        elif any(site.tree.under(path) for path in output.paths) and result.status != "pass":
+        elif any(settings.tree.under(path) for path in output.paths) and result.status != "pass":
             # It is committed, so the failure is what every user of this change gets.
             is_needed = False
         else:
             limit = deadline if output.command else math.inf
-            is_needed = builds.is_stale(output, site.root, unless_before=limit)
-            is_needed = is_needed or builds.holds_old_code(output, site.root, site.change)
+            is_needed = builds.is_stale(output, settings.root, unless_before=limit)
+            is_needed = is_needed or builds.holds_old_code(output, settings.root, settings.change)
         stale += [output] if is_needed else []
     return stale
 
 
 def _rebuilt(
-    check: Check, result: Result, stale: Sequence[BuildOutput], lab: ScratchRunner
+    check: Check, result: Result, stale: Sequence[BuildOutput], scratch: ScratchRunner
 ) -> Result:
     if hopeless := [output for output in stale if output.required and not output.command]:
         return _unproven(result, hopeless[0])
-    fresh = lab.run(check, at="head", coverage=True)
+    fresh = scratch.run(check, at="head", coverage=True)
     if fresh.status == "pass" and not _passed(result).isdisjoint(_skipped(fresh)):
         return _unproven(result, stale[0])
     building = "".join(dict.fromkeys(_first(output.by_hand) for output in stale if output.by_hand))

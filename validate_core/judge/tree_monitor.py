@@ -19,22 +19,22 @@ _MOST_FINDINGS = 50
 
 
 @dataclass(frozen=True)
-class TreeProof:
+class TreeCheck:
     #: The content that the verdict is for.
     digest: str
     findings: tuple[Finding, ...]
     after: Snapshot
     #: Every file that the checks read is as it was before them.
-    stood_still: bool
+    unchanged: bool
 
 
-class TreeWatch:
+class TreeMonitor:
     """Made before the first check starts."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._before = session.snapshot
-        self._originals = session.scratch / "originals"
+        self._originals = session.temp_dir / "originals"
         if session.workspace.restores_files:
             # Git's copy has been through its line-ending filters.
             for path in self._before.dirty:
@@ -42,12 +42,12 @@ class TreeWatch:
                     (self._originals / path).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(source, self._originals / path, follow_symlinks=False)
 
-    def prove(self, results: Sequence[Result]) -> TreeProof:
+    def check(self, results: Sequence[Result]) -> TreeCheck:
         before = self._before
         # Where nothing ran, nothing can have been changed by it.
         after = before if all(result.cached for result in results) else before.again()
         if before.identity is after.identity or before.identity == after.identity:
-            return TreeProof(before.digest, (), after, stood_still=True)
+            return TreeCheck(before.digest, (), after, unchanged=True)
         runners = self._session.host.runners.values()
         sources = tuple(suffix for runner in runners for suffix in runner.suffixes)
         altered = [p for p, entry in before.identity.items() if after.identity.get(p) != entry]
@@ -61,7 +61,7 @@ class TreeWatch:
         if modified and self._session.workspace.restores_files:
             self._restore(modified)
         digest = before.digest if modified or appeared else after.digest
-        return TreeProof(digest, tuple(findings), after, stood_still=not altered and not appeared)
+        return TreeCheck(digest, tuple(findings), after, unchanged=not altered and not appeared)
 
     def _is_rewritable(self, path: str) -> bool:
         workspace, name = self._session.workspace, path.rpartition("/")[2]

@@ -24,7 +24,7 @@ _RUN = re.compile(rb"[^ \t\r\n]+")
 _CUTS = [re.compile(cut) for cut in (rb"\.\.\.+", "…".encode(), rb"\[\d+ chars\]")]
 
 
-class Finder:
+class SecretFinder:
     """Fragments are looked for with blanks left out, so that a wrapped line hides none."""
 
     def __init__(self, secrets: Collection[bytes]) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from validate_core.masking.secret_values import SHORTEST, reads_as_words, secrets_in, spellings
 
 if TYPE_CHECKING:
-    from validate_core.masking.fragments import Finder
+    from validate_core.masking.fragments import SecretFinder
 
 MASK = "***"
 _PIECE = 1 << 16
@@ -38,13 +38,13 @@ def mask_variables(patterns: Iterable[str], *, trusted: bool) -> None:
 
 
 @functools.cache
-def _finder() -> Finder | None:
+def _finder() -> SecretFinder | None:
     secrets = _named.union(*(secrets_in(name, value) for name, value in os.environ.items()))
     if not secrets:
         return None
-    from validate_core.masking.fragments import Finder
+    from validate_core.masking.fragments import SecretFinder
 
-    return Finder({spelling for secret in secrets for spelling in spellings(secret)})
+    return SecretFinder({spelling for secret in secrets for spelling in spellings(secret)})
 
 
 def mask(text: str) -> str:

@@ -41,7 +41,7 @@ class Ledger:
         self._plan = plan
         self._runners = session.host.runners
         self._suffixes = [s for runner in self._runners.values() for s in runner.suffixes]
-        self._gatherer = Gatherer(session.scratch, self._suffixes)
+        self._gatherer = Gatherer(session.temp_dir, self._suffixes)
         #: As it was before any check ran.
         self.world = self.world_of(session.snapshot)
         self._raw_state = self.world.raw_state()
@@ -168,7 +168,7 @@ class Ledger:
 
     def _trace_file(self, job: Job) -> Path:
         name = str(job.settings.root) if job.settings.is_copy else job.check.check_id
-        return self._session.scratch / f"{digest(name)[:16]}.reads"
+        return self._session.temp_dir / f"{digest(name)[:16]}.reads"
 
     def _display(self, path: str) -> str:
         return path.removeprefix(f"{self._session.repository.root}{os.sep}")

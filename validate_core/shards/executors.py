@@ -13,7 +13,7 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
 from validate_core.execute.executor import Executor, Watcher
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.execute.status import rule_on
+from validate_core.execute.status import to_result
 from validate_core.jobs.settings import RunSettings
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
@@ -25,29 +25,33 @@ from validate_core.shards.split import Share
 class ShardExecutor(Executor):
     def __init__(
         self,
-        bench: RunContext,
-        lab: ScratchRunner,
+        context: RunContext,
+        scratch: ScratchRunner,
         watcher: Watcher,
         shares: Sequence[Share],
         index: int,
     ) -> None:
-        super().__init__(bench, lab, watcher)
+        super().__init__(context, scratch, watcher)
         self._own = shares[index - 1]
         self._others = [share for share in shares if share is not self._own]
 
     def _choose(self, planned: Sequence[Check]) -> Sequence[Check]:
         return super()._choose(with_needs(self._own, planned))
 
-    def _site(self, check: Check) -> RunSettings:
+    def _settings(self, check: Check) -> RunSettings:
         elsewhere = (path for share in self._others for path in share.get(check.check_id, ()))
-        return replace(self._bench.settings, other_shards=frozenset(elsewhere))
+        return replace(self._context.settings, other_shards=frozenset(elsewhere))
 
 
 class MergeExecutor(Executor):
     def __init__(
-        self, bench: RunContext, lab: ScratchRunner, watcher: Watcher, shards: Mapping[Path, Shard]
+        self,
+        context: RunContext,
+        scratch: ScratchRunner,
+        watcher: Watcher,
+        shards: Mapping[Path, Shard],
     ) -> None:
-        super().__init__(bench, lab, watcher)
+        super().__init__(context, scratch, watcher)
         self._shards = shards
 
     def _choose(self, planned: Sequence[Check]) -> Sequence[Check]:
@@ -67,7 +71,7 @@ class MergeExecutor(Executor):
         if is_split:
             return _joined(parts)
         # What several shards needed ran in each, and must have passed in each.
-        return next((part for part in parts if rule_on(check, part).status != "pass"), parts[0])
+        return next((part for part in parts if to_result(check, part).status != "pass"), parts[0])
 
 
 def _joined(parts: Sequence[Attempt]) -> Attempt:

@@ -14,7 +14,7 @@ from validate_core.entry import run_session
 from validate_core.errors import InputError
 from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.judge.tree_monitor import TreeWatch
+from validate_core.judge.tree_monitor import TreeMonitor
 from validate_core.outputs import lifecycle
 from validate_core.outputs.folder import DEFAULT
 from validate_core.plan.needs import with_needs
@@ -35,18 +35,18 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
     artifacts.begin(session.repository, out, session.workspace.scope(change), plan)
 
     with session.checking():
-        watch, bench = TreeWatch(session), RunContext(session, plan)
+        monitor, context = TreeMonitor(session), RunContext(session, plan)
         with Progress(with_needs(shares[index - 1], plan.checks)) as progress:
-            executor = ShardExecutor(bench, ScratchRunner(bench), progress, shares, index)
+            executor = ShardExecutor(context, ScratchRunner(context), progress, shares, index)
             results = executor.run()
         artifacts.write_results(session.staging, results)
-        proof = watch.prove(results)
-        if proof.stood_still:
-            bench.remember(proof.after)
+        tree_check = monitor.check(results)
+        if tree_check.unchanged:
+            context.remember(tree_check.after)
     shard = Shard(
         index=index,
         shares=shares,
-        trees=(session.snapshot.digest, proof.digest),
+        trees=(session.snapshot.digest, tree_check.digest),
         plan=plan_digest(plan),
         base=change.base,
         everything=request.everything,
@@ -55,7 +55,7 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
         no_epic=request.no_epic,
         no_stamp=request.no_stamp,
         attempts=executor.attempts,
-        findings=proof.findings,
+        findings=tree_check.findings,
     )
     with session.concluding():
         write_json(out / "shard.json", shard)

@@ -1,7 +1,7 @@
 """A lens row against made-up results, with no process."""
 
 from validate_core.execute.attempt import Attempt
-from validate_core.execute.status import rule_on
+from validate_core.execute.status import to_result
 from validate_core.gates.binding import bind, checks_for
 from validate_core.gates.cards import with_cards
 from validate_core.gates.evaluate import evaluate
@@ -36,7 +36,7 @@ def ran(check_id, measures=None, *, exit=0, tests=None, found=None, coverage=Non
         settings.setdefault("reports", ("report",))
     check = Check(check_id, **settings)
     evidence = Evidence(exit, tests, found, coverage, measures=measures or {}, errors=errors)
-    return check, rule_on(check, Attempt(evidence))
+    return check, to_result(check, Attempt(evidence))
 
 
 def stated(text):
