@@ -36,7 +36,12 @@ with lazy_exports():
         Reporter,
         Runner,
     )
-    from validate_core.host.languages import Language
+    from validate_core.host.language_lookup import (
+        language_of,
+        project_environments,
+        project_variables,
+    )
+    from validate_core.host.languages import Environment, Language
     from validate_core.host.measures import Measure, Topic, Wording
     from validate_core.host.registry import (
         installed_languages,
@@ -138,6 +143,7 @@ __all__ = [
     "Counts",
     "Diagnostic",
     "Document",
+    "Environment",
     "Evidence",
     "Fault",
     "Fence",
@@ -216,6 +222,7 @@ __all__ = [
     "join_coverage",
     "join_path",
     "joined_bars",
+    "language_of",
     "lazy_imports",
     "learnings",
     "locked",
@@ -229,6 +236,8 @@ __all__ = [
     "parse_yaml",
     "plain_text",
     "print_json",
+    "project_environments",
+    "project_variables",
     "read_bars",
     "read_bytes",
     "read_fields",

@@ -56,6 +56,15 @@ def _why_unseen(error: BaseException) -> str:
     return ". validate imports nothing from the folder that it runs in: move the plugin to `src/`"
 
 
+def _extending(language: Language, fallback: Language) -> Language:
+    """Return `language`, with the fallback's value for each member that it does not define."""
+    bases = (type(language), type(fallback))
+    both: type[Language] = type(bases[0].__name__, bases, {"is_fallback": False})
+    extended = object.__new__(both)
+    vars(extended).update(vars(language))
+    return extended
+
+
 class Host:
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager("validate")
@@ -172,6 +181,14 @@ class Host:
                 self.broken[hook.plugin_name] = describe_fault(error)
                 continue
             for name, thing in named:
+                if name in found and kind == "languages":
+                    plugin, other = found[name]
+                    if thing.is_fallback and not other.is_fallback:
+                        found[name] = (plugin, _extending(other, thing))
+                        continue
+                    if other.is_fallback and not thing.is_fallback:
+                        found[name] = (hook.plugin_name, _extending(thing, other))
+                        continue
                 if name in found:
                     contested.add(name)
                     self.refusal = self.refusal or InputError(

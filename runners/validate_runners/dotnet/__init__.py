@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from validate_core.api import Runner, hookimpl
+from validate_core.api import Language, Runner, hookimpl
+from validate_runners.dotnet.language import CSharp
 
 
 @hookimpl
@@ -10,3 +11,8 @@ def validate_runners() -> list[Runner]:
     from validate_runners.dotnet.runner import DotnetRunner
 
     return [DotnetRunner()]
+
+
+@hookimpl
+def validate_languages() -> list[Language]:
+    return [CSharp()]

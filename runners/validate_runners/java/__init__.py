@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from validate_core.api import Runner, hookimpl
+from validate_core.api import Language, Runner, hookimpl
+from validate_runners.java.language import Java
 
 
 @hookimpl
@@ -10,3 +11,8 @@ def validate_runners() -> list[Runner]:
     from validate_runners.java.runner import JavaRunner
 
     return [JavaRunner()]
+
+
+@hookimpl
+def validate_languages() -> list[Language]:
+    return [Java()]

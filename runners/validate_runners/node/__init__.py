@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from validate_core.api import Runner, hookimpl, lazy_imports
+from validate_core.api import Language, Runner, hookimpl, lazy_imports
+from validate_runners.node.language import JavaScript
 
 with lazy_imports():
     from validate_runners.node import runner
@@ -11,3 +12,8 @@ with lazy_imports():
 @hookimpl
 def validate_runners() -> list[Runner]:
     return [runner.NodeRunner()]
+
+
+@hookimpl
+def validate_languages() -> list[Language]:
+    return [JavaScript()]

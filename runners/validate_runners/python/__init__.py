@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from validate_core.api import Runner, hookimpl
+from validate_core.api import Language, Runner, hookimpl
+from validate_runners.python.language import Python
 
 
 @hookimpl
@@ -10,3 +11,8 @@ def validate_runners() -> list[Runner]:
     from validate_runners.python.runner import PythonRunner
 
     return [PythonRunner()]
+
+
+@hookimpl
+def validate_languages() -> list[Language]:
+    return [Python()]

@@ -57,11 +57,11 @@ def tool_folders(job: Job) -> list[Path]:
     return [interpreter(job).parent]
 
 
-def activated(job: Job) -> dict[str, str | None]:
-    """The variables that put the project's environment first, as `activate` does."""
+def activated(job: Job, path: str | None = None) -> dict[str, str | None]:
+    """Return the variables that put the project's environment before `path`, or the PATH."""
     programs = interpreter(job).parent
     is_virtual = (users_interpreter(job).parent.parent / "pyvenv.cfg").is_file()
-    folders = (*(() if is_virtual else yet_to_install(job)), programs, job.env.get("PATH"))
+    folders = (*(() if is_virtual else yet_to_install(job)), programs, path or job.env.get("PATH"))
     variables: dict[str, str | None] = {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
     if is_virtual:
         variables["VIRTUAL_ENV"] = str(programs.parent)
