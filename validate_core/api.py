@@ -114,6 +114,7 @@ with lazy_exports():
         write_yaml,
     )
     from validate_core.system.yaml_text import dump_yaml
+    from validate_core.toolkit import globs, http, programs, settings, shell
     from validate_core.workspace import Workspace
 
     # The names of the first release.
@@ -214,7 +215,9 @@ __all__ = [
     "fingerprint",
     "folder_of",
     "gates_for",
+    "globs",
     "hookimpl",
+    "http",
     "installed_languages",
     "installed_measures",
     "installed_tools",
@@ -236,6 +239,7 @@ __all__ = [
     "parse_yaml",
     "plain_text",
     "print_json",
+    "programs",
     "project_environments",
     "project_variables",
     "read_bars",
@@ -245,6 +249,8 @@ __all__ = [
     "read_text",
     "run_validation",
     "say",
+    "settings",
+    "shell",
     "slug",
     "split_code_spans",
     "split_floors",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from validate_core.api import YamlNode, parse_xml, parse_yaml
+from validate_core.api import settings
 
 Row = tuple[tuple[str, ...], str, int]
 
@@ -17,52 +17,29 @@ _GRADLE_PIECE = re.compile(
 _QUOTED = re.compile(r"""(["'])(.*?)\1""")
 
 
-def lines(content: str) -> Iterator[Row]:
-    for number, line in enumerate(content.split("\n"), 1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            yield ("ignore",), line.strip(), number
+lines, yaml, json = settings.line_rows, settings.yaml_rows, settings.json_rows
 
 
 def toml(content: str) -> Iterator[Row]:
-    import tomllib
-
-    finder = _LineFinder(content)
-    for keys, value in _leaves(tomllib.loads(content), ()):
-        yield keys, value, finder.line(keys, value)
+    # What one of mypy's overrides says holds for its modules alone.
+    return settings.toml_rows(content, scope_keys=("module",))
 
 
 def ini(content: str) -> Iterator[Row]:
-    """Also reads `.properties` and `.editorconfig`, which configparser refuses."""
-    section: tuple[str, ...] = ()
-    key, depth = "", 0
-    for number, line in enumerate(content.split("\n"), 1):
-        said, indent = re.sub(r"(^|\s)[#;].*", "", line).strip(), len(line) - len(line.lstrip())
-        if not said:
-            continue
-        if not (key and indent > depth):
-            if said.startswith("[") and said.endswith("]"):
-                section, key = tuple(said[1:-1].split(":")), ""
-                continue
-            key, said, *_ = (*re.split(r"\s*[=:]\s*", said, maxsplit=1), "")
-            depth = indent
-        for item in [said] if key in _COMMAND_KEYS else said.split(","):
-            if item := item.strip(" \\"):
-                yield (*section, key), item, number
-
-
-def yaml(content: str) -> Iterator[Row]:
-    return _yaml_rows(parse_yaml(content, "settings"), ())
+    return settings.ini_rows(content, unsplit_keys=_COMMAND_KEYS)
 
 
 def xml(content: str) -> Iterator[Row]:
-    finder = _LineFinder(content)
-    for keys, value in _xml_leaves(parse_xml(content.encode(), "settings"), ()):
-        yield keys, value, finder.line(keys, value)
+    return settings.xml_rows(content, key_of=_xml_key)
 
 
-def json(content: str) -> Iterator[Row]:
-    """Read as JavaScript, since tools allow comments and last commas."""
-    return script(f"({content}\n)")
+def _xml_key(element: Any) -> str:
+    """A Maven plugin goes by its artifact, and a JaCoCo limit by what it counts."""
+    if element.tag == "plugin":
+        return str(element.findtext("artifactId") or element.tag)
+    if element.tag == "limit":
+        return f"limit {element.findtext('counter') or 'INSTRUCTION'}"
+    return str(element.tag)
 
 
 def script(content: str) -> Iterator[Row]:
@@ -105,66 +82,3 @@ def gradle(content: str) -> Iterator[Row]:
         elif not piece.startswith(("//", "/*")):
             statement = (statement + piece)[-4000:]
         number += piece.count("\n")
-
-
-def _leaves(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    if isinstance(value, dict):
-        # What one of mypy's overrides says holds for its modules alone.
-        scope = (str(value["module"]),) if "module" in value else ()
-        for key, inner in value.items():
-            if key != "module":
-                yield from _leaves(inner, (*keys, *scope, key))
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _leaves(inner, keys)
-    else:
-        yield keys, str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _yaml_rows(node: YamlNode, keys: tuple[str, ...]) -> Iterator[Row]:
-    if node.is_mapping:
-        for key, inner in node.mapping().items():
-            yield from _yaml_rows(inner, (*keys, key))
-    elif node.is_list:
-        for inner in node.items():
-            yield from _yaml_rows(inner, keys)
-    elif not node.is_empty:
-        yield keys, node.text(), node.line
-
-
-def _xml_leaves(element: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    """A Maven plugin goes by its artifact, and a JaCoCo limit by what it counts."""
-    name = element.tag
-    if name == "plugin":
-        name = element.findtext("artifactId") or name
-    elif name == "limit":
-        name = f"limit {element.findtext('counter') or 'INSTRUCTION'}"
-    keys = (*keys, name.strip())
-    for attribute, value in element.attrib.items():
-        yield (*keys, attribute), value
-    for item in re.split("[;,]", element.text or ""):
-        if item.strip():
-            yield keys, item.strip()
-    for child in element:
-        yield from _xml_leaves(child, keys)
-
-
-class _LineFinder:
-    """Lines for parsers that give none. Values come in the file's order, with few exceptions."""
-
-    def __init__(self, content: str) -> None:
-        self._content = content
-        self._keys: tuple[str, ...] = ()
-        self._at, self._line = 0, 1
-
-    def line(self, keys: tuple[str, ...], value: str) -> int:
-        fresh = [key for at, key in enumerate(keys) if self._keys[: at + 1] != keys[: at + 1]]
-        self._keys = keys
-        for word in (*fresh[-2:], value):
-            at = self._content.find(word, self._at)
-            if at < 0 and (at := self._content.find(word)) >= 0:
-                self._at, self._line = 0, 1
-            if at >= 0:
-                self._line += self._content.count("\n", self._at, at)
-                self._at = at
-        return self._line
