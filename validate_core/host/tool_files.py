@@ -1,0 +1,194 @@
+"""Reads tools' definitions from TOML files, and refuses a bad one at its line."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import tomllib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from validate_core.errors import InputError
+from validate_core.host.tools import SuppressionMarker, Tool, ToolThreshold
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    from validate_core.inputs import text
+
+#: The steps of running or guarding a tool that a function may replace.
+_QUIRKS = (
+    *("detect", "run", "reads", "program", "groups", "run_batch", "read_report", "reproduce"),
+    *("cache_key", "missing_tools", "read_settings", "has_syntax_error"),
+)
+_GUARD_KEYS = (
+    *("languages", "keywords", "file_header", "every_rule", "security_rules", "blanket_files"),
+    *("never_runs", "obeyed_by", "watched", "coverage", "excludes", "selects", "harmless"),
+    *("not_off", "everywhere", "commands", "options", "in_command", "tested_by"),
+    *("dependency_files", "path_rewrites", "override_prefix", "scope_keys", "unsplit_keys"),
+    *("idle_commands", "ignores_failure", "scripts"),
+)
+_CHOICES = {
+    "class": ("lint", "scan", "audit", "build", "tests", "coverage"),
+    "settings_format": ("ini", "toml", "yaml", "json", "xml"),
+    "detect": ("settings", "files", "never"),
+    "scope": ("line", "next", "block", "file"),
+    "kind": ("floor", "ceiling", "switch", "escape"),
+}
+_MEASURES_BY_CLASS = {
+    "lint": ("findings_total", "lint_errors", "lint_warnings"),
+    "scan": ("findings_total", "security_findings"),
+    "audit": ("findings_total", "vulnerabilities"),
+}
+#: Each key with its default, which gives its type.
+_TOOL_KEYS = {
+    "class" if key == "check_class" else key: default
+    for key, default in Tool._field_defaults.items()
+    if key != "path"
+}
+_TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "a table"}
+
+
+def load_tools(folder: Path | str) -> list[Tool]:
+    """Return the tool that each `NAME.toml` in `folder` defines. Raise InputError for a bad one."""
+    paths = sorted(path for path in Path(folder).iterdir() if path.suffix == ".toml")
+    if not paths:
+        raise InputError("holds no tool definition: each is a file `NAME.toml`", str(folder))
+    return [_load(path) for path in paths]
+
+
+def _load(path: Path) -> Tool:
+    tool = Tool(path.stem, path)
+    try:
+        table = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        cause = f"is not valid TOML: {error}"
+        raise InputError(cause, str(path), int(line[1]) if line else None) from None
+    fields = _fields(tool, table, _TOOL_KEYS)
+    if "class" in fields:
+        fields["check_class"] = fields.pop("class")
+    tool = tool._replace(**fields)
+    if tool.command or tool.quirks:
+        default_measures = _MEASURES_BY_CLASS.get(tool.check_class, ())
+        tool = tool._replace(provides=tool.provides or default_measures)
+    _require_consistent(tool)
+    return tool
+
+
+def _fields(tool: Tool, table: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    _require_known(tool, table, defaults)
+    return {key: _value(tool, key, value, defaults[key]) for key, value in table.items()}
+
+
+def _value(tool: Tool, key: str, value: Any, default: Any) -> Any:
+    """Return `value` in the type of its field."""
+    if key in _CHOICES and value not in _CHOICES[key]:
+        hint = text.did_you_mean(str(value), _CHOICES[key])
+        raise _error(tool, key, f"`{key}` can't be `{value}`; {hint}", str(value))
+    if key == "suppressions":
+        return tuple(_marker(tool, each) for each in _list(tool, key, value, dict))
+    if key == "thresholds":
+        return tuple(_threshold(tool, each) for each in _list(tool, key, value, dict))
+    if key == "command" and isinstance(value, str):
+        try:
+            return tuple(shlex.split(value))
+        except ValueError as error:
+            raise _error(tool, key, f"`command` can't be split into words: {error}") from None
+    if key == "default":
+        if not isinstance(value, int | float):
+            raise _error(tool, key, "`default` must be a number, true or false")
+        return value
+    if key in ("guard", "quirks", "env"):
+        return _table(tool, key, _typed(tool, key, value, dict))
+    if isinstance(default, tuple):
+        return _list(tool, key, value, int if key.endswith("exit_codes") else str)
+    return _typed(tool, key, value, type(default))
+
+
+def _table(tool: Tool, key: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    if key == "guard":
+        _require_known(tool, table, _GUARD_KEYS)
+        return {name: _list(tool, name, value, str) for name, value in table.items()}
+    if key == "quirks":
+        _require_known(tool, table, _QUIRKS)
+    return {name: _typed(tool, name, value, str) for name, value in table.items()}
+
+
+def _typed(tool: Tool, key: str, value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise _error(tool, key, f"`{key}` must be {_TYPE_NAMES[kind]}")
+    return value
+
+
+def _list(tool: Tool, key: str, value: Any, kind: type) -> tuple[Any, ...]:
+    """A single item may stand for a list of one."""
+    items = value if isinstance(value, list) else [value]
+    if any(type(item) is not kind for item in items):
+        raise _error(tool, key, f"`{key}` must be a list, each item {_TYPE_NAMES[kind]}")
+    return tuple(items)
+
+
+def _marker(tool: Tool, table: Mapping[str, Any]) -> SuppressionMarker:
+    marker = SuppressionMarker(**_fields(tool, table, SuppressionMarker._field_defaults))
+    if bool(marker.pattern) == bool(marker.annotations):
+        raise _error(tool, "suppressions", "a suppression needs either `pattern` or `annotations`")
+    if len(marker.directive) not in (0, 2):
+        raise _error(tool, "directive", "`directive` is a word and the word that undoes it")
+    return marker
+
+
+def _threshold(tool: Tool, table: Mapping[str, Any]) -> ToolThreshold:
+    threshold = ToolThreshold(**_fields(tool, table, ToolThreshold._field_defaults))
+    if "kind" not in table:
+        kinds = ", ".join(_CHOICES["kind"])
+        raise _error(tool, "thresholds", f"a threshold needs a `kind`: one of {kinds}")
+    if sum(map(bool, (threshold.key, threshold.pattern, threshold.option))) != 1:
+        raise _error(tool, "thresholds", "a threshold needs one of `key`, `pattern` and `option`")
+    return threshold
+
+
+def _require_known(tool: Tool, table: Mapping[str, Any], known: Collection[str]) -> None:
+    for key in table:
+        if key in known:
+            continue
+        hint = text.did_you_mean(key, known)
+        if known is not _TOOL_KEYS and key in _TOOL_KEYS:
+            hint = "move it above the first `[table]` of the file"
+        raise _error(tool, key, f"unknown key `{key}`; {hint}")
+
+
+def _require_consistent(tool: Tool) -> None:
+    """Refuse a definition that would load, and then silently check or guard nothing."""
+    for entry in (*tool.files, *tool.settings, *tool.ignore_files):
+        if entry.startswith("^") and not entry.endswith("$"):
+            raise tool.error(f"the regular expression `{entry}` must end in `$`", entry)
+    if any(m.pattern for m in tool.suppressions) and not (tool.files or "languages" in tool.guard):
+        raise _error(tool, "suppressions", "`suppressions` needs `files`, to say where they count")
+    for key in ("format", "pattern"):
+        if getattr(tool, key) and not tool.command:
+            raise _error(tool, key, f"`{key}` needs a `command`")
+    if tool.exclusions and not tool.settings:
+        raise _error(tool, "exclusions", "`exclusions` needs `settings`, to say where they are")
+    if not tool.command:
+        return
+    if not tool.files:
+        raise _error(tool, "command", "a tool with a `command` needs `files`")
+    if tool.check_class in ("tests", "coverage"):
+        raise _error(tool, "class", "tests are run by a runner, and not by a tool's `command`")
+    has_reader = not tool.quirks.keys().isdisjoint(("run", "run_batch", "read_report"))
+    if bool(tool.format) == bool(tool.pattern) and not has_reader:
+        raise _error(tool, "command", "a `command` needs either `format` or `pattern`")
+    if tool.detect == "settings" and not (tool.settings or "detect" in tool.quirks):
+        cause = 'it would never be planned: give `settings`, or `detect = "files"` or `"never"`'
+        raise _error(tool, "command", cause)
+
+
+def _error(tool: Tool, key: str, cause: str, value: str = "") -> InputError:
+    """Return an error at the line that sets `key`, or opens its table."""
+    assert tool.path
+    sets_key = re.compile(rf"""(^|[\[{{,.])\s*["']?{re.escape(key)}["']?\s*[=\].]""")
+    for number, line in enumerate(tool.path.read_text(encoding="utf-8-sig").split("\n"), 1):
+        if sets_key.search(line) and value in line and not line.lstrip().startswith("#"):
+            return InputError(cause, str(tool.path), number)
+    return tool.error(cause, key)
