@@ -27,22 +27,17 @@ from validate_core.api import (
 with lazy_imports():
     from validate_runners.common.npm import installed, packages
     from validate_runners.node import (
-        audit,
-        audit_run,
         build_output,
         copies,
         coverage,
         coverage_scope,
-        eslint,
-        eslint_run,
         execution,
         frameworks,
         launch,
         sources,
         suites,
-        tsc,
-        tsc_run,
     )
+    from validate_runners.node.tools import audit, audit_run, eslint, eslint_run, tsc, tsc_run
 
 logger = logging.getLogger(__name__)
 

@@ -18,8 +18,9 @@ from validate_core.api import (
     Runner,
     Tree,
 )
-from validate_runners.python import audit, environment, suites, typing_check
+from validate_runners.python import environment, suites
 from validate_runners.python.projects import python_projects
+from validate_runners.python.tools import audit, type_checkers
 
 _BYPRODUCTS = (
     *("__pycache__/", "*.pyc", "*.egg-info/", ".eggs/", ".venv/", ".tox/", ".nox/", "htmlcov/"),
@@ -36,7 +37,7 @@ class PythonRunner(Runner):
     def detect(self, context: PlanContext) -> Iterable[Check]:
         folders = python_projects(context.tree)
         yield from suites.detect(context, folders)
-        yield from typing_check.detect(context, folders)
+        yield from type_checkers.detect(context, folders)
         yield from audit.detect(context, folders)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
@@ -50,7 +51,7 @@ class PythonRunner(Runner):
             return replace(check, tool=audit.NAME, provides=audit.PROVIDES)
         if check.check_class == "lint":
             tool = _type_checker(check, context)
-            return replace(check, tool=tool, provides=typing_check.PROVIDES)
+            return replace(check, tool=tool, provides=type_checkers.PROVIDES)
         raise InputError(
             f"the `python` runner has no command of its own for the class `{check.check_class}`: "
             "add a `command`, or use tests, coverage, lint (types) or audit"
@@ -61,13 +62,13 @@ class PythonRunner(Runner):
             from validate_runners.python import suite_run
 
             return suite_run.run(job)
-        return audit.run(job) if job.check.check_class == "audit" else typing_check.run(job)
+        return audit.run(job) if job.check.check_class == "audit" else type_checkers.run(job)
 
     def cache_key(self, job: Job) -> str | None:
         if _is_ours_to_watch(job.check):
             return suites.cache_key(job)
         is_audit = job.check.check_class == "audit"
-        return audit.cache_key(job) if is_audit else typing_check.cache_key(job)
+        return audit.cache_key(job) if is_audit else type_checkers.cache_key(job)
 
     def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
         return suites.shardable_files(check, tree)
@@ -76,7 +77,7 @@ class PythonRunner(Runner):
         if _is_ours_to_watch(job.check):
             return list(suites.missing_tools(job))
         is_audit = job.check.check_class == "audit"
-        return list(audit.missing_tools(job) if is_audit else typing_check.missing_tools(job))
+        return list(audit.missing_tools(job) if is_audit else type_checkers.missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterable[str]:
         return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in _environments(root)))
@@ -119,5 +120,5 @@ def _type_checker(check: Check, context: PlanContext) -> str:
         return "pyright" if "pyright" in check.tool_bins[0] else "mypy"
     tools = ("mypy", "pyright")
     return next(
-        (t for t in tools if typing_check.settings_file(context.tree, check.cwd, t)), "mypy"
+        (t for t in tools if type_checkers.settings_file(context.tree, check.cwd, t)), "mypy"
     )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, join_path
-from validate_runners.lint.programs import counted
+from validate_runners.common.programs import counted
 from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts
 from validate_runners.sql.planning import MigrationSet, migration_sets

@@ -19,7 +19,7 @@ from validate_core.api import (
     is_within,
     join_path,
 )
-from validate_runners.lint.programs import stamp
+from validate_runners.common.programs import stamp
 from validate_runners.sql import dialects, layout
 from validate_runners.sql.statements import split
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from validate_core.api import CheckError, Job
-from validate_runners.lint.programs import load_json
+from validate_runners.common.programs import load_json
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts, never_committed
 from validate_runners.sql.statements import Statement
 

@@ -9,7 +9,7 @@ from tests.runners.lint.checks import cited, lens, only, planned
 from tests.runners.lint.loopback import serving
 from tests.runners.python.shop import NO_SCANNERS
 from validate_core.api import Tree
-from validate_runners.python.audit_dependencies import dependencies
+from validate_runners.python.tools.dependencies import dependencies
 
 AUDIT = only("python", "audit")
 FLAWED = {"leaky": 1, "rusty": 2}

@@ -5,7 +5,7 @@ import pytest
 from tests.runners.lint.checks import cited, only, planned
 from validate_core.api import Tree
 from validate_core.testing import require_tools
-from validate_runners.python.typing_sources import sources, without_clashes
+from validate_runners.python.tools.mypy_sources import sources, without_clashes
 
 TYPES = only("python", "lint")
 PRICE = "def price(count: {}) -> int:\n    return len([count])\n"

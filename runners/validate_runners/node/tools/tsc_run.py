@@ -18,7 +18,8 @@ from validate_runners.common.npm.packages import (
     own_files,
     package_at,
 )
-from validate_runners.node import copies, launch, sources, syntax, tsc
+from validate_runners.node import copies, launch, sources, syntax
+from validate_runners.node.tools import tsc
 
 _ERROR = re.compile(r"(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)")
 _GRAMMAR = re.compile(r"TS(1\d{3}|17\d{3})")

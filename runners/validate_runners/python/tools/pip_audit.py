@@ -14,9 +14,9 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job
-from validate_runners.lint.programs import counted, load_json
+from validate_runners.common.programs import counted, load_json
 from validate_runners.python import environment
-from validate_runners.python.audit_dependencies import UNREADABLE, Dependency, dependencies
+from validate_runners.python.tools.dependencies import UNREADABLE, Dependency, dependencies
 
 # Nothing is resolved or installed, so no package's code runs.
 _AS_GIVEN = ("--no-deps", "--disable-pip")

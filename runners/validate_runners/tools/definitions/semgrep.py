@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Tree
-from validate_runners.lint import scope
-from validate_runners.lint.programs import environment_folders, stamp
+from validate_runners.common import scope
+from validate_runners.common.programs import environment_folders, stamp
 
 NAME = "semgrep"
 PROVIDES = ("findings_total", "security_findings")
-RULES = Path(__file__).with_name("rules")
+RULES = Path(__file__).with_name("semgrep_rules")
 #: The file in `RULES` for each ending. keys.yml is for all of them.
 LANGUAGES = {
     ".py": "python",
@@ -44,7 +44,7 @@ def detect(context: PlanContext) -> Iterator[Check]:
 
 
 def run(job: Job) -> Evidence:
-    from validate_runners.lint import semgrep_run
+    from validate_runners.tools.definitions import semgrep_run
 
     return semgrep_run.run(job)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from validate_core.api import Check, CheckError, Evidence, Fault, Job, MissingTool
-from validate_runners.lint.programs import stamp
+from validate_runners.common.programs import stamp
 
 # A report that is cut short, or mixed with other output, must not pass as plain text.
 _REPORT_OPENING = re.compile(

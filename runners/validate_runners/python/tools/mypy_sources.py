@@ -16,7 +16,7 @@ from validate_runners.python.projects import (
     read_toml,
     upwards,
 )
-from validate_runners.python.typing_check import settings_file
+from validate_runners.python.tools.type_checkers import settings_file
 
 _BUILD_SCRIPTS = ("setup.py", "noxfile.py")
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
-from validate_runners.lint import command, osv, ruff, semgrep
+from validate_runners.common import lint_command
 from validate_runners.python.projects import python_projects
+from validate_runners.tools.definitions import osv, ruff, semgrep
 
 _BY_CLASS = {"lint": ruff, "scan": semgrep, "audit": osv}
 
@@ -30,24 +31,24 @@ class LintRunner(Runner):
             raise InputError(
                 f"the `lint` runner has no class `{check.check_class}`: use lint, scan or audit"
             )
-        name = command.program(check) if check.command else tool.NAME
+        name = lint_command.program(check) if check.command else tool.NAME
         return replace(check, tool=name, provides=tool.PROVIDES)
 
     def run(self, job: Job) -> Evidence:
         if job.check.command:
-            return command.run(job)
+            return lint_command.run(job)
         evidence: Evidence = _BY_CLASS[job.check.check_class].run(job)
         return evidence
 
     def cache_key(self, job: Job) -> str | None:
         if job.check.command:
-            return command.cache_key(job)
+            return lint_command.cache_key(job)
         key: str | None = _BY_CLASS[job.check.check_class].cache_key(job)
         return key
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         if job.check.command:
-            return command.missing_tools(job)
+            return lint_command.missing_tools(job)
         return list(_BY_CLASS[job.check.check_class].missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterable[str]:

@@ -17,8 +17,9 @@ from validate_core.api import (
     folder_of,
     join_path,
 )
-from validate_runners.lint import osv, scope
-from validate_runners.lint.programs import batches, counted, load_json
+from validate_runners.common import scope
+from validate_runners.common.programs import batches, counted, load_json
+from validate_runners.tools.definitions import osv
 
 _DATABASE = "OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY"
 _NO_PACKAGES = 128

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Tree
-from validate_runners.lint import scope
+from validate_runners.common import scope
 
 NAME = "osv-scanner"
 PROVIDES = ("findings_total", "vulnerabilities")
@@ -43,7 +43,7 @@ def detect(context: PlanContext) -> Iterator[Check]:
 
 
 def run(job: Job) -> Evidence:
-    from validate_runners.lint import osv_run
+    from validate_runners.tools.definitions import osv_run
 
     return osv_run.run(job)
 

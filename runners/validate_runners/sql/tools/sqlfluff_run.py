@@ -22,10 +22,11 @@ from validate_core.api import (
     join_path,
     matcher,
 )
-from validate_runners.lint import scope
-from validate_runners.lint.programs import batches, counted, load_json
-from validate_runners.sql import dialects, sqlfluff
+from validate_runners.common import scope
+from validate_runners.common.programs import batches, counted, load_json
+from validate_runners.sql import dialects
 from validate_runners.sql.runner import LINTED
+from validate_runners.sql.tools import sqlfluff
 
 # It skips a large file, and exits 0.
 _NO_SIZE_LIMIT = "[sqlfluff]\nlarge_file_skip_byte_limit = 0\n"

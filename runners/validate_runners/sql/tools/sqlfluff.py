@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import Check, Job, PlanContext, Tree, check_id_for, folder_of, is_within
-from validate_runners.lint import scope
-from validate_runners.lint.programs import environment_folders, stamp
+from validate_runners.common import scope
+from validate_runners.common.programs import environment_folders, stamp
 from validate_runners.sql.runner import LINTED
 
 NAME = "sqlfluff"

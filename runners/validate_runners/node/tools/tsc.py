@@ -18,7 +18,7 @@ from validate_runners.common.npm.packages import (
     own_files,
     package_at,
 )
-from validate_runners.lint.scope import asked_for
+from validate_runners.common.scope import asked_for
 
 NAME = "tsc"
 PROVIDES = ("findings_total", "type_errors")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from validate_core.api import Check, InputError, PlanContext, Tree, check_id_for
 from validate_runners.common.npm.packages import Package, node_packages, package_at
-from validate_runners.lint.scope import asked_for
+from validate_runners.common.scope import asked_for
 
 NAME = "npm-audit"
 PROVIDES = ("findings_total", "vulnerabilities")

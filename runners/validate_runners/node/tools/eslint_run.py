@@ -10,10 +10,11 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location, is_within
+from validate_runners.common import scope
 from validate_runners.common.npm import installed
 from validate_runners.common.npm.packages import SUFFIXES, Package, node_packages
-from validate_runners.lint import scope
-from validate_runners.node import eslint, launch, scripts, shell
+from validate_runners.node import launch, scripts, shell
+from validate_runners.node.tools import eslint
 
 _FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions", "--suppress-all")
 _VALUED = ("-f", "--format", "-o", "--output-file", "--fix-type", "--max-warnings")

@@ -24,10 +24,11 @@ from validate_core.api import (
     locked,
     write_bytes,
 )
-from validate_runners.lint.programs import counted, load_json
-from validate_runners.python import environment, typing_copy
-from validate_runners.python.typing_check import settings_file
-from validate_runners.python.typing_sources import read_settings, sources, without_clashes
+from validate_runners.common.programs import counted, load_json
+from validate_runners.python import environment
+from validate_runners.python.tools import typing_copy
+from validate_runners.python.tools.mypy_sources import read_settings, sources, without_clashes
+from validate_runners.python.tools.type_checkers import settings_file
 
 # These undo any setting that would change the shape of its output, or install packages.
 _PLAIN = (

@@ -19,9 +19,10 @@ from validate_core.api import (
     Location,
     looks_like_test,
 )
-from validate_runners.lint import scope, semgrep
-from validate_runners.lint.programs import batches, counted, environment_folders, load_json
-from validate_runners.lint.semgrep_unparsed import is_parse_error, unparsed
+from validate_runners.common import scope
+from validate_runners.common.programs import batches, counted, environment_folders, load_json
+from validate_runners.tools.definitions import semgrep
+from validate_runners.tools.definitions.semgrep_unparsed import is_parse_error, unparsed
 
 _OFFLINE = ("--metrics", "off", "--disable-version-check")
 _OPTIONS = (

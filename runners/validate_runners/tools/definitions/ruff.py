@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import LINT_MEASURES, Check, Evidence, Job, MissingTool, PlanContext
-from validate_runners.lint import scope
+from validate_runners.common import scope
 
 NAME = "ruff"
 PROVIDES = LINT_MEASURES
@@ -28,19 +28,19 @@ def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
 
 
 def run(job: Job) -> Evidence:
-    from validate_runners.lint import ruff_run
+    from validate_runners.tools.definitions import ruff_run
 
     return ruff_run.run(job)
 
 
 def cache_key(job: Job) -> str | None:
-    from validate_runners.lint import ruff_run
+    from validate_runners.tools.definitions import ruff_run
 
     return ruff_run.cache_key(job)
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
-    from validate_runners.lint import ruff_run
+    from validate_runners.tools.definitions import ruff_run
 
     if not ruff_run.default_program(job):
         yield MissingTool(NAME, "pip install ruff")

@@ -15,7 +15,7 @@ from validate_core.api import (
     PlanContext,
     check_id_for,
 )
-from validate_runners.lint.scope import asked_for
+from validate_runners.common.scope import asked_for
 from validate_runners.python import environment
 
 NAME = "pip-audit"
@@ -32,7 +32,7 @@ def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
         standing = "every round audits the dependencies"
     if not (standing or any(map(_MAY_DECLARE.search, context.change.paths))):
         return
-    from validate_runners.python.audit_dependencies import dependencies
+    from validate_runners.python.tools.dependencies import dependencies
 
     declared = {f: {each.identity for each in dependencies(context.tree, f)} for f in folders}
     for folder, now in declared.items():
@@ -43,7 +43,7 @@ def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
         ):
             yield _check(folder, standing or "the dependencies changed")
     if asked and folders and not any(declared.values()):
-        from validate_runners.python.audit_imports import needs_no_package
+        from validate_runners.python.tools.imports import needs_no_package
 
         # Otherwise a product with no dependencies could never meet the bar.
         if needs_no_package(context.tree):
@@ -66,10 +66,10 @@ def run(job: Job) -> Evidence:
     if not job.check.declared_at and job.check.reason.endswith(NO_DEPENDENCIES):
         job.log(NO_DEPENDENCIES)
         return Evidence(diagnostics=(), examined=NO_DEPENDENCIES)
-    from validate_runners.python import audit_run
+    from validate_runners.python.tools import pip_audit
 
     hint = "get it with `pip install pip-audit`"
-    return audit_run.run(job, job.find_tool(NAME, folders=_folders(job), bundled=True, hint=hint))
+    return pip_audit.run(job, job.find_tool(NAME, folders=_folders(job), bundled=True, hint=hint))
 
 
 def cache_key(job: Job) -> str | None:

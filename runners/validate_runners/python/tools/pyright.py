@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from validate_core.api import CheckError, Diagnostic, Evidence, Job
-from validate_runners.lint.programs import counted, load_json
-from validate_runners.python import environment, typing_copy
-from validate_runners.python.typing_check import settings_file
+from validate_runners.common.programs import counted, load_json
+from validate_runners.python import environment
+from validate_runners.python.tools import typing_copy
+from validate_runners.python.tools.type_checkers import settings_file
 
 # It has the types of such a package, and only lacks its code.
 _HARMLESS = "reportMissingModuleSource"

@@ -16,8 +16,9 @@ from typing import Any
 from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location, join_path
 from validate_runners.common.npm import installed
 from validate_runners.common.npm.packages import Package, package_at
-from validate_runners.node import audit, locks
+from validate_runners.node import locks
 from validate_runners.node.locks import Pin
+from validate_runners.node.tools import audit
 
 _OPTIONS = (
     *("--json", "--offline=false", "--package-lock=true", "--audit-level=info"),

@@ -23,11 +23,11 @@ from validate_core.api import (
     Tree,
     folder_of,
 )
-from validate_runners.lint import scope
-from validate_runners.lint.programs import batches, counted, environment_folders, load_json, stamp
-from validate_runners.lint.ruff import NAME, is_python
-from validate_runners.lint.ruff_settings import Settings
+from validate_runners.common import scope
+from validate_runners.common.programs import batches, counted, environment_folders, load_json, stamp
 from validate_runners.python.environment import tool_folders
+from validate_runners.tools.definitions.ruff import NAME, is_python
+from validate_runners.tools.definitions.ruff_settings import Settings
 
 # `fix` and `fix-only` in the project's settings each need their own flag.
 _CHECK = ("check", "--no-fix", "--no-fix-only", "--force-exclude")

@@ -7,6 +7,6 @@ from validate_core.api import Runner, hookimpl
 
 @hookimpl
 def validate_runners() -> list[Runner]:
-    from validate_runners.lint.runner import LintRunner
+    from validate_runners.tools.runner import LintRunner
 
     return [LintRunner()]

@@ -19,8 +19,8 @@ from validate_core.api import (
     is_within,
     join_path,
 )
-from validate_runners.lint.programs import stamp
-from validate_runners.lint.scope import asked_for
+from validate_runners.common.programs import stamp
+from validate_runners.common.scope import asked_for
 from validate_runners.python import environment, environment_state
 from validate_runners.python.projects import upwards
 
@@ -61,15 +61,15 @@ def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
 
 
 def run(job: Job) -> Evidence:
-    from validate_runners.python import typing_mypy, typing_pyright
+    from validate_runners.python.tools import mypy, pyright
 
     names, folders = _candidates(job)
     install = environment.install_command(job, job.check.tool)
     hint = f"the project configures it, so get it with `{install}`"
     program = job.find_tool(*names, folders=folders, hint=hint)
     if job.check.tool == "pyright":
-        return typing_pyright.run(job, program)
-    return typing_mypy.run(job, program)
+        return pyright.run(job, program)
+    return mypy.run(job, program)
 
 
 def cache_key(job: Job) -> str | None:

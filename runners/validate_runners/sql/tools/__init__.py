@@ -1,0 +1,1 @@
+"""The definition of the SQL linter, and its quirks."""
