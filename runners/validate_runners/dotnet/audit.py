@@ -38,7 +38,7 @@ def run(job: Job) -> Evidence:
 
 
 def _without_nuget_org(job: Job, sources: Sequence[str]) -> Evidence:
-    """The acceptance is for these feeds, so a team on a mirror gives it once."""
+    """Report feeds that may publish no advisories. A team on a mirror accepts this once."""
     hosts = ", ".join(filter(None, (urlsplit(source).hostname for source in sources)))
     message = (
         f"no source is nuget.org, and a feed that publishes no advisories looks clean: {hosts}"

@@ -13,14 +13,14 @@ PLATFORM_ARGUMENTS = ("--coverage", "--coverage-output-format", "cobertura")
 
 
 def arguments(target: Target) -> list[str]:
-    """Microsoft's own collector comes with Microsoft.NET.Test.Sdk."""
+    """Return the collector's arguments. Microsoft's own comes with Microsoft.NET.Test.Sdk."""
     if all("coverlet.collector" in project.settings.lower() for project in target.projects):
         return ["--collect", "XPlat Code Coverage;Format=cobertura"]
     return ["--collect", "Code Coverage;Format=cobertura"]
 
 
 def read(job: Job) -> Evidence:
-    """Only the repository's own files: collectors also list generated code and packages."""
+    """Read the coverage of the repository's files, less generated code and packages."""
     reports = sorted(job.out.rglob("*.cobertura.xml"))
     if not reports:
         # Safe: with no coverage a bar on it is unmeasured, and `measure` gives an error.

@@ -44,7 +44,7 @@ def _is_own(msbuild: MSBuild, place: Location | None) -> bool:
 
 
 def _formatting(msbuild: MSBuild) -> Evidence:
-    """F# has another formatter."""
+    """Run `dotnet format` on all but the F# projects, which have another formatter."""
     members = [project for project in msbuild.selected if not project.file.endswith(".fsproj")]
     found: list[Diagnostic] = []
     examined = 0
@@ -58,7 +58,7 @@ def _formatting(msbuild: MSBuild) -> Evidence:
 
 
 def _verify(msbuild: MSBuild, target: Target, report: Path) -> int:
-    """How many files it examined."""
+    """Run `dotnet format` on `target`, and return how many files it examined."""
     job = msbuild.job
     words = ["format", target.path, "--verify-no-changes", *extra_arguments(job.check)]
     folders = [msbuild.relative_path(project.folder) + "/" for project in target.projects]
@@ -77,7 +77,7 @@ def _verify(msbuild: MSBuild, target: Target, report: Path) -> int:
         raise CheckError(
             f"dotnet format could not load a project: {unloaded.strip()}", cause="code"
         )
-    if outcome.exit and not any(True for _ in _reported_changes(report)):
+    if outcome.exit and not list(_reported_changes(report)):
         raise CheckError(f"dotnet format would make changes, but lists none\n{outcome.tail()}")
     return counts[-1]
 
@@ -90,7 +90,7 @@ def _reported_changes(report: Path) -> Iterator[tuple[str, int, str, str]]:
 
 
 def _diagnostics(job: Job, report: Path) -> Iterator[Diagnostic]:
-    """One for each line and rule: it lists every blank that it would move."""
+    """Yield one diagnostic for each line and rule, though the report lists every blank."""
     seen = set()
     for path, line, rule, description in _reported_changes(report):
         place = job.places.place(Location(path, line))

@@ -63,7 +63,7 @@ class MSBuild:
         self._runs = 0
 
     def targets(self, members: Sequence[Project], *, whole: bool = False) -> Iterator[Target]:
-        """Through their solution where they have one, as it may set their configuration."""
+        """Yield the targets for `members`, through their solution: it may set the configuration."""
         for solution in sorted({project.solution for project in members if project.solution}):
             own = tuple(project for project in members if project.solution == solution)
             is_all = len(own) == sum(p.solution == solution for p in self.build.modules)
@@ -77,7 +77,7 @@ class MSBuild:
                 yield Target(self.relative_path(project.file), (project,))
 
     def compile(self) -> Evidence:
-        """Never incrementally: a second build repeats no warning, not even one that is an error."""
+        """Rebuild in full: an incremental build repeats no warning, even one that is an error."""
         referenced = {key for project in self.selected for key in project.references}
         tops = [p for p in self.selected if p.solution or p.key not in referenced] or self.selected
         found = Evidence()
@@ -102,11 +102,11 @@ class MSBuild:
         return error_evidence([each for each in message if each.severity == "error"], outcome)
 
     def command(self, *words: str) -> str:
-        """For a person, from the repository root."""
+        """Return the command for a person to run from the repository root."""
         return self.job.from_root(shlex.join([self.dotnet, *words]))
 
     def stable_path(self, target: Target) -> str:
-        """`target` as a path that outlasts the run."""
+        """Return a path for `target` that still exists after the run."""
         first = target.projects[0]
         return self.relative_path(first.solution or first.file)
 
@@ -115,7 +115,7 @@ class MSBuild:
         return f"./{relative}" if relative.startswith(("-", "@")) else relative
 
     def _is_unchanged_extra(self, project: Project) -> bool:
-        """A sample or tool that the solution leaves out is built only when it is changed."""
+        """Return whether `project` is an unchanged sample or tool outside the solution."""
         if project.solution or project.is_test or not any(p.solution for p in self.build.modules):
             return False
         return not any(
@@ -130,7 +130,7 @@ class MSBuild:
         return str(file)
 
     def _response_file(self, target: Target) -> list[str]:
-        """MSBuild looks for it above the file that it is given, and a filter lies elsewhere."""
+        """Name the response file for a filter, since MSBuild only looks above the given file."""
         folder = target.projects[0].solution if target.path.endswith(".slnf") else None
         while folder and folder != ".":
             folder = folder_of(folder)
@@ -140,21 +140,22 @@ class MSBuild:
 
 
 def parse_messages(job: Job, lines: Iterable[str]) -> Iterator[Diagnostic]:
-    """Each once, though a project with several frameworks repeats them."""
+    """Yield each error and warning once, though a project with several frameworks repeats them."""
     seen = set()
     for line in lines:
         if found := _MESSAGE.match(line.rstrip()[:4000]):
             place = job.places.place(Location(found["origin"], int(found["line"] or 0) or None))
             place = place or job.places.place(Location(found["project"] or "\0"))
             message = re.sub(r" \(https?://\S+\)$", "", found["message"].strip())
-            if (key := (found["code"], message, place, found["line"], found["origin"])) not in seen:
+            key = (found["code"], message, place, found["line"], found["origin"])
+            if key not in seen:
                 seen.add(key)
                 is_error = found["level"] == "error"
                 yield Diagnostic(found["code"], message, place, "error" if is_error else "warning")
 
 
 def error_evidence(errors: Sequence[Diagnostic], outcome: ProcessResult) -> Evidence:
-    """The errors of a build, laid to the code, the machine or a feed that is down."""
+    """Classify a build's errors as faults of the code, the machine or a feed that is down."""
     faults = tuple(
         Fault(": ".join(filter(None, (each.rule, each.message))), each.place, each.rule or None)
         for each in errors

@@ -22,8 +22,8 @@ from validate_core.api import (
 from validate_runners.common.builds import options as build_options
 from validate_runners.common.builds.modules import Build, split_by_change
 from validate_runners.dotnet import projects
+from validate_runners.dotnet.filenames import PROJECT_ENDINGS, SUFFIXES
 from validate_runners.dotnet.projects import Project, contains_tests
-from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
 
 _Class = Literal["build", "lint", "audit"]
 _LINTERS = ("analyzers", "format")
@@ -78,14 +78,14 @@ def complete(check: Check, context: PlanContext) -> Check:
 
 
 def test_projects(build: Build[Project], tree: Tree, change: Change) -> list[Project]:
-    """The projects that must show tests. One that others reference may have become a helper."""
+    """Return the projects that must show tests. A referenced one may have become a helper."""
     referenced = {key for project in build.modules for key in project.references}
     before = projects.tested_at_base(change, build.folder) - referenced
     return [p for p in build.modules if p.key in before or _needs_tests(build, p, tree)]
 
 
 def _needs_tests(build: Build[Project], project: Project, tree: Tree) -> bool:
-    """A project that lost its test SDK still has its tests, and `dotnet test` passes it by."""
+    """Return whether `project` has tests, even if it lost its test SDK and would be passed by."""
     if project.is_test:
         return True
     is_library = any(project.key in other.references for other in build.modules)
@@ -109,15 +109,13 @@ def _new_check(tool: str, build: Build[Project], reason: str, kind: _Class) -> C
 
 def _description(build: Build[Project]) -> str:
     solution = next(filter(None, (project.solution for project in build.modules)), None)
-    return (
-        f"{solution} is a .NET solution"
-        if solution
-        else f"{build.modules[0].file} is a .NET project"
-    )
+    if solution:
+        return f"{solution} is a .NET solution"
+    return f"{build.modules[0].file} is a .NET project"
 
 
 def _locks(build: Build[Project]) -> tuple[str, ...]:
-    """Two builds may share a project."""
+    """Return a lock for each project, since two builds may share one."""
     return tuple(sorted({join_path(project.folder, "obj") for project in build.modules}))
 
 
@@ -127,6 +125,7 @@ def _as_lint_check(check: Check, linter: str) -> Check:
 
 
 def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str, str]]:
+    """Yield each linter that the build calls for, with the reason."""
     tree = context.tree
     configs = {
         path: tree.read_source(path)
@@ -135,23 +134,17 @@ def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str,
     }
     configuring = [project.file for project in build.modules if _ANALYSIS.search(project.settings)]
     configuring += [path for path, text in configs.items() if _SEVERITIES.search(text)]
-    if reason := (
-        f"{configuring[0]} sets up code analysis" if configuring else None
-    ) or build_options.reason_wanted(context, LINT_MEASURES):
+    if configuring:
+        yield "analyzers", f"{configuring[0]} sets up code analysis"
+    elif reason := build_options.reason_wanted(context, LINT_MEASURES):
         yield "analyzers", reason
-    format_config = next(
-        (path for path, text in configs.items() if _FORMAT_SETTINGS.search(text)), None
-    )
-    if (
-        format_config
-        and not _has_other_formatter(build, tree)
-        and tree.under(build.folder, ".cs", ".vb")
-    ):
-        yield "format", f"{format_config} has settings for it"
+    config = next((path for path, text in configs.items() if _FORMAT_SETTINGS.search(text)), None)
+    if config and not _has_other_formatter(build, tree) and tree.under(build.folder, ".cs", ".vb"):
+        yield "format", f"{config} has settings for it"
 
 
 def _has_other_formatter(build: Build[Project], tree: Tree) -> bool:
-    """CSharpier lays code out in ways that `dotnet format` objects to."""
+    """Return whether CSharpier is in use, whose layout `dotnet format` rejects."""
     texts = [*map(tree.read_source, tree.named("dotnet-tools.json"))]
     texts += [project.settings for project in build.modules]
     return bool(tree.named(".csharpier*")) or any("csharpier" in text.lower() for text in texts)
@@ -177,6 +170,6 @@ def _audit_reason(build: Build[Project], context: PlanContext) -> str | None:
 
 
 def _packages(text: str) -> set[str]:
-    """What chooses a package or its version, in a project file or a lock file."""
+    """Return the parts of a project file or lock file that choose a package or its version."""
     versions = re.findall(r'<\w+Version>[^<]*|"resolved": "[^"]*', text)
     return {"".join(each.split()) for each in (*_PACKAGE.findall(text), *versions)}

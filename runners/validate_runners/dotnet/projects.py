@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from validate_core.api import Change, Tree, folder_of, is_within, join_path
 from validate_runners.common.builds.modules import FIXTURE_PATH, Build, Module, referenced_by_path
 from validate_runners.common.builds.sources import blank_comments_and_strings
-from validate_runners.dotnet.runner import PROJECT_ENDINGS, SUFFIXES
+from validate_runners.dotnet.filenames import PROJECT_ENDINGS, SUFFIXES
 
 _SHARED = ("Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props")
 _REFERENCE = re.compile(r"""<ProjectReference\b[^>]*?\bInclude\s*=\s*["']([^"']+)[^>]*>""")
@@ -47,14 +47,14 @@ class Project(Module):
         return declared_path if declared_path and "$(" not in declared_path else stem
 
     def value(self, name: str) -> str:
-        """The nearest value, whatever its condition."""
+        """Return the nearest value of a property, whatever its condition."""
         found = re.search(rf"<{name}\b[^>]*>([^<]*)<", self.settings, re.IGNORECASE)
         return found[1].strip() if found else ""
 
 
 @functools.lru_cache(maxsize=8)
 def builds(tree: Tree) -> Sequence[Build[Project]]:
-    """One for each topmost folder with a solution, and one for the projects outside those."""
+    """Return a build for each topmost folder with a solution, and one for the other projects."""
     folders = {folder_of(path) for path in _solutions(tree, ".")}
     tops = sorted(f for f in folders if not any(o != f and is_within(f, o) for o in folders))
     found = [build_at(tree, folder) for folder in tops]
@@ -66,7 +66,7 @@ def builds(tree: Tree) -> Sequence[Build[Project]]:
 
 
 def build_for(tree: Tree, folder: str, *, declared: bool) -> Build[Project]:
-    """A declared check has all that is in its folder."""
+    """Return the build of a check. A declared check has every project in its folder."""
     detected = (build for build in builds(tree) if build.folder == folder and not declared)
     return next(detected, None) or build_at(tree, folder)
 
@@ -81,7 +81,7 @@ def build_at(tree: Tree, folder: str) -> Build[Project]:
 
 
 def tested_at_base(change: Change, folder: str) -> set[str]:
-    """The test projects that the build had, where the change may have made them otherwise."""
+    """Return the base's test projects, if the change edits a file that decides which they are."""
     endings = (*PROJECT_ENDINGS, ".props", ".targets")
     if not change.base or not any(path.endswith(endings) for path in change.paths):
         return set()
@@ -99,7 +99,7 @@ def contains_tests(tree: Tree, path: str) -> bool:
 
 
 def _build(tree: Tree, folder: str, solution_of: dict[str, str | None]) -> Build[Project]:
-    """With the projects that these reference, wherever those are."""
+    """Return the build of these projects and of all that they reference."""
     known = tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS))
     projects: dict[str, Project] = {}
     pending = list(solution_of)
@@ -132,7 +132,7 @@ def _project(tree: Tree, path: str, solution: str | None, known: Sequence[str]) 
 
 
 def _referenced(declared_path: str, project: str, file: str, known: Sequence[str]) -> list[str]:
-    """Where a property hides the folder, every project of that name may be meant."""
+    """Resolve a reference. If a property hides the folder, any project of that name may be it."""
     normalized = declared_path.strip().replace("\\", "/")
     base = file if "MSBuildThisFileDirectory" in normalized else project
     path = join_path(folder_of(base), _HERE.sub("", normalized)).lower()
@@ -151,7 +151,7 @@ def _uses(project: Project, projects: Sequence[Project]) -> frozenset[str]:
 
 
 def _with_imports(tree: Tree, path: str) -> Iterator[str]:
-    """`path`, the shared files above it, and what these import by a plain path."""
+    """Yield `path`, the shared files above it, and what these import by a plain path."""
     pending, folder = [path], path
     while folder != ".":
         folder = folder_of(folder)
@@ -185,14 +185,14 @@ def _solutions(tree: Tree, folder: str) -> list[str]:
 
 
 def _project_files(tree: Tree, folder: str) -> list[str]:
-    """Not those of a `dotnet new` template, which need not compile as they stand."""
+    """Return the project files, less `dotnet new` templates, which need not compile."""
     templates = [folder_of(folder_of(p)) for p in tree.ending_in(".template.config/template.json")]
     paths = _find_files(tree, folder, *(f"*{ending}" for ending in PROJECT_ENDINGS))
     return [p for p in paths if not any(t != "." and is_within(p, t) for t in templates)]
 
 
 def _find_files(tree: Tree, folder: str, *patterns: str) -> list[str]:
-    """`src/test` holds material in a Java project, but the tests in a .NET one."""
+    """Return matching files outside fixtures. In .NET, `src/test` holds real projects."""
     return [
         path
         for path in tree.named(*patterns)

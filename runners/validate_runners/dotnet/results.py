@@ -10,14 +10,14 @@ from pathlib import Path, PurePosixPath
 from validate_core.api import Evidence, InputError, Job, parse_xml
 from validate_runners.common.builds.modules import Build
 from validate_runners.common.builds.sources import Declarations, with_distinct_ids
+from validate_runners.dotnet.filenames import SUFFIXES
 from validate_runners.dotnet.projects import Project
-from validate_runners.dotnet.runner import SUFFIXES
 
 
 def read(
     job: Job, build: Build[Project], reports: Sequence[Path]
 ) -> Iterator[tuple[Project | None, Evidence]]:
-    """Each report's project, if it ran anything, and its content."""
+    """Yield each report's project, if it ran anything, and its content."""
     tree = job.settings.tree
 
     @functools.cache
@@ -44,7 +44,7 @@ def read(
 
 
 def _definitions(report: Path) -> tuple[PurePosixPath | None, dict[str, str]]:
-    """The assembly that was run, and by each test's id its method, which a display name hides."""
+    """Return the assembly that ran, and each test id's method, which a display name hides."""
     try:
         root = parse_xml(report.read_bytes(), report.name)
     except InputError:
@@ -61,10 +61,11 @@ def _definitions(report: Path) -> tuple[PurePosixPath | None, dict[str, str]]:
 
 
 def _project_of(job: Job, build: Build[Project], assembly: PurePosixPath) -> Project | None:
-    """By the folder that the assembly is in; where output goes elsewhere, by its name."""
+    """Find an assembly's project by its folder or, if output goes elsewhere, by its name."""
     root = job.settings.root
     near = build.owners(str(assembly.relative_to(root))) if assembly.is_relative_to(root) else ()
     stem = assembly.stem.lower() if assembly.suffix in (".dll", ".exe") else assembly.name.lower()
     named = [project for project in build.modules if project.assembly.lower() == stem]
     alike = [p for p in build.modules if PurePosixPath(p.file).stem in assembly.parts]
-    return next(iter([p for p in near if p in named] or named or near or alike), None)
+    candidates = [project for project in near if project in named] or named or near or alike
+    return candidates[0] if candidates else None

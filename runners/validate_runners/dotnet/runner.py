@@ -1,15 +1,16 @@
-"""The `dotnet` runner. A repository with no project file loads nothing beyond this module."""
+"""The `dotnet` runner. A repository with no project file loads none of the lazy modules."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner
+from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner, lazy_imports
 from validate_runners.common.builds import outputs
+from validate_runners.dotnet.filenames import PROJECT_ENDINGS, SUFFIXES
 
-PROJECT_ENDINGS = (".csproj", ".fsproj", ".vbproj")
-SUFFIXES = (".cs", ".fs", ".vb")
+with lazy_imports():
+    from validate_runners.dotnet import audit, lint, planning, sdk, testing
 
 
 class DotnetRunner(Runner):
@@ -21,18 +22,12 @@ class DotnetRunner(Runner):
     def detect(self, context: PlanContext) -> Iterable[Check]:
         if not context.tree.named(*(f"*{ending}" for ending in PROJECT_ENDINGS)):
             return ()
-        from validate_runners.dotnet import planning
-
         return planning.detect(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
-        from validate_runners.dotnet import planning
-
         return planning.complete(check, context)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.dotnet import audit, lint, testing
-
         if job.check.command:
             return testing.run_declared(job)
         if job.check.check_class == "audit":
@@ -40,13 +35,9 @@ class DotnetRunner(Runner):
         return lint.run(job) if job.check.check_class == "lint" else testing.run(job)
 
     def cache_key(self, job: Job) -> str | None:
-        from validate_runners.dotnet import sdk
-
         return sdk.cache_key(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.dotnet import sdk
-
         return sdk.missing_tools(job)
 
     def byproducts(self, root: Path) -> Iterator[str]:

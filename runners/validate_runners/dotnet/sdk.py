@@ -29,14 +29,14 @@ _DYNAMIC_VERSION = re.compile(r"""Version(?:Override)?\s*(?:=\s*["']|>)[^"'<]*\*
 
 
 def program(job: Job) -> str:
-    """`dotnet`, with the job's environment made ready for it."""
+    """Return the `dotnet` program, and prepare the job's environment for it."""
     found = job.find_tool("dotnet", folders=_install_folders(job), hint=f"get it with `{_INSTALL}`")
     job.env |= environment(job)
     return "dotnet" if found == job.which("dotnet") else found
 
 
 def environment(job: Job) -> dict[str, str]:
-    """A program that was built finds a runtime outside the usual place only by DOTNET_ROOT."""
+    """Return the SDK's variables. A built program finds an unusual runtime only by DOTNET_ROOT."""
     found = _find(job)
     home = Path(found).resolve().parent if found else None
     is_home = home and (home / "sdk").is_dir() and "DOTNET_ROOT" not in job.env
@@ -52,7 +52,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def cache_key(job: Job) -> str | None:
-    """None where a package can change with no change to the repository."""
+    """Return None if a package can change with no change to the repository."""
     found = _find(job)
     if job.check.command or not found:
         return None
@@ -79,7 +79,7 @@ def _find(job: Job) -> str | None:
 
 
 def _install_folders(job: Job) -> list[Path]:
-    """Where Microsoft's script and conda put an SDK that isn't on the PATH."""
+    """Return where Microsoft's script and conda put an SDK that isn't on the PATH."""
     if job.which("dotnet"):
         return []
     places = (("DOTNET_ROOT", ""), ("HOME", ".dotnet"), ("CONDA_PREFIX", "lib/dotnet"))

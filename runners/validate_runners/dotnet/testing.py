@@ -1,4 +1,4 @@
-"""Running `dotnet test`, and holding each test project to its tests."""
+"""Running `dotnet test`, and checking that each test project's tests ran."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import extra_arguments, wants_coverage
 from validate_runners.common.builds.sources import types_in
 from validate_runners.dotnet import coverage, planning, projects, results, sdk
+from validate_runners.dotnet.filenames import SUFFIXES
 from validate_runners.dotnet.msbuild import MSBuild, Target, error_evidence, parse_messages
 from validate_runners.dotnet.projects import Project, contains_tests
-from validate_runners.dotnet.runner import SUFFIXES
 
 _HINT = "look for a missing or outdated test adapter, a filter, or a solution that doesn't build it"
 _MAX_FILTER_LENGTH = 30_000
@@ -56,7 +56,7 @@ def run(job: Job) -> Evidence:
 
 
 def run_declared(job: Job) -> Evidence:
-    """A user's own command. MSBuild takes properties from the environment, and so writes TRX."""
+    """Run a user's command. MSBuild takes properties from the environment, and so writes TRX."""
     finds_reports = not job.check.reports and job.check.check_class in ("tests", "coverage")
     stale = job.existing(["**/*.trx"]) if finds_reports else {}
     trx_variables = {"VSTestLogger": "trx", "VSTestResultsDirectory": str(job.out)}
@@ -109,7 +109,7 @@ def _target_arguments(msbuild: MSBuild, path: str) -> list[str]:
 
 
 def _uses_testing_platform(msbuild: MSBuild) -> bool:
-    """Whether the nearest global.json has `dotnet test` use Microsoft.Testing.Platform."""
+    """Return whether the nearest global.json has `dotnet test` use Microsoft.Testing.Platform."""
     tree, cwd = msbuild.job.settings.tree, msbuild.job.check.cwd
     above = [path for path in tree.named("global.json") if is_within(cwd, folder_of(path))]
     text = tree.read_source(max(above, key=len)) if above else ""
@@ -117,7 +117,7 @@ def _uses_testing_platform(msbuild: MSBuild) -> bool:
 
 
 def _filter_arguments(msbuild: MSBuild) -> list[str]:
-    """A filter for the classes in the files asked for, unless the project has its own."""
+    """Return a filter for the classes in the files asked for, unless the project has its own."""
     job = msbuild.job
     names = [types_in(job.settings.tree.read_source(path)) for path in job.settings.only_tests]
     has_own = "--filter" in job.check.options.get("test_args", "") or any(
@@ -153,7 +153,7 @@ def _check_against_sources(
 
 
 def _with_no_test_project(job: Job) -> Iterator[Fault]:
-    """An error, unless the tests went to a project in another build."""
+    """Yield an error, unless the tests moved to a project in another build."""
     change = job.settings.change
     gone = [
         path for path in projects.tested_at_base(change, job.check.cwd) if path not in change.tree
@@ -167,7 +167,7 @@ def _with_no_test_project(job: Job) -> Iterator[Fault]:
 def _with_no_known_tests(
     msbuild: MSBuild, project: Project, title: str, files: Sequence[str]
 ) -> Iterator[Fault]:
-    """Its framework may be one whose tests we can't see. Helpers for other projects need none."""
+    """Yield an error for a test project with no tests that we can see, unless it is a helper."""
     deleted = proof.deleted_tests(msbuild.job.settings.change, contains_tests)
     is_library = any(project.key in other.references for other in msbuild.build.modules)
     if own := [path for path in deleted if project in msbuild.build.owners(path)]:

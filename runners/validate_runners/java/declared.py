@@ -11,8 +11,8 @@ from validate_core.api import Evidence, Fault, Job, TestCase, folder_of, is_with
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import failures, results
-from validate_runners.java.runner import GRADLE_FILES
-from validate_runners.java.sources import SUFFIXES, contains_tests, inheriting_classes
+from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
+from validate_runners.java.sources import contains_tests, inheriting_classes
 
 _TESTS = ("target/*-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml")
 _COVERAGE = ("target/site/jacoco*/jacoco.xml", "build/reports/jacoco/*/*.xml")
@@ -51,7 +51,7 @@ def _files_without_results(job: Job, folder: str, tests: Sequence[TestCase]) -> 
 
 
 def _modules(job: Job) -> list[str]:
-    """Their folders. A Gradle module need not have a script of its own."""
+    """Return the modules' folders. A Gradle module need not have a script of its own."""
     tree = job.settings.tree
     folders = {folder_of(path) for path in tree.named("pom.xml", *GRADLE_FILES)}
     folders |= {join_path(".", f"/{p}".rpartition("/src/")[0][1:]) for p in tree.named("*.java")}
@@ -59,13 +59,14 @@ def _modules(job: Job) -> list[str]:
 
 
 def _reports(job: Job, patterns: tuple[str, ...]) -> dict[tuple[str, Path], tuple[int, ...]]:
-    """By module folder and path."""
-    return {
-        (folder, path): signature
-        for folder in _modules(job)
-        for home in [glob.escape(str(job.settings.root / folder))]
-        for path, signature in job.existing([f"{home}/{pattern}" for pattern in patterns]).items()
-    }
+    """Return the signature of each existing report, by its module's folder and its path."""
+    found = {}
+    for folder in _modules(job):
+        prefix = glob.escape(str(job.settings.root / folder))
+        existing = job.existing([f"{prefix}/{pattern}" for pattern in patterns])
+        for path, signature in existing.items():
+            found[folder, path] = signature
+    return found
 
 
 def _written(

@@ -38,7 +38,7 @@ _MAX_LINE_LENGTH = 600
 
 
 def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
-    """Each once, though both tools repeat them in their summaries."""
+    """Return each compile error once, though both build tools repeat them in their summaries."""
     strict = any("-Werror specified" in line for line in lines)
     faults: dict[tuple[Location, str], Fault] = {}
     last = None
@@ -51,7 +51,8 @@ def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
             place = Location(job.places.path(printed) or printed, int(found["line"]))
             key = (place, found["message"].strip())
             if key not in faults and (strict or found["level"].lower() != "warning"):
-                faults[last := key] = Fault(key[1], place, rule="compile-error")
+                faults[key] = Fault(key[1], place, rule="compile-error")
+                last = key
         elif last and (detail := _DETAIL.match(line)):
             message = " ".join(detail[1].split())
             faults[last] = replace(faults[last], message=f"{faults[last].message}; {message}")
@@ -59,7 +60,7 @@ def compile_errors(job: Job, lines: Sequence[str]) -> list[Fault]:
 
 
 def failure(message: str, place: Location | None) -> Evidence:
-    """A failed step of the build, laid to the code, the machine or a repository that is down."""
+    """Classify a failed build step as a fault of the code, the machine or a remote repository."""
     fault = Fault(
         "\n".join(line[:_MAX_LINE_LENGTH] for line in message.strip().split("\n")[:12]), place
     )
@@ -76,7 +77,7 @@ def never_started(outcome: ProcessResult) -> Evidence:
 
 
 def blocks(lines: Sequence[str], start: re.Pattern[str], end: re.Pattern[str]) -> Iterator[str]:
-    """The text from each line that fits `start` up to the next that fits `start` or `end`."""
+    """Yield the text from each line that matches `start` up to the next `start` or `end`."""
     block: list[str] = []
     for line in (*lines, None):
         if block and (line is None or start.match(line) or end.match(line)):

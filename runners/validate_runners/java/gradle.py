@@ -1,4 +1,4 @@
-"""Starting Gradle with our init script, and reading what that script noted."""
+"""Running Gradle with our init script, and reading the journal that the script writes."""
 
 from __future__ import annotations
 
@@ -10,11 +10,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult, join_path
+from validate_core.api import (
+    CheckError,
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    ProcessResult,
+    is_within,
+    join_path,
+)
 from validate_runners.common.builds.modules import selected_modules
 from validate_runners.common.builds.options import extra_arguments
 from validate_runners.java import failures, gradle_scripts, toolchain
-from validate_runners.java.runner import GRADLE_FILES
+from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 
 _FIXED_ARGUMENTS = (
     *("--no-daemon", "--continue", "--console=plain"),
@@ -84,13 +93,19 @@ class Gradle:
         return found
 
     def command(self, words: Sequence[str]) -> str:
-        """For a person, from the repository root."""
+        """Return the command for a person to run from the repository root."""
         arguments = [*self._program, *words, *extra_arguments(self.job.check)]
         return self.job.from_root(shlex.join(arguments))
 
     def script(self, folder: str) -> Location:
         files = {module.folder: module.file for module in self.build.modules}
         return Location(files.get(folder) or files[self.build.folder])
+
+    def sources(self, folder: str) -> Sequence[str]:
+        """Return the sources of one project, without those of the projects below it."""
+        inner = tuple(f"{f}/" for f in self.folders if f != folder and is_within(f, folder))
+        paths = self.job.settings.tree.under(join_path(folder, "src"), *SUFFIXES)
+        return [path for path in paths if not path.startswith(inner)]
 
     def _read_journal(self) -> None:
         file = self.job.out / "journal.json"
@@ -99,19 +114,22 @@ class Gradle:
         journal = json.loads(file.read_bytes())
         root = self.job.settings.root.resolve()
         self.folders = [os.path.relpath(folder, root) for folder in journal["projects"]]
-        self.tasks = [
-            Task(
-                task["kind"],
-                task["path"],
-                os.path.relpath(task["folder"], root),
-                tuple(sorted(Path(task["reports"]).glob("*.xml"))),
-                task["enabled"],
-                cut.read_text("utf-8") if cut.is_file() else None,
-                tuple(task["floors"]),
+        self.tasks = []
+        for task in journal["tasks"]:
+            interruption = Path(task["reports"] + ".cut")
+            self.tasks.append(
+                Task(
+                    kind=task["kind"],
+                    path=task["path"],
+                    folder=os.path.relpath(task["folder"], root),
+                    reports=tuple(sorted(Path(task["reports"]).glob("*.xml"))),
+                    enabled=task["enabled"],
+                    interrupted_in=interruption.read_text("utf-8")
+                    if interruption.is_file()
+                    else None,
+                    floors=tuple(task["floors"]),
+                )
             )
-            for task in journal["tasks"]
-            for cut in [Path(task["reports"] + ".cut")]
-        ]
 
     def _build_failures(self, outcome: ProcessResult) -> Evidence:
         if not outcome.exit:

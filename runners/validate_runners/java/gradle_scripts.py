@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from validate_core.api import Tree, folder_of, is_within, join_path
 from validate_runners.common.builds.modules import FIXTURE_PATH, Build, referenced_by_path
-from validate_runners.java.runner import GRADLE_FILES
+from validate_runners.java.filenames import GRADLE_FILES
 from validate_runners.java.sources import JvmModule
 
 _SETTINGS, _SCRIPTS = GRADLE_FILES[:2], GRADLE_FILES[2:]
@@ -34,7 +34,7 @@ _LINTERS = {
 
 @functools.lru_cache(maxsize=8)
 def builds(tree: Tree) -> Sequence[Build[JvmModule]]:
-    """One for each settings file, and for each build script that is under none."""
+    """Return a build for each settings file, and for each build script that is under none."""
     with_settings = {
         folder_of(path) for path in tree.named(*_SETTINGS) if not FIXTURE_PATH.search(path)
     }
@@ -94,24 +94,24 @@ def _with_script_settings(
 
 
 def _included_builds(tree: Tree, root: str, settings: str) -> tuple[JvmModule, ...]:
-    """Builds outside its folder that it takes in. They have no name, and so no task of ours."""
+    """Return the included builds outside `root`. They have no name, and so no task of ours."""
     paths = re.findall(rf"includeBuild\W{{1,2}}?({_STRING})", settings)
     folders = [join_path(root, path[1:-1]) for path in paths]
     return tuple(JvmModule(f, f, f) for f in folders if not is_within(f, root) and tree.under(f))
 
 
 def _normalized(name: str) -> str:
-    """What `:my-lib:core` and the accessor `myLib.core` have in common."""
+    """Return the form that `:my-lib:core` and the accessor `myLib.core` have in common."""
     return re.sub(r"[-_]", "", name).replace(".", ":").strip(":").lower()
 
 
 def _is_fixture(path: str) -> bool:
-    """Convention plugins are the scripts under `src/main`."""
+    """Return whether a script is a fixture or settings. Those under `src/main` are plugins."""
     return bool(FIXTURE_PATH.search(path.replace("src/main/", ""))) or path.endswith(_SETTINGS)
 
 
 def _belongs_to_an_app(tree: Tree, folder: str) -> bool:
-    """The `android` folder of React Native or Flutter, which those tools build."""
+    """Return whether `folder` is React Native's or Flutter's `android`, which they build."""
     beside = (join_path(folder_of(folder), name) for name in ("package.json", "pubspec.yaml"))
     return folder.rpartition("/")[2] == "android" and any(path in tree for path in beside)
 

@@ -1,18 +1,17 @@
-"""Building with Gradle, and holding each project to its tests."""
+"""Building and testing with Gradle, and checking that each project's tests ran."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, is_within, join_path
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import gradle_scripts, results
+from validate_runners.java.filenames import SUFFIXES
 from validate_runners.java.gradle import Gradle, Task
 from validate_runners.java.sources import (
-    SUFFIXES,
     class_name,
     contains_tests,
     inheriting_classes,
@@ -27,8 +26,6 @@ def run(job: Job) -> Evidence:
     gradle = Gradle(job)
     if not gradle.selected:
         return Evidence()
-    if job.check.check_class == "lint":
-        return _lint(gradle, job.check.options["linter"])
     if job.check.check_class == "build" and job.check.declared_at:
         return gradle.run(["assemble"])
     with_coverage = wants_coverage(job)
@@ -41,9 +38,8 @@ def run(job: Job) -> Evidence:
     )
     has_no_problems = not (found.faults or found.errors)
     is_complete = has_no_problems and not (found.exit or job.settings.only_tests)
-    folders = [
-        f for f in gradle.folders if gradle.is_whole or f in {m.folder for m in gradle.selected}
-    ]
+    selected = {module.folder for module in gradle.selected}
+    folders = [folder for folder in gradle.folders if gradle.is_whole or folder in selected]
     for folder in folders:
         tasks = [task for task in gradle.tasks if (task.kind, task.folder) == ("tests", folder)]
         by_task = {task: _tests(gradle, task) for task in tasks}
@@ -58,7 +54,7 @@ def run(job: Job) -> Evidence:
 
 
 def _skipped_classes(gradle: Gradle) -> list[str]:
-    """Excluding the other classes keeps the project's own choice of tests in force."""
+    """Return patterns for the classes not asked for. Exclusions keep the project's own filters."""
     tree, wanted = gradle.job.settings.tree, gradle.job.settings.only_tests
     if not wanted or not all(contains_tests(tree, path) for path in wanted):
         return []
@@ -75,7 +71,7 @@ def _tests(gradle: Gradle, task: Task) -> Evidence:
     # One test can't reach the coverage that the build asks of all.
     no_floors = [word for floor in task.floors for word in ("-x", floor)]
 
-    def finished(test: TestCase) -> TestCase:
+    def with_id_and_command(test: TestCase) -> TestCase:
         # Another task may run the same class again, on another JDK or with other settings.
         test = test if name == "test" else replace(test, id=f"{test.id}[{name}]")
         pattern = test.suite + (f".{test.name}" if test.name.isidentifier() else "")
@@ -83,7 +79,7 @@ def _tests(gradle: Gradle, task: Task) -> Evidence:
             return test
         return replace(test, reproduce=gradle.command([task.path, "--tests", pattern, *no_floors]))
 
-    tests = tuple(map(finished, found.tests or ()))
+    tests = tuple(map(with_id_and_command, found.tests or ()))
     if task.interrupted_in is not None:
         running = (t.place for t in reversed(tests) if t.suite == task.interrupted_in)
         where = f" in {task.interrupted_in}" if task.interrupted_in else ""
@@ -93,19 +89,21 @@ def _tests(gradle: Gradle, task: Task) -> Evidence:
 
 
 def _check_against_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evidence]) -> Evidence:
-    """`src/test` must have run. Another source set must if `check` includes a task for it."""
+    """Require results from `src/test`, and from each other source set that `check` runs."""
     job, title = gradle.job, _title(folder)
-    files = _files(gradle, folder)
+    files = gradle.sources(folder)
     sources = [path for path in files if contains_tests(job.settings.tree, path)]
     all_tests = [test for found in by_task.values() for test in found.tests or ()]
     is_jvm = bool(by_task) or not any(path.endswith(".kt") for path in sources)
-    usual = [path for path in sources if is_within(path, join_path(folder, "src/test"))]
-    from_usual = [test for test in all_tests if not test.place or test.place.path in usual]
-    errors = proof.no_tests_ran(title, usual if is_jvm else [], from_usual, _HINT)
+    unit_sources = [path for path in sources if is_within(path, join_path(folder, "src/test"))]
+    unit_tests = [test for test in all_tests if not test.place or test.place.path in unit_sources]
+    errors = proof.no_tests_ran(title, unit_sources if is_jvm else [], unit_tests, _HINT)
     with_results = {test.place.path for test in all_tests if test.place}
     for task, found in by_task.items():
         if task.enabled and not task.path.endswith(":test"):
-            left = [path for path in sources if path not in usual and path not in with_results]
+            left = [
+                path for path in sources if path not in unit_sources and path not in with_results
+            ]
             errors += proof.no_tests_ran(
                 f"the task {task.path}", left, found.tests or (), _EMPTY_TASK_HINT
             )
@@ -121,17 +119,14 @@ def _check_against_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evid
 
 
 def _removed_from_build(gradle: Gradle) -> Iterator[Fault]:
-    """Projects that the change took out of the build, while their tests stay."""
+    """Yield a fault for each project that the change took out of the build with its tests."""
     settings = gradle.job.settings
-    if (
-        settings.is_copy
-        or not settings.change.base
-        or not any("settings" in p for p in settings.change.paths)
-    ):
+    settings_changed = any("settings" in path for path in settings.change.paths)
+    if settings.is_copy or not settings.change.base or not settings_changed:
         return
     built = {*gradle.folders, *(build.folder for build in gradle_scripts.builds(settings.tree))}
     for module in gradle_scripts.build_at(settings.change.base_tree, gradle.build.folder).modules:
-        sources = () if module.folder in built else _files(gradle, module.folder)
+        sources = () if module.folder in built else gradle.sources(module.folder)
         if first := next((path for path in sources if contains_tests(settings.tree, path)), None):
             message = f"no test ran in {module.title}: the change took it out of the settings"
             yield Fault(message, Location(first), rule="no-tests-ran")
@@ -142,42 +137,10 @@ def _coverage(gradle: Gradle) -> Evidence:
     for task in (task for task in gradle.tasks if task.kind == "coverage"):
         if task.reports:
             found += results.read_coverage(gradle.job, task.folder, task.reports)
-        elif any(map(is_product, _files(gradle, task.folder))):
+        elif any(map(is_product, gradle.sources(task.folder))):
             message = f"JaCoCo measured nothing in {_title(task.folder)}; is its agent disabled?"
             found += Evidence(errors=(Fault(message, gradle.script(task.folder)),))
     return found
-
-
-def _lint(gradle: Gradle, linter: str) -> Evidence:
-    job = gradle.job
-    is_configured = any(linter in module.linters for module in gradle.build.modules)
-    found = gradle.run(["validateLint"], linter=linter, plugins=[] if is_configured else [linter])
-    has_no_problems = not (found.faults or found.errors)
-    tasks = [task for task in gradle.tasks if task.kind == linter and task.enabled]
-    job.reproduce = gradle.command([task.path for task in tasks] or ["check"])
-    for task in tasks:
-        found += results.read(job, task.folder, task.reports)
-        has_java = any(is_product(p) and p.endswith(".java") for p in _files(gradle, task.folder))
-        if (
-            has_no_problems
-            and has_java
-            and not task.reports
-            and re.search(r":[a-z]+Main$", task.path)
-        ):
-            message = f"the task {task.path} wrote no report; does it exclude every file?"
-            found += Evidence(errors=(Fault(message, gradle.script(task.folder)),))
-    reported = sum(bool(task.reports) for task in tasks)
-    if not (reported or found.faults or found.errors):
-        # Safe: there was nothing to lint and nothing is measured, so a bar stays unanswered.
-        return found + Evidence(notes=(Fault(f"no task of {linter} had anything to examine"),))
-    return results.in_repository(job, found) + Evidence(examined=proof.counted(reported, "task"))
-
-
-def _files(gradle: Gradle, folder: str) -> Sequence[str]:
-    """The sources of one project, without those of the projects below it."""
-    inner = tuple(f"{f}/" for f in gradle.folders if f != folder and is_within(f, folder))
-    paths = gradle.job.settings.tree.under(join_path(folder, "src"), *SUFFIXES)
-    return [path for path in paths if not path.startswith(inner)]
 
 
 def _title(folder: str) -> str:

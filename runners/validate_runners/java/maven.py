@@ -1,4 +1,4 @@
-"""Starting Maven on some modules of a build, and finding what it wrote."""
+"""Running Maven on some modules of a build, and finding the files that it wrote."""
 
 from __future__ import annotations
 
@@ -43,16 +43,16 @@ class Maven:
         return outcome
 
     def command(self, goals: Sequence[str], modules: Sequence[Pom]) -> str:
-        """For a person, from the repository root."""
+        """Return the command for a person to run from the repository root."""
         return self.job.from_root(shlex.join(self._words(goals, modules)))
 
     def written(self, pom: Pom, pattern: str) -> list[Path]:
-        """The files in the module's build folder that fit `pattern` and are from this run."""
+        """Return this run's files that match `pattern` in the module's build folder."""
         found = self.job.existing([self._glob(pom, pattern)])
         return [path for path, signature in found.items() if self._stale.get(path) != signature]
 
     def skipping_linters(self, but: str = "") -> list[str]:
-        """Each linter that we know of has a check of its own, where old findings don't block."""
+        """Return flags that skip the linters. In their own checks, old findings don't block."""
         known = {linter for pom in self.build.modules for linter in pom.linters} - {but}
         return [f"-D{linter}.skip=true" for linter in sorted(known)]
 

@@ -25,13 +25,13 @@ def agent_goal(maven: Maven) -> list[str]:
 
 
 def may_be_configured(maven: Maven) -> bool:
-    """Whether a POM names JaCoCo, or has a parent that we can't read."""
+    """Return whether a POM names JaCoCo, or has a parent that we can't read."""
     read = maven.job.settings.tree.read_source
     return any(pom.has_outside_parent or _PLUGIN in read(pom.file) for pom in maven.build.modules)
 
 
 def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evidence:
-    """Reports on the joined data of all modules, so that one with no tests counts too."""
+    """Report on the joined data of all modules, so that a module with no tests counts too."""
     job = maven.job
     data = {pom: maven.written(pom, _DATA) for pom in tested}
     shared = [
@@ -61,10 +61,11 @@ def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evid
 
 
 def _goal(maven: Maven, goal: str) -> str:
-    """With no version Maven takes the POM's, and two versions of the agent can't run together."""
-    return ":".join(
-        ["org.jacoco", _PLUGIN, *([] if may_be_configured(maven) else [_VERSION]), goal]
-    )
+    """Return the full name of a JaCoCo goal."""
+    # With no version Maven takes the POM's, and two versions of the agent can't run together.
+    if may_be_configured(maven):
+        return f"org.jacoco:{_PLUGIN}:{goal}"
+    return f"org.jacoco:{_PLUGIN}:{_VERSION}:{goal}"
 
 
 def _has_product(maven: Maven, pom: Pom) -> bool:

@@ -46,7 +46,7 @@ def run(job: Job) -> Evidence:
 
 
 def _goals(pom: Pom, linter: str) -> list[str]:
-    """Settings often stand in an execution, which a goal only gets by its id."""
+    """Return the linter's goals. Settings are often in an execution, which a goal gets by id."""
     (group, version), plugin = _COORDINATES[linter], PLUGINS[linter]
     if linter not in pom.linters:
         return [f"{group}:{plugin}:{version}:check"]

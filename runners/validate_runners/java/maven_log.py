@@ -56,13 +56,13 @@ def build_failures(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evide
 
 
 def built_modules(outcome: ProcessResult) -> set[str]:
-    """The artifactIds of the modules that took part."""
+    """Return the artifactIds of the modules that Maven built."""
     steps = (re.match(r"\[INFO\] --- .* @ (\S+) ---", line) for line in _lines(outcome))
     return {step[1] for step in steps if step}
 
 
 def _lines(outcome: ProcessResult) -> Iterator[str]:
-    """Without the time that CI set-ups often have Maven print first."""
+    """Yield the log's lines, without the timestamps that CI often has Maven print."""
     return (_CLOCK.sub("", line) for line in outcome.lines())
 
 

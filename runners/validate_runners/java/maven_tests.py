@@ -1,4 +1,4 @@
-"""Building with Maven, and holding each module to its tests."""
+"""Building and testing with Maven, and checking that each module's tests ran."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from validate_core.api import Evidence, Fault, Job, Location, TestCase
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
+from validate_runners.java.filenames import SUFFIXES
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import Pom
 from validate_runners.java.sources import (
-    SUFFIXES,
     class_name,
     contains_tests,
     inheriting_classes,
@@ -41,6 +41,7 @@ def run(job: Job) -> Evidence:
     outcome = maven.run(goals, [*flags, *_exclusion_flags(maven)], maven.selected)
     found = Evidence(exit=outcome.exit) + maven_log.build_failures(job, maven.build, outcome)
     has_no_problems = not (found.faults or found.errors)
+    needs_results = has_no_problems and not outcome.exit and job.check.check_class != "build"
     built = maven_log.built_modules(outcome)
     modules = [pom for pom in maven.selected if not pom.optional or pom.name in built]
     tested = []
@@ -49,10 +50,12 @@ def run(job: Job) -> Evidence:
         found += unit + integration
         if unit.tests or integration.tests:
             tested.append(pom)
-        if has_no_problems and not outcome.exit and job.check.check_class != "build":
+        if needs_results:
             found += _check_against_sources(maven, pom, unit.tests or (), integration.tests or ())
-    if has_no_problems and not outcome.exit and job.check.check_class != "build":
-        found = sum((_not_built(maven, pom) for pom in maven.selected if pom not in modules), found)
+    if needs_results:
+        for pom in maven.selected:
+            if pom not in modules:
+                found += _not_built(maven, pom)
     found += Evidence(
         errors=tuple(_removed_from_build(maven)), examined=proof.counted(len(modules), "module")
     )
@@ -62,7 +65,7 @@ def run(job: Job) -> Evidence:
 
 
 def _exclusion_flags(maven: Maven) -> list[str]:
-    """Flags that skip the tests of modules which are only built because others need them.
+    """Return flags that skip the tests of modules which are only built as dependencies.
 
     Unlike `-Dtest`, a file of exclusions keeps the project's own choice of tests in force.
     """
@@ -93,7 +96,7 @@ def _exclusion_flags(maven: Maven) -> list[str]:
 
 
 def _tests(maven: Maven, pom: Pom) -> tuple[Evidence, Evidence]:
-    """The results of Surefire, and those of Failsafe."""
+    """Return the results of Surefire, and those of Failsafe."""
     # Copied resources and the builds of the Invoker plugin hold reports of other tests.
     output = maven.job.settings.root / pom.output
     reports = [
@@ -165,7 +168,7 @@ def _check_against_sources(
 
 
 def _not_built(maven: Maven, pom: Pom) -> Evidence:
-    """A module of a profile that is off. Neither its code nor its tests were checked."""
+    """Report a module whose profile is off. Neither its code nor its tests were checked."""
     job, sources = maven.job, _test_sources(maven, pom)
     files = maven.build.files(pom, job.settings.tree, *SUFFIXES)
     changed = [path for path in files if path in job.settings.change.paths]
@@ -192,19 +195,18 @@ def _test_sources(maven: Maven, *modules: Pom) -> list[str]:
 
 
 def _test_folder_files(maven: Maven, *modules: Pom) -> list[str]:
-    """Not the sources of a project that merely lies in the module's folder."""
-    tree = maven.job.settings.tree
-    return [
-        path
-        for pom in modules
-        for stated in [pom.setting("build/testSourceDirectory").removeprefix("./")]
-        for path in maven.build.files(pom, tree, *SUFFIXES)
-        if path.removeprefix(f"{pom.folder}/").startswith(("src/test/", f"{stated}/"))
-    ]
+    """Return the sources in the modules' test folders, not those of a project nested there."""
+    found = []
+    for pom in modules:
+        configured = pom.setting("build/testSourceDirectory").removeprefix("./")
+        for path in maven.build.files(pom, maven.job.settings.tree, *SUFFIXES):
+            if path.removeprefix(f"{pom.folder}/").startswith(("src/test/", f"{configured}/")):
+                found.append(path)
+    return found
 
 
 def _removed_from_build(maven: Maven) -> Iterator[Fault]:
-    """Modules that the change took out of the build, while their tests stay."""
+    """Yield a fault for each module that the change took out of the build with its tests."""
     settings = maven.job.settings
     if (
         settings.is_copy

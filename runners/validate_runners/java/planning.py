@@ -19,8 +19,8 @@ from validate_runners.common.builds import options as build_options
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.modules import Build, split_by_change
 from validate_runners.java import gradle_scripts, poms
-from validate_runners.java.runner import GRADLE_FILES
-from validate_runners.java.sources import LINTERS, SUFFIXES, contains_tests
+from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
+from validate_runners.java.sources import LINTERS, contains_tests
 
 #: For a bar on a build that sets up no linter. Its default rules find faults, not layout.
 _DEFAULT_LINTER = "pmd"
@@ -81,10 +81,8 @@ def _checks(tool: str, build: Build[Any], context: PlanContext) -> Iterator[Chec
         locks=(_lock(tool, folder),),
     )
     if _has_tests(build, context):
-        provides, reason = (
-            build_options.measures_for_tests(context),
-            f"{file} describes a build with tests",
-        )
+        provides = build_options.measures_for_tests(context)
+        reason = f"{file} describes a build with tests"
         check = replace(check, check_class="tests", provides=provides, reason=reason)
     yield from split_by_change(check, build, context)
     reasons = {linter: f"the build sets up {linter}" for linter in _linters(build)}
@@ -116,7 +114,7 @@ def _has_tests(build: Build[Any], context: PlanContext) -> bool:
 
 
 def _tool_in(tree: Tree, folder: str) -> str | None:
-    """Of two builds in a folder, Maven's is run, unless its POM only lists dependencies."""
+    """Return the folder's build tool. Maven wins, unless its POM only lists dependencies."""
 
     def has(*names: str) -> bool:
         return any(join_path(folder, name) in tree for name in names)
@@ -128,7 +126,9 @@ def _tool_in(tree: Tree, folder: str) -> str | None:
 
 
 def _tool_of(command: str) -> str | None:
-    return "gradle" if "gradle" in command else "maven" if "mvn" in command else None
+    if "gradle" in command:
+        return "gradle"
+    return "maven" if "mvn" in command else None
 
 
 def _lock(tool: str, folder: str) -> str:

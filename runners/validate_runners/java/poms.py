@@ -28,8 +28,10 @@ class Pom(JvmModule):
     optional: bool = False
 
     def plugins(self, artifact: str, *, managed: bool = False) -> list[Element]:
-        """The declarations of a plugin that hold for this module, nearest first."""
-        paths = ["build/plugins/plugin", *["build/pluginManagement/plugins/plugin"] * managed]
+        """Return the declarations of a plugin that apply to this module, nearest first."""
+        paths = ["build/plugins/plugin"]
+        if managed:
+            paths.append("build/pluginManagement/plugins/plugin")
         return [
             plugin
             for document in self.documents
@@ -40,7 +42,7 @@ class Pom(JvmModule):
         ]
 
     def executions(self, artifact: str, goal: str) -> list[str]:
-        """The ids of the plugin's executions that run `goal`."""
+        """Return the ids of the plugin's executions that run `goal`."""
         plugins = self.plugins(artifact, managed=True)
         return list(
             dict.fromkeys(
@@ -52,7 +54,7 @@ class Pom(JvmModule):
         )
 
     def setting(self, path: str) -> str:
-        """The nearest value at `path`, with the properties that we know filled in."""
+        """Return the nearest value at `path`, with the known properties interpolated."""
         return self.interpolate(next(filter(None, (_text(d, path) for d in self.documents)), ""))
 
     def interpolate(self, text: str) -> str:
@@ -68,7 +70,7 @@ class Pom(JvmModule):
 
     @property
     def output(self) -> str:
-        """Its build folder, from the repository root."""
+        """The module's build folder, from the repository root."""
         declared_path = self.setting("build/directory")
         return join_path(
             self.folder, declared_path if declared_path and "${" not in declared_path else "target"
@@ -81,7 +83,7 @@ class Pom(JvmModule):
 
 @functools.lru_cache(maxsize=8)
 def builds(tree: Tree) -> Sequence[Build[Pom]]:
-    """One for each POM that no other lists as a module."""
+    """Return a build for each POM that no other lists as a module."""
     files = [path for path in tree.named("pom.xml") if not FIXTURE_PATH.search(path)]
     listed = {child for path in files for child, _ in _children(tree, path)}
     found: list[Build[Pom]] = []
@@ -111,7 +113,7 @@ def build_at(tree: Tree, folder: str) -> Build[Pom]:
 
 @functools.lru_cache(maxsize=4096)
 def _document(tree: Tree, path: str) -> Element:
-    """Empty for a broken POM, which is Maven's to complain of."""
+    """Parse a POM. A broken one gives an empty document, and is left for Maven to report."""
     # Maven takes HTML's named characters, as in a developer's name.
     content = re.sub(rb"&(?!(?:amp|lt|gt|quot|apos);)\w+;", b"?", tree.read_bytes(path))
     try:
@@ -122,7 +124,7 @@ def _document(tree: Tree, path: str) -> Element:
 
 
 def _children(tree: Tree, path: str) -> Iterator[tuple[str, bool]]:
-    """The POMs that `path` lists, and for each whether a profile does."""
+    """Yield each POM that `path` lists, and whether it is listed in a profile."""
     document = _document(tree, path)
     for prefix in ("", "profiles/profile/"):
         for kind in ("modules/module", "subprojects/subproject"):
@@ -172,7 +174,7 @@ def _is_configured(pom: Pom, linter: str) -> bool:
 
 
 def _artifacts(pom: Pom) -> set[str]:
-    """All that it names: parents, dependencies, plugins, imported BOMs. Not mere version pins."""
+    """Return the POM's parents, dependencies, plugins and imported BOMs, but not version pins."""
     named = set()
     for document in pom.documents:
         pins = document.iterfind(".//dependencyManagement/dependencies/dependency")
@@ -192,7 +194,7 @@ def _uses(tree: Tree, pom: Pom, poms: Sequence[Pom]) -> frozenset[str]:
 
 
 def _needs_installing(inner: Build[Pom], outer: Build[Pom]) -> bool:
-    """A sample that uses the modules around it builds only once those have been installed."""
+    """Return whether `inner` is a sample that builds only once `outer` is installed."""
     jars = {pom.name for pom in outer.modules if _text(pom.documents[0], "packaging") != "pom"}
     uses_them = any(jars & _artifacts(pom) for pom in inner.modules)
     return uses_them and is_within(inner.folder, outer.folder)

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from validate_core.api import Evidence, FileCoverage, Job, TestCase
 from validate_runners.common.builds.sources import Declarations, with_distinct_ids
-from validate_runners.java.sources import SUFFIXES, is_abstract, is_product
+from validate_runners.java.filenames import SUFFIXES
+from validate_runners.java.sources import is_abstract, is_product
 
 
 def read(job: Job, folder: str, reports: Iterable[Path], used: Sequence[str] = ()) -> Evidence:
-    """`reports`, which this run wrote, with their paths looked up in `folder` first."""
+    """Read `reports`, which this run wrote, and look their paths up in `folder` first."""
     return job.read_reports(*reports, stale={}, folders=[folder, *used])
 
 
@@ -40,7 +41,7 @@ def read_tests(
 def _by_file_name(
     job: Job, folder: str, used: Sequence[str], report: Path, declarations: Declarations
 ) -> Iterator[TestCase]:
-    """A report that calls its class by a display name is still named after that class."""
+    """Locate tests by their report's file name, for a class that has a display name."""
     for test in read(job, folder, [report], used).tests or ():
         located = declarations.locate(test)
         if not located.place:
@@ -50,19 +51,19 @@ def _by_file_name(
 
 
 def can_run_alone(job: Job, test: TestCase) -> bool:
-    """A filter needs the real name of a class that can run: not that of an inherited nested one."""
+    """Return whether a filter can name the test's class. An inherited nested one has no name."""
     return test.place is not None and not is_abstract(job.settings.tree, test.place.path)
 
 
 def read_coverage(job: Job, folder: str, reports: Sequence[Path]) -> Evidence:
-    """JaCoCo lists every class that the project doesn't exclude, generated ones too."""
+    """Read JaCoCo's reports, less the generated classes that it also lists."""
     found = read(job, folder, reports)
     files = (_resolve_path(job, folder, file) for file in found.coverage or ())
     return replace(found, coverage=tuple(filter(None, files)), coverage_complete=True)
 
 
 def in_repository(job: Job, found: Evidence) -> Evidence:
-    """Without the diagnostics in generated code, which the author can't mend."""
+    """Drop the diagnostics in generated code, which the author can't fix."""
     # Safe: a path that fits any file of the tree is kept, even if it fits several.
     kept = (
         each
@@ -73,14 +74,14 @@ def in_repository(job: Job, found: Evidence) -> Evidence:
 
 
 def _with_unique_id(job: Job, folder: str, test: TestCase) -> TestCase:
-    """A class that is in several modules has its module's folder before its tests' ids."""
+    """Prefix the test's id with its module's folder if several modules have its class."""
     tail = test.suite.partition("$")[0].replace(".", "/")
     same_name = [path for suffix in SUFFIXES for path in job.settings.tree.ending_in(tail + suffix)]
     return replace(test, id=f"{folder}/{test.id}") if len(same_name) > 1 and folder != "." else test
 
 
 def _resolve_path(job: Job, folder: str, file: FileCoverage) -> FileCoverage | None:
-    """A Kotlin file need not lie in its package's folder."""
+    """Find the covered file in the tree. A Kotlin file need not be in its package's folder."""
     tree = job.settings.tree
     if file.path in tree:
         return file

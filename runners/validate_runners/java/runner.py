@@ -1,57 +1,67 @@
-"""The `java` runner. A repository with no build file loads nothing beyond this module."""
+"""The `java` runner. A repository with no build file loads none of the lazy modules."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner, Tree
+from validate_core.api import (
+    Check,
+    Evidence,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    Tree,
+    lazy_imports,
+)
 from validate_runners.common.builds import outputs
+from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 
-GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
+with lazy_imports():
+    from validate_runners.java import (
+        declared,
+        gradle_lint,
+        gradle_tests,
+        maven_lint,
+        maven_tests,
+        planning,
+        toolchain,
+    )
 
 
 class JavaRunner(Runner):
     name = "java"
-    suffixes = (".java", ".kt", ".groovy", ".scala")
+    suffixes = SUFFIXES
     options = ("args", "tool", "linter")
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         if not context.tree.named("pom.xml", *GRADLE_FILES):
             return ()
-        from validate_runners.java import planning
-
         return planning.detect(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
-        from validate_runners.java import planning
-
         return planning.complete(check, context)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.java import declared, gradle_tests, maven_lint, maven_tests
-
         if job.check.command:
             return declared.run(job)
+        is_lint = job.check.check_class == "lint"
         if job.check.options["tool"] == "gradle":
-            return gradle_tests.run(job)
-        return maven_lint.run(job) if job.check.check_class == "lint" else maven_tests.run(job)
+            return gradle_lint.run(job) if is_lint else gradle_tests.run(job)
+        return maven_lint.run(job) if is_lint else maven_tests.run(job)
 
     def cache_key(self, job: Job) -> str | None:
-        from validate_runners.java import toolchain
-
         return toolchain.cache_key(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.java import toolchain
-
         return toolchain.missing_tools(job)
 
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
     ) -> Mapping[str, str]:
-        """`mvn install` would put the copy's artifacts in the user's local repository."""
+        """Keep `mvn install` from putting the copy's artifacts in the user's local repository."""
         if not tree.named("pom.xml"):
             return {}
         return {"MAVEN_OPTS": f"{env.get('MAVEN_OPTS', '')} -Dmaven.install.skip=true".strip()}

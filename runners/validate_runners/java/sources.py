@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from validate_core.api import TestCase, Tree
 from validate_runners.common.builds.modules import Module
 from validate_runners.common.builds.sources import blank_comments_and_strings
+from validate_runners.java.filenames import SUFFIXES
 
-SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 LINTERS = ("checkstyle", "pmd", "spotbugs")
 
 _TEST = re.compile(
@@ -36,7 +36,7 @@ class JvmModule(Module):
 
 
 def contains_tests(tree: Tree, path: str) -> bool:
-    """An abstract class or an interface has no results of its own, nor has a test library."""
+    """Return whether the file has tests that give results: not an abstract class or a library."""
     if not path.endswith(SUFFIXES) or _NOT_RUN_HERE.search(path):
         return False
     source = tree.read_source(path)
@@ -51,9 +51,10 @@ def is_abstract(tree: Tree, path: str) -> bool:
 
 
 def inheriting_classes(tree: Tree, paths: Iterable[str], tests: Sequence[TestCase]) -> list[str]:
-    """The classes among `paths` that have no tests but those that they inherit.
+    """Return the classes among `paths` whose only tests are inherited.
 
-    An inherited nested test has its result under the abstract class, where it counts for all heirs.
+    An inherited nested test has its result under the abstract class, where it counts for all
+    subclasses.
     """
     code = {
         path: blank_comments_and_strings(tree.read_source(path))

@@ -26,7 +26,7 @@ _DYNAMIC_GRADLE_VERSION = re.compile(
 
 
 def program(job: Job) -> list[str]:
-    """The words that start the build tool: the project's wrapper, where it has one."""
+    """Return the command that starts the build tool: the project's wrapper, if it has one."""
     tool = job.check.options["tool"]
     if not _java(job):
         raise CheckError(f"java was not found; get a JDK with `{_INSTALL['jdk']}`")
@@ -50,7 +50,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def cache_key(job: Job) -> str | None:
-    """None where a dependency can change with no change to the repository."""
+    """Return None if a dependency can change with no change to the repository."""
     if job.check.command:
         return None
     tool = job.check.options["tool"]
@@ -74,7 +74,7 @@ def _java(job: Job) -> str | None:
 
 
 def _wrapper(job: Job) -> str | None:
-    """The nearest one, in the check's folder or above it."""
+    """Return the nearest wrapper script, in the check's folder or above it."""
     name, folder = _PROGRAMS[job.check.options["tool"]] + "w", job.check.cwd
     while join_path(folder, name) not in job.settings.tree and folder != ".":
         folder = folder_of(folder)

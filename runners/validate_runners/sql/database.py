@@ -1,4 +1,4 @@
-"""What applying scripts to a database gives, whichever database it is."""
+"""The result of applying scripts to a database, whichever database it is."""
 
 from __future__ import annotations
 

@@ -72,14 +72,14 @@ _NOT_POSTGRES = re.compile(
 
 
 def canonical_name(word: str) -> str | None:
-    """The dialect that `word` is a name for."""
+    """Return the dialect that `word` is a name for."""
     return next((name for name, words in _NAMES.items() if re.fullmatch(words, word, re.I)), None)
 
 
 def guess(tree: Tree, paths: Sequence[str], base: Tree, old_paths: Sequence[str]) -> str | None:
-    """None for SQL that any database would take.
+    """Return the dialect of `paths`, or None for SQL that any database would take.
 
-    The base's files speak before the change's, or a new file in the wrong dialect would excuse
+    The base's files count before the change's, or a new file in the wrong dialect would excuse
     itself.
     """
     old, folder = _code(base, old_paths), folder_of(paths[0])
@@ -101,7 +101,7 @@ def guess(tree: Tree, paths: Sequence[str], base: Tree, old_paths: Sequence[str]
 
 
 def _imports_sqlite(tree: Tree) -> bool:
-    """Python, Node and Bun have its driver built in, so no manifest names it."""
+    """Return whether the code imports a built-in SQLite driver, which no manifest names."""
     paths = [p for p in tree.under(".", ".py", ".js", ".mjs", ".ts") if not looks_like_test(p)]
     # Safe: the cap only picks the database. The migrations are applied either way.
     return any(_BUILT_IN_SQLITE.search(tree.read_bytes(path)) for path in paths[:_MAX_SOURCES])
@@ -122,7 +122,7 @@ def _by_syntax(code: str) -> str | None:
 
 
 def _configured(tree: Tree, folder: str) -> str | None:
-    """By a folder's name, or by the settings of a tool."""
+    """Return the dialect that the folder's name or a tool's settings give."""
     words = re.split(r"[-_./]", "/".join(folder.split("/")[-2:]))
     if found := next(filter(None, map(canonical_name, reversed(words))), None):
         return found

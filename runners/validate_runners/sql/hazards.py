@@ -1,4 +1,4 @@
-"""What an empty database takes, and one in use would not."""
+"""Statements that apply to an empty database and would fail on one in use."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _FILLED = re.compile(r"\b(default|generated|as|(small|big)?serial\d?)\b", re.I)
 
 
 def required_columns(job: Job, added: Sequence[Statement]) -> Iterator[Fault]:
-    """`fresh` are the statements that the change brought, so a table made in them has no rows."""
+    """Report new NOT NULL columns with no default. A table created in `added` has no rows."""
     empty: set[str] = set()
     for statement in added:
         if emptied := _EMPTIES.match(statement.code):

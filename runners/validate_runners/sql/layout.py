@@ -37,7 +37,7 @@ _SECTION = re.compile(
 
 
 def find_sets(tree: Tree) -> dict[str, list[str]]:
-    """Each folder that is plainly one of migrations, with its files in order."""
+    """Return each folder that plainly holds migrations, with its files in order."""
     sets: dict[str, list[str]] = {}
     for path in tree.under(".", ".sql"):
         if not _FIXTURE_PATH.search(path) and (home := _migrations_folder(path)):
@@ -46,7 +46,7 @@ def find_sets(tree: Tree) -> dict[str, list[str]]:
 
 
 def files_in(tree: Tree, folder: str) -> list[str]:
-    """The migrations of a folder that a person named, whatever they are called."""
+    """Return the migrations in a folder that the user named, whatever they are called."""
     files = [
         path
         for path in tree.under(folder, ".sql")
@@ -57,13 +57,13 @@ def files_in(tree: Tree, folder: str) -> list[str]:
 
 
 def without_version(tree: Tree, folder: str) -> list[str]:
-    """The scripts right in `folder` that have no place in its order."""
+    """Return the scripts directly in `folder` that have no place in its order."""
     paths = (path for path in tree.under(folder, ".sql") if folder_of(path) == folder)
     return [path for path in paths if not (_is_versioned(path) or _is_down(path))]
 
 
 def has_code_steps(tree: Tree, folder: str) -> bool:
-    """Whether some of its migrations are programs, which the SQL ones may build on."""
+    """Return whether some migrations in `folder` are programs, which the SQL may build on."""
     steps = (p for p in tree.under(folder, *_CODE) if folder in (folder_of(p), _grandparent(p)))
     if any(_NUMBERED.match(posixpath.relpath(path, folder)) for path in steps):
         return True
@@ -73,7 +73,7 @@ def has_code_steps(tree: Tree, folder: str) -> bool:
 
 
 def in_order(paths: Sequence[str]) -> list[str]:
-    """By version, with Flyway's repeatable ones last. Its newest baseline replaces all up to it."""
+    """Sort by version, with Flyway's repeatable scripts last and only its newest baseline."""
     named = {path: _FLYWAY.fullmatch(posixpath.basename(path)) for path in paths}
     baselines = [path for path, name in named.items() if name and name["kind"] == "B"]
     ordered = sorted(paths, key=lambda path: (_rank(path), _natural_sort_key(path)))
@@ -84,7 +84,7 @@ def in_order(paths: Sequence[str]) -> list[str]:
 
 
 def unique_version(path: str) -> tuple[int, ...] | None:
-    """Its version, where its tool refuses two of one version: Flyway and golang-migrate."""
+    """Return the version, if the file's tool refuses duplicates: Flyway and golang-migrate."""
     name = posixpath.basename(path)
     if (flyway := _FLYWAY.fullmatch(name)) and flyway["version"]:
         numbers = re.sub(r"([._]0+)+$", "", flyway["version"])
@@ -94,7 +94,7 @@ def unique_version(path: str) -> tuple[int, ...] | None:
 
 
 def up_part(tree: Tree, path: str) -> str:
-    """The script with the lines of its down section emptied."""
+    """Return the script with the lines of its down section emptied."""
     try:
         text = decode_text(tree.read_bytes(path), path)
     except InputError:
@@ -151,6 +151,6 @@ def _rank(path: str) -> tuple[int, tuple[int, ...], str]:
 
 
 def _natural_sort_key(path: str) -> list[tuple[str, int]]:
-    """Digits count as a number, so 2 comes before 10. Dates lose their dashes, as in Diesel."""
+    """Compare digits as numbers, so 2 comes before 10. Dates lose their dashes, as in Diesel."""
     path = _DATE.sub(lambda date: "".join(date.groups("")).ljust(14, "0"), path)
     return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,40})", path)]

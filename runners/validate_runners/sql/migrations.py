@@ -1,7 +1,8 @@
-"""Applying each history of migrations, and telling the change's faults from the base's."""
+"""Applying each set of migrations, and telling the change's faults from the base's."""
 
 from __future__ import annotations
 
+import logging
 import re
 import shlex
 from collections import Counter
@@ -14,6 +15,8 @@ from validate_runners.sql import dialects, hazards, layout, postgres, postgres_a
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts
 from validate_runners.sql.planning import MigrationSet, migration_sets
 from validate_runners.sql.statements import Statement, split
+
+logger = logging.getLogger(__name__)
 
 _ADVICE = (
     "Declare a check of the `sql` runner in validate.yaml, with the right `dialect` or a script to"
@@ -40,7 +43,7 @@ def run(job: Job) -> Evidence:
 
 
 def _run_command(job: Job) -> Evidence:
-    """The project's own migration tool; where a dialect is named, with a database of ours."""
+    """Run the project's own migration tool, on a temporary database if a dialect is named."""
     dialect = job.check.options.get("dialect")
     if dialect == "postgres":
         with postgres.temporary_server(job) as server:
@@ -61,6 +64,7 @@ def _check(job: Job, migration_set: MigrationSet) -> Evidence:
             + _ADVICE
         )
     engine = migration_set.dialect or ("postgres" if postgres.server_program(job) else "sqlite")
+    logger.debug("applying %s to %s", migration_set.folder, engine)
     scripts = _scripts(job, job.settings.tree, migration_set.paths, engine)
     old_scripts = _scripts(job, job.settings.change.base_tree, migration_set.old_paths, engine)
     applied = _apply(job, engine, scripts)
@@ -106,7 +110,8 @@ def _scripts(job: Job, tree: Tree, paths: Sequence[str], engine: str) -> Scripts
 
 
 def _apply(job: Job, engine: str, scripts: Scripts) -> ApplyResult:
-    applied = (postgres_apply.apply if engine == "postgres" else sqlite.apply)(job, scripts)
+    apply = postgres_apply.apply if engine == "postgres" else sqlite.apply
+    applied = apply(job, scripts)
     for script in filter(None, scripts):
         job.log(f"{script[0].path}: {counted(len(script), 'statement')}")
     for failure in applied.failures:
@@ -119,11 +124,12 @@ def _texts(scripts: Scripts) -> list[str]:
 
 
 def _added_statements(scripts: Scripts, old_scripts: Scripts) -> list[Statement]:
-    """The statements that the base doesn't have, however they were laid out there."""
+    """Return the statements that the base doesn't have, ignoring layout and case."""
     remaining = Counter("".join(text.lower().split()) for text in _texts(old_scripts))
     added = []
     for statement in (each for script in scripts for each in script):
-        remaining[key := "".join(statement.text.lower().split())] -= 1
+        key = "".join(statement.text.lower().split())
+        remaining[key] -= 1
         if remaining[key] < 0:
             added.append(statement)
     return added
@@ -132,7 +138,7 @@ def _added_statements(scripts: Scripts, old_scripts: Scripts) -> list[Statement]
 def _inherited(
     job: Job, engine: str, applied: ApplyResult, scripts: Scripts, old_scripts: Scripts
 ) -> list[FailedStatement]:
-    """The refusals that the base has too."""
+    """Return the failures that the base has too."""
     added = set(_added_statements(scripts, old_scripts))
     suspects = [each for each in applied.failures if each.statement not in added]
     old_texts = _texts(old_scripts)
@@ -147,7 +153,7 @@ def _inherited(
 def _new_deferred_faults(
     job: Job, engine: str, applied: ApplyResult, old_scripts: Scripts
 ) -> list[Fault]:
-    """Those in a line that the change wrote, and those whose table it dropped or renamed."""
+    """Return the faults on a changed line, and those whose table the change removed."""
     edited = job.settings.change.changed_lines
     written = [
         f for f in applied.deferred_faults if f.place and f.place.line in edited(f.place.path)
@@ -163,7 +169,7 @@ def _new_deferred_faults(
 
 
 def _first_new_failure(applied: ApplyResult, inherited: Sequence[FailedStatement]) -> Evidence:
-    """Only the first refusal is cited, as the later ones may follow from it."""
+    """Report only the first new failure, as the later ones may follow from it."""
     known = set(inherited)
     inherited = [each for each in inherited if each.rule != postgres_apply.ABORTED]
     # Safe: the base fails at the same statements, and every new one must still apply.
@@ -182,7 +188,7 @@ def _first_new_failure(applied: ApplyResult, inherited: Sequence[FailedStatement
 
 
 def _as_unchecked(fault: Fault) -> Fault:
-    """A migration in code is not run here, and may make what a statement lacks."""
+    """Mark a fault as unchecked: a migration in code, which was not run, may supply the object."""
     if fault.rule in _SYNTAX_ERRORS:
         return fault
     message = f"{fault.message}\nIt may need a migration in code, which was not run. {_ADVICE}"
@@ -190,7 +196,7 @@ def _as_unchecked(fault: Fault) -> Fault:
 
 
 def _follows_from(failure: FailedStatement, inherited: Sequence[FailedStatement]) -> bool:
-    """Whether it lacks something that an old, refused statement speaks of."""
+    """Return whether `failure` lacks something that an inherited failing statement names."""
     words = set(re.findall(r"\w+", " ".join(each.statement.text for each in inherited).lower()))
     if failure.rule in _SYNTAX_ERRORS:
         return any(each.rule in _SYNTAX_ERRORS for each in inherited)
@@ -198,7 +204,7 @@ def _follows_from(failure: FailedStatement, inherited: Sequence[FailedStatement]
 
 
 def _edited_migrations(job: Job, migration_set: MigrationSet) -> list[Fault]:
-    # Safe: the edited history was applied. Before a release such an edit is the usual way.
+    # Safe: the edited set was applied. Before a release such an edit is the usual way.
     change = job.settings.change
     message = "this migration is in the base already; a database that has it won't get the edit"
     return [
@@ -218,7 +224,7 @@ def _unnumbered(job: Job, migration_set: MigrationSet) -> list[str]:
 
 
 def _try_unnumbered(job: Job, engine: str, path: str, scripts: Scripts) -> list[Fault]:
-    """A seed or a misnamed step applies after the migrations, and a dump applies alone."""
+    """Report a script with no version that applies neither after the migrations nor alone."""
     if any(script[0].path == path for script in scripts if script):
         return []  # It is the check's `before`.
     script = list(split(path, layout.up_part(job.settings.tree, path), engine))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,10 +19,16 @@ from validate_core.api import (
     check_id_for,
     is_within,
     join_path,
+    lazy_imports,
 )
 from validate_runners.common.programs import stamp
 from validate_runners.sql import dialects, layout
 from validate_runners.sql.statements import split
+
+with lazy_imports():
+    from validate_runners.sql import postgres
+
+logger = logging.getLogger(__name__)
 
 NAME = "migrations"
 _TABLE = r"""(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?(?:\S+\.)?["`\[]?(\w+)"""
@@ -62,9 +69,11 @@ def detect(context: PlanContext) -> Iterator[Check]:
         migration_set = _migration_set(tree, change, folder, paths, None)
         # Safe: the others can't be applied to a database of ours, so no check claims them. The
         # base decides which those are, so that a change can't excuse its own.
-        if migration_set.dialect in (None, *dialects.ENGINES) and _is_self_contained(
-            tree, change, migration_set
-        ):
+        if migration_set.dialect not in (None, *dialects.ENGINES):
+            logger.debug("not applying %s: it is written for %s", folder, migration_set.dialect)
+        elif not _is_self_contained(tree, change, migration_set):
+            logger.debug("not applying %s: it is not plain SQL that starts from nothing", folder)
+        else:
             yield Check(
                 check_id_for(NAME, folder if len(sets) > 1 else "."),
                 runner="sql",
@@ -100,14 +109,10 @@ def migration_sets(job: Job) -> list[MigrationSet]:
 
 
 def cache_key(job: Job) -> str:
-    from validate_runners.sql import postgres
-
     return f"{stamp(sys.executable)}\n{stamp(postgres.server_program(job))}"
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
-    from validate_runners.sql import postgres
-
     asked = [job.check.options.get("dialect")]
     if not job.check.command:
         asked += [migration_set.dialect for migration_set in migration_sets(job)]
@@ -127,12 +132,10 @@ def _migration_set(
 
 
 def _is_self_contained(tree: Tree, change: Change, migration_set: MigrationSet) -> bool:
-    """Whether it is plain SQL that starts from nothing. The base says, where it had the folder."""
-    source, paths = (
-        (change.base_tree, migration_set.old_paths)
-        if migration_set.old_paths
-        else (tree, migration_set.paths)
-    )
+    """Return whether the set is plain SQL that starts from nothing, going by the base first."""
+    source, paths = tree, migration_set.paths
+    if migration_set.old_paths:
+        source, paths = change.base_tree, migration_set.old_paths
     if layout.has_code_steps(source, migration_set.folder):
         return False
     texts = [layout.up_part(source, path) for path in paths]

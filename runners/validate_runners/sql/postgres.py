@@ -48,7 +48,7 @@ class Server:
 
     @property
     def variables(self) -> dict[str, str | None]:
-        """What leads a user's command here, and to no other database."""
+        """The variables that point a user's command at this server, and at no other."""
         url = f"postgresql://{USER}@/postgres?host={self.folder}"
         ours = {"PGHOST": str(self.folder), "PGUSER": USER, "PGDATABASE": "postgres"}
         return {**_no_libpq(self.job), **ours, "DATABASE_URL": url}
@@ -62,7 +62,7 @@ class Server:
 
 
 def server_program(job: Job) -> Path | None:
-    """The one on the PATH, else the newest that is installed."""
+    """Return the server on the PATH, else the newest that is installed."""
     homes = (folder for pattern in _INSTALL_FOLDERS for folder in glob.glob(pattern))
     newest = sorted(homes, key=lambda home: [*map(int, re.findall(r"\d+", home))], reverse=True)
     candidates = (job.which("initdb"), *(f"{home}/initdb" for home in newest))
@@ -99,7 +99,7 @@ def temporary_server(job: Job) -> Iterator[Server]:
 
 
 def _lock_file(data: Path) -> list[str]:
-    """The server's process id comes first, and its state last."""
+    """Return the words of the server's lock file: its process id first, and its state last."""
     try:
         return (data / "postmaster.pid").read_text(errors="replace").split()
     except OSError:
@@ -108,13 +108,13 @@ def _lock_file(data: Path) -> list[str]:
 
 
 def _temporary_folder() -> str:
-    """A socket's path must be short, and root's own folder is closed to the server's user."""
+    """Return a folder with a short path, for the socket, that the server's user can enter."""
     usual = tempfile.gettempdir()
     return usual if os.geteuid() and len(usual) < _MAX_SOCKET_FOLDER_LENGTH else "/tmp"
 
 
 def _without_root(folder: Path) -> list[str]:
-    """PostgreSQL refuses to run as root: the words that start a program as another user."""
+    """Return the prefix that runs a program as another user, since PostgreSQL refuses root."""
     if os.geteuid():
         return []
     user = group = 65534

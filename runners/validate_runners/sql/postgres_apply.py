@@ -42,7 +42,7 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
                 with Session(server) as session:
                     failures += _apply_script(session, script)
             with Session(server) as session:
-                # Safe: a refusal blocks, unless the base has it too. Then a table may be missing
+                # Safe: a failure blocks, unless the base has it too. Then a table may be missing
                 # for that old reason.
                 deferred_faults = [] if failures else list(missing_tables(session, scripts))
     except OSError as error:
@@ -82,7 +82,7 @@ def _failed_statement(statement: Statement, error: Mapping[str, str]) -> FailedS
 
 
 def _outside_roles(scripts: Scripts) -> list[str]:
-    """Roles belong to a server, so migrations often use some that they don't create."""
+    """Return the roles that the scripts use and don't create, as they belong to the server."""
     statements = [statement for script in scripts for statement in script]
     creating = re.compile(r'create\s+(?:role|user|group)\s+"?([^\s";]+)', re.I)
     created = {name.lower() for each in statements for name in creating.findall(each.text)}

@@ -51,7 +51,7 @@ def missing_tables(session: Session, scripts: Scripts) -> Iterator[Fault]:
 
 
 def _tables(body: str, heading: str) -> Iterator[tuple[str, int]]:
-    """A name that also stands in another role may be a variable, a parameter or a WITH query."""
+    """Yield the tables that `body` uses, less names that may be variables or WITH queries."""
     code = _NOT_CODE.sub(lambda found: " " * len(found[0]), body)
     uses = [u for u in _TABLE_USE.finditer(code) if not u["call"] or u[0].lower().startswith("in")]
     others = set(re.findall(r"\w++(?!\.)", f"{heading} {_TABLE_USE.sub(' ', code)}".lower()))

@@ -6,8 +6,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
+from validate_core.api import (
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    lazy_imports,
+)
 from validate_runners.common import lint_command
+
+with lazy_imports():
+    from validate_runners.sql import migrations, planning
+    from validate_runners.sql.tools import sqlfluff, sqlfluff_run
 
 #: The default of sqlfluff's `sql_file_exts`.
 LINTED = (".sql", ".sql.j2", ".dml", ".ddl", ".pkb")
@@ -21,16 +34,10 @@ class SqlRunner(Runner):
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         if context.tree.under(".", *LINTED):
-            from validate_runners.sql import planning
-            from validate_runners.sql.tools import sqlfluff
-
             yield from sqlfluff.detect(context)
             yield from planning.detect(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
-        from validate_runners.sql import planning
-        from validate_runners.sql.tools import sqlfluff
-
         if check.check_class == "lint":
             return replace(check, tool=sqlfluff.NAME, provides=sqlfluff.PROVIDES)
         if check.check_class not in ("gate", "build", "tests"):
@@ -41,26 +48,17 @@ class SqlRunner(Runner):
         return planning.complete(check)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.sql import migrations
-        from validate_runners.sql.tools import sqlfluff_run
-
         if job.check.check_class != "lint":
             return migrations.run(job)
         return lint_command.run(job) if job.check.command else sqlfluff_run.run(job)
 
     def cache_key(self, job: Job) -> str | None:
-        from validate_runners.sql import planning
-        from validate_runners.sql.tools import sqlfluff
-
         if job.check.command:
             return lint_command.cache_key(job) if job.check.check_class == "lint" else None
         is_lint = job.check.check_class == "lint"
         return sqlfluff.cache_key(job) if is_lint else planning.cache_key(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.sql import planning
-        from validate_runners.sql.tools import sqlfluff
-
         if job.check.command:
             yield from lint_command.missing_tools(job)
         if job.check.check_class != "lint":

@@ -38,7 +38,7 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
 
 
 def _failed_statement(statement: Statement, message: str) -> FailedStatement:
-    """SQLite names the word but not its place, so only a word that stands once is cited."""
+    """Locate an error. SQLite names only the word, so its line is cited if it occurs once."""
     offending = _OFFENDING_WORD.search(message)
     word = offending and re.escape(offending[1] or offending[2])
     places = list(re.finditer(rf"(?<![^\W]){word}(?!\w)|{word}(?<=\W)", statement.code, re.I))

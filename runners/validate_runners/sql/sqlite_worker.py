@@ -1,7 +1,7 @@
 """Applies scripts to SQLite in memory. It is a program of its own so that it can be stopped.
 
 Its argument is a JSON file with a list of statements for each script. It prints SQLite's version
-and each refusal as [script, statement, message]; a statement of null is an open transaction.
+and each failure as [script, statement, message]; a statement of null is an open transaction.
 """
 
 import json

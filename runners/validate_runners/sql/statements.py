@@ -47,7 +47,7 @@ class Statement:
 
 
 def split(path: str, script: str, dialect: str) -> Iterator[Statement]:
-    """Any dialect but SQLite is read by PostgreSQL's rules. A psql command is a statement."""
+    """Yield the statements and psql commands. All but SQLite is read by PostgreSQL's rules."""
     dialect = dialect if dialect in _TOKENS else "postgres"
     start, line = 0, 1
     while start < len(script):
@@ -65,20 +65,24 @@ def split(path: str, script: str, dialect: str) -> Iterator[Statement]:
 
 
 def _next_code(script: str, start: int, dialect: str) -> str:
-    """The script from `start` to the end of one statement, with only its code left."""
+    """Return the statement that begins at `start`, with its comments and strings blanked."""
     pieces: list[str] = []
     position, parentheses, blocks = start, 0, 0
     is_compound: bool | None = None
     while token := _TOKENS[dialect].search(script, position):
         kind, end = token.lastgroup, _end_of(token, dialect)
         text = script[token.start() : end]
-        if kind in ("comment", "block") and end > token.end() - (kind == "comment"):
+        is_closed_block = kind == "block" and end > token.end()
+        if kind == "comment" or is_closed_block:
             text = _VISIBLE.sub(" ", text)
         elif kind in ("text", "dollar") and len(text) > 1:
             text = text[0] + _VISIBLE.sub(" ", text[1:-1]) + text[-1]
         pieces += (script[position : token.start()], text)
         position = end
-        parentheses += (text == "(") - (text == ")")
+        if text == "(":
+            parentheses += 1
+        elif text == ")":
+            parentheses -= 1
         if kind == "word" and not parentheses and text.lower() in ("begin", "case", "end"):
             if is_compound is None:
                 is_compound = bool(_COMPOUND[dialect].match("".join(pieces)))
@@ -90,14 +94,17 @@ def _next_code(script: str, start: int, dialect: str) -> str:
 
 
 def _end_of(token: re.Match[str], dialect: str) -> int:
-    """An opening that is never closed stays code, for the database to refuse."""
+    """Return where a token ends. An unclosed one stays code, for the database to refuse."""
     if token.lastgroup == "dollar":
         closing = token.string.find(token[0], token.end())
         return token.end() if closing < 0 else closing + len(token[0])
     if token.lastgroup == "block":
         depth = 1
         for edge in _BLOCK_EDGE.finditer(token.string, token.end()):
-            depth += -1 if edge[0] == "*/" else dialect == "postgres"
+            if edge[0] == "*/":
+                depth -= 1
+            elif dialect == "postgres":  # Only its block comments nest.
+                depth += 1
             if not depth:
                 return edge.end()
     return token.end()

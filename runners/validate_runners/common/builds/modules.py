@@ -1,8 +1,9 @@
-"""A build of several modules, and the part of it that a change or a job concerns."""
+"""A build of several modules, and the modules that a change or a job concerns."""
 
 from __future__ import annotations
 
 import functools
+import logging
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -11,10 +12,12 @@ from typing import Generic, TypeVar
 
 from validate_core.api import Check, Job, PlanContext, Tree, folder_of, is_within
 
+logger = logging.getLogger(__name__)
+
 #: The option that keeps a check to some modules: their keys, one to a line.
 MODULES = "modules"
 _MAX_LISTED = 6
-#: A build file in one of these is material for tests or a template, not a project.
+#: A build file in one of these is a test fixture or a template, not a project.
 FIXTURE_PATH = re.compile(
     r"(^|/)(node_modules|vendor|_*fixtures?_*|test[_-]?(data|assets)|\.[^/]+"
     r"|src/(main|test|it|\w+Test))/",
@@ -44,7 +47,7 @@ class Build(Generic[M]):
     exact: bool = True
 
     def owners(self, path: str) -> Sequence[M]:
-        """The modules in the nearest folder above `path` that has any."""
+        """Return the modules in the nearest folder above `path` that has any."""
         while path != ".":
             path = folder_of(path)
             if path in self._by_folder:
@@ -63,11 +66,14 @@ class Build(Generic[M]):
         return [module for module in self.modules if module.key in keys]
 
     def dependency_folders(self, folder: str) -> list[str]:
-        """The folders of all that the modules in `folder` need."""
+        """Return the folders of the modules in `folder` and of all that they depend on."""
         return [module.folder for module in self.with_dependencies(self._by_folder.get(folder, ()))]
 
     def affected(self, paths: Iterable[str]) -> list[M]:
-        """The modules that hold `paths`, and those that need them. A shared file affects all."""
+        """Return the modules that hold `paths`, and their dependents.
+
+        A shared file affects every module.
+        """
         keys: set[str] = set()
         for owners in map(self.owners, paths):
             if not (self.exact and owners and self.is_leaf(owners[0])):
@@ -93,16 +99,16 @@ class Build(Generic[M]):
 
 
 def referenced_by_path(text: str, modules: Iterable[Module]) -> set[str]:
-    """The keys of the modules whose folders a build file names as part of a path."""
+    """Return the keys of the modules whose folders a build file names in a path."""
     names = set(re.findall(r"""(?<=[/\\"'>])[^/\\"'<>\s]+(?=[/\\])|(?<=\.\.[/\\])[\w.-]+""", text))
     return {module.key for module in modules if posixpath.basename(module.folder) in names}
 
 
 def split_by_change(check: Check, build: Build[M], context: PlanContext) -> Iterator[Check]:
-    """`check` for the modules that the change affects, and another for the rest.
+    """Yield `check` for the modules that the change affects, and a second check for the rest.
 
-    One process for many modules is far quicker than one for each. The host leaves the second
-    check out, unless a bar needs it.
+    One process for many modules is far quicker than one for each. The host leaves the second check
+    out, unless a bar needs it.
     """
     narrows = not context.whole and context.wanted.isdisjoint(check.provides)
     affected = build.affected(context.change.paths) if narrows else build.modules
@@ -112,12 +118,13 @@ def split_by_change(check: Check, build: Build[M], context: PlanContext) -> Iter
         yield replace(check, folders=(build.folder, *outside))
         return
     reason = f"{check.reason}; the change affects {_list_folders(affected)}"
+    logger.debug("%s: the change does not affect %s", check.check_id, _list_folders(rest))
     yield replace(_restricted_to(check, build, affected), reason=reason)
     yield replace(_restricted_to(check, build, rest), check_id=f"{check.check_id}-unaffected")
 
 
 def selected_modules(job: Job, build: Build[M]) -> list[M]:
-    """The modules that the job answers for."""
+    """Return the modules that the job checks."""
     holders = [module for path in job.settings.only_tests for module in build.owners(path)]
     keys: Collection[str] = {module.key for module in holders}
     if not keys and MODULES in job.check.options:

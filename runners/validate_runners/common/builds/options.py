@@ -1,4 +1,4 @@
-"""What a job's check, bars and machine ask of a build tool."""
+"""The arguments, measures and coverage that a check and the bars ask of a build tool."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def extra_arguments(check: Check, option: str = "args") -> list[str]:
 
 
 def reason_wanted(context: PlanContext, measures: Iterable[str]) -> str | None:
-    """The reason, if a bar wants one of `measures`, in full or only what is new."""
+    """Return the reason to plan a check, if a bar wants one of `measures` or its `new_` form."""
     names = (name for measure in measures for name in (measure, f"new_{measure}"))
     return next((f"a bar asks for {name}" for name in names if name in context.wanted), None)
 
@@ -36,6 +36,6 @@ def wants_coverage(job: Job) -> bool:
 
 
 def file_signatures(paths: Iterable[str | Path | None]) -> list[tuple[str, int, int]]:
-    """What changes when one of these programs or settings is replaced."""
+    """Return values that change when one of these programs or settings files is replaced."""
     real = [os.path.realpath(path) for path in paths if path and os.path.exists(path)]
     return [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in real]

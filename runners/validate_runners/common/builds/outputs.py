@@ -15,13 +15,13 @@ _BESIDE_SOURCES = {"pom.xml", "build.gradle", "build.gradle.kts"}
 
 
 def anchored(folder: str, names: Sequence[str]) -> Iterator[str]:
-    """Patterns for `names` in `folder` alone: elsewhere `build` or `bin` may hold source."""
+    """Return patterns for `names` in `folder` only: elsewhere `build` or `bin` may hold source."""
     escaped = re.sub(r"([\\*?\[])", r"\\\1", folder)
     return (f"/{escaped}{name}/" for name in names)
 
 
 def listings(root: Path) -> Sequence[tuple[str, frozenset[str]]]:
-    """The topmost folders and the names in each. A folder ends in a slash; the root is ""."""
+    """Return the topmost folders and the names in each. Folders end in "/"; the root is ""."""
     found: list[tuple[str, frozenset[str]]] = []
     pending, seen = deque([""]), 0
     while pending and seen < _MAX_ENTRIES:
@@ -34,9 +34,9 @@ def listings(root: Path) -> Sequence[tuple[str, frozenset[str]]]:
             continue
         seen += len(is_folder)
         found.append((folder, frozenset(is_folder)))
-        skipped = _NO_PROJECTS | (
-            set() if _BESIDE_SOURCES.isdisjoint(is_folder) else {"src", "build"}
-        )
+        skipped = set(_NO_PROJECTS)
+        if not _BESIDE_SOURCES.isdisjoint(is_folder):
+            skipped |= {"src", "build"}
         pending += [
             f"{folder}{name}/"
             for name in sorted(is_folder)

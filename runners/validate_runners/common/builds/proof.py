@@ -1,4 +1,4 @@
-"""Holding each module's test results against its test sources."""
+"""Proof of work: each module's test results, checked against its test sources."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _TAGGED = re.compile(
 
 
 def deleted_tests(change: Change, contains_tests: ContainsTests) -> list[str]:
-    """The base's test sources that the change deleted or emptied of tests; not those it moved."""
+    """Return the base's test sources that the change deleted or emptied, not those it moved."""
     return [
         file.path
         for file in change.files
@@ -43,7 +43,7 @@ def deleted_tests(change: Change, contains_tests: ContainsTests) -> list[str]:
 def no_tests_ran(
     module_title: str, sources: Sequence[str], tests: Sequence[TestCase], hint: str
 ) -> list[Fault]:
-    """An error if there are `sources` and none of `tests` ran."""
+    """Return an error if there are `sources` and none of `tests` ran."""
     if not sources or any(test.failed or test.outcome == "passed" for test in tests):
         return []
     why = f"all {len(tests)} were skipped" if tests else hint
@@ -60,7 +60,7 @@ def all_deleted(module_title: str, deleted: Sequence[str], file: str) -> Fault:
 def files_without_results(
     job: Job, sources: Iterable[str], tests: Sequence[TestCase], subclasses: Iterable[str] = ()
 ) -> Evidence:
-    """The tests in `sources`, and the classes that only inherit tests, that have no result."""
+    """Report the tests in `sources`, and the inheriting `subclasses`, that have no result."""
     if job.settings.only_tests:
         return Evidence()
     with_results: dict[str, list[TestCase]] = {}
@@ -85,16 +85,17 @@ def files_without_results(
     notes = [
         Fault("the build ran no test of this file", Location(path), _NOT_RUN) for path in files
     ]
-    for path in filter(with_results.__contains__, sources):
-        for line in _methods_without_results(
-            job.settings.tree.read_source(path), with_results[path]
-        ):
+    for path in sources:
+        if path not in with_results:
+            continue
+        source = job.settings.tree.read_source(path)
+        for line in _methods_without_results(source, with_results[path]):
             notes.append(Fault("the build did not run this test", Location(path, line), _NOT_RUN))
     return Evidence(errors=tuple(errors), notes=tuple(notes))
 
 
 def _methods_without_results(source: str, tests: Sequence[TestCase]) -> Iterator[int]:
-    """The lines of a file's tests with no result, as when it mixes two test frameworks."""
+    """Yield the lines of a file's tests with no result, as when it mixes two frameworks."""
     if not all(test.place and test.place.line for test in tests):
         # Some result could not be traced to its method, and may be any of these.
         return
@@ -107,7 +108,7 @@ def _methods_without_results(source: str, tests: Sequence[TestCase]) -> Iterator
 def _forgotten_files(
     job: Job, without_results: Sequence[str], tests: Sequence[TestCase]
 ) -> list[str]:
-    """New ones with no sign of being meant for another run, where all the old ones ran."""
+    """Return the new test files that don't look meant for another run, if all old ones ran."""
     settings = job.settings
     if settings.is_copy or job.check.declared_at or not tests or not all(t.place for t in tests):
         return []
@@ -124,7 +125,7 @@ def _forgotten_files(
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _list_files(paths: Sequence[str]) -> str:

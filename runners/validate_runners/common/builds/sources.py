@@ -1,4 +1,4 @@
-"""A light reading of Java-like and C#-like source: enough to find tests and their lines."""
+"""Finding tests and their lines in Java-like and C#-like source, without parsing it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _NAMESPACE = re.compile(r"^\s*(?:package|namespace)\s+([\w.]+)", re.MULTILINE)
 
 
 def blank_comments_and_strings(source: str) -> str:
-    """`source` with its comments and strings blanked; every offset and line stays."""
+    """Return `source` with spaces for its comments and strings. Offsets and lines are kept."""
     return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
 
 
@@ -40,7 +40,7 @@ class Declarations:
                 self._by_type[name].append(path)
 
     def locate(self, test: TestCase, method: str = "") -> TestCase:
-        """`test` with its file, and with its method's line and name where they can be found."""
+        """Return `test` with its file and, where they are found, its method's line and name."""
         name = method or re.split(r"[(\[{<]", test.name, maxsplit=1)[0].strip()
         paths = self._declaring_files(test.suite)
         inner = re.split(r"[.$+]", test.suite)[-1]
@@ -53,7 +53,7 @@ class Declarations:
         return replace(test, place=Location(paths[0])) if paths else test
 
     def _declaring_files(self, suite: str) -> list[str]:
-        """Several, for a partial class."""
+        """Return the files that declare the class `suite`: several, for a partial class."""
         outer = re.split(r"[$+(`<]", suite, maxsplit=1)[0]
         namespace, _, name = outer.rpartition(".")
         paths = self._by_type.get(name, [])
@@ -61,7 +61,7 @@ class Declarations:
         return exact or (paths if len(paths) == 1 else [])
 
     def _method_by_name(self, path: str, owner: str, name: str) -> re.Match[str] | None:
-        """A declaration has a type or a keyword before its name, and a call has not."""
+        """Find a method's declaration, which unlike a call has a type or keyword before it."""
         code = self._code[path]
         start = next((found.end() for found in _TYPE.finditer(code) if found[1] == owner), 0)
         head = r"(?:\b(?:void|Task|ValueTask|fun|def|let|Sub|boolean|bool|int|string)|[\w\]]>)\s+`*"
@@ -69,17 +69,18 @@ class Declarations:
         return (pattern.search(code, start) or pattern.search(code)) if name else None
 
     def _method_by_display_name(self, path: str, title: str) -> re.Match[str] | None:
-        """The method that follows a display name."""
+        """Find the method that follows the display name `title`."""
         annotation = re.search(rf'DisplayName\s*[(=]\s*"{re.escape(title)}"', self._sources[path])
         method = re.compile(r"\b(?:void|fun|Task)\s+(\w+)\s*\(")
         return method.search(self._code[path], annotation.end()) if annotation else None
 
 
 def with_distinct_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
-    """Tools give some parameterised cases one name; the later ones are numbered."""
+    """Number the repeated ids, since tools give some parameterised cases one name."""
     seen: Counter[str] = Counter()
     distinct = []
     for test in tests:
         seen[test.id] += 1
-        distinct.append(replace(test, id=f"{test.id}[#{n}]") if (n := seen[test.id]) > 1 else test)
+        count = seen[test.id]
+        distinct.append(test if count == 1 else replace(test, id=f"{test.id}[#{count}]"))
     return tuple(distinct)
