@@ -9,8 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location
-from validate_runners.common.builds.proof import counted
+from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location, programs
 from validate_runners.dotnet.msbuild import MSBuild, Target
 
 _ARGUMENTS = ("package", "--vulnerable", "--include-transitive")
@@ -30,7 +29,7 @@ def run(job: Job) -> Evidence:
         report = _report(msbuild, target)
         sources.update(report["sources"])
         found += (each for project in report["projects"] for each in _advisories(job, project))
-    examined = counted(len(members), "project")
+    examined = programs.plural(len(members), "project")
     evidence = Evidence(diagnostics=tuple(dict.fromkeys(found)), examined=examined)
     if members and not found and not any("api.nuget.org" in source for source in sources):
         return evidence + _without_nuget_org(job, sorted(sources))

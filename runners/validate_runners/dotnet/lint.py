@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location
+from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location, programs
 from validate_runners.common.builds.options import extra_arguments
-from validate_runners.common.builds.proof import counted
 from validate_runners.dotnet.msbuild import MSBuild, Target
 
 _WOULD_CHANGE = 2
@@ -34,7 +33,7 @@ def _warnings(msbuild: MSBuild) -> Evidence:
         if not _ADVISORY.match(each.rule) and _is_own(msbuild, each.place)
     )
     return found + Evidence(
-        diagnostics=warnings, examined=counted(len(msbuild.selected), "project")
+        diagnostics=warnings, examined=programs.plural(len(msbuild.selected), "project")
     )
 
 
@@ -54,7 +53,9 @@ def _formatting(msbuild: MSBuild) -> Evidence:
         found += _diagnostics(msbuild.job, report)
     if members and not examined:
         raise CheckError("dotnet format examined no file", cause="code")
-    return Evidence(diagnostics=tuple(dict.fromkeys(found)), examined=counted(examined, "file"))
+    return Evidence(
+        diagnostics=tuple(dict.fromkeys(found)), examined=programs.plural(examined, "file")
+    )
 
 
 def _verify(msbuild: MSBuild, target: Target, report: Path) -> int:

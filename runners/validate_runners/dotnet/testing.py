@@ -7,7 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Evidence, Fault, Job, Location, TestCase, folder_of, is_within
+from validate_core.api import (
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    TestCase,
+    folder_of,
+    is_within,
+    programs,
+)
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import extra_arguments, wants_coverage
 from validate_runners.common.builds.sources import types_in
@@ -22,7 +31,7 @@ _MAX_FILTER_LENGTH = 30_000
 
 def run(job: Job) -> Evidence:
     msbuild = MSBuild(job)
-    found = msbuild.compile() + Evidence(examined=proof.counted(len(msbuild.selected), "project"))
+    found = msbuild.compile() + Evidence(examined=programs.plural(len(msbuild.selected), "project"))
     if found.exit or found.faults or job.check.check_class == "build":
         return found
     all_tests = planning.test_projects(msbuild.build, job.settings.tree, job.settings.change)

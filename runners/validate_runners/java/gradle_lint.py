@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from validate_core.api import Evidence, Fault, Job
-from validate_runners.common.builds.proof import counted
+from validate_core.api import Evidence, Fault, Job, programs
 from validate_runners.java import results
 from validate_runners.java.gradle import Gradle, Task
 from validate_runners.java.sources import is_product
@@ -30,7 +29,7 @@ def run(job: Job) -> Evidence:
     if not (reported or found.faults or found.errors):
         # Safe: there was nothing to lint and nothing is measured, so a bar stays unanswered.
         return found + Evidence(notes=(Fault(f"no task of {linter} had anything to examine"),))
-    return results.in_repository(job, found) + Evidence(examined=counted(reported, "task"))
+    return results.in_repository(job, found) + Evidence(examined=programs.plural(reported, "task"))
 
 
 def _should_report(gradle: Gradle, task: Task) -> bool:

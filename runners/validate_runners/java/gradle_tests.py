@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Location, TestCase, is_within, join_path
+from validate_core.api import (
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    TestCase,
+    is_within,
+    join_path,
+    programs,
+)
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import gradle_scripts, results
@@ -50,7 +59,7 @@ def run(job: Job) -> Evidence:
         found += Evidence(errors=tuple(_removed_from_build(gradle)))
     if with_coverage and has_no_problems and not (found.exit or found.errors):
         found += _coverage(gradle)
-    return found + Evidence(examined=proof.counted(len(folders), "project") if folders else "")
+    return found + Evidence(examined=programs.plural(len(folders), "project") if folders else "")
 
 
 def _skipped_classes(gradle: Gradle) -> list[str]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from validate_core.api import Evidence, Fault, Job, Location
-from validate_runners.common.builds.proof import counted
+from validate_core.api import Evidence, Fault, Job, Location, programs
 from validate_runners.java import maven_log, results
 from validate_runners.java.maven import Maven
 from validate_runners.java.poms import PLUGINS, Pom
@@ -42,7 +41,9 @@ def run(job: Job) -> Evidence:
     for goal, modules in by_goal.items():
         found += _lint(Maven(job, [_REPORTS[linter]]), linter, goal, modules)
     linted = {pom for modules in by_goal.values() for pom in modules}
-    return results.in_repository(job, found) + Evidence(examined=counted(len(linted), "module"))
+    return results.in_repository(job, found) + Evidence(
+        examined=programs.plural(len(linted), "module")
+    )
 
 
 def _goals(pom: Pom, linter: str) -> list[str]:

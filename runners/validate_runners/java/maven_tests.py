@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Location, TestCase
+from validate_core.api import Evidence, Fault, Job, Location, TestCase, programs
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
@@ -57,7 +57,7 @@ def run(job: Job) -> Evidence:
             if pom not in modules:
                 found += _not_built(maven, pom)
     found += Evidence(
-        errors=tuple(_removed_from_build(maven)), examined=proof.counted(len(modules), "module")
+        errors=tuple(_removed_from_build(maven)), examined=programs.plural(len(modules), "module")
     )
     if with_coverage and has_no_problems and not found.errors:
         found += maven_coverage.measure(maven, modules, tested)

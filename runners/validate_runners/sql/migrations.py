@@ -9,8 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, join_path
-from validate_runners.common.programs import counted
+from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, join_path, programs
 from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts
 from validate_runners.sql.planning import MigrationSet, migration_sets
@@ -87,6 +86,7 @@ def _check(job: Job, migration_set: MigrationSet) -> Evidence:
     )
     if not any(scripts):
         evidence += Evidence(errors=(Fault(f"{migration_set.folder} holds no SQL statement"),))
+    count = programs.plural(len(migration_set.paths), "migration")
     return evidence + Evidence(
         faults=faults,
         notes=(
@@ -96,7 +96,7 @@ def _check(job: Job, migration_set: MigrationSet) -> Evidence:
             # Safe: each was tried, and one that doesn't apply is among the faults.
             *(Fault(_NO_VERSION, Location(path), "not-applied") for path in unnumbered),
         ),
-        examined=f"{counted(len(migration_set.paths), 'migration')} on {applied.engine}",
+        examined=f"{count} on {applied.engine}",
     )
 
 
@@ -113,7 +113,7 @@ def _apply(job: Job, engine: str, scripts: Scripts) -> ApplyResult:
     apply = postgres_apply.apply if engine == "postgres" else sqlite.apply
     applied = apply(job, scripts)
     for script in filter(None, scripts):
-        job.log(f"{script[0].path}: {counted(len(script), 'statement')}")
+        job.log(f"{script[0].path}: {programs.plural(len(script), 'statement')}")
     for failure in applied.failures:
         job.log(f"{failure.fault.place}: {failure.rule} {failure.message}")
     return applied

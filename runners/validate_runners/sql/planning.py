@@ -20,8 +20,8 @@ from validate_core.api import (
     is_within,
     join_path,
     lazy_imports,
+    programs,
 )
-from validate_runners.common.programs import stamp
 from validate_runners.sql import dialects, layout
 from validate_runners.sql.statements import split
 
@@ -109,7 +109,8 @@ def migration_sets(job: Job) -> list[MigrationSet]:
 
 
 def cache_key(job: Job) -> str:
-    return f"{stamp(sys.executable)}\n{stamp(postgres.server_program(job))}"
+    engines = (sys.executable, postgres.server_program(job))
+    return "\n".join(map(programs.file_signature, engines))
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:

@@ -7,8 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from validate_core.api import CheckError, Job
-from validate_runners.common.programs import load_json
+from validate_core.api import CheckError, Job, programs
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts, never_committed
 from validate_runners.sql.statements import Statement
 
@@ -25,7 +24,7 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
     listing, output = job.out / "statements.json", job.out / "sqlite.json"
     listing.write_text(json.dumps([[each.text for each in script] for script in scripts]))
     outcome = job.run([sys.executable, "-I", "-S", _WORKER, listing], cwd=job.out, stdout=output)
-    if outcome.exit or not (answer := load_json(output)):
+    if outcome.exit or not (answer := programs.read_json_report(output)):
         raise CheckError(f"SQLite gave no answer (exit {outcome.exit})\n{outcome.tail()}")
     version, rows = answer
     failures = [

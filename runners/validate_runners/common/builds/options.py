@@ -7,7 +7,15 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from validate_core.api import COVERAGE_MEASURES, TEST_MEASURES, Check, InputError, Job, PlanContext
+from validate_core.api import (
+    COVERAGE_MEASURES,
+    TEST_MEASURES,
+    Check,
+    InputError,
+    Job,
+    PlanContext,
+    programs,
+)
 
 
 def extra_arguments(check: Check, option: str = "args") -> list[str]:
@@ -35,7 +43,7 @@ def wants_coverage(job: Job) -> bool:
     return "coverage_pct" in check.provides and not settings.wanted.isdisjoint(COVERAGE_MEASURES)
 
 
-def file_signatures(paths: Iterable[str | Path | None]) -> list[tuple[str, int, int]]:
-    """Return values that change when one of these programs or settings files is replaced."""
-    real = [os.path.realpath(path) for path in paths if path and os.path.exists(path)]
-    return [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in real]
+def file_signatures(paths: Iterable[str | Path | None]) -> list[str]:
+    """Return the signatures of the existing files among `paths`, following links."""
+    existing = [path for path in paths if path and os.path.exists(path)]
+    return [programs.file_signature(os.path.realpath(path)) for path in existing]

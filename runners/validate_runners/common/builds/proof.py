@@ -124,10 +124,6 @@ def _forgotten_files(
     return [] if any(map(settings.change.old_path, untagged)) else untagged
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
-
-
 def _list_files(paths: Sequence[str]) -> str:
     more = len(paths) - _MAX_LISTED
     names = ", ".join(path.rpartition("/")[2] for path in paths[:_MAX_LISTED])
