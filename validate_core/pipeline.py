@@ -79,9 +79,13 @@ def _assess(session: Session, shards: Mapping[Path, Shard]) -> Run:
         lacking = incomplete_commit(session, plan.checks, results, scratch)
         tree_check = monitor.check(results)
         if tree_check.unchanged:
-            context.remember(tree_check.after)
+            context.cache.commit(tree_check.after)
+        else:
+            context.cache.abandon()
         if workspace.sets_status:
-            grounds = context.grounds(tree_check.after, tree_check.digest, _chosen_base(session))
+            grounds = context.cache.grounds(
+                tree_check.after, tree_check.digest, _chosen_base(session)
+            )
             grounds.against(session.change).save(repository)
     gates, unmet = _gates(session, plan, results, tree_check.digest, accepted)
     modified = dict.fromkeys(

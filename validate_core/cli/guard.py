@@ -20,6 +20,7 @@ from validate_core.session import Session, open_session
 @options.base
 @options.accept
 @options.as_json
+@options.verbose
 def command(as_json: bool, **given: Any) -> int:
     """Read the diff for gamed work. Runs none of the project's code."""
     with open_session(Request(Path.cwd(), no_stamp=True, **given)) as session:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from validate_core.cli import options
 from validate_core.cli.output import guarded
 
 _BUILT_IN = (
@@ -64,6 +65,7 @@ def _plugin_command(name: str) -> click.Command | None:
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="validate-runner", message="validate %(version)s")
+@options.verbose
 def cli() -> None:
     """The independent check that work is done.
 

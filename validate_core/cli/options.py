@@ -6,6 +6,16 @@ from pathlib import Path
 
 import click
 
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    from validate_core.cli import verbose as verbose_log
+
+
+def _enable_verbose(ctx: click.Context, param: click.Parameter, given: bool) -> None:
+    if given:
+        verbose_log.enable()
+
 
 def _ids(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
     ids = tuple(name.strip() for value in given for name in value.split(",") if name.strip())
@@ -17,8 +27,10 @@ def _ids(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> 
 base = click.option(
     "--base", metavar="REF", help="Measure the change against this branch or commit."
 )
-epic = click.option("--epic", metavar="ID", help="The garura epic; default: the branch's.")
-no_epic = click.option("--no-epic", is_flag=True, help="Use branch mode in a garura product.")
+epic = click.option("--epic", metavar="ID", help="The epic; default: the branch's.")
+no_epic = click.option(
+    "--no-epic", is_flag=True, help="Use branch mode in a product that has epics."
+)
 manifest = click.option(
     "--manifest",
     type=click.Path(path_type=Path, resolve_path=True),
@@ -30,7 +42,7 @@ only = click.option(
     multiple=True,
     callback=_ids,
     metavar="ID,ID",
-    help="Run just these checks. The others count only if their results are remembered.",
+    help="Run just these checks. The others count only if their results are cached.",
 )
 everything = click.option("--all", "everything", is_flag=True, help="Don't narrow to the change.")
 accept = click.option(
@@ -48,5 +60,13 @@ out = click.option(
     type=click.Path(path_type=Path, resolve_path=True, file_okay=False),
     metavar="DIR",
     help="Write the artifacts here; default: .validate.",
+)
+verbose = click.option(
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    is_eager=True,
+    callback=_enable_verbose,
+    help="Log commands, cache use and the guard's reasons to standard error.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")

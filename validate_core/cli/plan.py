@@ -26,6 +26,7 @@ from validate_core.session import open_session
 @options.manifest
 @options.everything
 @options.as_json
+@options.verbose
 def command(as_json: bool, **given: Any) -> None:
     """Show the checks, why each was chosen, and how each bar was understood. Runs none."""
     with open_session(Request(Path.cwd(), no_stamp=True, **given)) as session:

@@ -55,6 +55,7 @@ def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> tup
 @click.option("--commit-evidence", is_flag=True, help="Commit an epic's evidence file.")
 @options.out
 @options.as_json
+@options.verbose
 def command(**given: Any) -> int:
     """Run the checks, hold them to the bars, and give a verdict."""
     from validate_core.pipeline import run_pipeline

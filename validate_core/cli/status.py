@@ -15,6 +15,7 @@ from validate_core.status import ShellStatus, Status
 
 @click.command("status")
 @options.as_json
+@options.verbose
 def command(as_json: bool) -> int:
     """Exit 0 only if the last verdict is `validated`, and for these very files."""
     with open_session(Request(Path.cwd(), no_stamp=True)) as session:

@@ -14,15 +14,15 @@ from validate_core.records.run import Plan
 PathTest = Callable[[str], bool]
 
 
-def feeding(check: Check, plan: Plan) -> Sequence[Check]:
+def feeding_checks(check: Check, plan: Plan) -> Sequence[Check]:
     """The checks whose output a check with `inputs` may read. They have yet to run."""
     return with_needs(check.needs, plan.checks) if check.inputs and check.needs else ()
 
 
-def input_test(check: Check, plan: Plan, tree: Tree, ignored: Sequence[str]) -> PathTest | None:
+def input_filter(check: Check, plan: Plan, tree: Tree, ignored: Sequence[str]) -> PathTest | None:
     """None if every file counts."""
     tests = []
-    for each in (check, *feeding(check, plan)):
+    for each in (check, *feeding_checks(check, plan)):
         test = _declared(each, tree, ignored) if each.inputs else _of_its_projects(each, plan)
         if test is None:
             return None

@@ -1,4 +1,4 @@
-"""What is known of a result's causes before the check runs, as one digest."""
+"""A check's cache key: all that its result is known to depend on before it runs."""
 
 from __future__ import annotations
 
@@ -6,68 +6,80 @@ import functools
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from validate_core.cache import environment
+from validate_core.cache.store import CacheMiss
 from validate_core.change.snapshot import digest_of
-from validate_core.execute.cache_inputs import PathTest, feeding, input_test
+from validate_core.execute.cache_inputs import PathTest, feeding_checks, input_filter
 from validate_core.host.interfaces import Runner
-from validate_core.host.registry import PLUGIN_FAULTS
+from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.jobs.job import Job
 from validate_core.reads.world import World, digest
 from validate_core.records.check import Check
 from validate_core.records.codec import to_data
 from validate_core.records.run import Plan
 
+#: The parts of a key that can be broken down further.
+FILES, VARIABLES = "its input files", "environment variables"
+#: The part that catches an edit which git's filters hide.
+FILE_STATES = "its files' sizes or modes"
+
+
+class CacheKey(NamedTuple):
+    digest: str
+    #: What went into the digest, each under the name that `--verbose` gives it.
+    parts: Mapping[str, Any]
+
 
 class CacheKeys:
     def __init__(self, world: World, plan: Plan) -> None:
         self._world = world
         self._plan = plan
-        self._input_tests: dict[object, PathTest | None] = {}
+        self._input_filters: dict[object, PathTest | None] = {}
 
-    def definition(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> str | None:
-        """None if the check is never cached."""
+    def key(self, runner: Runner, job: Job, entries: Mapping[str, str]) -> CacheKey:
+        """Return the key of `job` on the tree `entries`. Raise CacheMiss if it is never cached."""
         check, settings = job.check, job.settings
-        if check.check_class == "audit" or (check.surface_check and check.check_class != "tests"):
-            return None
-        try:
-            outside = runner.cache_key(job)
-        except PLUGIN_FAULTS:
-            # Safe: with no key the check runs.
-            return None
-        if outside is None:
-            return None
-        is_input = self.input_test(check)
-        inputs = (
-            {path: entries[path] for path in filter(is_input, entries)} if is_input else entries
-        )
-        parts: list[object] = [
-            outside,
-            code_version(type(runner).__module__.partition(".")[0]),
-            code_version("validate_core"),
-            code_version("validate_plugins"),
-            [_definition(each) for each in (check, *feeding(check, self._plan))],
-            digest_of(inputs),
-            None if settings.is_copy else self._world.raw_state(is_input),
-            self._programs,
-            job.steering_variables(),
-            [str(settings.origin), settings.is_copy, settings.only_tests, settings.config.python],
-            [settings.scoped, sorted(settings.other_shards), settings.only_names],
-        ]
+        runner_key = _runner_key(runner, job)
+        is_input = self.input_filter(check)
+        if is_input:
+            entries = {path: entries[path] for path in filter(is_input, entries)}
+        checks = (check, *feeding_checks(check, self._plan))
+        packages = (package_of(runner), "validate_core", "validate_plugins")
+        parts: dict[str, Any] = {
+            "its tool, its dependencies or its settings": runner_key,
+            "the version of validate or of its runner": [code_version(name) for name in packages],
+            "the check's definition": [_definition(each) for each in checks],
+            FILES: digest_of(entries),
+            FILE_STATES: None if settings.is_copy else self._world.raw_state(is_input),
+            "the programs on the PATH": self._programs,
+            VARIABLES: job.steering_variables(),
+            "the work tree's path": [str(settings.origin), settings.is_copy],
+            "the configured interpreter": settings.config.python,
+            "the tests asked for": [
+                settings.only_tests,
+                settings.only_names,
+                settings.scoped,
+                sorted(settings.other_shards),
+            ],
+        }
         if runner.reads_change:
-            changed = settings.changed and sorted(filter(is_input, settings.changed))
-            parts.append(
-                [settings.change.base, changed or settings.changed is None, sorted(settings.wanted)]
+            changed = settings.changed
+            parts["the merge base"] = settings.change.base
+            parts["which files the change touches"] = (
+                None if changed is None else sorted(filter(is_input, changed))
             )
-        return digest(parts)
+            parts["the measures that bars ask for"] = sorted(settings.wanted)
+        return CacheKey(digest(list(parts.values())), parts)
 
-    def input_test(self, check: Check) -> PathTest | None:
-        """None if every file counts."""
+    def input_filter(self, check: Check) -> PathTest | None:
+        """Return the test for the files that `check` depends on, or None if all count."""
         key = (check.cwd, check.inputs, check.needs, check.folders)
-        if key not in self._input_tests:
+        if key not in self._input_filters:
             tree, ignored = self._world.snapshot.tree, list(self._world.ignored.plain)
-            self._input_tests[key] = input_test(check, self._plan, tree, ignored)
-        return self._input_tests[key]
+            self._input_filters[key] = input_filter(check, self._plan, tree, ignored)
+        return self._input_filters[key]
 
     @functools.cached_property
     def _programs(self) -> str:
@@ -76,7 +88,29 @@ class CacheKeys:
 
 @functools.cache
 def code_version(package: str) -> str:
+    """Return a digest that changes whenever `package` is upgraded or edited."""
     return digest(environment.package_state(package))
+
+
+def package_of(plugin_object: object) -> str:
+    return type(plugin_object).__module__.partition(".")[0]
+
+
+def _runner_key(runner: Runner, job: Job) -> str:
+    check = job.check
+    if check.check_class == "audit":
+        raise CacheMiss("an audit is never cached")
+    if check.surface_check and check.check_class != "tests":
+        raise CacheMiss("a surface check is never cached")
+    try:
+        key = runner.cache_key(job)
+    except PLUGIN_FAULTS as error:
+        # Safe: with no key the check runs.
+        reason = f"the runner `{runner.name}` failed to give a key: {describe_fault(error)}"
+        raise CacheMiss(reason) from None
+    if key is None:
+        raise CacheMiss(f"the runner `{runner.name}` gives it no key")
+    return key
 
 
 def _definition(check: Check) -> object:

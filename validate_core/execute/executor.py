@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import shutil
 import time
@@ -14,6 +15,7 @@ from validate_core import artifacts
 from validate_core.execute import pool
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.baseline import mark_new
+from validate_core.execute.cache_keys import CacheKey
 from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.scratch import ScratchRunner
@@ -25,6 +27,8 @@ from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault
 from validate_core.records.result import Result
 from validate_core.system.state import write_text
+
+logger = logging.getLogger(__name__)
 
 
 class Watcher(Protocol):
@@ -41,8 +45,8 @@ class Executor:
         self._session = context.session
         self._results = context.session.staging / "results"
         self._began = time.monotonic()
-        self._keys: dict[str, str | None] = {}
-        self._recalled: dict[str, Attempt] = {}
+        self._keys: dict[str, CacheKey | None] = {}
+        self._cached: dict[str, Attempt] = {}
         #: What each check that ran gave.
         self.attempts: dict[str, Attempt] = {}
 
@@ -58,33 +62,40 @@ class Executor:
         return tuple(results[check.check_id] for check in planned if check.check_id in results)
 
     def _choose(self, planned: Sequence[Check]) -> Sequence[Check]:
-        self._recall(planned)
+        self._look_up(planned)
         only = self._session.request.only
-        return with_needs([*only, *self._recalled], planned) if only else planned
+        return with_needs([*only, *self._cached], planned) if only else planned
 
     def _settings(self, check: Check) -> RunSettings:
         return self._context.settings
 
-    def _recall(self, checks: Sequence[Check]) -> None:
-        """A check that another needs must run when that one does, as it may build its input."""
-        context, must_run = self._context, set[str]()
+    def _look_up(self, checks: Sequence[Check]) -> None:
+        """Find the cache hits. What a running check needs runs too, as it may build its input."""
+        cache = self._context.cache
+        needed_by: dict[str, str] = {}
         for check in reversed(in_running_order(checks)):
-            log = self._log(check)
-            job = context.job(check, self._settings(check), log)
-            key = self._keys[check.check_id] = context.key(job, self._session.snapshot.identity)
-            if check.check_id not in must_run and (attempt := context.recall(key, check, log)):
-                self._recalled[check.check_id] = attempt
-            else:
-                must_run.update(check.needs)
+            name, log = check.check_id, self._log(check)
+            job = self._context.job(check, self._settings(check), log)
+            key = self._keys[name] = cache.key(job, self._session.snapshot.identity)
+            if name in needed_by:
+                if key:
+                    logger.info("%s: cache not used: `%s` runs and needs it", name, needed_by[name])
+            elif attempt := cache.get(key, job, log):
+                self._cached[name] = attempt
+                continue
+            needed_by |= dict.fromkeys(check.needs, name)
         # What one of its needs builds anew may void a result, and then it needs the others too.
         for check in checks:
-            if check.check_id in self._recalled and not self._recalled.keys() >= set(check.needs):
+            if check.check_id in self._cached and self._needs_a_running_check(check):
                 for needed in with_needs(check.needs, checks):
-                    self._forget(needed)
+                    self._discard_hit(needed, f"`{check.check_id}` may have to run, and needs it")
 
-    def _forget(self, check: Check) -> None:
-        self._recalled.pop(check.check_id, None)
-        self._context.forget(check)
+    def _needs_a_running_check(self, check: Check) -> bool:
+        return any(name not in self._cached for name in check.needs)
+
+    def _discard_hit(self, check: Check, reason: str) -> None:
+        self._cached.pop(check.check_id, None)
+        self._context.cache.discard_hit(check, reason)
 
     def _in_starting_order(self, checks: Sequence[Check]) -> list[Check]:
         """The longest first; one at a time, or with nothing known, as the plan lists them."""
@@ -105,10 +116,10 @@ class Executor:
 
     def _attempt(self, check: Check) -> Attempt:
         context, log = self._context, self._log(check)
-        has_new_inputs = not self._recalled.keys() >= set(check.needs)
-        if check.check_id in self._recalled and has_new_inputs and not context.still_holds(check):
-            self._forget(check)
-        attempt = self._recalled.get(check.check_id)
+        may_be_outdated = check.check_id in self._cached and self._needs_a_running_check(check)
+        if may_be_outdated and (changed := context.cache.changed_since_hit(check)):
+            self._discard_hit(check, f"{changed} was changed by a check that it needs")
+        attempt = self._cached.get(check.check_id)
         if attempt is None:
             log.unlink(missing_ok=True)
             job = context.job(check, self._settings(check), log)
@@ -121,7 +132,7 @@ class Executor:
         names = ", ".join(f"`{result.check_id}`" for result in unmet)
         fault = Fault(f"not run: it needs {names}, which did not pass")
         write_text(self._log(check), fault.message + "\n")
-        self._forget(check)
+        self._discard_hit(check, "a check that it needs did not pass")
         attempt = Attempt(
             Evidence(errors=(fault,), cause=unmet[0].cause), check.command or "", ended=False
         )
@@ -133,7 +144,7 @@ class Executor:
         result = replace(
             result,
             raw_log_path=self._session.published(self._log(check)),
-            cached=check.check_id in self._recalled,
+            cached=check.check_id in self._cached,
             started_s=round(started - self._began, 3),
             duration_s=round(time.monotonic() - started, 3),
         )

@@ -12,6 +12,7 @@ from validate_core.change.tree import folder_of, is_within, join_path
 from validate_core.errors import CheckError
 from validate_core.execute import builds
 from validate_core.execute.attempt import Attempt
+from validate_core.execute.cache_keys import CacheKey
 from validate_core.execute.context import RunContext
 from validate_core.execute.status import to_result
 from validate_core.jobs.settings import RunSettings
@@ -54,7 +55,7 @@ class Rebuild:
         self._bring(self._front_ends(differing, found))
         self._in_order = [each for each in found if each in (*self._outdated, *self._unbuilt)]
 
-    def attempt(self, key: str | None) -> Attempt:
+    def attempt(self, key: CacheKey | None) -> Attempt:
         """The check's attempt. Tests that pass without an output show that they don't load it."""
         # Whether a pass on a new build may be cached is only known afterwards.
         attempt = self._after_building(self._outdated, None if self._outdated else key)
@@ -76,7 +77,7 @@ class Rebuild:
                 )
         return attempt
 
-    def _after_building(self, outputs: Sequence[BuildOutput], key: str | None) -> Attempt:
+    def _after_building(self, outputs: Sequence[BuildOutput], key: CacheKey | None) -> Attempt:
         for output in outputs:
             if output.command and (output.cwd, *output.command) not in self._failures:
                 self._failures[output.cwd, *output.command] = self._build(output)

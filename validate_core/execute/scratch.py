@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import shutil
 import threading
 import time
@@ -15,6 +16,7 @@ from validate_core.change.tree import Tree
 from validate_core.copies.checkout import Overlay, overlaid
 from validate_core.errors import CheckError, InputError
 from validate_core.execute.attempt import Attempt
+from validate_core.execute.cache_keys import CacheKey
 from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.rebuild import Rebuild
@@ -27,6 +29,8 @@ from validate_core.records.evidence import Evidence, Fault
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.system.processes import inherited_environment
+
+logger = logging.getLogger(__name__)
 
 #: The `rule` of the error that a trial has when its scratch copy could not be made.
 NO_COPY = "no-scratch-copy"
@@ -107,11 +111,18 @@ class ScratchRunner:
     ) -> Result:
         context = self._context
         log = self._log(check, at)
+        logger.info(
+            "%s: wanted in a scratch copy of the %s (files replaced: %s; tests: %s)",
+            check.check_id,
+            "base" if at == "base" else "work tree",
+            ", ".join(sorted(overlay)) or "none",
+            ", ".join(settings.only_tests) or "all",
+        )
         # The key is asked for before the copy exists, so that a remembered result costs none.
         probe = context.job(check, settings, log)
         probe.cwd = settings.origin / check.cwd
-        key = context.key(probe, settings.tree.entries)
-        attempt = context.recall(key, check, log)
+        key = context.cache.key(probe, settings.tree.entries)
+        attempt = context.cache.get(key, probe, log)
         if attempt is None:
             try:
                 attempt = self._in_copy(check, settings, source, overlay, log, key)
@@ -130,7 +141,7 @@ class ScratchRunner:
         source: Tree,
         overlay: Overlay,
         log: Path,
-        key: str | None,
+        key: CacheKey | None,
     ) -> Attempt:
         from validate_core.copies import links
 

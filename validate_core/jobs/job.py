@@ -72,6 +72,7 @@ class Job:
         self._snapshot = snapshot
         self._deadline = time.monotonic() + check.timeout
         self._installed = False
+        self._is_in_copy = settings.is_copy
         self._stale = self.existing(check.reports)
 
     @property
@@ -136,19 +137,24 @@ class Job:
                     env=self._environment(env),
                     stdout=stack.enter_context(stdout.open("wb")) if stdout else log,
                     stderr=log,
+                    label=label_of(self),
                 )
             except OSError as error:
                 raise CheckError(f"could not start {arguments[0]}: {error}") from None
-            yield Running(stack.enter_context(process), output)
+            stack.enter_context(process)
+            process.log("started")
+            yield Running(process, output)
 
     def ask(
         self, arguments: Sequence[str | Path], *, cwd: Path | None = None, env: Env | None = None
     ) -> processes.Captured:
         """Ask a tool a short question, such as its version. Nothing is logged."""
-        return processes.capture(
+        return processes.capture_for(
+            label_of(self),
             [str(word) for word in arguments],
             cwd=cwd or self.cwd,
             env=self._environment(env),
+            send=None,
             timeout=max(self.seconds_left, 1),
         )
 
@@ -187,6 +193,7 @@ class Job:
         root = self.out.parent / "copy" / origin.name
         make_copy(snapshot, tree.entries, snapshot.repository.head, root, overlay={}, is_clean=True)
         self.env = copy_variables(installed().runners.values(), origin, root, tree, self.env)
+        self._is_in_copy = True
         return root
 
     def which(
@@ -299,6 +306,12 @@ class Job:
     def _environment(self, changes: Env | None) -> dict[str, str]:
         merged = {**self.env, **(changes or {})}
         return {name: value for name, value in merged.items() if value is not None}
+
+
+def label_of(job: Job) -> str:
+    """Return the name that `--verbose` gives to a job."""
+    check_id = job.check.check_id
+    return f"{check_id} (scratch copy)" if job._is_in_copy else check_id
 
 
 @dataclass(frozen=True)

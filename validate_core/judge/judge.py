@@ -8,7 +8,7 @@ from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.accounting import unaccounted
 from validate_core.judge.failures import findings_of
-from validate_core.judge.guard_step import guard
+from validate_core.judge.guard_step import run_guard
 from validate_core.judge.regressions import classify_failures
 from validate_core.judge.stale_builds import acceptable
 from validate_core.records.finding import Finding, fingerprint
@@ -34,7 +34,7 @@ def judge(
         *_not_run(plan, results),
         # A plugin's command that sets no status answers for its own claims, not for the change.
         *(unaccounted(session, plan, results) if session.workspace.sets_status else ()),
-        *(guard(context, results, scratch, previous) if guarded else ()),
+        *(run_guard(context, results, scratch) if guarded else ()),
         *scratch.findings,
     ]
 

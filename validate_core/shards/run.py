@@ -42,7 +42,9 @@ def run_shard(session: Session, index: int, count: int) -> Sequence[Result]:
         artifacts.write_results(session.staging, results)
         tree_check = monitor.check(results)
         if tree_check.unchanged:
-            context.remember(tree_check.after)
+            context.cache.commit(tree_check.after)
+        else:
+            context.cache.abandon()
     shard = Shard(
         index=index,
         shares=shares,

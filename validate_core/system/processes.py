@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import logging
 import os
 import select
+import shlex
 import signal
 import subprocess
 import sys
@@ -15,6 +17,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+
+from validate_core.masking.secrets import mask
+
+logger = logging.getLogger(__name__)
 
 # `git rev-parse --local-env-vars`. Set by a git hook, they turn a test's `git init` on the
 # real repository. A test holds this list to git's, which saves a process on every start.
@@ -89,30 +95,48 @@ class Process:
         stdout: IO[bytes] | int,
         stderr: IO[bytes] | int,
         stdin: int = subprocess.DEVNULL,
+        label: str = "validate",
     ) -> None:
+        """Start the process. `label` says on whose behalf, for the log."""
+        self._description = (label, arguments, cwd)
+        self._started = time.monotonic()
         self._marker = f"{OUR_MARK}{next(_numbers)}>"
         with _registry:
             raise_if_stopped()
-            self.popen = subprocess.Popen(
-                arguments,
-                cwd=cwd,
-                env={**env, _MARKER: os.environ.get(_MARKER, "") + self._marker},
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-            )
+            try:
+                self.popen = subprocess.Popen(
+                    arguments,
+                    cwd=cwd,
+                    env={**env, _MARKER: os.environ.get(_MARKER, "") + self._marker},
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                self.log(f"could not start ({error.strerror})")
+                raise
             _running.add(self)
 
     def __enter__(self) -> Process:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.popen.poll() is None:
+        was_running = self.popen.poll() is None
+        if was_running:
             self.stop()
         self._signal_group(signal.SIGKILL)
         with _registry:
             _running.discard(self)
+        ending = "stopped" if was_running else f"exit {self.popen.returncode}"
+        self.log(f"{ending} after {time.monotonic() - self._started:.2f}s")
+
+    def log(self, event: str) -> None:
+        if logger.isEnabledFor(logging.INFO):
+            label, arguments, cwd = self._description
+            # Masked before it is quoted, which could break up a secret.
+            command = shlex.join(mask(str(word)) for word in arguments)
+            logger.info("%s: %s in %s: %s", label, event, cwd, command)
 
     def wait(self, timeout: float) -> int | None:
         """Its exit code, or None if it still runs after `timeout` seconds."""
@@ -199,6 +223,18 @@ def capture(
     timeout: float | None = 60,
 ) -> Captured:
     """Ask a program a short question. One that is missing gives 127, one that hangs 124."""
+    return capture_for("validate", arguments, cwd, env, send, timeout)
+
+
+def capture_for(
+    label: str,
+    arguments: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str] | None,
+    send: bytes | None,
+    timeout: float | None,
+) -> Captured:
+    """Do as `capture`, with `label` in the log."""
     pipe = subprocess.PIPE
     try:
         with Process(
@@ -208,6 +244,7 @@ def capture(
             stdin=subprocess.DEVNULL if send is None else pipe,
             stdout=pipe,
             stderr=pipe,
+            label=label,
         ) as process:
             stdout, stderr = process.popen.communicate(send, timeout)
             return Captured(process.popen.returncode, stdout, stderr)
