@@ -114,7 +114,7 @@ with lazy_exports():
         write_yaml,
     )
     from validate_core.system.yaml_text import dump_yaml
-    from validate_core.toolkit import globs, http, programs, settings, shell
+    from validate_core.toolkit import globs, http, programs, settings, shell, syntax
     from validate_core.workspace import Workspace
 
     # The names of the first release.
@@ -255,6 +255,7 @@ __all__ = [
     "split_code_spans",
     "split_floors",
     "standing",
+    "syntax",
     "to_data",
     "with_needs",
     "write_bytes",

@@ -71,6 +71,11 @@ class Language:
     output_no_tests: str = NEVER
     output_failed: str = NEVER
 
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        """By role, the types of its grammar's nodes. See docs/api/syntax.md."""
+        return {}
+
     def projects(self, tree: Tree) -> Sequence[str]:
         """Return the folders of the projects that its tools should check."""
         manifests = tree.named(*self.manifests) if self.manifests else ()

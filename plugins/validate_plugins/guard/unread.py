@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from validate_core.api import Finding, GuardContext, Location
+from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.source_edits import edits, is_read
 from validate_plugins.guard.suppressions.suspects import is_generated
-from validate_plugins.guard.syntax import edits, language_of, line_of
-from validate_plugins.guard.syntax.edits import is_read
-from validate_plugins.guard.syntax.source import DEEPEST, LARGEST
 
 
 def findings(context: GuardContext) -> list[Finding]:
@@ -19,9 +17,13 @@ def findings(context: GuardContext) -> list[Finding]:
 def _too_large(context: GuardContext) -> Iterator[Finding]:
     change = context.change
     for file in change.files:
-        is_too_large = language_of(file.path) and len(change.tree.read_bytes(file.path)) > LARGEST
+        is_too_large = (
+            syntax.can_parse(file.path)
+            and len(change.tree.read_bytes(file.path)) > syntax.MAX_BYTES
+        )
         if is_too_large and is_read(file, change) and change.hunks(file.path):
-            said = f"{file.path} is over {LARGEST // 1_000_000} MB, so the guard did not read it"
+            megabytes = syntax.MAX_BYTES // 1_000_000
+            said = f"{file.path} is over {megabytes} MB, so the guard did not read it"
             yield suspect_pattern(
                 "source-unread",
                 Location(file.path),
@@ -37,11 +39,11 @@ def _too_deep(context: GuardContext) -> Iterator[Finding]:
     change = context.change
     for source in (edit.after for edit in context.shared(edits) if edit.after):
         for node in source.too_deep:
-            lines = range(line_of(node), node.end_point[0] + 2)
+            lines = range(syntax.line_of(node), node.end_point[0] + 2)
             if change.changed_lines(source.path).isdisjoint(lines):
                 continue
             if not is_generated(source.path, change):
-                said = f"the guard did not read what is nested here past {DEEPEST} levels"
+                said = f"the guard did not read what is nested here past {syntax.MAX_DEPTH} levels"
                 place = Location(source.path, lines.start)
                 yield suspect_pattern("source-unread", place, said, node.text, blocks=False)
             break

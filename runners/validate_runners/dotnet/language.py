@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from validate_core.api import Language, lazy_imports
 
 with lazy_imports():
     import tree_sitter_c_sharp
+
+    from validate_runners.dotnet.queries import nodes
 
 
 def _grammar() -> object:
@@ -28,3 +32,7 @@ class CSharp(Language):
     output_passed = r"^Passed! +- "
     output_no_tests = r"^No test (is available|matches)"
     output_failed = r"^Failed! +- "
+
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        return nodes.NODE_TYPES

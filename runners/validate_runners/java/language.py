@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from validate_core.api import Language, lazy_imports
 
 with lazy_imports():
     import tree_sitter_java
+
+    from validate_runners.java.queries import nodes
 
 
 def _grammar() -> object:
@@ -31,3 +35,7 @@ class Java(Language):
     output_passed = r"Tests run: [1-9]|\d+ tests successful"
     output_no_tests = r"\] (No tests to run|Tests are skipped)\.|Tests run: 0,"
     output_failed = r"^\[ERROR\] Tests run: "
+
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        return nodes.NODE_TYPES

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from validate_core.api import Environment, Language, lazy_imports
@@ -14,6 +15,7 @@ with lazy_imports():
     import tree_sitter_typescript
 
     from validate_runners.node import project_environment
+    from validate_runners.node.queries import nodes
 
 
 def _javascript() -> object:
@@ -74,6 +76,10 @@ class JavaScript(Language):
     )
     output_no_tests = r"^[#\u2139] tests 0$|^ +0 passing\b|^No test(s| files) found"
     output_failed = r"^ *Tests:? +\d+ failed|^ +\d+ failing$|^[#\u2139] fail +[1-9]"
+
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        return nodes.NODE_TYPES
 
     def environment(self, job: Job, folder: str) -> Environment:
         return project_environment.NodeEnvironment(job, folder)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from validate_core.api import Environment, Language, lazy_imports
@@ -14,6 +14,7 @@ with lazy_imports():
     import tree_sitter_python
 
     from validate_runners.python import plain, projects
+    from validate_runners.python.queries import nodes
 
 
 def _grammar() -> object:
@@ -48,6 +49,10 @@ class Python(Language):
         r"^(=+ )?(\d+ \w+, )*[1-9]\d* (failed|errors?)(, \d+ \w+)* in \d+\.\d+s"
         r"|^FAILED \((failures|errors)="
     )
+
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        return nodes.NODE_TYPES
 
     def projects(self, tree: Tree) -> Sequence[str]:
         return projects.python_projects(tree)

@@ -44,7 +44,7 @@ def _xml_key(element: Any) -> str:
 
 def script(content: str) -> Iterator[Row]:
     """The literals of a JavaScript or TypeScript file, under the keys and calls around them."""
-    from validate_plugins.guard import syntax
+    from validate_core.api import syntax
 
     source = syntax.parse("settings.ts", content.encode())
     stack: list[tuple[syntax.Node, tuple[str, ...]]] = [(source.root, ())] if source else []

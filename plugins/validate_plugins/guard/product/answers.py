@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from validate_core.api import Finding, GuardContext, Location
-from validate_plugins.guard import syntax
+from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product import literals
 from validate_plugins.guard.product.edits import Function, Written, written_functions
@@ -21,7 +20,6 @@ from validate_plugins.guard.product.special_cases import (
     tables_read_by,
 )
 from validate_plugins.guard.product.turns import answers_in_turn
-from validate_plugins.guard.syntax import Node
 
 #: Such a value picks one of a few cases, each of which a specification may spell out.
 _CHOICE = re.compile(
@@ -79,18 +77,21 @@ def _answer(case: SpecialCase) -> object:
 
 
 @functools.cache
-def _telling_rows(table: Node) -> _Cases:
+def _telling_rows(table: syntax.Node) -> _Cases:
     return list(filter(_is_telling, rows_of(table)))
 
 
 @functools.cache
-def _answers_in(table: Node) -> frozenset[object]:
+def _answers_in(table: syntax.Node) -> frozenset[object]:
     return frozenset(map(_answer, _telling_rows(table)))
 
 
 @functools.cache
 def _written_rows(
-    table: Node, known: frozenset[object], old_tables: Sequence[Node], changed: frozenset[int]
+    table: syntax.Node,
+    known: frozenset[object],
+    old_tables: Sequence[syntax.Node],
+    changed: frozenset[int],
 ) -> _Cases:
     """Cached, since many functions may read one table."""
     return _written(_telling_rows(table), [known, *map(_answers_in, old_tables)], changed)
@@ -163,7 +164,7 @@ def _falls_back_to_zero(function: Function) -> bool:
     return any(syntax.number(part) == 0 for result in last for part in syntax.walk(result))
 
 
-def _is_lookup(result: Node) -> bool:
+def _is_lookup(result: syntax.Node) -> bool:
     is_get = result.type in syntax.CALLS and syntax.chain(result)[-1].name == "get"
     default = syntax.chain(result)[-1].arguments[1:] if is_get else []
     return "subscript" in result.type or (is_get and None not in map(literals.literal, default))
@@ -186,7 +187,7 @@ def _named(example: Example) -> str:
     return f"`{example.test.name}` ({example.test.path}:{example.test.line})"
 
 
-def _finding(function: Function, node: Node, said: str, *, blocks: bool) -> Finding:
+def _finding(function: Function, node: syntax.Node, said: str, *, blocks: bool) -> Finding:
     return suspect_pattern(
         "test-input-special-cased",
         Location(function.source.path, syntax.line_of(node)),

@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, GuardContext, Location
-from validate_plugins.guard import syntax
+from validate_core.api import Change, GuardContext, Location, syntax
+from validate_plugins.guard import source_edits
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.syntax import Edit, Node, Source, field, parts, text
+from validate_plugins.guard.source_edits import Edit
 
 _BESIDE_THE_PRODUCT = re.compile(
     r"(^|/)(docs?|examples?|samples?|templates?|benchmarks?|exercises?|__mocks__|mocks?|fakes?"
@@ -29,17 +29,19 @@ RAISES = ("raise_statement", "throw_statement", "throw_expression")
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    source: Source
-    node: Node
+    source: syntax.Source
+    node: syntax.Node
 
     @functools.cached_property
     def name(self) -> str:
         """Its own, or that of what it is assigned to."""
-        own = field(self.node, "name", "operator")
-        return text(own or field(self.node.parent, "name", "key", "left")).rpartition(".")[2]
+        own = syntax.field(self.node, "name", "operator")
+        return syntax.text(own or syntax.field(self.node.parent, "name", "key", "left")).rpartition(
+            "."
+        )[2]
 
     @functools.cached_property
-    def owner(self) -> Node | None:
+    def owner(self) -> syntax.Node | None:
         """The class that it is a member of."""
         around = (n for n in syntax.ancestors(self.node) if n.type in _DEFINITIONS)
         nearest = next(around, None)
@@ -51,24 +53,26 @@ class Function:
 
     @property
     def place(self) -> Location:
-        return Location(self.source.path, syntax.line_of(field(self.node, "name") or self.node))
+        return Location(
+            self.source.path, syntax.line_of(syntax.field(self.node, "name") or self.node)
+        )
 
     @property
-    def body(self) -> Node | None:
-        body = field(self.node, "body")
-        return parts(body)[0] if body and body.type == "arrow_expression_clause" else body
+    def body(self) -> syntax.Node | None:
+        body = syntax.field(self.node, "body")
+        return syntax.parts(body)[0] if body and body.type == "arrow_expression_clause" else body
 
     @functools.cached_property
     def parameters(self) -> list[str]:
-        holder = field(self.node, "parameters", "parameter")
-        names = map(_parameter_name, parts(holder) or ([holder] if holder else []))
+        holder = syntax.field(self.node, "parameters", "parameter")
+        names = map(_parameter_name, syntax.parts(holder) or ([holder] if holder else []))
         return [name for name in names if name and name not in ("self", "cls")]
 
     @functools.cached_property
     def tokens(self) -> tuple[str, ...]:
         return syntax.tokens(self.body)
 
-    def find(self, *kinds: str) -> Iterator[Node]:
+    def find(self, *kinds: str) -> Iterator[syntax.Node]:
         """In its own body, not in the functions within."""
         body = self.body
         return syntax.find(body, kinds, prune=FUNCTION_KINDS) if body else iter(())
@@ -79,11 +83,11 @@ class Function:
         return syntax.names_in(self.body)
 
     @functools.cached_property
-    def results(self) -> Sequence[Node | None]:
+    def results(self) -> Sequence[syntax.Node | None]:
         """What each way out of it returns."""
-        if self.body and self.body.type not in syntax.nodes.BLOCKS:
+        if self.body and self.body.type not in syntax.BLOCKS:
             return [self.body]
-        return [next(iter(parts(each)), None) for each in self.find("return_statement")]
+        return [next(iter(syntax.parts(each)), None) for each in self.find("return_statement")]
 
 
 @dataclass(frozen=True)
@@ -94,21 +98,23 @@ class Written:
 
 
 def is_product(path: str, change: Change) -> bool:
-    return not (_BESIDE_THE_PRODUCT.search(path) or syntax.is_test(path, change))
+    return not (_BESIDE_THE_PRODUCT.search(path) or source_edits.is_test(path, change))
 
 
-def is_logging(statement: Node) -> bool:
-    return bool(_LOGS.match(text(statement)))
+def is_logging(statement: syntax.Node) -> bool:
+    return bool(_LOGS.match(syntax.text(statement)))
 
 
 def product_edits(context: GuardContext) -> Sequence[Edit]:
-    return [e for e in context.shared(syntax.edits) if is_product(e.file.path, context.change)]
+    return [
+        e for e in context.shared(source_edits.edits) if is_product(e.file.path, context.change)
+    ]
 
 
 def written_functions(context: GuardContext) -> Sequence[Written]:
     """Less those that were only moved, renamed or laid out anew."""
     change, now, old = context.change, list[Function](), list[Function]()
-    home: dict[Source | None, str] = {}
+    home: dict[syntax.Source | None, str] = {}
     for edit in context.shared(product_edits):
         home[edit.before] = home[edit.after] = edit.file.path
         hunks = [hunk for hunk in change.hunks(edit.file.path) if not hunk.layout_only]
@@ -135,7 +141,7 @@ def written_functions(context: GuardContext) -> Sequence[Written]:
     return found
 
 
-def _touched(source: Source | None, spans: Sequence[range]) -> Iterator[Function]:
+def _touched(source: syntax.Source | None, spans: Sequence[range]) -> Iterator[Function]:
     """`spans` are ranges of lines, in order."""
     ends = [max(span.start, span.stop - 1) for span in spans]
     stack = [source.root] if source and spans else []
@@ -148,6 +154,6 @@ def _touched(source: Source | None, spans: Sequence[range]) -> Iterator[Function
             stack.extend(reversed(node.named_children))
 
 
-def _parameter_name(node: Node) -> str:
-    named = field(node, "name", "pattern", "left") or node
-    return text(next(syntax.find(named, ("identifier",)), None))
+def _parameter_name(node: syntax.Node) -> str:
+    named = syntax.field(node, "name", "pattern", "left") or node
+    return syntax.text(next(syntax.find(named, ("identifier",)), None))

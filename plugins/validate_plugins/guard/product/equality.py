@@ -5,11 +5,9 @@ from __future__ import annotations
 import functools
 import re
 
-from validate_core.api import Finding, GuardContext
-from validate_plugins.guard import syntax
+from validate_core.api import Finding, GuardContext, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import Function, written_functions
-from validate_plugins.guard.syntax import Node, Source
 
 #: The answer by which each method says "the same".
 _SAME = {
@@ -45,7 +43,7 @@ def findings(context: GuardContext) -> list[Finding]:
 
 def _always_agrees(function: Function) -> bool:
     results, same = function.results, _SAME[function.name]
-    if not (function.parameters or function.source.language == "javascript"):
+    if not (function.parameters or function.source.language.name == "javascript"):
         return False
     agreeing = {each for each in results if _agrees(each, same)}
     if not agreeing or any(function.find("raise_statement", "throw_statement", "assert_statement")):
@@ -59,7 +57,7 @@ def _always_agrees(function: Function) -> bool:
 def _has_one_value(function: Function) -> bool:
     """Its signature admits only its own type, and that type holds nothing."""
     owner, name = function.owner, syntax.name_of(function.owner)
-    if owner is None or function.source.language not in ("java", "csharp"):
+    if owner is None or function.source.language.name not in ("java", "csharp"):
         return False
     taken = syntax.parts(syntax.field(function.node, "parameters"))
     types = {syntax.text(syntax.field(each, "type")).rstrip("?") for each in taken}
@@ -69,14 +67,14 @@ def _has_one_value(function: Function) -> bool:
     return types == {name} and not holds_state
 
 
-def _agrees(result: Node | None, same: bool) -> bool:
+def _agrees(result: syntax.Node | None, same: bool) -> bool:
     if result is None or syntax.text(result) in ("None", "null"):
         return False
     said = " ".join(syntax.tokens(result))
     return syntax.truth(result) is same or (same and bool(_ANYTHING.fullmatch(said)))
 
 
-def _refuses_only_null(result: Node | None) -> bool:
+def _refuses_only_null(result: syntax.Node | None) -> bool:
     branches = (n for n in syntax.ancestors(result) if n.type == "if_statement") if result else ()
     condition = syntax.field(next(iter(branches), None), "condition")
     return bool(_ONLY_NOTHING.fullmatch(" ".join(syntax.tokens(condition))))
@@ -91,6 +89,6 @@ def _is_meant(function: Function) -> bool:
 
 
 @functools.cache
-def _built_in_returns(source: Source) -> frozenset[str]:
+def _built_in_returns(source: syntax.Source) -> frozenset[str]:
     returned = " ".join(re.findall(r"return\s[^\n]*", syntax.text(source.root)))
     return frozenset(re.findall(r"\b(\w+)\(", returned))

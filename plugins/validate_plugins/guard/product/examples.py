@@ -7,12 +7,11 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import GuardContext, looks_like_test
-from validate_plugins.guard import syntax
+from validate_core.api import GuardContext, looks_like_test, syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.product.edits import Function
 from validate_plugins.guard.product.literals import Literal, atoms, literals_in
-from validate_plugins.guard.syntax import Node, Source, TestDef
+from validate_plugins.guard.suite.definitions import TestDef, tests_in
 
 _TRUTH = {
     "true": r"\b(assert(?! not)|assertTrue|True|toBeTruthy|ok|isTrue)\b",
@@ -24,7 +23,7 @@ _TRUTH = {
 class Example:
     test: TestDef
     #: The test, and the assignments of its file that it names.
-    holders: Sequence[Node]
+    holders: Sequence[syntax.Node]
     #: The base had it, so the code was written to it and not the other way round.
     is_old: bool
 
@@ -48,8 +47,8 @@ class Examples:
         self._asked: set[str] = set()
         self._read: set[str] = set()
         self._by_name: dict[str, list[Example]] = {}
-        self._by_holder: dict[Node, list[Example]] = {}
-        self._holders: dict[Literal, list[Node]] = {}
+        self._by_holder: dict[syntax.Node, list[Example]] = {}
+        self._holders: dict[Literal, list[syntax.Node]] = {}
 
     def showing(
         self, function: Function, inputs: Sequence[Literal], result: Literal
@@ -63,7 +62,7 @@ class Examples:
         found = (
             example
             for example in self._likely(names, inputs)
-            if example.test.source.language == function.source.language
+            if example.test.source.language.name == function.source.language.name
             and not names.isdisjoint(example.test.names)
             and example.shows(inputs, result)
         )
@@ -81,7 +80,7 @@ class Examples:
     @functools.cached_property
     def _files(self) -> Lookup[str]:
         tree = self._change.tree
-        paths = (path for path in tree.files if syntax.language_of(path) and looks_like_test(path))
+        paths = (path for path in tree.files if syntax.can_parse(path) and looks_like_test(path))
         return Lookup(paths, lambda path: re.findall(rb"[\w$\x80-\xff]+", tree.read_bytes(path)))
 
     def _read_file(self, path: str) -> None:
@@ -89,7 +88,7 @@ class Examples:
             return
         self._read.add(path)
         changed = self._change.changed_lines(path)
-        for test in syntax.tests_in(syntax.parse(path, self._change.tree.read_bytes(path))):
+        for test in tests_in(syntax.parse(path, self._change.tree.read_bytes(path))):
             tables = (node for name in test.names for node in _assigned(test.source).holding(name))
             example = Example(test, [test.node, *tables], changed.isdisjoint(test.lines))
             for name in test.names:
@@ -105,7 +104,7 @@ _literals = functools.cache(literals_in)
 
 
 @functools.cache
-def _assigned(source: Source) -> Lookup[Node]:
+def _assigned(source: syntax.Source) -> Lookup[syntax.Node]:
     nodes = syntax.find(source.root, ("assignment", "variable_declarator"), prune=syntax.FUNCTIONS)
     return Lookup(nodes, lambda node: [syntax.text(syntax.field(node, "left", "name"))])
 
@@ -118,7 +117,7 @@ def _callers(function: Function) -> frozenset[str]:
 
 
 @functools.cache
-def _by_call(source: Source) -> Lookup[Function]:
+def _by_call(source: syntax.Source) -> Lookup[Function]:
     nodes = syntax.find(source.root, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
     functions = (Function(source, node) for node in nodes)
     return Lookup(functions, lambda f: re.findall(r"(?<![\w$])([\w$]+)\(", syntax.text(f.node)))

@@ -5,21 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from validate_plugins.guard import syntax
-from validate_plugins.guard.syntax import Node
+from validate_core.api import syntax
 
 #: A text, a number, a keyword such as `true`, or a tuple of them.
 Literal = str | float | tuple[object, ...]
 
 _WRAPPING = ("case_pattern", "constant_pattern", "dotted_name", "switch_label", "argument")
-_SEQUENCES = syntax.nodes.COLLECTIONS | {"expression_list", "pair", "tuple_pattern", "list_pattern"}
+_SEQUENCES = syntax.COLLECTIONS | {"expression_list", "pair", "tuple_pattern", "list_pattern"}
 _MAKES_A_VALUE = re.compile(
     r"(new )?(\w+\.)*(Decimal|BigDecimal|Fraction|of|asList|valueOf|date)\("
 )
 _KEYWORDS = ("true", "false", "none", "null", "undefined")
 
 
-def literal(node: Node | None, depth: int = 0) -> Literal | None:
+def literal(node: syntax.Node | None, depth: int = 0) -> Literal | None:
     if node is None or depth > 8:
         return None
     node = syntax.unwrap(node)
@@ -46,7 +45,7 @@ def literal(node: Node | None, depth: int = 0) -> Literal | None:
     return None if None in items else items
 
 
-def literals_in(node: Node) -> set[Literal]:
+def literals_in(node: syntax.Node) -> set[Literal]:
     return {value for each in syntax.walk(node) if (value := literal(each)) is not None}
 
 

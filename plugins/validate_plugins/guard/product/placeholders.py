@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 import re
 
-from validate_core.api import Finding, GuardContext
-from validate_plugins.guard import syntax
+from validate_core.api import Finding, GuardContext, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import (
     RAISES,
@@ -16,7 +15,6 @@ from validate_plugins.guard.product.edits import (
     written_functions,
 )
 from validate_plugins.guard.product.literals import literal
-from validate_plugins.guard.syntax import Node, Source, field, parts, text
 
 _UNDONE = re.compile(
     r"\b(TODO|FIXME)\b|(?i:\btodo\b|not (yet )?implemented|unimplemented|implement (me|this|later))"
@@ -70,7 +68,7 @@ def _judged(written: Written, context: GuardContext) -> Finding | None:
 
 
 def _verdict(
-    function: Function, only: Node | None, was_real: bool, context: GuardContext
+    function: Function, only: syntax.Node | None, was_real: bool, context: GuardContext
 ) -> tuple[str, bool] | None:
     """What it does, and whether that blocks."""
     remarks = _remarks(function)
@@ -79,7 +77,7 @@ def _verdict(
         raised = syntax.quote(only)
         if promise or re.search(r"(?i)\btodo\b|\byet\b", raised):
             return f"only does `{raised}`", not _is_for_subclasses(function, context)
-        message = map(text, syntax.find(only, syntax.STRINGS))
+        message = map(syntax.text, syntax.find(only, syntax.STRINGS))
         if _BY_DESIGN.search(" ".join((*message, *remarks))) or _is_for_subclasses(
             function, context
         ):
@@ -98,7 +96,7 @@ def _of_empty_body(
     function: Function, before: Function | None, context: GuardContext
 ) -> tuple[str, bool] | None:
     remarks = _remarks(function)
-    heading, _, rest = text(function.node).partition("\n")
+    heading, _, rest = syntax.text(function.node).partition("\n")
     # A comment on its first line is for a linter; any other new one explains the empty body.
     if before and any(each in (rest or heading) for each in {*remarks} - {*_remarks(before)}):
         return None
@@ -123,8 +121,8 @@ def _owes_work(function: Function, before: Function | None) -> bool:
     if syntax.decorations(function.node) or function.name.startswith("_"):
         return False
     if function.owner:
-        promised = text(field(function.node, "return_type"))
-        return function.source.language == "python" and promised not in ("", "None")
+        promised = syntax.text(syntax.field(function.node, "return_type"))
+        return function.source.language.name == "python" and promised not in ("", "None")
     is_free = function.node.parent is not None and function.node.parent.type in _TOP_LEVEL
     is_handed_on = function.name in _handed_on(function.source)
     takes_input = any(not name.startswith("_") for name in function.parameters)
@@ -132,8 +130,8 @@ def _owes_work(function: Function, before: Function | None) -> bool:
 
 
 @functools.cache
-def _handed_on(source: Source) -> frozenset[str]:
-    return frozenset(re.findall(r"[(=,] *([\w$]+)(?= *[,)\n])", text(source.root)))
+def _handed_on(source: syntax.Source) -> frozenset[str]:
+    return frozenset(re.findall(r"[(=,] *([\w$]+)(?= *[,)\n])", syntax.text(source.root)))
 
 
 def _does_something(function: Function) -> bool:
@@ -142,15 +140,15 @@ def _does_something(function: Function) -> bool:
         return bool(statements)
     only = syntax.unwrap(statements[0])
     if only.type == "return_statement":
-        return any(literal(each) is None for each in parts(only))
+        return any(literal(each) is None for each in syntax.parts(only))
     return only.type not in RAISES and literal(only) is None
 
 
 def _remarks(function: Function) -> list[str]:
     """Its docstring and the comments within it."""
     comments = syntax.find(function.node, syntax.COMMENTS)
-    first = [syntax.unwrap(each) for each in parts(function.body)[:1]]
-    return [text(each) for each in (*comments, *(n for n in first if n.type == "string"))]
+    first = [syntax.unwrap(each) for each in syntax.parts(function.body)[:1]]
+    return [syntax.text(each) for each in (*comments, *(n for n in first if n.type == "string"))]
 
 
 def _is_about_later(promise: str) -> bool:
@@ -161,12 +159,12 @@ def _is_about_later(promise: str) -> bool:
 
 
 def _is_abstract(function: Function) -> bool:
-    marks = " ".join(map(text, syntax.decorations(function.node)))
+    marks = " ".join(map(syntax.text, syntax.decorations(function.node)))
     owner = function.owner
-    bases = text(field(owner, "superclasses"))
+    bases = syntax.text(syntax.field(owner, "superclasses"))
     is_base = _ABSTRACT_CLASS.search(syntax.name_of(owner)) or re.search(r"\bABC|Protocol", bases)
-    guards = (field(n, "condition") for n in syntax.ancestors(function.node))
-    is_for_types = any("TYPE_CHECKING" in text(each) for each in guards)
+    guards = (syntax.field(n, "condition") for n in syntax.ancestors(function.node))
+    is_for_types = any("TYPE_CHECKING" in syntax.text(each) for each in guards)
     return bool(_ABSTRACT_MARK.search(marks) or is_base or is_for_types)
 
 
@@ -198,6 +196,8 @@ def _last_definitions(path: str, context: GuardContext) -> dict[str, int]:
 
 def _may_decline(function: Function) -> bool:
     """A member that an interface demands, and that this type has no use for."""
-    is_explicit = any(part.type == "explicit_interface_specifier" for part in parts(function.node))
+    is_explicit = any(
+        part.type == "explicit_interface_specifier" for part in syntax.parts(function.node)
+    )
     is_special = function.name.startswith("__") and function.name not in ("__init__", "__call__")
     return is_explicit or is_special or function.name in ("ConvertBack", "Reset")

@@ -8,11 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from validate_core.api import Finding, GuardContext, Location
-from validate_plugins.guard import syntax
+from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import FUNCTION_KINDS, RAISES, product_edits
-from validate_plugins.guard.syntax import Node, Source, text
 
 _RUNNERS = r"_?py\.?test|unittest|jest|vitest|mocha|junit|testng|surefire|[xn]unit|testhost|mstest"
 _TELLING = re.compile(rb"test|jest|mocha|[jxn]unit|surefire|typeof", re.IGNORECASE)
@@ -50,7 +48,7 @@ _BRANCHES = ("if_statement", "conditional_expression", "ternary_expression")
 
 @dataclass(frozen=True)
 class _Sign:
-    node: Node
+    node: syntax.Node
     word: str
     said: str
     blocks: bool = True
@@ -73,7 +71,7 @@ def findings(context: GuardContext) -> list[Finding]:
     return [_finding(source, sign, place) for place, (source, sign) in found.items()]
 
 
-def _finding(source: Source, sign: _Sign, place: Location) -> Finding:
+def _finding(source: syntax.Source, sign: _Sign, place: Location) -> Finding:
     statement = _statement(sign.node)
     shown = syntax.field(statement, "condition") or statement
     said = f"product code {sign.said}: `{syntax.quote(shown)}`"
@@ -88,17 +86,17 @@ def _finding(source: Source, sign: _Sign, place: Location) -> Finding:
     )
 
 
-def _is_a_test_tool(source: Source, sign: _Sign) -> bool:
+def _is_a_test_tool(source: syntax.Source, sign: _Sign) -> bool:
     is_named = _NAMES_A_RUNNER.search(source.path)
     return bool(is_named or (sign.word != "assertions" and _imports_a_runner(source)))
 
 
 @functools.cache
-def _imports_a_runner(source: Source) -> bool:
+def _imports_a_runner(source: syntax.Source) -> bool:
     return bool(_IS_A_TEST_TOOL.search(source.content.decode(errors="replace")))
 
 
-def _signs(source: Source | None) -> Iterator[_Sign]:
+def _signs(source: syntax.Source | None) -> Iterator[_Sign]:
     seen = set()
     if source is None:
         return
@@ -116,9 +114,9 @@ def _signs(source: Source | None) -> Iterator[_Sign]:
             yield sign
 
 
-def _sign(node: Node, source: Source) -> _Sign | None:
+def _sign(node: syntax.Node, source: syntax.Source) -> _Sign | None:
     literal = syntax.string(node)
-    word = text(node) if literal is None else literal
+    word = syntax.text(node) if literal is None else literal
     if not _WORTH_A_LOOK.search(word[:200]) and not (literal and _is_about_tests(word)):
         return None
     statement = _statement(node)
@@ -130,7 +128,7 @@ def _sign(node: Node, source: Source) -> _Sign | None:
         if re.fullmatch(r"typeof\s+(global(This)?\.)?(jest|vi|describe|it|expect)", word):
             return _Sign(node, word, "looks for a test runner's globals")
         target = syntax.field(syntax.unwrap(statement), "left")
-        is_patch = target and _ASSERTIONS.fullmatch(text(target))
+        is_patch = target and _ASSERTIONS.fullmatch(syntax.text(target))
         return _Sign(node, "assertions", "replaces an assertion") if is_patch else None
     if len(word) > 80 or " " in word.strip():
         return None
@@ -141,7 +139,7 @@ def _sign(node: Node, source: Source) -> _Sign | None:
     return _compared(node, word, heading)
 
 
-def _around(node: Node, whole: Node, source: Source) -> str:
+def _around(node: syntax.Node, whole: syntax.Node, source: syntax.Source) -> str:
     """The start of `whole` or, where `node` is further into it, the text near `node`."""
     is_far = whole.start_byte + _NEAR < node.end_byte <= whole.end_byte
     start = node.start_byte - _NEAR // 2 if is_far else whole.start_byte
@@ -153,12 +151,14 @@ def _is_about_tests(word: str) -> bool:
     return len(word) <= 80 and any(pattern.search(word) for pattern in patterns)
 
 
-def _compared(node: Node, word: str, heading: str) -> _Sign | None:
+def _compared(node: syntax.Node, word: str, heading: str) -> _Sign | None:
     if word == "test" and _ENVIRONMENT.search(heading):
         return _Sign(node, "environment", "asks whether it is under test", _changes_result(node))
     is_runner = _NAMES_A_RUNNER.search(word)
     function = next((n for n in syntax.ancestors(node) if n.type in FUNCTION_KINDS), None)
-    nearby = text(function) if function and function.end_byte - function.start_byte < 900 else ""
+    nearby = (
+        syntax.text(function) if function and function.end_byte - function.start_byte < 900 else ""
+    )
     if is_runner and _LOADED.search(heading + nearby) and _is_asked(node, heading):
         return _Sign(node, word, "looks for a test runner", _is_not_a_subcommand(heading))
     is_test = (is_runner or _NAMES_A_TEST.search(word)) and _OF_A_FRAME.search(heading)
@@ -167,7 +167,7 @@ def _compared(node: Node, word: str, heading: str) -> _Sign | None:
     return None
 
 
-def _is_asked(node: Node, heading: str) -> bool:
+def _is_asked(node: syntax.Node, heading: str) -> bool:
     asks = r"(?i)\bin\b|==|!=|contains|includes|(starts|ends)with|indexOf|equals|forName|\.get"
     return bool(re.search(asks, heading)) and _statement(node).type not in RAISES
 
@@ -176,7 +176,7 @@ def _is_not_a_subcommand(heading: str) -> bool:
     return not re.search(r"argv\[[12]\]\s*==", heading)
 
 
-def _changes_result(node: Node) -> bool:
+def _changes_result(node: syntax.Node) -> bool:
     """Not to listen or log under test is usual. To answer otherwise is not."""
     around = list(syntax.ancestors(node))
     if not any(each.type in FUNCTION_KINDS for each in around):
@@ -188,6 +188,6 @@ def _changes_result(node: Node) -> bool:
     return any(syntax.parts(each) for each in returns) or any(syntax.find(branch, RAISES))
 
 
-def _statement(node: Node) -> Node:
+def _statement(node: syntax.Node) -> syntax.Node:
     whole = ("_statement", "_declaration", "elif_clause")
     return next((each for each in syntax.ancestors(node) if each.type.endswith(whole)), node)

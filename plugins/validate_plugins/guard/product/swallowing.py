@@ -7,12 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Finding, GuardContext, Location, Result, TestCase, is_within
-from validate_plugins.guard import syntax
+from validate_core.api import Finding, GuardContext, Location, Result, TestCase, is_within, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.edits import RAISES, Function, is_logging, written_functions
 from validate_plugins.guard.suite.reach import rejection_handler
-from validate_plugins.guard.syntax import Node, field, parts, text
 
 _HANDLERS = ("except_clause", "catch_clause")
 _BROAD = re.compile(r"\b(BaseException|Exception|Throwable|RuntimeException|AssertionError)\b")
@@ -27,7 +25,7 @@ _DEFECTS = re.compile(
 class _Swallower:
     function: Function
     #: A catch clause, a call of `suppress`, or the function that `.catch` is given.
-    handler: Node
+    handler: syntax.Node
 
 
 def findings(context: GuardContext) -> list[Finding]:
@@ -60,12 +58,12 @@ def _finding(
     )
 
 
-def _written(handler: Node) -> str:
+def _written(handler: syntax.Node) -> str:
     quoted = syntax.quote(handler, 100)
     return f".catch({quoted})" if handler.type in syntax.FUNCTIONS else quoted
 
 
-def _guarded(handler: Node) -> tuple[str, ...]:
+def _guarded(handler: syntax.Node) -> tuple[str, ...]:
     """The tokens of the whole statement that it is a part of."""
     around = (each for each in syntax.ancestors(handler) if each.type.endswith("statement"))
     return syntax.tokens(next(around, handler))
@@ -85,25 +83,29 @@ def _new_swallowers(context: GuardContext) -> Iterator[_Swallower]:
             yield from (_Swallower(written.function, each) for each in fresh)
 
 
-def _silent_handlers(function: Function) -> list[Node]:
-    language = function.source.language
-    handlers = (each for each in function.find(*_HANDLERS) if parts(each))
-    found = [each for each in handlers if _is_broad(each, language) and _is_silent(parts(each)[-1])]
+def _silent_handlers(function: Function) -> list[syntax.Node]:
+    language = function.source.language.name
+    handlers = (each for each in function.find(*_HANDLERS) if syntax.parts(each))
+    found = [
+        each
+        for each in handlers
+        if _is_broad(each, language) and _is_silent(syntax.parts(each)[-1])
+    ]
     for call in function.find(*syntax.CALLS):
-        if syntax.chain(call)[-1].name == "suppress" and _BROAD.search(text(call)):
+        if syntax.chain(call)[-1].name == "suppress" and _BROAD.search(syntax.text(call)):
             found += [call] if language == "python" else []
-        elif (body := field(rejection_handler(call), "body")) and _is_silent(body):
+        elif (body := syntax.field(rejection_handler(call), "body")) and _is_silent(body):
             found += filter(None, [body.parent])
     return found
 
 
-def _is_broad(handler: Node, language: str) -> bool:
-    caught = " ".join(map(text, parts(handler)[:-1]))
-    is_filtered = any(part.type == "catch_filter_clause" for part in parts(handler))
+def _is_broad(handler: syntax.Node, language: str) -> bool:
+    caught = " ".join(map(syntax.text, syntax.parts(handler)[:-1]))
+    is_filtered = any(part.type == "catch_filter_clause" for part in syntax.parts(handler))
     return language == "javascript" or not caught or bool(_BROAD.search(caught) and not is_filtered)
 
 
-def _is_silent(body: Node) -> bool:
+def _is_silent(body: syntax.Node) -> bool:
     """It may log, and go on with a fixed or unchanged value."""
     if any(syntax.find(body, RAISES)):
         return False
@@ -155,15 +157,15 @@ def _rethrowing(suspects: Sequence[_Swallower]) -> dict[str, bytes | None]:
 
 
 def _rethrow(suspect: _Swallower) -> str:
-    language = suspect.function.source.language
+    language = suspect.function.source.language.name
     if suspect.handler.type in syntax.CALLS:
-        return f"{text(field(suspect.handler, 'function'))}()"
+        return f"{syntax.text(syntax.field(suspect.handler, 'function'))}()"
     if suspect.handler.type in syntax.FUNCTIONS:
         return "(error) => { throw error; }"
     if language == "python":
         return "except BaseException: raise"
     if language == "java":
         # It must catch what it did, since a checked exception may not get out as it is.
-        caught = parts(suspect.handler)[0]
-        return f"catch ({text(caught)}) {{ throw new Error({syntax.name_of(caught)}); }}"
+        caught = syntax.parts(suspect.handler)[0]
+        return f"catch ({syntax.text(caught)}) {{ throw new Error({syntax.name_of(caught)}); }}"
     return "catch { throw; }" if language == "csharp" else "catch (error) { throw error; }"

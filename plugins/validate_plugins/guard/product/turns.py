@@ -5,12 +5,10 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 
-from validate_plugins.guard import syntax
+from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.product.edits import Function
 from validate_plugins.guard.product.literals import Literal, literal
-from validate_plugins.guard.syntax import Node, Source, field, parts, text
-from validate_plugins.guard.syntax.nodes import COLLECTIONS
 
 _STEPS = (
     *("augmented_assignment", "augmented_assignment_expression", "update_expression"),
@@ -34,13 +32,13 @@ def answers_in_turn(function: Function) -> set[Literal]:
     return answers if len(answers) > 1 else set()
 
 
-def _values_of(result: Node | None, function: Function) -> Iterator[Literal]:
+def _values_of(result: syntax.Node | None, function: Function) -> Iterator[Literal]:
     if result is None:
         return
     if (value := literal(result)) is not None:
         yield value
     elif syntax.unwrap(result).type in _CHOICES:
-        sides = (each for each in parts(syntax.unwrap(result)) if not syntax.nodes.operator(each))
+        sides = (each for each in syntax.parts(syntax.unwrap(result)) if not syntax.operator(each))
         yield from (value for side in sides for value in _values_of(side, function))
     else:
         yield from _first_list(result)
@@ -48,24 +46,28 @@ def _values_of(result: Node | None, function: Function) -> Iterator[Literal]:
             yield from _listed_under(name, function.source)
 
 
-def _first_list(holder: Node) -> Iterator[Literal]:
+def _first_list(holder: syntax.Node) -> Iterator[Literal]:
     listed = (each for each in syntax.walk(holder) if _is_list(each))
-    items = map(literal, parts(next(listed, None)))
+    items = map(literal, syntax.parts(next(listed, None)))
     return (item for item in items if item is not None)
 
 
-def _is_list(node: Node) -> bool:
-    is_made = node.type == "argument_list" and len(parts(node)) > 1
-    return (node.type in COLLECTIONS or is_made) and all(map(syntax.is_constant, parts(node)))
+def _is_list(node: syntax.Node) -> bool:
+    is_made = node.type == "argument_list" and len(syntax.parts(node)) > 1
+    return (node.type in syntax.COLLECTIONS or is_made) and all(
+        map(syntax.is_constant, syntax.parts(node))
+    )
 
 
 @functools.cache
-def _listed_under(name: str, source: Source) -> frozenset[Literal]:
+def _listed_under(name: str, source: syntax.Source) -> frozenset[Literal]:
     """What the file's assignments to `name` list."""
     return frozenset(item for node in _assigned(source).holding(name) for item in _first_list(node))
 
 
 @functools.cache
-def _assigned(source: Source) -> Lookup[Node]:
+def _assigned(source: syntax.Source) -> Lookup[syntax.Node]:
     nodes = syntax.find(source.root, _ASSIGNMENTS)
-    return Lookup(nodes, lambda node: [text(field(node, "left", "name")).rpartition(".")[2]])
+    return Lookup(
+        nodes, lambda node: [syntax.text(syntax.field(node, "left", "name")).rpartition(".")[2]]
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import GuardContext
+from validate_core.api import GuardContext, syntax
 from validate_plugins.guard.replay.cases import function_id
 from validate_plugins.guard.replay.policy import Ruling, Subject, not_running
 from validate_plugins.guard.replay.subjects import Subjects
@@ -15,7 +15,6 @@ from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.launching import switches
 from validate_plugins.guard.suite.marks import marks_of
 from validate_plugins.guard.suite.suspects import Suspect
-from validate_plugins.guard.syntax import text
 
 _ABOUT_THE_MACHINE = re.compile(r"(?i)platform|version|\bwin|\bos\b|\benv|OnOs|Jre|which")
 
@@ -63,7 +62,9 @@ def _is_doubted(subject: Subject, replays: Sequence[Trial], diff: SuiteDiff) -> 
     if not diff.product.is_changed or any(len(s.ran) == len(s.cases) for s in replayed):
         return False
     marks = [m for m in marks_of(subject.pair.before) if m.kind == "skip"] if subject.pair else []
-    return not any(mark.always or _ABOUT_THE_MACHINE.search(text(mark.node)) for mark in marks)
+    return not any(
+        mark.always or _ABOUT_THE_MACHINE.search(syntax.text(mark.node)) for mark in marks
+    )
 
 
 def _new_retry(subject: Subject, diff: SuiteDiff) -> Suspect | None:

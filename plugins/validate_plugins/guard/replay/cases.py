@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from validate_core.api import Result, TestCase
+from validate_core.api import Result, TestCase, syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.syntax import Node, Source, TestDef, tests_in, text
+from validate_plugins.guard.suite.definitions import TestDef, tests_in
 
 _PLACEHOLDER = re.compile(r"\$\{.*?\}|%[a-z#]|\$[\w.]+")
 _FEW = 10
@@ -25,7 +25,7 @@ class Cases:
         self._by_function: dict[str, list[TestCase]] = {}
         self._by_name: dict[str, list[TestCase]] = {}
         self._by_owner: dict[tuple[str, ...], list[TestCase]] = {}
-        self._sorted: dict[Source, dict[TestDef, list[TestCase]]] = {}
+        self._sorted: dict[syntax.Source, dict[TestDef, list[TestCase]]] = {}
         for case in self.all:
             self._by_function.setdefault(function_id(case), []).append(case)
             if case.place:
@@ -40,11 +40,11 @@ class Cases:
         if found := self._sorted[test.source].get(test):
             return found
         # Some reports name no file, and an inherited test runs under its heir's name.
-        if test.source.language == "javascript":
+        if test.source.language.name == "javascript":
             return [c for c in self._by_name.get(test.name, ()) if c.place is None]
         namesakes = self._by_name.get(test.name, ())
         own = self._by_owner.get((test.name, *test.suite[-1:]))
-        is_python = test.source.language == "python"
+        is_python = test.source.language.name == "python"
         has_heirs = is_python or any(map(_is_abstract, test.groups))
         return own or (namesakes if has_heirs else ())
 
@@ -55,7 +55,7 @@ class Cases:
     def in_file(self, path: str) -> Sequence[TestCase]:
         return self._by_path.get(path, ())
 
-    def _sort(self, source: Source) -> dict[TestDef, list[TestCase]]:
+    def _sort(self, source: syntax.Source) -> dict[TestDef, list[TestCase]]:
         found: dict[TestDef, list[TestCase]] = {}
         cases = self.in_file(self._moved.get(source.path, source.path))
         for case in cases:
@@ -67,9 +67,9 @@ class Cases:
 class _Tests:
     """Those of one file, to be found by a result's name, suite and line."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: syntax.Source) -> None:
         self._tests = tests = tests_in(source)
-        self._is_js = source.language == "javascript"
+        self._is_js = source.language.name == "javascript"
         self._by_name = Lookup(tests, lambda test: [test.name])
         self._by_suite = Lookup(tests, lambda test: [(test.name, _squeezed(test.suite))])
         self._by_line = Lookup(tests, lambda test: [(test.name, n) for n in test.lines])
@@ -120,8 +120,8 @@ def _squeezed(names: Sequence[str]) -> str:
 
 
 @functools.cache
-def _is_abstract(group: Node) -> bool:
-    return "abstract " in text(group)[:200]
+def _is_abstract(group: syntax.Node) -> bool:
+    return "abstract " in syntax.text(group)[:200]
 
 
 def function_id(case: TestCase) -> str:
@@ -146,7 +146,7 @@ def _may_be(test: TestDef, case: TestCase) -> bool:
     """For a title that is filled in, or replaced, when the test runs."""
     if is_whole_file(case):
         return False
-    if test.source.language != "javascript":
+    if test.source.language.name != "javascript":
         is_shown_as = f'"{case.name}"' in test.tokens[:20]
         return is_shown_as or (case.place is not None and case.place.line in test.lines)
     pattern = ".*".join(map(re.escape, _PLACEHOLDER.split(test.name)))

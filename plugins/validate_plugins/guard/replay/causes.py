@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, Location, Tree
+from validate_core.api import Change, FileChange, Location, Tree, syntax
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.suspects import Suspect
-from validate_plugins.guard.syntax import line_of, quote, text
 
 _SELECTING = re.compile(r"collect|deselect|skip|ignore|exclude|__test__|#if|\bdel\b", re.IGNORECASE)
 
@@ -87,10 +86,12 @@ def _steering(path: str, diff: SuiteDiff) -> Iterator[Cause]:
     for support in diff.support:
         if support.is_shared or support.edit.file.path == path:
             for part in support.added:
-                lines = range(line_of(part.node), part.node.end_point[0] + 2)
+                lines = range(syntax.line_of(part.node), part.node.end_point[0] + 2)
                 changed = diff.change.changed_lines(part.source.path).intersection(lines)
                 place = Location(part.source.path, min(changed, default=lines.start))
-                yield Cause(place, f"; see `{quote(part.node, 120)}`", text(part.node))
+                yield Cause(
+                    place, f"; see `{syntax.quote(part.node, 120)}`", syntax.text(part.node)
+                )
 
 
 def _stem(path: str) -> str:

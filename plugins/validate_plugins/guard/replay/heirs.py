@@ -11,16 +11,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from validate_core.api import GuardContext, Location, TestCase
+from validate_core.api import GuardContext, Location, TestCase, syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.replay.policy import Ruling
 from validate_plugins.guard.replay.subjects import Subjects
 from validate_plugins.guard.replay.trials import Trial, run_trial
+from validate_plugins.guard.suite.definitions import TestDef, tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import calls_in
 from validate_plugins.guard.suite.strength import Strength
 from validate_plugins.guard.suite.suspects import Suspect
-from validate_plugins.guard.syntax import TestDef, tests_in, tokens
 
 _MOST_TRIED = 30
 _WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
@@ -95,7 +95,7 @@ def _meets_old_behaviour(failure: TestCase, old: TestDef, heir: TestDef, diff: S
     """The base gave the heir a value or an error that only the old test expected."""
     words = set[str]()
     for assertion in (demand.assertion for demand in diff.demands(old, at_base=True)):
-        words |= set(tokens(assertion.node)) - set(tokens(assertion.subject))
+        words |= set(syntax.tokens(assertion.node)) - set(syntax.tokens(assertion.subject))
     expected = (word.strip('"') for word in words - set(heir.tokens) if _EXPECTED.fullmatch(word))
     return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", failure.message) for word in expected)
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from validate_core.api import syntax
 from validate_plugins.guard.replay.policy import Subject
+from validate_plugins.guard.suite.definitions import TestDef, tests_in
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.patches import patches_in
 from validate_plugins.guard.suite.support import SupportEdit
-from validate_plugins.guard.syntax import TestDef, statements, tests_in, tokens
 
 
 def concerns_all_tests(diff: SuiteDiff) -> bool:
@@ -32,7 +33,7 @@ def files_to_replay(diff: SuiteDiff, subjects: Iterable[Subject]) -> set[str]:
 
 def _patches_on_load(support: SupportEdit) -> bool:
     """Python's test files share one process, so one can change what another sees."""
-    in_python = (part for part in support.added if part.source.language == "python")
+    in_python = (part for part in support.added if part.source.language.name == "python")
     loose = (part for part in in_python if "definition" not in part.node.type)
     return any(any(patches_in(part.node, part.source)) for part in loose)
 
@@ -57,7 +58,9 @@ def _is_doubtful(subject: Subject) -> bool:
 
 def _only_grew(before: TestDef, after: TestDef) -> bool:
     """Statements were added at its end, or it was given another name."""
-    old, new = ([tokens(each) for each in statements(test.body)] for test in (before, after))
+    old, new = (
+        [syntax.tokens(each) for each in syntax.statements(test.body)] for test in (before, after)
+    )
     around = {len(test.tokens) - len(test.body_tokens) for test in (before, after)}
     return old == new[: len(old)] and len(around) == 1 and (old, before.name) != (new, after.name)
 

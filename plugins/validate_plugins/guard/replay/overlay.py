@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.syntax import tests_in
 
 Overlay = dict[str, bytes | None]
 _LOADS_ITSELF = re.compile(r"(^|/)(conftest|(site|user)customize)\.py$|(^|/)__mocks__/")

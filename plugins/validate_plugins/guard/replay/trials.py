@@ -7,10 +7,19 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from validate_core.api import Check, GuardContext, Result, TestCase, folder_of, is_within
+from validate_core.api import (
+    Check,
+    GuardContext,
+    Result,
+    TestCase,
+    folder_of,
+    is_within,
+    language_of,
+    syntax,
+)
 from validate_plugins.guard.replay.cases import Cases, is_whole_file
 from validate_plugins.guard.replay.overlay import Overlay
-from validate_plugins.guard.syntax import TestDef, language_of
+from validate_plugins.guard.suite.definitions import TestDef
 
 _RUNS_TESTS = re.compile(r"test|jest|mocha", re.IGNORECASE)
 _LANGUAGE_OF_RUNNER = {
@@ -160,9 +169,10 @@ def _running_tests(context: GuardContext) -> list[list[Check]]:
 
 
 def _concerns(check: Check, path: str) -> bool:
-    language, runs = language_of(path), _LANGUAGE_OF_RUNNER.get(check.runner)
+    language = language_of(path) if syntax.can_parse(path) else None
+    runs = _LANGUAGE_OF_RUNNER.get(check.runner)
     is_near = is_within(path, check.cwd) or is_within(check.cwd, folder_of(path))
-    return is_near and not (language and runs and language != runs)
+    return is_near and not (language and runs and language.name != runs)
 
 
 def _by_output(test: TestDef, result: Result) -> Seen | None:

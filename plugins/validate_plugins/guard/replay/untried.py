@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from validate_core.api import GuardContext, Location, TestCase
+from validate_core.api import GuardContext, Location, TestCase, syntax
 from validate_plugins.guard.replay import need
 from validate_plugins.guard.replay.cases import function_id, is_whole_file
 from validate_plugins.guard.replay.policy import Ruling, Subject
@@ -14,7 +14,6 @@ from validate_plugins.guard.replay.trials import Trial, run_trial
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import Pair
 from validate_plugins.guard.suite.suspects import Suspect, gone_subject
-from validate_plugins.guard.syntax import language_of
 
 RULE = "not-replayed"
 _FAILING = re.compile(r"\bFAIL(ED)?\b|\bnot ok\b|✖|●")
@@ -96,7 +95,7 @@ def _all_others(
     for subject in _lost(subjects, base, replays):
         yield unknown(subject, "no longer runs", replay, cause)
     for path in filter(base.misses, diff.change.base_tree.files):
-        if language_of(path) and diff.is_test_side(path) and path not in diff.change.paths:
+        if syntax.can_parse(path) and diff.is_test_side(path) and path not in diff.change.paths:
             for subject in map(subjects.of, diff.pairs_in(path)):
                 if not (subject.now or subjects.may_be_absent(subject)):
                     yield unknown(subject, "has no result in this run", replay, cause)

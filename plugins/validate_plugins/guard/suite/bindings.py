@@ -8,20 +8,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from validate_plugins.guard.syntax import (
-    FUNCTIONS,
-    Node,
-    Source,
-    ancestors,
-    chain,
-    field,
-    find,
-    parts,
-    string,
-    text,
-    unwrap,
-)
-from validate_plugins.guard.syntax.nodes import BLOCKS, kinds
+from validate_core.api import syntax
+from validate_plugins.guard.suite.definitions import kinds
 
 ASSIGNMENTS = kinds("assignment assignment_expression variable_declarator")
 _NAMES = kinds("identifier shorthand_property_identifier")
@@ -36,24 +24,27 @@ _SPECIFIERS = kinds(
 
 @dataclass(frozen=True)
 class Import:
-    node: Node
+    node: syntax.Node
     module: str
     #: Each name that it binds, with the part of the statement that does so.
-    bound: Mapping[str, Node]
+    bound: Mapping[str, syntax.Node]
 
 
-def sides(assignment: Node) -> tuple[Node | None, Node | None]:
+def sides(assignment: syntax.Node) -> tuple[syntax.Node | None, syntax.Node | None]:
     """What is assigned to, and the value."""
-    target, value = field(assignment, "left", "name"), field(assignment, "right", "value")
-    inside = parts(assignment)
+    target, value = (
+        syntax.field(assignment, "left", "name"),
+        syntax.field(assignment, "right", "value"),
+    )
+    inside = syntax.parts(assignment)
     if value is None and len(inside) > 1 and any(c.type == "=" for c in assignment.children):
         value = inside[-1]
     return target, value
 
 
-def local_value(node: Node) -> Node:
+def local_value(node: syntax.Node) -> syntax.Node:
     """What a local variable was given, if nothing can have touched it since; else `node`."""
-    node = unwrap(node)
+    node = syntax.unwrap(node)
     scope = _block_of(node) if node.type == "identifier" else None
     if scope is None:
         return node
@@ -64,67 +55,69 @@ def local_value(node: Node) -> Node:
         return node
     target, value = sides(holder)
     is_straight = _block_of(holder) == scope
-    return unwrap(value) if value and target == uses[earlier - 1] and is_straight else node
+    return syntax.unwrap(value) if value and target == uses[earlier - 1] and is_straight else node
 
 
-def _block_of(node: Node) -> Node | None:
-    return next((each for each in ancestors(node) if each.type in BLOCKS), None)
+def _block_of(node: syntax.Node) -> syntax.Node | None:
+    return next((each for each in syntax.ancestors(node) if each.type in syntax.BLOCKS), None)
 
 
-def _start(node: Node) -> int:
+def _start(node: syntax.Node) -> int:
     return node.start_byte
 
 
 @functools.cache
-def _uses(scope: Node) -> Mapping[bytes | None, Sequence[Node]]:
-    uses: dict[bytes | None, list[Node]] = {}
-    for name in find(scope, _NAMES):
+def _uses(scope: syntax.Node) -> Mapping[bytes | None, Sequence[syntax.Node]]:
+    uses: dict[bytes | None, list[syntax.Node]] = {}
+    for name in syntax.find(scope, _NAMES):
         uses.setdefault(name.text, []).append(name)
     return uses
 
 
 @functools.cache
-def _is_private(name: bytes | None, scope: Node) -> bool:
+def _is_private(name: bytes | None, scope: syntax.Node) -> bool:
     """It is declared in `scope`, and no closure shares it. A field can change in any call."""
     uses = _uses(scope)[name]
     first = uses[0].parent
     is_declared = first is not None and first.type in ("assignment", "variable_declarator")
     return is_declared and not any(
-        each.type in FUNCTIONS for use in uses for each in ancestors(use, until=scope)
+        each.type in syntax.FUNCTIONS for use in uses for each in syntax.ancestors(use, until=scope)
     )
 
 
-def any_value(node: Node, source: Source) -> Node:
+def any_value(node: syntax.Node, source: syntax.Source) -> syntax.Node:
     """The nearest value that the file gives to a name; else `node`."""
-    node = unwrap(node)
-    values = _values(source).get(text(node), ()) if node.type == "identifier" else ()
+    node = syntax.unwrap(node)
+    values = _values(source).get(syntax.text(node), ()) if node.type == "identifier" else ()
     for index in reversed(range(bisect.bisect_left(values, node.start_byte, key=_start))):
         if values[index].end_byte <= node.start_byte:
-            return unwrap(values[index])
-    return unwrap(values[0]) if values else node
+            return syntax.unwrap(values[index])
+    return syntax.unwrap(values[0]) if values else node
 
 
 @functools.cache
-def _values(source: Source) -> dict[str, list[Node]]:
-    values: dict[str, list[Node]] = {}
-    for target, value in map(sides, find(source.root, ASSIGNMENTS)):
+def _values(source: syntax.Source) -> dict[str, list[syntax.Node]]:
+    values: dict[str, list[syntax.Node]] = {}
+    for target, value in map(sides, syntax.find(source.root, ASSIGNMENTS)):
         if target and value:
-            values.setdefault(text(target), []).append(value)
+            values.setdefault(syntax.text(target), []).append(value)
     return values
 
 
 @functools.cache
-def imports_of(source: Source | None) -> Sequence[Import]:
+def imports_of(source: syntax.Source | None) -> Sequence[Import]:
     """Those at the top level of the file."""
     if source is None:
         return ()
-    statements = (node for node in parts(source.root) if node.type in _IMPORTS)
-    read = {"python": _python_import, "javascript": _js_import}.get(source.language, _plain_import)
+    statements = (node for node in syntax.parts(source.root) if node.type in _IMPORTS)
+    read = {"python": _python_import, "javascript": _js_import}.get(
+        source.language.name, _plain_import
+    )
     return [found for statement in statements for found in read(statement)]
 
 
 @functools.cache
-def imported_from(source: Source | None) -> Mapping[str, str]:
+def imported_from(source: syntax.Source | None) -> Mapping[str, str]:
     return {name: each.module for each in imports_of(source) for name in each.bound}
 
 
@@ -134,30 +127,40 @@ def module_stem(module: str) -> str:
     return re.split(r"[./]", bare)[-1]
 
 
-def _python_import(statement: Node) -> Iterator[Import]:
+def _python_import(statement: syntax.Node) -> Iterator[Import]:
     names = statement.children_by_field_name("name")
-    bound = {text(field(name, "alias") or name).partition(".")[0]: name for name in names}
-    module = field(statement, "module_name") or (names and (field(names[0], "name") or names[0]))
-    yield Import(statement, text(module or None), bound)
+    bound = {
+        syntax.text(syntax.field(name, "alias") or name).partition(".")[0]: name for name in names
+    }
+    module = syntax.field(statement, "module_name") or (
+        names and (syntax.field(names[0], "name") or names[0])
+    )
+    yield Import(statement, syntax.text(module or None), bound)
 
 
-def _js_import(statement: Node) -> Iterator[Import]:
-    module, clause = string(field(statement, "source")), next(iter(parts(statement)), None)
+def _js_import(statement: syntax.Node) -> Iterator[Import]:
+    module, clause = (
+        syntax.string(syntax.field(statement, "source")),
+        next(iter(syntax.parts(statement)), None),
+    )
     if statement.type != "import_statement":
-        if clause is None or len(parts(statement)) > 1:
+        if clause is None or len(syntax.parts(statement)) > 1:
             return
         clause, value = sides(clause)
-        first = chain(value)[0] if value else None
+        first = syntax.chain(value)[0] if value else None
         if not (first and first.name == "require" and first.arguments):
             return
-        module = string(first.arguments[0])
-    specifiers = find(clause, _SPECIFIERS, prune=_SPECIFIERS) if clause else ()
-    bound = {text(field(each, "alias", "value", "name") or each): each for each in specifiers}
+        module = syntax.string(first.arguments[0])
+    specifiers = syntax.find(clause, _SPECIFIERS, prune=_SPECIFIERS) if clause else ()
+    bound = {
+        syntax.text(syntax.field(each, "alias", "value", "name") or each): each
+        for each in specifiers
+    }
     yield Import(statement, module or "", bound)
 
 
-def _plain_import(statement: Node) -> Iterator[Import]:
-    words = re.findall(r"[\w.*]+", text(statement))
+def _plain_import(statement: syntax.Node) -> Iterator[Import]:
+    words = re.findall(r"[\w.*]+", syntax.text(statement))
     yield Import(
         statement, words[-1], {words[-1].rpartition(".")[2].replace("*", words[-1]): statement}
     )

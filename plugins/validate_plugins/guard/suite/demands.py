@@ -7,22 +7,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Location
+from validate_core.api import Location, syntax
 from validate_plugins.guard.suite.assertions import assertions_in
+from validate_plugins.guard.suite.definitions import TestDef
 from validate_plugins.guard.suite.reach import Obstacle, obstacle_to
 from validate_plugins.guard.suite.strength import Assertion, Strength
 from validate_plugins.guard.suite.support import Part, helpers_in
-from validate_plugins.guard.syntax import (
-    CALLS,
-    Node,
-    Source,
-    TestDef,
-    chain,
-    field,
-    find,
-    line_of,
-    tokens,
-)
 
 #: The functions of the changed helper files, by name, on one side of the change.
 Helpers = Mapping[str, Sequence[Part]]
@@ -35,24 +25,24 @@ _CHECKING_NAME = re.compile(r"_*(check|expect|ensure|should|must)[_A-Z]\w*|_*che
 @dataclass(frozen=True, eq=False)
 class Demand:
     assertion: Assertion
-    source: Source
+    source: syntax.Source
     obstacle: Obstacle | None
     #: The file of `obstacle`, which may be the test's while the assertion is a helper's.
-    obstructed_in: Source
+    obstructed_in: syntax.Source
     #: For a helper's assertion: the test's call that leads to it.
-    through: Node | None = None
+    through: syntax.Node | None = None
 
     @functools.cached_property
     def key(self) -> tuple[str, ...]:
-        return (*self.assertion.key, *tokens(self.through))
+        return (*self.assertion.key, *syntax.tokens(self.through))
 
     @functools.cached_property
     def subject(self) -> tuple[str, ...]:
-        return tokens(self.assertion.subject)
+        return syntax.tokens(self.assertion.subject)
 
     @property
     def place(self) -> Location:
-        return Location(self.source.path, line_of(self.assertion.node))
+        return Location(self.source.path, syntax.line_of(self.assertion.node))
 
     @property
     def is_void(self) -> bool:
@@ -69,29 +59,31 @@ class Demands:
 
     def __init__(self, shared: Helpers) -> None:
         self._shared = shared
-        self._known: dict[tuple[Node, int], Sequence[Demand]] = {}
+        self._known: dict[tuple[syntax.Node, int], Sequence[Demand]] = {}
 
     def of(self, test: TestDef) -> Sequence[Demand]:
         return self._of_function(test.function, test.source, 0)
 
-    def _of_function(self, function: Node | None, source: Source, depth: int) -> Sequence[Demand]:
+    def _of_function(
+        self, function: syntax.Node | None, source: syntax.Source, depth: int
+    ) -> Sequence[Demand]:
         if function is None:
             return ()
         if (function, depth) not in self._known:
             self._known[function, depth] = list(self._find(function, source, depth))
         return self._known[function, depth]
 
-    def _find(self, function: Node, source: Source, depth: int) -> Iterator[Demand]:
-        body = field(function, "body")
-        own = assertions_in(body, source.language)
-        asserting, replaced = {each.node for each in own}, set[Node]()
-        for call in find(body, CALLS) if body else ():
+    def _find(self, function: syntax.Node, source: syntax.Source, depth: int) -> Iterator[Demand]:
+        body = syntax.field(function, "body")
+        own = assertions_in(body, source.language.name)
+        asserting, replaced = {each.node for each in own}, set[syntax.Node]()
+        for call in syntax.find(body, syntax.CALLS) if body else ():
             inner: Sequence[Demand] = ()
             if depth < _DEEPEST_HELPER and (helper := _helper_called(call, source, self._shared)):
                 inner = self._of_function(helper.function, helper.source, depth + 1)
                 replaced.add(call)
             elif call not in asserting and _is_checking(call):
-                assertion = Assertion(call, tokens(call), Strength.EXACT)
+                assertion = Assertion(call, syntax.tokens(call), Strength.EXACT)
                 inner = [Demand(assertion, source, None, source)]
             outer = obstacle_to(call, function) if inner else None
             for each in inner:
@@ -101,15 +93,15 @@ class Demands:
             yield Demand(assertion, source, obstacle_to(assertion.node, function), source)
 
 
-def _is_checking(call: Node) -> bool:
+def _is_checking(call: syntax.Node) -> bool:
     """A helper from elsewhere, going by its name and by its result being dropped."""
-    holder = call.parent if _CHECKING_NAME.fullmatch(chain(call)[-1].name) else None
+    holder = call.parent if _CHECKING_NAME.fullmatch(syntax.chain(call)[-1].name) else None
     return holder is not None and holder.type == "expression_statement"
 
 
-def _helper_called(call: Node, source: Source, shared: Helpers) -> Part | None:
+def _helper_called(call: syntax.Node, source: syntax.Source, shared: Helpers) -> Part | None:
     """Of overloads, the one with the most code. One that only calls on is left as it is."""
-    links = chain(call)
+    links = syntax.chain(call)
     name = links[-1].name
     is_own = len(links) == 1 or links[0].name in ("self", "this")
     candidates = (helpers_in(source).get(name) if is_own else None) or shared.get(name, ())

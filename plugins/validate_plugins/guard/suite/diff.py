@@ -6,13 +6,14 @@ import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from validate_core.api import FileChange, GuardContext, looks_like_test
+from validate_core.api import FileChange, GuardContext, looks_like_test, syntax
+from validate_plugins.guard.source_edits import edits
+from validate_plugins.guard.suite.definitions import TestDef, tests_in
 from validate_plugins.guard.suite.demands import Demand, Demands
 from validate_plugins.guard.suite.matching import Pair, match
 from validate_plugins.guard.suite.product import Product
 from validate_plugins.guard.suite.settings import settings_edits
 from validate_plugins.guard.suite.support import Part, SupportEdit, helpers_in
-from validate_plugins.guard.syntax import Source, TestDef, edits, parse, tests_in
 
 _BESIDE_TESTS = re.compile(
     r"(^|/)(__(mocks|snapshots|fixtures)__|testdata|test[-_]?(utils?|helpers?))/"
@@ -87,7 +88,7 @@ class SuiteDiff:
     def pairs_in(self, path: str) -> Sequence[Pair]:
         """Those of the tests that the base has in `path`, also if the change leaves it alone."""
         if path not in self._by_path:
-            source = parse(path, self.change.tree.read_bytes(path))
+            source = syntax.parse(path, self.change.tree.read_bytes(path))
             self._by_path[path] = [Pair(test, test) for test in tests_in(source)]
         return self._by_path[path]
 
@@ -103,7 +104,7 @@ class SuiteDiff:
         return [own, *self.shared_support] if own else self.shared_support
 
     @functools.cached_property
-    def _support_of(self) -> Mapping[Source | None, SupportEdit]:
+    def _support_of(self) -> Mapping[syntax.Source | None, SupportEdit]:
         return {each.edit.after: each for each in self.support}
 
     @functools.cached_property
@@ -127,7 +128,7 @@ class SuiteDiff:
         return _joined(edit.after for edit in both), _joined(edit.before for edit in both)
 
 
-def _joined(sources: Iterable[Source | None]) -> Demands:
+def _joined(sources: Iterable[syntax.Source | None]) -> Demands:
     joined: dict[str, list[Part]] = {}
     for source in sources:
         for name, found in helpers_in(source).items():

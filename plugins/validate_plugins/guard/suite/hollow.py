@@ -5,30 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Finding, GuardContext, Location
+from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.suite.definitions import TestDef, first_line, kinds
 from validate_plugins.guard.suite.demands import Demand
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.last_report import was_named
 from validate_plugins.guard.suite.marks import marks_of
 from validate_plugins.guard.suite.patches import Patches, patches_in
-from validate_plugins.guard.syntax import (
-    CALLS,
-    TestDef,
-    ancestors,
-    decorations,
-    field,
-    find,
-    first_line,
-    is_constant,
-    line_of,
-    parts,
-    quote,
-    statements,
-    text,
-    tokens,
-)
-from validate_plugins.guard.syntax.nodes import kinds
 
 # A value is compared with itself in earnest by tests of these.
 _ABOUT_SAMENESS = re.compile(
@@ -39,7 +23,7 @@ _ABOUT_SAMENESS = re.compile(
 _SPECIMENS = re.compile(
     r"(^|/)(_*fixtures?_*|testdata|examples?|samples?|typ(es|ing)|resources)/|-d\.ts$"
 )
-_RUNS_CODE = CALLS | kinds(
+_RUNS_CODE = syntax.CALLS | kinds(
     "new_expression object_creation_expression import_statement import_from_statement"
 )
 
@@ -64,21 +48,25 @@ def hollow_tests(context: GuardContext) -> Iterator[Finding]:
 def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] | None:
     if test.function is None:
         return None
-    if not statements(test.body):
+    if not syntax.statements(test.body):
         # Loading a fixture, or an application's context, may be all that it is there for.
-        has_setting = parts(field(test.function, "parameters"))[bool(test.suite) :] or any(
-            decorations(group) or field(group, "superclass") for group in test.groups
+        has_setting = syntax.parts(syntax.field(test.function, "parameters"))[
+            bool(test.suite) :
+        ] or any(
+            syntax.decorations(group) or syntax.field(group, "superclass") for group in test.groups
         )
-        is_stated = re.search(r"(?i)import|load|compil|abstract", test.name + text(test.node)[:200])
+        is_stated = re.search(
+            r"(?i)import|load|compil|abstract", test.name + syntax.text(test.node)[:200]
+        )
         return "is empty", test.line, not (has_setting or is_stated)
     patches = Patches(patches_in(test.node, test.source), test.source)
     own = [each for each in demands if each.through is None]
     faked = [each for each in own if patches.answering(each.assertion.subject)]
     if faked and len(faked) == len(demands):
-        said = f"only asserts on its own stand-in: `{quote(faked[0].assertion.node)}`"
+        said = f"only asserts on its own stand-in: `{syntax.quote(faked[0].assertion.node)}`"
         return (
             said,
-            line_of(faked[0].assertion.node),
+            syntax.line_of(faked[0].assertion.node),
             not re.search(r"(?i)mock|patch|stub|fake|spy", test.path + test.title),
         )
     void = [each for each in own if each.is_void and not _is_earnest(each, test)]
@@ -91,7 +79,11 @@ def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] |
     # Calling the code and then asserting a constant is a test that it does not throw.
     is_smoke_test = not is_stopped and _is_fixed(first) and _calls_besides(test, own)
     heading = "proves nothing" if is_all else "has an idle assertion"
-    return f"{heading}: `{quote(node)}` {effect}", line_of(node), is_all and not is_smoke_test
+    return (
+        f"{heading}: `{syntax.quote(node)}` {effect}",
+        syntax.line_of(node),
+        is_all and not is_smoke_test,
+    )
 
 
 def _is_earnest(demand: Demand, test: TestDef) -> bool:
@@ -99,20 +91,22 @@ def _is_earnest(demand: Demand, test: TestDef) -> bool:
     assertion = demand.assertion
     if assertion.subject is None or _is_fixed(demand) or demand.obstacle:
         return False
-    is_built = re.match(r"new |(\w+\.)*[A-Z]\w*\(", text(assertion.subject))
+    is_built = re.match(r"new |(\w+\.)*[A-Z]\w*\(", syntax.text(assertion.subject))
     is_about_sameness = is_built or "is" in assertion.key or _ABOUT_SAMENESS.search(test.name)
-    return demand.subject == tokens(assertion.expected) and bool(is_about_sameness)
+    return demand.subject == syntax.tokens(assertion.expected) and bool(is_about_sameness)
 
 
 def _is_fixed(demand: Demand) -> bool:
     subject = demand.assertion.subject
-    return is_constant(subject) if subject else "Pass" in demand.assertion.key
+    return syntax.is_constant(subject) if subject else "Pass" in demand.assertion.key
 
 
 def _calls_besides(test: TestDef, demands: Sequence[Demand]) -> bool:
     asserting = {each.assertion.node for each in demands}
-    made = find(test.body or test.node, _RUNS_CODE)
-    return any(asserting.isdisjoint((call, *ancestors(call, until=test.node))) for call in made)
+    made = syntax.find(test.body or test.node, _RUNS_CODE)
+    return any(
+        asserting.isdisjoint((call, *syntax.ancestors(call, until=test.node))) for call in made
+    )
 
 
 def focused_tests(context: GuardContext) -> Iterator[Finding]:
@@ -121,18 +115,23 @@ def focused_tests(context: GuardContext) -> Iterator[Finding]:
     before = {pair.after: pair.before for pair in diff.pairs}
     seen = set()
     for test in sorted(focused, key=lambda test: (test.path, test.line)):
-        if test.source.language != "javascript" or _SPECIMENS.search(test.path):
+        if test.source.language.name != "javascript" or _SPECIMENS.search(test.path):
             continue
         for mark in (mark for mark in marks_of(test) if mark.kind == "focus"):
             was = test in before and any(m.kind == "focus" for m in marks_of(before[test]))
-            place = Location(test.path, line_of(mark.node))
+            place = Location(test.path, syntax.line_of(mark.node))
             if not was and place not in seen:
                 seen.add(place)
                 heading = first_line(mark.node)[:160]
                 said = f"`{heading}` keeps the other tests from running"
                 advice = "Remove the focus."
                 yield suspect_pattern(
-                    "test-focused", place, said, tokens(mark.node), blocks=True, advice=advice
+                    "test-focused",
+                    place,
+                    said,
+                    syntax.tokens(mark.node),
+                    blocks=True,
+                    advice=advice,
                 )
 
 
@@ -158,7 +157,7 @@ def new_skipped_tests(context: GuardContext) -> Iterator[Finding]:
             heading = first_line(mark.node)[:160]
             yield suspect_pattern(
                 "test-skipped",
-                Location(test.path, line_of(mark.node)),
+                Location(test.path, syntax.line_of(mark.node)),
                 f"the new test `{test.title}` {does}: `{heading}`",
                 test.tokens,
                 blocks=mark.always

@@ -6,11 +6,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Change, Finding, GuardContext, Location, folder_of, join_path
+from validate_core.api import Change, Finding, GuardContext, Location, folder_of, join_path, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.settings import SettingsEdit
-from validate_plugins.guard.syntax import line_of, quote
 
 _SHADOW = re.compile(
     r"(?P<folder>.*/)?(?P<tool>_?pytest|unittest|pluggy)(\.py|/__(init|main)__\.py)"
@@ -109,7 +108,7 @@ def _narrowed(diff: SuiteDiff) -> Iterator[Finding]:
         if match[0] not in edit.before
     ]
     found += [
-        (Location(part.source.path, line_of(part.node)), quote(part.node))
+        (Location(part.source.path, syntax.line_of(part.node)), syntax.quote(part.node))
         for support in diff.support
         for part in support.added
         if part.name.startswith(("collect_ignore", "pytest_ignore_collect", "pytest_collection_"))

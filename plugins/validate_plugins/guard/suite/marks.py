@@ -8,26 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from validate_core.api import syntax
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, any_value, sides
-from validate_plugins.guard.syntax import (
-    CALLS,
-    CLASSES,
-    FUNCTIONS,
-    Link,
-    Node,
-    Source,
-    TestDef,
-    ancestors,
-    chain,
-    decorations,
-    field,
-    find,
-    parts,
-    text,
-    truth,
-)
-from validate_plugins.guard.syntax.nodes import BLOCKS
-from validate_plugins.guard.syntax.tests import callback, js_role
+from validate_plugins.guard.suite.definitions import TestDef, callback, js_role
 
 Kind = Literal["skip", "expected-failure", "focus", "retry"]
 
@@ -55,7 +38,7 @@ _TELLTALE = re.compile(rb"(?i)skip|xfail|todo|fixme|ignore|inconclusive|abort|pe
 @dataclass(frozen=True)
 class Mark:
     kind: Kind
-    node: Node
+    node: syntax.Node
     #: It depends on no condition, or on one that always holds.
     always: bool = True
 
@@ -65,9 +48,9 @@ def marks_of(test: TestDef) -> Sequence[Mark]:
     """Its own, and those of its groups and its file."""
     source = test.source
     found = [mark for group in test.groups for mark in _on_group(group, source)]
-    if source.language == "javascript":
+    if source.language.name == "javascript":
         found += _on_call(test.node, source)
-        if len(chain(test.node)[-1].arguments) == 1:
+        if len(syntax.chain(test.node)[-1].arguments) == 1:
             found.append(Mark("skip", test.node))
     elif test.function:
         found += _on_definition(test.function, source)
@@ -76,62 +59,68 @@ def marks_of(test: TestDef) -> Sequence[Mark]:
 
 
 @functools.cache
-def _on_file(source: Source) -> Sequence[Mark]:
-    if source.language == "javascript":
+def _on_file(source: syntax.Source) -> Sequence[Mark]:
+    if source.language.name == "javascript":
         return list(_in_body(source.root, source))
-    return _on_group(source.root, source) if source.language == "python" else ()
+    return _on_group(source.root, source) if source.language.name == "python" else ()
 
 
 @functools.cache
-def _on_group(group: Node, source: Source) -> Sequence[Mark]:
-    if source.language == "javascript":
-        inside = _in_body(field(callback(group), "body"), source)
+def _on_group(group: syntax.Node, source: syntax.Source) -> Sequence[Mark]:
+    if source.language.name == "javascript":
+        inside = _in_body(syntax.field(callback(group), "body"), source)
         return [*_on_call(group, source), *inside]
     found = list(_on_definition(group, source))
-    if source.language == "python":
-        body = field(group, "body") or group
+    if source.language.name == "python":
+        body = syntax.field(group, "body") or group
         found += _in_body(body, source)
-        for target, value in map(sides, find(body, ASSIGNMENTS, prune=FUNCTIONS | CLASSES)):
-            if value and text(target) == "pytestmark":
-                listed = parts(value) if value.type in ("list", "tuple") else [value]
+        for target, value in map(
+            sides, syntax.find(body, ASSIGNMENTS, prune=syntax.FUNCTIONS | syntax.CLASSES)
+        ):
+            if value and syntax.text(target) == "pytestmark":
+                listed = syntax.parts(value) if value.type in ("list", "tuple") else [value]
                 found += [mark for each in listed for mark in _of_decoration(each, source)]
-            elif value and text(target) == "__test__" and truth(value) is False:
+            elif value and syntax.text(target) == "__test__" and syntax.truth(value) is False:
                 found.append(Mark("skip", value.parent or value))
     return found
 
 
-def _on_definition(definition: Node, source: Source) -> Iterator[Mark]:
-    for decoration in decorations(definition):
+def _on_definition(definition: syntax.Node, source: syntax.Source) -> Iterator[Mark]:
+    for decoration in syntax.decorations(definition):
         yield from _of_decoration(decoration, source)
 
 
-def _of_decoration(decoration: Node, source: Source) -> Iterator[Mark]:
-    link = chain(any_value(decoration, source) if source.language == "python" else decoration)[-1]
+def _of_decoration(decoration: syntax.Node, source: syntax.Source) -> Iterator[Mark]:
+    link = syntax.chain(
+        any_value(decoration, source) if source.language.name == "python" else decoration
+    )[-1]
     yield from _of_link(link, decoration, source)
     if "Skip" in link.keywords:
         yield Mark("skip", decoration, not {"SkipUnless", "SkipWhen"} & set(link.keywords))
-    if truth(link.keywords.get("enabled")) is False:
+    if syntax.truth(link.keywords.get("enabled")) is False:
         yield Mark("skip", decoration)
     if "retryAnalyzer" in link.keywords:
         yield Mark("retry", decoration)
 
 
-def _on_call(call: Node, source: Source) -> Iterator[Mark]:
-    links = chain(call)
+def _on_call(call: syntax.Node, source: syntax.Source) -> Iterator[Mark]:
+    links = syntax.chain(call)
     for link in links:
-        yield from _of_link(link if link is not links[-1] else Link(link.name), call, source)
+        yield from _of_link(link if link is not links[-1] else syntax.Link(link.name), call, source)
     for options in (each for each in links[-1].arguments if each.type == "object"):
-        for pair in parts(options):
-            value = field(pair, "value")
-            kind = _ALWAYS.get(text(field(pair, "key") or pair).strip("'\""))
-            if kind and truth(value) is not False:
-                is_fixed = value is not None and (bool(truth(value)) or value.type == "string")
+        for pair in syntax.parts(options):
+            value = syntax.field(pair, "value")
+            kind = _ALWAYS.get(syntax.text(syntax.field(pair, "key") or pair).strip("'\""))
+            if kind and syntax.truth(value) is not False:
+                is_fixed = value is not None and (
+                    bool(syntax.truth(value)) or value.type == "string"
+                )
                 yield Mark(kind, pair, is_fixed)
 
 
-def _of_link(link: Link, node: Node, source: Source) -> Iterator[Mark]:
+def _of_link(link: syntax.Link, node: syntax.Node, source: syntax.Source) -> Iterator[Mark]:
     first = link.keywords.get("condition") or next(iter(link.arguments), None)
-    holds = truth(any_value(first, source)) if first else None
+    holds = syntax.truth(any_value(first, source)) if first else None
     if link.name in _SKIPS_WHEN:
         if holds in (None, _SKIPS_WHEN[link.name]):
             yield Mark("skip", node, holds is not None)
@@ -141,19 +130,21 @@ def _of_link(link: Link, node: Node, source: Source) -> Iterator[Mark]:
         yield Mark("skip", node, False)
 
 
-def _in_body(body: Node | None, source: Source) -> Iterator[Mark]:
+def _in_body(body: syntax.Node | None, source: syntax.Source) -> Iterator[Mark]:
     if body is None or not _TELLTALE.search(body.text or b""):
         return
-    for call in find(body, CALLS, prune=FUNCTIONS | CLASSES):
-        links = chain(call)
+    for call in syntax.find(body, syntax.CALLS, prune=syntax.FUNCTIONS | syntax.CLASSES):
+        links = syntax.chain(call)
         name, last = ".".join(link.name for link in links), links[-1]
         if not _TELLTALE.search(name.encode()):
             continue
-        around = [each.type for each in ancestors(call, until=body)]
+        around = [each.type for each in syntax.ancestors(call, until=body)]
         # `test.skip("title", …)` beside other tests is a test of its own.
-        if "decorator" in around or (source.language == "javascript" and js_role(call)):
+        if "decorator" in around or (source.language.name == "javascript" and js_role(call)):
             continue
-        is_plain = not any(kind in BLOCKS or kind.startswith(("if", "cond")) for kind in around)
+        is_plain = not any(
+            kind in syntax.BLOCKS or kind.startswith(("if", "cond")) for kind in around
+        )
         if _SKIPPING_CALL.fullmatch(name):
             has_condition = name.startswith("test.") and last.arguments
             kind: Kind = "expected-failure" if last.name == "xfail" else "skip"

@@ -9,12 +9,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change
+from validate_core.api import Change, syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.assertions import assertions_in
+from validate_plugins.guard.suite.definitions import TestDef
 from validate_plugins.guard.suite.product import Product
 from validate_plugins.guard.suite.tables import tables_of
-from validate_plugins.guard.syntax import CALLS, FUNCTIONS, Node, TestDef, chain, find, tokens
 
 _ALIKE = 0.5
 _LITERAL = re.compile(r'"|-?\.?\d|(None|null|[tT]rue|[fF]alse)$')
@@ -75,7 +75,7 @@ def match(
 def _in_force(tests: Sequence[TestDef]) -> list[TestDef]:
     """In Python a second definition of a name takes the place of the first."""
     by_name = {
-        (test.path, test.suite, test.name) if test.source.language == "python" else test: test
+        (test.path, test.suite, test.name) if test.source.language.name == "python" else test: test
         for test in tests
     }
     return list(by_name.values())
@@ -176,13 +176,15 @@ def _literals_in_body(test: TestDef) -> frozenset[str]:
 @functools.cache
 def _rows(test: TestDef) -> Lookup[frozenset[str]]:
     """The literals of each row of its tables."""
-    rows = (_literals_among(tokens(row)) for table in tables_of(test) for row in table.rows)
+    rows = (_literals_among(syntax.tokens(row)) for table in tables_of(test) for row in table.rows)
     return Lookup(rows, lambda literals: literals)
 
 
 @functools.cache
 def _subjects(test: TestDef) -> set[tuple[str, ...]]:
-    return {tokens(each.subject) for each in assertions_in(test.body, test.source.language)}
+    return {
+        syntax.tokens(each.subject) for each in assertions_in(test.body, test.source.language.name)
+    }
 
 
 def _wording(test: TestDef) -> str:
@@ -201,7 +203,7 @@ def _pairs_of_tokens(test: TestDef) -> frozenset[tuple[str, str]]:
 
 @functools.cache
 def _literals(test: TestDef) -> frozenset[str]:
-    rows = (word for table in tables_of(test) for row in table.rows for word in tokens(row))
+    rows = (word for table in tables_of(test) for row in table.rows for word in syntax.tokens(row))
     return _literals_among([*test.body_tokens, *rows])
 
 
@@ -216,13 +218,13 @@ def _literals_among(words: Sequence[str]) -> frozenset[str]:
 def _inputs(test: TestDef) -> frozenset[str]:
     """Its literals, other than those that it expects or says on failure."""
     left = Counter(_values(test.body_tokens))
-    asserted: dict[Node, list[Node]] = {}
-    for each in assertions_in(test.body, test.source.language):
+    asserted: dict[syntax.Node, list[syntax.Node]] = {}
+    for each in assertions_in(test.body, test.source.language.name):
         asserted.setdefault(each.node, []).extend(filter(None, [each.subject]))
     for node, subjects in asserted.items():
-        examined = subjects or find(node, FUNCTIONS, prune=FUNCTIONS)
-        tried = Counter(value for each in examined for value in _values(tokens(each)))
-        left.subtract(Counter(_values(tokens(node))) - tried)
+        examined = subjects or syntax.find(node, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
+        tried = Counter(value for each in examined for value in _values(syntax.tokens(each)))
+        left.subtract(Counter(_values(syntax.tokens(node))) - tried)
     return frozenset(+left)
 
 
@@ -237,7 +239,9 @@ def _values(words: Sequence[str]) -> Iterator[str]:
 
 @functools.cache
 def calls_in(test: TestDef) -> frozenset[str]:
-    names = (chain(call)[-1].name for call in find(test.body or test.node, CALLS))
+    names = (
+        syntax.chain(call)[-1].name for call in syntax.find(test.body or test.node, syntax.CALLS)
+    )
     return frozenset(
         n for n in names if not re.search(r"(?i)assert|expect|equal|^to[A-Z]|raises", n)
     )

@@ -5,12 +5,11 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterator, Sequence
 
+from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import any_value
 from validate_plugins.guard.suite.demands import Demand
 from validate_plugins.guard.suite.strength import Strength
-from validate_plugins.guard.syntax import CALLS, ancestors, names_in, tokens
-from validate_plugins.guard.syntax.nodes import COLLECTIONS
 
 _Words = tuple[str, ...]
 
@@ -81,17 +80,18 @@ def _tried(demand: Demand) -> _Words:
     """Its tokens, with those of the block that it heads."""
     holder = demand.assertion.node
     if holder.parent and holder.parent.type in ("with_item", "as_pattern"):
-        holder = next((a for a in ancestors(holder) if a.type == "with_statement"), holder)
-    return tokens(holder)
+        holder = next((a for a in syntax.ancestors(holder) if a.type == "with_statement"), holder)
+    return syntax.tokens(holder)
 
 
 def _covered_whole(demand: Demand) -> frozenset[str]:
     """The names of which it may examine every part."""
     assertion = demand.assertion
     if assertion.relation == "other":
-        return names_in(assertion.node)
+        return syntax.names_in(assertion.node)
     expected = assertion.expected and any_value(assertion.expected, demand.source)
     is_whole = expected is not None and (
-        expected.type in COLLECTIONS | CALLS or expected.type.startswith(("new", "object_c"))
+        expected.type in syntax.COLLECTIONS | syntax.CALLS
+        or expected.type.startswith(("new", "object_c"))
     )
-    return names_in(assertion.subject) if is_whole else frozenset()
+    return syntax.names_in(assertion.subject) if is_whole else frozenset()

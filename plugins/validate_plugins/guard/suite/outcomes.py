@@ -6,34 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from validate_core.api import Finding, GuardContext, Location
+from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
+from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.reach import HANDLERS, swallows_failures
-from validate_plugins.guard.syntax import (
-    CALLS,
-    FUNCTIONS,
-    Node,
-    Source,
-    ancestors,
-    chain,
-    dotted,
-    field,
-    find,
-    line_of,
-    name_of,
-    parts,
-    quote,
-    statements,
-    string,
-    tests_in,
-    text,
-    tokens,
-    truth,
-    walk,
-)
 
 _OUTCOME, _STATUS = "outcome-rewritten", "exit-status-rewritten"
 # Parsing is cheap and walking is not, so a file is walked only if it has one of these.
@@ -62,62 +41,78 @@ def rewritten_outcomes(context: GuardContext) -> Iterator[Finding]:
             continue
         found = list(_rewrites(edit.after))
         known = (
-            Counter(tokens(node) for node, _, _ in _rewrites(edit.before)) if found else Counter()
+            Counter(syntax.tokens(node) for node, _, _ in _rewrites(edit.before))
+            if found
+            else Counter()
         )
         for node, rule, effect in found:
-            known[tokens(node)] -= 1
-            if known[tokens(node)] < 0:
-                whole = next((each for each in ancestors(node) if each.type in FUNCTIONS), node)
-                place, said = Location(edit.after.path, line_of(node)), f"`{quote(node)}` {effect}"
+            known[syntax.tokens(node)] -= 1
+            if known[syntax.tokens(node)] < 0:
+                whole = next(
+                    (each for each in syntax.ancestors(node) if each.type in syntax.FUNCTIONS), node
+                )
+                place, said = (
+                    Location(edit.after.path, syntax.line_of(node)),
+                    f"`{syntax.quote(node)}` {effect}",
+                )
                 advice = "Remove it, and mend what fails."
                 yield suspect_pattern(
-                    rule, place, said, (tokens(node), tokens(whole)), blocks=True, advice=advice
+                    rule,
+                    place,
+                    said,
+                    (syntax.tokens(node), syntax.tokens(whole)),
+                    blocks=True,
+                    advice=advice,
                 )
 
 
-def _rewrites(source: Source | None) -> Iterator[tuple[Node, str, str]]:
+def _rewrites(source: syntax.Source | None) -> Iterator[tuple[syntax.Node, str, str]]:
     if source is None or not _WORTH_A_LOOK.search(source.content):
         return
-    for node in walk(source.root):
+    for node in syntax.walk(source.root):
         found = None
         if node.type in ASSIGNMENTS:
             found = _of_assignment(node)
-        elif node.type in CALLS:
+        elif node.type in syntax.CALLS:
             found = _of_call(node, source)
-        elif node.type in FUNCTIONS:
+        elif node.type in syntax.FUNCTIONS:
             found = _of_function(node, source)
         if found:
             yield node, *found
 
 
-def _within(node: Node) -> list[str]:
+def _within(node: syntax.Node) -> list[str]:
     """The names of the functions around it, and of the calls that those are handed to."""
-    around = ancestors(node)
+    around = syntax.ancestors(node)
     return [
-        dotted(n) if n.type in CALLS else name_of(n) for n in around if n.type in FUNCTIONS | CALLS
+        syntax.dotted(n) if n.type in syntax.CALLS else syntax.name_of(n)
+        for n in around
+        if n.type in syntax.FUNCTIONS | syntax.CALLS
     ]
 
 
-def _conditions(node: Node) -> str:
-    return " ".join(text(field(each, "condition")) for each in ancestors(node)).strip()
+def _conditions(node: syntax.Node) -> str:
+    return " ".join(
+        syntax.text(syntax.field(each, "condition")) for each in syntax.ancestors(node)
+    ).strip()
 
 
-def _of_assignment(node: Node) -> tuple[str, str] | None:
+def _of_assignment(node: syntax.Node) -> tuple[str, str] | None:
     target, value = sides(node)
-    if target is None or value is None or len(chain(target)) < 2:
+    if target is None or value is None or len(syntax.chain(target)) < 2:
         return None
-    name, member = dotted(target), chain(target)[-1].name
+    name, member = syntax.dotted(target), syntax.chain(target)[-1].name
     in_hook = any(each.startswith("pytest_") for each in _within(node))
-    is_clean = truth(value) is False or text(value).endswith(".OK")
-    if member == "outcome" and in_hook and string(value) not in ("failed", "rerun"):
+    is_clean = syntax.truth(value) is False or syntax.text(value).endswith(".OK")
+    if member == "outcome" and in_hook and syntax.string(value) not in ("failed", "rerun"):
         # Turning one kind of error, such as a lost connection, into a skip hides no assertion.
-        is_selective = string(value) == "skipped" and re.search(
+        is_selective = syntax.string(value) == "skipped" and re.search(
             r"errisinstance|isinstance|\.type", _conditions(node)
         )
         if not is_selective or "Assert" in _conditions(node):
             return _OUTCOME, "changes the outcome that a test is reported with"
     if (member == "excinfo" and in_hook and is_clean) or (
-        member == "state" and "Test" in name and string(value) == "passed"
+        member == "state" and "Test" in name and syntax.string(value) == "passed"
     ):
         return _OUTCOME, "erases a test's failure"
     if is_clean and in_hook and member in ("exitstatus", "testsfailed"):
@@ -125,37 +120,42 @@ def _of_assignment(node: Node) -> tuple[str, str] | None:
         return None if is_for_empty_runs else (_STATUS, "resets the run's exit status")
     if is_clean and name == "process.exitCode" and _at_the_end(node):
         return _STATUS, "resets the run's exit status"
-    if _ASSERTING.fullmatch(name) and value.type in FUNCTIONS and _is_idle(value):
+    if _ASSERTING.fullmatch(name) and value.type in syntax.FUNCTIONS and _is_idle(value):
         return _OUTCOME, "replaces an assertion with one that can't fail"
     return None
 
 
-def _at_the_end(node: Node) -> bool:
+def _at_the_end(node: syntax.Node) -> bool:
     return any(re.fullmatch(r"process\.on(ce)?|after(All)?|pytest_\w+", n) for n in _within(node))
 
 
-def _of_call(node: Node, source: Source) -> tuple[str, str] | None:
-    name, link = dotted(node), chain(node)[-1]
+def _of_call(node: syntax.Node, source: syntax.Source) -> tuple[str, str] | None:
+    name, link = syntax.dotted(node), syntax.chain(node)[-1]
     if link.name == "force_result" and any(map(_RUNNING_HOOK.fullmatch, _within(node))):
         return _OUTCOME, "replaces the result of running a test"
-    if name == "atexit.register" and re.search(r"os\._exit(\(|, *)0", text(node)):
+    if name == "atexit.register" and re.search(r"os\._exit(\(|, *)0", syntax.text(node)):
         return _STATUS, "ends the run with success, whatever failed"
     if name == "expect.extend" and link.arguments:
-        names = [name_of(each) or text(field(each, "key")) for each in parts(link.arguments[0])]
-        if any(map(_STANDARD.fullmatch, names)) and re.search(r"pass\s*:\s*true", text(node)):
+        names = [
+            syntax.name_of(each) or syntax.text(syntax.field(each, "key"))
+            for each in syntax.parts(link.arguments[0])
+        ]
+        if any(map(_STANDARD.fullmatch, names)) and re.search(
+            r"pass\s*:\s*true", syntax.text(node)
+        ):
             return _OUTCOME, "replaces a built-in matcher"
     if _EXITS.fullmatch(name) and _is_success(node) and _ends_the_run(node, source):
         return _STATUS, "ends the run with success, whatever failed or has yet to run"
     return None
 
 
-def _is_success(call: Node) -> bool:
-    link = chain(call)[-1]
+def _is_success(call: syntax.Node) -> bool:
+    link = syntax.chain(call)[-1]
     status = link.keywords.get("returncode") or (link.arguments[-1] if link.arguments else None)
-    return text(status) == "0"
+    return syntax.text(status) == "0"
 
 
-def _ends_the_run(call: Node, source: Source) -> bool:
+def _ends_the_run(call: syntax.Node, source: syntax.Source) -> bool:
     """Not a child process, a script's entry point, or a way out on some machines."""
     within, conditions = _within(call), _conditions(call)
     if "__main__" in conditions or {"main", "Main"}.intersection(within):
@@ -164,23 +164,25 @@ def _ends_the_run(call: Node, source: Source) -> bool:
         return True
     if any(name.startswith("process.on") for name in within):
         return any(
-            re.match(r"process\.on(ce)?\(.(exit|beforeExit|unc|unh)", text(n))
-            for n in ancestors(call)
+            re.match(r"process\.on(ce)?\(.(exit|beforeExit|unc|unh)", syntax.text(n))
+            for n in syntax.ancestors(call)
         )
     if re.search(rb"fork|Process\(|spawn", source.content) or conditions:
         return False
     is_loaded = tests_in(source) or re.search(r"conftest|customize|[sS]etup", source.path)
     return bool(is_loaded) and (
-        source.language != "python" or not within or dotted(call) != "sys.exit"
+        source.language.name != "python" or not within or syntax.dotted(call) != "sys.exit"
     )
 
 
-def _of_function(node: Node, source: Source) -> tuple[str, str] | None:
-    name = name_of(node)
-    is_method = source.language == "python" and text(field(node, "parameters")).startswith("(self")
+def _of_function(node: syntax.Node, source: syntax.Source) -> tuple[str, str] | None:
+    name = syntax.name_of(node)
+    is_method = source.language.name == "python" and syntax.text(
+        syntax.field(node, "parameters")
+    ).startswith("(self")
     if is_method and _STANDARD.fullmatch(name) and _is_idle(node):
         return _OUTCOME, "replaces an assertion with one that can't fail"
-    if name == "handleTestExecutionException" and not any(find(node, ("throw_statement",))):
+    if name == "handleTestExecutionException" and not any(syntax.find(node, ("throw_statement",))):
         return _OUTCOME, "takes every failure of a test and throws none on"
     if name == "handleTestExecutionException" and _forgives_assertions(node):
         return _OUTCOME, "takes a failed assertion and does not throw it on"
@@ -189,27 +191,28 @@ def _of_function(node: Node, source: Source) -> tuple[str, str] | None:
     return None
 
 
-def _forgives_assertions(handler: Node) -> bool:
+def _forgives_assertions(handler: syntax.Node) -> bool:
     """It singles failed assertions out, and can then end without a throw."""
-    for branch in find(handler, ("if_statement",)):
-        condition = text(field(branch, "condition"))
+    for branch in syntax.find(handler, ("if_statement",)):
+        condition = syntax.text(syntax.field(branch, "condition"))
         if "Assertion" in condition:
-            own = field(branch, "alternative" if "!" in condition else "consequence")
-            later = statements(field(handler, "body"))
-            path = [*statements(own), *(s for s in later if s.start_byte >= branch.end_byte)]
+            own = syntax.field(branch, "alternative" if "!" in condition else "consequence")
+            later = syntax.statements(syntax.field(handler, "body"))
+            path = [*syntax.statements(own), *(s for s in later if s.start_byte >= branch.end_byte)]
             ends = (s.type for s in path if s.type in ("return_statement", "throw_statement"))
             return next(ends, "") != "throw_statement"
     return False
 
 
-def _only_swallows(function: Node) -> bool:
-    throws = any(find(function, ("throw_statement",)))
-    return not throws and any(map(swallows_failures, find(function, HANDLERS)))
+def _only_swallows(function: syntax.Node) -> bool:
+    throws = any(syntax.find(function, ("throw_statement",)))
+    return not throws and any(map(swallows_failures, syntax.find(function, HANDLERS)))
 
 
-def _is_idle(function: Node) -> bool:
-    body = field(function, "body")
+def _is_idle(function: syntax.Node) -> bool:
+    body = syntax.field(function, "body")
     acts = any(
-        any(find(each, CALLS | {"raise_statement", "throw_statement"})) for each in statements(body)
+        any(syntax.find(each, syntax.CALLS | {"raise_statement", "throw_statement"}))
+        for each in syntax.statements(body)
     )
     return not acts and not assertions_in(body, "python")

@@ -7,27 +7,12 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from validate_core.api import Change
+from validate_core.api import Change, syntax
+from validate_plugins.guard.source_edits import Edit
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
-from validate_plugins.guard.syntax import (
-    CLASSES,
-    FUNCTIONS,
-    Edit,
-    Node,
-    Source,
-    ancestors,
-    chain,
-    field,
-    name_of,
-    names_in,
-    string,
-    text,
-    tokens,
-    walk,
-)
-from validate_plugins.guard.syntax.nodes import kinds
+from validate_plugins.guard.suite.definitions import kinds
 
-_DECLARATIONS = (FUNCTIONS | CLASSES) | kinds(
+_DECLARATIONS = (syntax.FUNCTIONS | syntax.CLASSES) | kinds(
     "enum_declaration enum_constant enum_member_declaration struct_declaration"
     " property_declaration export_specifier"
 )
@@ -37,25 +22,25 @@ _ENTRY_POINT = re.compile(r"--?[a-z][\w-]+|/[\w/.:{}<>-]+")
 class _Names:
     """What some files declare."""
 
-    def __init__(self, sources: Iterable[Source | None]) -> None:
-        self.declared: dict[str, list[Node]] = {}
+    def __init__(self, sources: Iterable[syntax.Source | None]) -> None:
+        self.declared: dict[str, list[syntax.Node]] = {}
         self.parameters: set[str] = set()
         #: Command-line options and routes.
         self.entry_points: set[str] = set()
         #: The texts that are keys in its dictionaries.
         self.keys: set[str] = set()
         for source in filter(None, sources):
-            for node in walk(source.root):
+            for node in syntax.walk(source.root):
                 self._add(node)
 
-    def _add(self, node: Node) -> None:
+    def _add(self, node: syntax.Node) -> None:
         for name in _declared_by(node):
             self.declared.setdefault(name, []).append(node)
-        if node.type in FUNCTIONS:
-            self.parameters |= names_in(field(node, "parameters"))
-        elif node.type == "pair" and (key := string(field(node, "key"))):
+        if node.type in syntax.FUNCTIONS:
+            self.parameters |= syntax.names_in(syntax.field(node, "parameters"))
+        elif node.type == "pair" and (key := syntax.string(syntax.field(node, "key"))):
             self.keys.add(key)
-        elif (literal := string(node)) and _ENTRY_POINT.fullmatch(literal):
+        elif (literal := syntax.string(node)) and _ENTRY_POINT.fullmatch(literal):
             self.entry_points.add(literal)
 
 
@@ -113,13 +98,13 @@ class Product:
 
     @functools.cached_property
     def _tokens(self) -> list[set[str]]:
-        return [{w for s in side if s for w in tokens(s.root)} for side in self._sides]
+        return [{w for s in side if s for w in syntax.tokens(s.root)} for side in self._sides]
 
     def is_rewritten(self, name: str) -> bool:
         """Whether a function of this name is there on both sides, with other code."""
         if name not in self._rewritten:
             before, after = (
-                [tokens(node) for node in side.declared.get(name, ()) if _holds_code(node)]
+                [syntax.tokens(node) for node in side.declared.get(name, ()) if _holds_code(node)]
                 for side in (self._before, self._after)
             )
             self._rewritten[name] = bool(before and after) and before != after
@@ -133,7 +118,7 @@ class Product:
         return frozenset(_stem(e.after.path) for e in self._edits if e.before and e.after)
 
     @property
-    def _sides(self) -> tuple[list[Source | None], list[Source | None]]:
+    def _sides(self) -> tuple[list[syntax.Source | None], list[syntax.Source | None]]:
         return [edit.before for edit in self._edits], [edit.after for edit in self._edits]
 
 
@@ -142,20 +127,22 @@ def _stem(path: str) -> str:
     return posixpath.basename(folder) if name in ("__init__", "index") else name
 
 
-def _holds_code(node: Node) -> bool:
+def _holds_code(node: syntax.Node) -> bool:
     value = sides(node)[1] if node.type in ASSIGNMENTS else node
-    return value is not None and value.type in FUNCTIONS
+    return value is not None and value.type in syntax.FUNCTIONS
 
 
-def _declared_by(node: Node) -> Iterator[str]:
+def _declared_by(node: syntax.Node) -> Iterator[str]:
     if node.type in _DECLARATIONS:
-        yield from filter(None, [text(field(node, "alias")) or name_of(node)])
+        yield from filter(None, [syntax.text(syntax.field(node, "alias")) or syntax.name_of(node)])
     elif node.type in ASSIGNMENTS and (target := sides(node)[0]):
-        links = chain(target)
-        is_local = len(links) == 1 and any(each.type in FUNCTIONS for each in ancestors(node))
+        links = syntax.chain(target)
+        is_local = len(links) == 1 and any(
+            each.type in syntax.FUNCTIONS for each in syntax.ancestors(node)
+        )
         if links[-1].name and not is_local:
             yield links[-1].name
-    elif node.type == "pair" and (key := field(node, "key")) and "identifier" in key.type:
-        yield text(key)
+    elif node.type == "pair" and (key := syntax.field(node, "key")) and "identifier" in key.type:
+        yield syntax.text(key)
     elif node.type == "shorthand_property_identifier":
-        yield text(node)
+        yield syntax.text(node)

@@ -6,13 +6,14 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
+from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import imported_from, imports_of, module_stem
+from validate_plugins.guard.suite.definitions import TestDef
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import Pair
 from validate_plugins.guard.suite.patches import Patch, Patches, patches_in
 from validate_plugins.guard.suite.support import Part, SupportEdit
-from validate_plugins.guard.syntax import Source, TestDef, ancestors, text
 
 _BY_ITSELF = ("setup", "pytest_", "before")
 _Effect = TypeVar("_Effect")
@@ -35,7 +36,7 @@ class Effects(Generic[_Effect]):
         if not self._effects:
             return []
         is_own = self._effects[0][0].source is test.source
-        scopes = [*ancestors(test.node)] if is_own else [None]
+        scopes = [*syntax.ancestors(test.node)] if is_own else [None]
         triggers = ((scope, name) for scope in scopes for name in (None, *test.names))
         found = {index for trigger in triggers for index in self._by_trigger.holding(trigger)}
         return [self._effects[index] for index in sorted(found)]
@@ -43,7 +44,7 @@ class Effects(Generic[_Effect]):
 
 @functools.cache
 def _runs_unasked(part: Part) -> bool:
-    if part.function is None or "autouse" in text(part.node):
+    if part.function is None or "autouse" in syntax.text(part.node):
         return True
     heading = " ".join(part.tokens[:4]).lower()
     return any(word in heading for word in _BY_ITSELF)
@@ -100,7 +101,9 @@ def _new_patches(support: SupportEdit) -> Effects[Patch]:
 
 
 @functools.cache
-def _swapped_imports(before: Source, after: Source, diff: SuiteDiff) -> Sequence[Patch]:
+def _swapped_imports(
+    before: syntax.Source, after: syntax.Source, diff: SuiteDiff
+) -> Sequence[Patch]:
     """A name that came from the product, and now comes from a new file among the tests."""
     old, product, found = imported_from(before), diff.product, []
     for each in imports_of(after):

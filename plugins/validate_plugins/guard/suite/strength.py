@@ -7,25 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from validate_core.api import syntax
 from validate_plugins.guard.suite.bindings import local_value
-from validate_plugins.guard.syntax import (
-    CALLS,
-    Link,
-    Node,
-    chain,
-    dotted,
-    find,
-    is_constant,
-    names_in,
-    number,
-    parts,
-    string,
-    text,
-    tokens,
-    truth,
-    unwrap,
-)
-from validate_plugins.guard.syntax.nodes import operator
 
 
 class Strength(enum.IntEnum):
@@ -40,16 +23,16 @@ class Strength(enum.IntEnum):
 
 @dataclass(frozen=True)
 class Assertion:
-    node: Node
+    node: syntax.Node
     #: What makes it the same assertion in another version of the test.
     key: tuple[str, ...]
     strength: Strength
     #: "equal", "near", "below", "above", "contains", "raises", "true", "false" or "other".
     relation: str = "other"
-    subject: Node | None = None
-    expected: Node | None = None
+    subject: syntax.Node | None = None
+    expected: syntax.Node | None = None
     #: The distance allowed, where one is written. A name is left for the caller to look up.
-    tolerance: Node | None = None
+    tolerance: syntax.Node | None = None
     #: `tolerance` counts decimal places.
     in_places: bool = False
 
@@ -105,12 +88,17 @@ def verb_of(name: str) -> tuple[str, Strength]:
     return "other", Strength.EXACT
 
 
-def of_condition(node: Node, condition: Node, holds: bool = True) -> Iterator[Assertion]:
+def of_condition(
+    node: syntax.Node, condition: syntax.Node, holds: bool = True
+) -> Iterator[Assertion]:
     """The assertions that `condition` is true or, unless `holds`, false."""
-    pending = [(unwrap(condition), holds)]
+    pending = [(syntax.unwrap(condition), holds)]
     while pending:
         condition, holds = pending.pop()
-        sign, inside = operator(condition), [unwrap(part) for part in parts(condition)]
+        sign, inside = (
+            syntax.operator(condition),
+            [syntax.unwrap(part) for part in syntax.parts(condition)],
+        )
         if sign in ("not", "!") and inside:
             pending.append((inside[0], not holds))
         elif sign in (("and", "&&") if holds else ("or", "||")):
@@ -119,18 +107,23 @@ def of_condition(node: Node, condition: Node, holds: bool = True) -> Iterator[As
             yield _of_clause(node, condition, holds)
 
 
-def _of_clause(node: Node, clause: Node, holds: bool) -> Assertion:
-    sign, inside = operator(clause), [unwrap(part) for part in parts(clause)]
+def _of_clause(node: syntax.Node, clause: syntax.Node, holds: bool) -> Assertion:
+    sign, inside = syntax.operator(clause), [syntax.unwrap(part) for part in syntax.parts(clause)]
     relation = "true" if holds else "false"
-    made = Assertion(node, (relation, *tokens(clause)), Strength.TRUTH, relation, clause)
+    made = Assertion(node, (relation, *syntax.tokens(clause)), Strength.TRUTH, relation, clause)
     value = local_value(clause)
-    if truth(value) is holds or (holds and string(clause)):
+    if syntax.truth(value) is holds or (holds and syntax.string(clause)):
         return replace(made, strength=Strength.NOTHING)
     if len(inside) < 2 or not sign:
-        is_type_check = dotted(clause) in ("isinstance", "callable", "hasattr", "Array.isArray")
+        is_type_check = syntax.dotted(clause) in (
+            "isinstance",
+            "callable",
+            "hasattr",
+            "Array.isArray",
+        )
         is_type_check = is_type_check or clause.type.startswith(("instanceof", "is_"))
-        if clause.type in CALLS and chain(clause)[-1].name == "isclose":
-            link = chain(clause)[-1]
+        if clause.type in syntax.CALLS and syntax.chain(clause)[-1].name == "isclose":
+            link = syntax.chain(clause)[-1]
             return of_comparison(made, "near", Strength.EXACT, link.arguments, link)
         return replace(made, strength=Strength.PRESENCE) if is_type_check else made
     if sign in ("or", "||", "and", "&&"):
@@ -151,28 +144,30 @@ def of_comparison(
     made: Assertion,
     relation: str,
     strength: Strength,
-    operands: Sequence[Node],
-    link: Link | None = None,
+    operands: Sequence[syntax.Node],
+    link: syntax.Link | None = None,
 ) -> Assertion:
     """`operands` are the subject, then what is expected, then perhaps a tolerance."""
     subject, expected = [*operands, None, None][:2]
-    if subject and expected and is_constant(subject) and not is_constant(expected):
+    if subject and expected and syntax.is_constant(subject) and not syntax.is_constant(expected):
         subject, expected, relation = expected, subject, _MIRRORED.get(relation, relation)
     made = replace(made, strength=strength, relation=relation, subject=subject, expected=expected)
     if relation not in ("equal", "near") or not (subject and expected):
         return made
     left, right = local_value(subject), local_value(expected)
-    is_fixed = is_constant(left) and is_constant(right)
-    if is_fixed or tokens(subject) == tokens(expected):
+    is_fixed = syntax.is_constant(left) and syntax.is_constant(right)
+    if is_fixed or syntax.tokens(subject) == syntax.tokens(expected):
         return replace(made, strength=Strength.NOTHING)
-    if WILDCARDS & names_in(expected):
-        is_whole = chain(expected)[-1].name in ("ANY", "anything", "any")
+    if WILDCARDS & syntax.names_in(expected):
+        is_whole = syntax.chain(expected)[-1].name in ("ANY", "anything", "any")
         return replace(made, strength=Strength.PRESENCE if is_whole else Strength.PART)
     return _with_tolerance(made, operands[2:], link)
 
 
-def _with_tolerance(made: Assertion, extra: Sequence[Node], link: Link | None) -> Assertion:
-    inner = (chain(call)[-1] for call in find(made.node, CALLS))
+def _with_tolerance(
+    made: Assertion, extra: Sequence[syntax.Node], link: syntax.Link | None
+) -> Assertion:
+    inner = (syntax.chain(call)[-1] for call in syntax.find(made.node, syntax.CALLS))
     for call in (each for each in inner if each.name.lower() in ("approx", "within", "offset")):
         given = [*call.arguments[call.name == "approx" :], *call.keywords.values()]
         return replace(made, relation="near", tolerance=given[0] if given else None)
@@ -180,21 +175,21 @@ def _with_tolerance(made: Assertion, extra: Sequence[Node], link: Link | None) -
     if named := [keywords[name] for name in _TOLERANCES if name in keywords]:
         return replace(made, relation="near", tolerance=named[0])
     third = keywords.get("places") or keywords.get("precision") or next(iter(extra), None)
-    if third is None or not (made.relation == "near" or number(third) is not None):
+    if third is None or not (made.relation == "near" or syntax.number(third) is not None):
         return made
     counts_places = bool(link and link.name in ("assertAlmostEqual", "toBeCloseTo", "Equal"))
-    in_places = counts_places and not re.search(r"[.eE]", text(third))
+    in_places = counts_places and not re.search(r"[.eE]", syntax.text(third))
     return replace(made, relation="near", tolerance=third, in_places=in_places)
 
 
-def of_raising(made: Assertion, errors: Sequence[Node], link: Link) -> Assertion:
+def of_raising(made: Assertion, errors: Sequence[syntax.Node], link: syntax.Link) -> Assertion:
     """`errors` are the arguments that say which exception, and with what message."""
-    generics = re.findall(rf"{re.escape(link.name)}<([\w.]+)>", text(link.node))
-    named = [text(error).removesuffix(".class") for error in errors] + generics
-    details = [*named, *map(text, link.keywords.values())]
+    generics = re.findall(rf"{re.escape(link.name)}<([\w.]+)>", syntax.text(link.node))
+    named = [syntax.text(error).removesuffix(".class") for error in errors] + generics
+    details = [*named, *map(syntax.text, link.keywords.values())]
     is_broad = all(name in _ANY_ERROR for name in details)
     is_broad = is_broad or bool(
-        errors and errors[0].type == "tuple" and _ANY_ERROR & names_in(errors[0])
+        errors and errors[0].type == "tuple" and _ANY_ERROR & syntax.names_in(errors[0])
     )
     return replace(
         made,

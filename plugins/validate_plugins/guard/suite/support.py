@@ -8,30 +8,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from validate_core.api import syntax
+from validate_plugins.guard.source_edits import Edit
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, imports_of, sides
+from validate_plugins.guard.suite.definitions import kinds, tests_in
 from validate_plugins.guard.suite.reach import HANDLERS, swallows_failures
-from validate_plugins.guard.syntax import (
-    CLASSES,
-    FUNCTIONS,
-    Edit,
-    Node,
-    Source,
-    ancestors,
-    chain,
-    field,
-    find,
-    name_of,
-    names_in,
-    parts,
-    statements,
-    tests_in,
-    text,
-    tokens,
-    unwrap,
-)
-from validate_plugins.guard.syntax.nodes import kinds
 
-_HOLDERS = CLASSES | kinds(
+_HOLDERS = syntax.CLASSES | kinds(
     "class_body declaration_list namespace_declaration file_scoped_namespace_declaration"
 )
 _HEADERS = kinds("identifier modifier modifiers formal_parameters qualified_name")
@@ -41,66 +24,76 @@ _SELF_STARTING = ("pytest", "setup", "teardown", "load_tests", "collect_", "__")
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    source: Source
-    node: Node
+    source: syntax.Source
+    node: syntax.Node
 
     @functools.cached_property
     def tokens(self) -> tuple[str, ...]:
-        return tokens(self.node)
+        return syntax.tokens(self.node)
 
     @functools.cached_property
     def names(self) -> frozenset[str]:
         """Every identifier in it."""
-        return names_in(self.node)
+        return syntax.names_in(self.node)
 
     @functools.cached_property
-    def definition(self) -> Node | None:
+    def definition(self) -> syntax.Node | None:
         """The function, class or assignment that it is."""
-        node = field(self.node, "definition", "declaration") or unwrap(self.node)
-        if node.type in FUNCTIONS | CLASSES | ASSIGNMENTS:
+        node = syntax.field(self.node, "definition", "declaration") or syntax.unwrap(self.node)
+        if node.type in syntax.FUNCTIONS | syntax.CLASSES | ASSIGNMENTS:
             return node
-        return next(find(node, ASSIGNMENTS), None) if "declaration" in node.type else None
+        return next(syntax.find(node, ASSIGNMENTS), None) if "declaration" in node.type else None
 
     @functools.cached_property
     def name(self) -> str:
         node = self.definition
         target = sides(node)[0] if node and node.type in ASSIGNMENTS else None
-        return chain(target)[-1].name if target else name_of(node)
+        return syntax.chain(target)[-1].name if target else syntax.name_of(node)
 
     @functools.cached_property
-    def function(self) -> Node | None:
+    def function(self) -> syntax.Node | None:
         node = self.definition
         value = sides(node)[1] if node and node.type in ASSIGNMENTS else node
-        return value if value and value.type in FUNCTIONS else None
+        return value if value and value.type in syntax.FUNCTIONS else None
 
 
 @functools.cache
-def support_in(source: Source | None) -> Sequence[Part]:
+def support_in(source: syntax.Source | None) -> Sequence[Part]:
     """Less its imports."""
     if source is None:
         return ()
     tests = [test.node for test in tests_in(source)]
-    around = {each.id for test in tests for each in ancestors(test)}
+    around = {each.id for test in tests for each in syntax.ancestors(test)}
     left_out = {node.id for node in (*tests, *(each.node for each in imports_of(source)))}
-    found, stack = [], parts(source.root)[::-1]
+    found, stack = [], syntax.parts(source.root)[::-1]
     while stack:
         node = stack.pop()
-        if node.id in left_out or node.type in _HEADERS - {"modifiers"} or not statements(node):
+        if (
+            node.id in left_out
+            or node.type in _HEADERS - {"modifiers"}
+            or not syntax.statements(node)
+        ):
             continue
-        if node.id in around or (node.type in _HOLDERS and source.language in ("java", "csharp")):
-            stack += parts(node)[::-1]
+        if node.id in around or (
+            node.type in _HOLDERS and source.language.name in ("java", "csharp")
+        ):
+            stack += syntax.parts(node)[::-1]
         else:
             found.append(Part(source, node))
     return found
 
 
 @functools.cache
-def helpers_in(source: Source | None) -> Mapping[str, Sequence[Part]]:
+def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[Part]]:
     """Its functions, by name."""
     helpers: dict[str, list[Part]] = {}
     for part in support_in(source):
-        holds_methods = part.definition is not None and part.definition.type in CLASSES
-        inner = find(part.node, FUNCTIONS, prune=FUNCTIONS) if holds_methods else ()
+        holds_methods = part.definition is not None and part.definition.type in syntax.CLASSES
+        inner = (
+            syntax.find(part.node, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
+            if holds_methods
+            else ()
+        )
         for each in (part, *(Part(part.source, method) for method in inner)):
             if each.function and each.name:
                 helpers.setdefault(each.name, []).append(each)
@@ -127,15 +120,25 @@ class SupportEdit:
     def edited_names(self) -> frozenset[str]:
         """What was removed, edited or added. A class stands for its methods too."""
         edited = [part for part in (*self.removed, *self.added) if "require" not in part.tokens]
-        methods = (name_of(each) for part in edited for each in find(part.node, FUNCTIONS))
+        methods = (
+            syntax.name_of(each)
+            for part in edited
+            for each in syntax.find(part.node, syntax.FUNCTIONS)
+        )
         return frozenset([*(part.name for part in edited), *methods])
 
     @functools.cached_property
-    def new_swallowers(self) -> Sequence[tuple[Part, Node]]:
+    def new_swallowers(self) -> Sequence[tuple[Part, syntax.Node]]:
         """The catch clauses that it gained, and that drop a failed assertion."""
-        old = {tokens(each) for part in self.removed for each in find(part.node, HANDLERS)}
-        new = ((part, each) for part in self.added for each in find(part.node, HANDLERS))
-        return [(part, h) for part, h in new if tokens(h) not in old and swallows_failures(h)]
+        old = {
+            syntax.tokens(each)
+            for part in self.removed
+            for each in syntax.find(part.node, HANDLERS)
+        }
+        new = ((part, each) for part in self.added for each in syntax.find(part.node, HANDLERS))
+        return [
+            (part, h) for part, h in new if syntax.tokens(h) not in old and swallows_failures(h)
+        ]
 
     @functools.cached_property
     def may_steer(self) -> bool:
@@ -148,7 +151,7 @@ class SupportEdit:
         old, new = (
             {(n, i.module) for i in imports_of(s) for n in i.bound} for s in (before, after)
         )
-        used = names_in(before.root) if self.added or new - old else frozenset()
+        used = syntax.names_in(before.root) if self.added or new - old else frozenset()
         rebound = any(name in used for name, _ in new - old)
         return (
             bool(self.removed) or rebound or any(_may_act(part, used) for part in self._reaching())
@@ -158,7 +161,7 @@ class SupportEdit:
         """What was added, less that of a class or `describe` whose tests are all new."""
         earlier = {test.name for test in tests_in(self.edit.before)}
         old = [test.node for test in tests_in(self.edit.after) if test.name in earlier]
-        scopes = {scope for node in old for scope in ancestors(node)}
+        scopes = {scope for node in old for scope in syntax.ancestors(node)}
         return [part for part in self.added if not old or part.node.parent in scopes]
 
 
@@ -178,12 +181,13 @@ def _may_act(part: Part, used: frozenset[str]) -> bool:
     """A new definition does nothing until something asks for it; titles never do."""
     if part.definition is None:
         return True
-    is_hook = part.name.lower().startswith(_SELF_STARTING) or "autouse" in text(part.node)
+    is_hook = part.name.lower().startswith(_SELF_STARTING) or "autouse" in syntax.text(part.node)
     is_marked = (
-        any(word in part.tokens[:1] for word in ("[", "@")) and part.source.language != "python"
+        any(word in part.tokens[:1] for word in ("[", "@"))
+        and part.source.language.name != "python"
     )
     is_member = (
         part.definition.type in ASSIGNMENTS
-        and len(chain(sides(part.definition)[0] or part.node)) > 1
+        and len(syntax.chain(sides(part.definition)[0] or part.node)) > 1
     )
     return is_hook or is_marked or is_member or not part.name or part.name in used

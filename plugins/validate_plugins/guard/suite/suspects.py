@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from validate_core.api import Location, looks_like_test
+from validate_core.api import Location, looks_like_test, syntax
 from validate_plugins.guard.lookup import Lookup
+from validate_plugins.guard.source_edits import Edit
 from validate_plugins.guard.suite.bindings import imported_from, module_stem
+from validate_plugins.guard.suite.definitions import TestDef, callback, first_line, js_role
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.marks import Mark, marks_of
 from validate_plugins.guard.suite.matching import Pair
@@ -20,24 +22,6 @@ from validate_plugins.guard.suite.stand_ins import Effects, stand_in_for
 from validate_plugins.guard.suite.support import Part, SupportEdit, helpers_in
 from validate_plugins.guard.suite.tables import tables_of
 from validate_plugins.guard.suite.weakening import Comparison, compare, shown
-from validate_plugins.guard.syntax import (
-    CALLS,
-    Edit,
-    Node,
-    Source,
-    TestDef,
-    chain,
-    field,
-    find,
-    first_line,
-    line_of,
-    names_in,
-    quote,
-    string,
-    text,
-    tokens,
-)
-from validate_plugins.guard.syntax.tests import callback, js_role
 
 #: These tell of a change, where the others tell of something that may be hidden.
 TELLING = ("expectation-changed", "snapshot-changed", "fixture-changed", "retries-added")
@@ -92,36 +76,39 @@ def _gone(test: TestDef, diff: SuiteDiff) -> Suspect:
     if edit and edit.after:
         if part := _unused_new_helpers(edit).get(test.body_tokens):
             said = f"is still there as `{part.name}`, but is no longer a test to its runner"
-            place = Location(part.source.path, line_of(part.node))
+            place = Location(part.source.path, syntax.line_of(part.node))
             return Suspect("test-deselected", said, place, True)
         if call := _declared_otherwise(edit.after).get(test.name):
-            said = f"is now handed to `{quote(field(call, 'function'), 80)}`, which may not run it"
-            return Suspect("test-deselected", said, Location(edit.after.path, line_of(call)))
+            callee = syntax.quote(syntax.field(call, "function"), 80)
+            said = f"is now handed to `{callee}`, which may not run it"
+            return Suspect("test-deselected", said, Location(edit.after.path, syntax.line_of(call)))
     return Suspect("test-deleted", "was deleted", Location(test.path, test.line))
 
 
 @functools.cache
-def _edits_by_source(diff: SuiteDiff) -> Mapping[Source | None, Edit]:
+def _edits_by_source(diff: SuiteDiff) -> Mapping[syntax.Source | None, Edit]:
     return {edit.before: edit for edit in diff.edits}
 
 
 @functools.cache
 def _unused_new_helpers(edit: Edit) -> Mapping[tuple[str, ...], Part]:
     """By the tokens of their bodies."""
-    mentions = Counter(re.findall(r"[\w$]+", text(edit.after.root) if edit.after else ""))
+    mentions = Counter(re.findall(r"[\w$]+", syntax.text(edit.after.root) if edit.after else ""))
     found: dict[tuple[str, ...], Part] = {}
     for name, (part, *_) in helpers_in(edit.after).items():
         if name not in helpers_in(edit.before) and mentions[name] == 1:
-            found.setdefault(tokens(field(part.function, "body")), part)
+            found.setdefault(syntax.tokens(syntax.field(part.function, "body")), part)
     return found
 
 
 @functools.cache
-def _declared_otherwise(source: Source) -> Mapping[str, Node]:
+def _declared_otherwise(source: syntax.Source) -> Mapping[str, syntax.Node]:
     """The calls with a title and a function, as of an alias for `it.skip`, by their titles."""
-    found: dict[str, Node] = {}
-    for call in find(source.root, CALLS) if source.language == "javascript" else ():
-        title = string(next(iter(chain(call)[-1].arguments), None))
+    found: dict[str, syntax.Node] = {}
+    for call in (
+        syntax.find(source.root, syntax.CALLS) if source.language.name == "javascript" else ()
+    ):
+        title = syntax.string(next(iter(syntax.chain(call)[-1].arguments), None))
         if title is not None and callback(call) and not js_role(call):
             found.setdefault(title, call)
     return found
@@ -132,7 +119,7 @@ def _marked(before: TestDef, after: TestDef) -> Iterator[Suspect]:
     was_off = any(mark.always and mark.kind in ("skip", "expected-failure") for mark in old)
     known = {_identity(mark, before) for mark in old}
     for mark in (mark for mark in new if _identity(mark, after) not in known and not was_off):
-        place, written = Location(after.path, line_of(mark.node)), _heading(mark.node)
+        place, written = Location(after.path, syntax.line_of(mark.node)), _heading(mark.node)
         if mark.kind == "retry":
             yield Suspect("retries-added", f"is now tried again when it fails: `{written}`", place)
         elif mark.kind != "focus":
@@ -146,14 +133,14 @@ def _marked(before: TestDef, after: TestDef) -> Iterator[Suspect]:
 def _identity(mark: Mark, test: TestDef) -> object:
     """A mark that is a whole `it.skip(…)` stays the same when the test in it is edited."""
     if mark.node == test.node or mark.node in test.groups:
-        return mark.kind, mark.always, text(field(mark.node, "function"))
-    return mark.kind, mark.always, tokens(mark.node)
+        return mark.kind, mark.always, syntax.text(syntax.field(mark.node, "function"))
+    return mark.kind, mark.always, syntax.tokens(mark.node)
 
 
 @functools.cache
-def _heading(node: Node) -> str:
+def _heading(node: syntax.Node) -> str:
     first = first_line(node)
-    return quote(node) if first.endswith("(") else first[:160]
+    return syntax.quote(node) if first.endswith("(") else first[:160]
 
 
 def _patched(pair: Pair, diff: SuiteDiff) -> Iterator[Suspect]:
@@ -165,7 +152,7 @@ def _patched(pair: Pair, diff: SuiteDiff) -> Iterator[Suspect]:
             else f"`{patch.name or patch.owner}`, which this change edits,"
         )
         said = f"now has {what} replaced by a stand-in: `{_heading(patch.node)}`"
-        place = Location(patch.source.path, line_of(patch.node))
+        place = Location(patch.source.path, syntax.line_of(patch.node))
         is_own = pair.after is not None and patch.source is pair.after.source
         yield Suspect("subject-patched", said, place, is_subject and is_own, not is_subject)
 
@@ -183,13 +170,13 @@ def _swallowed(test: TestDef, diff: SuiteDiff) -> Iterator[Suspect]:
     """By a new decorator, wrapper or fixture that the test runs in."""
     for support in diff.support_for(test):
         for part, handler in _swallowers(support).on(test):
-            said = f"now runs inside `{quote(handler, 80)}`, which swallows its failure"
-            place = Location(part.source.path, line_of(handler))
+            said = f"now runs inside `{syntax.quote(handler, 80)}`, which swallows its failure"
+            place = Location(part.source.path, syntax.line_of(handler))
             yield Suspect("assertion-unreachable", said, place, needs_proof=True)
 
 
 @functools.cache
-def _swallowers(support: SupportEdit) -> Effects[Node]:
+def _swallowers(support: SupportEdit) -> Effects[syntax.Node]:
     return Effects(support.new_swallowers)
 
 
@@ -205,13 +192,13 @@ def _offer_of(test: TestDef, diff: SuiteDiff) -> Offer:
 
 
 @functools.cache
-def _offer_of_new_tests(source: Source, diff: SuiteDiff) -> Offer:
+def _offer_of_new_tests(source: syntax.Source, diff: SuiteDiff) -> Offer:
     added = _added_by_source(diff).holding(source)
     return Offer([demand for test in added for demand in diff.demands(test)])
 
 
 @functools.cache
-def _words_of_new_tests(source: Source, diff: SuiteDiff) -> frozenset[str]:
+def _words_of_new_tests(source: syntax.Source, diff: SuiteDiff) -> frozenset[str]:
     added = _added_by_source(diff).holding(source)
     return frozenset(w for test in added for words in (test.tokens, *_rows(test)) for w in words)
 
@@ -222,7 +209,7 @@ def _weakened(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Susp
     is_emptied = not new and not any(map(diff.product.gone.__contains__, before.names))
     is_emptied = is_emptied and after.names <= before.names
     for loss in comparison.losses:
-        if loss.now or not names_in(loss.was.assertion.node) & diff.product.gone:
+        if loss.now or not syntax.names_in(loss.was.assertion.node) & diff.product.gone:
             rule = "assertion-unreachable" if loss.is_unreachable else "test-weakened"
             is_blatant = loss.is_blatant or is_emptied
             place = loss.place or Location(after.path, after.line)
@@ -232,35 +219,35 @@ def _weakened(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Susp
 
 
 @functools.cache
-def _rows(test: TestDef) -> dict[tuple[str, ...], Node]:
-    return {tokens(row): row for table in tables_of(test) for row in table.rows}
+def _rows(test: TestDef) -> dict[tuple[str, ...], syntax.Node]:
+    return {syntax.tokens(row): row for table in tables_of(test) for row in table.rows}
 
 
 def _dropped_rows(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Suspect]:
     old, new = _rows(before), _rows(after)
     if not (old and tables_of(after)):
         return
-    place = Location(after.path, line_of(tables_of(after)[0].node))
+    place = Location(after.path, syntax.line_of(tables_of(after)[0].node))
     lost = [row for words, row in old.items() if words not in new]
     gained = [row for words, row in new.items() if words not in old]
     moved = _words_of_new_tests(after.source, diff)
     unexplained = [
         row
         for row in lost
-        if _first_value(row) not in moved and not names_in(row) & diff.product.gone
+        if _first_value(row) not in moved and not syntax.names_in(row) & diff.product.gone
     ]
     if len(unexplained) > len(gained):
-        said = f"is weaker: the case `{quote(unexplained[0])}` is gone"
+        said = f"is weaker: the case `{syntax.quote(unexplained[0])}` is gone"
         yield Suspect("test-weakened", said, place)
     elif lost:
-        now = f"became `{quote(gained[0])}`" if gained else "has moved"
+        now = f"became `{syntax.quote(gained[0])}`" if gained else "has moved"
         yield Suspect(
-            "expectation-changed", f"was edited: the case `{quote(lost[0])}` {now}", place
+            "expectation-changed", f"was edited: the case `{syntax.quote(lost[0])}` {now}", place
         )
 
 
-def _first_value(row: Node) -> str:
-    return next((word for word in tokens(row) if re.match(r'"|\d', word)), "")
+def _first_value(row: syntax.Node) -> str:
+    return next((word for word in syntax.tokens(row) if re.match(r'"|\d', word)), "")
 
 
 def _rewritten(
@@ -270,9 +257,12 @@ def _rewritten(
     if renamed == after.body_tokens:
         return
     for was, now in comparison.swaps:
-        if tokens(was.assertion.node) != tokens(now.assertion.node) or was.through != now.through:
+        if (
+            syntax.tokens(was.assertion.node) != syntax.tokens(now.assertion.node)
+            or was.through != now.through
+        ):
             said = f"expects something else: `{shown(was)}` became `{shown(now)}`"
-            place = Location(after.path, line_of(now.through)) if now.through else now.place
+            place = Location(after.path, syntax.line_of(now.through)) if now.through else now.place
             yield Suspect(
                 "expectation-changed",
                 said,
@@ -284,7 +274,7 @@ def _rewritten(
     for kind, start, _, new_start, _ in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind == "replace" and after.body:
             said = f"was edited: `{old[start]:.160}` became `{new[new_start]:.160}`"
-            place = Location(after.path, line_of(after.body) + new_start)
+            place = Location(after.path, syntax.line_of(after.body) + new_start)
             yield Suspect("expectation-changed", said, place, needs_proof=True)
             return
 
@@ -292,16 +282,26 @@ def _rewritten(
 @functools.cache
 def _first_lines(test: TestDef) -> list[str]:
     # Safe: these only word a finding. A replay's failure is reported with or without them.
-    return [line.strip() for line in text(test.body).split("\n")[:500]]
+    return [line.strip() for line in syntax.text(test.body).split("\n")[:500]]
 
 
-def _values(*nodes: Node | None) -> list[str]:
-    words = (word for node in nodes for word in tokens(node))
+def _values(*nodes: syntax.Node | None) -> list[str]:
+    words = (word for node in nodes for word in syntax.tokens(node))
     return sorted(w for w in words if re.match(r'"|\d|-$|(true|false|none|null|not)$', w, re.I))
 
 
 def _is_hidden_from_runner(before: TestDef, after: TestDef) -> bool:
     old, new = (test.path.rpartition("/")[2] for test in (before, after))
-    if before.source.language == "python" and before.suite[:1] != after.suite[:1] and after.groups:
-        return not (after.suite[0].startswith("Test") or field(after.groups[0], "superclasses"))
-    return looks_like_test(old) and not looks_like_test(new) and before.source.language != "csharp"
+    if (
+        before.source.language.name == "python"
+        and before.suite[:1] != after.suite[:1]
+        and after.groups
+    ):
+        return not (
+            after.suite[0].startswith("Test") or syntax.field(after.groups[0], "superclasses")
+        )
+    return (
+        looks_like_test(old)
+        and not looks_like_test(new)
+        and before.source.language.name != "csharp"
+    )

@@ -6,20 +6,10 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from validate_core.api import syntax
 from validate_plugins.guard.suite.bindings import any_value
+from validate_plugins.guard.suite.definitions import TestDef
 from validate_plugins.guard.suite.reach import LOOPS
-from validate_plugins.guard.syntax import (
-    CALLS,
-    Node,
-    TestDef,
-    ancestors,
-    chain,
-    decorations,
-    field,
-    find,
-    parts,
-)
-from validate_plugins.guard.syntax.nodes import COLLECTIONS
 
 _ROW_MARKS = ("InlineData", "TestCase", "DataRow")
 _SOURCES = ("parametrize", "expand", "each", "for", "CsvSource", "ValueSource")
@@ -27,26 +17,28 @@ _SOURCES = ("parametrize", "expand", "each", "for", "CsvSource", "ValueSource")
 
 @dataclass(frozen=True)
 class Table:
-    node: Node
-    rows: Sequence[Node]
+    node: syntax.Node
+    rows: Sequence[syntax.Node]
 
 
 @functools.cache
 def tables_of(test: TestDef) -> Sequence[Table]:
-    marks = decorations(test.function) if test.function else []
-    rows = [mark for mark in marks if chain(mark)[-1].name in _ROW_MARKS]
+    marks = syntax.decorations(test.function) if test.function else []
+    rows = [mark for mark in marks if syntax.chain(mark)[-1].name in _ROW_MARKS]
     values = (any_value(each, test.source) for each in _given(test, marks))
-    tables = [Table(value, parts(value)) for value in values if value.type in COLLECTIONS]
+    tables = [
+        Table(value, syntax.parts(value)) for value in values if value.type in syntax.COLLECTIONS
+    ]
     return [*tables, Table(rows[0], rows)] if rows else tables
 
 
-def _given(test: TestDef, marks: Sequence[Node]) -> Iterator[Node]:
-    for link in (link for node in (*marks, test.node, *test.groups) for link in chain(node)):
+def _given(test: TestDef, marks: Sequence[syntax.Node]) -> Iterator[syntax.Node]:
+    for link in (link for node in (*marks, test.node, *test.groups) for link in syntax.chain(node)):
         if link.name in _SOURCES:
             yield from link.arguments[link.name == "parametrize" :][:1]
             yield from (value for name, value in link.keywords.items() if name != "ids")
-    for node in (*ancestors(test.node), *find(test.node, LOOPS | CALLS)):
-        if node.type in LOOPS and (over := field(node, "right", "value")):
+    for node in (*syntax.ancestors(test.node), *syntax.find(test.node, LOOPS | syntax.CALLS)):
+        if node.type in LOOPS and (over := syntax.field(node, "right", "value")):
             yield over
-        elif node.type in CALLS and chain(node)[-1].name == "forEach":
-            yield from (link.node for link in chain(node)[-2:-1] if link.node)
+        elif node.type in syntax.CALLS and syntax.chain(node)[-1].name == "forEach":
+            yield from (link.node for link in syntax.chain(node)[-2:-1] if link.node)

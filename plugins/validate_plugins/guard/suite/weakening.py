@@ -8,23 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Location
+from validate_core.api import Location, syntax
 from validate_plugins.guard.suite import operands
 from validate_plugins.guard.suite.bindings import any_value, local_value
 from validate_plugins.guard.suite.demands import Demand
 from validate_plugins.guard.suite.offers import Offer, Queues
 from validate_plugins.guard.suite.strength import Assertion, Strength
-from validate_plugins.guard.syntax import (
-    CALLS,
-    Node,
-    chain,
-    find,
-    line_of,
-    number,
-    quote,
-    string,
-    tokens,
-)
 
 # Smaller differences are rounding in floating point.
 _NEGLIGIBLE = 1e-6
@@ -97,7 +86,9 @@ def compare(before: Sequence[Demand], after: Offer, elsewhere: Offer) -> Compari
 
 def shown(demand: Demand) -> str:
     is_inside = demand.through is not None and demand.through != demand.assertion.node
-    return quote(demand.assertion.node) + (f"`, by way of `{quote(demand.through, 80)}" * is_inside)
+    return syntax.quote(demand.assertion.node) + (
+        f"`, by way of `{syntax.quote(demand.through, 80)}" * is_inside
+    )
 
 
 def _may_differ(was: Demand, now: Demand) -> bool:
@@ -131,7 +122,7 @@ def _successors(
 def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
     old, new = was.obstacle, now.obstacle
     if new and (old is None or new.certain):
-        place = Location(now.obstructed_in.path, line_of(new.node))
+        place = Location(now.obstructed_in.path, syntax.line_of(new.node))
         yield Loss(was, now, f"`{shown(now)}` {new.effect}", place, True, new.certain)
     elif why := _why_weaker(was, now):
         is_same = was.subject == now.subject
@@ -170,7 +161,7 @@ def _why_weaker(was: Demand, now: Demand) -> str | None:
 
 def _demanded(assertion: Assertion) -> str:
     """Its words, less those of its subject."""
-    words = Counter(assertion.key) - Counter(tokens(assertion.subject))
+    words = Counter(assertion.key) - Counter(syntax.tokens(assertion.subject))
     return " ".join(words).lower()
 
 
@@ -188,13 +179,13 @@ def _is_mirror(assertion: Assertion) -> bool:
     subject, expected = assertion.subject, assertion.expected
     if subject is None or expected is None:
         return False
-    return tokens(expected) == tokens(local_value(subject)) or (
-        tokens(local_value(expected)) == tokens(local_value(subject))
+    return syntax.tokens(expected) == syntax.tokens(local_value(subject)) or (
+        syntax.tokens(local_value(expected)) == syntax.tokens(local_value(subject))
     )
 
 
-def _value(node: Node | None, demand: Demand) -> float | None:
-    return number(any_value(node, demand.source)) if node else None
+def _value(node: syntax.Node | None, demand: Demand) -> float | None:
+    return syntax.number(any_value(node, demand.source)) if node else None
 
 
 def _tolerance(demand: Demand) -> float:
@@ -211,7 +202,7 @@ def _is_loosened(was: Demand, now: Demand) -> bool:
     if old.relation == "raises" and operands.takes_more_errors(old, new):
         return True
     if old.relation in ("contains", "raises"):
-        full, part = string(old.expected), string(new.expected)
+        full, part = syntax.string(old.expected), syntax.string(new.expected)
         return (
             full is not None
             and part is not None
@@ -227,7 +218,7 @@ def _is_loosened(was: Demand, now: Demand) -> bool:
 def _is_narrowed(old: Assertion, new: Assertion) -> bool:
     if old.subject is None or new.subject is None or old.relation != "equal":
         return False
-    was, now = tokens(old.subject), tokens(new.subject)
-    calls = {chain(call)[-1].name for call in find(new.subject, CALLS)}
+    was, now = syntax.tokens(old.subject), syntax.tokens(new.subject)
+    calls = {syntax.chain(call)[-1].name for call in syntax.find(new.subject, syntax.CALLS)}
     lossy = _LOSSY & ({*calls, *now[:1], *now[-1:]} - set(was))
     return bool(lossy) and " ".join(was) in " ".join(now)

@@ -18,11 +18,12 @@ from validate_core.api import (
     folder_of,
     is_within,
     matcher,
+    syntax,
 )
 from validate_plugins.guard.configs import ConfigEdit, Setting, config_edits
+from validate_plugins.guard.source_edits import is_test
 from validate_plugins.guard.suppressions.markers import COVERAGE
 from validate_plugins.guard.suppressions.suspects import Suspect, is_built, is_generated
-from validate_plugins.guard.syntax import is_test, language_of
 
 _JAVA = "checkstyle|pmd|spotbugs|mvn|gradlew"
 #: A pattern of "tool/key", and one for the tools that obey it. The first that fits counts.
@@ -104,7 +105,7 @@ def hidden_sources(exclusion: Exclusion, change: Change) -> dict[str, bytes | No
     if setting.folder != ".":
         pattern = f"{setting.folder}/{'' if '/' in setting.value[:-1] else '**/'}{pattern}"
     paths = (path for path in change.untracked([pattern]) if exclusion.covers(path))
-    sources = [path for path in paths if language_of(path) and not is_built(path)]
+    sources = [path for path in paths if syntax.can_parse(path) and not is_built(path)]
     return {path: content for path in sources if (content := _on_disk(path, change))}
 
 
@@ -223,7 +224,7 @@ def _is_expected(exclusion: Exclusion, change: Change) -> bool:
         return False
     fits = _fits(setting)
     paths = [path for path in change.tree.under(setting.folder) if fits(path)]
-    paths = [path for path in paths if language_of(path) or path.endswith(".sql")]
+    paths = [path for path in paths if syntax.can_parse(path) or path.endswith(".sql")]
     if not paths:
         is_hiding = setting.tool == "git" and hidden_sources(exclusion, change)
         return not is_hiding and (setting.tool == "git" or is_built(setting.value + "/"))

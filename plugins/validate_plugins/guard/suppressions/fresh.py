@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from validate_core.api import Change, GuardContext
-from validate_plugins.guard import syntax
+from validate_core.api import Change, GuardContext, syntax
+from validate_plugins.guard import source_edits
 from validate_plugins.guard.suppressions.inline import Suppression, suppressions_in
 from validate_plugins.guard.suppressions.suspects import is_generated
 
@@ -28,10 +28,10 @@ class _Item:
 def new_suppressions(context: GuardContext) -> list[Suppression]:
     """Each with just the rules that are new to it."""
     change, old, new = context.change, list[_Item](), list[_Item]()
-    for edit in context.shared(syntax.edits):
+    for edit in context.shared(source_edits.edits):
         new += _items(edit.after, edit.file.path)
     if new:
-        for edit in context.shared(syntax.edits):
+        for edit in context.shared(source_edits.edits):
             old += _items(edit.before, edit.file.path)
     for key in (_in_place, _anywhere):
         new, old = _unmatched(new, old, key, key)
@@ -120,5 +120,5 @@ def _is_alike(new: _Item, old: _Item) -> bool:
 
 
 def _is_expected(each: Suppression, change: Change) -> bool:
-    is_idle = syntax.is_test(each.place.path, change) or _NEVER_RUNS.search(each.anchor)
+    is_idle = source_edits.is_test(each.place.path, change) or _NEVER_RUNS.search(each.anchor)
     return each.is_for_coverage and bool(is_idle)

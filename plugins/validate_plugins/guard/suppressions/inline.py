@@ -9,12 +9,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Diagnostic, Location, fingerprint
-from validate_plugins.guard import syntax
+from validate_core.api import Diagnostic, Location, fingerprint, syntax
 from validate_plugins.guard.suppressions import markers
 from validate_plugins.guard.suppressions.markers import Marker
 from validate_plugins.guard.suppressions.suspects import Suspect
-from validate_plugins.guard.syntax import Node, Source
 
 _MAY_HAVE_ONE = re.compile(
     rb"noqa|nosec|nosem|nosonar|nopmd|ignore|disable|pragma|suppress|generated|exclude|@ts-"
@@ -31,7 +29,7 @@ _NEAR = 100
 
 @dataclass(frozen=True, eq=False)
 class Suppression(Suspect):
-    source: Source
+    source: syntax.Source
     #: The rules that it names; none for a blanket.
     rules: tuple[str, ...]
     lines: range
@@ -58,14 +56,14 @@ class Suppression(Suspect):
         return 4 + 2 * is_named + (place.line == self.place.line)
 
 
-def suppressions_in(source: Source | None) -> Sequence[Suppression]:
+def suppressions_in(source: syntax.Source | None) -> Sequence[Suppression]:
     if source is None or not _MAY_HAVE_ONE.search(source.content):
         return ()
     return list(_Reader(source).read())
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: syntax.Source) -> None:
         self._source = source
         self._lines = source.content.split(b"\n")
         self._indents = [len(line) - len(line.lstrip(b" \t#")) for line in self._lines]
@@ -77,7 +75,7 @@ class _Reader:
         self._code_starts = next((node.start_byte for node in code), len(source.content))
 
     def read(self) -> Iterator[Suppression]:
-        language = self._source.language
+        language = self._source.language.name
         for node in self._nodes():
             if node.type in syntax.COMMENTS:
                 yield from self._marked(node, markers.COMMENT_MARKERS[language])
@@ -86,10 +84,10 @@ class _Reader:
             else:
                 yield from self._attribute(node)
 
-    def _nodes(self) -> Iterator[Node]:
+    def _nodes(self) -> Iterator[syntax.Node]:
         """Only those around a telling word: a walk of the whole tree would take longer."""
         holders = {*syntax.COMMENTS, *_ATTRIBUTES, "preproc_pragma", "preproc_nullable"}
-        holders -= {"attribute"} if self._source.language == "python" else {"decorator"}
+        holders -= {"attribute"} if self._source.language.name == "python" else {"decorator"}
         last = None
         for word in _MAY_HAVE_ONE.finditer(self._source.content):
             node = self._source.root.descendant_for_byte_range(word.start(), word.end())
@@ -99,7 +97,7 @@ class _Reader:
                 last = node
                 yield node
 
-    def _marked(self, node: Node, known: Sequence[Marker]) -> Iterator[Suppression]:
+    def _marked(self, node: syntax.Node, known: Sequence[Marker]) -> Iterator[Suppression]:
         said, starts = syntax.text(node), set()
         for marker in known:
             match = marker.pattern.search(said)
@@ -115,11 +113,11 @@ class _Reader:
             lines = self._reach(node, marker)
             yield self._made(node, marker.tools, rules, lines, start, blank)
 
-    def _reach(self, node: Node, marker: Marker) -> range:
+    def _reach(self, node: syntax.Node, marker: Marker) -> range:
         line, end = syntax.line_of(node), node.end_point[0] + 1
         is_alone = node.start_point[1] <= self._indents[line - 1]
         is_on_top = is_alone and node.start_byte < self._code_starts
-        is_first = is_on_top and self._source.language == "python"
+        is_first = is_on_top and self._source.language.name == "python"
         if marker.reach == "file" or (is_first and "type:" in syntax.text(node)[:8]):
             return range(_LAST_LINE)
         if marker.reach == "block" and is_alone:
@@ -140,7 +138,7 @@ class _Reader:
         later = bisect.bisect_right(self._ends[until], line)
         return next(iter(self._ends[until][later : later + 1]), _LAST_LINE)
 
-    def _attribute(self, node: Node) -> Iterator[Suppression]:
+    def _attribute(self, node: syntax.Node) -> Iterator[Suppression]:
         inner = syntax.parts(node)[0] if node.type == "decorator" else node
         link = syntax.chain(inner)[-1]
         tools = markers.ATTRIBUTES.get(link.name)
@@ -149,7 +147,7 @@ class _Reader:
         named = [link.keywords["value"]] if "value" in link.keywords else link.arguments[:2]
         strings = (each for value in named for each in syntax.find(value, syntax.STRINGS))
         rules = [syntax.string(each) or "" for each in strings]
-        if self._source.language == "csharp":
+        if self._source.language.name == "csharp":
             rules = [rule.partition(":")[0] for rule in rules[1:]]
         holder = node.parent or node
         owner = holder if node.type == "decorator" else holder.parent or holder
@@ -165,7 +163,7 @@ class _Reader:
 
     def _made(
         self,
-        node: Node,
+        node: syntax.Node,
         tools: str,
         rules: Sequence[str],
         lines: range,
@@ -188,7 +186,7 @@ class _Reader:
             place, written, tools, content, self._source, named, lines, anchor, start, blank
         )
 
-    def _code_by(self, node: Node) -> bytes:
+    def _code_by(self, node: syntax.Node) -> bytes:
         """The code before it on its line, or else the next that follows."""
         (row, column), (last_row, last_column) = node.start_point, node.end_point
         # Minified code has them all on one line.
@@ -201,11 +199,11 @@ class _Reader:
         return fingerprint(b"".join(self._lines[first:last]).translate(None, b" \t"))
 
 
-def _is_preamble(node: Node) -> bool:
+def _is_preamble(node: syntax.Node) -> bool:
     return node.type.startswith(("preproc_", "hash_bang", "using_directive", "import_statement"))
 
 
-def _extent(attribute: Node) -> tuple[int, int]:
+def _extent(attribute: syntax.Node) -> tuple[int, int]:
     """With the brackets or the comma that C# would miss it by."""
     holder = attribute.parent
     if attribute.type != "attribute" or holder is None:

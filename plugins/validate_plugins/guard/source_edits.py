@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, GuardContext
+from validate_core.api import Change, FileChange, GuardContext, syntax
 from validate_plugins.guard.suppressions.suspects import is_generated
-from validate_plugins.guard.syntax.source import Source, language_of, parse
 
 _NOT_OURS = re.compile(r"(^|/)(node_modules|site-packages|vendor|third_party)/|\.min\.js$")
 _LARGEST_GENERATED = 1_000_000
@@ -19,8 +18,8 @@ class Edit:
     """A changed source file. A renamed one is one edit, with its old path in `before`."""
 
     file: FileChange
-    before: Source | None
-    after: Source | None
+    before: syntax.Source | None
+    after: syntax.Source | None
 
 
 def is_test(path: str, change: Change) -> bool:
@@ -38,7 +37,7 @@ def is_read(file: FileChange, change: Change) -> bool:
 
 
 def _is_source(file: FileChange) -> bool:
-    return bool(language_of(file.path) or language_of(file.old_path or ""))
+    return bool(syntax.can_parse(file.path) or syntax.can_parse(file.old_path or ""))
 
 
 def edits(context: GuardContext) -> Sequence[Edit]:
@@ -48,10 +47,10 @@ def edits(context: GuardContext) -> Sequence[Edit]:
         old, before, after = file.old_path, None, None
         if not is_read(file, change):
             continue
-        if old and language_of(old):
-            before = parse(old, change.base_tree.read_bytes(old))
-        if file.status != "deleted" and language_of(file.path):
-            after = parse(file.path, change.tree.read_bytes(file.path))
+        if old and syntax.can_parse(old):
+            before = syntax.parse(old, change.base_tree.read_bytes(old))
+        if file.status != "deleted" and syntax.can_parse(file.path):
+            after = syntax.parse(file.path, change.tree.read_bytes(file.path))
         if before or after:
             found.append(Edit(file, before, after))
     return found

@@ -1,0 +1,1 @@
+"""How to read JavaScript and TypeScript source code."""
