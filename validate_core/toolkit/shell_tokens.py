@@ -14,11 +14,13 @@ Span = tuple[int, int]
 #: A "stray" is a quote or an escape that is left open. A "function" comes before a function's body.
 TokenKind = Literal["word", "operator", "newline", "redirect", "function", "stray"]
 
-_SUBSTITUTION = r"[$<>]\((?:[^()]++|\([^()]*+\))*+\)|`(?:\\.|[^`\\])*+`"
+_PARENTHESES = r"\((?:[^()]++|\([^()]*+\))*+\)"
+_COMMAND_SUBSTITUTION = rf"\${_PARENTHESES}|`(?:\\.|[^`\\])*+`"
+_SUBSTITUTION = rf"{_COMMAND_SUBSTITUTION}|[<>]{_PARENTHESES}"
 _SINGLE_QUOTED = r"\$'(?:\\.|[^'\\])*+'|'[^']*+'"
 _WORD = (
     rf"(?:{_SINGLE_QUOTED}|\\.|{_SUBSTITUTION}|[^ \t\r\n;&|()<>'\"\\`]"
-    rf"|\"(?:\\.|{_SUBSTITUTION}|[^\"\\])*+\")++"
+    rf"|\"(?:\\.|{_COMMAND_SUBSTITUTION}|[^\"\\])*+\")++"
 )
 _TOKEN = re.compile(
     rf"[ \t\r]+|\\\n|#[^\n]*|(?P<word>{_WORD})|(?P<redirect><<[<-]?|&>>?|[<>]&|>[>|]?|<>?)"
