@@ -29,12 +29,25 @@ class FailedStatement:
 
 
 @dataclass(frozen=True)
+class MissingTable:
+    """A table that a function uses and that doesn't exist. The database only notices at a call."""
+
+    name: str
+    path: str
+    line: int
+
+    @property
+    def fault(self) -> Fault:
+        message = f'this function uses the table "{self.name}", which does not exist'
+        return Fault(message, Location(self.path, self.line), "missing-table")
+
+
+@dataclass(frozen=True)
 class ApplyResult:
     #: The database and its version.
     engine: str
     failures: Sequence[FailedStatement]
-    #: Faults that the database lets pass until the code is called.
-    deferred_faults: Sequence[Fault] = ()
+    missing_tables: Sequence[MissingTable] = ()
 
 
 def never_committed(script: Sequence[Statement]) -> FailedStatement:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, join_path, programs
 from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
-from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts
+from validate_runners.sql.database import ApplyResult, FailedStatement, MissingTable, Scripts
 from validate_runners.sql.planning import MigrationSet, migration_sets
 from validate_runners.sql.statements import Statement, split
 
@@ -76,10 +76,10 @@ def _check(job: Job, migration_set: MigrationSet) -> Evidence:
     evidence = _first_new_failure(applied, inherited if is_changed else [])
     if layout.has_code_steps(job.settings.tree, migration_set.folder) and not job.check.declared_at:
         evidence = replace(evidence, faults=tuple(map(_as_unchecked, evidence.faults)))
-    deferred_faults = _new_deferred_faults(job, engine, applied, old_scripts) if is_changed else []
+    newly_missing = _newly_missing_tables(job, engine, applied, old_scripts) if is_changed else []
     unnumbered = _unnumbered(job, migration_set)
     faults = (
-        *deferred_faults,
+        *(table.fault for table in newly_missing),
         *hazards.required_columns(job, added),
         *hazards.repeated_versions(job, migration_set),
         *(f for path in unnumbered for f in _try_unnumbered(job, engine, path, scripts)),
@@ -91,7 +91,7 @@ def _check(job: Job, migration_set: MigrationSet) -> Evidence:
         faults=faults,
         notes=(
             # Safe: the base has these functions, and lacks their tables too.
-            *(f for f in applied.deferred_faults if f not in deferred_faults),
+            *(table.fault for table in applied.missing_tables if table not in newly_missing),
             *_edited_migrations(job, migration_set),
             # Safe: each was tried, and one that doesn't apply is among the faults.
             *(Fault(_NO_VERSION, Location(path), "not-applied") for path in unnumbered),
@@ -150,22 +150,20 @@ def _inherited(
     return [each for each in suspects if (each.statement.text, each.rule) in before]
 
 
-def _new_deferred_faults(
+def _newly_missing_tables(
     job: Job, engine: str, applied: ApplyResult, old_scripts: Scripts
-) -> list[Fault]:
-    """Return the faults on a changed line, and those whose table the change removed."""
-    edited = job.settings.change.changed_lines
-    written = [
-        f for f in applied.deferred_faults if f.place and f.place.line in edited(f.place.path)
-    ]
-    if len(written) == len(applied.deferred_faults):
+) -> list[MissingTable]:
+    """Return the missing tables that a changed line uses, and those that the change removed."""
+    changed_lines, missing = job.settings.change.changed_lines, applied.missing_tables
+    written = [table for table in missing if table.line in changed_lines(table.path)]
+    if len(written) == len(missing):
         return written
     job.log("The base's migrations:")
     before = _apply(job, engine, old_scripts)
     if before.failures:
         return written  # Safe: the base never applied, so the others weren't sound there either.
-    known = {fault.message for fault in before.deferred_faults}
-    return [f for f in applied.deferred_faults if f in written or f.message not in known]
+    known = {table.name for table in before.missing_tables}
+    return [table for table in missing if table in written or table.name not in known]
 
 
 def _first_new_failure(applied: ApplyResult, inherited: Sequence[FailedStatement]) -> Evidence:

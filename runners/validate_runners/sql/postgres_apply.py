@@ -44,10 +44,10 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
             with Session(server) as session:
                 # Safe: a failure blocks, unless the base has it too. Then a table may be missing
                 # for that old reason.
-                deferred_faults = [] if failures else list(missing_tables(session, scripts))
+                missing = [] if failures else list(missing_tables(session, scripts))
     except OSError as error:
         raise CheckError(f"PostgreSQL could not be used: {error}") from None
-    return ApplyResult(f"PostgreSQL {version}", failures, deferred_faults)
+    return ApplyResult(f"PostgreSQL {version}", failures, missing)
 
 
 def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[FailedStatement]:

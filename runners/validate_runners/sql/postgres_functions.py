@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from validate_core.api import Fault, Location
-from validate_runners.sql.database import Scripts
+from validate_runners.sql.database import MissingTable, Scripts
 from validate_runners.sql.postgres_client import Session
 
 _BODIES = """
@@ -30,7 +29,7 @@ _TEMPORARY_TABLE = re.compile(
 _TRANSITION = re.compile(r"\b(?:old|new)\s+table\s+(?:as\s+)?(\w+)", re.I)
 
 
-def missing_tables(session: Session, scripts: Scripts) -> Iterator[Fault]:
+def missing_tables(session: Session, scripts: Scripts) -> Iterator[MissingTable]:
     bodies = [body for (body,) in session.query(_BODIES).rows]
     if not bodies:
         return
@@ -40,14 +39,12 @@ def missing_tables(session: Session, scripts: Scripts) -> Iterator[Fault]:
     known.update(name.lower() for each in statements for name in _TRANSITION.findall(each.code))
     for body in bodies:
         home = next((each for each in reversed(statements) if body in each.text), None)
-        # One that asks whether a table is there, or catches the error, means it.
+        # A function that asks whether a table exists, or catches the error, expects its absence.
         if home is None or re.search(r"to_regclass|undefined_table|information_schema", body, re.I):
             continue
         for name, offset in _tables(body, home.code):
             if name.lower() not in known:
-                place = Location(home.path, home.line_at(home.text.index(body) + offset))
-                message = f'this function uses the table "{name}", which does not exist'
-                yield Fault(message, place, "missing-table")
+                yield MissingTable(name, home.path, home.line_at(home.text.index(body) + offset))
 
 
 def _tables(body: str, heading: str) -> Iterator[tuple[str, int]]:
