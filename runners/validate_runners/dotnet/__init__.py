@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from validate_core.api import Language, Runner, hookimpl
+from validate_core.api import Language, Runner, hookimpl, lazy_imports
 from validate_runners.dotnet.language import CSharp
+
+with lazy_imports():
+    from validate_runners.dotnet import runner
 
 
 @hookimpl
 def validate_runners() -> list[Runner]:
-    from validate_runners.dotnet.runner import DotnetRunner
-
-    return [DotnetRunner()]
+    return [runner.DotnetRunner()]
 
 
 @hookimpl

@@ -77,14 +77,22 @@ def _report(msbuild: MSBuild, target: Target) -> Mapping[str, Any]:
 def _advisories(job: Job, project: Mapping[str, Any]) -> Iterator[Diagnostic]:
     path = job.places.path(project["path"]) or project["path"]
     lines = job.settings.tree.read_source(path).lower().split("\n")
+    for package, is_transitive in _packages(project):
+        name, version = package["id"], package["resolvedVersion"]
+        how = ", used indirectly," if is_transitive else ""
+        naming = (n for n, line in enumerate(lines, 1) if f'"{name.lower()}"' in line)
+        place = Location(path, next(naming, None))
+        for advisory in package.get("vulnerabilities") or ():
+            address, severity = advisory["advisoryurl"], advisory["severity"].lower()
+            rule = address.rstrip("/").rpartition("/")[2]
+            message = f"{name} {version}{how} has a flaw of {severity} severity: {address}"
+            yield Diagnostic(rule, message, place, content=f"{name} {rule}")
+
+
+def _packages(project: Mapping[str, Any]) -> Iterator[tuple[Mapping[str, Any], bool]]:
+    """Yield each package of a project's report, and whether it is a transitive one."""
     for framework in project.get("frameworks") or ():
-        for kind, how in (("topLevelPackages", ""), ("transitivePackages", ", used indirectly,")):
-            for package in framework.get(kind) or ():
-                name, version = package["id"], package["resolvedVersion"]
-                naming = (n for n, line in enumerate(lines, 1) if f'"{name.lower()}"' in line)
-                place = Location(path, next(naming, None))
-                for advisory in package.get("vulnerabilities") or ():
-                    address, severity = advisory["advisoryurl"], advisory["severity"].lower()
-                    rule = address.rstrip("/").rpartition("/")[2]
-                    message = f"{name} {version}{how} has a flaw of {severity} severity: {address}"
-                    yield Diagnostic(rule, message, place, content=f"{name} {rule}")
+        for package in framework.get("topLevelPackages") or ():
+            yield package, False
+        for package in framework.get("transitivePackages") or ():
+            yield package, True

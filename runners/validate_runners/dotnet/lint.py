@@ -14,7 +14,7 @@ from validate_runners.dotnet.msbuild import MSBuild, Target
 _WOULD_CHANGE = 2
 _EXAMINED = re.compile(r"Formatted \d+ of (\d+) files")
 _UNLOADED = re.compile(r"Required references did not load")
-#: Advisories appear with no change to the code. They are the audit's.
+#: Advisories appear with no change to the code. The audit reports them.
 _ADVISORY = re.compile(r"NU190\d")
 
 
@@ -63,15 +63,14 @@ def _verify(msbuild: MSBuild, target: Target, report: Path) -> int:
     job = msbuild.job
     words = ["format", target.path, "--verify-no-changes", *extra_arguments(job.check)]
     folders = [msbuild.relative_path(project.folder) + "/" for project in target.projects]
-    is_part = len(msbuild.selected) < len(msbuild.build.modules) and not any(
-        "./" in f for f in folders
-    )
-    words += ["--include", *folders] if is_part else []
+    is_part = len(msbuild.selected) < len(msbuild.build.modules)
+    if is_part and not any("./" in folder for folder in folders):
+        words += ["--include", *folders]
     outcome = job.run([msbuild.dotnet, *words, "--report", report, "--verbosity", "detailed"])
     job.reproduce = msbuild.command(*words)
-    description = list(outcome.lines())
-    unloaded = next(filter(_UNLOADED.search, description), None)
-    counts = [int(found[1]) for found in map(_EXAMINED.search, description) if found]
+    lines = list(outcome.lines())
+    unloaded = next(filter(_UNLOADED.search, lines), None)
+    counts = [int(found[1]) for found in map(_EXAMINED.search, lines) if found]
     if outcome.exit not in (0, _WOULD_CHANGE) or not (counts and report.is_file()):
         raise CheckError(f"dotnet format failed (exit {outcome.exit})\n{outcome.tail()}")
     if unloaded:

@@ -68,10 +68,10 @@ class MSBuild:
             own = tuple(project for project in members if project.solution == solution)
             is_all = len(own) == sum(p.solution == solution for p in self.build.modules)
             is_only = all(project.solution in (None, solution) for project in self.build.modules)
-            as_it_is = whole or (is_all and is_only)
-            yield Target(
-                self.relative_path(solution) if as_it_is else self._filter(solution, own), own
-            )
+            if whole or (is_all and is_only):
+                yield Target(self.relative_path(solution), own)
+            else:
+                yield Target(self._filter(solution, own), own)
         for project in members:
             if not project.solution:
                 yield Target(self.relative_path(project.file), (project,))
@@ -97,9 +97,9 @@ class MSBuild:
         outcome = job.run([self.dotnet, *words, "-nodeReuse:false", logger])
         job.reproduce = self.command(verb, self.stable_path(target), *arguments)
         lines = log.read_text("utf-8-sig", "replace").split("\n") if log.is_file() else []
-        message = list(parse_messages(job, [*lines, *(() if lines else outcome.lines())]))
-        self.warnings += [each for each in message if each.severity == "warning"]
-        return error_evidence([each for each in message if each.severity == "error"], outcome)
+        messages = list(parse_messages(job, lines or outcome.lines()))
+        self.warnings += [each for each in messages if each.severity == "warning"]
+        return error_evidence([each for each in messages if each.severity == "error"], outcome)
 
     def command(self, *words: str) -> str:
         """Return the command for a person to run from the repository root."""
@@ -162,10 +162,9 @@ def error_evidence(errors: Sequence[Diagnostic], outcome: ProcessResult) -> Evid
     )
     if any(each.rule in _FEED_DOWN for each in errors):
         message = " ".join(each.message for each in errors)
-        is_ours = re.search(r"local source|\b40[13]\b", message)
-        return Evidence(
-            outcome.exit, errors=faults[:1], cause="environment" if is_ours else "service"
-        )
+        if re.search(r"local source|\b40[13]\b", message):
+            return Evidence(outcome.exit, errors=faults[:1], cause="environment")
+        return Evidence(outcome.exit, errors=faults[:1], cause="service")
     if any(each.rule in _ENVIRONMENT_ERRORS for each in errors):
         return Evidence(outcome.exit, errors=faults, cause="environment")
     if outcome.exit and not faults:

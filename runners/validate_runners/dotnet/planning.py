@@ -28,6 +28,7 @@ from validate_runners.dotnet.projects import Project, contains_tests
 _Class = Literal["build", "lint", "audit"]
 _LINTERS = ("analyzers", "format")
 _AUDIT_MEASURES = ("findings_total", "vulnerabilities")
+_PACKAGE_FILE_ENDINGS = (*PROJECT_ENDINGS, ".props", ".targets", ".lock.json")
 _ANALYSIS = re.compile(
     r"<(EnforceCodeStyleInBuild|EnableNETAnalyzers)>\s*true|<(AnalysisMode|AnalysisLevel)\w*>"
     r"|<CodeAnalysisRuleSet>|Reference\s+Include=\"(StyleCop|Roslynator|SonarAnalyzer|[\w.]+Analyzers?\")",
@@ -130,7 +131,7 @@ def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str,
     configs = {
         path: tree.read_source(path)
         for path in tree.named(".editorconfig", "*.globalconfig")
-        if is_within(path, build.folder) or is_within(build.folder, folder_of(path))
+        if _can_affect(path, build)
     }
     configuring = [project.file for project in build.modules if _ANALYSIS.search(project.settings)]
     configuring += [path for path, text in configs.items() if _SEVERITIES.search(text)]
@@ -141,6 +142,11 @@ def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str,
     config = next((path for path, text in configs.items() if _FORMAT_SETTINGS.search(text)), None)
     if config and not _has_other_formatter(build, tree) and tree.under(build.folder, ".cs", ".vb"):
         yield "format", f"{config} has settings for it"
+
+
+def _can_affect(path: str, build: Build[Project]) -> bool:
+    """Return whether a settings file is in the build's folder or in one above it."""
+    return is_within(path, build.folder) or is_within(build.folder, folder_of(path))
 
 
 def _has_other_formatter(build: Build[Project], tree: Tree) -> bool:
@@ -159,10 +165,7 @@ def _audit_reason(build: Build[Project], context: PlanContext) -> str | None:
         return "its projects use NuGet packages"
     change = context.change
     for file in change.files:
-        is_near = is_within(file.path, build.folder) or is_within(
-            build.folder, folder_of(file.path)
-        )
-        if is_near and file.path.endswith((*PROJECT_ENDINGS, ".props", ".targets", ".lock.json")):
+        if _can_affect(file.path, build) and file.path.endswith(_PACKAGE_FILE_ENDINGS):
             before = change.base_tree.read_source(file.old_path or file.path)
             if _packages(change.tree.read_source(file.path)) - _packages(before):
                 return f"the packages in {file.path} changed"

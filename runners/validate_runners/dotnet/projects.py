@@ -43,8 +43,8 @@ class Project(Module):
     @property
     def assembly(self) -> str:
         stem = posixpath.splitext(posixpath.basename(self.file))[0]
-        declared_path = self.value("AssemblyName").replace("$(MSBuildProjectName)", stem)
-        return declared_path if declared_path and "$(" not in declared_path else stem
+        name = self.value("AssemblyName").replace("$(MSBuildProjectName)", stem)
+        return name if name and "$(" not in name else stem
 
     def value(self, name: str) -> str:
         """Return the nearest value of a property, whatever its condition."""
@@ -113,13 +113,11 @@ def _build(tree: Tree, folder: str, solution_of: dict[str, str | None]) -> Build
 
 def _project(tree: Tree, path: str, solution: str | None, known: Sequence[str]) -> Project:
     texts = {file: _text(tree, file) for file in _with_imports(tree, path)}
-    references = {
-        match
-        for file, text in texts.items()
-        for declared_path in _REFERENCE.findall(text)
-        for part in declared_path.split(";")
-        for match in _referenced(part, path, file, known)
-    }
+    references: set[str] = set()
+    for file, text in texts.items():
+        for include in _REFERENCE.findall(text):
+            for declared_path in include.split(";"):
+                references.update(_referenced(declared_path, path, file, known))
     own, settings = texts[path], "\n".join(texts.values())
     project = Project(
         path, folder_of(path), path, solution=solution, references=frozenset(references - {path})
@@ -143,8 +141,8 @@ def _referenced(declared_path: str, project: str, file: str, known: Sequence[str
 
 
 def _uses(project: Project, projects: Sequence[Project]) -> frozenset[str]:
-    declared_path = _REFERENCE.findall(project.settings)
-    if any(re.search(r"\*|[$@]\([^/\\]*\)(\.\w+)?$", each) for each in declared_path):
+    includes = _REFERENCE.findall(project.settings)
+    if any(re.search(r"\*|[$@]\([^/\\]*\)(\.\w+)?$", each) for each in includes):
         return frozenset(other.key for other in projects) - {project.key}
     linked = referenced_by_path(_REFERENCE.sub("", project.settings), projects)
     return (project.references | linked) - {project.key}
@@ -161,23 +159,22 @@ def _with_imports(tree: Tree, path: str) -> Iterator[str]:
         if file in tree and file not in seen:
             seen.add(file)
             yield file
-            declared_path = (each.replace("\\", "/") for each in _IMPORT.findall(_text(tree, file)))
-            pending += [join_path(folder_of(file), _HERE.sub("", each)) for each in declared_path]
+            imports = (each.replace("\\", "/") for each in _IMPORT.findall(_text(tree, file)))
+            pending += [join_path(folder_of(file), _HERE.sub("", each)) for each in imports]
 
 
 @functools.lru_cache(maxsize=4096)
 def _text(tree: Tree, path: str) -> str:
     content = tree.read_bytes(path)
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = content.decode("utf-16", "replace") if is_wide else tree.read_source(path)
+    is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = content.decode("utf-16", "replace") if is_utf16 else tree.read_source(path)
     return re.sub(r"(?s)<!--.*?-->", "", text)
 
 
 def _members(tree: Tree, solution: str) -> list[str]:
-    declared_path = (path.replace("\\", "/") for path in _MEMBER.findall(_text(tree, solution)))
-    return [
-        path for each in declared_path if (path := join_path(folder_of(solution), each)) in tree
-    ]
+    listed = _MEMBER.findall(_text(tree, solution))
+    paths = (join_path(folder_of(solution), each.replace("\\", "/")) for each in listed)
+    return [path for path in paths if path in tree]
 
 
 def _solutions(tree: Tree, folder: str) -> list[str]:

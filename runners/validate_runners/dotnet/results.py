@@ -33,13 +33,9 @@ def read(
             # A test has one result for each framework.
             is_multiple = ";" in project.value("TargetFrameworks").strip(";")
             framework = f"[{assembly.parent.name}]" if is_multiple else ""
-            tests = [
-                replace(
-                    declarations(project).locate(test, methods.get(test.id, "")),
-                    id=test.id + framework,
-                )
-                for test in tests
-            ]
+            for index, test in enumerate(tests):
+                located = declarations(project).locate(test, methods.get(test.id, ""))
+                tests[index] = replace(located, id=test.id + framework)
         yield project, replace(found, tests=with_distinct_ids(tests))
 
 

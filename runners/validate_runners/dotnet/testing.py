@@ -34,12 +34,12 @@ def run(job: Job) -> Evidence:
     found = msbuild.compile() + Evidence(examined=programs.plural(len(msbuild.selected), "project"))
     if found.exit or found.faults or job.check.check_class == "build":
         return found
-    all_tests = planning.test_projects(msbuild.build, job.settings.tree, job.settings.change)
+    test_projects = planning.test_projects(msbuild.build, job.settings.tree, job.settings.change)
     # Safe: the base had no test project here either, or it has moved to another build. Anything
     # else is an error.
-    if not all_tests:
+    if not test_projects:
         return found + Evidence(errors=tuple(_with_no_test_project(job)))
-    tested = [project for project in all_tests if project in msbuild.selected]
+    tested = [project for project in test_projects if project in msbuild.selected]
     with_results: dict[Project | None, list[TestCase]] = {}
     for number, target in enumerate(msbuild.targets(tested)):
         folder = job.out / f"results-{number}"
@@ -105,7 +105,8 @@ def _arguments(msbuild: MSBuild, target: Target, folder: Path) -> list[str]:
         is_xunit = all("xunit.v3" in project.settings for project in target.projects)
         own = ["--report-xunit-trx" if is_xunit else "--report-trx", *own]
         own += coverage.PLATFORM_ARGUMENTS if with_coverage else ()
-        return [*words, *([] if _uses_testing_platform(msbuild) else ["--"]), *own]
+        separator = [] if _uses_testing_platform(msbuild) else ["--"]
+        return [*words, *separator, *own]
     # With a file name of ours, each project's results would overwrite the last one's.
     words += ["--logger", "trx", *(coverage.arguments(target) if with_coverage else ())]
     return [*words, *_filter_arguments(msbuild), *own]
@@ -177,11 +178,10 @@ def _with_no_known_tests(
     msbuild: MSBuild, project: Project, title: str, files: Sequence[str]
 ) -> Iterator[Fault]:
     """Yield an error for a test project with no tests that we can see, unless it is a helper."""
+    tree = msbuild.job.settings.tree
     deleted = proof.deleted_tests(msbuild.job.settings.change, contains_tests)
     is_library = any(project.key in other.references for other in msbuild.build.modules)
     if own := [path for path in deleted if project in msbuild.build.owners(path)]:
         yield proof.all_deleted(title, own, project.file)
-    elif not is_library and any(
-        types_in(msbuild.job.settings.tree.read_source(path)) for path in files
-    ):
+    elif not is_library and any(types_in(tree.read_source(path)) for path in files):
         yield Fault(f"no test ran in {title}: {_HINT}", Location(project.file), rule="no-tests-ran")

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from validate_core.api import Language, Runner, hookimpl
+from validate_core.api import Language, Runner, hookimpl, lazy_imports
 from validate_runners.java.language import Java
+
+with lazy_imports():
+    from validate_runners.java import runner
 
 
 @hookimpl
 def validate_runners() -> list[Runner]:
-    from validate_runners.java.runner import JavaRunner
-
-    return [JavaRunner()]
+    return [runner.JavaRunner()]
 
 
 @hookimpl

@@ -29,11 +29,12 @@ def run(job: Job) -> Evidence:
     written = _written(job, _TESTS, stale)
     for folder in _modules(job):
         part = results.read_tests(job, folder, written.get(folder, ()))
-        found += (
-            part if found.exit else part + _files_without_results(job, folder, part.tests or ())
-        )
-    for folder, reports in _written(job, _COVERAGE if wants_coverage(job) else (), stale).items():
-        found += results.read_coverage(job, folder, reports)
+        if not found.exit:
+            part += _files_without_results(job, folder, part.tests or ())
+        found += part
+    if wants_coverage(job):
+        for folder, reports in _written(job, _COVERAGE, stale).items():
+            found += results.read_coverage(job, folder, reports)
     if found.tests is None and not found.exit:
         message = (
             "the command wrote no test report: its tests were skipped or, under Gradle, "

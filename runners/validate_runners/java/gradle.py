@@ -45,11 +45,11 @@ _INTERRUPTED = re.compile(
 
 @dataclass(frozen=True)
 class Task:
-    """A task of tests, of a linter or of coverage, that Gradle set out to run."""
+    """A test, lint or coverage task that Gradle set out to run."""
 
     kind: str
     path: str
-    #: Its project's, from the repository root.
+    #: Its project's folder, from the repository root.
     folder: str
     reports: tuple[Path, ...]
     enabled: bool
@@ -78,9 +78,9 @@ class Gradle:
         job = self.job
         defaults = {"linter": "none", "plugins": [], "skipped_linters": [], "out": str(job.out)}
         (job.out / "plan.json").write_text(json.dumps(defaults | plan))
-        prefixes = (
-            [""] if self.is_whole else [f"{m.name.rstrip(':')}:" for m in self.selected if m.name]
-        )
+        prefixes = [""]
+        if not self.is_whole:
+            prefixes = [f"{module.name.rstrip(':')}:" for module in self.selected if module.name]
         named = [prefix + task for prefix in prefixes for task in tasks]
         words = [*self._program, *named, *extra_arguments(job.check), *_FIXED_ARGUMENTS]
         outcome = job.run(words, env={"VALIDATE_GRADLE_PLAN": str(job.out / "plan.json")})
@@ -116,7 +116,8 @@ class Gradle:
         self.folders = [os.path.relpath(folder, root) for folder in journal["projects"]]
         self.tasks = []
         for task in journal["tasks"]:
-            interruption = Path(task["reports"] + ".cut")
+            marker = Path(task["reports"] + ".cut")
+            interrupted_in = marker.read_text("utf-8") if marker.is_file() else None
             self.tasks.append(
                 Task(
                     kind=task["kind"],
@@ -124,9 +125,7 @@ class Gradle:
                     folder=os.path.relpath(task["folder"], root),
                     reports=tuple(sorted(Path(task["reports"]).glob("*.xml"))),
                     enabled=task["enabled"],
-                    interrupted_in=interruption.read_text("utf-8")
-                    if interruption.is_file()
-                    else None,
+                    interrupted_in=interrupted_in,
                     floors=tuple(task["floors"]),
                 )
             )

@@ -81,13 +81,15 @@ def _with_script_settings(
     literals = _PROJECT.findall(text)
     named = {_normalized(literal[1:-1]) for literal in literals}
     accessors = tuple(_normalized(accessor) + ":" for accessor in _ACCESSOR.findall(text))
-    used = {
-        other.key
-        for other in modules
-        if not all(literals)
-        or any(f":{_normalized(other.name)}".endswith(f":{name}") for name in named)
-        or any(accessor.startswith(_normalized(other.name) + ":") for accessor in accessors)
-    }
+    # A project whose path is computed may be any of them.
+    has_computed_path = not all(literals)
+    used = set()
+    for other in modules:
+        path = _normalized(other.name)
+        is_named = any(f":{path}".endswith(f":{name}") for name in named)
+        is_accessed = any(accessor.startswith(f"{path}:") for accessor in accessors)
+        if has_computed_path or is_named or is_accessed:
+            used.add(other.key)
     linters = frozenset(name for name, pattern in _LINTERS.items() if re.search(pattern, text))
     uses = frozenset(used | referenced_by_path(text, modules)) - {module.key}
     return replace(module, uses=uses, linters=linters)

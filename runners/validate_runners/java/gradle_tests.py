@@ -108,14 +108,11 @@ def _check_against_sources(gradle: Gradle, folder: str, by_task: dict[Task, Evid
     unit_tests = [test for test in all_tests if not test.place or test.place.path in unit_sources]
     errors = proof.no_tests_ran(title, unit_sources if is_jvm else [], unit_tests, _HINT)
     with_results = {test.place.path for test in all_tests if test.place}
+    left = [path for path in sources if path not in unit_sources and path not in with_results]
     for task, found in by_task.items():
         if task.enabled and not task.path.endswith(":test"):
-            left = [
-                path for path in sources if path not in unit_sources and path not in with_results
-            ]
-            errors += proof.no_tests_ran(
-                f"the task {task.path}", left, found.tests or (), _EMPTY_TASK_HINT
-            )
+            task_title = f"the task {task.path}"
+            errors += proof.no_tests_ran(task_title, left, found.tests or (), _EMPTY_TASK_HINT)
     if not (sources or all_tests) and any(map(is_product, files)):
         deleted = proof.deleted_tests(job.settings.change, contains_tests)
         if own := [path for path in deleted if is_within(path, join_path(folder, "src"))]:

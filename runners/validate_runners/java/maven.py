@@ -28,11 +28,9 @@ class Maven:
         #: The modules that the check answers for.
         self.selected = selected_modules(job, self.build)
         self._program = toolchain.program(job)
-        self._stale = {
-            path: signature
-            for pom in self.build.modules
-            for path, signature in job.existing([self._glob(pom, each) for each in reports]).items()
-        }
+        self._stale: dict[Path, tuple[int, ...]] = {}
+        for pom in self.build.modules:
+            self._stale.update(job.existing([self._glob(pom, pattern) for pattern in reports]))
 
     def run(
         self, goals: Sequence[str], flags: Sequence[str], modules: Sequence[Pom]

@@ -34,12 +34,10 @@ def measure(maven: Maven, modules: Sequence[Pom], tested: Sequence[Pom]) -> Evid
     """Report on the joined data of all modules, so that a module with no tests counts too."""
     job = maven.job
     data = {pom: maven.written(pom, _DATA) for pom in tested}
-    shared = [
-        path
-        for pom in maven.build.modules
-        if not maven.build.is_leaf(pom) and pom not in data
-        for path in maven.written(pom, _DATA)
-    ]
+    shared = []
+    for pom in maven.build.modules:
+        if not maven.build.is_leaf(pom) and pom not in data:
+            shared += maven.written(pom, _DATA)
     if not shared and (without_data := [pom for pom in tested if not data[pom]]):
         return Evidence(errors=tuple(map(_no_agent, without_data)))
     joined = job.out / "jacoco.exec"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from validate_core.api import Evidence, Fault, Job, Location, programs
 from validate_runners.java import maven_log, results
@@ -32,9 +33,8 @@ def run(job: Job) -> Evidence:
     is_configured = any(linter in pom.linters for pom in maven.build.modules)
     by_goal: dict[str, list[Pom]] = defaultdict(list)
     for pom in maven.selected:
-        if (linter in pom.linters or not is_configured) and maven.build.files(
-            pom, job.settings.tree, ".java"
-        ):
+        is_linted = linter in pom.linters or not is_configured
+        if is_linted and maven.build.files(pom, job.settings.tree, ".java"):
             for goal in _goals(pom, linter):
                 by_goal[goal].append(pom)
     found = Evidence(diagnostics=())
@@ -68,21 +68,19 @@ def _lint(maven: Maven, linter: str, goal: str, modules: Sequence[Pom]) -> Evide
     has_no_problems = not (found.faults or found.errors)
     built = maven_log.built_modules(outcome)
     for pom in modules:
-        reports = [
-            path
-            for path in maven.written(pom, _REPORTS[linter])
-            if path.name not in _SETTINGS
-            and not any("classes" in part for part in path.parts[len(job.settings.root.parts) :])
-            and b"<module " not in path.read_bytes()
-        ]
+        reports = [path for path in maven.written(pom, _REPORTS[linter]) if _is_report(job, path)]
         found += results.read(job, pom.folder, reports)
         has_product = any(map(is_product, maven.build.files(pom, job.settings.tree, ".java")))
-        if (
-            has_no_problems
-            and has_product
-            and not reports
-            and (pom.name in built or not pom.optional)
-        ):
+        was_built = pom.name in built or not pom.optional
+        if has_no_problems and has_product and was_built and not reports:
             message = f"{linter} wrote no XML report for {pom.title}; is it skipped there?"
             found += Evidence(errors=(Fault(message, Location(pom.file)),))
     return found
+
+
+def _is_report(job: Job, path: Path) -> bool:
+    """Return whether `path` is a report, and not settings or a resource of a similar name."""
+    parts = path.parts[len(job.settings.root.parts) :]
+    if path.name in _SETTINGS or any("classes" in part for part in parts):
+        return False
+    return b"<module " not in path.read_bytes()

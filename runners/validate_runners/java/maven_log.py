@@ -19,7 +19,7 @@ _BAD_POM = re.compile(
     r"\[(?:ERROR|FATAL)\] +(?P<message>\S.*?) @ .*?line (?P<line>\d+), column \d+"
 )
 _POM_FILE = re.compile(r"The project .*\((/.*\.xml)\) has \d+ error")
-#: The reports say it better.
+#: Failures that the reports describe in more detail.
 _REPORTED = re.compile(
     r"There (are|were) test failures|You have \d+ (Checkstyle|PMD) violation|PMD \S+ has found"
     r"|Failed during checkstyle execution: There (is|are) \d+ error|failed with \d+ bugs and 0 err"
@@ -33,7 +33,7 @@ _CRASHED = re.compile(r"\[ERROR\] ([\w$]+(?:\.[\w$]+)*)$")
 
 
 def build_failures(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evidence:
-    # What tests print is not Maven's word; a compiler's details are indented.
+    # Keep Maven's own lines and a compiler's indented details, not what tests print.
     lines = [line for line in _lines(outcome) if line.startswith(("[", " "))]
     summary = max((n for n, line in enumerate(lines) if _SUMMARY.match(line)), default=0)
     found = Evidence(errors=tuple(_interrupted_tests(job, lines)))
@@ -43,13 +43,12 @@ def build_failures(job: Job, build: Build[Pom], outcome: ProcessResult) -> Evide
     found += Evidence(faults=tuple(cited))
     files = {pom.name: pom.file for pom in build.modules}
     for block in failed:
-        if not (
-            _REPORTED.search(block) or _INTERRUPTED.search(block) or (cited and block in compiling)
-        ):
-            project = _PROJECT.search(block)
-            file = files.get(project[1]) if project else None
-            message = re.sub(r"(?m)^\[ERROR\] ?| -> \[Help \d+\]", "", block)
-            found += failures.failure(message, Location(file) if file else None)
+        if _REPORTED.search(block) or _INTERRUPTED.search(block) or (cited and block in compiling):
+            continue
+        project = _PROJECT.search(block)
+        file = files.get(project[1]) if project else None
+        message = re.sub(r"(?m)^\[ERROR\] ?| -> \[Help \d+\]", "", block)
+        found += failures.failure(message, Location(file) if file else None)
     if outcome.exit and not failed:
         found += _startup_failures(lines, outcome)
     return found
@@ -89,7 +88,7 @@ def _startup_failures(lines: Sequence[str], outcome: ProcessResult) -> Evidence:
             found += failures.failure(bad["message"], Location(file, int(bad["line"])))
     if found.faults or found.errors:
         return found
-    message = [line.removeprefix("[ERROR]").strip() for line in lines if line.startswith("[ERROR]")]
-    if not message:
+    errors = [line.removeprefix("[ERROR]").strip() for line in lines if line.startswith("[ERROR]")]
+    if not errors:
         return failures.never_started(outcome)
-    return failures.failure("\n".join(filter(None, message[:4])), Location(file) if file else None)
+    return failures.failure("\n".join(filter(None, errors[:4])), Location(file) if file else None)

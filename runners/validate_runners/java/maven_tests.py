@@ -21,6 +21,8 @@ from validate_runners.java.sources import (
 )
 
 _REPORTS = "**/TEST-*.xml"
+#: Copied resources and the builds of the Invoker plugin hold reports of other tests.
+_FOREIGN_REPORT_FOLDERS = frozenset(("classes", "test-classes", "target", "junitreports"))
 _FAILSAFE = "maven-failsafe-plugin"
 _INTEGRATION = re.compile(r"IT[A-Z]\w*|\w*IT|\w*ITCase")
 _UNIT_HINT = "look for skipTests, maven.test.skip, or a Surefire too old for the test framework"
@@ -78,14 +80,13 @@ def _exclusion_flags(maven: Maven) -> list[str]:
     if not build.exact or any(pom.mentions(*settings) for pom in build.modules):
         return flags
     names = {class_name(path) for path in wanted}
+    can_narrow = bool(wanted) and wanted <= set(_test_sources(maven, *maven.selected))
     lists: dict[str, list[str]] = {"": []}
     for pom in build.modules:
-        patterns = ["**/*"] if pom not in maven.selected else []
-        if (
-            pom in maven.selected
-            and wanted
-            and wanted <= set(_test_sources(maven, *maven.selected))
-        ):
+        patterns = []
+        if pom not in maven.selected:
+            patterns = ["**/*"]
+        elif can_narrow:
             others = {class_name(path) for path in _test_sources(maven, pom)} - names
             patterns = [f"**/{name}.java" for name in sorted(others)]
         lists[pom.name] = [] if pom.name in lists else patterns
@@ -97,14 +98,11 @@ def _exclusion_flags(maven: Maven) -> list[str]:
 
 def _tests(maven: Maven, pom: Pom) -> tuple[Evidence, Evidence]:
     """Return the results of Surefire, and those of Failsafe."""
-    # Copied resources and the builds of the Invoker plugin hold reports of other tests.
     output = maven.job.settings.root / pom.output
     reports = [
         path
         for path in maven.written(pom, _REPORTS)
-        if not {"classes", "test-classes", "target", "junitreports"}.intersection(
-            path.relative_to(output).parts
-        )
+        if _FOREIGN_REPORT_FOLDERS.isdisjoint(path.relative_to(output).parts)
     ]
     parts = []
     for is_failsafe in (False, True):
@@ -147,24 +145,18 @@ def _check_against_sources(
         path for path in sources if path not in integration_sources and path not in run_by_failsafe
     ]
     errors = proof.no_tests_ran(pom.title, unit_sources, unit, _UNIT_HINT)
-    if pom.plugins(_FAILSAFE) and not any(
-        t.place and t.place.path in integration_sources for t in unit
-    ):
+    run_by_surefire = {test.place.path for test in unit if test.place}
+    if pom.plugins(_FAILSAFE) and run_by_surefire.isdisjoint(integration_sources):
         errors += proof.no_tests_ran(pom.title, integration_sources, integration, _INTEGRATION_HINT)
-    if not (sources or all_tests) and any(
-        map(is_product, maven.build.files(pom, job.settings.tree))
-    ):
+    tree = job.settings.tree
+    if not (sources or all_tests) and any(map(is_product, maven.build.files(pom, tree))):
         deleted = proof.deleted_tests(job.settings.change, contains_tests)
         if own := [path for path in deleted if pom in maven.build.owners(path)]:
             errors.append(proof.all_deleted(pom.title, own, pom.file))
     if errors:
         return Evidence(errors=tuple(errors))
-    return proof.files_without_results(
-        job,
-        sources,
-        all_tests,
-        inheriting_classes(job.settings.tree, _test_folder_files(maven, pom), all_tests),
-    )
+    subclasses = inheriting_classes(tree, _test_folder_files(maven, pom), all_tests)
+    return proof.files_without_results(job, sources, all_tests, subclasses)
 
 
 def _not_built(maven: Maven, pom: Pom) -> Evidence:
@@ -208,19 +200,15 @@ def _test_folder_files(maven: Maven, *modules: Pom) -> list[str]:
 def _removed_from_build(maven: Maven) -> Iterator[Fault]:
     """Yield a fault for each module that the change took out of the build with its tests."""
     settings = maven.job.settings
-    if (
-        settings.is_copy
-        or not settings.change.base
-        or not any(p.endswith(".xml") for p in settings.change.paths)
-    ):
+    xml_changed = any(path.endswith(".xml") for path in settings.change.paths)
+    if settings.is_copy or not settings.change.base or not xml_changed:
         return
     built = {
         pom.file for build in (maven.build, *poms.builds(settings.tree)) for pom in build.modules
     }
     for pom in poms.build_at(settings.change.base_tree, maven.build.folder).modules:
-        left = pom.file in settings.tree and pom.file not in built
-        if left and any(
-            contains_tests(settings.tree, path) for path in settings.tree.under(pom.folder)
-        ):
+        if pom.file in built or pom.file not in settings.tree:
+            continue
+        if any(contains_tests(settings.tree, path) for path in settings.tree.under(pom.folder)):
             message = f"no test ran in {pom.title}: the change took it out of `<modules>`"
             yield Fault(message, Location(pom.file), rule="no-tests-ran")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,26 +33,23 @@ class Pom(JvmModule):
         paths = ["build/plugins/plugin"]
         if managed:
             paths.append("build/pluginManagement/plugins/plugin")
-        return [
-            plugin
-            for document in self.documents
-            for path in paths
-            for plugin in document.iterfind(path)
-            if _text(plugin, "artifactId") == artifact
-            and (document is self.documents[0] or _text(plugin, "inherited") != "false")
-        ]
+        found = []
+        for document, path in itertools.product(self.documents, paths):
+            for plugin in document.iterfind(path):
+                applies = document is self.documents[0] or _text(plugin, "inherited") != "false"
+                if applies and _text(plugin, "artifactId") == artifact:
+                    found.append(plugin)
+        return found
 
     def executions(self, artifact: str, goal: str) -> list[str]:
         """Return the ids of the plugin's executions that run `goal`."""
-        plugins = self.plugins(artifact, managed=True)
-        return list(
-            dict.fromkeys(
-                _text(execution, "id") or "default"
-                for plugin in plugins
-                for execution in plugin.iterfind("executions/execution")
-                if goal in [(each.text or "").strip() for each in execution.iterfind("goals/goal")]
-            )
-        )
+        ids = []
+        for plugin in self.plugins(artifact, managed=True):
+            for execution in plugin.iterfind("executions/execution"):
+                goals = [(each.text or "").strip() for each in execution.iterfind("goals/goal")]
+                if goal in goals:
+                    ids.append(_text(execution, "id") or "default")
+        return list(dict.fromkeys(ids))
 
     def setting(self, path: str) -> str:
         """Return the nearest value at `path`, with the known properties interpolated."""
@@ -71,10 +69,10 @@ class Pom(JvmModule):
     @property
     def output(self) -> str:
         """The module's build folder, from the repository root."""
-        declared_path = self.setting("build/directory")
-        return join_path(
-            self.folder, declared_path if declared_path and "${" not in declared_path else "target"
-        )
+        directory = self.setting("build/directory")
+        if not directory or "${" in directory:
+            directory = "target"
+        return join_path(self.folder, directory)
 
     @property
     def has_outside_parent(self) -> bool:
@@ -84,14 +82,14 @@ class Pom(JvmModule):
 @functools.lru_cache(maxsize=8)
 def builds(tree: Tree) -> Sequence[Build[Pom]]:
     """Return a build for each POM that no other lists as a module."""
-    files = [path for path in tree.named("pom.xml") if not FIXTURE_PATH.search(path)]
+    files = _all_poms(tree)
     listed = {child for path in files for child, _ in _children(tree, path)}
     found: list[Build[Pom]] = []
     for path in sorted(set(files) - listed, key=lambda path: (path.count("/"), path)):
         build = build_at(tree, folder_of(path))
         if not any(_needs_installing(build, outer) for outer in found):
             found.append(build)
-    # A parent that only lends its settings to other builds has nothing to check.
+    # A parent that only holds settings for other builds has nothing to check.
     return [b for b in found if len(b.modules) > 1 or not _is_only_a_parent(b.modules[0], tree)]
 
 

@@ -28,14 +28,11 @@ def read_tests(
     declarations = Declarations(tree, paths)
     tests = [declarations.locate(test) for test in found.tests or ()]
     if not all(test.place for test in tests):
-        tests = [
-            test
-            for each in reports
-            for test in _by_file_name(job, folder, used, each, declarations)
-        ]
-    return replace(
-        found, tests=with_distinct_ids([_with_unique_id(job, folder, test) for test in tests])
-    )
+        tests = []
+        for report in reports:
+            tests += _by_file_name(job, folder, used, report, declarations)
+    tests = [_with_unique_id(job, folder, test) for test in tests]
+    return replace(found, tests=with_distinct_ids(tests))
 
 
 def _by_file_name(

@@ -33,7 +33,9 @@ def program(job: Job) -> list[str]:
     if not job.check.tool_bins and (wrapper := _wrapper(job)):
         path = os.path.relpath(job.settings.root / wrapper, job.cwd)
         is_executable = os.access(job.settings.root / wrapper, os.X_OK)
-        return [path if "/" in path else f"./{path}"] if is_executable else ["bash", path]
+        if not is_executable:
+            return ["bash", path]
+        return [path if "/" in path else f"./{path}"]
     found = job.find_tool(_PROGRAMS[tool], hint=f"get it with `{_INSTALL[tool]}`")
     return [found if job.check.tool_bins else _PROGRAMS[tool]]
 
@@ -85,17 +87,21 @@ def _maven_has_dynamic_versions(job: Job) -> bool:
     modules = poms.build_at(job.settings.tree, job.check.cwd).modules
     own = {pom.name for pom in modules}
     own |= {(d.findtext("artifactId") or "").strip() for pom in modules for d in pom.documents}
-    versions = (
-        pom.interpolate((each.findtext("version") or "").strip())
-        for pom in modules
-        for document in pom.documents
-        for each in document.iter()
-        if each.tag in ("dependency", "plugin", "parent")
-        and (each.findtext("artifactId") or "").strip() not in own
-    )
-    return any(
-        _DYNAMIC_MAVEN_VERSION.search(each) or "project.version" in each for each in versions
-    )
+    for pom in modules:
+        for artifact, version in _required_artifacts(pom):
+            is_dynamic = _DYNAMIC_MAVEN_VERSION.search(version) or "project.version" in version
+            if is_dynamic and artifact not in own:
+                return True
+    return False
+
+
+def _required_artifacts(pom: poms.Pom) -> Iterator[tuple[str, str]]:
+    """Yield the name and the version of each dependency, plugin and parent."""
+    for document in pom.documents:
+        for element in document.iter():
+            if element.tag in ("dependency", "plugin", "parent"):
+                version = pom.interpolate((element.findtext("version") or "").strip())
+                yield (element.findtext("artifactId") or "").strip(), version
 
 
 def _gradle_has_dynamic_versions(job: Job) -> bool:

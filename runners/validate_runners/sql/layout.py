@@ -118,7 +118,8 @@ def _migrations_folder(path: str) -> str | None:
         (n for n, part in enumerate(parts, 1) if _MIGRATIONS_FOLDER.search(part)), default=0
     )
     if not depth:
-        return folder if name.endswith(".up.sql") or ("__" in name and _rank(path)[0] < 2) else None
+        is_flyway = "__" in name and _FLYWAY.fullmatch(name)
+        return folder if is_flyway or name.endswith(".up.sql") else None
     if any(map(_NOT_A_STEP.fullmatch, parts[depth:])):
         return None
     # A folder for each release goes on with one history; one for each database starts another.

@@ -67,8 +67,8 @@ def detect(context: PlanContext) -> Iterator[Check]:
         if not (touched or context.whole) or any(is_within(folder, home) for home in declared):
             continue
         migration_set = _migration_set(tree, change, folder, paths, None)
-        # Safe: the others can't be applied to a database of ours, so no check claims them. The
-        # base decides which those are, so that a change can't excuse its own.
+        # Safe: a skipped set can't be applied to a database of ours, so no check claims it. The
+        # base decides which sets those are, so that a change can't excuse its own.
         if migration_set.dialect not in (None, *dialects.ENGINES):
             logger.debug("not applying %s: it is written for %s", folder, migration_set.dialect)
         elif not _is_self_contained(tree, change, migration_set):

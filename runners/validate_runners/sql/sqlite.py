@@ -27,12 +27,12 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
     if outcome.exit or not (answer := programs.read_json_report(output)):
         raise CheckError(f"SQLite gave no answer (exit {outcome.exit})\n{outcome.tail()}")
     version, rows = answer
-    failures = [
-        never_committed(scripts[n])
-        if index is None
-        else _failed_statement(scripts[n][index], message)
-        for n, index, message in rows
-    ]
+    failures = []
+    for number, index, message in rows:
+        if index is None:
+            failures.append(never_committed(scripts[number]))
+        else:
+            failures.append(_failed_statement(scripts[number][index], message))
     return ApplyResult(f"SQLite {version}", failures)
 
 

@@ -61,8 +61,12 @@ class Build(Generic[M]):
 
     def with_dependencies(self, modules: Iterable[M]) -> list[M]:
         keys = {module.key for module in modules}
-        while more := {k for m in self.modules if m.key in keys for k in m.uses} - keys:
-            keys |= more
+        uses = {module.key: module.uses for module in self.modules}
+        pending = list(keys)
+        while pending:
+            new = uses.get(pending.pop(), frozenset()) - keys
+            keys |= new
+            pending += new
         return [module for module in self.modules if module.key in keys]
 
     def dependency_folders(self, folder: str) -> list[str]:
@@ -129,7 +133,9 @@ def selected_modules(job: Job, build: Build[M]) -> list[M]:
     keys: Collection[str] = {module.key for module in holders}
     if not keys and MODULES in job.check.options:
         keys = job.check.options[MODULES].split("\n")
-    return [module for module in build.modules if module.key in keys or not (keys and build.exact)]
+    if not (keys and build.exact):
+        return list(build.modules)
+    return [module for module in build.modules if module.key in keys]
 
 
 def _restricted_to(check: Check, build: Build[M], modules: Sequence[M]) -> Check:
