@@ -17,7 +17,7 @@ from validate_core.records.result import Result
 from validate_core.records.run import Plan, Scope
 from validate_core.shards.record import Shard
 from validate_core.shards.split import Durations
-from validate_plugins.harness.memory import Memory
+from validate_plugins.harness.session_state import SessionState
 
 FINDINGS = tuple[Finding, ...]
 _REPORTED = ("epic_id", "round", "verdict", "checks", "findings", "notes", "errors", "escalate")
@@ -35,7 +35,7 @@ FORMATS = {
     "durations": ("durations.json", Durations),
     "shard": ("shard.json", Shard),
     "acceptances": (".git/validate/acceptances.json", Ledger),
-    "hook-memory": (".git/validate/hooks/<session>.json", Memory),
+    "hook-memory": (".git/validate/hooks/<session>.json", SessionState),
     "last-run": (".git/validate/last.json", LastRun),
 }
 #: Fields that the files of an earlier release lack.

@@ -164,7 +164,7 @@ class Document(Section):
 
 def parse_markdown(text: str, name: str) -> Document:
     """Read `text`. Errors call it `name`."""
-    from validate_core.inputs.markdown_blocks import build_document
+    from validate_core.inputs.markdown_parser import build_document
 
     return build_document(text, name)
 

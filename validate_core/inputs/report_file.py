@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from validate_core.errors import InputError
-from validate_core.inputs.text import NESTING_LIMIT, REPORT_LIMIT, TOO_DEEP, opened
+from validate_core.inputs.text import NESTING_LIMIT, REPORT_LIMIT, TOO_DEEP, open_limited
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_LARGE = 50_000_000
+_LARGE_REPORT_BYTES = 50_000_000
 
 
 class ReportFile:
@@ -60,7 +60,7 @@ class ReportFile:
         """Its value; None if it doesn't start like JSON."""
         if not self.head.startswith(("{", "[")):
             return None
-        hook = _shortened if self.path.stat().st_size > _LARGE else None
+        hook = _truncate_strings if self.path.stat().st_size > _LARGE_REPORT_BYTES else None
         try:
             value = json.loads(self.text, object_hook=hook)
         except json.JSONDecodeError as error:
@@ -74,7 +74,7 @@ class ReportFile:
         return value
 
     def _open(self) -> BinaryIO:
-        return opened(self.path, self.name, REPORT_LIMIT)
+        return open_limited(self.path, self.name, REPORT_LIMIT)
 
 
 def _is_too_deep(value: Any) -> bool:
@@ -85,6 +85,6 @@ def _is_too_deep(value: Any) -> bool:
     return bool(level)
 
 
-def _shortened(fields: dict[str, Any]) -> dict[str, Any]:
+def _truncate_strings(fields: dict[str, Any]) -> dict[str, Any]:
     """Most of a large report is quoted source, of which the beginning will do."""
     return {key: value[:2000] if type(value) is str else value for key, value in fields.items()}

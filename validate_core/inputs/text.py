@@ -22,11 +22,11 @@ _ESCAPES = re.compile(
 
 def read_bytes(path: Path, name: str | None = None, limit: int = TYPED_FILE_LIMIT) -> bytes:
     """A file's content. Errors call it `name`."""
-    with opened(path, name or str(path), limit) as file:
+    with open_limited(path, name or str(path), limit) as file:
         return file.read()
 
 
-def opened(path: Path, name: str, limit: int) -> BinaryIO:
+def open_limited(path: Path, name: str, limit: int) -> BinaryIO:
     try:
         if path.exists() and not path.is_file():
             raise InputError("is not a file", name)

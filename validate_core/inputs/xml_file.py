@@ -24,7 +24,7 @@ _CONTROL = (
 )
 # Most of a large report is captured output. Past this many characters, only beginnings are kept.
 _TEXT_KEPT_WHOLE = 50_000_000
-_BEGINNING = 2000
+_TRUNCATED_LENGTH = 2000
 
 
 def parse_xml(content: bytes, name: str) -> Element:
@@ -36,21 +36,21 @@ def read_xml(opener: Callable[[], BinaryIO], name: str) -> Element:
     """As `parse_xml`, a piece at a time."""
     from xml.etree.ElementTree import ParseError
 
-    source = _Source(opener, name)
+    source = _XmlSource(opener, name)
     try:
         try:
             return source.parse(str)
         except ParseError:
             # Safe: the second attempt fails too, unless only control characters were in the way.
             pass
-        return source.parse(lambda piece: re.sub(_CONTROL, "", piece))
+        return source.parse(lambda chunk: re.sub(_CONTROL, "", chunk))
     except ParseError as error:
         cause = str(error).partition(": line")[0]
         line = error.position[0] + source.blank_lines
         raise InputError(f"not valid XML: {cause}", name, line) from None
 
 
-class _Source:
+class _XmlSource:
     def __init__(self, opener: Callable[[], BinaryIO], name: str) -> None:
         self._opener = opener
         self._name = name
@@ -60,23 +60,25 @@ class _Source:
     def parse(self, clean: Callable[[str], str]) -> Element:
         from xml.etree.ElementTree import XMLParser
 
-        parser = XMLParser(target=_Builder(self._name, lambda: self._refuse_entities(clean)))
-        for piece in self._pieces():
-            parser.feed(clean(piece))
+        parser = XMLParser(
+            target=_BoundedTreeBuilder(self._name, lambda: self._refuse_entities(clean))
+        )
+        for chunk in self._chunks():
+            parser.feed(clean(chunk))
         root: Element = parser.close()
         return root
 
-    def _pieces(self) -> Iterator[str]:
+    def _chunks(self) -> Iterator[str]:
         with self._opener() as file:
             text = self._decoded(file)
-            piece = text.read(_PIECE)
-            self.blank_lines = piece.count("\n", 0, len(piece) - len(piece := piece.lstrip()))
+            chunk = text.read(_PIECE)
+            self.blank_lines = chunk.count("\n", 0, len(chunk) - len(chunk := chunk.lstrip()))
             while following := text.read(_PIECE):
                 # A reference to a control character must stay in one piece.
-                cut = piece.rfind("&", -32) % (len(piece) + 1)
-                yield piece[:cut]
-                piece = piece[cut:] + following
-            yield piece
+                cut = chunk.rfind("&", -32) % (len(chunk) + 1)
+                yield chunk[:cut]
+                chunk = chunk[cut:] + following
+            yield chunk
 
     def _decoded(self, file: BinaryIO) -> io.TextIOWrapper:
         head = file.read(4096)
@@ -95,21 +97,21 @@ class _Source:
         """Entities are declared before the root, so the slower, guarded parser can stop there."""
         from defusedxml import DefusedXmlException, ElementTree
 
-        parser = ElementTree.DefusedXMLParser(target=_UpToTheRoot())
+        parser = ElementTree.DefusedXMLParser(target=_StopAtRoot())
         try:
             with contextlib.suppress(StopIteration):
-                for piece in self._pieces():
-                    parser.feed(clean(piece))
+                for chunk in self._chunks():
+                    parser.feed(clean(chunk))
         except DefusedXmlException:
             raise InputError("declares XML entities, which are refused", self._name) from None
 
 
-class _UpToTheRoot:
+class _StopAtRoot:
     def start(self, *_: object) -> None:
         raise StopIteration
 
 
-class _Builder:
+class _BoundedTreeBuilder:
     def __init__(self, name: str, on_doctype: Callable[[], None]) -> None:
         from xml.etree.ElementTree import TreeBuilder
 
@@ -132,7 +134,7 @@ class _Builder:
         if self._kept + len(text) > _TEXT_KEPT_WHOLE:
             # Safe: only text is cut. Elements and attributes, which hold the outcomes, are all
             # kept.
-            text = text[: max(0, self._kept_before + _BEGINNING - self._kept)]
+            text = text[: max(0, self._kept_before + _TRUNCATED_LENGTH - self._kept)]
         if text:
             self._kept += len(text)
             self._tree.data(text)

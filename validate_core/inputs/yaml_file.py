@@ -15,7 +15,7 @@ from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP, did_you_mean
 _ALIAS_GROWTH_LIMIT = 1_000_000
 _NO_BREAK = "a no-break space stands where a plain one belongs, as in text copied from a page"
 # What the parser's own words leave a person guessing at, by the look of the line.
-_SLIPS = (
+_COMMON_MISTAKES = (
     (r"^ *\t", "indent with spaces, not tabs"),
     (r"^\s*(```|~~~)", "remove the markdown code fence"),
     (r"^[ -]*([\w.-]+:)?\xa0", _NO_BREAK),
@@ -155,19 +155,19 @@ def parse_yaml(text: str, name: str, *, lenient: bool = False) -> YamlNode:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(filter(None, (error.problem, error.context)))
         line = mark.line + 1 if mark else 1
-        line, cause = _slip_near(text, line, cause) or (line, cause)
+        line, cause = _mistake_near(text, line, cause) or (line, cause)
         raise InputError(f"not valid YAML: {cause}", name, line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode("utf-8", "replace").count(b"\n", 0, error.position) + 1
         raise InputError(f"not valid YAML: {error.reason}", name, line) from None
 
 
-def _slip_near(text: str, line: int, cause: str) -> tuple[int, str] | None:
+def _mistake_near(text: str, line: int, cause: str) -> tuple[int, str] | None:
     """The parser often notices a slip only on the line after it."""
     lines = text.split("\n", line)
     for number in (line, line - 1):
         typed = lines[number - 1][:500] if 0 < number <= len(lines) else ""
-        for pattern, advice in _SLIPS:
+        for pattern, advice in _COMMON_MISTAKES:
             if re.match(pattern, typed):
                 return number, f"{advice} ({cause})"
     return None

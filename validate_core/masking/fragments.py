@@ -9,19 +9,19 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 
-from validate_core.masking.secret_values import SHORTEST, reads_as_words
+from validate_core.masking.secret_values import MIN_SECRET_LENGTH, reads_as_words
 
-Span = tuple[int, int]
+ByteSpan = tuple[int, int]
 
-_WORD = 4
+_WORD_BYTES = 4
 #: A fragment this long is a secret's, even if it reads as words.
-_LONG = 20
+_LONG_FRAGMENT = 20
 #: Fewer digits of a secret could be in a hash, a date or a fingerprint by chance.
-_FEWEST_DIGITS = 12
+_MIN_DIGITS = 12
 _BLANKS = b" \t\r\n"
 _RUN = re.compile(rb"[^ \t\r\n]+")
 #: What tools put where they shorten a value. Each starts with a literal, which is quick to find.
-_CUTS = [re.compile(cut) for cut in (rb"\.\.\.+", "…".encode(), rb"\[\d+ chars\]")]
+_ELLIPSES = [re.compile(cut) for cut in (rb"\.\.\.+", "…".encode(), rb"\[\d+ chars\]")]
 
 
 class SecretFinder:
@@ -29,57 +29,65 @@ class SecretFinder:
 
     def __init__(self, secrets: Collection[bytes]) -> None:
         packed = {secret: secret.translate(None, _BLANKS) for secret in secrets}
-        self._windows = {each for text in packed.values() for each in _slices(text, SHORTEST)}
-        words = (each for text in packed.values() for each in _slices(text, _WORD))
+        self._windows = {
+            each for text in packed.values() for each in _slices(text, MIN_SECRET_LENGTH)
+        }
+        words = (each for text in packed.values() for each in _slices(text, _WORD_BYTES))
         self._words = {int.from_bytes(word, sys.byteorder) for word in words}
-        self._only_whole = [s for s in secrets if packed[s] != s or not _is_telling(s)]
-        sizes = range(_WORD, _LONG)
+        self._only_whole = [s for s in secrets if packed[s] != s or not _is_distinctive(s)]
+        sizes = range(_WORD_BYTES, _LONG_FRAGMENT)
         self._heads = {secret[:size] for secret in secrets for size in sizes}
         self._tails = {secret[-size:] for secret in secrets for size in sizes}
-        self._head_ends = {head[-_WORD:] for head in self._heads}
-        self._tail_starts = {tail[:_WORD] for tail in self._tails}
+        self._head_ends = {head[-_WORD_BYTES:] for head in self._heads}
+        self._tail_starts = {tail[:_WORD_BYTES] for tail in self._tails}
         self.longest = max(map(len, secrets))
 
-    def spans(self, text: bytes) -> list[Span]:
+    def spans(self, text: bytes) -> list[ByteSpan]:
         """In order, without overlaps, and never ending inside a character."""
         packed = text.translate(None, _BLANKS)
         # Any fragment holds one of these aligned words, and most texts are cleared by this alone.
-        words = memoryview(packed)[: len(packed) // _WORD * _WORD].cast("I")
-        found: list[Span] = []
+        words = memoryview(packed)[: len(packed) // _WORD_BYTES * _WORD_BYTES].cast("I")
+        found: list[ByteSpan] = []
         if not self._words.isdisjoint(words):
-            found += (*self._whole(text), *_unpacked(self._fragments(packed, words), text))
-        for pattern in _CUTS:
+            found += (*self._whole(text), *_original_spans(self._fragments(packed, words), text))
+        for pattern in _ELLIPSES:
             for cut in pattern.finditer(text):
-                found += self._beside(cut.start(), cut.end(), text)
-        return _merged(sorted(_widened(text, span) for span in found)) if found else []
+                found += self._around_ellipsis(cut.start(), cut.end(), text)
+        return (
+            _merge_overlaps(sorted(_widen_to_characters(text, span) for span in found))
+            if found
+            else []
+        )
 
-    def _whole(self, text: bytes) -> Iterator[Span]:
+    def _whole(self, text: bytes) -> Iterator[ByteSpan]:
         for secret in self._only_whole:
             start = text.find(secret)
             while start >= 0:
                 yield start, start + len(secret)
                 start = text.find(secret, start + len(secret))
 
-    def _fragments(self, packed: bytes, words: memoryview) -> list[Span]:
+    def _fragments(self, packed: bytes, words: memoryview) -> list[ByteSpan]:
         windows = []
         is_known = map(self._words.__contains__, words)
-        for at in itertools.compress(itertools.count(0, _WORD), is_known):
-            for start in range(max(at - _WORD + 1, 0), at + 1):
-                if packed[start : start + SHORTEST] in self._windows:
-                    windows.append((start, start + SHORTEST))
-        return [span for span in _merged(windows) if _is_telling(packed[span[0] : span[1]])]
+        for at in itertools.compress(itertools.count(0, _WORD_BYTES), is_known):
+            for start in range(max(at - _WORD_BYTES + 1, 0), at + 1):
+                if packed[start : start + MIN_SECRET_LENGTH] in self._windows:
+                    windows.append((start, start + MIN_SECRET_LENGTH))
+        return [
+            span for span in _merge_overlaps(windows) if _is_distinctive(packed[span[0] : span[1]])
+        ]
 
-    def _beside(self, start: int, end: int, text: bytes) -> Iterator[Span]:
+    def _around_ellipsis(self, start: int, end: int, text: bytes) -> Iterator[ByteSpan]:
         """The ends of a secret on either side of a cut, which may be too short to tell alone."""
-        if text[max(start - _WORD, 0) : start] in self._head_ends:
-            for first in range(max(start - _LONG, 0), start):
+        if text[max(start - _WORD_BYTES, 0) : start] in self._head_ends:
+            for first in range(max(start - _LONG_FRAGMENT, 0), start):
                 head = text[first:start]
-                if head in self._heads and _is_an_end(head, text[max(first - 1, 0) : first]):
+                if head in self._heads and _is_secret_end(head, text[max(first - 1, 0) : first]):
                     yield first, start
-        if text[end : end + _WORD] in self._tail_starts:
-            for last in range(end, min(end + _LONG, len(text)) + 1):
+        if text[end : end + _WORD_BYTES] in self._tail_starts:
+            for last in range(end, min(end + _LONG_FRAGMENT, len(text)) + 1):
                 tail = text[end:last]
-                if tail in self._tails and _is_an_end(tail, text[last : last + 1]):
+                if tail in self._tails and _is_secret_end(tail, text[last : last + 1]):
                     yield end, last
 
 
@@ -88,23 +96,23 @@ def _slices(text: bytes, size: int) -> Iterator[bytes]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _is_telling(fragment: bytes) -> bool:
+def _is_distinctive(fragment: bytes) -> bool:
     """Not what a secret shares with ordinary text, as "production" of "production-k3y-9Xq"."""
     text = fragment.decode("utf-8", "replace")
-    if len(set(text)) <= _WORD:
+    if len(set(text)) <= _WORD_BYTES:
         return False
     if re.fullmatch(r"[\da-f_.:/-]+", text):
-        return len(re.findall(r"[\da-f]", text)) >= _FEWEST_DIGITS
-    return len(text) >= _LONG or not reads_as_words(text)
+        return len(re.findall(r"[\da-f]", text)) >= _MIN_DIGITS
+    return len(text) >= _LONG_FRAGMENT or not reads_as_words(text)
 
 
-def _is_an_end(piece: bytes, neighbour: bytes) -> bool:
+def _is_secret_end(chunk: bytes, neighbour: bytes) -> bool:
     if neighbour in (b"'", b'"'):
         return True
-    return not (neighbour.isalnum() or reads_as_words(piece.decode("utf-8", "replace")))
+    return not (neighbour.isalnum() or reads_as_words(chunk.decode("utf-8", "replace")))
 
 
-def _unpacked(spans: list[Span], text: bytes) -> Iterator[Span]:
+def _original_spans(spans: list[ByteSpan], text: bytes) -> Iterator[ByteSpan]:
     """From offsets that count no blanks to those of `text`."""
     if not spans:
         return
@@ -120,7 +128,7 @@ def _unpacked(spans: list[Span], text: bytes) -> Iterator[Span]:
                 yield low + shift, high + shift
 
 
-def _widened(text: bytes, span: Span) -> Span:
+def _widen_to_characters(text: bytes, span: ByteSpan) -> ByteSpan:
     start, end = span
     while start > max(span[0] - 3, 0) and text[start] & 0xC0 == 0x80:
         start -= 1
@@ -129,8 +137,8 @@ def _widened(text: bytes, span: Span) -> Span:
     return start, end
 
 
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+def _merge_overlaps(spans: list[ByteSpan]) -> list[ByteSpan]:
+    merged: list[ByteSpan] = []
     for start, end in spans:
         if merged and start < merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])

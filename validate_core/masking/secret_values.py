@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 #: Shorter values, such as "true" or "test", would mask ordinary words.
-SHORTEST = 8
+MIN_SECRET_LENGTH = 8
 
 # These are matched with a name in capitals, with `_` between its words.
 _SECRET_NAME = (
@@ -39,14 +39,14 @@ _SETTING = r"""(?<![\w.-])([\w.-]+)(?:["']\s*:|\s*=)\s*"""
 _QUOTED = r""""((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^}"]*)\}"""
 #: A short word or a number, or words in one case or in CamelCase that may end in a number.
 _NAME = r".{,3}|[a-z]{4,5}|\d{,8}|([A-Z]+|[a-z]*(?:[A-Z][a-z]{2,})*)(?:[A-Z]|\d{,4})"
-_UNSPEAKABLE = r"(?i)[^aeiouy]{6}|[aeiou]{4}|q[^ul]"
+_UNPRONOUNCEABLE = r"(?i)[^aeiouy]{6}|[aeiou]{4}|q[^ul]"
 
 
 def secrets_in(name: str, value: str, *, is_named: bool = False) -> set[str]:
     """The secrets that a variable holds. `is_named`: the team says that it is one."""
-    words = _in_capitals(name)
+    words = _upper_snake_case(name)
     is_secret = is_named or _holds_secret(words, value)
-    if len(value) < SHORTEST or (re.search(_AUTHORED, words) and not is_secret):
+    if len(value) < MIN_SECRET_LENGTH or (re.search(_AUTHORED, words) and not is_secret):
         return set()
     found = set(filter(_can_be_masked, _passwords_in(value)))
     if is_secret and not _is_path(value):
@@ -88,30 +88,32 @@ def reads_as_words(text: str) -> bool:
     """Whether a person may have written it, as a name, a path or prose."""
     for part in re.split(r"[-_./\\:=~\s]+", text):
         name = re.fullmatch(_NAME, part) if len(part) <= 40 else None
-        if name is None or re.search(_UNSPEAKABLE, name[1] or ""):
+        if name is None or re.search(_UNPRONOUNCEABLE, name[1] or ""):
             return False
     return True
 
 
-def _in_capitals(name: str) -> str:
+def _upper_snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[.-]", "_", name).upper()
 
 
-def _is_secret(words: str) -> bool:
+def _is_secret_name(words: str) -> bool:
     return bool(re.search(_SECRET_NAME, re.sub(_OPEN_KEY, "", words)))
 
 
 def _holds_secret(words: str, value: str) -> bool:
     """A label such as `order_created` is also in the names of tests, so it takes a strong name."""
-    if _is_secret(words) and re.fullmatch(_LABEL, value) and reads_as_words(value):
-        return _is_secret(re.sub(_WEAK_WORD, "", words)) or bool(re.search(_STRONG_KEY, words))
-    return _is_secret(words)
+    if _is_secret_name(words) and re.fullmatch(_LABEL, value) and reads_as_words(value):
+        return _is_secret_name(re.sub(_WEAK_WORD, "", words)) or bool(re.search(_STRONG_KEY, words))
+    return _is_secret_name(words)
 
 
 def _can_be_masked(secret: str) -> bool:
     """CI images set passwords such as "postgres", which are also words in commands and paths."""
     is_word = re.fullmatch(r"[a-z]{,10}|\$\{?[A-Z_]+\}?", secret)
-    return len("".join(secret.split())) >= SHORTEST and not is_word and not _is_path(secret)
+    return (
+        len("".join(secret.split())) >= MIN_SECRET_LENGTH and not is_word and not _is_path(secret)
+    )
 
 
 def _is_path(value: str) -> bool:
@@ -130,8 +132,8 @@ def _passwords_in(value: str) -> Iterator[str]:
     if "=" not in value and "{" not in value:
         return
     for setting in re.finditer(_SETTING, value):
-        words = "_" + _in_capitals(setting[1])
-        if _is_secret(words) and not re.search(_ABOUT_A_SECRET, words):
+        words = "_" + _upper_snake_case(setting[1])
+        if _is_secret_name(words) and not re.search(_ABOUT_A_SECRET, words):
             held = _setting_value(value, setting)
             if _holds_secret(words, held):
                 yield held

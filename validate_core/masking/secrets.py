@@ -9,16 +9,21 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from validate_core.masking.secret_values import SHORTEST, reads_as_words, secrets_in, spellings
+from validate_core.masking.secret_values import (
+    MIN_SECRET_LENGTH,
+    reads_as_words,
+    secrets_in,
+    spellings,
+)
 
 if TYPE_CHECKING:
     from validate_core.masking.fragments import SecretFinder
 
 MASK = "***"
-_PIECE = 1 << 16
+_CHUNK_BYTES = 1 << 16
 # Room for the line breaks and indents of a secret that was wrapped.
 _SLACK = 256
-_named: set[str] = set()
+_configured_secrets: set[str] = set()
 
 
 def mask_variables(patterns: Iterable[str], *, trusted: bool) -> None:
@@ -32,14 +37,16 @@ def mask_variables(patterns: Iterable[str], *, trusted: bool) -> None:
         for name in (name for name in os.environ if fnmatchcase(name, pattern)):
             values = secrets_in(name, os.environ[name], is_named=True)
             found.update(value for value in values if trusted or not reads_as_words(value))
-    if not found <= _named:
-        _named.update(found)
+    if not found <= _configured_secrets:
+        _configured_secrets.update(found)
         _finder.cache_clear()
 
 
 @functools.cache
 def _finder() -> SecretFinder | None:
-    secrets = _named.union(*(secrets_in(name, value) for name, value in os.environ.items()))
+    secrets = _configured_secrets.union(
+        *(secrets_in(name, value) for name, value in os.environ.items())
+    )
     if not secrets:
         return None
     from validate_core.masking.fragments import SecretFinder
@@ -49,7 +56,7 @@ def _finder() -> SecretFinder | None:
 
 def mask(text: str) -> str:
     finder = _finder()
-    if finder is None or len(text) < SHORTEST:
+    if finder is None or len(text) < MIN_SECRET_LENGTH:
         return text
     raw = text.encode("utf-8", "surrogatepass")
     kept, position = [], 0
@@ -67,12 +74,12 @@ def mask_file(path: Path) -> None:
     if finder is None:
         return
     with path.open("r+b") as file:
-        for offset in range(0, path.stat().st_size, _PIECE):
+        for offset in range(0, path.stat().st_size, _CHUNK_BYTES):
             file.seek(offset)
-            piece = file.read(_PIECE + 2 * finder.longest + _SLACK)
+            chunk = file.read(_CHUNK_BYTES + 2 * finder.longest + _SLACK)
             # One that starts in the next piece may be cut short in this one.
-            if spans := [span for span in finder.spans(piece) if span[0] < _PIECE]:
-                masked = bytearray(piece)
+            if spans := [span for span in finder.spans(chunk) if span[0] < _CHUNK_BYTES]:
+                masked = bytearray(chunk)
                 for start, end in spans:
                     masked[start:end] = b"*" * (end - start)
                 file.seek(offset)

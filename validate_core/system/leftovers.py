@@ -17,26 +17,26 @@ SCRATCH_PREFIX = "validate-"
 
 
 @dataclass(frozen=True)
-class _Unfinished:
+class _RunInProgress:
     pid: int
     mark: str
     scratch: str
 
 
 @contextlib.contextmanager
-def on_record(note: Path, scratch: Path) -> Iterator[None]:
+def on_record(pid_file: Path, scratch: Path) -> Iterator[None]:
     """Clear up after the run that left `note`, and leave this run's there until it ends."""
     # Safe: with no note there is nothing that we can prove ours, so nothing is removed.
     with contextlib.suppress(InputError):
-        _clear(read_record(note, _Unfinished))
-    write_json(note, _Unfinished(os.getpid(), processes.OUR_MARK, str(scratch)))
+        _clean_up_after(read_record(pid_file, _RunInProgress))
+    write_json(pid_file, _RunInProgress(os.getpid(), processes.OUR_MARK, str(scratch)))
     try:
         yield
     finally:
-        note.unlink(missing_ok=True)
+        pid_file.unlink(missing_ok=True)
 
 
-def _clear(run: _Unfinished) -> None:
+def _clean_up_after(run: _RunInProgress) -> None:
     try:
         # It may be alive and well in the repository that this one is a copy of.
         os.kill(run.pid, 0)

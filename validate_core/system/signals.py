@@ -9,20 +9,20 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def interrupt_on_signals() -> None:
-    _handle(_interrupt)
+    _install(_interrupt)
 
 
 def finish_first() -> None:
     """From here a stamp is written, and exit 130 would deny it. A second signal still counts."""
     if signal.getsignal(signal.SIGTERM) is _interrupt:
-        _handle(_put_off)
+        _install(_defer)
 
 
 def ignore_signals() -> None:
-    _handle(lambda *_: None)
+    _install(lambda *_: None)
 
 
-def _handle(handler: signal._HANDLER) -> None:
+def _install(handler: signal._HANDLER) -> None:
     for number in _SIGNALS:
         # `nohup` has asked for HUP to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
@@ -35,7 +35,7 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _put_off(*_: object) -> None:
+def _defer(*_: object) -> None:
     interrupt_on_signals()
     if os.isatty(2):
         os.write(2, b"\nvalidate: the verdict is being recorded; interrupt again to stop\n")

@@ -22,17 +22,17 @@ _Record = TypeVar("_Record")
 def write_bytes(path: Path, content: bytes) -> None:
     """Replace `path` atomically, keeping its mode. A symbolic link is replaced, not followed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".validate-{os.getpid()}-{threading.get_ident()}.draft")
+    temporary = path.with_name(f".validate-{os.getpid()}-{threading.get_ident()}.draft")
     try:
-        draft.write_bytes(content)
+        temporary.write_bytes(content)
         # Safe: a new file has no mode to keep.
         with contextlib.suppress(FileNotFoundError):
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+            temporary.chmod(path.stat().st_mode)
+        temporary.replace(path)
     except BaseException as error:
         # Safe: the error that matters is raised below.
         with contextlib.suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         if isinstance(error, OSError):
             error.filename = str(path)
         raise

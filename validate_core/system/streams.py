@@ -9,14 +9,14 @@ import sys
 from typing import Any, TextIO
 
 
-class _Outlet(io.FileIO):
+class _ForgivingStream(io.FileIO):
     """After its first failure, what is written to it is dropped."""
 
     def write(self, content: Any, /) -> int:
         try:
             return super().write(content)
         except OSError as error:
-            _send_nowhere(self.fileno())
+            _redirect_to_null(self.fileno())
             # A reader may leave early. A record that was lost to a full disk must not go unsaid.
             if self.fileno() == 1 and error.errno not in (errno.EPIPE, errno.EIO):
                 raise OSError(error.errno, error.strerror, "standard output") from None
@@ -26,7 +26,7 @@ class _Outlet(io.FileIO):
 
 def harden() -> None:
     if sys.stdin is None:
-        _send_nowhere(0)
+        _redirect_to_null(0)
         sys.stdin = io.StringIO()
     sys.stdout, sys.stderr = _hardened(sys.stdout, 1), _hardened(sys.stderr, 2)
 
@@ -34,13 +34,13 @@ def harden() -> None:
 def _hardened(stream: TextIO | None, number: int) -> TextIO:
     if stream is None:
         # The next file that we open would take its number.
-        _send_nowhere(number)
-    outlet = io.BufferedWriter(_Outlet(number, "w", closefd=False))
+        _redirect_to_null(number)
+    buffer = io.BufferedWriter(_ForgivingStream(number, "w", closefd=False))
     encoding = stream.encoding if stream else "utf-8"
-    return io.TextIOWrapper(outlet, encoding, "backslashreplace", line_buffering=True)
+    return io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=True)
 
 
-def _send_nowhere(number: int) -> None:
+def _redirect_to_null(number: int) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     if null != number:
         os.dup2(null, number)

@@ -9,12 +9,12 @@ from typing import Any
 
 def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
     """What each call returns. If any raises, so does this, once all have ended."""
-    answers: list[Any] = [None] * len(calls)
+    results: list[Any] = [None] * len(calls)
     errors: list[BaseException] = []
 
     def work(index: int) -> None:
         try:
-            answers[index] = calls[index]()
+            results[index] = calls[index]()
         except BaseException as error:
             errors.append(error)
 
@@ -25,4 +25,4 @@ def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
         thread.join()
     if errors:
         raise errors[0]
-    return answers
+    return results

@@ -37,7 +37,7 @@ _WRAPPERS = {
     "time": ("-f", "--format", "-o", "--output"),
     "timeout": ("-k", "--kill-after", "-s", "--signal"),
 }
-_DEEPEST_INLINE_SCRIPT = 8
+_MAX_INLINE_DEPTH = 8
 _Text = TypeVar("_Text", bound=str)
 
 
@@ -55,7 +55,7 @@ def _walk(text: str, depth: int) -> Iterator[Command]:
     for command in parse(text).commands:
         yield command
         script = inline_script(unwrap(command.words))
-        if script and depth < _DEEPEST_INLINE_SCRIPT:
+        if script and depth < _MAX_INLINE_DEPTH:
             yield from _walk(script, depth + 1)
 
 

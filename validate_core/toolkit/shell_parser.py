@@ -32,18 +32,18 @@ _OPENERS: dict[str, tuple[BlockKind, str]] = {
 }
 _CLOSERS = frozenset(closer for _, closer in _OPENERS.values())
 _CLAUSES = {"then": ("if",), "elif": ("if",), "else": ("if",), "do": ("for", "while")}
-_DEEPEST = 100
+_MAX_DEPTH = 100
 
 
 @functools.lru_cache(maxsize=256)
 def parse(text: str) -> Script:
-    parser = _Parser(text, ())
+    parser = _ShellParser(text, ())
     parser.read(0, len(text))
     commands = sorted(parser.commands, key=lambda command: command.start)
     return Script(tuple(commands), parser.is_valid)
 
 
-class _Parser:
+class _ShellParser:
     """Reads a script, or the inside of one substitution."""
 
     def __init__(self, text: str, outer: tuple[Block, ...]) -> None:
@@ -171,17 +171,17 @@ class _Parser:
 
     def _read_substitution(self, start: int, end: int) -> None:
         inside = (*self._inside(), Block("substitution", start))
-        if len(inside) > _DEEPEST:
+        if len(inside) > _MAX_DEPTH:
             self.is_valid = False
         elif not self._text.startswith("$((", start):
-            inner = _Parser(self._text, inside)
+            inner = _ShellParser(self._text, inside)
             inner.read(start + (1 if self._text[start] == "`" else 2), end - 1)
             self.commands += inner.commands
             self._require(inner.is_valid)
 
     def _open_block(self, opener: str, start: int) -> None:
         self._end_command("")
-        if len(self._open) >= _DEEPEST:
+        if len(self._open) >= _MAX_DEPTH:
             self.is_valid = False
             return
         kind, closer = _OPENERS[opener]

@@ -10,7 +10,7 @@ from pathlib import Path
 from validate_core.api import Finding, Outline, Reporter, Repository, Request, Run
 
 # GitHub drops whatever is over these, and says nothing.
-_MOST_ANNOTATIONS = 10
+_MAX_ANNOTATIONS = 10
 _SUMMARY_LIMIT = 1024 * 1024
 
 
@@ -35,32 +35,36 @@ class StepSummary(Reporter):
 
         if name := os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(name).open("ab") as summary:
-                room = _SUMMARY_LIMIT - summary.tell() - 1
-                summary.write(b"\n" + render(run, room).encode() if room > 0 else b"")
+                bytes_left = _SUMMARY_LIMIT - summary.tell() - 1
+                summary.write(b"\n" + render(run, bytes_left).encode() if bytes_left > 0 else b"")
 
 
 def _commands(level: str, findings: Sequence[Finding], repository: Repository) -> Iterator[str]:
-    fits = len(findings) <= _MOST_ANNOTATIONS
-    shown = findings if fits else findings[: _MOST_ANNOTATIONS - 1]
+    fits = len(findings) <= _MAX_ANNOTATIONS
+    shown = findings if fits else findings[: _MAX_ANNOTATIONS - 1]
     for finding in shown:
-        place, properties = Outline.place(finding), {}
-        if place.path != finding.raw_log_path and os.path.isfile(repository.root / place.path):
-            properties = {"file": place.path} | ({"line": str(place.line)} if place.line else {})
+        location, properties = Outline.place(finding), {}
+        if location.path != finding.raw_log_path and os.path.isfile(
+            repository.root / location.path
+        ):
+            properties = {"file": location.path} | (
+                {"line": str(location.line)} if location.line else {}
+            )
         accepted = finding.accepted and f"Accepted ({finding.accepted})"
         message = "\n".join(filter(None, (finding.citation, accepted or finding.advice)))
         yield _command(level, message, **properties, title=f"{finding.kind}: {finding.id}")
     if not fits:
-        cut = f"{len(findings) - len(shown)} more are not shown here; see the job's summary"
-        yield _command(level, cut, title="validate")
+        overflow = f"{len(findings) - len(shown)} more are not shown here; see the job's summary"
+        yield _command(level, overflow, title="validate")
 
 
 def _command(level: str, message: str, **properties: str) -> str:
     listed = ",".join(
-        f"{name}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}"
+        f"{name}={_escape(value).replace(':', '%3A').replace(',', '%2C')}"
         for name, value in properties.items()
     )
-    return f"::{level} {listed}::{_escaped(message)}"
+    return f"::{level} {listed}::{_escape(message)}"
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return Outline.text(text).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

@@ -24,11 +24,11 @@ def accepted() -> None:
     from validate_plugins.ci.reviews import reviews_of
 
     if request := current_request():
-        with _tolerating("no acceptance was read"):
+        with _warn_on_failure("no acceptance was read"):
             for each in reviews_of(Repository.containing(Path.cwd()), request).acceptances():
                 if each.refusal:
-                    said = f"@{each.by}'s acceptance of {each.fingerprint} doesn't count"
-                    say(f"validate: {said}: {each.refusal}", err=True)
+                    message = f"@{each.by}'s acceptance of {each.fingerprint} doesn't count"
+                    say(f"validate: {message}: {each.refusal}", err=True)
                 else:
                     click.echo(plain_text(f"--accept={each.fingerprint}={each.by}: {each.reason}"))
 
@@ -43,12 +43,12 @@ def branch() -> None:
     if name := os.environ.get("GITHUB_HEAD_REF"):
         click.echo(name)
     elif request:
-        with _tolerating("the branch is not known"):
+        with _warn_on_failure("the branch is not known"):
             click.echo(reviews_of(Repository.containing(Path.cwd()), request).branch)
 
 
 @contextlib.contextmanager
-def _tolerating(consequence: str) -> Iterator[None]:
+def _warn_on_failure(consequence: str) -> Iterator[None]:
     """The verdict never waits on the service."""
     from validate_plugins.forges.rest import ForgeError
 

@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"/validate[ \t]+accept[ \t]+`?([0-9a-fA-F]{16})`?(?:[ \t]
 _GITLAB_DEVELOPER = 30
 
 
-class Acceptance(NamedTuple):
+class AcceptanceComment(NamedTuple):
     fingerprint: str
     by: str
     reason: str
@@ -28,24 +28,24 @@ class Acceptance(NamedTuple):
 
 class Reviews(ABC):
     #: The keys under which the service gives a comment's writer, and that person's name.
-    _writer: str
-    _name: str
+    _author_key: str
+    _username_key: str
 
     def __init__(self, repository: Repository, request: PullRequest) -> None:
         self._forge = find_forge(repository, request.platform)
         self._number = request.number
 
-    def acceptances(self) -> Iterator[Acceptance]:
+    def acceptances(self) -> Iterator[AcceptanceComment]:
         for comment in self._forge.client.items(f"{self._comments_path}?per_page=100"):
-            for found in _commands_in(str(comment.get("body") or "")):
-                reason = (found[2] or "").strip()
+            for match in _commands_in(str(comment.get("body") or "")):
+                reason = (match[2] or "").strip()
                 refusal = self._refusal(comment) if reason else "it gives no reason"
-                name = (comment[self._writer] or {}).get(self._name, "")
-                yield Acceptance(found[1].lower(), name, reason, refusal)
+                name = (comment[self._author_key] or {}).get(self._username_key, "")
+                yield AcceptanceComment(match[1].lower(), name, reason, refusal)
 
     def _refusal(self, comment: Any) -> str:
-        writer = comment[self._writer]
-        if not writer or writer["id"] == self._request[self._writer]["id"]:
+        writer = comment[self._author_key]
+        if not writer or writer["id"] == self._request[self._author_key]["id"]:
             return "the author can't accept a finding"
         if comment.get("system") or writer.get("type") == "Bot" or writer.get("bot"):
             return "only a person can accept a finding"
@@ -79,8 +79,8 @@ class Reviews(ABC):
     def _may_write(self, writer: Any) -> bool: ...
 
 
-class _GitHub(Reviews):
-    _writer, _name = "user", "login"
+class _GitHubReviews(Reviews):
+    _author_key, _username_key = "user", "login"
 
     @property
     def branch(self) -> str:
@@ -100,8 +100,8 @@ class _GitHub(Reviews):
         return self._forge.client.request("GET", path)["permission"] in ("admin", "write")
 
 
-class _GitLab(Reviews):
-    _writer, _name = "author", "username"
+class _GitLabReviews(Reviews):
+    _author_key, _username_key = "author", "username"
 
     @property
     def branch(self) -> str:
@@ -121,13 +121,13 @@ class _GitLab(Reviews):
 
 
 def reviews_of(repository: Repository, request: PullRequest) -> Reviews:
-    return (_GitLab if request.platform == "gitlab" else _GitHub)(repository, request)
+    return (_GitLabReviews if request.platform == "gitlab" else _GitHubReviews)(repository, request)
 
 
 def _commands_in(body: str) -> Iterator[re.Match[str]]:
     """Only the lines that open a comment, so that nothing quoted or pasted counts."""
     for line in body.strip("\r\n").splitlines():
-        if found := _COMMAND.fullmatch(line.rstrip()):
-            yield found
+        if match := _COMMAND.fullmatch(line.rstrip()):
+            yield match
         elif line.strip():
             return

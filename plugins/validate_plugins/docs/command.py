@@ -10,7 +10,7 @@ import click
 
 from validate_core.api import Diagnostic, Finding, Repository, fingerprint, mask, print_json, say
 
-_MOST_NOTES_SHOWN = 10
+_MAX_NOTES_SHOWN = 10
 
 
 @click.command("docs")
@@ -19,20 +19,22 @@ _MOST_NOTES_SHOWN = 10
 def docs(paths: tuple[Path, ...], as_json: bool) -> int:
     """Find what the docs say that is no longer so. Runs none of the project's code."""
     from validate_plugins.docs.inspection import inspect
-    from validate_plugins.docs.project import Project
+    from validate_plugins.docs.project import ProjectFiles
 
     repository = Repository.containing(Path.cwd())
-    pages, found = inspect(Project.of(repository), [repository.display(path) for path in paths])
+    pages, found = inspect(
+        ProjectFiles.of(repository), [repository.display(path) for path in paths]
+    )
     every = list(_as_findings(found))
     findings = [finding for finding in every if finding.blocks]
     notes = [finding for finding in every if not finding.blocks]
     if as_json:
         print_json({"pages": pages, "findings": findings, "notes": notes})
     else:
-        for finding in (*findings, *notes[:_MOST_NOTES_SHOWN]):
+        for finding in (*findings, *notes[:_MAX_NOTES_SHOWN]):
             label = finding.rule if finding.blocks else "note"
             say(f"{finding.location}: {label}: {finding.citation}")
-        more = " (--json lists all)" * (len(notes) > _MOST_NOTES_SHOWN)
+        more = " (--json lists all)" * (len(notes) > _MAX_NOTES_SHOWN)
         counted = f"{pages} page{'s' * (pages != 1)}"
         say(f"{counted}: {len(findings)} to fix, {len(notes)} to note{more}")
     return 1 if findings else 0
@@ -40,17 +42,17 @@ def docs(paths: tuple[Path, ...], as_json: bool) -> int:
 
 def _as_findings(found: Sequence[Diagnostic]) -> Iterator[Finding]:
     seen: Counter[object] = Counter()
-    for stale in found:
-        identity = (stale.rule, stale.place and stale.place.path, stale.content)
+    for diagnostic in found:
+        identity = (diagnostic.rule, diagnostic.place and diagnostic.place.path, diagnostic.content)
         seen[identity] += 1
-        blocks = stale.severity != "note"
+        blocks = diagnostic.severity != "note"
         yield Finding(
             kind="doc-stale" if blocks else "check-note",
             id="docs",
-            citation=mask(stale.message),
-            location=str(stale.place),
+            citation=mask(diagnostic.message),
+            location=str(diagnostic.place),
             fingerprint=fingerprint(*identity, seen[identity]),
-            rule=stale.rule,
+            rule=diagnostic.rule,
             reproduce="validate docs",
             blocks=blocks,
         )

@@ -14,7 +14,7 @@ from validate_core.api import Diagnostic
 from validate_plugins.docs.pages import Page
 
 #: The line within the example, and the cause.
-Flaw = tuple[int, str]
+_ParseError = tuple[int, str]
 
 _ON_PURPOSE = re.compile(
     r"\b(invalid|wrong|incorrect|bad|broken|malformed|syntax ?error|pseudo\w*|python 2)\b|❌",
@@ -29,51 +29,51 @@ _NOT_PYTHON = re.compile(r"^\s*[%!]\w|^(In \[|Traceback|pip |python3? )", re.MUL
 # Newer than the oldest interpreter that we run on.
 _NEW_PYTHON = re.compile(r"\btype \w+.*=|\b(def|class) \w+\[|\b[ft][\"']|except \w+,")
 _JSON_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?://|#)[^\n]*|/\*.*?\*/', re.DOTALL)
-_SCRIPT_SETTINGS = ("%s", "({%s\n})", "class A {%s\n}", "(%s\n)", "[%s\n]", "a%s", "%s\n{}")
-_TYPE_SETTINGS = ("interface A {%s\n}", "type A = %s", "declare function %s")
+_SCRIPT_TEMPLATES = ("%s", "({%s\n})", "class A {%s\n}", "(%s\n)", "[%s\n]", "a%s", "%s\n{}")
+_TYPE_TEMPLATES = ("interface A {%s\n}", "type A = %s", "declare function %s")
 
 
 def unparsable(pages: Sequence[Page]) -> Iterator[Diagnostic]:
     for page in pages:
-        for fence, lead in page.examples:
+        for fence, lead_in in page.examples:
             language = fence.language.lower()
-            parse = _PARSERS.get(language)
+            check = _CHECKERS.get(language)
             code = textwrap.dedent(fence.content)
             comments = " ".join(re.findall(r"(?:#|//).*", code))
-            if not parse or _GAP.search(code) or _ON_PURPOSE.search(f"{lead} {comments}"):
+            if not check or _GAP.search(code) or _ON_PURPOSE.search(f"{lead_in} {comments}"):
                 continue
             try:
-                flaw = parse(code)
+                error = check(code)
             except (RecursionError, MemoryError):
                 # Safe: an example nested this deeply is not known to be wrong.
                 continue
-            if flaw:
+            if error:
                 lines = code.rstrip("\n").split("\n")
-                number = min(max(flaw[0], 1), len(lines))
+                number = min(max(error[0], 1), len(lines))
                 quoted = lines[number - 1].strip()[:120]
-                said = f"this {language} example doesn't parse: {flaw[1]}: `{quoted}`"
-                yield page.stale("broken-example", fence.line + number, quoted, said)
+                message = f"this {language} example doesn't parse: {error[1]}: `{quoted}`"
+                yield page.diagnostic("broken-example", fence.line + number, quoted, message)
 
 
-def _python(code: str) -> Flaw | None:
+def _check_python(code: str) -> _ParseError | None:
     if re.search(r"^>>>", code, re.MULTILINE):
         typed = (line[4:] if line.startswith(">>> ") else "" for line in code.split("\n"))
         code = "\n".join(typed)
-    flaw = _python_flaw(code)
-    if flaw is None or _NOT_PYTHON.search(code):
+    error = _python_error(code)
+    if error is None or _NOT_PYTHON.search(code):
         return None
     # A signature, a decorator, or an excerpt of a call or a dict; a body may be only a comment.
     bodied = re.sub(r"(:\n\s+)#.*", r"\1pass", code).rstrip()
-    settings = ["%s", "%s pass", "%s\ndef f(): pass", "f(%s\n)", "{%s\n}", "def %s: pass"]
-    settings += ["%s: pass"] * ("\n " not in bodied or bodied.endswith(")") or "->" in bodied)
-    settings += ["if a: pass\n%s", "try: pass\n%s"]
-    if any(_python_flaw(setting % bodied) is None for setting in settings):
+    templates = ["%s", "%s pass", "%s\ndef f(): pass", "f(%s\n)", "{%s\n}", "def %s: pass"]
+    templates += ["%s: pass"] * ("\n " not in bodied or bodied.endswith(")") or "->" in bodied)
+    templates += ["if a: pass\n%s", "try: pass\n%s"]
+    if any(_python_error(template % bodied) is None for template in templates):
         return None
-    is_new = _NEW_PYTHON.search("".join(code.split("\n")[flaw[0] - 1 : flaw[0]]))
-    return None if is_new and _grammar_flaw("python", code) is None else flaw
+    is_new = _NEW_PYTHON.search("".join(code.split("\n")[error[0] - 1 : error[0]]))
+    return None if is_new and _grammar_error("python", code) is None else error
 
 
-def _python_flaw(code: str) -> Flaw | None:
+def _python_error(code: str) -> _ParseError | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(code)
@@ -82,7 +82,7 @@ def _python_flaw(code: str) -> Flaw | None:
     return None
 
 
-def _json(code: str) -> Flaw | None:
+def _check_json(code: str) -> _ParseError | None:
     code = _JSON_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), code)
     if re.match(r'\s*"[^"\n]*"\s*:', code):
         code = "{" + code.rstrip().removesuffix(",") + "}"
@@ -100,7 +100,7 @@ def _json(code: str) -> Flaw | None:
     return None
 
 
-def _yaml(code: str) -> Flaw | None:
+def _check_yaml(code: str) -> _ParseError | None:
     import yaml
 
     try:
@@ -115,7 +115,7 @@ def _yaml(code: str) -> Flaw | None:
     return None
 
 
-def _toml(code: str) -> Flaw | None:
+def _check_toml(code: str) -> _ParseError | None:
     try:
         tomllib.loads(code)
     except tomllib.TOMLDecodeError as error:
@@ -127,24 +127,28 @@ def _toml(code: str) -> Flaw | None:
     return None
 
 
-def _script(code: str) -> Flaw | None:
+def _check_script(code: str) -> _ParseError | None:
     """JavaScript and TypeScript are labelled as each other too often to tell them apart."""
-    flaw = _grammar_flaw("typescript", code)
-    settings = (*_SCRIPT_SETTINGS, *_TYPE_SETTINGS)
+    error = _grammar_error("typescript", code)
+    templates = (*_SCRIPT_TEMPLATES, *_TYPE_TEMPLATES)
     grammars = ("typescript", "tsx", "javascript")
-    if flaw and all(_grammar_flaw(name, s % code.rstrip()) for name in grammars for s in settings):
+    if error and all(
+        _grammar_error(name, s % code.rstrip()) for name in grammars for s in templates
+    ):
         # Only brackets that don't pair are surely a mistake, and no notation for a signature.
         bare = re.sub(r"""//.*|/\*[\s\S]*?\*/|'.*?'|".*?"|`[^`]*`""", "", code)
         is_unpaired = any(
             bare.count(left) != bare.count(right) for left, right in ("()", "[]", "{}")
         )
         return (
-            flaw if is_unpaired or re.search(r"^(const|let|function|import) ", code, re.M) else None
+            error
+            if is_unpaired or re.search(r"^(const|let|function|import) ", code, re.M)
+            else None
         )
     return None
 
 
-def _grammar_flaw(grammar: str, code: str) -> Flaw | None:
+def _grammar_error(grammar: str, code: str) -> _ParseError | None:
     import importlib
 
     from tree_sitter import Language, Parser
@@ -162,10 +166,12 @@ def _grammar_flaw(grammar: str, code: str) -> Flaw | None:
     return source.count(b"\n", 0, node.start_byte) + 1, cause
 
 
-_PARSERS: dict[str, Callable[[str], Flaw | None]] = {
-    **dict.fromkeys(("python", "py", "python3", "pycon"), _python),
-    **dict.fromkeys(("yaml", "yml"), _yaml),
-    **dict.fromkeys(("js", "javascript", "mjs", "cjs", "jsx", "ts", "typescript", "tsx"), _script),
-    "json": _json,
-    "toml": _toml,
+_CHECKERS: dict[str, Callable[[str], _ParseError | None]] = {
+    **dict.fromkeys(("python", "py", "python3", "pycon"), _check_python),
+    **dict.fromkeys(("yaml", "yml"), _check_yaml),
+    **dict.fromkeys(
+        ("js", "javascript", "mjs", "cjs", "jsx", "ts", "typescript", "tsx"), _check_script
+    ),
+    "json": _check_json,
+    "toml": _check_toml,
 }

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Diagnostic, InputError, folder_of, is_within, join_path
-from validate_plugins.docs.pages import Page, Shelf, is_page
-from validate_plugins.docs.project import Project
+from validate_plugins.docs.pages import Page, PageCache, is_page
+from validate_plugins.docs.project import ProjectFiles
 
 _NOT_A_PATH = re.compile(
     r"^([a-z][a-z0-9+.-]*:|//|www\.|[~@])|[{}<>$*\[\]…\\]|\.\.\.|path/to/|\S@\w+\.\w+$"
@@ -31,9 +31,11 @@ _UNSEEN_HEADINGS = re.compile(
 _BUILT_IN_ANCHOR = re.compile(r"(top|readme|L\d+(-L\d+)?|/.*|(user-content-)?fn.*)?")
 
 
-def broken(pages: Sequence[Page], shelf: Shelf, project: Project) -> Iterator[Diagnostic]:
+def broken(
+    pages: Sequence[Page], page_cache: PageCache, project: ProjectFiles
+) -> Iterator[Diagnostic]:
     missing: list[tuple[str, Diagnostic]] = []
-    site = _Site(project)
+    site = _PublishedSite(project)
     for page in pages:
         if "template" in page.path.lower():
             continue
@@ -42,28 +44,30 @@ def broken(pages: Sequence[Page], shelf: Shelf, project: Project) -> Iterator[Di
                 continue
             name, _, anchor = link.target.partition("#")
             name = name.partition("?")[0]
-            path = _resolved(name, page)
+            path = _resolve(name, page)
             if not project.has(path):
                 if not site.may_serve(name, path, page):
-                    said = f"the link to `{link.target}` leads nowhere: there is no {path}"
-                    missing.append((path, page.stale("broken-link", link.line, link.target, said)))
-            elif is_page(path) and not _has_anchor(shelf, path, anchor):
-                said = f"the link to `{link.target}` leads nowhere: {path} has no such heading"
-                yield page.stale("broken-link", link.line, link.target, said)
+                    message = f"the link to `{link.target}` leads nowhere: there is no {path}"
+                    missing.append(
+                        (path, page.diagnostic("broken-link", link.line, link.target, message))
+                    )
+            elif is_page(path) and not _has_anchor(page_cache, path, anchor):
+                message = f"the link to `{link.target}` leads nowhere: {path} has no such heading"
+                yield page.diagnostic("broken-link", link.line, link.target, message)
     outputs = project.ignored(path for path, _ in missing)
-    yield from (stale for path, stale in missing if path not in outputs)
+    yield from (diagnostic for path, diagnostic in missing if path not in outputs)
 
 
-def _resolved(name: str, page: Page) -> str:
+def _resolve(name: str, page: Page) -> str:
     if not name:
         return page.path
     return join_path("." if name.startswith("/") else folder_of(page.path), name.lstrip("/"))
 
 
-class _Site:
+class _PublishedSite:
     """What a forge or a site's generator makes of a link that names no file."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFiles) -> None:
         self._project = project
 
     def may_serve(self, name: str, path: str, page: Page) -> bool:
@@ -91,22 +95,22 @@ class _Site:
     @functools.cached_property
     def _folders(self) -> set[str]:
         tree = self._project.tree
-        homes = {folder_of(path) for path in tree.named(*_SITE_FILES)}
-        homes |= {folder_of(f) for f in self._project.folders if f.endswith(".vitepress")}
-        return {"docs" if home == "." and tree.under("docs") else home for home in homes}
+        folders = {folder_of(path) for path in tree.named(*_SITE_FILES)}
+        folders |= {folder_of(f) for f in self._project.folders if f.endswith(".vitepress")}
+        return {"docs" if folder == "." and tree.under("docs") else folder for folder in folders}
 
 
-def _has_anchor(shelf: Shelf, path: str, anchor: str) -> bool:
+def _has_anchor(page_cache: PageCache, path: str, anchor: str) -> bool:
     if _BUILT_IN_ANCHOR.fullmatch(anchor):
         return True
     try:
-        anchors = _anchors_of(shelf.page(path))
+        anchors = _anchors_of(page_cache.page(path))
     except InputError:
         # Safe: the file is there. A page of the docs that can't be read is an error of its own.
         return True
     anchor = anchor.removeprefix("user-content-")
     # A repeated heading gets a number.
-    spellings = {_bare(anchor), _bare(re.sub(r"[-_]\d+$", "", anchor))}
+    spellings = {_normalize(anchor), _normalize(re.sub(r"[-_]\d+$", "", anchor))}
     return anchors is None or not spellings.isdisjoint(anchors)
 
 
@@ -121,9 +125,9 @@ def _anchors_of(page: Page) -> frozenset[str] | None:
     typed = (page.lines[section.line - 1] for section in page.sections)
     titles += [re.sub(r"!\[[^\]]*\]|\]?\([^()]*\)", "", line) for line in typed]
     named = ("".join(groups) for groups in _NAMED_ANCHOR.findall(page.text))
-    return frozenset(map(_bare, (*titles, *named)))
+    return frozenset(map(_normalize, (*titles, *named)))
 
 
-def _bare(text: str) -> str:
+def _normalize(text: str) -> str:
     """Renderers differ in what they make of punctuation, so only letters and digits count."""
     return re.sub(r"[\W_]", "", text.casefold())

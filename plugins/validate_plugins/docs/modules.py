@@ -7,28 +7,30 @@ from collections.abc import Iterator, Sequence
 
 from validate_core.api import Diagnostic, Location, folder_of, looks_like_test
 from validate_plugins.docs.pages import Page
-from validate_plugins.docs.project import Project, is_foreign
+from validate_plugins.docs.project import ProjectFiles, is_vendored_or_test
 
 _PRIVATE = re.compile(r"(^|/)([_.]|(internal|examples?|docs?|scripts|benchmarks?|migrations)/)")
 _SOURCES = (".py", ".js", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs")
 _ENTRY_FILES = ("__init__", "index", "main", "mod", "lib")
 
 
-def unmentioned(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
+def unmentioned(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagnostic]:
     """A module is a file or a folder directly in a top-level package, `src` or `lib`."""
     tree = project.tree
     prose = [page.text for page in pages] + [tree.read_source(p) for p in tree.named("*.rst")]
     words = set(re.findall(r"[\w-]+|\w+", "\n".join(prose).lower()))
     packages = {folder_of(path) for path in tree.named("__init__.py")}
-    homes = {"src", "lib"} | {folder for folder in packages if folder_of(folder) not in packages}
+    folders = {"src", "lib"} | {folder for folder in packages if folder_of(folder) not in packages}
     modules = {
-        f"{home}/{path.removeprefix(f'{home}/').partition('/')[0]}"
-        for home in homes - {"."}
-        for path in tree.under(home, *_SOURCES)
-        if not (looks_like_test(path) or is_foreign(path))
+        f"{folder}/{path.removeprefix(f'{folder}/').partition('/')[0]}"
+        for folder in folders - {"."}
+        for path in tree.under(folder, *_SOURCES)
+        if not (looks_like_test(path) or is_vendored_or_test(path))
     }
     for module in sorted(modules):
         name = module.rpartition("/")[2].partition(".")[0].lower()
         if name not in words and name not in _ENTRY_FILES and not _PRIVATE.search(module):
-            said = f"no page mentions the public module `{module}`"
-            yield Diagnostic("undocumented-module", said, Location(module), "note", content=module)
+            message = f"no page mentions the public module `{module}`"
+            yield Diagnostic(
+                "undocumented-module", message, Location(module), "note", content=module
+            )

@@ -10,17 +10,17 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from validate_core.api import Bullet, Diagnostic, Fence, Location, parse_markdown, split_code_spans
-from validate_plugins.docs.project import Project
+from validate_plugins.docs.project import ProjectFiles
 
 # What was, what is planned, or a form to fill in: none of them describes today's tree.
-_RECORD = re.compile(
+_HISTORICAL_PATH = re.compile(
     r"(^|[/_. -])(change-?logs?|changes|changesets?|history|news|releases|release[_-]?notes"
     r"|migrat(ion|ions|ing)|upgrad(e|ing)|adrs?|decisions|rfcs?|proposals?|plans?|specs|roadmap"
     r"|todo|archived?|blog|posts|templates?|contracts(?=/)|task-?board|catalog(?=/)|domains(?=/)"
     r"|(?<=-)(intent|verification)(?=\.))([/_. -]|$)",
     re.IGNORECASE,
 )
-_RECORD_TITLE = re.compile(
+_HISTORICAL_TITLE = re.compile(
     r"\b(change ?log|release notes|history|migrat|upgrad|roadmap|todo|planned|future|deprecat"
     r"|removed|breaking changes|what's new)",
     re.IGNORECASE,
@@ -41,7 +41,7 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s")
 _NOT_RENDERED = re.compile(r"<!--[\s\S]*?-->|(`+).+?\1|(?<=\n\n)( {4}.*\n)+")
 _DEFINED_LINK = re.compile(r"^ {0,3}\[[^\]\n]+\]:\s*<?([^\s>]+)", re.MULTILINE)
 _HTML_LINK = re.compile(r"""<(?:a|img)\s(?:[^<>]*?\s)?(?:href|src)=["']([^"'<>]+)""")
-_SILENCER = re.compile(r"<!--\s*validate-docs:\s*ignore(-page)?\s*-->")
+_IGNORE_COMMENT = re.compile(r"<!--\s*validate-docs:\s*ignore(-page)?\s*-->")
 
 
 def is_page(path: str) -> bool:
@@ -55,15 +55,15 @@ class Passage(NamedTuple):
     line: int
     end_line: int
     #: What introduces it: its heading, and a table's header or the lead-in of a list.
-    lead: str
+    lead_in: str
 
 
-class Span(NamedTuple):
+class CodeSpan(NamedTuple):
     code: str
     line: int
     #: The prose of its sentence.
     sentence: str
-    lead: str
+    lead_in: str
 
     @property
     def is_past(self) -> bool:
@@ -72,17 +72,17 @@ class Span(NamedTuple):
     @property
     def is_hedged(self) -> bool:
         """It may be only an example, or something that the reader is to make."""
-        return bool(_NOT_A_CLAIM.search(f"{self.lead}\n{self.sentence}"))
+        return bool(_NOT_A_CLAIM.search(f"{self.lead_in}\n{self.sentence}"))
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     target: str
     line: int
 
 
-class Example(NamedTuple):
+class CodeExample(NamedTuple):
     fence: Fence
-    lead: str
+    lead_in: str
 
 
 class Page:
@@ -91,9 +91,9 @@ class Page:
         self.text = text
         self.lines = text.split("\n")
         self.sections = list(parse_markdown(text, path).walk())
-        self.is_record = bool(_RECORD.search(path))
+        self.is_historical = bool(_HISTORICAL_PATH.search(path))
 
-    def stale(self, rule: str, line: int, subject: str, message: str) -> Diagnostic:
+    def diagnostic(self, rule: str, line: int, subject: str, message: str) -> Diagnostic:
         return Diagnostic(rule, message, Location(self.path, line), content=subject)
 
     def line_of(self, text: str, first: int, last: int) -> int:
@@ -105,7 +105,7 @@ class Page:
         found: list[Passage] = []
         past_until = 0
         for section in self.sections:
-            if _RECORD_TITLE.search(section.title) and section.level > 1:
+            if _HISTORICAL_TITLE.search(section.title) and section.level > 1:
                 past_until = max(past_until, section.end_line)
             if section.line <= past_until:
                 continue
@@ -115,39 +115,41 @@ class Page:
             for bullet in section.bullets:
                 before = bisect.bisect(starts, bullet.line)
                 lead_in = paragraphs[before - 1].text if before else ""
-                found += _items([bullet], f"{title}\n{lead_in if lead_in.endswith(':') else ''}")
+                found += _bullet_passages(
+                    [bullet], f"{title}\n{lead_in if lead_in.endswith(':') else ''}"
+                )
             for table in section.rendered_tables:
-                lead = "\n".join((title, *table.headers))
+                lead_in = "\n".join((title, *table.headers))
                 found += [
-                    Passage(" | ".join(r.cells), r.line, r.line, lead) for r in table.all_rows
+                    Passage(" | ".join(r.cells), r.line, r.line, lead_in) for r in table.all_rows
                 ]
         return sorted(found, key=lambda passage: passage.line)
 
     @functools.cached_property
-    def links(self) -> Sequence[Link]:
+    def links(self) -> Sequence[PageLink]:
         """A link by reference stands where it is defined, since that is the line to mend."""
         shown = list(self.lines)
         for fence, _ in self.examples:
             shown[fence.line - 1 : fence.end_line] = [""] * (fence.end_line - fence.line + 1)
         text = _NOT_RENDERED.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(shown))
 
-        def typed(pattern: re.Pattern[str]) -> dict[str, int]:
+        def targets(pattern: re.Pattern[str]) -> dict[str, int]:
             matches = pattern.finditer(text)
             return {unquote(m[1]): text.count("\n", 0, m.start(1)) + 1 for m in matches}
 
-        defined = typed(_DEFINED_LINK)
-        found = [Link(*tag) for tag in typed(_HTML_LINK).items()]
+        defined = targets(_DEFINED_LINK)
+        found = [PageLink(*tag) for tag in targets(_HTML_LINK).items()]
         for _, target, line in (link for section in self.sections for link in section.links):
             is_inline = f"({target}" in self.lines[line - 1]
-            found.append(Link(target, line if is_inline else defined.get(target, line)))
+            found.append(PageLink(target, line if is_inline else defined.get(target, line)))
         return found
 
     @functools.cached_property
-    def spans(self) -> Sequence[Span]:
+    def spans(self) -> Sequence[CodeSpan]:
         return [span for passage in self.passages for span in self._spans_of(passage)]
 
     @functools.cached_property
-    def examples(self) -> Sequence[Example]:
+    def examples(self) -> Sequence[CodeExample]:
         ends = [passage.line for passage in self.passages]
         found = []
         for section in self.sections:
@@ -155,21 +157,21 @@ class Page:
                 before = bisect.bisect(ends, fence.line)
                 is_own = before and ends[before - 1] >= section.line
                 lead_in = self.passages[before - 1].text if is_own else ""
-                found.append(Example(fence, f"{section.title}\n{lead_in}"))
+                found.append(CodeExample(fence, f"{section.title}\n{lead_in}"))
         return found
 
     @functools.cached_property
-    def fenced(self) -> str:
+    def example_text(self) -> str:
         """All its examples, with their opening lines, which may name a file."""
         fences = (example.fence for example in self.examples)
         return "\n".join(f"{self.lines[fence.line - 1]}\n{fence.content}" for fence in fences)
 
     @property
-    def silenced(self) -> Iterator[int]:
+    def ignored_lines(self) -> Iterator[int]:
         """The lines that a comment exempts: its own, or the block below one that stands alone."""
         fences = {example.fence.line: example.fence.end_line for example in self.examples}
         for number, line in enumerate(self.lines, 1):
-            comment = _SILENCER.search(line)
+            comment = _IGNORE_COMMENT.search(line)
             if not comment or line[: comment.start()].endswith("`"):
                 continue
             if comment[1]:
@@ -182,7 +184,7 @@ class Page:
                 blank = (n for n in below if n > first and not self.lines[n - 1].strip())
                 yield from range(first, (fences.get(first) or next(blank, len(self.lines))) + 1)
 
-    def _spans_of(self, passage: Passage) -> Iterator[Span]:
+    def _spans_of(self, passage: Passage) -> Iterator[CodeSpan]:
         parts = split_code_spans(passage.text)
         codes = iter(parts[1::2])
         line = passage.line
@@ -190,19 +192,19 @@ class Page:
             for _ in range(sentence.count("\0")):
                 code = next(codes)
                 line = self.line_of(code, line, passage.end_line)
-                yield Span(code, line, sentence.replace("\0", "…"), passage.lead)
+                yield CodeSpan(code, line, sentence.replace("\0", "…"), passage.lead_in)
 
 
-def _items(bullets: Iterable[Bullet], lead: str) -> Iterator[Passage]:
+def _bullet_passages(bullets: Iterable[Bullet], lead_in: str) -> Iterator[Passage]:
     for bullet in bullets:
-        yield Passage(bullet.text, bullet.line, bullet.end_line, lead)
-        yield from _items(bullet.children, f"{lead}\n{bullet.text}")
+        yield Passage(bullet.text, bullet.line, bullet.end_line, lead_in)
+        yield from _bullet_passages(bullet.children, f"{lead_in}\n{bullet.text}")
 
 
-class Shelf:
+class PageCache:
     """Reads each page once."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFiles) -> None:
         self._tree = project.tree
         self._pages: dict[str, Page] = {}
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Diagnostic, folder_of, join_path
-from validate_plugins.docs.pages import Page, Span
-from validate_plugins.docs.project import Project
+from validate_plugins.docs.pages import CodeSpan, Page
+from validate_plugins.docs.project import ProjectFiles
 
 _PATH = re.compile(r"(?:\./)?([\w.@+-]+(?:/[\w.@+-]+)*/?)(?::[\w:.-]+|#L\d+(?:-L\d+)?)?")
 _FILE = re.compile(r"[^/.]\.[A-Za-z]\w{0,9}$")
@@ -28,29 +28,29 @@ _CONVENTIONAL = re.compile(
 )
 
 
-def missing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
-    absent = {page: list(_absent(page, project)) for page in pages}
+def missing(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagnostic]:
+    absent = {page: list(_absent_mentions(page, project)) for page in pages}
     outputs = project.ignored(
-        path for page in pages for name, _ in absent[page] for path in _readings(name, page)
+        path for page in pages for name, _ in absent[page] for path in _candidates(name, page)
     )
     for page in pages:
-        mentions = [(n, s) for n, s in absent[page] if outputs.isdisjoint(_readings(n, page))]
+        mentions = [(n, s) for n, s in absent[page] if outputs.isdisjoint(_candidates(n, page))]
         # One "create this file" speaks for every mention on the page.
         doubtful = {name for name, span in mentions if span.is_hedged}
-        is_ours = _speaks_of_this_tree(page, project, {name for name, _ in mentions})
+        is_ours = _is_about_this_project(page, project, {name for name, _ in mentions})
         for name, span in mentions:
             if span.is_past:
                 continue
-            if gone := _once_there(name, page, project, name in doubtful):
-                said = f"`{name}` no longer exists{_whereabouts(gone, project)}"
-                yield page.stale("missing-path", span.line, name, said)
+            if deleted := _former_path(name, page, project, name in doubtful):
+                message = f"`{name}` no longer exists{_relocation_hint(deleted, project)}"
+                yield page.diagnostic("missing-path", span.line, name, message)
             elif is_ours and name not in doubtful and _belongs_here(name, page, project):
-                yield page.stale("missing-path", span.line, name, f"`{name}` does not exist")
+                yield page.diagnostic("missing-path", span.line, name, f"`{name}` does not exist")
 
 
-def _mentions(page: Page) -> Iterator[tuple[str, Span]]:
+def _mentions(page: Page) -> Iterator[tuple[str, CodeSpan]]:
     commands = [
-        Span(text.strip(), number, "", example.lead)
+        CodeSpan(text.strip(), number, "", example.lead_in)
         for example in page.examples
         if example.fence.language in _SHELLS
         for number, text in enumerate(example.fence.content.split("\n"), example.fence.line + 1)
@@ -62,19 +62,19 @@ def _mentions(page: Page) -> Iterator[tuple[str, Span]]:
             yield path[1], span
 
 
-def _absent(page: Page, project: Project) -> Iterator[tuple[str, Span]]:
+def _absent_mentions(page: Page, project: ProjectFiles) -> Iterator[tuple[str, CodeSpan]]:
     return ((name, span) for name, span in _mentions(page) if not _exists(name, page, project))
 
 
-def _readings(name: str, page: Page) -> tuple[str, str]:
+def _candidates(name: str, page: Page) -> tuple[str, str]:
     return join_path(".", name), join_path(folder_of(page.path), name)
 
 
-def _exists(name: str, page: Page, project: Project) -> bool:
-    return any(map(project.has, _readings(name, page))) or project.has_ending(name.rstrip("/"))
+def _exists(name: str, page: Page, project: ProjectFiles) -> bool:
+    return any(map(project.has, _candidates(name, page))) or project.has_ending(name.rstrip("/"))
 
 
-def _once_there(name: str, page: Page, project: Project, is_doubtful: bool) -> str | None:
+def _former_path(name: str, page: Page, project: ProjectFiles, is_doubtful: bool) -> str | None:
     """The path that `name` stood for, unless the page may well mean the reader's file."""
     is_bare = "/" not in name.rstrip("/")
     is_common = bool(_CONVENTIONAL.search(name) or _PLACEHOLDER.search(name) or name[-1] == "/")
@@ -82,32 +82,32 @@ def _once_there(name: str, page: Page, project: Project, is_doubtful: bool) -> s
         return None
     if is_bare and ((is_common and name[-1] != "/") or name in project.code):
         return None
-    if found := next(filter(project.gone.__contains__, _readings(name, page)), None):
+    if found := next(filter(project.deleted.__contains__, _candidates(name, page)), None):
         return found
-    if is_common or (is_bare and name in page.fenced):
+    if is_common or (is_bare and name in page.example_text):
         return None
-    return min((path for path in project.gone if path.endswith(f"/{name}")), default=None)
+    return min((path for path in project.deleted if path.endswith(f"/{name}")), default=None)
 
 
-def _belongs_here(name: str, page: Page, project: Project) -> bool:
+def _belongs_here(name: str, page: Page, project: ProjectFiles) -> bool:
     """A file that never existed must begin in a folder of ours, and be known to no code."""
     if "/" not in name or not _FILE.search(name) or _PLACEHOLDER.search(name) or name[0] == ".":
         return False
     top = name.partition("/")[0]
-    if not any(folder in project.folders for folder in _readings(top, page)):
+    if not any(folder in project.folders for folder in _candidates(top, page)):
         return False
-    titled = re.search(rf"(#|//|=|>|touch) *[\"']?{re.escape(name)}", page.fenced)
+    titled = re.search(rf"(#|//|=|>|touch) *[\"']?{re.escape(name)}", page.example_text)
     return not titled and name not in project.code
 
 
-def _speaks_of_this_tree(page: Page, project: Project, absent: set[str]) -> bool:
+def _is_about_this_project(page: Page, project: ProjectFiles, absent: set[str]) -> bool:
     """A page that names many files in folders that we never had is about another project."""
     nested = {name for name, _ in _mentions(page) if "/" in name and _FILE.search(name)}
-    tops = {name: _readings(name.partition("/")[0], page) for name in nested & absent}
+    tops = {name: _candidates(name.partition("/")[0], page) for name in nested & absent}
     elsewhere = [name for name, top in tops.items() if project.folders.isdisjoint(top)]
     return len(elsewhere) < 2 or len(elsewhere) < len(nested - absent)
 
 
-def _whereabouts(gone: str, project: Project) -> str:
-    namesakes = project.tree.ending_in(gone.rpartition("/")[2])
-    return f"; there is a {namesakes[0]}" if len(namesakes) == 1 else ""
+def _relocation_hint(deleted: str, project: ProjectFiles) -> str:
+    same_name = project.tree.ending_in(deleted.rpartition("/")[2])
+    return f"; there is a {same_name[0]}" if len(same_name) == 1 else ""

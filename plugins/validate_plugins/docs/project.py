@@ -9,22 +9,22 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from validate_core.api import Repository, Tree, folder_of, join_path, looks_like_test
 
-_FOREIGN = re.compile(
+_VENDORED_OR_TEST = re.compile(
     r"(^|/)(node_modules|_?vendor(ed)?|third[_-]?party|\.?venv|site-packages|\.validate"
     r"|tests?|__tests__|_*fixtures?_*|testdata|_*snapshots_*)/"
 )
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc")
-_LARGEST_SOURCE = 2_000_000
+_MAX_SOURCE_BYTES = 2_000_000
 _RECENT_COMMITS = 6
 _OLDER_COMMITS = 20
 
 
-def is_foreign(path: str) -> bool:
+def is_vendored_or_test(path: str) -> bool:
     """Someone else's files, or a test's."""
-    return bool(_FOREIGN.search(path))
+    return bool(_VENDORED_OR_TEST.search(path))
 
 
-class Project:
+class ProjectFiles:
     def __init__(self, repository: Repository, tree: Tree, base: str) -> None:
         self.root = repository.root
         self.tree = tree
@@ -32,7 +32,7 @@ class Project:
         self._git = repository.git
 
     @classmethod
-    def of(cls, repository: Repository, base: str = "HEAD") -> Project:
+    def of(cls, repository: Repository, base: str = "HEAD") -> ProjectFiles:
         git, root = repository.git, repository.root
         rows = (row.partition("\t") for row in git.names("ls-files", "-z", "--stage"))
         entries = {path: about.rpartition(" ")[0] for about, _, path in rows}
@@ -49,7 +49,7 @@ class Project:
         """In this very letter case, even on a disk that doesn't mind. A submodule has anything."""
         if path in self.tree or path in self.folders:
             return True
-        return any(path.startswith(f"{opaque}/") for opaque in self._opaque)
+        return any(path.startswith(f"{opaque}/") for opaque in self._links_and_submodules)
 
     def has_ending(self, tail: str) -> bool:
         """Whether a file's or a folder's path ends so."""
@@ -76,13 +76,13 @@ class Project:
     def links(self) -> Mapping[str, Sequence[str]]:
         """The symbolic links to each file."""
         found: dict[str, list[str]] = {}
-        for link in filter(self.is_link, self._opaque):
+        for link in filter(self.is_link, self._links_and_submodules):
             target = join_path(folder_of(link), os.readlink(self.root / link))
             found.setdefault(target, []).append(link)
         return found
 
     @functools.cached_property
-    def gone(self) -> frozenset[str]:
+    def deleted(self) -> frozenset[str]:
         """The files and folders that the history has, and the work tree hasn't."""
         asked = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
         # A partial clone must not download its past for us. Safe: with less of it, links and the
@@ -125,13 +125,13 @@ class Project:
         return [(name.partition(":")[2], line) for name, _, line in rows if line]
 
     @functools.cached_property
-    def _opaque(self) -> Sequence[str]:
+    def _links_and_submodules(self) -> Sequence[str]:
         entries = self.tree.entries.items()
         return [path for path, entry in entries if entry.startswith(("160000", "120000"))]
 
     def _text_of(self, paths: Iterable[str]) -> str:
         files = (p for p in paths if not p.lower().endswith(_PROSE) and (self.root / p).is_file())
-        small = (p for p in files if (self.root / p).stat().st_size < _LARGEST_SOURCE)
+        small = (p for p in files if (self.root / p).stat().st_size < _MAX_SOURCE_BYTES)
         contents = map(self.tree.read_bytes, small)
         return b"\n".join(c for c in contents if b"\0" not in c).decode(errors="replace")
 

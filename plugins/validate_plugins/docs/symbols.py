@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Diagnostic, folder_of, looks_like_test
-from validate_plugins.docs.pages import Page, Span
-from validate_plugins.docs.project import Project, is_foreign
+from validate_plugins.docs.pages import CodeSpan, Page
+from validate_plugins.docs.project import ProjectFiles, is_vendored_or_test
 
 _SOURCES = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".java", ".cs", ".go", ".rs")
 _SYMBOL = re.compile(r"[@.]?((?:[A-Za-z_]\w*\.)*)([A-Za-z_]\w{2,})(\(.*\))?")
@@ -26,33 +26,35 @@ _OF_ANOTHER = re.compile(r"['’]s? …|\b(unlike|similar|equivalent|same as|as 
 _OPEN_ENDED = re.compile(r"import \*|__getattr__|globals\(\)|locals\(\)|sys\.modules|__path__")
 
 
-def missing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
-    packages = _Packages(project)
-    suspects: list[tuple[Page, Span, str]] = []
+def missing(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagnostic]:
+    packages = _PythonPackages(project)
+    suspects: list[tuple[Page, CodeSpan, str]] = []
     for page in pages:
         yield from _missing_imports(page, packages)
         for span in (span for span in page.spans if not span.is_past):
-            if lack := _lacking_in_place(span.code, project, packages):
-                yield page.stale("missing-symbol", span.line, span.code, f"`{span.code}`: {lack}")
+            if why_missing := _why_missing_from_module(span.code, project, packages):
+                yield page.diagnostic(
+                    "missing-symbol", span.line, span.code, f"`{span.code}`: {why_missing}"
+                )
             elif name := _unknown_name(span.code, page, project):
                 suspects.append((page, span, name))
-    homes = _once_defined({name for _, _, name in suspects}, project)
+    defined_in = _former_definitions({name for _, _, name in suspects}, project)
     for page, span, name in suspects:
-        if name in homes:
-            said = f"`{span.code}` no longer exists: {homes[name]} once defined `{name}`"
-            yield page.stale("missing-symbol", span.line, span.code, said)
-        elif _is_call_of_ours(span) and name not in page.fenced:
-            said = f"`{span.code}` does not exist: no code has `{name}`"
-            yield page.stale("missing-symbol", span.line, span.code, said)
+        if name in defined_in:
+            message = f"`{span.code}` no longer exists: {defined_in[name]} once defined `{name}`"
+            yield page.diagnostic("missing-symbol", span.line, span.code, message)
+        elif _is_call_of_ours(span) and name not in page.example_text:
+            message = f"`{span.code}` does not exist: no code has `{name}`"
+            yield page.diagnostic("missing-symbol", span.line, span.code, message)
 
 
-def _is_call_of_ours(span: Span) -> bool:
+def _is_call_of_ours(span: CodeSpan) -> bool:
     """With no history to go by, only a plain statement about a function with a telling name."""
     is_call = re.fullmatch(r"[a-z][a-z0-9]*[_A-Z]\w+\(.*\)", span.code)
     return bool(is_call and not span.is_hedged and not _OF_ANOTHER.search(span.sentence))
 
 
-def _unknown_name(code: str, page: Page, project: Project) -> str | None:
+def _unknown_name(code: str, page: Page, project: ProjectFiles) -> str | None:
     symbol = _SYMBOL.fullmatch(code)
     if not symbol:
         return None
@@ -66,23 +68,29 @@ def _unknown_name(code: str, page: Page, project: Project) -> str | None:
     if hasattr(builtins, name) or owner in sys.stdlib_module_names:
         return None
     # The page's own example may define it.
-    return None if name in _defined_in(page.fenced.split("\n")) else name
+    return None if name in _defined_in(page.example_text.split("\n")) else name
 
 
 def _defined_in(lines: Sequence[str]) -> set[str]:
     return {"".join(groups) for line in lines for groups in _DEFINITION.findall(line[:400])}
 
 
-def _once_defined(names: set[str], project: Project) -> dict[str, str]:
-    homes: dict[str, str] = {}
+def _former_definitions(names: set[str], project: ProjectFiles) -> dict[str, str]:
+    defined_in: dict[str, str] = {}
     for path, line in project.past_lines(names, _SOURCES):
-        if not (looks_like_test(path) or is_foreign(path) or re.match("examples?/|docs?/", path)):
+        if not (
+            looks_like_test(path)
+            or is_vendored_or_test(path)
+            or re.match("examples?/|docs?/", path)
+        ):
             for name in _defined_in([line]) & names:
-                homes.setdefault(name, path)
-    return homes
+                defined_in.setdefault(name, path)
+    return defined_in
 
 
-def _lacking_in_place(code: str, project: Project, packages: _Packages) -> str | None:
+def _why_missing_from_module(
+    code: str, project: ProjectFiles, packages: _PythonPackages
+) -> str | None:
     """For a name that says where it lives, as `shop.cart.total()` or `cart.py::total` does."""
     if (placed := _IN_FILE.fullmatch(code)) and placed[1] in project.tree:
         has_it = _has_word(project.tree.read_source(placed[1]), placed[2])
@@ -94,18 +102,18 @@ def _lacking_in_place(code: str, project: Project, packages: _Packages) -> str |
     dotted = symbol[1] + symbol[2]
     # Without a call or a capital it may be a file, a host or a setting, unless it was a module.
     is_code = symbol[3] or symbol[2][0].isupper() or packages.was_module(dotted)
-    lack = packages.lack(dotted) if is_code else None
-    return lack if lack and dotted not in project.code else None
+    why_missing = packages.why_missing(dotted) if is_code else None
+    return why_missing if why_missing and dotted not in project.code else None
 
 
-def _missing_imports(page: Page, packages: _Packages) -> Iterator[Diagnostic]:
+def _missing_imports(page: Page, packages: _PythonPackages) -> Iterator[Diagnostic]:
     for fence, _ in page.examples:
         if fence.language not in ("python", "py", "python3", "pycon"):
             continue
         for number, dotted in _imports(fence.content):
-            if lack := packages.lack(dotted):
-                said = f"the example imports `{dotted}`, but {lack}"
-                yield page.stale("missing-symbol", fence.line + number, dotted, said)
+            if why_missing := packages.why_missing(dotted):
+                message = f"the example imports `{dotted}`, but {why_missing}"
+                yield page.diagnostic("missing-symbol", fence.line + number, dotted, message)
 
 
 def _imports(code: str) -> Iterator[tuple[int, str]]:
@@ -121,13 +129,13 @@ def _has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"\b{re.escape(word)}\b", text))
 
 
-class _Packages:
+class _PythonPackages:
     """The repository's top-level Python packages, read as text."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFiles) -> None:
         self._project = project
         folders = {folder_of(path) for path in project.tree.named("__init__.py")}
-        self._homes = {
+        self._folders = {
             folder.rpartition("/")[2]: folder
             for folder in sorted(folders, reverse=True)
             if folder_of(folder) in (".", "src") and not looks_like_test(f"{folder}/")
@@ -135,15 +143,15 @@ class _Packages:
 
     def was_module(self, dotted: str) -> bool:
         top, *rest = dotted.split(".")
-        path = "/".join([self._homes.get(top, "/"), *rest])
-        return top in self._homes and not self._project.gone.isdisjoint((path, f"{path}.py"))
+        path = "/".join([self._folders.get(top, "/"), *rest])
+        return top in self._folders and not self._project.deleted.isdisjoint((path, f"{path}.py"))
 
-    def lack(self, dotted: str) -> str | None:
+    def why_missing(self, dotted: str) -> str | None:
         """Why `dotted` can't be imported; None if it can, or if that can't be told."""
         tree, (top, *rest) = self._project.tree, dotted.split(".")
-        if top not in self._homes:
+        if top not in self._folders:
             return None
-        path = self._homes[top]
+        path = self._folders[top]
         while rest and (f"{path}/{rest[0]}.py" in tree or tree.under(f"{path}/{rest[0]}")):
             path += f"/{rest.pop(0)}"
         file = f"{path}.py" if f"{path}.py" in tree else f"{path}/__init__.py"

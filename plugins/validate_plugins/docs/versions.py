@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from validate_core.api import Diagnostic, InputError, Tree, folder_of, is_within
 from validate_plugins.docs.pages import Page
-from validate_plugins.docs.project import Project, is_foreign
+from validate_plugins.docs.project import ProjectFiles, is_vendored_or_test
 
 _NUMBER = r"v?(\d{1,9}(?:\.\d{1,9}){0,3})(?![\w-]|\.\d)"
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "requirements.txt")
@@ -30,71 +30,86 @@ _QUALIFIED = re.compile(
 )
 
 
-class Declared(NamedTuple):
+class DeclaredVersion(NamedTuple):
     kind: Literal["own", "runtime", "dependency"]
     name: str
     #: As the manifest spells it, such as ">=3.11" or "^18.2.0".
-    wanted: str
+    constraint: str
     manifest: str
 
     @property
     def lowest(self) -> str | None:
-        numbers = re.findall(rf"(?<![<!\d.])(?<![<!]=)(?<!< ){_NUMBER}", self.wanted)
+        numbers = re.findall(rf"(?<![<!\d.])(?<![<!]=)(?<!< ){_NUMBER}", self.constraint)
         return min(numbers, key=_parts, default=None)
 
 
-def disagreeing(pages: Sequence[Page], project: Project) -> Iterator[Diagnostic]:
-    manifests = [path for path in project.tree.named(*_MANIFESTS) if not is_foreign(path)]
-    declared = {path: list(_declared(path, project.tree)) for path in manifests}
+def disagreeing(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagnostic]:
+    manifests = [path for path in project.tree.named(*_MANIFESTS) if not is_vendored_or_test(path)]
+    by_manifest = {path: list(_declared_versions(path, project.tree)) for path in manifests}
     for page in pages:
         above = [path for path in manifests if is_within(page.path, folder_of(path))]
         nearest = max(map(folder_of, above), key=lambda f: (f != ".", len(f)), default=None)
-        facts = [fact for path in above if folder_of(path) == nearest for fact in declared[path]]
-        own = [fact for fact in facts if fact.kind == "own"]
-        facts = [fact for fact in facts if fact.wanted]
-        for fact in facts:
-            rivals = [other for other in facts if other.kind == "own" or other.name == fact.name]
-            for line, quoted, number in _claims(page, fact, own):
-                if not any(_agrees(number, rival) for rival in rivals if rival.kind == fact.kind):
-                    said = f"`{quoted}` disagrees with {fact.manifest}, which has `{fact.wanted}`"
-                    yield page.stale("wrong-version", line, quoted, said)
+        versions = [
+            version for path in above if folder_of(path) == nearest for version in by_manifest[path]
+        ]
+        own = [version for version in versions if version.kind == "own"]
+        versions = [version for version in versions if version.constraint]
+        for version in versions:
+            alternatives = [
+                other for other in versions if other.kind == "own" or other.name == version.name
+            ]
+            for line, quoted, number in _claims(page, version, own):
+                if not any(
+                    _agrees(number, alternative)
+                    for alternative in alternatives
+                    if alternative.kind == version.kind
+                ):
+                    stated = f"{version.manifest}, which has `{version.constraint}`"
+                    message = f"`{quoted}` disagrees with {stated}"
+                    yield page.diagnostic("wrong-version", line, quoted, message)
 
 
-def _claims(page: Page, fact: Declared, own: Sequence[Declared]) -> Iterator[tuple[int, str, str]]:
+def _claims(
+    page: Page, version: DeclaredVersion, own: Sequence[DeclaredVersion]
+) -> Iterator[tuple[int, str, str]]:
     """The line, the words and the number of each statement about `fact`."""
-    name = r"(?<![\w/@.-])" + ("Node(?:\\.?js)?" if fact.name == "node" else re.escape(fact.name))
-    if fact.kind == "own":
+    name = r"(?<![\w/@.-])" + (
+        "Node(?:\\.?js)?" if version.name == "node" else re.escape(version.name)
+    )
+    if version.kind == "own":
         pin = re.compile(rf"\b(?:install|add|i)\b.*?({name}(?:\[\S*\])?(?:==|@){_NUMBER})")
-        for number, text in enumerate(page.lines, 1):
+        for line, text in enumerate(page.lines, 1):
             if (found := pin.search(text)) and not _QUALIFIED.search(text):
-                yield number, found[1], found[2]
+                yield line, found[1], found[2]
         cue, stated = None, _CURRENT
-    elif fact.kind == "runtime":
+    elif version.kind == "runtime":
         floor = rf"(?=(?:>=|≥) ?|v?[\d.]+{_OR_LATER})(?:(?:>=|≥) ?)?"
         cue, stated = None, re.compile(rf"{name} ?{floor}{_NUMBER}", re.IGNORECASE)
     else:
         cue, stated = _USES, re.compile(rf"{name}(?: \| | |==|@){_NUMBER}", re.IGNORECASE)
-    for passage in page.passages if fact.kind == "own" or fact.name in page.text.lower() else ():
+    for passage in (
+        page.passages if version.kind == "own" or version.name in page.text.lower() else ()
+    ):
         text = passage.text.replace("`", "")
         for sentence in re.split(r"(?<=[.!?])\s", text):
-            found, context = stated.search(sentence), f"{passage.lead}\n{sentence}"
+            found, context = stated.search(sentence), f"{passage.lead_in}\n{sentence}"
             if not found or _QUALIFIED.search(sentence) or (cue and not cue.search(context)):
                 continue
-            if fact.kind != "own" and any(_names_another_release(sentence, o) for o in own):
+            if version.kind != "own" and any(_names_another_release(sentence, o) for o in own):
                 continue
-            if fact.kind == "runtime" and not _is_of_whole_project(page, context):
+            if version.kind == "runtime" and not _is_of_whole_project(page, context):
                 continue
             # Deep in a manual, a floor is that of one feature.
-            is_floor = fact.kind == "dependency" and re.match(_OR_LATER, sentence[found.end() :])
-            if (fact.kind == "own" or is_floor) and not _is_front_page(page):
+            is_floor = version.kind == "dependency" and re.match(_OR_LATER, sentence[found.end() :])
+            if (version.kind == "own" or is_floor) and not _is_front_page(page):
                 continue
-            version = found.groups()[-1]
-            yield page.line_of(version, passage.line, passage.end_line), found[0], version
+            number = found.groups()[-1]
+            yield page.line_of(number, passage.line, passage.end_line), found[0], number
 
 
-def _names_another_release(sentence: str, own: Declared) -> bool:
+def _names_another_release(sentence: str, own: DeclaredVersion) -> bool:
     release = re.search(rf"(?i)\b(?:{re.escape(own.name)}|^version) {_NUMBER}", sentence)
-    return bool(release and not (own.wanted and _agrees(release[1], own)))
+    return bool(release and not (own.constraint and _agrees(release[1], own)))
 
 
 def _is_front_page(page: Page) -> bool:
@@ -106,30 +121,30 @@ def _is_of_whole_project(page: Page, context: str) -> bool:
     return bool(is_start and (_NEEDS.search(context) or "install" in context.lower()))
 
 
-def _agrees(number: str, fact: Declared) -> bool:
-    if fact.lowest is None:
+def _agrees(number: str, version: DeclaredVersion) -> bool:
+    if version.lowest is None:
         return True
-    said, lowest = _parts(number), _parts(fact.lowest)
-    shared = min(len(said), len(lowest))
-    if said[:shared] == lowest[:shared]:
+    message, lowest = _parts(number), _parts(version.lowest)
+    shared = min(len(message), len(lowest))
+    if message[:shared] == lowest[:shared]:
         return True
-    if fact.kind != "dependency" or said < lowest:
+    if version.kind != "dependency" or message < lowest:
         return False
     # Above the lowest, a range may still allow it.
-    if fact.wanted[0] in "^~" and "|" not in fact.wanted:
-        return said[0] == lowest[0]
-    return bool(re.search(r"[>|*x]", fact.wanted))
+    if version.constraint[0] in "^~" and "|" not in version.constraint:
+        return message[0] == lowest[0]
+    return bool(re.search(r"[>|*x]", version.constraint))
 
 
 def _parts(number: str) -> tuple[int, ...]:
     return tuple(map(int, number.split(".")))
 
 
-def _declared(path: str, tree: Tree) -> Iterator[Declared]:
+def _declared_versions(path: str, tree: Tree) -> Iterator[DeclaredVersion]:
     text = tree.read_source(path)
     if path.endswith("go.mod"):
         yield from (
-            Declared("runtime", "go", go, path) for go in re.findall(r"(?m)^go (\S+)", text)
+            DeclaredVersion("runtime", "go", go, path) for go in re.findall(r"(?m)^go (\S+)", text)
         )
         return
     if path.endswith(".txt"):
@@ -154,19 +169,21 @@ def _declared(path: str, tree: Tree) -> Iterator[Declared]:
     version = str(own.get("version"))
     # A release tool fills in 0.0.0, and a pre-release is not what the docs install.
     is_release = re.fullmatch(_NUMBER, version) and re.search("[1-9]", version)
-    yield Declared("own", str(own.get("name")), version if is_release else "", path)
-    yield from (Declared("runtime", n, v, path) for n, v in runtimes.items() if isinstance(v, str))
-    for name, wanted in needs.items():
-        if isinstance(wanted, str) and re.match(r"[\^~>=\d]", wanted):
-            yield Declared("dependency", name.lower(), wanted, path)
+    yield DeclaredVersion("own", str(own.get("name")), version if is_release else "", path)
+    yield from (
+        DeclaredVersion("runtime", n, v, path) for n, v in runtimes.items() if isinstance(v, str)
+    )
+    for name, constraint in needs.items():
+        if isinstance(constraint, str) and re.match(r"[\^~>=\d]", constraint):
+            yield DeclaredVersion("dependency", name.lower(), constraint, path)
     if isinstance(listed := own.get("dependencies"), list):
         yield from _requirements(listed, path)
 
 
-def _requirements(lines: Sequence[object], path: str) -> Iterator[Declared]:
+def _requirements(lines: Sequence[object], path: str) -> Iterator[DeclaredVersion]:
     for line in lines:
         if found := re.match(r"([\w.-]+)(?:\[.*\])? *([=~>][^;#]+)", str(line)):
-            yield Declared("dependency", found[1].lower(), found[2].strip(), path)
+            yield DeclaredVersion("dependency", found[1].lower(), found[2].strip(), path)
 
 
 def _table(data: Any, *keys: str) -> dict[str, Any]:

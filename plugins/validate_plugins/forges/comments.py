@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from validate_plugins.forges.rest import Client, ForgeError, NoAnswer
+from validate_plugins.forges.rest import ForgeError, RestClient, UnknownOutcome
 
 
 class Thread(NamedTuple):
@@ -38,7 +38,7 @@ class Forge(ABC):
         self, api_url: str, project: str, token: str, sleep: Callable[[float], None] = time.sleep
     ) -> None:
         self.project = project
-        self.client = Client(api_url, self._headers(token), sleep)
+        self.client = RestClient(api_url, self._headers(token), sleep)
 
     def room(self, key: str) -> int:
         """The bytes that are left for the text of the comment marked `key`."""
@@ -46,7 +46,7 @@ class Forge(ABC):
 
     def find(self, thread: Thread, key: str) -> Comment | None:
         """The newest comment that is marked `key`. One that quotes the mark doesn't count."""
-        listed = map(_comment, self.client.items(f"{self._list_path(thread)}?per_page=100"))
+        listed = map(_parse_comment, self.client.items(f"{self._list_path(thread)}?per_page=100"))
         marked = (found for found in listed if found.body.startswith(_marker(key).strip()))
         return max(marked, default=None)
 
@@ -62,8 +62,8 @@ class Forge(ABC):
                 return updated
             try:
                 body = {"body": _marker(key) + text}
-                return _comment(self.client.request("POST", self._list_path(thread), body))
-            except NoAnswer as error:
+                return _parse_comment(self.client.request("POST", self._list_path(thread), body))
+            except UnknownOutcome as error:
                 self.client.back_off(next(attempts), error)
 
     def _update(self, thread: Thread, existing: Comment, body: str) -> Comment | None:
@@ -72,7 +72,7 @@ class Forge(ABC):
             return existing
         path = self._comment_path(thread, existing.id)
         try:
-            return _comment(self.client.request(self._update_method, path, {"body": body}))
+            return _parse_comment(self.client.request(self._update_method, path, {"body": body}))
         except ForgeError as error:
             if error.status in (403, 404):
                 # Safe: a new comment is posted in its place.
@@ -129,7 +129,7 @@ def _marker(key: str) -> str:
     return f"<!-- validate:{quote(key, safe=':/')} -->\n"
 
 
-def _comment(data: Any) -> Comment:
+def _parse_comment(data: Any) -> Comment:
     if not (isinstance(data, dict) and isinstance(data.get("id"), int)):
         raise ForgeError("the service answered with something that is not a comment")
     return Comment(data["id"], str(data.get("body") or ""), str(data.get("html_url") or ""))

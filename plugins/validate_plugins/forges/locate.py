@@ -30,7 +30,7 @@ def find_forge(repository: Repository, platform: str = "", project: str = "") ->
     `platform` and `project` ("owner/name") go before what CI and the `origin` remote say.
     """
     remote = parse_remote(repository.git.ask("remote", "get-url", "origin") or "")
-    on_gitlab = _first("GITLAB_CI") or "gitlab" in remote.host
+    on_gitlab = _first_variable("GITLAB_CI") or "gitlab" in remote.host
     platform = platform.lower() or ("gitlab" if on_gitlab else "github")
     if platform == "github":
         return _github(repository, remote, project)
@@ -40,54 +40,60 @@ def find_forge(repository: Repository, platform: str = "", project: str = "") ->
 
 
 def parse_remote(url: str) -> Remote:
-    found = _REMOTE.fullmatch(url.strip())
-    if not found:
+    match = _REMOTE.fullmatch(url.strip())
+    if not match:
         return Remote()
     # The port of an SSH address is not the API's.
-    port = found["port"] if found["scheme"] == "https" else ""
-    return Remote(found["host"].lower() + (port or ""), found["project"])
+    port = match["port"] if match["scheme"] == "https" else ""
+    return Remote(match["host"].lower() + (port or ""), match["project"])
 
 
 def _github(repository: Repository, remote: Remote, project: str) -> Forge:
     # SSH aliases, such as `github-work`, stand for github.com.
     is_public = "." not in remote.host or re.match(r"(ssh\.|www\.)?github\.com(-|$)", remote.host)
-    host = _first("GH_HOST") or ("github.com" if is_public else remote.host)
+    host = _first_variable("GH_HOST") or ("github.com" if is_public else remote.host)
     is_cloud = host == "github.com" or host.endswith(".ghe.com")
-    named = _first("GITHUB_API_URL")
-    api_url = named or (f"https://api.{host}" if is_cloud else f"https://{host}/api/v3")
+    configured_url = _first_variable("GITHUB_API_URL")
+    api_url = configured_url or (f"https://api.{host}" if is_cloud else f"https://{host}/api/v3")
     host = _host_of(api_url).removeprefix("api.")
     # A token for github.com goes to another host only if the environment names that host.
     names: tuple[str, ...] = _GITHUB_TOKENS
     if host != "github.com":
-        is_trusted = is_cloud or named or _first("GH_HOST")
+        is_trusted = is_cloud or configured_url or _first_variable("GH_HOST")
         names = _ENTERPRISE_TOKENS + (_GITHUB_TOKENS if is_trusted else ())
-    token = _first(*names) or _ask(repository, "gh", "auth", "token", "--hostname", host)
+    token = _first_variable(*names) or _output_of(
+        repository, "gh", "auth", "token", "--hostname", host
+    )
     advice = f"set {'GITHUB_TOKEN' if 'GITHUB_TOKEN' in names else names[0]} or run `gh auth login`"
-    token = _usable(token, advice)
-    return GitHub(api_url, _known(project or _first("GITHUB_REPOSITORY") or remote.project), token)
+    token = _require_token(token, advice)
+    return GitHub(
+        api_url,
+        _require_project(project or _first_variable("GITHUB_REPOSITORY") or remote.project),
+        token,
+    )
 
 
 def _gitlab(repository: Repository, remote: Remote, project: str) -> Forge:
     own_host = remote.host if "." in remote.host and "github" not in remote.host else "gitlab.com"
-    server = _first("GITLAB_HOST", "GITLAB_URI", "GL_HOST", "CI_SERVER_URL") or own_host
+    server = _first_variable("GITLAB_HOST", "GITLAB_URI", "GL_HOST", "CI_SERVER_URL") or own_host
     server = server if "://" in server else f"https://{server}"
-    api_url = _first("CI_API_V4_URL") or f"{server.rstrip('/')}/api/v4"
+    api_url = _first_variable("CI_API_V4_URL") or f"{server.rstrip('/')}/api/v4"
     # CI_JOB_TOKEN is left out: it can't write notes.
-    token = _first("GITLAB_TOKEN", "GL_TOKEN", "GITLAB_ACCESS_TOKEN") or _ask(
+    token = _first_variable("GITLAB_TOKEN", "GL_TOKEN", "GITLAB_ACCESS_TOKEN") or _output_of(
         repository, "glab", "config", "get", "token", "--host", _host_of(api_url)
     )
-    token = _usable(token, "set GITLAB_TOKEN or run `glab auth login`")
-    project = project or _first("CI_PROJECT_PATH", "CI_PROJECT_ID") or remote.project
-    return GitLab(api_url, _known(project), token)
+    token = _require_token(token, "set GITLAB_TOKEN or run `glab auth login`")
+    project = project or _first_variable("CI_PROJECT_PATH", "CI_PROJECT_ID") or remote.project
+    return GitLab(api_url, _require_project(project), token)
 
 
-def _first(*names: str) -> str:
+def _first_variable(*names: str) -> str:
     return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
 
 
-def _ask(repository: Repository, *command: str) -> str:
-    answer = capture(command, cwd=repository.root, timeout=20)
-    return "" if answer.exit else answer.text.strip()
+def _output_of(repository: Repository, *command: str) -> str:
+    result = capture(command, cwd=repository.root, timeout=20)
+    return "" if result.exit else result.text.strip()
 
 
 def _host_of(api_url: str) -> str:
@@ -96,13 +102,13 @@ def _host_of(api_url: str) -> str:
     return urlsplit(api_url).netloc
 
 
-def _usable(token: str, advice: str) -> str:
+def _require_token(token: str, advice: str) -> str:
     if not re.fullmatch(r"[!-~]+", token):
         raise ForgeError(f"{'the token is malformed' if token else 'there is no token'}; {advice}")
     return token
 
 
-def _known(project: str) -> str:
+def _require_project(project: str) -> str:
     if not project:
         raise ForgeError("the project is not known: it is not configured, and there is no `origin`")
     return project

@@ -36,22 +36,22 @@ def hook() -> None:
 )
 def stop(deadline: int) -> int:
     """Block the agent from stopping on work that isn't validated."""
-    from validate_plugins.harness import event, stopping
+    from validate_plugins.harness import event, stop_hook
 
-    return stopping.answer(event.read(), deadline)
+    return stop_hook.respond(event.read(), deadline)
 
 
 @hook.command("pre-tool")
 def pre_tool() -> int:
     """Deny what is a person's to do, and ask for a rethink when edits go in circles."""
-    from validate_plugins.harness import event, tools
+    from validate_plugins.harness import event, pre_tool_hook
 
-    return event.answer_with(tools.decide)
+    return event.run_advisory_hook(pre_tool_hook.respond)
 
 
 @hook.command("context")
 def context() -> int:
     """Tell the agent the branch, the bars and the last verdict."""
-    from validate_plugins.harness import briefing, event
+    from validate_plugins.harness import context_hook, event
 
-    return event.answer_with(briefing.brief)
+    return event.run_advisory_hook(context_hook.respond)

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from validate_core.api import InputError, Status, say, standing, to_data
 
 #: The agent cuts a hook's output at 10,000 characters.
-LONGEST_TEXT = 9000
+MAX_TEXT_LENGTH = 9000
 Reply = Mapping[str, Any]
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str
     session_id: str
     #: The agent's working folder, and the one whose repository is meant.
@@ -28,23 +28,23 @@ class Event(NamedTuple):
     problem: str = ""
 
 
-def read() -> Event:
+def read() -> HookEvent:
     try:
-        sent = json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
-        problem = "" if isinstance(sent, dict) else "it is not an object"
+        payload = json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+        problem = "" if isinstance(payload, dict) else "it is not an object"
     except (ValueError, RecursionError) as error:
         problem = str(error)
-    fields: dict[str, Any] = {} if problem else sent
-    cwd, given = Path(str(fields.get("cwd") or ".")).absolute(), fields.get("tool_input")
+    fields: dict[str, Any] = {} if problem else payload
+    cwd, tool_input = Path(str(fields.get("cwd") or ".")).absolute(), fields.get("tool_input")
     # An agent that has left the repository is still working on it.
-    homes = (cwd, Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd), Path.cwd())
-    return Event(
+    folders = (cwd, Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd), Path.cwd())
+    return HookEvent(
         name=str(fields.get("hook_event_name") or ""),
         session_id=str(fields.get("session_id") or ""),
         cwd=cwd,
-        folder=next(filter(_is_in_repository, homes), cwd),
+        folder=next(filter(_is_in_repository, folders), cwd),
         tool=str(fields.get("tool_name") or ""),
-        tool_input=given if isinstance(given, dict) else {},
+        tool_input=tool_input if isinstance(tool_input, dict) else {},
         problem=problem,
     )
 
@@ -54,14 +54,14 @@ def send(reply: Reply) -> None:
     print(json.dumps(to_data(reply)), file=sys.__stdout__, flush=True)
 
 
-def answer_with(decide: Callable[[Event, Status], Reply | None]) -> int:
+def run_advisory_hook(respond: Callable[[HookEvent, Status], Reply | None]) -> int:
     """Trouble of ours is exit 1: the usual 2 would block the user's prompt, or every tool."""
     event = read()
     try:
         if event.problem:
             raise InputError(f"expected the hook's JSON event: {event.problem}", "standard input")
-        with standing(event.folder) as now:
-            reply = decide(event, now)
+        with standing(event.folder) as status:
+            reply = respond(event, status)
     except Exception as error:
         # Safe: these hooks only advise. The stop hook decides, and it blocks on trouble.
         say(f"validate: {str(error) or repr(error)}", err=True)
@@ -72,5 +72,5 @@ def answer_with(decide: Callable[[Event, Status], Reply | None]) -> int:
 
 
 def _is_in_repository(folder: Path) -> bool:
-    homes = (folder, *folder.parents)
-    return os.path.isdir(folder) and any(os.path.exists(home / ".git") for home in homes)
+    folders = (folder, *folder.parents)
+    return os.path.isdir(folder) and any(os.path.exists(parent / ".git") for parent in folders)

@@ -7,48 +7,48 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-_BETWEEN = re.compile(r"[\s,:]*")
+_SEPARATORS = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
 
-def appended(text: str, keys: Sequence[str], item: Any) -> str:
+def append_to_list(text: str, keys: Sequence[str], item: Any) -> str:
     """`text`, a valid object, with `item` at the end of the list at `keys`, which may be absent."""
     start = text.index("{")
     for depth, key in enumerate(keys):
-        values = _values(text, start)
+        values = _value_positions(text, start)
         if key not in values:
             missing: Any = [item]
             for inner in reversed(keys[depth + 1 :]):
                 missing = {inner: missing}
-            return _inserted(text, start, depth, f"{json.dumps(key)}: ", missing)
+            return _insert_last(text, start, depth, f"{json.dumps(key)}: ", missing)
         start = values[key]
-    return _inserted(text, start, len(keys), "", item)
+    return _insert_last(text, start, len(keys), "", item)
 
 
-def _values(text: str, start: int) -> dict[str, int]:
+def _value_positions(text: str, start: int) -> dict[str, int]:
     """Where each value of the object at `start` begins."""
-    starts, position = {}, _next(text, start + 1)
+    starts, position = {}, _skip_separators(text, start + 1)
     while text[position] != "}":
         key, position = _decode(text, position)
-        starts[key] = _next(text, position)
-        position = _next(text, _decode(text, starts[key])[1])
+        starts[key] = _skip_separators(text, position)
+        position = _skip_separators(text, _decode(text, starts[key])[1])
     return starts
 
 
-def _next(text: str, position: int) -> int:
-    gap = _BETWEEN.match(text, position)
+def _skip_separators(text: str, position: int) -> int:
+    gap = _SEPARATORS.match(text, position)
     return gap.end() if gap else position
 
 
-def _inserted(text: str, start: int, depth: int, label: str, value: Any) -> str:
+def _insert_last(text: str, start: int, depth: int, label: str, value: Any) -> str:
     """As the last entry of the object or list at `start`, in the file's own indent and line end."""
     indented = re.search(r"\n([ \t]+)\S", text)
-    step, line_end = indented[1] if indented else "  ", "\r\n" if "\r\n" in text else "\n"
+    indent, line_end = indented[1] if indented else "  ", "\r\n" if "\r\n" in text else "\n"
     close = _decode(text, start)[1] - 1
     end = len(text[:close].rstrip())
-    entry = f"\n{label}{json.dumps(value, indent=step)}".replace(
-        "\n", line_end + step * (depth + 1)
+    entry = f"\n{label}{json.dumps(value, indent=indent)}".replace(
+        "\n", line_end + indent * (depth + 1)
     )
     comma = "" if end == start + 1 else ","
-    closing = "" if "\n" in text[end:close] else line_end + step * depth
+    closing = "" if "\n" in text[end:close] else line_end + indent * depth
     return text[:end] + comma + entry + closing + text[end:]

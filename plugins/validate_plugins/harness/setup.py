@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from validate_core.api import InputError, Repository, decode_text, read_bytes, say, write_bytes
-from validate_plugins.harness.json_edit import appended
-from validate_plugins.harness.tools import EDITING_TOOLS
+from validate_plugins.harness.json_edit import append_to_list
+from validate_plugins.harness.pre_tool_hook import EDITING_TOOLS
 
 _STARTER = Path(__file__).with_name("starter")
 _SETTINGS = ".claude/settings.json"
@@ -33,10 +33,10 @@ def set_up(folder: Path, hooks_only: bool) -> None:
     _merge_hooks(root / _SETTINGS)
     for source in () if hooks_only else sorted(_STARTER.rglob("*.md")):
         name = _target_name(source.relative_to(_STARTER).as_posix())
-        is_there = os.path.lexists(root / name)
-        if not is_there:
+        exists = os.path.lexists(root / name)
+        if not exists:
             write_bytes(root / name, source.read_bytes())
-        say(f"{'kept' if is_there else 'wrote'} {name}")
+        say(f"{'kept' if exists else 'wrote'} {name}")
 
 
 def _target_name(name: str) -> str:
@@ -58,7 +58,7 @@ def _merge_hooks(path: Path) -> None:
             if name == "stop":
                 handler["timeout"] = _STOP_TIMEOUT_S
             group = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
-            text = appended(text, ("hooks", event), group)
+            text = append_to_list(text, ("hooks", event), group)
     if text != before:
         write_bytes(path.resolve(), text.encode(encoding))
     say(f"{'kept' if text == before else 'added the hooks to'} {_SETTINGS}")
@@ -75,13 +75,13 @@ def _hooks_in(text: str) -> dict[str, Any]:
         raise InputError("must hold a JSON object", _SETTINGS, 1)
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict):
-        raise _misshapen(text, "hooks", "an object")
+        raise _wrong_type(text, "hooks", "an object")
     for event, _, _ in _HOOKS:
         if not isinstance(hooks.get(event, []), list):
-            raise _misshapen(text, event, "a list")
+            raise _wrong_type(text, event, "a list")
     return hooks
 
 
-def _misshapen(text: str, key: str, shape: str) -> InputError:
+def _wrong_type(text: str, key: str, shape: str) -> InputError:
     line = text.partition(f'"{key}"')[0].count("\n") + 1
     return InputError(f"`{key}` must be {shape}", _SETTINGS, line)

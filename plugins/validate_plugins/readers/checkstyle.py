@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from validate_core.api import Diagnostic, Evidence, Fault
 from validate_plugins.readers import traces
-from validate_plugins.readers.values import place
+from validate_plugins.readers.values import make_location
 
 _SEVERITIES: dict[str, Literal["warning", "note"]] = {
     "warning": "warning",
@@ -23,14 +23,15 @@ def read(root: Element) -> Evidence:
         Diagnostic(
             error.get("source") or "checkstyle",
             error.get("message") or (error.text or "").strip(),
-            place(paths.get(error), error.get("line")),
+            make_location(paths.get(error), error.get("line")),
             _SEVERITIES.get(error.get("severity", "").lower(), "error"),
         )
         for error in root.iter("error")
     )
     crashes = tuple(
         Fault(
-            f"the linter failed: {traces.message(None, crash.text or '')}", place(paths.get(crash))
+            f"the linter failed: {traces.message(None, crash.text or '')}",
+            make_location(paths.get(crash)),
         )
         for crash in root.iter("exception")
     )

@@ -5,24 +5,24 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence
-from validate_plugins.readers.tally import FileTally, Tally
-from validate_plugins.readers.values import whole
+from validate_plugins.readers.coverage_builder import CoverageBuilder, FileCoverageBuilder
+from validate_plugins.readers.values import required_int
 
 
 def read(root: Element) -> Evidence:
-    tally = Tally()
+    builder = CoverageBuilder()
     for source in root.iter("file"):
-        file = tally.file(source.get("path") or source.get("name"))
+        file = builder.file(source.get("path") or source.get("name"))
         for position, line in enumerate(source.iter("line")):
             if line.get("type") in ("stmt", "cond"):
                 _add(file, line, position)
-    return tally.evidence()
+    return builder.evidence()
 
 
-def _add(file: FileTally, line: Element, position: int) -> None:
-    number = whole(line.get("num"), "a line's number")
+def _add(file: FileCoverageBuilder, line: Element, position: int) -> None:
+    number = required_int(line.get("num"), "a line's number")
     count, true, false = (
-        whole(line.get(key, "0"), f"`{key}` of line {number}")
+        required_int(line.get(key, "0"), f"`{key}` of line {number}")
         for key in ("count", "truecount", "falsecount")
     )
     if "count" in line.attrib:

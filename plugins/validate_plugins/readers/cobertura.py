@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence
-from validate_plugins.readers.tally import Tally
-from validate_plugins.readers.values import is_absolute, whole
+from validate_plugins.readers.coverage_builder import CoverageBuilder
+from validate_plugins.readers.values import is_absolute, required_int
 
 _CONDITIONS = re.compile(r"\((\d+)/(\d+)\)")
 
@@ -17,18 +17,18 @@ _CONDITIONS = re.compile(r"\((\d+)/(\d+)\)")
 def read(root: Element) -> Evidence:
     listed = ((source.text or "").strip() for source in root.iterfind("sources/source"))
     sources = [source for source in dict.fromkeys(listed) if source != "--source"]
-    tally = Tally()
+    builder = CoverageBuilder()
     for owner in root.iter("class"):
         lines = owner.findall("lines/line")
-        numbers = [whole(line.get("number"), "a line's number") for line in lines]
+        numbers = [required_int(line.get("number"), "a line's number") for line in lines]
         name = owner.get("filename")
-        file = tally.file(name and _located(name, sources, max(numbers, default=0)))
+        file = builder.file(name and _located(name, sources, max(numbers, default=0)))
         for number, line in zip(numbers, lines, strict=True):
-            file.line(number, whole(line.get("hits"), f"`hits` of line {number}") > 0)
+            file.line(number, required_int(line.get("hits"), f"`hits` of line {number}") > 0)
             if counts := _CONDITIONS.search(line.get("condition-coverage", "")):
                 # A lambda is a class of its own, with further branches on its owner's line.
                 file.branches(number, int(counts[1]), int(counts[2]), owner.get("name"))
-    return tally.evidence()
+    return builder.evidence()
 
 
 def _located(name: str, sources: Sequence[str], last_line: int) -> str:

@@ -5,27 +5,29 @@ from __future__ import annotations
 from typing import Any
 
 from validate_core.api import Diagnostic, Evidence, Fault, ReportFile
-from validate_plugins.readers.values import field, place
+from validate_plugins.readers.values import json_field, make_location
 
 
 def read(report: ReportFile) -> Evidence:
     found: list[Diagnostic] = []
     errors: list[Fault] = []
     for file in report.json if isinstance(report.json, list) else report.json["results"]:
-        path, messages = field(file, "filePath", ""), field(file, "messages", [])
+        path, messages = json_field(file, "filePath", ""), json_field(file, "messages", [])
         if "messages" not in file:
             raise ValueError(f"the entry of `{path}` has no `messages`")
         found += [_diagnostic(message, path) for message in messages]
-        if not messages and (claimed := field(file, "errorCount", 0)):
-            errors.append(Fault(f"ESLint counts {claimed} errors, but lists none", place(path)))
+        if not messages and (claimed := json_field(file, "errorCount", 0)):
+            errors.append(
+                Fault(f"ESLint counts {claimed} errors, but lists none", make_location(path))
+            )
     return Evidence(diagnostics=tuple(found), errors=tuple(errors))
 
 
 def _diagnostic(message: Any, path: str) -> Diagnostic:
-    fatal = field(message, "fatal", False)
+    fatal = json_field(message, "fatal", False)
     return Diagnostic(
-        field(message, "ruleId", "parse-error" if fatal else "eslint"),
-        field(message, "message", ""),
-        place(path, message.get("line")),
+        json_field(message, "ruleId", "parse-error" if fatal else "eslint"),
+        json_field(message, "message", ""),
+        make_location(path, message.get("line")),
         "warning" if message.get("severity") in (1, "warn", "warning") and not fatal else "error",
     )

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 from validate_core.api import Evidence, Reader, ReportFile
 
-_Test = Callable[[ReportFile], bool]
+_Recognizer = Callable[[ReportFile], bool]
 _GO_HEADERS = ("mode:set", "mode:count", "mode:atomic")
 
 
-class Format(Reader):
-    def __init__(self, name: str, test: _Test) -> None:
+class ReportFormat(Reader):
+    def __init__(self, name: str, test: _Recognizer) -> None:
         self.name = name
         self._test = test
 
@@ -28,7 +28,7 @@ class Format(Reader):
         return evidence
 
 
-def _root(*tags: str, holding: tuple[str, ...] = ()) -> _Test:
+def _root(*tags: str, holding: tuple[str, ...] = ()) -> _Recognizer:
     def test(report: ReportFile) -> bool:
         root = report.xml
         if root is None or root.tag not in tags:
@@ -64,19 +64,19 @@ def _is_gocover(report: ReportFile) -> bool:
 
 
 FORMATS = (
-    Format("junit", _root("testsuites", "testsuite")),
-    Format("trx", _root("TestRun")),
-    Format("nunit", _root("test-run", "test-results", "test-suite")),
-    Format("xunit", _root("assemblies", "assembly")),
-    Format("cobertura", _root("coverage", holding=("packages", "sources"))),
-    Format("clover", _root("coverage", holding=("project",))),
-    Format("jacoco", _root("report", holding=("sessioninfo", "group", "package", "counter"))),
-    Format("opencover", _root("CoverageSession")),
-    Format("lcov", _is_lcov),
-    Format("gocover", _is_gocover),
-    Format("sarif", _is_sarif),
-    Format("checkstyle", _root("checkstyle")),
-    Format("pmd", _root("pmd")),
-    Format("spotbugs", _root("BugCollection")),
-    Format("eslint", _is_eslint),
+    ReportFormat("junit", _root("testsuites", "testsuite")),
+    ReportFormat("trx", _root("TestRun")),
+    ReportFormat("nunit", _root("test-run", "test-results", "test-suite")),
+    ReportFormat("xunit", _root("assemblies", "assembly")),
+    ReportFormat("cobertura", _root("coverage", holding=("packages", "sources"))),
+    ReportFormat("clover", _root("coverage", holding=("project",))),
+    ReportFormat("jacoco", _root("report", holding=("sessioninfo", "group", "package", "counter"))),
+    ReportFormat("opencover", _root("CoverageSession")),
+    ReportFormat("lcov", _is_lcov),
+    ReportFormat("gocover", _is_gocover),
+    ReportFormat("sarif", _is_sarif),
+    ReportFormat("checkstyle", _root("checkstyle")),
+    ReportFormat("pmd", _root("pmd")),
+    ReportFormat("spotbugs", _root("BugCollection")),
+    ReportFormat("eslint", _is_eslint),
 )

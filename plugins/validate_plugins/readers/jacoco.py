@@ -5,21 +5,21 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence
-from validate_plugins.readers.tally import Tally
-from validate_plugins.readers.values import whole
+from validate_plugins.readers.coverage_builder import CoverageBuilder
+from validate_plugins.readers.values import required_int
 
 
 def read(root: Element) -> Evidence:
-    tally = Tally()
+    builder = CoverageBuilder()
     for package in root.iter("package"):
         for source in package.iter("sourcefile"):
-            file = tally.file(f"{package.get('name', '')}/{source.get('name', '')}".lstrip("/"))
+            file = builder.file(f"{package.get('name', '')}/{source.get('name', '')}".lstrip("/"))
             for line in source.iter("line"):
-                number = whole(line.get("nr"), "a line's number")
+                number = required_int(line.get("nr"), "a line's number")
                 ran, taken, missed = (
-                    whole(line.get(key, "0"), f"`{key}` of line {number}")
+                    required_int(line.get(key, "0"), f"`{key}` of line {number}")
                     for key in ("ci", "cb", "mb")
                 )
                 file.line(number, ran > 0)
                 file.branches(number, taken, taken + missed)
-    return tally.evidence()
+    return builder.evidence()

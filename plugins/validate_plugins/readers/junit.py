@@ -7,8 +7,8 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, Location, TestCase
-from validate_plugins.readers import cases, junit_repeats, traces
-from validate_plugins.readers.values import hint, place
+from validate_plugins.readers import failures, junit_repeats, traces
+from validate_plugins.readers.values import make_location, optional_number
 
 _DID_NOT_RUN = {"disabled", "notrun", "skipped", "skip", "ignored", "suppressed", "pending"}
 _FAILED = {"fail", "failed", "failure", "error", "errored", "timeout", "aborted"}
@@ -18,14 +18,14 @@ _JAVA_CLASS = re.compile(r"([a-z_]\w*\.)*[A-Z]\w*")
 
 
 def read(root: Element) -> Evidence:
-    reading = _Reading()
-    reading.suite(root, None)
+    walker = _SuiteWalker()
+    walker.suite(root, None)
     return Evidence(
-        tests=tuple(reading.tests), faults=tuple(reading.faults), errors=tuple(reading.errors)
+        tests=tuple(walker.tests), faults=tuple(walker.faults), errors=tuple(walker.errors)
     )
 
 
-class _Reading:
+class _SuiteWalker:
     def __init__(self) -> None:
         self.tests: list[TestCase] = []
         self.faults: list[Fault] = []
@@ -38,28 +38,28 @@ class _Reading:
         named = (suite.get("file"), suite.get("filepath"), name)
         file = next((path for path in named if path and _SOURCE_FILE.fullmatch(path)), file)
         own: list[TestCase] = []
-        troubled = False
+        has_failure = False
         for child in suite:
             if child.tag == "testcase":
                 own += [_case(case, name, file) for case in child.iter("testcase")]
             elif child.tag in ("error", "failure"):
-                fault = cases.outside_tests(owner, child.get("message"), _text(child))
+                fault = failures.outside_tests(owner, child.get("message"), _text(child))
                 self.faults.append(replace(fault, place=_stated_place(child) or fault.place))
-                troubled = True
+                has_failure = True
             elif child.tag != "properties":
-                troubled |= self.suite(child, file)
+                has_failure |= self.suite(child, file)
         if _is_from_go(suite, own):
             own = junit_repeats.with_failed_tries_marked(junit_repeats.with_subtest_failures(own))
         elif _is_from_a_jvm(suite, own):
             own = junit_repeats.with_failed_tries_marked(own, _is_plain_method)
-        elif 0 < hint(suite.get("tests")) < len(own):
+        elif 0 < optional_number(suite.get("tests")) < len(own):
             own = junit_repeats.with_clean_tries_marked(own)
         self.tests += own
-        troubled |= any(case.failed or case.flaky for case in own)
-        claimed = hint(suite.get("failures")) + hint(suite.get("errors"))
-        if claimed and not troubled:
-            self.errors.append(cases.unlisted_failures(owner, claimed))
-        return troubled or bool(claimed)
+        has_failure |= any(case.failed or case.flaky for case in own)
+        claimed = optional_number(suite.get("failures")) + optional_number(suite.get("errors"))
+        if claimed and not has_failure:
+            self.errors.append(failures.unlisted_failures(owner, claimed))
+        return has_failure or bool(claimed)
 
 
 def _is_from_go(suite: Element, listed: list[TestCase]) -> bool:
@@ -88,20 +88,20 @@ def _is_plain_method(case: TestCase) -> bool:
 def _case(element: Element, suite: str, file: str | None) -> TestCase:
     name = element.get("name", "")
     group = element.get("classname") or element.get("class") or suite
-    whole_name = name if name.startswith(group + ".") or name == group else f"{group}.{name}"
+    full_name = name if name.startswith(group + ".") or name == group else f"{group}.{name}"
     case = TestCase(
-        id=whole_name.strip(". ") or "(unnamed)",
+        id=full_name.strip(". ") or "(unnamed)",
         outcome="passed",
         name=name,
         suite=group,
         place=_definition(element, group, suite, file),
-        duration_s=hint(element.get("time")),
+        duration_s=optional_number(element.get("time")),
     )
     if len(element):
         case = _with_results(case, element)
     stated = {element.get("status", "").lower(), element.get("result", "").lower()}
     if not case.failed and stated & _FAILED:
-        return cases.explained(replace(case, outcome="failed"), None, _output(element))
+        return failures.with_reason(replace(case, outcome="failed"), None, _output(element))
     if case.outcome == "passed" and (stated & _DID_NOT_RUN or element.get("ignored") == "true"):
         return replace(case, outcome="skipped")
     return case
@@ -112,21 +112,23 @@ def _with_results(case: TestCase, element: Element) -> TestCase:
 
     results = junitparser.TestCase.fromelem(element).result  # type: ignore[no-untyped-call]
     skips = [result for result in results if isinstance(result, junitparser.Skipped)]
-    failures = [result for result in results if not isinstance(result, junitparser.Skipped)]
-    if failures:
-        first = failures[0]
+    failed_results = [result for result in results if not isinstance(result, junitparser.Skipped)]
+    if failed_results:
+        first = failed_results[0]
         case = replace(case, outcome="error" if isinstance(first, junitparser.Error) else "failed")
         trace = (first.text or "").strip() or _output(element)
-        case = _in_go_package(cases.explained(case, first.message, trace, first.type))
+        case = _in_go_package(failures.with_reason(case, first.message, trace, first.type))
         return replace(case, frames=(*_stated_places(element), *case.frames))
     for child in element:
         if child.tag in ("rerunFailure", "rerunError"):
             failed = replace(case, outcome="failed")
-            return cases.explained(failed, child.get("message"), _text(child), child.get("type"))
+            return failures.with_reason(
+                failed, child.get("message"), _text(child), child.get("type")
+            )
     if skips:
         expected = "xfail" in (skips[0].type or "").lower()
         case = replace(case, outcome="expected-failure" if expected else "skipped")
-        return cases.explained(case, skips[0].message, skips[0].text or "")
+        return failures.with_reason(case, skips[0].message, skips[0].text or "")
     for child in element:
         if child.tag in ("flakyFailure", "flakyError"):
             said = traces.message(child.get("message"), _text(child), child.get("type"))
@@ -136,14 +138,14 @@ def _with_results(case: TestCase, element: Element) -> TestCase:
 
 def _stated_places(case: Element) -> list[Location]:
     """The place that some tools put on the failure element itself."""
-    failures = (child for child in case if child.tag in ("failure", "error"))
-    stated = (_stated_place(failure, case.get("file")) for failure in failures)
+    failed_results = (child for child in case if child.tag in ("failure", "error"))
+    stated = (_stated_place(failure, case.get("file")) for failure in failed_results)
     return list(filter(None, stated))[:1]
 
 
 def _stated_place(failure: Element, file: str | None = None) -> Location | None:
     line = failure.get("line") or failure.get("lineno")
-    found = place(failure.get("file") or failure.get("filename") or file, line)
+    found = make_location(failure.get("file") or failure.get("filename") or file, line)
     # A file with no line would hide the exact place that the trace gives.
     is_telling = found and (found.line or not (file or traces.frames(_text(failure))))
     return found if is_telling else None
@@ -154,7 +156,9 @@ def _definition(element: Element, group: str, suite: str, file: str | None) -> L
     if path := element.get("file"):
         line = element.get("line")
         # pytest alone counts from 0.
-        return place(path, hint(line) + 1 if line and suite == "pytest" else line)
+        return make_location(
+            path, optional_number(line) + 1 if line and suite == "pytest" else line
+        )
     if _SOURCE_FILE.fullmatch(group):
         return Location(group)
     if suite == "pytest":
@@ -163,7 +167,7 @@ def _definition(element: Element, group: str, suite: str, file: str | None) -> L
     outer = group.partition("$")[0]
     if not file and suite.partition("$")[0] == outer and _JAVA_CLASS.fullmatch(outer):
         return Location(outer.replace(".", "/") + ".java")
-    return place(file)
+    return make_location(file)
 
 
 def _in_go_package(case: TestCase) -> TestCase:

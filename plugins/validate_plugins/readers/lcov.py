@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from validate_core.api import Evidence, ReportFile
-from validate_plugins.readers.tally import FileTally, Tally
-from validate_plugins.readers.values import local_path, whole
+from validate_plugins.readers.coverage_builder import CoverageBuilder, FileCoverageBuilder
+from validate_plugins.readers.values import local_path, required_int
 
 
 def read(report: ReportFile) -> Evidence:
-    tally = Tally()
-    file: FileTally | None = None
+    builder = CoverageBuilder()
+    file: FileCoverageBuilder | None = None
     last, end, closed = "", 0, False
     for number, line in enumerate(map(str.strip, report.lines()), 1):
         if line:
@@ -19,7 +19,7 @@ def read(report: ReportFile) -> Evidence:
             if key == "SF":
                 if file is not None:
                     raise ValueError("the file before this one has no `end_of_record`")
-                file = tally.file(local_path(value.strip()).removeprefix("./"))
+                file = builder.file(local_path(value.strip()).removeprefix("./"))
             elif key == "end_of_record":
                 file, closed = None, True
             elif key in ("DA", "BRDA"):
@@ -30,17 +30,17 @@ def read(report: ReportFile) -> Evidence:
     is_ended = last not in ("S", "SF", "T", "TN") if closed else last.startswith(("TN:", "#"))
     if file is not None or not is_ended:
         raise report.error("is cut short: its last file has no `end_of_record`", end)
-    return tally.evidence()
+    return builder.evidence()
 
 
-def _add(file: FileTally | None, key: str, parts: list[str]) -> None:
+def _add(file: FileCoverageBuilder | None, key: str, parts: list[str]) -> None:
     if file is None:
         raise ValueError(f"`{key}` stands outside any `SF` record")
     if len(parts) < (2 if key == "DA" else 4):
         raise ValueError(f"`{key}` has too few values")
-    line = whole(parts[0], "the line")
+    line = required_int(parts[0], "the line")
     if key == "DA":
-        file.line(line, whole(parts[1], "the count") > 0)
+        file.line(line, required_int(parts[1], "the count") > 0)
     else:
-        taken = parts[-1] != "-" and whole(parts[-1], "the count") > 0
+        taken = parts[-1] != "-" and required_int(parts[-1], "the count") > 0
         file.branches(line, taken, 1, tuple(parts[1:-1]))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, TestCase
-from validate_plugins.readers import cases
-from validate_plugins.readers.values import hint
+from validate_plugins.readers import failures
+from validate_plugins.readers.values import optional_number
 
 _PASSED = ("passed", "success", "warning")
 _SKIPPED = ("skipped", "ignored", "inconclusive", "explicit")
@@ -16,9 +16,15 @@ _FAILED = ("failed", "failure", "error", "cancelled", "notrunnable")
 def read(root: Element) -> Evidence:
     tests = tuple(map(_case, root.iter("test-case")))
     faults: list[Fault] = []
-    troubled = _find_suite_faults(root, faults)
-    claimed = sum(hint(root.get(key)) for key in ("failed", "failures", "errors", "invalid"))
-    errors = (cases.unlisted_failures("the test run", claimed),) if claimed and not troubled else ()
+    has_failure = _find_suite_faults(root, faults)
+    claimed = sum(
+        optional_number(root.get(key)) for key in ("failed", "failures", "errors", "invalid")
+    )
+    errors = (
+        (failures.unlisted_failures("the test run", claimed),)
+        if claimed and not has_failure
+        else ()
+    )
     return Evidence(tests=tests, faults=tuple(faults), errors=errors)
 
 
@@ -35,16 +41,16 @@ def _result(element: Element) -> str:
 def _case(element: Element) -> TestCase:
     result = _result(element)
     failed = element.find("failure") is not None or result not in _PASSED + _SKIPPED
-    whole_name = element.get("fullname") or element.get("name", "")
-    suite = element.get("classname") or whole_name.partition("(")[0].rpartition(".")[0]
+    full_name = element.get("fullname") or element.get("name", "")
+    suite = element.get("classname") or full_name.partition("(")[0].rpartition(".")[0]
     case = TestCase(
-        id=whole_name,
+        id=full_name,
         outcome="failed" if failed else "passed" if result in _PASSED else "skipped",
         name=element.get("name", "").removeprefix(f"{suite}."),
         suite=suite,
-        duration_s=hint(element.get("duration") or element.get("time")),
+        duration_s=optional_number(element.get("duration") or element.get("time")),
     )
-    return case if case.outcome == "passed" else cases.explained(case, *_reason(element))
+    return case if case.outcome == "passed" else failures.with_reason(case, *_reason(element))
 
 
 def _reason(element: Element) -> tuple[str | None, str]:
@@ -63,5 +69,5 @@ def _find_suite_faults(element: Element, faults: list[Fault]) -> bool:
     if not any(below) or element.get("site") == "TearDown":
         name = element.get("name")
         owner = f"the suite `{name}`" if name else "the test run"
-        faults.append(cases.outside_tests(owner, *_reason(element)))
+        faults.append(failures.outside_tests(owner, *_reason(element)))
     return True

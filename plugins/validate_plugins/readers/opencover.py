@@ -6,33 +6,33 @@ from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence
-from validate_plugins.readers.tally import Tally
-from validate_plugins.readers.values import whole
+from validate_plugins.readers.coverage_builder import CoverageBuilder
+from validate_plugins.readers.values import required_int
 
 # The compiler's mark for generated code that has no line.
 _HIDDEN = 0xFEEFEE
 
 
 def read(root: Element) -> Evidence:
-    tally = Tally()
+    builder = CoverageBuilder()
     for module in root.iter("Module"):
         paths = {file.get("uid"): file.get("fullPath") for file in module.iter("File")}
         for method in module.iter("Method"):
-            _add(tally, method, paths)
-    return tally.evidence()
+            _add(builder, method, paths)
+    return builder.evidence()
 
 
-def _add(tally: Tally, method: Element, paths: Mapping[str | None, str | None]) -> None:
+def _add(builder: CoverageBuilder, method: Element, paths: Mapping[str | None, str | None]) -> None:
     own_file = next((reference.get("uid") for reference in method.iter("FileRef")), None)
     name = method.findtext("Name")
     for point in (*method.iter("SequencePoint"), *method.iter("BranchPoint")):
         path = paths.get(point.get("fileid")) or paths.get(own_file)
-        line = whole(point.get("sl", "0"), "a point's line")
+        line = required_int(point.get("sl", "0"), "a point's line")
         if not path or line in (0, _HIDDEN):
             continue
-        hit = whole(point.get("vc"), f"`vc` of line {line}") > 0
+        hit = required_int(point.get("vc"), f"`vc` of line {line}") > 0
         if point.tag == "SequencePoint":
-            tally.file(path).line(line, hit)
+            builder.file(path).line(line, hit)
         else:
             key = (name, point.get("offset"), point.get("path"), point.get("ordinal"))
-            tally.file(path).branches(line, hit, 1, key)
+            builder.file(path).branches(line, hit, 1, key)

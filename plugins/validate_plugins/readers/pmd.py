@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from validate_core.api import Diagnostic, Evidence, Fault
 from validate_plugins.readers import traces
-from validate_plugins.readers.values import hint, place
+from validate_plugins.readers.values import make_location, optional_number
 
 
 def read(root: Element) -> Evidence:
@@ -16,7 +16,9 @@ def read(root: Element) -> Evidence:
         for violation in file.iter("violation")
     )
     unread = [
-        Fault(f"PMD could not analyse a file: {_cause(error)}", place(error.get("filename")))
+        Fault(
+            f"PMD could not analyse a file: {_cause(error)}", make_location(error.get("filename"))
+        )
         for error in root.iter("error")
     ]
     unusable = [
@@ -27,11 +29,11 @@ def read(root: Element) -> Evidence:
 
 
 def _diagnostic(violation: Element, path: str | None) -> Diagnostic:
-    priority = hint(violation.get("priority"))
+    priority = optional_number(violation.get("priority"))
     return Diagnostic(
         violation.get("rule") or "pmd",
         (violation.text or "").strip(),
-        place(path, violation.get("beginline")),
+        make_location(path, violation.get("beginline")),
         "error" if priority <= 2 else "warning" if priority <= 4 else "note",
     )
 

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from validate_core.api import Diagnostic, Evidence, Fault, Location, ReportFile
-from validate_plugins.readers.values import field, is_absolute, local_path, place, unquoted
+from validate_plugins.readers.values import (
+    is_absolute,
+    json_field,
+    local_path,
+    make_location,
+    unquote_url,
+)
 
 _Object = dict[str, Any]
 _SEVERITIES: dict[str, Literal["error", "warning", "note"]] = {
@@ -19,8 +25,8 @@ _SEVERITIES: dict[str, Literal["error", "warning", "note"]] = {
 
 
 def read(report: ReportFile) -> Evidence:
-    runs = [_Run(run) for run in field(report.json, "runs", [])]
-    errors = [fault for run in runs for fault in run.failures()]
+    runs = [_SarifRun(run) for run in json_field(report.json, "runs", [])]
+    errors = [fault for run in runs for fault in run.errors()]
     return Evidence(
         diagnostics=tuple(found for run in runs for found in run.diagnostics()),
         errors=tuple(errors) if runs else (Fault("the SARIF report holds no run of any tool"),),
@@ -29,112 +35,125 @@ def read(report: ReportFile) -> Evidence:
     )
 
 
-class _Run:
+class _SarifRun:
     def __init__(self, run: _Object) -> None:
         self._run = run
-        tool = field(run, "tool", {})
+        tool = json_field(run, "tool", {})
         if "tool" not in run:
             raise ValueError("a run names no `tool`")
-        self._driver = field(tool, "driver", tool)
-        self._extensions = field(tool, "extensions", [])
-        self._name = field(self._driver, "name", "the tool")
-        self._invocations = field(run, "invocations", [])
+        self._driver = json_field(tool, "driver", tool)
+        self._extensions = json_field(tool, "extensions", [])
+        self._name = json_field(self._driver, "name", "the tool")
+        self._invocations = json_field(run, "invocations", [])
         self._rules = {
-            field(rule, "id", ""): rule
+            json_field(rule, "id", ""): rule
             for component in (*self._extensions, self._driver)
-            for rule in field(component, "rules", [])
+            for rule in json_field(component, "rules", [])
         }
         self._overrides = {
-            field(self._rule(field(override, "descriptor", {})), "id", ""): level
+            json_field(self._rule(json_field(override, "descriptor", {})), "id", ""): level
             for invocation in self._invocations
-            for override in field(invocation, "ruleConfigurationOverrides", [])
-            if (level := field(field(override, "configuration", {}), "level", ""))
+            for override in json_field(invocation, "ruleConfigurationOverrides", [])
+            if (level := json_field(json_field(override, "configuration", {}), "level", ""))
         }
 
     def diagnostics(self) -> Iterator[Diagnostic]:
-        for result in field(self._run, "results", []):
+        for result in json_field(self._run, "results", []):
             if not _is_suppressed(result):
-                stated = {"id": field(result, "ruleId", ""), "index": result.get("ruleIndex")}
-                reference = stated | field(result, "rule", {})
+                stated = {"id": json_field(result, "ruleId", ""), "index": result.get("ruleIndex")}
+                reference = stated | json_field(result, "rule", {})
                 rule = self._rule(reference)
-                name = field(reference, "id", "") or field(rule, "id", "") or self._name
+                name = json_field(reference, "id", "") or json_field(rule, "id", "") or self._name
                 severity = _SEVERITIES.get(self._level(result, rule), "warning")
                 yield Diagnostic(name, self._message(result, rule), self._place(result), severity)
 
-    def failures(self) -> list[Fault]:
+    def errors(self) -> list[Fault]:
         if said := list(self.notifications("error")):
             return said
         for invocation in self._invocations:
-            if not field(invocation, "executionSuccessful", True):
-                why = field(invocation, "exitCodeDescription", "its report says that it failed")
+            if not json_field(invocation, "executionSuccessful", True):
+                why = json_field(
+                    invocation, "exitCodeDescription", "its report says that it failed"
+                )
                 return [Fault(f"{self._name} did not finish: {why}")]
         if self._run.get("results") is None:
             return [Fault(f"{self._name} gave no list of results, so it analysed nothing")]
-        if field(field(self._run, "externalPropertyFileReferences", {}), "results", []):
+        if json_field(json_field(self._run, "externalPropertyFileReferences", {}), "results", []):
             return [Fault(f"{self._name} keeps its results in other files, which are not read")]
         return []
 
     def notifications(self, level: str) -> Iterator[Fault]:
         for invocation in self._invocations:
             for key in ("toolConfigurationNotifications", "toolExecutionNotifications"):
-                for said in field(invocation, key, []):
-                    if field(said, "level", "warning") == level:
+                for said in json_field(invocation, key, []):
+                    if json_field(said, "level", "warning") == level:
                         text = self._message(said, {})
-                        text = text or field(field(said, "exception", {}), "message", level)
+                        text = text or json_field(
+                            json_field(said, "exception", {}), "message", level
+                        )
                         yield Fault(f"{self._name}: {text}", self._place(said))
 
     def _rule(self, reference: _Object) -> _Object:
-        owner = _at(self._extensions, field(field(reference, "toolComponent", {}), "index", -1))
-        rules = field(owner or self._driver, "rules", [])
-        name = field(reference, "id", "")
-        found = _at(rules, field(reference, "index", -1)) or self._rules.get(name)
+        owner = _at(
+            self._extensions, json_field(json_field(reference, "toolComponent", {}), "index", -1)
+        )
+        rules = json_field(owner or self._driver, "rules", [])
+        name = json_field(reference, "id", "")
+        found = _at(rules, json_field(reference, "index", -1)) or self._rules.get(name)
         return found or self._rules.get(name.rpartition("/")[0]) or {"id": name}
 
     def _level(self, result: _Object, rule: _Object) -> str:
-        if field(result, "kind", "fail") != "fail" or result.get("baselineState") == "absent":
+        if json_field(result, "kind", "fail") != "fail" or result.get("baselineState") == "absent":
             return "none"
-        default = field(field(rule, "defaultConfiguration", {}), "level", "warning")
-        return field(result, "level", self._overrides.get(field(rule, "id", ""), default))
+        default = json_field(json_field(rule, "defaultConfiguration", {}), "level", "warning")
+        return json_field(result, "level", self._overrides.get(json_field(rule, "id", ""), default))
 
     def _message(self, result: _Object, rule: _Object) -> str:
         if isinstance(result.get("message"), str):
-            return field(result, "message", "")
-        message = field(result, "message", {})
-        known = (field(rule, "messageStrings", {}), field(self._driver, "globalMessageStrings", {}))
-        templates = [field(strings, field(message, "id", ""), {}) for strings in known]
-        for source in (message, *templates, field(rule, "shortDescription", {})):
-            if text := field(source, "text", "") or field(source, "markdown", ""):
-                return _filled(text, field(message, "arguments", [])).strip()
-        return field(message, "id", "") or field(rule, "id", "")
+            return json_field(result, "message", "")
+        message = json_field(result, "message", {})
+        known = (
+            json_field(rule, "messageStrings", {}),
+            json_field(self._driver, "globalMessageStrings", {}),
+        )
+        templates = [json_field(strings, json_field(message, "id", ""), {}) for strings in known]
+        for source in (message, *templates, json_field(rule, "shortDescription", {})):
+            if text := json_field(source, "text", "") or json_field(source, "markdown", ""):
+                return _filled(text, json_field(message, "arguments", [])).strip()
+        return json_field(message, "id", "") or json_field(rule, "id", "")
 
     def _place(self, result: _Object) -> Location | None:
-        for location in field(result, "locations", []):
-            first_version = field(location, "resultFile", field(location, "analysisTarget", {}))
-            physical = field(location, "physicalLocation", first_version)
-            if path := self._path(field(physical, "artifactLocation", physical)):
-                return place(path, field(physical, "region", {}).get("startLine"))
-        return place(self._path(field(result, "analysisTarget", {})))
+        for location in json_field(result, "locations", []):
+            first_version = json_field(
+                location, "resultFile", json_field(location, "analysisTarget", {})
+            )
+            physical = json_field(location, "physicalLocation", first_version)
+            if path := self._path(json_field(physical, "artifactLocation", physical)):
+                return make_location(path, json_field(physical, "region", {}).get("startLine"))
+        return make_location(self._path(json_field(result, "analysisTarget", {})))
 
     def _path(self, artifact: _Object) -> str:
         if "uri" not in artifact:
-            listed = _at(field(self._run, "artifacts", []), field(artifact, "index", -1))
-            artifact = field(listed, "location", {})
-        path = _decoded(field(artifact, "uri", ""))
-        bases = field(self._run, "originalUriBaseIds", {})
+            listed = _at(json_field(self._run, "artifacts", []), json_field(artifact, "index", -1))
+            artifact = json_field(listed, "location", {})
+        path = _decoded(json_field(artifact, "uri", ""))
+        bases = json_field(self._run, "originalUriBaseIds", {})
         seen: set[str] = set()
         while path and not is_absolute(path) and "://" not in path:
-            name = field(artifact, "uriBaseId", "")
+            name = json_field(artifact, "uriBaseId", "")
             if name in seen or name not in bases:
                 break
             seen.add(name)
-            artifact = field(bases, name, {})
-            if base := _decoded(field(artifact, "uri", "")):
+            artifact = json_field(bases, name, {})
+            if base := _decoded(json_field(artifact, "uri", "")):
                 path = f"{base.rstrip('/')}/{path}"
         return path
 
 
 def _is_suppressed(result: _Object) -> bool:
-    statuses = (field(entry, "status", "accepted") for entry in field(result, "suppressions", []))
+    statuses = (
+        json_field(entry, "status", "accepted") for entry in json_field(result, "suppressions", [])
+    )
     return "accepted" in statuses or bool(result.get("suppressionStates"))
 
 
@@ -143,7 +162,7 @@ def _at(items: list[Any], index: int) -> Any:
 
 
 def _decoded(uri: str) -> str:
-    return local_path(uri) if uri.startswith("file:") else unquoted(uri)
+    return local_path(uri) if uri.startswith("file:") else unquote_url(uri)
 
 
 def _filled(template: str, arguments: list[Any]) -> str:

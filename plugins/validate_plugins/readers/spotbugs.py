@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Diagnostic, Evidence, Fault, Location
-from validate_plugins.readers.values import hint, place
+from validate_plugins.readers.values import make_location, optional_number
 
 
 def read(root: Element) -> Evidence:
@@ -14,9 +14,11 @@ def read(root: Element) -> Evidence:
         (error.findtext("ErrorMessage") or error.text or "").strip()
         for error in (*root.iterfind("Errors/Error"), *root.iter("AnalysisError"))
     ]
-    if not said and any(hint(errors.get("errors")) for errors in root.iter("Errors")):
+    if not said and any(optional_number(errors.get("errors")) for errors in root.iter("Errors")):
         said = ["its report counts errors of analysis"]
-    claimed = sum(hint(summary.get("total_bugs")) for summary in root.iter("FindBugsSummary"))
+    claimed = sum(
+        optional_number(summary.get("total_bugs")) for summary in root.iter("FindBugsSummary")
+    )
     if claimed and root.find(".//BugInstance") is None:
         said.append(f"its summary counts {claimed:g} bugs, but it lists none")
     # Safe: these are libraries. SpotBugs still analyses each class of the project.
@@ -39,7 +41,7 @@ def _diagnostic(bug: Element, owner: str) -> Diagnostic:
     return Diagnostic(
         kind,
         (said or kind + where).strip(),
-        _place(bug) or place(_source_of(owner), bug.get("lineNumber")),
+        _place(bug) or make_location(_source_of(owner), bug.get("lineNumber")),
         "error" if bug.get("priority") in ("1", "High") else "warning",
     )
 
@@ -52,9 +54,9 @@ def _place(bug: Element) -> Location | None:
         for line in bug.iterfind(path)
         if line.tag == "SourceLine"
     ]
-    for line in [line for line in candidates if hint(line.get("start"))] + candidates:
+    for line in [line for line in candidates if optional_number(line.get("start"))] + candidates:
         if path := line.get("sourcepath") or _source_of(line.get("classname", "")):
-            return place(path, line.get("start"))
+            return make_location(path, line.get("start"))
     return None
 
 

@@ -9,10 +9,10 @@ from validate_core.api import Location, plain_text
 from validate_plugins.readers.values import local_path
 
 # The patterns backtrack, so they see only lines of a bounded length.
-_WIDEST = 500
-_MOST_FRAMES = 100
-_MESSAGE_LINES = 12
-_DETAIL = 8000
+_MAX_LINE_LENGTH = 500
+_MAX_FRAMES = 100
+_MAX_MESSAGE_LINES = 12
+_MAX_DETAIL_LENGTH = 8000
 
 _FILE = r"(?P<path>[^\s()\[\]<>\"'][^\t<>\"]*?\.[A-Za-z]\w{0,9})"
 _WORD = r"(?P<path>[^\s()\[\]<>\"']+\.[A-Za-z]\w{0,9})"
@@ -70,7 +70,7 @@ def frames(trace: str) -> tuple[Location, ...]:
             prefixes.append(Location(found["path"], int(found["line"])))
     ordered = dict.fromkeys([*reversed(python), *stack, *prefixes])
     real = [frame for frame in ordered if not frame.path.startswith(("node:", "<"))]
-    return tuple(real[:_MOST_FRAMES])
+    return tuple(real[:_MAX_FRAMES])
 
 
 def message(stated: str | None, trace: str, kind: str | None = None) -> str:
@@ -81,16 +81,22 @@ def message(stated: str | None, trace: str, kind: str | None = None) -> str:
     elif kind and kind not in said and f"{kind}: {said[:40]}" in trace:
         said = f"{kind}: {said}"
     lines = [line.rstrip() for line in (said or kind or "").splitlines() if line.strip()]
-    shown = [line if len(line) <= _WIDEST else line[:_WIDEST] + "…" for line in lines]
+    shown = [
+        line if len(line) <= _MAX_LINE_LENGTH else line[:_MAX_LINE_LENGTH] + "…" for line in lines
+    ]
     if len(shown) > 1 and shown[0].endswith(":"):
         shown[:2] = [f"{shown[0]} {shown[1].strip()}"]
-    return "\n".join(shown[:_MESSAGE_LINES] + ["…"] * (len(shown) > _MESSAGE_LINES))
+    return "\n".join(shown[:_MAX_MESSAGE_LINES] + ["…"] * (len(shown) > _MAX_MESSAGE_LINES))
 
 
 def detail(trace: str) -> str:
     """`trace`, less its middle if it is long."""
     text = plain_text(trace).strip()
-    return text if len(text) <= _DETAIL else f"{text[: _DETAIL // 2]}\n…\n{text[-_DETAIL // 2 :]}"
+    return (
+        text
+        if len(text) <= _MAX_DETAIL_LENGTH
+        else f"{text[: _MAX_DETAIL_LENGTH // 2]}\n…\n{text[-_MAX_DETAIL_LENGTH // 2 :]}"
+    )
 
 
 def _lines(trace: str) -> Iterator[str]:
@@ -101,7 +107,11 @@ def _lines(trace: str) -> Iterator[str]:
 
 def _shortened(line: str) -> str:
     """Both ends of a long line, since a frame's place is at one of them."""
-    return line if len(line) <= _WIDEST else line[: _WIDEST // 2] + line[-_WIDEST // 2 :]
+    return (
+        line
+        if len(line) <= _MAX_LINE_LENGTH
+        else line[: _MAX_LINE_LENGTH // 2] + line[-_MAX_LINE_LENGTH // 2 :]
+    )
 
 
 def _frame(line: str) -> Location | None:
@@ -122,7 +132,7 @@ def _opening(trace: str) -> str:
     for line in lines:
         bare = _shortened(line.strip())
         in_stack = _STACK.match(bare) or _frame(bare)
-        if len(kept) > _MESSAGE_LINES or (kept and in_stack and "Error Trace:" not in bare):
+        if len(kept) > _MAX_MESSAGE_LINES or (kept and in_stack and "Error Trace:" not in bare):
             break
         if not (in_stack or _NOISE.match(bare)):
             kept.append(line if kept else line.strip().removeprefix("● "))

@@ -6,8 +6,8 @@ import re
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, TestCase
-from validate_plugins.readers import cases, traces
-from validate_plugins.readers.values import hint
+from validate_plugins.readers import failures, traces
+from validate_plugins.readers.values import optional_number
 
 _PASSED = ("Passed", "Completed", "Warning", "PassedButRunAborted")
 _SKIPPED = ("NotExecuted", "Inconclusive", "Pending")
@@ -42,14 +42,14 @@ def _case(result: Element, suite: str) -> TestCase:
         outcome="passed" if stated in _PASSED else "skipped" if stated in _SKIPPED else "failed",
         name=name,
         suite=suite,
-        duration_s=sum(hint(part) * 60**power for power, part in enumerate(clock)),
+        duration_s=sum(optional_number(part) * 60**power for power, part in enumerate(clock)),
     )
     if case.outcome == "passed":
         return case
     # A data-driven test fails for the rows inside it, and has no error of its own.
     holder = "Output" if result.find("Output/ErrorInfo") is not None else "InnerResults/*/Output"
     said = result.findtext(f"{holder}/ErrorInfo/Message") or f"its outcome is {stated}"
-    return cases.explained(case, said, result.findtext(f"{holder}/ErrorInfo/StackTrace", ""))
+    return failures.with_reason(case, said, result.findtext(f"{holder}/ErrorInfo/StackTrace", ""))
 
 
 def _run_errors(root: Element, a_test_failed: bool) -> list[Fault]:
@@ -70,7 +70,9 @@ def _run_errors(root: Element, a_test_failed: bool) -> list[Fault]:
         said = [f"its outcome is {outcome}"]
     errors = [Fault(f"the test run did not end well: {traces.message(text, '')}") for text in said]
     bad = ("failed", "error", "timeout", "aborted", "passedButRunAborted", "disconnected")
-    claimed = sum(hint(counts.get(key)) for counts in summary.iter("Counters") for key in bad)
+    claimed = sum(
+        optional_number(counts.get(key)) for counts in summary.iter("Counters") for key in bad
+    )
     if claimed and not a_test_failed and not errors:
-        errors.append(cases.unlisted_failures("the test run", claimed))
+        errors.append(failures.unlisted_failures("the test run", claimed))
     return errors

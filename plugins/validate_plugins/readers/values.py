@@ -12,7 +12,7 @@ _Kind = TypeVar("_Kind", str, int, bool, list[Any], dict[str, Any])
 _JSON_NAMES = {str: "a text", int: "a number", bool: "true or false", list: "a list"}
 
 
-def whole(text: str | None, what: str) -> int:
+def required_int(text: str | None, what: str) -> int:
     """A number that the measures depend on, so a bad one spoils the report."""
     try:
         return int(float(text or ""))
@@ -21,7 +21,7 @@ def whole(text: str | None, what: str) -> int:
         raise ValueError(f"{what} is {found}") from None
 
 
-def hint(text: str | None) -> float:
+def optional_number(text: str | None) -> float:
     """A number that nothing is counted from, such as a duration; 0 if it is unusable."""
     if not text:
         return 0
@@ -33,8 +33,8 @@ def hint(text: str | None) -> float:
     return number if math.isfinite(number) and number > 0 else 0
 
 
-def place(path: str | None, line: object = None) -> Location | None:
-    return Location(local_path(path), int(hint(str(line))) or None) if path else None
+def make_location(path: str | None, line: object = None) -> Location | None:
+    return Location(local_path(path), int(optional_number(str(line))) or None) if path else None
 
 
 def local_path(spelled: str) -> str:
@@ -42,10 +42,10 @@ def local_path(spelled: str) -> str:
     if not spelled.startswith("file:"):
         return spelled
     path = re.sub(r"^file:(//(localhost)?)?", "", spelled)
-    return unquoted(re.sub(r"^/(?=[A-Za-z]:)", "", path))
+    return unquote_url(re.sub(r"^/(?=[A-Za-z]:)", "", path))
 
 
-def unquoted(address: str) -> str:
+def unquote_url(address: str) -> str:
     if "%" not in address:
         return address
     from urllib.parse import unquote
@@ -57,7 +57,7 @@ def is_absolute(path: str) -> bool:
     return bool(re.match(r"[/\\]|[A-Za-z]:[/\\]", path))
 
 
-def field(holder: object, key: str, default: _Kind) -> _Kind:
+def json_field(holder: object, key: str, default: _Kind) -> _Kind:
     """A JSON object's value, which must have the type of `default` unless it is absent."""
     if not isinstance(holder, dict):
         raise ValueError(f"expected an object with `{key}`, found {holder!r:.40}")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, TestCase
-from validate_plugins.readers import cases
-from validate_plugins.readers.values import hint, place
+from validate_plugins.readers import failures
+from validate_plugins.readers.values import make_location, optional_number
 
 
 def read(root: Element) -> Evidence:
@@ -17,12 +17,12 @@ def read(root: Element) -> Evidence:
         name = assembly.get("name", "").replace("\\", "/").rpartition("/")[2]
         own = [_case(test) for test in assembly.iter("test")]
         broken = [
-            cases.outside_tests(f"`{error.get('name') or name}`", *_reason(error))
+            failures.outside_tests(f"`{error.get('name') or name}`", *_reason(error))
             for error in assembly.iter("error")
         ]
-        claimed = hint(assembly.get("failed")) + hint(assembly.get("errors"))
+        claimed = optional_number(assembly.get("failed")) + optional_number(assembly.get("errors"))
         if claimed and not broken and not any(test.failed for test in own):
-            errors.append(cases.unlisted_failures(f"`{name}`", claimed))
+            errors.append(failures.unlisted_failures(f"`{name}`", claimed))
         tests += own
         faults += broken
     return Evidence(tests=tuple(tests), faults=tuple(faults), errors=tuple(errors))
@@ -37,10 +37,10 @@ def _case(test: Element) -> TestCase:
         outcome="failed" if failed else "passed" if result == "pass" else "skipped",
         name=name.removeprefix(f"{suite}."),
         suite=suite,
-        place=place(test.get("source-file"), test.get("source-line")),
-        duration_s=hint(test.get("time")),
+        place=make_location(test.get("source-file"), test.get("source-line")),
+        duration_s=optional_number(test.get("time")),
     )
-    return case if case.outcome == "passed" else cases.explained(case, *_reason(test))
+    return case if case.outcome == "passed" else failures.with_reason(case, *_reason(test))
 
 
 def _reason(element: Element) -> tuple[str | None, str]:

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from validate_core.api import Finding, Outline, Run, write_text
-from validate_plugins.reporters.wording import rule_of, with_unique_fingerprints
+from validate_plugins.reporters.finding_text import rule_of, with_unique_fingerprints
 
 
 def write(run: Run, root: Path, path: Path) -> None:
@@ -15,7 +15,7 @@ def write(run: Run, root: Path, path: Path) -> None:
 
 
 def _issue(finding: Finding, fingerprint: str) -> dict[str, object]:
-    place = Outline.place(finding)
+    location = Outline.place(finding)
     # The widget shows one line and nothing else, and a headline may be just "exit 1".
     lines = filter(None, map(str.strip, Outline.text(finding.citation, 300).split("\n")))
     return {
@@ -23,5 +23,5 @@ def _issue(finding: Finding, fingerprint: str) -> dict[str, object]:
         "check_name": rule_of(finding),
         "fingerprint": fingerprint,
         "severity": "critical" if finding.owner == "code" else "major",
-        "location": {"path": Outline.text(place.path), "lines": {"begin": place.line or 1}},
+        "location": {"path": Outline.text(location.path), "lines": {"begin": location.line or 1}},
     }

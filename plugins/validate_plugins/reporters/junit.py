@@ -8,14 +8,14 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from validate_core.api import Finding, Outline, Run, write_text
-from validate_plugins.reporters.wording import description, headline, with_unique_fingerprints
+from validate_plugins.reporters.finding_text import description, headline, with_unique_fingerprints
 
 # GitLab takes 30 MB. The rest is room for the suite's own lines.
-MOST_BYTES = 29_000_000
+MAX_BYTES = 29_000_000
 
 
 def write(run: Run, root: Path, path: Path) -> None:
-    cases = _fitting([*_halts(run), *_findings(run), *_others(run)])
+    cases = _cut_to_fit([*_verdict_errors(run), *_findings(run), *_checks_and_bars(run)])
     results = Counter(result.tag for case in cases for result in case)
     counts = {
         "tests": str(len(cases)),
@@ -30,28 +30,28 @@ def write(run: Run, root: Path, path: Path) -> None:
     write_text(path, f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, "unicode")}\n')
 
 
-def _fitting(cases: Sequence[Element]) -> Sequence[Element]:
+def _cut_to_fit(cases: Sequence[Element]) -> Sequence[Element]:
     size = 0
     for kept, case in enumerate(cases):
         size += len(tostring(case, "unicode").encode()) + 3
-        if size > MOST_BYTES:
-            said = f"{Outline.count(len(cases) - kept, 'more case')} left out; see report.yaml"
-            return [*cases[:kept], _case("validate", "Cut to fit", "skipped", said)]
+        if size > MAX_BYTES:
+            summary = f"{Outline.count(len(cases) - kept, 'more case')} left out; see report.yaml"
+            return [*cases[:kept], _case("validate", "Cut to fit", "skipped", summary)]
     return cases
 
 
-def _case(group: str, name: str, result: str = "", message: str = "", text: str = "") -> Element:
+def _case(group: str, name: str, result: str = "", summary: str = "", text: str = "") -> Element:
     case = Element("testcase", classname=Outline.text(group), name=Outline.text(name))
     if result:
-        SubElement(case, result, message=Outline.text(message)).text = Outline.text(text)
+        SubElement(case, result, message=Outline.text(summary)).text = Outline.text(text)
     return case
 
 
-def _halts(run: Run) -> Iterator[Element]:
+def _verdict_errors(run: Run) -> Iterator[Element]:
     if run.verdict.verdict is None or run.verdict.errors:
-        said = "\n".join(run.verdict.errors) or "no verdict was given"
+        summary = "\n".join(run.verdict.errors) or "no verdict was given"
         result = "error" if run.verdict.verdict is None else "skipped"
-        yield _case("validate", "verdict", result, said.partition("\n")[0], said)
+        yield _case("validate", "verdict", result, summary.partition("\n")[0], summary)
 
 
 def _findings(run: Run) -> Iterator[Element]:
@@ -65,21 +65,21 @@ def _finding(finding: Finding, name: str) -> Element:
     text = f"{finding.location}\n{description(finding)}"
     case = _case("validate.findings", name, result, headline(finding), text)
     case[0].set("type", Outline.text(finding.kind))
-    place = Outline.place(finding)
-    case.set("file", Outline.text(place.path))
-    if place.line:
-        case.set("line", str(place.line))
+    location = Outline.place(finding)
+    case.set("file", Outline.text(location.path))
+    if location.line:
+        case.set("line", str(location.line))
     return case
 
 
-def _others(run: Run) -> Iterator[Element]:
+def _checks_and_bars(run: Run) -> Iterator[Element]:
     """What didn't pass and has no finding of its own is skipped, so failures equal findings."""
     cited = {finding.id for finding in run.verdict.findings}
     for result in run.results:
         if result.status == "pass" or result.check_id not in cited:
             outcome = "" if result.status == "pass" else "skipped"
-            said = f"{result.status}: {result.summary}"
-            case = _case("validate.checks", result.check_id, outcome, said)
+            summary = f"{result.status}: {result.summary}"
+            case = _case("validate.checks", result.check_id, outcome, summary)
             case.set("time", f"{result.duration_s:.3f}")
             yield case
     for gate in run.gates:

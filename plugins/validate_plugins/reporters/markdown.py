@@ -11,7 +11,7 @@ from validate_core.api import Finding, Gate, Outline, Result, Run, write_text
 from validate_plugins.reporters.quoting import block, code, prose, row
 
 _Item = TypeVar("_Item")
-_MOST_NOTES = 200
+_MAX_NOTES = 200
 _MARKS = {"validated": "✅", "fix_required": "❌"}
 _STATUS = {
     "met": "✅",
@@ -23,7 +23,7 @@ _STATUS = {
 }
 
 
-class _Section(NamedTuple):
+class _ListSection(NamedTuple):
     """A heading and a list, which can be cut to fit."""
 
     head: str
@@ -32,8 +32,8 @@ class _Section(NamedTuple):
     noun: str
     gap: str = "\n"
 
-    def text(self, most: int) -> str:
-        shown = self.items[:most]
+    def text(self, max_items: int) -> str:
+        shown = self.items[:max_items]
         parts = [f"{self.head}\n{self.gap.join(shown)}".rstrip()]
         if hidden := self.total - len(shown):
             cut = Outline.count(hidden, f"more {self.noun}")
@@ -52,13 +52,15 @@ def render(run: Run, limit: int | None = None) -> str:
     sections = _sections(run, outline, None if limit is None else limit // 8)
     closing = [outline.HONESTY] if run.verdict.findings else []
 
-    def text(most: int) -> str:
-        return "\n\n".join([*opening, *(s.text(most) for s in sections), *closing]) + "\n"
+    def text(max_items: int) -> str:
+        return "\n\n".join([*opening, *(s.text(max_items) for s in sections), *closing]) + "\n"
 
     longest = max((len(section.items) for section in sections), default=0)
     if limit is None or len(text(longest).encode()) <= limit:
         return text(longest)
-    too_many = bisect.bisect(range(longest), limit, key=lambda most: len(text(most).encode()))
+    too_many = bisect.bisect(
+        range(longest), limit, key=lambda max_items: len(text(max_items).encode())
+    )
     if too_many:
         return text(too_many - 1)
     brief = f"{opening[0]}\n\n{outline.summary}. _Cut to fit: see the run's report files._\n"
@@ -73,42 +75,44 @@ def _opening(run: Run, outline: Outline) -> list[str]:
     return [title, f"**{outline.summary}.** {prose(outline.scope)}.", *spent, *errors]
 
 
-def _sections(run: Run, outline: Outline, most: int | None) -> list[_Section]:
+def _sections(run: Run, outline: Outline, max_items: int | None) -> list[_ListSection]:
     def listed(
         head: str, items: Sequence[_Item], show: Callable[[_Item], str], noun: str, cap: int | None
-    ) -> list[_Section]:
-        return [_Section(head, list(map(show, items[:cap])), len(items), noun)] if items else []
+    ) -> list[_ListSection]:
+        return [_ListSection(head, list(map(show, items[:cap])), len(items), noun)] if items else []
 
     bars = "## Bars\n\n| Status | Bar | Wanted | Measured |\n|---|---|---|---|"
     checks = "## Checks\n\n| Status | Check | Result | Time |\n|---|---|---|--:|"
     gates: Sequence[Gate] = run.gates
     results: Sequence[Result] = run.results
-    if most is not None:
+    if max_items is not None:
         gates = sorted(gates, key=lambda gate: gate.status == "met")
         results = sorted(results, key=lambda result: result.status == "pass")
     unclaimed = "## Unclaimed files\n\nThey changed, and no one claimed them. They were checked.\n"
     return [
-        *_finding_sections(outline, most),
-        *listed("## Accepted by a person\n", outline.accepted, _note, "accepted finding", most),
-        *listed(bars, gates, _bar, "bar", most),
-        *listed(checks, results, _check, "check", most),
-        *listed("## Notes\n\nThese don't block.\n", outline.notes, _note, "note", _MOST_NOTES),
-        *listed(unclaimed, run.scope.unclaimed, lambda path: f"- {code(path)}", "file", most),
-        *listed("## About the plan\n", outline.remarks, _remark, "remark", most),
+        *_finding_sections(outline, max_items),
+        *listed(
+            "## Accepted by a person\n", outline.accepted, _note, "accepted finding", max_items
+        ),
+        *listed(bars, gates, _bar, "bar", max_items),
+        *listed(checks, results, _check, "check", max_items),
+        *listed("## Notes\n\nThese don't block.\n", outline.notes, _note, "note", _MAX_NOTES),
+        *listed(unclaimed, run.scope.unclaimed, lambda path: f"- {code(path)}", "file", max_items),
+        *listed("## About the plan\n", outline.remarks, _remark, "remark", max_items),
     ]
 
 
-def _finding_sections(outline: Outline, most: int | None) -> list[_Section]:
-    sections: list[_Section] = []
+def _finding_sections(outline: Outline, max_items: int | None) -> list[_ListSection]:
+    sections: list[_ListSection] = []
     first = 1
     for group in outline.groups:
         head = [] if sections else ["## Fix exactly these"]
         if group.hint or len(outline.groups) > 1:
             head += filter(None, (f"### {group.title}", group.hint))
-        numbered = enumerate(group.findings[:most], first)
+        numbered = enumerate(group.findings[:max_items], first)
         items = [_finding(found, n, outline.missed_bars(found)) for n, found in numbered]
         total = len(group.findings)
-        sections.append(_Section("\n\n".join(head) + "\n", items, total, "finding", "\n\n"))
+        sections.append(_ListSection("\n\n".join(head) + "\n", items, total, "finding", "\n\n"))
         first += total
     return sections
 
@@ -135,17 +139,17 @@ def _finding(finding: Finding, number: int, bars: Sequence[str]) -> str:
     if finding.advice and "\n" in finding.advice:
         parts += [f"{indent}To clear it:", block(Outline.text(finding.advice), len(marker))]
     listed = [*(("Bar", prose(bar, 600)) for bar in bars), *facts.items()]
-    parts.append("\n".join(f"{indent}- {name}: {said}" for name, said in listed if said))
+    parts.append("\n".join(f"{indent}- {name}: {message}" for name, message in listed if message))
     return "\n\n".join(filter(None, parts))
 
 
 def _note(note: Finding) -> str:
     headline = note.citation.strip().partition("\n")[0]
     about = prose(note.rule or note.kind)
-    said = f"- {code(note.location) or 'Note'}: {code(headline, 300)} ({about})"
+    message = f"- {code(note.location) or 'Note'}: {code(headline, 300)} ({about})"
     if note.accepted:
-        said += f"\n  - Accepted as {code(note.fingerprint)}: {prose(note.accepted)}"
-    return said
+        message += f"\n  - Accepted as {code(note.fingerprint)}: {prose(note.accepted)}"
+    return message
 
 
 def _remark(remark: str) -> str:
@@ -159,8 +163,8 @@ def _bar(gate: Gate) -> str:
 
 def _check(result: Result) -> str:
     took = "cached" if result.cached else Outline.duration(result.duration_s)
-    said = prose(result.summary.strip().partition("\n")[0], 200)
-    return row(_status(result.status), code(result.check_id), said, took)
+    message = prose(result.summary.strip().partition("\n")[0], 200)
+    return row(_status(result.status), code(result.check_id), message, took)
 
 
 def _status(status: str) -> str:

@@ -12,11 +12,11 @@ import jinja2
 from markupsafe import Markup
 
 from validate_core.api import Finding, InputError, Outline, Run, read_bytes, write_text
-from validate_plugins.reporters import drawing
+from validate_plugins.reporters import charts
 
-MOST_FINDINGS = 1000
-MOST_NOTES = 200
-MOST_IMAGE_BYTES = 20_000_000
+_MAX_FINDINGS = 1000
+_MAX_NOTES = 200
+_MAX_IMAGE_BYTES = 20_000_000
 _HERE = Path(__file__).parent
 _IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
@@ -41,19 +41,19 @@ def write(run: Run, root: Path, path: Path) -> None:
     outline = Outline(run, root)
     script = (_HERE / "page.js").read_text(encoding="utf-8")
     before = {finding.fingerprint for finding in run.previous or ()}
-    spans, seconds = drawing.timeline(run.results)
+    spans, seconds = charts.timeline(run.results)
     page = _template().render(
         run=run,
         outline=outline,
-        gauges=drawing.gauges,
+        gauges=charts.gauges,
         spans=spans,
         seconds=seconds,
         before=before,
         stayed=sum(finding.fingerprint in before for finding in outline.causes),
         fixed=_fixed(run, outline),
         screenshots=_screenshots(run, path.parent),
-        most_findings=MOST_FINDINGS,
-        most_notes=MOST_NOTES,
+        most_findings=_MAX_FINDINGS,
+        most_notes=_MAX_NOTES,
         style=Markup((_HERE / "page.css").read_text(encoding="utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -79,7 +79,7 @@ def _template() -> jinja2.Template:
         loader=jinja2.FileSystemLoader(_HERE),
         bytecode_cache=_CompiledTemplates(str(_HERE / "__pycache__")),
         autoescape=True,
-        finalize=_shown,
+        finalize=_sanitize,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -87,20 +87,20 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _shown(value: object) -> object:
+def _sanitize(value: object) -> object:
     """Every text that the page prints passes through here, so none can be forgotten."""
     return Outline.text(value, 8000) if type(value) is str else value
 
 
 def _screenshots(run: Run, out: Path) -> list[Screenshot]:
     shots = []
-    room = MOST_IMAGE_BYTES
+    room = _MAX_IMAGE_BYTES
     for result in run.results:
         for name in result.attachments:
             if name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp")):
                 content = _attachment(out, name, room)
                 room -= len(content)
-                shots.append(Screenshot(result.check_id, Path(name).stem, _address(content)))
+                shots.append(Screenshot(result.check_id, Path(name).stem, _data_url(content)))
     return shots
 
 
@@ -113,6 +113,6 @@ def _attachment(out: Path, name: str, room: int) -> bytes:
         return b""
 
 
-def _address(content: bytes) -> str | None:
+def _data_url(content: bytes) -> str | None:
     kind = next((kind for start, kind in _IMAGES.items() if content.startswith(start)), None)
     return kind and Markup(f"data:image/{kind};base64,{base64.b64encode(content).decode()}")

@@ -25,7 +25,7 @@ _CLOSING = re.compile(
 
 def code(text: str, limit: int = 1000) -> str:
     """`text` as one code span."""
-    line = _defused(Outline.text(text, limit)).replace("\n", "\\n")
+    line = _defuse(Outline.text(text, limit)).replace("\n", "\\n")
     ticks = _fence(line, 1)
     pad = " " if "`" in line else ""
     return f"{ticks}{pad}{line}{pad}{ticks}" if line.strip() else ""
@@ -34,7 +34,7 @@ def code(text: str, limit: int = 1000) -> str:
 def prose(text: str, limit: int = 500) -> str:
     """`text` on one line, with each word that could act set as code. Never start a line with it."""
     pieces: list[str] = []
-    parts = re.split(r"(?<!\S)`([^`]+)`(?!\w)", _defused(Outline.text(text, limit)))
+    parts = re.split(r"(?<!\S)`([^`]+)`(?!\w)", _defuse(Outline.text(text, limit)))
     for number, part in enumerate(parts):
         if number % 2:
             pieces.append(code(" ".join(part.split())))
@@ -47,7 +47,7 @@ def prose(text: str, limit: int = 500) -> str:
 
 def block(text: str, indent: int) -> str:
     """`text` as a code block. The indent keeps its lines from being taken for quick actions."""
-    body = _defused(text)
+    body = _defuse(text)
     fence = _fence(body, 3)
     return "\n".join(" " * indent + line for line in (f"{fence}text", *body.split("\n"), fence))
 
@@ -62,7 +62,7 @@ def _is_harmless(word: str) -> bool:
     return bool(_HARMLESS_WORD.fullmatch(word)) and not _LINKED.search(word)
 
 
-def _defused(text: str) -> str:
+def _defuse(text: str) -> str:
     # Renderers give up on very long runs of backticks, so no fence could enclose one.
     return re.sub("`{8}(?=`)", rf"\g<0>{_BREAK}", _CLOSING.sub(rf"\g<0>{_BREAK}", text))
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from validate_core.api import Finding, Outline, Run, mask, write_text
-from validate_plugins.reporters.wording import description, rule_of, with_unique_fingerprints
+from validate_plugins.reporters.finding_text import description, rule_of, with_unique_fingerprints
 
-MOST_RESULTS = 25_000
-MOST_GZIPPED = 10_000_000
+_MAX_RESULTS = 25_000
+MAX_GZIPPED_BYTES = 10_000_000
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
@@ -20,25 +20,25 @@ _SCHEMA = (
 
 def write(run: Run, root: Path, path: Path) -> None:
     findings = [*run.verdict.findings, *Outline(run).accepted]
-    kept = min(len(findings), MOST_RESULTS)
+    kept = min(len(findings), _MAX_RESULTS)
     while _is_too_big(text := json.dumps(_log(run, findings[:kept], len(findings) - kept))):
         kept = kept * 2 // 3
     write_text(path, text + "\n")
 
 
 def _is_too_big(text: str) -> bool:
-    if len(text) < MOST_GZIPPED:
+    if len(text) < MAX_GZIPPED_BYTES:
         return False
     import gzip
 
-    return len(gzip.compress(text.encode(), 1)) > MOST_GZIPPED
+    return len(gzip.compress(text.encode(), 1)) > MAX_GZIPPED_BYTES
 
 
 def _log(run: Run, findings: Sequence[Finding], cut: int) -> dict[str, object]:
     notices = [_notice("error", error) for error in run.verdict.errors]
     if cut:
-        said = f"Cut to fit: {Outline.count(cut, 'more finding')} can be read in report.yaml."
-        notices.append(_notice("warning", said))
+        message = f"Cut to fit: {Outline.count(cut, 'more finding')} can be read in report.yaml."
+        notices.append(_notice("warning", message))
     rules = [
         {"id": name, "shortDescription": {"text": name}}
         for name in dict.fromkeys(map(rule_of, findings))
@@ -59,19 +59,19 @@ def _notice(level: str, text: str) -> dict[str, object]:
 
 
 def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
-    place = Outline.place(finding)
-    address = quote(os.fsencode(mask(place.path)))
+    location = Outline.place(finding)
+    address = quote(os.fsencode(mask(location.path)))
     artifact = {"uri": address, "uriBaseId": "%SRCROOT%"}
-    location = {
+    physical = {
         "artifactLocation": {"uri": f"file://{address}"} if address[:1] == "/" else artifact,
-        "region": {"startLine": place.line or 1},
+        "region": {"startLine": location.line or 1},
     }
     result: dict[str, object] = {
         "ruleId": rule_of(finding),
         "level": "note" if finding.accepted else "error",
         # Viewers make a link of "[text](address)".
         "message": {"text": description(finding).replace("](", "] (")},
-        "locations": [{"physicalLocation": location}],
+        "locations": [{"physicalLocation": physical}],
         "partialFingerprints": {"validate/v1": fingerprint},
         "properties": {"id": Outline.text(finding.id), "owner": finding.owner},
     }

@@ -13,8 +13,8 @@ from typing import Any
 from validate_core.api import CheckError, Job
 from validate_runners.sonar.settings import is_loopback
 
-_LARGEST_ANSWER = 50_000_000
-_ANSWER_TIMEOUT_S = 30
+_MAX_RESPONSE_BYTES = 50_000_000
+_RESPONSE_TIMEOUT_S = 30
 _RETRY_PAUSES_S = (0.2, 1.0)
 
 
@@ -23,13 +23,13 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
-class Client:
+class SonarClient:
     def __init__(self, job: Job, host: str, token: str) -> None:
         self.host = host
         self._job = job
         basic = base64.b64encode(f"{token}:".encode()).decode()
         # Servers before 10.0 take the token only as a user name.
-        self._logins = [f"Bearer {token}", f"Basic {basic}"] if token else [""]
+        self._authorizations = [f"Bearer {token}", f"Basic {basic}"] if token else [""]
         proxies = urllib.request.ProxyHandler({} if is_loopback(host) else None)
         self._opener = urllib.request.build_opener(proxies, _NoRedirects)
 
@@ -51,40 +51,40 @@ class Client:
 
     def _get(self, target: str) -> dict[str, Any]:
         status, body = self._send(target)
-        if status == 401 and len(self._logins) > 1:
-            del self._logins[0]
+        if status == 401 and len(self._authorizations) > 1:
+            del self._authorizations[0]
             status, body = self._send(target)
         self._job.log(f"GET {target}: {status}")
         try:
-            answer = json.loads(body)
+            data = json.loads(body)
         except (ValueError, RecursionError):
-            answer = None
-        if status == 200 and isinstance(answer, dict):
-            return answer
-        said = f"{self.host} answered {target.partition('?')[0]} with HTTP {status}"
+            data = None
+        if status == 200 and isinstance(data, dict):
+            return data
+        message = f"{self.host} answered {target.partition('?')[0]} with HTTP {status}"
         if status == 200:
-            raise CheckError(f"{said}, but not with JSON", cause="service")
+            raise CheckError(f"{message}, but not with JSON", cause="service")
         if status >= 500 or status in (408, 429):
-            raise CheckError(said, cause="service")
+            raise CheckError(message, cause="service")
         if status in (401, 403):
-            raise CheckError(f"{said}: SONAR_TOKEN is missing, wrong or lacks the permission")
+            raise CheckError(f"{message}: SONAR_TOKEN is missing, wrong or lacks the permission")
         if status < 400:
             raise CheckError(
-                f"{said}: a redirect is not followed, so name the server's own address"
+                f"{message}: a redirect is not followed, so name the server's own address"
             )
-        raise CheckError(f"{said}: {body[:300].decode(errors='replace')}")
+        raise CheckError(f"{message}: {body[:300].decode(errors='replace')}")
 
     def _send(self, target: str) -> tuple[int, bytes]:
-        headers = {"Authorization": self._logins[0]} if self._logins[0] else {}
+        headers = {"Authorization": self._authorizations[0]} if self._authorizations[0] else {}
         request = urllib.request.Request(f"{self.host}/{target}", headers=headers)
-        timeout = min(max(self._job.seconds_left, 1), _ANSWER_TIMEOUT_S)
+        timeout = min(max(self._job.seconds_left, 1), _RESPONSE_TIMEOUT_S)
         try:
             try:
                 response = self._opener.open(request, timeout=timeout)
             except urllib.error.HTTPError as refusal:
                 response = refusal
             with response:
-                return response.status, response.read(_LARGEST_ANSWER)
+                return response.status, response.read(_MAX_RESPONSE_BYTES)
         except (OSError, http.client.HTTPException) as error:
             reason = getattr(error, "reason", error)
             if "CERTIFICATE_VERIFY_FAILED" in str(reason):

@@ -11,7 +11,7 @@ from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job
 from validate_runners.sonar import issues
-from validate_runners.sonar.client import Client
+from validate_runners.sonar.client import SonarClient
 
 _METRICS = (
     "ncloc,coverage,duplicated_lines_density,violations,bugs,vulnerabilities,code_smells,"
@@ -19,42 +19,44 @@ _METRICS = (
 )
 _NOT_JUDGED = "the gate passed with no condition evaluated, as on a first analysis"
 _NOT_ABOUT_ISSUES = ("coverage", "duplicated", "hotspots")
-Row = Mapping[str, Any]
+_Json = Mapping[str, Any]
 
 
-def read(job: Job, client: Client, task: Row) -> Evidence:
+def read(job: Job, client: SonarClient, task: _Json) -> Evidence:
     # By the analysis: the project's key would give whichever was processed last.
-    answer = client.get("api/qualitygates/project_status", analysisId=task["analysisId"])
-    gate = answer["projectStatus"]
+    data = client.get("api/qualitygates/project_status", analysisId=task["analysisId"])
+    gate = data["projectStatus"]
     if gate["status"] not in ("OK", "ERROR", "WARN"):
         raise CheckError(f"the project has no quality gate (its status is {gate['status']})")
     conditions = gate.get("conditions") or []
     compares = gate.get("ignoredConditions") and job.check.options.get("small_changes") != "waive"
     failed = [
-        c for c in conditions if c["status"] in ("ERROR", "WARN") or (compares and _misses(c))
+        c
+        for c in conditions
+        if c["status"] in ("ERROR", "WARN") or (compares and _misses_threshold(c))
     ]
-    where = {key: task[key] for key in ("branch", "pullRequest") if task.get(key)}
-    query = urllib.parse.urlencode({"id": task["componentKey"], **where})
+    branch_query = {key: task[key] for key in ("branch", "pullRequest") if task.get(key)}
+    query = urllib.parse.urlencode({"id": task["componentKey"], **branch_query})
     link = f"{client.host}/dashboard?{query}"
-    faults = [Fault(f"{_described(each)}\n{link}", rule=each["metricKey"]) for each in failed]
+    faults = [Fault(f"{_describe(each)}\n{link}", rule=each["metricKey"]) for each in failed]
     if gate["status"] != "OK" and not faults:
         faults.append(Fault(f"the quality gate is {gate['status']}\n{link}"))
     # Safe: these are the server's remarks on an analysis that it did judge.
     notes = [Fault(str(warning)) for warning in task.get("warnings") or ()]
 
-    details = _details(job, client, task, where, failed, has_failed=bool(faults))
+    details = _details(job, client, task, branch_query, failed, has_failed=bool(faults))
     if not (conditions or faults):
         notes.append(Fault(_NOT_JUDGED))
-        details = _unjudged(details)
+        details = _block_on_doubts(details)
     status = "ERROR" if faults and gate["status"] == "OK" else gate["status"]
-    measures = dict(_numbers((c["metricKey"], c.get("actualValue")) for c in conditions))
+    measures = dict(_numeric_measures((c["metricKey"], c.get("actualValue")) for c in conditions))
     return replace(
         Evidence(faults=tuple(faults), notes=tuple(notes), examined=f"gate {status}") + details,
         measures={**details.measures, **measures, "sonar_gate": status},
     )
 
 
-def _unjudged(details: Evidence) -> Evidence:
+def _block_on_doubts(details: Evidence) -> Evidence:
     """With no word from the gate, the changed lines must be known to have no issue."""
     is_listed = "sonar_issues" in details.measures
     doubts = [note for note in details.notes if note.place or not is_listed]
@@ -64,13 +66,21 @@ def _unjudged(details: Evidence) -> Evidence:
 
 
 def _details(
-    job: Job, client: Client, task: Row, where: Row, failed: Sequence[Row], *, has_failed: bool
+    job: Job,
+    client: SonarClient,
+    task: _Json,
+    branch_query: _Json,
+    failed: Sequence[_Json],
+    *,
+    has_failed: bool,
 ) -> Evidence:
     """A token that may only analyse gets the gate and no more, which is answer enough."""
     by_issues = any(not any(w in c["metricKey"] for w in _NOT_ABOUT_ISSUES) for c in failed)
     questions: dict[str, Callable[[], Evidence]] = {
-        "measures": lambda: _measures(client, task, where),
-        "issues": lambda: issues.read(job, client, task, where, block=has_failed, widen=by_issues),
+        "measures": lambda: _measures(client, task, branch_query),
+        "issues": lambda: issues.read(
+            job, client, task, branch_query, block=has_failed, widen=by_issues
+        ),
     }
     found = Evidence()
     for name, ask in questions.items():
@@ -83,25 +93,25 @@ def _details(
                 raise
             found += Evidence(notes=(Fault(f"its {name} could not be read: {error}"),))
         except (KeyError, TypeError, AttributeError) as error:
-            said = f"its {name} could not be read: the answer has another shape ({error!r})"
-            found += Evidence(notes=(Fault(said),))
+            message = f"its {name} could not be read: the answer has another shape ({error!r})"
+            found += Evidence(notes=(Fault(message),))
     return found
 
 
-def _measures(client: Client, task: Row, where: Row) -> Evidence:
+def _measures(client: SonarClient, task: _Json, branch_query: _Json) -> Evidence:
     """A metric with no data is left out by the server, and stays unmeasured."""
-    query = {"component": task["componentKey"], "metricKeys": _METRICS, **where}
+    query = {"component": task["componentKey"], "metricKeys": _METRICS, **branch_query}
     rows = client.get("api/measures/component", **query)["component"].get("measures") or ()
-    return Evidence(measures=dict(_numbers((row["metric"], _value(row)) for row in rows)))
+    return Evidence(measures=dict(_numeric_measures((row["metric"], _value(row)) for row in rows)))
 
 
-def _value(row: Row) -> object:
+def _value(row: _Json) -> object:
     """That of new code is under `period` on a server, and under `periods` in the cloud."""
-    period: Row = row.get("period") or next(iter(row.get("periods") or ()), {})
+    period: _Json = row.get("period") or next(iter(row.get("periods") or ()), {})
     return row.get("value", period.get("value"))
 
 
-def _numbers(values: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, int | float]]:
+def _numeric_measures(values: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, int | float]]:
     for metric, text in values:
         # Safe: a measure that is left out meets no bar.
         with contextlib.suppress(TypeError, ValueError):
@@ -109,7 +119,7 @@ def _numbers(values: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, int | flo
                 yield f"sonar_{metric}", int(number) if number.is_integer() else number
 
 
-def _misses(condition: Row) -> bool:
+def _misses_threshold(condition: _Json) -> bool:
     try:
         actual, limit = float(condition["actualValue"]), float(condition["errorThreshold"])
     except (KeyError, TypeError, ValueError):
@@ -118,17 +128,23 @@ def _misses(condition: Row) -> bool:
     return {"LT": actual < limit, "GT": actual > limit}.get(condition.get("comparator", ""), False)
 
 
-def _described(condition: Row) -> str:
+def _describe(condition: _Json) -> str:
     metric = condition["metricKey"]
     limit = condition.get("errorThreshold") or condition.get("warningThreshold")
-    actual, limit = (_shown(metric, value) for value in (condition.get("actualValue"), limit))
+    actual, limit = (
+        _format_value(metric, value) for value in (condition.get("actualValue"), limit)
+    )
     side = {"LT": "below", "GT": "worse than" if metric.endswith("rating") else "above"}
-    said = f"{metric} is {actual}, {side.get(condition.get('comparator', ''), 'against')} {limit}"
+    message = (
+        f"{metric} is {actual}, {side.get(condition.get('comparator', ''), 'against')} {limit}"
+    )
     if condition["status"] == "OK":
-        return f"{said}; Sonar waives that for a small change, and `small_changes: waive` would too"
-    return f"the quality gate failed: {said}"
+        return (
+            f"{message}; Sonar waives that for a small change, and `small_changes: waive` would too"
+        )
+    return f"the quality gate failed: {message}"
 
 
-def _shown(metric: str, value: object) -> str:
+def _format_value(metric: str, value: object) -> str:
     letters = dict(zip("12345", "ABCDE", strict=True)) if metric.endswith("rating") else {}
     return letters.get(str(value), str(value))

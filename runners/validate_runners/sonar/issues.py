@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from validate_core.api import Evidence, Fault, Job, Location, join_path
-from validate_runners.sonar.client import Client
+from validate_runners.sonar.client import SonarClient
 
-_PAGE = 500
+_PAGE_SIZE = 500
 # The server refuses to go further.
-_MOST_LISTED = 10_000
-_MOST_CITED = 100
+_MAX_LISTED = 10_000
+_MAX_CITED = 100
 
 
 def read(
     job: Job,
-    client: Client,
+    client: SonarClient,
     task: Mapping[str, Any],
-    where: Mapping[str, str],
+    branch_query: Mapping[str, str],
     *,
     block: bool,
     widen: bool,
@@ -29,7 +29,7 @@ def read(
     """
     key = task["componentKey"]
     # Servers from 10.2 on know the first name, and the cloud the second.
-    query = {"components": key, "componentKeys": key, "resolved": "false", **where}
+    query = {"components": key, "componentKeys": key, "resolved": "false", **branch_query}
     if task.get("organization"):
         query["organization"] = task["organization"]
     found, total = _search(job, client, query)
@@ -42,9 +42,9 @@ def read(
     if widen and not cited:
         new_code = {"inNewCodePeriod": "true", "sinceLeakPeriod": "true"}
         cited = _search(job, client, query | new_code)[0] or found
-    if len(cited) > _MOST_CITED:
-        notes.append(Fault(f"{len(cited) - _MOST_CITED} more issues are on the dashboard"))
-    shown = tuple(cited[:_MOST_CITED])
+    if len(cited) > _MAX_CITED:
+        notes.append(Fault(f"{len(cited) - _MAX_CITED} more issues are on the dashboard"))
+    shown = tuple(cited[:_MAX_CITED])
     return Evidence(
         measures={"sonar_issues": total},
         faults=shown if block else (),
@@ -52,17 +52,17 @@ def read(
     )
 
 
-def _search(job: Job, client: Client, query: Mapping[str, str]) -> tuple[list[Fault], int]:
+def _search(job: Job, client: SonarClient, query: Mapping[str, str]) -> tuple[list[Fault], int]:
     found: list[Fault] = []
-    for page in range(1, _MOST_LISTED // _PAGE + 1):
-        answer = client.get("api/issues/search", **query, ps=_PAGE, p=page)
-        total = answer.get("paging", answer)["total"]
+    for page in range(1, _MAX_LISTED // _PAGE_SIZE + 1):
+        data = client.get("api/issues/search", **query, ps=_PAGE_SIZE, p=page)
+        total = data.get("paging", data)["total"]
         # A project's key may hold colons, so a file's key can't be cut at one.
-        paths = {each["key"]: each.get("path") for each in answer.get("components") or ()}
-        for issue in answer["issues"]:
+        paths = {each["key"]: each.get("path") for each in data.get("components") or ()}
+        for issue in data["issues"]:
             _, is_file, tail = issue["component"].partition(f"{query['components']}:")
             found.append(_fault(job, issue, paths.get(issue["component"]) or (is_file and tail)))
-        if len(found) >= total or not answer["issues"]:
+        if len(found) >= total or not data["issues"]:
             break
     return found, total
 

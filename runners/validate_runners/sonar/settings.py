@@ -12,7 +12,9 @@ from validate_runners.sonar.runner import PROPERTIES
 _HOST = "sonar.host.url"
 _CLOUD = {"": "https://sonarcloud.io", "us": "https://sonarqube.us"}
 # These lead the scanner, and its token, past the host.
-_DETOUR = re.compile(r"sonar\.scanner\.(proxy\w+|apiBaseUrl|sonarcloudUrl|javaOpts|javaExePath)")
+_REROUTING_KEY = re.compile(
+    r"sonar\.scanner\.(proxy\w+|apiBaseUrl|sonarcloudUrl|javaOpts|javaExePath)"
+)
 _PROPERTY = re.compile(r"\s*([^\s=:#!][^\s=:]*)\s*[=:]?\s*(.*)")
 
 
@@ -21,7 +23,7 @@ def parse_properties(text: str) -> dict[str, str]:
     text = re.sub(r"(?m)^\s*[#!].*", "", text.replace("\r\n", "\n"))
     lines = re.sub(r"(?<!\\)((?:\\\\)*)\\\n[ \t]*", r"\1", text).split("\n")
     found = filter(None, map(_PROPERTY.match, lines))
-    return {_unescaped(each[1]): _unescaped(each[2]).strip() for each in found}
+    return {_unescape(each[1]): _unescape(each[2]).strip() for each in found}
 
 
 def host(job: Job) -> str:
@@ -30,16 +32,16 @@ def host(job: Job) -> str:
     now = parse_properties(job.settings.tree.read_source(path))
     before = _all_properties(job.settings.change.base_tree)
     for key, value in now.items():
-        if _DETOUR.fullmatch(key) and all(old.get(key) != value for old in before):
+        if _REROUTING_KEY.fullmatch(key) and all(old.get(key) != value for old in before):
             raise CheckError(
                 f"{path}: this change sets {key}, which could lead the token elsewhere. Set it in"
                 " the scanner's environment, or merge it first"
             )
     if chosen := job.env.get("SONAR_HOST_URL", "").strip():
-        return _checked(chosen, "SONAR_HOST_URL")
+        return _require_url(chosen, "SONAR_HOST_URL")
     if not (named := _named_host(now, job.env)):
         raise CheckError(f"no Sonar server is named: set SONAR_HOST_URL, or {_HOST} in {path}")
-    named = _checked(named, f"{path}: {_HOST}")
+    named = _require_url(named, f"{path}: {_HOST}")
     trusted = {_named_host(old, job.env) for old in before} - {""}
     is_first = not trusted and (is_loopback(named) or named in _CLOUD.values())
     if named not in trusted and not is_first:
@@ -67,7 +69,7 @@ def _all_properties(tree: Tree) -> list[dict[str, str]]:
     return [parse_properties(tree.read_source(path)) for path in tree.named(PROPERTIES)]
 
 
-def _checked(url: str, source: str) -> str:
+def _require_url(url: str, source: str) -> str:
     if not re.fullmatch(
         r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w./~%-]*)?", url, re.I | re.A
     ):
@@ -75,5 +77,5 @@ def _checked(url: str, source: str) -> str:
     return url.rstrip("/")
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
     return re.sub(r"\\(?:u([\da-fA-F]{4})|(.))", lambda m: m[2] or chr(int(m[1], 16)), text)

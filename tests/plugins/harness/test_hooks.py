@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.core.commands import check, config
-from validate_plugins.harness import shell
+from validate_plugins.harness import shell_effects
 
 TEST = "from calc import double\n\n\ndef test_double():\n    assert double(2) == 4\n"
 PROJECT = {"calc.py": "def double(x):\n    return x * 2\n", "test_calc.py": TEST}
@@ -187,7 +187,9 @@ def test_accepting_and_our_state_are_not_the_agents(make_repo):
     ],
 )
 def test_a_command_is_told_from_a_mention(command, accepts):
-    assert any(s.validate_arguments[:1] == ["accept"] for s in shell.steps(command)) == accepts
+    assert (
+        any(s.validate_arguments[:1] == ["accept"] for s in shell_effects.steps(command)) == accepts
+    )
 
 
 @pytest.mark.parametrize(
@@ -207,4 +209,4 @@ def test_a_command_is_told_from_a_mention(command, accepts):
     ],
 )
 def test_a_write_is_told_from_a_read(command, writes):
-    assert any("state" in step.written for step in shell.steps(command)) == writes
+    assert any("state" in step.written for step in shell_effects.steps(command)) == writes

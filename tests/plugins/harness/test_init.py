@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from validate_plugins.harness.json_edit import appended
+from validate_plugins.harness.json_edit import append_to_list
 
 SETTINGS = ".claude/settings.json"
 OWN_HOOK = {"hooks": [{"type": "command", "command": "./notify"}]}
@@ -85,7 +85,7 @@ LISTS = st.dictionaries(st.sampled_from(["Stop", "Other"]), st.lists(VALUES, max
 )
 def test_an_addition_keeps_every_character_and_adds_just_the_item(settings, indent):
     before = json.dumps(settings, indent=indent)
-    after = appended(before, ("hooks", "Stop"), OWN_HOOK)
+    after = append_to_list(before, ("hooks", "Stop"), OWN_HOOK)
     settings.setdefault("hooks", {}).setdefault("Stop", []).append(OWN_HOOK)
     assert json.loads(after) == settings
     assert is_within(before, after)

@@ -154,8 +154,8 @@ def test_sarif_keeps_to_25_000_results(tmp_path):
 
 
 def test_sarif_keeps_to_its_size_when_gzipped(tmp_path, monkeypatch):
-    assert sarif.MOST_GZIPPED <= 10_000_000
-    monkeypatch.setattr(sarif, "MOST_GZIPPED", 50_000)
+    assert sarif.MAX_GZIPPED_BYTES <= 10_000_000
+    monkeypatch.setattr(sarif, "MAX_GZIPPED_BYTES", 50_000)
     noise = random.Random(1)
     run = run_with([finding(noise.randbytes(900).hex()) for _ in range(200)])
     content = written("report.sarif", run, tmp_path).read_bytes()
@@ -175,8 +175,8 @@ def test_junit_fails_once_for_each_finding_under_a_name_of_its_own(sample, tmp_p
 
 
 def test_junit_keeps_to_its_size(tmp_path, monkeypatch):
-    assert junit.MOST_BYTES < 30_000_000
-    monkeypatch.setattr(junit, "MOST_BYTES", 50_000)
+    assert junit.MAX_BYTES < 30_000_000
+    monkeypatch.setattr(junit, "MAX_BYTES", 50_000)
     path = written("report.junit.xml", crowded(200, "<ü>" * 200), tmp_path)
     *kept, last = ElementTree.parse(path).iter("testcase")
     assert 45_000 < path.stat().st_size < 51_000

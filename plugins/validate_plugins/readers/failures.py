@@ -8,7 +8,9 @@ from validate_core.api import Fault, TestCase
 from validate_plugins.readers import traces
 
 
-def explained(case: TestCase, stated: str | None, trace: str, kind: str | None = None) -> TestCase:
+def with_reason(
+    case: TestCase, stated: str | None, trace: str, kind: str | None = None
+) -> TestCase:
     """`case` with the reason that it failed or was skipped."""
     message = traces.message(stated, trace, kind)
     if not case.failed:

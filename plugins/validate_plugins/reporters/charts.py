@@ -24,7 +24,7 @@ class Gauge(NamedTuple):
     marks: Sequence[float]
 
 
-class Span(NamedTuple):
+class TimelineBar(NamedTuple):
     """A check on the timeline."""
 
     result: Result
@@ -76,13 +76,13 @@ def _quantity(number: float, unit: str, apart_from: Sequence[float] = ()) -> str
     return f"{shown}{unit}" if unit in ("", "%") else f"{shown} {unit}"
 
 
-def timeline(results: Sequence[Result]) -> tuple[list[Span], float]:
+def timeline(results: Sequence[Result]) -> tuple[list[TimelineBar], float]:
     """The checks in the order that they started, and the seconds that the track stands for."""
     ran = [result for result in results if not result.cached]
     end = max((result.started_s + result.duration_s for result in ran), default=0)
     scale = 100 / end if end else 0
     spans = [
-        Span(result, round(result.started_s * scale, 2), round(result.duration_s * scale, 2))
+        TimelineBar(result, round(result.started_s * scale, 2), round(result.duration_s * scale, 2))
         for result in sorted(ran, key=lambda result: result.started_s)
     ]
-    return spans + [Span(result, 0, 0) for result in results if result.cached], end
+    return spans + [TimelineBar(result, 0, 0) for result in results if result.cached], end

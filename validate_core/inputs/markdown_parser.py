@@ -37,8 +37,8 @@ _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{1,500}?)</h\1>", re.IGNORECASE
 _SUPERSCRIPT = re.compile(r"<sup>(-?[0-9]+)</sup>")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Characters with no width, and the marks of footnotes.
-_UNSEEN = re.compile(r"[\u200b\u2060\ufeff\u00ad]|\[\^[\w-]{1,40}\]")
-_MOST_LABELS = 20
+_INVISIBLE = re.compile(r"[\u200b\u2060\ufeff\u00ad]|\[\^[\w-]{1,40}\]")
+_MAX_LABELS = 20
 _TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 _PLAIN_LABEL = re.compile(r"([^:`\n]{1,60}):(?:\s+|$)")
 # Any other tag, such as <port>, was meant as text.
@@ -60,7 +60,7 @@ def build_document(text: str, name: str) -> Document:
     except RecursionError:
         raise InputError(TOO_DEEP, name) from None
     _check_nesting(tokens, name)
-    builder = _Builder(text.removesuffix("\n").split("\n"), name)
+    builder = _DocumentBuilder(text.removesuffix("\n").split("\n"), name)
     for token in tokens:
         # Inline parts stay flat tokens: their nesting has no bound.
         token.meta["parts"], token.children = token.children or [], None
@@ -77,7 +77,7 @@ def _check_nesting(tokens: Sequence[Token], name: str) -> None:
                 raise InputError(TOO_DEEP, name, token.map[0] + 1 if token.map else None)
 
 
-class _Builder:
+class _DocumentBuilder:
     def __init__(self, lines: list[str], name: str) -> None:
         self.lines = lines
         self.name = name
@@ -161,7 +161,9 @@ class _Builder:
         if heading := _HTML_HEADING.match(shown.strip()):
             self._open_section(int(heading[1]), re.sub("<[^<>]*>", "", heading[2]).strip(), line)
         if "<table" in shown.lower():
-            self._broken("an HTML table can't be read; write it as a markdown table", line)
+            self._add_broken_table(
+                "an HTML table can't be read; write it as a markdown table", line
+            )
         if not shown.lstrip().lower().startswith("<pre"):
             self._find_stray_rows(shown, line)
 
@@ -180,7 +182,7 @@ class _Builder:
         following = _without_comments("".join(self.lines[end_line : end_line + 1]))
         if len(cells := _cells(following)) > 1 and any(cells):
             cause = "this row is not part of the table above; begin it with `|`, not indented"
-            self._broken(cause, end_line + 1)
+            self._add_broken_table(cause, end_line + 1)
 
     def _find_stray_rows(self, source: str, first_line: int) -> None:
         widths = [len(table.headers) for table in self.section.rendered_tables[-1:]]
@@ -188,16 +190,20 @@ class _Builder:
         for number, typed in enumerate(lines, first_line):
             if "|" in typed and "-" in typed and not typed.strip("|-: \t"):
                 cause = "this is not rendered as a table: the `---` row needs one cell for each "
-                return self._broken(cause + "of the header's, and a blank line above both", number)
+                return self._add_broken_table(
+                    cause + "of the header's, and a blank line above both", number
+                )
         for number, typed in enumerate(lines, first_line):
             cells = _cells(re.sub("`[^`]*`", "code", typed))
             fits = typed.lstrip().startswith("|") or len(cells) in widths
             if fits and len(cells) > 1 and any(cells):
                 cause = "this row is in no table; a table needs a header and a `---` row, "
-                return self._broken(cause + "and ends at a blank line or a comment", number)
+                return self._add_broken_table(
+                    cause + "and ends at a blank line or a comment", number
+                )
         return None
 
-    def _broken(self, cause: str, line: int) -> None:
+    def _add_broken_table(self, cause: str, line: int) -> None:
         self.section.broken_tables.append(InputError(cause, self.name, line))
 
 
@@ -217,10 +223,10 @@ def _parts(node: Node) -> list[Token]:
 def _text(node: Node) -> str:
     """Struck-out words are left out, unless they are all there is."""
     parts = _parts(node)
-    return _join(list(_unstruck(parts))) or _join(parts)
+    return _join(list(_without_strikethrough(parts))) or _join(parts)
 
 
-def _unstruck(parts: Sequence[Token]) -> Iterator[Token]:
+def _without_strikethrough(parts: Sequence[Token]) -> Iterator[Token]:
     depth = 0
     for part in parts:
         tag = _TAG.match(part.content) if part.type == "html_inline" else None
@@ -248,7 +254,7 @@ def _part_text(part: Token) -> str:
     if part.type == "html_inline":
         tag = _TAG.match(part.content)
         return _TAG_TEXT.get(tag[2].lower(), part.content) if tag else ""
-    return _UNSEEN.sub("", part.content)
+    return _INVISIBLE.sub("", part.content)
 
 
 def _lines(node: Node, line: int, depth: int) -> Iterator[Line]:
@@ -261,7 +267,7 @@ def _lines(node: Node, line: int, depth: int) -> Iterator[Line]:
             rows[-1].append(part)
     for row in rows:
         for parts in _cut_at_labels(row):
-            text = _join(list(_unstruck(parts))) or _join(parts)
+            text = _join(list(_without_strikethrough(parts))) or _join(parts)
             if opens_item and (box := _TASK_BOX.match(text)):
                 text = text[box.end() :]
             yield Line(text, line, depth, opens_item, *_bold_label(parts, text))
@@ -273,7 +279,7 @@ def _cut_at_labels(row: list[Token]) -> Iterator[list[Token]]:
     """`**Layer:** 1 | **Status:** done` is two lines of a form."""
     bold = [at for at, part in enumerate(row) if part.type == "strong_open"]
     start = 0
-    for at, end in itertools.pairwise([*bold[1:_MOST_LABELS], len(row)]):
+    for at, end in itertools.pairwise([*bold[1:_MAX_LABELS], len(row)]):
         head, tail = row[start:at], row[at:end]
         if all(_bold_label(head, _join(head))) and _bold_label(tail, _join(tail))[0]:
             if head[-1].type == "text":

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from validate_core.api import InputError, Repository, fingerprint, locked, read_record, write_json
 
-_KEPT_S = 30 * 86_400
+_MAX_AGE_S = 30 * 86_400
 
 
 @dataclass(frozen=True)
-class Memory:
+class SessionState:
     #: The files and the commit at the user's last prompt.
     prompt_tree: str | None = None
     prompt_head: str | None = None
@@ -31,32 +31,34 @@ class Memory:
     prompt_drift: str | None = None
 
 
-def recall(repository: Repository, session_id: str) -> Memory:
+def load(repository: Repository, session_id: str) -> SessionState:
     try:
-        return read_record(_path(repository, session_id), Memory)
+        return read_record(_path(repository, session_id), SessionState)
     except InputError:
         # Safe: with nothing remembered, nothing is let through unchecked.
-        return Memory()
+        return SessionState()
 
 
-def update(repository: Repository, session_id: str, change: Callable[[Memory], Memory]) -> Memory:
+def update(
+    repository: Repository, session_id: str, change_state: Callable[[SessionState], SessionState]
+) -> SessionState:
     """Under a lock, since an agent calls tools side by side."""
     path = _path(repository, session_id)
     with locked(path.with_name("lock")):
         if not path.exists():
-            _forget_old(path.parent)
-        memory = change(recall(repository, session_id))
-        write_json(path, memory)
-    return memory
+            _delete_old_sessions(path.parent)
+        state = change_state(load(repository, session_id))
+        write_json(path, state)
+    return state
 
 
 def _path(repository: Repository, session_id: str) -> Path:
     return repository.state_dir / f"hooks/{fingerprint(session_id)}.json"
 
 
-def _forget_old(folder: Path) -> None:
+def _delete_old_sessions(folder: Path) -> None:
     for path in folder.glob("*.json"):
         # Safe: this only clears away old sessions.
         with contextlib.suppress(OSError):
-            if path.stat().st_mtime < time.time() - _KEPT_S:
+            if path.stat().st_mtime < time.time() - _MAX_AGE_S:
                 path.unlink()

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from validate_core.api import Evidence, FileCoverage
 
 
-class FileTally:
+class FileCoverageBuilder:
     def __init__(self) -> None:
         self._covered: set[int] = set()
         self._listed: set[int] = set()
@@ -35,11 +35,11 @@ class FileTally:
         return FileCoverage(path, frozenset(self._covered), frozenset(missed), branches)
 
 
-class Tally:
+class CoverageBuilder:
     def __init__(self) -> None:
-        self._files: dict[str, FileTally] = defaultdict(FileTally)
+        self._files: dict[str, FileCoverageBuilder] = defaultdict(FileCoverageBuilder)
 
-    def file(self, path: str | None) -> FileTally:
+    def file(self, path: str | None) -> FileCoverageBuilder:
         if not path:
             raise ValueError("it lists lines without naming their file")
         return self._files[path]
