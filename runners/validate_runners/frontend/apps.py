@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from validate_core.api import CheckError, Job, MissingTool, Tree, folder_of
 from validate_runners.common.npm import installed, packages
 from validate_runners.common.npm.packages import Package
+from validate_runners.frontend import TEST_CONFIGS
 
 #: Each bundler's program, the command that builds, and where it writes unless told otherwise.
 _BUNDLERS = {
@@ -23,10 +24,8 @@ _BUNDLERS = {
     "webpack": (r"webpack(?![\w.-])", ("dist", "build")),
 }
 #: These bundle libraries and servers as well, so a front end is told by its page.
-_GENERAL = ("parcel", "webpack")
+_GENERAL_PURPOSE = ("parcel", "webpack")
 _USUAL_OUTPUTS = ("dist", "build", "out")
-TEST_CONFIGS = tuple(f"playwright.config.{end}" for end in ("ts", "js", "mts", "mjs", "cts", "cjs"))
-_SOURCES = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
 _SPEC = re.compile(r"[._-](spec|test|e2e)\.\w+$")
 
 
@@ -39,20 +38,21 @@ class Bundler:
 
 
 def bundler_of(tree: Tree, package: Package) -> Bundler | None:
-    """The bundler that the package's `build` script runs, itself or through `build:*`."""
-    if "build" not in package.scripts:
-        return None
+    """Return the bundler that the package's `build` script runs, itself or through `build:*`."""
     scripts = package.scripts
-    parts = [text for name, text in scripts.items() if name in scripts["build"] and "build" in name]
-    if "build:*" in scripts["build"]:
-        parts += [text for name, text in scripts.items() if name.startswith("build:")]
-    commands = "\n".join([scripts["build"], *parts])
+    if "build" not in scripts:
+        return None
+    build = scripts["build"]
+    called = [text for name, text in scripts.items() if name in build and "build" in name]
+    if "build:*" in build:
+        called += [text for name, text in scripts.items() if name.startswith("build:")]
+    commands = "\n".join([build, *called])
     for program, (command, outputs) in _BUNDLERS.items():
-        if re.search(rf"(?<![\w-]){command}", commands) and (
-            program not in _GENERAL or has_page(tree, package)
-        ):
-            goes_on = re.search(rf"(?<![\w-]){command}.*[;|]", commands)
-            return Bundler(program, outputs, may_fail=bool(goes_on))
+        if not re.search(rf"(?<![\w-]){command}", commands):
+            continue
+        if program not in _GENERAL_PURPOSE or has_page(tree, package):
+            is_followed = re.search(rf"(?<![\w-]){command}.*[;|]", commands)
+            return Bundler(program, outputs, may_fail=bool(is_followed))
     return None
 
 
@@ -61,12 +61,12 @@ def has_page(tree: Tree, package: Package) -> bool:
 
 
 def is_site(tree: Tree, package: Package, bundler: Bundler) -> bool:
-    """Vite also builds libraries, which have no page to open."""
+    """Return False for a library that Vite builds, which has no page to open."""
     return bundler.program != "vite" or has_page(tree, package)
 
 
 def test_folders(tree: Tree) -> Iterator[str]:
-    """The folders with a Playwright Test config and tests for it."""
+    """Yield the folders with a Playwright Test config and tests for it."""
     own = {package.folder for package in packages.node_packages(tree)}
     for folder in dict.fromkeys(map(folder_of, tree.named(*TEST_CONFIGS))):
         package = packages.package_at(tree, folder)
@@ -75,12 +75,14 @@ def test_folders(tree: Tree) -> Iterator[str]:
 
 
 def _has_tests(tree: Tree, package: Package) -> bool:
-    sources = [p for p in tree.under(package.folder, *_SOURCES) if "playwright.config." not in p]
+    files = tree.under(package.folder, *packages.SUFFIXES)
+    sources = [path for path in files if "playwright.config." not in path]
     sources.sort(key=lambda path: not _SPEC.search(path))
     return any(b"playwright/test" in tree.read_bytes(path) for path in sources)
 
 
 def package_of(job: Job) -> Package:
+    """Return the check's package, or raise CheckError if it is absent or unreadable."""
     package = packages.package_at(job.settings.tree, job.check.cwd)
     if package is None:
         raise CheckError(f"there is no package.json in `{job.check.cwd}`", cause="code")
@@ -104,10 +106,10 @@ def missing_program(job: Job, program: str, dependency: str) -> Iterator[Missing
     if not job.which("node"):
         yield MissingTool("node", installed.INSTALL_NODE)
     if not job.which(program, search_path=environment(job).get("PATH")):
-        yield MissingTool(dependency, how_to_get(job, package, dependency))
+        yield MissingTool(dependency, install_command(job, package, dependency))
 
 
-def how_to_get(job: Job, package: Package | None, dependency: str) -> str:
+def install_command(job: Job, package: Package | None, dependency: str) -> str:
     if package and dependency in package.dependencies:
         return package.install_command
     return job.from_root((package or Package(".")).add_command(dependency))

@@ -32,9 +32,11 @@ _GENERATED = re.compile(r' (data-v-\w+|_ng\w+-[\w-]+|class|style)="[^"]*"|[-.][\
 
 def run(job: Job) -> Evidence:
     driver.require(job)
-    script = _script(job) or (job.install() and _script(job))
+    script = _axe_script(job)
+    if not script and job.install():
+        script = _axe_script(job)
     if not script:
-        raise CheckError(f"axe-core is not installed; run `{_how_to_get(job)}`")
+        raise CheckError(f"axe-core is not installed; run `{_install_command(job)}`")
     surface = preview.surface_of(job)
     tags = tuple(re.findall(r"[\w.-]+", job.check.options.get("tags") or _WCAG_AA))
     with preview.serving(job, surface) as product:
@@ -51,22 +53,23 @@ def run(job: Job) -> Evidence:
     return Evidence(
         diagnostics=tuple(_diagnostics(job, visits)),
         errors=tuple(errors),
-        examined=f"{len(visits)} page{'s' * (len(visits) != 1)}",
+        examined="1 page" if len(visits) == 1 else f"{len(visits)} pages",
     )
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
     yield from driver.missing_tools(job)
-    if not _script(job):
-        yield MissingTool("axe-core", _how_to_get(job))
+    if not _axe_script(job):
+        yield MissingTool("axe-core", _install_command(job))
 
 
-def _how_to_get(job: Job) -> str:
-    return apps.how_to_get(job, packages.package_at(job.settings.tree, job.check.cwd), "axe-core")
+def _install_command(job: Job) -> str:
+    package = packages.package_at(job.settings.tree, job.check.cwd)
+    return apps.install_command(job, package, "axe-core")
 
 
-def _script(job: Job) -> Path | None:
-    """Always the work tree's, so that the base is judged by the same rules."""
+def _axe_script(job: Job) -> Path | None:
+    """Return the work tree's axe-core, even in a copy, so that the base meets the same rules."""
     folder = job.settings.origin / job.check.cwd
     for each in (folder, *folder.parents):
         for name in ("axe-core", ".pnpm/node_modules/axe-core"):
@@ -76,7 +79,7 @@ def _script(job: Job) -> Path | None:
 
 
 def _diagnostics(job: Job, visits: tuple[Visit, ...]) -> Iterator[Diagnostic]:
-    """An element that several pages share, such as the logo, counts once."""
+    """Yield each violation once, even of an element that several pages share."""
     found: dict[Violation, list[str]] = {}
     for visit in visits:
         for violation in visit.violations:
@@ -96,7 +99,7 @@ def _diagnostics(job: Job, visits: tuple[Visit, ...]) -> Iterator[Diagnostic]:
 
 
 def _place(html: str, sources: dict[str, str]) -> Location | None:
-    """axe-core knows no source. The element is cited where only one line can have made it."""
+    """Return the line that made an element, if only one can have: axe-core knows no source."""
     opening = html[: html.find(">") + 1]
     tag = re.split(r"[\s>]", opening)[0]
     attributes = [f'{name}="{value}"' for name, value in _ATTRIBUTE.findall(opening)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from validate_core.api import CheckError, Evidence, Fault, Job, Location, Missin
 from validate_runners.common.npm import installed, packages
 from validate_runners.frontend import apps
 from validate_runners.frontend.apps import Bundler
+
+logger = logging.getLogger(__name__)
 
 _BUNDLED = (".js", ".mjs", ".cjs", ".css")
 _NOT_SHIPPED = {"node_modules", "server", "ssr", "cache"}
@@ -37,24 +40,30 @@ _FileStates = dict[Path, tuple[int, int]]
 
 
 def run(job: Job) -> Evidence:
-    package = None if job.check.command else apps.package_of(job)
-    holder = package or packages.package_at(job.settings.tree, job.check.cwd)
-    bundler = (holder and apps.bundler_of(job.settings.tree, holder)) or Bundler("")
-    folders = _output_folders(job, bundler, holder.scripts.get("build", "") if holder else "")
-    before = {path: stamp for folder in folders for path, stamp in _file_states(folder).items()}
-    if package is None:
-        evidence = job.run_declared(env=apps.environment(job))
+    tree = job.settings.tree
+    if job.check.command:
+        package = packages.package_at(tree, job.check.cwd)
     else:
+        package = apps.package_of(job)
+    bundler, script = Bundler(""), ""
+    if package:
+        bundler = apps.bundler_of(tree, package) or bundler
+        script = package.scripts.get("build", "")
+    folders = _output_folders(job, bundler, script)
+    before = {path: state for folder in folders for path, state in _file_states(folder).items()}
+    if package and not job.check.command:
         evidence = Evidence(exit=_run_script(job, package, bundler).exit)
+    else:
+        evidence = job.run_declared(env=apps.environment(job))
     assert job.last
-    if evidence.exit:
-        return evidence + Evidence(faults=(_failure(job, job.last),))
     # A later step may have written a file, and webpack writes its bundle even when it fails.
-    if (bundler.may_fail or job.check.command) and _is_failure(job.last):
+    may_hide_failure = bundler.may_fail or job.check.command
+    if evidence.exit or (may_hide_failure and _reports_failure(job.last)):
         return evidence + Evidence(faults=(_failure(job, job.last),))
     for folder in [*folders, *_listed_folder(job, job.last)]:
         files = _file_states(folder)
-        if any(before.get(path) != stamp for path, stamp in files.items()):
+        if any(before.get(path) != state for path, state in files.items()):
+            logger.debug("%s: the build wrote its bundle to %s", job.check.check_id, folder)
             return evidence + _sizes(job, folder, list(files))
     return evidence + _nothing_written(job, bundler, folders)
 
@@ -88,16 +97,17 @@ def _run_script(job: Job, package: packages.Package, bundler: Bundler) -> Proces
 
 
 def _output_folders(job: Job, bundler: Bundler, script: str) -> list[Path]:
+    """Return where the bundle may be written, the likeliest folder first."""
     if named := job.check.options.get("output"):
         return [job.cwd / named]
     configs = sorted(path for path in job.cwd.iterdir() if _CONFIG.fullmatch(path.name))
     texts = [job.check.command or script, *(path.read_text(errors="replace") for path in configs)]
-    told = [flag or key for text in texts for flag, key in _OUTPUT_SETTING.findall(text)]
-    return [job.cwd / name for name in (*told, *bundler.outputs)]
+    stated = [flag or key for text in texts for flag, key in _OUTPUT_SETTING.findall(text)]
+    return [job.cwd / name for name in (*stated, *bundler.outputs)]
 
 
 def _listed_folder(job: Job, outcome: ProcessResult) -> list[Path]:
-    """Vite lists what it wrote, which finds an `outDir` that its config computes."""
+    """Return the folder of the files that Vite listed: its config may compute `outDir`."""
     files = [job.cwd / found[1] for line in outcome.lines() if (found := _LISTED_FILE.match(line))]
     parents = [os.path.normpath(path.parent) for path in files]
     common = Path(os.path.commonpath(parents)) if parents else job.cwd
@@ -105,31 +115,34 @@ def _listed_folder(job: Job, outcome: ProcessResult) -> list[Path]:
 
 
 def _file_states(folder: Path) -> _FileStates:
-    stamps: _FileStates = {}
+    """Return each shipped file's inode and change time, to tell whether a build wrote it."""
+    states: _FileStates = {}
     for parent, inner, names in os.walk(folder):
         inner[:] = [name for name in inner if name not in _NOT_SHIPPED]
         for path in (Path(parent, name) for name in names if name.endswith((*_BUNDLED, ".html"))):
             if path.is_file():
                 stat = path.stat()
-                stamps[path] = (stat.st_ino, stat.st_ctime_ns)
-    return stamps
+                states[path] = (stat.st_ino, stat.st_ctime_ns)
+    return states
 
 
 def _sizes(job: Job, folder: Path, files: list[Path]) -> Evidence:
-    size = packed = count = 0
+    size = gzip_size = 0
     for path in sorted(path for path in files if path.suffix in _BUNDLED):
         content = path.read_bytes()
-        own = len(gzip.compress(content, 6, mtime=0))
-        job.log(f"{os.path.relpath(path, job.cwd)}: {len(content)} B, {own} B gzipped")
-        size, packed, count = size + len(content), packed + own, count + 1
+        compressed = len(gzip.compress(content, 6, mtime=0))
+        job.log(f"{os.path.relpath(path, job.cwd)}: {len(content)} B, {compressed} B gzipped")
+        size += len(content)
+        gzip_size += compressed
     where = os.path.relpath(folder, job.settings.root)
     return Evidence(
-        measures={"bundle_size": size, "bundle_gzip_size": packed},
+        measures={"bundle_size": size, "bundle_gzip_size": gzip_size},
         examined=f"{size / 1000:,.1f} kB of script and style in {where}",
     )
 
 
 def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidence:
+    """Judge a build that exited with 0 and changed no file."""
     assert job.last
     # webpack leaves a file alone if its content is the same, and says so.
     if any("[compared for emit]" in line for line in job.last.lines()):
@@ -137,38 +150,48 @@ def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidenc
             if files := _file_states(folder):
                 return _sizes(job, folder, list(files))
     names = ", ".join(dict.fromkeys(os.path.relpath(folder, job.cwd) for folder in folders))
-    said = f"the build ended with exit 0, but wrote no bundle in {names}"
+    headline = f"the build ended with exit 0, but wrote no bundle in {names}"
     advice = "if it writes elsewhere, declare the check with `options: {output: <folder>}`"
     is_known = bundler.program in ("vite", "react-scripts") or bundler.may_fail
     must_write = (is_known and not job.check.command) or "output" in job.check.options
-    if must_write or _is_failure(job.last):
-        failure = _failure(job, job.last)
-        detail = failure.message.partition("\n")[2]
-        return Evidence(errors=(Fault(f"{said}\n{detail}\n{advice}", failure.place),))
+    if must_write or _reports_failure(job.last):
+        excerpt = _error_excerpt(job.last)
+        error = Fault(f"{headline}\n{excerpt.rstrip()}\n{advice}", _place(job, excerpt))
+        return Evidence(errors=(error,))
     # Safe: the exit code is the build's own, and a bar on the size stays unmeasured.
-    return Evidence(notes=(Fault(f"{said}, so its size is not known; {advice}"),))
+    return Evidence(notes=(Fault(f"{headline}, so its size is not known; {advice}"),))
 
 
-def _is_failure(outcome: ProcessResult) -> bool:
+def _reports_failure(outcome: ProcessResult) -> bool:
     return any(map(_FAILED.search, outcome.lines()))
 
 
 def _failure(job: Job, outcome: ProcessResult) -> Fault:
+    excerpt = _error_excerpt(outcome)
+    return Fault(f"the production build failed\n{excerpt}".strip(), _place(job, excerpt), "build")
+
+
+def _error_excerpt(outcome: ProcessResult) -> str:
+    """Return the output from its first error on, or else its end, without stack frames."""
     lines = [line for line in outcome.tail(200).split("\n") if not _NOISE.match(line)]
-    first = next((number for number, line in enumerate(lines) if _ERROR.search(line)), None)
-    said = "\n".join(lines[-15:] if first is None else lines[first : first + 20])
-    return Fault(f"the production build failed\n{said}".strip(), _place(job, said), "build")
+    for number, line in enumerate(lines):
+        if _ERROR.search(line):
+            return "\n".join(lines[number : number + 20])
+    return "\n".join(lines[-15:])
 
 
-def _place(job: Job, said: str) -> Location | None:
-    for path, line in _AT_LINE.findall(said):
+def _place(job: Job, output: str) -> Location | None:
+    for path, line in _AT_LINE.findall(output):
         if place := job.places.place(Location(path, int(line))):
             return place
     # An import that can't be resolved is reported with its file, but no line.
-    name = found[1] if (found := _IMPORT.search(said)) else None
-    for path in filter(None, map(job.places.path, re.findall(_SOURCE, said))):
-        lines = job.settings.tree.read_source(path).split("\n")
-        quoted = (n for n, text in enumerate(lines, 1) if f'"{name}"' in text.replace("'", '"'))
-        if (line := next(quoted, None)) or not name:
-            return Location(path, line)
+    unresolved = _IMPORT.search(output)
+    name = unresolved[1] if unresolved else None
+    for path in filter(None, map(job.places.path, re.findall(_SOURCE, output))):
+        if name is None:
+            return Location(path)
+        source = job.settings.tree.read_source(path).replace("'", '"')
+        for number, text in enumerate(source.split("\n"), 1):
+            if f'"{name}"' in text:
+                return Location(path, number)
     return None

@@ -18,13 +18,13 @@ from validate_runners.frontend import apps, preview
 from validate_runners.frontend.planning import SCORES
 
 _CATEGORIES = {score: score.removesuffix("_score").replace("_", "-") for score in SCORES}
-_PAGES_OWN_FAULTS = ("ERRORED_DOCUMENT_REQUEST", "FAILED_DOCUMENT_REQUEST", "NO_FCP", "NOT_HTML")
+_PAGE_ERRORS = ("ERRORED_DOCUMENT_REQUEST", "FAILED_DOCUMENT_REQUEST", "NO_FCP", "NOT_HTML")
 _MOST_AUDITS = 5
 
 
 def run(job: Job) -> Evidence:
     package = packages.package_at(job.settings.tree, job.check.cwd)
-    hint = f"run `{apps.how_to_get(job, package, 'lighthouse')}`"
+    hint = f"run `{apps.install_command(job, package, 'lighthouse')}`"
     program = job.find_tool("lighthouse", search_path=apps.environment(job).get("PATH"), hint=hint)
     asked = [score for score in SCORES if score in job.settings.wanted] or list(SCORES)
     surface = preview.surface_of(job)
@@ -42,8 +42,8 @@ def run(job: Job) -> Evidence:
         measures[score] = by_page[worst]
         if lost := _worst_audits(reports[worst], category):
             # Safe: the score is a measure, and its bar blocks.
-            said = f"{category} is {by_page[worst]} on {_path(worst)}; it loses points for: {lost}"
-            notes.append(Fault(said, rule=score))
+            headline = f"{category} is {by_page[worst]} on {_path(worst)}"
+            notes.append(Fault(f"{headline}; it loses points for: {lost}", rule=score))
     summary = ", ".join(f"{_CATEGORIES[score]} {value}" for score, value in measures.items())
     return Evidence(measures=measures, notes=tuple(notes), examined=summary)
 
@@ -54,12 +54,13 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def _confined_chromium(job: Job, home: str) -> Path:
-    """A script, as `--chrome-flags` takes a flag with spaces apart in some versions."""
+    """Write a wrapper script, as some versions split a `--chrome-flags` value at its spaces."""
     chromium = driver.any_chromium(job)
     if not chromium:
         raise CheckError(f"Lighthouse needs a Chromium: install one, or set {driver.SETTING}")
     flags = [*chromium_flags(home), "--headless", "--ignore-certificate-errors"]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
     script = job.out / "chromium"
     script.write_text(f'#!/bin/sh\nexec {shlex.join([chromium, *flags])} "$@"\n')
     script.chmod(0o755)
@@ -74,24 +75,23 @@ def _report(
     command = [program, url, "--quiet", "--no-enable-error-reporting", "--output=json"]
     command += [f"--output-path={file}", "--disable-full-page-screenshot"]
     command += [f"--only-categories={','.join(_CATEGORIES[score] for score in asked)}"]
-    command += ["--preset=desktop"] if job.check.options.get("preset") == "desktop" else []
+    if job.check.options.get("preset") == "desktop":
+        command.append("--preset=desktop")
     outcome = job.run(command, env=variables)
     try:
         report: dict[str, Any] = json.loads(file.read_bytes())
     except (OSError, ValueError):
-        said = f"Lighthouse wrote no report (exit {outcome.exit})\n{outcome.tail()}"
-        raise CheckError(said) from None
+        message = f"Lighthouse wrote no report (exit {outcome.exit})\n{outcome.tail()}"
+        raise CheckError(message) from None
     if error := report.get("runtimeError"):
-        said = f"Lighthouse could not score {_path(url)}: {error['code']}\n{error['message']}"
-        raise CheckError(
-            said, cause="code" if error["code"] in _PAGES_OWN_FAULTS else "environment"
-        )
+        message = f"Lighthouse could not score {_path(url)}: {error['code']}\n{error['message']}"
+        raise CheckError(message, cause="code" if error["code"] in _PAGE_ERRORS else "environment")
     if outcome.exit:
         raise CheckError(f"Lighthouse ended with exit {outcome.exit}\n{outcome.tail()}")
     shown = report.get("finalDisplayedUrl") or report.get("finalUrl", "")
     if not addresses.is_acceptable_redirect(url, shown):
-        said = f"{_path(url)} redirects to {_path(shown)}, so the scores are another page's"
-        raise CheckError(said, cause="code")
+        message = f"{_path(url)} redirects to {_path(shown)}, so the scores are another page's"
+        raise CheckError(message, cause="code")
     return report
 
 
@@ -104,14 +104,14 @@ def _score(report: dict[str, Any], category: str, url: str) -> int:
 
 
 def _worst_audits(report: dict[str, Any], category: str) -> str:
-    weighed = [
-        (reference["weight"] * (1 - audit["score"]), audit)
-        for reference in report["categories"][category]["auditRefs"]
-        if (audit := report["audits"][reference["id"]]).get("score") is not None
-    ]
-    worst = sorted((pair for pair in weighed if pair[0]), key=lambda pair: -pair[0])
-    titles = (f"{a['title']} {a.get('displayValue', '')}".strip() for _, a in worst[:_MOST_AUDITS])
-    return "; ".join(titles)
+    """Return the titles of the audits that cost `category` the most points."""
+    losses = []
+    for reference in report["categories"][category]["auditRefs"]:
+        audit = report["audits"][reference["id"]]
+        if audit.get("score") is not None and (lost := reference["weight"] * (1 - audit["score"])):
+            losses.append((lost, f"{audit['title']} {audit.get('displayValue', '')}".strip()))
+    losses.sort(key=lambda loss: -loss[0])
+    return "; ".join(title for _, title in losses[:_MOST_AUDITS])
 
 
 def _path(url: str) -> str:

@@ -1,4 +1,4 @@
-"""Playwright Test's JSON report, which unlike its JUnit tells a flaky test and has lines."""
+"""Reading Playwright Test's JSON report, which unlike its JUnit has flaky tests and lines."""
 
 from __future__ import annotations
 
@@ -18,20 +18,26 @@ _Data = dict[str, Any]
 
 def read(job: Job, report: _Data) -> Evidence:
     root = report["config"]["rootDir"]
-    found = [each for suite in report["suites"] for each in _tests_in(suite, ())]
-    tests = tuple(_case(job, root, *each) for each in found)
+    tests, not_run, failed = [], [], []
+    for suite in report["suites"]:
+        for titles, spec, test in _tests_in(suite, ()):
+            tests.append(_case(job, root, titles, spec, test))
+            if test["status"] == "skipped" and test["expectedStatus"] != "skipped":
+                not_run.append(tests[-1])
+            elif test["status"] == "unexpected":
+                failed.append(test)
     errors = [Fault(_message(error), next(_frames(error), None)) for error in report["errors"]]
     # After a failure, a serial group or `maxFailures` leaves tests out with good reason.
-    if not any(test.failed for test in tests):
-        unrun = [case for case, (*_, test) in zip(tests, found, strict=True) if _did_not_run(test)]
-        errors += [Fault(f"{case.id} did not run", case.place) for case in unrun[: not errors]]
-    _keep_screenshots(job, [test for *_, test in found if test["status"] == "unexpected"])
-    return Evidence(tests=tests, errors=tuple(errors))
+    if not_run and not errors and not any(test.failed for test in tests):
+        errors.append(Fault(f"{not_run[0].id} did not run", not_run[0].place))
+    _keep_screenshots(job, failed)
+    return Evidence(tests=tuple(tests), errors=tuple(errors))
 
 
 def _tests_in(
     suite: _Data, titles: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], _Data, _Data]]:
+    """Yield each test with its spec and the titles of its suites, the first being its file."""
     titles = (*titles, suite["title"])
     for spec in suite["specs"]:
         yield from ((titles, spec, test) for test in spec["tests"])
@@ -44,10 +50,13 @@ def _case(job: Job, root: str, titles: tuple[str, ...], spec: _Data, test: _Data
     errors = [error for result in results for error in result.get("errors") or ()]
     file = os.path.join(root, spec["file"])
     path = job.places.path(os.path.join(root, titles[0])) or titles[0]
-    name = "::".join((path, *titles[1:], spec["title"])) + (f"[{project}]" if project else "")
-    skipped_for = [note.get("description", "") for note in test.get("annotations", ())]
+    name = "::".join((path, *titles[1:], spec["title"]))
+    skip_reasons = [note.get("description", "") for note in test.get("annotations", ())]
     command = ["npx", "playwright", "test", f"{os.path.relpath(file, job.cwd)}:{spec['line']}"]
-    message = _message(errors[0]) if errors else "".join(skipped_for[:1])
+    if project:
+        name += f"[{project}]"
+        command.append(f"--project={project}")
+    message = _message(errors[0]) if errors else "".join(skip_reasons[:1])
     if test["status"] == "unexpected" and test["expectedStatus"] == "failed" and not errors:
         message = "it is marked `test.fail`, but passed"
     return TestCase(
@@ -61,7 +70,7 @@ def _case(job: Job, root: str, titles: tuple[str, ...], spec: _Data, test: _Data
         frames=tuple(dict.fromkeys(frame for error in errors[:2] for frame in _frames(error))),
         flaky=test["status"] == "flaky",
         duration_s=sum(result["duration"] for result in results) / 1000,
-        reproduce=job.from_root(shlex.join(command + [f"--project={project}"] * bool(project))),
+        reproduce=job.from_root(shlex.join(command)),
     )
 
 
@@ -69,10 +78,6 @@ def _outcome(test: _Data) -> Any:
     if test["status"] in ("expected", "flaky"):
         return "expected-failure" if test["expectedStatus"] == "failed" else "passed"
     return "skipped" if test["status"] == "skipped" else "failed"
-
-
-def _did_not_run(test: _Data) -> bool:
-    return bool(test["status"] == "skipped" and test["expectedStatus"] != "skipped")
 
 
 def _message(error: _Data) -> str:

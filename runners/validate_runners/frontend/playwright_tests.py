@@ -21,7 +21,7 @@ const { chromium } = require(require.resolve("@playwright/test", { paths: [proce
 const own = chromium.executablePath();
 console.log(own);
 if (!require("fs").existsSync(own))
-  chromium.launch().then((browser) => driver.close(), (error) => console.log(error.message));
+  chromium.launch().then((browser) => browser.close(), (error) => console.log(error.message));
 """
 _UPDATE_MODES_SINCE = (1, 50)
 
@@ -30,7 +30,7 @@ def run(job: Job) -> Evidence:
     program = packages.require_program(job, apps.package_of(job), "playwright")
     report = job.out / "playwright.json"
     command = [str(program), "test", "--reporter=list,json", "--forbid-only"]
-    command += [f"--output={job.out / 'results'}", *_keeping_snapshots(job)]
+    command += [f"--output={job.out / 'results'}", *_snapshot_options(job)]
     variables = {
         **apps.environment(job),
         **_system_browser(job),
@@ -46,11 +46,11 @@ def run(job: Job) -> Evidence:
     try:
         content = json.loads(report.read_bytes())
     except (OSError, ValueError):
-        said = f"Playwright Test wrote no report (exit {outcome.exit})\n{outcome.tail()}"
-        raise CheckError(said, cause="code") from None
+        message = f"Playwright Test wrote no report (exit {outcome.exit})\n{outcome.tail()}"
+        raise CheckError(message, cause="code") from None
     evidence = playwright_report.read(job, content)
     for test in evidence.tests or ():
-        if missing := test.failed and _NO_BROWSER.search(test.detail):
+        if test.failed and (missing := _NO_BROWSER.search(test.detail)):
             hint = job.from_root("npx playwright install")
             raise CheckError(f"Playwright lacks {Path(missing[1]).name}; run `{hint}`")
     return replace(evidence, exit=outcome.exit)
@@ -63,22 +63,24 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
         yield MissingTool("chromium", job.from_root("npx playwright install chromium"))
 
 
-def _keeping_snapshots(job: Job) -> list[str]:
-    """By default a missing snapshot is written, and the next run passes against it."""
+def _snapshot_options(job: Job) -> list[str]:
+    """Keep a missing snapshot from being written, as the next run would pass against it."""
     version = installed.version(job, apps.package_of(job), "@playwright/test")
-    return [] if () < version < _UPDATE_MODES_SINCE else ["--update-snapshots=none"]
+    if version and version < _UPDATE_MODES_SINCE:
+        return []
+    return ["--update-snapshots=none"]
 
 
 def _absent_browsers(job: Job, variables: dict[str, str]) -> list[Path]:
-    """The files that Playwright would start as Chromium, if it has downloaded none of them."""
-    # Safe: if this fails no browser is lent, and a test that finds none is an error.
-    said = job.ask(["node", "-e", _LAUNCH], env=variables).text
-    shell = _NO_BROWSER.search(said)
-    return [Path(said.partition("\n")[0]), Path(shell[1].strip())] if shell else []
+    """Return the files that Playwright would start as Chromium, if it has downloaded none."""
+    # Safe: if this fails the system's browser is not used, and a test that finds none is an error.
+    output = job.ask(["node", "-e", _LAUNCH], env=variables).text
+    headless = _NO_BROWSER.search(output)
+    return [Path(output.partition("\n")[0]), Path(headless[1].strip())] if headless else []
 
 
 def _system_browser(job: Job) -> dict[str, str]:
-    """Where Playwright has no Chromium, a folder in which it finds the system's."""
+    """Return variables that lead Playwright to the system's Chromium, if it has none."""
     chromium = driver.system_chromium(job)
     if not (chromium and _absent_browsers(job, {})):
         return {}

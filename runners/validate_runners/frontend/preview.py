@@ -25,14 +25,15 @@ def surface_of(job: Job) -> Surface:
 
 
 def serving(job: Job, surface: Surface) -> AbstractContextManager[ProductServer]:
-    """By the surface's `start`, else the production build, else the project's start script."""
+    """Serve by the surface's `start`, else the production build, else a start script."""
     if surface.start:
         return server.serving(job, StartCommand(surface.start), surface)
     if preview := _preview(job):
         # The preview server takes any port, whichever the development server is bound to.
         path = addresses.parse_address(surface.target).path
         # A detected check comes after the build, which it needs.
-        preview = preview if job.check.declared_at else replace(preview, build=None)
+        if not job.check.declared_at:
+            preview = replace(preview, build=None)
         return server.serving(job, preview, replace(surface, target=path))
     return server.serving(job, server.start_command(job, surface), surface)
 

@@ -1,32 +1,49 @@
-"""The `frontend` runner: hands each check to its tool."""
+"""The `frontend` runner, which hands each check to its tool."""
 
 from __future__ import annotations
 
-import importlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, cast
+from typing import Protocol
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
+from validate_core.api import (
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    lazy_imports,
+)
 from validate_runners.common.builds import outputs
-from validate_runners.frontend import apps, planning
+from validate_runners.frontend import TEST_CONFIGS
 
-_MODULES = {"build": "build", "tests": "playwright_tests", "lint": "axe", "audit": "lighthouse"}
+with lazy_imports():
+    from validate_runners.frontend import apps, axe, build, lighthouse, planning, playwright_tests
+
+
+class _ToolModule(Protocol):
+    def run(self, job: Job) -> Evidence: ...
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]: ...
+
+
+_BY_CLASS: dict[str, _ToolModule] = {
+    "build": build,
+    "tests": playwright_tests,
+    "lint": axe,
+    "audit": lighthouse,
+}
 _BYPRODUCTS = (
     *(".angular/", ".astro/", ".next/", ".nuxt/", ".output/", ".parcel-cache/", ".svelte-kit/"),
     *("blob-report/", "playwright-report/", "next-env.d.ts"),
     # Other stacks keep sources in `build`, so only what Create React App writes there.
     *("**/build/static/", "**/build/asset-manifest.json"),
 )
-_BUILDING = re.compile(rb"\b(build|compile|bundle|tsc|tsup|rollup|webpack|esbuild|babel|parcel)\b")
-
-
-class _Tool(Protocol):
-    def run(self, job: Job) -> Evidence: ...
-
-    def missing_tools(self, job: Job) -> Iterable[MissingTool]: ...
+_BUILD_WORDS = rb"\b(build|compile|bundle|tsc|tsup|rollup|webpack|esbuild|babel|parcel)\b"
 
 
 class FrontendRunner(Runner):
@@ -36,12 +53,15 @@ class FrontendRunner(Runner):
     reads_change = False
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
-        return planning.detect(context)
+        # Without a package, only a declared surface has pages to check.
+        if context.config.surface or context.tree.named("package.json", *TEST_CONFIGS):
+            return planning.detect(context)
+        return ()
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class == "gate":
             check = replace(check, check_class="build")
-        if check.check_class not in _MODULES:
+        if check.check_class not in _BY_CLASS:
             raise InputError(
                 f"the `frontend` runner has no class `{check.check_class}`: use build, "
                 "tests (Playwright Test), lint (axe-core) or audit (Lighthouse)"
@@ -55,34 +75,30 @@ class FrontendRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command and job.check.check_class != "build":
             return job.run_declared(env=apps.environment(job))
-        return _tool(job).run(job)
+        return _BY_CLASS[job.check.check_class].run(job)
 
     def cache_key(self, job: Job) -> str | None:
-        """Only a build is remembered: what a browser sees also depends on servers and time."""
-        from validate_runners.frontend import build
-
+        """Cache only a build: what a browser sees also depends on servers and time."""
         return build.cache_key(job) if job.check.check_class == "build" else None
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        return () if job.check.command else list(_tool(job).missing_tools(job))
+        if job.check.command:
+            return ()
+        return list(_BY_CLASS[job.check.check_class].missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterator[str]:
         yield from _BYPRODUCTS
         for folder, names in outputs.listings(root):
-            if "package.json" in names and _builds(root / folder / "package.json"):
+            if "package.json" in names and _has_build(root / folder / "package.json"):
                 yield from outputs.anchored(folder, ["dist"])
-            if not names.isdisjoint(apps.TEST_CONFIGS):
+            if not names.isdisjoint(TEST_CONFIGS):
                 yield from outputs.anchored(folder, ["test-results"])
 
 
-def _builds(manifest: Path) -> bool:
-    """Where nothing is built, `dist` may hold source."""
+def _has_build(manifest: Path) -> bool:
+    """Return whether the package builds anything. If it doesn't, `dist` may hold source."""
     try:
-        return bool(_BUILDING.search(manifest.read_bytes()))
+        return bool(re.search(_BUILD_WORDS, manifest.read_bytes()))
     except OSError:
         # Safe: `dist` then counts as part of the change.
         return False
-
-
-def _tool(job: Job) -> _Tool:
-    return cast(_Tool, importlib.import_module(f"{__package__}.{_MODULES[job.check.check_class]}"))

@@ -1,4 +1,4 @@
-"""One surface check, with all that goes wrong in it turned into the surface's own findings."""
+"""Running one surface check. Whatever goes wrong in it becomes a finding of the surface."""
 
 from __future__ import annotations
 
@@ -25,12 +25,15 @@ def run(job: Job) -> Evidence:
     return replace(
         evidence,
         exit=evidence.exit or int(has_failed),
-        faults=_as("surface-failed", evidence.faults, declared),
-        errors=_as("surface-unmeasured", evidence.errors, declared),
+        faults=_with_defaults("surface-failed", evidence.faults, declared),
+        errors=_with_defaults("surface-unmeasured", evidence.errors, declared),
     )
 
 
-def _as(kind: str, faults: tuple[Fault, ...], declared: Location | None) -> tuple[Fault, ...]:
+def _with_defaults(
+    kind: str, faults: tuple[Fault, ...], declared: Location | None
+) -> tuple[Fault, ...]:
+    """Give each fault that lacks them `kind`, and the place where the surface is declared."""
     return tuple(replace(f, kind=f.kind or kind, place=f.place or declared) for f in faults)
 
 
@@ -55,6 +58,6 @@ def _probe(job: Job, surface: Surface) -> Evidence:
 def _crash(job: Job, product: ProductServer) -> Evidence:
     if not (exit_code := product.running.wait(0)):
         return Evidence()
-    said = product.running.output.tail()
-    message = f"the product ended with exit {exit_code} while it was being checked\n{said}"
-    return Evidence(faults=(Fault(message, server.location_in(job, said), "crash"),))
+    output = product.running.output.tail()
+    message = f"the product ended with exit {exit_code} while it was being checked\n{output}"
+    return Evidence(faults=(Fault(message, server.location_in(job, output), "crash"),))

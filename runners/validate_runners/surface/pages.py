@@ -1,4 +1,4 @@
-"""The `web_dashboard` surface: from the browser's tour to evidence."""
+"""The `web_dashboard` surface: open each page in the browser, and judge what it shows."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def check(job: Job, surface: Surface, product: ProductServer) -> Evidence:
         },
         faults=tuple(faults),
         notes=tuple(_notes(visits, mode)),
-        examined=f"{len(visits)} page{'s' * (len(visits) != 1)}",
+        examined="1 page" if len(visits) == 1 else f"{len(visits)} pages",
     )
 
 

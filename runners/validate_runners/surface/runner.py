@@ -6,10 +6,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
+from validate_core.api import (
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    lazy_imports,
+)
 from validate_runners.common.serving import SERVING_LOCK
 
-TOOLS = {"web_dashboard": "playwright", "server_api": "http", "cli": "shell"}
+with lazy_imports():
+    from validate_runners.common.browser import driver
+    from validate_runners.surface import execution, settings
 
 
 class SurfaceRunner(Runner):
@@ -21,7 +32,7 @@ class SurfaceRunner(Runner):
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         surface = context.config.surface
-        if surface is None or surface.type not in TOOLS:
+        if surface is None or surface.type not in settings.TOOLS:
             return
         check = Check("surface", self.name, reason=f"the surface is a {surface.type}")
         try:
@@ -33,25 +44,19 @@ class SurfaceRunner(Runner):
             raise InputError(error.cause, path, int(line) or None) from None
 
     def complete(self, check: Check, context: PlanContext) -> Check:
-        from validate_runners.surface import settings
-
         surface = settings.surface_of(check, context.config)
         settings.verify(check, surface)
         is_extra = check.command or check.options.keys() - {"mode"}
         is_whole = not is_extra and settings.mode_of(check) != "screenshot"
         return replace(
             check,
-            tool="shell" if check.command else TOOLS[surface.type],
+            tool="shell" if check.command else settings.TOOLS[surface.type],
             locks=(SERVING_LOCK,),
             surface_check=surface.type if is_whole else None,
         )
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.surface import execution
-
         return execution.run(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        from validate_runners.common.browser import driver
-
         return driver.missing_tools(job) if job.check.tool == "playwright" else ()

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from validate_core.api import Check, Config, InputError, Location, Surface, did_you_mean
 from validate_runners.common.serving import addresses
-from validate_runners.surface.runner import TOOLS
 
+#: The tool for each type of surface.
+TOOLS = {"web_dashboard": "playwright", "server_api": "http", "cli": "shell"}
 MODES = ("open", "devtools", "screenshot")
 
 
@@ -50,6 +51,7 @@ def verify(check: Check, surface: Surface) -> None:
 
 
 def place_of(surface: Surface) -> Location | None:
+    """Return where the surface is declared."""
     path, _, line = (surface.declared_at or "").rpartition(":")
     if line.isdigit():
         return Location(path, int(line))

@@ -1,4 +1,4 @@
-"""A page's requests that the product has no answer to, where the change is the cause."""
+"""Requests of a page that the product doesn't serve, where the change is the cause."""
 
 from __future__ import annotations
 
@@ -11,16 +11,17 @@ from validate_runners.common.browser.probe.messages import Visit
 
 
 def faults(job: Job, visits: Sequence[Visit]) -> Iterator[Fault]:
-    """A person can accept one: some addresses are served only where the product is deployed."""
-    pages = {path: visit.name for visit in visits if not visit.problems for path in visit.unserved}
+    """Yield findings that a person can accept: some paths are served only once deployed."""
+    opened = (visit for visit in visits if not visit.problems)
+    pages = {path: visit.name for visit in opened for path in visit.unserved}
     for path, page in pages.items():
         if place := _cause(job.settings.change, unquote(path).strip("/")):
-            said = f"{page} asks for {path}, which the product doesn't serve"
-            yield Fault(said, place, "unserved", "unchecked")
+            message = f"{page} asks for {path}, which the product doesn't serve"
+            yield Fault(message, place, "unserved", "unchecked")
 
 
 def _cause(change: Change, address: str) -> Location | None:
-    """Where the change added or removed a mention of `address`, or took its file away."""
+    """Return where the change added or removed a mention of `address`, or deleted its file."""
     if not address:
         return None
     mention = re.compile(rf"(?<![\w.-]){re.escape(address)}(?![\w.-])")

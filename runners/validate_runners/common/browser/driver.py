@@ -19,6 +19,7 @@ _PROBE = (sys.executable, "-P", "-m", "validate_runners.common.browser.probe")
 
 
 def system_chromium(job: Job) -> str | None:
+    """Return the Chromium that the setting names, else one on the PATH."""
     if not (named := job.env.get(SETTING)):
         return job.which(*_NAMES, _MACOS)
     if not (found := job.which(named)):
@@ -27,7 +28,7 @@ def system_chromium(job: Job) -> str | None:
 
 
 def any_chromium(job: Job) -> str | None:
-    """The system's, else the one that Playwright has downloaded."""
+    """Return the system's Chromium, else the one that Playwright has downloaded."""
     if found := system_chromium(job):
         return found
     own = job.ask([*_PROBE, "--own-browser"], cwd=job.out)
@@ -45,12 +46,13 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def require(job: Job) -> str:
-    """The Chromium to drive. Raises CheckError, with the command that helps, if there is none."""
-    has_playwright = importlib.util.find_spec("playwright")
-    if not (has_playwright and (found := any_chromium(job))):
-        missing = _CHROMIUM if has_playwright else _PLAYWRIGHT
-        raise CheckError(f"no page can be opened without {missing.name}; run `{missing.install}`")
-    return found
+    """Return the Chromium to drive, or raise CheckError with the command that installs it."""
+    missing = _PLAYWRIGHT
+    if importlib.util.find_spec("playwright"):
+        if chromium := any_chromium(job):
+            return chromium
+        missing = _CHROMIUM
+    raise CheckError(f"no page can be opened without {missing.name}; run `{missing.install}`")
 
 
 def run_probe(job: Job, request: ProbeRequest) -> ProbeReport:

@@ -15,13 +15,14 @@ _MOST_QUOTED = 5
 
 
 def request_for(target: Address, must_open: tuple[str, ...], *, with_home: bool) -> ProbeRequest:
-    pages = [
-        PageSpec(item, path and target.url(path))
-        for item in dict.fromkeys(must_open)
-        for path in [addresses.path_in(item)]
-    ]
+    """Return the request for `must_open`. `with_home` puts the target's own page first."""
+    pages = []
+    for item in dict.fromkeys(must_open):
+        path = addresses.path_in(item)
+        pages.append(PageSpec(item, target.url(path) if path else None))
     home = target.url(target.path or "/")
-    if not pages or (with_home and target.path and home not in (page.url for page in pages)):
+    is_listed = any(page.url == home for page in pages)
+    if not pages or (with_home and target.path and not is_listed):
         pages.insert(0, PageSpec(target.path or "/", home, is_home=True))
     return ProbeRequest(home, tuple(pages))
 
@@ -29,7 +30,7 @@ def request_for(target: Address, must_open: tuple[str, ...], *, with_home: bool)
 def faults_of(
     job: Job, visit: Visit, product: ProductServer, mode: str = "open"
 ) -> Iterator[Fault]:
-    """One for each page: its first problem is the cause, and the others follow from it."""
+    """Yield at most one fault for a page: its first problem causes the others."""
     # Safe: such a check never measures a surface, and a person judges the picture.
     if mode == "screenshot" and visit.screenshot:
         return
@@ -45,23 +46,24 @@ def faults_of(
         lines.append(f"kept from leaving loopback: {abbreviated(visit.blocked)}")
     place = _source_line(job, visit.thrown_at) if visit.thrown_at else None
     if visit.server_failed and not place:
-        place = _server_line(job, product, visit)
+        place = _server_line(job, product)
     yield Fault(f"{visit.name}: " + "\n".join(lines[: 2 * _MOST_QUOTED]), place, visit.name)
 
 
-def _server_line(job: Job, product: ProductServer, visit: Visit) -> Location | None:
-    """Only where the server logged one stack is it known to be this page's."""
-    said = product.running.output.tail(200)
-    stacks = said.split("Traceback (most recent call last)")[1:] or [said]
+def _server_line(job: Job, product: ProductServer) -> Location | None:
+    """Return where the server failed, if all the stacks in its log agree."""
+    output = product.running.output.tail(200)
+    stacks = output.split("Traceback (most recent call last)")[1:] or [output]
     places = {server.location_in(job, stack) for stack in stacks}
     return places.pop() if len(places) == 1 else None
 
 
 def _source_line(job: Job, thrown: ScriptLine) -> Location | None:
-    """A development server rewrites files, so the line is found again by its text."""
+    """Find a served line in its source by its text, as a development server rewrites files."""
     served = unquote(urlsplit(thrown.url).path).strip("/")
-    spellings = (served, f"{served}.html", f"{served}/index.html".lstrip("/"))
-    path = next(filter(None, map(job.places.path, filter(None, spellings))), None)
+    candidates = (served, f"{served}.html", f"{served}/index.html".lstrip("/"))
+    paths = (job.places.path(candidate) for candidate in candidates if candidate)
+    path = next(filter(None, paths), None)
     if path is None:
         return None
     source = [_normalized_line(line) for line in job.settings.tree.read_source(path).split("\n")]
@@ -75,5 +77,7 @@ def _normalized_line(line: str) -> str:
 
 
 def abbreviated(items: tuple[str, ...]) -> str:
+    """Join the first few items, and count the rest."""
+    shown = "; ".join(items[:_MOST_QUOTED])
     more = len(items) - _MOST_QUOTED
-    return "; ".join(items[:_MOST_QUOTED]) + (f" and {more} more" if more > 0 else "")
+    return f"{shown} and {more} more" if more > 0 else shown

@@ -1,4 +1,4 @@
-"""Addresses in what people write, and the rule that they stay on this machine."""
+"""Parsing the addresses that people write, and the rule that they stay on loopback."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Address:
 
 
 def is_loopback(host: str) -> bool:
-    """Decided by spelling alone: no name is looked up."""
+    """Decide by the spelling alone: no name is looked up."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -51,6 +51,7 @@ def is_loopback(host: str) -> bool:
 
 
 def with_port(command: str, port: int) -> str:
+    """Fill in `{port}` and `<port>`."""
     return re.sub(rf"(?<!\$)(?:{_PORT})", str(port), command, flags=re.I)
 
 
@@ -59,19 +60,21 @@ def takes_port(command: str) -> bool:
 
 
 def parse_address(text: str | None) -> Address:
-    """The address in a target, which may be prose. InputError if it names another machine."""
+    """Return the address in a target, which may be prose. Raise InputError if it is remote."""
     text = (text or "").strip().strip("`")
     if _BARE_HOST.fullmatch(text) and not _PAGE_FILE.fullmatch(text):
         return _parse_url(text.removeprefix("//"))
-    targets = [_parse_url(_strip_punctuation(url)) for url in _URL.findall(text)]
-    if targets:
-        return targets[0]
-    port = re.search(r"\bport (\d{2,5})\b", text, re.I)
-    return Address(port=int(port[1]) if port and int(port[1]) < 65536 else None, path=path_in(text))
+    # All are parsed, so that a remote one is refused wherever it stands.
+    found = [_parse_url(_strip_punctuation(url)) for url in _URL.findall(text)]
+    if found:
+        return found[0]
+    stated = re.search(r"\bport (\d{2,5})\b", text, re.I)
+    port = int(stated[1]) if stated and int(stated[1]) < 65536 else None
+    return Address(port=port, path=path_in(text))
 
 
 def path_in(item: str) -> str | None:
-    """The path that a `must_open` item gives; None for a page's name."""
+    """Return the path in a `must_open` item, or None if the item is a page's name."""
     item = item.partition(" {")[0].partition(" [")[0].strip().strip("`")
     if found := re.search(rf"(?:https?:|^)//{_TAIL}+", item, re.I):
         return _parse_url(_strip_punctuation(found[0]).removeprefix("//")).path
@@ -85,16 +88,17 @@ def path_in(item: str) -> str | None:
 
 
 def is_same_page(asked: str, shown: str) -> bool:
-    """Whether a redirect between two URLs only spells the page another way."""
+    """Return whether two URLs are spellings of one page."""
     return is_same_site(asked, shown) and route(asked) == route(shown)
 
 
 def is_acceptable_redirect(asked: str, shown: str, *, may_sign_in: bool = False) -> bool:
-    """Whether a redirect stays with the page, as from /orders to /orders/open or /en/orders."""
+    """Return whether it stays with the page, as from /orders to /orders/open or /en/orders."""
+    if is_sign_in(shown) and not (may_sign_in or is_sign_in(asked)):
+        return False
     wanted, reached = route(asked), route(shown)
-    is_gate = is_sign_in(shown) and not (may_sign_in or is_sign_in(asked))
     is_part = wanted in (reached[: len(wanted)], reached[1 : len(wanted) + 1])
-    return is_same_site(asked, shown) and is_part and not is_gate
+    return is_part and is_same_site(asked, shown)
 
 
 def is_same_site(first: str, second: str) -> bool:
@@ -114,11 +118,12 @@ def is_sign_in(url: str) -> bool:
 
 
 def route(url: str) -> tuple[str, ...]:
-    """The segments of a page's path, or of its route behind `#/`."""
+    """Return the segments of a page's path, and of its route behind `#/`."""
     parts = urlsplit(url)
-    behind = parts.fragment.lstrip("!").partition("?")[0]
-    path = unquote(parts.path + (behind if behind.startswith("/") else "")).lower()
-    segments = (re.sub(r"\.(html?|php)$", "", segment) for segment in path.split("/"))
+    path, fragment = parts.path, parts.fragment.lstrip("!").partition("?")[0]
+    if fragment.startswith("/"):
+        path += fragment
+    segments = (re.sub(r"\.(html?|php)$", "", each) for each in unquote(path).lower().split("/"))
     return tuple(segment for segment in segments if segment not in ("", "index"))
 
 

@@ -10,8 +10,8 @@ _ALWAYS = ("localhost", "*.localhost", "127.0.0.1", "::1")
 def chromium_flags(home: str) -> list[str]:
     # The resolver's rules also cover numeric addresses, redirects, workers and WebSockets,
     # of which Playwright's own routing sees only some.
-    spared = dict.fromkeys((*_ALWAYS, urlsplit(home).hostname))
-    rules = ", ".join(["MAP * ~NOTFOUND", *(f"EXCLUDE {host}" for host in spared)])
+    allowed = dict.fromkeys((*_ALWAYS, urlsplit(home).hostname))
+    rules = ", ".join(["MAP * ~NOTFOUND", *(f"EXCLUDE {host}" for host in allowed)])
     return [
         f"--host-resolver-rules={rules}",
         "--no-proxy-server",

@@ -25,6 +25,8 @@ _RUN_AXE = "(tags) => axe.run(document, { runOnly: tags, resultTypes: ['violatio
 
 
 class Crawler:
+    """Visits each page of a request, by its URL or by searching for its name."""
+
     def __init__(self, tab: Tab, request: ProbeRequest) -> None:
         self._tab = tab
         self._request = request
@@ -32,16 +34,16 @@ class Crawler:
         # For a link that a timer draws late, which no request announces.
         self._slow_finder = PageFinder(tab, request.home, LONG_IDLE_S, 1)
         self._not_found_text = functools.cache(self._load_not_found_text)
-        self._count = 0
+        self._screenshots = 0
 
     def visit_all(self) -> tuple[Visit, ...]:
         visits: list[Visit] = []
         for page in self._request.pages:
             visit = self._visit(page)
             # Vite answers 504 and reloads when it meets a dependency for the first time.
-            if any("/.vite/deps/" in said for said in visit.network_errors):
+            if any("/.vite/deps/" in message for message in visit.network_errors):
                 visit = self._visit(page)
-            # Where the way in is broken, that is the one cause of every name not being found.
+            # Where the entry page is broken, that is the one cause of every name not being found.
             if visit.url or not (self._request.pages[0].is_home and self._is_dead_end(visits[0])):
                 visits.append(visit)
         return tuple(visits)
@@ -59,14 +61,14 @@ class Crawler:
         leads_on = page.is_home and len(self._request.pages) > 1
         snapshot = tab.snapshot
         moved = rules.wrong_redirect(tab, url, last, may_sign_in=leads_on)
-        hollow = () if leads_on else rules.empty_main(tab, None if page.is_home else last)
-        visit = self._record(page.name, moved, hollow)
+        empty = () if leads_on else rules.empty_main(tab, None if page.is_home else last)
+        visit = self._record(page.name, moved, empty)
         is_inner = last not in ("", "home") and not addresses.is_same_page(url, self._request.home)
         if is_inner and not visit.problems and not snapshot.mentions(last):
             unknown = self._not_found_text("/#/" if "#/" in url else "/")
             if snapshot.text and snapshot.text == unknown:
-                said = "it shows the same as a path that does not exist"
-                return replace(visit, problems=(said,))
+                message = "it shows the same as a path that does not exist"
+                return replace(visit, problems=(message,))
         return visit
 
     def _load_not_found_text(self, root: str) -> str:
@@ -75,31 +77,31 @@ class Crawler:
 
     def _by_name(self, name: str) -> Visit:
         tab = self._tab
-        for way in itertools.chain(self._finder.paths_to(name), self._slow_finder.paths_to(name)):
-            if (before := self._finder.walk(way.clicks, way.idle_s)) is None:
+        for path in itertools.chain(self._finder.paths_to(name), self._slow_finder.paths_to(name)):
+            if (before := self._finder.walk(path.clicks, path.idle_s)) is None:
                 continue
-            if not way.by_link:
+            if not path.by_link:
                 if tab.snapshot.has_heading(name):
                     return self._record(name, ())
                 continue
-            link = way.clicks[-1]
+            link = path.clicks[-1]
             if link.url and not addresses.is_same_site(link.url, self._request.home):
                 return self._record(name, [f"its link leads out of the product, to {link.url}"])
             if link.opens and not tab.snapshot.has_heading(name):
                 continue
             moved = rules.wrong_redirect(tab, link.url or tab.snapshot.url, name)
-            still = rules.dead_click(tab, before, link, name)
-            return self._record(name, moved, rules.empty_main(tab, name), still)
+            unchanged = rules.dead_click(tab, before, link, name)
+            return self._record(name, moved, rules.empty_main(tab, name), unchanged)
         return Visit(name, problems=(self._finder.why_not_found(name),))
 
     def _record(
         self, name: str, redirect_problems: Iterable[str], *symptoms: Iterable[str]
     ) -> Visit:
-        """`symptoms` are told only where no cause is known."""
+        """Describe the page in the tab. A symptom is reported only where no cause is known."""
         tab, events = self._tab, self._tab.events
-        problems = (*redirect_problems, *rules.page_errors(tab)) or tuple(
-            itertools.chain(*symptoms)
-        )[:1]
+        problems = (*redirect_problems, *rules.page_errors(tab))
+        if not problems:
+            problems = tuple(itertools.chain(*symptoms))[:1]
         visit = Visit(
             name,
             url=tab.snapshot.url,
@@ -117,8 +119,8 @@ class Crawler:
         return visit
 
     def _screenshot(self, name: str) -> str | None:
-        self._count += 1
-        file = f"{self._count}-{slug(name)[:40] or 'home'}.png"
+        self._screenshots += 1
+        file = f"{self._screenshots}-{slug(name)[:40] or 'home'}.png"
         # Safe: only the mode `screenshot` needs one, and fails without it.
         with contextlib.suppress(Error):
             clip = {"x": 0, "y": 0, "width": 1280, "height": 4000}

@@ -1,4 +1,4 @@
-"""What the probe is asked, and what it answers."""
+"""The probe's request and its report."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ class PageSpec:
 
     name: str
     url: str | None = None
-    #: It is only opened as the way in, so it may lead on to another page of the site.
+    #: It is only opened as the entry page, so it may lead on to another page of the site.
     is_home: bool = False
 
 
@@ -29,6 +29,8 @@ class ProbeRequest:
 
 @dataclass(frozen=True)
 class ScriptLine:
+    """A line of a served script, as its author wrote it."""
+
     url: str
     line: int
     text: str
@@ -47,6 +49,8 @@ class Violation:
 
 @dataclass(frozen=True)
 class Visit:
+    """What the browser found on one page."""
+
     name: str
     #: Where the browser ended up; empty if the page was not found.
     url: str = ""
@@ -56,7 +60,7 @@ class Visit:
     server_failed: bool = False
     console_errors: tuple[str, ...] = ()
     network_errors: tuple[str, ...] = ()
-    #: The paths of scripts, styles and data that the page asked the product for in vain.
+    #: The paths of scripts, styles and data that the page requested and did not get.
     unserved: tuple[str, ...] = ()
     #: The requests that were kept from leaving loopback.
     blocked: tuple[str, ...] = ()

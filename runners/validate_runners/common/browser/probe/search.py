@@ -13,7 +13,7 @@ from validate_runners.common.browser.probe.tab import NORMAL_IDLE_S, SHORT_IDLE_
 from validate_runners.common.serving import addresses
 
 _MOST_CLICKS = 4
-_NOT_FOR_BROWSING = re.compile(
+_UNSAFE_TO_CLICK = re.compile(
     r"\b(log|sign)[ _-]?(out|off)\b|\b(delete|remove|destroy|reset|clear|cancel|shut ?down)\b"
     r"|\.(pdf|zip|csv|gz|xlsx?|png|jpe?g)$",
     re.I,
@@ -27,12 +27,12 @@ class ClickPath:
 
     clicks: Clicks
     by_link: bool
-    #: How long its screen must be still before it is judged.
+    #: How long its screen must be idle before it is judged.
     idle_s: float = NORMAL_IDLE_S
 
 
 class PageFinder:
-    """Breadth first, so the way found is a short one. All names share the screens seen."""
+    """Searches breadth first, so that a path is short. All names share the screens seen."""
 
     def __init__(self, tab: Tab, home: str, idle_s: float, most_screens: int) -> None:
         self._idle_s = idle_s
@@ -40,7 +40,7 @@ class PageFinder:
         self._tab = tab
         self._home = home
         self._screens: list[tuple[Clicks, PageSnapshot]] = []
-        self._waiting: deque[Clicks] = deque([()])
+        self._queue: deque[Clicks] = deque([()])
         self._tried: set[object] = {home}
         self._opened = 0
 
@@ -49,12 +49,12 @@ class PageFinder:
         return any(snapshot.controls for _, snapshot in self._screens)
 
     def paths_to(self, name: str) -> Iterator[ClickPath]:
-        """A link comes before a heading on its screen, which may only announce the page."""
+        """Yield the paths to try. Links come before a heading, which may only announce the page."""
         for clicks, snapshot in self._each_screen():
-            called = [control for control in snapshot.controls if control.has_name(name)]
-            called.sort(key=lambda control: (not control.shown, not control.url))
+            named = [control for control in snapshot.controls if control.has_name(name)]
+            named.sort(key=lambda control: (not control.shown, not control.url))
             has_heading = snapshot.has_heading(name)
-            for control in called[:3]:
+            for control in named[:3]:
                 # Under the heading "Checkout", the button "Checkout" places an order.
                 if control.url or control.navigates or not has_heading:
                     yield ClickPath((*clicks, control), by_link=True)
@@ -62,7 +62,7 @@ class PageFinder:
                 yield ClickPath(clicks, by_link=False, idle_s=max(self._idle_s, NORMAL_IDLE_S))
 
     def walk(self, clicks: Sequence[Control], idle_s: float) -> PageSnapshot | None:
-        """Follow `trail`. Gives the screen before its last click; None if it can't be followed."""
+        """Make the clicks. Return the screen before the last, or None if one can't be made."""
         self._tab.go(self._home, SHORT_IDLE_S if clicks else idle_s)
         for number, control in enumerate(clicks, 1):
             if not self._tab.click(control, idle_s if number == len(clicks) else SHORT_IDLE_S):
@@ -70,47 +70,52 @@ class PageFinder:
         return self._tab.before_click
 
     def why_not_found(self, name: str) -> str:
-        seen = [text for _, snapshot in self._screens for text in _names_on(snapshot)]
-        names = list(dict.fromkeys(seen))
         count = len(self._screens)
-        said = f'no link or heading "{name}" can be reached from {self._tab.shown(self._home)}'
-        said += f" ({count} screen{'s' * (count != 1)} searched"
-        said += ", which is the limit: give its path)" if self._waiting else ")"
-        near = difflib.get_close_matches(name, names, 8, 0)
-        return said + ("\nthere are: " + ", ".join(f'"{n:.40}"' for n in near) if near else "")
+        searched = "1 screen searched" if count == 1 else f"{count} screens searched"
+        if self._queue:
+            searched += ", which is the limit: give its path"
+        home = self._tab.shown(self._home)
+        message = f'no link or heading "{name}" can be reached from {home} ({searched})'
+        seen = dict.fromkeys(text for _, snapshot in self._screens for text in _names_on(snapshot))
+        if similar := difflib.get_close_matches(name, list(seen), 8, 0):
+            message += "\nthere are: " + ", ".join(f'"{text:.40}"' for text in similar)
+        return message
 
     def _each_screen(self) -> Iterator[tuple[Clicks, PageSnapshot]]:
         index = 0
-        while index < len(self._screens) or self._look_further():
+        while index < len(self._screens) or self._open_next_screen():
             yield self._screens[index]
             index += 1
 
-    def _look_further(self) -> bool:
-        while self._waiting and self._opened < self._most_screens:
-            clicks = self._waiting.popleft()
+    def _open_next_screen(self) -> bool:
+        while self._queue and self._opened < self._most_screens:
+            clicks = self._queue.popleft()
             self._opened += 1
             followed = self.walk(clicks, self._idle_s)
             snapshot = self._tab.snapshot
             if followed and addresses.is_same_site(snapshot.url, self._home):
                 self._screens.append((clicks, snapshot))
                 if len(clicks) + 1 < _MOST_CLICKS:
-                    self._waiting.extend((*clicks, step) for step in self._next_steps(snapshot))
+                    self._queue.extend((*clicks, step) for step in self._next_steps(snapshot))
                 return True
         return False
 
     def _next_steps(self, snapshot: PageSnapshot) -> Iterator[Control]:
-        """Links within the site, menus and tabs; never a form's buttons."""
+        """Yield the untried links within the site, menus and tabs; never a form's buttons."""
         for control in sorted(snapshot.controls, key=lambda c: not (c.navigates or c.opens)):
+            if _UNSAFE_TO_CLICK.search(control.label) or _UNSAFE_TO_CLICK.search(control.url):
+                continue
             if control.url:
-                leads_on = addresses.is_same_site(control.url, self._home)
-                leads_on &= control.shown or control.navigates
+                is_reachable = control.shown or control.navigates
+                leads_on = is_reachable and addresses.is_same_site(control.url, self._home)
+                # The rows of a table lead to pages of one kind: one of them is enough.
+                path = control.url.partition("://")[2].partition("/")[2]
+                kind = re.sub(r"(?<=[/=])\d+\b", "0", path)
             else:
                 leads_on = control.shown and (control.opens or control.navigates)
-            # The rows of a table lead to pages of one kind: one of them is enough.
-            kind = re.sub(r"(?<=[/=])\d+\b", "0", control.url.partition("://")[2].partition("/")[2])
-            identity = (kind if control.url else control.label, control.shown, bool(control.url))
-            is_risky = any(map(_NOT_FOR_BROWSING.search, (control.label, control.url)))
-            if leads_on and not is_risky and not {identity, control.url} & self._tried:
+                kind = control.label
+            identity = (kind, control.shown, bool(control.url))
+            if leads_on and identity not in self._tried and control.url not in self._tried:
                 self._tried.add(identity)
                 yield control
 

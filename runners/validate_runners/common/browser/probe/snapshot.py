@@ -1,4 +1,4 @@
-"""What a page shows, and whether a text is the name that was asked for."""
+"""What a page shows, and whether a string is the name that was asked for."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from validate_core.api import slug
 from validate_runners.common.serving import addresses
 
-_WAITING = re.compile(r"\W*(loading|please wait)( \w+){0,2}\W*", re.I)
+_LOADING = re.compile(r"\W*(loading|please wait)( \w+){0,2}\W*", re.I)
 _FILLER_WORDS = re.compile(r"^the-|-(page|view|screen|tab|section|panel)$")
 _COUNT = re.compile(r"\s*(\(\d+\+?\)|\[\d+\])\s*$|(?<=\D)\s*\d+\+?$")
 
@@ -59,17 +59,20 @@ class PageSnapshot:
     controls: tuple[Control, ...] = ()
 
     @classmethod
-    def of(cls, data: dict[str, Any]) -> PageSnapshot:
-        controls = tuple(Control(**c | {"names": tuple(c["names"])}) for c in data["controls"])
+    def from_json(cls, data: dict[str, Any]) -> PageSnapshot:
+        """Build it from the result of snapshot.js."""
+        controls = tuple(
+            Control(**{**control, "names": tuple(control["names"])}) for control in data["controls"]
+        )
         return replace(cls(**data), headings=tuple(data["headings"]), controls=controls)
 
     @property
     def blank_reason(self) -> str | None:
-        """In what way it is blank, if it is."""
+        """The problem to report if the page is blank, else None."""
         if not (self.text or self.has_media):
             return "the page is blank"
-        if waiting := _WAITING.fullmatch(self.text) or _WAITING.fullmatch(self.main):
-            return f'the page is blank: it shows only "{waiting[0]}"'
+        if loading := _LOADING.fullmatch(self.text) or _LOADING.fullmatch(self.main):
+            return f'the page is blank: it shows only "{loading[0]}"'
         return None
 
     def has_heading(self, name: str) -> bool:
@@ -80,7 +83,7 @@ class PageSnapshot:
 
 
 def is_name(text: str, name: str) -> bool:
-    """Letter case, icons, a count such as "(3)" and words such as "page" make no difference."""
+    """Compare, ignoring letter case, icons, a count such as "(3)" and words such as "page"."""
     if not _normalized(name):
         return text.strip() == name.strip()
     return _normalized(name) in (_normalized(text), _normalized(_COUNT.sub("", text)))

@@ -1,4 +1,4 @@
-"""One browser tab: going, clicking, waiting until it is still, and noting what goes wrong."""
+"""One browser tab: it loads, clicks, waits until the page is idle, and records errors."""
 
 from __future__ import annotations
 
@@ -27,10 +27,10 @@ _SHOWN_PARENT = """(element) => {
 _LOAD_MS = 60_000
 _FROZEN_S = 120
 _CLICK_MS = 10_000
-#: A page is still when it has not changed or fetched for this long: in passing, to be judged,
-#: and for a second look.
+#: A page is idle when it has not changed or fetched for this long: on the way to another page,
+#: before it is judged, and on a second try.
 SHORT_IDLE_S, NORMAL_IDLE_S, LONG_IDLE_S = 0.2, 0.5, 2.0
-#: A page with a clock or a long poll is never still; one that is blank gets longer to draw.
+#: A page with a clock or a long poll is never idle; one that is blank gets longer to draw.
 _BUSY_LIMIT_S = 4
 _BLANK_LIMIT_S = 10
 _FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):(\d+)")
@@ -86,16 +86,16 @@ class Tab:
             # Safe: if the tab is stuck, the load below fails too.
             with contextlib.suppress(Error):
                 self.page.goto("about:blank")
-        self._begin()
+        self._reset_events()
         self._load(url)
         self._wait_until_idle(idle_s)
 
     def click(self, control: Control, idle_s: float = NORMAL_IDLE_S) -> bool:
-        """Whether a person could get at the control, by hovering over its menu if need be."""
-        if not (element := self._reach(control)):
+        """Click, hovering over a menu first if need be. Return False if it is out of reach."""
+        if not (element := self._reveal(control)):
             return False
         self.before_click = self._take_snapshot()
-        self._begin()
+        self._reset_events()
         try:
             element.evaluate("(element) => element.removeAttribute('target')")
             element.click(timeout=_CLICK_MS, no_wait_after=True)
@@ -112,13 +112,13 @@ class Tab:
         return True
 
     def shown(self, url: str) -> str:
-        """`url` for a citation, without the port that changes from run to run."""
+        """Return `url` for a citation, without the port that changes from run to run."""
         if not addresses.is_same_site(url, self._home):
             return url[:200]
         return urlsplit(url)._replace(scheme="", netloc="").geturl()[:200]
 
     def thrown_at(self) -> ScriptLine | None:
-        """Where the first error came from: an uncaught one, else one that a framework logged."""
+        """Return the line of the first error: an uncaught one, else one that was logged."""
         stacks = [error.stack or "" for error in self.events.thrown[:1]] or self.events.logged[:3]
         for url, line, column in _FRAME.findall("\n".join(stacks)):
             if url in self._scripts and "/node_modules/" not in url:
@@ -126,7 +126,8 @@ class Tab:
                 return ScriptLine(url, written, text[:1000])
         return None
 
-    def _reach(self, control: Control) -> ElementHandle | None:
+    def _reveal(self, control: Control) -> ElementHandle | None:
+        """Return the control's element once it is visible, or None."""
         wanted = dataclasses.asdict(control)
         # Safe: a control that can't be reached opens no page, which is a finding.
         with contextlib.suppress(Error):
@@ -154,7 +155,7 @@ class Tab:
             return str(self.page.evaluate("(url) => fetch(url).then((got) => got.text())", url))
         return ""
 
-    def _begin(self) -> None:
+    def _reset_events(self) -> None:
         self.events = PageEvents()
         self._pending.clear()
 
@@ -173,32 +174,34 @@ class Tab:
             now = time.monotonic()
             if self._pending or self.snapshot != before:
                 changed = now
-            events = self.events
-            is_lost = events.failure or events.thrown or (events.status or 0) >= 400
-            is_due = self.snapshot.blank_reason or (
-                self.snapshot.main_is_empty and idle_s > SHORT_IDLE_S
-            )
-            awaited = is_due and not (is_lost or events.external_url)
             if any(r.resource_type == "script" or self._is_page(r) for r in self._pending):
                 loaded = now
             if now - began > _LOAD_MS / 1000:
-                events.failure = events.failure or f"it did not load within {_LOAD_MS // 1000} s"
+                if not self.events.failure:
+                    self.events.failure = f"it did not load within {_LOAD_MS // 1000} s"
                 return
-            if now - loaded > (
-                _BLANK_LIMIT_S if awaited and self.snapshot.blank_reason else _BUSY_LIMIT_S
-            ):
+            expects_content = self._expects_content(idle_s)
+            is_blank = expects_content and self.snapshot.blank_reason
+            if now - loaded > (_BLANK_LIMIT_S if is_blank else _BUSY_LIMIT_S):
                 return
-            if not awaited and now - changed >= idle_s:
+            if not expects_content and now - changed >= idle_s:
                 return
             self.page.wait_for_timeout(100)
+
+    def _expects_content(self, idle_s: float) -> bool:
+        """Return whether the page is empty, and no error says that it will stay so."""
+        events, snapshot = self.events, self.snapshot
+        if events.failure or events.thrown or events.external_url or (events.status or 0) >= 400:
+            return False
+        return bool(snapshot.blank_reason) or (snapshot.main_is_empty and idle_s > SHORT_IDLE_S)
 
     def _take_snapshot(self) -> PageSnapshot:
         # Playwright waits for ever on a page whose script never returns.
         signal.alarm(_FROZEN_S)
         try:
-            return PageSnapshot.of(self.page.evaluate(_SNAPSHOT_SCRIPT, None))
+            return PageSnapshot.from_json(self.page.evaluate(_SNAPSHOT_SCRIPT, None))
         except Error:
-            # Safe: it is between two documents. An empty sight that stays is a blank page.
+            # Safe: it is between two documents. An empty snapshot that stays is a blank page.
             return PageSnapshot(self.page.url)
 
     def _is_page(self, request: Request) -> bool:
@@ -225,12 +228,12 @@ class Tab:
         if self._is_page(request):
             self.events.status = response.status
         elif response.status >= 400 and not _FAVICON.search(response.url):
-            said = f"{request.method} {self.shown(response.url)} answered {response.status}"
-            self.events.network_errors.append(said)
+            summary = f"{request.method} {self.shown(response.url)} answered {response.status}"
+            self.events.network_errors.append(summary)
             if not addresses.is_same_site(response.url, self._home):
                 return
             if response.status >= 500:
-                self.events.server_errors.append(said)
+                self.events.server_errors.append(summary)
             elif response.status in (404, 405) and request.resource_type in _NEEDED:
                 self.events.unserved.append(urlsplit(response.url).path)
 
@@ -241,11 +244,11 @@ class Tab:
             if self._is_page(request):
                 self.events.external_url = request.url[:200]
         elif request.failure != "net::ERR_ABORTED":
-            said = f"{request.method} {self.shown(request.url)} failed: {request.failure}"
+            summary = f"{request.method} {self.shown(request.url)} failed: {request.failure}"
             if self._is_page(request):
-                self.events.failure = f"it did not load: {said}"
+                self.events.failure = f"it did not load: {summary}"
             else:
-                self.events.network_errors.append(said)
+                self.events.network_errors.append(summary)
 
 
 def _headline(error: Error) -> str:
