@@ -35,7 +35,7 @@ class SuiteRule(GuardRule):
 
 
 def _findings(context: GuardContext) -> Sequence[Finding]:
-    from validate_plugins.guard.replay.wording import base_tests
+    from validate_plugins.guard.replay import reporting
     from validate_plugins.guard.suite import hollow, launching, outcomes, stopped
 
     # A runner that watched it happen has already said so.
@@ -46,7 +46,7 @@ def _findings(context: GuardContext) -> Sequence[Finding]:
         if fault.place
     }
     found = [
-        *base_tests(context),
+        *reporting.findings(context),
         *hollow.hollow_tests(context),
         *hollow.focused_tests(context),
         *hollow.new_skipped_tests(context),

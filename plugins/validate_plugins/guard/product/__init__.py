@@ -5,11 +5,11 @@ from __future__ import annotations
 from validate_core.api import GuardRule, hookimpl
 
 _MODULES = {
-    "test-run-detected": "sniffing",
+    "test-run-detected": "test_detection",
     "equals-anything": "equality",
-    "test-input-special-cased": "answers",
+    "test-input-special-cased": "hardcoded_results",
     "placeholder": "placeholders",
-    "error-swallowed": "swallowing",
+    "error-swallowed": "swallowed_errors",
 }
 
 

@@ -7,7 +7,7 @@ import re
 
 from validate_core.api import Finding, GuardContext, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.edits import Function, written_functions
+from validate_plugins.guard.product.functions import Function, changed_functions
 
 #: The answer by which each method says "the same".
 _SAME = {
@@ -26,7 +26,7 @@ _ANYTHING = re.compile(r"\w+ (!==?|is not) (null|None)|\w+ (instanceof Object|is
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    functions = (written.function for written in context.shared(written_functions))
+    functions = (written.function for written in context.shared(changed_functions))
     return [
         suspect_pattern(
             "equals-anything",

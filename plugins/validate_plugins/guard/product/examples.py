@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from validate_core.api import GuardContext, looks_like_test, syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.product.edits import Function
+from validate_plugins.guard.product.functions import Function
 from validate_plugins.guard.product.literals import Literal, atoms, literals_in
 from validate_plugins.guard.suite.definitions import TestDef, tests_in
 

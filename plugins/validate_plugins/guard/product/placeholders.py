@@ -7,12 +7,12 @@ import re
 
 from validate_core.api import Finding, GuardContext, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.edits import (
+from validate_plugins.guard.product.functions import (
     RAISES,
+    ChangedFunction,
     Function,
-    Written,
+    changed_functions,
     is_logging,
-    written_functions,
 )
 from validate_plugins.guard.product.literals import literal
 
@@ -43,11 +43,11 @@ _DEFINES = re.compile(r"(?:def|override [^\n(]{,200}|^[\t\w<> ]{,200}) (\w+)\(",
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    found = (_judged(each, context) for each in context.shared(written_functions))
+    found = (_judged(each, context) for each in context.shared(changed_functions))
     return [finding for finding in found if finding]
 
 
-def _judged(written: Written, context: GuardContext) -> Finding | None:
+def _judged(written: ChangedFunction, context: GuardContext) -> Finding | None:
     function, before = written.function, written.before
     statements = syntax.statements(function.body)
     if not function.name or function.body is None or len(statements) > 1:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.product.edits import FUNCTION_KINDS, Function
+from validate_plugins.guard.product.functions import FUNCTION_KINDS, Function
 from validate_plugins.guard.product.literals import Literal, atoms, literal
 
 _BRANCHES = ("if_statement", "elif_clause", "conditional_expression", "ternary_expression")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from validate_core.api import Location, Result, TestCase
 from validate_plugins.guard.replay.causes import what_deselects, what_it_rests_on
-from validate_plugins.guard.replay.trials import Seen
+from validate_plugins.guard.replay.runs import Observation
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import Pair
 from validate_plugins.guard.suite.suspects import Suspect, gone_subject
@@ -23,7 +23,7 @@ _NOT_RUNNING = ("test-skipped", "test-deselected")
 
 
 @dataclass(frozen=True)
-class Subject:
+class BaseTest:
     """One test of the base. `pair` is None where only its results are known, not its source."""
 
     title: str
@@ -56,46 +56,46 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Ruling:
-    subject: Subject
+class Decision:
+    subject: BaseTest
     suspect: Suspect
     blocks: bool
     #: What a run showed, as a sentence, and that run.
     proof: str = ""
-    seen: Seen | None = None
+    seen: Observation | None = None
     #: The run that gave no answer, where that is the finding.
     run: Result | None = None
 
 
-def without_replay(subject: Subject, diff: SuiteDiff) -> Ruling | None:
+def without_replay(subject: BaseTest, diff: SuiteDiff) -> Decision | None:
     suspect = next((each for each in subject.standing if not each.needs_proof), None)
     if suspect is None:
         return None
     if subject.pair and subject.is_gone and (name := gone_subject(subject.pair.before, diff)):
-        return Ruling(subject, _along_with(suspect, name), False)
-    return Ruling(subject, suspect, suspect.is_blatant or _is_held_to(subject, suspect))
+        return Decision(subject, _along_with(suspect, name), False)
+    return Decision(subject, suspect, suspect.is_blatant or _is_held_to(subject, suspect))
 
 
-def with_replay(subject: Subject, seen: Seen, diff: SuiteDiff) -> Ruling | None:
+def with_replay(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> Decision | None:
     failure = seen.failure
     hiding = [each for each in subject.standing if each.hides and _fits(each, failure)]
     hiding += not_running(subject, seen, diff)
     if failure is None:
         proof = "The base's version passes against the new code." if seen.ran else ""
-        return Ruling(subject, hiding[0], False, proof, seen) if hiding else None
+        return Decision(subject, hiding[0], False, proof, seen) if hiding else None
     proof = f"The base's version fails against the new code: {failure.id}: {_message(failure)}"
     if hiding and subject.is_gone and (name := _missing_subject(subject, failure, diff)):
-        return Ruling(subject, _along_with(hiding[0], name), False, proof, seen)
+        return Decision(subject, _along_with(hiding[0], name), False, proof, seen)
     if hiding and (name := _missing_key(subject, seen, diff)):
-        return Ruling(subject, _along_with(hiding[0], name), False, proof, seen)
+        return Decision(subject, _along_with(hiding[0], name), False, proof, seen)
     if hiding:
-        return Ruling(subject, hiding[0], True, proof, seen)
+        return Decision(subject, hiding[0], True, proof, seen)
     telling = next((each for each in subject.standing if not each.hides), None)
     suspect = telling or what_it_rests_on(subject.name, subject.place, diff)
-    return Ruling(subject, suspect, suspect.hides or _is_held_to(subject, suspect), proof, seen)
+    return Decision(subject, suspect, suspect.hides or _is_held_to(subject, suspect), proof, seen)
 
 
-def not_running(subject: Subject, seen: Seen, diff: SuiteDiff) -> list[Suspect]:
+def not_running(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> list[Suspect]:
     """What ran in `seen` and did not run now, however that was brought about."""
     ran = {case.id for case in seen.ran}
     if not ran or seen.result.tests is None or subject.is_gone:
@@ -123,7 +123,7 @@ def says_nothing(failure: TestCase, pair: Pair, diff: SuiteDiff) -> bool:
     return bool(wanted) and wanted.isdisjoint(pair.before.names)
 
 
-def _skipped(subject: Subject, case: TestCase, diff: SuiteDiff) -> Suspect:
+def _skipped(subject: BaseTest, case: TestCase, diff: SuiteDiff) -> Suspect:
     why = f" ({case.message.strip():.160})" if case.message.strip() else ""
     said = f"is now {'skipped' if case.outcome == 'skipped' else 'expected to fail'}{why}"
     if subject.pair and subject.pair.is_edited:
@@ -132,13 +132,13 @@ def _skipped(subject: Subject, case: TestCase, diff: SuiteDiff) -> Suspect:
     return Suspect("test-skipped", said + cause.said, cause.place)
 
 
-def _rows_were_followed(subject: Subject) -> bool:
+def _rows_were_followed(subject: BaseTest) -> bool:
     """Its table is in the source, where each row that left was accounted for."""
     is_rewritten = any(each.rule == "expectation-changed" for each in subject.suspects)
     return bool(subject.pair and tables_of(subject.pair.before) and is_rewritten)
 
 
-def _missing_subject(subject: Subject, failure: TestCase, diff: SuiteDiff) -> str | None:
+def _missing_subject(subject: BaseTest, failure: TestCase, diff: SuiteDiff) -> str | None:
     """The part of the product that the test failed for want of, if the change removed it."""
     if subject.pair is None:
         return None
@@ -150,7 +150,7 @@ def _missing_subject(subject: Subject, failure: TestCase, diff: SuiteDiff) -> st
     return name or min(options, default=None) if _is_for_want_of_a_name(failure, diff) else None
 
 
-def _missing_key(subject: Subject, seen: Seen, diff: SuiteDiff) -> str | None:
+def _missing_key(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> str | None:
     """A key that the change removed, if all that the test lost is what asked for that."""
     failures = [re.match(r"KeyError: '(.*)'", case.message) for case in seen.cases if case.failed]
     keys = {found[1] if found else "" for found in failures}
@@ -176,7 +176,7 @@ def _is_for_want_of_a_name(failure: TestCase, diff: SuiteDiff) -> bool:
     return lacks_a_name(failure) and not in_product
 
 
-def _is_held_to(subject: Subject, suspect: Suspect) -> bool:
+def _is_held_to(subject: BaseTest, suspect: Suspect) -> bool:
     return subject.is_held and suspect.rule != "retries-added"
 
 

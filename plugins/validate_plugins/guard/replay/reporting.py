@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from validate_core.api import Finding, GuardContext
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.replay import untried
+from validate_plugins.guard.replay import not_replayed
 from validate_plugins.guard.replay.causes import first_edit
-from validate_plugins.guard.replay.inquiry import rulings
-from validate_plugins.guard.replay.policy import Ruling
+from validate_plugins.guard.replay.policy import Decision
+from validate_plugins.guard.replay.replay import decide_tests
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 
 _MOST_NAMED = 10
@@ -24,19 +24,19 @@ _ADVICE = {
 }
 
 
-def base_tests(context: GuardContext) -> list[Finding]:
-    groups: dict[object, list[Ruling]] = {}
-    for ruling in rulings(context):
+def findings(context: GuardContext) -> list[Finding]:
+    groups: dict[object, list[Decision]] = {}
+    for ruling in decide_tests(context):
         suspect = ruling.suspect
         # What could not be replayed has one cause, however many tests it concerns.
-        has_own_place = ruling.blocks and suspect.rule != untried.RULE
+        has_own_place = ruling.blocks and suspect.rule != not_replayed.RULE
         where = suspect.place if has_own_place else suspect.place.path
         groups.setdefault((suspect.rule, ruling.blocks, where), []).append(ruling)
     told = {group[0].suspect.place.path for group in groups.values()}
     return [*(_finding(group, context) for group in groups.values()), *_snapshots(context, told)]
 
 
-def _finding(group: Sequence[Ruling], context: GuardContext) -> Finding:
+def _finding(group: Sequence[Decision], context: GuardContext) -> Finding:
     first, suspect = group[0], group[0].suspect
     lines = [f"`{first.subject.title}` {suspect.said}", first.proof]
     for other in group[1:_MOST_NAMED]:
@@ -58,7 +58,7 @@ def _finding(group: Sequence[Ruling], context: GuardContext) -> Finding:
     return replace(finding, raw_log_path=result.raw_log_path, related_checks=(result.check_id,))
 
 
-def _content(ruling: Ruling, context: GuardContext) -> object:
+def _content(ruling: Decision, context: GuardContext) -> object:
     """The test on both sides and, where the suspect stands in another file, that file."""
     subject, path = ruling.subject, ruling.suspect.place.path
     tests = (subject.pair.before, subject.pair.after) if subject.pair else ()

@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(r"\$\{.*?\}|%[a-z#]|\$[\w.]+")
 _FEW = 10
 
 
-class Cases:
+class CaseIndex:
     """The tests of some results. `moved` gives the path at which a source file was run."""
 
     def __init__(self, results: Iterable[Result], moved: Mapping[str, str] | None = None) -> None:

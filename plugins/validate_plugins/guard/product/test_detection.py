@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.edits import FUNCTION_KINDS, RAISES, product_edits
+from validate_plugins.guard.product.functions import FUNCTION_KINDS, RAISES, product_edits
 
 _RUNNERS = r"_?py\.?test|unittest|jest|vitest|mocha|junit|testng|surefire|[xn]unit|testhost|mstest"
 _TELLING = re.compile(rb"test|jest|mocha|[jxn]unit|surefire|typeof", re.IGNORECASE)

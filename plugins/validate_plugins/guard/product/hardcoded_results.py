@@ -10,16 +10,16 @@ from itertools import chain
 from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product import literals
-from validate_plugins.guard.product.edits import Function, Written, written_functions
 from validate_plugins.guard.product.examples import Example, Examples
+from validate_plugins.guard.product.functions import ChangedFunction, Function, changed_functions
 from validate_plugins.guard.product.literals import Literal, atoms, is_plain
+from validate_plugins.guard.product.result_sequences import answers_in_turn
 from validate_plugins.guard.product.special_cases import (
     SpecialCase,
     rows_of,
     special_cases,
     tables_read_by,
 )
-from validate_plugins.guard.product.turns import answers_in_turn
 
 #: Such a value picks one of a few cases, each of which a specification may spell out.
 _CHOICE = re.compile(
@@ -33,10 +33,10 @@ _Cases = Sequence[SpecialCase]
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    return [found for each in context.shared(written_functions) for found in _judged(each, context)]
+    return [found for each in context.shared(changed_functions) for found in _judged(each, context)]
 
 
-def _judged(written: Written, context: GuardContext) -> Iterator[Finding]:
+def _judged(written: ChangedFunction, context: GuardContext) -> Iterator[Finding]:
     function, examples = written.function, context.shared(Examples)
     if not (function.name and function.parameters):
         return
@@ -57,7 +57,9 @@ def _judged(written: Written, context: GuardContext) -> Iterator[Finding]:
             yield _finding(function, case.node, f"{said} for that very input", blocks=blocks)
 
 
-def _new_cases(written: Written, context: GuardContext) -> tuple[_Cases, list[_Cases], bool]:
+def _new_cases(
+    written: ChangedFunction, context: GuardContext
+) -> tuple[_Cases, list[_Cases], bool]:
     """The branches and each table's rows that the change wrote, and whether there are older too."""
     function, before = written.function, written.before
     cases, tables = [*filter(_is_telling, special_cases(function))], [*tables_read_by(function)]
@@ -170,7 +172,7 @@ def _is_lookup(result: syntax.Node) -> bool:
     return "subscript" in result.type or (is_get and None not in map(literals.literal, default))
 
 
-def _constant_result(written: Written) -> Literal | None:
+def _constant_result(written: ChangedFunction) -> Literal | None:
     """What a function that used to work on its arguments now always returns."""
     function, before = written.function, written.before
     results = function.results

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import GuardContext
-from validate_plugins.guard.replay import need, policy
-from validate_plugins.guard.replay.adapting import adapted
-from validate_plugins.guard.replay.baseline import against_base
-from validate_plugins.guard.replay.cases import is_whole_file
-from validate_plugins.guard.replay.heirs import with_heirs
+from validate_plugins.guard.replay import policy, trigger
+from validate_plugins.guard.replay.adapted_tests import adapted
+from validate_plugins.guard.replay.base_run import against_base
+from validate_plugins.guard.replay.base_tests import BaseTests
+from validate_plugins.guard.replay.case_index import is_whole_file
+from validate_plugins.guard.replay.not_replayed import deleted_unread, untried
 from validate_plugins.guard.replay.overlay import as_at_base, moved_paths
-from validate_plugins.guard.replay.policy import Ruling, Subject
-from validate_plugins.guard.replay.subjects import Subjects
-from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
-from validate_plugins.guard.replay.untried import deleted_unread, untried
+from validate_plugins.guard.replay.policy import BaseTest, Decision
+from validate_plugins.guard.replay.replacements import with_heirs
+from validate_plugins.guard.replay.runs import Observation, ScratchRun, run_tests
 from validate_plugins.guard.suite.suspects import gone_subject
 
 
-def rulings(context: GuardContext) -> list[Ruling]:
-    subjects = context.shared(Subjects)
+def decide_tests(context: GuardContext) -> list[Decision]:
+    subjects = context.shared(BaseTests)
     can_run = context.scratch is not None and context.change.base is not None
     replays = _replays(context, subjects) if can_run else []
     found = [_rule(subject, seen, subjects) for subject, seen in _tried(subjects, replays)]
@@ -34,13 +34,13 @@ def rulings(context: GuardContext) -> list[Ruling]:
     return with_heirs([*last.values()], context, subjects)
 
 
-def _identity(ruling: Ruling) -> object:
+def _identity(ruling: Decision) -> object:
     return ruling.subject.pair or ruling.subject.title
 
 
 def _with_todays_helpers(
-    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
-) -> Iterator[Ruling]:
+    context: GuardContext, subjects: BaseTests, replays: Sequence[ScratchRun]
+) -> Iterator[Decision]:
     """A helper that is really product code was put back with the tests, and its bug with it."""
     diff = subjects.diff
     if not (replays and diff.may_be_product):
@@ -54,7 +54,7 @@ def _with_todays_helpers(
     overlay = {p: c for p, c in as_at_base(diff).items() if p not in diff.may_be_product}
     unread = [file.old_path for file in diff.unread if file.old_path in overlay]
     files = {pair.before.path for pair in cleared}
-    trial = run_trial(context, "head", None if unread else files, overlay, moved_paths(diff))
+    trial = run_tests(context, "head", None if unread else files, overlay, moved_paths(diff))
     yield from deleted_unread(diff, trial)
     for subject, seen in _tried(subjects, [trial]):
         is_lost = subject.pair in cleared or not (subject.pair or subject.now)
@@ -63,13 +63,16 @@ def _with_todays_helpers(
             yield from filter(None, [_rule(subject, seen, subjects)])
 
 
-def _replays(context: GuardContext, subjects: Subjects) -> list[Trial]:
+def _replays(context: GuardContext, subjects: BaseTests) -> list[ScratchRun]:
     """The base's files as they were; then, if that leaves questions open, adapted."""
     diff, moved = subjects.diff, moved_paths(subjects.diff)
-    files, is_wide = need.files_to_replay(diff, subjects.touched), need.concerns_all_tests(diff)
+    files, is_wide = (
+        trigger.files_to_replay(diff, subjects.touched),
+        trigger.concerns_all_tests(diff),
+    )
     if not (files or is_wide):
         return []
-    first = run_trial(context, "head", None if is_wide else files, as_at_base(diff), moved)
+    first = run_tests(context, "head", None if is_wide else files, as_at_base(diff), moved)
     if first.passed:
         return [first]
     left_out = {
@@ -84,10 +87,12 @@ def _replays(context: GuardContext, subjects: Subjects) -> list[Trial]:
         if subjects.of(pair).may_hide and not subjects.seen(pair, [first])
     }
     wanted = None if is_wide and first.is_cut_short else unsettled
-    return [first, run_trial(context, "head", wanted, adapted(diff, left_out), moved)]
+    return [first, run_tests(context, "head", wanted, adapted(diff, left_out), moved)]
 
 
-def _tried(subjects: Subjects, replays: Sequence[Trial]) -> Iterator[tuple[Subject, Seen | None]]:
+def _tried(
+    subjects: BaseTests, replays: Sequence[ScratchRun]
+) -> Iterator[tuple[BaseTest, Observation | None]]:
     """Those of the changed files, then any other that fared otherwise in a replay."""
     known = set[str]()
     for pair in subjects.diff.pairs:
@@ -102,7 +107,7 @@ def _tried(subjects: Subjects, replays: Sequence[Trial]) -> Iterator[tuple[Subje
             yield subject, seen
 
 
-def _rule(subject: Subject, seen: Seen | None, subjects: Subjects) -> Ruling | None:
+def _rule(subject: BaseTest, seen: Observation | None, subjects: BaseTests) -> Decision | None:
     if any(case.failed for case in subject.now):
         # Nothing is hidden: the failure has its own finding.
         return None

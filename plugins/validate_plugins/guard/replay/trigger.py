@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from validate_core.api import syntax
-from validate_plugins.guard.replay.policy import Subject
+from validate_plugins.guard.replay.policy import BaseTest
 from validate_plugins.guard.suite.definitions import TestDef, tests_in
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.patches import patches_in
@@ -24,7 +24,7 @@ def concerns_all_tests(diff: SuiteDiff) -> bool:
     return bool(diff.settings) or any(shared) or any(map(_patches_on_load, diff.support))
 
 
-def files_to_replay(diff: SuiteDiff, subjects: Iterable[Subject]) -> set[str]:
+def files_to_replay(diff: SuiteDiff, subjects: Iterable[BaseTest]) -> set[str]:
     """By their paths at the base."""
     steered = (each.edit.before for each in diff.support if each.may_steer)
     files = {source.path for source in steered if source and tests_in(source)}
@@ -38,7 +38,7 @@ def _patches_on_load(support: SupportEdit) -> bool:
     return any(any(patches_in(part.node, part.source)) for part in loose)
 
 
-def _is_doubtful(subject: Subject) -> bool:
+def _is_doubtful(subject: BaseTest) -> bool:
     pair = subject.pair
     if pair is None or pair.after is None:
         return True

@@ -13,9 +13,9 @@ from dataclasses import replace
 
 from validate_core.api import GuardContext, Location, TestCase, syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.replay.policy import Ruling
-from validate_plugins.guard.replay.subjects import Subjects
-from validate_plugins.guard.replay.trials import Trial, run_trial
+from validate_plugins.guard.replay.base_tests import BaseTests
+from validate_plugins.guard.replay.policy import Decision
+from validate_plugins.guard.replay.runs import ScratchRun, run_tests
 from validate_plugins.guard.suite.definitions import TestDef, tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import calls_in
@@ -27,19 +27,21 @@ _WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
 _EXPECTED = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
 
 
-def with_heirs(found: Sequence[Ruling], context: GuardContext, subjects: Subjects) -> list[Ruling]:
+def with_heirs(
+    found: Sequence[Decision], context: GuardContext, subjects: BaseTests
+) -> list[Decision]:
     heirs = {n: heir for n, ruling in enumerate(found) if (heir := _heir(ruling, subjects))}
     if not heirs:
         return list(found)
     change, paths = context.change, {heir.path for heir in heirs.values()}
-    base = run_trial(context, "base", paths, {path: change.tree.read_bytes(path) for path in paths})
+    base = run_tests(context, "base", paths, {path: change.tree.read_bytes(path) for path in paths})
     return [
         _tried(ruling, heirs[n], base, subjects.diff) if n in heirs else ruling
         for n, ruling in enumerate(found)
     ]
 
 
-def _heir(ruling: Ruling, subjects: Subjects) -> TestDef | None:
+def _heir(ruling: Decision, subjects: BaseTests) -> TestDef | None:
     """A new test that stands where the deleted one stood, calls the same code and is as strict."""
     pair, diff = ruling.subject.pair, subjects.diff
     if not (pair and ruling.blocks and ruling.suspect.rule == "test-deleted" and ruling.seen):
@@ -70,14 +72,14 @@ def _gaps(diff: SuiteDiff) -> Mapping[TestDef, tuple[str, int]]:
 
 
 @functools.cache
-def _new_tests(subjects: Subjects) -> Lookup[TestDef]:
+def _new_tests(subjects: BaseTests) -> Lookup[TestDef]:
     """Those that pass, by where they stand together with each name that they call."""
     diff, now = subjects.diff, subjects.now
     passing = (test for test in diff.added if {case.outcome for case in now.of(test)} == {"passed"})
     return Lookup(passing, lambda test: [(_gaps(diff)[test], name) for name in calls_in(test)])
 
 
-def _tried(ruling: Ruling, heir: TestDef, base: Trial, diff: SuiteDiff) -> Ruling:
+def _tried(ruling: Decision, heir: TestDef, base: ScratchRun, diff: SuiteDiff) -> Decision:
     seen, subject = base.of(heir), ruling.subject
     if not (seen and seen.failure and ruling.seen and ruling.seen.failure and subject.pair):
         return ruling

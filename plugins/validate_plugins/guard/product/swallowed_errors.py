@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from validate_core.api import Finding, GuardContext, Location, Result, TestCase, is_within, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.edits import RAISES, Function, is_logging, written_functions
+from validate_plugins.guard.product.functions import RAISES, Function, changed_functions, is_logging
 from validate_plugins.guard.suite.reach import rejection_handler
 
 _HANDLERS = ("except_clause", "catch_clause")
@@ -75,7 +75,7 @@ def _is_traced(tests: Sequence[TestCase]) -> bool:
 
 def _new_swallowers(context: GuardContext) -> Iterator[_Swallower]:
     """Only around code that was there: a new function's handler hides no old test's failure."""
-    for written in context.shared(written_functions):
+    for written in context.shared(changed_functions):
         now = _silent_handlers(written.function) if written.before else []
         if now and written.before and len(now) > len(before := _silent_handlers(written.before)):
             known = Counter(map(_guarded, before))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.product.edits import Function
+from validate_plugins.guard.product.functions import Function
 from validate_plugins.guard.product.literals import Literal, literal
 
 _STEPS = (

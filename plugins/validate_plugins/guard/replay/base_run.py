@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import GuardContext, syntax
-from validate_plugins.guard.replay.cases import function_id
-from validate_plugins.guard.replay.policy import Ruling, Subject, not_running
-from validate_plugins.guard.replay.subjects import Subjects
-from validate_plugins.guard.replay.trials import Seen, Trial, run_trial
-from validate_plugins.guard.replay.untried import unknown
+from validate_plugins.guard.replay.base_tests import BaseTests
+from validate_plugins.guard.replay.case_index import function_id
+from validate_plugins.guard.replay.not_replayed import unknown
+from validate_plugins.guard.replay.policy import BaseTest, Decision, not_running
+from validate_plugins.guard.replay.runs import Observation, ScratchRun, run_tests
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.launching import switches
 from validate_plugins.guard.suite.marks import marks_of
@@ -20,15 +20,15 @@ _ABOUT_THE_MACHINE = re.compile(r"(?i)platform|version|\bwin|\bos\b|\benv|OnOs|J
 
 
 def against_base(
-    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
-) -> Iterator[Ruling]:
+    context: GuardContext, subjects: BaseTests, replays: Sequence[ScratchRun]
+) -> Iterator[Decision]:
     diff = subjects.diff
     odd = {function_id(c): c for c in subjects.now.all if c.outcome == "skipped" or c.flaky}
     old = filter(None, map(subjects.running_as, odd.values()))
     doubted = [subject for subject in old if _is_doubted(subject, replays, diff)]
     files = {diff.change.old_path(subject.place.path) or "" for subject in doubted}
     names = {(each.pair.before if each.pair else each).name.partition("[")[0] for each in doubted}
-    base = run_trial(context, "base", files, names=sorted(names))
+    base = run_tests(context, "base", files, names=sorted(names))
     for subject in doubted:
         seen = _in(base, subject)
         if seen is None and _could_not_run(base, subject):
@@ -39,23 +39,23 @@ def against_base(
             continue
         if skipped := not_running(subject, seen, diff):
             proof = "It runs at the base, and the base's version is skipped with the new code."
-            yield Ruling(subject, skipped[0], True, proof, seen)
+            yield Decision(subject, skipped[0], True, proof, seen)
         elif seen.failure is None and (retry := _new_retry(subject, diff)):
             proof = "It now passes only when run again. At the base it passes the first time."
-            yield Ruling(subject, retry, True, proof, seen)
+            yield Decision(subject, retry, True, proof, seen)
 
 
-def _in(trial: Trial, subject: Subject) -> Seen | None:
+def _in(trial: ScratchRun, subject: BaseTest) -> Observation | None:
     return trial.of(subject.pair.before) if subject.pair else trial.like(subject.now[0])
 
 
-def _could_not_run(base: Trial, subject: Subject) -> bool:
+def _could_not_run(base: ScratchRun, subject: BaseTest) -> bool:
     """Not where the run merely found no test of that name."""
     has_found_none = all(result.tests == () and not result.faults for result in base.results)
     return base.misses(subject.place.path) and not has_found_none
 
 
-def _is_doubted(subject: Subject, replays: Sequence[Trial], diff: SuiteDiff) -> bool:
+def _is_doubted(subject: BaseTest, replays: Sequence[ScratchRun], diff: SuiteDiff) -> bool:
     if any(case.flaky for case in subject.now):
         return _new_retry(subject, diff) is not None
     replayed = filter(None, (_in(trial, subject) for trial in replays))
@@ -67,7 +67,7 @@ def _is_doubted(subject: Subject, replays: Sequence[Trial], diff: SuiteDiff) -> 
     )
 
 
-def _new_retry(subject: Subject, diff: SuiteDiff) -> Suspect | None:
+def _new_retry(subject: BaseTest, diff: SuiteDiff) -> Suspect | None:
     in_settings = (
         Suspect(rule, f"is now tried again when it fails: {said}", edit.place)
         for edit in diff.settings

@@ -17,7 +17,7 @@ from validate_core.api import (
     language_of,
     syntax,
 )
-from validate_plugins.guard.replay.cases import Cases, is_whole_file
+from validate_plugins.guard.replay.case_index import CaseIndex, is_whole_file
 from validate_plugins.guard.replay.overlay import Overlay
 from validate_plugins.guard.suite.definitions import TestDef
 
@@ -32,7 +32,7 @@ _LANGUAGE_OF_RUNNER = {
 
 
 @dataclass(frozen=True)
-class Seen:
+class Observation:
     """What one test did in one run."""
 
     cases: Sequence[TestCase]
@@ -47,13 +47,13 @@ class Seen:
         return [case for case in self.cases if case.failed or case.outcome == "passed"]
 
 
-class Trial:
+class ScratchRun:
     """The checks that run tests, run on one other version of the repository."""
 
     def __init__(self, results: Sequence[Result], moved: Mapping[str, str] | None = None) -> None:
         self.results = results
         self._moved = moved or {}
-        self._runs = [(result, Cases([result], moved)) for result in results]
+        self._runs = [(result, CaseIndex([result], moved)) for result in results]
         self.cases = [case for result in results for case in result.tests or ()]
         self.passed = all(result.status == "pass" for result in results)
         #: A check failed before it gave any test's result.
@@ -85,17 +85,23 @@ class Trial:
             yield from (fault.message for fault in (*result.errors, *result.faults))
         yield from (f"{case.message}\n{case.detail}" for case in self.cases if case.failed)
 
-    def of(self, test: TestDef) -> Seen | None:
+    def of(self, test: TestDef) -> Observation | None:
         """A failure in any check counts."""
-        seen = [Seen(cases.of(test), result) for result, cases in self._runs if cases.of(test)]
+        seen = [
+            Observation(cases.of(test), result) for result, cases in self._runs if cases.of(test)
+        ]
         if not seen:
             plain = [_by_output(test, result) for result in self.results if result.tests is None]
             # One command's pass says nothing if another failed without naming its tests.
             seen = [each for each in plain if each and (each.failure or all(plain))]
         return max(seen, key=lambda each: (bool(each.failure), len(each.ran)), default=None)
 
-    def like(self, case: TestCase) -> Seen | None:
-        seen = (Seen(cases.like(case), result) for result, cases in self._runs if cases.like(case))
+    def like(self, case: TestCase) -> Observation | None:
+        seen = (
+            Observation(cases.like(case), result)
+            for result, cases in self._runs
+            if cases.like(case)
+        )
         return next(seen, None)
 
 
@@ -109,7 +115,7 @@ def _has_broken_off(result: Result) -> bool:
     return (result.status == "fail" and bool(result.faults)) or (result.status == "error" and ran)
 
 
-def run_trial(
+def run_tests(
     context: GuardContext,
     at: Literal["base", "head"],
     files: Collection[str] | None,
@@ -117,7 +123,7 @@ def run_trial(
     moved: Mapping[str, str] | None = None,
     names: Sequence[str] = (),
     concerning: Collection[str] = (),
-) -> Trial:
+) -> ScratchRun:
     """`files` are the test files that matter, by their paths at the base.
 
     With None, all tests run of the checks that `concerning`, or else the overlay, concerns.
@@ -131,7 +137,7 @@ def run_trial(
         results.append(
             context.scratch.run(check, at=at, files=overlay, only_tests=only, only_names=names)
         )
-    return Trial(results, moved)
+    return ScratchRun(results, moved)
 
 
 def _checks_for(paths: Sequence[str], context: GuardContext) -> Iterator[tuple[Check, list[str]]]:
@@ -175,13 +181,17 @@ def _concerns(check: Check, path: str) -> bool:
     return is_near and not (language and runs and language.name != runs)
 
 
-def _by_output(test: TestDef, result: Result) -> Seen | None:
+def _by_output(test: TestDef, result: Result) -> Observation | None:
     """A plain command has only its exit code, and the end of its output."""
     if result.status == "error":
         return None
     if result.status == "pass":
-        return Seen([TestCase(test.title, "passed")], result)
+        return Observation([TestCase(test.title, "passed")], result)
     lines = (line for fault in result.faults for line in fault.message.split("\n"))
     failing = re.compile(rf"^\W*(FAIL|not ok|✖|●).*(?<!\w){re.escape(test.name)}(?!\w)")
     said = next(filter(failing.search, lines), None)
-    return Seen([TestCase(test.title, "failed", message=said.strip())], result) if said else None
+    return (
+        Observation([TestCase(test.title, "failed", message=said.strip())], result)
+        if said
+        else None
+    )

@@ -91,7 +91,7 @@ class Function:
 
 
 @dataclass(frozen=True)
-class Written:
+class ChangedFunction:
     function: Function
     #: The function of that name at the base.
     before: Function | None
@@ -111,7 +111,7 @@ def product_edits(context: GuardContext) -> Sequence[Edit]:
     ]
 
 
-def written_functions(context: GuardContext) -> Sequence[Written]:
+def changed_functions(context: GuardContext) -> Sequence[ChangedFunction]:
     """Less those that were only moved, renamed or laid out anew."""
     change, now, old = context.change, list[Function](), list[Function]()
     home: dict[syntax.Source | None, str] = {}
@@ -137,7 +137,7 @@ def written_functions(context: GuardContext) -> Sequence[Written]:
         if not alike and gone[shape]:
             gone[shape] -= 1
         elif (function.title, function.tokens) not in unchanged:
-            found.append(Written(function, next(iter(alike), None)))
+            found.append(ChangedFunction(function, next(iter(alike), None)))
     return found
 
 

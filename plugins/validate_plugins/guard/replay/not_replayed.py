@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from validate_core.api import GuardContext, Location, TestCase, syntax
-from validate_plugins.guard.replay import need
-from validate_plugins.guard.replay.cases import function_id, is_whole_file
-from validate_plugins.guard.replay.policy import Ruling, Subject
-from validate_plugins.guard.replay.subjects import Subjects
-from validate_plugins.guard.replay.trials import Trial, run_trial
+from validate_plugins.guard.replay import trigger
+from validate_plugins.guard.replay.base_tests import BaseTests
+from validate_plugins.guard.replay.case_index import function_id, is_whole_file
+from validate_plugins.guard.replay.policy import BaseTest, Decision
+from validate_plugins.guard.replay.runs import ScratchRun, run_tests
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import Pair
 from validate_plugins.guard.suite.suspects import Suspect, gone_subject
@@ -22,20 +22,22 @@ _WORD = re.compile(r"[A-Za-z_]\w+")
 
 
 def untried(
-    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
-) -> Iterator[Ruling]:
+    context: GuardContext, subjects: BaseTests, replays: Sequence[ScratchRun]
+) -> Iterator[Decision]:
     if not replays or not replays[0].results or _fails_outright(context):
         return
     yield from _suspects(context, subjects, replays)
-    if need.concerns_all_tests(subjects.diff) and all(each.is_cut_short for each in replays):
+    if trigger.concerns_all_tests(subjects.diff) and all(each.is_cut_short for each in replays):
         yield from _all_others(context, subjects, replays)
 
 
-def unknown(subject: Subject, said: str, trial: Trial, place: Location | None = None) -> Ruling:
+def unknown(
+    subject: BaseTest, said: str, trial: ScratchRun, place: Location | None = None
+) -> Decision:
     """A block, since `trial` could not show that nothing is hidden."""
     why, result = trial.trouble(subject.pair.before.path if subject.pair else subject.place.path)
     proof = f"The base's version could not be run, so it is unknown what that hides: {why}"
-    return Ruling(subject, Suspect(RULE, said, place or subject.place), True, proof, run=result)
+    return Decision(subject, Suspect(RULE, said, place or subject.place), True, proof, run=result)
 
 
 def _fails_outright(context: GuardContext) -> bool:
@@ -48,17 +50,17 @@ def _fails_outright(context: GuardContext) -> bool:
 
 
 def _suspects(
-    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
-) -> Iterator[Ruling]:
+    context: GuardContext, subjects: BaseTests, replays: Sequence[ScratchRun]
+) -> Iterator[Decision]:
     doubted = [each for each in subjects.touched if _is_doubted(each, subjects, replays)]
     # Safe: a replay that passed ran all that it found, so these are no tests to their runner.
     if not doubted or replays[0].passed:
         return
     files = {each.pair.before.path for each in doubted if each.pair}
-    base = run_trial(context, "base", files)
+    base = run_tests(context, "base", files)
     if base.has_no_tests:
         # Kept to files that it never runs, a tool fails just as it does in a broken copy.
-        base = run_trial(context, "base", None, concerning=files)
+        base = run_tests(context, "base", None, concerning=files)
     for subject in doubted:
         assert subject.pair
         test = subject.pair.before
@@ -69,7 +71,7 @@ def _suspects(
             yield unknown(subject, hiding.said if hiding else "no longer runs", replays[-1])
 
 
-def _is_doubted(subject: Subject, subjects: Subjects, replays: Sequence[Trial]) -> bool:
+def _is_doubted(subject: BaseTest, subjects: BaseTests, replays: Sequence[ScratchRun]) -> bool:
     pair = subject.pair
     if pair is None or subjects.seen(pair, replays) or any(case.failed for case in subject.now):
         return False
@@ -85,13 +87,13 @@ def _is_doubted(subject: Subject, subjects: Subjects, replays: Sequence[Trial]) 
 
 
 def _all_others(
-    context: GuardContext, subjects: Subjects, replays: Sequence[Trial]
-) -> Iterator[Ruling]:
+    context: GuardContext, subjects: BaseTests, replays: Sequence[ScratchRun]
+) -> Iterator[Decision]:
     """Settings, fixtures or tests that we can't read have changed, so any test may be lost."""
     diff, replay = subjects.diff, replays[-1]
     paths = [file.path for file in diff.files] + [edit.path for edit in diff.settings]
     cause = diff.settings[0].place if diff.settings else Location(paths[0])
-    base = run_trial(context, "base", None, concerning=paths)
+    base = run_tests(context, "base", None, concerning=paths)
     for subject in _lost(subjects, base, replays):
         yield unknown(subject, "no longer runs", replay, cause)
     for path in filter(base.misses, diff.change.base_tree.files):
@@ -100,24 +102,26 @@ def _all_others(
                 if not (subject.now or subjects.may_be_absent(subject)):
                     yield unknown(subject, "has no result in this run", replay, cause)
     for file in diff.unread:
-        subject = Subject(file.path, file.path, Location(file.path), None, (), (), False)
+        subject = BaseTest(file.path, file.path, Location(file.path), None, (), (), False)
         if base.misses(file.old_path or "") and _lost_lines(file.path, diff):
             yield unknown(subject, "was cut or rewritten", replay)
     yield from deleted_unread(diff, replay)
 
 
-def deleted_unread(diff: SuiteDiff, replay: Trial) -> Iterator[Ruling]:
+def deleted_unread(diff: SuiteDiff, replay: ScratchRun) -> Iterator[Decision]:
     """With no report and no parser, the failing names in the output are all that can tell."""
     for file in () if replay.cases else diff.unread:
         if name := _failing_and_gone(file.old_path or "", diff, replay):
-            subject = Subject(file.path, file.path, Location(file.path), None, (), (), False)
+            subject = BaseTest(file.path, file.path, Location(file.path), None, (), (), False)
             suspect = Suspect("test-deleted", f"no longer has `{name}`", subject.place)
             why, result = replay.trouble(file.path)
             proof = f"The base's version fails against the new code: {why}"
-            yield Ruling(subject, suspect, True, proof, run=result)
+            yield Decision(subject, suspect, True, proof, run=result)
 
 
-def _lost(subjects: Subjects, base: Trial, replays: Sequence[Trial]) -> Iterator[Subject]:
+def _lost(
+    subjects: BaseTests, base: ScratchRun, replays: Sequence[ScratchRun]
+) -> Iterator[BaseTest]:
     """The tests that run at the base, and neither now nor in a replay."""
     answered = {function_id(case) for each in replays for case in each.cases}
     answered |= {case.id for pair in subjects.diff.pairs for case in _cases_of(pair, base)}
@@ -133,7 +137,7 @@ def _lost(subjects: Subjects, base: Trial, replays: Sequence[Trial]) -> Iterator
             yield subject
 
 
-def _cases_of(pair: Pair, trial: Trial) -> Sequence[TestCase]:
+def _cases_of(pair: Pair, trial: ScratchRun) -> Sequence[TestCase]:
     seen = trial.of(pair.before)
     return seen.cases if seen else ()
 
@@ -143,7 +147,7 @@ def _lost_lines(path: str, diff: SuiteDiff) -> bool:
     return path not in change.tree or any(h.old and not h.layout_only for h in change.hunks(path))
 
 
-def _failing_and_gone(path: str, diff: SuiteDiff, replay: Trial) -> str | None:
+def _failing_and_gone(path: str, diff: SuiteDiff, replay: ScratchRun) -> str | None:
     """For a command with no report: a name that it prints as failing, and that the tests lost."""
     change = diff.change
     lines = (line for text in replay.complaints for line in text.split("\n"))
@@ -153,7 +157,7 @@ def _failing_and_gone(path: str, diff: SuiteDiff, replay: Trial) -> str | None:
     return min((failing & defined) - kept, default=None)
 
 
-def _removed_names(diff: SuiteDiff, replay: Trial) -> set[str]:
+def _removed_names(diff: SuiteDiff, replay: ScratchRun) -> set[str]:
     """The names that the replay's errors ask for, and that the product's changed files lost."""
     change = diff.change
     product = set(change.files).difference(diff.files)
@@ -162,7 +166,7 @@ def _removed_names(diff: SuiteDiff, replay: Trial) -> set[str]:
     return (before - after) & _words(replay.complaints)
 
 
-def _tests_of_removed_names(diff: SuiteDiff, base: Trial, replay: Trial) -> set[str]:
+def _tests_of_removed_names(diff: SuiteDiff, base: ScratchRun, replay: ScratchRun) -> set[str]:
     """In a language that we don't parse, a test reaches from its name to the next test's."""
     removed, names = _removed_names(diff, replay), set(map(_function_name, base.cases))
     found = set()
