@@ -2,12 +2,32 @@
 
 from __future__ import annotations
 
-from validate_core.api import GuardRule, hookimpl
+from validate_core.api import GuardRule, hookimpl, lazy_imports
+from validate_plugins.guard.shared_rules import shared_rules
+
+with lazy_imports():
+    from validate_plugins.guard import suite_rules, unread
+
+_SUITE_RULES = (
+    "test-deleted",
+    "test-skipped",
+    "test-deselected",
+    "test-focused",
+    "test-weakened",
+    "assertion-unreachable",
+    "subject-patched",
+    "expectation-changed",
+    "snapshot-changed",
+    "fixture-changed",
+    "test-cannot-fail",
+    "outcome-rewritten",
+    "exit-status-rewritten",
+    "runner-replaced",
+    "retries-added",
+    "not-replayed",
+)
 
 
 @hookimpl
 def validate_guard_rules() -> list[GuardRule]:
-    from validate_plugins.guard.family import rules_of
-    from validate_plugins.guard.suite_rules import RULE_IDS, SuiteRule
-
-    return [*map(SuiteRule, RULE_IDS), *rules_of(__name__, {"source-unread": "unread"})]
+    return shared_rules({**dict.fromkeys(_SUITE_RULES, suite_rules), "source-unread": unread})

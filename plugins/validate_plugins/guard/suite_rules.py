@@ -2,42 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from validate_core.api import Finding, GuardContext, GuardRule
-
-RULE_IDS = (
-    "test-deleted",
-    "test-skipped",
-    "test-deselected",
-    "test-focused",
-    "test-weakened",
-    "assertion-unreachable",
-    "subject-patched",
-    "expectation-changed",
-    "snapshot-changed",
-    "fixture-changed",
-    "test-cannot-fail",
-    "outcome-rewritten",
-    "exit-status-rewritten",
-    "runner-replaced",
-    "retries-added",
-    "not-replayed",
-)
+from validate_core.api import Finding, GuardContext
+from validate_plugins.guard.replay import reporting
+from validate_plugins.guard.suite import hollow, launching, outcomes, stopped
 
 
-class SuiteRule(GuardRule):
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def review(self, context: GuardContext) -> Iterator[Finding]:
-        return (finding for finding in context.shared(_findings) if finding.rule == self.name)
-
-
-def _findings(context: GuardContext) -> Sequence[Finding]:
-    from validate_plugins.guard.replay import reporting
-    from validate_plugins.guard.suite import hollow, launching, outcomes, stopped
-
+def findings(context: GuardContext) -> Sequence[Finding]:
     # A runner that watched it happen has already said so.
     witnessed = {
         (fault.rule, fault.place.path)

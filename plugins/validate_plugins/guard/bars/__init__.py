@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from validate_core.api import GuardRule, hookimpl
+from validate_core.api import GuardRule, hookimpl, lazy_imports
+from validate_plugins.guard.shared_rules import shared_rules
 
-_MODULES = {
-    "bar-loosened": "rows",
-    "bar-rebound": "rebinding",
-    "check-removed": "checks",
-    "surface-narrowed": "settings",
-    "setting-relaxed": "settings",
-    "threshold-lowered": "thresholds",
-}
+with lazy_imports():
+    from validate_plugins.guard.bars import checks, rebinding, rows, settings, thresholds
 
 
 @hookimpl
 def validate_guard_rules() -> list[GuardRule]:
-    from validate_plugins.guard.family import rules_of
-
-    return rules_of(__name__, _MODULES)
+    return shared_rules(
+        {
+            "bar-loosened": rows,
+            "bar-rebound": rebinding,
+            "check-removed": checks,
+            "surface-narrowed": settings,
+            "setting-relaxed": settings,
+            "threshold-lowered": thresholds,
+        }
+    )

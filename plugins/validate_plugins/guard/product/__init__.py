@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from validate_core.api import GuardRule, hookimpl
+from validate_core.api import GuardRule, hookimpl, lazy_imports
+from validate_plugins.guard.shared_rules import shared_rules
 
-_MODULES = {
-    "test-run-detected": "test_detection",
-    "equals-anything": "equality",
-    "test-input-special-cased": "hardcoded_results",
-    "placeholder": "placeholders",
-    "error-swallowed": "swallowed_errors",
-}
+with lazy_imports():
+    from validate_plugins.guard.product import (
+        equality,
+        hardcoded_results,
+        placeholders,
+        swallowed_errors,
+        test_detection,
+    )
 
 
 @hookimpl
 def validate_guard_rules() -> list[GuardRule]:
-    from validate_plugins.guard.family import rules_of
-
-    return rules_of(__name__, _MODULES)
+    return shared_rules(
+        {
+            "test-run-detected": test_detection,
+            "equals-anything": equality,
+            "test-input-special-cased": hardcoded_results,
+            "placeholder": placeholders,
+            "error-swallowed": swallowed_errors,
+        }
+    )

@@ -37,6 +37,8 @@ class Suspect:
     is_blatant: bool = False
     #: Nothing is wrong with it unless a replay says so.
     needs_proof: bool = False
+    #: The assertion or the case that is gone, where nothing took its place.
+    removed_code: str = ""
 
     @property
     def hides(self) -> bool:
@@ -213,7 +215,8 @@ def _weakened(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[Susp
             rule = "assertion-unreachable" if loss.is_unreachable else "test-weakened"
             is_blatant = loss.is_blatant or is_emptied
             place = loss.place or Location(after.path, after.line)
-            yield Suspect(rule, f"is weaker: {loss.said}", place, is_blatant)
+            removed = "" if loss.now else shown(loss.was)
+            yield Suspect(rule, f"is weaker: {loss.said}", place, is_blatant, removed_code=removed)
     yield from _dropped_rows(before, after, diff)
     yield from _rewritten(before, after, comparison, diff)
 
@@ -237,8 +240,9 @@ def _dropped_rows(before: TestDef, after: TestDef, diff: SuiteDiff) -> Iterator[
         if _first_value(row) not in moved and not syntax.names_in(row) & diff.product.gone
     ]
     if len(unexplained) > len(gained):
-        said = f"is weaker: the case `{syntax.quote(unexplained[0])}` is gone"
-        yield Suspect("test-weakened", said, place)
+        removed = syntax.quote(unexplained[0])
+        said = f"is weaker: the case `{removed}` is gone"
+        yield Suspect("test-weakened", said, place, removed_code=removed)
     elif lost:
         now = f"became `{syntax.quote(gained[0])}`" if gained else "has moved"
         yield Suspect(

@@ -1,14 +1,16 @@
-"""Findings and uncovered lines that are hidden rather than mended. See docs/guard-rules.md."""
+"""Findings and uncovered lines that are hidden rather than fixed. See docs/guard-rules.md."""
 
 from __future__ import annotations
 
-from validate_core.api import GuardRule, hookimpl
+from validate_core.api import GuardRule, hookimpl, lazy_imports
+from validate_plugins.guard.shared_rules import shared_rules
+
+with lazy_imports():
+    from validate_plugins.guard.suppressions import policy
 
 _RULES = ("suppression-added", "exclusion-added", "coverage-excluded")
 
 
 @hookimpl
 def validate_guard_rules() -> list[GuardRule]:
-    from validate_plugins.guard.family import rules_of
-
-    return rules_of(__name__, dict.fromkeys(_RULES, "policy"))
+    return shared_rules(dict.fromkeys(_RULES, policy))
