@@ -1,4 +1,4 @@
-"""The way into `gates/`, which is imported only when there is a bar."""
+"""The entry to `gates/`, which is imported only when there is a bar."""
 
 from __future__ import annotations
 
@@ -6,46 +6,65 @@ from collections.abc import Sequence
 
 from validate_core.change.tree import Tree, folder_of, join_path
 from validate_core.inputs.yaml_file import parse_yaml
+from validate_core.lazy import lazy_imports
 from validate_core.records.bar import Bar, Binding, Gate
+from validate_core.records.check import Check
+from validate_core.records.finding import Finding
 from validate_core.records.result import Result
+
+with lazy_imports():
+    from validate_core.gates import binding, cards, evaluate, floors, lens, strictness
 
 
 def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar, ...]:
-    """The rows of both lenses, with the gate cards that stand beside the first."""
-    if not (quality or measure):
-        return ()
-    from validate_core.gates.cards import with_cards
-    from validate_core.gates.lens import read_lens
-
-    gates = read_lens(tree.read_typed(quality), quality, "gate") if quality else ()
-    if quality and (cards := tree.find_typed(join_path(folder_of(quality), "quality-gates.yaml"))):
-        gates = with_cards(gates, parse_yaml(tree.read_typed(cards), cards))
-    return gates + (read_lens(tree.read_typed(measure), measure, "metric") if measure else ())
+    """Return the rows of both lenses, with the gate cards that stand beside the first."""
+    bars: tuple[Bar, ...] = ()
+    if quality:
+        bars = lens.read_lens(tree.read_typed(quality), quality, "gate")
+        if path := tree.find_typed(join_path(folder_of(quality), "quality-gates.yaml")):
+            bars = cards.with_cards(bars, parse_yaml(tree.read_typed(path), path))
+    if measure:
+        bars += lens.read_lens(tree.read_typed(measure), measure, "metric")
+    return bars
 
 
 def joined_bars(*sources: Sequence[Bar]) -> tuple[Bar, ...]:
-    """The bars of several sources, all of which hold, each under an id of its own."""
-    from validate_core.gates.lens import with_unique_ids
-
-    return with_unique_ids([bar for bars in sources for bar in bars])
+    """Return the bars of several sources, all of which hold, each under an id of its own."""
+    return lens.with_unique_ids([bar for bars in sources for bar in bars])
 
 
-def loosened(before: Bar, after: Bar | None) -> str | None:
-    """How `after` asks for less than `before`; None if it doesn't."""
-    from validate_core.gates import strictness
+def wanted_measures(bars: Sequence[Bar]) -> frozenset[str]:
+    """Return the names of the registered measures that the bars ask for."""
+    return binding.wanted_measures(bars) if bars else frozenset()
 
-    return strictness.loosened(before, after)
+
+def checks_for(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, ...]:
+    """Return the checks that the bars' own commands become."""
+    return binding.checks_for(bars, declared) if bars else ()
+
+
+def bind(bars: Sequence[Bar], checks: Sequence[Check]) -> tuple[Binding, ...]:
+    """Return how each bar is understood, given the planned checks."""
+    return binding.bind(bars, checks) if bars else ()
+
+
+def evaluate_bars(
+    bindings: Sequence[Binding], results: Sequence[Result], tree: str
+) -> tuple[tuple[Gate, ...], tuple[Finding, ...]]:
+    """Return a gate for each bar, and a finding for each unmet one. `tree` is a digest."""
+    return evaluate.evaluate(bindings, results, tree) if bindings else ((), ())
 
 
 def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[Gate, ...]:
-    """How the bars would stand with these results."""
-    from validate_core.gates.evaluate import evaluate
+    """Return how the bars would stand with these results."""
+    return evaluate_bars(bindings, results, tree="")[0]
 
-    return evaluate(bindings, results, tree="")[0]
+
+def loosened(before: Bar, after: Bar | None) -> str | None:
+    """Return how `after` asks for less than `before`, or None if it doesn't."""
+    return strictness.loosened(before, after)
 
 
 def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
-    """`bar` cut down to the numbers that it states for built-in measures, and its other clauses."""
-    from validate_core.gates import floors
-
+    """Return `bar` cut down to its numbers for registered measures, and its other clauses."""
     return floors.split_floors(bar)
