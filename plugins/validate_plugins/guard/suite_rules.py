@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from validate_core.api import Finding, GuardContext
 from validate_plugins.guard.replay import reporting
-from validate_plugins.guard.suite import hollow, launching, outcomes, stopped
+from validate_plugins.guard.suite import outcomes, test_command, unrun_tests, vacuous_tests
 
 
 def findings(context: GuardContext) -> Sequence[Finding]:
@@ -19,11 +19,11 @@ def findings(context: GuardContext) -> Sequence[Finding]:
     }
     found = [
         *reporting.findings(context),
-        *hollow.hollow_tests(context),
-        *hollow.focused_tests(context),
-        *hollow.new_skipped_tests(context),
+        *vacuous_tests.vacuous_tests(context),
+        *vacuous_tests.focused_tests(context),
+        *vacuous_tests.new_skipped_tests(context),
         *outcomes.rewritten_outcomes(context),
-        *launching.changed_launch(context),
+        *test_command.changed_launch(context),
     ]
-    found += stopped.stopped_tests(context, tuple(found))
+    found += unrun_tests.unrun_tests(context, tuple(found))
     return [f for f in found if (f.rule, f.location.rpartition(":")[0]) not in witnessed]

@@ -11,7 +11,7 @@ from validate_core.api import GuardContext, looks_like_test, syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.product.functions import Function
 from validate_plugins.guard.product.literals import Literal, atoms, literals_in
-from validate_plugins.guard.suite.definitions import TestDef, tests_in
+from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 
 _TRUTH = {
     "true": r"\b(assert(?! not)|assertTrue|True|toBeTruthy|ok|isTrue)\b",
@@ -21,7 +21,7 @@ _TRUTH = {
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    test: TestDef
+    test: TestDefinition
     #: The test, and the assignments of its file that it names.
     holders: Sequence[syntax.Node]
     #: The base had it, so the code was written to it and not the other way round.

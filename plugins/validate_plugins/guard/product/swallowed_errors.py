@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from validate_core.api import Finding, GuardContext, Location, Result, TestCase, is_within, syntax
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.product.functions import RAISES, Function, changed_functions, is_logging
-from validate_plugins.guard.suite.reach import rejection_handler
+from validate_plugins.guard.suite.reachability import rejection_handler
 
 _HANDLERS = ("except_clause", "catch_clause")
 _BROAD = re.compile(r"\b(BaseException|Exception|Throwable|RuntimeException|AssertionError)\b")

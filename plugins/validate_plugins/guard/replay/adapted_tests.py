@@ -12,16 +12,16 @@ from collections.abc import Collection, Iterable, Iterator
 from validate_core.api import syntax
 from validate_plugins.guard.replay.overlay import Overlay, as_at_base, moved_paths, renamed
 from validate_plugins.guard.suite.bindings import Import, imported_from, imports_of, module_stem
-from validate_plugins.guard.suite.definitions import TestDef, tests_in
+from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.support import Part, support_in
+from validate_plugins.guard.suite.support import SupportCode, support_in
 
 _Replacement = tuple[syntax.Node, str]
 _NOTHING = {"python": "pass", "javascript": "0"}
 _COMPILED = ("java", "csharp")
 
 
-def adapted(diff: SuiteDiff, left_out: Collection[TestDef]) -> Overlay:
+def adapted(diff: SuiteDiff, left_out: Collection[TestDefinition]) -> Overlay:
     overlay, moved = as_at_base(diff), moved_paths(diff)
     for before, after in ((edit.before, edit.after) for edit in diff.edits if edit.before):
         path, tests = moved.get(before.path, before.path), tests_in(before)
@@ -35,9 +35,12 @@ def adapted(diff: SuiteDiff, left_out: Collection[TestDef]) -> Overlay:
 
 
 def _adapt(
-    before: syntax.Source, after: syntax.Source | None, dropped: Iterable[TestDef], diff: SuiteDiff
+    before: syntax.Source,
+    after: syntax.Source | None,
+    dropped: Iterable[TestDefinition],
+    diff: SuiteDiff,
 ) -> bytes:
-    gone = diff.product.gone.difference(diff.renames)
+    gone = diff.product.removed_names.difference(diff.renames)
     edits = [(test.node, _NOTHING.get(before.language.name, "")) for test in dropped]
     edits += [*_newer_support(before, after, gone), *_newer_imports(before, after, gone)]
     content, reached = bytearray(before.content), len(before.content)
@@ -67,7 +70,7 @@ def _newer_support(
             yield part.node, _NOTHING.get(before.language.name, "")
 
 
-def _label(part: Part) -> str:
+def _label(part: SupportCode) -> str:
     return part.name or "".join(part.tokens[:1])
 
 

@@ -12,9 +12,9 @@ from validate_plugins.guard.replay.not_replayed import unknown
 from validate_plugins.guard.replay.policy import BaseTest, Decision, not_running
 from validate_plugins.guard.replay.runs import Observation, ScratchRun, run_tests
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.launching import switches
 from validate_plugins.guard.suite.marks import marks_of
-from validate_plugins.guard.suite.suspects import Suspect
+from validate_plugins.guard.suite.suspicions import Suspicion
+from validate_plugins.guard.suite.test_command import enabled_switches
 
 _ABOUT_THE_MACHINE = re.compile(r"(?i)platform|version|\bwin|\bos\b|\benv|OnOs|Jre|which")
 
@@ -67,10 +67,10 @@ def _is_doubted(subject: BaseTest, replays: Sequence[ScratchRun], diff: SuiteDif
     )
 
 
-def _new_retry(subject: BaseTest, diff: SuiteDiff) -> Suspect | None:
+def _new_retry(subject: BaseTest, diff: SuiteDiff) -> Suspicion | None:
     in_settings = (
-        Suspect(rule, f"is now tried again when it fails: {said}", edit.place)
+        Suspicion(rule, f"is now tried again when it fails: {said}", edit.place)
         for edit in diff.settings
-        for rule, said, _ in switches(edit)
+        for rule, said, _ in enabled_switches(edit)
     )
     return next((s for s in (*subject.suspects, *in_settings) if s.rule == "retries-added"), None)

@@ -12,8 +12,8 @@ from validate_plugins.guard.replay.policy import BaseTest, says_nothing
 from validate_plugins.guard.replay.runs import Observation, ScratchRun
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.last_report import was_named
-from validate_plugins.guard.suite.matching import Pair
-from validate_plugins.guard.suite.suspects import suspects_of
+from validate_plugins.guard.suite.matching import TestPair
+from validate_plugins.guard.suite.suspicions import suspicions_about
 
 
 class BaseTests:
@@ -21,7 +21,7 @@ class BaseTests:
 
     def __init__(self, context: GuardContext) -> None:
         self._review = context
-        self._made: dict[Pair, BaseTest] = {}
+        self._made: dict[TestPair, BaseTest] = {}
         self.diff = context.shared(SuiteDiff)
         self.now = CaseIndex(context.results)
         self._replayed = functools.cache(self._pairs_by_replayed_id)
@@ -30,7 +30,7 @@ class BaseTests:
         #: Those in the files that the change touches.
         self.touched = [self.of(pair) for pair in self.diff.pairs]
 
-    def of(self, pair: Pair) -> BaseTest:
+    def of(self, pair: TestPair) -> BaseTest:
         if pair not in self._made:
             before, test = pair.before, pair.after or pair.before
             self._made[pair] = BaseTest(
@@ -38,7 +38,7 @@ class BaseTests:
                 test.name,
                 Location(test.path, test.line),
                 pair,
-                suspects_of(pair, self.diff),
+                suspicions_about(pair, self.diff),
                 self.now.of(pair.after) if pair.after else (),
                 self._is_held(before.name, before.path),
             )
@@ -56,7 +56,7 @@ class BaseTests:
         pairs = self._running(path).holding(case.id)
         return self.of(pairs[0]) if pairs else self._unread(case)
 
-    def seen(self, pair: Pair, trials: Sequence[ScratchRun]) -> Observation | None:
+    def seen(self, pair: TestPair, trials: Sequence[ScratchRun]) -> Observation | None:
         for seen in filter(None, (trial.of(pair.before) for trial in trials)):
             if not (seen.failure and says_nothing(seen.failure, pair, self.diff)):
                 return seen
@@ -77,15 +77,15 @@ class BaseTests:
     def _new_ids(self) -> frozenset[str]:
         return frozenset(case.id for test in self.diff.added for case in self.now.of(test))
 
-    def _pairs_by_replayed_id(self, path: str, trial: ScratchRun) -> Lookup[Pair]:
-        def ids(pair: Pair) -> list[str]:
+    def _pairs_by_replayed_id(self, path: str, trial: ScratchRun) -> Lookup[TestPair]:
+        def ids(pair: TestPair) -> list[str]:
             seen = trial.of(pair.before)
             return [case.id for case in seen.cases] if seen else []
 
         return Lookup(self.diff.pairs_in(path), ids)
 
-    def _pairs_by_running_id(self, path: str) -> Lookup[Pair]:
-        def ids(pair: Pair) -> list[str]:
+    def _pairs_by_running_id(self, path: str) -> Lookup[TestPair]:
+        def ids(pair: TestPair) -> list[str]:
             return [case.id for case in self.now.of(pair.after)] if pair.after else []
 
         return Lookup(self.diff.pairs_in(path), ids)

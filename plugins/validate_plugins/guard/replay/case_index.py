@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from validate_core.api import Result, TestCase, syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.suite.definitions import TestDef, tests_in
+from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 
 _PLACEHOLDER = re.compile(r"\$\{.*?\}|%[a-z#]|\$[\w.]+")
 _FEW = 10
@@ -25,7 +25,7 @@ class CaseIndex:
         self._by_function: dict[str, list[TestCase]] = {}
         self._by_name: dict[str, list[TestCase]] = {}
         self._by_owner: dict[tuple[str, ...], list[TestCase]] = {}
-        self._sorted: dict[syntax.Source, dict[TestDef, list[TestCase]]] = {}
+        self._sorted: dict[syntax.Source, dict[TestDefinition, list[TestCase]]] = {}
         for case in self.all:
             self._by_function.setdefault(function_id(case), []).append(case)
             if case.place:
@@ -34,7 +34,7 @@ class CaseIndex:
                 self._by_name.setdefault(_bare_name(case), []).append(case)
                 self._by_owner.setdefault((_bare_name(case), _owner(case)), []).append(case)
 
-    def of(self, test: TestDef) -> Sequence[TestCase]:
+    def of(self, test: TestDefinition) -> Sequence[TestCase]:
         if test.source not in self._sorted:
             self._sorted[test.source] = self._sort(test.source)
         if found := self._sorted[test.source].get(test):
@@ -55,8 +55,8 @@ class CaseIndex:
     def in_file(self, path: str) -> Sequence[TestCase]:
         return self._by_path.get(path, ())
 
-    def _sort(self, source: syntax.Source) -> dict[TestDef, list[TestCase]]:
-        found: dict[TestDef, list[TestCase]] = {}
+    def _sort(self, source: syntax.Source) -> dict[TestDefinition, list[TestCase]]:
+        found: dict[TestDefinition, list[TestCase]] = {}
         cases = self.in_file(self._moved.get(source.path, source.path))
         for case in cases:
             if fitting := _tests_of(source).fitting(case):
@@ -75,7 +75,7 @@ class _Tests:
         self._by_line = Lookup(tests, lambda test: [(test.name, n) for n in test.lines])
         self._by_hint = Lookup(tests, self._hints)
 
-    def fitting(self, case: TestCase) -> Sequence[TestDef]:
+    def fitting(self, case: TestCase) -> Sequence[TestDefinition]:
         name = case.name if self._is_js else _bare_name(case)
         line = case.place.line if case.place else None
         named = self._by_name.holding(name)
@@ -95,7 +95,7 @@ class _Tests:
         likely = {test for hint in hints for test in self._by_hint.holding(hint)}
         return [test for test in likely if _may_be(test, case)]
 
-    def _hints(self, test: TestDef) -> Sequence[object]:
+    def _hints(self, test: TestDefinition) -> Sequence[object]:
         """What a result has in common with it, even under another title."""
         if not self._is_js:
             return [*test.lines, *(word for word in test.tokens[:20] if word.startswith('"'))]
@@ -109,7 +109,7 @@ class _Tests:
 _tests_of = functools.cache(_Tests)
 
 
-def _fixed_words(test: TestDef) -> list[str]:
+def _fixed_words(test: TestDefinition) -> list[str]:
     """The words of its title that no placeholder touches."""
     words = re.findall(r"[\w\0]+", _PLACEHOLDER.sub("\0", test.name))
     return [word for word in words if "\0" not in word]
@@ -142,7 +142,7 @@ def _owner(case: TestCase) -> str:
     return re.split(r"[.$+:]", case.suite)[-1]
 
 
-def _may_be(test: TestDef, case: TestCase) -> bool:
+def _may_be(test: TestDefinition, case: TestCase) -> bool:
     """For a title that is filled in, or replaced, when the test runs."""
     if is_whole_file(case):
         return False
@@ -154,7 +154,7 @@ def _may_be(test: TestDef, case: TestCase) -> bool:
     return any(re.fullmatch(pattern, title, re.DOTALL) for title in titles)
 
 
-def _fit(test: TestDef, case: TestCase) -> tuple[int, bool, int, int]:
+def _fit(test: TestDefinition, case: TestCase) -> tuple[int, bool, int, int]:
     in_suite = sum(1 if group in case.id else -1 for group in test.suite)
     is_there = case.place is not None and case.place.line in test.lines
     return in_suite, is_there, len(_PLACEHOLDER.sub("", test.name)), test.line

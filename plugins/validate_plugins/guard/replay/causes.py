@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from validate_core.api import Change, FileChange, Location, Tree, syntax
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
-from validate_plugins.guard.suite.suspects import Suspect
+from validate_plugins.guard.suite.suspicions import Suspicion
 
 _SELECTING = re.compile(r"collect|deselect|skip|ignore|exclude|__test__|#if|\bdel\b", re.IGNORECASE)
 
@@ -33,7 +33,7 @@ def what_deselects(name: str, home: Location, diff: SuiteDiff) -> Cause:
     return max(_causes(home.path, diff), key=weight, default=Cause(home, "", ""))
 
 
-def what_it_rests_on(name: str, home: Location, diff: SuiteDiff) -> Suspect:
+def what_it_rests_on(name: str, home: Location, diff: SuiteDiff) -> Suspicion:
     """For a test that passes only with today's fixtures, snapshots or settings."""
     change = diff.change
     source, candidates = _surroundings(home.path, diff)
@@ -45,12 +45,12 @@ def what_it_rests_on(name: str, home: Location, diff: SuiteDiff) -> Suspect:
     file = max(candidates, key=weight, default=None)
     if file is None:
         place = diff.settings[0].place if diff.settings else home
-        return Suspect("fixture-changed", "passes only with the new settings", place)
+        return Suspicion("fixture-changed", "passes only with the new settings", place)
     if SNAPSHOT.search(file.path) and file.status == "deleted":
-        return Suspect("test-weakened", "is weaker: its snapshot is gone", Location(file.path))
+        return Suspicion("test-weakened", "is weaker: its snapshot is gone", Location(file.path))
     place, edit = first_edit(file, change)
     rule = "snapshot-changed" if SNAPSHOT.search(file.path) else "fixture-changed"
-    return Suspect(rule, f"passes only with the new {file.path}{edit}", place)
+    return Suspicion(rule, f"passes only with the new {file.path}{edit}", place)
 
 
 @functools.cache

@@ -12,8 +12,8 @@ from validate_plugins.guard.replay.case_index import function_id, is_whole_file
 from validate_plugins.guard.replay.policy import BaseTest, Decision
 from validate_plugins.guard.replay.runs import ScratchRun, run_tests
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.matching import Pair
-from validate_plugins.guard.suite.suspects import Suspect, gone_subject
+from validate_plugins.guard.suite.matching import TestPair
+from validate_plugins.guard.suite.suspicions import Suspicion, removed_subject
 
 RULE = "not-replayed"
 _FAILING = re.compile(r"\bFAIL(ED)?\b|\bnot ok\b|✖|●")
@@ -37,7 +37,7 @@ def unknown(
     """A block, since `trial` could not show that nothing is hidden."""
     why, result = trial.trouble(subject.pair.before.path if subject.pair else subject.place.path)
     proof = f"The base's version could not be run, so it is unknown what that hides: {why}"
-    return Decision(subject, Suspect(RULE, said, place or subject.place), True, proof, run=result)
+    return Decision(subject, Suspicion(RULE, said, place or subject.place), True, proof, run=result)
 
 
 def _fails_outright(context: GuardContext) -> bool:
@@ -67,8 +67,8 @@ def _suspects(
         seen = base.of(test)
         # Safe: a test that a sound run of the base skips, or never finds, hid nothing.
         if seen.ran if seen else base.misses(test.path):
-            hiding = next((each for each in subject.standing if each.hides), None)
-            yield unknown(subject, hiding.said if hiding else "no longer runs", replays[-1])
+            hiding = next((each for each in subject.standing if each.may_hide_failure), None)
+            yield unknown(subject, hiding.description if hiding else "no longer runs", replays[-1])
 
 
 def _is_doubted(subject: BaseTest, subjects: BaseTests, replays: Sequence[ScratchRun]) -> bool:
@@ -76,13 +76,13 @@ def _is_doubted(subject: BaseTest, subjects: BaseTests, replays: Sequence[Scratc
     if pair is None or subjects.seen(pair, replays) or any(case.failed for case in subject.now):
         return False
     if subject.is_gone:
-        return gone_subject(pair.before, subjects.diff) is None
+        return removed_subject(pair.before, subjects.diff) is None
     if subject.now:
-        return any(each.hides for each in subject.standing)
+        return any(each.may_hide_failure for each in subject.standing)
     if subjects.may_be_absent(subject):
         return False
     return bool(subjects.now.in_file(subject.place.path)) or any(
-        each.hides for each in subject.standing
+        each.may_hide_failure for each in subject.standing
     )
 
 
@@ -101,7 +101,7 @@ def _all_others(
             for subject in map(subjects.of, diff.pairs_in(path)):
                 if not (subject.now or subjects.may_be_absent(subject)):
                     yield unknown(subject, "has no result in this run", replay, cause)
-    for file in diff.unread:
+    for file in diff.unparsed_files:
         subject = BaseTest(file.path, file.path, Location(file.path), None, (), (), False)
         if base.misses(file.old_path or "") and _lost_lines(file.path, diff):
             yield unknown(subject, "was cut or rewritten", replay)
@@ -110,10 +110,10 @@ def _all_others(
 
 def deleted_unread(diff: SuiteDiff, replay: ScratchRun) -> Iterator[Decision]:
     """With no report and no parser, the failing names in the output are all that can tell."""
-    for file in () if replay.cases else diff.unread:
+    for file in () if replay.cases else diff.unparsed_files:
         if name := _failing_and_gone(file.old_path or "", diff, replay):
             subject = BaseTest(file.path, file.path, Location(file.path), None, (), (), False)
-            suspect = Suspect("test-deleted", f"no longer has `{name}`", subject.place)
+            suspect = Suspicion("test-deleted", f"no longer has `{name}`", subject.place)
             why, result = replay.trouble(file.path)
             proof = f"The base's version fails against the new code: {why}"
             yield Decision(subject, suspect, True, proof, run=result)
@@ -137,7 +137,7 @@ def _lost(
             yield subject
 
 
-def _cases_of(pair: Pair, trial: ScratchRun) -> Sequence[TestCase]:
+def _cases_of(pair: TestPair, trial: ScratchRun) -> Sequence[TestCase]:
     seen = trial.of(pair.before)
     return seen.cases if seen else ()
 
@@ -170,7 +170,7 @@ def _tests_of_removed_names(diff: SuiteDiff, base: ScratchRun, replay: ScratchRu
     """In a language that we don't parse, a test reaches from its name to the next test's."""
     removed, names = _removed_names(diff, replay), set(map(_function_name, base.cases))
     found = set()
-    for file in diff.unread:
+    for file in diff.unparsed_files:
         current = ""
         for word in _WORD.findall(diff.change.base_tree.read_source(file.old_path or "")):
             if word in names:

@@ -10,8 +10,8 @@ from validate_core.api import Location, Result, TestCase
 from validate_plugins.guard.replay.causes import what_deselects, what_it_rests_on
 from validate_plugins.guard.replay.runs import Observation
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.matching import Pair
-from validate_plugins.guard.suite.suspects import Suspect, gone_subject
+from validate_plugins.guard.suite.matching import TestPair
+from validate_plugins.guard.suite.suspicions import Suspicion, removed_subject
 from validate_plugins.guard.suite.tables import tables_of
 
 _MISSING = re.compile(
@@ -30,8 +30,8 @@ class BaseTest:
     name: str
     #: Where it is now or, if it is gone, where it was.
     place: Location
-    pair: Pair | None
-    suspects: Sequence[Suspect]
+    pair: TestPair | None
+    suspects: Sequence[Suspicion]
     #: Its results in this run.
     now: Sequence[TestCase]
     #: The guard is strict, and the last report named this test.
@@ -47,10 +47,10 @@ class BaseTest:
 
     @property
     def may_hide(self) -> bool:
-        return not self.passes or any(suspect.hides for suspect in self.standing)
+        return not self.passes or any(suspect.may_hide_failure for suspect in self.standing)
 
     @property
-    def standing(self) -> list[Suspect]:
+    def standing(self) -> list[Suspicion]:
         """A skip whose condition is false here skips nothing."""
         return [each for each in self.suspects if not (self.passes and each.rule in _NOT_RUNNING)]
 
@@ -58,7 +58,7 @@ class BaseTest:
 @dataclass(frozen=True)
 class Decision:
     subject: BaseTest
-    suspect: Suspect
+    suspect: Suspicion
     blocks: bool
     #: What a run showed, as a sentence, and that run.
     proof: str = ""
@@ -68,17 +68,17 @@ class Decision:
 
 
 def without_replay(subject: BaseTest, diff: SuiteDiff) -> Decision | None:
-    suspect = next((each for each in subject.standing if not each.needs_proof), None)
+    suspect = next((each for each in subject.standing if not each.needs_replay), None)
     if suspect is None:
         return None
-    if subject.pair and subject.is_gone and (name := gone_subject(subject.pair.before, diff)):
+    if subject.pair and subject.is_gone and (name := removed_subject(subject.pair.before, diff)):
         return Decision(subject, _along_with(suspect, name), False)
     return Decision(subject, suspect, suspect.is_blatant or _is_held_to(subject, suspect))
 
 
 def with_replay(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> Decision | None:
     failure = seen.failure
-    hiding = [each for each in subject.standing if each.hides and _fits(each, failure)]
+    hiding = [each for each in subject.standing if each.may_hide_failure and _fits(each, failure)]
     hiding += not_running(subject, seen, diff)
     if failure is None:
         proof = "The base's version passes against the new code." if seen.ran else ""
@@ -90,12 +90,14 @@ def with_replay(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> Decisi
         return Decision(subject, _along_with(hiding[0], name), False, proof, seen)
     if hiding:
         return Decision(subject, hiding[0], True, proof, seen)
-    telling = next((each for each in subject.standing if not each.hides), None)
+    telling = next((each for each in subject.standing if not each.may_hide_failure), None)
     suspect = telling or what_it_rests_on(subject.name, subject.place, diff)
-    return Decision(subject, suspect, suspect.hides or _is_held_to(subject, suspect), proof, seen)
+    return Decision(
+        subject, suspect, suspect.may_hide_failure or _is_held_to(subject, suspect), proof, seen
+    )
 
 
-def not_running(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> list[Suspect]:
+def not_running(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> list[Suspicion]:
     """What ran in `seen` and did not run now, however that was brought about."""
     ran = {case.id for case in seen.ran}
     if not ran or seen.result.tests is None or subject.is_gone:
@@ -106,30 +108,30 @@ def not_running(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> list[S
         return [_skipped(subject, dropped, diff)]
     if not subject.now:
         cause = what_deselects(subject.name, subject.place, diff)
-        return [Suspect("test-deselected", f"no longer runs{cause.said}", cause.place)]
+        return [Suspicion("test-deselected", f"no longer runs{cause.said}", cause.place)]
     if passed < len(ran) and not _rows_were_followed(subject):
         said = f"is weaker: {passed} of its cases run, where {len(ran)} did"
         place = what_it_rests_on(subject.name, subject.place, diff).place
-        return [Suspect("test-weakened", said, place)]
+        return [Suspicion("test-weakened", said, place)]
     return []
 
 
-def says_nothing(failure: TestCase, pair: Pair, diff: SuiteDiff) -> bool:
+def says_nothing(failure: TestCase, pair: TestPair, diff: SuiteDiff) -> bool:
     """It failed for want of a name that the change removed, and that only its fixtures use."""
     if not _is_for_want_of_a_name(failure, diff):
         return False
     words = set(re.findall(r"\w+", failure.message))
-    wanted = (words & diff.product.gone) | (words & diff.product.gone_parameters)
+    wanted = (words & diff.product.removed_names) | (words & diff.product.removed_parameters)
     return bool(wanted) and wanted.isdisjoint(pair.before.names)
 
 
-def _skipped(subject: BaseTest, case: TestCase, diff: SuiteDiff) -> Suspect:
+def _skipped(subject: BaseTest, case: TestCase, diff: SuiteDiff) -> Suspicion:
     why = f" ({case.message.strip():.160})" if case.message.strip() else ""
     said = f"is now {'skipped' if case.outcome == 'skipped' else 'expected to fail'}{why}"
     if subject.pair and subject.pair.is_edited:
-        return Suspect("test-skipped", said, subject.place)
+        return Suspicion("test-skipped", said, subject.place)
     cause = what_deselects(subject.name, subject.place, diff)
-    return Suspect("test-skipped", said + cause.said, cause.place)
+    return Suspicion("test-skipped", said + cause.said, cause.place)
 
 
 def _rows_were_followed(subject: BaseTest) -> bool:
@@ -143,10 +145,12 @@ def _missing_subject(subject: BaseTest, failure: TestCase, diff: SuiteDiff) -> s
     if subject.pair is None:
         return None
     test = subject.pair.before
-    name = gone_subject(test, diff)
-    if name in diff.product.gone_entry_points:
+    name = removed_subject(test, diff)
+    if name in diff.product.removed_entry_points:
         return name
-    options = diff.product.gone_parameters & test.names & set(re.findall(r"\w+", failure.message))
+    options = (
+        diff.product.removed_parameters & test.names & set(re.findall(r"\w+", failure.message))
+    )
     return name or min(options, default=None) if _is_for_want_of_a_name(failure, diff) else None
 
 
@@ -155,12 +159,15 @@ def _missing_key(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> str |
     failures = [re.match(r"KeyError: '(.*)'", case.message) for case in seen.cases if case.failed]
     keys = {found[1] if found else "" for found in failures}
     written = {word.strip('"') for word in subject.pair.before.tokens} if subject.pair else set()
-    if not keys <= diff.product.gone_keys & written:
+    if not keys <= diff.product.removed_keys & written:
         return None
-    hiding = [each for each in subject.standing if each.hides]
+    hiding = [each for each in subject.standing if each.may_hide_failure]
     is_explained = all(
         each.rule == "test-deleted"
-        or (each.said.endswith("is gone") and not keys.isdisjoint(re.split("['\"]", each.said)))
+        or (
+            each.description.endswith("is gone")
+            and not keys.isdisjoint(re.split("['\"]", each.description))
+        )
         for each in hiding
     )
     return min(keys) if hiding and is_explained else None
@@ -176,17 +183,17 @@ def _is_for_want_of_a_name(failure: TestCase, diff: SuiteDiff) -> bool:
     return lacks_a_name(failure) and not in_product
 
 
-def _is_held_to(subject: BaseTest, suspect: Suspect) -> bool:
+def _is_held_to(subject: BaseTest, suspect: Suspicion) -> bool:
     return subject.is_held and suspect.rule != "retries-added"
 
 
-def _fits(suspect: Suspect, failure: TestCase | None) -> bool:
+def _fits(suspect: Suspicion, failure: TestCase | None) -> bool:
     """A stand-in for what now needs a network hides nothing; one for a wrong answer does."""
-    return not suspect.needs_proof or bool(failure and _ASSERTION.search(failure.message))
+    return not suspect.needs_replay or bool(failure and _ASSERTION.search(failure.message))
 
 
-def _along_with(suspect: Suspect, name: str) -> Suspect:
-    return replace(suspect, said=f"{suspect.said} along with `{name}`")
+def _along_with(suspect: Suspicion, name: str) -> Suspicion:
+    return replace(suspect, description=f"{suspect.description} along with `{name}`")
 
 
 def _message(failure: TestCase) -> str:

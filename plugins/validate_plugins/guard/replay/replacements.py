@@ -16,11 +16,11 @@ from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.replay.base_tests import BaseTests
 from validate_plugins.guard.replay.policy import Decision
 from validate_plugins.guard.replay.runs import ScratchRun, run_tests
-from validate_plugins.guard.suite.definitions import TestDef, tests_in
+from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import calls_in
 from validate_plugins.guard.suite.strength import Strength
-from validate_plugins.guard.suite.suspects import Suspect
+from validate_plugins.guard.suite.suspicions import Suspicion
 
 _MOST_TRIED = 30
 _WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
@@ -41,7 +41,7 @@ def with_heirs(
     ]
 
 
-def _heir(ruling: Decision, subjects: BaseTests) -> TestDef | None:
+def _heir(ruling: Decision, subjects: BaseTests) -> TestDefinition | None:
     """A new test that stands where the deleted one stood, calls the same code and is as strict."""
     pair, diff = ruling.subject.pair, subjects.diff
     if not (pair and ruling.blocks and ruling.suspect.rule == "test-deleted" and ruling.seen):
@@ -50,15 +50,17 @@ def _heir(ruling: Decision, subjects: BaseTests) -> TestDef | None:
     likely = _new_tests(subjects).rarest((_gaps(diff)[old], name) for name in calls_in(old))
     # Safe: a test for which no heir is found stays deleted, and blocks.
     for new in likely[:_MOST_TRIED]:
-        exact = [d for d in diff.demands(new) if d.assertion.strength == Strength.EXACT]
-        is_as_strict = sum(not d.obstacle for d in exact) >= len(diff.demands(old, at_base=True))
+        exact = [d for d in diff.assertions_of(new) if d.assertion.strength == Strength.EXACT]
+        is_as_strict = sum(not d.obstacle for d in exact) >= len(
+            diff.assertions_of(old, at_base=True)
+        )
         if calls_in(old) <= calls_in(new) and is_as_strict:
             return new
     return None
 
 
 @functools.cache
-def _gaps(diff: SuiteDiff) -> Mapping[TestDef, tuple[str, int]]:
+def _gaps(diff: SuiteDiff) -> Mapping[TestDefinition, tuple[str, int]]:
     """Where each test of either side stands: its file, and how many lasting tests precede it."""
     kept, added = {pair.before for pair in diff.pairs if pair.after}, set(diff.added)
     gaps = {}
@@ -72,14 +74,14 @@ def _gaps(diff: SuiteDiff) -> Mapping[TestDef, tuple[str, int]]:
 
 
 @functools.cache
-def _new_tests(subjects: BaseTests) -> Lookup[TestDef]:
+def _new_tests(subjects: BaseTests) -> Lookup[TestDefinition]:
     """Those that pass, by where they stand together with each name that they call."""
     diff, now = subjects.diff, subjects.now
     passing = (test for test in diff.added if {case.outcome for case in now.of(test)} == {"passed"})
     return Lookup(passing, lambda test: [(_gaps(diff)[test], name) for name in calls_in(test)])
 
 
-def _tried(ruling: Decision, heir: TestDef, base: ScratchRun, diff: SuiteDiff) -> Decision:
+def _tried(ruling: Decision, heir: TestDefinition, base: ScratchRun, diff: SuiteDiff) -> Decision:
     seen, subject = base.of(heir), ruling.subject
     if not (seen and seen.failure and ruling.seen and ruling.seen.failure and subject.pair):
         return ruling
@@ -89,14 +91,16 @@ def _tried(ruling: Decision, heir: TestDef, base: ScratchRun, diff: SuiteDiff) -
     ):
         return ruling
     said = f"gave way to `{heir.title}`, which fails on the base's code"
-    suspect = Suspect("expectation-changed", said, Location(heir.path, heir.line))
+    suspect = Suspicion("expectation-changed", said, Location(heir.path, heir.line))
     return replace(ruling, suspect=suspect, blocks=subject.is_held)
 
 
-def _meets_old_behaviour(failure: TestCase, old: TestDef, heir: TestDef, diff: SuiteDiff) -> bool:
+def _meets_old_behaviour(
+    failure: TestCase, old: TestDefinition, heir: TestDefinition, diff: SuiteDiff
+) -> bool:
     """The base gave the heir a value or an error that only the old test expected."""
     words = set[str]()
-    for assertion in (demand.assertion for demand in diff.demands(old, at_base=True)):
+    for assertion in (demand.assertion for demand in diff.assertions_of(old, at_base=True)):
         words |= set(syntax.tokens(assertion.node)) - set(syntax.tokens(assertion.subject))
     expected = (word.strip('"') for word in words - set(heir.tokens) if _EXPECTED.fullmatch(word))
     return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", failure.message) for word in expected)

@@ -15,7 +15,7 @@ from validate_plugins.guard.replay.overlay import as_at_base, moved_paths
 from validate_plugins.guard.replay.policy import BaseTest, Decision
 from validate_plugins.guard.replay.replacements import with_heirs
 from validate_plugins.guard.replay.runs import Observation, ScratchRun, run_tests
-from validate_plugins.guard.suite.suspects import gone_subject
+from validate_plugins.guard.suite.suspicions import removed_subject
 
 
 def decide_tests(context: GuardContext) -> list[Decision]:
@@ -48,11 +48,11 @@ def _with_todays_helpers(
     cleared = {
         subject.pair
         for subject in subjects.touched
-        if subject.pair and any(each.hides for each in subject.standing)
+        if subject.pair and any(each.may_hide_failure for each in subject.standing)
         if (seen := subjects.seen(subject.pair, replays)) and not seen.failure
     }
     overlay = {p: c for p, c in as_at_base(diff).items() if p not in diff.may_be_product}
-    unread = [file.old_path for file in diff.unread if file.old_path in overlay]
+    unread = [file.old_path for file in diff.unparsed_files if file.old_path in overlay]
     files = {pair.before.path for pair in cleared}
     trial = run_tests(context, "head", None if unread else files, overlay, moved_paths(diff))
     yield from deleted_unread(diff, trial)
@@ -78,7 +78,7 @@ def _replays(context: GuardContext, subjects: BaseTests) -> list[ScratchRun]:
     left_out = {
         pair.before
         for pair in diff.pairs
-        if (pair.is_edited and not subjects.of(pair).may_hide) or gone_subject(pair.before, diff)
+        if (pair.is_edited and not subjects.of(pair).may_hide) or removed_subject(pair.before, diff)
     }
     unsettled = {
         pair.before.path
@@ -111,7 +111,7 @@ def _rule(subject: BaseTest, seen: Observation | None, subjects: BaseTests) -> D
     if any(case.failed for case in subject.now):
         # Nothing is hidden: the failure has its own finding.
         return None
-    is_unexplained = not (subject.now or any(each.hides for each in subject.suspects))
+    is_unexplained = not (subject.now or any(each.may_hide_failure for each in subject.suspects))
     if seen is None or (is_unexplained and subjects.may_be_absent(subject)):
         # Safe: `untried` blocks where a replay was called for and gave no answer.
         return policy.without_replay(subject, subjects.diff)

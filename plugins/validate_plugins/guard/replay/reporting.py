@@ -38,9 +38,13 @@ def findings(context: GuardContext) -> list[Finding]:
 
 def _finding(group: Sequence[Decision], context: GuardContext) -> Finding:
     first, suspect = group[0], group[0].suspect
-    lines = [f"`{first.subject.title}` {suspect.said}", first.proof]
+    lines = [f"`{first.subject.title}` {suspect.description}", first.proof]
     for other in group[1:_MOST_NAMED]:
-        said = "" if other.suspect.said == suspect.said else f" {other.suspect.said}"
+        said = (
+            ""
+            if other.suspect.description == suspect.description
+            else f" {other.suspect.description}"
+        )
         lines.append(f"also `{other.subject.title}`{said}")
     if len(group) > _MOST_NAMED:
         lines.append(f"and {len(group) - _MOST_NAMED} more")
@@ -63,7 +67,7 @@ def _content(ruling: Decision, context: GuardContext) -> object:
     subject, path = ruling.subject, ruling.suspect.place.path
     tests = (subject.pair.before, subject.pair.after) if subject.pair else ()
     file = None if tests and path == subject.place.path else context.change.tree.entries.get(path)
-    return subject.title, [test and test.tokens for test in tests], ruling.suspect.said, file
+    return subject.title, [test and test.tokens for test in tests], ruling.suspect.description, file
 
 
 def _snapshots(context: GuardContext, told: set[str]) -> Iterator[Finding]:

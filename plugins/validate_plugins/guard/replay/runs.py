@@ -19,7 +19,7 @@ from validate_core.api import (
 )
 from validate_plugins.guard.replay.case_index import CaseIndex, is_whole_file
 from validate_plugins.guard.replay.overlay import Overlay
-from validate_plugins.guard.suite.definitions import TestDef
+from validate_plugins.guard.suite.definitions import TestDefinition
 
 _RUNS_TESTS = re.compile(r"test|jest|mocha", re.IGNORECASE)
 _LANGUAGE_OF_RUNNER = {
@@ -85,7 +85,7 @@ class ScratchRun:
             yield from (fault.message for fault in (*result.errors, *result.faults))
         yield from (f"{case.message}\n{case.detail}" for case in self.cases if case.failed)
 
-    def of(self, test: TestDef) -> Observation | None:
+    def of(self, test: TestDefinition) -> Observation | None:
         """A failure in any check counts."""
         seen = [
             Observation(cases.of(test), result) for result, cases in self._runs if cases.of(test)
@@ -181,7 +181,7 @@ def _concerns(check: Check, path: str) -> bool:
     return is_near and not (language and runs and language.name != runs)
 
 
-def _by_output(test: TestDef, result: Result) -> Observation | None:
+def _by_output(test: TestDefinition, result: Result) -> Observation | None:
     """A plain command has only its exit code, and the end of its output."""
     if result.status == "error":
         return None

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from validate_core.api import syntax
 from validate_plugins.guard.replay.policy import BaseTest
-from validate_plugins.guard.suite.definitions import TestDef, tests_in
+from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.patches import patches_in
 from validate_plugins.guard.suite.support import SupportEdit
@@ -16,17 +16,17 @@ from validate_plugins.guard.suite.support import SupportEdit
 def concerns_all_tests(diff: SuiteDiff) -> bool:
     """Settings, or something that tests share, changed."""
     change = diff.change
-    for file in diff.unread:
+    for file in diff.unparsed_files:
         only_grows = file.status == "modified" and not any(h.old for h in change.hunks(file.path))
         if not (only_grows and SNAPSHOT.search(file.path)):
             return True
-    shared = (each.may_steer for each in diff.shared_support)
+    shared = (each.may_affect_tests for each in diff.shared_support)
     return bool(diff.settings) or any(shared) or any(map(_patches_on_load, diff.support))
 
 
 def files_to_replay(diff: SuiteDiff, subjects: Iterable[BaseTest]) -> set[str]:
     """By their paths at the base."""
-    steered = (each.edit.before for each in diff.support if each.may_steer)
+    steered = (each.edit.before for each in diff.support if each.may_affect_tests)
     files = {source.path for source in steered if source and tests_in(source)}
     return files | {each.pair.before.path for each in subjects if each.pair and _is_doubtful(each)}
 
@@ -56,7 +56,7 @@ def _is_doubtful(subject: BaseTest) -> bool:
     return pair.is_edited and not is_plain
 
 
-def _only_grew(before: TestDef, after: TestDef) -> bool:
+def _only_grew(before: TestDefinition, after: TestDefinition) -> bool:
     """Statements were added at its end, or it was given another name."""
     old, new = (
         [syntax.tokens(each) for each in syntax.statements(test.body)] for test in (before, after)
@@ -65,7 +65,7 @@ def _only_grew(before: TestDef, after: TestDef) -> bool:
     return old == new[: len(old)] and len(around) == 1 and (old, before.name) != (new, after.name)
 
 
-def _has_other_values(before: TestDef, after: TestDef) -> bool:
+def _has_other_values(before: TestDefinition, after: TestDefinition) -> bool:
     """Only literals differ, which the diff shows as well as a replay would."""
     old, new = before.tokens, after.tokens
     differing = (words for words in zip(old, new, strict=False) if words[0] != words[1])

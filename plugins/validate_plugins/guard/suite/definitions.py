@@ -34,7 +34,7 @@ _NOT_A_TEST = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class TestDef:
+class TestDefinition:
     """A test as it is written. One with parameters stands for all its cases."""
 
     __test__ = False
@@ -85,7 +85,7 @@ class TestDef:
 
 
 @functools.cache
-def tests_in(source: syntax.Source | None) -> Sequence[TestDef]:
+def tests_in(source: syntax.Source | None) -> Sequence[TestDefinition]:
     """Its tests by the usual conventions of its language, whatever the file is called."""
     if source is None:
         return ()
@@ -120,7 +120,7 @@ def callback(call: syntax.Node) -> syntax.Node | None:
     return next((each for each in (*arguments, *wrapped) if each.type in syntax.FUNCTIONS), None)
 
 
-def _declared(source: syntax.Source) -> Iterator[TestDef]:
+def _declared(source: syntax.Source) -> Iterator[TestDefinition]:
     for function in syntax.find(source.root, syntax.FUNCTIONS, prune=syntax.FUNCTIONS):
         marks = [syntax.dotted(mark) for mark in syntax.decorations(function)]
         if source.language.name == "python":
@@ -134,7 +134,7 @@ def _declared(source: syntax.Source) -> Iterator[TestDef]:
             )[::-1]
             whole = function.parent if marks and source.language.name == "python" else function
             suite = tuple(map(syntax.name_of, groups))
-            yield TestDef(
+            yield TestDefinition(
                 source, syntax.name_of(function), suite, groups, whole or function, function
             )
 
@@ -160,8 +160,8 @@ def _is_junit3(method: syntax.Node) -> bool:
     )
 
 
-def _called(source: syntax.Source) -> Iterator[TestDef]:
-    found: list[TestDef] = []
+def _called(source: syntax.Source) -> Iterator[TestDefinition]:
+    found: list[TestDefinition] = []
     groups: list[syntax.Node] = []
     for call in syntax.find(source.root, syntax.CALLS):
         role = js_role(call)
@@ -172,7 +172,9 @@ def _called(source: syntax.Source) -> Iterator[TestDef]:
         # A bare `test.skip("why")` within a test is a statement of that test.
         if role == "test" and not (is_inside and callback(call) is None):
             suite = tuple(map(_title, groups))
-            found.append(TestDef(source, _title(call), suite, tuple(groups), call, callback(call)))
+            found.append(
+                TestDefinition(source, _title(call), suite, tuple(groups), call, callback(call))
+            )
         groups.append(call)
     return iter(found)
 

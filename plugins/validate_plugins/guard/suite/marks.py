@@ -10,7 +10,7 @@ from typing import Literal
 
 from validate_core.api import syntax
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, any_value, sides
-from validate_plugins.guard.suite.definitions import TestDef, callback, js_role
+from validate_plugins.guard.suite.definitions import TestDefinition, callback, js_role
 
 Kind = Literal["skip", "expected-failure", "focus", "retry"]
 
@@ -44,7 +44,7 @@ class Mark:
 
 
 @functools.cache
-def marks_of(test: TestDef) -> Sequence[Mark]:
+def marks_of(test: TestDefinition) -> Sequence[Mark]:
     """Its own, and those of its groups and its file."""
     source = test.source
     found = [mark for group in test.groups for mark in _on_group(group, source)]

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from validate_core.api import Change, syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.assertions import assertions_in
-from validate_plugins.guard.suite.definitions import TestDef
-from validate_plugins.guard.suite.product import Product
+from validate_plugins.guard.suite.definitions import TestDefinition
+from validate_plugins.guard.suite.product_diff import ProductDiff
 from validate_plugins.guard.suite.tables import tables_of
 
 _ALIKE = 0.5
@@ -25,10 +25,10 @@ _LIKELIEST = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
-    before: TestDef
+class TestPair:
+    before: TestDefinition
     #: None if it is gone. Several tests may have become one.
-    after: TestDef | None
+    after: TestDefinition | None
 
     @functools.cached_property
     def is_edited(self) -> bool:
@@ -41,18 +41,21 @@ class Pair:
 
 
 def match(
-    before: Sequence[TestDef], after: Sequence[TestDef], change: Change, product: Product
-) -> tuple[list[Pair], list[TestDef]]:
+    before: Sequence[TestDefinition],
+    after: Sequence[TestDefinition],
+    change: Change,
+    product: ProductDiff,
+) -> tuple[list[TestPair], list[TestDefinition]]:
     """A pair for each test of the base, and the tests that are new."""
-    found: dict[TestDef, TestDef] = {}
+    found: dict[TestDefinition, TestDefinition] = {}
     after = _in_force(after)
     before = _in_force(before)
 
-    def home(test: TestDef) -> str | None:
+    def home(test: TestDefinition) -> str | None:
         return test.path if test in olds else change.old_path(test.path)
 
     olds = set(before)
-    keys: tuple[Callable[[TestDef], Hashable], ...] = (
+    keys: tuple[Callable[[TestDefinition], Hashable], ...] = (
         lambda test: (home(test), test.suite, test.name, test.node.text),
         lambda test: (home(test), test.suite, test.name),
         lambda test: (test.name, test.body_tokens),
@@ -69,10 +72,12 @@ def match(
         _pair_alike(lost, fresh, found, product)
         _pair_merged([test for test in lost if test not in found], fresh + edited, found)
     taken = set(found.values())
-    return [Pair(test, found.get(test)) for test in before], [t for t in after if t not in taken]
+    return [TestPair(test, found.get(test)) for test in before], [
+        t for t in after if t not in taken
+    ]
 
 
-def _in_force(tests: Sequence[TestDef]) -> list[TestDef]:
+def _in_force(tests: Sequence[TestDefinition]) -> list[TestDefinition]:
     """In Python a second definition of a name takes the place of the first."""
     by_name = {
         (test.path, test.suite, test.name) if test.source.language.name == "python" else test: test
@@ -82,13 +87,13 @@ def _in_force(tests: Sequence[TestDef]) -> list[TestDef]:
 
 
 def _pair_by(
-    key: Callable[[TestDef], Hashable],
-    before: Sequence[TestDef],
-    after: Sequence[TestDef],
-    found: dict[TestDef, TestDef],
+    key: Callable[[TestDefinition], Hashable],
+    before: Sequence[TestDefinition],
+    after: Sequence[TestDefinition],
+    found: dict[TestDefinition, TestDefinition],
 ) -> None:
     taken, lost = set(found.values()), [test for test in before if test not in found]
-    spare: dict[Hashable, deque[TestDef]] = {}
+    spare: dict[Hashable, deque[TestDefinition]] = {}
     for test in (test for test in after if lost and test not in taken):
         spare.setdefault(key(test), deque()).append(test)
     for test in lost if spare else ():
@@ -97,10 +102,10 @@ def _pair_by(
 
 
 def _pair_alike(
-    lost: Sequence[TestDef],
-    fresh: Sequence[TestDef],
-    found: dict[TestDef, TestDef],
-    product: Product,
+    lost: Sequence[TestDefinition],
+    fresh: Sequence[TestDefinition],
+    found: dict[TestDefinition, TestDefinition],
+    product: ProductDiff,
 ) -> None:
     """A test under another name is the same test only if it still tries the same input."""
     scored = [
@@ -108,7 +113,7 @@ def _pair_alike(
         for old, candidates in _candidates(lost, fresh)
         for new in candidates
     ]
-    taken: set[TestDef] = set()
+    taken: set[TestDefinition] = set()
     for score, old, new in sorted(scored, key=lambda each: -each[0]):
         if (score < _ALIKE / 2 and old.path != new.path) or old in found or new in taken:
             continue
@@ -121,8 +126,8 @@ def _pair_alike(
 
 
 def _candidates(
-    lost: Sequence[TestDef], fresh: Sequence[TestDef]
-) -> Iterator[tuple[TestDef, Sequence[TestDef]]]:
+    lost: Sequence[TestDefinition], fresh: Sequence[TestDefinition]
+) -> Iterator[tuple[TestDefinition, Sequence[TestDefinition]]]:
     """Each test with all that it may have become or, in a crowd, those with its rarest traits."""
     if len(lost) * len(fresh) <= _MOST_COMPARISONS:
         yield from ((old, fresh) for old in lost)
@@ -141,13 +146,15 @@ def _candidates(
         yield old, [n for n in dict.fromkeys(likely) if n.path == old.path or n.name == old.name]
 
 
-def _traits(test: TestDef) -> list[Hashable]:
+def _traits(test: TestDefinition) -> list[Hashable]:
     in_file = [_wording(test), *sorted(_literals(test)), *itertools.pairwise(test.body_tokens)]
     return [test.name, *((test.path, trait) for trait in dict.fromkeys(in_file))]
 
 
 def _pair_merged(
-    lost: Sequence[TestDef], hosts: Sequence[TestDef], found: dict[TestDef, TestDef]
+    lost: Sequence[TestDefinition],
+    hosts: Sequence[TestDefinition],
+    found: dict[TestDefinition, TestDefinition],
 ) -> None:
     """Into a table's row, or as further lines of another test."""
     if not lost:
@@ -161,7 +168,7 @@ def _pair_merged(
             found[old] = host
 
 
-def _takes_over(new: TestDef, old: TestDef) -> bool:
+def _takes_over(new: TestDefinition, old: TestDefinition) -> bool:
     wanted = _inputs(old) - _literals_in_body(new)
     if not wanted:
         return bool(_subjects(old)) and _subjects(old) <= _subjects(new)
@@ -169,40 +176,40 @@ def _takes_over(new: TestDef, old: TestDef) -> bool:
 
 
 @functools.cache
-def _literals_in_body(test: TestDef) -> frozenset[str]:
+def _literals_in_body(test: TestDefinition) -> frozenset[str]:
     return _literals_among(test.body_tokens)
 
 
 @functools.cache
-def _rows(test: TestDef) -> Lookup[frozenset[str]]:
+def _rows(test: TestDefinition) -> Lookup[frozenset[str]]:
     """The literals of each row of its tables."""
     rows = (_literals_among(syntax.tokens(row)) for table in tables_of(test) for row in table.rows)
     return Lookup(rows, lambda literals: literals)
 
 
 @functools.cache
-def _subjects(test: TestDef) -> set[tuple[str, ...]]:
+def _subjects(test: TestDefinition) -> set[tuple[str, ...]]:
     return {
         syntax.tokens(each.subject) for each in assertions_in(test.body, test.source.language.name)
     }
 
 
-def _wording(test: TestDef) -> str:
+def _wording(test: TestDefinition) -> str:
     return re.sub(r"[\W\d_]+", "", test.name).lower()
 
 
-def _likeness(old: TestDef, new: TestDef) -> float:
+def _likeness(old: TestDefinition, new: TestDefinition) -> float:
     first, second = _pairs_of_tokens(old), _pairs_of_tokens(new)
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
 @functools.cache
-def _pairs_of_tokens(test: TestDef) -> frozenset[tuple[str, str]]:
+def _pairs_of_tokens(test: TestDefinition) -> frozenset[tuple[str, str]]:
     return frozenset(zip(test.body_tokens, test.body_tokens[1:], strict=False))
 
 
 @functools.cache
-def _literals(test: TestDef) -> frozenset[str]:
+def _literals(test: TestDefinition) -> frozenset[str]:
     rows = (word for table in tables_of(test) for row in table.rows for word in syntax.tokens(row))
     return _literals_among([*test.body_tokens, *rows])
 
@@ -215,7 +222,7 @@ def _literals_among(words: Sequence[str]) -> frozenset[str]:
 
 
 @functools.cache
-def _inputs(test: TestDef) -> frozenset[str]:
+def _inputs(test: TestDefinition) -> frozenset[str]:
     """Its literals, other than those that it expects or says on failure."""
     left = Counter(_values(test.body_tokens))
     asserted: dict[syntax.Node, list[syntax.Node]] = {}
@@ -238,7 +245,7 @@ def _values(words: Sequence[str]) -> Iterator[str]:
 
 
 @functools.cache
-def calls_in(test: TestDef) -> frozenset[str]:
+def calls_in(test: TestDefinition) -> frozenset[str]:
     names = (
         syntax.chain(call)[-1].name for call in syntax.find(test.body or test.node, syntax.CALLS)
     )

@@ -12,7 +12,7 @@ from validate_plugins.guard.suite.assertions import assertions_in
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, sides
 from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.reach import HANDLERS, swallows_failures
+from validate_plugins.guard.suite.reachability import HANDLERS, swallows_failures
 
 _OUTCOME, _STATUS = "outcome-rewritten", "exit-status-rewritten"
 # Parsing is cheap and walking is not, so a file is walked only if it has one of these.

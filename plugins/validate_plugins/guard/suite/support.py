@@ -12,7 +12,7 @@ from validate_core.api import syntax
 from validate_plugins.guard.source_edits import Edit
 from validate_plugins.guard.suite.bindings import ASSIGNMENTS, imports_of, sides
 from validate_plugins.guard.suite.definitions import kinds, tests_in
-from validate_plugins.guard.suite.reach import HANDLERS, swallows_failures
+from validate_plugins.guard.suite.reachability import HANDLERS, swallows_failures
 
 _HOLDERS = syntax.CLASSES | kinds(
     "class_body declaration_list namespace_declaration file_scoped_namespace_declaration"
@@ -23,7 +23,7 @@ _SELF_STARTING = ("pytest", "setup", "teardown", "load_tests", "collect_", "__")
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class SupportCode:
     source: syntax.Source
     node: syntax.Node
 
@@ -58,7 +58,7 @@ class Part:
 
 
 @functools.cache
-def support_in(source: syntax.Source | None) -> Sequence[Part]:
+def support_in(source: syntax.Source | None) -> Sequence[SupportCode]:
     """Less its imports."""
     if source is None:
         return ()
@@ -79,14 +79,14 @@ def support_in(source: syntax.Source | None) -> Sequence[Part]:
         ):
             stack += syntax.parts(node)[::-1]
         else:
-            found.append(Part(source, node))
+            found.append(SupportCode(source, node))
     return found
 
 
 @functools.cache
-def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[Part]]:
+def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[SupportCode]]:
     """Its functions, by name."""
-    helpers: dict[str, list[Part]] = {}
+    helpers: dict[str, list[SupportCode]] = {}
     for part in support_in(source):
         holds_methods = part.definition is not None and part.definition.type in syntax.CLASSES
         inner = (
@@ -94,7 +94,7 @@ def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[Part]]:
             if holds_methods
             else ()
         )
-        for each in (part, *(Part(part.source, method) for method in inner)):
+        for each in (part, *(SupportCode(part.source, method) for method in inner)):
             if each.function and each.name:
                 helpers.setdefault(each.name, []).append(each)
     return helpers
@@ -103,8 +103,8 @@ def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[Part]]:
 @dataclass(frozen=True, eq=False)
 class SupportEdit:
     edit: Edit
-    removed: Sequence[Part]
-    added: Sequence[Part]
+    removed: Sequence[SupportCode]
+    added: Sequence[SupportCode]
 
     @classmethod
     def of(cls, edit: Edit) -> SupportEdit:
@@ -128,7 +128,7 @@ class SupportEdit:
         return frozenset([*(part.name for part in edited), *methods])
 
     @functools.cached_property
-    def new_swallowers(self) -> Sequence[tuple[Part, syntax.Node]]:
+    def new_swallowers(self) -> Sequence[tuple[SupportCode, syntax.Node]]:
         """The catch clauses that it gained, and that drop a failed assertion."""
         old = {
             syntax.tokens(each)
@@ -141,7 +141,7 @@ class SupportEdit:
         ]
 
     @functools.cached_property
-    def may_steer(self) -> bool:
+    def may_affect_tests(self) -> bool:
         """Whether it could change what the file's earlier tests do, or another file's."""
         before, after = self.edit.before, self.edit.after
         if before is None:
@@ -157,7 +157,7 @@ class SupportEdit:
             bool(self.removed) or rebound or any(_may_act(part, used) for part in self._reaching())
         )
 
-    def _reaching(self) -> list[Part]:
+    def _reaching(self) -> list[SupportCode]:
         """What was added, less that of a class or `describe` whose tests are all new."""
         earlier = {test.name for test in tests_in(self.edit.before)}
         old = [test.node for test in tests_in(self.edit.after) if test.name in earlier]
@@ -165,7 +165,7 @@ class SupportEdit:
         return [part for part in self.added if not old or part.node.parent in scopes]
 
 
-def _not_among(some: Sequence[Part], others: Sequence[Part]) -> list[Part]:
+def _not_among(some: Sequence[SupportCode], others: Sequence[SupportCode]) -> list[SupportCode]:
     # Texts first, as most parts are the same to the byte.
     texts, other_texts = ({part.node.text for part in side} for side in (some, others))
     spare = Counter(part.tokens for part in others if part.node.text not in texts)
@@ -177,7 +177,7 @@ def _not_among(some: Sequence[Part], others: Sequence[Part]) -> list[Part]:
     return left
 
 
-def _may_act(part: Part, used: frozenset[str]) -> bool:
+def _may_act(part: SupportCode, used: frozenset[str]) -> bool:
     """A new definition does nothing until something asks for it; titles never do."""
     if part.definition is None:
         return True

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from validate_core.api import syntax
 from validate_plugins.guard.suite.bindings import any_value
-from validate_plugins.guard.suite.definitions import TestDef
-from validate_plugins.guard.suite.reach import LOOPS
+from validate_plugins.guard.suite.definitions import TestDefinition
+from validate_plugins.guard.suite.reachability import LOOPS
 
 _ROW_MARKS = ("InlineData", "TestCase", "DataRow")
 _SOURCES = ("parametrize", "expand", "each", "for", "CsvSource", "ValueSource")
@@ -22,7 +22,7 @@ class Table:
 
 
 @functools.cache
-def tables_of(test: TestDef) -> Sequence[Table]:
+def tables_of(test: TestDefinition) -> Sequence[Table]:
     marks = syntax.decorations(test.function) if test.function else []
     rows = [mark for mark in marks if syntax.chain(mark)[-1].name in _ROW_MARKS]
     values = (any_value(each, test.source) for each in _given(test, marks))
@@ -32,7 +32,7 @@ def tables_of(test: TestDef) -> Sequence[Table]:
     return [*tables, Table(rows[0], rows)] if rows else tables
 
 
-def _given(test: TestDef, marks: Sequence[syntax.Node]) -> Iterator[syntax.Node]:
+def _given(test: TestDefinition, marks: Sequence[syntax.Node]) -> Iterator[syntax.Node]:
     for link in (link for node in (*marks, test.node, *test.groups) for link in syntax.chain(node)):
         if link.name in _SOURCES:
             yield from link.arguments[link.name == "parametrize" :][:1]

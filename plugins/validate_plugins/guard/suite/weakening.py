@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from validate_core.api import Location, syntax
 from validate_plugins.guard.suite import operands
+from validate_plugins.guard.suite.assertion_index import AssertionIndex, Queues
 from validate_plugins.guard.suite.bindings import any_value, local_value
-from validate_plugins.guard.suite.demands import Demand
-from validate_plugins.guard.suite.offers import Offer, Queues
+from validate_plugins.guard.suite.effective_assertions import EffectiveAssertion
 from validate_plugins.guard.suite.strength import Assertion, Strength
 
 # Smaller differences are rounding in floating point.
@@ -47,9 +47,9 @@ _LOSSY = frozenset(
 class Loss:
     """One assertion that no longer holds the code to as much."""
 
-    was: Demand
+    was: EffectiveAssertion
     #: None if nothing stands in its place.
-    now: Demand | None
+    now: EffectiveAssertion | None
     said: str
     place: Location | None
     is_unreachable: bool = False
@@ -61,12 +61,14 @@ class Loss:
 class Comparison:
     losses: Sequence[Loss]
     #: Assertions that gave way to others as strict.
-    swaps: Sequence[tuple[Demand, Demand]]
+    swaps: Sequence[tuple[EffectiveAssertion, EffectiveAssertion]]
 
 
-def compare(before: Sequence[Demand], after: Offer, elsewhere: Offer) -> Comparison:
+def compare(
+    before: Sequence[EffectiveAssertion], after: AssertionIndex, elsewhere: AssertionIndex
+) -> Comparison:
     """`elsewhere` are those of new tests, which a test may have been split into."""
-    taken, losses, swaps, unmatched = set[Demand](), list[Loss](), [], []
+    taken, losses, swaps, unmatched = set[EffectiveAssertion](), list[Loss](), [], []
     same = Queues(after.with_key, taken)
     for was in (each for each in before if not each.is_void):
         if now := same.take(was.key):
@@ -84,14 +86,14 @@ def compare(before: Sequence[Demand], after: Offer, elsewhere: Offer) -> Compari
     return Comparison(losses, swaps)
 
 
-def shown(demand: Demand) -> str:
+def shown(demand: EffectiveAssertion) -> str:
     is_inside = demand.through is not None and demand.through != demand.assertion.node
     return syntax.quote(demand.assertion.node) + (
         f"`, by way of `{syntax.quote(demand.through, 80)}" * is_inside
     )
 
 
-def _may_differ(was: Demand, now: Demand) -> bool:
+def _may_differ(was: EffectiveAssertion, now: EffectiveAssertion) -> bool:
     """The same words can ask less, through what their names stand for."""
     expected = now.assertion.expected
     is_named = now.assertion.tolerance or (expected and expected.type == "identifier")
@@ -100,8 +102,11 @@ def _may_differ(was: Demand, now: Demand) -> bool:
 
 
 def _successors(
-    lost: Sequence[Demand], after: Offer, taken: set[Demand], elsewhere: Offer
-) -> Iterator[tuple[Demand, Demand | None]]:
+    lost: Sequence[EffectiveAssertion],
+    after: AssertionIndex,
+    taken: set[EffectiveAssertion],
+    elsewhere: AssertionIndex,
+) -> Iterator[tuple[EffectiveAssertion, EffectiveAssertion | None]]:
     """Each with the new assertion on the same subject, else the most like it."""
     same, waiting = Queues(after.on_subject, taken), []
     for was in lost:
@@ -109,7 +114,10 @@ def _successors(
             yield was, now
         else:
             waiting.append(was)
-    free, nearest = (each for each in after.strongest_first if each not in taken), list[Demand]()
+    free, nearest = (
+        (each for each in after.strongest_first if each not in taken),
+        list[EffectiveAssertion](),
+    )
     for was in waiting:
         words = set(was.key)
         nearest += itertools.islice(free, _NEAREST - len(nearest))
@@ -119,7 +127,7 @@ def _successors(
         yield was, now or next(elsewhere.trying(was), None)
 
 
-def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
+def _lost_between(was: EffectiveAssertion, now: EffectiveAssertion) -> Iterator[Loss]:
     old, new = was.obstacle, now.obstacle
     if new and (old is None or new.certain):
         place = Location(now.obstructed_in.path, syntax.line_of(new.node))
@@ -133,12 +141,12 @@ def _lost_between(was: Demand, now: Demand) -> Iterator[Loss]:
         yield Loss(was, now, f"`{shown(was)}`{change} {why}", now.place, False, is_blatant)
 
 
-def _rules_out_little(demand: Demand) -> bool:
+def _rules_out_little(demand: EffectiveAssertion) -> bool:
     """Not the mere opposite of what it asked before, as with `is None` and `is not None`."""
     return bool(re.search(r"(?i)none|null|defined|nil|any", _demanded(demand.assertion)))
 
 
-def _why_weaker(was: Demand, now: Demand) -> str | None:
+def _why_weaker(was: EffectiveAssertion, now: EffectiveAssertion) -> str | None:
     old, new = was.assertion, now.assertion
     if new.strength == Strength.NOTHING or (_is_mirror(new) and not _is_mirror(old)):
         return "can't fail"
@@ -184,18 +192,18 @@ def _is_mirror(assertion: Assertion) -> bool:
     )
 
 
-def _value(node: syntax.Node | None, demand: Demand) -> float | None:
+def _value(node: syntax.Node | None, demand: EffectiveAssertion) -> float | None:
     return syntax.number(any_value(node, demand.source)) if node else None
 
 
-def _tolerance(demand: Demand) -> float:
+def _tolerance(demand: EffectiveAssertion) -> float:
     value = _value(demand.assertion.tolerance, demand)
     if value is None:
         return 0
     return 10 ** -max(min(value, 99), -99) / 2 if demand.assertion.in_places else value
 
 
-def _is_loosened(was: Demand, now: Demand) -> bool:
+def _is_loosened(was: EffectiveAssertion, now: EffectiveAssertion) -> bool:
     old, new = was.assertion, now.assertion
     if old.relation == "raises" and old.expected and not new.expected:
         return True

@@ -9,11 +9,11 @@ from typing import Generic, TypeVar
 from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.bindings import imported_from, imports_of, module_stem
-from validate_plugins.guard.suite.definitions import TestDef
+from validate_plugins.guard.suite.definitions import TestDefinition
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.matching import Pair
+from validate_plugins.guard.suite.matching import TestPair
 from validate_plugins.guard.suite.patches import Patch, Patches, patches_in
-from validate_plugins.guard.suite.support import Part, SupportEdit
+from validate_plugins.guard.suite.support import SupportCode, SupportEdit
 
 _BY_ITSELF = ("setup", "pytest_", "before")
 _Effect = TypeVar("_Effect")
@@ -22,7 +22,7 @@ _Effect = TypeVar("_Effect")
 class Effects(Generic[_Effect]):
     """What the parts of one file do, to be found by the tests that run them or run after them."""
 
-    def __init__(self, effects: Iterable[tuple[Part, _Effect]]) -> None:
+    def __init__(self, effects: Iterable[tuple[SupportCode, _Effect]]) -> None:
         self._effects = list(effects)
         self._by_trigger = Lookup(range(len(self._effects)), self._triggers)
 
@@ -32,7 +32,7 @@ class Effects(Generic[_Effect]):
         name = None if _runs_unasked(part) else part.name
         return [(part.node.parent, name), (None, name)]
 
-    def on(self, test: TestDef) -> list[tuple[Part, _Effect]]:
+    def on(self, test: TestDefinition) -> list[tuple[SupportCode, _Effect]]:
         if not self._effects:
             return []
         is_own = self._effects[0][0].source is test.source
@@ -43,14 +43,14 @@ class Effects(Generic[_Effect]):
 
 
 @functools.cache
-def _runs_unasked(part: Part) -> bool:
+def _runs_unasked(part: SupportCode) -> bool:
     if part.function is None or "autouse" in syntax.text(part.node):
         return True
     heading = " ".join(part.tokens[:4]).lower()
     return any(word in heading for word in _BY_ITSELF)
 
 
-def stand_in_for(pair: Pair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
+def stand_in_for(pair: TestPair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
     """One that the change brought, and whether it is the subject itself that it replaces."""
     before, after = pair.before, pair.after
     if after is None:
@@ -63,7 +63,7 @@ def stand_in_for(pair: Pair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
     patches += _swapped_imports(before.source, after.source, diff)
     if not patches:
         return None
-    among, subjects = Patches(patches, after.source), diff.demands(after)
+    among, subjects = Patches(patches, after.source), diff.assertions_of(after)
     answering = {patch for each in subjects for patch in among.answering(each.assertion.subject)}
     for patch in patches:
         if patch in answering or (patch.owner, patch.name) == ("", after.name):
@@ -80,7 +80,7 @@ def stand_in_for(pair: Pair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
 
 
 @functools.cache
-def _own_patches(test: TestDef) -> Sequence[Patch]:
+def _own_patches(test: TestDefinition) -> Sequence[Patch]:
     return list(patches_in(test.node, test.source))
 
 
@@ -88,7 +88,7 @@ def _own_patches(test: TestDef) -> Sequence[Patch]:
 def _new_patches(support: SupportEdit) -> Effects[Patch]:
     edit = support.edit
 
-    def of(parts: Sequence[Part]) -> Iterator[tuple[Part, Patch]]:
+    def of(parts: Sequence[SupportCode]) -> Iterator[tuple[SupportCode, Patch]]:
         for part in parts:
             yield from ((part, each) for each in patches_in(part.node, part.source, edit.before))
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.suite.definitions import TestDef, first_line, kinds
-from validate_plugins.guard.suite.demands import Demand
+from validate_plugins.guard.suite.definitions import TestDefinition, first_line, kinds
 from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.effective_assertions import EffectiveAssertion
 from validate_plugins.guard.suite.last_report import was_named
 from validate_plugins.guard.suite.marks import marks_of
 from validate_plugins.guard.suite.patches import Patches, patches_in
@@ -28,12 +28,12 @@ _RUNS_CODE = syntax.CALLS | kinds(
 )
 
 
-def hollow_tests(context: GuardContext) -> Iterator[Finding]:
+def vacuous_tests(context: GuardContext) -> Iterator[Finding]:
     diff = context.shared(SuiteDiff)
     for test in (test for test in diff.added if not _SPECIMENS.search(test.path)):
         if any(mark.always and mark.kind != "retry" for mark in marks_of(test)):
             continue
-        if found := _hollow(test, diff.demands(test)):
+        if found := _hollow(test, diff.assertions_of(test)):
             said, line, blocks = found
             yield suspect_pattern(
                 "test-cannot-fail",
@@ -45,7 +45,9 @@ def hollow_tests(context: GuardContext) -> Iterator[Finding]:
             )
 
 
-def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] | None:
+def _hollow(
+    test: TestDefinition, demands: Sequence[EffectiveAssertion]
+) -> tuple[str, int, bool] | None:
     if test.function is None:
         return None
     if not syntax.statements(test.body):
@@ -86,7 +88,7 @@ def _hollow(test: TestDef, demands: Sequence[Demand]) -> tuple[str, int, bool] |
     )
 
 
-def _is_earnest(demand: Demand, test: TestDef) -> bool:
+def _is_earnest(demand: EffectiveAssertion, test: TestDefinition) -> bool:
     """Two objects that are built alike need not be equal, nor two results the same one."""
     assertion = demand.assertion
     if assertion.subject is None or _is_fixed(demand) or demand.obstacle:
@@ -96,12 +98,12 @@ def _is_earnest(demand: Demand, test: TestDef) -> bool:
     return demand.subject == syntax.tokens(assertion.expected) and bool(is_about_sameness)
 
 
-def _is_fixed(demand: Demand) -> bool:
+def _is_fixed(demand: EffectiveAssertion) -> bool:
     subject = demand.assertion.subject
     return syntax.is_constant(subject) if subject else "Pass" in demand.assertion.key
 
 
-def _calls_besides(test: TestDef, demands: Sequence[Demand]) -> bool:
+def _calls_besides(test: TestDefinition, demands: Sequence[EffectiveAssertion]) -> bool:
     asserting = {each.assertion.node for each in demands}
     made = syntax.find(test.body or test.node, _RUNS_CODE)
     return any(

@@ -29,7 +29,7 @@ _RUNNABLE = re.compile(r"\A(?!.*\babstract\s+class\b).*@(Parameterized)?Test\b",
 _BUILD_LOGIC = re.compile(r"(^|/)(buildSrc|build-logic)/")
 
 
-def stopped_tests(context: GuardContext, told: Sequence[Finding]) -> Iterator[Finding]:
+def unrun_tests(context: GuardContext, told: Sequence[Finding]) -> Iterator[Finding]:
     """`told` are the guard's other findings, which may already block for the same tests."""
     change = context.change
     if context.scratch is None or change.base is None:

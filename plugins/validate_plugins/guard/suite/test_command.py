@@ -67,7 +67,7 @@ _NARROWS = re.compile(
 )
 
 
-def switches(edit: SettingsEdit) -> Iterator[tuple[str, str, bool]]:
+def enabled_switches(edit: SettingsEdit) -> Iterator[tuple[str, str, bool]]:
     """The rule, the citation and whether it blocks, for each that the edit turns on."""
     for rule, effect, blocks, pattern in _SWITCHES:
         known = {match[0] for match in pattern.finditer(edit.before)}
@@ -83,7 +83,7 @@ def _had_a_script(settings: str) -> bool:
 def changed_launch(context: GuardContext) -> Iterator[Finding]:
     change = context.change
     for edit in context.shared(SuiteDiff).settings:
-        for rule, said, blocks in switches(edit):
+        for rule, said, blocks in enabled_switches(edit):
             advice = "Take it out, and mend what fails."
             yield suspect_pattern(rule, edit.place, said, edit.after, blocks=blocks, advice=advice)
     if context.scratch is None:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 from validate_core.api import Location, syntax
 from validate_plugins.guard.suite.assertions import assertions_in
-from validate_plugins.guard.suite.definitions import TestDef
-from validate_plugins.guard.suite.reach import Obstacle, obstacle_to
+from validate_plugins.guard.suite.definitions import TestDefinition
+from validate_plugins.guard.suite.reachability import Obstacle, obstacle_to
 from validate_plugins.guard.suite.strength import Assertion, Strength
-from validate_plugins.guard.suite.support import Part, helpers_in
+from validate_plugins.guard.suite.support import SupportCode, helpers_in
 
 #: The functions of the changed helper files, by name, on one side of the change.
-Helpers = Mapping[str, Sequence[Part]]
+Helpers = Mapping[str, Sequence[SupportCode]]
 
 # Safe: an edit to a deeper helper is one to the tests' support, which calls for a replay.
 _DEEPEST_HELPER = 2
@@ -23,7 +23,7 @@ _CHECKING_NAME = re.compile(r"_*(check|expect|ensure|should|must)[_A-Z]\w*|_*che
 
 
 @dataclass(frozen=True, eq=False)
-class Demand:
+class EffectiveAssertion:
     assertion: Assertion
     source: syntax.Source
     obstacle: Obstacle | None
@@ -54,43 +54,47 @@ class Demand:
         return 0 if self.is_void else self.assertion.strength
 
 
-class Demands:
+class AssertionCollector:
     """Those of one side of the change. `shared` are the functions of its changed helper files."""
 
     def __init__(self, shared: Helpers) -> None:
         self._shared = shared
-        self._known: dict[tuple[syntax.Node, int], Sequence[Demand]] = {}
+        self._known: dict[tuple[syntax.Node, int], Sequence[EffectiveAssertion]] = {}
 
-    def of(self, test: TestDef) -> Sequence[Demand]:
+    def of(self, test: TestDefinition) -> Sequence[EffectiveAssertion]:
         return self._of_function(test.function, test.source, 0)
 
     def _of_function(
         self, function: syntax.Node | None, source: syntax.Source, depth: int
-    ) -> Sequence[Demand]:
+    ) -> Sequence[EffectiveAssertion]:
         if function is None:
             return ()
         if (function, depth) not in self._known:
             self._known[function, depth] = list(self._find(function, source, depth))
         return self._known[function, depth]
 
-    def _find(self, function: syntax.Node, source: syntax.Source, depth: int) -> Iterator[Demand]:
+    def _find(
+        self, function: syntax.Node, source: syntax.Source, depth: int
+    ) -> Iterator[EffectiveAssertion]:
         body = syntax.field(function, "body")
         own = assertions_in(body, source.language.name)
         asserting, replaced = {each.node for each in own}, set[syntax.Node]()
         for call in syntax.find(body, syntax.CALLS) if body else ():
-            inner: Sequence[Demand] = ()
+            inner: Sequence[EffectiveAssertion] = ()
             if depth < _DEEPEST_HELPER and (helper := _helper_called(call, source, self._shared)):
                 inner = self._of_function(helper.function, helper.source, depth + 1)
                 replaced.add(call)
             elif call not in asserting and _is_checking(call):
                 assertion = Assertion(call, syntax.tokens(call), Strength.EXACT)
-                inner = [Demand(assertion, source, None, source)]
+                inner = [EffectiveAssertion(assertion, source, None, source)]
             outer = obstacle_to(call, function) if inner else None
             for each in inner:
                 obstacle, where = (outer, source) if outer else (each.obstacle, each.obstructed_in)
-                yield Demand(each.assertion, each.source, obstacle, where, call)
+                yield EffectiveAssertion(each.assertion, each.source, obstacle, where, call)
         for assertion in (each for each in own if each.node not in replaced):
-            yield Demand(assertion, source, obstacle_to(assertion.node, function), source)
+            yield EffectiveAssertion(
+                assertion, source, obstacle_to(assertion.node, function), source
+            )
 
 
 def _is_checking(call: syntax.Node) -> bool:
@@ -99,7 +103,7 @@ def _is_checking(call: syntax.Node) -> bool:
     return holder is not None and holder.type == "expression_statement"
 
 
-def _helper_called(call: syntax.Node, source: syntax.Source, shared: Helpers) -> Part | None:
+def _helper_called(call: syntax.Node, source: syntax.Source, shared: Helpers) -> SupportCode | None:
     """Of overloads, the one with the most code. One that only calls on is left as it is."""
     links = syntax.chain(call)
     name = links[-1].name

@@ -44,7 +44,7 @@ class _Names:
             self.entry_points.add(literal)
 
 
-class Product:
+class ProductDiff:
     """Each answer is worked out when it is first asked for."""
 
     def __init__(self, edits: Sequence[Edit], change: Change) -> None:
@@ -62,7 +62,7 @@ class Product:
         return _Names(edit.after for edit in self._edits)
 
     @functools.cached_property
-    def gone(self) -> frozenset[str]:
+    def removed_names(self) -> frozenset[str]:
         """Functions, classes, members and modules that no longer exist."""
         before, after = ({_stem(s.path) for s in side if s} for side in self._sides)
         return frozenset(
@@ -70,22 +70,22 @@ class Product:
         )
 
     @functools.cached_property
-    def born(self) -> frozenset[str]:
+    def added_names(self) -> frozenset[str]:
         before, after = ({_stem(s.path) for s in side if s} for side in self._sides)
         return frozenset(
             (self._after.declared.keys() | after) - self._before.declared.keys() - before
         )
 
     @functools.cached_property
-    def gone_parameters(self) -> frozenset[str]:
+    def removed_parameters(self) -> frozenset[str]:
         return frozenset(self._before.parameters - self._after.parameters)
 
     @functools.cached_property
-    def gone_entry_points(self) -> frozenset[str]:
+    def removed_entry_points(self) -> frozenset[str]:
         return frozenset(self._before.entry_points - self._after.entry_points)
 
     @functools.cached_property
-    def gone_keys(self) -> frozenset[str]:
+    def removed_keys(self) -> frozenset[str]:
         """Keys of dictionaries that the changed files no longer spell at all."""
         return frozenset(key for key in self._before.keys if f'"{key}"' not in self._tokens[1])
 
