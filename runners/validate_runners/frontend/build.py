@@ -92,7 +92,7 @@ def _run_script(job: Job, package: packages.Package, bundler: Bundler) -> Proces
     if outcome.exit in (126, 127):
         raise CheckError(f"the build could not run (exit {outcome.exit})\n{outcome.tail()}")
     if outcome.exit:
-        installed.blame_install(job, package, outcome.tail(200))
+        installed.raise_if_not_installed(job, package, outcome.tail(200))
     return outcome
 
 

@@ -154,13 +154,13 @@ def _inputs(
     edited = [each for each in edited if not is_within(each, path)]
     if not edited:
         return []
-    name = sources.within(package, path)
+    name = sources.relative_path(package, path)
     stems = _file_stems(job.settings.origin / path)
     said = " ".join([*package.scripts.values(), *_entry_names(package)])
     is_stated = name == "dist" or name in re.findall(r"[\w.-]+", said)
     inputs = []
     for source in edited:
-        inner = sources.within(package, source)
+        inner = sources.relative_path(package, source)
         is_code = source.endswith((*SUFFIXES, ".vue", ".svelte"))
         has_built_file = is_code and inner.rpartition("/")[2].rpartition(".")[0] in stems
         may_feed = is_stated and not (
@@ -237,7 +237,7 @@ def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
     """The lines that may load something, in the files that a test run may reach."""
     lines: list[str] = []
     for path in own_files(tree, package, *SUFFIXES, ".vue", ".svelte"):
-        is_test = looks_like_test(sources.within(package, path))
+        is_test = looks_like_test(sources.relative_path(package, path))
         if (is_test and with_tests) or sources.is_product(package, path, tree):
             lines += filter(_MAY_LOAD.search, tree.read_source(path).split("\n"))
     return "\n".join(lines)

@@ -8,7 +8,7 @@ from pathlib import Path
 from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, Job
 from validate_runners.common.npm import installed, packages
 from validate_runners.common.npm.packages import SUFFIXES, Package
-from validate_runners.node import coverage_scope, launch, shell, sources, v8
+from validate_runners.node import argv, coverage_scope, launch, sources, v8
 from validate_runners.node.frameworks import FrameworkCommand
 from validate_runners.node.scripts import COVERAGE_WRAPPERS
 
@@ -90,10 +90,10 @@ class CoverageCollector:
             if not have:
                 self.env = {"NODE_V8_COVERAGE": str(self._folder)}
                 return call
-            at = shell.program_index(head)
+            at = argv.program_index(head)
             head[at:at] = [have[0], *launch.quoted(f"--temp-directory={self._folder}.raw")]
             head.insert(at + 2, "--check-coverage=false")
-        rest = shell.without(head[at + 1 :], (), ("--report-dir", "--reports-dir", "-o"))
+        rest = argv.without(head[at + 1 :], (), ("--report-dir", "--reports-dir", "-o"))
         ours = launch.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
         return replace(call, head=(*head[: at + 1], *ours, *rest))
 
@@ -104,7 +104,9 @@ class CoverageCollector:
         # More files would also hold a threshold of the project's to another total.
         if coverage_scope.lists_files(settings) or coverage_scope.has_threshold(settings):
             return []
-        inner = (sources.within(self._package, path).partition("/") for path in self._product())
+        inner = (
+            sources.relative_path(self._package, path).partition("/") for path in self._product()
+        )
         endings = ",".join(suffix[1:] for suffix in (*SUFFIXES, ".vue", ".svelte"))
         return sorted({f"{top}/**/*.{{{endings}}}" if rest else top for top, _, rest in inner})
 

@@ -51,7 +51,7 @@ def _counted(tree: Tree, package: Package) -> list[str]:
     return [
         path
         for path in product(tree, package)
-        for inner in [sources.within(package, path)]
+        for inner in [sources.relative_path(package, path)]
         if is_included(inner) and not is_excluded(inner)
         if not any(_is_ignored(pattern, inner) for pattern in ignored)
     ]

@@ -109,7 +109,9 @@ class ScriptRun:
         if any(step.script == script and step.kind != "idle" for step in self._steps):
             return job.from_root(" ".join(package.script_command(script)))
         tests = (step for step in self._steps if step.kind == "test")
-        return next((launch.by_hand(job, package, s.words, s.prelude) for s in tests), None)
+        return next(
+            (launch.reproduce_command(job, package, s.words, s.prelude) for s in tests), None
+        )
 
     def _other(self, step: ScriptStep) -> Evidence:
         job = self._job
@@ -118,7 +120,7 @@ class ScriptRun:
         if not outcome.exit or step.may_fail:
             return Evidence()
         said = outcome.tail(60)
-        installed.blame_install(job, self._package, said)
+        installed.raise_if_not_installed(job, self._package, said)
         if outcome.exit == 127:
             install = self._package.install_command
             raise CheckError(f"`{step.text}` could not run; try `{install}`\n{outcome.tail()}")
@@ -161,7 +163,7 @@ class ScriptRun:
         found = journal.evidence(
             job,
             rows,
-            lambda file, titles: launch.by_hand(
+            lambda file, titles: launch.reproduce_command(
                 job, package, plain.for_single_test(file, titles), step.prelude
             ),
         )
@@ -254,7 +256,7 @@ class ScriptRun:
         job, said = self._job, outcome.tail(60)
         failures = [test.message for test in found.tests or () if test.failed]
         if failures or outcome.exit:
-            installed.blame_install(job, self._package, "\n".join([*failures, said]))
+            installed.raise_if_not_installed(job, self._package, "\n".join([*failures, said]))
         if found.errors or (has_ended and (failures or found.faults or not outcome.exit)):
             return Evidence()
         place = next(iter(stacks.frames(job, said)), None)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from validate_runners.node import shell
+from validate_runners.node import argv
 from validate_runners.node.launch import quoted
 from validate_runners.node.scripts import COVERAGE_WRAPPERS, ScriptStep, program_name
 
@@ -92,7 +92,7 @@ class FrameworkCommand:
     def of(cls, step: ScriptStep) -> FrameworkCommand:
         known = FRAMEWORKS[step.framework]
         words = _without_bail(step.words[step.start :])
-        words = shell.without(words, known.flags.split(), known.valued.split())
+        words = argv.without(words, known.flags.split(), known.valued.split())
         if step.framework == "vitest":
             words = words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words
             words = _without_update(words)
@@ -101,7 +101,7 @@ class FrameworkCommand:
     @property
     def selects_files(self) -> bool:
         """Whether the project chooses files here, so that naming more would widen the run."""
-        return bool(shell.operands(self.arguments, FRAMEWORKS[self.framework].settings.split()))
+        return bool(argv.operands(self.arguments, FRAMEWORKS[self.framework].settings.split()))
 
     @property
     def wrapper(self) -> int | None:
@@ -116,7 +116,7 @@ class FrameworkCommand:
         return replace(self, arguments=(*self.arguments, *quoted(*words)))
 
     def without_arguments(self, *flags: str, valued: Sequence[str] = ()) -> FrameworkCommand:
-        return replace(self, arguments=tuple(shell.without(self.arguments, flags, valued)))
+        return replace(self, arguments=tuple(argv.without(self.arguments, flags, valued)))
 
     def with_reporter(self) -> list[str]:
         call = self.with_arguments(*FRAMEWORKS[self.framework].ours)
@@ -152,9 +152,9 @@ class FrameworkCommand:
         floors = [f"--test-coverage-{unit}" for unit in ("lines", "branches", "functions")]
         switches = ("--coverage", "--no-coverage", "--collectCoverage", "--coverage.enabled")
         call = self.without_arguments(*switches, valued=floors)
-        head = shell.without(self.head, (), floors)
+        head = argv.without(self.head, (), floors)
         if (at := self.wrapper) is not None:
-            rest = shell.without(head[at + 1 :], ("--check-coverage", "--100"), ())
+            rest = argv.without(head[at + 1 :], ("--check-coverage", "--100"), ())
             # c8's `100`, which its settings may hold, switches the check back on.
             off = ["--check-coverage=false", *["--100=false"] * (program_name(head[at]) == "c8")]
             head = [*head[: at + 1], *off, *rest]

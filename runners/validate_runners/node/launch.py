@@ -9,10 +9,10 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from validate_core.api import Job, ProcessResult
+from validate_core.api import Job, ProcessResult, shell
 from validate_runners.common.npm import installed, packages
 from validate_runners.common.npm.packages import Package
-from validate_runners.node import shell
+from validate_runners.node import argv, chains
 
 _READS_OBSERVER = Path(__file__).with_name("observers") / "reads.cjs"
 _OWN_OPTIONS = re.compile(r"\bNODE_OPTIONS=(?![\"']?\$\{?NODE_OPTIONS)")
@@ -61,7 +61,7 @@ def _preload() -> str:
 
 def _observed(job: Job, package: Package, command: str) -> str:
     """`command` with the observer kept in its NODE_OPTIONS. The cache is told of other programs."""
-    links = shell.commands(command)
+    links = chains.split(command)
     if not all(_starts_node(job, package, link) for link in links):
         _report_unobserved_step(job)
     return _OWN_OPTIONS.sub(lambda own: own[0] + shlex.quote(f"{_preload()} "), command)
@@ -73,11 +73,11 @@ def _report_unobserved_step(job: Job) -> None:
             file.write("blind\0\n")
 
 
-def _starts_node(job: Job, package: Package, link: shell.Command) -> bool:
-    words = link.words[shell.program_index(link.words) :]
+def _starts_node(job: Job, package: Package, link: chains.Link) -> bool:
+    words = link.words[argv.program_index(link.words) :]
     if not words or " ".join(link.words) != link.text or re.search(r"`|\$\(", link.text):
         return False
-    name = shell.plain(words[0])
+    name = shell.unquote(words[0])
     program = job.which(name, folders=packages.bin_folders(job, package))
     if name in ("cd", "export", "node"):
         return True
@@ -88,9 +88,11 @@ def _starts_node(job: Job, package: Package, link: shell.Command) -> bool:
         return re.search(rb"\A#!.*\bnode\b|\bexec node ", file.read(4096)) is not None
 
 
-def by_hand(job: Job, package: Package, words: Sequence[str], prelude: Sequence[str] = ()) -> str:
+def reproduce_command(
+    job: Job, package: Package, words: Sequence[str], prelude: Sequence[str] = ()
+) -> str:
     """`words` as a person can run them from the repository root."""
-    first = shell.program_index(words)
+    first = argv.program_index(words)
     launcher = ""
     if installed.is_plug_and_play(job, package):
         launcher = "yarn exec"

@@ -26,4 +26,4 @@ class NodeEnvironment(Environment):
 
     def raise_if_not_installed(self, output: str) -> None:
         if package := packages.package_at(self.job.settings.tree, self.folder):
-            installed.blame_install(self.job, package, output)
+            installed.raise_if_not_installed(self.job, package, output)

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from validate_core.api import Tree, join_path
+from validate_core.api import Tree, join_path, shell
 from validate_runners.common.npm.packages import Package
-from validate_runners.node import shell
+from validate_runners.node import argv, chains
 
 #: "members" hands the tests to other packages. "idle" is never run: it checks nothing, rewrites
 #: files, uploads, or is another runner's.
@@ -71,7 +71,7 @@ def steps_in(tree: Tree, package: Package, command: str) -> list[ScriptStep]:
 
 def program_name(word: str) -> str:
     """The name of an installed program, however it is reached. Any other path stays a path."""
-    path = shell.plain(word)
+    path = shell.unquote(word)
     if re.search(r"node_modules/|\$\((npm|yarn|pnpm) bin", path):
         return re.sub(r"\.[cm]?js$|\)$", "", re.split(r"[/ ]", path)[-1])
     return path
@@ -95,7 +95,7 @@ class _ScriptExpander:
 
     def command(self, text: str, script: str) -> Iterator[ScriptStep]:
         prelude: tuple[str, ...] = ()
-        for command in shell.commands(text):
+        for command in chains.split(text):
             if command.words and command.words[0] in _STATEFUL_BUILTINS:
                 prelude += (command.text,)
                 continue
@@ -105,7 +105,7 @@ class _ScriptExpander:
                 yield replace(each, prelude=prelude + each.prelude)
 
     def _read(self, step: ScriptStep, moved: bool) -> list[ScriptStep]:
-        first = shell.program_index(step.words)
+        first = argv.program_index(step.words)
         names = [program_name(word) for word in step.words]
         for index in range(first, len(names)):
             if index > first and names[first] not in _WRAPPERS and names[index - 1] != "--":
@@ -128,7 +128,7 @@ class _ScriptExpander:
 
     def _called(self, words: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
         """The package's own scripts that `words` run, each with the arguments handed on."""
-        program, *rest = map(shell.plain, words)
+        program, *rest = map(shell.unquote, words)
         if program in ("run-s", "run-p", "npm-run-all") and not {"-r", "--race"} & set(rest):
             tasks = [task.split() for task in rest if task.strip() and not task.startswith("-")]
             return [(n, task[1:]) for task in tasks for n in self._scripts if _is_task(n, task[0])]
@@ -181,7 +181,7 @@ def _nested(
     if not any(step.kind in ("test", "members") for step in inner):
         is_plain = outer.text == " ".join(outer.words) and not (prefix or outer.may_fail)
         return inner if is_plain else [outer]
-    plain = [shell.plain(word) for word in prefix]
+    plain = [shell.unquote(word) for word in prefix]
     variables = [w for w, name in zip(prefix, plain, strict=True) if re.match(r"\w+=", name)]
     exports = ("export " + " ".join(variables),) if variables else ()
     wrappers = () if set(prefix) <= {*variables, "env", "cross-env"} else (*prefix, "env")

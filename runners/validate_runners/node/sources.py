@@ -30,7 +30,7 @@ def test_sources(tree: Tree, package: Package) -> Iterator[str]:
     """The files that define tests, less those that a browser's runner owns."""
     has_browser = not _BROWSER_TOOLS.isdisjoint(package.dependencies)
     for path in own_files(tree, package, *SUFFIXES):
-        inner = within(package, path)
+        inner = relative_path(package, path)
         is_browsers = has_browser and re.search(r"(^|[/.-])e2e[/.-]", inner)
         if looks_like_test(inner) and not (is_browsers or _NOT_RUN.search(inner)):
             source = tree.read_bytes(path)
@@ -44,12 +44,12 @@ def product_sources(tree: Tree, package: Package) -> list[str]:
 
 
 def is_product(package: Package, path: str, tree: Tree) -> bool:
-    inner = within(package, path)
+    inner = relative_path(package, path)
     is_test = looks_like_test(inner) and tree.is_test(path)
     return not (is_test or _NOT_RUN.search(inner) or _NOT_PRODUCT.search(inner))
 
 
-def within(package: Package, path: str) -> str:
+def relative_path(package: Package, path: str) -> str:
     """`path` from the package's folder."""
     return path.removeprefix(f"{package.folder}/")
 

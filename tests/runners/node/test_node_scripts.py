@@ -17,9 +17,9 @@ from tests.runners.node.projects import (
     shop,
     source,
 )
-from validate_core.api import Tree
+from validate_core.api import Tree, shell
 from validate_runners.common.npm.packages import node_packages
-from validate_runners.node import shell
+from validate_runners.node import chains
 from validate_runners.node.frameworks import FrameworkCommand
 from validate_runners.node.scripts import steps_of
 
@@ -75,8 +75,8 @@ def test_a_script_is_taken_apart(test, others, expected):
 
 @given(st.lists(st.text(min_size=1), max_size=5))
 def test_quoted_words_stay_whole(words):
-    (command,) = shell.commands(shlex.join(["jest", *words]))
-    assert [shell.plain(word) for word in command.words] == ["jest", *words]
+    (command,) = chains.split(shlex.join(["jest", *words]))
+    assert [shell.unquote(word) for word in command.words] == ["jest", *words]
 
 
 @given(st.lists(st.sampled_from([*"'\"\\&|;()$`# \n", "npm run ", "test", "jest ", "node ", "A="])))

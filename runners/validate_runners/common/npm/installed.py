@@ -53,7 +53,7 @@ def require(job: Job, package: Package, program: str) -> None:
         raise CheckError(f"{tool.name} is not installed; {how}")
 
 
-def blame_install(job: Job, package: Package, said: str) -> None:
+def raise_if_not_installed(job: Job, package: Package, said: str) -> None:
     """Raise CheckError if a failure comes from a declared dependency that isn't installed."""
     absent = set() if is_plug_and_play(job, package) else _uninstalled(job, package)
     asked = set(_NOT_FOUND.findall(said))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Job, Location, Running, Surface
-from validate_runners.common.npm.installed import blame_install
+from validate_runners.common.npm.installed import raise_if_not_installed
 from validate_runners.common.npm.packages import package_at, script_environment
 from validate_runners.common.serving import addresses, calls
 from validate_runners.common.serving.addresses import Address
@@ -157,7 +157,7 @@ def _wait_for_answer(
     if exit_code in NOT_FOUND:
         raise CheckError(f"`{job.command}` could not run (exit {exit_code})\n{said}")
     if package := package_at(job.settings.tree, job.check.cwd):
-        blame_install(job, package, running.output.tail(60))
+        raise_if_not_installed(job, package, running.output.tail(60))
     what = f"did not answer on port {target.port} within {seconds:g} s"
     if exit_code is not None:
         what = f"ended with exit {exit_code} before it answered"

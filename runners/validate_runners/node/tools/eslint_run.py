@@ -13,7 +13,7 @@ from validate_core.api import CheckError, Diagnostic, Evidence, Job, Location, i
 from validate_runners.common import scope
 from validate_runners.common.npm import installed
 from validate_runners.common.npm.packages import SUFFIXES, Package, node_packages
-from validate_runners.node import launch, scripts, shell
+from validate_runners.node import argv, launch, scripts
 from validate_runners.node.tools import eslint
 
 _FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions", "--suppress-all")
@@ -40,15 +40,15 @@ def run(job: Job, package: Package) -> Evidence:
         return Evidence(diagnostics=(), examined="no changed file")
     if files:
         arguments = launch.quoted(*files)
-    elif not shell.operands(arguments, _SETTINGS):
+    elif not argv.operands(arguments, _SETTINGS):
         arguments.append(".")
     report = job.out / "eslint.json"
     ours = launch.quoted("--format", "json", "--output-file", report)
     outcome = launch.run(job, package, " ".join([*head, *arguments, *ours]))
     job.command = " ".join([*head, *arguments])
-    job.reproduce = launch.by_hand(job, package, [*head, *arguments])
+    job.reproduce = launch.reproduce_command(job, package, [*head, *arguments])
     if outcome.exit not in (0, 1) or not report.is_file():
-        installed.blame_install(job, package, outcome.tail(60))
+        installed.raise_if_not_installed(job, package, outcome.tail(60))
         said = "\n".join([line for line in outcome.lines() if line.strip()][:12])
         raise CheckError(f"ESLint could not run (exit {outcome.exit})\n{said}", cause="code")
     found = job.read_reports(report)
@@ -98,7 +98,7 @@ def _call(job: Job, package: Package) -> tuple[list[str], list[str]]:
         return [eslint.NAME], []
     words, at = calls[0]
     variables = [word for word in words[:at] if re.match(r"\w+=", word)]
-    arguments = shell.without(words[at + 1 :], _FLAGS, (*_VALUED, *_VALUED_TOO))
+    arguments = argv.without(words[at + 1 :], _FLAGS, (*_VALUED, *_VALUED_TOO))
     return [*variables, eslint.NAME], arguments
 
 

@@ -41,10 +41,10 @@ def run(job: Job, package: Package) -> Evidence:
     name = os.path.relpath(config, job.check.cwd)
     words = ["-b", name] if tsc.references(tree, config) else ["--noEmit", "-p", name]
     job.command = " ".join([program, *launch.quoted(*words)])
-    job.reproduce = launch.by_hand(job, package, [program, *launch.quoted(*words)])
+    job.reproduce = launch.reproduce_command(job, package, [program, *launch.quoted(*words)])
     diagnostics = tuple(dict.fromkeys(found.diagnostics or ()))
     said = [*(d.message for d in diagnostics), *(fault.message for fault in found.errors)]
-    installed.blame_install(job, package, "\n".join(said))
+    installed.raise_if_not_installed(job, package, "\n".join(said))
     if not (listed or found.errors):
         found += Evidence(errors=(Fault("tsc checked no file", Location(config)),))
     examined = f"{len(listed)} file{'s' * (len(listed) != 1)}"
