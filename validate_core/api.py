@@ -20,7 +20,6 @@ with lazy_exports():
         folder_of,
         is_within,
         join_path,
-        matcher,
     )
     from validate_core.cli.output import print_json, say
     from validate_core.entry import run_validation
@@ -41,7 +40,14 @@ with lazy_exports():
         project_environments,
         project_variables,
     )
-    from validate_core.host.languages import Environment, Language
+    from validate_core.host.languages import (
+        Commands,
+        Environment,
+        Language,
+        ProjectLayout,
+        TestFiles,
+        TestOutput,
+    )
     from validate_core.host.measures import Measure, Topic, Wording
     from validate_core.host.registry import (
         installed_languages,
@@ -49,6 +55,7 @@ with lazy_exports():
         installed_tools,
         learnings,
     )
+    from validate_core.host.statement_rules import StatementRules
     from validate_core.host.tools import Tool
     from validate_core.inputs.markdown import (
         Bullet,
@@ -115,6 +122,7 @@ with lazy_exports():
     )
     from validate_core.system.yaml_text import dump_yaml
     from validate_core.toolkit import globs, http, programs, settings, shell, syntax
+    from validate_core.toolkit.globs import matcher
     from validate_core.workspace import Workspace
 
     # The names of the first release.
@@ -140,6 +148,7 @@ __all__ = [
     "Change",
     "Check",
     "CheckError",
+    "Commands",
     "Config",
     "Counts",
     "Diagnostic",
@@ -173,6 +182,7 @@ __all__ = [
     "Plan",
     "PlanContext",
     "ProcessResult",
+    "ProjectLayout",
     "Reader",
     "Reading",
     "ReportFile",
@@ -191,11 +201,14 @@ __all__ = [
     "Site",
     "Splice",
     "Standing",
+    "StatementRules",
     "Status",
     "Surface",
     "Survey",
     "Table",
     "TestCase",
+    "TestFiles",
+    "TestOutput",
     "Threshold",
     "Tool",
     "Topic",

@@ -8,7 +8,7 @@ import functools
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from validate_core.change import roles
@@ -69,7 +69,7 @@ class Tree:
         return [path for path in files if path.endswith(suffixes)]
 
     def named(self, *patterns: str) -> list[str]:
-        """The files, at any depth, whose name fits one of `patterns`, such as "*.csproj"."""
+        """The files, at any depth, whose name fits one of `patterns`, such as "*.toml"."""
         fits = re.compile("|".join(map(fnmatch.translate, patterns))).match
         literals = {max(_WILDCARD.split(pattern), key=len) for pattern in patterns}
         candidates = {path for literal in literals for path in self._holding(literal)}
@@ -99,6 +99,10 @@ class Tree:
         if path not in self._is_test:
             self._is_test[path] = roles.is_test(path, self)
         return self._is_test[path]
+
+    def role(self, path: str) -> roles.Role:
+        """Return whether the file is "vendored", "generated", a "test" or the "product"."""
+        return roles.role_of(path, self)
 
     def find_typed(self, *paths: str) -> str | None:
         """The first of `paths` that is there in any letter case; on disk, even an ignored one."""
@@ -147,17 +151,3 @@ def join_path(folder: str, name: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return folder in (".", path) or path.startswith(folder + "/")
-
-
-def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """A test of paths against `patterns`, which are read as in a `.gitignore`."""
-    import pathspec
-
-    spec = pathspec.GitIgnoreSpec.from_lines(patterns)
-    regexes = [getattr(pattern, "regex", None) for pattern in spec.patterns if pattern.include]
-    if any(pattern.include is False for pattern in spec.patterns):
-        return spec.match_file
-    # With nothing negated one expression will do, at a tenth of the cost.
-    either = "|".join(re.sub(r"\(\?P<\w+>", "(?:", regex.pattern) for regex in regexes if regex)
-    search = re.compile(either or "(?!)", re.DOTALL).search
-    return lambda path: search(path) is not None

@@ -101,7 +101,7 @@ def _copy_history(repository: Repository, commit: str | None, git: Git) -> None:
     if (repository.common_dir / "shallow").is_file():
         shutil.copy(repository.common_dir / "shallow", git_dir)
     refs = repository.git.output("for-each-ref", "--format=%(objectname) %(refname)")
-    # .NET's SDK reads this file itself, and refuses one with no header.
+    # Some build tools read this file themselves, and refuse one with no header.
     (git_dir / "packed-refs").write_bytes(b"# pack-refs with: sorted \n" + refs)
     if commit:
         branch = repository.git.ask("symbolic-ref", "-q", "HEAD")

@@ -35,7 +35,7 @@ def _leads_to_a_folder_outside(origin: Path, path: str) -> bool:
 
 
 def add_neighbours(snapshot: Snapshot, beside: Mirror) -> None:
-    """What lies beside the repository and is named in it, as by `pythonpath = ../common`."""
+    """What lies beside the repository and is named in it, as `../common` is."""
     for name in sorted(set(_neighbours(snapshot)) - {snapshot.repository.root.name}):
         if os.path.isdir(beside.origin / name):
             beside.add_folder(name)

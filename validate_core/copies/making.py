@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.change.snapshot import Snapshot
-from validate_core.change.tree import Tree, matcher
+from validate_core.change.tree import Tree
 from validate_core.copies import ignored
 from validate_core.copies.checkout import Overlay, add_to_index, check_out, lay_over
 from validate_core.copies.mirror import Mirror
+from validate_core.toolkit.globs import matcher
 
 if TYPE_CHECKING:
     from validate_core.host.interfaces import Runner

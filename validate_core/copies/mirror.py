@@ -37,7 +37,7 @@ class Mirror:
     def add_files(self, paths: Iterable[str], *, is_made_here: bool = False) -> None:
         """Times are kept, so that a build tool takes old output for older than every source.
 
-        What `is_made_here`, as CMake's cache is, may name the work tree, and must name the copy.
+        What `is_made_here`, as a build's cache is, may name the work tree, and must name the copy.
         """
         copied_bytes = copied_files = 0
         for size, path, status in sorted(self._statuses(paths)):

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from validate_core.change.diff import Change
 from validate_core.errors import CheckError
-from validate_core.execute.prebuilt import prebuilt_tests
 from validate_core.host.interfaces import Runner
+from validate_core.host.language_lookup import all_languages
 from validate_core.jobs.job import Job
+from validate_core.plan.projects import Projects
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
 from validate_core.records.result import Result
@@ -32,7 +33,7 @@ def outputs_for(
     runs = suite_runs(job.check, job.settings.tree, runners)
     suffixes = {suffix for run in runs if run.language for suffix in run.language.suffixes}
     is_open = any(run.language is None for run in runs)
-    outputs = list(prebuilt_tests(job, changed)) if runs else []
+    outputs = list(_prebuilt_outputs(job, changed)) if runs else []
     for runner in runners.values():
         if is_open or suffixes.intersection(runner.suffixes):
             try:
@@ -41,6 +42,18 @@ def outputs_for(
                 # Safe: it has no environment to look in, so its tests can't run either.
                 continue
     return outputs
+
+
+def _prebuilt_outputs(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
+    """Yield the compiled tests that a declared command starts without building them."""
+    if not job.check.command or job.check.needs:
+        return
+    for language in all_languages():
+        edited = sorted(path for path in changed if path.endswith(language.suffixes))
+        if language.is_native and edited:
+            projects = Projects(job.settings.tree, language)
+            sources = tuple(path for path in edited if not projects.is_aside(path))
+            yield from language.prebuilt_outputs(job, sources)
 
 
 def is_missing(output: BuildOutput, root: Path) -> bool:

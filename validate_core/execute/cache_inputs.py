@@ -5,11 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 
-from validate_core.change.tree import Tree, matcher
+from validate_core.change.tree import Tree
 from validate_core.plan.blast_radius import foreign_folders
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
 from validate_core.records.run import Plan
+from validate_core.toolkit.globs import matcher
 
 PathTest = Callable[[str], bool]
 

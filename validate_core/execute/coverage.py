@@ -41,13 +41,13 @@ def _emptied_if_inert(file: FileCoverage, change: Change) -> FileCoverage:
 
 
 def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> Iterator[FileCoverage]:
+    from validate_core.change.code.edit import syntax_family
     from validate_core.change.code.novelty import novelty_of
-    from validate_core.change.code.parsed import language_of
 
     reported = {file.path for file in files}
-    languages = set(map(language_of, reported)) - {""}
+    languages = set(map(syntax_family, reported)) - {""}
     for path in (file.path for file in change.files if file.status != "deleted"):
-        if path in reported or language_of(path) not in languages or not is_within(path, cwd):
+        if path in reported or syntax_family(path) not in languages or not is_within(path, cwd):
             continue
         is_product = not (change.tree.is_test(path) or _NOT_PRODUCT.search(path))
         if is_product and (edit := novelty_of(change).edit(path)):

@@ -15,8 +15,8 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.cache_keys import CacheKey
 from validate_core.execute.context import RunContext
 from validate_core.execute.status import to_result
+from validate_core.host.language_lookup import all_languages, language_affected_by
 from validate_core.jobs.settings import RunSettings
-from validate_core.plan.languages import language_of
 from validate_core.plan.suite_runs import suite_runs
 from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check
@@ -88,14 +88,19 @@ class Rebuild:
         """The bundles that a server's tests may read, where the copy has the same sources."""
         tree = self._settings.tree
         runs = suite_runs(self._check, tree, self._context.session.host.runners)
-        if not runs or any(run.language in (language_of("a.js"), None) for run in runs):
-            return []
         own = {run.language for run in runs}
-        edited = [path for path in differing if language_of(path) not in own]
-        known = {path for output in found for path in output.paths}
-        folders = map(folder_of, tree.named("package.json"))
-        same = (each for each in folders if not any(is_within(path, each) for path in edited))
-        return sorted({join_path(folder, "dist") for folder in same} - known)
+        if not runs or None in own:
+            return []
+        edited = [path for path in differing if language_affected_by(path) not in own]
+        bundles = set()
+        for language in all_languages():
+            layout = language.layout
+            if language in own or not (layout.bundle_folder and layout.manifests):
+                continue
+            for folder in map(folder_of, tree.named(layout.manifests[0])):
+                if not any(is_within(path, folder) for path in edited):
+                    bundles.add(join_path(folder, layout.bundle_folder))
+        return sorted(bundles - {path for output in found for path in output.paths})
 
     def _bring(self, paths: Sequence[str]) -> None:
         """A copy is made without the usual build folders."""

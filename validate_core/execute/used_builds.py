@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
 import os
-import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 
-from validate_core.change.tree import Tree, folder_of, is_within, join_path
-from validate_core.execute.prebuilt import is_compiled
+from validate_core.change.tree import Tree, folder_of, join_path
+from validate_core.host.language_lookup import (
+    all_languages,
+    any_of,
+    any_word,
+    combined_pattern,
+    dependency_folders,
+    language_of,
+)
 from validate_core.jobs.settings import RunSettings
-from validate_core.plan.languages import C
 from validate_core.plan.recipes import Call, calls_of, prerequisites
 from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check
-
-#: Installed packages, and local settings, which a rule may copy once from an example.
-_NOT_BUILT = re.compile(r"(^|/)((\.?venv[^/]*|\.git|node_modules|site-packages)/|\.[^/]*$)|\.env$")
+from validate_core.toolkit.programs import is_native
 
 
 def used_builds(
@@ -29,7 +32,7 @@ def used_builds(
     used = {path.removeprefix(f"{root}/") for path in read}
     used.update(_programs(calls_of(check.command or "", check.cwd, tree)))
     for path in sorted(used):
-        is_ignored = not (path.startswith(("/", "..")) or path in tree or _NOT_BUILT.search(path))
+        is_ignored = not (path.startswith(("/", "..")) or path in tree or _not_built().search(path))
         if is_ignored and (root / path).is_file():
             needed, by_hand = _make_rule(path, tree)
             sources = {*needed.intersection(changed), *_compiled_in(path, changed, settings)}
@@ -58,30 +61,33 @@ def _make_rule(path: str, tree: Tree) -> tuple[set[str], str]:
 
 
 def _compiled_in(path: str, changed: Sequence[str], settings: RunSettings) -> list[str]:
-    """A program names its sources in its symbols; Cargo lists them in a file beside it."""
+    """Return the changed sources that a program names, in a `.d` file or in its symbols."""
     program = settings.root / path
-    sources = [each for each in changed if each.endswith((*C.suffixes, ".go", ".rs"))]
-    if not sources or not is_compiled(program):
+    sources = {}
+    for source in changed:
+        language = language_of(source)
+        if language and language.is_native:
+            sources[source] = language
+    if not sources or not is_native(program):
         return []
     if (listing := program.with_suffix(".d")).is_file():
-        listed = listing.read_text(errors="replace").split()
-        if named := [each for each in sources if {each, str(settings.root / each)} & set(listed)]:
+        listed = set(listing.read_text(errors="replace").split())
+        if named := [each for each in sources if {each, str(settings.root / each)} & listed]:
             return named
     content = program.read_bytes()
-    return [each for each in sources if any(n in content for n in _spellings(each, settings))]
+    compiled = []
+    for source, language in sources.items():
+        markers = itertools.chain(
+            [str(settings.root / source)], language.binary_markers(settings.tree, source)
+        )
+        if any(os.fsencode(marker) in content for marker in markers):
+            compiled.append(source)
+    return compiled
 
 
-def _spellings(source: str, settings: RunSettings) -> Iterator[bytes]:
-    tree, name = settings.tree, Path(source).name
-    yield os.fsencode(settings.root / source)
-    if source.endswith(".go"):
-        for manifest in tree.named("go.mod"):
-            stated = re.search(r"^module\s+(\S+)", tree.read_source(manifest), re.MULTILINE)
-            if stated and is_within(source, home := folder_of(manifest)):
-                yield os.fsencode(f"{stated[1]}/{os.path.relpath(source, home)}")
-    elif source.endswith(C.suffixes):
-        yield os.fsencode(f"\0{name}\0")
-        # Without debugging data, a header shows only through the files that include it.
-        for other in tree.under(".", *C.suffixes) if ".h" in name else ():
-            if re.search(rf'include *["<](.*/)?{re.escape(name)}', tree.read_source(other)):
-                yield os.fsencode(f"\0{Path(other).name}\0")
+@combined_pattern
+def _not_built() -> str:
+    """Match installed packages, and local settings, which a rule may copy once from an example."""
+    environments = any_of(language.layout.environment_folder for language in all_languages())
+    folders = rf"{environments}|\.git|{any_word(dependency_folders())}"
+    return rf"(^|/)(({folders})/|\.[^/]*$)|\.env$"

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from validate_core.host.languages import NEVER
 from validate_core.host.registry import Host, installed, installed_languages
 
 if TYPE_CHECKING:
@@ -25,6 +27,42 @@ def language_affected_by(path: str) -> Language | None:
     return _by_build_file(installed()).get(path.rpartition("/")[2]) or language_of(path)
 
 
+def all_languages() -> Sequence[Language]:
+    """Return the installed languages, by their `order`."""
+    return _in_order(installed())
+
+
+def dependency_folders() -> list[str]:
+    """Return the names of the folders in which any language installs packages."""
+    return [name for language in all_languages() for name in language.layout.dependency_folders]
+
+
+def cache_folders() -> list[str]:
+    """Return the names of the cache folders that any language leaves beside its sources."""
+    return [name for language in all_languages() for name in language.layout.cache_folders]
+
+
+def package_markers() -> list[str]:
+    """Return the names of the files that make a folder an importable package."""
+    markers = (language.layout.package_marker for language in all_languages())
+    return [name for name in markers if name]
+
+
+def any_of(patterns: Iterable[str]) -> str:
+    """Return a regular expression that matches where one of `patterns` does."""
+    return "|".join(f"(?:{pattern})" for pattern in patterns if pattern != NEVER) or NEVER
+
+
+def any_word(words: Iterable[str]) -> str:
+    """Return a regular expression that matches one of `words`."""
+    return any_of(map(re.escape, words))
+
+
+def combined_pattern(build: Callable[[], str]) -> Callable[[], re.Pattern[str]]:
+    """Decorate a function that joins the languages' patterns, to compile its result once."""
+    return functools.cache(lambda: re.compile(build()))
+
+
 def project_environments(job: Job, folder: str) -> list[Environment]:
     """Return each language's environment for the project in `folder`."""
     return [language.environment(job, folder) for language in installed_languages().values()]
@@ -39,8 +77,13 @@ def project_variables(job: Job, folder: str) -> dict[str, str | None]:
 
 
 @functools.lru_cache(maxsize=1)
+def _in_order(host: Host) -> Sequence[Language]:
+    return sorted(host.languages.values(), key=lambda language: language.order)
+
+
+@functools.lru_cache(maxsize=1)
 def _by_suffix(host: Host) -> Mapping[str, Language]:
-    """Of two that claim a suffix, one with a grammar for it wins, and a fallback loses."""
+    """Map suffixes to languages. One with a grammar for a suffix wins, and a fallback loses."""
     languages = sorted(host.languages.values(), key=lambda language: not language.is_fallback)
     found = {suffix: language for language in languages for suffix in language.suffixes}
     return found | {suffix: language for language in languages for suffix in language.grammars}
@@ -48,4 +91,4 @@ def _by_suffix(host: Host) -> Mapping[str, Language]:
 
 @functools.lru_cache(maxsize=1)
 def _by_build_file(host: Host) -> Mapping[str, Language]:
-    return {name: each for each in host.languages.values() for name in each.build_files}
+    return {name: each for each in host.languages.values() for name in each.layout.build_files}

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from validate_core.change.tree import Tree, folder_of, is_within, join_path
+from validate_core.host.language_lookup import all_languages, language_affected_by
+from validate_core.host.languages import Language
 from validate_core.judge.suite_logs import SuiteLog
-from validate_core.plan.embeds import embedder
-from validate_core.plan.languages import LANGUAGES, C, Language, language_of
 from validate_core.plan.projects import Projects
 from validate_core.plan.recipes import ANYWHERE
 from validate_core.plan.suite_runs import SuiteRun, suite_runs
@@ -37,7 +37,7 @@ class _Suite:
 
     def parts(self) -> Iterator[_Suite]:
         """The parts that a check must each reach."""
-        if not self.projects.language.tests_by_folder:
+        if not self.projects.language.test_files.by_folder:
             yield self
             return
         beside = _by_folder(self.tests)
@@ -74,7 +74,7 @@ class _Accounts:
     def suites(self) -> list[_Suite]:
         found: dict[tuple[str, str], _Suite] = {}
         for path in sorted(self._change.paths.union(self._session.workspace.claimed())):
-            if suite := self._suite_of(path) or self._suite_of(embedder(path, self._change.tree)):
+            if suite := self._suite_of(path) or self._embedding_suite(path):
                 key = (suite.projects.language.name, suite.folder)
                 found.setdefault(key, suite).changed.append(path)
         return list(found.values())
@@ -90,11 +90,11 @@ class _Accounts:
         run_in = {test.place.path for test in tests if test.place and test.outcome != "skipped"}
         if not run_in.isdisjoint(suite.tests) or any(_lies_in(suite, path) for path in run_in):
             return True
-        if language is C and _is_driven(suite, run_in, tree):
+        if language.is_extension_language and _is_driven(suite, run_in, tree):
             return True
         if result and result.status == "pass" and places and all(path in tree for path in places):
             # Its report names every test's file, and that outweighs what its command suggests.
-            told = {language_of(path) for path in places}
+            told = {language_affected_by(path) for path in places}
             if None not in told:
                 is_own = not check.declared_at and check.cwd == suite.folder
                 runs = [r for r in runs if r.language and (is_own or r.language not in told)]
@@ -120,17 +120,17 @@ class _Accounts:
             runs = suite_runs(check, tree, self._session.host.runners, idle)
             if not _any_reaches(runs, suite):
                 return next(iter(idle.values()))
-        if language.tests_by_folder:
+        if language.test_files.by_folder:
             return log.failure(language) or log.empty_package(suite.tests, suite.projects, tree)
         return log.failure(language) or log.empty_run(language)
 
     def _suite_of(self, path: str) -> _Suite | None:
-        language = language_of(path)
+        language = language_affected_by(path)
         if language is None:
             return None
         if path not in self._change.tree and self._went_with_its_project(path, language):
             return None
-        for projects in self._hosts(path) if language is C else [self._now(language)]:
+        for projects in self._hosts(path, language):
             if projects.is_aside(path):
                 return None
             # A part with no tests of its own is tested, if at all, by the project around it.
@@ -140,11 +140,21 @@ class _Accounts:
                     return _Suite(projects, folder, tests) if tests else None
         return None
 
-    def _hosts(self, path: str) -> list[Projects]:
-        """C is also compiled into the projects of other languages. The nearest comes first."""
-        hosts = [each for each in map(self._now, LANGUAGES) if each.home(path) in each.folders]
-        hosts.sort(key=lambda each: (-len(each.home(path)), each.language is not C))
-        return [*hosts, self._now(C)]
+    def _embedding_suite(self, path: str) -> _Suite | None:
+        """Return the suite of the source file that has the data file at `path` compiled in."""
+        for language in all_languages():
+            if source := language.embedding_source(self._change.tree, path):
+                return self._suite_of(source)
+        return None
+
+    def _hosts(self, path: str, language: Language) -> list[Projects]:
+        """Return the projects of each language that may compile the file, the nearest first."""
+        if not language.is_extension_language:
+            return [self._now(language)]
+        candidates = map(self._now, all_languages())
+        hosts = [each for each in candidates if each.home(path) in each.folders]
+        hosts.sort(key=lambda each: (-len(each.home(path)), each.language is not language))
+        return [*hosts, self._now(language)]
 
     def _went_with_its_project(self, path: str, language: Language) -> bool:
         before, now = self._before(language), self._now(language)
@@ -189,7 +199,7 @@ def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
 
 def _lies_in(suite: _Suite, path: str) -> bool:
     projects = suite.projects
-    return language_of(path) is projects.language and projects.home(path) == suite.folder
+    return language_affected_by(path) is projects.language and projects.home(path) == suite.folder
 
 
 def _is_driven(suite: _Suite, drivers: Iterable[str], tree: Tree) -> bool:
@@ -208,7 +218,7 @@ def _reaches(run: SuiteRun, suite: _Suite) -> bool:
     if run.folder == ANYWHERE:
         return True
     projects = suite.projects
-    manifests = projects.language.manifests
+    manifests = projects.language.layout.manifests
     named = [folder_of(p) if p.endswith(manifests) else p for p in run.paths]
     # A path with no tests in it is a setting, or a script, and doesn't choose what runs.
     chosen = [p for p in named if projects.holds_tests(p) or any(projects.tests_under(p))]
@@ -219,7 +229,7 @@ def _reaches(run: SuiteRun, suite: _Suite) -> bool:
             if is_within(test, target) and (descends or projects.home(test) == start):
                 return True
         # Most tools find their project from any folder in it.
-        finds_project = not (chosen or projects.language.tests_by_folder)
+        finds_project = not (chosen or projects.language.test_files.by_folder)
         if finds_project and start == suite.folder and start in projects.folders:
             return True
     return False
@@ -229,15 +239,15 @@ def _finding(suite: _Suite, session: Session) -> Finding:
     tree, language = session.change.tree, suite.projects.language
     verb = "passed" if suite.belied else "ran"
     lines = [
-        f"{_listed(suite.changed)} changed, but no check {verb} the {language.name} tests"
+        f"{_listed(suite.changed)} changed, but no check {verb} the {language.title} tests"
         + ("" if suite.folder == "." else f" of {suite.folder}"),
         f"they {'are' if suite.tests[0] in tree else 'were'} in {_listed(suite.tests)}",
         *(f"`{check}` exited 0, but its log says: {line}" for check, line in suite.belied.items()),
     ]
-    name = re.sub(r"\W+", "-", language.name.lower()).strip("-")
+    name = re.sub(r"\W+", "-", language.title.lower()).strip("-")
     keys = [f"check_id: {check_id_for(f'{name}-tests', suite.folder)}", "class: tests"]
     keys += [f"cwd: {json.dumps(suite.folder)}"] if suite.folder != "." else []
-    keys.append(f"command: {language.command}")
+    keys.append(f"command: {language.commands.test}")
     declare = "Declare the check that runs them in validate.yaml, such as:\nchecks:\n  - "
     declare += "\n    ".join(keys)
     content = [(path, tree.entries.get(path)) for path in suite.changed]
@@ -246,7 +256,7 @@ def _finding(suite: _Suite, session: Session) -> Finding:
         id="plan",
         citation="\n".join(lines),
         location=next((path for path in suite.changed if path in tree), suite.changed[0]),
-        fingerprint=fingerprint("tests-not-run", language.name, suite.folder, content),
+        fingerprint=fingerprint("tests-not-run", language.title, suite.folder, content),
         advice="Make that command run them, and fail when they do." if suite.belied else declare,
         # Safe: with --manifest the caller chose the checks, and `validate status` says so.
         blocks=not session.request.manifest,

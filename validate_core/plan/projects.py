@@ -6,13 +6,14 @@ import functools
 import re
 from collections.abc import Iterator
 
+from validate_core.change.roles import is_vendored
 from validate_core.change.tree import Tree, folder_of, join_path
-from validate_core.plan.languages import Language
+from validate_core.host.languages import Language
 
-#: At any depth, these hold no code of the project's own.
+#: Hidden folders, templates and test data, at any depth, hold no code of the project's own.
 _FOREIGN = re.compile(
-    r"(^|/)(\.[^/]+|[^/]*\{\{[^/]*|_?vendor(ed)?|(third|3rd)[_-]?party|node_modules|site-packages"
-    r"|bower_components|(_+|test[_-]?)fixtures?_*|test[_-]?(data|assets)|src/(it|test/resources))/",
+    r"(^|/)(\.[^/]+|[^/]*\{\{[^/]*|(_+|test[_-]?)fixtures?_*|test[_-]?(data|assets)"
+    r"|src/(it|test/resources))/",
     re.IGNORECASE,
 )
 _FIXTURES = re.compile(r"fixtures?", re.IGNORECASE)
@@ -39,15 +40,8 @@ class Projects:
     def __init__(self, tree: Tree, language: Language) -> None:
         self._tree = tree
         self.language = language
-        manifests = tree.named(*language.manifests) if language.manifests else ()
-        #: The folders that have a manifest. A package's `setup.py` is just a module.
-        self.folders = {
-            folder_of(path)
-            for path in manifests
-            if not (path.endswith(".py") and join_path(folder_of(path), "__init__.py") in tree)
-        }
-        weak = tree.named(*language.weak_manifests) if language.weak_manifests else ()
-        self.folders.update(filter(self._stands_alone, set(map(folder_of, weak))))
+        #: The folders that are projects.
+        self.folders = set(self._find_folders())
         self._imports = functools.cache(self._imported_names)
         self._holds_tests = functools.cache(self._read)
 
@@ -75,41 +69,57 @@ class Projects:
         return filter(self.holds_tests, self._tree.under(folder, *self.language.suffixes))
 
     def holds_tests(self, path: str) -> bool:
-        return bool(re.search(self.language.test_path, path)) and self._holds_tests(path)
+        return bool(re.search(self.language.test_files.path, path)) and self._holds_tests(path)
 
     def is_workspace(self, folder: str) -> bool:
-        """Whether the test command, run in `folder`, also tests the projects inside it."""
-        language = self.language
-        if not language.workspace or join_path(folder, "go.work") in self._tree:
-            return True
-        settings = self._tree.read_source(join_path(folder, language.manifests[0]))
-        return bool(re.search(language.workspace, settings, re.MULTILINE))
+        """Return whether the test command, run in `folder`, also tests the projects inside it."""
+        return self.language.is_workspace(self._tree, folder)
 
-    def _stands_alone(self, folder: str) -> bool:
+    def _find_folders(self) -> Iterator[str]:
+        layout = self.language.layout
+        if layout.manifests:
+            for path in self._tree.named(*layout.manifests):
+                # Inside a package, a source file with a manifest's name is just a module.
+                is_source = path.endswith(self.language.suffixes)
+                if not (is_source and self._is_package(folder_of(path))):
+                    yield folder_of(path)
+        if layout.weak_manifests:
+            folders = set(map(folder_of, self._tree.named(*layout.weak_manifests)))
+            yield from filter(self._has_code_and_tests, folders)
+
+    def _is_package(self, folder: str) -> bool:
+        marker = self.language.layout.package_marker
+        return bool(marker) and join_path(folder, marker) in self._tree
+
+    def _has_code_and_tests(self, folder: str) -> bool:
         tree = self._tree
-        if folder == "." or join_path(folder, "__init__.py") in tree:
+        if folder == "." or self._is_package(folder):
             return False
         paths = tree.under(folder, *self.language.suffixes)
         tests = [path for path in paths if tree.is_test(path)]
-        has_test = re.compile(self.language.test_text, re.MULTILINE).search
+        has_test = re.compile(self.language.test_files.source, re.MULTILINE).search
         return len(tests) < len(paths) and any(has_test(tree.read_source(path)) for path in tests)
 
     def _is_foreign(self, path: str) -> bool:
         """Whether it is vendored or test data, or its whole project is an example or a fixture."""
+        if is_vendored(path) or _FOREIGN.search(path):
+            return True
         outer = self.home(path).split("/")
         is_in_tests = any(name in _TEST_FOLDERS for name in outer[:-1])
-        return bool(_FOREIGN.search(path) or is_in_tests or _fixtures(outer) or _beside(outer))
+        return bool(is_in_tests or _fixtures(outer) or _beside(outer))
 
     def _aside_folder(self, path: str) -> str | None:
         """The folder of its project whose name suggests that it is no product code."""
         home = self.home(path)
         inner = path.removeprefix(f"{home}/").split("/")[:-1]
         name = _fixtures(inner) or _beside(inner[:1] if home in self.folders else inner)
-        if name and self.language.tests_by_folder and home in self.folders and name[0] != "_":
-            # `go test ./...` runs a package's tests, whatever the package is called.
+        test_files = self.language.test_files
+        if name and test_files.by_folder and home in self.folders and name[0] != "_":
+            # The test command runs a folder's tests, whatever the folder is called.
             folder = folder_of(path)
-            tests = self._tree.under(folder, "_test.go")
-            return None if folder in map(folder_of, tests) else name
+            for other in self._tree.under(folder, *self.language.suffixes):
+                if folder_of(other) == folder and re.search(test_files.path, other):
+                    return None
         return name
 
     def _imported_names(self, home: str) -> set[str]:
@@ -125,15 +135,15 @@ class Projects:
         if self._is_foreign(path) or self._aside_folder(path):
             return False
         language, text, home = self.language, self._tree.read_source(path), self.home(path)
-        is_named = bool(re.search(language.test_path, path.rpartition("/")[2]))
+        is_named = bool(re.search(language.test_files.path, path.rpartition("/")[2]))
         is_input = not is_named and bool(_TEST_DATA.search(path))
-        if re.search(language.test_text, text, re.MULTILINE):
+        if re.search(language.test_files.source, text, re.MULTILINE):
             return home in self.folders or not is_input
         if is_input or not _USUAL_PLACE.match(path.removeprefix(f"{home}/")):
             return False
         # With no project of its language, a script that only throws may be for any other tool.
         is_likely = is_named or home in self.folders or "assert" in text
-        return is_likely and bool(re.search(language.plain_test_text, text, re.MULTILINE))
+        return is_likely and bool(re.search(language.test_files.script, text, re.MULTILINE))
 
 
 def _fixtures(folders: list[str]) -> str | None:

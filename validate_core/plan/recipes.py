@@ -1,17 +1,18 @@
 """A declared command as the plain commands that it comes to, through scripts and task runners.
 
-This is a light reading, which only has to show which programs are started, and where.
+This only has to show which programs start, and where. It doesn't use the toolkit's shell parser,
+because it also reads Makefile recipes and argument lists, and looks for commands inside quotes.
 """
 
 from __future__ import annotations
 
 import functools
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.change.tree import Tree, folder_of, is_within, join_path
+from validate_core.change.tree import Tree, join_path
+from validate_core.host.language_lookup import all_languages
 
 #: The folder of a command that runs where we can't tell, as in a loop over folders.
 ANYWHERE = "*"
@@ -20,8 +21,6 @@ _NOISE = re.compile(r"""["'(){}\[\],]""")
 _PREFIX = re.compile(r"\w+=.*|if|then|else|do|!|exec|env|time|sudo|command|[@+-]+")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
 _RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile")}
-_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_ACROSS = re.compile(r"-ws?|-r|-F|--(workspaces?|recursive|filter)(=.*)?|workspaces?")
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
 _RULE = re.compile(r"^@?([\w./%-][^:=\n]*?)::?(?!=)([^;\n]*)((?:;.*)?(?:\n(?:[ \t#].*)?$)*)", re.M)
 _VARIABLE = re.compile(r"^(\w+)\s*[:?]?=[ \t]*(.*)", re.MULTILINE)
@@ -99,11 +98,11 @@ class _Reader:
         elif program in _RULE_FILES:
             paths = (join_path(folder, name) for name in _RULE_FILES[program])
             yield from _recipes("\n".join(map(self._tree.read_source, paths)), operands)
-        elif program in _MANAGERS and not any(map(_ACROSS.fullmatch, words)):
-            yield from self._package_scripts(operands, folder)
+        elif (scripts := self._task_scripts(words, folder)) is not None:
+            yield from scripts
         elif program in _SHELLS and any(re.fullmatch(r"-\w*c", word) for word in words):
             yield " ".join(operands)
-        elif program in _SHELLS or "/" in words[0] or re.match(r"python|node$|ruby$", program):
+        elif program in _SHELLS or "/" in words[0] or _is_traced_interpreter(program):
             for word in (words[0], *operands[:1]):
                 yield self._script(join_path(folder, word))
 
@@ -116,17 +115,16 @@ class _Reader:
         starts = re.findall(r"\b(?:run|call|check_\w+|system|exec\w*|spawn\w*)\(([^)]*)", text)
         return "\n".join(start.replace("\n", " ") for start in starts)
 
-    def _package_scripts(self, operands: Sequence[str], folder: str) -> Iterator[str]:
-        name = next((word for word in operands if word not in ("run", "run-script")), "")
-        name = "test" if name == "t" else name
-        holders = map(folder_of, self._tree.named("package.json"))
-        home = max((each for each in holders if is_within(folder, each)), key=len, default=".")
-        try:
-            scripts = json.loads(self._tree.read_source(join_path(home, "package.json")))["scripts"]
-            yield from (str(scripts.get(f"{hook}{name}", "")) for hook in ("pre", "", "post"))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            # Safe: a script that can't be read shows no test command, so it accounts for nothing.
-            return
+    def _task_scripts(self, words: Sequence[str], folder: str) -> Sequence[str] | None:
+        for language in all_languages():
+            scripts = language.task_scripts(self._tree, folder, words)
+            if scripts is not None:
+                return scripts
+        return None
+
+
+def _is_traced_interpreter(program: str) -> bool:
+    return any(re.fullmatch(each.commands.traced_interpreters, program) for each in all_languages())
 
 
 def prerequisites(makefile: str, target: str) -> set[str]:

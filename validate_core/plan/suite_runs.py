@@ -8,26 +8,26 @@ from dataclasses import dataclass, replace
 
 from validate_core.change.tree import Tree, join_path
 from validate_core.host.interfaces import Runner
-from validate_core.plan.languages import LANGUAGES, Language, language_of
+from validate_core.host.language_lookup import (
+    all_languages,
+    any_of,
+    combined_pattern,
+    language_affected_by,
+    language_of,
+)
+from validate_core.host.languages import Language
 from validate_core.plan.recipes import ANYWHERE, Call, calls_of
 from validate_core.records.check import Check
 
 TEST_CLASSES = ("tests", "coverage")
-#: These run no tests, whatever their arguments are called.
-_IDLE = re.compile(
+#: These run no tests, whatever their arguments are called. The languages add their own.
+_OTHER_PROGRAMS = (
     r"echo|printf|test|true|:|exit|set|export|for|which|type|ls|cat|grep|rg|find|rm|mkdir|cp|mv"
-    r"|touch|git|pip3?|ruff|black|flake8|mypy|pylint|eslint|prettier|tsc|gofmt|\w*lint\w*"
-    r"|shellcheck|cc|gcc|g\+\+|clang.*|javac|rustc"
+    r"|touch|git|\w*lint\w*"
 )
-_RUNS_NONE = re.compile(
-    r" (--no-run|--collect-only|--co|--list|--listTests|--version|--help|--dry-run|-DskipTests"
-    r"|-D(skipTests|maven\.test\.skip)=true|-x test|--exclude-task test)( |$)|\bgo test\b.* -c\b"
-    r"|\b(pip|uv|poetry|npm|pnpm|yarn|go|cargo|gem|apt-get) (install|add|get|i)\b"
-    r"|\b(go (vet|build|fmt)|cargo (clippy|fmt|check|build))\b"
-    r"|\b(tox|nox) -[es] ?(lint|docs?|fmt|format|style|typ\w+|mypy|flake8|ruff)$"
-)
+_RUNS_NO_TESTS = r" (--list|--version|--help|--dry-run)( |$)|\bapt-get (install|add|get|i)\b"
 _SAYS_TESTS = re.compile(r"(.*[-_:/+.]|run|unit)?(tests?|specs?)([-_:./].*)?", re.IGNORECASE)
-_TASK_RUNNERS = ("make", "gmake", "just", "task", "npm", "pnpm", "yarn", "bun", "rake", "invoke")
+_TASK_RUNNERS = ("make", "gmake", "just", "task")
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,9 @@ def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
             continue
         text = " ".join(call.words)
         languages: list[Language | None] = [
-            language for language in LANGUAGES if re.search(language.starts_tests, text)
+            language
+            for language in all_languages()
+            if re.search(language.commands.runs_tests, text)
         ]
         if not languages and _says_tests(call, tree):
             languages = [_interpreted(call)]
@@ -97,20 +99,20 @@ def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
 
 def _is_idle(call: Call) -> bool:
     is_script = "/" in call.words[0] and "bin/" not in call.words[0]
-    if _IDLE.fullmatch(call.program) and not is_script:
+    if _other_programs().fullmatch(call.program) and not is_script:
         return True
-    if call.program in _TASK_RUNNERS and call.inner:
+    if _is_task_runner(call.program) and call.inner:
         return all(map(_is_idle, call.inner))
-    return bool(_RUNS_NONE.search(" ".join(call.words)))
+    return bool(_runs_no_tests().search(" ".join(call.words)))
 
 
 def _says_tests(call: Call, tree: Tree) -> bool:
     """By its program, its script or its task. To any other tool, `tests` is just a folder."""
     if _SAYS_TESTS.fullmatch(call.program) or call.words[:2] == ("make", "check"):
         return True
-    takes_task = call.program in _TASK_RUNNERS
+    takes_task = _is_task_runner(call.program)
     is_interpreter = call.program in ("sh", "bash") or _interpreted(call)
-    runs_script = is_interpreter and "-m" not in call.words and call.program != "npx"
+    runs_script = is_interpreter and "-m" not in call.words and not _managed_language(call)
     for word in call.words[1:]:
         path = join_path(call.folder, word)
         is_operand = ("/" in word and word[:2] != "//") or path in tree or tree.under(path)
@@ -122,18 +124,32 @@ def _says_tests(call: Call, tree: Tree) -> bool:
 
 def _interpreted(call: Call) -> Language | None:
     """The language of the script that it runs."""
-    if call.program in ("npm", "pnpm", "yarn", "npx"):
-        return language_of("a.js")
-    for language in LANGUAGES:
-        if re.fullmatch(language.interpreters, call.program):
+    if language := _managed_language(call):
+        return language
+    for language in all_languages():
+        if re.fullmatch(language.commands.interpreters, call.program):
             return language
     return _written_in(call.program)
 
 
+def _managed_language(call: Call) -> Language | None:
+    """Return the language whose package manager the call starts."""
+    for language in all_languages():
+        if call.program in language.commands.package_managers:
+            return language
+    return None
+
+
+def _is_task_runner(program: str) -> bool:
+    if program in _TASK_RUNNERS:
+        return True
+    return any(program in language.commands.task_runners for language in all_languages())
+
+
 def _written_in(script: str) -> Language | None:
     """None for a shell script, which may start anything."""
-    language = language_of(script)
-    return language if language and language.manifests else None
+    language = language_affected_by(script)
+    return language if language and language.layout.manifests else None
 
 
 def _named(call: Call, tree: Tree) -> tuple[str, ...]:
@@ -141,12 +157,17 @@ def _named(call: Call, tree: Tree) -> tuple[str, ...]:
         return ()
     spelled = (re.sub(r"^--[\w-]+=|::.*|/?\.\.\.$|/[^/]*\*.*", "", w) for w in call.words[1:])
     paths = (join_path(call.folder, word) for word in spelled if word not in ("test", ""))
-    return (*(path for path in paths if path in tree or tree.under(path)), *_crates(call, tree))
+    named = [path for path in paths if path in tree or tree.under(path)]
+    for language in all_languages():
+        named += language.selected_paths(tree, call.words)
+    return tuple(named)
 
 
-def _crates(call: Call, tree: Tree) -> Iterator[str]:
-    """Cargo chooses a workspace's members by name."""
-    names = re.findall(r" (?:-p|--package)[ =]([\w-]+)", " ".join(call.words))
-    for path in tree.named("Cargo.toml") if names and call.program == "cargo" else ():
-        stated = re.search(r'^name *= *"(.*)"', tree.read_source(path), re.MULTILINE)
-        yield from [path] if stated and stated[1] in names else []
+@combined_pattern
+def _other_programs() -> str:
+    return any_of([_OTHER_PROGRAMS, *(each.commands.other_programs for each in all_languages())])
+
+
+@combined_pattern
+def _runs_no_tests() -> str:
+    return any_of([_RUNS_NO_TESTS, *(each.commands.runs_no_tests for each in all_languages())])

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from validate_core.change.tree import matcher
 from validate_core.host.interfaces import Runner
 from validate_core.reads.ignored import MOST_FILES, PathTest, Stamp
 from validate_core.reads.names import is_code, is_log
@@ -15,6 +14,7 @@ from validate_core.reads.sources import Sources, Unseen
 from validate_core.reads.trace import Trace
 from validate_core.reads.world import GIT, World, digest, question, status_of
 from validate_core.records.check import Check
+from validate_core.toolkit.globs import matcher
 
 
 @dataclass(frozen=True)

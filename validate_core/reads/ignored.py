@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from validate_core.change.snapshot import Snapshot
-from validate_core.change.tree import matcher
 from validate_core.host.interfaces import Runner
+from validate_core.host.language_lookup import all_languages
 from validate_core.reads.names import is_litter
+from validate_core.toolkit.globs import matcher
 
 MOST_FILES = 20_000
 _LINK = "120000"
@@ -82,6 +83,10 @@ class IgnoredFiles:
         return matcher(p for p in patterns if p.startswith("/") and "/." not in p)
 
     @functools.cached_property
+    def _environment_markers(self) -> set[str]:
+        return {language.layout.environment_marker for language in all_languages()} - {""}
+
+    @functools.cached_property
     def _links(self) -> list[str]:
         entries = self._snapshot.tree.entries
         return [path for path, entry in entries.items() if entry.startswith(_LINK)]
@@ -122,7 +127,7 @@ class IgnoredFiles:
         full = self._root / folder
         if self._snapshot.own.owns(f"{folder}/") or self._is_cache(f"{folder}/"):
             return False
-        if (full / "pyvenv.cfg").exists():
+        if any((full / marker).exists() for marker in self._environment_markers):
             return False
         if full.is_symlink() and self._root.is_relative_to(full.resolve()):
             return False

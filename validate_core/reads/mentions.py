@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from validate_core.host.language_lookup import all_languages
 from validate_core.reads.names import is_log
 
 _UPWARDS = re.compile(r"\.\./(?:\.\./)*[\w@+.-][\w@+./-]*")
@@ -19,11 +20,6 @@ _CAPITALS = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _ASKS_GIT = re.compile(
     r"""git(?:(?<=["']git)["']|(?<![\w.]git) +(?:-\S+ +(?:\S+ +)?)?(?:describe|rev-parse|rev-list"""
     r"|log|tag|branch|status|diff|show|ls-files|for-each-ref|symbolic-ref|merge-base|grep)\b)"
-)
-# These take a version from git without starting it.
-_GIT_LIBRARIES = (
-    *("jgit", "grgit", "git-commit-id", "git-version", "axion-release", "go-git"),
-    *("LibGit2Sharp", "MinVer", "GitVersion"),
 )
 
 
@@ -43,7 +39,8 @@ def capitals_in(text: str) -> frozenset[str]:
 
 
 def mentions_in(text: str) -> Mentions:
-    asks_git = bool(_ASKS_GIT.search(text)) or any(name in text for name in _GIT_LIBRARIES)
+    libraries = (name for language in all_languages() for name in language.layout.git_libraries)
+    asks_git = bool(_ASKS_GIT.search(text)) or any(name in text for name in libraries)
     # What a shell writes to is no input.
     read = _REDIRECTION.sub("", _SPELLED_UPWARDS.sub("../", text))
     paths = {*_UPWARDS.findall(read), *_ABSOLUTE.findall(read)}

@@ -1,32 +1,66 @@
-"""What a file's name says of it, where nothing was observed."""
+"""What a file's name says about it, for checks whose reads were not observed."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-#: What editors and Python leave beside a file.
-is_litter = re.compile(
-    r"(^|/)(\.DS_Store|\.#[^/]*|#[^/]*#|[^/]*~|\.[^/]*\.sw[a-px]|\.idea|\.vscode|__pycache__)(/|$)"
-).search
-#: What programs keep writing while a person works.
-is_log = re.compile(r"\.(log|tmp|pid)$|(^|/)(nohup\.out$|\.claude(/|$))").search
-
-_TOOL_SETTINGS = (
-    r"\.(toml|ini|cfg|xml|gradle|kts|properties|props|targets|rsp|work|config|editorconfig)$"
-    r"|(^|/)(\.\w+rc(\.\w+)?|config|global\.json|\.sqlfluff)$"
+from validate_core.host.language_lookup import (
+    all_languages,
+    any_of,
+    any_word,
+    cache_folders,
+    combined_pattern,
 )
-#: Settings that tools also look for above a project, and in the user's folders.
-is_inherited_settings = re.compile(_TOOL_SETTINGS).search
-#: Settings that can send a tool to other files.
-is_tool_settings = re.compile(
-    rf"{_TOOL_SETTINGS}|\.(\w\wproj|slnx?|mod|config\.\w+)$|(^|/)(package|\w+config[^/]*)\.json$"
-).search
-_is_other_settings = re.compile(r"(^|/)\.env|\.(env|conf|ya?ml)$").search
+
+_EDITOR_FILES = r"\.DS_Store|\.#[^/]*|#[^/]*#|[^/]*~|\.[^/]*\.sw[a-px]|\.idea|\.vscode"
+_LOG = re.compile(r"\.(log|tmp|pid)$|(^|/)(nohup\.out$|\.claude(/|$))")
+_INHERITED_SETTINGS = (
+    r"\.(toml|ini|cfg|xml|properties|config|editorconfig)$|(^|/)(\.\w+rc(\.\w+)?|config)$"
+)
+_PROJECT_SETTINGS = r"\.config\.\w+$|(^|/)\w+config[^/]*\.json$"
+_OTHER_SETTINGS = re.compile(r"(^|/)\.env|\.(env|conf|ya?ml)$")
+
+
+def is_litter(path: str) -> bool:
+    """Return whether an editor or an interpreter left the path beside a source file."""
+    return bool(_litter().search(path))
+
+
+def is_log(path: str) -> bool:
+    """Return whether the path is one that programs keep writing while a person works."""
+    return bool(_LOG.search(path))
+
+
+def is_inherited_settings(path: str) -> bool:
+    """Return whether tools also look for such settings above a project or in the user's folders."""
+    return bool(_inherited_settings().search(path))
+
+
+def is_tool_settings(path: str) -> bool:
+    """Return whether the path is of settings that can send a tool to other files."""
+    return bool(_tool_settings().search(path))
 
 
 def is_code(path: str, suffixes: Sequence[str]) -> bool:
-    """Whether it is settings, or source with one of `suffixes`."""
-    return bool(
-        path.endswith(tuple(suffixes)) or is_tool_settings(path) or _is_other_settings(path)
-    )
+    """Return whether the path is of settings, or of source with one of `suffixes`."""
+    if path.endswith(tuple(suffixes)):
+        return True
+    return is_tool_settings(path) or bool(_OTHER_SETTINGS.search(path))
+
+
+@combined_pattern
+def _litter() -> str:
+    return rf"(^|/)({_EDITOR_FILES}|{any_word(cache_folders())})(/|$)"
+
+
+@combined_pattern
+def _inherited_settings() -> str:
+    of_languages = (language.layout.inherited_settings for language in all_languages())
+    return any_of([_INHERITED_SETTINGS, *of_languages])
+
+
+@combined_pattern
+def _tool_settings() -> str:
+    of_languages = (language.layout.settings for language in all_languages())
+    return any_of([_inherited_settings().pattern, _PROJECT_SETTINGS, *of_languages])

@@ -5,9 +5,13 @@ from __future__ import annotations
 import itertools
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Sequence
+
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    from validate_core.toolkit import shell
 
 _SHELLS = ("sh", "bash", "dash")
 # Standard libraries start these to learn of the machine. They read nothing that a person edits.
@@ -17,7 +21,6 @@ _OF_THE_MACHINE = frozenset(
 )
 _PLAIN_FILE_OPTIONS = ("-b", "--brief", "-L", "--mime", "--mime-type")
 _BEYOND_A_CHAIN = re.compile(r"[|<>`\n]|\$\(|(?<!&)&(?!&)")
-_ASSIGNMENT = re.compile(r"\w+=")
 _REMOTE = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
 _ASKS_REMOTE = frozenset({"clone", "fetch", "ls-remote", "pull", "push"})
 
@@ -27,21 +30,14 @@ def commands(words: Sequence[str], cwd: str, search_path: str) -> list[list[str]
     is_shell = len(words) == 3 and os.path.basename(words[0]) in _SHELLS and words[1] == "-c"
     if not is_shell or _BEYOND_A_CHAIN.search(words[2]):
         return [list(words)]
-    tokens = shlex.shlex(words[2], posix=True, punctuation_chars="&;")
-    tokens.whitespace_split = True
-    chain: list[list[str]] = [[]]
-    try:
-        for token in tokens:
-            if token in ("&&", ";"):
-                chain.append([])
-            elif chain[-1] or not _ASSIGNMENT.match(token):
-                chain[-1].append(token)
-    except ValueError:
+    script = shell.parse(words[2])
+    if not script.is_valid or any(command.inside for command in script.commands):
         # Safe: the shell itself is a program that can't be bounded.
         return [list(words)]
+    chain = [[str(word) for word in command.words] for command in script.commands]
     # A name that is no program may be the shell's own, as `.` and `cd` are.
     is_plain = all(command and find(command[0], cwd, search_path) for command in chain)
-    return chain if is_plain else [list(words)]
+    return chain if chain and is_plain else [list(words)]
 
 
 def find(name: str, cwd: str, search_path: str) -> str | None:
@@ -71,7 +67,7 @@ def is_bounded(program: str, followed: str) -> bool:
 
 
 def files_examined(command: Sequence[str], cwd: str) -> list[str]:
-    """All that a plain call of `file` reads, as in Python's `platform.architecture()`."""
+    """Return all that a plain call of `file` reads. Standard libraries start it."""
     paths = [os.path.join(cwd, word) for word in command[1:] if word not in _PLAIN_FILE_OPTIONS]
     is_plain = os.path.basename(command[0]) == "file" and all(map(os.path.isfile, paths))
     return paths if is_plain else []

@@ -159,7 +159,7 @@ class Gatherer:
             if mentions.asks_git and found.unseen == "anything":
                 found.others.add(TAGS)
                 found.guesses.add(GIT)
-        # As MYPYPATH is for mypy.
+        # A tool may have a search path of its own, in a variable that is named after it.
         for name in {*capitals, f"{job.check.tool.upper()}PATH"} - {"PATH"}:
             values = filter(None, job.env.get(name, "").split(os.pathsep))
             paths = [value for value in values if value.startswith(("/", "../"))]

@@ -11,10 +11,12 @@ from typing import Any
 from validate_core.errors import InputError
 from validate_core.inputs.text import REPORT_LIMIT, read_bytes
 
-__all__ = ["batches", "file_signature", "plural", "read_json_report"]
+__all__ = ["batches", "file_signature", "is_native", "plural", "read_json_report"]
 
 # Well under the smallest limit on arguments and environment together, which is macOS's.
 _BATCH_BYTES = 100_000
+# How a Linux and a macOS program begin.
+_NATIVE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
 
 def batches(paths: Iterable[str]) -> Iterator[list[str]]:
@@ -39,6 +41,14 @@ def file_signature(path: str | Path | None) -> str:
         # Safe: it only goes into a cache key, and a missing tool is an error when it is run.
         return "missing"
     return f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+
+def is_native(file: Path) -> bool:
+    """Return whether the file is a program or a library in machine code."""
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        return False
+    with file.open("rb") as program:
+        return program.read(4) in _NATIVE_MAGIC
 
 
 def read_json_report(report: Path) -> Any:

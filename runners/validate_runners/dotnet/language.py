@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from validate_core.api import Language, lazy_imports
+from validate_core.api import (
+    Commands,
+    Language,
+    ProjectLayout,
+    StatementRules,
+    TestFiles,
+    TestOutput,
+    lazy_imports,
+)
 
 with lazy_imports():
     import tree_sitter_c_sharp
 
+    from validate_runners.dotnet import statements
     from validate_runners.dotnet.queries import nodes
 
 
@@ -23,16 +32,28 @@ class CSharp(Language):
     grammars = {".cs": _grammar}
     runners = ("dotnet",)
     version_names = ("net",)
-    manifests = ("*.sln", "*.slnx")
     test_suffixes = (".cs", ".fs")
-    test_path = r"[tT]est|Spec"
-    test_source = r"[\[<](Fact|Theory|Test|TestCase|TestMethod)\b"
-    test_command = "dotnet test"
-    runs_tests = r"\bdotnet (test|vstest)\b"
-    output_passed = r"^Passed! +- "
-    output_no_tests = r"^No test (is available|matches)"
-    output_failed = r"^Failed! +- "
+    order = 60
+    layout = ProjectLayout(
+        manifests=("*.sln", "*.slnx"),
+        settings=r"\.(\w\wproj|slnx?)$",
+        inherited_settings=r"\.(props|targets|rsp)$|(^|/)global\.json$",
+        git_libraries=("LibGit2Sharp", "MinVer", "GitVersion"),
+    )
+    test_files = TestFiles(
+        path=r"[tT]est|Spec",
+        source=r"[\[<](Fact|Theory|Test|TestCase|TestMethod)\b",
+        frameworks=("xunit", "nunit", "UnitTesting"),
+    )
+    commands = Commands(test="dotnet test", runs_tests=r"\bdotnet (test|vstest)\b")
+    test_output = TestOutput(
+        passed=r"^Passed! +- ", no_tests=r"^No test (is available|matches)", failed=r"^Failed! +- "
+    )
 
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def statement_rules(self) -> StatementRules:
+        return statements.CSharpStatements()

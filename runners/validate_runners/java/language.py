@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from validate_core.api import Language, lazy_imports
+from validate_core.api import (
+    Commands,
+    Language,
+    ProjectLayout,
+    StatementRules,
+    TestFiles,
+    TestOutput,
+    lazy_imports,
+)
 
 with lazy_imports():
     import tree_sitter_java
 
+    from validate_runners.java import statements
     from validate_runners.java.queries import nodes
 
 
@@ -23,19 +32,40 @@ class Java(Language):
     grammars = {".java": _grammar}
     runners = ("java",)
     version_names = ("java", "jdk")
-    manifests = ("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle*", "build.sbt")
     test_suffixes = (".java", ".kt", ".scala")
-    test_path = r"(^|/)(tests?|src/\w+Test)/|(Tests?|Spec|Suite)\.\w+$"
-    test_source = r"@(Parameterized)?Test\b|\b(extends|:) \w*(TestCase|Spec|Suite|Specification)\b"
-    test_command = "mvn test"
-    runs_tests = (
-        r"\bmvn[wd]?\b.* (test|verify|package|install)\b|\b(sbt|mill|ant)\b.*\btest"
-        r"|\bgradlew?\b.*[ :](\w*[tT]est\w*|check|build)\b|\borg\.(junit|testng)\b|junit-platform"
+    order = 50
+    layout = ProjectLayout(
+        manifests=("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle*", "build.sbt"),
+        inherited_settings=r"\.(gradle|kts)$",
+        git_libraries=("jgit", "grgit", "git-commit-id", "git-version", "axion-release"),
     )
-    output_passed = r"Tests run: [1-9]|\d+ tests successful"
-    output_no_tests = r"\] (No tests to run|Tests are skipped)\.|Tests run: 0,"
-    output_failed = r"^\[ERROR\] Tests run: "
+    test_files = TestFiles(
+        path=r"(^|/)(tests?|src/\w+Test)/|(Tests?|Spec|Suite)\.\w+$",
+        source=r"@(Parameterized)?Test\b|\b(extends|:) \w*(TestCase|Spec|Suite|Specification)\b",
+        frameworks=("junit", "testng", "mockito"),
+    )
+    commands = Commands(
+        test="mvn test",
+        runs_tests=(
+            r"\bmvn[wd]?\b.* (test|verify|package|install)\b|\b(sbt|mill|ant)\b.*\btest"
+            r"|\bgradlew?\b.*[ :](\w*[tT]est\w*|check|build)\b"
+            r"|\borg\.(junit|testng)\b|junit-platform"
+        ),
+        runs_no_tests=(
+            r" (-DskipTests|-D(skipTests|maven\.test\.skip)=true|-x test|--exclude-task test)( |$)"
+        ),
+        other_programs=r"javac",
+    )
+    test_output = TestOutput(
+        passed=r"Tests run: [1-9]|\d+ tests successful",
+        no_tests=r"\] (No tests to run|Tests are skipped)\.|Tests run: 0,",
+        failed=r"^\[ERROR\] Tests run: ",
+    )
 
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def statement_rules(self) -> StatementRules:
+        return statements.JavaStatements()

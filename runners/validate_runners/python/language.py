@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from validate_core.api import Environment, Language, lazy_imports
+from validate_core.api import (
+    Commands,
+    Environment,
+    Language,
+    ProjectLayout,
+    StatementRules,
+    TestFiles,
+    TestOutput,
+    lazy_imports,
+)
 
 if TYPE_CHECKING:
     from validate_core.api import Job, Tree
@@ -13,7 +22,7 @@ if TYPE_CHECKING:
 with lazy_imports():
     import tree_sitter_python
 
-    from validate_runners.python import plain, projects
+    from validate_runners.python import plain, projects, statements
     from validate_runners.python.queries import nodes
 
 
@@ -28,26 +37,52 @@ class Python(Language):
     grammars = {".py": _grammar}
     runners = ("python",)
     version_names = ("python",)
-    manifests = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py", "Pipfile")
-    weak_manifests = ("requirements*.txt",)
     test_suffixes = (".py",)
-    test_path = (
-        r"(?!.*conftest\.py$)(.*(^|/)(t|tests?|specs?|__tests__)/"
-        r"|(^|.*/)(test[^/]*|[^/]*_(tests?|spec))\.py$)"
+    order = 10
+    layout = ProjectLayout(
+        manifests=("pyproject.toml", "setup.py", "setup.cfg", "manage.py", "Pipfile"),
+        weak_manifests=("requirements*.txt",),
+        package_marker="__init__.py",
+        generated=r"_pb2(_grpc)?\.pyi?$",
+        dependency_folders=("site-packages", "dist-packages"),
+        environment_folder=r"\.?venv[^/]*",
+        environment_marker="pyvenv.cfg",
+        cache_folders=("__pycache__",),
     )
-    test_source = r"^[ \t]*(async )?def test|^class \w+\(.*TestCase|^from (behave|ward|mamba) "
-    plain_test_source = r"^[ \t]*assert\b"
-    test_command = "pytest"
-    runs_tests = (
-        r"\b(py\.?test|unittest|nose2|nosetests|trial|stestr|behave|tox|nox)( |$)"
-        r"|\b(manage\.py|setup\.py|django|django-admin|hatch|rye) test\b"
+    test_files = TestFiles(
+        path=(
+            r"(?!.*conftest\.py$)(.*(^|/)(t|tests?|specs?|__tests__)/"
+            r"|(^|.*/)(test[^/]*|[^/]*_(tests?|spec))\.py$)"
+        ),
+        source=r"^[ \t]*(async )?def test|^class \w+\(.*TestCase|^from (behave|ward|mamba) ",
+        script=r"^[ \t]*assert\b",
+        frameworks=("pytest", "unittest", "mock", "hypothesis"),
+        hint=r"^\s*(async )?def test",
+        support_names=("conftest",),
     )
-    interpreters = r"python[\d.]*|pypy3?"
-    output_passed = r"\b\d+ passed.* in \d+\.\d+s|^Ran [1-9]\d* tests? in "
-    output_no_tests = r"^Ran 0 tests in |\bno tests ran in \d"
-    output_failed = (
-        r"^(=+ )?(\d+ \w+, )*[1-9]\d* (failed|errors?)(, \d+ \w+)* in \d+\.\d+s"
-        r"|^FAILED \((failures|errors)="
+    commands = Commands(
+        test="pytest",
+        runs_tests=(
+            r"\b(py\.?test|unittest|nose2|nosetests|trial|stestr|behave|tox|nox)( |$)"
+            r"|\b(manage\.py|setup\.py|django|django-admin|hatch|rye) test\b"
+        ),
+        interpreters=r"python[\d.]*|pypy3?",
+        runs_no_tests=(
+            r" (--collect-only|--co)( |$)|\b(pip|uv|poetry) (install|add|get|i)\b"
+            r"|\b(tox|nox) -[es] ?(lint|docs?|fmt|format|style|typ\w+|mypy|flake8|ruff)$"
+        ),
+        other_programs=r"pip3?|ruff|black|flake8|mypy",
+        traced_interpreters=r"python.*",
+        task_runners=("invoke",),
+        session_variables=("PYTEST_CURRENT_TEST",),
+    )
+    test_output = TestOutput(
+        passed=r"\b\d+ passed.* in \d+\.\d+s|^Ran [1-9]\d* tests? in ",
+        no_tests=r"^Ran 0 tests in |\bno tests ran in \d",
+        failed=(
+            r"^(=+ )?(\d+ \w+, )*[1-9]\d* (failed|errors?)(, \d+ \w+)* in \d+\.\d+s"
+            r"|^FAILED \((failures|errors)="
+        ),
     )
 
     @property
@@ -59,3 +94,7 @@ class Python(Language):
 
     def environment(self, job: Job, folder: str) -> Environment:
         return plain.PythonEnvironment(job, folder)
+
+    @property
+    def statement_rules(self) -> StatementRules:
+        return statements.PythonStatements()

@@ -4,7 +4,8 @@ import pathspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from validate_core.change.tree import Tree, matcher
+from validate_core.change.tree import Tree
+from validate_core.toolkit.globs import matcher
 
 NAMES = st.sampled_from(["a", "b.py", "a.py.b", ".py", "ab"])
 PATHS = st.lists(NAMES, min_size=1, max_size=3).map("/".join)

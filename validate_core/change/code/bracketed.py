@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import tokens_of
+from validate_core.host.statement_rules import StatementRules
 
 # What is not plainly a comment stays code: `#define`, `--count` and `rm dir/*` do.
 _STRING_OR_COMMENT = re.compile(
@@ -29,7 +30,7 @@ class _Open(NamedTuple):
     owner: Statement
 
 
-def statements(path: str, source: bytes) -> list[Statement]:
+def statements(source: bytes, rules: StatementRules) -> list[Statement]:
     texts: dict[Statement, list[bytes]] = defaultdict(list)
     for number, text, owner in _owned_lines(source):
         texts[owner].append(text)
@@ -40,7 +41,7 @@ def statements(path: str, source: bytes) -> list[Statement]:
         if defined := _DEFINES.match(parts[0]):
             statement.name = defined[1].decode()
     found = [statement for statement in texts if statement.tokens]
-    return list(_in_go_functions(found)) if path.endswith(".go") else found
+    return list(_runnable(found, rules))
 
 
 def _owned_lines(source: bytes) -> Iterator[tuple[int, bytes, Statement]]:
@@ -84,13 +85,11 @@ def _enclosing(shape: bytes, opened: list[_Open]) -> _Open | None:
     return opened[-1] if opened and opened[-1].bracket != b"{" else None
 
 
-def _in_go_functions(found: list[Statement]) -> Iterator[Statement]:
-    """Go measures only the bodies of functions."""
+def _runnable(found: list[Statement], rules: StatementRules) -> Iterator[Statement]:
+    """Yield the unindented statements that run, each with those under it."""
     runs = True
     for statement in found:
         if statement.depth == 0:
-            first = statement.tokens[0]
-            is_data = first == b"var" and b"func" not in statement.tokens
-            runs = not is_data and first not in (b"package", b"import", b"type", b"const")
+            runs = rules.runs_at_top_level(statement.tokens)
         if runs:
             yield statement

@@ -5,24 +5,42 @@ from __future__ import annotations
 import bisect
 import codecs
 import functools
+import posixpath
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from validate_core.change.code import bracketed, parsed
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import Change, FileChange, Hunk
+from validate_core.host.language_lookup import language_of
+from validate_core.host.statement_rules import StatementRules
+
+
+def syntax_family(path: str) -> str:
+    """Return the name of the language that has a grammar for the file, or else its suffix."""
+    language, suffix = language_of(path), posixpath.splitext(path)[1]
+    return language.name if language and suffix in language.grammars else suffix
+
+
+def rules_for(path: str) -> StatementRules:
+    """Return the statement rules of the file's language, or the default ones."""
+    language = language_of(path)
+    return language.statement_rules if language else StatementRules()
 
 
 def statements_of(path: str, source: bytes) -> list[Statement]:
     """All that can run, in order. A file of types, comments or docstrings has none."""
     source = source.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    found = parsed.statements(path, source)
-    return bracketed.statements(path, source) if found is None else found
+    rules = rules_for(path)
+    found = parsed.statements(path, source, rules)
+    return bracketed.statements(source, rules) if found is None else found
 
 
 def is_inert_file(path: str, source: bytes) -> bool:
     """Whether a grammar shows that nothing in it can run."""
-    return bool(source) and parsed.is_inert_file(path, source.removeprefix(codecs.BOM_UTF8))
+    return bool(source) and parsed.is_inert_file(
+        path, source.removeprefix(codecs.BOM_UTF8), rules_for(path)
+    )
 
 
 class Version:

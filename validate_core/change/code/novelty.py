@@ -6,18 +6,12 @@ import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from validate_core.change.code.edit import Edit
+from validate_core.change.code.edit import Edit, rules_for, syntax_family
 from validate_core.change.code.moves import moved_in
-from validate_core.change.code.parsed import language_of
-from validate_core.change.code.renames import SOURCE_SUFFIXES, old_names, swapped
+from validate_core.change.code.renames import old_names, swapped
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import Change
-
-#: Imports, exports and a class to stand in, which code needs wherever it is moved to.
-_WIRING = re.compile(
-    rb"(import|from|__all__|module \. exports =) .*|(module \. )?exports \. \w+ = \w+"
-    rb"|(const|let|var) [^=]+ = require \( \S+ \)|(final )?class \w+( :)?"
-)
+from validate_core.host.language_lookup import language_of
 
 
 class Novelty:
@@ -45,7 +39,7 @@ class Novelty:
     @functools.cached_property
     def old_names(self) -> Mapping[str, str]:
         """For the new name of each function or class that was renamed, its name at the base."""
-        edits = (self.edit(path) for path in self._files if path.endswith(SOURCE_SUFFIXES))
+        edits = (self.edit(path) for path in self._files if language_of(path))
         return old_names([edit for edit in edits if edit])
 
     def new_statements(self, path: str) -> Iterator[tuple[Statement, Sequence[int]]]:
@@ -59,14 +53,15 @@ class Novelty:
             (statements[position], statements[position].lines) for position in sorted(taken)
         )
         new = [n for n in edit.written if n not in taken and not self.is_moved(path, n)]
-        only_wiring = all(_WIRING.fullmatch(b" ".join(statements[n].tokens)) for n in new)
+        wiring = re.compile(rules_for(path).wiring)
+        only_wiring = all(wiring.fullmatch(b" ".join(statements[n].tokens)) for n in new)
         if not (only_wiring and len(new) < len(edit.written)):
             yield from ((statements[position], edit.edited_lines[position]) for position in new)
 
     def _family(self, path: str) -> tuple[str, bool]:
         """Code that comes from a test, or from another language, is new to the product."""
         tree = self._change.tree if path in self._change.tree else self._change.base_tree
-        return language_of(path), tree.is_test(path)
+        return syntax_family(path), tree.is_test(path)
 
 
 @functools.lru_cache(maxsize=1)

@@ -1,44 +1,27 @@
-"""The statements of the languages that we have a grammar for."""
+"""Statements read from a syntax tree, for the languages that have a grammar."""
 
 from __future__ import annotations
 
-import functools
-import importlib
 import itertools
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from validate_core.change.code import inert
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import tokens_of
+from validate_core.host.statement_rules import StatementRules
+from validate_core.lazy import lazy_imports
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
 
-#: The language, and the module and function that give its grammar.
-_GRAMMARS = {
-    (".py",): ("python", "tree_sitter_python", "language"),
-    (".js", ".jsx", ".mjs", ".cjs"): ("javascript", "tree_sitter_javascript", "language"),
-    (".ts", ".mts", ".cts"): ("javascript", "tree_sitter_typescript", "language_typescript"),
-    (".tsx",): ("javascript", "tree_sitter_typescript", "language_tsx"),
-    (".java",): ("java", "tree_sitter_java", "language"),
-    (".cs",): ("csharp", "tree_sitter_c_sharp", "language"),
-}
-_BY_SUFFIX = {suffix: grammar for suffixes, grammar in _GRAMMARS.items() for suffix in suffixes}
+with lazy_imports():
+    from validate_core.toolkit import syntax
+
 # Anything larger is generated or data.
-_LARGEST = 2_000_000
-
-_BLOCKS = {"block", "statement_block", "constructor_body", "switch_body", "switch_block"}
-_MEMBER_LISTS = {"class_body", "interface_body", "declaration_list", "enum_body_declarations"}
-_CONTAINERS = {"class_definition", "internal_module", "module"}
-_CLAUSES = {
-    *("elif_clause", "else_clause", "except_clause", "catch_clause", "finally_clause"),
-    *("case_clause", "switch_case", "switch_default", "switch_section", "switch_rule"),
-}
+_MAX_BYTES = 2_000_000
 _DEFINITIONS = ("_definition", "_declaration")
-_FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
 
 
 class _Visit(NamedTuple):
@@ -57,19 +40,13 @@ class _Cut(NamedTuple):
     owner: Statement | None
 
 
-def language_of(path: str) -> str:
-    """TypeScript counts as "javascript". A language with no grammar goes by its suffix."""
-    suffix = posixpath.splitext(path)[1]
-    return _BY_SUFFIX[suffix][0] if suffix in _BY_SUFFIX else suffix
-
-
-def statements(path: str, source: bytes) -> list[Statement] | None:
+def statements(path: str, source: bytes, rules: StatementRules) -> list[Statement] | None:
     """None if there is no grammar, or it doesn't understand all of the file."""
-    root = _parse(path, source)
+    root = _parse(path, source, rules)
     if root is None:
         return None
     texts: dict[Statement, list[bytes]] = defaultdict(list)
-    for owner, number, text in _pieces(root, source, language_of(path)):
+    for owner, number, text in _pieces(root, source, rules):
         texts[owner].append(text)
         if owner.lines[-1:] != [number]:
             owner.lines.append(number)
@@ -78,43 +55,36 @@ def statements(path: str, source: bytes) -> list[Statement] | None:
     return [statement for statement in texts if statement.tokens]
 
 
-def is_inert_file(path: str, source: bytes) -> bool:
-    root = _parse(path, source)
+def is_inert_file(path: str, source: bytes, rules: StatementRules) -> bool:
+    root = _parse(path, source, rules)
     if root is None:
         return False
-    return not any(tokens_of(text) for _, _, text in _pieces(root, source, language_of(path)))
+    return not any(tokens_of(text) for _, _, text in _pieces(root, source, rules))
 
 
-def _parse(path: str, source: bytes) -> Node | None:
-    grammar = _BY_SUFFIX.get(posixpath.splitext(path)[1])
-    if grammar is None or len(source) > _LARGEST:
+def _parse(path: str, source: bytes, rules: StatementRules) -> Node | None:
+    if not rules.blocks or len(source) > _MAX_BYTES:
         return None
-    from tree_sitter import Parser
-
-    root = Parser(_language(*grammar[1:])).parse(source).root_node
+    root = syntax.parse_raw(source, posixpath.splitext(path)[1])
     # Safe: the file is then read by its brackets, where all but plain comments is code.
-    return None if root.has_error else root
+    return None if root is None or root.has_error else root
 
 
-def _pieces(root: Node, source: bytes, language: str) -> Iterator[tuple[Statement, int, bytes]]:
+def _pieces(
+    root: Node, source: bytes, rules: StatementRules
+) -> Iterator[tuple[Statement, int, bytes]]:
     """The text that can run, a line at a time, with its statement and its line's number."""
-    for cut, following in itertools.pairwise(_cuts(root, language)):
-        if cut.owner:
-            lines = enumerate(source[cut.offset : following.offset].split(b"\n"), cut.line)
-            # A lone comma only parts two methods of an object.
-            yield from (
-                (cut.owner, n, text) for n, text in lines if text.strip() not in (b"", b",")
-            )
+    for cut, following in itertools.pairwise(_cuts(root, rules)):
+        if cut.owner is None:
+            continue
+        lines = source[cut.offset : following.offset].split(b"\n")
+        for number, text in enumerate(lines, cut.line):
+            # A lone comma only separates two methods of an object.
+            if text.strip() not in (b"", b","):
+                yield cut.owner, number, text
 
 
-@functools.cache
-def _language(module: str, function: str) -> Language:
-    from tree_sitter import Language
-
-    return Language(getattr(importlib.import_module(module), function)())
-
-
-def _cuts(root: Node, language: str) -> Iterator[_Cut]:
+def _cuts(root: Node, rules: StatementRules) -> Iterator[_Cut]:
     """Each place, in order, where the source passes from one statement to another or to none."""
     waiting: list[_Visit | _Cut] = [_Visit(c, root, None, 0) for c in reversed(root.children)]
     while waiting:
@@ -124,8 +94,8 @@ def _cuts(root: Node, language: str) -> Iterator[_Cut]:
             continue
         node, parent, outer, depth = step
         line = node.start_point[0] + 1
-        is_inert = inert.is_inert(node, parent, language)
-        owner = None if is_inert else _owner(step, language)
+        is_inert = rules.is_inert(node, parent)
+        owner = None if is_inert else _owner(step, rules)
         if owner is not outer:
             yield _Cut(node.start_byte, line, owner)
             waiting.append(_Cut(node.end_byte, node.end_point[0] + 1, outer))
@@ -134,27 +104,27 @@ def _cuts(root: Node, language: str) -> Iterator[_Cut]:
         if is_inert or not node.child_count:
             continue
         if owner and not owner.name:
-            owner.name = _name_defined(node)
-        depth += node.type in _BLOCKS and parent.type not in _CONTAINERS
+            owner.name = _name_defined(node, rules)
+        depth += node.type in rules.blocks and parent.type not in rules.containers
         waiting += (_Visit(child, node, owner, depth) for child in reversed(node.children))
 
 
-def _owner(visit: _Visit, language: str) -> Statement | None:
+def _owner(visit: _Visit, rules: StatementRules) -> Statement | None:
     node, kind = visit.node, visit.node.type
-    if kind in _BLOCKS or kind in _MEMBER_LISTS or inert.only_holds_others(node, language):
+    if kind in rules.blocks or kind in rules.member_lists or rules.is_holder(node):
         return None
-    if not node.is_named or (language, kind) == ("csharp", "variable_declaration"):
+    if not node.is_named or kind in rules.fragments:
         return visit.owner
-    if visit.owner is None or kind in _CLAUSES or kind.endswith(("_statement", *_DEFINITIONS)):
+    if visit.owner is None or kind in rules.clauses or kind.endswith(("_statement", *_DEFINITIONS)):
         return Statement(visit.depth, node.end_point[0] + 1)
     return visit.owner
 
 
-def _name_defined(node: Node) -> str:
+def _name_defined(node: Node, rules: StatementRules) -> str:
     """The name in `def name`, `class Name`, `void name()` or `const name = () =>`."""
     if node.type == "variable_declarator":
         value = node.child_by_field_name("value")
-        defines = value is not None and value.type in _FUNCTION_VALUES
+        defines = value is not None and value.type in rules.function_values
     else:
         defines = node.type.endswith(_DEFINITIONS)
         defines = defines and node.child_by_field_name("body") is not None

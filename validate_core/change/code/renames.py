@@ -9,10 +9,6 @@ from typing import NamedTuple
 
 from validate_core.change.code.edit import Edit, Version
 
-SOURCE_SUFFIXES = (
-    *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"),
-    *(".java", ".kt", ".cs", ".go", ".rs", ".rb", ".php", ".swift"),
-)
 #: How much of a body is compared, and with how many others, which keeps the time linear.
 _MOST_STATEMENTS = 40
 _MOST_TRIES = 8

@@ -1,0 +1,129 @@
+"""Go, where no plugin brings a runner for it."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from validate_core.api import (
+    Commands,
+    Language,
+    ProjectLayout,
+    StatementRules,
+    TestFiles,
+    TestOutput,
+    folder_of,
+    is_within,
+    join_path,
+)
+
+if TYPE_CHECKING:
+    from validate_core.api import Tree
+
+#: Tests that need a service or another system, and that a plain run is meant to leave out.
+_OPTIONAL_TAGS = r"^//go:build .*(?<![!\w])(integration|e2e|acceptance|slow|linux|darwin|windows)"
+
+
+class GoStatements(StatementRules):
+    def runs_at_top_level(self, tokens: Sequence[bytes]) -> bool:
+        # Go measures only the bodies of functions.
+        is_data = tokens[0] == b"var" and b"func" not in tokens
+        return not is_data and tokens[0] not in (b"package", b"import", b"type", b"const")
+
+
+class Go(Language):
+    is_fallback = True
+    name = "go"
+    title = "Go"
+    suffixes = (".go",)
+    version_names = ("go",)
+    test_suffixes = (".go",)
+    order = 30
+    is_native = True
+    layout = ProjectLayout(
+        manifests=("go.mod",),
+        build_files=("go.mod", "go.sum"),
+        settings=r"\.mod$",
+        inherited_settings=r"\.work$",
+        git_libraries=("go-git",),
+    )
+    test_files = TestFiles(
+        path=r"_test\.go$", source=r"^func (Test|Fuzz|Example)", by_folder=True, by_name=True
+    )
+    commands = Commands(
+        test="go test ./...",
+        runs_tests=r"\b(go|richgo)( -C \S+)? test\b|\b(gotestsum|ginkgo)\b",
+        runs_no_tests=r"\bgo test\b.* -c\b|\bgo (install|add|get|i|vet|build|fmt)\b",
+        other_programs=r"gofmt",
+    )
+    test_output = TestOutput(passed=r"^ok +\t\S+\t|^--- PASS: ", failed=r"^FAIL$")
+
+    def is_workspace(self, tree: Tree, folder: str) -> bool:
+        return join_path(folder, "go.work") in tree
+
+    @property
+    def statement_rules(self) -> StatementRules:
+        return GoStatements()
+
+    def embedding_source(self, tree: Tree, path: str) -> str | None:
+        if path.endswith(".go"):
+            return None
+        folder = path
+        while folder != ".":
+            folder = folder_of(folder)
+            inner = path.removeprefix(f"{folder}/")
+            for source, patterns in _embed_patterns(tree, folder):
+                if any(fnmatch.fnmatch(inner, each) or is_within(inner, each) for each in patterns):
+                    return source
+        return None
+
+    def untested_folder_line(
+        self, tree: Tree, project: str, tests: Sequence[str], search: Callable[[str], list[str]]
+    ) -> str | None:
+        folder, module = folder_of(tests[0]), _module_path(tree, project)
+        if module is None or any(folder_of(path) != folder for path in tests):
+            return None
+        if not any(_has_plain_test(tree, path) for path in tests):
+            return None
+        inner = folder if project == "." else folder[len(project) :]
+        package = join_path(module, inner.lstrip("/") or ".")
+        lines = search(rf"^(ok|\?)? *\t{re.escape(package)}\t")
+        has_run = any(line.startswith("ok") and "[no tests to run]" not in line for line in lines)
+        return lines[0] if lines and not has_run else None
+
+    def binary_markers(self, tree: Tree, source: str) -> Iterator[str]:
+        for project in map(folder_of, tree.named("go.mod")):
+            module = _module_path(tree, project)
+            if module and is_within(source, project):
+                yield f"{module}/{os.path.relpath(source, project)}"
+
+
+def _module_path(tree: Tree, project: str) -> str | None:
+    manifest = tree.read_source(join_path(project, "go.mod"))
+    found = re.search(r"^module\s+(\S+)", manifest, re.MULTILINE)
+    return found[1] if found else None
+
+
+def _has_plain_test(tree: Tree, path: str) -> bool:
+    """Return whether the file has a test that `go test` runs with no build tags."""
+    source = tree.read_source(path)
+    if re.search(_OPTIONAL_TAGS, source, re.MULTILINE):
+        return False
+    if re.search(r"_(linux|darwin|windows)_", path):
+        return False
+    return bool(re.search(r"^func Test(?!Main\b)", source, re.MULTILINE))
+
+
+@functools.lru_cache(maxsize=1024)
+def _embed_patterns(tree: Tree, folder: str) -> list[tuple[str, list[str]]]:
+    """Return each source file directly in `folder`, with the patterns of its `//go:embed` lines."""
+    found = []
+    for source in tree.under(folder, ".go"):
+        if folder_of(source) == folder:
+            lines = re.findall(r"^//go:embed (.*)", tree.read_source(source), re.MULTILINE)
+            found.append((source, re.sub(r'all:|["`]', "", " ".join(lines)).split()))
+    return found
