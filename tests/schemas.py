@@ -7,16 +7,17 @@ import typing
 from collections.abc import Mapping
 
 from tests.support import PROJECT
-from validate_core.artifacts import LastRun, Summary
 from validate_core.judge.acceptances import Ledger
+from validate_core.outputs.artifacts import Summary
 from validate_core.outputs.choices import Choices
+from validate_core.outputs.durations import Durations
+from validate_core.outputs.last_run import LastRun
 from validate_core.records.bar import Gate
 from validate_core.records.codec import SCHEMA_VERSION, stored_keys
 from validate_core.records.finding import Finding, Verdict
 from validate_core.records.result import Result
 from validate_core.records.run import Plan, Scope
 from validate_core.shards.record import Shard
-from validate_core.shards.split import Durations
 from validate_plugins.harness.session_state import SessionState
 
 FINDINGS = tuple[Finding, ...]

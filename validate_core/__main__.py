@@ -10,7 +10,8 @@ def main() -> None:
     # Our records hold no cycles, and searching them for some costs a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    _forget_project_paths()
+    _drop_project_paths()
+    # Only now is it safe to import, even for `lazy_imports`, which needs the standard library.
     from validate_core.system import signals, streams
 
     try:
@@ -29,7 +30,7 @@ def main() -> None:
         signals.ignore_signals()
 
 
-def _forget_project_paths() -> None:
+def _drop_project_paths() -> None:
     """Import nothing from the project under review, which could otherwise rewrite its gate."""
     root = folder = os.path.realpath(".")
     while folder != os.path.dirname(folder) and not os.path.exists(f"{folder}/.git"):

@@ -3,6 +3,8 @@
 from validate_core.lazy import lazy_exports, lazy_imports
 
 with lazy_exports():
+    from validate_core.analyses.context import AnalysisContext
+    from validate_core.analyses.scratch_copy import ScratchCopy
     from validate_core.bars import (
         gates_for,
         joined_bars,
@@ -21,8 +23,8 @@ with lazy_exports():
         is_within,
         join_path,
     )
+    from validate_core.cli.entry import run_validation
     from validate_core.cli.output import print_json, say
-    from validate_core.entry import run_validation
     from validate_core.errors import CheckError, Halt, InputError
     from validate_core.execute.baseline import mark_new
     from validate_core.host.analyses import Analysis
@@ -139,6 +141,7 @@ __all__ = [
     "LINT_MEASURES",
     "TEST_MEASURES",
     "Analysis",
+    "AnalysisContext",
     "Bar",
     "Binding",
     "BindingRule",
@@ -197,6 +200,7 @@ __all__ = [
     "Runner",
     "Running",
     "Scope",
+    "ScratchCopy",
     "Section",
     "Site",
     "Splice",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from validate_core.causes import bars_by_cause
+from validate_core.host.analyses import without_analyses
 from validate_core.inputs.text import TYPED_FILE_LIMIT, plain_text
 from validate_core.masking.secrets import mask
 from validate_core.records.evidence import Location
@@ -93,9 +94,11 @@ class Outline:
         """What a pass must not be taken for: "no tests ran", where only scanners and builds did."""
         run = self._run
         # A command of no stated class may well run tests.
+        checks = {check.check_id for check in without_analyses(run.plan.checks)}
         may_have_tested = any(
             result.tests or result.surface_check or result.check_class not in _NOT_TESTS
             for result in run.results
+            if result.check_id in checks
         )
         return "no tests ran" if self.verdict == "validated" and not may_have_tested else ""
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core import artifacts
 from validate_core.change import base as bases
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
@@ -23,7 +21,7 @@ from validate_core.errors import Halt, InputError
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
 from validate_core.masking.secrets import mask_variables
-from validate_core.outputs import aside, lifecycle
+from validate_core.outputs import aside, known_folders, lifecycle
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.run import Request
@@ -53,9 +51,7 @@ class Session:
                 if found := kind.open(self.request, self.repository):
                     return found
         if self.request.epic:
-            raise InputError(
-                "--epic needs a garura product, and there is no .garura/core/config.yaml"
-            )
+            raise InputError("--epic needs a plugin that knows epics, and none applies here")
         return Workspace(self.request, self.repository)
 
     @functools.cached_property
@@ -64,7 +60,7 @@ class Session:
 
     @functools.cached_property
     def own_files(self) -> OwnFiles:
-        own = artifacts.own_files(self.repository, self.request.out)
+        own = known_folders.own_files(self.repository, self.request.out)
         for kind in self._kinds:
             with self._plugin_errors(kind.name):
                 own += kind.own_files(self.repository)
@@ -98,6 +94,16 @@ class Session:
         if self.config.base:
             return self._configured_base(self.config.base)
         return bases.default_base(self.repository, self._leaves_a_change, self.request.since)
+
+    @property
+    def chosen_base(self) -> str | None:
+        """What `--base` named, unless a run without it would have checked the same change."""
+        if self.request.base:
+            # Safe: where no default can be found, the one that was named is reported.
+            with contextlib.suppress(InputError):
+                if self.default_base.commit == self.change.base:
+                    return None
+        return self.request.base
 
     @property
     def findings(self) -> Sequence[Finding]:
@@ -218,8 +224,13 @@ class Session:
 
 @contextlib.contextmanager
 def open_session(
-    request: Request, kind: type[Workspace] | None = None, *, lock: bool = False
+    request: Request,
+    kind: type[Workspace] | None = None,
+    *,
+    lock: bool = False,
+    on_wait: Callable[[], None] = lambda: None,
 ) -> Iterator[Session]:
+    """Yield a session. `lock` takes the work tree's lock, and calls `on_wait` if it is held."""
     repository = Repository.containing(request.folder)
     with contextlib.ExitStack() as stack:
         if lock:
@@ -227,7 +238,7 @@ def open_session(
                 raise InputError(
                     "a check can't start a run in the repository that is being checked"
                 )
-            stack.enter_context(locked(repository.state_dir / "run.lock", _say_waiting))
+            stack.enter_context(locked(repository.state_dir / "run.lock", on_wait))
         folder = tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
         temp_dir = Path(stack.enter_context(folder)).resolve()
         if lock:
@@ -238,7 +249,3 @@ def open_session(
             yield Session(request, repository, temp_dir, kind)
         except SystemExit as error:
             raise InputError(f"a plugin tried to end the run: {describe_fault(error)}") from None
-
-
-def _say_waiting() -> None:
-    print("Waiting for another run in this work tree to end.", file=sys.stderr, flush=True)

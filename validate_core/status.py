@@ -6,16 +6,16 @@ import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from validate_core import artifacts
+from validate_core.lazy import lazy_imports
+from validate_core.outputs import last_run
 from validate_core.records.bar import Bar
 from validate_core.records.finding import Verdict
 from validate_core.records.run import Request
 from validate_core.session import Session, open_session
 
-if TYPE_CHECKING:
-    from validate_core.reads.grounds import Grounds
+with lazy_imports():
+    from validate_core.reads import grounds
 
 
 class Status:
@@ -33,12 +33,12 @@ class Status:
     @functools.cached_property
     def last(self) -> Verdict | None:
         """The last verdict given in this work tree."""
-        return artifacts.last_verdict(self.repository)
+        return last_run.load_verdict(self.repository)
 
     @property
     def last_at(self) -> float | None:
         """When that was, in seconds since the epoch."""
-        return artifacts.last_run_at(self.repository) if self.last else None
+        return last_run.saved_at(self.repository) if self.last else None
 
     @property
     def stale(self) -> bool:
@@ -52,8 +52,8 @@ class Status:
         except ValueError:
             return "the record of what the checks read"
 
-    def _first_change(self, grounds: Grounds) -> str | None:
-        return grounds.first_change(self._session.snapshot)
+    def _first_change(self, inputs: grounds.Grounds) -> str | None:
+        return inputs.first_change(self._session.snapshot)
 
     @property
     def chosen_base(self) -> str | None:
@@ -65,10 +65,8 @@ class Status:
             return None
 
     @functools.cached_property
-    def _grounds(self) -> Grounds | None:
-        from validate_core.reads.grounds import Grounds
-
-        return Grounds.load(self.repository, self.last.tree) if self.last else None
+    def _grounds(self) -> grounds.Grounds | None:
+        return grounds.Grounds.load(self.repository, self.last.tree) if self.last else None
 
     @property
     def validated(self) -> bool:
@@ -77,7 +75,7 @@ class Status:
     @property
     def plain(self) -> bool:
         """No option of the last run chose its base, checks or bars, or waived a finding."""
-        run = artifacts.last_run(self.repository)
+        run = last_run.load(self.repository)
         return run is not None and run.plain
 
     @property
@@ -97,8 +95,8 @@ class Status:
 class ShellStatus(Status):
     """As a person asks. An agent's hook never gets the variables of the shell, so it lacks them."""
 
-    def _first_change(self, grounds: Grounds) -> str | None:
-        return super()._first_change(grounds) or grounds.missing_variable()
+    def _first_change(self, inputs: grounds.Grounds) -> str | None:
+        return super()._first_change(inputs) or inputs.missing_variable()
 
 
 @contextlib.contextmanager

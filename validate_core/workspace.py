@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core import artifacts
 from validate_core.bars import read_bars
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
 from validate_core.change.tree import Tree
 from validate_core.errors import InputError
-from validate_core.outputs.folder import DEFAULT
+from validate_core.lazy import lazy_imports
+from validate_core.outputs.folder import DEFAULT_OUT
 from validate_core.records.bar import Bar, Gate
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, Verdict
 from validate_core.records.result import Result
 from validate_core.records.run import Plan, Request, Run, Scope
 from validate_core.system.state import read_record
+
+with lazy_imports():
+    from validate_core.outputs import artifacts
 
 
 class Workspace:
@@ -66,7 +69,7 @@ class Workspace:
     @property
     def out(self) -> Path:
         """The folder for the artifacts."""
-        return self.request.out or self.repository.root / DEFAULT
+        return self.request.out or self.repository.root / DEFAULT_OUT
 
     def resume(self, tree: str) -> Run | None:
         """A run on the content `tree` that was judged, and cut short before it was closed."""
@@ -124,6 +127,6 @@ class Workspace:
 
     def rewrite(self, run: Run) -> None:
         """Write the records of a resumed run again, where another run has replaced them."""
-        artifacts.begin(self.repository, self.out, run.scope, run.plan)
+        artifacts.write_plan(self.repository, self.out, run.scope, run.plan)
         artifacts.write_results(self.out, run.results)
-        artifacts.write_judgement(self.out, run)
+        artifacts.write_verdict(self.out, run)

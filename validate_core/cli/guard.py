@@ -9,11 +9,12 @@ import click
 
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
-from validate_core.judge.acceptances import accepted_in, waive
-from validate_core.judge.guard_context import GuardContext, apply_rules, plugin_failure
+from validate_core.lazy import lazy_imports
 from validate_core.records.finding import Finding
 from validate_core.records.run import Request
-from validate_core.session import Session, open_session
+
+with lazy_imports():
+    from validate_core import service
 
 
 @click.command("guard")
@@ -23,10 +24,7 @@ from validate_core.session import Session, open_session
 @options.verbose
 def command(as_json: bool, **given: Any) -> int:
     """Read the diff for gamed work. Runs none of the project's code."""
-    with open_session(Request(Path.cwd(), no_stamp=True, **given)) as session:
-        found = read_diff(session)
-    findings = [finding for finding in found if finding.blocks]
-    notes = [finding for finding in found if not finding.blocks]
+    findings, notes = service.guard(Request(Path.cwd(), **given))
     if as_json:
         print_json({"findings": findings, "notes": notes})
     else:
@@ -34,13 +32,6 @@ def command(as_json: bool, **given: Any) -> int:
             say(_describe(finding))
         say(f"{len(findings)} blocking, {len(notes)} to note")
     return 1 if findings else 0
-
-
-def read_diff(session: Session) -> list[Finding]:
-    context = GuardContext(session, previous=session.workspace.previous() or ())
-    found = apply_rules(session.host.guard_rules, context)
-    found += [plugin_failure(f"plugin `{name}`", why) for name, why in session.host.broken.items()]
-    return waive(found, accepted_in(session.repository, session.request.accept))
 
 
 def _describe(finding: Finding) -> str:

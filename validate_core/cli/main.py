@@ -9,7 +9,11 @@ from typing import Any
 import click
 
 from validate_core.cli import options
-from validate_core.cli.output import guarded
+from validate_core.cli.output import exit_on_error
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    from validate_core.host import registry
 
 _BUILT_IN = (
     "run",
@@ -43,22 +47,18 @@ class _Commands(click.Group):
             formatter.write_dl(rows)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        with guarded(as_json="--json" in sys.argv):
+        with exit_on_error(as_json="--json" in sys.argv):
             kwargs["standalone_mode"] = False
             sys.exit(super().main(*args, **kwargs) or 0)
 
 
 def _plugin_commands() -> dict[str, click.Command]:
-    from validate_core.host.registry import installed
-
-    return {str(command.name): command for command in installed().commands}
+    return {str(command.name): command for command in registry.installed().commands}
 
 
 def _plugin_command(name: str) -> click.Command | None:
-    from validate_core.host.registry import installed
-
     command = _plugin_commands().get(name)
-    if command is None and (refusal := installed().refusal):
+    if command is None and (refusal := registry.installed().refusal):
         raise refusal
     return command
 

@@ -8,9 +8,12 @@ from typing import Any
 import click
 
 from validate_core.cli import options
-from validate_core.cli.run import conclude
-from validate_core.entry import run_session
+from validate_core.cli.entry import print_verdict, showing_progress
+from validate_core.lazy import lazy_imports
 from validate_core.records.run import Request
+
+with lazy_imports():
+    from validate_core import service
 
 
 @click.command("merge")
@@ -29,15 +32,7 @@ from validate_core.records.run import Request
 @options.as_json
 def command(folders: tuple[Path, ...], **given: Any) -> int:
     """Join the --out folders of shards into one verdict."""
-    from validate_core.pipeline import run_pipeline
-    from validate_core.plan.planner import make_plan
-    from validate_core.shards.record import require_match
-    from validate_core.shards.run import gather_logs, prepare_merge
-
-    request, shards = prepare_merge(Request(Path.cwd(), **given), folders)
-    with run_session(request) as session:
-        plan = make_plan(session)
-        require_match(list(shards.values()), session.snapshot.digest, plan)
-        gather_logs(session, plan, shards)
-        run = run_pipeline(session, shards)
-    return conclude(run, session)
+    request = Request(Path.cwd(), **given)
+    with showing_progress() as listener:
+        report = service.merge(request, folders, listener)
+    return print_verdict(report, request.as_json)

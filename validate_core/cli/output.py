@@ -13,8 +13,13 @@ import click
 
 from validate_core.errors import Halt, InputError
 from validate_core.inputs.text import plain_text
+from validate_core.lazy import lazy_imports
 from validate_core.masking.secrets import mask
 from validate_core.records.codec import stored
+
+with lazy_imports():
+    from validate_core.host import registry
+    from validate_core.records import finding
 
 
 def print_json(record: Any) -> None:
@@ -32,41 +37,38 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def guarded(*, as_json: bool) -> Iterator[None]:
+def exit_on_error(*, as_json: bool) -> Iterator[None]:
     """Turn whatever ends a command into its message and its exit code."""
     try:
         yield
     except click.ClickException as error:
         error.show()
-        _end(2, [error.format_message()], as_json)
+        _exit(2, [error.format_message()], as_json)
     except InputError as error:
         say(f"validate: {error}", err=True)
-        _end(2, [str(error)], as_json)
+        _exit(2, [str(error)], as_json)
     except Halt as halt:
         say("validate: halted:" + "".join(f"\n  - {reason}" for reason in halt.reasons), err=True)
-        _end(3, halt.reasons, as_json, escalate=halt.escalate)
+        _exit(3, halt.reasons, as_json, escalate=halt.escalate)
     except click.Abort:
         raise KeyboardInterrupt from None
     except Exception as error:
         if os.environ.get("VALIDATE_DEBUG"):
             raise
-        say(f"validate: {_unforeseen(error)}", err=True)
-        _end(2, [_unforeseen(error)], as_json)
+        say(f"validate: {_describe_unexpected(error)}", err=True)
+        _exit(2, [_describe_unexpected(error)], as_json)
 
 
-def _unforeseen(error: Exception) -> str:
-    from validate_core.host.registry import describe_fault
-
+def _describe_unexpected(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "there is not enough memory for this run"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return f"internal error: {describe_fault(error)}. VALIDATE_DEBUG=1 shows the traceback."
+    fault = registry.describe_fault(error)
+    return f"internal error: {fault}. VALIDATE_DEBUG=1 shows the traceback."
 
 
-def _end(code: int, errors: Sequence[str], as_json: bool, escalate: bool = False) -> NoReturn:
+def _exit(code: int, errors: Sequence[str], as_json: bool, escalate: bool = False) -> NoReturn:
     if as_json:
-        from validate_core.records.finding import Verdict
-
-        print_json(Verdict(ok=False, verdict=None, errors=tuple(errors), escalate=escalate))
+        print_json(finding.Verdict(ok=False, verdict=None, errors=tuple(errors), escalate=escalate))
     sys.exit(code)

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from validate_core.change.diff import Change
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
-from validate_core.judge.accounting import unaccounted
-from validate_core.plan.planner import make_plan
+from validate_core.lazy import lazy_imports
 from validate_core.records.codec import to_data
-from validate_core.records.run import Plan, Request
-from validate_core.session import open_session
+from validate_core.records.run import Request
+
+with lazy_imports():
+    from validate_core import service
 
 
 @click.command("plan")
@@ -29,21 +28,19 @@ from validate_core.session import open_session
 @options.verbose
 def command(as_json: bool, **given: Any) -> None:
     """Show the checks, why each was chosen, and how each bar was understood. Runs none."""
-    with open_session(Request(Path.cwd(), no_stamp=True, **given)) as session:
-        plan = make_plan(session)
-        plan = replace(plan, findings=(*plan.findings, *unaccounted(session, plan, ())))
-        if as_json:
-            bars = [{"id": binding.bar.id, **to_data(binding)} for binding in plan.bars]
-            print_json({**to_data(plan), "bars": bars})
-        else:
-            say("\n".join(_describe(plan, session.change)))
+    report = service.plan(Request(Path.cwd(), **given))
+    if as_json:
+        bars = [{"id": binding.bar.id, **to_data(binding)} for binding in report.plan.bars]
+        print_json({**to_data(report.plan), "bars": bars})
+    else:
+        say("\n".join(_describe(report)))
 
 
-def _describe(plan: Plan, change: Change) -> Iterator[str]:
-    count = len(change.files)
+def _describe(report: service.PlanReport) -> Iterator[str]:
+    plan, count = report.plan, len(report.changed_files)
     files = f"{count} file{'s' * (count != 1)}"
-    if change.base:
-        yield f"{files} changed against {change.base_ref} (merge base {change.base:.10})"
+    if report.base:
+        yield f"{files} changed against {report.base_ref} (merge base {report.base:.10})"
     else:
         yield f"{files}, and no commit to compare with"
     yield "\nChecks"

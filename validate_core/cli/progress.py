@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from validate_core.cli.screen import Row, Screen, Terminal, screen_for
+from validate_core.lazy import lazy_imports
+from validate_core.listener import Listener
 from validate_core.outline import Outline
 
+with lazy_imports():
+    from rich import live
+
 if TYPE_CHECKING:
-    from rich.live import Live
     from rich.table import Table
 
     from validate_core.records.check import Check
@@ -30,34 +35,38 @@ def result_row(result: Result, screen: Screen) -> Row:
     ]
 
 
-class Progress:
+class Progress(Listener):
     """Live on a terminal, where it leaves no trace; else one line for each finished check."""
 
-    def __init__(self, checks: Iterable[Check]) -> None:
-        self._planned = [check.check_id for check in checks]
+    def __init__(self) -> None:
+        self._planned: list[str] = []
         self._started: dict[str, float] = {}
         self._finished: dict[str, Result] = {}
         self._lock = threading.Lock()
         self._screen = screen_for(sys.stderr)
-        self._live: Live | None = None
 
-    def __enter__(self) -> Progress:
-        if isinstance(screen := self._screen, Terminal):
-            from rich.live import Live
+    def waiting(self) -> None:
+        print("Waiting for another run in this work tree to end.", file=sys.stderr, flush=True)
 
-            self._live = Live(
-                console=screen.console,
-                get_renderable=lambda: self._table(screen),
-                refresh_per_second=8,
-                transient=True,
-                redirect_stdout=False,
-            )
-            self._live.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._live:
-            self._live.stop()
+    @contextlib.contextmanager
+    def running(self, checks: Sequence[Check]) -> Iterator[None]:
+        self._planned = [check.check_id for check in checks]
+        screen = self._screen
+        if not isinstance(screen, Terminal):
+            yield
+            return
+        display = live.Live(
+            console=screen.console,
+            get_renderable=lambda: self._table(screen),
+            refresh_per_second=8,
+            transient=True,
+            redirect_stdout=False,
+        )
+        display.start()
+        try:
+            yield
+        finally:
+            display.stop()
 
     def started(self, check: Check) -> None:
         with self._lock:
@@ -66,7 +75,7 @@ class Progress:
     def finished(self, result: Result) -> None:
         with self._lock:
             self._finished[result.check_id] = result
-            if self._live is None:
+            if not isinstance(self._screen, Terminal):
                 done = len(self._finished)
                 status, name, took, said = (text for text, _ in result_row(result, self._screen))
                 count = f"[{done}/{max(done, len(self._planned))}]"

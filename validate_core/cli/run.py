@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from validate_core.cli import options
+from validate_core.cli.entry import print_verdict, showing_progress
 from validate_core.cli.output import print_json, say
-from validate_core.entry import present, run_session
+from validate_core.lazy import lazy_imports
 from validate_core.records.finding import Verdict
-from validate_core.records.result import Counts
-from validate_core.records.run import Request, Run
+from validate_core.records.run import Request
 
-if TYPE_CHECKING:
-    from validate_core.session import Session
+with lazy_imports():
+    from validate_core import service
 
 _MOST_SHARDS = 1000
 
@@ -39,7 +39,7 @@ def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> tup
 @click.option("--max-parallel", type=click.IntRange(1), metavar="N", help="Default: the cores.")
 @options.everything
 @click.option("--fail-fast", is_flag=True, help="Try likely failures first, and stop at one.")
-@click.option("--no-cache", is_flag=True, help="Neither use nor keep remembered results.")
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep cached results.")
 @click.option("--shard", callback=_shard, metavar="I/N", help="Run one part, for `validate merge`.")
 @click.option(
     "--durations",
@@ -58,36 +58,23 @@ def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> tup
 @options.verbose
 def command(**given: Any) -> int:
     """Run the checks, hold them to the bars, and give a verdict."""
-    from validate_core.pipeline import run_pipeline
-
     request = Request(Path.cwd(), **given)
     if request.epic and request.no_epic:
         raise click.UsageError("--epic and --no-epic contradict each other")
     if request.shard:
         return _run_shard(request, *request.shard)
-    with run_session(request) as session:
-        run = run_pipeline(session)
-    return conclude(run, session)
-
-
-def conclude(run: Run, session: Session) -> int:
-    as_json = session.request.as_json
-    present(run, session, show=not as_json)
-    if as_json:
-        print_json(run.verdict)
-    return run.verdict.exit_code
+    with showing_progress() as listener:
+        report = service.run(request, listener=listener)
+    return print_verdict(report, request.as_json)
 
 
 def _run_shard(request: Request, index: int, count: int) -> int:
-    from validate_core.shards.run import run_shard
-
     if request.only or request.fail_fast:
         raise click.UsageError("a shard runs all of its part: leave out --only and --fail-fast")
-    with run_session(request) as session:
-        counts = Counts.of(run_shard(session, index, count))
+    with showing_progress() as listener:
+        shard = service.run_shard(request, index, count, listener)
     if request.as_json:
-        print_json(Verdict(ok=False, verdict=None, checks=counts, tree=session.snapshot.digest))
+        print_json(Verdict(ok=False, verdict=None, checks=shard.checks, tree=shard.tree))
     else:
-        out = session.repository.display(session.workspace.out)
-        say(f"Shard {index}/{count} is written to {out}. `validate merge` gives the verdict.")
+        say(f"Shard {index}/{count} is written to {shard.out}. `validate merge` gives the verdict.")
     return 0

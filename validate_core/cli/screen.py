@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
+from validate_core.lazy import lazy_imports
 from validate_core.outline import Outline
 
-if TYPE_CHECKING:
-    from rich.table import Table
-    from rich.text import Text
+with lazy_imports():
+    from rich import console
+    from rich import table as rich_table
+    from rich import text as rich_text
 
-#: A text and its rich style.
+#: A string and its rich style.
 Span = tuple[str, str]
 Row = Sequence[Span]
 
@@ -32,7 +34,7 @@ _MARKS = {
 
 
 def is_terminal(stream: TextIO) -> bool:
-    """Whether `stream` can show colour and symbols, and the user wants them."""
+    """Return whether `stream` can show colour and symbols, and the user wants them."""
     refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") in ("dumb", "unknown")
     return stream.isatty() and not refused and (stream.encoding or "").lower().startswith("utf")
 
@@ -42,7 +44,7 @@ def screen_for(stream: TextIO) -> Screen:
 
 
 def inert(text: str) -> str:
-    """`text` as one line, which neither a terminal nor a CI system will act on."""
+    """Return `text` as one line, which neither a terminal nor a CI system will act on."""
     trailing = " " * (len(text) - len(text.rstrip(" ")))
     line = Outline.text(text).expandtabs(4).replace("\n", "\\n") + trailing
     return _CI_COMMAND.sub(r"\g<0> ", line)
@@ -69,7 +71,7 @@ class Screen:
         self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
 
     def code(self, *spans: Span, indent: int = 0) -> None:
-        """A line of source, which a terminal cuts rather than wraps."""
+        """Write a line of source, which a terminal cuts rather than wraps."""
         self.line(*spans, indent=indent)
 
     def table(self, rows: Sequence[Row]) -> None:
@@ -84,9 +86,7 @@ class Terminal(Screen):
     pointer = "❯"
 
     def __init__(self, stream: TextIO) -> None:
-        from rich.console import Console
-
-        self.console = Console(file=stream, highlight=False, markup=False, emoji=False)
+        self.console = console.Console(file=stream, highlight=False, markup=False, emoji=False)
 
     def mark(self, status: str) -> Span:
         return _MARKS[status]
@@ -111,10 +111,8 @@ class Terminal(Screen):
     def table(self, rows: Sequence[Row]) -> None:
         self.console.print(self.grid(rows))
 
-    def grid(self, rows: Sequence[Row]) -> Table:
-        from rich.table import Table
-
-        table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+    def grid(self, rows: Sequence[Row]) -> rich_table.Table:
+        table = rich_table.Table(box=None, show_header=False, padding=(0, 0, 0, 2))
         for column in zip(*rows, strict=True):
             short = max(len(text) for text, _ in column) <= self.console.width // 5
             table.add_column(overflow="fold", no_wrap=short)
@@ -123,7 +121,5 @@ class Terminal(Screen):
         return table
 
 
-def _text(spans: Sequence[Span]) -> Text:
-    from rich.text import Text
-
-    return Text.assemble(*((inert(text), style) for text, style in spans))
+def _text(spans: Sequence[Span]) -> rich_text.Text:
+    return rich_text.Text.assemble(*((inert(text), style) for text, style in spans))

@@ -8,9 +8,10 @@ import click
 
 from validate_core.cli import options
 from validate_core.cli.output import print_json, say
-from validate_core.records.run import Request
-from validate_core.session import open_session
-from validate_core.status import ShellStatus, Status
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    from validate_core import service
 
 
 @click.command("status")
@@ -18,31 +19,31 @@ from validate_core.status import ShellStatus, Status
 @options.verbose
 def command(as_json: bool) -> int:
     """Exit 0 only if the last verdict is `validated`, and for these very files."""
-    with open_session(Request(Path.cwd(), no_stamp=True)) as session:
-        session.refuse_stray_settings()
-        return _tell(ShellStatus(session), as_json)
-
-
-def _tell(now: Status, as_json: bool) -> int:
-    verdict = now.last.verdict if now.last else None
+    report = service.status(Path.cwd(), brief=not as_json)
     if as_json:
-        state = {"ok": now.validated, "verdict": verdict, "stale": now.stale, "tree": now.tree}
-        print_json(state | {"changed": _changed(now), "chosen_base": now.chosen_base})
-    elif now.last is None or verdict is None:
-        say("no verdict: run `validate run`")
-    elif now.stale:
-        changed = "the files have" if now.last.tree != now.tree else f"{now.drift} has"
-        say(f"stale: {changed} changed since the last verdict ({verdict}); run `validate run`")
+        state = {
+            "ok": report.validated,
+            "verdict": report.last.verdict if report.last else None,
+            "stale": report.stale,
+            "tree": report.tree,
+            "changed": "the files" if report.files_changed else report.changed_input or None,
+            "chosen_base": report.chosen_base,
+        }
+        print_json(state)
     else:
-        count = len(now.last.findings)
-        line = f"{verdict}: {count} finding{'s' * (count != 1)}" if count else verdict
-        if now.chosen_base:
-            line += f" (against --base {now.chosen_base}, which is not the default base)"
-        say(line)
-    return 0 if now.validated else 1
+        say(_describe(report))
+    return 0 if report.validated else 1
 
 
-def _changed(now: Status) -> str | None:
-    if not (now.last and now.stale):
-        return None
-    return "the files" if now.last.tree != now.tree else now.drift
+def _describe(report: service.StatusReport) -> str:
+    if report.last is None or report.last.verdict is None:
+        return "no verdict: run `validate run`"
+    verdict = report.last.verdict
+    if report.stale:
+        changed = "the files have" if report.files_changed else f"{report.changed_input} has"
+        return f"stale: {changed} changed since the last verdict ({verdict}); run `validate run`"
+    count = len(report.last.findings)
+    line = f"{verdict}: {count} finding{'s' * (count != 1)}" if count else verdict
+    if report.chosen_base:
+        line += f" (against --base {report.chosen_base}, which is not the default base)"
+    return line

@@ -7,17 +7,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from validate_core.change.git import Repository
 from validate_core.config.validate_yaml import CONFIG_NAMES
 from validate_core.errors import InputError
 from validate_core.inputs.text import read_text
 from validate_core.inputs.yaml_file import parse_yaml
+from validate_core.lazy import lazy_imports
 from validate_core.records.check import Config
 
-if TYPE_CHECKING:
-    from validate_core.gates.lens import Kind
+with lazy_imports():
+    from validate_core.gates import lens
 
 _LENSES = ("quality.md", "measure.md")
 
@@ -63,12 +63,10 @@ def _is_config(path: Path) -> bool:
 
 def _is_lens(path: Path) -> bool:
     """A page of prose may have the same name."""
-    from validate_core.gates.lens import read_lens
-
     text = read_text(path, str(path))
-    kind: Kind = "gate" if path.name.lower() == "quality.md" else "metric"
+    kind: lens.Kind = "gate" if path.name.lower() == "quality.md" else "metric"
     try:
-        return bool(read_lens(text, path.name, kind))
+        return bool(lens.read_lens(text, path.name, kind))
     except InputError:
         # Safe: a lens with a mistake in it still has its heading.
         return bool(re.search(rf"(?im)^#+ +(quality )?{kind}s\b", text))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d*)?|\.\d+)", re.ASCII)
 
 @dataclass(frozen=True)
 class Attempt:
-    """What a check gave, before the ruling. This is what the cache and a shard keep."""
+    """What a check gave, before it has a status. The cache and the shards store these."""
 
     evidence: Evidence
     command: str = ""
@@ -38,20 +39,30 @@ class Attempt:
 
 
 def run_attempt(runner: Runner | None, job: Job) -> Attempt:
-    started = time.monotonic()
-    try:
+    """Return the attempt of `runner`, which is None if its plugin is broken."""
+
+    def run() -> Evidence:
         if runner is None:
             raise CheckError(job.check.reason)
         if not job.cwd.is_dir():
             raise CheckError(f"its folder `{job.check.cwd}` does not exist", cause="code")
-        evidence = job.places.resolve(runner.run(job)) + _stated_measures(job)
+        return runner.run(job)
+
+    return collect_evidence(job, run, f"runner `{job.check.runner}`")
+
+
+def collect_evidence(job: Job, run: Callable[[], Evidence], plugin: str) -> Attempt:
+    """Call `run`, and return its evidence. An exception becomes an error that names `plugin`."""
+    started = time.monotonic()
+    try:
+        evidence = job.places.resolve(run()) + _stated_measures(job)
     except CheckError as error:
-        evidence = _unanswered(job, str(error), error.cause)
+        evidence = _error_evidence(job, str(error), error.cause)
     except InputError as error:
-        evidence = _unanswered(job, str(error), "code")
+        evidence = _error_evidence(job, str(error), "code")
     except PLUGIN_FAULTS as error:
-        message = f"the runner `{job.check.runner}` failed: {describe_fault(error)}"
-        evidence = _unanswered(job, message, "environment")
+        message = f"the {plugin} failed: {describe_fault(error)}"
+        evidence = _error_evidence(job, message, "environment")
     if evidence.diagnostics:
         evidence = replace(evidence, diagnostics=_with_content(evidence.diagnostics, job))
     tail = job.last.tail() if job.last and evidence.exit else ""
@@ -60,14 +71,14 @@ def run_attempt(runner: Runner | None, job: Job) -> Attempt:
     return Attempt(evidence, command, job.reproduce, ended, tail, round(seconds, 3))
 
 
-def _unanswered(job: Job, message: str, cause: Cause) -> Evidence:
+def _error_evidence(job: Job, message: str, cause: Cause) -> Evidence:
     job.log(message.partition("\n")[0])
     exit_code = job.last.exit if job.last else 0
     return Evidence(exit=exit_code, errors=(Fault(message.strip()),), cause=cause)
 
 
 def _stated_measures(job: Job) -> Evidence:
-    """The `name=value` lines that the check wrote to $VALIDATE_MEASURES."""
+    """Return the `name=value` lines that the check wrote to $VALIDATE_MEASURES."""
     path = Path(job.env["VALIDATE_MEASURES"])
     if not path.exists():
         return Evidence()
@@ -90,13 +101,13 @@ def _stated_measures(job: Job) -> Evidence:
 
 
 def line_digest(line: str) -> str | None:
-    """What a diagnostic is known by, unless its runner says otherwise. None for a blank line."""
+    """Return the default `content` of a diagnostic on `line`, or None for a blank line."""
     letters = "".join(line.split())
     return fingerprint(letters) if letters else None
 
 
 def _with_content(found: tuple[Diagnostic, ...], job: Job) -> tuple[Diagnostic, ...]:
-    """Each with a digest of its source line, which may hold a secret and so is not kept."""
+    """Return each with a digest of its source line. The line itself may hold a secret."""
 
     @functools.cache
     def lines_of(path: str) -> list[str]:

@@ -48,7 +48,7 @@ class CacheKeys:
         checks = (check, *feeding_checks(check, self._plan))
         packages = (package_of(runner), "validate_core", "validate_plugins")
         parts: dict[str, Any] = {
-            "its tool, its dependencies or its settings": runner_key,
+            "its tool, its dependencies or a file that its command names": runner_key,
             "the version of validate or of its runner": [code_version(name) for name in packages],
             "the check's definition": [_definition(each) for each in checks],
             FILES: digest_of(entries),

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 import logging
+import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
+from validate_core.change.snapshot import Snapshot
 from validate_core.execute import retries
 from validate_core.execute.attempt import Attempt, run_attempt
 from validate_core.execute.cache_keys import CacheKey
@@ -18,6 +19,7 @@ from validate_core.masking.secrets import mask_file
 from validate_core.reads.ledger import Ledger
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding
+from validate_core.records.result import Result
 from validate_core.records.run import Plan
 from validate_core.session import Session
 
@@ -40,10 +42,11 @@ class RunContext:
         """Return the path of an unused temporary folder, which is not made yet."""
         return self.session.temp_dir / str(next(self._folder_numbers))
 
+    def log_path(self, check: Check) -> Path:
+        """Return the log of `check`'s run in the work tree."""
+        return self.session.staging / "results" / f"{check.check_id}.log"
+
     def job(self, check: Check, settings: RunSettings, log: Path) -> Job:
-        if settings.is_copy:
-            # A run in a copy is there to be compared, so it is never cut short.
-            settings = replace(settings, fail_fast=False, scoped=False, other_shards=frozenset())
         return Job(
             check,
             settings,
@@ -78,6 +81,29 @@ class RunContext:
     def files_read(self, check: Check) -> set[str]:
         """Return the absolute paths that `check` was seen to read or start in the work tree."""
         return self._ledger.files_read(check.check_id)
+
+    def keep_attachments(self, job: Job) -> tuple[str, ...]:
+        """Copy the files that `job` keeps. Return their paths from the output folder."""
+        kept = []
+        for path in filter(Path.is_file, job.attachments):
+            name = f"results/{job.check.check_id}.files/{path.name}"
+            target = self.session.staging / name
+            target.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, target)
+            kept.append(name)
+        return tuple(kept)
+
+    def stopped_early(self, results: Sequence[Result]) -> bool:
+        """Return whether `--fail-fast` has cut the run short."""
+        is_failed = any(result.status == "fail" for result in results)
+        return self.session.request.fail_fast and is_failed
+
+    def save_verdict_inputs(self, after: Snapshot, tree: str) -> None:
+        """Record what the verdict for `tree` depends on outside it, for `validate status`."""
+        session = self.session
+        if session.workspace.sets_status:
+            inputs = self.cache.grounds(after, tree, session.chosen_base)
+            inputs.against(session.change).save(session.repository)
 
 
 def _work_tree_settings(session: Session, plan: Plan, previous: Sequence[Finding]) -> RunSettings:

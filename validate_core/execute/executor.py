@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import logging
 import os
-import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Protocol
 
-from validate_core import artifacts
 from validate_core.execute import pool
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.baseline import mark_new
@@ -20,38 +16,36 @@ from validate_core.execute.context import RunContext
 from validate_core.execute.coverage import with_change
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.execute.status import to_result
-from validate_core.jobs.job import Job
+from validate_core.host.analyses import without_analyses
 from validate_core.jobs.settings import RunSettings
+from validate_core.listener import Listener
+from validate_core.outputs import last_run
 from validate_core.plan.needs import in_running_order, with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault
+from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 from validate_core.system.state import write_text
 
 logger = logging.getLogger(__name__)
 
 
-class Watcher(Protocol):
-    def started(self, check: Check) -> None: ...
-
-    def finished(self, result: Result) -> None: ...
-
-
 class Executor:
-    def __init__(self, context: RunContext, scratch: ScratchRunner, watcher: Watcher) -> None:
+    def __init__(self, context: RunContext, scratch: ScratchRunner, listener: Listener) -> None:
         self._context = context
         self._scratch = scratch
-        self._watcher = watcher
+        self._listener = listener
         self._session = context.session
-        self._results = context.session.staging / "results"
         self._began = time.monotonic()
         self._keys: dict[str, CacheKey | None] = {}
         self._cached: dict[str, Attempt] = {}
         #: What each check that ran gave.
         self.attempts: dict[str, Attempt] = {}
+        #: What is known to be wrong with the run itself.
+        self.findings: Sequence[Finding] = ()
 
     def run(self) -> tuple[Result, ...]:
-        request, planned = self._session.request, self._context.plan.checks
+        request, planned = self._session.request, without_analyses(self._context.plan.checks)
         results = pool.run_checks(
             self._in_starting_order(self._choose(planned)),
             self._run,
@@ -74,7 +68,7 @@ class Executor:
         cache = self._context.cache
         needed_by: dict[str, str] = {}
         for check in reversed(in_running_order(checks)):
-            name, log = check.check_id, self._log(check)
+            name, log = check.check_id, self._context.log_path(check)
             job = self._context.job(check, self._settings(check), log)
             key = self._keys[name] = cache.key(job, self._session.snapshot.identity)
             if name in needed_by:
@@ -98,15 +92,15 @@ class Executor:
         self._context.cache.discard_hit(check, reason)
 
     def _in_starting_order(self, checks: Sequence[Check]) -> list[Check]:
-        """The longest first; one at a time, or with nothing known, as the plan lists them."""
-        last = artifacts.last_run(self._session.repository)
+        """Return the longest first, or the plan's order if they run singly or have no times."""
+        last = last_run.load(self._session.repository)
         if last is None or self._session.request.max_parallel == 1:
             return list(checks)
         sign = 1 if self._session.request.fail_fast else -1
         return sorted(checks, key=lambda check: sign * round(last.durations.get(check.check_id, 0)))
 
     def _run(self, check: Check) -> Result:
-        self._watcher.started(check)
+        self._listener.started(check)
         started = time.monotonic()
         attempt = self.attempts[check.check_id] = self._attempt(check)
         evidence = with_change(attempt.evidence, self._context.settings.change, check.cwd)
@@ -115,7 +109,7 @@ class Executor:
         return self._finish(result, check, started)
 
     def _attempt(self, check: Check) -> Attempt:
-        context, log = self._context, self._log(check)
+        context, log = self._context, self._context.log_path(check)
         may_be_outdated = check.check_id in self._cached and self._needs_a_running_check(check)
         if may_be_outdated and (changed := context.cache.changed_since_hit(check)):
             self._discard_hit(check, f"{changed} was changed by a check that it needs")
@@ -124,14 +118,14 @@ class Executor:
             log.unlink(missing_ok=True)
             job = context.job(check, self._settings(check), log)
             attempt = context.attempt(job, log, self._keys[check.check_id])
-            attempt = replace(attempt, attachments=self._keep_attachments(job))
+            attempt = replace(attempt, attachments=context.keep_attachments(job))
         evidence, base_exit = self._against_base(check, attempt.evidence)
         return replace(attempt, evidence=evidence, base_exit=base_exit)
 
     def _skip(self, check: Check, unmet: list[Result]) -> Result:
         names = ", ".join(f"`{result.check_id}`" for result in unmet)
         fault = Fault(f"not run: it needs {names}, which did not pass")
-        write_text(self._log(check), fault.message + "\n")
+        write_text(self._context.log_path(check), fault.message + "\n")
         self._discard_hit(check, "a check that it needs did not pass")
         attempt = Attempt(
             Evidence(errors=(fault,), cause=unmet[0].cause), check.command or "", ended=False
@@ -143,16 +137,16 @@ class Executor:
     def _finish(self, result: Result, check: Check, started: float) -> Result:
         result = replace(
             result,
-            raw_log_path=self._session.published(self._log(check)),
+            raw_log_path=self._session.published(self._context.log_path(check)),
             cached=check.check_id in self._cached,
             started_s=round(started - self._began, 3),
             duration_s=round(time.monotonic() - started, 3),
         )
-        self._watcher.finished(result)
+        self._listener.finished(result)
         return result
 
     def _against_base(self, check: Check, evidence: Evidence) -> tuple[Evidence, int | None]:
-        """`evidence` with its old diagnostics marked, and the check's exit code at the base."""
+        """Return `evidence` with its old diagnostics marked, and the exit code at the base."""
         change, found = self._context.settings.change, evidence.diagnostics
         if not found or change.base is None:
             return evidence, None
@@ -160,11 +154,8 @@ class Executor:
             return replace(evidence, diagnostics=tuple(replace(d, new=False) for d in found)), None
         before = self._scratch.run(check, at="base")
         notes = evidence.notes
-        if (
-            before.status == "error"
-            and not before.diagnostics
-            and change.base_tree.under(check.cwd)
-        ):
+        has_no_answer = before.status == "error" and not before.diagnostics
+        if has_no_answer and change.base_tree.under(check.cwd):
             if before.cause == "service":
                 return replace(evidence, errors=before.errors, cause="service"), None
             # Safe: no finding is then excused as old.
@@ -172,17 +163,8 @@ class Executor:
         found = mark_new(found, before.diagnostics or (), change)
         return replace(evidence, diagnostics=found, notes=notes), before.exit or None
 
-    def _keep_attachments(self, job: Job) -> tuple[str, ...]:
-        kept = []
-        for path in filter(Path.is_file, job.attachments):
-            kept.append(f"results/{job.check.check_id}.files/{path.name}")
-            target = self._results.parent / kept[-1]
-            target.parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, target)
-        return tuple(kept)
 
-    def _log(self, check: Check) -> Path:
-        return self._results / f"{check.check_id}.log"
+ExecutorFactory = Callable[[RunContext, ScratchRunner, Listener], Executor]
 
 
 def _usable_cores() -> int:

@@ -105,7 +105,7 @@ class Occurrence:
         return name if name in self.text else ""
 
 
-def occurrences(found: Sequence[Diagnostic], change: Change, *, is_now: bool) -> list[Occurrence]:
+def locate(found: Sequence[Diagnostic], change: Change, *, is_now: bool) -> list[Occurrence]:
     paths_now = {} if is_now else {file.old_path: file.path for file in change.files}
 
     @functools.cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,13 +26,20 @@ from validate_core.records.evidence import Evidence, Fault, Location
 class Rebuild:
     """Takes such output out of the copy at once, and builds it again before the tests."""
 
-    def __init__(self, context: RunContext, check: Check, settings: RunSettings, log: Path) -> None:
+    def __init__(
+        self,
+        context: RunContext,
+        check: Check,
+        settings: RunSettings,
+        log: Path,
+        once_edited: Collection[str] = (),
+    ) -> None:
         self._context = context
         self._check = check
         self._settings = settings
         self._log = log
         here, there = settings.tree.entries, settings.change.tree.entries
-        differing = {path for path, _ in here.items() ^ there.items()}
+        differing = {path for path, _ in here.items() ^ there.items()}.union(once_edited)
         changed = differing | settings.change.paths
         found = builds.outputs_for(
             context.job(check, settings, log), context.session.host.runners, changed

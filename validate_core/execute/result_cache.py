@@ -40,7 +40,7 @@ class _Pending(NamedTuple):
 
 
 class ResultCache:
-    """Nothing is written until `commit`, once the tree is known not to have changed."""
+    """Nothing is written until `close`, once the tree is known not to have changed."""
 
     def __init__(self, session: Session, plan: Plan, ledger: Ledger) -> None:
         self._session = session
@@ -140,8 +140,12 @@ class ResultCache:
         """Queue a record that follows from all of this run's results."""
         self._pending_derived[name] = record
 
-    def commit(self, after: Snapshot) -> None:
-        """Store what was queued. `after` is the tree now, which no check may have changed."""
+    def close(self, after: Snapshot, *, unchanged: bool) -> None:
+        """Store what was queued, if the checks left the tree `unchanged`. `after` is it now."""
+        if not unchanged:
+            for pending in self._pending:
+                _log_not_stored(label_of(pending.entry.job), "files changed while the checks ran")
+            return
         world = self._world_after(after)
         footprints = [footprint for _, footprint in self._ledger.recalled.values()]
         footprints += self._ledger.recalled_trials
@@ -167,11 +171,6 @@ class ResultCache:
                     _save("guard", key, record, joined_answers(footprints))
         if self._pending or self._pending_derived:
             store.prune()
-
-    def abandon(self) -> None:
-        """Store nothing, as the tree changed during the run."""
-        for pending in self._pending:
-            _log_not_stored(label_of(pending.entry.job), "files changed while the checks ran")
 
     def grounds(self, after: Snapshot, tree: str, chosen_base: str | None) -> Grounds:
         """Return what the verdict for `tree` depends on outside that tree."""

@@ -1,18 +1,12 @@
-"""Folding a re-run into the run before it, whether we made it or the tool did."""
+"""`retries`: combining a check's second run with its first."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from validate_core.change.roles import looks_like_test
-from validate_core.change.tree import Tree, folder_of
-from validate_core.records.evidence import Evidence, Fault, TestCase
-
-if TYPE_CHECKING:
-    from validate_core.execute.attempt import Attempt
+from validate_core.execute.attempt import Attempt
+from validate_core.records.evidence import Evidence, Fault
 
 
 def worth_retrying(attempt: Attempt) -> bool:
@@ -23,17 +17,17 @@ def worth_retrying(attempt: Attempt) -> bool:
 
 
 def after_retry(first: Attempt, second: Attempt) -> Attempt:
-    """The whole check is run again: a test that passes alone may still fail in its order."""
+    """Return both as one. The whole check ran again, as a test may fail only in its order."""
     before, now = first.evidence, second.evidence
     if now.errors:
         # Safe: the first run's failure stands.
         return first
     if not before.tests:
+        if now.exit:
+            return second
         # Safe: the team asked for `retries`, and the whole command has now passed.
         note = Fault(f"passed only when run again; at first: exit {before.exit}\n{first.tail}")
-        return (
-            second if now.exit else replace(second, evidence=replace(now, notes=(*now.notes, note)))
-        )
+        return replace(second, evidence=replace(now, notes=(*now.notes, note)))
     earlier = {test.id: test for test in before.tests}
     failed = {test.id for test in before.tests if test.failed}
     # Counted, since of two tests with one name the one that failed may not have run again.
@@ -54,40 +48,5 @@ def after_retry(first: Attempt, second: Attempt) -> Attempt:
     )
 
 
-def with_tries_folded(evidence: Evidence, exit_code: int | None, tree: Tree) -> Evidence:
-    """`evidence` with one flaky case for each test that the tool retried until it passed.
-
-    A reader marks a failed case as flaky where its report has a later pass of that test. The mark
-    is believed only if the tool ended well, or has another failure to explain its exit code.
-    """
-    tests = evidence.tests or ()
-    tries = {test.id: test for test in reversed(tests) if test.failed and test.flaky}
-    if not tries:
-        return evidence
-    still_fails = any(test.failed and test.id not in tries for test in tests)
-    is_believed = exit_code == 0 or still_fails
-    retried = {n: t for n, t in tries.items() if is_believed and not _has_namesake(t, tree)}
-    folded, seen = [], set[str]()
-    for test in tests:
-        if test.id not in retried or (test.failed and not test.flaky):
-            folded.append(replace(test, flaky=False) if test.failed else test)
-        elif test.id not in seen:
-            seen.add(test.id)
-            folded.append(replace(retried[test.id], outcome="passed"))
-    return replace(evidence, tests=tuple(folded))
-
-
 def _times_run(evidence: Evidence) -> Counter[str]:
     return Counter(t.id for t in evidence.tests or () if t.failed or t.outcome == "passed")
-
-
-def _has_namesake(test: TestCase, tree: Tree) -> bool:
-    """Whether two files of a folder have a test of its name, where reports don't tell the file."""
-    if test.place:
-        return False
-    name = re.split(r"[/(]", test.name, maxsplit=1)[0]
-    declared = re.compile(rf"\b{re.escape(name)}\(")
-    folders = {folder_of(frame.path) for frame in test.frames} or {"."}
-    paths = {path for folder in folders for path in tree.under(folder) if looks_like_test(path)}
-    holders = Counter(folder_of(p) for p in paths if declared.search(tree.read_source(p)))
-    return any(count > 1 for count in holders.values())

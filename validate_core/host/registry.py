@@ -14,6 +14,11 @@ import pluggy
 from validate_core.errors import InputError
 from validate_core.host import hooks
 from validate_core.host.entry_points import entry_points
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    import traceback
+    from importlib import metadata
 
 if TYPE_CHECKING:
     import click
@@ -42,8 +47,6 @@ class Plugin:
 
 def describe_fault(error: BaseException) -> str:
     """An exception and the line that raised it, without a traceback."""
-    import traceback
-
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
 
@@ -91,9 +94,9 @@ class Host:
 
     @property
     def plugins(self) -> Sequence[Plugin]:
-        from importlib.metadata import Distribution
-
-        described = ((entry.name, Distribution.at(entry.metadata)) for entry in self._entries)
+        described = (
+            (entry.name, metadata.Distribution.at(entry.metadata)) for entry in self._entries
+        )
         return [Plugin(name, each.name, each.version) for name, each in described]
 
     @functools.cached_property

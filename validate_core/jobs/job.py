@@ -18,11 +18,16 @@ from typing import TYPE_CHECKING
 
 from validate_core.cache import environment
 from validate_core.errors import CheckError
+from validate_core.host.registry import installed
 from validate_core.jobs import process_result, report_freshness, reports
 from validate_core.jobs.paths import PathResolver
 from validate_core.jobs.process_result import ProcessResult
+from validate_core.lazy import lazy_imports
 from validate_core.records.evidence import Evidence
 from validate_core.system import processes
+
+with lazy_imports():
+    from validate_core.copies import making
 
 if TYPE_CHECKING:
     from validate_core.change.snapshot import Snapshot
@@ -186,13 +191,12 @@ class Job:
 
         From then on `env` is the copy's, so that what a command installs is thrown away with it.
         """
-        from validate_core.copies.making import copy_variables, make_copy
-        from validate_core.host.registry import installed
-
         snapshot, origin, tree = self._snapshot, self.settings.origin, self.settings.tree
         root = self.out.parent / "copy" / origin.name
-        make_copy(snapshot, tree.entries, snapshot.repository.head, root, overlay={}, is_clean=True)
-        self.env = copy_variables(installed().runners.values(), origin, root, tree, self.env)
+        making.make_copy(
+            snapshot, tree.entries, snapshot.repository.head, root, overlay={}, is_clean=True
+        )
+        self.env = making.copy_variables(installed().runners.values(), origin, root, tree, self.env)
         self._is_in_copy = True
         return root
 

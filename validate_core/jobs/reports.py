@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.errors import InputError
-from validate_core.execute.retries import with_tries_folded
 from validate_core.inputs.report_file import ReportFile
 from validate_core.jobs.report_freshness import CommittedReports, FileStates, file_state
+from validate_core.jobs.tool_retries import with_tries_folded
 from validate_core.records.evidence import Evidence, Fault, Location
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from validate_core.change.roles import looks_like_test
 from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import is_within
+from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.records.check import Check
 from validate_core.records.evidence import Fault, Location
@@ -17,15 +18,17 @@ _OUTSIDE = "some tests are outside the sparse checkout"
 
 
 def with_absent_tests(
-    results: Sequence[Result], checks: Sequence[Check], snapshot: Snapshot, scratch: ScratchRunner
-) -> Sequence[Result]:
+    context: RunContext, scratch: ScratchRunner, results: tuple[Result, ...]
+) -> tuple[Result, ...]:
+    """Return `results`, where each that missed such tests is from a whole copy or says so."""
+    snapshot = context.session.snapshot
     tests = list(filter(looks_like_test, snapshot.absent))
     if not tests:
         return results
-    by_id = {check.check_id: check for check in checks}
-    return [
+    by_id = {check.check_id: check for check in context.plan.checks}
+    return tuple(
         _completed(result, by_id[result.check_id], tests, snapshot, scratch) for result in results
-    ]
+    )
 
 
 def _completed(

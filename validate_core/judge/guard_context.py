@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from validate_core.errors import InputError
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
+from validate_core.lazy import lazy_imports
 from validate_core.records.finding import Finding, fingerprint
+
+with lazy_imports():
+    from validate_core.plan import planner
 
 if TYPE_CHECKING:
     from validate_core.execute.scratch import ScratchRunner
@@ -56,9 +60,7 @@ class GuardContext:
 
     @functools.cached_property
     def plan(self) -> Plan:
-        from validate_core.plan.planner import plan_for
-
-        return self._plan or plan_for(self._session, self.change.tree, self.config)
+        return self._plan or planner.plan_for(self._session, self.change.tree, self.config)
 
     @functools.cached_property
     def bars(self) -> Sequence[Bar]:
@@ -86,11 +88,11 @@ class GuardContext:
     @functools.cached_property
     def base_plan(self) -> Plan | None:
         """What the base's config, lenses and files call for; None if they can't be read."""
-        from validate_core.plan.planner import plan_for
-
         try:
             config = self.base_config
-            return plan_for(self._session, self.change.base_tree, config) if config else None
+            return (
+                planner.plan_for(self._session, self.change.base_tree, config) if config else None
+            )
         except InputError:
             # Safe: as with its config. The rules that read tests need no plan of the base.
             return None

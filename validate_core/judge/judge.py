@@ -9,41 +9,36 @@ from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.accounting import unaccounted
 from validate_core.judge.failures import findings_of
 from validate_core.judge.guard_step import run_guard
+from validate_core.judge.pending_commit import incomplete_commit
 from validate_core.judge.regressions import classify_failures
-from validate_core.judge.stale_builds import acceptable
+from validate_core.judge.stale_builds import make_acceptable
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.records.run import Plan
-from validate_core.session import Session
 
 
-def judge(
-    context: RunContext,
-    results: Sequence[Result],
-    scratch: ScratchRunner,
-    previous: Sequence[Finding],
-) -> list[Finding]:
+def judge(context: RunContext, scratch: ScratchRunner, results: Sequence[Result]) -> list[Finding]:
+    """Return the findings and notes on the results and the change, but for those of the bars."""
     session, plan, change = context.session, context.plan, context.session.change
-    if stopped_early(session, results):
+    workspace = session.workspace
+    if context.stopped_early(results):
         # An early answer is the point, so nothing more is run: not the base, and no replay.
-        return [*findings_of(results, {}, change), _incomplete(results)]
-    origins = classify_failures(plan.checks, results, change, scratch)
-    guarded = session.workspace.guarded or session.workspace.sets_status
-    return [
-        *acceptable(findings_of(results, origins, change), change),
-        *_not_run(plan, results),
+        findings = [*findings_of(results, {}, change), _fail_fast_note(results)]
+    else:
+        origins = classify_failures(plan.checks, results, change, scratch)
+        findings = list(make_acceptable(findings_of(results, origins, change), change))
+        findings += _not_run(plan, results)
         # A plugin's command that sets no status answers for its own claims, not for the change.
-        *(unaccounted(session, plan, results) if session.workspace.sets_status else ()),
-        *(run_guard(context, results, scratch) if guarded else ()),
-        *scratch.findings,
-    ]
+        if workspace.sets_status:
+            findings += unaccounted(session, plan, results)
+        if workspace.guarded or workspace.sets_status:
+            findings += run_guard(context, results, scratch)
+        findings += scratch.copies.findings
+    findings += incomplete_commit(session, plan.checks, results, scratch)
+    return findings
 
 
-def stopped_early(session: Session, results: Sequence[Result]) -> bool:
-    return session.request.fail_fast and any(result.status == "fail" for result in results)
-
-
-def _incomplete(results: Sequence[Result]) -> Finding:
+def _fail_fast_note(results: Sequence[Result]) -> Finding:
     first = next(result for result in results if result.status == "fail")
     citation = "--fail-fast stopped at the first failure, so this list may be incomplete"
     location = first.raw_log_path
@@ -53,7 +48,7 @@ def _incomplete(results: Sequence[Result]) -> Finding:
 
 
 def _not_run(plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
-    """`--only` never validates by omission."""
+    """Yield a finding for each check with no result, so that `--only` can't validate alone."""
     ran = {result.check_id for result in results}
     for check in plan.checks:
         if check.check_id not in ran:

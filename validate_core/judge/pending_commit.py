@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from validate_core.change.pending import is_push, pending_differences
 from validate_core.copies.checkout import Overlay
 from validate_core.execute.scratch import ScratchRunner
+from validate_core.host.analyses import is_analysis
 from validate_core.reads.ignored import IgnoredFiles
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding, fingerprint
@@ -41,6 +42,8 @@ def _tried(
         if result.status != "pass" or result.check_class == "audit":
             continue
         check = by_id[result.check_id]
+        if is_analysis(check):
+            continue
         trial = scratch.run(check, at="head", files=overlay)
         if not (failures := _new_failures(trial, result)):
             if dropped := _dropped_tests(check, result, trial, scratch):

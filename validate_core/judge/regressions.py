@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from validate_core.change.diff import Change
+from validate_core.execute.baseline import id_at_base
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.records.check import Check
 from validate_core.records.evidence import TestCase
@@ -64,8 +65,3 @@ def _at_base(
         return ()
     # Safe: with no answer from the base, a failure is not called inherited, and blocks.
     return scratch.run(check, at="base", only_tests=sorted(files)).tests or ()
-
-
-def id_at_base(test: TestCase, change: Change) -> str:
-    old = test.place and change.old_path(test.place.path)
-    return test.id.replace(test.place.path, old, 1) if test.place and old else test.id

@@ -26,8 +26,8 @@ _SLACK = 1
 
 
 def with_fresh_builds(
-    results: Sequence[Result], context: RunContext, scratch: ScratchRunner
-) -> Sequence[Result]:
+    context: RunContext, scratch: ScratchRunner, results: Sequence[Result]
+) -> tuple[Result, ...]:
     """Asked after the run, so that a build by the tests' own command counts."""
     checks = {check.check_id: check for check in context.plan.checks}
     began = time.time() - _SLACK - max(map(_end, results), default=0)
@@ -37,10 +37,10 @@ def with_fresh_builds(
         is_overtaken = any(_built_meanwhile(other, result) for other in results)
         stale = _stale(context, check, result, began if is_overtaken else math.inf)
         renewed.append(_rebuilt(check, result, stale, scratch) if stale else result)
-    return renewed
+    return tuple(renewed)
 
 
-def acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]:
+def make_acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]:
     """Only a person can tell that a file is no source of the build after all."""
     for finding in findings:
         if finding.kind == builds.STALE_BUILD:

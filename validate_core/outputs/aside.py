@@ -40,8 +40,8 @@ def put_back(repository: Repository) -> None:
     shutil.rmtree(store)
 
 
-def whereabouts(repository: Repository, path: Path) -> Path:
-    """Where a file of ours is just now."""
+def current_path(repository: Repository, path: Path) -> Path:
+    """Return where a file of ours is just now."""
     store, name = _store(repository), repository.display(path)
     paths = () if path.exists() else _read_index(store).paths
     return store / str(paths.index(name)) if name in paths else path

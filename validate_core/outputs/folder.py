@@ -15,7 +15,7 @@ from validate_core.errors import InputError
 from validate_core.outputs.signatures import DRAFT, FIXED, IGNORE_HEADER, PROPOSAL, Signatures
 from validate_core.system.state import read_record, write_bytes, write_json
 
-DEFAULT = ".validate"
+DEFAULT_OUT = ".validate"
 INVENTORY = ".validate-files.json"
 _IGNORE = ".gitignore"
 _SUBFOLDER = re.compile(r"results|results/[^/]+\.files|plan|plan/proposals")
@@ -57,7 +57,7 @@ class OutputFolder:
     @property
     def caches(self) -> list[str]:
         """The cache folders within it. GitLab can keep a cache only inside the work tree."""
-        folders = {self._repository.root / DEFAULT / "cache"}
+        folders = {self._repository.root / DEFAULT_OUT / "cache"}
         if chosen := os.environ.get("VALIDATE_CACHE_DIR"):
             folders.add(Path(chosen).resolve())
         inside = (folder for folder in folders if self.path in folder.parents)
@@ -162,7 +162,7 @@ class OutputFolder:
         listed = self._inventory.files.get(name) if self._inventory else None
         if listed is None or not (name in FIXED or "/" in name or name == _IGNORE):
             return self._signatures.is_ours(name)
-        if name != _IGNORE and self.path.is_relative_to(self._repository.root / DEFAULT):
+        if name != _IGNORE and self.path.is_relative_to(self._repository.root / DEFAULT_OUT):
             # No one keeps edits here, and a damaged file must not stop the next run.
             return True
         # An epic's stamp rewrites the verdict when a round is taken up again.
@@ -175,7 +175,7 @@ class OutputFolder:
 
     def _has_old_ignore_file(self) -> bool:
         """The first release wrote `*`. Where that hides a user's files, they may rely on it."""
-        is_default = self.path == self._repository.root / DEFAULT
+        is_default = self.path == self._repository.root / DEFAULT_OUT
         if self._inventory or not (is_default or self._signatures.has_scope):
             return False
         path = self.path / _IGNORE
@@ -183,7 +183,7 @@ class OutputFolder:
 
     def _strangers(self) -> set[str]:
         others = self.entries - self.ours - self.extras - set(self.caches)
-        if self.path == self._repository.root / DEFAULT:
+        if self.path == self._repository.root / DEFAULT_OUT:
             others -= {folder.relative_to(self.path).parts[0] for folder in runs_under(self.path)}
         return others
 

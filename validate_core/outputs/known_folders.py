@@ -9,7 +9,8 @@ from pathlib import Path
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import OwnFiles
 from validate_core.errors import InputError
-from validate_core.outputs.folder import DEFAULT, OutputFolder, runs_under
+from validate_core.outputs import last_run
+from validate_core.outputs.folder import DEFAULT_OUT, OutputFolder, runs_under
 from validate_core.outputs.signatures import FIXED
 from validate_core.system.state import read_record, write_json
 
@@ -29,18 +30,21 @@ def note_use(repository: Repository, out: Path) -> None:
 
 
 def in_work_tree(repository: Repository, *others: Path | None) -> list[OutputFolder]:
-    default = repository.root / DEFAULT
+    default = repository.root / DEFAULT_OUT
     paths = {default, *runs_under(default), *_used(repository), *filter(None, others)}
     inside = (path for path in paths if repository.root in path.parents and path.resolve() == path)
     return [OutputFolder(repository, path) for path in sorted(inside)]
 
 
-def own_files(repository: Repository, *others: Path | None) -> OwnFiles:
-    """What we wrote in those folders. The user's files there count like any others."""
+def own_files(repository: Repository, out: Path | None) -> OwnFiles:
+    """Return our files in `out` and all other output folders, but not the user's files there."""
+    if out and repository.root.is_relative_to(out):
+        raise InputError(f"--out needs a folder of its own, not {out}")
+    last = last_run.load(repository)
     patterns = []
-    for folder in in_work_tree(repository, *others):
+    for folder in in_work_tree(repository, out, repository.root / last.out if last else None):
         names = {*folder.ours, *folder.folders_of_ours()}
-        if folder.path == repository.root / DEFAULT:
+        if folder.path == repository.root / DEFAULT_OUT:
             # Also before the first run, so that an agent's hooks can refuse a forged verdict.
             names |= FIXED.keys() - folder.entries
         choices = [re.escape(name) + r"\Z" for name in sorted(names)]

@@ -11,14 +11,14 @@ from pathlib import Path
 from validate_core.change.git import Repository
 from validate_core.errors import InputError
 from validate_core.outputs import aside, known_folders
-from validate_core.outputs.folder import DEFAULT, OutputFolder
+from validate_core.outputs.folder import DEFAULT_OUT, OutputFolder
 from validate_core.outputs.signatures import FIXED
 
 
 def prepare(repository: Repository, out: Path, check_ids: Iterable[str], ignore: bool) -> None:
     """Clear what the last run left, so that none of it can be taken for this one's."""
     root = repository.root
-    for path in (out, *(parent for parent in out.parents if parent == root / DEFAULT)):
+    for path in (out, *(parent for parent in out.parents if parent == root / DEFAULT_OUT)):
         if path.is_symlink():
             cause = "is a symbolic link; remove it, or name a folder with --out"
             raise InputError(cause, repository.display(path))
@@ -27,7 +27,7 @@ def prepare(repository: Repository, out: Path, check_ids: Iterable[str], ignore:
     folder.refuse_clashes(names)
     known_folders.note_use(repository, out)
     folder.clear()
-    is_for_us = out.is_relative_to(root / DEFAULT) or (ignore and not folder.has_strangers)
+    is_for_us = out.is_relative_to(root / DEFAULT_OUT) or (ignore and not folder.has_strangers)
     if is_for_us or ".gitignore" in folder.ours:
         folder.ignore([*FIXED, *names, *folder.extras])
     folder.record((), folder.extras)
@@ -94,7 +94,7 @@ def _empty_work_tree(repository: Repository, out: Path, records: Sequence[Path])
             names.discard(".gitignore")
         files.update(folder.path / name for name in names)
     aside.put_away(repository, sorted(files))
-    default = repository.root / DEFAULT
+    default = repository.root / DEFAULT_OUT
     for folder in reversed(folders):
         folder.remove_empty_subfolders()
         # A folder that the user named stays: they may have made it, or be in it.

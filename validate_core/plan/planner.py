@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
+from validate_core.bars import bind, checks_for, wanted_measures
 from validate_core.change.tree import Tree
 from validate_core.config.validate_yaml import read_manifest
 from validate_core.errors import InputError
+from validate_core.host.analyses import without_analyses
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.inputs.text import did_you_mean
-from validate_core.plan import blast_radius, needs, surface
+from validate_core.plan import analyses, blast_radius, needs, surface
 from validate_core.plan.conflicts import conflicts
-from validate_core.records.bar import Bar
 from validate_core.records.check import Check, Config
 from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TEST_MEASURES
 from validate_core.records.run import Plan
@@ -36,7 +36,7 @@ def make_plan(session: Session) -> Plan:
     tree, request = session.snapshot.tree, session.request
     plan = plan_for(session, tree, session.config)
     # A plugin's command may have nothing but manual gates, or findings of its own.
-    if not plan.checks and session.workspace.sets_status:
+    if not without_analyses(plan.checks) and session.workspace.sets_status:
         raise InputError(
             "the manifest has no checks"
             if request.manifest
@@ -61,39 +61,25 @@ def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
     """The whole plan that `tree` calls for; it may be the base's."""
     host, manifest = session.host, session.request.manifest
     bars = session.workspace.bars(config, tree)
-    context = session.plan_context(tree, config, _wanted(bars))
+    context = session.plan_context(tree, config, wanted_measures(bars))
     if manifest:
         declared = read_manifest(manifest, session.repository.display(manifest))
     else:
-        declared = config.checks + _checks_of_bars(bars, config.checks)
-    checks = [_complete(check, context, host) for check in declared]
+        declared = config.checks + checks_for(bars, config.checks)
+    declared_analyses = analyses.declared_analyses(declared, host)
+    wanted_analyses = [] if manifest else analyses.wanted_analyses(context, host, declared_analyses)
+    context = analyses.with_required_measures(context, declared_analyses + wanted_analyses, host)
+    checks = [_complete(check, context, host) for check in without_analyses(declared)]
+    checks += declared_analyses
     if not manifest:
         checks = _merge(checks, _detect(context, host))
+    taken = {"summary", *(check.check_id.lower() for check in checks)}
+    checks += [replace(each, check_id=_free_id(each.check_id, taken)) for each in wanted_analyses]
     checks, findings = surface.cover(checks + _broken_plugins(host), config.surface)
     needs.verify(checks)
     projects = sorted({folder for check in checks for folder in check.folders} - {"."})
     plan = Plan(tuple(checks), findings=findings, wanted=context.wanted, projects=tuple(projects))
-    if not bars:
-        return plan
-    from validate_core.gates.binding import bind
-
     return replace(plan, bars=bind(bars, checks))
-
-
-def _wanted(bars: Sequence[Bar]) -> frozenset[str]:
-    if not bars:
-        return frozenset()
-    from validate_core.gates.binding import wanted_measures
-
-    return wanted_measures(bars)
-
-
-def _checks_of_bars(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, ...]:
-    if not bars:
-        return ()
-    from validate_core.gates.binding import checks_for
-
-    return checks_for(bars, declared)
 
 
 def _complete(check: Check, context: PlanContext, host: Host) -> Check:

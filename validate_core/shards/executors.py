@@ -11,10 +11,11 @@ from pathlib import Path
 from validate_core.errors import InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.context import RunContext
-from validate_core.execute.executor import Executor, Watcher
+from validate_core.execute.executor import Executor
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.execute.status import to_result
 from validate_core.jobs.settings import RunSettings
+from validate_core.listener import Listener
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, TestCase
@@ -27,11 +28,11 @@ class ShardExecutor(Executor):
         self,
         context: RunContext,
         scratch: ScratchRunner,
-        watcher: Watcher,
+        listener: Listener,
         shares: Sequence[Share],
         index: int,
     ) -> None:
-        super().__init__(context, scratch, watcher)
+        super().__init__(context, scratch, listener)
         self._own = shares[index - 1]
         self._others = [share for share in shares if share is not self._own]
 
@@ -48,11 +49,12 @@ class MergeExecutor(Executor):
         self,
         context: RunContext,
         scratch: ScratchRunner,
-        watcher: Watcher,
+        listener: Listener,
         shards: Mapping[Path, Shard],
     ) -> None:
-        super().__init__(context, scratch, watcher)
+        super().__init__(context, scratch, listener)
         self._shards = shards
+        self.findings = [finding for shard in shards.values() for finding in shard.findings]
 
     def _choose(self, planned: Sequence[Check]) -> Sequence[Check]:
         return planned

@@ -1,15 +1,14 @@
-"""Dealing checks and test files out to shards, the same way on every machine."""
+"""Splitting checks and test files among shards, the same way on every machine."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
 from validate_core.change.tree import Tree
 from validate_core.host.interfaces import Runner
+from validate_core.outputs.durations import Durations
 from validate_core.records.check import Check
-from validate_core.records.result import Result
 
 # Guesses, for what has no recorded duration.
 _CHECK_S = 5.0
@@ -18,39 +17,18 @@ _BYTES_PER_SECOND = 4000
 _SHORTEST_SPLIT_S = 2.0
 
 
-@dataclass(frozen=True)
-class Durations:
-    """`durations.json`: seconds by check and, within a suite, by test file."""
-
-    checks: Mapping[str, float] = field(default_factory=dict)
-    test_files: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, results: Sequence[Result]) -> Durations:
-        checks, test_files = {}, {}
-        for result in results:
-            seconds = result.measures.get("duration_s")
-            checks[result.check_id] = seconds if isinstance(seconds, float) else result.duration_s
-            spent: dict[str, float] = {}
-            for test in result.tests or ():
-                if test.place:
-                    spent[test.place.path] = spent.get(test.place.path, 0) + test.duration_s
-            test_files[result.check_id] = {path: round(s, 3) for path, s in spent.items()}
-        return cls(checks, {name: spent for name, spent in test_files.items() if spent})
-
-
 #: One shard's checks, each with its test files there; none if the check runs whole.
 Share = Mapping[str, tuple[str, ...]]
 
 
-def deal(
+def split_checks(
     checks: Sequence[Check],
     tree: Tree,
     runners: Mapping[str, Runner],
     durations: Durations,
     count: int,
 ) -> tuple[Share, ...]:
-    """The longest piece first, each to the shard that has the least so far."""
+    """Return each shard's share. The longest piece goes first, to the lightest shard."""
     needed = {name for check in checks for name in check.needs}
     pieces: list[tuple[float, str, str]] = []
     for check in checks:

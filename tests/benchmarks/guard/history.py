@@ -11,9 +11,8 @@ from pathlib import Path
 
 import click
 
-from validate_core.cli.guard import read_diff
+from validate_core import service
 from validate_core.records.run import Request
-from validate_core.session import open_session
 
 SOURCES = ("py", "js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx", "java", "cs")
 
@@ -33,8 +32,8 @@ def source_commits(clone, count):
 def read_commit(work, commit):
     git(work, "checkout", "-q", "-f", "--detach", commit)
     started = time.process_time()
-    with open_session(Request(work, base=f"{commit}^", no_stamp=True)) as session:
-        found = read_diff(session)
+    report = service.guard(Request(work, base=f"{commit}^"))
+    found = [*report.findings, *report.notes]
     return {
         "commit": commit,
         "subject": git(work, "log", "-1", "--format=%s").strip(),

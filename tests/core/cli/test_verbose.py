@@ -53,7 +53,7 @@ def test_the_cache_says_what_changed(make_repo):
     assert "a: cache miss: a file that git ignores" in log_of(repo)
     repo.write({"src/data": "2\n"})
     failing = log_of(repo)
-    assert "last stored result: its input files (src/data)\n" in failing
+    assert "its input files (src/data)\n" in failing
     assert "a: result not stored in the cache: a failure" in failing
 
 

@@ -1,0 +1,1 @@
+"""The analyses stage: result records in, more evidence out."""

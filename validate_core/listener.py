@@ -1,0 +1,28 @@
+"""How a run tells its caller about its progress."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from validate_core.records.check import Check
+    from validate_core.records.result import Result
+
+
+class Listener:
+    """Ignores every event. `started` and `finished` are called from the checks' threads."""
+
+    def waiting(self) -> None:
+        """Another run holds the work tree's lock."""
+
+    def running(self, checks: Sequence[Check]) -> contextlib.AbstractContextManager[None]:
+        """Return a context that lasts while `checks` run."""
+        return contextlib.nullcontext()
+
+    def started(self, check: Check) -> None:
+        """A check has started."""
+
+    def finished(self, result: Result) -> None:
+        """A check has ended, or was found in the cache."""
