@@ -18,7 +18,20 @@ WORDS = """
     node_modules venv pycache conftest pyproject package.json pom.xml go.mod csproj tsconfig
 """
 #: Registered names that are also plain words, or what the core itself is built on.
-PLAIN = {"coverage", "git", "go", "node", "shell", "make", "audit", "baseline", "c", "r", "tape"}
+PLAIN = {
+    "coverage",
+    "git",
+    "go",
+    "node",
+    "shell",
+    "make",
+    "audit",
+    "baseline",
+    "c",
+    "r",
+    "tape",
+    "just",
+}
 #: What we run on is not what we check.
 OUR_OWN = {
     "validate_core/testing.py": {"pytest"},

@@ -58,6 +58,7 @@ with lazy_exports():
         learnings,
     )
     from validate_core.host.statement_rules import StatementRules
+    from validate_core.host.tool_files import load_tools
     from validate_core.host.tools import Tool
     from validate_core.inputs.markdown import (
         Bullet,
@@ -245,6 +246,7 @@ __all__ = [
     "language_of",
     "lazy_imports",
     "learnings",
+    "load_tools",
     "locked",
     "looks_like_test",
     "loosened",

@@ -10,24 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from validate_core.errors import InputError
-from validate_core.host.tools import SuppressionMarker, Tool, ToolThreshold
+from validate_core.host.tools import GuardHints, SuppressionMarker, Tool, ToolThreshold
 from validate_core.lazy import lazy_imports
 
 with lazy_imports():
     from validate_core.inputs import text
 
-#: The steps of running or guarding a tool that a function may replace.
-_QUIRKS = (
-    *("detect", "run", "reads", "program", "groups", "run_batch", "read_report", "reproduce"),
-    *("cache_key", "missing_tools", "read_settings", "has_syntax_error"),
-)
-_GUARD_KEYS = (
-    *("languages", "keywords", "file_header", "every_rule", "security_rules", "blanket_files"),
-    *("never_runs", "obeyed_by", "watched", "coverage", "excludes", "selects", "harmless"),
-    *("not_off", "everywhere", "commands", "options", "in_command", "tested_by"),
-    *("dependency_files", "path_rewrites", "override_prefix", "scope_keys", "unsplit_keys"),
-    *("idle_commands", "ignores_failure", "scripts"),
-)
 _CHOICES = {
     "class": ("lint", "scan", "audit", "build", "tests", "coverage"),
     "settings_format": ("ini", "toml", "yaml", "json", "xml"),
@@ -46,6 +34,7 @@ _TOOL_KEYS = {
     for key, default in Tool._field_defaults.items()
     if key != "path"
 }
+_PLACEHOLDERS = ("{files}", "{report}", "{out}")
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "a table"}
 
 
@@ -69,7 +58,7 @@ def _load(path: Path) -> Tool:
     if "class" in fields:
         fields["check_class"] = fields.pop("class")
     tool = tool._replace(**fields)
-    if tool.command or tool.quirks:
+    if tool.command or tool.adapter:
         default_measures = _MEASURES_BY_CLASS.get(tool.check_class, ())
         tool = tool._replace(provides=tool.provides or default_measures)
     _require_consistent(tool)
@@ -99,7 +88,10 @@ def _value(tool: Tool, key: str, value: Any, default: Any) -> Any:
         if not isinstance(value, int | float):
             raise _error(tool, key, "`default` must be a number, true or false")
         return value
-    if key in ("guard", "quirks", "env"):
+    if key == "guard":
+        table = _typed(tool, key, value, dict)
+        return GuardHints(**_fields(tool, table, GuardHints._field_defaults))
+    if isinstance(default, Mapping):
         return _table(tool, key, _typed(tool, key, value, dict))
     if isinstance(default, tuple):
         return _list(tool, key, value, int if key.endswith("exit_codes") else str)
@@ -107,12 +99,11 @@ def _value(tool: Tool, key: str, value: Any, default: Any) -> Any:
 
 
 def _table(tool: Tool, key: str, table: Mapping[str, Any]) -> dict[str, Any]:
-    if key == "guard":
-        _require_known(tool, table, _GUARD_KEYS)
-        return {name: _list(tool, name, value, str) for name, value in table.items()}
-    if key == "quirks":
-        _require_known(tool, table, _QUIRKS)
-    return {name: _typed(tool, name, value, str) for name, value in table.items()}
+    """Return a table of strings. In `env`, `false` removes a variable."""
+    return {
+        name: None if key == "env" and value is False else _typed(tool, name, value, str)
+        for name, value in table.items()
+    }
 
 
 def _typed(tool: Tool, key: str, value: Any, kind: type) -> Any:
@@ -122,7 +113,7 @@ def _typed(tool: Tool, key: str, value: Any, kind: type) -> Any:
 
 
 def _list(tool: Tool, key: str, value: Any, kind: type) -> tuple[Any, ...]:
-    """A single item may stand for a list of one."""
+    """Return the items of a list. A single item may stand for a list of one."""
     items = value if isinstance(value, list) else [value]
     if any(type(item) is not kind for item in items):
         raise _error(tool, key, f"`{key}` must be a list, each item {_TYPE_NAMES[kind]}")
@@ -131,8 +122,8 @@ def _list(tool: Tool, key: str, value: Any, kind: type) -> tuple[Any, ...]:
 
 def _marker(tool: Tool, table: Mapping[str, Any]) -> SuppressionMarker:
     marker = SuppressionMarker(**_fields(tool, table, SuppressionMarker._field_defaults))
-    if bool(marker.pattern) == bool(marker.annotations):
-        raise _error(tool, "suppressions", "a suppression needs either `pattern` or `annotations`")
+    if not (marker.pattern or marker.annotations):
+        raise _error(tool, "suppressions", "a suppression needs `pattern` or `annotations`")
     if len(marker.directive) not in (0, 2):
         raise _error(tool, "directive", "`directive` is a word and the word that undoes it")
     return marker
@@ -160,26 +151,31 @@ def _require_known(tool: Tool, table: Mapping[str, Any], known: Collection[str])
 
 def _require_consistent(tool: Tool) -> None:
     """Refuse a definition that would load, and then silently check or guard nothing."""
-    for entry in (*tool.files, *tool.settings, *tool.ignore_files):
-        if entry.startswith("^") and not entry.endswith("$"):
-            raise tool.error(f"the regular expression `{entry}` must end in `$`", entry)
-    if any(m.pattern for m in tool.suppressions) and not (tool.files or "languages" in tool.guard):
+    if tool.suppressions and not (tool.files or tool.guard.languages):
         raise _error(tool, "suppressions", "`suppressions` needs `files`, to say where they count")
-    for key in ("format", "pattern"):
-        if getattr(tool, key) and not tool.command:
-            raise _error(tool, key, f"`{key}` needs a `command`")
-    if tool.exclusions and not tool.settings:
+    if tool.pattern and not tool.command:
+        raise _error(tool, "pattern", "`pattern` needs a `command`")
+    if tool.exclusions and not (tool.settings or tool.ignore_files):
         raise _error(tool, "exclusions", "`exclusions` needs `settings`, to say where they are")
-    if not tool.command:
-        return
+    if tool.command and not tool.adapter:
+        _require_runnable(tool)
+
+
+def _require_runnable(tool: Tool) -> None:
     if not tool.files:
         raise _error(tool, "command", "a tool with a `command` needs `files`")
     if tool.check_class in ("tests", "coverage"):
         raise _error(tool, "class", "tests are run by a runner, and not by a tool's `command`")
-    has_reader = not tool.quirks.keys().isdisjoint(("run", "run_batch", "read_report"))
-    if bool(tool.format) == bool(tool.pattern) and not has_reader:
-        raise _error(tool, "command", "a `command` needs either `format` or `pattern`")
-    if tool.detect == "settings" and not (tool.settings or "detect" in tool.quirks):
+    if tool.pattern and not all(f"(?P<{group}>" in tool.pattern for group in ("file", "message")):
+        cause = "`pattern` needs the groups `(?P<file>...)` and `(?P<message>...)`"
+        raise _error(tool, "pattern", cause)
+    for placeholder in re.findall(r"\{\w+\}", " ".join(tool.command)):
+        if placeholder not in _PLACEHOLDERS:
+            hint = text.did_you_mean(placeholder, _PLACEHOLDERS)
+            raise tool.error(f"unknown placeholder `{placeholder}`; {hint}", placeholder)
+    if any("{files}" in word and word != "{files}" for word in tool.command):
+        raise _error(tool, "command", "`{files}` must be a word of its own")
+    if tool.detect == "settings" and not tool.settings:
         cause = 'it would never be planned: give `settings`, or `detect = "files"` or `"never"`'
         raise _error(tool, "command", cause)
 

@@ -10,12 +10,13 @@ import fnmatch
 import functools
 import importlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from validate_core.errors import InputError
+from validate_core.toolkit import globs
 
 
 class SuppressionMarker(NamedTuple):
@@ -26,9 +27,9 @@ class SuppressionMarker(NamedTuple):
     scope: Literal["line", "next", "block", "file"] = "line"
     #: Matches in the line that ends a block.
     until: str = ""
-    #: The tools that obey it, where that is more than its own.
+    #: The names of all the tools that obey it, where that is more than its own.
     obeyed_by: tuple[str, ...] = ()
-    #: In place of `pattern`, the names of annotations, attributes or decorators.
+    #: It is an annotation, attribute or decorator of one of these names, and not a comment.
     annotations: tuple[str, ...] = ()
     #: It is a compiler directive and not a comment. Its first word here is undone by the second.
     directive: tuple[str, ...] = ()
@@ -38,7 +39,7 @@ class ToolThreshold(NamedTuple):
     """A number or a switch in a tool's settings that a change must not ease."""
 
     kind: Literal["floor", "ceiling", "switch", "escape"] = "floor"
-    #: Where it is set. One of: a key, a pattern for "section/key", or one for a command's option.
+    #: Where it is set. One of: a key, a pattern for "family/key", or one for a command's option.
     key: str = ""
     pattern: str = ""
     option: str = ""
@@ -50,6 +51,50 @@ class ToolThreshold(NamedTuple):
     ratio: bool = False
     #: Only a file whose name ends in this overrides the value of the folders above.
     overrides_in: str = ""
+
+
+class GuardHints(NamedTuple):
+    """The table `[guard]`, which fine-tunes the guard. Most tools need none of it."""
+
+    # Suppressions.
+    languages: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    file_header: tuple[str, ...] = ()
+    target_arguments: tuple[str, ...] = ()
+    every_rule: tuple[str, ...] = ()
+    security_rules: tuple[str, ...] = ()
+    blanket_files: tuple[str, ...] = ()
+    never_runs: tuple[str, ...] = ()
+    generated_paths: tuple[str, ...] = ()
+
+    # Reading settings.
+    family: str = ""
+    override_prefix: str = ""
+    optional_prefix: str = ""
+    scope_keys: tuple[str, ...] = ()
+    unsplit_keys: tuple[str, ...] = ()
+    dependency_files: tuple[str, ...] = ()
+    script_keys: tuple[str, ...] = ()
+    argument_keys: tuple[str, ...] = ()
+
+    # Exclusions.
+    watched: tuple[str, ...] = ()
+    watched_for_coverage: tuple[str, ...] = ()
+    obeyed_by: tuple[str, ...] = ()
+    selections: tuple[str, ...] = ()
+    harmless_keys: tuple[str, ...] = ()
+    harmless_values: tuple[str, ...] = ()
+    not_off: tuple[str, ...] = ()
+    path_rewrites: Mapping[str, str] = MappingProxyType({})
+    applies_everywhere: bool = False
+    replaces_parent: bool = False
+
+    # Commands.
+    commands: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    never_fails_with: tuple[str, ...] = ()
+    recipes: tuple[str, ...] = ()
+    test_runners: tuple[str, ...] = ()
 
 
 class Tool(NamedTuple):
@@ -65,22 +110,24 @@ class Tool(NamedTuple):
     check_class: Literal["lint", "scan", "audit", "build", "tests", "coverage"] = "lint"
     provides: tuple[str, ...] = ()
 
-    #: File patterns for what it reads, and a regular expression for the paths that it doesn't.
+    #: Globs for what it reads, and a regular expression for the paths that it doesn't.
     files: tuple[str, ...] = ()
     exclude: str = ""
-    #: File patterns. "FILE:SECTION" is its part of a file that several tools share.
+    #: Globs. "FILE:SECTION" is its part of a file that several tools share.
     settings: tuple[str, ...] = ()
     ignore_files: tuple[str, ...] = ()
     #: The format of its settings files whose suffix doesn't tell.
     settings_format: Literal["ini", "toml", "yaml", "json", "xml"] = "ini"
+    #: In place of a format, the "module:function" that turns such a file's text into rows.
+    settings_reader: str = ""
 
     command: tuple[str, ...] = ()
     install: str = ""
     #: The language in whose project environment the program is looked for.
     language: str = ""
-    env: Mapping[str, str] = MappingProxyType({})
-    #: The name of a report reader, or else a pattern for one finding in a line of output.
-    format: str = ""
+    #: Variables to set or, with None, to remove.
+    env: Mapping[str, str | None] = MappingProxyType({})
+    #: Matches one finding in a line of output. Without it, a reader must know the report's format.
     pattern: str = ""
     #: The exit codes of a finished run, and those that blame the project's settings.
     exit_codes: tuple[int, ...] = (0, 1)
@@ -94,23 +141,18 @@ class Tool(NamedTuple):
     #: A bar on one of these measures plans it even where it has no settings.
     planned_for: tuple[str, ...] = ()
     cache: bool = True
-    #: `.gitignore` patterns for what it leaves behind.
-    byproducts: tuple[str, ...] = ()
 
     suppressions: tuple[SuppressionMarker, ...] = ()
     #: The keys of its settings that leave files or rules out.
     exclusions: tuple[str, ...] = ()
     thresholds: tuple[ToolThreshold, ...] = ()
+    guard: GuardHints = GuardHints()
 
-    runner: str = "lint"
     #: Tools are detected and matched from the lowest to the highest, and then by name.
     order: int = 100
-    #: The name that the guard files its settings under, where that is not `name`.
-    section: str = ""
-    #: Lists of strings that fine-tune the guard.
-    guard: Mapping[str, tuple[str, ...]] = MappingProxyType({})
-    #: By the step that it replaces, a function's "module:name".
-    quirks: Mapping[str, str] = MappingProxyType({})
+    #: For built-in tools: the runner of its checks, and the "module:class" that holds its quirks.
+    runner: str = "lint"
+    adapter: str = ""
 
     def reads(self, path: str) -> bool:
         """Return whether `path` is among its `files`."""
@@ -122,10 +164,14 @@ class Tool(NamedTuple):
         """Return whether `path` may hold its settings, or is one of its ignore files."""
         return _file_test(self.settings + self.ignore_files)(path)
 
-    def sections_in(self, path: str) -> Sequence[str]:
+    def is_ignore_file(self, path: str) -> bool:
+        """Return whether all of `path` is a list of what it leaves out."""
+        return _file_test(tuple(entry for entry in self.ignore_files if ":" not in entry))(path)
+
+    def sections_in(self, path: str) -> list[str]:
         """Return its sections in the settings file `path`. An empty name is the whole file."""
         entries = (*self.settings, *self.ignore_files)
-        return [split_section(entry)[1] for entry in entries if _file_test((entry,))(path)]
+        return [entry.partition(":")[2] for entry in entries if _file_test((entry,))(path)]
 
     def regex(self, pattern: str, flags: int = 0) -> re.Pattern[str]:
         """Compile one of its patterns. Raise InputError, citing its line, if it is invalid."""
@@ -135,17 +181,13 @@ class Tool(NamedTuple):
             cause = f"`{pattern}` is not a valid regular expression: {error}"
             raise self.error(cause, pattern) from None
 
-    def quirk(self, step: str) -> Callable[..., Any] | None:
-        """Import and return the function that replaces `step`, or None if it has none."""
-        target = self.quirks.get(step)
-        if target is None:
-            return None
+    def load(self, target: str) -> Any:
+        """Import and return a "module:name" of its definition. Raise InputError if that fails."""
         module, _, name = target.partition(":")
         try:
-            function: Callable[..., Any] = getattr(importlib.import_module(module), name)
-        except (ImportError, AttributeError) as error:
-            raise self.error(f"the quirk `{target}` can't be loaded: {error}", target) from None
-        return function
+            return getattr(importlib.import_module(module), name)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise self.error(f"`{target}` can't be loaded: {error}", target) from None
 
     def error(self, cause: str, near: str = "") -> InputError:
         """Return an error in its definition, at the first line that holds `near`."""
@@ -159,38 +201,41 @@ class Tool(NamedTuple):
         return InputError(cause, str(self.path), 1)
 
 
-def split_section(entry: str) -> tuple[str, str]:
-    """Split "FILE:SECTION". A regular expression has no section."""
-    if entry.startswith("^"):
-        return entry, ""
-    pattern, _, section = entry.partition(":")
-    return pattern, section
-
-
 @functools.cache
 def _file_test(entries: tuple[str, ...]) -> Callable[[str], bool]:
-    """Return a test of paths. Names and suffixes are the common case, and need no regex."""
-    names, suffixes, name_patterns, path_patterns = set(), [], [], []
+    """Return a test of paths. Nearly every glob is a name with one `*` or none: no regex."""
+    names, suffixes, ends, name_globs, path_globs = set(), [], [], [], []
     for entry in entries:
-        pattern = split_section(entry)[0]
-        if pattern.startswith("^"):
-            name_patterns.append(pattern)
-        elif "/" in pattern:
-            path_patterns.append(fnmatch.translate(pattern))
-        elif any(character in pattern.removeprefix("*") for character in "*?["):
-            name_patterns.append(fnmatch.translate(pattern))
-        elif pattern.startswith("*"):
-            suffixes.append(pattern[1:])
-        else:
-            names.add(pattern)
+        pattern = entry.partition(":")[0]
+        for glob in globs.expand_braces(pattern) if "{" in pattern else [pattern]:
+            start, star, end = glob.partition("*")
+            if "/" in glob:
+                path_globs.append(glob)
+            elif "*" in end or "?" in glob or "[" in glob:
+                name_globs.append(glob)
+            elif not star:
+                names.add(glob)
+            elif start:
+                ends.append((start, end))
+            else:
+                suffixes.append(end)
     endings = tuple(suffixes)
-    name_tests = [re.compile(pattern).match for pattern in name_patterns]
-    path_tests = [re.compile(pattern).match for pattern in path_patterns]
 
     def matches(path: str) -> bool:
         name = path.rpartition("/")[2]
         if name in names or name.endswith(endings):
             return True
-        return any(test(name) for test in name_tests) or any(test(path) for test in path_tests)
+        for start, end in ends:
+            if name.startswith(start) and name[len(start) :].endswith(end):
+                return True
+        for glob in name_globs:
+            if name.endswith(_literal_end(glob)) and fnmatch.fnmatchcase(name, glob):
+                return True
+        return bool(path_globs) and any(globs.matches(path, glob) for glob in path_globs)
 
     return matches
+
+
+@functools.cache
+def _literal_end(glob: str) -> str:
+    return glob[max(map(glob.rfind, "*?]")) + 1 :]
