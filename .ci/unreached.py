@@ -26,8 +26,8 @@ PROJECTS = ("pyproject.toml", "plugins/validate-go/pyproject.toml")
 OTHER_ROOTS = (
     "validate_core.testing",
     "sitecustomize",
-    "validate_observer.report",
-    "validate_observer.unit",
+    "validate_observer.coverage_report",
+    "validate_observer.unittest_runner",
 )
 
 

@@ -37,7 +37,7 @@ def drop_stale(job: Job) -> None:
 
 
 @contextlib.contextmanager
-def out_of_git(job: Job) -> Iterator[None]:
+def ignoring_new_caches(job: Job) -> Iterator[None]:
     """The folders that a run makes ignore themselves, so that `git add -A` changes nothing."""
     sources = () if job.settings.is_copy else job.settings.tree.under(".", ".py")
     caches = (job.settings.root / folder / "__pycache__" for folder in set(map(folder_of, sources)))

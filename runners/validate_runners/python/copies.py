@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from validate_core.api import Tree
-from validate_runners.python import layers
+from validate_runners.python import overlay_venv
 from validate_runners.python.environment import VENV_NAMES
 from validate_runners.python.packages import source_roots
 from validate_runners.python.projects import python_projects
@@ -19,9 +19,9 @@ def prepare(origin: Path, copy: Path, tree: Tree, environments: Iterable[Path]) 
     projects = python_projects(tree)
     of_projects = (origin / folder / name for folder in projects for name in VENV_NAMES)
     for home in dict.fromkeys([*environments, *of_projects]):
-        layer, python = copy / home.relative_to(origin), home / "bin/python"
-        if (home / "pyvenv.cfg").is_file() and python.exists() and _is_free(layer, copy):
-            layers.create(layer, python, origin, copy)
+        overlay, python = copy / home.relative_to(origin), home / "bin/python"
+        if (home / "pyvenv.cfg").is_file() and python.exists() and _is_free(overlay, copy):
+            overlay_venv.create(overlay, python, origin, copy)
     for metadata in _egg_infos(origin, tree, projects):
         if _is_free(target := copy / metadata.relative_to(origin), copy):
             shutil.copytree(metadata, target)
@@ -33,11 +33,13 @@ def isolate(origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]) -> dic
     python = shutil.which("python3", path=path)
     if not (python and tree.under(".", ".py")):
         return {}
-    programs = layers.layer_over(Path(python).absolute(), origin, copy).parent
+    programs = overlay_venv.overlay_interpreter(Path(python).absolute(), origin, copy).parent
     variables = {"PATH": os.pathsep.join([str(programs), path]), "PYTHONDONTWRITEBYTECODE": "1"}
     active = Path(env.get("VIRTUAL_ENV", ""), "bin/python")
     if active.is_absolute() and active.exists():
-        variables["VIRTUAL_ENV"] = str(layers.layer_over(active, origin, copy).parent.parent)
+        variables["VIRTUAL_ENV"] = str(
+            overlay_venv.overlay_interpreter(active, origin, copy).parent.parent
+        )
     # By these uv would pass over the layer.
     if "UV_SYSTEM_PYTHON" in env:
         variables["UV_SYSTEM_PYTHON"] = "0"

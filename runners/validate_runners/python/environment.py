@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Job
-from validate_runners.python import layers, managers
+from validate_runners.python import environment_managers, overlay_venv
 from validate_runners.python.projects import upwards
 
 VENV_NAMES = (".venv", "venv")
@@ -33,22 +33,22 @@ _described: dict[tuple[Path, Path], str] = {}
 
 def interpreter(job: Job) -> Path:
     """The Python to run the project's code with."""
-    return at_site(job, users_interpreter(job))
+    return for_run(job, users_interpreter(job))
 
 
-def at_site(job: Job, python: Path) -> Path:
+def for_run(job: Job, python: Path) -> Path:
     """One of the user's interpreters or, in a scratch copy, its layer."""
     # A scratch copy is asked for its cache key before it is made.
     if not (job.settings.is_copy and job.settings.root.is_dir()):
         return python
-    return layers.layer_over(python, job.settings.origin, job.settings.root)
+    return overlay_venv.overlay_interpreter(python, job.settings.origin, job.settings.root)
 
 
 def users_interpreter(job: Job) -> Path:
     """A link is left as it is: its place is what makes it a venv's."""
     key = (job.settings.origin, job.check.cwd, job.settings.config.python, job.check.tool)
     if key not in _found or job.check.install:
-        _found[key] = layers.below(_look_up(job))
+        _found[key] = overlay_venv.underlying_interpreter(_look_up(job))
     return _found[key]
 
 
@@ -61,32 +61,42 @@ def activated(job: Job, path: str | None = None) -> dict[str, str | None]:
     """Return the variables that put the project's environment before `path`, or the PATH."""
     programs = interpreter(job).parent
     is_virtual = (users_interpreter(job).parent.parent / "pyvenv.cfg").is_file()
-    folders = (*(() if is_virtual else yet_to_install(job)), programs, path or job.env.get("PATH"))
+    folders = (
+        *(() if is_virtual else future_program_folders(job)),
+        programs,
+        path or job.env.get("PATH"),
+    )
     variables: dict[str, str | None] = {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
     if is_virtual:
         variables["VIRTUAL_ENV"] = str(programs.parent)
     return variables
 
 
-def yet_to_install(job: Job) -> list[Path]:
+def future_program_folders(job: Job) -> list[Path]:
     """Where the programs will be if the check's `install` creates the environment."""
     names = VENV_NAMES if job.check.install else ()
     return [job.settings.root / job.check.cwd / name / "bin" for name in names]
 
 
-def spelled(job: Job, folder: str) -> str:
+def display_interpreter(job: Job, folder: str) -> str:
     """The interpreter as a person would type it in `folder`."""
     python = users_interpreter(job)
     if python.is_relative_to(job.settings.origin):
         return shlex.quote(os.path.relpath(python, job.settings.origin / folder))
     on_path = _on_path(job, python.name)
-    is_first = on_path is not None and layers.below(on_path).parent == python.parent
+    is_first = (
+        on_path is not None and overlay_venv.underlying_interpreter(on_path).parent == python.parent
+    )
     return python.name if is_first else shlex.quote(str(python))
 
 
 def install_command(job: Job, package: str) -> str:
     """What a person at the root types to get `package` where the check looks for it."""
-    python, typed, package = users_interpreter(job), spelled(job, "."), shlex.quote(package)
+    python, typed, package = (
+        users_interpreter(job),
+        display_interpreter(job, "."),
+        shlex.quote(package),
+    )
     prefix, pip = python.parent.parent, f"-m pip install {package}"
     if (settings := prefix / "pyvenv.cfg").is_file():
         if has_module(job, "pip"):
@@ -96,7 +106,7 @@ def install_command(job: Job, package: str) -> str:
         return f"{typed} -m ensurepip && {typed} {pip}"
     if job.settings.config.python or (prefix / "conda-meta").is_dir():
         return f"{typed} {pip}"
-    if creating := managers.creating_command(job.settings.tree, _existing_folder(job)):
+    if creating := environment_managers.creating_command(job.settings.tree, _existing_folder(job)):
         return job.from_root(creating)
     # A system's own Python refuses pip.
     if any(python.resolve().parent.parent.glob("lib/python3*/EXTERNALLY-MANAGED")):
@@ -166,7 +176,7 @@ def _environments(job: Job) -> Iterator[Path]:
     # Conda's base is active in every shell, and is nobody's choice for a project.
     if (conda := job.env.get("CONDA_PREFIX")) and job.env.get("CONDA_DEFAULT_ENV") != "base":
         yield Path(conda)
-    yield from managers.environments(job, _existing_folder(job))
+    yield from environment_managers.environments(job, _existing_folder(job))
 
 
 def _existing_folder(job: Job) -> str:

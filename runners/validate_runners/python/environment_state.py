@@ -15,8 +15,14 @@ from validate_runners.python.environment import import_folders, interpreter
 
 _NOT_SOURCE = ("__pycache__", "node_modules", "venv")
 _MODULES = (".py", ".pyi", ".so")
-_MOST_OUTSIDE_FOLDERS = 2000
-_STEERING = ("PYTHONPATH", "PYTHONHOME", "PYTHONWARNINGS", "PYTHONHASHSEED", "PYTHONUSERBASE")
+_MAX_OUTSIDE_FOLDERS = 2000
+_KEYED_VARIABLES = (
+    "PYTHONPATH",
+    "PYTHONHOME",
+    "PYTHONWARNINGS",
+    "PYTHONHASHSEED",
+    "PYTHONUSERBASE",
+)
 
 
 def environment_key(job: Job, *, is_observed: bool = False) -> str:
@@ -27,7 +33,7 @@ def environment_key(job: Job, *, is_observed: bool = False) -> str:
     python = interpreter(job)
     version, folders = import_folders(job)
     parts = [str(python), os.path.realpath(python), version]
-    parts += [f"{name}={job.env.get(name)}" for name in _STEERING]
+    parts += [f"{name}={job.env.get(name)}" for name in _KEYED_VARIABLES]
     for folder in folders:
         parts += sorted(_entries(folder) if is_observed else installed(folder))
     for folder in () if is_observed else sorted(_outside_sources(job, folders)):
@@ -70,7 +76,7 @@ def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:
 def _modules_in(top: Path) -> Iterator[str]:
     for count, (folder, inner, names) in enumerate(os.walk(top)):
         inner[:] = [name for name in inner if name.isidentifier() and name not in _NOT_SOURCE]
-        if count > _MOST_OUTSIDE_FOLDERS:
+        if count > _MAX_OUTSIDE_FOLDERS:
             # Too much to look at, so nothing is remembered.
             yield os.urandom(8).hex()
             return

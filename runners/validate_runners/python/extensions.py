@@ -97,7 +97,7 @@ def _commands(
     folder = job.settings.root / project
     if has_setup:
         words = ("setup.py", "build_ext", "--inplace", "--force")
-        typed = f"{environment.spelled(job, project)} {shlex.join(words)}"
+        typed = f"{environment.display_interpreter(job, project)} {shlex.join(words)}"
         return (str(environment.interpreter(job)), *words), job.from_root(typed, folder)
     recipes = job.settings.tree.read_source(join_path(project, "Makefile"))
     targets = [os.path.relpath(path, project) for path in built]
@@ -112,7 +112,9 @@ def _reinstall(job: Job, project: str, option: str = "") -> str:
         return job.from_root("maturin develop", folder)
     if packages.distribution(job.settings.tree, project) is None:
         return ""
-    return job.from_root(f"{environment.spelled(job, project)} -m pip install {option}.", folder)
+    return job.from_root(
+        f"{environment.display_interpreter(job, project)} -m pip install {option}.", folder
+    )
 
 
 def _in_tree(job: Job, project: str) -> list[str]:

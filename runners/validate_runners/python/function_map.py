@@ -15,14 +15,14 @@ from pathlib import Path
 from validate_core.api import Job, Repository, TestCase, cache_folder, is_within, write_bytes
 from validate_runners.python import environment_state
 from validate_runners.python.launch import absolute
-from validate_runners.python.sessions import Session
+from validate_runners.python.sessions import ObservedSession
 
 #: Stands for imports, collection and the fixtures that tests share.
 SHARED = ""
 PROCESS = "<process>"
 READ = "<read>"
 _FORMAT = 1
-_MOST_MAPS = 100
+_MAX_MAPS = 100
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,12 @@ def key_of(test_id: str) -> str:
     return path + separator + name.partition("[")[0].partition("@")[0]
 
 
-def surroundings(job: Job) -> str:
+def environment_digest(job: Job) -> str:
     parts = [environment_state.environment_key(job), job.steering_variables()]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def stamp(job: Job, path: str) -> str:
+def file_signature(job: Job, path: str) -> str:
     try:
         stat = os.stat(job.settings.root / path)
     except OSError:
@@ -83,7 +83,7 @@ def stamp(job: Job, path: str) -> str:
 def load(job: Job) -> FunctionMap | None:
     try:
         # Plain data of our own, whose checksum the decompression tests.
-        content = zlib.decompress(_place(job).read_bytes())
+        content = zlib.decompress(_map_file(job).read_bytes())
         version, fields = marshal.loads(content)  # nosemgrep: python-unsafe-pickle
         return FunctionMap(**fields) if version == _FORMAT else None
     except (OSError, EOFError, ValueError, TypeError, zlib.error):
@@ -91,7 +91,7 @@ def load(job: Job) -> FunctionMap | None:
         return None
 
 
-def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int) -> None:
+def save(job: Job, session: ObservedSession, results: Sequence[TestCase], began_ns: int) -> None:
     """Keep what a whole run recorded, unless a file was edited while it ran."""
     tree, change = job.settings.tree, job.settings.change
     tests: dict[str, tuple[int, float, bool]] = {}
@@ -104,18 +104,20 @@ def save(job: Job, session: Session, results: Sequence[TestCase], began_ns: int)
         return
     texts = {p: tree.read_source(p) for p in change.paths if p.endswith(".py") and p in tree}
     unlisted = (p for p in paths if p not in tree and not (job.settings.root / p).is_dir())
-    ignored = {path: stamp(job, path) for path in unlisted if not is_within(path, ".hypothesis")}
-    ignored |= {path: stamp(job, path) for path in _read_elsewhere(job, began_ns)}
-    found = FunctionMap(surroundings(job), dict(tree.entries), texts, ignored, tests, entered)
+    ignored = {
+        path: file_signature(job, path) for path in unlisted if not is_within(path, ".hypothesis")
+    }
+    ignored |= {path: file_signature(job, path) for path in _read_elsewhere(job, began_ns)}
+    found = FunctionMap(environment_digest(job), dict(tree.entries), texts, ignored, tests, entered)
     # Safe: an older map is measured against its own tree, and with none every test runs.
     with contextlib.suppress(OSError):
-        write_bytes(_place(job), zlib.compress(marshal.dumps((_FORMAT, vars(found))), 1))
-        maps = sorted(_place(job).parent.glob("*.map"), key=os.path.getmtime)
-        for path in maps[:-_MOST_MAPS]:
+        write_bytes(_map_file(job), zlib.compress(marshal.dumps((_FORMAT, vars(found))), 1))
+        maps = sorted(_map_file(job).parent.glob("*.map"), key=os.path.getmtime)
+        for path in maps[:-_MAX_MAPS]:
             path.unlink()
 
 
-def _entered(job: Job, session: Session, keys: Sequence[str]) -> dict[str, list[int]]:
+def _entered(job: Job, session: ObservedSession, keys: Sequence[str]) -> dict[str, list[int]]:
     root = absolute(job, ".")
     numbers = {f"{root}/{key}": number for number, key in enumerate(keys)}
     entered: dict[str, list[int]] = defaultdict(list)
@@ -145,6 +147,6 @@ def _is_newer(job: Job, path: str, time_ns: int) -> bool:
         return True
 
 
-def _place(job: Job) -> Path:
+def _map_file(job: Job) -> Path:
     name = os.fsencode(f"{job.settings.origin}\0{job.check.check_id}\0{job.check.cwd}")
     return cache_folder() / "python" / f"{hashlib.sha256(name).hexdigest()[:32]}.map"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 with lazy_imports():
     import tree_sitter_python
 
-    from validate_runners.python import plain, projects, statements
+    from validate_runners.python import project_environment, projects, statements
     from validate_runners.python.queries import nodes
 
 
@@ -93,7 +93,7 @@ class Python(Language):
         return projects.python_projects(tree)
 
     def environment(self, job: Job, folder: str) -> Environment:
-        return plain.PythonEnvironment(job, folder)
+        return project_environment.PythonEnvironment(job, folder)
 
     @property
     def statement_rules(self) -> StatementRules:

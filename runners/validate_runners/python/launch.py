@@ -20,16 +20,16 @@ CLEARED = ("PYTEST_ADDOPTS", "PYTHONOPTIMIZE", "PYTEST_CURRENT_TEST", "COVERAGE_
 _TOOLS = ("pytest", "_pytest", "pluggy", "unittest", "coverage")
 
 
-class Launch:
+class ObserverLaunch:
     """One command's orders to the observer, and the folder that it answers in."""
 
-    def __init__(self, job: Job, **orders: Any) -> None:
+    def __init__(self, job: Job, **options: Any) -> None:
         self._job = job
         self.folder = Path(tempfile.mkdtemp(prefix="python-", dir=job.out.parent))
         self.events = self.folder / "events"
         self.events.mkdir()
         plan = {
-            **_import_orders(job),
+            **_import_options(job),
             "events": str(self.events),
             "pytest_cache": str(self.folder / "cache"),
             "own_command": not job.check.command,
@@ -42,7 +42,7 @@ class Launch:
             "stop_early": False,
             "in_one_process": False,
             "record_reach": False,
-            **orders,
+            **options,
         }
         # Version 4 is understood by every Python since 3.4.
         (self.folder / "plan").write_bytes(marshal.dumps(plan, 4))
@@ -70,7 +70,7 @@ def _inherited_path(job: Job) -> list[str]:
     return [entry for entry in entries if entry and not Path(entry, LAUNCHER.name).is_file()]
 
 
-def _import_orders(job: Job) -> dict[str, Any]:
+def _import_options(job: Job) -> dict[str, Any]:
     tree, own = job.settings.tree, job.check.cwd
     folders = list(dict.fromkeys([own, *python_projects(tree)]))
     homes = defaultdict(list)

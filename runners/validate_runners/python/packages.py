@@ -23,7 +23,7 @@ _COMPUTED_IMPORT = re.compile(
     r"|\b(entry_points|iter_modules|walk_packages|spec_from_file_location)\("
 )
 # Reading more than this would cost more than leaving a project out saves.
-_MOST_FILES_READ = 5000
+_MAX_FILES_READ = 5000
 
 
 def source_roots(tree: Tree, folder: str) -> list[str]:
@@ -68,14 +68,14 @@ def distribution(tree: Tree, folder: str) -> str | None:
     for file in ("setup.cfg", "setup.py"):
         text = tree.read_source(join_path(folder, file))
         names += re.findall(r"""(?:^name\s*=\s*|\bname\s*=\s*["'])([\w.-]+)""", text, re.M)
-    return next((_plain(name) for name in names if isinstance(name, str)), None)
+    return next((_normalize(name) for name in names if isinstance(name, str)), None)
 
 
 def used_folders(tree: Tree, folder: str) -> tuple[str, ...]:
     """The project, and all that it uses, however indirectly. Empty if anything may matter."""
     if folder == ".":
         return (folder,)
-    if len(tree.under(".", ".py")) > _MOST_FILES_READ:
+    if len(tree.under(".", ".py")) > _MAX_FILES_READ:
         return ()
     projects, reached = python_projects(tree), [folder]
     for project in reached:
@@ -105,7 +105,7 @@ def _uses(tree: Tree, folder: str) -> list[str]:
     words = words.union(*(_words(tree.read_source(path), everything=False) for path in above))
     names = _names(tree)
     # Of two packages called `app`, a project means its own. A namespace is shared.
-    words -= {_plain(name) for name in modules(tree, folder) if "." not in name}
+    words -= {_normalize(name) for name in modules(tree, folder) if "." not in name}
     return [other for other in names if other != folder and names[other] & words]
 
 
@@ -115,17 +115,19 @@ def _names(tree: Tree) -> Mapping[str, set[str]]:
     names = {folder_of(path): set[str]() for path in tree.named(*_FOREIGN_MANIFESTS)}
     for folder in python_projects(tree):
         offered = (name.split(".") for name in modules(tree, folder))
-        names[folder] = {_plain(parts[-1]) for parts in offered}
+        names[folder] = {_normalize(parts[-1]) for parts in offered}
         names[folder].update(filter(None, [distribution(tree, folder)]))
-    return {f: words | {_plain(f.rpartition("/")[2])} - {"_"} for f, words in sorted(names.items())}
+    return {
+        f: words | {_normalize(f.rpartition("/")[2])} - {"_"} for f, words in sorted(names.items())
+    }
 
 
 def _words(text: str, everything: bool) -> set[str]:
     named = text if everything else " ".join(map(" ".join, _NAMED.findall(text)))
-    return {*map(_plain, {*re.findall(r"[\w-]+", named), *re.findall(r"[\w.-]+", named)})}
+    return {*map(_normalize, {*re.findall(r"[\w-]+", named), *re.findall(r"[\w.-]+", named)})}
 
 
-def _plain(name: str) -> str:
+def _normalize(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
@@ -133,20 +135,20 @@ def _declared_roots(tree: Tree, folder: str) -> Iterator[str]:
     def table(*keys: str) -> Mapping[str, Any]:
         return read_toml(tree, join_path(folder, "pyproject.toml"), "tool", *keys)
 
-    yield from _texts(table("setuptools", "package-dir").get(""))
-    yield from _texts(table("setuptools", "packages", "find").get("where"))
-    yield from _texts(table("maturin").get("python-source"))
-    yield from _texts(table("pdm", "build").get("package-dir"))
-    yield from map(folder_of, _texts(table("hatch", "build", "targets", "wheel").get("packages")))
+    yield from _strings(table("setuptools", "package-dir").get(""))
+    yield from _strings(table("setuptools", "packages", "find").get("where"))
+    yield from _strings(table("maturin").get("python-source"))
+    yield from _strings(table("pdm", "build").get("package-dir"))
+    yield from map(folder_of, _strings(table("hatch", "build", "targets", "wheel").get("packages")))
     packages = table("poetry").get("packages")
     for package in packages if isinstance(packages, list) else ():
-        yield from _texts(package.get("from") if isinstance(package, dict) else None)
+        yield from _strings(package.get("from") if isinstance(package, dict) else None)
     for file in ("setup.cfg", "setup.py"):
         pattern = r"""package_dir\s*=\s*(?:=\s*|\{\s*["']{2}\s*:\s*["'])([\w./-]+)"""
         yield from re.findall(pattern, tree.read_source(join_path(folder, file)))
 
 
-def _texts(value: object) -> list[str]:
+def _strings(value: object) -> list[str]:
     return [
         each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
     ]

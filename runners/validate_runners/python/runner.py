@@ -58,14 +58,14 @@ class PythonRunner(Runner):
         )
 
     def run(self, job: Job) -> Evidence:
-        if _is_ours_to_watch(job.check):
-            from validate_runners.python import suite_run
+        if _is_observed(job.check):
+            from validate_runners.python import execution
 
-            return suite_run.run(job)
+            return execution.run(job)
         return audit.run(job) if job.check.check_class == "audit" else type_checkers.run(job)
 
     def cache_key(self, job: Job) -> str | None:
-        if _is_ours_to_watch(job.check):
+        if _is_observed(job.check):
             return suites.cache_key(job)
         is_audit = job.check.check_class == "audit"
         return audit.cache_key(job) if is_audit else type_checkers.cache_key(job)
@@ -74,7 +74,7 @@ class PythonRunner(Runner):
         return suites.shardable_files(check, tree)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        if _is_ours_to_watch(job.check):
+        if _is_observed(job.check):
             return list(suites.missing_tools(job))
         is_audit = job.check.check_class == "audit"
         return list(audit.missing_tools(job) if is_audit else type_checkers.missing_tools(job))
@@ -111,7 +111,7 @@ def _is_environment(folder: Path) -> bool:
     return os.path.isfile(folder / "pyvenv.cfg") and os.path.lexists(folder / "bin" / "python")
 
 
-def _is_ours_to_watch(check: Check) -> bool:
+def _is_observed(check: Check) -> bool:
     return bool(check.command) or check.check_class in suites.CLASSES
 
 

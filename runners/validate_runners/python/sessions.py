@@ -13,7 +13,7 @@ Event = dict[str, Any]
 
 
 @dataclass
-class Session:
+class ObservedSession:
     """One run of pytest or unittest, with all its workers."""
 
     _events: defaultdict[str, list[Event]] = field(default_factory=lambda: defaultdict(list))
@@ -41,9 +41,9 @@ class Session:
         return grouped
 
 
-def read_sessions(folder: Path) -> list[Session]:
+def read_sessions(folder: Path) -> list[ObservedSession]:
     """In the order in which they ended."""
-    sessions: dict[str, Session] = defaultdict(Session)
+    sessions: dict[str, ObservedSession] = defaultdict(ObservedSession)
     for path in sorted(folder.glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns):
         for event in _events(path):
             sessions[path.name.partition(".")[0]].add(event)

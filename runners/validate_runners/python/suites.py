@@ -29,7 +29,7 @@ from validate_runners.python.projects import (
     own_files,
     owner,
 )
-from validate_runners.python.settings import has_coverage_floor, pytest_settings
+from validate_runners.python.tool_settings import has_coverage_floor, pytest_settings
 
 CLASSES = ("tests", "coverage")
 PYTEST_FILES = ("test_*.py", "*_test.py")

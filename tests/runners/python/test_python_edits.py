@@ -1,6 +1,6 @@
 import pytest
 
-from validate_runners.python.edits import Edit, compare, remembering
+from validate_runners.python.module_diff import ModuleDiff, caching_functions, compare
 
 MODULE = '''
 LIMIT = 3
@@ -17,14 +17,14 @@ class Cart:
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("return 7", "return 8", Edit(frozenset({"Cart.total"}), outside=False)),
-        ("return 5", "return 6", Edit(frozenset({"Cart.total"}), outside=False)),
-        ("return 7", "return (7)  # seven", Edit(outside=False)),
-        ("LIMIT = 3", "LIMIT = 4", Edit()),
-        ("tax=1", "tax=2", Edit()),
-        ("The sum.", "A sum.", Edit()),
-        ("    def total", "    @property\n    def total", Edit()),
-        ("return 7", "return (", Edit()),
+        ("return 7", "return 8", ModuleDiff(frozenset({"Cart.total"}), outside=False)),
+        ("return 5", "return 6", ModuleDiff(frozenset({"Cart.total"}), outside=False)),
+        ("return 7", "return (7)  # seven", ModuleDiff(outside=False)),
+        ("LIMIT = 3", "LIMIT = 4", ModuleDiff()),
+        ("tax=1", "tax=2", ModuleDiff()),
+        ("The sum.", "A sum.", ModuleDiff()),
+        ("    def total", "    @property\n    def total", ModuleDiff()),
+        ("return 7", "return (", ModuleDiff()),
     ],
 )
 def test_what_an_edit_touches(old, new, expected):
@@ -48,4 +48,4 @@ def test_what_an_edit_touches(old, new, expected):
     ],
 )
 def test_which_functions_may_remember(source, remembers):
-    assert remembering(source) == ({"f"} if remembers else set())
+    assert caching_functions(source) == ({"f"} if remembers else set())

@@ -10,7 +10,7 @@ if __name__ == "__main__":
         runpy.run_module("pytest", run_name="__main__", alter_sys=True)
     else:
         module = __import__("validate_observer." + tool, fromlist=["main"])
-        if tool == "unit":
+        if tool == "unittest_runner":
             sys.path.insert(0, os.getcwd())
         arguments, sys.argv[1:] = sys.argv[1:], []
         module.main(*arguments)

@@ -6,7 +6,7 @@ import os
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 
-from .plan import PLAN, is_installed, is_ours, is_under
+from .plan import PLAN, is_installed, is_project_file, is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _BUILT = (*EXTENSION_SUFFIXES, "version.py", "version__.py", "_pb2.py", "_pb2_grpc.py")
 
 
-class Finder:
+class ProjectFinder:
     """Lets the other finders answer, and corrects them."""
 
     def __init__(self) -> None:
@@ -40,8 +40,10 @@ class Finder:
             return self._built_file(name) if top != name and top in self._displaced else None
         if not spec.has_location or not spec.origin:
             return spec
-        if name in PLAN["tools"] and is_ours(spec.origin):
-            return PathFinder.find_spec(name, [p for p in sys.path if not is_ours(_real(p))])
+        if name in PLAN["tools"] and is_project_file(spec.origin):
+            return PathFinder.find_spec(
+                name, [p for p in sys.path if not is_project_file(_real(p))]
+            )
         return self._corrected(name, spec) if top == name or name in PLAN["modules"] else spec
 
     def _ask_others(
@@ -90,20 +92,20 @@ class Finder:
 
 def install() -> None:
     sys.path[:] = map(_moved, sys.path)
-    sys.meta_path.insert(0, Finder())
+    sys.meta_path.insert(0, ProjectFinder())
 
 
-def lead() -> None:
+def move_first() -> None:
     """Get ahead of pytest's own finder."""
-    sys.meta_path.sort(key=lambda finder: not isinstance(finder, Finder))
+    sys.meta_path.sort(key=lambda finder: not isinstance(finder, ProjectFinder))
 
 
-def strays() -> dict[str, str]:
+def foreign_modules() -> dict[str, str]:
     """The project's modules that were loaded from somewhere else after all, with their files."""
     found = {}
     for name in PLAN["modules"]:
         file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-        if not isinstance(file, str) or is_ours(_real(file)) or file.endswith(_BUILT):
+        if not isinstance(file, str) or is_project_file(_real(file)) or file.endswith(_BUILT):
             continue
         folder, base = os.path.split(file)
         home = os.path.dirname(folder) if base.startswith("__init__.") else folder

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 #: Set while no test session is under way, so that the sessions which tests start go unrecorded.
-VACANT = "VALIDATE_PYTHON_VACANT"
+SESSION_VARIABLE = "VALIDATE_PYTHON_VACANT"
 #: Failures that come this soon after the first are worth the wait.
 GRACE_SECONDS = 0.5
 _PLUGIN = "validate_observer.plugin"
@@ -28,19 +28,19 @@ def _load() -> dict[str, Any]:
 PLAN = _load()
 
 
-def turns() -> dict[str, int]:
+def selection_order() -> dict[str, int]:
     """The selected files and test functions, each with its turn."""
-    return {key: turn for turn, keys in enumerate(PLAN["selection"]) for key in keys}
+    return {key: position for position, keys in enumerate(PLAN["selection"]) for key in keys}
 
 
-def offer_plugin() -> None:
+def enable_plugin() -> None:
     """Have a pytest in this process load the observer."""
     os.environ["PYTEST_PLUGINS"] = ",".join([*_other_plugins(), _PLUGIN])
 
 
-def occupy() -> None:
+def begin_session() -> None:
     """A session begins. What its tests start may not find the observer, and must not need it."""
-    os.environ.pop(VACANT, None)
+    os.environ.pop(SESSION_VARIABLE, None)
     others = _other_plugins()
     os.environ.pop("PYTEST_PLUGINS", None)
     if others:
@@ -63,6 +63,6 @@ def is_installed(path: str) -> bool:
     return "/site-packages/" in path + "/" or "/dist-packages/" in path + "/"
 
 
-def is_ours(path: str) -> bool:
+def is_project_file(path: str) -> bool:
     """Whether the file is the repository's own."""
     return is_under(path, PLAN["root"]) and not is_installed(path[len(PLAN["root"]) :])

@@ -8,52 +8,54 @@ from typing import Any, Generator
 
 import pytest
 
-from . import imports, reach
-from .journal import Journal, describe
-from .narrowing import Narrower, file_of
-from .plan import PLAN, VACANT, occupy
-from .reach_hooks import ReachHooks
-from .witness import (
+from . import function_tracer, imports
+from .event_log import EventLog, describe
+from .function_tracer_hooks import FunctionTracerHooks
+from .outcome_recorder import (
     CLOSING_HOOKS,
     DECIDING_HOOKS,
     RUNNING_HOOKS,
-    Witness,
+    OutcomeRecorder,
     code_of,
     definition_of,
     own_hooks,
 )
+from .plan import PLAN, SESSION_VARIABLE, begin_session
+from .selection import Selector, file_of
 
 Wrapper = Generator[None, Any, None]
-_TELLING_WARNINGS = ("PytestReturnNotNone", "PytestUnhandled")
-_TELLING_WORDS = ("was never awaited", "return a value")
+_RECORDED_WARNINGS = ("PytestReturnNotNone", "PytestUnhandled")
+_RECORDED_MESSAGES = ("was never awaited", "return a value")
 
 if PLAN:
-    imports.lead()
+    imports.move_first()
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Wrapper:
-    if not PLAN or VACANT not in os.environ:
+    if not PLAN or SESSION_VARIABLE not in os.environ:
         yield
         return
-    journal = Journal(os.environ[VACANT])
-    os.environ[VACANT] = journal.session
-    early_config.pluginmanager.register(Observer(early_config, journal), "validate-observer")
-    early_config.pluginmanager.register(Narrower(), "validate-narrower")
-    if reach.recorder:
-        early_config.pluginmanager.register(ReachHooks(reach.recorder, journal), "validate-reach")
+    event_log = EventLog(os.environ[SESSION_VARIABLE])
+    os.environ[SESSION_VARIABLE] = event_log.session
+    early_config.pluginmanager.register(Observer(early_config, event_log), "validate-observer")
+    early_config.pluginmanager.register(Selector(), "validate-narrower")
+    if function_tracer.tracer:
+        early_config.pluginmanager.register(
+            FunctionTracerHooks(function_tracer.tracer, event_log), "validate-reach"
+        )
     if PLAN["in_one_process"] and getattr(early_config.known_args_namespace, "numprocesses", 0):
         args.append("-n0")
-    _steer(early_config, early_config.known_args_namespace)
+    _override_options(early_config, early_config.known_args_namespace)
     if PLAN["own_command"] and not {"", os.getcwd()} & set(sys.path):
         sys.path.insert(0, os.getcwd())
     outcome = yield
     if outcome.excinfo:
         path = getattr(outcome.excinfo[1], "path", None)
-        journal.add("broken", file=path, **describe(outcome.excinfo[1]))
+        event_log.add("broken", file=path, **describe(outcome.excinfo[1]))
 
 
-def _steer(config: Any, options: Any) -> None:
+def _override_options(config: Any, options: Any) -> None:
     """Keep the run from reading an earlier one's state, and from writing into the work tree."""
     # With `-o`, a project that turns the cache off would be told of an unknown setting.
     config._inicache["cache_dir"] = PLAN["pytest_cache"]
@@ -71,25 +73,25 @@ def _steer(config: Any, options: Any) -> None:
 class Observer:
     """In a parallel run each worker records its own tests, and the controller only the end."""
 
-    def __init__(self, config: Any, journal: Journal) -> None:
+    def __init__(self, config: Any, event_log: EventLog) -> None:
         self._config = config
-        self._journal = journal
+        self._event_log = event_log
         self._runs_tests = False
         self._defined: set[tuple[str, str] | None] = set()
         self._visited: set[str] = set()
         self._code: dict[int, Any] = {}
-        self._witnesses: dict[str, Witness] = {}
+        self._recorders: dict[str, OutcomeRecorder] = {}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: Any) -> None:
-        _steer(config, config.option)
+        _override_options(config, config.option)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection(self) -> Wrapper:
         self._runs_tests = not self._config.pluginmanager.hasplugin("dsession")
         if self._runs_tests:
-            occupy()
-        self._journal.add_coverage()
+            begin_session()
+        self._event_log.add_coverage()
         yield
 
     def pytest_collectstart(self, collector: Any) -> None:
@@ -108,11 +110,11 @@ class Observer:
         if report is None or report.passed:
             return
         excinfo = getattr(getattr(report, "call", None), "excinfo", None)
-        said = describe(excinfo.value) if excinfo else {"message": str(report.longrepr)}
+        details = describe(excinfo.value) if excinfo else {"message": str(report.longrepr)}
         if report.skipped:
-            said["message"] = _skip_reason(report)
+            details["message"] = _skip_reason(report)
         event = "unloaded" if report.skipped else "broken"
-        self._journal.add(event, file=file_of(collector), **said)
+        self._event_log.add(event, file=file_of(collector), **details)
 
     def pytest_collection_finish(self, session: Any) -> None:
         root = str(getattr(self._config, "rootpath", None) or self._config.rootdir)
@@ -120,7 +122,7 @@ class Observer:
             (item.nodeid, file_of(item), os.path.join(root, item.location[0]), item.location[1])
             for item in session.items
         ]
-        self._journal.add(
+        self._event_log.add(
             "collected",
             tests=tests,
             defined=list(filter(None, self._defined)),
@@ -128,53 +130,55 @@ class Observer:
             functions=self._config.getini("python_functions"),
             classes=self._config.getini("python_classes"),
         )
-        self._journal.add("strays", modules=imports.strays())
+        self._event_log.add("strays", modules=imports.foreign_modules())
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if self._runs_tests:
-            self._journal.add("begin", test=nodeid)
+            self._event_log.add("begin", test=nodeid)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: Any) -> Wrapper:
-        with self._witness(item).running():
+        with self._recorder_for(item).running():
             yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
-        witness = self._witness(item)
+        recorder = self._recorder_for(item)
         # A unittest case holds its exception back until an inner hook asks for it.
         held = next(iter(getattr(item, "_excinfo", None) or ()), None)
-        if call.when == "setup" and witness.reported.get("setup"):
-            witness.retried = True
-        witness.note(call.when, held or call.excinfo)
+        if call.when == "setup" and recorder.reported.get("setup"):
+            recorder.retried = True
+        recorder.note(call.when, held or call.excinfo)
         yield
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
         if not self._runs_tests and report.when in ("setup", "call", "teardown"):
             return
-        witness = self._witnesses.get(report.nodeid)
-        failure = witness.reported.get(report.when) if witness else None
+        recorder = self._recorders.get(report.nodeid)
+        failure = recorder.reported.get(report.when) if recorder else None
         if report.passed and report.when != "call" and not failure:
             return
         fields = _outcome_of(report, failure)
         if report.outcome in ("passed", "skipped"):
-            fields.update(self._doubts(report, witness, failure))
-        if witness and hasattr(report, "context"):
-            witness.reported.pop(report.when, None)
-        self._journal.add("result", retried=bool(witness and witness.retried), **fields)
+            fields.update(self._contradictions(report, recorder, failure))
+        if recorder and hasattr(report, "context"):
+            recorder.reported.pop(report.when, None)
+        self._event_log.add("result", retried=bool(recorder and recorder.retried), **fields)
 
-    def _doubts(self, report: Any, witness: Witness | None, failure: Any) -> dict[str, Any]:
+    def _contradictions(
+        self, report: Any, recorder: OutcomeRecorder | None, failure: Any
+    ) -> dict[str, Any]:
         """What speaks against a report that shows no failure."""
-        if witness and hasattr(report, "wasxfail") and _expects_failure(witness.item):
+        if recorder and hasattr(report, "wasxfail") and _expects_failure(recorder.item):
             return {}
         whole = report.when == "call" and not hasattr(report, "context")
-        swallowed = witness.raised if witness and whole else None
-        unrun = whole and report.passed and not (witness and witness.runs and witness.entered)
+        swallowed = recorder.raised if recorder and whole else None
+        unrun = whole and report.passed and not (recorder and recorder.runs and recorder.entered)
         if not (failure or swallowed or unrun):
             return {}
-        if witness and (witness.runs or failure):
-            hooks = witness.diversions + own_hooks(self._config, DECIDING_HOOKS)
+        if recorder and (recorder.runs or failure):
+            hooks = recorder.interceptors + own_hooks(self._config, DECIDING_HOOKS)
         else:
             hooks = own_hooks(self._config, RUNNING_HOOKS)
         # Installed plugins turn exceptions into passes, or run tests elsewhere, by design.
@@ -184,34 +188,34 @@ class Observer:
 
     def pytest_warning_recorded(self, warning_message: Any, nodeid: str) -> None:
         text = str(warning_message.message)
-        named = warning_message.category.__name__.startswith(_TELLING_WARNINGS)
-        if self._runs_tests and (named or any(words in text for words in _TELLING_WORDS)):
+        named = warning_message.category.__name__.startswith(_RECORDED_WARNINGS)
+        if self._runs_tests and (named or any(words in text for words in _RECORDED_MESSAGES)):
             category = warning_message.category.__name__
-            self._journal.add("warning", test=nodeid, category=category, message=text[:2000])
+            self._event_log.add("warning", test=nodeid, category=category, message=text[:2000])
 
     def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
-        self._journal.add("stopped", **describe(excinfo.value))
+        self._event_log.add("stopped", **describe(excinfo.value))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> Wrapper:
         if not hasattr(self._config, "workerinput"):
             hooks = own_hooks(self._config, CLOSING_HOOKS + DECIDING_HOOKS)
-            self._journal.add("finish", status=int(exitstatus), hooks=hooks)
-        self._journal.add("strays", modules=imports.strays(), late=True)
+            self._event_log.add("finish", status=int(exitstatus), hooks=hooks)
+        self._event_log.add("strays", modules=imports.foreign_modules(), late=True)
         cov = self._config.pluginmanager.getplugin("_cov")
         if getattr(cov, "cov_total", None) is not None:
-            self._journal.add("floor", total=cov.cov_total, floor=cov.options.cov_fail_under)
+            self._event_log.add("floor", total=cov.cov_total, floor=cov.options.cov_fail_under)
         yield
 
     def pytest_unconfigure(self) -> None:
-        os.environ[VACANT] = ""
+        os.environ[SESSION_VARIABLE] = ""
 
-    def _witness(self, item: Any) -> Witness:
-        witness = self._witnesses.get(item.nodeid)
-        if witness is None or witness.item is not item:
-            witness = Witness(item, self._journal, self._code.get(id(item)))
-            self._witnesses[item.nodeid] = witness
-        return witness
+    def _recorder_for(self, item: Any) -> OutcomeRecorder:
+        recorder = self._recorders.get(item.nodeid)
+        if recorder is None or recorder.item is not item:
+            recorder = OutcomeRecorder(item, self._event_log, self._code.get(id(item)))
+            self._recorders[item.nodeid] = recorder
+        return recorder
 
 
 def _expects_failure(item: Any) -> bool:
@@ -221,8 +225,8 @@ def _expects_failure(item: Any) -> bool:
 
 
 def _skip_reason(report: Any) -> str:
-    said = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
-    return said[len("Skipped: ") :] if said.startswith("Skipped: ") else said
+    details = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
+    return details[len("Skipped: ") :] if details.startswith("Skipped: ") else details
 
 
 def _outcome_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
@@ -242,8 +246,8 @@ def _outcome_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
 
 def _failure_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
     """pytest's own words are better for a doctest, a missing fixture or an unexpected pass."""
-    said = report.longrepr
-    examples = getattr(said, "reprlocation_lines", None)
+    details = report.longrepr
+    examples = getattr(details, "reprlocation_lines", None)
     if examples:
         where, lines = examples[0]
         here = [(os.path.abspath(str(where.path)), where.lineno)] if where.lineno else []
@@ -251,6 +255,6 @@ def _failure_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
         text = "\n".join(lines[start:])[-2000:]
         frames = (failure or {}).get("frames", []) + here
         return {"message": f"a doctest example failed\n{text}", "frames": frames}
-    if hasattr(said, "errorstring"):
-        return {"message": said.errorstring.split("\n")[0]}
-    return failure or {"message": str(getattr(said, "reprcrash", None) or said)[-2000:]}
+    if hasattr(details, "errorstring"):
+        return {"message": details.errorstring.split("\n")[0]}
+    return failure or {"message": str(getattr(details, "reprcrash", None) or details)[-2000:]}

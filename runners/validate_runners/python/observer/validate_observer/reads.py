@@ -35,7 +35,7 @@ _NATIVE_CLIENTS = frozenset(
 )
 
 
-class Recorder:
+class ReadRecorder:
     """Keeps its own hold on what it uses, since tests patch `os`."""
 
     def __init__(self, file: str) -> None:
@@ -87,17 +87,17 @@ class Recorder:
             # Safe: a test has used up the descriptors or the like, and the next note brings these.
             self._unwritten += rows
 
-    def note_path(self, kind: str, spelled: Any, *more: str) -> None:
-        path = self._absolute(spelled)
+    def note_path(self, kind: str, raw_path: Any, *more: str) -> None:
+        path = self._absolute(raw_path)
         if path and (kind, path, *more) not in self._noted:
             if kind == "made" or not _is_irrelevant(path):
                 self.note(kind, path, *more)
             self._noted.add((kind, path, *more))
 
-    def _absolute(self, spelled: Any) -> str:
+    def _absolute(self, raw_path: Any) -> str:
         """Empty for a descriptor, and for what no call would accept."""
         try:
-            path = self._fspath(spelled)
+            path = self._fspath(raw_path)
             text: str = path if isinstance(path, str) else path.decode(_ENCODING, "surrogateescape")
             if not text or "\0" in text:
                 return ""
@@ -116,8 +116,8 @@ class Recorder:
     def _is_folder(self, path: str) -> bool:
         return self._exists(path) and self._stat(path).st_mode & _KIND == _FOLDER
 
-    def _open(self, spelled: Any, _mode: object, flags: int) -> None:
-        path = self._absolute(spelled)
+    def _open(self, raw_path: Any, _mode: object, flags: int) -> None:
+        path = self._absolute(raw_path)
         if not path or path == self._file:
             return
         if not flags & _WRITING:
@@ -150,13 +150,13 @@ class Recorder:
         is_for_modules = _module_of(caller).startswith(_SEEKING_MODULES)
         self.note_path("list", folder or ".", *_MODULES if is_for_modules else ())
 
-    def _make_folder(self, spelled: Any, _mode: int, parent: int) -> None:
-        if parent == -1 and not self._exists(self._absolute(spelled)):
-            self.note_path("made", spelled)
+    def _make_folder(self, raw_path: Any, _mode: int, parent: int) -> None:
+        if parent == -1 and not self._exists(self._absolute(raw_path)):
+            self.note_path("made", raw_path)
 
-    def _remove(self, spelled: Any, parent: int) -> None:
+    def _remove(self, raw_path: Any, parent: int) -> None:
         if parent == -1:
-            self.note_path("altered", spelled)
+            self.note_path("altered", raw_path)
 
     def _put(self, source: Any, target: Any, *_: int) -> None:
         """What a link or a moved file holds was not made here, so its source counts as read."""
@@ -165,8 +165,8 @@ class Recorder:
             self.note_path("search" if self._is_folder(origin) else "read", origin)
         self.note_path("altered" if self._is_folder(self._absolute(target)) else "made", target)
 
-    def _open_database(self, spelled: Any) -> None:
-        name = self._fspath(spelled)
+    def _open_database(self, raw_path: Any) -> None:
+        name = self._fspath(raw_path)
         if isinstance(name, str) and name.startswith("file:"):
             name = "" if "mode=memory" in name else name[len("file:") :].partition("?")[0]
         if name != ":memory:":
@@ -230,7 +230,7 @@ class Recorder:
 def start() -> None:
     if not os.environ.get(VARIABLE):
         return
-    recorder = Recorder(os.environ[VARIABLE])
+    recorder = ReadRecorder(os.environ[VARIABLE])
     handlers = recorder.handlers
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -242,7 +242,7 @@ def start() -> None:
 
     recorder.note("start", "variables")
     sys.addaudithook(hook)
-    unaudited.watch_questions(recorder)
+    unaudited.watch_stat_calls(recorder)
     unaudited.watch_variables(recorder)
 
 

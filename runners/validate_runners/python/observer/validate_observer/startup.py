@@ -6,7 +6,7 @@ import os
 import sys
 
 from . import imports, reads
-from .plan import PLAN, VACANT, offer_plugin
+from .plan import PLAN, SESSION_VARIABLE, enable_plugin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,19 +18,19 @@ def start(customize: Callable[[], None]) -> None:
     reads.start()
     imports.install()
     if PLAN["coverage"]:
-        from . import measure
+        from . import coverage_tracer
 
-        measure.start()
-    if VACANT in os.environ:
-        offer_plugin()
+        coverage_tracer.start()
+    if SESSION_VARIABLE in os.environ:
+        enable_plugin()
         if PLAN["record_reach"]:
-            from . import reach
+            from . import function_tracer
 
-            reach.start()
+            function_tracer.start()
         if PLAN["watch_unittest"]:
-            from . import unit
+            from . import unittest_runner
 
-            unit.watch()
+            unittest_runner.watch()
     customize()
     # Last, so that a project needn't be installed, yet hides nothing that is.
     sys.path += [folder for folder in PLAN["source_roots"] if folder not in sys.path]

@@ -5,26 +5,26 @@ from __future__ import annotations
 import os
 import sys
 
-from .plan import is_ours
+from .plan import is_project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from .reads import Recorder
+    from .reads import ReadRecorder
 
-_is_the_projects: dict[str, bool] = {}
+_is_project_code: dict[str, bool] = {}
 
 
-class _Asking:
+class _WatchedCall:
     """Stands in for `os.stat` and its like.
 
     It is no function, so that a class which holds it doesn't make a method of it. It passes for a
     built-in, since pyfakefs finds what to replace by its type.
     """
 
-    def __init__(self, real: Callable[..., Any], recorder: Recorder) -> None:
+    def __init__(self, real: Callable[..., Any], recorder: ReadRecorder) -> None:
         self.__wrapped__ = real
         self.__name__ = self.__qualname__ = real.__name__
         self.__module__, self.__doc__ = real.__module__, real.__doc__
@@ -55,7 +55,7 @@ class _Os:
         return __import__, ("os",)
 
 
-def watch_questions(recorder: Recorder) -> None:
+def watch_stat_calls(recorder: ReadRecorder) -> None:
     abilities = (
         os.supports_dir_fd,
         os.supports_fd,
@@ -64,13 +64,13 @@ def watch_questions(recorder: Recorder) -> None:
     )
     for name in ("stat", "lstat", "access"):
         real = getattr(os, name)
-        setattr(os, name, asking := _Asking(real, recorder))
+        setattr(os, name, watched := _WatchedCall(real, recorder))
         for able in abilities:
             if real in able:
-                able.add(asking)
+                able.add(watched)
 
 
-def watch_variables(recorder: Recorder) -> None:
+def watch_variables(recorder: ReadRecorder) -> None:
     """Those that are read by name while the project's code runs, whatever library it uses."""
     kind: Any = type(os.environ)
     get, iterate = kind.__getitem__, kind.__iter__
@@ -100,9 +100,9 @@ def _is_called_by_the_project() -> bool:
     frame: Any = sys._getframe(2)
     while frame:
         file = frame.f_code.co_filename
-        if file not in _is_the_projects:
-            _is_the_projects[file] = is_ours(file) and "/validate_observer/" not in file
-        if _is_the_projects[file]:
+        if file not in _is_project_code:
+            _is_project_code[file] = is_project_file(file) and "/validate_observer/" not in file
+        if _is_project_code[file]:
             return True
         frame = frame.f_back
     return False

@@ -22,17 +22,17 @@ from validate_core.api import (
     folder_of,
     join_path,
 )
-from validate_runners.python import environment, lending, suites
+from validate_runners.python import environment, suites, vendored_coverage
 from validate_runners.python.launch import LAUNCHER, absolute
 from validate_runners.python.packages import TOOLING
 from validate_runners.python.projects import is_aside, own_files, python_projects, upwards
-from validate_runners.python.sessions import Session
-from validate_runners.python.settings import coverage_settings
+from validate_runners.python.sessions import ObservedSession
+from validate_runners.python.tool_settings import coverage_settings
 
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party)/", re.IGNORECASE)
 
 
-class Measuring:
+class CoverageMeasurement:
     def __init__(self, job: Job) -> None:
         check, wanted = job.check, job.settings.wanted
         is_asked = check.check_class == "tests" and not wanted.isdisjoint(COVERAGE_MEASURES)
@@ -41,28 +41,28 @@ class Measuring:
         self._branch = "branch_coverage_pct" in wanted
         self._folder = job.out.with_name("coverage")
         self._settings = coverage_settings(job.settings.tree, check.cwd) if self._is_on else None
-        self._side: list[str] = []
-        self._trouble: Fault | None = None
+        self._extra_folders: list[str] = []
+        self._fault: Fault | None = None
         # A file's time may lag the clock by a tick.
         self._began = time.time() - 0.05
 
-    def orders(self) -> dict[str, Any] | None:
+    def options(self) -> dict[str, Any] | None:
         if not self._is_on:
             return None
         try:
-            self._side = lending.side_folders(self._job)
+            self._extra_folders = vendored_coverage.extra_import_folders(self._job)
         except CheckError as error:
-            self._trouble = Fault(str(error))
+            self._fault = Fault(str(error))
             return None
         self._folder.mkdir(exist_ok=True)
         return {
             "data": str(self._folder / "data"),
-            "side": self._side,
+            "side": self._extra_folders,
             "settings": self._settings and absolute(self._job, self._settings),
             "branch": self._branch,
         }
 
-    def added_to(self, evidence: Evidence, sessions: Sequence[Session]) -> Evidence:
+    def add_to(self, evidence: Evidence, sessions: Sequence[ObservedSession]) -> Evidence:
         """What we measured takes the place of a declared report's coverage, which may have gaps."""
         if evidence.errors:
             return evidence
@@ -71,13 +71,13 @@ class Measuring:
             return evidence + measured if evidence.coverage is None else evidence
         return replace(evidence, coverage=None) + measured
 
-    def _report(self, sessions: Sequence[Session]) -> Evidence:
+    def _report(self, sessions: Sequence[ObservedSession]) -> Evidence:
         """Every source file of the project, also those that no test imported."""
         if not self._is_on:
             return Evidence()
-        answer = {} if self._trouble else self._analyse(sessions)
+        answer = {} if self._fault else self._analyse(sessions)
         if not answer.get("measured"):
-            trouble = self._trouble or Fault("coverage.py recorded nothing")
+            trouble = self._fault or Fault("coverage.py recorded nothing")
             if self._job.check.check_class == "coverage":
                 return Evidence(errors=(trouble,), cause="environment")
             # Safe: the check then reports no coverage, so the bar that asked for it is unmeasured.
@@ -93,13 +93,13 @@ class Measuring:
         )
         return Evidence(coverage=files, coverage_complete=True)
 
-    def _analyse(self, sessions: Sequence[Session]) -> Any:
+    def _analyse(self, sessions: Sequence[ObservedSession]) -> Any:
         job = self._job
         theirs = [event for session in sessions for event in session.all("coverage")]
         settings = next((event["settings"] for event in theirs if event["settings"]), None)
         home = folder_of(self._settings) if self._settings and not theirs else job.check.cwd
         request = {
-            "side": self._side,
+            "side": self._extra_folders,
             "settings": settings or (self._settings and absolute(job, self._settings)) or False,
             "data": [str(self._folder / "data"), *{event["data"] for event in theirs}],
             "source": [source for event in theirs for source in event["source"] or ()],
@@ -114,14 +114,14 @@ class Measuring:
         command: list[str | Path] = [
             environment.interpreter(job),
             LAUNCHER,
-            "report",
+            "coverage_report",
             asked,
             answered,
         ]
         done = job.ask(command, cwd=job.settings.root / home, env={"VALIDATE_PYTHON_PLAN": None})
         if done.exit:
-            said = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
-            self._trouble = Fault(f"coverage.py could not report: {said}")
+            message = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
+            self._fault = Fault(f"coverage.py could not report: {message}")
             return {}
         return json.loads(answered.read_bytes())
 

@@ -16,7 +16,7 @@ from validate_runners.python import environment
 _VERSION = "import sys; print('%d.%d' % sys.version_info[:2])"
 
 
-def side_folders(job: Job) -> list[str]:
+def extra_import_folders(job: Job) -> list[str]:
     if environment.has_module(job, "coverage"):
         return []
     python = environment.interpreter(job)

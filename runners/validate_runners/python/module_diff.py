@@ -8,29 +8,29 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from validate_runners.python.sources import Function, parse
+from validate_runners.python.source_tests import Function, parse
 
 _CACHING = re.compile(r"cach|memo|lazy|once|singleton|reify", re.IGNORECASE)
 _MUTATORS = ("setdefault", "append", "add", "update", "extend", "insert")
 
 
 @dataclass(frozen=True)
-class Edit:
+class ModuleDiff:
     #: Those whose body differs, by their qualified names.
     functions: frozenset[str] = frozenset()
     #: Something else differs too: a constant, an import, a signature, a decorator.
     outside: bool = True
 
 
-def compare(old: str, new: str) -> Edit:
-    before, after = _taken_apart(old), _taken_apart(new)
+def compare(old: str, new: str) -> ModuleDiff:
+    before, after = _split_module(old), _split_module(new)
     if before is None or after is None:
-        return Edit()
+        return ModuleDiff()
     differing = frozenset(name for name, body in after[1].items() if before[1].get(name) != body)
-    return Edit(differing, outside=before[0] != after[0])
+    return ModuleDiff(differing, outside=before[0] != after[0])
 
 
-def remembering(source: str) -> set[str] | None:
+def caching_functions(source: str) -> set[str] | None:
     """The functions that may keep a value for later callers. None if the source can't be read."""
     module = parse(source)
     if module is None:
@@ -45,7 +45,7 @@ def remembering(source: str) -> set[str] | None:
     return {name for name, node in _functions(module) if node.name in wrapped or _keeps_state(node)}
 
 
-def _taken_apart(source: str) -> tuple[str, dict[str, str]] | None:
+def _split_module(source: str) -> tuple[str, dict[str, str]] | None:
     """All that runs on import, and each function's body."""
     module = parse(source)
     if module is None:

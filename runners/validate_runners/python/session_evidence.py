@@ -6,21 +6,23 @@ from collections.abc import Sequence
 
 from validate_core.api import CheckError, Evidence, Job
 from validate_runners.python import hollow
-from validate_runners.python.commands import Suite
-from validate_runners.python.outcomes import Outcomes
-from validate_runners.python.sessions import Session
+from validate_runners.python.session_results import SessionResults
+from validate_runners.python.sessions import ObservedSession
+from validate_runners.python.suite_command import SuiteCommand
 
 
-def evidence_of(job: Job, suite: Suite, sessions: Sequence[Session], exit_code: int) -> Evidence:
+def evidence_of(
+    job: Job, suite: SuiteCommand, sessions: Sequence[ObservedSession], exit_code: int
+) -> Evidence:
     evidence = Evidence(exit=exit_code, tests=())
     for session in sessions:
-        outcomes = Outcomes(job, suite, session)
+        outcomes = SessionResults(job, suite, session)
         found = outcomes.evidence(exit_code, job.last.tail() if job.last else "")
         evidence += found + hollow.review(job, session, outcomes, found.tests or ())
     return evidence
 
 
-def in_which_test(error: CheckError, sessions: Sequence[Session]) -> CheckError:
+def name_running_test(error: CheckError, sessions: Sequence[ObservedSession]) -> CheckError:
     """A timeout that names the test which was under way."""
     for session in sessions:
         ended = session.by_test("result")

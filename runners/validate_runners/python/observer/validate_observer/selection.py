@@ -8,15 +8,15 @@ from typing import Any
 
 import pytest
 
-from .plan import GRACE_SECONDS, PLAN, turns
+from .plan import GRACE_SECONDS, PLAN, selection_order
 
 
-class Narrower:
+class Selector:
     """Leaves out what another check or shard runs, and what wasn't asked for."""
 
     def __init__(self) -> None:
-        self._turns = turns()
-        files = {*PLAN["only"], *(key.partition("::")[0] for key in self._turns)}
+        self._order = selection_order()
+        files = {*PLAN["only"], *(key.partition("::")[0] for key in self._order)}
         self._wanted = {str(path) for file in files for path in (file, *Path(file).parents)}
         self._ignored = set(PLAN["ignored"])
         self._session: Any = None
@@ -46,8 +46,10 @@ class Narrower:
         # If a name is spelled in a way that we don't know, all run.
         if names and names == {item.name.partition("[")[0] for item in named}:
             items[:] = named
-        if self._turns:
-            items[:] = sorted((item for item in items if self._turn(item) >= 0), key=self._turn)
+        if self._order:
+            items[:] = sorted(
+                (item for item in items if self._position(item) >= 0), key=self._position
+            )
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if not (PLAN["stop_early"] and self._session):
@@ -57,8 +59,8 @@ class Narrower:
         if self._first_failure and monotonic() - self._first_failure > GRACE_SECONDS:
             self._session.shouldfail = "stopping early: a test failed"
 
-    def _turn(self, item: Any) -> int:
-        return self._turns.get(key_of(item), self._turns.get(file_of(item), -1))
+    def _position(self, item: Any) -> int:
+        return self._order.get(key_of(item), self._order.get(file_of(item), -1))
 
 
 def file_of(node: Any) -> str:

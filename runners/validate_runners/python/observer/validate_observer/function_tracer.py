@@ -6,7 +6,7 @@ import os
 import sys
 from os.path import abspath
 
-from .plan import PLAN, is_ours
+from .plan import PLAN, is_project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,11 +21,11 @@ _AUDITED = frozenset({"open", "sqlite3.connect", *_STARTS_PROCESS})
 # Python keeps 0, 1, 2 and 5 for debuggers, coverage, profilers and optimizers.
 _FINDING, _WATCHING = 3, 4
 
-recorder: Recorder | None = None
+tracer: FunctionTracer | None = None
 _is_watched: dict[str, bool] = {}
 
 
-class Recorder:
+class FunctionTracer:
     """One tool meets each function once. A second watches only ours, once for each test."""
 
     def __init__(self, monitoring: Any) -> None:
@@ -38,7 +38,7 @@ class Recorder:
         self._reached: dict[str, set[int]] = {SHARED: set()}
         self._current = self._reached[SHARED]
         self.owner = SHARED
-        for tool, callback in ((_FINDING, self._met), (_WATCHING, self._entered)):
+        for tool, callback in ((_FINDING, self._on_first_call), (_WATCHING, self._on_call)):
             monitoring.use_tool_id(tool, "validate")
             monitoring.register_callback(tool, self._start, callback)
         monitoring.set_events(_FINDING, self._start)
@@ -57,13 +57,13 @@ class Recorder:
         reached = {owner: list(numbers) for owner, numbers in list(self._reached.items())}
         return {"names": list(self._names), "reached": reached}
 
-    def _met(self, code: CodeType, _: int) -> object:
+    def _on_first_call(self, code: CodeType, _: int) -> object:
         if name := _name_of(code):
             self._watched[id(code)] = code, self._note(name)
             self._silent.append(code)
         return self._monitoring.DISABLE
 
-    def _entered(self, code: CodeType, _: int) -> object:
+    def _on_call(self, code: CodeType, _: int) -> object:
         self._current.add(self._watched[id(code)][1])
         self._silent.append(code)
         return self._monitoring.DISABLE
@@ -89,22 +89,22 @@ class Recorder:
             self._note(PROCESS)
         elif not isinstance(arguments[0], int) and not (event == "open" and arguments[2] & 3):
             path = abspath(os.fsdecode(arguments[0]))
-            if is_ours(path) and "/__pycache__/" not in path:
+            if is_project_file(path) and "/__pycache__/" not in path:
                 self._note(_relative(path) + "::<read>")
 
 
 def start() -> None:
-    global recorder
+    global tracer
     monitoring = getattr(sys, "monitoring", None)
     if monitoring and not (monitoring.get_tool(_FINDING) or monitoring.get_tool(_WATCHING)):
-        recorder = Recorder(monitoring)
+        tracer = FunctionTracer(monitoring)
 
 
 def _name_of(code: CodeType) -> str | None:
     """A nested function goes by the name of the outermost."""
     path = code.co_filename
     if path not in _is_watched:
-        _is_watched[path] = is_ours(path) and "/validate_observer/" not in path
+        _is_watched[path] = is_project_file(path) and "/validate_observer/" not in path
     if _is_watched[path]:
         return f"{_relative(path)}::{code.co_qualname.partition('.<locals>')[0]}"
     starts_process = code.co_name == "start" and path.endswith("/multiprocessing/process.py")

@@ -46,9 +46,9 @@ class PythonEnvironment(Environment):
     def command_variables(self, path: str) -> Mapping[str, str | None]:
         python = _interpreter(self.job)
         if not python:
-            folders = map(str, environment.yet_to_install(self.job))
+            folders = map(str, environment.future_program_folders(self.job))
             return {"PATH": os.pathsep.join([*folders, path])}
-        programs = environment.at_site(self.job, python).parent
+        programs = environment.for_run(self.job, python).parent
         variables = {"PATH": os.pathsep.join([str(programs), path])}
         if (python.parent.parent / "pyvenv.cfg").is_file():
             variables["VIRTUAL_ENV"] = str(programs.parent)
@@ -56,7 +56,7 @@ class PythonEnvironment(Environment):
 
     @contextlib.contextmanager
     def around_command(self) -> Iterator[Mapping[str, str | None]]:
-        with bytecode.out_of_git(self.job):
+        with bytecode.ignoring_new_caches(self.job):
             yield bytecode.variables(self.job)
 
     def after_command(self, evidence: Evidence) -> Evidence:

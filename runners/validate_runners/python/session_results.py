@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase
-from validate_runners.python import sources
-from validate_runners.python.commands import Suite
+from validate_runners.python import source_tests
 from validate_runners.python.launch import absolute
-from validate_runners.python.sessions import Event, Session
+from validate_runners.python.sessions import Event, ObservedSession
+from validate_runners.python.suite_command import SuiteCommand
 
 _SUSPECT = "suspect-pattern"
 
 
-class Outcomes:
-    def __init__(self, job: Job, suite: Suite, session: Session) -> None:
+class SessionResults:
+    def __init__(self, job: Job, suite: SuiteCommand, session: ObservedSession) -> None:
         self._job = job
         self._suite = suite
         self._session = session
@@ -38,13 +38,13 @@ class Outcomes:
         faults = [*self._rewrites(), *self._below_floor()]
         if finish and status and not exit_code and failed:
             faults += self._reset_status(finish, status)
-        strays = tuple(self._strays())
+        foreign_imports = tuple(self._foreign_imports())
         return Evidence(
             exit=exit_code or (status if status != 5 else 0),
             tests=tests,
             faults=tuple(dict.fromkeys(faults)),
-            errors=strays or tuple(self._gaps(failed, exit_code, tail)),
-            cause="environment" if strays else "code",
+            errors=foreign_imports or tuple(self._missing_results(failed, exit_code, tail)),
+            cause="environment" if foreign_imports else "code",
         )
 
     def identify(self, name: str) -> TestCase:
@@ -53,18 +53,18 @@ class Outcomes:
         file, written_in, line = self._collected.get(name, (head, head, None))
         path = self.path(file)
         # The id must be the same in every copy, also where a parameter is a path.
-        steady = inner.replace(self._root, ".")
-        bare, bracket, parameters = steady.partition("[")
+        portable = inner.replace(self._root, ".")
+        bare, bracket, parameters = portable.partition("[")
         group, _, function = bare.rpartition("::")
         is_here = line is not None and self.path(written_in) == path
         return TestCase(
-            id=f"{path}::{steady}" if steady else path,
+            id=f"{path}::{portable}" if portable else path,
             outcome="error",
             name=function + bracket + parameters,
             suite=group,
             place=Location(path, line + 1 if is_here else None),
             reproduce=self._suite.reproduce(
-                path, inner if inner == steady else bare, has_floor=self._has_floor
+                path, inner if inner == portable else bare, has_floor=self._has_floor
             ),
         )
 
@@ -87,8 +87,8 @@ class Outcomes:
                 never = {"message": "it was reported as passed, but never ran"}
                 return _with_failure(replace(test, outcome="failed"), result["hidden"] or never)
         for failure in self._in_threads.get(name, ()):
-            said = {**failure, "message": f"in a thread: {failure['message']}"}
-            return _with_failure(replace(test, outcome="failed"), said)
+            message = {**failure, "message": f"in a thread: {failure['message']}"}
+            return _with_failure(replace(test, outcome="failed"), message)
         endings = [r for r in results if r["outcome"] != "rerun" and not r.get("part")]
         last = (endings or results)[-1]
         if last["outcome"] in ("skipped", "expected-failure"):
@@ -110,7 +110,7 @@ class Outcomes:
         """A file that skips itself skips each test in it."""
         for file, event in {e["file"]: e for e in self._session.all("unloaded")}.items():
             whole = replace(self.identify(file), outcome="skipped", message=event["message"])
-            written = sources.tests_in(self._job.settings.tree.read_source(whole.id))
+            written = source_tests.tests_in(self._job.settings.tree.read_source(whole.id))
             for each in written:
                 place = Location(whole.id, each.lines.start)
                 group, _, name = each.name.rpartition("::")
@@ -145,12 +145,12 @@ class Outcomes:
             )
             yield Fault(message, rule="cov-fail-under")
 
-    def _strays(self) -> Iterator[Fault]:
+    def _foreign_imports(self) -> Iterator[Fault]:
         found = {n: f for event in self._session.all("strays") for n, f in event["modules"].items()}
         for name, file in sorted(found.items())[:5]:
             yield Fault(f"the tests imported `{name}` from {file}, not from the files under test")
 
-    def _gaps(self, failed: bool, exit_code: int, tail: str) -> Iterator[Fault]:
+    def _missing_results(self, failed: bool, exit_code: int, tail: str) -> Iterator[Fault]:
         session = self._session
         missing = [name for name in self._collected if name not in self._results]
         stopped = session.first("stopped")
@@ -164,15 +164,15 @@ class Outcomes:
             return
         begun = [e["test"] for e in session.all("begin") if e["test"] in missing]
         place = next((Location(*frame) for frame in stopped.get("frames", ())), None)
-        said = f"{len(missing)} of {len(self._collected)} collected tests have no result"
+        message = f"{len(missing)} of {len(self._collected)} collected tests have no result"
         if not missing:
-            said = f"the run ended early, with exit {exit_code}"
+            message = f"the run ended early, with exit {exit_code}"
         elif begun:
-            said += f": the run ended in {self.identify(begun[0]).id}, with exit {exit_code}"
+            message += f": the run ended in {self.identify(begun[0]).id}, with exit {exit_code}"
         else:
-            said += f", starting with {self.identify(missing[0]).id}"
+            message += f", starting with {self.identify(missing[0]).id}"
         place = place or next((self.identify(name).place for name in (*begun, *missing)), None)
-        yield Fault(f"{said}\n{stopped.get('message') or tail}", place)
+        yield Fault(f"{message}\n{stopped.get('message') or tail}", place)
 
 
 def _is_hidden(result: Event) -> bool:

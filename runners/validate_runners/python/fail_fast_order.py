@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from validate_core.api import Job
-from validate_runners.python import edits, function_map, sources, suites
+from validate_runners.python import function_map, module_diff, source_tests, suites
 from validate_runners.python.function_map import SHARED, FunctionMap
 
 # If they all pass they run again with the rest, so they may take only this share of its time.
 _SHARE_OF_SUITE = 0.25
-_LEAST_SECONDS = 0.5
-_MOST_FILES = 8
+_MIN_SECONDS = 0.5
+_MAX_FILES = 8
 
 
-def turns(job: Job) -> list[list[str]]:
+def groups(job: Job) -> list[list[str]]:
     """Last run's failures, changed tests, then those that reach what changed."""
     files = list(suites.test_sources(job.settings.tree, job.check.cwd))
     known = function_map.load(job)
@@ -37,7 +37,7 @@ def _changed_tests(job: Job, files: Iterable[str]) -> Iterator[str]:
     change = job.settings.change
     for path in (path for path in files if path in change.paths):
         lines = change.changed_lines(path)
-        written = sources.tests_in(job.settings.tree.read_source(path))
+        written = source_tests.tests_in(job.settings.tree.read_source(path))
         touched = [f"{path}::{test.name}" for test in written if not lines.isdisjoint(test.lines)]
         yield from touched or [path]
 
@@ -47,7 +47,9 @@ def _by_map(job: Job, known: FunctionMap) -> list[str]:
     for path in known.changed_files(job):
         functions.append(f"{path}::{function_map.READ}")
         if path.endswith(".py"):
-            edit = edits.compare(known.text(job, path) or "", job.settings.tree.read_source(path))
+            edit = module_diff.compare(
+                known.text(job, path) or "", job.settings.tree.read_source(path)
+            )
             edited = [name for f in edit.functions if (name := f"{path}::{f}") in known.entered]
             functions += edited or (n for n in known.entered if n.startswith(f"{path}::"))
     failing = {key for key, (_, _, failed) in known.tests.items() if failed}
@@ -55,7 +57,7 @@ def _by_map(job: Job, known: FunctionMap) -> list[str]:
 
 
 def _affordable(keys: set[str], tests: Mapping[str, tuple[int, float, bool]]) -> list[str]:
-    left = max(_SHARE_OF_SUITE * sum(seconds for _, seconds, _ in tests.values()), _LEAST_SECONDS)
+    left = max(_SHARE_OF_SUITE * sum(seconds for _, seconds, _ in tests.values()), _MIN_SECONDS)
     chosen = []
     for key in sorted(keys, key=lambda key: (tests[key][1], key)):
         chosen.append(key)
@@ -71,13 +73,13 @@ def _by_name(job: Job, files: list[str]) -> Iterator[str]:
     names: set[str] = set()
     for file in edited[:50]:
         old = change.base_tree.read_source(file.old_path or "")
-        functions = edits.compare(old, tree.read_source(file.path)).functions
+        functions = module_diff.compare(old, tree.read_source(file.path)).functions
         names.update(re.sub(r"\.__\w+__$", "", name).rpartition(".")[2] for name in functions)
     mentions = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b").search
     naming = [path for path in files if names and mentions(tree.read_source(path))]
-    for path in naming[:_MOST_FILES]:
+    for path in naming[:_MAX_FILES]:
         lines = tree.read_source(path).split("\n")
-        for test in sources.tests_in("\n".join(lines)):
+        for test in source_tests.tests_in("\n".join(lines)):
             if mentions("\n".join(lines[test.lines.start - 1 : test.lines.stop - 1])):
                 yield f"{path}::{test.name}"
     stems = {_stem(file.path) for file in edited}

@@ -13,8 +13,8 @@ from typing import Any, Iterator
 
 import pytest
 
-from .journal import Journal, describe
-from .plan import is_ours
+from .event_log import EventLog, describe
+from .plan import is_project_file
 
 #: The hooks that stand between a test and its report, likeliest first.
 DECIDING_HOOKS = (
@@ -32,15 +32,15 @@ DECIDING_HOOKS = (
 RUNNING_HOOKS = ("pytest_runtest_protocol", "pytest_runtestloop")
 CLOSING_HOOKS = ("pytest_sessionfinish", "pytest_cmdline_main", "pytest_unconfigure")
 _NOT_FAILURES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
-_ORDERLY = ("RETURN", "YIELD", "RESUME")
+_NORMAL_EXITS = ("RETURN", "YIELD", "RESUME")
 
 
-class Witness:
+class OutcomeRecorder:
     """The runs of one test."""
 
-    def __init__(self, item: Any, journal: Journal, code: CodeType | None) -> None:
+    def __init__(self, item: Any, event_log: EventLog, code: CodeType | None) -> None:
         self.item = item
-        self._journal = journal
+        self._event_log = event_log
         self._code = code
         self.runs = 0
         self.retried = False
@@ -50,7 +50,7 @@ class Witness:
         self.raised: dict[str, Any] | None = None
         self.entered = True
         #: The repository's code that stands between pytest and the test function.
-        self.diversions: list[tuple[str, str, int]] = []
+        self.interceptors: list[tuple[str, str, int]] = []
 
     def note(self, phase: str, excinfo: Any) -> None:
         failed = excinfo is not None and not isinstance(excinfo.value, _NOT_FAILURES)
@@ -64,13 +64,15 @@ class Witness:
         self.runs += 1
         replaced = vars(item).get("runtest")
         runtest = item.runtest
-        self.diversions = self._diversions() if self._code else []
-        closely = self._code is not None and (replaced is not None or bool(self.diversions))
+        self.interceptors = self._find_interceptors() if self._code else []
+        is_intercepted = self._code is not None and (
+            replaced is not None or bool(self.interceptors)
+        )
 
         def observed() -> Any:
             __tracebackhide__ = True
             try:
-                with self._threads(), self._body() if closely else contextlib.nullcontext():
+                with self._threads(), self._body() if is_intercepted else contextlib.nullcontext():
                     return runtest()
             except BaseException as error:
                 self.raised = None if isinstance(error, _NOT_FAILURES) else describe(error)
@@ -84,10 +86,12 @@ class Witness:
             if replaced is not None:
                 item.runtest = replaced
 
-    def _diversions(self) -> list[tuple[str, str, int]]:
+    def _find_interceptors(self) -> list[tuple[str, str, int]]:
         callers = (getattr(self.item, "obj", None), self.item.runtest)
         codes = (getattr(caller, "__code__", None) for caller in callers)
-        swapped = [code for code in codes if code and code is not self._code and _is_theirs(code)]
+        swapped = [
+            code for code in codes if code and code is not self._code and _is_project_code(code)
+        ]
         found = [(code.co_name, code.co_filename, code.co_firstlineno) for code in swapped]
         return found + own_hooks(self.item.config, ["pytest_pyfunc_call"])
 
@@ -97,7 +101,9 @@ class Witness:
 
         def excepthook(arguments: Any) -> None:
             if isinstance(arguments.exc_value, (AssertionError, pytest.fail.Exception)):
-                self._journal.add("thread", test=self.item.nodeid, **describe(arguments.exc_value))
+                self._event_log.add(
+                    "thread", test=self.item.nodeid, **describe(arguments.exc_value)
+                )
             previous(arguments)
 
         threading.excepthook = excepthook
@@ -117,7 +123,7 @@ class Witness:
                 return
             self.entered = True
             self.raised = None
-            if not dis.opname[code.co_code[frame.f_lasti]].startswith(_ORDERLY):
+            if not dis.opname[code.co_code[frame.f_lasti]].startswith(_NORMAL_EXITS):
                 self.raised = {
                     "message": "the test ended in an exception",
                     "frames": [(code.co_filename, frame.f_lineno)],
@@ -157,10 +163,10 @@ def own_hooks(config: Any, names: Any) -> list[tuple[str, str, int]]:
     for name in names:
         for hook in getattr(config.hook, name).get_hookimpls():
             code = getattr(hook.function, "__code__", None)
-            if code and _is_theirs(code):
+            if code and _is_project_code(code):
                 found.append((name, code.co_filename, code.co_firstlineno))
     return found
 
 
-def _is_theirs(code: CodeType) -> bool:
-    return is_ours(code.co_filename) and "/validate_observer/" not in code.co_filename
+def _is_project_code(code: CodeType) -> bool:
+    return is_project_file(code.co_filename) and "/validate_observer/" not in code.co_filename

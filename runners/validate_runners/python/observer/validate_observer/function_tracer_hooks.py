@@ -6,33 +6,33 @@ from typing import Any, Generator
 
 import pytest
 
-from .journal import Journal
-from .narrowing import key_of
-from .reach import SHARED, Recorder
+from .event_log import EventLog
+from .function_tracer import SHARED, FunctionTracer
+from .selection import key_of
 
 Wrapper = Generator[None, Any, None]
 
 
-class ReachHooks:
-    def __init__(self, recorder: Recorder, journal: Journal) -> None:
-        self._recorder = recorder
-        self._journal = journal
+class FunctionTracerHooks:
+    def __init__(self, tracer: FunctionTracer, event_log: EventLog) -> None:
+        self._tracer = tracer
+        self._event_log = event_log
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
-        self._recorder.switch(key_of(item))
+        self._tracer.switch(key_of(item))
         yield
-        self._recorder.switch(SHARED)
+        self._tracer.switch(SHARED)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
-        owner = self._recorder.owner
+        owner = self._tracer.owner
         is_shared = fixturedef.scope != "function"
         if is_shared:
-            self._recorder.switch(SHARED)
+            self._tracer.switch(SHARED)
         yield
         if is_shared:
-            self._recorder.switch(owner)
+            self._tracer.switch(owner)
 
     def pytest_sessionfinish(self) -> None:
-        self._journal.add("reach", **self._recorder.result())
+        self._event_log.add("reach", **self._tracer.result())

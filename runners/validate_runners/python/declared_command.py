@@ -8,11 +8,11 @@ import shlex
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job
-from validate_runners.python.commands import Suite
-from validate_runners.python.coverage_run import Measuring
-from validate_runners.python.launch import OBSERVER, Launch
-from validate_runners.python.observed import evidence_of, in_which_test
+from validate_runners.python.coverage_measurement import CoverageMeasurement
+from validate_runners.python.launch import OBSERVER, ObserverLaunch
+from validate_runners.python.session_evidence import evidence_of, name_running_test
 from validate_runners.python.sessions import read_sessions
+from validate_runners.python.suite_command import SuiteCommand
 
 _STARTS_TESTS = re.compile(r"\b(py\.?test|unittest)\b(?![./-])")
 _NO_SESSION = (
@@ -22,23 +22,23 @@ _NO_SESSION = (
 
 
 def run(job: Job) -> Evidence:
-    measuring = Measuring(job)
-    launch = Launch(job, coverage=measuring.orders())
+    measurement = CoverageMeasurement(job)
+    launch = ObserverLaunch(job, coverage=measurement.options())
     reported = _run_command(job, launch)
     sessions = read_sessions(launch.events)
     if not sessions:
-        return measuring.added_to(_unobserved(job, reported), sessions)
+        return measurement.add_to(_unobserved(job, reported), sessions)
     by_unittest = any(session.first("collected").get("unittest") for session in sessions)
     framework = "django" if "manage.py" in job.command else "unittest"
-    suite = Suite(job, framework if by_unittest else "pytest", job.check.cwd)
+    suite = SuiteCommand(job, framework if by_unittest else "pytest", job.check.cwd)
     observed = evidence_of(job, suite, sessions, reported.exit)
     # The report tells of the same tests, unless it knows a failure that the observer doesn't.
     seen_failing = any(test.failed for test in observed.tests or ())
     more = tuple(test for test in reported.tests or () if test.failed and not seen_failing)
-    return measuring.added_to(observed + replace(reported, tests=more), sessions)
+    return measurement.add_to(observed + replace(reported, tests=more), sessions)
 
 
-def _run_command(job: Job, launch: Launch) -> Evidence:
+def _run_command(job: Job, launch: ObserverLaunch) -> Evidence:
     """`PYTHONPATH=src pytest` would shut the observer out, so its folder is written in."""
     check, theirs = job.check, "PYTHONPATH="
     ours = f"{theirs}{shlex.quote(str(OBSERVER))}{os.pathsep}"
@@ -47,7 +47,7 @@ def _run_command(job: Job, launch: Launch) -> Evidence:
     try:
         return job.run_declared(env=launch.variables)
     except CheckError as error:
-        raise in_which_test(error, read_sessions(launch.events)) from None
+        raise name_running_test(error, read_sessions(launch.events)) from None
     finally:
         job.check = check
         job.command = job.command.replace(ours, theirs)

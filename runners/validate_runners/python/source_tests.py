@@ -12,7 +12,7 @@ Definition = Function | ast.ClassDef
 
 
 @dataclass(frozen=True)
-class Written:
+class SourceTest:
     #: As in a test's id: "TestCart::test_total".
     name: str
     node: Function
@@ -46,15 +46,15 @@ def statements(parent: ast.AST) -> Iterator[ast.AST]:
             yield from statements(node)
 
 
-def tests_in(source: str) -> list[Written]:
+def tests_in(source: str) -> list[SourceTest]:
     module = parse(source)
     return list(tests_of(module.body)) if module else []
 
 
-def tests_of(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[Written]:
+def tests_of(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[SourceTest]:
     for node in body:
         if isinstance(node, Function) and is_test(node):
-            yield Written(prefix + node.name, node)
+            yield SourceTest(prefix + node.name, node)
         elif isinstance(node, ast.ClassDef) and is_test(node):
             yield from tests_of(node.body, f"{prefix}{node.name}::")
 

@@ -11,13 +11,13 @@ from os import getpid, write
 from types import FrameType
 from typing import Any, Iterable, NoReturn
 
-from .plan import PLAN, is_ours
+from .plan import PLAN, is_project_file
 
-_LONGEST = 4000
+_MAX_LENGTH = 4000
 _encode = JSONEncoder(default=str).encode
 
 
-class Journal:
+class EventLog:
     """Keeps its own hold on what it uses, since tests patch `os` and `json`."""
 
     def __init__(self, session: str | None = None) -> None:
@@ -43,13 +43,13 @@ class Journal:
                 self.add("coverage", data=data, source=config.source, settings=config.config_file)
 
     def _watch_exit(self) -> None:
-        leave = os._exit
+        real_exit = os._exit
 
         def _exit(status: int) -> NoReturn:
             if getpid() == self._pid:
                 frames = _frames(traceback.walk_stack(sys._getframe(1)))
                 self.add("stopped", message=f"os._exit({status}) was called", frames=frames)
-            leave(status)
+            real_exit(status)
 
         os._exit = _exit
 
@@ -67,12 +67,12 @@ def describe(error: BaseException) -> dict[str, Any]:
     trace = [
         f"{path[len(PLAN['root']) + 1 :]}:{line}: {linecache.getline(path, line).strip()}"
         for path, line in frames
-        if is_ours(path)
+        if is_project_file(path)
     ]
     return {
-        "message": message[:_LONGEST],
+        "message": message[:_MAX_LENGTH],
         "frames": frames,
-        "detail": "\n".join(reversed(trace[:8]))[:_LONGEST],
+        "detail": "\n".join(reversed(trace[:8]))[:_MAX_LENGTH],
         "assertion": isinstance(error, AssertionError) or type(error).__name__ == "Failed",
     }
 
@@ -106,6 +106,6 @@ def _frames(stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int]]:
         hidden = "__tracebackhide__" in frame.f_code.co_varnames or "__unittest" in frame.f_globals
         if line and not hidden and not path.startswith("<"):
             path = os.path.abspath(path)
-            if is_ours(path) or is_ours(path := os.path.realpath(path)):
+            if is_project_file(path) or is_project_file(path := os.path.realpath(path)):
                 frames[path, line] = None
     return list(frames)[:30]

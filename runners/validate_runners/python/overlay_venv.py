@@ -18,8 +18,8 @@ from validate_core.api import CheckError, capture
 
 #: In a layer, the file that names the interpreter below it.
 _MARKER = "validate-layer"
-_LONGEST_FIRST_LINE = 125
-_LARGEST_PACKAGE_COPIED = 100_000_000
+_MAX_SHEBANG_LENGTH = 125
+_MAX_COPIED_BYTES = 100_000_000
 # The working folder comes off the path first, so that no file of the project is imported.
 _CREATE = """\
 import sys; sys.path[:] = filter(None, sys.path)
@@ -32,39 +32,39 @@ print(json.dumps([sites, scripts + [os.path.join(site.getuserbase(), "bin")] * h
 """
 
 
-def layer_over(python: Path, origin: Path, copy: Path) -> Path:
+def overlay_interpreter(python: Path, origin: Path, copy: Path) -> Path:
     """The interpreter that stands for the user's `python` in `copy`."""
-    python = below(python)
+    python = underlying_interpreter(python)
     prefix = python.parent.parent
     if prefix.is_relative_to(origin):
         in_place = copy / prefix.relative_to(origin)
         if (in_place / _MARKER).is_file():
             return in_place / "bin/python"
-    layer = copy.with_name(".python-" + hashlib.sha256(bytes(python.parent)).hexdigest()[:12])
-    if not layer.is_dir():
-        create(layer, python, origin, copy)
-    return layer / "bin/python"
+    overlay = copy.with_name(".python-" + hashlib.sha256(bytes(python.parent)).hexdigest()[:12])
+    if not overlay.is_dir():
+        create(overlay, python, origin, copy)
+    return overlay / "bin/python"
 
 
-def below(python: Path) -> Path:
+def underlying_interpreter(python: Path) -> Path:
     """The user's interpreter, given that or a layer's."""
     marker = python.parent.parent / _MARKER
     return Path(os.fsdecode(marker.read_bytes())) if marker.is_file() else python
 
 
-def create(layer: Path, python: Path, origin: Path, copy: Path) -> None:
+def create(overlay: Path, python: Path, origin: Path, copy: Path) -> None:
     # From the work tree, where a version manager's shim finds the project's choice.
-    made = capture([str(python), "-c", _CREATE, str(layer)], cwd=origin)
+    made = capture([str(python), "-c", _CREATE, str(overlay)], cwd=origin)
     if made.exit:
-        said = os.fsdecode(made.stderr).strip().rpartition("\n")[2]
-        raise CheckError(f"no throw-away environment could be made with {python}: {said}")
+        message = os.fsdecode(made.stderr).strip().rpartition("\n")[2]
+        raise CheckError(f"no throw-away environment could be made with {python}: {message}")
     sites, script_folders = json.loads(made.text.splitlines()[-1])
-    (layer / _MARKER).write_bytes(bytes(python))
-    _lend_packages(next(layer.glob("lib/*/site-packages")), [*map(Path, sites)], origin, copy)
-    _lend_programs(layer / "bin", python, [*map(Path, dict.fromkeys(script_folders))])
+    (overlay / _MARKER).write_bytes(bytes(python))
+    _share_packages(next(overlay.glob("lib/*/site-packages")), [*map(Path, sites)], origin, copy)
+    _share_programs(overlay / "bin", python, [*map(Path, dict.fromkeys(script_folders))])
 
 
-def _lend_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: Path) -> None:
+def _share_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: Path) -> None:
     """An editable install names the user's files; in the layer it must name the copy's."""
     rewritten = packages / "validate-lent"
     rewritten.mkdir()
@@ -94,7 +94,7 @@ def _generated_packages(site: Path) -> Iterator[Path]:
         is_package = package.name.isidentifier() and package.name != "__pycache__"
         if is_package and package.is_dir() and not package.is_symlink():
             files = list(_files_in(package))
-            is_small = sum(file.st_size for file in files) < _LARGEST_PACKAGE_COPIED
+            is_small = sum(file.st_size for file in files) < _MAX_COPIED_BYTES
             if is_small and any(file.st_mtime_ns > last_install for file in files):
                 yield package
 
@@ -115,7 +115,7 @@ def _relocated(text: str, origin: Path, copy: Path) -> str:
     return re.sub(rf"{re.escape(str(origin))}(/[^\n'\"]*)?(?![^\n'\"])", moved, text)
 
 
-def _lend_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -> None:
+def _share_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -> None:
     """A script's first line names the user's interpreter, so the layer gets its own copy."""
     is_virtual = (python.parent.parent / "pyvenv.cfg").is_file()
     for script in _programs_in(script_folders):
@@ -126,15 +126,15 @@ def _lend_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -
             continue
         if _is_run_by_python(script, script_folders[0]):
             code = script.read_bytes().partition(b"\n")[2]
-            shim.write_bytes(_first_lines(folder / "python") + code)
+            shim.write_bytes(_shebang(folder / "python") + code)
             shim.chmod(0o755)
         elif is_virtual:
             shim.symlink_to(script)
 
 
-def _first_lines(python: Path) -> bytes:
+def _shebang(python: Path) -> bytes:
     """A path that is too long for a first line, or has a space, is left to the shell."""
-    if len(bytes(python)) < _LONGEST_FIRST_LINE and " " not in str(python):
+    if len(bytes(python)) < _MAX_SHEBANG_LENGTH and " " not in str(python):
         return b"#!%b\n" % bytes(python)
     return os.fsencode(f"#!/bin/sh\n'''exec' {shlex.quote(str(python))} \"$0\" \"$@\" #'''\n")
 

@@ -16,7 +16,7 @@ from validate_runners.python import environment, suites
 from validate_runners.python.launch import LAUNCHER, absolute
 from validate_runners.python.packages import source_roots
 from validate_runners.python.projects import python_projects
-from validate_runners.python.settings import has_coverage_floor, pytest_settings
+from validate_runners.python.tool_settings import has_coverage_floor, pytest_settings
 
 # Long tracebacks take pytest longer to write than most tests take to run.
 _PYTEST_OPTIONS = ("--continue-on-collection-errors", "--tb=short")
@@ -29,7 +29,7 @@ _SETS_UP = re.compile(
 
 
 @dataclass(frozen=True)
-class Suite:
+class SuiteCommand:
     """How one project's tests are started."""
 
     job: Job
@@ -50,11 +50,11 @@ class Suite:
         if self.framework == "unittest":
             paths = (absolute(self.job, join_path(self.folder, name)) for name in self.arguments)
             (scratch / "files").write_bytes(b"\0".join(map(os.fsencode, paths)))
-            return [python, LAUNCHER, "unit", scratch / "files"]
+            return [python, LAUNCHER, "unittest_runner", scratch / "files"]
         return [python, LAUNCHER, "pytest", *_PYTEST_OPTIONS, *self.arguments]
 
-    def orders(self) -> dict[str, Any]:
-        ignored = [*_checked_apart(self.job), *self.job.settings.other_shards]
+    def options(self) -> dict[str, Any]:
+        ignored = [*_inner_suites(self.job), *self.job.settings.other_shards]
         return {
             "watch_unittest": self.framework != "pytest",
             "ignored": [absolute(self.job, path) for path in ignored],
@@ -62,19 +62,19 @@ class Suite:
             "only_names": list(self.job.settings.only_names),
         }
 
-    def typed(self, arguments: Sequence[str] | None = None) -> str:
+    def display(self, arguments: Sequence[str] | None = None) -> str:
         """As a person would type it in `folder`, with other `arguments` if they are given."""
         words = shlex.join(self.arguments if arguments is None else arguments)
-        return f"{self._typed_start} {words}".strip()
+        return f"{self._display_prefix} {words}".strip()
 
     @functools.cached_property
-    def _typed_start(self) -> str:
+    def _display_prefix(self) -> str:
         job = self.job
         roots = source_roots(job.settings.tree, job.check.cwd)
         inner = [os.path.relpath(root, self.folder) for root in roots if root != self.folder]
         path = f"PYTHONPATH={shlex.quote(os.pathsep.join(inner))} " if inner else ""
         start = "manage.py" if self.framework == "django" else f"-m {self.framework}"
-        return f"{path}{environment.spelled(job, self.folder)} {start}"
+        return f"{path}{environment.display_interpreter(job, self.folder)} {start}"
 
     def reproduce(self, path: str, name: str, *, has_floor: bool = False) -> str | None:
         """The command, from the repository root, for one test or, with no `name`, a file.
@@ -85,7 +85,7 @@ class Suite:
             return None
         file = os.path.relpath(path, self.folder)
         if self.framework != "pytest" and name.startswith(("DocTestCase::", "DocFileCase::")):
-            return self.job.from_root(self.typed(), self.cwd)
+            return self.job.from_root(self.display(), self.cwd)
         if self.framework == "pytest":
             target = ["::".join(filter(None, (f"./{file}" if file[0] == "-" else file, name)))]
             # One test can't reach the coverage that the project asks of the whole suite.
@@ -93,7 +93,7 @@ class Suite:
         else:
             parts = [*file.removesuffix(".py").split("/"), *filter(None, name.split("::"))]
             target = ["test"] * (self.framework == "django") + [".".join(parts)]
-        return self.job.from_root(self.typed(target), self.cwd)
+        return self.job.from_root(self.display(target), self.cwd)
 
     @functools.cached_property
     def _states_floor(self) -> bool:
@@ -104,21 +104,25 @@ class Suite:
         return bool(_SETS_UP.search(self.job.check.command or ""))
 
 
-def own_suite(job: Job) -> Suite:
+def suite_command_for(job: Job) -> SuiteCommand:
     """Raises CheckError if the project's environment lacks what its tests need."""
     tree, folder = job.settings.tree, job.check.cwd
     if job.check.tool == "django":
         _require(job, "django")
-        return Suite(job, "django", folder, ("test", "--noinput"))
+        return SuiteCommand(job, "django", folder, ("test", "--noinput"))
     sources = list(suites.test_sources(tree, folder))
     if _is_for_unittest(job, sources):
         # A doctest lies in the product's module, and any file may be the one that loads it.
         only = job.settings.only_tests if set(job.settings.only_tests) <= set(sources) else ()
         wanted = [path for path in sources if path in (only or sources)]
         wanted = [path for path in wanted if path not in job.settings.other_shards]
-        return Suite(job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted))
+        return SuiteCommand(
+            job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted)
+        )
     _require(job, "pytest")
-    return _from_above(job, sources) or Suite(job, "pytest", folder, _more_files(job, sources))
+    return _workspace_command(job, sources) or SuiteCommand(
+        job, "pytest", folder, _extra_file_options(job, sources)
+    )
 
 
 def _is_for_unittest(job: Job, sources: Sequence[str]) -> bool:
@@ -134,14 +138,17 @@ def _require(job: Job, module: str) -> None:
     if environment.has_module(job, module):
         return
     if not (job.install(environment.activated(job)) and environment.has_module(job, module)):
-        python, install = environment.spelled(job, "."), environment.install_command(job, module)
+        python, install = (
+            environment.display_interpreter(job, "."),
+            environment.install_command(job, module),
+        )
         raise CheckError(
             f"{module} is not installed for {python}; run `{install}`, "
             "or name the project's interpreter as `python` in validate.yaml"
         )
 
 
-def _from_above(job: Job, sources: Sequence[str]) -> Suite | None:
+def _workspace_command(job: Job, sources: Sequence[str]) -> SuiteCommand | None:
     """Where a workspace's `testpaths` lists a member's tests, they expect to start at its top."""
     folder = job.check.cwd
     settings = pytest_settings(job.settings.tree, folder)
@@ -149,10 +156,10 @@ def _from_above(job: Job, sources: Sequence[str]) -> Suite | None:
         return None
     listed = {place if is_within(place, folder) else folder for place in settings.listing(sources)}
     arguments = tuple(os.path.relpath(place, settings.folder) for place in sorted(listed))
-    return Suite(job, "pytest", settings.folder, arguments) if listed else None
+    return SuiteCommand(job, "pytest", settings.folder, arguments) if listed else None
 
 
-def _more_files(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
+def _extra_file_options(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
     """Left to itself, pytest passes over a `tests.py`."""
     tree = job.settings.tree
     settings = pytest_settings(tree, job.check.cwd)
@@ -165,7 +172,7 @@ def _more_files(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
     return ("-o", f"python_files={patterns}") if missed else ()
 
 
-def _checked_apart(job: Job) -> list[str]:
+def _inner_suites(job: Job) -> list[str]:
     """The projects inside this one whose tests another check runs."""
     check, tree = job.check, job.settings.tree
     in_config = (check.declared_at or "").lower().startswith("validate.y")

@@ -10,9 +10,9 @@ import unittest
 from time import monotonic
 from typing import Any, Iterator
 
-from . import imports, reach
-from .journal import Journal, describe
-from .plan import GRACE_SECONDS, PLAN, VACANT, occupy, turns
+from . import function_tracer, imports
+from .event_log import EventLog, describe
+from .plan import GRACE_SECONDS, PLAN, SESSION_VARIABLE, begin_session, selection_order
 
 _OUTCOMES = {
     "addSuccess": "passed",
@@ -29,50 +29,50 @@ def watch() -> None:
     run = unittest.TextTestRunner.run
 
     def recorded(runner: Any, suite: Any) -> Any:
-        if VACANT not in os.environ:
+        if SESSION_VARIABLE not in os.environ:
             return run(runner, suite)
-        occupy()
-        recorder = _Recorder(suite)
+        begin_session()
+        recorder = _ResultRecorder(suite)
         make_result = runner._makeResult
         runner._makeResult = lambda: recorder.listen(make_result())
         try:
             result = run(runner, suite)
         finally:
-            os.environ[VACANT] = ""
+            os.environ[SESSION_VARIABLE] = ""
             del runner._makeResult
-        if reach.recorder:
-            recorder.journal.add("reach", **reach.recorder.result())
-        recorder.journal.add("finish", status=int(not result.wasSuccessful()), hooks=[])
+        if function_tracer.tracer:
+            recorder.event_log.add("reach", **function_tracer.tracer.result())
+        recorder.event_log.add("finish", status=int(not result.wasSuccessful()), hooks=[])
         return result
 
     unittest.TextTestRunner.run = recorded  # type: ignore[method-assign, assignment]
 
 
-class _Recorder:
+class _ResultRecorder:
     def __init__(self, suite: Any) -> None:
-        self.journal = Journal()
-        self.journal.add_coverage()
+        self.event_log = EventLog()
+        self.event_log.add_coverage()
         self._began = monotonic()
         self._first_failure: float | None = None
         cases = list(_cases(suite))
         self._waiting = {case.id(): _name_of(case) for case in cases}
-        self.journal.add(
+        self.event_log.add(
             "collected",
             tests=[(_name_of(case), _file_of(case), *_place_of(case)) for case in cases],
             visited=[_file_of(case) for case in cases if not _doctest_of(case)],
             defined=[(_place_of(case)[0], _qualified(case)) for case in cases],
             unittest=True,
         )
-        self.journal.add("strays", modules=imports.strays())
+        self.event_log.add("strays", modules=imports.foreign_modules())
 
     def listen(self, result: Any) -> Any:
         self._result = result
         for method in ("startTest", "stopTest", "addSubTest", *_OUTCOMES):
-            setattr(result, method, self._tapped(method, getattr(result, method)))
+            setattr(result, method, self._wrapped(method, getattr(result, method)))
         return result
 
-    def _tapped(self, method: str, original: Any) -> Any:
-        def tapped(case: Any, *arguments: Any) -> Any:
+    def _wrapped(self, method: str, original: Any) -> Any:
+        def wrapped(case: Any, *arguments: Any) -> Any:
             if method == "startTest":
                 self._begin(case)
             elif method == "stopTest":
@@ -83,34 +83,34 @@ class _Recorder:
                 self._record(case, "failed", arguments[1])
             return original(case, *arguments)
 
-        return tapped
+        return wrapped
 
     def _begin(self, case: Any) -> None:
-        self.journal.add("begin", test=_name_of(case))
+        self.event_log.add("begin", test=_name_of(case))
         self._began = monotonic()
-        if reach.recorder:
-            reach.recorder.switch(_name_of(case))
+        if function_tracer.tracer:
+            function_tracer.tracer.switch(_name_of(case))
 
     def _end(self) -> None:
-        if reach.recorder:
-            reach.recorder.switch(reach.SHARED)
+        if function_tracer.tracer:
+            function_tracer.tracer.switch(function_tracer.SHARED)
         if self._first_failure and monotonic() - self._first_failure > GRACE_SECONDS:
             self._result.stop()
 
     def _record(self, case: Any, outcome: str, why: Any = None) -> None:
-        said = describe(why[1]) if isinstance(why, tuple) else {"message": why or ""}
+        details = describe(why[1]) if isinstance(why, tuple) else {"message": why or ""}
         if outcome == "failed" and why is None:
-            said["message"] = "it passed, but is marked as an expected failure"
+            details["message"] = "it passed, but is marked as an expected failure"
         if type(case).__name__ == "_FailedTest":
-            said = _load_error(case) or said
+            details = _load_error(case) or details
         if outcome == "failed" and PLAN["stop_early"]:
             self._first_failure = self._first_failure or monotonic()
-        said["seconds"] = monotonic() - self._began
+        details["seconds"] = monotonic() - self._began
         self._began = monotonic()
-        for name in self._concerned(getattr(case, "test_case", case)):
-            self.journal.add("result", test=name, phase="call", outcome=outcome, **said)
+        for name in self._affected_tests(getattr(case, "test_case", case)):
+            self.event_log.add("result", test=name, phase="call", outcome=outcome, **details)
 
-    def _concerned(self, case: Any) -> list[str]:
+    def _affected_tests(self, case: Any) -> list[str]:
         """What `setUpClass (shop.Cart)` ends in holds for all the tests of that class."""
         if isinstance(case, unittest.TestCase):
             return [_name_of(case)]
@@ -181,21 +181,21 @@ def _module_name(path: str) -> str:
     return name
 
 
-def _in_turns(suite: Any, selected: dict[str, int]) -> unittest.TestSuite:
-    def turn(case: Any) -> int:
+def _in_order(suite: Any, selected: dict[str, int]) -> unittest.TestSuite:
+    def position(case: Any) -> int:
         return selected.get(_name_of(case), selected.get(_file_of(case), -1))
 
-    return unittest.TestSuite(sorted((c for c in _cases(suite) if turn(c) >= 0), key=turn))
+    return unittest.TestSuite(sorted((c for c in _cases(suite) if position(c) >= 0), key=position))
 
 
 def main(listing: str) -> None:
     """Run the files named in `listing`. Discovery would miss folders without `__init__.py`."""
-    journal = Journal()
+    event_log = EventLog()
     suite = unittest.TestSuite()
     broken = False
     with open(listing, "rb") as file:
         paths = [os.fsdecode(path) for path in file.read().split(b"\0") if path]
-    selected = turns()
+    selected = selection_order()
     homes = {key.partition("::")[0] for key in selected}
     # A doctest is at home in the product's module, and any file may be the one that loads it.
     for path in sorted(homes) if homes and homes.issubset(paths) else paths:
@@ -203,11 +203,11 @@ def main(listing: str) -> None:
             module = importlib.import_module(_module_name(path))
             suite.addTest(unittest.defaultTestLoader.loadTestsFromModule(module))
         except unittest.SkipTest as skip:
-            journal.add("unloaded", file=path, **describe(skip))
+            event_log.add("unloaded", file=path, **describe(skip))
         except (Exception, SystemExit) as error:
-            journal.add("broken", file=path, **describe(error))
+            event_log.add("broken", file=path, **describe(error))
             broken = True
-    journal.add("finish", status=int(broken), hooks=[])
+    event_log.add("finish", status=int(broken), hooks=[])
     if selected:
-        suite = _in_turns(suite, selected)
+        suite = _in_order(suite, selected)
     sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful() or broken)

@@ -9,7 +9,7 @@ import os
 import warnings
 from typing import Any, Callable, Iterator
 
-from .measure import load
+from .coverage_tracer import load
 from .plan import is_under
 
 

@@ -35,7 +35,7 @@ def _started(coverage: Any) -> Any:
     plan = PLAN["coverage"]
     theirs = coverage.Coverage(config_file=plan["settings"] or False).config
     concurrency = [kind for kind in theirs.concurrency or () if kind != "multiprocessing"]
-    measuring = coverage.Coverage(
+    tracer = coverage.Coverage(
         config_file=False,
         data_file=plan["data"],
         data_suffix=True,
@@ -44,27 +44,27 @@ def _started(coverage: Any) -> Any:
         include=[re.sub(r"[][*?]", "?", PLAN["root"]) + "/*"],
         omit=["*/site-packages/*"],
     )
-    measuring.config.disable_warnings = _QUIET
-    measuring.config.sigterm = getattr(theirs, "sigterm", False)
+    tracer.config.disable_warnings = _QUIET
+    tracer.config.sigterm = getattr(theirs, "sigterm", False)
     if sys.hexversion >= 0x030C0000 and not plan["branch"] and not concurrency:
-        measuring.config.core = "sysmon"
-    measuring.start()
-    return measuring
+        tracer.config.core = "sysmon"
+    tracer.start()
+    return tracer
 
 
-def _save_on_exit(measuring: Any) -> None:
-    leave = os._exit
+def _save_on_exit(tracer: Any) -> None:
+    real_exit = os._exit
 
     def save() -> None:
         # Safe: lines that are not saved are uncovered.
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            measuring.save()
+            tracer.save()
 
     def _exit(status: int) -> NoReturn:
         # This is how a forked worker ends.
         save()
-        leave(status)
+        real_exit(status)
 
     atexit.register(save)
     os._exit = _exit
