@@ -16,6 +16,7 @@ from validate_core.api import (
     Location,
     MissingTool,
     looks_like_test,
+    programs,
 )
 from validate_runners.common.browser import driver
 from validate_runners.common.browser.probe.messages import Violation, Visit
@@ -53,7 +54,7 @@ def run(job: Job) -> Evidence:
     return Evidence(
         diagnostics=tuple(_diagnostics(job, visits)),
         errors=tuple(errors),
-        examined="1 page" if len(visits) == 1 else f"{len(visits)} pages",
+        examined=programs.plural(len(visits), "page"),
     )
 
 

@@ -28,9 +28,9 @@ from validate_runners.common.npm.packages import (
 )
 from validate_runners.node import launch, scripts, sources, suites
 
-_ENTRIES = ("main", "module", "browser", "exports", "imports", "bin")
+_ENTRY_KEYS = ("main", "module", "browser", "exports", "imports", "bin")
 _FIRST_NAME = re.compile(r'"(?:\./)?(\w[\w.-]*)(?:/[^"]*)?"(?!:)')
-_USUAL = ("dist", "lib", "build", "out", "esm", "cjs", "es")
+_USUAL_OUTPUTS = ("dist", "lib", "build", "out", "esm", "cjs", "es")
 _OUT_DIR = re.compile(r'"outDir"\s*:\s*"(?:\./)?([\w.-]+)')
 #: A folder that a script makes, or tells a tool to write to.
 _WRITTEN = re.compile(
@@ -45,20 +45,20 @@ _NEVER_BUILT = re.compile(r"\.(md|txt|snap)$|(^|/)\.(?!babelrc|swcrc)|^(docs?|ex
 
 
 def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
-    """Liberal on purpose: a wrong guess only costs a run in a copy."""
+    """Yield each output that the tests may load. A wrong guess only costs a run in a copy."""
     tree = job.settings.tree
-    tested = _tested(job)
+    tested = _tested_packages(job)
     in_reach = _in_building_order(tree, tested)
     changed_in = _by_package(tree, frozenset(changed))
     for package in in_reach:
         edited = changed_in.get(package.folder, [])
-        yield from _addon(job, package, edited)
-        builder = _builder(tree, package)
+        yield from _native_addon(job, package, edited)
+        builder = _build_script(tree, package)
         for name in _output_names(job, package, builder):
             path = join_path(package.folder, name)
             inputs = _inputs(job, package, path, edited, can_build=builder is not None)
             if builder:
-                inputs += _bundled(tree, package, changed_in)
+                inputs += _bundled_inputs(tree, package, changed_in)
             # A copy has none of it yet, so there even one that is up to date matters.
             is_wanted = inputs or job.settings.is_copy or not (job.settings.origin / path).exists()
             if is_wanted and _is_loaded_by_tests(job, package, name, tested, in_reach):
@@ -74,7 +74,7 @@ def _by_package(tree: Tree, paths: frozenset[str]) -> dict[str, list[str]]:
     return by_folder
 
 
-def _tested(job: Job) -> list[Package]:
+def _tested_packages(job: Job) -> list[Package]:
     tree, check = job.settings.tree, job.check
     package = package_at(tree, check.cwd)
     if package and not check.declared_at:
@@ -84,17 +84,17 @@ def _tested(job: Job) -> list[Package]:
 
 
 def _in_building_order(tree: Tree, tested: Sequence[Package]) -> list[Package]:
-    """A package uses more packages than any that it uses."""
+    """Return the packages that `tested` reach, each after those that it depends on."""
     packages = node_packages(tree)
     reached = [reach.folders(tree, package) for package in tested]
     folders = {folder for each in reached for folder in each}
     found = [each for each in packages if each.folder in folders or not all(reached)]
-    return sorted(found, key=lambda each: len(_declared(tree, each)))
+    return sorted(found, key=lambda each: len(_local_dependencies(tree, each)))
 
 
 @functools.lru_cache(maxsize=4096)
-def _declared(tree: Tree, package: Package) -> frozenset[str]:
-    """The names of the repository's packages that it depends on, however indirectly."""
+def _local_dependencies(tree: Tree, package: Package) -> frozenset[str]:
+    """Return the names of the repository's packages that it depends on, even indirectly."""
     named = {each.name: each for each in node_packages(tree)}
     names: set[str] = set()
     waiting = [package]
@@ -105,8 +105,8 @@ def _declared(tree: Tree, package: Package) -> frozenset[str]:
     return frozenset(names)
 
 
-def _builder(tree: Tree, package: Package) -> tuple[Package, str] | None:
-    """The package whose script builds it, and that script."""
+def _build_script(tree: Tree, package: Package) -> tuple[Package, str] | None:
+    """Return the package whose script builds it, and that script's name."""
     for each in (package, package_at(tree, package.root) or package):
         for script in ("build", "compile"):
             if script in each.scripts:
@@ -115,7 +115,7 @@ def _builder(tree: Tree, package: Package) -> tuple[Package, str] | None:
 
 
 def _entry_names(package: Package) -> set[str]:
-    return set(_FIRST_NAME.findall(json.dumps([package.manifest.get(key) for key in _ENTRIES])))
+    return set(_FIRST_NAME.findall(json.dumps([package.manifest.get(key) for key in _ENTRY_KEYS])))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -126,38 +126,39 @@ def _out_dirs(tree: Tree, folder: str) -> set[str]:
 
 
 def _output_names(job: Job, package: Package, builder: tuple[Package, str] | None) -> list[str]:
-    """The files and folders, at the package's top, that may be built."""
+    """Return the files and folders at the package's top that a build may write."""
     tree = job.settings.tree
     stated = _out_dirs(tree, package.folder)
     entries = _entry_names(package)
     building = (text for name, text in package.scripts.items() if re.search("build|compile", name))
     written = _WRITTEN.findall("\n".join(building))
     names = []
-    for name in sorted({*entries, *stated, *written, *_USUAL} - {"node_modules", ".", ".."}):
+    for name in sorted(
+        {*entries, *stated, *written, *_USUAL_OUTPUTS} - {"node_modules", ".", ".."}
+    ):
         path = join_path(package.folder, name)
         if path in tree or tree.under(path):
             # A committed `lib/` is as likely to be the source.
             is_output = builder is not None and name in {*stated, "dist"}
         else:
-            is_output = (job.settings.origin / path).exists() or name in entries & {
-                *stated,
-                *_USUAL,
-            }
-        names += [name] if is_output else []
+            is_expected = name in entries and name in (*stated, *_USUAL_OUTPUTS)
+            is_output = is_expected or (job.settings.origin / path).exists()
+        if is_output:
+            names.append(name)
     return names
 
 
 def _inputs(
     job: Job, package: Package, path: str, edited: Sequence[str], *, can_build: bool
 ) -> list[str]:
-    """The changed files that the output at `path` may be built from."""
+    """Return the changed files that the output at `path` may be built from."""
     edited = [each for each in edited if not is_within(each, path)]
     if not edited:
         return []
     name = sources.relative_path(package, path)
     stems = _file_stems(job.settings.origin / path)
-    said = " ".join([*package.scripts.values(), *_entry_names(package)])
-    is_stated = name == "dist" or name in re.findall(r"[\w.-]+", said)
+    manifest_text = " ".join([*package.scripts.values(), *_entry_names(package)])
+    is_stated = name == "dist" or name in re.findall(r"[\w.-]+", manifest_text)
     inputs = []
     for source in edited:
         inner = sources.relative_path(package, source)
@@ -177,8 +178,8 @@ def _file_stems(folder: Path) -> set[str]:
     return {file.stem for file in folder.rglob("*.*js")} if folder.is_dir() else {folder.stem}
 
 
-def _bundled(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> list[str]:
-    """Bundlers leave `dependencies` as imports, and take in the code of the others."""
+def _bundled_inputs(tree: Tree, package: Package, changed_in: dict[str, list[str]]) -> list[str]:
+    """Return the changed files of the packages that a bundler inlines: all but `dependencies`."""
     external = package.manifest.get("dependencies")
     names = package.dependencies.keys() - set(external if isinstance(external, dict) else ())
     return [
@@ -195,7 +196,7 @@ def _is_loaded_by_tests(
 ) -> bool:
     tree, path = job.settings.tree, join_path(package.folder, name)
     by_path = rf"({_QUOTE}|[/ ]){re.escape(name)}({_QUOTE}|/|$)"
-    if package in tested and _is_run(job, package, by_path, path):
+    if package in tested and _is_run_by_script(job, package, by_path, path):
         return True
     folder = re.escape(package.folder.rpartition("/")[2])
     from_anywhere, from_inside = [rf"{folder}/{re.escape(name)}\b"], [by_path]
@@ -204,16 +205,17 @@ def _is_loaded_by_tests(
         from_anywhere.append(rf"{_QUOTE}{re.escape(package.name) or '(?!)'}({_QUOTE}|/)")
         from_anywhere.append(rf"\./{folder}/?{_QUOTE}")
         from_inside += [rf"{_QUOTE}#\w", rf"(\(|from ){_QUOTE}[./]+{_QUOTE}"]
-        from_inside += [r"\.bin\b|\b(exec|spawn)\w*\("] if package.manifest.get("bin") else []
+        if package.manifest.get("bin"):
+            from_inside.append(r"\.bin\b|\b(exec|spawn)\w*\(")
     for each in in_reach:
         is_tested = each in tested
         if each != package:
-            ways = from_anywhere
-        elif is_tested or any(package.name in _declared(tree, user) for user in tested):
-            ways = from_anywhere + from_inside
+            patterns = from_anywhere
+        elif is_tested or any(package.name in _local_dependencies(tree, user) for user in tested):
+            patterns = from_anywhere + from_inside
         else:
             continue
-        if _mentions(tree, each, "|".join(ways), with_tests=is_tested):
+        if _mentions(tree, each, "|".join(patterns), with_tests=is_tested):
             return True
     alias = re.compile(rf"""(<rootDir>|\.\.|\$1|\*)[^"'\s]*/{re.escape(name)}(/[\w$]|{_QUOTE})""")
     return any(alias.search(_aliases(tree, each)) for each in tested)
@@ -221,7 +223,7 @@ def _is_loaded_by_tests(
 
 @functools.lru_cache(maxsize=1024)
 def _aliases(tree: Tree, package: Package) -> str:
-    """The tables of aliases in its own test settings, and in the shared ones."""
+    """Return the alias tables in its own test settings and in the shared ones."""
     shared = map(tree.read_source, reach.settings_above(tree, package.folder))
     text = "\n".join([sources.test_settings(tree, package), *shared])
     return "\n".join(_ALIASES.findall(text))
@@ -229,12 +231,12 @@ def _aliases(tree: Tree, package: Package) -> str:
 
 @functools.lru_cache(maxsize=65_536)
 def _mentions(tree: Tree, package: Package, pattern: str, *, with_tests: bool) -> bool:
-    return bool(re.search(pattern, _code_of(tree, package, with_tests=with_tests)))
+    return bool(re.search(pattern, _loading_lines(tree, package, with_tests=with_tests)))
 
 
 @functools.lru_cache(maxsize=1024)
-def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
-    """The lines that may load something, in the files that a test run may reach."""
+def _loading_lines(tree: Tree, package: Package, *, with_tests: bool) -> str:
+    """Return the lines that may load something, from the files that a test run may reach."""
     lines: list[str] = []
     for path in own_files(tree, package, *SUFFIXES, ".vue", ".svelte"):
         is_test = looks_like_test(sources.relative_path(package, path))
@@ -243,11 +245,12 @@ def _code_of(tree: Tree, package: Package, *, with_tests: bool) -> str:
     return "\n".join(lines)
 
 
-def _is_run(job: Job, package: Package, by_path: str, path: str) -> bool:
-    """Whether the test command itself leads into the output, as it does to compiled tests."""
+def _is_run_by_script(job: Job, package: Package, by_path: str, path: str) -> bool:
+    """Return whether the test command itself runs the output, as it does compiled tests."""
     tree, check = job.settings.tree, job.check
     steps = scripts.steps_of(tree, package, "test")
-    steps += suites.declared_steps(tree, package, check) if check.cwd == package.folder else []
+    if check.cwd == package.folder:
+        steps += suites.declared_steps(tree, package, check)
     running = (step for step in steps if step.kind in ("test", "other"))
     if any(re.search(by_path, f" {word}") for step in running for word in step.words):
         return True
@@ -266,23 +269,25 @@ def _build_output(
     return BuildOutput(
         (path,),
         tuple(inputs),
-        by_hand=_by_hand(job, owner, shlex.join(owner.script_command(script))),
+        by_hand=_from_root(job, owner, shlex.join(owner.script_command(script))),
         command=(manager, "run", script),
         cwd=owner.folder,
         env={**launch.environment(job, owner), "npm_config_update_notifier": "false"},
     )
 
 
-def _addon(job: Job, package: Package, edited: Sequence[str]) -> Iterator[BuildOutput]:
-    """A native addon. Its build downloads headers into the user's home, so it is left to them."""
+def _native_addon(job: Job, package: Package, edited: Sequence[str]) -> Iterator[BuildOutput]:
+    """Yield a changed native addon, with no command: its build writes in the user's home."""
     native = tuple(path for path in edited if path.endswith(_NATIVE) and not looks_like_test(path))
+    if not native:
+        return
     origin = job.settings.origin
-    for pattern in ("build/Release/*.node", "*.node") if native else ():
+    for pattern in ("build/Release/*.node", "*.node"):
         paths = (str(file.relative_to(origin)) for file in (origin / package.folder).glob(pattern))
         if built := tuple(path for path in paths if path not in job.settings.tree):
             command = "npm run build" if "build" in package.scripts else "npx node-gyp rebuild"
-            yield BuildOutput(built, native, _by_hand(job, package, command), required=True)
+            yield BuildOutput(built, native, _from_root(job, package, command), required=True)
 
 
-def _by_hand(job: Job, package: Package, command: str) -> str:
+def _from_root(job: Job, package: Package, command: str) -> str:
     return job.from_root(command, job.settings.root / package.folder)

@@ -10,12 +10,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from validate_core.api import Tree
+from validate_runners.common.npm.installed import INSTALL_RECORDS
 from validate_runners.common.npm.packages import node_packages
 
 # Tools write here, and can do without what they wrote before.
 _CACHES = re.compile(r"\.(cache|tmp|vite.*)$")
-#: What a package manager writes when it has finished.
-_INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 #: Types and settings that frameworks generate, and that the sources import.
 _GENERATED = (".astro", ".nuxt", ".svelte-kit", "next-env.d.ts")
 _LARGE_FILE = 10_000_000
@@ -24,6 +23,7 @@ _MOST_FILES_COPIED = 15_000
 
 
 def prepare(origin: Path, copy: Path, tree: Tree) -> None:
+    """Give `copy` the installed packages and generated files of `origin`."""
     _copy_modules(origin, copy, tree, may_be_written=True)
     for package in node_packages(tree):
         for name in _GENERATED:
@@ -33,17 +33,21 @@ def prepare(origin: Path, copy: Path, tree: Tree) -> None:
 
 
 def link_modules(origin: Path, copy: Path, tree: Tree) -> None:
-    """For a tool that only reads them."""
+    """Link the installed packages into `copy`, for a tool that only reads them."""
     _copy_modules(origin, copy, tree, may_be_written=False)
 
 
 def _copy_modules(origin: Path, copy: Path, tree: Tree, *, may_be_written: bool) -> None:
     found = node_packages(tree)
-    folders = dict.fromkeys([".", *(package.folder for package in found)]) if found else {}
+    if not found:
+        return
+    folders = dict.fromkeys([".", *(package.folder for package in found)])
     homes = [folder for folder in folders if (origin / folder / "node_modules").is_dir()]
     # All or none: Node resolves a linked package's imports where it really is, so with a mixture
     # one package would be loaded twice.
-    is_whole = may_be_written and _is_small([origin / folder / "node_modules" for folder in homes])
+    copies_all = may_be_written and _is_small(
+        [origin / folder / "node_modules" for folder in homes]
+    )
     members = {p.name: copy / p.folder for p in found if p.root != p.folder}
     for folder in homes:
         source, target = origin / folder / "node_modules", copy / folder / "node_modules"
@@ -52,24 +56,25 @@ def _copy_modules(origin: Path, copy: Path, tree: Tree, *, may_be_written: bool)
         if target.is_symlink():
             target.unlink()
         installed_ns = _installed_at(source, origin) if may_be_written else None
-        _ModulesCopier(origin.resolve(), copy, members, is_whole, installed_ns).fill(
-            source, target, ""
-        )
+        copier = _ModulesCopier(origin.resolve(), copy, members, copies_all, installed_ns)
+        copier.fill(source, target, "")
 
 
 class _ModulesCopier:
+    """Fills one `node_modules` of a scratch copy, with links or with copies."""
+
     def __init__(
         self,
         origin: Path,
         copy: Path,
         members: Mapping[str, Path],
-        is_whole: bool,
+        copies_all: bool,
         installed_ns: int | None,
     ) -> None:
         self._origin = origin
         self._copy = copy
         self._members = members
-        self._is_whole = is_whole
+        self._copies_all = copies_all
         self._installed_ns = installed_ns
 
     def fill(self, source: Path, target: Path, scope: str) -> None:
@@ -83,13 +88,13 @@ class _ModulesCopier:
                 continue
             elif entry.is_symlink():
                 own.symlink_to(self._destination(path, scope + entry.name))
-            elif self._is_whole or self._is_generated(path, scope):
+            elif self._copies_all or self._is_generated(path, scope):
                 _copy(path, own)
             else:
                 own.symlink_to(path)
 
     def _is_generated(self, path: Path, scope: str) -> bool:
-        """Written by a script since the install, as a client or a patch is, and so again here."""
+        """Return whether a script wrote it since the install, and so may write it again here."""
         if self._installed_ns is None:
             return False
         if scope != ".pnpm/" and not (path / "package.json").is_file():
@@ -97,6 +102,7 @@ class _ModulesCopier:
         return any(status.st_mtime_ns > self._installed_ns for status in _files_in(path))
 
     def _destination(self, link: Path, name: str) -> Path:
+        """Return where a link must point in the copy."""
         real = Path(os.path.realpath(link))
         if not real.is_relative_to(self._origin):
             return real
@@ -122,9 +128,9 @@ def _is_small(folders: list[Path]) -> bool:
 
 
 def _installed_at(modules: Path, origin: Path) -> int:
-    """A workspace has one record, at its root. With none, the last package to arrive tells."""
+    """Return the time of the last install: that of its record, else that of `modules`."""
     for folder in (modules.parent, *modules.parent.parents):
-        records = (folder / "node_modules" / name for name in _INSTALL_RECORDS)
+        records = (folder / "node_modules" / name for name in INSTALL_RECORDS)
         if record := next(filter(Path.is_file, records), None):
             return record.stat().st_mtime_ns
         if folder == origin:
@@ -150,7 +156,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _copy_file(source: str, target: str) -> None:
-    """The large ones are programs, which no script edits."""
+    """Copy a file, or link a large one: those are programs, which no script edits."""
     if os.path.getsize(source) > _LARGE_FILE:
         os.symlink(source, target)
     else:

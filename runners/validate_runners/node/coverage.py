@@ -16,9 +16,8 @@ VITEST_PROVIDER = "@vitest/coverage-v8"
 
 
 def is_wanted(job: Job) -> bool:
-    return job.check.check_class == "coverage" or not job.settings.wanted.isdisjoint(
-        COVERAGE_MEASURES
-    )
+    has_bar = not job.settings.wanted.isdisjoint(COVERAGE_MEASURES)
+    return has_bar or job.check.check_class == "coverage"
 
 
 def vitest_providers(job: Job, package: Package) -> list[str]:
@@ -34,10 +33,11 @@ class CoverageCollector:
         self._package = package
         self._folder = out / "coverage"
         self._is_on = is_on
-        self._lacks: str | None = None
+        self._missing_package: str | None = None
         self.env: dict[str, str] = {}
 
     def instrument(self, call: FrameworkCommand) -> FrameworkCommand:
+        """Return `call` with the options that send coverage to our folder."""
         if call.framework == "jest":
             return self._jest(call.with_arguments(f"--coverageDirectory={self._folder}"))
         if call.framework == "vitest":
@@ -47,8 +47,8 @@ class CoverageCollector:
     def read(self) -> Evidence:
         if not self._is_on:
             return Evidence()
-        if self._lacks:
-            return self._unmeasured(self._lacks)
+        if self._missing_package:
+            return self._unmeasured(self._missing_package)
         if self.env:
             files = v8.read(self._job, self._folder, self._product())
             return self._unmeasured("c8") if files is None else Evidence(coverage=files)
@@ -68,52 +68,53 @@ class CoverageCollector:
     def _vitest(self, call: FrameworkCommand) -> FrameworkCommand:
         if not self._is_on:
             return call
-        have = vitest_providers(self._job, self._package)
-        if not have:
-            self._lacks = VITEST_PROVIDER
+        available = vitest_providers(self._job, self._package)
+        if not available:
+            self._missing_package = VITEST_PROVIDER
             return call
         call = call.without_arguments("--coverage", "--no-coverage", "--coverage.enabled")
-        if len(have) == 1:
+        if len(available) == 1:
             call = call.without_arguments(valued=["--coverage.provider"]).with_arguments(
-                f"--coverage.provider={have[0]}"
+                f"--coverage.provider={available[0]}"
             )
         globs = (f"--coverage.include={glob}" for glob in self._globs(call))
         on = ("--coverage.enabled", "--coverage.reporter=lcovonly", "--coverage.reportOnFailure")
         return call.with_arguments(*on, *globs)
 
     def _wrapped(self, call: FrameworkCommand) -> FrameworkCommand:
+        """Measure with c8 or nyc if the project has one, else with V8's own coverage."""
         head, at = list(call.head), call.wrapper
         if at is None:
-            have = [
-                n for n in COVERAGE_WRAPPERS if packages.local_program(self._job, self._package, n)
-            ]
-            if not have:
+            job, package = self._job, self._package
+            available = [n for n in COVERAGE_WRAPPERS if packages.local_program(job, package, n)]
+            if not available:
                 self.env = {"NODE_V8_COVERAGE": str(self._folder)}
                 return call
             at = argv.program_index(head)
-            head[at:at] = [have[0], *launch.quoted(f"--temp-directory={self._folder}.raw")]
+            head[at:at] = [available[0], *launch.quoted(f"--temp-directory={self._folder}.raw")]
             head.insert(at + 2, "--check-coverage=false")
         rest = argv.without(head[at + 1 :], (), ("--report-dir", "--reports-dir", "-o"))
         ours = launch.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
         return replace(call, head=(*head[: at + 1], *ours, *rest))
 
     def _globs(self, call: FrameworkCommand) -> list[str]:
-        """All of the product, loaded or not, unless the project has said what counts."""
+        """Return globs for all product files, or none if the project has said what counts."""
         settings = sources.test_settings(self._job.settings.tree, self._package)
         settings += " ".join(call.arguments)
         # More files would also hold a threshold of the project's to another total.
         if coverage_scope.lists_files(settings) or coverage_scope.has_threshold(settings):
             return []
-        inner = (
-            sources.relative_path(self._package, path).partition("/") for path in self._product()
-        )
         endings = ",".join(suffix[1:] for suffix in (*SUFFIXES, ".vue", ".svelte"))
-        return sorted({f"{top}/**/*.{{{endings}}}" if rest else top for top, _, rest in inner})
+        patterns = set()
+        for path in self._product():
+            top, _, rest = sources.relative_path(self._package, path).partition("/")
+            patterns.add(f"{top}/**/*.{{{endings}}}" if rest else top)
+        return sorted(patterns)
 
     def _product(self) -> list[str]:
         return coverage_scope.product(self._job.settings.tree, self._package)
 
     def _unmeasured(self, name: str) -> Evidence:
         command = self._job.from_root(self._package.add_command(name))
-        said = f"coverage can't be measured without {name}; run `{command}`"
-        return Evidence(errors=(Fault(said),), cause="environment")
+        message = f"coverage can't be measured without {name}; run `{command}`"
+        return Evidence(errors=(Fault(message),), cause="environment")

@@ -33,7 +33,7 @@ _MOST_NAMED_FILES = 200
 
 @dataclass(frozen=True)
 class FileSelection:
-    """Paths from the root. With nothing set, the whole suite."""
+    """The test files to run, by their paths from the root. With nothing set, the whole suite."""
 
     only: Sequence[str] = ()
     skip: Sequence[str] = ()
@@ -61,12 +61,16 @@ def run(job: Job, package: Package) -> Evidence:
 
 
 def _is_replay(job: Job) -> bool:
-    """A whole run in a copy of the very same files stands in for the one in the work tree."""
-    site = job.settings
-    return site.is_copy and (bool(site.only_tests) or site.tree.entries != site.change.tree.entries)
+    """Return whether a copy runs only some tests, or holds other files than the change."""
+    settings = job.settings
+    return settings.is_copy and (
+        bool(settings.only_tests) or settings.tree.entries != settings.change.tree.entries
+    )
 
 
 class ScriptRun:
+    """One run of a script's steps."""
+
     def __init__(self, job: Job, package: Package, steps: Sequence[ScriptStep]) -> None:
         self._job = job
         self._package = package
@@ -79,13 +83,14 @@ class ScriptRun:
 
     def run(self) -> Evidence:
         job, found = self._job, Evidence()
-        # A trial is there to answer for tests, not for style.
+        # A replay asks only about tests, so it skips the linters.
         kinds = {"test", "other"} if _is_replay(job) else {"test", "other", "lint"}
         for step in self._steps:
             if step.kind not in kinds:
                 continue
             if step.kind != "test":
-                found += (part := self._other(step))
+                part = self._run_other(step)
+                found += part
                 if part.faults and step.kind == "other":
                     break
             elif job.settings.fail_fast and (early := self._run_likely_failures(step)):
@@ -93,15 +98,15 @@ class ScriptRun:
                 found += early
                 break
             else:
-                found += self._tests(step, self._selection, measure=coverage.is_wanted(job))
+                found += self._run_tests(step, self._selection, measure=coverage.is_wanted(job))
                 if found.errors or found.exit:
                     kinds = {"test"}
-        job.reproduce = self._by_hand()
+        job.reproduce = self._reproduce_command()
         if found.coverage is not None:
             found = coverage_scope.with_unloaded_files(job.settings.tree, self._package, found)
         return replace(found, tests=found.tests and journal.with_unique_ids(found.tests))
 
-    def _by_hand(self) -> str | None:
+    def _reproduce_command(self) -> str | None:
         job, package = self._job, self._package
         script = job.check.options.get("script", "test")
         if job.check.command and len(self._steps) > 1:
@@ -113,74 +118,77 @@ class ScriptRun:
             (launch.reproduce_command(job, package, s.words, s.prelude) for s in tests), None
         )
 
-    def _other(self, step: ScriptStep) -> Evidence:
+    def _run_other(self, step: ScriptStep) -> Evidence:
+        """Run a step that is no test, and return its fault if it fails."""
         job = self._job
-        outcome = self._start(step, step.text, {})
+        result = self._start(step, step.text, {})
         # Safe: the script itself goes on where this step fails, and the step is no test.
-        if not outcome.exit or step.may_fail:
+        if not result.exit or step.may_fail:
             return Evidence()
-        said = outcome.tail(60)
-        installed.raise_if_not_installed(job, self._package, said)
-        if outcome.exit == 127:
+        output = result.tail(60)
+        installed.raise_if_not_installed(job, self._package, output)
+        if result.exit == 127:
             install = self._package.install_command
-            raise CheckError(f"`{step.text}` could not run; try `{install}`\n{outcome.tail()}")
-        place = next(iter(stacks.frames(job, said)), None) or self._place_of(step)
-        headline = f"`{step.text}` failed with exit {outcome.exit}"
-        return Evidence(faults=(Fault(f"{headline}\n{outcome.tail()}", place),))
+            raise CheckError(f"`{step.text}` could not run; try `{install}`\n{result.tail()}")
+        place = next(iter(stacks.frames(job, output)), None) or self._place_of(step)
+        headline = f"`{step.text}` failed with exit {result.exit}"
+        return Evidence(faults=(Fault(f"{headline}\n{result.tail()}", place),))
 
     def _run_likely_failures(self, step: ScriptStep) -> Evidence | None:
-        """The failures among the tests that failed last time or that reach the change."""
-        site = self._job.settings
-        failed = {name.partition("::")[0] for name in site.failed_before}
-        files = sorted(p for p in {*failed, *(site.changed or ())} if p in site.tree)
+        """Run the tests that failed last time or reach the change. Return None if all pass."""
+        settings = self._job.settings
+        failed = {name.partition("::")[0] for name in settings.failed_before}
+        files = sorted(p for p in {*failed, *(settings.changed or ())} if p in settings.tree)
         files = [path for path in files if path.endswith((*SUFFIXES, ".vue", ".svelte"))]
         if step.framework in ("jest", "vitest") and not FrameworkCommand.of(step).selects_files:
             selection = replace(self._selection, related=files)
         else:
-            known = set(sources.test_sources(site.tree, self._package))
+            known = set(sources.test_sources(settings.tree, self._package))
             files = [path for path in files if path in known and len(known) > 1]
             selection = replace(self._selection, only=files)
         if not 0 < len(files) <= _MOST_NAMED_FILES or step.framework in TAP:
             return None
-        early = self._tests(step, selection, measure=False)
+        early = self._run_tests(step, selection, measure=False)
         note = Fault("only the tests nearest to the change ran, so others may fail too")
         is_failed = any(test.failed for test in early.tests or ())
         return early + Evidence(notes=(note,)) if is_failed else None
 
-    def _tests(self, step: ScriptStep, selection: FileSelection, *, measure: bool) -> Evidence:
+    def _run_tests(self, step: ScriptStep, selection: FileSelection, *, measure: bool) -> Evidence:
         job, package = self._job, self._package
         self._runs += 1
         out = job.out / f"run-{self._runs}"
         out.mkdir()
-        plain = FrameworkCommand.of(step)
+        original = FrameworkCommand.of(step)
         collector = coverage.CoverageCollector(job, package, out, is_on=measure)
-        call = collector.instrument(self._narrowed(self._read_only(plain), selection))
-        env = {"VALIDATE_NODE_PLAN": self._plan(out, selection), **collector.env}
-        printed = out / "tap" if step.framework in TAP else None
-        outcome = self._start(step, " ".join(call.with_reporter()), env, printed)
-        job.command = " ".join((*plain.head, *plain.arguments))
-        rows = self._tap(printed, step) if printed else journal.read(out / "journal")
+        call = collector.instrument(self._narrowed(self._read_only(original), selection))
+        env = {"VALIDATE_NODE_PLAN": self._write_plan(out, selection), **collector.env}
+        tap_file = out / "tap" if step.framework in TAP else None
+        result = self._start(step, " ".join(call.with_reporter()), env, tap_file)
+        job.command = " ".join((*original.head, *original.arguments))
+        rows = self._read_tap(tap_file, step) if tap_file else journal.read(out / "journal")
         found = journal.evidence(
             job,
             rows,
             lambda file, titles: launch.reproduce_command(
-                job, package, plain.for_single_test(file, titles), step.prelude
+                job, package, original.for_single_test(file, titles), step.prelude
             ),
         )
         self.files |= journal.files_of(job, rows)
-        found += Evidence(exit=outcome.exit, faults=self._focused(step, found))
+        found += Evidence(exit=result.exit, faults=self._focused(step, found))
         has_ended = any(row["kind"] == "end" for row in rows)
-        found += self._other_failures(step, found, outcome, has_ended=has_ended)
+        found += self._other_failures(step, found, result, has_ended=has_ended)
         found = focus.refusals_as_faults(job.settings.tree, found)
         if selection.skip:
             kept = (
                 t for t in found.tests or () if not (t.place and t.place.path in selection.skip)
             )
             found = replace(found, tests=tuple(kept))
-        return found + collector.read() if has_ended and not found.errors else found
+        if has_ended and not found.errors:
+            found += collector.read()
+        return found
 
     def _read_only(self, call: FrameworkCommand) -> FrameworkCommand:
-        """Two of vitest's settings rewrite files. Older versions refuse these options."""
+        """Switch off the vitest settings that rewrite files, where its version allows."""
         if call.framework != "vitest":
             return call
         job, package = self._job, self._package
@@ -192,7 +200,7 @@ class ScriptRun:
         return call
 
     def _narrowed(self, call: FrameworkCommand, selection: FileSelection) -> FrameworkCommand:
-        """Mocha and `node --test` are narrowed from inside, by our observers."""
+        """Limit jest or vitest to `selection`. Our observers limit mocha and `node --test`."""
         root = self._job.settings.root
         if call.framework in ("jest", "vitest") and any(astuple(selection)):
             call = call.without_arguments("--passWithNoTests").with_arguments("--passWithNoTests")
@@ -205,14 +213,15 @@ class ScriptRun:
                 files = launch.quoted(*(root / path for path in selection.only))
                 call = replace(call, arguments=(*files, *call.arguments))
             # Other shards' results are dropped in any case; this saves running them.
-            plain = [p for p in selection.skip if not set(p) & set("[](){}*?!")]
-            for path in plain[:_MOST_NAMED_FILES]:
+            literal = [p for p in selection.skip if not set(p) & set("[](){}*?!")]
+            for path in literal[:_MOST_NAMED_FILES]:
                 call = call.with_arguments(
                     f"--exclude={os.path.relpath(root / path, self._job.cwd)}"
                 )
         return call
 
-    def _plan(self, out: Path, selection: FileSelection) -> str:
+    def _write_plan(self, out: Path, selection: FileSelection) -> str:
+        """Write the instructions for our observers, and return the file's path."""
         root = self._job.settings.root.resolve()
         plan = {
             "journal": str(out / "journal"),
@@ -231,15 +240,16 @@ class ScriptRun:
         command = " && ".join((*step.prelude, line))
         return launch.run(self._job, self._package, command, env=variables, stdout=stdout)
 
-    def _tap(self, printed: Path, step: ScriptStep) -> list[journal.Row]:
+    def _read_tap(self, tap_file: Path, step: ScriptStep) -> list[journal.Row]:
         tree = self._job.settings.tree
-        text = printed.read_text(encoding="utf-8", errors="replace")
+        text = tap_file.read_text(encoding="utf-8", errors="replace")
         self._job.log(text)
         paths = sources.test_sources(tree, self._package)
         texts = {str(self._job.settings.root / path): tree.read_source(path) for path in paths}
         return tap.rows(text, step.framework, texts)
 
     def _focused(self, step: ScriptStep, found: Evidence) -> tuple[Fault, ...]:
+        """Return a fault for each `.only`, in the frameworks that obey it silently."""
         tests = found.tests or ()
         if step.framework == "jest":
             tests = tuple(test for test in tests if test.outcome == "skipped")
@@ -250,21 +260,21 @@ class ScriptRun:
         )
 
     def _other_failures(
-        self, step: ScriptStep, found: Evidence, outcome: ProcessResult, *, has_ended: bool
+        self, step: ScriptStep, found: Evidence, result: ProcessResult, *, has_ended: bool
     ) -> Evidence:
-        """What went wrong that no test result tells of."""
-        job, said = self._job, outcome.tail(60)
+        """Return what went wrong that no test result shows."""
+        job, output = self._job, result.tail(60)
         failures = [test.message for test in found.tests or () if test.failed]
-        if failures or outcome.exit:
-            installed.raise_if_not_installed(job, self._package, "\n".join([*failures, said]))
-        if found.errors or (has_ended and (failures or found.faults or not outcome.exit)):
+        if failures or result.exit:
+            installed.raise_if_not_installed(job, self._package, "\n".join([*failures, output]))
+        if found.errors or (has_ended and (failures or found.faults or not result.exit)):
             return Evidence()
-        place = next(iter(stacks.frames(job, said)), None)
+        place = next(iter(stacks.frames(job, output)), None)
         if has_ended:
-            headline = f"{step.framework} ended with exit {outcome.exit}, though no test failed"
-            return Evidence(faults=(Fault(f"{headline}\n{outcome.tail()}", self._place_of(step)),))
-        cause = stacks.message(said) if place else outcome.tail()
-        headline = f"{step.framework} stopped before it had run its tests (exit {outcome.exit})"
+            headline = f"{step.framework} ended with exit {result.exit}, though no test failed"
+            return Evidence(faults=(Fault(f"{headline}\n{result.tail()}", self._place_of(step)),))
+        cause = stacks.message(output) if place else result.tail()
+        headline = f"{step.framework} stopped before it had run its tests (exit {result.exit})"
         return Evidence(errors=(Fault(f"{headline}\n{cause}", place or self._place_of(step)),))
 
     def _place_of(self, step: ScriptStep) -> Location | None:

@@ -16,16 +16,19 @@ OBSERVERS = Path(__file__).with_name("observers")
 
 @dataclass(frozen=True)
 class Framework:
+    """The command-line options of one test framework."""
+
     #: Options that watch, rewrite snapshots, narrow by git or report elsewhere are dropped.
     #: Those in `valued` take a value.
     flags: str
     valued: str
-    ours: Sequence[str]
+    #: The options that we add.
+    added: Sequence[str]
     #: Options that are kept, and whose value must not be taken for a file.
     settings: str = ""
     #: The option that picks tests by name.
     name_filter: str = "-t"
-    #: What overrules settings that measure coverage.
+    #: The options that override settings that measure coverage.
     no_coverage: Sequence[str] = ()
 
 
@@ -91,11 +94,13 @@ class FrameworkCommand:
     @classmethod
     def of(cls, step: ScriptStep) -> FrameworkCommand:
         known = FRAMEWORKS[step.framework]
-        words = _without_bail(step.words[step.start :])
+        # Stopping at the first failure would cut short both the report and the coverage.
+        words = _without_option(step.words[step.start :], "-b|--bail", r"\d+")
         words = argv.without(words, known.flags.split(), known.valued.split())
         if step.framework == "vitest":
-            words = words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words
-            words = _without_update(words)
+            if words[:1] in (["run"], ["watch"], ["dev"]):
+                words = words[1:]
+            words = _without_option(words, "-u|--update", "all|new|none")
         return cls(step.framework, step.words[: step.start], tuple(w for w in words if w != "--"))
 
     @property
@@ -105,12 +110,12 @@ class FrameworkCommand:
 
     @property
     def wrapper(self) -> int | None:
-        """Where the project's coverage wrapper stands."""
+        """The position in `head` of the project's coverage wrapper, if it has one."""
         names = map(program_name, self.head)
         return next((i for i, name in enumerate(names) if name in COVERAGE_WRAPPERS), None)
 
     def with_arguments(self, *words: str | Path) -> FrameworkCommand:
-        """Node takes its own options only before the files."""
+        """Add arguments. Node's go in `head`, as it takes its own only before the files."""
         if self.framework == "node-test":
             return replace(self, head=(*self.head, *quoted(*words)))
         return replace(self, arguments=(*self.arguments, *quoted(*words)))
@@ -119,22 +124,22 @@ class FrameworkCommand:
         return replace(self, arguments=tuple(argv.without(self.arguments, flags, valued)))
 
     def with_reporter(self) -> list[str]:
-        call = self.with_arguments(*FRAMEWORKS[self.framework].ours)
+        call = self.with_arguments(*FRAMEWORKS[self.framework].added)
         return [*call.head, *call.arguments]
 
     def only_related(self, files: Sequence[str]) -> FrameworkCommand:
-        """Only the tests that import one of `files`, for jest or vitest."""
+        """Limit jest or vitest to the tests that import one of `files`."""
         if self.framework == "jest":
             return self.with_arguments("--findRelatedTests", *files)
         return replace(self, arguments=("related", *quoted(*files), *self.arguments))
 
     def for_single_test(self, file: str, titles: Sequence[str]) -> list[str]:
-        """The words that run one test, or with no `titles` one file."""
+        """Return the words that run one test, or with no `titles` one file."""
         call = self._without_thresholds()
         if self.framework == "vitest":
             call = replace(call, head=(*call.head, "run"))
         if self.framework in ("jest", "vitest") and not self.selects_files:
-            pattern = escaped(file) if re.search(r"[][()+$]", file) else file
+            pattern = _as_pattern(file) if re.search(r"[][()+$]", file) else file
             named = quoted(pattern if self.framework == "jest" else file)
             call = replace(call, arguments=(*named, *call.arguments))
         if titles and self.framework not in TAP:
@@ -142,42 +147,39 @@ class FrameworkCommand:
             names = titles if self.framework == "node-test" else [" ".join(titles)]
             option = FRAMEWORKS[self.framework].name_filter
             call = call.with_arguments(
-                *(word for name in names for word in (option, escaped(name)))
+                *(word for name in names for word in (option, _as_pattern(name)))
             )
         call = call.with_arguments(*FRAMEWORKS[self.framework].no_coverage)
         return [*call.head, *call.arguments]
 
     def _without_thresholds(self) -> FrameworkCommand:
-        """One test can't reach the coverage that the project asks of the whole suite."""
+        """Drop the coverage thresholds, which one test can't reach."""
         floors = [f"--test-coverage-{unit}" for unit in ("lines", "branches", "functions")]
         switches = ("--coverage", "--no-coverage", "--collectCoverage", "--coverage.enabled")
         call = self.without_arguments(*switches, valued=floors)
         head = argv.without(self.head, (), floors)
         if (at := self.wrapper) is not None:
             rest = argv.without(head[at + 1 :], ("--check-coverage", "--100"), ())
-            # c8's `100`, which its settings may hold, switches the check back on.
-            off = ["--check-coverage=false", *["--100=false"] * (program_name(head[at]) == "c8")]
+            off = ["--check-coverage=false"]
+            if program_name(head[at]) == "c8":
+                # Its `100`, which the settings may hold, switches the check back on.
+                off.append("--100=false")
             head = [*head[: at + 1], *off, *rest]
         return replace(call, head=tuple(head))
 
 
-def _without_bail(words: Sequence[str]) -> list[str]:
-    """Stopping at the first failure would cut short both the report and the coverage."""
-    bails = {i for i, word in enumerate(words) if re.fullmatch(r"(-b|--bail)(=\w+)?", word)}
-    counts = {i for i, word in enumerate(words) if i - 1 in bails and word.isdigit()}
-    return [word for i, word in enumerate(words) if i not in bails | counts]
+def _without_option(words: Sequence[str], option: str, value: str) -> list[str]:
+    """Drop each word that matches `option`, and the next one too if it matches `value`."""
+    kept, follows_option = [], False
+    for word in words:
+        is_option = bool(re.fullmatch(rf"({option})(=\w+)?", word))
+        if not (is_option or (follows_option and re.fullmatch(value, word))):
+            kept.append(word)
+        follows_option = is_option
+    return kept
 
 
-def _without_update(words: Sequence[str]) -> list[str]:
-    """What follows vitest's `-u` is its value or a file."""
-    flags = {i for i, word in enumerate(words) if re.fullmatch(r"(-u|--update)(=\w+)?", word)}
-    values = {
-        i for i, word in enumerate(words) if i - 1 in flags and word in ("all", "new", "none")
-    }
-    return [word for i, word in enumerate(words) if i not in flags | values]
-
-
-def escaped(text: str) -> str:
-    """`text` as a JavaScript pattern that can't be taken for an option."""
+def _as_pattern(text: str) -> str:
+    """Return `text` as a JavaScript pattern that can't be taken for an option."""
     pattern = re.sub(r"[][\\^$.*+?(){}|]", r"\\\g<0>", text)
     return f"[{pattern[0]}]{pattern[1:]}" if pattern.startswith(("-", "/")) else pattern

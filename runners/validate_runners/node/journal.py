@@ -1,4 +1,4 @@
-"""From the rows that our reporters write to test cases."""
+"""Reading the journal: the JSON lines that our reporters write during a test run."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _DEFINES = re.compile(r"\b[fx]?(test|it|describe|suite|specify)\b|[)`]\s*\(")
 
 
 def read(path: Path) -> list[Row]:
-    """A line that a dying process cut short is left out; the run then has no end either."""
+    """Return the journal's rows, without a line that a dying process cut short."""
     rows = []
     for line in path.read_bytes().split(b"\n") if path.is_file() else ():
         try:
@@ -40,23 +40,27 @@ def read(path: Path) -> list[Row]:
 
 
 def files_of(job: Job, rows: Sequence[Row]) -> set[str]:
-    """The files that the framework ran."""
+    """Return the files that the framework ran."""
     return {_path(job, row["file"]) for row in rows if row.get("file")}
 
 
 def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
-    titles = _TestLocator(job)
+    """Return the test cases, unhandled errors and crashes in `rows`."""
+    locator = _TestLocator(job)
     # Generated tests fail by the thousand with one stack.
     frames = functools.cache(functools.partial(stacks.frames, job))
-    cases = ((r, _case(job, r, titles, frames)) for r in rows if r["kind"] in ("test", "broken"))
     tests, commands = [], 0
-    for row, case in cases:
-        if (case.failed or case.flaky) and (commands := commands + 1) <= _MOST_COMMANDS:
-            file = (
-                os.path.relpath(job.settings.root / case.place.path, job.cwd) if case.place else "."
-            )
-            names = _titles(row) if case.outcome != "error" else []
-            case = replace(case, reproduce=reproducer(file, names))
+    for row in rows:
+        if row["kind"] not in ("test", "broken"):
+            continue
+        case = _case(job, row, locator, frames)
+        if (case.failed or case.flaky) and commands < _MOST_COMMANDS:
+            commands += 1
+            file = "."
+            if case.place:
+                file = os.path.relpath(job.settings.root / case.place.path, job.cwd)
+            titles = _titles(row) if case.outcome != "error" else []
+            case = replace(case, reproduce=reproducer(file, titles))
         tests.append(case)
     return Evidence(
         tests=tuple(tests),
@@ -66,30 +70,32 @@ def evidence(job: Job, rows: Sequence[Row], reproducer: Reproducer) -> Evidence:
 
 
 def with_unique_ids(tests: Sequence[TestCase]) -> tuple[TestCase, ...]:
-    """In the order of their files, whichever finished first; a repeated id gets a number."""
+    """Sort the tests by file, and add a number to each repeated id."""
     seen: Counter[str] = Counter()
     unique = []
     for test in sorted(tests, key=lambda test: test.place.path if test.place else ""):
         seen[test.id] += 1
-        unique.append(
-            replace(test, id=f"{test.id} #{seen[test.id]}") if seen[test.id] > 1 else test
-        )
+        if seen[test.id] > 1:
+            test = replace(test, id=f"{test.id} #{seen[test.id]}")
+        unique.append(test)
     return tuple(unique)
 
 
 def _case(
-    job: Job, row: Row, lines: _TestLocator, frames: Callable[[str], tuple[Location, ...]]
+    job: Job, row: Row, locator: _TestLocator, frames: Callable[[str], tuple[Location, ...]]
 ) -> TestCase:
     titles = _titles(row)
     path = _path(job, row["file"]) if row.get("file") else ""
-    name = " > ".join(titles) + (f" [{row['project']}]" if titles and row.get("project") else "")
+    name = " > ".join(titles)
+    if titles and row.get("project"):
+        name += f" [{row['project']}]"
     stack, outcome = _text(row.get("stack") or ""), row.get("outcome", "error")
     return TestCase(
         id="::".join(filter(None, (path, name))),
         outcome=outcome,
         name=titles[-1] if titles else path,
         suite=" > ".join(titles[:-1]),
-        place=Location(path, lines.line_of(path, titles, row.get("line"))) if path else None,
+        place=Location(path, locator.line_of(path, titles, row.get("line"))) if path else None,
         message=_message(job, row) or ("it has no result" if outcome == "error" else ""),
         detail=plain_text(stack)[: 4 * _LONGEST_MESSAGE],
         frames=(*frames(_text(row.get("cause") or "")), *frames(stack)),
@@ -102,15 +108,15 @@ def _titles(row: Row) -> list[str]:
     return [_SEED.sub("", _text(title)) for title in row.get("titles") or ()]
 
 
-def _fault(job: Job, row: Row, lead: str) -> Fault:
+def _fault(job: Job, row: Row, prefix: str) -> Fault:
     place = next(iter(stacks.frames(job, row.get("stack") or "")), None)
-    return Fault(lead + _message(job, row), place)
+    return Fault(prefix + _message(job, row), place)
 
 
 def _message(job: Job, row: Row) -> str:
-    said = plain_text(row.get("message") or "") or stacks.message(row.get("stack") or "")
-    said = re.sub(r"\n\s*\n", "\n", _text(said).strip())
-    return said.replace(f"{job.settings.root}/", "")[:_LONGEST_MESSAGE]
+    message = plain_text(row.get("message") or "") or stacks.message(row.get("stack") or "")
+    message = re.sub(r"\n\s*\n", "\n", _text(message).strip())
+    return message.replace(f"{job.settings.root}/", "")[:_LONGEST_MESSAGE]
 
 
 def _path(job: Job, printed: str) -> str:
@@ -118,19 +124,22 @@ def _path(job: Job, printed: str) -> str:
 
 
 def _text(value: object) -> str:
-    """A JavaScript string may hold half of a surrogate pair."""
+    """Return `value` as valid Unicode: a JavaScript string may hold half a surrogate pair."""
     return str(value).encode("utf-8", "replace").decode()
 
 
 class _TestLocator:
-    """Where a test is defined: where its framework says, else by its titles in the source."""
+    """Finds the line that defines a test."""
 
     def __init__(self, job: Job) -> None:
         self._source = functools.cache(job.settings.tree.read_source)
         self._lines = functools.cache(lambda path: self._source(path).split("\n"))
 
     def line_of(self, path: str, titles: Sequence[str], stated: int | None) -> int | None:
-        """For a test that a library or a helper defines, jest states a line of that other file."""
+        """Return the `stated` line if it defines a test, else the line of its titles.
+
+        For a test that a library or a helper defines, jest states a line of that other file.
+        """
         line = self._lines(path)[stated - 1 : stated] if stated else []
         if line and _DEFINES.search(line[0]):
             return stated

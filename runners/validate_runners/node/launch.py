@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from validate_core.api import Job, ProcessResult, shell
+from validate_core.api import Job, ProcessResult, settings, shell
 from validate_runners.common.npm import installed, packages
 from validate_runners.common.npm.packages import Package
 from validate_runners.node import argv, chains
@@ -34,18 +34,19 @@ def run(
         _report_unobserved_step(job)
         arguments, env = ["sh", "-c", command], {"NODE_OPTIONS": options, **(env or {})}
     else:
-        arguments = ["sh", "-c", _observed(job, package, command)]
+        arguments = ["sh", "-c", _with_observer(job, package, command)]
     if installed.is_plug_and_play(job, package):
         arguments = ["yarn", "exec", *arguments]
-    outcome = job.run(arguments, env=environment(job, package) | (env or {}), stdout=stdout)
+    result = job.run(arguments, env=environment(job, package) | (env or {}), stdout=stdout)
     job.command = command
-    return outcome
+    return result
 
 
 def environment(job: Job, package: Package) -> dict[str, str | None]:
-    settings = package.manifest.get("config")
+    """Return the variables that npm gives a script, with the observer of file reads preloaded."""
     stated = {key: package.manifest.get(key) for key in ("name", "version")}
-    stated |= {f"config_{k}": v for k, v in settings.items()} if isinstance(settings, dict) else {}
+    for key, value in settings.table(package.manifest, "config").items():
+        stated[f"config_{key}"] = value
     return {
         **{f"npm_package_{key}": str(value) for key, value in stated.items() if value is not None},
         "npm_package_json": str(job.settings.root / package.path),
@@ -59,8 +60,8 @@ def _preload() -> str:
     return f"--require {json.dumps(str(_READS_OBSERVER), ensure_ascii=False)}"
 
 
-def _observed(job: Job, package: Package, command: str) -> str:
-    """`command` with the observer kept in its NODE_OPTIONS. The cache is told of other programs."""
+def _with_observer(job: Job, package: Package, command: str) -> str:
+    """Keep the observer in the command's own NODE_OPTIONS, and report steps that it can't see."""
     links = chains.split(command)
     if not all(_starts_node(job, package, link) for link in links):
         _report_unobserved_step(job)
@@ -68,12 +69,14 @@ def _observed(job: Job, package: Package, command: str) -> str:
 
 
 def _report_unobserved_step(job: Job) -> None:
+    """Tell the cache that the list of files read is incomplete."""
     if reads := job.env.get("VALIDATE_READS"):
         with open(reads, "a") as file:
             file.write("blind\0\n")
 
 
 def _starts_node(job: Job, package: Package, link: chains.Link) -> bool:
+    """Return whether the link runs nothing but Node, whose reads the observer sees."""
     words = link.words[argv.program_index(link.words) :]
     if not words or " ".join(link.words) != link.text or re.search(r"`|\$\(", link.text):
         return False
@@ -91,7 +94,7 @@ def _starts_node(job: Job, package: Package, link: chains.Link) -> bool:
 def reproduce_command(
     job: Job, package: Package, words: Sequence[str], prelude: Sequence[str] = ()
 ) -> str:
-    """`words` as a person can run them from the repository root."""
+    """Return `words` as a command that a person can run from the repository root."""
     first = argv.program_index(words)
     launcher = ""
     if installed.is_plug_and_play(job, package):

@@ -69,7 +69,7 @@ def _npm(path: str, text: str) -> Iterator[Pin]:
 
 
 def _nested(entry: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Version 1 of npm's format."""
+    """Yield the entries of a lock file in version 1 of npm's format."""
     for name, inner in entry.get("dependencies", {}).items():
         yield name, inner
         yield from _nested(inner)

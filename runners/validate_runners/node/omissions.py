@@ -17,19 +17,23 @@ _MOST_NAMED = 5
 
 
 def unknown_runner(job: Job, package: Package) -> Evidence:
+    """Return the error for a script that starts no known framework, with the lines that fix it."""
     script = job.check.options.get("script", "test")
     text = package.scripts.get(script)
-    why = f"the `{script}` script, `{text}`, starts" if text else f"no `{script}` script starts"
-    why += " no test runner" if text else " a test runner"
+    if text:
+        why = f"the `{script}` script, `{text}`, starts no test runner"
+    else:
+        why = f"no `{script}` script starts a test runner"
     usual = suites.default_command(job.settings.tree, package)
     command = usual or " ".join(package.script_command(script))
     reports = '\n    # reports: ["junit.xml"]  # if it writes one; else only its exit code counts'
-    said = (
+    message = (
         f"its tests did not run: {why} whose results can be read\n"
         "Have it run vitest, jest, mocha, ava, tape or `node --test`, or add to validate.yaml:\n"
         f"{_declaration(package, command)}{'' if usual else reports}"
     )
-    return Evidence(errors=(Fault(said, package.place_of(job.settings.tree, "scripts", script)),))
+    place = package.place_of(job.settings.tree, "scripts", script)
+    return Evidence(errors=(Fault(message, place),))
 
 
 def not_run(
@@ -39,7 +43,7 @@ def not_run(
     ran: Collection[str],
     tests: Sequence[TestCase],
 ) -> Evidence:
-    """A new test file that nothing runs blocks. Any other that is left out is a note."""
+    """Return an error for each new test file that nothing ran, and a note for the older ones."""
     tree, change = job.settings.tree, job.settings.change
     # Safe: a declared check is the team's choice of tests, and the host accounts for the package.
     if job.check.declared_at or not all(test.place for test in tests):
@@ -47,25 +51,26 @@ def not_run(
     # Tests that are compiled first run under another path.
     stems = {_stem(path) for path in ran if path not in tree}
     with_results = {test.place.path for test in tests if test.place}
-    left = [
+    not_reached = [
         path
         for each in suites.tested_with(tree, package)
         for path in sources.test_sources(tree, each)
         if _NAMED_AS_TEST.search(path) and path not in with_results and _stem(path) not in stems
     ]
-    is_only_way = not _has_other_ways(job, package, steps)
-    new = [p for p in left if is_only_way and p not in ran and change.old_path(p) is None]
+    new = []
+    if not _has_other_test_scripts(job, package, steps):
+        new = [path for path in not_reached if path not in ran and change.old_path(path) is None]
     advice = "Have the `test` script reach it, or give it a script and a check of its own."
     errors = tuple(Fault(f"this new test file did not run\n{advice}", Location(p)) for p in new)
     # Safe: the package's suite ran, and its own scripts or settings keep these for another run.
-    rest = [path for path in left if path not in new]
+    rest = [path for path in not_reached if path not in new]
     more = f" and {len(rest) - _MOST_NAMED} more" if len(rest) > _MOST_NAMED else ""
-    said = f"no test result came from {', '.join(rest[:_MOST_NAMED])}{more}"
-    return Evidence(errors=errors, notes=(Fault(said, Location(rest[0])),) if rest else ())
+    message = f"no test result came from {', '.join(rest[:_MOST_NAMED])}{more}"
+    return Evidence(errors=errors, notes=(Fault(message, Location(rest[0])),) if rest else ())
 
 
 def without_other_packages(job: Job, package: Package, evidence: Evidence) -> Evidence:
-    """Without the passes that an inner package's own check counts too."""
+    """Drop the passed tests that an inner package's own check counts too."""
     tree = job.settings.tree
     if job.check.declared_at or not evidence.tests or len(node_packages(tree)) < 2:
         return evidence
@@ -77,8 +82,8 @@ def without_other_packages(job: Job, package: Package, evidence: Evidence) -> Ev
     return replace(evidence, tests=tuple(kept))
 
 
-def _has_other_ways(job: Job, package: Package, steps: Sequence[ScriptStep]) -> bool:
-    """Whether another script or step may be the one that runs a file."""
+def _has_other_test_scripts(job: Job, package: Package, steps: Sequence[ScriptStep]) -> bool:
+    """Return whether another script may be the one that runs a file."""
     used = {"test", *(step.script for step in steps)}
     calls = {_files_chosen(step) for step in steps if step.kind == "test"}
     others = (
@@ -100,7 +105,8 @@ def _files_chosen(step: ScriptStep) -> tuple[str, ...]:
 
 def _declaration(package: Package, command: str) -> str:
     keys = [f"check_id: {check_id_for('tests', package.folder)}", "runner: node", "class: tests"]
-    keys += [f"cwd: {json.dumps(package.folder)}"] if package.folder != "." else []
+    if package.folder != ".":
+        keys.append(f"cwd: {json.dumps(package.folder)}")
     return "checks:\n  - " + "\n    ".join([*keys, f"command: {command}"])
 
 

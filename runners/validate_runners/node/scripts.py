@@ -46,7 +46,7 @@ _STATEFUL_BUILTINS = ("cd", "export", "unset", "set", ".", "source", "ulimit")
 class ScriptStep:
     kind: Kind
     text: str
-    #: The script that it stands in.
+    #: The name of the script that holds it.
     script: str
     words: tuple[str, ...] = ()
     #: The `cd` and `export` commands before it.
@@ -60,17 +60,17 @@ class ScriptStep:
 
 
 def steps_of(tree: Tree, package: Package, name: str) -> list[ScriptStep]:
-    """The steps of `npm run name`, with its `pre` and `post` scripts."""
+    """Return the steps of `npm run name`, with its `pre` and `post` scripts."""
     return list(_ScriptExpander(tree, package).script(name, ()))
 
 
 def steps_in(tree: Tree, package: Package, command: str) -> list[ScriptStep]:
-    """The steps of a command that runs in the package's folder."""
+    """Return the steps of a command that runs in the package's folder."""
     return list(_ScriptExpander(tree, package).command(command, ""))
 
 
 def program_name(word: str) -> str:
-    """The name of an installed program, however it is reached. Any other path stays a path."""
+    """Return the name of an installed program, however it is reached. Other paths stay whole."""
     path = shell.unquote(word)
     if re.search(r"node_modules/|\$\((npm|yarn|pnpm) bin", path):
         return re.sub(r"\.[cm]?js$|\)$", "", re.split(r"[/ ]", path)[-1])
@@ -82,39 +82,42 @@ class _ScriptExpander:
         self._tree = tree
         self._package = package
         self._scripts = package.scripts
-        self._open: list[str] = []
+        #: The scripts that are being expanded, so that one which calls itself ends.
+        self._expanding: list[str] = []
         self._has_hooks = join_path(package.root, ".yarnrc.yml") not in tree
 
     def script(self, name: str, arguments: Sequence[str]) -> Iterator[ScriptStep]:
+        if name not in self._scripts:
+            return
         for each in (f"pre{name}", name, f"post{name}") if self._has_hooks else (name,):
-            if name in self._scripts and each in self._scripts and each not in self._open:
-                self._open.append(each)
+            if each in self._scripts and each not in self._expanding:
+                self._expanding.append(each)
                 extra = arguments if each == name else ()
                 yield from self.command(" ".join([self._scripts[each], *extra]), each)
-                self._open.pop()
+                self._expanding.pop()
 
     def command(self, text: str, script: str) -> Iterator[ScriptStep]:
         prelude: tuple[str, ...] = ()
-        for command in chains.split(text):
-            if command.words and command.words[0] in _STATEFUL_BUILTINS:
-                prelude += (command.text,)
+        for link in chains.split(text):
+            if link.words and link.words[0] in _STATEFUL_BUILTINS:
+                prelude += (link.text,)
                 continue
-            step = ScriptStep("other", command.text, script, command.words, (), command.may_fail)
-            moved = any(each.startswith("cd ") for each in prelude)
-            for each in self._read(step, moved):
+            step = ScriptStep("other", link.text, script, link.words, (), link.may_fail)
+            has_left_folder = any(each.startswith("cd ") for each in prelude)
+            for each in self._classify(step, has_left_folder):
                 yield replace(each, prelude=prelude + each.prelude)
 
-    def _read(self, step: ScriptStep, moved: bool) -> list[ScriptStep]:
+    def _classify(self, step: ScriptStep, has_left_folder: bool) -> list[ScriptStep]:
+        """Return the step with its kind, or else the steps of the scripts that it calls."""
         first = argv.program_index(step.words)
         names = [program_name(word) for word in step.words]
         for index in range(first, len(names)):
             if index > first and names[first] not in _WRAPPERS and names[index - 1] != "--":
                 continue
             line = " ".join(names[index:])
-            called = self._called(step.words[index:])
-            if _WORKSPACE_COMMAND.match(line.partition(" -- ")[0]) or (
-                moved and names[index] in _MANAGERS
-            ):
+            called = self._called_scripts(step.words[index:])
+            runs_elsewhere = has_left_folder and names[index] in _MANAGERS
+            if runs_elsewhere or _WORKSPACE_COMMAND.match(line.partition(" -- ")[0]):
                 return [replace(step, kind="members") if re.search(r"\btest", line) else step]
             if called:
                 inner = [each for name, rest in called for each in self.script(name, rest)]
@@ -126,12 +129,15 @@ class _ScriptExpander:
         is_idle = _IDLE.match(re.sub(r"^(npx|yarn|pnpm exec) ", "", step.text))
         return [replace(step, kind="idle") if is_idle else step]
 
-    def _called(self, words: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
-        """The package's own scripts that `words` run, each with the arguments handed on."""
+    def _called_scripts(self, words: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
+        """Return the package's scripts that `words` run, each with the arguments passed on."""
         program, *rest = map(shell.unquote, words)
         if program in ("run-s", "run-p", "npm-run-all") and not {"-r", "--race"} & set(rest):
             tasks = [task.split() for task in rest if task.strip() and not task.startswith("-")]
-            return [(n, task[1:]) for task in tasks for n in self._scripts if _is_task(n, task[0])]
+            called: list[tuple[str, Sequence[str]]] = []
+            for pattern, *arguments in tasks:
+                called += [(name, arguments) for name in self._scripts if _is_task(name, pattern)]
+            return called
         if program not in _MANAGERS and [program, *rest[:1]] != ["node", "--run"]:
             return []
         named = [i for i, w in enumerate(rest) if w[:1] != "-" and w not in ("run", "run-script")]
@@ -141,12 +147,14 @@ class _ScriptExpander:
         name = "test" if name == "t" else name
         if program == "npm" and name != "test" and not {"run", "run-script"} & set(rest):
             return []
-        if "--" in after or program == "npm":
-            after = after[after.index("--") + 1 :] if "--" in after else []
-        return [(name, after)] if name in self._scripts and name not in self._open else []
+        if "--" in after:
+            after = after[after.index("--") + 1 :]
+        elif program == "npm":
+            after = []
+        return [(name, after)] if name in self._scripts and name not in self._expanding else []
 
     def _framework(self, names: Sequence[str]) -> tuple[str, int] | None:
-        """The test framework that `names` start, and how many of them it takes to."""
+        """Return the test framework that `names` start, and how many words name it."""
         if names[0] in _FRAMEWORKS:
             return _FRAMEWORKS[names[0]], 1
         if _JEST_LAUNCHERS.match(" ".join(names[:2])):
@@ -159,6 +167,7 @@ class _ScriptExpander:
 
 
 def _is_task(name: str, pattern: str) -> bool:
+    """Return whether a script's name matches a pattern of npm-run-all."""
     is_as_deep = "**" in pattern or name.count(":") == pattern.count(":")
     return is_as_deep and fnmatch.fnmatchcase(name, pattern)
 
@@ -177,7 +186,7 @@ def _test_step(step: ScriptStep, first: int, index: int, framework: str, length:
 def _nested(
     outer: ScriptStep, prefix: tuple[str, ...], inner: list[ScriptStep]
 ) -> list[ScriptStep]:
-    """The steps of a called script, under the variables and wrappers of the call."""
+    """Return the steps of a called script, under the variables and wrappers of the call."""
     if not any(step.kind in ("test", "members") for step in inner):
         is_plain = outer.text == " ".join(outer.words) and not (prefix or outer.may_fail)
         return inner if is_plain else [outer]
@@ -185,9 +194,10 @@ def _nested(
     variables = [w for w, name in zip(prefix, plain, strict=True) if re.match(r"\w+=", name)]
     exports = ("export " + " ".join(variables),) if variables else ()
     wrappers = () if set(prefix) <= {*variables, "env", "cross-env"} else (*prefix, "env")
-    return [
-        replace(step, words=wrappers + step.words, start=len(wrappers) + step.start)
-        if step.kind == "test"
-        else step
-        for step in (replace(each, prelude=exports + each.prelude) for each in inner)
-    ]
+    steps = []
+    for step in inner:
+        step = replace(step, prelude=exports + step.prelude)
+        if step.kind == "test":
+            step = replace(step, words=wrappers + step.words, start=len(wrappers) + step.start)
+        steps.append(step)
+    return steps

@@ -27,7 +27,7 @@ _SETTINGS = ("package.json", "jest.config.", "vitest.config.", "vite.config.", "
 
 
 def test_sources(tree: Tree, package: Package) -> Iterator[str]:
-    """The files that define tests, less those that a browser's runner owns."""
+    """Yield the files that define tests, without those of a browser's runner."""
     has_browser = not _BROWSER_TOOLS.isdisjoint(package.dependencies)
     for path in own_files(tree, package, *SUFFIXES):
         inner = relative_path(package, path)
@@ -39,7 +39,7 @@ def test_sources(tree: Tree, package: Package) -> Iterator[str]:
 
 
 def product_sources(tree: Tree, package: Package) -> list[str]:
-    """The files that its tests should cover."""
+    """Return the files that its tests should cover."""
     return [path for path in own_files(tree, package, *SUFFIXES) if is_product(package, path, tree)]
 
 
@@ -50,12 +50,12 @@ def is_product(package: Package, path: str, tree: Tree) -> bool:
 
 
 def relative_path(package: Package, path: str) -> str:
-    """`path` from the package's folder."""
+    """Return `path` relative to the package's folder."""
     return path.removeprefix(f"{package.folder}/")
 
 
 def test_settings(tree: Tree, package: Package) -> str:
-    """The text of the files that may set up its tests and their coverage."""
+    """Return the joined text of the files that may configure its tests and their coverage."""
     starts = tuple(join_path(package.folder, name) for name in (*_SETTINGS, "nyc.config."))
     return "\n".join(
         tree.read_source(p) for p in tree.under(package.folder) if p.startswith(starts)

@@ -23,35 +23,35 @@ _POINTERS = (
     re.compile(rf"(?:^|[\s\[])([^\s\[(]+{_FILE}):(\d+):\d+"),
 )
 _LISTED = re.compile(r"\s+(?:[✖⚠]\s+)?(\d+):\d+\s")
-_UNPARSED = re.compile(r"SyntaxError.*\n\s+at \S*(compile|wrapSafe|ModuleLoader)")
+_LOADER_SYNTAX_ERROR = re.compile(r"SyntaxError.*\n\s+at \S*(compile|wrapSafe|ModuleLoader)")
 _THROWN = re.compile(r"^\W*\w*(Error|Exception)\b.*:", re.MULTILINE)
 
 
 def frames(job: Job, text: str) -> tuple[Location, ...]:
-    """The places in the repository that `text` points at, the likeliest cause first."""
+    """Return the repository's locations that `text` points at, the likeliest cause first."""
     placed = (job.places.place(Location(_path(name), int(line))) for name, line in _mentions(text))
     found = tuple(dict.fromkeys(filter(None, placed)))
-    if _UNPARSED.search(text) and not any(
-        place.path in (job.settings.changed or ()) for place in found
-    ):
-        return (*_unparsed(job), *found)
+    changed = job.settings.changed or ()
+    if _LOADER_SYNTAX_ERROR.search(text) and not any(place.path in changed for place in found):
+        return (*_first_syntax_error(job), *found)
     return found
 
 
 def message(text: str) -> str:
-    """The error in `text`, without its stack or the source that is quoted around it."""
+    """Return the error in `text`, without its stack or the source quoted around it."""
     text = plain_text(text)
     thrown = _THROWN.search(text)
     lines: list[str] = []
     for line in text[thrown.start() if thrown else 0 :].split("\n"):
         if lines and re.match(r"\s+at \S|\s*>? *\d+ \|", line):
             break
-        lines += [line.strip()[:_LONGEST_LINE]] if line.strip() else []
+        if line.strip():
+            lines.append(line.strip()[:_LONGEST_LINE])
     return "\n".join(lines[:_MOST_MESSAGE_LINES]).removeprefix("Error: ")
 
 
-def _unparsed(job: Job) -> list[Location]:
-    """Node's module loader reports a syntax error without its file, so look among the changed."""
+def _first_syntax_error(job: Job) -> list[Location]:
+    """Look for a syntax error in the changed files, as Node's loader doesn't name the file."""
     changed = sorted(p for p in job.settings.changed or () if p.endswith(SUFFIXES))
     lines = (
         (path, syntax.first_error(path, job.settings.tree.read_bytes(path))) for path in changed
@@ -60,6 +60,7 @@ def _unparsed(job: Job) -> list[Location]:
 
 
 def _mentions(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each file and line number in `text`."""
     above = ""
     for line in plain_text(text).split("\n"):
         line = line[:_LONGEST_LINE].rstrip()

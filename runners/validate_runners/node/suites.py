@@ -22,7 +22,7 @@ from validate_runners.node.scripts import ScriptStep
 
 SETUP = "node-setup"
 _OWN_PATTERNS = re.compile(r"includeSource|testMatch|testRegex")
-_IMPORTS = re.compile(rb"""["'](vitest|node:test|@jest/globals|ava)["']""")
+_FRAMEWORK_IMPORT = re.compile(rb"""["'](vitest|node:test|@jest/globals|ava)["']""")
 _COMMANDS = {"node:test": "node --test", "@jest/globals": "jest"}
 
 
@@ -32,10 +32,10 @@ def detect(context: PlanContext) -> Iterator[Check]:
     prepared = {package.folder for package in found if setup_steps(tree, package)}
     needed: set[str] = set()
     for package in found:
-        if reason := _reason(context, package):
+        if reason := _reason_to_test(context, package):
             tool = _first_framework(test_steps(tree, package)) or "node-tests"
-            root = {package.root} & prepared - {package.folder}
-            needed |= root
+            setups = ({package.root} & prepared) - {package.folder}
+            needed |= setups
             yield Check(
                 check_id_for(tool, package.folder),
                 check_class="tests",
@@ -43,7 +43,7 @@ def detect(context: PlanContext) -> Iterator[Check]:
                 tool=tool,
                 reason=reason,
                 provides=_provides(context),
-                needs=tuple(check_id_for(SETUP, folder) for folder in root),
+                needs=tuple(check_id_for(SETUP, folder) for folder in setups),
                 locks=(f"node:{package.folder}",),
                 folders=() if package.members else reach.folders(context.change.tree, package),
             )
@@ -83,7 +83,7 @@ def _provides(context: PlanContext) -> tuple[str, ...]:
 
 
 def test_steps(tree: Tree, package: Package) -> list[ScriptStep]:
-    """The `test` script's. Where that tests nothing, the package's own framework is added."""
+    """Return the `test` script's steps. If none runs tests, add the package's framework."""
     steps = scripts.steps_of(tree, package, "test")
     if _runs_tests(steps):
         return steps
@@ -94,23 +94,25 @@ def test_steps(tree: Tree, package: Package) -> list[ScriptStep]:
         if _runs_tests(other := scripts.steps_of(tree, package, name)):
             return other
     command = default_command(tree, package)
-    return ([] if delegates else steps) + scripts.steps_in(tree, package, command)
+    kept = [] if delegates else steps
+    return kept + scripts.steps_in(tree, package, command)
 
 
 def setup_steps(tree: Tree, package: Package) -> list[ScriptStep]:
-    """What a workspace's `test` script builds before it hands over to its members."""
+    """Return the steps of a workspace's `test` script before it hands over to its members."""
     steps = scripts.steps_of(tree, package, "test") if package.members else []
     handover = next((i for i, step in enumerate(steps) if step.kind == "members"), 0)
     return [step for step in steps[:handover] if step.kind == "other"]
 
 
 def tested_with(tree: Tree, package: Package) -> list[Package]:
-    """The package, and those inside it that leave their tests to it."""
+    """Return the package, and those inside it that leave their tests to it."""
     inner = (p for p in node_packages(tree) if p != package and is_within(p.folder, package.folder))
     return [package, *(each for each in inner if _testing_package(tree, each) == package)]
 
 
 def declared_steps(tree: Tree, package: Package, check: Check) -> list[ScriptStep]:
+    """Return the steps of the check's `command` or `script`, else of the `test` script."""
     if check.command:
         return scripts.steps_in(tree, replace(package, folder=check.cwd), check.command)
     if script := check.options.get("script"):
@@ -118,7 +120,8 @@ def declared_steps(tree: Tree, package: Package, check: Check) -> list[ScriptSte
     return test_steps(tree, package)
 
 
-def _reason(context: PlanContext, package: Package) -> str | None:
+def _reason_to_test(context: PlanContext, package: Package) -> str | None:
+    """Return why the package gets a test check, or None if it gets none."""
     tree = context.tree
     if package.broken:
         return f"{package.path} can't be read" if package.path in context.change.paths else None
@@ -130,7 +133,7 @@ def _reason(context: PlanContext, package: Package) -> str | None:
     base = context.change.base_tree if context.change.files else tree
     if any(is_within(path, package.folder) for path in context.change.paths):
         before = (path for each in tested for path in sources.test_sources(base, each))
-        if path := next((path for path in before if _is_gone(context, path)), None):
+        if path := next((path for path in before if _was_not_renamed(context, path)), None):
             return f"it had tests at the base, such as {path}"
     runs = _runs_tests(scripts.steps_of(tree, package, "test")) and not package.members
     if runs and _OWN_PATTERNS.search(sources.test_settings(tree, package)):
@@ -138,12 +141,12 @@ def _reason(context: PlanContext, package: Package) -> str | None:
     return None
 
 
-def _is_gone(context: PlanContext, path: str) -> bool:
+def _was_not_renamed(context: PlanContext, path: str) -> bool:
     return not any(f.old_path == path and f.status == "renamed" for f in context.change.files)
 
 
 def _testing_package(tree: Tree, package: Package) -> Package:
-    """A package with no `test` script is tested by the one around it, if that runs tests."""
+    """Return the package that runs its tests: itself, or with no `test` script an outer one."""
     if package.folder == "." or any(
         step.kind != "idle" for step in scripts.steps_of(tree, package, "test")
     ):
@@ -160,9 +163,9 @@ def _runs_tests(steps: Sequence[ScriptStep]) -> bool:
 
 
 def default_command(tree: Tree, package: Package) -> str:
-    """The framework that its tests import or that it depends on; empty if there is none."""
+    """Return the command of the framework that its tests import or it depends on, or ""."""
     for path in sources.test_sources(tree, package):
-        if imported := _IMPORTS.search(tree.read_bytes(path)):
+        if imported := _FRAMEWORK_IMPORT.search(tree.read_bytes(path)):
             return _COMMANDS.get(imported[1].decode(), imported[1].decode())
     root = package_at(tree, package.root) or package
     known = ("vitest", "jest", "mocha")
@@ -170,6 +173,7 @@ def default_command(tree: Tree, package: Package) -> str:
 
 
 def _without_manifest(tree: Tree) -> tuple[Package, ...]:
-    """`node --test` needs no package.json."""
+    """Return a package for the root if its tests use `node --test`, which needs no manifest."""
     named = tree.named("*.test.js", "*.test.mjs", "*.test.cjs")
-    return (Package("."),) if named and default_command(tree, Package(".")) == "node --test" else ()
+    package = Package(".")
+    return (package,) if named and default_command(tree, package) == "node --test" else ()

@@ -12,14 +12,17 @@ _PLAN = re.compile(r"1\.\.(\d+)$")
 
 
 def rows(text: str, framework: str, sources: Mapping[str, str]) -> list[Mapping[str, Any]]:
-    """`sources` holds the text of each test file: TAP names none, so titles are looked up."""
+    """Return the journal rows for TAP output.
+
+    TAP names no files, so titles are looked up in `sources`, the text of each test file.
+    """
     found: list[dict[str, Any]] = []
     heading, planned = "", None
     for line in text.split("\n"):
         if point := _POINT.match(line):
             title = heading if framework == "tape" and heading else point[2].split(" › ")[-1]
             titles = [heading, point[2]] if title == heading else [title]
-            file = _file(title, point[2].split(" › ")[:-1], sources)
+            file = _file_of(title, point[2].split(" › ")[:-1], sources)
             outcome = _outcome(passed=not point[1], directive=point[3])
             found.append({"kind": "test", "file": file, "titles": titles, "outcome": outcome})
         elif plan := _PLAN.match(line):
@@ -30,8 +33,10 @@ def rows(text: str, framework: str, sources: Mapping[str, str]) -> list[Mapping[
             found[-1]["stack"] = found[-1].get("stack", "") + line + "\n"
     for row in found:
         if "stack" in row:
-            row["message"], row["stack"] = _explained(row["stack"])
-    return [*found, *([{"kind": "end"}] if planned == len(found) else [])]
+            row["message"], row["stack"] = _message_and_stack(row["stack"])
+    if planned == len(found):
+        found.append({"kind": "end"})
+    return list(found)
 
 
 def _outcome(*, passed: bool, directive: str | None) -> str:
@@ -40,18 +45,17 @@ def _outcome(*, passed: bool, directive: str | None) -> str:
     return "passed" if passed else "failed"
 
 
-def _file(title: str, prefix: list[str], sources: Mapping[str, str]) -> str | None:
-    """ava puts the telling parts of the file's path before the title."""
+def _file_of(title: str, prefix: list[str], sources: Mapping[str, str]) -> str | None:
+    """Return the file that holds `title`. ava's `prefix` has parts of its path."""
     near = [path for path in sources if all(part in path for part in prefix)]
     holding = [path for path in near if title in sources[path]] or near
     return min(holding, key=len) if len(holding) == 1 or (holding and prefix) else None
 
 
-def _explained(block: str) -> tuple[str, str]:
-    """The message and the stack of a YAML block."""
+def _message_and_stack(block: str) -> tuple[str, str]:
+    """Split the YAML block that follows a failed test."""
     lines = [line for line in textwrap.dedent(block).split("\n") if line.strip(" -.")]
     end = next((i for i, s in enumerate(lines) if re.match(r"\s*(at|stack):", s)), len(lines))
     frames = (re.sub(r"^\s*(at:? )?(>-|\|-)?", "at ", line).strip("'") for line in lines[end:])
-    return "\n".join(line.strip() for line in lines[:end]), "\n".join(frames).replace(
-        "at (", "at f ("
-    )
+    message = "\n".join(line.strip() for line in lines[:end])
+    return message, "\n".join(frames).replace("at (", "at f (")

@@ -13,7 +13,7 @@ from validate_runners.node import syntax
 
 
 def read(job: Job, folder: Path, product: Sequence[str]) -> tuple[FileCoverage, ...] | None:
-    """None if a file was compiled on loading: its offsets then mean nothing in the source."""
+    """Return the coverage, or None if a file was compiled on loading, which shifts its offsets."""
     wanted, parts = set(product), []
     for script in _scripts(folder):
         path = job.places.path(unquote(script["url"].removeprefix("file://").partition("?")[0]))
@@ -38,9 +38,9 @@ def _scripts(folder: Path) -> Iterator[Mapping[str, Any]]:
 def _of_script(path: str, source: bytes, script: Mapping[str, Any]) -> FileCoverage | None:
     spans = [span for function in script["functions"] for span in function["ranges"]]
     length = max((span["endOffset"] for span in spans), default=0)
-    if source.startswith(b"\xef\xbb\xbf") and length != _units(source):
+    if source.startswith(b"\xef\xbb\xbf") and length != _utf16_length(source):
         source = source[3:]
-    if length != _units(source):
+    if length != _utf16_length(source):
         return None
     ran = bytearray(length)
     # Spans nest, and the innermost one decides.
@@ -49,11 +49,11 @@ def _of_script(path: str, source: bytes, script: Mapping[str, Any]) -> FileCover
         ran[start:end] = bytes([span["count"] > 0]) * (end - start)
     covered, missed, at, offset = set[int](), set[int](), 0, 0
     for node in sorted(syntax.statements(path, source), key=lambda node: node.start_byte):
-        offset, at = offset + _units(source[at : node.start_byte]), node.start_byte
+        offset, at = offset + _utf16_length(source[at : node.start_byte]), node.start_byte
         (covered if any(ran[offset : offset + 1]) else missed).add(node.start_point[0] + 1)
     return FileCoverage(path, frozenset(covered), frozenset(missed - covered))
 
 
-def _units(source: bytes) -> int:
-    """V8 counts in UTF-16."""
+def _utf16_length(source: bytes) -> int:
+    """Return the length in UTF-16 code units, in which V8 counts."""
     return len(source.decode("utf-8", "replace").encode("utf-16-le")) // 2

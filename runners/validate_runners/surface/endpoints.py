@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Surface, slug
-from validate_runners.common.serving import addresses, calls, server
+from validate_core.api import CheckError, Evidence, Fault, Job, Surface, http, programs, slug
+from validate_runners.common.serving import addresses, server
 from validate_runners.common.serving.addresses import Address
 from validate_runners.common.serving.server import ProductServer
 
@@ -19,7 +20,7 @@ _STATUS = re.compile(r"(?<=[\s(>→])([1-5](?:\d\d|xx))(?![\w/])")
 _BODY = re.compile(r"(?<=\s)[{\[].*[}\]]", re.S)
 _PLACEHOLDER = re.compile(r"/(\{\w+\}|<\w+>|:[a-z]\w*)")
 _STOP_WORDS = re.compile(r"the|an?|of|to|for|and|api|endpoint|rout|get|post|put|patch|v?\d+")
-_ANSWER_S = 30
+_RESPONSE_S = 30
 _MOST_REDIRECTS = 5
 _ADVICE = (
     "Add to validate.yaml:\nsurface:\n  type: server_api\n"
@@ -42,7 +43,7 @@ class Endpoint:
 
 
 def parse_endpoint(item: str) -> Endpoint:
-    """From `[METHOD] /path [status] [JSON body]`."""
+    """Parse `[METHOD] /path [status] [JSON body]`. From a mere name, the path is guessed."""
     body = _BODY.search(item)
     rest = _BODY.sub("", item)
     path = addresses.path_in(rest)
@@ -69,18 +70,18 @@ def check(job: Job, surface: Surface, product: ProductServer) -> Evidence:
         if endpoint.guessed and given and called.errors:
             called, count = _match_by_name(item, given), count - 1
         evidence += called
-    return replace(evidence, examined=f"{count} endpoint{'s' * (count != 1)}")
+    return replace(evidence, examined=programs.plural(count, "endpoint"))
 
 
 def _match_by_name(name: str, given: Sequence[str]) -> Evidence:
     """Safe: a name that shares a word with a given endpoint is answered by the call to that one."""
     if any(_stems(name) & _stems(item) for item in given):
         return Evidence()
-    said = (
+    message = (
         f"`{name}` must open, and no endpoint that was called has a word of that name\n"
         f'List its call under `must_open` in validate.yaml, as in "{name} GET /its/path".'
     )
-    return Evidence(faults=(Fault(said, rule=name, kind="unchecked"),))
+    return Evidence(faults=(Fault(message, rule=name, kind="unchecked"),))
 
 
 def _stems(text: str) -> set[str]:
@@ -97,34 +98,42 @@ def _check_endpoint(job: Job, product: ProductServer, endpoint: Endpoint, item: 
         raise CheckError(f"timed out after {job.check.timeout:g} s", cause="code")
     logged = product.running.output.onward()
     try:
-        answer = _answer(product.target, endpoint, min(_ANSWER_S, max(job.seconds_left, 1)))
-    except calls.NO_ANSWER as error:
-        message, is_broken = f"{name} got no answer: {error or type(error).__name__}", True
+        timeout = min(_RESPONSE_S, max(job.seconds_left, 1))
+        response, seconds = _request(product.target, endpoint, timeout)
+    except http.NoResponse as error:
+        message, has_crashed = f"{name} got no answer: {error}", True
     else:
-        job.log(f"{name}: {answer.status} in {answer.seconds * 1000:.0f} ms")
-        if endpoint.accepts(answer.status):
+        job.log(f"{name}: {response.status} in {seconds * 1000:.0f} ms")
+        if endpoint.accepts(response.status):
             return Evidence()
-        if endpoint.guessed and answer.status < 500:
-            said = f"`{item}` names no endpoint, and {name} answered {answer.status}"
-            return _unmeasured(said, item)
-        message = f"{name} answered {answer.status}, not {endpoint.status or 'a success'}"
-        message += f": it redirects to {answer.location}" if answer.location else ""
-        message, is_broken = f"{message}\n{answer.text[:500].strip()}", answer.status >= 500
+        has_crashed = response.status >= 500
+        if endpoint.guessed and not has_crashed:
+            message = f"`{item}` names no endpoint, and {name} answered {response.status}"
+            return _unmeasured(message, item)
+        message = f"{name} answered {response.status}, not {endpoint.status or 'a success'}"
+        if location := response.headers.get("Location"):
+            message += f": it redirects to {location}"
+        message += "\n" + response.body.decode(errors="replace")[:500].strip()
     # A server often logs the stack just after it has answered.
-    product.running.wait(0.2 if is_broken else 0)
-    said = logged.tail(40) if is_broken else ""
-    return Evidence(faults=(Fault(message.strip(), server.location_in(job, said), name),))
+    product.running.wait(0.2 if has_crashed else 0)
+    output = logged.tail(40) if has_crashed else ""
+    return Evidence(faults=(Fault(message.strip(), server.location_in(job, output), name),))
 
 
-def _answer(target: Address, endpoint: Endpoint, seconds: float) -> calls.Answer:
-    """Redirects are followed only to another spelling of the same path, such as "/orders/"."""
+def _request(target: Address, endpoint: Endpoint, timeout: float) -> tuple[http.Response, float]:
+    """Return the last response, and the seconds that it took.
+
+    A redirect is followed only to another spelling of the same path, such as "/orders/".
+    """
     path = endpoint.path
     for _ in range(_MOST_REDIRECTS):
-        answer = calls.call(target, endpoint.method, path, endpoint.body, seconds)
-        if endpoint.accepts(answer.status) or answer.status not in (301, 302, 307, 308):
+        began = time.monotonic()
+        response = server.request(target, endpoint.method, path, endpoint.body, timeout)
+        seconds = time.monotonic() - began
+        if endpoint.accepts(response.status) or response.status not in (301, 302, 307, 308):
             break
         try:
-            moved = urljoin(target.url(path), answer.location)
+            moved = urljoin(target.url(path), response.headers.get("Location", ""))
         except ValueError:
             # Safe: the redirect itself is then the answer, which is no success.
             break
@@ -133,8 +142,8 @@ def _answer(target: Address, endpoint: Endpoint, seconds: float) -> calls.Answer
         if not follows(target.url(path), moved):
             break
         path = urlsplit(moved)._replace(scheme="", netloc="").geturl()
-    return answer
+    return response, seconds
 
 
-def _unmeasured(said: str, item: str) -> Evidence:
-    return Evidence(errors=(Fault(f"{said}\n{_ADVICE}", rule=item),))
+def _unmeasured(message: str, item: str) -> Evidence:
+    return Evidence(errors=(Fault(f"{message}\n{_ADVICE}", rule=item),))

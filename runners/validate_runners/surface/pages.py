@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from validate_core.api import Evidence, Fault, Job, Surface
+from validate_core.api import Evidence, Fault, Job, Surface, programs
 from validate_runners.common.browser import driver
 from validate_runners.common.browser.probe.messages import Visit
 from validate_runners.common.browser.visits import abbreviated, faults_of, request_for
@@ -34,7 +34,7 @@ def check(job: Job, surface: Surface, product: ProductServer) -> Evidence:
         },
         faults=tuple(faults),
         notes=tuple(_notes(visits, mode)),
-        examined="1 page" if len(visits) == 1 else f"{len(visits)} pages",
+        examined=programs.plural(len(visits), "page"),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Surface
+from validate_core.api import CheckError, Evidence, Fault, Job, Surface, project_variables
 from validate_runners.common.serving import addresses, server
 from validate_runners.common.serving.addresses import Address
 
@@ -16,7 +16,7 @@ def check(job: Job, surface: Surface, served: Address | None) -> Evidence:
     command = job.check.command or surface.target
     if not command:
         raise CheckError(f"the cli surface names no command to run\n{_ADVICE}", cause="code")
-    variables = server.project_environment(job, job.check.cwd)
+    variables = project_variables(job, job.check.cwd)
     if served:
         variables["VALIDATE_SURFACE_URL"] = served.url(served.path or "/")
     filled = addresses.with_port(command, served.port) if served and served.port else command

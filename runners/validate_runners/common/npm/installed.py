@@ -16,7 +16,8 @@ from validate_runners.common.patches import state_of
 
 INSTALL_NODE = "install Node.js 20 or later from nodejs.org"
 _KNOWN_TOOLS = ("vitest", "jest", "mocha", "ava", "tape", "eslint", "typescript")
-_INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+#: The file that each package manager writes when it has finished.
+INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _NOT_FOUND = re.compile(
     r"(?:[Cc]annot find (?:module|package|dependency|type definition file for|name)|6053: File"
     r"|Failed to (?:resolve import|load url)|find a declaration file for module"
@@ -26,16 +27,18 @@ _NOT_FOUND = re.compile(
 
 
 def missing(job: Job, package: Package, program: str) -> Iterator[MissingTool]:
+    """Yield what is lacking to start `program`, if anything."""
     if not job.which("node"):
         yield MissingTool("node", INSTALL_NODE)
     elif is_plug_and_play(job, package):
-        yield from () if job.which("yarn") else (MissingTool("yarn", "corepack enable"),)
+        if not job.which("yarn"):
+            yield MissingTool("yarn", "corepack enable")
     elif not job.which(program, folders=packages.bin_folders(job, package)):
         yield MissingTool(program, _install_command(job, package, program))
 
 
 def _install_command(job: Job, package: Package, program: str) -> str:
-    """Installing the dependencies won't bring a tool that is none of them."""
+    """Return the command that installs `program`, and adds it if it is no dependency yet."""
     root = packages.package_at(job.settings.tree, package.root) or package
     name = "typescript" if program == "tsc" else program
     declared = {*package.dependencies, *root.dependencies}
@@ -45,18 +48,18 @@ def _install_command(job: Job, package: Package, program: str) -> str:
 
 
 def require(job: Job, package: Package, program: str) -> None:
-    """Raise CheckError, with the command that mends it, unless `program` can be started."""
+    """Raise CheckError, with the command that fixes it, unless `program` can be started."""
     if any(missing(job, package, program)):
         job.install()
     for tool in missing(job, package, program):
-        how = tool.install if tool.install == INSTALL_NODE else f"run `{tool.install}`"
+        how = tool.install if tool.name == "node" else f"run `{tool.install}`"
         raise CheckError(f"{tool.name} is not installed; {how}")
 
 
-def raise_if_not_installed(job: Job, package: Package, said: str) -> None:
+def raise_if_not_installed(job: Job, package: Package, output: str) -> None:
     """Raise CheckError if a failure comes from a declared dependency that isn't installed."""
     absent = set() if is_plug_and_play(job, package) else _uninstalled(job, package)
-    asked = set(_NOT_FOUND.findall(said))
+    asked = set(_NOT_FOUND.findall(output))
     asked |= {f"@types/{name}" for name in asked}
     if names := sorted(absent & asked):
         install = package.install_command
@@ -64,7 +67,7 @@ def raise_if_not_installed(job: Job, package: Package, said: str) -> None:
 
 
 def version(job: Job, package: Package, name: str) -> tuple[int, ...]:
-    """An installed package's version; empty if it can't be told."""
+    """Return an installed package's version, else the declared one. It is empty if unknown."""
     for folder in _module_folders(job, package):
         try:
             stated = json.loads((folder / name / packages.MANIFEST).read_bytes())["version"]
@@ -76,7 +79,10 @@ def version(job: Job, package: Package, name: str) -> tuple[int, ...]:
 
 
 def fingerprint(job: Job, package: Package) -> str | None:
-    """Node's version and all that is installed. None if a link leads to sources elsewhere."""
+    """Return a hash of Node's version and all installed packages.
+
+    Return None if Node is missing, or a link leads to sources outside the repository.
+    """
     if not job.which("node"):
         return None
     origin = job.settings.origin
@@ -84,12 +90,12 @@ def fingerprint(job: Job, package: Package) -> str | None:
     homes = dict.fromkeys(home for folder in used for home in (folder, *folder.parents))
     rows: list[object] = [job.ask(["node", "--version"], cwd=origin / package.folder).stdout]
     for modules in (home / "node_modules" for home in homes):
-        rows += [_file_state(modules / name) for name in _INSTALL_RECORDS]
+        rows += [_file_state(modules / name) for name in INSTALL_RECORDS]
         direct = (os.path.realpath(modules / name) for name in sorted(package.dependencies))
         # The observer tells which other files a check of this runner read.
         watched = direct if job.check.runner == "node" else [f"{modules}/"]
         rows.append(state_of(tuple(f for f in watched if "/node_modules/" in f)))
-        for entry in entries(modules):
+        for entry in package_entries(modules):
             if entry.is_symlink():
                 target = Path(os.path.realpath(entry))
                 if "node_modules" not in target.parts and not target.is_relative_to(origin):
@@ -98,8 +104,8 @@ def fingerprint(job: Job, package: Package) -> str | None:
     return hashlib.sha256(repr([row for row in rows if row]).encode()).hexdigest()
 
 
-def entries(modules: Path) -> Iterator[os.DirEntry[str]]:
-    """The packages in a `node_modules`, scoped ones too."""
+def package_entries(modules: Path) -> Iterator[os.DirEntry[str]]:
+    """Yield the packages in a `node_modules`, scoped ones too."""
     try:
         found = sorted(os.scandir(modules), key=lambda entry: entry.name)
     except OSError:
@@ -107,7 +113,7 @@ def entries(modules: Path) -> Iterator[os.DirEntry[str]]:
         return
     for entry in found:
         if entry.name.startswith("@"):
-            yield from entries(Path(entry.path))
+            yield from package_entries(Path(entry.path))
         elif not entry.name.startswith("."):
             yield entry
 

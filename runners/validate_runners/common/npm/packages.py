@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fnmatch
 import functools
 import json
 import os
@@ -20,6 +19,7 @@ from validate_core.api import (
     Location,
     Tree,
     folder_of,
+    globs,
     is_within,
     join_path,
     parse_yaml,
@@ -80,29 +80,28 @@ class Package:
 
     @property
     def dependencies(self) -> Mapping[str, str]:
-        """Those of every kind, each with the version asked for."""
-        return {
-            n: v
-            for key in DEPENDENCY_KEYS
-            for n, v in _string_values(self.manifest.get(key)).items()
-        }
+        """Its dependencies of every kind, each with the version asked for."""
+        dependencies: dict[str, str] = {}
+        for key in DEPENDENCY_KEYS:
+            dependencies |= _string_values(self.manifest.get(key))
+        return dependencies
 
     @property
     def install_command(self) -> str:
-        """What a person runs, from the repository root, to install its dependencies."""
-        command = "npm ci" if self.manager == "npm" and self.lock_file else None
-        command = command or f"{self.manager} install"
+        """The command that installs its dependencies, from the repository root."""
+        is_locked = self.manager == "npm" and self.lock_file
+        command = "npm ci" if is_locked else f"{self.manager} install"
         return command if self.root == "." else f"cd {shlex.quote(self.root)} && {command}"
 
     def add_command(self, dependency: str) -> str:
-        """The command, for its own folder, that makes `dependency` one of its tools."""
+        """Return the command, to run in its folder, that adds a development dependency."""
         return f"{self.manager} {'install' if self.manager == 'npm' else 'add'} -D {dependency}"
 
     def script_command(self, script: str) -> list[str]:
         return [self.manager, "run", script]
 
     def place_of(self, tree: Tree, *keys: str) -> Location:
-        """The line of a nested key, such as "scripts", "test"."""
+        """Return the line of a nested key, such as "scripts", "test"."""
         text, at = tree.read_source(self.path), 0
         for key in keys:
             if found := re.compile(rf'"{re.escape(key)}"\s*:').search(text, at):
@@ -112,19 +111,16 @@ class Package:
 
 @functools.lru_cache(maxsize=8)
 def node_packages(tree: Tree) -> tuple[Package, ...]:
-    """The repository's own packages, outer ones first."""
+    """Return the repository's own packages, outer ones first."""
     paths = [path for path in tree.named(MANIFEST) if not _INSTALLED.search(path)]
     read = {folder_of(path): _read(tree, path) for path in paths}
     roots: dict[str, str] = {}
     for folder in sorted(read, key=_depth):
-        if patterns := _workspace_patterns(tree, read[folder]):
-            for other in read:
-                if (
-                    other != folder
-                    and is_within(other, folder)
-                    and _is_member(patterns, folder, other)
-                ):
-                    roots[other] = roots.get(folder, folder)
+        if not (patterns := _workspace_patterns(tree, read[folder])):
+            continue
+        for other in read:
+            if other != folder and is_within(other, folder) and _is_member(patterns, folder, other):
+                roots[other] = roots.get(folder, folder)
     return tuple(
         _with_workspace(tree, read, roots, folder)
         for folder in sorted(read, key=_depth)
@@ -133,7 +129,7 @@ def node_packages(tree: Tree) -> tuple[Package, ...]:
 
 
 def package_at(tree: Tree, folder: str) -> Package | None:
-    """The innermost package that holds `folder`."""
+    """Return the innermost package that holds `folder`."""
     holding = (package for package in node_packages(tree) if is_within(folder, package.folder))
     nearest = max(holding, key=lambda package: _depth(package.folder), default=None)
     if (path := join_path(folder, MANIFEST)) in tree and (not nearest or nearest.folder != folder):
@@ -142,7 +138,7 @@ def package_at(tree: Tree, folder: str) -> Package | None:
 
 
 def calls_for(tree: Tree, package: Package, program: str, *dependencies: str) -> bool:
-    """Whether it or its workspace's root has one of `dependencies`, or a script with `program`."""
+    """Return whether it or its workspace's root has one of `dependencies`, or runs `program`."""
     runs = re.compile(rf"(?:^|[\s&;|/]){re.escape(program)}(?:\s|$)")
     return any(
         not each.dependencies.keys().isdisjoint(dependencies)
@@ -152,7 +148,7 @@ def calls_for(tree: Tree, package: Package, program: str, *dependencies: str) ->
 
 
 def own_files(tree: Tree, package: Package, *suffixes: str) -> list[str]:
-    """The package's files, less those of the packages inside it."""
+    """Return the package's files, without those of the packages inside it."""
     inner = tuple(
         f"{other.folder}/"
         for other in node_packages(tree)
@@ -163,23 +159,25 @@ def own_files(tree: Tree, package: Package, *suffixes: str) -> list[str]:
 
 
 def used_folders(tree: Tree, package: Package) -> tuple[str, ...]:
-    """For `Check.folders`: its folder, and those of the repository's packages that it uses."""
+    """Return its folder, and those of the repository's packages that it depends on."""
     packages = node_packages(tree)
-    at = {each.folder: each for each in packages}
+    by_folder = {each.folder: each for each in packages}
     named = {each.name: each.folder for each in packages if each.name}
     used, waiting = {package.folder: None}, [package]
     # What the workspace's root depends on is in reach of every member.
-    waiting += [at[package.root]] if package.root in at else []
+    if package.root in by_folder:
+        waiting.append(by_folder[package.root])
     while waiting:
         for folder in _used_by(waiting.pop(), named):
             if folder not in used:
                 used[folder] = None
-                waiting += [at[folder]] if folder in at else []
+                if folder in by_folder:
+                    waiting.append(by_folder[folder])
     return tuple(used)
 
 
 def bin_folders(job: Job, package: Package) -> list[Path]:
-    """Where a script of the package looks for programs, before the PATH."""
+    """Return the folders in which a script of the package looks for programs before the PATH."""
     # A scratch copy is asked for its cache key before it is made.
     top = job.settings.root if job.settings.root.is_dir() else job.settings.origin
     folder = top / package.folder
@@ -187,13 +185,13 @@ def bin_folders(job: Job, package: Package) -> list[Path]:
 
 
 def local_program(job: Job, package: Package, name: str) -> Path | None:
-    """An installed dependency's program, such as `vite`."""
+    """Return the path of an installed dependency's program, such as `vite`."""
     found = (folder / name for folder in bin_folders(job, package))
     return next((path for path in found if path.is_file()), None)
 
 
 def require_program(job: Job, package: Package, name: str) -> Path:
-    """As `local_program`, after trying the check's `install`; else a CheckError that says how."""
+    """Return `local_program`, if need be after the check's `install`. Else raise CheckError."""
     found = local_program(job, package, name)
     if not found and job.install():
         found = local_program(job, package, name)
@@ -203,7 +201,7 @@ def require_program(job: Job, package: Package, name: str) -> Path:
 
 
 def script_environment(job: Job, package: Package) -> dict[str, str]:
-    """The PATH that a script of the package gets."""
+    """Return the PATH that a script of the package gets, as a variable."""
     folders = [str(folder) for folder in bin_folders(job, package) if folder.is_dir()]
     return {"PATH": os.pathsep.join([*folders, job.env.get("PATH", os.defpath)])}
 
@@ -223,11 +221,15 @@ def _read(tree: Tree, path: str) -> Package:
 def _with_workspace(
     tree: Tree, read: Mapping[str, Package], roots: Mapping[str, str], folder: str
 ) -> Package:
+    """Return the package in `folder`, with its workspace, manager and lock file filled in."""
     root = roots.get(folder, folder)
-    locks = {m: p for n, m in reversed(LOCK_FILES.items()) if (p := join_path(root, n)) in tree}
+    locks: dict[str, str] = {}
+    for name, owner in LOCK_FILES.items():
+        if (path := join_path(root, name)) in tree:
+            locks.setdefault(owner, path)
     stated = str(read[root].manifest.get("packageManager") or "").partition("@")[0]
     implied = ["pnpm"] if join_path(root, _PNPM_WORKSPACE) in tree else []
-    candidates = [stated, *(m for m in LOCK_FILES.values() if m in locks), *implied, "npm"]
+    candidates = [stated, *locks, *implied, "npm"]
     manager = next(name for name in candidates if name in LOCK_FILES.values())
     members = tuple(sorted(member for member, owner in roots.items() if owner == folder))
     return replace(
@@ -249,43 +251,28 @@ def _workspace_patterns(tree: Tree, package: Package) -> list[str]:
 
 
 def _is_member(patterns: Sequence[str], root: str, folder: str) -> bool:
-    parts = (folder if root == "." else folder[len(root) + 1 :]).split("/")
-    fitting = [
-        pattern
-        for pattern in patterns
-        if any(
-            _fits(join_path(".", p).split("/"), parts) for p in without_braces(pattern.lstrip("!"))
-        )
-    ]
-    return bool(fitting) and not any(pattern.startswith("!") for pattern in fitting)
-
-
-def without_braces(pattern: str) -> list[str]:
-    """A glob for each choice in its `{a,b}`."""
-    found = re.search(r"\{([^{}]*)\}", pattern)
-    if not found:
-        return [pattern]
-    before, after = pattern[: found.start()], pattern[found.end() :]
-    return [
-        each for choice in found[1].split(",") for each in without_braces(before + choice + after)
-    ]
-
-
-def _fits(pattern: Sequence[str], parts: Sequence[str]) -> bool:
-    if not pattern:
-        return not parts
-    if pattern[0] == "**":
-        return any(_fits(pattern[1:], parts[skip:]) for skip in range(len(parts) + 1))
-    return bool(parts) and fnmatch.fnmatch(parts[0], pattern[0]) and _fits(pattern[1:], parts[1:])
+    """Return whether one of a workspace's patterns matches `folder`, and no negated one does."""
+    relative = folder if root == "." else folder[len(root) + 1 :]
+    matching = []
+    for pattern in patterns:
+        choices = globs.expand_braces(pattern.lstrip("!"))
+        if any(globs.matches(relative, join_path(".", choice)) for choice in choices):
+            matching.append(pattern)
+    return bool(matching) and not any(pattern.startswith("!") for pattern in matching)
 
 
 def _used_by(package: Package, named: Mapping[str, str]) -> Iterator[str]:
+    """Yield the folders of its direct dependencies that lie in the repository."""
     for name, version in package.dependencies.items():
         if local := _LOCAL.match(version):
             folder = join_path(package.folder, local[1] or local[2])
-            yield from () if folder.startswith("..") else (folder,)
-        elif (name := alias[1] if (alias := _ALIAS.match(version)) else name) in named:
-            yield named[name]
+            if not folder.startswith(".."):
+                yield folder
+            continue
+        alias = _ALIAS.match(version)
+        target = alias[1] if alias else name
+        if target in named:
+            yield named[target]
 
 
 def _string_values(value: object) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The folders that a package's checks depend on. One import that we can't place means all."""
+"""The folders that a package's checks depend on. An unresolved import means all folders."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ from validate_runners.common.npm.packages import (
 )
 
 _CODE = (*SUFFIXES, ".vue", ".svelte", ".astro")
-_READ = (*_CODE, ".json", ".css", ".scss", ".less", ".html", ".yaml", ".yml", "rc")
+_SCANNED = (*_CODE, ".json", ".css", ".scss", ".less", ".html", ".yaml", ".yml", "rc")
 _MOST_FILES = 20_000
-_LINK = "120000"
+_SYMLINK_MODE = "120000"
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|/?\*).*", re.MULTILINE)
 _LOADERS = r"import|require(?:\.resolve)?|(?:jest|vi)\.(?:mock|doMock|requireActual|importActual)"
 _IMPORT = re.compile(
@@ -34,7 +34,7 @@ _COMPUTED = re.compile(
 _UPWARD = re.compile(r"""["'`\s=(](<rootDir>/|\$\{\w+\}/|\.?/)?(\.\.(?:/[^"'`\s*$)]*|(?=["'`])))""")
 _JOINED = re.compile(r"""(?<=["'`]\.\.)/?["'`](?:\s*,\s*["'`][\w./-]+["'`])+""")
 _SETTINGS = re.compile(r"[tj]sconfig.*\.json|.*\.(config|base|preset|shared)\.\w+|\.\w+rc(\.\w+)?")
-_BUILT_IN = re.compile(
+_BUILT_IN_MODULE = re.compile(
     "assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|dns|domain"
     "|diagnostics_channel|events|fs|http|http2|https|inspector|module|net|os|path|perf_hooks"
     "|process|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util"
@@ -43,14 +43,14 @@ _BUILT_IN = re.compile(
 
 
 class _UnknownImport(Exception):
-    """It may use any package."""
+    """An import can't be resolved, so the package may use any other."""
 
 
 def folders(tree: Tree, package: Package) -> tuple[str, ...]:
-    """For `Check.folders`. Empty where anything may matter."""
+    """Return the folders for `Check.folders`, or none if any folder may matter."""
     if package.folder == "." or len(tree.files) > _MOST_FILES * 10:
         return ()
-    at = {each.folder: each for each in node_packages(tree)}
+    by_folder = {each.folder: each for each in node_packages(tree)}
     reached, waiting = {package.folder: None}, [package]
     while waiting:
         used = _used(tree, waiting.pop())
@@ -59,7 +59,8 @@ def folders(tree: Tree, package: Package) -> tuple[str, ...]:
         for folder in used:
             if folder not in reached:
                 reached[folder] = None
-                waiting += [at[folder]] if folder in at else []
+                if folder in by_folder:
+                    waiting.append(by_folder[folder])
     return tuple(reached)
 
 
@@ -85,16 +86,17 @@ class _ImportScanner:
         self._named = {each.name: each.folder for each in self._others if each.name}
         root = package_at(tree, package.root) or package
         self._declared = {package.name, *package.dependencies, *root.dependencies}
-        self._files = own_files(tree, package, *_READ)
+        self._files = own_files(tree, package, *_SCANNED)
         self._shared: list[str] = []
-        self._names: set[str] = set()
+        self._bare_imports: set[str] = set()
 
     def folders(self) -> Iterator[str]:
         tree, folder = self._tree, self._package.folder
         if len(self._files) > _MOST_FILES:
             raise _UnknownImport
         for path in tree.under(folder):
-            yield from self._link_targets(path) if tree.entries[path].startswith(_LINK) else ()
+            if tree.entries[path].startswith(_SYMLINK_MODE):
+                yield from self._link_targets(path)
         for path in self._files:
             yield from self._in_file(path)
         # The list grows as shared files lead to others.
@@ -103,11 +105,11 @@ class _ImportScanner:
         own = [path for path in self._files if _is_settings(path) or path == self._package.path]
         inherited = [*self._shared, *settings_above(tree, folder)]
         texts = ["\n".join(map(tree.read_source, paths)) for paths in (own, inherited)]
-        for name in self._names:
+        for name in self._bare_imports:
             yield from self._resolve_bare_import(name, *texts)
 
     def _link_targets(self, link: str) -> Iterator[str]:
-        """The packages that a link may lead into. A tree tells only the content at its end."""
+        """Yield the packages that a symlink may lead into, by content: a tree has no targets."""
         content = self._tree.read_bytes(link)
         blob = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False)
         targets = _by_blob(self._tree).get(blob.hexdigest()) if content else None
@@ -125,7 +127,7 @@ class _ImportScanner:
                 if specifier.startswith("./") and not is_within(path, self._package.folder):
                     yield from self._packages_at(join_path(folder_of(path), specifier))
                 elif not specifier.startswith((".", "node:")):
-                    self._names.add("/".join(specifier.split("/")[: 1 + specifier.startswith("@")]))
+                    self._bare_imports.add(_package_name(specifier))
         if ".." in source:
             # `join(here, "..", "money")` is `../money`.
             source = _JOINED.sub(_as_one_path, source)
@@ -136,7 +138,7 @@ class _ImportScanner:
             yield from (each.folder for each in self._others if f"{each.folder}/" in source)
 
     def _packages_at(self, target: str) -> Iterator[str]:
-        """The packages that a path leads into."""
+        """Yield the packages that a path leads into."""
         tree, folder = self._tree, self._package.folder
         if target.startswith("..") or is_within(target, folder) or "node_modules" in target:
             return
@@ -152,12 +154,12 @@ class _ImportScanner:
     def _resolve_bare_import(
         self, name: str, own_settings: str, shared_settings: str
     ) -> Iterator[str]:
-        """The package that a bare import means. Hoisting lets it mean one that isn't declared."""
+        """Yield the package that a bare import means. With hoisting, it may be undeclared."""
         if name in self._named:
             yield self._named[name]
             return
         # Where an alias of its own leads out of the package, that path has been read.
-        is_known = name in self._declared or _BUILT_IN.fullmatch(name)
+        is_known = name in self._declared or _BUILT_IN_MODULE.fullmatch(name)
         if not (is_known or _is_alias(name, own_settings)) or _is_alias(name, shared_settings):
             raise _UnknownImport
 
@@ -170,12 +172,17 @@ def _by_blob(tree: Tree) -> dict[str, list[str]]:
     return paths
 
 
+def _package_name(specifier: str) -> str:
+    segments = 2 if specifier.startswith("@") else 1
+    return "/".join(specifier.split("/")[:segments])
+
+
 def _as_one_path(parts: re.Match[str]) -> str:
     return re.sub(r"""["'`,\s]+""", "/", parts[0]) + "'"
 
 
 def _is_alias(name: str, settings: str) -> bool:
-    """Whether the settings map `name`, or all that start as it does, to a path."""
+    """Return whether the settings map `name`, or a prefix of it, to a path."""
     first = re.escape(name.partition("/")[0])
     rest = re.escape(name.partition("/")[2])
     key = rf"\^?{first}(\\?/({rest}|\*|\(\.[*+]\)))?(/\*|/?\(\.[*+]\))?\$?"
@@ -193,7 +200,7 @@ def _files_in(tree: Tree, folder: str) -> list[str]:
 
 
 def settings_above(tree: Tree, folder: str) -> Iterator[str]:
-    """Tools look for these on their own."""
+    """Yield the settings files in the parents of `folder`, where tools look on their own."""
     while folder != ".":
         folder = folder_of(folder)
         yield from filter(_is_settings, _files_in(tree, folder))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import logging
 import re
 import socket
 import time
@@ -11,15 +11,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Job, Location, Running, Surface
-from validate_runners.common.npm.installed import raise_if_not_installed
-from validate_runners.common.npm.packages import package_at, script_environment
-from validate_runners.common.serving import addresses, calls
+from validate_core.api import (
+    CheckError,
+    Job,
+    Location,
+    Running,
+    Surface,
+    http,
+    project_environments,
+    project_variables,
+)
+from validate_runners.common.serving import addresses
 from validate_runners.common.serving.addresses import Address
 from validate_runners.common.serving.start_scripts import StartCommand, detect_start
-from validate_runners.python.environment import activated
 
-#: A start command that ended well may have left a server in the background.
+logger = logging.getLogger(__name__)
+
+_MOST_BODY_BYTES = 2000
+#: A start command that exited with 0 may have left a server in the background.
 _BACKGROUND_S = 15
 _ANNOUNCED = re.compile(
     r"\b(?:listening|running|serving|local|started|available)\b.*?"
@@ -32,7 +41,7 @@ NOT_FOUND = (126, 127)
 
 
 class StartError(CheckError):
-    """The product's own fault, as against a machine that can't run it."""
+    """The product failed to start by its own fault, and not by the machine's."""
 
     def __init__(self, message: str, place: Location | None) -> None:
         super().__init__(message, cause="code")
@@ -41,13 +50,14 @@ class StartError(CheckError):
 
 @dataclass(frozen=True)
 class ProductServer:
-    """A product that answers."""
+    """A running product, and the address at which it answers."""
 
     target: Address
     running: Running
 
 
 def start_command(job: Job, surface: Surface) -> StartCommand:
+    """Return the surface's `start`, else the project's own. Raise CheckError if neither exists."""
     if surface.start:
         return StartCommand(surface.start, job.check.cwd)
     found = detect_start(
@@ -66,26 +76,14 @@ def start_command(job: Job, surface: Surface) -> StartCommand:
     return found
 
 
-def project_environment(job: Job, folder: str) -> dict[str, str | None]:
-    """The project's virtual environment and its packages' programs, ahead of the PATH."""
-    variables: dict[str, str | None] = {"PATH": job.env.get("PATH", os.defpath)}
-    # Safe: the product may need no Python. If it does, it fails to start.
-    with contextlib.suppress(CheckError):
-        if "VIRTUAL_ENV" in (python := activated(job)) or job.settings.config.python:
-            variables |= python
-    if package := package_at(job.settings.tree, folder):
-        path = script_environment(job, package)["PATH"].removesuffix(job.env.get("PATH", ""))
-        variables["PATH"] = path + (variables["PATH"] or "")
-    return variables
-
-
 @contextlib.contextmanager
 def serving(job: Job, start: StartCommand, surface: Surface) -> Iterator[ProductServer]:
+    """Start the product, yield it once it answers, and stop it afterwards."""
     target = addresses.parse_address(surface.target)
     may_choose_its_port = target.port is None and not addresses.takes_port(start.command)
     target = _with_free_port(target)
     port, cwd = target.port or 0, job.settings.root / start.folder
-    variables = project_environment(job, start.folder)
+    variables = project_variables(job, start.folder)
     variables |= {"PORT": str(port), "BROWSER": "none", "PYTHONUNBUFFERED": "1"}
     if start.build:
         _build(job, start.build, cwd, variables)
@@ -104,70 +102,93 @@ def serving(job: Job, start: StartCommand, surface: Surface) -> Iterator[Product
 
 
 def location_in(job: Job, output: str) -> Location | None:
-    """The innermost line of the repository in a stack trace."""
-    frames = [(m[1] or m[3], int(m[2] or m[4]), bool(m[1])) for m in _FRAME.finditer(output)]
+    """Return the innermost line of the repository in a stack trace."""
+    python_frames, other_frames = [], []
+    for frame in _FRAME.finditer(output):
+        if frame[1]:
+            python_frames.append(Location(frame[1], int(frame[2])))
+        else:
+            other_frames.append(Location(frame[3], int(frame[4])))
     # Python prints the innermost frame last; the others print it first.
-    ordered = [f for f in reversed(frames) if f[2]] + [f for f in frames if not f[2]]
-    return next(filter(None, (job.places.place(Location(*frame[:2])) for frame in ordered)), None)
+    ordered = [*reversed(python_frames), *other_frames]
+    return next(filter(None, map(job.places.place, ordered)), None)
+
+
+def request(
+    target: Address, method: str, path: str, body: str | None, timeout: float
+) -> http.Response:
+    """Send one request to the product. Raise `http.NoResponse` if it doesn't answer."""
+    headers = {"Accept": "application/json, */*"}
+    content = None
+    if body is not None:
+        headers["Content-Type"] = "application/json"
+        content = body.encode()
+    url = target.url(path)
+    return http.request_locally(
+        method, url, timeout=timeout, limit=_MOST_BODY_BYTES, headers=headers, body=content
+    )
 
 
 def _build(job: Job, command: str, cwd: Path, variables: dict[str, str | None]) -> None:
     outcome = job.run(command, cwd=cwd, env=variables)
-    said = f"`{command}` ended with exit {outcome.exit}\n{outcome.tail()}"
+    message = f"`{command}` ended with exit {outcome.exit}\n{outcome.tail()}"
     if outcome.exit in NOT_FOUND:
-        raise CheckError(said)
+        raise CheckError(message)
     if outcome.exit:
-        raise StartError(said, location_in(job, outcome.tail(60)))
+        raise StartError(message, location_in(job, outcome.tail(60)))
 
 
 def _with_free_port(target: Address) -> Address:
+    """Return `target` with a port. Raise CheckError if its own is in use."""
     if target.port is None:
         with socket.create_server(("127.0.0.1", 0)) as spare:
             return replace(target, port=spare.getsockname()[1])
     try:
-        calls.connect(target, 2).close()
+        http.connect_locally(target.host, target.port, 2).close()
     except OSError:
-        # Safe: nothing listens there, so what answers later is the product.
+        # Safe: nothing listens there, so problem answers later is the product.
         return target
     raise CheckError(
-        f"port {target.port} is in use, so what answers there is not this product: stop that "
+        f"port {target.port} is in use, so problem answers there is not this product: stop that "
         "process, or put {port} in `start` and `target`"
     )
 
 
 def _wait_for_answer(
-    job: Job, running: Running, target: Address, seconds: float, may_move: bool
+    job: Job, running: Running, target: Address, seconds: float, may_choose_its_port: bool
 ) -> Address:
+    """Return the address that answers within `seconds`, or raise CheckError."""
     began = time.monotonic()
     deadline, exit_code = began + seconds, None
     while (left := deadline - time.monotonic()) > 0:
         candidates = [target]
-        if may_move and time.monotonic() - began > 1:
-            candidates += _announced(running, target)
+        if may_choose_its_port and time.monotonic() - began > 1:
+            candidates += _announced_address(running, target)
         answering = next((each for each in candidates if _answers(each, left)), None)
         exit_code = running.wait(0 if answering else 0.05)
         if exit_code:
             break
         if answering:
+            logger.debug("%s: the product answers on port %s", job.check.check_id, answering.port)
             return answering
         if exit_code == 0:
             deadline = min(deadline, time.monotonic() + _BACKGROUND_S)
             time.sleep(0.05)
-    said = running.output.tail()
+    output = running.output.tail()
     if exit_code in NOT_FOUND:
-        raise CheckError(f"`{job.command}` could not run (exit {exit_code})\n{said}")
-    if package := package_at(job.settings.tree, job.check.cwd):
-        raise_if_not_installed(job, package, running.output.tail(60))
-    what = f"did not answer on port {target.port} within {seconds:g} s"
+        raise CheckError(f"`{job.command}` could not run (exit {exit_code})\n{output}")
+    for environment in project_environments(job, job.check.cwd):
+        environment.raise_if_not_installed(running.output.tail(60))
+    problem = f"did not answer on port {target.port} within {seconds:g} s"
     if exit_code is not None:
-        what = f"ended with exit {exit_code} before it answered"
+        problem = f"ended with exit {exit_code} before it answered"
     raise StartError(
-        f"`{job.command}` {what}\n{said}".strip(), location_in(job, running.output.tail(60))
+        f"`{job.command}` {problem}\n{output}".strip(), location_in(job, running.output.tail(60))
     )
 
 
-def _announced(running: Running, target: Address) -> list[Address]:
-    """Where a product that ignores $PORT says that it listens."""
+def _announced_address(running: Running, target: Address) -> list[Address]:
+    """Return the address that a product which ignores $PORT has printed, if any."""
     found = _ANNOUNCED.search(running.output.tail(60))
     if not found or not 1024 <= int(found[1]) < 65536:
         return []
@@ -176,8 +197,8 @@ def _announced(running: Running, target: Address) -> list[Address]:
 
 def _answers(target: Address, seconds: float) -> bool:
     try:
-        calls.call(target, "GET", target.path or "/", None, seconds)
-    except calls.NO_ANSWER:
+        request(target, "GET", target.path or "/", None, seconds)
+    except http.NoResponse:
         # Safe: the wait goes on, and a product that never answers has failed.
         return False
     return True

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from validate_core.api import Tree, folder_of, join_path
+from validate_core.api import Tree, folder_of, join_path, shell
 from validate_runners.common.npm.packages import Package, node_packages
 
 _SCRIPTS = ("start", "dev", "serve", "preview")
@@ -37,13 +37,19 @@ class StartCommand:
 def detect_start(
     tree: Tree, folder: str, *, pages: bool, port_is_free: bool
 ) -> StartCommand | None:
-    """The start script in `folder`, else that of the only project below it that has one."""
-    below = [p for p in node_packages(tree) if folder == "." or p.folder == folder]
-    starts = [start for p in below if (start := start_from_script(p, _order(p), port_is_free))]
-    here = [start for start in starts if start.folder == folder]
-    if found := next(iter(here), None) or next(_other_starts(tree, folder), None):
-        return found
-    starts += [_django(folder_of(path)) for path in tree.named("manage.py") if folder == "."]
+    """Return the start script in `folder`, else that of the only project below it with one."""
+    starts = []
+    for package in node_packages(tree):
+        if folder not in (".", package.folder):
+            continue
+        if start := start_from_script(package, _preferred_scripts(package), port_is_free):
+            if start.folder == folder:
+                return start
+            starts.append(start)
+    if start := next(_other_starts(tree, folder), None):
+        return start
+    if folder == ".":
+        starts += [_django(folder_of(path)) for path in tree.named("manage.py")]
     fitting = [start for start in starts if _serves_pages(start) == pages] or starts
     return fitting[0] if len(fitting) == 1 else None
 
@@ -51,6 +57,7 @@ def detect_start(
 def start_from_script(
     package: Package, names: tuple[str, ...], port_is_free: bool
 ) -> StartCommand | None:
+    """Return the command for the first script of `names` that the package has."""
     name = next((name for name in names if package.scripts.get(name, "").strip()), None)
     if name is None:
         return None
@@ -63,18 +70,24 @@ def start_from_script(
     return StartCommand(command, package.folder, build if is_stale else None, package)
 
 
-def _order(package: Package) -> tuple[str, ...]:
-    """A script that serves a build comes last: that build may be old or absent."""
+def _preferred_scripts(package: Package) -> tuple[str, ...]:
+    """Return the scripts to try. One that serves a build comes last: that may be old or absent."""
     stale = {name for name in _SCRIPTS if _SERVES_A_BUILD.search(package.scripts.get(name, ""))}
     return tuple(sorted(_SCRIPTS, key=stale.__contains__))
 
 
 def _port_flags(script: str) -> str | None:
-    last = re.sub(r"^(cross-env |npx |\w+=\S* )+", "", re.split(r"&&|;", script)[-1].strip())
-    if re.search(r"\s(--port|-p|--host\w*)\b|[|&]", last):
+    """Return the options that give the script's last command a port, if it needs and takes them."""
+    commands = [each for each in shell.parse(script.strip()).commands if not each.inside]
+    if not commands or commands[-1].before not in ("", "&&", ";") or commands[-1].after:
         return None
-    fitting = (f for tool, f in _PORT_FLAGS.items() if re.fullmatch(rf"({tool})( +-.*)?", last))
-    return next(fitting, None)
+    last = " ".join(shell.unwrap(commands[-1].words, ("cross-env", "npx")))
+    if re.search(r"\s(--port|-p|--host\w*)\b", last):
+        return None
+    for server, flags in _PORT_FLAGS.items():
+        if re.fullmatch(rf"({server})( +-.*)?", last):
+            return flags
+    return None
 
 
 def _serves_pages(start: StartCommand) -> bool:
@@ -83,13 +96,13 @@ def _serves_pages(start: StartCommand) -> bool:
 
 
 def _other_starts(tree: Tree, folder: str) -> Iterator[StartCommand]:
+    """Yield the start commands of a Procfile, a shell script, a Makefile and Django."""
     if web := re.search(r"^web:\s*(\S.*)", tree.read_source(join_path(folder, "Procfile")), re.M):
         yield StartCommand(web[1], folder)
     for name in _SHELL_SCRIPTS:
         if (path := join_path(folder, name)) in tree:
-            yield StartCommand(
-                f"./{name}" if tree.entries[path][:6] == "100755" else f"bash {name}", folder
-            )
+            is_executable = tree.entries[path].startswith("100755")
+            yield StartCommand(f"./{name}" if is_executable else f"bash {name}", folder)
     makefile = tree.read_source(join_path(folder, "Makefile"))
     for name in ("start", "serve", "run", "dev"):
         if re.search(rf"^{name}\s*:(?!=)", makefile, re.M):
