@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import logging
 import re
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from validate_core.inputs.text import read_text
 from validate_core.jobs.job import Job
 from validate_core.records.evidence import Diagnostic, Evidence, Fault, Value
 from validate_core.records.finding import fingerprint
+
+logger = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d*)?|\.\d+)", re.ASCII)
 
@@ -61,6 +64,7 @@ def collect_evidence(job: Job, run: Callable[[], Evidence], plugin: str) -> Atte
     except InputError as error:
         evidence = _error_evidence(job, str(error), "code")
     except PLUGIN_FAULTS as error:
+        logger.debug("%s: the runner raised an exception", job.check.check_id, exc_info=True)
         message = f"the {plugin} failed: {describe_fault(error)}"
         evidence = _error_evidence(job, message, "environment")
     if evidence.diagnostics:

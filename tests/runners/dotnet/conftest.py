@@ -7,6 +7,8 @@ FROM_RECIPE = (
     *("Directory.Build.props", "nuget.config", "App.Tests/App.Tests.csproj"),
     *("Mini.TestAdapter/Adapter.cs", "Mini.TestAdapter/Mini.TestAdapter.csproj"),
 )
+# Where libicu is absent, the SDK starts only with the first.
+SDK_VARIABLES = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_TieredPGO": "0"}
 
 
 @pytest.fixture
@@ -14,8 +16,7 @@ def dotnet_repo(make_repo):
     def make(files):
         require_tools("dotnet")
         repo = make_repo(files)
-        # Where libicu is absent, the SDK starts only with the first.
-        repo.env |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_TieredPGO": "0"}
+        repo.env |= SDK_VARIABLES
         return repo
 
     return make
