@@ -47,7 +47,7 @@ class CommandRunner(Runner):
         return evidence
 
     def cache_key(self, job: Job) -> str | None:
-        """With `inputs`, the programs and scripts that the command names stand for its tools."""
+        """With `inputs`, return the state of the programs and scripts that the command names."""
         if not job.check.inputs:
             return None
         search_path = _variables(job)["PATH"]

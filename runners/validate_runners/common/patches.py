@@ -1,4 +1,4 @@
-"""Noticing that an installed package was patched in place, which leaves its version as it was."""
+"""Detects that an installed package was patched in place, which leaves its version unchanged."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ _CACHES = ("__pycache__", ".cache", ".vite", ".vite-temp", ".vitest")
 
 
 def node_packages(folder: Path) -> int:
-    """The state of all the packages that Node would find from `folder`."""
+    """Return the state of all the packages that Node would find from `folder`."""
     return state_of(tuple(f"{home}/node_modules" for home in (folder, *folder.parents)))
 
 
 @functools.cache
 def state_of(tops: tuple[str, ...]) -> int:
-    """A number that changes with the size or time of any file below `tops`.
+    """Return a number that changes with the size or time of any file below `tops`.
 
     Links to folders are followed only directly in `tops`, where an installer puts them.
     """

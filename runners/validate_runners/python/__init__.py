@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from validate_core.api import Language, Runner, hookimpl
+from validate_core.api import Language, Runner, hookimpl, lazy_imports
 from validate_runners.python.language import Python
+
+with lazy_imports():
+    from validate_runners.python import runner
 
 
 @hookimpl
 def validate_runners() -> list[Runner]:
-    from validate_runners.python.runner import PythonRunner
-
-    return [PythonRunner()]
+    return [runner.PythonRunner()]
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""Keeps compiled files from standing in for their sources, and from changing the tree."""
+"""Keeps stale bytecode from replacing its source, and new bytecode from changing the tree."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from validate_core.api import Job, cache_folder, folder_of
 
 
 def variables(job: Job) -> dict[str, str | None]:
+    """Return the variables that send bytecode to another folder, where that is needed."""
     prefix = _prefix(job)
     if prefix is None:
         return {}
@@ -22,7 +23,10 @@ def variables(job: Job) -> dict[str, str | None]:
 
 
 def drop_stale(job: Job) -> None:
-    """Python trusts bytecode whose source has the same size and was saved in the same second."""
+    """Delete bytecode that is no newer than its source.
+
+    Python trusts bytecode whose source has the same size and was saved in the same second.
+    """
     root, prefix = job.settings.root.resolve(), _prefix(job)
     for folder in {root / folder_of(path) for path in job.settings.tree.under(".", ".py")}:
         compiled = Path(job.cwd, prefix, *folder.parts[1:]) if prefix else folder / "__pycache__"
@@ -38,7 +42,7 @@ def drop_stale(job: Job) -> None:
 
 @contextlib.contextmanager
 def ignoring_new_caches(job: Job) -> Iterator[None]:
-    """The folders that a run makes ignore themselves, so that `git add -A` changes nothing."""
+    """Put a `.gitignore` in each `__pycache__` that the block creates."""
     sources = () if job.settings.is_copy else job.settings.tree.under(".", ".py")
     caches = (job.settings.root / folder / "__pycache__" for folder in set(map(folder_of, sources)))
     absent = [cache for cache in caches if not os.path.exists(cache)]
@@ -52,7 +56,7 @@ def ignoring_new_caches(job: Job) -> Iterator[None]:
 
 
 def _prefix(job: Job) -> str | None:
-    """Bytecode that was committed must be neither trusted nor rewritten, so ours goes elsewhere."""
+    """Return the folder for bytecode. Committed bytecode must be neither used nor rewritten."""
     if chosen := job.env.get("PYTHONPYCACHEPREFIX"):
         return chosen
     is_committed = any("__pycache__/" in path for path in job.settings.tree.under(".", ".pyc"))

@@ -1,4 +1,4 @@
-"""Python's share of a scratch copy: layers in the place of the user's environments."""
+"""Prepares a scratch copy for Python, with overlays in place of the user's environments."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from validate_runners.python.projects import python_projects
 
 
 def prepare(origin: Path, copy: Path, tree: Tree, environments: Iterable[Path]) -> None:
-    """A command may name an environment by its place, as in `.venv/bin/pytest`."""
+    """Put an overlay where each environment is, since a command may say `.venv/bin/pytest`."""
     projects = python_projects(tree)
     of_projects = (origin / folder / name for folder in projects for name in VENV_NAMES)
     for home in dict.fromkeys([*environments, *of_projects]):
@@ -28,7 +28,7 @@ def prepare(origin: Path, copy: Path, tree: Tree, environments: Iterable[Path]) 
 
 
 def isolate(origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]) -> dict[str, str]:
-    """Any command may call `pip`, so the Python on the PATH gets a layer too."""
+    """Return variables that put an overlay first on the PATH, since any command may call pip."""
     path = env.get("PATH", os.defpath)
     python = shutil.which("python3", path=path)
     if not (python and tree.under(".", ".py")):
@@ -40,7 +40,7 @@ def isolate(origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]) -> dic
         variables["VIRTUAL_ENV"] = str(
             overlay_venv.overlay_interpreter(active, origin, copy).parent.parent
         )
-    # By these uv would pass over the layer.
+    # These would make uv bypass the overlay.
     if "UV_SYSTEM_PYTHON" in env:
         variables["UV_SYSTEM_PYTHON"] = "0"
     if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")):
@@ -49,7 +49,7 @@ def isolate(origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]) -> dic
 
 
 def _is_free(target: Path, copy: Path) -> bool:
-    """Something may have the place, or a link may lead it out of the copy."""
+    """Return whether `target` is absent and inside the copy. A link there is removed."""
     if target.is_symlink() and target.parent.resolve().is_relative_to(copy):
         target.unlink()
     is_inside = target.parent.is_dir() and target.parent.resolve().is_relative_to(copy)
@@ -57,7 +57,7 @@ def _is_free(target: Path, copy: Path) -> bool:
 
 
 def _egg_infos(origin: Path, tree: Tree, projects: Iterable[str]) -> Iterator[Path]:
-    """An install in the old way keeps the version and the entry points beside the sources."""
+    """Yield the `.egg-info` folders, where a legacy install keeps its version and entry points."""
     for folder in projects:
         for root in source_roots(tree, folder):
             yield from filter(Path.is_dir, (origin / root).glob("*.egg-info"))

@@ -33,6 +33,8 @@ _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party)/", re.IGNORECASE)
 
 
 class CoverageMeasurement:
+    """The coverage of one run. It does nothing unless the check or a bar asks for coverage."""
+
     def __init__(self, job: Job) -> None:
         check, wanted = job.check, job.settings.wanted
         is_asked = check.check_class == "tests" and not wanted.isdisjoint(COVERAGE_MEASURES)
@@ -47,6 +49,7 @@ class CoverageMeasurement:
         self._began = time.time() - 0.05
 
     def options(self) -> dict[str, Any] | None:
+        """Return the observer's coverage options, or None if nothing is to be measured."""
         if not self._is_on:
             return None
         try:
@@ -63,7 +66,7 @@ class CoverageMeasurement:
         }
 
     def add_to(self, evidence: Evidence, sessions: Sequence[ObservedSession]) -> Evidence:
-        """What we measured takes the place of a declared report's coverage, which may have gaps."""
+        """Return `evidence` with our coverage in place of a report's, which may have gaps."""
         if evidence.errors:
             return evidence
         measured = self._report(sessions)
@@ -72,16 +75,16 @@ class CoverageMeasurement:
         return replace(evidence, coverage=None) + measured
 
     def _report(self, sessions: Sequence[ObservedSession]) -> Evidence:
-        """Every source file of the project, also those that no test imported."""
+        """Return the coverage of every source file, also of those that no test imported."""
         if not self._is_on:
             return Evidence()
         answer = {} if self._fault else self._analyse(sessions)
         if not answer.get("measured"):
-            trouble = self._fault or Fault("coverage.py recorded nothing")
+            fault = self._fault or Fault("coverage.py recorded nothing")
             if self._job.check.check_class == "coverage":
-                return Evidence(errors=(trouble,), cause="environment")
+                return Evidence(errors=(fault,), cause="environment")
             # Safe: the check then reports no coverage, so the bar that asked for it is unmeasured.
-            return Evidence(notes=(trouble,))
+            return Evidence(notes=(fault,))
         files = tuple(
             FileCoverage(
                 os.path.relpath(path, absolute(self._job, ".")),
@@ -94,40 +97,41 @@ class CoverageMeasurement:
         return Evidence(coverage=files, coverage_complete=True)
 
     def _analyse(self, sessions: Sequence[ObservedSession]) -> Any:
+        """Combine the data files in the project's interpreter, and return its JSON answer."""
         job = self._job
-        theirs = [event for session in sessions for event in session.all("coverage")]
-        settings = next((event["settings"] for event in theirs if event["settings"]), None)
-        home = folder_of(self._settings) if self._settings and not theirs else job.check.cwd
+        project_runs = [event for session in sessions for event in session.all("coverage")]
+        settings = next((event["settings"] for event in project_runs if event["settings"]), None)
+        home = folder_of(self._settings) if self._settings and not project_runs else job.check.cwd
         request = {
             "side": self._extra_folders,
             "settings": settings or (self._settings and absolute(job, self._settings)) or False,
-            "data": [str(self._folder / "data"), *{event["data"] for event in theirs}],
-            "source": [source for event in theirs for source in event["source"] or ()],
+            "data": [str(self._folder / "data"), *{event["data"] for event in project_runs}],
+            "source": [source for event in project_runs for source in event["source"] or ()],
             "began": self._began,
             "branch": self._branch,
             "files": [
                 absolute(job, path) for path in _product_files(job.settings.tree, job.check.cwd)
             ],
         }
-        asked, answered = self._folder / "request.json", self._folder / "answer.json"
-        asked.write_text(json.dumps(request))
+        request_file, answer_file = self._folder / "request.json", self._folder / "answer.json"
+        request_file.write_text(json.dumps(request))
         command: list[str | Path] = [
             environment.interpreter(job),
             LAUNCHER,
             "coverage_report",
-            asked,
-            answered,
+            request_file,
+            answer_file,
         ]
         done = job.ask(command, cwd=job.settings.root / home, env={"VALIDATE_PYTHON_PLAN": None})
         if done.exit:
             message = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
             self._fault = Fault(f"coverage.py could not report: {message}")
             return {}
-        return json.loads(answered.read_bytes())
+        return json.loads(answer_file.read_bytes())
 
 
 def _product_files(tree: Tree, own: str) -> Iterator[str]:
-    """A project with no tests has no check that would count its lines, so every check does."""
+    """Yield the product files of `own`, and of the projects that have no tests to count theirs."""
     untested = (f for f in python_projects(tree) if f != own and not suites.has_suite(tree, f))
     for folder in (own, *untested):
         yield from (path for path in own_files(tree, folder) if _is_product(tree, path, folder))
@@ -137,5 +141,7 @@ def _is_product(tree: Tree, path: str, project: str) -> bool:
     if tree.is_test(path) or path.rpartition("/")[2] in TOOLING or _VENDORED.search(path):
         return False
     # `shop/templates/` is part of the package; `docs/` beside it is not.
-    inits = (join_path(folder, "__init__.py") for folder in upwards(folder_of(path)))
-    return not is_aside(path, project) or any(i in tree and not is_aside(i, project) for i in inits)
+    if not is_aside(path, project):
+        return True
+    markers = (join_path(folder, "__init__.py") for folder in upwards(folder_of(path)))
+    return any(marker in tree and not is_aside(marker, project) for marker in markers)

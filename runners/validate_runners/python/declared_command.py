@@ -1,4 +1,4 @@
-"""A check's own `command`, run in the project's environment with the observer watching."""
+"""Runs a check's own `command` in the project's environment, with the observer inside."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _NO_SESSION = (
 
 
 def run(job: Job) -> Evidence:
+    """Run the command, and return the evidence of its reports and of the observed sessions."""
     measurement = CoverageMeasurement(job)
     launch = ObserverLaunch(job, coverage=measurement.options())
     reported = _run_command(job, launch)
@@ -32,17 +33,17 @@ def run(job: Job) -> Evidence:
     framework = "django" if "manage.py" in job.command else "unittest"
     suite = SuiteCommand(job, framework if by_unittest else "pytest", job.check.cwd)
     observed = evidence_of(job, suite, sessions, reported.exit)
-    # The report tells of the same tests, unless it knows a failure that the observer doesn't.
+    # The report has the same tests, so it only adds failures that the observer missed.
     seen_failing = any(test.failed for test in observed.tests or ())
     more = tuple(test for test in reported.tests or () if test.failed and not seen_failing)
     return measurement.add_to(observed + replace(reported, tests=more), sessions)
 
 
 def _run_command(job: Job, launch: ObserverLaunch) -> Evidence:
-    """`PYTHONPATH=src pytest` would shut the observer out, so its folder is written in."""
-    check, theirs = job.check, "PYTHONPATH="
-    ours = f"{theirs}{shlex.quote(str(OBSERVER))}{os.pathsep}"
-    command = re.sub(rf"\b{theirs}", lambda _: ours, check.command or "")
+    """Run it with the observer's folder added to each `PYTHONPATH=`, which would drop it."""
+    check, assignment = job.check, "PYTHONPATH="
+    with_observer = f"{assignment}{shlex.quote(str(OBSERVER))}{os.pathsep}"
+    command = re.sub(rf"\b{assignment}", lambda _: with_observer, check.command or "")
     job.check = replace(check, command=command)
     try:
         return job.run_declared(env=launch.variables)
@@ -50,11 +51,12 @@ def _run_command(job: Job, launch: ObserverLaunch) -> Evidence:
         raise name_running_test(error, read_sessions(launch.events)) from None
     finally:
         job.check = check
-        job.command = job.command.replace(ours, theirs)
-        job.reproduce = job.reproduce and job.reproduce.replace(ours, theirs)
+        job.command = job.command.replace(with_observer, assignment)
+        job.reproduce = job.reproduce and job.reproduce.replace(with_observer, assignment)
 
 
 def _unobserved(job: Job, reported: Evidence) -> Evidence:
+    """Return the evidence of a command in which no test session was seen."""
     check = job.check
     if check.check_class != "tests" or reported.tests is not None or reported.errors:
         return reported

@@ -1,10 +1,11 @@
-"""The project's own Python environment. It is always looked up in the user's work tree.
+"""Finds the project's own Python environment, always in the user's work tree.
 
-In a scratch copy a layer stands for it, so that nothing is installed into the user's.
+In a scratch copy an overlay stands for it, so that nothing is installed into the user's.
 """
 
 from __future__ import annotations
 
+import logging
 import os
 import re
 import shlex
@@ -27,17 +28,18 @@ _FIND = (
     "import importlib.util; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
 )
 
+_log = logging.getLogger(__name__)
 _found: dict[tuple[object, ...], Path] = {}
 _described: dict[tuple[Path, Path], str] = {}
 
 
 def interpreter(job: Job) -> Path:
-    """The Python to run the project's code with."""
+    """Return the Python to run the project's code with."""
     return for_run(job, users_interpreter(job))
 
 
 def for_run(job: Job, python: Path) -> Path:
-    """One of the user's interpreters or, in a scratch copy, its layer."""
+    """Return one of the user's interpreters or, in a scratch copy, its overlay."""
     # A scratch copy is asked for its cache key before it is made.
     if not (job.settings.is_copy and job.settings.root.is_dir()):
         return python
@@ -45,15 +47,16 @@ def for_run(job: Job, python: Path) -> Path:
 
 
 def users_interpreter(job: Job) -> Path:
-    """A link is left as it is: its place is what makes it a venv's."""
+    """Return the user's interpreter. A link is not resolved, since its path selects the venv."""
     key = (job.settings.origin, job.check.cwd, job.settings.config.python, job.check.tool)
     if key not in _found or job.check.install:
         _found[key] = overlay_venv.underlying_interpreter(_look_up(job))
+        _log.debug("the Python for %s is %s", job.check.cwd, _found[key])
     return _found[key]
 
 
 def tool_folders(job: Job) -> list[Path]:
-    """Where the project's environment keeps its programs."""
+    """Return the folders in which the project's environment keeps its programs."""
     return [interpreter(job).parent]
 
 
@@ -61,11 +64,8 @@ def activated(job: Job, path: str | None = None) -> dict[str, str | None]:
     """Return the variables that put the project's environment before `path`, or the PATH."""
     programs = interpreter(job).parent
     is_virtual = (users_interpreter(job).parent.parent / "pyvenv.cfg").is_file()
-    folders = (
-        *(() if is_virtual else future_program_folders(job)),
-        programs,
-        path or job.env.get("PATH"),
-    )
+    future = [] if is_virtual else future_program_folders(job)
+    folders = (*future, programs, path or job.env.get("PATH"))
     variables: dict[str, str | None] = {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
     if is_virtual:
         variables["VIRTUAL_ENV"] = str(programs.parent)
@@ -73,13 +73,13 @@ def activated(job: Job, path: str | None = None) -> dict[str, str | None]:
 
 
 def future_program_folders(job: Job) -> list[Path]:
-    """Where the programs will be if the check's `install` creates the environment."""
+    """Return where the programs will be if the check's `install` creates the environment."""
     names = VENV_NAMES if job.check.install else ()
     return [job.settings.root / job.check.cwd / name / "bin" for name in names]
 
 
 def display_interpreter(job: Job, folder: str) -> str:
-    """The interpreter as a person would type it in `folder`."""
+    """Return the interpreter as a person would type it in `folder`."""
     python = users_interpreter(job)
     if python.is_relative_to(job.settings.origin):
         return shlex.quote(os.path.relpath(python, job.settings.origin / folder))
@@ -91,7 +91,7 @@ def display_interpreter(job: Job, folder: str) -> str:
 
 
 def install_command(job: Job, package: str) -> str:
-    """What a person at the root types to get `package` where the check looks for it."""
+    """Return the command, from the root, that installs `package` where the check looks for it."""
     python, typed, package = (
         users_interpreter(job),
         display_interpreter(job, "."),
@@ -115,7 +115,7 @@ def install_command(job: Job, package: str) -> str:
 
 
 def has_module(job: Job, name: str) -> bool:
-    """Whether the package is installed for the project's interpreter."""
+    """Return whether the package is installed for the project's interpreter."""
     if any((folder / name / "__init__.py").is_file() for folder in import_folders(job)[1]):
         return True
     question = [str(interpreter(job)), "-c", _FIND, name]
@@ -123,7 +123,7 @@ def has_module(job: Job, name: str) -> bool:
 
 
 def import_folders(job: Job) -> tuple[str, list[Path]]:
-    """The interpreter's version, and the folders that its packages are installed in."""
+    """Return the interpreter's version, and the folders that its packages are installed in."""
     python = users_interpreter(job)
     prefix = python.parent.parent
     try:
@@ -168,6 +168,7 @@ def _on_path(job: Job, name: str) -> Path | None:
 
 
 def _environments(job: Job) -> Iterator[Path]:
+    """Yield the folders that may hold the project's environment, the likeliest first."""
     for folder in upwards(job.check.cwd):
         for name in VENV_NAMES:
             yield job.settings.origin / folder / name
@@ -180,5 +181,5 @@ def _environments(job: Job) -> Iterator[Path]:
 
 
 def _existing_folder(job: Job) -> str:
-    """The check's folder, or the nearest above it: the change may have removed it."""
+    """Return the check's folder or, if the change removed that, the nearest above it."""
     return next(f for f in upwards(job.check.cwd) if (job.settings.origin / f).is_dir())

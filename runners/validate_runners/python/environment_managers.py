@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import Job, Tree, join_path
-from validate_runners.python.projects import read_toml, upwards
+from validate_core.api import Job, Tree, join_path, settings
+from validate_runners.python.projects import upwards
 
 _CREATING = {
     "uv": "uv sync",
@@ -19,7 +19,7 @@ _answers: dict[tuple[object, ...], list[Path]] = {}
 
 
 def environments(job: Job, start: str) -> Iterator[Path]:
-    """Those that a manager keeps outside the repository. They may not exist yet."""
+    """Yield the environments that a manager keeps for the project. They may not exist yet."""
     for folder in upwards(start):
         home, used = job.settings.origin / folder, _used(job.settings.tree, folder)
         if "poetry" in used:
@@ -33,14 +33,16 @@ def environments(job: Job, start: str) -> Iterator[Path]:
 
 
 def creating_command(tree: Tree, start: str) -> str | None:
+    """Return the command by which the project's manager creates its environment, or None."""
     used = (name for folder in upwards(start) for name in _CREATING if name in _used(tree, folder))
     return _CREATING.get(next(used, ""))
 
 
 def _used(tree: Tree, folder: str) -> set[str]:
+    """Return names among which are those of the managers that the project in `folder` uses."""
     manifest = join_path(folder, "pyproject.toml")
-    used = set(read_toml(tree, manifest, "tool"))
-    backend = str(read_toml(tree, manifest, "build-system").get("build-backend"))
+    used = set(settings.read_toml(tree, manifest, "tool"))
+    backend = str(settings.read_toml(tree, manifest, "build-system").get("build-backend"))
     used |= {name for name in ("poetry", "hatch") if name in backend}
     files = {f"{name}.lock": name for name in ("uv", "poetry", "pdm")}
     files |= {"hatch.toml": "hatch", "Pipfile": "pipenv"}
@@ -48,11 +50,11 @@ def _used(tree: Tree, folder: str) -> set[str]:
 
 
 def _of_hatch(job: Job, folder: str) -> Iterator[Path]:
-    """Hatch keeps one for each job. The first that has the check's tool, else the default."""
+    """Yield Hatch's environments that have the check's tool, and then its default one."""
     tree, home = job.settings.tree, job.settings.origin / folder
     declared = (
-        *read_toml(tree, join_path(folder, "pyproject.toml"), "tool", "hatch", "envs"),
-        *read_toml(tree, join_path(folder, "hatch.toml"), "envs"),
+        *settings.read_toml(tree, join_path(folder, "pyproject.toml"), "tool", "hatch", "envs"),
+        *settings.read_toml(tree, join_path(folder, "hatch.toml"), "envs"),
     )
     tool = job.check.tool if job.check.tool in ("mypy", "pyright") else "pytest"
     # `hatch test` makes an environment that no file names.
@@ -63,6 +65,7 @@ def _of_hatch(job: Job, folder: str) -> Iterator[Path]:
 
 
 def _ask(job: Job, home: Path, *question: str) -> list[Path]:
+    """Return the paths that a manager's command prints."""
     if (home, question) not in _answers or job.check.install:
         answer = job.ask(question, cwd=home) if job.which(question[0]) else None
         # Safe: with no answer the next environment is tried, and the tests must pass there.

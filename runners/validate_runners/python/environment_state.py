@@ -1,4 +1,4 @@
-"""What tells one state of the project's Python environment from the next."""
+"""Fingerprints of the project's Python environment, for cache keys."""
 
 from __future__ import annotations
 
@@ -26,9 +26,9 @@ _KEYED_VARIABLES = (
 
 
 def environment_key(job: Job, *, is_observed: bool = False) -> str:
-    """A digest of the interpreter's version and of what is installed for it.
+    """Return a digest of the interpreter's version and of what is installed for it.
 
-    Where the observer will tell which files were read, the others need no look.
+    With `is_observed` the files inside packages are left out: the observer reports those read.
     """
     python = interpreter(job)
     version, folders = import_folders(job)
@@ -36,18 +36,19 @@ def environment_key(job: Job, *, is_observed: bool = False) -> str:
     parts += [f"{name}={job.env.get(name)}" for name in _KEYED_VARIABLES]
     for folder in folders:
         parts += sorted(_entries(folder) if is_observed else installed(folder))
-    for folder in () if is_observed else sorted(_outside_sources(job, folders)):
-        parts += sorted(_modules_in(folder))
+    if not is_observed:
+        for folder in sorted(_outside_sources(job, folders)):
+            parts += sorted(_modules_in(folder))
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
 
 
 def installed(folder: Path) -> list[str]:
-    """What changes with any file in a `site-packages`."""
+    """Return strings that change with any file in a `site-packages`."""
     return [*_entries(folder), str(state_of((str(folder),)))]
 
 
 def _entries(folder: Path) -> Iterator[str]:
-    """Each entry with its time, which also tells a reinstall of the same version."""
+    """Yield each entry, some with their time, which also shows a reinstall of the same version."""
     try:
         for entry in os.scandir(folder):
             if entry.name.endswith(("-info", ".pth", ".egg-link", ".py", ".so")):
@@ -60,7 +61,7 @@ def _entries(folder: Path) -> Iterator[str]:
 
 
 def _outside_sources(job: Job, folders: list[Path]) -> set[Path]:
-    """Code that is imported from another checkout: it changes with no new install."""
+    """Return the other checkouts that code is imported from. They change with no new install."""
     entries = job.env.get("PYTHONPATH", "").split(os.pathsep)
     for folder in folders:
         for listing in (*folder.glob("*.pth"), *folder.glob("__editable__*.py")):
@@ -77,7 +78,7 @@ def _modules_in(top: Path) -> Iterator[str]:
     for count, (folder, inner, names) in enumerate(os.walk(top)):
         inner[:] = [name for name in inner if name.isidentifier() and name not in _NOT_SOURCE]
         if count > _MAX_OUTSIDE_FOLDERS:
-            # Too much to look at, so nothing is remembered.
+            # Too much to look at, so the key never matches.
             yield os.urandom(8).hex()
             return
         for path in (os.path.join(folder, name) for name in names if name.endswith(_MODULES)):

@@ -1,7 +1,8 @@
-"""Runs a project's tests with the observer watching: by our command, or else by its own."""
+"""Runs a project's tests with the observer inside, by our command or else by the check's own."""
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +23,7 @@ from validate_runners.python.session_evidence import evidence_of, name_running_t
 from validate_runners.python.sessions import ObservedSession, read_sessions
 from validate_runners.python.suite_command import SuiteCommand, suite_command_for
 
+_log = logging.getLogger(__name__)
 _NO_TESTS_COLLECTED = 5
 
 
@@ -58,6 +60,7 @@ def _run_own(job: Job, suite: SuiteCommand) -> Evidence:
 
 def _run_scoped(job: Job, suite: SuiteCommand) -> Evidence:
     selection = scoped_selection.select(job)
+    _log.debug("%s: the change reaches %s", job.check.check_id, ", ".join(selection.keys))
     evidence = _run_part(job, suite, [selection.keys], stop_early=job.settings.fail_fast)
     if not (_has_passed(evidence) or _has_failed(evidence)):
         raise scoped_selection.CannotSelect("the selected tests gave no answer")
@@ -70,6 +73,7 @@ def _run_scoped(job: Job, suite: SuiteCommand) -> Evidence:
 
 
 def _run_likeliest_first(job: Job, suite: SuiteCommand) -> Evidence:
+    """Run the whole suite, but with `--fail-fast` try the likeliest failures first."""
     if job.settings.fail_fast and (groups := fail_fast_order.groups(job)):
         evidence = _run_part(job, suite, groups, stop_early=True, in_one_process=True)
         if _has_failed(evidence):
@@ -80,6 +84,8 @@ def _run_likeliest_first(job: Job, suite: SuiteCommand) -> Evidence:
 def _run_part(
     job: Job, suite: SuiteCommand, groups: Sequence[Sequence[str]], **options: Any
 ) -> Evidence:
+    """Run only the tests in `groups`, one group after another."""
+
     def absolute_key(key: str) -> str:
         path, separator, name = key.partition("::")
         return absolute(job, path) + separator + name
@@ -89,6 +95,7 @@ def _run_part(
 
 
 def _run_whole(job: Job, suite: SuiteCommand) -> Evidence:
+    """Run the whole suite, and store which functions each test entered."""
     settings, measurement, began = job.settings, CoverageMeasurement(job), time.time_ns()
     records = suite.framework != "django" and not (settings.is_copy or settings.other_shards)
     evidence, sessions = _observe(
@@ -135,6 +142,6 @@ def _has_passed(evidence: Evidence) -> bool:
 
 
 def _has_failed(evidence: Evidence) -> bool:
-    """A missing module doesn't count: a file that was left out may put it on the path."""
+    """Return whether a test failed, but not for a module that a left-out file might provide."""
     failed = (test for test in evidence.tests or () if test.failed)
     return any(not test.message.startswith("ModuleNotFoundError") for test in failed)

@@ -24,6 +24,7 @@ _DECLARES_EXTENSIONS = re.compile(r"Extension\(|cythonize\(|mypycify\(|cffi_modu
 
 
 def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
+    """Yield the build output that the check's tests load in place of the `changed` files."""
     tree = job.settings.tree
     projects = python_projects(tree)
     edited: dict[str, list[str]] = {}
@@ -40,7 +41,7 @@ def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
 
 
 def _is_compiled(job: Job, path: str) -> bool:
-    """A module that mypyc or Cython compiled is shadowed by the result."""
+    """Return whether the file is native source, or a module that mypyc or Cython has compiled."""
     if not path.endswith(".py"):
         return path.endswith(_NATIVE) and not (looks_like_test(path) or _NO_SOURCE.search(path))
     file = job.settings.origin / path
@@ -49,6 +50,7 @@ def _is_compiled(job: Job, path: str) -> bool:
 
 
 def _is_used(job: Job, project: str) -> bool:
+    """Return whether the check's tests may import the project."""
     cwd = job.check.cwd
     if is_within(project, cwd) or is_within(cwd, project):
         return True
@@ -93,7 +95,7 @@ def _extensions(job: Job, project: str, paths: Sequence[str]) -> Iterator[BuildO
 def _commands(
     job: Job, project: str, built: Sequence[str], *, has_setup: bool
 ) -> tuple[tuple[str, ...], str]:
-    """What builds it in a copy, and what a person types."""
+    """Return the command that builds it in a copy, and the one that a person would type."""
     folder = job.settings.root / project
     if has_setup:
         words = ("setup.py", "build_ext", "--inplace", "--force")
@@ -107,6 +109,7 @@ def _commands(
 
 
 def _reinstall(job: Job, project: str, option: str = "") -> str:
+    """Return the command that installs the project again, or "" if it can't be installed."""
     folder = job.settings.root / project
     if "maturin" in job.settings.tree.read_source(join_path(project, "pyproject.toml")):
         return job.from_root("maturin develop", folder)
@@ -118,7 +121,7 @@ def _reinstall(job: Job, project: str, option: str = "") -> str:
 
 
 def _in_tree(job: Job, project: str) -> list[str]:
-    """The ignored libraries in the project whose names its code mentions."""
+    """Return the ignored libraries in the project whose names its code mentions."""
     tree = job.settings.tree
     found = [path for path in _on_disk(job, project, _COMPILED) if path not in tree]
     code = "\n".join(map(tree.read_source, own_files(tree, project))) if found else ""
@@ -136,7 +139,7 @@ def _on_disk(job: Job, project: str, endings: tuple[str, ...]) -> Iterator[str]:
 
 
 def _installed(job: Job, project: str) -> dict[str, Path]:
-    """The project's installed libraries, by the path that a build in place would give each."""
+    """Return the project's installed libraries, by the path that a build in place gives each."""
     tree = job.settings.tree
     name = packages.distribution(tree, project)
     home = packages.source_roots(tree, project)[0]
@@ -151,6 +154,7 @@ def _installed(job: Job, project: str) -> dict[str, Path]:
 
 
 def _generated(job: Job, proto: str) -> Iterator[BuildOutput]:
+    """Yield the ignored modules that are generated from a `.proto` file."""
     name = f"/{Path(proto).stem.replace('-', '_')}_pb2.py"
     modules = _on_disk(job, job.check.cwd, ("_pb2.py",))
     if built := tuple(p for p in modules if f"/{p}".endswith(name) and p not in job.settings.tree):

@@ -16,7 +16,7 @@ _MAX_FILES = 8
 
 
 def groups(job: Job) -> list[list[str]]:
-    """Last run's failures, changed tests, then those that reach what changed."""
+    """Return the last run's failures, then the changed tests, then those that reach the change."""
     files = list(suites.test_sources(job.settings.tree, job.check.cwd))
     known = function_map.load(job)
     failed = {function_map.key_of(test) for test in job.settings.failed_before}
@@ -34,6 +34,7 @@ def groups(job: Job) -> list[list[str]]:
 
 
 def _changed_tests(job: Job, files: Iterable[str]) -> Iterator[str]:
+    """Yield the edited tests, or a whole file if the edit lies outside its tests."""
     change = job.settings.change
     for path in (path for path in files if path in change.paths):
         lines = change.changed_lines(path)
@@ -43,6 +44,7 @@ def _changed_tests(job: Job, files: Iterable[str]) -> Iterator[str]:
 
 
 def _by_map(job: Job, known: FunctionMap) -> list[str]:
+    """Return the tests that entered a changed function in the last whole run, or failed there."""
     functions: list[str] = []
     for path in known.changed_files(job):
         functions.append(f"{path}::{function_map.READ}")
@@ -57,6 +59,7 @@ def _by_map(job: Job, known: FunctionMap) -> list[str]:
 
 
 def _affordable(keys: set[str], tests: Mapping[str, tuple[int, float, bool]]) -> list[str]:
+    """Return the quickest of `keys`, up to a share of the suite's time."""
     left = max(_SHARE_OF_SUITE * sum(seconds for _, seconds, _ in tests.values()), _MIN_SECONDS)
     chosen = []
     for key in sorted(keys, key=lambda key: (tests[key][1], key)):
@@ -67,7 +70,7 @@ def _affordable(keys: set[str], tests: Mapping[str, tuple[int, float, bool]]) ->
 
 
 def _by_name(job: Job, files: list[str]) -> Iterator[str]:
-    """With no map: tests that name a changed function, and files named after its module."""
+    """Yield the tests that name a changed function, and the files named after its module."""
     tree, change = job.settings.tree, job.settings.change
     edited = [f for f in change.files if f.path.endswith(".py") and f.path not in files]
     names: set[str] = set()

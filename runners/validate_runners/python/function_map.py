@@ -1,4 +1,4 @@
-"""What each test entered in the last whole run, kept outside the work tree."""
+"""The functions that each test entered in the last whole run, cached outside the work tree."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _MAX_MAPS = 100
 
 @dataclass(frozen=True)
 class FunctionMap:
-    #: The interpreter, its packages and the variables.
+    #: See `environment_digest`.
     surroundings: str
     #: The tree that it was recorded on, and the text of the modules that no commit holds.
     entries: dict[str, str]
@@ -40,19 +40,22 @@ class FunctionMap:
     entered: dict[str, list[int]]
 
     def reaching(self, functions: Iterable[str]) -> set[str]:
+        """Return the tests that entered any of `functions`."""
         keys = [*self.tests, SHARED]
         return {keys[number] for name in functions for number in self.entered.get(name, ())}
 
     def reached_by(self, tests: set[str]) -> list[str]:
+        """Return the functions that any of `tests` entered."""
         numbers = {number for number, key in enumerate(self.tests) if key in tests}
         return [name for name, entering in self.entered.items() if not numbers.isdisjoint(entering)]
 
     def changed_files(self, job: Job) -> list[str]:
+        """Return the files that differ from the tree that the map was recorded on."""
         now = job.settings.tree.entries
         return sorted(p for p in {*now, *self.entries} if now.get(p) != self.entries.get(p))
 
     def text(self, job: Job, path: str) -> str | None:
-        """The module as it was then."""
+        """Return the source of a module as it was when the map was recorded, or None."""
         if path in self.texts or path not in self.entries:
             return self.texts.get(path)
         git = Repository.containing(job.settings.origin).git
@@ -61,7 +64,7 @@ class FunctionMap:
 
 
 def key_of(test_id: str) -> str:
-    """A test's function: its id without parameters."""
+    """Return the key of a test's function, which is its id without parameters."""
     path, separator, name = test_id.partition("::")
     return path + separator + name.partition("[")[0].partition("@")[0]
 
@@ -75,12 +78,13 @@ def file_signature(job: Job, path: str) -> str:
     try:
         stat = os.stat(job.settings.root / path)
     except OSError:
-        # Safe: this differs from the stamp of any file.
+        # Safe: this differs from the signature of any file.
         return "absent"
     return f"{stat.st_size} {stat.st_mtime_ns}"
 
 
 def load(job: Job) -> FunctionMap | None:
+    """Return the check's map, or None if it is absent or damaged."""
     try:
         # Plain data of our own, whose checksum the decompression tests.
         content = zlib.decompress(_map_file(job).read_bytes())
@@ -92,7 +96,7 @@ def load(job: Job) -> FunctionMap | None:
 
 
 def save(job: Job, session: ObservedSession, results: Sequence[TestCase], began_ns: int) -> None:
-    """Keep what a whole run recorded, unless a file was edited while it ran."""
+    """Store what a whole run recorded, unless a file was edited while it ran."""
     tree, change = job.settings.tree, job.settings.change
     tests: dict[str, tuple[int, float, bool]] = {}
     for test in results:
@@ -109,7 +113,7 @@ def save(job: Job, session: ObservedSession, results: Sequence[TestCase], began_
     }
     ignored |= {path: file_signature(job, path) for path in _read_elsewhere(job, began_ns)}
     found = FunctionMap(environment_digest(job), dict(tree.entries), texts, ignored, tests, entered)
-    # Safe: an older map is measured against its own tree, and with none every test runs.
+    # Safe: an older map is compared with its own tree, and with none every test runs.
     with contextlib.suppress(OSError):
         write_bytes(_map_file(job), zlib.compress(marshal.dumps((_FORMAT, vars(found))), 1))
         maps = sorted(_map_file(job).parent.glob("*.map"), key=os.path.getmtime)
@@ -129,7 +133,7 @@ def _entered(job: Job, session: ObservedSession, keys: Sequence[str]) -> dict[st
 
 
 def _read_elsewhere(job: Job, began_ns: int) -> Iterator[str]:
-    """The files outside the work tree that the tests read, and that were there before them."""
+    """Yield the files outside the work tree that the tests read, and did not write."""
     reads = Path(job.env.get("VALIDATE_READS", os.devnull))
     covered = (absolute(job, ".") + "/", "/proc/", "/sys/", "/dev/", str(job.out.parent.parent))
     for line in os.fsdecode(reads.read_bytes() if reads.exists() else b"").split("\0\n"):

@@ -1,4 +1,4 @@
-"""Starting a project's Python with the observer inside it."""
+"""Starts a project's Python with the observer inside it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _TOOLS = ("pytest", "_pytest", "pluggy", "unittest", "coverage")
 
 
 class ObserverLaunch:
-    """One command's orders to the observer, and the folder that it answers in."""
+    """The observer's options for one command, and the folder that it writes its events to."""
 
     def __init__(self, job: Job, **options: Any) -> None:
         self._job = job
@@ -61,7 +61,7 @@ class ObserverLaunch:
 
 
 def absolute(job: Job, path: str) -> str:
-    """A path of the tree, as the project's interpreter sees it."""
+    """Return a path of the tree as the project's interpreter sees it."""
     return os.path.normpath(os.path.join(os.path.realpath(job.settings.root), path))
 
 
@@ -71,6 +71,7 @@ def _inherited_path(job: Job) -> list[str]:
 
 
 def _import_options(job: Job) -> dict[str, Any]:
+    """Return the options by which the observer takes modules from the files under test."""
     tree, own = job.settings.tree, job.check.cwd
     folders = list(dict.fromkeys([own, *python_projects(tree)]))
     homes = defaultdict(list)

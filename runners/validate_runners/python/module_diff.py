@@ -1,11 +1,11 @@
-"""Which functions differ between two versions of a module, and which may remember a result."""
+"""Which functions differ between two versions of a module, and which may cache a result."""
 
 from __future__ import annotations
 
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from validate_runners.python.source_tests import Function, parse
@@ -16,13 +16,14 @@ _MUTATORS = ("setdefault", "append", "add", "update", "extend", "insert")
 
 @dataclass(frozen=True)
 class ModuleDiff:
-    #: Those whose body differs, by their qualified names.
+    #: The functions whose body differs, by their qualified names.
     functions: frozenset[str] = frozenset()
     #: Something else differs too: a constant, an import, a signature, a decorator.
     outside: bool = True
 
 
 def compare(old: str, new: str) -> ModuleDiff:
+    """Return what differs. If either version can't be parsed, anything may."""
     before, after = _split_module(old), _split_module(new)
     if before is None or after is None:
         return ModuleDiff()
@@ -31,7 +32,7 @@ def compare(old: str, new: str) -> ModuleDiff:
 
 
 def caching_functions(source: str) -> set[str] | None:
-    """The functions that may keep a value for later callers. None if the source can't be read."""
+    """Return the functions that may keep a value for later callers, or None on a syntax error."""
     module = parse(source)
     if module is None:
         return None
@@ -46,7 +47,7 @@ def caching_functions(source: str) -> set[str] | None:
 
 
 def _split_module(source: str) -> tuple[str, dict[str, str]] | None:
-    """All that runs on import, and each function's body."""
+    """Return a dump of all that runs on import, and one of each function's body."""
     module = parse(source)
     if module is None:
         return None
@@ -70,6 +71,7 @@ def _functions(parent: ast.AST, prefix: str = "") -> Iterator[tuple[str, Functio
 
 
 def _keeps_state(function: Function) -> bool:
+    """Return whether the function may store something that outlives its call."""
     nodes = list(ast.walk(function))
     decorators = (each for n in nodes if isinstance(n, Function) for each in n.decorator_list)
     if any(_CACHING.search(ast.unparse(each)) for each in decorators):
@@ -87,20 +89,28 @@ def _keeps_state(function: Function) -> bool:
 
 
 def _fills_in_lazily(node: ast.AST) -> bool:
-    """As in `if self._rates is None: self._rates = load()`: the object may outlive the test."""
+    """Return whether `node` is like `if self._rates is None: self._rates = load()`."""
     if not isinstance(node, ast.If | ast.Try):
         return False
-    asking = [node.test] if isinstance(node, ast.If) else node.body
-    asked = {n.attr for part in asking for n in ast.walk(part) if isinstance(n, ast.Attribute)}
-    asked |= {str(n.value) for p in asking for n in ast.walk(p) if isinstance(n, ast.Constant)}
-    filling = [node] if isinstance(node, ast.If) else node.handlers
-    targets = (target for part in filling for target in _written(part))
-    return any(
-        n.attr in asked for t in targets for n in ast.walk(t) if isinstance(n, ast.Attribute)
-    )
+    checking: list[ast.AST] = [node.test] if isinstance(node, ast.If) else [*node.body]
+    filling: list[ast.AST] = [node] if isinstance(node, ast.If) else [*node.handlers]
+    checked = set()
+    for inner in _walk_all(checking):
+        if isinstance(inner, ast.Attribute):
+            checked.add(inner.attr)
+        elif isinstance(inner, ast.Constant):
+            checked.add(str(inner.value))
+    filled = _walk_all(target for part in filling for target in _written(part))
+    return any(isinstance(inner, ast.Attribute) and inner.attr in checked for inner in filled)
+
+
+def _walk_all(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    for node in nodes:
+        yield from ast.walk(node)
 
 
 def _written(parent: ast.AST) -> Iterator[ast.expr]:
+    """Yield the attributes, items and collections that are changed under `parent`."""
     for node in ast.walk(parent):
         if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
             yield node
@@ -109,6 +119,7 @@ def _written(parent: ast.AST) -> Iterator[ast.expr]:
 
 
 def _root(node: ast.expr) -> str | None:
+    """Return the variable that a chain of attributes and items starts from."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None

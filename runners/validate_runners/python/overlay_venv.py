@@ -1,4 +1,4 @@
-"""A throw-away environment above the user's: it has all its packages, and takes every install.
+"""An overlay: a temporary venv that sees all the user's packages, and takes every install.
 
 Without one, `pip install -e .` in a scratch copy would point the user's environment at the copy.
 """
@@ -16,7 +16,7 @@ from pathlib import Path
 
 from validate_core.api import CheckError, capture
 
-#: In a layer, the file that names the interpreter below it.
+#: In an overlay, the file that names the interpreter below it.
 _MARKER = "validate-layer"
 _MAX_SHEBANG_LENGTH = 125
 _MAX_COPIED_BYTES = 100_000_000
@@ -33,7 +33,7 @@ print(json.dumps([sites, scripts + [os.path.join(site.getuserbase(), "bin")] * h
 
 
 def overlay_interpreter(python: Path, origin: Path, copy: Path) -> Path:
-    """The interpreter that stands for the user's `python` in `copy`."""
+    """Return the interpreter that stands for the user's `python` in `copy`."""
     python = underlying_interpreter(python)
     prefix = python.parent.parent
     if prefix.is_relative_to(origin):
@@ -47,12 +47,13 @@ def overlay_interpreter(python: Path, origin: Path, copy: Path) -> Path:
 
 
 def underlying_interpreter(python: Path) -> Path:
-    """The user's interpreter, given that or a layer's."""
+    """Return the user's interpreter, given either that or an overlay's."""
     marker = python.parent.parent / _MARKER
     return Path(os.fsdecode(marker.read_bytes())) if marker.is_file() else python
 
 
 def create(overlay: Path, python: Path, origin: Path, copy: Path) -> None:
+    """Create an overlay over the environment of `python`."""
     # From the work tree, where a version manager's shim finds the project's choice.
     made = capture([str(python), "-c", _CREATE, str(overlay)], cwd=origin)
     if made.exit:
@@ -65,7 +66,7 @@ def create(overlay: Path, python: Path, origin: Path, copy: Path) -> None:
 
 
 def _share_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: Path) -> None:
-    """An editable install names the user's files; in the layer it must name the copy's."""
+    """Make the user's packages importable, with editable installs pointed at the copy."""
     rewritten = packages / "validate-lent"
     rewritten.mkdir()
     lines = [str(rewritten), *map(str, sites)]
@@ -80,12 +81,12 @@ def _share_packages(packages: Path, sites: Sequence[Path], origin: Path, copy: P
                 (home / file.name).write_bytes(os.fsencode(moved))
             if file.suffix == ".pth":
                 lines.append(f"import site; site.addpackage({str(home)!a}, {file.name!a}, None)")
-    # Read last, so that what is installed into the layer comes first.
+    # Read last, so that what is installed into the overlay comes first.
     (packages / "~validate.pth").write_bytes(os.fsencode("\n".join(lines) + "\n"))
 
 
 def _generated_packages(site: Path) -> Iterator[Path]:
-    """Those written to since the last install, as an ORM's client is, and so again in the copy."""
+    """Yield the packages that were written to since the last install, as an ORM's client is."""
     installs = [*site.glob("*-info"), *site.parent.parent.parent.glob("pyvenv.cfg")]
     last_install = max((path.stat().st_mtime_ns for path in installs), default=None)
     if last_install is None or not site.is_dir():
@@ -106,6 +107,8 @@ def _files_in(package: Path) -> Iterator[os.stat_result]:
 
 
 def _relocated(text: str, origin: Path, copy: Path) -> str:
+    """Return `text` with each path into the work tree, outside a venv, pointed at the copy."""
+
     def moved(found: re.Match[str]) -> str:
         # Also where the copy lacks it: the base must not find a module that the change adds.
         folders = (Path(found[0]), *Path(found[0]).parents)
@@ -116,7 +119,7 @@ def _relocated(text: str, origin: Path, copy: Path) -> str:
 
 
 def _share_programs(folder: Path, python: Path, script_folders: Sequence[Path]) -> None:
-    """A script's first line names the user's interpreter, so the layer gets its own copy."""
+    """Bring in the user's programs. Scripts are copied, to name the overlay's interpreter."""
     is_virtual = (python.parent.parent / "pyvenv.cfg").is_file()
     for script in _programs_in(script_folders):
         shim = folder / script.name
@@ -133,7 +136,7 @@ def _share_programs(folder: Path, python: Path, script_folders: Sequence[Path]) 
 
 
 def _shebang(python: Path) -> bytes:
-    """A path that is too long for a first line, or has a space, is left to the shell."""
+    """Return a script's first lines. A long path, or one with a space, goes through the shell."""
     if len(bytes(python)) < _MAX_SHEBANG_LENGTH and " " not in str(python):
         return b"#!%b\n" % bytes(python)
     return os.fsencode(f"#!/bin/sh\n'''exec' {shlex.quote(str(python))} \"$0\" \"$@\" #'''\n")

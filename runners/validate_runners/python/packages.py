@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from validate_core.api import Tree, folder_of, is_within, join_path
-from validate_runners.python.projects import is_aside, owner, python_projects, read_toml
+from validate_core.api import Tree, folder_of, is_within, join_path, settings
+from validate_runners.python.projects import is_aside, owner, python_projects
 
 #: Files that serve a tool. Every project may have its own.
 TOOLING = ("setup.py", "conftest.py", "noxfile.py", "manage.py", "hatch_build.py", "toxfile.py")
@@ -27,7 +27,7 @@ _MAX_FILES_READ = 5000
 
 
 def source_roots(tree: Tree, folder: str) -> list[str]:
-    """The folders that the project's modules lie in, its own last."""
+    """Return the folders that the project's modules are in, with its own folder last."""
     declared = (join_path(folder, name) for name in (*_declared_roots(tree, folder), "src"))
     roots = [
         root
@@ -38,7 +38,7 @@ def source_roots(tree: Tree, folder: str) -> list[str]:
 
 
 def modules(tree: Tree, folder: str, also: Iterable[str] = ()) -> dict[str, str]:
-    """Its outermost packages and modules, each with the folder that holds it."""
+    """Return the project's outermost packages and modules, each with the folder that holds it."""
     roots, projects = source_roots(tree, folder), {folder, *python_projects(tree)}
     paths = {*tree.under(folder, ".py"), *(p for p in also if p.endswith(".py"))}
     found = {}
@@ -47,23 +47,25 @@ def modules(tree: Tree, folder: str, also: Iterable[str] = ()) -> dict[str, str]
             continue
         root = owner(path, roots) or folder
         parts = (path if root == "." else path[len(root) + 1 :]).split("/")
-        inits = (
-            join_path(root, "/".join([*parts[:n], "__init__.py"])) for n in range(1, len(parts))
-        )
-        depth = next((n for n, init in enumerate(inits, 1) if init in paths), len(parts))
+        depth = len(parts)
+        for length in range(1, len(parts)):
+            if join_path(root, "/".join([*parts[:length], "__init__.py"])) in paths:
+                depth = length
+                break
         name = ".".join(parts[:depth]).removesuffix(".py")
-        if (
-            parts[depth - 1] not in TOOLING
-            and name.partition(".")[0] not in sys.stdlib_module_names
-        ):
+        is_standard = name.partition(".")[0] in sys.stdlib_module_names
+        if parts[depth - 1] not in TOOLING and not is_standard:
             found[name] = join_path(root, "/".join(parts[: depth - 1]))
     return found
 
 
 def distribution(tree: Tree, folder: str) -> str | None:
-    """The name that it is installed under, as `.dist-info` folders spell it."""
+    """Return the name that the project is installed under, as `.dist-info` folders spell it."""
     pyproject = join_path(folder, "pyproject.toml")
-    tables = (read_toml(tree, pyproject, "project"), read_toml(tree, pyproject, "tool", "poetry"))
+    tables = (
+        settings.read_toml(tree, pyproject, "project"),
+        settings.read_toml(tree, pyproject, "tool", "poetry"),
+    )
     names = [table.get("name") for table in tables]
     for file in ("setup.cfg", "setup.py"):
         text = tree.read_source(join_path(folder, file))
@@ -72,7 +74,7 @@ def distribution(tree: Tree, folder: str) -> str | None:
 
 
 def used_folders(tree: Tree, folder: str) -> tuple[str, ...]:
-    """The project, and all that it uses, however indirectly. Empty if anything may matter."""
+    """Return the project and all that it uses, however indirectly. Empty means any folder."""
     if folder == ".":
         return (folder,)
     if len(tree.under(".", ".py")) > _MAX_FILES_READ:
@@ -95,7 +97,7 @@ def _loads_by_computed_name(tree: Tree, folder: str) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _uses(tree: Tree, folder: str) -> list[str]:
-    """The projects that it imports, requires, or names in a string or a path."""
+    """Return the projects that it imports, requires, or names in a string or a path."""
     projects = set(python_projects(tree))
     words: set[str] = set()
     above = [path for path in tree.named("conftest.py") if is_within(folder, folder_of(path))]
@@ -111,15 +113,16 @@ def _uses(tree: Tree, folder: str) -> list[str]:
 
 @functools.lru_cache(maxsize=8)
 def _names(tree: Tree) -> Mapping[str, set[str]]:
-    """By project of any stack, the words that may stand for it."""
+    """Return the words that may stand for each project, of any language."""
     names = {folder_of(path): set[str]() for path in tree.named(*_FOREIGN_MANIFESTS)}
     for folder in python_projects(tree):
         offered = (name.split(".") for name in modules(tree, folder))
         names[folder] = {_normalize(parts[-1]) for parts in offered}
         names[folder].update(filter(None, [distribution(tree, folder)]))
-    return {
-        f: words | {_normalize(f.rpartition("/")[2])} - {"_"} for f, words in sorted(names.items())
-    }
+    for folder, words in names.items():
+        if (folder_name := _normalize(folder.rpartition("/")[2])) != "_":
+            words.add(folder_name)
+    return dict(sorted(names.items()))
 
 
 def _words(text: str, everything: bool) -> set[str]:
@@ -132,8 +135,10 @@ def _normalize(name: str) -> str:
 
 
 def _declared_roots(tree: Tree, folder: str) -> Iterator[str]:
+    """Yield the source folders that the build backend's settings name."""
+
     def table(*keys: str) -> Mapping[str, Any]:
-        return read_toml(tree, join_path(folder, "pyproject.toml"), "tool", *keys)
+        return settings.read_toml(tree, join_path(folder, "pyproject.toml"), "tool", *keys)
 
     yield from _strings(table("setuptools", "package-dir").get(""))
     yield from _strings(table("setuptools", "packages", "find").get("where"))
@@ -149,6 +154,5 @@ def _declared_roots(tree: Tree, folder: str) -> Iterator[str]:
 
 
 def _strings(value: object) -> list[str]:
-    return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
-    ]
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, str)]

@@ -22,7 +22,7 @@ _PYTEST_SUMMARY = (
 
 
 class PythonEnvironment(Environment):
-    """It is looked up from the check's folder."""
+    """The Python environment, which is looked up from the check's folder."""
 
     def program_folders(self) -> Sequence[Path]:
         try:
@@ -81,7 +81,7 @@ def _interpreter(job: Job) -> Path | None:
 
 
 def _named_environments(job: Job) -> Iterator[Path]:
-    """A card has no `cwd`, so its command names the project: `cd api && pytest`."""
+    """Yield the environments of the projects that the command names, as `cd api && pytest` does."""
     tree, outer_folders = job.settings.tree, upwards(job.check.cwd)
     for word in words_of(job.check):
         path = join_path(job.check.cwd, word)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from validate_core.api import Tree, folder_of, is_within, join_path
 
@@ -28,7 +27,7 @@ _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
 
 @functools.lru_cache(maxsize=8)
 def _layout(tree: Tree) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The projects, and the folders that have a manifest but are only material."""
+    """Return the projects, and the fixtures and examples that only have a project's manifest."""
     declared = _folders_with(tree, _MANIFESTS)
     material = {f for f in declared if _ASIDE.search(f) or _TEST_FOLDER.search(f)}
     projects = declared - material
@@ -44,15 +43,15 @@ def _layout(tree: Tree) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def python_projects(tree: Tree) -> list[str]:
-    """The project folders. Loose `.py` files make the root one.
+    """Return the project folders. Loose `.py` files make the root one.
 
-    One project may lie inside another: `own_files` tells their files apart.
+    One project may be inside another: `own_files` tells their files apart.
     """
     return list(_layout(tree)[0])
 
 
 def material_folders(tree: Tree) -> list[str]:
-    """Fixtures, examples, docs and vendored code that have a manifest of their own."""
+    """Return the fixtures, examples, docs and vendored code that have a manifest of their own."""
     return list(_layout(tree)[1])
 
 
@@ -61,20 +60,20 @@ def has_manifest(tree: Tree, folder: str) -> bool:
 
 
 def own_files(tree: Tree, folder: str) -> list[str]:
-    """The `.py` files in `folder`, less those of the projects and material inside it."""
+    """Return the `.py` files in `folder`, less those under another manifest inside it."""
     projects, material = _layout(tree)
     homes = {folder, *projects, *material}
     return [path for path in tree.under(folder, ".py") if owner(folder_of(path), homes) == folder]
 
 
 def owner(path: str, folders: Iterable[str]) -> str | None:
-    """The innermost of `folders` that holds `path`."""
+    """Return the innermost of `folders` that holds `path`."""
     known = folders if isinstance(folders, set | frozenset) else set(folders)
     return next((folder for folder in upwards(path) if folder in known), None)
 
 
 def upwards(path: str) -> list[str]:
-    """`path`, and each folder above it up to the root."""
+    """Return `path`, and each folder above it up to the root."""
     chain = [path]
     while chain[-1] != ".":
         chain.append(folder_of(chain[-1]))
@@ -82,44 +81,23 @@ def upwards(path: str) -> list[str]:
 
 
 def named_like_test(path: str) -> bool:
-    """Whether pytest, unittest or Django would take it for a test module by its name."""
+    """Return whether pytest, unittest or Django would collect a file of this name."""
     return bool(_TEST_FILE.search(path))
 
 
 def is_aside(path: str, project: str) -> bool:
-    """Whether it lies among the project's docs, examples, fixtures or vendored code."""
+    """Return whether the file is among the project's docs, examples, fixtures or vendored code."""
     inner = path if project == "." else path[len(project) + 1 :]
     return is_within(path, project) and bool(_ASIDE.search(folder_of(inner)))
 
 
-def read_toml(tree: Tree, path: str, *keys: str) -> Mapping[str, Any]:
-    """The table at `keys`. Empty if it is absent or broken: the tool that owns it will say so."""
-    table: Any = _parse_toml(tree.read_source(path)) if path in tree else {}
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
-
-
-@functools.lru_cache(maxsize=256)
-def _parse_toml(text: str) -> Mapping[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
-        # Safe: pytest fails on the same file, and tests that are then not found are accounted for.
-        return {}
-
-
 def _folders_with(tree: Tree, names: Iterable[str]) -> set[str]:
-    """A `setup.py` or `manage.py` inside a package is just a module."""
-    return {
-        folder
-        for path in tree.named(*names)
-        if tree.under(folder := folder_of(path), ".py")
-        and not (
-            path.endswith((".py", ".txt"))
-            and folder != "."
-            and join_path(folder, "__init__.py") in tree
-        )
-    }
+    """Return the folders that have Python files and a file with one of `names`."""
+    folders = set()
+    for path in tree.named(*names):
+        folder = folder_of(path)
+        is_package = folder != "." and join_path(folder, "__init__.py") in tree
+        # Inside a package, `setup.py` is just a module, and `requirements.txt` is data.
+        if tree.under(folder, ".py") and not (is_package and path.endswith((".py", ".txt"))):
+            folders.add(folder)
+    return folders

@@ -1,4 +1,4 @@
-"""The `python` runner: hands each check to its tool."""
+"""The `python` runner, which hands each check to its tool."""
 
 from __future__ import annotations
 
@@ -17,10 +17,14 @@ from validate_core.api import (
     PlanContext,
     Runner,
     Tree,
+    lazy_imports,
 )
 from validate_runners.python import environment, suites
 from validate_runners.python.projects import python_projects
 from validate_runners.python.tools import audit, type_checkers
+
+with lazy_imports():
+    from validate_runners.python import copies, execution, extensions
 
 _BYPRODUCTS = (
     *("__pycache__/", "*.pyc", "*.egg-info/", ".eggs/", ".venv/", ".tox/", ".nox/", "htmlcov/"),
@@ -59,8 +63,6 @@ class PythonRunner(Runner):
 
     def run(self, job: Job) -> Evidence:
         if _is_observed(job.check):
-            from validate_runners.python import execution
-
             return execution.run(job)
         return audit.run(job) if job.check.check_class == "audit" else type_checkers.run(job)
 
@@ -83,25 +85,19 @@ class PythonRunner(Runner):
         return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in _environments(root)))
 
     def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
-        from validate_runners.python import copies
-
         copies.prepare(origin, copy, tree, _environments(origin))
 
     def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
-        from validate_runners.python import extensions
-
         return extensions.find(job, changed)
 
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
     ) -> Mapping[str, str]:
-        from validate_runners.python import copies
-
         return copies.isolate(origin, copy, tree, env)
 
 
 def _environments(root: Path) -> Iterator[Path]:
-    """Those near the root. A package may be called `venv`, so only a real environment counts."""
+    """Yield the virtual environments near the root. A package named `venv` is none."""
     homes = [str(root), *(entry.path for entry in os.scandir(root) if os.path.isdir(entry))]
     candidates = (Path(home, name) for home in homes for name in ("", *environment.VENV_NAMES))
     return (path for path in candidates if path != root and _is_environment(path))
@@ -112,6 +108,7 @@ def _is_environment(folder: Path) -> bool:
 
 
 def _is_observed(check: Check) -> bool:
+    """Return whether the check runs with the observer inside it."""
     return bool(check.command) or check.check_class in suites.CLASSES
 
 

@@ -1,4 +1,4 @@
-"""For `regression: scoped`: the tests that an edit can reach, or the doubt that calls for all."""
+"""For `regression: scoped`: selects the tests that an edit can reach."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _NEED_ALL = (*COVERAGE_MEASURES, "tests_total", "tests_passed", "tests_skipped",
 
 
 class CannotSelect(Exception):
-    """Says why the whole suite must run."""
+    """The whole suite must run. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class ScopedSelection:
 
 
 def select(job: Job) -> ScopedSelection:
-    """What differs is measured from the last whole run, whose failures are always included."""
+    """Return the tests that reach what changed since the last whole run, or failed in it."""
     known = _usable_map(job)
     files = set(suites.test_sources(job.settings.tree, job.check.cwd))
     changed = known.changed_files(job)
@@ -52,6 +52,7 @@ def select(job: Job) -> ScopedSelection:
 
 
 def _usable_map(job: Job) -> FunctionMap:
+    """Return the last whole run's map, or raise CannotSelect if it doesn't apply."""
     if asked := sorted(job.settings.wanted.intersection(_NEED_ALL)):
         raise CannotSelect(f"a bar asks for {asked[0]}")
     if job.settings.other_shards or job.check.check_class == "coverage":
@@ -72,7 +73,7 @@ def _usable_map(job: Job) -> FunctionMap:
 
 
 def _edited(job: Job, known: FunctionMap, path: str, is_test: bool) -> list[str]:
-    """The functions of the map whose bodies are all that changed in `path`."""
+    """Return the map's functions that changed in `path`. Raise CannotSelect if more did."""
     tree = job.settings.tree
     if not path.endswith(".py") or path.rpartition("/")[2] == "conftest.py":
         raise CannotSelect(f"{path} changed, and any test may depend on it")
@@ -95,7 +96,7 @@ def _edited(job: Job, known: FunctionMap, path: str, is_test: bool) -> list[str]
 
 
 def _stands_alone(job: Job, path: str) -> bool:
-    """Whether no other module names this one."""
+    """Return whether no other module names this one."""
     tree = job.settings.tree
     mentions = re.compile(rf"\b{re.escape(path.rpartition('/')[2].removesuffix('.py'))}\b").search
     others = (other for other in tree.under(job.check.cwd, ".py") if other != path)
@@ -103,7 +104,7 @@ def _stands_alone(job: Job, path: str) -> bool:
 
 
 def _refuse_if_cached(job: Job, functions: Iterable[str]) -> None:
-    """Later tests may get a remembered result of the changed code without ever entering it."""
+    """Raise CannotSelect if a test could get a cached result of changed code without calling it."""
     by_file: dict[str, set[str] | None] = {}
     for path, _, function in (name.partition("::") for name in functions if name != PROCESS):
         if function == "<module>":

@@ -14,6 +14,7 @@ from validate_runners.python.suite_command import SuiteCommand
 def evidence_of(
     job: Job, suite: SuiteCommand, sessions: Sequence[ObservedSession], exit_code: int
 ) -> Evidence:
+    """Return the evidence of `sessions`, with the notes on tests that can't fail."""
     evidence = Evidence(exit=exit_code, tests=())
     for session in sessions:
         outcomes = SessionResults(job, suite, session)
@@ -23,7 +24,7 @@ def evidence_of(
 
 
 def name_running_test(error: CheckError, sessions: Sequence[ObservedSession]) -> CheckError:
-    """A timeout that names the test which was under way."""
+    """Return a timeout's error, with the name of the test that was running."""
     for session in sessions:
         ended = session.by_test("result")
         for name in (name for name in session.by_test("begin") if name not in ended):

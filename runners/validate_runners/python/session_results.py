@@ -1,4 +1,4 @@
-"""From a session's events to each test's result, and to the reasons not to trust the run."""
+"""Turns a session's events into test results, and into reasons not to trust the run."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class SessionResults:
         )
 
     def identify(self, name: str) -> TestCase:
-        """The test that the tool calls `name`, still without a result."""
+        """Return the test that the tool calls `name`, without a result."""
         head, _, inner = name.partition("::")
         file, written_in, line = self._collected.get(name, (head, head, None))
         path = self.path(file)
@@ -69,6 +69,7 @@ class SessionResults:
         )
 
     def path(self, file: str) -> str:
+        """Return the tree's path for a file as the observer names it."""
         if file.startswith(self._root + "/"):
             return os.path.normpath(file[len(self._root) + 1 :])
         return self._job.places.path(file) or file
@@ -100,6 +101,7 @@ class SessionResults:
         return _with_failure(test, earlier[0]) if earlier else test
 
     def _unloadable(self) -> Iterator[TestCase]:
+        """Yield an error for each file that could not be imported."""
         for file, event in {e["file"]: e for e in self._session.all("broken")}.items():
             test = self.identify(file or (event.get("frames") or [[self._job.check.cwd]])[-1][0])
             if test.id.endswith("conftest.py"):
@@ -107,7 +109,7 @@ class SessionResults:
             yield _with_failure(test, event)
 
     def _skipped_files(self) -> Iterator[TestCase]:
-        """A file that skips itself skips each test in it."""
+        """Yield a skipped test for each test in a file that skips itself."""
         for file, event in {e["file"]: e for e in self._session.all("unloaded")}.items():
             whole = replace(self.identify(file), outcome="skipped", message=event["message"])
             written = source_tests.tests_in(self._job.settings.tree.read_source(whole.id))
@@ -121,6 +123,7 @@ class SessionResults:
                 yield whole
 
     def _rewrites(self) -> Iterator[Fault]:
+        """Yield a fault if one of the project's hooks reported a failed or unrun test as passed."""
         hidden = [r for r in self._session.all("result") if _is_hidden(r) and r["hooks"]]
         for result in hidden[:1]:
             hook, file, line = result["hooks"][0]
@@ -136,7 +139,7 @@ class SessionResults:
             yield Fault(message, place, "exit-status-rewritten", _SUSPECT)
 
     def _below_floor(self) -> Iterator[Fault]:
-        """pytest-cov rounds before it compares."""
+        """Yield a fault if coverage is under the project's floor, which pytest-cov rounds up to."""
         floor = self._session.first("floor")
         if floor.get("floor") and floor["total"] < floor["floor"] - 1e-9:
             total = int(floor["total"] * 1000) / 1000
@@ -151,6 +154,7 @@ class SessionResults:
             yield Fault(f"the tests imported `{name}` from {file}, not from the files under test")
 
     def _missing_results(self, failed: bool, exit_code: int, tail: str) -> Iterator[Fault]:
+        """Yield an error if the run ended before every collected test had a result."""
         session = self._session
         missing = [name for name in self._collected if name not in self._results]
         stopped = session.first("stopped")
@@ -176,7 +180,7 @@ class SessionResults:
 
 
 def _is_hidden(result: Event) -> bool:
-    """Turning a lost connection into a skip is a hook's honest work; passing a failure is not."""
+    """Return whether a report hides a failure. Skipping on an error, not an assertion, is fine."""
     hidden = result.get("hidden")
     if hidden and result["outcome"] != "passed":
         return bool(hidden.get("assertion"))

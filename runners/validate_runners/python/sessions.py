@@ -1,4 +1,4 @@
-"""Reading back what the observer wrote."""
+"""Reads the events that the observer wrote."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class ObservedSession:
         return self._events[kind]
 
     def first(self, kind: str) -> Event:
-        """Empty if there was no such event."""
+        """Return the first event of a kind, or an empty one."""
         return next(iter(self._events[kind]), {})
 
     @property
@@ -35,6 +35,7 @@ class ObservedSession:
         return bool(collected) and collected <= self.by_test("result").keys()
 
     def by_test(self, kind: str) -> dict[str, list[Event]]:
+        """Return the events of a kind, by the tool's own id for the test."""
         grouped = defaultdict(list)
         for event in self._events[kind]:
             grouped[event["test"]].append(event)
@@ -42,7 +43,7 @@ class ObservedSession:
 
 
 def read_sessions(folder: Path) -> list[ObservedSession]:
-    """In the order in which they ended."""
+    """Return the sessions in the order in which they ended."""
     sessions: dict[str, ObservedSession] = defaultdict(ObservedSession)
     for path in sorted(folder.glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns):
         for event in _events(path):

@@ -1,4 +1,4 @@
-"""The tests that a file spells out, read from its syntax tree."""
+"""The tests that a file defines, read from its syntax tree."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class SourceTest:
 
 
 def parse(source: str) -> ast.Module | None:
-    """None if this Python can't read it."""
+    """Return the module, or None if this Python can't parse it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
@@ -33,13 +33,13 @@ def parse(source: str) -> ast.Module | None:
 
 
 def span(node: Definition) -> range:
-    """Its lines, with its decorators."""
+    """Return a definition's lines, with its decorators."""
     first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
     return range(first, (node.end_lineno or first) + 1)
 
 
 def statements(parent: ast.AST) -> Iterator[ast.AST]:
-    """At any depth. Much quicker than a walk through every expression."""
+    """Yield the statements at any depth. It is much quicker than walking every expression."""
     for field in ("body", "orelse", "handlers", "finalbody", "cases"):
         for node in getattr(parent, field, ()):
             yield node
@@ -60,6 +60,7 @@ def tests_of(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[SourceTest]
 
 
 def is_test(node: Definition) -> bool:
+    """Return whether pytest or unittest would collect the definition."""
     if isinstance(node, ast.ClassDef):
         return node.name.startswith("Test") or any("Test" in ast.unparse(b) for b in node.bases)
     is_fixture = any(

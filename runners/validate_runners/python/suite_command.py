@@ -44,6 +44,7 @@ class SuiteCommand:
         return self.job.settings.root / self.folder
 
     def command(self, scratch: Path) -> list[str | Path]:
+        """Return the arguments that start the tests. A list of files may go into `scratch`."""
         python = environment.interpreter(self.job)
         if self.framework == "django":
             return [python, "manage.py", *self.arguments]
@@ -54,6 +55,7 @@ class SuiteCommand:
         return [python, LAUNCHER, "pytest", *_PYTEST_OPTIONS, *self.arguments]
 
     def options(self) -> dict[str, Any]:
+        """Return the observer's options for this command."""
         ignored = [*_inner_suites(self.job), *self.job.settings.other_shards]
         return {
             "watch_unittest": self.framework != "pytest",
@@ -63,7 +65,7 @@ class SuiteCommand:
         }
 
     def display(self, arguments: Sequence[str] | None = None) -> str:
-        """As a person would type it in `folder`, with other `arguments` if they are given."""
+        """Return the command as a person would type it in `folder`, with any other `arguments`."""
         words = shlex.join(self.arguments if arguments is None else arguments)
         return f"{self._display_prefix} {words}".strip()
 
@@ -77,9 +79,9 @@ class SuiteCommand:
         return f"{path}{environment.display_interpreter(job, self.folder)} {start}"
 
     def reproduce(self, path: str, name: str, *, has_floor: bool = False) -> str | None:
-        """The command, from the repository root, for one test or, with no `name`, a file.
+        """Return the command, from the root, that runs one test or, with no `name`, a file.
 
-        None where the check's own command sets up more than ours would.
+        Return None if the check's own command sets up more than ours would.
         """
         if self._is_set_up_by_command:
             return None
@@ -87,12 +89,17 @@ class SuiteCommand:
         if self.framework != "pytest" and name.startswith(("DocTestCase::", "DocFileCase::")):
             return self.job.from_root(self.display(), self.cwd)
         if self.framework == "pytest":
-            target = ["::".join(filter(None, (f"./{file}" if file[0] == "-" else file, name)))]
+            if file.startswith("-"):
+                file = f"./{file}"
+            target = [f"{file}::{name}" if name else file]
             # One test can't reach the coverage that the project asks of the whole suite.
-            target += ["--cov-fail-under=0"] * (has_floor or self._states_floor)
+            if has_floor or self._states_floor:
+                target.append("--cov-fail-under=0")
         else:
             parts = [*file.removesuffix(".py").split("/"), *filter(None, name.split("::"))]
-            target = ["test"] * (self.framework == "django") + [".".join(parts)]
+            target = [".".join(parts)]
+            if self.framework == "django":
+                target.insert(0, "test")
         return self.job.from_root(self.display(target), self.cwd)
 
     @functools.cached_property
@@ -105,7 +112,7 @@ class SuiteCommand:
 
 
 def suite_command_for(job: Job) -> SuiteCommand:
-    """Raises CheckError if the project's environment lacks what its tests need."""
+    """Return the command for the check. Raise CheckError if its framework is not installed."""
     tree, folder = job.settings.tree, job.check.cwd
     if job.check.tool == "django":
         _require(job, "django")
@@ -149,7 +156,7 @@ def _require(job: Job, module: str) -> None:
 
 
 def _workspace_command(job: Job, sources: Sequence[str]) -> SuiteCommand | None:
-    """Where a workspace's `testpaths` lists a member's tests, they expect to start at its top."""
+    """Return a command that starts at the workspace whose `testpaths` lists these tests."""
     folder = job.check.cwd
     settings = pytest_settings(job.settings.tree, folder)
     if not settings or settings.folder == folder:
@@ -160,7 +167,7 @@ def _workspace_command(job: Job, sources: Sequence[str]) -> SuiteCommand | None:
 
 
 def _extra_file_options(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
-    """Left to itself, pytest passes over a `tests.py`."""
+    """Return the options that make pytest collect files that it would miss, such as `tests.py`."""
     tree = job.settings.tree
     settings = pytest_settings(tree, job.check.cwd)
     if settings and (settings.words("python_files") or settings.words("testpaths")):
@@ -173,7 +180,7 @@ def _extra_file_options(job: Job, sources: Sequence[str]) -> tuple[str, ...]:
 
 
 def _inner_suites(job: Job) -> list[str]:
-    """The projects inside this one whose tests another check runs."""
+    """Return the projects inside this one whose tests another check runs."""
     check, tree = job.check, job.settings.tree
     in_config = (check.declared_at or "").lower().startswith("validate.y")
     if check.declared_at and not (in_config and job.settings.config.detect):

@@ -20,6 +20,7 @@ from validate_core.api import (
     check_id_for,
     join_path,
 )
+from validate_runners.common.commands import words_of
 from validate_runners.python import environment, environment_state
 from validate_runners.python.packages import used_folders
 from validate_runners.python.projects import (
@@ -44,6 +45,7 @@ _NEEDS_PYTEST = re.compile(
 
 
 def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
+    """Yield a check for each of the project `folders` that has tests."""
     for folder in folders:
         if reason := _reason(context, folder, folders):
             tool = "django" if uses_django_runner(context.tree, folder) else "pytest"
@@ -70,7 +72,7 @@ def complete(check: Check, context: PlanContext) -> Check:
 
 
 def cache_key(job: Job) -> str | None:
-    """The host adds the files and the variables. Only `inputs` says what a command depends on."""
+    """Return the environment's part of the key. A `command` is cached only with `inputs`."""
     if job.check.command and not job.check.inputs:
         return None
     # A scratch copy reads its own copy of the environment.
@@ -78,15 +80,15 @@ def cache_key(job: Job) -> str | None:
     parts = [environment_state.environment_key(job, is_observed=is_observed)]
     if job.check.command:
         path = environment.activated(job)["PATH"]
-        words = re.findall(r"[\w./+@-]+", job.check.command)
-        programs = (job.which(word, search_path=path) for word in (*words, *job.check.tool_bins))
+        words = words_of(job.check)
+        programs = (job.which(word, search_path=path) for word in words)
         parts += [f"{program} {os.stat(program).st_mtime_ns}" for program in programs if program]
         parts += [job.settings.tree.entries[p] for word in words if (p := job.places.path(word))]
     return "\n".join(parts)
 
 
 def shardable_files(check: Check, tree: Tree) -> list[str]:
-    """None where the parts would not add up to the whole run's answer."""
+    """Return the test files, or none if the shards would not add up to the whole run's result."""
     is_ours = check.tool == "pytest" and not check.command
     if not is_ours or "branch_coverage_pct" in check.provides:
         return []
@@ -109,7 +111,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
 
 
 def test_sources(tree: Tree, folder: str) -> Iterator[str]:
-    """The project's files that hold tests. `tests.py` or `test_utils.py` may hold none."""
+    """Yield the project's files that hold tests. `tests.py` or `test_utils.py` may hold none."""
     settings = pytest_settings(tree, folder)
     patterns = settings.words("python_files") if settings else []
     renamed = settings and (settings.words("python_functions") or settings.words("python_classes"))
@@ -128,14 +130,15 @@ def test_sources(tree: Tree, folder: str) -> Iterator[str]:
 
 
 def fits(path: str, patterns: Sequence[str]) -> bool:
-    """Whether the file fits one of pytest's `python_files` patterns."""
+    """Return whether the file matches one of pytest's `python_files` patterns."""
     name = path.rpartition("/")[2]
-    return any(
-        fnmatch.fnmatch(f"/{path}", f"*/{pattern}")
-        if "/" in pattern
-        else fnmatch.fnmatch(name, pattern)
-        for pattern in patterns
-    )
+    for pattern in patterns:
+        if "/" in pattern:
+            if fnmatch.fnmatch(f"/{path}", f"*/{pattern}"):
+                return True
+        elif fnmatch.fnmatch(name, pattern):
+            return True
+    return False
 
 
 def has_suite(tree: Tree, folder: str) -> bool:
@@ -143,7 +146,7 @@ def has_suite(tree: Tree, folder: str) -> bool:
 
 
 def suits_unittest(tree: Tree, folder: str) -> bool:
-    """Whether unittest would run all that pytest would."""
+    """Return whether unittest would run all that pytest would."""
     if pytest_settings(tree, folder) or any(
         path.endswith("conftest.py") for path in own_files(tree, folder)
     ):
@@ -157,6 +160,7 @@ def uses_django_runner(tree: Tree, folder: str) -> bool:
 
 
 def _reason(context: PlanContext, folder: str, folders: Sequence[str]) -> str | None:
+    """Return why the project gets a check for its tests, or None if it gets none."""
     if first := next(test_sources(context.tree, folder), None):
         return f"it has tests, such as {first}"
     if settings := _doctest_settings(context.tree, folder):
@@ -171,6 +175,7 @@ def _reason(context: PlanContext, folder: str, folders: Sequence[str]) -> str | 
 
 
 def _doctest_settings(tree: Tree, folder: str) -> str | None:
+    """Return the project's settings file if it asks for doctests and there are some."""
     settings = pytest_settings(tree, folder)
     if not settings or settings.folder != folder:
         return None

@@ -1,4 +1,4 @@
-"""coverage.py for a project that lacks it, from a side folder. Its environment stays as it is."""
+"""Supplies coverage.py to a project that lacks it, without installing into its environment."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _VERSION = "import sys; print('%d.%d' % sys.version_info[:2])"
 
 
 def extra_import_folders(job: Job) -> list[str]:
+    """Return the folders to import coverage.py from. There are none if the project has it."""
     if environment.has_module(job, "coverage"):
         return []
     python = environment.interpreter(job)
@@ -37,7 +38,7 @@ def extra_import_folders(job: Job) -> list[str]:
 
 
 def _downloaded(job: Job, version: str) -> Path | None:
-    """Fetched once for each version of Python, by the user's own pip settings."""
+    """Return a cached download for that Python, made with the user's pip settings, or None."""
     folder = cache_folder() / "python" / f"coverage-for-{version}"
     draft = folder.with_name(folder.name + ".draft")
     try:
@@ -50,6 +51,6 @@ def _downloaded(job: Job, version: str) -> Path | None:
                 if job.ask([*pip, *limits, *target]).exit == 0:
                     draft.rename(folder)
     except OSError:
-        # Safe: the caller lends our own coverage.py, or gives an error.
+        # Safe: the caller uses our own coverage.py, or gives an error.
         return None
     return folder if folder.is_dir() else None

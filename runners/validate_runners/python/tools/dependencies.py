@@ -16,14 +16,16 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from validate_core.api import InputError, Location, Tree, decode_text, folder_of, join_path
-from validate_runners.python.projects import (
-    material_folders,
-    owner,
-    python_projects,
-    read_toml,
-    upwards,
+from validate_core.api import (
+    InputError,
+    Location,
+    Tree,
+    decode_text,
+    folder_of,
+    join_path,
+    settings,
 )
+from validate_runners.python.projects import material_folders, owner, python_projects, upwards
 
 UNREADABLE = "the file can't be parsed"
 _REQUIREMENTS = re.compile(r"(^|/)(requirements/[^/]+|[^/]*requirements[^/]*)\.(txt|in|pip)$")
@@ -89,7 +91,9 @@ def _is_fixture(path: str, folder: str) -> bool:
 
 def _own_name(tree: Tree, folder: str) -> str:
     path = join_path(folder, "pyproject.toml")
-    table = read_toml(tree, path, "project") or read_toml(tree, path, "tool", "poetry")
+    table = settings.read_toml(tree, path, "project") or settings.read_toml(
+        tree, path, "tool", "poetry"
+    )
     return canonicalize_name(str(table.get("name", "")))
 
 
@@ -209,14 +213,14 @@ def _pyproject(tree: Tree, folder: str) -> Iterator[Dependency]:
     lines = _Lines(tree, path)
     yield from lines.requirements(
         _flat(
-            read_toml(tree, path, "project").get("dependencies"),
-            read_toml(tree, path, "project", "optional-dependencies"),
-            read_toml(tree, path, "dependency-groups"),
-            read_toml(tree, path, "tool", "pdm", "dev-dependencies"),
-            read_toml(tree, path, "tool", "uv").get("dev-dependencies"),
+            settings.read_toml(tree, path, "project").get("dependencies"),
+            settings.read_toml(tree, path, "project", "optional-dependencies"),
+            settings.read_toml(tree, path, "dependency-groups"),
+            settings.read_toml(tree, path, "tool", "pdm", "dev-dependencies"),
+            settings.read_toml(tree, path, "tool", "uv").get("dev-dependencies"),
         )
     )
-    poetry = read_toml(tree, path, "tool", "poetry")
+    poetry = settings.read_toml(tree, path, "tool", "poetry")
     yield from lines.table(poetry.get("dev-dependencies"))
     for group in (poetry, *_table(poetry.get("group")).values()):
         yield from lines.table(_table(group).get("dependencies"))
@@ -225,7 +229,7 @@ def _pyproject(tree: Tree, folder: str) -> Iterator[Dependency]:
 def _pipfile(tree: Tree, folder: str) -> Iterator[Dependency]:
     path = join_path(folder, "Pipfile")
     for section in ("packages", "dev-packages"):
-        yield from _Lines(tree, path).table(read_toml(tree, path, section))
+        yield from _Lines(tree, path).table(settings.read_toml(tree, path, section))
 
 
 def _setup(tree: Tree, folder: str) -> Iterator[Dependency]:
@@ -269,7 +273,7 @@ def _locked(tree: Tree, folder: str) -> Iterator[Dependency]:
 
 
 def _toml_lock(tree: Tree, path: str) -> Iterator[Dependency]:
-    lines, content = _Lines(tree, path), read_toml(tree, path)
+    lines, content = _Lines(tree, path), settings.read_toml(tree, path)
     if not content:
         yield _unreadable(path)
     for package in map(_table, _flat(content.get("package"), content.get("packages"))):

@@ -8,14 +8,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from validate_core.api import Tree, folder_of, is_within, join_path, looks_like_test
-from validate_runners.python.projects import (
-    is_aside,
-    material_folders,
-    python_projects,
-    read_toml,
-    upwards,
-)
+from validate_core.api import Tree, folder_of, is_within, join_path, looks_like_test, settings
+from validate_runners.python.projects import is_aside, material_folders, python_projects, upwards
 from validate_runners.python.tools.type_checkers import settings_file
 
 _BUILD_SCRIPTS = ("setup.py", "noxfile.py")
@@ -23,7 +17,7 @@ _BUILD_SCRIPTS = ("setup.py", "noxfile.py")
 
 def read_settings(tree: Tree, path: str | None) -> Mapping[str, Any]:
     if path is None or path.endswith(".toml"):
-        return read_toml(tree, path, "tool", "mypy") if path else {}
+        return settings.read_toml(tree, path, "tool", "mypy") if path else {}
     parser = configparser.RawConfigParser(strict=False)
     try:
         parser.read_string(tree.read_source(path))

@@ -31,6 +31,7 @@ def main(request_file: str, answer_file: str) -> None:
 
 
 def _parts(coverage: Any, data_files: list[str], began: float) -> Iterator[Any]:
+    """Yield the data files that this run wrote."""
     for name in data_files:
         for path in glob.glob(glob.escape(name)) + glob.glob(glob.escape(name) + ".*"):
             if os.path.getmtime(path) >= began and not path.endswith("-journal"):
@@ -49,7 +50,7 @@ def _join(parts: list[Any], whole: Any, branch: bool) -> None:
 
 
 def _selection(config: Any, source: list[str]) -> Callable[[str], bool]:
-    """A test of whether the project's settings count a file."""
+    """Return a test of whether the project's settings count a file."""
     more = [*getattr(config, "source_pkgs", ()), *getattr(config, "source_dirs", ())]
     sources = source or [*(config.source or ()), *more]
     includes = [_matcher(config.report_include), None if sources else _matcher(config.run_include)]
@@ -66,7 +67,7 @@ def _selection(config: Any, source: list[str]) -> Callable[[str], bool]:
 
 
 def _holds(source: str, path: str) -> bool:
-    """A source is a folder, or the name of a package or module."""
+    """Return whether `source`, a folder or the name of a package or module, holds the file."""
     if os.path.isdir(source):
         return is_under(path, os.path.realpath(source))
     return f"/{source.replace('.', '/')}/" in f"/{os.path.relpath(path)[: -len('.py')]}/"

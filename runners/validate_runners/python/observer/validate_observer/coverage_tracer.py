@@ -15,13 +15,13 @@ from .plan import PLAN
 _QUIET = ["no-data-collected", "already-imported", "trace-changed", "no-ctracer", "no-sysmon"]
 
 
-def load(side: list[str]) -> Any:
-    """The project's coverage.py, or the one that was lent to it."""
-    sys.path += side
+def load(extra_folders: list[str]) -> Any:
+    """Import the project's coverage.py, or the one in `extra_folders`."""
+    sys.path += extra_folders
     try:
         return __import__("coverage")
     finally:
-        sys.path[:] = [folder for folder in sys.path if folder not in side]
+        sys.path[:] = [folder for folder in sys.path if folder not in extra_folders]
 
 
 def start() -> None:
@@ -33,8 +33,8 @@ def start() -> None:
 
 def _started(coverage: Any) -> Any:
     plan = PLAN["coverage"]
-    theirs = coverage.Coverage(config_file=plan["settings"] or False).config
-    concurrency = [kind for kind in theirs.concurrency or () if kind != "multiprocessing"]
+    project_config = coverage.Coverage(config_file=plan["settings"] or False).config
+    concurrency = [kind for kind in project_config.concurrency or () if kind != "multiprocessing"]
     tracer = coverage.Coverage(
         config_file=False,
         data_file=plan["data"],
@@ -45,7 +45,7 @@ def _started(coverage: Any) -> Any:
         omit=["*/site-packages/*"],
     )
     tracer.config.disable_warnings = _QUIET
-    tracer.config.sigterm = getattr(theirs, "sigterm", False)
+    tracer.config.sigterm = getattr(project_config, "sigterm", False)
     if sys.hexversion >= 0x030C0000 and not plan["branch"] and not concurrency:
         tracer.config.core = "sysmon"
     tracer.start()

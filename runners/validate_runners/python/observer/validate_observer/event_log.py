@@ -18,7 +18,7 @@ _encode = JSONEncoder(default=str).encode
 
 
 class EventLog:
-    """Keeps its own hold on what it uses, since tests patch `os` and `json`."""
+    """Writes the events. It keeps its own references, since tests patch `os` and `json`."""
 
     def __init__(self, session: str | None = None) -> None:
         self._pid = getpid()
@@ -34,7 +34,7 @@ class EventLog:
         write(self._file, _encode({"event": event, **fields}).encode() + b"\n")
 
     def add_coverage(self) -> None:
-        """A coverage run of the project's own suspends ours, so its data is needed too."""
+        """Record where the project's own coverage run writes, since it suspends ours."""
         coverage = getattr(sys.modules.get("coverage"), "Coverage", None)
         running = getattr(coverage, "current", lambda: None)()
         if running is not None and PLAN["coverage"]:
@@ -55,7 +55,7 @@ class EventLog:
 
 
 def describe(error: BaseException) -> dict[str, Any]:
-    """An exception as its message, its frames from the innermost, and a short trace."""
+    """Return an exception's message, its frames from the innermost, and a short trace."""
     error = _root_cause(error)
     frames = _frames(reversed(list(traceback.walk_tb(error.__traceback__))))
     message = "".join(traceback.format_exception_only(type(error), error)).strip()
@@ -78,7 +78,7 @@ def describe(error: BaseException) -> dict[str, Any]:
 
 
 def _root_cause(error: BaseException) -> BaseException:
-    """The exception inside the wrappers that pytest, doctest and task groups put around it."""
+    """Return the exception inside the wrappers of pytest, doctest and task groups."""
     for _ in range(20):
         kind = type(error).__name__
         inner = None
@@ -95,11 +95,11 @@ def _root_cause(error: BaseException) -> BaseException:
 
 
 def _frames(stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int]]:
-    """The repository's frames, less those of helpers that ask to be left out."""
+    """Return the repository's frames, less those of helpers that ask to be hidden."""
     frames: dict[tuple[str, int], None] = {}
     for frame, line in stack:
         path = frame.f_code.co_filename
-        # Cached code remembers where it was compiled, which may be another checkout.
+        # Cached code names the place where it was compiled, which may be another checkout.
         file = frame.f_globals.get("__file__")
         if isinstance(file, str) and os.path.basename(file) == os.path.basename(path):
             path = file

@@ -26,7 +26,7 @@ _is_watched: dict[str, bool] = {}
 
 
 class FunctionTracer:
-    """One tool meets each function once. A second watches only ours, once for each test."""
+    """One monitoring tool sees each function once. A second sees ours once for each test."""
 
     def __init__(self, monitoring: Any) -> None:
         self._monitoring = monitoring
@@ -45,7 +45,7 @@ class FunctionTracer:
         sys.addaudithook(self._audit_hook())
 
     def switch(self, owner: str) -> None:
-        """What is entered from now on is down to `owner`."""
+        """Attribute the functions that are entered from now on to `owner`."""
         self.owner = owner
         self._current = self._reached.setdefault(owner, set())
         silent, self._silent = self._silent, []
@@ -101,7 +101,7 @@ def start() -> None:
 
 
 def _name_of(code: CodeType) -> str | None:
-    """A nested function goes by the name of the outermost."""
+    """Return "path::function" for the project's code. A nested function has the outermost name."""
     path = code.co_filename
     if path not in _is_watched:
         _is_watched[path] = is_project_file(path) and "/validate_observer/" not in path

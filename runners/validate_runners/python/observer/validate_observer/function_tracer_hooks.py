@@ -1,4 +1,4 @@
-"""Tells the recorder which test is running."""
+"""Tells the function tracer which test is running."""
 
 from __future__ import annotations
 

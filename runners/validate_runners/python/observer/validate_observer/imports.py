@@ -17,7 +17,7 @@ _BUILT = (*EXTENSION_SUFFIXES, "version.py", "version__.py", "_pb2.py", "_pb2_gr
 
 
 class ProjectFinder:
-    """Lets the other finders answer, and corrects them."""
+    """An import finder that asks the other finders, and corrects their answers."""
 
     def __init__(self) -> None:
         #: The folders that the environment put on the path, as opposed to a test.
@@ -72,7 +72,7 @@ class ProjectFinder:
         return corrected
 
     def _homes(self, name: str, found: str) -> list[str]:
-        """Where the module belongs, if that isn't the folder where it was found."""
+        """Return the folders that the module belongs in, or none if it was found in one."""
         homes: list[str] = PLAN["modules"].get(name, [])
         if _real(found) in homes:
             return []
@@ -84,7 +84,7 @@ class ProjectFinder:
         return [] if chosen_by_test else homes
 
     def _built_file(self, name: str) -> ModuleSpec | None:
-        """What a build made exists only in the installed copy."""
+        """Return the spec of a built module, which exists only in the installed copy."""
         parents = name.split(".")[:-1]
         spec = PathFinder.find_spec(name, [os.path.join(self._displaced[parents[0]], *parents)])
         return spec if spec and (spec.origin or "").endswith(_BUILT) else None
@@ -96,12 +96,12 @@ def install() -> None:
 
 
 def move_first() -> None:
-    """Get ahead of pytest's own finder."""
+    """Move our finder ahead of pytest's."""
     sys.meta_path.sort(key=lambda finder: not isinstance(finder, ProjectFinder))
 
 
 def foreign_modules() -> dict[str, str]:
-    """The project's modules that were loaded from somewhere else after all, with their files."""
+    """Return the project's modules that were loaded from elsewhere, with their files."""
     found = {}
     for name in PLAN["modules"]:
         file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
@@ -125,7 +125,7 @@ def _real(path: str) -> str:
 
 
 def _moved(folder: str) -> str:
-    """The scratch copy's counterpart of a folder of the user's work tree."""
+    """Return the scratch copy's counterpart of a folder of the user's work tree."""
     if not _in_copy() or not os.path.isabs(folder) or is_installed(folder):
         return folder
     real = _real(folder)
@@ -138,7 +138,7 @@ def _moved(folder: str) -> str:
 
 
 def _is_our_copy(name: str, folder: str) -> bool:
-    """Whether the installed module was built from this repository, and isn't a namesake."""
+    """Return whether the installed module was built from this repository."""
     packages = folder[: folder.rindex("-packages") + len("-packages")]
     if name.lower().replace(".", "_") in PLAN["distributions"]:
         return True

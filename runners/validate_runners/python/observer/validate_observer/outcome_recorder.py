@@ -1,4 +1,4 @@
-"""Sees what a test itself did, beneath all hooks that could say otherwise."""
+"""Records how a test itself ended, beneath all the hooks that could report otherwise."""
 
 from __future__ import annotations
 
@@ -143,13 +143,13 @@ class OutcomeRecorder:
 
 
 def code_of(item: Any) -> CodeType | None:
-    """The code that pytest would call for a test function."""
+    """Return the code that pytest would call for a test function."""
     function = item.obj if isinstance(item, pytest.Function) else None
     return getattr(function, "__code__", None)
 
 
 def definition_of(item: Any) -> tuple[str, str] | None:
-    """The file and the name that a test was written under, also if a class inherited it."""
+    """Return the file and the name that a test was defined under, also if it is inherited."""
     # Safe: this only names where a test was written; its result is recorded either way.
     with contextlib.suppress(AttributeError, ValueError):
         function = inspect.unwrap(item.obj)
@@ -158,7 +158,7 @@ def definition_of(item: Any) -> tuple[str, str] | None:
 
 
 def own_hooks(config: Any, names: Any) -> list[tuple[str, str, int]]:
-    """The repository's implementations of these hooks, each with its file and line."""
+    """Return the repository's implementations of these hooks, each with its file and line."""
     found = []
     for name in names:
         for hook in getattr(config.hook, name).get_hookimpls():

@@ -1,4 +1,4 @@
-"""What the runner asks of this run. It comes by `marshal`, which costs no import."""
+"""The runner's options for this run. They are stored with `marshal`, which needs no import."""
 
 from __future__ import annotations
 
@@ -29,17 +29,17 @@ PLAN = _load()
 
 
 def selection_order() -> dict[str, int]:
-    """The selected files and test functions, each with its turn."""
+    """Return the selected files and test functions, each with the number of its group."""
     return {key: position for position, keys in enumerate(PLAN["selection"]) for key in keys}
 
 
 def enable_plugin() -> None:
-    """Have a pytest in this process load the observer."""
+    """Make a pytest in this process load the observer."""
     os.environ["PYTEST_PLUGINS"] = ",".join([*_other_plugins(), _PLUGIN])
 
 
 def begin_session() -> None:
-    """A session begins. What its tests start may not find the observer, and must not need it."""
+    """Hide the observer's plugin from the processes that tests start, which may not find it."""
     os.environ.pop(SESSION_VARIABLE, None)
     others = _other_plugins()
     os.environ.pop("PYTEST_PLUGINS", None)
@@ -64,5 +64,5 @@ def is_installed(path: str) -> bool:
 
 
 def is_project_file(path: str) -> bool:
-    """Whether the file is the repository's own."""
+    """Return whether the file is the repository's own, and not an installed one."""
     return is_under(path, PLAN["root"]) and not is_installed(path[len(PLAN["root"]) :])

@@ -71,7 +71,7 @@ def _override_options(config: Any, options: Any) -> None:
 
 
 class Observer:
-    """In a parallel run each worker records its own tests, and the controller only the end."""
+    """Records a session. Each xdist worker records its own tests, and the controller the end."""
 
     def __init__(self, config: Any, event_log: EventLog) -> None:
         self._config = config
@@ -169,7 +169,7 @@ class Observer:
     def _contradictions(
         self, report: Any, recorder: OutcomeRecorder | None, failure: Any
     ) -> dict[str, Any]:
-        """What speaks against a report that shows no failure."""
+        """Return the fields that contradict a report which shows no failure."""
         if recorder and hasattr(report, "wasxfail") and _expects_failure(recorder.item):
             return {}
         whole = report.when == "call" and not hasattr(report, "context")
@@ -245,7 +245,7 @@ def _outcome_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
 
 
 def _failure_of(report: Any, failure: dict[str, Any] | None) -> dict[str, Any]:
-    """pytest's own words are better for a doctest, a missing fixture or an unexpected pass."""
+    """Return a failure's fields. pytest's message is used for doctests and missing fixtures."""
     details = report.longrepr
     examples = getattr(details, "reprlocation_lines", None)
     if examples:

@@ -36,7 +36,7 @@ _NATIVE_CLIENTS = frozenset(
 
 
 class ReadRecorder:
-    """Keeps its own hold on what it uses, since tests patch `os`."""
+    """Handles audit events. It keeps its own references, since tests patch `os`."""
 
     def __init__(self, file: str) -> None:
         self._file = file
@@ -70,7 +70,7 @@ class ReadRecorder:
         }
 
     def note(self, *fields: str) -> None:
-        """The file is opened anew each time, since a test may close or count descriptors."""
+        """Append a record. The file is reopened, since a test may close or count descriptors."""
         if fields in self._noted:
             return
         self._noted.add(fields)
@@ -95,7 +95,7 @@ class ReadRecorder:
             self._noted.add((kind, path, *more))
 
     def _absolute(self, raw_path: Any) -> str:
-        """Empty for a descriptor, and for what no call would accept."""
+        """Return an absolute path, or "" for a descriptor and for what no call would accept."""
         try:
             path = self._fspath(raw_path)
             text: str = path if isinstance(path, str) else path.decode(_ENCODING, "surrogateescape")
@@ -159,7 +159,7 @@ class ReadRecorder:
             self.note_path("altered", raw_path)
 
     def _put(self, source: Any, target: Any, *_: int) -> None:
-        """What a link or a moved file holds was not made here, so its source counts as read."""
+        """Record a link or a move. Its source counts as read, as the content came from there."""
         origin = self._absolute(source)
         if origin and self._exists(origin):
             self.note_path("search" if self._is_folder(origin) else "read", origin)
@@ -193,7 +193,7 @@ class ReadRecorder:
         self.note("run", self._absolute(cwd or "."), path, "python" if is_followed else "", *words)
 
     def _watch_sockets(self, *_: object) -> None:
-        """Only after `bind` is it known which port the system chose."""
+        """Wrap `bind`, since the port that the system chooses is only known after it."""
         kind = getattr(sys.modules.get("socket"), "socket", None)
         if self._has_met_sockets or not isinstance(kind, type):
             return
@@ -221,7 +221,7 @@ class ReadRecorder:
         return self._absolute(address) or repr(address)
 
     def _resolve(self, host: Any, port: Any, *_: object) -> None:
-        """A name that can't be resolved today may be tomorrow."""
+        """Record a look-up as a connection: a name that fails today may resolve tomorrow."""
         name = _text(host or "")
         if "." in name and not name.replace(".", "").isdigit():
             self.note("connect", name, str(port))
@@ -251,7 +251,7 @@ def _module_of(frame: Any) -> str:
 
 
 def _is_irrelevant(path: str) -> bool:
-    """The key has the interpreter's version, and that of the observer."""
+    """Return whether the cache key covers the path already, or it is a tool's own state."""
     if path.startswith(_STANDARD_LIBRARY):
         return "-packages" not in path or "/__pycache__" in path
     if path.startswith(_OBSERVER) or path.endswith("/.coverage"):
@@ -264,7 +264,7 @@ def _is_irrelevant(path: str) -> bool:
 
 
 def _source_of(compiled: str) -> str:
-    """An import opens only the bytecode, if that is up to date."""
+    """Return the source of a `.pyc` file. An import opens only the bytecode, if that is current."""
     folder, _, name = compiled.rpartition("/")
     if sys.pycache_prefix and folder.startswith(sys.pycache_prefix):
         folder = "/" + folder[len(sys.pycache_prefix) :].lstrip("/")

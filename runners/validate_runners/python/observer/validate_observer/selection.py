@@ -12,7 +12,7 @@ from .plan import GRACE_SECONDS, PLAN, selection_order
 
 
 class Selector:
-    """Leaves out what another check or shard runs, and what wasn't asked for."""
+    """Deselects what another check or shard runs, and what was not asked for."""
 
     def __init__(self) -> None:
         self._order = selection_order()
@@ -68,6 +68,6 @@ def file_of(node: Any) -> str:
 
 
 def key_of(item: Any) -> str:
-    """The same for all parameters of a test function, and whichever xdist group it is in."""
+    """Return a key that is the same for all parameters and xdist groups of a test function."""
     name = item.nodeid.partition("::")[2].partition("[")[0].partition("@")[0]
     return f"{file_of(item)}::{name}"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def start(customize: Callable[[], None]) -> None:
-    """`customize` runs the environment's own `sitecustomize`."""
+    """Install the observer. `customize` runs the environment's own `sitecustomize`."""
     reads.start()
     imports.install()
     if PLAN["coverage"]:

@@ -1,4 +1,4 @@
-"""The reads that raise no audit event: questions about a path, and environment variables."""
+"""The reads that raise no audit event: `stat` calls and environment variables."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ def watch_stat_calls(recorder: ReadRecorder) -> None:
 
 
 def watch_variables(recorder: ReadRecorder) -> None:
-    """Those that are read by name while the project's code runs, whatever library it uses."""
+    """Record the variables that are read by name while the project's code is on the stack."""
     kind: Any = type(os.environ)
     get, iterate = kind.__getitem__, kind.__iter__
     known: set[object] = set()

@@ -1,4 +1,4 @@
-"""The same record for unittest and Django's runner, and a loader for projects without pytest."""
+"""Records unittest and Django's runner, and loads the tests of projects without pytest."""
 
 from __future__ import annotations
 
@@ -111,7 +111,7 @@ class _ResultRecorder:
             self.event_log.add("result", test=name, phase="call", outcome=outcome, **details)
 
     def _affected_tests(self, case: Any) -> list[str]:
-        """What `setUpClass (shop.Cart)` ends in holds for all the tests of that class."""
+        """Return the tests that a result is for. That of `setUpClass` is for the whole class."""
         if isinstance(case, unittest.TestCase):
             return [_name_of(case)]
         group = case.id().partition("(")[2].rstrip(")") + "."
@@ -119,7 +119,7 @@ class _ResultRecorder:
 
 
 def _load_error(case: Any) -> dict[str, Any] | None:
-    """unittest keeps only the text of an import error, so import again for its frames."""
+    """Describe an import error. unittest keeps only its text, so the module is imported again."""
     try:
         importlib.import_module(case._testMethodName)
     except Exception as error:
@@ -168,7 +168,7 @@ def _place_of(case: Any) -> tuple[str, int | None]:
 
 
 def _module_name(path: str) -> str:
-    """Its name within its outermost package, whose folder is put on the path."""
+    """Return the file's name within its outermost package, whose folder is put on the path."""
     folder, name = os.path.split(os.path.abspath(path)[: -len(".py")])
     while os.path.exists(os.path.join(folder, "__init__.py")):
         folder, package = os.path.split(folder)
