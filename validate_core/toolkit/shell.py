@@ -79,7 +79,8 @@ def unwrap(words: Sequence[_Text], wrappers: Collection[str] = ()) -> tuple[_Tex
             at, valued = at + 2, _WRAPPERS.get(name, ())
         elif name in _WRAPPERS or name in wrappers:
             at, valued = at + 1, _WRAPPERS.get(name, ())
-        elif valued is not None and re.fullmatch(r"-.*|[\d.]+[smhd]?", word, re.DOTALL):
+        elif valued is not None and re.fullmatch(r"-.*|[\d.]+[smhd]?|[!{]", word, re.DOTALL):
+            # An option, a duration, or what `time` may have before its command.
             at += 2 if word in valued else 1
         else:
             break

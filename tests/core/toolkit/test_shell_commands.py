@@ -83,6 +83,7 @@ def test_wrappers_and_inline_scripts_are_seen_through():
     text = "env -u X A=1 timeout -s KILL 5m bash -eo pipefail -c 'cd a && eval b c'"
     assert [command.program for command in shell.walk(text)] == ["env", "cd", "eval", "b"]
     assert shell.unwrap(["bundle", "exec", "-q", "a", "-b"], ["bundle exec"]) == ("a", "-b")
+    assert shell.unwrap(shell.parse("time { a b; }").commands[0].words) == ("a", "b")
     assert shell.inline_script(["sh", "script.sh", "-c", "x"]) is None
 
 
