@@ -1,18 +1,17 @@
-"""A coding agent's loop: its starter files, and hooks that keep it from stopping early."""
+"""Support for coding agents: starter files, and hooks that keep an agent from stopping early."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from validate_core.api import hookimpl
+from validate_core.api import hookimpl, lazy_imports
 
-if TYPE_CHECKING:
+with lazy_imports():
     import click
+
+    from validate_plugins.harness import commands
 
 
 @hookimpl
 def validate_commands() -> Iterable[click.Command]:
-    from validate_plugins.harness.commands import harness, hook
-
-    return [harness, hook]
+    return [commands.harness, commands.hook]

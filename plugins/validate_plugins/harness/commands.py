@@ -1,10 +1,15 @@
-"""`validate harness` and `validate hook`. Each imports its work only when it is called."""
+"""The commands `validate harness` and `validate hook`."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 import click
+
+from validate_core.api import lazy_imports
+
+with lazy_imports():
+    from validate_plugins.harness import context_hook, event, pre_tool_hook, setup, stop_hook
 
 
 @click.group("harness")
@@ -16,9 +21,7 @@ def harness() -> None:
 @click.option("--hooks-only", is_flag=True, help="Write just the hooks.")
 def init(hooks_only: bool) -> None:
     """Write the agents, commands, docs and hooks for Claude Code. Overwrites nothing."""
-    from validate_plugins.harness.setup import set_up
-
-    set_up(Path.cwd(), hooks_only)
+    setup.set_up(Path.cwd(), hooks_only)
 
 
 @click.group("hook")
@@ -36,22 +39,16 @@ def hook() -> None:
 )
 def stop(deadline: int) -> int:
     """Block the agent from stopping on work that isn't validated."""
-    from validate_plugins.harness import event, stop_hook
-
     return stop_hook.respond(event.read(), deadline)
 
 
 @hook.command("pre-tool")
 def pre_tool() -> int:
     """Deny what is a person's to do, and ask for a rethink when edits go in circles."""
-    from validate_plugins.harness import event, pre_tool_hook
-
     return event.run_advisory_hook(pre_tool_hook.respond)
 
 
 @hook.command("context")
 def context() -> int:
     """Tell the agent the branch, the bars and the last verdict."""
-    from validate_plugins.harness import context_hook, event
-
     return event.run_advisory_hook(context_hook.respond)

@@ -1,4 +1,4 @@
-"""`validate hook context`"""
+"""`validate hook context`: tells the agent the branch, the bars and the last verdict."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ _MAX_LINE_LENGTH = 200
 
 
 def respond(event: HookEvent, status: Status) -> Reply:
+    """Return the reply with the context. At a prompt, also record the state of the files."""
+
     def at_prompt(state: SessionState) -> SessionState:
         head = state.prompt_head if state.block_open else status.repository.head
         state = replace(state, prompt_tree=status.tree, prompt_drift=status.drift, prompt_head=head)
@@ -38,7 +40,7 @@ def _bar_lines(status: Status) -> Iterator[str]:
     try:
         bars = status.bars
     except (InputError, Halt) as error:
-        # Safe: this is only a briefing, and the run refuses the same bars.
+        # Safe: this hook only informs, and the run refuses the same bars.
         yield f"The bars can't be read: {error}"
         return
     yield "Bars:" if bars else "No bars are set; every check must pass."

@@ -1,4 +1,4 @@
-"""What the agent sends to a hook, and how a hook replies."""
+"""The event that the agent sends to a hook, and the hook's reply."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ Reply = Mapping[str, Any]
 class HookEvent(NamedTuple):
     name: str
     session_id: str
-    #: The agent's working folder, and the one whose repository is meant.
+    #: The agent's working folder.
     cwd: Path
+    #: A folder in the repository that the event is about.
     folder: Path
     tool: str
     tool_input: Mapping[str, Any]
@@ -29,13 +30,15 @@ class HookEvent(NamedTuple):
 
 
 def read() -> HookEvent:
+    """Return the event on standard input. If it can't be read, its `problem` says why."""
     try:
         payload = json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
         problem = "" if isinstance(payload, dict) else "it is not an object"
     except (ValueError, RecursionError) as error:
         problem = str(error)
     fields: dict[str, Any] = {} if problem else payload
-    cwd, tool_input = Path(str(fields.get("cwd") or ".")).absolute(), fields.get("tool_input")
+    cwd = Path(str(fields.get("cwd") or ".")).absolute()
+    tool_input = fields.get("tool_input")
     # An agent that has left the repository is still working on it.
     folders = (cwd, Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd), Path.cwd())
     return HookEvent(
@@ -55,7 +58,10 @@ def send(reply: Reply) -> None:
 
 
 def run_advisory_hook(respond: Callable[[HookEvent, Status], Reply | None]) -> int:
-    """Trouble of ours is exit 1: the usual 2 would block the user's prompt, or every tool."""
+    """Read the event, send what `respond` returns, and return the exit code.
+
+    Our own errors are exit 1: the usual 2 would block the user's prompt, or every tool.
+    """
     event = read()
     try:
         if event.problem:
@@ -63,7 +69,7 @@ def run_advisory_hook(respond: Callable[[HookEvent, Status], Reply | None]) -> i
         with standing(event.folder) as status:
             reply = respond(event, status)
     except Exception as error:
-        # Safe: these hooks only advise. The stop hook decides, and it blocks on trouble.
+        # Safe: these hooks only advise. The stop hook decides, and it blocks on an error.
         say(f"validate: {str(error) or repr(error)}", err=True)
         return 1
     if reply:

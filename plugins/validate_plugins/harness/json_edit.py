@@ -1,4 +1,4 @@
-"""Adding to a JSON text without rewriting any of it."""
+"""Adds an item to a JSON document and keeps the rest of it byte for byte."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ _decode = json.JSONDecoder().raw_decode
 
 
 def append_to_list(text: str, keys: Sequence[str], item: Any) -> str:
-    """`text`, a valid object, with `item` at the end of the list at `keys`, which may be absent."""
+    """Return `text`, a valid JSON object, with `item` appended to the list at `keys`.
+
+    The list and the objects around it are created if they are absent.
+    """
     start = text.index("{")
     for depth, key in enumerate(keys):
         values = _value_positions(text, start)
@@ -26,7 +29,7 @@ def append_to_list(text: str, keys: Sequence[str], item: Any) -> str:
 
 
 def _value_positions(text: str, start: int) -> dict[str, int]:
-    """Where each value of the object at `start` begins."""
+    """Return the position of each value, by key, of the object that begins at `start`."""
     starts, position = {}, _skip_separators(text, start + 1)
     while text[position] != "}":
         key, position = _decode(text, position)
@@ -41,14 +44,14 @@ def _skip_separators(text: str, position: int) -> int:
 
 
 def _insert_last(text: str, start: int, depth: int, label: str, value: Any) -> str:
-    """As the last entry of the object or list at `start`, in the file's own indent and line end."""
+    """Return `text` with a new last entry in the object or list that begins at `start`."""
     indented = re.search(r"\n([ \t]+)\S", text)
-    indent, line_end = indented[1] if indented else "  ", "\r\n" if "\r\n" in text else "\n"
+    indent = indented[1] if indented else "  "
+    line_end = "\r\n" if "\r\n" in text else "\n"
     close = _decode(text, start)[1] - 1
     end = len(text[:close].rstrip())
-    entry = f"\n{label}{json.dumps(value, indent=indent)}".replace(
-        "\n", line_end + indent * (depth + 1)
-    )
+    entry = f"\n{label}{json.dumps(value, indent=indent)}"
+    entry = entry.replace("\n", line_end + indent * (depth + 1))
     comma = "" if end == start + 1 else ","
     closing = "" if "\n" in text[end:close] else line_end + indent * depth
     return text[:end] + comma + entry + closing + text[end:]

@@ -1,4 +1,4 @@
-"""`validate hook pre-tool`"""
+"""`validate hook pre-tool`: denies what only a person may do, and edits that go in circles."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from string import Template
 
-from validate_core.api import Status
+from validate_core.api import Status, lazy_imports
 from validate_plugins.harness import session_state
 from validate_plugins.harness.event import HookEvent, Reply
 from validate_plugins.harness.session_state import SessionState
+
+with lazy_imports():
+    from validate_plugins.harness import shell_effects
 
 EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 _RETHINK_AT = 5
@@ -20,33 +23,34 @@ _OWN_STATE_REFUSAL = (
 
 
 def respond(event: HookEvent, status: Status) -> Reply | None:
-    """With no objection there is no reply, as "allow" would skip the user's own permissions."""
+    """Return a denial, or None: a reply of "allow" would skip the user's own permissions."""
     reason = None
     if event.tool == "Bash":
         reason = _refusal_of_command(str(event.tool_input.get("command") or ""), event.cwd, status)
     elif event.tool in EDITING_TOOLS:
         name = event.tool_input.get("file_path") or event.tool_input.get("notebook_path")
-        reason = name and _refusal_of_edit(_resolve(event.cwd, str(name)), event, status)
+        if name:
+            reason = _refusal_of_edit(_resolve(event.cwd, str(name)), event, status)
     if not reason:
         return None
     decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
 
-def _refusal_of_command(command: str, cwd: Path, status: Status) -> str | None:
-    from validate_plugins.harness import shell_effects
-
-    for step in shell_effects.steps(command):
-        words = step.validate_arguments
-        if words[:1] == ["accept"] or any(w.partition("=")[0] == "--accept" for w in words[1:]):
+def _refusal_of_command(text: str, cwd: Path, status: Status) -> str | None:
+    for command in shell_effects.commands_in(text):
+        arguments = shell_effects.validate_arguments(command)
+        options = [word.partition("=")[0] for word in arguments[1:]]
+        if arguments[:1] == ["accept"] or "--accept" in options:
             return "Only a person accepts a finding. Tell the user what it is, and why you ask."
-        if words[:1] == ["hook"]:
+        if arguments[:1] == ["hook"]:
             return "The hooks are not yours to call. Use `validate run`."
-        names = (_expand_variables(name, cwd, status.repository.root) for name in step.written)
-        if any(status.is_ours(_resolve(cwd, name)) for name in names):
-            return _OWN_STATE_REFUSAL
-        if step.words[:1] == ["cd"] and step.words[1:]:
-            cwd = _resolve(cwd, step.words[-1])
+        for name in shell_effects.written_paths(command):
+            path = _resolve(cwd, _expand_variables(name, cwd, status.repository.root))
+            if status.is_ours(path):
+                return _OWN_STATE_REFUSAL
+        if command.program == "cd" and len(command.words) > 1:
+            cwd = _resolve(cwd, command.words[-1])
     return None
 
 

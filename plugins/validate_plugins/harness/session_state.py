@@ -1,4 +1,4 @@
-"""What the hooks know of one agent session. It is kept in the git folder."""
+"""What the hooks store about one agent session, in the git folder."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class SessionState:
     prompt_head: str | None = None
     #: The files that the stop hook last validated.
     validated_tree: str | None = None
-    #: The agent was blocked, and has been neither validated nor released since.
+    #: The agent was blocked, and has been neither validated nor allowed to stop since.
     block_open: bool = False
     #: The fingerprints that each block since the prompt named.
     blocks: tuple[tuple[str, ...], ...] = ()
@@ -35,14 +35,14 @@ def load(repository: Repository, session_id: str) -> SessionState:
     try:
         return read_record(_path(repository, session_id), SessionState)
     except InputError:
-        # Safe: with nothing remembered, nothing is let through unchecked.
+        # Safe: with no stored state, nothing is let through unchecked.
         return SessionState()
 
 
 def update(
     repository: Repository, session_id: str, change_state: Callable[[SessionState], SessionState]
 ) -> SessionState:
-    """Under a lock, since an agent calls tools side by side."""
+    """Store and return the changed state. It takes a lock, as agents call tools in parallel."""
     path = _path(repository, session_id)
     with locked(path.with_name("lock")):
         if not path.exists():

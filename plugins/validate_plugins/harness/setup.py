@@ -1,4 +1,4 @@
-"""`validate harness init`"""
+"""`validate harness init`: writes the starter files, and adds our hooks to the agent's settings."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _STARTER = Path(__file__).with_name("starter")
 _SETTINGS = ".claude/settings.json"
 # Stated, since under a shorter default the hook would be ended before its own deadline.
 _STOP_TIMEOUT_S = 600
-# Each event, our hook for it, and the matcher. Agents that write no code can't mend a finding.
+# Each event, our hook for it, and the matcher. Agents that write no code can't fix a finding.
 _HOOKS = (
     ("SessionStart", "context", None),
     ("UserPromptSubmit", "context", None),
@@ -31,7 +31,9 @@ def set_up(folder: Path, hooks_only: bool) -> None:
     root = Repository.containing(folder).root
     # First, so that settings which can't be read leave everything as it was.
     _merge_hooks(root / _SETTINGS)
-    for source in () if hooks_only else sorted(_STARTER.rglob("*.md")):
+    if hooks_only:
+        return
+    for source in sorted(_STARTER.rglob("*.md")):
         name = _target_name(source.relative_to(_STARTER).as_posix())
         exists = os.path.lexists(root / name)
         if not exists:
@@ -40,12 +42,16 @@ def set_up(folder: Path, hooks_only: bool) -> None:
 
 
 def _target_name(name: str) -> str:
-    """Under their real names they would steer an agent that works on validate itself."""
+    """Return the path at which to install a starter file.
+
+    They are stored under other names, or they would steer an agent that works on validate itself.
+    """
     return "CLAUDE.md" if name == "map.md" else re.sub("^claude/", ".claude/", name)
 
 
 def _merge_hooks(path: Path) -> None:
     content = read_bytes(path, _SETTINGS) if path.exists() else b""
+    # This only refuses a file that is not text: its line ends and byte order mark must stay.
     decode_text(content, _SETTINGS)
     encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(content[:2], "utf-8")
     text = before = content.decode(encoding)
@@ -57,7 +63,8 @@ def _merge_hooks(path: Path) -> None:
             handler: dict[str, Any] = {"type": "command", "command": f"validate hook {name}"}
             if name == "stop":
                 handler["timeout"] = _STOP_TIMEOUT_S
-            group = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
+            group: dict[str, Any] = {"matcher": matcher} if matcher else {}
+            group["hooks"] = [handler]
             text = append_to_list(text, ("hooks", event), group)
     if text != before:
         write_bytes(path.resolve(), text.encode(encoding))
@@ -65,6 +72,7 @@ def _merge_hooks(path: Path) -> None:
 
 
 def _hooks_in(text: str) -> dict[str, Any]:
+    """Return the `hooks` object of the settings. Raise InputError if it has the wrong shape."""
     try:
         settings = json.loads(text)
     except json.JSONDecodeError as error:

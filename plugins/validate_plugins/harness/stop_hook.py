@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import json
 import signal
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from validate_core.api import (
     Request,
     Status,
     fingerprint,
+    lazy_imports,
     run_validation,
     say,
     standing,
@@ -25,13 +25,16 @@ from validate_plugins.harness import session_state
 from validate_plugins.harness.event import MAX_TEXT_LENGTH, HookEvent, send
 from validate_plugins.harness.session_state import SessionState
 
+with lazy_imports():
+    from validate_plugins.reporters import markdown
+
 _MAX_BLOCKS_WITHOUT_PROGRESS = 3
 # Claude Code ends a turn that is blocked over and over, and would tell the user nothing.
 _MAX_BLOCKS = 7
 
 
 class _Assessment(NamedTuple):
-    """Why the work isn't validated; with no `causes`, it is."""
+    """Why the work isn't validated. With no `causes`, it is validated."""
 
     causes: tuple[str, ...] = ()
     #: One line for the user, and the whole report for the agent.
@@ -42,10 +45,11 @@ class _Assessment(NamedTuple):
 
 
 class _DeadlineExceeded(BaseException):
-    """Not an Exception, so that nothing on its way takes it for a plugin's fault."""
+    """The hook's time is up. An Exception would be caught as a plugin's fault on its way."""
 
 
 def respond(event: HookEvent, deadline: int) -> int:
+    """Answer a stop event within `deadline` seconds, and return the exit code."""
     try:
         repository = Repository.containing(event.folder)
     except InputError as error:
@@ -59,24 +63,22 @@ def respond(event: HookEvent, deadline: int) -> int:
 def _reply(
     event: HookEvent, repository: Repository, state: SessionState, assessment: _Assessment
 ) -> int:
-    is_released = bool(assessment.causes) and (
-        assessment.needs_person or _is_stuck(state, assessment.causes)
-    )
-    is_blocked = bool(assessment.causes) and not is_released
+    causes = assessment.causes
+    is_blocked = bool(causes) and not assessment.needs_person and not _is_stuck(state, causes)
     try:
         session_state.update(
             repository, event.session_id, lambda latest: _next_state(latest, assessment, is_blocked)
         )
     except OSError as error:
         # Safe: the user is told that it is not validated. Uncounted blocks would never end.
-        return _allow_with_warning(f"{assessment.headline} ({error})") if assessment.causes else 0
+        return _allow_with_warning(f"{assessment.headline} ({error})") if causes else 0
     if is_blocked:
         return _block(event, assessment.report)
-    return _allow_with_warning(assessment.headline) if is_released else 0
+    return _allow_with_warning(assessment.headline) if causes else 0
 
 
 def _assess(event: HookEvent, state: SessionState, deadline: int) -> _Assessment | None:
-    """None if the turn changed nothing."""
+    """Return whether the work is validated and why not, or None if the turn changed nothing."""
     try:
         with _time_limit(deadline):
             with standing(event.folder) as status:
@@ -99,7 +101,10 @@ def _is_unchanged_since_prompt(status: Status, state: SessionState) -> bool:
 
 
 def _is_validated(status: Status, state: SessionState) -> bool:
-    """The agent's own run counts, unless it chose its terms or had committed out of its sight."""
+    """Return whether the last verdict holds for these files.
+
+    The agent's own run counts, unless it had options, or the agent has committed since the prompt.
+    """
     # Only the last verdict's grounds are kept, so the hook's own must still be the last.
     if status.tree == state.validated_tree and status.validated:
         return True
@@ -107,8 +112,6 @@ def _is_validated(status: Status, state: SessionState) -> bool:
 
 
 def _validate(event: HookEvent, state: SessionState) -> _Assessment:
-    from validate_plugins.reporters.markdown import render
-
     run = run_validation(
         Request(
             event.folder,
@@ -126,7 +129,7 @@ def _validate(event: HookEvent, state: SessionState) -> _Assessment:
     cited = [f"{f.location}: {f.citation}".partition("\n")[0][:300] for f in verdict.findings[:3]]
     # The limit is on the reply, in which quotes and letters beyond ASCII are escaped.
     limit = MAX_TEXT_LENGTH
-    while len(json.dumps(report := render(run, limit))) > MAX_TEXT_LENGTH:
+    while len(json.dumps(report := markdown.render(run, limit))) > MAX_TEXT_LENGTH:
         limit = limit * 4 // 5
     return _Assessment(
         causes=tuple(sorted(finding.fingerprint for finding in verdict.findings)) or ("halted",),
@@ -143,28 +146,25 @@ def _no_verdict(problem: str, advice: str) -> _Assessment:
 
 
 def _is_stuck(state: SessionState, causes: tuple[str, ...]) -> bool:
+    """Return whether to stop blocking, since more blocks would not help."""
     rounds = [*state.blocks, causes]
-    since_progress = itertools.takewhile(
-        lambda count: not _is_progress(rounds[:count]), range(len(rounds), 1, -1)
-    )
-    fruitless = len(list(since_progress))
-    return fruitless >= _MAX_BLOCKS_WITHOUT_PROGRESS or len(state.blocks) >= _MAX_BLOCKS
+    without_progress = 0
+    while len(rounds) > 1 and not _is_progress(rounds):
+        without_progress += 1
+        rounds.pop()
+    return without_progress >= _MAX_BLOCKS_WITHOUT_PROGRESS or len(state.blocks) >= _MAX_BLOCKS
 
 
 def _is_progress(rounds: Sequence[tuple[str, ...]]) -> bool:
-    """The last round is rid of a finding, and isn't one that the agent has been at before."""
+    """Return whether the last round cleared a finding, and repeats no earlier round."""
     *earlier, last = rounds
     return last not in earlier and not set(earlier[-1]) <= set(last)
 
 
 def _next_state(state: SessionState, assessment: _Assessment, is_blocked: bool) -> SessionState:
-    blocks = (
-        (*state.blocks, assessment.causes)
-        if is_blocked
-        else state.blocks
-        if assessment.causes
-        else ()
-    )
+    blocks = state.blocks if assessment.causes else ()
+    if is_blocked:
+        blocks += (assessment.causes,)
     return replace(state, block_open=is_blocked, blocks=blocks, validated_tree=assessment.tree)
 
 

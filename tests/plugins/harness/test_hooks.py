@@ -187,9 +187,8 @@ def test_accepting_and_our_state_are_not_the_agents(make_repo):
     ],
 )
 def test_a_command_is_told_from_a_mention(command, accepts):
-    assert (
-        any(s.validate_arguments[:1] == ["accept"] for s in shell_effects.steps(command)) == accepts
-    )
+    given = map(shell_effects.validate_arguments, shell_effects.commands_in(command))
+    assert any(arguments[:1] == ["accept"] for arguments in given) == accepts
 
 
 @pytest.mark.parametrize(
@@ -202,6 +201,10 @@ def test_a_command_is_told_from_a_mention(command, accepts):
         ("if true; then X=1 timeout 5 /bin/rm state; fi", True),
         ("find state -name '*.json' -delete", True),
         ("dd if=mine of=state", True),
+        ("{ echo a; echo b; } > state", True),
+        ("sudo -u me uv -q run sh -c 'rm state'", True),
+        ("python3 - <<EOF\nopen('state', 'w')\nEOF", True),
+        ("tee mine < state", False),
         ("find . -name state -print", False),
         ("cp state mine", False),
         ("sed -n 1p state | tee mine", False),
@@ -209,4 +212,5 @@ def test_a_command_is_told_from_a_mention(command, accepts):
     ],
 )
 def test_a_write_is_told_from_a_read(command, writes):
-    assert any("state" in step.written for step in shell_effects.steps(command)) == writes
+    written = map(shell_effects.written_paths, shell_effects.commands_in(command))
+    assert any("state" in paths for paths in written) == writes
