@@ -4,26 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from validate_core.api import Reporter, hookimpl
+from validate_core.api import Reporter, hookimpl, lazy_imports
 
-if TYPE_CHECKING:
+with lazy_imports():
     import click
+
+    from validate_plugins.ci import actions, commands, comment
 
 
 @hookimpl
 def validate_reporters() -> Iterable[Reporter]:
     if not any(map(os.environ.get, ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITLAB_CI"))):
         return ()
-    from validate_plugins.ci.actions import Annotations, StepSummary
-    from validate_plugins.ci.comment import RequestComment
-
-    return Annotations(), StepSummary(), RequestComment()
+    return actions.Annotations(), actions.StepSummary(), comment.RequestComment()
 
 
 @hookimpl
 def validate_commands() -> Iterable[click.Command]:
-    from validate_plugins.ci.commands import ci
-
-    return [ci]
+    return [commands.ci]

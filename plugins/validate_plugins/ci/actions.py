@@ -1,4 +1,4 @@
-"""What GitHub Actions shows of a step: annotations and the summary."""
+"""Reporters for GitHub Actions: annotations and the step summary."""
 
 from __future__ import annotations
 
@@ -7,7 +7,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from validate_core.api import Finding, Outline, Reporter, Repository, Request, Run
+from validate_core.api import Finding, Outline, Reporter, Repository, Request, Run, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.reporters import markdown
 
 # GitHub drops whatever is over these, and says nothing.
 _MAX_ANNOTATIONS = 10
@@ -31,27 +34,27 @@ class StepSummary(Reporter):
     name = "step summary"
 
     def publish(self, run: Run, request: Request, repository: Repository) -> None:
-        from validate_plugins.reporters.markdown import render
-
         if name := os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(name).open("ab") as summary:
                 bytes_left = _SUMMARY_LIMIT - summary.tell() - 1
-                summary.write(b"\n" + render(run, bytes_left).encode() if bytes_left > 0 else b"")
+                if bytes_left > 0:
+                    summary.write(b"\n" + markdown.render(run, bytes_left).encode())
 
 
 def _commands(level: str, findings: Sequence[Finding], repository: Repository) -> Iterator[str]:
+    """Yield a workflow command for each finding that fits, and one that counts the rest."""
     fits = len(findings) <= _MAX_ANNOTATIONS
     shown = findings if fits else findings[: _MAX_ANNOTATIONS - 1]
     for finding in shown:
-        location, properties = Outline.place(finding), {}
-        if location.path != finding.raw_log_path and os.path.isfile(
-            repository.root / location.path
-        ):
-            properties = {"file": location.path} | (
-                {"line": str(location.line)} if location.line else {}
-            )
-        accepted = finding.accepted and f"Accepted ({finding.accepted})"
-        message = "\n".join(filter(None, (finding.citation, accepted or finding.advice)))
+        location = Outline.place(finding)
+        is_log = location.path == finding.raw_log_path
+        properties = {}
+        if not is_log and os.path.isfile(repository.root / location.path):
+            properties["file"] = location.path
+            if location.line:
+                properties["line"] = str(location.line)
+        advice = f"Accepted ({finding.accepted})" if finding.accepted else finding.advice
+        message = "\n".join(filter(None, (finding.citation, advice)))
         yield _command(level, message, **properties, title=f"{finding.kind}: {finding.id}")
     if not fits:
         overflow = f"{len(findings) - len(shown)} more are not shown here; see the job's summary"

@@ -1,4 +1,4 @@
-"""`validate ci`: what a job asks its pull request before any of the project's code runs."""
+"""`validate ci`: reads a job's pull request, before any of the project's code runs."""
 
 from __future__ import annotations
 
@@ -9,7 +9,11 @@ from pathlib import Path
 
 import click
 
-from validate_core.api import Repository, plain_text, say
+from validate_core.api import Repository, lazy_imports, plain_text, say
+
+with lazy_imports():
+    from validate_plugins.ci import event, reviews
+    from validate_plugins.forges import rest
 
 
 @click.group("ci")
@@ -20,12 +24,10 @@ def ci() -> None:
 @ci.command("accepted")
 def accepted() -> None:
     """Print an --accept flag, one a line, for each finding that a reviewer accepted."""
-    from validate_plugins.ci.event import current_request
-    from validate_plugins.ci.reviews import reviews_of
-
-    if request := current_request():
+    if request := event.current_request():
         with _warn_on_failure("no acceptance was read"):
-            for each in reviews_of(Repository.containing(Path.cwd()), request).acceptances():
+            repository = Repository.containing(Path.cwd())
+            for each in reviews.reviews_of(repository, request).acceptances():
                 if each.refusal:
                     message = f"@{each.by}'s acceptance of {each.fingerprint} doesn't count"
                     say(f"validate: {message}: {each.refusal}", err=True)
@@ -36,26 +38,21 @@ def accepted() -> None:
 @ci.command("branch")
 def branch() -> None:
     """Print the pull request's branch, which a merge queue's event doesn't name."""
-    from validate_plugins.ci.event import current_request
-    from validate_plugins.ci.reviews import reviews_of
-
-    request = current_request()
+    request = event.current_request()
     if name := os.environ.get("GITHUB_HEAD_REF"):
         click.echo(name)
     elif request:
         with _warn_on_failure("the branch is not known"):
-            click.echo(reviews_of(Repository.containing(Path.cwd()), request).branch)
+            click.echo(reviews.reviews_of(Repository.containing(Path.cwd()), request).branch)
 
 
 @contextlib.contextmanager
 def _warn_on_failure(consequence: str) -> Iterator[None]:
-    """The verdict never waits on the service."""
-    from validate_plugins.forges.rest import ForgeError
-
+    """Turn a failure of the service into a warning, so that the job goes on to a verdict."""
     # Safe: an acceptance that wasn't read leaves its finding blocking.
     try:
         yield
-    except ForgeError as error:
+    except rest.ForgeError as error:
         say(f"validate: {consequence}: {error}", err=True)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         say(f"validate: {consequence}: the service gave an unexpected answer ({error!r})", err=True)

@@ -17,6 +17,7 @@ class PullRequest(NamedTuple):
 
 
 def current_request() -> PullRequest | None:
+    """Return the request that the job's environment names, or None."""
     if (number := os.environ.get("CI_MERGE_REQUEST_IID", "")).isdecimal():
         return PullRequest("gitlab", int(number))
     try:

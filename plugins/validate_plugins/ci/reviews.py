@@ -1,4 +1,4 @@
-"""What the service knows of a pull request: its branch, and who accepted what."""
+"""Reads a pull request's branch, and the comments in which reviewers accept findings."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _GITLAB_DEVELOPER = 30
 
 
 class AcceptanceComment(NamedTuple):
+    """A `/validate accept` line in a comment."""
+
     fingerprint: str
     by: str
     reason: str
@@ -27,7 +29,9 @@ class AcceptanceComment(NamedTuple):
 
 
 class Reviews(ABC):
-    #: The keys under which the service gives a comment's writer, and that person's name.
+    """One pull or merge request on one service."""
+
+    #: The keys for a comment's author, and for that person's user name.
     _author_key: str
     _username_key: str
 
@@ -44,6 +48,7 @@ class Reviews(ABC):
                 yield AcceptanceComment(match[1].lower(), name, reason, refusal)
 
     def _refusal(self, comment: Any) -> str:
+        """Return why the comment can't accept a finding, or "" if it can."""
         writer = comment[self._author_key]
         if not writer or writer["id"] == self._request[self._author_key]["id"]:
             return "the author can't accept a finding"
@@ -121,11 +126,13 @@ class _GitLabReviews(Reviews):
 
 
 def reviews_of(repository: Repository, request: PullRequest) -> Reviews:
-    return (_GitLabReviews if request.platform == "gitlab" else _GitHubReviews)(repository, request)
+    if request.platform == "gitlab":
+        return _GitLabReviews(repository, request)
+    return _GitHubReviews(repository, request)
 
 
 def _commands_in(body: str) -> Iterator[re.Match[str]]:
-    """Only the lines that open a comment, so that nothing quoted or pasted counts."""
+    """Yield the commands that open a comment. One that is quoted or pasted must not count."""
     for line in body.strip("\r\n").splitlines():
         if match := _COMMAND.fullmatch(line.rstrip()):
             yield match

@@ -1,4 +1,4 @@
-"""One marked comment on an issue or a pull request, however often it is published."""
+"""Creates or updates one marked comment on an issue or a pull request."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Thread(NamedTuple):
 class Comment(NamedTuple):
     id: int
     body: str
-    #: Its page, where the service tells it.
+    #: Its web address, if the service gives one.
     url: str = ""
 
 
@@ -30,7 +30,7 @@ class Forge(ABC):
     """One project on one service."""
 
     name: str
-    #: The most bytes that a comment may have.
+    #: The maximum size of a comment, in bytes.
     limit: int
     _update_method: str
 
@@ -41,11 +41,11 @@ class Forge(ABC):
         self.client = RestClient(api_url, self._headers(token), sleep)
 
     def room(self, key: str) -> int:
-        """The bytes that are left for the text of the comment marked `key`."""
+        """Return how many bytes of text fit in the comment marked `key`."""
         return self.limit - len(_marker(key).encode())
 
     def find(self, thread: Thread, key: str) -> Comment | None:
-        """The newest comment that is marked `key`. One that quotes the mark doesn't count."""
+        """Return the newest comment marked `key`, or None. Quoting the mark doesn't count."""
         listed = map(_parse_comment, self.client.items(f"{self._list_path(thread)}?per_page=100"))
         marked = (found for found in listed if found.body.startswith(_marker(key).strip()))
         return max(marked, default=None)
@@ -56,7 +56,7 @@ class Forge(ABC):
             raise ForgeError(f"the comment is longer than {self.name}'s limit of {self.limit:,}")
         attempts = itertools.count(1)
         while True:
-            # After a POST with no answer, only the list can tell whether it arrived.
+            # After a POST with no response, only the list can tell whether it arrived.
             existing = self.find(thread, key)
             if updated := existing and self._update(thread, existing, _marker(key) + text):
                 return updated
@@ -67,7 +67,7 @@ class Forge(ABC):
                 self.client.back_off(next(attempts), error)
 
     def _update(self, thread: Thread, existing: Comment, body: str) -> Comment | None:
-        """None if the comment is gone, or is someone else's."""
+        """Return the updated comment, or None if it is gone or is someone else's."""
         if existing.body.strip() == body.strip():
             return existing
         path = self._comment_path(thread, existing.id)

@@ -1,4 +1,4 @@
-"""Which service and project a repository belongs to, and the token for it."""
+"""Finds the service and the project that a repository belongs to, and a token for them."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ class Remote(NamedTuple):
 
 
 def find_forge(repository: Repository, platform: str = "", project: str = "") -> Forge:
-    """Raises ForgeError, saying what is missing, if nothing can be posted.
+    """Return the repository's forge. Raise ForgeError, saying what is missing, if there is none.
 
-    `platform` and `project` ("owner/name") go before what CI and the `origin` remote say.
+    `platform` and `project` ("owner/name") override what CI and the `origin` remote say.
     """
     remote = parse_remote(repository.git.ask("remote", "get-url", "origin") or "")
     on_gitlab = _first_variable("GITLAB_CI") or "gitlab" in remote.host
@@ -66,11 +66,8 @@ def _github(repository: Repository, remote: Remote, project: str) -> Forge:
     )
     advice = f"set {'GITHUB_TOKEN' if 'GITHUB_TOKEN' in names else names[0]} or run `gh auth login`"
     token = _require_token(token, advice)
-    return GitHub(
-        api_url,
-        _require_project(project or _first_variable("GITHUB_REPOSITORY") or remote.project),
-        token,
-    )
+    project = project or _first_variable("GITHUB_REPOSITORY") or remote.project
+    return GitHub(api_url, _require_project(project), token)
 
 
 def _gitlab(repository: Repository, remote: Remote, project: str) -> Forge:
@@ -88,6 +85,7 @@ def _gitlab(repository: Repository, remote: Remote, project: str) -> Forge:
 
 
 def _first_variable(*names: str) -> str:
+    """Return the first value that is not blank among these environment variables, or ""."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
 
 
@@ -103,8 +101,10 @@ def _host_of(api_url: str) -> str:
 
 
 def _require_token(token: str, advice: str) -> str:
+    if not token:
+        raise ForgeError(f"there is no token; {advice}")
     if not re.fullmatch(r"[!-~]+", token):
-        raise ForgeError(f"{'the token is malformed' if token else 'there is no token'}; {advice}")
+        raise ForgeError(f"the token is malformed; {advice}")
     return token
 
 

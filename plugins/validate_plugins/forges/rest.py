@@ -1,23 +1,20 @@
-"""JSON over HTTP, with the paging, waiting and retrying that both services ask for."""
+"""A JSON API client, with the paging, waiting and retrying that both services ask for."""
 
 from __future__ import annotations
 
-import contextlib
 import email.utils
-import http.client
 import json
 import re
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable, Iterator, Mapping
-from email.message import Message
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urljoin, urlsplit
+
+from validate_core.api import http
 
 _MAX_ATTEMPTS = 4
 _TIMEOUT_S = 20
-#: All the waiting of one client. Past it, the caller would rather hear that it didn't work.
+#: The total that one client waits between attempts, before it gives up.
 _MAX_TOTAL_WAIT_S = 90
 _DEFAULT_RATE_LIMIT_WAIT_S = 60
 _MAX_PAGES = 200
@@ -38,19 +35,6 @@ class UnknownOutcome(ForgeError):
     """The service failed or the connection broke: the request may have been carried out."""
 
 
-class Answer(NamedTuple):
-    status: int
-    headers: Message
-    data: Any
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """urllib would hand the token to any host, and turn a POST into a GET."""
-
-    def redirect_request(self, *arguments: Any, **named: Any) -> None:
-        return None
-
-
 class RestClient:
     def __init__(
         self, api_url: str, headers: Mapping[str, str], sleep: Callable[[float], None] = time.sleep
@@ -59,22 +43,20 @@ class RestClient:
         self._headers = {"User-Agent": "validate-runner", **headers}
         self._sleep = sleep
         self._waited = 0.0
-        is_local = urlsplit(api_url).hostname in ("localhost", "127.0.0.1", "::1")
-        proxies = urllib.request.ProxyHandler({} if is_local else None)
-        self._opener = urllib.request.build_opener(_NoRedirects, proxies)
 
     def request(self, method: str, path: str, data: Any = None) -> Any:
-        """The answer's JSON. A POST that got no answer is not repeated: see `NoAnswer`."""
-        return self._send_with_retries(method, self._api_url + path, data).data
+        """Return the response's JSON. A POST whose outcome is unknown is not repeated."""
+        return self._send_with_retries(method, self._api_url + path, data).json()
 
     def items(self, path: str) -> Iterator[Any]:
-        """The entries of a list, through all its pages."""
+        """Yield the entries of a list, through all its pages."""
         url = self._api_url + path
         for _ in range(_MAX_PAGES):
             response = self._send_with_retries("GET", url, None)
-            if not isinstance(response.data, list):
+            entries = response.json()
+            if not isinstance(entries, list):
                 raise ForgeError(f"{urlsplit(url).netloc} did not answer with a list")
-            yield from response.data
+            yield from entries
             if link := _NEXT_LINK.search(response.headers.get("Link", "")):
                 url = self._require_same_host(urljoin(url, link[1]))
             elif (page := response.headers.get("X-Next-Page", "")).isdigit():
@@ -93,7 +75,9 @@ class RestClient:
         self._waited += seconds
         self._sleep(seconds)
 
-    def _send_with_retries(self, method: str, url: str, data: Any, attempt: int = 1) -> Answer:
+    def _send_with_retries(
+        self, method: str, url: str, data: Any, attempt: int = 1
+    ) -> http.Response:
         try:
             response = self._send_with_redirects(method, url, data)
         except UnknownOutcome as error:
@@ -111,7 +95,7 @@ class RestClient:
             self._wait(attempt, seconds, limited)
         return self._send_with_retries(method, url, data, attempt + 1)
 
-    def _send_with_redirects(self, method: str, url: str, data: Any) -> Answer:
+    def _send_with_redirects(self, method: str, url: str, data: Any) -> http.Response:
         for _ in range(_MAX_REDIRECTS):
             response = self._send(method, url, data)
             if response.status >= 500:
@@ -121,25 +105,20 @@ class RestClient:
             url = self._require_same_host(urljoin(url, response.headers["Location"]))
         raise ForgeError(f"{urlsplit(url).netloc} keeps redirecting")
 
-    def _send(self, method: str, url: str, data: Any) -> Answer:
+    def _send(self, method: str, url: str, data: Any) -> http.Response:
         body = None if data is None else json.dumps(data).encode()
         headers = self._headers | ({"Content-Type": "application/json"} if body else {})
-        request = urllib.request.Request(url, body, headers, method=method)
         try:
-            try:
-                response = self._opener.open(request, timeout=_TIMEOUT_S)
-            except urllib.error.HTTPError as refusal:
-                response = refusal
-            with response:
-                content = response.read(_MAX_RESPONSE_BYTES)
-        except (OSError, http.client.HTTPException) as error:
-            reason = getattr(error, "reason", error)
-            raise UnknownOutcome(f"no answer from {urlsplit(url).netloc}: {reason}") from None
-        parsed = None
-        # Safe: no caller takes None for a list, a comment or a permission.
-        with contextlib.suppress(ValueError, RecursionError):
-            parsed = json.loads(content)
-        return Answer(response.status, response.headers, parsed)
+            return http.request(
+                method,
+                url,
+                timeout=_TIMEOUT_S,
+                limit=_MAX_RESPONSE_BYTES,
+                headers=headers,
+                body=body,
+            )
+        except http.NoResponse as error:
+            raise UnknownOutcome(f"no answer from {urlsplit(url).netloc}: {error}") from None
 
     def _require_same_host(self, url: str) -> str:
         if urlsplit(url)[:2] != urlsplit(self._api_url)[:2]:
@@ -147,14 +126,16 @@ class RestClient:
         return url
 
 
-def _describe(url: str, response: Answer) -> str:
-    data = response.data if isinstance(response.data, dict) else {}
+def _describe(url: str, response: http.Response) -> str:
+    data = response.json()
+    if not isinstance(data, dict):
+        data = {}
     message = str(data.get("message") or data.get("error") or "")[:200]
     return f"{urlsplit(url).netloc} answered {response.status} {message}".strip()
 
 
-def _rate_limit_wait(response: Answer) -> float | None:
-    """The seconds that a rate limit asks for; None if the refusal is no rate limit."""
+def _rate_limit_wait(response: http.Response) -> float | None:
+    """Return the seconds that a rate limit asks for, or None if the refusal is no rate limit."""
     if response.status not in (403, 429):
         return None
     headers = response.headers
@@ -166,5 +147,5 @@ def _rate_limit_wait(response: Answer) -> float | None:
         reset = headers.get(f"{prefix}-Reset", "")
         if headers.get(f"{prefix}-Remaining") == "0" and reset.isdigit():
             return max(int(reset) - time.time(), 1)
-    is_limit = response.status == 429 or "rate limit" in str(response.data).lower()
+    is_limit = response.status == 429 or "rate limit" in str(response.json()).lower()
     return _DEFAULT_RATE_LIMIT_WAIT_S if is_limit else None

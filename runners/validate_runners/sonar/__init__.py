@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from validate_core.api import Runner, hookimpl
+from validate_core.api import Runner, hookimpl, lazy_imports
+
+with lazy_imports():
+    from validate_runners.sonar import runner
 
 
 @hookimpl
 def validate_runners() -> list[Runner]:
-    from validate_runners.sonar.runner import SonarRunner
-
-    return [SonarRunner()]
+    return [runner.SonarRunner()]

@@ -1,4 +1,4 @@
-"""Running the scanner, and waiting for the server to process that upload."""
+"""Runs the scanner, and waits for the server to process its upload."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 from validate_core.api import CheckError, Evidence, Job, ProcessResult
 from validate_runners.sonar import gate, settings
 from validate_runners.sonar.client import SonarClient
-from validate_runners.sonar.runner import INSTALL, PROGRAMS
+from validate_runners.sonar.scanner import INSTALL, PROGRAMS
 
 _TASK_FILE = "report-task.txt"
 # Ours, then where the scanners for the command line, Maven, Gradle and .NET leave it.
@@ -72,7 +72,10 @@ def _scan(job: Job, host: str, token: str) -> ProcessResult:
 
 
 def _no_upload_error(client: SonarClient, result: ProcessResult) -> CheckError:
-    """The scanner fails alike whether the project or the server is at fault, so ask the server."""
+    """Return the error for a scan that uploaded nothing.
+
+    The scanner fails alike whether the project or the server is at fault, so this asks the server.
+    """
     message = f"the scanner uploaded no analysis (exit {result.exit})\n{result.tail()}"
     if result.exit in (0, 126, 127):
         return CheckError(message)
@@ -88,12 +91,12 @@ def _no_upload_error(client: SonarClient, result: ProcessResult) -> CheckError:
 
 
 def _await_task(job: Job, client: SonarClient, task_file: Mapping[str, str]) -> dict[str, Any]:
-    """By its id at our host: the addresses in the receipt are not used."""
+    """Return the finished task. Our own host is asked, not the address in the task file."""
     task_id, pause = task_file["ceTaskId"], 0.25
-    while (task := client.get("api/ce/task", id=task_id)["task"])["status"] in (
-        "PENDING",
-        "IN_PROGRESS",
-    ):
+    while True:
+        task = client.get("api/ce/task", id=task_id)["task"]
+        if task["status"] not in ("PENDING", "IN_PROGRESS"):
+            break
         if job.seconds_left <= pause:
             cause = f"{client.host} had not processed the analysis after {job.check.timeout:g} s"
             raise CheckError(cause, cause="service")

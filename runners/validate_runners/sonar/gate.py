@@ -23,7 +23,8 @@ _Json = Mapping[str, Any]
 
 
 def read(job: Job, client: SonarClient, task: _Json) -> Evidence:
-    # By the analysis: the project's key would give whichever was processed last.
+    """Return the evidence for the analysis that `task` made."""
+    # Asked by the analysis's id. The project's key would give whichever was processed last.
     data = client.get("api/qualitygates/project_status", analysisId=task["analysisId"])
     gate = data["projectStatus"]
     if gate["status"] not in ("OK", "ERROR", "WARN"):
@@ -57,7 +58,10 @@ def read(job: Job, client: SonarClient, task: _Json) -> Evidence:
 
 
 def _block_on_doubts(details: Evidence) -> Evidence:
-    """With no word from the gate, the changed lines must be known to have no issue."""
+    """Turn issues on changed lines, or the lack of a list of issues, into faults.
+
+    A gate that evaluated no condition proves nothing about those lines.
+    """
     is_listed = "sonar_issues" in details.measures
     doubts = [note for note in details.notes if note.place or not is_listed]
     faults = (replace(f, message=f"{f.message}\n{_NOT_JUDGED}", kind="unchecked") for f in doubts)
@@ -74,8 +78,8 @@ def _details(
     *,
     has_failed: bool,
 ) -> Evidence:
-    """A token that may only analyse gets the gate and no more, which is answer enough."""
-    by_issues = any(not any(w in c["metricKey"] for w in _NOT_ABOUT_ISSUES) for c in failed)
+    """Return the measures and issues. If the token may not read them, return a note."""
+    by_issues = any(_is_about_issues(condition["metricKey"]) for condition in failed)
     questions: dict[str, Callable[[], Evidence]] = {
         "measures": lambda: _measures(client, task, branch_query),
         "issues": lambda: issues.read(
@@ -98,15 +102,19 @@ def _details(
     return found
 
 
+def _is_about_issues(metric: str) -> bool:
+    return not any(word in metric for word in _NOT_ABOUT_ISSUES)
+
+
 def _measures(client: SonarClient, task: _Json, branch_query: _Json) -> Evidence:
-    """A metric with no data is left out by the server, and stays unmeasured."""
+    """Return the project's measures. The server leaves out a metric with no data."""
     query = {"component": task["componentKey"], "metricKeys": _METRICS, **branch_query}
     rows = client.get("api/measures/component", **query)["component"].get("measures") or ()
     return Evidence(measures=dict(_numeric_measures((row["metric"], _value(row)) for row in rows)))
 
 
 def _value(row: _Json) -> object:
-    """That of new code is under `period` on a server, and under `periods` in the cloud."""
+    """Return a measure's value. For new code it is under `period`, or `periods` in the cloud."""
     period: _Json = row.get("period") or next(iter(row.get("periods") or ()), {})
     return row.get("value", period.get("value"))
 

@@ -23,9 +23,10 @@ def read(
     block: bool,
     widen: bool,
 ) -> Evidence:
-    """Those on the lines that the change wrote: faults if `block`, else notes.
+    """Return the issues on changed lines: as faults if `block`, else as notes.
 
-    With `widen`, issues failed the gate. If none is on such a line, Sonar's new code is cited.
+    `widen` says that issues failed the gate. If none is on a changed line, those in Sonar's new
+    code are cited.
     """
     key = task["componentKey"]
     # Servers from 10.2 on know the first name, and the cloud the second.

@@ -17,13 +17,14 @@ from validate_core.api import (
     check_id_for,
     folder_of,
     is_within,
+    lazy_imports,
     looks_like_test,
 )
+from validate_runners.sonar.scanner import INSTALL, PROGRAMS, PROPERTIES, TOOL
 
-TOOL = "sonar-scanner"
-PROGRAMS = (TOOL, "node_modules/.bin/sonar", "sonar")
-INSTALL = "npm install --global @sonar/scan"
-PROPERTIES = "sonar-project.properties"
+with lazy_imports():
+    from validate_runners.sonar import analysis
+
 _PROVIDES = ("sonar_gate",)
 
 
@@ -33,7 +34,7 @@ class SonarRunner(Runner):
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
-        """A file below another describes a module of that project."""
+        """Yield a check for each settings file, but for modules of a project above them."""
         files = {folder_of(p): p for p in context.tree.named(PROPERTIES) if not looks_like_test(p)}
         declared = [check.cwd for check in context.config.checks if check.runner == self.name]
         for folder, path in files.items():
@@ -54,8 +55,6 @@ class SonarRunner(Runner):
         return replace(check, tool=TOOL, provides=_PROVIDES)
 
     def run(self, job: Job) -> Evidence:
-        from validate_runners.sonar import analysis
-
         return analysis.run(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:

@@ -1,4 +1,4 @@
-"""Which server is the project's. The token goes there and nowhere else."""
+"""Finds the project's Sonar server. The token is sent there and nowhere else."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from validate_core.api import CheckError, Job, Tree, join_path
-from validate_runners.sonar.runner import PROPERTIES
+from validate_runners.sonar.scanner import PROPERTIES
 
 _HOST = "sonar.host.url"
 _CLOUD = {"": "https://sonarcloud.io", "us": "https://sonarqube.us"}
-# These lead the scanner, and its token, past the host.
+# These would send the scanner, and its token, somewhere other than the host.
 _REROUTING_KEY = re.compile(
     r"sonar\.scanner\.(proxy\w+|apiBaseUrl|sonarcloudUrl|javaOpts|javaExePath)"
 )
@@ -19,7 +19,7 @@ _PROPERTY = re.compile(r"\s*([^\s=:#!][^\s=:]*)\s*[=:]?\s*(.*)")
 
 
 def parse_properties(text: str) -> dict[str, str]:
-    """Java's format: `=`, `:` or a space after the key, and a backslash to escape or go on."""
+    """Return the keys and values of a Java `.properties` file, with its escapes undone."""
     text = re.sub(r"(?m)^\s*[#!].*", "", text.replace("\r\n", "\n"))
     lines = re.sub(r"(?<!\\)((?:\\\\)*)\\\n[ \t]*", r"\1", text).split("\n")
     found = filter(None, map(_PROPERTY.match, lines))
@@ -27,7 +27,7 @@ def parse_properties(text: str) -> dict[str, str]:
 
 
 def host(job: Job) -> str:
-    """$SONAR_HOST_URL, else the project's setting, which a change can't point elsewhere."""
+    """Return $SONAR_HOST_URL, else the project's setting, which a change can't point elsewhere."""
     path = join_path(job.check.cwd, PROPERTIES)
     now = parse_properties(job.settings.tree.read_source(path))
     before = _all_properties(job.settings.change.base_tree)
@@ -43,7 +43,7 @@ def host(job: Job) -> str:
         raise CheckError(f"no Sonar server is named: set SONAR_HOST_URL, or {_HOST} in {path}")
     named = _require_url(named, f"{path}: {_HOST}")
     trusted = {_named_host(old, job.env) for old in before} - {""}
-    is_first = not trusted and (is_loopback(named) or named in _CLOUD.values())
+    is_first = not trusted and (_is_loopback(named) or named in _CLOUD.values())
     if named not in trusted and not is_first:
         raise CheckError(
             f"{path}: this change names the server {named}. Set SONAR_HOST_URL to it if it is yours"
@@ -51,7 +51,7 @@ def host(job: Job) -> str:
     return named
 
 
-def is_loopback(url: str) -> bool:
+def _is_loopback(url: str) -> bool:
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
