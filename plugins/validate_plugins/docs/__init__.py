@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from validate_core.api import Evidence, Job, Runner, hookimpl
+from validate_core.api import Evidence, Job, Runner, hookimpl, lazy_imports
 
-if TYPE_CHECKING:
+with lazy_imports():
     import click
+
+    from validate_plugins.docs import command, inspection
 
 
 class DocsRunner(Runner):
     name = "docs"
 
     def run(self, job: Job) -> Evidence:
-        from validate_plugins.docs.inspection import run_check
-
-        return run_check(job)
+        return inspection.run_check(job)
 
 
 @hookimpl
@@ -27,6 +26,4 @@ def validate_runners() -> Iterable[Runner]:
 
 @hookimpl
 def validate_commands() -> Iterable[click.Command]:
-    from validate_plugins.docs.command import docs
-
-    return [docs]
+    return [command.docs]

@@ -1,4 +1,4 @@
-"""`validate docs`"""
+"""The command `validate docs`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,20 @@ from pathlib import Path
 
 import click
 
-from validate_core.api import Diagnostic, Finding, Repository, fingerprint, mask, print_json, say
+from validate_core.api import (
+    Diagnostic,
+    Finding,
+    Repository,
+    fingerprint,
+    lazy_imports,
+    mask,
+    print_json,
+    say,
+)
+
+with lazy_imports():
+    from validate_core.api import programs
+    from validate_plugins.docs import inspection, project
 
 _MAX_NOTES_SHOWN = 10
 
@@ -18,13 +31,9 @@ _MAX_NOTES_SHOWN = 10
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")
 def docs(paths: tuple[Path, ...], as_json: bool) -> int:
     """Find what the docs say that is no longer so. Runs none of the project's code."""
-    from validate_plugins.docs.inspection import inspect
-    from validate_plugins.docs.project import ProjectFiles
-
     repository = Repository.containing(Path.cwd())
-    pages, found = inspect(
-        ProjectFiles.of(repository), [repository.display(path) for path in paths]
-    )
+    within = [repository.display(path) for path in paths]
+    pages, found = inspection.inspect(project.ProjectFiles.of(repository), within)
     every = list(_as_findings(found))
     findings = [finding for finding in every if finding.blocks]
     notes = [finding for finding in every if not finding.blocks]
@@ -34,8 +43,8 @@ def docs(paths: tuple[Path, ...], as_json: bool) -> int:
         for finding in (*findings, *notes[:_MAX_NOTES_SHOWN]):
             label = finding.rule if finding.blocks else "note"
             say(f"{finding.location}: {label}: {finding.citation}")
-        more = " (--json lists all)" * (len(notes) > _MAX_NOTES_SHOWN)
-        counted = f"{pages} page{'s' * (pages != 1)}"
+        more = " (--json lists all)" if len(notes) > _MAX_NOTES_SHOWN else ""
+        counted = programs.plural(pages, "page")
         say(f"{counted}: {len(findings)} to fix, {len(notes)} to note{more}")
     return 1 if findings else 0
 

@@ -1,4 +1,4 @@
-"""Code examples that don't parse. An excerpt, or one with gaps, is not held to the grammar."""
+"""Finds code examples that don't parse. Excerpts and examples with gaps are left alone."""
 
 from __future__ import annotations
 
@@ -10,8 +10,13 @@ import tomllib
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 
-from validate_core.api import Diagnostic
+from validate_core.api import Diagnostic, lazy_imports
 from validate_plugins.docs.pages import Page
+
+with lazy_imports():
+    import yaml
+
+    from validate_core.api import syntax
 
 #: The line within the example, and the cause.
 _ParseError = tuple[int, str]
@@ -65,12 +70,13 @@ def _check_python(code: str) -> _ParseError | None:
     # A signature, a decorator, or an excerpt of a call or a dict; a body may be only a comment.
     bodied = re.sub(r"(:\n\s+)#.*", r"\1pass", code).rstrip()
     templates = ["%s", "%s pass", "%s\ndef f(): pass", "f(%s\n)", "{%s\n}", "def %s: pass"]
-    templates += ["%s: pass"] * ("\n " not in bodied or bodied.endswith(")") or "->" in bodied)
+    if "\n " not in bodied or bodied.endswith(")") or "->" in bodied:
+        templates.append("%s: pass")
     templates += ["if a: pass\n%s", "try: pass\n%s"]
     if any(_python_error(template % bodied) is None for template in templates):
         return None
     is_new = _NEW_PYTHON.search("".join(code.split("\n")[error[0] - 1 : error[0]]))
-    return None if is_new and _grammar_error("python", code) is None else error
+    return None if is_new and _grammar_error(".py", code) is None else error
 
 
 def _python_error(code: str) -> _ParseError | None:
@@ -101,8 +107,6 @@ def _check_json(code: str) -> _ParseError | None:
 
 
 def _check_yaml(code: str) -> _ParseError | None:
-    import yaml
-
     try:
         for _ in yaml.parse(code, yaml.SafeLoader):
             pass
@@ -128,42 +132,28 @@ def _check_toml(code: str) -> _ParseError | None:
 
 
 def _check_script(code: str) -> _ParseError | None:
-    """JavaScript and TypeScript are labelled as each other too often to tell them apart."""
-    error = _grammar_error("typescript", code)
-    templates = (*_SCRIPT_TEMPLATES, *_TYPE_TEMPLATES)
-    grammars = ("typescript", "tsx", "javascript")
-    if error and all(
-        _grammar_error(name, s % code.rstrip()) for name in grammars for s in templates
-    ):
-        # Only brackets that don't pair are surely a mistake, and no notation for a signature.
-        bare = re.sub(r"""//.*|/\*[\s\S]*?\*/|'.*?'|".*?"|`[^`]*`""", "", code)
-        is_unpaired = any(
-            bare.count(left) != bare.count(right) for left, right in ("()", "[]", "{}")
-        )
-        return (
-            error
-            if is_unpaired or re.search(r"^(const|let|function|import) ", code, re.M)
-            else None
-        )
-    return None
-
-
-def _grammar_error(grammar: str, code: str) -> _ParseError | None:
-    import importlib
-
-    from tree_sitter import Language, Parser
-
-    is_typed = grammar in ("typescript", "tsx")
-    module = importlib.import_module(f"tree_sitter_{'typescript' if is_typed else grammar}")
-    language = getattr(module, f"language_{grammar}" if is_typed else "language")()
-    source = code.encode()
-    node = Parser(Language(language)).parse(source).root_node
-    if not node.has_error:
+    """Check JavaScript or TypeScript, which are too often labelled as each other to tell apart."""
+    error = _grammar_error(".ts", code)
+    if error is None:
         return None
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
+    for suffix in (".ts", ".tsx", ".js"):
+        for template in (*_SCRIPT_TEMPLATES, *_TYPE_TEMPLATES):
+            if _grammar_error(suffix, template % code.rstrip()) is None:
+                return None
+    # The rest may be a notation for signatures, unless brackets don't pair or it has statements.
+    bare = re.sub(r"""//.*|/\*[\s\S]*?\*/|'.*?'|".*?"|`[^`]*`""", "", code)
+    is_unpaired = any(bare.count(left) != bare.count(right) for left, right in ("()", "[]", "{}"))
+    has_statement = re.search(r"^(const|let|function|import) ", code, re.MULTILINE)
+    return error if is_unpaired or has_statement else None
+
+
+def _grammar_error(suffix: str, code: str) -> _ParseError | None:
+    root = syntax.parse_raw(code.encode(), suffix)
+    node = syntax.first_error(root) if root else None
+    if node is None:
+        return None
     cause = f"`{node.type}` is missing" if node.is_missing else "invalid syntax"
-    return source.count(b"\n", 0, node.start_byte) + 1, cause
+    return syntax.line_of(node), cause
 
 
 _CHECKERS: dict[str, Callable[[str], _ParseError | None]] = {

@@ -1,4 +1,4 @@
-"""Every rule over every page."""
+"""Applies every rule to every page."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from validate_core.api import Diagnostic, Evidence, InputError, Job, Repository, is_within
+from validate_core.api import Diagnostic, Evidence, InputError, Job, Repository, is_within, programs
 from validate_plugins.docs import examples, links, modules, paths, symbols, versions
 from validate_plugins.docs.pages import PageCache, is_page
 from validate_plugins.docs.project import ProjectFiles, is_vendored_or_test
 
 
 def inspect(project: ProjectFiles, within: Sequence[str] = ()) -> tuple[int, list[Diagnostic]]:
-    """How many pages were read, and what is stale in them."""
+    """Return the number of pages that were read, and what is stale in them."""
     places = within or ["."]
     names = [
         path
@@ -55,9 +55,11 @@ def inspect(project: ProjectFiles, within: Sequence[str] = ()) -> tuple[int, lis
 
 
 def run_check(job: Job) -> Evidence:
-    """As with any static check, the host blocks on the findings that the change brought."""
+    """Run the `docs` check. As with any static check, only what the change brought will block."""
     folder = job.check.cwd
-    job.command = job.reproduce = "validate docs" + f" {shlex.quote(folder)}" * (folder != ".")
+    job.command = job.reproduce = (
+        "validate docs" if folder == "." else f"validate docs {shlex.quote(folder)}"
+    )
     project = ProjectFiles.of(
         Repository.containing(job.settings.root), job.settings.change.base or "HEAD"
     )
@@ -65,4 +67,4 @@ def run_check(job: Job) -> Evidence:
     for diagnostic in found:
         job.log(re.sub(r"\s+", " ", f"{diagnostic.place}: {diagnostic.rule}: {diagnostic.message}"))
     blocking = tuple(diagnostic for diagnostic in found if diagnostic.severity != "note")
-    return Evidence(diagnostics=blocking, examined=f"{pages} page{'s' * (pages != 1)}")
+    return Evidence(diagnostics=blocking, examined=programs.plural(pages, "page"))

@@ -1,4 +1,4 @@
-"""Links to files and headings of the repository. Nothing is fetched."""
+"""Finds broken links to the repository's files and headings. Nothing is fetched."""
 
 from __future__ import annotations
 
@@ -48,9 +48,8 @@ def broken(
             if not project.has(path):
                 if not site.may_serve(name, path, page):
                     message = f"the link to `{link.target}` leads nowhere: there is no {path}"
-                    missing.append(
-                        (path, page.diagnostic("broken-link", link.line, link.target, message))
-                    )
+                    diagnostic = page.diagnostic("broken-link", link.line, link.target, message)
+                    missing.append((path, diagnostic))
             elif is_page(path) and not _has_anchor(page_cache, path, anchor):
                 message = f"the link to `{link.target}` leads nowhere: {path} has no such heading"
                 yield page.diagnostic("broken-link", link.line, link.target, message)
@@ -65,7 +64,7 @@ def _resolve(name: str, page: Page) -> str:
 
 
 class _PublishedSite:
-    """What a forge or a site's generator makes of a link that names no file."""
+    """Tells whether a forge or a site generator would serve a link that names no file."""
 
     def __init__(self, project: ProjectFiles) -> None:
         self._project = project
@@ -116,7 +115,7 @@ def _has_anchor(page_cache: PageCache, path: str, anchor: str) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _anchors_of(page: Page) -> frozenset[str] | None:
-    """None if they can't all be known."""
+    """Return the page's anchors, normalized, or None if they can't all be known."""
     if _UNSEEN_HEADINGS.search(re.sub(r"<h1\b", "", page.text)):
         return None
     titles = [section.title for section in page.sections]
@@ -129,5 +128,5 @@ def _anchors_of(page: Page) -> frozenset[str] | None:
 
 
 def _normalize(text: str) -> str:
-    """Renderers differ in what they make of punctuation, so only letters and digits count."""
+    """Return only the letters and digits, since renderers differ on punctuation."""
     return re.sub(r"[\W_]", "", text.casefold())

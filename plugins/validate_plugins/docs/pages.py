@@ -1,4 +1,4 @@
-"""A page of the docs, as the passages, code spans and examples that can go stale."""
+"""Splits a page of the docs into the passages, code spans and examples that can go stale."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ class CodeSpan(NamedTuple):
 
     @property
     def is_hedged(self) -> bool:
-        """It may be only an example, or something that the reader is to make."""
+        """Whether it may be only an example, or something that the reader is to create."""
         return bool(_NOT_A_CLAIM.search(f"{self.lead_in}\n{self.sentence}"))
 
 
@@ -97,11 +97,13 @@ class Page:
         return Diagnostic(rule, message, Location(self.path, line), content=subject)
 
     def line_of(self, text: str, first: int, last: int) -> int:
+        """Return the first line from `first` to `last` that holds `text`, else `first`."""
         numbers = range(first, min(last, len(self.lines)) + 1)
         return next((number for number in numbers if text in self.lines[number - 1]), first)
 
     @functools.cached_property
     def passages(self) -> Sequence[Passage]:
+        """The passages about the present, in order. Sections such as "History" are left out."""
         found: list[Passage] = []
         past_until = 0
         for section in self.sections:
@@ -114,20 +116,18 @@ class Page:
             starts = [paragraph.line for paragraph in paragraphs]
             for bullet in section.bullets:
                 before = bisect.bisect(starts, bullet.line)
-                lead_in = paragraphs[before - 1].text if before else ""
-                found += _bullet_passages(
-                    [bullet], f"{title}\n{lead_in if lead_in.endswith(':') else ''}"
-                )
+                above = paragraphs[before - 1].text if before else ""
+                introduction = above if above.endswith(":") else ""
+                found += _bullet_passages([bullet], f"{title}\n{introduction}")
             for table in section.rendered_tables:
                 lead_in = "\n".join((title, *table.headers))
-                found += [
-                    Passage(" | ".join(r.cells), r.line, r.line, lead_in) for r in table.all_rows
-                ]
+                for row in table.all_rows:
+                    found.append(Passage(" | ".join(row.cells), row.line, row.line, lead_in))
         return sorted(found, key=lambda passage: passage.line)
 
     @functools.cached_property
     def links(self) -> Sequence[PageLink]:
-        """A link by reference stands where it is defined, since that is the line to mend."""
+        """The page's links. One by reference gets its definition's line, where it is fixed."""
         shown = list(self.lines)
         for fence, _ in self.examples:
             shown[fence.line - 1 : fence.end_line] = [""] * (fence.end_line - fence.line + 1)
@@ -162,13 +162,13 @@ class Page:
 
     @functools.cached_property
     def example_text(self) -> str:
-        """All its examples, with their opening lines, which may name a file."""
+        """The text of all examples, with their opening lines, which may name a file."""
         fences = (example.fence for example in self.examples)
         return "\n".join(f"{self.lines[fence.line - 1]}\n{fence.content}" for fence in fences)
 
     @property
     def ignored_lines(self) -> Iterator[int]:
-        """The lines that a comment exempts: its own, or the block below one that stands alone."""
+        """The lines that an ignore comment exempts: its own, and if it is alone the next block."""
         fences = {example.fence.line: example.fence.end_line for example in self.examples}
         for number, line in enumerate(self.lines, 1):
             comment = _IGNORE_COMMENT.search(line)
@@ -202,7 +202,7 @@ def _bullet_passages(bullets: Iterable[Bullet], lead_in: str) -> Iterator[Passag
 
 
 class PageCache:
-    """Reads each page once."""
+    """Reads and parses each page once."""
 
     def __init__(self, project: ProjectFiles) -> None:
         self._tree = project.tree

@@ -1,4 +1,7 @@
-"""Paths in code spans and shell examples. Most that name no file are not ours to have."""
+"""Finds stale paths in code spans and shell examples.
+
+Most paths that name no file are about the reader's project, so each rule asks for more evidence.
+"""
 
 from __future__ import annotations
 
@@ -49,13 +52,13 @@ def missing(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagnostic
 
 
 def _mentions(page: Page) -> Iterator[tuple[str, CodeSpan]]:
-    commands = [
-        CodeSpan(text.strip(), number, "", example.lead_in)
-        for example in page.examples
-        if example.fence.language in _SHELLS
-        for number, text in enumerate(example.fence.content.split("\n"), example.fence.line + 1)
-    ]
-    for span in (*page.spans, *commands):
+    """Yield each path that the page names, with its code span or line of an example."""
+    spans = list(page.spans)
+    for fence, lead_in in page.examples:
+        if fence.language in _SHELLS:
+            for number, text in enumerate(fence.content.split("\n"), fence.line + 1):
+                spans.append(CodeSpan(text.strip(), number, "", lead_in))
+    for span in spans:
         run = _RUNS_A_FILE.match(span.code)
         path = _PATH.fullmatch(run[1] if run else span.code)
         if path and ("/" in path[1] or _FILE.search(path[1])):
@@ -67,6 +70,7 @@ def _absent_mentions(page: Page, project: ProjectFiles) -> Iterator[tuple[str, C
 
 
 def _candidates(name: str, page: Page) -> tuple[str, str]:
+    """Return the path read from the root, and read from the page's folder."""
     return join_path(".", name), join_path(folder_of(page.path), name)
 
 
@@ -75,7 +79,7 @@ def _exists(name: str, page: Page, project: ProjectFiles) -> bool:
 
 
 def _former_path(name: str, page: Page, project: ProjectFiles, is_doubtful: bool) -> str | None:
-    """The path that `name` stood for, unless the page may well mean the reader's file."""
+    """Return the deleted path that `name` stood for, unless it may be the reader's file."""
     is_bare = "/" not in name.rstrip("/")
     is_common = bool(_CONVENTIONAL.search(name) or _PLACEHOLDER.search(name) or name[-1] == "/")
     if is_common and is_doubtful and (is_bare or name.startswith(("src/", "tests/", "."))):
@@ -90,7 +94,7 @@ def _former_path(name: str, page: Page, project: ProjectFiles, is_doubtful: bool
 
 
 def _belongs_here(name: str, page: Page, project: ProjectFiles) -> bool:
-    """A file that never existed must begin in a folder of ours, and be known to no code."""
+    """Return whether a path that never existed is in our folders, and named by no code."""
     if "/" not in name or not _FILE.search(name) or _PLACEHOLDER.search(name) or name[0] == ".":
         return False
     top = name.partition("/")[0]
@@ -101,7 +105,7 @@ def _belongs_here(name: str, page: Page, project: ProjectFiles) -> bool:
 
 
 def _is_about_this_project(page: Page, project: ProjectFiles, absent: set[str]) -> bool:
-    """A page that names many files in folders that we never had is about another project."""
+    """Return False for a page that names many files in folders that we never had."""
     nested = {name for name, _ in _mentions(page) if "/" in name and _FILE.search(name)}
     tops = {name: _candidates(name.partition("/")[0], page) for name in nested & absent}
     elsewhere = [name for name, top in tops.items() if project.folders.isdisjoint(top)]

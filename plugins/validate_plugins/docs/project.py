@@ -1,4 +1,4 @@
-"""What the docs are held against: the files as they are, and as they once were."""
+"""The files that the docs are checked against: as they are now, and in the git history."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _OLDER_COMMITS = 20
 
 
 def is_vendored_or_test(path: str) -> bool:
-    """Someone else's files, or a test's."""
+    """Return whether the path is in a folder of third-party code, tests or fixtures."""
     return bool(_VENDORED_OR_TEST.search(path))
 
 
@@ -46,19 +46,22 @@ class ProjectFiles:
         return (self.root / path).is_symlink()
 
     def has(self, path: str) -> bool:
-        """In this very letter case, even on a disk that doesn't mind. A submodule has anything."""
+        """Return whether the file or folder exists, in exactly this letter case.
+
+        Any path inside a submodule or behind a symbolic link is taken to exist.
+        """
         if path in self.tree or path in self.folders:
             return True
         return any(path.startswith(f"{opaque}/") for opaque in self._links_and_submodules)
 
     def has_ending(self, tail: str) -> bool:
-        """Whether a file's or a folder's path ends so."""
+        """Return whether the path of any file or folder ends with `tail`."""
         return bool(self.tree.ending_in(tail)) or any(
             folder.endswith(f"/{tail}") for folder in self.folders
         )
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Those that git would ignore, as files or as folders: they are outputs."""
+        """Return the paths that git would ignore, as files or as folders. They are outputs."""
         inside = [p for p in paths if not p.startswith(("../", "/")) and p != ".."]
         asked = "".join(f"./{p}\0./{p}/\0" for p in inside if not self.has(p))
         if not asked:
@@ -106,7 +109,7 @@ class ProjectFiles:
         return frozenset(re.findall(r"\w+", self.code)).union(re.findall(r"\w+", tests))
 
     def past_lines(self, words: Collection[str], suffixes: Sequence[str]) -> list[tuple[str, str]]:
-        """The file and text of each line with one of `words`, in a sample of the history."""
+        """Return the file and text of each line with one of `words`, in a sample of commits."""
         commits = (self._git.ask("rev-list", "--first-parent", self._base) or "").split()
         if not (commits and words):
             return []

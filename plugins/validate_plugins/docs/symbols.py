@@ -1,4 +1,4 @@
-"""Names of functions, classes and modules that the code no longer has."""
+"""Finds names of functions, classes and modules that the code no longer has."""
 
 from __future__ import annotations
 
@@ -49,12 +49,13 @@ def missing(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagnostic
 
 
 def _is_call_of_ours(span: CodeSpan) -> bool:
-    """With no history to go by, only a plain statement about a function with a telling name."""
+    """Return whether the span plainly says that a function with a distinctive name exists."""
     is_call = re.fullmatch(r"[a-z][a-z0-9]*[_A-Z]\w+\(.*\)", span.code)
     return bool(is_call and not span.is_hedged and not _OF_ANOTHER.search(span.sentence))
 
 
 def _unknown_name(code: str, page: Page, project: ProjectFiles) -> str | None:
+    """Return the name in `code` if it looks like a symbol and no file has it, else None."""
     symbol = _SYMBOL.fullmatch(code)
     if not symbol:
         return None
@@ -76,6 +77,7 @@ def _defined_in(lines: Sequence[str]) -> set[str]:
 
 
 def _former_definitions(names: set[str], project: ProjectFiles) -> dict[str, str]:
+    """Return the file that once defined each of `names`, where the history shows one."""
     defined_in: dict[str, str] = {}
     for path, line in project.past_lines(names, _SOURCES):
         if not (
@@ -91,7 +93,7 @@ def _former_definitions(names: set[str], project: ProjectFiles) -> dict[str, str
 def _why_missing_from_module(
     code: str, project: ProjectFiles, packages: _PythonPackages
 ) -> str | None:
-    """For a name that says where it lives, as `shop.cart.total()` or `cart.py::total` does."""
+    """Return why a name such as `shop.cart.total()` or `cart.py::total` is missing, or None."""
     if (placed := _IN_FILE.fullmatch(code)) and placed[1] in project.tree:
         has_it = _has_word(project.tree.read_source(placed[1]), placed[2])
         is_source = placed[1].endswith(_SOURCES) and not re.fullmatch(r"L\d+", placed[2])
@@ -117,7 +119,7 @@ def _missing_imports(page: Page, packages: _PythonPackages) -> Iterator[Diagnost
 
 
 def _imports(code: str) -> Iterator[tuple[int, str]]:
-    """The line and the full name of each thing that is imported."""
+    """Yield the line and the full name of each import."""
     code = re.sub(r"#.*", "", code)
     for statement in _IMPORT.finditer(code):
         for name in re.finditer(r"(\w[\w.]*)(?: +as +\w+)?", statement[2]):
@@ -147,7 +149,7 @@ class _PythonPackages:
         return top in self._folders and not self._project.deleted.isdisjoint((path, f"{path}.py"))
 
     def why_missing(self, dotted: str) -> str | None:
-        """Why `dotted` can't be imported; None if it can, or if that can't be told."""
+        """Return why `dotted` can't be imported. Return None if it can, or if that is unknown."""
         tree, (top, *rest) = self._project.tree, dotted.split(".")
         if top not in self._folders:
             return None

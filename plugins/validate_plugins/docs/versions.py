@@ -1,14 +1,12 @@
-"""Versions in the docs against `pyproject.toml`, `package.json`, `Cargo.toml` and `go.mod`."""
+"""Finds versions in the docs that disagree with a manifest, such as `pyproject.toml`."""
 
 from __future__ import annotations
 
-import json
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from validate_core.api import Diagnostic, InputError, Tree, folder_of, is_within
+from validate_core.api import Diagnostic, InputError, Tree, folder_of, is_within, settings
 from validate_plugins.docs.pages import Page
 from validate_plugins.docs.project import ProjectFiles, is_vendored_or_test
 
@@ -47,35 +45,39 @@ def disagreeing(pages: Sequence[Page], project: ProjectFiles) -> Iterator[Diagno
     manifests = [path for path in project.tree.named(*_MANIFESTS) if not is_vendored_or_test(path)]
     by_manifest = {path: list(_declared_versions(path, project.tree)) for path in manifests}
     for page in pages:
-        above = [path for path in manifests if is_within(page.path, folder_of(path))]
-        nearest = max(map(folder_of, above), key=lambda f: (f != ".", len(f)), default=None)
-        versions = [
-            version for path in above if folder_of(path) == nearest for version in by_manifest[path]
-        ]
-        own = [version for version in versions if version.kind == "own"]
-        versions = [version for version in versions if version.constraint]
-        for version in versions:
-            alternatives = [
-                other for other in versions if other.kind == "own" or other.name == version.name
-            ]
-            for line, quoted, number in _claims(page, version, own):
-                if not any(
-                    _agrees(number, alternative)
-                    for alternative in alternatives
-                    if alternative.kind == version.kind
-                ):
-                    stated = f"{version.manifest}, which has `{version.constraint}`"
-                    message = f"`{quoted}` disagrees with {stated}"
-                    yield page.diagnostic("wrong-version", line, quoted, message)
+        declared: list[DeclaredVersion] = []
+        for manifest in _nearest_manifests(page, manifests):
+            declared += by_manifest[manifest]
+        yield from _disagreements(page, declared)
+
+
+def _nearest_manifests(page: Page, manifests: Sequence[str]) -> list[str]:
+    above = [path for path in manifests if is_within(page.path, folder_of(path))]
+    nearest = max(map(folder_of, above), key=lambda f: (f != ".", len(f)), default=None)
+    return [path for path in above if folder_of(path) == nearest]
+
+
+def _disagreements(page: Page, declared: Sequence[DeclaredVersion]) -> Iterator[Diagnostic]:
+    own = [version for version in declared if version.kind == "own"]
+    constrained = [version for version in declared if version.constraint]
+    for version in constrained:
+        # Two manifests in one folder may state the same thing, and the page may follow either.
+        alternatives = [other for other in constrained if other.kind == version.kind]
+        if version.kind != "own":
+            alternatives = [other for other in alternatives if other.name == version.name]
+        for line, quoted, number in _claims(page, version, own):
+            if not any(_agrees(number, other) for other in alternatives):
+                stated = f"{version.manifest}, which has `{version.constraint}`"
+                message = f"`{quoted}` disagrees with {stated}"
+                yield page.diagnostic("wrong-version", line, quoted, message)
 
 
 def _claims(
     page: Page, version: DeclaredVersion, own: Sequence[DeclaredVersion]
 ) -> Iterator[tuple[int, str, str]]:
-    """The line, the words and the number of each statement about `fact`."""
-    name = r"(?<![\w/@.-])" + (
-        "Node(?:\\.?js)?" if version.name == "node" else re.escape(version.name)
-    )
+    """Yield the line, the words and the number of each statement about `version`."""
+    spellings = r"Node(?:\.?js)?" if version.name == "node" else re.escape(version.name)
+    name = rf"(?<![\w/@.-]){spellings}"
     if version.kind == "own":
         pin = re.compile(rf"\b(?:install|add|i)\b.*?({name}(?:\[\S*\])?(?:==|@){_NUMBER})")
         for line, text in enumerate(page.lines, 1):
@@ -87,9 +89,9 @@ def _claims(
         cue, stated = None, re.compile(rf"{name} ?{floor}{_NUMBER}", re.IGNORECASE)
     else:
         cue, stated = _USES, re.compile(rf"{name}(?: \| | |==|@){_NUMBER}", re.IGNORECASE)
-    for passage in (
-        page.passages if version.kind == "own" or version.name in page.text.lower() else ()
-    ):
+    if version.kind != "own" and version.name not in page.text.lower():
+        return
+    for passage in page.passages:
         text = passage.text.replace("`", "")
         for sentence in re.split(r"(?<=[.!?])\s", text):
             found, context = stated.search(sentence), f"{passage.lead_in}\n{sentence}"
@@ -151,19 +153,23 @@ def _declared_versions(path: str, tree: Tree) -> Iterator[DeclaredVersion]:
         yield from _requirements(text.split("\n"), path)
         return
     try:
-        data = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
+        data = settings.parse_json(text) if path.endswith(".json") else settings.parse_toml(text)
     except ValueError as error:
         # Safe: below the root it may be a template's, and it states no version to differ from.
         if "/" in path:
             return
         line = re.search(r"line (\d+)", str(error))
         raise InputError(f"can't be read: {error}", path, int(line[1]) if line else None) from None
-    own = _table(data, "project") or _table(data, "package") or _table(data, "tool", "poetry")
-    own = own or _table(data)
-    needs = {**_table(own, "devDependencies"), **_table(own, "dependencies")}
+    own = (
+        settings.table(data, "project")
+        or settings.table(data, "package")
+        or settings.table(data, "tool", "poetry")
+    )
+    own = own or settings.table(data)
+    needs = {**settings.table(own, "devDependencies"), **settings.table(own, "dependencies")}
     runtimes = {
         "python": own.get("requires-python") or needs.pop("python", None),
-        "node": _table(own, "engines").get("node"),
+        "node": settings.table(own, "engines").get("node"),
         "rust": own.get("rust-version"),
     }
     version = str(own.get("version"))
@@ -184,9 +190,3 @@ def _requirements(lines: Sequence[object], path: str) -> Iterator[DeclaredVersio
     for line in lines:
         if found := re.match(r"([\w.-]+)(?:\[.*\])? *([=~>][^;#]+)", str(line)):
             yield DeclaredVersion("dependency", found[1].lower(), found[2].strip(), path)
-
-
-def _table(data: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
