@@ -1,4 +1,4 @@
-"""A section that is a form: `**Label:** value`, with lists and code blocks below its labels."""
+"""Reads a section that is a form: `**Label:** value`, with lists and code below the labels."""
 
 from __future__ import annotations
 
@@ -7,17 +7,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from validate_core.errors import InputError
-from validate_core.inputs.markdown import Fence, Line, Section, bare_name
+from validate_core.inputs.markdown_model import Fence, Line, Section, bare_name
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    import difflib
 
 # Markdown leaves the stars of `**Label:**value` as they are.
 _PLAIN_LABEL = re.compile(r"[^\w`]{0,6}([^:：`]{1,60})[:：](?:\*\*|__)?\s*")
-#: Headings stand above all that is in no list.
+#: Plus its level, a heading's depth is negative, so that all other lines nest under it.
 _HEADING_DEPTH = -7
 
 
 @dataclass
 class Field:
-    """A label, and all up to the next one."""
+    """A label, and everything up to the next label."""
 
     #: The line of its label, with the `value` that follows there.
     head: Line
@@ -36,7 +40,7 @@ class Field:
 def read_fields(
     sections: Sequence[Section], labels: Mapping[str, Sequence[str]], name: str
 ) -> dict[str, Field]:
-    """The fields that `sections` have of `labels`, which gives each one's other spellings.
+    """Return the fields in `sections`, by label. `labels` maps each label to its other spellings.
 
     A label may be a paragraph's line, a bullet or a later section's heading. One that is repeated
     or misspelt is an InputError, which calls the file `name`.
@@ -111,8 +115,6 @@ def _add(current: Field, line: Line) -> None:
 
 
 def _refuse_misspelt(unknown: Sequence[Line], absent: Mapping[str, str], name: str) -> None:
-    import difflib
-
     for line in unknown:
         for near in difflib.get_close_matches(_key(line.label), absent, n=1, cutoff=0.82):
             cause = f"unknown label `{line.label}`; did you mean `{absent[near]}`?"

@@ -1,8 +1,4 @@
-"""The one way to read markdown: as GitHub renders it, with the line of every part.
-
-All text is plain, with code spans kept in backticks. Comments give nothing, and a fenced block
-gives only a `Fence`. Lines count from 1, and `end_line` is a part's last line.
-"""
+"""The parts of a markdown document, as `parse_markdown` returns them."""
 
 from __future__ import annotations
 
@@ -14,8 +10,6 @@ from typing import NamedTuple
 from validate_core.errors import InputError
 from validate_core.records.check import slug
 
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
-
 _NUMBERING = re.compile(r"^(?:[0-9]+-)+")
 _REMARK = re.compile(r"[(（]| / |(?<=[A-Za-z])\W*[^\W\x00-\x7f]")
 
@@ -25,11 +19,11 @@ class Line(NamedTuple):
 
     text: str
     line: int
-    #: How many lists it stands in.
+    #: How many lists it is nested in.
     depth: int
     #: It is the first line of a list item.
     opens_item: bool
-    #: As a paragraph's.
+    #: As in `Paragraph`.
     label: str = ""
     value: str = ""
 
@@ -68,7 +62,7 @@ class Bullet(NamedTuple):
     #: Of `**Label:** value`, `**Label**: value` or `Label: value`; else empty, and the text.
     label: str = ""
     value: str = ""
-    #: Its task box; None if it has none.
+    #: Whether its task box is ticked, or None if it has no box.
     checked: bool | None = None
     children: tuple[Bullet, ...] = ()
     fences: tuple[Fence, ...] = ()
@@ -89,11 +83,11 @@ class Table(NamedTuple):
     headers: tuple[str, ...]
     line: int
     end_line: int
-    #: Blank and cut rows too.
+    #: Including blank and cut rows.
     all_rows: tuple[Row, ...]
 
     def column(self, *aliases: str) -> int | None:
-        """The place of the column with the first of these names that the table has."""
+        """Return the index of the column with the first of these names that the table has."""
         whole = [slug(header) or header for header in self.headers]
         bare = [bare_name(header) for header in self.headers]
         for alias in aliases:
@@ -106,7 +100,7 @@ class Table(NamedTuple):
         return None
 
     def rows(self) -> tuple[Row, ...]:
-        """The rows that say something. A row that GitHub would cut is an InputError."""
+        """Return the rows that are not blank. Raise InputError for one that GitHub would cut."""
         for row in self.all_rows:
             if row.cut:
                 cause = (
@@ -119,7 +113,7 @@ class Table(NamedTuple):
 
 @dataclass
 class Section:
-    """A heading and what stands under it. The lists hold its own parts, not its subsections'."""
+    """A heading and what is under it. The lists hold its own parts, not its subsections'."""
 
     level: int
     title: str
@@ -136,24 +130,24 @@ class Section:
     broken_tables: list[InputError] = field(default_factory=list)
 
     def tables(self) -> tuple[Table, ...]:
-        """Its own tables. Rows that fell out of a table are an InputError."""
+        """Return its own tables. Raise InputError if rows have fallen out of a table."""
         if self.broken_tables:
             raise self.broken_tables[0]
         return tuple(self.rendered_tables)
 
     def walk(self) -> Iterator[Section]:
-        """Itself, then all sections below it, in the order of the file."""
+        """Yield this section, then all sections below it, in the order of the file."""
         yield self
         for section in self.subsections:
             yield from section.walk()
 
     def find(self, *titles: str) -> tuple[Section, ...]:
-        """The sections, at any depth, whose title begins with the words of one of `titles`."""
+        """Return the sections, at any depth, whose title begins with one of `titles`."""
         starts = tuple(f"{slug(title)}-" for title in titles)
         return tuple(found for found in self.walk() if _begins(found.title, starts))
 
     def labelled(self, *labels: str) -> Bullet | None:
-        """Its first bullet with one of these labels, in any letter case."""
+        """Return its first bullet with one of these labels, in any letter case."""
         wanted = set(map(slug, labels))
         return next((bullet for bullet in self.bullets if slug(bullet.label) in wanted), None)
 
@@ -162,34 +156,14 @@ class Document(Section):
     """A whole file: the section of level 0, whose own parts stand before any heading."""
 
 
-def parse_markdown(text: str, name: str) -> Document:
-    """Read `text`. Errors call it `name`."""
-    from validate_core.inputs.markdown_parser import build_document
-
-    return build_document(text, name)
-
-
 def bare_name(label: str) -> str:
-    """Its slug without a remark in brackets or in another script: "Status（状态）" is "status"."""
+    """Return the label's slug without a remark: "Status（状态）" gives "status"."""
     return slug(_REMARK.split(label, maxsplit=1)[0])
 
 
 def _begins(title: str, starts: tuple[str, ...]) -> bool:
-    """Also after a number, as in "2. Meta"."""
-    names = (slug(title), bare_name(title))
-    return any(
-        f"{n}-".startswith(starts) for name in names for n in (name, _NUMBERING.sub("", name))
-    )
-
-
-def code_spans(text: str) -> tuple[str, ...]:
-    """The content of each code span in a text that this module gave."""
-    return tuple(split_code_spans(text)[1::2])
-
-
-def split_code_spans(text: str) -> list[str]:
-    """Prose and code by turns, beginning and ending with prose."""
-    parts = _CODE_SPAN.split(text)
-    del parts[1::3]
-    parts[1::2] = [code.strip() for code in parts[1::2]]
-    return parts
+    """Return whether the title's slug has one of `starts`, also after a number as in "2. Meta"."""
+    for name in (slug(title), bare_name(title)):
+        if f"{name}-".startswith(starts) or f"{_NUMBERING.sub('', name)}-".startswith(starts):
+            return True
+    return False

@@ -1,4 +1,4 @@
-"""markdown-it's tokens to a `Document`. Imported only when there is markdown to read."""
+"""Builds a `Document` from markdown-it's tokens."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from validate_core.errors import InputError
-from validate_core.inputs.markdown import (
+from validate_core.inputs.markdown_model import (
     Bullet,
     Document,
     Fence,
@@ -90,7 +90,7 @@ class _DocumentBuilder:
         return self.open[-1]
 
     def add_blocks(self, nodes: Sequence[Node], in_bullet: bool = False) -> list[Bullet]:
-        """File each block under its section; the bullets inside a bullet are returned instead."""
+        """Add each block to its section. The bullets inside a bullet are returned instead."""
         bullets: list[Bullet] = []
         for node in nodes:
             if _is_label_above_rule(node):
@@ -212,8 +212,11 @@ def _without_comments(source: str) -> str:
 
 
 def _cells(line: str) -> list[str]:
+    """Return the cells of a row as it was typed. Its outer pipes are optional."""
     cells = [cell.strip() for cell in _PIPE.split(line.lstrip("> \t").rstrip())]
-    return cells[not cells[0] : len(cells) - (not cells[-1])]
+    start = 0 if cells[0] else 1
+    end = len(cells) if cells[-1] else len(cells) - 1
+    return cells[start:end]
 
 
 def _parts(node: Node) -> list[Token]:
@@ -221,7 +224,7 @@ def _parts(node: Node) -> list[Token]:
 
 
 def _text(node: Node) -> str:
-    """Struck-out words are left out, unless they are all there is."""
+    """Return a node's text, without struck-out words unless there are no others."""
     parts = _parts(node)
     return _join(list(_without_strikethrough(parts))) or _join(parts)
 
@@ -276,7 +279,7 @@ def _lines(node: Node, line: int, depth: int) -> Iterator[Line]:
 
 
 def _cut_at_labels(row: list[Token]) -> Iterator[list[Token]]:
-    """`**Layer:** 1 | **Status:** done` is two lines of a form."""
+    """Split a line at its bold labels: `**Layer:** 1 | **Status:** done` is two lines of a form."""
     bold = [at for at, part in enumerate(row) if part.type == "strong_open"]
     start = 0
     for at, end in itertools.pairwise([*bold[1:_MAX_LABELS], len(row)]):
@@ -290,13 +293,14 @@ def _cut_at_labels(row: list[Token]) -> Iterator[list[Token]]:
 
 
 def _is_label_above_rule(node: Node) -> bool:
-    """A dash or a `---` right below `**Label:** value` makes a heading that nobody meant."""
+    """Return whether it is a heading by accident: `**Label:** value` with `---` right below."""
     if node.type != "heading" or node.markup != "-":
         return False
     return any(line.label for line in _lines(node, 0, 0))
 
 
 def _bold_label(parts: Sequence[Token], text: str) -> tuple[str, str]:
+    """Return the label and value of `**Label:** value`, or "" and the whole text."""
     kinds = [part.type for part in parts]
     if "strong_open" in kinds and "strong_close" in kinds:
         bold = _join(parts[kinds.index("strong_open") : kinds.index("strong_close")])

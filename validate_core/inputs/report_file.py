@@ -11,9 +11,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from validate_core.errors import InputError
 from validate_core.inputs.text import NESTING_LIMIT, REPORT_LIMIT, TOO_DEEP, open_limited
+from validate_core.lazy import lazy_imports
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
+
+with lazy_imports():
+    from validate_core.inputs import xml_file
 
 _LARGE_REPORT_BYTES = 50_000_000
 
@@ -44,16 +48,14 @@ class ReportFile:
         return self.content.decode(self._encoding, "replace")
 
     def lines(self) -> Iterator[str]:
-        """Its text a line at a time, which needs no room for the whole."""
+        """Yield its text a line at a time, without holding all of it in memory."""
         with io.TextIOWrapper(self._open(), self._encoding, "replace", newline="\n") as text:
             yield from text
 
     @functools.cached_property
     def xml(self) -> Element | None:
         """Its root element, with namespaces dropped; None if it doesn't start like XML."""
-        from validate_core.inputs.xml_file import read_xml
-
-        return read_xml(self._open, self.name) if self.head.startswith("<") else None
+        return xml_file.read_xml(self._open, self.name) if self.head.startswith("<") else None
 
     @functools.cached_property
     def json(self) -> Any:
@@ -86,5 +88,5 @@ def _is_too_deep(value: Any) -> bool:
 
 
 def _truncate_strings(fields: dict[str, Any]) -> dict[str, Any]:
-    """Most of a large report is quoted source, of which the beginning will do."""
+    """Return `fields` with long strings cut. Most of a large report is quoted source."""
     return {key: value[:2000] if type(value) is str else value for key, value in fields.items()}

@@ -1,4 +1,4 @@
-"""Bytes to text, within our limits."""
+"""Reads files as bytes or text, within our size limits."""
 
 from __future__ import annotations
 
@@ -9,6 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from validate_core.errors import InputError
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    import difflib
 
 TYPED_FILE_LIMIT = 10_000_000
 REPORT_LIMIT = 500_000_000
@@ -21,12 +25,13 @@ _ESCAPES = re.compile(
 
 
 def read_bytes(path: Path, name: str | None = None, limit: int = TYPED_FILE_LIMIT) -> bytes:
-    """A file's content. Errors call it `name`."""
+    """Return a file's content. Errors call it `name`."""
     with open_limited(path, name or str(path), limit) as file:
         return file.read()
 
 
 def open_limited(path: Path, name: str, limit: int) -> BinaryIO:
+    """Open a file for reading. Raise InputError if it can't be, or is over `limit` bytes."""
     try:
         if path.exists() and not path.is_file():
             raise InputError("is not a file", name)
@@ -38,12 +43,12 @@ def open_limited(path: Path, name: str, limit: int) -> BinaryIO:
 
 
 def read_text(path: Path, name: str | None = None) -> str:
-    """The text of a file that a person typed: see `decode_text`."""
+    """Return the text of a file that a person wrote, decoded as by `decode_text`."""
     return decode_text(read_bytes(path, name), name or str(path))
 
 
 def decode_text(content: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 with a byte order mark, with every line ending made a newline."""
+    """Decode UTF-8, or UTF-16 with a byte order mark. Every line ending becomes a newline."""
     utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     advice = "save it as UTF-8, or as UTF-16 with a byte order mark"
     try:
@@ -58,14 +63,12 @@ def decode_text(content: bytes, name: str) -> str:
 
 
 def plain_text(text: str) -> str:
-    """`text` without terminal escapes or control characters, but for tabs and newlines."""
+    """Return `text` without terminal escapes or control characters, but for tabs and newlines."""
     return _ESCAPES.sub("", text).encode("utf-8", "backslashreplace").decode()
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """The end of an error about an unknown `word`: the nearest known one, else all of them."""
-    import difflib
-
+    """Return a hint for an unknown `word`: the nearest known one, else all of them."""
     choices = sorted(known)
     nearest = difflib.get_close_matches(word.lower(), choices, n=1)
     return f"did you mean `{nearest[0]}`?" if nearest else "known: " + ", ".join(choices)

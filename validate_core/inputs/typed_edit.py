@@ -1,4 +1,4 @@
-"""The one way to change a person's text file: the lines named, and no other byte."""
+"""Edits lines of a person's text file, and leaves every other byte as it was."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
 
 class Splice(NamedTuple):
-    """Lines `line` to `end_line` give way to `lines`. They count from 1, as markdown's do."""
+    """Replaces the lines from `line` to `end_line`, counted from 1, with `lines`."""
 
     line: int
     end_line: int
@@ -30,7 +30,7 @@ class Splice(NamedTuple):
 
     @classmethod
     def after(cls, line: int, lines: Sequence[str]) -> Splice:
-        """New lines below `line`; 0 is the top of the file."""
+        """Return a splice that inserts `lines` below `line`. 0 is the top of the file."""
         return cls(line + 1, line, lines)
 
 
@@ -49,17 +49,17 @@ class TypedFile:
         return cls(read_bytes(path, name), name or str(path))
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
-        """The bytes after `splices`, which all count the lines as they are now."""
-        mark = next((mark for mark in _ENCODINGS if self.content.startswith(mark)), b"")
-        encoding = _ENCODINGS.get(mark, "utf-8")
-        ends = _LINE_END.findall(self.content[len(mark) :].decode(encoding))
-        is_open = len(ends) < len(self.lines)
-        if is_open:
+        """Return the bytes after `splices`, which all count lines in the present text."""
+        bom = next((bom for bom in _ENCODINGS if self.content.startswith(bom)), b"")
+        encoding = _ENCODINGS.get(bom, "utf-8")
+        ends = _LINE_END.findall(self.content[len(bom) :].decode(encoding))
+        lacks_last_end = len(ends) < len(self.lines)
+        if lacks_last_end:
             ends.append(ends[-1] if ends else "\n")
         parts = _with_splices(list(zip(self.lines, ends, strict=True)), splices)
-        if is_open and parts:
+        if lacks_last_end and parts:
             parts[-1] = (parts[-1][0], "")
-        return mark + "".join(map("".join, parts)).encode(encoding, "backslashreplace")
+        return bom + "".join(map("".join, parts)).encode(encoding, "backslashreplace")
 
     def write(self, path: Path, splices: Iterable[Splice]) -> None:
         """Save the result at `path`, through any symbolic link, unless someone has edited it."""
@@ -70,7 +70,7 @@ class TypedFile:
 
 
 def _with_splices(old: list[tuple[str, str]], splices: Iterable[Splice]) -> list[tuple[str, str]]:
-    """Each line with its end. A new line ends as the one that it replaces or follows."""
+    """Return each line with its line end. A new line ends as the one it replaces or follows."""
     new: list[tuple[str, str]] = []
     done = 0
     for line, end_line, lines in sorted(splices, key=lambda splice: splice[:2]):

@@ -1,4 +1,4 @@
-"""The one way to read XML: no entities, nothing fetched, and bounded depth and text."""
+"""Reads XML safely: no entities, nothing fetched, and bounded depth and text."""
 
 from __future__ import annotations
 
@@ -11,9 +11,15 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from validate_core.errors import InputError
 from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP
+from validate_core.lazy import lazy_imports
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
+
+with lazy_imports():
+    from xml.etree import ElementTree
+
+    import defusedxml.ElementTree
 
 _PIECE = 1 << 24
 _DECLARED_ENCODING = rb"""\s*<\?xml[^>]{0,80}encoding=["']([\w.:-]+)"""
@@ -28,23 +34,21 @@ _TRUNCATED_LENGTH = 2000
 
 
 def parse_xml(content: bytes, name: str) -> Element:
-    """The root element, with the namespace dropped from every tag."""
+    """Return the root element, with the namespace dropped from every tag."""
     return read_xml(lambda: io.BytesIO(content), name)
 
 
 def read_xml(opener: Callable[[], BinaryIO], name: str) -> Element:
-    """As `parse_xml`, a piece at a time."""
-    from xml.etree.ElementTree import ParseError
-
+    """Do as `parse_xml` for a file, which is read in chunks."""
     source = _XmlSource(opener, name)
     try:
         try:
             return source.parse(str)
-        except ParseError:
+        except ElementTree.ParseError:
             # Safe: the second attempt fails too, unless only control characters were in the way.
             pass
         return source.parse(lambda chunk: re.sub(_CONTROL, "", chunk))
-    except ParseError as error:
+    except ElementTree.ParseError as error:
         cause = str(error).partition(": line")[0]
         line = error.position[0] + source.blank_lines
         raise InputError(f"not valid XML: {cause}", name, line) from None
@@ -54,13 +58,11 @@ class _XmlSource:
     def __init__(self, opener: Callable[[], BinaryIO], name: str) -> None:
         self._opener = opener
         self._name = name
-        #: Before the declaration, where XML allows none.
+        #: The blank lines before the declaration. XML allows none, so they are skipped.
         self.blank_lines = 0
 
     def parse(self, clean: Callable[[str], str]) -> Element:
-        from xml.etree.ElementTree import XMLParser
-
-        parser = XMLParser(
+        parser = ElementTree.XMLParser(
             target=_BoundedTreeBuilder(self._name, lambda: self._refuse_entities(clean))
         )
         for chunk in self._chunks():
@@ -72,9 +74,11 @@ class _XmlSource:
         with self._opener() as file:
             text = self._decoded(file)
             chunk = text.read(_PIECE)
-            self.blank_lines = chunk.count("\n", 0, len(chunk) - len(chunk := chunk.lstrip()))
+            stripped = chunk.lstrip()
+            self.blank_lines = chunk.count("\n", 0, len(chunk) - len(stripped))
+            chunk = stripped
             while following := text.read(_PIECE):
-                # A reference to a control character must stay in one piece.
+                # A reference to a control character must stay in one chunk.
                 cut = chunk.rfind("&", -32) % (len(chunk) + 1)
                 yield chunk[:cut]
                 chunk = chunk[cut:] + following
@@ -85,7 +89,7 @@ class _XmlSource:
         file.seek(0)
         encoding: str = json.detect_encoding(head)
         if encoding == "utf-8" and (declared := re.match(_DECLARED_ENCODING, head)):
-            # .NET tools often declare UTF-16 and write UTF-8.
+            # Tools on Windows often declare UTF-16 and write UTF-8.
             encoding = "utf-8" if declared[1].lower().startswith(b"utf") else declared[1].decode()
         try:
             head.decode(encoding, "replace")
@@ -94,15 +98,13 @@ class _XmlSource:
             raise InputError(f"not valid XML: unknown encoding {encoding}", self._name, 1) from None
 
     def _refuse_entities(self, clean: Callable[[str], str]) -> None:
-        """Entities are declared before the root, so the slower, guarded parser can stop there."""
-        from defusedxml import DefusedXmlException, ElementTree
-
-        parser = ElementTree.DefusedXMLParser(target=_StopAtRoot())
+        """Raise InputError if entities are declared. The slow, guarded parser stops at the root."""
+        parser = defusedxml.ElementTree.DefusedXMLParser(target=_StopAtRoot())
         try:
             with contextlib.suppress(StopIteration):
                 for chunk in self._chunks():
                     parser.feed(clean(chunk))
-        except DefusedXmlException:
+        except defusedxml.DefusedXmlException:
             raise InputError("declares XML entities, which are refused", self._name) from None
 
 
@@ -113,11 +115,9 @@ class _StopAtRoot:
 
 class _BoundedTreeBuilder:
     def __init__(self, name: str, on_doctype: Callable[[], None]) -> None:
-        from xml.etree.ElementTree import TreeBuilder
-
         self._name = name
         self._on_doctype = on_doctype
-        self._tree = TreeBuilder()
+        self._tree = ElementTree.TreeBuilder()
         self._depth = self._kept = self._kept_before = 0
 
     def doctype(self, *_: object) -> None:

@@ -1,4 +1,4 @@
-"""The one way to read YAML: as nodes that know their line, and never as guessed types."""
+"""Reads YAML as nodes that know their line. No value's type is guessed."""
 
 from __future__ import annotations
 
@@ -11,10 +11,14 @@ from typing import Any, TypeVar
 
 from validate_core.errors import InputError
 from validate_core.inputs.text import NESTING_LIMIT, TOO_DEEP, did_you_mean
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    import yaml
 
 _ALIAS_GROWTH_LIMIT = 1_000_000
 _NO_BREAK = "a no-break space stands where a plain one belongs, as in text copied from a page"
-# What the parser's own words leave a person guessing at, by the look of the line.
+# Patterns of a line, each with advice that is clearer than the parser's own message.
 _COMMON_MISTAKES = (
     (r"^ *\t", "indent with spaces, not tabs"),
     (r"^\s*(```|~~~)", "remove the markdown code fence"),
@@ -29,7 +33,7 @@ _Choice = TypeVar("_Choice", bound=str)
 
 @dataclass(frozen=True)
 class YamlNode:
-    """A value and its place. Asking for the wrong shape raises an InputError that names both.
+    """A value and its line. Asking for the wrong shape raises an InputError that names both.
 
     An absent key gives an empty node, so `node["a"]["b"].text(default)` is safe.
     """
@@ -69,7 +73,7 @@ class YamlNode:
         return self.mapping()
 
     def mapping(self, known: Collection[str] | None = None) -> dict[str, YamlNode]:
-        """Its entries. With `known`, any other key is an error."""
+        """Return its entries. With `known`, any other key is an error."""
         if self.is_empty:
             return {}
         if not self.is_mapping:
@@ -102,7 +106,7 @@ class YamlNode:
         return [self._child(raw, raw.start_mark.line + 1, label) for raw in self.raw.value]
 
     def text(self, default: str | None = None) -> str:
-        """The value as typed: `1.10` stays "1.10". With no default, it must be there."""
+        """Return the value as typed: `1.10` stays "1.10". With no default, it must be there."""
         if self.is_empty:
             if default is None:
                 raise self.error(f"{self.label} needs a value")
@@ -113,7 +117,7 @@ class YamlNode:
         return str(self.raw.value)
 
     def texts(self) -> tuple[str, ...]:
-        """A list of values; a single value is a list of one."""
+        """Return a list's values. A single value is a list of one."""
         if self.is_list:
             return tuple(item.text() for item in self.items() if not item.is_empty)
         return () if self.is_empty else (self.text(),)
@@ -145,8 +149,6 @@ class YamlNode:
 
 
 def parse_yaml(text: str, name: str, *, lenient: bool = False) -> YamlNode:
-    import yaml
-
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         _check_limits(yaml.parse(text, loader), name)
@@ -163,7 +165,7 @@ def parse_yaml(text: str, name: str, *, lenient: bool = False) -> YamlNode:
 
 
 def _mistake_near(text: str, line: int, cause: str) -> tuple[int, str] | None:
-    """The parser often notices a slip only on the line after it."""
+    """Return the line of a common mistake and advice on it. The parser may be one line late."""
     lines = text.split("\n", line)
     for number in (line, line - 1):
         typed = lines[number - 1][:500] if 0 < number <= len(lines) else ""
@@ -175,8 +177,6 @@ def _mistake_near(text: str, line: int, cause: str) -> tuple[int, str] | None:
 
 def _check_limits(events: Any, name: str) -> None:
     """Refuse deep nesting and aliases that grow or contain themselves, before building anything."""
-    import yaml
-
     nodes = aliased = 0
     sizes: dict[str, int | None] = {}
     open_collections: list[tuple[str | None, int]] = []

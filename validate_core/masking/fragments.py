@@ -1,4 +1,4 @@
-"""Finding secrets in a text, whole or in part, in time that does not depend on their number."""
+"""Finds secrets, whole or in part, in time that does not depend on how many there are."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _ELLIPSES = [re.compile(cut) for cut in (rb"\.\.\.+", "…".encode(), rb"\[\d+ c
 
 
 class SecretFinder:
-    """Fragments are looked for with blanks left out, so that a wrapped line hides none."""
+    """Finds secrets in bytes. Blanks are ignored, so that wrapping a line hides no secret."""
 
     def __init__(self, secrets: Collection[bytes]) -> None:
         packed = {secret: secret.translate(None, _BLANKS) for secret in secrets}
@@ -43,9 +43,9 @@ class SecretFinder:
         self.longest = max(map(len, secrets))
 
     def spans(self, text: bytes) -> list[ByteSpan]:
-        """In order, without overlaps, and never ending inside a character."""
+        """Return the spans to mask: in order, without overlaps, and never inside a character."""
         packed = text.translate(None, _BLANKS)
-        # Any fragment holds one of these aligned words, and most texts are cleared by this alone.
+        # Any fragment holds one of these aligned words, and most input has none.
         words = memoryview(packed)[: len(packed) // _WORD_BYTES * _WORD_BYTES].cast("I")
         found: list[ByteSpan] = []
         if not self._words.isdisjoint(words):
@@ -78,7 +78,7 @@ class SecretFinder:
         ]
 
     def _around_ellipsis(self, start: int, end: int, text: bytes) -> Iterator[ByteSpan]:
-        """The ends of a secret on either side of a cut, which may be too short to tell alone."""
+        """Yield a secret's ends on either side of an ellipsis, even very short ones."""
         if text[max(start - _WORD_BYTES, 0) : start] in self._head_ends:
             for first in range(max(start - _LONG_FRAGMENT, 0), start):
                 head = text[first:start]
@@ -97,7 +97,7 @@ def _slices(text: bytes, size: int) -> Iterator[bytes]:
 
 @functools.lru_cache(maxsize=1024)
 def _is_distinctive(fragment: bytes) -> bool:
-    """Not what a secret shares with ordinary text, as "production" of "production-k3y-9Xq"."""
+    """Return False for what ordinary text has too, such as "production" of "production-k3y"."""
     text = fragment.decode("utf-8", "replace")
     if len(set(text)) <= _WORD_BYTES:
         return False
@@ -113,7 +113,7 @@ def _is_secret_end(chunk: bytes, neighbour: bytes) -> bool:
 
 
 def _original_spans(spans: list[ByteSpan], text: bytes) -> Iterator[ByteSpan]:
-    """From offsets that count no blanks to those of `text`."""
+    """Yield the spans in `text` that match `spans`, whose offsets count no blanks."""
     if not spans:
         return
     runs = [run.span() for run in _RUN.finditer(text)]

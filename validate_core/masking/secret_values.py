@@ -1,10 +1,18 @@
-"""Which values in the environment are secrets, and the ways a tool may spell them."""
+"""Decides which values in the environment are secrets, and how a tool may spell them."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator
+
+from validate_core.lazy import lazy_imports
+
+with lazy_imports():
+    import base64
+    import html
+    import json
+    import urllib.parse
 
 #: Shorter values, such as "true" or "test", would mask ordinary words.
 MIN_SECRET_LENGTH = 8
@@ -32,8 +40,8 @@ _AUTHORED = r"(^|_)(MESSAGE|TITLE|DESCRIPTION|BODY|BRANCH|REF|TAG|AUTHOR|LABELS)
 
 _LOGIN = (
     r"://[^/:@\s]*:(?!\d+/)([^/\s]+|[^@\s]+)@"
-    r"|^[^/:@\s]+:(\S+)@(?:tcp|unix)\("  # Go's MySQL driver
-    r"|:oracle:\w+:\w+/(\S+)@"
+    r"|^[^/:@\s]+:(\S+)@(?:tcp|unix)\("  # user:password@tcp(host)
+    r"|:oracle:\w+:\w+/(\S+)@"  # jdbc:oracle:thin:user/password@host
 )
 _SETTING = r"""(?<![\w.-])([\w.-]+)(?:["']\s*:|\s*=)\s*"""
 _QUOTED = r""""((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^}"]*)\}"""
@@ -43,7 +51,7 @@ _UNPRONOUNCEABLE = r"(?i)[^aeiouy]{6}|[aeiou]{4}|q[^ul]"
 
 
 def secrets_in(name: str, value: str, *, is_named: bool = False) -> set[str]:
-    """The secrets that a variable holds. `is_named`: the team says that it is one."""
+    """Return the secrets in a variable. `is_named` says that `secrets:` lists it."""
     words = _upper_snake_case(name)
     is_secret = is_named or _holds_secret(words, value)
     if len(value) < MIN_SECRET_LENGTH or (re.search(_AUTHORED, words) and not is_secret):
@@ -64,17 +72,11 @@ def secrets_in(name: str, value: str, *, is_named: bool = False) -> set[str]:
 
 
 def spellings(secret: str) -> set[bytes]:
-    """As it is, and as a tool may print it: in JSON, an address, a page or a header."""
-    import base64
-    import json
-    import urllib.parse
-
+    """Return the secret as it is, and as it is escaped for JSON, a URL, HTML or base64."""
     raw = os.fsencode(secret)
     texts = {secret, json.dumps(secret)[1:-1], repr(secret)[1:-1], repr(raw)[2:-1]}
     texts |= {urllib.parse.quote(raw, safe=""), urllib.parse.quote_plus(raw)}
     if re.search("[&<>\"']", secret):
-        import html
-
         texts |= {html.escape(secret), html.escape(secret, quote=False)}
     found = {raw, *(text.encode("utf-8", "surrogatepass") for text in texts)}
     # After `user:` it may start anywhere in a group of three bytes. Its neighbours share its ends.
@@ -85,7 +87,7 @@ def spellings(secret: str) -> set[bytes]:
 
 
 def reads_as_words(text: str) -> bool:
-    """Whether a person may have written it, as a name, a path or prose."""
+    """Return whether a person may have written it, as a name, a path or prose."""
     for part in re.split(r"[-_./\\:=~\s]+", text):
         name = re.fullmatch(_NAME, part) if len(part) <= 40 else None
         if name is None or re.search(_UNPRONOUNCEABLE, name[1] or ""):
@@ -102,14 +104,17 @@ def _is_secret_name(words: str) -> bool:
 
 
 def _holds_secret(words: str, value: str) -> bool:
-    """A label such as `order_created` is also in the names of tests, so it takes a strong name."""
+    """Return whether a variable with this name and value is a secret.
+
+    A value such as `order_created` is also in the names of tests, so it needs a strong name.
+    """
     if _is_secret_name(words) and re.fullmatch(_LABEL, value) and reads_as_words(value):
         return _is_secret_name(re.sub(_WEAK_WORD, "", words)) or bool(re.search(_STRONG_KEY, words))
     return _is_secret_name(words)
 
 
 def _can_be_masked(secret: str) -> bool:
-    """CI images set passwords such as "postgres", which are also words in commands and paths."""
+    """Return False for a path, or a password such as "postgres" that is also a plain word."""
     is_word = re.fullmatch(r"[a-z]{,10}|\$\{?[A-Z_]+\}?", secret)
     return (
         len("".join(secret.split())) >= MIN_SECRET_LENGTH and not is_word and not _is_path(secret)
@@ -117,14 +122,14 @@ def _can_be_masked(secret: str) -> bool:
 
 
 def _is_path(value: str) -> bool:
-    """A key in base64 may start with a slash too, but not with a folder that exists."""
+    """Return whether it is a path. A key in base64 may start with a slash, but no real folder."""
     start = re.match(r"(~|\.\.?|/[\w.-]+)/", value)
     is_rooted = start and (os.path.isdir(start[1]) or reads_as_words(value))
     return bool(is_rooted) or os.path.exists(value)
 
 
 def _passwords_in(value: str) -> Iterator[str]:
-    """Those of addresses, connection strings, options and JSON, whatever the variable is called."""
+    """Yield the passwords in URLs, connection strings, options and JSON."""
     if "@" in value:
         yield from ("".join(groups) for groups in re.findall(_LOGIN, value))
         users = re.findall(r"://([^/:@\s]{16,})(?::[^/@\s]*)?@", value)
@@ -143,27 +148,28 @@ def _setting_value(value: str, setting: re.Match[str]) -> str:
     if quoted := re.compile(_QUOTED).match(value, setting.end()):
         return "".join(quoted.groups("")).replace("\\n", "\n").replace('\\"', '"')
     is_query = value[: setting.start()].endswith(("?", "&"))
-    end = r"[&\s]" if is_query else ";" if ";" in value else r"[\s,]"
+    if is_query:
+        end = r"[&\s]"
+    elif ";" in value:
+        end = ";"
+    else:
+        end = r"[\s,]"
     return re.split(end, value[setting.end() :], maxsplit=1)[0].strip()
 
 
 def _random_parts(value: str) -> list[str]:
-    """Such as the key of a Sentry DSN, or the end of a webhook's address."""
+    """Return the random-looking parts of a URL, such as the end of a webhook's."""
     hostless = re.sub(r"(://([^/\s]*@)?|(?i:host|server|source)\s*=)[^/;\s]*", r"\1 ", value)
     return [part for part in re.findall(r"[\w+-]{16,}", hostless) if not reads_as_words(part)]
 
 
 def _decoded(secret: str) -> Iterator[str]:
-    """What it is once percent escapes or base64 are undone, or a header's scheme is dropped."""
+    """Yield the secret with percent escapes or base64 undone, or without a header's scheme."""
     if "%" in secret:
-        import urllib.parse
-
         yield from (urllib.parse.unquote(secret), urllib.parse.unquote_plus(secret))
     token = re.sub(r"(?i)^(basic|bearer|token) +", "", secret)
     yield token
     if re.fullmatch(r"[A-Za-z0-9+/]+={,2}", token) and len(token) % 4 == 0:
-        import base64
-
         plain = base64.b64decode(token).decode("ascii", "replace").strip()
         if plain.isascii() and plain.replace("\n", "").isprintable():
             yield from list(_passwords_in(plain)) or (plain, plain.partition(":")[2])

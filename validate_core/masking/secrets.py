@@ -1,4 +1,4 @@
-"""Keeping the secrets of the environment out of all that we write."""
+"""Masks the environment's secrets in all that we write."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from validate_core.lazy import lazy_imports
 from validate_core.masking.secret_values import (
     MIN_SECRET_LENGTH,
     reads_as_words,
@@ -16,8 +16,8 @@ from validate_core.masking.secret_values import (
     spellings,
 )
 
-if TYPE_CHECKING:
-    from validate_core.masking.fragments import SecretFinder
+with lazy_imports():
+    from validate_core.masking import fragments
 
 MASK = "***"
 _CHUNK_BYTES = 1 << 16
@@ -43,18 +43,19 @@ def mask_variables(patterns: Iterable[str], *, trusted: bool) -> None:
 
 
 @functools.cache
-def _finder() -> SecretFinder | None:
+def _finder() -> fragments.SecretFinder | None:
     secrets = _configured_secrets.union(
         *(secrets_in(name, value) for name, value in os.environ.items())
     )
     if not secrets:
         return None
-    from validate_core.masking.fragments import SecretFinder
-
-    return SecretFinder({spelling for secret in secrets for spelling in spellings(secret)})
+    return fragments.SecretFinder(
+        {spelling for secret in secrets for spelling in spellings(secret)}
+    )
 
 
 def mask(text: str) -> str:
+    """Return `text` with each secret, or recognizable part of one, replaced by `***`."""
     finder = _finder()
     if finder is None or len(text) < MIN_SECRET_LENGTH:
         return text
@@ -69,7 +70,7 @@ def mask(text: str) -> str:
 
 
 def mask_file(path: Path) -> None:
-    """Overwrite each secret in place, reading a bounded piece at a time."""
+    """Overwrite each secret in place, reading a bounded chunk at a time."""
     finder = _finder()
     if finder is None:
         return
@@ -77,7 +78,7 @@ def mask_file(path: Path) -> None:
         for offset in range(0, path.stat().st_size, _CHUNK_BYTES):
             file.seek(offset)
             chunk = file.read(_CHUNK_BYTES + 2 * finder.longest + _SLACK)
-            # One that starts in the next piece may be cut short in this one.
+            # One that starts in the next chunk may be cut short in this one.
             if spans := [span for span in finder.spans(chunk) if span[0] < _CHUNK_BYTES]:
                 masked = bytearray(chunk)
                 for start, end in spans:

@@ -1,1 +1,1 @@
-"""One home for each dealing with the operating system."""
+"""Processes, signals, standard streams, threads and state files."""

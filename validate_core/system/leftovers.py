@@ -1,4 +1,4 @@
-"""Clearing up after a run that was killed, whose checks could still write this run's reports."""
+"""Cleans up after a run that was killed, whose checks could still write this run's reports."""
 
 from __future__ import annotations
 
@@ -25,8 +25,8 @@ class _RunInProgress:
 
 @contextlib.contextmanager
 def on_record(pid_file: Path, scratch: Path) -> Iterator[None]:
-    """Clear up after the run that left `note`, and leave this run's there until it ends."""
-    # Safe: with no note there is nothing that we can prove ours, so nothing is removed.
+    """Clean up after the run that left `pid_file`, and keep this run's there until it ends."""
+    # Safe: with no such file there is nothing that we can prove ours, so nothing is removed.
     with contextlib.suppress(InputError):
         _clean_up_after(read_record(pid_file, _RunInProgress))
     write_json(pid_file, _RunInProgress(os.getpid(), processes.OUR_MARK, str(scratch)))
@@ -38,7 +38,7 @@ def on_record(pid_file: Path, scratch: Path) -> Iterator[None]:
 
 def _clean_up_after(run: _RunInProgress) -> None:
     try:
-        # It may be alive and well in the repository that this one is a copy of.
+        # It may still be running in the repository that this one is a copy of.
         os.kill(run.pid, 0)
     except ProcessLookupError:
         if run.mark.startswith(f"<{run.pid}-"):

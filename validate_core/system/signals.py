@@ -1,4 +1,4 @@
-"""INT, TERM and HUP all interrupt a command. Imports little, as it is the first thing to load."""
+"""Makes INT, TERM and HUP interrupt a command. It imports little, as it loads first."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ def interrupt_on_signals() -> None:
 
 
 def finish_first() -> None:
-    """From here a stamp is written, and exit 130 would deny it. A second signal still counts."""
+    """Ignore the next signal: a stamp is being written, and exit 130 would contradict it."""
     if signal.getsignal(signal.SIGTERM) is _interrupt:
         _install(_defer)
 

@@ -1,4 +1,4 @@
-"""The one way to write state: whole or not at all, and under a lock."""
+"""Writes state files atomically, reads them back, and locks them."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def as_json(record: Any) -> bytes:
 
 
 def write_yaml(path: Path, record: Any) -> None:
-    """As `write_json`, in YAML."""
+    """Do as `write_json`, in YAML."""
     write_text(path, dump_yaml(stored(record)))
 
 

@@ -1,4 +1,4 @@
-"""Standard streams that can be closed, full or unread without costing the exit code."""
+"""Keeps a standard stream that is closed, full or unread from changing the exit code."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from typing import Any, TextIO
 
 
 class _ForgivingStream(io.FileIO):
-    """After its first failure, what is written to it is dropped."""
+    """A stream that drops all writes after its first failure."""
 
     def write(self, content: Any, /) -> int:
         try:
             return super().write(content)
         except OSError as error:
             _redirect_to_null(self.fileno())
-            # A reader may leave early. A record that was lost to a full disk must not go unsaid.
+            # A reader may leave early. A record that was lost to a full disk must be reported.
             if self.fileno() == 1 and error.errno not in (errno.EPIPE, errno.EIO):
                 raise OSError(error.errno, error.strerror, "standard output") from None
             # Safe: the exit code and the files carry the verdict.

@@ -1,4 +1,4 @@
-"""Waiting for several answers at once. `concurrent.futures` is slow to import."""
+"""Runs calls in parallel, without `concurrent.futures`, which is slow to import."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 
 def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
-    """What each call returns. If any raises, so does this, once all have ended."""
+    """Return each call's result. If any raises, raise the first error once all have ended."""
     results: list[Any] = [None] * len(calls)
     errors: list[BaseException] = []
 

@@ -1,4 +1,4 @@
-"""Plain data as YAML. It is fed to the emitter as it is walked: `yaml.dump` builds it all anew."""
+"""Writes plain data as YAML. It feeds the emitter directly, which is faster than `yaml.dump`."""
 
 from __future__ import annotations
 
@@ -6,21 +6,22 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
+from validate_core.lazy import lazy_imports
 
-def dump_yaml(data: Any) -> str:
+with lazy_imports():
     import yaml
 
+
+def dump_yaml(data: Any) -> str:
     try:
         dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
         return str(yaml.emit(_document(data), Dumper=dumper, allow_unicode=True, width=100))
     except UnicodeEncodeError:
-        # A file name that isn't UTF-8: only the Python emitter can escape it.
+        # A file name that isn't UTF-8: only the slow emitter can escape it.
         return str(yaml.emit(_document(data), Dumper=yaml.SafeDumper, width=100))
 
 
 def _document(data: Any) -> Iterator[Any]:
-    import yaml
-
     def events(value: Any) -> Iterator[Any]:
         if isinstance(value, dict):
             yield yaml.MappingStartEvent(None, None, True, flow_style=False)
@@ -43,8 +44,6 @@ def _document(data: Any) -> Iterator[Any]:
 
 @functools.lru_cache(maxsize=1024, typed=True)
 def _scalar(value: object) -> Any:
-    import yaml
-
     representer: Any = yaml.representer.SafeRepresenter()
     resolver: Any = yaml.resolver.Resolver()
     node = representer.represent_data(value)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from validate_core.api import Reader, hookimpl
+from validate_core.api import Reader, hookimpl, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.readers import formats
 
 
 @hookimpl
 def validate_readers() -> Iterable[Reader]:
-    from validate_plugins.readers.formats import FORMATS
-
-    return FORMATS
+    return formats.FORMATS

@@ -18,32 +18,32 @@ def read(root: Element) -> Evidence:
     listed = ((source.text or "").strip() for source in root.iterfind("sources/source"))
     sources = [source for source in dict.fromkeys(listed) if source != "--source"]
     builder = CoverageBuilder()
-    for owner in root.iter("class"):
-        lines = owner.findall("lines/line")
+    for element in root.iter("class"):
+        lines = element.findall("lines/line")
         numbers = [required_int(line.get("number"), "a line's number") for line in lines]
-        name = owner.get("filename")
-        file = builder.file(name and _located(name, sources, max(numbers, default=0)))
+        name = element.get("filename")
+        file = builder.file(name and _resolve(name, sources, max(numbers, default=0)))
         for number, line in zip(numbers, lines, strict=True):
             file.line(number, required_int(line.get("hits"), f"`hits` of line {number}") > 0)
             if counts := _CONDITIONS.search(line.get("condition-coverage", "")):
                 # A lambda is a class of its own, with further branches on its owner's line.
-                file.branches(number, int(counts[1]), int(counts[2]), owner.get("name"))
+                file.branches(number, int(counts[1]), int(counts[2]), element.get("name"))
     return builder.evidence()
 
 
-def _located(name: str, sources: Sequence[str], last_line: int) -> str:
-    """`name` under its source root. Of several roots, only the disk can tell which is meant."""
+def _resolve(name: str, sources: Sequence[str], last_line: int) -> str:
+    """Return `name` under its source root. Of several roots, only the disk can tell which."""
     if is_absolute(name):
         return name
     paths = [source.rstrip("/\\") + "/" + name if source else name for source in sources]
     if len(paths) > 1:
         paths = [path for path in paths if os.path.isabs(path) and os.path.isfile(path)]
     if len(paths) > 1:
-        paths = [path for path in paths if _length(path) >= last_line]
+        paths = [path for path in paths if _line_count(path) >= last_line]
     return paths[0].removeprefix("./") if len(paths) == 1 else name
 
 
-def _length(path: str) -> int:
+def _line_count(path: str) -> int:
     try:
         with open(path, "rb") as file:
             return sum(1 for _ in file)

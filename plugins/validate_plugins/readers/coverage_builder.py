@@ -1,4 +1,4 @@
-"""Coverage as it is read: a line is covered if any entry for it was hit."""
+"""Collects coverage entry by entry. A line is covered if any entry for it was hit."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class FileCoverageBuilder:
             self._covered.add(number)
 
     def branches(self, line: int, taken: int, total: int, key: Hashable = None) -> None:
-        """Entries with one `key` describe the same branches; those with another add to them."""
+        """Add branches. Entries with the same `key` are merged, and those with another add up."""
         if total > 0:
             best_taken, best_total = self._branches.get((line, key), (0, 0))
             self._branches[line, key] = (max(min(taken, total), best_taken), max(total, best_total))

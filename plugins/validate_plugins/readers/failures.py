@@ -1,4 +1,4 @@
-"""What the readers of test reports share."""
+"""Describes failures for the readers of test reports."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from validate_plugins.readers import traces
 def with_reason(
     case: TestCase, stated: str | None, trace: str, kind: str | None = None
 ) -> TestCase:
-    """`case` with the reason that it failed or was skipped."""
+    """Return `case` with the reason that it failed or was skipped."""
     message = traces.message(stated, trace, kind)
     if not case.failed:
         return replace(case, message=message)
@@ -21,13 +21,14 @@ def with_reason(
 
 
 def outside_tests(owner: str, stated: str | None, trace: str) -> Fault:
-    """A failure that belongs to no one test, such as a fixture's or a failed import."""
+    """Return the fault for a failure outside any test, such as a fixture's or an import's."""
     message = traces.message(stated, trace) or "it failed with no message"
     own = (frame for frame in traces.frames(trace) if not _is_library(frame.path))
     return Fault(f"{owner} failed outside its tests: {message}", next(own, None))
 
 
 def unlisted_failures(owner: str, claimed: float) -> Fault:
+    """Return the fault for a summary that counts failures which the report doesn't list."""
     return Fault(f"the summary of {owner} counts {claimed:g} failed, but it lists no failed test")
 
 

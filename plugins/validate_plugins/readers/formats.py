@@ -1,34 +1,55 @@
-"""How each format is told from its content. The module of its name reads it."""
+"""Each report format: how to recognize it, and the module that reads it."""
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable
+from types import ModuleType
 
-from validate_core.api import Evidence, Reader, ReportFile
+from validate_core.api import Evidence, Reader, ReportFile, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.readers import (
+        checkstyle,
+        clover,
+        cobertura,
+        eslint,
+        gocover,
+        jacoco,
+        junit,
+        lcov,
+        nunit,
+        opencover,
+        pmd,
+        sarif,
+        spotbugs,
+        trx,
+        xunit,
+    )
 
 _Recognizer = Callable[[ReportFile], bool]
 _GO_HEADERS = ("mode:set", "mode:count", "mode:atomic")
 
 
 class ReportFormat(Reader):
-    def __init__(self, name: str, test: _Recognizer) -> None:
+    def __init__(self, name: str, module: ModuleType, recognizer: _Recognizer) -> None:
         self.name = name
-        self._test = test
+        self._module = module
+        self._recognizer = recognizer
 
     def recognizes(self, report: ReportFile) -> bool:
-        return self._test(report)
+        return self._recognizer(report)
 
     def read(self, report: ReportFile) -> Evidence:
-        module = importlib.import_module(f"{__package__}.{self.name}")
         try:
-            evidence: Evidence = module.read(report if report.xml is None else report.xml)
+            evidence: Evidence = self._module.read(report if report.xml is None else report.xml)
         except ValueError as error:
             raise report.error(f"not a valid {self.name} report: {error}") from None
         return evidence
 
 
 def _root(*tags: str, holding: tuple[str, ...] = ()) -> _Recognizer:
+    """Return a test for XML whose root is one of `tags`, with a child that is one of `holding`."""
+
     def test(report: ReportFile) -> bool:
         root = report.xml
         if root is None or root.tag not in tags:
@@ -64,19 +85,21 @@ def _is_gocover(report: ReportFile) -> bool:
 
 
 FORMATS = (
-    ReportFormat("junit", _root("testsuites", "testsuite")),
-    ReportFormat("trx", _root("TestRun")),
-    ReportFormat("nunit", _root("test-run", "test-results", "test-suite")),
-    ReportFormat("xunit", _root("assemblies", "assembly")),
-    ReportFormat("cobertura", _root("coverage", holding=("packages", "sources"))),
-    ReportFormat("clover", _root("coverage", holding=("project",))),
-    ReportFormat("jacoco", _root("report", holding=("sessioninfo", "group", "package", "counter"))),
-    ReportFormat("opencover", _root("CoverageSession")),
-    ReportFormat("lcov", _is_lcov),
-    ReportFormat("gocover", _is_gocover),
-    ReportFormat("sarif", _is_sarif),
-    ReportFormat("checkstyle", _root("checkstyle")),
-    ReportFormat("pmd", _root("pmd")),
-    ReportFormat("spotbugs", _root("BugCollection")),
-    ReportFormat("eslint", _is_eslint),
+    ReportFormat("junit", junit, _root("testsuites", "testsuite")),
+    ReportFormat("trx", trx, _root("TestRun")),
+    ReportFormat("nunit", nunit, _root("test-run", "test-results", "test-suite")),
+    ReportFormat("xunit", xunit, _root("assemblies", "assembly")),
+    ReportFormat("cobertura", cobertura, _root("coverage", holding=("packages", "sources"))),
+    ReportFormat("clover", clover, _root("coverage", holding=("project",))),
+    ReportFormat(
+        "jacoco", jacoco, _root("report", holding=("sessioninfo", "group", "package", "counter"))
+    ),
+    ReportFormat("opencover", opencover, _root("CoverageSession")),
+    ReportFormat("lcov", lcov, _is_lcov),
+    ReportFormat("gocover", gocover, _is_gocover),
+    ReportFormat("sarif", sarif, _is_sarif),
+    ReportFormat("checkstyle", checkstyle, _root("checkstyle")),
+    ReportFormat("pmd", pmd, _root("pmd")),
+    ReportFormat("spotbugs", spotbugs, _root("BugCollection")),
+    ReportFormat("eslint", eslint, _is_eslint),
 )

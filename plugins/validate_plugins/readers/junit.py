@@ -6,9 +6,12 @@ import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from validate_core.api import Evidence, Fault, Location, TestCase
+from validate_core.api import Evidence, Fault, Location, TestCase, lazy_imports
 from validate_plugins.readers import failures, junit_repeats, traces
 from validate_plugins.readers.values import make_location, optional_number
+
+with lazy_imports():
+    import junitparser
 
 _DID_NOT_RUN = {"disabled", "notrun", "skipped", "skip", "ignored", "suppressed", "pending"}
 _FAILED = {"fail", "failed", "failure", "error", "errored", "timeout", "aborted"}
@@ -32,7 +35,7 @@ class _SuiteWalker:
         self.errors: list[Fault] = []
 
     def suite(self, suite: Element, file: str | None) -> bool:
-        """Take in all under `suite`, and say whether any of it failed, even for a time."""
+        """Collect all under `suite`. Return whether anything failed, even if a retry passed."""
         name = suite.get("name", "")
         owner = f"the suite `{name}`" if name else "the test run"
         named = (suite.get("file"), suite.get("filepath"), name)
@@ -71,7 +74,10 @@ def _is_from_go(suite: Element, listed: list[TestCase]) -> bool:
 
 
 def _is_from_a_jvm(suite: Element, listed: list[TestCase]) -> bool:
-    """Surefire and Gradle write a suite for each class. A nested one may run once for each heir."""
+    """Return whether the suite is one class's, as Surefire and Gradle write it.
+
+    A nested class may run once for each subclass.
+    """
     if any("surefire" in value for key, value in suite.items() if "SchemaLocation" in key):
         return True
     name = suite.get("name", "")
@@ -81,7 +87,7 @@ def _is_from_a_jvm(suite: Element, listed: list[TestCase]) -> bool:
 
 
 def _is_plain_method(case: TestCase) -> bool:
-    """JUnit 5's own name for a method with no parameters, which a class can have only once."""
+    """Return whether it has JUnit 5's name for a method with no parameters, which is unique."""
     return "$" not in case.suite and bool(re.fullmatch(r"\w+\(\)", case.name))
 
 
@@ -108,8 +114,6 @@ def _case(element: Element, suite: str, file: str | None) -> TestCase:
 
 
 def _with_results(case: TestCase, element: Element) -> TestCase:
-    import junitparser
-
     results = junitparser.TestCase.fromelem(element).result  # type: ignore[no-untyped-call]
     skips = [result for result in results if isinstance(result, junitparser.Skipped)]
     failed_results = [result for result in results if not isinstance(result, junitparser.Skipped)]
@@ -131,13 +135,13 @@ def _with_results(case: TestCase, element: Element) -> TestCase:
         return failures.with_reason(case, skips[0].message, skips[0].text or "")
     for child in element:
         if child.tag in ("flakyFailure", "flakyError"):
-            said = traces.message(child.get("message"), _text(child), child.get("type"))
-            return replace(case, flaky=True, message=said, frames=traces.frames(_text(child)))
+            message = traces.message(child.get("message"), _text(child), child.get("type"))
+            return replace(case, flaky=True, message=message, frames=traces.frames(_text(child)))
     return case if element.find("disabled") is None else replace(case, outcome="skipped")
 
 
 def _stated_places(case: Element) -> list[Location]:
-    """The place that some tools put on the failure element itself."""
+    """Return the location, if any, that the tool put on the failure element."""
     failed_results = (child for child in case if child.tag in ("failure", "error"))
     stated = (_stated_place(failure, case.get("file")) for failure in failed_results)
     return list(filter(None, stated))[:1]
@@ -147,12 +151,12 @@ def _stated_place(failure: Element, file: str | None = None) -> Location | None:
     line = failure.get("line") or failure.get("lineno")
     found = make_location(failure.get("file") or failure.get("filename") or file, line)
     # A file with no line would hide the exact place that the trace gives.
-    is_telling = found and (found.line or not (file or traces.frames(_text(failure))))
-    return found if is_telling else None
+    is_useful = found and (found.line or not (file or traces.frames(_text(failure))))
+    return found if is_useful else None
 
 
 def _definition(element: Element, group: str, suite: str, file: str | None) -> Location | None:
-    """The test's file. Most tools only hint at it; the host drops a guess that isn't there."""
+    """Return the test's file. It is often a guess, which the host drops if it isn't there."""
     if path := element.get("file"):
         line = element.get("line")
         # pytest alone counts from 0.
@@ -171,7 +175,7 @@ def _definition(element: Element, group: str, suite: str, file: str | None) -> L
 
 
 def _in_go_package(case: TestCase) -> TestCase:
-    """Go prints bare file names, which many packages share."""
+    """Return `case` with its package before Go's bare file names, which many packages share."""
     bare = [frame for frame in case.frames if frame.path.endswith(".go") and "/" not in frame.path]
     others = [frame for frame in case.frames if frame not in bare]
     qualified = [Location(f"{case.suite}/{frame.path}", frame.line) for frame in bare]

@@ -1,4 +1,4 @@
-"""The cases of a JUnit suite that tell of one thing: a test's tries, or it and its subtests."""
+"""Relates the JUnit cases that belong together: a test's retries, or a test and its subtests."""
 
 from __future__ import annotations
 
@@ -10,21 +10,24 @@ from validate_core.api import TestCase
 
 
 def with_clean_tries_marked(listed: Sequence[TestCase]) -> list[TestCase]:
-    """pytest lists each failed try as a clean case, and counts the test once in its summary."""
+    """Mark as flaky each test that passed on its last try of several.
+
+    pytest lists each failed try as a clean case, and counts the test once in its summary.
+    """
     tries = Counter(case.id for case in listed)
     last = {case.id: case for case in listed}
-    return [
-        replace(case, flaky=True, message=f"passed on try {tries[case.id]}")
-        if tries[case.id] > 1 and last[case.id] is case and case.outcome == "passed"
-        else case
-        for case in listed
-    ]
+    marked = []
+    for case in listed:
+        if tries[case.id] > 1 and last[case.id] is case and case.outcome == "passed":
+            case = replace(case, flaky=True, message=f"passed on try {tries[case.id]}")
+        marked.append(case)
+    return marked
 
 
 def with_failed_tries_marked(
     listed: Sequence[TestCase], has_own_name: Callable[[TestCase], bool] = lambda _: True
 ) -> list[TestCase]:
-    """Marks as flaky the failures of each test that was run again until it passed.
+    """Mark as flaky the failures of each test that was run again until it passed.
 
     They stay failed: only the host, which knows how the tool ended, may take them for tries.
     `has_own_name` says that no other test can have a case's name.
@@ -46,26 +49,27 @@ def with_failed_tries_marked(
     }
     # A parent's pass says nothing of a subtest that was not run again.
     retried -= {name for subtest in failed - retried for name in _ancestors(subtest)}
-    return [
-        replace(case, flaky=True)
-        if case.failed and case.id in retried and has_own_name(case)
-        else case
-        for case in listed
-    ]
+    marked = []
+    for case in listed:
+        if case.failed and case.id in retried and has_own_name(case):
+            case = replace(case, flaky=True)
+        marked.append(case)
+    return marked
 
 
 def with_subtest_failures(listed: Sequence[TestCase]) -> list[TestCase]:
-    """A Go test that failed and names no place of its own takes the failure of its subtest."""
+    """Give a failed Go test that names no location of its own the failure of its subtest."""
     causes: dict[str, TestCase] = {}
     for case in sorted(listed, key=lambda case: -case.id.count("/")):
-        for name in _ancestors(case.id) if case.failed else ():
-            causes.setdefault(name, case)
-    return [
-        replace(case, message=causes[case.id].message, frames=causes[case.id].frames)
-        if case.failed and not case.frames and case.id in causes
-        else case
-        for case in listed
-    ]
+        if case.failed:
+            for name in _ancestors(case.id):
+                causes.setdefault(name, case)
+    explained = []
+    for case in listed:
+        if case.failed and not case.frames and case.id in causes:
+            case = replace(case, message=causes[case.id].message, frames=causes[case.id].frames)
+        explained.append(case)
+    return explained
 
 
 def _ancestors(name: str) -> list[str]:

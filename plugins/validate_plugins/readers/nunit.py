@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typing import Literal
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, TestCase
@@ -38,14 +39,19 @@ def _result(element: Element) -> str:
     return {"true": "passed", "false": "failed"}.get(element.get("success", "").lower(), "")
 
 
-def _case(element: Element) -> TestCase:
+def _outcome(element: Element) -> Literal["passed", "failed", "skipped"]:
     result = _result(element)
-    failed = element.find("failure") is not None or result not in _PASSED + _SKIPPED
+    if element.find("failure") is not None or result not in _PASSED + _SKIPPED:
+        return "failed"
+    return "passed" if result in _PASSED else "skipped"
+
+
+def _case(element: Element) -> TestCase:
     full_name = element.get("fullname") or element.get("name", "")
     suite = element.get("classname") or full_name.partition("(")[0].rpartition(".")[0]
     case = TestCase(
         id=full_name,
-        outcome="failed" if failed else "passed" if result in _PASSED else "skipped",
+        outcome=_outcome(element),
         name=element.get("name", "").removeprefix(f"{suite}."),
         suite=suite,
         duration_s=optional_number(element.get("duration") or element.get("time")),
@@ -54,15 +60,14 @@ def _case(element: Element) -> TestCase:
 
 
 def _reason(element: Element) -> tuple[str | None, str]:
-    said = element.findtext("failure/message") or element.findtext("reason/message")
-    return said, element.findtext("failure/stack-trace", "")
+    message = element.findtext("failure/message") or element.findtext("reason/message")
+    return message, element.findtext("failure/stack-trace", "")
 
 
 def _find_suite_faults(element: Element, faults: list[Fault]) -> bool:
-    """Add each failed suite that nothing under it accounts for; say if anything failed."""
+    """Add a fault for each failed suite that nothing in it explains. Return whether any failed."""
     if element.tag == "test-case":
-        result = _result(element)
-        return element.find("failure") is not None or result not in _PASSED + _SKIPPED
+        return _outcome(element) == "failed"
     below = [_find_suite_faults(child, faults) for child in element]
     if element.tag not in ("test-suite", "test-run") or _result(element) not in _FAILED:
         return any(below)

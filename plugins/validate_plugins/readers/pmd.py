@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typing import Literal
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Diagnostic, Evidence, Fault
@@ -29,13 +30,18 @@ def read(root: Element) -> Evidence:
 
 
 def _diagnostic(violation: Element, path: str | None) -> Diagnostic:
-    priority = optional_number(violation.get("priority"))
     return Diagnostic(
         violation.get("rule") or "pmd",
         (violation.text or "").strip(),
         make_location(path, violation.get("beginline")),
-        "error" if priority <= 2 else "warning" if priority <= 4 else "note",
+        _severity(optional_number(violation.get("priority"))),
     )
+
+
+def _severity(priority: float) -> Literal["error", "warning", "note"]:
+    if priority <= 2:
+        return "error"
+    return "warning" if priority <= 4 else "note"
 
 
 def _cause(error: Element) -> str:

@@ -68,8 +68,8 @@ class _SarifRun:
                 yield Diagnostic(name, self._message(result, rule), self._place(result), severity)
 
     def errors(self) -> list[Fault]:
-        if said := list(self.notifications("error")):
-            return said
+        if reported := list(self.notifications("error")):
+            return reported
         for invocation in self._invocations:
             if not json_field(invocation, "executionSuccessful", True):
                 why = json_field(
@@ -85,13 +85,13 @@ class _SarifRun:
     def notifications(self, level: str) -> Iterator[Fault]:
         for invocation in self._invocations:
             for key in ("toolConfigurationNotifications", "toolExecutionNotifications"):
-                for said in json_field(invocation, key, []):
-                    if json_field(said, "level", "warning") == level:
-                        text = self._message(said, {})
+                for notification in json_field(invocation, key, []):
+                    if json_field(notification, "level", "warning") == level:
+                        text = self._message(notification, {})
                         text = text or json_field(
-                            json_field(said, "exception", {}), "message", level
+                            json_field(notification, "exception", {}), "message", level
                         )
-                        yield Fault(f"{self._name}: {text}", self._place(said))
+                        yield Fault(f"{self._name}: {text}", self._place(notification))
 
     def _rule(self, reference: _Object) -> _Object:
         owner = _at(
@@ -119,7 +119,7 @@ class _SarifRun:
         templates = [json_field(strings, json_field(message, "id", ""), {}) for strings in known]
         for source in (message, *templates, json_field(rule, "shortDescription", {})):
             if text := json_field(source, "text", "") or json_field(source, "markdown", ""):
-                return _filled(text, json_field(message, "arguments", [])).strip()
+                return _fill_arguments(text, json_field(message, "arguments", [])).strip()
         return json_field(message, "id", "") or json_field(rule, "id", "")
 
     def _place(self, result: _Object) -> Location | None:
@@ -136,7 +136,7 @@ class _SarifRun:
         if "uri" not in artifact:
             listed = _at(json_field(self._run, "artifacts", []), json_field(artifact, "index", -1))
             artifact = json_field(listed, "location", {})
-        path = _decoded(json_field(artifact, "uri", ""))
+        path = _decode_uri(json_field(artifact, "uri", ""))
         bases = json_field(self._run, "originalUriBaseIds", {})
         seen: set[str] = set()
         while path and not is_absolute(path) and "://" not in path:
@@ -145,7 +145,7 @@ class _SarifRun:
                 break
             seen.add(name)
             artifact = json_field(bases, name, {})
-            if base := _decoded(json_field(artifact, "uri", "")):
+            if base := _decode_uri(json_field(artifact, "uri", "")):
                 path = f"{base.rstrip('/')}/{path}"
         return path
 
@@ -161,11 +161,11 @@ def _at(items: list[Any], index: int) -> Any:
     return items[index] if 0 <= index < len(items) else {}
 
 
-def _decoded(uri: str) -> str:
+def _decode_uri(uri: str) -> str:
     return local_path(uri) if uri.startswith("file:") else unquote_url(uri)
 
 
-def _filled(template: str, arguments: list[Any]) -> str:
+def _fill_arguments(template: str, arguments: list[Any]) -> str:
     def fill(found: re.Match[str]) -> str:
         if found[1] is None:
             return found[0][0]

@@ -1,4 +1,4 @@
-"""What failed and where, from the text of a stack trace in any common language."""
+"""Reads what failed and where from a stack trace in any common language."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ _VAGUE = re.compile(
 
 
 def frames(trace: str) -> tuple[Location, ...]:
-    """The places that `trace` names, innermost first."""
+    """Return the locations that `trace` names, innermost first."""
     python: list[Location] = []
     stack: list[Location] = []
     prefixes: list[Location] = []
@@ -74,23 +74,25 @@ def frames(trace: str) -> tuple[Location, ...]:
 
 
 def message(stated: str | None, trace: str, kind: str | None = None) -> str:
-    """The assertion or exception: what the report states, unless only the trace tells."""
-    said, trace = plain_text(stated or "").strip(), plain_text(trace).strip()
-    if _VAGUE.fullmatch(said) or said.startswith("self = ") or said == kind:
-        said = _opening(trace) or said
-    elif kind and kind not in said and f"{kind}: {said[:40]}" in trace:
-        said = f"{kind}: {said}"
-    lines = [line.rstrip() for line in (said or kind or "").splitlines() if line.strip()]
+    """Return the assertion or exception as the report states it, else from the trace."""
+    text, trace = plain_text(stated or "").strip(), plain_text(trace).strip()
+    if _VAGUE.fullmatch(text) or text.startswith("self = ") or text == kind:
+        text = _opening(trace) or text
+    elif kind and kind not in text and f"{kind}: {text[:40]}" in trace:
+        text = f"{kind}: {text}"
+    lines = [line.rstrip() for line in (text or kind or "").splitlines() if line.strip()]
     shown = [
         line if len(line) <= _MAX_LINE_LENGTH else line[:_MAX_LINE_LENGTH] + "…" for line in lines
     ]
     if len(shown) > 1 and shown[0].endswith(":"):
         shown[:2] = [f"{shown[0]} {shown[1].strip()}"]
-    return "\n".join(shown[:_MAX_MESSAGE_LINES] + ["…"] * (len(shown) > _MAX_MESSAGE_LINES))
+    if len(shown) > _MAX_MESSAGE_LINES:
+        shown[_MAX_MESSAGE_LINES:] = ["…"]
+    return "\n".join(shown)
 
 
 def detail(trace: str) -> str:
-    """`trace`, less its middle if it is long."""
+    """Return `trace`, without its middle if it is long."""
     text = plain_text(trace).strip()
     return (
         text
@@ -106,7 +108,7 @@ def _lines(trace: str) -> Iterator[str]:
 
 
 def _shortened(line: str) -> str:
-    """Both ends of a long line, since a frame's place is at one of them."""
+    """Return both ends of a long line, since a frame's location is at one of them."""
     return (
         line
         if len(line) <= _MAX_LINE_LENGTH
@@ -125,6 +127,7 @@ def _frame(line: str) -> Location | None:
 
 
 def _opening(trace: str) -> str:
+    """Return the lines of `trace` that say what went wrong."""
     lines = [line for line in trace.split("\n") if line.strip()]
     if raised := _python_exception(lines):
         return raised
@@ -140,7 +143,7 @@ def _opening(trace: str) -> str:
 
 
 def _python_exception(lines: list[str]) -> str:
-    """Python names the exception last: on pytest's `E` lines, or after the indented frames."""
+    """Return a Python exception: pytest's last `E` lines, or what follows the indented frames."""
     marked = [number for number, line in enumerate(lines) if re.match(r"\s*E(   |$| \S)", line)]
     if marked:
         start = end = marked.pop()

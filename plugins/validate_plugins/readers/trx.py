@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, TestCase
@@ -32,6 +33,12 @@ def _is_result(element: Element) -> bool:
     return element.tag.endswith("TestResult")
 
 
+def _outcome(stated: str) -> Literal["passed", "failed", "skipped"]:
+    if stated in _PASSED:
+        return "passed"
+    return "skipped" if stated in _SKIPPED else "failed"
+
+
 def _case(result: Element, suite: str) -> TestCase:
     # "Error" is the schema's default, so writers leave it out.
     stated = result.get("outcome", "Error")
@@ -39,7 +46,7 @@ def _case(result: Element, suite: str) -> TestCase:
     clock = reversed(result.get("duration", "").split(":")[-3:])
     case = TestCase(
         id=f"{suite}.{name}" if suite else name,
-        outcome="passed" if stated in _PASSED else "skipped" if stated in _SKIPPED else "failed",
+        outcome=_outcome(stated),
         name=name,
         suite=suite,
         duration_s=sum(optional_number(part) * 60**power for power, part in enumerate(clock)),
@@ -48,27 +55,33 @@ def _case(result: Element, suite: str) -> TestCase:
         return case
     # A data-driven test fails for the rows inside it, and has no error of its own.
     holder = "Output" if result.find("Output/ErrorInfo") is not None else "InnerResults/*/Output"
-    said = result.findtext(f"{holder}/ErrorInfo/Message") or f"its outcome is {stated}"
-    return failures.with_reason(case, said, result.findtext(f"{holder}/ErrorInfo/StackTrace", ""))
+    message = result.findtext(f"{holder}/ErrorInfo/Message") or f"its outcome is {stated}"
+    return failures.with_reason(
+        case, message, result.findtext(f"{holder}/ErrorInfo/StackTrace", "")
+    )
 
 
 def _run_errors(root: Element, a_test_failed: bool) -> list[Fault]:
-    """A crashed host leaves every listed test passed, and says so only in the summary."""
+    """Return the errors of the whole run. After a crash, every listed test may have passed."""
     summary = root.find("ResultSummary")
     if summary is None:
         return []
     outcome = summary.get("outcome", "Completed")
-    said = [
+    messages = [
         "".join(info.itertext()).strip()
         for info in summary.iter("RunInfo")
         if info.get("outcome") in ("Error", "Aborted", "Timeout")
     ]
     if a_test_failed and outcome in ("Failed", "Completed"):
         # Adapters also log each failed test as an error of the run.
-        said = [text for text in said if _CRASH.search(text) and not text.endswith("[FAIL]")]
-    elif not said and outcome not in ("Completed", "Passed", "Warning", *_SKIPPED):
-        said = [f"its outcome is {outcome}"]
-    errors = [Fault(f"the test run did not end well: {traces.message(text, '')}") for text in said]
+        messages = [
+            text for text in messages if _CRASH.search(text) and not text.endswith("[FAIL]")
+        ]
+    elif not messages and outcome not in ("Completed", "Passed", "Warning", *_SKIPPED):
+        messages = [f"its outcome is {outcome}"]
+    errors = [
+        Fault(f"the test run did not end well: {traces.message(text, '')}") for text in messages
+    ]
     bad = ("failed", "error", "timeout", "aborted", "passedButRunAborted", "disconnected")
     claimed = sum(
         optional_number(counts.get(key)) for counts in summary.iter("Counters") for key in bad

@@ -1,4 +1,4 @@
-"""The numbers, paths and JSON fields that reports hold."""
+"""Reads the numbers, paths and JSON fields in reports."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ import math
 import re
 from typing import Any, TypeVar
 
-from validate_core.api import Location
+from validate_core.api import Location, lazy_imports
+
+with lazy_imports():
+    import urllib.parse
 
 _Kind = TypeVar("_Kind", str, int, bool, list[Any], dict[str, Any])
 _JSON_NAMES = {str: "a text", int: "a number", bool: "true or false", list: "a list"}
 
 
 def required_int(text: str | None, what: str) -> int:
-    """A number that the measures depend on, so a bad one spoils the report."""
+    """Return a number that measures depend on. Raise ValueError, naming `what`, for a bad one."""
     try:
         return int(float(text or ""))
     except (ValueError, OverflowError):
@@ -22,7 +25,7 @@ def required_int(text: str | None, what: str) -> int:
 
 
 def optional_number(text: str | None) -> float:
-    """A number that nothing is counted from, such as a duration; 0 if it is unusable."""
+    """Return a number that nothing is counted from, such as a duration, or 0 if it is unusable."""
     if not text:
         return 0
     try:
@@ -38,7 +41,7 @@ def make_location(path: str | None, line: object = None) -> Location | None:
 
 
 def local_path(spelled: str) -> str:
-    """The path of a file:// address; anything else as it is."""
+    """Return the path of a file:// URL, and anything else as it is."""
     if not spelled.startswith("file:"):
         return spelled
     path = re.sub(r"^file:(//(localhost)?)?", "", spelled)
@@ -48,9 +51,7 @@ def local_path(spelled: str) -> str:
 def unquote_url(address: str) -> str:
     if "%" not in address:
         return address
-    from urllib.parse import unquote
-
-    return unquote(address, errors="surrogateescape")
+    return urllib.parse.unquote(address, errors="surrogateescape")
 
 
 def is_absolute(path: str) -> bool:
@@ -58,7 +59,7 @@ def is_absolute(path: str) -> bool:
 
 
 def json_field(holder: object, key: str, default: _Kind) -> _Kind:
-    """A JSON object's value, which must have the type of `default` unless it is absent."""
+    """Return a JSON object's value, or `default`. Raise ValueError if their types differ."""
     if not isinstance(holder, dict):
         raise ValueError(f"expected an object with `{key}`, found {holder!r:.40}")
     value = holder.get(key)

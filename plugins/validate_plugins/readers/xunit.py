@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typing import Literal
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence, Fault, TestCase
@@ -28,13 +29,18 @@ def read(root: Element) -> Evidence:
     return Evidence(tests=tuple(tests), faults=tuple(faults), errors=tuple(errors))
 
 
-def _case(test: Element) -> TestCase:
+def _outcome(test: Element) -> Literal["passed", "failed", "skipped"]:
     result = test.get("result", "").lower()
-    failed = test.find("failure") is not None or result not in ("pass", "skip", "notrun")
+    if test.find("failure") is not None or result not in ("pass", "skip", "notrun"):
+        return "failed"
+    return "passed" if result == "pass" else "skipped"
+
+
+def _case(test: Element) -> TestCase:
     name, suite = test.get("name", ""), test.get("type", "")
     case = TestCase(
         id=name,
-        outcome="failed" if failed else "passed" if result == "pass" else "skipped",
+        outcome=_outcome(test),
         name=name.removeprefix(f"{suite}."),
         suite=suite,
         place=make_location(test.get("source-file"), test.get("source-line")),
@@ -44,5 +50,5 @@ def _case(test: Element) -> TestCase:
 
 
 def _reason(element: Element) -> tuple[str | None, str]:
-    said = (element.findtext(path) for path in ("failure/message", "reason/message", "reason"))
-    return next(filter(None, said), None), element.findtext("failure/stack-trace", "")
+    messages = (element.findtext(path) for path in ("failure/message", "reason/message", "reason"))
+    return next(filter(None, messages), None), element.findtext("failure/stack-trace", "")

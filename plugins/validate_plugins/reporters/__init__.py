@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from validate_core.api import Reporter, hookimpl
+from validate_core.api import Reporter, hookimpl, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.reporters import files
 
 
 @hookimpl
 def validate_reporters() -> Iterable[Reporter]:
-    from validate_plugins.reporters.files import REPORTERS
-
-    return REPORTERS
+    return files.REPORTERS

@@ -1,4 +1,4 @@
-"""Where the page draws things, in percent of a track's width."""
+"""Lays out the page's gauges and timeline, in percent of a track's width."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def _gauge(measure: str, value: float, unit: str, readings: Sequence[Reading]) -
 
 
 def _quantity(number: float, unit: str, apart_from: Sequence[float] = ()) -> str:
-    """Rounded, but never onto a threshold: 79.999 must not read as 80."""
+    """Return the number as text, rounded but never onto a threshold: 79.999 must not read as 80."""
     for digits in range(2, 16):
         rounded = round(number, digits)
         if rounded == number or (apart_from and rounded not in (0, *apart_from)):
@@ -77,7 +77,7 @@ def _quantity(number: float, unit: str, apart_from: Sequence[float] = ()) -> str
 
 
 def timeline(results: Sequence[Result]) -> tuple[list[TimelineBar], float]:
-    """The checks in the order that they started, and the seconds that the track stands for."""
+    """Return the checks in the order that they started, and the seconds that the track spans."""
     ran = [result for result in results if not result.cached]
     end = max((result.started_s + result.duration_s for result in ran), default=0)
     scale = 100 / end if end else 0

@@ -28,7 +28,7 @@ def rule_of(finding: Finding) -> str:
 
 
 def with_unique_fingerprints(findings: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
-    """CI systems show only one of the findings that share a fingerprint."""
+    """Yield each finding with a unique fingerprint, since CI systems hide repeats."""
     seen: Counter[str] = Counter()
     for finding in findings:
         own = finding.fingerprint

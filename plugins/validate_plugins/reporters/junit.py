@@ -73,7 +73,7 @@ def _finding(finding: Finding, name: str) -> Element:
 
 
 def _checks_and_bars(run: Run) -> Iterator[Element]:
-    """What didn't pass and has no finding of its own is skipped, so failures equal findings."""
+    """Yield the other cases. One that didn't pass is skipped, so that failures equal findings."""
     cited = {finding.id for finding in run.verdict.findings}
     for result in run.results:
         if result.status == "pass" or result.check_id not in cited:

@@ -46,7 +46,7 @@ def write(run: Run, root: Path, path: Path) -> None:
 
 
 def render(run: Run, limit: int | None = None) -> str:
-    """The report, in at most `limit` bytes of UTF-8, and so in at most as many characters."""
+    """Return the report, in at most `limit` bytes of UTF-8."""
     outline = Outline(run)
     opening = _opening(run, outline)
     sections = _sections(run, outline, None if limit is None else limit // 8)
@@ -122,10 +122,9 @@ def _finding(finding: Finding, number: int, bars: Sequence[str]) -> str:
     about = " · ".join(map(code, dict.fromkeys(filter(None, (finding.id, finding.rule)))))
     accept = Outline.accept_command(finding)
     log = finding.raw_log_path if finding.raw_log_path != finding.location else None
+    advice = finding.advice or ""
     facts = {
-        "To clear it": prose(finding.advice or "", 2000)
-        if "\n" not in (finding.advice or "")
-        else "",
+        "To clear it": "" if "\n" in advice else prose(advice, 2000),
         "Reproduce": code(finding.reproduce or "", 4000),
         "Also fails": ", ".join(map(code, finding.related_checks[:20])),
         "Log": code(log or ""),
@@ -136,8 +135,8 @@ def _finding(finding: Finding, number: int, bars: Sequence[str]) -> str:
         f"{marker}{code(finding.location)} · {prose(finding.kind)} · {about}",
         block(Outline.text(finding.citation), len(marker)),
     ]
-    if finding.advice and "\n" in finding.advice:
-        parts += [f"{indent}To clear it:", block(Outline.text(finding.advice), len(marker))]
+    if "\n" in advice:
+        parts += [f"{indent}To clear it:", block(Outline.text(advice), len(marker))]
     listed = [*(("Bar", prose(bar, 600)) for bar in bars), *facts.items()]
     parts.append("\n".join(f"{indent}- {name}: {message}" for name, message in listed if message))
     return "\n\n".join(filter(None, parts))

@@ -24,12 +24,12 @@ _IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": 
 class Screenshot(NamedTuple):
     check_id: str
     name: str
-    #: A data address; None if the image is missing or would make the page too large.
+    #: A data URL, or None if the image is missing or would make the page too large.
     address: str | None
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Compiling costs more than all the reports together, so it is kept as Python keeps its own."""
+    """A cache of compiled templates, as compiling costs more than all the reports together."""
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
         # Safe: the template is compiled again next time.
@@ -62,7 +62,7 @@ def write(run: Run, root: Path, path: Path) -> None:
 
 
 def _fixed(run: Run, outline: Outline) -> list[Finding]:
-    """Less the bars that were met by fixing one of the others."""
+    """Return the findings that are gone, but for bars that were met by fixing one of the others."""
     now = {finding.fingerprint for finding in (*run.verdict.findings, *outline.accepted)}
     gone = [finding for finding in run.previous or () if finding.fingerprint not in now]
     bars = {(gate.id, gate.bar.location) for gate in run.gates}
@@ -88,7 +88,7 @@ def _template() -> jinja2.Template:
 
 
 def _sanitize(value: object) -> object:
-    """Every text that the page prints passes through here, so none can be forgotten."""
+    """Return a string masked and bounded. Every value that the page prints passes through here."""
     return Outline.text(value, 8000) if type(value) is str else value
 
 

@@ -1,4 +1,4 @@
-"""Foreign text in markdown, where GitHub and GitLab will show it and do nothing else.
+"""Quotes untrusted text in markdown, so that GitHub and GitLab show it and do nothing else.
 
 Escapes are not enough: both look for mentions and references after rendering, and skip only code.
 """
@@ -24,7 +24,7 @@ _CLOSING = re.compile(
 
 
 def code(text: str, limit: int = 1000) -> str:
-    """`text` as one code span."""
+    """Return `text` as one code span."""
     line = _defuse(Outline.text(text, limit)).replace("\n", "\\n")
     ticks = _fence(line, 1)
     pad = " " if "`" in line else ""
@@ -32,7 +32,7 @@ def code(text: str, limit: int = 1000) -> str:
 
 
 def prose(text: str, limit: int = 500) -> str:
-    """`text` on one line, with each word that could act set as code. Never start a line with it."""
+    """Return `text` on one line, with each active word as code. Don't start a line with it."""
     pieces: list[str] = []
     parts = re.split(r"(?<!\S)`([^`]+)`(?!\w)", _defuse(Outline.text(text, limit)))
     for number, part in enumerate(parts):
@@ -46,14 +46,14 @@ def prose(text: str, limit: int = 500) -> str:
 
 
 def block(text: str, indent: int) -> str:
-    """`text` as a code block. The indent keeps its lines from being taken for quick actions."""
+    """Return `text` as a code block. The indent keeps lines from being read as quick actions."""
     body = _defuse(text)
     fence = _fence(body, 3)
     return "\n".join(" " * indent + line for line in (f"{fence}text", *body.split("\n"), fence))
 
 
 def row(*cells: str) -> str:
-    """A table's row, of cells that are already quoted."""
+    """Return a table's row. The cells must be quoted already."""
     escaped = (cell.replace("\\|", f"\\{_BREAK}|").replace("|", "\\|") for cell in cells)
     return f"| {' | '.join(escaped)} |"
 

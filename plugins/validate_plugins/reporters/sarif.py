@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from validate_core.api import Finding, Outline, Run, mask, write_text
+from validate_core.api import Finding, Outline, Run, lazy_imports, mask, write_text
 from validate_plugins.reporters.finding_text import description, rule_of, with_unique_fingerprints
+
+with lazy_imports():
+    import gzip
 
 _MAX_RESULTS = 25_000
 MAX_GZIPPED_BYTES = 10_000_000
@@ -29,8 +32,6 @@ def write(run: Run, root: Path, path: Path) -> None:
 def _is_too_big(text: str) -> bool:
     if len(text) < MAX_GZIPPED_BYTES:
         return False
-    import gzip
-
     return len(gzip.compress(text.encode(), 1)) > MAX_GZIPPED_BYTES
 
 
@@ -43,7 +44,7 @@ def _log(run: Run, findings: Sequence[Finding], cut: int) -> dict[str, object]:
         {"id": name, "shortDescription": {"text": name}}
         for name in dict.fromkeys(map(rule_of, findings))
     ]
-    only = {
+    sarif_run = {
         "tool": {"driver": {"name": "validate", "rules": rules}},
         "invocations": [
             {"executionSuccessful": run.verdict.ok, "toolExecutionNotifications": notices}
@@ -51,7 +52,7 @@ def _log(run: Run, findings: Sequence[Finding], cut: int) -> dict[str, object]:
         "results": [_result(*finding) for finding in with_unique_fingerprints(findings)],
         "properties": {"verdict": run.verdict.verdict},
     }
-    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [only]}
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [sarif_run]}
 
 
 def _notice(level: str, text: str) -> dict[str, object]:
