@@ -47,7 +47,7 @@ def test_the_documented_example_answers_a_bar_and_cites_its_lines(make_repo):
 
 
 def test_it_is_planned_only_for_a_bar_and_is_listed(make_repo):
-    repo = make_repo(SHOP | {"quality.md": None})
+    repo = make_repo({name: text for name, text in SHOP.items() if name != "quality.md"})
     install(repo, EXAMPLE)
     assert [each["check_id"] for each in repo.validate("plan", "--json").json["checks"]] == ["unit"]
     listed = repo.validate("plugins").stdout
