@@ -7,7 +7,7 @@ import typing
 from collections.abc import Mapping
 
 from tests.support import PROJECT
-from validate_core.judge.acceptances import Ledger
+from validate_core.judge.acceptances import AcceptanceLog
 from validate_core.outputs.artifacts import Summary
 from validate_core.outputs.choices import Choices
 from validate_core.outputs.durations import Durations
@@ -35,7 +35,7 @@ FORMATS = {
     "report": ("report.yaml", {key: typing.get_type_hints(Verdict)[key] for key in _REPORTED}),
     "durations": ("durations.json", Durations),
     "shard": ("shard.json", Shard),
-    "acceptances": (".git/validate/acceptances.json", Ledger),
+    "acceptances": (".git/validate/acceptances.json", AcceptanceLog),
     "hook-memory": (".git/validate/hooks/<session>.json", SessionState),
     "last-run": (".git/validate/last.json", LastRun),
 }

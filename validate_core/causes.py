@@ -13,7 +13,7 @@ _OF_FAILED_TESTS = ("tests_failed", "tests_passed_pct", "tests_passed")
 
 
 def bars_by_cause(run: Run) -> dict[Finding, list[Finding]]:
-    """For a check's finding, the findings of the bars that fixing that check will meet too."""
+    """Map a check's finding to the findings of the bars that fixing the check will meet too."""
     gates = {(gate.id, gate.bar.location): gate for gate in run.gates}
     results = {result.check_id: result for result in run.results}
     by_check: dict[str, list[Finding]] = {}
@@ -45,7 +45,7 @@ def _is_explained(gate: Gate, results: Sequence[Result], causes: Sequence[Findin
 
 
 def _is_their_doing(reading: Reading, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
-    """Whether `reading` would be within its limit with `causes` gone. Coverage would not."""
+    """Return whether `reading` would be within its limit with `causes` gone. Coverage would not."""
     measure, limit = reading.measure, reading.threshold.number if reading.threshold else 0
     tests = [test for result in results for test in result.tests or ()]
     if measure in _OF_FAILED_TESTS:
@@ -58,10 +58,9 @@ def _is_their_doing(reading: Reading, results: Sequence[Result], causes: Sequenc
     # A count of diagnostics also stands as `new_<name>`. Old ones have no finding that blocks.
     name = measure.removeprefix("new_")
     names = ("lint_errors", "lint_warnings") if name == "lint_findings" else (name,)
-    counts = [
-        (result.measures.get(each), result.measures[f"new_{each}"])
-        for result in results
-        for each in names
-        if f"new_{each}" in result.measures
-    ]
+    counts = []
+    for result in results:
+        for each in names:
+            if f"new_{each}" in result.measures:
+                counts.append((result.measures.get(each), result.measures[f"new_{each}"]))
     return bool(counts) and (name != measure or all(every == new for every, new in counts))

@@ -30,7 +30,7 @@ class Halt(Exception):
 class CheckError(Exception):
     """A check can't give a trustworthy answer; its record gets the status `error`.
 
-    `cause` says who can mend it. Use "service" only for an outside service that is down.
+    `cause` says who can fix it. Use "service" only for an outside service that is down.
     """
 
     def __init__(self, message: str, *, cause: Cause = "environment") -> None:

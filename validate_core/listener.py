@@ -15,14 +15,14 @@ class Listener:
     """Ignores every event. `started` and `finished` are called from the checks' threads."""
 
     def waiting(self) -> None:
-        """Another run holds the work tree's lock."""
+        """Called when another run holds the work tree's lock."""
 
     def running(self, checks: Sequence[Check]) -> contextlib.AbstractContextManager[None]:
         """Return a context that lasts while `checks` run."""
         return contextlib.nullcontext()
 
     def started(self, check: Check) -> None:
-        """A check has started."""
+        """Called when a check starts."""
 
     def finished(self, result: Result) -> None:
-        """A check has ended, or was found in the cache."""
+        """Called when a check has ended, or was found in the cache."""

@@ -65,11 +65,10 @@ class Outline:
         #: The things to fix. A bar that is missed only for one of them stands under it.
         self.causes: Sequence[Finding] = findings
         self.verdict = run.verdict.verdict or "no verdict"
-        self.groups = [
-            Group(title, hint, owned)
-            for owners, title, hint in _GROUPS
-            if (owned := [finding for finding in findings if finding.owner in owners])
-        ]
+        self.groups: list[Group] = []
+        for owners, title, hint in _GROUPS:
+            if owned := [finding for finding in findings if finding.owner in owners]:
+                self.groups.append(Group(title, hint, owned))
         self.accepted = [note for note in notes if note.accepted]
         # A check's note adds nothing where another finding on that check blocks at its place.
         cited = {(check, each.location) for each in findings for check in each.related_checks}
@@ -91,7 +90,7 @@ class Outline:
 
     @property
     def caveat(self) -> str:
-        """What a pass must not be taken for: "no tests ran", where only scanners and builds did."""
+        """The words "no tests ran" for a pass by scanners and builds alone, else empty."""
         run = self._run
         # A command of no stated class may well run tests.
         checks = {check.check_id for check in without_analyses(run.plan.checks)}
@@ -103,7 +102,7 @@ class Outline:
         return "no tests ran" if self.verdict == "validated" and not may_have_tested else ""
 
     def missed_bars(self, finding: Finding) -> list[str]:
-        """A line for each bar that is missed because of `finding`."""
+        """Return a line for each bar that is missed because of `finding`."""
         lines = []
         for bar in self._bars.get(finding, ()):
             # The indented lines list the places, which the findings show.
@@ -123,11 +122,13 @@ class Outline:
             said += f" since the merge base {scope.base[:8]}"
             said += f" with {scope.base_ref}" if scope.base_ref else ""
         epic, number = self._run.verdict.epic_id, self._run.verdict.round
-        return f"Epic {epic}{f', round {number}' if number else ''}. {said}" if epic else said
+        if not epic:
+            return said
+        return f"Epic {epic}, round {number}. {said}" if number else f"Epic {epic}. {said}"
 
     @property
     def remarks(self) -> list[str]:
-        """What the plan has to say, and the checks that it left out."""
+        """The plan's notes, and a line for each check that it left out."""
         plan = self._run.plan
         return [
             *plan.notes,
@@ -135,7 +136,7 @@ class Outline:
         ]
 
     def source(self, finding: Finding, context: int = 1) -> list[SourceLine]:
-        """The cited line and those around it. A line that holds a secret is not repeated."""
+        """Return the cited line and those around it, or none if the finding is about a secret."""
         place = self.place(finding)
         if not place.line or re.search(_SECRET_RULE, finding.rule or "", re.IGNORECASE):
             return []
@@ -180,7 +181,7 @@ class Outline:
 
     @staticmethod
     def text(foreign: str, limit: int = 4000) -> str:
-        """`foreign` fit to show. Secrets are masked now, before an escape or a cut hides them."""
+        """Return `foreign` fit to show. Secrets are masked before an escape or cut hides them."""
         shown = mask(plain_text(mask(foreign))).rstrip()
         if not shown.isascii():
             shown = re.sub(_INVISIBLE, lambda found: ascii(found[0])[1:-1], shown)

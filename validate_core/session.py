@@ -97,7 +97,7 @@ class Session:
 
     @property
     def chosen_base(self) -> str | None:
-        """What `--base` named, unless a run without it would have checked the same change."""
+        """The ref that `--base` named, unless a run without it would check the same change."""
         if self.request.base:
             # Safe: where no default can be found, the one that was named is reported.
             with contextlib.suppress(InputError):
@@ -115,7 +115,7 @@ class Session:
         return [Finding("base-chosen", "base", base.caveat, ".", mark, blocks=False)]
 
     def refuse_stray_settings(self) -> None:
-        """A config or lens in the folder that the command runs from must be one that is used."""
+        """Raise InputError for a config or lens in the current folder that would not be used."""
         for path in stray_settings.settings_below_root(self.repository, self.request.folder):
             if self.repository.root / path == self.request.manifest:
                 continue
@@ -130,7 +130,7 @@ class Session:
 
     @property
     def scoped(self) -> bool:
-        """`regression: scoped` counts once the base has it: a change can't excuse its own tests."""
+        """True if the base has `regression: scoped` too: a change can't excuse its own tests."""
         if self.config.regression != "scoped" or self.whole:
             return False
         try:
@@ -145,11 +145,11 @@ class Session:
 
     @property
     def staging(self) -> Path:
-        """Stands for the output folder within `checking`."""
+        """The folder that is written to in place of the output folder within `checking`."""
         return self.temp_dir / "out"
 
     def published(self, staged: Path) -> str:
-        """Where a file in `staging` will be once the checks have ended, as a report shows it."""
+        """Return the path that reports show for a file in `staging`, once it has been moved."""
         return self.repository.display(self.workspace.out / staged.relative_to(self.staging))
 
     def checking(self) -> contextlib.AbstractContextManager[None]:
@@ -175,7 +175,10 @@ class Session:
         return bool(self._against(base).files)
 
     def _configured_base(self, name: str) -> bases.Base:
-        """A change could hide itself by setting `base` to its own commits."""
+        """Return the base for `base: name` in validate.yaml, unless the change may not choose it.
+
+        A change could hide itself by setting `base` to its own commits.
+        """
         named = bases.configured_base(self.repository, name)
         try:
             usual = bases.default_base(self.repository, self._leaves_a_change)
@@ -197,7 +200,7 @@ class Session:
         return usual
 
     def _sets_base(self, base: bases.Base, name: str) -> bool:
-        """Whether `base: name` is new since `base`."""
+        """Return whether `base: name` is new since `base`."""
         try:
             return read_config(self._against(base).base_tree).base != name
         except InputError:
@@ -206,7 +209,7 @@ class Session:
 
     @contextlib.contextmanager
     def _plugin_errors(self, plugin: str) -> Iterator[None]:
-        """A fault within becomes an `error` record that names the plugin."""
+        """Mark `plugin` as broken if the block raises. A run then gives it an `error` record."""
         try:
             yield
         except (InputError, Halt):

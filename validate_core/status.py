@@ -37,7 +37,7 @@ class Status:
 
     @property
     def last_at(self) -> float | None:
-        """When that was, in seconds since the epoch."""
+        """The time of the last verdict, in seconds since the epoch."""
         return last_run.saved_at(self.repository) if self.last else None
 
     @property
@@ -46,7 +46,7 @@ class Status:
 
     @functools.cached_property
     def drift(self) -> str | None:
-        """Something outside the tree that the last verdict rests on, and that has changed."""
+        """The name of an input of the last verdict, outside the tree, that has since changed."""
         try:
             return self._first_change(self._grounds) if self._grounds else None
         except ValueError:
@@ -74,7 +74,7 @@ class Status:
 
     @property
     def plain(self) -> bool:
-        """No option of the last run chose its base, checks or bars, or waived a finding."""
+        """True if no option of the last run chose its base, checks or bars, or waived a finding."""
         run = last_run.load(self.repository)
         return run is not None and run.plain
 
@@ -83,7 +83,7 @@ class Status:
         return self._session.workspace.bars(self._session.config, self._session.snapshot.tree)
 
     def is_ours(self, path: Path) -> bool:
-        """Whether validate keeps its state or its results at this absolute path."""
+        """Return whether validate keeps its state or its results at this absolute path."""
         repository = self.repository
         states = (repository.state_dir, repository.common_dir / "validate")
         if any(map(path.is_relative_to, states)):
@@ -101,6 +101,6 @@ class ShellStatus(Status):
 
 @contextlib.contextmanager
 def standing(folder: Path) -> Iterator[Status]:
-    """That of the repository that holds `folder`."""
+    """Yield the status of the repository that holds `folder`."""
     with open_session(Request(folder, no_stamp=True)) as session:
         yield Status(session)

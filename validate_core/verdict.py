@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from validate_core.errors import Halt
 from validate_core.inputs.text import plain_text
@@ -23,9 +24,10 @@ def compute_verdict(
     blocking = tuple(finding for finding in findings if finding.blocks)
     # The author can do nothing about a person's answer or an outage, so no round is spent on them.
     waiting = bool(blocking) and all(finding.owner in ("person", "service") for finding in blocking)
+    outcome: Literal["validated", "fix_required"] = "fix_required" if blocking else "validated"
     return Verdict(
         ok=not waiting,
-        verdict=None if waiting else "fix_required" if blocking else "validated",
+        verdict=None if waiting else outcome,
         epic_id=scope.epic_id,
         round=scope.round,
         checks=Counts.of(results),

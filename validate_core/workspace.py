@@ -50,12 +50,12 @@ class Workspace:
 
     @classmethod
     def own_files(cls, repository: Repository) -> OwnFiles:
-        """What it writes outside `out`. Asked of every workspace, whichever is in use."""
+        """Return what it writes outside `out`. Every workspace is asked, whichever is in use."""
         return OwnFiles()
 
     @classmethod
     def records(cls, repository: Repository) -> Sequence[Path]:
-        """Files and folders outside `out` that it alone writes. Asked of every workspace.
+        """Return the paths outside `out` that it alone writes. Every workspace is asked.
 
         What isn't committed of these leaves the work tree while checks run.
         """
@@ -63,7 +63,7 @@ class Workspace:
 
     @classmethod
     def open(cls, request: Request, repository: Repository) -> Workspace | None:
-        """The workspace for this run, or None if it doesn't apply."""
+        """Return the workspace for this run, or None if it doesn't apply."""
         return cls(request, repository)
 
     @property
@@ -72,11 +72,11 @@ class Workspace:
         return self.request.out or self.repository.root / DEFAULT_OUT
 
     def resume(self, tree: str) -> Run | None:
-        """A run on the content `tree` that was judged, and cut short before it was closed."""
+        """Return a run on the content `tree` that was judged, but cut short before `close`."""
         return None
 
     def configure(self, config: Config, tree: Tree) -> Config:
-        """The settings for `tree`, given its `validate.yaml`. Also asked about the base."""
+        """Return the settings for `tree`, which may be the base's, given its `validate.yaml`."""
         return config
 
     def scope(self, change: Change) -> Scope:
@@ -84,16 +84,16 @@ class Workspace:
         return Scope("git", files, change.base, change.base_ref)
 
     def claimed(self) -> Sequence[str]:
-        """Files that the plan must cover as if they had changed, whatever git shows."""
+        """Return files that the plan must cover as if they had changed, whatever git shows."""
         return ()
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
-        """The bars as `tree` has them. Also asked about the base."""
+        """Return the bars of `tree`, which may be the base's."""
         quality = config.quality or tree.find_typed("quality.md")
         return read_bars(tree, quality, config.measure or tree.find_typed("measure.md"))
 
     def previous(self) -> tuple[Finding, ...] | None:
-        """The findings of the run or round before this one."""
+        """Return the findings of the run or round before this one."""
         try:
             return read_record(self.out / "verdict.json", Verdict).findings
         except InputError:
@@ -101,14 +101,14 @@ class Workspace:
             return None
 
     def amend(self, plan: Plan, tree: Tree) -> Plan:
-        """The plan with this workspace's notes and findings. Writes nothing."""
+        """Return the plan with this workspace's notes and findings. Writes nothing."""
         return plan
 
     def approve(self, plan: Plan) -> None:
         """Called once the plan is written, before anything runs."""
 
     def review(self, results: Sequence[Result], gates: Sequence[Gate]) -> Sequence[Finding]:
-        """Its own findings on what the checks gave. They add to the verdict, never take from it."""
+        """Return its own findings on the results. They can only add to the verdict."""
         return ()
 
     def stamp(self, run: Run) -> Verdict:
@@ -122,7 +122,7 @@ class Workspace:
         """Called last, once the verdict and the reports are written; also with no verdict."""
 
     def parting_words(self) -> Sequence[str]:
-        """Lines for the very end of the output, such as the next step."""
+        """Return lines for the very end of the output, such as the next step."""
         return ()
 
     def rewrite(self, run: Run) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import sys
@@ -10,11 +11,13 @@ import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from validate_core.host.language_lookup import all_languages, cache_folders
+
 # Any variable may steer a test. These differ between equal shells, so they count only for a check
 # that reads them.
 _OF_THE_SESSION = re.compile(
     r"_|PWD|OLDPWD|SHLVL|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
-    r"|PYTEST_CURRENT_TEST|TERM|TERMINFO(_DIRS)?|TERMCAP|TERM_(PROGRAM(_VERSION)?|SESSION_ID)"
+    r"|TERM|TERMINFO(_DIRS)?|TERMCAP|TERM_(PROGRAM(_VERSION)?|SESSION_ID)"
     r"|TMUX(_PANE)?|SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|XDG_SESSION_.*|VSCODE_.*"
     r"|CLAUDE(CODE|_CODE_.*|_PROJECT_DIR|_ENV_FILE|_PLUGIN_.*|_SESSION_ID)"
 )
@@ -36,7 +39,7 @@ _WINDOWS_DRIVE = re.compile(r"/mnt/[a-z]/")
 
 
 def steering_variables(env: Mapping[str, str], command: str) -> list[tuple[str, str]]:
-    """Those that count for every check."""
+    """Return the variables that are part of every check's cache key, with their values."""
     of_the_job = _starts_of_the_job(env)
 
     def steers(name: str) -> bool:
@@ -48,18 +51,26 @@ def steering_variables(env: Mapping[str, str], command: str) -> list[tuple[str, 
 
 
 def unkeyed(names: Iterable[str], env: Mapping[str, str]) -> list[str]:
-    """Those of `names` that `steering_variables` leaves out, whether or not they are set."""
+    """Return those of `names` that `steering_variables` leaves out, whether set or not."""
     of_the_job = _starts_of_the_job(env)
     return [name for name in names if name.startswith(of_the_job) or _differs_by_session(name)]
 
 
 def may_be_the_projects(name: str) -> bool:
-    """Whether another value is more than a sign of another shell."""
+    """Return whether a new value of the variable may mean more than a different shell."""
     return not (_differs_by_session(name) or _OF_THE_SHELL.fullmatch(name) or _OURS.fullmatch(name))
 
 
 def _differs_by_session(name: str) -> bool:
-    return name in OF_THE_DISPLAY or bool(_OF_THE_SESSION.fullmatch(name))
+    if name in OF_THE_DISPLAY or _OF_THE_SESSION.fullmatch(name):
+        return True
+    return name in _test_session_variables()
+
+
+@functools.cache
+def _test_session_variables() -> frozenset[str]:
+    """Return the variables by which a test tool tells its children which test is running."""
+    return frozenset(name for each in all_languages() for name in each.commands.session_variables)
 
 
 def _starts_of_the_job(env: Mapping[str, str]) -> tuple[str, ...]:
@@ -67,7 +78,7 @@ def _starts_of_the_job(env: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def programs_on_path(search_path: str) -> list[tuple[str, int, int]]:
-    """Each program with its size and time, since a script or a test may start any of them."""
+    """Return each program with its size and time, since a script or a test may start any."""
     programs = []
     folders = (f for f in search_path.split(os.pathsep) if f.startswith("/"))
     for folder in dict.fromkeys(map(os.path.realpath, folders)):
@@ -83,14 +94,14 @@ def programs_on_path(search_path: str) -> list[tuple[str, int, int]]:
 
 
 def package_state(package: str) -> list[tuple[int, float]]:
-    """Changes whenever the package is upgraded or edited."""
+    """Return a value that changes whenever the package is upgraded or edited."""
     file = getattr(sys.modules.get(package), "__file__", None)
     if file is None:
         return []
     paths = [file]
     if file.endswith("__init__.py"):
         for top, folders, names in os.walk(os.path.dirname(file)):
-            folders[:] = sorted(set(folders) - {"__pycache__"})
+            folders[:] = sorted(set(folders) - set(cache_folders()))
             paths += (f"{top}/{name}" for name in sorted(names))
     if os.environ.get("CI"):
         # Each job installs it anew, so only its content can tell.

@@ -46,7 +46,7 @@ def print_verdict(report: service.RunReport, as_json: bool) -> int:
 
 
 def _print(report: service.RunReport, show: bool) -> None:
-    """Without `show`, standard output is left to the caller."""
+    """Print the run's errors and closing lines. Only with `show` is standard output used."""
     if show:
         view.show_run(report.run, report.root, report.out)
     else:

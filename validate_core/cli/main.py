@@ -40,7 +40,7 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """click would cut each summary to one line."""
+        """Write the list of commands, without cutting each summary to one line as click would."""
         commands = ((name, self.get_command(ctx, name)) for name in self.list_commands(ctx))
         rows = [(name, c.get_short_help_str(200)) for name, c in commands if c and not c.hidden]
         with formatter.section("Commands"):

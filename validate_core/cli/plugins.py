@@ -16,10 +16,10 @@ from validate_core.records.codec import to_data
 def command(as_json: bool) -> int:
     """List the plugins, and what each registers."""
     host = installed()
-    brought = {plugin.name: _brought_by(host, plugin.name) for plugin in host.plugins}
+    registered = {plugin.name: _registered_by(host, plugin.name) for plugin in host.plugins}
     if as_json:
         rows = [
-            {**to_data(plugin), **brought[plugin.name], "error": host.broken.get(plugin.name)}
+            {**to_data(plugin), **registered[plugin.name], "error": host.broken.get(plugin.name)}
             for plugin in host.plugins
         ]
         print_json({"api_version": API_VERSION, "plugins": rows})
@@ -27,7 +27,7 @@ def command(as_json: bool) -> int:
         say(f"Plugin API version {API_VERSION}")
         for plugin in host.plugins:
             say(f"\n{plugin.name} ({plugin.distribution} {plugin.version})")
-            for kind, names in brought[plugin.name].items():
+            for kind, names in registered[plugin.name].items():
                 if names:
                     say(f"  {kind.replace('_', ' ')}: {', '.join(names)}")
             if plugin.name in host.broken:
@@ -35,7 +35,7 @@ def command(as_json: bool) -> int:
     return 1 if host.broken else 0
 
 
-def _brought_by(host: Host, plugin: str) -> dict[str, list[str]]:
+def _registered_by(host: Host, plugin: str) -> dict[str, list[str]]:
     return {
         kind: [name for name, (owner, _) in host.registered(kind).items() if owner == plugin]
         for kind in KINDS

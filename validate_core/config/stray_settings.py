@@ -23,7 +23,7 @@ _LENSES = ("quality.md", "measure.md")
 
 
 def settings_below_root(repository: Repository, folder: Path) -> Iterator[str]:
-    """The configs and lenses in `folder`, and in those between it and the root."""
+    """Yield the configs and lenses in `folder`, and in those between it and the root."""
     folder = folder.resolve()
     for home in (folder, *folder.parents):
         # A workflow that runs us is often named after us.
@@ -48,7 +48,7 @@ def refusal(path: str) -> InputError:
 
 
 def _is_config(path: Path) -> bool:
-    """Another tool's file may have the same name, such as Ansible's list of tasks."""
+    """Return whether the file is our config. Another tool's may have the same name."""
     text = read_text(path, str(path))
     if "check_id" in text:
         return True
@@ -62,7 +62,7 @@ def _is_config(path: Path) -> bool:
 
 
 def _is_lens(path: Path) -> bool:
-    """A page of prose may have the same name."""
+    """Return whether the file is a lens. A page of prose may have the same name."""
     text = read_text(path, str(path))
     kind: lens.Kind = "gate" if path.name.lower() == "quality.md" else "metric"
     try:

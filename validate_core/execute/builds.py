@@ -61,14 +61,14 @@ def is_missing(output: BuildOutput, root: Path) -> bool:
 
 
 def lacks_files(result: Result) -> bool:
-    """Whether it failed in a way that output which was never built would explain."""
+    """Return whether it failed in a way that output which was never built would explain."""
     said = [fault.message for fault in (*result.faults, *result.errors)]
     said += [test.message + test.detail for test in result.tests or () if test.failed]
     return any(map(_NOT_THERE.search, said))
 
 
 def is_stale(output: BuildOutput, root: Path, *, unless_before: float = math.inf) -> bool:
-    """Whether a source was edited after it was built, or it was built after `unless_before`.
+    """Return whether it was built before a source's last edit, or after `unless_before`.
 
     A file that was only saved again looks edited. That costs a build, not the verdict.
     """
@@ -86,7 +86,7 @@ def is_stale(output: BuildOutput, root: Path, *, unless_before: float = math.inf
 
 
 def holds_old_code(output: BuildOutput, root: Path, change: Change) -> bool:
-    """Whether a built file has a line that its source has lost, as a restored cache may.
+    """Return whether a built file has a line that its source has lost, as an old build may.
 
     Only asked of what can be built again, where a wrong guess costs no more than that.
     """
@@ -107,7 +107,7 @@ def holds_old_code(output: BuildOutput, root: Path, change: Change) -> bool:
 
 
 def _build_times(output: BuildOutput, root: Path) -> dict[str, float]:
-    """By bare name, when its files were last written."""
+    """Return when the output's files were last written, by their names without suffixes."""
     times: dict[str, float] = {}
     for top in output.installed or [root / path for path in output.paths]:
         for file in filter(os.path.exists, _files(top)):
@@ -117,7 +117,7 @@ def _build_times(output: BuildOutput, root: Path) -> dict[str, float]:
 
 
 def _written_at(status: os.stat_result) -> float:
-    """setuptools rounds the time down to a second when it copies an extension into place."""
+    """Return when a file was written. A build that copies it may round its time down."""
     is_rounded = status.st_mtime_ns % 1_000_000_000 == 0
     return min(status.st_ctime, status.st_mtime + 1) if is_rounded else status.st_mtime
 

@@ -16,12 +16,12 @@ PathTest = Callable[[str], bool]
 
 
 def feeding_checks(check: Check, plan: Plan) -> Sequence[Check]:
-    """The checks whose output a check with `inputs` may read. They have yet to run."""
+    """Return the checks whose output a check with `inputs` may read."""
     return with_needs(check.needs, plan.checks) if check.inputs and check.needs else ()
 
 
 def input_filter(check: Check, plan: Plan, tree: Tree, ignored: Sequence[str]) -> PathTest | None:
-    """None if every file counts."""
+    """Return the test for the files that `check` depends on, or None if all count."""
     tests = []
     for each in (check, *feeding_checks(check, plan)):
         test = _declared(each, tree, ignored) if each.inputs else _of_its_projects(each, plan)
@@ -37,7 +37,10 @@ def _of_its_projects(check: Check, plan: Plan) -> PathTest | None:
 
 
 def _declared(check: Check, tree: Tree, ignored: Sequence[str]) -> PathTest | None:
-    """A mistyped pattern must not keep a pass alive while the files that it meant change."""
+    """Return the test for the check's `inputs`, or None if a pattern matches nothing.
+
+    A mistyped pattern must not keep a pass alive while the files that it meant change.
+    """
     each_fits = (_matcher([p], check.cwd) for p in check.inputs if p[:1] != "!")
     if not all(any(map(fits, itertools.chain(tree.entries, ignored))) for fits in each_fits):
         return None
@@ -48,7 +51,7 @@ def _declared(check: Check, tree: Tree, ignored: Sequence[str]) -> PathTest | No
 
 
 def _matcher(inputs: Sequence[str], cwd: str) -> PathTest:
-    """From the root or from the check's folder: where it is unclear, both count."""
+    """Return a test that reads each pattern both from the root and from the check's folder."""
     patterns = [pattern.removeprefix("./") for pattern in inputs]
     patterns = ["**" if pattern in (".", "") else pattern for pattern in patterns]
     from_cwd = [f"{cwd}/{p}" for p in patterns if cwd != "." and p[0] != "!"]

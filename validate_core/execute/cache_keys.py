@@ -16,7 +16,7 @@ from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.jobs.job import Job
 from validate_core.reads.world import World, digest
-from validate_core.records.check import Check
+from validate_core.records.check import Check, Config
 from validate_core.records.codec import to_data
 from validate_core.records.run import Plan
 
@@ -24,6 +24,10 @@ from validate_core.records.run import Plan
 FILES, VARIABLES = "its input files", "environment variables"
 #: The part that catches an edit which git's filters hide.
 FILE_STATES = "its files' sizes or modes"
+_HOST_SETTINGS = (
+    *("base", "quality", "measure", "detect", "guard", "regression"),
+    *("checks", "surface", "secrets"),
+)
 
 
 class CacheKey(NamedTuple):
@@ -56,7 +60,7 @@ class CacheKeys:
             "the programs on the PATH": self._programs,
             VARIABLES: job.steering_variables(),
             "the work tree's path": [str(settings.origin), settings.is_copy],
-            "the configured interpreter": settings.config.python,
+            "a setting in validate.yaml": _settings_for_runners(settings.config),
             "the tests asked for": [
                 settings.only_tests,
                 settings.only_names,
@@ -111,6 +115,12 @@ def _runner_key(runner: Runner, job: Job) -> str:
     if key is None:
         raise CacheMiss(f"the runner `{runner.name}` gives it no key")
     return key
+
+
+def _settings_for_runners(config: Config) -> object:
+    """Return the config without the settings that only the host reads, or that become checks."""
+    defaults = Config()
+    return to_data(replace(config, **{name: getattr(defaults, name) for name in _HOST_SETTINGS}))
 
 
 def _definition(check: Check) -> object:

@@ -49,7 +49,7 @@ class CopyMaker:
 
     @property
     def findings(self) -> list[Finding]:
-        """One for each check whose run in a copy wrote a file of the user's through a link."""
+        """A finding for each check whose run in a copy wrote a user's file through a link."""
         return [_written_through(check_id, path) for check_id, path in self._overwritten.items()]
 
     def settings(

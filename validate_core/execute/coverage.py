@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING
 
 from validate_core.change.diff import Change
 from validate_core.change.tree import is_within
+from validate_core.lazy import lazy_imports
 from validate_core.records.evidence import Evidence, FileCoverage
+
+with lazy_imports():
+    from validate_core.change.code import edit as edits
+    from validate_core.change.code import novelty
 
 if TYPE_CHECKING:
     from validate_core.change.code.statement import Statement
@@ -31,37 +36,37 @@ def with_change(evidence: Evidence, change: Change, cwd: str) -> Evidence:
 
 
 def _emptied_if_inert(file: FileCoverage, change: Change) -> FileCoverage:
-    """c8 and others list every line of a file that was not loaded, even if it only holds types."""
-    from validate_core.change.code.edit import is_inert_file
+    """Return `file` with no lines if its source has no executable code.
 
+    Some tools list every line of a file that was not loaded, even if it only holds types.
+    """
     if file.covered or not file.missed or file.path not in change.tree:
         return file
-    is_inert = is_inert_file(file.path, change.tree.read_bytes(file.path))
+    is_inert = edits.is_inert_file(file.path, change.tree.read_bytes(file.path))
     return FileCoverage(file.path) if is_inert else file
 
 
 def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> Iterator[FileCoverage]:
-    from validate_core.change.code.edit import syntax_family
-    from validate_core.change.code.novelty import novelty_of
-
     reported = {file.path for file in files}
-    languages = set(map(syntax_family, reported)) - {""}
+    languages = set(map(edits.syntax_family, reported)) - {""}
     for path in (file.path for file in change.files if file.status != "deleted"):
-        if path in reported or syntax_family(path) not in languages or not is_within(path, cwd):
+        if (
+            path in reported
+            or edits.syntax_family(path) not in languages
+            or not is_within(path, cwd)
+        ):
             continue
         is_product = not (change.tree.is_test(path) or _NOT_PRODUCT.search(path))
-        if is_product and (edit := novelty_of(change).edit(path)):
+        if is_product and (edit := novelty.novelty_of(change).edit(path)):
             yield FileCoverage(path, missed=frozenset(s.lines[0] for s in edit.after.statements))
 
 
 def _changed_lines(file: FileCoverage, change: Change) -> Iterator[int]:
-    """The lines of the report that answer for the new code."""
-    from validate_core.change.code.novelty import novelty_of
-
+    """Yield the lines of the report that stand for the new code."""
     if file.path not in change.paths or not (listed := file.covered | file.missed):
         return
     in_order = sorted(listed)
-    for statement, edited in novelty_of(change).new_statements(file.path):
+    for statement, edited in novelty.novelty_of(change).new_statements(file.path):
         own = [line for line in statement.lines if line in listed]
         if own:
             yield from (_answering(line, statement, listed) or own[0] for line in edited)
@@ -73,7 +78,10 @@ def _changed_lines(file: FileCoverage, change: Change) -> Iterator[int]:
 
 
 def _answering(line: int, statement: Statement, listed: frozenset[int]) -> int | None:
-    """Most tools list a statement, or a part of it, only by the line on which that begins."""
+    """Return the listed line that stands for `line`, if any.
+
+    Most tools list a statement, or a part of it, only by the line on which that begins.
+    """
     while line not in listed:
         if line not in statement.continues:
             return None

@@ -1,4 +1,4 @@
-"""Pairing the diagnostics of a change with those of its base, from the surest match on."""
+"""Pairing the diagnostics of a change with those of its base, surest matches first."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class DiagnosticMatcher:
         self._pair(lambda s: s.content, has_own_content)
 
     def _match_moved(self) -> None:
-        """The same line, elsewhere in its function or carried out of it."""
+        """Match the same line elsewhere in its function, or moved out of it."""
 
         def in_function(each: Occurrence) -> Hashable:
             return each.content, each.path, each.function
@@ -92,7 +92,7 @@ class DiagnosticMatcher:
         self._pair(lambda s: self._as_at_base(s.function), *sides, fits=self._is_edit_after_move)
 
     def _match_shifted(self) -> None:
-        """A finding on the start of a file or function follows a line put in or taken out there."""
+        """Match a finding at the start of a file or function, where a line came or went."""
 
         def is_put_in(each: Occurrence) -> bool:
             return each.hunk is not None and not each.hunk.old
@@ -146,7 +146,10 @@ class DiagnosticMatcher:
         return similarity.has_same_subject(*map(self._as_at_base, texts))
 
     def _has_stayed(self, old: Occurrence, new: Occurrence) -> bool:
-        """Git also keeps a line that a new function happens to share with the one it replaces."""
+        """Return whether the line that git calls unchanged is still part of the same code.
+
+        Git also keeps a line that a new function happens to share with the one it replaces.
+        """
         edit = self._novelty.edit(new.path)
         if not edit or old.position is None or new.position is None or old.function == new.function:
             return True
@@ -161,7 +164,7 @@ class DiagnosticMatcher:
         return self._is_same_statement(each)
 
     def _is_same_statement(self, each: Occurrence) -> bool:
-        """Whether it stands in code that was there before, under this name or another."""
+        """Return whether it is in code that was there before, under this name or another."""
         edit = self._novelty.edit(each.path)
         if edit is None or each.position is None:
             return False
@@ -172,7 +175,7 @@ class DiagnosticMatcher:
         return self._novelty.is_moved(each.path, position)
 
     def _is_edit_after_move(self, old: Occurrence, new: Occurrence) -> bool:
-        """An edited line of a function that moved."""
+        """Return whether `new` is an edit of `old` in a function that moved."""
         edit, version = self._novelty.edit(new.path), new.source.version
         assert edit and version and new.position is not None
         head = version.heads[new.position]
@@ -180,7 +183,7 @@ class DiagnosticMatcher:
         return has_moved and self._is_edit(old, new)
 
     def _is_edit(self, old: Occurrence, new: Occurrence) -> bool:
-        """Whether the line of `old` became that of `new`, and the finding on it is the same."""
+        """Return whether the line of `old` became that of `new`, with the same finding on it."""
         if old.message != new.message:
             messages = self._as_at_base(old.message), self._as_at_base(new.message)
             if not (self._has_same_subject(old, new) and similarity.says_no_more(*messages)):
@@ -205,7 +208,7 @@ class DiagnosticMatcher:
         return not (self._has_rival(new, before) or self._has_rival(old, after))
 
     def _has_rival(self, each: Occurrence, words: frozenset[str]) -> bool:
-        """Whether a clean line near `each` is the true counterpart of the line with `words`."""
+        """Return whether a clean line near `each` is a better match for the line with `words`."""
         own = self._words(each.source, each.line)
         for theirs in self._clean_lines(each.source, each.line, each.rule):
             share = similarity.share(words, theirs)
@@ -216,7 +219,7 @@ class DiagnosticMatcher:
         return False
 
     def _has_left(self, old: Occurrence, new: Occurrence) -> bool:
-        """Whether the line of `old` went away, and was not fixed where it stood."""
+        """Return whether the line of `old` went away, and was not fixed where it stood."""
         if not self._has_same_subject(old, new):
             return False
         if old.hunk is None or not old.hunk.new or self._is_same_statement(new):
@@ -226,7 +229,7 @@ class DiagnosticMatcher:
         return not any(similarity.share(words, theirs) > 0.5 for theirs in lines)
 
     def _clean_lines(self, source: FileVersion, around: int, rule: str) -> Iterator[frozenset[str]]:
-        """The words of the edited lines nearby that have no finding of `rule`."""
+        """Yield the words of the edited lines nearby that have no finding of `rule`."""
         for line in range(around - _REACH, around + _REACH + 1):
             if (source.key, line, rule) not in self._flagged and source.hunk_at(line):
                 yield self._words(source, line)
@@ -240,7 +243,7 @@ def _is_untouched(each: Occurrence) -> bool:
 
 
 def _offset(each: Occurrence) -> int:
-    """How far into its hunk it lies."""
+    """Return how far into its hunk it lies."""
     hunk = each.hunk
     return each.line - each.source.side(hunk).start if hunk else each.line
 
@@ -250,7 +253,7 @@ def _from_the_end(each: Occurrence) -> int:
 
 
 def _likeliest(alike: Sequence[Occurrence], new: Occurrence) -> list[int]:
-    """The positions of the first few candidates, and of those as far into their hunk as `new`."""
+    """Return the indexes of the first few candidates, and of those at the offset of `new`."""
     level = bisect.bisect_left(alike, _from_the_end(new), key=_from_the_end)
     first = range(len(alike) - 1, len(alike) - 1 - _REACH, -1)
     near = range(level - _REACH, level + _REACH)
@@ -258,7 +261,7 @@ def _likeliest(alike: Sequence[Occurrence], new: Occurrence) -> list[int]:
 
 
 def _is_reflowed(old: Occurrence, new: Occurrence) -> bool:
-    """One line became a statement of several, or the other way round."""
+    """Return whether one line became a statement of several lines, or the reverse."""
     if not (old.statement and new.statement):
         return False
     has_same_start = old.statement.tokens[:2] == new.statement.tokens[:2]
@@ -266,7 +269,7 @@ def _is_reflowed(old: Occurrence, new: Occurrence) -> bool:
 
 
 def _is_in_its_place(old: Occurrence, new: Occurrence) -> bool:
-    """The hunk replaces line for line, and these two have much the same tokens."""
+    """Return whether the hunk replaces line for line, and these two have similar tokens."""
     hunk = new.hunk
     if hunk is None or hunk != old.hunk or len(hunk.old) != len(hunk.new):
         return False

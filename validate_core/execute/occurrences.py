@@ -79,12 +79,12 @@ class Occurrence:
 
     @property
     def is_known_by_line(self) -> bool:
-        """False where its runner says what it is, as for a secret or a package's advisory."""
+        """False if its runner gave it a `content`, as for a secret or a package's advisory."""
         return bool(self.line) and self.content == self.source.digest(self.line)
 
     @functools.cached_property
     def position(self) -> int | None:
-        """That of the first statement on its line, in a file that changed."""
+        """The index of the first statement on its line, if its file changed."""
         version = self.source.version
         return next(iter(version.on_line(self.line)), None) if version else None
 

@@ -24,7 +24,7 @@ from validate_core.records.evidence import Evidence, Fault, Location
 
 
 class Rebuild:
-    """Takes such output out of the copy at once, and builds it again before the tests."""
+    """Removes outdated build output from a copy when it is made, and rebuilds it in `attempt`."""
 
     def __init__(
         self,
@@ -53,7 +53,8 @@ class Rebuild:
             is_other = not differing.isdisjoint(output.sources)
             is_other = is_other or builds.holds_old_code(output, settings.origin, settings.change)
             if is_missing and not output.required:
-                self._unbuilt += [output] if output.command else []
+                if output.command:
+                    self._unbuilt.append(output)
             elif is_missing or is_other or builds.is_stale(output, settings.origin):
                 self._outdated.append(output)
                 self._clear(output)
@@ -63,7 +64,7 @@ class Rebuild:
         self._in_order = [each for each in found if each in (*self._outdated, *self._unbuilt)]
 
     def attempt(self, key: CacheKey | None) -> Attempt:
-        """The check's attempt. Tests that pass without an output show that they don't load it."""
+        """Build, and run the check. Tests that pass without an output don't need it."""
         # Whether a pass on a new build may be cached is only known afterwards.
         attempt = self._after_building(self._outdated, None if self._outdated else key)
         result = to_result(self._check, attempt)
@@ -92,7 +93,7 @@ class Rebuild:
         return context.attempt(context.job(self._check, self._settings, self._log), self._log, key)
 
     def _front_ends(self, differing: set[str], found: Sequence[BuildOutput]) -> list[str]:
-        """The bundles that a server's tests may read, where the copy has the same sources."""
+        """Return the bundles that a server's tests may read, where their sources are the same."""
         tree = self._settings.tree
         runs = suite_runs(self._check, tree, self._context.session.host.runners)
         own = {run.language for run in runs}
@@ -110,7 +111,7 @@ class Rebuild:
         return sorted(bundles - {path for output in found for path in output.paths})
 
     def _bring(self, paths: Sequence[str]) -> None:
-        """A copy is made without the usual build folders."""
+        """Copy build folders from the work tree, since a scratch copy is made without them."""
         root, origin = self._settings.root, self._settings.origin
         for path in paths:
             is_absent = (origin / path).is_dir() and not os.path.lexists(root / path)
@@ -133,7 +134,7 @@ class Rebuild:
                 os.utime(source)
 
     def _build(self, output: BuildOutput) -> str | None:
-        """What went wrong, if anything did."""
+        """Run the output's build, and return what went wrong, if anything."""
         job = self._context.job(self._check, self._settings, self._log)
         try:
             outcome = job.run(output.command, cwd=self._settings.root / output.cwd, env=output.env)
@@ -143,7 +144,7 @@ class Rebuild:
         return said if outcome.exit else None
 
     def _is_built(self, output: BuildOutput) -> bool:
-        """The check, or one that it needs, may have built it, unless it is installed."""
+        """Return whether the output is there, built by us, the check or one that it needs."""
         if output.installed and not output.command:
             return False
         return not output.paths or any(
@@ -162,5 +163,5 @@ def stale_fault(output: BuildOutput, failure: str | None = None) -> Fault:
 
 
 def _is_inside(path: Path, root: Path) -> bool:
-    """A link may lead out of the copy, into the user's files."""
+    """Return whether `path` is in the copy. A link may lead out, into the user's files."""
     return path.resolve().is_relative_to(root.resolve())

@@ -232,7 +232,7 @@ def _log_not_stored(label: str, reason: object) -> None:
 
 
 def _is_repeatable(attempt: Attempt) -> bool:
-    """A failed test or command may be down to a service or to chance, so it is always run again."""
+    """Return whether it may be cached. A failure may be down to chance, so it never is."""
     evidence = attempt.evidence
     has_failed_test = any(test.failed or test.flaky for test in evidence.tests or ())
     has_unexplained_exit = evidence.exit and not evidence.diagnostics

@@ -29,17 +29,17 @@ def words_in(text: str) -> frozenset[str]:
 
 
 def share(one: frozenset[str], other: frozenset[str]) -> float:
-    """How much two sets have in common, from 0 to 1."""
+    """Return how much two sets have in common, from 0 to 1."""
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 def has_same_shape(old_line: str, new_line: str) -> bool:
-    """Most tokens are the same, where a string is one token."""
+    """Return whether most tokens are the same, where a string is one token."""
     return share(frozenset(_TOKEN.findall(old_line)), frozenset(_TOKEN.findall(new_line))) > 0.5
 
 
 def has_same_subject(old: str, new: str, old_line: str, new_line: str) -> bool:
-    """False if the message has gone from one thing on its line to another."""
+    """Return False if the message has gone from one thing on its line to another."""
     dropped, added = words_in(old) - words_in(new), words_in(new) - words_in(old)
     if dropped & words_in(old_line) and added & words_in(new_line):
         return False
@@ -47,14 +47,14 @@ def has_same_subject(old: str, new: str, old_line: str, new_line: str) -> bool:
 
 
 def says_no_more(old: str, new: str) -> bool:
-    """Whether `new` is much the same message, and quotes no name or type that `old` didn't."""
+    """Return whether `new` is much like `old`, and quotes no name or type that `old` didn't."""
     old, new = re.sub(r"\b\d+\b", "0", old), re.sub(r"\b\d+\b", "0", new)
     quotes_the_same = set(_QUOTED.findall(new)) <= set(_QUOTED.findall(old))
     return old == new or (quotes_the_same and share(words_in(old), words_in(new)) >= 0.5)
 
 
 def is_swap(old_line: str, new_line: str) -> bool:
-    """Whether one clause lost what another gained, as from `a=[], b=None` to `a=None, b=[]`."""
+    """Return whether one clause lost what another gained: `a=[], b=None` to `a=None, b=[]`."""
     before, after = set(_by_clause(old_line)), set(_by_clause(new_line))
     old_clauses, new_clauses = {c for c, _ in before}, {c for c, _ in after}
     lost, gained = before - after, after - before
@@ -67,7 +67,7 @@ def is_swap(old_line: str, new_line: str) -> bool:
 
 
 def _by_clause(line: str) -> Iterator[tuple[str, str]]:
-    """The first token of each clause, with each other one and with each call around it."""
+    """Yield the first token of each clause, with each other one and with each call around it."""
     first, last = "", ""
     calls: list[str] = []
     for token in _TOKEN.findall(line):

@@ -12,6 +12,7 @@ from validate_core.records.result import CheckStatus, Result
 
 
 def to_result(check: Check, attempt: Attempt) -> Result:
+    """Return the check's result record, with its status and its counted measures."""
     evidence = _with_gaps(check, attempt)
     measures = measures_of(evidence, check.provides)
     if evidence.diagnostics is not None:
@@ -19,13 +20,12 @@ def to_result(check: Check, attempt: Attempt) -> Result:
         measures |= {f"new_{n}": c for n, c in count_diagnostics(brought, check.provides).items()}
     if evidence.coverage:
         measures |= count_changed_coverage(evidence.coverage)
-    status: CheckStatus = "error" if evidence.errors else "fail" if _failed(evidence) else "pass"
     return Result(
         check_id=check.check_id,
         tool=check.tool or check.runner,
         command=attempt.command,
         exit=evidence.exit if attempt.ended else None,
-        status=status,
+        status=_status(evidence),
         summary=_summary(evidence, measures),
         measures=measures,
         surface_check=check.surface_check,
@@ -42,6 +42,12 @@ def to_result(check: Check, attempt: Attempt) -> Result:
     )
 
 
+def _status(evidence: Evidence) -> CheckStatus:
+    if evidence.errors:
+        return "error"
+    return "fail" if _failed(evidence) else "pass"
+
+
 def _failed(evidence: Evidence) -> bool:
     return bool(
         # Safe: what went unchecked is no failure, and its own finding blocks until it is accepted.
@@ -52,7 +58,7 @@ def _failed(evidence: Evidence) -> bool:
 
 
 def _with_gaps(check: Check, attempt: Attempt) -> Evidence:
-    """`evidence`, with a fault or an error for each way in which it falls short of proof."""
+    """Return the evidence, with a fault or an error if it falls short of proving a pass."""
     evidence = attempt.evidence
     if evidence.errors or _failed(evidence):
         return evidence

@@ -26,7 +26,10 @@ from validate_core.toolkit.programs import is_native
 def used_builds(
     check: Check, settings: RunSettings, read: Collection[str]
 ) -> Iterator[BuildOutput]:
-    """`read` are absolute paths. Only a proven source counts, since a wrong guess would block."""
+    """Yield the ignored files that the check ran or read, and that a changed source builds.
+
+    `read` are absolute paths. Only a proven source counts, since a wrong guess would block.
+    """
     tree, root = settings.tree, settings.root
     changed = sorted(path for path in settings.change.paths if path in tree)
     used = {path.removeprefix(f"{root}/") for path in read}
@@ -41,7 +44,7 @@ def used_builds(
 
 
 def _programs(calls: Sequence[Call]) -> Iterator[str]:
-    """No observer sees what a shell starts."""
+    """Yield the programs that `calls` start by path. No observer sees what a shell starts."""
     for call in calls:
         if "/" in call.words[0]:
             yield join_path(call.folder, call.words[0])
@@ -49,7 +52,7 @@ def _programs(calls: Sequence[Call]) -> Iterator[str]:
 
 
 def _make_rule(path: str, tree: Tree) -> tuple[set[str], str]:
-    """What a Makefile above `path` makes it from, and the command for that."""
+    """Return what a Makefile above `path` makes it from, and the command that makes it."""
     folder = path
     while folder != ".":
         folder = folder_of(folder)

@@ -28,7 +28,7 @@ class EntryPoint(NamedTuple):
 
 
 def entry_points() -> list[EntryPoint]:
-    """Those of the group `validate`, by name. Of a distribution's copies, the first counts."""
+    """Return the group `validate`, by name. Of a distribution's copies, the first counts."""
     found, seen = [], set()
     for folder in _metadata_folders():
         distribution = re.sub(r"[_.]+", "_", os.path.basename(folder).split("-")[0].lower())

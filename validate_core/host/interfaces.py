@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class PlanContext:
     """What a runner may look at to plan. Read files through `tree`: it may be the base's."""
 
-    #: The user's work tree, where environments such as `.venv` are.
+    #: The user's work tree, where its environments are installed.
     root: Path
     tree: Tree
     change: Change
@@ -56,17 +56,17 @@ class Runner(ABC):
     options: tuple[str, ...] = ()
     #: A folder with a `<tool>.md` for each tool, which says why it is the pick for its stack.
     learnings: Path | None = None
-    #: False if `run` never looks at the change, so that a remembered result fits any base.
+    #: False if `run` never looks at the change, so that a cached result fits any base.
     reads_change: bool = True
     #: True if `detect` only turns settings into checks, so that `detect: false` leaves it on.
     detects_config: bool = False
 
     def detect(self, survey: PlanContext) -> Iterable[Check]:
-        """The checks that the repository calls for. Starts no process."""
+        """Return the checks that the repository calls for. Starts no process."""
         return ()
 
     def complete(self, check: Check, survey: PlanContext) -> Check:
-        """A declared check, with `tool`, `provides` and `locks` filled in.
+        """Return a declared check, with `tool`, `provides` and `locks` filled in.
 
         Raise InputError, with just the cause, if this runner can't run it.
         """
@@ -77,23 +77,23 @@ class Runner(ABC):
         """Run `job.check` through `job`. Raise CheckError if no answer can be had."""
 
     def cache_key(self, job: Job) -> str | None:
-        """All that the result depends on outside the repository's files, as one text.
+        """Return a string with all that the result depends on outside the repository's files.
 
         That is the tool's version, installed dependencies and steering variables. None, the
-        default, means that the result is never remembered.
+        default, means that the result is never cached.
         """
         return None
 
     def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
-        """The files by which shards may split `check`. `run` must then honour `other_shards`."""
+        """Return the files by which shards may split `check`. `run` must honour `other_shards`."""
         return ()
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
-        """What `job.check` needs and the machine lacks, for `validate doctor`."""
+        """Return what `job.check` needs and the machine lacks, for `validate doctor`."""
         return ()
 
     def byproducts(self, root: Path) -> Iterable[str]:
-        """`.gitignore` patterns for what its tools leave behind, which is never part of a change.
+        """Return `.gitignore` patterns for what its tools leave behind.
 
         Tracked files count whatever is listed here. Called on every run: keep it quick.
         """
@@ -109,11 +109,11 @@ class Runner(ABC):
     def isolate(
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
     ) -> Mapping[str, str]:
-        """Variables to set over `env`, so that what a command in `copy` installs stays there."""
+        """Return variables to set over `env`, so that what is installed in `copy` stays there."""
         return {}
 
     def build_outputs(self, job: Job, changed: Collection[str]) -> Iterable[BuildOutput]:
-        """The build output that the tests of `job.check` may load, in the order to build it.
+        """Return the builds that the tests of `job.check` may load, in the order to build them.
 
         Asked for each check that runs tests in this runner's languages, whichever runner has it.
         The host rebuilds, in a scratch copy, what is older than its `changed` sources.
@@ -128,11 +128,11 @@ class Reader(ABC):
 
     @abstractmethod
     def recognizes(self, report: ReportFile) -> bool:
-        """Whether the content is in this format."""
+        """Return whether the content is in this format."""
 
     @abstractmethod
     def read(self, report: ReportFile) -> Evidence:
-        """Its content, with paths as the report spells them. Raise InputError if it is broken."""
+        """Return its content, with paths as it spells them. Raise InputError if it is broken."""
 
 
 class Reporter:
@@ -154,4 +154,4 @@ class GuardRule(ABC):
 
     @abstractmethod
     def review(self, review: GuardContext) -> Iterable[Finding]:
-        """Findings and notes on the change. It can add to the verdict, never take from it."""
+        """Return findings and notes on the change. They can only add to the verdict."""

@@ -46,13 +46,13 @@ class Plugin:
 
 
 def describe_fault(error: BaseException) -> str:
-    """An exception and the line that raised it, without a traceback."""
+    """Return an exception and the line that raised it, without a traceback."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
 
 
 def _why_unseen(error: BaseException) -> str:
-    """An author who installed a plugin as editable may well run validate in its folder."""
+    """Return a hint for a plugin that failed to load because validate runs in its folder."""
     name = error.name if isinstance(error, ModuleNotFoundError) else None
     if not (name and (os.path.isdir(name) or os.path.isfile(f"{name}.py"))):
         return ""
@@ -137,11 +137,11 @@ class Host:
 
     @property
     def commands(self) -> Sequence[click.Command]:
-        """Also after a refusal. A name that two plugins claim is neither's."""
+        """The plugins' commands, even after a refusal. A name that two claim is left out."""
         return [command for _, command in self._collected("commands").values()]
 
     def registered(self, kind: str) -> Mapping[str, tuple[str, Any]]:
-        """Each thing of one kind by its name, with the plugin that brought it."""
+        """Return each thing of one kind by its name, with the plugin that registered it."""
         found = self._collected(kind)
         if self.refusal:
             raise self.refusal
@@ -204,7 +204,7 @@ class Host:
 
 @functools.cache
 def installed() -> Host:
-    """The plugins of this environment, which are loaded once."""
+    """Return the plugins of this environment, which are loaded once."""
     return Host()
 
 
@@ -224,6 +224,6 @@ def installed_measures() -> Mapping[str, Measure]:
 
 
 def learnings() -> dict[str, Path]:
-    """The knowledge base that the installed runners bring: each tool's `<tool>.md`."""
+    """Return the knowledge base that the installed runners bring: each tool's `<tool>.md`."""
     folders = (runner.learnings for runner in installed().runners.values() if runner.learnings)
     return {path.stem: path for folder in folders for path in sorted(folder.glob("*.md"))}

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from validate_core.jobs.settings import RunSettings
     from validate_core.records.check import Check
 
-#: A text is a user's command and goes to the shell; ours are argument lists.
+#: A string is a user's command and goes to the shell; ours are argument lists.
 Command = str | Sequence[str | Path]
 #: Variables to set or, with None, to remove.
 Env = Mapping[str, str | None]
@@ -187,7 +187,7 @@ class Job:
         return Evidence(exit=outcome.exit) + self.read_reports(*self.check.reports)
 
     def clean_copy(self) -> Path:
-        """The root of a scratch copy of the files, with nothing installed or built in it.
+        """Return the root of a new scratch copy, with nothing installed or built in it.
 
         From then on `env` is the copy's, so that what a command installs is thrown away with it.
         """
@@ -207,7 +207,7 @@ class Job:
         bundled: bool = False,
         search_path: str | None = None,
     ) -> str | None:
-        """The first of `names` in `folders`, else among ours if `bundled`, else on the PATH."""
+        """Return the first of `names` in `folders`, among ours if `bundled`, or on the PATH."""
         ours = [sysconfig.get_path("scripts")] if bundled else []
         path = os.pathsep.join([*map(str, folders), *ours, search_path or self.env.get("PATH", "")])
         homes = (self.cwd, self.settings.origin / self.check.cwd)
@@ -222,7 +222,7 @@ class Job:
         search_path: str | None = None,
         hint: str = "",
     ) -> str:
-        """As `which`, but the check's `tool_bins` come first and its `install` is tried once.
+        """Return a program as `which` does, preferring `tool_bins` and trying `install` once.
 
         Raises CheckError, ending in `hint`, if there is still none.
         """
@@ -252,7 +252,7 @@ class Job:
         return True
 
     def existing(self, patterns: Sequence[str]) -> reports.FileStates:
-        """The reports that are there now, to pass as `stale` once the tool has run."""
+        """Return the reports that are there now, to pass as `stale` once the tool has run."""
         return reports.file_states(self.cwd, self._out, patterns)
 
     def read_reports(
@@ -275,11 +275,11 @@ class Job:
         return reports.read_all(patterns, self, self._readers, stale, places)
 
     def steering_variables(self) -> list[tuple[str, str]]:
-        """The environment variables that a remembered result is tied to."""
+        """Return the environment variables that a cached result is tied to."""
         return environment.steering_variables(self.env, self.check.command or "")
 
     def expand(self, command: str) -> str:
-        """A user's command with `{out}` filled in."""
+        """Return a user's command with `{out}` filled in."""
         if "{out}" not in command:
             return command
         return command.replace("{out}", shlex.quote(str(self.out)))
@@ -293,7 +293,7 @@ class Job:
         self.attachments.append(path)
 
     def from_root(self, command: str, cwd: Path | None = None) -> str:
-        """`command`, which runs in `cwd`, as one that a person can run from the repository root."""
+        """Return `command`, which runs in `cwd`, as one to run from the repository root."""
         folder = os.path.relpath(cwd or self.cwd, self.settings.root)
         if folder == ".":
             return command
@@ -327,7 +327,7 @@ class Running:
     output: ProcessResult
 
     def wait(self, seconds: float) -> int | None:
-        """Its exit code, or None if it still runs after `seconds`."""
+        """Return its exit code, or None if it still runs after `seconds`."""
         exit_code = self._process.wait(seconds)
         processes.raise_if_stopped()
         return exit_code

@@ -10,10 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.change.tree import Tree, is_within, join_path
+from validate_core.host.language_lookup import dependency_folders
 from validate_core.records.evidence import Evidence, Fault, Location, TestCase, join_coverage
-
-# A frame in an installed package must not be taken for the project's file of the same name.
-_INSTALLED = ("site-packages", "dist-packages", "node_modules")
 
 
 class LineCounts:
@@ -23,13 +21,13 @@ class LineCounts:
         self._count = functools.cache(lambda path: len(tree.read_bytes(path).splitlines()))
 
     def has(self, place: Location) -> bool:
-        """The line after the last counts, since parsers cite the end of a file by it."""
+        """Return whether the line exists, or is the one after the last, as parsers cite."""
         count = self._count(place.path) if place.line else 0
         # A file with no content here may be outside the tree or a sparse checkout.
         return not count or (place.line or 0) <= count + 1
 
     def cited(self, place: Location) -> Location:
-        """`place` with a line that a person can open, or with none."""
+        """Return `place` with a line that a person can open, or with none."""
         if not (place.line and (count := self._count(place.path))):
             return place
         return Location(place.path, min(place.line, count) if self.has(place) else None)
@@ -47,29 +45,30 @@ class PathResolver:
         self._lines = LineCounts(tree)
 
     def path(self, printed: str) -> str | None:
-        """The file of the tree that `printed` stands for, or None if there is no single one.
+        """Return the tree's file that `printed` stands for, or None if there is no single one.
 
         It may be absolute, relative to the check's folder or the root, or just the tail of the
-        path, as with a Java package or a Go import path.
+        path, as with a package name or an import path.
         """
         if printed not in self._known:
             self._known[printed] = self._find(printed) or self._in_further_folders(printed)
         return self._known[printed]
 
     def place(self, place: Location | None) -> Location | None:
-        """`place` in the tree, or None if it is elsewhere or past the end of its file."""
+        """Return `place` in the tree, or None if it is elsewhere or past the end of its file."""
         found = self._in_tree(place)
         return found if found and self._lines.has(found) else None
 
     def resolve(self, evidence: Evidence) -> Evidence:
-        """`evidence` with the tree's paths, and without the frames that lie elsewhere."""
+        """Return `evidence` with the tree's paths, and without the frames that lie elsewhere."""
         tests, found, coverage = evidence.tests, evidence.diagnostics, evidence.coverage
+        if coverage:
+            coverage = join_coverage([(replace(f, path=self._best_path(f.path)) for f in coverage)])
         return replace(
             evidence,
             tests=tests and tuple(map(self._test, tests)),
             diagnostics=found and tuple(replace(d, place=self._best(d.place)) for d in found),
-            coverage=coverage
-            and join_coverage([(replace(f, path=self._best_path(f.path)) for f in coverage)]),
+            coverage=coverage,
             faults=self._faults(evidence.faults),
             errors=self._faults(evidence.errors),
             notes=self._faults(evidence.notes),
@@ -112,7 +111,9 @@ class PathResolver:
                 if path in self._tree:
                     return path
         parts = posixpath.normpath(printed.replace("\\", "/")).split("/")
-        if any(part in _INSTALLED for part in parts) or (os.path.lexists(printed) and not parts[0]):
+        # A frame in an installed package must not be taken for the project's file of that name.
+        is_installed = not set(parts).isdisjoint(dependency_folders())
+        if is_installed or (os.path.lexists(printed) and not parts[0]):
             return None
         return self._by_tail("/".join(parts)) or self._by_head(parts)
 
@@ -127,7 +128,7 @@ class PathResolver:
         return near[0] if len(near) == 1 else None
 
     def _by_head(self, parts: list[str]) -> str | None:
-        """A path under a foreign prefix: an import path, or a folder in a container."""
+        """Return the file under a foreign prefix, such as an import path or a container's."""
         tails = ("/".join(parts[start:]) for start in range(1, len(parts)))
         candidates = (path for tail in tails for path in (join_path(self._cwd, tail), tail))
         return next((path for path in candidates if path in self._tree), None)

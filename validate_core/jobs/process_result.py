@@ -24,11 +24,11 @@ class ProcessResult:
     _stop: int | None = None
 
     def onward(self) -> ProcessResult:
-        """What the log gains from now on."""
+        """Return a result that holds what the log gains from now on."""
         return ProcessResult(self.exit, self._log, self._log.stat().st_size)
 
     def lines(self) -> Iterator[str]:
-        """Its output, without escapes or line ends. A very long line comes in pieces."""
+        """Yield its output, without escapes or line ends. A very long line comes in pieces."""
         left = self._end() - self._start
         with self._log.open("rb") as log:
             log.seek(self._start)
@@ -37,7 +37,7 @@ class ProcessResult:
                 yield plain_text(line.decode("utf-8", "replace")).rstrip("\n")
 
     def tail(self, count: int = 15) -> str:
-        """The last lines that aren't blank, for a citation."""
+        """Return the last lines that aren't blank, for a citation."""
         end = self._end()
         with self._log.open("rb") as log:
             # Mask before cutting, or the cut could leave half of a secret.
@@ -51,5 +51,5 @@ class ProcessResult:
 
 
 def ended(output: ProcessResult, exit_code: int) -> ProcessResult:
-    """`output` as it stands now that its process has ended."""
+    """Return `output` as it stands now that its process has ended."""
     return replace(output, exit=exit_code, _stop=output._end())

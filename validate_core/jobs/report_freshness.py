@@ -37,7 +37,7 @@ def file_state(path: Path) -> tuple[int, ...]:
 
 
 def maybe_touched(before: FileStates) -> list[Path]:
-    """The reports that have their old bytes and the times that `touch` leaves.
+    """Return the reports that have their old bytes and the times that `touch` leaves.
 
     Writing a file leaves its access time behind, so a clean linter's report is rarely among these.
     Ask before the reports are read, which moves that time too.
@@ -54,9 +54,9 @@ def maybe_touched(before: FileStates) -> list[Path]:
 
 @contextlib.contextmanager
 def set_aside(paths: Sequence[Path], folder: Path) -> Iterator[dict[Path, tuple[int, ...]]]:
-    """Keeps `paths` in `folder` while a command shows whether it can write them.
+    """Keep `paths` in `folder` while a command shows whether it can write them.
 
-    Those that it doesn't write are put back, and the yielded dict then has their stamps.
+    Those that it doesn't write are put back, and the yielded dict then has their states.
     """
     put_back: dict[Path, tuple[int, ...]] = {}
     kept = {path: folder / f"set-aside-{number}" for number, path in enumerate(paths)}
@@ -79,16 +79,18 @@ class CommittedReports:
         self._settings = settings
 
     def original_of(self, report: ReportFile, evidence: Evidence) -> str | None:
-        """Two runs don't begin at the same instant, so a dated twin is not a coincidence.
+        """Return the committed file that `report` is a copy of, if any.
+
+        Two runs don't begin at the same instant, so a dated twin is not a coincidence.
 
         An undated one may be, as with the expected output that a tool's own tests keep.
         """
         if not evidence.tests or any(test.failed for test in evidence.tests):
             return None
         own = os.path.relpath(report.path, self._settings.root)
-        at_base = (
-            self._settings.change.base_tree.entries.get(own) if own in self._settings.tree else None
-        )
+        at_base = None
+        if own in self._settings.tree:
+            at_base = self._settings.change.base_tree.entries.get(own)
         is_dated = _TIME_OF_RUN.search(report.head)
         if not (at_base or is_dated):
             return None

@@ -23,7 +23,7 @@ __all__ = ["FileStates", "file_states", "read_all", "read_report"]
 
 
 def read_report(report: ReportFile, readers: Sequence[Reader]) -> tuple[str, Evidence]:
-    """The name of its format, and its content."""
+    """Return the name of the report's format, and its content."""
     for reader in readers:
         try:
             if reader.recognizes(report):
@@ -95,6 +95,6 @@ def _shown(path: str | Path, job: Job) -> str:
 
 
 def _total(parts: Sequence[Evidence]) -> Evidence:
-    """By halves, since adding thousands of reports in turn would take quadratic time."""
+    """Return the sum, by halves: adding thousands of reports in turn takes quadratic time."""
     middle = len(parts) // 2
     return _total(parts[:middle]) + _total(parts[middle:]) if middle else parts[0]

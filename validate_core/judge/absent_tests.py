@@ -58,6 +58,6 @@ def _are_downloaded(paths: Sequence[str], snapshot: Snapshot) -> bool:
 
 
 def _unchecked(result: Result, why: str, path: str, snapshot: Snapshot) -> Result:
-    """It names the content, so that an acceptance lapses with the next edit."""
+    """Return `result` with a fault that names the content, so that an acceptance can lapse."""
     said = f"{_OUTSIDE}, and {why}\nThey have not run on these files ({snapshot.digest:.10})."
     return replace(result, faults=(*result.faults, Fault(said, Location(path), kind="unchecked")))

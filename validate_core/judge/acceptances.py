@@ -17,44 +17,46 @@ class Acceptance:
     reason: str
     by: str
     at: str
-    #: What it was given for, for whoever reads the ledger.
+    #: What it was given for, for whoever reads the file.
     citation: str = ""
 
 
 @dataclass(frozen=True)
-class Ledger:
+class AcceptanceLog:
     acceptances: tuple[Acceptance, ...] = ()
 
 
-def _ledger_path(repository: Repository) -> Path:
+def _log_path(repository: Repository) -> Path:
     return repository.common_dir / "validate/acceptances.json"
 
 
-def _read_ledger(repository: Repository) -> Ledger:
-    path = _ledger_path(repository)
-    return read_record(path, Ledger) if path.exists() else Ledger()
+def _read_log(repository: Repository) -> AcceptanceLog:
+    path = _log_path(repository)
+    return read_record(path, AcceptanceLog) if path.exists() else AcceptanceLog()
 
 
 def record(repository: Repository, acceptance: Acceptance) -> None:
-    path = _ledger_path(repository)
+    path = _log_path(repository)
     with locked(path.with_suffix(".lock")):
-        write_json(path, Ledger((*_read_ledger(repository).acceptances, acceptance)))
+        write_json(path, AcceptanceLog((*_read_log(repository).acceptances, acceptance)))
 
 
 def accepted_in(repository: Repository, given: Iterable[str]) -> dict[str, str]:
-    """Who accepted each fingerprint, and why. One that is `given` may end in `=reason`."""
-    flags = (flag.partition("=") for flag in given)
-    return {name.strip().lower(): why or "given with --accept" for name, _, why in flags} | {
-        entry.fingerprint: f"{entry.by}: {entry.reason}"
-        for entry in _read_ledger(repository).acceptances
-    }
+    """Return who accepted each fingerprint, and why. One that is `given` may end in `=reason`."""
+    accepted = {}
+    for flag in given:
+        fingerprint, _, reason = flag.partition("=")
+        accepted[fingerprint.strip().lower()] = reason or "given with --accept"
+    for entry in _read_log(repository).acceptances:
+        accepted[entry.fingerprint] = f"{entry.by}: {entry.reason}"
+    return accepted
 
 
 def waive(findings: Iterable[Finding], accepted: Mapping[str, str]) -> list[Finding]:
-    """An accepted finding becomes a note, so that it always shows."""
-    return [
-        replace(finding, blocks=False, accepted=accepted[finding.fingerprint])
-        if finding.blocks and finding.acceptable and finding.fingerprint in accepted
-        else finding
-        for finding in findings
-    ]
+    """Return `findings`, with each accepted one as a note, so that it still shows."""
+    waived = []
+    for finding in findings:
+        if finding.blocks and finding.acceptable and finding.fingerprint in accepted:
+            finding = replace(finding, blocks=False, accepted=accepted[finding.fingerprint])
+        waived.append(finding)
+    return waived

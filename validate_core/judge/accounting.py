@@ -36,7 +36,7 @@ class _Suite:
     belied: dict[str, str] = field(default_factory=dict)
 
     def parts(self) -> Iterator[_Suite]:
-        """The parts that a check must each reach."""
+        """Yield the parts that a check must each reach."""
         if not self.projects.language.test_files.by_folder:
             yield self
             return
@@ -46,7 +46,7 @@ class _Suite:
 
 
 def unaccounted(session: Session, plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
-    """A finding for each project whose tests no check ran. With no `results`, none would."""
+    """Yield a finding for each project whose tests no check ran, or with no `results` would."""
     accounts = _Accounts(session, plan)
     by_id = {result.check_id: result for result in results}
     for suite in accounts.suites():
@@ -80,7 +80,10 @@ class _Accounts:
         return list(found.values())
 
     def ran(self, suite: _Suite, check: Check, result: Result | None) -> bool:
-        """A check that failed or has no result counts if it set out to, since it blocks anyway."""
+        """Return whether `check` ran the suite.
+
+        A check that failed or has no result counts if it set out to, since it blocks anyway.
+        """
         tree, language = self._change.tree, suite.projects.language
         if check.check_id not in self._runs:
             self._runs[check.check_id] = suite_runs(check, tree, self._session.host.runners)
@@ -114,7 +117,7 @@ class _Accounts:
         return True
 
     def _belying(self, suite: _Suite, check: Check, log: SuiteLog) -> str | None:
-        """The line of a passing check's log that says that these tests didn't run, or failed."""
+        """Return the line of a passing check's log that says these tests failed or didn't run."""
         tree, language = self._change.tree, suite.projects.language
         if (idle := log.idle_targets()) and not log.shows(language):
             runs = suite_runs(check, tree, self._session.host.runners, idle)
@@ -164,7 +167,7 @@ class _Accounts:
         return not self._change.tree.under(home, *language.suffixes)
 
     def _find_tests(self, language: Language, folder: str, is_home: bool) -> list[str]:
-        """Its own, else those of the projects inside it, else those that the change took away."""
+        """Return the project's tests, else its subprojects', else those that the change removed."""
         projects = self._now(language)
         tests = list(projects.tests_under(folder))
         own = [path for path in tests if projects.home(path) == folder]
@@ -179,13 +182,13 @@ class _Accounts:
         return [path for path in olds if before.home(path) == folder and before.holds_tests(path)]
 
     def _less_left_out(self, tests: list[str], changed: str) -> list[str]:
-        """The plan leaves a project out only where the change can't affect it."""
+        """Return `tests` without those of other projects, where the plan has left some out."""
         projects = self._plan.projects if self._plan.left_out else ()
         others = tuple(f"{folder}/" for folder in projects if not is_within(changed, folder))
         return [path for path in tests if not path.startswith(others)] if others else tests
 
     def _log(self, result: Result) -> SuiteLog:
-        """That of its run in a copy, if the result comes from one."""
+        """Return the log of `result`, which may be that of a run in a copy."""
         name = result.raw_log_path.rpartition("results/")[2] or f"{result.check_id}.log"
         return SuiteLog(self._session.staging / "results" / name)
 
@@ -203,7 +206,7 @@ def _lies_in(suite: _Suite, path: str) -> bool:
 
 
 def _is_driven(suite: _Suite, drivers: Iterable[str], tree: Tree) -> bool:
-    """Whether a test that ran names one of the suite's files, as one that compiles it does."""
+    """Return whether a test that ran names a file of the suite, as one that compiles it does."""
     names = {path.rpartition("/")[2] for path in suite.tests}
     words = (re.findall(r"[\w.-]+", tree.read_source(path)) for path in drivers)
     return not all(map(names.isdisjoint, words))

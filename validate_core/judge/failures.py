@@ -24,14 +24,13 @@ _VALUES = re.compile(r"""b?'[^']*'|b?"[^"]*"|-?\d+(\.\d+)?""")
 def findings_of(
     results: Sequence[Result], origins: Mapping[tuple[str, str], FailureOrigin], change: Change
 ) -> list[Finding]:
+    """Return the findings and notes of `results`. `origins` is keyed by check and test."""
     lines = LineCounts(change.tree)
-    findings = [
-        _at_a_real_line(finding, lines)
-        for result in results
-        if not result.blocked_by
-        for finding in _of_result(result, origins, change)
-    ]
-    # Accepting a failure doesn't run the checks that it held back, so those then speak too.
+    findings: list[Finding] = []
+    for result in results:
+        if not result.blocked_by:
+            findings += (_at_a_real_line(f, lines) for f in _of_result(result, origins, change))
+    # Accepting a failure doesn't run the checks that it held back, so those get findings too.
     firm = {finding.id for finding in findings if finding.blocks and not finding.acceptable}
     not_run: dict[str, list[str]] = {}
     for result in results:
@@ -39,14 +38,13 @@ def findings_of(
             findings += _of_result(result, origins, change)
         for root in firm.intersection(result.blocked_by):
             not_run.setdefault(root, []).append(result.check_id)
-    return [
-        _related(
-            finding, [n for c in (finding.id, *finding.related_checks) for n in not_run.get(c, ())]
-        )
-        if finding.blocks
-        else finding
-        for finding in _one_per_cause(findings)
-    ]
+    merged = []
+    for finding in _one_per_cause(findings):
+        if finding.blocks:
+            for check_id in (finding.id, *finding.related_checks):
+                finding = _related(finding, not_run.get(check_id, ()))
+        merged.append(finding)
+    return merged
 
 
 def _at_a_real_line(finding: Finding, lines: LineCounts) -> Finding:
@@ -97,7 +95,7 @@ def _of_fault(result: Result, fault: Fault, kind: str) -> Finding:
 
 
 def _unchecked(result: Result, fault: Fault, change: Change) -> Finding:
-    """Honest work can end up here, so a person can accept it, for as long as its file stands."""
+    """Return a finding that a person can accept for as long as its file is unchanged."""
     path = fault.place and fault.place.path
     identity = (fault.rule, fault.message, path, change.tree.entries.get(path or ""))
     citation, place = fault.message, fault.place
@@ -107,7 +105,7 @@ def _unchecked(result: Result, fault: Fault, change: Change) -> Finding:
 
 
 def _notes(result: Result) -> Iterator[Finding]:
-    """One for each thing that is said, however many places it is said of."""
+    """Yield one note for each distinct message, with all of its places."""
     alike: dict[tuple[str | None, str | None, str], list[Fault]] = {}
     for fault in result.notes:
         alike.setdefault((fault.kind, fault.rule, fault.message), []).append(fault)
@@ -125,7 +123,7 @@ def _named(names: Sequence[str]) -> str:
 def _failed_tests(
     result: Result, origins: Mapping[tuple[str, str], FailureOrigin]
 ) -> Iterator[Finding]:
-    """Tests that fail at one line, with messages that differ only in values, have one cause."""
+    """Yield a finding for each group of tests that fail at one line with a like message."""
     failed = [test for test in result.tests or () if test.failed]
     subtests = _failed_for_a_subtest(failed)
     groups: dict[object, list[TestCase]] = {}
@@ -142,7 +140,7 @@ def _failed_tests(
 
 
 def _failed_for_a_subtest(failed: Sequence[TestCase]) -> dict[str, TestCase]:
-    """By its id, each test whose failure is only that of a subtest, and that subtest."""
+    """Map the id of each test that failed only because a subtest did to that subtest."""
     by_id = {test.id: test for test in failed}
     subtests: dict[str, TestCase] = {}
     for test in sorted(failed, key=lambda test: -test.id.count("/")):
@@ -155,7 +153,7 @@ def _failed_for_a_subtest(failed: Sequence[TestCase]) -> dict[str, TestCase]:
 
 
 def _failed_test(
-    result: Result, tests: Sequence[TestCase], others: Sequence[str], origins: FailureOrigin | None
+    result: Result, tests: Sequence[TestCase], others: Sequence[str], origin: FailureOrigin | None
 ) -> Finding:
     first = tests[0]
     lines = [f"{first.id}: {first.message.strip() or first.detail.strip() or first.outcome}"]
@@ -163,12 +161,12 @@ def _failed_test(
         lines.append("called from " + ", ".join(map(str, first.frames[1:6])))
     if others:
         lines.append(f"failing the same way: {_named(others)}")
-    inherited = origins == "inherited"
+    inherited = origin == "inherited"
     if inherited:
         lines.append("inherited: it fails at the base too")
     return _finding(
         result,
-        "regression-broken" if origins == "regression" else "check-failed",
+        "regression-broken" if origin == "regression" else "check-failed",
         "\n".join(lines),
         _failing_place(first),
         # An acceptance must lapse when the failure becomes another.
@@ -236,13 +234,14 @@ def _diagnostics(result: Result) -> Iterator[Finding]:
 
 def _of_diagnostic(result: Result, found: Diagnostic, identity: object, blocks: bool) -> Finding:
     citation = ": ".join(filter(None, (found.rule, found.message.strip()))) or found.severity
-    kind = "check-failed" if blocks else "check-note" if found.new else "old-finding"
+    note_kind = "check-note" if found.new else "old-finding"
+    kind = "check-failed" if blocks else note_kind
     rule = found.rule or None
     return _finding(result, kind, citation, found.place, identity, rule=rule, blocks=blocks)
 
 
 def _one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
-    """Where several checks stumble on one line, such as a syntax error, the first speaks."""
+    """Return `findings`, with those of several checks on one line merged into the first."""
     merged: list[Finding] = []
     first_at: dict[str, int] = {}
     for finding in findings:
@@ -272,5 +271,5 @@ def _related(finding: Finding, checks: Sequence[str]) -> Finding:
 
 
 def _steady(message: str) -> str:
-    """Its first line, without addresses, temporary paths and timings."""
+    """Return the message's first line, without addresses, temporary paths and timings."""
     return _VOLATILE.sub("", message.strip().partition("\n")[0])

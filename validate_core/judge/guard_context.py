@@ -55,7 +55,7 @@ class GuardContext:
 
     @property
     def strict(self) -> bool:
-        """`guard: strict`, now or at the base."""
+        """True if `guard: strict` is set, now or at the base."""
         return "strict" in (self.config.guard, self.base_config and self.base_config.guard)
 
     @functools.cached_property
@@ -68,7 +68,7 @@ class GuardContext:
 
     @functools.cached_property
     def base_config(self) -> Config | None:
-        """None if the base's can't be read: a change must be able to mend it."""
+        """The base's config, or None if it can't be read: a change must be able to fix it."""
         try:
             return self._session.config_of(self.change.base_tree)
         except InputError:
@@ -87,7 +87,7 @@ class GuardContext:
 
     @functools.cached_property
     def base_plan(self) -> Plan | None:
-        """What the base's config, lenses and files call for; None if they can't be read."""
+        """The plan for the base's config, lenses and files, or None if they can't be read."""
         try:
             config = self.base_config
             return (
@@ -98,7 +98,7 @@ class GuardContext:
             return None
 
     def shared(self, compute: Callable[[GuardContext], _Shared]) -> _Shared:
-        """`compute(self)`, worked out once however many rules ask."""
+        """Return `compute(self)`, worked out once however many rules ask."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         value: _Shared = self._shared[compute]

@@ -1,4 +1,4 @@
-"""The judge stage: all that the results and the diff give cause for."""
+"""The judge stage: from the results and the diff to findings."""
 
 from __future__ import annotations
 

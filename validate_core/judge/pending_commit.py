@@ -23,7 +23,7 @@ _MOST_NAMED = 10
 def incomplete_commit(
     session: Session, checks: Sequence[Check], results: Sequence[Result], scratch: ScratchRunner
 ) -> Sequence[Finding]:
-    """Under a hook, the checks that passed run again on the commit, if that is any different."""
+    """Return findings on the pending commit. Under a hook, the passing checks rerun on it."""
     if not session.workspace.sets_status:
         return ()
     overlay = pending_differences(session.snapshot, session.temp_dir)
@@ -59,7 +59,7 @@ def _tried(
 def _dropped_tests(
     check: Check, result: Result, trial: Result, scratch: ScratchRunner
 ) -> list[str]:
-    """The base's tests that only the commit is without. The guard, on the work tree, saw them."""
+    """Return the base's tests that the commit lacks and the work tree has."""
     lost = _passed(result) - _passed(trial)
     if not lost:
         return []
@@ -73,7 +73,7 @@ def _passed(result: Result) -> set[str]:
 
 
 def _ignored_sources(session: Session) -> Iterator[Finding]:
-    """A note on each ignored file that a changed line names, in a file of the same language."""
+    """Yield a note for each ignored file that a changed line of its own language names."""
     change = session.change
     ignored = [PurePosixPath(path) for path in IgnoredFiles(session.snapshot).plain]
     suffixes = {file.suffix for file in ignored} - {""}
@@ -104,7 +104,7 @@ def _ignored_sources(session: Session) -> Iterator[Finding]:
 
 
 def _new_failures(trial: Result, other: Result) -> list[str]:
-    """What went wrong in `trial` and not in `other`, in words."""
+    """Return a line for each thing that went wrong in `trial` and not in `other`."""
     if trial.status == "pass":
         return []
     failed = {test.id for test in other.tests or () if test.failed}
@@ -177,7 +177,7 @@ def _untried(trial: Result, failures: Sequence[str], overlay: Overlay) -> Findin
 
 
 def _stem(path: str) -> str:
-    """The name that code would ask for it by."""
+    """Return the name by which code would import the file."""
     file = PurePosixPath(path)
     return file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem
 

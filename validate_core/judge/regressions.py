@@ -1,4 +1,4 @@
-"""Whose failure it is, measured by running the failing tests at the base."""
+"""Telling regressions from inherited failures, by running the failing tests at the base."""
 
 from __future__ import annotations
 
@@ -20,35 +20,41 @@ _NOT_FOUND = re.compile(r"ModuleNotFoundError|ImportError|.*Cannot find (module|
 def classify_failures(
     checks: Sequence[Check], results: Sequence[Result], change: Change, scratch: ScratchRunner
 ) -> dict[tuple[str, str], FailureOrigin]:
-    """By check and test. A test that the base didn't have, or couldn't run, is left out."""
+    """Return each failure's origin by check and test, if the base had that test and ran it."""
     by_id = {check.check_id: check for check in checks}
     origins: dict[tuple[str, str], FailureOrigin] = {}
     for result in results:
         failed = [test for test in result.tests or () if test.failed]
         if not failed or change.base is None:
             continue
-        before = (
-            _at_base(by_id[result.check_id], failed, change, scratch) if change.files else failed
-        )
+        before: Sequence[TestCase] = failed
+        if change.files:
+            before = _at_base(by_id[result.check_id], failed, change, scratch)
         earlier = {test.id: test for test in before}
         passing_files = {t.place.path for t in before if t.place and t.outcome == "passed"}
         for test in failed:
             was = earlier.get(id_at_base(test, change))
-            # A file that no longer loads has one result, under a name that the base doesn't know.
-            is_unloadable = (
-                test.outcome == "error" and test.place and test.id.endswith(test.place.path)
-            )
+            unloadable = _unloadable_file(test)
+            used_to_load = unloadable and change.old_path(unloadable) in passing_files
             if was and was.failed and _is_same_kind(was, test):
                 origins[result.check_id, test.id] = "inherited"
-            elif (was and was.outcome == "passed") or (
-                is_unloadable and test.place and change.old_path(test.place.path) in passing_files
-            ):
+            elif used_to_load or (was and was.outcome == "passed"):
                 origins[result.check_id, test.id] = "regression"
     return origins
 
 
+def _unloadable_file(test: TestCase) -> str | None:
+    """Return the path of the file, if `test` is the one result of a file that didn't load."""
+    if test.outcome == "error" and test.place and test.id.endswith(test.place.path):
+        return test.place.path
+    return None
+
+
 def _is_same_kind(was: TestCase, test: TestCase) -> bool:
-    """A test that couldn't load or set up in the copy says nothing about a wrong answer here."""
+    """Return whether a test fails now in the way that it did at the base.
+
+    A test that couldn't load or set up in the copy says nothing about a wrong answer here.
+    """
     return was.outcome == test.outcome and (
         bool(_NOT_FOUND.match(test.message)) or not _NOT_FOUND.match(was.message)
     )

@@ -28,7 +28,10 @@ _SLACK = 1
 def with_fresh_builds(
     context: RunContext, scratch: ScratchRunner, results: Sequence[Result]
 ) -> tuple[Result, ...]:
-    """Asked after the run, so that a build by the tests' own command counts."""
+    """Return `results`, where each that used an old build is replaced by a run on a new one.
+
+    Asked after the run, so that a build by the tests' own command counts.
+    """
     checks = {check.check_id: check for check in context.plan.checks}
     began = time.time() - _SLACK - max(map(_end, results), default=0)
     renewed = []
@@ -41,7 +44,10 @@ def with_fresh_builds(
 
 
 def make_acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]:
-    """Only a person can tell that a file is no source of the build after all."""
+    """Yield `findings`, with those on stale builds open to a person's acceptance.
+
+    Only a person can tell that a file is no source of the build after all.
+    """
     for finding in findings:
         if finding.kind == builds.STALE_BUILD:
             content = [(path, change.tree.entries.get(path)) for path in sorted(change.paths)]
@@ -63,7 +69,8 @@ def _stale(context: RunContext, check: Check, result: Result, deadline: float) -
         # What a runner knows of, it may be able to build again.
         known = [path for output in outputs for path in output.paths]
         for used in used_builds(check, settings, context.files_read(check)):
-            outputs += [] if any(is_within(used.paths[0], path) for path in known) else [used]
+            if not any(is_within(used.paths[0], path) for path in known):
+                outputs.append(used)
     for output in outputs:
         if builds.is_missing(output, settings.root):
             # Tests that did without it don't load it.
@@ -75,7 +82,8 @@ def _stale(context: RunContext, check: Check, result: Result, deadline: float) -
             limit = deadline if output.command else math.inf
             is_needed = builds.is_stale(output, settings.root, unless_before=limit)
             is_needed = is_needed or builds.holds_old_code(output, settings.root, settings.change)
-        stale += [output] if is_needed else []
+        if is_needed:
+            stale.append(output)
     return stale
 
 
@@ -87,7 +95,9 @@ def _rebuilt(
     fresh = scratch.run(check, at="head", coverage=True)
     if fresh.status == "pass" and not _passed(result).isdisjoint(_skipped(fresh)):
         return _unproven(result, stale[0])
-    building = "".join(dict.fromkeys(_first(output.by_hand) for output in stale if output.by_hand))
+    building = "".join(
+        dict.fromkeys(_as_prefix(output.by_hand) for output in stale if output.by_hand)
+    )
     tests = fresh.tests and tuple(
         replace(test, reproduce=test.reproduce and building + test.reproduce)
         for test in fresh.tests
@@ -104,7 +114,7 @@ def _rebuilt(
     )
 
 
-def _first(command: str) -> str:
+def _as_prefix(command: str) -> str:
     return f"({command}) && " if command.startswith("cd ") else f"{command} && "
 
 
@@ -124,7 +134,7 @@ def _unproven(result: Result, output: BuildOutput) -> Result:
 
 
 def _built_meanwhile(other: Result, tests: Result) -> bool:
-    """Another check may have renewed the output after the tests had loaded it."""
+    """Return whether `other` may have rebuilt the output after the tests had loaded it."""
     is_build = other.check_class == "build" or re.search(r"\bbuild", other.command)
     has_run = other is not tests and not other.cached
     return bool(is_build) and has_run and (tests.cached or _end(other) > tests.started_s)

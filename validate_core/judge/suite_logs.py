@@ -21,22 +21,22 @@ class SuiteLog:
         self._path = path
 
     def shows(self, language: Language) -> bool:
-        """Whether the language's test tool ran a test, through whatever started it."""
+        """Return whether the language's test tool ran a test, through whatever started it."""
         return bool(self._matching(language.test_output.passed))
 
     def idle_targets(self) -> dict[str, str]:
-        """The targets for which make did nothing, each with the line that says so."""
+        """Return the targets for which make did nothing, each with the line that says so."""
         found = filter(None, map(_UP_TO_DATE.match, self._matching(r"^g?make: ")))
         return {said[1] or said[2]: said[0] for said in found}
 
     def failure(self, language: Language) -> str | None:
-        """The last summary, if it has failures. Earlier ones may be retried, or a test's output."""
+        """Return the last summary, if it has failures. Earlier ones may have been retried."""
         summaries = self._matching(f"{language.test_output.passed}|{language.test_output.failed}")
         is_failure = summaries and re.search(language.test_output.failed, summaries[-1])
         return summaries[-1] if is_failure else None
 
     def empty_run(self, language: Language) -> str | None:
-        """The line that says that no test ran, unless another may count one of this language."""
+        """Return the line that says that no test ran, unless another line may count one."""
         said = self._matching(language.test_output.no_tests)
         if not said or self.shows(language):
             return None

@@ -29,7 +29,7 @@ class TreeCheck:
 
 
 class TreeMonitor:
-    """Made before the first check starts."""
+    """Compares the files before and after the checks. Make it before the first one starts."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -43,6 +43,7 @@ class TreeMonitor:
                     shutil.copy(source, self._originals / path, follow_symlinks=False)
 
     def check(self, results: Sequence[Result]) -> TreeCheck:
+        """Return what the checks did to the files, and restore them if the workspace asks."""
         before = self._before
         # Where nothing ran, nothing can have been changed by it.
         after = before if all(result.cached for result in results) else before.again()
@@ -70,14 +71,16 @@ class TreeMonitor:
 
     def _modified(self, path: str, after: Snapshot) -> Finding:
         old, new = self._before.tree.entries[path], after.tree.entries.get(path)
-        patch = (
-            after.git.attempt("diff", "-U0", "--no-color", "--no-ext-diff", old[7:], new[7:]).text
-            if new
-            else ""
-        )
+        patch = ""
+        if new:
+            options = ("-U0", "--no-color", "--no-ext-diff")
+            patch = after.git.attempt("diff", *options, old[7:], new[7:]).text
         lines = patch[patch.find("\n@@") + 1 :].split("\n")[:12] if "\n@@" in patch else []
         line = lines[0].split()[2][1:].partition(",")[0] if lines else ""
-        restored = self._session.workspace.restores_files
+        if self._session.workspace.restores_files:
+            next_step = "The file was put back, and the change saved as tree-modified.patch."
+        else:
+            next_step = "If you edited the file yourself, just run again."
         headline = f"{path} was {'changed' if new else 'deleted'} while the checks ran"
         return Finding(
             kind="tree-modified",
@@ -85,12 +88,7 @@ class TreeMonitor:
             citation="\n".join([headline, *(text[:200] for text in lines)]),
             location=f"{path}:{max(int(line), 1)}" if line else path,
             fingerprint=fingerprint("tree-modified", path),
-            advice="A check must not write to the files that it checks. "
-            + (
-                "The file was put back, and the change saved as tree-modified.patch."
-                if restored
-                else "If you edited the file yourself, just run again."
-            ),
+            advice=f"A check must not write to the files that it checks. {next_step}",
         )
 
     def _restore(self, paths: Sequence[str]) -> None:

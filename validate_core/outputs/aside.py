@@ -21,7 +21,10 @@ class _Index:
 
 
 def put_away(repository: Repository, files: Sequence[Path]) -> None:
-    """The index is written first, so that the next run can put back what a killed one took."""
+    """Move `files` to the git folder.
+
+    The index is written first, so that the next run can put back what a killed one took.
+    """
     store = _store(repository)
     write_json(store / "index", _Index(tuple(map(repository.display, files))))
     for number, file in enumerate(files):
@@ -29,7 +32,7 @@ def put_away(repository: Repository, files: Sequence[Path]) -> None:
 
 
 def put_back(repository: Repository) -> None:
-    """A file that has taken the place of one of ours stays."""
+    """Move the files back. One that has taken the place of ours stays."""
     store = _store(repository)
     if not store.exists():
         return

@@ -31,7 +31,7 @@ class Choices:
 
 
 def choices_of(checks: Sequence[Check]) -> Choices:
-    """An epic, where every pick needs a learning or a proposal, writes its own over these."""
+    """Return what each pick rests on. An epic writes its own choices over these."""
     known = learnings()
 
     def grounds(check: Check) -> tuple[Ground, ...]:

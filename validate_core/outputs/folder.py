@@ -51,7 +51,7 @@ class OutputFolder:
 
     @property
     def has_strangers(self) -> bool:
-        """Whether it holds anything of the user's."""
+        """True if it holds anything of the user's."""
         return bool(self._strangers())
 
     @property
@@ -64,7 +64,7 @@ class OutputFolder:
         return sorted(folder.relative_to(self.path).as_posix() for folder in inside)
 
     def folders_of_ours(self) -> list[str]:
-        """Those with nothing of the user's in them, each with a closing slash; "" for itself."""
+        """Return its folders with nothing of the user's, as "name/", or "" for itself."""
         strangers = self._strangers()
         folders = ["", *(f"{name}/" for name in self._subfolders)]
         return [name for name in folders if not any(s.startswith(name) for s in strangers)]
@@ -96,7 +96,7 @@ class OutputFolder:
         self.remove_empty_subfolders()
 
     def remove_empty_subfolders(self) -> None:
-        """Those that held a file of ours."""
+        """Remove the empty subfolders that held a file of ours."""
         for name in reversed(self._subfolders):
             if any(file.startswith(f"{name}/") for file in self.ours):
                 # Safe: it fails where the user has a file in there.
@@ -119,7 +119,7 @@ class OutputFolder:
         self.ours.add(_IGNORE)
 
     def tracked(self, names: Iterable[str]) -> list[str]:
-        """Those of `names` that are in git's index."""
+        """Return those of `names` that are in git's index."""
         names = self.entries.intersection(names)
         if not names or not self.path.is_relative_to(self._repository.root):
             return []
@@ -174,7 +174,10 @@ class OutputFolder:
         return listed is not None and listed == _digest(self.path / name)
 
     def _has_old_ignore_file(self) -> bool:
-        """The first release wrote `*`. Where that hides a user's files, they may rely on it."""
+        """Return whether its `.gitignore` is the first release's, and may be replaced.
+
+        The first release wrote `*`. Where that hides a user's files, they may rely on it.
+        """
         is_default = self.path == self._repository.root / DEFAULT_OUT
         if self._inventory or not (is_default or self._signatures.has_scope):
             return False
@@ -193,7 +196,7 @@ class OutputFolder:
 
 
 def runs_under(folder: Path) -> list[Path]:
-    """The output folders of plugins' commands, such as `board` and `contracts/login`."""
+    """Return the output folders of plugins' commands, such as `board` and `contracts/login`."""
     scopes = [*folder.glob("*/scope.json"), *folder.glob("*/*/scope.json")]
     return [scope.parent for scope in scopes]
 

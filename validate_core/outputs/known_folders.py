@@ -22,7 +22,7 @@ class _Used:
 
 
 def note_use(repository: Repository, out: Path) -> None:
-    """Later runs must know the files in `out` for ours, whichever folder they write to."""
+    """Record `out` as an output folder, so that later runs know its files for ours."""
     used = _used(repository)
     if out.is_relative_to(repository.root) and out not in used:
         names = [repository.display(folder) for folder in used if folder.exists()]

@@ -34,7 +34,7 @@ def prepare(repository: Repository, out: Path, check_ids: Iterable[str], ignore:
 
 
 def adopt(repository: Repository, path: Path) -> None:
-    """A shard's folder loses its hidden files on the way through CI's artifact store."""
+    """Record a shard's folder as ours. CI's artifact store drops its hidden files."""
     if path.is_relative_to(repository.root):
         known_folders.note_use(repository, path)
         folder = OutputFolder(repository, path)
@@ -46,7 +46,7 @@ def adopt(repository: Repository, path: Path) -> None:
 def checking(
     repository: Repository, out: Path, staging: Path, records: Sequence[Path]
 ) -> Iterator[None]:
-    """Within, none of our files is in the work tree. Those in `staging` then move to `out`."""
+    """Keep our files out of the work tree for the block, then move `staging` to `out`."""
     (staging / "results").mkdir(parents=True, exist_ok=True)
     try:
         _empty_work_tree(repository, out, records)
@@ -65,7 +65,7 @@ def checking(
 
 @contextlib.contextmanager
 def concluding(repository: Repository, out: Path) -> Iterator[None]:
-    """Within, the verdict and the reports are written to `out`."""
+    """Record as ours the verdict and the reports that the block writes to `out`."""
     before = OutputFolder(repository, out)
     before.refuse_clashes()
     if rewritten := [name for name in before.ours if name in FIXED and "/" not in name]:
@@ -83,7 +83,10 @@ def concluding(repository: Repository, out: Path) -> Iterator[None]:
 
 
 def _empty_work_tree(repository: Repository, out: Path, records: Sequence[Path]) -> None:
-    """A committed file stays, as the project's tools expect it, unless this run rewrote it."""
+    """Move our files out of the work tree.
+
+    A committed file stays, as the project's tools expect it, unless this run rewrote it.
+    """
     folders = known_folders.in_work_tree(repository, out)
     files = set(_untracked(repository, records))
     for folder in folders:

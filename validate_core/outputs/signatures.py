@@ -82,7 +82,7 @@ class Signatures:
         return self._begins(f"results/{check_id}.json", start)
 
     def _is_planned(self, check_id: str) -> bool:
-        """A run that was cut short has logs and no results."""
+        """Return whether the plan lists the check. A run that was cut short has only its log."""
         if self._planned is None:
             name = "plan/checks.yaml"
             self._planned = set(_PLANNED.findall(self._text(name) if self.is_ours(name) else ""))

@@ -85,11 +85,10 @@ def _joined(parts: Sequence[Attempt]) -> Attempt:
     ]
     if any(test.failed for test in evidence.tests or ()):
         # Another shard's failure, which a person may accept, must not explain this one's exit.
-        disputed += [
-            Fault(f"a shard ended with exit {part.evidence.exit}, and reported no failure")
-            for part in parts
-            if part.evidence.exit and not _reports_a_failure(part.evidence)
-        ]
+        for part in parts:
+            if part.evidence.exit and not _reports_a_failure(part.evidence):
+                message = f"a shard ended with exit {part.evidence.exit}, and reported no failure"
+                disputed.append(Fault(message))
     evidence = replace(
         evidence,
         tests=evidence.tests and _each_test_once(parts),
@@ -109,7 +108,7 @@ def _reports_a_failure(evidence: Evidence) -> bool:
 
 
 def _each_test_once(parts: Sequence[Attempt]) -> tuple[TestCase, ...]:
-    """A test in no listed file runs in every shard, and its worst outcome counts."""
+    """Return each test with its worst outcome. One in no listed file runs in every shard."""
     kept: dict[str, list[TestCase]] = {}
     for part in parts:
         own: dict[str, list[TestCase]] = {}

@@ -35,7 +35,7 @@ class Shard:
 
 
 def plan_digest(plan: Plan) -> str:
-    """Of what holds on any machine."""
+    """Return a digest of those parts of the plan that are the same on any machine."""
     return fingerprint(
         [(c.check_id, c.runner, c.check_class, c.command, c.cwd, c.needs) for c in plan.checks],
         sorted(plan.wanted),
@@ -43,7 +43,7 @@ def plan_digest(plan: Plan) -> str:
 
 
 def read_shards(folders: Sequence[Path]) -> dict[Path, Shard]:
-    """Each shard by its folder, from the first. They must be all the shards of one split."""
+    """Return the shards by folder, in order. Raise unless they are all those of one split."""
     found: dict[int, tuple[Path, Shard]] = {}
     for folder in folders:
         if not (folder / "shard.json").is_file():
@@ -79,7 +79,10 @@ def require_match(shards: Sequence[Shard], tree: str, plan: Plan) -> None:
 
 
 def _equal_trees(shards: Sequence[Shard]) -> set[str]:
-    """Shards that ran in turn in one folder each saw the untracked output of those before."""
+    """Return the digests that count as the first shard's tree.
+
+    Shards that ran in turn in one folder each saw the untracked output of those before.
+    """
     reached = set(shards[0].trees)
     for _ in shards:
         reached.update(*(shard.trees for shard in shards if reached.intersection(shard.trees)))
