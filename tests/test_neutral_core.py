@@ -36,6 +36,10 @@ PLAIN = {
 OUR_OWN = {
     "validate_core/testing.py": {"pytest"},
     "validate_core/kit/": {"pytest"},
+    # Released names, which can't move: the key `python` of validate.yaml, and `report.junit.xml`.
+    "validate_core/config/validate_yaml.py": {"python"},
+    "validate_core/records/check.py": {"python"},
+    "validate_core/outputs/signatures.py": {"junit"},
 }
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import bisect
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from validate_core.change.diff import Change
 from validate_core.change.tree import is_within
+from validate_core.host.language_lookup import all_languages, any_of, combined_pattern
 from validate_core.lazy import lazy_imports
 from validate_core.records.evidence import Evidence, FileCoverage
 
@@ -19,8 +19,6 @@ with lazy_imports():
 
 if TYPE_CHECKING:
     from validate_core.change.code.statement import Statement
-
-_NOT_PRODUCT = re.compile(r"(^|/)(setup|noxfile|docs?/.*|[^/]*\.config|[^/]*\.d|\.[^/]*)\.\w+$")
 
 
 def with_change(evidence: Evidence, change: Change, cwd: str) -> Evidence:
@@ -56,7 +54,7 @@ def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> Iter
             or not is_within(path, cwd)
         ):
             continue
-        is_product = not (change.tree.is_test(path) or _NOT_PRODUCT.search(path))
+        is_product = not (change.tree.is_test(path) or _not_product().search(path))
         if is_product and (edit := novelty.novelty_of(change).edit(path)):
             yield FileCoverage(path, missed=frozenset(s.lines[0] for s in edit.after.statements))
 
@@ -87,3 +85,10 @@ def _answering(line: int, statement: Statement, listed: frozenset[int]) -> int |
             return None
         line = statement.continues[line]
     return line
+
+
+@combined_pattern
+def _not_product() -> str:
+    """Match the paths of tooling, documentation and hidden files."""
+    tooling = any_of(language.layout.tooling for language in all_languages())
+    return rf"(^|/)({tooling}|docs?/.*|\.[^/]*)\.\w+$"

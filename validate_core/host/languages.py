@@ -32,6 +32,10 @@ class ProjectLayout(NamedTuple):
     package_marker: str = ""
     #: Matches in the path of a file that a code generator writes.
     generated: str = NEVER
+    #: Matches the name, without its last suffix, of a source file that is no part of the product.
+    tooling: str = NEVER
+    #: The name, without a suffix, of the file that is imported by its folder's name.
+    index_stem: str = ""
 
     #: The names of folders that hold installed packages.
     dependency_folders: tuple[str, ...] = ()
@@ -99,6 +103,8 @@ class TestOutput(NamedTuple):
     passed: str = NEVER
     no_tests: str = NEVER
     failed: str = NEVER
+    #: Matches at the start of the message of a test that could not import a module.
+    missing_module: str = NEVER
 
 
 class Language:

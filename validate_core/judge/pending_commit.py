@@ -11,6 +11,7 @@ from validate_core.change.pending import is_push, pending_differences
 from validate_core.copies.checkout import Overlay
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.host.analyses import is_analysis
+from validate_core.host.language_lookup import all_languages
 from validate_core.reads.ignored import IgnoredFiles
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding, fingerprint
@@ -179,7 +180,8 @@ def _untried(trial: Result, failures: Sequence[str], overlay: Overlay) -> Findin
 def _stem(path: str) -> str:
     """Return the name by which code would import the file."""
     file = PurePosixPath(path)
-    return file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem
+    is_index = any(file.stem == language.layout.index_stem for language in all_languages())
+    return file.parent.name if is_index else file.stem
 
 
 def _listed(paths: Sequence[str], overlay: Overlay) -> str:

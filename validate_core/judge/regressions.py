@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
 from validate_core.change.diff import Change
 from validate_core.execute.baseline import id_at_base
 from validate_core.execute.scratch import ScratchRunner
+from validate_core.host.language_lookup import all_languages, any_of, combined_pattern
 from validate_core.records.check import Check
 from validate_core.records.evidence import TestCase
 from validate_core.records.result import Result
 
 FailureOrigin = Literal["regression", "inherited"]
-_NOT_FOUND = re.compile(r"ModuleNotFoundError|ImportError|.*Cannot find (module|package)")
 
 
 def classify_failures(
@@ -55,9 +54,14 @@ def _is_same_kind(was: TestCase, test: TestCase) -> bool:
 
     A test that couldn't load or set up in the copy says nothing about a wrong answer here.
     """
-    return was.outcome == test.outcome and (
-        bool(_NOT_FOUND.match(test.message)) or not _NOT_FOUND.match(was.message)
-    )
+    if _missing_module().match(was.message) and not _missing_module().match(test.message):
+        return False
+    return was.outcome == test.outcome
+
+
+@combined_pattern
+def _missing_module() -> str:
+    return any_of(language.test_output.missing_module for language in all_languages())
 
 
 def _at_base(

@@ -27,7 +27,11 @@ class Rust(Language):
     test_suffixes = (".rs",)
     order = 40
     is_native = True
-    layout = ProjectLayout(manifests=("Cargo.toml",), build_files=("Cargo.toml", "Cargo.lock"))
+    layout = ProjectLayout(
+        manifests=("Cargo.toml",),
+        build_files=("Cargo.toml", "Cargo.lock"),
+        index_stem="mod",
+    )
     test_files = TestFiles(
         path=r"\.rs$",
         source=r"^[ \t]*#\[(\w+::)?(test|rstest|test_case|wasm_bindgen_test)\b",

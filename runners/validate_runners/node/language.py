@@ -71,6 +71,8 @@ class JavaScript(Language):
         dependency_folders=("node_modules", "bower_components"),
         bundle_folder="dist",
         settings=r"(^|/)package\.json$",
+        tooling=r"[^/]*\.config|[^/]*\.d",
+        index_stem="index",
     )
     test_files = TestFiles(
         path=(
@@ -107,6 +109,7 @@ class JavaScript(Language):
         ),
         no_tests=r"^[#\u2139] tests 0$|^ +0 passing\b|^No test(s| files) found",
         failed=r"^ *Tests:? +\d+ failed|^ +\d+ failing$|^[#\u2139] fail +[1-9]",
+        missing_module=".*Cannot find (module|package)",
     )
 
     @property

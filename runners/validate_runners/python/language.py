@@ -48,6 +48,8 @@ class Python(Language):
         environment_folder=r"\.?venv[^/]*",
         environment_marker="pyvenv.cfg",
         cache_folders=("__pycache__",),
+        tooling="setup|noxfile",
+        index_stem="__init__",
     )
     test_files = TestFiles(
         path=(
@@ -83,6 +85,7 @@ class Python(Language):
             r"^(=+ )?(\d+ \w+, )*[1-9]\d* (failed|errors?)(, \d+ \w+)* in \d+\.\d+s"
             r"|^FAILED \((failures|errors)="
         ),
+        missing_module="ModuleNotFoundError|ImportError",
     )
 
     @property
