@@ -15,7 +15,7 @@ from validate_core.records.run import Request
 from validate_core.session import Session, open_session
 
 with lazy_imports():
-    from validate_core.reads import grounds
+    from validate_core.reads import verdict_inputs
 
 
 class Status:
@@ -48,25 +48,29 @@ class Status:
     def drift(self) -> str | None:
         """The name of an input of the last verdict, outside the tree, that has since changed."""
         try:
-            return self._first_change(self._grounds) if self._grounds else None
+            return self._first_change(self._verdict_inputs) if self._verdict_inputs else None
         except ValueError:
             return "the record of what the checks read"
 
-    def _first_change(self, inputs: grounds.Grounds) -> str | None:
+    def _first_change(self, inputs: verdict_inputs.VerdictInputs) -> str | None:
         return inputs.first_change(self._session.snapshot)
 
     @property
     def chosen_base(self) -> str | None:
         """The base that the last run was given, if a plain run would have had another."""
         try:
-            return self._grounds.chosen_base if self._grounds else None
+            return self._verdict_inputs.chosen_base if self._verdict_inputs else None
         except ValueError:
             # Safe: the verdict is then stale.
             return None
 
     @functools.cached_property
-    def _grounds(self) -> grounds.Grounds | None:
-        return grounds.Grounds.load(self.repository, self.last.tree) if self.last else None
+    def _verdict_inputs(self) -> verdict_inputs.VerdictInputs | None:
+        return (
+            verdict_inputs.VerdictInputs.load(self.repository, self.last.tree)
+            if self.last
+            else None
+        )
 
     @property
     def validated(self) -> bool:
@@ -95,7 +99,7 @@ class Status:
 class ShellStatus(Status):
     """As a person asks. An agent's hook never gets the variables of the shell, so it lacks them."""
 
-    def _first_change(self, inputs: grounds.Grounds) -> str | None:
+    def _first_change(self, inputs: verdict_inputs.VerdictInputs) -> str | None:
         return super()._first_change(inputs) or inputs.missing_variable()
 
 

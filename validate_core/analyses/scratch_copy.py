@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.change.tree import Tree
-from validate_core.copies.checkout import lay_over, overlaid
+from validate_core.copies.checkout import apply_overlay, overlaid
 from validate_core.execute.context import RunContext
 from validate_core.execute.copy_maker import CopyMaker
 from validate_core.execute.coverage import with_change
@@ -109,7 +109,7 @@ class ScratchCopy:
         return file.read_bytes() if file.exists() else None
 
     def _write(self, files: Mapping[str, bytes | None]) -> None:
-        lay_over(self.root, files)
+        apply_overlay(self.root, files)
         # Compilers tell versions apart by size and time, and some count only whole seconds.
         self._last_write_ns = max(time.time_ns(), self._last_write_ns + _SECOND_NS)
         for path, content in files.items():

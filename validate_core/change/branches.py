@@ -17,7 +17,7 @@ _LONG_LIVED = re.compile(
     r"|(releases?|stable|support|maint|maintenance)[/-].+|v?\d+(\.\d+)*\.(\d+|x)"
 )
 # Unfinished work is often pushed to these, to try it.
-_FOR_TRIALS = ("staging", "integration")
+_TRIAL_BRANCHES = ("staging", "integration")
 # How git's reflog words it.
 _MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:|.*: Merge made by")
 _REBASED = re.compile(r".* onto ([0-9a-f]{40,})")
@@ -95,7 +95,7 @@ class Branches:
     def is_only_a_name(self, name: str) -> bool:
         """Whether a local branch was just pointed at a commit, and nothing was done on it."""
         entries = self._reflog(Branch(None, name))
-        return bool(entries) and all(said.startswith(_POINTED) for _, said in entries)
+        return bool(entries) and all(message.startswith(_POINTED) for _, message in entries)
 
     def cut_from(self, default: str, start: str) -> list[tuple[Branch, str]]:
         """The branches that the work left after it left `default` at `start`, and where.
@@ -109,8 +109,8 @@ class Branches:
         age = {commit: number for number, commit in enumerate(ours.split())}
         made_here = self._made_here()
         found = []
-        for branch, line in self._lines(tips, start).items() if age else ():
-            if branch.name in _FOR_TRIALS and not self._was_started_from(branch):
+        for branch, line in self._first_parent_commits(tips, start).items() if age else ():
+            if branch.name in _TRIAL_BRANCHES and not self._was_started_from(branch):
                 # A fresh clone has no reflog to say which commits are the work's.
                 copies = self.on_remotes(self._current or "")
                 if any(self._git.ask("rev-parse", copy.ref) in line for copy in copies):
@@ -139,13 +139,13 @@ class Branches:
 
     def _is_someone_elses(self, branch: Branch) -> bool:
         """A topic branch that was pushed from here is more of the same unmerged work."""
-        pushes = (said for _, said in self._reflog(branch) if said == _PUSHED)
+        pushes = (message for _, message in self._reflog(branch) if message == _PUSHED)
         return branch.remote is not None and not any(pushes)
 
     def _was_started_from(self, branch: Branch) -> bool:
-        wordings = [f"branch: Created from {name}" for name in (branch.label, branch.ref)]
+        messages = [f"branch: Created from {name}" for name in (branch.label, branch.ref)]
         is_named = any(
-            said in wordings for _, said in self._reflog(Branch(None, self._current or ""))
+            message in messages for _, message in self._reflog(Branch(None, self._current or ""))
         )
         return is_named or branch == self.tracked_by(self._current)
 
@@ -154,10 +154,10 @@ class Branches:
         if branch.remote and self._was_started_from(branch):
             return self._git.ask("rev-parse", branch.ref)
         local = self._reflog(Branch(None, branch.name))
-        its_own = {commit for commit, said in local if not said.startswith(_POINTED)}
+        its_own = {commit for commit, message in local if not message.startswith(_POINTED)}
         moves = 0
-        for commit, said in self._reflog(branch):
-            if commit in its_own or not said.startswith((_PUSHED, _POINTED)):
+        for commit, message in self._reflog(branch):
+            if commit in its_own or not message.startswith((_PUSHED, _POINTED)):
                 break
             moves += 1
         then = f"{branch.ref}@{{{moves}}}" if moves else branch.ref
@@ -166,9 +166,9 @@ class Branches:
     def _made_here(self) -> set[str]:
         """The commits that were made on the current branch, also anew by a rebase."""
         entries = self._reflog(Branch(None, self._current or ""))
-        made = {commit for commit, said in entries if _MADE_HERE.match(said)}
-        for (commit, said), (before, _) in itertools.pairwise(entries):
-            if rebased := _REBASED.fullmatch(said):
+        made = {commit for commit, message in entries if _MADE_HERE.match(message)}
+        for (commit, message), (before, _) in itertools.pairwise(entries):
+            if rebased := _REBASED.fullmatch(message):
                 new = self._git.ask("rev-list", commit, f"^{rebased[1]}", f"^{before}", "--")
                 made.update((new or "").split())
         return made
@@ -176,16 +176,18 @@ class Branches:
     def _reflog(self, branch: Branch) -> list[tuple[str, str]]:
         """Each commit that it was moved to, and why, newest first."""
         if branch in self.all and branch not in self._reflogs:
-            question = ("log", "-g", "--no-show-signature", "--format=%H %gs", branch.ref, "--")
+            arguments = ("log", "-g", "--no-show-signature", "--format=%H %gs", branch.ref, "--")
             # Safe: a base that leaves no change is passed over, and any other is in a note.
-            rows = filter(None, (self._git.ask(*question) or "").split("\n"))
+            rows = filter(None, (self._git.ask(*arguments) or "").split("\n"))
             self._reflogs[branch] = [row.partition(" ")[::2] for row in rows]
         return self._reflogs.get(branch, [])
 
-    def _lines(self, tips: Mapping[Branch, str], start: str) -> dict[Branch, list[str]]:
+    def _first_parent_commits(
+        self, tips: Mapping[Branch, str], start: str
+    ) -> dict[Branch, list[str]]:
         """Each one's own commits since `start`, newest first, without what was merged into it."""
-        question = ("rev-list", "--first-parent", "--parents", *tips.values(), f"^{start}", "--")
-        rows = self._git.output(*question)
+        arguments = ("rev-list", "--first-parent", "--parents", *tips.values(), f"^{start}", "--")
+        rows = self._git.output(*arguments)
         parents = {ids[0]: ids[1:2] for ids in map(str.split, rows.decode().splitlines())}
         lines: dict[Branch, list[str]] = {}
         for branch, commit in tips.items():

@@ -80,8 +80,8 @@ class Repository:
         questions = ("--show-toplevel", "--git-dir", "--git-common-dir")
         answer = Git(folder).attempt("rev-parse", *questions)
         if answer.exit:
-            said = os.fsdecode(answer.stderr).strip()
-            raise InputError(f"this needs git and a repository's work tree; git says: {said}")
+            message = os.fsdecode(answer.stderr).strip()
+            raise InputError(f"this needs git and a repository's work tree; git says: {message}")
         lines = os.fsdecode(answer.stdout).removesuffix("\n").split("\n")
         if len(lines) != len(questions):
             # A newline in a folder's name.

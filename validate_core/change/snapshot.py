@@ -61,14 +61,14 @@ class Snapshot:
         #: The folders of other repositories that are no submodules, each with a closing slash.
         self.nested = [path for walk in walks for path in walk if path.endswith("/")]
         self.untracked = frozenset(path for path in self.dirty if path not in indexed)
-        self._take_in(self.dirty, indexed)
+        self._add_to_index(self.dirty, indexed)
         entries = self._read_index()[0] if self.dirty else indexed
         for path in list(filter(own.owns, entries)):
             del entries[path]
         self.tree = Tree.on_disk(repository.root, entries)
-        stand_ins = self._masked() | self._submodules()
+        substitutes = self._masked() | self._submodules()
         #: What stands for each file's content.
-        self.identity = entries | stand_ins if stand_ins else entries
+        self.identity = entries | substitutes if substitutes else entries
 
     def again(self) -> Snapshot:
         """The work tree as it is now."""
@@ -130,8 +130,8 @@ class Snapshot:
 
     def _walks(self) -> list[Callable[[], list[str]]]:
         excludes = [f"--exclude={pattern}" for pattern in self.byproducts]
-        questions = (["--modified"], ["--others", "--exclude-standard", *excludes])
-        return [functools.partial(self.git.names, "ls-files", "-z", *q) for q in questions]
+        listings = (["--modified"], ["--others", "--exclude-standard", *excludes])
+        return [functools.partial(self.git.names, "ls-files", "-z", *q) for q in listings]
 
     def _dirty(self, walks: Sequence[list[str]], indexed: Mapping[str, str]) -> list[str]:
         root = self.repository.root
@@ -140,7 +140,7 @@ class Snapshot:
         # A name that ends in a slash is another repository.
         return sorted({p for p in listed if not p.endswith("/") and not self.own.owns(p)})
 
-    def _take_in(self, dirty: Sequence[str], indexed: Mapping[str, str]) -> None:
+    def _add_to_index(self, dirty: Sequence[str], indexed: Mapping[str, str]) -> None:
         root = self.repository.root
         # Removals go first, since a folder may have taken a file's place or the reverse.
         gone = {path for path in dirty if not _is_leaf(root, path, indexed.get(path, ""))}

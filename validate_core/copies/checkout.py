@@ -54,7 +54,7 @@ def check_out(
     mirror.redirect_links(path for path, entry in entries.items() if entry.startswith("120000"))
 
 
-def lay_over(root: Path, overlay: Overlay) -> None:
+def apply_overlay(root: Path, overlay: Overlay) -> None:
     for path, content in overlay.items():
         target = root / path
         # A symbolic link could lead back into the user's files.

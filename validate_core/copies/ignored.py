@@ -21,10 +21,10 @@ def add_ignored(paths: Sequence[str], mirror: Mirror) -> None:
         if not (mirror.copy / folder_of(path.rstrip("/"))).is_dir():
             continue
         if path.endswith("/") or _leads_to_a_folder_outside(mirror.origin, path):
-            mirror.add_folder(path, is_made_here=True)
+            mirror.add_folder(path, relocate=True)
         else:
             files.append(path)
-    mirror.add_files(files, is_made_here=True)
+    mirror.add_files(files, relocate=True)
 
 
 def _leads_to_a_folder_outside(origin: Path, path: str) -> bool:

@@ -13,9 +13,9 @@ from pathlib import Path
 LARGE_FILE = 10_000_000
 #: For each folder. Beyond these, files are linked one by one, so that only an overwrite in place
 #: can reach the original.
-_MOST_BYTES_COPIED = 50_000_000
-_MOST_FILES_COPIED = 10_000
-_MOST_FILES = 100_000
+_MAX_BYTES_COPIED = 50_000_000
+_MAX_FILES_COPIED = 10_000
+_MAX_FILES = 100_000
 
 
 class Mirror:
@@ -28,16 +28,16 @@ class Mirror:
         self._is_left_out = is_left_out
         self._began_ns = began_ns
 
-    def add_folder(self, path: str, *, is_made_here: bool = False) -> None:
-        paths = list(itertools.islice(self._walk(path.rstrip("/")), _MOST_FILES + 1))
+    def add_folder(self, path: str, *, relocate: bool = False) -> None:
+        paths = list(itertools.islice(self._walk(path.rstrip("/")), _MAX_FILES + 1))
         # Safe: a test that misses such a folder fails in the copy, which never clears anything.
-        if len(paths) <= _MOST_FILES:
-            self.add_files(paths, is_made_here=is_made_here)
+        if len(paths) <= _MAX_FILES:
+            self.add_files(paths, relocate=relocate)
 
-    def add_files(self, paths: Iterable[str], *, is_made_here: bool = False) -> None:
+    def add_files(self, paths: Iterable[str], *, relocate: bool = False) -> None:
         """Times are kept, so that a build tool takes old output for older than every source.
 
-        What `is_made_here`, as a build's cache is, may name the work tree, and must name the copy.
+        What `relocate`, as a build's cache is, may name the work tree, and must name the copy.
         """
         copied_bytes = copied_files = 0
         for size, path, status in sorted(self._statuses(paths)):
@@ -51,14 +51,14 @@ class Mirror:
                 self.redirect_links([path])
             elif stat.S_ISREG(status.st_mode):
                 copied_bytes, copied_files = copied_bytes + size, copied_files + 1
-                fits = copied_bytes <= _MOST_BYTES_COPIED and copied_files <= _MOST_FILES_COPIED
+                fits = copied_bytes <= _MAX_BYTES_COPIED and copied_files <= _MAX_FILES_COPIED
                 if status.st_mtime_ns >= self._began_ns:
                     _copy(source, target)
                 elif fits and size <= LARGE_FILE:
                     _copy_or_link(source, target)
                 else:
                     target.symlink_to(source)
-                if is_made_here and size <= LARGE_FILE:
+                if relocate and size <= LARGE_FILE:
                     self._relocate(target, status)
 
     def _relocate(self, file: Path, status: os.stat_result) -> None:

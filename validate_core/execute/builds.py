@@ -52,7 +52,7 @@ def _prebuilt_outputs(job: Job, changed: Collection[str]) -> Iterator[BuildOutpu
         edited = sorted(path for path in changed if path.endswith(language.suffixes))
         if language.is_native and edited:
             projects = Projects(job.settings.tree, language)
-            sources = tuple(path for path in edited if not projects.is_aside(path))
+            sources = tuple(path for path in edited if not projects.is_auxiliary(path))
             yield from language.prebuilt_outputs(job, sources)
 
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from validate_core.change.tree import Tree
-from validate_core.plan.blast_radius import foreign_folders
+from validate_core.plan.affected import foreign_folders
 from validate_core.plan.needs import with_needs
 from validate_core.records.check import Check
 from validate_core.records.run import Plan

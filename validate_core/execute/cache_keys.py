@@ -15,7 +15,7 @@ from validate_core.execute.cache_inputs import PathTest, feeding_checks, input_f
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.jobs.job import Job
-from validate_core.reads.world import World, digest
+from validate_core.reads.machine_state import MachineState, digest
 from validate_core.records.check import Check, Config
 from validate_core.records.codec import to_data
 from validate_core.records.run import Plan
@@ -37,8 +37,8 @@ class CacheKey(NamedTuple):
 
 
 class CacheKeys:
-    def __init__(self, world: World, plan: Plan) -> None:
-        self._world = world
+    def __init__(self, state: MachineState, plan: Plan) -> None:
+        self._state = state
         self._plan = plan
         self._input_filters: dict[object, PathTest | None] = {}
 
@@ -56,7 +56,7 @@ class CacheKeys:
             "the version of validate or of its runner": [code_version(name) for name in packages],
             "the check's definition": [_definition(each) for each in checks],
             FILES: digest_of(entries),
-            FILE_STATES: None if settings.is_copy else self._world.raw_state(is_input),
+            FILE_STATES: None if settings.is_copy else self._state.raw_state(is_input),
             "the programs on the PATH": self._programs,
             VARIABLES: job.steering_variables(),
             "the work tree's path": [str(settings.origin), settings.is_copy],
@@ -81,7 +81,7 @@ class CacheKeys:
         """Return the test for the files that `check` depends on, or None if all count."""
         key = (check.cwd, check.inputs, check.needs, check.folders)
         if key not in self._input_filters:
-            tree, ignored = self._world.snapshot.tree, list(self._world.ignored.plain)
+            tree, ignored = self._state.snapshot.tree, list(self._state.ignored.plain)
             self._input_filters[key] = input_filter(check, self._plan, tree, ignored)
         return self._input_filters[key]
 

@@ -16,7 +16,7 @@ from validate_core.execute.result_cache import ResultCache
 from validate_core.jobs.job import Job, label_of
 from validate_core.jobs.settings import RunSettings
 from validate_core.masking.secrets import mask_file
-from validate_core.reads.ledger import Ledger
+from validate_core.reads.tracker import ReadTracker
 from validate_core.records.check import Check
 from validate_core.records.finding import Finding
 from validate_core.records.result import Result
@@ -32,8 +32,8 @@ class RunContext:
         self.plan = plan
         #: The findings of the last report.
         self.previous = previous
-        self._ledger = Ledger(session, plan)
-        self.cache = ResultCache(session, plan, self._ledger)
+        self._tracker = ReadTracker(session, plan)
+        self.cache = ResultCache(session, plan, self._tracker)
         #: For a check in the user's work tree.
         self.settings = _work_tree_settings(session, plan, previous)
         self._folder_numbers = itertools.count()
@@ -59,14 +59,14 @@ class RunContext:
     def attempt(self, job: Job, log: Path, key: CacheKey | None) -> Attempt:
         """Run `job` with its retries. With a `key`, the attempt is offered to the cache."""
         runner = self.session.host.runners.get(job.check.runner)
-        entry = self._ledger.open(job, self.cache.input_filter(job.check) if key else None)
+        entry = self._tracker.open(job, self.cache.input_filter(job.check) if key else None)
         try:
-            attempt = run_attempt(runner, self._ledger.watched(job))
+            attempt = run_attempt(runner, self._tracker.with_trace_file(job))
             for _ in range(job.check.retries):
                 if not retries.worth_retrying(attempt):
                     break
                 logger.info("%s: failed, and is run again as `retries` asks", label_of(job))
-                retry = self._ledger.watched(self.job(job.check, job.settings, log))
+                retry = self._tracker.with_trace_file(self.job(job.check, job.settings, log))
                 attempt = retries.after_retry(attempt, run_attempt(runner, retry))
         finally:
             log.touch()
@@ -75,12 +75,12 @@ class RunContext:
             self.cache.put(key, entry, attempt, log)
         if runner and job.settings.is_copy:
             # Its files are about to go.
-            self._ledger.sources(entry)
+            self._tracker.sources(entry)
         return attempt
 
     def files_read(self, check: Check) -> set[str]:
         """Return the absolute paths that `check` was seen to read or start in the work tree."""
-        return self._ledger.files_read(check.check_id)
+        return self._tracker.files_read(check.check_id)
 
     def keep_attachments(self, job: Job) -> tuple[str, ...]:
         """Copy the files that `job` keeps. Return their paths from the output folder."""
@@ -102,7 +102,7 @@ class RunContext:
         """Record what the verdict for `tree` depends on outside it, for `validate status`."""
         session = self.session
         if session.workspace.sets_status:
-            inputs = self.cache.grounds(after, tree, session.chosen_base)
+            inputs = self.cache.verdict_inputs(after, tree, session.chosen_base)
             inputs.against(session.change).save(session.repository)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from validate_core.change.diff import Change
 from validate_core.change.tree import Tree
-from validate_core.copies.checkout import Overlay, lay_over, overlaid
+from validate_core.copies.checkout import Overlay, apply_overlay, overlaid
 from validate_core.errors import CheckError, InputError
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.cache_keys import CacheKey
@@ -25,7 +25,7 @@ from validate_core.records.finding import Finding, fingerprint
 from validate_core.system.processes import inherited_environment
 
 with lazy_imports():
-    from validate_core.copies import links, making
+    from validate_core.copies import create, links
 
 
 class NoCopy(CheckError):
@@ -126,15 +126,15 @@ class CopyMaker:
         entries = settings.tree.entries
         stored = {p: entry for p, entry in entries.items() if _is_stored(p, entry, source, change)}
         written = {path: content for path, content in overlay.items() if path not in stored}
-        making.make_copy(
+        create.make_copy(
             session.snapshot, stored, commit, root, overlay=written, began_ns=self._began_ns
         )
         tree, runners = Tree.on_disk(root, entries), session.host.runners.values()
         for runner in runners:
             runner.prepare_copy(settings.origin, root, tree)
         # What is to be removed may be an ignored file, which has only just arrived.
-        lay_over(root, {path: None for path in written if written[path] is None})
-        env = making.copy_variables(runners, settings.origin, root, tree, inherited_environment())
+        apply_overlay(root, {path: None for path in written if written[path] is None})
+        env = create.copy_variables(runners, settings.origin, root, tree, inherited_environment())
         return replace(settings, tree=tree, variables=env)
 
 

@@ -15,7 +15,7 @@ from validate_core.records.evidence import Evidence, FileCoverage
 
 with lazy_imports():
     from validate_core.change.code import edit as edits
-    from validate_core.change.code import novelty
+    from validate_core.change.code import new_code
 
 if TYPE_CHECKING:
     from validate_core.change.code.statement import Statement
@@ -55,7 +55,7 @@ def _unreported(files: Sequence[FileCoverage], change: Change, cwd: str) -> Iter
         ):
             continue
         is_product = not (change.tree.is_test(path) or _not_product().search(path))
-        if is_product and (edit := novelty.novelty_of(change).edit(path)):
+        if is_product and (edit := new_code.new_code_of(change).edit(path)):
             yield FileCoverage(path, missed=frozenset(s.lines[0] for s in edit.after.statements))
 
 
@@ -64,7 +64,7 @@ def _changed_lines(file: FileCoverage, change: Change) -> Iterator[int]:
     if file.path not in change.paths or not (listed := file.covered | file.missed):
         return
     in_order = sorted(listed)
-    for statement, edited in novelty.novelty_of(change).new_statements(file.path):
+    for statement, edited in new_code.new_code_of(change).new_statements(file.path):
         own = [line for line in statement.lines if line in listed]
         if own:
             yield from (_answering(line, statement, listed) or own[0] for line in edited)

@@ -14,7 +14,7 @@ from validate_core.change.git import Repository
 from validate_core.errors import InputError
 from validate_core.execute.cache_inputs import PathTest
 from validate_core.execute.cache_keys import FILE_STATES, FILES, VARIABLES, CacheKey
-from validate_core.reads.world import digest
+from validate_core.reads.machine_state import digest
 from validate_core.system.state import read_record, write_json
 
 _MOST_NAMED = 5

@@ -7,7 +7,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from validate_core.change.code.novelty import novelty_of
+from validate_core.change.code.new_code import new_code_of
 from validate_core.change.diff import Change
 from validate_core.execute import similarity
 from validate_core.execute.occurrences import FileVersion, Occurrence
@@ -28,7 +28,7 @@ class DiagnosticMatcher:
     def __init__(
         self, now: Sequence[Occurrence], before: Sequence[Occurrence], change: Change
     ) -> None:
-        self._novelty = novelty_of(change)
+        self._new_code = new_code_of(change)
         self._flagged = {(each.source.key, each.line, each.rule) for each in (*now, *before)}
         # A minified file has all its findings on one long line.
         self._as_at_base = functools.cache(self._with_old_names)
@@ -137,7 +137,7 @@ class DiagnosticMatcher:
         self.fixed = [each for each in self.fixed if each not in matched]
 
     def _with_old_names(self, text: str) -> str:
-        return similarity.renamed(text, self._novelty.old_names)
+        return similarity.renamed(text, self._new_code.old_names)
 
     def _has_same_subject(self, old: Occurrence, new: Occurrence) -> bool:
         if not new.is_known_by_line or old.message == new.message:
@@ -150,10 +150,10 @@ class DiagnosticMatcher:
 
         Git also keeps a line that a new function happens to share with the one it replaces.
         """
-        edit = self._novelty.edit(new.path)
+        edit = self._new_code.edit(new.path)
         if not edit or old.position is None or new.position is None or old.function == new.function:
             return True
-        is_renamed = self._novelty.old_names.get(new.function) == old.function
+        is_renamed = self._new_code.old_names.get(new.function) == old.function
         return is_renamed or not edit.is_rewritten(old.position, new.position)
 
     def _is_carried(self, each: Occurrence) -> bool:
@@ -165,18 +165,18 @@ class DiagnosticMatcher:
 
     def _is_same_statement(self, each: Occurrence) -> bool:
         """Return whether it is in code that was there before, under this name or another."""
-        edit = self._novelty.edit(each.path)
+        edit = self._new_code.edit(each.path)
         if edit is None or each.position is None:
             return False
-        is_renamed = each.function in self._novelty.old_names
+        is_renamed = each.function in self._new_code.old_names
         return is_renamed or each.position in edit.kept or self._is_moved(each, each.position)
 
     def _is_moved(self, each: Occurrence, position: int) -> bool:
-        return self._novelty.is_moved(each.path, position)
+        return self._new_code.is_moved(each.path, position)
 
     def _is_edit_after_move(self, old: Occurrence, new: Occurrence) -> bool:
         """Return whether `new` is an edit of `old` in a function that moved."""
-        edit, version = self._novelty.edit(new.path), new.source.version
+        edit, version = self._new_code.edit(new.path), new.source.version
         assert edit and version and new.position is not None
         head = version.heads[new.position]
         has_moved = self._is_moved(new, head) or self._is_moved(new, head + 1)

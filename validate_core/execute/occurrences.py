@@ -6,8 +6,8 @@ import bisect
 import functools
 from collections.abc import Sequence
 
-from validate_core.change.code.edit import Version
-from validate_core.change.code.novelty import novelty_of
+from validate_core.change.code.edit import ParsedFile
+from validate_core.change.code.new_code import new_code_of
 from validate_core.change.code.statement import Statement
 from validate_core.change.diff import Change, Hunk
 from validate_core.execute.attempt import line_digest
@@ -47,8 +47,8 @@ class FileVersion:
         return self._hunks[at] if at >= 0 and line in self.side(self._hunks[at]) else None
 
     @functools.cached_property
-    def version(self) -> Version | None:
-        edit = novelty_of(self._change).edit(self.path_now)
+    def version(self) -> ParsedFile | None:
+        edit = new_code_of(self._change).edit(self.path_now)
         if edit is None:
             return None
         return edit.after if self._is_now else edit.before

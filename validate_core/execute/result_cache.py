@@ -17,10 +17,10 @@ from validate_core.jobs.job import Job, label_of
 from validate_core.lazy import lazy_imports
 from validate_core.masking.secrets import mask, mask_file
 from validate_core.reads.footprint import Footprint, joined_answers
-from validate_core.reads.grounds import Grounds
-from validate_core.reads.ignored import MOST_FILES
-from validate_core.reads.ledger import Entry, Ledger
-from validate_core.reads.world import World, digest
+from validate_core.reads.ignored import MAX_FILES
+from validate_core.reads.machine_state import MachineState, digest
+from validate_core.reads.tracker import ReadTracker, TrackedRun
+from validate_core.reads.verdict_inputs import VerdictInputs
 from validate_core.records.check import Check
 from validate_core.records.run import Plan
 from validate_core.session import Session
@@ -34,7 +34,7 @@ _Record = TypeVar("_Record")
 
 class _Pending(NamedTuple):
     key: CacheKey
-    entry: Entry
+    entry: TrackedRun
     attempt: Attempt
     log: Path
 
@@ -42,15 +42,15 @@ class _Pending(NamedTuple):
 class ResultCache:
     """Nothing is written until `close`, once the tree is known not to have changed."""
 
-    def __init__(self, session: Session, plan: Plan, ledger: Ledger) -> None:
+    def __init__(self, session: Session, plan: Plan, tracker: ReadTracker) -> None:
         self._session = session
-        self._ledger = ledger
-        self._keys = CacheKeys(ledger.world, plan)
+        self._tracker = tracker
+        self._keys = CacheKeys(tracker.state, plan)
         #: By check, the keys of the runs in the work tree.
         self._check_keys: dict[str, str] = {}
         self._pending: list[_Pending] = []
         self._pending_derived: dict[str, object] = {}
-        self._final_world: World | None = None
+        self._final_state: MachineState | None = None
 
     def key(self, job: Job, entries: Mapping[str, str]) -> CacheKey | None:
         """Return the key of `job` on the tree `entries`, or None if it isn't cached."""
@@ -79,16 +79,16 @@ class ResultCache:
         """Return the cached attempt, or None on a miss. Its log is copied to `log`."""
         if key is None:
             return None
-        check, world = job.check, self._ledger.world
-        reach = self._ledger.reach(check, self._keys.input_filter(check))
+        check, state = job.check, self._tracker.state
+        reachable = self._tracker.reachable(check, self._keys.input_filter(check))
         footprints = []
 
         def find_change(stored: Any) -> str | None:
             footprint = Footprint(**stored)
             footprints.append(footprint)
-            if not footprint.has_same_ignored(reach, world):
+            if not footprint.has_same_ignored(reachable, state):
                 return "a file that git ignores, and that it may read,"
-            return _changed_read(footprint, world)
+            return _changed_read(footprint, state)
 
         try:
             attempt = store.load(key.digest, Attempt, find_change, log)
@@ -100,12 +100,12 @@ class ResultCache:
         # A team may have named more secrets since.
         mask_file(log)
         if job.settings.is_copy:
-            self._ledger.recalled_trials += footprints
+            self._tracker.cached_copy_runs += footprints
         else:
-            self._ledger.recalled[check.check_id] = reach, footprints[0]
+            self._tracker.cached[check.check_id] = reachable, footprints[0]
         return attempt
 
-    def put(self, key: CacheKey, entry: Entry, attempt: Attempt, log: Path) -> None:
+    def put(self, key: CacheKey, entry: TrackedRun, attempt: Attempt, log: Path) -> None:
         """Queue an attempt to be stored, unless it must always be run again."""
         if not _is_repeatable(attempt):
             _log_not_stored(label_of(entry.job), "a failure, a flaky test or an error is run again")
@@ -116,22 +116,22 @@ class ResultCache:
 
     def changed_since_hit(self, check: Check) -> str | None:
         """Return what a cached check read that the checks it needs have since changed."""
-        _, footprint = self._ledger.recalled[check.check_id]
-        return _changed_read(footprint, self._ledger.world_of(self._session.snapshot))
+        _, footprint = self._tracker.cached[check.check_id]
+        return _changed_read(footprint, self._tracker.state_of(self._session.snapshot))
 
     def discard_hit(self, check: Check, reason: str) -> None:
         """Note that the cached attempt of `check` is not used after all."""
-        if self._ledger.recalled.pop(check.check_id, None):
+        if self._tracker.cached.pop(check.check_id, None):
             logger.info("%s: cached result dropped: %s", check.check_id, reason)
 
     def get_derived(self, name: str, kind: type[_Record]) -> _Record | None:
         """Return what `put_derived` stored in a run with the same files, checks and tools."""
-        world = self._ledger.world
-        key = self._derived_key(name, world)
+        state = self._tracker.state
+        key = self._derived_key(name, state)
         if key is None:
             return None
         try:
-            return store.load(key, kind, world.first_change)
+            return store.load(key, kind, state.first_change)
         except CacheMiss:
             # Safe: the caller works it out again.
             return None
@@ -146,19 +146,19 @@ class ResultCache:
             for pending in self._pending:
                 _log_not_stored(label_of(pending.entry.job), "files changed while the checks ran")
             return
-        world = self._world_after(after)
-        footprints = [footprint for _, footprint in self._ledger.recalled.values()]
-        footprints += self._ledger.recalled_trials
+        state = self._state_after(after)
+        footprints = [footprint for _, footprint in self._tracker.cached.values()]
+        footprints += self._tracker.cached_copy_runs
         is_complete = True
         stored = []
         for pending in self._pending:
             job = pending.entry.job
-            if reason := self._ledger.why_not_cached(pending.entry, world):
+            if reason := self._tracker.why_not_cached(pending.entry, state):
                 is_complete = False
                 job.log(mask(f"This result is not cached: {reason}."))
                 _log_not_stored(label_of(job), reason)
                 continue
-            footprint = self._ledger.footprint(pending.entry, world)
+            footprint = self._tracker.footprint(pending.entry, state)
             footprints.append(footprint)
             if _save(
                 label_of(job), pending.key.digest, pending.attempt, vars(footprint), pending.log
@@ -167,28 +167,28 @@ class ResultCache:
         self._save_key_history(stored)
         if is_complete:
             for name, record in self._pending_derived.items():
-                if key := self._derived_key(name, world):
+                if key := self._derived_key(name, state):
                     _save("guard", key, record, joined_answers(footprints))
         if self._pending or self._pending_derived:
             store.prune()
 
-    def grounds(self, after: Snapshot, tree: str, chosen_base: str | None) -> Grounds:
+    def verdict_inputs(self, after: Snapshot, tree: str, chosen_base: str | None) -> VerdictInputs:
         """Return what the verdict for `tree` depends on outside that tree."""
-        return self._ledger.grounds(self._world_after(after), tree, chosen_base)
+        return self._tracker.verdict_inputs(self._state_after(after), tree, chosen_base)
 
-    def _derived_key(self, name: str, world: World) -> str | None:
-        ignored = world.ignored.plain
-        if self._session.request.no_cache or len(ignored) > MOST_FILES:
+    def _derived_key(self, name: str, state: MachineState) -> str | None:
+        ignored = state.ignored.plain
+        if self._session.request.no_cache or len(ignored) > MAX_FILES:
             return None
-        files = [world.snapshot.digest, world.raw_state(), ignored, world.ignored.built]
+        files = [state.snapshot.digest, state.raw_state(), ignored, state.ignored.built]
         return digest([name, sorted(self._check_keys.values()), files])
 
-    def _world_after(self, after: Snapshot) -> World:
+    def _state_after(self, after: Snapshot) -> MachineState:
         if after is self._session.snapshot and not self._pending:
-            return self._ledger.world
-        if self._final_world is None:
-            self._final_world = self._ledger.world_of(after)
-        return self._final_world
+            return self._tracker.state
+        if self._final_state is None:
+            self._final_state = self._tracker.state_of(after)
+        return self._final_state
 
     def _explain(self, miss: CacheMiss, key: CacheKey, job: Job) -> str:
         if job.settings.is_copy or not isinstance(miss, NoEntry):
@@ -209,10 +209,10 @@ class ResultCache:
         return key_history.summarize(key, self._session.change, self.input_filter(job.check))
 
 
-def _changed_read(footprint: Footprint, world: World) -> str | None:
-    if footprint.holds(world):
+def _changed_read(footprint: Footprint, state: MachineState) -> str | None:
+    if footprint.holds(state):
         return None
-    changed = world.first_change(footprint.answers) or world.first_change(footprint.guesses)
+    changed = state.first_change(footprint.answers) or state.first_change(footprint.guesses)
     return f"{changed}, which it reads,"
 
 

@@ -17,7 +17,7 @@ from validate_core.host.language_lookup import (
     language_of,
 )
 from validate_core.jobs.settings import RunSettings
-from validate_core.plan.recipes import Call, calls_of, prerequisites
+from validate_core.plan.calls import Call, calls_of, prerequisites
 from validate_core.records.build import BuildOutput
 from validate_core.records.check import Check
 from validate_core.toolkit.programs import is_native

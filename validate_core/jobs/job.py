@@ -27,7 +27,7 @@ from validate_core.records.evidence import Evidence
 from validate_core.system import processes
 
 with lazy_imports():
-    from validate_core.copies import making
+    from validate_core.copies import create
 
 if TYPE_CHECKING:
     from validate_core.change.snapshot import Snapshot
@@ -193,10 +193,10 @@ class Job:
         """
         snapshot, origin, tree = self._snapshot, self.settings.origin, self.settings.tree
         root = self.out.parent / "copy" / origin.name
-        making.make_copy(
+        create.make_copy(
             snapshot, tree.entries, snapshot.repository.head, root, overlay={}, is_clean=True
         )
-        self.env = making.copy_variables(installed().runners.values(), origin, root, tree, self.env)
+        self.env = create.copy_variables(installed().runners.values(), origin, root, tree, self.env)
         self._is_in_copy = True
         return root
 

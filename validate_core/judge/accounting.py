@@ -12,8 +12,8 @@ from validate_core.change.tree import Tree, folder_of, is_within, join_path
 from validate_core.host.language_lookup import all_languages, language_affected_by
 from validate_core.host.languages import Language
 from validate_core.judge.suite_logs import SuiteLog
+from validate_core.plan.calls import ANYWHERE
 from validate_core.plan.projects import Projects
-from validate_core.plan.recipes import ANYWHERE
 from validate_core.plan.suite_runs import SuiteRun, suite_runs
 from validate_core.records.check import Check, check_id_for
 from validate_core.records.finding import Finding, fingerprint
@@ -134,11 +134,13 @@ class _Accounts:
         if path not in self._change.tree and self._went_with_its_project(path, language):
             return None
         for projects in self._hosts(path, language):
-            if projects.is_aside(path):
+            if projects.is_auxiliary(path):
                 return None
             # A part with no tests of its own is tested, if at all, by the project around it.
-            for folder in projects.around(path):
-                if tests := self._tests(projects.language, folder, projects.home(path) == folder):
+            for folder in projects.enclosing(path):
+                if tests := self._tests(
+                    projects.language, folder, projects.project_of(path) == folder
+                ):
                     tests = self._less_left_out(tests, path)
                     return _Suite(projects, folder, tests) if tests else None
         return None
@@ -155,13 +157,13 @@ class _Accounts:
         if not language.is_extension_language:
             return [self._now(language)]
         candidates = map(self._now, all_languages())
-        hosts = [each for each in candidates if each.home(path) in each.folders]
-        hosts.sort(key=lambda each: (-len(each.home(path)), each.language is not language))
+        hosts = [each for each in candidates if each.project_of(path) in each.folders]
+        hosts.sort(key=lambda each: (-len(each.project_of(path)), each.language is not language))
         return [*hosts, self._now(language)]
 
     def _went_with_its_project(self, path: str, language: Language) -> bool:
         before, now = self._before(language), self._now(language)
-        home = before.home(path)
+        home = before.project_of(path)
         if home in before.folders and home not in now.folders:
             return True
         return not self._change.tree.under(home, *language.suffixes)
@@ -170,7 +172,7 @@ class _Accounts:
         """Return the project's tests, else its subprojects', else those that the change removed."""
         projects = self._now(language)
         tests = list(projects.tests_under(folder))
-        own = [path for path in tests if projects.home(path) == folder]
+        own = [path for path in tests if projects.project_of(path) == folder]
         if own and is_home:
             return own
         # Loose files are no part of the projects that lie beside them.
@@ -179,7 +181,9 @@ class _Accounts:
         before = self._before(language)
         edited = (file.old_path for file in self._change.files if file.status != "renamed")
         olds = (path for path in edited if path and path.endswith(language.suffixes))
-        return [path for path in olds if before.home(path) == folder and before.holds_tests(path)]
+        return [
+            path for path in olds if before.project_of(path) == folder and before.holds_tests(path)
+        ]
 
     def _less_left_out(self, tests: list[str], changed: str) -> list[str]:
         """Return `tests` without those of other projects, where the plan has left some out."""
@@ -202,7 +206,10 @@ def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
 
 def _lies_in(suite: _Suite, path: str) -> bool:
     projects = suite.projects
-    return language_affected_by(path) is projects.language and projects.home(path) == suite.folder
+    return (
+        language_affected_by(path) is projects.language
+        and projects.project_of(path) == suite.folder
+    )
 
 
 def _is_driven(suite: _Suite, drivers: Iterable[str], tree: Tree) -> bool:
@@ -226,10 +233,10 @@ def _reaches(run: SuiteRun, suite: _Suite) -> bool:
     # A path with no tests in it is a setting, or a script, and doesn't choose what runs.
     chosen = [p for p in named if projects.holds_tests(p) or any(projects.tests_under(p))]
     for target in chosen or [run.folder]:
-        start = projects.home(join_path(target, "_"))
+        start = projects.project_of(join_path(target, "_"))
         descends = run.language is None or run.is_recursive or projects.is_workspace(start)
         for test in suite.tests:
-            if is_within(test, target) and (descends or projects.home(test) == start):
+            if is_within(test, target) and (descends or projects.project_of(test) == start):
                 return True
         # Most tools find their project from any folder in it.
         finds_project = not (chosen or projects.language.test_files.by_folder)

@@ -47,7 +47,7 @@ class SuiteLog:
 
     def empty_package(self, tests: Sequence[str], projects: Projects, tree: Tree) -> str | None:
         """Return the line that says that none of `tests`, which are one folder's, ran."""
-        project = projects.home(tests[0])
+        project = projects.project_of(tests[0])
         return projects.language.untested_folder_line(tree, project, tests, self._matching)
 
     def _matching(self, pattern: str) -> list[str]:

@@ -13,7 +13,7 @@ from validate_core.host.analyses import without_analyses
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.inputs.text import did_you_mean
-from validate_core.plan import analyses, blast_radius, needs, surface
+from validate_core.plan import affected, analyses, needs, surface
 from validate_core.plan.conflicts import conflicts
 from validate_core.records.check import Check, Config
 from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TEST_MEASURES
@@ -48,7 +48,7 @@ def make_plan(session: Session) -> Plan:
     )
     if not session.whole:
         touched = session.change.paths.union(session.workspace.claimed())
-        plan = blast_radius.narrow(plan, touched, keep=request.only)
+        plan = affected.narrow(plan, touched, keep=request.only)
     plan = replace(plan, findings=(*plan.findings, *conflicts(session.snapshot)))
     ids = [check.check_id for check in plan.checks]
     for name in request.only:
@@ -120,12 +120,12 @@ def _detect(context: PlanContext, host: Host) -> list[Check]:
 
 def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
     """A declared check replaces the detected ones of its runner, class and folder."""
-    replacing = {_slot(check): check.check_id for check in reversed(declared)}
+    replacing = {_replacement_key(check): check.check_id for check in reversed(declared)}
     taken = {"summary", *(check.check_id.lower() for check in declared)}
     renamed: dict[tuple[str, str], str] = {}
     kept = []
     for check in detected:
-        new_id = replacing.get(_slot(check))
+        new_id = replacing.get(_replacement_key(check))
         if new_id is None:
             new_id = _free_id(check.check_id, taken)
             kept.append(replace(check, check_id=new_id))
@@ -136,15 +136,15 @@ def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
     ]
 
 
-def _slot(check: Check) -> tuple[str, ...]:
+def _replacement_key(check: Check) -> tuple[str, ...]:
     if check.surface_check:
         return check.runner, check.surface_check
     return check.runner, check.check_class, check.cwd
 
 
-def _free_id(wish: str, taken: set[str]) -> str:
-    wish = re.sub(r"[^A-Za-z0-9._-]", "_", wish)[:190].lstrip(".") or "check"
-    candidates = (wish, *(f"{wish}-{number}" for number in range(2, len(taken) + 3)))
+def _free_id(preferred: str, taken: set[str]) -> str:
+    preferred = re.sub(r"[^A-Za-z0-9._-]", "_", preferred)[:190].lstrip(".") or "check"
+    candidates = (preferred, *(f"{preferred}-{number}" for number in range(2, len(taken) + 3)))
     free = next(name for name in candidates if name.lower() not in taken)
     taken.add(free.lower())
     return free

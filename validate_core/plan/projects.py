@@ -18,7 +18,7 @@ _FOREIGN = re.compile(
 )
 _FIXTURES = re.compile(r"fixtures?", re.IGNORECASE)
 #: These only beside the sources: among them, `example` or `templates` is a package like any other.
-_BESIDE = re.compile(
+_AUXILIARY = re.compile(
     r"_?(examples?|samples?|demos?|docs?|documentation|tutorials?|snippets|templates?|bench(es)?"
     r"|benchmarks?|externals?|extern|deps)",
     re.IGNORECASE,
@@ -43,9 +43,9 @@ class Projects:
         #: The folders that are projects.
         self.folders = set(self._find_folders())
         self._imports = functools.cache(self._imported_names)
-        self._holds_tests = functools.cache(self._read)
+        self._holds_tests = functools.cache(self._reads_as_tests)
 
-    def around(self, path: str) -> list[str]:
+    def enclosing(self, path: str) -> list[str]:
         """The projects that hold the file at `path`, innermost first."""
         found = []
         while path != ".":
@@ -54,15 +54,15 @@ class Projects:
                 found.append(path)
         return found or ["."]
 
-    def home(self, path: str) -> str:
-        return self.around(path)[0]
+    def project_of(self, path: str) -> str:
+        return self.enclosing(path)[0]
 
-    def is_aside(self, path: str) -> bool:
+    def is_auxiliary(self, path: str) -> bool:
         """Whether it is an example, a fixture, documentation or vendored code."""
         if self._is_foreign(path):
             return True
-        name = self._aside_folder(path)
-        return name is not None and name not in self._imports(self.home(path))
+        name = self._auxiliary_folder(path)
+        return name is not None and name not in self._imports(self.project_of(path))
 
     def tests_under(self, folder: str) -> Iterator[str]:
         """The files that hold tests, those of inner projects too."""
@@ -104,17 +104,19 @@ class Projects:
         """Whether it is vendored or test data, or its whole project is an example or a fixture."""
         if is_vendored(path) or _FOREIGN.search(path):
             return True
-        outer = self.home(path).split("/")
+        outer = self.project_of(path).split("/")
         is_in_tests = any(name in _TEST_FOLDERS for name in outer[:-1])
-        return bool(is_in_tests or _fixtures(outer) or _beside(outer))
+        return bool(is_in_tests or _fixtures_among(outer) or _auxiliary_among(outer))
 
-    def _aside_folder(self, path: str) -> str | None:
+    def _auxiliary_folder(self, path: str) -> str | None:
         """The folder of its project whose name suggests that it is no product code."""
-        home = self.home(path)
-        inner = path.removeprefix(f"{home}/").split("/")[:-1]
-        name = _fixtures(inner) or _beside(inner[:1] if home in self.folders else inner)
+        project = self.project_of(path)
+        inner = path.removeprefix(f"{project}/").split("/")[:-1]
+        name = _fixtures_among(inner) or _auxiliary_among(
+            inner[:1] if project in self.folders else inner
+        )
         test_files = self.language.test_files
-        if name and test_files.by_folder and home in self.folders and name[0] != "_":
+        if name and test_files.by_folder and project in self.folders and name[0] != "_":
             # The test command runs a folder's tests, whatever the folder is called.
             folder = folder_of(path)
             for other in self._tree.under(folder, *self.language.suffixes):
@@ -122,38 +124,40 @@ class Projects:
                     return None
         return name
 
-    def _imported_names(self, home: str) -> set[str]:
+    def _imported_names(self, project: str) -> set[str]:
         """The words in the imports of the project's product code."""
         names: set[str] = set()
-        for path in self._tree.under(home, *self.language.suffixes):
-            if not (self._tree.is_test(path) or self._is_foreign(path) or self._aside_folder(path)):
+        for path in self._tree.under(project, *self.language.suffixes):
+            if not (
+                self._tree.is_test(path) or self._is_foreign(path) or self._auxiliary_folder(path)
+            ):
                 imports = _IMPORT.findall(self._tree.read_source(path))
                 names.update(re.findall(r"\w+", " ".join(imports)))
         return names
 
-    def _read(self, path: str) -> bool:
-        if self._is_foreign(path) or self._aside_folder(path):
+    def _reads_as_tests(self, path: str) -> bool:
+        if self._is_foreign(path) or self._auxiliary_folder(path):
             return False
-        language, text, home = self.language, self._tree.read_source(path), self.home(path)
+        language, text, project = self.language, self._tree.read_source(path), self.project_of(path)
         is_named = bool(re.search(language.test_files.path, path.rpartition("/")[2]))
         is_input = not is_named and bool(_TEST_DATA.search(path))
         if re.search(language.test_files.source, text, re.MULTILINE):
-            return home in self.folders or not is_input
-        if is_input or not _USUAL_PLACE.match(path.removeprefix(f"{home}/")):
+            return project in self.folders or not is_input
+        if is_input or not _USUAL_PLACE.match(path.removeprefix(f"{project}/")):
             return False
         # With no project of its language, a script that only throws may be for any other tool.
-        is_likely = is_named or home in self.folders or "assert" in text
+        is_likely = is_named or project in self.folders or "assert" in text
         return is_likely and bool(re.search(language.test_files.script, text, re.MULTILINE))
 
 
-def _fixtures(folders: list[str]) -> str | None:
+def _fixtures_among(folders: list[str]) -> str | None:
     return next(filter(_FIXTURES.fullmatch, folders), None)
 
 
-def _beside(folders: list[str]) -> str | None:
+def _auxiliary_among(folders: list[str]) -> str | None:
     for name in folders:
         if name in _SOURCE_ROOTS:
             return None
-        if _BESIDE.fullmatch(name):
+        if _AUXILIARY.fullmatch(name):
             return name
     return None

@@ -16,7 +16,7 @@ from validate_core.host.language_lookup import (
     language_of,
 )
 from validate_core.host.languages import Language
-from validate_core.plan.recipes import ANYWHERE, Call, calls_of
+from validate_core.plan.calls import ANYWHERE, Call, calls_of
 from validate_core.records.check import Check
 
 TEST_CLASSES = ("tests", "coverage")
@@ -26,7 +26,7 @@ _OTHER_PROGRAMS = (
     r"|touch|git|\w*lint\w*"
 )
 _RUNS_NO_TESTS = r" (--list|--version|--help|--dry-run)( |$)|\bapt-get (install|add|get|i)\b"
-_SAYS_TESTS = re.compile(r"(.*[-_:/+.]|run|unit)?(tests?|specs?)([-_:./].*)?", re.IGNORECASE)
+_TEST_WORD = re.compile(r"(.*[-_:/+.]|run|unit)?(tests?|specs?)([-_:./].*)?", re.IGNORECASE)
 _TASK_RUNNERS = ("make", "gmake", "just", "task")
 
 
@@ -49,7 +49,7 @@ def suite_runs(
 ) -> list[SuiteRun]:
     """`idle_targets` are those for which make turned out to do nothing."""
     calls = calls_of(check.command, check.cwd, tree) if check.command else ()
-    calls = tuple(_emptied(call, idle_targets) for call in calls)
+    calls = tuple(_without_idle_targets(call, idle_targets) for call in calls)
     runs = list(_runs(calls, tree))
     if runs or check.check_class not in TEST_CLASSES:
         return runs
@@ -58,28 +58,30 @@ def suite_runs(
     if runner and runner.suffixes:
         languages = {language_of(f"a{suffix}") for suffix in runner.suffixes} - {None}
     elif calls:
-        languages = {_interpreted(call) for call in calls if not _is_idle(call)}
+        languages = {_script_language(call) for call in calls if not _never_runs_tests(call)}
     else:
         languages = set() if check.surface_check else {None}
     return [SuiteRun(language, check.cwd) for language in languages]
 
 
-def _emptied(call: Call, idle_targets: Collection[str]) -> Call:
+def _without_idle_targets(call: Call, idle_targets: Collection[str]) -> Call:
     targets = [word for word in call.words[1:] if not re.match(r"-|\w+=|\d+$", word)]
     if call.program in ("make", "gmake") and targets:
-        tested = [target for target in targets if _SAYS_TESTS.fullmatch(target)] or targets
+        tested = [target for target in targets if _TEST_WORD.fullmatch(target)] or targets
         if all(target in idle_targets for target in tested):
             return Call(("true",), call.folder)
-    return replace(call, inner=tuple(_emptied(each, idle_targets) for each in call.inner))
+    return replace(
+        call, inner=tuple(_without_idle_targets(each, idle_targets) for each in call.inner)
+    )
 
 
 def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
     for call in calls:
         if call.program == "for":
             # A loop over test scripts, each of which its body runs.
-            globs = (word for word in call.words if "*" in word and _SAYS_TESTS.fullmatch(word))
-            yield from (SuiteRun(_written_in(glob), call.folder) for glob in globs)
-        if _is_idle(call):
+            globs = (word for word in call.words if "*" in word and _TEST_WORD.fullmatch(word))
+            yield from (SuiteRun(_language_of_file(glob), call.folder) for glob in globs)
+        if _never_runs_tests(call):
             continue
         if inner := list(_runs(call.inner, tree)):
             yield from inner
@@ -90,46 +92,46 @@ def _runs(calls: Sequence[Call], tree: Tree) -> Iterator[SuiteRun]:
             for language in all_languages()
             if re.search(language.commands.runs_tests, text)
         ]
-        if not languages and _says_tests(call, tree):
-            languages = [_interpreted(call)]
+        if not languages and _is_named_for_tests(call, tree):
+            languages = [_script_language(call)]
         is_recursive = not {"--workspace", "--all"}.isdisjoint(call.words)
         for language in languages:
-            yield SuiteRun(language, call.folder, _named(call, tree), is_recursive)
+            yield SuiteRun(language, call.folder, _named_paths(call, tree), is_recursive)
 
 
-def _is_idle(call: Call) -> bool:
+def _never_runs_tests(call: Call) -> bool:
     is_script = "/" in call.words[0] and "bin/" not in call.words[0]
     if _other_programs().fullmatch(call.program) and not is_script:
         return True
     if _is_task_runner(call.program) and call.inner:
-        return all(map(_is_idle, call.inner))
+        return all(map(_never_runs_tests, call.inner))
     return bool(_runs_no_tests().search(" ".join(call.words)))
 
 
-def _says_tests(call: Call, tree: Tree) -> bool:
+def _is_named_for_tests(call: Call, tree: Tree) -> bool:
     """By its program, its script or its task. To any other tool, `tests` is just a folder."""
-    if _SAYS_TESTS.fullmatch(call.program) or call.words[:2] == ("make", "check"):
+    if _TEST_WORD.fullmatch(call.program) or call.words[:2] == ("make", "check"):
         return True
     takes_task = _is_task_runner(call.program)
-    is_interpreter = call.program in ("sh", "bash") or _interpreted(call)
+    is_interpreter = call.program in ("sh", "bash") or _script_language(call)
     runs_script = is_interpreter and "-m" not in call.words and not _managed_language(call)
     for word in call.words[1:]:
         path = join_path(call.folder, word)
         is_operand = ("/" in word and word[:2] != "//") or path in tree or tree.under(path)
         counts = takes_task or not is_operand or runs_script
-        if counts and not word.startswith("-") and _SAYS_TESTS.fullmatch(word):
+        if counts and not word.startswith("-") and _TEST_WORD.fullmatch(word):
             return True
     return False
 
 
-def _interpreted(call: Call) -> Language | None:
+def _script_language(call: Call) -> Language | None:
     """The language of the script that it runs."""
     if language := _managed_language(call):
         return language
     for language in all_languages():
         if re.fullmatch(language.commands.interpreters, call.program):
             return language
-    return _written_in(call.program)
+    return _language_of_file(call.program)
 
 
 def _managed_language(call: Call) -> Language | None:
@@ -146,13 +148,13 @@ def _is_task_runner(program: str) -> bool:
     return any(program in language.commands.task_runners for language in all_languages())
 
 
-def _written_in(script: str) -> Language | None:
+def _language_of_file(script: str) -> Language | None:
     """None for a shell script, which may start anything."""
     language = language_affected_by(script)
     return language if language and language.layout.manifests else None
 
 
-def _named(call: Call, tree: Tree) -> tuple[str, ...]:
+def _named_paths(call: Call, tree: Tree) -> tuple[str, ...]:
     if call.folder == ANYWHERE:
         return ()
     spelled = (re.sub(r"^--[\w-]+=|::.*|/?\.\.\.$|/[^/]*\*.*", "", w) for w in call.words[1:])

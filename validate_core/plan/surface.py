@@ -21,9 +21,11 @@ def cover(checks: list[Check], surface: Surface | None) -> tuple[list[Check], tu
     if surface is None:
         return checks, ()
     if surface.type not in SURFACE_TYPES:
-        said = f"`{surface.type}` is no surface type" if surface.type else "the surface has no type"
+        message = (
+            f"`{surface.type}` is no surface type" if surface.type else "the surface has no type"
+        )
         advice = f"Give it one of these types: {', '.join(SURFACE_TYPES)}."
-        return checks, (_finding("surface-unknown-type", surface, said, advice),)
+        return checks, (_finding("surface-unknown-type", surface, message, advice),)
     chosen = _measuring(checks, surface.type)
     if chosen is None:
         return checks, (_uncovered(checks, surface),)
@@ -59,16 +61,18 @@ def _after_builds(checks: list[Check], runner: str) -> list[Check]:
 
 def _uncovered(checks: Sequence[Check], surface: Surface) -> Finding:
     if other := next((check for check in checks if check.surface_check), None):
-        said = f"`{other.check_id}` measures a {other.surface_check}, not a {surface.type} surface"
-        return _finding("surface-mismatch", surface, said, "Make the two types agree.")
+        message = (
+            f"`{other.check_id}` measures a {other.surface_check}, not a {surface.type} surface"
+        )
+        return _finding("surface-mismatch", surface, message, "Make the two types agree.")
     advice = (
         "Add tests, or declare the check that runs them in validate.yaml with `class: tests`."
         if surface.type in _TESTED
         else f"Add to validate.yaml:\nsurface:\n  type: {surface.type}\n"
         + ("  target: <the command to run>" if surface.type == "cli" else _SERVER_LINES)
     )
-    said = f"no check measures the {surface.type} surface"
-    return _finding("surface-unmeasured", surface, said, advice)
+    message = f"no check measures the {surface.type} surface"
+    return _finding("surface-unmeasured", surface, message, advice)
 
 
 def _finding(kind: str, surface: Surface, citation: str, advice: str) -> Finding:

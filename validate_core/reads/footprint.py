@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from validate_core.host.interfaces import Runner
-from validate_core.reads.ignored import MOST_FILES, PathTest, Stamp
-from validate_core.reads.names import is_code, is_log
-from validate_core.reads.sources import Sources, Unseen
+from validate_core.reads.file_kinds import is_code, is_log
+from validate_core.reads.ignored import MAX_FILES, FileStat, PathTest
+from validate_core.reads.machine_state import GIT, MachineState, digest, query, stat_or_none
+from validate_core.reads.run_inputs import RunInputs, Unseen
 from validate_core.reads.trace import Trace
-from validate_core.reads.world import GIT, World, digest, question, status_of
 from validate_core.records.check import Check
 from validate_core.toolkit.globs import matcher
 
@@ -20,7 +20,7 @@ from validate_core.toolkit.globs import matcher
 @dataclass(frozen=True)
 class Footprint:
     unseen: Unseen
-    #: Questions for a `World`, each with its answer.
+    #: Questions for a `MachineState`, each with its answer.
     answers: Mapping[str, str]
     #: The same, for the cache alone.
     guesses: Mapping[str, str]
@@ -29,32 +29,36 @@ class Footprint:
     #: The variables that it was seen to read.
     variables: Sequence[str] = ()
 
-    def holds(self, world: World) -> bool:
-        return not (world.first_change(self.answers) or world.first_change(self.guesses))
+    def holds(self, state: MachineState) -> bool:
+        return not (state.first_change(self.answers) or state.first_change(self.guesses))
 
-    def has_same_ignored(self, reach: Reach, world: World) -> bool:
-        return self.ignored == _digest_of_rest(reach.files(world, self.unseen), self.answers, world)
+    def has_same_ignored(self, reachable: ReachableFiles, state: MachineState) -> bool:
+        return self.ignored == _digest_of_rest(
+            reachable.files(state, self.unseen), self.answers, state
+        )
 
 
 @dataclass(frozen=True)
-class Reach:
+class ReachableFiles:
     """The ignored files that a check could read."""
 
     check: Check
     runner: Runner
     is_input: PathTest
 
-    def files(self, world: World, unseen: Unseen) -> dict[str, Stamp]:
-        ignored = world.ignored
+    def files(self, state: MachineState, unseen: Unseen) -> dict[str, FileStat]:
+        ignored = state.ignored
         listings = [ignored.plain, ignored.built if unseen == "anything" else {}]
-        if any(len(listing) > MOST_FILES for listing in listings):
-            return {path: stamp for listing in listings for path, stamp in listing.items()}
+        if any(len(listing) > MAX_FILES for listing in listings):
+            return {path: file_stat for listing in listings for path, file_stat in listing.items()}
         plain, built = listings
         if built and not self.check.command:
             # Its runner builds these anew from the sources.
             is_rebuilt = ignored.byproducts_of(self.runner)
-            built = {path: stamp for path, stamp in built.items() if not is_rebuilt(path)}
-        found = {path: stamp for path, stamp in (plain | built).items() if self.is_input(path)}
+            built = {path: file_stat for path, file_stat in built.items() if not is_rebuilt(path)}
+        found = {
+            path: file_stat for path, file_stat in (plain | built).items() if self.is_input(path)
+        }
         return found | ignored.linked(self.is_input)
 
     def matters(self, path: str, unseen: Unseen) -> bool:
@@ -64,37 +68,43 @@ class Reach:
         return unseen == "anything" and not is_log(path)
 
 
-def measure(sources: Sources, reach: Reach, world: World, began_ns: int) -> Footprint:
-    files = reach.files(world, sources.unseen)
+def measure(
+    sources: RunInputs, reachable: ReachableFiles, state: MachineState, began_ns: int
+) -> Footprint:
+    files = reachable.files(state, sources.unseen)
     asked = sources.inputs | sources.others
-    root = world.snapshot.repository.root
+    root = state.snapshot.repository.root
     for path in filter(is_log, files if sources.unseen == "anything" else ()):
         # A log that it names and did not write is data.
         is_named = any(fnmatchcase(f"/{path}", glob) for glob in sources.logs)
         if is_named and files[path].changed_ns < began_ns:
-            asked.add(question("read", os.path.join(root, path)))
-    rewritten = {question("read", path) for path in _own_data(sources, reach, began_ns)} & asked
+            asked.add(query("read", os.path.join(root, path)))
+    rewritten = {query("read", path) for path in _own_data(sources, reachable, began_ns)} & asked
     asked -= rewritten
     guessed = sources.guesses | rewritten
-    if reach.check.needs and sources.unseen != "nothing" and len(files) <= MOST_FILES:
+    if reachable.check.needs and sources.unseen != "nothing" and len(files) <= MAX_FILES:
         # What it needs may run again and build them otherwise, and then only content can tell.
-        likely = (path for path in files if reach.matters(path, sources.unseen))
-        guessed.update(question("read", os.path.join(root, path)) for path in likely)
-    answers = {each: world.answer(each) for each in sorted(asked) if _is_theirs(each, world)}
+        likely = (path for path in files if reachable.matters(path, sources.unseen))
+        guessed.update(query("read", os.path.join(root, path)) for path in likely)
+    answers = {each: state.answer(each) for each in sorted(asked) if _is_theirs(each, state)}
     return Footprint(
         unseen=sources.unseen,
         answers=answers,
-        guesses={each: world.answer(each) for each in sorted(guessed)},
-        ignored=_digest_of_rest(files, answers, world),
+        guesses={each: state.answer(each) for each in sorted(guessed)},
+        ignored=_digest_of_rest(files, answers, state),
         variables=sorted(sources.trace.variables),
     )
 
 
-def _own_data(sources: Sources, reach: Reach, began_ns: int) -> Iterator[str]:
+def _own_data(sources: RunInputs, reachable: ReachableFiles, began_ns: int) -> Iterator[str]:
     """Such as the tests' database, which the same tests write again when a person runs them."""
     for path in sources.trace.read_back | sources.trace.altered:
-        status = status_of(path)
-        if status and status.st_mtime_ns >= began_ns and not is_code(path, reach.runner.suffixes):
+        status = stat_or_none(path)
+        if (
+            status
+            and status.st_mtime_ns >= began_ns
+            and not is_code(path, reachable.runner.suffixes)
+        ):
             yield path
 
 
@@ -105,74 +115,82 @@ def joined_answers(footprints: Iterable[Footprint]) -> dict[str, str]:
     return joined
 
 
-def why_unbounded(sources: Sources, reach: Reach, world: World) -> str | None:
+def why_unbounded(sources: RunInputs, reachable: ReachableFiles, state: MachineState) -> str | None:
     if sources.unbounded:
         return sources.unbounded[0]
-    if len(reach.files(world, sources.unseen)) > MOST_FILES:
-        return f"may read more than {MOST_FILES:,} files that git ignores"
+    if len(reachable.files(state, sources.unseen)) > MAX_FILES:
+        return f"may read more than {MAX_FILES:,} files that git ignores"
     for folder in subjects(sources, "search"):
-        if len(world.ignored.below([folder])) > MOST_FILES:
-            return f"may read more than {MOST_FILES:,} files in {folder}"
+        if len(state.ignored.below([folder])) > MAX_FILES:
+            return f"may read more than {MAX_FILES:,} files in {folder}"
     return None
 
 
-def moved(sources: Sources, reach: Reach, world: World, began_ns: int) -> Iterator[str]:
+def changed_during_run(
+    sources: RunInputs, reachable: ReachableFiles, state: MachineState, began_ns: int
+) -> Iterator[str]:
     """What was written after the check began, so that it may have met another state of it."""
     for path in subjects(sources, "read"):
-        status = status_of(path)
-        if not world.is_ours(path) and (status is None or status.st_ctime_ns >= began_ns):
+        status = stat_or_none(path)
+        if not state.is_ours(path) and (status is None or status.st_ctime_ns >= began_ns):
             yield path
     for path in subjects(sources, "probe"):
-        if not is_log(path) and _is_new_file(path, sources.trace, world, began_ns):
+        if not is_log(path) and _is_new_file(path, sources.trace, state, began_ns):
             yield path
     for asked in sources.inputs:
         kind, *subject = asked.split("\0")
-        if kind == "list" and (status := status_of(subject[0])) and status.st_mtime_ns >= began_ns:
-            paths = (f"{subject[0]}/{name}" for name in world.names_in(*subject) or ())
+        if (
+            kind == "list"
+            and (status := stat_or_none(subject[0]))
+            and status.st_mtime_ns >= began_ns
+        ):
+            paths = (f"{subject[0]}/{name}" for name in state.names_in(*subject) or ())
             yield from (
-                path for path in paths if _is_new_file(path, sources.trace, world, began_ns)
+                path for path in paths if _is_new_file(path, sources.trace, state, began_ns)
             )
     for folder in subjects(sources, "search"):
-        files = world.ignored.below([folder])
-        yield from (path for path, stamp in files.items() if stamp.changed_ns >= began_ns)
-    if GIT in sources.inputs | sources.guesses and world.git_has_moved(began_ns):
+        files = state.ignored.below([folder])
+        yield from (path for path, file_stat in files.items() if file_stat.changed_ns >= began_ns)
+    if GIT in sources.inputs | sources.guesses and state.git_has_moved(began_ns):
         yield "git's history"
-    yield from _moved_out_of_sight(sources, reach, world, began_ns)
+    yield from _unobserved_changes(sources, reachable, state, began_ns)
 
 
-def _moved_out_of_sight(
-    sources: Sources, reach: Reach, world: World, began_ns: int
+def _unobserved_changes(
+    sources: RunInputs, reachable: ReachableFiles, state: MachineState, began_ns: int
 ) -> Iterator[str]:
-    root, check = world.snapshot.repository.root, reach.check
+    root, check = state.snapshot.repository.root, reachable.check
     if sources.unseen != "nothing":
-        yield from filter(reach.is_input, world.rewritten(began_ns))
-    for path, stamp in reach.files(world, sources.unseen).items():
-        if stamp.changed_ns >= began_ns and reach.matters(path, sources.unseen):
+        yield from filter(reachable.is_input, state.rewritten(began_ns))
+    for path, file_stat in reachable.files(state, sources.unseen).items():
+        if file_stat.changed_ns >= began_ns and reachable.matters(path, sources.unseen):
             full = os.path.join(root, path)
             is_report = matcher(check.reports)(os.path.relpath(full, root / check.cwd))
             if not (is_report or sources.trace.is_own(full)):
                 yield full
 
 
-def _digest_of_rest(files: Mapping[str, Stamp], answers: Mapping[str, str], world: World) -> str:
+def _digest_of_rest(
+    files: Mapping[str, FileStat], answers: Mapping[str, str], state: MachineState
+) -> str:
     """Of those that `answers` doesn't know by their content."""
-    root = str(world.snapshot.repository.root)
-    rest = [row for row in files.items() if question("read", f"{root}/{row[0]}") not in answers]
+    root = str(state.snapshot.repository.root)
+    rest = [row for row in files.items() if query("read", f"{root}/{row[0]}") not in answers]
     return digest(rest)
 
 
-def _is_new_file(path: str, trace: Trace, world: World, began_ns: int) -> bool:
-    status = status_of(path)
+def _is_new_file(path: str, trace: Trace, state: MachineState, began_ns: int) -> bool:
+    status = stat_or_none(path)
     if status is None or status.st_ctime_ns < began_ns or os.path.isdir(path):
         return False
-    return not (trace.has_written(path) or world.is_ours(path))
+    return not (trace.has_written(path) or state.is_ours(path))
 
 
-def subjects(sources: Sources, kind: str) -> list[str]:
-    start = question(kind, "")
+def subjects(sources: RunInputs, kind: str) -> list[str]:
+    start = query(kind, "")
     return [asked[len(start) :] for asked in sources.inputs if asked.startswith(start)]
 
 
-def _is_theirs(asked: str, world: World) -> bool:
+def _is_theirs(asked: str, state: MachineState) -> bool:
     kind, _, path = asked.partition("\0")
-    return not (kind in ("read", "probe") and world.is_ours(path))
+    return not (kind in ("read", "probe") and state.is_ours(path))

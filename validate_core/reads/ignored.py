@@ -13,15 +13,15 @@ from typing import NamedTuple
 from validate_core.change.snapshot import Snapshot
 from validate_core.host.interfaces import Runner
 from validate_core.host.language_lookup import all_languages
-from validate_core.reads.names import is_litter
+from validate_core.reads.file_kinds import is_junk_file
 from validate_core.toolkit.globs import matcher
 
-MOST_FILES = 20_000
+MAX_FILES = 20_000
 _LINK = "120000"
 PathTest = Callable[[str], bool]
 
 
-class Stamp(NamedTuple):
+class FileStat(NamedTuple):
     """What changes when a file is written."""
 
     mode: int
@@ -30,7 +30,7 @@ class Stamp(NamedTuple):
     changed_ns: int
 
     @classmethod
-    def of(cls, status: os.stat_result) -> Stamp:
+    def of(cls, status: os.stat_result) -> FileStat:
         return cls(status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
@@ -43,20 +43,20 @@ class IgnoredFiles:
         self._byproducts: dict[str, PathTest] = {}
 
     @functools.cached_property
-    def plain(self) -> dict[str, Stamp]:
+    def plain(self) -> dict[str, FileStat]:
         """Such as `.env`, data and generated code: all that is no tool's byproduct."""
         return self._listing[0]
 
     @functools.cached_property
-    def built(self) -> dict[str, Stamp]:
+    def built(self) -> dict[str, FileStat]:
         """The content of build folders, such as `dist/`."""
         return self.below(self._listing[1])
 
-    def below(self, tops: Iterable[str]) -> dict[str, Stamp]:
+    def below(self, tops: Iterable[str]) -> dict[str, FileStat]:
         """The files at or below `tops`, less installed packages and tools' caches."""
-        return dict(itertools.islice(self._walk(tops, None, set()), MOST_FILES + 1))
+        return dict(itertools.islice(self._walk(tops, None, set()), MAX_FILES + 1))
 
-    def linked(self, is_input: PathTest) -> dict[str, Stamp]:
+    def linked(self, is_input: PathTest) -> dict[str, FileStat]:
         """What the tracked links among the inputs lead to, unless it is an input anyway."""
         targets = []
         for link in self._links:
@@ -92,26 +92,26 @@ class IgnoredFiles:
         return [path for path, entry in entries.items() if entry.startswith(_LINK)]
 
     @functools.cached_property
-    def _listing(self) -> tuple[dict[str, Stamp], list[str]]:
+    def _listing(self) -> tuple[dict[str, FileStat], list[str]]:
         builds: list[str] = []
         walk = self._walk([*self._snapshot.unlisted, *self._snapshot.nested], builds, set())
-        return dict(itertools.islice(walk, MOST_FILES + 1)), builds
+        return dict(itertools.islice(walk, MAX_FILES + 1)), builds
 
     def _walk(
         self, paths: Iterable[str], builds: list[str] | None, visited: set[tuple[int, int]]
-    ) -> Iterator[tuple[str, Stamp]]:
+    ) -> Iterator[tuple[str, FileStat]]:
         """Links are followed. Build folders go into `builds` unopened, if that is given."""
         for path in (each.removesuffix("/") for each in paths):
             own = self._snapshot.own
             # The stamp goes into a masked file, after the checks.
-            if is_litter(path) or path.endswith("/.git") or own.owns(path) or path in own.masks:
+            if is_junk_file(path) or path.endswith("/.git") or own.owns(path) or path in own.masks:
                 continue
             full = os.path.join(self._root, path)
             try:
                 status = os.stat(full)
                 if not stat.S_ISDIR(status.st_mode):
                     if not self._is_cache(path):
-                        yield path, Stamp.of(status)
+                        yield path, FileStat.of(status)
                 elif (status.st_dev, status.st_ino) not in visited and self._enters(path, builds):
                     visited.add((status.st_dev, status.st_ino))
                     inner = [f"{path}/{name}" for name in sorted(os.listdir(full))]

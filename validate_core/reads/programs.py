@@ -15,12 +15,12 @@ with lazy_imports():
 
 _SHELLS = ("sh", "bash", "dash")
 # Standard libraries start these to learn of the machine. They read nothing that a person edits.
-_OF_THE_MACHINE = frozenset(
+_SYSTEM_PROGRAMS = frozenset(
     {"uname", "arch", "getconf", "ldconfig", "ldd", "nproc", "sysctl", "sw_vers", "lsb_release"}
     | {"true", "false", "echo", "sleep"}
 )
 _PLAIN_FILE_OPTIONS = ("-b", "--brief", "-L", "--mime", "--mime-type")
-_BEYOND_A_CHAIN = re.compile(r"[|<>`\n]|\$\(|(?<!&)&(?!&)")
+_COMPLEX_SYNTAX = re.compile(r"[|<>`\n]|\$\(|(?<!&)&(?!&)")
 _REMOTE = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
 _ASKS_REMOTE = frozenset({"clone", "fetch", "ls-remote", "pull", "push"})
 
@@ -28,7 +28,7 @@ _ASKS_REMOTE = frozenset({"clone", "fetch", "ls-remote", "pull", "push"})
 def commands(words: Sequence[str], cwd: str, search_path: str) -> list[list[str]]:
     """The commands behind `sh -c`, where the line is a plain chain. Else the command itself."""
     is_shell = len(words) == 3 and os.path.basename(words[0]) in _SHELLS and words[1] == "-c"
-    if not is_shell or _BEYOND_A_CHAIN.search(words[2]):
+    if not is_shell or _COMPLEX_SYNTAX.search(words[2]):
         return [list(words)]
     script = shell.parse(words[2])
     if not script.is_valid or any(command.inside for command in script.commands):
@@ -51,7 +51,7 @@ def find(name: str, cwd: str, search_path: str) -> str | None:
 def is_bounded(program: str, followed: str) -> bool:
     """Whether `program` reads nothing of note, or runs in the interpreter that is `followed`."""
     name = os.path.basename(program)
-    if name in _OF_THE_MACHINE:
+    if name in _SYSTEM_PROGRAMS:
         return True
     try:
         with open(program, "rb") as file:

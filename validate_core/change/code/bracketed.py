@@ -18,13 +18,13 @@ _STRING_OR_COMMENT = re.compile(
     rb"|^[ \t]*/\*[\s*](?s:(?!/\*).)*?(?:\*/|(?<=\*)/)",
     re.MULTILINE,
 )
-_LEADS_ON = re.compile(rb"(?:[,.=\\]|&&|\|\||\s[-+*/%|&?])\s*$")
-_FOLLOWS_ON = re.compile(rb"\s*(?:\.\w|\?[.:\s]|&&|\|\||[+|:]\s)")
+_CONTINUES_BELOW = re.compile(rb"(?:[,.=\\]|&&|\|\||\s[-+*/%|&?])\s*$")
+_CONTINUES_ABOVE = re.compile(rb"\s*(?:\.\w|\?[.:\s]|&&|\|\||[+|:]\s)")
 _BRACKET = re.compile(rb"[][(){}]")
 _DEFINES = re.compile(rb"\s*(?:\w+ ){0,4}(?:func|fn|fun|def|function|class) (?:\([^()]*\) )?(\w+)")
 
 
-class _Open(NamedTuple):
+class _OpenBracket(NamedTuple):
     bracket: bytes
     line: int
     owner: Statement
@@ -47,15 +47,15 @@ def statements(source: bytes, rules: StatementRules) -> list[Statement]:
 def _owned_lines(source: bytes) -> Iterator[tuple[int, bytes, Statement]]:
     code = _STRING_OR_COMMENT.sub(lambda m: m["string"] or b"\n" * m[0].count(b"\n"), source)
     shapes = _STRING_OR_COMMENT.sub(_masked, source)
-    opened: list[_Open] = []
-    unfinished: _Open | None = None
-    previous: _Open | None = None
+    opened: list[_OpenBracket] = []
+    unfinished: _OpenBracket | None = None
+    previous: _OpenBracket | None = None
     lines = zip(code.split(b"\n"), shapes.split(b"\n"), strict=True)
     for number, (text, shape) in enumerate(lines, 1):
         if not text.strip():
             continue
         outer = _enclosing(shape, opened) or unfinished
-        outer = outer or (previous if _FOLLOWS_ON.match(shape) else None)
+        outer = outer or (previous if _CONTINUES_ABOVE.match(shape) else None)
         owner = outer.owner if outer else Statement(len(text) - len(text.lstrip()), number)
         if outer:
             owner.continues[number] = outer.line
@@ -63,11 +63,11 @@ def _owned_lines(source: bytes) -> Iterator[tuple[int, bytes, Statement]]:
             yield number, text, owner
         for bracket in _BRACKET.findall(shape):
             if bracket in b"([{":
-                opened.append(_Open(bracket, number, owner))
+                opened.append(_OpenBracket(bracket, number, owner))
             elif opened:
                 opened.pop()
-        previous = _Open(b"", number, owner)
-        unfinished = previous if _LEADS_ON.search(shape[-80:]) else None
+        previous = _OpenBracket(b"", number, owner)
+        unfinished = previous if _CONTINUES_BELOW.search(shape[-80:]) else None
 
 
 def _masked(found: re.Match[bytes]) -> bytes:
@@ -76,7 +76,7 @@ def _masked(found: re.Match[bytes]) -> bytes:
     return b"s\\\n" * breaks + b"s" if found["string"] else b"\n" * breaks
 
 
-def _enclosing(shape: bytes, opened: list[_Open]) -> _Open | None:
+def _enclosing(shape: bytes, opened: list[_OpenBracket]) -> _OpenBracket | None:
     """The list that the line stands in. Braces hold a list only where the line ends in a comma."""
     if opened and shape.rstrip().endswith(b","):
         return opened[-1]

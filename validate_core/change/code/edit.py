@@ -43,7 +43,7 @@ def is_inert_file(path: str, source: bytes) -> bool:
     )
 
 
-class Version:
+class ParsedFile:
     """One side of an edit. Its statements are known by their positions."""
 
     def __init__(self, path: str, source: bytes) -> None:
@@ -73,36 +73,38 @@ class Version:
         return self.statements[self.heads[position]].name
 
 
-class Edit:
+class FileEdit:
     """An edit to a statement's comments, types or layout leaves it the same statement."""
 
     def __init__(self, change: Change, file: FileChange) -> None:
         self.path = file.path
         old_source = change.base_tree.read_bytes(file.old_path) if file.old_path else b""
-        self.before = Version(file.old_path or file.path, old_source)
-        self.after = Version(file.path, change.tree.read_bytes(file.path))
+        self.before = ParsedFile(file.old_path or file.path, old_source)
+        self.after = ParsedFile(file.path, change.tree.read_bytes(file.path))
         self._hunks = change.hunks(file.path)
         if file.status == "deleted":
             self._hunks = [Hunk(range(1, old_source.count(b"\n") + 2), range(0), False)]
         #: The statements of each side that differ, each with the number of its first hunk.
-        self.gone: dict[int, int] = {}
+        self.removed: dict[int, int] = {}
         self.written: dict[int, int] = {}
         #: For a statement that was written, the lines that were edited or lost their neighbour.
         self.edited_lines: dict[int, list[int]] = defaultdict(list)
         self._find_touched()
         #: The position at the base of each statement that was touched, but is the same.
-        self.kept = dict(paired_in_order(self._keyed(self.gone), self._keyed(self.written, True)))
+        self.kept = dict(
+            paired_in_order(self._keyed(self.removed), self._keyed(self.written, True))
+        )
         for now, then in self.kept.items():
-            del self.written[now], self.gone[then]
+            del self.written[now], self.removed[then]
 
     def is_rewritten(self, then: int, now: int) -> bool:
         """Whether the functions around a statement at the base and now have little in common."""
-        gone, written = self._mostly_differing
-        return self.before.heads[then] in gone and self.after.heads[now] in written
+        removed, written = self._mostly_differing
+        return self.before.heads[then] in removed and self.after.heads[now] in written
 
     @functools.cached_property
     def _mostly_differing(self) -> tuple[set[int], set[int]]:
-        return _half_among(self.before, self.gone), _half_among(self.after, self.written)
+        return _mostly_changed(self.before, self.removed), _mostly_changed(self.after, self.written)
 
     def _keyed(self, touched: Mapping[int, int], now: bool = False) -> list[tuple[int, Hashable]]:
         statements = (self.after if now else self.before).statements
@@ -117,7 +119,7 @@ class Edit:
                 continue
             for line in hunk.old:
                 for position in self.before.on_line(line):
-                    self.gone.setdefault(position, number)
+                    self.removed.setdefault(position, number)
                     cut_short[position].append(line)
             for line in hunk.new:
                 for position in self.after.on_line(line):
@@ -125,8 +127,8 @@ class Edit:
                     self.edited_lines[position].append(line)
         for old, lost in cut_short.items():
             for position, line in self._remains(self.before.statements[old], lost):
-                first_hunk = self.written.get(position, self.gone[old])
-                self.written[position] = min(first_hunk, self.gone[old])
+                first_hunk = self.written.get(position, self.removed[old])
+                self.written[position] = min(first_hunk, self.removed[old])
                 if not self.edited_lines[position]:
                     self.edited_lines[position].append(line)
 
@@ -159,7 +161,7 @@ class Edit:
         return [hunk.old.start if hunk.old else _after(hunk.old) for hunk in self._hunks]
 
 
-def _half_among(version: Version, differing: Mapping[int, int]) -> set[int]:
+def _mostly_changed(version: ParsedFile, differing: Mapping[int, int]) -> set[int]:
     """The functions of which half the statements differ, or more."""
     bodies = version.bodies.items()
     return {head for head, body in bodies if 2 * sum(n in differing for n in body) >= len(body)}

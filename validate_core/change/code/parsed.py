@@ -32,7 +32,7 @@ class _Visit(NamedTuple):
     depth: int
 
 
-class _Cut(NamedTuple):
+class _Boundary(NamedTuple):
     """The source from here to the next cut belongs to `owner`."""
 
     offset: int
@@ -74,22 +74,22 @@ def _pieces(
     root: Node, source: bytes, rules: StatementRules
 ) -> Iterator[tuple[Statement, int, bytes]]:
     """The text that can run, a line at a time, with its statement and its line's number."""
-    for cut, following in itertools.pairwise(_cuts(root, rules)):
-        if cut.owner is None:
+    for boundary, following in itertools.pairwise(_boundaries(root, rules)):
+        if boundary.owner is None:
             continue
-        lines = source[cut.offset : following.offset].split(b"\n")
-        for number, text in enumerate(lines, cut.line):
+        lines = source[boundary.offset : following.offset].split(b"\n")
+        for number, text in enumerate(lines, boundary.line):
             # A lone comma only separates two methods of an object.
             if text.strip() not in (b"", b","):
-                yield cut.owner, number, text
+                yield boundary.owner, number, text
 
 
-def _cuts(root: Node, rules: StatementRules) -> Iterator[_Cut]:
+def _boundaries(root: Node, rules: StatementRules) -> Iterator[_Boundary]:
     """Each place, in order, where the source passes from one statement to another or to none."""
-    waiting: list[_Visit | _Cut] = [_Visit(c, root, None, 0) for c in reversed(root.children)]
+    waiting: list[_Visit | _Boundary] = [_Visit(c, root, None, 0) for c in reversed(root.children)]
     while waiting:
         step = waiting.pop()
-        if isinstance(step, _Cut):
+        if isinstance(step, _Boundary):
             yield step
             continue
         node, parent, outer, depth = step
@@ -97,8 +97,8 @@ def _cuts(root: Node, rules: StatementRules) -> Iterator[_Cut]:
         is_inert = rules.is_inert(node, parent)
         owner = None if is_inert else _owner(step, rules)
         if owner is not outer:
-            yield _Cut(node.start_byte, line, owner)
-            waiting.append(_Cut(node.end_byte, node.end_point[0] + 1, outer))
+            yield _Boundary(node.start_byte, line, owner)
+            waiting.append(_Boundary(node.end_byte, node.end_point[0] + 1, outer))
         elif owner and line > parent.start_point[0] + 1:
             owner.continues.setdefault(line, parent.start_point[0] + 1)
         if is_inert or not node.child_count:

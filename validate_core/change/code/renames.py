@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from validate_core.change.code.edit import Edit, Version
+from validate_core.change.code.edit import FileEdit, ParsedFile
 
 #: How much of a body is compared, and with how many others, which keeps the time linear.
-_MOST_STATEMENTS = 40
-_MOST_TRIES = 8
+_MAX_STATEMENTS = 40
+_MAX_TRIES = 8
 _Body = tuple[tuple[bytes, ...], ...]
 
 
-class _Definition(NamedTuple):
+class _ChangedDefinition(NamedTuple):
     name: str
     #: Its file and hunk.
     place: Hashable
@@ -28,17 +28,17 @@ class _Definition(NamedTuple):
         return tuple(tuple(t for t in tokens if t not in left_out) for tokens in self.body)
 
 
-def old_names(edits: Sequence[Edit]) -> dict[str, str]:
+def old_names(edits: Sequence[FileEdit]) -> dict[str, str]:
     """One in the place of another, with much the same body, or anywhere with the very same."""
-    by_body: dict[Hashable, list[_Definition]] = defaultdict(list)
-    by_place: dict[Hashable, list[_Definition]] = defaultdict(list)
-    added: list[_Definition] = []
+    by_body: dict[Hashable, list[_ChangedDefinition]] = defaultdict(list)
+    by_place: dict[Hashable, list[_ChangedDefinition]] = defaultdict(list)
+    added: list[_ChangedDefinition] = []
     for edit in edits:
-        gone = list(_definitions(edit.path, edit.before, edit.gone))
+        removed = list(_definitions(edit.path, edit.before, edit.removed))
         written = list(_definitions(edit.path, edit.after, edit.written))
-        staying = {each.name for each in gone} & {each.name for each in written}
+        staying = {each.name for each in removed} & {each.name for each in written}
         added += (each for each in written if each.name not in staying)
-        for each in (each for each in reversed(gone) if each.name not in staying):
+        for each in (each for each in reversed(removed) if each.name not in staying):
             by_body[each.without(each.name)].append(each)
             by_place[each.place].append(each)
     names: dict[str, str] = {}
@@ -47,7 +47,7 @@ def old_names(edits: Sequence[Edit]) -> dict[str, str]:
         for candidates in (by_place[new.place], by_body[new.without(new.name)]):
             while candidates and candidates[-1].name in taken:
                 candidates.pop()
-            tried = itertools.islice(reversed(candidates), _MOST_TRIES)
+            tried = itertools.islice(reversed(candidates), _MAX_TRIES)
             if old := next((o for o in tried if o.name not in taken and _is_alike(o, new)), None):
                 names[new.name] = old.name
                 taken.add(old.name)
@@ -55,7 +55,7 @@ def old_names(edits: Sequence[Edit]) -> dict[str, str]:
     return names
 
 
-def swapped(edit: Edit) -> Iterator[int]:
+def swapped(edit: FileEdit) -> Iterator[int]:
     """The statements of each function that took the body of another, where both names stay.
 
     Git may show only their headers as changed, but each name now does something else.
@@ -68,7 +68,7 @@ def swapped(edit: Edit) -> Iterator[int]:
             yield from positions
 
 
-def _functions(version: Version) -> dict[tuple[str, _Body], Sequence[int]]:
+def _functions(version: ParsedFile) -> dict[tuple[str, _Body], Sequence[int]]:
     statements = version.statements
     return {
         (statements[head].name, tuple(statements[n].tokens for n in body)): body
@@ -76,21 +76,23 @@ def _functions(version: Version) -> dict[tuple[str, _Body], Sequence[int]]:
     }
 
 
-def _definitions(path: str, version: Version, touched: Mapping[int, int]) -> Iterator[_Definition]:
+def _definitions(
+    path: str, version: ParsedFile, touched: Mapping[int, int]
+) -> Iterator[_ChangedDefinition]:
     for position in sorted(touched):
         header = version.statements[position]
         if not header.name:
             continue
         inner = []
-        for each in version.statements[position + 1 : position + 1 + _MOST_STATEMENTS]:
+        for each in version.statements[position + 1 : position + 1 + _MAX_STATEMENTS]:
             if each.lines[0] > header.end and each.depth <= header.depth:
                 break
             inner.append(each)
         body = tuple(each.tokens for each in inner or [header])
-        yield _Definition(header.name, (path, touched[position]), body)
+        yield _ChangedDefinition(header.name, (path, touched[position]), body)
 
 
-def _is_alike(old: _Definition, new: _Definition) -> bool:
+def _is_alike(old: _ChangedDefinition, new: _ChangedDefinition) -> bool:
     before, after = (Counter(each.without(old.name, new.name)) for each in (old, new))
     shared = (before & after).total()
     return 2 * shared >= max(len(old.body), len(new.body))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from validate_core.change.snapshot import Snapshot
 from validate_core.change.tree import Tree
 from validate_core.copies import ignored
-from validate_core.copies.checkout import Overlay, add_to_index, check_out, lay_over
+from validate_core.copies.checkout import Overlay, add_to_index, apply_overlay, check_out
 from validate_core.copies.mirror import Mirror
 from validate_core.toolkit.globs import matcher
 
@@ -42,7 +42,7 @@ def make_copy(
 
     mirror = Mirror(origin, root, is_left_out, began_ns)
     check_out(snapshot, entries, commit, mirror)
-    lay_over(root, overlay)
+    apply_overlay(root, overlay)
     add_to_index(root, overlay)
     if (origin / ".validate").is_dir() and not os.path.lexists(root / ".validate"):
         # A check may write its report there.

@@ -15,25 +15,25 @@ from validate_core.cache import environment
 from validate_core.cache.store import cache_folder
 from validate_core.change.tree import Tree, folder_of, is_within, join_path
 from validate_core.jobs.job import Job
+from validate_core.reads.file_kinds import is_junk_file, is_tool_settings
 from validate_core.reads.ignored import PathTest
-from validate_core.reads.mentions import Mentions, capitals_in, mentions_in
-from validate_core.reads.names import is_litter, is_tool_settings
+from validate_core.reads.machine_state import GIT, TAGS, query
+from validate_core.reads.references import References, references_in, variable_names_in
 from validate_core.reads.trace import Trace, plain_path
-from validate_core.reads.world import GIT, TAGS, question
 from validate_core.records.check import Check
 
 #: What was out of sight: nothing, only the reading of settings and sources, or anything at all.
 Unseen = Literal["nothing", "code", "anything"]
 
-_LARGEST_TEXT = 1_000_000
+_MAX_TEXT_BYTES = 1_000_000
 _WORD = re.compile(r"[\w./+@-]+")
 _UNSTABLE = ("/proc/", "/sys/", "/dev/")
-_OF_THE_SYSTEM = re.compile(r"/(usr|s?bin|lib\w*|etc|run|var/(lib|log|run|cache)|System)(/|$)")
-_NOT_RUN = re.compile(r"\.(md|rst|adoc|lock|svg)$|-lock\.\w+$|^\.(github/|gitlab-ci|circleci/)")
+_SYSTEM_PATH = re.compile(r"/(usr|s?bin|lib\w*|etc|run|var/(lib|log|run|cache)|System)(/|$)")
+_NEVER_RUN = re.compile(r"\.(md|rst|adoc|lock|svg)$|-lock\.\w+$|^\.(github/|gitlab-ci|circleci/)")
 
 
 @dataclass
-class Sources:
+class RunInputs:
     """Questions for a `World`."""
 
     unseen: Unseen
@@ -49,50 +49,48 @@ class Sources:
     logs: set[str] = field(default_factory=set)
 
 
-class Gatherer:
+class InputCollector:
     """Use it while the check's files are there: a scratch copy is soon gone."""
 
     def __init__(self, scratch: Path, suffixes: Sequence[str]) -> None:
         self._scratch = str(scratch)
         self._suffixes = tuple(suffixes)
         self._real_folder = functools.cache(os.path.realpath)
-        self._mentions: dict[tuple[str, str], Mentions] = {}
+        self._references: dict[tuple[str, str], References] = {}
         self._settings: dict[Tree, list[str]] = {}
-        self._capitals: dict[str, frozenset[str]] = {}
+        self._variable_names: dict[str, frozenset[str]] = {}
 
-    def gather(
+    def collect(
         self, job: Job, trace: Trace, steps: Sequence[Check], is_input: PathTest | None
-    ) -> Sources:
+    ) -> RunInputs:
         """`steps` are the checks whose work `trace` covers. Without `is_input` it isn't cached."""
-        found = Sources(_unseen(trace, steps), trace, unbounded=list(trace.unbounded))
+        found = RunInputs(_unseen(trace, steps), trace, unbounded=list(trace.unbounded))
         self._add_observed(job, found)
-        capitals = set[str]()
+        variable_names = set[str]()
         if found.unseen != "nothing":
-            capitals |= self._add_mentioned(job, found, steps, is_input)
+            variable_names |= self._add_referenced(job, found, steps, is_input)
             self._add_inherited(job, found)
         if is_input:
-            capitals |= self._capitals_read(job, trace)
-            names = environment.unkeyed({*capitals, *trace.variables}, job.env)
+            variable_names |= self._variable_names_read(job, trace)
+            names = environment.unkeyed({*variable_names, *trace.variables}, job.env)
             names += () if trace.sees_variables else environment.OF_THE_DISPLAY
-            found.guesses.update(question("variable", name) for name in names)
+            found.guesses.update(query("variable", name) for name in names)
         return found
 
-    def _add_observed(self, job: Job, found: Sources) -> None:
+    def _add_observed(self, job: Job, found: RunInputs) -> None:
         trace, root = found.trace, str(job.settings.root)
         asked: list[tuple[str, ...]] = [("read", path) for path in trace.read]
         asked += [("search", path) for path in trace.searched if not is_within(path, root)]
-        asked += [("probe", path) for path in trace.probed - trace.read if not is_litter(path)]
+        asked += [("probe", path) for path in trace.probed - trace.read if not is_junk_file(path)]
         asked += [("list", *row) for row in trace.listed if row[0] != tempfile.gettempdir()]
         for kind, path, *endings in asked:
-            if place := self._in_users_world(job, path, is_file=kind == "read"):
+            if place := self._lasting_path(job, path, is_file=kind == "read"):
                 is_output = kind == "probe" and trace.has_written(path)
                 if not is_output or is_within(path, root):
-                    (found.others if is_output else found.inputs).add(
-                        question(kind, place, *endings)
-                    )
+                    (found.others if is_output else found.inputs).add(query(kind, place, *endings))
         if not job.settings.is_copy:
             kept = (path for path in trace.read_back if is_within(path, root))
-            found.others.update(question("read", path) for path in kept)
+            found.others.update(query("read", path) for path in kept)
         if trace.is_own(root):
             found.unbounded.append("was seen to replace a folder that holds the work tree")
         for folder in trace.asked_git:
@@ -101,7 +99,7 @@ class Gatherer:
             else:
                 found.unbounded.append(f"asked git about {folder}")
 
-    def _in_users_world(self, job: Job, path: str, *, is_file: bool) -> str | None:
+    def _lasting_path(self, job: Job, path: str, *, is_file: bool) -> str | None:
         """The path that stands for `path` once the run is over, if any need."""
         if path.startswith(_UNSTABLE) or is_within(path, self._cache):
             return None
@@ -123,53 +121,56 @@ class Gatherer:
     def _cache(self) -> str:
         return str(cache_folder())
 
-    def _capitals_read(self, job: Job, trace: Trace) -> set[str]:
+    def _variable_names_read(self, job: Job, trace: Trace) -> set[str]:
         """The words in the tracked files that it read. No observer sees every use of a variable."""
-        tree, capitals = job.settings.tree, set[str]()
+        tree, variable_names = job.settings.tree, set[str]()
         for path in trace.read:
             name = path.removeprefix(f"{job.settings.root}/")
-            if name in tree and not _NOT_RUN.search(name):
-                if tree.entries[name] not in self._capitals:
-                    self._capitals[tree.entries[name]] = capitals_in(_text(path))
-                capitals |= self._capitals[tree.entries[name]]
-        return capitals
+            if name in tree and not _NEVER_RUN.search(name):
+                if tree.entries[name] not in self._variable_names:
+                    self._variable_names[tree.entries[name]] = variable_names_in(_text(path))
+                variable_names |= self._variable_names[tree.entries[name]]
+        return variable_names
 
-    def _add_mentioned(
-        self, job: Job, found: Sources, steps: Sequence[Check], is_input: PathTest | None
+    def _add_referenced(
+        self, job: Job, found: RunInputs, steps: Sequence[Check], is_input: PathTest | None
     ) -> set[str]:
         """Returns the words that may name variables."""
         line = "\n".join(" ".join(_words_of(step)) for step in steps)
-        said = mentions_in(line)
-        if said.asks_git:
+        in_command = references_in(line)
+        if in_command.asks_git:
             found.inputs.add(GIT)
         if "://" in line:
             found.unbounded.append("names an address in its command")
-        capitals, places = set(said.capitals), set(self._outside(job, job.check.cwd, said.paths))
-        found.logs |= said.logs
+        variable_names, places = (
+            set(in_command.variable_names),
+            set(self._outside(job, job.check.cwd, in_command.paths)),
+        )
+        found.logs |= in_command.logs
         scripts = _scripts_named(job, line)
-        for path in self._texts(job, found.unseen, scripts, is_input):
+        for path in self._files_to_search(job, found.unseen, scripts, is_input):
             key = (path, job.settings.tree.entries[path])
-            if key not in self._mentions:
-                self._mentions[key] = mentions_in(_text(f"{job.settings.root}/{path}"))
-            mentions = self._mentions[key]
-            capitals |= mentions.capitals
-            if mentions.logs and (path in scripts or job.settings.tree.is_test(path)):
-                found.logs |= mentions.logs
-            places.update(self._outside(job, folder_of(path), mentions.paths))
-            if mentions.asks_git and found.unseen == "anything":
+            if key not in self._references:
+                self._references[key] = references_in(_text(f"{job.settings.root}/{path}"))
+            references = self._references[key]
+            variable_names |= references.variable_names
+            if references.logs and (path in scripts or job.settings.tree.is_test(path)):
+                found.logs |= references.logs
+            places.update(self._outside(job, folder_of(path), references.paths))
+            if references.asks_git and found.unseen == "anything":
                 found.others.add(TAGS)
                 found.guesses.add(GIT)
         # A tool may have a search path of its own, in a variable that is named after it.
-        for name in {*capitals, f"{job.check.tool.upper()}PATH"} - {"PATH"}:
+        for name in {*variable_names, f"{job.check.tool.upper()}PATH"} - {"PATH"}:
             values = filter(None, job.env.get(name, "").split(os.pathsep))
             paths = [value for value in values if value.startswith(("/", "../"))]
             if not name.endswith(("HOME", "ROOT", "_ENV", "PWD", "TMPDIR")):
                 places.update(self._outside(job, job.check.cwd, paths))
         for place in sorted(places):
             self._add_place(job, found, place)
-        return capitals
+        return variable_names
 
-    def _texts(
+    def _files_to_search(
         self, job: Job, unseen: Unseen, named: set[str], is_input: PathTest | None
     ) -> set[str]:
         """The tracked files that could steer the tool."""
@@ -178,7 +179,7 @@ class Gatherer:
             texts = set(filter(is_input, tree.files) if is_input else tree.under(check.cwd))
         else:
             texts = set(filter(is_input or bool, self._settings_in(tree)))
-        return {path for path in texts | named if path in tree and not _NOT_RUN.search(path)}
+        return {path for path in texts | named if path in tree and not _NEVER_RUN.search(path)}
 
     def _settings_in(self, tree: Tree) -> list[str]:
         if tree not in self._settings:
@@ -191,7 +192,7 @@ class Gatherer:
         for path in paths:
             if path.startswith("../"):
                 near = os.path.normpath(f"{origin}/{folder}/{path}")
-                if is_within(near, origin) and any(_spellings(near)):
+                if is_within(near, origin) and any(_existing_variants(near)):
                     continue
                 places = {near, os.path.normpath(f"{origin}/{job.check.cwd}/{path}")}
             else:
@@ -202,28 +203,28 @@ class Gatherer:
                 if not (is_around or is_passing) and os.path.isdir(os.path.dirname(place)):
                     yield place
 
-    def _add_place(self, job: Job, found: Sources, place: str) -> None:
+    def _add_place(self, job: Job, found: RunInputs, place: str) -> None:
         """Code and settings may lead on to anywhere. Data and programs are known by content."""
-        found.others.add(question("probe", place))
-        for path in _spellings(place):
+        found.others.add(query("probe", place))
+        for path in _existing_variants(place):
             is_folder = os.path.isdir(path)
-            if _OF_THE_SYSTEM.match(path) or (is_folder and _is_tools_home(path)):
+            if _SYSTEM_PATH.match(path) or (is_folder and _is_tools_home(path)):
                 continue
             if is_folder or path.endswith(self._suffixes) or is_tool_settings(path):
                 found.unbounded.append(f"may read {path}, outside the work tree")
                 folder = path if is_folder else os.path.dirname(path)
                 is_wide = is_within(str(job.settings.origin), folder) or _is_tools_home(folder)
-                found.others.add(question("read", path) if is_wide else question("search", folder))
+                found.others.add(query("read", path) if is_wide else query("search", folder))
             else:
-                found.others.add(question("read", path))
+                found.others.add(query("read", path))
 
-    def _add_inherited(self, job: Job, found: Sources) -> None:
+    def _add_inherited(self, job: Job, found: RunInputs) -> None:
         """The settings that tools look for above the project, and in the user's folders."""
         home = job.env.get("HOME", "/")
         configs = job.env.get("XDG_CONFIG_HOME") or f"{home}/.config"
         folders = {*map(str, job.settings.origin.parents), home, f"{configs}/{job.check.tool}"}
         for folder in folders - {tempfile.gettempdir()}:
-            found.others.add(question("settings", folder))
+            found.others.add(query("settings", folder))
 
 
 def _unseen(trace: Trace, steps: Sequence[Check]) -> Unseen:
@@ -248,7 +249,7 @@ def _words_of(check: Check) -> list[str]:
 def _text(path: str) -> str:
     """Empty for data: a large or binary file steers no tool to other files."""
     try:
-        if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_TEXT:
+        if os.path.isfile(path) and os.path.getsize(path) <= _MAX_TEXT_BYTES:
             content = Path(path).read_bytes()
             return "" if b"\0" in content else os.fsdecode(content)
     except OSError:
@@ -257,7 +258,7 @@ def _text(path: str) -> str:
     return ""
 
 
-def _spellings(path: str) -> Iterator[str]:
+def _existing_variants(path: str) -> Iterator[str]:
     """What is at `path`, or there with an ending, which an import leaves out."""
     if os.path.exists(path):
         yield path

@@ -16,15 +16,15 @@ from validate_core.host.language_lookup import all_languages
 
 #: The folder of a command that runs where we can't tell, as in a loop over folders.
 ANYWHERE = "*"
-_BREAK = re.compile(r"&&|\|\||[;|\n`]|\$\((?=\w+ )")
-_NOISE = re.compile(r"""["'(){}\[\],]""")
+_SEPARATOR = re.compile(r"&&|\|\||[;|\n`]|\$\((?=\w+ )")
+_PUNCTUATION = re.compile(r"""["'(){}\[\],]""")
 _PREFIX = re.compile(r"\w+=.*|if|then|else|do|!|exec|env|time|sudo|command|[@+-]+")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
 _RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile")}
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
 _RULE = re.compile(r"^@?([\w./%-][^:=\n]*?)::?(?!=)([^;\n]*)((?:;.*)?(?:\n(?:[ \t#].*)?$)*)", re.M)
 _VARIABLE = re.compile(r"^(\w+)\s*[:?]?=[ \t]*(.*)", re.MULTILINE)
-_DEEPEST = 8
+_MAX_DEPTH = 8
 
 
 @dataclass(frozen=True)
@@ -42,28 +42,28 @@ class Call:
 
 
 def calls_of(command: str, folder: str, tree: Tree) -> tuple[Call, ...]:
-    return _Reader(tree).calls(command, folder, 0)
+    return _CallReader(tree).calls(command, folder, 0)
 
 
-class _Reader:
+class _CallReader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._seen: set[tuple[str, str]] = set()
 
     def calls(self, script: str, folder: str, depth: int) -> tuple[Call, ...]:
-        if depth > _DEEPEST or (script, folder) in self._seen:
+        if depth > _MAX_DEPTH or (script, folder) in self._seen:
             return ()
         self._seen.add((script, folder))
         calls, start = [], folder
         script = re.sub(r"(^|\s)#.*", "", script.replace("\\\n", " "))
-        for text in _BREAK.split(script):
-            words = _NOISE.sub(" ", text).split()
+        for text in _SEPARATOR.split(script):
+            words = _PUNCTUATION.sub(" ", text).split()
             while words and _PREFIX.fullmatch(words[0]):
                 del words[0]
             if words:
                 words[0] = words[0].lstrip("@+-")
             if words[:1] in (["cd"], ["pushd"]):
-                folder = self._moved(folder, words[-1], start)
+                folder = self._change_folder(folder, words[-1], start)
             elif words == ["popd"]:
                 folder = start
             elif words:
@@ -72,7 +72,7 @@ class _Reader:
                 folder = start
         return tuple(calls)
 
-    def _moved(self, folder: str, target: str, start: str) -> str:
+    def _change_folder(self, folder: str, target: str, start: str) -> str:
         """In a Makefile each line starts afresh, so a folder may be meant from `start`."""
         candidates = (join_path(folder, target), join_path(start, target))
         return next((each for each in candidates if self._tree.under(each)), ANYWHERE)
@@ -81,14 +81,16 @@ class _Reader:
         for option in _FOLDER_OPTIONS:
             if option in words[:-1]:
                 at = words.index(option)
-                folder = self._moved(folder, words[at + 1], folder)
+                folder = self._change_folder(folder, words[at + 1], folder)
                 del words[at : at + 2]
         if not words:
             return Call(("true",), folder)
-        inner = (self.calls(text, folder, depth + 1) for text in self._texts(words, folder))
+        inner = (
+            self.calls(text, folder, depth + 1) for text in self._scripts_started(words, folder)
+        )
         return Call(tuple(words), folder, tuple(call for calls in inner for call in calls))
 
-    def _texts(self, words: Sequence[str], folder: str) -> Iterator[str]:
+    def _scripts_started(self, words: Sequence[str], folder: str) -> Iterator[str]:
         """The scripts and recipes that `words` start."""
         folder = "." if folder == ANYWHERE else folder
         program = words[0].rpartition("/")[2].removeprefix("$").lower()

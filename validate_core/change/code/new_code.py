@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from validate_core.change.code.edit import Edit, rules_for, syntax_family
+from validate_core.change.code.edit import FileEdit, rules_for, syntax_family
 from validate_core.change.code.moves import moved_in
 from validate_core.change.code.renames import old_names, swapped
 from validate_core.change.code.statement import Statement
@@ -14,19 +14,19 @@ from validate_core.change.diff import Change
 from validate_core.host.language_lookup import language_of
 
 
-class Novelty:
+class NewCode:
     """Files are parsed when they are first asked about."""
 
     def __init__(self, change: Change) -> None:
         self._change = change
         self._files = {file.path: file for file in change.files}
-        self._edits: dict[str, Edit] = {}
+        self._edits: dict[str, FileEdit] = {}
         self._moved: dict[tuple[str, bool], set[tuple[str, int]]] = {}
 
-    def edit(self, path: str) -> Edit | None:
+    def edit(self, path: str) -> FileEdit | None:
         """None for a file that the change leaves alone."""
         if path in self._files and path not in self._edits:
-            self._edits.setdefault(path, Edit(self._change, self._files[path]))
+            self._edits.setdefault(path, FileEdit(self._change, self._files[path]))
         return self._edits.get(path)
 
     def is_moved(self, path: str, position: int) -> bool:
@@ -65,6 +65,6 @@ class Novelty:
 
 
 @functools.lru_cache(maxsize=1)
-def novelty_of(change: Change) -> Novelty:
+def new_code_of(change: Change) -> NewCode:
     """One for all the checks of a run."""
-    return Novelty(change)
+    return NewCode(change)

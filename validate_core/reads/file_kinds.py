@@ -22,9 +22,9 @@ _PROJECT_SETTINGS = r"\.config\.\w+$|(^|/)\w+config[^/]*\.json$"
 _OTHER_SETTINGS = re.compile(r"(^|/)\.env|\.(env|conf|ya?ml)$")
 
 
-def is_litter(path: str) -> bool:
+def is_junk_file(path: str) -> bool:
     """Return whether an editor or an interpreter left the path beside a source file."""
-    return bool(_litter().search(path))
+    return bool(_junk_file().search(path))
 
 
 def is_log(path: str) -> bool:
@@ -50,7 +50,7 @@ def is_code(path: str, suffixes: Sequence[str]) -> bool:
 
 
 @combined_pattern
-def _litter() -> str:
+def _junk_file() -> str:
     return rf"(^|/)({_EDITOR_FILES}|{any_word(cache_folders())})(/|$)"
 
 

@@ -11,27 +11,27 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from validate_core.change.snapshot import Snapshot
-from validate_core.reads.ignored import IgnoredFiles, PathTest, Stamp
-from validate_core.reads.names import is_inherited_settings, is_litter, is_log
+from validate_core.reads.file_kinds import is_inherited_settings, is_junk_file, is_log
+from validate_core.reads.ignored import FileStat, IgnoredFiles, PathTest
 
-_LARGEST_HASHED = 16_000_000
+_MAX_HASHED_BYTES = 16_000_000
 _LARGE_TREE = 2000
 _CONVERTING = r"^core\.(autocrlf|filemode|attributesfile)$"
 
 
-def question(kind: str, *subject: str) -> str:
+def query(kind: str, *subject: str) -> str:
     """`kind` is one of those in `World._work_out`."""
     return "\0".join((kind, *subject))
 
 
-GIT, TAGS = question("git"), question("tags")
+GIT, TAGS = query("git"), query("tags")
 
 
 def digest(parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-class World:
+class MachineState:
     """Each answer is worked out once, so make a new one after anything has run."""
 
     def __init__(self, snapshot: Snapshot, out: Path) -> None:
@@ -44,10 +44,10 @@ class World:
 
     def answer(self, asked: str) -> str:
         if asked not in self._answers:
-            self._answers[asked] = self._work_out(*asked.split("\0"))
+            self._answers[asked] = self._compute(*asked.split("\0"))
         return self._answers[asked]
 
-    def _work_out(self, kind: str, subject: str = "", *endings: str) -> str:
+    def _compute(self, kind: str, subject: str = "", *endings: str) -> str:
         match kind:
             case "read":
                 return self._content(subject)
@@ -71,14 +71,14 @@ class World:
         """What has another answer by now, in words."""
         for asked, answer in answers.items():
             kind, *subject = asked.split("\0")
-            if kind == "read" and answer.startswith(f"{_stamp(subject[0])} "):
+            if kind == "read" and answer.startswith(f"{_signature(subject[0])} "):
                 continue
             # A file that was installed or built anew may hold what it did.
-            if _gist(self.answer(asked)) != _gist(answer):
-                return self._in_words(kind, *subject)
+            if _without_signature(self.answer(asked)) != _without_signature(answer):
+                return self._describe(kind, *subject)
         return None
 
-    def _in_words(self, kind: str, subject: str = "", *_: str) -> str:
+    def _describe(self, kind: str, subject: str = "", *_: str) -> str:
         if kind in ("git", "tags"):
             return "git's history"
         name = f"{subject}/".removeprefix(self._inside).removesuffix("/") or "the root folder"
@@ -102,7 +102,7 @@ class World:
             return None
         if endings:
             names = [name for name in names if name.endswith((*endings, "/")) and name[0] != "."]
-        return [n for n in names if not (is_litter(n) or self._comes_and_goes(f"{folder}/{n}"))]
+        return [n for n in names if not (is_junk_file(n) or self._is_transient(f"{folder}/{n}"))]
 
     def raw_state(self, is_input: PathTest | None = None) -> str:
         """The modes and sizes of the files on disk, which git's conversions hide from the tree."""
@@ -114,7 +114,9 @@ class World:
 
     def rewritten(self, since_ns: int) -> list[str]:
         """The tree's files that were written since, be it to put them back as they were."""
-        return [path for path, stamp in self._tracked.items() if stamp.changed_ns >= since_ns]
+        return [
+            path for path, file_stat in self._tracked.items() if file_stat.changed_ns >= since_ns
+        ]
 
     def git_has_moved(self, since_ns: int) -> bool:
         repository = self.snapshot.repository
@@ -123,17 +125,17 @@ class World:
         return any(path.exists() and path.stat().st_mtime_ns >= since_ns for path in paths)
 
     @functools.cached_property
-    def _tracked(self) -> dict[str, Stamp]:
+    def _tracked(self) -> dict[str, FileStat]:
         """A large tree is spared the look, unless git may be hiding something."""
         tree, masked = self.snapshot.tree, self.snapshot.own.masks
         if len(tree.entries) > _LARGE_TREE and not self._git_converts():
             return {}
-        stamps = {}
+        file_stats = {}
         for path in tree.entries:
-            status = status_of(self._inside + path)
+            status = stat_or_none(self._inside + path)
             if status and stat.S_ISREG(status.st_mode) and path not in masked:
-                stamps[path] = Stamp.of(status)
-        return stamps
+                file_stats[path] = FileStat.of(status)
+        return file_stats
 
     def _git_converts(self) -> bool:
         settings = self._ask_git("config", "--get-regexp", _CONVERTING).splitlines()
@@ -143,7 +145,7 @@ class World:
             or (self.snapshot.repository.common_dir / "info/attributes").exists()
         )
 
-    def _comes_and_goes(self, path: str) -> bool:
+    def _is_transient(self, path: str) -> bool:
         """Whoever really needs such an entry also reads it, or asks for it by name."""
         name = path.removeprefix(self._inside)
         if name in (path, "") or name in self.snapshot.tree:
@@ -156,21 +158,21 @@ class World:
 
     def _content(self, path: str) -> str:
         """A stamp, a space and a digest. Where the stamp is as it was, nothing need be read."""
-        status = status_of(path)
+        status = stat_or_none(path)
         if status is None or not stat.S_ISREG(status.st_mode):
             return self._presence(path)
         content = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ino}"
-        if status.st_size <= _LARGEST_HASHED:
+        if status.st_size <= _MAX_HASHED_BYTES:
             try:
                 with open(path, "rb", buffering=0) as file:
                     content = hashlib.sha256(file.read()).hexdigest()[:24]
             except OSError:
                 # Safe: this is an answer of its own, which differs from any content.
                 content = "unreadable"
-        return f"{_spelled(status)} {status.st_mode:o}-{content}"
+        return f"{_format_signature(status)} {status.st_mode:o}-{content}"
 
     def _presence(self, path: str) -> str:
-        status = status_of(path)
+        status = stat_or_none(path)
         if status is None:
             return ""
         # Tools ask after every file of a project, so there the size is left to the key.
@@ -179,24 +181,26 @@ class World:
 
     def _settings(self, folder: str) -> str:
         names = filter(is_inherited_settings, self.names_in(folder) or ())
-        return digest([(name, _gist(self._content(f"{folder}/{name}"))) for name in names])
+        return digest(
+            [(name, _without_signature(self._content(f"{folder}/{name}"))) for name in names]
+        )
 
     def _git(self) -> str:
-        questions = (
+        queries = (
             ("show-ref", "--head"),
             ("symbolic-ref", "-q", "HEAD"),
             ("ls-files", "--stage"),
             ("config", "--list"),
             ("rev-parse", "--is-shallow-repository"),
         )
-        return digest([self._ask_git(*each) for each in questions])
+        return digest([self._ask_git(*each) for each in queries])
 
     def _ask_git(self, *arguments: str) -> str:
         # Safe: these exit 1 where there is nothing to list, which is an answer too.
         return self.snapshot.repository.git.attempt(*arguments).text
 
 
-def status_of(path: str) -> os.stat_result | None:
+def stat_or_none(path: str) -> os.stat_result | None:
     """None if nothing can be seen there."""
     try:
         return os.stat(path)
@@ -205,14 +209,14 @@ def status_of(path: str) -> os.stat_result | None:
         return None
 
 
-def _stamp(path: str) -> str | None:
-    status = status_of(path)
-    return status and _spelled(status)
+def _signature(path: str) -> str | None:
+    status = stat_or_none(path)
+    return status and _format_signature(status)
 
 
-def _spelled(status: os.stat_result) -> str:
+def _format_signature(status: os.stat_result) -> str:
     return f"{status.st_ino:x}-{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}"
 
 
-def _gist(answer: str) -> str:
+def _without_signature(answer: str) -> str:
     return answer.rpartition(" ")[2]

@@ -13,8 +13,8 @@ from validate_core.cache import environment
 from validate_core.change.diff import Change
 from validate_core.change.git import Repository
 from validate_core.change.snapshot import Snapshot
-from validate_core.reads.names import is_code
-from validate_core.reads.world import World, question, status_of
+from validate_core.reads.file_kinds import is_code
+from validate_core.reads.machine_state import MachineState, query, stat_or_none
 from validate_core.system.processes import inherited_environment
 from validate_core.system.state import write_bytes
 
@@ -23,13 +23,13 @@ _PROSE = ("*.md", "*.rst", "*.adoc", ".github/", ".gitlab-ci.yml")
 
 
 @dataclass(frozen=True)
-class Grounds:
+class VerdictInputs:
     #: The verdict's tree, and the run's output folder.
     tree: str
     out: str
     #: See `World.raw_state`.
     raw_state: str
-    #: Questions for a `World`, each with its answer.
+    #: Questions for a `MachineState`, each with its answer.
     answers: Mapping[str, str] = field(default_factory=dict)
     #: The size and time of each ignored file that a check may have read out of sight.
     ignored: Mapping[str, str] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Grounds:
     #: The branch that the change was measured against, and the merge base with it.
     base: Sequence[str] = ()
 
-    def against(self, change: Change) -> Grounds:
+    def against(self, change: Change) -> VerdictInputs:
         # HEAD is no branch to land on, and an amended commit moves it.
         if change.base and change.base_ref and not change.base_ref.startswith(("HEAD", "@")):
             return replace(self, base=(change.base_ref, change.base))
@@ -57,27 +57,27 @@ class Grounds:
         write_bytes(repository.state_dir / _FILE, json.dumps(vars(self)).encode())
 
     @classmethod
-    def load(cls, repository: Repository, tree: str | None) -> Grounds | None:
+    def load(cls, repository: Repository, tree: str | None) -> VerdictInputs | None:
         """None for the verdict of a release that kept none. ValueError if they are damaged."""
         try:
-            grounds = cls(**json.loads((repository.state_dir / _FILE).read_bytes()))
+            verdict_inputs = cls(**json.loads((repository.state_dir / _FILE).read_bytes()))
         except FileNotFoundError:
             # Safe: such a verdict promised no more than its tree, which is still compared.
             return None
         except (OSError, TypeError) as error:
             raise ValueError(str(error)) from None
-        return grounds if grounds.tree == tree else None
+        return verdict_inputs if verdict_inputs.tree == tree else None
 
     def first_change(self, snapshot: Snapshot) -> str | None:
         """In words that fit "... has changed"."""
-        world = World(snapshot, Path(self.out))
+        state = MachineState(snapshot, Path(self.out))
         if self.edited:
             return self.edited
-        if changed := world.first_change(self.answers) or self._changed_ignored_file(world):
+        if changed := state.first_change(self.answers) or self._changed_ignored_file(state):
             return changed
-        if world.raw_state() != self.raw_state:
+        if state.raw_state() != self.raw_state:
             return "a file's mode or line ending"
-        return self._changed_variable(world) or self._rewound_base(snapshot)
+        return self._changed_variable(state) or self._rewound_base(snapshot)
 
     def _rewound_base(self, snapshot: Snapshot) -> str | None:
         """A base that has lost commits leaves them in the change, where no run has judged them."""
@@ -88,21 +88,21 @@ class Grounds:
         shared = snapshot.git.ask("merge-base", "--end-of-options", ref, commit) or commit
         return None if shared == commit else f"the merge base with {ref}"
 
-    def _changed_ignored_file(self, world: World) -> str | None:
-        root = world.snapshot.repository.root
+    def _changed_ignored_file(self, state: MachineState) -> str | None:
+        root = state.snapshot.repository.root
         for path, known in self.ignored.items():
-            status = status_of(os.path.join(root, path))
+            status = stat_or_none(os.path.join(root, path))
             if not status or size_and_time(status.st_size, status.st_mtime_ns) != known:
                 return path
         if self.suffixes is None:
             return None
         known_paths = {*self.ignored, *self.unreached}
-        new = (path for path in world.ignored.plain if path not in known_paths)
+        new = (path for path in state.ignored.plain if path not in known_paths)
         return next((path for path in new if is_code(path, self.suffixes)), None)
 
-    def _changed_variable(self, world: World) -> str | None:
+    def _changed_variable(self, state: MachineState) -> str | None:
         """One that the project reads, and that is set otherwise now. Another shell may lack it."""
-        now = variable_digests(world)
+        now = variable_digests(state)
         differing = [name for name in now if now[name] != self.variables.get(name)]
         if read := sorted(set(differing).intersection(self.variables_read)):
             return f"${read[0]}"
@@ -112,13 +112,13 @@ class Grounds:
         paths = [f":(exclude){pattern}" for pattern in _PROSE]
         search = ("--no-literal-pathspecs", "grep", "-I", "-w", "-F", "-z", "-o", "--no-color")
         plain = ("--no-line-number", "--no-column")
-        found = world.snapshot.git.attempt(*search, *plain, *words, "--", *paths)
+        found = state.snapshot.git.attempt(*search, *plain, *words, "--", *paths)
         if found.exit > 1:
             return f"${differing[0]}"
-        root = world.snapshot.repository.root
+        root = state.snapshot.repository.root
         for path, name in re.findall(r"([^\0]+)\0(.*)\n?", found.text):
             # Where every check was observed, a file that none of them read says nothing.
-            if self.suffixes is not None or question("read", f"{root}/{path}") in self.answers:
+            if self.suffixes is not None or query("read", f"{root}/{path}") in self.answers:
                 return f"${name}"
         return None
 
@@ -128,9 +128,9 @@ class Grounds:
         return next((f"${name}" for name in missing if name in self.variables), None)
 
 
-def variable_digests(world: World) -> dict[str, str]:
+def variable_digests(state: MachineState) -> dict[str, str]:
     names = filter(environment.may_be_the_projects, inherited_environment())
-    return {name: world.answer(question("variable", name)) for name in names}
+    return {name: state.answer(query("variable", name)) for name in names}
 
 
 def size_and_time(size: int, modified_ns: int) -> str:
