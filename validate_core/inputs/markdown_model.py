@@ -45,7 +45,7 @@ class Fence(NamedTuple):
     end_line: int
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     """A link or an image."""
 
     text: str
@@ -124,7 +124,7 @@ class Section:
     bullets: list[Bullet] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[Hyperlink] = field(default_factory=list)
     rendered_tables: list[Table] = field(default_factory=list)
     #: For each place that was typed as table rows, but isn't rendered as any.
     broken_tables: list[InputError] = field(default_factory=list)

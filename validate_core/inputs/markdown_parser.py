@@ -16,8 +16,8 @@ from validate_core.inputs.markdown_model import (
     Bullet,
     Document,
     Fence,
+    Hyperlink,
     Line,
-    Link,
     Paragraph,
     Row,
     Section,
@@ -310,14 +310,16 @@ def _bold_label(parts: Sequence[Token], text: str) -> tuple[str, str]:
     return "", text
 
 
-def _links(node: Node, line: int) -> Iterator[Link]:
+def _links(node: Node, line: int) -> Iterator[Hyperlink]:
     parts = _parts(node)
     start = 0
     for index, part in enumerate(parts):
         if part.type == "link_open":
             start = index
         elif part.type == "link_close":
-            yield Link(_join(parts[start:index]), unquote(str(parts[start].attrs["href"])), line)
+            yield Hyperlink(
+                _join(parts[start:index]), unquote(str(parts[start].attrs["href"])), line
+            )
         elif part.type == "image":
-            yield Link(part.content, unquote(str(part.attrs["src"])), line)
+            yield Hyperlink(part.content, unquote(str(part.attrs["src"])), line)
         line += part.type in ("softbreak", "hardbreak")
