@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 
 from validate_core.api import Tree, settings
@@ -57,3 +60,45 @@ def test_callers_say_what_their_keys_mean():
     (row,) = settings.xml_rows("<a>1</a>", key_of=lambda element: element.tag.upper())
     assert row.keys == ("A",)
     assert list(settings.line_rows("# why\n\n dist/ ")) == [(("ignore",), "dist/", 3)]
+
+
+def random_data(chance, depth=0):
+    """Nested objects and lists, whose strings look like comments and punctuation."""
+    kind = chance.choice(["object", "list", "string"] if depth < 3 else ["string"])
+    if kind == "object" or depth == 0:
+        return {key: random_data(chance, depth + 1) for key in chance.sample("abcd", 2)}
+    if kind == "list":
+        return [random_data(chance, depth + 1) for _ in range(chance.randint(0, 3))]
+    return "v" + "".join(chance.choices([*"{}[],:'# ", "//", "/*", "*/"], k=3)) + "v"
+
+
+def leaves(data, keys=()):
+    if isinstance(data, str):
+        yield keys, data
+    elif isinstance(data, list):
+        for item in data:
+            yield from leaves(item, keys)
+    else:
+        for key, item in data.items():
+            yield from leaves(item, (*keys, key))
+
+
+@pytest.mark.parametrize("rows", [settings.json_rows, settings.yaml_rows])
+def test_rows_are_the_leaves_of_the_data_on_their_own_lines(rows):
+    chance = random.Random(13)
+    for _ in range(200):
+        data = random_data(chance)
+        text = json.dumps(data, indent=chance.choice([None, 2]))
+        found = list(rows(text))
+        assert [(row.keys, row.value) for row in found] == list(leaves(data)), text
+        assert all(row.value in text.split("\n")[row.line - 1] for row in found), text
+
+
+def test_comments_do_not_change_json():
+    chance = random.Random(13)
+    for _ in range(200):
+        data = random_data(chance)
+        lines = json.dumps(data, indent=2).split("\n")
+        text = "\n".join(line + chance.choice(["", ' // "a', " /* ], */"]) for line in lines)
+        assert settings.parse_json(text, comments=True) == data, text
+        assert [row[:2] for row in settings.json_rows(text)] == list(leaves(data)), text
