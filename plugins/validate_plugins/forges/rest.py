@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import email.utils
 import json
+import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -11,6 +12,8 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from validate_core.api import http
+
+logger = logging.getLogger(__name__)
 
 _MAX_ATTEMPTS = 4
 _TIMEOUT_S = 20
@@ -72,6 +75,7 @@ class RestClient:
     def _wait(self, attempt: int, seconds: float, error: ForgeError) -> None:
         if attempt >= _MAX_ATTEMPTS or self._waited + seconds > _MAX_TOTAL_WAIT_S:
             raise error
+        logger.info("trying again in %.0f s: %s", seconds, error)
         self._waited += seconds
         self._sleep(seconds)
 
