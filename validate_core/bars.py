@@ -1,10 +1,14 @@
-"""The entry to `gates/`, which is imported only when there is a bar."""
+"""The entry to `gates/`. It gives them the plugins' words, and loads them only for a bar."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from validate_core.change.tree import Tree, folder_of, join_path
+from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault, installed
 from validate_core.inputs.yaml_file import parse_yaml
 from validate_core.lazy import lazy_imports
 from validate_core.records.bar import Bar, Binding, Gate
@@ -13,7 +17,10 @@ from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 
 with lazy_imports():
-    from validate_core.gates import binding, cards, evaluate, floors, lens, strictness
+    from validate_core.gates import binding, cards, evaluate, floors, lens, strictness, vocabulary
+
+if TYPE_CHECKING:
+    from validate_core.host.measures import Measure, Topic, Wording
 
 
 def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar, ...]:
@@ -35,24 +42,26 @@ def joined_bars(*sources: Sequence[Bar]) -> tuple[Bar, ...]:
 
 def wanted_measures(bars: Sequence[Bar]) -> frozenset[str]:
     """Return the names of the registered measures that the bars ask for."""
-    return binding.wanted_measures(bars) if bars else frozenset()
+    return binding.wanted_measures(bars, installed_vocabulary()) if bars else frozenset()
 
 
 def checks_for(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, ...]:
     """Return the checks that the bars' own commands become."""
-    return binding.checks_for(bars, declared) if bars else ()
+    return binding.checks_for(bars, declared, installed_vocabulary()) if bars else ()
 
 
 def bind(bars: Sequence[Bar], checks: Sequence[Check]) -> tuple[Binding, ...]:
     """Return how each bar is understood, given the planned checks."""
-    return binding.bind(bars, checks) if bars else ()
+    return binding.bind(bars, checks, installed_vocabulary()) if bars else ()
 
 
 def evaluate_bars(
     bindings: Sequence[Binding], results: Sequence[Result], tree: str
 ) -> tuple[tuple[Gate, ...], tuple[Finding, ...]]:
     """Return a gate for each bar, and a finding for each unmet one. `tree` is a digest."""
-    return evaluate.evaluate(bindings, results, tree) if bindings else ((), ())
+    if not bindings:
+        return (), ()
+    return evaluate.evaluate(bindings, results, tree, installed_vocabulary())
 
 
 def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[Gate, ...]:
@@ -62,9 +71,56 @@ def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[G
 
 def loosened(before: Bar, after: Bar | None) -> str | None:
     """Return how `after` asks for less than `before`, or None if it doesn't."""
-    return strictness.loosened(before, after)
+    return strictness.loosened(before, after, installed_vocabulary())
 
 
 def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
     """Return `bar` cut down to its numbers for registered measures, and its other clauses."""
-    return floors.split_floors(bar)
+    return floors.split_floors(bar, installed_vocabulary())
+
+
+def installed_vocabulary() -> vocabulary.Vocabulary:
+    """Return the vocabulary of the installed measures, tools and languages."""
+    return _vocabulary_of(installed())
+
+
+@functools.cache
+def _vocabulary_of(host: Host) -> vocabulary.Vocabulary:
+    measures: list[Measure] = []
+    guarded: dict[Topic, Topic] = {}
+    for plugin, measure in host.registered("measures").values():
+        if measure.topic and measure.topic not in guarded:
+            guarded[measure.topic] = _guarded(measure.topic, plugin, host)
+        measures.append(replace(measure, topic=guarded.get(measure.topic)))
+    meanings: dict[str, str] = {}
+    for tool in host.tools.values():
+        if tool.meaning:
+            meanings |= dict.fromkeys((tool.name, *tool.aliases), tool.meaning)
+    languages = host.languages.values()
+    return vocabulary.Vocabulary(
+        measures,
+        meanings,
+        version_names=[name for each in languages for name in each.version_names],
+        test_suffixes=[suffix for each in languages for suffix in each.test_suffixes],
+    )
+
+
+def _guarded(topic: Topic, plugin: str, host: Host) -> Topic:
+    """Return `topic` with a `select` whose faults become an `error` record that names `plugin`."""
+    select = topic.select
+    if select is None:
+        return topic
+
+    def guarded_select(wording: Wording) -> Sequence[str]:
+        try:
+            names = tuple(select(wording))
+        except PLUGIN_FAULTS as error:
+            host.broken[plugin] = describe_fault(error)
+            return ()
+        for name in names:
+            if name not in _vocabulary_of(host).measures:
+                host.broken[plugin] = f"its topic selected `{name}`, which is no registered measure"
+                return ()
+        return names
+
+    return replace(topic, select=guarded_select)

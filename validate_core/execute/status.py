@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from validate_core.execute.attempt import Attempt
+from validate_core.host.registry import installed_measures
 from validate_core.records.check import Check
 from validate_core.records.evidence import Evidence, Fault, Value
 from validate_core.records.measures import count_changed_coverage, count_diagnostics, measures_of
@@ -14,10 +15,11 @@ from validate_core.records.result import CheckStatus, Result
 def to_result(check: Check, attempt: Attempt) -> Result:
     """Return the check's result record, with its status and its counted measures."""
     evidence = _with_gaps(check, attempt)
-    measures = measures_of(evidence, check.provides)
+    counts = _findings_counts(check) if evidence.diagnostics is not None else []
+    measures = measures_of(evidence, counts)
     if evidence.diagnostics is not None:
         brought = [diagnostic for diagnostic in evidence.diagnostics if diagnostic.new]
-        measures |= {f"new_{n}": c for n, c in count_diagnostics(brought, check.provides).items()}
+        measures |= {f"new_{n}": c for n, c in count_diagnostics(brought, counts).items()}
     if evidence.coverage:
         measures |= count_changed_coverage(evidence.coverage)
     return Result(
@@ -46,6 +48,13 @@ def _status(evidence: Evidence) -> CheckStatus:
     if evidence.errors:
         return "error"
     return "fail" if _failed(evidence) else "pass"
+
+
+def _findings_counts(check: Check) -> list[str]:
+    """Return the measures that `check` provides and that are counted from its diagnostics."""
+    registered = installed_measures()
+    provided = (registered[name] for name in check.provides if name in registered)
+    return [each.name for each in provided if each.kind == "findings" and not each.parts]
 
 
 def _failed(evidence: Evidence) -> bool:

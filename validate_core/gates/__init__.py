@@ -1,1 +1,1 @@
-"""Bars against evidence. Pure: nothing here starts a process or reads a file."""
+"""Binds and evaluates bars. Pure: nothing here starts a process or reads a file."""

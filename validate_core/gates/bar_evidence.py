@@ -14,28 +14,32 @@ from validate_core.gates.measure_names import (
     without_unit,
 )
 from validate_core.gates.measurements import measurements_of, reported_values, reports_measure
+from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import dimension
-from validate_core.gates.requirements import Requirement, card_requirements, registered_name
-from validate_core.gates.targets import words_of
-from validate_core.gates.vocabulary import COUNTS, CUES, Words, canonical
+from validate_core.gates.requirements import Requirement, card_requirements
+from validate_core.gates.vocabulary import Vocabulary, Words
 from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
+from validate_core.records.measures import COVERAGE_PERCENTAGES
 from validate_core.records.result import Result
 
-#: Counts that the host keeps beside the built-in measures.
+#: Counts that the host keeps beside the registered measures.
 _BOOKKEEPING = ("branches_total", "branches_covered", "diff_lines_total", "diff_lines_covered")
 
 
 class ResultIndex:
     """The results of a run, indexed once for all bars."""
 
-    def __init__(self, results: Sequence[Result], rows: Collection[str]) -> None:
+    def __init__(
+        self, results: Sequence[Result], rows: Collection[str], vocabulary: Vocabulary
+    ) -> None:
+        self.vocabulary = vocabulary
         self.results = {result.check_id: result for result in results}
-        #: The ids of all bars: a measure that is named for one row is not lent to another.
+        #: The ids of all bars: a measure that is named for one row answers for no other.
         self.rows = rows
         self.by_stem: dict[tuple[str, ...], list[str]] = defaultdict(list)
         self.by_word: dict[str, list[str]] = defaultdict(list)
-        for name in _custom_measures(results):
+        for name in _custom_measures(results, vocabulary):
             if slug(name) not in rows:
                 self.by_stem[without_unit(name)].append(name)
                 for word in _words(name):
@@ -49,20 +53,23 @@ class ResultIndex:
         return any(span in (test.id, test.name, test.suite) for test in tests)
 
     def dimensions(self, name: str) -> set[str]:
-        return {dimension(seen.unit) for seen in measurements_of(name, list(self.results.values()))}
+        measurements = measurements_of(name, list(self.results.values()), self.vocabulary)
+        return {dimension(each.unit) for each in measurements}
 
 
 class BarEvidence:
+    """The reported measures, tests and checks that one bar is about."""
+
     def __init__(self, binding: Binding, index: ResultIndex) -> None:
         self.binding, self.bar, self.index = binding, binding.bar, index
+        self.vocabulary = index.vocabulary
         self.answering = [index.results[n] for n in binding.answering if n in index.results]
-        self.requirements = requirements_in_force(binding)
-        self.numbered = [
-            requirement for requirement in self.requirements if requirement.clause.states_number
-        ]
-        self.from_card = card_requirements(self.bar) if binding.rule == BindingRule.CARD else ()
+        self.requirements = requirements_in_force(binding, self.vocabulary)
+        self.numbered = [each for each in self.requirements if each.clause.states_number]
+        is_card = binding.rule == BindingRule.CARD
+        self.from_card = card_requirements(self.bar, self.vocabulary) if is_card else ()
         self._title = _words(self.bar.title)
-        self._own = _custom_measures(self.answering)
+        self._own = _custom_measures(self.answering, self.vocabulary)
         #: The measures that the row names, by a code span, its card or its title.
         self.named = self._named()
         spans = binding.names if binding.rule not in (BindingRule.CHECK, BindingRule.CARD) else ()
@@ -73,7 +80,7 @@ class BarEvidence:
 
     @property
     def is_bound(self) -> bool:
-        """The row itself points to something, whatever its words speak of."""
+        """Return whether the row itself points to something, whatever its words speak of."""
         return bool(
             self.binding.answering
             or self.tests
@@ -82,25 +89,27 @@ class BarEvidence:
         )
 
     @property
-    def exist(self) -> bool:
+    def exists(self) -> bool:
+        """Return whether anything at all may answer for the row."""
         return self.is_bound or any(
             requirement.exact or self._title_and_clause_measures(requirement)
             for requirement in self.requirements
         )
 
     def measures_for(self, requirement: Requirement) -> list[str]:
+        """Return the names of the measures that `requirement` may be about."""
         if requirement.exact and requirement.measure:
             return [self._overriding_measure(requirement) or requirement.measure]
         names = self._by_words(requirement)
         return (len(names) > 1 and self._in_dimension(names, requirement)) or names
 
     def measures_of_prose(self) -> list[str]:
-        """For a row that states no number."""
+        """Return the measures that a row with no number is about."""
         own = best_names(self._own, _words(self.bar.text), self._title)
         return list(dict.fromkeys(self.named + own))
 
     def needs_value(self, requirement: Requirement) -> bool:
-        """Whether a passing check or test is too little: the number itself must be seen."""
+        """Return whether the number itself must be reported, so that a pass is not enough."""
         if self.from_card:
             return requirement in self.from_card
         if not (self.binding.answering or self.tests):
@@ -108,11 +117,8 @@ class BarEvidence:
         if requirement.is_zero or not requirement.clause.states_number:
             counted = requirement.is_zero and not (requirement.is_worded or requirement.exact)
             return self.bar.kind == "metric" and counted
-        if (
-            self.bar.kind == "metric"
-            or requirement.exact
-            or "coverage" in (requirement.measure or "")
-        ):
+        is_coverage = requirement.measure in COVERAGE_PERCENTAGES
+        if self.bar.kind == "metric" or requirement.exact or is_coverage:
             return True
         return (
             requirement.clause.is_formula
@@ -126,26 +132,28 @@ class BarEvidence:
         if self.bar.kind == "metric" or self.binding.rule == BindingRule.MANUAL:
             alike = not index.has(title) and index.by_stem.get(without_unit(title))
             names += alike or [title]
-        by_slug = {slug(name): registered_name(name) or name for name in names}
-        return [
-            *(n for n in by_slug.values() if index.has(n) or (registered_name(n) and n != title)),
-            *filter(index.has, self.binding.tests),
-        ]
+        by_slug = {slug(name): self.vocabulary.registered_name(name) or name for name in names}
+        named = []
+        for name in by_slug.values():
+            if index.has(name) or (name in self.vocabulary.measures and name != title):
+                named.append(name)
+        return [*named, *filter(index.has, self.binding.tests)]
 
     def _overriding_measure(self, requirement: Requirement) -> str | None:
-        """A measure that the row names outranks the built-in one that its words suggest."""
+        """Return a measure that the row names, which outranks the one that its words mean."""
         if len({other.measure for other in self.requirements if other.exact}) > 1:
             return None
         # `tests=12` from the check of "Tests | all pass" counts tests, not failures.
         own = () if requirement.measure == "tests_failed" else self._own
         names = [n for n in (*self.named, *own) if slug(n) == slug(self.bar.title)]
         names += [name for name in self.named if self._fits(name, requirement)]
-        names += [name for name in self._own if _restates(name, requirement)]
+        names += [name for name in self._own if _restates(name, requirement, self.vocabulary)]
         return next(iter(names), None)
 
     def _fits(self, name: str, requirement: Requirement) -> bool:
-        if built_in := registered_name(name):
-            return (built_in in COUNTS) == (requirement.measure in COUNTS)
+        vocabulary = self.vocabulary
+        if registered := vocabulary.registered_name(name):
+            return vocabulary.is_count(registered) == vocabulary.is_count(requirement.measure)
         return not self.from_card and len(self.numbered) <= 1
 
     def _by_words(self, requirement: Requirement) -> list[str]:
@@ -159,16 +167,16 @@ class BarEvidence:
         candidates = list(
             dict.fromkeys(self.named + self._own + self._title_and_clause_measures(requirement))
         )
-        found = [
-            name
-            for name in best_names(candidates, subject, self._title)
-            if (alone or not subject or _words(name) & subject)
-            and (name in self.named or not self._is_another_rows(name))
-        ]
+        found = []
+        for name in best_names(candidates, subject, self._title):
+            fits_subject = alone or not subject or _words(name) & subject
+            if fits_subject and (name in self.named or not self._is_another_rows(name)):
+                found.append(name)
         if found:
             return found
         if requirement.measure and any(
-            reports_measure(requirement.measure, result) for result in self.answering
+            reports_measure(requirement.measure, result, self.vocabulary)
+            for result in self.answering
         ):
             return [requirement.measure]
         if self.from_card and requirement not in self.from_card:
@@ -176,22 +184,22 @@ class BarEvidence:
         return self._own_measures_by_unit(requirement) if alone else []
 
     def _measure_of_card(self, requirement: Requirement) -> list[str]:
-        """A card's threshold doesn't replace the row's own number for the same quantity."""
+        """Return the card's measure if the row states a number of its own for that quantity."""
         kind, subject = _dimensions(requirement) - {""}, name_words(requirement.clause.words)
-        alike = [d for d in self.numbered if d not in self.from_card and _dimensions(d) == kind]
+        alike = [r for r in self.numbered if r not in self.from_card and _dimensions(r) == kind]
         fitting = [name for name in self.named if self.index.dimensions(name) == kind]
         return [
             name for name in fitting if len(alike) == 1 and not conflicts(_words(name), subject)
         ]
 
     def _competing(self, requirement: Requirement) -> list[Requirement]:
-        """The numbers that want a measure. A "no ..." yields to the others."""
+        """Return the requirements that compete for a measure. A "no ..." yields to the others."""
         beside = self.from_card if requirement in self.from_card else self.numbered
         rivals = [other for other in beside if not other.exact]
         return rivals if requirement.is_zero else [other for other in rivals if not other.is_zero]
 
     def _title_and_clause_measures(self, requirement: Requirement) -> list[str]:
-        """A metric's measures that join its title and a clause's words: "latency p95"."""
+        """Return a metric's measures that join its title and a clause's words: "latency p95"."""
         if self.bar.kind != "metric" or not requirement.limits:
             return []
         subject = name_words(requirement.clause.words)
@@ -203,12 +211,12 @@ class BarEvidence:
         return slug(name) in self.index.rows and slug(name) not in own_ids
 
     def _in_dimension(self, names: Sequence[str], requirement: Requirement) -> list[str]:
-        """Those that may answer the demand: a size is no answer for a time."""
+        """Return the names in the requirement's dimension: a size is no answer for a time."""
         wanted = {"", *_dimensions(requirement)}
         return [name for name in names if self.index.dimensions(name) <= wanted]
 
     def _own_measures_by_unit(self, requirement: Requirement) -> list[str]:
-        """The measures of the row's own checks that may be meant, though no word is shared."""
+        """Return the measures of the row's own checks that may be meant, with no word shared."""
         wanted = name_words(requirement.clause.words) | self._title
         own = [
             n for n in self._own if not (self._is_another_rows(n) or conflicts(_words(n), wanted))
@@ -230,19 +238,22 @@ def _dimensions(requirement: Requirement) -> set[str]:
     return {dimension(limit.quantity.unit) for limit in requirement.limits}
 
 
-def _restates(name: str, requirement: Requirement) -> bool:
-    """Whether `name` is a check's own word for the built-in measure, such as `failures`."""
-    words = canonical(words_of(name))
-    needed = canonical(requirement.clause.words) or requirement.meaning & CUES
-    return (
-        "pass" not in needed and bool(needed) and needed <= words <= requirement.meaning | {"line"}
-    )
+def _restates(name: str, requirement: Requirement, vocabulary: Vocabulary) -> bool:
+    """Return whether `name` is a check's own word for the registered measure, as `failures` is."""
+    words = vocabulary.canonical(words_of(name))
+    needed = vocabulary.canonical(requirement.clause.words)
+    needed = needed or requirement.meaning & vocabulary.keywords
+    if not needed or "pass" in needed:
+        return False
+    return needed <= words <= requirement.meaning | {"line"}
 
 
 def _words(name: str) -> Words:
     return name_words(words_of(name))
 
 
-def _custom_measures(results: Iterable[Result]) -> list[str]:
+def _custom_measures(results: Iterable[Result], vocabulary: Vocabulary) -> list[str]:
+    """Return the reported measures that are not registered, with one spelling of each."""
     names = {slug(name): name for result in results for name in result.measures}
-    return [n for n in names.values() if not registered_name(n) and n not in _BOOKKEEPING]
+    unregistered = (name for name in names.values() if not vocabulary.registered_name(name))
+    return [name for name in unregistered if name not in _BOOKKEEPING]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -17,7 +18,7 @@ _OWNERS: tuple[Literal["machine", "human"], ...] = ("machine", "human")
 
 
 def with_cards(bars: Sequence[Bar], cards: YamlNode) -> tuple[Bar, ...]:
-    """`cards` is the whole file. A card that finds no free row stands as a bar of its own."""
+    """Return `bars` with the cards of a file. A card with no free row becomes a bar of its own."""
     rows = [bar for bar in bars if bar.kind == "gate"]
     for node in _card_nodes(cards):
         card = _card(node)
@@ -72,9 +73,7 @@ def _card(node: YamlNode) -> Card:
 
 
 def _refuse_misspelt_keys(node: YamlNode) -> None:
-    """Other tools keep keys of their own here, but a lost `threshold` would pass anything."""
-    import difflib
-
+    """Raise for a near miss. Unknown keys are fine, but a lost `threshold` passes anything."""
     entries = node.mapping()
     absent = [key for key in _KEYS if key not in entries]
     for key, value in entries.items():

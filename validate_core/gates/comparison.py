@@ -1,4 +1,4 @@
-"""One observed value against one demand, with the words that cite it."""
+"""Compares one measured value with one requirement, and writes the citation."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from validate_core.gates.measurements import Measurement
+from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import converted, shown_beside, with_unit
 from validate_core.gates.requirements import Requirement
-from validate_core.gates.targets import Limit, words_of
-from validate_core.gates.vocabulary import BUILT_IN, COUNTS, SCORES, canonical
+from validate_core.gates.targets import Limit
+from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Reading, Threshold
 from validate_core.records.evidence import FileCoverage
 from validate_core.records.result import Result
@@ -41,18 +42,23 @@ class Assessment(NamedTuple):
     for_person: bool = False
 
 
-def compare(measurement: Measurement, requirement: Requirement, bar: Bar) -> list[Assessment]:
+def compare(
+    measurement: Measurement, requirement: Requirement, bar: Bar, vocabulary: Vocabulary
+) -> list[Assessment]:
+    """Return an assessment of `measurement` for each of the requirement's limits."""
     if requirement.clause.problem:
         return [
             Assessment("unmeasured", "ambiguous", requirement.clause.problem, measurement.results)
         ]
     if not requirement.limits or (requirement.is_sentence and not measurement.amount):
         return [assess_yes_or_no(measurement)]
-    return [_compare_with_limit(measurement, limit, bar) for limit in requirement.limits]
+    return [
+        _compare_with_limit(measurement, limit, bar, vocabulary) for limit in requirement.limits
+    ]
 
 
 def assess_yes_or_no(measurement: Measurement) -> Assessment:
-    """For a target with no number: any value will do but one that says no."""
+    """Assess a target with no number. Any value meets it but one that says no."""
     measure, value, results = measurement[:3]
     words = words_of(str(value))
     if words in _EMPTY:
@@ -60,7 +66,7 @@ def assess_yes_or_no(measurement: Measurement) -> Assessment:
             "unmeasured", "no value", f'{measure} is "{value}", which is no value', results
         )
     met = not _FAILING.match(str(value))
-    if measure == "sonar_gate":
+    if measurement.kind == "status":
         met = words in (("ok",), ("pass",), ("passed",))
     citation = f'{measure} is "{value}"'
     return Assessment(
@@ -69,14 +75,16 @@ def assess_yes_or_no(measurement: Measurement) -> Assessment:
 
 
 def bullet_list(lines: Sequence[str]) -> str:
-    """The first few of `lines`, to follow a headline."""
+    """Return the first few of `lines`, to follow a headline."""
     more = [f"and {len(lines) - _SHOWN} more"] if len(lines) > _SHOWN else []
     return "".join(f"\n  {line}" for line in (*lines[:_SHOWN], *more))
 
 
-def _compare_with_limit(measurement: Measurement, limit: Limit, bar: Bar) -> Assessment:
+def _compare_with_limit(
+    measurement: Measurement, limit: Limit, bar: Bar, vocabulary: Vocabulary
+) -> Assessment:
     measure, results = measurement.measure, measurement.results
-    number = _in_unit_of(limit, measurement, bar)
+    number = _in_unit_of(limit, measurement, bar, vocabulary)
     if isinstance(number, str):
         citation = f'{measure} is "{measurement.value}", {number}'
         return Assessment("unmeasured", str(measurement.value), citation, results)
@@ -95,24 +103,26 @@ def _compare_with_limit(measurement: Measurement, limit: Limit, bar: Bar) -> Ass
     return Assessment("met" if met else "failed", measured, citation, results, reading, above)
 
 
-def _in_unit_of(limit: Limit, measurement: Measurement, bar: Bar) -> Fraction | str:
-    """The observed number, or the end of a sentence on why it can't be compared."""
+def _in_unit_of(
+    limit: Limit, measurement: Measurement, bar: Bar, vocabulary: Vocabulary
+) -> Fraction | str:
+    """Return the measured number, or the end of a sentence on why it can't be compared."""
     if not (amount := measurement.amount):
         return "which is not a number"
     quantity, noun = amount
     bound, unit = limit.quantity
-    measure, named_unit = measurement.measure, measurement.named_unit
+    named_unit = measurement.named_unit
     disagree = f"whose unit doesn't agree with that of {limit}"
-    if noun and (
-        unit or not canonical([noun.lower()]) <= canonical(words_of(f"{bar.title} {bar.text}"))
-    ):
-        return disagree
-    if measure in BUILT_IN and (named_unit == "%" or measure in SCORES):
+    if noun:
+        row_words = vocabulary.canonical(words_of(f"{bar.title} {bar.text}"))
+        if unit or not vocabulary.canonical([noun.lower()]) <= row_words:
+            return disagree
+    if measurement.definition and (named_unit == "%" or measurement.kind == "score"):
         if not 0 <= quantity.number <= 100:
             return "which is not between 0 and 100"
         if not unit and 0 < bound <= 1:
             return f"and {limit} is ambiguous: write it as a percentage"
-    if measure in COUNTS and unit and bound:
+    if measurement.kind in ("count", "findings") and unit and bound:
         return disagree
     if not unit and not bound:
         return quantity.number
@@ -122,6 +132,7 @@ def _in_unit_of(limit: Limit, measurement: Measurement, bar: Bar) -> Fraction | 
 
 
 def _shortfall(measurement: Measurement, limit: Limit) -> str:
+    """Return how many more lines or tests would reach a floor, to end a citation."""
     if not measurement.ratio or limit.operator not in (">", ">="):
         return ""
     part, whole, noun = measurement.ratio
@@ -135,14 +146,14 @@ def _shortfall(measurement: Measurement, limit: Limit) -> str:
 
 
 def _places(measurement: Measurement) -> Iterator[str]:
+    """Yield a line for each diagnostic, uncovered file or test that counts against the bar."""
     for item in measurement.diagnostics:
         headline = item.message.strip().partition("\n")[0]
         yield f"{item.place}: {item.rule} {headline}" if item.place else f"{item.rule} {headline}"
     gaps = [(_gaps(file, measurement.measure), file) for file in measurement.files]
-    # The change's own files come first: they are the author's to mend.
-    for lines, file in sorted(
-        gaps, key=lambda gap: (not gap[1].changed, -len(gap[0]), gap[1].path)
-    ):
+    # The change's own files come first: they are the author's to fix.
+    gaps.sort(key=lambda gap: (not gap[1].changed, -len(gap[0]), gap[1].path))
+    for lines, file in gaps:
         if lines:
             yield f"{file.path}:{lines[0]}: not covered: {_ranges(lines)}"
     for test in (test for result in measurement.results for test in result.tests or ()):
@@ -170,4 +181,6 @@ def _ranges(lines: Sequence[int]) -> str:
         else:
             runs.append([line, line])
     texts = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:20]]
-    return ("line " if len(lines) == 1 else "lines ") + ", ".join(texts) + ", …" * (len(runs) > 20)
+    if len(runs) > 20:
+        texts.append("…")
+    return ("line " if len(lines) == 1 else "lines ") + ", ".join(texts)

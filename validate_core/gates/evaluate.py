@@ -1,4 +1,4 @@
-"""Bars against results: a gate for each bar, and a finding for each that is not met."""
+"""Gives each bar a gate, and each bar that is not met a finding."""
 
 from __future__ import annotations
 
@@ -12,18 +12,19 @@ from validate_core.gates.bar_evidence import ResultIndex
 from validate_core.gates.comparison import Assessment
 from validate_core.gates.evidence_refs import is_manual
 from validate_core.gates.requirements import requirements_of
-from validate_core.gates.vocabulary import BUILD
+from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Binding, BindingRule, Gate
 from validate_core.records.check import slug
 from validate_core.records.finding import Finding, Owner, fingerprint
+from validate_core.records.measures import BUILD_FAILURES
 from validate_core.records.result import Result
 
 
 def evaluate(
-    bindings: Sequence[Binding], results: Sequence[Result], tree: str
+    bindings: Sequence[Binding], results: Sequence[Result], tree: str, vocabulary: Vocabulary
 ) -> tuple[tuple[Gate, ...], tuple[Finding, ...]]:
-    """`tree` is the digest of the content, to which a person's sign-off is tied."""
-    index = ResultIndex(results, {binding.bar.id for binding in bindings})
+    """Return the gates and the findings. A person's sign-off is tied to the digest `tree`."""
+    index = ResultIndex(results, {binding.bar.id for binding in bindings}, vocabulary)
     judged = [_judge(binding, BarEvaluator(binding, index), tree) for binding in bindings]
     return tuple(gate for gate, _ in judged), tuple(found for _, found in judged if found)
 
@@ -33,9 +34,8 @@ def _judge(binding: Binding, evaluator: BarEvaluator, tree: str) -> tuple[Gate, 
     if binding.rule == BindingRule.CARD and bar.card and bar.card.owner == "human":
         # Safe: the card gives this bar to a person at launch, and the report says so.
         return _deferred(bar, bar.card.review)
-    assessments = list(
-        {assessment[:3]: assessment for assessment in evaluator.assessments()}.values()
-    )
+    unique = {(each.status, each.measured, each.citation): each for each in evaluator.assessments()}
+    assessments = list(unique.values())
     unmet = [assessment for assessment in assessments if assessment.status == "failed"]
     unmet += [assessment for assessment in assessments if assessment.status == "unmeasured"]
     if _waits_for_person(binding, assessments, unmet):
@@ -53,13 +53,13 @@ def _judge(binding: Binding, evaluator: BarEvaluator, tree: str) -> tuple[Gate, 
     )
     shown = [assessment for assessment in unmet if assessment.status == worst.status]
     gate = _gate(binding, "failed" if failed else "unmeasured", _measured(shown), assessments)
-    return gate, _finding(gate, unmet)
+    return gate, _finding(gate, unmet, evaluator.vocabulary)
 
 
 def _waits_for_person(
     binding: Binding, assessments: Sequence[Assessment], unmet: Sequence[Assessment]
 ) -> bool:
-    """A person answers for the words that no measure does, and only once every number is met."""
+    """Return whether every number is met, and only words that a person must judge are left."""
     if binding.rule == BindingRule.MANUAL:
         return not assessments or (binding.bar.kind == "gate" and not unmet)
     only_prose = all(assessment.for_person for assessment in unmet)
@@ -72,15 +72,14 @@ def _waits_for_person(
 
 
 def _measured(assessments: Sequence[Assessment]) -> str:
-    several = (
-        len({assessment.reading.measure for assessment in assessments if assessment.reading}) > 1
-    )
-    texts = [
-        f"{assessment.reading.measure} {assessment.measured}"
-        if assessment.reading and (several or assessment.measured.isdigit())
-        else assessment.measured
-        for assessment in assessments
-    ]
+    """Return the few words that a table shows for a gate."""
+    measures = {each.reading.measure for each in assessments if each.reading}
+    texts = []
+    for each in assessments:
+        if each.reading and (len(measures) > 1 or each.measured.isdigit()):
+            texts.append(f"{each.reading.measure} {each.measured}")
+        else:
+            texts.append(each.measured)
     return "; ".join(dict.fromkeys(texts))
 
 
@@ -104,7 +103,7 @@ def _unmeasured_kind(bar: Bar) -> str:
     return "gate-unmeasured" if bar.kind == "gate" else "benchmark-unmeasured"
 
 
-def _finding(gate: Gate, unmet: Sequence[Assessment]) -> Finding:
+def _finding(gate: Gate, unmet: Sequence[Assessment], vocabulary: Vocabulary) -> Finding:
     bar = gate.bar
     kind, state = _unmeasured_kind(bar), "is unmeasured"
     if gate.status == "failed":
@@ -112,9 +111,7 @@ def _finding(gate: Gate, unmet: Sequence[Assessment]) -> Finding:
         kind, state = "gate-failed" if bar.kind == "gate" else side, "is not met"
     # What a check that didn't answer would have reported is not worth a line of its own.
     causes = [assessment for assessment in unmet if not assessment.needs_binding]
-    if not causes or any(
-        assessment.status == "failed" or assessment.reading for assessment in causes
-    ):
+    if not causes or any(each.status == "failed" or each.reading for each in causes):
         causes = list(unmet)
     results = [result for assessment in causes for result in assessment.results]
     return Finding(
@@ -126,13 +123,13 @@ def _finding(gate: Gate, unmet: Sequence[Assessment]) -> Finding:
         raw_log_path=(results[0].raw_log_path or None) if results else None,
         related_checks=tuple(dict.fromkeys(r.check_id for r in results)) or gate.checks,
         reproduce=results[0].reproduce if results else None,
-        advice=_advice(gate) if any(assessment.needs_binding for assessment in causes) else None,
+        advice=_advice(bar, vocabulary) if any(each.needs_binding for each in causes) else None,
         owner=_owner(causes),
     )
 
 
 def _owner(causes: Sequence[Assessment]) -> Owner:
-    """Whoever can mend the checks, if their errors are all that is wrong."""
+    """Return who can fix the checks if their errors are all that is wrong, or else "code"."""
     errored = [r for assessment in causes for r in assessment.results[:1] if r.status == "error"]
     owners = {result.cause for result in errored}
     if len(errored) < len(causes) or "code" in owners:
@@ -140,11 +137,10 @@ def _owner(causes: Sequence[Assessment]) -> Owner:
     return "service" if owners == {"service"} else "environment"
 
 
-def _advice(gate: Gate) -> str:
-    """The lines that would bind the row."""
-    bar = gate.bar
-    requirements = requirements_of(bar)
-    numbered = [d for d in requirements if d.limits and (not d.is_zero or bar.kind == "metric")]
+def _advice(bar: Bar, vocabulary: Vocabulary) -> str:
+    """Return the lines of configuration that would bind the row."""
+    requirements = requirements_of(bar, vocabulary)
+    numbered = [r for r in requirements if r.limits and (not r.is_zero or bar.kind == "metric")]
     lines = [
         "Bind it to a check in validate.yaml:",
         "  checks:",
@@ -152,7 +148,7 @@ def _advice(gate: Gate) -> str:
         "      command: <a command that fails unless the bar is met>",
         f"      gates: [{json.dumps(bar.title, ensure_ascii=False)}]",
     ]
-    if any(requirement.measure == BUILD for requirement in requirements):
+    if any(requirement.measure == BUILD_FAILURES for requirement in requirements):
         lines.append("      class: build")
     if numbered:
         lines[3] = "      command: <a command that measures it>"

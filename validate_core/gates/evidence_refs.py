@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from validate_core.gates.requirements import registered_name
-from validate_core.gates.vocabulary import canonical
+from validate_core.gates.vocabulary import Vocabulary
 from validate_core.inputs.markdown import split_code_spans
 from validate_core.records.evidence import TestCase
+from validate_core.toolkit import globs
 
 _RUN = re.compile(
     r"(?<![\w-])(?<!not )(?<!never )(?<!n't )(?:re-?)?run\b:?((?: [\w-]+){0,4}):? *$", re.I
@@ -19,13 +20,6 @@ _MANUAL = re.compile(
     r"(?<![\w/.-])(?<!no )(?<!not )(?<!without )"
     r"(?:\w+-(?<!non-))?(?:manual(?:ly)?|review(?:s|ed|er|ers)?)\b",
     re.IGNORECASE,
-)
-_SOURCE = r"\.(?:py|[cm]?[jt]sx?|java|kt|scala|cs|fs|go|rs|rb|php|swift|feature)"
-_TEST = re.compile(
-    rf"[^\s:]+::\S.*|[\w.$]+#\w+(?:\(\))?|\S+{_SOURCE} [>›] .+"
-    rf"|(?=\S*(?:[Tt]est|[Ss]pec|e2e|IT\.|\.cy\.|\.feature))\S+{_SOURCE}"
-    r"|(?:\S+/)?(?:tests?|specs?|__tests__|e2e)/[^\s.]*"
-    r"|(?:[\w.]+\.)?(?:test_\w+|[tT]est[A-Z]\w*|[A-Z]\w*(?:Tests?|IT|Spec))(?:[./]\w+)?(?:\[.*\])?"
 )
 
 
@@ -39,68 +33,99 @@ class EvidenceRef(NamedTuple):
     list_number: int
 
 
-def refs_in(how: str, check_ids: Collection[str] = ()) -> tuple[EvidenceRef, ...]:
+def refs_in(
+    how: str, vocabulary: Vocabulary, check_ids: Collection[str] = ()
+) -> tuple[EvidenceRef, ...]:
+    """Return what each code span of a "How checked" or "Proof" cell refers to."""
     parts = split_code_spans(how)
     refs: list[EvidenceRef] = []
     for prose, code in zip(parts[::2], parts[1::2], strict=False):
+        if not code:
+            continue
         is_listed = bool(refs and _LISTED.fullmatch(prose))
-        run = _RUN.search(prose[-200:])
-        is_line = " " in code or code.startswith("./")
-        is_test = bool(_TEST.fullmatch(code)) and not registered_name(code)
-        kind: Literal["command", "test", "name"] = "test" if is_test else "name"
-        if code in check_ids:
-            kind = "name"
-        elif (run and (is_line or not run[1])) or (is_listed and refs[-1].kind == "command"):
-            is_name = (is_test and not code.startswith("./")) or registered_name(code)
-            kind = kind if is_name else "command"
-        if kind == "name" and code not in check_ids and (test := _test_run_by(code)):
-            kind, code = "test", test
         number = refs[-1].list_number + (not is_listed) if refs else 0
-        if code:
-            refs.append(EvidenceRef(code, kind, number))
+        is_run = _says_to_run(prose, code) or (is_listed and refs[-1].kind == "command")
+        is_test = _looks_like_test(code, vocabulary)
+        if code in check_ids or vocabulary.registered_name(code):
+            refs.append(EvidenceRef(code, "name", number))
+        elif is_run and (not is_test or code.startswith("./")):
+            refs.append(EvidenceRef(code, "command", number))
+        elif is_test:
+            refs.append(EvidenceRef(code, "test", number))
+        elif test := _test_run_by(code, vocabulary):
+            refs.append(EvidenceRef(test, "test", number))
+        else:
+            refs.append(EvidenceRef(code, "name", number))
     return tuple(refs)
 
 
-def _test_run_by(code: str) -> str:
-    """The test that a span such as `pytest tests/test_cart.py` names."""
+def _says_to_run(prose: str, code: str) -> bool:
+    """Return whether "run" leads up to `code`. Only a command line may have words in between."""
+    run = _RUN.search(prose[-200:])
+    is_command_line = " " in code or code.startswith("./")
+    return bool(run and (is_command_line or not run[1]))
+
+
+def _looks_like_test(code: str, vocabulary: Vocabulary) -> bool:
+    return bool(_test_pattern(vocabulary.test_suffix).fullmatch(code))
+
+
+@functools.cache
+def _test_pattern(suffix: str) -> re.Pattern[str]:
+    """Return a pattern for a test's id, file, folder or name."""
+    return re.compile(
+        rf"[^\s:]+::\S.*|[\w.$]+#\w+(?:\(\))?|\S+{suffix} [>›] .+"
+        rf"|(?=\S*(?:[Tt]est|[Ss]pec|e2e|IT\.|\.cy\.|\.feature))\S+{suffix}"
+        r"|(?:\S+/)?(?:tests?|specs?|__tests__|e2e)/[^\s.]*"
+        r"|(?:[\w.]+\.)?(?:test_\w+|[tT]est[A-Z]\w*|[A-Z]\w*(?:Tests?|IT|Spec))"
+        r"(?:[./]\w+)?(?:\[.*\])?"
+    )
+
+
+def _test_run_by(code: str, vocabulary: Vocabulary) -> str:
+    """Return the test in a span that is a test tool's name and one test, or else ""."""
     tool, _, rest = code.partition(" ")
-    return rest if canonical([tool]) == {"test"} and _TEST.fullmatch(rest) else ""
+    is_test_tool = vocabulary.canonical([tool]) == {"test"}
+    return rest if is_test_tool and _looks_like_test(rest, vocabulary) else ""
 
 
 def is_manual(how: str) -> bool:
+    """Return whether the cell says that a person checks the bar."""
     parts = split_code_spans(how)
     marked = [code for code in parts[1::2] if code.lower() in ("manual", "review")]
     return bool(marked or _MANUAL.search(" ".join(parts[::2])))
 
 
-def names_test(span: str, test: TestCase) -> bool:
-    """Whether `span` is this test, or its file, folder, class or unparametrized name."""
+def names_test(span: str, test: TestCase, vocabulary: Vocabulary) -> bool:
+    """Return whether `span` is this test, or its file, folder, class or unparametrized name."""
     span = span.removeprefix("./").removesuffix("()")
     if span in (test.id, test.name):
         return True
     head, *rest = re.split(r"::| [>›] ", span, maxsplit=1)
-    if re.search(rf"{_SOURCE}$", head) or ("/" in head and not re.match(r"Test\w*/", head)):
-        return _is_in(head, test) and (not rest or _has_names(_names(rest[0]), test))
+    stem = re.sub(rf"{vocabulary.test_suffix}$", "", head)
+    if stem != head or ("/" in head and not re.match(r"Test\w*/", head)):
+        return _is_in(head, stem, test) and (not rest or _has_names(_names(rest[0]), test))
     return _has_names(_names(span), test)
 
 
-def _is_in(path: str, test: TestCase) -> bool:
-    files = [test.id.partition("::")[0], test.suite, *([test.place.path] if test.place else [])]
+def _is_in(path: str, stem: str, test: TestCase) -> bool:
+    """Return whether `test` is in a file, folder or glob. `stem` is `path` without its suffix."""
+    files = [test.id.partition("::")[0], test.suite]
+    if test.place:
+        files.append(test.place.path)
     if "*" in path:
-        import fnmatch
-
-        return any(fnmatch.fnmatchcase(file, path.replace("**/", "*")) for file in files)
+        return any(globs.matches_loosely(file, path) for file in files)
     if any(f"/{path.strip('/')}/" in f"/{file}/" for file in files):
         return True
     if test.place:
         return False
-    # A JUnit report may give only a dotted class name: tests.test_x.TestY, com.shop.CartTest.
-    module = re.sub(r"^(.*/)?src/test/\w+/", "", re.sub(rf"{_SOURCE}$", "", path)).strip("/")
+    # A report may give only a dotted class name: tests.test_x.TestY, com.shop.CartTest.
+    module = re.sub(r"^(.*/)?src/test/\w+/", "", stem).strip("/")
     return f".{module.replace('/', '.')}." in f".{test.suite}."
 
 
 def _names(text: str) -> list[str]:
-    """The names that lead to a test, then its parameters if it has any."""
+    """Return the names that lead to a test, then its parameters if it has any."""
     bare, parameters = re.split(r"(?=\[|(?<=\w)\(|\Z)", text, maxsplit=1)
     names = [name for name in re.split(r"::|[#.$+/]| [>›] ", bare) if name]
     return names + ([parameters] if parameters else [])

@@ -5,15 +5,17 @@ What is not taken for a floor here is only listed, so a floor amid other words m
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.gates.patterns import word_set
+from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.requirements import Requirement, requirements_of
-from validate_core.gates.targets import Limit, Operator, words_of
-from validate_core.gates.vocabulary import KNOWN, canonical
+from validate_core.gates.targets import Limit, Operator
+from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar
+from validate_core.records.measures import COVERAGE_PERCENTAGES
 
 _STATES_NUMBER = re.compile(r"\d|\bzero\b|\bno\b", re.IGNORECASE)
 _OPPOSITES: dict[Operator, Operator] = {"<": ">=", "<=": ">"}
@@ -36,46 +38,51 @@ _LEADING = word_set(
 )
 
 
-def split_floors(bar: Bar) -> tuple[Bar | None, tuple[str, ...]]:
-    """`bar` cut down to its numbers for built-in measures, and its other clauses."""
+def split_floors(bar: Bar, vocabulary: Vocabulary) -> tuple[Bar | None, tuple[str, ...]]:
+    """Return `bar` cut down to its numbers for registered measures, and its other clauses."""
     floors: dict[str, None] = {}
     rest: dict[str, None] = {}
     has_limit, is_whole = False, True
-    for requirement in requirements_of(bar):
-        if _is_ceiling(requirement) and _is_test_coverage(requirement):
-            # "No merge with coverage below 80%" names what is forbidden.
-            limits = [
-                Limit(_OPPOSITES[each.operator], each.quantity) for each in requirement.limits
-            ]
-            floor = _exact_form(requirement, limits)
-        elif requirement.exact:
-            floor = requirement.clause.text
-        elif requirement.limits and (
-            _without_occasion(requirement, bar) or _is_test_coverage(requirement)
-        ):
-            floor = _without_occasion(requirement, bar) or _exact_form(
-                requirement, requirement.limits
-            )
-        else:
-            if requirement.limits or not canonical(requirement.clause.words) <= _LEADING:
-                rest[requirement.clause.text] = None
-            continue
-        floors[floor] = None
-        has_limit = has_limit or bool(requirement.limits)
-        is_whole = is_whole and floor == requirement.clause.text
+    for requirement in requirements_of(bar, vocabulary):
+        clause = requirement.clause
+        floor = _floor(requirement, bar, vocabulary)
+        if floor is not None:
+            floors[floor] = None
+            has_limit = has_limit or bool(clause.limits)
+            is_whole = is_whole and floor == clause.text
+        elif clause.limits or not vocabulary.canonical(clause.words) <= _LEADING:
+            rest[clause.text] = None
     if not (has_limit and _STATES_NUMBER.search(bar.text)):
         return None, (bar.text,)
-    return (bar if is_whole and not rest else replace(bar, text="; ".join(floors))), tuple(rest)
+    if is_whole and not rest:
+        return bar, ()
+    return replace(bar, text="; ".join(floors)), tuple(rest)
+
+
+def _floor(requirement: Requirement, bar: Bar, vocabulary: Vocabulary) -> str | None:
+    """Return the requirement in words that bind exactly, or None if it has no such form."""
+    is_coverage = _is_test_coverage(requirement, vocabulary)
+    if is_coverage and _is_ceiling(requirement):
+        # "No merge with coverage below 80%" names what is forbidden.
+        limits = [Limit(_OPPOSITES[each.operator], each.quantity) for each in requirement.limits]
+        return _exact_form(requirement, limits)
+    if requirement.exact:
+        return requirement.clause.text
+    if not requirement.limits:
+        return None
+    if text := _without_occasion(requirement, bar, vocabulary):
+        return text
+    return _exact_form(requirement, requirement.limits) if is_coverage else None
 
 
 def _exact_form(requirement: Requirement, limits: Sequence[Limit]) -> str:
     return f"{requirement.measure} {' and '.join(map(str, limits))}"
 
 
-def _without_occasion(requirement: Requirement, bar: Bar) -> str | None:
-    """Its clause without the words that say when it applies, if that is then plain."""
+def _without_occasion(requirement: Requirement, bar: Bar, vocabulary: Vocabulary) -> str | None:
+    """Return its clause without the words that say when it applies, if that binds exactly."""
     text = _WHEN.sub("", requirement.clause.text)
-    requirements = requirements_of(replace(bar, text=text))
+    requirements = requirements_of(replace(bar, text=text), vocabulary)
     return text if requirements and all(each.exact for each in requirements) else None
 
 
@@ -85,15 +92,20 @@ def _is_ceiling(requirement: Requirement) -> bool:
     )
 
 
-def _is_test_coverage(requirement: Requirement) -> bool:
-    """ "Merges are blocked unless coverage is at least 80%", but not "80% of the core logic"."""
+def _is_test_coverage(requirement: Requirement, vocabulary: Vocabulary) -> bool:
+    """Return whether a clause is about the test coverage of the whole product.
+
+    "Merges are blocked unless coverage is at least 80%" is, and "80% of the core logic" is not.
+    """
     words = words_of(_WHEN.sub("", requirement.clause.text))
-    if "coverage" not in (requirement.measure or "") or "coverage" not in words:
+    if requirement.measure not in COVERAGE_PERCENTAGES or "coverage" not in words:
         return False
     at = words.index("coverage")
+    word_before = words[at - 1] if at else ""
+    if not word_before.isdigit() and not vocabulary.canonical([word_before]) <= _LEADING:
+        return False
     # "Every pull request keeps ..." opens with its subject, not with a part of the product.
     start = 1 if re.match(rf"(each|every) {_OCCASIONS}\b", " ".join(words)) else 0
-    narrowed = next((n for n, w in enumerate(words[start:], start) if w in _NARROWING), len(words))
-    part = canonical(word for word in words[narrowed:] if word in requirement.clause.words)
-    before = [word for word in words[at - 1 : at] if not word.isdigit()] if at else ()
-    return canonical(before) <= _LEADING and part <= KNOWN - {"singly"}
+    narrowing = itertools.dropwhile(lambda word: word not in _NARROWING, words[start:])
+    part = vocabulary.canonical(word for word in narrowing if word in requirement.clause.words)
+    return part <= vocabulary.known_words - {"singly"}

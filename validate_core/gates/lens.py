@@ -1,7 +1,8 @@
-"""A lens's tables to bars."""
+"""Reads the bars from the tables of a lens."""
 
 from __future__ import annotations
 
+import difflib
 import functools
 import re
 from collections.abc import Iterator
@@ -39,7 +40,7 @@ _NOT_IN_FORCE = re.compile(
 
 @functools.lru_cache(maxsize=4)
 def read_lens(text: str, path: str, kind: Kind) -> tuple[Bar, ...]:
-    """The rows of every table under a Gates or Metrics heading. A table may have no rows."""
+    """Return the rows of every table under a Gates or Metrics heading. There may be none."""
     sections = list(_lens_sections(parse_markdown(text, path), kind))
     tables = [table for section in sections for table in section.tables()]
     if not (ours := [table for table in tables if _holds_bars(table, kind)]):
@@ -50,7 +51,7 @@ def read_lens(text: str, path: str, kind: Kind) -> tuple[Bar, ...]:
 
 
 def with_unique_ids(bars: list[Bar]) -> tuple[Bar, ...]:
-    """Rows may share a title, and all of them hold: the second "Security" is `security-2`."""
+    """Return `bars` with numbered ids where titles repeat: `security`, then `security-2`."""
     taken = {bar.id for bar in bars}
     counts: dict[str, int] = {}
     unique = []
@@ -81,9 +82,7 @@ def _lens_sections(section: Section, kind: Kind, inside: bool = False) -> Iterat
 
 
 def _holds_bars(table: Table, kind: Kind) -> bool:
-    """False for another table, such as a legend. One that is nearly ours is an error."""
-    import difflib
-
+    """Return whether a table holds bars, and is no legend. Raise InputError if it nearly does."""
     columns = _COLUMNS[kind]
     places = {field: table.column(*names) for field, names in columns.items()}
     missing = [field for field, place in places.items() if place is None]

@@ -8,13 +8,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from validate_core.gates.quantities import Quantity, read_value, unit_named
-from validate_core.gates.vocabulary import BUILD, COUNTS, DERIVED, DIAGNOSTICS
+from validate_core.gates.vocabulary import Vocabulary
+from validate_core.host.measures import Measure
 from validate_core.records.check import slug
 from validate_core.records.evidence import Diagnostic, FileCoverage, Value, join_coverage
 from validate_core.records.measures import (
+    BUILD_FAILURES,
     COVERAGE_MEASURES,
     count_changed_coverage,
     count_coverage,
+    counted_severities,
 )
 from validate_core.records.result import Result
 
@@ -26,6 +29,8 @@ _RATIOS = {
 
 
 class Measurement(NamedTuple):
+    """One value of a measure, with the details that a citation lists."""
+
     measure: str
     value: Value
     #: The results that it comes from.
@@ -34,10 +39,16 @@ class Measurement(NamedTuple):
     ratio: tuple[int, int, str] | None = None
     files: tuple[FileCoverage, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
+    #: None for a measure that is not registered.
+    definition: Measure | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.definition.kind if self.definition else "value"
 
     @property
     def amount(self) -> tuple[Quantity, str] | None:
-        """Its exact number, and the noun after it."""
+        """Return its exact number, and the noun after it."""
         if self.ratio and self.ratio[1]:
             return Quantity(Fraction(100 * self.ratio[0], self.ratio[1])), ""
         return read_value(self.value)
@@ -49,16 +60,16 @@ class Measurement(NamedTuple):
 
     @property
     def named_unit(self) -> str:
-        """The unit that ends its name, as in `duration_s`."""
+        """Return the unit that it is registered with, or else the one that ends its name."""
+        if self.definition and self.definition.unit:
+            return self.definition.unit
         *stem, last = slug(self.measure).split("-")
-        if self.measure in ("bundle_size", "bundle_gzip_size"):
-            return "B"
         ambiguous = last in ("min", "m", "d", "b", "h", "x", "us") or stem[-1:] == ["per"]
         return unit_named(last) if stem and not ambiguous else ""
 
 
 def reported_values(measure: str, result: Result) -> list[Value]:
-    """The values that `result` has under this name, however it is spelt."""
+    """Return the values that `result` has under this name, however it is spelt."""
     spellings = _by_slug(tuple(result.measures)).get(slug(measure), ())
     return [result.measures[name] for name in spellings]
 
@@ -71,29 +82,38 @@ def _by_slug(names: tuple[str, ...]) -> dict[str, list[str]]:
     return spellings
 
 
-def reports_measure(measure: str, result: Result) -> bool:
+def reports_measure(measure: str, result: Result, vocabulary: Vocabulary) -> bool:
+    """Return whether `result` has a value for `measure`, or for one of its parts."""
     if measure in COVERAGE_MEASURES and result.coverage is not None:
         return True
-    return any(reported_values(name, result) for name in (measure, *DERIVED.get(measure, ())))
+    return any(reported_values(name, result) for name in (measure, *vocabulary.parts(measure)))
 
 
 def measurements_of(
-    measure: str, results: Sequence[Result], severe: bool = False
+    measure: str, results: Sequence[Result], vocabulary: Vocabulary, severe: bool = False
 ) -> list[Measurement]:
-    """Counts are added and coverage is joined; any other value stands by itself."""
+    """Return a measure's values. Counts are added, coverage is joined, and others stay apart."""
     if measure in COVERAGE_MEASURES:
-        return _coverage(measure, results)
-    if measure == "tests_passed_pct":
-        return _pass_rate(results)
-    each = [
-        Measurement(measure, value, (result,))
-        for result in results
-        for name in DERIVED.get(measure, (measure,))
-        for value in reported_values(name, result)
-    ]
-    if measure == "duration_s" and not each:
-        return [Measurement(measure, result.duration_s, (result,)) for result in results]
-    return _added(each, severe) if measure in COUNTS - {BUILD} else each
+        found = _coverage(measure, results)
+    elif measure == "tests_passed_pct":
+        found = _pass_rate(results, vocabulary)
+    else:
+        found = _reported(measure, vocabulary.parts(measure), results)
+        if measure == "duration_s" and not found:
+            found = [Measurement(measure, result.duration_s, (result,)) for result in results]
+        if vocabulary.is_count(measure) and measure != BUILD_FAILURES:
+            found = _added(found, vocabulary.kind(measure) == "findings", severe)
+    definition = vocabulary.measures.get(measure)
+    return [each._replace(definition=definition) for each in found]
+
+
+def _reported(measure: str, names: Sequence[str], results: Sequence[Result]) -> list[Measurement]:
+    """Return a measurement of `measure` for each value that is reported under one of `names`."""
+    found = []
+    for result in results:
+        for name in names:
+            found += [Measurement(measure, v, (result,)) for v in reported_values(name, result)]
+    return found
 
 
 def _count(measurement: Measurement) -> int | None:
@@ -103,45 +123,39 @@ def _count(measurement: Measurement) -> int | None:
     return int(amount[0].number)
 
 
-def _added(each: Sequence[Measurement], severe: bool = False) -> list[Measurement]:
-    if invalid := [
-        one._replace(value=f"{one.value} (no count)") for one in each if _count(one) is None
-    ]:
-        return invalid
-    if not each:
+def _added(
+    measurements: Sequence[Measurement], is_findings: bool = False, severe: bool = False
+) -> list[Measurement]:
+    """Return the sum of some counts, or else those among them that are no count."""
+    if invalid := [each for each in measurements if _count(each) is None]:
+        return [each._replace(value=f"{each.value} (no count)") for each in invalid]
+    if not measurements:
         return []
-    measure = each[0].measure
-    results = tuple({one.results[0].check_id: one.results[0] for one in each}.values())
-    total = sum(_count(one) or 0 for one in each)
-    found = [item for result in results for item in _diagnostics(measure, result)]
+    measure = measurements[0].measure
+    results = tuple({each.results[0].check_id: each.results[0] for each in measurements}.values())
+    total = sum(_count(each) or 0 for each in measurements)
+    found = _diagnostics(measure, results) if is_findings else []
     if severe and len(found) == total:
         found = [item for item in found if item.severity == "error"]
         total = len(found)
     return [Measurement(measure, total, results, diagnostics=tuple(found))]
 
 
-def _diagnostics(measure: str, result: Result) -> list[Diagnostic]:
-    if measure not in DIAGNOSTICS:
-        return []
-    severities = {
-        "lint_errors": ("error",),
-        "lint_warnings": ("warning",),
-        "findings_total": ("error", "warning", "note"),
-    }.get(measure.removeprefix("new_"), ("error", "warning"))
-    return [
-        item
-        for item in result.diagnostics or ()
-        if item.severity in severities and (item.new or not measure.startswith("new_"))
-    ]
+def _diagnostics(measure: str, results: Sequence[Result]) -> list[Diagnostic]:
+    """Return the diagnostics that a count of findings includes."""
+    severities = counted_severities(measure.removeprefix("new_"))
+    found = [item for result in results for item in result.diagnostics or ()]
+    if measure.startswith("new_"):
+        found = [item for item in found if item.new]
+    return [item for item in found if item.severity in severities]
 
 
-def _pass_rate(results: Sequence[Result]) -> list[Measurement]:
-    passed, failed = (
-        measurements_of("tests_passed", results),
-        measurements_of("tests_failed", results),
-    )
-    counts = [_count(one) for one in passed + failed]
-    if not (passed and failed) or None in counts or not (ran := sum(filter(None, counts))):
+def _pass_rate(results: Sequence[Result], vocabulary: Vocabulary) -> list[Measurement]:
+    passed = measurements_of("tests_passed", results, vocabulary)
+    failed = measurements_of("tests_failed", results, vocabulary)
+    counts = [_count(each) for each in passed + failed]
+    ran = sum(filter(None, counts))
+    if not (passed and failed and ran) or None in counts:
         return []
     part = counts[0] or 0
     ratio = (part, ran, "tests")
@@ -149,25 +163,17 @@ def _pass_rate(results: Sequence[Result]) -> list[Measurement]:
 
 
 def _coverage(measure: str, results: Sequence[Result]) -> list[Measurement]:
+    """Return the joined coverage of the results that have lines, and the values of the others."""
     detailed = tuple(result for result in results if result.coverage is not None)
-    only_stated = [
-        Measurement(measure, value, (result,))
-        for result in results
-        if result.coverage is None
-        for value in reported_values(measure, result)
-    ]
     files = join_coverage(result.coverage or () for result in detailed)
     counts = count_coverage(files) | count_changed_coverage(files)
-    if not files or measure not in counts:
-        joined = [
-            Measurement(measure, value, (result,))
-            for result in detailed
-            for value in reported_values(measure, result)
-        ]
-    else:
+    if files and measure in counts:
         ratio = _ratio(measure, files, counts)
-        joined = [Measurement(measure, counts[measure], detailed, ratio, files)]
-    return joined + only_stated if measure in _RATIOS else _added(joined + only_stated)
+        found = [Measurement(measure, counts[measure], detailed, ratio, files)]
+    else:
+        found = _reported(measure, (measure,), detailed)
+    found += _reported(measure, (measure,), [each for each in results if each.coverage is None])
+    return found if measure in _RATIOS else _added(found)
 
 
 def _ratio(

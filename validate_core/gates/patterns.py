@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 
@@ -13,6 +13,17 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Return the runs of letters and digits in `text`, in lower case."""
+    return tuple(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def any_of(strings: Iterable[str]) -> str:
+    """Return a regular expression that matches any of `strings`, the longest first."""
+    ordered = sorted(strings, key=lambda each: (-len(each), each))
+    return f"(?:{'|'.join(map(re.escape, ordered))})" if ordered else "(?!)"
 
 
 _LESS = "less|fewer|lower|smaller|shorter|lighter|cheaper|faster|quicker"
@@ -73,7 +84,7 @@ REMARK = _pattern(
     r"|^(?!.*\b(?:no|not|only|never)\b)(?:warnings?|skips?|notes?)(?: are)? "
     r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$|^excluding tests$"
 )
-#: A wish beside the threshold. Alone, it is the threshold.
+#: A stretch goal. It is the threshold only if the cell has no other.
 WISH = _pattern(r"^(?:stretch|ideally|aim)\b(?=.*\d)(?!.*\bmust\b)")
 FORMULA = _pattern(r"[\w .%]{0,60}[<>≤≥]=? ?[-$]?\d[\w .,%/]{0,20}|\d[\d.,]* ?[a-z%]{0,7}")
 THE_BASELINE = _pattern(rf"({_COMPARISONS}) ?(?:the )?(?:baseline|today|before)\b")
@@ -85,7 +96,7 @@ SETTING = _pattern(
     r"(?:\b(?:for|on|at|with|across|per|in|of|after|during|from|to|every|each|using|given|since"
     r"|by|last|first|past|all|the|an?|when|than|until|before)|@) $"
 )
-#: Those among them that may lead to the threshold itself: "stays at 99%".
+#: Those of the `SETTING` words that may lead to the threshold itself: "stays at 99%".
 REACHES = _pattern(r"\b(?:at|in|of|to|by|than|with|all) $")
 LOAD = _pattern(
     r" (?:concurrent|parallel|simultaneous|virtual|consecutive|(?:user|row|record|item|client"
@@ -93,10 +104,10 @@ LOAD = _pattern(
 )
 GLUED_BEFORE = _pattern(r"(?:[^\W\d]-|\w/|#|§ ?|\d:|\d{4}-(?:\d\d-)?)$")
 GLUED_AFTER = _pattern(r"[^\W\d]|-[^\W\d]|:\d|-\d\d-\d\d|\.x\b")
-VERSIONED = _pattern(
-    r"\b(?:wcag|tls|ssl|http|oauth|openapi|python|node|node\.js|java|jdk|net|go|ruby|php|react"
-    r"|angular|vue|chrome|firefox|safari|edge|ie|ios|android|windows|macos|ubuntu|postgres"
-    r"|postgresql|mysql|version|cvss|sarif|dss|asvs) $"
+#: Standards and platforms that have version numbers. Languages bring their own names.
+_VERSIONED = (
+    "wcag tls ssl http oauth openapi chrome firefox safari edge ie ios android windows macos "
+    "ubuntu version cvss sarif dss asvs"
 )
 NUMBERED = _pattern(
     r"\b(?:iso|iec|rfc|pep|soc|fips|nist|cwe|top|level|tier|phase|step|section|article|port|status"
@@ -123,8 +134,13 @@ _RELATIVE_AFTER = _pattern(
 )
 
 
+def before_version(names: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern for the end of the text before a version number, given more names."""
+    return _pattern(rf"\b{any_of([*_VERSIONED.split(), *names])} $")
+
+
 def is_relative(lead_in: str, typed: str, after: str, stated: bool, has_baseline: bool) -> bool:
-    """The number is a guess or a change, and not the value to reach."""
+    """Return whether a number is a guess or a change, and not the value to reach."""
     if not stated:
         relative = _RELATIVE_BEFORE.search(lead_in) or _RELATIVE_AFTER.match(after)
         return bool(relative) or typed[0] in "+-"
@@ -147,7 +163,7 @@ def _in_digits(match: re.Match[str]) -> str:
 
 
 _AMOUNT = r"[$€£]?-?\d[\d,.]*(?: ?[^\s\d<>≤≥,;]{1,12})?"
-#: Other ways to say what the reader knows in one way.
+#: Each rewrites a phrase into the one form that the parser reads.
 REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (_pattern(r" ?(?:-+>|⟶|➜) ?"), " → "),
     (_pattern(r"\+/?-"), "±"),

@@ -72,15 +72,16 @@ class Quantity(NamedTuple):
 
 
 class QuantityMatch(NamedTuple):
-    """A quantity in a text; None for digits that read two ways or none, as "1,5" or "1.2.3"."""
+    """A number in a string, with its position."""
 
+    #: None for digits that read two ways or none, such as "1,5" or "1.2.3".
     quantity: Quantity | None
     start: int
     end: int
 
 
 def normalized(text: str) -> str:
-    """One spelling for look-alike signs and spaces. Footnote marks are no part of a number."""
+    """Return `text` with one spelling for look-alike signs and spaces, and no footnote marks."""
     text = _POWER.sub(_with_exponent, text)
     text = unicodedata.normalize("NFKC", re.sub("[¹²³⁰⁴-⁹\ufe0f]", "", text))
     return re.sub(r"\s+", " ", text.replace("−", "-").replace("‑", "-").replace("‐", "-")).strip()
@@ -115,11 +116,8 @@ def _quantity_at(text: str, match: re.Match[str]) -> QuantityMatch:
         smaller, after = _unit_at(text, end + more.end())
         if dimension(smaller) != "time" or _size(smaller) >= _size(unit):
             break
-        number, unit, end = (
-            number * _size(unit) / _size(smaller) + Fraction(more[1]),
-            smaller,
-            after,
-        )
+        number = number * _size(unit) / _size(smaller) + Fraction(more[1])
+        unit, end = smaller, after
     sign = -1 if match["sign"] == "-" else 1
     return QuantityMatch(
         Quantity(sign * number, (match["currency"] or "") + unit), match.start(), end
@@ -153,7 +151,7 @@ def _size(unit: str) -> Fraction:
 
 
 def converted(quantity: Quantity, unit: str) -> Fraction | None:
-    """Its number in `unit`, which it is taken to be in if it has none; None if they disagree."""
+    """Return its number in `unit`, or None if it can't be converted. A bare number is kept."""
     if not quantity.unit:
         return quantity.number
     if dimension(quantity.unit) != dimension(unit):
@@ -162,7 +160,7 @@ def converted(quantity: Quantity, unit: str) -> Fraction | None:
 
 
 def read_value(value: Value) -> tuple[Quantity, str] | None:
-    """A measured value and the noun after it, as in "3 leaks"; None if it is not one number."""
+    """Return a value's number and the noun after it, as in "3 leaks". None if not one number."""
     if not isinstance(value, str):
         finite = isinstance(value, int) or math.isfinite(value)
         return (Quantity(Fraction(str(value))), "") if finite else None
@@ -177,13 +175,13 @@ def read_value(value: Value) -> tuple[Quantity, str] | None:
 
 
 def decimal_text(number: Fraction, places: int = 12) -> str:
-    """`number` cut to `places`, with no zeros at its end."""
+    """Return `number` cut to `places`, with no zeros at its end."""
     whole, part = divmod(int(abs(number) * 10**places), 10**places)
     return f"{'-' if number < 0 else ''}{whole}.{part:0{places}}".rstrip("0").rstrip(".")
 
 
 def shown_beside(number: Fraction, limit: Fraction) -> str:
-    """`number` with as many places as it takes to show its side of `limit`."""
+    """Return `number` with as many places as it takes to show its side of `limit`."""
     for places in range(2, 30):
         text = decimal_text(number, places)
         shown = Fraction(text)

@@ -8,36 +8,26 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import Quantity, dimension
-from validate_core.gates.targets import ZERO, Clause, Limit, read_target, words_of
-from validate_core.gates.vocabulary import (
-    BUILT_IN,
-    CUES,
-    DIAGNOSTICS,
-    KNOWN,
-    Ask,
-    Words,
-    canonical,
-    mentioned_measures,
-    plain_measures,
-)
+from validate_core.gates.targets import ZERO, Clause, Limit, read_target
+from validate_core.gates.vocabulary import Vocabulary, Words
+from validate_core.host.measures import Measure, Wording
 from validate_core.records.bar import Bar
-from validate_core.records.check import slug
-
-_AT_LEAST_ONE = Limit(">=", Quantity(Fraction(1)))
-_BY_SLUG = {slug(name): name for name in BUILT_IN}
 
 
 class Requirement(NamedTuple):
     """One thing that a bar asks for. With no limit and no measure it is prose."""
 
     clause: Clause
-    #: The built-in measure that it speaks of.
+    #: The registered measure that it speaks of.
     measure: str | None = None
     #: It speaks of nothing else, so any check's value for that measure answers it.
     exact: bool = False
-    #: The clause's words and those that it leans on, one for each meaning.
+    #: The canonical words of the clause, with those that it takes from the rest of the row.
     meaning: Words = frozenset()
+    #: Of a count of findings, it asks only about errors.
+    severe_only: bool = False
 
     @property
     def limits(self) -> tuple[Limit, ...]:
@@ -49,157 +39,174 @@ class Requirement(NamedTuple):
 
     @property
     def is_worded(self) -> bool:
-        """Its ceiling of 0 comes from a word such as "no"."""
+        """Return whether its ceiling of 0 comes from a word such as "no"."""
         return self.is_zero and not any(map(str.isdigit, self.clause.text))
 
     @property
     def is_sentence(self) -> bool:
-        """ "Works without a network" may be answered by yes or no; "no errors" only by a count."""
+        """Return whether yes or no may answer it: "works without a network", not "no errors"."""
         return self.is_worded and not self.measure and len(self.clause.text.split()) > 2
 
-    @property
-    def severe_only(self) -> bool:
-        return self.measure in DIAGNOSTICS and "severe" in self.meaning - {"warning"}
 
-
-def registered_name(name: str) -> str | None:
-    return _BY_SLUG.get(slug(name))
-
-
-def requirements_of(bar: Bar) -> tuple[Requirement, ...]:
+def requirements_of(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
+    """Return what the bar's row asks for."""
     # A title that only repeats the bar narrows nothing.
     title = "" if bar.title == bar.text else bar.title
-    return read_requirements(bar.text, title, bar.baseline, bar.how)
+    return _read_requirements(bar.text, title, bar.baseline, bar.how, vocabulary)
 
 
-def card_requirements(bar: Bar) -> tuple[Requirement, ...]:
-    """What the `threshold` of the bar's card asks of its `measure`."""
+def card_requirements(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
+    """Return what the `threshold` of the bar's card asks of its `measure`."""
     if not (bar.card and bar.card.threshold):
         return ()
-    requirements = read_requirements(bar.card.threshold, bar.card.measure or bar.title, "", "")
-    if not any(
-        requirement.exact or requirement.clause.states_number for requirement in requirements
-    ):
-        words = words_of(bar.card.threshold)
-        if not words or not canonical(words) <= {"pass", "true", "yes"}:
-            problem = f'the threshold "{bar.card.threshold}" gives no number to compare with'
-            requirements = (Requirement(Clause(bar.card.threshold, (), problem=problem)),)
+    threshold = bar.card.threshold
+    requirements = _read_requirements(threshold, bar.card.measure or bar.title, "", "", vocabulary)
+    if not any(each.exact or each.clause.states_number for each in requirements):
+        words = words_of(threshold)
+        if not words or not vocabulary.canonical(words) <= {"pass", "true", "yes"}:
+            problem = f'the threshold "{threshold}" gives no number to compare with'
+            requirements = (Requirement(Clause(threshold, (), problem=problem)),)
     return tuple(
-        requirement._replace(clause=requirement.clause._replace(is_formula=True))
-        for requirement in requirements
+        each._replace(clause=each.clause._replace(is_formula=True)) for each in requirements
     )
 
 
 @functools.lru_cache(maxsize=4096)
-def read_requirements(text: str, title: str, baseline: str, how: str) -> tuple[Requirement, ...]:
-    clauses = list(read_target(text, baseline, title))
-    hints = [canonical(words_of(how)) & CUES]
+def _read_requirements(
+    text: str, title: str, baseline: str, how: str, vocabulary: Vocabulary
+) -> tuple[Requirement, ...]:
+    reader = _RequirementReader(vocabulary)
+    clauses = read_target(text, baseline, title, vocabulary.before_version)
+    how_keywords = vocabulary.canonical(words_of(how)) & vocabulary.keywords
+    # A clause with no subject takes that of the clause before it, or else that of "How checked".
+    hints = [how_keywords]
     requirements: list[Requirement] = []
-    for group in _groups(clauses):
-        found = _group_requirements(group, title, hints)
-        hints = [
-            requirement.meaning & CUES for requirement in found[-1:] if requirement.exact
-        ] + hints[-1:]
+    for group in reader.groups(clauses):
+        found = reader.read_group(group, title, hints)
+        hints = [how_keywords]
+        if found and found[-1].exact:
+            hints.insert(0, found[-1].meaning & vocabulary.keywords)
         requirements += found
     return tuple(requirements)
+
+
+class _RequirementReader:
+    """Reads requirements from the clauses of a row."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.canonical = vocabulary.canonical
+
+    def groups(self, clauses: Sequence[Clause]) -> list[list[Clause]]:
+        """Group each clause that asks for something with the fragments before it.
+
+        Fragments at the end join the last group.
+        """
+        groups: list[list[Clause]] = [[]]
+        subject: tuple[str, ...] = ()
+        for clause in clauses:
+            if clause.states_number and not clause.words and not groups[-1]:
+                clause = clause._replace(words=subject)
+            if self._has_predicate(clause):
+                groups[-1].append(clause)
+                groups.append([])
+                subject = clause.words
+            elif self.canonical(clause.words):
+                groups[-1].append(clause)
+        rest = groups.pop()
+        if not groups:
+            return [[clause] for clause in rest]
+        groups[-1] += rest
+        return groups
+
+    def read_group(
+        self, group: Sequence[Clause], title: str, hints: Sequence[Words]
+    ) -> list[Requirement]:
+        """Return a group's requirements.
+
+        Fragments qualify the main clause ("line and branch ≥ 80%") or share its predicate.
+        """
+        main = next((clause for clause in group if self._has_predicate(clause)), group[0])
+        whole = main._replace(words=tuple(word for clause in group for word in clause.words))
+        if exact := self._exact(whole, title, hints):
+            return exact
+        requirements = []
+        predicate = ("pass",) if "pass" in self.canonical(main.words) else ()
+        for clause in group:
+            if clause is main:
+                requirements += self._exact(main, title, hints) or self._inexact(main, title)
+            elif self.canonical(clause.words) & self.vocabulary.keywords:
+                shared = main._replace(text=clause.text, words=clause.words + predicate)
+                requirements += self._exact(shared, "", ()) or [Requirement(clause)]
+            else:
+                requirements.append(Requirement(clause))
+        return requirements
+
+    def _has_predicate(self, clause: Clause) -> bool:
+        return clause.states_number or "pass" in self.canonical(clause.words)
+
+    def _exact(self, clause: Clause, title: str, hints: Sequence[Words]) -> list[Requirement]:
+        """Return a requirement for each measure that all of the clause's words mean."""
+        vocabulary, words = self.vocabulary, self.canonical(clause.words)
+        if name := vocabulary.registered_name(" ".join(clause.words)):
+            return self._for_measures(clause, (name,), words, exact=True)
+        if (name := vocabulary.registered_name(title)) and clause.states_number and not words:
+            return self._for_measures(clause, (name,), self.canonical(words_of(title)), exact=True)
+        heading = self.canonical(words_of(re.sub(r"\((%|ms|s|[kKM]i?B)\)", "", title)))
+        is_known_heading = heading <= vocabulary.known_words
+        meanings = [words | heading]
+        # The title narrows the words in "E2E tests | all tests pass", but not in "Release | ...".
+        if is_known_heading or not heading & words & vocabulary.keywords:
+            meanings.append(words)
+        if is_known_heading:
+            meanings += [words | heading | hint for hint in hints]
+        for meaning in meanings:
+            if measures := vocabulary.exact_measures(_wording(clause, meaning)):
+                return self._for_measures(clause, measures, meaning, exact=True)
+        requirements = []
+        titles = re.split(r"\band\b|[&/+,]", title)
+        if len(titles) > 1 and is_known_heading:
+            for each in titles:
+                requirements += self._exact(clause, each, ())
+        return requirements
+
+    def _inexact(self, clause: Clause, title: str) -> list[Requirement]:
+        """Return a requirement for each measure that the clause mentions, or one with none."""
+        if not clause.states_number:
+            return [Requirement(clause)]
+        meaning = self.canonical(clause.words + words_of(title))
+        measures = self.vocabulary.mentioned_measures(_wording(clause, meaning))
+        return self._for_measures(clause, measures, meaning, exact=False) or [Requirement(clause)]
+
+    def _for_measures(
+        self, clause: Clause, names: Sequence[str], meaning: Words, exact: bool
+    ) -> list[Requirement]:
+        requirements = []
+        for name in names:
+            measure = self.vocabulary.measures[name]
+            limited = clause._replace(limits=_limits_for(measure, clause))
+            severe_only = measure.kind == "findings" and "severe" in meaning
+            requirements.append(Requirement(limited, name, exact, meaning, severe_only))
+        return requirements
+
+
+def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
+    """Return the clause's limits, with what it leaves unsaid taken from `measure`."""
+    if clause.assumes_floor and measure.direction == "lower" and measure.unit == "%":
+        return tuple(Limit("<=", limit.quantity) for limit in clause.limits)
+    if clause.states_number or measure.kind == "status":
+        return clause.limits
+    if measure.default_floor is None:
+        return (ZERO,)
+    return (Limit(">=", Quantity(Fraction(measure.default_floor))),)
 
 
 def _is_zero(limits: Sequence[Limit]) -> bool:
     return any(limit.operator in ("<=", "==") and not limit.quantity.number for limit in limits)
 
 
-def _has_predicate(clause: Clause) -> bool:
-    return clause.states_number or "pass" in canonical(clause.words)
-
-
-def _groups(clauses: Sequence[Clause]) -> list[list[Clause]]:
-    """Each clause that asks for something, with the fragments before it; the last, after it too."""
-    groups: list[list[Clause]] = [[]]
-    subject: tuple[str, ...] = ()
-    for clause in clauses:
-        if clause.states_number and not clause.words and not groups[-1]:
-            clause = clause._replace(words=subject)
-        if _has_predicate(clause):
-            groups[-1].append(clause)
-            groups.append([])
-            subject = clause.words
-        elif canonical(clause.words):
-            groups[-1].append(clause)
-    rest = groups.pop()
-    if groups:
-        groups[-1] += rest
-    return groups or [[clause] for clause in rest]
-
-
-def _group_requirements(
-    group: Sequence[Clause], title: str, hints: Sequence[Words]
-) -> list[Requirement]:
-    """Fragments qualify the main clause ("line and branch ≥ 80%") or share its predicate."""
-    main = next((clause for clause in group if _has_predicate(clause)), group[0])
-    whole = main._replace(words=tuple(word for clause in group for word in clause.words))
-    if exact := _exact_requirements(whole, title, hints):
-        return exact
-    requirements = []
-    passes = ("pass",) if "pass" in canonical(main.words) else ()
-    for clause in group:
-        if clause is main:
-            requirements += _exact_requirements(main, title, hints) or _inexact_requirements(
-                main, title
-            )
-        else:
-            shared = main._replace(text=clause.text, words=clause.words + passes)
-            has_subject = canonical(clause.words) & CUES
-            requirements += (has_subject and _exact_requirements(shared, "", ())) or [
-                Requirement(clause)
-            ]
-    return requirements
-
-
-def _ask(clause: Clause) -> Ask:
+def _wording(clause: Clause, words: Words) -> Wording:
     if not clause.states_number:
-        return Ask("none")
+        return Wording(words, "none")
     unit = clause.limits[0].quantity.unit if clause.limits else ""
-    return Ask("zero" if _is_zero(clause.limits) else "number", dimension(unit))
-
-
-def _exact_requirements(clause: Clause, title: str, hints: Sequence[Words]) -> list[Requirement]:
-    words, ask = canonical(clause.words), _ask(clause)
-    if name := registered_name(" ".join(clause.words)):
-        return _requirements(clause, (name,), words, exact=True)
-    if (name := registered_name(title)) and ask.limit != "none" and not words:
-        return _requirements(clause, (name,), canonical(words_of(title)), exact=True)
-    heading = canonical(words_of(re.sub(r"\((%|ms|s|[kKM]i?B)\)", "", title)))
-    readings = [words | heading]
-    # In "E2E tests | all tests pass" the title narrows the words; in "Release | ..." it doesn't.
-    if heading <= KNOWN or not heading & words & CUES:
-        readings.append(words)
-    if heading <= KNOWN:
-        readings += [words | heading | hint for hint in hints]
-    for meaning in readings:
-        if measures := plain_measures(meaning, ask):
-            return _requirements(clause, measures, meaning, exact=True)
-    parts = re.split(r"\band\b|[&/+,]", title)
-    if len(parts) > 1 and heading <= KNOWN:
-        return [
-            requirement for part in parts for requirement in _exact_requirements(clause, part, ())
-        ]
-    return []
-
-
-def _inexact_requirements(clause: Clause, title: str) -> list[Requirement]:
-    meaning = canonical(clause.words + words_of(title))
-    measures = mentioned_measures(meaning, _ask(clause)) if clause.states_number else ()
-    return _requirements(clause, measures, meaning, exact=False) or [Requirement(clause)]
-
-
-def _requirements(
-    clause: Clause, measures: Sequence[str], meaning: Words, exact: bool
-) -> list[Requirement]:
-    requirements = []
-    for measure in measures:
-        implied = clause
-        if not clause.states_number and measure != "sonar_gate":
-            limit = _AT_LEAST_ONE if measure == "new_tests_failing_on_base" else ZERO
-            implied = clause._replace(limits=(limit,))
-        requirements.append(Requirement(implied, measure, exact, meaning))
-    return requirements
+    return Wording(words, "zero" if _is_zero(clause.limits) else "number", dimension(unit))

@@ -5,15 +5,11 @@ from __future__ import annotations
 import re
 
 from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import converted
-from validate_core.gates.requirements import (
-    Requirement,
-    card_requirements,
-    registered_name,
-    requirements_of,
-)
-from validate_core.gates.targets import Limit, words_of
-from validate_core.gates.vocabulary import FILLER, KNOWN, canonical, singular
+from validate_core.gates.requirements import Requirement, card_requirements, requirements_of
+from validate_core.gates.targets import Limit
+from validate_core.gates.vocabulary import FILLER, Vocabulary, singular
 from validate_core.records.bar import Bar
 
 _EXCEPTION = re.compile(
@@ -22,24 +18,24 @@ _EXCEPTION = re.compile(
 _MEANINGFUL = ("all", "any", "every", "each", "no", "not", "never", "always", "or")
 
 
-def loosened(before: Bar, after: Bar | None) -> str | None:
-    """Why `after` asks less than `before`; None if it is the same, reformatted or tighter."""
+def loosened(before: Bar, after: Bar | None, vocabulary: Vocabulary) -> str | None:
+    """Return why `after` asks for less than `before`, or None if it is the same or tighter."""
     if after is None:
         return "the bar was removed"
     if len(_EXCEPTION.findall(after.text)) > len(_EXCEPTION.findall(before.text)):
         return f'it gained an exception: "{after.text}"'
-    if reason := _card_loosened(before, after) or _rebound(before, after):
+    if reason := _card_loosened(before, after, vocabulary) or _rebound(before, after, vocabulary):
         return reason
     for read in (requirements_of, card_requirements):
-        now = read(after)
-        for requirement in read(before):
-            if reason := _requirement_loosened(requirement, now):
+        now = read(after, vocabulary)
+        for requirement in read(before, vocabulary):
+            if reason := _requirement_loosened(requirement, now, vocabulary):
                 same_text = before.text == after.text and before.baseline != after.baseline
                 return f"the new baseline turns it round: {reason}" if same_text else reason
     return None
 
 
-def _card_loosened(before: Bar, after: Bar) -> str | None:
+def _card_loosened(before: Bar, after: Bar, vocabulary: Vocabulary) -> str | None:
     old, new = before.card, after.card
     if new and new.owner == "human":
         return None if old and old.owner == "human" else "a machine no longer checks it"
@@ -49,51 +45,55 @@ def _card_loosened(before: Bar, after: Bar) -> str | None:
         was, now = (" ".join((getattr(card, field, None) or "").split()) for card in (old, new))
         if was and not now:
             return f"its card no longer has the {field} `{was}`"
-        if was != now and (was or (not (old and old.command) and _is_bound(before))):
+        if was != now and (was or (not (old and old.command) and _is_bound(before, vocabulary))):
             return f"it is now answered by the {field} `{now}`"
     return None
 
 
-def _has_exact_requirement(bar: Bar) -> bool:
-    return any(requirement.exact for requirement in requirements_of(bar))
+def _has_exact_requirement(bar: Bar, vocabulary: Vocabulary) -> bool:
+    return any(requirement.exact for requirement in requirements_of(bar, vocabulary))
 
 
-def _is_bound(bar: Bar) -> bool:
-    return bool(refs_in(bar.how)) or is_manual(bar.how) or _has_exact_requirement(bar)
+def _is_bound(bar: Bar, vocabulary: Vocabulary) -> bool:
+    if refs_in(bar.how, vocabulary) or is_manual(bar.how):
+        return True
+    return _has_exact_requirement(bar, vocabulary)
 
 
-def _evidence(bar: Bar) -> set[tuple[str, bool]]:
-    refs = refs_in(bar.how)
+def _evidence(bar: Bar, vocabulary: Vocabulary) -> set[tuple[str, bool]]:
+    refs = refs_in(bar.how, vocabulary)
     return {(" ".join(ref.text.split()), ref.kind == "command") for ref in refs}
 
 
-def _rebound(before: Bar, after: Bar) -> str | None:
-    was, now = _evidence(before), _evidence(after)
-    if (
-        is_manual(after.how)
-        and not is_manual(before.how)
-        and not (now or _has_exact_requirement(after))
-    ):
+def _rebound(before: Bar, after: Bar, vocabulary: Vocabulary) -> str | None:
+    """Return how the edit gave the bar to other evidence, or None if it didn't."""
+    was, now = _evidence(before, vocabulary), _evidence(after, vocabulary)
+    became_manual = is_manual(after.how) and not is_manual(before.how)
+    if became_manual and not (now or _has_exact_requirement(after, vocabulary)):
         return "it went from a machine's check to a manual one"
     if lost := sorted(was - now):
         return f"it is no longer checked by `{lost[0][0]}`"
-    named_only = not any(ref.kind != "name" for ref in refs_in(before.how))
+    if not _is_bound(before, vocabulary):
+        return None
     # A bare name may bind nothing, so beside one a new command can take the row over.
-    gained = sorted(now - was if not was else {p for p in now - was if p[1] and named_only})
-    if gained and _is_bound(before):
-        for name, is_command in gained:
-            if is_command or _may_take_over(name, before):
-                return f"it is now answered by `{name}`"
+    had_only_names = all(ref.kind == "name" for ref in refs_in(before.how, vocabulary))
+    for name, is_command in sorted(now - was):
+        if is_command:
+            takes_over = had_only_names
+        else:
+            takes_over = not was and _may_take_over(name, before, vocabulary)
+        if takes_over:
+            return f"it is now answered by `{name}`"
     return None
 
 
-def _may_take_over(name: str, bar: Bar) -> bool:
-    """Naming the tool or the measure that already gives a bar's number changes nothing."""
-    requirements = requirements_of(bar)
-    if built_in := registered_name(name):
-        return any(requirement.measure != built_in for requirement in requirements)
-    needs_number = all(d.exact and d.limits and not d.is_zero for d in requirements)
-    return not (needs_number and canonical(words_of(name)) <= KNOWN)
+def _may_take_over(name: str, bar: Bar, vocabulary: Vocabulary) -> bool:
+    """Return whether `name` may be other than the tool or measure that gives the bar's number."""
+    requirements = requirements_of(bar, vocabulary)
+    if measure := vocabulary.registered_name(name):
+        return any(requirement.measure != measure for requirement in requirements)
+    needs_number = all(each.exact and each.limits and not each.is_zero for each in requirements)
+    return not (needs_number and vocabulary.canonical(words_of(name)) <= vocabulary.known_words)
 
 
 def _subject(requirement: Requirement) -> object:
@@ -103,8 +103,10 @@ def _subject(requirement: Requirement) -> object:
     return tuple(map(singular, words))
 
 
-def _requirement_loosened(old: Requirement, now: tuple[Requirement, ...]) -> str | None:
-    same = [new for new in now if _covers(new, old)]
+def _requirement_loosened(
+    old: Requirement, now: tuple[Requirement, ...], vocabulary: Vocabulary
+) -> str | None:
+    same = [new for new in now if _covers(new, old, vocabulary)]
     if not same:
         if old.exact and any(new.measure == f"new_{old.measure}" for new in now):
             return f"{old.measure} now counts only new findings"
@@ -122,17 +124,23 @@ def _requirement_loosened(old: Requirement, now: tuple[Requirement, ...]) -> str
     return None
 
 
-def _covers(new: Requirement, old: Requirement) -> bool:
-    if not old.exact:
+def _covers(new: Requirement, old: Requirement, vocabulary: Vocabulary) -> bool:
+    """Return whether `new` is about all that `old` is about."""
+    if not (old.exact and old.measure):
         return _subject(new) == _subject(old)
-    wider = [old.measure, (old.measure or "").removeprefix("new_")]
-    if old.measure in ("lint_errors", "lint_warnings"):
-        wider.append("lint_findings")
-    return new.exact and new.measure in wider and new.severe_only <= old.severe_only
+    if not (new.exact and new.measure) or new.severe_only > old.severe_only:
+        return False
+    if new.measure == old.measure:
+        return True
+    if vocabulary.kind(new.measure) != "findings":
+        return False
+    if old.measure.startswith("new_"):
+        return new.measure == old.measure.removeprefix("new_")
+    return old.measure in vocabulary.parts(new.measure)
 
 
 def _implies(new: Limit, old: Limit) -> bool:
-    """Whether all that meets `new` meets `old`."""
+    """Return whether all that meets `new` meets `old`."""
     bound, unit = old.quantity
     # Values with no unit are read in the target's, so losing or gaining one changes the bar.
     if bool(unit) != bool(new.quantity.unit) and bound and "%" not in (unit, new.quantity.unit):

@@ -1,4 +1,4 @@
-"""A Bar or Target cell to clauses, each with the limits that it states."""
+"""Parses a Bar or Target cell into clauses, each with the limits that it states."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from validate_core.gates import patterns
+from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import (
     Quantity,
     QuantityMatch,
@@ -34,6 +35,8 @@ _REACH = 120
 
 
 class Limit(NamedTuple):
+    """A comparison with a quantity, such as "≤ 200 ms"."""
+
     operator: Operator
     quantity: Quantity
 
@@ -49,14 +52,18 @@ ZERO = Limit("<=", Quantity(Fraction(0)))
 
 
 class Clause(NamedTuple):
+    """A part of a cell that has at most one threshold."""
+
     text: str
-    #: In lower case, less the numbers and comparisons that became limits.
+    #: In lower case, without the numbers and comparisons that became limits.
     words: tuple[str, ...]
     limits: tuple[Limit, ...] = ()
     #: Why the number that it states can't be compared.
     problem: str = ""
     #: It reads as a formula ("p95 < 200 ms"), not as a sentence that happens to hold a number.
     is_formula: bool = False
+    #: Its limit is a bare percentage, which is taken for a floor unless its measure says otherwise.
+    assumes_floor: bool = False
 
     @property
     def states_number(self) -> bool:
@@ -72,34 +79,35 @@ class _Candidate(NamedTuple):
     problem: str = ""
     #: 3: a sign or comparing words. 2: a bare number. 1: a threshold only if nothing else is.
     strength: int = 3
+    assumes_floor: bool = False
 
 
-def read_target(text: str, baseline: str = "", title: str = "") -> tuple[Clause, ...]:
-    """The clauses of a cell. `baseline` gives bare numbers a direction; it or `title`, a unit."""
-    parser = _TargetParser(_prose(baseline), title)
+def read_target(
+    text: str, baseline: str, title: str, before_version: re.Pattern[str]
+) -> tuple[Clause, ...]:
+    """Return the clauses of a cell.
+
+    `baseline` gives bare numbers a direction, and it or `title` gives them a unit. A number that
+    follows a match of `before_version` is no threshold.
+    """
+    parser = _TargetParser(_prose(baseline), title, before_version)
     pieces = [piece.strip() for piece in patterns.BREAK.split(parser.spelled_out(_prose(text)))]
     pieces = [piece for piece in pieces if piece and not patterns.REMARK.search(piece)]
     firm = [piece for piece in pieces if not patterns.WISH.search(piece)]
-    pieces = firm if any(map(parser.candidates, firm)) else pieces
-    candidates = [parser.candidates(piece) for piece in pieces]
-    if any(candidate.strength > 1 for some in candidates for candidate in some):
-        candidates = [
-            [candidate for candidate in some if candidate.strength > 1] for some in candidates
-        ]
-    return tuple(
-        clause
-        for piece, some in zip(pieces, candidates, strict=True)
-        for clause in _clauses(piece, some)
-        if clause.words or clause.states_number
-    )
-
-
-def words_of(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", text.casefold()))
+    if any(map(parser.candidates, firm)):
+        pieces = firm
+    by_piece = [parser.candidates(piece) for piece in pieces]
+    has_threshold = any(each.strength > 1 for candidates in by_piece for each in candidates)
+    clauses: list[Clause] = []
+    for piece, candidates in zip(pieces, by_piece, strict=True):
+        if has_threshold:
+            candidates = [each for each in candidates if each.strength > 1]
+        clauses += _clauses(piece, candidates)
+    return tuple(clause for clause in clauses if clause.words or clause.states_number)
 
 
 def _prose(cell: str) -> str:
-    """Digits in code name things, unless the code is itself a number or a comparison."""
+    """Return a cell with each code span as one word, unless it is a number or a comparison."""
     parts = split_code_spans(cell)
     parts[1::2] = [
         code if patterns.FORMULA.fullmatch(code) else "_" + "_".join(words_of(code))
@@ -118,16 +126,13 @@ def _clauses(piece: str, candidates: Sequence[_Candidate]) -> Iterator[Clause]:
             yield Clause(piece, words_of(piece), (), problem, bool(problem))
             return
     # Each subject stands before its number ("p95 < 1 s p99 < 2 s") or each after it.
-    cuts = (
-        [candidate.end for candidate in candidates[:-1]]
-        if candidates[0].start
-        else [c.start for c in candidates[1:]]
-    )
+    if candidates[0].start:
+        cuts = [candidate.end for candidate in candidates[:-1]]
+    else:
+        cuts = [candidate.start for candidate in candidates[1:]]
     for candidate, start, end in zip(candidates, [0, *cuts], [*cuts, len(piece)], strict=True):
-        before, after = (
-            words_of(piece[start : candidate.start]),
-            words_of(piece[candidate.end : end]),
-        )
+        before = words_of(piece[start : candidate.start])
+        after = words_of(piece[candidate.end : end])
         signed = re.search("[<>≤≥=]", piece[candidate.start : candidate.end])
         is_formula = bool(signed) or not before or set(before) <= patterns.MEASURE_WORDS
         is_formula = is_formula or bool(patterns.PERCENTILE.search(" ".join(before + after)))
@@ -137,16 +142,22 @@ def _clauses(piece: str, candidates: Sequence[_Candidate]) -> Iterator[Clause]:
             candidate.limits,
             candidate.problem,
             is_formula,
+            candidate.assumes_floor,
         )
 
 
 class _TargetParser:
-    def __init__(self, baseline: str, title: str) -> None:
+    """Finds the thresholds in the pieces of one cell."""
+
+    def __init__(self, baseline: str, title: str, before_version: re.Pattern[str]) -> None:
         self.baseline = baseline
+        self.before_version = before_version
         self.baselines = [
             found
             for found in find_quantities(baseline)
-            if found.quantity and not _is_name(baseline, found) and not _is_setting(baseline, found)
+            if found.quantity
+            and not _is_name(baseline, found, before_version)
+            and not _is_setting(baseline, found)
         ]
         in_title = re.search(r"[(\[]\s*(?:in )?([^()\[\]]{1,20})[)\]]", title)
         self.title_unit = unit_named(in_title[1].strip()) if in_title else ""
@@ -165,7 +176,9 @@ class _TargetParser:
             return [_Candidate(*vague.span(), problem=problem)]
         candidates: list[_Candidate] = []
         for found, following in zip(numbers, [*numbers[1:], None], strict=False):
-            if (candidates and found.start < candidates[-1].end) or _is_name(piece, found):
+            if candidates and found.start < candidates[-1].end:
+                continue
+            if _is_name(piece, found, self.before_version):
                 continue
             candidate = following and self._pair(piece, found, following)
             if candidate := candidate or self._single(piece, found, candidates):
@@ -180,7 +193,7 @@ class _TargetParser:
         return candidates
 
     def _pair(self, piece: str, first: QuantityMatch, second: QuantityMatch) -> _Candidate | None:
-        """A range, or a move from one number to another."""
+        """Return the range, or the move from one number to another, that two numbers make."""
         link = piece[first.end : second.start].strip().lower()
         if not (first.quantity and second.quantity) or link not in patterns.PAIR_LINKS:
             return None
@@ -221,10 +234,10 @@ class _TargetParser:
         )
         lead_in = piece[start : candidate.start]
         quantity = found.quantity
-        if strength := _strength(piece, found, lead_in, leading, bool(stated), earlier):
-            candidate = candidate._replace(strength=strength)
-        else:
+        strength = _strength(piece, found, lead_in, leading, bool(stated), earlier)
+        if not strength:
             return None
+        candidate = candidate._replace(strength=strength)
         typed = piece[found.start : found.end]
         if quantity is None:
             return candidate._replace(
@@ -249,14 +262,16 @@ class _TargetParser:
                 sign = _OPPOSITE[sign]
             return candidate._replace(limits=(Limit(sign, quantity),))
         if direction := _direction(quantity, baseline, lead_in):
-            return candidate._replace(limits=(Limit(direction, quantity),))
+            is_assumed = not _stated_direction(quantity, baseline, lead_in)
+            limits = (Limit(direction, quantity),)
+            return candidate._replace(limits=limits, assumes_floor=is_assumed)
         problem = (
             f'the direction of "{quantity}" is ambiguous; write "≤ {quantity}" or "≥ {quantity}"'
         )
         return candidate._replace(problem=problem)
 
     def _baseline_for(self, quantity: Quantity, piece: str) -> Quantity | None:
-        """Of several baselines, the one in this dimension, or after a word of this clause."""
+        """Return the baseline in the dimension of `quantity`, or after a word of this clause."""
         fitting = [
             found
             for found in self.baselines
@@ -273,6 +288,15 @@ class _TargetParser:
 
 
 def _direction(quantity: Quantity, baseline: Quantity | None, lead_in: str) -> Operator | None:
+    """Return the operator for a bare number. A percentage is a floor by default."""
+    default: Operator | None = ">=" if quantity.unit == "%" else None
+    return _stated_direction(quantity, baseline, lead_in) or default
+
+
+def _stated_direction(
+    quantity: Quantity, baseline: Quantity | None, lead_in: str
+) -> Operator | None:
+    """Return the operator that the row implies for a bare number, if it implies one."""
     before = converted(baseline, quantity.unit) if baseline else None
     if quantity.number == 0 and (before is None or before >= 0):
         return "<="
@@ -280,7 +304,7 @@ def _direction(quantity: Quantity, baseline: Quantity | None, lead_in: str) -> O
         return "<=" if before > quantity.number else ">="
     if dimension(quantity.unit) == "time" and re.search(r"\bin $", lead_in, re.IGNORECASE):
         return "<="
-    return ">=" if quantity.unit == "%" else None
+    return None
 
 
 def _strength(
@@ -291,7 +315,7 @@ def _strength(
     stated: bool,
     earlier: Sequence[_Candidate],
 ) -> int:
-    """How surely a number is a threshold, as `_Claim.strength`; 0 if it is a test's setting."""
+    """Return a number's `_Candidate.strength`, or 0 if it only describes how a test is run."""
     unit = found.quantity.unit if found.quantity else ""
     is_zero = found.quantity is not None and found.quantity.number == 0
     signed = bool(leading and not leading[0][0].isalpha())
@@ -310,9 +334,8 @@ def _strength(
         return 3 if leading and patterns.FIRM.match(leading[0]) and not counts_load else 0
     if stated:
         loose = word in ("under", "over", "up to")
-        return (
-            1 if (counts_load and loose) or (not unit and patterns.SETTING.search(lead_in)) else 3
-        )
+        is_setting = (counts_load and loose) or (not unit and patterns.SETTING.search(lead_in))
+        return 1 if is_setting else 3
     if is_zero:
         return 3
     if patterns.SETTING.search(lead_in):
@@ -321,21 +344,20 @@ def _strength(
     return 1 if counts_load else 2
 
 
-def _is_name(text: str, found: QuantityMatch) -> bool:
-    """Digits such as those of "WCAG 2.1", "SHA-256", "5xx", "95th" or a date."""
+def _is_name(text: str, found: QuantityMatch, before_version: re.Pattern[str]) -> bool:
+    """Return whether digits are part of a name: "WCAG 2.1", "SHA-256", "5xx", "95th", a date."""
     before, after = text[max(0, found.start - 40) : found.start], text[found.end :][:40]
     if comparison := patterns.COMPARISON.search(before):
-        is_version = comparison.lastgroup in ("ge", "least") and not (
-            found.quantity and found.quantity.unit
-        )
-        return is_version and bool(patterns.VERSIONED.search(before[: comparison.start()]))
+        has_unit = bool(found.quantity and found.quantity.unit)
+        is_version = comparison.lastgroup in ("ge", "least") and not has_unit
+        return is_version and bool(before_version.search(before[: comparison.start()]))
     if patterns.GLUED_BEFORE.search(before) or patterns.GLUED_AFTER.match(after):
         return True
     if found.quantity is None:
         return text.count(".", found.start, found.end) > 1
     if text[found.start : found.end] == "24/7":
         return True
-    named = patterns.VERSIONED.search(before) or patterns.NUMBERED.search(before)
+    named = before_version.search(before) or patterns.NUMBERED.search(before)
     return bool(named) and not found.quantity.unit
 
 

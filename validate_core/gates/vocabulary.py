@@ -1,88 +1,24 @@
-"""Which built-in measure some words speak of.
+"""Which registered measures the words of a bar mean.
 
-Words speak plainly of a measure only if every one of them is known for it. "Coverage of the
-payment module" holds a word that we can't honour, so the project's coverage is no answer to it.
+Words mean a measure exactly only if its topic knows every one of them. "Coverage of the payment
+module" has a word that we can't honour, so the project's coverage is no answer to it.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from validate_core.gates.patterns import word_set
-from validate_core.records.measures import (
-    COVERAGE_MEASURES,
-    DIAGNOSTIC_COUNTS,
-    LINT_MEASURES,
-    TEST_MEASURES,
-)
+from validate_core.gates import patterns
+from validate_core.gates.patterns import word_set, words_of
+from validate_core.gates.quantities import dimension
+from validate_core.host.measures import Measure, Topic, Wording
+from validate_core.records.check import slug
 
 Words = frozenset[str]
 
-SCORES = ("performance_score", "accessibility_score", "best_practices_score", "seo_score")
-#: Measures that are worked out from others, and those others.
-DERIVED = {
-    "tests_passed_pct": ("tests_passed", "tests_failed"),
-    "lint_findings": ("lint_errors", "lint_warnings"),
-    "new_lint_findings": ("new_lint_errors", "new_lint_warnings"),
-}
-#: Answered by the exit code of the checks of class `build`.
-BUILD = "build_failures"
-DIAGNOSTICS = frozenset(
-    prefix + name
-    for name in (*LINT_MEASURES, *DIAGNOSTIC_COUNTS, "lint_findings")
-    for prefix in ("", "new_")
-)
-COUNTS = DIAGNOSTICS | {*TEST_MEASURES, "new_tests_failing_on_base", BUILD}
-BUILT_IN = COUNTS | {
-    *COVERAGE_MEASURES,
-    *SCORES,
-    *DERIVED,
-    *("sonar_gate", "bundle_size", "bundle_gzip_size", "duration_s"),
-}
-
-_SYNONYMS = {
-    "pass": "passes passing passed green succeed succeeds succeeded successful successfully "
-    "success ok clean cleanly clear",
-    "fail": "fails failing failed failure failures red broken break breaks",
-    "finding": "issue issues violation violations problem problems alert alerts offenses offences",
-    "test": "testing suite suites pytest jest vitest junit mocha xunit nunit unittest",
-    "skip": "skips skipped",
-    "flaky": "flake flakes flakiness",
-    "coverage": "cov covered cover covers jacoco istanbul coverlet cobertura lcov",
-    "line": "statement statements",
-    "branch": "branches",
-    "new": "newly changed change changes diff patch added modified touched introduced introduces "
-    "introduce adds add",
-    "overall": "total whole entire global project repo repository codebase wide full",
-    "lint": "linter linters linting lints ruff eslint flake8 pylint checkstyle biome clippy",
-    "type": "typing typecheck typechecks typechecking typechecker mypy pyright tsc typescript",
-    "vulnerability": "vulnerabilities vulnerable vuln vulns cve cves advisory advisories",
-    "dependency": "dependencies deps package packages libraries",
-    "severe": "high critical serious blocker blocking",
-    "accessibility": "a11y",
-    "sonar": "sonarqube sonarcloud",
-    "gzip": "gzipped gz compressed",
-    "build": "builds compile compiles compilation",
-    "duration": "time runtime takes finishes completes finish complete",
-    "performance": "perf",
-    "scan": "scans scanner scanning",
-}
-_CANONICAL = {word: name for name, words in _SYNONYMS.items() for word in words.split()}
-_PHRASES = (
-    (re.compile(r"\bstatic (code )?analysis\b"), "lint"),
-    (re.compile(r"\b(pip|npm|yarn|pnpm|cargo) audit\b"), "dependency audit"),
-    (re.compile(r"\bsqlfluff\b"), "sql lint"),
-    (re.compile(r"\b(sast|semgrep|bandit)\b"), "security scan"),
-    (re.compile(r"\baxe\b"), "accessibility scan"),
-    # A floor for each file is not one for their sum.
-    (re.compile(r"\b(each|every|per|any|no)( \w+)? file\b"), "singly"),
-    (re.compile(r"\b(pytest cov|coverage py)\b"), "coverage"),
-    (re.compile(r"\bexits?( with)?( code| status)? 0\b"), "pass"),
-    (re.compile(r"\b(on|in|for) (the |this )?(main|default|feature|pr) branch\b"), ""),
-    (re.compile(r"\bbefore (merge|merging|release)\b"), ""),
-)
 FILLER = word_set(
     "a an the all any every each of in on at to for from by with across and or is are be been has "
     "have must should shall will stay stays remain remains keep kept maintain maintained always it "
@@ -92,173 +28,204 @@ FILLER = word_set(
     "pct level threshold target minimum maximum min max automated result results status as per "
     "outstanding open remaining unresolved still locally"
 )
-#: Titles that name a kind of quality and narrow nothing.
-_HEADINGS = word_set(
-    "quality correctness reliability maintainability testability hygiene health style safety "
-    "static regression functional functionality gate stability standard cleanliness"
+#: The words that the grammar itself reads. Topics and tools bring the others.
+_SYNONYMS = {
+    "pass": "passes passing passed green succeed succeeds succeeded successful successfully "
+    "success ok clean cleanly clear",
+    "fail": "fails failing failed failure failures red broken break breaks",
+    "finding": "issue issues violation violations problem problems alert alerts offenses offences",
+    "new": "newly changed change changes diff patch added modified touched introduced introduces "
+    "introduce adds add",
+    "overall": "total whole entire global project repo repository codebase wide full",
+    "severe": "high critical serious blocker blocking",
+}
+_PHRASES = (
+    # A floor for each file is not one for their sum.
+    (re.compile(r"\b(each|every|per|any|no)( \w+)? file\b"), "singly"),
+    (re.compile(r"\bexits?( with)?( code| status)? 0\b"), "pass"),
+    (re.compile(r"\b(on|in|for) (the |this )?(main|default|feature|pr) branch\b"), ""),
+    (re.compile(r"\bbefore (merge|merging|release)\b"), ""),
 )
+#: These narrow nothing, so they may stand beside any topic's words.
+_NEUTRAL_WORDS = word_set(
+    "quality correctness reliability maintainability testability hygiene health style safety "
+    "static regression functional functionality gate stability standard cleanliness overall"
+)
+#: These may stand beside the words of any count of findings.
+_FINDINGS_WORDS = word_set("error warning finding pass new severe severity")
 
 
-class Ask(NamedTuple):
-    """What a clause asks of its subject."""
+class _IndexedTopic(NamedTuple):
+    """A topic with its measures, and with its words in their canonical form."""
 
-    #: "none" for no limit, "zero" for a ceiling of 0, else "number".
-    limit: str
-    #: The dimension of its number.
-    dimension: str = ""
+    topic: Topic
+    measures: Sequence[Measure]
+    keywords: Words
+    allowed: Words
+    required: Words
+
+    def select(self, wording: Wording) -> Sequence[str]:
+        """Return the names of its measures that `wording` asks for."""
+        if not wording.words & self.keywords:
+            return ()
+        if self.required and not wording.words & self.required:
+            return ()
+        if self.topic.select:
+            return self.topic.select(wording)
+        names = []
+        for measure in self.measures:
+            if _fits(measure, wording):
+                only_new = measure.kind == "findings" and "new" in wording.words
+                names.append(f"new_{measure.name}" if only_new else measure.name)
+        return names
 
 
-class Topic(NamedTuple):
-    cues: Words
-    others: Words
-    measures: Callable[[Words, Ask], tuple[str, ...]]
+class Vocabulary:
+    """All that plugins tell the gates: measures and their words, tools' names, and languages'."""
 
+    def __init__(
+        self,
+        measures: Sequence[Measure],
+        tool_meanings: Mapping[str, str],
+        version_names: Iterable[str],
+        test_suffixes: Iterable[str],
+    ) -> None:
+        #: By name, with the `new_` twin of each count of findings.
+        self.measures = {each.name: each for each in measures}
+        for measure in measures:
+            if measure.kind == "findings":
+                self.measures.setdefault(f"new_{measure.name}", _new_twin(measure))
+        self._by_slug = {slug(name): name for name in self.measures}
+        #: Matches at the end of the text before a version number.
+        self.before_version = patterns.before_version(version_names)
+        #: A regular expression for the suffix of a test file.
+        self.test_suffix = patterns.any_of(test_suffixes)
 
-def canonical(words: Iterable[str]) -> Words:
-    """One word for each meaning, less those that carry none."""
-    text = " ".join(words)
-    for pattern, replacement in _PHRASES:
-        text = pattern.sub(replacement, text)
-    kept = (word for word in text.split() if word not in FILLER)
-    return frozenset(_CANONICAL.get(word) or singular(word) for word in kept)
+        self._synonyms = {w: name for name, words in _SYNONYMS.items() for w in words.split()}
+        self._taken = {*_SYNONYMS, *self._synonyms}
+        self._early_phrases: dict[str, str] = {}
+        self._late_phrases: dict[str, str] = {}
+        self._topics = [self._index(topic, its) for topic, its in _by_topic(measures)]
+        for name, meaning in tool_meanings.items():
+            self._add_synonym(name, meaning, is_tool=True)
+        self._early_pattern = re.compile(rf"\b{patterns.any_of(self._early_phrases)}\b")
+        self._late_pattern = re.compile(rf"\b{patterns.any_of(self._late_phrases)}\b")
+
+        #: The keywords of all topics, and every word that some topic allows.
+        self.keywords = frozenset[str]().union(*(each.keywords for each in self._topics))
+        self.known_words = frozenset[str]().union(*(each.allowed for each in self._topics))
+
+    def canonical(self, words: Iterable[str]) -> Words:
+        """Return one word for each meaning in `words`, without filler."""
+        text = " ".join(words)
+        text = self._early_pattern.sub(lambda match: self._early_phrases[match[0]], text)
+        for pattern, replacement in _PHRASES:
+            text = pattern.sub(replacement, text)
+        text = self._late_pattern.sub(lambda match: self._late_phrases[match[0]], text)
+        return self._canonical_words(text.split())
+
+    def exact_measures(self, wording: Wording) -> tuple[str, ...]:
+        """Return the measures that these words, all of them, ask for."""
+        fitting = [each for each in self._topics if wording.words <= each.allowed]
+        return _first_selection(fitting, wording)
+
+    def mentioned_measures(self, wording: Wording) -> tuple[str, ...]:
+        """Return the measures that some of these words speak of. They bind no row by themselves."""
+        # Every check has a duration, so a mention of a time is no reason to take that one.
+        topics = [t for t in self._topics if all(m.name != "duration_s" for m in t.measures)]
+        return _first_selection(topics, wording)
+
+    def registered_name(self, name: str) -> str | None:
+        """Return the name of the registered measure that `name` spells, if there is one."""
+        return self._by_slug.get(slug(name))
+
+    def kind(self, name: str | None) -> str:
+        """Return a measure's kind. One that is not registered is a "value"."""
+        measure = self.measures.get(name or "")
+        return measure.kind if measure else "value"
+
+    def is_count(self, name: str | None) -> bool:
+        return self.kind(name) in ("count", "findings")
+
+    def parts(self, name: str) -> tuple[str, ...]:
+        """Return the measures that checks must report for `name`: its parts, or else itself."""
+        measure = self.measures.get(name)
+        return measure.parts if measure and measure.parts else (name,)
+
+    def _index(self, topic: Topic, measures: Sequence[Measure]) -> _IndexedTopic:
+        for meaning, synonyms in topic.synonyms.items():
+            for synonym in synonyms:
+                self._add_synonym(synonym, meaning, is_tool=False)
+        keywords = self._canonical_words(words_of(topic.keywords))
+        required = self._canonical_words(words_of(topic.requires))
+        allowed = self._canonical_words(words_of(topic.qualifiers)) | keywords | required
+        allowed |= _NEUTRAL_WORDS
+        if any(measure.kind == "findings" for measure in measures):
+            allowed |= _FINDINGS_WORDS
+        self._taken |= allowed
+        return _IndexedTopic(topic, measures, keywords, allowed, required)
+
+    def _add_synonym(self, name: str, meaning: str, is_tool: bool) -> None:
+        """A word keeps its first meaning, so that a later plugin can't take it from a topic."""
+        name, meaning = " ".join(words_of(name)), " ".join(words_of(meaning))
+        if not (name and meaning) or name in self._taken:
+            return
+        self._taken.add(name)
+        if " " not in name and " " not in meaning:
+            self._synonyms[name] = meaning
+        elif is_tool and " " not in meaning:
+            # Shortened sooner, a name of two words would make "every ... file" a per-file bar.
+            self._late_phrases[name] = meaning
+        else:
+            self._early_phrases[name] = meaning
+
+    def _canonical_words(self, words: Iterable[str]) -> Words:
+        kept = (word for word in words if word not in FILLER)
+        return frozenset(self._synonyms.get(word) or singular(word) for word in kept)
 
 
 def singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word.endswith("s") and word[-2] not in "su" else word
 
 
-def _coverage(words: Words, ask: Ask) -> tuple[str, ...]:
-    if ask.limit != "number" or ask.dimension not in ("", "percent"):
-        return ()
-    if "new" in words:
-        overall = ("coverage_pct",) if "overall" in words else ()
-        return () if "branch" in words else ("diff_coverage_pct", *overall)
-    if "branch" in words:
-        return ("coverage_pct",) * ("line" in words) + ("branch_coverage_pct",)
-    return ("coverage_pct",)
+def _new_twin(measure: Measure) -> Measure:
+    """Return the measure that counts only those of its findings that the change brought."""
+    parts = tuple(f"new_{part}" for part in measure.parts)
+    return replace(measure, name=f"new_{measure.name}", parts=parts, topic=None, check_class=None)
 
 
-def _tests(words: Words, ask: Ask) -> tuple[str, ...]:
-    if ask.dimension == "percent":
-        return ("tests_passed_pct",) if "pass" in words and not words & {"fail", "skip"} else ()
-    if ask.dimension or "rate" in words or (ask.limit == "number" and "new" in words):
-        return ()
-    if ask.limit == "none":
-        return ("tests_failed",) if "pass" in words and not words & {"skip", "flaky"} else ()
-    names = {"fail": "failed", "error": "failed", "skip": "skipped", "flaky": "flaky"}
-    if named := dict.fromkeys(f"tests_{names[word]}" for word in names if word in words):
-        return tuple(named)
-    if ask.limit == "zero":
-        return ("tests_failed",) if "regression" in words else ()
-    return ("tests_passed",) if "pass" in words else ("tests_total",)
+def _by_topic(measures: Sequence[Measure]) -> list[tuple[Topic, list[Measure]]]:
+    """Return each topic with its measures, in the order of priority."""
+    grouped: dict[Topic, list[Measure]] = {}
+    for measure in measures:
+        if measure.topic:
+            grouped.setdefault(measure.topic, []).append(measure)
+    return sorted(grouped.items(), key=lambda pair: (pair[0].priority, pair[1][0].name))
 
 
-def _new_tests(words: Words, ask: Ask) -> tuple[str, ...]:
-    fits = {"new", "fail"} <= words and words & {"without", "base", "before"}
-    return ("new_tests_failing_on_base",) if fits and ask.limit != "zero" else ()
+def _first_selection(topics: Sequence[_IndexedTopic], wording: Wording) -> tuple[str, ...]:
+    """Return the measures that `wording` asks of the first topics, by priority, that have any."""
+    names: list[str] = []
+    priority = None
+    for each in topics:
+        if names and each.topic.priority != priority:
+            break
+        names += each.select(wording)
+        priority = each.topic.priority
+    return tuple(names)
 
 
-def _counted(name: str, nouns: str = "") -> Callable[[Words, Ask], tuple[str, ...]]:
-    """A count of diagnostics. With `nouns`, one of them must say that a tool's count is meant."""
-
-    def measures(words: Words, ask: Ask) -> tuple[str, ...]:
-        if ask.dimension or (ask.limit == "none" and "pass" not in words):
-            return ()
-        if nouns and not words & word_set(nouns):
-            return ()
-        return (f"new_{name}" if "new" in words else name,)
-
-    return measures
-
-
-def _lint(words: Words, ask: Ask) -> tuple[str, ...]:
-    names = [f"lint_{word}s" for word in ("error", "warning") if word in words]
-    if (len(names) == 2 and ask.limit == "number") or (not names and "finding" in words):
-        names = ["lint_findings"]
-    return tuple(m for name in names or ["lint_errors"] for m in _counted(name)(words, ask))
-
-
-def _scores(words: Words, ask: Ask) -> tuple[str, ...]:
-    if ask.limit != "number" or ask.dimension not in ("", "percent"):
-        return ()
-    named = tuple(name for name in SCORES if name.partition("_")[0] in words)
-    return named or (SCORES if "lighthouse" in words else ())
-
-
-def _bundle(words: Words, ask: Ask) -> tuple[str, ...]:
-    name = "bundle_gzip_size" if "gzip" in words else "bundle_size"
-    return (name,) if ask.dimension == "size" else ()
-
-
-def _duration(words: Words, ask: Ask) -> tuple[str, ...]:
-    return ("duration_s",) if ask.dimension == "time" else ()
-
-
-def _sonar(words: Words, ask: Ask) -> tuple[str, ...]:
-    return ("sonar_gate",) if ask.limit == "none" and "pass" in words else ()
-
-
-def _build(words: Words, ask: Ask) -> tuple[str, ...]:
-    fits = words & {"fail", "error"} if ask.limit == "zero" else "pass" in words
-    return (BUILD,) if fits and ask.limit != "number" else ()
-
-
-def _topic(cues: str, others: str, measures: Callable[[Words, Ask], tuple[str, ...]]) -> Topic:
-    return Topic(word_set(cues), word_set(f"{others} overall") | _HEADINGS, measures)
-
-
-_FOUND = "error warning finding pass new severe severity"
-#: The first that fits wins.
-TOPICS = (
-    _topic("coverage", "test unit line branch new file executable executed exercised", _coverage),
-    _topic("test", "new fail without base before fix", _new_tests),
-    _topic("test flaky", "unit pass fail error skip rate existing case new", _tests),
-    _topic("test build", "unit duration wall clock speed", _duration),
-    _topic(
-        "sql", f"{_FOUND} lint rule migration", _counted("sql_violations", "finding error lint")
-    ),
-    _topic("lint", f"{_FOUND} rule file singly", _lint),
-    _topic("type", f"{_FOUND} strict mode noemit file singly", _counted("type_errors")),
-    _topic(
-        "vulnerability dependency",
-        f"{_FOUND} security known audit scan third party supply chain",
-        _counted("vulnerabilities", "vulnerability audit security"),
-    ),
-    _topic(
-        "security",
-        f"{_FOUND} scan lint",
-        _counted("security_findings", "finding scan error severe"),
-    ),
-    _topic("score lighthouse", "performance accessibility best practice seo category", _scores),
-    _topic(
-        "accessibility",
-        f"{_FOUND} wcag 2 1 0 aa core scan page",
-        _counted("a11y_errors", "finding error scan"),
-    ),
-    _topic("sonar", "pass new scan", _sonar),
-    _topic("bundle", "size gzip js javascript production performance minified weight", _bundle),
-    _topic("build", "pass fail error production release", _build),
-)
-CUES = frozenset[str]().union(*(topic.cues for topic in TOPICS))
-KNOWN = CUES.union(*(topic.others for topic in TOPICS))
-
-
-def plain_measures(words: Words, ask: Ask) -> tuple[str, ...]:
-    """The measures that these words, all of them, speak of."""
-    for topic in TOPICS:
-        fits = words & topic.cues and words <= topic.cues | topic.others
-        if fits and (measures := topic.measures(words, ask)):
-            return measures
-    return ()
-
-
-def mentioned_measures(words: Words, ask: Ask) -> tuple[str, ...]:
-    """The measures that some of these words speak of. Only a check bound to the row can tell."""
-    for topic in TOPICS:
-        if (
-            words & topic.cues
-            and (found := topic.measures(words, ask))
-            and topic.measures != _duration
-        ):
-            return found
-    return ()
+def _fits(measure: Measure, wording: Wording) -> bool:
+    """Return whether a clause's limit is one that `measure` can be held to."""
+    says_pass = "pass" in wording.words
+    if measure.kind == "status":
+        return wording.limit == "none" and says_pass
+    if measure.kind in ("count", "findings"):
+        return not wording.dimension and (wording.limit != "none" or says_pass)
+    if measure.kind == "score":
+        return wording.limit == "number" and wording.dimension in ("", "percent")
+    if wording.limit == "none":
+        return False
+    if measure.unit == "%":
+        return wording.dimension in ("", "percent")
+    return wording.dimension == dimension(measure.unit)

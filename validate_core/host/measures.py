@@ -32,6 +32,8 @@ class Topic:
     _: KW_ONLY
     #: The other words that a row may have. With any further word it asks for something else.
     qualifiers: str = ""
+    #: A row must also have one of these words, if any are given.
+    requires: str = ""
     #: For a keyword or qualifier, the words and phrases that mean the same.
     synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: Returns the names of the measures that a clause asks for. By default those are all of the
@@ -49,8 +51,8 @@ class Measure:
     _: KW_ONLY
     #: The unit of a value that is reported without one, such as "%", "B" or "ms".
     unit: str = ""
-    #: Which way is better. It makes a bare percentage in a bar a floor or a ceiling.
-    direction: Literal["higher", "lower"] | None = None
+    #: Which way is better. For a measure in "%", it makes a bare "3%" a floor or a ceiling.
+    direction: Literal["higher", "lower"] = "higher"
     #: "value": each check's must meet the bar. "count": the checks' values are added up.
     #: "findings": a count of a check's diagnostics, which has a twin `new_<name>`.
     #: "score": a value from 0 to 100. "status": a word, which must be OK, pass or passed.

@@ -1,11 +1,18 @@
-"""The built-in measures, counted from the details and never from a tool's own summary."""
+"""The measures that the core counts from evidence, and never takes from a tool's summary."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
 
-from validate_core.records.evidence import Diagnostic, Evidence, FileCoverage, TestCase, Value
+from validate_core.records.evidence import (
+    Diagnostic,
+    Evidence,
+    FileCoverage,
+    Severity,
+    TestCase,
+    Value,
+)
 
 TEST_MEASURES = ("tests_total", "tests_passed", "tests_failed", "tests_skipped", "tests_flaky")
 COVERAGE_MEASURES = (
@@ -16,25 +23,28 @@ COVERAGE_MEASURES = (
     "diff_coverage_pct",
 )
 LINT_MEASURES = ("findings_total", "lint_errors", "lint_warnings")
-#: Each counts all of a check's diagnostics, if the check `provides` it.
-DIAGNOSTIC_COUNTS = (
-    "type_errors",
-    "security_findings",
-    "vulnerabilities",
-    "sql_violations",
-    "a11y_errors",
-)
+COVERAGE_PERCENTAGES = ("coverage_pct", "branch_coverage_pct", "diff_coverage_pct")
+#: It is answered by the exit code of the checks of class `build`.
+BUILD_FAILURES = "build_failures"
+_SEVERITIES: dict[str, tuple[Severity, ...]] = {
+    "findings_total": ("error", "warning", "note"),
+    "lint_errors": ("error",),
+    "lint_warnings": ("warning",),
+}
 
 
-def measures_of(evidence: Evidence, provides: Sequence[str] = ()) -> dict[str, Value]:
-    """Return the measures of `evidence`. A counted value replaces one that it only states."""
+def measures_of(evidence: Evidence, counts: Sequence[str] = ()) -> dict[str, Value]:
+    """Return the measures of `evidence`, with the counts of findings that `counts` names.
+
+    A counted value replaces one that the evidence only states.
+    """
     measures = dict(evidence.measures)
     if evidence.tests is not None:
         measures |= count_tests(evidence.tests)
     if evidence.coverage is not None:
         measures |= count_coverage(evidence.coverage)
     if evidence.diagnostics is not None:
-        measures |= count_diagnostics(evidence.diagnostics, provides)
+        measures |= count_diagnostics(evidence.diagnostics, counts)
     return measures
 
 
@@ -49,11 +59,18 @@ def count_tests(tests: Sequence[TestCase]) -> dict[str, Value]:
     }
 
 
-def count_diagnostics(found: Sequence[Diagnostic], provides: Sequence[str]) -> dict[str, Value]:
+def count_diagnostics(found: Sequence[Diagnostic], counts: Sequence[str]) -> dict[str, Value]:
+    """Return `findings_total`, and each count of findings that `counts` names."""
     severities = Counter(diagnostic.severity for diagnostic in found)
-    counts = {"lint_errors": severities["error"], "lint_warnings": severities["warning"]}
-    counts |= dict.fromkeys(DIAGNOSTIC_COUNTS, severities["error"] + severities["warning"])
-    return {"findings_total": len(found)} | {n: c for n, c in counts.items() if n in provides}
+    return {
+        name: sum(severities[severity] for severity in counted_severities(name))
+        for name in ("findings_total", *counts)
+    }
+
+
+def counted_severities(measure: str) -> tuple[Severity, ...]:
+    """Return the severities of the diagnostics that a count of findings includes."""
+    return _SEVERITIES.get(measure, ("error", "warning"))
 
 
 def count_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:

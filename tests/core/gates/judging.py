@@ -1,10 +1,9 @@
 """A lens row against made-up results, with no process."""
 
+from validate_core.bars import bind, checks_for, evaluate_bars
 from validate_core.execute.attempt import Attempt
 from validate_core.execute.status import to_result
-from validate_core.gates.binding import bind, checks_for
 from validate_core.gates.cards import with_cards
-from validate_core.gates.evaluate import evaluate
 from validate_core.gates.lens import read_lens
 from validate_core.inputs.yaml_file import parse_yaml
 from validate_core.records.check import Check
@@ -65,7 +64,7 @@ def judged(bars, *runs):
     """The gates and findings. A run with no result is a check that was planned and left out."""
     checks = [check for check, _ in runs]
     bindings = bind(bars, [*checks, *checks_for(bars, checks)])
-    return evaluate(bindings, [result for _, result in runs if result], "tree")
+    return evaluate_bars(bindings, [result for _, result in runs if result], "tree")
 
 
 def outcome(bars, *runs):

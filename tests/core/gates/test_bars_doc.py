@@ -3,7 +3,7 @@
 from tests.core.gates.judging import gates
 from tests.core.gates.test_targets import limits
 from tests.support import PROJECT
-from validate_core.gates.binding import bind, checks_for
+from validate_core.bars import bind, checks_for
 from validate_core.gates.cards import with_cards
 from validate_core.gates.lens import read_lens
 from validate_core.inputs.markdown import code_spans, parse_markdown

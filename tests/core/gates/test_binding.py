@@ -3,8 +3,8 @@
 import pytest
 
 from tests.core.gates.judging import cases, gates, judged, lines, metrics, outcome, ran, table
+from validate_core.bars import bind, checks_for, wanted_measures
 from validate_core.errors import InputError
-from validate_core.gates.binding import bind, checks_for, wanted_measures
 from validate_core.records.check import Check
 from validate_core.records.evidence import Fault, Location, TestCase
 

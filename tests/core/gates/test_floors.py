@@ -1,13 +1,14 @@
 import pytest
 
 from validate_core.api import split_floors
+from validate_core.bars import installed_vocabulary
 from validate_core.gates.requirements import requirements_of
 from validate_core.records.bar import Bar
 
 
 def floors(text):
     floor, _ = split_floors(Bar("row", "gate", "testability", text, "spine.yaml:1"))
-    requirements = requirements_of(floor) if floor else ()
+    requirements = requirements_of(floor, installed_vocabulary()) if floor else ()
     assert all(requirement.exact for requirement in requirements)
     return [
         f"{requirement.measure} {limit}"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.gates.judging import gates, judged, metrics, outcome, ran
-from validate_core.gates.strictness import loosened
+from validate_core.bars import loosened
 
 SPELLINGS = {
     "__lt__": ["< {}", "<{}", "under {}", "less than {}", "below {}"],

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.core.gates.judging import gates, metrics
-from validate_core.gates.strictness import loosened
+from validate_core.bars import loosened
 
 NO_LOOSER = """
 Coverage | ≥ 80% | => Coverage | at least 80 percent | CI

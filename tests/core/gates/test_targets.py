@@ -1,6 +1,7 @@
 import pytest
 
 from tests.core.gates.judging import table
+from validate_core.bars import installed_vocabulary
 from validate_core.gates.targets import read_target
 
 STATED = """
@@ -207,7 +208,7 @@ n/a | ≤ baseline | ?
 
 
 def limits(text, baseline=""):
-    clauses = read_target(text, baseline)
+    clauses = read_target(text, baseline, "", installed_vocabulary().before_version)
     if any(clause.problem for clause in clauses):
         return "?"
     return ", ".join(str(limit) for clause in clauses for limit in clause.limits)

@@ -1,0 +1,65 @@
+"""Counts of what linters, type checkers, security scanners and audits find."""
+
+from __future__ import annotations
+
+from validate_core.api import Measure, Topic, Wording
+
+
+def _select_lint(wording: Wording) -> list[str]:
+    words = wording.words
+    if wording.dimension or (wording.limit == "none" and "pass" not in words):
+        return []
+    names = [f"lint_{word}s" for word in ("error", "warning") if word in words]
+    if not names:
+        names = ["lint_findings" if "finding" in words else "lint_errors"]
+    elif len(names) == 2 and wording.limit == "number":
+        # "At most 5 errors and warnings" limits their sum.
+        names = ["lint_findings"]
+    return [f"new_{name}" for name in names] if "new" in words else names
+
+
+_LINT = Topic(
+    "lint",
+    qualifiers="rule file singly",
+    synonyms={
+        "lint": ("linter", "linters", "linting", "lints", "static analysis", "static code analysis")
+    },
+    select=_select_lint,
+    priority=60,
+)
+_TYPES = Topic(
+    "type",
+    qualifiers="strict mode noemit file singly",
+    synonyms={"type": ("typing", "typecheck", "typechecks", "typechecking", "typechecker")},
+    priority=70,
+)
+_VULNERABILITIES = Topic(
+    "vulnerability dependency",
+    qualifiers="known scan third party supply chain",
+    requires="vulnerability audit security",
+    synonyms={
+        "vulnerability": (
+            *("vulnerabilities", "vulnerable", "vuln", "vulns"),
+            *("cve", "cves", "advisory", "advisories"),
+        ),
+        "dependency": ("dependencies", "deps", "package", "packages", "libraries"),
+    },
+    priority=80,
+)
+_SECURITY = Topic(
+    "security",
+    qualifiers="lint",
+    requires="finding scan error severe",
+    synonyms={"scan": ("scans", "scanner", "scanning"), "security scan": ("sast",)},
+    priority=90,
+)
+
+MEASURES = (
+    Measure("findings_total", kind="findings"),
+    Measure("lint_errors", kind="findings", topic=_LINT, check_class="lint"),
+    Measure("lint_warnings", kind="findings", topic=_LINT),
+    Measure("lint_findings", kind="findings", topic=_LINT, parts=("lint_errors", "lint_warnings")),
+    Measure("type_errors", kind="findings", topic=_TYPES),
+    Measure("security_findings", kind="findings", topic=_SECURITY, check_class="scan"),
+    Measure("vulnerabilities", kind="findings", topic=_VULNERABILITIES, check_class="audit"),
+)
