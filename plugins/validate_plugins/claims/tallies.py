@@ -36,6 +36,9 @@ _NONE_RAN = re.compile(
 )
 # Without -v, Go says that a package's tests passed, but not how many.
 _GO_PACKAGE = re.compile(r"ok +\t(?!.*\[no tests to run\])")
+_SESSION_START = re.compile(r"=+ test session starts =")
+# pytest's own last line, or the one that pytest-pretty and pytest-sugar print in its place.
+_SESSION_END = re.compile(r"=* ?(?:\d+|no tests)\b.* in \d+\.\d+ ?s|Results \(")
 _PERCENT = r"(\d{1,3}(?:\.\d+)?)"
 #: From the surest to the loosest.
 _COVERAGE = [
@@ -78,6 +81,20 @@ def belies_success(printed: Mapping[str, float], *, wants_tests: bool) -> str | 
     if wants_tests and printed.get("tests_passed") == 0:
         return "exit 0, but no test ran"
     return None
+
+
+def ended_early(command: str, lines: Iterable[str]) -> str | None:
+    """Return why exit 0 is not to be believed, if a pytest session began and never ended."""
+    # Safe: a pipe may filter the summary out, and the command then has only its exit code.
+    if "|" in command:
+        return None
+    is_open = False
+    for line in lines:
+        if _SESSION_START.match(line):
+            is_open = True
+        elif _SESSION_END.match(line):
+            is_open = False
+    return "exit 0, but its tests stopped before their end" if is_open else None
 
 
 def _counts(line: str) -> dict[str, int]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from validate_core.api import Evidence, Fault, Job, Location, ProcessResult
 from validate_plugins.claims.builder.shell import programs_of
 from validate_plugins.claims.environment import project_environment
-from validate_plugins.claims.tallies import belies_success, tally
+from validate_plugins.claims.tallies import belies_success, ended_early, tally
 
 #: The `rule` of the error of a command whose tool is not on this machine.
 TOOL_ABSENT = "tool-absent"
@@ -48,6 +48,7 @@ def run_gate(job: Job) -> Evidence:
         printed = tally(outcome.lines())
         measures = printed | measures | {n: v for n, v in printed.items() if n == "coverage_pct"}
         belied = belies_success(printed, wants_tests=options.get("gate") == "3")
+        belied = belied or ended_early(step, outcome.lines())
         if failure := f"exit {outcome.exit}" if outcome.exit else belied:
             return _failed(job, outcome, failure, measures)
     job.command, job.reproduce = command, job.from_root(command)
