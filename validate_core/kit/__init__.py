@@ -1,1 +1,1 @@
-"""The parts of `validate_core.testing` that are written for pytest."""
+"""The code behind `validate_core.testing`."""

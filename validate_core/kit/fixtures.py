@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from validate_core.testing import Files, Repo
+from validate_core.kit.repo import Files, Repo
 
 
 @pytest.fixture
 def make_repo(tmp_path: Path) -> Callable[..., Repo]:
-    """`make_repo(files, branch="work")` gives a new `Repo`."""
+    """Return a function `make_repo(files, branch="work")`, which builds a new `Repo`."""
     numbers = itertools.count(1)
 
     def make(files: Files, branch: str = "work") -> Repo:
