@@ -9,7 +9,7 @@ from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 from validate_core.records.run import Run
 
-_OF_FAILED_TESTS = ("tests_failed", "tests_passed_pct", "tests_passed")
+_FAILED_TEST_MEASURES = ("tests_failed", "tests_passed_pct", "tests_passed")
 
 
 def bars_by_cause(run: Run) -> dict[Finding, list[Finding]]:
@@ -23,32 +23,32 @@ def bars_by_cause(run: Run) -> dict[Finding, list[Finding]]:
                 by_check.setdefault(check, []).append(finding)
     # An accepted failure still misses its bar, whatever else is fixed.
     waived = {note.id for note in run.verdict.notes if note.accepted}
-    under: dict[Finding, list[Finding]] = {}
+    by_cause: dict[Finding, list[Finding]] = {}
     for bar in run.verdict.findings:
         gate = gates.get((bar.id, bar.location))
         # A bar with advice needs something of its own, such as a binding or a sign-off.
         if gate is None or bar.advice or not waived.isdisjoint(bar.related_checks):
             continue
-        heard = [results[check] for check in bar.related_checks if check in results]
+        related = [results[check] for check in bar.related_checks if check in results]
         causes = [cause for check in bar.related_checks for cause in by_check.get(check, ())]
-        if causes and _is_explained(gate, heard, causes):
+        if causes and _is_explained(gate, related, causes):
             named = (cause for cause in causes if cause.rule and cause.rule in bar.citation)
-            under.setdefault(next(named, causes[0]), []).append(bar)
-    return under
+            by_cause.setdefault(next(named, causes[0]), []).append(bar)
+    return by_cause
 
 
 def _is_explained(gate: Gate, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
     if gate.status == "unmeasured":
         return any(r.status == "error" or (r.faults and not r.tests) for r in results)
     missed = (reading for reading in gate.readings if not reading.met)
-    return all(_is_their_doing(reading, results, causes) for reading in missed)
+    return all(_is_due_to(reading, results, causes) for reading in missed)
 
 
-def _is_their_doing(reading: Reading, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
+def _is_due_to(reading: Reading, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
     """Return whether `reading` would be within its limit with `causes` gone. Coverage would not."""
     measure, limit = reading.measure, reading.threshold.number if reading.threshold else 0
     tests = [test for result in results for test in result.tests or ()]
-    if measure in _OF_FAILED_TESTS:
+    if measure in _FAILED_TEST_MEASURES:
         has_enough = measure != "tests_passed" or len(tests) >= limit
         return has_enough and any(test.failed for test in tests)
     if measure == "tests_flaky":

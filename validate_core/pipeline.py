@@ -37,7 +37,7 @@ def run_pipeline(session: Session, listener: Listener, executor: ExecutorFactory
     publish_plan(session, scope, plan)
     workspace.approve(plan)
 
-    with session.checking():
+    with session.hiding_own_files():
         monitor = TreeMonitor(session)
         context = RunContext(session, plan, previous or ())
         scratch = ScratchRunner(context)

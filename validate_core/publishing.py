@@ -25,7 +25,7 @@ def publish_verdict(session: Session, run: Run) -> Run:
     workspace = session.workspace
     if workspace.sets_status:
         signals.finish_first()
-    with session.concluding():
+    with session.recording_outputs():
         artifacts.write_verdict(workspace.out, run)
         run = _stamp(session, run)
         _save_as_last(session, run)

@@ -26,7 +26,7 @@ from validate_core.system.state import read_record
 with lazy_imports():
     from validate_core import missing_tools, pipeline, starter_files
     from validate_core import status as statuses
-    from validate_core.judge import acceptances, accounting, guard_context
+    from validate_core.judge import acceptances, guard_context, untested_changes
     from validate_core.plan import planner
     from validate_core.shards import executors, merging, one_shard
 
@@ -116,7 +116,7 @@ def plan(request: Request) -> PlanReport:
     """Return what `run` would do. Runs none of the project's code."""
     with open_session(replace(request, no_stamp=True)) as session:
         planned = planner.make_plan(session)
-        untested = accounting.unaccounted(session, planned, ())
+        untested = untested_changes.find_untested(session, planned, ())
         planned = replace(planned, findings=(*planned.findings, *untested))
         change = session.change
         files = [file.path for file in change.files]

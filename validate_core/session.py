@@ -31,7 +31,7 @@ from validate_core.workspace import Workspace
 
 
 class Session:
-    """Each part is worked out when it is first asked for."""
+    """One command's view of a repository. Each part is computed on first use."""
 
     def __init__(
         self, request: Request, repository: Repository, temp_dir: Path, kind: type[Workspace] | None
@@ -40,13 +40,13 @@ class Session:
         self.repository = repository
         self.temp_dir = temp_dir
         self.host: Host = installed()
-        self._kind = kind
+        self._workspace_class = kind
         #: What the plan should say about how the base was chosen.
         self.notes: list[str] = []
 
     @functools.cached_property
     def workspace(self) -> Workspace:
-        for kind in [self._kind] if self._kind else self.host.workspaces:
+        for kind in [self._workspace_class] if self._workspace_class else self.host.workspaces:
             with self._plugin_errors(kind.name):
                 if found := kind.open(self.request, self.repository):
                     return found
@@ -61,7 +61,7 @@ class Session:
     @functools.cached_property
     def own_files(self) -> OwnFiles:
         own = known_folders.own_files(self.repository, self.request.out)
-        for kind in self._kinds:
+        for kind in self._workspace_classes:
             with self._plugin_errors(kind.name):
                 own += kind.own_files(self.repository)
         return own
@@ -80,7 +80,7 @@ class Session:
         self.refuse_stray_settings()
         named = self.request.base
         base = bases.named_base(self.repository, named) if named else self.default_base
-        change = self._against(base)
+        change = self._change_against(base)
         # Safe: a config that can't be read names no secrets, and the guard answers for it.
         with contextlib.suppress(InputError):
             is_edited = any(path.lower() in CONFIG_NAMES for path in change.paths)
@@ -145,34 +145,36 @@ class Session:
 
     @property
     def staging(self) -> Path:
-        """The folder that is written to in place of the output folder within `checking`."""
+        """The folder that is written to in place of the output folder within `hiding_own_files`."""
         return self.temp_dir / "out"
 
     def published(self, staged: Path) -> str:
         """Return the path that reports show for a file in `staging`, once it has been moved."""
         return self.repository.display(self.workspace.out / staged.relative_to(self.staging))
 
-    def checking(self) -> contextlib.AbstractContextManager[None]:
+    def hiding_own_files(self) -> contextlib.AbstractContextManager[None]:
         """Keep our files out of the work tree, where the project's tools would read them."""
         records: list[Path] = []
-        for kind in self._kinds:
+        for kind in self._workspace_classes:
             with self._plugin_errors(kind.name):
                 records += kind.records(self.repository)
-        return lifecycle.checking(self.repository, self.workspace.out, self.staging, records)
+        return lifecycle.hiding_own_files(
+            self.repository, self.workspace.out, self.staging, records
+        )
 
-    def concluding(self) -> contextlib.AbstractContextManager[None]:
-        """Put on record as ours what is written to the output folder within."""
-        return lifecycle.concluding(self.repository, self.workspace.out)
+    def recording_outputs(self) -> contextlib.AbstractContextManager[None]:
+        """Record as ours what the block writes to the output folder."""
+        return lifecycle.recording_outputs(self.repository, self.workspace.out)
 
     @property
-    def _kinds(self) -> list[type[Workspace]]:
-        return [*self.host.workspaces, *([self._kind] if self._kind else [])]
+    def _workspace_classes(self) -> list[type[Workspace]]:
+        return [*self.host.workspaces, *([self._workspace_class] if self._workspace_class else [])]
 
-    def _against(self, base: bases.Base) -> Change:
+    def _change_against(self, base: bases.Base) -> Change:
         return Change(self.snapshot, base.commit, base.ref)
 
     def _leaves_a_change(self, base: bases.Base) -> bool:
-        return bool(self._against(base).files)
+        return bool(self._change_against(base).files)
 
     def _configured_base(self, name: str) -> bases.Base:
         """Return the base for `base: name` in validate.yaml, unless the change may not choose it.
@@ -202,7 +204,7 @@ class Session:
     def _sets_base(self, base: bases.Base, name: str) -> bool:
         """Return whether `base: name` is new since `base`."""
         try:
-            return read_config(self._against(base).base_tree).base != name
+            return read_config(self._change_against(base).base_tree).base != name
         except InputError:
             # Safe: a config that can't be read vouches for nothing.
             return True

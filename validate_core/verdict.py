@@ -33,7 +33,7 @@ def compute_verdict(
         checks=Counts.of(results),
         findings=blocking,
         notes=tuple(finding for finding in findings if not finding.blocks),
-        errors=tuple(map(_waiting_for, blocking)) if waiting else (),
+        errors=tuple(map(_waiting_message, blocking)) if waiting else (),
         tree=tree,
     )
 
@@ -58,7 +58,7 @@ def _refuse_uncited(findings: Sequence[Finding], results: Sequence[Result]) -> N
             )
 
 
-def _waiting_for(finding: Finding) -> str:
+def _waiting_message(finding: Finding) -> str:
     headline = finding.citation.partition("\n")[0]
     if finding.owner == "person":
         return f"{finding.id}: {headline} (validate accept {finding.fingerprint} --reason TEXT)"

@@ -1,4 +1,4 @@
-"""What steers a result from outside the repository: variables, programs and our own code."""
+"""What affects a result from outside the repository: variables, programs and our own code."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from pathlib import Path
 
 from validate_core.host.language_lookup import all_languages, cache_folders
 
-# Any variable may steer a test. These differ between equal shells, so they count only for a check
+# Any variable may affect a test. These differ between equal shells, so they count only for a check
 # that reads them.
-_OF_THE_SESSION = re.compile(
+_SESSION_VARIABLES = re.compile(
     r"_|PWD|OLDPWD|SHLVL|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
     r"|TERM|TERMINFO(_DIRS)?|TERMCAP|TERM_(PROGRAM(_VERSION)?|SESSION_ID)"
     r"|TMUX(_PANE)?|SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|XDG_SESSION_.*|VSCODE_.*"
@@ -24,13 +24,15 @@ _OF_THE_SESSION = re.compile(
 #: Libraries shape their output by these, so they count unless an observer saw that none was read.
 OF_THE_DISPLAY = ("COLUMNS", "LINES", "DISPLAY", "NO_COLOR", "COLORTERM")
 # These are in the key, but say how a shell is set up and nothing of the project.
-_OF_THE_SHELL = re.compile(
+_SHELL_VARIABLES = re.compile(
     r"PATH|HOME|USER|LOGNAME|SHELL|LANG(UAGE)?|LC_.*|TMPDIR|EDITOR|VISUAL|PAGER|PS\d|FORCE_COLOR"
     r"|VIRTUAL_ENV.*|CONDA_.*|XDG_.*|GIT_.*|PRE_COMMIT.*"
 )
-_OURS = re.compile(r"VALIDATE_(MEASURES|READS|ROOT|PROCESS|CACHE_DIR|DEBUG|SESSION_ID|COMMENT_KEY)")
-# Outside its service, a name with one of these starts is the project's own.
-_OF_THE_JOB = {
+_OWN_VARIABLES = re.compile(
+    r"VALIDATE_(MEASURES|READS|ROOT|PROCESS|CACHE_DIR|DEBUG|SESSION_ID|COMMENT_KEY)"
+)
+# Outside its service, a name with one of these prefixes is the project's own.
+_CI_PREFIXES = {
     "GITHUB_ACTIONS": ("GITHUB_", "RUNNER_", "ACTIONS_"),
     "GITLAB_CI": ("CI_", "GITLAB_"),
 }
@@ -40,29 +42,33 @@ _WINDOWS_DRIVE = re.compile(r"/mnt/[a-z]/")
 
 def steering_variables(env: Mapping[str, str], command: str) -> list[tuple[str, str]]:
     """Return the variables that are part of every check's cache key, with their values."""
-    of_the_job = _starts_of_the_job(env)
+    ci_prefixes = _ci_prefixes(env)
 
     def steers(name: str) -> bool:
-        if name.startswith(of_the_job):
+        if name.startswith(ci_prefixes):
             return name in command
-        return not (_differs_by_session(name) or _OURS.fullmatch(name))
+        return not (_differs_by_session(name) or _OWN_VARIABLES.fullmatch(name))
 
     return sorted((name, value) for name, value in env.items() if steers(name))
 
 
 def unkeyed(names: Iterable[str], env: Mapping[str, str]) -> list[str]:
     """Return those of `names` that `steering_variables` leaves out, whether set or not."""
-    of_the_job = _starts_of_the_job(env)
-    return [name for name in names if name.startswith(of_the_job) or _differs_by_session(name)]
+    ci_prefixes = _ci_prefixes(env)
+    return [name for name in names if name.startswith(ci_prefixes) or _differs_by_session(name)]
 
 
 def may_be_the_projects(name: str) -> bool:
     """Return whether a new value of the variable may mean more than a different shell."""
-    return not (_differs_by_session(name) or _OF_THE_SHELL.fullmatch(name) or _OURS.fullmatch(name))
+    return not (
+        _differs_by_session(name)
+        or _SHELL_VARIABLES.fullmatch(name)
+        or _OWN_VARIABLES.fullmatch(name)
+    )
 
 
 def _differs_by_session(name: str) -> bool:
-    if name in OF_THE_DISPLAY or _OF_THE_SESSION.fullmatch(name):
+    if name in OF_THE_DISPLAY or _SESSION_VARIABLES.fullmatch(name):
         return True
     return name in _test_session_variables()
 
@@ -73,8 +79,10 @@ def _test_session_variables() -> frozenset[str]:
     return frozenset(name for each in all_languages() for name in each.commands.session_variables)
 
 
-def _starts_of_the_job(env: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple(start for sign, starts in _OF_THE_JOB.items() if sign in env for start in starts)
+def _ci_prefixes(env: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(
+        prefix for ci, prefixes in _CI_PREFIXES.items() if ci in env for prefix in prefixes
+    )
 
 
 def programs_on_path(search_path: str) -> list[tuple[str, int, int]]:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def showing_progress() -> Iterator[Listener]:
     """Yield the terminal's listener. Meanwhile, what a plugin prints goes to standard error."""
     with contextlib.redirect_stdout(sys.stderr):
-        yield progress.Progress()
+        yield progress.TerminalListener()
 
 
 def run_validation(

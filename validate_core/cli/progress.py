@@ -35,7 +35,7 @@ def result_row(result: Result, screen: Screen) -> Row:
     ]
 
 
-class Progress(Listener):
+class TerminalListener(Listener):
     """Live on a terminal, where it leaves no trace; else one line for each finished check."""
 
     def __init__(self) -> None:

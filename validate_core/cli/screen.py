@@ -43,7 +43,7 @@ def screen_for(stream: TextIO) -> Screen:
     return Terminal(stream) if is_terminal(stream) else Screen(stream)
 
 
-def inert(text: str) -> str:
+def harmless_line(text: str) -> str:
     """Return `text` as one line, which neither a terminal nor a CI system will act on."""
     trailing = " " * (len(text) - len(text.rstrip(" ")))
     line = Outline.text(text).expandtabs(4).replace("\n", "\\n") + trailing
@@ -66,7 +66,7 @@ class Screen:
         return (f"{word}:", "")
 
     def line(self, *spans: Span, indent: int = 0, wrap: bool = True) -> None:
-        text = (" " * indent + inert("".join(text for text, _ in spans))).rstrip()
+        text = (" " * indent + harmless_line("".join(text for text, _ in spans))).rstrip()
         encoding = self._stream.encoding or "utf-8"
         self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
 
@@ -75,7 +75,7 @@ class Screen:
         self.line(*spans, indent=indent)
 
     def table(self, rows: Sequence[Row]) -> None:
-        cells = [[inert(text) for text, _ in row] for row in rows]
+        cells = [[harmless_line(text) for text, _ in row] for row in rows]
         widths = [min(44, max(map(len, column))) for column in zip(*cells, strict=True)]
         for row in cells:
             self.line(("  ".join(map(str.ljust, row, widths)), ""), indent=2)
@@ -122,4 +122,4 @@ class Terminal(Screen):
 
 
 def _text(spans: Sequence[Span]) -> rich_text.Text:
-    return rich_text.Text.assemble(*((inert(text), style) for text, style in spans))
+    return rich_text.Text.assemble(*((harmless_line(text), style) for text, style in spans))

@@ -6,7 +6,7 @@ import functools
 import logging
 import sys
 
-from validate_core.cli.screen import inert
+from validate_core.cli.screen import harmless_line
 from validate_core.host.entry_points import entry_points
 
 
@@ -20,7 +20,7 @@ class _StderrHandler(logging.Handler):
             # Safe: a plugin's faulty log call costs only its arguments.
             message = str(record.msg)
         # Looked up each time: the live display replaces it with a stream that prints above itself.
-        sys.stderr.write(inert(f"[{record.relativeCreated / 1000:6.2f}s] {message}") + "\n")
+        sys.stderr.write(harmless_line(f"[{record.relativeCreated / 1000:6.2f}s] {message}") + "\n")
 
 
 @functools.cache

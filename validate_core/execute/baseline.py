@@ -21,8 +21,8 @@ def mark_new(
     matcher = matching.DiagnosticMatcher(
         seen, occurrences.locate(before, change, is_now=False), change
     )
-    freed = {(each.rule, each.path) for each in matcher.fixed if each.found.tolerated}
-    grown = {(each.rule, each.path) for each in matcher.brought}
+    freed = {(each.rule, each.path) for each in matcher.unmatched_old if each.found.tolerated}
+    grown = {(each.rule, each.path) for each in matcher.unmatched_new}
     marked = []
     for each in seen:
         match, allowance = matcher.matches.get(each), (each.rule, each.path)

@@ -67,7 +67,7 @@ def _changed_lines(file: FileCoverage, change: Change) -> Iterator[int]:
     for statement, edited in new_code.new_code_of(change).new_statements(file.path):
         own = [line for line in statement.lines if line in listed]
         if own:
-            yield from (_answering(line, statement, listed) or own[0] for line in edited)
+            yield from (_listed_line_for(line, statement, listed) or own[0] for line in edited)
         elif not statement.name:
             # A `case` or `catch` that the tool doesn't list has not run if its body hasn't.
             at = bisect.bisect_left(in_order, statement.lines[0])
@@ -75,7 +75,7 @@ def _changed_lines(file: FileCoverage, change: Change) -> Iterator[int]:
             yield from (line for line in first if line <= statement.end and line in file.missed)
 
 
-def _answering(line: int, statement: Statement, listed: frozenset[int]) -> int | None:
+def _listed_line_for(line: int, statement: Statement, listed: frozenset[int]) -> int | None:
     """Return the listed line that stands for `line`, if any.
 
     Most tools list a statement, or a part of it, only by the line on which that begins.

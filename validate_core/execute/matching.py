@@ -34,7 +34,7 @@ class DiagnosticMatcher:
         self._as_at_base = functools.cache(self._with_old_names)
         self._successions: dict[Hashable, bool] = {}
         #: Those of each side that have no match.
-        self.brought, self.fixed = list(now), list(before)
+        self.unmatched_new, self.unmatched_old = list(now), list(before)
         #: For each of today's that has a match, that match.
         self.matches: dict[Occurrence, Occurrence] = {}
         self._match_untouched()
@@ -75,7 +75,7 @@ class DiagnosticMatcher:
         self._pair(lambda s: s.content, self._is_carried, may_differ, self._has_left)
 
     def _match_edited(self) -> None:
-        def is_laid_out_anew(each: Occurrence) -> bool:
+        def is_reformatted(each: Occurrence) -> bool:
             return each.hunk is not None and each.hunk.layout_only
 
         def is_edited(each: Occurrence) -> bool:
@@ -84,7 +84,7 @@ class DiagnosticMatcher:
         def is_in_function(each: Occurrence) -> bool:
             return is_edited(each) and bool(each.function)
 
-        self._pair(lambda s: (s.path, s.message), is_laid_out_anew)
+        self._pair(lambda s: (s.path, s.message), is_reformatted)
         sides = is_edited, is_edited
         self._pair(lambda s: (s.path, s.hunk, s.message), *sides, fits=self._is_edit)
         self._pair(lambda s: (s.path, s.hunk), *sides, fits=self._is_edit)
@@ -118,23 +118,25 @@ class DiagnosticMatcher:
         fits: Callable[[Occurrence, Occurrence], bool] | None = None,
     ) -> None:
         """Match those that pass `new` to those that pass `old`, by rule and `key`."""
-        rules = {each.rule for each in self.brought} & {each.rule for each in self.fixed}
-        wanting = [each for each in self.brought if each.rule in rules and new(each)]
-        rules = {each.rule for each in wanting}
+        rules = {each.rule for each in self.unmatched_new} & {
+            each.rule for each in self.unmatched_old
+        }
+        to_match = [each for each in self.unmatched_new if each.rule in rules and new(each)]
+        rules = {each.rule for each in to_match}
         candidates: dict[Hashable, list[Occurrence]] = defaultdict(list)
-        for each in sorted(self.fixed, key=_from_the_end):
+        for each in sorted(self.unmatched_old, key=_from_the_end):
             if each.rule in rules and old(each):
                 candidates[each.rule, key(each)].append(each)
         matched: set[Occurrence] = set()
-        for each in wanting if candidates else ():
+        for each in to_match if candidates else ():
             alike = candidates.get((each.rule, key(each)), [])
-            for at in _likeliest(alike, each):
+            for at in _candidate_indexes(alike, each):
                 if fits is None or fits(alike[at], each):
                     self.matches[each] = alike.pop(at)
                     matched |= {each, self.matches[each]}
                     break
-        self.brought = [each for each in self.brought if each not in matched]
-        self.fixed = [each for each in self.fixed if each not in matched]
+        self.unmatched_new = [each for each in self.unmatched_new if each not in matched]
+        self.unmatched_old = [each for each in self.unmatched_old if each not in matched]
 
     def _with_old_names(self, text: str) -> str:
         return similarity.renamed(text, self._new_code.old_names)
@@ -199,22 +201,22 @@ class DiagnosticMatcher:
         if old.defines and new.defines:
             return self._as_at_base(old.defines) == self._as_at_base(new.defines)
         before, after = self._words(old.source, old.line), self._words(new.source, new.line)
-        share = similarity.share(before, after)
-        is_extended = share and (before <= after or after <= before)
+        overlap = similarity.overlap(before, after)
+        is_extended = overlap and (before <= after or after <= before)
         if is_extended and _is_reflowed(old, new):
             return True
-        if not (share > 0.5 or is_extended or _is_in_its_place(old, new)):
+        if not (overlap > 0.5 or is_extended or _is_in_its_place(old, new)):
             return False
-        return not (self._has_rival(new, before) or self._has_rival(old, after))
+        return not (self._has_better_match(new, before) or self._has_better_match(old, after))
 
-    def _has_rival(self, each: Occurrence, words: frozenset[str]) -> bool:
+    def _has_better_match(self, each: Occurrence, words: frozenset[str]) -> bool:
         """Return whether a clean line near `each` is a better match for the line with `words`."""
         own = self._words(each.source, each.line)
         for theirs in self._clean_lines(each.source, each.line, each.rule):
-            share = similarity.share(words, theirs)
+            overlap = similarity.overlap(words, theirs)
             # Two findings of one rule share its pattern, so what they don't share tells more.
-            has_the_rest = share >= 0.5 and (words - own) & theirs
-            if has_the_rest or (share and share >= similarity.share(words, own)):
+            has_the_rest = overlap >= 0.5 and (words - own) & theirs
+            if has_the_rest or (overlap and overlap >= similarity.overlap(words, own)):
                 return True
         return False
 
@@ -226,7 +228,7 @@ class DiagnosticMatcher:
             return True
         words = self._words(old.source, old.line)
         lines = self._clean_lines(old.source.today, old.hunk.new.start + _offset(old), old.rule)
-        return not any(similarity.share(words, theirs) > 0.5 for theirs in lines)
+        return not any(similarity.overlap(words, theirs) > 0.5 for theirs in lines)
 
     def _clean_lines(self, source: FileVersion, around: int, rule: str) -> Iterator[frozenset[str]]:
         """Yield the words of the edited lines nearby that have no finding of `rule`."""
@@ -252,7 +254,7 @@ def _from_the_end(each: Occurrence) -> int:
     return -_offset(each)
 
 
-def _likeliest(alike: Sequence[Occurrence], new: Occurrence) -> list[int]:
+def _candidate_indexes(alike: Sequence[Occurrence], new: Occurrence) -> list[int]:
     """Return the indexes of the first few candidates, and of those at the offset of `new`."""
     level = bisect.bisect_left(alike, _from_the_end(new), key=_from_the_end)
     first = range(len(alike) - 1, len(alike) - 1 - _REACH, -1)

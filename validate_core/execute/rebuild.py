@@ -59,8 +59,8 @@ class Rebuild:
                 self._outdated.append(output)
                 self._clear(output)
             else:
-                self._bring(output.paths)
-        self._bring(self._front_ends(differing, found))
+                self._copy_from_work_tree(output.paths)
+        self._copy_from_work_tree(self._unchanged_bundles(differing, found))
         self._in_order = [each for each in found if each in (*self._outdated, *self._unbuilt)]
 
     def attempt(self, key: CacheKey | None) -> Attempt:
@@ -92,7 +92,7 @@ class Rebuild:
         context = self._context
         return context.attempt(context.job(self._check, self._settings, self._log), self._log, key)
 
-    def _front_ends(self, differing: set[str], found: Sequence[BuildOutput]) -> list[str]:
+    def _unchanged_bundles(self, differing: set[str], found: Sequence[BuildOutput]) -> list[str]:
         """Return the bundles that a server's tests may read, where their sources are the same."""
         tree = self._settings.tree
         runs = suite_runs(self._check, tree, self._context.session.host.runners)
@@ -110,7 +110,7 @@ class Rebuild:
                     bundles.add(join_path(folder, layout.bundle_folder))
         return sorted(bundles - {path for output in found for path in output.paths})
 
-    def _bring(self, paths: Sequence[str]) -> None:
+    def _copy_from_work_tree(self, paths: Sequence[str]) -> None:
         """Copy build folders from the work tree, since a scratch copy is made without them."""
         root, origin = self._settings.root, self._settings.origin
         for path in paths:
@@ -137,11 +137,11 @@ class Rebuild:
         """Run the output's build, and return what went wrong, if anything."""
         job = self._context.job(self._check, self._settings, self._log)
         try:
-            outcome = job.run(output.command, cwd=self._settings.root / output.cwd, env=output.env)
+            process = job.run(output.command, cwd=self._settings.root / output.cwd, env=output.env)
         except CheckError as error:
             return str(error)
-        said = f"exit {outcome.exit}\n{outcome.tail()}"
-        return said if outcome.exit else None
+        said = f"exit {process.exit}\n{process.tail()}"
+        return said if process.exit else None
 
     def _is_built(self, output: BuildOutput) -> bool:
         """Return whether the output is there, built by us, the check or one that it needs."""

@@ -28,14 +28,14 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text))
 
 
-def share(one: frozenset[str], other: frozenset[str]) -> float:
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     """Return how much two sets have in common, from 0 to 1."""
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 def has_same_shape(old_line: str, new_line: str) -> bool:
     """Return whether most tokens are the same, where a string is one token."""
-    return share(frozenset(_TOKEN.findall(old_line)), frozenset(_TOKEN.findall(new_line))) > 0.5
+    return overlap(frozenset(_TOKEN.findall(old_line)), frozenset(_TOKEN.findall(new_line))) > 0.5
 
 
 def has_same_subject(old: str, new: str, old_line: str, new_line: str) -> bool:
@@ -50,7 +50,7 @@ def says_no_more(old: str, new: str) -> bool:
     """Return whether `new` is much like `old`, and quotes no name or type that `old` didn't."""
     old, new = re.sub(r"\b\d+\b", "0", old), re.sub(r"\b\d+\b", "0", new)
     quotes_the_same = set(_QUOTED.findall(new)) <= set(_QUOTED.findall(old))
-    return old == new or (quotes_the_same and share(words_in(old), words_in(new)) >= 0.5)
+    return old == new or (quotes_the_same and overlap(words_in(old), words_in(new)) >= 0.5)
 
 
 def is_swap(old_line: str, new_line: str) -> bool:

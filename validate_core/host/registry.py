@@ -51,7 +51,7 @@ def describe_fault(error: BaseException) -> str:
     return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
 
 
-def _why_unseen(error: BaseException) -> str:
+def _import_hint(error: BaseException) -> str:
     """Return a hint for a plugin that failed to load because validate runs in its folder."""
     name = error.name if isinstance(error, ModuleNotFoundError) else None
     if not (name and (os.path.isdir(name) or os.path.isfile(f"{name}.py"))):
@@ -83,10 +83,10 @@ class Host:
             try:
                 plugin = entry.load()
             except PLUGIN_FAULTS as error:
-                self.broken[entry.name] = describe_fault(error) + _why_unseen(error)
+                self.broken[entry.name] = describe_fault(error) + _import_hint(error)
                 continue
             try:
-                self._admit(entry.name, plugin)
+                self._register(entry.name, plugin)
             except InputError as error:
                 self.refusal = self.refusal or error
                 if self._manager.get_plugin(entry.name) is plugin:
@@ -101,39 +101,39 @@ class Host:
 
     @functools.cached_property
     def runners(self) -> Mapping[str, Runner]:
-        return {runner.name: runner for runner in self._things("runners")}
+        return {runner.name: runner for runner in self._all_of("runners")}
 
     @functools.cached_property
     def languages(self) -> Mapping[str, Language]:
-        return {each.name: each for each in self._things("languages")}
+        return {each.name: each for each in self._all_of("languages")}
 
     @functools.cached_property
     def tools(self) -> Mapping[str, Tool]:
-        return {each.name: each for each in self._things("tools")}
+        return {each.name: each for each in self._all_of("tools")}
 
     @functools.cached_property
     def measures(self) -> Mapping[str, Measure]:
-        return {each.name: each for each in self._things("measures")}
+        return {each.name: each for each in self._all_of("measures")}
 
     @functools.cached_property
     def analyses(self) -> Mapping[str, Analysis]:
-        return {each.name: each for each in self._things("analyses")}
+        return {each.name: each for each in self._all_of("analyses")}
 
     @property
     def readers(self) -> Sequence[Reader]:
-        return self._things("readers")
+        return self._all_of("readers")
 
     @property
     def reporters(self) -> Sequence[Reporter]:
-        return self._things("reporters")
+        return self._all_of("reporters")
 
     @property
     def guard_rules(self) -> Sequence[GuardRule]:
-        return self._things("guard_rules")
+        return self._all_of("guard_rules")
 
     @property
     def workspaces(self) -> Sequence[type[Workspace]]:
-        return self._things("workspaces")
+        return self._all_of("workspaces")
 
     @property
     def commands(self) -> Sequence[click.Command]:
@@ -141,7 +141,7 @@ class Host:
         return [command for _, command in self._collected("commands").values()]
 
     def registered(self, kind: str) -> Mapping[str, tuple[str, Any]]:
-        """Return each thing of one kind by its name, with the plugin that registered it."""
+        """Return each item of one kind by its name, with the plugin that registered it."""
         found = self._collected(kind)
         if self.refusal:
             raise self.refusal
@@ -152,10 +152,10 @@ class Host:
             self._registered[kind] = self._collect(kind)
         return self._registered[kind]
 
-    def _things(self, kind: str) -> list[Any]:
-        return [thing for _, thing in self.registered(kind).values()]
+    def _all_of(self, kind: str) -> list[Any]:
+        return [item for _, item in self.registered(kind).values()]
 
-    def _admit(self, name: str, plugin: object) -> None:
+    def _register(self, name: str, plugin: object) -> None:
         needed = getattr(plugin, "validate_api_version", hooks.API_VERSION)
         if needed != hooks.API_VERSION:
             raise InputError(
@@ -175,31 +175,31 @@ class Host:
 
     def _collect(self, kind: str) -> dict[str, tuple[str, Any]]:
         found: dict[str, tuple[str, Any]] = {}
-        contested: set[str] = set()
+        duplicates: set[str] = set()
         # One at a time, so that a failure can be pinned on its plugin.
         for hook in getattr(self._manager.hook, f"validate_{kind}").get_hookimpls():
             try:
-                named = [(str(thing.name), thing) for thing in hook.function() or ()]
+                named = [(str(item.name), item) for item in hook.function() or ()]
             except PLUGIN_FAULTS as error:
                 self.broken[hook.plugin_name] = describe_fault(error)
                 continue
-            for name, thing in named:
+            for name, item in named:
                 if name in found and kind == "languages":
                     plugin, other = found[name]
-                    if thing.is_fallback and not other.is_fallback:
-                        found[name] = (plugin, _extending(other, thing))
+                    if item.is_fallback and not other.is_fallback:
+                        found[name] = (plugin, _extending(other, item))
                         continue
-                    if other.is_fallback and not thing.is_fallback:
-                        found[name] = (hook.plugin_name, _extending(thing, other))
+                    if other.is_fallback and not item.is_fallback:
+                        found[name] = (hook.plugin_name, _extending(item, other))
                         continue
                 if name in found:
-                    contested.add(name)
+                    duplicates.add(name)
                     self.refusal = self.refusal or InputError(
                         f"the plugins `{found[name][0]}` and `{hook.plugin_name}` both register "
                         f"`{name}` among the {kind.replace('_', ' ')}: uninstall one"
                     )
-                found[name] = (hook.plugin_name, thing)
-        return {name: each for name, each in found.items() if name not in contested}
+                found[name] = (hook.plugin_name, item)
+        return {name: each for name, each in found.items() if name not in duplicates}
 
 
 @functools.cache

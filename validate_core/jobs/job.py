@@ -170,21 +170,21 @@ class Job:
         if self.check.tool_bins:
             tool = self.find_tool(*self.check.tool_bins, search_path=search_path)
             command = command.replace("{tool}", shlex.quote(tool))
-        outcome = self.run(command, env=env)
+        ended = self.run(command, env=env)
         if doubted := report_freshness.maybe_touched(self._stale):
             self.log("a report may only have been touched, so the command runs again without it")
             Path(self.env["VALIDATE_MEASURES"]).unlink(missing_ok=True)
             with report_freshness.set_aside(doubted, self.out.parent) as put_back:
-                outcome = self.run(command, env=env)
+                ended = self.run(command, env=env)
             self._stale = {p: s for p, s in self._stale.items() if p not in doubted} | put_back
-        if outcome.exit in (126, 127):
-            said = f"the command could not run (exit {outcome.exit})\n{outcome.tail()}"
-            denied = re.search(r": (\S+): Permission denied$", outcome.tail())
+        if ended.exit in (126, 127):
+            said = f"the command could not run (exit {ended.exit})\n{ended.tail()}"
+            denied = re.search(r": (\S+): Permission denied$", ended.tail())
             if denied and (script := self.places.path(denied[1])):
                 advice = f"make it executable: chmod +x {shlex.quote(script)}"
                 raise CheckError(f"{said}\n{advice}", cause="code")
             raise CheckError(said)
-        return Evidence(exit=outcome.exit) + self.read_reports(*self.check.reports)
+        return Evidence(exit=ended.exit) + self.read_reports(*self.check.reports)
 
     def clean_copy(self) -> Path:
         """Return the root of a new scratch copy, with nothing installed or built in it.
@@ -246,9 +246,9 @@ class Job:
         if not self.check.install or self._installed:
             return False
         self._installed = True
-        outcome = self.run(self.check.install, env=env)
-        if outcome.exit:
-            raise CheckError(f"`install` failed with exit {outcome.exit}\n{outcome.tail()}")
+        ended = self.run(self.check.install, env=env)
+        if ended.exit:
+            raise CheckError(f"`install` failed with exit {ended.exit}\n{ended.tail()}")
         return True
 
     def existing(self, patterns: Sequence[str]) -> reports.FileStates:

@@ -31,18 +31,18 @@ def findings_of(
         if not result.blocked_by:
             findings += (_at_a_real_line(f, lines) for f in _of_result(result, origins, change))
     # Accepting a failure doesn't run the checks that it held back, so those get findings too.
-    firm = {finding.id for finding in findings if finding.blocks and not finding.acceptable}
+    unacceptable = {finding.id for finding in findings if finding.blocks and not finding.acceptable}
     not_run: dict[str, list[str]] = {}
     for result in results:
-        if result.blocked_by and firm.isdisjoint(result.blocked_by):
+        if result.blocked_by and unacceptable.isdisjoint(result.blocked_by):
             findings += _of_result(result, origins, change)
-        for root in firm.intersection(result.blocked_by):
+        for root in unacceptable.intersection(result.blocked_by):
             not_run.setdefault(root, []).append(result.check_id)
     merged = []
     for finding in _one_per_cause(findings):
         if finding.blocks:
             for check_id in (finding.id, *finding.related_checks):
-                finding = _related(finding, not_run.get(check_id, ()))
+                finding = _with_related(finding, not_run.get(check_id, ()))
         merged.append(finding)
     return merged
 
@@ -88,7 +88,7 @@ def _finding(
 
 
 def _of_fault(result: Result, fault: Fault, kind: str) -> Finding:
-    headline = re.sub(r"\d+", "", _steady(fault.message))
+    headline = re.sub(r"\d+", "", _stable_headline(fault.message))
     identity = (fault.kind or kind, fault.rule, fault.place and fault.place.path, headline)
     citation = fault.message.strip() or result.summary
     return _finding(result, fault.kind or kind, citation, fault.place, identity, rule=fault.rule)
@@ -112,10 +112,12 @@ def _notes(result: Result) -> Iterator[Finding]:
     for first, *others in alike.values():
         note = replace(_of_fault(result, first, "check-note"), blocks=False)
         places = [str(fault.place) for fault in others if fault.place]
-        yield replace(note, citation=f"{note.citation} (also {_named(places)})") if places else note
+        yield (
+            replace(note, citation=f"{note.citation} (also {_listed(places)})") if places else note
+        )
 
 
-def _named(names: Sequence[str]) -> str:
+def _listed(names: Sequence[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
@@ -128,12 +130,12 @@ def _failed_tests(
     subtests = _failed_for_a_subtest(failed)
     groups: dict[object, list[TestCase]] = {}
     for test in sorted(failed, key=lambda test: test.id in subtests):
-        culprit = subtests.get(test.id, test)
-        place = _failing_place(culprit)
-        cause = (place, _VALUES.sub("", _steady(culprit.message)))
+        source = subtests.get(test.id, test)
+        place = _failing_place(source)
+        cause = (place, _VALUES.sub("", _stable_headline(source.message)))
         if not (place and place.line):
-            cause = (None, culprit.id)
-        groups.setdefault((cause, origins.get((result.check_id, culprit.id))), []).append(test)
+            cause = (None, source.id)
+        groups.setdefault((cause, origins.get((result.check_id, source.id))), []).append(test)
     for tests in groups.values():
         others = [test.id for test in tests[1:] if test.id not in subtests]
         yield _failed_test(result, tests, others, origins.get((result.check_id, tests[0].id)))
@@ -160,7 +162,7 @@ def _failed_test(
     if first.frames[1:]:
         lines.append("called from " + ", ".join(map(str, first.frames[1:6])))
     if others:
-        lines.append(f"failing the same way: {_named(others)}")
+        lines.append(f"failing the same way: {_listed(others)}")
     inherited = origin == "inherited"
     if inherited:
         lines.append("inherited: it fails at the base too")
@@ -170,7 +172,7 @@ def _failed_test(
         "\n".join(lines),
         _failing_place(first),
         # An acceptance must lapse when the failure becomes another.
-        [(test.id, _steady(test.message)) for test in tests] if inherited else first.id,
+        [(test.id, _stable_headline(test.message)) for test in tests] if inherited else first.id,
         rule=first.id,
         reproduce=first.reproduce or result.reproduce,
         acceptable=inherited,
@@ -247,8 +249,8 @@ def _one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
     for finding in findings:
         has_line = finding.location.rpartition(":")[2].isdigit()
         # A person's acceptance of one finding must not cover another.
-        stands_alone = finding.acceptable or finding.kind == "suspect-pattern"
-        if finding.blocks and has_line and not stands_alone:
+        is_separate = finding.acceptable or finding.kind == "suspect-pattern"
+        if finding.blocks and has_line and not is_separate:
             index = first_at.setdefault(finding.location, len(merged))
             first = merged[index] if index < len(merged) else finding
             if finding.id != first.id:
@@ -257,19 +259,19 @@ def _one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
                     first = replace(
                         first, citation=f"{first.citation}\nalso, from {finding.id}: {said}"
                     )
-                merged[index] = _related(first, [finding.id])
+                merged[index] = _with_related(first, [finding.id])
                 continue
         merged.append(finding)
     return merged
 
 
-def _related(finding: Finding, checks: Sequence[str]) -> Finding:
+def _with_related(finding: Finding, checks: Sequence[str]) -> Finding:
     related = tuple(dict.fromkeys((*finding.related_checks, *checks)))
     return (
         finding if related == finding.related_checks else replace(finding, related_checks=related)
     )
 
 
-def _steady(message: str) -> str:
+def _stable_headline(message: str) -> str:
     """Return the message's first line, without addresses, temporary paths and timings."""
     return _VOLATILE.sub("", message.strip().partition("\n")[0])

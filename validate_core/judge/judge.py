@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from validate_core.execute.context import RunContext
 from validate_core.execute.scratch import ScratchRunner
-from validate_core.judge.accounting import unaccounted
 from validate_core.judge.failures import findings_of
 from validate_core.judge.guard_step import run_guard
 from validate_core.judge.pending_commit import incomplete_commit
 from validate_core.judge.regressions import classify_failures
 from validate_core.judge.stale_builds import make_acceptable
+from validate_core.judge.untested_changes import find_untested
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.result import Result
 from validate_core.records.run import Plan
@@ -30,7 +30,7 @@ def judge(context: RunContext, scratch: ScratchRunner, results: Sequence[Result]
         findings += _not_run(plan, results)
         # A plugin's command that sets no status answers for its own claims, not for the change.
         if workspace.sets_status:
-            findings += unaccounted(session, plan, results)
+            findings += find_untested(session, plan, results)
         if workspace.guarded or workspace.sets_status:
             findings += run_guard(context, results, scratch)
         findings += scratch.copies.findings

@@ -34,13 +34,13 @@ def with_fresh_builds(
     """
     checks = {check.check_id: check for check in context.plan.checks}
     began = time.time() - _SLACK - max(map(_end, results), default=0)
-    renewed = []
+    fresh_results = []
     for result in results:
         check = checks[result.check_id]
-        is_overtaken = any(_built_meanwhile(other, result) for other in results)
-        stale = _stale(context, check, result, began if is_overtaken else math.inf)
-        renewed.append(_rebuilt(check, result, stale, scratch) if stale else result)
-    return tuple(renewed)
+        was_rebuilt_meanwhile = any(_built_meanwhile(other, result) for other in results)
+        stale = _stale(context, check, result, began if was_rebuilt_meanwhile else math.inf)
+        fresh_results.append(_rebuilt(check, result, stale, scratch) if stale else result)
+    return tuple(fresh_results)
 
 
 def make_acceptable(findings: Iterable[Finding], change: Change) -> Iterator[Finding]:
@@ -90,11 +90,11 @@ def _stale(context: RunContext, check: Check, result: Result, deadline: float) -
 def _rebuilt(
     check: Check, result: Result, stale: Sequence[BuildOutput], scratch: ScratchRunner
 ) -> Result:
-    if hopeless := [output for output in stale if output.required and not output.command]:
-        return _unproven(result, hopeless[0])
+    if unbuildable := [output for output in stale if output.required and not output.command]:
+        return _as_stale_error(result, unbuildable[0])
     fresh = scratch.run(check, at="head", coverage=True)
     if fresh.status == "pass" and not _passed(result).isdisjoint(_skipped(fresh)):
-        return _unproven(result, stale[0])
+        return _as_stale_error(result, stale[0])
     building = "".join(
         dict.fromkeys(_as_prefix(output.by_hand) for output in stale if output.by_hand)
     )
@@ -118,7 +118,7 @@ def _as_prefix(command: str) -> str:
     return f"({command}) && " if command.startswith("cd ") else f"{command} && "
 
 
-def _unproven(result: Result, output: BuildOutput) -> Result:
+def _as_stale_error(result: Result, output: BuildOutput) -> Result:
     fault = stale_fault(output)
     return replace(
         result,

@@ -1,4 +1,4 @@
-"""Proof that the checks left the files as they were."""
+"""Checking that the checks left the files as they were."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ INVENTORY = ".validate-files.json"
 _IGNORE = ".gitignore"
 _SUBFOLDER = re.compile(r"results|results/[^/]+\.files|plan|plan/proposals")
 # It holds the timings, so no two runs write the same.
-_WITNESS = "results/summary.json"
+_UNIQUE_TO_A_RUN = "results/summary.json"
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class OutputFolder:
             self.ours.add(_IGNORE)
 
     @property
-    def has_strangers(self) -> bool:
+    def has_user_files(self) -> bool:
         """True if it holds anything of the user's."""
-        return bool(self._strangers())
+        return bool(self._user_files())
 
     @property
     def caches(self) -> list[str]:
@@ -65,9 +65,9 @@ class OutputFolder:
 
     def folders_of_ours(self) -> list[str]:
         """Return its folders with nothing of the user's, as "name/", or "" for itself."""
-        strangers = self._strangers()
+        user_files = self._user_files()
         folders = ["", *(f"{name}/" for name in self._subfolders)]
-        return [name for name in folders if not any(s.startswith(name) for s in strangers)]
+        return [name for name in folders if not any(s.startswith(name) for s in user_files)]
 
     def refuse_clashes(self, names: Iterable[str] = ()) -> None:
         """Raise if a run that writes `names`, beside its usual files, would replace a user's."""
@@ -87,7 +87,7 @@ class OutputFolder:
             raise InputError(cause, self._repository.display(self.path / first))
 
     def clear(self) -> None:
-        """Delete what earlier runs wrote, the verdict first and the proofs of the rest last."""
+        """Delete what earlier runs wrote: the verdict first, and last what identifies the rest."""
         first, last = ["verdict.json"], ["plan/checks.yaml", "scope.json"]
         rest = self.ours - {*first, *last, _IGNORE, INVENTORY}
         for name in [*first, *sorted(rest, key=lambda name: name.endswith(".json")), *last]:
@@ -149,10 +149,12 @@ class OutputFolder:
         except InputError:
             # Safe: each file must then show by its content that it is ours.
             return Inventory()
-        listed = inventory.files.get(_WITNESS)
-        is_outdated = listed and listed != _digest(self.path / _WITNESS)
+        listed = inventory.files.get(_UNIQUE_TO_A_RUN)
+        is_outdated = listed and listed != _digest(self.path / _UNIQUE_TO_A_RUN)
         # A formatter has been over the folder, or another run's files were unpacked into it.
-        return Inventory() if is_outdated and self._signatures.is_ours(_WITNESS) else inventory
+        return (
+            Inventory() if is_outdated and self._signatures.is_ours(_UNIQUE_TO_A_RUN) else inventory
+        )
 
     def _is_ours(self, name: str) -> bool:
         if not _is_file(self.path / name):
@@ -182,9 +184,9 @@ class OutputFolder:
         if self._inventory or not (is_default or self._signatures.has_scope):
             return False
         path = self.path / _IGNORE
-        return _is_file(path) and path.read_bytes() == b"*\n" and self._strangers() == {_IGNORE}
+        return _is_file(path) and path.read_bytes() == b"*\n" and self._user_files() == {_IGNORE}
 
-    def _strangers(self) -> set[str]:
+    def _user_files(self) -> set[str]:
         others = self.entries - self.ours - self.extras - set(self.caches)
         if self.path == self._repository.root / DEFAULT_OUT:
             others -= {folder.relative_to(self.path).parts[0] for folder in runs_under(self.path)}

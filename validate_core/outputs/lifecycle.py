@@ -27,7 +27,7 @@ def prepare(repository: Repository, out: Path, check_ids: Iterable[str], ignore:
     folder.refuse_clashes(names)
     known_folders.note_use(repository, out)
     folder.clear()
-    is_for_us = out.is_relative_to(root / DEFAULT_OUT) or (ignore and not folder.has_strangers)
+    is_for_us = out.is_relative_to(root / DEFAULT_OUT) or (ignore and not folder.has_user_files)
     if is_for_us or ".gitignore" in folder.ours:
         folder.ignore([*FIXED, *names, *folder.extras])
     folder.record((), folder.extras)
@@ -38,12 +38,12 @@ def adopt(repository: Repository, path: Path) -> None:
     if path.is_relative_to(repository.root):
         known_folders.note_use(repository, path)
         folder = OutputFolder(repository, path)
-        if not folder.has_strangers and ".gitignore" not in folder.entries:
+        if not folder.has_user_files and ".gitignore" not in folder.entries:
             folder.ignore(folder.ours)
 
 
 @contextlib.contextmanager
-def checking(
+def hiding_own_files(
     repository: Repository, out: Path, staging: Path, records: Sequence[Path]
 ) -> Iterator[None]:
     """Keep our files out of the work tree for the block, then move `staging` to `out`."""
@@ -64,7 +64,7 @@ def checking(
 
 
 @contextlib.contextmanager
-def concluding(repository: Repository, out: Path) -> Iterator[None]:
+def recording_outputs(repository: Repository, out: Path) -> Iterator[None]:
     """Record as ours the verdict and the reports that the block writes to `out`."""
     before = OutputFolder(repository, out)
     before.refuse_clashes()
@@ -79,7 +79,7 @@ def concluding(repository: Repository, out: Path) -> Iterator[None]:
             ours = after.ours | after.entries.intersection(FIXED)
             appeared = [name for name in after.entries - before.entries if "/" not in name]
             extras = before.extras.union(appeared) - ours
-            _put_on_record(after, ours, extras)
+            _record_files(after, ours, extras)
 
 
 def _empty_work_tree(repository: Repository, out: Path, records: Sequence[Path]) -> None:
@@ -122,16 +122,16 @@ def _fill(repository: Repository, out: Path, staging: Path) -> None:
     names = [path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file()]
     folder = OutputFolder(repository, out)
     # A check, or the user, may have written here in the meantime.
-    strangers = [name for name in names if os.path.lexists(out / name)]
-    folder.ours.difference_update(strangers)
+    user_files = [name for name in names if os.path.lexists(out / name)]
+    folder.ours.difference_update(user_files)
     folder.refuse_clashes(names)
     for name in sorted(names, key=lambda name: not name.endswith(".json")):
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(staging / name, out / name)
-    _put_on_record(folder, folder.ours.union(names), folder.extras)
+    _record_files(folder, folder.ours.union(names), folder.extras)
 
 
-def _put_on_record(folder: OutputFolder, ours: set[str], extras: set[str]) -> None:
+def _record_files(folder: OutputFolder, ours: set[str], extras: set[str]) -> None:
     if ".gitignore" in folder.ours:
         folder.ignore(ours | extras)
     folder.record(ours, extras)

@@ -43,8 +43,8 @@ FIXED = {
 }
 PROPOSAL = re.compile(r"plan/proposals/gap-[^/]*\.md")
 DRAFT = re.compile(r"(.*/)?\.validate-\d+-\d+\.draft")
-_OF_A_CHECK = re.compile(r"results/([^/]+)\.(json|log|files/[^/]+)")
-_TRIAL_LOG = re.compile(r"files/copy-\d+-of-(base|head)\.log")
+_CHECK_FILE = re.compile(r"results/([^/]+)\.(json|log|files/[^/]+)")
+_COPY_LOG = re.compile(r"files/copy-\d+-of-(base|head)\.log")
 _PLANNED = re.compile(r"""^ *- check_id: ['"]?([\w.-]+)""", re.MULTILINE)
 
 
@@ -64,7 +64,7 @@ class Signatures:
             return self._begins(name, FIXED[name])
         if PROPOSAL.fullmatch(name):
             return self._begins(name, r"\A# Knowledge gap: `")
-        if found := _OF_A_CHECK.fullmatch(name):
+        if found := _CHECK_FILE.fullmatch(name):
             return self._is_of_check(name, *found.groups())
         return bool(DRAFT.fullmatch(name))
 
@@ -73,7 +73,7 @@ class Signatures:
             return self._has_result(check_id)
         if kind == "log":
             return self._has_result(check_id) or self._is_planned(check_id)
-        if _TRIAL_LOG.fullmatch(kind):
+        if _COPY_LOG.fullmatch(kind):
             return self.has_scope
         return self._has_result(check_id) and name in self._attachments(check_id)
 

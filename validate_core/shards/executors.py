@@ -71,14 +71,14 @@ class MergeExecutor(Executor):
         if not parts:
             raise InputError(f"no shard has a result for the check `{name}`")
         if is_split:
-            return _joined(parts)
+            return _join_attempts(parts)
         # What several shards needed ran in each, and must have passed in each.
         return next((part for part in parts if to_result(check, part).status != "pass"), parts[0])
 
 
-def _joined(parts: Sequence[Attempt]) -> Attempt:
+def _join_attempts(parts: Sequence[Attempt]) -> Attempt:
     evidence: Evidence = functools.reduce(operator.add, (part.evidence for part in parts))
-    disputed = [
+    errors = [
         Fault(f"the shards give different values for `{name}`")
         for name, value in evidence.measures.items()
         if any(part.evidence.measures.get(name, value) != value for part in parts)
@@ -88,12 +88,12 @@ def _joined(parts: Sequence[Attempt]) -> Attempt:
         for part in parts:
             if part.evidence.exit and not _reports_a_failure(part.evidence):
                 message = f"a shard ended with exit {part.evidence.exit}, and reported no failure"
-                disputed.append(Fault(message))
+                errors.append(Fault(message))
     evidence = replace(
         evidence,
         tests=evidence.tests and _each_test_once(parts),
         faults=tuple(dict.fromkeys(evidence.faults)),
-        errors=tuple(dict.fromkeys([*evidence.errors, *disputed])),
+        errors=tuple(dict.fromkeys([*evidence.errors, *errors])),
         notes=tuple(dict.fromkeys(evidence.notes)),
         examined="",
     )

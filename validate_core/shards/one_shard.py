@@ -29,7 +29,7 @@ def run_shard(session: Session, index: int, count: int, listener: Listener) -> S
     shares = split_checks(checks, change.tree, session.host.runners, _durations(request), count)
     artifacts.write_plan(session.repository, out, session.workspace.scope(change), plan)
 
-    with session.checking():
+    with session.hiding_own_files():
         monitor, context = TreeMonitor(session), RunContext(session, plan)
         with listener.running(with_needs(shares[index - 1], checks)):
             executor = ShardExecutor(context, ScratchRunner(context), listener, shares, index)
@@ -51,7 +51,7 @@ def run_shard(session: Session, index: int, count: int, listener: Listener) -> S
         attempts=executor.attempts,
         findings=tree_check.findings,
     )
-    with session.concluding():
+    with session.recording_outputs():
         write_json(out / "shard.json", shard)
     return results
 

@@ -1,4 +1,4 @@
-"""`shard.json`, and the proof that a set of them makes up one run."""
+"""`shard.json`, and the check that a set of them makes up one run."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from validate_core.system.state import read_record
 @dataclass(frozen=True)
 class Shard:
     index: int
-    #: What every shard was dealt, from the first.
+    #: The share of every shard, in order.
     shares: tuple[Share, ...]
     #: The digest of the files before its checks, and with what those added.
     trees: tuple[str, str]

@@ -1,4 +1,4 @@
-"""Each changed source file is accounted for: if its project has tests, some check ran them."""
+"""Finding the changed source files whose project has tests that no check ran."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ class _Suite:
     folder: str
     tests: list[str]
     changed: list[str] = field(default_factory=list)
-    #: By check, the line of its log that belies its pass. The parts of a suite share it.
-    belied: dict[str, str] = field(default_factory=dict)
+    #: By check, the line of its log that contradicts its pass. The parts of a suite share it.
+    contradicting_lines: dict[str, str] = field(default_factory=dict)
 
     def parts(self) -> Iterator[_Suite]:
         """Yield the parts that a check must each reach."""
@@ -45,15 +45,15 @@ class _Suite:
             yield replace(self, tests=beside.get(folder, self.tests), changed=changed)
 
 
-def unaccounted(session: Session, plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
+def find_untested(session: Session, plan: Plan, results: Sequence[Result]) -> Iterator[Finding]:
     """Yield a finding for each project whose tests no check ran, or with no `results` would."""
-    accounts = _Accounts(session, plan)
+    finder = _SuiteFinder(session, plan)
     by_id = {result.check_id: result for result in results}
-    for suite in accounts.suites():
+    for suite in finder.suites():
         waiting = [
             part
             for part in suite.parts()
-            if not any(accounts.ran(part, each, by_id.get(each.check_id)) for each in plan.checks)
+            if not any(finder.ran(part, each, by_id.get(each.check_id)) for each in plan.checks)
         ]
         if waiting:
             tests = list(dict.fromkeys(path for part in waiting for path in part.tests))
@@ -61,7 +61,7 @@ def unaccounted(session: Session, plan: Plan, results: Sequence[Result]) -> Iter
             yield _finding(replace(suite, tests=tests, changed=changed), session)
 
 
-class _Accounts:
+class _SuiteFinder:
     def __init__(self, session: Session, plan: Plan) -> None:
         self._session = session
         self._plan = plan
@@ -91,16 +91,16 @@ class _Accounts:
         tests = (result.tests or ()) if result else ()
         places = {test.place.path if test.place else "" for test in tests}
         run_in = {test.place.path for test in tests if test.place and test.outcome != "skipped"}
-        if not run_in.isdisjoint(suite.tests) or any(_lies_in(suite, path) for path in run_in):
+        if not run_in.isdisjoint(suite.tests) or any(_is_in_suite(suite, path) for path in run_in):
             return True
-        if language.is_extension_language and _is_driven(suite, run_in, tree):
+        if language.is_extension_language and _is_named_by(suite, run_in, tree):
             return True
         if result and result.status == "pass" and places and all(path in tree for path in places):
             # Its report names every test's file, and that outweighs what its command suggests.
-            told = {language_affected_by(path) for path in places}
-            if None not in told:
+            reported = {language_affected_by(path) for path in places}
+            if None not in reported:
                 is_own = not check.declared_at and check.cwd == suite.folder
-                runs = [r for r in runs if r.language and (is_own or r.language not in told)]
+                runs = [r for r in runs if r.language and (is_own or r.language not in reported)]
         elif tests and check.command and not runs:
             runs = [SuiteRun(None, check.cwd)]
         is_meant = _any_reaches(runs, suite)
@@ -111,12 +111,16 @@ class _Accounts:
             is_elsewhere = any(run.language == language for run in runs)
             if is_elsewhere or not (is_within(suite.folder, check.cwd) and log.shows(language)):
                 return False
-        if result.status == "pass" and not tests and (line := self._belying(suite, check, log)):
-            suite.belied[check.check_id] = " ".join(line.split())
+        if (
+            result.status == "pass"
+            and not tests
+            and (line := self._contradicting_line(suite, check, log))
+        ):
+            suite.contradicting_lines[check.check_id] = " ".join(line.split())
             return False
         return True
 
-    def _belying(self, suite: _Suite, check: Check, log: SuiteLog) -> str | None:
+    def _contradicting_line(self, suite: _Suite, check: Check, log: SuiteLog) -> str | None:
         """Return the line of a passing check's log that says these tests failed or didn't run."""
         tree, language = self._change.tree, suite.projects.language
         if (idle := log.idle_targets()) and not log.shows(language):
@@ -131,7 +135,7 @@ class _Accounts:
         language = language_affected_by(path)
         if language is None:
             return None
-        if path not in self._change.tree and self._went_with_its_project(path, language):
+        if path not in self._change.tree and self._was_removed_with_project(path, language):
             return None
         for projects in self._hosts(path, language):
             if projects.is_auxiliary(path):
@@ -141,7 +145,7 @@ class _Accounts:
                 if tests := self._tests(
                     projects.language, folder, projects.project_of(path) == folder
                 ):
-                    tests = self._less_left_out(tests, path)
+                    tests = self._without_left_out(tests, path)
                     return _Suite(projects, folder, tests) if tests else None
         return None
 
@@ -161,7 +165,7 @@ class _Accounts:
         hosts.sort(key=lambda each: (-len(each.project_of(path)), each.language is not language))
         return [*hosts, self._now(language)]
 
-    def _went_with_its_project(self, path: str, language: Language) -> bool:
+    def _was_removed_with_project(self, path: str, language: Language) -> bool:
         before, now = self._before(language), self._now(language)
         home = before.project_of(path)
         if home in before.folders and home not in now.folders:
@@ -185,7 +189,7 @@ class _Accounts:
             path for path in olds if before.project_of(path) == folder and before.holds_tests(path)
         ]
 
-    def _less_left_out(self, tests: list[str], changed: str) -> list[str]:
+    def _without_left_out(self, tests: list[str], changed: str) -> list[str]:
         """Return `tests` without those of other projects, where the plan has left some out."""
         projects = self._plan.projects if self._plan.left_out else ()
         others = tuple(f"{folder}/" for folder in projects if not is_within(changed, folder))
@@ -204,7 +208,7 @@ def _by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
     return grouped
 
 
-def _lies_in(suite: _Suite, path: str) -> bool:
+def _is_in_suite(suite: _Suite, path: str) -> bool:
     projects = suite.projects
     return (
         language_affected_by(path) is projects.language
@@ -212,7 +216,7 @@ def _lies_in(suite: _Suite, path: str) -> bool:
     )
 
 
-def _is_driven(suite: _Suite, drivers: Iterable[str], tree: Tree) -> bool:
+def _is_named_by(suite: _Suite, drivers: Iterable[str], tree: Tree) -> bool:
     """Return whether a test that ran names a file of the suite, as one that compiles it does."""
     names = {path.rpartition("/")[2] for path in suite.tests}
     words = (re.findall(r"[\w.-]+", tree.read_source(path)) for path in drivers)
@@ -247,12 +251,15 @@ def _reaches(run: SuiteRun, suite: _Suite) -> bool:
 
 def _finding(suite: _Suite, session: Session) -> Finding:
     tree, language = session.change.tree, suite.projects.language
-    verb = "passed" if suite.belied else "ran"
+    verb = "passed" if suite.contradicting_lines else "ran"
     lines = [
         f"{_listed(suite.changed)} changed, but no check {verb} the {language.title} tests"
         + ("" if suite.folder == "." else f" of {suite.folder}"),
         f"they {'are' if suite.tests[0] in tree else 'were'} in {_listed(suite.tests)}",
-        *(f"`{check}` exited 0, but its log says: {line}" for check, line in suite.belied.items()),
+        *(
+            f"`{check}` exited 0, but its log says: {line}"
+            for check, line in suite.contradicting_lines.items()
+        ),
     ]
     name = re.sub(r"\W+", "-", language.title.lower()).strip("-")
     keys = [f"check_id: {check_id_for(f'{name}-tests', suite.folder)}", "class: tests"]
@@ -267,7 +274,9 @@ def _finding(suite: _Suite, session: Session) -> Finding:
         citation="\n".join(lines),
         location=next((path for path in suite.changed if path in tree), suite.changed[0]),
         fingerprint=fingerprint("tests-not-run", language.title, suite.folder, content),
-        advice="Make that command run them, and fail when they do." if suite.belied else declare,
+        advice="Make that command run them, and fail when they do."
+        if suite.contradicting_lines
+        else declare,
         # Safe: with --manifest the caller chose the checks, and `validate status` says so.
         blocks=not session.request.manifest,
         acceptable=True,
