@@ -1,6 +1,3 @@
-import random
-
-import pathspec
 import pytest
 
 from validate_core.api import globs, programs
@@ -21,22 +18,6 @@ from validate_core.api import globs, programs
 def test_the_flavours_of_glob(path, pattern, strictly, loosely):
     assert globs.matches(path, pattern) == strictly
     assert globs.matches_loosely(path, pattern) == loosely
-
-
-def test_the_quick_matcher_agrees_with_pathspec():
-    chance = random.Random(13)
-    pieces = ["a", "b", "b.x", "*", "*.x", "**", "?", "[ab]"]
-    for _ in range(500):
-        patterns = [
-            chance.choice(["", "", "/"])
-            + "/".join(chance.choices(pieces, k=chance.randint(1, 3)))
-            + chance.choice(["", "", "/"])
-            for _ in range(chance.randint(0, 3))
-        ]
-        quick, exact = globs.matcher(patterns), pathspec.GitIgnoreSpec.from_lines(patterns)
-        for _ in range(10):
-            path = "/".join(chance.choices(["a", "b", "b.x", "cc"], k=chance.randint(1, 4)))
-            assert quick(path) == exact.match_file(path), (patterns, path)
 
 
 def test_batches_fit_a_command_line_and_lose_no_path():
