@@ -1,4 +1,4 @@
-"""The one way to start a process: in a group of its own, which never outlives us."""
+"""Starts every process, each in a group of its own that never outlives us."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ _stopping = threading.Event()
 
 
 def inherited_environment() -> dict[str, str]:
-    """The user's environment, less git's local variables and the tokens that are meant for us."""
+    """Return the user's environment, without git's local variables and our own tokens."""
     hidden = GIT_LOCAL_VARIABLES | _OUR_TOKENS
     env = {name: value for name, value in os.environ.items() if name not in hidden}
     if "PRE_COMMIT" in env and any(Path(sys.prefix).glob(".install_state_v*")):
@@ -78,7 +78,10 @@ def inherited_environment() -> dict[str, str]:
 
 
 def shell_arguments(command: str) -> list[str]:
-    """A user's command, with `pipefail`. A script of several lines stops at its first failure."""
+    """Return the arguments that run a user's command with `pipefail`.
+
+    A script of several lines stops at its first failure.
+    """
     stop_early = ["-e"] if "\n" in command.strip() else []
     return ["bash", *stop_early, "-o", "pipefail", "-c", command]
 
@@ -139,7 +142,7 @@ class Process:
             logger.info("%s: %s in %s: %s", label, event, cwd, command)
 
     def wait(self, timeout: float) -> int | None:
-        """Its exit code, or None if it still runs after `timeout` seconds."""
+        """Return the exit code, or None if it still runs after `timeout` seconds."""
         timeout = min(max(timeout, 0), 1e6)
         if self.popen.poll() is None and hasattr(os, "pidfd_open"):
             # `Popen.wait` polls, which adds up to 50 ms to every command.
@@ -177,7 +180,7 @@ def end_marked(mark: str) -> None:
 
 
 def end_all() -> None:
-    """End all that we ever started, servers that earlier checks left behind too."""
+    """End every process that we started, also servers that earlier checks left behind."""
     with stopped():
         end_marked(OUR_MARK)
     _stopping.set()
@@ -205,6 +208,8 @@ def raise_if_stopped() -> None:
 
 @dataclass(frozen=True)
 class Captured:
+    """The exit code and output of a command that `capture` ran."""
+
     exit: int
     stdout: bytes
     stderr: bytes
@@ -222,7 +227,7 @@ def capture(
     send: bytes | None = None,
     timeout: float | None = 60,
 ) -> Captured:
-    """Ask a program a short question. One that is missing gives 127, one that hangs 124."""
+    """Run a short command and return its output. A missing program gives 127, a timeout 124."""
     return capture_for("validate", arguments, cwd, env, send, timeout)
 
 

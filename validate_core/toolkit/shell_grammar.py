@@ -1,4 +1,4 @@
-"""Shell text as words and operators, by tree-sitter-bash.
+"""Splits shell text into words and operators, with tree-sitter-bash.
 
 The tree is flattened, since its shape can't be relied on: it hangs a redirection on a whole list,
 and after a long pipeline it reads the next line as more arguments. Its leaves are right.

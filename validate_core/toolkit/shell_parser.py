@@ -1,4 +1,4 @@
-"""Tokens of shell text, put together as simple commands."""
+"""Groups the tokens of shell text into simple commands."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Shell text as words and operators, by patterns alone.
+"""Splits shell text into words and operators, with regular expressions alone.
 
 This is exact for flat text, which spares most runs the loading of the grammar. For text that the
 grammar refuses, it is the best guess.
