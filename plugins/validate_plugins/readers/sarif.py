@@ -45,17 +45,17 @@ class _SarifRun:
         self._extensions = json_field(tool, "extensions", [])
         self._name = json_field(self._driver, "name", "the tool")
         self._invocations = json_field(run, "invocations", [])
-        self._rules = {
-            json_field(rule, "id", ""): rule
-            for component in (*self._extensions, self._driver)
-            for rule in json_field(component, "rules", [])
-        }
-        self._overrides = {
-            json_field(self._rule(json_field(override, "descriptor", {})), "id", ""): level
-            for invocation in self._invocations
-            for override in json_field(invocation, "ruleConfigurationOverrides", [])
-            if (level := json_field(json_field(override, "configuration", {}), "level", ""))
-        }
+        self._rules: dict[str, _Object] = {}
+        for component in (*self._extensions, self._driver):
+            for rule in json_field(component, "rules", []):
+                self._rules[json_field(rule, "id", "")] = rule
+        #: The level that this run's configuration gives to a rule, by the rule's id.
+        self._overrides: dict[str, str] = {}
+        for invocation in self._invocations:
+            for override in json_field(invocation, "ruleConfigurationOverrides", []):
+                if level := json_field(json_field(override, "configuration", {}), "level", ""):
+                    rule = self._rule(json_field(override, "descriptor", {}))
+                    self._overrides[json_field(rule, "id", "")] = level
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         for result in json_field(self._run, "results", []):

@@ -50,12 +50,9 @@ def _diagnostic(bug: Element, owner: str) -> Diagnostic:
 
 def _place(bug: Element) -> Location | None:
     """Return the bug's own line, else that of its method, field or class."""
-    candidates = [
-        line
-        for path in ("SourceLine[@primary='true']", "SourceLine", "Method/*", "Field/*", "Class/*")
-        for line in bug.iterfind(path)
-        if line.tag == "SourceLine"
-    ]
+    candidates: list[Element] = []
+    for query in ("SourceLine[@primary='true']", "SourceLine", "Method/*", "Field/*", "Class/*"):
+        candidates += [line for line in bug.iterfind(query) if line.tag == "SourceLine"]
     for line in [line for line in candidates if optional_number(line.get("start"))] + candidates:
         if path := line.get("sourcepath") or _source_of(line.get("classname", "")):
             return make_location(path, line.get("start"))
