@@ -24,7 +24,7 @@ def publish_verdict(session: Session, run: Run) -> Run:
     """Write, stamp and report the verdict. Return the run as it was published."""
     workspace = session.workspace
     if workspace.sets_status:
-        signals.finish_first()
+        signals.ignore_next_signal()
     with session.recording_outputs():
         artifacts.write_verdict(workspace.out, run)
         run = _stamp(session, run)

@@ -25,7 +25,7 @@ from validate_core.outputs import aside, known_folders, lifecycle
 from validate_core.records.check import Config
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.run import Request
-from validate_core.system.leftovers import SCRATCH_PREFIX, on_record
+from validate_core.system.leftovers import SCRATCH_PREFIX, track_run
 from validate_core.system.state import locked
 from validate_core.workspace import Workspace
 
@@ -247,7 +247,7 @@ def open_session(
         folder = tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
         temp_dir = Path(stack.enter_context(folder)).resolve()
         if lock:
-            stack.enter_context(on_record(repository.state_dir / "running.json", temp_dir))
+            stack.enter_context(track_run(repository.state_dir / "running.json", temp_dir))
             # A run that was killed has left them there.
             aside.put_back(repository)
         try:

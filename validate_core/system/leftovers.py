@@ -24,7 +24,7 @@ class _RunInProgress:
 
 
 @contextlib.contextmanager
-def on_record(pid_file: Path, scratch: Path) -> Iterator[None]:
+def track_run(pid_file: Path, scratch: Path) -> Iterator[None]:
     """Clean up after the run that left `pid_file`, and keep this run's there until it ends."""
     # Safe: with no such file there is nothing that we can prove ours, so nothing is removed.
     with contextlib.suppress(InputError):

@@ -12,7 +12,7 @@ def interrupt_on_signals() -> None:
     _install(_interrupt)
 
 
-def finish_first() -> None:
+def ignore_next_signal() -> None:
     """Ignore the next signal: a stamp is being written, and exit 130 would contradict it."""
     if signal.getsignal(signal.SIGTERM) is _interrupt:
         _install(_defer)
