@@ -1,4 +1,4 @@
-"""Which commit the change is measured against."""
+"""Chooses the commit that the change is compared with."""
 
 from __future__ import annotations
 
@@ -20,19 +20,19 @@ class Base:
     #: The merge base; None before the first commit.
     commit: str | None
     ref: str | None
-    #: What a reader must know of the choice, where it leaves commits out of the change.
+    #: A note for the report, if this base leaves commits out of the change.
     caveat: str | None = None
 
 
 def named_base(repository: Repository, name: str) -> Base:
-    """The merge base with `name`, or with a remote's branch of that name."""
+    """Return the merge base with `name`, or with a remote's branch of that name."""
     if _is_commit(repository, name):
         return _merge_base(repository, name, [name])
     return _with_branch(repository, Branches(repository).shared_copies(name), name)
 
 
 def configured_base(repository: Repository, name: str) -> Base:
-    """As `named_base`, but a branch means the team's copy of it, not a stale or unpushed one."""
+    """Like `named_base`, but a branch means its shared copy, not a stale or unpushed one."""
     copies = Branches(repository).shared_copies(name)
     return _with_branch(repository, copies, name) if copies else named_base(repository, name)
 
@@ -40,7 +40,7 @@ def configured_base(repository: Repository, name: str) -> Base:
 def default_base(
     repository: Repository, leaves_a_change: Callable[[Base], bool], since: str | None = None
 ) -> Base:
-    """The merge base with a pull request's target, else with the branch that the work left."""
+    """Return the merge base with a pull request's target, or else with the parent branch."""
     branches = Branches(repository)
     if target := pull_request_target():
         if copies := branches.on_remotes(target)[:1]:
@@ -50,7 +50,9 @@ def default_base(
     if name is None or name == repository.branch:
         return _on_default_branch(repository, branches.shared_copies(name) if name else [], since)
     base = _with_branch(repository, branches.shared_copies(name), name)
-    for parent, commit in branches.cut_from(name, base.commit) if base.commit else ():
+    if not base.commit:
+        return base
+    for parent, commit in branches.cut_from(name, base.commit):
         # A branch that holds all of the work is a copy of it, whatever its name.
         if leaves_a_change(Base(commit, parent.label)):
             return Base(commit, parent.label, _left_out(repository, base, parent, commit))
@@ -58,7 +60,7 @@ def default_base(
 
 
 def pull_request_target() -> str | None:
-    """The branch or commit that this CI job's change is to be merged into."""
+    """Return the branch or commit that this CI job's change is to be merged into."""
     merge_group = _github_event().get("merge_group") or {}
     return (
         os.environ.get("GITHUB_BASE_REF")
@@ -71,7 +73,7 @@ def pull_request_target() -> str | None:
 
 
 def is_other_branch(repository: Repository, name: str) -> bool:
-    """Whether `name` is a branch, and neither the current one nor its copy on a remote."""
+    """Return whether `name` is a branch, and neither the current one nor its remote copy."""
     fitting = [b for b in Branches(repository).all if name in (b.name, b.label)]
     return bool(fitting) and all(branch.name != repository.branch for branch in fitting)
 
@@ -86,7 +88,7 @@ def _github_event() -> dict[str, Any]:
 
 
 def _default_branch(repository: Repository, branches: Branches) -> str | None:
-    """Its name; None if the current branch is the only one that there can be."""
+    """Return the default branch's name, or None if it can only be the current branch."""
     hosted = _github_event().get("repository") or {}
     if name := os.environ.get("CI_DEFAULT_BRANCH") or hosted.get("default_branch"):
         return name
@@ -122,7 +124,7 @@ def _default_branch(repository: Repository, branches: Branches) -> str | None:
 
 
 def _on_default_branch(repository: Repository, copies: Sequence[Branch], since: str | None) -> Base:
-    """The change begins at what was last pushed, or at `since` if that is earlier."""
+    """Return the last pushed commit as the base, or `since` if that is earlier."""
     head = repository.head
     base = Base(head, head and "HEAD")
     if head and copies and copies[0].remote:
@@ -135,6 +137,7 @@ def _on_default_branch(repository: Repository, copies: Sequence[Branch], since: 
 
 
 def _left_out(repository: Repository, usual: Base, parent: Branch, commit: str) -> str:
+    """Return the note that a base on a parent branch leaves commits out of the change."""
     count = int(repository.git.output("rev-list", "--count", f"{usual.commit}..{commit}", "--"))
     where = "" if parent.remote else ", which is on no remote"
     return (
@@ -150,15 +153,17 @@ def _with_branch(repository: Repository, copies: Sequence[Branch], name: str) ->
             f"run `{_fetch_command(repository, name)}`, or name another with `--base`"
         )
     base = _merge_base(repository, copies[0].label, [copy.ref for copy in copies])
+    if len(copies) == 1 or not base.commit:
+        return base
     # A fork's copy may be behind the project's.
-    for copy in copies if len(copies) > 1 and base.commit else ():
-        if repository.git.ask("merge-base", str(base.commit), copy.ref) == base.commit:
+    for copy in copies:
+        if repository.git.ask("merge-base", base.commit, copy.ref) == base.commit:
             return replace(base, ref=copy.label)
     return base
 
 
 def _merge_base(repository: Repository, label: str, refs: Sequence[str]) -> Base:
-    """With several copies of one branch, the newest commit that HEAD shares with any."""
+    """Return the newest commit that HEAD shares with any of `refs`."""
     git = repository.git
     commit = git.ask("merge-base", "HEAD", *refs)
     if (repository.git_dir / "MERGE_HEAD").exists():

@@ -11,14 +11,14 @@ from typing import NamedTuple
 from validate_core.change.git import Repository
 
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
-# Git doesn't record where a branch began, and only a name tells a team's line from a topic.
+# Git doesn't record where a branch began, and only its name tells a shared one from a topic.
 _LONG_LIVED = re.compile(
     r"main|master|trunk|dev|devel|develop|development|next|staging|integration|stable"
     r"|(releases?|stable|support|maint|maintenance)[/-].+|v?\d+(\.\d+)*\.(\d+|x)"
 )
 # Unfinished work is often pushed to these, to try it.
 _TRIAL_BRANCHES = ("staging", "integration")
-# How git's reflog words it.
+# The messages in git's reflog.
 _MADE_HERE = re.compile(r"commit|cherry-pick|revert|am:|.*: Merge made by")
 _REBASED = re.compile(r".* onto ([0-9a-f]{40,})")
 _PUSHED = "update by push"
@@ -36,7 +36,7 @@ class Branch(NamedTuple):
 
     @property
     def ref(self) -> str:
-        """In full, since a tag or a local branch may be named `origin/main` too."""
+        """The full ref, since a tag or a local branch may be named `origin/main` too."""
         return f"refs/{'remotes' if self.remote else 'heads'}/{self.label}"
 
 
@@ -64,7 +64,7 @@ class Branches:
 
     @functools.cached_property
     def remotes(self) -> list[str]:
-        """With the likeliest home of the project first."""
+        """The remotes, with the likeliest home of the project first."""
         names = (self._git.ask("remote") or "").split("\n")
         return sorted(filter(None, names), key=_rank)
 
@@ -80,7 +80,7 @@ class Branches:
         return sorted(found, key=lambda branch: _rank(branch.remote or ""))
 
     def shared_copies(self, name: str) -> list[Branch]:
-        """The copies of a branch that the team has. The local one counts if there is no other.
+        """Return the copies of a branch that the team shares, or else the local one.
 
         A local copy may be stale or hold unpushed commits, and so may a backup or a deploy target.
         """
@@ -93,23 +93,25 @@ class Branches:
         return [Branch(None, name)] if Branch(None, name) in self.all else []
 
     def is_only_a_name(self, name: str) -> bool:
-        """Whether a local branch was just pointed at a commit, and nothing was done on it."""
+        """Return whether a local branch was only ever pointed at commits, and got none itself."""
         entries = self._reflog(Branch(None, name))
         return bool(entries) and all(message.startswith(_POINTED) for _, message in entries)
 
     def cut_from(self, default: str, start: str) -> list[tuple[Branch, str]]:
-        """The branches that the work left after it left `default` at `start`, and where.
+        """Return the branches that the work forked from since `start`, latest first.
 
-        The latest comes first.
+        Each comes with the commit of the fork. `start` is the merge base with `default`.
         """
         tips = {b: tip for b in self._possible_parents(default) if (tip := self._own_tip(b))}
         if not tips:
             return []
         ours = self._git.output("rev-list", "--topo-order", "HEAD", f"^{start}", "--").decode()
         age = {commit: number for number, commit in enumerate(ours.split())}
+        if not age:
+            return []
         made_here = self._made_here()
         found = []
-        for branch, line in self._first_parent_commits(tips, start).items() if age else ():
+        for branch, line in self._first_parent_commits(tips, start).items():
             if branch.name in _TRIAL_BRANCHES and not self._was_started_from(branch):
                 # A fresh clone has no reflog to say which commits are the work's.
                 copies = self.on_remotes(self._current or "")
@@ -118,7 +120,8 @@ class Branches:
             # That a branch has since taken in some of the work doesn't make it the work's base.
             taken = [number for number, commit in enumerate(line, 1) if commit in made_here]
             shared = [commit for commit in line[max(taken, default=0) :] if commit in age]
-            found += [(branch, shared[0])] if shared else []
+            if shared:
+                found.append((branch, shared[0]))
         return sorted(found, key=lambda pair: age[pair[1]])
 
     def _possible_parents(self, default: str) -> list[Branch]:
@@ -138,7 +141,7 @@ class Branches:
         return [branch for branch in found if branch.name not in (default, self._current)]
 
     def _is_someone_elses(self, branch: Branch) -> bool:
-        """A topic branch that was pushed from here is more of the same unmerged work."""
+        """Return whether it is a remote branch that this clone never pushed to."""
         pushes = (message for _, message in self._reflog(branch) if message == _PUSHED)
         return branch.remote is not None and not any(pushes)
 
@@ -150,7 +153,7 @@ class Branches:
         return is_named or branch == self.tracked_by(self._current)
 
     def _own_tip(self, branch: Branch) -> str | None:
-        """Where it stood before this clone pointed it at, or pushed to it, another's commits."""
+        """Return the branch's tip before this clone moved it to another branch's commits."""
         if branch.remote and self._was_started_from(branch):
             return self._git.ask("rev-parse", branch.ref)
         local = self._reflog(Branch(None, branch.name))
@@ -164,7 +167,7 @@ class Branches:
         return self._git.ask("rev-parse", "-q", "--verify", then)
 
     def _made_here(self) -> set[str]:
-        """The commits that were made on the current branch, also anew by a rebase."""
+        """Return the commits that were made on the current branch, also by a rebase."""
         entries = self._reflog(Branch(None, self._current or ""))
         made = {commit for commit, message in entries if _MADE_HERE.match(message)}
         for (commit, message), (before, _) in itertools.pairwise(entries):
@@ -174,7 +177,7 @@ class Branches:
         return made
 
     def _reflog(self, branch: Branch) -> list[tuple[str, str]]:
-        """Each commit that it was moved to, and why, newest first."""
+        """Return each commit that the branch was moved to, with git's reason, newest first."""
         if branch in self.all and branch not in self._reflogs:
             arguments = ("log", "-g", "--no-show-signature", "--format=%H %gs", branch.ref, "--")
             # Safe: a base that leaves no change is passed over, and any other is in a note.
@@ -185,7 +188,7 @@ class Branches:
     def _first_parent_commits(
         self, tips: Mapping[Branch, str], start: str
     ) -> dict[Branch, list[str]]:
-        """Each one's own commits since `start`, newest first, without what was merged into it."""
+        """Return each branch's commits since `start`, newest first, less those merged in."""
         arguments = ("rev-list", "--first-parent", "--parents", *tips.values(), f"^{start}", "--")
         rows = self._git.output(*arguments)
         parents = {ids[0]: ids[1:2] for ids in map(str.split, rows.decode().splitlines())}

@@ -28,11 +28,11 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Hunk:
-    """Lines of the base, and the lines that stand in their place."""
+    """Lines of the base, and the lines that replace them."""
 
     old: range
     new: range
-    #: Both sides have the same tokens: a formatter's work.
+    #: Both sides have the same tokens, so it was only reformatted.
     layout_only: bool
 
 
@@ -73,22 +73,22 @@ class Change:
         return Tree(entries, functools.cache(functools.partial(self._read_base, entries)))
 
     def old_path(self, path: str) -> str | None:
-        """Where the file now at `path` was at the base; None if it is new."""
+        """Return where the file now at `path` was at the base, or None if it is new."""
         return self._by_path[path].old_path if path in self._by_path else path
 
     def untracked(self, patterns: Sequence[str]) -> Sequence[str]:
-        """The files on disk, but not in `tree`, that fit these `.gitignore` patterns."""
+        """Return the files on disk, but not in `tree`, that match these `.gitignore` patterns."""
         options = [f"--exclude={pattern}" for pattern in patterns]
         return self._git.names("ls-files", "-z", "--others", "--ignored", *options)
 
     def hunks(self, path: str) -> Sequence[Hunk]:
-        """The edits to the file now at `path`."""
+        """Return the edits to the file now at `path`."""
         if path not in self._hunks:
             self._hunks[path] = self._find_hunks(path)
         return self._hunks[path]
 
     def changed_lines(self, path: str) -> frozenset[int]:
-        """The lines of `path` that are new or edited, less those that were only laid out anew."""
+        """Return the lines of `path` that are new or edited, less those only reformatted."""
         if path not in self._lines:
             edits = (hunk for hunk in self.hunks(path) if not hunk.layout_only)
             self._lines[path] = frozenset(line for hunk in edits for line in hunk.new)
@@ -99,6 +99,7 @@ class Change:
         return {file.path: file for file in self.files}
 
     def _is_ours(self, file: FileChange) -> bool:
+        """Return whether only validate's own writing changed the file."""
         mask = self._own.masks.get(file.path)
         if mask and file.status == "modified":
             old, new = self.base_tree.read_bytes(file.path), self.tree.read_bytes(file.path)
@@ -153,13 +154,13 @@ def _parse_hunks(patch: bytes) -> Iterator[Hunk]:
 
 
 def tokens_of(code: bytes) -> tuple[bytes, ...]:
-    """Its tokens, less what formatters change: quote marks and last commas."""
+    """Return the tokens of `code`, less what formatters change: quotes and trailing commas."""
     text = re.sub(rb",\s*(?=[)\]}])|[,;]\s*\Z", b"", code)
     return tuple(token.replace(b"'", b'"') for token in _TOKEN.findall(text))
 
 
 def _side(body: bytes, sign: bytes) -> tuple[int, tuple[bytes, ...]]:
-    """The depth and the tokens of one side of a hunk."""
+    """Return the indentation and the tokens of one side of a hunk."""
     lines = [line[1:] for line in body.split(b"\n") if line.startswith(sign) and line[1:].strip()]
     depth = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
     return depth, tokens_of(b"\n".join(lines))

@@ -1,4 +1,4 @@
-"""The one way to ask git."""
+"""Runs git. Nothing else in the core starts it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _CONFIG_VARIABLES = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 @dataclass(frozen=True)
 class Git:
-    """Git commands in one folder. Names go in and out as `os.fsdecode` spells them."""
+    """Git commands in one folder. File names are strings, decoded by `os.fsdecode`."""
 
     root: Path
     env: Mapping[str, str] = field(default_factory=dict)
@@ -48,13 +48,14 @@ class Git:
         )
 
     def output(self, *arguments: str, send: bytes | None = None) -> bytes:
+        """Return a command's output. Raise InputError if it fails."""
         answer = self.attempt(*arguments, send=send)
         if answer.exit:
             raise InputError(f"git {arguments[0]} failed: {os.fsdecode(answer.stderr).strip()}")
         return answer.stdout
 
     def names(self, *arguments: str) -> list[str]:
-        """The fields of a command that was given `-z`."""
+        """Return the fields in the output of a command that was given `-z`."""
         return os.fsdecode(self.output(*arguments)).split("\0")[:-1]
 
     def feed(self, names: Iterable[str], *arguments: str) -> None:
@@ -63,7 +64,7 @@ class Git:
             self.output(*arguments, send=sent)
 
     def ask(self, *arguments: str) -> str | None:
-        """A one-line answer, or None if git has none."""
+        """Return a command's output as a string, or None if it fails or prints nothing."""
         answer = self.attempt(*arguments)
         return answer.text or None if answer.exit == 0 else None
 
@@ -77,15 +78,16 @@ class Repository:
 
     @classmethod
     def containing(cls, folder: Path) -> Repository:
-        questions = ("--show-toplevel", "--git-dir", "--git-common-dir")
-        answer = Git(folder).attempt("rev-parse", *questions)
+        """Return the repository that `folder` is in. Raise InputError if there is none."""
+        options = ("--show-toplevel", "--git-dir", "--git-common-dir")
+        answer = Git(folder).attempt("rev-parse", *options)
         if answer.exit:
             message = os.fsdecode(answer.stderr).strip()
             raise InputError(f"this needs git and a repository's work tree; git says: {message}")
         lines = os.fsdecode(answer.stdout).removesuffix("\n").split("\n")
-        if len(lines) != len(questions):
+        if len(lines) != len(options):
             # A newline in a folder's name.
-            lines = [os.fsdecode(Git(folder).output("rev-parse", q))[:-1] for q in questions]
+            lines = [os.fsdecode(Git(folder).output("rev-parse", q))[:-1] for q in options]
         return cls(*((folder / line).resolve() for line in lines))
 
     @property
@@ -119,7 +121,7 @@ class Repository:
         return next(filter(None, map(os.environ.get, names)), None)
 
     def display(self, path: Path) -> str:
-        """`path` from the root if it is inside, else in full."""
+        """Return `path` from the root if it is inside, and else in full."""
         return (
             path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
         )

@@ -13,9 +13,9 @@ _REGULAR = "100"
 
 
 def pending_differences(snapshot: Snapshot, scratch: Path) -> dict[str, bytes | None] | None:
-    """Each file that differs, with its content in the commit; None if the commit lacks it.
+    """Return each file that differs, with its content in the commit, or None if absent there.
 
-    None where nothing is being committed or pushed.
+    Return None if nothing is being committed or pushed.
     """
     pending = _pending_tree(snapshot, scratch)
     if pending is None:
@@ -33,10 +33,12 @@ def pending_differences(snapshot: Snapshot, scratch: Path) -> dict[str, bytes | 
 
 
 def is_push() -> bool:
+    """Return whether pre-commit runs us as a pre-push hook."""
     return bool(os.environ.get("PRE_COMMIT") and os.environ.get("PRE_COMMIT_REMOTE_NAME"))
 
 
 def _pending_tree(snapshot: Snapshot, scratch: Path) -> str | None:
+    """Return a tree-ish for what is being committed or pushed, or None."""
     repository = snapshot.repository
     if is_push():
         return repository.head

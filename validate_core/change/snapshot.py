@@ -41,6 +41,8 @@ class OwnFiles:
 
 
 class Snapshot:
+    """The work tree at one moment. The user's index and objects are never written to."""
+
     def __init__(
         self, repository: Repository, scratch: Path, own: OwnFiles, byproducts: Sequence[str]
     ) -> None:
@@ -67,11 +69,11 @@ class Snapshot:
             del entries[path]
         self.tree = Tree.on_disk(repository.root, entries)
         substitutes = self._masked() | self._submodules()
-        #: What stands for each file's content.
+        #: An id for each file's content, which ignores the fields that validate writes.
         self.identity = entries | substitutes if substitutes else entries
 
     def again(self) -> Snapshot:
-        """The work tree as it is now."""
+        """Return a snapshot of the work tree as it is now."""
         if self.tree.submodules or self._dirty(side_by_side(*self._walks()), self.tree.entries):
             return Snapshot(self.repository, self._scratch, self.own, self.byproducts)
         unchanged = copy.copy(self)
@@ -91,7 +93,7 @@ class Snapshot:
 
     @functools.cached_property
     def unlisted(self) -> Sequence[str]:
-        """As `ignored`, with the byproducts that no `.gitignore` names."""
+        """Like `ignored`, with the byproducts that no `.gitignore` names."""
         options = ("--others", "--ignored", "--exclude-standard", "--directory")
         excludes = [f"--exclude={pattern}" for pattern in self.byproducts]
         return self.git.names("ls-files", "-z", *options, *excludes)
@@ -110,14 +112,14 @@ class Snapshot:
         return Git(self.repository.root, env)
 
     def _read_index(self) -> tuple[dict[str, str], list[tuple[str, str]]]:
-        """Each path's entry, and the flagged paths, from rows of "H 100644 <id> 0<tab><path>"."""
+        """Return the entries and the flagged paths, from rows of "H 100644 <id> 0<tab><path>"."""
         listing = os.fsdecode(self.git.output("ls-files", "-z", "-s", "-v"))
         tab = listing.find("\t")
         entries = {row[tab + 1 :]: row[2 : tab - 2] for row in listing.split("\0")[:-1]}
         return entries, _FLAGGED.findall("\0" + listing)
 
     def _unflag(self, flagged: Sequence[tuple[str, str]]) -> bool:
-        """Two flags make git look away from a file. Outside a sparse checkout it is there."""
+        """Clear the flags that hide files on disk from git. Return whether any was set."""
         root = self.repository.root
         assumed = [path for letter, path in flagged if letter.islower()]
         skipped = [path for letter, path in flagged if letter in "Ss" and (root / path).exists()]
@@ -169,17 +171,17 @@ class Snapshot:
 
 
 def digest_of(entries: Mapping[str, str]) -> str:
-    """Of paths in git's order, and what stands for the content of each."""
+    """Return a digest of paths, in git's order, and of the id of each one's content."""
     return hashlib.sha256(os.fsencode("\0".join([*entries, *entries.values()]))).hexdigest()
 
 
 def alternates_line(objects: Path) -> bytes:
-    """A line of git's `info/alternates`, quoted so that any name fits."""
+    """Return a line for git's `info/alternates`, quoted so that it can hold any name."""
     return b'"' + b"".join(b"\\%03o" % byte for byte in os.fsencode(objects)) + b'"\n'
 
 
 def _is_leaf(root: Path, path: str, entry: str) -> bool:
-    """Whether something that git can hold is at `path`, and not behind a symbolic link."""
+    """Return whether something that git can store is at `path`, and not behind a link."""
     full = root / path
     if "/" in path and os.path.realpath(full.parent) != str(full.parent):
         return False

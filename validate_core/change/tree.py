@@ -56,7 +56,7 @@ class Tree:
         return path in self.entries
 
     def under(self, folder: str, *suffixes: str) -> Sequence[str]:
-        """The files at any depth in `folder`; with `suffixes`, only those that end in one."""
+        """Return the files at any depth in `folder`, or only those with one of `suffixes`."""
         files = self.files
         if folder != ".":
             # "0" is the character after "/".
@@ -69,14 +69,14 @@ class Tree:
         return [path for path in files if path.endswith(suffixes)]
 
     def named(self, *patterns: str) -> list[str]:
-        """The files, at any depth, whose name fits one of `patterns`, such as "*.toml"."""
+        """Return the files, at any depth, whose name matches a pattern such as "*.toml"."""
         fits = re.compile("|".join(map(fnmatch.translate, patterns))).match
         literals = {max(_WILDCARD.split(pattern), key=len) for pattern in patterns}
         candidates = {path for literal in literals for path in self._holding(literal)}
         return sorted(path for path in candidates if fits(path.rpartition("/")[2]))
 
     def _holding(self, text: str) -> Iterator[str]:
-        """The paths that hold `text`. One search of them all is far quicker than one of each."""
+        """Yield the paths that contain `text`. One search of all is far quicker than one each."""
         joined, end = self._joined, 0
         while 0 <= (found := joined.find(text, end)) < len(joined):
             end = joined.index("\0", found) + 1
@@ -87,15 +87,15 @@ class Tree:
         return "\0".join([*self.files, ""])
 
     def read_bytes(self, path: str) -> bytes:
-        """Empty for a file that isn't there."""
+        """Return a file's content, which is empty if it is absent."""
         return self._read(path) if path in self.entries else b""
 
     def read_source(self, path: str) -> str:
-        """The text of code or a tool's settings, whatever its bytes. Empty if it isn't there."""
+        """Return code or settings as a string, whatever its bytes. It is empty if absent."""
         return self.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
     def is_test(self, path: str) -> bool:
-        """Whether it is a test or serves tests. A folder named `spec` may hold the product."""
+        """Return whether the file is a test or serves tests, by its path and its content."""
         if path not in self._is_test:
             self._is_test[path] = roles.is_test(path, self)
         return self._is_test[path]
@@ -105,7 +105,7 @@ class Tree:
         return roles.role_of(path, self)
 
     def find_typed(self, *paths: str) -> str | None:
-        """The first of `paths` that is there in any letter case; on disk, even an ignored one."""
+        """Return the first of `paths` that exists in any letter case, even if git ignores it."""
         for path in paths:
             if path in self or (self._root and os.path.lexists(self._root / path)):
                 return path
@@ -114,7 +114,7 @@ class Tree:
         return None
 
     def read_typed(self, path: str) -> str:
-        """The text of a config or lens of ours; an InputError if it can't be read exactly."""
+        """Return a config or lens of ours. Raise InputError if it can't be decoded exactly."""
         if self._root:
             return read_text(self._root / path, path)
         content = self.read_bytes(path)
@@ -134,20 +134,21 @@ class Tree:
         return by_name
 
     def ending_in(self, tail: str) -> list[str]:
-        """The files whose path is `tail`, or ends in a slash and `tail`."""
+        """Return the files whose path is `tail`, or ends in a slash and `tail`."""
         same_name = self._by_name.get(tail.rpartition("/")[2], ())
         return [path for path in same_name if f"/{path}".endswith(f"/{tail}")]
 
 
 def folder_of(path: str) -> str:
-    """The folder that holds `path`; "." for the root."""
+    """Return the folder that holds `path`, which is "." for the root."""
     return path.rpartition("/")[0] or "."
 
 
 def join_path(folder: str, name: str) -> str:
-    """`name` in `folder`, as a tree spells it."""
+    """Return the normalized path of `name` in `folder`."""
     return posixpath.normpath(posixpath.join(folder, name))
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Return whether `path` is `folder`, or is inside it."""
     return folder in (".", path) or path.startswith(folder + "/")

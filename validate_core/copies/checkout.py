@@ -19,7 +19,7 @@ Overlay = Mapping[str, bytes | None]
 
 
 def overlaid(tree: Tree, overlay: Overlay) -> dict[str, str]:
-    """The entries that `tree` would have with `overlay`."""
+    """Return the entries that `tree` would have with `overlay`."""
     entries = dict(tree.entries)
     for path, content in overlay.items():
         if content is None:
@@ -55,6 +55,7 @@ def check_out(
 
 
 def apply_overlay(root: Path, overlay: Overlay) -> None:
+    """Write and remove the files of `overlay` in the copy at `root`."""
     for path, content in overlay.items():
         target = root / path
         # A symbolic link could lead back into the user's files.
@@ -72,14 +73,14 @@ def apply_overlay(root: Path, overlay: Overlay) -> None:
 
 
 def add_to_index(root: Path, overlay: Overlay) -> None:
-    """A check may ask git which files there are."""
+    """Stage the overlay's files, since a check may ask git which files there are."""
     written = [path for path, content in overlay.items() if content is not None]
     inside = [path for path in written if (root / path).parent.resolve() == (root / path).parent]
     Git(root).feed(inside, "update-index", "--add", "--replace", "-z", "--stdin")
 
 
 def _new_repository(root: Path, objects: Path, *, is_sha256: bool) -> Git:
-    """It borrows `objects`, and writes none there."""
+    """Create a repository that borrows `objects`, and writes none there."""
     git = Git(root)
     git.output("init", "-q", "--template=", *(["--object-format=sha256"] if is_sha256 else []))
     (root / ".git/objects/info/alternates").write_bytes(alternates_line(objects))
@@ -96,7 +97,7 @@ def _add_submodule(path: str, mirror: Mirror, *, is_sha256: bool) -> None:
 
 
 def _copy_history(repository: Repository, commit: str | None, git: Git) -> None:
-    """Branches, tags and remotes come along, as a build may take its version from them."""
+    """Copy branches, tags and remotes, since a build may take its version from them."""
     git_dir = git.root / ".git"
     if (repository.common_dir / "shallow").is_file():
         shutil.copy(repository.common_dir / "shallow", git_dir)
@@ -117,7 +118,7 @@ def _copy_history(repository: Repository, commit: str | None, git: Git) -> None:
 
 
 def _taken_from_disk(snapshot: Snapshot, entries: Mapping[str, str], git: Git) -> set[str]:
-    """The filtered or large files that the work tree has too, which git needn't write again."""
+    """Return the filtered or large files that can come from the work tree instead of git."""
     root, current = snapshot.repository.root, snapshot.tree.entries
     same = [p for p, entry in entries.items() if entry[:3] == "100" and current.get(p) == entry]
     asked = os.fsencode("".join(f"{path}\0" for path in same))

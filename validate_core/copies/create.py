@@ -1,4 +1,4 @@
-"""Making a scratch copy: its files, and the variables that keep a run inside it."""
+"""Creates a scratch copy: its files, and the variables that keep a run inside it."""
 
 from __future__ import annotations
 
@@ -30,9 +30,9 @@ def make_copy(
     began_ns: int | None = None,
     is_clean: bool = False,
 ) -> None:
-    """The files of `entries` with `overlay`, and the ignored ones, with nothing installed.
+    """Write the files of `entries` with `overlay`, and the ignored ones. Install nothing.
 
-    A clean copy has no ignored folder, where an old build could lie.
+    A clean copy gets no ignored folder, where an old build could be.
     """
     origin, began_ns = snapshot.repository.root, began_ns or time.time_ns()
     is_byproduct = matcher(snapshot.byproducts)
@@ -57,7 +57,7 @@ def make_copy(
 def copy_variables(
     runners: Iterable[Runner], origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
 ) -> dict[str, str]:
-    """`env` as a process in the copy gets it."""
+    """Return `env` as a process in the copy gets it."""
     env = dict(env)
     for runner in runners:
         env |= runner.isolate(origin, copy, tree, env)
@@ -65,7 +65,7 @@ def copy_variables(
 
 
 def _relocated(value: str, origin: Path, copy: Path) -> str:
-    """`value`, with each path into the work tree leading into the copy, if that has it."""
+    """Return `value` with each path into the work tree pointed at the copy, if it is there."""
 
     def moved(found: re.Match[str]) -> str:
         path = f"{copy}{found[1] or ''}"

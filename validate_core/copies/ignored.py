@@ -15,7 +15,7 @@ _UPWARD_PATH = r"(\.\./)+[[:alnum:]_][[:alnum:]_.-]*"
 
 
 def add_ignored(paths: Sequence[str], mirror: Mirror) -> None:
-    """Generated code, data and local settings. Runners bring the packages that they know."""
+    """Add generated code, data and local settings. Runners add their own packages."""
     files = []
     for path in paths:
         if not (mirror.copy / folder_of(path.rstrip("/"))).is_dir():
@@ -28,14 +28,14 @@ def add_ignored(paths: Sequence[str], mirror: Mirror) -> None:
 
 
 def _leads_to_a_folder_outside(origin: Path, path: str) -> bool:
-    """Through such a link a run would write to the user's files."""
+    """Return whether it links to an outside folder, through which a run could write."""
     target = Path(os.path.realpath(origin / path))
     is_apart = not (target.is_relative_to(origin) or origin.is_relative_to(target))
     return is_apart and target.is_dir()
 
 
 def add_neighbours(snapshot: Snapshot, beside: Mirror) -> None:
-    """What lies beside the repository and is named in it, as `../common` is."""
+    """Add what is beside the repository and is named in it, as `../common` is."""
     for name in sorted(set(_neighbours(snapshot)) - {snapshot.repository.root.name}):
         if os.path.isdir(beside.origin / name):
             beside.add_folder(name)

@@ -8,15 +8,16 @@ from pathlib import Path
 
 
 def shared_paths(copy: Path, origin: Path) -> list[str]:
-    """The files and folders of the work tree that links in the copy lead to."""
+    """Return the files and folders of the work tree that links in the copy lead to."""
     targets = (os.readlink(entry) for entry in _walk(str(copy)) if entry.is_symlink())
     return [target for target in targets if target.startswith(f"{origin}/")]
 
 
 def written_since(paths: list[str], moment_ns: int) -> Iterator[str]:
-    """The files at or below `paths` that were written since then."""
+    """Yield the files at or below `paths` that were written since `moment_ns`."""
     for path in paths:
-        for file in (entry.path for entry in _walk(path)) if os.path.isdir(path) else [path]:
+        files = [entry.path for entry in _walk(path)] if os.path.isdir(path) else [path]
+        for file in files:
             if os.path.isfile(file) and os.stat(file).st_mtime_ns > moment_ns:
                 yield file
 

@@ -35,9 +35,9 @@ class Mirror:
             self.add_files(paths, relocate=relocate)
 
     def add_files(self, paths: Iterable[str], *, relocate: bool = False) -> None:
-        """Times are kept, so that a build tool takes old output for older than every source.
+        """Add files with their times, so that build tools see old output as out of date.
 
-        What `relocate`, as a build's cache is, may name the work tree, and must name the copy.
+        With `relocate`, the work tree's path is replaced inside them, as a build's cache needs.
         """
         copied_bytes = copied_files = 0
         for size, path, status in sorted(self._statuses(paths)):
@@ -71,7 +71,7 @@ class Mirror:
             os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def redirect_links(self, paths: Iterable[str]) -> None:
-        """A link into the work tree leads into the copy; one that leaves it, to where it did."""
+        """Point links into the work tree at the copy, and keep the targets of the others."""
         for path in paths:
             link = self.copy / path
             if not link.is_symlink():
@@ -85,7 +85,7 @@ class Mirror:
                 link.symlink_to(meant)
 
     def _walk(self, folder: str) -> Iterator[str]:
-        """Its files, links and empty folders. Caches and other byproducts are made anew."""
+        """Yield a folder's files, links and empty folders, less caches and other byproducts."""
         try:
             entries = list(os.scandir(self.origin / folder))
         except OSError:
@@ -108,7 +108,7 @@ class Mirror:
             yield status.st_size, path, status
 
     def _make_room(self, target: Path) -> bool:
-        """False if a file of the copy has its place, or a link on the way leads out of the copy."""
+        """Create the target's folder. Return False if it is taken, or a link leads outside."""
         if os.path.lexists(target) or os.path.realpath(target.parent) != str(target.parent):
             return False
         try:

@@ -1,4 +1,4 @@
-"""Leaving out the projects that a change can't affect."""
+"""Leaves out the projects that a change can't affect."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from validate_core.records.run import LeftOut, Plan
 
 
 def foreign_folders(check: Check, projects: Sequence[str]) -> tuple[str, ...]:
-    """The projects that `check` can't depend on, each with a closing slash."""
+    """Return the projects that `check` can't depend on, each with a closing slash."""
     if not check.folders:
         return ()
     return tuple(
@@ -23,7 +23,10 @@ def foreign_folders(check: Check, projects: Sequence[str]) -> tuple[str, ...]:
 
 
 def narrow(plan: Plan, touched: frozenset[str], keep: Sequence[str]) -> Plan:
-    """A file that belongs to no project touches all, and a bar needs its whole measure."""
+    """Return the plan without the checks that neither `touched`, `keep` nor a bar needs.
+
+    A file that belongs to no project affects every check.
+    """
     asked = {*keep, *(name for binding in plan.bars for name in binding.checks)}
     # Which check runs a named test is only known once they have run.
     needs_all_tests = any(binding.tests for binding in plan.bars)

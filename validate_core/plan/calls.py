@@ -1,4 +1,4 @@
-"""A declared command as the plain commands that it comes to, through scripts and task runners.
+"""Expands a declared command into the commands that it starts, through scripts and task runners.
 
 This only has to show which programs start, and where. It doesn't use the toolkit's shell parser,
 because it also reads Makefile recipes and argument lists, and looks for commands inside quotes.
@@ -42,6 +42,7 @@ class Call:
 
 
 def calls_of(command: str, folder: str, tree: Tree) -> tuple[Call, ...]:
+    """Return the commands in `command`, each with those that it starts."""
     return _CallReader(tree).calls(command, folder, 0)
 
 
@@ -73,7 +74,7 @@ class _CallReader:
         return tuple(calls)
 
     def _change_folder(self, folder: str, target: str, start: str) -> str:
-        """In a Makefile each line starts afresh, so a folder may be meant from `start`."""
+        """Return the folder after a `cd`. A Makefile's lines each begin in `start`."""
         candidates = (join_path(folder, target), join_path(start, target))
         return next((each for each in candidates if self._tree.under(each)), ANYWHERE)
 
@@ -91,7 +92,7 @@ class _CallReader:
         return Call(tuple(words), folder, tuple(call for calls in inner for call in calls))
 
     def _scripts_started(self, words: Sequence[str], folder: str) -> Iterator[str]:
-        """The scripts and recipes that `words` start."""
+        """Yield the scripts and recipes that `words` start."""
         folder = "." if folder == ANYWHERE else folder
         program = words[0].rpartition("/")[2].removeprefix("$").lower()
         operands = [word for word in words[1:] if not re.match(r"-|\w+=|\d+$", word)]
@@ -109,6 +110,7 @@ class _CallReader:
                 yield self._script(join_path(folder, word))
 
     def _script(self, path: str) -> str:
+        """Return the shell commands of the script at `path`."""
         text = self._tree.read_source(path)
         is_shell = path.endswith((".sh", ".bash")) or re.match(r"#!.*sh\b", text)
         if is_shell or ("." not in path.rpartition("/")[2] and not text.startswith("#!")):
@@ -130,7 +132,7 @@ def _is_traced_interpreter(program: str) -> bool:
 
 
 def prerequisites(makefile: str, target: str) -> set[str]:
-    """All that `target` is made from, however indirectly, less what only has to exist."""
+    """Return all that `target` is made from, however indirectly, less order-only ones."""
     rules, waiting, found = dict(_rules(makefile)), [target], set[str]()
     while waiting:
         for needs, _ in rules.pop(waiting.pop(), ()):
@@ -141,7 +143,7 @@ def prerequisites(makefile: str, target: str) -> set[str]:
 
 @functools.lru_cache(maxsize=64)
 def _rules(text: str) -> dict[str, list[tuple[str, str]]]:
-    """By target, what each of its rules needs, and that rule's recipe."""
+    """Return each target's rules, as pairs of the prerequisites and the recipe."""
     text = text.replace("\\\n", " ")
     variables = dict(_VARIABLE.findall(text))
     text = re.sub(r"\$[({](\w+)[)}]", lambda used: variables.get(used[1], used[0]), text)
@@ -153,7 +155,7 @@ def _rules(text: str) -> dict[str, list[tuple[str, str]]]:
 
 
 def _recipes(text: str, targets: Sequence[str]) -> Iterator[str]:
-    """The recipes of `targets` and of all that they need, in a Makefile or a justfile."""
+    """Yield the recipe lines of `targets` and of all they need, in a Makefile or justfile."""
     rules = dict(_rules(text))
     waiting = list(targets) or [name for name in rules if not name.startswith(".")][:1]
     while waiting:

@@ -9,6 +9,7 @@ from validate_core.records.finding import Finding, fingerprint
 
 
 def conflicts(snapshot: Snapshot) -> Iterator[Finding]:
+    """Yield a finding for each unmerged file that still has a conflict marker."""
     for path in snapshot.unmerged:
         for number, line in enumerate(snapshot.tree.read_source(path).split("\n"), 1):
             if line.startswith("<<<<<<< "):

@@ -11,6 +11,7 @@ from validate_core.records.check import Check
 
 
 def verify(checks: Sequence[Check]) -> None:
+    """Raise InputError if a check needs one that doesn't exist, or the needs form a cycle."""
     by_id = {check.check_id: check for check in checks}
     for check in checks:
         for name in check.needs:
@@ -25,7 +26,7 @@ def verify(checks: Sequence[Check]) -> None:
 
 
 def with_needs(ids: Iterable[str], checks: Sequence[Check]) -> list[Check]:
-    """The checks named and all that they need, in the plan's order."""
+    """Return the named checks and all that they need, in the plan's order."""
     by_id = {check.check_id: check for check in checks}
     chosen: set[str] = set()
     waiting = list(ids)
@@ -37,11 +38,13 @@ def with_needs(ids: Iterable[str], checks: Sequence[Check]) -> list[Check]:
 
 
 def in_running_order(checks: Sequence[Check]) -> list[Check]:
+    """Return the checks, each after those that it needs."""
     by_id = {check.check_id: check for check in checks}
     order = graphlib.TopologicalSorter({c.check_id: c.needs for c in checks}).static_order()
     return [by_id[name] for name in order if name in by_id]
 
 
 def error_at(check: Check, cause: str) -> InputError:
+    """Return an error that cites where the check is declared."""
     path, _, line = (check.declared_at or "").rpartition(":")
     return InputError(cause, path, int(line)) if line.isdigit() else InputError(cause)

@@ -1,7 +1,8 @@
-"""From the config, the bars and what the runners detect, to the plan."""
+"""Makes the plan from the config, the bars and what the runners detect."""
 
 from __future__ import annotations
 
+import logging
 import re
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TES
 from validate_core.records.run import Plan
 from validate_core.session import Session
 
+_log = logging.getLogger(__name__)
+
 #: The runner of a check that stands for a broken plugin; its `reason` says what broke.
 BROKEN_PLUGIN = "broken-plugin"
 
@@ -33,6 +36,7 @@ _PROVIDED_BY_CLASS = {
 
 
 def make_plan(session: Session) -> Plan:
+    """Return the plan for the work tree, narrowed to what the change affects."""
     tree, request = session.snapshot.tree, session.request
     plan = plan_for(session, tree, session.config)
     # A plugin's command may have nothing but manual gates, or findings of its own.
@@ -58,7 +62,7 @@ def make_plan(session: Session) -> Plan:
 
 
 def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
-    """The whole plan that `tree` calls for; it may be the base's."""
+    """Return the whole plan for `tree`, which may be the base's."""
     host, manifest = session.host, session.request.manifest
     bars = session.workspace.bars(config, tree)
     context = session.plan_context(tree, config, wanted_measures(bars))
@@ -83,6 +87,7 @@ def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
 
 
 def _complete(check: Check, context: PlanContext, host: Host) -> Check:
+    """Return a declared check as its runner completes it, or marked if that is broken."""
     runner = host.runners.get(check.runner)
     if runner is None and host.broken:
         return replace(check, runner=BROKEN_PLUGIN, reason=f"no runner `{check.runner}` was loaded")
@@ -119,7 +124,7 @@ def _detect(context: PlanContext, host: Host) -> list[Check]:
 
 
 def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
-    """A declared check replaces the detected ones of its runner, class and folder."""
+    """Return both lists. A declared check replaces those of its runner, class and folder."""
     replacing = {_replacement_key(check): check.check_id for check in reversed(declared)}
     taken = {"summary", *(check.check_id.lower() for check in declared)}
     renamed: dict[tuple[str, str], str] = {}
@@ -129,6 +134,8 @@ def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:
         if new_id is None:
             new_id = _free_id(check.check_id, taken)
             kept.append(replace(check, check_id=new_id))
+        else:
+            _log.debug("the declared check %s replaces the detected %s", new_id, check.check_id)
         renamed[check.runner, check.check_id] = new_id
     return declared + [
         replace(check, needs=tuple(renamed.get((check.runner, n), n) for n in check.needs))
@@ -143,6 +150,7 @@ def _replacement_key(check: Check) -> tuple[str, ...]:
 
 
 def _free_id(preferred: str, taken: set[str]) -> str:
+    """Return a valid id like `preferred` that is not in `taken`, and add it there."""
     preferred = re.sub(r"[^A-Za-z0-9._-]", "_", preferred)[:190].lstrip(".") or "check"
     candidates = (preferred, *(f"{preferred}-{number}" for number in range(2, len(taken) + 3)))
     free = next(name for name in candidates if name.lower() not in taken)
@@ -151,11 +159,12 @@ def _free_id(preferred: str, taken: set[str]) -> str:
 
 
 def _broken_plugins(host: Host) -> list[Check]:
-    for kind in ("readers", "reporters", "guard_rules"):
+    """Return a check that reports the error of each plugin that failed."""
+    for kind in ("languages", "readers", "reporters", "guard_rules"):
         host.registered(kind)
     taken: set[str] = set()
-    return [
-        Check(_free_id(f"plugin.{name}", taken), BROKEN_PLUGIN, tool=name, reason=reason)
-        for name, why in host.broken.items()
-        for reason in [f"the plugin `{name}` failed: {why}"]
-    ]
+    checks = []
+    for name, fault in host.broken.items():
+        check_id, reason = _free_id(f"plugin.{name}", taken), f"the plugin `{name}` failed: {fault}"
+        checks.append(Check(check_id, BROKEN_PLUGIN, tool=name, reason=reason))
+    return checks

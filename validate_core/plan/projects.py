@@ -17,7 +17,7 @@ _FOREIGN = re.compile(
     re.IGNORECASE,
 )
 _FIXTURES = re.compile(r"fixtures?", re.IGNORECASE)
-#: These only beside the sources: among them, `example` or `templates` is a package like any other.
+#: These count only beside the sources. Among them, `templates` is a package like any other.
 _AUXILIARY = re.compile(
     r"_?(examples?|samples?|demos?|docs?|documentation|tutorials?|snippets|templates?|bench(es)?"
     r"|benchmarks?|externals?|extern|deps)",
@@ -35,7 +35,7 @@ _IMPORT = re.compile(
 
 
 class Projects:
-    """The projects of one language. Files that no manifest stands above belong to the root."""
+    """The projects of one language. Files under no manifest belong to the root."""
 
     def __init__(self, tree: Tree, language: Language) -> None:
         self._tree = tree
@@ -46,7 +46,7 @@ class Projects:
         self._holds_tests = functools.cache(self._reads_as_tests)
 
     def enclosing(self, path: str) -> list[str]:
-        """The projects that hold the file at `path`, innermost first."""
+        """Return the projects that hold the file at `path`, innermost first."""
         found = []
         while path != ".":
             path = folder_of(path)
@@ -55,20 +55,22 @@ class Projects:
         return found or ["."]
 
     def project_of(self, path: str) -> str:
+        """Return the innermost project that holds the file at `path`."""
         return self.enclosing(path)[0]
 
     def is_auxiliary(self, path: str) -> bool:
-        """Whether it is an example, a fixture, documentation or vendored code."""
+        """Return whether the file is an example, a fixture, documentation or vendored code."""
         if self._is_foreign(path):
             return True
         name = self._auxiliary_folder(path)
         return name is not None and name not in self._imports(self.project_of(path))
 
     def tests_under(self, folder: str) -> Iterator[str]:
-        """The files that hold tests, those of inner projects too."""
+        """Yield the files that hold tests, also those of inner projects."""
         return filter(self.holds_tests, self._tree.under(folder, *self.language.suffixes))
 
     def holds_tests(self, path: str) -> bool:
+        """Return whether the file defines tests that its project's test command should run."""
         return bool(re.search(self.language.test_files.path, path)) and self._holds_tests(path)
 
     def is_workspace(self, folder: str) -> bool:
@@ -101,7 +103,7 @@ class Projects:
         return len(tests) < len(paths) and any(has_test(tree.read_source(path)) for path in tests)
 
     def _is_foreign(self, path: str) -> bool:
-        """Whether it is vendored or test data, or its whole project is an example or a fixture."""
+        """Return whether it is vendored or test data, or its project is an example or fixture."""
         if is_vendored(path) or _FOREIGN.search(path):
             return True
         outer = self.project_of(path).split("/")
@@ -109,7 +111,7 @@ class Projects:
         return bool(is_in_tests or _fixtures_among(outer) or _auxiliary_among(outer))
 
     def _auxiliary_folder(self, path: str) -> str | None:
-        """The folder of its project whose name suggests that it is no product code."""
+        """Return the name of a folder above the file that suggests it is no product code."""
         project = self.project_of(path)
         inner = path.removeprefix(f"{project}/").split("/")[:-1]
         name = _fixtures_among(inner) or _auxiliary_among(
@@ -125,7 +127,7 @@ class Projects:
         return name
 
     def _imported_names(self, project: str) -> set[str]:
-        """The words in the imports of the project's product code."""
+        """Return the words in the imports of the project's product code."""
         names: set[str] = set()
         for path in self._tree.under(project, *self.language.suffixes):
             if not (

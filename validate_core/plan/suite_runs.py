@@ -1,4 +1,4 @@
-"""Whose tests a check sets out to run, by its runner or by what its command says."""
+"""Works out which tests a check is meant to run, from its runner or its command."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _TASK_RUNNERS = ("make", "gmake", "just", "task")
 
 @dataclass(frozen=True)
 class SuiteRun:
-    """A start of tests."""
+    """One start of a test tool."""
 
     #: None if it only says that it runs tests, as `bazel test` does.
     language: Language | None
@@ -47,13 +47,13 @@ class SuiteRun:
 def suite_runs(
     check: Check, tree: Tree, runners: Mapping[str, Runner], idle_targets: Collection[str] = ()
 ) -> list[SuiteRun]:
-    """`idle_targets` are those for which make turned out to do nothing."""
+    """Return the test runs of a check. `idle_targets` are those for which make did nothing."""
     calls = calls_of(check.command, check.cwd, tree) if check.command else ()
     calls = tuple(_without_idle_targets(call, idle_targets) for call in calls)
     runs = list(_runs(calls, tree))
     if runs or check.check_class not in TEST_CLASSES:
         return runs
-    # The class is the team's word that it runs tests; its runner or its programs say whose.
+    # Its class says that it runs tests, and its runner or its programs say in which language.
     runner = runners.get(check.runner)
     if runner and runner.suffixes:
         languages = {language_of(f"a{suffix}") for suffix in runner.suffixes} - {None}
@@ -109,7 +109,7 @@ def _never_runs_tests(call: Call) -> bool:
 
 
 def _is_named_for_tests(call: Call, tree: Tree) -> bool:
-    """By its program, its script or its task. To any other tool, `tests` is just a folder."""
+    """Return whether its program, script or task is named for tests. A folder doesn't count."""
     if _TEST_WORD.fullmatch(call.program) or call.words[:2] == ("make", "check"):
         return True
     takes_task = _is_task_runner(call.program)
@@ -125,7 +125,7 @@ def _is_named_for_tests(call: Call, tree: Tree) -> bool:
 
 
 def _script_language(call: Call) -> Language | None:
-    """The language of the script that it runs."""
+    """Return the language of the script that the call runs."""
     if language := _managed_language(call):
         return language
     for language in all_languages():
@@ -149,12 +149,13 @@ def _is_task_runner(program: str) -> bool:
 
 
 def _language_of_file(script: str) -> Language | None:
-    """None for a shell script, which may start anything."""
+    """Return a script's language, or None for a shell script, which may start anything."""
     language = language_affected_by(script)
     return language if language and language.layout.manifests else None
 
 
 def _named_paths(call: Call, tree: Tree) -> tuple[str, ...]:
+    """Return the repository's files and folders that the call selects."""
     if call.folder == ANYWHERE:
         return ()
     spelled = (re.sub(r"^--[\w-]+=|::.*|/?\.\.\.$|/[^/]*\*.*", "", w) for w in call.words[1:])

@@ -1,4 +1,4 @@
-"""Making sure that a declared surface has exactly one check that measures it."""
+"""Ensures that a declared surface has exactly one check that measures it."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _SERVER_LINES = (
 
 
 def cover(checks: list[Check], surface: Surface | None) -> tuple[list[Check], tuple[Finding, ...]]:
+    """Return the checks, with the surface's one marked, and a finding if there is none."""
     if surface is None:
         return checks, ()
     if surface.type not in SURFACE_TYPES:
@@ -34,6 +35,7 @@ def cover(checks: list[Check], surface: Surface | None) -> tuple[list[Check], tu
 
 
 def _measuring(checks: Sequence[Check], kind: str) -> Check | None:
+    """Return the check that measures a surface of this kind, or None."""
     claiming = [check for check in checks if check.surface_check == kind]
     if claiming or kind not in _TESTED:
         return next(iter(claiming), None)
@@ -42,7 +44,7 @@ def _measuring(checks: Sequence[Check], kind: str) -> Check | None:
 
 
 def _after_builds(checks: list[Check], runner: str) -> list[Check]:
-    """A product that is started while it is being built would be an old one, or half of one.
+    """Make the runner's checks wait for the builds, so that they never start half a product.
 
     A type check builds nothing, and its findings must not hide the surface's.
     """
@@ -65,12 +67,13 @@ def _uncovered(checks: Sequence[Check], surface: Surface) -> Finding:
             f"`{other.check_id}` measures a {other.surface_check}, not a {surface.type} surface"
         )
         return _finding("surface-mismatch", surface, message, "Make the two types agree.")
-    advice = (
-        "Add tests, or declare the check that runs them in validate.yaml with `class: tests`."
-        if surface.type in _TESTED
-        else f"Add to validate.yaml:\nsurface:\n  type: {surface.type}\n"
-        + ("  target: <the command to run>" if surface.type == "cli" else _SERVER_LINES)
-    )
+    if surface.type in _TESTED:
+        advice = (
+            "Add tests, or declare the check that runs them in validate.yaml with `class: tests`."
+        )
+    else:
+        lines = "  target: <the command to run>" if surface.type == "cli" else _SERVER_LINES
+        advice = f"Add to validate.yaml:\nsurface:\n  type: {surface.type}\n{lines}"
     message = f"no check measures the {surface.type} surface"
     return _finding("surface-unmeasured", surface, message, advice)
 

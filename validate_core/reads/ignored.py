@@ -22,7 +22,7 @@ PathTest = Callable[[str], bool]
 
 
 class FileStat(NamedTuple):
-    """What changes when a file is written."""
+    """The parts of a file's status that change when it is written."""
 
     mode: int
     size: int
@@ -35,7 +35,7 @@ class FileStat(NamedTuple):
 
 
 class IgnoredFiles:
-    """By their paths from the root. Each listing stops one file past MOST_FILES."""
+    """Listings by path from the root. Each stops one file past MAX_FILES."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -44,7 +44,7 @@ class IgnoredFiles:
 
     @functools.cached_property
     def plain(self) -> dict[str, FileStat]:
-        """Such as `.env`, data and generated code: all that is no tool's byproduct."""
+        """The files that are no tool's byproduct, such as `.env`, data and generated code."""
         return self._listing[0]
 
     @functools.cached_property
@@ -53,11 +53,11 @@ class IgnoredFiles:
         return self.below(self._listing[1])
 
     def below(self, tops: Iterable[str]) -> dict[str, FileStat]:
-        """The files at or below `tops`, less installed packages and tools' caches."""
+        """Return the files at or below `tops`, less installed packages and tools' caches."""
         return dict(itertools.islice(self._walk(tops, None, set()), MAX_FILES + 1))
 
     def linked(self, is_input: PathTest) -> dict[str, FileStat]:
-        """What the tracked links among the inputs lead to, unless it is an input anyway."""
+        """Return the targets of the tracked links among the inputs, unless they are inputs too."""
         targets = []
         for link in self._links:
             target = Path(os.path.realpath(self._root / link))
@@ -78,7 +78,7 @@ class IgnoredFiles:
 
     @functools.cached_property
     def _is_build_folder(self) -> PathTest:
-        """A runner ties a build's folder to its project. Caches may lie anywhere, or are hidden."""
+        """A test for build folders, whose patterns are anchored and not hidden, unlike caches'."""
         patterns = self._snapshot.byproducts
         return matcher(p for p in patterns if p.startswith("/") and "/." not in p)
 
@@ -100,7 +100,7 @@ class IgnoredFiles:
     def _walk(
         self, paths: Iterable[str], builds: list[str] | None, visited: set[tuple[int, int]]
     ) -> Iterator[tuple[str, FileStat]]:
-        """Links are followed. Build folders go into `builds` unopened, if that is given."""
+        """Yield files, following links. If `builds` is given, build folders go there unopened."""
         for path in (each.removesuffix("/") for each in paths):
             own = self._snapshot.own
             # The stamp goes into a masked file, after the checks.

@@ -1,4 +1,4 @@
-"""Questions about all that lies around the tree, and their answers at one moment."""
+"""Queries about the files, variables and git state around the tree, and their current answers."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _CONVERTING = r"^core\.(autocrlf|filemode|attributesfile)$"
 
 
 def query(kind: str, *subject: str) -> str:
-    """`kind` is one of those in `World._work_out`."""
+    """Return a query as a string. `kind` is one of those in `MachineState._compute`."""
     return "\0".join((kind, *subject))
 
 
@@ -32,7 +32,7 @@ def digest(parts: object) -> str:
 
 
 class MachineState:
-    """Each answer is worked out once, so make a new one after anything has run."""
+    """Answers queries. Each answer is cached, so make a new one after anything has run."""
 
     def __init__(self, snapshot: Snapshot, out: Path) -> None:
         self.snapshot = snapshot
@@ -68,7 +68,7 @@ class MachineState:
         raise ValueError(f"a later release asked the question `{kind}`")
 
     def first_change(self, answers: Mapping[str, str]) -> str | None:
-        """What has another answer by now, in words."""
+        """Describe the first query whose answer differs by now, or return None."""
         for asked, answer in answers.items():
             kind, *subject = asked.split("\0")
             if kind == "read" and answer.startswith(f"{_signature(subject[0])} "):
@@ -85,7 +85,7 @@ class MachineState:
         return name if kind in ("read", "probe", "variable") else f"the content of {name}"
 
     def is_ours(self, path: str) -> bool:
-        """Whether validate writes `path`, or has it made for its output."""
+        """Return whether validate writes `path`, or creates it for its output."""
         if not path.startswith(self._inside):
             return False
         own, name = self.snapshot.own, path[len(self._inside) :]
@@ -93,7 +93,10 @@ class MachineState:
         return bool(is_owned) or self._out.startswith(f"{path}/")
 
     def names_in(self, folder: str, *endings: str) -> list[str] | None:
-        """With `endings`, only such files and folders, none hidden. A folder ends in a slash."""
+        """List a folder. With `endings`, keep only such files, and folders, none hidden.
+
+        A folder's name ends in a slash. Return None if the folder can't be read.
+        """
         try:
             with os.scandir(folder) as entries:
                 names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
@@ -105,7 +108,7 @@ class MachineState:
         return [n for n in names if not (is_junk_file(n) or self._is_transient(f"{folder}/{n}"))]
 
     def raw_state(self, is_input: PathTest | None = None) -> str:
-        """The modes and sizes of the files on disk, which git's conversions hide from the tree."""
+        """Return a digest of the files' modes and sizes on disk, which git's filters can hide."""
         if is_input not in self._raw_states:
             found = self._tracked.items()
             rows = [(p, s.mode, s.size) for p, s in found if not is_input or is_input(p)]
@@ -113,10 +116,8 @@ class MachineState:
         return self._raw_states[is_input]
 
     def rewritten(self, since_ns: int) -> list[str]:
-        """The tree's files that were written since, be it to put them back as they were."""
-        return [
-            path for path, file_stat in self._tracked.items() if file_stat.changed_ns >= since_ns
-        ]
+        """Return the tree's files that were written since then, even with the same content."""
+        return [path for path, info in self._tracked.items() if info.changed_ns >= since_ns]
 
     def git_has_moved(self, since_ns: int) -> bool:
         repository = self.snapshot.repository
@@ -126,7 +127,7 @@ class MachineState:
 
     @functools.cached_property
     def _tracked(self) -> dict[str, FileStat]:
-        """A large tree is spared the look, unless git may be hiding something."""
+        """The status of each tracked file. A large tree is skipped unless git converts files."""
         tree, masked = self.snapshot.tree, self.snapshot.own.masks
         if len(tree.entries) > _LARGE_TREE and not self._git_converts():
             return {}
@@ -146,7 +147,7 @@ class MachineState:
         )
 
     def _is_transient(self, path: str) -> bool:
-        """Whoever really needs such an entry also reads it, or asks for it by name."""
+        """Return whether an entry comes and goes. A check that needs it also asks for it."""
         name = path.removeprefix(self._inside)
         if name in (path, "") or name in self.snapshot.tree:
             return False
@@ -157,7 +158,7 @@ class MachineState:
         return is_byproduct(name) and not (folder and is_byproduct(f"{folder}/"))
 
     def _content(self, path: str) -> str:
-        """A stamp, a space and a digest. Where the stamp is as it was, nothing need be read."""
+        """Return a signature, a space and a digest. With the same signature, no read is needed."""
         status = stat_or_none(path)
         if status is None or not stat.S_ISREG(status.st_mode):
             return self._presence(path)
@@ -201,7 +202,7 @@ class MachineState:
 
 
 def stat_or_none(path: str) -> os.stat_result | None:
-    """None if nothing can be seen there."""
+    """Return a file's status, or None if it can't be had."""
     try:
         return os.stat(path)
     except OSError:

@@ -1,4 +1,4 @@
-"""What can be known of a program that a check started."""
+"""What can be known about a program that a check started."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _ASKS_REMOTE = frozenset({"clone", "fetch", "ls-remote", "pull", "push"})
 
 
 def commands(words: Sequence[str], cwd: str, search_path: str) -> list[list[str]]:
-    """The commands behind `sh -c`, where the line is a plain chain. Else the command itself."""
+    """Return the commands inside `sh -c` if they are a plain chain, or else the command."""
     is_shell = len(words) == 3 and os.path.basename(words[0]) in _SHELLS and words[1] == "-c"
     if not is_shell or _COMPLEX_SYNTAX.search(words[2]):
         return [list(words)]
@@ -41,6 +41,7 @@ def commands(words: Sequence[str], cwd: str, search_path: str) -> list[list[str]
 
 
 def find(name: str, cwd: str, search_path: str) -> str | None:
+    """Return the file that a shell would start for `name`, or None."""
     if "/" not in name:
         folders = (os.path.join(cwd, folder) for folder in search_path.split(os.pathsep))
         return shutil.which(name, path=os.pathsep.join(folders))
@@ -49,7 +50,7 @@ def find(name: str, cwd: str, search_path: str) -> str | None:
 
 
 def is_bounded(program: str, followed: str) -> bool:
-    """Whether `program` reads nothing of note, or runs in the interpreter that is `followed`."""
+    """Return whether `program` reads nothing of note, or runs in the `followed` interpreter."""
     name = os.path.basename(program)
     if name in _SYSTEM_PROGRAMS:
         return True
@@ -74,7 +75,7 @@ def files_examined(command: Sequence[str], cwd: str) -> list[str]:
 
 
 def git_folder(command: Sequence[str], cwd: str) -> str:
-    """Where a git command looks for its repository."""
+    """Return the folder in which a git command looks for its repository."""
     folder = cwd
     for before, word in itertools.pairwise(command):
         if before in ("-C", "--git-dir"):
@@ -85,6 +86,7 @@ def git_folder(command: Sequence[str], cwd: str) -> str:
 
 
 def reaches_remote(command: Sequence[str], *, in_own_repository: bool) -> bool:
+    """Return whether a git command may contact a repository that the check didn't make."""
     if _ASKS_REMOTE.isdisjoint(command):
         return False
     return not in_own_repository or any(map(_REMOTE.match, command))

@@ -1,4 +1,7 @@
-"""Where a text could send a tool that has no observer: out of the tree, to git, to a variable."""
+"""Finds what a command or file refers to: paths outside the tree, git, and variables.
+
+It stands in for an observer, for the tools that have none.
+"""
 
 from __future__ import annotations
 
@@ -39,6 +42,7 @@ def variable_names_in(text: str) -> frozenset[str]:
 
 
 def references_in(text: str) -> References:
+    """Return what `text` may make a tool read."""
     libraries = (name for language in all_languages() for name in language.layout.git_libraries)
     asks_git = bool(_ASKS_GIT.search(text)) or any(name in text for name in libraries)
     # What a shell writes to is no input.

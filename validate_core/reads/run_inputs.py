@@ -1,4 +1,4 @@
-"""What one run of a check drew on: as it was observed, or else as its texts suggest."""
+"""What one run of a check read: as observed, or else as its command and files suggest."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from validate_core.reads.references import References, references_in, variable_n
 from validate_core.reads.trace import Trace, plain_path
 from validate_core.records.check import Check
 
-#: What was out of sight: nothing, only the reading of settings and sources, or anything at all.
+#: What went unobserved: nothing, only the reading of settings and sources, or anything at all.
 Unseen = Literal["nothing", "code", "anything"]
 
 _MAX_TEXT_BYTES = 1_000_000
@@ -34,11 +34,11 @@ _NEVER_RUN = re.compile(r"\.(md|rst|adoc|lock|svg)$|-lock\.\w+$|^\.(github/|gitl
 
 @dataclass
 class RunInputs:
-    """Questions for a `World`."""
+    """The queries for a `MachineState` that cover one run's inputs."""
 
     unseen: Unseen
     trace: Trace
-    #: What it was seen to ask before it wrote there. These must have stood still while it ran.
+    #: What it was seen to ask before it wrote there. These must not change while it runs.
     inputs: set[str] = field(default_factory=set)
     #: What it may have written itself.
     others: set[str] = field(default_factory=set)
@@ -50,7 +50,7 @@ class RunInputs:
 
 
 class InputCollector:
-    """Use it while the check's files are there: a scratch copy is soon gone."""
+    """Collects a run's inputs. Use it while the files exist: a scratch copy is soon gone."""
 
     def __init__(self, scratch: Path, suffixes: Sequence[str]) -> None:
         self._scratch = str(scratch)
@@ -63,7 +63,7 @@ class InputCollector:
     def collect(
         self, job: Job, trace: Trace, steps: Sequence[Check], is_input: PathTest | None
     ) -> RunInputs:
-        """`steps` are the checks whose work `trace` covers. Without `is_input` it isn't cached."""
+        """Return the inputs of `steps`, which `trace` covers. `is_input` is None if uncached."""
         found = RunInputs(_unseen(trace, steps), trace, unbounded=list(trace.unbounded))
         self._add_observed(job, found)
         variable_names = set[str]()
@@ -87,7 +87,8 @@ class InputCollector:
             if place := self._lasting_path(job, path, is_file=kind == "read"):
                 is_output = kind == "probe" and trace.has_written(path)
                 if not is_output or is_within(path, root):
-                    (found.others if is_output else found.inputs).add(query(kind, place, *endings))
+                    queries = found.others if is_output else found.inputs
+                    queries.add(query(kind, place, *endings))
         if not job.settings.is_copy:
             kept = (path for path in trace.read_back if is_within(path, root))
             found.others.update(query("read", path) for path in kept)
@@ -100,7 +101,7 @@ class InputCollector:
                 found.unbounded.append(f"asked git about {folder}")
 
     def _lasting_path(self, job: Job, path: str, *, is_file: bool) -> str | None:
-        """The path that stands for `path` once the run is over, if any need."""
+        """Return the path that stands for `path` once the run is over, or None if none need."""
         if path.startswith(_UNSTABLE) or is_within(path, self._cache):
             return None
         if not is_within(path, self._scratch):
@@ -122,7 +123,7 @@ class InputCollector:
         return str(cache_folder())
 
     def _variable_names_read(self, job: Job, trace: Trace) -> set[str]:
-        """The words in the tracked files that it read. No observer sees every use of a variable."""
+        """Return the possible variables in the tracked files read. Observers miss some uses."""
         tree, variable_names = job.settings.tree, set[str]()
         for path in trace.read:
             name = path.removeprefix(f"{job.settings.root}/")
@@ -135,7 +136,7 @@ class InputCollector:
     def _add_referenced(
         self, job: Job, found: RunInputs, steps: Sequence[Check], is_input: PathTest | None
     ) -> set[str]:
-        """Returns the words that may name variables."""
+        """Add what the command and its files refer to, and return the possible variables."""
         line = "\n".join(" ".join(_words_of(step)) for step in steps)
         in_command = references_in(line)
         if in_command.asks_git:
@@ -173,7 +174,7 @@ class InputCollector:
     def _files_to_search(
         self, job: Job, unseen: Unseen, named: set[str], is_input: PathTest | None
     ) -> set[str]:
-        """The tracked files that could steer the tool."""
+        """Return the tracked files that could direct the tool to other files."""
         tree, check = job.settings.tree, job.check
         if unseen == "anything" and (is_input or check.check_class == "tests"):
             texts = set(filter(is_input, tree.files) if is_input else tree.under(check.cwd))
@@ -187,7 +188,7 @@ class InputCollector:
         return self._settings[tree]
 
     def _outside(self, job: Job, folder: str, paths: Iterable[str]) -> Iterator[str]:
-        """Where `paths` lead out of the work tree, from `folder` or from the check's own."""
+        """Yield where `paths` lead out of the work tree, from `folder` or from the check's."""
         origin = str(job.settings.origin)
         for path in paths:
             if path.startswith("../"):
@@ -204,7 +205,7 @@ class InputCollector:
                     yield place
 
     def _add_place(self, job: Job, found: RunInputs, place: str) -> None:
-        """Code and settings may lead on to anywhere. Data and programs are known by content."""
+        """Add a path outside the tree. Code and settings may lead anywhere, unlike data."""
         found.others.add(query("probe", place))
         for path in _existing_variants(place):
             is_folder = os.path.isdir(path)
@@ -247,7 +248,7 @@ def _words_of(check: Check) -> list[str]:
 
 
 def _text(path: str) -> str:
-    """Empty for data: a large or binary file steers no tool to other files."""
+    """Return a file's text, or "" if it is large or binary and so refers to nothing."""
     try:
         if os.path.isfile(path) and os.path.getsize(path) <= _MAX_TEXT_BYTES:
             content = Path(path).read_bytes()
@@ -259,7 +260,7 @@ def _text(path: str) -> str:
 
 
 def _existing_variants(path: str) -> Iterator[str]:
-    """What is at `path`, or there with an ending, which an import leaves out."""
+    """Yield `path`, or else the files that add a suffix to it, as an import would."""
     if os.path.exists(path):
         yield path
     else:
@@ -268,6 +269,6 @@ def _existing_variants(path: str) -> Iterator[str]:
 
 
 def _is_tools_home(folder: str) -> bool:
-    """Such as `~/.m2` or `/var/tmp`, which other programs write all the time."""
+    """Return whether other programs keep writing there, as in `~/.cache` or `/var/tmp`."""
     home = os.path.expanduser("~")
     return folder in (home, "/var/tmp", tempfile.gettempdir()) or folder.startswith(f"{home}/.")

@@ -15,7 +15,7 @@ _LOOPBACK = re.compile(r"|localhost|0\.0\.0\.0|::1?|(::ffff:)?127\.[\d.]+")
 
 @dataclass
 class Trace:
-    """All paths are absolute."""
+    """The observed reads of one check. All paths are absolute."""
 
     #: An observer started, and one of them reports the variables that are read.
     is_observed: bool = False
@@ -58,7 +58,7 @@ class Trace:
         return trace
 
     def is_own(self, path: str) -> bool:
-        """Whether the check made `path`, or a folder that holds it."""
+        """Return whether the check made `path`, or a folder that holds it."""
         while path and path not in self.made:
             path = path.rpartition("/")[0]
         return bool(path)
@@ -106,7 +106,7 @@ class Trace:
             paths.add(path)
 
     def _add_process(self, cwd: str, search_path: str, followed: str, *words: str) -> None:
-        """`followed` names the interpreter in which the observer would start again, if any."""
+        """Add a started command. `followed` names the interpreter that is observed too, if any."""
         for command in programs.commands(words, cwd, search_path):
             program = programs.find(command[0], cwd, search_path)
             name = os.path.basename(command[0])
@@ -136,7 +136,7 @@ class Trace:
 
 
 def plain_path(path: str) -> str:
-    """Without `.` and `..`. What `..` means depends on the links before it."""
+    """Return `path` without `.` and `..`. What `..` means depends on the links before it."""
     if "/.." in path:
         before, dots, after = f"{path}/".rpartition("/../")
         if dots:

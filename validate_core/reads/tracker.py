@@ -1,4 +1,4 @@
-"""One run's record of what each of its checks drew on."""
+"""Tracks what each check of a run read."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class ReadTracker:
         self.state = self.state_of(session.snapshot)
         self._raw_state = self.state.raw_state()
         self._runs: list[TrackedRun] = []
-        #: The footprints of the cached results that the verdict rests on.
+        #: The footprints of the cached results that the verdict depends on.
         self.cached: dict[str, tuple[ReachableFiles, Footprint]] = {}
         #: Those of the cached runs in scratch copies.
         self.cached_copy_runs: list[Footprint] = []
@@ -58,19 +58,19 @@ class ReadTracker:
         return ReachableFiles(check, self._runners[check.runner], is_input or bool)
 
     def with_trace_file(self, job: Job) -> Job:
-        """Tell its observers where to write. All that runs in one scratch copy shares a file."""
+        """Tell the job's observers where to write. All runs in one scratch copy share a file."""
         job.env[traces.VARIABLE] = str(self._trace_file(job))
         return job
 
     def open(self, job: Job, is_input: PathTest | None) -> TrackedRun:
-        """Call it just before `job` starts."""
+        """Start tracking `job`. Call it just before the job starts."""
         run = TrackedRun(job, is_input)
         if job.check.runner in self._runners:
             self._runs.append(run)
         return run
 
     def sources(self, run: TrackedRun) -> RunInputs:
-        """For a scratch copy, call it before the copy is removed."""
+        """Return the run's inputs. For a scratch copy, call it before the copy is removed."""
         if run.sources is None:
             job = run.job
             needed = with_needs(job.check.needs, self._plan.checks) if job.settings.is_copy else ()
@@ -79,7 +79,7 @@ class ReadTracker:
         return run.sources
 
     def files_read(self, check_id: str) -> set[str]:
-        """What a check was seen to read or start in the work tree, now or when it was cached."""
+        """Return what a check was seen to read or start in the work tree, now or when cached."""
         if check_id in self.cached:
             asked = (each.split("\0") for each in self.cached[check_id][1].answers)
             return {fields[1] for fields in asked if fields[0] == "read"}
@@ -91,13 +91,12 @@ class ReadTracker:
         return footprints.measure(self.sources(run), self._reachable_for(run), state, run.began_ns)
 
     def why_not_cached(self, run: TrackedRun, state: MachineState) -> str | None:
+        """Return why the run's result must not be cached, or None."""
         sources, reachable = self.sources(run), self._reachable_for(run)
         if why := footprints.why_unbounded(sources, reachable, state):
             return f"it {why}"
-        if (
-            state.raw_state() != self._raw_state
-            and state.snapshot.digest == self._session.snapshot.digest
-        ):
+        is_same_tree = state.snapshot.digest == self._session.snapshot.digest
+        if is_same_tree and state.raw_state() != self._raw_state:
             return "a file's mode or line ending changed while it ran"
         changed = next(footprints.changed_during_run(sources, reachable, state, run.began_ns), None)
         return changed and f"{self._display(changed)} changed while it ran"
@@ -105,7 +104,7 @@ class ReadTracker:
     def verdict_inputs(
         self, state: MachineState, tree: str, chosen_base: str | None
     ) -> VerdictInputs:
-        """An audit is left out: it answers for the day that it ran, whatever the files."""
+        """Return what the verdict depends on. An audit is left out: it holds for its day only."""
         runs = [run for run in self._runs if run.job.check.check_class != "audit"]
         ran = [run for run in runs if not run.job.settings.is_copy]
         measured = ((self._reachable_for(run), self.footprint(run, state)) for run in ran)
@@ -123,12 +122,11 @@ class ReadTracker:
                 is_blind = footprint.unseen == "anything"
                 suffixes = {*(suffixes or ()), *(self._suffixes if is_blind else ())}
         known = sorted(suffixes or ())
+        is_same_tree = tree == self._session.snapshot.digest
         return VerdictInputs(
             tree=tree,
             out=str(self._session.workspace.out),
-            raw_state=self._raw_state
-            if tree == self._session.snapshot.digest
-            else state.raw_state(),
+            raw_state=self._raw_state if is_same_tree else state.raw_state(),
             answers=answers,
             ignored=ignored,
             suffixes=None if suffixes is None else known,
@@ -142,7 +140,7 @@ class ReadTracker:
     def _run_elsewhere(
         self, ran: Sequence[TrackedRun]
     ) -> Iterator[tuple[ReachableFiles, Footprint]]:
-        """Nothing is known of what a shard's checks read."""
+        """Yield a footprint of "anything" for each check that another shard ran."""
         known = {*self.cached, *(run.job.check.check_id for run in ran)}
         for check in self._plan.checks:
             is_unknown = check.check_id not in known and check.check_class != "audit"
@@ -150,9 +148,9 @@ class ReadTracker:
                 yield self.reachable(check, None), Footprint("anything", {}, {}, "")
 
     def _edited(self, ran: Sequence[TrackedRun]) -> Iterator[str]:
-        """What was written after a check began to read it, and surely by no check.
+        """Yield the files that were written after a check began to read them, and by no check.
 
-        Tracked files have a watch of their own. Ignored data may come from native code.
+        Tracked files are monitored elsewhere. Ignored data may come from native code.
         """
         snapshot, every = self._session.snapshot, [self.sources(run) for run in ran]
         if any(sources.unseen == "anything" for sources in every):
@@ -183,8 +181,8 @@ def _unobserved_files(
 ) -> dict[str, str]:
     files = reachable.files(state, footprint.unseen).items()
     return {
-        path: size_and_time(file_stat.size, file_stat.modified_ns)
-        for path, file_stat in files
+        path: size_and_time(info.size, info.modified_ns)
+        for path, info in files
         if reachable.matters(path, footprint.unseen)
     }
 

@@ -1,4 +1,4 @@
-"""What the last verdict rests on besides the tree. It is kept in the git folder for `status`."""
+"""What the last verdict depends on besides the tree. It is kept in the git folder for `status`."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ class VerdictInputs:
     #: The verdict's tree, and the run's output folder.
     tree: str
     out: str
-    #: See `World.raw_state`.
+    #: See `MachineState.raw_state`.
     raw_state: str
-    #: Questions for a `MachineState`, each with its answer.
+    #: Queries for a `MachineState`, each with its answer.
     answers: Mapping[str, str] = field(default_factory=dict)
-    #: The size and time of each ignored file that a check may have read out of sight.
+    #: The size and time of each ignored file that a check may have read unobserved.
     ignored: Mapping[str, str] = field(default_factory=dict)
     #: The endings of the ignored files that such a check would pick up, were they new.
     suffixes: Sequence[str] | None = None
@@ -48,6 +48,7 @@ class VerdictInputs:
     base: Sequence[str] = ()
 
     def against(self, change: Change) -> VerdictInputs:
+        """Return these inputs with the change's base, if that is a branch."""
         # HEAD is no branch to land on, and an amended commit moves it.
         if change.base and change.base_ref and not change.base_ref.startswith(("HEAD", "@")):
             return replace(self, base=(change.base_ref, change.base))
@@ -58,7 +59,7 @@ class VerdictInputs:
 
     @classmethod
     def load(cls, repository: Repository, tree: str | None) -> VerdictInputs | None:
-        """None for the verdict of a release that kept none. ValueError if they are damaged."""
+        """Return the inputs for `tree`, or None if there are none. Raise ValueError on damage."""
         try:
             verdict_inputs = cls(**json.loads((repository.state_dir / _FILE).read_bytes()))
         except FileNotFoundError:
@@ -69,7 +70,7 @@ class VerdictInputs:
         return verdict_inputs if verdict_inputs.tree == tree else None
 
     def first_change(self, snapshot: Snapshot) -> str | None:
-        """In words that fit "... has changed"."""
+        """Return what differs by now, in words that fit "... has changed", or None."""
         state = MachineState(snapshot, Path(self.out))
         if self.edited:
             return self.edited
@@ -80,7 +81,7 @@ class VerdictInputs:
         return self._changed_variable(state) or self._rewound_base(snapshot)
 
     def _rewound_base(self, snapshot: Snapshot) -> str | None:
-        """A base that has lost commits leaves them in the change, where no run has judged them."""
+        """Name the merge base if the base lost commits, which are then unjudged changes."""
         if not self.base:
             return None
         ref, commit = self.base
@@ -101,7 +102,7 @@ class VerdictInputs:
         return next((path for path in new if is_code(path, self.suffixes)), None)
 
     def _changed_variable(self, state: MachineState) -> str | None:
-        """One that the project reads, and that is set otherwise now. Another shell may lack it."""
+        """Return a variable that the project reads, and that has another value now."""
         now = variable_digests(state)
         differing = [name for name in now if now[name] != self.variables.get(name)]
         if read := sorted(set(differing).intersection(self.variables_read)):
@@ -123,7 +124,7 @@ class VerdictInputs:
         return None
 
     def missing_variable(self) -> str | None:
-        """One that a check was seen to read, and that is no longer set."""
+        """Return a variable that a check was seen to read, and that is no longer set."""
         missing = (name for name in self.variables_read if name not in os.environ)
         return next((f"${name}" for name in missing if name in self.variables), None)
 

@@ -1,4 +1,4 @@
-"""Statements told by brackets and trailing operators, where there is no grammar."""
+"""Statements found by brackets and trailing operators, for files that have no grammar."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ class _OpenBracket(NamedTuple):
 
 
 def statements(source: bytes, rules: StatementRules) -> list[Statement]:
+    """Return the file's statements, in order."""
     texts: dict[Statement, list[bytes]] = defaultdict(list)
     for number, text, owner in _owned_lines(source):
         texts[owner].append(text)
@@ -45,6 +46,7 @@ def statements(source: bytes, rules: StatementRules) -> list[Statement]:
 
 
 def _owned_lines(source: bytes) -> Iterator[tuple[int, bytes, Statement]]:
+    """Yield each line of code, with its number and its statement."""
     code = _STRING_OR_COMMENT.sub(lambda m: m["string"] or b"\n" * m[0].count(b"\n"), source)
     shapes = _STRING_OR_COMMENT.sub(_masked, source)
     opened: list[_OpenBracket] = []
@@ -71,13 +73,13 @@ def _owned_lines(source: bytes) -> Iterator[tuple[int, bytes, Statement]]:
 
 
 def _masked(found: re.Match[bytes]) -> bytes:
-    """A string as a word that leads on to its next line, and a comment as nothing."""
+    """Replace a string by a word that continues on each next line, and a comment by nothing."""
     breaks = found[0].count(b"\n")
     return b"s\\\n" * breaks + b"s" if found["string"] else b"\n" * breaks
 
 
 def _enclosing(shape: bytes, opened: list[_OpenBracket]) -> _OpenBracket | None:
-    """The list that the line stands in. Braces hold a list only where the line ends in a comma."""
+    """Return the list that the line is in. Braces hold one only if the line ends in a comma."""
     if opened and shape.rstrip().endswith(b","):
         return opened[-1]
     if shape.lstrip().startswith(b"}"):

@@ -1,4 +1,4 @@
-"""The statements that a change took out of one file, and those that it wrote."""
+"""The statements that a change removed from one file, and those that it wrote."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def rules_for(path: str) -> StatementRules:
 
 
 def statements_of(path: str, source: bytes) -> list[Statement]:
-    """All that can run, in order. A file of types, comments or docstrings has none."""
+    """Return the statements that can run. A file of types or comments has none."""
     source = source.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
     rules = rules_for(path)
     found = parsed.statements(path, source, rules)
@@ -37,19 +37,19 @@ def statements_of(path: str, source: bytes) -> list[Statement]:
 
 
 def is_inert_file(path: str, source: bytes) -> bool:
-    """Whether a grammar shows that nothing in it can run."""
+    """Return whether the file's grammar shows that nothing in it can run."""
     return bool(source) and parsed.is_inert_file(
         path, source.removeprefix(codecs.BOM_UTF8), rules_for(path)
     )
 
 
 class ParsedFile:
-    """One side of an edit. Its statements are known by their positions."""
+    """One side of an edit. A statement is identified by its position in `statements`."""
 
     def __init__(self, path: str, source: bytes) -> None:
         self.statements = statements_of(path, source)
         self._on_line: dict[int, list[int]] = defaultdict(list)
-        #: For each statement, the position of the unindented one that it stands under.
+        #: For each statement, the position of the unindented one that it is under.
         self.heads: list[int] = []
         for position, statement in enumerate(self.statements):
             self.heads.append(self.heads[-1] if statement.depth and position else position)
@@ -69,12 +69,12 @@ class ParsedFile:
         return found
 
     def function_of(self, position: int) -> str:
-        """The name of the outermost function around a statement; empty outside any."""
+        """Return the name of the outermost function around a statement, or ""."""
         return self.statements[self.heads[position]].name
 
 
 class FileEdit:
-    """An edit to a statement's comments, types or layout leaves it the same statement."""
+    """The edits to one file. A statement whose comments, types or layout changed is the same."""
 
     def __init__(self, change: Change, file: FileChange) -> None:
         self.path = file.path
@@ -98,7 +98,7 @@ class FileEdit:
             del self.written[now], self.removed[then]
 
     def is_rewritten(self, then: int, now: int) -> bool:
-        """Whether the functions around a statement at the base and now have little in common."""
+        """Return whether the functions around an old and a new statement share little."""
         removed, written = self._mostly_differing
         return self.before.heads[then] in removed and self.after.heads[now] in written
 
@@ -133,7 +133,7 @@ class FileEdit:
                     self.edited_lines[position].append(line)
 
     def _remains(self, old: Statement, lost: Sequence[int]) -> Iterator[tuple[int, int]]:
-        """What is left of a statement that lost lines, and the line that they continued."""
+        """Yield what is left of a statement that lost lines, and the line that they continued."""
         for candidate in (old.continues.get(lost[0]), *old.lines):
             line = self._line_now(candidate) if candidate else None
             if line is None:
@@ -147,7 +147,7 @@ class FileEdit:
                     return
 
     def _line_now(self, line: int) -> int | None:
-        """Where a line of the base now stands; None if it was edited or deleted."""
+        """Return where a line of the base is now, or None if it was edited or deleted."""
         at = bisect.bisect_right(self._starts, line) - 1
         if at < 0:
             return line
@@ -162,20 +162,20 @@ class FileEdit:
 
 
 def _mostly_changed(version: ParsedFile, differing: Mapping[int, int]) -> set[int]:
-    """The functions of which half the statements differ, or more."""
+    """Return the functions in which at least half of the statements differ."""
     bodies = version.bodies.items()
     return {head for head, body in bodies if 2 * sum(n in differing for n in body) >= len(body)}
 
 
 def _after(lines: range) -> int:
-    """The first line after one side of a hunk. Git starts an empty side at the line before it."""
+    """Return the first line after one side of a hunk. Git starts an empty side a line early."""
     return lines.stop if lines else lines.start + 1
 
 
 def paired_in_order(
     old: Iterable[tuple[int, Hashable]], new: Iterable[tuple[int, Hashable]]
 ) -> Iterator[tuple[int, int]]:
-    """The new and old positions of equal keys, as far as they keep their order."""
+    """Yield the new and old positions of equal keys, as far as they keep their order."""
     places: dict[Hashable, deque[int]] = defaultdict(deque)
     for position, key in old:
         places[key].append(position)

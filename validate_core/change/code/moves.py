@@ -1,6 +1,6 @@
-"""Which of the statements that a change wrote it took from somewhere else.
+"""Finds the statements that a change moved from somewhere else.
 
-Each statement that is gone explains only one that was written, so a copy stays new.
+Each removed statement explains only one that was written, so a copy stays new.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ class _Side:
 
 
 def moved_in(edits: Sequence[FileEdit]) -> set[tuple[str, int]]:
-    """The paths and positions of the statements that were moved, within or between `edits`."""
+    """Return the paths and positions of the statements that moved, in or between `edits`."""
     old, new = _Side(edits, is_now=False), _Side(edits, is_now=True)
     written = set(new.open)
     for key_of in (_Side.whole_text, _Side.header, _Side.name, _Side.body):
@@ -76,7 +76,7 @@ def moved_in(edits: Sequence[FileEdit]) -> set[tuple[str, int]]:
 
 
 def _match_units(old: _Side, new: _Side, key_of: Callable[[_Side, _Position], Hashable]) -> None:
-    """A function that moved is compared with its old self, so only its edits are new."""
+    """Match whole functions by `key_of`, so that only the edits inside them stay new."""
     sources: dict[Hashable, deque[_Position]] = defaultdict(deque)
     for head in old.units:
         sources[key_of(old, head)].append(head)
@@ -95,7 +95,7 @@ def _match_units(old: _Side, new: _Side, key_of: Callable[[_Side, _Position], Ha
 
 
 def _match_runs(old: _Side, new: _Side) -> None:
-    """Statements that moved together, as into a function that was extracted."""
+    """Match runs of statements that moved together, as into an extracted function."""
     sources: dict[Hashable, deque[_Position]] = defaultdict(deque)
     for place, statement in old.open.items():
         sources[statement.tokens].append(place)
@@ -116,6 +116,7 @@ def _match_runs(old: _Side, new: _Side) -> None:
 def _run_around(
     seed: _Position, source: _Position, old: _Side, new: _Side
 ) -> Iterator[tuple[_Position, _Position]]:
+    """Yield the pairs of equal statements on both sides of `seed` and `source`."""
     shift = new.open[seed].depth - old.open[source].depth
     if _is_in_place(seed, source):
         return
@@ -132,7 +133,7 @@ def _run_around(
 
 
 def _is_in_place(now: _Position, then: _Position) -> bool:
-    """Statements that keep their hunk and function, but not their order or block, were edited."""
+    """Return whether both are in one hunk and function. A reordering there is an edit."""
     edit = now.edit
     if edit is not then.edit or edit.written[now.position] != edit.removed[then.position]:
         return False

@@ -15,7 +15,7 @@ from validate_core.host.language_lookup import language_of
 
 
 class NewCode:
-    """Files are parsed when they are first asked about."""
+    """The statements that a change wrote. Files are parsed when they are first needed."""
 
     def __init__(self, change: Change) -> None:
         self._change = change
@@ -24,12 +24,13 @@ class NewCode:
         self._moved: dict[tuple[str, bool], set[tuple[str, int]]] = {}
 
     def edit(self, path: str) -> FileEdit | None:
-        """None for a file that the change leaves alone."""
+        """Return the file's edit, or None if the change leaves it alone."""
         if path in self._files and path not in self._edits:
             self._edits.setdefault(path, FileEdit(self._change, self._files[path]))
         return self._edits.get(path)
 
     def is_moved(self, path: str, position: int) -> bool:
+        """Return whether the statement at `position` was moved from elsewhere."""
         family = self._family(path)
         if family not in self._moved:
             edits = (self.edit(each) for each in self._files if self._family(each) == family)
@@ -43,28 +44,30 @@ class NewCode:
         return old_names([edit for edit in edits if edit])
 
     def new_statements(self, path: str) -> Iterator[tuple[Statement, Sequence[int]]]:
-        """Each statement that is new or edited, with the lines on which that shows."""
+        """Yield each new or edited statement, with the lines on which that shows."""
         edit = self.edit(path)
         if edit is None:
             return
         statements = edit.after.statements
         taken = set(swapped(edit))
-        yield from (
-            (statements[position], statements[position].lines) for position in sorted(taken)
-        )
+        for position in sorted(taken):
+            yield statements[position], statements[position].lines
         new = [n for n in edit.written if n not in taken and not self.is_moved(path, n)]
         wiring = re.compile(rules_for(path).wiring)
         only_wiring = all(wiring.fullmatch(b" ".join(statements[n].tokens)) for n in new)
-        if not (only_wiring and len(new) < len(edit.written)):
-            yield from ((statements[position], edit.edited_lines[position]) for position in new)
+        if only_wiring and len(new) < len(edit.written):
+            # All else was moved, and needs these around it.
+            return
+        for position in new:
+            yield statements[position], edit.edited_lines[position]
 
     def _family(self, path: str) -> tuple[str, bool]:
-        """Code that comes from a test, or from another language, is new to the product."""
+        """Return the group of files that code can move within: one language, and tests or not."""
         tree = self._change.tree if path in self._change.tree else self._change.base_tree
         return syntax_family(path), tree.is_test(path)
 
 
 @functools.lru_cache(maxsize=1)
 def new_code_of(change: Change) -> NewCode:
-    """One for all the checks of a run."""
+    """Return the change's new code, which all the checks of a run share."""
     return NewCode(change)

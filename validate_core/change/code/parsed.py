@@ -33,7 +33,7 @@ class _Visit(NamedTuple):
 
 
 class _Boundary(NamedTuple):
-    """The source from here to the next cut belongs to `owner`."""
+    """The source from here to the next boundary belongs to `owner`."""
 
     offset: int
     line: int
@@ -41,7 +41,7 @@ class _Boundary(NamedTuple):
 
 
 def statements(path: str, source: bytes, rules: StatementRules) -> list[Statement] | None:
-    """None if there is no grammar, or it doesn't understand all of the file."""
+    """Return the statements, or None if there is no grammar or the file has syntax errors."""
     root = _parse(path, source, rules)
     if root is None:
         return None
@@ -73,7 +73,7 @@ def _parse(path: str, source: bytes, rules: StatementRules) -> Node | None:
 def _pieces(
     root: Node, source: bytes, rules: StatementRules
 ) -> Iterator[tuple[Statement, int, bytes]]:
-    """The text that can run, a line at a time, with its statement and its line's number."""
+    """Yield the code that can run, a line at a time, with its statement and line number."""
     for boundary, following in itertools.pairwise(_boundaries(root, rules)):
         if boundary.owner is None:
             continue
@@ -85,7 +85,7 @@ def _pieces(
 
 
 def _boundaries(root: Node, rules: StatementRules) -> Iterator[_Boundary]:
-    """Each place, in order, where the source passes from one statement to another or to none."""
+    """Yield each place where the source passes from one statement to another, or to none."""
     waiting: list[_Visit | _Boundary] = [_Visit(c, root, None, 0) for c in reversed(root.children)]
     while waiting:
         step = waiting.pop()
@@ -110,6 +110,7 @@ def _boundaries(root: Node, rules: StatementRules) -> Iterator[_Boundary]:
 
 
 def _owner(visit: _Visit, rules: StatementRules) -> Statement | None:
+    """Return the statement that a node belongs to, which is new if the node starts one."""
     node, kind = visit.node, visit.node.type
     if kind in rules.blocks or kind in rules.member_lists or rules.is_holder(node):
         return None
@@ -121,7 +122,7 @@ def _owner(visit: _Visit, rules: StatementRules) -> Statement | None:
 
 
 def _name_defined(node: Node, rules: StatementRules) -> str:
-    """The name in `def name`, `class Name`, `void name()` or `const name = () =>`."""
+    """Return the name in `def name`, `class Name`, `void name()` or `const name = () =>`."""
     if node.type == "variable_declarator":
         value = node.child_by_field_name("value")
         defines = value is not None and value.type in rules.function_values

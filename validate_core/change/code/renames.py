@@ -23,13 +23,16 @@ class _ChangedDefinition(NamedTuple):
     body: _Body
 
     def without(self, *names: str) -> _Body:
-        """Its body, where it may call itself by any of `names`."""
+        """Return its body less `names`, by which it may call itself."""
         left_out = {name.encode() for name in names}
         return tuple(tuple(t for t in tokens if t not in left_out) for tokens in self.body)
 
 
 def old_names(edits: Sequence[FileEdit]) -> dict[str, str]:
-    """One in the place of another, with much the same body, or anywhere with the very same."""
+    """Return the old name of each renamed definition, by its new name.
+
+    It is in the same place with much the same body, or anywhere with the very same body.
+    """
     by_body: dict[Hashable, list[_ChangedDefinition]] = defaultdict(list)
     by_place: dict[Hashable, list[_ChangedDefinition]] = defaultdict(list)
     added: list[_ChangedDefinition] = []
@@ -38,7 +41,9 @@ def old_names(edits: Sequence[FileEdit]) -> dict[str, str]:
         written = list(_definitions(edit.path, edit.after, edit.written))
         staying = {each.name for each in removed} & {each.name for each in written}
         added += (each for each in written if each.name not in staying)
-        for each in (each for each in reversed(removed) if each.name not in staying):
+        for each in reversed(removed):
+            if each.name in staying:
+                continue
             by_body[each.without(each.name)].append(each)
             by_place[each.place].append(each)
     names: dict[str, str] = {}
@@ -56,7 +61,7 @@ def old_names(edits: Sequence[FileEdit]) -> dict[str, str]:
 
 
 def swapped(edit: FileEdit) -> Iterator[int]:
-    """The statements of each function that took the body of another, where both names stay.
+    """Yield the statements of each function that took another's body, where both names stay.
 
     Git may show only their headers as changed, but each name now does something else.
     """
