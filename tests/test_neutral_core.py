@@ -38,6 +38,7 @@ OUR_OWN = {
     "validate_core/kit/": {"pytest"},
     # Released names, which can't move: the key `python` of validate.yaml, and `report.junit.xml`.
     "validate_core/config/validate_yaml.py": {"python"},
+    "plugins/validate_plugins/guard/bars/config_keys.py": {"python"},
     "validate_core/records/check.py": {"python"},
     "validate_core/outputs/signatures.py": {"junit"},
 }

@@ -58,8 +58,6 @@ with lazy_exports():
         learnings,
     )
     from validate_core.host.statement_rules import StatementRules
-    from validate_core.host.tool_files import load_tools
-    from validate_core.host.tools import Tool
     from validate_core.inputs.markdown import (
         Bullet,
         Document,
@@ -126,6 +124,8 @@ with lazy_exports():
     from validate_core.system.yaml_text import dump_yaml
     from validate_core.toolkit import globs, http, programs, settings, shell, syntax
     from validate_core.toolkit.globs import matcher
+    from validate_core.tools.definition import Tool
+    from validate_core.tools.loader import load_tools
     from validate_core.workspace import Workspace
 
     # The names of the first release.

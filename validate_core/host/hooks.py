@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from validate_core.host.interfaces import GuardRule, Reader, Reporter, Runner
     from validate_core.host.languages import Language
     from validate_core.host.measures import Measure
-    from validate_core.host.tools import Tool
+    from validate_core.tools.definition import Tool
     from validate_core.workspace import Workspace
 
 #: A plugin may state the one that it was written for as `validate_api_version`.

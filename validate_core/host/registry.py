@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from validate_core.host.interfaces import GuardRule, Reader, Reporter, Runner
     from validate_core.host.languages import Language
     from validate_core.host.measures import Measure
-    from validate_core.host.tools import Tool
+    from validate_core.tools.definition import Tool
     from validate_core.workspace import Workspace
 
 #: What a plugin may throw. `sys.exit(0)` in one must not end the run with a pass.
@@ -47,6 +47,9 @@ class Plugin:
 
 def describe_fault(error: BaseException) -> str:
     """Return an exception and the line that raised it, without a traceback."""
+    if isinstance(error, InputError) and error.path:
+        # It already cites the line at fault, as for a tool's definition.
+        return str(error)
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
 

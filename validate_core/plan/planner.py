@@ -160,7 +160,7 @@ def _free_id(preferred: str, taken: set[str]) -> str:
 
 def _broken_plugins(host: Host) -> list[Check]:
     """Return a check that reports the error of each plugin that failed."""
-    for kind in ("languages", "readers", "reporters", "guard_rules"):
+    for kind in ("languages", "tools", "readers", "reporters", "guard_rules"):
         host.registered(kind)
     taken: set[str] = set()
     checks = []

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from validate_core.errors import InputError
-from validate_core.host.tools import GuardHints, SuppressionMarker, Tool, ToolThreshold
 from validate_core.lazy import lazy_imports
+from validate_core.tools.definition import GuardHints, SuppressionMarker, Tool, ToolThreshold
 
 with lazy_imports():
     from validate_core.inputs import text
