@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import tomllib
@@ -16,6 +17,8 @@ from validate_core.tools.definition import GuardHints, SuppressionMarker, Tool, 
 with lazy_imports():
     from validate_core.inputs import text
 
+# Many tools would take a plain `NAME.toml` for their own settings.
+_SUFFIX = ".tool.toml"
 _CHOICES = {
     "class": ("lint", "scan", "audit", "build", "tests", "coverage"),
     "settings_format": ("ini", "toml", "yaml", "json", "xml"),
@@ -39,15 +42,15 @@ _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", di
 
 
 def load_tools(folder: Path | str) -> list[Tool]:
-    """Return the tool that each `NAME.toml` in `folder` defines. Raise InputError for a bad one."""
-    paths = sorted(path for path in Path(folder).iterdir() if path.suffix == ".toml")
-    if not paths:
-        raise InputError("holds no tool definition: each is a file `NAME.toml`", str(folder))
-    return [_load(path) for path in paths]
+    """Return the tool of each `NAME.tool.toml` in `folder`. Raise InputError for a bad one."""
+    names = sorted(name for name in os.listdir(folder) if name.endswith(_SUFFIX))
+    if not names:
+        raise InputError(f"holds no tool definition: each is a file `NAME{_SUFFIX}`", str(folder))
+    return [_load(Path(folder, name)) for name in names]
 
 
 def _load(path: Path) -> Tool:
-    tool = Tool(path.stem, path)
+    tool = Tool(path.name.removesuffix(_SUFFIX), path)
     try:
         table = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
     except ValueError as error:
