@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from validate_core.records.check import CheckClass
 
@@ -34,13 +34,20 @@ class Topic:
     qualifiers: str = ""
     #: A row must also have one of these words, if any are given.
     requires: str = ""
-    #: For a keyword or qualifier, the words and phrases that mean the same.
+    #: For a word, the words and phrases that mean the same.
     synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: Returns the names of the measures that a clause asks for. By default those are all of the
     #: topic's measures whose kind and unit fit the clause's limit.
     select: Callable[[Wording], Sequence[str]] | None = None
     #: Of the topics that fit a clause, the lowest number wins. Equals all apply.
     priority: int = 1000
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(s, str) for s in (self.keywords, self.qualifiers, self.requires)):
+            raise TypeError("a topic's words are one string, with spaces between them")
+        for word, synonyms in self.synonyms.items():
+            if isinstance(synonyms, str):
+                raise TypeError(f"the synonyms of `{word}` must be a list of strings")
 
 
 @dataclass(frozen=True)
@@ -67,3 +74,10 @@ class Measure:
     reported_with: str | None = None
     #: A bar that states no number asks for at least this many. By default it asks for none.
     default_floor: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(MeasureKind):
+            kinds = ", ".join(get_args(MeasureKind))
+            raise ValueError(f"the kind of the measure `{self.name}` must be one of {kinds}")
+        if self.direction not in ("higher", "lower"):
+            raise ValueError(f"the direction of the measure `{self.name}` must be higher or lower")
