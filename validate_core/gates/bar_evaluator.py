@@ -168,7 +168,8 @@ class BarEvaluator:
             lines.append(": ".join(filter(None, (str(test.place or ""), test.id, headline))))
         what = "failed" if failed else "skipped, which is not evidence"
         citation = f"`{span}`: {len(unproven)} of {len(found)} tests {what}{bullet_list(lines)}"
-        return Assessment("failed" if failed else "unmeasured", measured, citation, results)
+        assessment = Assessment("failed" if failed else "unmeasured", measured, citation, results)
+        return assessment._replace(unproven_tests=tuple(test.id for test in unproven))
 
     def _assess_without_number(self) -> list[Assessment]:
         """Assess a row with no number by what its measures say. Their checks must pass too."""

@@ -40,6 +40,8 @@ class Assessment(NamedTuple):
     needs_binding: bool = False
     #: It is about words that no measure answers, so a person may.
     for_person: bool = False
+    #: The ids of the named tests that did not pass.
+    unproven_tests: tuple[str, ...] = ()
 
 
 def compare(

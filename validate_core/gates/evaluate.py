@@ -92,7 +92,8 @@ def _gate(
     consulted = [result.check_id for assessment in assessments for result in assessment.results]
     checks = tuple(dict.fromkeys(consulted)) or binding.checks
     readings = tuple(assessment.reading for assessment in assessments if assessment.reading)
-    return Gate(binding.bar.id, binding.bar, status, measured, checks, readings)
+    tests = dict.fromkeys(test for each in assessments for test in each.unproven_tests)
+    return Gate(binding.bar.id, binding.bar, status, measured, checks, readings, tuple(tests))
 
 
 def _quoted(bar: Bar) -> str:

@@ -118,3 +118,5 @@ class Gate:
     measured: str
     checks: tuple[str, ...] = ()
     readings: tuple[Reading, ...] = ()
+    #: The ids of the tests that the row names and that did not pass.
+    unproven_tests: tuple[str, ...] = ()
