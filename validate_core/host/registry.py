@@ -15,6 +15,7 @@ from validate_core.errors import InputError
 from validate_core.host import hooks
 from validate_core.host.entry_points import entry_points
 from validate_core.lazy import lazy_imports
+from validate_core.system import processes
 
 with lazy_imports():
     import traceback
@@ -159,6 +160,7 @@ class Host:
         return [item for _, item in self.registered(kind).values()]
 
     def _register(self, name: str, plugin: object) -> None:
+        processes.withhold_variables(getattr(plugin, "validate_private_variables", ()))
         needed = getattr(plugin, "validate_api_version", hooks.API_VERSION)
         if needed != hooks.API_VERSION:
             raise InputError(

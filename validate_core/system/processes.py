@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -44,17 +44,15 @@ GIT_LOCAL_VARIABLES = frozenset(
         "GIT_WORK_TREE",
     }
 )
-_OUR_TOKENS = frozenset(
-    {
-        "GH_ENTERPRISE_TOKEN",
-        "GH_TOKEN",
-        "GITHUB_ENTERPRISE_TOKEN",
-        "GITHUB_TOKEN",
-        "GITLAB_TOKEN",
-        "GL_TOKEN",
-        "SONAR_TOKEN",
-    }
-)
+#: The tokens that are meant for us. Plugins add theirs as they load.
+_private_variables = {
+    "GH_ENTERPRISE_TOKEN",
+    "GH_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GITHUB_TOKEN",
+    "GITLAB_TOKEN",
+    "GL_TOKEN",
+}
 _MARKER = "VALIDATE_PROCESS"
 #: In the environment of all that we start, by which it is found even after it leaves its group.
 OUR_MARK = f"<{os.getpid()}-{time.time_ns():x}."
@@ -66,9 +64,14 @@ _registry = threading.Lock()
 _stopping = threading.Event()
 
 
+def withhold_variables(names: Iterable[str]) -> None:
+    """Keep these environment variables from every process that is not given them explicitly."""
+    _private_variables.update(names)
+
+
 def inherited_environment() -> dict[str, str]:
     """Return the user's environment, without git's local variables and our own tokens."""
-    hidden = GIT_LOCAL_VARIABLES | _OUR_TOKENS
+    hidden = GIT_LOCAL_VARIABLES | _private_variables
     env = {name: value for name, value in os.environ.items() if name not in hidden}
     if "PRE_COMMIT" in env and any(Path(sys.prefix).glob(".install_state_v*")):
         # pre-commit has activated the environment that it made for us, which is not the project's.

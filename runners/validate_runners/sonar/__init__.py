@@ -12,6 +12,8 @@ with lazy_imports():
 if TYPE_CHECKING:
     from validate_core.api import Measure
 
+validate_private_variables = ("SONAR_TOKEN",)
+
 
 @hookimpl
 def validate_runners() -> list[Runner]:

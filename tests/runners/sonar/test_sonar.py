@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from tests.core.commands import check, config
 from tests.runners.lint.checks import cited, lens, only, planned
 from tests.runners.lint.loopback import serving
 from tests.runners.sonar.stand_ins import KEY, SCANNER, TOKEN, Sonar, condition, issue
@@ -63,6 +64,16 @@ def test_it_waits_for_this_analysis_and_reports_its_measures(project, sonar):
     assert "INFO token ***" in repo.read(".validate/results/sonar.log")
     sonar.gate = FAILED
     assert repo.run().exit == 1
+
+
+def test_no_other_check_is_given_the_token(project):
+    other = check("other", 'test -z "$SONAR_TOKEN"')
+    repo = project({"validate.yaml": config(other, detect=True)})
+    ran = repo.run()
+    assert (ran.exit, repo.result("other")["status"]) == (0, "pass"), ran
+    assert "INFO token ***" in repo.read(".validate/results/sonar.log")
+    repo.env["SONAR_TOKEN"] += "-renewed"
+    assert repo.validate("status").exit == 0
 
 
 def test_a_failed_gate_cites_its_condition_and_the_changes_issues_on_any_page(project, sonar):
