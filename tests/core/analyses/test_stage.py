@@ -31,7 +31,7 @@ def test_the_documented_example_answers_a_bar_and_cites_its_lines(make_repo):
     repo = make_repo(SHOP)
     install(repo, EXAMPLE)
     repo.write({"shop.sh": "price=1\ntax=2\nunused=3\n", "expected": "12\n"})
-    assert "noticed_pct >= 80%, from blank-lines" in repo.validate("plan").stdout.replace("≥", ">=")
+    assert repo.validate("plan", "--json").json["bars"][0]["checks"] == ["blank-lines"]
 
     ran = repo.run()
     assert [finding["id"] for finding in ran.findings] == ["noticed-lines"]
