@@ -32,9 +32,21 @@ def bars_by_cause(run: Run) -> dict[Finding, list[Finding]]:
         related = [results[check] for check in bar.related_checks if check in results]
         causes = [cause for check in bar.related_checks for cause in by_check.get(check, ())]
         if causes and _is_explained(gate, related, causes):
-            named = (cause for cause in causes if cause.rule and cause.rule in bar.citation)
+            tests = _tests_behind(gate, related)
+            named = (cause for cause in causes if cause.rule in tests)
             by_cause.setdefault(next(named, causes[0]), []).append(bar)
     return by_cause
+
+
+def _tests_behind(gate: Gate, results: Sequence[Result]) -> set[str]:
+    """Return the ids of the tests for which the bar is missed."""
+    if gate.unproven_tests:
+        return set(gate.unproven_tests)
+    missed = {reading.measure for reading in gate.readings if not reading.met}
+    tests = [test for result in results for test in result.tests or ()]
+    if missed.intersection(_FAILED_TEST_MEASURES):
+        return {test.id for test in tests if test.failed}
+    return {test.id for test in tests if test.flaky and "tests_flaky" in missed}
 
 
 def _is_explained(gate: Gate, results: Sequence[Result], causes: Sequence[Finding]) -> bool:
