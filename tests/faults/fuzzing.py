@@ -21,9 +21,9 @@ from validate_core.api import (
     parse_markdown,
 )
 from validate_core.gates.lens import read_lens
-from validate_plugins.claims.board.reading import read_board
-from validate_plugins.claims.contracts.reading import read_contract
-from validate_plugins.garura.stamp import stamped, without_stamps
+from validate_plugins.claims.board.parser import read_board
+from validate_plugins.claims.contracts.parser import read_contract
+from validate_plugins.garura.spine_edit import stamped, without_stamps
 
 
 def target(content):

@@ -19,7 +19,7 @@ accept = click.option(
 )
 
 
-def located(given: Path, repository: Repository) -> Path:
+def resolve_path(given: Path, repository: Repository) -> Path:
     """From the working folder, else from the root."""
     from_root = repository.root / given
     return (from_root if from_root.exists() and not given.exists() else given).resolve()

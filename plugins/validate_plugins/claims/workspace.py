@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from validate_core.api import Change, Finding, InputError, Plan, Run, Tree, Workspace, fingerprint
 
-_Read = TypeVar("_Read")
+_Parsed = TypeVar("_Parsed")
 #: The runner of the check that stands for a plugin which failed.
 BROKEN_PLUGIN = "broken-plugin"
 
@@ -21,19 +21,19 @@ class ClaimsWorkspace(Workspace):
     )
 
 
-def of_the_tree(plan: Plan) -> list[Finding]:
+def tree_findings(plan: Plan) -> list[Finding]:
     """Those of the plan's findings that hold whatever is claimed, such as an open conflict."""
     return [finding for finding in plan.findings if finding.id == "tree"]
 
 
-def overruling(run: Run) -> list[Finding]:
+def overruling_findings(run: Run) -> list[Finding]:
     """With one of these open, no check that passed can be taken at its word."""
     ids = {"guard", "tree", *(c.check_id for c in run.plan.checks if c.runner == BROKEN_PLUGIN)}
     kinds = ("suspect-pattern", "tree-modified", "unchecked")
     return [found for found in run.verdict.findings if found.id in ids or found.kind in kinds]
 
 
-def at_base(change: Change, path: str, read: Callable[[Tree, str], _Read]) -> _Read | None:
+def read_at_base(change: Change, path: str, read: Callable[[Tree, str], _Parsed]) -> _Parsed | None:
     """None if the base has no such file, or a broken one: a change must be able to mend it."""
     old = change.old_path(path)
     try:
@@ -43,7 +43,7 @@ def at_base(change: Change, path: str, read: Callable[[Tree, str], _Read]) -> _R
         return None
 
 
-def eased(rule: str, citation: str, location: str, *terms: str) -> Finding:
+def loosening_finding(rule: str, citation: str, location: str, *terms: str) -> Finding:
     """The change asks for less than its base. An acceptance lasts while the `terms` do."""
     return Finding(
         "suspect-pattern",

@@ -35,7 +35,7 @@ class Garura(Workspace):
     def open(cls, request: Request, repository: Repository) -> Workspace | None:
         if request.no_epic or not (repository.root / CONFIG).exists():
             return None
-        from validate_plugins.garura.opening import open_epic
+        from validate_plugins.garura.epic_lookup import open_epic
 
         return open_epic(request, repository)
 

@@ -27,7 +27,7 @@ from validate_plugins.garura import lenses
 from validate_plugins.garura.grounding import ground
 from validate_plugins.garura.handover import read_claims
 from validate_plugins.garura.issue_folder import IssueFolder
-from validate_plugins.garura.locality import refuse_remote_work
+from validate_plugins.garura.remote_work import refuse_remote_work
 from validate_plugins.garura.rounds import past_rounds
 from validate_plugins.garura.scope import files_in_scope
 from validate_plugins.garura.spine import Epic, Product
@@ -55,7 +55,7 @@ class EpicWorkspace(Workspace):
         return issue_folder(self.repository, self.product, self.epic.issue).context
 
     def configure(self, config: Config, tree: Tree) -> Config:
-        product, epic = self._as_in(tree)
+        product, epic = self._product_in(tree)
         if epic:
             self._surfaces[tree] = surface_of(product, epic, tree, config.surface)
             config = replace(config, surface=self._surfaces[tree][0])
@@ -78,7 +78,7 @@ class EpicWorkspace(Workspace):
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
         """A lens that `validate.yaml` names holds as well as the slice's, never in its place."""
-        product, epic = self._as_in(tree)
+        product, epic = self._product_in(tree)
         folder = product.lens_folder(epic) if epic else self.product.lens_folder(self.epic)
         own = lenses.slice_bars(tree, folder)
         places = {bar.location for bar in own}
@@ -101,7 +101,7 @@ class EpicWorkspace(Workspace):
     def stamp(self, run: Run) -> Verdict:
         return run.verdict
 
-    def _as_in(self, tree: Tree) -> tuple[Product, Epic | None]:
+    def _product_in(self, tree: Tree) -> tuple[Product, Epic | None]:
         """The base may have the epic in another slice, or not have it at all."""
         if tree not in self._products:
             self._products[tree] = Product.read(tree, self.repository.root)

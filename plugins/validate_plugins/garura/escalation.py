@@ -10,7 +10,7 @@ from validate_plugins.garura.progress import Journal
 from validate_plugins.garura.rounds import PastRound
 from validate_plugins.reporters.quoting import block, code
 
-_MOST_LISTED = 100
+_MAX_LISTED = 100
 
 
 def write_escalation(folder: IssueFolder, epic_id: str, rejected: Sequence[PastRound]) -> None:
@@ -27,7 +27,7 @@ def write_escalation(folder: IssueFolder, epic_id: str, rejected: Sequence[PastR
             changes = _changes(folder, rejected[number - 2], past)
             parts += [f"### What changed since round {number - 1}", "\n".join(changes)]
         parts += [f"### {Outline.count(len(past.findings), 'finding')}"]
-        parts += map(_in_full, past.findings[:_MOST_LISTED])
+        parts += map(_long_form, past.findings[:_MAX_LISTED])
     write_text(folder.escalation, "\n\n".join(parts) + "\n")
 
 
@@ -43,19 +43,19 @@ def _changes(folder: IssueFolder, before: PastRound, after: PastRound) -> Iterat
         ("Still there", [now[key] for key in now if key in was]),
         ("New", [now[key] for key in now if key not in was]),
     ):
-        yield f"- {title}: {_listed([_briefly(finding) for finding in findings])}"
+        yield f"- {title}: {_listed([_short_form(finding) for finding in findings])}"
 
 
 def _listed(items: Sequence[str]) -> str:
-    more = f", and {len(items) - _MOST_LISTED:,} more" if items[_MOST_LISTED:] else ""
-    return ", ".join(items[:_MOST_LISTED]) + more or "none"
+    more = f", and {len(items) - _MAX_LISTED:,} more" if items[_MAX_LISTED:] else ""
+    return ", ".join(items[:_MAX_LISTED]) + more or "none"
 
 
-def _briefly(finding: Finding) -> str:
+def _short_form(finding: Finding) -> str:
     return f"{code(finding.id)} at {code(finding.location)}"
 
 
-def _in_full(finding: Finding) -> str:
-    return f"- {_briefly(finding)} ({code(finding.kind)})\n\n" + block(
+def _long_form(finding: Finding) -> str:
+    return f"- {_short_form(finding)} ({code(finding.kind)})\n\n" + block(
         Outline.text(finding.citation, 1000), 2
     )

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from validate_core.api import Check, Halt, Repository, learnings, slug, write_text, write_yaml
-from validate_plugins.garura.commands import invocations
+from validate_plugins.garura.invocations import invocations
 from validate_plugins.reporters.quoting import block, code
 
-_SHELL_CHORES = ("cd", "set", "export", "source", ".", "mkdir", "echo", "printf", "rm", "cp")
+_SHELL_HOUSEKEEPING = ("cd", "set", "export", "source", ".", "mkdir", "echo", "printf", "rm", "cp")
 
 
-class Choice(NamedTuple):
+class ToolChoice(NamedTuple):
     check: Check
     tool: str
     source_type: Literal["kb", "proposal"]
@@ -24,7 +24,7 @@ class Choice(NamedTuple):
 
 def ground(
     checks: Sequence[Check], repository: Repository, knowledge: str | None, out: Path
-) -> list[Choice]:
+) -> list[ToolChoice]:
     """Write the choices and their proposals. A pick that has neither ground stops the run."""
     known = _knowledge_base(repository.root / knowledge if knowledge else None)
     choices = [_choose(check, known, repository, out) for check in checks]
@@ -62,24 +62,24 @@ def _knowledge_base(project: Path | None) -> dict[str, str]:
     return known
 
 
-def _choose(check: Check, known: dict[str, str], repository: Repository, out: Path) -> Choice:
+def _choose(check: Check, known: dict[str, str], repository: Repository, out: Path) -> ToolChoice:
     tools = _tools(check)
     for tool in tools:
         if learning := known.get(slug(tool)) or known.get(slug(os.path.splitext(tool)[0])):
-            return Choice(check, tool, "kb", learning)
+            return ToolChoice(check, tool, "kb", learning)
     proposal = out / f"plan/proposals/gap-{slug(tools[0])[:80]}.md"
-    return Choice(check, tools[0], "proposal", repository.display(proposal))
+    return ToolChoice(check, tools[0], "proposal", repository.display(proposal))
 
 
 def _tools(check: Check) -> list[str]:
     """What the check picks. A plain command is grounded by the program that it runs."""
     named = [name.rpartition("/")[2] for name in (check.tool, *check.tool_bins)]
     programs = [words[0] for words in invocations(check.command or "")]
-    ordered = [*named, *sorted(programs, key=lambda name: name in _SHELL_CHORES)]
+    ordered = [*named, *sorted(programs, key=lambda name: name in _SHELL_HOUSEKEEPING)]
     return [name for name in ordered if slug(name) and name != "command"] or [check.runner]
 
 
-def _proposal(gaps: Sequence[Choice], knowledge: str | None) -> str:
+def _proposal(gaps: Sequence[ToolChoice], knowledge: str | None) -> str:
     tool = gaps[0].tool
     learning = f"{knowledge or '<ltm.project-target>/knowledge'}/technology/{slug(tool)}.md"
     parts = [f"# Knowledge gap: {code(tool)}", "No learning says why this tool is the pick."]

@@ -16,7 +16,7 @@ _CLAIM_FOLDERS = ("piece-reports", "evidence/implement/pieces")
 def unmet_by_epic(epic: Epic) -> Iterator[str]:
     if epic.status != "in_delivery":
         status = epic.node["status"]
-        yield f"{status.place}: the epic `{epic.id}` is {_said(status)}, not `in_delivery`"
+        yield f"{status.place}: the epic `{epic.id}` is {_shown(status)}, not `in_delivery`"
     if epic.issue is None:
         yield (
             f"{epic.node['issue_ref'].place}: the epic `{epic.id}` has no `issue_ref`, "
@@ -70,7 +70,7 @@ def _claim(entry: YamlNode, root: Path) -> str | None:
     return within(typed, root) if typed else None
 
 
-def _said(node: YamlNode) -> str:
+def _shown(node: YamlNode) -> str:
     return f"`{node.text('')}`" if node.text("") else "not set"
 
 
@@ -81,18 +81,18 @@ def _unmet_by_plan(plan: YamlNode) -> Iterator[str]:
     for number, piece in enumerate(pieces, 1):
         if keyword((status := piece["status"]).text("")) != "done":
             name = piece["id"].text(str(number))
-            yield f"{status.place}: the status of the piece `{name}` is {_said(status)}, not `done`"
+            yield f"{status.place}: the status of the piece `{name}` is {_shown(status)}, not `done`"
 
 
 def _unmet_by_gates(gates: YamlNode) -> Iterator[str]:
     if keyword(gates["pass"].text("")) not in ("true", "yes", "on"):
-        yield f"{gates['pass'].place}: the gates' `pass` is {_said(gates['pass'])}, not `true`"
+        yield f"{gates['pass'].place}: the gates' `pass` is {_shown(gates['pass'])}, not `true`"
 
 
 def _unmet_by_verdict(verdict: YamlNode) -> Iterator[str]:
     for key, wanted in (("authored_by", "quality-auditor"), ("verdict", "pass")):
         if keyword(verdict[key].text("")) != keyword(wanted):
-            yield f"{verdict[key].place}: `{key}` is {_said(verdict[key])}, not `{wanted}`"
+            yield f"{verdict[key].place}: `{key}` is {_shown(verdict[key])}, not `{wanted}`"
 
 
 #: Its title, its file's name, its folder in the nested layout, the key that may wrap it, its test.

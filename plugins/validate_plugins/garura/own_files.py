@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from validate_core.api import InputError, OwnFiles, Repository, folder_of
-from validate_plugins.garura.settings import Settings, on_disk, read_settings
-from validate_plugins.garura.stamp import without_stamps
+from validate_plugins.garura.settings import GaruraSettings, on_disk, read_settings
+from validate_plugins.garura.spine_edit import without_stamps
 
 # Source code in an issue's folder is still part of the change.
 _IN_ISSUE = (
@@ -35,12 +35,12 @@ def records(repository: Repository) -> list[Path]:
     return [path for name in _RECORDS for path in issues.glob(f"[0-9]*/{name}")]
 
 
-def _settings(repository: Repository) -> Settings:
+def _settings(repository: Repository) -> GaruraSettings:
     try:
         return read_settings(on_disk(repository.root), repository.root)
     except InputError:
         # Safe: opening the epic reports it, and `--no-epic` must still work.
-        return Settings()
+        return GaruraSettings()
 
 
 def _prefix(folder: str) -> str:

@@ -15,7 +15,7 @@ from validate_core.api import InputError, read_record, write_json
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.rounds import read_state
 from validate_plugins.garura.spine import Epic
-from validate_plugins.garura.stamp import version_of
+from validate_plugins.garura.spine_edit import version_of
 
 STEPS = (
     *("eligibility", "round", "scope", "plan", "grounding", "checkpoint"),
@@ -25,7 +25,7 @@ _NAME = re.compile(r"round-([0-9]+(?:-[0-9]+)?)-progress\.json")
 
 
 @dataclass(frozen=True)
-class Decision:
+class CheckpointDecision:
     """What became of the checkpoint."""
 
     outcome: Literal["approved", "skipped", "declined", "unanswered"]
@@ -35,7 +35,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Intent:
+class PendingStamp:
     """Written before the spine is, so that a later run can tell whether the stamp got there."""
 
     verdict: Literal["validated", "fix_required"]
@@ -54,8 +54,8 @@ class Progress:
     session_id: str | None = None
     #: Each finished step, with what came of it.
     steps: Mapping[str, str] = field(default_factory=dict)
-    checkpoint: Decision | None = None
-    intent: Intent | None = None
+    checkpoint: CheckpointDecision | None = None
+    intent: PendingStamp | None = None
     #: The git object of each file that differed from the base; empty for a deleted one.
     files: Mapping[str, str] = field(default_factory=dict)
     #: The name of its evidence file.
@@ -91,7 +91,7 @@ class Journal:
         return cls(folder, label, Progress(str(uuid.uuid4()), epic.ref, number, now()))
 
     @classmethod
-    def cut_short(cls, folder: IssueFolder, epic: Epic) -> Journal | None:
+    def interrupted(cls, folder: IssueFolder, epic: Epic) -> Journal | None:
         """The round that stamped `epic`, and was not closed."""
         for journal in cls.of_epic(folder, epic):
             if not journal.has("close") and journal._has_stamped(epic):
@@ -129,5 +129,5 @@ def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 
 
-def seal(content: bytes) -> str:
+def sha256_hex(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

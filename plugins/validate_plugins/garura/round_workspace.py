@@ -22,16 +22,16 @@ from validate_core.api import (
     say,
 )
 from validate_plugins.garura import checkpoint, handover, rounds
-from validate_plugins.garura.closing import Closing
 from validate_plugins.garura.epic_workspace import EpicWorkspace
 from validate_plugins.garura.escalation import write_escalation
 from validate_plugins.garura.grounding import ground
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.progress import Journal
+from validate_plugins.garura.round_closer import RoundCloser
+from validate_plugins.garura.round_stamper import RoundStamper
 from validate_plugins.garura.scope import files_in_scope, round_scope
 from validate_plugins.garura.spine import Epic, Product
-from validate_plugins.garura.stamp import stamped
-from validate_plugins.garura.stamping import Stamping
+from validate_plugins.garura.spine_edit import stamped
 
 
 class RoundWorkspace(EpicWorkspace):
@@ -53,22 +53,22 @@ class RoundWorkspace(EpicWorkspace):
         self._past: list[rounds.PastRound] = []
         self._claims: list[str] = []
         self._files: dict[str, str] = {}
-        self._parting: Sequence[str] = ()
+        self._summary_lines: Sequence[str] = ()
 
     def resume(self, tree: str) -> Run | None:
         self._read_past()
-        if journal := Journal.cut_short(self._folder, self.epic):
+        if journal := Journal.interrupted(self._folder, self.epic):
             self._journal = journal
-            run = self._stamping.judged_run()
-            if not self._stamping.has_its_records():
+            run = self._stamper.judged_run()
+            if not self._stamper.has_its_records():
                 self.rewrite(run)
             if run.verdict.tree == tree and self.epic.status == run.verdict.verdict:
                 return run
             # The work has moved on, so that round is closed for the record, and is no answer.
-            self.close(replace(run, verdict=self._stamping.stamp(run)))
+            self.close(replace(run, verdict=self._stamper.stamp(run)))
             say(f"Round {journal.progress.round} was cut short, and is now closed.", err=True)
             self._read_past()
-        self._admit()
+        self._start_round()
         return None
 
     def scope(self, change: Change) -> Scope:
@@ -85,40 +85,42 @@ class RoundWorkspace(EpicWorkspace):
         learned = sum(choice.source_type == "kb" for choice in choices)
         steps = {
             "eligibility": "the epic is in delivery, and the implement step's records hold",
-            "round": f"round {journal.progress.round} of at most {rounds.MOST_ROUNDS}",
+            "round": f"round {journal.progress.round} of at most {rounds.MAX_ROUNDS}",
             "scope": Outline.count(len(self._claims), "claimed file"),
             "plan": ", ".join(check.check_id for check in plan.checks),
             "grounding": f"{learned} by a learning, {len(choices) - learned} by a proposal",
         }
         earlier = journal.progress.checkpoint
         decision = checkpoint.decide(plan, choices, settings.checkpoint, self.request.yes, earlier)
-        said = f"{decision.outcome}: {decision.reason}"
-        goes_on = decision.outcome in ("approved", "skipped")
-        steps |= {"checkpoint": said} if goes_on else {}
+        message = f"{decision.outcome}: {decision.reason}"
+        may_run = decision.outcome in ("approved", "skipped")
+        steps |= {"checkpoint": message} if may_run else {}
         session = self._session_id()
         journal.finish(steps, checkpoint=decision, files=self._files, session_id=session)
-        if not goes_on:
-            self._closing.close_unstamped(None)
-            raise Halt(f"the plan's checkpoint is {said}", *checkpoint.questions(plan, choices))
+        if not may_run:
+            self._closer.close_unstamped(None)
+            raise Halt(f"the plan's checkpoint is {message}", *checkpoint.questions(plan, choices))
 
     def stamp(self, run: Run) -> Verdict:
-        return self._stamping.stamp(run)
+        return self._stamper.stamp(run)
 
     def close(self, run: Run) -> None:
         self._journal.progress = replace(self._journal.progress, session_id=self._session_id())
-        closing = self._closing
-        self._parting = closing.close(run) if run.verdict.stamped else closing.close_unstamped(run)
+        closer = self._closer
+        self._summary_lines = (
+            closer.close(run) if run.verdict.stamped else closer.close_unstamped(run)
+        )
 
     def parting_words(self) -> Sequence[str]:
-        return self._parting
+        return self._summary_lines
 
     @property
-    def _stamping(self) -> Stamping:
-        return Stamping(self._journal, self.product, self.epic, self.out)
+    def _stamper(self) -> RoundStamper:
+        return RoundStamper(self._journal, self.product, self.epic, self.out)
 
     @property
-    def _closing(self) -> Closing:
-        return Closing(self._journal, self.product, self.epic, self.out, self.request)
+    def _closer(self) -> RoundCloser:
+        return RoundCloser(self._journal, self.product, self.epic, self.out, self.request)
 
     def _session_id(self) -> str | None:
         given = self.request.session_id or os.environ.get("VALIDATE_SESSION_ID")
@@ -132,11 +134,11 @@ class RoundWorkspace(EpicWorkspace):
                 cause = f"is missing; restore it, or move {everything} away to count anew"
                 raise InputError(cause, self._folder.show(path))
 
-    def _admit(self) -> None:
+    def _start_round(self) -> None:
         folder, epic = self._folder, self.epic
         unmet = [*handover.unmet_by_epic(epic), *handover.unmet_by_records(folder)]
         rejected = rounds.rejections(self._past)
-        if len(rejected) >= rounds.MOST_ROUNDS and epic.status not in ("validated", "delivered"):
+        if len(rejected) >= rounds.MAX_ROUNDS and epic.status not in ("validated", "delivered"):
             write_escalation(folder, epic.id, rejected)
             spent = f"the epic `{epic.id}` was rejected {len(rejected)} times, so no round starts"
             where = folder.show(folder.escalation)

@@ -14,9 +14,9 @@ from validate_core.api import Finding, InputError, fingerprint, parse_yaml, read
 from validate_plugins.garura.issue_folder import IssueFolder
 from validate_plugins.garura.settings import within
 from validate_plugins.garura.spine import Epic, Product, last_segment
-from validate_plugins.garura.stamp import plain
+from validate_plugins.garura.spine_edit import to_plain_data
 
-MOST_ROUNDS = 3
+MAX_ROUNDS = 3
 _RECORD_NAME = re.compile(r"verdict-round-([0-9]+(?:-[0-9]+)?)\.json")
 _TEXT_FIELDS = ("rule", "raw_log_path", "reproduce", "advice")
 
@@ -85,7 +85,7 @@ def _listed_findings(folder: IssueFolder, record: dict[str, Any]) -> list[dict[s
             # changed file anyway.
             return []
         file = parse_yaml(read_text(root / report, report), report)
-        listed = [plain(item.raw) for item in file["findings"].items()]
+        listed = [to_plain_data(item.raw) for item in file["findings"].items()]
     return [entry for entry in listed if isinstance(entry, dict)]
 
 

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from validate_core.api import InputError, YamlNode, decode_text, parse_yaml, read_bytes
-from validate_plugins.garura.progress import Intent
-from validate_plugins.garura.stamp import plain
+from validate_plugins.garura.progress import PendingStamp
+from validate_plugins.garura.spine_edit import to_plain_data
 
 
-def of_verdict(out: Path) -> list[str]:
+def verdict_problems(out: Path) -> list[str]:
     try:
-        return [f"self-check: {doubt}" for doubt in _verdict_doubts(out)]
+        return [f"self-check: {problem}" for problem in _verdict_problems(out)]
     except (InputError, OSError, ValueError, KeyError, TypeError) as error:
         return [f"self-check: the round's files can't be read: {error}"]
 
 
-def of_spine(snapshot: Path, spine: Path, ref: str, intent: Intent) -> list[str]:
+def spine_problems(snapshot: Path, spine: Path, ref: str, intent: PendingStamp) -> list[str]:
     """Whether the spine says what its snapshot does, but for the stamp."""
     try:
-        expected, actual = (plain(_yaml(path).raw) for path in (snapshot, spine))
+        expected, actual = (to_plain_data(_yaml(path).raw) for path in (snapshot, spine))
         [epic] = [e for e in expected["epics"] if e and (e.get("id") or "").strip() == ref]
     except (InputError, ValueError, KeyError, TypeError) as error:
         return [f"self-check: the spine can't be compared with its snapshot: {error}"]
@@ -35,10 +35,10 @@ def of_spine(snapshot: Path, spine: Path, ref: str, intent: Intent) -> list[str]
     return [f"self-check: the spine differs from {snapshot.name} by more than the stamp"]
 
 
-def _verdict_doubts(out: Path) -> Iterator[str]:
+def _verdict_problems(out: Path) -> Iterator[str]:
     verdict, summary = _json(out / "verdict.json"), _json(out / "results/summary.json")
     judged = parse_yaml((out / "findings.yaml").read_text("utf-8"), "findings.yaml")
-    findings, notes = (plain(judged[key].raw) for key in ("findings", "notes"))
+    findings, notes = (to_plain_data(judged[key].raw) for key in ("findings", "notes"))
     settled = findings + [note for note in notes if note["accepted"]]
     answered = {name for found in settled for name in (found["id"], *found["related_checks"])}
 

@@ -21,7 +21,7 @@ _UNSET = Switch()
 
 
 @dataclass(frozen=True)
-class Settings:
+class GaruraSettings:
     """Folders are from the repository root."""
 
     issues: str = ".garura/project/issues"
@@ -48,7 +48,7 @@ def on_disk(root: Path) -> Tree:
     return Tree.on_disk(root, {})
 
 
-def read_settings(tree: Tree, root: Path) -> Settings:
+def read_settings(tree: Tree, root: Path) -> GaruraSettings:
     file = parse_yaml(tree.read_typed(CONFIG), CONFIG, lenient=True)
     if file.is_mapping:
         parts = [_with_entries(file, [entry]) for entry in reversed(file.raw.value)]
@@ -68,9 +68,9 @@ def read_settings(tree: Tree, root: Path) -> Settings:
         find(key).text("").strip()
         for key in ("github.owner", "github.name", "ltm.project-target", "platform")
     )
-    return Settings(
-        issues=path_inside(find("stm.base-path"), root, default=Settings.issues),
-        product=path_inside(find("product.base-path"), root, default=Settings.product),
+    return GaruraSettings(
+        issues=path_inside(find("stm.base-path"), root, default=GaruraSettings.issues),
+        product=path_inside(find("product.base-path"), root, default=GaruraSettings.product),
         knowledge=join_path(os.path.expanduser(memory), "knowledge") if memory else None,
         checkpoint=switch("gates.plays.validate", "gates.classes.standard", "gates.default"),
         evidence=switch("evidence.plays.validate", "evidence.record"),

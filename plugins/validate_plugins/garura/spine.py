@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validate_core.api import Tree, YamlNode, did_you_mean, folder_of, join_path, parse_yaml
-from validate_plugins.garura.settings import Settings, path_inside, read_settings
+from validate_plugins.garura.settings import GaruraSettings, path_inside, read_settings
 
 _ISSUE_REF = re.compile(r"#?\s*([0-9]{1,12})")
 _BRANCH_ISSUE = re.compile(r"(?:issues?[-_]?|gh-|#)?([0-9]{1,12})(?:[-_].*)?", re.IGNORECASE)
@@ -43,7 +43,7 @@ class Product:
     """The config and the spine, as one tree has them."""
 
     root: Path
-    settings: Settings
+    settings: GaruraSettings
     spine: YamlNode
 
     @classmethod

@@ -32,65 +32,65 @@ _UNQUOTED_COMMAND = re.compile(
 _NOTHING = ("", "none", "n-a", "na", "nothing")
 
 
-class Field(NamedTuple):
+class SurfaceField(NamedTuple):
     text: str = ""
     place: str = ""
     #: The entries of a list under it.
     items: tuple[str, ...] = ()
 
 
-class Described(NamedTuple):
+class SurfaceSection(NamedTuple):
     """What stands under `## Surface` in the epic's document."""
 
-    type: Field = Field()
-    target: Field = Field()
-    must_open: Field = Field()
+    type: SurfaceField = SurfaceField()
+    target: SurfaceField = SurfaceField()
+    must_open: SurfaceField = SurfaceField()
 
 
 def surface_of(
     product: Product, epic: Epic, tree: Tree, declared: Surface | None
 ) -> tuple[Surface, tuple[Finding, ...]]:
     """The surface to measure, and a finding for each other type that a file gives it."""
-    described = _described(product, epic, tree)
+    described = _surface_section(product, epic, tree)
     in_spine = epic.node["surface_type"]
     types = [
         (keyword(in_spine.text("")), in_spine.place),
         (_type_in(described.type.text), described.type.place),
     ]
-    ruling, place = next((given for given in types if given[0]), types[0])
+    surface_type, place = next((given for given in types if given[0]), types[0])
     if declared:
         types.append((keyword(declared.type), declared.declared_at or "validate.yaml"))
-    differing = [given for given in types if ruling and given[0] not in ("", ruling)]
+    differing = [given for given in types if surface_type and given[0] not in ("", surface_type)]
     if declared is None or types[-1] in differing:
-        declared = Surface(ruling, declared_at=place)
-    pages = _pages(described.must_open) if ruling in _SERVED else ()
+        declared = Surface(surface_type, declared_at=place)
+    pages = _pages(described.must_open) if surface_type in _SERVED else ()
     surface = replace(
         declared,
-        type=ruling,
-        target=declared.target or _target(ruling, described.target.text),
+        type=surface_type,
+        target=declared.target or _target(surface_type, described.target.text),
         must_open=tuple(dict.fromkeys([*declared.must_open, *pages])),
-        declared_at=declared.declared_at if ruling else place,
+        declared_at=declared.declared_at if surface_type else place,
     )
-    return surface, tuple(_mismatch(ruling, place, *other) for other in differing)
+    return surface, tuple(_mismatch(surface_type, place, *other) for other in differing)
 
 
-def _described(product: Product, epic: Epic, tree: Tree) -> Described:
+def _surface_section(product: Product, epic: Epic, tree: Tree) -> SurfaceSection:
     doc = epic.node["doc"]
     if doc.is_empty:
-        return Described()
+        return SurfaceSection()
     if not (path := tree.find_typed(product.path(doc))):
         if keyword(epic.node["surface_type"].text("")) in _TESTED:
             # Safe: the tests measure this type, and need nothing of the document.
-            return Described()
+            return SurfaceSection()
         raise doc.error(f"the epic's document {product.path(doc)} does not exist")
     document = parse_markdown(tree.read_typed(path), path)
     sections = document.find("Surface", "Surfaces", "User surface")
     # The epic's own title may begin with the word too.
     sections = tuple(found for found in sections if slug(found.title) == "surface") or sections
     fields = dict(reversed([entry for found in sections for entry in _fields(found, path)]))
-    return Described(
+    return SurfaceSection(
         *(
-            next((fields[label] for label in labels if label in fields), Field())
+            next((fields[label] for label in labels if label in fields), SurfaceField())
             for labels in (
                 ("type", "surface-type"),
                 ("human-run-target", "run-target", "target"),
@@ -100,16 +100,16 @@ def _described(product: Product, epic: Epic, tree: Tree) -> Described:
     )
 
 
-def _fields(section: Section, path: str) -> Iterator[tuple[str, Field]]:
+def _fields(section: Section, path: str) -> Iterator[tuple[str, SurfaceField]]:
     for part in section.walk():
         for bullet in part.bullets:
             items = tuple(child.text for child in bullet.children)
             label = bullet.label or bullet.text
             text = bullet.value if bullet.label else ""
-            yield slug(label), Field(text, f"{path}:{bullet.line}", items)
+            yield slug(label), SurfaceField(text, f"{path}:{bullet.line}", items)
         for paragraph in part.paragraphs:
             label, _, text = paragraph.text.partition(":")
-            yield slug(label), Field(text.strip(), f"{path}:{paragraph.line}")
+            yield slug(label), SurfaceField(text.strip(), f"{path}:{paragraph.line}")
 
 
 def _type_in(text: str) -> str:
@@ -129,7 +129,7 @@ def _target(kind: str, text: str) -> str | None:
     return commands[0].removeprefix("$ ")
 
 
-def _pages(field: Field) -> tuple[str, ...]:
+def _pages(field: SurfaceField) -> tuple[str, ...]:
     names: list[str] = []
     for text in (field.text, *field.items):
         quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
@@ -140,8 +140,8 @@ def _pages(field: Field) -> tuple[str, ...]:
     return tuple(name for name in (name.strip(" [].") for name in names) if name)
 
 
-def _mismatch(ruling: str, ruled_at: str, other: str, place: str) -> Finding:
-    citation = f"this gives the surface the type `{other}`, but {ruled_at} says `{ruling}`"
-    known = fingerprint("surface-mismatch", ruling, other, place.rpartition(":")[0])
-    advice = f"The epic's type rules: make this `{ruling}`."
+def _mismatch(surface_type: str, type_place: str, other: str, place: str) -> Finding:
+    citation = f"this gives the surface the type `{other}`, but {type_place} says `{surface_type}`"
+    known = fingerprint("surface-mismatch", surface_type, other, place.rpartition(":")[0])
+    advice = f"The epic's type rules: make this `{surface_type}`."
     return Finding("surface-mismatch", "surface", citation, place, known, advice=advice)

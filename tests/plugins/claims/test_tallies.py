@@ -1,6 +1,6 @@
 import pytest
 
-from validate_plugins.claims.tallies import ended_early
+from validate_plugins.claims.printed_counts import ended_early
 
 START = "====== test session starts ======"
 

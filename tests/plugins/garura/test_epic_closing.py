@@ -3,7 +3,7 @@ import json
 from tests.plugins.forges.forge_server import TOKEN, Trouble
 from tests.plugins.garura.product import CONFIG, ISSUE, LENS, SPINE, quick
 from validate_plugins.garura import self_check
-from validate_plugins.garura.progress import Intent
+from validate_plugins.garura.progress import PendingStamp
 
 
 def test_a_report_that_is_not_posted_says_why_and_keeps_its_verdict(make_product, forge):
@@ -106,18 +106,20 @@ def test_the_self_check_sees_files_that_disagree(make_product):
     product.write({"state.txt": "broken"})
     product.run()
     root = product.repo.root
-    out, intent = root / ISSUE / "context", Intent("fix_required", 3, "", "")
+    out, intent = root / ISSUE / "context", PendingStamp("fix_required", 3, "", "")
 
-    def doubts():
-        spine = self_check.of_spine(out / "spine-before.yaml", root / SPINE, "split-evenly", intent)
-        return " ".join(self_check.of_verdict(out) + spine)
+    def problems():
+        spine = self_check.spine_problems(
+            out / "spine-before.yaml", root / SPINE, "split-evenly", intent
+        )
+        return " ".join(self_check.verdict_problems(out) + spine)
 
-    assert doubts() == ""
+    assert problems() == ""
     judged = product.load("context/findings.yaml")
     judged["findings"][0]["citation"] = ""
     (out / "findings.yaml").write_text(json.dumps(judged))
-    assert "a finding of `unit` cites nothing" in doubts()
+    assert "a finding of `unit` cites nothing" in problems()
     (out / "findings.yaml").write_text("findings: []\nnotes: []\n")
     product.edit(SPINE, "status: ready", "status: validated")
     for said in ("gives validated", "`unit` did not pass", "by more than the stamp"):
-        assert said in doubts()
+        assert said in problems()

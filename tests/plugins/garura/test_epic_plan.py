@@ -17,7 +17,7 @@ from tests.plugins.garura.product import (
 )
 from validate_core.api import Surface, Tree, learnings
 from validate_core.testing import validate_command
-from validate_plugins.garura.locality import reasons_against
+from validate_plugins.garura.remote_work import reasons_against
 from validate_plugins.garura.spine import Product
 from validate_plugins.garura.surface import surface_of
 

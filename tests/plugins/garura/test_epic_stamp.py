@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from validate_core.api import Halt, InputError
-from validate_plugins.garura.stamp import stamped, without_stamps
+from validate_plugins.garura.spine_edit import stamped, without_stamps
 
 _TEXTS = ["plain", "'Café – 日本語 🎉'", '"status: in_delivery"', "'version: 7 # no comment'"]
 _ENCODINGS = [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le")]

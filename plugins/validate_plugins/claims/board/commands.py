@@ -23,8 +23,8 @@ def board() -> None:
 @options.as_json
 def lint(file: Path, as_json: bool) -> int:
     """Find what is missing or out of order. Runs nothing."""
-    from validate_plugins.claims.board.linting import findings_of, lines_of
-    from validate_plugins.claims.board.reading import open_board
+    from validate_plugins.claims.board.lint import findings_of, lines_of
+    from validate_plugins.claims.board.parser import open_board
 
     found = findings_of(open_board(file))
     findings = [finding for finding in found if finding.blocks]
@@ -40,7 +40,7 @@ def lint(file: Path, as_json: bool) -> int:
 @options.as_json
 def next_(file: Path, as_json: bool) -> None:
     """List the tasks that can start now, side by side."""
-    from validate_plugins.claims.board.reading import open_board
+    from validate_plugins.claims.board.parser import open_board
     from validate_plugins.claims.board.waves import next_wave
 
     wave, held = next_wave(open_board(file))
@@ -58,8 +58,8 @@ def next_(file: Path, as_json: bool) -> None:
 @options.as_json
 def tree(file: Path, as_json: bool) -> None:
     """Draw the waves from top to bottom."""
-    from validate_plugins.claims.board.drawing import drawn
-    from validate_plugins.claims.board.reading import open_board
+    from validate_plugins.claims.board.parser import open_board
+    from validate_plugins.claims.board.wave_diagram import draw_waves
     from validate_plugins.claims.board.waves import all_waves
 
     opened = open_board(file)
@@ -67,7 +67,7 @@ def tree(file: Path, as_json: bool) -> None:
     if as_json:
         print_json({"waves": [[task.id for task in wave] for wave in waves]})
     else:
-        say(drawn(opened, waves))
+        say(draw_waves(opened, waves))
 
 
 @board.command("verify")
@@ -82,7 +82,7 @@ def verify(
     file: Path, tasks: tuple[str, ...], milestone: str | None, write: bool, **given: Any
 ) -> int:
     """Run the commands of each task that claims `done` or `validating`."""
-    from validate_plugins.claims.board.verifying import verify_board
+    from validate_plugins.claims.board.verify import verify_board
 
     if tasks and milestone:
         raise click.UsageError("give --task or --milestone, not both")

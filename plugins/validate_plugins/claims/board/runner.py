@@ -13,7 +13,11 @@ class TaskRunner(Runner):
 
     def run(self, job: Job) -> Evidence:
         from validate_plugins.claims.environment import project_environment
-        from validate_plugins.claims.tallies import belies_success, ended_early, tally
+        from validate_plugins.claims.printed_counts import (
+            contradiction_of_success,
+            ended_early,
+            parse_counts,
+        )
 
         evidence = job.run_declared(env=project_environment(job))
         command, outcome = job.check.command or "", job.last
@@ -23,7 +27,7 @@ class TaskRunner(Runner):
         if outcome is None or outcome.exit or not runs_tests:
             # Safe: it failed, or it runs no tests and has only its exit code.
             return evidence
-        why = belies_success(tally(outcome.lines()), wants_tests=True)
+        why = contradiction_of_success(parse_counts(outcome.lines()), wants_tests=True)
         if why := why or ended_early(command, outcome.lines()):
             return evidence + Evidence(faults=(Fault(f"{why}\n{outcome.tail()}"),))
         return evidence

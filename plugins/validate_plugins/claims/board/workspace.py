@@ -20,24 +20,29 @@ from validate_core.api import (
     TypedFile,
     Workspace,
 )
-from validate_plugins.claims.board import linting
-from validate_plugins.claims.board.model import Board, Command
-from validate_plugins.claims.board.reading import read_board
+from validate_plugins.claims.board import lint
+from validate_plugins.claims.board.model import Board, TaskCommand
+from validate_plugins.claims.board.parser import read_board
 from validate_plugins.claims.board.runner import TaskRunner
-from validate_plugins.claims.board.selection import Selection
-from validate_plugins.claims.workspace import ClaimsWorkspace, at_base, eased, of_the_tree
+from validate_plugins.claims.board.selection import TaskSelection
+from validate_plugins.claims.workspace import (
+    ClaimsWorkspace,
+    loosening_finding,
+    read_at_base,
+    tree_findings,
+)
 
 
-def workspace_for(given: Selection) -> type[Workspace]:
-    class Bound(_BoardWorkspace):
+def workspace_for(given: TaskSelection) -> type[Workspace]:
+    class BoundWorkspace(_BoardWorkspace):
         selection = given
 
-    return Bound
+    return BoundWorkspace
 
 
 class _BoardWorkspace(ClaimsWorkspace):
     name = "board"
-    selection: ClassVar[Selection]
+    selection: ClassVar[TaskSelection]
 
     #: The board as the base has it.
     _before: Board | None = None
@@ -49,7 +54,7 @@ class _BoardWorkspace(ClaimsWorkspace):
     def scope(self, change: Change) -> Scope:
         name = self.selection.board.file.name
         if name in change.paths:
-            self._before = at_base(
+            self._before = read_at_base(
                 change, name, lambda tree, old: read_board(TypedFile(tree.read_bytes(old), old))
             )
         return super().scope(change)
@@ -76,34 +81,34 @@ class _BoardWorkspace(ClaimsWorkspace):
     def amend(self, plan: Plan, tree: Tree) -> Plan:
         selection, board = self.selection, self.selection.board
         unproven = [
-            linting.no_commands(task, board)
+            lint.no_commands(task, board)
             for task in selection.tasks
             if not (selection.commands_of(task) or board.live_children(task))
         ]
         dropped = _dropped_commands(self._before, selection) if self._before else ()
-        return replace(plan, findings=(*of_the_tree(plan), *unproven, *dropped))
+        return replace(plan, findings=(*tree_findings(plan), *unproven, *dropped))
 
 
-def _dropped_commands(before: Board, selection: Selection) -> Iterator[Finding]:
+def _dropped_commands(before: Board, selection: TaskSelection) -> Iterator[Finding]:
     """A task must not become done by losing the command that it fails."""
     board = selection.board
-    owed = [
+    pairs = [
         (task.id, old.commands, task.commands, task.line_of("Validation Commands"))
         for task in selection.tasks
         if (old := before.tasks.get(task.id))
     ]
     if selection.is_milestone:
-        owed.append(("the global list", before.commands, board.commands, board.commands_line))
-    for owner, was, now, line in owed:
+        pairs.append(("the global list", before.commands, board.commands, board.commands_line))
+    for owner, was, now, line in pairs:
         kept = [command.text for command in now]
         for lost in (command.text for command in was if command.text not in kept):
-            said = f"{owner} no longer has the command `{lost}`, which it has at the base"
-            yield eased("command-dropped", said, board.place(line), *kept)
+            message = f"{owner} no longer has the command `{lost}`, which it has at the base"
+            yield loosening_finding("command-dropped", message, board.place(line), *kept)
 
 
-def _checks(selection: Selection) -> dict[str, Check]:
+def _checks(selection: TaskSelection) -> dict[str, Check]:
     """By command: one that several tasks list runs once."""
-    lists: list[tuple[str, Sequence[Command]]] = [(t.id, t.commands) for t in selection.tasks]
+    lists: list[tuple[str, Sequence[TaskCommand]]] = [(t.id, t.commands) for t in selection.tasks]
     checks: dict[str, Check] = {}
     for owner, commands in [*lists, ("global", selection.shared)]:
         for number, (text, line) in enumerate(commands, 1):

@@ -11,17 +11,17 @@ from validate_core.api import Field, Section, slug
 _NOTHING = ("", "none", "n-a", "na", "not-applicable", "not-needed", "not-required")
 
 
-class Block(NamedTuple):
+class LabelledBlock(NamedTuple):
     head: re.Match[str]
     line: int
     #: As `read_fields` takes them.
     sections: Sequence[Section]
 
 
-def blocks_in(top: Section, head: re.Pattern[str]) -> Iterator[Block]:
+def blocks_in(top: Section, head: re.Pattern[str]) -> Iterator[LabelledBlock]:
     for section in top.walk():
         if found := head.match(section.title):
-            yield Block(found, section.line, list(section.walk()))
+            yield LabelledBlock(found, section.line, list(section.walk()))
             continue
         heads = [(found, each.line) for each in section.lines if (found := head.match(each.text))]
         ends = [*(line for _, line in heads[1:]), section.end_line + 1]
@@ -29,7 +29,7 @@ def blocks_in(top: Section, head: re.Pattern[str]) -> Iterator[Block]:
             part = Section(section.level, found[0], start, end - 1)
             part.lines = [each for each in section.lines if start < each.line < end]
             part.fences = [each for each in section.fences if start < each.line < end]
-            yield Block(found, start, [part])
+            yield LabelledBlock(found, start, [part])
 
 
 def text_of(field: Field | None) -> str:

@@ -10,8 +10,8 @@ from validate_core.api import Document, Finding, InputError, Location, Section, 
 from validate_plugins.claims.builder.blocks import is_nothing, is_placeholder
 from validate_plugins.claims.builder.findings import finding
 from validate_plugins.claims.builder.intent import TITLES
-from validate_plugins.claims.builder.log_reading import is_of_gates
-from validate_plugins.claims.builder.sources import Sources
+from validate_plugins.claims.builder.log_parser import is_of_gates
+from validate_plugins.claims.builder.sources import EvidenceSources
 
 _STATES = ("verified", "provisional", "blocked")
 _COVERAGE = [f"{word} {title} Coverage".strip() for word in ("Intent", "") for title in TITLES]
@@ -32,9 +32,9 @@ class Claim(NamedTuple):
 
 
 def claims_in(document: Document, path: str) -> Iterator[Claim]:
-    homes = [each for home in document.find(*_COVERAGE) for each in home.walk()]
+    sections_found = [each for home in document.find(*_COVERAGE) for each in home.walk()]
     for section in document.walk():
-        is_home = any(section is home for home in homes)
+        is_home = any(section is home for home in sections_found)
         for table in section.tables():
             is_coverage = is_home or table.column(*TITLES) is not None
             if is_home and table.column("Status", "State", "Evidence State") is None:
@@ -63,25 +63,25 @@ def _rows(table: Table, section: Section, is_coverage: bool) -> Iterator[Claim]:
         yield Claim(row.cell(subject), row.cell(status), cited, links, place, is_coverage)
 
 
-def findings_of(claim: Claim, sources: Sources, *, is_logged: bool) -> Iterator[Finding]:
+def findings_of(claim: Claim, sources: EvidenceSources, *, is_logged: bool) -> Iterator[Finding]:
     """Outside the log, a status in other words is no claim: a decision may be "Accepted"."""
     subject, quoted = slug(claim.subject)[:60] or "claim", f'"{claim.subject:.120}"'
     own = [probe for probe in sources.probes if _is_named(probe.name, claim)]
     against = next(filter(None, map(sources.of_probe, own)), None)
     is_unknown = claim.state not in _STATES and (claim.is_behavior or not is_nothing(claim.status))
     if against and claim.state in ("verified", "pass", "yes"):
-        said = f"{quoted} is logged as {claim.status}, but {against}"
-        yield finding("claim-overturned", subject, claim.place, said)
+        message = f"{quoted} is logged as {claim.status}, but {against}"
+        yield finding("claim-overturned", subject, claim.place, message)
     elif claim.evidence is None:
         return
     elif claim.state == "verified":
-        if why := sources.objection(claim.evidence, claim.links):
-            said = f"{quoted} is Verified with no source that holds: {why}"
+        if why := sources.why_unsupported(claim.evidence, claim.links):
+            message = f"{quoted} is Verified with no source that holds: {why}"
             advice = "Cite a gate that passes, a file or a test; or mark it Provisional."
-            yield finding("claim-unsupported", subject, claim.place, said, advice)
+            yield finding("claim-unsupported", subject, claim.place, message, advice)
     elif is_unknown and is_logged:
-        said = f'{quoted} has the status "{claim.status}", not Verified, Provisional or Blocked'
-        yield finding("claim-state-unknown", subject, claim.place, said)
+        message = f'{quoted} has the status "{claim.status}", not Verified, Provisional or Blocked'
+        yield finding("claim-state-unknown", subject, claim.place, message)
 
 
 def _is_named(name: str, claim: Claim) -> bool:

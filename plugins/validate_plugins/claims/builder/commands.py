@@ -43,11 +43,11 @@ def builder() -> None:
 @options.as_json
 def profile_(text: tuple[str, ...], as_json: bool) -> int:
     """Select the profile that fits TEXT and the detected stack, and say why."""
-    from validate_plugins.claims.builder.project import Project
+    from validate_plugins.claims.builder.project import BuilderProject
     from validate_plugins.claims.builder.selection import choose
     from validate_plugins.claims.builder.stack import stack_of
 
-    project = Project()
+    project = BuilderProject()
     stack = stack_of(project.tree)
     choice = choose(project.profiles(), " ".join(text) or project.goal(), stack)
     if as_json:
@@ -66,9 +66,9 @@ def profile_(text: tuple[str, ...], as_json: bool) -> int:
 def gates(log: bool, profile: str, project: str, cwd: Path, **given: Any) -> int:
     """Run the profile's gates, Automated Checks and Detections."""
     from validate_plugins.claims.builder.gates import run_gates
-    from validate_plugins.claims.builder.project import Project
+    from validate_plugins.claims.builder.project import BuilderProject
 
-    return run_gates(_request(given), Project(project, profile, cwd), log)
+    return run_gates(_request(given), BuilderProject(project, profile, cwd), log)
 
 
 @builder.command("audit")
@@ -76,6 +76,6 @@ def gates(log: bool, profile: str, project: str, cwd: Path, **given: Any) -> int
 def audit(profile: str, project: str, cwd: Path, **given: Any) -> int:
     """Hold the verification log, the intent and the profile to a fresh run."""
     from validate_plugins.claims.builder.audit import run_audit
-    from validate_plugins.claims.builder.project import Project
+    from validate_plugins.claims.builder.project import BuilderProject
 
-    return run_audit(_request(given), Project(project, profile, cwd))
+    return run_audit(_request(given), BuilderProject(project, profile, cwd))

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from validate_core.api import code_spans
-from validate_plugins.claims.builder.shell import searches
+from validate_plugins.claims.builder.searches import has_search
 
 _NUMBERS = {"no": 0, "zero": 0, "a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _NUMBER = rf"(\d{{1,9}}|{'|'.join(_NUMBERS)})"
@@ -74,48 +74,52 @@ def expectation_in(prose: str, command: str, *, is_detection: bool) -> Expectati
     whole = " ".join(prose.replace("’", "'").split())
     whole = re.sub(r"^[^\w`≥≤<>]+", "", whole).rstrip(" .:)")
     clause = re.split(r" [-–—] |[;,(—]|\. ", whole)[0].strip()
-    said, remarks = clause.lower(), whole[len(clause) :].lower()
-    is_hedged = bool(_HEDGED.search(said.replace("or more", "")) or _EXCEPTION.search(remarks))
-    said = re.sub(r"^`(\d+)`", r"\1", said)
-    if re.match(r"if\b", said):
+    words, remarks = clause.lower(), whole[len(clause) :].lower()
+    is_hedged = bool(_HEDGED.search(words.replace("or more", "")) or _EXCEPTION.search(remarks))
+    words = re.sub(r"^`(\d+)`", r"\1", words)
+    if re.match(r"if\b", words):
         return None
-    if _BAD_MATCH.match(said):
+    if _BAD_MATCH.match(words):
         return Expectation(most=0, refutes=not is_hedged)
-    if none := _NONE.match(said):
-        rest = said[none.end() :]
+    if none := _NONE.match(words):
+        rest = words[none.end() :]
         is_plain = bool(_HARMLESS_END.fullmatch(rest))
         if not is_plain and re.match(r" (?:found )?(?:means?|indicates?|is|are|=)\b", rest):
             return None  # "No match means that the header is missing."
         return Expectation(most=0, refutes=is_plain and not is_hedged)
-    if (code := _EXIT.search(said)) and not _NEGATIVE.search(said[: code.start()]):
+    if (code := _EXIT.search(words)) and not _NEGATIVE.search(words[: code.start()]):
         return Expectation(exit=int(code[1].replace("zero", "0")))
-    if searches(command) and _forbids_the_pattern(said, command):
+    if has_search(command) and _forbids_the_pattern(words, command):
         return Expectation(most=0, refutes=not is_hedged)
-    if not searches(command) and _SUCCESS.match(said) and not re.search(r"\b(not|never)\b", said):
+    if (
+        not has_search(command)
+        and _SUCCESS.match(words)
+        and not re.search(r"\b(not|never)\b", words)
+    ):
         return Expectation(exit=0)
     if re.search(rf"\bor (?:no {_HITS}|none|nothing)", whole.lower()):
         return Expectation(most=0, refutes=False)
     # Below a pitfall, "key found" may as well describe the pitfall.
-    is_demand = not is_detection or re.search(r"\b(should|must|expect\w*|least|required)\b", said)
-    wanted = _wanted(said.replace("+ ", " or more ")) if is_demand else None
+    is_demand = not is_detection or re.search(r"\b(should|must|expect\w*|least|required)\b", words)
+    wanted = _wanted(words.replace("+ ", " or more ")) if is_demand else None
     if wanted is None:
         return None
     proves = not (is_hedged or _ASKS_MORE.search(whole.lower()))
     return wanted._replace(proves=proves, refutes=not is_hedged, shows=code_spans(clause))
 
 
-def _forbids_the_pattern(said: str, command: str) -> bool:
+def _forbids_the_pattern(words: str, command: str) -> bool:
     """As "No print calls" does for a search for `print`."""
     found = re.fullmatch(
         r"no `?(\w{3,}?)s?\W*(?: (?:call|statement|comment|use|usage|import|marker)s?)?"
         r"(?: left| found)?",
-        said,
+        words,
     )
     return bool(found and found[1] in command.lower())
 
 
-def _wanted(said: str) -> Expectation | None:
-    if count := _COUNT.match(said):
+def _wanted(words: str) -> Expectation | None:
+    if count := _COUNT.match(words):
         word = (count[1] or "").strip()
         number = _NUMBERS[count[2]] if count[2] in _NUMBERS else int(count[2])
         if word in ("at most", "≤", "<="):
@@ -124,6 +128,6 @@ def _wanted(said: str) -> Expectation | None:
         return Expectation(number, number if is_exact else None)
     return (
         Expectation(1)
-        if _SOME.match(said) and not _NEGATIVE.search(said.removesuffix("not empty"))
+        if _SOME.match(words) and not _NEGATIVE.search(words.removesuffix("not empty"))
         else None
     )

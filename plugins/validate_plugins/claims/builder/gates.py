@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.api import InputError, Request, Run, print_json, run_validation, say, to_data
-from validate_plugins.claims.builder.log_writing import check_writable, write_log
+from validate_plugins.claims.builder.failure_counts import MAX_FAILURES, count_failures
+from validate_plugins.claims.builder.log_writer import check_writable, write_log
 from validate_plugins.claims.builder.outcomes import (
     GateOutcome,
     ProbeOutcome,
     gate_outcomes,
     probe_outcomes,
 )
-from validate_plugins.claims.builder.project import Project
-from validate_plugins.claims.builder.streaks import MOST_FAILURES, count_failures
+from validate_plugins.claims.builder.project import BuilderProject
 from validate_plugins.claims.builder.workspace import ProfileWorkspace, require_observations
 
 
-def run_gates(request: Request, project: Project, log: bool) -> int:
-    class Bound(ProfileWorkspace):
+def run_gates(request: Request, project: BuilderProject, log: bool) -> int:
+    class BoundWorkspace(ProfileWorkspace):
         profile, cwd = project.profile, project.cwd
 
     profile = project.profile
@@ -28,16 +28,16 @@ def run_gates(request: Request, project: Project, log: bool) -> int:
         raise InputError(cause, profile.path, 1)
     if log:
         check_writable(project)
-    run = run_validation(request, Bound, show=not request.as_json)
+    run = run_validation(request, BoundWorkspace, show=not request.as_json)
     require_observations(run, request)
-    gates = [_signed(gate, run) for gate in gate_outcomes(profile, run.results, run.gates)]
+    gates = [_with_sign_off(gate, run) for gate in gate_outcomes(profile, run.results, run.gates)]
     probes = probe_outcomes(profile, run.results)
     if not gates and all(probe.status == "Provisional" for probe in probes):
         raise InputError("it has no gate, and no check says plainly what is good", profile.path, 1)
     halts = [
         f"gate {number} has failed {count} times in a row: stop, and ask a person"
         for number, count in count_failures(project.repository, profile.name, gates).items()
-        if count >= MOST_FAILURES
+        if count >= MAX_FAILURES
     ]
     verdict = run.verdict
     if halts:
@@ -54,7 +54,7 @@ def run_gates(request: Request, project: Project, log: bool) -> int:
     return verdict.exit_code
 
 
-def _signed(gate: GateOutcome, run: Run) -> GateOutcome:
+def _with_sign_off(gate: GateOutcome, run: Run) -> GateOutcome:
     for finding in (*run.verdict.findings, *run.verdict.notes):
         if gate.type == "manual" and finding.id == f"gate-{gate.gate}" and finding.acceptable:
             reason = f"signed off ({finding.accepted})" if finding.accepted else gate.reason

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from validate_core.api import Document, InputError, Location, Section, slug
 from validate_plugins.claims.builder.blocks import is_placeholder
-from validate_plugins.claims.builder.model import Typed
+from validate_plugins.claims.builder.model import LocatedText
 
 TITLES = ("Behavior", "Behaviors", "Behaviour", "Behaviours")
 
@@ -25,18 +25,18 @@ class Behavior(NamedTuple):
     place: Location
 
 
-def size_of(document: Document, path: str) -> Typed | None:
+def size_of(document: Document, path: str) -> LocatedText | None:
     for section in document.walk():
-        said = [(line.text, line.line) for line in section.lines]
-        said += [(": ".join(r.cells), r.line) for t in section.rendered_tables for r in t.all_rows]
+        texts = [(line.text, line.line) for line in section.lines]
+        texts += [(": ".join(r.cells), r.line) for t in section.rendered_tables for r in t.all_rows]
         below = section.lines[0].text if section.lines and slug(section.title) == "size" else ""
-        said.append((f"Size: {below}" if below else section.title, section.line))
-        for text, line in said:
+        texts.append((f"Size: {below}" if below else section.title, section.line))
+        for text, line in texts:
             if found := _SIZE.search(text):
                 words = slug(re.split(r"[(（,;.]|\s[-–—]\s", found[1])[0]).split("-")
                 sizes = [word for word in words if word in _SIZES]
                 if len(sizes) == 1 or (sizes and re.search("→|->", found[1])):
-                    return Typed(sizes[-1], Location(path, line))
+                    return LocatedText(sizes[-1], Location(path, line))
                 if sizes or section.level < 2:
                     cause = f"`{found[1].strip()}` is no size; write Quick, Standard or Full"
                     raise InputError(cause, path, line)
@@ -45,11 +45,13 @@ def size_of(document: Document, path: str) -> Typed | None:
 
 def behaviors_of(document: Document, path: str) -> list[Behavior]:
     titles = [f"{word} {title}".strip() for word in ("", "Expected", "Key") for title in TITLES]
-    homes = [each for each in document.find(*titles) if each.level > 1] or document.find(*titles)
-    found = {line: text for home in homes for text, line in _in_section(home)}
+    sections_found = [each for each in document.find(*titles) if each.level > 1] or document.find(
+        *titles
+    )
+    found = {line: text for home in sections_found for text, line in _in_section(home)}
     if not found:
         cause = "it lists no Behavior; give each a bullet under `## Behavior`"
-        raise InputError(cause, path, homes[0].line if homes else 1)
+        raise InputError(cause, path, sections_found[0].line if sections_found else 1)
     return [Behavior(" ".join(text.split()), Location(path, line)) for line, text in found.items()]
 
 
@@ -68,7 +70,7 @@ def _in_section(section: Section, is_home: bool = True) -> Iterator[tuple[str, i
     merged: list[tuple[str, int]] = []
     for text, line in sorted(items, key=lambda item: item[1]):
         step = re.match(r"\W*(when|then|and|but)\b", text, re.IGNORECASE)
-        if step and merged and _goes_on(merged[-1][0], step[1].lower()):
+        if step and merged and _continues(merged[-1][0], step[1].lower()):
             merged[-1] = (f"{merged[-1][0]} {text}", merged[-1][1])
         elif not is_placeholder(text):
             merged.append((text, line))
@@ -107,7 +109,7 @@ def _is_step(text: str, depth: int) -> bool:
     return depth == 0 and bool(re.match(r"\W*(B\d+\b|(given|when|then|and)\b(?!/))", text, re.I))
 
 
-def _goes_on(earlier: str, step: str) -> bool:
+def _continues(earlier: str, step: str) -> bool:
     has_step = re.search(rf"\b{step}\b", earlier, re.IGNORECASE)
     return step in ("and", "but") or (not has_step and (step == "then" or _opens(earlier)))
 

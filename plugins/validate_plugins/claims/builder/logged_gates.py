@@ -9,15 +9,15 @@ from dataclasses import replace
 from validate_core.api import Finding, InputError
 from validate_plugins.claims.builder.blocks import is_placeholder
 from validate_plugins.claims.builder.findings import finding
-from validate_plugins.claims.builder.log_reading import Entry
+from validate_plugins.claims.builder.log_parser import LogEntry
 from validate_plugins.claims.builder.model import ProfileGate
 from validate_plugins.claims.builder.outcomes import GateOutcome
 
 _AGAIN = "Write the log anew: validate builder gates --log"
 
 
-def worth_running(
-    gates: Sequence[ProfileGate], entries: Sequence[Entry], *, cites_tests: bool
+def gates_to_run(
+    gates: Sequence[ProfileGate], entries: Sequence[LogEntry], *, cites_tests: bool
 ) -> tuple[ProfileGate, ...]:
     """Those that the log makes a claim for, and the automated ones that lead up to them."""
     automated = {gate.number for gate in gates if gate.type == "automated"}
@@ -38,40 +38,44 @@ def worth_running(
     )
 
 
-def findings_of(entries: Sequence[Entry], fresh: Mapping[int, GateOutcome]) -> Iterator[Finding]:
+def findings_of(entries: Sequence[LogEntry], fresh: Mapping[int, GateOutcome]) -> Iterator[Finding]:
     for entry in {entry.gate: entry for entry in entries if entry.status == "PASS"}.values():
         yield from _logged_pass(entry, fresh.get(entry.gate))
     for entry in {entry.gate: entry for entry in entries}.values():
         if entry.status == "BLOCKED":
             # Safe: the log claims nothing here, and a claim that cites the gate is unsupported.
-            said = f"Gate {entry.gate} is logged as BLOCKED, so it proves nothing"
-            yield finding("claim-unchecked", f"gate-{entry.gate}", entry.place, said, blocks=False)
+            message = f"Gate {entry.gate} is logged as BLOCKED, so it proves nothing"
+            yield finding(
+                "claim-unchecked", f"gate-{entry.gate}", entry.place, message, blocks=False
+            )
         if entry.gate in fresh and fresh[entry.gate].status == "PASS":
             yield from _figures(entry, fresh[entry.gate])
 
 
-def _logged_pass(entry: Entry, gate: GateOutcome | None) -> Iterator[Finding]:
-    subject, said = f"gate-{entry.gate}", f"Gate {entry.gate} is logged as PASS, but"
+def _logged_pass(entry: LogEntry, gate: GateOutcome | None) -> Iterator[Finding]:
+    subject, message = f"gate-{entry.gate}", f"Gate {entry.gate} is logged as PASS, but"
     if gate is None:
-        said += " the profile has no such gate to run"
+        message += " the profile has no such gate to run"
         advice = "Give the profile that gate, or log it as N/A."
         yield replace(
-            finding("claim-unchecked", subject, entry.place, said, advice), acceptable=True
+            finding("claim-unchecked", subject, entry.place, message, advice), acceptable=True
         )
     elif gate.status == "FAIL":
-        said += f" `{gate.intended_command}` fails now: {gate.reason}"
-        overturned = finding("claim-overturned", subject, entry.place, said)
+        message += f" `{gate.intended_command}` fails now: {gate.reason}"
+        overturned = finding("claim-overturned", subject, entry.place, message)
         yield replace(overturned, raw_log_path=gate.raw_log_path)
     elif gate.status == "BLOCKED" and gate.type == "manual":
-        said += " it is BLOCKED: no person has signed it off for these files"
-        yield finding("claim-overturned", subject, entry.place, said, "Ask for it, or log BLOCKED.")
+        message += " it is BLOCKED: no person has signed it off for these files"
+        yield finding(
+            "claim-overturned", subject, entry.place, message, "Ask for it, or log BLOCKED."
+        )
     elif gate.status != "PASS":
         # Safe: the run is already halted or failed by the cause.
-        said += f" can't be confirmed: {gate.reason}"
-        yield finding("claim-unchecked", subject, entry.place, said, blocks=False)
+        message += f" can't be confirmed: {gate.reason}"
+        yield finding("claim-unchecked", subject, entry.place, message, blocks=False)
 
 
-def _figures(entry: Entry, gate: GateOutcome) -> Iterator[Finding]:
+def _figures(entry: LogEntry, gate: GateOutcome) -> Iterator[Finding]:
     if gate.type == "manual":
         return
     tests, coverage = _tests(entry), _coverage(entry)
@@ -94,18 +98,20 @@ def _is_near(logged: float, fresh: float) -> bool:
     return round(10 * abs(logged - fresh), 6) <= fresh
 
 
-def _drifted(entry: Entry, what: str, logged: str, now: str) -> Finding:
-    said = f"the logged {what} of gate {entry.gate} is {logged}, over 10% from a fresh run's {now}"
-    return finding("log-drifted", f"gate-{entry.gate}", entry.place, said, _AGAIN)
+def _drifted(entry: LogEntry, what: str, logged: str, now: str) -> Finding:
+    message = (
+        f"the logged {what} of gate {entry.gate} is {logged}, over 10% from a fresh run's {now}"
+    )
+    return finding("log-drifted", f"gate-{entry.gate}", entry.place, message, _AGAIN)
 
 
-def _unmeasured(entry: Entry, logged: str, measures: str) -> Finding:
-    said = f"gate {entry.gate} is logged with {logged}, but a fresh run printed no such figure"
+def _unmeasured(entry: LogEntry, logged: str, measures: str) -> Finding:
+    message = f"gate {entry.gate} is logged with {logged}, but a fresh run printed no such figure"
     advice = f'Have it print the figure, or write {measures} to "$VALIDATE_MEASURES".'
-    return finding("log-unmeasured", f"gate-{entry.gate}", entry.place, said, advice)
+    return finding("log-unmeasured", f"gate-{entry.gate}", entry.place, message, advice)
 
 
-def _tests(entry: Entry) -> tuple[int, ...]:
+def _tests(entry: LogEntry) -> tuple[int, ...]:
     """Those that passed and all; or the one number that was given."""
     text = re.sub(r"(?<=\d)[, \u00a0\u202f](?=\d{3}\b)", "", entry.tests)
     if is_placeholder(text):
@@ -116,7 +122,7 @@ def _tests(entry: Entry) -> tuple[int, ...]:
     return (int(one[1]),) if one else ()
 
 
-def _coverage(entry: Entry) -> float | None:
+def _coverage(entry: LogEntry) -> float | None:
     text = re.sub(r"(?<=\d),(?=\d)", ".", entry.coverage.strip("`"))
     if is_placeholder(text) or not re.search(r"\d", text) or re.match(r"(?i)not |n/a", text):
         return None

@@ -12,7 +12,7 @@ GateType = Literal["automated", "manual", "requires-proprietary-tooling"]
 GATE_NAMES = ("Dependencies", "Scaffold", "Feature", "Tests", "Final")
 
 
-class Typed(NamedTuple):
+class LocatedText(NamedTuple):
     """A value as a person wrote it."""
 
     text: str
@@ -57,7 +57,7 @@ class Pitfall:
     #: Its heading.
     name: str
     place: Location
-    fields: Mapping[str, Typed]
+    fields: Mapping[str, LocatedText]
     probes: tuple[Probe, ...]
 
 
@@ -65,7 +65,7 @@ class Pitfall:
 class Profile:
     name: str
     path: str
-    metadata: Mapping[str, Typed] = field(default_factory=dict)
+    metadata: Mapping[str, LocatedText] = field(default_factory=dict)
     gates: tuple[ProfileGate, ...] = ()
     checks: tuple[Probe, ...] = ()
     pitfalls: tuple[Pitfall, ...] = ()
@@ -74,5 +74,5 @@ class Profile:
     def probes(self) -> tuple[Probe, ...]:
         return self.checks + tuple(probe for pitfall in self.pitfalls for probe in pitfall.probes)
 
-    def says(self, label: str) -> str:
+    def metadata_text(self, label: str) -> str:
         return self.metadata[label].text if label in self.metadata else ""

@@ -8,9 +8,9 @@ from typing import Literal
 
 from validate_core.api import Gate, Result
 from validate_plugins.claims.builder.checks import probes_by_id
-from validate_plugins.claims.builder.gate_run import TOOL_ABSENT
+from validate_plugins.claims.builder.gate_runner import TOOL_ABSENT
 from validate_plugins.claims.builder.model import GATE_NAMES, Probe, Profile, ProfileGate
-from validate_plugins.claims.builder.probe_run import REFUTED
+from validate_plugins.claims.builder.probe_runner import REFUTED
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ def _of_probe(name: str, probe: Probe, result: Result | None) -> ProbeOutcome:
         return unproven
     ran = replace(unproven, raw_log_path=result.raw_log_path)
     for fault in (*result.errors, *result.faults, *result.notes):
-        said = fault.message.partition("\n")[0].removeprefix(probe.name).partition(": ")[2]
-        ran = replace(ran, result=said or result.summary)
+        message = fault.message.partition("\n")[0].removeprefix(probe.name).partition(": ")[2]
+        ran = replace(ran, result=message or result.summary)
         if fault.rule == TOOL_ABSENT:
             return replace(ran, status="Blocked")
         has_failed = result.status != "pass" or fault.kind == REFUTED

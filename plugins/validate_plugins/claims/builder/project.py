@@ -17,12 +17,12 @@ from validate_core.api import (
 )
 from validate_plugins.claims.builder.files import DOMAINS
 from validate_plugins.claims.builder.model import Profile
-from validate_plugins.claims.builder.reading import profile_paths, read_profile
+from validate_plugins.claims.builder.profile_parser import profile_paths, read_profile
 from validate_plugins.claims.builder.selection import choose
 from validate_plugins.claims.builder.stack import MANIFEST_NAMES, stack_of
 
 
-class Project:
+class BuilderProject:
     """Each part is worked out when it is first asked for. The arguments are the user's options."""
 
     def __init__(
@@ -107,7 +107,11 @@ class Project:
         for name, path in by_name.items():
             if given == path or given.lower().removesuffix(".md") == name.lower():
                 return read_profile(self.tree, path)
-        same = [each for each in self.profiles() if slug(each.says("Profile ID")) == slug(given)]
+        same = [
+            each
+            for each in self.profiles()
+            if slug(each.metadata_text("Profile ID")) == slug(given)
+        ]
         if len(same) != 1:
             raise InputError(
                 f"no one profile is `{given}`; {did_you_mean(given, by_name)}", DOMAINS

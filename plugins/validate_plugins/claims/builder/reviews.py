@@ -30,9 +30,9 @@ def open_findings(document: Document, path: str) -> Iterator[Finding]:
         if any(review.line <= section.line <= review.end_line for review in reviews):
             found += _in_list(section)
         for text, line in found:
-            said = f"a Blocking review finding is still open: {text:.200}"
+            message = f"a Blocking review finding is still open: {text:.200}"
             advice = "Fix it, then mark it Fixed."
-            yield finding("review-open", "review", Location(path, line), said, advice)
+            yield finding("review-open", "review", Location(path, line), message, advice)
 
 
 def _is_closed(text: str) -> bool:

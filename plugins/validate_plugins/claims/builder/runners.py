@@ -11,7 +11,7 @@ class GateRunner(Runner):
     reads_change = False
 
     def run(self, job: Job) -> Evidence:
-        from validate_plugins.claims.builder.gate_run import run_gate
+        from validate_plugins.claims.builder.gate_runner import run_gate
 
         return run_gate(job)
 
@@ -22,6 +22,6 @@ class ProbeRunner(Runner):
     reads_change = False
 
     def run(self, job: Job) -> Evidence:
-        from validate_plugins.claims.builder.probe_run import run_probe
+        from validate_plugins.claims.builder.probe_runner import run_probe
 
         return run_probe(job)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from validate_plugins.claims.builder.model import Profile
 
-_LEAST_SCORE = 2
+_MIN_SCORE = 2
 _WORD = re.compile(r"[a-z0-9]+[+#]*|[^\W\x00-\x7f]")
 _RULED_OUT = re.compile(r"\b(?:no|not|never|without|instead of)(?: us(?:e|ing))? [\w.+#-]+", re.I)
 _OPENING = re.compile(r"\W*(?:do not|don['’]t|never|not)\b(?: (?:use|select)\b)?", re.IGNORECASE)
@@ -23,7 +23,7 @@ _NAME = re.compile(r"`[^`]+`|(?<!\w)[A-Z][\w.+#]*(?: [A-Z][\w.+#]*)*")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ProfileScore:
     profile: str
     score: int
     matched: tuple[str, ...]
@@ -33,30 +33,30 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ProfileChoice:
     profile: str | None
     reason: str
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[ProfileScore, ...]
 
 
-def choose(profiles: Sequence[Profile], text: str, stack: Sequence[str]) -> Choice:
+def choose(profiles: Sequence[Profile], text: str, stack: Sequence[str]) -> ProfileChoice:
     known = " | ".join(map(_words, (_RULED_OUT.sub(" ", text), *stack)))
     rated = [_rate(profile, known) for profile in profiles]
     rated.sort(key=lambda each: (bool(each.excluded_by), -each.score, -each.pitfalls))
-    left = [each for each in rated if not each.excluded_by and each.score >= _LEAST_SCORE]
+    left = [each for each in rated if not each.excluded_by and each.score >= _MIN_SCORE]
     if not left:
-        reason = f"no profile that applies matches at least {_LEAST_SCORE} keywords"
-        return Choice(None, reason, tuple(rated))
+        reason = f"no profile that applies matches at least {_MIN_SCORE} keywords"
+        return ProfileChoice(None, reason, tuple(rated))
     best, *tied = (each for each in left if each.score == left[0].score)
     reason = f"it matches {best.score} keywords ({', '.join(best.matched)})"
     if level := [each.profile for each in tied if each.pitfalls == best.pitfalls]:
         names = " and ".join([best.profile, *level])
         reason = f"{names} tie, with {best.score} keywords and {best.pitfalls} pitfalls each"
-        return Choice(None, reason, tuple(rated))
+        return ProfileChoice(None, reason, tuple(rated))
     if tied:
         reason += f", as {tied[0].profile} does, and has more pitfalls"
         reason += f" ({best.pitfalls} to {tied[0].pitfalls})"
-    return Choice(best.profile, reason, tuple(rated))
+    return ProfileChoice(best.profile, reason, tuple(rated))
 
 
 def _words(text: str) -> str:
@@ -66,25 +66,25 @@ def _words(text: str) -> str:
     return f" {' '.join(singular)} "
 
 
-def _rate(profile: Profile, known: str) -> Candidate:
-    listed = re.split(r"[,;，、；\n]|(?<=`)\s+(?=`)", profile.says("Match Keywords"))
+def _rate(profile: Profile, known: str) -> ProfileScore:
+    listed = re.split(r"[,;，、；\n]|(?<=`)\s+(?=`)", profile.metadata_text("Match Keywords"))
     keywords = {_words(each): each.strip("`\"' ").rstrip(".") for each in listed}
     matched = tuple(name for words, name in keywords.items() if words.strip() and words in known)
-    conditions = _conditions(profile.says("Do Not Use When"))
+    conditions = _conditions(profile.metadata_text("Do Not Use When"))
     excluded = next((each for each in conditions if _applies(each, [*keywords], known)), None)
-    return Candidate(profile.name, len(matched), matched, len(profile.pitfalls), excluded)
+    return ProfileScore(profile.name, len(matched), matched, len(profile.pitfalls), excluded)
 
 
 def _conditions(text: str) -> Iterator[str]:
     """What a project lacks can't be told from a few words, so a negated part rules nothing out."""
     for sentence in re.split(r"[;；。\n]|\.(?:\s|$)", text):
         opening = _OPENING.match(sentence)
-        said = re.split(r"\s[-–—]\s|\((?:use|see)\b", sentence[opening.end() if opening else 0 :])[
+        text = re.split(r"\s[-–—]\s|\((?:use|see)\b", sentence[opening.end() if opening else 0 :])[
             0
         ]
-        if re.match(r"\s*(use|see|prefer)\b", said, re.IGNORECASE):
+        if re.match(r"\s*(use|see|prefer)\b", text, re.IGNORECASE):
             continue  # It points to another profile.
-        for part in re.split(r"[,，、/()]|\bor\b", said):
+        for part in re.split(r"[,，、/()]|\bor\b", text):
             if _NEGATION.search(part):
                 break
             yield part.strip()

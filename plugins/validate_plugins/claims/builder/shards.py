@@ -24,8 +24,8 @@ from validate_core.api import (
 )
 from validate_plugins.claims.builder.blocks import blocks_in, is_nothing, text_of
 from validate_plugins.claims.builder.findings import finding
-from validate_plugins.claims.builder.model import Typed
-from validate_plugins.claims.builder.project import Project
+from validate_plugins.claims.builder.model import LocatedText
+from validate_plugins.claims.builder.project import BuilderProject
 
 _TARGETS = ("Target files", "Targets", "Target set", "Target", "Files in scope", "Scope")
 _FILES = ("Files", "File", "Target files", "Target file", "Paths", "Path", "Targets", "Scope")
@@ -33,19 +33,21 @@ _HEAD = re.compile(r"\W*shard[\s#-]+(?!manifest|plan|status)(\w+)\s*(?:[^\w\s].*
 _DONE = re.compile(r"(done|completed?|finished|merged|pass(ed)?|verified|yes)(-|$)")
 
 
-class _Shard(NamedTuple):
+class _ManifestShard(NamedTuple):
     name: str
     files: Sequence[str]
     status: str
     place: Location
 
 
-class Manifest(NamedTuple):
-    targets: Sequence[Typed]
-    shards: Sequence[_Shard]
+class ShardManifest(NamedTuple):
+    targets: Sequence[LocatedText]
+    shards: Sequence[_ManifestShard]
 
 
-def manifests_of(project: Project, documents: Mapping[str, Document]) -> Iterator[Manifest]:
+def manifests_of(
+    project: BuilderProject, documents: Mapping[str, Document]
+) -> Iterator[ShardManifest]:
     """Sections of the project's documents, and its files in docs/ that are named for shards."""
     for path, document in documents.items():
         inside = 0
@@ -80,34 +82,38 @@ def _unreadable(path: str, line: int) -> InputError:
     )
 
 
-def _in_markdown(top: Section, path: str) -> Manifest:
+def _in_markdown(top: Section, path: str) -> ShardManifest:
     shards = [s for section in top.walk() for table in section.tables() for s in _rows(table)]
     blocks = list(blocks_in(top, _HEAD))
     for block in blocks:
         fields = read_fields(block.sections, {"Files": _FILES[1:], "Status": ()}, path)
         if "Files" in fields:
             files, status = (text_of(fields.get(label)) for label in ("Files", "Status"))
-            shards.append(_Shard(block.head[1], _paths(files), status, Location(path, block.line)))
-    targets: list[Typed] = []
+            shards.append(
+                _ManifestShard(block.head[1], _paths(files), status, Location(path, block.line))
+            )
+    targets: list[LocatedText] = []
     for section in top.walk():
         if not any(section.line == block.line for block in blocks):
             labels = {_TARGETS[0]: _TARGETS[1:]}
             for field in read_fields([Section(0, "", 0), section], labels, path).values():
-                said = [(entry.text, entry.line) for entry in field.entries[:1]]
-                said += [(each.text, each.line) for each in field.entries[1:] if each.opens_item]
-                said += [(fence.content, fence.line) for fence in field.fences]
+                entries = [(entry.text, entry.line) for entry in field.entries[:1]]
+                entries += [(each.text, each.line) for each in field.entries[1:] if each.opens_item]
+                entries += [(fence.content, fence.line) for fence in field.fences]
                 targets += [
-                    Typed(p, Location(path, line)) for text, line in said for p in _paths(text)
+                    LocatedText(p, Location(path, line))
+                    for text, line in entries
+                    for p in _paths(text)
                 ]
-    return Manifest(targets, shards)
+    return ShardManifest(targets, shards)
 
 
-def _rows(table: Table) -> Iterator[_Shard]:
+def _rows(table: Table) -> Iterator[_ManifestShard]:
     name, files = table.column("Shard", "Shard ID", "ID"), table.column(*_FILES)
     if name is not None and files is not None:
         for row in table.rows():
             status = row.cell(table.column("Status", "State", "Done"))
-            yield _Shard(
+            yield _ManifestShard(
                 row.cell(name), _paths(row.cell(files)), status, Location(table.name, row.line)
             )
 
@@ -118,33 +124,39 @@ def _paths(text: str) -> list[str]:
     return [] if is_nothing(text) else list(code_spans(text)) or plain
 
 
-def _in_yaml(top: YamlNode) -> Manifest:
+def _in_yaml(top: YamlNode) -> ShardManifest:
     listed = [top[key] for key in ("targets", "target_files", "files")] if top.is_mapping else []
-    targets = [Typed(p, Location(top.path, node.line)) for node in listed for p in node.texts()]
+    targets = [
+        LocatedText(p, Location(top.path, node.line)) for node in listed for p in node.texts()
+    ]
     all_shards = top["shards"] if top.is_mapping else top
     numbered = {} if all_shards.is_mapping else dict(enumerate(all_shards.items(), 1))
     shards = []
     for key, node in (numbered or all_shards.mapping()).items():
         name = node["id"].text(node["name"].text(node["shard"].text(str(key))))
         status = node["status"].text("done" if node["done"].flag(False) else "")
-        shards.append(_Shard(name, node["files"].texts(), status, Location(top.path, node.line)))
-    return Manifest(targets, shards)
+        shards.append(
+            _ManifestShard(name, node["files"].texts(), status, Location(top.path, node.line))
+        )
+    return ShardManifest(targets, shards)
 
 
-def findings_of(manifest: Manifest, project: Project) -> Iterator[Finding]:
-    owners: dict[str, _Shard] = {}
+def findings_of(manifest: ShardManifest, project: BuilderProject) -> Iterator[Finding]:
+    owners: dict[str, _ManifestShard] = {}
     for shard in manifest.shards:
         if is_nothing(shard.name):
             continue
         if not (_DONE.match(slug(shard.status)) or shard.status.strip() in ("✅", "✓", "✔", "[x]")):
-            said = f"the shard {shard.name} is not done: {shard.status or 'it has no status'}"
-            yield finding("shard-not-done", shard.name, shard.place, said)
+            message = f"the shard {shard.name} is not done: {shard.status or 'it has no status'}"
+            yield finding("shard-not-done", shard.name, shard.place, message)
         for path in (path for given in shard.files for path in _expanded(given, project)):
             first = owners.setdefault(path, shard)
             if first.name != shard.name:
-                said = f"{path} is in two shards: {first.name} and {shard.name}"
-                yield finding("shard-overlap", shard.name, shard.place, said)
-    unowned = [Typed(p, s.place) for s in manifest.shards if is_nothing(s.name) for p in s.files]
+                message = f"{path} is in two shards: {first.name} and {shard.name}"
+                yield finding("shard-overlap", shard.name, shard.place, message)
+    unowned = [
+        LocatedText(p, s.place) for s in manifest.shards if is_nothing(s.name) for p in s.files
+    ]
     for target in (*manifest.targets, *unowned):
         for path in _expanded(target.text, project):
             if path not in owners:
@@ -153,11 +165,11 @@ def findings_of(manifest: Manifest, project: Project) -> Iterator[Finding]:
                 )
     if not manifest.targets:
         # Safe: it claims no set of targets, and each shard that it lists must be done.
-        said = "the shard manifest lists no `Target files`, so one that no shard has goes unseen"
-        yield finding("shard-note", "shards", manifest.shards[0].place, said, blocks=False)
+        message = "the shard manifest lists no `Target files`, so one that no shard has goes unseen"
+        yield finding("shard-note", "shards", manifest.shards[0].place, message, blocks=False)
 
 
-def _expanded(given: str, project: Project) -> Sequence[str]:
+def _expanded(given: str, project: BuilderProject) -> Sequence[str]:
     """A folder or a pattern stands for its files. A file that was removed stands for itself."""
     name = posixpath.normpath(given.replace("\\", "/"))
     for path in (name, posixpath.normpath(f"{project.cwd}/{name}")):

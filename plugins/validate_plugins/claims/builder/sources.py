@@ -11,7 +11,7 @@ from pathlib import Path
 
 from validate_core.api import code_spans, looks_like_test, slug, split_code_spans
 from validate_plugins.claims.builder.outcomes import GateOutcome, ProbeOutcome
-from validate_plugins.claims.builder.project import Project
+from validate_plugins.claims.builder.project import BuilderProject
 
 _GATES = re.compile(r"\bgates?[\s#-]*(\d(?:\s*(?:,|/|&|\+|and|[-–])\s*\d(?![\d/%]))*)\b", re.I)
 _FILE = re.compile(
@@ -31,14 +31,14 @@ _OWN = re.compile(r"docs/[^/]+-(verification|intent|design)\.md", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Sources:
-    project: Project
+class EvidenceSources:
+    project: BuilderProject
     #: The last status that the log gives each gate.
     logged: Mapping[int, str]
     gates: Mapping[int, GateOutcome]
     probes: Sequence[ProbeOutcome]
 
-    def objection(self, evidence: str, links: Sequence[str]) -> str | None:
+    def why_unsupported(self, evidence: str, links: Sequence[str]) -> str | None:
         """Why it doesn't bear the claim out. There must be a source, and each must hold."""
         answers = [
             *map(self._gate, self._cited_gates(evidence)),
@@ -74,8 +74,8 @@ class Sources:
 
     def _fresh(self, number: int) -> str:
         gate = self.gates[number]
-        said = f"it rests on gate {number}, which is {gate.status} now: {gate.reason}"
-        return "" if gate.status == "PASS" else said
+        message = f"it rests on gate {number}, which is {gate.status} now: {gate.reason}"
+        return "" if gate.status == "PASS" else message
 
     def _test_gate(self) -> str:
         """A test is evidence through the gate that runs it."""

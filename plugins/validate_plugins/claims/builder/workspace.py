@@ -10,8 +10,8 @@ from typing import ClassVar
 from validate_core.api import Bar, Change, Config, InputError, Request, Run, Scope, Tree
 from validate_plugins.claims.builder.checks import gate_bars, gate_checks, probe_checks
 from validate_plugins.claims.builder.model import Profile
-from validate_plugins.claims.builder.reading import read_profile
-from validate_plugins.claims.workspace import ClaimsWorkspace, at_base
+from validate_plugins.claims.builder.profile_parser import read_profile
+from validate_plugins.claims.workspace import ClaimsWorkspace, read_at_base
 
 
 class ProfileWorkspace(ClaimsWorkspace):
@@ -31,11 +31,13 @@ class ProfileWorkspace(ClaimsWorkspace):
 
     def scope(self, change: Change) -> Scope:
         self._base_tree = change.base_tree
-        self._before = at_base(change, self.profile.path, read_profile) if self.guarded else None
+        self._before = (
+            read_at_base(change, self.profile.path, read_profile) if self.guarded else None
+        )
         return super().scope(change)
 
     def configure(self, config: Config, tree: Tree) -> Config:
-        profile = self._in(tree)
+        profile = self._profile_in(tree)
         checks = (
             *gate_checks(profile.gates, self.cwd),
             *probe_checks(profile.probes, self.cwd, self.role),
@@ -43,9 +45,9 @@ class ProfileWorkspace(ClaimsWorkspace):
         return replace(config, detect=False, surface=None, checks=checks)
 
     def bars(self, config: Config, tree: Tree) -> Sequence[Bar]:
-        return tuple(gate_bars(self._in(tree).gates))
+        return tuple(gate_bars(self._profile_in(tree).gates))
 
-    def _in(self, tree: Tree) -> Profile:
+    def _profile_in(self, tree: Tree) -> Profile:
         return self._before if self._before and tree is self._base_tree else self.profile
 
 

@@ -19,8 +19,8 @@ from validate_core.api import (
     split_floors,
     with_needs,
 )
-from validate_plugins.claims.contracts.methods import Method, method_of
-from validate_plugins.claims.contracts.reading import Contract, Criterion
+from validate_plugins.claims.contracts.methods import VerificationMethod, method_of
+from validate_plugins.claims.contracts.parser import Contract, Criterion
 from validate_plugins.claims.workspace import BROKEN_PLUGIN
 
 _WHOLE_SUITE = re.compile(r"\b(all|every|existing|other|whole|full)( \w+)? (tests?|suite)\b", re.I)
@@ -74,7 +74,7 @@ def _names(check: Check) -> Iterator[str]:
     return (slug(name).removeprefix("criterion-") for name in (check.check_id, *check.gates))
 
 
-def _visits(method: Method) -> list[tuple[str, str]]:
+def _visits(method: VerificationMethod) -> list[tuple[str, str]]:
     """The mode and the path of each visit. A screenshot with no path is of the first page."""
     opened = method.paths if "browser" in method.asks else ()
     shot = (method.paths or ("",)) if "visual" in method.asks else ()
@@ -101,12 +101,14 @@ def with_methods(plan: Plan, contract: Contract, config: Config) -> Plan:
     bindings = [
         each
         for criterion, binding in zip(contract.criteria, plan.bars, strict=True)
-        for each in _bound(binding, method_of(criterion, check_ids), plan.checks)
+        for each in _bindings_for(binding, method_of(criterion, check_ids), plan.checks)
     ]
     return _narrowed(replace(plan, bars=tuple(bindings)))
 
 
-def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterator[Binding]:
+def _bindings_for(
+    binding: Binding, method: VerificationMethod, checks: Sequence[Check]
+) -> Iterator[Binding]:
     if _only_describes(binding):
         binding = replace(binding, bar=replace(binding.bar, text=""), thresholds=())
     bar, visits = binding.bar, [_options(*visit) for visit in _visits(method)]
@@ -114,10 +116,10 @@ def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterato
     if "build" in method.asks:
         builds = [c.check_id for c in checks if c.check_class == "build" or c.check_id == "build"]
         # Beside other evidence, a build that no check makes is still owed.
-        is_owed = (added or binding.rule in (BindingRule.REFERENCE, BindingRule.MANUAL)) and not (
-            method.names_build and binding.checks
-        )
-        added += builds or (["build"] if is_owed else [])
+        is_required = (
+            added or binding.rule in (BindingRule.REFERENCE, BindingRule.MANUAL)
+        ) and not (method.names_build and binding.checks)
+        added += builds or (["build"] if is_required else [])
     is_for_person = "visual" in method.asks or (
         "manual" in method.asks
         and (binding.rule in (BindingRule.REFERENCE, BindingRule.MEASURE) or bool(added))
@@ -127,14 +129,14 @@ def _bound(binding: Binding, method: Method, checks: Sequence[Check]) -> Iterato
             # The words are the person's to judge, numbers and all.
             binding = Binding(replace(bar, text=""), BindingRule.REFERENCE, "")
         answering = tuple(dict.fromkeys((*binding.answering, *added)))
-        said = [binding.explanation] * (
+        explanations = [binding.explanation] * (
             binding.rule in (BindingRule.CHECK, BindingRule.REFERENCE, BindingRule.MEASURE)
         )
         binding = replace(
             binding,
             rule=BindingRule.CHECK if binding.rule == BindingRule.CHECK else BindingRule.REFERENCE,
             explanation="; ".join(
-                filter(None, [*said, *(f"check `{n}` must pass" for n in added)])
+                filter(None, [*explanations, *(f"check `{n}` must pass" for n in added)])
             ),
             answering=answering,
             checks=tuple(dict.fromkeys((*binding.checks, *added))),

@@ -20,6 +20,6 @@ from validate_plugins.claims import options
 @options.as_json
 def contract(file: Path | None, log: bool, **given: Any) -> int:
     """Score a sprint contract on evidence. Default: all in docs/contracts."""
-    from validate_plugins.claims.contracts.sprint import grade_all
+    from validate_plugins.claims.contracts.score import grade_all
 
     return grade_all(Request(Path.cwd(), everything=True, no_stamp=True, **given), file, log)

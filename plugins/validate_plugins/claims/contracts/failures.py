@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from validate_core.api import Binding, Finding, Gate, Run
 from validate_plugins.claims.contracts.methods import method_of
-from validate_plugins.claims.contracts.reading import Criterion
+from validate_plugins.claims.contracts.parser import Criterion
 
-_MOST_CAUSES = 3
+_MAX_CAUSES = 3
 
 
-class Failure(NamedTuple):
+class FailureDetails(NamedTuple):
     actual: str
     waiting: bool
     reproduce: str
@@ -32,22 +32,22 @@ def evidence_of(gates: Sequence[Gate], run: Run) -> str:
 
 def failure_of(
     criterion: Criterion, own: Sequence[tuple[Binding, Gate]], run: Run, out: str
-) -> Failure:
+) -> FailureDetails:
     binding, gate = own[0]
     ids = {each.id for _, each in own}
     findings = [f for f in run.verdict.findings if f.id in ids and f.location == gate.bar.location]
     first = findings[0]
-    causes = _causes(binding, first, run)[:_MOST_CAUSES]
-    said = _without_title(first.citation, criterion)
+    causes = _causes(binding, first, run)[:_MAX_CAUSES]
+    message = _without_title(first.citation, criterion)
     details = [
-        c.citation for c in causes if c.citation.partition("\n")[0] not in said or not c.rule
+        c.citation for c in causes if c.citation.partition("\n")[0] not in message or not c.rule
     ]
     results = [result for result in run.results if result.check_id in gate.checks]
     shots = [f"{out}/{name}" for result in results for name in result.attachments]
     places = [*(cause.location for cause in causes), *shots, first.raw_log_path]
     again = f"validate contract {shlex.quote(gate.bar.location.rpartition(':')[0])}"
-    return Failure(
-        "\n".join(dict.fromkeys([said, *details])),
+    return FailureDetails(
+        "\n".join(dict.fromkeys([message, *details])),
         all(finding.owner in ("person", "service") for finding in findings),
         next(filter(None, (finding.reproduce for finding in (*causes, first))), again),
         tuple(dict.fromkeys(filter(None, places))) or (gate.bar.location,),
@@ -78,8 +78,8 @@ def _causes(binding: Binding, finding: Finding, run: Run) -> list[Finding]:
 
 
 def _without_title(citation: str, criterion: Criterion) -> str:
-    said = citation.removeprefix(criterion.text).lstrip()
-    return said.removeprefix("is not met: ").removeprefix("is unmeasured: ")
+    message = citation.removeprefix(criterion.text).lstrip()
+    return message.removeprefix("is not met: ").removeprefix("is unmeasured: ")
 
 
 def _advice(finding: Finding, criterion: Criterion, binding: Binding) -> str | None:

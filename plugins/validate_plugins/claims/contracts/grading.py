@@ -8,16 +8,16 @@ from typing import Literal
 
 from validate_core.api import Binding, BindingRule, Finding, Gate, Run, gates_for
 from validate_plugins.claims.contracts import failures
-from validate_plugins.claims.contracts.reading import Contract, Criterion
+from validate_plugins.claims.contracts.parser import Contract, Criterion
 from validate_plugins.claims.contracts.terms import MISSING_SPEC
-from validate_plugins.claims.workspace import overruling
+from validate_plugins.claims.workspace import overruling_findings
 
 Rating = Literal["PASS", "PARTIAL", "FAIL"]
-_WORTH = {"PASS": Fraction(1), "PARTIAL": Fraction(1, 2), "FAIL": Fraction(0)}
+_POINTS = {"PASS": Fraction(1), "PARTIAL": Fraction(1, 2), "FAIL": Fraction(0)}
 
 
 @dataclass(frozen=True)
-class Mark:
+class CriterionResult:
     """One criterion against its evidence."""
 
     id: str
@@ -42,58 +42,64 @@ class Mark:
 class Grade:
     contract: Contract
     iteration: int
-    marks: tuple[Mark, ...]
+    results: tuple[CriterionResult, ...]
     run: Run
 
     @property
     def score(self) -> Fraction:
-        return 100 * sum((_WORTH[m.status] for m in self.marks), Fraction()) / len(self.marks)
+        return 100 * sum((_POINTS[m.status] for m in self.results), Fraction()) / len(self.results)
 
     @property
-    def objections(self) -> list[Finding]:
+    def blocking_findings(self) -> list[Finding]:
         no_spec = [found for found in self.run.verdict.findings if found.kind == MISSING_SPEC]
-        return [*no_spec, *overruling(self.run)]
+        return [*no_spec, *overruling_findings(self.run)]
 
     @property
     def passed(self) -> bool:
-        return self.score >= self.contract.threshold and not self.objections
+        return self.score >= self.contract.threshold and not self.blocking_findings
 
     @property
-    def waits(self) -> bool:
+    def is_waiting(self) -> bool:
         """All that it lacks is the answer of people and services."""
-        unmet = [mark for mark in self.marks if mark.status != "PASS"]
-        return not (self.passed or self.objections) and all(mark.waiting for mark in unmet)
+        unmet = [result for result in self.results if result.status != "PASS"]
+        return not (self.passed or self.blocking_findings) and all(
+            result.waiting for result in unmet
+        )
 
     @property
-    def spent(self) -> bool:
-        return not (self.passed or self.waits) and self.iteration >= self.contract.max_iterations
+    def is_exhausted(self) -> bool:
+        return (
+            not (self.passed or self.is_waiting) and self.iteration >= self.contract.max_iterations
+        )
 
     @property
     def exit_code(self) -> int:
-        return 0 if self.passed else 3 if self.waits or self.spent else 1
+        return 0 if self.passed else 3 if self.is_waiting or self.is_exhausted else 1
 
 
-def shown(score: Fraction) -> float:
+def display_score(score: Fraction) -> float:
     """Cut to two places, as rounding up could show a failing score at the threshold."""
     return int(score) if score.denominator == 1 else int(score * 100) / 100
 
 
 def grade(contract: Contract, iteration: int, run: Run, out: str) -> Grade:
-    marks = (_mark(contract, criterion, run, out) for criterion in contract.criteria)
-    return Grade(contract, iteration, tuple(marks), run)
+    results = (_criterion_result(contract, criterion, run, out) for criterion in contract.criteria)
+    return Grade(contract, iteration, tuple(results), run)
 
 
-def _mark(contract: Contract, criterion: Criterion, run: Run, out: str) -> Mark:
+def _criterion_result(
+    contract: Contract, criterion: Criterion, run: Run, out: str
+) -> CriterionResult:
     location = f"{contract.path}:{criterion.line}"
     pairs = zip(run.plan.bars, run.gates, strict=True)
     own = [(binding, gate) for binding, gate in pairs if gate.bar.location == location]
     gates = [gate for _, gate in own]
-    mark = Mark(criterion.id, "PASS", criterion.text, "", criterion.claim, location)
+    result = CriterionResult(criterion.id, "PASS", criterion.text, "", criterion.claim, location)
     if all(gate.status == "met" for gate in gates):
-        return replace(mark, actual=failures.evidence_of(gates, run))
+        return replace(result, actual=failures.evidence_of(gates, run))
     failure = failures.failure_of(criterion, own, run, out)
     is_partial = any(_partly_met(binding, gate, run) for binding, gate in own)
-    return replace(mark, status="PARTIAL" if is_partial else "FAIL", **failure._asdict())
+    return replace(result, status="PARTIAL" if is_partial else "FAIL", **failure._asdict())
 
 
 def _partly_met(binding: Binding, gate: Gate, run: Run) -> bool:

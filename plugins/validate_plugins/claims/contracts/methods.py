@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from validate_core.api import split_code_spans
-from validate_plugins.claims.contracts.reading import Criterion
+from validate_plugins.claims.contracts.parser import Criterion
 
 _PART = r"(?:^|[,;:+/&(]|\band\b|\bthen\b)\W*"
 _WORDS = {
@@ -26,7 +26,7 @@ _PATH_IN_PROSE = re.compile(
 
 
 @dataclass(frozen=True)
-class Method:
+class VerificationMethod:
     #: Those of "build", "browser", "visual" and "manual" that it names.
     asks: frozenset[str]
     #: The pages that the row names.
@@ -37,7 +37,7 @@ class Method:
     names_build: bool
 
 
-def method_of(criterion: Criterion, check_ids: Collection[str] = ()) -> Method:
+def method_of(criterion: Criterion, check_ids: Collection[str] = ()) -> VerificationMethod:
     how = criterion.method
     for word in _SPELT_AS_CODE:
         if word not in check_ids or word == "build":
@@ -45,8 +45,8 @@ def method_of(criterion: Criterion, check_ids: Collection[str] = ()) -> Method:
     prose = " ; ".join(split_code_spans(how)[::2])
     asks = frozenset(name for name, word in _WORDS.items() if re.search(word, prose, re.IGNORECASE))
     paths = tuple(dict.fromkeys(_paths(criterion.method) or _paths(criterion.text)))
-    cells = " — ".join(filter(None, (how, _pointers(criterion.text))))
-    return Method(asks, paths, cells, _NAMED_BUILD.search(how) is not None)
+    cells = " — ".join(filter(None, (how, _code_references(criterion.text))))
+    return VerificationMethod(asks, paths, cells, _NAMED_BUILD.search(how) is not None)
 
 
 def _paths(text: str) -> list[str]:
@@ -62,7 +62,7 @@ def _each_path(parts: list[str]) -> Iterator[str]:
             yield span[1] or span[2] or "/"
 
 
-def _pointers(text: str) -> str:
+def _code_references(text: str) -> str:
     """A criterion up to its last code span. A "review" in it is the product's, not a method."""
     parts = split_code_spans(text)
     pairs = zip(parts[::2], parts[1::2], strict=False)

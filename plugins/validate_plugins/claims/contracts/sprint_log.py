@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from validate_core.api import InputError, Section, Splice, Table, TypedFile, mask, plain_text
-from validate_plugins.claims.contracts.grading import Grade, shown
-from validate_plugins.claims.contracts.reading import Contract
+from validate_plugins.claims.contracts.grading import Grade, display_score
+from validate_plugins.claims.contracts.parser import Contract
 
 _COLUMNS = (
     ("Iteration", "#", "Round"),
@@ -72,22 +72,24 @@ def _log(contract: Contract) -> tuple[Section | None, Table | None]:
 
 def _cells(grade: Grade) -> list[str]:
     files, tree = len(grade.run.scope.files), grade.run.verdict.tree or ""
-    result = "PASS" if grade.passed else _WAITING if grade.waits else "FAIL"
+    result = "PASS" if grade.passed else _WAITING if grade.is_waiting else "FAIL"
     issues = [
-        f"{mark.id} {mark.status}: {mark.actual}" for mark in grade.marks if mark.status != "PASS"
+        f"{result.id} {result.status}: {result.actual}"
+        for result in grade.results
+        if result.status != "PASS"
     ]
-    issues += [finding.citation for finding in grade.objections]
+    issues += [finding.citation for finding in grade.blocking_findings]
     return [
         str(grade.iteration),
         f"{files} changed file{'s' * (files != 1)}, content {tree[:8]}",
-        f"{shown(grade.score)}/100 {result}",
+        f"{display_score(grade.score)}/100 {result}",
         "; ".join(map(_as_text, issues)) or "none",
     ]
 
 
-def _as_text(said: str) -> str:
+def _as_text(message: str) -> str:
     """Its first line, with nothing that would end the cell or be taken for markup."""
-    headline = " ".join(mask(plain_text(said)).partition("\n")[0].replace("`", "").split())
+    headline = " ".join(mask(plain_text(message)).partition("\n")[0].replace("`", "").split())
     short = headline.rstrip(":") if len(headline) <= 120 else f"{headline[:119]}…"
     return re.sub(r"[\\|<*\[~&]", r"\\\g<0>", short)
 

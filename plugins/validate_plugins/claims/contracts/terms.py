@@ -11,8 +11,8 @@ from pathlib import Path
 
 from validate_core.api import Finding, fingerprint, slug
 from validate_plugins.claims.contracts.methods import method_of
-from validate_plugins.claims.contracts.reading import Contract
-from validate_plugins.claims.workspace import eased
+from validate_plugins.claims.contracts.parser import Contract
+from validate_plugins.claims.workspace import loosening_finding
 
 MISSING_SPEC = "spec-missing"
 
@@ -39,15 +39,15 @@ def _exists(spec: str, *folders: Path) -> bool:
     return bool(name) and any(os.path.exists(folder / name) for folder in folders)
 
 
-def easings(before: Contract, after: Contract) -> Iterator[Finding]:
+def loosened_terms(before: Contract, after: Contract) -> Iterator[Finding]:
     if after.threshold < before.threshold:
-        said = f"went from {float(before.threshold):g} to {float(after.threshold):g}"
-        yield _eased(f"the Pass Threshold {said}", after.place_of("Pass Threshold"))
+        message = f"went from {float(before.threshold):g} to {float(after.threshold):g}"
+        yield _loosened(f"the Pass Threshold {message}", after.place_of("Pass Threshold"))
     if after.max_iterations > before.max_iterations:
-        said = f"Max Iterations went from {before.max_iterations} to {after.max_iterations}"
-        yield _eased(said, after.place_of("Max Iterations"))
+        message = f"Max Iterations went from {before.max_iterations} to {after.max_iterations}"
+        yield _loosened(message, after.place_of("Max Iterations"))
     if before.spec and not after.spec:
-        yield _eased(f"the spec `{before.spec}` is no longer named", after.place_of("Spec"))
+        yield _loosened(f"the spec `{before.spec}` is no longer named", after.place_of("Spec"))
     now = {slug(criterion.text): criterion for criterion in after.criteria}
     for old in before.criteria:
         if new := now.get(slug(old.text)):
@@ -55,9 +55,9 @@ def easings(before: Contract, after: Contract) -> Iterator[Finding]:
             # A machine may take over from a person.
             lost = was.asks - method.asks - {"manual"}
             if lost or ("browser" in was.asks and set(was.paths) - set(method.paths)):
-                said = f'the method of "{new.text}" went from "{old.method}" to "{new.method}"'
-                yield _eased(said, f"{after.path}:{new.line}")
+                message = f'the method of "{new.text}" went from "{old.method}" to "{new.method}"'
+                yield _loosened(message, f"{after.path}:{new.line}")
 
 
-def _eased(citation: str, location: str) -> Finding:
-    return eased("contract-eased", citation, location)
+def _loosened(citation: str, location: str) -> Finding:
+    return loosening_finding("contract-eased", citation, location)

@@ -70,8 +70,8 @@ def test_every_ordinary_way_to_type_it_is_read_and_written(make_repo, typing):
     ran = ask(repo, "verify", "--write")
 
     assert (ran.exit, ran.json["checks"]["total"], ran.json["checks"]["failed"]) == (1, 3, 1), ran
-    theirs, proofs = re.subn(r".*\(validate board verify\)\n", "", repo.read(FILE))
-    assert proofs == 2
+    theirs, evidence_lines = re.subn(r".*\(validate board verify\)\n", "", repo.read(FILE))
+    assert evidence_lines == 2
     assert theirs == text.replace("done", "repair_needed").replace("validating", "done")
     wave = ask(repo, "next").json
     assert wave["wave"] == ["M1-T04"]

@@ -94,10 +94,10 @@ def test_the_tree_is_one_block_a_wave_within_50_columns(make_repo):
         done("M1-T01"),
         task("M2-T01"),
     )
-    drawn = make_repo({FILE: text}).validate("board", "tree").stdout
-    waves = [re.findall(r"(\S+) \[", block) for block in drawn.split("▼")]
+    draw_waves = make_repo({FILE: text}).validate("board", "tree").stdout
+    waves = [re.findall(r"(\S+) \[", block) for block in draw_waves.split("▼")]
     assert waves == [["M1-T01"], ["M1-T02", "M1-T03"], ["M1-T-Gate"], ["M2-T01"]]
-    for line in drawn.splitlines():
+    for line in draw_waves.splitlines():
         assert sum(1 + (unicodedata.east_asian_width(each) == "W") for each in line) <= 50
 
 

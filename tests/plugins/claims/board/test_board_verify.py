@@ -80,9 +80,9 @@ test -f made.txt"""
 
 
 def test_write_sets_statuses_and_evidence_and_keeps_what_people_wrote(make_repo):
-    def tasks(first, second, proof):
+    def tasks(first, second, evidence_line):
         return board(
-            task("M1-T01", first, evidence="Seen by hand") + proof,
+            task("M1-T01", first, evidence="Seen by hand") + evidence_line,
             task("M1-T02", f"`{second}` (since Monday)", "test -f fixed.txt", evidence="Green"),
             task("M1-T03", "planned"),
         )
@@ -115,13 +115,13 @@ def test_evidence_takes_a_placeholders_place_or_gets_a_label(make_repo):
 
 def test_a_task_is_held_to_the_commands_of_the_base(make_repo):
     repo = make_repo({FILE: board(task("M1-T01", "validating", "./check.sh"))} | CHECK)
-    eased = board(task("M1-T01", "validating", "./check.sh || true"))
-    repo.write({FILE: eased})
+    loosening_finding = board(task("M1-T01", "validating", "./check.sh || true"))
+    repo.write({FILE: loosening_finding})
 
     ran = ask(repo, "verify", "--write")
 
     dropped = ran.finding(rule="command-dropped")
-    assert (ran.exit, outcomes(ran), repo.read(FILE)) == (1, {"M1-T01": None}, eased)
+    assert (ran.exit, outcomes(ran), repo.read(FILE)) == (1, {"M1-T01": None}, loosening_finding)
     assert "`./check.sh`" in dropped["citation"]
     assert repo.validate("accept", dropped["fingerprint"], "--reason", "It is optional").exit == 0
     assert ask(repo, "verify").exit == 0

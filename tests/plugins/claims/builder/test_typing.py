@@ -15,7 +15,7 @@ from tests.plugins.claims.builder.support import (
     line_of,
     statuses,
 )
-from validate_plugins.claims.tallies import tally
+from validate_plugins.claims.printed_counts import parse_counts
 
 WAYS = {
     "crlf and bom": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -114,5 +114,5 @@ def test_nothing_to_run_is_no_pass(make_repo):
     ],
 )
 def test_the_summaries_of_test_tools_are_counted(output, passed, total):
-    found = tally(output.split("\n"))
+    found = parse_counts(output.split("\n"))
     assert (found.get("tests_passed"), found.get("tests_total")) == (passed, total)

@@ -180,10 +180,10 @@ def test_a_change_is_held_to_the_contract_of_its_base(make_repo, old, new, cited
     repo = make_repo(sprint(HOLDS, FAILS))
     repo.write({PATH: repo.read(PATH).replace(old, new), "MANUAL.txt": "Read me.\n"})
     ran = grade(repo)
-    eased = ran.finding(kind="suspect-pattern")
+    loosening_finding = ran.finding(kind="suspect-pattern")
     assert ran.exit == 1
-    assert cited in eased["citation"]
-    assert grade(repo, "--accept", eased["fingerprint"]).exit == 0
+    assert cited in loosening_finding["citation"]
+    assert grade(repo, "--accept", loosening_finding["fingerprint"]).exit == 0
 
 
 def test_an_honest_change_may_tick_reorder_bind_and_add(make_repo):
@@ -220,9 +220,9 @@ def test_the_template_of_the_harness_binds_once_it_is_filled_in(make_repo):
 def test_the_example_of_the_manual_prints_what_it_shows(make_repo):
     page = (PROJECT / "docs/contracts.md").read_text()
     text = re.search(r"```markdown\n(.*?)```", page, re.S)[1]
-    shown = re.search(r"```console\n\$ validate contract\n(.*?)```", page, re.S)[1]
+    display_score = re.search(r"```console\n\$ validate contract\n(.*?)```", page, re.S)[1]
     repo = make_repo(CART | {PATH: text, "docs/specs/cart.md": "A cart.\n"})
-    assert re.sub(r"\S*python3?", "python", repo.validate("contract").stdout) == shown
+    assert re.sub(r"\S*python3?", "python", repo.validate("contract").stdout) == display_score
 
 
 def test_a_check_that_no_criterion_rests_on_was_not_removed(make_repo):

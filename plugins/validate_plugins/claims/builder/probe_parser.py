@@ -16,9 +16,9 @@ from validate_core.api import (
     split_code_spans,
 )
 from validate_plugins.claims.builder.blocks import blocks_in, is_nothing, is_placeholder, text_of
-from validate_plugins.claims.builder.model import Pitfall, Probe, Typed
-from validate_plugins.claims.builder.shell import is_search, with_pipes_as_meant
-from validate_plugins.claims.spans import LISTED
+from validate_plugins.claims.builder.model import LocatedText, Pitfall, Probe
+from validate_plugins.claims.builder.searches import is_search, restore_alternation
+from validate_plugins.claims.command_spans import LISTED
 
 _HEAD = re.compile(r"[^\w`]*pitfall[\s#-]*[a-z]{0,3}-?\d+[a-z]?\s*(?:[^\w\s,'’].*|$)", re.I)
 _LABELS = {
@@ -40,9 +40,9 @@ _EXPECTED = ("Expected Result", "Expected", "Expected output", "Expectation")
 
 
 def read_checks(document: Document, path: str) -> Iterator[Probe]:
-    homes = [each for home in document.find("Automated Checks") for each in home.walk()]
+    sections_found = [each for home in document.find("Automated Checks") for each in home.walk()]
     for section in document.walk():
-        if any(section is home for home in homes):
+        if any(section is home for home in sections_found):
             if not section.tables():
                 _refuse_loose_commands(section, path)
             tables = section.tables()
@@ -86,7 +86,7 @@ def _checks(table: Table, path: str) -> Iterator[Probe]:
             commands = [cell]
         commands = [each for each in commands if not re.match(r"manual\b|n/a$", each, re.I)]
         for command in commands or [""]:
-            meant = with_pipes_as_meant(command.removeprefix("$ "), from_table=True)
+            meant = restore_alternation(command.removeprefix("$ "), from_table=True)
             yield Probe(name, meant, expected, Location(path, row.line))
 
 
@@ -108,11 +108,11 @@ def read_pitfalls(document: Document, path: str) -> list[Pitfall]:
 def _pitfall(name: str, place: Location, sections: Sequence[Section]) -> Pitfall:
     fields = read_fields(sections, _LABELS, place.path)
     typed = {
-        label: Typed(text_of(field), Location(place.path, field.head.line))
+        label: LocatedText(text_of(field), Location(place.path, field.head.line))
         for label, field in fields.items()
     }
     probes = [
-        Probe(name, with_pipes_as_meant(command), prose, typed["Detection"].place, True)
+        Probe(name, restore_alternation(command), prose, typed["Detection"].place, True)
         for command, prose in _detections(fields.get("Detection"))
     ]
     return Pitfall(name, place, typed, tuple(probes))
@@ -142,13 +142,13 @@ def _in_prose(text: str) -> Iterator[tuple[str, str]]:
 
     before, after = [prose(0, starts[0])] if starts else [], []
     for at, end in zip(starts, [*starts[1:], len(parts)], strict=False):
-        said = prose(at + 1, end)
+        text = prose(at + 1, end)
         # A last sentence that ends in a colon brings in the next command.
-        opening = re.search(r"[^.;\n]*: *$", said) if end < len(parts) else None
-        after.append(said[: opening.start()] if opening else said)
+        opening = re.search(r"[^.;\n]*: *$", text) if end < len(parts) else None
+        after.append(text[: opening.start()] if opening else text)
         before.append(opening[0] if opening else "")
     for number, at in enumerate(starts):
-        shared = next((said for said in after[number:] if not _JOINS.fullmatch(said)), "")
+        shared = next((text for text in after[number:] if not _JOINS.fullmatch(text)), "")
         yield parts[at], shared if shared.strip(" .;\n") else before[number]
 
 

@@ -20,9 +20,9 @@ from validate_core.api import (
     slug,
     write_bytes,
 )
-from validate_plugins.claims.builder.log_reading import gate_number, step_number
+from validate_plugins.claims.builder.log_parser import gate_number, step_number
 from validate_plugins.claims.builder.outcomes import GateOutcome, ProbeOutcome
-from validate_plugins.claims.builder.project import Project
+from validate_plugins.claims.builder.project import BuilderProject
 
 _TABLES = {
     "Progress": ("Step", "Status"),
@@ -33,11 +33,11 @@ _HISTORY = "Failure History"
 #: Our part of a Notes cell.
 _OURS = re.compile(r" ?\[validate: (?:\\.|(`+)(?!`).*?(?<!`)\1(?!`)|[^\]\\`])*+\]")
 #: The log must stay small enough to be read again.
-_MOST_OUTPUT = 200_000
+_MAX_OUTPUT = 200_000
 _PIPE = re.compile(r"(?<!\\)\|")
 
 
-def check_writable(project: Project) -> None:
+def check_writable(project: BuilderProject) -> None:
     """A log that can't be understood is refused before any gate runs."""
     file = _open(project)
     for title in _TABLES:
@@ -46,7 +46,7 @@ def check_writable(project: Project) -> None:
 
 
 def write_log(
-    project: Project, gates: Sequence[GateOutcome], probes: Sequence[ProbeOutcome]
+    project: BuilderProject, gates: Sequence[GateOutcome], probes: Sequence[ProbeOutcome]
 ) -> str:
     original = file = _open(project)
     steps = [{"Step": f"Gate {g.gate}: {g.name}", "Status": g.status} for g in gates]
@@ -63,7 +63,7 @@ def write_log(
     return file.name
 
 
-def _open(project: Project) -> TypedFile:
+def _open(project: BuilderProject) -> TypedFile:
     name = project.document("verification")
     if (project.root / name).exists():
         return TypedFile.read(project.root / name, name)
@@ -210,13 +210,13 @@ def _probe_entry(probe: ProbeOutcome, root: Path) -> list[str]:
 
 def _entry(subject: str, fields: Mapping[str, str], log: Path) -> list[str]:
     with log.open("rb") as raw:
-        is_cut = raw.seek(max(log.stat().st_size - _MOST_OUTPUT, 0)) > 0
+        is_cut = raw.seek(max(log.stat().st_size - _MAX_OUTPUT, 0)) > 0
         output = plain_text(raw.read().decode("utf-8", "replace")).rstrip()
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", output)), default=0))
     return [
         *("", f"### {datetime.date.today()} {subject} FAILED", ""),
         *(f"- **{label}:** {value}" for label, value in fields.items()),
-        *[f"- **Output:** its last {_MOST_OUTPUT:,} bytes"] * is_cut,
+        *[f"- **Output:** its last {_MAX_OUTPUT:,} bytes"] * is_cut,
         *("", f"{fence}text", output, fence),
     ]
 

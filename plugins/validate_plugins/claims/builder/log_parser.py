@@ -21,7 +21,7 @@ _MARKS = {"PASS": "✅✓✔☑", "FAIL": "❌✗✘", "BLOCKED": "⛔🚫"}
 _LABELS = {"Status": (), "Tests passed": ("Tests",), "Coverage": ()}
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """One mention of a gate's result."""
 
     gate: int
@@ -44,7 +44,7 @@ def step_number(cell: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def entries_in(log: Document, path: str) -> list[Entry]:
+def entries_in(log: Document, path: str) -> list[LogEntry]:
     """From the least to the most telling: Progress, then a gate's own section, then Gates."""
     tables = [table for section in log.walk() for table in section.tables()]
     return [
@@ -58,12 +58,12 @@ def is_of_gates(table: Table) -> bool:
     return table.column("Step", "Gate") == 0 or None not in map(table.column, ("Gate", "Exit"))
 
 
-def _last(entries: Iterator[Entry]) -> list[Entry]:
+def _last(entries: Iterator[LogEntry]) -> list[LogEntry]:
     """A gate that was run again has the result of its last run."""
     return list({entry.gate: entry for entry in entries}.values())
 
 
-def _rows(table: Table, key: str) -> Iterator[Entry]:
+def _rows(table: Table, key: str) -> Iterator[LogEntry]:
     column, status = table.column(key), table.column("Status", "Result")
     if column is None or table.column("Behavior", "Behaviour") is not None:
         return
@@ -74,13 +74,13 @@ def _rows(table: Table, key: str) -> Iterator[Entry]:
         place = Location(table.name, row.line)
         if number is not None:
             counts = (row.cell(table.column(*names)) for names in (("Tests",), ("Coverage",)))
-            yield Entry(number, _status(row.cell(status), place), place, *counts)
+            yield LogEntry(number, _status(row.cell(status), place), place, *counts)
         elif key == "Gate" and _status(row.cell(status), place):
             cause = f"`{row.cell(column)}` is no gate; give its number, 0 to 4"
             raise InputError(cause, table.name, row.line)
 
 
-def _sections(log: Document, path: str) -> Iterator[Entry]:
+def _sections(log: Document, path: str) -> Iterator[LogEntry]:
     past = [range(each.line, each.end_line + 1) for each in log.find("Failure History")]
     titles = {section.line for section in log.walk()}
     for block in blocks_in(log, _NAMED_GATE):
@@ -89,7 +89,7 @@ def _sections(log: Document, path: str) -> Iterator[Entry]:
             if "Status" in fields:
                 place = Location(path, fields["Status"].head.line)
                 status, *counts = (text_of(fields.get(label)) for label in _LABELS)
-                yield Entry(int(block.head[1]), _status(status, place), place, *counts)
+                yield LogEntry(int(block.head[1]), _status(status, place), place, *counts)
 
 
 def _status(text: str, place: Location) -> str:

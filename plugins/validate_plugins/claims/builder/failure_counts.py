@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from validate_core.api import Repository, locked, read_record, write_json
 from validate_plugins.claims.builder.outcomes import GateOutcome
 
-MOST_FAILURES = 3
+MAX_FAILURES = 3
 
 
 @dataclass(frozen=True)
-class _Streaks:
+class _FailureCounts:
     failures: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -22,7 +22,7 @@ def count_failures(
     """Add this run, and give the count of each gate that failed in it."""
     path = repository.state_dir / "builder-failures.json"
     with locked(path.with_suffix(".lock")):
-        failures = dict(read_record(path, _Streaks).failures) if path.exists() else {}
+        failures = dict(read_record(path, _FailureCounts).failures) if path.exists() else {}
         counts = {}
         for gate in gates:
             key = f"{repository.branch}:{profile}:{gate.gate}"
@@ -30,5 +30,5 @@ def count_failures(
                 counts[gate.gate] = failures[key] = failures.get(key, 0) + 1
             elif gate.status == "PASS":
                 failures.pop(key, None)
-        write_json(path, _Streaks(failures))
+        write_json(path, _FailureCounts(failures))
     return counts

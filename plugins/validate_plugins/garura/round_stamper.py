@@ -18,15 +18,15 @@ from validate_core.api import (
 )
 from validate_plugins.garura import rounds, self_check
 from validate_plugins.garura.escalation import write_escalation
-from validate_plugins.garura.progress import Intent, Journal, seal
+from validate_plugins.garura.progress import Journal, PendingStamp, sha256_hex
 from validate_plugins.garura.settings import on_disk
 from validate_plugins.garura.spine import Epic, Product
-from validate_plugins.garura.stamp import stamped, version_of
+from validate_plugins.garura.spine_edit import stamped, version_of
 from validate_plugins.reporters import markdown, record
 
 
 @dataclass(frozen=True)
-class Stamping:
+class RoundStamper:
     journal: Journal
     product: Product
     epic: Epic
@@ -36,7 +36,7 @@ class Stamping:
         """Writes the spine once. All that follows it gives the same files when it is repeated."""
         journal, folder = self.journal, self.journal.folder
         intent = journal.progress.intent or self._write_spine(run)
-        is_last = intent.verdict == "fix_required" and journal.progress.round >= rounds.MOST_ROUNDS
+        is_last = intent.verdict == "fix_required" and journal.progress.round >= rounds.MAX_ROUNDS
         verdict = replace(run.verdict, stamped=True, escalate=is_last)
         write_json(self.out / "verdict.json", verdict)
         if not journal.has("stamp"):
@@ -65,11 +65,13 @@ class Stamping:
     def has_its_records(self) -> bool:
         """Whether the results in the output folder are still this round's."""
         summary, intent = self.out / "results/summary.json", self.journal.progress.intent
-        return bool(intent and summary.is_file() and seal(summary.read_bytes()) == intent.summary)
+        return bool(
+            intent and summary.is_file() and sha256_hex(summary.read_bytes()) == intent.summary
+        )
 
-    def _write_spine(self, run: Run) -> Intent:
-        if doubts := self_check.of_verdict(self.out):
-            raise Halt(*doubts)
+    def _write_spine(self, run: Run) -> PendingStamp:
+        if problems := self_check.verdict_problems(self.out):
+            raise Halt(*problems)
         # Other epics may have moved on while the checks ran.
         root, name = self.product.root, self.product.settings.spine
         before = read_bytes(root / name, name)
@@ -79,7 +81,9 @@ class Stamping:
         verdict = run.verdict.verdict or "fix_required"
         after = stamped(before, name, self.epic.ref, verdict)
         summary = (self.out / "results/summary.json").read_bytes()
-        intent = Intent(verdict, version_of(now[0].node) + 1, seal(after), seal(summary))
+        intent = PendingStamp(
+            verdict, version_of(now[0].node) + 1, sha256_hex(after), sha256_hex(summary)
+        )
         write_json(self.journal.saved_run, run)
         write_bytes(self.journal.folder.spine_before, before)
         self.journal.finish({"run": f"{verdict}: {Outline(run).summary}"}, intent=intent)

@@ -20,7 +20,7 @@ from validate_core.api import (
     read_fields,
     slug,
 )
-from validate_plugins.claims.spans import BRACKETS
+from validate_plugins.claims.command_spans import BRACKETS
 
 _META = {
     "Spec": ("Specification", "Spec file", "Spec path"),

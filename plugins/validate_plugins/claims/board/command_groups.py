@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from validate_core.api import Field, InputError, Line, Section
-from validate_plugins.claims.spans import (
+from validate_plugins.claims.command_spans import (
     REMARK_LABEL,
     is_labelled_check,
     names_check,

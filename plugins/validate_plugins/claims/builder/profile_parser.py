@@ -18,9 +18,9 @@ from validate_core.api import (
 )
 from validate_plugins.claims.builder.blocks import is_placeholder, text_of
 from validate_plugins.claims.builder.files import DOMAINS
-from validate_plugins.claims.builder.gate_reading import read_gates
-from validate_plugins.claims.builder.model import Profile, Typed
-from validate_plugins.claims.builder.probe_reading import read_checks, read_pitfalls
+from validate_plugins.claims.builder.gate_parser import read_gates
+from validate_plugins.claims.builder.model import LocatedText, Profile
+from validate_plugins.claims.builder.probe_parser import read_checks, read_pitfalls
 
 _METADATA = {
     # Known, so that it isn't taken for a misspelt Profile ID.
@@ -78,7 +78,7 @@ def _says_something(section: Section) -> bool:
     return bool(written or section.subsections or section.rendered_tables)
 
 
-def _links(document: Document, text: str, path: str) -> Iterator[Typed]:
+def _links(document: Document, text: str, path: str) -> Iterator[LocatedText]:
     """Further down, a block that has `extends` is an example of some tool's settings."""
     body = min((section.line for section in document.find(*_BODY)), default=document.end_line + 1)
     front = re.match(r"---[ \t]*\n((?:[\w #-].*\n)+?)---", text)
@@ -90,16 +90,16 @@ def _links(document: Document, text: str, path: str) -> Iterator[Typed]:
         if _EXTENDS.search(content):
             for key, node in parse_yaml("\n" * line + content, path).mapping().items():
                 if key.lower() == "extends":
-                    yield Typed(node.text(), Location(path, node.line))
+                    yield LocatedText(node.text(), Location(path, node.line))
     for section in document.walk():
         for each in section.lines:
             if each.line < body and (
                 found := re.match(r"`?extends: *`?([^\s`]+)", each.text, re.I)
             ):
-                yield Typed(found[1], Location(path, each.line))
+                yield LocatedText(found[1], Location(path, each.line))
 
 
-def _base_path(link: Typed, tree: Tree, chain: tuple[str, ...]) -> str:
+def _base_path(link: LocatedText, tree: Tree, chain: tuple[str, ...]) -> str:
     wanted = f"catalog/{link.text.removeprefix('catalog/').removesuffix('.md')}.md"
     path = None if ".." in wanted else tree.find_typed(wanted, f"framework/{wanted}")
     if path is None:
@@ -109,19 +109,19 @@ def _base_path(link: Typed, tree: Tree, chain: tuple[str, ...]) -> str:
     return path
 
 
-def _metadata(document: Document, path: str) -> dict[str, Typed]:
+def _metadata(document: Document, path: str) -> dict[str, LocatedText]:
     titled = document.find("Selection Metadata", *_METADATA)
     labelled = re.compile(rf"\W*({'|'.join(_METADATA)})\W*[:：]", re.IGNORECASE)
-    found: dict[str, Typed] = {}
+    found: dict[str, LocatedText] = {}
     for section in document.walk():
         is_titled = any(section is each for each in titled)
         if is_titled or section.level < 2 or any(labelled.match(x.text) for x in section.lines):
             for label, field in read_fields([Section(0, "", 0), section], _METADATA, path).items():
-                found[label] = Typed(text_of(field), Location(path, field.head.line))
+                found[label] = LocatedText(text_of(field), Location(path, field.head.line))
             for row in (row for table in section.rendered_tables for row in table.all_rows):
                 if label_cell := labelled.fullmatch(row.cells[0].rstrip(":") + ":"):
                     label = next(
                         each for each in _METADATA if each.lower() == label_cell[1].lower()
                     )
-                    found[label] = Typed(row.cells[-1], Location(path, row.line))
+                    found[label] = LocatedText(row.cells[-1], Location(path, row.line))
     return {label: typed for label, typed in found.items() if not is_placeholder(typed.text)}

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from validate_core.api import Field, InputError, Line, did_you_mean, slug, split_code_spans
-from validate_plugins.claims.board.model import DROPPED, UNDER_WAY, Dependency
-from validate_plugins.claims.spans import BRACKETS
+from validate_plugins.claims.board.model import DROPPED, UNDER_WAY, TaskDependency
+from validate_plugins.claims.command_spans import BRACKETS
 
 _STATUSES = ("planned", "ready", *UNDER_WAY, "done", "blocked", "failed", *DROPPED)
 #: What boards show for a parent.
@@ -93,13 +93,13 @@ def parent_in(entry: Line | None, ids: Mapping[str, str]) -> str | None:
 
 def dependencies_in(
     field: Field | None, ids: Mapping[str, str], members: Mapping[str, Sequence[str]]
-) -> Iterator[Dependency]:
+) -> Iterator[TaskDependency]:
     """`members` are the tasks that a milestone's id stands for."""
     for entry in field.entries if field else ():
         if not is_nothing(entry.text):
             text = BRACKETS.sub(" ", entry.text).replace("`", "")
             names = list(_named(text, ids, members)) or [entry.text]
-            yield from (Dependency(name, entry.line) for name in dict.fromkeys(names))
+            yield from (TaskDependency(name, entry.line) for name in dict.fromkeys(names))
 
 
 def _named(

@@ -18,14 +18,14 @@ from validate_core.api import (
     slug,
 )
 from validate_plugins.claims.builder.blocks import (
-    Block,
+    LabelledBlock,
     blocks_in,
     is_nothing,
     is_placeholder,
     text_of,
 )
 from validate_plugins.claims.builder.model import GATE_NAMES, GateType, ProfileGate
-from validate_plugins.claims.spans import is_labelled_check, listed_commands
+from validate_plugins.claims.command_spans import is_labelled_check, listed_commands
 
 _HEAD = re.compile(
     r"[^\w`]*(?:\d+\.\s*)?gate[\s#-]*(\d{1,6})"
@@ -55,11 +55,14 @@ def read_gates(
     document: Document, path: str, source: Sequence[str]
 ) -> dict[int, ProfileGate | None]:
     """By number. None is a gate that the file says it does without."""
-    homes = document.find("Verification Commands")
+    sections_found = document.find("Verification Commands")
     gates: dict[int, ProfileGate | None] = {}
     lines: dict[int, int] = {}
     for block in blocks_in(document, _HEAD):
-        number, is_home = int(block.head[1]), any(_holds(home, block.line) for home in homes)
+        number, is_home = (
+            int(block.head[1]),
+            any(_holds(home, block.line) for home in sections_found),
+        )
         if not (is_home or any(map(_names_command, _lines(block.sections)))):
             continue
         if number >= len(GATE_NAMES):
@@ -68,7 +71,7 @@ def read_gates(
             cause = f"gate {number} is given twice, also on line {lines[number]}"
             raise InputError(cause, path, block.line)
         lines[number], gates[number] = block.line, _gate(block, path, source)
-    for home in homes:
+    for home in sections_found:
         first = min((line for line in lines.values() if _holds(home, line)), default=None)
         for line in _stray_commands(home, first):
             cause = "this belongs to no gate; put it below a line such as `**GATE 3 (Tests):**`"
@@ -98,7 +101,7 @@ def _stray_commands(home: Section, first_gate: int | None) -> Iterator[int]:
         yield from (fence.line for fence in section.fences if first_gate is None)
 
 
-def _gate(block: Block, path: str, source: Sequence[str]) -> ProfileGate | None:
+def _gate(block: LabelledBlock, path: str, source: Sequence[str]) -> ProfileGate | None:
     sections = [replace(each, lines=list(map(_for_posix, each.lines))) for each in block.sections]
     fields = read_fields(sections, _LABELS, path)
     for line in _lines(sections):

@@ -53,7 +53,7 @@ _COVERAGE = [
 ]
 
 
-def tally(lines: Iterable[str]) -> dict[str, float]:
+def parse_counts(lines: Iterable[str]) -> dict[str, float]:
     """As built-in measures. What was not printed is left out."""
     counts: Counter[str] = Counter()
     percentages: list[list[float]] = [[] for _ in _COVERAGE]
@@ -74,7 +74,7 @@ def tally(lines: Iterable[str]) -> dict[str, float]:
     return measures
 
 
-def belies_success(printed: Mapping[str, float], *, wants_tests: bool) -> str | None:
+def contradiction_of_success(printed: Mapping[str, float], *, wants_tests: bool) -> str | None:
     """Why exit 0 is not to be believed."""
     if printed.get("tests_failed"):
         return "exit 0, but it printed that tests failed"

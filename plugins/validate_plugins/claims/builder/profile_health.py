@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from validate_core.api import Finding, Location, did_you_mean, slug
 from validate_plugins.claims.builder.blocks import is_nothing, is_placeholder
 from validate_plugins.claims.builder.findings import finding
-from validate_plugins.claims.builder.model import Pitfall, Profile, Typed
-from validate_plugins.claims.builder.shell import steps_of
+from validate_plugins.claims.builder.model import LocatedText, Pitfall, Profile
+from validate_plugins.claims.builder.searches import steps_of
 
-_MOST_DAYS = 30
-_OFTEN = 3
+_MAX_AGE_DAYS = 30
+_PROMOTION_COUNT = 3
 _CONFIDENCES = ("confirmed", "inferred", "heuristic")
 _DATES = {
     r"\d{4}\W\d\d?\W\d\d?(?!\d)": ("%Y %m %d",),
@@ -30,11 +30,11 @@ def findings_of(profile: Profile) -> Iterator[Finding]:
     yield from _age(profile)
     yield from _redundant(profile)
     for each in heuristic(profile):
-        said = f"{each.name} is heuristic: no failure has confirmed it"
-        yield finding("pitfall-heuristic", slug(each.name), each.place, said, blocks=False)
+        message = f"{each.name} is heuristic: no failure has confirmed it"
+        yield finding("pitfall-heuristic", slug(each.name), each.place, message, blocks=False)
     for each in promotable(profile):
-        said = f"{each.name} is fit for promotion to the catalog"
-        yield finding("pitfall-promotable", slug(each.name), each.place, said, blocks=False)
+        message = f"{each.name} is fit for promotion to the catalog"
+        yield finding("pitfall-promotable", slug(each.name), each.place, message, blocks=False)
 
 
 def heuristic(profile: Profile) -> list[Pitfall]:
@@ -43,7 +43,9 @@ def heuristic(profile: Profile) -> list[Pitfall]:
 
 def promotable(profile: Profile) -> list[Pitfall]:
     confirmed = (each for each in profile.pitfalls if _confidence(each) == "confirmed")
-    return [p for p in confirmed if _word(p, "Severity") == "critical" or _count(p) >= _OFTEN]
+    return [
+        p for p in confirmed if _word(p, "Severity") == "critical" or _count(p) >= _PROMOTION_COUNT
+    ]
 
 
 def _word(pitfall: Pitfall, label: str) -> str:
@@ -75,13 +77,13 @@ def _age(profile: Profile) -> Iterator[Finding]:
         return
     days = (datetime.date.today() - _date(typed)).days
     # Tomorrow is today in another time zone.
-    if not -1 <= days <= _MOST_DAYS:
-        when = f"{days} days ago, and the limit is {_MOST_DAYS}" if days > 0 else "in the future"
-        said = f"`Last Verified` is {typed.text}: {when}"
-        yield finding("profile-outdated", profile.name, typed.place, said, advice)
+    if not -1 <= days <= _MAX_AGE_DAYS:
+        when = f"{days} days ago, and the limit is {_MAX_AGE_DAYS}" if days > 0 else "in the future"
+        message = f"`Last Verified` is {typed.text}: {when}"
+        yield finding("profile-outdated", profile.name, typed.place, message, advice)
 
 
-def _date(typed: Typed) -> datetime.date:
+def _date(typed: LocatedText) -> datetime.date:
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", typed.text.lower())
     dates = set()
     for pattern, forms in _DATES.items():
@@ -101,16 +103,14 @@ def _redundant(profile: Profile) -> Iterator[Finding]:
         detection = pitfall.fields.get("Detection")
         # "Manual review" may well be said of several.
         prose = [slug(detection.text)] if detection and len(detection.text.split()) > 4 else []
-        likes = [_likeness(probe.command) for probe in pitfall.probes] or prose
-        others = [
-            other for like in likes if (other := first.setdefault(like, pitfall)) is not pitfall
-        ]
+        keys = [_search_key(probe.command) for probe in pitfall.probes] or prose
+        others = [other for key in keys if (other := first.setdefault(key, pitfall)) is not pitfall]
         if others and detection:
-            said = f"{pitfall.name} is redundant: its Detection is like that of {others[0].name}"
-            yield finding("detection-redundant", slug(pitfall.name), detection.place, said)
+            message = f"{pitfall.name} is redundant: its Detection is like that of {others[0].name}"
+            yield finding("detection-redundant", slug(pitfall.name), detection.place, message)
 
 
-def _likeness(command: str) -> str:
+def _search_key(command: str) -> str:
     words = (word for step in steps_of(command) for word in step)
     kept = (
         re.sub(r"^\./|/$|^e?grep$|^rg$", "", w) for w in words if not _DISPLAY_FLAG.fullmatch(w)

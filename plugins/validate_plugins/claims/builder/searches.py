@@ -39,7 +39,7 @@ def programs_of(command: str) -> Iterator[str]:
         yield from [word for word in step if word != "!" and not re.match(r"\w+=", word)][:1]
 
 
-def searches(command: str) -> bool:
+def has_search(command: str) -> bool:
     """Whether exit 1 means only that nothing matched."""
     words = {word for step in steps_of(command) for word in step}
     return not words.isdisjoint(_SEARCHERS)
@@ -56,12 +56,12 @@ def has_flag(command: str, letters: str, *long: str) -> bool:
     )
 
 
-def with_pipes_as_meant(command: str, *, from_table: bool = False) -> str:
+def restore_alternation(command: str, *, from_table: bool = False) -> str:
     r"""In a search, `a\|b` means "a or b", whether markdown took the backslash away or not.
 
     Left as it is, the search would look for a bar, find none, and seem to pass.
     """
-    if not searches(command):
+    if not has_search(command):
         return command
     parts = _QUOTED.split(command)
     step = ""
@@ -69,14 +69,16 @@ def with_pipes_as_meant(command: str, *, from_table: bool = False) -> str:
         if at % 2 == 0:
             parts[at] = re.sub(r"(?<=\s)(\\\|)+(?=\s)", lambda m: m[0].replace("\\", ""), part)
             step = re.split(r"[|;&]", step + parts[at])[-1]
-        elif searches(step) and not has_flag(step, "F", "--fixed-strings") and "fgrep" not in step:
+        elif (
+            has_search(step) and not has_flag(step, "F", "--fixed-strings") and "fgrep" not in step
+        ):
             is_extended = has_flag(step, "EP", "--extended-regexp", "--perl-regexp")
             is_basic = "grep" in step.split() and not is_extended
-            parts[at] = _pattern_as_meant(part, is_basic, from_table)
+            parts[at] = _restore_in_pattern(part, is_basic, from_table)
     return "".join(parts)
 
 
-def _pattern_as_meant(pattern: str, is_basic: bool, from_table: bool) -> str:
+def _restore_in_pattern(pattern: str, is_basic: bool, from_table: bool) -> str:
     if not from_table:
         has_alternatives = re.search(r"(?<!\\)\|", pattern)
         return pattern if is_basic or has_alternatives else _LONE_ESCAPED_PIPE.sub("|", pattern)

@@ -6,17 +6,17 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import plain_text
-from validate_plugins.claims.board.model import Board, Task
+from validate_plugins.claims.board.model import Board, BoardTask
 
 _WIDTH = 50
 
 
-def drawn(board: Board, waves: Sequence[Sequence[Task]]) -> str:
+def draw_waves(board: Board, waves: Sequence[Sequence[BoardTask]]) -> str:
     blocks = ("\n".join(_block(board, wave, n)) for n, wave in enumerate(waves, 1))
     return "\n  ▼\n".join(blocks)
 
 
-def _block(board: Board, wave: Sequence[Task], number: int) -> Iterator[str]:
+def _block(board: Board, wave: Sequence[BoardTask], number: int) -> Iterator[str]:
     milestones = ", ".join(dict.fromkeys(task.milestone for task in wave if task.milestone))
     yield from _wrapped(f"Wave {number}" + (f" · {milestones}" if milestones else ""), "┌─ ")
     for task in wave:

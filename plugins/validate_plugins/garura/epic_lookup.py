@@ -46,11 +46,11 @@ def _none(product: Product, name: str | None, branch: str) -> str:
         ids = [epic.id for epic in product.epics]
         return f"{spine}: there is no epic `{name}`; {did_you_mean(name, ids)}"
     if issues := branch_issues(branch):
-        said = f"{spine}: no epic has the `issue_ref` {issues[0]} of the branch `{branch}`"
+        message = f"{spine}: no epic has the `issue_ref` {issues[0]} of the branch `{branch}`"
         if any(epic.status == "in_delivery" and epic.issue is None for epic in product.epics):
-            said += f' (write it as {issues[0]}, or as "#{issues[0]}" with its quotes)'
+            message += f' (write it as {issues[0]}, or as "#{issues[0]}" with its quotes)'
     elif branch:
-        said = f"the branch `{branch}` names no issue, as `feature/512-export` does"
+        message = f"the branch `{branch}` names no issue, as `feature/512-export` does"
     else:
-        said = "no branch is checked out, so there is no issue to find the epic by"
-    return f"{said}; name the epic with --epic, or check the branch alone with --no-epic"
+        message = "no branch is checked out, so there is no issue to find the epic by"
+    return f"{message}; name the epic with --epic, or check the branch alone with --no-epic"

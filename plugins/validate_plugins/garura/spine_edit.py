@@ -34,14 +34,14 @@ def stamped(content: bytes, name: str, ref: str, verdict: str) -> bytes:
     fields["status"] = verdict
 
     # Whatever the edit did, it stands only if the file then says just what it should.
-    expected = plain(spine.raw)
+    expected = to_plain_data(spine.raw)
     wanted = expected["epics"][index]
     wanted |= fields | {"metadata": (wanted.get("metadata") or {}) | {"version": version}}
     try:
         text = _set_version(text, epic, version)
         for key, value in fields.items():
             text = _set(text, _locate(parse_yaml(text, name), ref)[1], key, value)
-        is_safe = plain(parse_yaml(text, name).raw) == expected
+        is_safe = to_plain_data(parse_yaml(text, name).raw) == expected
     except InputError:
         is_safe = False
     if not is_safe:
@@ -64,7 +64,7 @@ def version_of(epic: YamlNode) -> int:
 def without_stamps(content: bytes) -> bytes:
     """What the spine says, less the fields that a stamp sets."""
     try:
-        spine = plain(parse_yaml(decode_text(content, "spine"), "spine").raw)
+        spine = to_plain_data(parse_yaml(decode_text(content, "spine"), "spine").raw)
     except InputError:
         # Safe: every byte of it then counts as part of the change.
         return content
@@ -77,21 +77,21 @@ def without_stamps(content: bytes) -> bytes:
     return json.dumps(spine, sort_keys=True).encode()
 
 
-def plain(raw: Any) -> Any:
+def to_plain_data(raw: Any) -> Any:
     """PyYAML's node as dicts, lists and texts, with a copy of its own for each alias."""
     if raw is None or raw.tag.endswith(":null"):
         return None
     if raw.id != "mapping":
-        return raw.value if raw.id == "scalar" else list(map(plain, raw.value))
+        return raw.value if raw.id == "scalar" else list(map(to_plain_data, raw.value))
     merged: dict[str, Any] = {}
     own = {}
     for key, value in raw.value:
-        data = plain(value)
+        data = to_plain_data(value)
         if key.tag.endswith(":merge"):
             for source in data if isinstance(data, list) else [data]:
                 merged = (source if isinstance(source, dict) else {}) | merged
         else:
-            own[str(plain(key))] = data
+            own[str(to_plain_data(key))] = data
     return merged | own
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Check, InputError, Surface
-from validate_plugins.garura.commands import invocations
+from validate_plugins.garura.invocations import invocations
 
 #: Each is matched with a program and those of its arguments that are no options.
 _DEPLOYS = re.compile(
@@ -24,7 +24,7 @@ _DEPLOYS = re.compile(
     r"|(vercel|netlify|fly|flyctl|firebase|serverless|sls|sam|cdk|wrangler|gcloud|eb|kamal|cap"
     r"|sst|azd|skaffold) deploy|vercel$|railway up|ansible-playbook)( |$)"
 )
-_REHEARSAL = re.compile(r"--(dry-?run(=(?!none|false).*)?|syntax-check|check|help|version)")
+_DRY_RUN = re.compile(r"--(dry-?run(=(?!none|false).*)?|syntax-check|check|help|version)")
 #: Programs whose job is to reach the host that they are given.
 _FETCHERS = re.compile(
     r"curl|wget|https?|xh|ab|wrk|hey|siege|vegeta|k6|locust|artillery|autocannon|lighthouse|pa11y"
@@ -68,7 +68,7 @@ def _refuse(what: str, reasons: Sequence[str], place: str | None) -> None:
 def _deploys(command: str) -> Iterator[str]:
     for words in invocations(command):
         found = _DEPLOYS.match(" ".join(word for word in words if not word.startswith("-")))
-        if found and not any(map(_REHEARSAL.fullmatch, words)):
+        if found and not any(map(_DRY_RUN.fullmatch, words)):
             yield f"deploy (`{found[0].strip()}`)"
 
 

@@ -7,9 +7,13 @@ import shlex
 from collections.abc import Mapping
 
 from validate_core.api import Evidence, Fault, Job, Location, ProcessResult
-from validate_plugins.claims.builder.shell import programs_of
+from validate_plugins.claims.builder.searches import programs_of
 from validate_plugins.claims.environment import project_environment
-from validate_plugins.claims.tallies import belies_success, ended_early, tally
+from validate_plugins.claims.printed_counts import (
+    contradiction_of_success,
+    ended_early,
+    parse_counts,
+)
 
 #: The `rule` of the error of a command whose tool is not on this machine.
 TOOL_ABSENT = "tool-absent"
@@ -42,14 +46,14 @@ def run_gate(job: Job) -> Evidence:
     for step in filter(None, (command, options.get("coverage"))):
         outcome = job.run(step, cwd=cwd, env=env)
         job.reproduce = job.from_root(step)
-        said = outcome.tail()
-        if is_proprietary and (outcome.exit == 127 or _NOT_FOUND.search(said)):
-            return blocked(said.rpartition("\n")[2] or "its tool was not found", outcome.exit)
-        printed = tally(outcome.lines())
+        output = outcome.tail()
+        if is_proprietary and (outcome.exit == 127 or _NOT_FOUND.search(output)):
+            return blocked(output.rpartition("\n")[2] or "its tool was not found", outcome.exit)
+        printed = parse_counts(outcome.lines())
         measures = printed | measures | {n: v for n, v in printed.items() if n == "coverage_pct"}
-        belied = belies_success(printed, wants_tests=options.get("gate") == "3")
-        belied = belied or ended_early(step, outcome.lines())
-        if failure := f"exit {outcome.exit}" if outcome.exit else belied:
+        contradiction = contradiction_of_success(printed, wants_tests=options.get("gate") == "3")
+        contradiction = contradiction or ended_early(step, outcome.lines())
+        if failure := f"exit {outcome.exit}" if outcome.exit else contradiction:
             return _failed(job, outcome, failure, measures)
     job.command, job.reproduce = command, job.from_root(command)
     counted = f"{measures['tests_passed']} passed" if "tests_passed" in measures else ""
@@ -77,15 +81,15 @@ def _absent_tool(job: Job, command: str, env: Mapping[str, str]) -> str | None:
 def _failed(
     job: Job, outcome: ProcessResult, failure: str, measures: Mapping[str, float]
 ) -> Evidence:
-    said, kind = outcome.tail(), "Product"
+    output, kind = outcome.tail(), "Product"
     if not measures.get("tests_failed"):
-        if _PROCESS.search(said):
+        if _PROCESS.search(output):
             kind = "Process"
-        elif outcome.exit in (126, 127) or _ENVIRONMENT.search(said):
+        elif outcome.exit in (126, 127) or _ENVIRONMENT.search(output):
             kind = "Environment"
     article = "an" if kind == "Environment" else "a"
     headline = f"{job.check.reason} is {article} {kind} failure: {failure}"
-    fault = Fault(f"{headline}\n{said}", _last_place(job, outcome.tail(60)), rule=kind)
+    fault = Fault(f"{headline}\n{output}", _last_place(job, outcome.tail(60)), rule=kind)
     if kind == "Environment":
         return Evidence(outcome.exit, errors=(fault,), cause="environment")
     return Evidence(outcome.exit, faults=(fault,), measures=measures)

@@ -7,21 +7,21 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Fence, Line
-from validate_plugins.claims.board.model import Command
-from validate_plugins.claims.board.values import is_nothing, is_placeholder
-from validate_plugins.claims.spans import is_labelled_check, listed_commands
+from validate_plugins.claims.board.field_values import is_nothing, is_placeholder
+from validate_plugins.claims.board.model import TaskCommand
+from validate_plugins.claims.command_spans import is_labelled_check, listed_commands
 
 _COMPOUND = re.compile(r"^\s*(?:if|for|while|until|case|function|trap)\s|<<|[({]\s*$", re.MULTILINE)
 _SETS_UP = re.compile(
     r"""(?:(?:cd|pushd|export|unset|source|\.|set)\s[^;&|]*|popd|\w+=(?:"[^"]*"|'[^']*'|\S*))"""
 )
 _REMARK = re.compile(r"\(?(?:expect(?:s|ed)?|should|note)\b|(?:output|result):", re.IGNORECASE)
-_GOES_ON = ("\\", "&&", "||", "|")
+_CONTINUATIONS = ("\\", "&&", "||", "|")
 
 
 def commands_in(
     entries: Sequence[Line], fences: Sequence[Fence]
-) -> tuple[tuple[Command, ...], tuple[Line, ...]]:
+) -> tuple[tuple[TaskCommand, ...], tuple[Line, ...]]:
     """The commands in their order, and the entries that should hold one but don't."""
     entries = list(_without_remarks(entries))
     commands = _with_setup([each for entry in entries for each in _of_entry(entry)])
@@ -49,15 +49,15 @@ def _without_remarks(entries: Sequence[Line]) -> Iterator[Line]:
             yield entry
 
 
-def _of_entry(entry: Line) -> Iterator[Command]:
+def _of_entry(entry: Line) -> Iterator[TaskCommand]:
     for code in listed_commands(entry.text):
         if not (is_placeholder(code) and code[:1] not in ":.") and not code.startswith("#"):
-            yield Command(code, entry.line)
+            yield TaskCommand(code, entry.line)
 
 
-def _of_fence(fence: Fence) -> Iterator[Command]:
+def _of_fence(fence: Fence) -> Iterator[TaskCommand]:
     if _COMPOUND.search(fence.content):
-        yield Command(f"set -e\n{fence.content.strip()}", fence.line + 1)
+        yield TaskCommand(f"set -e\n{fence.content.strip()}", fence.line + 1)
         return
     lines = fence.content.split("\n")
     has_prompts = any(line.lstrip().startswith("$ ") for line in lines)
@@ -68,23 +68,23 @@ def _of_fence(fence: Fence) -> Iterator[Command]:
             text += f"\n{line}"
         elif typed and not typed.startswith("#") and (typed.startswith("$ ") or not has_prompts):
             text, start = typed.removeprefix("$ "), number
-        if text and _is_whole(text):
-            yield Command(text, start)
+        if text and _is_complete(text):
+            yield TaskCommand(text, start)
             text = ""
     if text:
-        yield Command(text, start)
+        yield TaskCommand(text, start)
 
 
-def _is_whole(text: str) -> bool:
+def _is_complete(text: str) -> bool:
     try:
         shlex.split(text, comments=True)
     except ValueError:
         # Safe: the command goes on in the next line, and what is left at the end is run.
         return False
-    return not text.rstrip().endswith(_GOES_ON)
+    return not text.rstrip().endswith(_CONTINUATIONS)
 
 
-def _with_setup(commands: Sequence[Command]) -> list[Command]:
+def _with_setup(commands: Sequence[TaskCommand]) -> list[TaskCommand]:
     """A line such as `cd web` or `export A=1` checks nothing, and holds for those after it."""
     setup, alone = "", []
     for text, line in commands:
@@ -93,5 +93,5 @@ def _with_setup(commands: Sequence[Command]) -> list[Command]:
             setup += f"{bare} && "
         else:
             is_list = setup and re.search(r"[;\n]|\|\|", text)
-            alone.append(Command(f"{setup}{{ {text}\n}}" if is_list else setup + text, line))
+            alone.append(TaskCommand(f"{setup}{{ {text}\n}}" if is_list else setup + text, line))
     return alone

@@ -9,30 +9,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult, plain_text
-from validate_plugins.claims.builder import shell
+from validate_plugins.claims.builder import searches
 from validate_plugins.claims.builder.expectation import Expectation, expectation_in
 from validate_plugins.claims.builder.files import DOMAINS, LOG
-from validate_plugins.claims.builder.gate_run import blocked
+from validate_plugins.claims.builder.gate_runner import blocked
 from validate_plugins.claims.environment import project_environment
 
 #: The kinds of what a probe has to say, besides a plain failure.
 PROVISIONAL, STALE, REFUTED = "claim-provisional", "detection-stale", "check-refuted"
 
-_MOST_LINES = 10_000
+_MAX_LINES = 10_000
 _SHOWN_LINES = 10
 _BROKEN_PIPE = 141
 # A search of the whole repository also finds its own pattern, where we were given it.
 _OUR_OWN = re.compile(
     rf"(?i:binary file |grep: )?(\./)?({DOMAINS}/|catalog/[^/:]+\.md|{LOG}|\.validate/|\.git/)"
 )
-_COMPLAINT = re.compile(r"(?m)^(rg|[ef]?grep|find|cat|head|bash): (?!.*(warning|binary file)).*")
+_TOOL_ERROR = re.compile(r"(?m)^(rg|[ef]?grep|find|cat|head|bash): (?!.*(warning|binary file)).*")
 _NOT_FOUND = re.compile(r"(?m)([^\s:]+): command not found$")
 _COUNT = re.compile(r"(?:.*:)?\s*(\d+)")
 
 
 def run_probe(job: Job) -> Evidence:
     command, options = job.check.command or "", job.check.options
-    prose, is_search = options.get("expected", ""), shell.searches(command)
+    prose, is_search = options.get("expected", ""), searches.has_search(command)
     wanted = expectation_in(prose, command, is_detection=job.check.tool == "detection")
     printed = job.out / "stdout"
     try:
@@ -42,17 +42,17 @@ def run_probe(job: Job) -> Evidence:
             raise
         # Safe: the profile states no result for it, so it could not have failed or passed.
         return _provisional(job, "it did not end in time")
-    complaints = outcome.tail()
+    stderr = outcome.tail()
     lines = list(_output(printed))
     job.log("\n".join(lines))
-    if absent := _NOT_FOUND.search(complaints):
+    if absent := _NOT_FOUND.search(stderr):
         if absent[1] == "rg" or options.get("role") != "audit":
             return blocked(f"`{absent[1]}` is not on this machine", outcome.exit)
         return _stale(job, outcome, wanted)
     is_answer = outcome.exit in (0, 1, _BROKEN_PIPE) if is_search else outcome.exit < 126
-    if not is_answer or _COMPLAINT.search(complaints) or "can't open file" in complaints:
+    if not is_answer or _TOOL_ERROR.search(stderr) or "can't open file" in stderr:
         return _stale(job, outcome, wanted)
-    lists = is_search or not {"find", "fd"}.isdisjoint(shell.programs_of(command))
+    lists = is_search or not {"find", "fd"}.isdisjoint(searches.programs_of(command))
     if command.startswith("!") or (
         not lists and outcome.exit and _wants_success(wanted, prose, job)
     ):
@@ -61,7 +61,7 @@ def run_probe(job: Job) -> Evidence:
         return _provisional(
             job, f"the profile doesn't say plainly what is good (exit {outcome.exit})"
         )
-    return _judged(job, outcome, lines, wanted)
+    return _compare(job, outcome, lines, wanted)
 
 
 def _wants_success(wanted: Expectation | None, prose: str, job: Job) -> bool:
@@ -77,22 +77,22 @@ def _output(path: Path) -> Iterator[str]:
         pieces = map(plain_text, iter(lambda: text.readline(64_000), ""))
         others = (line for line in pieces if line.strip() and not _OUR_OWN.match(line))
         # Safe: our own files don't count towards the cap, and no prose allows as many matches.
-        for line in itertools.islice(others, _MOST_LINES):
+        for line in itertools.islice(others, _MAX_LINES):
             yield line.rstrip("\n")[:400]
 
 
-def _judged(
+def _compare(
     job: Job, outcome: ProcessResult, found: Sequence[str], wanted: Expectation
 ) -> Evidence:
     command = job.check.command or ""
     if wanted.exit is not None:
         is_met, got = outcome.exit == wanted.exit, f"exit {outcome.exit}"
-    elif "echo" in shell.programs_of(command):
+    elif "echo" in searches.programs_of(command):
         return _provisional(job, "what it echoes can't be told from a match")
     else:
         matches = _matches(job, outcome, found)
         is_met, got = wanted.allows(matches), f"{matches or 'no'} match{'es' * (matches != 1)}"
-        if is_met and outcome.exit and not shell.searches(command):
+        if is_met and outcome.exit and not searches.has_search(command):
             return _provisional(job, f"it printed nothing wrong, but ended with {outcome.exit}")
     shown = all(any(text in line for line in found) for text in wanted.shows)
     if is_met and wanted.proves and shown:
@@ -100,12 +100,12 @@ def _judged(
     if is_met or not wanted.refutes:
         return _provisional(job, f"{got}, which a person must read")
     expected = job.check.options.get("expected", "").strip(" -–—.") or "exit 0"
-    said = [
+    message = [
         f'{job.check.reason}: {got}, against "{expected}"',
         *found[:_SHOWN_LINES],
         outcome.tail(),
     ]
-    fault = Fault("\n".join(said), _place_of(found, job) or _declared(job))
+    fault = Fault("\n".join(message), _place_of(found, job) or _declared(job))
     if job.check.options.get("role") == "audit":
         # Safe: an audit judges claims, and blocks any that rests on this. `gates` blocks here.
         return Evidence(notes=(replace(fault, kind=REFUTED),), examined=got)
@@ -114,9 +114,11 @@ def _judged(
 
 def _matches(job: Job, outcome: ProcessResult, found: Sequence[str]) -> int:
     command, has_printed = job.check.command or "", (job.out / "stdout").stat().st_size > 0
-    if shell.has_flag(command, "c", "--count") or "wc" in shell.programs_of(command):
+    if searches.has_flag(command, "c", "--count") or "wc" in searches.programs_of(command):
         return sum(int(count[1]) for line in found if (count := _COUNT.match(line)))
-    is_silent = shell.has_flag(command, "q", "--quiet") or re.search(r"(?<!2)> ?/dev/null", command)
+    is_silent = searches.has_flag(command, "q", "--quiet") or re.search(
+        r"(?<!2)> ?/dev/null", command
+    )
     return int(outcome.exit == 0) if is_silent and not has_printed else len(found)
 
 
@@ -127,8 +129,8 @@ def _provisional(job: Job, why: str) -> Evidence:
 
 
 def _stale(job: Job, outcome: ProcessResult, wanted: Expectation | None) -> Evidence:
-    said = f"{job.check.reason} is stale: its command errors (exit {outcome.exit})"
-    fault = Fault(f"{said}\n{outcome.tail()}", _declared(job), kind=STALE)
+    message = f"{job.check.reason} is stale: its command errors (exit {outcome.exit})"
+    fault = Fault(f"{message}\n{outcome.tail()}", _declared(job), kind=STALE)
     # In a copy, the guard is trying what the change removed, and a stale one is rightly removed.
     if job.check.options.get("role") == "audit" or (wanted and not job.settings.is_copy):
         return Evidence(outcome.exit, errors=(fault,))
@@ -147,7 +149,7 @@ def _place_of(found: Sequence[str], job: Job) -> Location | None:
         return None
     name, _, rest = found[0].partition(":")
     if not job.places.path(name):
-        words = (word for step in shell.steps_of(job.check.command or "") for word in step[1:])
+        words = (word for step in searches.steps_of(job.check.command or "") for word in step[1:])
         name, rest = next((word for word in words if job.places.path(word)), ""), found[0]
     if not (path := name and job.places.path(name)):
         return None

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from validate_core.api import Halt, InputError, Request, Run, Verdict, read_record, write_yaml
 from validate_plugins.garura import evidence, self_check
-from validate_plugins.garura.progress import Journal, seal
+from validate_plugins.garura.progress import Journal, sha256_hex
 from validate_plugins.garura.spine import Epic, Product
-from validate_plugins.garura.stamp import version_of
+from validate_plugins.garura.spine_edit import version_of
 from validate_plugins.reporters.markdown import render
 
 _NEEDED = ("results/summary.json", "findings.yaml", "verdict.json")
 
 
 @dataclass(frozen=True)
-class Closing:
+class RoundCloser:
     journal: Journal
     product: Product
     epic: Epic
@@ -27,45 +27,49 @@ class Closing:
         """Close a round that has stamped, and give its summary."""
         journal = self.journal
         # Before the post, which may take long enough for someone to edit the spine.
-        doubts = self_check.of_verdict(self.out) + self._spine_doubts()
+        problems = self_check.verdict_problems(self.out) + self._spine_problems()
         if not journal.progress.steps.get("report", "").startswith("posted"):
             journal.finish({"report": self._post(run)})
-        if not doubts:
+        if not problems:
             journal.finish({"self-check": "the verdict, the spine and the citations agree"})
-        holds, said = self._record(doubts)
+        holds, summary = self._record(problems)
         if not holds:
-            raise Halt("the epic is stamped, but its round could not be closed; run again", *doubts)
+            raise Halt(
+                "the epic is stamped, but its round could not be closed; run again", *problems
+            )
         journal.finish({"close": "COMPLETED"})
         journal.saved_run.unlink(missing_ok=True)
         return [
             f"Epic {self.epic.id}, round {journal.progress.round}: COMPLETED, stamped "
             f"{journal.progress.steps['stamp']}.",
             f"The report was {journal.progress.steps['report']}.",
-            *said,
+            *summary,
             f"Next: {self._next_step(run.verdict)}.",
         ]
 
     def close_unstamped(self, run: Run | None) -> list[str]:
         """Record a run that stopped with no verdict. Its round is not spent."""
-        _, said = self._record([])
+        _, summary = self._record([])
         for_person = run is None or any(f.owner == "person" for f in run.verdict.findings)
         awaited = "a person answers" if for_person else "the service comes back"
         return [
             f"Epic {self.epic.id}: HALTED. Nothing is stamped, and no round is spent.",
-            *said,
+            *summary,
             f"Next: {awaited}; then run again.",
         ]
 
-    def _spine_doubts(self) -> list[str]:
+    def _spine_problems(self) -> list[str]:
         intent = self.journal.progress.intent
         spine = self.product.root / self.product.settings.spine
         if intent is None:
             return ["self-check: the stamp was not recorded"]
         # `epic` is as this run found it. If it was stamped by then, others may have edited since.
         is_resumed = version_of(self.epic.node) >= intent.version
-        if is_resumed and seal(spine.read_bytes()) != intent.spine:
+        if is_resumed and sha256_hex(spine.read_bytes()) != intent.spine:
             return []
-        return self_check.of_spine(self.journal.folder.spine_before, spine, self.epic.ref, intent)
+        return self_check.spine_problems(
+            self.journal.folder.spine_before, spine, self.epic.ref, intent
+        )
 
     def _post(self, run: Run) -> str:
         if self.request.post is False:
@@ -86,11 +90,11 @@ class Closing:
             return f"not posted: {error}"
         return f"posted to issue {folder.number} of {forge.project}"
 
-    def _record(self, doubts: list[str]) -> tuple[bool, list[str]]:
+    def _record(self, problems: list[str]) -> tuple[bool, list[str]]:
         """Write the stop condition and the evidence. Gives whether it holds, and what to say."""
         conditions = {name: (self.out / name).is_file() for name in _NEEDED}
         conditions["stamped"] = self._is_stamped()
-        conditions["self-check"] = self.journal.has("self-check") and not doubts
+        conditions["self-check"] = self.journal.has("self-check") and not problems
         holds = all(conditions.values())
         outcome = {
             "status": "COMPLETED" if holds else "HALTED",
@@ -103,10 +107,10 @@ class Closing:
         if not (switch := self.product.settings.evidence).on:
             return holds, [f"No evidence file was written: `{switch.key}` is off."]
         path = evidence.write_evidence(self.journal, self.epic.id, self.out, outcome)
-        said = f"Evidence: {self.journal.folder.show(path)}"
+        summary = f"Evidence: {self.journal.folder.show(path)}"
         if self.request.commit_evidence:
-            said += f" ({evidence.commit(self.journal, self.epic.id, path)})"
-        return holds, [said]
+            summary += f" ({evidence.commit(self.journal, self.epic.id, path)})"
+        return holds, [summary]
 
     def _is_stamped(self) -> bool:
         try:

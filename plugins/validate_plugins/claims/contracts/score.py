@@ -14,15 +14,15 @@ from validate_core.api import (
     run_validation,
     say,
 )
-from validate_plugins.claims.contracts import showing, sprint_log
+from validate_plugins.claims.contracts import output, sprint_log
 from validate_plugins.claims.contracts.files import FOLDER, contracts_in
 from validate_plugins.claims.contracts.grading import Grade, grade
-from validate_plugins.claims.contracts.reading import Contract, read_contract
-from validate_plugins.claims.contracts.workspace import out_of, workspace_for
-from validate_plugins.claims.options import located
+from validate_plugins.claims.contracts.parser import Contract, read_contract
+from validate_plugins.claims.contracts.workspace import output_folder, workspace_for
+from validate_plugins.claims.options import resolve_path
 
 
-class _Opened(NamedTuple):
+class _ContractFile(NamedTuple):
     path: Path
     file: TypedFile
     contract: Contract
@@ -31,30 +31,30 @@ class _Opened(NamedTuple):
 
 def grade_all(request: Request, given: Path | None, log: bool) -> int:
     repository = Repository.containing(request.folder)
-    paths = [located(given, repository)] if given else contracts_in(repository.root)
+    paths = [resolve_path(given, repository)] if given else contracts_in(repository.root)
     if not paths:
         raise InputError(f"there is no contract in {FOLDER}/; write one, or name its file")
     # All are read first, so that a typing error costs no run and no iteration.
     opened = [_open(path, repository) for path in paths]
     grades = [_graded(each, request, log) for each in opened]
-    worst = max(grades, key=lambda g: (g.spent, g.exit_code == 1, not g.passed, -g.score))
+    worst = max(grades, key=lambda g: (g.is_exhausted, g.exit_code == 1, not g.passed, -g.score))
     if request.as_json:
-        print_json(showing.record_of(grades, worst))
+        print_json(output.record_of(grades, worst))
     else:
-        say("\n\n".join("\n".join(showing.lines_of(each)) for each in grades))
+        say("\n\n".join("\n".join(output.lines_of(each)) for each in grades))
     return worst.exit_code
 
 
-def _open(path: Path, repository: Repository) -> _Opened:
+def _open(path: Path, repository: Repository) -> _ContractFile:
     file = TypedFile.read(path, repository.display(path))
     contract = read_contract(file.text, file.name)
-    return _Opened(path, file, contract, sprint_log.next_iteration(contract))
+    return _ContractFile(path, file, contract, sprint_log.next_iteration(contract))
 
 
-def _graded(opened: _Opened, request: Request, log: bool) -> Grade:
+def _graded(opened: _ContractFile, request: Request, log: bool) -> Grade:
     path, file, contract, iteration = opened
     run = run_validation(request, workspace_for(contract))
-    graded = grade(contract, iteration, run, out_of(contract))
+    graded = grade(contract, iteration, run, output_folder(contract))
     if log:
         file.write(path, [sprint_log.new_row(graded, file)])
     return graded
