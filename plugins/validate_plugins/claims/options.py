@@ -10,7 +10,7 @@ from validate_core.api import Repository
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON record and no more.")
 base = click.option("--base", metavar="REF", help="Measure the change against this.")
-no_cache = click.option("--no-cache", is_flag=True, help="Neither use nor keep remembered results.")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither use nor keep cached results.")
 accept = click.option(
     "--accept",
     multiple=True,

@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from validate_core.api import OwnFiles, Repository, Request, Workspace, hookimpl
+from validate_core.api import (
+    InputError,
+    OwnFiles,
+    Repository,
+    Request,
+    Workspace,
+    hookimpl,
+    lazy_imports,
+)
+
+with lazy_imports():
+    from validate_plugins.garura import epic_lookup, own_files
 
 CONFIG = ".garura/core/config.yaml"
 
@@ -19,25 +30,22 @@ class Garura(Workspace):
     def own_files(cls, repository: Repository) -> OwnFiles:
         if not (repository.root / CONFIG).exists():
             return OwnFiles()
-        from validate_plugins.garura.own_files import own_files
-
-        return own_files(repository)
+        return own_files.own_files(repository)
 
     @classmethod
     def records(cls, repository: Repository) -> Sequence[Path]:
         if not (repository.root / CONFIG).exists():
             return ()
-        from validate_plugins.garura.own_files import records
-
-        return records(repository)
+        return own_files.records(repository)
 
     @classmethod
     def open(cls, request: Request, repository: Repository) -> Workspace | None:
-        if request.no_epic or not (repository.root / CONFIG).exists():
+        is_product = (repository.root / CONFIG).exists()
+        if request.epic and not is_product:
+            raise InputError(f"--epic needs a garura product, and there is no {CONFIG}")
+        if request.no_epic or not is_product:
             return None
-        from validate_plugins.garura.epic_lookup import open_epic
-
-        return open_epic(request, repository)
+        return epic_lookup.open_epic(request, repository)
 
 
 @hookimpl

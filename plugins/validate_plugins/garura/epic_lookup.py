@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from validate_core.api import Halt, InputError, Repository, Request, Workspace, did_you_mean
+from validate_core.api import (
+    Halt,
+    InputError,
+    Repository,
+    Request,
+    Workspace,
+    did_you_mean,
+    lazy_imports,
+)
 from validate_plugins.garura import handover
 from validate_plugins.garura.epic_workspace import EpicWorkspace, issue_folder
 from validate_plugins.garura.settings import on_disk, read_settings
 from validate_plugins.garura.spine import Epic, Product, branch_issues
+
+with lazy_imports():
+    from validate_plugins.garura import round_workspace
 
 
 def open_epic(request: Request, repository: Repository) -> Workspace | None:
@@ -29,10 +40,8 @@ def open_epic(request: Request, repository: Repository) -> Workspace | None:
         folders = [issue_folder(repository, product, n) for n in branch_issues(branch)[:1]]
         records = (reason for folder in folders for reason in handover.unmet_by_records(folder))
         raise Halt(*handover.unmet_by_epic(epic), *records)
-    from validate_plugins.garura.round_workspace import RoundWorkspace
-
     folder = issue_folder(repository, product, epic.issue)
-    return RoundWorkspace(request, repository, product, epic, folder)
+    return round_workspace.RoundWorkspace(request, repository, product, epic, folder)
 
 
 def _several(epics: list[Epic]) -> str:

@@ -2,64 +2,65 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-_SHELL_WORDS = ("if", "then", "else", "elif", "do", "while", "until", "!", "{", "}", "fi", "done")
-#: These start the program that follows them.
-_WRAPPERS = ("env", "time", "exec", "nohup", "sudo", "timeout", "npx", "bunx", "uvx", "xargs")
-_RUNNERS = re.compile(r"(uv|poetry|pdm|hatch|pipx|pipenv) run|(npm|pnpm|yarn|bundle) (exec|dlx)")
+from validate_core.api import shell
+
+#: These start the program that follows them, beside those that `shell.unwrap` knows.
+_WRAPPERS = (
+    *("npx", "bunx", "uvx", "xargs"),
+    *(f"{tool} run" for tool in ("uv", "poetry", "pdm", "hatch", "pipx", "pipenv")),
+    *(f"{tool} {verb}" for tool in ("npm", "pnpm", "yarn", "bundle") for verb in ("exec", "dlx")),
+)
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|(ba|z|da)?sh")
-_BEFORE_PROGRAM = re.compile(r"\w+=.*|-.*|[\d.]+[smh]?", re.DOTALL)
+_MAX_DEPTH = 8
 
 
-def invocations(command: str) -> Iterator[list[str]]:
-    """Each program's bare name and its arguments: `uv run python -m x a` gives ["x", "a"]."""
-    for words in _simple_commands(command):
-        words = _unwrapped(words)
-        if not words:
+def invocations(text: str, depth: int = 0) -> Iterator[list[str]]:
+    """Yield each program's bare name and arguments: `uv run python -m x a` gives ["x", "a"].
+
+    Programs in a substitution come last, since they only serve the others.
+    """
+    for command in sorted(shell.parse(text).commands, key=_is_substituted):
+        words = _unwrapped(command.words)
+        if not words or command.words[:2] in (("command", "-v"), ("command", "-V")):
             continue
-        flag = next((word for word in words[1:-1] if re.fullmatch("-[a-z]*c", word)), None)
-        if words[0] in _SHELLS and flag:
-            yield from invocations(words[words.index(flag) + 1])
-        elif _INTERPRETER.fullmatch(words[0]) and not flag and _runs_a_file(words):
-            yield _unwrapped(words[1:]) or words
-        else:
-            yield words
+        script = shell.inline_script(words)
+        if script is None:
+            yield _program_run_by(words)
+        elif depth < _MAX_DEPTH:
+            yield from invocations(script, depth + 1)
+    for body in _here_documents(text) if depth < _MAX_DEPTH else ():
+        yield from invocations(body, depth + 1)
 
 
-def _runs_a_file(words: list[str]) -> bool:
-    """`sh -n` only reads its script, and `node -e` is given code."""
-    return words[1:2] != ["-n" if words[0] in _SHELLS else "-e"]
+def _here_documents(text: str) -> list[str]:
+    """Return the bodies of the here-documents, any of which may be piped to a shell."""
+    redirects = (each for command in shell.parse(text).commands for each in command.redirects)
+    return [each.body for each in redirects if each.body and each.operator != "<<<"]
 
 
-def _simple_commands(command: str) -> Iterator[list[str]]:
-    text = re.sub(r"(?m)^\s*#.*", "", command.replace("\\\n", " "))
-    lexer = shlex.shlex(text, posix=True, punctuation_chars="();|&\n`")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        tokens = list(lexer)
-    except ValueError:
-        # Safe: its words are still read, more loosely.
-        tokens = re.findall(r"[();|&\n`]|[^\s();|&`'\"]+", text)
-    words: list[str] = []
-    for token in [*tokens, ";"]:
-        if token.strip("();|&\n`") or not token:
-            words.append(token)
-        else:
-            yield words
-            words = []
+def _is_substituted(command: shell.Command) -> bool:
+    return any(block.kind == "substitution" for block in command.inside)
 
 
-def _unwrapped(words: list[str]) -> list[str]:
-    while words:
-        name = words[0].rpartition("/")[2]
-        if _RUNNERS.fullmatch(" ".join(words[:2])):
-            words = words[2:]
-        elif name in _SHELL_WORDS + _WRAPPERS or _BEFORE_PROGRAM.fullmatch(words[0]):
-            words = words[1:]
-        else:
-            return [name, *words[1:]]
-    return []
+def _program_run_by(words: list[str]) -> list[str]:
+    """Return the script or module that an interpreter runs, or else `words`."""
+    if not _INTERPRETER.fullmatch(words[0]):
+        return words
+    # `sh -n` only reads its script, and `node -e` and `python -c` are given code.
+    if words[1:2] == ["-n" if words[0] in _SHELLS else "-e"]:
+        return words
+    if any(re.fullmatch("-[a-z]*c", word) for word in words[1:-1]):
+        return words
+    script = list(itertools.dropwhile(lambda word: word.startswith("-"), words[1:]))
+    return _unwrapped(script) or words
+
+
+def _unwrapped(words: Sequence[str]) -> list[str]:
+    """Return the command behind any wrappers, with its program's folder left out."""
+    inner = [str(word) for word in shell.unwrap(words, _WRAPPERS)]
+    return [inner[0].rpartition("/")[2], *inner[1:]] if inner else []

@@ -60,6 +60,8 @@ class Progress:
     files: Mapping[str, str] = field(default_factory=dict)
     #: The name of its evidence file.
     evidence: str | None = None
+    #: Its report is on the issue, so a resumed run need not post it.
+    is_posted: bool = False
 
 
 class Journal:

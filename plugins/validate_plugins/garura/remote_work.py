@@ -36,7 +36,7 @@ _URL = re.compile(r"(?:https?|wss?)://(?:[^/@\s]*@)?(\[[^\]]*\]|[^/:?#\s]*).*", 
 _HOST = re.compile(r"(?:[\w.-]+@)?((?:[\w-]+\.)+[\w-]+)(?::[^/]*)?(?:/.*)?")
 #: The word after one of these is data or a file, not a target.
 _VALUE_OPTION = re.compile(
-    r"-(o[NXGA]?|[AdeFiKOTwD]|[a-zA-Z]+o)|--(output.*|data.*|header|referer|config.*|ca.*)|[\d&]?[<>]+"
+    r"-(o[NXGA]?|[AdeFiKOTwD]|[a-zA-Z]+o)|--(output.*|data.*|header|referer|config.*|ca.*)"
 )
 
 

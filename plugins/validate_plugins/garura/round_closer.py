@@ -5,12 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from validate_core.api import Halt, InputError, Request, Run, Verdict, read_record, write_yaml
+from validate_core.api import (
+    Halt,
+    InputError,
+    Request,
+    Run,
+    Verdict,
+    lazy_imports,
+    read_record,
+    write_yaml,
+)
 from validate_plugins.garura import evidence, self_check
 from validate_plugins.garura.progress import Journal, sha256_hex
 from validate_plugins.garura.spine import Epic, Product
 from validate_plugins.garura.spine_edit import version_of
 from validate_plugins.reporters.markdown import render
+
+with lazy_imports():
+    from validate_plugins.forges import comments, locate, rest
 
 _NEEDED = ("results/summary.json", "findings.yaml", "verdict.json")
 
@@ -28,8 +40,9 @@ class RoundCloser:
         journal = self.journal
         # Before the post, which may take long enough for someone to edit the spine.
         problems = self_check.verdict_problems(self.out) + self._spine_problems()
-        if not journal.progress.steps.get("report", "").startswith("posted"):
-            journal.finish({"report": self._post(run)})
+        if not journal.progress.is_posted:
+            is_posted, outcome = self._post(run)
+            journal.finish({"report": outcome}, is_posted=is_posted)
         if not problems:
             journal.finish({"self-check": "the verdict, the spine and the citations agree"})
         holds, summary = self._record(problems)
@@ -71,24 +84,21 @@ class RoundCloser:
             self.journal.folder.spine_before, spine, self.epic.ref, intent
         )
 
-    def _post(self, run: Run) -> str:
+    def _post(self, run: Run) -> tuple[bool, str]:
+        """Post the report to the issue. Return whether it was posted, and the step's result."""
         if self.request.post is False:
-            return "not posted: --no-post was given"
-        from validate_plugins.forges.comments import Thread
-        from validate_plugins.forges.locate import find_forge
-        from validate_plugins.forges.rest import ForgeError
-
+            return False, "not posted: --no-post was given"
         folder, settings = self.journal.folder, self.product.settings
         key = f"round:{self.journal.progress.run_id}"
         try:
-            forge = find_forge(folder.repository, settings.platform, settings.project)
+            forge = locate.find_forge(folder.repository, settings.platform, settings.project)
             if len((text := render(run)).encode()) > forge.room(key):
                 text = render(run, forge.room(key))
-            forge.publish(Thread(folder.number), key, text)
-        except (ForgeError, ValueError) as error:
+            forge.publish(comments.Thread(folder.number), key, text)
+        except (rest.ForgeError, ValueError) as error:
             # Safe: the verdict is stamped by now, and the run says that it wasn't posted.
-            return f"not posted: {error}"
-        return f"posted to issue {folder.number} of {forge.project}"
+            return False, f"not posted: {error}"
+        return True, f"posted to issue {folder.number} of {forge.project}"
 
     def _record(self, problems: list[str]) -> tuple[bool, list[str]]:
         """Write the stop condition and the evidence. Gives whether it holds, and what to say."""

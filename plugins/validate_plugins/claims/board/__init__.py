@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from validate_core.api import Runner, hookimpl
+from validate_core.api import Runner, hookimpl, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.claims.board import commands, runner
 
 if TYPE_CHECKING:
     import click
@@ -13,13 +16,9 @@ if TYPE_CHECKING:
 
 @hookimpl
 def validate_commands() -> Iterable[click.Command]:
-    from validate_plugins.claims.board.commands import board
-
-    return [board]
+    return [commands.board]
 
 
 @hookimpl
 def validate_runners() -> Iterable[Runner]:
-    from validate_plugins.claims.board.runner import TaskRunner
-
-    return [TaskRunner()]
+    return [runner.TaskRunner()]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 
-from validate_core.api import Fence, Line
+from validate_core.api import Fence, Line, shell
 from validate_plugins.claims.board.field_values import is_nothing, is_placeholder
 from validate_plugins.claims.board.model import TaskCommand
 from validate_plugins.claims.command_spans import is_labelled_check, listed_commands
@@ -71,17 +70,13 @@ def _of_fence(fence: Fence) -> Iterator[TaskCommand]:
         if text and _is_complete(text):
             yield TaskCommand(text, start)
             text = ""
-    if text:
-        yield TaskCommand(text, start)
+    if text := text.strip():
+        # Safe: what could not be split runs as one script, which stops at its first failure.
+        yield TaskCommand(f"set -e\n{text}" if "\n" in text else text, start)
 
 
 def _is_complete(text: str) -> bool:
-    try:
-        shlex.split(text, comments=True)
-    except ValueError:
-        # Safe: the command goes on in the next line, and what is left at the end is run.
-        return False
-    return not text.rstrip().endswith(_CONTINUATIONS)
+    return not text.rstrip().endswith(_CONTINUATIONS) and shell.parse(text).is_valid
 
 
 def _with_setup(commands: Sequence[TaskCommand]) -> list[TaskCommand]:

@@ -1,4 +1,4 @@
-"""`validate board`. Each command imports its work only when it is called."""
+"""The commands of `validate board`."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ from typing import Any
 
 import click
 
-from validate_core.api import Request, print_json, say
+from validate_core.api import Request, lazy_imports, print_json, say
 from validate_plugins.claims import options
+
+with lazy_imports():
+    from validate_plugins.claims.board import lint, parser, verify, wave_diagram, waves
 
 _file = click.argument("file", default="taskBoard.md", type=click.Path(path_type=Path))
 
@@ -21,29 +24,23 @@ def board() -> None:
 @board.command("lint")
 @_file
 @options.as_json
-def lint(file: Path, as_json: bool) -> int:
+def lint_command(file: Path, as_json: bool) -> int:
     """Find what is missing or out of order. Runs nothing."""
-    from validate_plugins.claims.board.lint import findings_of, lines_of
-    from validate_plugins.claims.board.parser import open_board
-
-    found = findings_of(open_board(file))
+    found = lint.findings_of(parser.open_board(file))
     findings = [finding for finding in found if finding.blocks]
     if as_json:
         print_json({"findings": findings, "notes": [each for each in found if not each.blocks]})
     else:
-        say("\n".join(lines_of(found)))
+        say("\n".join(lint.lines_of(found)))
     return 1 if findings else 0
 
 
 @board.command("next")
 @_file
 @options.as_json
-def next_(file: Path, as_json: bool) -> None:
+def next_command(file: Path, as_json: bool) -> None:
     """List the tasks that can start now, side by side."""
-    from validate_plugins.claims.board.parser import open_board
-    from validate_plugins.claims.board.waves import next_wave
-
-    wave, held = next_wave(open_board(file))
+    wave, held = waves.next_wave(parser.open_board(file))
     if as_json:
         reasons = [{"id": name, "reason": reason} for name, reason in held.items()]
         print_json({"wave": [task.id for task in wave], "held": reasons})
@@ -56,18 +53,14 @@ def next_(file: Path, as_json: bool) -> None:
 @board.command("tree")
 @_file
 @options.as_json
-def tree(file: Path, as_json: bool) -> None:
+def tree_command(file: Path, as_json: bool) -> None:
     """Draw the waves from top to bottom."""
-    from validate_plugins.claims.board.parser import open_board
-    from validate_plugins.claims.board.wave_diagram import draw_waves
-    from validate_plugins.claims.board.waves import all_waves
-
-    opened = open_board(file)
-    waves = all_waves(opened)
+    opened = parser.open_board(file)
+    all_waves = waves.all_waves(opened)
     if as_json:
-        print_json({"waves": [[task.id for task in wave] for wave in waves]})
+        print_json({"waves": [[task.id for task in wave] for wave in all_waves]})
     else:
-        say(draw_waves(opened, waves))
+        say(wave_diagram.draw_waves(opened, all_waves))
 
 
 @board.command("verify")
@@ -78,14 +71,12 @@ def tree(file: Path, as_json: bool) -> None:
 @options.base
 @options.accept
 @options.as_json
-def verify(
+def verify_command(
     file: Path, tasks: tuple[str, ...], milestone: str | None, write: bool, **given: Any
 ) -> int:
     """Run the commands of each task that claims `done` or `validating`."""
-    from validate_plugins.claims.board.verify import verify_board
-
     if tasks and milestone:
         raise click.UsageError("give --task or --milestone, not both")
     # A board's commands are written to run one after another.
     request = Request(Path.cwd(), everything=True, no_stamp=True, max_parallel=1, **given)
-    return verify_board(request, file, tasks, milestone, write)
+    return verify.verify_board(request, file, tasks, milestone, write)

@@ -1,10 +1,13 @@
-"""The runner of a board's commands. Every run loads it, so it imports its work late."""
+"""The runner of a board's commands."""
 
 from __future__ import annotations
 
 import re
 
-from validate_core.api import Evidence, Fault, Job, Runner
+from validate_core.api import Evidence, Fault, Job, Runner, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.claims import environment
 
 
 class TaskRunner(Runner):
@@ -12,14 +15,13 @@ class TaskRunner(Runner):
     reads_change = False
 
     def run(self, job: Job) -> Evidence:
-        from validate_plugins.claims.environment import project_environment
         from validate_plugins.claims.printed_counts import (
             contradiction_of_success,
             ended_early,
             parse_counts,
         )
 
-        evidence = job.run_declared(env=project_environment(job))
+        evidence = job.run_declared(env=environment.project_environment(job))
         command, outcome = job.check.command or "", job.last
         # A task may be to write a test that fails.
         wants_failure = re.search(r"(^|\s)! |\$\?", command)

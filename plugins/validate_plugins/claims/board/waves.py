@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import fnmatch
 import graphlib
 import itertools
 from collections.abc import Sequence
 
-from validate_core.api import InputError, did_you_mean
+from validate_core.api import InputError, did_you_mean, globs
 from validate_plugins.claims.board.model import Board, BoardTask
 
 
@@ -64,7 +63,7 @@ def _write_conflict(task: BoardTask, wave: Sequence[BoardTask]) -> str | None:
 
 def _covers(name: str, path: str) -> bool:
     is_within = f"{path.rstrip('/')}/".startswith(f"{name.rstrip('/')}/")
-    return is_within or ("*" in name and fnmatch.fnmatchcase(path, name.replace("**/", "*")))
+    return is_within or ("*" in name and globs.matches_loosely(path, name))
 
 
 def waits_for(board: Board) -> dict[str, list[str]]:

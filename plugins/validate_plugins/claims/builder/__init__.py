@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from validate_core.api import Runner, Workspace, hookimpl
+from validate_core.api import Runner, Workspace, hookimpl, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.claims.builder import commands, files, gate_runner, probe_runner
 
 if TYPE_CHECKING:
     import click
@@ -13,20 +16,14 @@ if TYPE_CHECKING:
 
 @hookimpl
 def validate_commands() -> Iterable[click.Command]:
-    from validate_plugins.claims.builder.commands import builder
-
-    return [builder]
+    return [commands.builder]
 
 
 @hookimpl
 def validate_runners() -> Iterable[Runner]:
-    from validate_plugins.claims.builder.runners import GateRunner, ProbeRunner
-
-    return [GateRunner(), ProbeRunner()]
+    return [gate_runner.GateRunner(), probe_runner.ProbeRunner()]
 
 
 @hookimpl
 def validate_workspaces() -> Iterable[type[Workspace]]:
-    from validate_plugins.claims.builder.files import BuilderFiles
-
-    return [BuilderFiles]
+    return [files.BuilderFiles]

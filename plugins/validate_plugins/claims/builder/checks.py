@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from validate_core.api import Bar, Check, slug
 from validate_plugins.claims.builder.expectation import expectation_in
+from validate_plugins.claims.builder.gate_runner import GateRunner
 from validate_plugins.claims.builder.model import Probe, ProfileGate
-from validate_plugins.claims.builder.runners import GateRunner, ProbeRunner
+from validate_plugins.claims.builder.probe_runner import ProbeRunner
 
 #: Prose such as "run `npm start` and look" may start something that never ends.
 _SECONDS_IF_UNCLEAR = 30

@@ -1,4 +1,4 @@
-"""`validate builder`. Each command imports its work only when it is called."""
+"""The commands of `validate builder`."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from typing import Any
 
 import click
 
-from validate_core.api import Request, print_json, say, to_data
+from validate_core.api import Request, lazy_imports, print_json, say, to_data
 from validate_plugins.claims import options
+
+with lazy_imports():
+    from validate_plugins.claims.builder import audit, gates, project, selection, stack
 
 
 def _run_options(command: Callable[..., int]) -> Callable[..., int]:
@@ -21,7 +24,7 @@ def _run_options(command: Callable[..., int]) -> Callable[..., int]:
         click.option(
             "--cwd", type=click.Path(path_type=Path), metavar="DIR", help="Run the commands here."
         ),
-        click.option("--project", metavar="NAME", help="As in docs/<project>-intent.md."),
+        click.option("--project", "name", metavar="NAME", help="As in docs/<project>-intent.md."),
         click.option("--profile", metavar="NAME", help="The profile's name, id or path."),
     ):
         command = option(command)
@@ -41,41 +44,33 @@ def builder() -> None:
 @builder.command("profile")
 @click.argument("text", nargs=-1)
 @options.as_json
-def profile_(text: tuple[str, ...], as_json: bool) -> int:
+def profile_command(text: tuple[str, ...], as_json: bool) -> int:
     """Select the profile that fits TEXT and the detected stack, and say why."""
-    from validate_plugins.claims.builder.project import BuilderProject
-    from validate_plugins.claims.builder.selection import choose
-    from validate_plugins.claims.builder.stack import stack_of
-
-    project = BuilderProject()
-    stack = stack_of(project.tree)
-    choice = choose(project.profiles(), " ".join(text) or project.goal(), stack)
+    current = project.BuilderProject()
+    detected = stack.stack_of(current.tree)
+    choice = selection.choose(current.profiles(), " ".join(text) or current.goal(), detected)
     if as_json:
-        print_json({**to_data(choice), "stack": stack})
+        print_json({**to_data(choice), "stack": detected})
     else:
         say(f"{choice.profile or 'None is selected'}: {choice.reason}")
         for each in choice.candidates:
-            excluded = f"; excluded by Do Not Use When: {each.excluded_by}" * bool(each.excluded_by)
-            say(f"  {each.score}  {each.profile}: {', '.join(each.matched) or 'none'}{excluded}")
+            line = f"  {each.score}  {each.profile}: {', '.join(each.matched) or 'none'}"
+            if each.excluded_by:
+                line += f"; excluded by Do Not Use When: {each.excluded_by}"
+            say(line)
     return 0 if choice.profile else 1
 
 
 @builder.command("gates")
 @click.option("--log", is_flag=True, help="Write the results to docs/<project>-verification.md.")
 @_run_options
-def gates(log: bool, profile: str, project: str, cwd: Path, **given: Any) -> int:
+def gates_command(log: bool, profile: str, name: str, cwd: Path, **given: Any) -> int:
     """Run the profile's gates, Automated Checks and Detections."""
-    from validate_plugins.claims.builder.gates import run_gates
-    from validate_plugins.claims.builder.project import BuilderProject
-
-    return run_gates(_request(given), BuilderProject(project, profile, cwd), log)
+    return gates.run_gates(_request(given), project.BuilderProject(name, profile, cwd), log)
 
 
 @builder.command("audit")
 @_run_options
-def audit(profile: str, project: str, cwd: Path, **given: Any) -> int:
+def audit_command(profile: str, name: str, cwd: Path, **given: Any) -> int:
     """Hold the verification log, the intent and the profile to a fresh run."""
-    from validate_plugins.claims.builder.audit import run_audit
-    from validate_plugins.claims.builder.project import BuilderProject
-
-    return run_audit(_request(given), BuilderProject(project, profile, cwd))
+    return audit.run_audit(_request(given), project.BuilderProject(name, profile, cwd))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from validate_core.api import Gate, Result
+from validate_core.api import TEST_MEASURES, Gate, Result
 from validate_plugins.claims.builder.checks import probes_by_id
-from validate_plugins.claims.builder.gate_runner import TOOL_ABSENT
+from validate_plugins.claims.builder.gate_runner import TOOL_ABSENT, short_reason
 from validate_plugins.claims.builder.model import GATE_NAMES, Probe, Profile, ProfileGate
-from validate_plugins.claims.builder.probe_runner import REFUTED
+from validate_plugins.claims.builder.probe_runner import REFUTED, short_result
 
 
 @dataclass(frozen=True)
@@ -69,27 +69,25 @@ def _of_gate(gate: ProfileGate, result: Result | None, bar: Gate | None) -> Gate
         reason = f"not run, as {result.blocked_by[0].replace('-', ' ')} did not pass"
         return replace(passed, status="BLOCKED", reason=reason)
     measured = {n: v for n, v in result.measures.items() if isinstance(v, int | float)}
-    counts = [measured.get(f"tests_{word}") for word in ("passed", "skipped", "total")]
+    counts = {name: int(value) for name, value in measured.items() if name in TEST_MEASURES}
     ran = replace(
         passed,
         effective_command=result.command,
         exit=result.exit,
-        tests_passed=None if counts[0] is None else int(counts[0]),
-        tests_skipped=None if counts[1] is None else int(counts[1]),
-        tests_total=None if counts[2] is None else int(counts[2]),
+        tests_passed=counts.get("tests_passed"),
+        tests_skipped=counts.get("tests_skipped"),
+        tests_total=counts.get("tests_total"),
         coverage_pct=measured.get("coverage_pct"),
         raw_log_path=result.raw_log_path,
     )
-    for fault in (*result.errors, *result.faults):
-        reason = fault.message.partition("\n")[0]
+    if fault := next(iter((*result.errors, *result.faults)), None):
+        ran = replace(ran, reason=short_reason(fault))
         if fault.rule == TOOL_ABSENT:
             effective = None if result.exit is None else result.command
-            reason = reason.removeprefix("BLOCKED: ")
-            blocked = replace(ran, status="BLOCKED", effective_command=effective, reason=reason)
+            blocked = replace(ran, status="BLOCKED", effective_command=effective)
             return replace(blocked, classification="Environment")
         kind = fault.rule or ("Product" if result.cause == "code" else "Environment")
-        reason = reason.rpartition(" failure: ")[2]
-        return replace(ran, status="FAIL", reason=reason, classification=kind)
+        return replace(ran, status="FAIL", classification=kind)
     if bar and bar.status != "met":
         kind = "Product" if bar.status == "failed" else "Process"
         reason = f"coverage must be {bar.bar.text}: {bar.measured}"
@@ -108,12 +106,12 @@ def _of_probe(name: str, probe: Probe, result: Result | None) -> ProbeOutcome:
     unproven = ProbeOutcome(name, probe.name, probe.command, "Provisional", "no command", place)
     if result is None:
         return unproven
-    ran = replace(unproven, raw_log_path=result.raw_log_path)
-    for fault in (*result.errors, *result.faults, *result.notes):
-        message = fault.message.partition("\n")[0].removeprefix(probe.name).partition(": ")[2]
-        ran = replace(ran, result=message or result.summary)
-        if fault.rule == TOOL_ABSENT:
-            return replace(ran, status="Blocked")
-        has_failed = result.status != "pass" or fault.kind == REFUTED
-        return replace(ran, status="FAIL") if has_failed else ran
-    return replace(ran, status="Verified", result=result.summary.removeprefix("Verified: "))
+    fault = next(iter((*result.errors, *result.faults, *result.notes)), None)
+    text = short_result(probe.name, result.summary, fault)
+    ran = replace(unproven, result=text, raw_log_path=result.raw_log_path)
+    if fault is None:
+        return replace(ran, status="Verified")
+    if fault.rule == TOOL_ABSENT:
+        return replace(ran, status="Blocked")
+    has_failed = result.status != "pass" or fault.kind == REFUTED
+    return replace(ran, status="FAIL") if has_failed else ran

@@ -11,7 +11,7 @@ from validate_core.api import Finding, Location, did_you_mean, slug
 from validate_plugins.claims.builder.blocks import is_nothing, is_placeholder
 from validate_plugins.claims.builder.findings import finding
 from validate_plugins.claims.builder.model import LocatedText, Pitfall, Profile
-from validate_plugins.claims.builder.searches import steps_of
+from validate_plugins.claims.builder.searches import words_of
 
 _MAX_AGE_DAYS = 30
 _PROMOTION_COUNT = 3
@@ -111,8 +111,7 @@ def _redundant(profile: Profile) -> Iterator[Finding]:
 
 
 def _search_key(command: str) -> str:
-    words = (word for step in steps_of(command) for word in step)
-    kept = (
-        re.sub(r"^\./|/$|^e?grep$|^rg$", "", w) for w in words if not _DISPLAY_FLAG.fullmatch(w)
-    )
+    """Return a key that is equal for two commands that search for the same thing."""
+    words = (word for word in words_of(command) if not _DISPLAY_FLAG.fullmatch(word))
+    kept = (re.sub(r"^\./|/$|^e?grep$|^rg$", "", word) for word in words)
     return repr([sorted(re.split(r"\\?\|", word)) for word in kept])

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from validate_core.api import Tree
+from validate_core.api import Tree, settings
 
 _LANGUAGES = {
     **dict.fromkeys((".ts", ".tsx"), "typescript"),
@@ -42,6 +40,7 @@ _MANIFESTS = {
 }
 MANIFEST_NAMES = (*_MANIFESTS, "*.sln", "Makefile", "CMakeLists.txt")
 _MARKERS = {"Dockerfile": "docker", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
+_DEPENDENCY_KEY = re.compile(r"dependenc|^(dev-)?packages$|^require(-dev)?$", re.IGNORECASE)
 _NOT_THE_PRODUCT = re.compile(r"(^|/)(node_modules|vendor|fixtures|examples|\.[^/]+)/")
 
 
@@ -57,23 +56,22 @@ def stack_of(tree: Tree) -> list[str]:
     return sorted({name for names in found for name in names.split(", ") if name})
 
 
-def _declared(text: str, path: str) -> Iterator[str]:
+def _declared(text: str, path: str) -> list[str]:
+    """Return the dependencies that a JSON or TOML manifest declares."""
+    parse = settings.parse_json if path.endswith(".json") else settings.parse_toml
     try:
-        yield from _dependencies(
-            json.loads(text) if path.endswith(".json") else tomllib.loads(text)
-        )
+        return list(_dependencies(parse(text)))
     except (ValueError, RecursionError):
-        return  # Safe: it only helps to pick a profile, whose gates will say what is wrong.
+        return []  # Safe: it only helps to pick a profile, whose gates will say what is wrong.
 
 
 def _dependencies(data: Any, inside: bool = False) -> Iterator[str]:
-    for item in data if isinstance(data, dict | list) else ():
+    """Yield the names in each table or list of dependencies. `inside` says that `data` is one."""
+    if not isinstance(data, dict | list):
+        return
+    for item in data:
         if inside and isinstance(item, str):
             yield re.split(r"[^\w@/.-]", item)[0]
         if isinstance(data, dict):
-            is_list = re.search(
-                r"dependenc|^(dev-)?packages$|^require(-dev)?$", item, re.IGNORECASE
-            )
-            yield from _dependencies(
-                data[item], bool(is_list) or (inside and type(data[item]) is list)
-            )
+            is_group = inside and isinstance(data[item], list)
+            yield from _dependencies(data[item], is_group or bool(_DEPENDENCY_KEY.search(item)))

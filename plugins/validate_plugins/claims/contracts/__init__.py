@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from validate_core.api import Workspace, hookimpl
+from validate_core.api import Workspace, hookimpl, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.claims.contracts import commands, files
 
 if TYPE_CHECKING:
     import click
@@ -13,13 +16,9 @@ if TYPE_CHECKING:
 
 @hookimpl
 def validate_commands() -> Iterable[click.Command]:
-    from validate_plugins.claims.contracts.commands import contract
-
-    return [contract]
+    return [commands.contract]
 
 
 @hookimpl
 def validate_workspaces() -> Iterable[type[Workspace]]:
-    from validate_plugins.claims.contracts.files import ContractFiles
-
-    return [ContractFiles]
+    return [files.ContractFiles]

@@ -1,4 +1,4 @@
-"""`validate contract`. It imports its work only when it is called."""
+"""The command `validate contract`."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ from typing import Any
 
 import click
 
-from validate_core.api import Request
+from validate_core.api import Request, lazy_imports
 from validate_plugins.claims import options
+
+with lazy_imports():
+    from validate_plugins.claims.contracts import score
 
 
 @click.command("contract")
@@ -20,6 +23,5 @@ from validate_plugins.claims import options
 @options.as_json
 def contract(file: Path | None, log: bool, **given: Any) -> int:
     """Score a sprint contract on evidence. Default: all in docs/contracts."""
-    from validate_plugins.claims.contracts.score import grade_all
-
-    return grade_all(Request(Path.cwd(), everything=True, no_stamp=True, **given), file, log)
+    request = Request(Path.cwd(), everything=True, no_stamp=True, **given)
+    return score.grade_all(request, file, log)

@@ -51,47 +51,49 @@ def failure_of(
         all(finding.owner in ("person", "service") for finding in findings),
         next(filter(None, (finding.reproduce for finding in (*causes, first))), again),
         tuple(dict.fromkeys(filter(None, places))) or (gate.bar.location,),
-        _advice(first, criterion, binding),
+        _advice(first, criterion, binding, run),
         first.fingerprint if first.acceptable else None,
     )
 
 
 def _causes(binding: Binding, finding: Finding, run: Run) -> list[Finding]:
-    """The findings of its checks. Where it names tests, only those of the tests that it cites."""
+    """Return the findings of its checks. Where it names tests, only those of these tests."""
     checks = set(finding.related_checks)
-    return [
-        cause
-        for cause in run.verdict.findings
-        if (cause.id in checks or cause.location != finding.location)
-        and (
-            cause.id in checks
-            or (not cause.kind.startswith("gate-") and checks & set(cause.related_checks))
-        )
-        and (
-            not binding.tests
-            or cause.id in binding.answering
-            or cause.kind == "check-errored"
-            or (cause.rule and cause.rule in finding.citation)
-            or f"{cause.location}:" in finding.citation
-        )
-    ]
+    test_ids = {name for gate in run.gates if gate.id == finding.id for name in gate.unproven_tests}
+    tests = (test for result in run.results for test in result.tests or () if test.id in test_ids)
+    test_places = {str(test.place) for test in tests if test.place}
+    causes = []
+    for cause in run.verdict.findings:
+        is_other_bar = cause.location == finding.location or cause.kind.startswith("gate-")
+        is_related = not is_other_bar and not checks.isdisjoint(cause.related_checks)
+        if not (cause.id in checks or is_related):
+            continue
+        is_of_whole_check = cause.id in binding.answering or cause.kind == "check-errored"
+        is_of_named_test = cause.rule in test_ids or cause.location in test_places
+        if not binding.tests or is_of_whole_check or is_of_named_test:
+            causes.append(cause)
+    return causes
 
 
 def _without_title(citation: str, criterion: Criterion) -> str:
+    """Return the citation for display beside the criterion, which it need not repeat."""
     message = citation.removeprefix(criterion.text).lstrip()
     return message.removeprefix("is not met: ").removeprefix("is unmeasured: ")
 
 
-def _advice(finding: Finding, criterion: Criterion, binding: Binding) -> str | None:
+def _advice(finding: Finding, criterion: Criterion, binding: Binding, run: Run) -> str | None:
+    """Return the finding's advice, adapted from a lens to a contract."""
     advice = finding.advice and finding.advice.replace("How checked", "Verification Method")
-    if not advice and "check `build` did not run" in finding.citation:
+    has_built = any(result.check_id == "build" for result in run.results)
+    if not advice and "build" in binding.answering and not has_built:
         return "Declare the build in validate.yaml, as a check with `class: build`."
     if not advice or finding.acceptable:
         return advice
     method = method_of(criterion)
     if "browser" in method.asks and not method.paths:
         return f"Name the page to open, as in: playwright `/login`\nOr: {advice}"
-    if "build" in method.asks and "class: build" not in advice:
+    is_build_bar = any(each.measure == "build_failures" for each in binding.thresholds)
+    if "build" in method.asks and not is_build_bar:
         return advice.replace("\n      gates:", "\n      class: build\n      gates:", 1)
     if command := next((name for name in binding.names if " " in name), None):
         return f"If `{command}` is a command, write: run `{command}`\nOr: {advice}"
