@@ -38,7 +38,8 @@ def run(job: Job) -> Evidence:
     # Safe: the base had no test project here either, or it has moved to another build. Anything
     # else is an error.
     if not test_projects:
-        return found + Evidence(errors=tuple(_with_no_test_project(job)))
+        found += Evidence(errors=tuple(_with_no_test_project(job)))
+        return proof.with_tests_required(job, found)
     tested = [project for project in test_projects if project in msbuild.selected]
     with_results: dict[Project | None, list[TestCase]] = {}
     for number, target in enumerate(msbuild.targets(tested)):
@@ -61,7 +62,7 @@ def run(job: Job) -> Evidence:
             found += _check_against_sources(msbuild, project, with_results.get(project, ()))
     if wants_coverage(job) and tested and not found.errors:
         found += coverage.measure(msbuild, tested)
-    return found
+    return proof.with_tests_required(job, found) if tested else found
 
 
 def run_declared(job: Job) -> Evidence:

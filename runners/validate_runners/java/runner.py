@@ -19,6 +19,7 @@ from validate_runners.common.builds import outputs
 from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 
 with lazy_imports():
+    from validate_runners.common.builds import proof
     from validate_runners.java import (
         declared,
         gradle_lint,
@@ -26,6 +27,7 @@ with lazy_imports():
         maven_lint,
         maven_tests,
         planning,
+        sources,
         toolchain,
     )
 
@@ -47,10 +49,15 @@ class JavaRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return declared.run(job)
-        is_lint = job.check.check_class == "lint"
-        if job.check.options["tool"] == "gradle":
-            return gradle_lint.run(job) if is_lint else gradle_tests.run(job)
-        return maven_lint.run(job) if is_lint else maven_tests.run(job)
+        is_gradle = job.check.options["tool"] == "gradle"
+        if job.check.check_class == "lint":
+            return gradle_lint.run(job) if is_gradle else maven_lint.run(job)
+        found = gradle_tests.run(job) if is_gradle else maven_tests.run(job)
+        tree = job.settings.tree
+        paths = tree.under(job.check.cwd, *SUFFIXES)
+        if found.tests or any(sources.contains_tests(tree, path) for path in paths):
+            return found
+        return proof.with_tests_required(job, found)
 
     def cache_key(self, job: Job) -> str | None:
         return toolchain.cache_key(job)

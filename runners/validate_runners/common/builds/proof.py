@@ -40,6 +40,17 @@ def deleted_tests(change: Change, contains_tests: ContainsTests) -> list[str]:
     ]
 
 
+def with_tests_required(job: Job, found: Evidence) -> Evidence:
+    """Keep a declared test check from passing in a build that has no tests.
+
+    The host then says that no test ran. A detected build with no tests has the class `build`.
+    """
+    is_declared = job.check.declared_at and job.check.check_class == "tests"
+    if is_declared and found.tests is None and not (found.errors or found.faults):
+        return found + Evidence(tests=())
+    return found
+
+
 def no_tests_ran(
     module_title: str, sources: Sequence[str], tests: Sequence[TestCase], hint: str
 ) -> list[Fault]:
