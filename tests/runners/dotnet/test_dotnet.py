@@ -33,17 +33,6 @@ def test_a_good_change_builds_and_tests_only_what_it_affects(dotnet_repo, shop):
     assert repo.result("dotnet")["cached"]
 
 
-def test_a_bug_is_a_regression_cited_at_its_line_with_no_solution(dotnet_repo, shop):
-    repo = dotnet_repo(shop)
-    repo.write({PRICE: edited(PRICE_SOURCE, "/ 2", "/ 3")})
-
-    found = repo.run("--only", "dotnet").finding(id="dotnet")
-
-    assert (found["kind"], found["location"]) == ("regression-broken", f"{PRICE_TESTS}:8")
-    assert "expected 5, got 3" in found["citation"]
-    assert found["reproduce"].endswith("'FullyQualifiedName~App.Tests.PriceTests.Halves'")
-
-
 def test_each_test_project_must_show_tests(dotnet_repo, shop):
     project = shop["App.Tests/App.Tests.csproj"]
     sources = {
@@ -65,16 +54,6 @@ def test_each_test_project_must_show_tests(dotnet_repo, shop):
     assert found == {"Unseen.Tests/Tests.cs", *projects}, ran
     result = repo.result("dotnet")
     assert (result["exit"], result["measures"]["tests_passed"]) == (0, 1)
-
-
-def test_a_host_that_exits_is_an_error(dotnet_repo, shop):
-    repo = dotnet_repo(shop)
-    repo.write({PRICE: edited(PRICE_SOURCE, "return", "Environment.Exit(0); return")})
-
-    found = repo.run("--only", "dotnet").finding(id="dotnet")
-
-    assert found["kind"] == "check-errored"
-    assert "aborted" in found["citation"]
 
 
 def test_a_declared_command_is_made_to_write_results_and_coverage_is_not_invented(

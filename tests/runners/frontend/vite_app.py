@@ -58,14 +58,18 @@ def make_app(make_repo, files=None, *, installed=True):
     repo = make_repo(app | (files or {}))
     if installed:
         require_browser()
-        packages = TOOLCHAINS / "frontend/node_modules"
-        if not (packages / "vite").is_dir():
-            unavailable("run .ci/toolchains/frontend.sh")
-        # A folder of links, so that Vite's cache stays in this repository.
-        (repo.root / "web/node_modules").mkdir()
-        for package in packages.iterdir():
-            (repo.root / "web/node_modules" / package.name).symlink_to(package)
+        link_packages(repo.root / "web")
     return repo
+
+
+def link_packages(folder):
+    packages = TOOLCHAINS / "frontend/node_modules"
+    if not (packages / "vite").is_dir():
+        unavailable("run .ci/toolchains/frontend.sh")
+    # A folder of links, so that Vite's cache stays in this repository.
+    (folder / "node_modules").mkdir()
+    for package in packages.iterdir():
+        (folder / "node_modules" / package.name).symlink_to(package)
 
 
 def findings_of(repo, *check_ids):
