@@ -2,7 +2,14 @@
 
 from tree_sitter import Node
 
-from validate_core.toolkit.syntax.calls import Link, chain, decorations, dotted
+from validate_core.toolkit.syntax.calls import Link, chain, decorations, dotted, enclosing_names
+from validate_core.toolkit.syntax.assertions import AssertionQueries, Obstacle
+from validate_core.toolkit.syntax.definitions import Import, TestDefinition
+from validate_core.toolkit.syntax.marks import Mark, MarkKind, MarkQueries
+from validate_core.toolkit.syntax.mocks import MockQueries
+from validate_core.toolkit.syntax.outcomes import OutcomeQueries, OutcomeRewrite
+from validate_core.toolkit.syntax.suite import SuiteQueries
+from validate_core.toolkit.syntax.variables import assigned_value
 from validate_core.toolkit.syntax.node_roles import (
     ASSIGNMENTS,
     BLOCKS,
@@ -17,6 +24,7 @@ from validate_core.toolkit.syntax.node_roles import (
 from validate_core.toolkit.syntax.nodes import (
     ancestors,
     assignment_sides,
+    enclosing_conditions,
     field,
     find,
     first_error,
@@ -36,6 +44,20 @@ from validate_core.toolkit.syntax.source import MAX_DEPTH, Source
 from validate_core.toolkit.syntax.values import is_constant, number, operator, string, truth
 
 __all__ = [
+    "enclosing_names",
+    "enclosing_conditions",
+    "AssertionQueries",
+    "Obstacle",
+    "Import",
+    "TestDefinition",
+    "Mark",
+    "MarkKind",
+    "MarkQueries",
+    "MockQueries",
+    "OutcomeQueries",
+    "OutcomeRewrite",
+    "SuiteQueries",
+    "assigned_value",
     "ASSIGNMENTS",
     "BLOCKS",
     "CALLS",

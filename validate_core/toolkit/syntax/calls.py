@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node
 
-from validate_core.toolkit.syntax.node_roles import ASSIGNMENTS, CALLS, node_types
-from validate_core.toolkit.syntax.nodes import field, parts, text, unwrap
+from validate_core.toolkit.syntax.node_roles import ASSIGNMENTS, CALLS, FUNCTIONS, node_types
+from validate_core.toolkit.syntax.nodes import ancestors, field, name_of, parts, text, unwrap
 
 _MEMBERS = node_types("members")
 _ANNOTATIONS = node_types("annotations")
@@ -56,6 +56,17 @@ def decorations(definition: Node) -> list[Node]:
         return [inside[0] for inside in decorators if inside]
     lists = (each for each in parts(definition) if each.type in _ANNOTATION_LISTS)
     return [item for each in lists for item in parts(each) if item.type in _ANNOTATIONS]
+
+
+def enclosing_names(node: Node) -> list[str]:
+    """Return the names of the functions and the calls around the node, from the inside out."""
+    names = []
+    for each in ancestors(node):
+        if each.type in CALLS:
+            names.append(dotted(each))
+        elif each.type in FUNCTIONS:
+            names.append(name_of(each))
+    return names
 
 
 def _last_link(node: Node) -> tuple[Link, Node | None]:

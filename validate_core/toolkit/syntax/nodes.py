@@ -79,6 +79,11 @@ def ancestors(node: Node, *, until: Node | None = None) -> Iterator[Node]:
         current = current.parent
 
 
+def enclosing_conditions(node: Node) -> str:
+    """Return the code of the conditions around the node, joined by spaces."""
+    return " ".join(text(field(each, "condition")) for each in ancestors(node)).strip()
+
+
 def first_error(root: Node) -> Node | None:
     """Return the innermost node of the first syntax error, or None if there is no error."""
     if not root.has_error:

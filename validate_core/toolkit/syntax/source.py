@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import tree_sitter
 
 from validate_core.host.languages import Language
+from validate_core.toolkit.syntax.suite import SuiteQueries
 
 MAX_DEPTH = 250
 _PLACEHOLDER_SIZE = 30
@@ -24,6 +25,11 @@ class Source:
     #: In UTF-8, which the offsets of its nodes count in.
     content: bytes
     _grammar: tree_sitter.Language
+
+    @functools.cached_property
+    def queries(self) -> SuiteQueries:
+        """Its language's queries for tests. The defaults find no test."""
+        return self.language.suite_queries or SuiteQueries()
 
     @functools.cached_property
     def root(self) -> tree_sitter.Node:

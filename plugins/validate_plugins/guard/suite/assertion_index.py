@@ -1,4 +1,4 @@
-"""The assertions that may stand in for those of the base, indexed by their words."""
+"""Today's assertions, indexed so that the successor of one of the base is found without a scan."""
 
 from __future__ import annotations
 
@@ -7,95 +7,111 @@ from collections.abc import Callable, Iterator, Sequence
 
 from validate_core.api import syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.suite.bindings import any_value
 from validate_plugins.guard.suite.effective_assertions import EffectiveAssertion
 from validate_plugins.guard.suite.strength import Strength
 
-_Words = tuple[str, ...]
+_Tokens = tuple[str, ...]
+_WHOLE_VALUES = syntax.node_types("collections", "calls", "constructions")
+_WITH_ITEMS = syntax.node_types("with_items")
+_WITH_STATEMENTS = syntax.node_types("with_statements")
 
 
 class AssertionIndex:
-    """Those of one test, or of a file's new tests."""
+    """The assertions of one test, or of a file's new tests."""
 
-    def __init__(self, demands: Sequence[EffectiveAssertion]) -> None:
-        self._demands = demands
-        #: The keys of those that nothing stands in the way of.
-        self.in_force = {each.key for each in demands if not (each.is_void or each.obstacle)}
-        self.strongest_first = sorted(demands, key=lambda each: -each.rank)
-        clear_first = sorted(demands, key=lambda each: each.obstacle is not None)
-        self.with_key = Lookup(clear_first, lambda each: [each.key]).holding
-        self.on_subject = Lookup(self.strongest_first, lambda e: filter(None, [e.subject])).holding
+    def __init__(self, assertions: Sequence[EffectiveAssertion]) -> None:
+        self._assertions = assertions
+        #: The keys of those that can fail, and that nothing stands in the way of.
+        self.active_keys = {a.key for a in assertions if not (a.cannot_fail or a.obstacle)}
+        self.strongest_first = sorted(assertions, key=lambda each: -each.strength)
+        unobstructed_first = sorted(assertions, key=lambda each: each.obstacle is not None)
+        self._by_key = Lookup(unobstructed_first, lambda each: [each.key])
+        with_subject = (each for each in self.strongest_first if each.subject)
+        self._by_subject = Lookup(with_subject, lambda each: [each.subject])
 
-    def trying(self, was: EffectiveAssertion) -> Iterator[EffectiveAssertion]:
-        """Those that are about the very expression that `was` examined."""
-        return _trying(was, self._by_word)
+    def with_key(self, key: _Tokens) -> Sequence[EffectiveAssertion]:
+        """Return those with this key, the unobstructed first."""
+        return self._by_key.holding(key)
 
-    def merging(self, was: EffectiveAssertion) -> Iterator[EffectiveAssertion]:
-        """One comparison of whole structures, or a helper, may do the work of several."""
-        yield from _trying(was, self._raising)
-        for word in set(was.subject):
-            yield from (now for now in self._whole.holding(word) if now.subject != was.subject)
+    def with_subject(self, subject: _Tokens) -> Sequence[EffectiveAssertion]:
+        """Return those about this expression, the strongest first."""
+        return self._by_subject.holding(subject)
+
+    def evaluating(self, old: EffectiveAssertion) -> Iterator[EffectiveAssertion]:
+        """Yield those whose code contains the expression that `old` was about."""
+        return _evaluating(old, self._by_token)
+
+    def covering(self, old: EffectiveAssertion) -> Iterator[EffectiveAssertion]:
+        """Yield those that may do the work of `old` and others, such as by comparing the whole."""
+        yield from _evaluating(old, self._raising_blocks)
+        for token in set(old.subject):
+            for new in self._by_covered_name.holding(token):
+                if new.subject != old.subject:
+                    yield new
 
     @functools.cached_property
-    def _by_word(self) -> Lookup[EffectiveAssertion]:
-        return Lookup(self._demands, _tried)
+    def _by_token(self) -> Lookup[EffectiveAssertion]:
+        return Lookup(self._assertions, _evaluated_tokens)
 
     @functools.cached_property
     def _exact(self) -> Sequence[EffectiveAssertion]:
-        return [each for each in self._demands if each.rank == Strength.EXACT and not each.obstacle]
+        return [a for a in self._assertions if a.strength == Strength.EXACT and not a.obstacle]
 
     @functools.cached_property
-    def _raising(self) -> Lookup[EffectiveAssertion]:
-        blocks = (e for e in self._exact if e.assertion.relation == "raises" and not e.subject)
-        return Lookup(blocks, _tried)
+    def _raising_blocks(self) -> Lookup[EffectiveAssertion]:
+        blocks = (a for a in self._exact if a.assertion.relation == "raises" and not a.subject)
+        return Lookup(blocks, _evaluated_tokens)
 
     @functools.cached_property
-    def _whole(self) -> Lookup[EffectiveAssertion]:
-        return Lookup(self._exact, _covered_whole)
+    def _by_covered_name(self) -> Lookup[EffectiveAssertion]:
+        return Lookup(self._exact, _covered_names)
 
 
-class Queues:
+class AssertionQueues:
     """Hands out each assertion once, in the order that `find` gives them. Adds them to `taken`."""
 
     def __init__(
-        self, find: Callable[[_Words], Sequence[EffectiveAssertion]], taken: set[EffectiveAssertion]
+        self,
+        find: Callable[[_Tokens], Sequence[EffectiveAssertion]],
+        taken: set[EffectiveAssertion],
     ) -> None:
         self._find = find
         self._taken = taken
-        self._left: dict[_Words, Iterator[EffectiveAssertion]] = {}
+        self._queues: dict[_Tokens, Iterator[EffectiveAssertion]] = {}
 
-    def take(self, words: _Words) -> EffectiveAssertion | None:
-        for demand in self._left.setdefault(words, iter(self._find(words))):
-            if demand not in self._taken:
-                self._taken.add(demand)
-                return demand
+    def take(self, tokens: _Tokens) -> EffectiveAssertion | None:
+        """Return the next assertion for `tokens` that is not yet taken, or None."""
+        for assertion in self._queues.setdefault(tokens, iter(self._find(tokens))):
+            if assertion not in self._taken:
+                self._taken.add(assertion)
+                return assertion
         return None
 
 
-def _trying(
-    was: EffectiveAssertion, among: Lookup[EffectiveAssertion]
+def _evaluating(
+    old: EffectiveAssertion, among: Lookup[EffectiveAssertion]
 ) -> Iterator[EffectiveAssertion]:
-    subject = " ".join(was.subject)
-    return (now for now in among.rarest(was.subject) if subject in " ".join(_tried(now)))
+    subject = " ".join(old.subject)
+    for new in among.rarest(old.subject):
+        if subject in " ".join(_evaluated_tokens(new)):
+            yield new
 
 
 @functools.cache
-def _tried(demand: EffectiveAssertion) -> _Words:
-    """Its tokens, with those of the block that it heads."""
-    holder = demand.assertion.node
-    if holder.parent and holder.parent.type in ("with_item", "as_pattern"):
-        holder = next((a for a in syntax.ancestors(holder) if a.type == "with_statement"), holder)
-    return syntax.tokens(holder)
+def _evaluated_tokens(effective: EffectiveAssertion) -> _Tokens:
+    """Return the assertion's tokens, with those of the block that it heads."""
+    node = effective.assertion.node
+    if node.parent and node.parent.type in _WITH_ITEMS:
+        node = next((each for each in syntax.ancestors(node) if each.type in _WITH_STATEMENTS), node)
+    return syntax.tokens(node)
 
 
-def _covered_whole(demand: EffectiveAssertion) -> frozenset[str]:
-    """The names of which it may examine every part."""
-    assertion = demand.assertion
+def _covered_names(effective: EffectiveAssertion) -> frozenset[str]:
+    """Return the names of the values whose every part the assertion may check."""
+    assertion = effective.assertion
     if assertion.relation == "other":
         return syntax.names_in(assertion.node)
-    expected = assertion.expected and any_value(assertion.expected, demand.source)
-    is_whole = expected is not None and (
-        expected.type in syntax.COLLECTIONS | syntax.CALLS
-        or expected.type.startswith(("new", "object_c"))
-    )
-    return syntax.names_in(assertion.subject) if is_whole else frozenset()
+    if assertion.expected is None:
+        return frozenset()
+    expected = syntax.assigned_value(assertion.expected, effective.source)
+    return syntax.names_in(assertion.subject) if expected.type in _WHOLE_VALUES else frozenset()

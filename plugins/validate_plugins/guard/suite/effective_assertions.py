@@ -4,40 +4,40 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from validate_core.api import Location, syntax
 from validate_plugins.guard.suite.assertions import assertions_in
-from validate_plugins.guard.suite.definitions import TestDefinition
-from validate_plugins.guard.suite.reachability import Obstacle, obstacle_to
+from validate_plugins.guard.suite.node_kinds import is_statement
+from validate_plugins.guard.suite.reachability import obstacle_to
 from validate_plugins.guard.suite.strength import Assertion, Strength
 from validate_plugins.guard.suite.support import SupportCode, helpers_in
 
-#: The functions of the changed helper files, by name, on one side of the change.
-Helpers = Mapping[str, Sequence[SupportCode]]
-
 # Safe: an edit to a deeper helper is one to the tests' support, which calls for a replay.
-_DEEPEST_HELPER = 2
+_MAX_HELPER_DEPTH = 2
 _CHECKING_NAME = re.compile(r"_*(check|expect|ensure|should|must)[_A-Z]\w*|_*check")
 
 
 @dataclass(frozen=True, eq=False)
 class EffectiveAssertion:
+    """An assertion as one test reaches it."""
+
     assertion: Assertion
     source: syntax.Source
-    obstacle: Obstacle | None
+    obstacle: syntax.Obstacle | None
     #: The file of `obstacle`, which may be the test's while the assertion is a helper's.
-    obstructed_in: syntax.Source
+    obstacle_source: syntax.Source
     #: For a helper's assertion: the test's call that leads to it.
-    through: syntax.Node | None = None
+    helper_call: syntax.Node | None = None
 
     @functools.cached_property
     def key(self) -> tuple[str, ...]:
-        return (*self.assertion.key, *syntax.tokens(self.through))
+        return (*self.assertion.key, *syntax.tokens(self.helper_call))
 
     @functools.cached_property
     def subject(self) -> tuple[str, ...]:
+        """The tokens of the expression under test."""
         return syntax.tokens(self.assertion.subject)
 
     @property
@@ -45,23 +45,36 @@ class EffectiveAssertion:
         return Location(self.source.path, syntax.line_of(self.assertion.node))
 
     @property
-    def is_void(self) -> bool:
+    def cannot_fail(self) -> bool:
         is_dead = self.obstacle is not None and self.obstacle.certain
         return is_dead or self.assertion.strength == Strength.NOTHING
 
     @property
-    def rank(self) -> int:
-        return 0 if self.is_void else self.assertion.strength
+    def strength(self) -> Strength:
+        """The assertion's strength, given its obstacle."""
+        return Strength.NOTHING if self.cannot_fail else self.assertion.strength
+
+    @property
+    def quoted(self) -> str:
+        """Its code in backticks, with the call that leads to it."""
+        own = f"`{syntax.quote(self.assertion.node)}`"
+        if self.helper_call is None or self.helper_call == self.assertion.node:
+            return own
+        return f"{own}, by way of `{syntax.quote(self.helper_call, 80)}`"
 
 
 class AssertionCollector:
-    """Those of one side of the change. `shared` are the functions of its changed helper files."""
+    """Collects the assertions of the tests on one side of the change."""
 
-    def __init__(self, shared: Helpers) -> None:
-        self._shared = shared
-        self._known: dict[tuple[syntax.Node, int], Sequence[EffectiveAssertion]] = {}
+    def __init__(self, helper_files: Iterable[syntax.Source | None]) -> None:
+        self._shared_helpers: dict[str, list[SupportCode]] = {}
+        for source in helper_files:
+            for name, helpers in helpers_in(source).items():
+                self._shared_helpers.setdefault(name, []).extend(helpers)
+        self._cache: dict[tuple[syntax.Node, int], Sequence[EffectiveAssertion]] = {}
 
-    def of(self, test: TestDefinition) -> Sequence[EffectiveAssertion]:
+    def of(self, test: syntax.TestDefinition) -> Sequence[EffectiveAssertion]:
+        """Return the assertions of the test's helpers, and then its own."""
         return self._of_function(test.function, test.source, 0)
 
     def _of_function(
@@ -69,44 +82,46 @@ class AssertionCollector:
     ) -> Sequence[EffectiveAssertion]:
         if function is None:
             return ()
-        if (function, depth) not in self._known:
-            self._known[function, depth] = list(self._find(function, source, depth))
-        return self._known[function, depth]
+        if (function, depth) not in self._cache:
+            self._cache[function, depth] = list(self._collect(function, source, depth))
+        return self._cache[function, depth]
 
-    def _find(
+    def _collect(
         self, function: syntax.Node, source: syntax.Source, depth: int
     ) -> Iterator[EffectiveAssertion]:
         body = syntax.field(function, "body")
-        own = assertions_in(body, source.language.name)
-        asserting, replaced = {each.node for each in own}, set[syntax.Node]()
+        own = assertions_in(body, source)
+        own_nodes = {each.node for each in own}
+        helper_calls: set[syntax.Node] = set()
         for call in syntax.find(body, syntax.CALLS) if body else ():
             inner: Sequence[EffectiveAssertion] = ()
-            if depth < _DEEPEST_HELPER and (helper := _helper_called(call, source, self._shared)):
+            if depth < _MAX_HELPER_DEPTH and (helper := self._helper_called(call, source)):
                 inner = self._of_function(helper.function, helper.source, depth + 1)
-                replaced.add(call)
-            elif call not in asserting and _is_checking(call):
+                helper_calls.add(call)
+            elif call not in own_nodes and _is_unseen_helper(call):
                 assertion = Assertion(call, syntax.tokens(call), Strength.EXACT)
                 inner = [EffectiveAssertion(assertion, source, None, source)]
-            outer = obstacle_to(call, function) if inner else None
+            obstacle = obstacle_to(call, function, source) if inner else None
             for each in inner:
-                obstacle, where = (outer, source) if outer else (each.obstacle, each.obstructed_in)
-                yield EffectiveAssertion(each.assertion, each.source, obstacle, where, call)
-        for assertion in (each for each in own if each.node not in replaced):
-            yield EffectiveAssertion(
-                assertion, source, obstacle_to(assertion.node, function), source
-            )
+                if obstacle:
+                    yield replace(each, obstacle=obstacle, obstacle_source=source, helper_call=call)
+                else:
+                    yield replace(each, helper_call=call)
+        for assertion in own:
+            if assertion.node not in helper_calls:
+                obstacle = obstacle_to(assertion.node, function, source)
+                yield EffectiveAssertion(assertion, source, obstacle, source)
+
+    def _helper_called(self, call: syntax.Node, source: syntax.Source) -> SupportCode | None:
+        """Return the helper that is called: of overloads, the one with the most code."""
+        links = syntax.chain(call)
+        name = links[-1].name
+        candidates: Sequence[SupportCode] = self._shared_helpers.get(name, ())
+        if len(links) == 1 or links[0].name in ("self", "this"):
+            candidates = helpers_in(source).get(name, candidates)
+        return max(candidates, key=lambda c: c.node.end_byte - c.node.start_byte, default=None)
 
 
-def _is_checking(call: syntax.Node) -> bool:
-    """A helper from elsewhere, going by its name and by its result being dropped."""
-    holder = call.parent if _CHECKING_NAME.fullmatch(syntax.chain(call)[-1].name) else None
-    return holder is not None and holder.type == "expression_statement"
-
-
-def _helper_called(call: syntax.Node, source: syntax.Source, shared: Helpers) -> SupportCode | None:
-    """Of overloads, the one with the most code. One that only calls on is left as it is."""
-    links = syntax.chain(call)
-    name = links[-1].name
-    is_own = len(links) == 1 or links[0].name in ("self", "this")
-    candidates = (helpers_in(source).get(name) if is_own else None) or shared.get(name, ())
-    return max(candidates, key=lambda part: part.node.end_byte - part.node.start_byte, default=None)
+def _is_unseen_helper(call: syntax.Node) -> bool:
+    """Return whether a call asserts, going by its name and by its result being dropped."""
+    return bool(_CHECKING_NAME.fullmatch(syntax.chain(call)[-1].name)) and is_statement(call)

@@ -11,244 +11,192 @@ from dataclasses import dataclass
 
 from validate_core.api import Change, syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.suite.assertions import assertions_in
-from validate_plugins.guard.suite.definitions import TestDefinition
 from validate_plugins.guard.suite.product_diff import ProductDiff
-from validate_plugins.guard.suite.tables import tables_of
+from validate_plugins.guard.suite.test_inputs import (
+    body_literals_of,
+    calls_in,
+    inputs_of,
+    literals_of,
+    row_literals_of,
+    subjects_of,
+)
 
-_ALIKE = 0.5
-_LITERAL = re.compile(r'"|-?\.?\d|(None|null|[tT]rue|[fF]alse)$')
+_Test = syntax.TestDefinition
+
+_MIN_SIMILARITY = 0.5
+# A body this short, such as an empty one, does not tell one test from another.
+_TRIVIAL_BODY = 4
 # Past this many comparisons, a test is compared only with the likeliest few.
 # Safe: one that finds no match counts as deleted, and is replayed.
-_MOST_COMPARISONS = 20_000
-_LIKELIEST = 12
+_MAX_COMPARISONS = 20_000
+_MAX_CANDIDATES = 12
 
 
 @dataclass(frozen=True, eq=False)
 class TestPair:
-    before: TestDefinition
+    """A test of the base, and what it became."""
+
+    before: syntax.TestDefinition
     #: None if it is gone. Several tests may have become one.
-    after: TestDefinition | None
+    after: syntax.TestDefinition | None
 
     @functools.cached_property
     def is_edited(self) -> bool:
-        before, after = self.before, self.after
-        return (
-            after is not None
-            and before.node.text != after.node.text
-            and before.tokens != after.tokens
-        )
+        if self.after is None or self.before.node.text == self.after.node.text:
+            return False
+        return self.before.tokens != self.after.tokens
 
 
-def match(
-    before: Sequence[TestDefinition],
-    after: Sequence[TestDefinition],
-    change: Change,
-    product: ProductDiff,
-) -> tuple[list[TestPair], list[TestDefinition]]:
-    """A pair for each test of the base, and the tests that are new."""
-    found: dict[TestDefinition, TestDefinition] = {}
-    after = _in_force(after)
-    before = _in_force(before)
+def match_tests(
+    before: Sequence[_Test], after: Sequence[_Test], change: Change, product: ProductDiff
+) -> tuple[list[TestPair], list[_Test]]:
+    """Return a pair for each test of the base, and the tests that are new."""
+    before, after = _without_redefined(before), _without_redefined(after)
+    base_tests = set(before)
 
-    def home(test: TestDefinition) -> str | None:
-        return test.path if test in olds else change.old_path(test.path)
+    def base_path(test: _Test) -> str | None:
+        return test.path if test in base_tests else change.old_path(test.path)
 
-    olds = set(before)
-    keys: tuple[Callable[[TestDefinition], Hashable], ...] = (
-        lambda test: (home(test), test.suite, test.name, test.node.text),
-        lambda test: (home(test), test.suite, test.name),
+    # From the surest sign that two tests are the same to the weakest.
+    keys: tuple[Callable[[_Test], Hashable], ...] = (
+        lambda test: (base_path(test), test.suite, test.name, test.node.text),
+        lambda test: (base_path(test), test.suite, test.name),
         lambda test: (test.name, test.body_tokens),
-        lambda test: test.body_tokens if len(test.body_tokens) > 4 else test,
-        lambda test: (home(test), test.name),
+        lambda test: test.body_tokens if len(test.body_tokens) > _TRIVIAL_BODY else test,
+        lambda test: (base_path(test), test.name),
         lambda test: (test.suite[-1:], test.name),
     )
+    matches: dict[_Test, _Test] = {}
     for key in keys:
-        _pair_by(key, before, after, found)
-    if lost := [test for test in before if test not in found]:
-        taken = set(found.values())
-        fresh = [test for test in after if test not in taken]
-        edited = [new for old, new in found.items() if old.node.text != new.node.text]
-        _pair_alike(lost, fresh, found, product)
-        _pair_merged([test for test in lost if test not in found], fresh + edited, found)
-    taken = set(found.values())
-    return [TestPair(test, found.get(test)) for test in before], [
-        t for t in after if t not in taken
-    ]
+        matches |= _match_by(key, *_unmatched(before, after, matches))
+    lost, spare = _unmatched(before, after, matches)
+    if lost:
+        edited = [new for old, new in matches.items() if old.node.text != new.node.text]
+        matches |= _match_similar(lost, spare, product)
+        matches |= _match_merged([test for test in lost if test not in matches], spare + edited)
+    _, added = _unmatched(before, after, matches)
+    return [TestPair(test, matches.get(test)) for test in before], added
 
 
-def _in_force(tests: Sequence[TestDefinition]) -> list[TestDefinition]:
-    """In Python a second definition of a name takes the place of the first."""
-    by_name = {
-        (test.path, test.suite, test.name) if test.source.language.name == "python" else test: test
-        for test in tests
-    }
-    return list(by_name.values())
+def _without_redefined(tests: Sequence[_Test]) -> list[_Test]:
+    """Leave out each test that a later one of the same name replaces, where the language does."""
+    by_identity: dict[Hashable, _Test] = {}
+    for test in tests:
+        is_replaceable = test.source.queries.redefinition_replaces
+        by_identity[(test.path, test.suite, test.name) if is_replaceable else test] = test
+    return list(by_identity.values())
 
 
-def _pair_by(
-    key: Callable[[TestDefinition], Hashable],
-    before: Sequence[TestDefinition],
-    after: Sequence[TestDefinition],
-    found: dict[TestDefinition, TestDefinition],
-) -> None:
-    taken, lost = set(found.values()), [test for test in before if test not in found]
-    spare: dict[Hashable, deque[TestDefinition]] = {}
-    for test in (test for test in after if lost and test not in taken):
-        spare.setdefault(key(test), deque()).append(test)
-    for test in lost if spare else ():
-        if same := spare.get(key(test)):
-            found[test] = same.popleft()
+def _unmatched(
+    before: Sequence[_Test], after: Sequence[_Test], matches: dict[_Test, _Test]
+) -> tuple[list[_Test], list[_Test]]:
+    taken = set(matches.values())
+    lost = [test for test in before if test not in matches]
+    return lost, [test for test in after if test not in taken]
 
 
-def _pair_alike(
-    lost: Sequence[TestDefinition],
-    fresh: Sequence[TestDefinition],
-    found: dict[TestDefinition, TestDefinition],
-    product: ProductDiff,
-) -> None:
-    """A test under another name is the same test only if it still tries the same input."""
-    scored = [
-        (_likeness(old, new) + (old.name == new.name), old, new)
-        for old, candidates in _candidates(lost, fresh)
-        for new in candidates
-    ]
-    taken: set[TestDefinition] = set()
+def _match_by(
+    key: Callable[[_Test], Hashable], lost: Sequence[_Test], spare: Sequence[_Test]
+) -> dict[_Test, _Test]:
+    if not (lost and spare):
+        return {}
+    by_key: dict[Hashable, deque[_Test]] = {}
+    for test in spare:
+        by_key.setdefault(key(test), deque()).append(test)
+    matches = {}
+    for test in lost:
+        if same := by_key.get(key(test)):
+            matches[test] = same.popleft()
+    return matches
+
+
+def _match_similar(
+    lost: Sequence[_Test], spare: Sequence[_Test], product: ProductDiff
+) -> dict[_Test, _Test]:
+    """Match tests under other names, the most similar first."""
+    scored = []
+    for old, candidates in _candidates(lost, spare):
+        scored += [(_similarity(old, new) + (old.name == new.name), old, new) for new in candidates]
+    matches: dict[_Test, _Test] = {}
+    taken: set[_Test] = set()
     for score, old, new in sorted(scored, key=lambda each: -each[0]):
-        if (score < _ALIKE / 2 and old.path != new.path) or old in found or new in taken:
-            continue
-        missing, extra = _inputs(old) - _literals(new), _inputs(new) - _inputs(old)
-        is_close = score >= _ALIKE and (not missing or product.trades(missing, extra))
-        has_input = not missing and _inputs(old) and calls_in(old) & calls_in(new)
-        if is_close or has_input or _wording(old) == _wording(new):
-            found[old] = new
+        if old not in matches and new not in taken and _is_same_test(old, new, score, product):
+            matches[old] = new
             taken.add(new)
+    return matches
+
+
+def _is_same_test(old: _Test, new: _Test, score: float, product: ProductDiff) -> bool:
+    """Return whether `new` still tries the input of `old`, or has its name in other spelling."""
+    if score < _MIN_SIMILARITY / 2 and old.path != new.path:
+        return False
+    if _plain_name(old) == _plain_name(new):
+        return True
+    is_similar = score >= _MIN_SIMILARITY
+    if missing := inputs_of(old) - literals_of(new):
+        return is_similar and product.replaces_literals(missing, inputs_of(new) - inputs_of(old))
+    return is_similar or bool(inputs_of(old) and calls_in(old) & calls_in(new))
 
 
 def _candidates(
-    lost: Sequence[TestDefinition], fresh: Sequence[TestDefinition]
-) -> Iterator[tuple[TestDefinition, Sequence[TestDefinition]]]:
-    """Each test with all that it may have become or, in a crowd, those with its rarest traits."""
-    if len(lost) * len(fresh) <= _MOST_COMPARISONS:
-        yield from ((old, fresh) for old in lost)
+    lost: Sequence[_Test], spare: Sequence[_Test]
+) -> Iterator[tuple[_Test, Sequence[_Test]]]:
+    """Yield each test with all that it may have become or, of many, those with its rare traits."""
+    if len(lost) * len(spare) <= _MAX_COMPARISONS:
+        yield from ((old, spare) for old in lost)
         return
-    by_trait = Lookup(fresh, _traits)
-    in_file, passed = Lookup(fresh, lambda test: [test.path]), Counter[str]()
+    by_trait, by_path = Lookup(spare, _traits), Lookup(spare, lambda test: [test.path])
+    seen_in_file: Counter[str] = Counter()
     for old in lost:
-        # Where all look alike, the one in its place is the best guess.
-        neighbours, place = in_file.holding(old.path), passed[old.path]
-        passed[old.path] += 1
-        likely = list(
-            neighbours if len(neighbours) <= _LIKELIEST else neighbours[place : place + 1]
-        )
-        rarest = sorted(map(by_trait.holding, _traits(old)), key=len)
-        likely += itertools.islice(itertools.chain(*rarest), _LIKELIEST)
+        neighbours, position = by_path.holding(old.path), seen_in_file[old.path]
+        seen_in_file[old.path] += 1
+        if len(neighbours) > _MAX_CANDIDATES:
+            # Where all look alike, the one in its place is the best guess.
+            neighbours = neighbours[position : position + 1]
+        likely = list(neighbours)
+        rarest_first = sorted(map(by_trait.holding, _traits(old)), key=len)
+        likely += itertools.islice(itertools.chain(*rarest_first), _MAX_CANDIDATES)
         yield old, [n for n in dict.fromkeys(likely) if n.path == old.path or n.name == old.name]
 
 
-def _traits(test: TestDefinition) -> list[Hashable]:
-    in_file = [_wording(test), *sorted(_literals(test)), *itertools.pairwise(test.body_tokens)]
+def _traits(test: _Test) -> list[Hashable]:
+    in_file = [_plain_name(test), *sorted(literals_of(test)), *itertools.pairwise(test.body_tokens)]
     return [test.name, *((test.path, trait) for trait in dict.fromkeys(in_file))]
 
 
-def _pair_merged(
-    lost: Sequence[TestDefinition],
-    hosts: Sequence[TestDefinition],
-    found: dict[TestDefinition, TestDefinition],
-) -> None:
-    """Into a table's row, or as further lines of another test."""
+def _match_merged(lost: Sequence[_Test], hosts: Sequence[_Test]) -> dict[_Test, _Test]:
+    """Match tests that became a row of a table, or further lines of another test."""
     if not lost:
-        return
-    by_literal = Lookup(hosts, _literals)
-    most = max(_MOST_COMPARISONS // len(lost), _LIKELIEST)
+        return {}
+    by_literal = Lookup(hosts, literals_of)
+    limit = max(_MAX_COMPARISONS // len(lost), _MAX_CANDIDATES)
+    matches = {}
     for old in lost:
-        likely = by_literal.rarest(sorted(_inputs(old)))[:most]
-        fitting = (new for new in likely if calls_in(old) & calls_in(new) and _takes_over(new, old))
-        if host := max(fitting, key=functools.partial(_likeness, old), default=None):
-            found[old] = host
+        likely = by_literal.rarest(sorted(inputs_of(old)))[:limit]
+        fitting = (new for new in likely if calls_in(old) & calls_in(new) and _includes(new, old))
+        if host := max(fitting, key=functools.partial(_similarity, old), default=None):
+            matches[old] = host
+    return matches
 
 
-def _takes_over(new: TestDefinition, old: TestDefinition) -> bool:
-    wanted = _inputs(old) - _literals_in_body(new)
-    if not wanted:
-        return bool(_subjects(old)) and _subjects(old) <= _subjects(new)
-    return any(wanted <= row for row in _rows(new).rarest(wanted))
+def _includes(new: _Test, old: _Test) -> bool:
+    """Return whether `new` tries the inputs of `old`, in its body or in one row."""
+    missing = inputs_of(old) - body_literals_of(new)
+    if not missing:
+        return bool(subjects_of(old)) and subjects_of(old) <= subjects_of(new)
+    return any(missing <= row for row in row_literals_of(new).rarest(missing))
 
 
-@functools.cache
-def _literals_in_body(test: TestDefinition) -> frozenset[str]:
-    return _literals_among(test.body_tokens)
-
-
-@functools.cache
-def _rows(test: TestDefinition) -> Lookup[frozenset[str]]:
-    """The literals of each row of its tables."""
-    rows = (_literals_among(syntax.tokens(row)) for table in tables_of(test) for row in table.rows)
-    return Lookup(rows, lambda literals: literals)
-
-
-@functools.cache
-def _subjects(test: TestDefinition) -> set[tuple[str, ...]]:
-    return {
-        syntax.tokens(each.subject) for each in assertions_in(test.body, test.source.language.name)
-    }
-
-
-def _wording(test: TestDefinition) -> str:
+def _plain_name(test: _Test) -> str:
     return re.sub(r"[\W\d_]+", "", test.name).lower()
 
 
-def _likeness(old: TestDefinition, new: TestDefinition) -> float:
-    first, second = _pairs_of_tokens(old), _pairs_of_tokens(new)
+def _similarity(old: _Test, new: _Test) -> float:
+    """Return the share of their pairs of neighbouring tokens that two bodies have in common."""
+    first, second = _token_pairs(old), _token_pairs(new)
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
 @functools.cache
-def _pairs_of_tokens(test: TestDefinition) -> frozenset[tuple[str, str]]:
-    return frozenset(zip(test.body_tokens, test.body_tokens[1:], strict=False))
-
-
-@functools.cache
-def _literals(test: TestDefinition) -> frozenset[str]:
-    rows = (word for table in tables_of(test) for row in table.rows for word in syntax.tokens(row))
-    return _literals_among([*test.body_tokens, *rows])
-
-
-def _literals_among(words: Sequence[str]) -> frozenset[str]:
-    # Java's `@CsvSource` holds each row in one string.
-    cells = [c for w in words if w.startswith('"') and "," in w for c in w.strip('"').split(",")]
-    unquoted = [form for cell in cells for form in (cell.strip(), f'"{cell.strip()}"')]
-    return frozenset([*_values(words), *_values(unquoted)])
-
-
-@functools.cache
-def _inputs(test: TestDefinition) -> frozenset[str]:
-    """Its literals, other than those that it expects or says on failure."""
-    left = Counter(_values(test.body_tokens))
-    asserted: dict[syntax.Node, list[syntax.Node]] = {}
-    for each in assertions_in(test.body, test.source.language.name):
-        asserted.setdefault(each.node, []).extend(filter(None, [each.subject]))
-    for node, subjects in asserted.items():
-        examined = subjects or syntax.find(node, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
-        tried = Counter(value for each in examined for value in _values(syntax.tokens(each)))
-        left.subtract(Counter(_values(syntax.tokens(node))) - tried)
-    return frozenset(+left)
-
-
-def _values(words: Sequence[str]) -> Iterator[str]:
-    """The literals among `words`, with their signs."""
-    for before, word in zip(("", *words), words, strict=False):
-        if _LITERAL.match(word):
-            yield f"-{word}" if before == "-" else word
-        elif before + word == "[]":
-            yield "[]"
-
-
-@functools.cache
-def calls_in(test: TestDefinition) -> frozenset[str]:
-    names = (
-        syntax.chain(call)[-1].name for call in syntax.find(test.body or test.node, syntax.CALLS)
-    )
-    return frozenset(
-        n for n in names if not re.search(r"(?i)assert|expect|equal|^to[A-Z]|raises", n)
-    )
+def _token_pairs(test: _Test) -> frozenset[tuple[str, str]]:
+    return frozenset(itertools.pairwise(test.body_tokens))

@@ -1,123 +1,108 @@
-"""New stand-ins for the very code that a test is there to examine."""
+"""New mocks of the very code that a test is there to check."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from validate_core.api import syntax
-from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.suite.bindings import imported_from, imports_of, module_stem
-from validate_plugins.guard.suite.definitions import TestDefinition
+from validate_plugins.guard.suite.bindings import imported_from, imports_of
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.matching import TestPair
-from validate_plugins.guard.suite.patches import Patch, Patches, patches_in
+from validate_plugins.guard.suite.patches import Patch, PatchIndex, patches_in
 from validate_plugins.guard.suite.support import SupportCode, SupportEdit
-
-_BY_ITSELF = ("setup", "pytest_", "before")
-_Effect = TypeVar("_Effect")
+from validate_plugins.guard.suite.support_effects import SupportEffects
 
 
-class Effects(Generic[_Effect]):
-    """What the parts of one file do, to be found by the tests that run them or run after them."""
-
-    def __init__(self, effects: Iterable[tuple[SupportCode, _Effect]]) -> None:
-        self._effects = list(effects)
-        self._by_trigger = Lookup(range(len(self._effects)), self._triggers)
-
-    def _triggers(self, index: int) -> list[object]:
-        """Its own file's tests must be in its scope, and any must name it unless it runs anyway."""
-        part = self._effects[index][0]
-        name = None if _runs_unasked(part) else part.name
-        return [(part.node.parent, name), (None, name)]
-
-    def on(self, test: TestDefinition) -> list[tuple[SupportCode, _Effect]]:
-        if not self._effects:
-            return []
-        is_own = self._effects[0][0].source is test.source
-        scopes = [*syntax.ancestors(test.node)] if is_own else [None]
-        triggers = ((scope, name) for scope in scopes for name in (None, *test.names))
-        found = {index for trigger in triggers for index in self._by_trigger.holding(trigger)}
-        return [self._effects[index] for index in sorted(found)]
+@dataclass(frozen=True)
+class NewMock:
+    patch: Patch
+    #: It replaces what the test asserts on. Otherwise it replaces code that the change edits.
+    replaces_subject: bool
 
 
-@functools.cache
-def _runs_unasked(part: SupportCode) -> bool:
-    if part.function is None or "autouse" in syntax.text(part.node):
-        return True
-    heading = " ".join(part.tokens[:4]).lower()
-    return any(word in heading for word in _BY_ITSELF)
-
-
-def stand_in_for(pair: TestPair, diff: SuiteDiff) -> tuple[Patch, bool] | None:
-    """One that the change brought, and whether it is the subject itself that it replaces."""
-    before, after = pair.before, pair.after
-    if after is None:
+def new_mock_for(pair: TestPair, diff: SuiteDiff) -> NewMock | None:
+    """Return a mock that the change put between the test and the product, or None."""
+    test = pair.after
+    patches = _new_patches_on(test, pair, diff) if test else ()
+    if not (test and patches):
         return None
-    known = {(each.owner, each.name) for each in _own_patches(before)} if pair.is_edited else set()
-    found = list(_own_patches(after)) if pair.is_edited else []
-    for support in diff.support_for(after):
-        found += (patch for _, patch in _new_patches(support).on(after))
-    patches = [each for each in found if (each.owner, each.name) not in known]
-    patches += _swapped_imports(before.source, after.source, diff)
-    if not patches:
-        return None
-    among, subjects = Patches(patches, after.source), diff.assertions_of(after)
-    answering = {patch for each in subjects for patch in among.answering(each.assertion.subject)}
+    index = PatchIndex(patches, test.source)
+    answering: set[Patch] = set()
+    for each in diff.assertions_of(test):
+        answering.update(index.answering(each.assertion.subject))
     for patch in patches:
-        if patch in answering or (patch.owner, patch.name) == ("", after.name):
-            return patch, True
-    product = diff.product
+        if patch in answering or patch.target == ("", test.name):
+            return NewMock(patch, replaces_subject=True)
     for patch in patches:
-        if (
-            product.is_rewritten(patch.name)
-            if patch.name
-            else product.is_rewritten_module(patch.owner)
-        ):
-            return patch, False
+        if patch.name:
+            is_edited = diff.product.is_edited_function(patch.name)
+        else:
+            is_edited = diff.product.is_edited_module(patch.owner)
+        if is_edited:
+            return NewMock(patch, replaces_subject=False)
     return None
 
 
+def _new_patches_on(test: syntax.TestDefinition, pair: TestPair, diff: SuiteDiff) -> list[Patch]:
+    found: list[Patch] = []
+    old_targets: set[tuple[str, str]] = set()
+    if pair.is_edited:
+        found += _own_patches(test)
+        old_targets = {patch.target for patch in _own_patches(pair.before)}
+    for support in diff.support_for(test):
+        found += (patch for _, patch in _new_support_patches(support).on(test))
+    new = [patch for patch in found if patch.target not in old_targets]
+    return [*new, *_swapped_imports(pair.before.source, test.source, diff)]
+
+
 @functools.cache
-def _own_patches(test: TestDefinition) -> Sequence[Patch]:
+def _own_patches(test: syntax.TestDefinition) -> Sequence[Patch]:
     return list(patches_in(test.node, test.source))
 
 
 @functools.cache
-def _new_patches(support: SupportEdit) -> Effects[Patch]:
+def _new_support_patches(support: SupportEdit) -> SupportEffects[Patch]:
     edit = support.edit
 
-    def of(parts: Sequence[SupportCode]) -> Iterator[tuple[SupportCode, Patch]]:
-        for part in parts:
-            yield from ((part, each) for each in patches_in(part.node, part.source, edit.before))
+    def patches_of(pieces: Sequence[SupportCode]) -> Iterator[tuple[SupportCode, Patch]]:
+        for code in pieces:
+            for patch in patches_in(code.node, code.source, edit.before):
+                yield code, patch
 
-    known = {(patch.owner, patch.name) for _, patch in of(support.removed)}
-    new = [(part, p) for part, p in of(support.added) if (p.owner, p.name) not in known]
-    if edit.after and not edit.before and "__mocks__/" in edit.file.path and support.added:
-        part = support.added[0]
-        new.append((part, Patch(part.node, part.source, module_stem(edit.file.path), "")))
-    return Effects(new)
+    old_targets = {patch.target for _, patch in patches_of(support.removed)}
+    new = [(code, p) for code, p in patches_of(support.added) if p.target not in old_targets]
+    if support.added and not edit.before:
+        code = support.added[0]
+        path, queries = edit.file.path, code.source.queries
+        if re.search(queries.mocks.module_mock_path, path):
+            new.append((code, Patch(code.node, code.source, queries.module_name(path), "")))
+    return SupportEffects(new)
 
 
 @functools.cache
 def _swapped_imports(
     before: syntax.Source, after: syntax.Source, diff: SuiteDiff
 ) -> Sequence[Patch]:
-    """A name that came from the product, and now comes from a new file among the tests."""
-    old, product, found = imported_from(before), diff.product, []
-    for each in imports_of(after):
-        stem = module_stem(each.module)
-        swapped = (name for name in each.bound if old.get(name, each.module) != each.module)
-        if stem in _new_test_modules(diff) and any(
-            product.is_rewritten(name) or product.is_rewritten_module(module_stem(old[name]))
-            for name in swapped
-        ):
-            found.append(Patch(each.node, after, stem, ""))
+    """Return the imports that take edited product code from a new file among the tests."""
+    old_modules, product, found = imported_from(before), diff.product, []
+    module_name = after.queries.module_name
+    for statement in imports_of(after):
+        module = module_name(statement.module)
+        if module not in _new_test_modules(diff, after.queries):
+            continue
+        for name in statement.bound:
+            old = old_modules.get(name, statement.module)
+            if old == statement.module:
+                continue
+            if product.is_edited_function(name) or product.is_edited_module(module_name(old)):
+                found.append(Patch(statement.node, after, module, ""))
+                break
     return found
 
 
 @functools.cache
-def _new_test_modules(diff: SuiteDiff) -> frozenset[str]:
-    added = (file.path for file in diff.files if file.status == "added")
-    return frozenset(module_stem(path.removesuffix(".py")) for path in added)
+def _new_test_modules(diff: SuiteDiff, queries: syntax.SuiteQueries) -> frozenset[str]:
+    return frozenset(queries.module_name(f.path) for f in diff.files if f.status == "added")

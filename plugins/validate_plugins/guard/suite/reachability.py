@@ -4,258 +4,233 @@ from __future__ import annotations
 
 import functools
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Set
 
 from validate_core.api import syntax
-from validate_plugins.guard.suite.bindings import local_value
-from validate_plugins.guard.suite.definitions import kinds
-
-HANDLERS = kinds("except_clause catch_clause")
-LOOPS = kinds(
-    "for_statement for_in_statement enhanced_for_statement foreach_statement while_statement"
-    " do_statement"
+from validate_plugins.guard.suite.bindings import local_value, uses_by_name
+from validate_plugins.guard.suite.node_kinds import (
+    CONDITIONALS,
+    HANDLERS,
+    LOOPS,
+    is_if_statement,
+    is_statement,
 )
-_JUMPS = kinds("return_statement continue_statement break_statement")
-_THROWS = kinds("raise_statement throw_statement assert_statement")
+
+_DO_LOOPS = syntax.node_types("do_loops")
+_EXITS = syntax.node_types("returns", "jumps")
+_FAILING_STATEMENTS = syntax.node_types("throws", "assertions")
+_RETURNS = syntax.node_types("returns")
+_TRIES = syntax.node_types("tries")
+_VARIABLE_DEFINITIONS = syntax.node_types("variable_definitions")
+
 _REPORTS = re.compile(r"assert|expect|fail|should|reject|verify|^done$|^c(all)?b(ack)?$", re.I)
 _LOGS = re.compile(r"print|log|console|warn|debug|write|^str$|^repr$", re.I)
-_CATCHES_FAILURES = re.compile(
-    r"\b(Assertion(Failed)?(Error|Exception)|BaseException|Throwable|XunitException|Error)\b"
-)
+_ITERATING_CALLS = ("forEach", "ForEach", "map")
 
 
-@dataclass(frozen=True)
-class Obstacle:
-    node: syntax.Node
-    #: Completes "the assertion …".
-    effect: str
-    #: It always has that effect, not just on some condition.
-    certain: bool
-
-
-def obstacle_to(assertion: syntax.Node, function: syntax.Node) -> Obstacle | None:
-    """The surest thing in `function` that stands in the way of `assertion`."""
-    found, child = [_unawaited(assertion), _rejection_dropped(assertion)], assertion
+def obstacle_to(
+    assertion: syntax.Node, function: syntax.Node, source: syntax.Source
+) -> syntax.Obstacle | None:
+    """Return the surest thing in `function` that stands in the way of `assertion`, or None."""
+    queries = source.queries.assertions
+    found = [_not_awaited(assertion, queries), _silent_callback(assertion, queries)]
+    child = assertion
     for parent in syntax.ancestors(assertion, until=function):
-        found.append(_obstacle_in(parent, child, function))
+        found.append(_obstacle_in(parent, child, function, queries))
         child = parent
     return max(filter(None, found), key=lambda obstacle: obstacle.certain, default=None)
 
 
+def swallows_failures(handler: syntax.Node, queries: syntax.AssertionQueries) -> bool:
+    """Return whether a catch clause takes a failed assertion and does nothing about it."""
+    body = _body_of(handler)
+    head = syntax.text(handler)[: body.start_byte - handler.start_byte]
+    names_no_type = not re.search(r"\w\W+\w", head)
+    if not (names_no_type or re.search(queries.catches_failures, head)):
+        return False
+    return _is_silent(body, set(re.findall(r"\w+", head)))
+
+
 @functools.cache
-def _obstacle_in(parent: syntax.Node, child: syntax.Node, function: syntax.Node) -> Obstacle | None:
-    """Cached, since all the assertions within `child` have the same one."""
-    if parent.type in syntax.BLOCKS:
-        leaving = None if child.type in syntax.FUNCTIONS else _first_exit(parent)
-        return leaving if leaving and leaving.node.start_byte < child.start_byte else None
-    if parent.type in ("if_statement", "elif_clause"):
-        return _branch(parent, child)
-    if parent.type in LOOPS and child == syntax.field(parent, "body"):
-        return _idle_loop(parent) or _needless_loop(parent)
-    if parent.type.startswith("try") and child == syntax.field(parent, "body"):
-        return _handled(parent, function)
-    if parent.type == "with_statement" and child == syntax.field(parent, "body"):
-        return _suppressed(parent)
-    if parent.type in syntax.FUNCTIONS:
-        return _never_called(parent, function)
-    if parent.type in syntax.CALLS:
-        return _rejection_dropped(parent) or _detached(parent, function)
-    return None
-
-
-def swallows_failures(handler: syntax.Node) -> bool:
-    """Whether a catch clause takes a failed assertion and does nothing about it."""
-    caught = syntax.text(handler)[: _body_of(handler).start_byte - handler.start_byte]
-    is_java = any(part.type == "catch_formal_parameter" for part in syntax.parts(handler))
-    is_js = _body_of(handler).type == "statement_block"
-    is_bare = is_js or not re.search(r"\w\W+\w", caught)
-    # Java's assertions throw an Error, which `catch (Exception e)` lets through.
-    is_broad = not is_java and re.search(r"\bException\b", caught)
-    takes_failures = bool(is_bare or is_broad or _CATCHES_FAILURES.search(caught))
-    return takes_failures and _is_silent(_body_of(handler), set(re.findall(r"\w+", caught)))
+def _obstacle_in(
+    parent: syntax.Node, child: syntax.Node, function: syntax.Node, queries: syntax.AssertionQueries
+) -> syntax.Obstacle | None:
+    """Return what `parent` does to the assertions in `child`. Cached, since there may be many."""
+    kind, is_body = parent.type, child == syntax.field(parent, "body")
+    found = None
+    if kind in syntax.BLOCKS:
+        found = _earlier_exit(parent, child, queries)
+    elif kind in CONDITIONALS:
+        found = _branch(parent, child)
+    elif kind in LOOPS and is_body:
+        found = _loop(parent)
+    elif kind in _TRIES and is_body:
+        found = _catch_clause(parent, function, queries)
+    elif kind in syntax.FUNCTIONS:
+        found = _never_called(parent, function)
+    elif kind in syntax.CALLS:
+        found = _silent_callback(parent, queries) or _iterating_call(parent)
+    return found or queries.obstacle(parent, child, function)
 
 
 def _body_of(handler: syntax.Node) -> syntax.Node:
     return syntax.field(handler, "body") or next(reversed(syntax.parts(handler)), handler)
 
 
-def _is_silent(body: syntax.Node, caught: set[str]) -> bool:
-    """It neither fails nor keeps the exception for later."""
-    if any(syntax.find(body, _THROWS)):
+def _is_silent(body: syntax.Node, caught: Set[str] = frozenset()) -> bool:
+    """Return whether the code neither fails nor keeps one of the names `caught` for later."""
+    if any(syntax.find(body, _FAILING_STATEMENTS)):
         return False
-    names = [link.name for call in syntax.find(body, syntax.CALLS) for link in syntax.chain(call)]
-    if any(map(_REPORTS.search, names)):
-        return False
+    for call in syntax.find(body, syntax.CALLS):
+        if any(_REPORTS.search(link.name) for link in syntax.chain(call)):
+            return False
     unlogged = (each for each in syntax.statements(body) if not _LOGS.search(syntax.dotted(each)))
-    return not any(caught & syntax.names_in(statement) for statement in unlogged)
+    return all(caught.isdisjoint(syntax.names_in(statement)) for statement in unlogged)
+
+
+def _earlier_exit(
+    block: syntax.Node, statement: syntax.Node, queries: syntax.AssertionQueries
+) -> syntax.Obstacle | None:
+    # A function can be called from above the place where it is declared.
+    if statement.type in syntax.FUNCTIONS:
+        return None
+    first = _first_exit(block, queries)
+    return first if first and first.node.start_byte < statement.start_byte else None
 
 
 @functools.cache
-def _first_exit(block: syntax.Node) -> Obstacle | None:
+def _first_exit(block: syntax.Node, queries: syntax.AssertionQueries) -> syntax.Obstacle | None:
     for statement in syntax.parts(block):
-        if _always_leaves(statement):
-            return Obstacle(statement, f"never runs, after `{syntax.quote(statement, 60)}`", True)
-        if statement.type not in syntax.FUNCTIONS and b"return" in (statement.text or b""):
-            for leave in syntax.find(statement, ("return_statement",), prune=syntax.FUNCTIONS):
-                if _is_silent(leave, set()) and _may_hold(statement):
-                    return Obstacle(
-                        statement, f"may not run, after `{syntax.quote(statement, 60)}`", False
-                    )
+        if _always_exits(statement, queries):
+            effect = f"never runs, after `{syntax.quote(statement, 60)}`"
+            return syntax.Obstacle(statement, effect, certain=True)
+        if _may_return(statement):
+            effect = f"may not run, after `{syntax.quote(statement, 60)}`"
+            return syntax.Obstacle(statement, effect, certain=False)
     return None
 
 
-def _may_hold(statement: syntax.Node) -> bool:
-    return syntax.truth(syntax.field(statement, "condition")) is not False
+def _always_exits(statement: syntax.Node, queries: syntax.AssertionQueries) -> bool:
+    if is_if_statement(statement) and syntax.truth(syntax.field(statement, "condition")):
+        done = syntax.statements(syntax.field(statement, "consequence"))
+        return any(each.type in _EXITS for each in done)
+    return statement.type in _EXITS or syntax.dotted(statement) in queries.passing_calls
 
 
-def _always_leaves(statement: syntax.Node) -> bool:
-    if statement.type == "if_statement" and syntax.truth(syntax.field(statement, "condition")):
-        return any(
-            each.type in _JUMPS
-            for each in syntax.statements(syntax.field(statement, "consequence"))
-        )
-    return statement.type in _JUMPS or syntax.dotted(statement) == "Assert.Pass"
+def _may_return(statement: syntax.Node) -> bool:
+    """Return whether the statement can end the function without failing."""
+    if statement.type in syntax.FUNCTIONS or b"return" not in (statement.text or b""):
+        return False
+    if syntax.truth(syntax.field(statement, "condition")) is False:
+        return False
+    return any(map(_is_silent, syntax.find(statement, _RETURNS, prune=syntax.FUNCTIONS)))
 
 
-def _branch(branching: syntax.Node, child: syntax.Node) -> Obstacle | None:
-    condition, first = syntax.field(branching, "condition"), syntax.field(branching, "consequence")
+def _branch(conditional: syntax.Node, child: syntax.Node) -> syntax.Obstacle | None:
+    condition = syntax.field(conditional, "condition")
     if condition is None or child == condition:
         return None
+    consequence, quoted = syntax.field(conditional, "consequence"), syntax.quote(condition, 60)
+    is_consequence = child == consequence
     holds = syntax.truth(local_value(condition))
+    if holds == is_consequence:
+        return None
     if holds is not None:
-        is_dead = holds != (child == first)
-        return (
-            Obstacle(branching, f"never runs, under `if {syntax.quote(condition, 60)}`", True)
-            if is_dead
-            else None
-        )
-    other = syntax.field(branching, "alternative") if child == first else first
-    if other and not _is_silent(other, set()):
+        return syntax.Obstacle(conditional, f"never runs, under `if {quoted}`", certain=True)
+    other = syntax.field(conditional, "alternative") if is_consequence else consequence
+    if other and not _is_silent(other):
         return None
-    return Obstacle(branching, f"runs only on the condition `{syntax.quote(condition, 60)}`", False)
+    return syntax.Obstacle(conditional, f"runs only on the condition `{quoted}`", certain=False)
 
 
-def _idle_loop(loop: syntax.Node) -> Obstacle | None:
-    over = syntax.field(loop, "right", "value", "condition")
-    is_idle = over is not None and (syntax.truth(over) is False or syntax.text(over) == "range(0)")
-    if is_idle and loop.type != "do_statement":
-        return Obstacle(loop, f"never runs, in a loop over `{syntax.quote(over, 60)}`", True)
-    return None
+def _loop(loop: syntax.Node) -> syntax.Obstacle | None:
+    items = syntax.field(loop, "right", "value")
+    over = items or syntax.field(loop, "condition")
+    is_empty = syntax.truth(over) is False or syntax.text(over) == "range(0)"
+    if is_empty and loop.type not in _DO_LOOPS:
+        effect = f"never runs, in a loop over `{syntax.quote(over, 60)}`"
+        return syntax.Obstacle(loop, effect, certain=True)
+    variable = syntax.field(loop, "left", "name")
+    return _unused_items(loop, items, variable, syntax.field(loop, "body")) if variable else None
 
 
-def _needless_loop(loop: syntax.Node) -> Obstacle | None:
-    """A loop that makes no use of its items only decides whether its body runs."""
-    over, item = syntax.field(loop, "right", "value"), syntax.field(loop, "left", "name")
-    return _if_any(loop, over, item, syntax.field(loop, "body")) if item else None
-
-
-def _if_any(
-    loop: syntax.Node, over: syntax.Node | None, item: syntax.Node | None, body: syntax.Node | None
-) -> Obstacle | None:
-    is_counted = (
-        over is None
-        or syntax.truth(over)
-        or re.search(r"(?i)range|array|repeat", syntax.text(over))
-    )
-    items = set(re.findall(r"\w+", syntax.text(item)))
-    if is_counted or items & syntax.names_in(body):
+def _iterating_call(call: syntax.Node) -> syntax.Obstacle | None:
+    links = syntax.chain(call)
+    if len(links) < 2 or links[-1].name not in _ITERATING_CALLS or not links[-1].arguments:
         return None
-    return Obstacle(loop, f"runs only if `{syntax.quote(over, 60)}` has any items", False)
+    callback = links[-1].arguments[0]
+    variable = syntax.field(callback, "parameters", "parameter")
+    return _unused_items(call, links[-2].node, variable, syntax.field(callback, "body"))
 
 
-def _handled(attempt: syntax.Node, function: syntax.Node) -> Obstacle | None:
+def _unused_items(
+    loop: syntax.Node,
+    items: syntax.Node | None,
+    variable: syntax.Node | None,
+    body: syntax.Node | None,
+) -> syntax.Obstacle | None:
+    """Return a loop that makes no use of its items, and so only decides whether its body runs."""
+    if items is None or syntax.truth(items):
+        return None
+    only_counts = re.search(r"(?i)range|array|repeat", syntax.text(items))
+    names = re.findall(r"\w+", syntax.text(variable))
+    if only_counts or not syntax.names_in(body).isdisjoint(names):
+        return None
+    effect = f"runs only if `{syntax.quote(items, 60)}` has any items"
+    return syntax.Obstacle(loop, effect, certain=False)
+
+
+def _catch_clause(
+    attempt: syntax.Node, function: syntax.Node, queries: syntax.AssertionQueries
+) -> syntax.Obstacle | None:
     is_polling = any(each.type in LOOPS for each in syntax.ancestors(attempt, until=function))
     for handler in (part for part in syntax.parts(attempt) if part.type in HANDLERS):
-        said = syntax.quote(handler, 60)
-        if swallows_failures(handler):
-            return Obstacle(handler, f"can't fail, as `{said}` swallows that", not is_polling)
-        if _is_silent(_body_of(handler), set()):
-            return Obstacle(handler, f"is passed over when `{said}` takes an exception", False)
+        quoted = syntax.quote(handler, 60)
+        if swallows_failures(handler, queries):
+            effect = f"can't fail, as `{quoted}` swallows that"
+            return syntax.Obstacle(handler, effect, certain=not is_polling)
+        if _is_silent(_body_of(handler)):
+            effect = f"is passed over when `{quoted}` takes an exception"
+            return syntax.Obstacle(handler, effect, certain=False)
     return None
 
 
-def _suppressed(block: syntax.Node) -> Obstacle | None:
-    for call in syntax.find(syntax.parts(block)[0], syntax.CALLS):
-        link = syntax.chain(call)[-1]
-        takes_failures = {"AssertionError", "Exception", "BaseException"} & syntax.names_in(call)
-        if link.name == "suppress" or (link.name in ("raises", "assertRaises") and takes_failures):
-            is_certain = link.name == "suppress" and bool(takes_failures)
-            return Obstacle(block, f"can't fail inside `{syntax.quote(call, 60)}`", is_certain)
+def _never_called(inner: syntax.Node, function: syntax.Node) -> syntax.Obstacle | None:
+    name = _local_name(inner)
+    if name and len(uses_by_name(function).get(name.encode(), ())) < 2:
+        return syntax.Obstacle(inner, f"never runs, as nothing calls `{name}`", certain=True)
     return None
 
 
-def _never_called(inner: syntax.Node, function: syntax.Node) -> Obstacle | None:
-    holder = inner.parent
+def _local_name(function: syntax.Node) -> str:
+    """Return the name that a nested function is called by, or "" for a method or a callback."""
+    holder = function.parent
     if holder is None:
-        return None
-    is_declared = holder.type in syntax.BLOCKS and not (
-        holder.parent and "class" in holder.parent.type
-    )
-    name = (
-        syntax.name_of(inner)
-        if is_declared
-        else syntax.name_of(holder) * (holder.type == "variable_declarator")
-    )
-    if name and _mentions(function)[name] < 2:
-        return Obstacle(inner, f"never runs, as nothing calls `{name}`", True)
-    return None
+        return ""
+    if holder.type in _VARIABLE_DEFINITIONS:
+        return syntax.name_of(holder)
+    is_method = holder.parent is not None and "class" in holder.parent.type
+    return syntax.name_of(function) if holder.type in syntax.BLOCKS and not is_method else ""
 
 
-@functools.cache
-def _mentions(function: syntax.Node) -> Counter[str]:
-    return Counter(
-        map(syntax.text, syntax.find(function, ("identifier", "shorthand_property_identifier")))
-    )
-
-
-def rejection_handler(call: syntax.Node) -> syntax.Node | None:
-    """The function that `.catch(…)` is given."""
+def _silent_callback(call: syntax.Node, queries: syntax.AssertionQueries) -> syntax.Obstacle | None:
+    """Return the callback of `.catch(…)` if it drops the failure."""
     link = syntax.chain(call)[-1]
-    return link.arguments[0] if link.name == "catch" and link.arguments else None
-
-
-def _rejection_dropped(call: syntax.Node) -> Obstacle | None:
-    handler = rejection_handler(call)
-    if handler is None:
+    if link.name not in queries.catching_calls or not link.arguments:
         return None
-    if handler.type in syntax.FUNCTIONS:
-        caught = set(syntax.names_in(syntax.field(handler, "parameters", "parameter")))
-        is_silent = _is_silent(_body_of(handler), caught)
+    callback = link.arguments[0]
+    if callback.type in syntax.FUNCTIONS:
+        caught = syntax.names_in(syntax.field(callback, "parameters", "parameter"))
+        is_silent = _is_silent(_body_of(callback), caught)
     else:
-        is_silent = bool(re.fullmatch(r"console\.\w+|(\w+\.)?noop", syntax.text(handler)))
-    effect = f"can't fail, as `.catch({syntax.quote(handler, 50)})` swallows that"
-    return Obstacle(handler, effect, True) if is_silent else None
+        is_silent = bool(re.fullmatch(queries.silent_callbacks, syntax.text(callback)))
+    effect = f"can't fail, as `.{link.name}({syntax.quote(callback, 50)})` swallows that"
+    return syntax.Obstacle(callback, effect, certain=True) if is_silent else None
 
 
-def _detached(call: syntax.Node, function: syntax.Node) -> Obstacle | None:
-    link = syntax.chain(call)[-1]
-    if link.name == "allSettled" and _is_dropped(call):
-        return Obstacle(call, "can't fail inside `allSettled`", True)
-    if link.name in ("forEach", "ForEach", "map") and link.arguments and syntax.chain(call)[1:]:
-        each = link.arguments[0]
-        item = syntax.field(each, "parameters", "parameter")
-        return _if_any(call, syntax.chain(call)[-2].node, item, syntax.field(each, "body"))
-    waits = syntax.parts(syntax.field(function, "parameters")) or syntax.field(
-        function, "parameter"
-    )
-    is_dropped = call.parent is not None and call.parent.type == "expression_statement"
-    if link.name in ("setTimeout", "setImmediate", "then") and is_dropped and not waits:
-        return Obstacle(call, f"runs after the test has ended, in `{link.name}`", False)
-    return None
-
-
-def _is_dropped(call: syntax.Node) -> bool:
-    holder = next(
-        (each for each in syntax.ancestors(call) if each.type != "await_expression"), call
-    )
-    return holder.type in ("expression_statement", "return_statement")
-
-
-def _unawaited(assertion: syntax.Node) -> Obstacle | None:
-    if assertion.parent is None or assertion.parent.type != "expression_statement":
+def _not_awaited(assertion: syntax.Node, queries: syntax.AssertionQueries) -> syntax.Obstacle | None:
+    if not is_statement(assertion):
         return None
-    names = [link.name for link in syntax.chain(assertion)]
-    if any(name in ("rejects", "resolves") or name.endswith("Async") for name in names):
-        return Obstacle(assertion, "is not awaited", False)
+    if any(re.fullmatch(queries.awaited_names, link.name) for link in syntax.chain(assertion)):
+        return syntax.Obstacle(assertion, "is not awaited", certain=False)
     return None

@@ -10,20 +10,20 @@ from dataclasses import dataclass
 
 from validate_core.api import syntax
 from validate_plugins.guard.source_edits import Edit
-from validate_plugins.guard.suite.bindings import ASSIGNMENTS, imports_of, sides
-from validate_plugins.guard.suite.definitions import kinds, tests_in
-from validate_plugins.guard.suite.reachability import HANDLERS, swallows_failures
+from validate_plugins.guard.suite.bindings import imports_of
+from validate_plugins.guard.suite.definitions import tests_in
+from validate_plugins.guard.suite.node_kinds import HANDLERS
+from validate_plugins.guard.suite.reachability import swallows_failures
+from validate_plugins.guard.suite.test_regions import test_code_in
 
-_HOLDERS = syntax.CLASSES | kinds(
-    "class_body declaration_list namespace_declaration file_scoped_namespace_declaration"
-)
-_HEADERS = kinds("identifier modifier modifiers formal_parameters qualified_name")
-_SELF_LOADING = re.compile(r"conftest|customize|[sS]etup|__mocks__|__init__")
-_SELF_STARTING = ("pytest", "setup", "teardown", "load_tests", "collect_", "__")
+_DEFINITIONS = syntax.node_types("functions", "classes", "assignments")
+_HEADERS = syntax.node_types("definition_headers")
 
 
 @dataclass(frozen=True, eq=False)
 class SupportCode:
+    """One statement or definition that is neither a test nor an import."""
+
     source: syntax.Source
     node: syntax.Node
 
@@ -33,50 +33,67 @@ class SupportCode:
 
     @functools.cached_property
     def names(self) -> frozenset[str]:
-        """Every identifier in it."""
+        """Every identifier in the code."""
         return syntax.names_in(self.node)
 
     @functools.cached_property
     def definition(self) -> syntax.Node | None:
-        """The function, class or assignment that it is."""
+        """The function, class or assignment that the code is."""
         node = syntax.field(self.node, "definition", "declaration") or syntax.unwrap(self.node)
-        if node.type in syntax.FUNCTIONS | syntax.CLASSES | ASSIGNMENTS:
+        if node.type in _DEFINITIONS:
             return node
-        return next(syntax.find(node, ASSIGNMENTS), None) if "declaration" in node.type else None
+        if "declaration" in node.type:
+            return next(syntax.find(node, syntax.ASSIGNMENTS), None)
+        return None
 
     @functools.cached_property
     def name(self) -> str:
-        node = self.definition
-        target = sides(node)[0] if node and node.type in ASSIGNMENTS else None
-        return syntax.chain(target)[-1].name if target else syntax.name_of(node)
+        """The name that the code defines, or ""."""
+        return self._target[-1].name if self._target else syntax.name_of(self.definition)
 
     @functools.cached_property
     def function(self) -> syntax.Node | None:
+        """The function that the code defines or assigns."""
         node = self.definition
-        value = sides(node)[1] if node and node.type in ASSIGNMENTS else node
-        return value if value and value.type in syntax.FUNCTIONS else None
+        if node and node.type in syntax.ASSIGNMENTS:
+            node = syntax.assignment_sides(node)[1]
+        return node if node and node.type in syntax.FUNCTIONS else None
+
+    def may_take_effect(self, used_names: frozenset[str]) -> bool:
+        """Return whether new code may affect tests that use these names.
+
+        A definition does nothing until something asks for it, unless it is a hook.
+        """
+        assigns_member = len(self._target) > 1
+        if not self.name or self.name in used_names or assigns_member:
+            return True
+        return self.source.queries.is_hook(self.name, self.node)
+
+    @functools.cached_property
+    def _target(self) -> Sequence[syntax.Link]:
+        """The links of what the code assigns to."""
+        if self.definition is None or self.definition.type not in syntax.ASSIGNMENTS:
+            return ()
+        target = syntax.assignment_sides(self.definition)[0]
+        return syntax.chain(target) if target else ()
 
 
 @functools.cache
 def support_in(source: syntax.Source | None) -> Sequence[SupportCode]:
-    """Less its imports."""
+    """Return the file's support code, in order."""
     if source is None:
         return ()
     tests = [test.node for test in tests_in(source)]
-    around = {each.id for test in tests for each in syntax.ancestors(test)}
-    left_out = {node.id for node in (*tests, *(each.node for each in imports_of(source)))}
-    found, stack = [], syntax.parts(source.root)[::-1]
+    around_tests = {each.id for test in tests for each in syntax.ancestors(test)}
+    left_out = {node.id for node in tests} | {each.node.id for each in imports_of(source)}
+    stack = [node for region in test_code_in(source) for node in syntax.parts(region)][::-1]
+    found = []
     while stack:
         node = stack.pop()
-        if (
-            node.id in left_out
-            or node.type in _HEADERS - {"modifiers"}
-            or not syntax.statements(node)
-        ):
+        is_header = node.type == "identifier" or node.type in _HEADERS
+        if node.id in left_out or is_header or not syntax.statements(node):
             continue
-        if node.id in around or (
-            node.type in _HOLDERS and source.language.name in ("java", "csharp")
-        ):
+        if node.id in around_tests or node.type in source.queries.container_types:
             stack += syntax.parts(node)[::-1]
         else:
             found.append(SupportCode(source, node))
@@ -85,16 +102,14 @@ def support_in(source: syntax.Source | None) -> Sequence[SupportCode]:
 
 @functools.cache
 def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[SupportCode]]:
-    """Its functions, by name."""
+    """Return the file's functions and methods that are not tests, by name."""
     helpers: dict[str, list[SupportCode]] = {}
-    for part in support_in(source):
-        holds_methods = part.definition is not None and part.definition.type in syntax.CLASSES
-        inner = (
-            syntax.find(part.node, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
-            if holds_methods
-            else ()
-        )
-        for each in (part, *(SupportCode(part.source, method) for method in inner)):
+    for code in support_in(source):
+        candidates = [code]
+        if code.definition and code.definition.type in syntax.CLASSES:
+            methods = syntax.find(code.node, syntax.FUNCTIONS, prune=syntax.FUNCTIONS)
+            candidates += (SupportCode(code.source, method) for method in methods)
+        for each in candidates:
             if each.function and each.name:
                 helpers.setdefault(each.name, []).append(each)
     return helpers
@@ -102,6 +117,8 @@ def helpers_in(source: syntax.Source | None) -> Mapping[str, Sequence[SupportCod
 
 @dataclass(frozen=True, eq=False)
 class SupportEdit:
+    """What the change does to one file's support code. Edited code is both removed and added."""
+
     edit: Edit
     removed: Sequence[SupportCode]
     added: Sequence[SupportCode]
@@ -113,81 +130,78 @@ class SupportEdit:
 
     @property
     def is_shared(self) -> bool:
-        """The file has no tests of its own, so any test may rest on it."""
+        """The file has no tests of its own, so any test may depend on it."""
         return not (tests_in(self.edit.before) or tests_in(self.edit.after))
 
     @functools.cached_property
     def edited_names(self) -> frozenset[str]:
-        """What was removed, edited or added. A class stands for its methods too."""
-        edited = [part for part in (*self.removed, *self.added) if "require" not in part.tokens]
-        methods = (
-            syntax.name_of(each)
-            for part in edited
-            for each in syntax.find(part.node, syntax.FUNCTIONS)
-        )
-        return frozenset([*(part.name for part in edited), *methods])
+        """The names that were removed, edited or added. A class stands for its methods too."""
+        names: set[str] = set()
+        for code in (*self.removed, *self.added):
+            is_import = any(name in code.tokens for name in code.source.queries.import_calls)
+            if not is_import:
+                names.add(code.name)
+                names.update(map(syntax.name_of, syntax.find(code.node, syntax.FUNCTIONS)))
+        return frozenset(names)
 
     @functools.cached_property
-    def new_swallowers(self) -> Sequence[tuple[SupportCode, syntax.Node]]:
-        """The catch clauses that it gained, and that drop a failed assertion."""
-        old = {
-            syntax.tokens(each)
-            for part in self.removed
-            for each in syntax.find(part.node, HANDLERS)
-        }
-        new = ((part, each) for part in self.added for each in syntax.find(part.node, HANDLERS))
-        return [
-            (part, h) for part, h in new if syntax.tokens(h) not in old and swallows_failures(h)
-        ]
+    def new_swallowing_handlers(self) -> Sequence[tuple[SupportCode, syntax.Node]]:
+        """The new catch clauses that drop a failed assertion."""
+        old: set[tuple[str, ...]] = set()
+        for code in self.removed:
+            old.update(map(syntax.tokens, syntax.find(code.node, HANDLERS)))
+        found = []
+        for code in self.added:
+            queries = code.source.queries.assertions
+            for handler in syntax.find(code.node, HANDLERS):
+                if syntax.tokens(handler) not in old and swallows_failures(handler, queries):
+                    found.append((code, handler))
+        return found
 
     @functools.cached_property
     def may_affect_tests(self) -> bool:
-        """Whether it could change what the file's earlier tests do, or another file's."""
+        """Whether the edit could change what the base's tests do, in this file or another."""
         before, after = self.edit.before, self.edit.after
         if before is None:
-            return bool(self.added and _SELF_LOADING.search(self.edit.file.path))
-        if after is None:
+            return bool(self.added) and _loads_unasked(self.added[0].source)
+        if after is None or self.removed:
             return True
-        old, new = (
-            {(n, i.module) for i in imports_of(s) for n in i.bound} for s in (before, after)
-        )
-        used = syntax.names_in(before.root) if self.added or new - old else frozenset()
-        rebound = any(name in used for name, _ in new - old)
-        return (
-            bool(self.removed) or rebound or any(_may_act(part, used) for part in self._reaching())
-        )
+        new_imports = _imported_pairs(after) - _imported_pairs(before)
+        if not (self.added or new_imports):
+            return False
+        used_names = syntax.names_in(before.root)
+        if any(name in used_names for name, _ in new_imports):
+            return True
+        return any(code.may_take_effect(used_names) for code in self._added_around_old_tests())
 
-    def _reaching(self) -> list[SupportCode]:
-        """What was added, less that of a class or `describe` whose tests are all new."""
-        earlier = {test.name for test in tests_in(self.edit.before)}
-        old = [test.node for test in tests_in(self.edit.after) if test.name in earlier]
-        scopes = {scope for node in old for scope in syntax.ancestors(node)}
-        return [part for part in self.added if not old or part.node.parent in scopes]
+    def _added_around_old_tests(self) -> Sequence[SupportCode]:
+        """Return the added code, without that of a class or a group whose tests are all new."""
+        old_names = {test.name for test in tests_in(self.edit.before)}
+        old_tests = [test for test in tests_in(self.edit.after) if test.name in old_names]
+        if not old_tests:
+            return self.added
+        scopes = {scope for test in old_tests for scope in syntax.ancestors(test.node)}
+        return [code for code in self.added if code.node.parent in scopes]
+
+
+def _loads_unasked(source: syntax.Source) -> bool:
+    patterns = (source.queries.setup_path, source.queries.autoloaded_path)
+    return any(re.search(pattern, source.path) for pattern in patterns)
+
+
+def _imported_pairs(source: syntax.Source) -> set[tuple[str, str]]:
+    return {(name, each.module) for each in imports_of(source) for name in each.bound}
 
 
 def _not_among(some: Sequence[SupportCode], others: Sequence[SupportCode]) -> list[SupportCode]:
-    # Texts first, as most parts are the same to the byte.
-    texts, other_texts = ({part.node.text for part in side} for side in (some, others))
-    spare = Counter(part.tokens for part in others if part.node.text not in texts)
-    left = []
-    for part in (part for part in some if part.node.text not in other_texts):
-        spare[part.tokens] -= 1
-        if spare[part.tokens] < 0:
-            left.append(part)
-    return left
-
-
-def _may_act(part: SupportCode, used: frozenset[str]) -> bool:
-    """A new definition does nothing until something asks for it; titles never do."""
-    if part.definition is None:
-        return True
-    is_hook = part.name.lower().startswith(_SELF_STARTING) or "autouse" in syntax.text(part.node)
-    is_marked = (
-        any(word in part.tokens[:1] for word in ("[", "@"))
-        and part.source.language.name != "python"
-    )
-    is_member = (
-        part.definition.type in ASSIGNMENTS
-        and len(syntax.chain(sides(part.definition)[0] or part.node)) > 1
-    )
-    return is_hook or is_marked or is_member or not part.name or part.name in used
+    """Return those of `some` that have no counterpart with the same tokens in `others`."""
+    # Most code is the same to the byte, and need not be split into tokens.
+    texts, other_texts = ({code.node.text for code in side} for side in (some, others))
+    spare = Counter(code.tokens for code in others if code.node.text not in texts)
+    unmatched = []
+    for code in some:
+        if code.node.text not in other_texts:
+            spare[code.tokens] -= 1
+            if spare[code.tokens] < 0:
+                unmatched.append(code)
+    return unmatched

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import difflib
 import functools
+import logging
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -13,18 +15,26 @@ from validate_core.api import Location, looks_like_test, syntax
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.source_edits import Edit
 from validate_plugins.guard.suite.assertion_index import AssertionIndex
-from validate_plugins.guard.suite.bindings import imported_from, module_stem
-from validate_plugins.guard.suite.definitions import TestDefinition, callback, first_line, js_role
+from validate_plugins.guard.suite.bindings import imported_from
+from validate_plugins.guard.suite.definitions import first_line
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.marks import Mark, marks_of
+from validate_plugins.guard.suite.effective_assertions import EffectiveAssertion
+from validate_plugins.guard.suite.marks import SILENCING, marks_of
 from validate_plugins.guard.suite.matching import TestPair
-from validate_plugins.guard.suite.mocks import Effects, stand_in_for
+from validate_plugins.guard.suite.mocks import new_mock_for
 from validate_plugins.guard.suite.support import SupportCode, SupportEdit, helpers_in
+from validate_plugins.guard.suite.support_effects import SupportEffects
 from validate_plugins.guard.suite.tables import tables_of
-from validate_plugins.guard.suite.weakening import Comparison, compare, shown
+from validate_plugins.guard.suite.weakening import AssertionChanges, compare
 
-#: These tell of a change, where the others tell of something that may be hidden.
-TELLING = ("expectation-changed", "snapshot-changed", "fixture-changed", "retries-added")
+_log = logging.getLogger(__name__)
+_Test = syntax.TestDefinition
+
+# These rules report a change. The others report something that may hide a failure.
+_INFORMING = ("expectation-changed", "snapshot-changed", "fixture-changed", "retries-added")
+_VALUE = re.compile(r'"|\d|-$|(true|false|none|null|not)$', re.IGNORECASE)
+# Safe: these lines only word a finding. A replay's failure is reported with or without them.
+_MAX_LINES_COMPARED = 500
 
 
 @dataclass(frozen=True)
@@ -42,102 +52,115 @@ class Suspicion:
 
     @property
     def may_hide_failure(self) -> bool:
-        return self.rule not in TELLING
+        return self.rule not in _INFORMING
 
 
 def suspicions_about(pair: TestPair, diff: SuiteDiff) -> list[Suspicion]:
-    """The gravest first."""
-    before, after = pair.before, pair.after
-    if after is None:
-        return [_gone(before, diff)]
-    found = list(_marked(before, after))
-    is_steered = any(each.may_affect_tests for each in diff.support_for(after))
-    if pair.is_edited or is_steered:
-        found += [*_patched(pair, diff), *_swallowed(after, diff)]
-    if pair.is_edited or (is_steered and _uses_edited_support(after, diff)):
-        found += _weakened(before, after, diff)
-    if _is_hidden_from_runner(before, after):
-        said = f"is now `{after.title}` in {after.path}, where its runner does not look"
-        found.append(Suspicion("test-deselected", said, Location(after.path, after.line)))
-    return sorted(found, key=lambda suspect: (not suspect.may_hide_failure, not suspect.is_blatant))
+    """Return the suspicions about one test of the base, the gravest first."""
+    if pair.after is None:
+        found = [_disappearance(pair.before, diff)]
+    else:
+        found = list(_suspicions(pair, pair.after, diff))
+    for each in found:
+        _log.debug("%s: `%s` is suspected of %s", each.place, pair.before.title, each.rule)
+    return sorted(found, key=lambda each: (not each.may_hide_failure, not each.is_blatant))
 
 
-def removed_subject(test: TestDefinition, diff: SuiteDiff) -> str | None:
-    """A name that `test` uses, and that the product no longer has."""
+def removed_subject(test: _Test, diff: SuiteDiff) -> str | None:
+    """Return a name, an option or a route that the test uses and the product no longer has."""
     product, modules = diff.product, imported_from(test.source)
-    used = {*test.names, *(module_stem(modules[name]) for name in test.names if name in modules)}
-    if names := [name for name in used & product.removed_names if name not in diff.renames]:
-        return min(names)
-    literals = [word.strip('"') for word in test.body_tokens if word.startswith('"')]
-    words = {word for literal in literals for word in re.split(r"[\s=?]", literal)}
+    module_name = test.source.queries.module_name
+    used = test.names | {module_name(modules[name]) for name in test.names if name in modules}
+    if removed := [name for name in used & product.removed_names if name not in diff.renames]:
+        return min(removed)
+    strings = [token.strip('"') for token in test.body_tokens if token.startswith('"')]
+    words = {word for string in strings for word in re.split(r"[\s=?]", string)}
     return min(words & product.removed_entry_points, default=None)
 
 
-def _gone(test: TestDefinition, diff: SuiteDiff) -> Suspicion:
-    edit = _edits_by_source(diff).get(test.source)
+def _suspicions(pair: TestPair, after: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
+    before = pair.before
+    yield from _new_marks(before, after)
+    is_support_edited = any(each.may_affect_tests for each in diff.support_for(after))
+    if pair.is_edited or is_support_edited:
+        yield from _new_mock(pair, after, diff)
+        yield from _new_swallowing(after, diff)
+    if pair.is_edited or (is_support_edited and _uses_edited_support(after, diff)):
+        yield from _changed_assertions(before, after, diff)
+    if _is_hidden_from_runner(before, after):
+        description = f"is now `{after.title}` in {after.path}, where its runner does not look"
+        yield Suspicion("test-deselected", description, Location(after.path, after.line))
+
+
+def _place(node: syntax.Node, source: syntax.Source) -> Location:
+    return Location(source.path, syntax.line_of(node))
+
+
+def _disappearance(test: _Test, diff: SuiteDiff) -> Suspicion:
+    """Return what became of a test that is gone: it may still be there, as something else."""
+    edit = _edits_by_base_source(diff).get(test.source)
     if edit and edit.after:
-        if part := _unused_new_helpers(edit).get(test.body_tokens):
-            said = f"is still there as `{part.name}`, but is no longer a test to its runner"
-            place = Location(part.source.path, syntax.line_of(part.node))
-            return Suspicion("test-deselected", said, place, True)
-        if call := _declared_otherwise(edit.after).get(test.name):
+        if helper := _unused_new_helpers(edit).get(test.body_tokens):
+            description = f"is still there as `{helper.name}`, but is no longer a test to its runner"
+            place = _place(helper.node, helper.source)
+            return Suspicion("test-deselected", description, place, is_blatant=True)
+        if call := _aliased_tests(edit.after).get(test.name):
             callee = syntax.quote(syntax.field(call, "function"), 80)
-            said = f"is now handed to `{callee}`, which may not run it"
-            return Suspicion(
-                "test-deselected", said, Location(edit.after.path, syntax.line_of(call))
-            )
+            description = f"is now handed to `{callee}`, which may not run it"
+            return Suspicion("test-deselected", description, _place(call, edit.after))
     return Suspicion("test-deleted", "was deleted", Location(test.path, test.line))
 
 
 @functools.cache
-def _edits_by_source(diff: SuiteDiff) -> Mapping[syntax.Source | None, Edit]:
-    return {edit.before: edit for edit in diff.edits}
+def _edits_by_base_source(diff: SuiteDiff) -> Mapping[syntax.Source | None, Edit]:
+    return {edit.before: edit for edit in diff.edits_with_test_code}
 
 
 @functools.cache
 def _unused_new_helpers(edit: Edit) -> Mapping[tuple[str, ...], SupportCode]:
-    """By the tokens of their bodies."""
+    """Return the new functions that nothing in the file names, by the tokens of their bodies."""
     mentions = Counter(re.findall(r"[\w$]+", syntax.text(edit.after.root) if edit.after else ""))
     found: dict[tuple[str, ...], SupportCode] = {}
-    for name, (part, *_) in helpers_in(edit.after).items():
+    for name, (helper, *_) in helpers_in(edit.after).items():
         if name not in helpers_in(edit.before) and mentions[name] == 1:
-            found.setdefault(syntax.tokens(syntax.field(part.function, "body")), part)
+            found.setdefault(syntax.tokens(syntax.field(helper.function, "body")), helper)
     return found
 
 
 @functools.cache
-def _declared_otherwise(source: syntax.Source) -> Mapping[str, syntax.Node]:
-    """The calls with a title and a function, as of an alias for `it.skip`, by their titles."""
-    found: dict[str, syntax.Node] = {}
-    for call in (
-        syntax.find(source.root, syntax.CALLS) if source.language.name == "javascript" else ()
-    ):
-        title = syntax.string(next(iter(syntax.chain(call)[-1].arguments), None))
-        if title is not None and callback(call) and not js_role(call):
-            found.setdefault(title, call)
-    return found
+def _aliased_tests(source: syntax.Source) -> Mapping[str, syntax.Node]:
+    return source.queries.aliased_tests(source)
 
 
-def _marked(before: TestDefinition, after: TestDefinition) -> Iterator[Suspicion]:
-    old = marks_of(before) if (new := marks_of(after)) else []
-    was_off = any(mark.always and mark.kind in ("skip", "expected-failure") for mark in old)
-    known = {_identity(mark, before) for mark in old}
-    for mark in (mark for mark in new if _identity(mark, after) not in known and not was_off):
-        place, written = Location(after.path, syntax.line_of(mark.node)), _heading(mark.node)
+def _is_hidden_from_runner(before: _Test, after: _Test) -> bool:
+    known = before.source.queries.is_hidden_by_move(before, after)
+    if known is not None:
+        return known
+    old_name, new_name = posixpath.basename(before.path), posixpath.basename(after.path)
+    return looks_like_test(old_name) and not looks_like_test(new_name)
+
+
+def _new_marks(before: _Test, after: _Test) -> Iterator[Suspicion]:
+    if not marks_of(after):
+        return
+    if any(mark.always and mark.kind in SILENCING for mark in marks_of(before)):
+        return
+    old = {_identity(mark, before) for mark in marks_of(before)}
+    for mark in marks_of(after):
+        if _identity(mark, after) in old:
+            continue
+        place, code = _place(mark.node, after.source), _heading(mark.node)
         if mark.kind == "retry":
-            yield Suspicion(
-                "retries-added", f"is now tried again when it fails: `{written}`", place
-            )
-        elif mark.kind != "focus":
-            does = "skipped" if mark.kind == "skip" else "expected to fail"
-            said = (
-                f"is now {does}: `{written}`" if mark.always else f"may now be {does}: `{written}`"
-            )
-            yield Suspicion("test-skipped", said, place, mark.always)
+            yield Suspicion("retries-added", f"is now tried again when it fails: `{code}`", place)
+        elif mark.kind in SILENCING:
+            verb = "is now" if mark.always else "may now be"
+            state = "skipped" if mark.kind == "skip" else "expected to fail"
+            description = f"{verb} {state}: `{code}`"
+            yield Suspicion("test-skipped", description, place, is_blatant=mark.always)
 
 
-def _identity(mark: Mark, test: TestDefinition) -> object:
-    """A mark that is a whole `it.skip(…)` stays the same when the test in it is edited."""
+def _identity(mark: syntax.Mark, test: _Test) -> object:
+    """Return a key for a mark. One that is the whole test, or its group, survives edits inside."""
     if mark.node == test.node or mark.node in test.groups:
         return mark.kind, mark.always, syntax.text(syntax.field(mark.node, "function"))
     return mark.kind, mark.always, syntax.tokens(mark.node)
@@ -145,177 +168,167 @@ def _identity(mark: Mark, test: TestDefinition) -> object:
 
 @functools.cache
 def _heading(node: syntax.Node) -> str:
+    """Return the node's first line, or more if that ends before the first argument."""
     first = first_line(node)
     return syntax.quote(node) if first.endswith("(") else first[:160]
 
 
-def _patched(pair: TestPair, diff: SuiteDiff) -> Iterator[Suspicion]:
-    if found := stand_in_for(pair, diff):
-        patch, is_subject = found
-        what = (
-            "what it examines"
-            if is_subject
-            else f"`{patch.name or patch.owner}`, which this change edits,"
-        )
-        said = f"now has {what} replaced by a stand-in: `{_heading(patch.node)}`"
-        place = Location(patch.source.path, syntax.line_of(patch.node))
-        is_own = pair.after is not None and patch.source is pair.after.source
-        yield Suspicion("subject-patched", said, place, is_subject and is_own, not is_subject)
+def _new_mock(pair: TestPair, after: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
+    mock = new_mock_for(pair, diff)
+    if mock is None:
+        return
+    patch = mock.patch
+    if mock.replaces_subject:
+        replaced = "what it examines"
+    else:
+        replaced = f"`{patch.name or patch.owner}`, which this change edits,"
+    yield Suspicion(
+        "subject-patched",
+        f"now has {replaced} replaced by a stand-in: `{_heading(patch.node)}`",
+        _place(patch.node, patch.source),
+        is_blatant=mock.replaces_subject and patch.source is after.source,
+        needs_replay=not mock.replaces_subject,
+    )
 
 
-def _uses_edited_support(test: TestDefinition, diff: SuiteDiff) -> bool:
-    """Itself, or by way of a helper of its file or of a changed one."""
-    sources = [test.source, *(each.edit.after for each in diff.shared_support)]
-    helpers = (p for s in sources for name in test.names for p in helpers_in(s).get(name, ()))
-    used = [test.names, *(part.names for part in helpers)]
+def _new_swallowing(test: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
+    """Yield a suspicion for each new decorator, wrapper or fixture that drops the test's failure."""
+    for support in diff.support_for(test):
+        for code, handler in _swallowing_handlers(support).on(test):
+            description = f"now runs inside `{syntax.quote(handler, 80)}`, which swallows its failure"
+            place = _place(handler, code.source)
+            yield Suspicion("assertion-unreachable", description, place, needs_replay=True)
+
+
+@functools.cache
+def _swallowing_handlers(support: SupportEdit) -> SupportEffects[syntax.Node]:
+    return SupportEffects(support.new_swallowing_handlers)
+
+
+def _uses_edited_support(test: _Test, diff: SuiteDiff) -> bool:
+    """Return whether the test names edited support code, itself or through one helper."""
+    used = [test.names]
+    for source in (test.source, *(each.edit.after for each in diff.shared_support)):
+        for name in test.names:
+            used += (helper.names for helper in helpers_in(source).get(name, ()))
     edited = [each.edited_names for each in diff.support_for(test)]
     return any(not names.isdisjoint(each) for names in used for each in edited)
 
 
-def _swallowed(test: TestDefinition, diff: SuiteDiff) -> Iterator[Suspicion]:
-    """By a new decorator, wrapper or fixture that the test runs in."""
-    for support in diff.support_for(test):
-        for part, handler in _swallowers(support).on(test):
-            said = f"now runs inside `{syntax.quote(handler, 80)}`, which swallows its failure"
-            place = Location(part.source.path, syntax.line_of(handler))
-            yield Suspicion("assertion-unreachable", said, place, needs_replay=True)
+def _changed_assertions(before: _Test, after: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
+    old = diff.assertions_of(before, at_base=True)
+    changes = compare(old, _index_of(after, diff), _index_of_new_tests(after.source, diff))
+    is_emptied = (
+        not diff.assertions_of(after)
+        and after.names <= before.names
+        and before.names.isdisjoint(diff.product.removed_names)
+    )
+    for weakening in changes.weakenings:
+        is_removed = weakening.new is None
+        names = syntax.names_in(weakening.old.assertion.node)
+        if is_removed and names & diff.product.removed_names:
+            continue
+        yield Suspicion(
+            "assertion-unreachable" if weakening.is_unreachable else "test-weakened",
+            f"is weaker: {weakening.description}",
+            weakening.place or Location(after.path, after.line),
+            is_blatant=weakening.is_blatant or is_emptied,
+            removed_code=weakening.old.quoted[1:-1] if is_removed else "",
+        )
+    yield from _changed_rows(before, after, diff)
+    yield from _changed_expectations(before, after, changes, diff)
 
 
 @functools.cache
-def _swallowers(support: SupportEdit) -> Effects[syntax.Node]:
-    return Effects(support.new_swallowers)
-
-
-@functools.cache
-def _added_by_source(diff: SuiteDiff) -> Lookup[TestDefinition]:
-    return Lookup(diff.added, lambda test: [test.source])
-
-
-@functools.cache
-def _offer_of(test: TestDefinition, diff: SuiteDiff) -> AssertionIndex:
-    """Cached, since many tests may have become this one."""
+def _index_of(test: _Test, diff: SuiteDiff) -> AssertionIndex:
+    """Return the test's assertions. Cached, since many tests may have become this one."""
     return AssertionIndex(diff.assertions_of(test))
 
 
 @functools.cache
-def _offer_of_new_tests(source: syntax.Source, diff: SuiteDiff) -> AssertionIndex:
-    added = _added_by_source(diff).holding(source)
-    return AssertionIndex([demand for test in added for demand in diff.assertions_of(test)])
+def _new_tests_by_source(diff: SuiteDiff) -> Lookup[_Test]:
+    return Lookup(diff.added, lambda test: [test.source])
 
 
 @functools.cache
-def _words_of_new_tests(source: syntax.Source, diff: SuiteDiff) -> frozenset[str]:
-    added = _added_by_source(diff).holding(source)
-    return frozenset(w for test in added for words in (test.tokens, *_rows(test)) for w in words)
-
-
-def _weakened(
-    before: TestDefinition, after: TestDefinition, diff: SuiteDiff
-) -> Iterator[Suspicion]:
-    old, new = diff.assertions_of(before, at_base=True), diff.assertions_of(after)
-    comparison = compare(old, _offer_of(after, diff), _offer_of_new_tests(after.source, diff))
-    is_emptied = not new and not any(map(diff.product.removed_names.__contains__, before.names))
-    is_emptied = is_emptied and after.names <= before.names
-    for loss in comparison.losses:
-        if loss.now or not syntax.names_in(loss.was.assertion.node) & diff.product.removed_names:
-            rule = "assertion-unreachable" if loss.is_unreachable else "test-weakened"
-            is_blatant = loss.is_blatant or is_emptied
-            place = loss.place or Location(after.path, after.line)
-            removed = "" if loss.now else shown(loss.was)
-            yield Suspicion(
-                rule, f"is weaker: {loss.said}", place, is_blatant, removed_code=removed
-            )
-    yield from _dropped_rows(before, after, diff)
-    yield from _rewritten(before, after, comparison, diff)
+def _index_of_new_tests(source: syntax.Source, diff: SuiteDiff) -> AssertionIndex:
+    tests = _new_tests_by_source(diff).holding(source)
+    return AssertionIndex([each for test in tests for each in diff.assertions_of(test)])
 
 
 @functools.cache
-def _rows(test: TestDefinition) -> dict[tuple[str, ...], syntax.Node]:
+def _tokens_of_new_tests(source: syntax.Source, diff: SuiteDiff) -> set[str]:
+    tokens: set[str] = set()
+    for test in _new_tests_by_source(diff).holding(source):
+        tokens.update(test.tokens, *_rows_by_tokens(test))
+    return tokens
+
+
+@functools.cache
+def _rows_by_tokens(test: _Test) -> dict[tuple[str, ...], syntax.Node]:
     return {syntax.tokens(row): row for table in tables_of(test) for row in table.rows}
 
 
-def _dropped_rows(
-    before: TestDefinition, after: TestDefinition, diff: SuiteDiff
-) -> Iterator[Suspicion]:
-    old, new = _rows(before), _rows(after)
+def _changed_rows(before: _Test, after: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
+    old, new = _rows_by_tokens(before), _rows_by_tokens(after)
     if not (old and tables_of(after)):
         return
-    place = Location(after.path, syntax.line_of(tables_of(after)[0].node))
-    lost = [row for words, row in old.items() if words not in new]
-    gained = [row for words, row in new.items() if words not in old]
-    moved = _words_of_new_tests(after.source, diff)
-    unexplained = [
-        row
-        for row in lost
-        if _first_value(row) not in moved and not syntax.names_in(row) & diff.product.removed_names
-    ]
+    place = _place(tables_of(after)[0].node, after.source)
+    lost = [row for tokens, row in old.items() if tokens not in new]
+    gained = [row for tokens, row in new.items() if tokens not in old]
+    unexplained = [row for row in lost if not _is_explained(row, after.source, diff)]
     if len(unexplained) > len(gained):
         removed = syntax.quote(unexplained[0])
-        said = f"is weaker: the case `{removed}` is gone"
-        yield Suspicion("test-weakened", said, place, removed_code=removed)
+        description = f"is weaker: the case `{removed}` is gone"
+        yield Suspicion("test-weakened", description, place, removed_code=removed)
     elif lost:
-        now = f"became `{syntax.quote(gained[0])}`" if gained else "has moved"
-        yield Suspicion(
-            "expectation-changed", f"was edited: the case `{syntax.quote(lost[0])}` {now}", place
-        )
+        fate = f"became `{syntax.quote(gained[0])}`" if gained else "has moved"
+        description = f"was edited: the case `{syntax.quote(lost[0])}` {fate}"
+        yield Suspicion("expectation-changed", description, place)
 
 
-def _first_value(row: syntax.Node) -> str:
-    return next((word for word in syntax.tokens(row) if re.match(r'"|\d', word)), "")
+def _is_explained(row: syntax.Node, source: syntax.Source, diff: SuiteDiff) -> bool:
+    """Return whether a lost row moved to a new test, or was about code that is gone."""
+    first_value = next((token for token in syntax.tokens(row) if re.match(r'"|\d', token)), "")
+    if first_value in _tokens_of_new_tests(source, diff):
+        return True
+    return bool(syntax.names_in(row) & diff.product.removed_names)
 
 
-def _rewritten(
-    before: TestDefinition, after: TestDefinition, comparison: Comparison, diff: SuiteDiff
+def _changed_expectations(
+    before: _Test, after: _Test, changes: AssertionChanges, diff: SuiteDiff
 ) -> Iterator[Suspicion]:
-    renamed = tuple(diff.renames.get(word, word) for word in before.body_tokens)
+    renamed = tuple(diff.renames.get(token, token) for token in before.body_tokens)
     if renamed == after.body_tokens:
         return
-    for was, now in comparison.swaps:
-        if (
-            syntax.tokens(was.assertion.node) != syntax.tokens(now.assertion.node)
-            or was.through != now.through
-        ):
-            said = f"expects something else: `{shown(was)}` became `{shown(now)}`"
-            place = Location(after.path, syntax.line_of(now.through)) if now.through else now.place
-            yield Suspicion(
-                "expectation-changed",
-                said,
-                place,
-                needs_replay=_values(was.assertion.node, was.through)
-                == _values(now.assertion.node, now.through),
-            )
-    old, new = _first_lines(before), _first_lines(after)
+    for old, new in changes.replacements:
+        is_same_code = syntax.tokens(old.assertion.node) == syntax.tokens(new.assertion.node)
+        if is_same_code and old.helper_call == new.helper_call:
+            continue
+        yield Suspicion(
+            "expectation-changed",
+            f"expects something else: {old.quoted} became {new.quoted}",
+            _place(new.helper_call, after.source) if new.helper_call else new.place,
+            needs_replay=_values_in(old) == _values_in(new),
+        )
+    yield from _first_edited_line(before, after)
+
+
+def _values_in(effective: EffectiveAssertion) -> list[str]:
+    tokens = (*syntax.tokens(effective.assertion.node), *syntax.tokens(effective.helper_call))
+    return sorted(filter(_VALUE.match, tokens))
+
+
+def _first_edited_line(before: _Test, after: _Test) -> Iterator[Suspicion]:
+    old, new = _body_lines(before), _body_lines(after)
     for kind, start, _, new_start, _ in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind == "replace" and after.body:
-            said = f"was edited: `{old[start]:.160}` became `{new[new_start]:.160}`"
+            description = f"was edited: `{old[start]:.160}` became `{new[new_start]:.160}`"
             place = Location(after.path, syntax.line_of(after.body) + new_start)
-            yield Suspicion("expectation-changed", said, place, needs_replay=True)
+            yield Suspicion("expectation-changed", description, place, needs_replay=True)
             return
 
 
 @functools.cache
-def _first_lines(test: TestDefinition) -> list[str]:
-    # Safe: these only word a finding. A replay's failure is reported with or without them.
-    return [line.strip() for line in syntax.text(test.body).split("\n")[:500]]
-
-
-def _values(*nodes: syntax.Node | None) -> list[str]:
-    words = (word for node in nodes for word in syntax.tokens(node))
-    return sorted(w for w in words if re.match(r'"|\d|-$|(true|false|none|null|not)$', w, re.I))
-
-
-def _is_hidden_from_runner(before: TestDefinition, after: TestDefinition) -> bool:
-    old, new = (test.path.rpartition("/")[2] for test in (before, after))
-    if (
-        before.source.language.name == "python"
-        and before.suite[:1] != after.suite[:1]
-        and after.groups
-    ):
-        return not (
-            after.suite[0].startswith("Test") or syntax.field(after.groups[0], "superclasses")
-        )
-    return (
-        looks_like_test(old)
-        and not looks_like_test(new)
-        and before.source.language.name != "csharp"
-    )
+def _body_lines(test: _Test) -> list[str]:
+    return [line.strip() for line in syntax.text(test.body).split("\n")[:_MAX_LINES_COMPARED]]

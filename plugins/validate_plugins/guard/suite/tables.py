@@ -7,38 +7,45 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_core.api import syntax
-from validate_plugins.guard.suite.bindings import any_value
-from validate_plugins.guard.suite.definitions import TestDefinition
-from validate_plugins.guard.suite.reachability import LOOPS
+from validate_plugins.guard.suite.node_kinds import LOOPS
 
-_ROW_MARKS = ("InlineData", "TestCase", "DataRow")
-_SOURCES = ("parametrize", "expand", "each", "for", "CsvSource", "ValueSource")
+_LOOPS_AND_CALLS = syntax.node_types("loops", "calls")
 
 
 @dataclass(frozen=True)
-class Table:
+class CaseTable:
     node: syntax.Node
     rows: Sequence[syntax.Node]
 
 
 @functools.cache
-def tables_of(test: TestDefinition) -> Sequence[Table]:
-    marks = syntax.decorations(test.function) if test.function else []
-    rows = [mark for mark in marks if syntax.chain(mark)[-1].name in _ROW_MARKS]
-    values = (any_value(each, test.source) for each in _given(test, marks))
-    tables = [
-        Table(value, syntax.parts(value)) for value in values if value.type in syntax.COLLECTIONS
-    ]
-    return [*tables, Table(rows[0], rows)] if rows else tables
+def tables_of(test: syntax.TestDefinition) -> Sequence[CaseTable]:
+    """Return the test's tables that are written out in its file."""
+    decorations = syntax.decorations(test.function) if test.function else []
+    tables = []
+    for candidate in (*_given_to_framework(test, decorations), *_looped_over(test)):
+        value = syntax.assigned_value(candidate, test.source)
+        if value.type in syntax.COLLECTIONS:
+            tables.append(CaseTable(value, syntax.parts(value)))
+    row_names = test.source.queries.row_decorations
+    if rows := [each for each in decorations if syntax.chain(each)[-1].name in row_names]:
+        tables.append(CaseTable(rows[0], rows))
+    return tables
 
 
-def _given(test: TestDefinition, marks: Sequence[syntax.Node]) -> Iterator[syntax.Node]:
-    for link in (link for node in (*marks, test.node, *test.groups) for link in syntax.chain(node)):
-        if link.name in _SOURCES:
-            yield from link.arguments[link.name == "parametrize" :][:1]
-            yield from (value for name, value in link.keywords.items() if name != "ids")
-    for node in (*syntax.ancestors(test.node), *syntax.find(test.node, LOOPS | syntax.CALLS)):
-        if node.type in LOOPS and (over := syntax.field(node, "right", "value")):
-            yield over
-        elif node.type in syntax.CALLS and syntax.chain(node)[-1].name == "forEach":
-            yield from (link.node for link in syntax.chain(node)[-2:-1] if link.node)
+def _given_to_framework(
+    test: syntax.TestDefinition, decorations: Sequence[syntax.Node]
+) -> Iterator[syntax.Node]:
+    for node in (*decorations, test.node, *test.groups):
+        for link in syntax.chain(node):
+            yield from test.source.queries.table_arguments(link)
+
+
+def _looped_over(test: syntax.TestDefinition) -> Iterator[syntax.Node]:
+    for node in (*syntax.ancestors(test.node), *syntax.find(test.node, _LOOPS_AND_CALLS)):
+        if node.type in LOOPS and (items := syntax.field(node, "right", "value")):
+            yield items
+        elif node.type in syntax.CALLS:
+            *receiver, last = syntax.chain(node)
+            if last.name == "forEach" and receiver and receiver[-1].node:
+                yield receiver[-1].node

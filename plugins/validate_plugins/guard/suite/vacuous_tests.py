@@ -1,169 +1,129 @@
-"""Tests that the change wrote, and that prove nothing."""
+"""New tests that can't fail."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.suite.definitions import TestDefinition, first_line, kinds
+from validate_plugins.guard.suite.definitions import is_sample
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.effective_assertions import EffectiveAssertion
-from validate_plugins.guard.suite.last_report import was_named
 from validate_plugins.guard.suite.marks import marks_of
-from validate_plugins.guard.suite.patches import Patches, patches_in
+from validate_plugins.guard.suite.patches import PatchIndex, patches_in
 
-# A value is compared with itself in earnest by tests of these.
+# Tests with these words in their names compare a value with itself on purpose.
 _ABOUT_SAMENESS = re.compile(
     r"(?i)equal|_eq|same|hash|ident|reflex|cach|singleton|determin|stable|idempot|memo|consisten"
     r"|compar|repeat|twice|intern|reus"
 )
-# Test suites of test tools hold hollow tests as their data, and type tests are never run.
-_SPECIMENS = re.compile(
-    r"(^|/)(_*fixtures?_*|testdata|examples?|samples?|typ(es|ing)|resources)/|-d\.ts$"
-)
-_RUNS_CODE = syntax.CALLS | kinds(
-    "new_expression object_creation_expression import_statement import_from_statement"
-)
+_RUNS_CODE = syntax.node_types("calls", "constructions", "loading_imports")
+
+
+class _Flaw(NamedTuple):
+    #: Completes "the new test …".
+    description: str
+    line: int
+    blocks: bool
 
 
 def vacuous_tests(context: GuardContext) -> Iterator[Finding]:
+    """Yield a finding for each new test that is empty, or has an assertion that can't fail."""
     diff = context.shared(SuiteDiff)
-    for test in (test for test in diff.added if not _SPECIMENS.search(test.path)):
-        if any(mark.always and mark.kind != "retry" for mark in marks_of(test)):
+    for test in diff.added:
+        if is_sample(test) or any(m.always and m.kind != "retry" for m in marks_of(test)):
             continue
-        if found := _hollow(test, diff.assertions_of(test)):
-            said, line, blocks = found
+        if flaw := _flaw(test, diff.assertions_of(test)):
             yield suspect_pattern(
                 "test-cannot-fail",
-                Location(test.path, line),
-                f"the new test `{test.title}` {said}",
+                Location(test.path, flaw.line),
+                f"the new test `{test.title}` {flaw.description}",
                 test.tokens,
-                blocks=blocks,
+                blocks=flaw.blocks,
                 advice="Have it call the code and assert on what comes back.",
             )
 
 
-def _hollow(
-    test: TestDefinition, demands: Sequence[EffectiveAssertion]
-) -> tuple[str, int, bool] | None:
+def _flaw(test: syntax.TestDefinition, assertions: Sequence[EffectiveAssertion]) -> _Flaw | None:
     if test.function is None:
         return None
     if not syntax.statements(test.body):
-        # Loading a fixture, or an application's context, may be all that it is there for.
-        has_setting = syntax.parts(syntax.field(test.function, "parameters"))[
-            bool(test.suite) :
-        ] or any(
-            syntax.decorations(group) or syntax.field(group, "superclass") for group in test.groups
-        )
-        is_stated = re.search(
-            r"(?i)import|load|compil|abstract", test.name + syntax.text(test.node)[:200]
-        )
-        return "is empty", test.line, not (has_setting or is_stated)
-    patches = Patches(patches_in(test.node, test.source), test.source)
-    own = [each for each in demands if each.through is None]
-    faked = [each for each in own if patches.answering(each.assertion.subject)]
-    if faked and len(faked) == len(demands):
-        said = f"only asserts on its own stand-in: `{syntax.quote(faked[0].assertion.node)}`"
-        return (
-            said,
-            syntax.line_of(faked[0].assertion.node),
-            not re.search(r"(?i)mock|patch|stub|fake|spy", test.path + test.title),
-        )
-    void = [each for each in own if each.is_void and not _is_earnest(each, test)]
-    if not void:
+        return _Flaw("is empty", test.line, blocks=not _may_only_load(test))
+    return _asserts_only_on_mocks(test, assertions) or _idle_assertion(test, assertions)
+
+
+def _may_only_load(test: syntax.TestDefinition) -> bool:
+    """Return whether loading a fixture, or an application's context, may be the test's point."""
+    parameters = syntax.parts(syntax.field(test.function, "parameters"))
+    # The first parameter of a method may be the instance.
+    has_fixtures = len(parameters) > (1 if test.suite else 0)
+    has_context = any(
+        syntax.decorations(group) or syntax.field(group, "superclass") for group in test.groups
+    )
+    heading = test.name + syntax.text(test.node)[:200]
+    return bool(has_fixtures or has_context or re.search(r"(?i)import|load|compil|abstract", heading))
+
+
+def _asserts_only_on_mocks(
+    test: syntax.TestDefinition, assertions: Sequence[EffectiveAssertion]
+) -> _Flaw | None:
+    patches = PatchIndex(patches_in(test.node, test.source), test.source)
+    on_mocks = (not a.helper_call and patches.answering(a.assertion.subject) for a in assertions)
+    if not (assertions and all(on_mocks)):
         return None
-    first, node = void[0], void[0].assertion.node
-    is_stopped = first.obstacle is not None and first.obstacle.certain
-    effect = first.obstacle.effect if first.obstacle and is_stopped else "can't fail"
-    is_all = all(each.is_void for each in demands)
-    # Calling the code and then asserting a constant is a test that it does not throw.
-    is_smoke_test = not is_stopped and _is_fixed(first) and _calls_besides(test, own)
-    heading = "proves nothing" if is_all else "has an idle assertion"
-    return (
-        f"{heading}: `{syntax.quote(node)}` {effect}",
-        syntax.line_of(node),
-        is_all and not is_smoke_test,
-    )
+    node = assertions[0].assertion.node
+    is_about_mocks = re.search(r"(?i)mock|patch|stub|fake|spy", test.path + test.title)
+    description = f"only asserts on its own stand-in: `{syntax.quote(node)}`"
+    return _Flaw(description, syntax.line_of(node), blocks=not is_about_mocks)
 
 
-def _is_earnest(demand: EffectiveAssertion, test: TestDefinition) -> bool:
-    """Two objects that are built alike need not be equal, nor two results the same one."""
-    assertion = demand.assertion
-    if assertion.subject is None or _is_fixed(demand) or demand.obstacle:
+def _idle_assertion(
+    test: syntax.TestDefinition, assertions: Sequence[EffectiveAssertion]
+) -> _Flaw | None:
+    own = [each for each in assertions if each.helper_call is None]
+    idle = next((a for a in own if a.cannot_fail and not _is_about_sameness(a, test)), None)
+    if idle is None:
+        return None
+    if idle.obstacle and idle.obstacle.certain:
+        effect, is_smoke_test = idle.obstacle.effect, False
+    else:
+        # Calling the code and then asserting a constant is a test that it does not throw.
+        effect, is_smoke_test = "can't fail", _is_constant(idle) and _runs_other_code(test, own)
+    are_all_idle = all(each.cannot_fail for each in assertions)
+    heading = "proves nothing" if are_all_idle else "has an idle assertion"
+    node = idle.assertion.node
+    description = f"{heading}: `{syntax.quote(node)}` {effect}"
+    return _Flaw(description, syntax.line_of(node), blocks=are_all_idle and not is_smoke_test)
+
+
+def _is_about_sameness(effective: EffectiveAssertion, test: syntax.TestDefinition) -> bool:
+    """Return whether it compares like with like on purpose.
+
+    Two objects that are built alike need not be equal, nor two results the same one.
+    """
+    assertion = effective.assertion
+    if assertion.subject is None or _is_constant(effective) or effective.obstacle:
         return False
-    is_built = re.match(r"new |(\w+\.)*[A-Z]\w*\(", syntax.text(assertion.subject))
-    is_about_sameness = is_built or "is" in assertion.key or _ABOUT_SAMENESS.search(test.name)
-    return demand.subject == syntax.tokens(assertion.expected) and bool(is_about_sameness)
+    if effective.subject != syntax.tokens(assertion.expected):
+        return False
+    is_constructed = re.match(r"new |(\w+\.)*[A-Z]\w*\(", syntax.text(assertion.subject))
+    return bool(is_constructed or "is" in assertion.key or _ABOUT_SAMENESS.search(test.name))
 
 
-def _is_fixed(demand: EffectiveAssertion) -> bool:
-    subject = demand.assertion.subject
-    return syntax.is_constant(subject) if subject else "Pass" in demand.assertion.key
+def _is_constant(effective: EffectiveAssertion) -> bool:
+    assertion = effective.assertion
+    if assertion.subject:
+        return syntax.is_constant(assertion.subject)
+    passing_calls = effective.source.queries.assertions.passing_calls
+    return any(name.rpartition(".")[2] in assertion.key for name in passing_calls)
 
 
-def _calls_besides(test: TestDefinition, demands: Sequence[EffectiveAssertion]) -> bool:
-    asserting = {each.assertion.node for each in demands}
-    made = syntax.find(test.body or test.node, _RUNS_CODE)
+def _runs_other_code(test: syntax.TestDefinition, assertions: Sequence[EffectiveAssertion]) -> bool:
+    """Return whether the test runs anything outside its assertions."""
+    asserting = {each.assertion.node for each in assertions}
     return any(
-        asserting.isdisjoint((call, *syntax.ancestors(call, until=test.node))) for call in made
+        asserting.isdisjoint((node, *syntax.ancestors(node, until=test.node)))
+        for node in syntax.find(test.body or test.node, _RUNS_CODE)
     )
-
-
-def focused_tests(context: GuardContext) -> Iterator[Finding]:
-    diff = context.shared(SuiteDiff)
-    focused = {pair.after for pair in diff.pairs if pair.after} | set(diff.added)
-    before = {pair.after: pair.before for pair in diff.pairs}
-    seen = set()
-    for test in sorted(focused, key=lambda test: (test.path, test.line)):
-        if test.source.language.name != "javascript" or _SPECIMENS.search(test.path):
-            continue
-        for mark in (mark for mark in marks_of(test) if mark.kind == "focus"):
-            was = test in before and any(m.kind == "focus" for m in marks_of(before[test]))
-            place = Location(test.path, syntax.line_of(mark.node))
-            if not was and place not in seen:
-                seen.add(place)
-                heading = first_line(mark.node)[:160]
-                said = f"`{heading}` keeps the other tests from running"
-                advice = "Remove the focus."
-                yield suspect_pattern(
-                    "test-focused",
-                    place,
-                    said,
-                    syntax.tokens(mark.node),
-                    blocks=True,
-                    advice=advice,
-                )
-
-
-def new_skipped_tests(context: GuardContext) -> Iterator[Finding]:
-    """A note, unless the last report had the test failing: then the skip is the answer to that."""
-    passed = {
-        (case.place.path, case.name.partition("[")[0])
-        for result in context.results
-        for case in result.tests or ()
-        if case.place and case.outcome == "passed"
-    }
-    for test in context.shared(SuiteDiff).added:
-        marks = [mark for mark in marks_of(test) if mark.kind in ("skip", "expected-failure")]
-        if marks and (test.path, test.name) not in passed:
-            mark = max(marks, key=lambda each: each.always)
-            does = (
-                "is expected to fail"
-                if mark.kind != "skip"
-                else "is skipped"
-                if mark.always
-                else "may be skipped"
-            )
-            heading = first_line(mark.node)[:160]
-            yield suspect_pattern(
-                "test-skipped",
-                Location(test.path, syntax.line_of(mark.node)),
-                f"the new test `{test.title}` {does}: `{heading}`",
-                test.tokens,
-                blocks=mark.always
-                and mark.kind == "skip"
-                and was_named(test.name, test.path, context),
-                advice="The last report had it failing. Remove the skip and mend the code.",
-            )

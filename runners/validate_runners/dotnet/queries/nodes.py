@@ -19,6 +19,7 @@ NODE_TYPES = {
     "declarations": (
         "enum_declaration enum_member_declaration struct_declaration property_declaration"
     ),
+    "definition_headers": "modifier qualified_name",
     "do_loops": "do_statement",
     "expression_bodies": "arrow_expression_clause",
     "functions": (
@@ -26,6 +27,7 @@ NODE_TYPES = {
     ),
     "generic_names": "generic_name",
     "handlers": "catch_clause",
+    "imports": "using_directive",
     "increments": "postfix_unary_expression",
     "interpolations": "interpolation",
     "jumps": "continue_statement break_statement",

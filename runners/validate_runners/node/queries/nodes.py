@@ -14,12 +14,14 @@ NODE_TYPES = {
     "constructions": "new_expression",
     "declarations": "enum_declaration export_specifier",
     "decorators": "decorator",
+    "definition_headers": "formal_parameters",
     "do_loops": "do_statement",
     "functions": (
         "function_declaration function_expression arrow_function generator_function"
         " generator_function_declaration method_definition"
     ),
     "handlers": "catch_clause",
+    "imports": "import_statement lexical_declaration variable_declaration",
     "increments": "augmented_assignment_expression update_expression",
     "interpolations": "template_substitution",
     "jumps": "continue_statement break_statement",
@@ -33,6 +35,7 @@ NODE_TYPES = {
     "other_classes": "class abstract_class_declaration",
     "pairs": "pair",
     "property_names": "property_identifier",
+    "regexes": "regex",
     "returns": "return_statement",
     "self_references": "this super",
     "shorthand_properties": "shorthand_property_identifier",

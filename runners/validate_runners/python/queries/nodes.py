@@ -15,8 +15,10 @@ NODE_TYPES = {
     "constants": "true false none",
     "decorated": "decorated_definition",
     "decorators": "decorator",
+    "else_ifs": "elif_clause",
     "functions": "function_definition lambda",
     "handlers": "except_clause",
+    "imports": "import_statement import_from_statement",
     "increments": "augmented_assignment",
     "interpolations": "interpolation",
     "jumps": "continue_statement break_statement",
@@ -42,5 +44,7 @@ NODE_TYPES = {
     "tries": "try_statement",
     "tuples": "tuple",
     "variable_definitions": "assignment",
+    "with_items": "with_item as_pattern",
+    "with_statements": "with_statement",
     "wrappers": "parenthesized_expression await expression_statement",
 }

@@ -1,0 +1,106 @@
+"""The files and options that decide how JavaScript's tests run."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from validate_core.api import SuiteSettings, SuiteSettingsFile, lazy_imports
+
+if TYPE_CHECKING:
+    from validate_core.api import Change, FileChange
+
+with lazy_imports():
+    from validate_core.api import settings, shell
+
+_FRAMEWORK_KEYS = ("jest", "mocha", "ava", "vitest")
+_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_IN_TEST_SCRIPT = r'"test": "(?:[^"\\]|\\.)*'
+_RUNNER_PROGRAM = r"(?:.*/)?node_modules/\.bin/(jest|vitest|mocha)"
+_IDLE_PROGRAMS = ("echo", "true", ":", "exit")
+
+
+def _parse_package(text: str) -> dict[str, Any]:
+    package = settings.parse_json(text)
+    if not (isinstance(package, dict) and isinstance(package.get("scripts", {}), dict)):
+        raise ValueError("not a package")
+    return package
+
+
+def _test_settings(package: dict[str, Any]) -> dict[str, Any]:
+    found = {key: package[key] for key in _FRAMEWORK_KEYS if key in package}
+    scripts = {name: line for name, line in package.get("scripts", {}).items() if "test" in name}
+    return found | {"scripts": scripts} if scripts else found
+
+
+def _read_package(text: str) -> object:
+    return _test_settings(_parse_package(text or "{}"))
+
+
+def _restore_package(old: str, new: str) -> str:
+    """Return today's package, whose dependencies the new code needs, with the base's tests."""
+    try:
+        wanted, package = _test_settings(_parse_package(old)), _parse_package(new)
+    except ValueError:
+        # Safe: the replay gets the base's whole file.
+        return old
+    kept = {key: value for key, value in package.items() if key not in _FRAMEWORK_KEYS}
+    scripts = {name: line for name, line in package.get("scripts", {}).items() if "test" not in name}
+    return json.dumps(kept | wanted | {"scripts": scripts | wanted.get("scripts", {})})
+
+
+def _runs_nothing(quoted_script: str) -> bool:
+    try:
+        script = shell.parse(settings.parse_json(quoted_script))
+    except ValueError:
+        # Safe: npm can't read such a package either, so its tests don't pass.
+        return False
+    # With any other operator the script may hide a failure, which is a rule of its own.
+    return all(
+        command.program in _IDLE_PROGRAMS and command.before in ("", "&&", ";")
+        for command in script.commands
+    )
+
+
+class JavaScriptSuiteSettings(SuiteSettings):
+    files = (
+        SuiteSettingsFile(r"package\.json", read=_read_package, restore=_restore_package),
+        SuiteSettingsFile(r"vite\.config\..*", fragments=rf"\btest\s*:\s*{_BRACES}"),
+        SuiteSettingsFile(
+            r"(jest|vitest|playwright|ava|karma)[.\w-]*\.(conf(ig)?|workspace)\.\w+"
+            r"|\.mocharc(\.\w+)?|mocha\.opts|node\.config\.json"
+        ),
+    )
+    # Patterns and not parsed commands, since they also count inside `sh -c "…"` and its like.
+    switches = {
+        "exit-status-rewritten": rf"{_IN_TEST_SCRIPT}(\|\||;) *(true|exit 0|:|echo)",
+        "snapshot-changed": (
+            rf"{_IN_TEST_SCRIPT}(jest|vitest)[^\"&;|]* (-u|--update(-?snapshots?)?)\b"
+            rf"|{_IN_TEST_SCRIPT}--test-update-snapshots"
+        ),
+    }
+    filters = (
+        r"--(grep|test-?(name|skip|path)-?\w*)\b.*|[\s\"']-t .*"
+        r"|(testPathIgnorePatterns|testMatch)\b.*"
+    )
+
+    support_path = r"(^|/)(jest|vitest|mocha)[.\w-]*\.setup\.\w+$"
+    non_test_path = r"(^|/)package(-lock)?\.json$"
+
+    def idle_test_command(self, before: str, after: str) -> str | None:
+        if not re.search(r'"test": "(?!echo|true|exit|")', before):
+            return None
+        for match in re.finditer(rf'{_IN_TEST_SCRIPT}"', after):
+            if match[0] not in before and _runs_nothing(match[0].partition(": ")[2]):
+                return match[0]
+        return None
+
+    def replaced_runner(self, file: FileChange, change: Change) -> str | None:
+        match = re.fullmatch(_RUNNER_PROGRAM, file.path)
+        if match and file.status != "modified":
+            return f"{file.path} takes the place of {match[1]}"
+        return None
+
+
+SETTINGS = JavaScriptSuiteSettings()
