@@ -1,12 +1,10 @@
-"""JavaScript and TypeScript as syntax trees."""
+"""The syntax errors and the runnable statements of JavaScript and TypeScript files."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from validate_core.api import syntax
 
 _INERT = {"import_statement", "empty_statement", "interface_declaration", "ambient_declaration"}
 _INERT |= {"type_alias_declaration"}
@@ -14,37 +12,35 @@ _HOLDERS = {"export_statement", "function_declaration", "generator_function_decl
 _HOLDERS |= {"class_declaration", "abstract_class_declaration"}
 
 
-def parse(path: str, source: bytes) -> Node:
-    import tree_sitter_typescript as grammars
-    from tree_sitter import Language, Parser
-
-    has_no_jsx = path.endswith((".ts", ".mts", ".cts"))
-    grammar = grammars.language_typescript() if has_no_jsx else grammars.language_tsx()
-    return Parser(Language(grammar)).parse(source).root_node
-
-
 def first_error(path: str, source: bytes) -> int | None:
-    """The line on which the source stops making sense."""
-    node = parse(path, source)
-    while node.has_error and (inner := next((c for c in node.children if c.has_error), None)):
-        node = inner
-    return node.start_point[0] + 1 if node.has_error else None
+    """Return the line of the first syntax error, or None."""
+    root = _parse(path, source)
+    error = syntax.first_error(root) if root else None
+    return syntax.line_of(error) if error else None
 
 
-def statements(path: str, source: bytes) -> Iterator[Node]:
-    """What can be run: no types, imports or bare declarations. An arrow's value counts as one."""
-    waiting = [parse(path, source)]
-    while waiting:
-        node = waiting.pop()
+def statements(path: str, source: bytes) -> Iterator[syntax.Node]:
+    """Yield what can be run: no types, imports or bare declarations, but an arrow's value."""
+    root = _parse(path, source)
+    stack = [root] if root else []
+    while stack:
+        node = stack.pop()
         if node.type in _INERT:
             continue
-        waiting += node.named_children
+        stack += node.named_children
         if node.type.endswith(("_statement", "_declaration")) and node.type not in _HOLDERS:
             yield node
         elif node.type in ("arrow_function", "export_statement"):
-            value = node.child_by_field_name("body") or node.child_by_field_name("value")
-            yield from [value] if value and value.type != "statement_block" else []
+            value = syntax.field(node, "body", "value")
+            if value and value.type != "statement_block":
+                yield value
 
 
 def code_lines(path: str, source: bytes) -> frozenset[int]:
-    return frozenset(node.start_point[0] + 1 for node in statements(path, source))
+    """Return the lines on which a runnable statement starts."""
+    return frozenset(map(syntax.line_of, statements(path, source)))
+
+
+def _parse(path: str, source: bytes) -> syntax.Node | None:
+    """Parse with the TypeScript grammar, since a JavaScript file may have type annotations too."""
+    return syntax.parse_raw(source, ".ts" if path.endswith((".ts", ".mts", ".cts")) else ".tsx")

@@ -14,7 +14,7 @@ from validate_runners.python import (
     declared_command,
     fail_fast_order,
     function_map,
-    hollow,
+    vacuous_tests,
     scoped_selection,
 )
 from validate_runners.python.coverage_measurement import CoverageMeasurement
@@ -114,7 +114,7 @@ def _run_whole(job: Job, suite: SuiteCommand) -> Evidence:
         evidence = replace(evidence, exit=0)
     if was_cut or evidence.errors:
         return evidence
-    return measurement.add_to(evidence + Evidence(notes=hollow.uncollected(job, tests)), sessions)
+    return measurement.add_to(evidence + Evidence(notes=vacuous_tests.uncollected(job, tests)), sessions)
 
 
 def _observe(

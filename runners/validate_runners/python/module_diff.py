@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from validate_runners.python.source_tests import Function, parse
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _CACHING = re.compile(r"cach|memo|lazy|once|singleton|reify", re.IGNORECASE)
 _MUTATORS = ("setdefault", "append", "add", "update", "extend", "insert")
@@ -33,7 +34,7 @@ def compare(old: str, new: str) -> ModuleDiff:
 
 def caching_functions(source: str) -> set[str] | None:
     """Return the functions that may keep a value for later callers, or None on a syntax error."""
-    module = parse(source)
+    module = _parse(source)
     if module is None:
         return None
     wrapped = {
@@ -48,7 +49,7 @@ def caching_functions(source: str) -> set[str] | None:
 
 def _split_module(source: str) -> tuple[str, dict[str, str]] | None:
     """Return a dump of all that runs on import, and one of each function's body."""
-    module = parse(source)
+    module = _parse(source)
     if module is None:
         return None
     bodies: dict[str, str] = defaultdict(str)
@@ -123,3 +124,13 @@ def _root(node: ast.expr) -> str | None:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None
+
+
+def _parse(source: str) -> ast.Module | None:
+    """Return the module, or None if this Python can't parse it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # Safe: the callers then take all of the module to have changed.
+        return None

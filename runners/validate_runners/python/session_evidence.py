@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from validate_core.api import CheckError, Evidence, Job
-from validate_runners.python import hollow
+from validate_runners.python import vacuous_tests
 from validate_runners.python.session_results import SessionResults
 from validate_runners.python.sessions import ObservedSession
 from validate_runners.python.suite_command import SuiteCommand
@@ -19,7 +19,7 @@ def evidence_of(
     for session in sessions:
         outcomes = SessionResults(job, suite, session)
         found = outcomes.evidence(exit_code, job.last.tail() if job.last else "")
-        evidence += found + hollow.review(job, session, outcomes, found.tests or ())
+        evidence += found + vacuous_tests.review(job, session, outcomes, found.tests or ())
     return evidence
 
 

@@ -1,69 +1,75 @@
-"""The tests that a file defines, read from its syntax tree."""
+"""The tests that pytest collects from a file by default, read from its syntax tree."""
 
 from __future__ import annotations
 
-import ast
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Function | ast.ClassDef
+from validate_core.api import syntax
+from validate_runners.python.queries.suite import QUERIES
 
 
 @dataclass(frozen=True)
 class SourceTest:
     #: As in a test's id: "TestCart::test_total".
     name: str
-    node: Function
+    function: syntax.Node
 
     @property
     def lines(self) -> range:
-        return span(self.node)
+        return lines_of(self.function)
 
 
-def parse(source: str) -> ast.Module | None:
-    """Return the module, or None if this Python can't parse it."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        # Safe: ruff reports a syntax error, and pytest fails on a test file that has one.
-        return None
+def parse(text: str) -> syntax.Node | None:
+    """Return the module, or None if it has a syntax error."""
+    source = syntax.parse("module.py", text.encode(errors="replace"))
+    # Safe: pytest fails on a test file with a syntax error.
+    return source.root if source and not source.root.has_error else None
 
 
-def span(node: Definition) -> range:
-    """Return a definition's lines, with its decorators."""
-    first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
-    return range(first, (node.end_lineno or first) + 1)
+def tests_in(text: str) -> list[SourceTest]:
+    """Return the tests in the source code of a module."""
+    return list(tests_among(definitions_in(parse(text))))
 
 
-def statements(parent: ast.AST) -> Iterator[ast.AST]:
-    """Yield the statements at any depth. It is much quicker than walking every expression."""
-    for field in ("body", "orelse", "handlers", "finalbody", "cases"):
-        for node in getattr(parent, field, ()):
-            yield node
-            yield from statements(node)
+def definitions_in(scope: syntax.Node | None) -> list[syntax.Node]:
+    """Return the functions and classes directly in a module or a class."""
+    statements = syntax.parts(syntax.field(scope, "body") or scope)
+    undecorated = (syntax.field(each, "definition") or each for each in statements)
+    return [node for node in undecorated if node.type.endswith("_definition")]
 
 
-def tests_in(source: str) -> list[SourceTest]:
-    module = parse(source)
-    return list(tests_of(module.body)) if module else []
+def tests_among(definitions: Iterable[syntax.Node], prefix: str = "") -> Iterator[SourceTest]:
+    """Yield the test functions, and the tests inside the test classes."""
+    for node in filter(is_collected, definitions):
+        name = prefix + syntax.name_of(node)
+        if node.type in syntax.CLASSES:
+            yield from tests_among(definitions_in(node), f"{name}::")
+        else:
+            yield SourceTest(name, node)
 
 
-def tests_of(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[SourceTest]:
-    for node in body:
-        if isinstance(node, Function) and is_test(node):
-            yield SourceTest(prefix + node.name, node)
-        elif isinstance(node, ast.ClassDef) and is_test(node):
-            yield from tests_of(node.body, f"{prefix}{node.name}::")
+def is_collected(definition: syntax.Node) -> bool:
+    """Return whether a function is a test, or a class is searched for tests."""
+    if definition.type not in syntax.CLASSES:
+        return QUERIES.is_test(definition)
+    is_named = syntax.name_of(definition).startswith("Test")
+    return is_named or any("Test" in base for base in bases_of(definition))
 
 
-def is_test(node: Definition) -> bool:
-    """Return whether pytest or unittest would collect the definition."""
-    if isinstance(node, ast.ClassDef):
-        return node.name.startswith("Test") or any("Test" in ast.unparse(b) for b in node.bases)
-    is_fixture = any(
-        "fixture" in ast.unparse(each).partition("(")[0] for each in node.decorator_list
-    )
-    return node.name.startswith("test") and not is_fixture
+def bases_of(definition: syntax.Node) -> list[str]:
+    arguments = syntax.parts(syntax.field(definition, "superclasses"))
+    return [syntax.text(each) for each in arguments if each.type != "keyword_argument"]
+
+
+def with_decorators(node: syntax.Node) -> syntax.Node:
+    parent = node.parent
+    return parent if parent and parent.type == "decorated_definition" else node
+
+
+def lines_of(node: syntax.Node) -> range:
+    """Return a statement's lines, with its decorators and without any comments at its end."""
+    last = node
+    while code := [child for child in last.children if child.type not in syntax.COMMENTS]:
+        last = code[-1]
+    return range(syntax.line_of(with_decorators(node)), last.end_point[0] + 2)

@@ -60,8 +60,6 @@ class SuiteQueries:
     selection_hooks: tuple[str, ...] = ()
     #: Functions that import a module.
     import_calls: tuple[str, ...] = ()
-    #: The names, without their suffixes, of the files that stand for their folders as modules.
-    package_files: tuple[str, ...] = ()
 
     def find_tests(self, source: Source) -> Iterable[TestDefinition]:
         """Yield the file's tests in order, whatever the file is called."""

@@ -115,7 +115,7 @@ class ProductDiff:
 
 def _module_of(source: syntax.Source) -> str:
     folder, name = posixpath.split(posixpath.splitext(source.path)[0])
-    return posixpath.basename(folder) if name in source.queries.package_files else name
+    return posixpath.basename(folder) if name == source.language.layout.index_stem else name
 
 
 def _is_function(node: syntax.Node) -> bool:

@@ -2,10 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from validate_core.api import syntax
 from validate_runners.node.queries.test_calls import callback, declared_by
+
+_FOCUS = re.compile(rb"\b(?:(?:it|test|describe)(?:\.\w+)*\.only|fit(?=\s*[(.])|fdescribe)\b")
+_TITLED = re.compile(rb"""\s*(\(\s*["'`]|\.(each|failing)\b)""")
+
+
+def focus_in(source: syntax.Source) -> Iterator[tuple[int, str]]:
+    """Yield the line and the code of each focus, also one that is aliased or chosen at run time."""
+    content = source.content
+    for match in _FOCUS.finditer(content):
+        # `fit` is also a plain word.
+        if match[0] == b"fit" and not _TITLED.match(content, match.end()):
+            continue
+        node = source.root.descendant_for_byte_range(match.start(), match.start() + 1)
+        if node is not None and node.type == "identifier":
+            yield syntax.line_of(node), match[0].decode()
 
 
 class JavaScriptMarks(syntax.MarkQueries):

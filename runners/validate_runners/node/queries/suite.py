@@ -62,7 +62,6 @@ class JavaScriptSuite(syntax.SuiteQueries):
     autoloaded_path = r"__mocks__"
     type_test_path = r"-d\.ts$"
     import_calls = ("require",)
-    package_files = ("index",)
 
     def find_tests(self, source: syntax.Source) -> Iterable[syntax.TestDefinition]:
         groups: list[syntax.Node] = []

@@ -45,7 +45,6 @@ class PythonSuite(syntax.SuiteQueries):
     setup_path = r"conftest|customize|[sS]etup"
     autoloaded_path = r"__init__"
     selection_hooks = ("collect_ignore", "pytest_ignore_collect", "pytest_collection_")
-    package_files = ("__init__",)
 
     def is_test(self, function: syntax.Node) -> bool:
         if not syntax.name_of(function).startswith("test"):
