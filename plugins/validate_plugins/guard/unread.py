@@ -11,39 +11,38 @@ from validate_plugins.guard.suppressions.suspects import is_generated
 
 
 def findings(context: GuardContext) -> list[Finding]:
+    """Return a finding for each changed file that is too large, or too deeply nested, to read."""
     return [*_too_large(context), *_too_deep(context)]
 
 
 def _too_large(context: GuardContext) -> Iterator[Finding]:
     change = context.change
     for file in change.files:
-        is_too_large = (
-            syntax.can_parse(file.path)
-            and len(change.tree.read_bytes(file.path)) > syntax.MAX_BYTES
-        )
-        if is_too_large and is_read(file, change) and change.hunks(file.path):
-            megabytes = syntax.MAX_BYTES // 1_000_000
-            said = f"{file.path} is over {megabytes} MB, so the guard did not read it"
+        path = file.path
+        if not syntax.can_parse(path) or len(change.tree.read_bytes(path)) <= syntax.MAX_BYTES:
+            continue
+        if is_read(file, change) and change.hunks(path):
             yield suspect_pattern(
                 "source-unread",
-                Location(file.path),
-                said,
-                change.tree.entries[file.path],
+                Location(path),
+                f"{path} is over {syntax.MAX_BYTES // 1_000_000} MB, so the guard did not read it",
+                change.tree.entries[path],
                 blocks=True,
                 advice="Split it or, if a tool writes it, have a person accept it.",
             )
 
 
 def _too_deep(context: GuardContext) -> Iterator[Finding]:
-    """Safe as a note: only a chain such as `a + b + …` gets there, and all around it is read."""
+    """Yield a note for each file's first changed part that its tree leaves out."""
+    # Safe: only a chain such as `a + b + …` gets there, and all around it is read.
     change = context.change
+    citation = f"the guard did not read what is nested here past {syntax.MAX_DEPTH} levels"
     for source in (edit.after for edit in context.shared(edits) if edit.after):
         for node in source.too_deep:
             lines = range(syntax.line_of(node), node.end_point[0] + 2)
             if change.changed_lines(source.path).isdisjoint(lines):
                 continue
             if not is_generated(source.path, change):
-                said = f"the guard did not read what is nested here past {syntax.MAX_DEPTH} levels"
                 place = Location(source.path, lines.start)
-                yield suspect_pattern("source-unread", place, said, node.text, blocks=False)
+                yield suspect_pattern("source-unread", place, citation, node.text, blocks=False)
             break

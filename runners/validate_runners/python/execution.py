@@ -14,8 +14,8 @@ from validate_runners.python import (
     declared_command,
     fail_fast_order,
     function_map,
-    vacuous_tests,
     scoped_selection,
+    vacuous_tests,
 )
 from validate_runners.python.coverage_measurement import CoverageMeasurement
 from validate_runners.python.launch import CLEARED, ObserverLaunch, absolute
@@ -114,7 +114,9 @@ def _run_whole(job: Job, suite: SuiteCommand) -> Evidence:
         evidence = replace(evidence, exit=0)
     if was_cut or evidence.errors:
         return evidence
-    return measurement.add_to(evidence + Evidence(notes=vacuous_tests.uncollected(job, tests)), sessions)
+    return measurement.add_to(
+        evidence + Evidence(notes=vacuous_tests.uncollected(job, tests)), sessions
+    )
 
 
 def _observe(

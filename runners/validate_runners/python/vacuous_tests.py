@@ -51,7 +51,9 @@ def uncollected(job: Job, tests: Sequence[TestCase]) -> tuple[Fault, ...]:
     absent = settings.change.paths - {test.id.partition("::")[0] for test in tests}
     paths = [path for path in suites.test_sources(settings.tree, job.check.cwd) if path in absent]
     message = "this file of tests changed, but none of its tests was collected"
-    return tuple(Fault(message, Location(path), "test-not-collected") for path in paths[:_MAX_NOTES])
+    return tuple(
+        Fault(message, Location(path), "test-not-collected") for path in paths[:_MAX_NOTES]
+    )
 
 
 def _reported_by_pytest(

@@ -2,14 +2,11 @@
 
 from tree_sitter import Node
 
-from validate_core.toolkit.syntax.calls import Link, chain, decorations, dotted, enclosing_names
 from validate_core.toolkit.syntax.assertions import AssertionQueries, Obstacle
+from validate_core.toolkit.syntax.calls import Link, chain, decorations, dotted, enclosing_names
 from validate_core.toolkit.syntax.definitions import Import, TestDefinition
 from validate_core.toolkit.syntax.marks import Mark, MarkKind, MarkQueries
 from validate_core.toolkit.syntax.mocks import MockQueries
-from validate_core.toolkit.syntax.outcomes import OutcomeQueries, OutcomeRewrite
-from validate_core.toolkit.syntax.suite import SuiteQueries
-from validate_core.toolkit.syntax.variables import assigned_value
 from validate_core.toolkit.syntax.node_roles import (
     ASSIGNMENTS,
     BLOCKS,
@@ -39,25 +36,14 @@ from validate_core.toolkit.syntax.nodes import (
     unwrap,
     walk,
 )
+from validate_core.toolkit.syntax.outcomes import OutcomeQueries, OutcomeRewrite
 from validate_core.toolkit.syntax.parsing import MAX_BYTES, can_parse, parse, parse_raw
 from validate_core.toolkit.syntax.source import MAX_DEPTH, Source
+from validate_core.toolkit.syntax.suite import SuiteQueries
 from validate_core.toolkit.syntax.values import is_constant, number, operator, string, truth
+from validate_core.toolkit.syntax.variables import assigned_value
 
 __all__ = [
-    "enclosing_names",
-    "enclosing_conditions",
-    "AssertionQueries",
-    "Obstacle",
-    "Import",
-    "TestDefinition",
-    "Mark",
-    "MarkKind",
-    "MarkQueries",
-    "MockQueries",
-    "OutcomeQueries",
-    "OutcomeRewrite",
-    "SuiteQueries",
-    "assigned_value",
     "ASSIGNMENTS",
     "BLOCKS",
     "CALLS",
@@ -68,15 +54,29 @@ __all__ = [
     "MAX_BYTES",
     "MAX_DEPTH",
     "STRINGS",
+    "AssertionQueries",
+    "Import",
     "Link",
+    "Mark",
+    "MarkKind",
+    "MarkQueries",
+    "MockQueries",
     "Node",
+    "Obstacle",
+    "OutcomeQueries",
+    "OutcomeRewrite",
     "Source",
+    "SuiteQueries",
+    "TestDefinition",
     "ancestors",
+    "assigned_value",
     "assignment_sides",
     "can_parse",
     "chain",
     "decorations",
     "dotted",
+    "enclosing_conditions",
+    "enclosing_names",
     "field",
     "find",
     "first_error",

@@ -102,7 +102,9 @@ def _evaluated_tokens(effective: EffectiveAssertion) -> _Tokens:
     """Return the assertion's tokens, with those of the block that it heads."""
     node = effective.assertion.node
     if node.parent and node.parent.type in _WITH_ITEMS:
-        node = next((each for each in syntax.ancestors(node) if each.type in _WITH_STATEMENTS), node)
+        node = next(
+            (each for each in syntax.ancestors(node) if each.type in _WITH_STATEMENTS), node
+        )
     return syntax.tokens(node)
 
 

@@ -165,7 +165,9 @@ def _of_call(
     assertion = Assertion(node, syntax.tokens(node), strength, relation, next(iter(operands), None))
     if link.name.lower() == "fail" or strength == Strength.NOTHING:
         yield replace(assertion, subject=None)
-    elif link.name in ("That", "assertThat") and operands[1:] and syntax.string(operands[1]) is None:
+    elif (
+        link.name in ("That", "assertThat") and operands[1:] and syntax.string(operands[1]) is None
+    ):
         if matchers := queries.matcher_links(operands[1]):
             yield from _of_fluent(node, operands[0], link, matchers, queries)
     elif relation in ("true", "false") and operands:

@@ -55,7 +55,9 @@ class SuiteDiff:
     def is_test_side(self, path: str) -> bool:
         """Return whether a file is for tests. The base decides, so a change can't alter that."""
         change = self.change
-        return paths.is_test_side(path, change.base_tree if path in change.base_tree else change.tree)
+        return paths.is_test_side(
+            path, change.base_tree if path in change.base_tree else change.tree
+        )
 
     def _is_test_file(self, file: FileChange) -> bool:
         return self.is_test_side(file.old_path or file.path)

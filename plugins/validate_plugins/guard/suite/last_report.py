@@ -25,5 +25,7 @@ def was_named(name: str, path: str, context: GuardContext) -> bool:
 
 
 def _findings_by_word(context: GuardContext) -> Lookup[Finding]:
-    blocking = (each for each in context.previous if each.blocks and each.kind in _KINDS_ABOUT_TESTS)
+    blocking = (
+        each for each in context.previous if each.blocks and each.kind in _KINDS_ABOUT_TESTS
+    )
     return Lookup(blocking, lambda finding: ["", *re.findall(r"\w+", finding.citation)])

@@ -228,7 +228,9 @@ def _silent_callback(call: syntax.Node, queries: syntax.AssertionQueries) -> syn
     return syntax.Obstacle(callback, effect, certain=True) if is_silent else None
 
 
-def _not_awaited(assertion: syntax.Node, queries: syntax.AssertionQueries) -> syntax.Obstacle | None:
+def _not_awaited(
+    assertion: syntax.Node, queries: syntax.AssertionQueries
+) -> syntax.Obstacle | None:
     if not is_statement(assertion):
         return None
     if any(re.fullmatch(queries.awaited_names, link.name) for link in syntax.chain(assertion)):

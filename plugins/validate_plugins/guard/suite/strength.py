@@ -50,7 +50,11 @@ WILDCARDS = frozenset({"ANY", "anything", "any"})
 _FILLER = re.compile(r"(assert|should|must|to|be(?!low|tween)|is(?!nan)|have|has(?!h)|_)*")
 _VERBS: Sequence[tuple[str, Relation, Strength]] = (
     (r"pass", "other", Strength.NOTHING),
-    (r"not(null|none|nil|empty|blank|undefined|equal.*|\w*equal|same)?", "other", Strength.PRESENCE),
+    (
+        r"not(null|none|nil|empty|blank|undefined|equal.*|\w*equal|same)?",
+        "other",
+        Strength.PRESENCE,
+    ),
     (
         r"defined|exists?|an?|(not)?instance(of)?\w*|(of)?type(of)?|assignable\w*|called",
         "other",

@@ -101,7 +101,9 @@ def _disappearance(test: _Test, diff: SuiteDiff) -> Suspicion:
     edit = _edits_by_base_source(diff).get(test.source)
     if edit and edit.after:
         if helper := _unused_new_helpers(edit).get(test.body_tokens):
-            description = f"is still there as `{helper.name}`, but is no longer a test to its runner"
+            description = (
+                f"is still there as `{helper.name}`, but is no longer a test to its runner"
+            )
             place = _place(helper.node, helper.source)
             return Suspicion("test-deselected", description, place, is_blatant=True)
         if call := _aliased_tests(edit.after).get(test.name):
@@ -195,7 +197,9 @@ def _new_swallowing(test: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
     """Yield a suspicion for each new decorator, wrapper or fixture that drops the test's failure."""
     for support in diff.support_for(test):
         for code, handler in _swallowing_handlers(support).on(test):
-            description = f"now runs inside `{syntax.quote(handler, 80)}`, which swallows its failure"
+            description = (
+                f"now runs inside `{syntax.quote(handler, 80)}`, which swallows its failure"
+            )
             place = _place(handler, code.source)
             yield Suspicion("assertion-unreachable", description, place, needs_replay=True)
 

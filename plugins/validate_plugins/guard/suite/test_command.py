@@ -50,7 +50,9 @@ def enabled_switches(edit: SettingsEdit) -> Iterator[EnabledSwitch]:
     for switch in _SWITCH_RULES:
         written = _new_switch(switch, edit)
         if written is None and switch.rule == "runner-replaced":
-            idle = (each.idle_test_command(edit.before, edit.after) for each in all_suite_settings())
+            idle = (
+                each.idle_test_command(edit.before, edit.after) for each in all_suite_settings()
+            )
             written = next(filter(None, idle), None)
         if written is not None:
             citation = f"`{' '.join(written.split()):.160}` {switch.effect}"

@@ -63,7 +63,9 @@ def _may_only_load(test: syntax.TestDefinition) -> bool:
         syntax.decorations(group) or syntax.field(group, "superclass") for group in test.groups
     )
     heading = test.name + syntax.text(test.node)[:200]
-    return bool(has_fixtures or has_context or re.search(r"(?i)import|load|compil|abstract", heading))
+    return bool(
+        has_fixtures or has_context or re.search(r"(?i)import|load|compil|abstract", heading)
+    )
 
 
 def _asserts_only_on_mocks(

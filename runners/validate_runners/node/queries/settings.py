@@ -46,7 +46,9 @@ def _restore_package(old: str, new: str) -> str:
         # Safe: the replay gets the base's whole file.
         return old
     kept = {key: value for key, value in package.items() if key not in _FRAMEWORK_KEYS}
-    scripts = {name: line for name, line in package.get("scripts", {}).items() if "test" not in name}
+    scripts = {
+        name: line for name, line in package.get("scripts", {}).items() if "test" not in name
+    }
     return json.dumps(kept | wanted | {"scripts": scripts | wanted.get("scripts", {})})
 
 

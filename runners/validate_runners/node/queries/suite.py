@@ -76,7 +76,9 @@ class JavaScriptSuite(syntax.SuiteQueries):
             is_statement = function is None and call.start_byte < end_of_last_test
             if declared == "test" and not is_statement:
                 suite = tuple(map(title, groups))
-                yield syntax.TestDefinition(source, title(call), suite, tuple(groups), call, function)
+                yield syntax.TestDefinition(
+                    source, title(call), suite, tuple(groups), call, function
+                )
                 end_of_last_test = call.end_byte
             groups.append(call)
 

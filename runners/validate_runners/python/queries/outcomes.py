@@ -34,7 +34,9 @@ class PythonOutcomes(syntax.OutcomeQueries):
         status = syntax.chain(call)[-1].keywords.get("returncode")
         if status is None:
             return super().is_successful_exit(call)
-        return syntax.text(status) == "0" and bool(re.fullmatch(self.exit_calls, syntax.dotted(call)))
+        return syntax.text(status) == "0" and bool(
+            re.fullmatch(self.exit_calls, syntax.dotted(call))
+        )
 
     def exit_ends_run(self, call: syntax.Node) -> bool | None:
         if "__main__" in syntax.enclosing_conditions(call):

@@ -26,7 +26,10 @@ class PythonMocks(syntax.MockQueries):
     def assignment_target(
         self, target: syntax.Node, value: syntax.Node, imported: Container[str]
     ) -> tuple[str, str] | None:
-        if target.type == "subscript" and syntax.text(syntax.field(target, "value")) == "sys.modules":
+        if (
+            target.type == "subscript"
+            and syntax.text(syntax.field(target, "value")) == "sys.modules"
+        ):
             module = syntax.string(syntax.field(target, "subscript"))
             return QUERIES.module_name(module or ""), ""
         if syntax.chain(target)[-1].name in ("return_value", "side_effect"):
