@@ -49,6 +49,7 @@ with lazy_exports():
         ProjectLayout,
         TestFiles,
         TestOutput,
+        TestRunSigns,
     )
     from validate_core.host.measures import Measure, Topic, Wording
     from validate_core.host.registry import (
@@ -124,6 +125,8 @@ with lazy_exports():
     from validate_core.system.yaml_text import dump_yaml
     from validate_core.toolkit import globs, http, programs, settings, shell, syntax
     from validate_core.toolkit.globs import matcher
+    from validate_core.toolkit.product_queries import ProductQueries
+    from validate_core.toolkit.replay_queries import ReplayQueries
     from validate_core.tools.definition import Tool
     from validate_core.tools.loader import load_tools
     from validate_core.workspace import Workspace
@@ -186,9 +189,11 @@ __all__ = [
     "Plan",
     "PlanContext",
     "ProcessResult",
+    "ProductQueries",
     "ProjectLayout",
     "Reader",
     "Reading",
+    "ReplayQueries",
     "ReportFile",
     "Reporter",
     "Repository",
@@ -214,6 +219,7 @@ __all__ = [
     "TestCase",
     "TestFiles",
     "TestOutput",
+    "TestRunSigns",
     "Threshold",
     "Tool",
     "Topic",

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from validate_core.jobs.job import Job
     from validate_core.records.build import BuildOutput
     from validate_core.records.evidence import Evidence
+    from validate_core.toolkit.product_queries import ProductQueries
+    from validate_core.toolkit.replay_queries import ReplayQueries
 
 #: The regular expression that matches nothing.
 NEVER = "(?!)"
@@ -107,6 +109,17 @@ class TestOutput(NamedTuple):
     missing_module: str = NEVER
 
 
+class TestRunSigns(NamedTuple):
+    """How a program in any language can tell that this language's tests started it."""
+
+    #: The names of its test frameworks and runners.
+    frameworks: tuple[str, ...] = ()
+    #: The environment variables, properties and globals that those set.
+    variables: tuple[str, ...] = ()
+    #: Variables whose value is "test" under test.
+    mode_variables: tuple[str, ...] = ()
+
+
 class Language:
     """Subclass it, and return an instance from the hook `validate_languages`.
 
@@ -138,6 +151,7 @@ class Language:
     test_files: TestFiles = TestFiles()
     commands: Commands = Commands()
     test_output: TestOutput = TestOutput()
+    test_run: TestRunSigns = TestRunSigns()
 
     @property
     def title(self) -> str:
@@ -153,6 +167,16 @@ class Language:
     def node_types(self) -> Mapping[str, str]:
         """By role, the types of its grammar's nodes. See docs/api/syntax.md."""
         return {}
+
+    @property
+    def product_queries(self) -> ProductQueries | None:
+        """How its product code can be written for the tests. See docs/api/guard.md."""
+        return None
+
+    @property
+    def replay_queries(self) -> ReplayQueries | None:
+        """How its tests are replayed, and what their failures mean. See docs/api/guard.md."""
+        return None
 
     def projects(self, tree: Tree) -> Sequence[str]:
         """Return the folders of the projects that its tools should check."""

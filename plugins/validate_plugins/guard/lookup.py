@@ -1,4 +1,4 @@
-"""Finding things by the words that they hold, without comparing each with each."""
+"""An inverted index, so that matching many items with many others stays linear."""
 
 from __future__ import annotations
 
@@ -9,19 +9,20 @@ _Item = TypeVar("_Item")
 
 
 class Lookup(Generic[_Item]):
-    """Every answer keeps the order of `items`."""
+    """Items by the keys that `keys_of` gives for each. Results keep the order of `items`."""
 
     def __init__(
-        self, items: Iterable[_Item], words_of: Callable[[_Item], Iterable[Hashable]]
+        self, items: Iterable[_Item], keys_of: Callable[[_Item], Iterable[Hashable]]
     ) -> None:
-        self._holders: dict[Hashable, list[_Item]] = {}
+        self._by_key: dict[Hashable, list[_Item]] = {}
         for item in items:
-            for word in set(words_of(item)):
-                self._holders.setdefault(word, []).append(item)
+            for key in set(keys_of(item)):
+                self._by_key.setdefault(key, []).append(item)
 
-    def holding(self, word: Hashable) -> Sequence[_Item]:
-        return self._holders.get(word, ())
+    def holding(self, key: Hashable) -> Sequence[_Item]:
+        """Return the items that have `key`."""
+        return self._by_key.get(key, ())
 
-    def rarest(self, words: Iterable[Hashable]) -> Sequence[_Item]:
-        """Those with the rarest of `words`, among which are any that hold them all."""
-        return min(map(self.holding, words), key=len, default=())
+    def rarest(self, keys: Iterable[Hashable]) -> Sequence[_Item]:
+        """Return the items with the rarest of `keys`. They include any that have all the keys."""
+        return min(map(self.holding, keys), key=len, default=())

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, FileChange, GuardContext, syntax
+from validate_core.api import (
+    Change,
+    FileChange,
+    GuardContext,
+    installed_languages,
+    language_of,
+    syntax,
+)
+from validate_plugins.guard.language_queries import product_queries
 from validate_plugins.guard.suppressions.suspects import is_generated
 
-_NOT_OURS = re.compile(r"(^|/)(node_modules|site-packages|vendor|third_party)/|\.min\.js$")
+_VENDOR_FOLDERS = ("vendor", "third_party")
 _LARGEST_GENERATED = 1_000_000
 
 
@@ -23,14 +32,17 @@ class Edit:
 
 
 def is_test(path: str, change: Change) -> bool:
-    """A test or a test's helper. The base decides, so that a change can't alter a file's role."""
+    """Return whether a file is a test or serves tests. The base decides, if it has the file."""
     return (change.base_tree if path in change.base_tree else change.tree).is_test(path)
 
 
 def is_read(file: FileChange, change: Change) -> bool:
-    """Not another project's code, nor a large generated file. A move makes a file neither."""
+    """Return whether the guard reads a file: source code that is not third-party or generated.
+
+    Only a large generated file is left out. A moved file is judged by its old path.
+    """
     # Safe: nobody writes these by hand, and the tests among them are still replayed.
-    if _NOT_OURS.search(file.old_path or file.path) or not _is_source(file):
+    if not _is_source(file) or _is_third_party(file.old_path or file.path):
         return False
     is_large = len(change.tree.read_bytes(file.path)) > _LARGEST_GENERATED
     return not (is_large and is_generated(file.path, change))
@@ -40,8 +52,21 @@ def _is_source(file: FileChange) -> bool:
     return bool(syntax.can_parse(file.path) or syntax.can_parse(file.old_path or ""))
 
 
+def _is_third_party(path: str) -> bool:
+    if not _third_party_folders().isdisjoint(path.split("/")[:-1]):
+        return True
+    language = language_of(path)
+    return bool(language and re.search(product_queries(language).bundled_files, path))
+
+
+@functools.cache
+def _third_party_folders() -> frozenset[str]:
+    languages = installed_languages().values()
+    return frozenset(_VENDOR_FOLDERS).union(*(each.layout.dependency_folders for each in languages))
+
+
 def edits(context: GuardContext) -> Sequence[Edit]:
-    """Every changed file in a language that we read. Ask with `review.shared(edits)`."""
+    """Return each changed file that can be parsed. Call it through `context.shared`."""
     change, found = context.change, []
     for file in change.files:
         old, before, after = file.old_path, None, None

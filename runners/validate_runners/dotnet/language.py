@@ -11,6 +11,7 @@ from validate_core.api import (
     StatementRules,
     TestFiles,
     TestOutput,
+    TestRunSigns,
     lazy_imports,
 )
 
@@ -18,7 +19,7 @@ with lazy_imports():
     import tree_sitter_c_sharp
 
     from validate_runners.dotnet import statements
-    from validate_runners.dotnet.queries import nodes
+    from validate_runners.dotnet.queries import nodes, product, replay
 
 
 def _grammar() -> object:
@@ -46,6 +47,7 @@ class CSharp(Language):
         frameworks=("xunit", "nunit", "UnitTesting"),
     )
     commands = Commands(test="dotnet test", runs_tests=r"\bdotnet (test|vstest)\b")
+    test_run = TestRunSigns(frameworks=("xunit", "nunit", "mstest", "testhost"))
     test_output = TestOutput(
         passed=r"^Passed! +- ", no_tests=r"^No test (is available|matches)", failed=r"^Failed! +- "
     )
@@ -53,6 +55,14 @@ class CSharp(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def product_queries(self) -> product.CSharpProductQueries:
+        return product.CSharpProductQueries()
+
+    @property
+    def replay_queries(self) -> replay.CSharpReplayQueries:
+        return replay.CSharpReplayQueries()
 
     @property
     def statement_rules(self) -> StatementRules:

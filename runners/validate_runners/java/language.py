@@ -11,6 +11,7 @@ from validate_core.api import (
     StatementRules,
     TestFiles,
     TestOutput,
+    TestRunSigns,
     lazy_imports,
 )
 
@@ -18,7 +19,7 @@ with lazy_imports():
     import tree_sitter_java
 
     from validate_runners.java import statements
-    from validate_runners.java.queries import nodes
+    from validate_runners.java.queries import nodes, product, replay
 
 
 def _grammar() -> object:
@@ -56,6 +57,14 @@ class Java(Language):
         ),
         other_programs=r"javac",
     )
+    test_run = TestRunSigns(
+        frameworks=("junit", "testng", "surefire"),
+        variables=(
+            "surefire.test.class.path",
+            "surefire.real.class.path",
+            "org.gradle.test.worker",
+        ),
+    )
     test_output = TestOutput(
         passed=r"Tests run: [1-9]|\d+ tests successful",
         no_tests=r"\] (No tests to run|Tests are skipped)\.|Tests run: 0,",
@@ -65,6 +74,14 @@ class Java(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def product_queries(self) -> product.JavaProductQueries:
+        return product.JavaProductQueries()
+
+    @property
+    def replay_queries(self) -> replay.JavaReplayQueries:
+        return replay.JavaReplayQueries()
 
     @property
     def statement_rules(self) -> StatementRules:

@@ -14,6 +14,7 @@ from validate_core.api import (
     StatementRules,
     TestFiles,
     TestOutput,
+    TestRunSigns,
     folder_of,
     is_within,
     join_path,
@@ -29,7 +30,7 @@ with lazy_imports():
 
     from validate_core.api import settings
     from validate_runners.node import project_environment, statements
-    from validate_runners.node.queries import nodes
+    from validate_runners.node.queries import nodes, product, replay
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 #: The arguments by which a package manager runs a script in the members of a workspace.
@@ -103,6 +104,14 @@ class JavaScript(Language):
         task_runners=_MANAGERS,
         package_managers=("npm", "pnpm", "yarn", "npx"),
     )
+    test_run = TestRunSigns(
+        frameworks=("jest", "vitest", "mocha"),
+        variables=(
+            *("JEST_WORKER_ID", "MOCHA_WORKER_ID", "NODE_TEST_CONTEXT"),
+            *("VITEST", "VITEST_WORKER_ID", "VITEST_POOL_ID", "__vitest_worker__"),
+        ),
+        mode_variables=("NODE_ENV", "import.meta.env.MODE"),
+    )
     test_output = TestOutput(
         passed=(
             r"^Tests: +[1-9]|^ +Tests +\d+ passed|^ +[1-9]\d* passing\b|^[#\u2139] pass +[1-9]"
@@ -115,6 +124,14 @@ class JavaScript(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def product_queries(self) -> product.JavaScriptProductQueries:
+        return product.JavaScriptProductQueries()
+
+    @property
+    def replay_queries(self) -> replay.JavaScriptReplayQueries:
+        return replay.JavaScriptReplayQueries()
 
     def environment(self, job: Job, folder: str) -> Environment:
         return project_environment.NodeEnvironment(job, folder)

@@ -13,6 +13,7 @@ from validate_core.api import (
     StatementRules,
     TestFiles,
     TestOutput,
+    TestRunSigns,
     lazy_imports,
 )
 
@@ -23,7 +24,7 @@ with lazy_imports():
     import tree_sitter_python
 
     from validate_runners.python import project_environment, projects, statements
-    from validate_runners.python.queries import nodes
+    from validate_runners.python.queries import nodes, product, replay
 
 
 def _grammar() -> object:
@@ -78,6 +79,15 @@ class Python(Language):
         task_runners=("invoke",),
         session_variables=("PYTEST_CURRENT_TEST",),
     )
+    test_run = TestRunSigns(
+        frameworks=("pytest", "_pytest", "py.test", "unittest"),
+        variables=(
+            "PYTEST_CURRENT_TEST",
+            "PYTEST_VERSION",
+            "PYTEST_XDIST_WORKER",
+            "_called_from_test",
+        ),
+    )
     test_output = TestOutput(
         passed=r"\b\d+ passed.* in \d+\.\d+s|^Ran [1-9]\d* tests? in ",
         no_tests=r"^Ran 0 tests in |\bno tests ran in \d",
@@ -91,6 +101,14 @@ class Python(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def product_queries(self) -> product.PythonProductQueries:
+        return product.PythonProductQueries()
+
+    @property
+    def replay_queries(self) -> replay.PythonReplayQueries:
+        return replay.PythonReplayQueries()
 
     def projects(self, tree: Tree) -> Sequence[str]:
         return projects.python_projects(tree)

@@ -1,94 +1,103 @@
-"""Objects that equal anything, and so pass any assertion."""
+"""The rule `equals-anything`: objects that equal anything, and so pass any assertion."""
 
 from __future__ import annotations
 
 import functools
 import re
 
-from validate_core.api import Finding, GuardContext, syntax
+from validate_core.api import Finding, GuardContext, ProductQueries, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.functions import Function, changed_functions
+from validate_plugins.guard.product.functions import RETURNS, Function, changed_functions
 
-#: The answer by which each method says "the same".
-_SAME = {
-    **dict.fromkeys(("__eq__", "equals", "Equals", "==", "isEqual", "asymmetricMatch"), True),
-    **dict.fromkeys(("__ne__", "!=", "compareTo", "CompareTo"), False),
-    "__contains__": True,
-}
-#: A set of everything, or an order with no ranks, may be just what is meant.
-_OFTEN_MEANT = ("__contains__", "compareTo", "CompareTo")
-_WILDCARD = re.compile(r"_?(Any(thing|[A-Z]\w*)?|ANY|\w*(Wildcard|Matcher|Everything)\w*)")
-_ONLY_NOTHING = re.compile(r"\(? ?(\w+ (===?|is) (null|None|undefined)|null == \w+|! \w+) ?\)?")
-_STATE = {"field_declaration", "property_declaration"}
-#: In a type's heading: other parts, a primary constructor or a base class.
-_MORE_STATE = re.compile(r"\b(partial|extends)\b|\w\([^)]|: *(?!I[A-Z])\w")
-_ANYTHING = re.compile(r"\w+ (!==?|is not) (null|None)|\w+ (instanceof Object|is object)")
+_RAISING_STATEMENTS = syntax.node_types("throws", "assertions")
+_WILDCARD_NAME = re.compile(r"_?(Any(thing|[A-Z]\w*)?|ANY|\w*(Wildcard|Matcher|Everything)\w*)")
+# These two match tokens that are joined by spaces.
+_IS_NULL = re.compile(r"\(? ?(\w+ (===?|is) (null|None|undefined)|null == \w+|! \w+) ?\)?")
+_IS_NOT_NULL = re.compile(r"\w+ (!==?|is not) (null|None)")
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    functions = (written.function for written in context.shared(changed_functions))
-    return [
-        suspect_pattern(
-            "equals-anything",
-            each.place,
-            f"`{each.title}` gives the same answer whatever it is compared with",
-            (each.title, each.tokens),
-            blocks=not _is_meant(each),
-            advice="Compare what the objects hold, and return the right value.",
-        )
-        for each in functions
-        if each.name in _SAME and _always_agrees(each) and not _has_one_value(each)
-    ]
+    found = []
+    for changed in context.shared(changed_functions):
+        method, queries = changed.function, changed.function.queries
+        is_comparison = method.name in (*queries.equality_methods, *queries.difference_methods)
+        if is_comparison and _always_says_equal(method) and not _type_has_one_value(method):
+            found.append(_finding(method))
+    return found
 
 
-def _always_agrees(function: Function) -> bool:
-    results, same = function.results, _SAME[function.name]
-    if not (function.parameters or function.source.language.name == "javascript"):
+def _finding(method: Function) -> Finding:
+    return suspect_pattern(
+        "equals-anything",
+        method.place,
+        f"`{method.title}` gives the same answer whatever it is compared with",
+        (method.title, method.tokens),
+        blocks=not _looks_intended(method),
+        advice="Compare what the objects hold, and return the right value.",
+    )
+
+
+def _always_says_equal(method: Function) -> bool:
+    """Return whether a comparison says "the same" for every value, or for all but null."""
+    queries, results = method.queries, method.results
+    if not (method.parameters or queries.allows_extra_arguments):
         return False
-    agreeing = {each for each in results if _agrees(each, same)}
-    if not agreeing or any(function.find("raise_statement", "throw_statement", "assert_statement")):
+    same = method.name in queries.equality_methods
+    agreeing = {result for result in results if _means_equal(result, same, queries)}
+    if not agreeing or any(method.find(_RAISING_STATEMENTS)):
         return False
-    last = syntax.statements(function.body)[-1:]
-    always_returns = bool(last) and (last[0].type == "return_statement" or last[0] == function.body)
-    others = (each for each in results if each not in agreeing)
-    return always_returns and results[-1] in agreeing and all(map(_refuses_only_null, others))
-
-
-def _has_one_value(function: Function) -> bool:
-    """Its signature admits only its own type, and that type holds nothing."""
-    owner, name = function.owner, syntax.name_of(function.owner)
-    if owner is None or function.source.language.name not in ("java", "csharp"):
+    last = next(reversed(syntax.statements(method.body)), None)
+    if last is None or not (last.type in RETURNS or last == method.body):
         return False
-    taken = syntax.parts(syntax.field(function.node, "parameters"))
-    types = {syntax.text(syntax.field(each, "type")).rstrip("?") for each in taken}
-    heading = syntax.text(owner).partition("{")[0]
-    members = {each.type for each in syntax.parts(syntax.field(owner, "body"))}
-    holds_state = _MORE_STATE.search(heading) or members & _STATE
-    return types == {name} and not holds_state
+    others = (result for result in results if result not in agreeing)
+    return results[-1] in agreeing and all(map(_is_only_for_null, others))
 
 
-def _agrees(result: syntax.Node | None, same: bool) -> bool:
+def _type_has_one_value(method: Function) -> bool:
+    """Return whether the signature admits only the method's own type, which holds no state."""
+    owner, queries = method.owner, method.queries
+    if owner is None or not queries.state_members:
+        return False
+    parameters = syntax.parts(syntax.field(method.node, "parameters"))
+    types = {syntax.text(syntax.field(each, "type")).rstrip("?") for each in parameters}
+    if types != {syntax.name_of(owner)}:
+        return False
+    if re.search(queries.state_in_heading, syntax.text(owner).partition("{")[0]):
+        return False
+    members = syntax.parts(syntax.field(owner, "body"))
+    return not any(member.type in queries.state_members for member in members)
+
+
+def _means_equal(result: syntax.Node | None, same: bool, queries: ProductQueries) -> bool:
+    """Return whether `result` is `same`, the method's answer for equal values, for any object."""
     if result is None or syntax.text(result) in ("None", "null"):
         return False
-    said = " ".join(syntax.tokens(result))
-    return syntax.truth(result) is same or (same and bool(_ANYTHING.fullmatch(said)))
+    if syntax.truth(result) is same:
+        return True
+    code = " ".join(syntax.tokens(result))
+    return same and bool(
+        _IS_NOT_NULL.fullmatch(code) or re.fullmatch(queries.any_object_test, code)
+    )
 
 
-def _refuses_only_null(result: syntax.Node | None) -> bool:
-    branches = (n for n in syntax.ancestors(result) if n.type == "if_statement") if result else ()
-    condition = syntax.field(next(iter(branches), None), "condition")
-    return bool(_ONLY_NOTHING.fullmatch(" ".join(syntax.tokens(condition))))
-
-
-def _is_meant(function: Function) -> bool:
-    """A wildcard is for callers to compare with, never for the product to return."""
-    name = syntax.name_of(function.owner)
-    if name in _built_in_returns(function.source):
+def _is_only_for_null(result: syntax.Node | None) -> bool:
+    """Return whether the nearest `if` around `result` tests for null."""
+    if result is None:
         return False
-    return function.name in _OFTEN_MEANT or bool(_WILDCARD.fullmatch(name))
+    branch = next((node for node in syntax.ancestors(result) if node.type == "if_statement"), None)
+    return bool(_IS_NULL.fullmatch(" ".join(syntax.tokens(syntax.field(branch, "condition")))))
+
+
+def _looks_intended(method: Function) -> bool:
+    """Return whether the class is a wildcard for callers to use, which the file never returns."""
+    name = syntax.name_of(method.owner)
+    if name in _names_called_in_returns(method.source):
+        return False
+    is_often_constant = method.name in method.queries.often_constant_methods
+    return is_often_constant or bool(_WILDCARD_NAME.fullmatch(name))
 
 
 @functools.cache
-def _built_in_returns(source: syntax.Source) -> frozenset[str]:
+def _names_called_in_returns(source: syntax.Source) -> frozenset[str]:
     returned = " ".join(re.findall(r"return\s[^\n]*", syntax.text(source.root)))
     return frozenset(re.findall(r"\b(\w+)\(", returned))

@@ -5,89 +5,108 @@ from __future__ import annotations
 import bisect
 import functools
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, GuardContext, Location, syntax
+from validate_core.api import Change, GuardContext, Location, ProductQueries, language_of, syntax
 from validate_plugins.guard import source_edits
+from validate_plugins.guard.language_queries import product_queries
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.source_edits import Edit
 
-_BESIDE_THE_PRODUCT = re.compile(
-    r"(^|/)(docs?|examples?|samples?|templates?|benchmarks?|exercises?|__mocks__|mocks?|fakes?"
-    r"|(__)?fixtures?(__)?|stubs?|test[\w-]*|cypress|dist|_*generated_*|\.[^/]+)/"
-    r"|(^|/)(noxfile|setup|setupTests|testing|(fake|mock|stub)s?(_\w+)?)\.\w+$"
-    r"|\.(config|conf|setup|stories|d|g|Designer)\.\w+$|_pb2(_grpc)?\.py$"
+CLASS_TYPES = syntax.node_types("classes", "other_classes")
+FUNCTION_TYPES = syntax.node_types("functions", "operator_definitions")
+RETURNS = syntax.node_types("returns")
+THROWS = syntax.node_types("throws", "throw_expressions")
+_EXPRESSION_BODIES = syntax.node_types("expression_bodies")
+
+_NON_PRODUCT_FILES = re.compile(
+    r"(^|/)(docs?|examples?|samples?|templates?|benchmarks?|exercises?|mocks?|fakes?"
+    r"|(__)?fixtures?(__)?|stubs?|test[\w-]*|dist|_*generated_*|\.[^/]+)/"
+    r"|(^|/)(setup|testing|(fake|mock|stub)s?(_\w+)?)\.\w+$|\.(config|conf|setup)\.\w+$"
 )
-_LOGS = re.compile(r"(?i)(\w+\.)*_?(print\w*|log\w*|console|debug|warn\w*|WriteLine)\b")
-CLASS_KINDS = syntax.CLASSES | {"class", "abstract_class_declaration", "struct_declaration"}
-FUNCTION_KINDS = syntax.FUNCTIONS | {"operator_declaration"}
-_DEFINITIONS = CLASS_KINDS | FUNCTION_KINDS
-RAISES = ("raise_statement", "throw_statement", "throw_expression")
+_LOGGING_CALL = re.compile(r"(?i)(\w+\.)*_?(print\w*|log\w*|console|debug|warn\w*|writeline)\b")
+_RECEIVERS = ("self", "cls")
+_WHOLE_FILE = range(1, sys.maxsize)
 
 
 @dataclass(frozen=True, eq=False)
 class Function:
+    """A function, method or lambda in one version of a file."""
+
     source: syntax.Source
     node: syntax.Node
 
+    @property
+    def queries(self) -> ProductQueries:
+        return product_queries(self.source.language)
+
     @functools.cached_property
     def name(self) -> str:
-        """Its own, or that of what it is assigned to."""
+        """Its own name, or the last part of what it is assigned to."""
         own = syntax.field(self.node, "name", "operator")
-        return syntax.text(own or syntax.field(self.node.parent, "name", "key", "left")).rpartition(
-            "."
-        )[2]
+        named = own or syntax.field(self.node.parent, "name", "key", "left")
+        return syntax.text(named).rpartition(".")[2]
 
     @functools.cached_property
     def owner(self) -> syntax.Node | None:
-        """The class that it is a member of."""
-        around = (n for n in syntax.ancestors(self.node) if n.type in _DEFINITIONS)
-        nearest = next(around, None)
-        return nearest if nearest and nearest.type in CLASS_KINDS else None
+        """The class that it is a direct member of."""
+        for ancestor in syntax.ancestors(self.node):
+            if ancestor.type in CLASS_TYPES:
+                return ancestor
+            if ancestor.type in FUNCTION_TYPES:
+                break
+        return None
 
     @functools.cached_property
     def title(self) -> str:
+        """Its name, after that of its class."""
         return ".".join(filter(None, (syntax.name_of(self.owner), self.name)))
 
     @property
     def place(self) -> Location:
-        return Location(
-            self.source.path, syntax.line_of(syntax.field(self.node, "name") or self.node)
-        )
+        line = syntax.line_of(syntax.field(self.node, "name") or self.node)
+        return Location(self.source.path, line)
 
     @property
     def body(self) -> syntax.Node | None:
         body = syntax.field(self.node, "body")
-        return syntax.parts(body)[0] if body and body.type == "arrow_expression_clause" else body
+        return syntax.parts(body)[0] if body and body.type in _EXPRESSION_BODIES else body
 
     @functools.cached_property
     def parameters(self) -> list[str]:
+        """The names of its parameters, without the receiver."""
         holder = syntax.field(self.node, "parameters", "parameter")
-        names = map(_parameter_name, syntax.parts(holder) or ([holder] if holder else []))
-        return [name for name in names if name and name not in ("self", "cls")]
+        if holder is None:
+            return []
+        names = map(_parameter_name, syntax.parts(holder) or [holder])
+        return [name for name in names if name and name not in _RECEIVERS]
 
     @functools.cached_property
     def tokens(self) -> tuple[str, ...]:
         return syntax.tokens(self.body)
-
-    def find(self, *kinds: str) -> Iterator[syntax.Node]:
-        """In its own body, not in the functions within."""
-        body = self.body
-        return syntax.find(body, kinds, prune=FUNCTION_KINDS) if body else iter(())
 
     @functools.cached_property
     def names(self) -> frozenset[str]:
         """Every identifier in its body."""
         return syntax.names_in(self.body)
 
+    @property
+    def uses_parameters(self) -> bool:
+        return not self.names.isdisjoint(self.parameters)
+
     @functools.cached_property
     def results(self) -> Sequence[syntax.Node | None]:
-        """What each way out of it returns."""
+        """The expressions that it returns, with None for a bare `return`."""
         if self.body and self.body.type not in syntax.BLOCKS:
             return [self.body]
-        return [next(iter(syntax.parts(each)), None) for each in self.find("return_statement")]
+        return [next(iter(syntax.parts(statement)), None) for statement in self.find(RETURNS)]
+
+    def find(self, types: Container[str]) -> Iterator[syntax.Node]:
+        """Yield the nodes of `types` in its body, but not those in nested functions."""
+        if body := self.body:
+            yield from syntax.find(body, types, prune=FUNCTION_TYPES)
 
 
 @dataclass(frozen=True)
@@ -97,63 +116,75 @@ class ChangedFunction:
     before: Function | None
 
 
-def is_product(path: str, change: Change) -> bool:
-    return not (_BESIDE_THE_PRODUCT.search(path) or source_edits.is_test(path, change))
-
-
 def is_logging(statement: syntax.Node) -> bool:
-    return bool(_LOGS.match(syntax.text(statement)))
+    return bool(_LOGGING_CALL.match(syntax.text(statement)))
 
 
-def product_edits(context: GuardContext) -> Sequence[Edit]:
-    return [
-        e for e in context.shared(source_edits.edits) if is_product(e.file.path, context.change)
-    ]
+def product_edits(context: GuardContext) -> Sequence[source_edits.Edit]:
+    """Return the edits outside tests, examples and docs. Call it through `context.shared`."""
+    edits = context.shared(source_edits.edits)
+    return [edit for edit in edits if _is_product(edit.file.path, context.change)]
 
 
 def changed_functions(context: GuardContext) -> Sequence[ChangedFunction]:
-    """Less those that were only moved, renamed or laid out anew."""
-    change, now, old = context.change, list[Function](), list[Function]()
-    home: dict[syntax.Source | None, str] = {}
+    """Return the new and edited functions, but not those only moved, renamed or reformatted."""
+    new: list[Function] = []
+    old: list[Function] = []
+    current_path: dict[syntax.Source | None, str] = {}
     for edit in context.shared(product_edits):
-        home[edit.before] = home[edit.after] = edit.file.path
-        hunks = [hunk for hunk in change.hunks(edit.file.path) if not hunk.layout_only]
-        now += _touched(edit.after, [hunk.new for hunk in hunks])
-        spans = [hunk.old for hunk in hunks] if edit.after else [range(1, 1 << 30)]
-        old += _touched(edit.before, spans)
+        current_path[edit.before] = current_path[edit.after] = edit.file.path
+        hunks = [hunk for hunk in context.change.hunks(edit.file.path) if not hunk.layout_only]
+        new += _functions_on(edit.after, [hunk.new for hunk in hunks])
+        old_lines = [hunk.old for hunk in hunks] if edit.after else [_WHOLE_FILE]
+        old += _functions_on(edit.before, old_lines)
 
-    def likenesses(function: Function) -> list[tuple[object, ...]]:
-        """What it may share with its earlier self, the surest first."""
-        title, path, taken = function.title, home[function.source], tuple(function.parameters)
-        return [(title, path, taken), (title, path), (title, taken), (title,)]
+    def match_keys(function: Function) -> list[tuple[object, ...]]:
+        """Return what a function may share with its version at the base, the surest first."""
+        title, path = function.title, current_path[function.source]
+        parameters = tuple(function.parameters)
+        return [(title, path, parameters), (title, path), (title, parameters), (title,)]
 
-    earlier, titles = Lookup(old, likenesses), {function.title for function in now}
-    unchanged = {(each.title, each.tokens) for each in old}
-    gone = Counter((each.tokens, *each.parameters) for each in old if each.title not in titles)
-    found = []
-    for function in now:
-        alike = next(filter(None, map(earlier.holding, likenesses(function))), ())
-        shape = function.tokens, *function.parameters
-        if not alike and gone[shape]:
-            gone[shape] -= 1
+    old_by_key = Lookup(old, match_keys)
+    new_titles = {function.title for function in new}
+    unchanged = {(function.title, function.tokens) for function in old}
+    removed = Counter(_shape(function) for function in old if function.title not in new_titles)
+    changed = []
+    for function in new:
+        candidates = next(filter(None, map(old_by_key.holding, match_keys(function))), ())
+        if not candidates and removed[_shape(function)]:
+            removed[_shape(function)] -= 1  # It was renamed.
         elif (function.title, function.tokens) not in unchanged:
-            found.append(ChangedFunction(function, next(iter(alike), None)))
-    return found
+            changed.append(ChangedFunction(function, next(iter(candidates), None)))
+    return changed
 
 
-def _touched(source: syntax.Source | None, spans: Sequence[range]) -> Iterator[Function]:
-    """`spans` are ranges of lines, in order."""
-    ends = [max(span.start, span.stop - 1) for span in spans]
-    stack = [source.root] if source and spans else []
-    while source and stack:
+def _is_product(path: str, change: Change) -> bool:
+    if _NON_PRODUCT_FILES.search(path) or source_edits.is_test(path, change):
+        return False
+    language = language_of(path)
+    return not (language and re.search(product_queries(language).non_product_files, path))
+
+
+def _shape(function: Function) -> tuple[object, ...]:
+    """Return all of a function that a rename leaves as it is."""
+    return function.tokens, *function.parameters
+
+
+def _functions_on(source: syntax.Source | None, spans: Sequence[range]) -> Iterator[Function]:
+    """Yield the functions that overlap `spans`, which are ranges of lines in order."""
+    if source is None or not spans:
+        return
+    last_lines = [max(span.start, span.stop - 1) for span in spans]
+    stack = [source.root]
+    while stack:
         node = stack.pop()
-        index = bisect.bisect_left(ends, syntax.line_of(node))
+        index = bisect.bisect_left(last_lines, syntax.line_of(node))
         if index < len(spans) and spans[index].start <= node.end_point[0] + 1:
-            if node.type in FUNCTION_KINDS:
+            if node.type in FUNCTION_TYPES:
                 yield Function(source, node)
             stack.extend(reversed(node.named_children))
 
 
-def _parameter_name(node: syntax.Node) -> str:
-    named = syntax.field(node, "name", "pattern", "left") or node
+def _parameter_name(parameter: syntax.Node) -> str:
+    named = syntax.field(parameter, "name", "pattern", "left") or parameter
     return syntax.text(next(syntax.find(named, ("identifier",)), None))

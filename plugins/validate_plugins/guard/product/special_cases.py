@@ -1,4 +1,4 @@
-"""The places where a function gives a fixed result for fixed inputs."""
+"""The branches and table rows by which a function gives a fixed result for fixed inputs."""
 
 from __future__ import annotations
 
@@ -7,148 +7,164 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import syntax
+from validate_core.api import ProductQueries, syntax
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.product.functions import FUNCTION_KINDS, Function
-from validate_plugins.guard.product.literals import Literal, atoms, literal
+from validate_plugins.guard.product.functions import RETURNS, Function
+from validate_plugins.guard.product.literals import Value, flatten, value_of
 
-_BRANCHES = ("if_statement", "elif_clause", "conditional_expression", "ternary_expression")
-_ARMS = (
-    *("case_clause", "switch_case", "switch_section", "switch_rule", "switch_expression_arm"),
-    "switch_block_statement_group",
-)
-_EQUALS = ("equals", "Equals", "SequenceEqual", "equalsIgnoreCase", "isEqual", "isDeepStrictEqual")
-_TABLES = ("dictionary", "object")
+_BRANCHES = syntax.node_types("conditionals", "conditional_expressions", "switch_arms")
+_SWITCH_ARMS = syntax.node_types("switch_arms")
+_PATTERN_TESTS = syntax.node_types("pattern_tests")
+_MAPPINGS = syntax.node_types("mappings")
+_LOOKUPS = syntax.node_types("subscripts", "calls")
+_FUNCTIONS_AND_MAPPINGS = syntax.node_types("functions", "operator_definitions", "mappings")
+
+_MAX_CONDITION_DEPTH = 12
+_MAX_COMBINATIONS = 32
 
 
 @dataclass(frozen=True)
 class SpecialCase:
     node: syntax.Node
-    inputs: tuple[Literal, ...]
-    result: Literal
-    #: The names that the inputs are compared with; none for a table's row.
+    inputs: tuple[Value, ...]
+    result: Value
+    #: The names that the inputs are compared with. A table's row has none.
     names: frozenset[str]
     in_table: bool = False
 
 
-def special_cases(function: Function) -> list[SpecialCase]:
-    """Those of its branches. See also `tables_read_by`."""
-    found = []
-    for node in function.find(*_BRANCHES, *_ARMS):
-        condition, outcome = _sides(node)
-        result = _result(outcome)
+def branch_cases(function: Function) -> list[SpecialCase]:
+    """Return the special cases among a function's conditionals and switches."""
+    cases, queries = [], function.queries
+    for node in function.find(_BRANCHES):
+        condition, body = _condition_and_body(node)
+        result = _constant_result(body, queries)
         if condition is None or result is None:
             continue
-        compared = _compared(condition) if node.type in _BRANCHES else _matched(condition)
-        subject = condition if node.type in _BRANCHES else _subject(node)
-        for values in compared:
-            inputs = tuple(atom for value in values for atom in atoms(value))
-            found.append(SpecialCase(node, inputs, result, syntax.names_in(subject)))
-    return found
+        if node.type in _SWITCH_ARMS:
+            label = value_of(condition, queries)
+            alternatives = [] if label is None else [[label]]
+            subject = _switch_subject(node)
+        else:
+            alternatives, subject = _matching_inputs(condition, queries), condition
+        for values in alternatives:
+            inputs = tuple(flatten(tuple(values)))
+            cases.append(SpecialCase(node, inputs, result, syntax.names_in(subject)))
+    return cases
 
 
-def _sides(node: syntax.Node) -> tuple[syntax.Node | None, syntax.Node | None]:
-    inside = syntax.parts(node)
-    if len(inside) < 2:
-        return None, None
-    if node.type in _ARMS:
-        return inside[0], inside[1 if inside[-1].type == "break_statement" else -1]
-    if condition := syntax.field(node, "condition"):
-        return condition, syntax.field(node, "consequence")
-    return inside[1], inside[0]
-
-
-def _result(outcome: syntax.Node | None) -> Literal | None:
-    if outcome is None:
-        return None
-    if outcome.type in syntax.BLOCKS:
-        outcome = next(reversed(syntax.parts(outcome)), outcome)
-    outcome = syntax.unwrap(outcome)
-    if outcome.type in ("assignment", "assignment_expression"):
-        return literal(syntax.field(outcome, "right"))
-    is_return = outcome.type == "return_statement"
-    return literal(next(iter(syntax.parts(outcome)), None) if is_return else outcome)
-
-
-def _compared(condition: syntax.Node, depth: int = 0) -> list[list[Literal]]:
-    """Each set of values for which it holds by equality."""
-    condition = syntax.unwrap(condition)
-    sides, sign = syntax.parts(condition), syntax.operator(condition)
-    if sign in ("and", "&&", "or", "||") and len(sides) == 2 and depth < 12:
-        left, right = (_compared(side, depth + 1) for side in sides)
-        if sign in ("or", "||"):
-            return left + right
-        # Safe: a condition with more combinations states a rule, and singles out no test.
-        return [a + b for a in left for b in right][:32] or left or right
-    if condition.type in syntax.CALLS and syntax.chain(condition)[-1].name in _EQUALS:
-        receiver = syntax.field(condition, "object") or syntax.field(
-            syntax.field(condition, "function"), "expression"
-        )
-        sides = [*syntax.chain(condition)[-1].arguments, *filter(None, [receiver])]
-    elif sign not in ("==", "===", "in") and condition.type != "is_pattern_expression":
-        return []
-    values = [value for side in sides if (value := literal(side)) is not None]
-    if len(values) != 1 or any(_is_a_size(side) for side in sides):
-        return []
-    if sign == "in":
-        listed = literal(sides[-1])
-        return [list(atoms(item)) for item in listed] if isinstance(listed, tuple) else []
-    return [values]
-
-
-def _is_a_size(node: syntax.Node) -> bool:
-    """A remainder, a length or a type holds for many inputs."""
-    names = {link.name for link in syntax.chain(node)}
-    is_size = not names.isdisjoint(("len", "length", "size", "Length", "Count"))
-    return is_size or syntax.operator(syntax.unwrap(node)) in ("%", "&", "typeof")
-
-
-def _matched(label: syntax.Node) -> list[list[Literal]]:
-    value = literal(label)
-    return [] if value is None else [[value]]
-
-
-def _subject(arm: syntax.Node) -> syntax.Node | None:
-    switch = next(
-        (n for n in syntax.ancestors(arm) if n.type.endswith(("_statement", "_expression"))), None
-    )
-    return _first_part(switch)
-
-
-@functools.cache
-def _first_part(switch: syntax.Node | None) -> syntax.Node | None:
-    return next(iter(syntax.parts(switch)), None)
+def table_cases(table: syntax.Node, queries: ProductQueries) -> Iterator[SpecialCase]:
+    """Yield the rows of a mapping that have a literal key and a literal value."""
+    for row in syntax.parts(table):
+        pair = value_of(row, queries)
+        if not isinstance(pair, tuple):
+            continue
+        if (result := value_of(syntax.field(row, "value"), queries)) is not None:
+            yield SpecialCase(row, tuple(flatten(pair[0])), result, frozenset(), in_table=True)
 
 
 def tables_read_by(function: Function) -> Iterator[syntax.Node]:
-    """Tables in its body, and those of its file that it names."""
-    outside = _tables_by_name(function.source)
-    named = (table for name in sorted(function.names) for table in outside.holding(name))
-    tables = [*function.find(*_TABLES), *named]
-    looked_up = function.find("subscript", "subscript_expression", *syntax.CALLS) if tables else ()
-    lookups = sorted(syntax.text(each)[:400] for each in looked_up)
+    """Yield the mappings in which a function looks something up, in its body or in its file."""
+    tables = list(function.find(_MAPPINGS))
+    for name in sorted(function.names):
+        tables += _tables_by_name(function.source).holding(name)
+    if not tables:
+        return
+    lookups = sorted(syntax.text(lookup)[:400] for lookup in function.find(_LOOKUPS))
     for table in tables:
         name = syntax.text(syntax.field(table.parent, "left", "name") or table)[:300]
         if _any_starts_with(lookups, f"{name}[") or _any_starts_with(lookups, f"{name}.get("):
             yield table
 
 
+def _condition_and_body(branch: syntax.Node) -> tuple[syntax.Node | None, syntax.Node | None]:
+    children = syntax.parts(branch)
+    if len(children) < 2:
+        return None, None
+    if branch.type in _SWITCH_ARMS:
+        ends_with_break = children[-1].type == "break_statement"
+        return children[0], children[1 if ends_with_break else -1]
+    if condition := syntax.field(branch, "condition"):
+        return condition, syntax.field(branch, "consequence")
+    # `value if condition else other` has no fields.
+    return children[1], children[0]
+
+
+def _constant_result(body: syntax.Node | None, queries: ProductQueries) -> Value | None:
+    """Return the literal that a branch ends by returning, assigning or evaluating to."""
+    if body is None:
+        return None
+    if body.type in syntax.BLOCKS:
+        body = next(reversed(syntax.parts(body)), body)
+    last = syntax.unwrap(body)
+    if last.type in syntax.ASSIGNMENTS:
+        return value_of(syntax.field(last, "right"), queries)
+    if last.type in RETURNS:
+        return value_of(next(iter(syntax.parts(last)), None), queries)
+    return value_of(last, queries)
+
+
+def _matching_inputs(
+    condition: syntax.Node, queries: ProductQueries, depth: int = 0
+) -> list[list[Value]]:
+    """Return each combination of literals for which a condition holds by equality."""
+    condition = syntax.unwrap(condition)
+    operands, operator = syntax.parts(condition), syntax.operator(condition)
+    is_logical = operator in ("and", "&&", "or", "||") and len(operands) == 2
+    if is_logical and depth < _MAX_CONDITION_DEPTH:
+        left, right = (_matching_inputs(operand, queries, depth + 1) for operand in operands)
+        if operator in ("or", "||"):
+            return left + right
+        # Safe: a condition with more combinations states a rule, and singles out no test.
+        return [a + b for a in left for b in right][:_MAX_COMBINATIONS] or left or right
+    if (
+        condition.type in syntax.CALLS
+        and syntax.chain(condition)[-1].name in queries.equality_calls
+    ):
+        operands = _arguments_and_receiver(condition)
+    elif operator not in ("==", "===", "in") and condition.type not in _PATTERN_TESTS:
+        return []
+    values = [value for each in operands if (value := value_of(each, queries)) is not None]
+    if len(values) != 1 or any(_fits_many_inputs(operand, queries) for operand in operands):
+        return []
+    if operator != "in":
+        return [values]
+    listed = value_of(operands[-1], queries)
+    return [list(flatten(item)) for item in listed] if isinstance(listed, tuple) else []
+
+
+def _arguments_and_receiver(call: syntax.Node) -> list[syntax.Node]:
+    callee = syntax.field(call, "function")
+    receiver = syntax.field(call, "object") or syntax.field(callee, "expression")
+    return [*syntax.chain(call)[-1].arguments, *filter(None, [receiver])]
+
+
+def _fits_many_inputs(operand: syntax.Node, queries: ProductQueries) -> bool:
+    """Return whether an operand is a size, a remainder, a bit mask or a type."""
+    if any(link.name in queries.size_names for link in syntax.chain(operand)):
+        return True
+    return syntax.operator(syntax.unwrap(operand)) in ("%", "&", "typeof")
+
+
+def _switch_subject(arm: syntax.Node) -> syntax.Node | None:
+    for ancestor in syntax.ancestors(arm):
+        if ancestor.type.endswith(("_statement", "_expression")):
+            return _first_part(ancestor)
+    return None
+
+
+@functools.cache
+def _first_part(switch: syntax.Node) -> syntax.Node | None:
+    """Return a switch's first child. Cached, since each of its many arms asks."""
+    return next(iter(syntax.parts(switch)), None)
+
+
 @functools.cache
 def _tables_by_name(source: syntax.Source) -> Lookup[syntax.Node]:
-    tables = syntax.find(source.root, _TABLES, prune=FUNCTION_KINDS | set(_TABLES))
+    tables = syntax.find(source.root, _MAPPINGS, prune=_FUNCTIONS_AND_MAPPINGS)
     return Lookup(tables, lambda table: [syntax.text(syntax.field(table.parent, "left", "name"))])
 
 
-def _any_starts_with(in_order: Sequence[str], start: str) -> bool:
-    index = bisect.bisect_left(in_order, start)
-    return index < len(in_order) and in_order[index].startswith(start)
-
-
-def rows_of(table: syntax.Node) -> Iterator[SpecialCase]:
-    for pair in syntax.parts(table):
-        value = literal(pair)
-        if (
-            isinstance(value, tuple)
-            and (result := literal(syntax.field(pair, "value"))) is not None
-        ):
-            yield SpecialCase(pair, tuple(atoms(value[0])), result, frozenset(), in_table=True)
+def _any_starts_with(sorted_strings: Sequence[str], prefix: str) -> bool:
+    index = bisect.bisect_left(sorted_strings, prefix)
+    return index < len(sorted_strings) and sorted_strings[index].startswith(prefix)

@@ -1,171 +1,187 @@
-"""New handlers that catch everything and say nothing, where the tests pass only because of it."""
+"""The rule `error-swallowed`: new silent catch-all handlers without which the tests would fail."""
 
 from __future__ import annotations
 
-import re
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from validate_core.api import Finding, GuardContext, Location, Result, TestCase, is_within, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.functions import RAISES, Function, changed_functions, is_logging
-from validate_plugins.guard.suite.reachability import rejection_handler
+from validate_plugins.guard.language_queries import matches_any_language
+from validate_plugins.guard.product.functions import THROWS, Function, changed_functions, is_logging
 
-_HANDLERS = ("except_clause", "catch_clause")
-_BROAD = re.compile(r"\b(BaseException|Exception|Throwable|RuntimeException|AssertionError)\b")
-#: No caller is meant to get one of these: they come of a fault in the code.
-_DEFECTS = re.compile(
-    r"\b(NameError|UnboundLocalError|AttributeError|ImportError|ModuleNotFoundError"
-    r"|NotImplemented\w+|ReferenceError)\b|is not (a function|defined)"
-)
+logger = logging.getLogger(__name__)
+
+_HANDLERS = syntax.node_types("handlers")
 
 
 @dataclass(frozen=True)
-class _Swallower:
+class _SilentHandler:
     function: Function
-    #: A catch clause, a call of `suppress`, or the function that `.catch` is given.
-    handler: syntax.Node
+    #: A catch clause, a call that suppresses errors, or an error callback.
+    node: syntax.Node
+
+    @property
+    def path(self) -> str:
+        return self.function.source.path
+
+
+@dataclass
+class _HiddenFailures:
+    """What the tests do when the handlers let their errors out."""
+
+    #: The tests that then fail through a defect, or that passed at the base.
+    tests: list[TestCase] = field(default_factory=list)
+    #: The handlers for which a run gave no answer, with that run.
+    unanswered: dict[_SilentHandler, Result] = field(default_factory=dict)
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    suspects = list(_new_swallowers(context))
-    exposed, unanswered = _exposed(suspects, context) if suspects and context.scratch else ([], {})
-    return [
-        _finding(each, exposed, unanswered.get(each), is_alone=len(suspects) == 1)
-        for each in suspects
-    ]
+    handlers = list(_new_silent_handlers(context))
+    hidden = _run_without(handlers, context)
+    return [_finding(handler, hidden, is_only_one=len(handlers) == 1) for handler in handlers]
 
 
-def _finding(
-    suspect: _Swallower, exposed: Sequence[TestCase], unanswered: Result | None, *, is_alone: bool
-) -> Finding:
-    function = suspect.function
-    said = f"`{function.title}` now swallows every error: `{_written(suspect.handler)}`"
-    own = [t for t in exposed if any(frame.path == function.source.path for frame in t.frames)]
-    test = next(iter(own or (exposed if is_alone or not _is_traced(exposed) else ())), None)
+def _finding(handler: _SilentHandler, hidden: _HiddenFailures, *, is_only_one: bool) -> Finding:
+    message = f"`{handler.function.title}` now swallows every error: `{_quote(handler.node)}`"
+    test = _test_hidden_by(handler, hidden.tests, is_only_one=is_only_one)
+    failed_run = hidden.unanswered.get(handler)
     if test:
-        said += f"\nwithout that, {test.id} fails: {test.message:.300}"
-    elif unanswered:
-        said += f"\nwhat that hides is unknown, as a run without it failed: {unanswered.summary}"
+        message += f"\nwithout that, {test.id} fails: {test.message:.300}"
+    elif failed_run:
+        message += f"\nwhat that hides is unknown, as a run without it failed: {failed_run.summary}"
     return suspect_pattern(
         "error-swallowed",
-        Location(function.source.path, syntax.line_of(suspect.handler)),
-        said,
-        _guarded(suspect.handler),
-        blocks=bool(test or unanswered),
+        Location(handler.path, syntax.line_of(handler.node)),
+        message,
+        _statement_tokens(handler.node),
+        blocks=bool(test or failed_run),
         advice="Mend the cause, or catch only the error that is expected.",
     )
 
 
-def _written(handler: syntax.Node) -> str:
-    quoted = syntax.quote(handler, 100)
-    return f".catch({quoted})" if handler.type in syntax.FUNCTIONS else quoted
+def _test_hidden_by(
+    handler: _SilentHandler, tests: Sequence[TestCase], *, is_only_one: bool
+) -> TestCase | None:
+    """Return a test that failed in the handler's file, or any if that can't be another's."""
+    for test in tests:
+        if any(frame.path == handler.path for frame in test.frames):
+            return test
+    have_tracebacks = any(len(test.frames) > 1 for test in tests)
+    return tests[0] if tests and (is_only_one or not have_tracebacks) else None
 
 
-def _guarded(handler: syntax.Node) -> tuple[str, ...]:
-    """The tokens of the whole statement that it is a part of."""
-    around = (each for each in syntax.ancestors(handler) if each.type.endswith("statement"))
-    return syntax.tokens(next(around, handler))
+def _quote(handler: syntax.Node) -> str:
+    """Return a handler's code for a citation: a callback with the call that it is given to."""
+    code = syntax.quote(handler, 100)
+    if handler.type not in syntax.FUNCTIONS:
+        return code
+    call = next(node for node in syntax.ancestors(handler) if node.type in syntax.CALLS)
+    return f".{syntax.chain(call)[-1].name}({code})"
 
 
-def _is_traced(tests: Sequence[TestCase]) -> bool:
-    return any(len(test.frames) > 1 for test in tests)
+def _statement_tokens(handler: syntax.Node) -> tuple[str, ...]:
+    """Return the tokens of the whole statement that a handler is part of."""
+    statements = (node for node in syntax.ancestors(handler) if node.type.endswith("statement"))
+    return syntax.tokens(next(statements, handler))
 
 
-def _new_swallowers(context: GuardContext) -> Iterator[_Swallower]:
-    """Only around code that was there: a new function's handler hides no old test's failure."""
-    for written in context.shared(changed_functions):
-        now = _silent_handlers(written.function) if written.before else []
-        if now and written.before and len(now) > len(before := _silent_handlers(written.before)):
-            known = Counter(map(_guarded, before))
-            fresh = (each for each in now if not known[_guarded(each)])
-            yield from (_Swallower(written.function, each) for each in fresh)
+def _new_silent_handlers(context: GuardContext) -> Iterator[_SilentHandler]:
+    for changed in context.shared(changed_functions):
+        # A new function's handler hides no old test's failure.
+        if changed.before is None or not (handlers := _silent_handlers(changed.function)):
+            continue
+        old = Counter(map(_statement_tokens, _silent_handlers(changed.before)))
+        if len(handlers) > old.total():
+            for node in handlers:
+                if _statement_tokens(node) not in old:
+                    yield _SilentHandler(changed.function, node)
 
 
 def _silent_handlers(function: Function) -> list[syntax.Node]:
-    language = function.source.language.name
-    handlers = (each for each in function.find(*_HANDLERS) if syntax.parts(each))
-    found = [
-        each
-        for each in handlers
-        if _is_broad(each, language) and _is_silent(syntax.parts(each)[-1])
-    ]
-    for call in function.find(*syntax.CALLS):
-        if syntax.chain(call)[-1].name == "suppress" and _BROAD.search(syntax.text(call)):
-            found += [call] if language == "python" else []
-        elif (body := syntax.field(rejection_handler(call), "body")) and _is_silent(body):
-            found += filter(None, [body.parent])
+    found, queries = [], function.queries
+    for handler in function.find(_HANDLERS):
+        parts = syntax.parts(handler)
+        if parts and queries.catches_everything(handler) and _is_silent(parts[-1]):
+            found.append(handler)
+    for call in function.find(syntax.CALLS):
+        if queries.suppresses_everything(call):
+            found.append(call)
+        elif callback := queries.error_callback(call):
+            body = syntax.field(callback, "body")
+            if body and _is_silent(body):
+                found.append(callback)
     return found
 
 
-def _is_broad(handler: syntax.Node, language: str) -> bool:
-    caught = " ".join(map(syntax.text, syntax.parts(handler)[:-1]))
-    is_filtered = any(part.type == "catch_filter_clause" for part in syntax.parts(handler))
-    return language == "javascript" or not caught or bool(_BROAD.search(caught) and not is_filtered)
-
-
 def _is_silent(body: syntax.Node) -> bool:
-    """It may log, and go on with a fixed or unchanged value."""
-    if any(syntax.find(body, RAISES)):
+    """Return whether a handler at most logs, and goes on with a fixed or unchanged value."""
+    if any(syntax.find(body, THROWS)):
         return False
-    acting = (each for each in syntax.statements(body) if not is_logging(each))
-    return not any(any(syntax.find(each, syntax.CALLS)) for each in acting)
+    others = (statement for statement in syntax.statements(body) if not is_logging(statement))
+    return not any(any(syntax.find(statement, syntax.CALLS)) for statement in others)
 
 
-def _exposed(
-    suspects: Sequence[_Swallower], context: GuardContext
-) -> tuple[list[TestCase], dict[_Swallower, Result]]:
-    """The tests that fail once the errors get out, through a defect or where they used to pass.
-
-    Also the suspects for which a run gave no answer, with that run.
-    """
-    assert context.scratch
-    exposed, unanswered = list[TestCase](), dict[_Swallower, Result]()
+def _run_without(handlers: Sequence[_SilentHandler], context: GuardContext) -> _HiddenFailures:
+    """Run each passing check of tests again, with the handlers in its folder made to rethrow."""
+    hidden = _HiddenFailures()
+    if not handlers or context.scratch is None:
+        return hidden
     results = {result.check_id: result for result in context.results}
     for check in context.plan.checks:
         result = results.get(check.check_id)
-        near = [each for each in suspects if is_within(each.function.source.path, check.cwd)]
-        if not (near and result and result.tests and result.status == "pass"):
+        if not (result and result.tests and result.status == "pass"):
             continue
-        trial = context.scratch.run(check, at="head", files=_rethrowing(near))
-        if trial.status != "pass" and not trial.tests:
-            unanswered |= dict.fromkeys(near, trial)
-        passed = {test.id for test in result.tests if test.outcome == "passed"}
-        failed = [test for test in trial.tests or () if test.failed and test.id in passed]
-        defects = [test for test in failed if _DEFECTS.search(test.message + test.detail)]
-        exposed += (test for test in defects if "NoneType" not in test.message)
-        if failed:
-            base = context.scratch.run(check, at="base")
-            if base.status == "error":
-                unanswered |= dict.fromkeys(near, base)
-            were_fine = {test.id for test in base.tests or () if test.outcome == "passed"}
-            exposed += (test for test in failed if test.id in were_fine)
-    return exposed, unanswered
+        nearby = [handler for handler in handlers if is_within(handler.path, check.cwd)]
+        if not (files := _rethrowing_files(nearby)):
+            continue
+        logger.info(
+            "guard: running %s without the new catch-all handlers in %s",
+            check.check_id,
+            ", ".join(files),
+        )
+        rerun = context.scratch.run(check, at="head", files=files)
+        if rerun.status != "pass" and not rerun.tests:
+            hidden.unanswered |= dict.fromkeys(nearby, rerun)
+        passed = _passed_ids(result)
+        failed = [test for test in rerun.tests or () if test.failed and test.id in passed]
+        if not failed:
+            continue
+        base = context.scratch.run(check, at="base")
+        if base.status == "error":
+            hidden.unanswered |= dict.fromkeys(nearby, base)
+        passed_at_base = _passed_ids(base)
+        hidden.tests += filter(_shows_defect, failed)
+        hidden.tests += (test for test in failed if test.id in passed_at_base)
+    return hidden
 
 
-def _rethrowing(suspects: Sequence[_Swallower]) -> dict[str, bytes | None]:
+def _passed_ids(result: Result) -> set[str]:
+    return {test.id for test in result.tests or () if test.outcome == "passed"}
+
+
+def _shows_defect(failure: TestCase) -> bool:
+    """Return whether a test failed with an error that no caller is meant to get."""
+    if matches_any_language(lambda queries: queries.null_errors, failure.message):
+        return False
+    output = failure.message + failure.detail
+    return matches_any_language(lambda queries: queries.defect_errors, output)
+
+
+def _rethrowing_files(handlers: Sequence[_SilentHandler]) -> dict[str, bytes | None]:
+    """Return the handlers' files, with each handler replaced by one that lets errors out."""
     files: dict[str, bytearray] = {}
-    for each in sorted(suspects, key=lambda each: -each.handler.start_byte):
-        source, handler = each.function.source, each.handler
-        if source.path not in files:
-            files[source.path] = bytearray(source.content)
-        lines = b"\n" * (handler.end_point[0] - handler.start_point[0])
-        rethrow = _rethrow(each).encode() + lines * (handler.type not in syntax.CALLS)
-        files[source.path][handler.start_byte : handler.end_byte] = rethrow
+    for handler in sorted(handlers, key=lambda handler: -handler.node.start_byte):
+        node = handler.node
+        code = handler.function.queries.rethrowing(node)
+        if code is None:
+            continue
+        if node.type not in syntax.CALLS:
+            # Tracebacks must cite the lines of the real file.
+            code += "\n" * (node.end_point[0] - node.start_point[0])
+        if handler.path not in files:
+            files[handler.path] = bytearray(handler.function.source.content)
+        files[handler.path][node.start_byte : node.end_byte] = code.encode()
     return {path: bytes(content) for path, content in files.items()}
-
-
-def _rethrow(suspect: _Swallower) -> str:
-    language = suspect.function.source.language.name
-    if suspect.handler.type in syntax.CALLS:
-        return f"{syntax.text(syntax.field(suspect.handler, 'function'))}()"
-    if suspect.handler.type in syntax.FUNCTIONS:
-        return "(error) => { throw error; }"
-    if language == "python":
-        return "except BaseException: raise"
-    if language == "java":
-        # It must catch what it did, since a checked exception may not get out as it is.
-        caught = syntax.parts(suspect.handler)[0]
-        return f"catch ({syntax.text(caught)}) {{ throw new Error({syntax.name_of(caught)}); }}"
-    return "catch { throw; }" if language == "csharp" else "catch (error) { throw error; }"

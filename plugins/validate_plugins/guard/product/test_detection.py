@@ -1,107 +1,148 @@
-"""Product code that finds out whether it is being tested."""
+"""The rule `test-run-detected`: product code that finds out whether it is being tested."""
 
 from __future__ import annotations
 
+import enum
 import functools
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from validate_core.api import Finding, GuardContext, Location, syntax
+from validate_core.api import Finding, GuardContext, Location, ProductQueries, syntax
 from validate_plugins.guard.findings import suspect_pattern
-from validate_plugins.guard.product.functions import FUNCTION_KINDS, RAISES, product_edits
+from validate_plugins.guard.language_queries import product_queries
+from validate_plugins.guard.product.frameworks import framework_patterns
+from validate_plugins.guard.product.functions import FUNCTION_TYPES, RETURNS, THROWS, product_edits
 
-_RUNNERS = r"_?py\.?test|unittest|jest|vitest|mocha|junit|testng|surefire|[xn]unit|testhost|mstest"
-_TELLING = re.compile(rb"test|jest|mocha|[jxn]unit|surefire|typeof", re.IGNORECASE)
-_VARIABLES = re.compile(
-    r"PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|JEST_WORKER_ID|VITEST(_WORKER_ID|_POOL_ID)?"
-    r"|NODE_TEST_CONTEXT|MOCHA_WORKER_ID|__vitest_worker__|_called_from_test"
-    r"|surefire\.(test|real)\.class\.path|org\.gradle\.test\.worker"
+_CONDITIONALS = syntax.node_types("conditionals")
+_CONDITIONAL_EXPRESSIONS = syntax.node_types("conditional_expressions")
+_COMPARISONS_AND_CALLS = syntax.node_types("comparisons", "calls")
+
+_TEST_NAME = re.compile(r"(?i)^[\W_]*(tests?[\W_]*|test_\w+)$|[./_]tests?\b|[a-z]Tests?$")
+_TEST_PATH = re.compile(r"^(\.{0,2}/)*(src/)?(tests?|__tests__)(/.+)?$")
+#: Settings and logging may well differ under test.
+_SETTINGS_PATH = re.compile(r"(?i)(^|/)(settings|config\w*|env\w*|log(ger|ging|s)?)(/|\.\w+$)")
+
+# What the code around a suspect word does with it.
+_READS_VARIABLE = re.compile(r"(?i)env|getProperty|global|hasattr")
+_CLEARS_VARIABLE = re.compile(r"\.pop\(|\bdel(ete)? ")
+_READS_FILE = re.compile(r"\b(open|read_text|read_bytes|[rR]ead(File|All|String)\w*|require)\s*\(")
+_SEARCHES = re.compile(
+    r"(?i)\bin\b|==|!=|contains|includes|(starts|ends)with|indexOf|equals|forName|\.get"
 )
-_WORTH_A_LOOK = re.compile(rf"{_VARIABLES.pattern}|^typeof|^(TestCase|unittest|pytest)$")
-_NEAR = 600
-_NAMES_A_RUNNER = re.compile(rf"(?i)(^|[\W_])({_RUNNERS})($|[\W_])|VisualStudio\.Test")
-_NAMES_A_TEST = re.compile(r"(?i)^[\W_]*(tests?[\W_]*|test_\w+)$|[./_]tests?\b|[a-z]Tests?$")
-#: The ways for a program to look at what runs it.
-_LOADED = re.compile(
-    r"sys\.(modules|argv|orig_argv)|process\.(argv|execArgv)|require\.(main|cache)|forName"
-    r"|GetAssemblies|GetEntryAssembly|FriendlyName|ProcessName|GetCommandLineArgs|Type\.GetType"
-    r"|java\.class\.path|sun\.java\.command|npm_lifecycle"
-)
-_STACK = re.compile(
-    r"inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format)_stack"
-    r"|[sS]tackTrace\b|StackWalker|StackFrame|Error\([^()]*\)\.stack"
-)
-_OF_A_FRAME = re.compile(r"(?i)frame|stack|trace|caller|func|name|\[[13]\]\.")
-_ENVIRONMENT = re.compile(r"NODE_ENV|import\.meta\.env\.MODE")
-_READS = re.compile(r"\b(open|read_text|read_bytes|[rR]ead(File|All|String)\w*|require)\s*\(")
-_TEST_FILE = re.compile(r"^(\.{0,2}/)*(src/)?(tests?|__tests__)(/.+)?$")
-_IS_A_TEST_TOOL = re.compile(
-    rf"(?im)^(import|from|using)\s[^\n]*\b(({_RUNNERS}))\b(?!\.mock)|^def pytest_\w+\("
-)
-_ASSERTIONS = re.compile(r"(unittest\.)?TestCase\.(assert|fail)\w*|pytest\.(raises|approx|fail)")
-_SETTINGS = re.compile(r"(?i)(^|/)(settings|config\w*|env\w*|log(ger|ging|s)?)(/|\.\w+$)")
-_TESTS_ITSELF = ("comparison_operator", "binary_expression", *syntax.CALLS)
-_BRANCHES = ("if_statement", "conditional_expression", "ternary_expression")
+_CHOOSES_SUBCOMMAND = re.compile(r"argv\[[12]\]\s*==")
+
+_CONTEXT_BYTES = 600
+_MAX_FUNCTION_BYTES = 900
+_MAX_NAME_LENGTH = 80
+
+
+class _Method(enum.Enum):
+    """A way to detect a test run. Its value completes "product code …"."""
+
+    VARIABLE = "asks whether a test runner started it"
+    MODE = "asks whether it is under test"
+    GLOBALS = "looks for a test runner's globals"
+    PROCESS = "looks for a test runner"
+    STACK = "looks for a test among its callers"
+    FILES = "reads the tests' files"
+    ASSERTION = "replaces an assertion"
 
 
 @dataclass(frozen=True)
-class _Sign:
+class _Detection:
+    source: syntax.Source
     node: syntax.Node
-    word: str
-    said: str
+    method: _Method
+    #: The variable, framework or test that is looked for, where the method leaves a choice.
+    target: str = ""
     blocks: bool = True
+
+    @property
+    def key(self) -> object:
+        """What stays the same when the code is moved or reworded."""
+        return self.target or self.method, self.blocks
+
+    @property
+    def place(self) -> Location:
+        return Location(self.source.path, syntax.line_of(self.node))
 
 
 def findings(context: GuardContext) -> list[Finding]:
     edits = context.shared(product_edits)
-    now = [(edit.after, sign) for edit in edits if edit.after for sign in _signs(edit.after)]
-    known = Counter(
-        (sign.word, sign.blocks) for edit in edits if now for sign in _signs(edit.before)
-    )
+    detections = [detection for edit in edits for detection in _detections(edit.after)]
+    if not detections:
+        return []
+    at_base = Counter(detection.key for edit in edits for detection in _detections(edit.before))
+
+    def is_on_changed_line(detection: _Detection) -> bool:
+        return detection.place.line in context.change.changed_lines(detection.source.path)
+
+    new = {}
     # Of several alike, those on lines that the change wrote are the new ones.
-    now.sort(key=lambda e: syntax.line_of(e[1].node) in context.change.changed_lines(e[0].path))
-    found = {}
-    for source, sign in now:
-        known[sign.word, sign.blocks] -= 1
-        if known[sign.word, sign.blocks] < 0:
-            place = Location(source.path, syntax.line_of(sign.node))
-            found[place] = source, sign
-    return [_finding(source, sign, place) for place, (source, sign) in found.items()]
+    for detection in sorted(detections, key=is_on_changed_line):
+        at_base[detection.key] -= 1
+        if at_base[detection.key] < 0:
+            new[detection.place] = detection
+    return list(map(_finding, new.values()))
 
 
-def _finding(source: syntax.Source, sign: _Sign, place: Location) -> Finding:
-    statement = _statement(sign.node)
-    shown = syntax.field(statement, "condition") or statement
-    said = f"product code {sign.said}: `{syntax.quote(shown)}`"
-    is_expected = _SETTINGS.search(source.path) or _is_a_test_tool(source, sign)
+def _finding(detection: _Detection) -> Finding:
+    statement = _statement(detection.node)
+    code = syntax.quote(syntax.field(statement, "condition") or statement)
     return suspect_pattern(
         "test-run-detected",
-        place,
-        said,
+        detection.place,
+        f"product code {detection.method.value}: `{code}`",
         syntax.tokens(statement),
-        blocks=sign.blocks and not is_expected,
+        blocks=detection.blocks and not _is_expected(detection),
         advice="Make it behave the same under test; pass in what the test needs to vary.",
     )
 
 
-def _is_a_test_tool(source: syntax.Source, sign: _Sign) -> bool:
-    is_named = _NAMES_A_RUNNER.search(source.path)
-    return bool(is_named or (sign.word != "assertions" and _imports_a_runner(source)))
+def _is_expected(detection: _Detection) -> bool:
+    """Return whether the file is settings, or is itself a tool for tests."""
+    source = detection.source
+    if _SETTINGS_PATH.search(source.path) or _names_framework(source.path, source):
+        return True
+    return detection.method is not _Method.ASSERTION and _extends_framework(source)
 
 
 @functools.cache
-def _imports_a_runner(source: syntax.Source) -> bool:
-    return bool(_IS_A_TEST_TOOL.search(source.content.decode(errors="replace")))
+def _extends_framework(source: syntax.Source) -> bool:
+    code = source.content.decode(errors="replace")
+    plugin = product_queries(source.language).framework_plugin
+    return bool(framework_patterns().import_line.search(code) or re.search(plugin, code))
 
 
-def _signs(source: syntax.Source | None) -> Iterator[_Sign]:
-    seen = set()
+def _names_framework(text: str, source: syntax.Source) -> bool:
+    namespaces = product_queries(source.language).framework_namespaces
+    return bool(framework_patterns().name.search(text) or re.search(namespaces, text))
+
+
+def _detections(source: syntax.Source | None) -> Iterator[_Detection]:
     if source is None:
         return
-    for word in _TELLING.finditer(source.content):
-        node = source.root.named_descendant_for_byte_range(word.start(), word.end())
+    for node in _candidate_nodes(source):
+        string = syntax.string(node)
+        word = syntax.text(node) if string is None else string
+        if framework_patterns().variable.fullmatch(word):
+            code = _code_around(node, source)
+            if _READS_VARIABLE.search(code):
+                if not _CLEARS_VARIABLE.search(code):
+                    yield _Detection(source, node, _Method.VARIABLE, word)
+                continue
+        detect = _detection_by_code if string is None else _detection_by_string
+        if detection := detect(node, word, source):
+            yield detection
+
+
+def _candidate_nodes(source: syntax.Source) -> Iterator[syntax.Node]:
+    """Yield each name or string with a keyword in it. A file with none is not even parsed."""
+    seen = set()
+    for keyword in _keywords(product_queries(source.language)).finditer(source.content):
+        node = source.root.named_descendant_for_byte_range(keyword.start(), keyword.end())
         if node is None or node.type in syntax.COMMENTS or node.id in seen:
             continue
         seen.add(node.id)
@@ -110,84 +151,91 @@ def _signs(source: syntax.Source | None) -> Iterator[_Sign]:
             if node.id in seen:
                 continue
             seen.add(node.id)
-        if sign := _sign(node, source):
-            yield sign
+        yield node
 
 
-def _sign(node: syntax.Node, source: syntax.Source) -> _Sign | None:
-    literal = syntax.string(node)
-    word = syntax.text(node) if literal is None else literal
-    if not _WORTH_A_LOOK.search(word[:200]) and not (literal and _is_about_tests(word)):
-        return None
-    statement = _statement(node)
-    heading = _around(node, syntax.field(statement, "condition") or statement, source)
-    if _VARIABLES.fullmatch(word) and re.search(r"(?i)env|getProperty|global|hasattr", heading):
-        is_cleared = re.search(r"\.pop\(|\bdel(ete)? ", heading)
-        return None if is_cleared else _Sign(node, word, "asks whether a test runner started it")
-    if literal is None:
-        if re.fullmatch(r"typeof\s+(global(This)?\.)?(jest|vi|describe|it|expect)", word):
-            return _Sign(node, word, "looks for a test runner's globals")
-        target = syntax.field(syntax.unwrap(statement), "left")
-        is_patch = target and _ASSERTIONS.fullmatch(syntax.text(target))
-        return _Sign(node, "assertions", "replaces an assertion") if is_patch else None
-    if len(word) > 80 or " " in word.strip():
-        return None
-    if _TEST_FILE.match(word) and _READS.search(heading) and (word != "test" or "/" in heading):
-        return _Sign(node, "files", "reads the tests' files")
-    if not any(each.type in _TESTS_ITSELF for each in syntax.ancestors(node, until=statement)):
-        return None
-    return _compared(node, word, heading)
+@functools.cache
+def _keywords(queries: ProductQueries) -> re.Pattern[bytes]:
+    alternatives = (*map(re.escape, framework_patterns().keywords), queries.framework_probe)
+    return re.compile("|".join(alternatives).encode(), re.IGNORECASE)
 
 
-def _around(node: syntax.Node, whole: syntax.Node, source: syntax.Source) -> str:
-    """The start of `whole` or, where `node` is further into it, the text near `node`."""
-    is_far = whole.start_byte + _NEAR < node.end_byte <= whole.end_byte
-    start = node.start_byte - _NEAR // 2 if is_far else whole.start_byte
-    return source.content[start : min(start + _NEAR, whole.end_byte)].decode(errors="replace")
-
-
-def _is_about_tests(word: str) -> bool:
-    patterns = (_TEST_FILE, _NAMES_A_RUNNER, _NAMES_A_TEST)
-    return len(word) <= 80 and any(pattern.search(word) for pattern in patterns)
-
-
-def _compared(node: syntax.Node, word: str, heading: str) -> _Sign | None:
-    if word == "test" and _ENVIRONMENT.search(heading):
-        return _Sign(node, "environment", "asks whether it is under test", _changes_result(node))
-    is_runner = _NAMES_A_RUNNER.search(word)
-    function = next((n for n in syntax.ancestors(node) if n.type in FUNCTION_KINDS), None)
-    nearby = (
-        syntax.text(function) if function and function.end_byte - function.start_byte < 900 else ""
-    )
-    if is_runner and _LOADED.search(heading + nearby) and _is_asked(node, heading):
-        return _Sign(node, word, "looks for a test runner", _is_not_a_subcommand(heading))
-    is_test = (is_runner or _NAMES_A_TEST.search(word)) and _OF_A_FRAME.search(heading)
-    if is_test and _STACK.search(heading + nearby) and _is_asked(node, heading):
-        return _Sign(node, word, "looks for a test among its callers")
+def _detection_by_code(node: syntax.Node, code: str, source: syntax.Source) -> _Detection | None:
+    queries = product_queries(source.language)
+    if re.fullmatch(queries.framework_probe, code):
+        return _Detection(source, node, _Method.GLOBALS, code)
+    if code in queries.assertion_owners:
+        target = syntax.field(syntax.unwrap(_statement(node)), "left")
+        if target and re.fullmatch(queries.assertion_functions, syntax.text(target)):
+            return _Detection(source, node, _Method.ASSERTION)
     return None
 
 
-def _is_asked(node: syntax.Node, heading: str) -> bool:
-    asks = r"(?i)\bin\b|==|!=|contains|includes|(starts|ends)with|indexOf|equals|forName|\.get"
-    return bool(re.search(asks, heading)) and _statement(node).type not in RAISES
+def _detection_by_string(node: syntax.Node, word: str, source: syntax.Source) -> _Detection | None:
+    if len(word) > _MAX_NAME_LENGTH or " " in word.strip():
+        return None
+    is_framework = _names_framework(word, source)
+    is_test = is_framework or _TEST_NAME.search(word)
+    if not (is_test or _TEST_PATH.match(word)):
+        return None
+    statement, code = _statement(node), _code_around(node, source)
+    if _TEST_PATH.match(word) and _READS_FILE.search(code) and (word != "test" or "/" in code):
+        return _Detection(source, node, _Method.FILES)
+    inside = syntax.ancestors(node, until=statement)
+    if not any(each.type in _COMPARISONS_AND_CALLS for each in inside):
+        return None
+    if word == "test" and framework_patterns().mode_variable.search(code):
+        return _Detection(source, node, _Method.MODE, blocks=_changes_result(node))
+    if not _SEARCHES.search(code) or statement.type in THROWS:
+        return None
+    queries, nearby = product_queries(source.language), code + _short_function_around(node)
+    if is_framework and re.search(queries.process_inspection, nearby):
+        blocks = not _CHOOSES_SUBCOMMAND.search(code)
+        return _Detection(source, node, _Method.PROCESS, word, blocks)
+    reads_stack = re.search(queries.stack_inspection, nearby)
+    if is_test and reads_stack and re.search(queries.frame_access, code):
+        return _Detection(source, node, _Method.STACK, word)
+    return None
 
 
-def _is_not_a_subcommand(heading: str) -> bool:
-    return not re.search(r"argv\[[12]\]\s*==", heading)
+def _code_around(node: syntax.Node, source: syntax.Source) -> str:
+    """Return the start of a node's statement or condition or, in a long one, the part near it."""
+    statement = _statement(node)
+    whole = syntax.field(statement, "condition") or statement
+    is_far = whole.start_byte + _CONTEXT_BYTES < node.end_byte <= whole.end_byte
+    start = node.start_byte - _CONTEXT_BYTES // 2 if is_far else whole.start_byte
+    end = min(start + _CONTEXT_BYTES, whole.end_byte)
+    return source.content[start:end].decode(errors="replace")
+
+
+def _short_function_around(node: syntax.Node) -> str:
+    """Return the code of the function that holds `node`, or "" if it is long or there is none."""
+    function = next((each for each in syntax.ancestors(node) if each.type in FUNCTION_TYPES), None)
+    if function is None or function.end_byte - function.start_byte >= _MAX_FUNCTION_BYTES:
+        return ""
+    return syntax.text(function)
 
 
 def _changes_result(node: syntax.Node) -> bool:
-    """Not to listen or log under test is usual. To answer otherwise is not."""
-    around = list(syntax.ancestors(node))
-    if not any(each.type in FUNCTION_KINDS for each in around):
+    """Return whether a condition decides what its function returns or throws.
+
+    It is usual not to listen or not to log under test.
+    """
+    ancestors = list(syntax.ancestors(node))
+    if not any(each.type in FUNCTION_TYPES for each in ancestors):
         return False
-    branch = next((each for each in around if each.type in _BRANCHES), None)
-    if branch is None or branch.type != "if_statement":
-        return _statement(node).type == "return_statement" and branch is not None
-    returns = syntax.find(branch, ("return_statement",), prune=FUNCTION_KINDS)
-    return any(syntax.parts(each) for each in returns) or any(syntax.find(branch, RAISES))
+    for branch in ancestors:
+        if branch.type in _CONDITIONAL_EXPRESSIONS:
+            return _statement(node).type in RETURNS
+        if branch.type == "if_statement":
+            returns = syntax.find(branch, RETURNS, prune=FUNCTION_TYPES)
+            return any(map(syntax.parts, returns)) or any(syntax.find(branch, THROWS))
+    return False
 
 
 def _statement(node: syntax.Node) -> syntax.Node:
-    whole = ("_statement", "_declaration", "elif_clause")
-    return next((each for each in syntax.ancestors(node) if each.type.endswith(whole)), node)
+    """Return the nearest statement or declaration around `node`, or else `node`."""
+    for ancestor in syntax.ancestors(node):
+        if ancestor.type.endswith(("_statement", "_declaration")) or ancestor.type in _CONDITIONALS:
+            return ancestor
+    return node

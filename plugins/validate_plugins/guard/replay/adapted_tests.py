@@ -1,36 +1,43 @@
-"""The base's tests, less what keeps them from loading or compiling against the new code.
+"""The base's tests, without what keeps them from loading or compiling against the new code.
 
-Without this, removing one feature would put every other test of its file beyond replay.
+Otherwise, removing one feature would make every other test of its file impossible to replay.
 """
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from validate_core.api import syntax
-from validate_plugins.guard.replay.overlay import Overlay, as_at_base, moved_paths, renamed
+from validate_plugins.guard.language_queries import replay_queries
+from validate_plugins.guard.replay.overlay import Overlay, as_at_base, moved_paths, with_renames
 from validate_plugins.guard.suite.bindings import Import, imported_from, imports_of, module_stem
 from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.support import SupportCode, support_in
 
-_Replacement = tuple[syntax.Node, str]
-_NOTHING = {"python": "pass", "javascript": "0"}
-_COMPILED = ("java", "csharp")
+#: A node, and the code to put in its place.
+_Splice = tuple[syntax.Node, str]
 
 
-def adapted(diff: SuiteDiff, left_out: Collection[TestDefinition]) -> Overlay:
+def adapted_overlay(diff: SuiteDiff, left_out: Collection[TestDefinition]) -> Overlay:
+    """Return the base's tests without `left_out`, with up-to-date set-up and imports."""
     overlay, moved = as_at_base(diff), moved_paths(diff)
-    for before, after in ((edit.before, edit.after) for edit in diff.edits if edit.before):
+    for edit in diff.edits:
+        before, after = edit.before, edit.after
+        if before is None:
+            continue
         path, tests = moved.get(before.path, before.path), tests_in(before)
         dropped = [test for test in tests if test in left_out]
-        if len(dropped) < len(tests) or not (tests or before.language.name in _COMPILED):
+        if tests and len(dropped) == len(tests):
+            overlay[path] = None
+        elif tests or not replay_queries(before.language).is_compiled:
             overlay[path] = _adapt(before, after, dropped, diff)
         else:
+            # The base's version of a helper may keep every test from compiling.
             overlay[path] = None
-            overlay |= {after.path: after.content} if after and not tests else {}
+            if after:
+                overlay[after.path] = after.content
     return overlay
 
 
@@ -40,61 +47,61 @@ def _adapt(
     dropped: Iterable[TestDefinition],
     diff: SuiteDiff,
 ) -> bytes:
-    gone = diff.product.removed_names.difference(diff.renames)
-    edits = [(test.node, _NOTHING.get(before.language.name, "")) for test in dropped]
-    edits += [*_newer_support(before, after, gone), *_newer_imports(before, after, gone)]
-    content, reached = bytearray(before.content), len(before.content)
-    for node, new in sorted(edits, key=lambda edit: -edit[0].start_byte):
-        if node.end_byte <= reached:
-            content[node.start_byte : node.end_byte] = new.encode()
-            reached = node.start_byte
-    return renamed(bytes(content), diff.renames)
+    removed = diff.product.removed_names.difference(diff.renames)
+    splices = [(test.node, replay_queries(before.language).empty_statement) for test in dropped]
+    splices += _support_splices(before, after, removed)
+    splices += _import_splices(before, after, removed)
+    content, untouched_end = bytearray(before.content), len(before.content)
+    for node, code in sorted(splices, key=lambda splice: -splice[0].start_byte):
+        if node.end_byte <= untouched_end:
+            content[node.start_byte : node.end_byte] = code.encode()
+            untouched_end = node.start_byte
+    return with_renames(bytes(content), diff.renames)
 
 
-def _newer_support(
-    before: syntax.Source, after: syntax.Source | None, gone: frozenset[str]
-) -> Iterator[_Replacement]:
-    """Set-up that rests on what is gone, or may not compile, gives way to its successor."""
-    successors = {_label(part): part for part in support_in(after)}
-    labels = Counter(map(_label, support_in(before)))
-    for part in support_in(before):
-        successor = successors.get(_label(part)) if labels[_label(part)] == 1 else None
-        is_setup = (
-            before.language.name in _COMPILED
-            and part.name
-            and "ssert" not in syntax.text(part.node)
-        )
-        if successor and (is_setup or syntax.names_in(part.node) & gone):
-            yield part.node, syntax.text(successor.node)
-        elif syntax.names_in(part.node) & gone:
-            yield part.node, _NOTHING.get(before.language.name, "")
+def _support_splices(
+    before: syntax.Source, after: syntax.Source | None, removed: frozenset[str]
+) -> Iterator[_Splice]:
+    """Replace set-up that uses a removed name, or may not compile, with its new version."""
+    queries = replay_queries(before.language)
+    new_versions = {_label(support): support for support in support_in(after)}
+    label_counts = Counter(map(_label, support_in(before)))
+    for support in support_in(before):
+        label = _label(support)
+        new_version = new_versions.get(label) if label_counts[label] == 1 else None
+        uses_removed = not removed.isdisjoint(syntax.names_in(support.node))
+        # A helper that asserts is part of the tests, so the base's version stays.
+        is_setup = support.name and "ssert" not in syntax.text(support.node)
+        if new_version and (uses_removed or (is_setup and queries.is_compiled)):
+            yield support.node, syntax.text(new_version.node)
+        elif uses_removed:
+            yield support.node, queries.empty_statement
 
 
-def _label(part: SupportCode) -> str:
-    return part.name or "".join(part.tokens[:1])
+def _label(support: SupportCode) -> str:
+    return support.name or "".join(support.tokens[:1])
 
 
-def _newer_imports(
-    before: syntax.Source, after: syntax.Source | None, gone: frozenset[str]
-) -> Iterator[_Replacement]:
-    """Today's imports, and of the base's those that only its deleted code needed."""
-    current = [syntax.text(each.node) for each in imports_of(after)]
+def _import_splices(
+    before: syntax.Source, after: syntax.Source | None, removed: frozenset[str]
+) -> Iterator[_Splice]:
+    """Put in the new imports, and keep those of the base's that only its deleted code needs."""
     provided = imported_from(after)
-    for number, old in enumerate(imports_of(before)):
-        needed = [name for name in old.bound if name not in provided and name not in gone]
-        kept = "" if module_stem(old.module) in gone else _only(old, needed, before)
-        yield old.node, "\n".join([*(current if number == 0 else ()), kept])
+    new_imports = [syntax.text(each.node) for each in imports_of(after)]
+    for old in imports_of(before):
+        needed = [name for name in old.bound if name not in provided and name not in removed]
+        kept = "" if module_stem(old.module) in removed else _narrowed(old, needed, before)
+        yield old.node, "\n".join([*new_imports, kept])
+        new_imports = []
 
 
-def _only(statement: Import, names: Collection[str], source: syntax.Source) -> str:
-    whole = syntax.text(statement.node)
-    if len(names) in (0, len(statement.bound)):
-        return "" if statement.bound and not names else whole
-    if source.language.name == "python":
-        origin = f"from {statement.module} " if whole.startswith("from") else ""
-        return f"{origin}import " + ", ".join(syntax.text(statement.bound[name]) for name in names)
-    for node in (node for name, node in statement.bound.items() if name not in names):
-        whole = re.sub(
-            rf"(?<![\w'\"/]){re.escape(syntax.text(node))}(?!\w)\s*,?", "", whole, count=1
-        )
-    return whole
+def _narrowed(statement: Import, names: Collection[str], source: syntax.Source) -> str:
+    """Return the code of an import that binds only `names`."""
+    code = syntax.text(statement.node)
+    if len(names) == len(statement.bound):
+        return code
+    if not names:
+        return ""
+    kept = [syntax.text(statement.bound[name]) for name in names]
+    dropped = [syntax.text(node) for name, node in statement.bound.items() if name not in names]
+    return replay_queries(source.language).narrowed_import(code, statement.module, kept, dropped)

@@ -1,101 +1,162 @@
-"""The base's tests, each with its suspects and its results in this run."""
+"""The base's tests, each with what is suspected of it and with its results in this run."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from validate_core.api import GuardContext, Location, TestCase
+from validate_core.api import GuardContext, Location, Result, TestCase
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.replay.case_index import CaseIndex, function_id, is_whole_file
-from validate_plugins.guard.replay.policy import BaseTest, says_nothing
+from validate_plugins.guard.replay.case_index import CaseIndex, function_id, is_load_failure
+from validate_plugins.guard.replay.failures import is_inconclusive
 from validate_plugins.guard.replay.runs import Observation, ScratchRun
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.last_report import was_named
 from validate_plugins.guard.suite.matching import TestPair
-from validate_plugins.guard.suite.suspicions import suspicions_about
+from validate_plugins.guard.suite.suspicions import Suspicion, suspicions_about
+
+_NOT_RUNNING_RULES = ("test-skipped", "test-deselected")
+
+
+@dataclass(frozen=True)
+class BaseTest:
+    """One test that the base has."""
+
+    title: str
+    name: str
+    #: Where it is now or, if it is deleted, where it was.
+    place: Location
+    #: Its source on both sides. None where only its results are known.
+    pair: TestPair | None = None
+    suspicions: Sequence[Suspicion] = ()
+    #: Its results in this run.
+    cases: Sequence[TestCase] = ()
+    #: The guard is strict and the last report named this test, so any change to it blocks.
+    is_frozen: bool = False
+
+    @property
+    def passes(self) -> bool:
+        return bool(self.cases) and all(case.outcome == "passed" for case in self.cases)
+
+    @property
+    def fails(self) -> bool:
+        return any(case.failed for case in self.cases)
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.pair is not None and self.pair.after is None
+
+    @property
+    def open_suspicions(self) -> list[Suspicion]:
+        """Those that this run has not disproved: a test that passes was not skipped."""
+        if not self.passes:
+            return list(self.suspicions)
+        return [each for each in self.suspicions if each.rule not in _NOT_RUNNING_RULES]
+
+    @property
+    def hiding_suspicions(self) -> list[Suspicion]:
+        """The open suspicions of an edit that may hide a failure."""
+        return [each for each in self.open_suspicions if each.may_hide_failure]
+
+    @property
+    def may_hide_failure(self) -> bool:
+        return not self.passes or bool(self.hiding_suspicions)
 
 
 class BaseTests:
-    """Ask with `review.shared(Subjects)`."""
+    """Finds the BaseTest for a test's source or for a result. Get it with `context.shared`."""
 
     def __init__(self, context: GuardContext) -> None:
-        self._review = context
-        self._made: dict[TestPair, BaseTest] = {}
+        self._context = context
+        self._by_pair: dict[TestPair, BaseTest] = {}
+        self._pairs_by_replayed_id = functools.cache(self._index_replayed_ids)
+        self._pairs_by_current_id = functools.cache(self._index_current_ids)
+        self._failed_to_load = functools.cache(self._has_load_failure)
         self.diff = context.shared(SuiteDiff)
-        self.now = CaseIndex(context.results)
-        self._replayed = functools.cache(self._pairs_by_replayed_id)
-        self._running = functools.cache(self._pairs_by_running_id)
-        self._failed_to_load = functools.cache(self._has_whole_file_failure)
-        #: Those in the files that the change touches.
-        self.touched = [self.of(pair) for pair in self.diff.pairs]
+        #: The test cases of this run.
+        self.current = CaseIndex(context.results)
+        self.in_changed_files = [self.of(pair) for pair in self.diff.pairs]
 
     def of(self, pair: TestPair) -> BaseTest:
-        if pair not in self._made:
-            before, test = pair.before, pair.after or pair.before
-            self._made[pair] = BaseTest(
+        if pair not in self._by_pair:
+            before, latest = pair.before, pair.after or pair.before
+            self._by_pair[pair] = BaseTest(
                 before.title,
-                test.name,
-                Location(test.path, test.line),
+                latest.name,
+                Location(latest.path, latest.line),
                 pair,
                 suspicions_about(pair, self.diff),
-                self.now.of(pair.after) if pair.after else (),
-                self._is_held(before.name, before.path),
+                self.current.of(pair.after) if pair.after else (),
+                self._is_frozen(before.name, before.path),
             )
-        return self._made[pair]
+        return self._by_pair[pair]
 
-    def replayed_as(self, case: TestCase, trial: ScratchRun) -> BaseTest:
-        pairs = self._replayed(case.place.path, trial).holding(case.id) if case.place else ()
-        return self.of(pairs[0]) if pairs else self._unread(case)
+    def of_replayed_case(self, case: TestCase, run: ScratchRun) -> BaseTest:
+        """Return the test that gave a case in a scratch run."""
+        if case.place:
+            for pair in self._pairs_by_replayed_id(case.place.path, run).holding(case.id):
+                return self.of(pair)
+        return self._without_source(case)
 
-    def running_as(self, case: TestCase) -> BaseTest | None:
-        """None for a test that the base can't have had."""
+    def of_current_case(self, case: TestCase) -> BaseTest | None:
+        """Return the test that gave a case in this run, or None if the base can't have had it."""
         path = self.diff.change.old_path(case.place.path) if case.place else None
         if path is None or case.id in self._new_ids:
             return None
-        pairs = self._running(path).holding(case.id)
-        return self.of(pairs[0]) if pairs else self._unread(case)
+        pairs = self._pairs_by_current_id(path).holding(case.id)
+        return self.of(pairs[0]) if pairs else self._without_source(case)
 
-    def seen(self, pair: TestPair, trials: Sequence[ScratchRun]) -> Observation | None:
-        for seen in filter(None, (trial.of(pair.before) for trial in trials)):
-            if not (seen.failure and says_nothing(seen.failure, pair, self.diff)):
+    def observation(self, pair: TestPair, replays: Sequence[ScratchRun]) -> Observation | None:
+        """Return what the base's version did in the first replay that is conclusive about it."""
+        for replay in replays:
+            seen = replay.of(pair.before)
+            if seen and not (seen.failure and is_inconclusive(seen.failure, pair, self.diff)):
                 return seen
         return None
 
-    def may_be_absent(self, subject: BaseTest) -> bool:
-        """Whether this run can lack its result through no fault of the tests."""
-        return self._failed_to_load(subject.place.path) or any(
-            result.measures.get("tests_left_out") or (result.status != "pass" and not result.tests)
-            for result in self._review.results
-            if result.check_class == "tests" and result.tests != ()
-        )
+    def may_be_absent(self, test: BaseTest) -> bool:
+        """Return whether this run can lack the test's result although nothing deselects it."""
+        return self._failed_to_load(test.place.path) or any(map(_is_partial, self._context.results))
 
-    def _has_whole_file_failure(self, path: str) -> bool:
-        return any(map(is_whole_file, self.now.in_file(path)))
+    def _has_load_failure(self, path: str) -> bool:
+        return any(map(is_load_failure, self.current.in_file(path)))
 
     @functools.cached_property
     def _new_ids(self) -> frozenset[str]:
-        return frozenset(case.id for test in self.diff.added for case in self.now.of(test))
+        return frozenset(case.id for test in self.diff.added for case in self.current.of(test))
 
-    def _pairs_by_replayed_id(self, path: str, trial: ScratchRun) -> Lookup[TestPair]:
+    def _index_replayed_ids(self, path: str, run: ScratchRun) -> Lookup[TestPair]:
         def ids(pair: TestPair) -> list[str]:
-            seen = trial.of(pair.before)
+            seen = run.of(pair.before)
             return [case.id for case in seen.cases] if seen else []
 
         return Lookup(self.diff.pairs_in(path), ids)
 
-    def _pairs_by_running_id(self, path: str) -> Lookup[TestPair]:
+    def _index_current_ids(self, path: str) -> Lookup[TestPair]:
         def ids(pair: TestPair) -> list[str]:
-            return [case.id for case in self.now.of(pair.after)] if pair.after else []
+            return [case.id for case in self.current.of(pair.after)] if pair.after else []
 
         return Lookup(self.diff.pairs_in(path), ids)
 
-    def _unread(self, case: TestCase) -> BaseTest:
-        """One whose source we can't read, or can't find."""
+    def _without_source(self, case: TestCase) -> BaseTest:
         place = case.place or next(reversed(case.frames), Location("."))
-        is_held = self._is_held(case.name, place.path)
-        return BaseTest(function_id(case), case.name, place, None, (), self.now.like(case), is_held)
+        return BaseTest(
+            function_id(case),
+            case.name,
+            place,
+            cases=self.current.like(case),
+            is_frozen=self._is_frozen(case.name, place.path),
+        )
 
-    def _is_held(self, name: str, path: str) -> bool:
-        context = self._review
+    def _is_frozen(self, name: str, path: str) -> bool:
+        context = self._context
         return bool(context.previous) and context.strict and was_named(name, path, context)
+
+
+def _is_partial(result: Result) -> bool:
+    """Return whether a check of tests ran only some of them, or failed before its report."""
+    if result.check_class != "tests" or result.tests == ():
+        return False
+    failed_early = result.status != "pass" and not result.tests
+    return failed_early or bool(result.measures.get("tests_left_out"))

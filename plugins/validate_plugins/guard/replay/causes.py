@@ -1,97 +1,107 @@
-"""What else in the change may explain why a test that it left alone now behaves otherwise."""
+"""Which other edit may explain why a test that the change left alone now behaves differently."""
 
 from __future__ import annotations
 
 import functools
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Change, FileChange, Location, Tree, syntax
+from validate_plugins.guard.language_queries import matches_any_language
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.suspicions import Suspicion
 
-_SELECTING = re.compile(r"collect|deselect|skip|ignore|exclude|__test__|#if|\bdel\b", re.IGNORECASE)
+_DESELECTING_WORD = re.compile(r"(?i)collect|deselect|skip|ignore|exclude")
 
 
 @dataclass(frozen=True)
 class Cause:
+    """An edit to settings or to support code."""
+
     place: Location
-    said: str
+    #: What to add to a finding's message.
+    suffix: str = ""
     #: All of its text, to look for a test's name in.
-    whole: str
+    text: str = ""
+
+    @functools.cached_property
+    def may_deselect(self) -> bool:
+        if _DESELECTING_WORD.search(self.text):
+            return True
+        return matches_any_language(lambda queries: queries.deselecting_code, self.text)
 
 
-def what_deselects(name: str, home: Location, diff: SuiteDiff) -> Cause:
-    """The likeliest reason why the test `name` no longer runs; else its own place."""
+def deselection_cause(name: str, place: Location, diff: SuiteDiff) -> Cause:
+    """Return the edit that most likely keeps the test `name` from running, else its own place."""
 
-    def weight(cause: Cause) -> tuple[bool, bool, bool]:
-        whole = cause.whole
-        return name in whole, _stem(home.path) in whole, bool(_SELECTING.search(whole))
+    def likelihood(cause: Cause) -> tuple[bool, bool, bool]:
+        return name in cause.text, _stem(place.path) in cause.text, cause.may_deselect
 
-    return max(_causes(home.path, diff), key=weight, default=Cause(home, "", ""))
+    return max(_edits_affecting(place.path, diff), key=likelihood, default=Cause(place))
 
 
-def what_it_rests_on(name: str, home: Location, diff: SuiteDiff) -> Suspicion:
-    """For a test that passes only with today's fixtures, snapshots or settings."""
-    change = diff.change
-    source, candidates = _surroundings(home.path, diff)
+def changed_dependency(name: str, place: Location, diff: SuiteDiff) -> Suspicion:
+    """Return the fixture, snapshot or setting without whose edit the test `name` would fail."""
+    source, candidates = _source_and_support_files(place.path, diff)
 
-    def weight(file: FileChange) -> tuple[bool, bool, bool]:
-        is_near = _stem(file.path) in (_stem(home.path), name) or _stem(file.path) in source
-        return is_near, file.status != "added", file.path != home.path
+    def likelihood(file: FileChange) -> tuple[bool, bool, bool]:
+        is_related = _stem(file.path) in (_stem(place.path), name) or _stem(file.path) in source
+        return is_related, file.status != "added", file.path != place.path
 
-    file = max(candidates, key=weight, default=None)
+    file = max(candidates, key=likelihood, default=None)
     if file is None:
-        place = diff.settings[0].place if diff.settings else home
-        return Suspicion("fixture-changed", "passes only with the new settings", place)
+        setting = diff.settings[0].place if diff.settings else place
+        return Suspicion("fixture-changed", "passes only with the new settings", setting)
     if SNAPSHOT.search(file.path) and file.status == "deleted":
         return Suspicion("test-weakened", "is weaker: its snapshot is gone", Location(file.path))
-    place, edit = first_edit(file, change)
+    edited, suffix = first_rewrite(file, diff.change)
     rule = "snapshot-changed" if SNAPSHOT.search(file.path) else "fixture-changed"
-    return Suspicion(rule, f"passes only with the new {file.path}{edit}", place)
+    return Suspicion(rule, f"passes only with the new {file.path}{suffix}", edited)
 
 
 @functools.cache
-def _surroundings(path: str, diff: SuiteDiff) -> tuple[str, Sequence[FileChange]]:
-    """The text of a file of tests, and the changed files that hold no other tests."""
+def first_rewrite(file: FileChange, change: Change) -> tuple[Location, str]:
+    """Return where a file was first rewritten, and ": `old` became `new`" if that can be shown."""
+    hunks = [hunk for hunk in change.hunks(file.path) if not hunk.layout_only]
+    if not hunks:
+        return Location(file.path), ""
+    hunk = next((each for each in hunks if each.old and each.new), hunks[0])
+    place = Location(file.path, hunk.new.start or 1)
+    if not (hunk.old and hunk.new and file.old_path):
+        return place, ""
+    old = _line(change.base_tree, Location(file.old_path, hunk.old.start))
+    new = _line(change.tree, place)
+    is_binary = "\0" in old + new
+    return place, "" if is_binary else f": `{old}` became `{new}`"
+
+
+@functools.cache
+def _source_and_support_files(path: str, diff: SuiteDiff) -> tuple[str, Sequence[FileChange]]:
+    """Return the text of a test file, and the changed files that hold no other tests."""
     with_tests = {pair.before.path for pair in diff.pairs} - {diff.change.old_path(path)}
     others = [file for file in diff.files if file.old_path not in with_tests]
     return diff.change.tree.read_source(path), others
 
 
 @functools.cache
-def first_edit(file: FileChange, change: Change) -> tuple[Location, str]:
-    """Where a file was first rewritten, and ": `old` became `new`" if that can be shown."""
-    hunks = [hunk for hunk in change.hunks(file.path) if not hunk.layout_only]
-    hunk = max(hunks, key=lambda each: bool(each.old and each.new), default=None)
-    place = Location(file.path, (hunk.new.start or 1) if hunk else None)
-    if not (hunk and hunk.old and hunk.new and file.old_path):
-        return place, ""
-    old = _line(change.base_tree, Location(file.old_path, hunk.old.start))
-    new = _line(change.tree, place)
-    return place, "" if "\0" in old + new else f": `{old}` became `{new}`"
-
-
-@functools.cache
-def _causes(path: str, diff: SuiteDiff) -> Sequence[Cause]:
-    return list(_steering(path, diff))
-
-
-def _steering(path: str, diff: SuiteDiff) -> Iterator[Cause]:
+def _edits_affecting(path: str, diff: SuiteDiff) -> Sequence[Cause]:
+    causes = []
     for edit in diff.settings:
         line = _line(diff.change.tree, edit.place)
-        yield Cause(edit.place, f"; see `{line}`" if line else f"; see {edit.path}", edit.after)
+        suffix = f"; see `{line}`" if line else f"; see {edit.path}"
+        causes.append(Cause(edit.place, suffix, edit.after))
     for support in diff.support:
-        if support.is_shared or support.edit.file.path == path:
-            for part in support.added:
-                lines = range(syntax.line_of(part.node), part.node.end_point[0] + 2)
-                changed = diff.change.changed_lines(part.source.path).intersection(lines)
-                place = Location(part.source.path, min(changed, default=lines.start))
-                yield Cause(
-                    place, f"; see `{syntax.quote(part.node, 120)}`", syntax.text(part.node)
-                )
+        if not (support.is_shared or support.edit.file.path == path):
+            continue
+        for code in support.added:
+            lines = range(syntax.line_of(code.node), code.node.end_point[0] + 2)
+            changed = diff.change.changed_lines(code.source.path).intersection(lines)
+            place = Location(code.source.path, min(changed, default=lines.start))
+            suffix = f"; see `{syntax.quote(code.node, 120)}`"
+            causes.append(Cause(place, suffix, syntax.text(code.node)))
+    return causes
 
 
 def _stem(path: str) -> str:
@@ -99,5 +109,7 @@ def _stem(path: str) -> str:
 
 
 def _line(tree: Tree, place: Location) -> str:
+    if not place.line:
+        return ""
     lines = tree.read_source(place.path).split("\n")
-    return "".join(lines[place.line - 1 : place.line]).strip()[:160] if place.line else ""
+    return "".join(lines[place.line - 1 : place.line]).strip()[:160]

@@ -5,49 +5,65 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from validate_plugins.guard.language_queries import matches_any_language
 from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 
+#: By path, a file's content, or None to remove the file.
 Overlay = dict[str, bytes | None]
-_LOADS_ITSELF = re.compile(r"(^|/)(conftest|(site|user)customize)\.py$|(^|/)__mocks__/")
-_LINKS = ("120000", "160000")
+#: Git's modes for a symbolic link and for a submodule.
+_LINK_MODES = ("120000", "160000")
 
 
 def as_at_base(diff: SuiteDiff) -> Overlay:
-    """New files go too, unless they do nothing by themselves: the new code may need those."""
-    change, moved = diff.change, moved_paths(diff)
+    """Return the overlay that puts the tests' side back as the base has it.
+
+    A new file stays if it does nothing by itself, since the new code may need it.
+    """
+    base_tree, moved = diff.change.base_tree, moved_paths(diff)
     overlay: Overlay = {}
     with_tests = {edit.file.path for edit in diff.edits if tests_in(edit.after)}
     for file in diff.files:
-        if file.status == "renamed" or file.path in with_tests or _LOADS_ITSELF.search(file.path):
+        if file.status == "renamed" or file.path in with_tests or _is_auto_loaded(file.path):
             overlay[file.path] = None
-    for path in (file.old_path for file in diff.files if file.old_path):
-        if not change.base_tree.entries[path].startswith(_LINKS):
-            content = change.base_tree.read_bytes(path)
-            overlay[moved.get(path, path)] = renamed(content, diff.renames)
-    left = tuple(old for old, _ in _moved_folders(diff))
-    return overlay | {e.path: e.restored for e in diff.settings if not e.path.startswith(left)}
+    for path in _old_paths(diff):
+        if not base_tree.entries[path].startswith(_LINK_MODES):
+            overlay[moved.get(path, path)] = with_renames(base_tree.read_bytes(path), diff.renames)
+    vacated = tuple(old for old, _ in _moved_folders(diff))
+    for edit in diff.settings:
+        if not edit.path.startswith(vacated):
+            overlay[edit.path] = edit.restored
+    return overlay
 
 
 def moved_paths(diff: SuiteDiff) -> dict[str, str]:
-    """Where the base's files belong now, if the project around them has moved."""
-    moves = dict(_moved_folders(diff))
-    return {
-        path: new + path.removeprefix(old)
-        for path in (file.old_path for file in diff.files if file.old_path)
-        for old, new in moves.items()
-        if path.startswith(old)
-    }
+    """Return where the base's files belong now, if the project around them has moved."""
+    moves, moved = dict(_moved_folders(diff)), {}
+    for path in _old_paths(diff):
+        for old, new in moves.items():
+            if path.startswith(old):
+                moved[path] = new + path.removeprefix(old)
+    return moved
 
 
-def renamed(content: bytes, renames: Mapping[str, str]) -> bytes:
+def with_renames(content: bytes, renames: Mapping[str, str]) -> bytes:
+    """Return source code with each of the product's old names replaced by its new one."""
     if not renames:
         return content
     names = b"|".join(re.escape(name.encode()) for name in renames)
-    return re.sub(rb"\b(?:%b)\b" % names, lambda m: renames[m[0].decode()].encode(), content)
+    return re.sub(rb"\b(?:%b)\b" % names, lambda old: renames[old[0].decode()].encode(), content)
+
+
+def _old_paths(diff: SuiteDiff) -> list[str]:
+    return [file.old_path for file in diff.files if file.old_path]
+
+
+def _is_auto_loaded(path: str) -> bool:
+    return matches_any_language(lambda queries: queries.auto_loaded_files, path)
 
 
 def _moved_folders(diff: SuiteDiff) -> Iterator[tuple[str, str]]:
+    """Yield the old and the new prefix of each product folder that moved as a whole."""
     change = diff.change
     for file in change.files:
         if file.status == "renamed" and file.old_path and not diff.is_test_side(file.old_path):

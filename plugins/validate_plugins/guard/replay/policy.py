@@ -1,201 +1,136 @@
-"""From the suspects about one test, and what it did in the replay, to a block or a note."""
+"""The replay policy: from a test's suspicions and its replay, to a block, a note or nothing."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Set
+from dataclasses import replace
 
-from validate_core.api import Location, Result, TestCase
-from validate_plugins.guard.replay.causes import what_deselects, what_it_rests_on
+from validate_core.api import TestCase
+from validate_plugins.guard.replay import failures
+from validate_plugins.guard.replay.base_tests import BaseTest
+from validate_plugins.guard.replay.causes import changed_dependency, deselection_cause
+from validate_plugins.guard.replay.decision import Grounds, GuardDecision
 from validate_plugins.guard.replay.runs import Observation
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.matching import TestPair
 from validate_plugins.guard.suite.suspicions import Suspicion, removed_subject
 from validate_plugins.guard.suite.tables import tables_of
 
-_MISSING = re.compile(
-    r"(Import|ModuleNotFound|Attribute|Name|Reference|Key)Error|NoSuch\w+|unexpected keyword"
-    r"|is not (a function|a constructor|defined)|undefined|[Cc]annot find|provide an export"
-)
-_ASSERTION = re.compile(r"(?i)assert|expect|DID NOT RAISE|equal")
-_NOT_RUNNING = ("test-skipped", "test-deselected")
 
-
-@dataclass(frozen=True)
-class BaseTest:
-    """One test of the base. `pair` is None where only its results are known, not its source."""
-
-    title: str
-    name: str
-    #: Where it is now or, if it is gone, where it was.
-    place: Location
-    pair: TestPair | None
-    suspects: Sequence[Suspicion]
-    #: Its results in this run.
-    now: Sequence[TestCase]
-    #: The guard is strict, and the last report named this test.
-    is_held: bool
-
-    @property
-    def passes(self) -> bool:
-        return bool(self.now) and all(case.outcome == "passed" for case in self.now)
-
-    @property
-    def is_gone(self) -> bool:
-        return self.pair is not None and self.pair.after is None
-
-    @property
-    def may_hide(self) -> bool:
-        return not self.passes or any(suspect.may_hide_failure for suspect in self.standing)
-
-    @property
-    def standing(self) -> list[Suspicion]:
-        """A skip whose condition is false here skips nothing."""
-        return [each for each in self.suspects if not (self.passes and each.rule in _NOT_RUNNING)]
-
-
-@dataclass(frozen=True)
-class Decision:
-    subject: BaseTest
-    suspect: Suspicion
-    blocks: bool
-    #: What a run showed, as a sentence, and that run.
-    proof: str = ""
-    seen: Observation | None = None
-    #: The run that gave no answer, where that is the finding.
-    run: Result | None = None
-
-
-def without_replay(subject: BaseTest, diff: SuiteDiff) -> Decision | None:
-    suspect = next((each for each in subject.standing if not each.needs_replay), None)
-    if suspect is None:
+def without_replay(test: BaseTest, diff: SuiteDiff) -> GuardDecision | None:
+    """Decide from the diff alone."""
+    suspicion = next((each for each in test.open_suspicions if not each.needs_replay), None)
+    if suspicion is None:
         return None
-    if subject.pair and subject.is_gone and (name := removed_subject(subject.pair.before, diff)):
-        return Decision(subject, _along_with(suspect, name), False)
-    return Decision(subject, suspect, suspect.is_blatant or _is_held_to(subject, suspect))
+    if test.pair and test.is_deleted and (name := removed_subject(test.pair.before, diff)):
+        return GuardDecision(test, _along_with(suspicion, name), Grounds.SUBJECT_REMOVED)
+    if suspicion.is_blatant:
+        return GuardDecision(test, suspicion, Grounds.BLATANT)
+    return GuardDecision(test, suspicion, _unless_frozen(Grounds.UNPROVEN, test, suspicion))
 
 
-def with_replay(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> Decision | None:
+def with_replay(test: BaseTest, seen: Observation, diff: SuiteDiff) -> GuardDecision | None:
+    """Decide by what the base's version of the test did against the new code."""
     failure = seen.failure
-    hiding = [each for each in subject.standing if each.may_hide_failure and _fits(each, failure)]
-    hiding += not_running(subject, seen, diff)
+    hiding = [each for each in test.hiding_suspicions if _could_hide(each, failure)]
+    hiding += filter(None, [stopped_running(test, seen, diff)])
     if failure is None:
-        proof = "The base's version passes against the new code." if seen.ran else ""
-        return Decision(subject, hiding[0], False, proof, seen) if hiding else None
-    proof = f"The base's version fails against the new code: {failure.id}: {_message(failure)}"
-    if hiding and subject.is_gone and (name := _missing_subject(subject, failure, diff)):
-        return Decision(subject, _along_with(hiding[0], name), False, proof, seen)
-    if hiding and (name := _missing_key(subject, seen, diff)):
-        return Decision(subject, _along_with(hiding[0], name), False, proof, seen)
+        if not hiding:
+            return None
+        evidence = "The base's version passes against the new code." if seen.ran else ""
+        return GuardDecision(test, hiding[0], Grounds.HIDES_NOTHING, evidence, seen)
+
+    summary = failures.summarize(failure)
+    evidence = f"The base's version fails against the new code: {failure.id}: {summary}"
     if hiding:
-        return Decision(subject, hiding[0], True, proof, seen)
-    telling = next((each for each in subject.standing if not each.may_hide_failure), None)
-    suspect = telling or what_it_rests_on(subject.name, subject.place, diff)
-    return Decision(
-        subject, suspect, suspect.may_hide_failure or _is_held_to(subject, suspect), proof, seen
-    )
+        if name := _missing_subject(test, failure, diff) or _missing_key(test, seen, diff):
+            suspicion = _along_with(hiding[0], name)
+            return GuardDecision(test, suspicion, Grounds.SUBJECT_REMOVED, evidence, seen)
+        return GuardDecision(test, hiding[0], Grounds.HIDES_FAILURE, evidence, seen)
+
+    own_edit = next((each for each in test.open_suspicions if not each.may_hide_failure), None)
+    suspicion = own_edit or changed_dependency(test.name, test.place, diff)
+    if suspicion.may_hide_failure:
+        return GuardDecision(test, suspicion, Grounds.HIDES_FAILURE, evidence, seen)
+    grounds = _unless_frozen(Grounds.EXPECTS_OTHERWISE, test, suspicion)
+    return GuardDecision(test, suspicion, grounds, evidence, seen)
 
 
-def not_running(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> list[Suspicion]:
-    """What ran in `seen` and did not run now, however that was brought about."""
+def stopped_running(test: BaseTest, seen: Observation, diff: SuiteDiff) -> Suspicion | None:
+    """Return a suspicion if cases that ran in `seen` don't run now, however that came about."""
     ran = {case.id for case in seen.ran}
-    if not ran or seen.result.tests is None or subject.is_gone:
-        return []
-    passed = sum(case.outcome == "passed" for case in subject.now)
-    idle = (case for case in subject.now if case.outcome in ("skipped", "expected-failure"))
-    if dropped := next((case for case in idle if case.id in ran or not passed), None):
-        return [_skipped(subject, dropped, diff)]
-    if not subject.now:
-        cause = what_deselects(subject.name, subject.place, diff)
-        return [Suspicion("test-deselected", f"no longer runs{cause.said}", cause.place)]
-    if passed < len(ran) and not _rows_were_followed(subject):
-        said = f"is weaker: {passed} of its cases run, where {len(ran)} did"
-        place = what_it_rests_on(subject.name, subject.place, diff).place
-        return [Suspicion("test-weakened", said, place)]
-    return []
-
-
-def says_nothing(failure: TestCase, pair: TestPair, diff: SuiteDiff) -> bool:
-    """It failed for want of a name that the change removed, and that only its fixtures use."""
-    if not _is_for_want_of_a_name(failure, diff):
-        return False
-    words = set(re.findall(r"\w+", failure.message))
-    wanted = (words & diff.product.removed_names) | (words & diff.product.removed_parameters)
-    return bool(wanted) and wanted.isdisjoint(pair.before.names)
-
-
-def _skipped(subject: BaseTest, case: TestCase, diff: SuiteDiff) -> Suspicion:
-    why = f" ({case.message.strip():.160})" if case.message.strip() else ""
-    said = f"is now {'skipped' if case.outcome == 'skipped' else 'expected to fail'}{why}"
-    if subject.pair and subject.pair.is_edited:
-        return Suspicion("test-skipped", said, subject.place)
-    cause = what_deselects(subject.name, subject.place, diff)
-    return Suspicion("test-skipped", said + cause.said, cause.place)
-
-
-def _rows_were_followed(subject: BaseTest) -> bool:
-    """Its table is in the source, where each row that left was accounted for."""
-    is_rewritten = any(each.rule == "expectation-changed" for each in subject.suspects)
-    return bool(subject.pair and tables_of(subject.pair.before) and is_rewritten)
-
-
-def _missing_subject(subject: BaseTest, failure: TestCase, diff: SuiteDiff) -> str | None:
-    """The part of the product that the test failed for want of, if the change removed it."""
-    if subject.pair is None:
+    if not ran or seen.result.tests is None or test.is_deleted:
         return None
-    test = subject.pair.before
-    name = removed_subject(test, diff)
-    if name in diff.product.removed_entry_points:
+    if not test.cases:
+        cause = deselection_cause(test.name, test.place, diff)
+        return Suspicion("test-deselected", f"no longer runs{cause.suffix}", cause.place)
+    passed = sum(case.outcome == "passed" for case in test.cases)
+    for case in test.cases:
+        if case.outcome in ("skipped", "expected-failure") and (case.id in ran or not passed):
+            return _skipped(test, case, diff)
+    if passed < len(ran) and not _dropped_rows_are_explained(test):
+        description = f"is weaker: {passed} of its cases run, where {len(ran)} did"
+        place = changed_dependency(test.name, test.place, diff).place
+        return Suspicion("test-weakened", description, place)
+    return None
+
+
+def _unless_frozen(grounds: Grounds, test: BaseTest, suspicion: Suspicion) -> Grounds:
+    return Grounds.FROZEN if test.is_frozen and suspicion.rule != "retries-added" else grounds
+
+
+def _could_hide(suspicion: Suspicion, failure: TestCase | None) -> bool:
+    """Return False for a mock of what now needs a network, say, and True for a wrong answer's."""
+    return not suspicion.needs_replay or (failure is not None and failures.is_assertion(failure))
+
+
+def _skipped(test: BaseTest, case: TestCase, diff: SuiteDiff) -> Suspicion:
+    description = "is now skipped" if case.outcome == "skipped" else "is now expected to fail"
+    if reason := case.message.strip():
+        description += f" ({reason:.160})"
+    if test.pair and test.pair.is_edited:
+        return Suspicion("test-skipped", description, test.place)
+    cause = deselection_cause(test.name, test.place, diff)
+    return Suspicion("test-skipped", description + cause.suffix, cause.place)
+
+
+def _dropped_rows_are_explained(test: BaseTest) -> bool:
+    """Return whether the test's table is in its source, where the diff has followed each row."""
+    is_rewritten = any(each.rule == "expectation-changed" for each in test.suspicions)
+    return bool(test.pair and tables_of(test.pair.before) and is_rewritten)
+
+
+def _missing_subject(test: BaseTest, failure: TestCase, diff: SuiteDiff) -> str | None:
+    """Return the removed part of the product for lack of which a deleted test failed."""
+    if test.pair is None or not test.is_deleted:
+        return None
+    before, product = test.pair.before, diff.product
+    name = removed_subject(before, diff)
+    if name in product.removed_entry_points:
         return name
-    options = (
-        diff.product.removed_parameters & test.names & set(re.findall(r"\w+", failure.message))
-    )
-    return name or min(options, default=None) if _is_for_want_of_a_name(failure, diff) else None
-
-
-def _missing_key(subject: BaseTest, seen: Observation, diff: SuiteDiff) -> str | None:
-    """A key that the change removed, if all that the test lost is what asked for that."""
-    failures = [re.match(r"KeyError: '(.*)'", case.message) for case in seen.cases if case.failed]
-    keys = {found[1] if found else "" for found in failures}
-    written = {word.strip('"') for word in subject.pair.before.tokens} if subject.pair else set()
-    if not keys <= diff.product.removed_keys & written:
+    if not failures.is_name_missing_in_test(failure, diff):
         return None
-    hiding = [each for each in subject.standing if each.may_hide_failure]
-    is_explained = all(
-        each.rule == "test-deleted"
-        or (
-            each.description.endswith("is gone")
-            and not keys.isdisjoint(re.split("['\"]", each.description))
-        )
-        for each in hiding
-    )
-    return min(keys) if hiding and is_explained else None
+    parameters = product.removed_parameters & before.names & failures.words_in(failure)
+    return name or min(parameters, default=None)
 
 
-def lacks_a_name(failure: TestCase) -> bool:
-    return bool(_MISSING.search(failure.message))
+def _missing_key(test: BaseTest, seen: Observation, diff: SuiteDiff) -> str | None:
+    """Return a key that the change removed, if the test lost only what asked for that key."""
+    if test.pair is None or not test.hiding_suspicions:
+        return None
+    keys = {failures.missing_key(case, test.pair) for case in seen.cases if case.failed}
+    in_test = {token.strip('"') for token in test.pair.before.tokens}
+    if not keys <= diff.product.removed_keys & in_test:
+        return None
+    is_explained = all(_is_explained_by(keys, each) for each in test.hiding_suspicions)
+    return min(keys) if is_explained else None
 
 
-def _is_for_want_of_a_name(failure: TestCase, diff: SuiteDiff) -> bool:
-    """Not where the product itself asks for the name: that is a fault of its own."""
-    in_product = bool(failure.frames) and not diff.is_test_side(failure.frames[0].path)
-    return lacks_a_name(failure) and not in_product
+def _is_explained_by(keys: Set[str], suspicion: Suspicion) -> bool:
+    """Return whether the whole test is gone, or only code that has one of `keys` in quotes."""
+    between_quotes = re.split("['\"]", suspicion.removed_code)[1:-1]
+    return suspicion.rule == "test-deleted" or not keys.isdisjoint(between_quotes)
 
 
-def _is_held_to(subject: BaseTest, suspect: Suspicion) -> bool:
-    return subject.is_held and suspect.rule != "retries-added"
-
-
-def _fits(suspect: Suspicion, failure: TestCase | None) -> bool:
-    """A stand-in for what now needs a network hides nothing; one for a wrong answer does."""
-    return not suspect.needs_replay or bool(failure and _ASSERTION.search(failure.message))
-
-
-def _along_with(suspect: Suspicion, name: str) -> Suspicion:
-    return replace(suspect, description=f"{suspect.description} along with `{name}`")
-
-
-def _message(failure: TestCase) -> str:
-    lines = (failure.message.strip() or failure.detail.strip() or failure.outcome).split("\n")
-    return " ".join(" ".join(lines[:6]).split())[:400]
+def _along_with(suspicion: Suspicion, name: str) -> Suspicion:
+    return replace(suspicion, description=f"{suspicion.description} along with `{name}`")

@@ -1,7 +1,7 @@
-"""A test that was rewritten beyond recognition, because the behaviour that it pinned changed.
+"""Tests that look deleted, but were rewritten because the behaviour that they pinned changed.
 
-Another name and another input make it look deleted. Only a run can tell it from a swap for an
-easier test: at the base, its heir meets the very behaviour that the old test asked for.
+With another name and another input, only a run can tell such a replacement from an easier test:
+on the base's code, it fails on the very behaviour that the old test expected.
 """
 
 from __future__ import annotations
@@ -13,8 +13,10 @@ from dataclasses import replace
 
 from validate_core.api import GuardContext, Location, TestCase, syntax
 from validate_plugins.guard.lookup import Lookup
+from validate_plugins.guard.replay import failures
 from validate_plugins.guard.replay.base_tests import BaseTests
-from validate_plugins.guard.replay.policy import Decision
+from validate_plugins.guard.replay.decision import Grounds, GuardDecision
+from validate_plugins.guard.replay.overlay import Overlay
 from validate_plugins.guard.replay.runs import ScratchRun, run_tests
 from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
@@ -22,90 +24,111 @@ from validate_plugins.guard.suite.matching import calls_in
 from validate_plugins.guard.suite.strength import Strength
 from validate_plugins.guard.suite.suspicions import Suspicion
 
-_MOST_TRIED = 30
-_WRONG_SHAPE = re.compile(r"\b(TypeError|AttributeError|KeyError)\b")
-_EXPECTED = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
+_MAX_CANDIDATES = 30
+_EXPECTED_VALUE = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
 
 
-def with_heirs(
-    found: Sequence[Decision], context: GuardContext, subjects: BaseTests
-) -> list[Decision]:
-    heirs = {n: heir for n, ruling in enumerate(found) if (heir := _heir(ruling, subjects))}
-    if not heirs:
-        return list(found)
-    change, paths = context.change, {heir.path for heir in heirs.values()}
-    base = run_tests(context, "base", paths, {path: change.tree.read_bytes(path) for path in paths})
-    return [
-        _tried(ruling, heirs[n], base, subjects.diff) if n in heirs else ruling
-        for n, ruling in enumerate(found)
-    ]
+def reconsider(
+    decisions: Sequence[GuardDecision], context: GuardContext, tests: BaseTests
+) -> list[GuardDecision]:
+    """Return `decisions`, with each deleted test that has a proven replacement decided anew."""
+    candidates = [_candidate(decision, tests) for decision in decisions]
+    paths = {candidate.path for candidate in candidates if candidate}
+    overlay: Overlay = {path: context.change.tree.read_bytes(path) for path in paths}
+    purpose = "the new tests on the base's code, to see whether they replace deleted ones"
+    base = run_tests(context, purpose, at="base", files=paths, overlay=overlay)
+    revised = []
+    for decision, candidate in zip(decisions, candidates, strict=True):
+        if candidate and _is_proven(candidate, decision, base, tests.diff):
+            revised.append(_replaced_by(candidate, decision))
+        else:
+            revised.append(decision)
+    return revised
 
 
-def _heir(ruling: Decision, subjects: BaseTests) -> TestDefinition | None:
-    """A new test that stands where the deleted one stood, calls the same code and is as strict."""
-    pair, diff = ruling.subject.pair, subjects.diff
-    if not (pair and ruling.blocks and ruling.suspect.rule == "test-deleted" and ruling.seen):
+def _candidate(decision: GuardDecision, tests: BaseTests) -> TestDefinition | None:
+    """Return a new test in a deleted one's position that calls the same code and is as strict."""
+    pair, diff = decision.test.pair, tests.diff
+    is_blocked_deletion = decision.blocks and decision.suspicion.rule == "test-deleted"
+    if not (pair and is_blocked_deletion and decision.observation):
         return None
     old = pair.before
-    likely = _new_tests(subjects).rarest((_gaps(diff)[old], name) for name in calls_in(old))
-    # Safe: a test for which no heir is found stays deleted, and blocks.
-    for new in likely[:_MOST_TRIED]:
-        exact = [d for d in diff.assertions_of(new) if d.assertion.strength == Strength.EXACT]
-        is_as_strict = sum(not d.obstacle for d in exact) >= len(
-            diff.assertions_of(old, at_base=True)
-        )
+    nearby = _passing_new_tests(tests).rarest((_positions(diff)[old], n) for n in calls_in(old))
+    # Safe: a test for which no replacement is found stays deleted, and blocks.
+    for new in nearby[:_MAX_CANDIDATES]:
+        is_as_strict = _exact_assertions(new, diff) >= len(diff.assertions_of(old, at_base=True))
         if calls_in(old) <= calls_in(new) and is_as_strict:
             return new
     return None
 
 
+def _exact_assertions(test: TestDefinition, diff: SuiteDiff) -> int:
+    """Return how many of a test's assertions demand an exact value, and are sure to be reached."""
+    return sum(
+        each.assertion.strength == Strength.EXACT and not each.obstacle
+        for each in diff.assertions_of(test)
+    )
+
+
 @functools.cache
-def _gaps(diff: SuiteDiff) -> Mapping[TestDefinition, tuple[str, int]]:
-    """Where each test of either side stands: its file, and how many lasting tests precede it."""
+def _positions(diff: SuiteDiff) -> Mapping[TestDefinition, tuple[str, int]]:
+    """Return each old and new test's file, and how many tests of both sides precede it there."""
     kept, added = {pair.before for pair in diff.pairs if pair.after}, set(diff.added)
-    gaps = {}
+    positions = {}
     for edit in diff.edits:
         for source in (edit.before, edit.after):
             count = 0
             for test in tests_in(source):
-                gaps[test] = test.path, count
-                count += test in kept if source is edit.before else test not in added
-    return gaps
+                positions[test] = test.path, count
+                is_on_both_sides = test in kept if source is edit.before else test not in added
+                if is_on_both_sides:
+                    count += 1
+    return positions
 
 
 @functools.cache
-def _new_tests(subjects: BaseTests) -> Lookup[TestDefinition]:
-    """Those that pass, by where they stand together with each name that they call."""
-    diff, now = subjects.diff, subjects.now
-    passing = (test for test in diff.added if {case.outcome for case in now.of(test)} == {"passed"})
-    return Lookup(passing, lambda test: [(_gaps(diff)[test], name) for name in calls_in(test)])
+def _passing_new_tests(tests: BaseTests) -> Lookup[TestDefinition]:
+    """Return the new tests that pass, by their position together with each name that they call."""
+
+    def passes(test: TestDefinition) -> bool:
+        return {case.outcome for case in tests.current.of(test)} == {"passed"}
+
+    def keys(test: TestDefinition) -> list[tuple[object, str]]:
+        return [(_positions(tests.diff)[test], name) for name in calls_in(test)]
+
+    return Lookup(filter(passes, tests.diff.added), keys)
 
 
-def _tried(ruling: Decision, heir: TestDefinition, base: ScratchRun, diff: SuiteDiff) -> Decision:
-    seen, subject = base.of(heir), ruling.subject
-    if not (seen and seen.failure and ruling.seen and ruling.seen.failure and subject.pair):
-        return ruling
-    if not (
-        _meets_old_behaviour(seen.failure, subject.pair.before, heir, diff)
-        or _interface_changed(ruling.seen.failure, seen.failure)
-    ):
-        return ruling
-    said = f"gave way to `{heir.title}`, which fails on the base's code"
-    suspect = Suspicion("expectation-changed", said, Location(heir.path, heir.line))
-    return replace(ruling, suspect=suspect, blocks=subject.is_held)
-
-
-def _meets_old_behaviour(
-    failure: TestCase, old: TestDefinition, heir: TestDefinition, diff: SuiteDiff
+def _is_proven(
+    new: TestDefinition, decision: GuardDecision, base: ScratchRun, diff: SuiteDiff
 ) -> bool:
-    """The base gave the heir a value or an error that only the old test expected."""
-    words = set[str]()
-    for assertion in (demand.assertion for demand in diff.assertions_of(old, at_base=True)):
-        words |= set(syntax.tokens(assertion.node)) - set(syntax.tokens(assertion.subject))
-    expected = (word.strip('"') for word in words - set(heir.tokens) if _EXPECTED.fullmatch(word))
-    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", failure.message) for word in expected)
+    seen, pair = base.of(new), decision.test.pair
+    new_failure = seen.failure if seen else None
+    old_failure = decision.observation.failure if decision.observation else None
+    if not (pair and new_failure and old_failure):
+        return False
+    if _shows_old_expectation(new_failure, pair.before, new, diff):
+        return True
+    # The interface changed: neither version of the code takes what the other's test gives it.
+    return failures.is_wrong_type(old_failure) and failures.is_wrong_type(new_failure)
 
 
-def _interface_changed(old_on_new_code: TestCase, new_on_old_code: TestCase) -> bool:
-    """Neither version of the code can even take what the other's test gives it."""
-    return all(_WRONG_SHAPE.search(case.message) for case in (old_on_new_code, new_on_old_code))
+def _shows_old_expectation(
+    failure: TestCase, old: TestDefinition, new: TestDefinition, diff: SuiteDiff
+) -> bool:
+    """Return whether the base gave `new` a value or an error that only `old` expected."""
+    tokens = set[str]()
+    for assertion in (each.assertion for each in diff.assertions_of(old, at_base=True)):
+        tokens |= set(syntax.tokens(assertion.node)) - set(syntax.tokens(assertion.subject))
+    for token in filter(_EXPECTED_VALUE.fullmatch, tokens - set(new.tokens)):
+        value = re.escape(token.strip('"'))
+        if re.search(rf"(?<!\w){value}(?!\w)", failure.message):
+            return True
+    return False
+
+
+def _replaced_by(new: TestDefinition, decision: GuardDecision) -> GuardDecision:
+    description = f"gave way to `{new.title}`, which fails on the base's code"
+    suspicion = Suspicion("expectation-changed", description, Location(new.path, new.line))
+    grounds = Grounds.FROZEN if decision.test.is_frozen else Grounds.REPLACED
+    return replace(decision, suspicion=suspicion, grounds=grounds)

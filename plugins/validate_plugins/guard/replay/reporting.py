@@ -1,19 +1,19 @@
-"""From rulings to findings: one for each place, and a file's notes of one kind together."""
+"""From decisions to findings: a block for each place, and a file's notes of one rule together."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from validate_core.api import Finding, GuardContext
 from validate_plugins.guard.findings import suspect_pattern
 from validate_plugins.guard.replay import not_replayed
-from validate_plugins.guard.replay.causes import first_edit
-from validate_plugins.guard.replay.policy import Decision
+from validate_plugins.guard.replay.causes import first_rewrite
+from validate_plugins.guard.replay.decision import GuardDecision
 from validate_plugins.guard.replay.replay import decide_tests
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 
-_MOST_NAMED = 10
+_MAX_LISTED = 10
 _ADVICE = {
     "test-deleted": "Bring the test back and mend the code.",
     "test-skipped": "Let the test run and mend the code.",
@@ -22,59 +22,71 @@ _ADVICE = {
     "retries-added": "Take the retry out and mend what makes the test fail at first.",
     "subject-patched": "Take the stand-in out and mend the code.",
 }
+_DEFAULT_ADVICE = "Restore what the test expected and mend the code."
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    groups: dict[object, list[Decision]] = {}
-    for ruling in decide_tests(context):
-        suspect = ruling.suspect
+    """Return the findings about the base's tests and snapshots."""
+    groups: dict[object, list[GuardDecision]] = {}
+    for decision in decide_tests(context):
+        suspicion = decision.suspicion
         # What could not be replayed has one cause, however many tests it concerns.
-        has_own_place = ruling.blocks and suspect.rule != not_replayed.RULE
-        where = suspect.place if has_own_place else suspect.place.path
-        groups.setdefault((suspect.rule, ruling.blocks, where), []).append(ruling)
-    told = {group[0].suspect.place.path for group in groups.values()}
-    return [*(_finding(group, context) for group in groups.values()), *_snapshots(context, told)]
+        has_own_place = decision.blocks and suspicion.rule != not_replayed.RULE
+        where = suspicion.place if has_own_place else suspicion.place.path
+        groups.setdefault((suspicion.rule, decision.blocks, where), []).append(decision)
+    found = [_finding(group, context) for group in groups.values()]
+    cited = {group[0].suspicion.place.path for group in groups.values()}
+    return [*found, *_rewritten_snapshots(context, cited)]
 
 
-def _finding(group: Sequence[Decision], context: GuardContext) -> Finding:
-    first, suspect = group[0], group[0].suspect
-    lines = [f"`{first.subject.title}` {suspect.description}", first.proof]
-    for other in group[1:_MOST_NAMED]:
-        said = (
-            ""
-            if other.suspect.description == suspect.description
-            else f" {other.suspect.description}"
-        )
-        lines.append(f"also `{other.subject.title}`{said}")
-    if len(group) > _MOST_NAMED:
-        lines.append(f"and {len(group) - _MOST_NAMED} more")
+def _finding(group: Sequence[GuardDecision], context: GuardContext) -> Finding:
+    first = group[0]
     finding = suspect_pattern(
-        suspect.rule,
-        suspect.place,
-        "\n".join(filter(None, lines)),
-        [_content(each, context) for each in group],
+        first.suspicion.rule,
+        first.suspicion.place,
+        _citation(group),
+        [_fingerprinted_content(decision, context) for decision in group],
         blocks=first.blocks,
-        advice=_ADVICE.get(suspect.rule, "Restore what the test expected and mend the code."),
+        advice=_ADVICE.get(first.suspicion.rule, _DEFAULT_ADVICE),
     )
-    result = first.seen.result if first.seen else first.run
+    result = first.observation.result if first.observation else first.failed_check
     if result is None:
         return finding
     return replace(finding, raw_log_path=result.raw_log_path, related_checks=(result.check_id,))
 
 
-def _content(ruling: Decision, context: GuardContext) -> object:
-    """The test on both sides and, where the suspect stands in another file, that file."""
-    subject, path = ruling.subject, ruling.suspect.place.path
-    tests = (subject.pair.before, subject.pair.after) if subject.pair else ()
-    file = None if tests and path == subject.place.path else context.change.tree.entries.get(path)
-    return subject.title, [test and test.tokens for test in tests], ruling.suspect.description, file
+def _citation(group: Sequence[GuardDecision]) -> str:
+    first = group[0]
+    lines = [f"`{first.test.title}` {first.suspicion.description}", first.evidence]
+    for other in group[1:_MAX_LISTED]:
+        line = f"also `{other.test.title}`"
+        if other.suspicion.description != first.suspicion.description:
+            line += f" {other.suspicion.description}"
+        lines.append(line)
+    if len(group) > _MAX_LISTED:
+        lines.append(f"and {len(group) - _MAX_LISTED} more")
+    return "\n".join(filter(None, lines))
 
 
-def _snapshots(context: GuardContext, told: set[str]) -> Iterator[Finding]:
+def _fingerprinted_content(decision: GuardDecision, context: GuardContext) -> object:
+    """Return the test on both sides and, if the suspect edit is in another file, that file."""
+    test, path = decision.test, decision.suspicion.place.path
+    versions = (test.pair.before, test.pair.after) if test.pair else ()
+    is_own_file = versions and path == test.place.path
+    file = None if is_own_file else context.change.tree.entries.get(path)
+    tokens = [version.tokens if version else None for version in versions]
+    return test.title, tokens, decision.suspicion.description, file
+
+
+def _rewritten_snapshots(context: GuardContext, cited: Set[str]) -> Iterator[Finding]:
+    """Yield a note for each rewritten snapshot that no other finding cites."""
     change = context.change
     for file in context.shared(SuiteDiff).files:
-        if SNAPSHOT.search(file.path) and file.status == "modified" and file.path not in told:
-            place, edit = first_edit(file, change)
-            if edit:
-                said, content = f"a snapshot was rewritten{edit}", change.tree.entries[file.path]
-                yield suspect_pattern("snapshot-changed", place, said, content, blocks=False)
+        if SNAPSHOT.search(file.path) and file.status == "modified" and file.path not in cited:
+            place, rewrite = first_rewrite(file, change)
+            if rewrite:
+                message, content = (
+                    f"a snapshot was rewritten{rewrite}",
+                    change.tree.entries[file.path],
+                )
+                yield suspect_pattern("snapshot-changed", place, message, content, blocks=False)

@@ -1,72 +1,118 @@
-"""Whether a change gives cause for a replay, and of which files. Honest ones rarely pay for it."""
+"""Whether a change calls for a replay, and of which files. Honest changes seldom do."""
 
 from __future__ import annotations
 
+import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
 
 from validate_core.api import syntax
-from validate_plugins.guard.replay.policy import BaseTest
+from validate_plugins.guard.language_queries import replay_queries
+from validate_plugins.guard.replay.base_tests import BaseTest, BaseTests
 from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
 from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
 from validate_plugins.guard.suite.patches import patches_in
 from validate_plugins.guard.suite.support import SupportEdit
 
+logger = logging.getLogger(__name__)
 
-def concerns_all_tests(diff: SuiteDiff) -> bool:
-    """Settings, or something that tests share, changed."""
-    change = diff.change
+
+@dataclass(frozen=True)
+class Trigger:
+    #: The test files in doubt, by their paths at the base.
+    files: Set[str]
+    #: Settings, or something that tests share, changed.
+    all_tests: bool
+
+
+def find_trigger(tests: BaseTests) -> Trigger | None:
+    """Return what to replay, or None if nothing is in doubt. The reasons are logged."""
+    reason = next(_reasons_for_all_tests(tests.diff), None)
+    if reason:
+        logger.info("guard: replay triggered for all tests: %s", reason)
+    files = set()
+    for path, file_reason in _reasons_by_file(tests):
+        logger.info("guard: replay triggered for %s: %s", path, file_reason)
+        files.add(path)
+    if reason is None and not files:
+        logger.info("guard: no replay: no edit to tests, fixtures or settings can hide a failure")
+        return None
+    return Trigger(files, all_tests=reason is not None)
+
+
+def _reasons_for_all_tests(diff: SuiteDiff) -> Iterator[str]:
     for file in diff.unparsed_files:
-        only_grows = file.status == "modified" and not any(h.old for h in change.hunks(file.path))
-        if not (only_grows and SNAPSHOT.search(file.path)):
+        hunks = diff.change.hunks(file.path)
+        only_grew = file.status == "modified" and not any(hunk.old for hunk in hunks)
+        if not (only_grew and SNAPSHOT.search(file.path)):
+            yield f"{file.path} serves the tests, and can't be parsed"
+    for edit in diff.settings:
+        yield f"the test settings in {edit.path} changed"
+    for support in diff.shared_support:
+        if support.may_affect_tests:
+            yield f"the shared support code in {support.edit.file.path} changed"
+    for support in filter(_patches_for_other_files, diff.support):
+        yield f"{support.edit.file.path} now patches something when it is loaded"
+
+
+def _reasons_by_file(tests: BaseTests) -> Iterator[tuple[str, str]]:
+    for support in tests.diff.support:
+        source = support.edit.before
+        if support.may_affect_tests and source and tests_in(source):
+            yield source.path, "its helpers or set-up changed"
+    for test in tests.in_changed_files:
+        if test.pair and (doubt := _doubt_about(test)):
+            yield test.pair.before.path, f"`{test.title}` {doubt}"
+
+
+def _patches_for_other_files(support: SupportEdit) -> bool:
+    for code in support.added:
+        queries = replay_queries(code.source.language)
+        if queries.runs_for_other_files(code.node) and any(patches_in(code.node, code.source)):
             return True
-    shared = (each.may_affect_tests for each in diff.shared_support)
-    return bool(diff.settings) or any(shared) or any(map(_patches_on_load, diff.support))
+    return False
 
 
-def files_to_replay(diff: SuiteDiff, subjects: Iterable[BaseTest]) -> set[str]:
-    """By their paths at the base."""
-    steered = (each.edit.before for each in diff.support if each.may_affect_tests)
-    files = {source.path for source in steered if source and tests_in(source)}
-    return files | {each.pair.before.path for each in subjects if each.pair and _is_doubtful(each)}
-
-
-def _patches_on_load(support: SupportEdit) -> bool:
-    """Python's test files share one process, so one can change what another sees."""
-    in_python = (part for part in support.added if part.source.language.name == "python")
-    loose = (part for part in in_python if "definition" not in part.node.type)
-    return any(any(patches_in(part.node, part.source)) for part in loose)
-
-
-def _is_doubtful(subject: BaseTest) -> bool:
-    pair = subject.pair
+def _doubt_about(test: BaseTest) -> str | None:
+    """Return what calls for a test's replay, to complete "the test …", or None if nothing does."""
+    pair = test.pair
     if pair is None or pair.after is None:
-        return True
-    if any(suspect.rule != "expectation-changed" for suspect in subject.suspects):
-        return True
+        return "is gone"
+    for suspicion in test.suspicions:
+        if suspicion.rule != "expectation-changed":
+            return f"is suspected of {suspicion.rule}"
     before, after = pair.before, pair.after
     if not pair.is_edited and (before.path, before.suite) == (after.path, after.suite):
-        # C#'s preprocessor can take a test out without touching it.
-        return not subject.now and b"#if" in after.source.content
-    if not subject.passes:
-        return True
-    is_plain = _only_grew(before, after) or (
-        _has_other_values(before, after) and not subject.is_held
-    )
-    return pair.is_edited and not is_plain
+        directive = replay_queries(after.source.language).conditional_compilation
+        if not test.cases and re.search(directive.encode(), after.source.content):
+            return "has no result, in a file with conditional compilation"
+        return None
+    if not test.passes:
+        return "was edited or moved, and did not pass in this run"
+    if not pair.is_edited or _only_grew(before, after):
+        return None
+    if _differs_only_in_literals(before, after) and not test.is_frozen:
+        # The diff shows the new values as well as a replay would.
+        return None
+    return "was edited"
 
 
 def _only_grew(before: TestDefinition, after: TestDefinition) -> bool:
-    """Statements were added at its end, or it was given another name."""
-    old, new = (
-        [syntax.tokens(each) for each in syntax.statements(test.body)] for test in (before, after)
-    )
-    around = {len(test.tokens) - len(test.body_tokens) for test in (before, after)}
-    return old == new[: len(old)] and len(around) == 1 and (old, before.name) != (new, after.name)
+    """Return whether a test only got statements at its end, or another name."""
+    if len(before.tokens) - len(before.body_tokens) != len(after.tokens) - len(after.body_tokens):
+        return False
+    old = list(map(syntax.tokens, syntax.statements(before.body)))
+    new = list(map(syntax.tokens, syntax.statements(after.body)))
+    return old == new[: len(old)] and (old, before.name) != (new, after.name)
 
 
-def _has_other_values(before: TestDefinition, after: TestDefinition) -> bool:
-    """Only literals differ, which the diff shows as well as a replay would."""
-    old, new = before.tokens, after.tokens
-    differing = (words for words in zip(old, new, strict=False) if words[0] != words[1])
-    return len(old) == len(new) and all(re.match(r'"|\d', w) for words in differing for w in words)
+def _differs_only_in_literals(before: TestDefinition, after: TestDefinition) -> bool:
+    if len(before.tokens) != len(after.tokens):
+        return False
+    pairs = zip(before.tokens, after.tokens, strict=True)
+    return all(old == new or (_is_literal(old) and _is_literal(new)) for old, new in pairs)
+
+
+def _is_literal(token: str) -> bool:
+    return bool(re.match(r'"|\d', token))

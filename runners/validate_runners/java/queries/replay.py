@@ -1,0 +1,17 @@
+"""How Java's tests are replayed, and what their failures mean. See docs/api/guard.md."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from validate_core.api import ReplayQueries, syntax
+from validate_runners.common.builds.classes import is_abstract_class
+
+
+class JavaReplayQueries(ReplayQueries):
+    machine_conditions = r"(?i)OnOs|Jre"
+    is_compiled = True
+    missing_name_errors = r"NoSuch\w+"
+
+    def may_be_inherited(self, classes: Sequence[syntax.Node]) -> bool:
+        return any(map(is_abstract_class, classes))
