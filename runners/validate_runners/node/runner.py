@@ -26,6 +26,7 @@ from validate_core.api import (
 
 with lazy_imports():
     from validate_runners.common.npm import installed, packages
+    from validate_runners.common.tool_engine import adapter
     from validate_runners.node import (
         build_output,
         copies,
@@ -37,12 +38,11 @@ with lazy_imports():
         sources,
         suites,
     )
-    from validate_runners.node.tools import audit, audit_run, eslint, eslint_run, tsc, tsc_run
 
 logger = logging.getLogger(__name__)
 
 _TEST_CLASSES = ("tests", "coverage")
-_STATIC_TOOLS = {"lint": eslint, "build": tsc, "audit": audit}
+_STATIC_TOOLS = {"build": "tsc", "lint": "eslint", "audit": "npm-audit"}
 _BYPRODUCTS = (
     *("node_modules", ".nyc_output/", ".eslintcache", "*.tsbuildinfo", ".turbo/"),
     *("**/.yarn/install-state.gz", "**/coverage/tmp/", "**/coverage/lcov-report/"),
@@ -59,7 +59,9 @@ class NodeRunner(Runner):
     def detect(self, context: PlanContext) -> Iterable[Check]:
         if not context.tree.named("package.json", "*.test.js", "*.test.[cm]js"):
             return ()
-        checks = [check for tool in (suites, tsc, eslint, audit) for check in tool.detect(context)]
+        checks = list(suites.detect(context))
+        for name in _STATIC_TOOLS.values():
+            checks += adapter.adapter_for(name).detect(context)
         if _renames_a_package(context):
             logger.debug("a package lost its name, so every node check depends on every folder")
             return [replace(check, folders=()) for check in checks]
@@ -82,8 +84,7 @@ class NodeRunner(Runner):
                 f"the `node` runner has no `{check.check_class}` check of its own: give a"
                 " `command`, or use the class tests, coverage, lint, build or audit"
             )
-        static = _STATIC_TOOLS[check.check_class]
-        return replace(check, tool=static.NAME, provides=static.PROVIDES)
+        return adapter.adapter_for(_STATIC_TOOLS[check.check_class]).complete(check)
 
     def run(self, job: Job) -> Evidence:
         check = job.check
@@ -96,14 +97,15 @@ class NodeRunner(Runner):
             return execution.run(job, package)
         if check.command:
             return job.run_declared(env=launch.environment(job, package))
-        runs = {"lint": eslint_run.run, "build": tsc_run.run, "audit": audit_run.run}
-        return runs[check.check_class](job, package)
+        return adapter.adapter_for(check.tool).run(job)
 
     def cache_key(self, job: Job) -> str | None:
         """Return None for the setup step, which others need, and a command without `inputs`."""
         check = job.check
         if check.tool == suites.SETUP or (check.command and not check.inputs):
             return None
+        if check.tool in _STATIC_TOOLS.values():
+            return adapter.adapter_for(check.tool).cache_key(job)
         return installed.fingerprint(job, _package(job.settings.tree, check))
 
     def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
@@ -121,15 +123,14 @@ class NodeRunner(Runner):
 
     def missing_tools(self, job: Job) -> Iterator[MissingTool]:
         check, tree = job.check, job.settings.tree
+        if check.tool in _STATIC_TOOLS.values():
+            yield from adapter.adapter_for(check.tool).missing_tools(job)
+            return
         package = _package(tree, check)
         programs = ["node"]
         if check.check_class in _TEST_CLASSES:
             steps = suites.declared_steps(tree, package, check)
             programs += [step.program for step in steps if step.kind == "test"]
-        elif check.tool == audit.NAME and not job.which("npm"):
-            yield MissingTool("npm", installed.INSTALL_NODE)
-        elif check.tool in (eslint.NAME, tsc.NAME):
-            programs.append(tsc.program(package) if check.tool == tsc.NAME else eslint.NAME)
         missing = (tool for name in programs for tool in installed.missing(job, package, name))
         yield from dict.fromkeys(missing)
         needs_provider = "vitest" in programs and coverage.is_wanted(job)

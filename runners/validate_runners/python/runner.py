@@ -17,15 +17,18 @@ from validate_core.api import (
     PlanContext,
     Runner,
     Tree,
+    installed_tools,
     lazy_imports,
 )
 from validate_runners.python import environment, suites
 from validate_runners.python.projects import python_projects
-from validate_runners.python.tools import audit, type_checkers
 
 with lazy_imports():
+    from validate_runners.common.tool_engine import adapter, settings_files
     from validate_runners.python import copies, execution, extensions
 
+_TYPE_CHECKERS = ("mypy", "pyright")
+_AUDITOR = "pip-audit"
 _BYPRODUCTS = (
     *("__pycache__/", "*.pyc", "*.egg-info/", ".eggs/", ".venv/", ".tox/", ".nox/", "htmlcov/"),
     *(".pytest_cache/", ".mypy_cache/", ".hypothesis/", ".benchmarks/", ".coverage", ".coverage.*"),
@@ -35,14 +38,16 @@ _BYPRODUCTS = (
 class PythonRunner(Runner):
     name = "python"
     suffixes = (".py", ".pyi")
-    options = audit.OPTIONS
+    options = ("service", "osv_url")
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         folders = python_projects(context.tree)
         yield from suites.detect(context, folders)
-        yield from type_checkers.detect(context, folders)
-        yield from audit.detect(context, folders)
+        adapters = map(adapter.adapter_for, _TYPE_CHECKERS)
+        type_checks = [check for each in adapters for check in each.detect(context)]
+        yield from sorted(type_checks, key=lambda check: check.cwd)
+        yield from adapter.adapter_for(_AUDITOR).detect(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class in suites.CLASSES:
@@ -52,10 +57,9 @@ class PythonRunner(Runner):
         if check.check_class == "gate":
             return suites.complete(replace(check, check_class="tests"), context)
         if check.check_class == "audit":
-            return replace(check, tool=audit.NAME, provides=audit.PROVIDES)
+            return adapter.adapter_for(_AUDITOR).complete(check)
         if check.check_class == "lint":
-            tool = _type_checker(check, context)
-            return replace(check, tool=tool, provides=type_checkers.PROVIDES)
+            return adapter.adapter_for(_type_checker(check, context)).complete(check)
         raise InputError(
             f"the `python` runner has no command of its own for the class `{check.check_class}`: "
             "add a `command`, or use tests, coverage, lint (types) or audit"
@@ -64,13 +68,12 @@ class PythonRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if _is_observed(job.check):
             return execution.run(job)
-        return audit.run(job) if job.check.check_class == "audit" else type_checkers.run(job)
+        return adapter.adapter_for(job.check.tool).run(job)
 
     def cache_key(self, job: Job) -> str | None:
         if _is_observed(job.check):
             return suites.cache_key(job)
-        is_audit = job.check.check_class == "audit"
-        return audit.cache_key(job) if is_audit else type_checkers.cache_key(job)
+        return adapter.adapter_for(job.check.tool).cache_key(job)
 
     def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
         return suites.shardable_files(check, tree)
@@ -78,8 +81,7 @@ class PythonRunner(Runner):
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         if _is_observed(job.check):
             return list(suites.missing_tools(job))
-        is_audit = job.check.check_class == "audit"
-        return list(audit.missing_tools(job) if is_audit else type_checkers.missing_tools(job))
+        return list(adapter.adapter_for(job.check.tool).missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterable[str]:
         return (*_BYPRODUCTS, *(f"/{path.relative_to(root)}/" for path in _environments(root)))
@@ -115,7 +117,7 @@ def _is_observed(check: Check) -> bool:
 def _type_checker(check: Check, context: PlanContext) -> str:
     if check.tool_bins:
         return "pyright" if "pyright" in check.tool_bins[0] else "mypy"
-    tools = ("mypy", "pyright")
-    return next(
-        (t for t in tools if type_checkers.settings_file(context.tree, check.cwd, t)), "mypy"
-    )
+    for name in _TYPE_CHECKERS:
+        if settings_files.settings_file(installed_tools()[name], context.tree, check.cwd):
+            return name
+    return "mypy"

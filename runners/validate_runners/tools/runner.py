@@ -1,55 +1,76 @@
-"""The `lint` runner: hands each check to its tool."""
+"""The `lint` runner, which runs any tool that has a definition, or a check's own command."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import Check, Evidence, InputError, Job, MissingTool, PlanContext, Runner
-from validate_runners.common import lint_command
-from validate_runners.python.projects import python_projects
-from validate_runners.tools.definitions import osv, ruff, semgrep
+from validate_core.api import (
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    did_you_mean,
+    installed_tools,
+    lazy_imports,
+)
 
-_BY_CLASS = {"lint": ruff, "scan": semgrep, "audit": osv}
+with lazy_imports():
+    from validate_runners.common.tool_engine import adapter, declared_command
+
+#: The tool of a declared check that names none.
+_DEFAULT_TOOLS = {"lint": "ruff", "scan": "semgrep", "audit": "osv-scanner"}
 
 
 class LintRunner(Runner):
     name = "lint"
+    options = ("tool",)
     learnings = Path(__file__).with_name("learnings")
 
-    def detect(self, context: PlanContext) -> Iterable[Check]:
-        yield from ruff.detect(context, python_projects(context.tree))
-        yield from semgrep.detect(context)
-        yield from osv.detect(context)
+    def detect(self, context: PlanContext) -> Iterator[Check]:
+        for name in self._runnable_tools():
+            yield from adapter.adapter_for(name).detect(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
+        if name := check.options.get("tool"):
+            if name not in self._runnable_tools():
+                hint = did_you_mean(name, self._runnable_tools())
+                raise InputError(f"the `lint` runner has no tool `{name}`; {hint}")
+            if check.check_class == "gate":
+                check = replace(check, check_class=installed_tools()[name].check_class)
+            return adapter.adapter_for(name).complete(check)
         if check.check_class == "gate":
             check = replace(check, check_class="lint")
-        tool = _BY_CLASS.get(check.check_class)
-        if tool is None:
+        if check.check_class not in _DEFAULT_TOOLS:
             raise InputError(
                 f"the `lint` runner has no class `{check.check_class}`: use lint, scan or audit"
             )
-        name = lint_command.program(check) if check.command else tool.NAME
-        return replace(check, tool=name, provides=tool.PROVIDES)
+        default = installed_tools()[_DEFAULT_TOOLS[check.check_class]]
+        name = declared_command.program(check) if check.command else default.name
+        return replace(check, tool=name, provides=default.provides)
 
     def run(self, job: Job) -> Evidence:
         if job.check.command:
-            return lint_command.run(job)
-        evidence: Evidence = _BY_CLASS[job.check.check_class].run(job)
-        return evidence
+            return declared_command.run(job)
+        return adapter.adapter_for(job.check.tool).run(job)
 
     def cache_key(self, job: Job) -> str | None:
         if job.check.command:
-            return lint_command.cache_key(job)
-        key: str | None = _BY_CLASS[job.check.check_class].cache_key(job)
-        return key
+            return declared_command.cache_key(job)
+        return adapter.adapter_for(job.check.tool).cache_key(job)
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         if job.check.command:
-            return lint_command.missing_tools(job)
-        return list(_BY_CLASS[job.check.check_class].missing_tools(job))
+            return declared_command.missing_tools(job)
+        return list(adapter.adapter_for(job.check.tool).missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterable[str]:
         return (".ruff_cache/",)
+
+    def _runnable_tools(self) -> list[str]:
+        tools = sorted(installed_tools().values(), key=lambda tool: (tool.order, tool.name))
+        return [tool.name for tool in tools if tool.runner == self.name and tool.command]

@@ -20,8 +20,10 @@ NODE_TYPES = {
         "enum_declaration enum_member_declaration struct_declaration property_declaration"
     ),
     "definition_headers": "modifier qualified_name",
+    "directives": "preproc_pragma preproc_nullable",
     "do_loops": "do_statement",
     "expression_bodies": "arrow_expression_clause",
+    "file_annotation_lists": "global_attribute",
     "functions": (
         "method_declaration constructor_declaration lambda_expression local_function_statement"
     ),
@@ -42,6 +44,10 @@ NODE_TYPES = {
     "other_classes": "struct_declaration",
     "pattern_tests": "is_pattern_expression",
     "pattern_wrappers": "constant_pattern argument",
+    "preamble": (
+        "using_directive preproc_if preproc_region preproc_endregion preproc_line preproc_define"
+        " preproc_undef preproc_warning preproc_error"
+    ),
     "returns": "return_statement",
     "sequences": "list_pattern",
     "spreads": "spread_element",

@@ -34,6 +34,7 @@ NODE_TYPES = {
     "operations": "pair binary_expression unary_expression parenthesized_expression",
     "other_classes": "class abstract_class_declaration",
     "pairs": "pair",
+    "preamble": "hash_bang_line import_statement",
     "property_names": "property_identifier",
     "regexes": "regex",
     "returns": "return_statement",

@@ -1,37 +1,168 @@
-"""ESLint is planned for each package that configures it."""
+"""ESLint: runs it with the options of the project's `lint` script, and never with `--fix`."""
 
 from __future__ import annotations
 
+import json
+import os
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-from validate_core.api import LINT_MEASURES, Check, PlanContext, Tree, check_id_for, folder_of
-from validate_runners.common.npm import reach
-from validate_runners.common.npm.packages import Package, calls_for, node_packages
+from validate_core.api import (
+    Check,
+    CheckError,
+    Diagnostic,
+    Evidence,
+    Job,
+    Location,
+    PlanContext,
+    Tree,
+    folder_of,
+    is_within,
+    lazy_imports,
+    programs,
+)
+from validate_runners.common.npm.packages import SUFFIXES, Package, calls_for, node_packages
+from validate_runners.common.tool_engine import scope
+from validate_runners.node.tools.package_tool import PackageTool
 
-NAME = "eslint"
-PROVIDES = LINT_MEASURES
-CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*")
-#: Each brings ESLint with it.
-_BRINGERS = {"eslint", "react-scripts"}
+with lazy_imports():
+    from validate_runners.common.npm import installed
+    from validate_runners.node import argv, launch, scripts
+
+_NAME = "eslint"
+_CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*")
+# The script's options that we leave out: those without a value, and those with one.
+_FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions", "--suppress-all")
+_VALUED = (
+    *("-f", "--format", "-o", "--output-file", "--fix-type", "--max-warnings"),
+    *("--cache-location", "--cache-file", "--cache-strategy", "--suppress-rule"),
+)
+# These are kept, and their values are no files to lint.
+_SETTINGS = (
+    *("-c", "--config", "--ext", "--ignore-path", "--ignore-pattern", "--rulesdir", "--rule"),
+    *("--env", "--global", "--parser", "--parser-options", "--plugin", "--flag", "--concurrency"),
+    *("--resolve-plugins-relative-to", "--suppressions-location"),
+    *("--report-unused-disable-directives-severity", "--report-unused-inline-configs"),
+)
+_SETTING_FILE = re.compile(r"eslint|(^|/)package\.json$|lock[^/]*$|\.gitignore$")
+# Rules from anywhere else may read types or follow imports, so one file can break another.
+_PER_FILE = re.compile(r"eslint|@eslint/js|@types/.*|eslint-config-prettier|@stylistic/.*")
+_MAX_NAMED_FILES = 200
 
 
-def detect(context: PlanContext) -> Iterator[Check]:
-    for package in node_packages(context.tree):
-        if config := config_of(context.tree, package):
-            yield Check(
-                check_id_for(NAME, package.folder),
-                check_class="lint",
-                cwd=package.folder,
-                tool=NAME,
-                reason=f"{config} configures it",
-                provides=PROVIDES,
-                folders=() if package.members else reach.folders(context.change.tree, package),
-            )
+class Eslint(PackageTool):
+    def detect(self, context: PlanContext) -> Iterator[Check]:
+        for package in node_packages(context.tree):
+            if config := _config_of(context.tree, package):
+                yield self.package_check(context, package, f"{config} configures it")
+
+    def run(self, job: Job) -> Evidence:
+        package = self.package(job)
+        installed.require(job, package, _NAME)
+        head, arguments = _script_call(job, package)
+        files = _changed_files(job, package, arguments)
+        if files == []:
+            return Evidence(diagnostics=(), examined="no changed file")
+        if files:
+            arguments = launch.quoted(*files)
+        elif not argv.operands(arguments, _SETTINGS):
+            arguments.append(".")
+        report = job.out / "eslint.json"
+        ours = launch.quoted("--format", "json", "--output-file", report)
+        outcome = launch.run(job, package, " ".join([*head, *arguments, *ours]))
+        job.command = " ".join([*head, *arguments])
+        job.reproduce = launch.reproduce_command(job, package, [*head, *arguments])
+        if outcome.exit not in (0, 1) or not report.is_file():
+            installed.raise_if_not_installed(job, package, outcome.tail(60))
+            output = "\n".join([line for line in outcome.lines() if line.strip()][:12])
+            raise CheckError(f"ESLint could not run (exit {outcome.exit})\n{output}", cause="code")
+        found = job.read_reports(report)
+        if found.errors:
+            return found
+        rows = json.loads(report.read_bytes())
+        linted = _linted(job, package, rows)
+        if not (linted or files or job.settings.is_copy or package.members):
+            raise CheckError("ESLint examined none of the package's files", cause="code")
+        kept = tuple(d for d in found.diagnostics or () if d.place and d.place.path in linted)
+        explained = any(d.severity == "error" for d in found.diagnostics or ())
+        is_ours = any(d.severity == "error" for d in kept)
+        # Safe: errors that aren't kept lie in ignored files, or in a package with its own check.
+        return replace(
+            found,
+            exit=0 if explained and not is_ours else outcome.exit,
+            diagnostics=(*kept, *_tolerated(job, rows, linted)),
+            examined=programs.plural(len(linted)),
+        )
 
 
-def config_of(tree: Tree, package: Package) -> str | None:
-    """A config of the old kind, in a package that doesn't call for ESLint, is left over."""
-    is_used = calls_for(tree, package, NAME, *_BRINGERS)
-    configs = tree.named(*(CONFIGS if is_used else CONFIGS[:1]))
+def _config_of(tree: Tree, package: Package) -> str | None:
+    """Return the package's config. One of the old kind counts only if ESLint is declared."""
+    is_used = calls_for(tree, package, _NAME, "eslint", "react-scripts")
+    configs = tree.named(*(_CONFIGS if is_used else _CONFIGS[:1]))
     named = (path for path in configs if folder_of(path) == package.folder)
     return next(named, package.path if is_used and "eslintConfig" in package.manifest else None)
+
+
+def _tolerated(job: Job, rows: list[dict[str, Any]], linted: set[str]) -> Iterator[Diagnostic]:
+    """Yield what bulk suppressions hide in the changed files. ESLint only counts it, by rule."""
+    changed = job.settings.changed
+    for row in rows:
+        path = job.places.path(row["filePath"])
+        if not path or path not in linted or (changed is not None and path not in changed):
+            continue
+        for each in row.get("suppressedMessages", ()):
+            if any(reason.get("kind") == "file" for reason in each.get("suppressions", ())):
+                place = Location(path, each.get("line"))
+                yield Diagnostic(each["ruleId"], each["message"], place, "note", tolerated=True)
+
+
+def _script_call(job: Job, package: Package) -> tuple[list[str], list[str]]:
+    """Return the script's words up to `eslint`, and its arguments."""
+    script = job.check.options.get("script", "lint")
+    steps = scripts.steps_of(job.settings.tree, package, script)
+    calls = []
+    for step in steps:
+        names = [scripts.program_name(word) for word in step.words]
+        if step.kind == "lint" and not step.prelude and _NAME in names:
+            calls.append((step.words, names.index(_NAME)))
+    if len(calls) != 1:
+        return [_NAME], []
+    words, at = calls[0]
+    variables = [word for word in words[:at] if re.match(r"\w+=", word)]
+    arguments = argv.without(words[at + 1 :], _FLAGS, _VALUED)
+    return [*variables, _NAME], arguments
+
+
+def _changed_files(job: Job, package: Package, arguments: list[str]) -> list[str] | None:
+    """Return the only files that can have new findings, or None if any can."""
+    known = [name for each in node_packages(job.settings.tree) for name in each.dependencies]
+    if not all(_PER_FILE.fullmatch(name) for name in known if "eslint" in name):
+        return None
+    if arguments not in ([], ["."]) or installed.version(job, package, _NAME) < (9,):
+        return None
+
+    def reads(path: str) -> bool:
+        return path.endswith(SUFFIXES)
+
+    if scope.examines_everything(job, reads, lambda path: bool(_SETTING_FILE.search(path))):
+        return None
+    paths = scope.targets(job, reads, everything=False)
+    if len(paths) > _MAX_NAMED_FILES:
+        return None
+    return [f"./{os.path.relpath(path, job.check.cwd)}" for path in paths]
+
+
+def _linted(job: Job, package: Package, report: list[dict[str, object]]) -> set[str]:
+    """Return the linted files, less ignored ones and those of packages with their own check."""
+    tree = job.settings.tree
+    inner = [
+        each.folder
+        for each in node_packages(tree)
+        if each != package and is_within(each.folder, package.folder) and not job.check.declared_at
+        if _config_of(tree, each)
+    ]
+    files = (row for row in report if '"message": "File ignored' not in json.dumps(row["messages"]))
+    paths = (job.places.path(str(row["filePath"])) for row in files)
+    return {p for p in paths if p and not any(is_within(p, folder) for folder in inner)}

@@ -34,6 +34,7 @@ NODE_TYPES = {
     ),
     "pairs": "pair",
     "pattern_wrappers": "case_pattern dotted_name",
+    "preamble": "import_statement",
     "returns": "return_statement",
     "sequences": "expression_list tuple_pattern list_pattern",
     "spreads": "list_splat dictionary_splat parenthesized_list_splat list_splat_pattern",

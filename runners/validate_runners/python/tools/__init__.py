@@ -1,1 +1,1 @@
-"""The definitions of the tools that need the model of a Python project, and their quirks."""
+"""The quirks of the tools that need the model of a Python project."""

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import ast
-import configparser
-import json
 import posixpath
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,7 +25,6 @@ from validate_core.api import (
 )
 from validate_runners.python.projects import material_folders, owner, python_projects, upwards
 
-UNREADABLE = "the file can't be parsed"
 _REQUIREMENTS = re.compile(r"(^|/)(requirements/[^/]+|[^/]*requirements[^/]*)\.(txt|in|pip)$")
 _LOCK = re.compile(r"(uv|poetry|pdm|Pipfile)\.lock$|pylock\.([^.]+\.)?toml$")
 _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S.*)")
@@ -36,6 +33,8 @@ _LOCAL = re.compile(r"(-e|--editable)?[\s=]*[\"']?([./~$]|file:)|.*@\s*(file:|\{
 
 @dataclass(frozen=True)
 class Dependency:
+    """A package that a project asks for, at one place."""
+
     name: str
     place: Location
     #: Set where it is pinned or locked.
@@ -46,6 +45,8 @@ class Dependency:
     unauditable: str = ""
     #: A constraint pins a package, but doesn't ask for it.
     is_constraint: bool = False
+    #: It stands for a whole lock file that can't be parsed.
+    is_unreadable: bool = False
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -53,7 +54,7 @@ class Dependency:
 
 
 def dependencies(tree: Tree, folder: str) -> list[Dependency]:
-    """Each package once for each version, at its most direct declaration."""
+    """Return each package once for each version, at its most direct declaration."""
     projects = python_projects(tree)
     manifests = [*_pyproject(tree, folder), *_setup(tree, folder), *_pipfile(tree, folder)]
     homes = {folder, *projects, *material_folders(tree)}
@@ -98,7 +99,7 @@ def _own_name(tree: Tree, folder: str) -> str:
 
 
 def _parsed(text: str, place: Location) -> Iterator[Dependency]:
-    """One requirement, unless it is a folder of the project's own."""
+    """Yield the requirement in `text`, unless it is a folder of the project's own."""
     if not text or _LOCAL.match(text):
         return
     try:
@@ -117,7 +118,7 @@ def _parsed(text: str, place: Location) -> Iterator[Dependency]:
 
 
 def _version(text: object) -> str | None:
-    """Advisories know `2.1.0`, not `2.1.0+cpu`."""
+    """Return the public part of a version: advisories know `2.1.0`, not `2.1.0+cpu`."""
     try:
         return Version(str(text)).public
     except InvalidVersion:
@@ -157,7 +158,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
             pieces = []
 
 
-class _Lines:
+class _LineFinder:
     """Finds declarations in a file whose parser keeps no line numbers."""
 
     def __init__(self, tree: Tree, path: str) -> None:
@@ -170,7 +171,7 @@ class _Lines:
                     self._by_word.setdefault(canonicalize_name(word), []).append(number)
 
     def find(self, name: str, pattern: str, then: str = "") -> Location:
-        """The first line with `name` that fits `pattern`; better, one followed by `then`."""
+        """Return the first line with `name` that fits `pattern`, best with `then` after it."""
         numbers = self._by_word.get(canonicalize_name(name), [])
         fitting = [n for n in numbers if re.search(pattern, self._lines[n - 1], re.I)] or numbers
         exact = (n for n in fitting if then in "".join(self._lines[n - 1 : n + 1]))
@@ -183,8 +184,8 @@ class _Lines:
                 yield from _parsed(text, self.find(name[0], alone))
 
     def table(self, packages: Any) -> Iterator[Dependency]:
-        """Poetry's and Pipenv's `name = "version"`, or `name = {version = ...}`."""
-        for name, value in _table(packages).items():
+        """Yield Poetry's and Pipenv's `name = "version"`, or `name = {version = ...}`."""
+        for name, value in settings.table(packages).items():
             place = self.find(name, rf"""^\s*["']?{re.escape(name)}["']?\s*=""")
             for choice in value if isinstance(value, list) else [value]:
                 details = choice if isinstance(choice, dict) else {"version": choice}
@@ -196,12 +197,8 @@ class _Lines:
                 yield Dependency(canonicalize_name(name), place, version, wanted, why)
 
 
-def _table(value: Any) -> Mapping[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _flat(*values: Any) -> Iterator[Any]:
-    """The items of lists, and of tables of lists."""
+def _flatten(*values: Any) -> Iterator[Any]:
+    """Yield the items of lists, and of tables of lists."""
     for value in values:
         if isinstance(value, dict | list | tuple):
             lists = value.values() if isinstance(value, dict) else [value]
@@ -210,9 +207,9 @@ def _flat(*values: Any) -> Iterator[Any]:
 
 def _pyproject(tree: Tree, folder: str) -> Iterator[Dependency]:
     path = join_path(folder, "pyproject.toml")
-    lines = _Lines(tree, path)
+    lines = _LineFinder(tree, path)
     yield from lines.requirements(
-        _flat(
+        _flatten(
             settings.read_toml(tree, path, "project").get("dependencies"),
             settings.read_toml(tree, path, "project", "optional-dependencies"),
             settings.read_toml(tree, path, "dependency-groups"),
@@ -222,33 +219,31 @@ def _pyproject(tree: Tree, folder: str) -> Iterator[Dependency]:
     )
     poetry = settings.read_toml(tree, path, "tool", "poetry")
     yield from lines.table(poetry.get("dev-dependencies"))
-    for group in (poetry, *_table(poetry.get("group")).values()):
-        yield from lines.table(_table(group).get("dependencies"))
+    for group in (poetry, *settings.table(poetry.get("group")).values()):
+        yield from lines.table(settings.table(group).get("dependencies"))
 
 
 def _pipfile(tree: Tree, folder: str) -> Iterator[Dependency]:
     path = join_path(folder, "Pipfile")
     for section in ("packages", "dev-packages"):
-        yield from _Lines(tree, path).table(settings.read_toml(tree, path, section))
+        yield from _LineFinder(tree, path).table(settings.read_toml(tree, path, section))
 
 
 def _setup(tree: Tree, folder: str) -> Iterator[Dependency]:
     path = join_path(folder, "setup.cfg")
-    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     try:
-        parser.read_string(tree.read_source(path))
-    except configparser.Error:
+        sections = settings.parse_ini(tree.read_source(path), inline_comments=True)
+    except ValueError:
         # Safe: setuptools can't read it either, so nothing is installed from it.
-        parser.clear()
-    blocks = [parser.get("options", "install_requires", fallback="")]
-    if parser.has_section("options.extras_require"):
-        blocks += parser["options.extras_require"].values()
-    yield from _Lines(tree, path).requirements("\n".join(blocks).split("\n"))
+        sections = {}
+    blocks = [sections.get("options", {}).get("install_requires", "")]
+    blocks += sections.get("options.extras_require", {}).values()
+    yield from _LineFinder(tree, path).requirements("\n".join(blocks).split("\n"))
     yield from _setup_script(tree, join_path(folder, "setup.py"))
 
 
 def _setup_script(tree: Tree, path: str) -> Iterator[Dependency]:
-    """Only lists that are written out: the script is never run."""
+    """Yield the requirements in literal lists. The script is never run."""
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(tree.read_bytes(path))))
@@ -273,11 +268,11 @@ def _locked(tree: Tree, folder: str) -> Iterator[Dependency]:
 
 
 def _toml_lock(tree: Tree, path: str) -> Iterator[Dependency]:
-    lines, content = _Lines(tree, path), settings.read_toml(tree, path)
+    lines, content = _LineFinder(tree, path), settings.read_toml(tree, path)
     if not content:
         yield _unreadable(path)
-    for package in map(_table, _flat(content.get("package"), content.get("packages"))):
-        source = _table(package.get("source"))
+    for package in map(settings.table, _flatten(content.get("package"), content.get("packages"))):
+        source = settings.table(package.get("source"))
         kinds = {*package, *source, str(source.get("type"))}
         if kinds & {"editable", "virtual", "directory", "path"}:
             continue
@@ -289,16 +284,17 @@ def _toml_lock(tree: Tree, path: str) -> Iterator[Dependency]:
 
 def _pipfile_lock(tree: Tree, path: str) -> Iterator[Dependency]:
     try:
-        content = _table(json.loads(tree.read_source(path)))
-    except (ValueError, RecursionError):
+        content = settings.table(settings.parse_json(tree.read_source(path)))
+    except ValueError:
         yield _unreadable(path)
         return
-    lines = _Lines(tree, path)
+    lines = _LineFinder(tree, path)
     for section, packages in content.items():
-        for name, details in _table(packages).items() if section != "_meta" else ():
-            if version := _version(str(_table(details).get("version")).removeprefix("==")):
+        for name, details in settings.table(packages).items() if section != "_meta" else ():
+            if version := _version(str(settings.table(details).get("version")).removeprefix("==")):
                 yield Dependency(canonicalize_name(name), lines.find(name, r'":\s*\{'), version)
 
 
 def _unreadable(path: str) -> Dependency:
-    return Dependency(posixpath.basename(path), Location(path), unauditable=UNREADABLE)
+    why = "the file can't be parsed"
+    return Dependency(posixpath.basename(path), Location(path), unauditable=why, is_unreadable=True)

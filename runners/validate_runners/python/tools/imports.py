@@ -1,4 +1,4 @@
-"""Telling a repository that has no dependencies from one that only declares none."""
+"""Tells a repository that has no dependencies from one that only declares none."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _TOOLING = ("conftest.py", "setup.py", "noxfile.py")
 
 
 def needs_no_package(tree: Tree) -> bool:
-    """Whether the product imports only itself and the standard library, and has no other stack."""
+    """Return whether the product is Python alone, and needs only the standard library."""
     if any(not is_aside(path, ".") for path in tree.named(*_OTHER_MANIFESTS)):
         return False
     files = tree.under(".", ".py")

@@ -2,39 +2,44 @@
 
 from __future__ import annotations
 
-import configparser
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from validate_core.api import Tree, folder_of, is_within, join_path, looks_like_test, settings
+from validate_core.api import (
+    Tree,
+    folder_of,
+    installed_tools,
+    is_within,
+    join_path,
+    looks_like_test,
+    settings,
+)
+from validate_runners.common.tool_engine.settings_files import settings_file
 from validate_runners.python.projects import is_aside, material_folders, python_projects, upwards
-from validate_runners.python.tools.type_checkers import settings_file
 
 _BUILD_SCRIPTS = ("setup.py", "noxfile.py")
 
 
 def read_settings(tree: Tree, path: str | None) -> Mapping[str, Any]:
-    if path is None or path.endswith(".toml"):
-        return settings.read_toml(tree, path, "tool", "mypy") if path else {}
-    parser = configparser.RawConfigParser(strict=False)
-    try:
-        parser.read_string(tree.read_source(path))
-        return dict(parser["mypy"])
-    except (configparser.Error, KeyError):
-        # Safe: mypy then gets all of the product's files.
+    """Return mypy's section of a settings file. If it is broken, mypy gets all the product."""
+    if path is None:
         return {}
+    if path.endswith(".toml"):
+        return settings.read_toml(tree, path, "tool", "mypy")
+    return settings.read_ini(tree, path, "mypy")
 
 
-def sources(tree: Tree, folder: str, settings: Mapping[str, Any]) -> list[str]:
-    """The product's code in `folder`, by paths from the root; its tests if there is no other."""
+def sources(tree: Tree, folder: str, options: Mapping[str, Any]) -> list[str]:
+    """Return the product's code in `folder`, or its tests if there is no other."""
+    mypy = installed_tools()["mypy"]
     others = [
         *material_folders(tree),
-        *(project for project in python_projects(tree) if settings_file(tree, project, "mypy")),
+        *(project for project in python_projects(tree) if settings_file(mypy, tree, project)),
     ]
     inner = [other for other in others if other != folder and is_within(other, folder)]
-    excluded = _exclusions(settings)
+    excluded = _exclusions(options)
     files = [
         path
         for path in tree.under(folder, ".py", ".pyi")
@@ -46,7 +51,7 @@ def sources(tree: Tree, folder: str, settings: Mapping[str, Any]) -> list[str]:
 
 
 def without_clashes(tree: Tree, files: Sequence[str]) -> list[list[str]]:
-    """mypy refuses two modules of one name, so each import root with a clash is a run apart."""
+    """Split `files` into runs with no two modules of one name, which mypy refuses."""
     by_root: dict[str, dict[str, str]] = {}
     for path in files:
         root = next((f for f in upwards(folder_of(path)) if not _is_package(tree, f)), ".")
@@ -76,9 +81,9 @@ def _is_product(tree: Tree, path: str, folder: str) -> bool:
     return not (is_script or looks_like_test(name) or is_aside(path, folder))
 
 
-def _exclusions(settings: Mapping[str, Any]) -> list[re.Pattern[str]]:
-    """mypy applies `exclude` only to files that it finds by itself."""
-    given = settings.get("exclude") or []
+def _exclusions(options: Mapping[str, Any]) -> list[re.Pattern[str]]:
+    """Return the patterns of `exclude`, which mypy applies only to files that it finds itself."""
+    given = options.get("exclude") or []
     try:
         return [re.compile(str(p).strip()) for p in (given if isinstance(given, list) else [given])]
     except re.error:

@@ -1,181 +1,49 @@
-"""Running pip-audit on exact versions, and reading its JSON."""
+"""pip-audit, on the dependencies that a project declares or locks."""
 
 from __future__ import annotations
 
-import contextlib
 import re
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from validate_core.api import Check, Evidence, Job, PlanContext, Tree, lazy_imports
+from validate_runners.common.tool_engine.adapter import ToolAdapter
+from validate_runners.common.tool_engine.scope import asked_for
+from validate_runners.python.projects import python_projects
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job
-from validate_runners.common.programs import counted, load_json
-from validate_runners.python import environment
-from validate_runners.python.tools.dependencies import UNREADABLE, Dependency, dependencies
+with lazy_imports():
+    from validate_runners.python.tools import advisories, dependencies, imports
 
-# Nothing is resolved or installed, so no package's code runs.
-_AS_GIVEN = ("--no-deps", "--disable-pip")
-_JSON = ("--format", "json", "--desc", "on", "--progress-spinner", "off")
-_OUTAGE = re.compile(
-    r"\b(Connection|Service|JSONDecode|SSL|Proxy|HTTP|ChunkedEncoding)Error|Timeout\b"
-    r"|Could not connect|not redirecting|KeyError: 'vulns'"
-)
-_SUMMARY_LENGTH = 200
-_PINS_SHOWN = 8
-
-#: What the service said of each version in this run, so that the base asks only about the rest.
-_answers: dict[tuple[str, ...], Mapping[str, Any]] = {}
+_NO_DEPENDENCIES = "no dependency is declared or imported"
+# An included requirements file may have any name.
+_MAY_DECLARE = re.compile(r"(\.(toml|lock|txt|in|pip)|(^|/)(setup\.(cfg|py)|Pipfile))$")
 
 
-def run(job: Job, program: str) -> Evidence:
-    declared = list(_with_versions(job, dependencies(job.settings.tree, job.check.cwd)))
-    service = _service(job)
-    known = [each for each in declared if each.version]
-    exit_code = _ask_about(job, program, service, known)
+class PipAudit(ToolAdapter):
+    def detect(self, context: PlanContext) -> Iterator[Check]:
+        reason = asked = asked_for(context, self.tool.planned_for)
+        if context.always_audit and not asked:
+            reason = "every round audits the dependencies"
+        if not (reason or any(map(_MAY_DECLARE.search, context.change.paths))):
+            return
+        projects = python_projects(context.tree)
+        declared = {folder: _declared(context.tree, folder) for folder in projects}
+        for folder, now in declared.items():
+            # One that is only removed brings no risk.
+            if now and (reason or now - _declared(context.change.base_tree, folder)):
+                yield self.check(folder, reason or "the dependencies changed")
+        # Otherwise a product with no dependencies could never meet the bar.
+        declares_none = projects and not any(declared.values())
+        if asked and declares_none and imports.needs_no_package(context.tree):
+            yield self.check(".", f"{asked}, and {_NO_DEPENDENCIES}")
 
-    found: list[Diagnostic] = []
-    skipped = [each for each in declared if not each.version]
-    for each in known:
-        answer = _answers.get((*service, *each.identity), {"skip_reason": "it gave no answer"})
-        if "vulns" in answer:
-            found += _advisories(each, answer["vulns"])
-        else:
-            skipped.append(replace(each, unauditable=answer["skip_reason"]))
-    for diagnostic in found:
-        job.log(f"{diagnostic.place}: {diagnostic.rule} {diagnostic.message}")
-    _set_reproduce(job, service, known, found)
-    audited = len(declared) - len(skipped)
-    unreadable = tuple(_skip(each) for each in skipped if each.unauditable == UNREADABLE)
-    if not audited and not unreadable and not job.settings.is_copy:
-        reasons = "\n".join(f"{each.place}: {_skip(each).message}" for each in skipped[:10])
-        raise CheckError(f"no package was audited\n{reasons or 'the project declares none'}")
-    unaudited = [each for each in skipped if each.unauditable != UNREADABLE]
-    doubted = _doubted(job, unaudited)
-    return Evidence(
-        exit=exit_code,
-        diagnostics=tuple(found),
-        errors=unreadable,
-        faults=tuple(replace(_skip(each), kind="unchecked") for each in doubted),
-        # Safe: the base has these too, or they have no published version and no bar counts them.
-        notes=tuple(_skip(each) for each in unaudited if each not in doubted),
-        examined=counted(audited, "package") + (f", {len(skipped)} skipped" if skipped else ""),
-    )
+    def run(self, job: Job) -> Evidence:
+        tree, check = job.settings.change.tree, job.check
+        declares_none = not (check.declared_at or _declared(tree, check.cwd))
+        if declares_none and imports.needs_no_package(tree):
+            job.log(_NO_DEPENDENCIES)
+            return Evidence(diagnostics=(), examined=_NO_DEPENDENCIES)
+        return advisories.audit(job, self.tool, self.find_program(job))
 
 
-def _doubted(job: Job, unaudited: Sequence[Dependency]) -> list[Dependency]:
-    """Those that the change brought, if a bar counts them or nothing shows that they exist."""
-    if job.settings.is_copy or not unaudited:
-        return []
-    old = {each.name for each in dependencies(job.settings.change.base_tree, job.check.cwd)}
-    brought = [each for each in unaudited if each.name not in old]
-    if not job.settings.wanted.isdisjoint(("vulnerabilities", "new_vulnerabilities")):
-        return brought
-    unknown = [each for each in brought if each.version]
-    installed = _installed(job) if unknown else {}
-    return [each for each in unknown if each.name not in installed]
-
-
-def _service(job: Job) -> tuple[str, ...]:
-    options = job.check.options
-    url = options.get("osv_url") or job.env.get("PIP_AUDIT_OSV_URL")
-    name = options.get("service") or job.env.get("PIP_AUDIT_VULNERABILITY_SERVICE")
-    name = name or ("osv" if url else "pypi")
-    return ("-s", name, "--osv-url", url) if url and name == "osv" else ("-s", name)
-
-
-def _with_versions(job: Job, declared: Sequence[Dependency]) -> Iterator[Dependency]:
-    """What isn't pinned gets the version that is installed, if it allows that one."""
-    loose = [each for each in declared if not (each.version or each.unauditable)]
-    installed = _installed(job) if loose else {}
-    for each in declared:
-        if each.version or each.unauditable:
-            yield each
-        elif (version := installed.get(each.name)) and _allows(each.allowed, version):
-            yield replace(each, version=version.public)
-        else:
-            why = "no version of it that fits is installed for the project; install it, or pin it"
-            yield replace(each, unauditable=why)
-
-
-def _installed(job: Job) -> dict[str, Version]:
-    found: dict[str, Version] = {}
-    for folder in environment.import_folders(job)[1]:
-        for entry in sorted(folder.glob("*-*.*-info")):
-            name, version, *_ = entry.stem.split("-")
-            # Safe: it then counts as not installed, and so as not audited.
-            with contextlib.suppress(InvalidVersion):
-                found.setdefault(canonicalize_name(name), Version(version))
-    return found
-
-
-def _allows(allowed: str, version: Version) -> bool:
-    try:
-        return SpecifierSet(allowed).contains(version, prereleases=True)
-    except InvalidSpecifier:
-        return True  # Safe: Poetry's spellings, such as ^1.2. The installed version is audited.
-
-
-def _ask_about(job: Job, program: str, service: Sequence[str], known: Sequence[Dependency]) -> int:
-    """pip-audit takes one version of a package at a time, so a second one waits its turn."""
-    turns: list[dict[str, str]] = []
-    for name, version in dict.fromkeys(each.identity for each in known):
-        if not (job.settings.is_copy and (*service, name, version) in _answers):
-            turn = next((turn for turn in turns if name not in turn), None)
-            if turn is None:
-                turns.append(turn := {})
-            turn[name] = version
-    return max((_ask(job, program, service, pins) for pins in turns), default=0)
-
-
-def _ask(job: Job, program: str, service: Sequence[str], pins: Mapping[str, str]) -> int:
-    listing, output = job.out / "requirements.txt", job.out / "audit.json"
-    listing.write_text("".join(f"{name}=={version}\n" for name, version in pins.items()))
-    command = [program, *_AS_GIVEN, *_JSON, *service, "--cache-dir", str(job.out / "cache")]
-    outcome = job.run([*command, "-r", listing], env={"PIP_AUDIT_OUTPUT": None}, stdout=output)
-    report = load_json(output)
-    if outcome.exit not in (0, 1) or not isinstance(report, dict) or "dependencies" not in report:
-        job.command = job.reproduce = _by_hand(service, list(pins.items()))
-        if any(map(_OUTAGE.search, outcome.lines())):
-            cause = f"the advisory service gave no answer\n{outcome.tail(1)}"
-            raise CheckError(cause, cause="service")
-        raise CheckError(f"pip-audit gave no report (exit {outcome.exit})\n{outcome.tail()}")
-    for answer in report["dependencies"]:
-        _answers[(*service, answer["name"], pins.get(answer["name"], ""))] = answer
-    return outcome.exit
-
-
-def _advisories(
-    package: Dependency, advisories: Sequence[Mapping[str, Any]]
-) -> Iterator[Diagnostic]:
-    for advisory in advisories:
-        aliases = sorted(advisory.get("aliases", ()))
-        names = advisory["id"] + (f" ({', '.join(aliases)})" if aliases else "")
-        fixes = ", ".join(advisory.get("fix_versions", ()))
-        fix = f"fixed in {fixes}" if fixes else "no fix is published"
-        summary = " ".join(advisory.get("description", "").split())[:_SUMMARY_LENGTH]
-        message = f"{package.name} {package.version} has {names}, {fix}: {summary}"
-        content = f"{package.name} {advisory['id']}"
-        yield Diagnostic(advisory["id"], message, package.place, content=content)
-
-
-def _skip(package: Dependency) -> Fault:
-    return Fault(f"{package.name} was not audited: {package.unauditable}", package.place)
-
-
-def _set_reproduce(
-    job: Job, service: Sequence[str], known: Sequence[Dependency], found: Sequence[Diagnostic]
-) -> None:
-    places = {diagnostic.place for diagnostic in found}
-    shown = [each for each in known if each.place in places] or known
-    job.command = job.reproduce = _by_hand(service, [each.identity for each in shown])
-
-
-def _by_hand(service: Sequence[str], pins: Sequence[tuple[str, str]]) -> str:
-    listed = shlex.join(f"{name}=={version}" for name, version in pins[:_PINS_SHOWN])
-    command = shlex.join(["pip-audit", *_AS_GIVEN, *service, "-r", "/dev/stdin"])
-    return f"printf '%s\\n' {listed} | {command}"
+def _declared(tree: Tree, folder: str) -> set[tuple[str, str]]:
+    return {each.identity for each in dependencies.dependencies(tree, folder)}

@@ -1,1 +1,1 @@
-"""The definition of the SQL linter, and its quirks."""
+"""The quirks of the SQL linter."""

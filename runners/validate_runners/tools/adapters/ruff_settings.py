@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import fnmatch
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from validate_core.api import Tree, folder_of, join_path
+from validate_core.api import Tree, folder_of, globs, join_path, settings
 
 # Code that one of these reports fails, or does something other than it says, when it runs.
 _REAL_ERRORS = (
@@ -22,21 +20,22 @@ _BUILTINS = ["_", "ExceptionGroup", "BaseExceptionGroup", "PythonFinalizationErr
 _LAZY_ANNOTATIONS = 14
 
 
-class Settings:
+class RuffSettings:
+    """The ruff settings in one tree."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._files: dict[str, Mapping[str, Any]] = {}
         self._nearest: dict[str, tuple[str, Mapping[str, Any]] | None] = {}
 
-    def options(self, path: str) -> tuple[str, ...] | None:
-        """What to pass to ruff for `path`; None if the file is not one for it to read."""
+    def options_for(self, path: str) -> tuple[str, ...] | None:
+        """Return the options for linting `path`, or None if ruff should not read it."""
         found = self._governing(folder_of(path))
         if found is None:
             # A notebook's names come from wherever its cells were run.
-            return None if path.endswith(".ipynb") else self._ours(folder_of(path))
+            return None if path.endswith(".ipynb") else self._default_options(folder_of(path))
         return () if _is_included(path, *found) else None
 
-    def _ours(self, folder: str) -> tuple[str, ...]:
+    def _default_options(self, folder: str) -> tuple[str, ...]:
         lazy = self._oldest_python(folder) >= _LAZY_ANNOTATIONS
         return (
             *("--isolated", "--select", _REAL_ERRORS, "--ignore", _HARMLESS),
@@ -57,45 +56,27 @@ class Settings:
     def _table(self, folder: str) -> Mapping[str, Any] | None:
         for name in (".ruff.toml", "ruff.toml"):
             if join_path(folder, name) in self._tree:
-                return self._toml(join_path(folder, name))
+                return settings.read_toml(self._tree, join_path(folder, name))
         pyproject = join_path(folder, "pyproject.toml")
-        content = self._toml(pyproject)
+        content = settings.read_toml(self._tree, pyproject)
         if not content and "[tool.ruff" in self._tree.read_source(pyproject):
             return {}  # It is broken, and ruff will say where.
-        table = _at(content, "tool", "ruff")
+        table = settings.lookup(content, "tool", "ruff")
         return table if isinstance(table, dict) else None
 
     def _oldest_python(self, folder: str) -> int:
-        content = self._toml(join_path(folder, "pyproject.toml"))
-        required = _at(content, "project", "requires-python")
-        required = required or _at(content, "tool", "poetry", "dependencies", "python")
+        content = settings.read_toml(self._tree, join_path(folder, "pyproject.toml"))
+        required = settings.lookup(content, "project", "requires-python")
+        required = required or settings.lookup(content, "tool", "poetry", "dependencies", "python")
         if floor := re.search(r"(?:>=|~=|==|\^)\s*3\.(\d+)", str(required)):
             return int(floor[1])
         return 0 if folder == "." else self._oldest_python(folder_of(folder))
 
-    def _toml(self, path: str) -> Mapping[str, Any]:
-        if path not in self._files:
-            try:
-                self._files[path] = tomllib.loads(self._tree.read_source(path))
-            except (tomllib.TOMLDecodeError, RecursionError):
-                # Safe: ruff itself refuses broken settings, and with none our own rules apply.
-                self._files[path] = {}
-        return self._files[path]
-
 
 def _is_included(path: str, folder: str, table: Mapping[str, Any]) -> bool:
-    """ruff reads any file that is named to it, whatever `include` says."""
+    """Apply `include`, which ruff ignores for a file that is named to it."""
     include, more = table.get("include"), table.get("extend-include", [])
     if not isinstance(include, list) or not isinstance(more, list):
         return True
     patterns = (join_path(folder, str(pattern)) for pattern in include + more)
-    return any(
-        fnmatch.fnmatchcase(path, pattern.replace("**/", "*")) or "{" in pattern
-        for pattern in patterns
-    )
-
-
-def _at(content: Any, *keys: str) -> Any:
-    for key in keys:
-        content = content.get(key) if isinstance(content, dict) else None
-    return content
+    return any(globs.matches_loosely(path, pattern) or "{" in pattern for pattern in patterns)

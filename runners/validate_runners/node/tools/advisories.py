@@ -1,4 +1,4 @@
-"""`npm audit` on the versions that any package manager has pinned.
+"""Runs `npm audit` on the versions that any package manager has pinned.
 
 They are written to a lock file of our own, so that one reader serves them all, and no `omit` or
 `offline` in the project's settings can leave some out.
@@ -13,18 +13,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import CheckError, Diagnostic, Evidence, Fault, Job, Location, join_path
-from validate_runners.common.npm import installed
+from validate_core.api import (
+    CheckError,
+    Diagnostic,
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    join_path,
+    programs,
+)
 from validate_runners.common.npm.packages import Package, package_at
 from validate_runners.node import locks
 from validate_runners.node.locks import Pin
-from validate_runners.node.tools import audit
+from validate_runners.node.tools.dependencies import requested
 
-_OPTIONS = (
-    *("--json", "--offline=false", "--package-lock=true", "--audit-level=info"),
-    *("--workspaces=false", "--no-update-notifier"),
-    *("--fetch-retries=1", "--fetch-retry-mintimeout=500"),
-)
 _OUTAGE = re.compile(
     r"\b(5\d\d|429|408|E(CONN\w+|TIMEDOUT|AI_AGAIN|NOTFOUND|\w+UNREACH))\b|timeout"
 )
@@ -34,16 +37,16 @@ _OTHER_REGISTRY = re.compile(
 _EXACT = re.compile(r"\d+\.\d+\.\d+")
 
 
-def run(job: Job, package: Package) -> Evidence:
+def audit(job: Job, package: Package, command: Sequence[str]) -> Evidence:
+    """Return the advisories on the packages of the workspace that `package` is in."""
     package = package_at(job.settings.tree, package.root) or package
-    npm = job.find_tool("npm", hint=installed.INSTALL_NODE)
     pins, gaps = _pins(job, package)
     if not pins:
         if job.settings.is_copy or gaps:
             # Safe: a gap is an error, and against an empty base every advisory is new.
             return Evidence(diagnostics=(), errors=gaps)
         raise CheckError("no package was audited: none has a published version", cause="code")
-    report, exit_code = _ask(job, npm, _project(job, package, pins))
+    report, exit_code = _ask(job, command, _write_project(job, package, pins))
     job.command = f"{package.manager} audit"
     if join_path(package.root, ".yarnrc.yml") in job.settings.tree:
         job.command = "yarn npm audit --all --recursive"
@@ -51,7 +54,7 @@ def run(job: Job, package: Package) -> Evidence:
     found = tuple(dict.fromkeys(_advisories(report, pins)))
     for each in found:
         job.log(f"{each.place}: {each.rule} {each.message}")
-    examined = f"{len(pins)} package{'s' * (len(pins) != 1)}"
+    examined = programs.plural(len(pins), "package")
     # A registry that has just named advisories does serve them.
     faults = () if found or job.settings.is_copy else _new_registry(job, package)
     return Evidence(exit_code, diagnostics=found, errors=gaps, faults=faults, examined=examined)
@@ -62,13 +65,13 @@ def _new_registry(job: Job, package: Package) -> tuple[Fault, ...]:
     lines = enumerate(change.tree.read_source(path).split("\n"), 1)
     named = (n for n, line in lines if _OTHER_REGISTRY.match(line))
     edited = (Location(path, n) for n in named if n in change.changed_lines(path))
-    said = "the change chose the registry that answered this audit, and it named no advisory"
-    return tuple(Fault(said, place, "registry-changed", "unchecked") for place in edited)
+    message = "the change chose the registry that answered this audit, and it named no advisory"
+    return tuple(Fault(message, place, "registry-changed", "unchecked") for place in edited)
 
 
 def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
-    """What is pinned, and a fault for each dependency that is asked for but pinned nowhere."""
-    tree, wishes = job.settings.tree, audit.asked(job.settings.tree, package)
+    """Return what is pinned, and a fault for each dependency that is asked for but pinned nowhere."""
+    tree, wishes = job.settings.tree, requested(job.settings.tree, package)
     if package.lock_file:
         text = tree.read_source(package.lock_file)
         pins = locks.pins(package.lock_file, text)
@@ -83,8 +86,8 @@ def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
             continue  # Safe: it is for another platform, and so is not installed.
         elif name not in names and not (re.search("[:/]", wish) and name in text):
             install = package.install_command.replace("npm ci", "npm install")
-            said = f"{name} was not audited, as no lock file gives its version; run `{install}`"
-            gaps.append(Fault(said, place))
+            cause = f"{name} was not audited, as no lock file gives its version; run `{install}`"
+            gaps.append(Fault(cause, place))
     return list(dict.fromkeys(pins)), () if job.settings.is_copy else tuple(gaps)
 
 
@@ -93,7 +96,7 @@ def _overrides(package: Package) -> bool:
 
 
 def _installed(job: Job, package: Package) -> tuple[str, list[Pin]]:
-    """With no lock file, npm's record of what it installed. Each is cited at what brought it."""
+    """Return npm's record of what it installed, and its pins, each cited at what brought it."""
     record = job.settings.origin / package.folder / "node_modules/.package-lock.json"
     text = record.read_text(encoding="utf-8", errors="replace") if record.is_file() else "{}"
     by_name: dict[str, list[Pin]] = {}
@@ -101,13 +104,11 @@ def _installed(job: Job, package: Package) -> tuple[str, list[Pin]]:
         by_name.setdefault(pin.name, []).append(pin)
     # What is installed is the change's: it speaks for the base only where both ask for the same.
     head = job.settings.change.tree
-    now = audit.asked(head, package_at(head, package.folder) or package)
+    now = requested(head, package_at(head, package.folder) or package)
     reached: list[Pin] = []
-    for (name, wish), owner in audit.asked(job.settings.tree, package).items():
-        place, waiting = (
-            owner.place_of(job.settings.tree, name),
-            [name] if (name, wish) in now else [],
-        )
+    for (name, wish), owner in requested(job.settings.tree, package).items():
+        place = owner.place_of(job.settings.tree, name)
+        waiting = [name] if (name, wish) in now else []
         while waiting:
             for pin in by_name.pop(waiting.pop(), ()):
                 reached.append(replace(pin, place=place))
@@ -115,7 +116,7 @@ def _installed(job: Job, package: Package) -> tuple[str, list[Pin]]:
     return text, reached
 
 
-def _project(job: Job, package: Package, pins: Sequence[Pin]) -> Path:
+def _write_project(job: Job, package: Package, pins: Sequence[Pin]) -> Path:
     folder = job.out / "project"
     folder.mkdir()
     manifest = {"dependencies": {f"p{i}": f"npm:{p.name}@{p.version}" for i, p in enumerate(pins)}}
@@ -130,9 +131,9 @@ def _project(job: Job, package: Package, pins: Sequence[Pin]) -> Path:
     return folder
 
 
-def _ask(job: Job, npm: str, project: Path) -> tuple[Mapping[str, Any], int]:
+def _ask(job: Job, command: Sequence[str], project: Path) -> tuple[Mapping[str, Any], int]:
     printed = job.out / "audit.json"
-    outcome = job.run([npm, "audit", *_OPTIONS], cwd=project, stdout=printed)
+    outcome = job.run(command, cwd=project, stdout=printed)
     job.command, job.reproduce = "npm audit", job.from_root("npm audit")
     try:
         report = json.loads(printed.read_bytes())
@@ -140,23 +141,23 @@ def _ask(job: Job, npm: str, project: Path) -> tuple[Mapping[str, Any], int]:
         report = {}
     if report.get("auditReportVersion") == 2 and isinstance(report.get("vulnerabilities"), dict):
         return report, outcome.exit
-    said = str(report.get("message") or outcome.tail())
+    message = str(report.get("message") or outcome.tail())
     # The address is left out of the match, since a port may look like a status.
-    is_down = _OUTAGE.search(re.sub(r"\S*://\S+|:\d+", "", said))
+    is_down = _OUTAGE.search(re.sub(r"\S*://\S+|:\d+", "", message))
     raise CheckError(
-        f"the registry gave no audit, so nothing is known of vulnerabilities\n{said}",
+        f"the registry gave no audit, so nothing is known of vulnerabilities\n{message}",
         cause="service" if is_down else "environment",
     )
 
 
 def _advisories(report: Mapping[str, Any], pins: Sequence[Pin]) -> Iterator[Diagnostic]:
-    """One for each advisory and package, however many versions of it are there."""
+    """Yield a diagnostic for each advisory and package, whatever the number of its versions."""
     for row in report["vulnerabilities"].values():
         hit = [pins[int(node.removeprefix("node_modules/p"))] for node in row["nodes"]]
         for advisory in (each for each in row["via"] if isinstance(each, dict)):
             url = str(advisory.get("url") or "")
             rule = url.rpartition("/")[2] or str(advisory.get("source"))
             name, versions = hit[0].name, ", ".join(sorted({pin.version for pin in hit}))
-            said = f"{name} {versions}: {advisory.get('title')}"
-            said += f" ({advisory.get('severity')}; affects {advisory.get('range')}) {url}"
-            yield Diagnostic(rule, said.strip(), hit[0].place, content=f"{name} {rule}")
+            message = f"{name} {versions}: {advisory.get('title')}"
+            message += f" ({advisory.get('severity')}; affects {advisory.get('range')}) {url}"
+            yield Diagnostic(rule, message.strip(), hit[0].place, content=f"{name} {rule}")

@@ -1,4 +1,4 @@
-"""A declared command that writes a report in any known format."""
+"""Runs a check's own `command`, which writes a report in any known format."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from validate_core.api import Check, CheckError, Evidence, Fault, Job, MissingTool
-from validate_runners.common.programs import stamp
+from validate_core.api import Check, CheckError, Evidence, Fault, Job, MissingTool, programs, shell
 
 # A report that is cut short, or mixed with other output, must not pass as plain text.
 _REPORT_OPENING = re.compile(
@@ -20,20 +19,23 @@ _REPORT_OPENING = re.compile(
 
 
 def program(check: Check) -> str:
-    """The name of the tool that the command starts."""
-    words = (word for word in (check.command or "").split() if not re.match(r"\w+=", word))
-    return posixpath.basename(next(iter(check.tool_bins or words), "command"))
+    """Return the name of the first program that the command starts."""
+    if check.tool_bins:
+        return posixpath.basename(check.tool_bins[0])
+    names = (command.program for command in shell.parse(check.command or "").commands)
+    return str(next(filter(None, names), "command"))
 
 
 def run(job: Job) -> Evidence:
+    """Run the command, and read its `reports`, or else its standard output."""
     return job.run_declared() if job.check.reports else _read_standard_output(job)
 
 
 def cache_key(job: Job) -> str | None:
-    """Only `inputs` can say what a command depends on."""
+    """Return None without `inputs`, as nothing else says what a command depends on."""
     if not job.check.inputs:
         return None
-    return stamp(job.which(*job.check.tool_bins or [program(job.check)]))
+    return programs.file_signature(job.which(*job.check.tool_bins or [program(job.check)]))
 
 
 def missing_tools(job: Job) -> Iterator[MissingTool]:
@@ -64,6 +66,6 @@ def _read_standard_output(job: Job) -> Evidence:
     if _REPORT_OPENING.search(opening):
         return replace(report, exit=outcome.exit)
     if outcome.exit:
-        said = f"{outcome.tail()}\n{printed.tail()}".strip("\n")
-        return Evidence(exit=outcome.exit, faults=(Fault(said or f"exit {outcome.exit}"),))
+        message = f"{outcome.tail()}\n{printed.tail()}".strip("\n")
+        return Evidence(exit=outcome.exit, faults=(Fault(message or f"exit {outcome.exit}"),))
     return Evidence()

@@ -1,4 +1,4 @@
-"""What both type checkers need in order to see a scratch copy, and not the work tree behind it."""
+"""Makes a type checker see a scratch copy, and not the work tree behind it."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ from validate_runners.python import environment
 
 
 def variables(job: Job) -> dict[str, str | None]:
-    """The project's environment. In a copy, each path into the work tree leads into the copy."""
+    """Return the project's variables, with each path into the work tree led into the copy."""
     changed = environment.activated(job)
     if job.settings.is_copy:
-        for name, more in (("MYPYPATH", []), ("PYTHONPATH", list(_editable(job)))):
+        for name, more in (("MYPYPATH", []), ("PYTHONPATH", list(_editable_paths(job)))):
             entries = filter(None, (*job.env.get(name, "").split(os.pathsep), *more))
-            changed[name] = os.pathsep.join(_moved(job, entry) for entry in entries) or None
+            changed[name] = os.pathsep.join(_into_copy(job, entry) for entry in entries) or None
     return changed
 
 
-def placed(job: Job, found: Diagnostic, printed: str, line: int | None) -> Diagnostic:
-    """`found` in its file. One in a file that git ignores, such as a build's, is only a note."""
+def locate(job: Job, found: Diagnostic, printed: str, line: int | None) -> Diagnostic:
+    """Return `found` with its location. In a file that git ignores, it is only a note."""
     path = os.path.relpath(job.cwd / printed, job.settings.root)
     if path not in job.settings.tree:
         path = os.path.relpath(os.path.realpath(job.cwd / printed), job.settings.root.resolve())
@@ -31,21 +31,14 @@ def placed(job: Job, found: Diagnostic, printed: str, line: int | None) -> Diagn
     return replace(found, message=f"{printed}: {found.message}", severity="note")
 
 
-def program_name(job: Job, program: str) -> str:
-    """As a person would type it in the check's folder."""
-    if Path(program).is_relative_to(job.settings.origin):
-        return os.path.relpath(program, job.settings.origin / job.check.cwd)
-    return Path(program).name
-
-
-def _editable(job: Job) -> Iterator[str]:
+def _editable_paths(job: Job) -> Iterator[str]:
     for folder in environment.import_folders(job)[1]:
         for listing in sorted(folder.glob("*.pth")):
             lines = listing.read_text(errors="replace").splitlines()
-            yield from (line for line in lines if _moved(job, line) != line)
+            yield from (line for line in lines if _into_copy(job, line) != line)
 
 
-def _moved(job: Job, entry: str) -> str:
+def _into_copy(job: Job, entry: str) -> str:
     if not entry.startswith("/"):
         return entry
     path = Path(os.path.realpath(entry))

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from validate_core.api import Diagnostic, Job, Location
+from validate_core.api import Diagnostic, Job, Location, syntax
 
 _PARSE_ERRORS = ("PartialParsing", "Syntax error", "Lexical error", "Other syntax error")
 # What our rules look for, by name alone.
@@ -18,13 +17,6 @@ _RISKY = re.compile(
     r"|rejectUnauthorized|execute(Query|Update)|prepareStatement|readObject|ProcessBuilder"
     r"|HostnameVerifier|Process\.Start|SqlCommand|SqlRaw|BinaryFormatter|ValidationCallback"
 )
-_GRAMMARS = {
-    ".java": ("java", "language"),
-    ".cs": ("c_sharp", "language"),
-    ".tsx": ("typescript", "language_tsx"),
-    **dict.fromkeys((".ts", ".mts", ".cts"), ("typescript", "language_typescript")),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), ("javascript", "language")),
-}
 
 
 def is_parse_error(error: Mapping[str, Any]) -> bool:
@@ -33,13 +25,13 @@ def is_parse_error(error: Mapping[str, Any]) -> bool:
 
 
 def unparsed(job: Job, errors: Sequence[Mapping[str, Any]]) -> Iterator[Diagnostic]:
-    """One for each file. It blocks only if a finding may be hidden there."""
+    """Yield a diagnostic for each file. It blocks only if a finding may be hidden there."""
     by_path: dict[str, list[Mapping[str, Any]]] = {}
     for error in errors:
         by_path.setdefault(posixpath.normpath(error["path"]), []).append(error)
     for path, own in by_path.items():
         lines = job.settings.tree.read_source(path).split("\n")
-        unread = sorted({n for error in own for n in _unread(error, len(lines))})
+        unread = sorted({n for error in own for n in _unread_lines(error, len(lines))})
         risky = [
             number
             for number, line in enumerate(lines, 1)
@@ -61,22 +53,19 @@ def unparsed(job: Job, errors: Sequence[Mapping[str, Any]]) -> Iterator[Diagnost
             yield Diagnostic("unparsed", message, Location(path, unread[0]), "note")
 
 
-def _unread(error: Mapping[str, Any], line_count: int) -> Sequence[int]:
+def _unread_lines(error: Mapping[str, Any], line_count: int) -> Sequence[int]:
     spans = error.get("spans") if isinstance(error["type"], list) else None
     ranges = (range(span["start"]["line"], span["end"]["line"] + 1) for span in spans or ())
     return [line for lines in ranges for line in lines] or range(1, line_count + 1)
 
 
 def _is_broken(job: Job, path: str) -> bool:
-    """A second parser's opinion. ruff knows newer Python than the one that we run on."""
+    """Return whether a second parser refuses the file too. ruff knows the newest Python."""
     suffix = posixpath.splitext(path)[1]
     if suffix == ".py" and (ruff := job.which("ruff", bundled=True)):
         command = [ruff, "check", "--isolated", "--no-cache", "--select", "E902", f"./{path}"]
         return job.ask(command, cwd=job.settings.root).exit != 0
-    if suffix not in _GRAMMARS:
+    if suffix == ".py":
         return False
-    from tree_sitter import Language, Parser
-
-    package, function = _GRAMMARS[suffix]
-    grammar = getattr(importlib.import_module(f"tree_sitter_{package}"), function)()
-    return Parser(Language(grammar)).parse(job.settings.tree.read_bytes(path)).root_node.has_error
+    root = syntax.parse_raw(job.settings.tree.read_bytes(path), suffix)
+    return bool(root and root.has_error)

@@ -1,0 +1,1 @@
+"""The quirks of the tools that belong to no one stack."""
