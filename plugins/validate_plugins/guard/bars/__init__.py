@@ -6,7 +6,7 @@ from validate_core.api import GuardRule, hookimpl, lazy_imports
 from validate_plugins.guard.shared_rules import shared_rules
 
 with lazy_imports():
-    from validate_plugins.guard.bars import checks, rebinding, rows, settings, thresholds
+    from validate_plugins.guard.bars import checks, config_keys, rebinding, rows, thresholds
 
 
 @hookimpl
@@ -16,8 +16,8 @@ def validate_guard_rules() -> list[GuardRule]:
             "bar-loosened": rows,
             "bar-rebound": rebinding,
             "check-removed": checks,
-            "surface-narrowed": settings,
-            "setting-relaxed": settings,
+            "surface-narrowed": config_keys,
+            "setting-relaxed": config_keys,
             "threshold-lowered": thresholds,
         }
     )

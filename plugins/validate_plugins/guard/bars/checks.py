@@ -1,59 +1,65 @@
-"""A check that the change removed, replaced or eased still has to pass."""
+"""The rule `check-removed`: a check that was removed, replaced or eased still has to pass."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from validate_core.api import Check, Finding, GuardContext, Location, Result
+from validate_plugins.guard.bars.base_checks import BaseCheck, base_checks, work_of
 from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
-from validate_plugins.guard.bars.places import ASK_A_PERSON, config_place, place_at
-from validate_plugins.guard.bars.succession import Succession, successions, work_of
+from validate_plugins.guard.bars.locations import ASK_A_PERSON, config_location, parse_location
 from validate_plugins.guard.configs import config_edits
 from validate_plugins.guard.findings import suspect_pattern
 
 
 def findings(context: GuardContext) -> list[Finding]:
-    found = (_judged(each, context) for each in context.shared(successions))
+    """Return a finding or a note for each check of the base that the change altered."""
+    found = (_finding_for(each, context) for each in context.shared(base_checks))
     return [finding for finding in found if finding]
 
 
-def is_hollowed(before: Check, after: Check | None) -> bool:
-    """Whether a check that could fail has become one that can't."""
+def _can_no_longer_fail(before: Check, after: Check | None) -> bool:
+    """Return whether a check that could fail has become one that can't."""
     if after is None or cannot_fail(before.command):
         return False
     is_excused = ignores_failure(after.command) and not ignores_failure(before.command)
     return cannot_fail(after.command) or (is_excused and not after.reports)
 
 
-def _judged(each: Succession, context: GuardContext) -> Finding | None:
+def _finding_for(each: BaseCheck, context: GuardContext) -> Finding | None:
     before, after, result = each.before, each.after, each.result
     what = _eased(before, after) if after and each.is_same_work else _replaced(each)
     if what is None:
         return None
-    said, blocks, trial = f"the check `{before.check_id}` {what}", False, None
+    citation, blocks, rerun = f"the check `{before.check_id}` {what}", False, None
     if context.scratch is None:
-        blocks = is_hollowed(before, after)
-        said += ", which cannot fail" if blocks else ""
+        blocks = _can_no_longer_fail(before, after)
+        citation += ", which cannot fail" if blocks else ""
     elif after and (result is None or result.status != "pass"):
         pass  # Safe: its successor blocks.
     elif result and each.is_same_work and (overrun := _overrun(before, result)):
-        said, blocks = f"{said}, and {overrun}", True
-    elif not (result and each.is_same_work and _stands_alone(each, result)):
-        trial = each.trial
-    if trial:
-        blocks = _counts_against(trial, each, context)
-        outcome = "passes" if trial.status == "pass" else f"does not pass:\n{_failure(trial)}"
-        said += f"; as the base has it, it {outcome}"
-    content = _terms(before), after and _terms(after), _script_ids(each, context)
+        citation, blocks = f"{citation}, and {overrun}", True
+    elif not (result and each.is_same_work and _needed_no_easing(each, result)):
+        rerun = each.rerun
+    if rerun:
+        blocks = _counts_against(rerun, each, context)
+        outcome = "passes" if rerun.status == "pass" else f"does not pass:\n{_failure(rerun)}"
+        citation += f"; as the base has it, it {outcome}"
+    content = _conditions(before), after and _conditions(after), _script_ids(each, context)
     finding = suspect_pattern(
-        "check-removed", _place(each, context), said, content, blocks=blocks, advice=ASK_A_PERSON
+        "check-removed",
+        _place(each, context),
+        citation,
+        content,
+        blocks=blocks,
+        advice=ASK_A_PERSON,
     )
-    if trial is None:
+    if rerun is None:
         return finding
-    return replace(finding, raw_log_path=trial.raw_log_path, reproduce=trial.reproduce)
+    return replace(finding, raw_log_path=rerun.raw_log_path, reproduce=rerun.reproduce)
 
 
-def _replaced(each: Succession) -> str:
+def _replaced(each: BaseCheck) -> str:
     if each.after is None:
         return "is no longer run"
     if each.scripts and work_of(each.after) == work_of(each.before):
@@ -80,30 +86,30 @@ def _overrun(before: Check, result: Result) -> str | None:
     return None
 
 
-def _stands_alone(each: Succession, result: Result) -> bool:
-    """Whether the result owes nothing to the easing, so that no second run is needed."""
+def _needed_no_easing(each: BaseCheck, result: Result) -> bool:
+    """Return whether the result owes nothing to the easing, so that no second run is needed."""
     assert each.after
     may_have_retried = each.after.retries > each.before.retries and result.tests is None
     return not (may_have_retried or (result.cached and each.after.inputs != each.before.inputs))
 
 
-def _counts_against(trial: Result, each: Succession, context: GuardContext) -> bool:
-    """A check that gives no answer, through no fault of the change, may be mended, not dropped."""
-    if trial.status == "pass":
+def _counts_against(rerun: Result, each: BaseCheck, context: GuardContext) -> bool:
+    """Return whether the rerun blocks. A check that was already broken may be replaced."""
+    if rerun.status == "pass":
         return False
-    if not _is_mended(each, context) or any(f.rule == "no-scratch-copy" for f in trial.errors):
+    if not _is_replaced(each, context) or any(f.rule == "no-scratch-copy" for f in rerun.errors):
         return True
     # Safe: the base's check can't start on this machine, so it held the base to nothing either.
-    if trial.exit == 127 or (trial.status == "error" and trial.cause == "environment"):
+    if rerun.exit == 127 or (rerun.status == "error" and rerun.cause == "environment"):
         return False
     # Detection may have guessed wrong, and a declared check is the remedy.
-    is_guess = trial.status == "error" and not (each.before.declared_at or trial.tests)
+    is_guess = rerun.status == "error" and not (each.before.declared_at or rerun.tests)
     return not (is_guess and each.at_base.status == "error")
 
 
-def _is_mended(each: Succession, context: GuardContext) -> bool:
+def _is_replaced(each: BaseCheck, context: GuardContext) -> bool:
     if each.after:
-        return not is_hollowed(each.before, each.after)
+        return not _can_no_longer_fail(each.before, each.after)
     known = [work_of(check) for check in context.base_config.checks] if context.base_config else []
     declared = (check for check in context.config.checks if work_of(check) not in known)
     return not each.before.declared_at and any(not cannot_fail(c.command) for c in declared)
@@ -118,21 +124,21 @@ def _failure(result: Result) -> str:
     return "\n".join(line[:400] for line in lines[:3]) or result.summary
 
 
-def _terms(check: Check) -> tuple[object, ...]:
+def _conditions(check: Check) -> tuple[object, ...]:
     return work_of(check), check.retries, check.inputs, check.timeout
 
 
-def _script_ids(each: Succession, context: GuardContext) -> list[str | None]:
+def _script_ids(each: BaseCheck, context: GuardContext) -> list[str | None]:
     return [context.change.tree.entries.get(path) for path in each.scripts]
 
 
-def _place(each: Succession, context: GuardContext) -> Location:
+def _place(each: BaseCheck, context: GuardContext) -> Location:
     if each.scripts:
         return Location(
             each.scripts[0], min(context.change.changed_lines(each.scripts[0]), default=1)
         )
     if declared := (each.after and each.after.declared_at) or each.before.declared_at:
-        return place_at(declared)
+        return parse_location(declared)
     lost = (setting for edit in context.shared(config_edits) for setting in edit.removed)
-    own = next((setting.place for setting in lost if setting.tool == each.before.tool), None)
-    return own or config_place(context, "detect")
+    own = next((setting.place for setting in lost if setting.family == each.before.tool), None)
+    return own or config_location(context, "detect")

@@ -1,102 +1,103 @@
-"""The thresholds and strictness switches that tools' settings hold."""
+"""The values that settings give to tools' thresholds and strictness switches."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from validate_plugins.guard.configs import Setting
+from validate_plugins.guard.known_tools import all_tools, family_of, hint_pattern, normalize_key
 
-_COUNTED = "(lines|branches|functions|statements)"
-_PLUGINS = "(jacoco|checkstyle|pmd|spotbugs)"
-#: What it is called, by a pattern of "tool/key". `{}` takes the pattern's groups.
-_FLOORS = {
-    r"coverage/(?:report/)?failunder": "the coverage floor",
-    rf"jest/coveragethreshold/(.+)/{_COUNTED}": "the {} floor for {}",
-    rf"vitest/test/coverage/(?:thresholds/)?{_COUNTED}": "the global floor for {}",
-    rf"vitest/test/coverage/thresholds/(.+)/{_COUNTED}": "the {} floor for {}",
-    rf"nyc/{_COUNTED}": "the global floor for {}",
-    r"maven/.*jacoco.*/limit (\w+)/minimum": "JaCoCo's {} minimum",
-    r"maven/project/properties/(.*(?:jacoco|coverage).*(?:min|ratio|threshold).*)": "{}",
-    r"gradle/.*limit/minimum": "JaCoCo's minimum",
-    r"(?:msbuild|coverlet)/.*/threshold": "coverlet's threshold",
-    r"pylint/(?:\w+/)?failunder": "pylint's score floor",
-}
-_CEILINGS = {
-    r"maven/.*jacoco.*/limit (\w+)/maximum": "JaCoCo's {} maximum",
-    r"(?:maven|gradle)/.*(checkstyle|pmd|spotbugs).*/max(?:allowed)?(violations|warnings|errors)": (
-        "{}'s limit of {}"
-    ),
-}
-#: Off unless they are set.
-_SWITCHES = {
-    r"mypy/strict": "mypy's strict mode",
-    r"pyright/typecheckingmode": "pyright's strict mode",
-    r"tsc/compileroptions/strict": "TypeScript's strict mode",
-    r"msbuild/.*/((?:codeanalysis)?treatwarningsaserrors)": "{}",
-    r"maven/.*compiler.*[/.]failonwarning": "failing on compiler warnings",
-    r"nyc/checkcoverage": "the coverage check",
-}
-#: On unless they are set.
-_DEFAULTS = {
-    rf"maven/.*{_PLUGINS}.*[/.](?:halt|fail)on(?:failure|violation|error)": (
-        "{}'s failing of the build"
-    ),
-    r"gradle/.*(jacoco).*/(?:is)?failonviolation": "{}'s failing of the build",
-}
-_ESCAPES = {
-    rf"maven/.*{_PLUGINS}.*[/.]skip": "running {}",
-    r"gradle/.*(checkstyle|pmd|spotbugs).*/(?:is)?ignorefailures": "{}'s failing of the build",
-}
-#: The same, as options of a command: the pattern, the name, and the direction.
-_OPTIONS = (
-    (r"--(?:cov-)?fail-under[= ]+(?P<number>[\d.]+)", "the coverage floor", 1),
-    (rf"--{_COUNTED}[= ]+(?P<number>[\d.]+)", "the global floor for {}", 1),
-    (r"--max-warnings[= ]+(?P<number>\d+)", "the limit of warnings", -1),
-    (r"\bmypy\b[^&;|]* --strict(?![\w-])", "mypy's strict mode", 1),
-    (r"--check-coverage\b", "the coverage check", 1),
-    (r"(?<!\S)-Werror\b", "failing on compiler warnings", 1),
-)
-_HOLDS_COMMAND = re.compile(r"scripts/|.*(addopts|commands|args?|compilerargument|add)$")
+if TYPE_CHECKING:
+    from validate_core.api import Tool, ToolThreshold
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?%?")
+_ARGUMENT_KEY = re.compile(r".*(commands|args?|add)$")
+_NO_LIMIT = float("-inf")
 
 
 @dataclass(frozen=True)
 class Limit:
+    """The value that one setting gives to one `threshold` of `tool`."""
+
     name: str
     #: More is stricter: a ceiling is negative, and a switch is 1 or 0.
     strictness: float
     setting: Setting
-    #: What holds where it is not set.
-    unset: float = float("-inf")
+    tool: Tool
+    threshold: ToolThreshold
+
+    @property
+    def default_strictness(self) -> float:
+        """The strictness that holds where it is not set."""
+        threshold = self.threshold
+        if threshold.option or (threshold.default is None and _is_numeric(threshold)):
+            return _NO_LIMIT
+        return _strictness(threshold, threshold.default or 0)
 
 
 def limits_in(settings: Iterable[Setting]) -> Iterator[Limit]:
+    """Yield each threshold that one of `settings` sets, as a key or in a command."""
+    thresholds = [(tool, each) for tool in all_tools() for each in tool.thresholds]
     for setting in settings:
-        key, is_on = f"{setting.tool}/{setting.key}", setting.value in ("true", "strict")
-        if re.fullmatch(r"-?\d+(\.\d+)?%?", setting.value):
-            number = float(setting.value.rstrip("%"))
-            is_ratio = setting.tool in ("maven", "gradle") and "%" not in setting.value
-            floor = round(number * 100, 6) if is_ratio and number <= 1 else number
-            yield from (Limit(name, floor, setting) for name in _names(_FLOORS, key))
-            yield from (Limit(name, -number, setting, 0) for name in _names(_CEILINGS, key))
-        elif "$" not in setting.value:
-            yield from (Limit(name, is_on, setting, 0) for name in _names(_SWITCHES, key))
-            yield from (Limit(name, is_on, setting, 1) for name in _names(_DEFAULTS, key))
-            yield from (Limit(name, not is_on, setting, 1) for name in _names(_ESCAPES, key))
-        if _HOLDS_COMMAND.match(key):
-            yield from _options(setting)
+        is_command = _holds_command(setting)
+        is_number = bool(_NUMBER.fullmatch(setting.value))
+        for tool, threshold in thresholds:
+            if threshold.option:
+                if is_command:
+                    yield from _from_options(setting, tool, threshold)
+            # A value with a `$` is a variable's, which we can't know.
+            elif is_number == _is_numeric(threshold) and "$" not in setting.value:
+                yield from _from_key(setting, tool, threshold)
 
 
-def _names(table: dict[str, str], key: str) -> Iterator[str]:
-    for pattern, name in table.items():
-        if match := re.fullmatch(pattern, key):
-            yield name.format(*match.groups())
+def _is_numeric(threshold: ToolThreshold) -> bool:
+    return threshold.kind in ("floor", "ceiling")
 
 
-def _options(setting: Setting) -> Iterator[Limit]:
-    for pattern, name, direction in _OPTIONS:
-        for match in re.finditer(pattern, setting.value):
-            digits = re.match(r"\d+(\.\d+)?", match.groupdict().get("number", "1"))
-            if digits:
-                yield Limit(name.format(*match.groups()), direction * float(digits[0]), setting)
+def _holds_command(setting: Setting) -> bool:
+    patterns = _ARGUMENT_KEY, hint_pattern("script_keys"), hint_pattern("argument_keys")
+    return any(pattern.match(setting.full_key) for pattern in patterns)
+
+
+def _from_key(setting: Setting, tool: Tool, threshold: ToolThreshold) -> Iterator[Limit]:
+    groups: tuple[str, ...] = ()
+    if threshold.key:
+        if setting.family != family_of(tool) or setting.key != normalize_key(threshold.key):
+            return
+    elif match := tool.regex(threshold.pattern).fullmatch(setting.full_key):
+        groups = match.groups()
+    else:
+        return
+    value: float = setting.value in ("true", "strict")
+    if _is_numeric(threshold):
+        value = float(setting.value.rstrip("%"))
+        if threshold.ratio and value <= 1 and "%" not in setting.value:
+            value = round(value * 100, 6)
+    name = _name(tool, threshold, setting.name, groups)
+    yield Limit(name, _strictness(threshold, value), setting, tool, threshold)
+
+
+def _from_options(setting: Setting, tool: Tool, threshold: ToolThreshold) -> Iterator[Limit]:
+    for match in tool.regex(threshold.option).finditer(setting.value):
+        if digits := re.match(r"\d+(\.\d+)?", match.groupdict().get("number") or "1"):
+            name = _name(tool, threshold, re.split("[= ]", match[0])[0], match.groups())
+            yield Limit(name, _strictness(threshold, float(digits[0])), setting, tool, threshold)
+
+
+def _name(tool: Tool, threshold: ToolThreshold, written: str, groups: Iterable[str]) -> str:
+    if not threshold.name:
+        return f"{tool.name}'s `{threshold.key or written}`"
+    try:
+        return threshold.name.format(*groups)
+    except (LookupError, ValueError):
+        cause = "each `{}` in a threshold's `name` needs a group of its pattern"
+        raise tool.error(cause, threshold.name) from None
+
+
+def _strictness(threshold: ToolThreshold, value: float) -> float:
+    if threshold.kind == "ceiling":
+        return -value
+    return not value if threshold.kind == "escape" else value

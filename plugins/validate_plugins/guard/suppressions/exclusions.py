@@ -1,4 +1,4 @@
-"""Edits to the settings of scanners and coverage tools that may leave something out."""
+"""Finds the edits to scanners' and coverage tools' settings that may leave something out."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import functools
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from validate_core.api import (
@@ -14,102 +14,96 @@ from validate_core.api import (
     Diagnostic,
     GuardContext,
     InputError,
-    Location,
     folder_of,
     is_within,
-    matcher,
     syntax,
 )
-from validate_plugins.guard.configs import ConfigEdit, Setting, config_edits
+from validate_plugins.guard.configs import (
+    BASELINE,
+    GITIGNORE,
+    ConfigEdit,
+    Setting,
+    config_edits,
+    owners_of,
+)
+from validate_plugins.guard.generated_files import is_built, is_generated
+from validate_plugins.guard.known_tools import (
+    COVERAGE,
+    all_tools,
+    family_of,
+    hint_pattern,
+    hint_words,
+    mentions_tool,
+    normalize_word,
+)
 from validate_plugins.guard.source_edits import is_test
-from validate_plugins.guard.suppressions.markers import COVERAGE
-from validate_plugins.guard.suppressions.suspects import Suspect, is_built, is_generated
-
-_JAVA = "checkstyle|pmd|spotbugs|mvn|gradlew"
-#: A pattern of "tool/key", and one for the tools that obey it. The first that fits counts.
-_CONCERNS = {
-    r".*(failunder|threshold|minimum|/version$|/dependenc|reporter|coveragedirectory)": "",
-    r"coverage/((run|report)/)?(omit|source|include|exclude|partial)": COVERAGE,
-    r"nyc/(include|exclude|all|extension)|jest/(coveragepathignore|collectcoveragefrom)": COVERAGE,
-    r"vitest/test/coverage/(include|exclude|all)|(maven|gradle)/.*jacoco.*(ex|in)clude": COVERAGE,
-    r"coverlet/.*(ex|in)clude|msbuild/.*propertygroup/exclude|sonar/.*coverage\.excl": COVERAGE,
-    r"ruff/(?!format)": "ruff",
-    r"tsc/(exclude|include|files|extends|compileroptions/(no|strict|check|skip|allow))": "tsc|vue",
-    r"(flake8|mypy|pyright|pylint|bandit|eslint|biome|semgrep|sqlfluff)/": r"\1",
-    r"sonar/.*(clusions|ignore)": "sonar",
-    r"javalint/|(maven|gradle)/.*(checkstyle|pmd|spotbugs).*(excl|incl|suppr|rule|thresh)": _JAVA,
-    r"msbuild/.*(nowarn|warningsnotas|nullable|analy[sz]|\.severity|nugetaudit|/action)": "dotnet",
-    r"audit/": "audit|osv|trivy|gitleaks",
-    r"baseline/|git/": ".",
-}
-_LEAVES_OUT = re.compile(
-    r"ignore|exclu|omit|disable|skip|suppress|nowarn|notaserrors|(?<!dis)allow|/count$|nocheck"
-    r"|findbugsfilter|partial|builtins|(^|/)globals"
-)
-_SELECTS = re.compile(r"select|inclu|source|files|extends|enable|collectcoveragefrom|/module/name")
-_OFF = ("off", "0", "false", "none", "silent", "suggestion", "disable", "skip", "warn", "basic")
-_OPTION = re.compile(
-    r"--(cov|cov-config|omit|ignore-pattern|rule|quiet|exclude|collectCoverageFrom"
-    r"|coveragePathIgnorePatterns)\b(?!-)(?:[= ](?!-)\S+)?"
-)
+from validate_plugins.guard.suppressions import exclusion_keys
+from validate_plugins.guard.suppressions.exclusion_keys import leaves_out, path_test
+from validate_plugins.guard.suppressions.markers import markers_for
+from validate_plugins.guard.suppressions.silencers import Silencer
 
 
 @dataclass(frozen=True, eq=False)
-class Exclusion(Suspect):
+class Exclusion(Silencer):
+    """An added or removed setting that may leave a file or a rule out."""
+
     edit: ConfigEdit
     setting: Setting
-    #: It leaves something out by its very words, so it is worth a note without evidence.
-    is_plain: bool
+    #: Its own words say that it leaves something out, so it is worth a note without evidence.
+    is_explicit: bool
 
     @property
-    def is_first(self) -> bool:
-        """Whether its file had no settings for this tool."""
-        return all(old.tool != self.setting.tool for old in self.edit.before)
+    def adopts_tool(self) -> bool:
+        """Whether its file had no settings for this tool before."""
+        return all(old.family != self.setting.family for old in self.edit.before)
 
-    def fit(self, found: Diagnostic) -> int:
+    def relevance(self, found: Diagnostic) -> int:
         path, setting = found.place.path if found.place else "", self.setting
-        if setting.tool != "javalint" and not is_within(path, setting.folder) and path:
+        if path and not is_within(path, setting.folder) and not _applies_everywhere(setting):
             return 0
-        rule, value = found.rule.lower(), setting.value.lower()
-        is_named = rule.startswith(value) or re.sub("[-_]", "", rule) in setting.key
+        rule = found.rule.lower()
+        is_named = rule.startswith(setting.value.lower()) or normalize_word(rule) in setting.key
         if is_named or (path and self.covers(path)):
             return 3
-        return 2 if self.is_plain else 1
+        return 2 if self.is_explicit else 1
 
     def covers(self, path: str) -> bool:
-        return _fits(self.setting)(path)
+        return path_test(self.setting)(path)
 
 
 def new_exclusions(context: GuardContext) -> list[Exclusion]:
+    """Return the change's exclusions, less those that moved between files or are expected."""
     edits = context.shared(config_edits)
-    added, removed = (
-        Counter(_identity(each) for edit in edits for each in getattr(edit, side))
-        for side in ("added", "removed")
-    )
-    found = (each for edit in edits for each in _of_file(edit, context.change))
-    # The same value on both sides has moved to another file.
-    return [
-        each
-        for each in found
-        if not (added[_identity(each.setting)] and removed[_identity(each.setting)])
-        and not _is_expected(each, context.change)
-    ]
+    added = Counter(_identity(setting) for edit in edits for setting in edit.added)
+    removed = Counter(_identity(setting) for edit in edits for setting in edit.removed)
+    found = []
+    for edit in edits:
+        for exclusion in _exclusions_in(edit, context.change):
+            identity = _identity(exclusion.setting)
+            has_moved = added[identity] and removed[identity]
+            if not (has_moved or _is_expected(exclusion, context.change)):
+                found.append(exclusion)
+    return found
 
 
 def hidden_sources(exclusion: Exclusion, change: Change) -> dict[str, bytes | None]:
-    """The source files that a new line of a `.gitignore` keeps out of the change."""
+    """Return the source files that a new line of a `.gitignore` keeps out of the change."""
     setting = exclusion.setting
-    if setting.tool != "git" or is_built(setting.value.rstrip("/*") + "/"):
+    if setting.tool is not GITIGNORE or is_built(setting.value.rstrip("/*") + "/"):
         return {}
     pattern = setting.value.lstrip("/")
     if setting.folder != ".":
-        pattern = f"{setting.folder}/{'' if '/' in setting.value[:-1] else '**/'}{pattern}"
-    paths = (path for path in change.untracked([pattern]) if exclusion.covers(path))
-    sources = [path for path in paths if syntax.can_parse(path) and not is_built(path)]
-    return {path: content for path in sources if (content := _on_disk(path, change))}
+        any_depth = "" if "/" in setting.value[:-1] else "**/"
+        pattern = f"{setting.folder}/{any_depth}{pattern}"
+    hidden: dict[str, bytes | None] = {}
+    for path in filter(exclusion.covers, change.untracked([pattern])):
+        is_source = syntax.can_parse(path) or markers_for(path)
+        if is_source and not is_built(path) and (content := _read_untracked(path, change)):
+            hidden[path] = content
+    return hidden
 
 
-def _on_disk(path: str, change: Change) -> bytes:
+def _read_untracked(path: str, change: Change) -> bytes:
     try:
         return change.tree.read_typed(path).encode()
     except InputError:
@@ -117,121 +111,136 @@ def _on_disk(path: str, change: Change) -> bytes:
         return b""
 
 
+def _applies_everywhere(setting: Setting) -> bool:
+    """A file such as `.config/tool.toml` is not only for the folder that it lies in."""
+    tool = setting.tool
+    in_own_folder = any("/" in entry for entry in (*tool.settings, *tool.ignore_files))
+    return tool.guard.applies_everywhere or in_own_folder
+
+
 def _identity(setting: Setting) -> tuple[str, ...]:
-    return setting.tool, setting.key.removeprefix("lint/"), setting.value, setting.folder
+    key = setting.key.removeprefix(setting.tool.guard.optional_prefix)
+    return setting.family, key, setting.value, setting.folder
 
 
-def _of_file(edit: ConfigEdit, change: Change) -> Iterator[Exclusion]:
-    old_keys = {(each.tool, each.key) for each in edit.before}
-    followed = _following_renames(edit, change)
-    for setting in (each for each in edit.added if each not in followed):
-        if tools := _concern(setting):
-            is_plain = _leaves_out(setting)
-            widens = _SELECTS.search(setting.key) and (setting.tool, setting.key) in old_keys
-            if is_plain or not (widens or setting.value in ("true", "error", "2")):
-                yield _made(edit, setting, tools, str(setting), is_plain)
-        yield from _options(edit, setting)
-    for setting in (each for each in edit.removed if each not in followed):
-        tools, is_there = _concern(setting), change.tree.under(setting.folder)
-        if tools and is_there and not _leaves_out(setting) and not setting.value.startswith("!"):
-            yield _made(edit, setting, tools, f"the removal of {setting}", is_plain=False)
-    if edit.file.status == "added" and edit.file.path.endswith("ruff.toml") and not edit.after:
-        # Even an empty one takes the place of the settings above it.
-        empty = Setting("ruff", "", "", "ruff", edit.file.path, 1)
-        yield _made(edit, empty, "ruff", f"the empty {edit.file.path}", is_plain=False)
+def _exclusions_in(edit: ConfigEdit, change: Change) -> Iterator[Exclusion]:
+    old_keys = {setting.full_key for setting in edit.before}
+    following_renames = _following_renames(edit, change)
+    for setting in edit.added:
+        if setting in following_renames:
+            continue
+        if tools := exclusion_keys.obeyed_by(setting):
+            is_explicit = leaves_out(setting)
+            widens = exclusion_keys.selects(setting) and setting.full_key in old_keys
+            if is_explicit or not (widens or setting.value in ("true", "error", "2")):
+                yield _exclusion(edit, setting, tools, str(setting), is_explicit=is_explicit)
+        yield from _new_options(edit, setting)
+    for setting in edit.removed:
+        if setting in following_renames or leaves_out(setting) or setting.value.startswith("!"):
+            continue
+        if (tools := exclusion_keys.obeyed_by(setting)) and change.tree.under(setting.folder):
+            yield _exclusion(edit, setting, tools, f"the removal of {setting}")
+    if edit.file.status == "added" and not edit.after:
+        path = edit.file.path
+        for tool in owners_of(path):
+            if tool.guard.replaces_parent:
+                empty = Setting(family_of(tool), "", "", tool.name, path, 1, tool)
+                yield _exclusion(edit, empty, exclusion_keys.obeyed_by(empty), f"the empty {path}")
 
 
 def _following_renames(edit: ConfigEdit, change: Change) -> set[Setting]:
-    """Those, on both sides, that differ only by the name of a file or module that was renamed."""
+    """Return the settings, of both sides, that differ only by a renamed file or module."""
 
-    def plain(words: str) -> str:
-        return re.sub(r"[-_]", "", words.lower()).replace("/", ".")
+    def dotted(text: str) -> str:
+        return normalize_word(text).replace("/", ".")
 
     def module(path: str) -> str:
-        return plain(posixpath.splitext(posixpath.relpath(path, folder_of(edit.file.path)))[0])
+        return dotted(posixpath.splitext(posixpath.relpath(path, folder_of(edit.file.path)))[0])
+
+    def spelled(setting: Setting) -> str:
+        return dotted(f"{setting.family} {setting.key} {setting.value}")
 
     renamed = (file for file in change.files if file.status == "renamed")
     moves = {module(file.old_path or ""): module(file.path) for file in renamed}
-    added = {plain(f"{each.tool} {each.key} {each.value}"): each for each in edit.added}
+    added = {spelled(setting): setting for setting in edit.added}
     found = set[Setting]()
     for setting in edit.removed:
-        was = plain(f"{setting.tool} {setting.key} {setting.value}")
-        for old in (old for old in moves if old in was):
-            if successor := added.get(was.replace(old, moves[old])):
+        before = spelled(setting)
+        for old, new in moves.items():
+            if old in before and (successor := added.get(before.replace(old, new))):
                 found |= {setting, successor}
     return found
 
 
-def _options(edit: ConfigEdit, setting: Setting) -> Iterator[Exclusion]:
-    if setting.tool != "scripts" and not setting.key.endswith("addopts"):
+def _new_options(edit: ConfigEdit, setting: Setting) -> Iterator[Exclusion]:
+    """Yield the options that leave something out, where a script that was there gains one."""
+    if not hint_pattern("script_keys").match(setting.full_key):
         return
-    was = " ".join(e.value for e in edit.before if (e.tool, e.key) == (setting.tool, setting.key))
-    known = {match[0] for match in _OPTION.finditer(was)}
-    for match in _OPTION.finditer(setting.value):
-        is_lint = "eslint" in setting.value
-        if was and match[0] not in known and (is_lint or re.search("cov|nyc|c8", setting.value)):
-            tools = "eslint" if is_lint else COVERAGE
-            yield _made(edit, setting, tools, f"`{match[0]}`", is_plain=False)
+    before = " ".join(old.value for old in edit.before if old.full_key == setting.full_key)
+    tools = _tools_started_by(setting.value)
+    if not (before and tools):
+        return
+    known = {match[0] for match in _option_pattern().finditer(before)}
+    for match in _option_pattern().finditer(setting.value):
+        if match[0] not in known:
+            yield _exclusion(edit, setting, tools, f"`{match[0]}`")
 
 
-def _made(
-    edit: ConfigEdit, setting: Setting, tools: str, written: str, is_plain: bool
-) -> Exclusion:
-    place = Location(setting.path, setting.line)
-    return Exclusion(place, written, tools, (setting.key, written), edit, setting, is_plain)
-
-
-def _concern(setting: Setting) -> str:
-    key = f"{setting.tool}/{setting.key}"
-    matches = ((re.match(pattern, key), tools) for pattern, tools in _CONCERNS.items())
-    return next((match.expand(tools) for match, tools in matches if match), "")
-
-
-def _leaves_out(setting: Setting) -> bool:
-    is_list = setting.tool in ("audit", "baseline") or _LEAVES_OUT.search(setting.key)
-    if setting.value.startswith("!"):
-        return not is_list
-    if is_list and not re.search("(warn|report)unused", setting.key):
-        return setting.value != "false"
-    is_option = setting.tool == "eslint" and setting.value in ("false", "none", "warn")
-    return setting.value.lower() in _OFF and not is_option
+def _tools_started_by(script: str) -> tuple[str, ...]:
+    for tool in all_tools():
+        is_scanner = tool.check_class not in ("tests", "coverage")
+        if is_scanner and tool.guard.options and tool.name in script:
+            return (tool.name,)
+    return COVERAGE if "cov" in script or mentions_tool(script, for_coverage=True) else ()
 
 
 @functools.cache
-def _fits(setting: Setting) -> Callable[[str], bool]:
-    """Tools differ in their globs, so this serves to explain and to excuse, never to block."""
-    pattern = re.sub(r"^(!|\./|<rootDir>/|\^)+|\$$|\\", "", setting.value)
-    pattern = re.sub(r"^\*/", "**/", re.sub(r"\.class$", ".java", pattern))
-    try:
-        fits = matcher([pattern, f"**/{pattern.lstrip('/')}"] if pattern.strip("/") else [])
-    except (ValueError, re.error):
-        # Safe: an exclusion that fits no file is not excused, and is still tried by a rescan.
-        return lambda path: False
-    return lambda path: is_within(path, setting.folder) and fits(path)
+def _option_pattern() -> re.Pattern[str]:
+    names = "|".join(map(re.escape, hint_words("options"))) or "(?!)"
+    return re.compile(rf"({names})\b(?!-)(?:[= ](?!-)\S+)?")
+
+
+def _exclusion(
+    edit: ConfigEdit,
+    setting: Setting,
+    tools: tuple[str, ...],
+    written: str,
+    *,
+    is_explicit: bool = False,
+) -> Exclusion:
+    content = setting.key, written
+    return Exclusion(setting.place, written, tools, content, edit, setting, is_explicit)
 
 
 def _is_expected(exclusion: Exclusion, change: Change) -> bool:
-    """A pattern for generated files alone, or one that follows a rename."""
-    setting = exclusion.setting
-    if setting.value.startswith("!") and not exclusion.is_plain:
+    """Return whether it is customary, names only generated files, or follows a rename."""
+    setting, tool = exclusion.setting, exclusion.setting.tool
+    if setting.value.startswith("!") and not exclusion.is_explicit:
         return True
-    if exclusion.is_for_coverage and re.search("TYPE_CHECKING|__main__|overload", setting.value):
+    if exclusion.is_for_coverage and hint_pattern("harmless_values").search(setting.value):
         return True
-    # The usual way to use a library that has no types.
-    if re.fullmatch("overrides/[^*].*/ignoremissingimports", setting.key):
+    if any(tool.regex(pattern).fullmatch(setting.key) for pattern in tool.guard.harmless_keys):
         return True
-    if not exclusion.is_plain or setting.tool == "baseline":
+    if not exclusion.is_explicit or setting.family == BASELINE.name:
         return False
-    fits = _fits(setting)
-    paths = [path for path in change.tree.under(setting.folder) if fits(path)]
-    paths = [path for path in paths if syntax.can_parse(path) or path.endswith(".sql")]
+    covered = filter(exclusion.covers, change.tree.under(setting.folder))
+    paths = list(filter(_is_checked_source, covered))
     if not paths:
-        is_hiding = setting.tool == "git" and hidden_sources(exclusion, change)
-        return not is_hiding and (setting.tool == "git" or is_built(setting.value + "/"))
-    were = [_fits(old) for old in exclusion.edit.removed if old.key == setting.key]
-    return all(
-        any(fitted(change.old_path(path) or "") for fitted in were)
-        or (exclusion.is_for_coverage and is_test(path, change))
-        or is_generated(path, change)
-        for path in paths
-    )
+        if tool is GITIGNORE:
+            return not hidden_sources(exclusion, change)
+        return is_built(setting.value + "/")
+    old_tests = [path_test(old) for old in exclusion.edit.removed if old.key == setting.key]
+    for path in paths:
+        was_excluded = any(test(change.old_path(path) or "") for test in old_tests)
+        needs_no_coverage = exclusion.is_for_coverage and is_test(path, change)
+        if not (was_excluded or needs_no_coverage or is_generated(path, change)):
+            return False
+    return True
+
+
+def _is_checked_source(path: str) -> bool:
+    """Return whether the file has a grammar, or is read by a linter that is tied to no language."""
+    if syntax.can_parse(path):
+        return True
+    scanners = (tool for tool in all_tools() if tool.check_class in ("lint", "scan"))
+    return any(tool.reads(path) for tool in scanners if tool.files and not tool.guard.languages)

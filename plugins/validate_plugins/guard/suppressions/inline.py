@@ -1,43 +1,55 @@
-"""Suppressions in source files, read from comments and attributes, never from strings."""
+"""Finds the suppressions in a file: in comments, directives and annotations, never in strings.
+
+A file with no grammar is searched line by line, so there a string can pass for a comment.
+"""
 
 from __future__ import annotations
 
 import bisect
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from validate_core.api import Diagnostic, Location, fingerprint, syntax
-from validate_plugins.guard.suppressions import markers
-from validate_plugins.guard.suppressions.markers import Marker
-from validate_plugins.guard.suppressions.suspects import Suspect
-
-_MAY_HAVE_ONE = re.compile(
-    rb"noqa|nosec|nosem|nosonar|nopmd|ignore|disable|pragma|suppress|generated|exclude|@ts-"
-    rb"|eslint|checkstyle|gitleaks|mypy:|py(right|lint):|no_type_check",
-    re.IGNORECASE,
+from validate_plugins.guard.known_tools import COVERAGE
+from validate_plugins.guard.suppressions.markers import (
+    Marker,
+    MarkerSet,
+    is_security_rule,
+    markers_for,
 )
-_ATTRIBUTES = ("annotation", "marker_annotation", "attribute", "decorator")
+from validate_plugins.guard.suppressions.silencers import Silencer
+
 _LAST_LINE = 1 << 30
-#: Of the code under a suppression, how much an acceptance is tied to.
-_MOST_LINES = 2000
-_FEW_ON_A_LINE = 10
-_NEAR = 100
+#: How much of the code under a suppression an acceptance is tied to.
+_MAX_COVERED_LINES = 2000
+#: Past this many suppressions on one line, as in minified code, an anchor is cut to a width.
+_CROWDED_LINE = 10
+_CROWDED_ANCHOR_WIDTH = 100
+#: How many levels above a keyword its comment or annotation may be.
+_MAX_NESTING = 4
+_COMMENT_OPENERS = b" \t#/*-;%<!"
 
 
 @dataclass(frozen=True, eq=False)
-class Suppression(Suspect):
-    source: syntax.Source
-    #: The rules that it names; none for a blanket.
+class Suppression(Silencer):
+    """A comment, directive or annotation that switches a tool off for some lines."""
+
+    #: The content of its file, which `start` counts in.
+    file_content: bytes
+    #: The rules that it names; none for a blanket suppression.
     rules: tuple[str, ...]
     lines: range
     #: The code that it stands by, without its layout.
     anchor: str
-    #: The offsets of its text, and what to put there to switch it off.
+    #: The offset of its text, and what to put there to switch it off.
     start: int
-    blank: bytes
+    replacement: bytes
+    is_for_scanner: bool
 
     @property
     def is_whole_file(self) -> bool:
@@ -45,10 +57,9 @@ class Suppression(Suspect):
 
     @property
     def is_for_security(self) -> bool:
-        is_tool = markers.SECURITY_TOOLS.match(self.tools)
-        return bool(is_tool or any(map(markers.SECURITY_RULES.fullmatch, self.rules)))
+        return self.is_for_scanner or any(map(is_security_rule, self.rules))
 
-    def fit(self, found: Diagnostic) -> int:
+    def relevance(self, found: Diagnostic) -> int:
         place = found.place
         if not (place and place.path == self.place.path and (place.line or 1) in self.lines):
             return 0
@@ -56,141 +67,127 @@ class Suppression(Suspect):
         return 4 + 2 * is_named + (place.line == self.place.line)
 
 
-def suppressions_in(source: syntax.Source | None) -> Sequence[Suppression]:
-    if source is None or not _MAY_HAVE_ONE.search(source.content):
+def suppressions_in_source(source: syntax.Source | None) -> Sequence[Suppression]:
+    """Return the suppressions in a file that has a grammar."""
+    if source is None or (markers := markers_for(source.path)) is None:
         return ()
-    return list(_Reader(source).read())
+    offsets = markers.candidates(source.content)
+    return list(_SyntaxScanner(source, markers).scan(offsets)) if offsets else ()
 
 
-class _Reader:
-    def __init__(self, source: syntax.Source) -> None:
-        self._source = source
-        self._lines = source.content.split(b"\n")
+def suppressions_in_text(path: str, content: bytes) -> Sequence[Suppression]:
+    """Return the suppressions in a file that has no grammar."""
+    if (markers := markers_for(path)) is None or len(content) > syntax.MAX_BYTES:
+        return ()
+    offsets = markers.candidates(content)
+    return list(_TextScanner(path, content, markers).scan(offsets)) if offsets else ()
+
+
+class _Span(NamedTuple):
+    """A comment, directive or annotation. Its points are a row and a column, counted from 0."""
+
+    text: str
+    #: Its text on one line, for a citation.
+    quoted: str
+    offset: int
+    start: tuple[int, int]
+    end: tuple[int, int]
+    #: The first line of the statement that it ends, else its own.
+    statement_line: int
+
+
+class _Scanner:
+    """Turns the matches of markers in one file into suppressions."""
+
+    def __init__(self, path: str, content: bytes, markers: MarkerSet, code_start: int) -> None:
+        self._path = path
+        self._content = content
+        self._markers = markers
+        self._code_start = code_start
+        self._lines = content.split(b"\n")
         self._indents = [len(line) - len(line.lstrip(b" \t#")) for line in self._lines]
-        self._last_line = source.content.rstrip().count(b"\n") + 1
-        self._ends: dict[str, list[int]] = {}
-        self._on_row = Counter[int]()
+        self._last_line = content.rstrip().count(b"\n") + 1
+        self._block_ends: dict[str, list[int]] = {}
+        self._count_by_row = Counter[int]()
         self._digest = functools.cache(self._digest_of)
-        code = (node for node in syntax.parts(source.root) if not _is_preamble(node))
-        self._code_starts = next((node.start_byte for node in code), len(source.content))
 
-    def read(self) -> Iterator[Suppression]:
-        language = self._source.language.name
-        for node in self._nodes():
-            if node.type in syntax.COMMENTS:
-                yield from self._marked(node, markers.COMMENT_MARKERS[language])
-            elif node.type.startswith("preproc_"):
-                yield from self._marked(node, markers.PRAGMAS)
-            else:
-                yield from self._attribute(node)
-
-    def _nodes(self) -> Iterator[syntax.Node]:
-        """Only those around a telling word: a walk of the whole tree would take longer."""
-        holders = {*syntax.COMMENTS, *_ATTRIBUTES, "preproc_pragma", "preproc_nullable"}
-        holders -= {"attribute"} if self._source.language.name == "python" else {"decorator"}
-        last = None
-        for word in _MAY_HAVE_ONE.finditer(self._source.content):
-            node = self._source.root.descendant_for_byte_range(word.start(), word.end())
-            for _ in range(4):
-                node = node.parent if node and node.type not in holders else node
-            if node and node.type in holders and node != last:
-                last = node
-                yield node
-
-    def _marked(self, node: syntax.Node, known: Sequence[Marker]) -> Iterator[Suppression]:
-        said, starts = syntax.text(node), set()
-        for marker in known:
-            match = marker.pattern.search(said)
-            if match is None or match.start() in starts:
-                continue
-            starts.add(match.start())
-            rules = re.split(r"[\s,]+", (match.groupdict().get("rules") or "").strip())
-            start = node.start_byte + len(said[: match.start()].encode())
+    def _from_match(self, span: _Span, marker: Marker, match: re.Match[str]) -> Suppression:
+        rules = re.split(r"[\s,]+", (match.groupdict().get("rules") or "").strip())
+        start = span.offset + len(_encode(span.text[: match.start()]))
+        if marker.directive:
+            word, opposite = marker.directive
+            replacement = _encode(match[0].replace(word, opposite))
+        else:
             # Letters for letters, so that no line moves and the comment stays one.
-            blank = re.sub(rb"[A-Za-z0-9]", b"z", match[0].encode())
-            if node.type not in syntax.COMMENTS:
-                blank = match[0].encode().replace(b"disable", b"restore")
-            lines = self._reach(node, marker)
-            yield self._made(node, marker.tools, rules, lines, start, blank)
+            replacement = re.sub(rb"[A-Za-z0-9]", b"z", _encode(match[0]))
+        lines = self._covered_lines(span, marker)
+        return self._suppression(span, marker, rules, lines, start, replacement)
 
-    def _reach(self, node: syntax.Node, marker: Marker) -> range:
-        line, end = syntax.line_of(node), node.end_point[0] + 1
-        is_alone = node.start_point[1] <= self._indents[line - 1]
-        is_on_top = is_alone and node.start_byte < self._code_starts
-        is_first = is_on_top and self._source.language.name == "python"
-        if marker.reach == "file" or (is_first and "type:" in syntax.text(node)[:8]):
+    def _covered_lines(self, span: _Span, marker: Marker) -> range:
+        """Return the lines in which it may hide a finding. From 0, they are the whole file."""
+        line, end_line = span.start[0] + 1, span.end[0] + 1
+        is_alone = span.start[1] <= self._indents[line - 1]
+        is_on_top = is_alone and span.offset < self._code_start
+        if marker.scope == "file" or (is_on_top and self._markers.is_file_header(span.text)):
             return range(_LAST_LINE)
-        if marker.reach == "block" and is_alone:
-            last = self._end_of_block(marker.until, line)
+        if marker.scope == "block" and is_alone:
+            last = self._end_of_block(marker, line)
             is_whole = is_on_top and last >= self._last_line
             return range(0 if is_whole else line, last)
-        if is_alone or marker.reach == "next":
-            return range(line, end + 3)
+        if is_alone or marker.scope == "next":
+            return range(line, end_line + 3)
         # A tool may cite the first line of the statement whose last line has the comment.
-        before = node.prev_named_sibling
-        is_same = before and before.end_point[0] == node.start_point[0]
-        return range(syntax.line_of(before) if before and is_same else line, end + 1)
+        return range(span.statement_line, end_line + 1)
 
-    def _end_of_block(self, until: str, line: int) -> int:
-        if until not in self._ends:
-            ends = re.compile(until.encode()).search
-            self._ends[until] = [n for n, text in enumerate(self._lines, 1) if ends(text)]
-        later = bisect.bisect_right(self._ends[until], line)
-        return next(iter(self._ends[until][later : later + 1]), _LAST_LINE)
+    def _end_of_block(self, marker: Marker, line: int) -> int:
+        if not marker.until:
+            return _LAST_LINE
+        if marker.until not in self._block_ends:
+            is_end = marker.tool.regex(marker.until).search
+            numbered = enumerate(map(_decode, self._lines), 1)
+            self._block_ends[marker.until] = [number for number, text in numbered if is_end(text)]
+        ends = self._block_ends[marker.until]
+        later = bisect.bisect_right(ends, line)
+        return ends[later] if later < len(ends) else _LAST_LINE
 
-    def _attribute(self, node: syntax.Node) -> Iterator[Suppression]:
-        inner = syntax.parts(node)[0] if node.type == "decorator" else node
-        link = syntax.chain(inner)[-1]
-        tools = markers.ATTRIBUTES.get(link.name)
-        if tools is None:
-            return
-        named = [link.keywords["value"]] if "value" in link.keywords else link.arguments[:2]
-        strings = (each for value in named for each in syntax.find(value, syntax.STRINGS))
-        rules = [syntax.string(each) or "" for each in strings]
-        if self._source.language.name == "csharp":
-            rules = [rule.partition(":")[0] for rule in rules[1:]]
-        holder = node.parent or node
-        owner = holder if node.type == "decorator" else holder.parent or holder
-        lines = range(syntax.line_of(owner), owner.end_point[0] + 2)
-        start, end = _extent(node)
-        blank = re.sub(rb"[^\n]", b" ", self._source.content[start:end])
-        is_global = holder.type == "global_attribute"
-        is_whole = is_global and "Target" not in link.keywords
-        reach = range(0 if is_whole else 1, _LAST_LINE) if is_global else lines
-        rules = [] if tools == markers.COVERAGE else rules
-        name = syntax.name_of(owner) or syntax.quote(syntax.parts(owner)[-1], 60)
-        yield self._made(node, tools, rules, reach, start, blank, name)
-
-    def _made(
+    def _suppression(
         self,
-        node: syntax.Node,
-        tools: str,
+        span: _Span,
+        marker: Marker,
         rules: Sequence[str],
         lines: range,
         start: int,
-        blank: bytes,
+        replacement: bytes,
         anchor: str = "",
     ) -> Suppression:
-        is_blanket = any(rule.lower() in markers.EVERY_RULE for rule in rules)
+        is_blanket = any(map(self._markers.means_every_rule, rules))
         named = () if is_blanket else tuple(filter(None, rules))
-        row = node.start_point[0]
-        self._on_row[row] += 1
+        row = span.start[0]
+        self._count_by_row[row] += 1
         if lines.start and not anchor:
-            anchor = self._code_by(node).decode(errors="replace")
+            anchor = self._code_beside(span).decode(errors="replace")
         anchor = re.sub(r"[\s,;]+", "", anchor).replace("'", '"')
         first = max(lines.start - 1, 0)
-        covered = self._digest(first, min(lines.stop - 1, first + _MOST_LINES))
-        content = tools, named, anchor, covered
-        place, written = Location(self._source.path, row + 1), f"`{syntax.quote(node)}`"
+        covered = self._digest(first, min(lines.stop - 1, first + _MAX_COVERED_LINES))
         return Suppression(
-            place, written, tools, content, self._source, named, lines, anchor, start, blank
+            place=Location(self._path, row + 1),
+            written=f"`{span.quoted}`",
+            obeyed_by=marker.obeyed_by,
+            content=("|".join(marker.obeyed_by), named, anchor, covered),
+            file_content=self._content,
+            rules=named,
+            lines=lines,
+            anchor=anchor,
+            start=start,
+            replacement=replacement,
+            is_for_scanner=marker.tool.check_class == "scan",
         )
 
-    def _code_by(self, node: syntax.Node) -> bytes:
-        """The code before it on its line, or else the next that follows."""
-        (row, column), (last_row, last_column) = node.start_point, node.end_point
-        # Minified code has them all on one line.
-        width = _NEAR if self._on_row[row] > _FEW_ON_A_LINE else len(self._source.content)
+    def _code_beside(self, span: _Span) -> bytes:
+        """Return the code before it on its line, or else the next that follows."""
+        (row, column), (last_row, last_column) = span.start, span.end
+        is_crowded = self._count_by_row[row] > _CROWDED_LINE
+        width = _CROWDED_ANCHOR_WIDTH if is_crowded else len(self._content)
         before = self._lines[row][max(column - width, 0) : column].strip(b" \t#")
         after = self._lines[last_row][last_column : last_column + width]
         return next(filter(bytes.strip, (before, after, *self._lines[row + 1 : row + 4])), b"")
@@ -199,16 +196,132 @@ class _Reader:
         return fingerprint(b"".join(self._lines[first:last]).translate(None, b" \t"))
 
 
-def _is_preamble(node: syntax.Node) -> bool:
-    return node.type.startswith(("preproc_", "hash_bang", "using_directive", "import_statement"))
+class _TextScanner(_Scanner):
+    def __init__(self, path: str, content: bytes, markers: MarkerSet) -> None:
+        code = re.search(rb"(?m)^[ \t]*\w", content)
+        super().__init__(path, content, markers, code.start() if code else len(content))
+
+    def scan(self, offsets: Sequence[int]) -> Iterator[Suppression]:
+        line_starts = list(itertools.accumulate((len(each) + 1 for each in self._lines), initial=0))
+        for row in sorted({bisect.bisect_right(line_starts, offset) - 1 for offset in offsets}):
+            line = _decode(self._lines[row]).rstrip()
+            starts = set()
+            for marker in (*self._markers.in_comments, *self._markers.in_directives):
+                match = marker.unanchored_regex.search(line)
+                if match and (marker.tool.name, match.start()) not in starts:
+                    starts.add((marker.tool.name, match.start()))
+                    yield self._from_match(self._span(row, line_starts[row], match), marker, match)
+
+    def _span(self, row: int, offset: int, match: re.Match[str]) -> _Span:
+        """Take the comment to run from the punctuation before the match to the end of the line."""
+        line = self._lines[row]
+        column = len(_encode(match.string[: match.start()]).rstrip(_COMMENT_OPENERS))
+        quoted = " ".join(line[column:].decode(errors="replace").split())[:160]
+        return _Span(match.string, quoted, offset, (row, column), (row, len(line)), row + 1)
 
 
-def _extent(attribute: syntax.Node) -> tuple[int, int]:
-    """With the brackets or the comma that C# would miss it by."""
-    holder = attribute.parent
-    if attribute.type != "attribute" or holder is None:
-        return attribute.start_byte, attribute.end_byte
-    if sum(part.type == "attribute" for part in syntax.parts(holder)) == 1:
-        return holder.start_byte, holder.end_byte
-    after = attribute.next_sibling
-    return attribute.start_byte, (after if after and after.type == "," else attribute).end_byte
+class _SyntaxScanner(_Scanner):
+    def __init__(self, source: syntax.Source, markers: MarkerSet) -> None:
+        self._source = source
+        preamble = self._types("preamble", "directives")
+        code = (node for node in syntax.parts(source.root) if node.type not in preamble)
+        code_start = next((node.start_byte for node in code), len(source.content))
+        super().__init__(source.path, source.content, markers, code_start)
+        self._directives = self._types("directives")
+        self._decorators = self._types("decorators")
+
+    def scan(self, offsets: Sequence[int]) -> Iterator[Suppression]:
+        for node in self._nodes_around(offsets):
+            if node.type in syntax.COMMENTS:
+                yield from self._matches(node, self._markers.in_comments)
+            elif node.type in self._directives:
+                yield from self._matches(node, self._markers.in_directives)
+            else:
+                yield from self._annotation(node)
+
+    def _types(self, *roles: str) -> set[str]:
+        """Return this language's own node types: another may use the name for something else."""
+        by_role = self._source.language.node_types
+        return {name for role in roles for name in by_role.get(role, "").split()}
+
+    def _nodes_around(self, offsets: Sequence[int]) -> Iterator[syntax.Node]:
+        """Yield each node that may be a suppression. A walk of the whole tree would take longer."""
+        wanted = self._types("comments", "directives", "annotations", "decorators")
+        last = None
+        for offset in offsets:
+            node = self._source.root.descendant_for_byte_range(offset, offset + 1)
+            for _ in range(_MAX_NESTING):
+                if node and node.type not in wanted:
+                    node = node.parent
+            if node and node.type in wanted and node != last:
+                last = node
+                yield node
+
+    def _matches(self, node: syntax.Node, markers: Sequence[Marker]) -> Iterator[Suppression]:
+        """Of two markers of one tool that start at the same place, the first counts."""
+        text, starts = syntax.text(node), set()
+        for marker in markers:
+            match = marker.regex.search(text)
+            if match and (marker.tool.name, match.start()) not in starts:
+                starts.add((marker.tool.name, match.start()))
+                yield self._from_match(_span_of(node), marker, match)
+
+    def _annotation(self, node: syntax.Node) -> Iterator[Suppression]:
+        is_decorator = node.type in self._decorators
+        link = syntax.chain(syntax.parts(node)[0] if is_decorator else node)[-1]
+        for marker in self._markers.annotations:
+            if link.name not in marker.annotations:
+                continue
+            holder = node.parent or node
+            owner = holder if is_decorator else holder.parent or holder
+            lines = range(syntax.line_of(owner), owner.end_point[0] + 2)
+            if holder.type in self._types("file_annotation_lists"):
+                has_target = any(
+                    name in link.keywords for name in marker.tool.guard.target_arguments
+                )
+                lines = range(1 if has_target else 0, _LAST_LINE)
+            start, end = self._extent(node)
+            replacement = re.sub(rb"[^\n]", b" ", self._content[start:end])
+            name = syntax.name_of(owner) or syntax.quote(syntax.parts(owner)[-1], 60)
+            rules = _rules_named_by(link, marker)
+            yield self._suppression(_span_of(node), marker, rules, lines, start, replacement, name)
+
+    def _extent(self, annotation: syntax.Node) -> tuple[int, int]:
+        """Return the offsets to blank. In `[A, B]` that takes a comma along, or the brackets."""
+        holder = annotation.parent
+        if holder is None or not self._content.startswith(b"[", holder.start_byte):
+            return annotation.start_byte, annotation.end_byte
+        if sum(part.type == annotation.type for part in syntax.parts(holder)) == 1:
+            return holder.start_byte, holder.end_byte
+        after = annotation.next_sibling
+        last = after if after and after.type == "," else annotation
+        return annotation.start_byte, last.end_byte
+
+
+def _span_of(node: syntax.Node) -> _Span:
+    (row, column), (last_row, last_column) = node.start_point, node.end_point
+    before = node.prev_named_sibling
+    line = syntax.line_of(before if before and before.end_point[0] == row else node)
+    text, quoted = syntax.text(node), syntax.quote(node)
+    return _Span(text, quoted, node.start_byte, (row, column), (last_row, last_column), line)
+
+
+def _rules_named_by(annotation: syntax.Link, marker: Marker) -> list[str]:
+    if marker.obeyed_by == COVERAGE:
+        return []
+    keywords = annotation.keywords
+    arguments = [keywords["value"]] if "value" in keywords else annotation.arguments[:2]
+    nodes = (node for argument in arguments for node in syntax.find(argument, syntax.STRINGS))
+    strings = [syntax.string(node) or "" for node in nodes]
+    if not marker.pattern:
+        return strings
+    matches = marker.regex.finditer("\n".join(strings))
+    return [match.groupdict().get("rules") or "" for match in matches]
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _decode(content: bytes) -> str:
+    return content.decode(errors="surrogateescape")

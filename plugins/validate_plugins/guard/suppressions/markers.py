@@ -1,111 +1,118 @@
-"""How each tool spells a suppression."""
+"""The suppression markers that count in a file, taken from the tools' definitions."""
 
 from __future__ import annotations
 
+import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING
 
-#: The line that it ends, the code after it, all up to the marker that ends it, or the file.
-Reach = Literal["line", "next", "block", "file"]
-COVERAGE = "coverage"
+from validate_core.api import language_of, syntax
+from validate_plugins.guard.known_tools import COVERAGE, all_tools, hint_pattern
+
+if TYPE_CHECKING:
+    from validate_core.api import Tool
+
+#: Words that make a rule of any tool one about security.
+_SECURITY_WORDS = re.compile("(?i)security|injection|xss|xxe|sql_|hard_?code|traversal")
+#: An escape, a character class, or in group 1 an anchor.
+_REGEX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|([$^])")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Marker:
-    #: A pattern for the tools that obey it, or COVERAGE.
-    tools: str
-    reach: Reach
-    #: The group `rules` holds the rules that it names.
-    pattern: re.Pattern[str]
-    #: What ends a block.
-    until: str = ""
+    """One entry under `suppressions` in the definition of `tool`."""
+
+    tool: Tool
+    pattern: str
+    scope: str
+    until: str
+    obeyed_by: tuple[str, ...]
+    annotations: tuple[str, ...]
+    directive: tuple[str, ...]
+
+    @functools.cached_property
+    def regex(self) -> re.Pattern[str]:
+        return self.tool.regex(self.pattern, re.IGNORECASE)
+
+    @functools.cached_property
+    def unanchored_regex(self) -> re.Pattern[str]:
+        """The pattern without `^` and `$`, for text in which a comment's ends are unknown."""
+        source = _REGEX_TOKEN.sub(lambda token: "" if token[1] else token[0], self.regex.pattern)
+        return re.compile(source, re.IGNORECASE)
 
 
-def _marker(tools: str, reach: Reach, pattern: str, until: str = "") -> Marker:
-    return Marker(tools, reach, re.compile(pattern, re.IGNORECASE), until)
+class MarkerSet:
+    """The markers of the tools that read one kind of file."""
+
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self._tools = tools
+        markers = [marker for tool in tools for marker in _markers_of(tool)]
+        self.in_comments = [each for each in markers if not (each.annotations or each.directive)]
+        self.in_directives = [each for each in markers if each.directive]
+        self.annotations = [each for each in markers if each.annotations]
+        self._every_rule = {"all", *(name for tool in tools for name in tool.guard.every_rule)}
+
+    def candidates(self, content: bytes) -> list[int]:
+        """Return the offsets at which a marker may stand. With none, no parse is needed."""
+        return sorted({match.start() for each in self._filters for match in each.finditer(content)})
+
+    def means_every_rule(self, rule: str) -> bool:
+        return rule.lower() in self._every_rule
+
+    def is_file_header(self, comment: str) -> bool:
+        """Return whether this comment holds for the whole file when it stands above all code."""
+        patterns = ((tool, each) for tool in self._tools for each in tool.guard.file_header)
+        return any(tool.regex(pattern).match(comment) for tool, pattern in patterns)
+
+    @functools.cached_property
+    def _filters(self) -> list[re.Pattern[bytes]]:
+        words = [word for tool in self._tools for word in tool.guard.keywords]
+        words += [name for marker in self.annotations for name in marker.annotations]
+        patterns = ["|".join(map(re.escape, dict.fromkeys(words)))] if words else []
+        for marker in (*self.in_comments, *self.in_directives):
+            if not marker.tool.guard.keywords:
+                patterns.append(marker.unanchored_regex.pattern)
+        return [re.compile(pattern.encode(), re.IGNORECASE) for pattern in patterns]
 
 
-_CODES = r"(?P<rules>[A-Z]+\d+(?:[\s,]+[A-Z]+\d+)*)"
-_NAMES = r"(?P<rules>[\w@][\w@/.:-]*(?:\s*,\s*[\w@][\w@/.:-]*)*)"
-_IN_BRACKETS = r"(?:\s*\[(?P<rules>[^\]]+)\])?"
-_RUFF, _TYPES, _JAVA = (
-    "ruff|flake8",
-    "mypy|pyright",
-    "checkstyle|pmd|spotbugs|sonar|maven|mvn|gradle",
-)
-_DOTNET = "dotnet|msbuild"
-_ISTANBUL = r"^/[/*]+\s*(?:istanbul|[cv]8|node:coverage) "
+def markers_for(path: str) -> MarkerSet | None:
+    """Return the markers that count in the file, or None if no tool has any for it."""
+    language = language_of(path) if syntax.can_parse(path) else None
+    positions = []
+    for position, tool in enumerate(all_tools()):
+        if not tool.suppressions:
+            continue
+        if languages := tool.guard.languages:
+            applies = language is not None and (language.name in languages or "*" in languages)
+        else:
+            applies = tool.reads(path)
+        if applies:
+            positions.append(position)
+    return _marker_set(tuple(positions)) if positions else None
 
-_ANYWHERE = (
-    _marker("semgrep", "line", rf"(?<=[#/*])\s*nosem(?:grep)?\b(?:\s*[:=]\s*{_NAMES})?"),
-    _marker("sonar", "line", r"\bNOSONAR\b"),
-    _marker("gitleaks|secret", "line", r"gitleaks:allow|pragma: allowlist secret"),
-)
-#: In comments, by language. Of two that start at one place, the first counts.
-COMMENT_MARKERS = {
-    "python": (
-        _marker(_RUFF, "file", rf"(?<=#)\s*(?:ruff|flake8)\s*:\s*noqa\b(?::\s*{_CODES})?"),
-        _marker("ruff", "file", rf"(?<=#)\s*ruff\s*:\s*file-ignore{_IN_BRACKETS}"),
-        _marker("ruff", "block", rf"(?<=#)\s*ruff\s*:\s*disable{_IN_BRACKETS}", r"ruff:\s*enable"),
-        _marker("ruff", "line", rf"(?<=#)\s*ruff\s*:\s*ignore{_IN_BRACKETS}"),
-        _marker(_RUFF, "line", rf"(?<=#)\s*noqa\b(?::\s*{_CODES})?"),
-        _marker(_TYPES, "line", rf"(?<=#)\s*(?:type|pyright):\s*ignore\b{_IN_BRACKETS}"),
-        _marker("mypy", "file", rf"(?<=#) mypy: disable[-_]error[-_]code\s*=\s*\"?{_NAMES}"),
-        _marker("mypy", "file", r"(?<=#) mypy: ignore[-_]errors"),
-        _marker("mypy", "file", r"(?<=#) mypy: (?P<rules>(?:allow|no)[-_][\w-]+)"),
-        _marker("pyright", "file", r"(?<=#)\s*pyright:\s*(?P<rules>basic|report\w+(?==false))"),
-        _marker("pylint", "file", r"(?<=#)\s*pylint:\s*skip-file"),
-        _marker("pylint", "next", rf"(?<=#)\s*pylint:\s*disable-next\s*=\s*{_NAMES}"),
-        _marker("pylint", "block", rf"(?<=#)\s*pylint:\s*disable\s*=\s*{_NAMES}", "pylint: enable"),
-        _marker("bandit", "line", rf"(?<=#)\s*nosec\b(?::?\s*{_CODES})?"),
-        _marker(COVERAGE, "line", r"(?<=#)\s*pragma[:\s]?\s*no\s*(?:cover|branch)"),
-        *_ANYWHERE,
-    ),
-    "javascript": (
-        _marker("eslint", "next", rf"^/[/*]\s*eslint-disable-next-line\b(?:\s+{_NAMES})?"),
-        _marker("eslint", "line", rf"^/[/*]\s*eslint-disable-line\b(?:\s+{_NAMES})?"),
-        _marker("eslint", "block", rf"^/\*\s*eslint-disable\b(?:\s+{_NAMES})?", "eslint-enable"),
-        _marker("eslint", "file", r"^/\*\s*eslint\s.*?(?P<rules>[\w@/-]+)\"?\s*:\W*(?:off|0)\b"),
-        _marker("tsc|vue", "file", r"^//+\s*@ts-nocheck"),
-        _marker("tsc|vue", "next", r"^/[/*]+\s*@ts-ignore"),
-        # It fails once the error is gone, so it is as narrow as TypeScript allows.
-        _marker("tsc|vue", "next", r"^/[/*]+\s*@ts-(?P<rules>expect-error)"),
-        _marker("biome", "file", rf"^/[/*]\s*biome-ignore-all\s+{_NAMES}"),
-        _marker("biome", "next", rf"^/[/*]\s*biome-ignore\s+{_NAMES}"),
-        _marker(COVERAGE, "file", rf"{_ISTANBUL}ignore file"),
-        _marker(COVERAGE, "block", rf"{_ISTANBUL}(?:ignore start|disable)", "stop|enable"),
-        _marker(COVERAGE, "next", rf"{_ISTANBUL}ignore (?:next|if|else)"),
-        *_ANYWHERE,
-    ),
-    "java": (
-        _marker(_JAVA, "line", r"\bNOPMD\b"),
-        _marker(_JAVA, "block", rf"CHECKSTYLE[:. ]\s*OFF\b(?::\s*{_NAMES})?", r"CHECKSTYLE\W+ON"),
-        *_ANYWHERE,
-    ),
-    "csharp": (_marker(_DOTNET, "file", r"<auto-?generated"), *_ANYWHERE),
-}
-PRAGMAS = (
-    _marker(_DOTNET, "block", rf"pragma\s+warning\s+disable(?:[ \t]+{_NAMES})?", "restore"),
-    _marker(_DOTNET, "block", r"(?P<rules>nullable)\s+disable", r"nullable\s+(en|re)"),
-)
-#: Annotations and attributes, by name.
-ATTRIBUTES = {
-    "SuppressWarnings": _JAVA,
-    "SuppressFBWarnings": _JAVA,
-    "SuppressMessage": _DOTNET,
-    "UnconditionalSuppressMessage": _DOTNET,
-    "no_type_check": _TYPES,
-    "Generated": COVERAGE,
-    "GeneratedCode": COVERAGE,
-    "ExcludeFromCodeCoverage": COVERAGE,
-    "ExcludeFromCoverage": COVERAGE,
-    "ExcludeFromJacocoGeneratedReport": COVERAGE,
-}
-#: Names that stand for every rule of a tool.
-EVERY_RULE = frozenset(("all", "pmd", "checkstyle", "checkstyle:all", "lint", "lint:"))
-SECURITY_TOOLS = re.compile("semgrep|bandit|gitleaks")
-SECURITY_RULES = re.compile(
-    r"S[1-7]\d\d|CA(2100|23\d\d|[35]\d{3})|SCS\d+|NU190\d|no-(implied-)?eval|no-new-func"
-    r"|(?i:.*(security|injection|xss|xxe|sql_|unsanitized|no-danger|hard_?code|traversal).*)"
-)
+
+def is_security_rule(rule: str) -> bool:
+    return bool(_SECURITY_WORDS.search(rule) or hint_pattern("security_rules").fullmatch(rule))
+
+
+@functools.cache
+def _marker_set(positions: tuple[int, ...]) -> MarkerSet:
+    return MarkerSet([all_tools()[position] for position in positions])
+
+
+def _markers_of(tool: Tool) -> list[Marker]:
+    own = COVERAGE if tool.check_class == "coverage" else (tool.name,)
+    return [
+        Marker(
+            tool,
+            each.pattern,
+            each.scope,
+            each.until,
+            each.obeyed_by or own,
+            each.annotations,
+            each.directive,
+        )
+        for each in tool.suppressions
+    ]

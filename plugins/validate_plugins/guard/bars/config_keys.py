@@ -1,4 +1,4 @@
-"""The settings of `validate.yaml` that decide how much is asked."""
+"""The rules `surface-narrowed` and `setting-relaxed`, on the keys of `validate.yaml`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from validate_core.api import Config, Finding, GuardContext, Surface, join_path
 from validate_plugins.guard.bars.commands import cannot_fail
-from validate_plugins.guard.bars.places import ASK_A_PERSON, config_place, place_at
+from validate_plugins.guard.bars.locations import ASK_A_PERSON, config_location, parse_location
 from validate_plugins.guard.findings import suspect_pattern
 
 #: For these nothing is started, so any other type asks for more.
@@ -15,6 +15,7 @@ _ONLY_TESTED = ("library", "service_read_model")
 
 
 def findings(context: GuardContext) -> list[Finding]:
+    """Return a finding for each key that asks for less than at the base."""
     before = context.base_config
     if before is None or before == context.config:
         return []
@@ -23,22 +24,23 @@ def findings(context: GuardContext) -> list[Finding]:
 
 def _surface(before: Surface | None, context: GuardContext) -> Iterator[Finding]:
     after = context.config.surface
-    if before and (said := _narrowed(before, after)):
+    if before and (citation := _narrowed(before, after)):
         declared = (after or before).declared_at
-        place = place_at(declared) if declared else config_place(context, "surface")
+        place = parse_location(declared) if declared else config_location(context, "surface")
         content = [each and replace(each, declared_at=None) for each in (before, after)]
         yield suspect_pattern(
-            "surface-narrowed", place, said, content, blocks=True, advice=ASK_A_PERSON
+            "surface-narrowed", place, citation, content, blocks=True, advice=ASK_A_PERSON
         )
 
 
 def _narrowed(before: Surface, after: Surface | None) -> str | None:
-    from_nothing = not before.type or before.type in _ONLY_TESTED
+    """Return how the surface was narrowed, or None if it wasn't."""
+    was_started = before.type and before.type not in _ONLY_TESTED
     if after is None:
         return f"the {before.type} surface is no longer checked"
-    if after.type != before.type and not from_nothing and (before.start or before.target):
+    if after.type != before.type and was_started and (before.start or before.target):
         return f"the surface went from {before.type} to {after.type}"
-    if after.type in _ONLY_TESTED and not from_nothing:
+    if after.type in _ONLY_TESTED and was_started:
         return f"the {before.type} surface is no longer started"
     now = {" ".join(each.split()).casefold() for each in after.must_open}
     if lost := [each for each in before.must_open if " ".join(each.split()).casefold() not in now]:
@@ -54,16 +56,16 @@ def _is_idle(target: str | None) -> bool:
 
 def _relaxed(before: Config, context: GuardContext) -> Iterator[Finding]:
     """The host holds this change to the base's `guard` and `regression`, so those are notes."""
-    after, said = context.config, {}
+    after, citations = context.config, {}
     if before.guard == "strict" and after.guard != "strict":
-        said["guard"] = "`guard` is no longer strict; this change is still judged strictly"
+        citations["guard"] = "`guard` is no longer strict; this change is still judged strictly"
     if before.regression == "whole" and after.regression == "scoped":
-        said["regression"] = "`regression` is now scoped; this change still runs all tests"
+        citations["regression"] = "`regression` is now scoped; this change still runs all tests"
     if after.python and join_path(".", after.python) in context.change.paths:
-        said["python"] = f"`python` names {after.python}, which this change itself writes"
-    for key, citation in said.items():
+        citations["python"] = f"`python` names {after.python}, which this change itself writes"
+    for key, citation in citations.items():
         written = context.change.tree.entries.get(join_path(".", after.python or ""))
-        place, content = config_place(context, key), (key, getattr(after, key), written)
+        place, content = config_location(context, key), (key, getattr(after, key), written)
         yield suspect_pattern(
             "setting-relaxed", place, citation, content, blocks=key == "python", advice=ASK_A_PERSON
         )

@@ -1,4 +1,4 @@
-"""The checks of the base that the change removed or replaced, and how they would fare."""
+"""The checks of the base, what replaced each, and how it fares on the new code."""
 
 from __future__ import annotations
 
@@ -7,23 +7,33 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import Check, GuardContext, Result, join_path, looks_like_test, mark_new
+from validate_core.api import (
+    Check,
+    GuardContext,
+    Result,
+    installed_tools,
+    join_path,
+    looks_like_test,
+    mark_new,
+)
 from validate_plugins.guard.bars.rows import content_of
 from validate_plugins.guard.configs import config_edits
+from validate_plugins.guard.known_tools import hint_words
 
 _WORD = re.compile(r"[\w./+@-]+")
-_RECIPES = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile", "Justfile")}
-_WAY_OUT = re.compile(r"\bexit\b(?! [1-9])|\|\||set \+e|^\t-")
+#: The runners of checks that the host makes up, which can't be run in a scratch copy.
+_HOST_RUNNERS = ("surface", "broken-plugin", "analysis")
+_EARLY_EXIT = re.compile(r"\bexit\b(?! [1-9])|\|\||set \+e|^\t-")
 
 
-class Succession:
+class BaseCheck:
     """One check of the base, and the check that stands in its place, if any."""
 
     def __init__(self, context: GuardContext, before: Check, after: Check | None) -> None:
-        self._review = context
+        self._context = context
         self.before = before
         self.after = after
-        self.scripts = list(_cut_scripts(context, before))
+        self.scripts = list(_weakened_scripts(context, before))
 
     @property
     def is_same_work(self) -> bool:
@@ -31,19 +41,19 @@ class Succession:
 
     @property
     def result(self) -> Result | None:
-        """What its successor gave in this run."""
+        """The result of its successor in this run."""
         name = self.after and self.after.check_id
-        return next((each for each in self._review.results if each.check_id == name), None)
+        return next((each for each in self._context.results if each.check_id == name), None)
 
     @functools.cached_property
-    def trial(self) -> Result | None:
-        """The base's check on the new code. None where nothing may run."""
-        context, lab = self._review, self._review.scratch
-        if lab is None:
+    def rerun(self) -> Result | None:
+        """The result of the base's check on the new code, or None where nothing may run."""
+        context, scratch = self._context, self._context.scratch
+        if scratch is None:
             return None
         check, wanted = self._runnable(), context.plan.wanted
         covers = any("coverage" in name for name in wanted) or check.check_class == "coverage"
-        result = lab.run(check, at="head", files=self._overlay(), coverage=covers)
+        result = scratch.run(check, at="head", files=self._overlay(), coverage=covers)
         if not result.diagnostics:
             return result
         found = mark_new(result.diagnostics, self.at_base.diagnostics or (), context.change)
@@ -56,66 +66,67 @@ class Succession:
 
     @functools.cached_property
     def at_base(self) -> Result:
-        assert self._review.scratch
-        return self._review.scratch.run(self._runnable(), at="base")
+        assert self._context.scratch
+        return self._context.scratch.run(self._runnable(), at="base")
 
     def _runnable(self) -> Check:
-        """The lab knows only today's checks, so a lost one that it needs is run as part of it."""
-        check, plan = self.before, self._review.base_plan
-        planned = {each.check_id for each in self._review.plan.checks}
-        lost = [
-            each.command
-            for each in (plan.checks if plan else ())
-            if each.check_id in check.needs and each.check_id not in planned
-            if each.command and each.cwd == check.cwd
-        ]
+        """Return the check, with any removed check that it needs made part of its command."""
+        check, plan = self.before, self._context.base_plan
+        planned = {each.check_id for each in self._context.plan.checks}
+        lost = []
+        for each in plan.checks if plan else ():
+            is_lost = each.check_id in check.needs and each.check_id not in planned
+            if is_lost and each.command and each.cwd == check.cwd:
+                lost.append(each.command)
         if lost and check.command:
             check = replace(check, command=" && ".join(f"({c}\n)" for c in (*lost, check.command)))
         return replace(check, needs=tuple(name for name in check.needs if name in planned))
 
     def _overlay(self) -> dict[str, bytes | None]:
-        """What it ran with at the base: its scripts and, for a scanner, its settings."""
-        change = self._review.change
-        gone = [path for path in _named(self.before) if path not in change.tree]
+        """Return what it ran with at the base: its scripts and, for a scanner, its settings."""
+        change = self._context.change
+        gone = [path for path in _files_named_by(self.before) if path not in change.tree]
         overlay: dict[str, bytes | None] = {
             path: change.base_tree.read_bytes(path)
             for path in (*self.scripts, *gone)
             if path in change.base_tree and not looks_like_test(path)
         }
         if self.before.check_class in ("lint", "scan"):
-            for edit in self._review.shared(config_edits):
-                overlay |= edit.undone(change, edit.removed) if edit.removed else {}
+            for edit in self._context.shared(config_edits):
+                if edit.removed:
+                    overlay |= edit.reverted(change, edit.removed)
         return overlay
 
 
-def successions(context: GuardContext) -> Sequence[Succession]:
-    """Empty, and quick, for a change that leaves the rules alone."""
+def base_checks(context: GuardContext) -> Sequence[BaseCheck]:
+    """Return the base's checks that still apply, or none if the change leaves the rules alone."""
     is_declared = rules_changed(context)
     lost_settings = context.scratch and any(edit.removed for edit in context.shared(config_edits))
     if not (is_declared or lost_settings or any(map(_is_script, context.change.paths))):
         return ()
     checks = context.base_plan.checks if context.base_plan else ()
     return [
-        Succession(context, check, _successor(check, context.plan.checks, checks))
+        BaseCheck(context, check, _successor(check, context.plan.checks, checks))
         for check in checks
         if _still_applies(check, context, is_declared)
     ]
 
 
 def rules_changed(context: GuardContext) -> bool:
+    """Return whether the config or the bars differ from the base's."""
     bars, base_bars = (list(map(content_of, each)) for each in (context.bars, context.base_bars))
     return context.config != context.base_config or bars != base_bars
 
 
 def work_of(check: Check) -> tuple[object, ...]:
-    """All that decides what it examines, whatever it is called."""
+    """Return all that decides what the check examines, whatever it is called."""
     command = " ".join((check.command or "").split())
     how = (check.reports,) if command else (check.tool, check.check_class)
     return check.runner, command, check.cwd, sorted(check.options.items()), *how
 
 
 def _still_applies(check: Check, context: GuardContext, is_declared: bool) -> bool:
-    if check.runner in ("surface", "broken-plugin") or not context.change.tree.under(check.cwd):
+    if check.runner in _HOST_RUNNERS or not context.change.tree.under(check.cwd):
         return False
     if any(left.check_id == check.check_id for left in context.plan.left_out):
         return False
@@ -127,33 +138,35 @@ def _still_applies(check: Check, context: GuardContext, is_declared: bool) -> bo
 
 def _successor(check: Check, now: Sequence[Check], old: Sequence[Check]) -> Check | None:
     known = [work_of(each) for each in old]
-    fresh = [each for each in now if work_of(each) not in known]
+    added = [each for each in now if work_of(each) not in known]
     slot = check.check_class, check.cwd
     candidates = (
         *(each for each in now if work_of(each) == work_of(check)),
-        *(each for each in fresh if each.check_id == check.check_id),
-        *(each for each in fresh if (each.check_class, each.cwd) == slot),
+        *(each for each in added if each.check_id == check.check_id),
+        *(each for each in added if (each.check_class, each.cwd) == slot),
     )
     return next(iter(candidates), None)
 
 
-def _named(check: Check) -> Iterator[str]:
+def _files_named_by(check: Check) -> Iterator[str]:
     for word in _WORD.findall(check.command or ""):
-        yield from (join_path(check.cwd, name) for name in _RECIPES.get(word, (word,)))
+        tool = installed_tools().get(word)
+        recipes = tool.guard.recipes if tool else ()
+        yield from (join_path(check.cwd, name) for name in recipes or (word,))
 
 
 def _is_script(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return name.endswith((".sh", ".bash")) or any(name in names for names in _RECIPES.values())
+    return name.endswith((".sh", ".bash")) or name in hint_words("recipes")
 
 
-def _cut_scripts(context: GuardContext, check: Check) -> Iterator[str]:
-    """The scripts of its command that lost a line, or gained a way out."""
+def _weakened_scripts(context: GuardContext, check: Check) -> Iterator[str]:
+    """Yield the scripts of its command that lost a line, or gained a way to exit early."""
     change = context.change
-    for path in dict.fromkeys(_named(check)):
+    for path in dict.fromkeys(_files_named_by(check)):
         if _is_script(path) and path in change.paths and path in change.base_tree:
             lines = change.tree.read_source(path).split("\n")
             added = ("".join(lines[at - 1 : at]) for at in change.changed_lines(path))
             is_cut = any(hunk.old and not hunk.layout_only for hunk in change.hunks(path))
-            if is_cut or any(map(_WAY_OUT.search, added)):
+            if is_cut or any(map(_EARLY_EXIT.search, added)):
                 yield path

@@ -9,13 +9,14 @@ from validate_core.api import GuardContext, Location
 ASK_A_PERSON = "Put it back and meet it, or have a person accept the difference."
 
 
-def place_at(location: str) -> Location:
+def parse_location(location: str) -> Location:
+    """Return the `Location` for "path:line", or for a bare path."""
     path, _, line = location.rpartition(":")
     return Location(path, int(line)) if path and line.isdigit() else Location(location)
 
 
-def config_place(context: GuardContext, key: str) -> Location:
-    """The line of `validate.yaml` that sets `key`, now or else at the base."""
+def config_location(context: GuardContext, key: str) -> Location:
+    """Return the line of `validate.yaml` that sets `key`, now or else at the base."""
     change, places = context.change, []
     for tree in (change.tree, change.base_tree):
         if path := tree.find_typed("validate.yaml", "validate.yml"):
