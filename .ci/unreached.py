@@ -1,7 +1,8 @@
 """Fails if the product holds a module that it never loads, however well that is tested.
 
 A module is reached from an entry point through imports, or through a string that names it: its
-dotted name, its file's name, or its bare name in a neighbour that imports by name.
+dotted name, its file's name, or its bare name in a neighbour that imports by name. A tool's
+definition reaches the modules of its adapter and its settings reader.
 """
 
 from __future__ import annotations
@@ -47,6 +48,12 @@ def entry_points(root: Path) -> Iterator[str]:
             yield from (target.partition(":")[0] for target in group.values())
 
 
+def named_by_tools(root: Path) -> Iterator[str]:
+    for path in (root / "runners").rglob("*.tool.toml"):
+        tool = tomllib.loads(path.read_text(encoding="utf-8"))
+        yield from (tool.get(key, "").partition(":")[0] for key in ("adapter", "settings_reader"))
+
+
 def named_by(name: str, modules: dict[str, Path]) -> Iterator[str]:
     """Dotted names, of which some are modules."""
     path = modules[name]
@@ -74,7 +81,7 @@ def named_by(name: str, modules: dict[str, Path]) -> Iterator[str]:
 def unreached(root: Path) -> list[Path]:
     modules = modules_in(root)
     reached: set[str] = set()
-    waiting = [*entry_points(root), *OTHER_ROOTS]
+    waiting = [*entry_points(root), *named_by_tools(root), *OTHER_ROOTS]
     while waiting:
         name = waiting.pop()
         if name in modules and name not in reached:

@@ -43,6 +43,7 @@ with lazy_exports():
         project_variables,
     )
     from validate_core.host.languages import (
+        NEVER,
         Commands,
         Environment,
         Language,
@@ -59,6 +60,7 @@ with lazy_exports():
         learnings,
     )
     from validate_core.host.statement_rules import StatementRules
+    from validate_core.host.suite_settings import SuiteSettings, SuiteSettingsFile
     from validate_core.inputs.markdown import (
         Bullet,
         Document,
@@ -127,7 +129,7 @@ with lazy_exports():
     from validate_core.toolkit.globs import matcher
     from validate_core.toolkit.product_queries import ProductQueries
     from validate_core.toolkit.replay_queries import ReplayQueries
-    from validate_core.tools.definition import Tool
+    from validate_core.tools.definition import Tool, ToolThreshold
     from validate_core.tools.loader import load_tools
     from validate_core.workspace import Workspace
 
@@ -143,6 +145,7 @@ __all__ = [
     "API_VERSION",
     "COVERAGE_MEASURES",
     "LINT_MEASURES",
+    "NEVER",
     "TEST_MEASURES",
     "Analysis",
     "AnalysisContext",
@@ -213,6 +216,8 @@ __all__ = [
     "Standing",
     "StatementRules",
     "Status",
+    "SuiteSettings",
+    "SuiteSettingsFile",
     "Surface",
     "Survey",
     "Table",
@@ -222,6 +227,7 @@ __all__ = [
     "TestRunSigns",
     "Threshold",
     "Tool",
+    "ToolThreshold",
     "Topic",
     "Tree",
     "TypedFile",

@@ -15,9 +15,9 @@ from tests.support import PROJECT
 from validate_core import api, testing
 from validate_core.change.git import Git
 from validate_core.cli.main import cli
-from validate_core.execute.places import Places
 from validate_core.execute.scratch import ScratchRunner
 from validate_core.host import hooks
+from validate_core.jobs.paths import PathResolver
 from validate_core.system.processes import Captured
 
 PINNED = Path(__file__).with_suffix(".txt")
@@ -28,7 +28,7 @@ _MADE_BY_THE_HOST |= {"GuardContext", "Status"}
 _REACHED = {
     "Repository.git": (Git, "ask", "names", "attempt"),
     "Job.ask()": (Captured, "exit", "stdout", "stderr", "text"),
-    "Job.places": (Places, "path", "place"),
+    "Job.places": (PathResolver, "path", "place"),
     "Review.lab": (ScratchRunner, "run"),
 }
 

@@ -11,11 +11,13 @@ from validate_core.host.statement_rules import StatementRules
 
 if TYPE_CHECKING:
     from validate_core.change.tree import Tree
+    from validate_core.host.suite_settings import SuiteSettings
     from validate_core.jobs.job import Job
     from validate_core.records.build import BuildOutput
     from validate_core.records.evidence import Evidence
     from validate_core.toolkit.product_queries import ProductQueries
     from validate_core.toolkit.replay_queries import ReplayQueries
+    from validate_core.toolkit.syntax.suite import SuiteQueries
 
 #: The regular expression that matches nothing.
 NEVER = "(?!)"
@@ -167,6 +169,16 @@ class Language:
     def node_types(self) -> Mapping[str, str]:
         """By role, the types of its grammar's nodes. See docs/api/syntax.md."""
         return {}
+
+    @property
+    def suite_queries(self) -> SuiteQueries | None:
+        """How its tests, assertions, skips and mocks are found. See docs/api/test-queries.md."""
+        return None
+
+    @property
+    def suite_settings(self) -> SuiteSettings | None:
+        """The files and options that decide how its tests run. See docs/api/test-queries.md."""
+        return None
 
     @property
     def product_queries(self) -> ProductQueries | None:

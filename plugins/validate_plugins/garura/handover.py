@@ -81,7 +81,8 @@ def _unmet_by_plan(plan: YamlNode) -> Iterator[str]:
     for number, piece in enumerate(pieces, 1):
         if keyword((status := piece["status"]).text("")) != "done":
             name = piece["id"].text(str(number))
-            yield f"{status.place}: the status of the piece `{name}` is {_shown(status)}, not `done`"
+            cause = f"the status of the piece `{name}` is {_shown(status)}, not `done`"
+            yield f"{status.place}: {cause}"
 
 
 def _unmet_by_gates(gates: YamlNode) -> Iterator[str]:

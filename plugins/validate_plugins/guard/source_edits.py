@@ -15,8 +15,8 @@ from validate_core.api import (
     language_of,
     syntax,
 )
+from validate_plugins.guard.generated_files import is_generated
 from validate_plugins.guard.language_queries import product_queries
-from validate_plugins.guard.suppressions.suspects import is_generated
 
 _VENDOR_FOLDERS = ("vendor", "third_party")
 _LARGEST_GENERATED = 1_000_000

@@ -19,7 +19,7 @@ with lazy_imports():
     import tree_sitter_c_sharp
 
     from validate_runners.dotnet import statements
-    from validate_runners.dotnet.queries import nodes, product, replay
+    from validate_runners.dotnet.queries import nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -55,6 +55,14 @@ class CSharp(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def suite_queries(self) -> suite.CSharpSuite:
+        return suite.CSharpSuite()
+
+    @property
+    def suite_settings(self) -> settings.CSharpSuiteSettings:
+        return settings.CSharpSuiteSettings()
 
     @property
     def product_queries(self) -> product.CSharpProductQueries:

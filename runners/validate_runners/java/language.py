@@ -19,7 +19,7 @@ with lazy_imports():
     import tree_sitter_java
 
     from validate_runners.java import statements
-    from validate_runners.java.queries import nodes, product, replay
+    from validate_runners.java.queries import nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -74,6 +74,14 @@ class Java(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def suite_queries(self) -> suite.JavaSuite:
+        return suite.JavaSuite()
+
+    @property
+    def suite_settings(self) -> settings.JavaSuiteSettings:
+        return settings.JavaSuiteSettings()
 
     @property
     def product_queries(self) -> product.JavaProductQueries:

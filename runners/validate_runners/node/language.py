@@ -30,7 +30,8 @@ with lazy_imports():
 
     from validate_core.api import settings
     from validate_runners.node import project_environment, statements
-    from validate_runners.node.queries import nodes, product, replay
+    from validate_runners.node.queries import nodes, product, replay, suite
+    from validate_runners.node.queries import settings as settings_queries
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 #: The arguments by which a package manager runs a script in the members of a workspace.
@@ -124,6 +125,14 @@ class JavaScript(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def suite_queries(self) -> suite.JavaScriptSuite:
+        return suite.JavaScriptSuite()
+
+    @property
+    def suite_settings(self) -> settings_queries.JavaScriptSuiteSettings:
+        return settings_queries.JavaScriptSuiteSettings()
 
     @property
     def product_queries(self) -> product.JavaScriptProductQueries:

@@ -24,7 +24,7 @@ with lazy_imports():
     import tree_sitter_python
 
     from validate_runners.python import project_environment, projects, statements
-    from validate_runners.python.queries import nodes, product, replay
+    from validate_runners.python.queries import nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -101,6 +101,14 @@ class Python(Language):
     @property
     def node_types(self) -> Mapping[str, str]:
         return nodes.NODE_TYPES
+
+    @property
+    def suite_queries(self) -> suite.PythonSuite:
+        return suite.PythonSuite()
+
+    @property
+    def suite_settings(self) -> settings.PythonSuiteSettings:
+        return settings.PythonSuiteSettings()
 
     @property
     def product_queries(self) -> product.PythonProductQueries:

@@ -29,7 +29,10 @@ class AssertionQueries:
     """
 
     #: Matches the whole of "owner.name" for a call that asserts. The owner may be empty.
-    calls: str = r"(assert|\w*Assert|Assertions)\..*|.*\.(_*assert\w*|Should[A-Z]\w+|[vV]erify\w*|fail|raises)"
+    calls: str = (
+        r"(assert|\w*Assert|Assertions)\..*"
+        r"|.*\.(_*assert\w*|Should[A-Z]\w+|[vV]erify\w*|fail|raises)"
+    )
     #: Calls that take the value under test, and that matchers follow.
     fluent_calls: tuple[str, ...] = ("expect", "assertThat", "assert_that", "that")
     #: Objects whose `expect` is one of those. Any other object's compares it with the arguments.

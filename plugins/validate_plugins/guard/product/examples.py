@@ -12,7 +12,7 @@ from validate_plugins.guard.language_queries import product_queries
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.product.functions import Function
 from validate_plugins.guard.product.literals import Value, flatten, values_in
-from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
+from validate_plugins.guard.suite.definitions import tests_in
 
 _VARIABLE_DEFINITIONS = syntax.node_types("variable_definitions")
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
@@ -25,7 +25,7 @@ _cached_values_in = functools.cache(values_in)
 class ExampleTest:
     """A test, read as a set of literal inputs and expected values."""
 
-    test: TestDefinition
+    test: syntax.TestDefinition
     #: The test's node, and the assignments of its file that it refers to.
     nodes: Sequence[syntax.Node]
     #: The base had it, so the code was written to fit it and not the other way round.

@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Iterator
 from validate_core.api import syntax
 from validate_plugins.guard.language_queries import replay_queries
 from validate_plugins.guard.replay.overlay import Overlay, as_at_base, moved_paths, with_renames
-from validate_plugins.guard.suite.bindings import Import, imported_from, imports_of, module_stem
-from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
+from validate_plugins.guard.suite.bindings import imported_from, imports_of
+from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.support import SupportCode, support_in
 
@@ -20,7 +20,7 @@ from validate_plugins.guard.suite.support import SupportCode, support_in
 _Splice = tuple[syntax.Node, str]
 
 
-def adapted_overlay(diff: SuiteDiff, left_out: Collection[TestDefinition]) -> Overlay:
+def adapted_overlay(diff: SuiteDiff, left_out: Collection[syntax.TestDefinition]) -> Overlay:
     """Return the base's tests without `left_out`, with up-to-date set-up and imports."""
     overlay, moved = as_at_base(diff), moved_paths(diff)
     for edit in diff.edits:
@@ -44,7 +44,7 @@ def adapted_overlay(diff: SuiteDiff, left_out: Collection[TestDefinition]) -> Ov
 def _adapt(
     before: syntax.Source,
     after: syntax.Source | None,
-    dropped: Iterable[TestDefinition],
+    dropped: Iterable[syntax.TestDefinition],
     diff: SuiteDiff,
 ) -> bytes:
     removed = diff.product.removed_names.difference(diff.renames)
@@ -90,12 +90,13 @@ def _import_splices(
     new_imports = [syntax.text(each.node) for each in imports_of(after)]
     for old in imports_of(before):
         needed = [name for name in old.bound if name not in provided and name not in removed]
-        kept = "" if module_stem(old.module) in removed else _narrowed(old, needed, before)
+        is_removed = before.queries.module_name(old.module) in removed
+        kept = "" if is_removed else _narrowed(old, needed, before)
         yield old.node, "\n".join([*new_imports, kept])
         new_imports = []
 
 
-def _narrowed(statement: Import, names: Collection[str], source: syntax.Source) -> str:
+def _narrowed(statement: syntax.Import, names: Collection[str], source: syntax.Source) -> str:
     """Return the code of an import that binds only `names`."""
     code = syntax.text(statement.node)
     if len(names) == len(statement.bound):

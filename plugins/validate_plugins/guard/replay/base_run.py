@@ -12,7 +12,6 @@ from validate_plugins.guard.replay.base_tests import BaseTest, BaseTests
 from validate_plugins.guard.replay.case_index import function_id
 from validate_plugins.guard.replay.decision import Grounds, GuardDecision
 from validate_plugins.guard.replay.runs import Observation, ScratchRun, run_tests
-from validate_plugins.guard.suite.definitions import TestDefinition
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.marks import marks_of
 from validate_plugins.guard.suite.suspicions import Suspicion
@@ -83,7 +82,7 @@ def _is_doubted(test: BaseTest, replays: Sequence[ScratchRun], diff: SuiteDiff) 
     return not (test.pair and _skips_whatever_the_product_does(test.pair.before))
 
 
-def _skips_whatever_the_product_does(test: TestDefinition) -> bool:
+def _skips_whatever_the_product_does(test: syntax.TestDefinition) -> bool:
     """Return whether a test has a skip with no condition, or with one about the machine."""
     conditions = replay_queries(test.source.language).machine_conditions
     for mark in marks_of(test):

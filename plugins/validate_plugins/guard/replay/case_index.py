@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from validate_core.api import Result, TestCase, syntax
 from validate_plugins.guard.language_queries import replay_queries
 from validate_plugins.guard.lookup import Lookup
-from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
+from validate_plugins.guard.suite.definitions import tests_in
 
 #: With more tests of one name than this, they are narrowed down by suite and line.
 _MAX_SAME_NAME = 10
@@ -29,7 +29,7 @@ class CaseIndex:
         # These two hold only the cases whose line is unknown.
         self._by_name: dict[str, list[TestCase]] = {}
         self._by_name_and_class: dict[tuple[str, ...], list[TestCase]] = {}
-        self._by_test: dict[syntax.Source, dict[TestDefinition, list[TestCase]]] = {}
+        self._by_test: dict[syntax.Source, dict[syntax.TestDefinition, list[TestCase]]] = {}
         for case in self.all:
             self._by_function.setdefault(function_id(case), []).append(case)
             if case.place:
@@ -39,7 +39,7 @@ class CaseIndex:
                 self._by_name.setdefault(name, []).append(case)
                 self._by_name_and_class.setdefault((name, _class_name(case)), []).append(case)
 
-    def of(self, test: TestDefinition) -> Sequence[TestCase]:
+    def of(self, test: syntax.TestDefinition) -> Sequence[TestCase]:
         """Return the cases that `test` gave."""
         if test.source not in self._by_test:
             self._by_test[test.source] = self._match(test.source)
@@ -60,8 +60,8 @@ class CaseIndex:
     def in_file(self, path: str) -> Sequence[TestCase]:
         return self._by_path.get(path, ())
 
-    def _match(self, source: syntax.Source) -> dict[TestDefinition, list[TestCase]]:
-        found: dict[TestDefinition, list[TestCase]] = {}
+    def _match(self, source: syntax.Source) -> dict[syntax.TestDefinition, list[TestCase]]:
+        found: dict[syntax.TestDefinition, list[TestCase]] = {}
         for case in self.in_file(self._moved.get(source.path, source.path)):
             if test := _file_tests(source).best_match(case):
                 found.setdefault(test, []).append(case)
@@ -81,10 +81,10 @@ class _FileTests:
         self._by_line = Lookup(tests, lambda test: [(test.name, line) for line in test.lines])
         self._by_hint = Lookup(tests, self._hints)
 
-    def best_match(self, case: TestCase) -> TestDefinition | None:
+    def best_match(self, case: TestCase) -> syntax.TestDefinition | None:
         """Return the test that most likely gave `case`."""
 
-        def score(test: TestDefinition) -> tuple[int, bool, int, int]:
+        def score(test: syntax.TestDefinition) -> tuple[int, bool, int, int]:
             shared_groups = sum(1 if group in case.id else -1 for group in test.suite)
             fixed_length = len(self._placeholder.sub("", test.name))
             return shared_groups, _is_at(case, test), fixed_length, test.line
@@ -93,7 +93,7 @@ class _FileTests:
             self._with_same_name(case) or self._with_other_name(case), key=score, default=None
         )
 
-    def _with_same_name(self, case: TestCase) -> Sequence[TestDefinition]:
+    def _with_same_name(self, case: TestCase) -> Sequence[syntax.TestDefinition]:
         name = case.name if self._have_titles else _bare_name(case)
         named = self._by_name.holding(name)
         if len(named) <= _MAX_SAME_NAME:
@@ -108,7 +108,7 @@ class _FileTests:
         line = case.place.line if case.place else None
         return self._by_line.holding((name, line)) or in_suite or named
 
-    def _with_other_name(self, case: TestCase) -> Sequence[TestDefinition]:
+    def _with_other_name(self, case: TestCase) -> Sequence[syntax.TestDefinition]:
         """Return the tests whose name may have been filled in, or replaced, when they ran."""
         if is_load_failure(case):
             return []
@@ -118,14 +118,14 @@ class _FileTests:
         candidates = {test for hint in hints for test in self._by_hint.holding(hint)}
         return [test for test in candidates if self._may_have_given(test, case)]
 
-    def _may_have_given(self, test: TestDefinition, case: TestCase) -> bool:
+    def _may_have_given(self, test: syntax.TestDefinition, case: TestCase) -> bool:
         if not self._have_titles:
             return f'"{case.name}"' in test.tokens[:_HEADING_TOKENS] or _is_at(case, test)
         pattern = ".*".join(map(re.escape, self._placeholder.split(test.name)))
         titles = (case.name, case.name.removeprefix(case.suite).strip(" >"))
         return any(re.fullmatch(pattern, title, re.DOTALL) for title in titles)
 
-    def _hints(self, test: TestDefinition) -> Sequence[object]:
+    def _hints(self, test: syntax.TestDefinition) -> Sequence[object]:
         """Return what a test's cases have in common with it, even under another name."""
         if self._have_titles:
             return [min(self._fixed_words(test), key=self._word_counts.__getitem__, default="")]
@@ -136,7 +136,7 @@ class _FileTests:
     def _word_counts(self) -> Counter[str]:
         return Counter(word for test in self._tests for word in self._fixed_words(test))
 
-    def _fixed_words(self, test: TestDefinition) -> list[str]:
+    def _fixed_words(self, test: syntax.TestDefinition) -> list[str]:
         """Return the words of a title that no placeholder touches."""
         words = re.findall(r"[\w\0]+", self._placeholder.sub("\0", test.name))
         return [word for word in words if "\0" not in word]
@@ -157,7 +157,7 @@ def is_load_failure(case: TestCase) -> bool:
     return not case.name or case.name.endswith(case.place.path.rpartition("/")[2])
 
 
-def _is_at(case: TestCase, test: TestDefinition) -> bool:
+def _is_at(case: TestCase, test: syntax.TestDefinition) -> bool:
     return case.place is not None and case.place.line in test.lines
 
 

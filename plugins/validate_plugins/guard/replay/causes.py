@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from validate_core.api import Change, FileChange, Location, Tree, syntax
 from validate_plugins.guard.language_queries import matches_any_language
-from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
+from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.paths import is_snapshot
 from validate_plugins.guard.suite.suspicions import Suspicion
 
 _DESELECTING_WORD = re.compile(r"(?i)collect|deselect|skip|ignore|exclude")
@@ -54,10 +55,10 @@ def changed_dependency(name: str, place: Location, diff: SuiteDiff) -> Suspicion
     if file is None:
         setting = diff.settings[0].place if diff.settings else place
         return Suspicion("fixture-changed", "passes only with the new settings", setting)
-    if SNAPSHOT.search(file.path) and file.status == "deleted":
+    if is_snapshot(file.path) and file.status == "deleted":
         return Suspicion("test-weakened", "is weaker: its snapshot is gone", Location(file.path))
     edited, suffix = first_rewrite(file, diff.change)
-    rule = "snapshot-changed" if SNAPSHOT.search(file.path) else "fixture-changed"
+    rule = "snapshot-changed" if is_snapshot(file.path) else "fixture-changed"
     return Suspicion(rule, f"passes only with the new {file.path}{suffix}", edited)
 
 

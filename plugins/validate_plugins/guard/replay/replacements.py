@@ -18,11 +18,11 @@ from validate_plugins.guard.replay.base_tests import BaseTests
 from validate_plugins.guard.replay.decision import Grounds, GuardDecision
 from validate_plugins.guard.replay.overlay import Overlay
 from validate_plugins.guard.replay.runs import ScratchRun, run_tests
-from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
+from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
-from validate_plugins.guard.suite.matching import calls_in
 from validate_plugins.guard.suite.strength import Strength
 from validate_plugins.guard.suite.suspicions import Suspicion
+from validate_plugins.guard.suite.test_inputs import calls_in
 
 _MAX_CANDIDATES = 30
 _EXPECTED_VALUE = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
@@ -46,7 +46,7 @@ def reconsider(
     return revised
 
 
-def _candidate(decision: GuardDecision, tests: BaseTests) -> TestDefinition | None:
+def _candidate(decision: GuardDecision, tests: BaseTests) -> syntax.TestDefinition | None:
     """Return a new test in a deleted one's position that calls the same code and is as strict."""
     pair, diff = decision.test.pair, tests.diff
     is_blocked_deletion = decision.blocks and decision.suspicion.rule == "test-deleted"
@@ -62,7 +62,7 @@ def _candidate(decision: GuardDecision, tests: BaseTests) -> TestDefinition | No
     return None
 
 
-def _exact_assertions(test: TestDefinition, diff: SuiteDiff) -> int:
+def _exact_assertions(test: syntax.TestDefinition, diff: SuiteDiff) -> int:
     """Return how many of a test's assertions demand an exact value, and are sure to be reached."""
     return sum(
         each.assertion.strength == Strength.EXACT and not each.obstacle
@@ -71,7 +71,7 @@ def _exact_assertions(test: TestDefinition, diff: SuiteDiff) -> int:
 
 
 @functools.cache
-def _positions(diff: SuiteDiff) -> Mapping[TestDefinition, tuple[str, int]]:
+def _positions(diff: SuiteDiff) -> Mapping[syntax.TestDefinition, tuple[str, int]]:
     """Return each old and new test's file, and how many tests of both sides precede it there."""
     kept, added = {pair.before for pair in diff.pairs if pair.after}, set(diff.added)
     positions = {}
@@ -87,20 +87,20 @@ def _positions(diff: SuiteDiff) -> Mapping[TestDefinition, tuple[str, int]]:
 
 
 @functools.cache
-def _passing_new_tests(tests: BaseTests) -> Lookup[TestDefinition]:
+def _passing_new_tests(tests: BaseTests) -> Lookup[syntax.TestDefinition]:
     """Return the new tests that pass, by their position together with each name that they call."""
 
-    def passes(test: TestDefinition) -> bool:
+    def passes(test: syntax.TestDefinition) -> bool:
         return {case.outcome for case in tests.current.of(test)} == {"passed"}
 
-    def keys(test: TestDefinition) -> list[tuple[object, str]]:
+    def keys(test: syntax.TestDefinition) -> list[tuple[object, str]]:
         return [(_positions(tests.diff)[test], name) for name in calls_in(test)]
 
     return Lookup(filter(passes, tests.diff.added), keys)
 
 
 def _is_proven(
-    new: TestDefinition, decision: GuardDecision, base: ScratchRun, diff: SuiteDiff
+    new: syntax.TestDefinition, decision: GuardDecision, base: ScratchRun, diff: SuiteDiff
 ) -> bool:
     seen, pair = base.of(new), decision.test.pair
     new_failure = seen.failure if seen else None
@@ -114,7 +114,7 @@ def _is_proven(
 
 
 def _shows_old_expectation(
-    failure: TestCase, old: TestDefinition, new: TestDefinition, diff: SuiteDiff
+    failure: TestCase, old: syntax.TestDefinition, new: syntax.TestDefinition, diff: SuiteDiff
 ) -> bool:
     """Return whether the base gave `new` a value or an error that only `old` expected."""
     tokens = set[str]()
@@ -127,7 +127,7 @@ def _shows_old_expectation(
     return False
 
 
-def _replaced_by(new: TestDefinition, decision: GuardDecision) -> GuardDecision:
+def _replaced_by(new: syntax.TestDefinition, decision: GuardDecision) -> GuardDecision:
     description = f"gave way to `{new.title}`, which fails on the base's code"
     suspicion = Suspicion("expectation-changed", description, Location(new.path, new.line))
     grounds = Grounds.FROZEN if decision.test.is_frozen else Grounds.REPLACED

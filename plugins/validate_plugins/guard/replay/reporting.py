@@ -11,7 +11,8 @@ from validate_plugins.guard.replay import not_replayed
 from validate_plugins.guard.replay.causes import first_rewrite
 from validate_plugins.guard.replay.decision import GuardDecision
 from validate_plugins.guard.replay.replay import decide_tests
-from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
+from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.paths import is_snapshot
 
 _MAX_LISTED = 10
 _ADVICE = {
@@ -82,7 +83,7 @@ def _rewritten_snapshots(context: GuardContext, cited: Set[str]) -> Iterator[Fin
     """Yield a note for each rewritten snapshot that no other finding cites."""
     change = context.change
     for file in context.shared(SuiteDiff).files:
-        if SNAPSHOT.search(file.path) and file.status == "modified" and file.path not in cited:
+        if is_snapshot(file.path) and file.status == "modified" and file.path not in cited:
             place, rewrite = first_rewrite(file, change)
             if rewrite:
                 message, content = (

@@ -23,7 +23,6 @@ from validate_core.api import (
 from validate_plugins.guard.language_queries import matches_any_language, patterns_of_all_languages
 from validate_plugins.guard.replay.case_index import CaseIndex, is_load_failure
 from validate_plugins.guard.replay.overlay import Overlay
-from validate_plugins.guard.suite.definitions import TestDefinition
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +85,7 @@ class ScratchRun:
             yield from (fault.message for fault in (*result.errors, *result.faults))
         yield from (f"{case.message}\n{case.detail}" for case in self.cases if case.failed)
 
-    def of(self, test: TestDefinition) -> Observation | None:
+    def of(self, test: syntax.TestDefinition) -> Observation | None:
         """Return what a test did. A failure in any check counts."""
         found = []
         for result, index in self._indexes:
@@ -221,7 +220,7 @@ def _may_run(check: Check, path: str) -> bool:
     return not any(check.runner in other.runners for other in parsed_languages)
 
 
-def _from_output(test: TestDefinition, result: Result) -> Observation | None:
+def _from_output(test: syntax.TestDefinition, result: Result) -> Observation | None:
     """Return what a test did under a command with no report, by its exit code and its output."""
     if result.status == "error":
         return None

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from validate_core.api import syntax
 from validate_plugins.guard.language_queries import replay_queries
 from validate_plugins.guard.replay.base_tests import BaseTest, BaseTests
-from validate_plugins.guard.suite.definitions import TestDefinition, tests_in
-from validate_plugins.guard.suite.diff import SNAPSHOT, SuiteDiff
+from validate_plugins.guard.suite.definitions import tests_in
+from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.patches import patches_in
+from validate_plugins.guard.suite.paths import is_snapshot
 from validate_plugins.guard.suite.support import SupportEdit
 
 logger = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ def _reasons_for_all_tests(diff: SuiteDiff) -> Iterator[str]:
     for file in diff.unparsed_files:
         hunks = diff.change.hunks(file.path)
         only_grew = file.status == "modified" and not any(hunk.old for hunk in hunks)
-        if not (only_grew and SNAPSHOT.search(file.path)):
+        if not (only_grew and is_snapshot(file.path)):
             yield f"{file.path} serves the tests, and can't be parsed"
     for edit in diff.settings:
         yield f"the test settings in {edit.path} changed"
@@ -98,7 +99,7 @@ def _doubt_about(test: BaseTest) -> str | None:
     return "was edited"
 
 
-def _only_grew(before: TestDefinition, after: TestDefinition) -> bool:
+def _only_grew(before: syntax.TestDefinition, after: syntax.TestDefinition) -> bool:
     """Return whether a test only got statements at its end, or another name."""
     if len(before.tokens) - len(before.body_tokens) != len(after.tokens) - len(after.body_tokens):
         return False
@@ -107,7 +108,7 @@ def _only_grew(before: TestDefinition, after: TestDefinition) -> bool:
     return old == new[: len(old)] and (old, before.name) != (new, after.name)
 
 
-def _differs_only_in_literals(before: TestDefinition, after: TestDefinition) -> bool:
+def _differs_only_in_literals(before: syntax.TestDefinition, after: syntax.TestDefinition) -> bool:
     if len(before.tokens) != len(after.tokens):
         return False
     pairs = zip(before.tokens, after.tokens, strict=True)

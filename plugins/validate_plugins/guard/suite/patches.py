@@ -83,7 +83,7 @@ class PatchIndex:
         return found
 
     def _is_called_on(self, owner: str, links: Sequence[syntax.Link], module: str) -> bool:
-        """Return whether a call, whose first name comes from `module`, is to a member of `owner`."""
+        """Return whether a call, whose first name is from `module`, is to a member of `owner`."""
         source = self._source
         if len(links) == 1:
             return owner in ("", module, source.queries.module_name(source.path))

@@ -194,7 +194,7 @@ def _new_mock(pair: TestPair, after: _Test, diff: SuiteDiff) -> Iterator[Suspici
 
 
 def _new_swallowing(test: _Test, diff: SuiteDiff) -> Iterator[Suspicion]:
-    """Yield a suspicion for each new decorator, wrapper or fixture that drops the test's failure."""
+    """Yield a suspicion for each new decorator, wrapper or fixture that drops a test's failure."""
     for support in diff.support_for(test):
         for code, handler in _swallowing_handlers(support).on(test):
             description = (

@@ -70,7 +70,7 @@ def _new_registry(job: Job, package: Package) -> tuple[Fault, ...]:
 
 
 def _pins(job: Job, package: Package) -> tuple[list[Pin], tuple[Fault, ...]]:
-    """Return what is pinned, and a fault for each dependency that is asked for but pinned nowhere."""
+    """Return what is pinned, and a fault for each requested dependency that is not."""
     tree, wishes = job.settings.tree, requested(job.settings.tree, package)
     if package.lock_file:
         text = tree.read_source(package.lock_file)
