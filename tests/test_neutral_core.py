@@ -38,6 +38,8 @@ OUR_OWN = {
     "validate_core/kit/": {"pytest"},
     # The id of a rule that our own scan is told to pass over.
     "validate_core/toolkit/http.py": {"python"},
+    # `sql_injection` is a kind of flaw, in any language.
+    "plugins/validate_plugins/guard/suppressions/markers.py": {"sql"},
     # Released names, which can't move: the key `python` of validate.yaml, and `report.junit.xml`.
     "validate_core/config/validate_yaml.py": {"python"},
     "plugins/validate_plugins/guard/bars/config_keys.py": {"python"},

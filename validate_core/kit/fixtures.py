@@ -1,4 +1,4 @@
-"""Import `make_repo` from `validate_core.testing` into a test file or a conftest.py to use it."""
+"""Import `make_repo` from `validate_core.testing` into a test module to use it."""
 
 from __future__ import annotations
 

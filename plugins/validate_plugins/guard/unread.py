@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from validate_core.api import Finding, GuardContext, Location, syntax
 from validate_plugins.guard.findings import suspect_pattern
+from validate_plugins.guard.generated_files import is_generated
 from validate_plugins.guard.source_edits import edits, is_read
-from validate_plugins.guard.suppressions.suspects import is_generated
 
 
 def findings(context: GuardContext) -> list[Finding]:

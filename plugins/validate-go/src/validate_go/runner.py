@@ -22,8 +22,12 @@ from validate_core.api import (
     Tree,
     check_id_for,
     join_path,
+    lazy_imports,
 )
 from validate_go import modules
+
+with lazy_imports():
+    from validate_go import gotest, tool, vet
 
 INSTALL = "install Go 1.22 or later from https://go.dev/dl/"
 _SETTINGS = (
@@ -87,10 +91,7 @@ class GoRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return job.run_declared()
-        from validate_go import gotest, vet
-        from validate_go.tool import GoCommand
-
-        go = GoCommand(job, job.find_tool("go", hint=INSTALL))
+        go = tool.GoCommand(job, job.find_tool("go", hint=INSTALL))
         return vet.run(go) if job.check.check_class == "lint" else gotest.run(go)
 
     def cache_key(self, job: Job) -> str | None:

@@ -7,7 +7,7 @@ import re
 from validate_core.api import Evidence, Fault, Job, Runner, lazy_imports
 
 with lazy_imports():
-    from validate_plugins.claims import environment
+    from validate_plugins.claims import environment, printed_counts
 
 
 class TaskRunner(Runner):
@@ -15,12 +15,6 @@ class TaskRunner(Runner):
     reads_change = False
 
     def run(self, job: Job) -> Evidence:
-        from validate_plugins.claims.printed_counts import (
-            contradiction_of_success,
-            ended_early,
-            parse_counts,
-        )
-
         evidence = job.run_declared(env=environment.project_environment(job))
         command, outcome = job.check.command or "", job.last
         # A task may be to write a test that fails.
@@ -29,7 +23,8 @@ class TaskRunner(Runner):
         if outcome is None or outcome.exit or not runs_tests:
             # Safe: it failed, or it runs no tests and has only its exit code.
             return evidence
-        why = contradiction_of_success(parse_counts(outcome.lines()), wants_tests=True)
-        if why := why or ended_early(command, outcome.lines()):
+        counts = printed_counts.parse_counts(outcome.lines())
+        why = printed_counts.contradiction_of_success(counts, wants_tests=True)
+        if why := why or printed_counts.ended_early(command, outcome.lines()):
             return evidence + Evidence(faults=(Fault(f"{why}\n{outcome.tail()}"),))
         return evidence

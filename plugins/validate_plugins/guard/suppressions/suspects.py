@@ -1,1 +1,0 @@
-from validate_plugins.guard.generated_files import is_generated as is_generated
