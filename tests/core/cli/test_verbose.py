@@ -89,3 +89,23 @@ def test_a_plugin_joins_in_and_its_lines_are_harmless(make_repo):
     assert "echo '***'" in log
     assert "Zq83kVx02mLp" not in log
     assert "chatter" not in log
+
+
+def test_the_guard_says_why_it_cleared_noted_or_blocked_each_test(make_repo):
+    test = "def test_{}():\n    assert total({}) == {}\n\n\n".format
+    header = "from cart import total\n\n\n"
+    kept = header + test("kept", 0, 0)
+    repo = make_repo(
+        {
+            "validate.yaml": "detect: false\nchecks: [{check_id: tests, runner: python}]\n",
+            "cart.py": "def total(n):\n    return 2 * n\n",
+            "test_cart.py": kept + test("hides", 3, 6) + test("needless", 1, 2),
+        }
+    )
+    repo.write({"cart.py": "def total(n):\n    return min(2 * n, 4)\n", "test_cart.py": kept})
+
+    log = log_of(repo)
+
+    assert re.search(r"cleared `test_kept` .*passes against the new code", log)
+    assert re.search(r"blocked `test_hides` .* as test-deleted: the base's version fails", log)
+    assert re.search(r"noted `test_needless` .* as test-deleted: .*doesn't fail", log)
