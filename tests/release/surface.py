@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
-from tests.core.test_kit_reference import members
+from tests.core.test_kit_reference import members, public_names
 from tests.support import PROJECT
-from validate_core import api, testing
+from validate_core import testing
 from validate_core.change.git import Git
 from validate_core.cli.main import cli
 from validate_core.execute.scratch import ScratchRunner
@@ -23,7 +23,8 @@ from validate_core.system.processes import Captured
 PINNED = Path(__file__).with_suffix(".txt")
 _KIT = ("Repo", "Ran", "RunnerConformance", "require_tools", "unavailable", "validate_command")
 _MADE_BY_THE_HOST = {"Job", "RunSettings", "ProcessResult", "Running", "PlanContext", "Change"}
-_MADE_BY_THE_HOST |= {"GuardContext", "Status"}
+_MADE_BY_THE_HOST |= {"GuardContext", "Status", "AnalysisContext", "ScratchCopy"}
+_MADE_BY_THE_HOST |= {"Tool", "ToolThreshold", "Source"}
 #: The members that the reference names, of objects that have no name of their own in the API.
 _REACHED = {
     "Repository.git": (Git, "ask", "names", "attempt"),
@@ -34,7 +35,7 @@ _REACHED = {
 
 
 def listing():
-    named = {f"api.{name}": getattr(api, name) for name in api.__all__}
+    named = {f"api.{name}": thing for name, thing in public_names().items()}
     named |= {f"testing.{name}": getattr(testing, name) for name in _KIT}
     lines = [line for name, thing in named.items() for line in _described(name, thing)]
     for way, (kind, *names) in _REACHED.items():
