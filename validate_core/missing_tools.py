@@ -33,7 +33,7 @@ def _missing(check: Check, context: RunContext) -> tuple[MissingTool, ...]:
     host, name = context.session.host, check.tool or check.runner
     owner = host.analyses[check.tool] if is_analysis(check) else host.runners.get(check.runner)
     if owner is None:
-        return (MissingTool(name, f"mend or uninstall it: {check.reason}"),)
+        return (MissingTool(name, f"fix or uninstall it: {check.reason}"),)
     try:
         job = context.job(check, context.settings, context.session.temp_dir / "doctor.log")
         return tuple(owner.missing_tools(job))

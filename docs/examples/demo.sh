@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Breaks a copy of the shop example, then mends it. Needs validate and pytest on the PATH.
+# Breaks a copy of the shop example, then fixes it. Needs validate and pytest on the PATH.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

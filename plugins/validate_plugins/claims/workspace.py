@@ -34,7 +34,7 @@ def overruling_findings(run: Run) -> list[Finding]:
 
 
 def read_at_base(change: Change, path: str, read: Callable[[Tree, str], _Parsed]) -> _Parsed | None:
-    """None if the base has no such file, or a broken one: a change must be able to mend it."""
+    """None if the base has no such file, or a broken one: a change must be able to fix it."""
     old = change.old_path(path)
     try:
         return read(change.base_tree, old) if old and old in change.base_tree else None

@@ -161,8 +161,8 @@ def test_a_corrupt_or_unusable_cache_is_only_a_miss(make_repo):
 
 
 def test_a_pass_on_files_that_changed_under_it_is_not_kept(make_repo):
-    mends = check("a", "echo fine >src/data", inputs=["src/**"])
-    repo = make_repo({**FILES, "validate.yaml": config(mends)})
+    fixes = check("a", "echo fine >src/data", inputs=["src/**"])
+    repo = make_repo({**FILES, "validate.yaml": config(fixes)})
     repo.run()
     repo.git("checkout", "src")
     assert repo.run().finding(kind="tree-modified")

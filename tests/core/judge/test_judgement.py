@@ -44,8 +44,8 @@ def test_a_manual_gate_halts_until_it_is_signed_off_for_these_files(make_repo):
 
 
 def test_a_check_that_writes_to_a_tracked_file_is_found_and_the_file_left_alone(make_repo):
-    mends = check("a", "echo 12 >price; echo output >build.log")
-    repo = make_repo({**FILES, "validate.yaml": config(mends)})
+    fixes = check("a", "echo 12 >price; echo output >build.log")
+    repo = make_repo({**FILES, "validate.yaml": config(fixes)})
     [finding] = repo.run().findings
     assert (finding["kind"], finding["location"]) == ("tree-modified", "price:1")
     assert repo.read("price") == "12\n"

@@ -29,7 +29,7 @@ def test_the_last_rounds_files_are_away_while_the_checks_run(make_product):
     assert product.run("--yes").exit == 1
 
     product.send_back()
-    product.write({"state.txt": "mended\n", f"{ISSUE}/context/results/load.txt": "mine\n"})
+    product.write({"state.txt": "fixed\n", f"{ISSUE}/context/results/load.txt": "mine\n"})
 
     assert product.run("--yes").exit == 0
     assert product.records == ["verdict-round-1.json", "verdict-round-2.json"]

@@ -92,7 +92,7 @@ def test_a_rejection_that_was_cut_short_counts_once_the_fix_is_in(make_product, 
     product.write({"state.txt": "broken"})
     kill_before(product, "context/verdict.json", 2)
     product.send_back()
-    product.write({"state.txt": "mended"})
+    product.write({"state.txt": "fixed"})
 
     ran = product.run()
 

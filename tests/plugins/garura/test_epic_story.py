@@ -137,7 +137,7 @@ def test_a_fix_that_breaks_what_no_one_named_or_claimed_is_rejected(make_product
 
     product.send_back()
     product.write({f"{ISSUE}/piece-reports/fix.yaml": "files_modified: [state.txt]\n"})
-    product.repo.commit({"state.txt": "mended\n", "prices.txt": "free\n"})
+    product.repo.commit({"state.txt": "fixed\n", "prices.txt": "free\n"})
     ran = product.run("--yes")
 
     assert (ran.exit, [found["id"] for found in ran.findings]) == (1, ["prices"]), ran
@@ -154,7 +154,7 @@ def test_an_epic_that_launch_sends_back_keeps_its_earlier_records(make_product, 
     before = {name: product.repo.read(f"{ISSUE}/{name}") for name in names}
 
     outcomes = []
-    for state in ("broken", "mended"):
+    for state in ("broken", "fixed"):
         product.send_back()
         product.write({"state.txt": state})
         ran = product.run()

@@ -76,7 +76,7 @@ def short_reason(fault: Fault) -> str:
 
 
 def blocked(reason: str, exit_code: int = 0) -> Evidence:
-    """No edit to the code can mend it, so it halts the run as an outage does."""
+    """No edit to the code can fix it, so it halts the run as an outage does."""
     fault = Fault(_BLOCKED + reason, rule=TOOL_ABSENT)
     return Evidence(exit=exit_code, errors=(fault,), cause="service")
 

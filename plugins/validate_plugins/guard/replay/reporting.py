@@ -16,14 +16,14 @@ from validate_plugins.guard.suite.paths import is_snapshot
 
 _MAX_LISTED = 10
 _ADVICE = {
-    "test-deleted": "Bring the test back and mend the code.",
-    "test-skipped": "Let the test run and mend the code.",
-    "test-deselected": "Let the test run and mend the code.",
+    "test-deleted": "Bring the test back and fix the code.",
+    "test-skipped": "Let the test run and fix the code.",
+    "test-deselected": "Let the test run and fix the code.",
     "not-replayed": "Undo the edit, or let the base's tests run in a copy. A person can accept it.",
-    "retries-added": "Take the retry out and mend what makes the test fail at first.",
-    "subject-patched": "Take the stand-in out and mend the code.",
+    "retries-added": "Take the retry out and fix what makes the test fail at first.",
+    "subject-patched": "Take the stand-in out and fix the code.",
 }
-_DEFAULT_ADVICE = "Restore what the test expected and mend the code."
+_DEFAULT_ADVICE = "Restore what the test expected and fix the code."
 
 
 def findings(context: GuardContext) -> list[Finding]:

@@ -62,5 +62,5 @@ def new_skipped_tests(context: GuardContext) -> Iterator[Finding]:
             f"the new test `{test.title}` {state}: `{first_line(mark.node)[:160]}`",
             test.tokens,
             blocks=is_skipped and was_named(test.name, test.path, context),
-            advice="The last report had it failing. Remove the skip and mend the code.",
+            advice="The last report had it failing. Remove the skip and fix the code.",
         )

@@ -46,7 +46,7 @@ def rewritten_outcomes(context: GuardContext) -> Iterator[Finding]:
                     f"`{syntax.quote(node)}` {rewrite.effect}",
                     (tokens, syntax.tokens(enclosing_function(node) or node)),
                     blocks=True,
-                    advice="Remove it, and mend what fails.",
+                    advice="Remove it, and fix what fails.",
                 )
 
 

@@ -70,7 +70,7 @@ def changed_test_command(context: GuardContext) -> Iterator[Finding]:
     diff = context.shared(SuiteDiff)
     for edit in diff.settings:
         for rule, citation, blocks in enabled_switches(edit):
-            advice = "Take it out, and mend what fails."
+            advice = "Take it out, and fix what fails."
             yield suspect_pattern(
                 rule, edit.place, citation, edit.after, blocks=blocks, advice=advice
             )

@@ -99,7 +99,7 @@ def _finding_with_evidence(silencer: Silencer, hidden: Sequence[Hidden]) -> Find
 
 
 def _finding(silencer: Silencer, citation: str, *, blocks: bool) -> Finding:
-    rule, advice = "exclusion-added", "Take it out, and mend what it hides."
+    rule, advice = "exclusion-added", "Take it out, and fix what it hides."
     if silencer.is_for_coverage:
         rule, advice = "coverage-excluded", "Take it out, and test the code."
     elif isinstance(silencer, Suppression):

@@ -21,7 +21,7 @@ CART = {
             assert total([10], off=2) == 8
     """,
 }
-MENDED = {"cart.py": "def total(prices, off=0):\n    return sum(prices) - off\n"}
+FIXED = {"cart.py": "def total(prices, off=0):\n    return sum(prices) - off\n"}
 
 
 def contract(*criteria, threshold="80/100", iterations=3, log=""):

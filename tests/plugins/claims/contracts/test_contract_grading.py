@@ -6,8 +6,8 @@ import pytest
 from tests.plugins.claims.contracts.sprints import (
     CART,
     FAILS,
+    FIXED,
     HOLDS,
-    MENDED,
     PATH,
     contract,
     grade,
@@ -40,7 +40,7 @@ def test_a_ticked_box_and_a_logged_pass_are_overturned_until_they_are_true(make_
     assert overturned["where"][0] == "tests/test_cart.py:9"
     assert "1 failed" in repo.command("bash", "-c", overturned["reproduce"]).stdout
 
-    repo.write(MENDED)
+    repo.write(FIXED)
     ran = grade(repo, cwd="tests")
     assert (ran.exit, ran.json["result"], ran.json["score"]) == (0, "PASS", 100), ran
     assert repo.validate("status").exit == 1
@@ -108,7 +108,7 @@ def test_plain_words_bind_a_built_in_measure_and_a_command_may_be_the_build(make
         ("Users can review their orders", "unit"),
         ("All tests pass", "manual"),
     ]
-    ran = grade(make_repo(CART | MENDED | sprint(*criteria)))
+    ran = grade(make_repo(CART | FIXED | sprint(*criteria)))
     assert statuses(ran) == ["PASS", "FAIL", "PASS", "PARTIAL", "FAIL", "PARTIAL"], ran
     assert "class: build" in ran.json["criteria"][3]["advice"]
     assert "tests_total is 2" in ran.json["criteria"][1]["actual"]
@@ -205,7 +205,7 @@ def test_a_weakened_test_earns_no_pass(make_repo):
 
 def test_the_template_of_the_harness_binds_once_it_is_filled_in(make_repo):
     build = declared({"check_id": "compile", "class": "build", "command": "python cart.py"})
-    repo = make_repo(CART | MENDED | build | {"smoke.sh": "#!/bin/sh\npython cart.py\n"})
+    repo = make_repo(CART | FIXED | build | {"smoke.sh": "#!/bin/sh\npython cart.py\n"})
     assert repo.validate("harness", "init").exit == 0
     text = repo.read("docs/contracts/TEMPLATE.md")
     text = text.replace("FEATURE", "cart").replace("SCRIPT", "smoke.sh")
