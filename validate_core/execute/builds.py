@@ -20,6 +20,7 @@ from validate_core.records.result import Result
 
 #: The kind of the finding for tests that could only run on an old build.
 STALE_BUILD = "stale-build"
+#: How tools say that a file is missing.
 _NOT_THERE = re.compile(
     r"(cannot|could not|failed to|unable to) (find|resolve|locate|load)|not.found|ENOENT"
     r"|no such file|no tests?( files?)? (found|ran)",
@@ -62,6 +63,11 @@ def is_missing(output: BuildOutput, root: Path) -> bool:
 
 def lacks_files(result: Result) -> bool:
     """Return whether it failed in a way that output which was never built would explain."""
+    outcomes = {test.outcome for test in result.tests or ()}
+    if result.tests is not None and outcomes <= {"skipped", "expected-failure"}:
+        return True
+    if any(fault.rule == "no-tests-ran" for fault in result.errors):
+        return True
     said = [fault.message for fault in (*result.faults, *result.errors)]
     said += [test.message + test.detail for test in result.tests or () if test.failed]
     return any(map(_NOT_THERE.search, said))
