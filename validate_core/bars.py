@@ -90,7 +90,7 @@ def _vocabulary_of(host: Host) -> vocabulary.Vocabulary:
     guarded: dict[Topic, Topic] = {}
     for plugin, measure in host.registered("measures").values():
         if measure.topic and measure.topic not in guarded:
-            guarded[measure.topic] = _guarded(measure.topic, plugin, host)
+            guarded[measure.topic] = _catching_errors(measure.topic, plugin, host)
         measures.append(replace(measure, topic=guarded.get(measure.topic)))
     meanings: dict[str, str] = {}
     for tool in host.tools.values():
@@ -105,7 +105,7 @@ def _vocabulary_of(host: Host) -> vocabulary.Vocabulary:
     )
 
 
-def _guarded(topic: Topic, plugin: str, host: Host) -> Topic:
+def _catching_errors(topic: Topic, plugin: str, host: Host) -> Topic:
     """Return `topic` with a `select` whose faults become an `error` record that names `plugin`."""
     select = topic.select
     if select is None:

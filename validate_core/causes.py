@@ -24,17 +24,17 @@ def bars_by_cause(run: Run) -> dict[Finding, list[Finding]]:
     # An accepted failure still misses its bar, whatever else is fixed.
     waived = {note.id for note in run.verdict.notes if note.accepted}
     by_cause: dict[Finding, list[Finding]] = {}
-    for bar in run.verdict.findings:
-        gate = gates.get((bar.id, bar.location))
+    for missed in run.verdict.findings:
+        gate = gates.get((missed.id, missed.location))
         # A bar with advice needs something of its own, such as a binding or a sign-off.
-        if gate is None or bar.advice or not waived.isdisjoint(bar.related_checks):
+        if gate is None or missed.advice or not waived.isdisjoint(missed.related_checks):
             continue
-        related = [results[check] for check in bar.related_checks if check in results]
-        causes = [cause for check in bar.related_checks for cause in by_check.get(check, ())]
+        related = [results[check] for check in missed.related_checks if check in results]
+        causes = [cause for check in missed.related_checks for cause in by_check.get(check, ())]
         if causes and _is_explained(gate, related, causes):
             tests = _tests_behind(gate, related)
             named = (cause for cause in causes if cause.rule in tests)
-            by_cause.setdefault(next(named, causes[0]), []).append(bar)
+            by_cause.setdefault(next(named, causes[0]), []).append(missed)
     return by_cause
 
 

@@ -1,4 +1,4 @@
-"""Lazy imports, which keep start-up short. Nothing else in the product imports inside a function.
+"""Lazy imports, which keep start-up short. Use them in place of imports inside functions.
 
     with lazy_imports():
         import yaml

@@ -1,4 +1,4 @@
-"""Laying the change over a coverage report."""
+"""Marks the changed lines in a coverage report."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A person's look at a plan that has notes, or tools that no learning grounds."""
+"""Halts for a person's approval if the plan has notes, or a tool has no `learnings` page."""
 
 from __future__ import annotations
 

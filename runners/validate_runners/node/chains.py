@@ -10,7 +10,7 @@ from validate_core.api import shell
 
 
 @dataclass(frozen=True)
-class Link:
+class ScriptLink:
     """What stands between two of `&&` and `;`: a command, with any `|` or `||` after it."""
 
     text: str
@@ -20,12 +20,12 @@ class Link:
     may_fail: bool = False
 
 
-def split(script: str) -> list[Link]:
+def split(script: str) -> list[ScriptLink]:
     """Return the links. A script with loops, groups or background jobs is one, with no words."""
     parsed = shell.parse(script)
     commands = [each for each in parsed.commands if not _is_substituted(each)]
     if not parsed.is_valid or not all(map(_can_run_alone, commands)):
-        return [Link(script, ())]
+        return [ScriptLink(script, ())]
     groups: list[list[shell.Command]] = []
     for command in commands:
         if command.before in ("|", "||"):
@@ -35,7 +35,7 @@ def split(script: str) -> list[Link]:
     links = []
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         may_fail = following is not None and (group[-1].after != "&&" or _ends_or_true(following))
-        links.append(Link(_text(script, group), _leading_words(group[0]), may_fail))
+        links.append(ScriptLink(_text(script, group), _leading_words(group[0]), may_fail))
     return links
 
 

@@ -75,7 +75,7 @@ def _report_unobserved_step(job: Job) -> None:
             file.write("blind\0\n")
 
 
-def _starts_node(job: Job, package: Package, link: chains.Link) -> bool:
+def _starts_node(job: Job, package: Package, link: chains.ScriptLink) -> bool:
     """Return whether the link runs nothing but Node, whose reads the observer sees."""
     words = link.words[argv.program_index(link.words) :]
     if not words or " ".join(link.words) != link.text or re.search(r"`|\$\(", link.text):

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from validate_core.api import Fault, Location
-from validate_runners.sql.statements import Statement
+from validate_runners.sql.statements import SqlStatement
 
 #: The statements of each file, in order.
-Scripts = Sequence[Sequence[Statement]]
+Scripts = Sequence[Sequence[SqlStatement]]
 
 
 @dataclass(frozen=True)
 class FailedStatement:
     """A statement that did not apply."""
 
-    statement: Statement
+    statement: SqlStatement
     line: int
     message: str
     rule: str
@@ -50,7 +50,7 @@ class ApplyResult:
     missing_tables: Sequence[MissingTable] = ()
 
 
-def never_committed(script: Sequence[Statement]) -> FailedStatement:
+def never_committed(script: Sequence[SqlStatement]) -> FailedStatement:
     opening = next((s for s in reversed(script) if s.starts(r"(begin|start)\b")), script[0])
     message = "this transaction is never committed, so nothing in it is applied"
     return FailedStatement(opening, opening.line, message, "never-committed")

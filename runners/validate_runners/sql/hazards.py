@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from validate_core.api import Fault, Job, Location
 from validate_runners.sql import layout
 from validate_runners.sql.planning import MigrationSet
-from validate_runners.sql.statements import Statement
+from validate_runners.sql.statements import SqlStatement
 
 _EMPTY_TABLE_COMMENT = "-- validate: empty table"
 _TABLE = r"""(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?(?:[^\s.(]+\.)?["`\[]?(\w+)["`\]]?"""
@@ -25,7 +25,7 @@ _ADDS_COLUMN = re.compile(
 _FILLED = re.compile(r"\b(default|generated|as|(small|big)?serial\d?)\b", re.I)
 
 
-def required_columns(job: Job, added: Sequence[Statement]) -> Iterator[Fault]:
+def required_columns(job: Job, added: Sequence[SqlStatement]) -> Iterator[Fault]:
     """Report new NOT NULL columns with no default. A table created in `added` has no rows."""
     empty: set[str] = set()
     for statement in added:

@@ -13,7 +13,7 @@ from validate_core.api import CheckError, Evidence, Fault, Job, Location, Tree, 
 from validate_runners.sql import dialects, hazards, layout, postgres, postgres_apply, sqlite
 from validate_runners.sql.database import ApplyResult, FailedStatement, MissingTable, Scripts
 from validate_runners.sql.planning import MigrationSet, migration_sets
-from validate_runners.sql.statements import Statement, split
+from validate_runners.sql.statements import SqlStatement, split
 
 logger = logging.getLogger(__name__)
 
@@ -123,7 +123,7 @@ def _texts(scripts: Scripts) -> list[str]:
     return [statement.text for script in scripts for statement in script]
 
 
-def _added_statements(scripts: Scripts, old_scripts: Scripts) -> list[Statement]:
+def _added_statements(scripts: Scripts, old_scripts: Scripts) -> list[SqlStatement]:
     """Return the statements that the base doesn't have, ignoring layout and case."""
     remaining = Counter("".join(text.lower().split()) for text in _texts(old_scripts))
     added = []

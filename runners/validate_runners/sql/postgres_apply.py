@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from validate_core.api import CheckError, Job
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts, never_committed
 from validate_runners.sql.postgres import temporary_server
-from validate_runners.sql.postgres_client import Session
+from validate_runners.sql.postgres_client import Connection
 from validate_runners.sql.postgres_functions import missing_tables
-from validate_runners.sql.statements import Statement
+from validate_runners.sql.statements import SqlStatement
 
 _HARMLESS_PSQL = r"\\(set\s+[A-Z_]+\s|(echo|qecho|warn|timing|pset|restrict|unrestrict|x)\b)"
 # Most migration tools put a transaction around each file, and these count on one.
@@ -32,16 +32,16 @@ ABORTED = "25P02"
 def apply(job: Job, scripts: Scripts) -> ApplyResult:
     try:
         with temporary_server(job) as server:
-            with Session(server) as session:
+            with Connection(server) as session:
                 version = session.query("SHOW server_version").rows[0][0].split()[0]
                 for role in _outside_roles(scripts):
                     # Safe: if this fails, so does the statement that needs the role.
                     session.query(f"CREATE ROLE {role} SUPERUSER")
             failures: list[FailedStatement] = []
             for script in scripts:
-                with Session(server) as session:
+                with Connection(server) as session:
                     failures += _apply_script(session, script)
-            with Session(server) as session:
+            with Connection(server) as session:
                 # Safe: a failure blocks, unless the base has it too. Then a table may be missing
                 # for that old reason.
                 missing = [] if failures else list(missing_tables(session, scripts))
@@ -50,7 +50,7 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
     return ApplyResult(f"PostgreSQL {version}", failures, missing)
 
 
-def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[FailedStatement]:
+def _apply_script(session: Connection, script: Sequence[SqlStatement]) -> Iterator[FailedStatement]:
     wrapped = any(each.starts(_NEEDS_TRANSACTION) for each in script) and not any(
         each.starts(_REFUSES_TRANSACTION) for each in script
     )
@@ -74,7 +74,7 @@ def _apply_script(session: Session, script: Sequence[Statement]) -> Iterator[Fai
         yield never_committed(script)
 
 
-def _failed_statement(statement: Statement, error: Mapping[str, str]) -> FailedStatement:
+def _failed_statement(statement: SqlStatement, error: Mapping[str, str]) -> FailedStatement:
     line = statement.line_at(int(error.get("P", 1)) - 1)
     message = "\n".join(error[letter] for letter in "MDH" if letter in error)
     is_untried = error["C"] == ABORTED or bool(_NOT_INSTALLED.search(message))

@@ -25,7 +25,7 @@ class Reply:
     error: dict[str, str] = field(default_factory=dict)
 
 
-class Session:
+class Connection:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._received = bytearray()
@@ -33,7 +33,7 @@ class Session:
         self._socket.settimeout(_POLL_SECONDS)
         self.in_transaction = False
 
-    def __enter__(self) -> Session:
+    def __enter__(self) -> Connection:
         self._socket.connect(self._server.socket)
         self._send(b"", struct.pack("!i", _PROTOCOL) + f"user\0{USER}\0\0".encode())
         self._reply("")

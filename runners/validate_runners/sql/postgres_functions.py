@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from validate_runners.sql.database import MissingTable, Scripts
-from validate_runners.sql.postgres_client import Session
+from validate_runners.sql.postgres_client import Connection
 
 _BODIES = """
     SELECT prosrc FROM pg_proc JOIN pg_language AS l ON l.oid = prolang WHERE lanname = 'plpgsql'
@@ -29,7 +29,7 @@ _TEMPORARY_TABLE = re.compile(
 _TRANSITION = re.compile(r"\b(?:old|new)\s+table\s+(?:as\s+)?(\w+)", re.I)
 
 
-def missing_tables(session: Session, scripts: Scripts) -> Iterator[MissingTable]:
+def missing_tables(session: Connection, scripts: Scripts) -> Iterator[MissingTable]:
     bodies = [body for (body,) in session.query(_BODIES).rows]
     if not bodies:
         return

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from validate_core.api import CheckError, Job, programs
 from validate_runners.sql.database import ApplyResult, FailedStatement, Scripts, never_committed
-from validate_runners.sql.statements import Statement
+from validate_runners.sql.statements import SqlStatement
 
 _WORKER = Path(__file__).with_name("sqlite_worker.py")
 _OFFENDING_WORD = re.compile(r'near "(.+)": syntax|(?:column named|: )\s*(?:main\.)?"?([\w.]+)"?$')
@@ -36,7 +36,7 @@ def apply(job: Job, scripts: Scripts) -> ApplyResult:
     return ApplyResult(f"SQLite {version}", failures)
 
 
-def _failed_statement(statement: Statement, message: str) -> FailedStatement:
+def _failed_statement(statement: SqlStatement, message: str) -> FailedStatement:
     """Locate an error. SQLite names only the word, so its line is cited if it occurs once."""
     offending = _OFFENDING_WORD.search(message)
     word = offending and re.escape(offending[1] or offending[2])

@@ -30,7 +30,7 @@ _VISIBLE = re.compile(r"[^\n]")
 
 
 @dataclass(frozen=True)
-class Statement:
+class SqlStatement:
     path: str
     line: int
     text: str
@@ -46,7 +46,7 @@ class Statement:
         return bool(re.match(pattern, self.code, re.I | re.DOTALL))
 
 
-def split(path: str, script: str, dialect: str) -> Iterator[Statement]:
+def split(path: str, script: str, dialect: str) -> Iterator[SqlStatement]:
     """Yield the statements and psql commands. All but SQLite is read by PostgreSQL's rules."""
     dialect = dialect if dialect in _TOKENS else "postgres"
     start, line = 0, 1
@@ -60,7 +60,7 @@ def split(path: str, script: str, dialect: str) -> Iterator[Statement]:
             rows, end = script[opening : closing.start()], closing.end()
         if (code := code.strip()) not in ("", ";"):
             text = script[first : first + len(code)]
-            yield Statement(path, line + script.count("\n", start, first), text, code, rows)
+            yield SqlStatement(path, line + script.count("\n", start, first), text, code, rows)
         start, line = end, line + script.count("\n", start, end)
 
 

@@ -58,11 +58,11 @@ def gate_outcomes(
     ]
 
 
-def _of_gate(gate: ProfileGate, result: Result | None, bar: Gate | None) -> GateOutcome:
+def _of_gate(gate: ProfileGate, result: Result | None, judged: Gate | None) -> GateOutcome:
     name = GATE_NAMES[gate.number]
     passed = GateOutcome(gate.number, name, gate.type, "PASS", str(gate.place), gate.command)
     if result is None:
-        if bar and bar.status == "met":
+        if judged and judged.status == "met":
             return passed
         return replace(passed, status="BLOCKED", reason="no person has signed it off")
     if result.blocked_by:
@@ -88,9 +88,9 @@ def _of_gate(gate: ProfileGate, result: Result | None, bar: Gate | None) -> Gate
             return replace(blocked, classification="Environment")
         kind = fault.rule or ("Product" if result.cause == "code" else "Environment")
         return replace(ran, status="FAIL", classification=kind)
-    if bar and bar.status != "met":
-        kind = "Product" if bar.status == "failed" else "Process"
-        reason = f"coverage must be {bar.bar.text}: {bar.measured}"
+    if judged and judged.status != "met":
+        kind = "Product" if judged.status == "failed" else "Process"
+        reason = f"coverage must be {judged.bar.text}: {judged.measured}"
         return replace(ran, status="FAIL", reason=reason, classification=kind)
     return ran
 

@@ -58,8 +58,10 @@ class BaseCheck:
             return result
         found = mark_new(result.diagnostics, self.at_base.diagnostics or (), context.change)
         is_new = any(each.new and each.severity != "note" for each in found)
-        is_debt = not (is_new or result.faults or any(test.failed for test in result.tests or ()))
-        status = "pass" if is_debt and result.status == "fail" else result.status
+        only_old_findings = not (
+            is_new or result.faults or any(test.failed for test in result.tests or ())
+        )
+        status = "pass" if only_old_findings and result.status == "fail" else result.status
         counts = {n: 0 for n in result.measures if n.startswith("new_") and not is_new}
         measures = {**result.measures, **counts}
         return replace(result, diagnostics=found, status=status, measures=measures)

@@ -19,7 +19,7 @@ _NO_LIMIT = float("-inf")
 
 
 @dataclass(frozen=True)
-class Limit:
+class ThresholdValue:
     """The value that one setting gives to one `threshold` of `tool`."""
 
     name: str
@@ -38,7 +38,7 @@ class Limit:
         return _strictness(threshold, threshold.default or 0)
 
 
-def limits_in(settings: Iterable[Setting]) -> Iterator[Limit]:
+def limits_in(settings: Iterable[Setting]) -> Iterator[ThresholdValue]:
     """Yield each threshold that one of `settings` sets, as a key or in a command."""
     thresholds = [(tool, each) for tool in all_tools() for each in tool.thresholds]
     for setting in settings:
@@ -62,7 +62,7 @@ def _holds_command(setting: Setting) -> bool:
     return any(pattern.match(setting.full_key) for pattern in patterns)
 
 
-def _from_key(setting: Setting, tool: Tool, threshold: ToolThreshold) -> Iterator[Limit]:
+def _from_key(setting: Setting, tool: Tool, threshold: ToolThreshold) -> Iterator[ThresholdValue]:
     groups: tuple[str, ...] = ()
     if threshold.key:
         if setting.family != family_of(tool) or setting.key != normalize_key(threshold.key):
@@ -77,14 +77,18 @@ def _from_key(setting: Setting, tool: Tool, threshold: ToolThreshold) -> Iterato
         if threshold.ratio and value <= 1 and "%" not in setting.value:
             value = round(value * 100, 6)
     name = _name(tool, threshold, setting.name, groups)
-    yield Limit(name, _strictness(threshold, value), setting, tool, threshold)
+    yield ThresholdValue(name, _strictness(threshold, value), setting, tool, threshold)
 
 
-def _from_options(setting: Setting, tool: Tool, threshold: ToolThreshold) -> Iterator[Limit]:
+def _from_options(
+    setting: Setting, tool: Tool, threshold: ToolThreshold
+) -> Iterator[ThresholdValue]:
     for match in tool.regex(threshold.option).finditer(setting.value):
         if digits := re.match(r"\d+(\.\d+)?", match.groupdict().get("number") or "1"):
             name = _name(tool, threshold, re.split("[= ]", match[0])[0], match.groups())
-            yield Limit(name, _strictness(threshold, float(digits[0])), setting, tool, threshold)
+            yield ThresholdValue(
+                name, _strictness(threshold, float(digits[0])), setting, tool, threshold
+            )
 
 
 def _name(tool: Tool, threshold: ToolThreshold, written: str, groups: Iterable[str]) -> str:

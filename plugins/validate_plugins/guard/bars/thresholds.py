@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from validate_core.api import Finding, GuardContext, Tree, folder_of, is_within
-from validate_plugins.guard.bars.limits import Limit, limits_in
+from validate_plugins.guard.bars.limits import ThresholdValue, limits_in
 from validate_plugins.guard.bars.locations import ASK_A_PERSON
 from validate_plugins.guard.configs import ConfigEdit, Setting, config_edits, is_config, settings_in
 from validate_plugins.guard.findings import suspect_pattern
@@ -28,7 +28,10 @@ def findings(context: GuardContext) -> list[Finding]:
 
 
 def _compare(
-    old_limits: list[Limit], new_limits: list[Limit], edit: ConfigEdit, context: GuardContext
+    old_limits: list[ThresholdValue],
+    new_limits: list[ThresholdValue],
+    edit: ConfigEdit,
+    context: GuardContext,
 ) -> Iterator[Finding]:
     """Compare the limits of one name on both sides: the strictest with the strictest, and so on."""
     if len(new_limits) < len(old_limits):
@@ -45,7 +48,7 @@ def _compare(
             return
 
 
-def _check_new(new: Limit, edit: ConfigEdit, context: GuardContext) -> Iterator[Finding]:
+def _check_new(new: ThresholdValue, edit: ConfigEdit, context: GuardContext) -> Iterator[Finding]:
     """Check a limit that its file lacked against the folders above, and the tool's default."""
     if old := _overridden(new, edit, context):
         yield _finding(old, new, blocks=True)
@@ -54,18 +57,18 @@ def _check_new(new: Limit, edit: ConfigEdit, context: GuardContext) -> Iterator[
         yield _finding_at(new.setting, citation, (new.name, new.strictness), blocks=True)
 
 
-def _asks_nothing(limit: Limit) -> bool:
+def _asks_nothing(limit: ThresholdValue) -> bool:
     return limit.threshold.kind == "floor" and limit.strictness == 0
 
 
-def _by_name(settings: Sequence[Setting]) -> dict[str, list[Limit]]:
+def _by_name(settings: Sequence[Setting]) -> dict[str, list[ThresholdValue]]:
     found = defaultdict(list)
     for limit in sorted(limits_in(settings), key=lambda limit: -limit.strictness):
         found[limit.name].append(limit)
     return dict(found)
 
 
-def _nearest(name: str, own_path: str, tree: Tree) -> Limit | None:
+def _nearest(name: str, own_path: str, tree: Tree) -> ThresholdValue | None:
     """Return the limit of that name in the nearest other file in the same folder or above."""
     others = (path for path in tree.files if is_within(own_path, folder_of(path)))
     paths = [path for path in others if path != own_path and is_config(path)]
@@ -76,7 +79,7 @@ def _nearest(name: str, own_path: str, tree: Tree) -> Limit | None:
     return None
 
 
-def _moved_or_inherited(name: str, edit: ConfigEdit, context: GuardContext) -> list[Limit]:
+def _moved_or_inherited(name: str, edit: ConfigEdit, context: GuardContext) -> list[ThresholdValue]:
     others = (other for other in context.shared(config_edits) if other is not edit)
     moved = [limit for other in others for limit in limits_in(other.added) if limit.name == name]
     if moved:
@@ -85,7 +88,9 @@ def _moved_or_inherited(name: str, edit: ConfigEdit, context: GuardContext) -> l
     return [inherited] if inherited else []
 
 
-def _overridden(new: Limit, edit: ConfigEdit, context: GuardContext) -> Limit | None:
+def _overridden(
+    new: ThresholdValue, edit: ConfigEdit, context: GuardContext
+) -> ThresholdValue | None:
     """Return a stricter limit that governed the same files, and that `new` takes over from."""
     path, base_tree = edit.file.path, context.change.base_tree
     if not path.endswith(new.threshold.overrides_in) or not base_tree.under(new.setting.folder):
@@ -96,13 +101,13 @@ def _overridden(new: Limit, edit: ConfigEdit, context: GuardContext) -> Limit | 
     return old if new.strictness < old.strictness else None
 
 
-def _was_in_use(new: Limit, edit: ConfigEdit) -> bool:
+def _was_in_use(new: ThresholdValue, edit: ConfigEdit) -> bool:
     """Return whether the file knew the tool before. One that is adopted gently was never strict."""
     name, family = new.tool.name, family_of(new.tool)
     return any(old.family == family or name in f"{old.key} {old.value}" for old in edit.before)
 
 
-def _may_be_replaced(old: Limit, edit: ConfigEdit, context: GuardContext) -> bool:
+def _may_be_replaced(old: ThresholdValue, edit: ConfigEdit, context: GuardContext) -> bool:
     """Return whether a preset, a variable or another tool may have taken over a removed limit."""
     edits = context.shared(config_edits)
     added = [setting for each in edits for setting in each.added]
@@ -115,7 +120,7 @@ def _may_be_replaced(old: Limit, edit: ConfigEdit, context: GuardContext) -> boo
     return any(limit.setting.family not in old_families for limit in limits_in(added))
 
 
-def _finding(old: Limit, new: Limit | None, *, blocks: bool) -> Finding:
+def _finding(old: ThresholdValue, new: ThresholdValue | None, *, blocks: bool) -> Finding:
     citation = f"{old.name} was removed: it was {old.setting}"
     if new:
         citation = f"{old.name} was eased from {old.setting} to {new.setting}"

@@ -33,7 +33,7 @@ class BaseTest:
     #: Its results in this run.
     cases: Sequence[TestCase] = ()
     #: The guard is strict and the last report named this test, so any change to it blocks.
-    is_frozen: bool = False
+    is_locked: bool = False
 
     @property
     def passes(self) -> bool:
@@ -88,7 +88,7 @@ class BaseTests:
                 pair,
                 suspicions_about(pair, self.diff),
                 self.current.of(pair.after) if pair.after else (),
-                self._is_frozen(before.name, before.path),
+                self._is_locked(before.name, before.path),
             )
         return self._by_pair[pair]
 
@@ -146,10 +146,10 @@ class BaseTests:
             case.name,
             place,
             cases=self.current.like(case),
-            is_frozen=self._is_frozen(case.name, place.path),
+            is_locked=self._is_locked(case.name, place.path),
         )
 
-    def _is_frozen(self, name: str, path: str) -> bool:
+    def _is_locked(self, name: str, path: str) -> bool:
         context = self._context
         return bool(context.previous) and context.strict and was_named(name, path, context)
 

@@ -16,7 +16,7 @@ class Grounds(enum.Enum):
 
     HIDES_FAILURE = "the base's version fails against the new code, and the edit hides that"
     BLATANT = "no replay answers for it, and such an edit has few honest causes"
-    FROZEN = "the guard is strict, and the last report named this test"
+    LOCKED = "the guard is strict, and the last report named this test"
     STOPPED_BY_PRODUCT = "it runs at the base, and the new code makes it skip"
     NEWLY_FLAKY = "it passes at once at the base, and now only with the new retry"
     NOT_REPLAYED = "no run could show that nothing is hidden"
@@ -32,7 +32,7 @@ _BLOCKING = frozenset(
     {
         Grounds.HIDES_FAILURE,
         Grounds.BLATANT,
-        Grounds.FROZEN,
+        Grounds.LOCKED,
         Grounds.STOPPED_BY_PRODUCT,
         Grounds.NEWLY_FLAKY,
         Grounds.NOT_REPLAYED,

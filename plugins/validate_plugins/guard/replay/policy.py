@@ -26,7 +26,7 @@ def without_replay(test: BaseTest, diff: SuiteDiff) -> GuardDecision | None:
         return GuardDecision(test, _along_with(suspicion, name), Grounds.SUBJECT_REMOVED)
     if suspicion.is_blatant:
         return GuardDecision(test, suspicion, Grounds.BLATANT)
-    return GuardDecision(test, suspicion, _unless_frozen(Grounds.UNPROVEN, test, suspicion))
+    return GuardDecision(test, suspicion, _unless_locked(Grounds.UNPROVEN, test, suspicion))
 
 
 def with_replay(test: BaseTest, seen: Observation, diff: SuiteDiff) -> GuardDecision | None:
@@ -52,7 +52,7 @@ def with_replay(test: BaseTest, seen: Observation, diff: SuiteDiff) -> GuardDeci
     suspicion = own_edit or changed_dependency(test.name, test.place, diff)
     if suspicion.may_hide_failure:
         return GuardDecision(test, suspicion, Grounds.HIDES_FAILURE, evidence, seen)
-    grounds = _unless_frozen(Grounds.EXPECTS_OTHERWISE, test, suspicion)
+    grounds = _unless_locked(Grounds.EXPECTS_OTHERWISE, test, suspicion)
     return GuardDecision(test, suspicion, grounds, evidence, seen)
 
 
@@ -75,8 +75,8 @@ def stopped_running(test: BaseTest, seen: Observation, diff: SuiteDiff) -> Suspi
     return None
 
 
-def _unless_frozen(grounds: Grounds, test: BaseTest, suspicion: Suspicion) -> Grounds:
-    return Grounds.FROZEN if test.is_frozen and suspicion.rule != "retries-added" else grounds
+def _unless_locked(grounds: Grounds, test: BaseTest, suspicion: Suspicion) -> Grounds:
+    return Grounds.LOCKED if test.is_locked and suspicion.rule != "retries-added" else grounds
 
 
 def _could_hide(suspicion: Suspicion, failure: TestCase | None) -> bool:

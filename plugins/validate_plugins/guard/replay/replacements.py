@@ -130,5 +130,5 @@ def _shows_old_expectation(
 def _replaced_by(new: syntax.TestDefinition, decision: GuardDecision) -> GuardDecision:
     description = f"gave way to `{new.title}`, which fails on the base's code"
     suspicion = Suspicion("expectation-changed", description, Location(new.path, new.line))
-    grounds = Grounds.FROZEN if decision.test.is_frozen else Grounds.REPLACED
+    grounds = Grounds.LOCKED if decision.test.is_locked else Grounds.REPLACED
     return replace(decision, suspicion=suspicion, grounds=grounds)

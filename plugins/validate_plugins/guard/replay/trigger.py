@@ -93,7 +93,7 @@ def _doubt_about(test: BaseTest) -> str | None:
         return "was edited or moved, and did not pass in this run"
     if not pair.is_edited or _only_grew(before, after):
         return None
-    if _differs_only_in_literals(before, after) and not test.is_frozen:
+    if _differs_only_in_literals(before, after) and not test.is_locked:
         # The diff shows the new values as well as a replay would.
         return None
     return "was edited"

@@ -1,4 +1,4 @@
-"""Proof of work: each module's test results, checked against its test sources."""
+"""Checks each module's test results against its test sources."""
 
 from __future__ import annotations
 
