@@ -15,6 +15,7 @@ from validate_core.execute.cache_inputs import PathTest, feeding_checks, input_f
 from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.jobs.job import Job
+from validate_core.jobs.settings import RunSettings
 from validate_core.reads.machine_state import MachineState, digest
 from validate_core.records.check import Check, Config
 from validate_core.records.codec import to_data
@@ -69,11 +70,8 @@ class CacheKeys:
             ],
         }
         if runner.reads_change:
-            changed = settings.changed
             parts["the merge base"] = settings.change.base
-            parts["which files the change touches"] = (
-                None if changed is None else sorted(filter(is_input, changed))
-            )
+            parts["which files the change touches"] = _touched(settings, is_input)
             parts["the measures that bars ask for"] = sorted(settings.wanted)
         return CacheKey(digest(list(parts.values())), parts)
 
@@ -98,6 +96,17 @@ def code_version(package: str) -> str:
 
 def package_of(plugin_object: object) -> str:
     return type(plugin_object).__module__.partition(".")[0]
+
+
+def _touched(settings: RunSettings, is_input: PathTest | None) -> object:
+    """A copy of the base lacks the added files, though one of them can widen the run there too."""
+    if settings.changed is None:
+        return None
+    statuses = {file.path: file.status for file in settings.change.files}
+    return [
+        sorted(filter(is_input, settings.changed)),
+        [(path, statuses[path]) for path in sorted(filter(is_input, statuses))],
+    ]
 
 
 def _runner_key(runner: Runner, job: Job) -> str:
