@@ -21,7 +21,7 @@ _GROUPS = (
     (
         ("environment", "service"),
         "In the environment",
-        "These checks could not give an answer. Mend the machine or the service, not the code.",
+        "These checks could not give an answer. Fix the machine or the service, not the code.",
     ),
     (("person",), "Waiting on a person", "The author can't clear these. Ask for a decision."),
 )

@@ -127,6 +127,9 @@ def _marker(tool: Tool, table: Mapping[str, Any]) -> SuppressionMarker:
     marker = SuppressionMarker(**_fields(tool, table, SuppressionMarker._field_defaults))
     if not (marker.pattern or marker.annotations):
         raise _error(tool, "suppressions", "a suppression needs `pattern` or `annotations`")
+    if misnamed := set(re.findall(r"\(\?P<(\w+)>", marker.pattern)) - {"rules"}:
+        name = min(misnamed)
+        raise tool.error(f"a suppression's group is named `rules`, not `{name}`", f"(?P<{name}>")
     if len(marker.directive) not in (0, 2):
         raise _error(tool, "directive", "`directive` is a word and the word that undoes it")
     return marker

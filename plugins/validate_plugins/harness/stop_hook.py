@@ -93,7 +93,7 @@ def _assess(event: HookEvent, state: SessionState, deadline: int) -> _Assessment
     except Halt as halt:
         return _no_verdict(str(halt), "")._replace(needs_person=True)
     except Exception as error:
-        return _no_verdict(str(error) or repr(error), "Mend that, then check with `validate run`.")
+        return _no_verdict(str(error) or repr(error), "Fix that, then check with `validate run`.")
 
 
 def _is_unchanged_since_prompt(status: Status, state: SessionState) -> bool:

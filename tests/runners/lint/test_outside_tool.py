@@ -49,6 +49,20 @@ def test_only_the_finding_that_the_change_brings_blocks(project):
     assert (again.exit, "SC2164" in again.stdout) == (1, True)
 
 
+def test_the_base_is_checked_again_when_a_new_settings_file_widens_the_run(project):
+    repo = project({"old.sh": CLEAN + UNSAFE})
+    repo.write({"run.sh": CLEAN + "cd dist\n"})
+    assert repo.run().exit == 1
+    repo.write({"run.sh": CLEAN + "echo end\n", ".shellcheckrc": "shell=sh\n"})
+    assert repo.run().findings == []
+
+
+def test_what_it_printed_in_place_of_a_report_is_quoted(project):
+    repo = project(definition=DEFINITION.replace("checkstyle", "tty"))
+    repo.write({"run.sh": CLEAN + UNSAFE})
+    assert "In ./run.sh line 3" in repo.run().finding(kind="check-errored")["citation"]
+
+
 def test_it_is_planned_only_when_its_files_change(project):
     repo = project()
     repo.write({"notes.txt": "hello\n"})
@@ -101,7 +115,7 @@ def test_a_variable_cannot_switch_it_off(project):
 
 
 def test_a_threshold_that_is_eased_blocks(project):
-    threshold = re.search(r"```toml\n(.*?)```", PAGE, re.S)[1]
+    threshold = re.search(r"```toml\n(\[\[thresholds.*?)```", PAGE, re.S)[1]
     repo = project({".shellcheckrc": "max-complexity=5\n"}, DEFINITION + threshold)
     repo.write({".shellcheckrc": "max-complexity=50\n"})
     ran = repo.validate("guard", "--json")
@@ -142,6 +156,7 @@ def test_a_run_that_gave_no_whole_answer_is_an_error(project, definition):
         ("{files}", "{file}", 7, "unknown placeholder"),
         ('scope = "block"', 'scope = "block"\ncache = false', 15, "move it above"),
         ('files = ["*.sh", "*.bash"]', "", 12, "needs `files`"),
+        ("<rules>", "<rule>", 13, "named `rules`"),
         (r"[\w,-]+)", r"[\w,-]+", 13, "not a valid regular expression"),
     ],
 )

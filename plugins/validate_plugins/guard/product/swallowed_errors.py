@@ -58,7 +58,7 @@ def _finding(handler: _SilentHandler, hidden: _HiddenFailures, *, is_only_one: b
         message,
         _statement_tokens(handler.node),
         blocks=bool(test or failed_run),
-        advice="Mend the cause, or catch only the error that is expected.",
+        advice="Fix the cause, or catch only the error that is expected.",
     )
 
 

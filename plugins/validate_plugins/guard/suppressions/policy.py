@@ -35,8 +35,9 @@ def findings(context: GuardContext) -> list[Finding]:
     found, notes_by_file = [], Counter[str]()
     for silencer in silencers:
         logger.debug(
-            "%s: %s is new, and was seen to hide %d findings",
-            *(silencer.place, silencer.written, len(hidden.get(silencer, ()))),
+            "guard: %s: %s is a new %s%s, and %s",
+            *(silencer.place, silencer.written, _kind(silencer), _rules_named(silencer)),
+            "hides a finding" if silencer in hidden else "was not seen to hide a finding",
         )
         if silencer in hidden:
             found.append(_finding_with_evidence(silencer, hidden[silencer]))
@@ -78,6 +79,11 @@ def _kind(silencer: Silencer) -> str:
     if silencer.is_for_security:
         return "security suppression"
     return "suppression" if silencer.rules else "blanket suppression"
+
+
+def _rules_named(silencer: Silencer) -> str:
+    rules = silencer.rules if isinstance(silencer, Suppression) else ()
+    return f" of {', '.join(rules)}" if rules else ""
 
 
 def _finding_with_evidence(silencer: Silencer, hidden: Sequence[Hidden]) -> Finding:

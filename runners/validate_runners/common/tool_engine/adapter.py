@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 
 #: A command to reproduce a finding names at most this many files.
 MAX_FILES_SHOWN = 8
+_MAX_QUOTED = 1000
 
 
 class Invocation(NamedTuple):
@@ -319,10 +320,27 @@ class ToolAdapter:
         return evidence + Evidence(examined=programs.plural(total.read) + left_out)
 
 
+class PlainAdapter(ToolAdapter):
+    """For a tool with no adapter of its own, whose errors we can only quote."""
+
+    def no_report(self, job: Job, outcome: ProcessResult, words: Sequence[str]) -> CheckError:
+        lines = [f"{self.name} gave no report (exit {outcome.exit})", outcome.tail()]
+        if (report := self.report_path(job)).is_file():
+            # Some tools print an error where the report should be.
+            with report.open(encoding="utf-8", errors="replace") as text:
+                lines.append(text.read(_MAX_QUOTED).strip())
+        if self.tool.pattern and outcome.exit in self.tool.exit_codes:
+            lines.append("No line of its output matches the `pattern` of its definition.")
+        edits_settings = any(map(self.is_setting, job.settings.change.paths))
+        blames_settings = edits_settings or outcome.exit in self.tool.settings_exit_codes
+        message = "\n".join(filter(None, lines))
+        return CheckError(message, cause="code" if blames_settings else "environment")
+
+
 def adapter_for(name: str) -> ToolAdapter:
     """Return the adapter of a registered tool."""
     tool = installed_tools()[name]
-    adapter: type[ToolAdapter] = tool.load(tool.adapter) if tool.adapter else ToolAdapter
+    adapter: type[ToolAdapter] = tool.load(tool.adapter) if tool.adapter else PlainAdapter
     return adapter(tool)
 
 
