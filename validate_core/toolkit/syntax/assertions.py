@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
 from validate_core.host.languages import NEVER
 from validate_core.toolkit.syntax.calls import Link, chain
+from validate_core.toolkit.syntax.node_roles import CALLS
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,15 @@ class AssertionQueries:
     awaited_names: str = r".*Async"
 
     def matcher_links(self, matcher: Node) -> Sequence[Link]:
-        """Return the links of the second argument of `assertThat(value, matcher)`."""
-        return chain(matcher)
+        """Return the links of the second argument of `assertThat(value, matcher)`.
+
+        It looks inside `is(equalTo(3))`, and reads `notNullValue` as `notNull`.
+        """
+        links = chain(matcher)
+        wrapped = links[0].arguments if links[0].name == "is" else ()
+        if wrapped and wrapped[0].type in CALLS:
+            links = chain(wrapped[0])
+        return [replace(link, name=link.name.replace("NullValue", "Null")) for link in links]
 
     def obstacle(self, parent: Node, child: Node, function: Node) -> Obstacle | None:
         """Return what a construct of this language does to the assertions in its `child`.

@@ -10,7 +10,14 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import Change, GuardContext, Location, ProductQueries, language_of, syntax
+from validate_core.api import (
+    Change,
+    GuardContext,
+    Location,
+    ProductQueries,
+    installed_languages,
+    syntax,
+)
 from validate_plugins.guard import source_edits
 from validate_plugins.guard.language_queries import product_queries
 from validate_plugins.guard.lookup import Lookup
@@ -161,8 +168,9 @@ def changed_functions(context: GuardContext) -> Sequence[ChangedFunction]:
 def _is_product(path: str, change: Change) -> bool:
     if _NON_PRODUCT_FILES.search(path) or source_edits.is_test(path, change):
         return False
-    language = language_of(path)
-    return not (language and re.search(product_queries(language).non_product_files, path))
+    # A framework's folder may also hold helpers in other languages.
+    patterns = (product_queries(each).non_product_files for each in installed_languages().values())
+    return not any(re.search(pattern, path) for pattern in patterns)
 
 
 def _shape(function: Function) -> tuple[object, ...]:

@@ -54,5 +54,10 @@ def _has_section(tree: Tree, path: str, section: str) -> bool:
         return settings.lookup(content, *section.split(".")) is not None
     # A search finds the section in a broken file too, and the tool then says what is wrong.
     header = r"\s*\.\s*".join(map(re.escape, section.split(".")))
-    pattern = rf"^([ \t]*\[+\s*{header}\s*[].:]|{header}:)"
+    if path.endswith(".toml"):
+        pattern = rf"^[ \t]*\[+\s*{header}\s*[].]"
+    elif path.endswith((".yaml", ".yml")):
+        pattern = rf"^{header}:"
+    else:
+        pattern = rf"^\[{header}[]:]"
     return bool(re.search(pattern, tree.read_source(path), re.MULTILINE))

@@ -20,6 +20,3 @@ class CSharpSuiteSettings(SuiteSettings):
     )
     filters = r"<(Compile Remove|VSTestTestCaseFilter).*"
     non_test_path = r"\.csproj$"
-
-
-SETTINGS = CSharpSuiteSettings()

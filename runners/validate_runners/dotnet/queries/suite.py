@@ -94,6 +94,3 @@ class CSharpSuite(syntax.SuiteQueries):
     ) -> bool:
         """Return False: tests are found in the assembly, whatever their files are called."""
         return False
-
-
-QUERIES = CSharpSuite()

@@ -71,6 +71,3 @@ class JavaSuiteSettings(SuiteSettings):
         if re.search(_STARTS_BUILD, before) and not re.search(_STARTS_BUILD, after):
             return f"{path} no longer starts the build"
         return None
-
-
-SETTINGS = JavaSuiteSettings()

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 
 from validate_core.api import syntax
 from validate_runners.java.queries.outcomes import JavaOutcomes
@@ -20,14 +19,6 @@ class JavaAssertions(syntax.AssertionQueries):
     lossy_names = (*syntax.AssertionQueries.lossy_names, "getClass", "Boolean", "int")
     # An assertion throws an Error, which `catch (Exception e)` lets through.
     catches_failures = r"\b(Assertion(Failed)?(Error|Exception)|Throwable|Error)\b"
-
-    def matcher_links(self, matcher: syntax.Node) -> Sequence[syntax.Link]:
-        """Look inside Hamcrest's `is(equalTo(3))`, and read `notNullValue` as `notNull`."""
-        links = syntax.chain(matcher)
-        wrapped = links[0].arguments if links[0].name == "is" else ()
-        if wrapped and wrapped[0].type in syntax.CALLS:
-            links = syntax.chain(wrapped[0])
-        return [replace(link, name=link.name.replace("NullValue", "Null")) for link in links]
 
 
 class JavaMarks(syntax.MarkQueries):
@@ -85,6 +76,3 @@ def _is_junit3_test(method: syntax.Node) -> bool:
     owner = method.parent and method.parent.parent
     superclass = syntax.quote(syntax.field(owner, "superclass"))
     return syntax.name_of(method).startswith("test") and "TestCase" in superclass
-
-
-QUERIES = JavaSuite()

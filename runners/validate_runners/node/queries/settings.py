@@ -18,7 +18,7 @@ _FRAMEWORK_KEYS = ("jest", "mocha", "ava", "vitest")
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _IN_TEST_SCRIPT = r'"test": "(?:[^"\\]|\\.)*'
 _RUNNER_PROGRAM = r"(?:.*/)?node_modules/\.bin/(jest|vitest|mocha)"
-_IDLE_PROGRAMS = ("echo", "true", ":", "exit")
+_IDLE_PROGRAMS = ("echo", "true", ":")
 
 
 def _parse_package(text: str) -> dict[str, Any]:
@@ -60,9 +60,17 @@ def _runs_nothing(quoted_script: str) -> bool:
         return False
     # With any other operator the script may hide a failure, which is a rule of its own.
     return all(
-        command.program in _IDLE_PROGRAMS and command.before in ("", "&&", ";")
+        _is_idle(command) and command.before in ("", "&&", ";")
         for command in script.commands
+        # The exit code of `$(...)` in an argument is lost.
+        if not any(block.kind == "substitution" for block in command.inside)
     )
+
+
+def _is_idle(command: shell.Command) -> bool:
+    if command.program == "exit":
+        return command.words[1:] in ((), ("0",))
+    return command.program in _IDLE_PROGRAMS
 
 
 class JavaScriptSuiteSettings(SuiteSettings):
@@ -103,6 +111,3 @@ class JavaScriptSuiteSettings(SuiteSettings):
         if match and file.status != "modified":
             return f"{file.path} takes the place of {match[1]}"
         return None
-
-
-SETTINGS = JavaScriptSuiteSettings()

@@ -59,6 +59,3 @@ class PythonSuiteSettings(SuiteSettings):
         if project == "." or any(join_path(project, name) in tree for name in _PROJECT_FILES):
             return f"{file.path} is what Python now finds in place of `{match['name']}`"
         return None
-
-
-SETTINGS = PythonSuiteSettings()
