@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
@@ -64,6 +65,9 @@ def _describe_unexpected(error: Exception) -> str:
         return "there is not enough memory for this run"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, re.error):
+        # A plugin's patterns are compiled on first use.
+        return f"`{error.pattern!s:.500}` is not a valid regular expression: {error}"
     fault = registry.describe_fault(error)
     return f"internal error: {fault}. VALIDATE_DEBUG=1 shows the traceback."
 

@@ -60,7 +60,10 @@ class GateRunner(Runner):
             if outcome.exit:
                 return _failed(job, outcome, f"exit {outcome.exit}", measures)
             wants_tests = options.get("gate") == "3"
-            if failure := printed_counts.contradiction_of_success(printed, wants_tests=wants_tests):
+            failure = printed_counts.contradiction_of_success(printed, wants_tests=wants_tests)
+            if wants_tests and not failure:
+                failure = printed_counts.ended_early(step, outcome.lines())
+            if failure:
                 return _failed(job, outcome, failure, measures)
         job.command, job.reproduce = command, job.from_root(command)
         counted = f"{measures['tests_passed']} passed" if "tests_passed" in measures else ""
