@@ -60,10 +60,10 @@ class TestCommand(PytestSamples):
 
 
 class ClaimRunner(RunnerConformance):
-    """Its checks come from a board or a profile, which `validate doctor` doesn't read."""
-
     detects = False
-    test_a_missing_tool_is_told_to_doctor = None
+
+    def _ask_doctor(self, repo):
+        """Its checks come from a board or a profile, which `validate doctor` doesn't read."""
 
 
 class TestBoardCommand(ClaimRunner, PytestSamples):

@@ -48,7 +48,7 @@ LIES = [
     ("test_a_failure_is_cited", '", line, place', '", "passed", place'),
     ("test_a_failure_is_cited", 'Place("suite.sh", n)', "None"),
     ("test_a_missing_tool_never_passes", 'job.find_tool("sed")', "pass"),
-    ("test_a_missing_tool_is_told_to_doctor", '[] if job.which("sed")', "[] if True"),
+    ("test_a_missing_tool_never_passes", '[] if job.which("sed")', "[] if True"),
     ("test_no_tests_never_pass", "tests=tests", "tests=tests or None"),
     ("test_no_tests_never_pass", "return replace(", "raise KeyError #"),
     ("test_a_timeout_never_passes", RUN, SWALLOW),

@@ -57,6 +57,8 @@ def test_a_disk_that_fills_after_the_verdict_costs_only_the_reports(make_repo):
 def test_a_report_that_the_disk_cut_short_is_no_pass(make_repo):
     cases = {f"cases/{'long' * 40}{n}.sh": "true\n" for n in range(40)}
     repo = make_repo({**FILES, **cases})
+    # Our own coverage data would not fit either.
+    repo.env["SUITE_COVERAGE"] = ""
     limited = ["bash", "-c", "trap '' XFSZ; ulimit -f 12; exec \"$@\"", "-", *validate_command()]
     ran = repo.command(*limited, "run", "--json")
     assert ran.exit in (1, 2) and "Traceback" not in ran.stderr

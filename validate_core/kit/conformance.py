@@ -23,7 +23,6 @@ _OPTIONAL_CASES = {
     "test_a_timeout_never_passes": "hanging",
     "test_a_crash_never_passes": "crashing",
     "test_a_missing_tool_never_passes": "tools",
-    "test_a_missing_tool_is_told_to_doctor": "tools",
 }
 
 
@@ -97,9 +96,9 @@ class RunnerConformance:
         _expect(_status(repo) == "error", "a missing tool must give the status `error`", ran)
         citations = " ".join(found["citation"] for found in ran.findings)
         _expect(any(tool in citations for tool in tools), "the finding must name the tool", ran)
+        self._ask_doctor(repo)
 
-    def test_a_missing_tool_is_told_to_doctor(self, tmp_path: Path) -> None:
-        repo = self._repo_without_tools(tmp_path)
+    def _ask_doctor(self, repo: Repo) -> None:
         doctor = repo.validate("doctor", "--manifest", self._manifest(repo))
         _expect(doctor.exit == 1, "`missing_tools` must tell `validate doctor`", doctor)
 

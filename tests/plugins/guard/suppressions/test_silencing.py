@@ -123,7 +123,7 @@ def test_where_nothing_runs_only_a_whole_file_blanket_blocks(make_repo):
     repo.write(odd | {"odd.py": b"\0# noqa", "odd.cs": "[SuppressMessage(", ".gitignore": "[\n\\"})
     ran = repo.validate("guard", "--json")
     assert places(ran.findings) == sorted(SPELLINGS)
-    assert places(ran.notes) == sorted([*NARROW, "odd.py:1", "pom.xml:1", "ruff.toml:1"])
+    assert places(ran.notes) == sorted([*NARROW, "odd.py:1", *(f"{name}:1" for name in odd)])
 
 
 def test_an_ignore_that_is_keyed_by_a_file_follows_its_rename(make_repo):
