@@ -70,3 +70,13 @@ def test_a_broken_rule_is_an_error(make_repo):
     repo.write({"app.py": "x = 1\n"})
     assert repo.run().exit == 1
     assert repo.result("it")["status"] == "error"
+
+
+def test_typescript_modules_and_their_declarations_are_scanned(make_repo):
+    repo = make_repo({**SCAN, ".semgrep.yml": OWN_RULE})
+    declaration = "export declare function sum(a: number, b: number): number;\n"
+    repo.write({"sum.d.cts": declaration, "sum.d.mts": declaration, "plain.py": "x = 1\n"})
+    assert repo.run().exit == 0
+    repo.write({"run.mts": "export function run(text: string) {\n  return eval(text);\n}\n"})
+    found = repo.run().finding(location="run.mts:2")
+    assert found["kind"] == "check-failed"

@@ -53,6 +53,8 @@ _RULE_FILE = rf"(({_RULE_FOLDER}).*|(^|/)\.?semgrep([-_.]rules)?)(?<!\.test)\.ya
 _OFFLINE = ("--metrics", "off", "--disable-version-check")
 # The native front end starts ten times as fast, but its interface is not a promised one.
 _FRONT_ENDS = (("--experimental",), ())
+#: semgrep passes over these unless it is told to try every rule on them.
+_UNKNOWN_SUFFIXES = (".mts", ".cts")
 _SEVERITIES: Mapping[str, Literal["warning", "note"]] = {
     "WARNING": "warning",
     "MEDIUM": "warning",
@@ -103,10 +105,18 @@ class Semgrep(ToolAdapter):
         inherited = dict.fromkeys(name for name in job.env if name.startswith("SEMGREP_"))
         return inherited | super().variables(job)
 
+    def group_files(self, job: Job, program: str, files: Sequence[str]) -> Groups:
+        forced = Invocation(program, ("--scan-unknown-extensions",))
+        groups: dict[Invocation, list[str]] = {}
+        for path in files:
+            invocation = forced if path.endswith(_UNKNOWN_SUFFIXES) else Invocation(program)
+            groups.setdefault(invocation, []).append(path)
+        return groups
+
     def run_batch(self, job: Job, invocation: Invocation, names: Sequence[str]) -> Batch:
         configs = _config_options(job.settings.tree, names)
         for front_end in _FRONT_ENDS:
-            with_options = invocation._replace(options=(*front_end, *configs))
+            with_options = invocation._replace(options=(*front_end, *invocation.options, *configs))
             outcome = self.start(job, self.command_line(job, with_options, names))
             report = programs.read_json_report(self.report_path(job))
             answered = outcome.exit in self.tool.exit_codes and _is_report(report)
@@ -127,6 +137,8 @@ class Semgrep(ToolAdapter):
             [f"./{path}" for path in shown] if len(shown) <= MAX_FILES_SHOWN else [job.check.cwd]
         )
         words = [self.name, "scan", *_OFFLINE, "--error", "--config", os.fspath(RULES)]
+        if all(name.endswith(_UNKNOWN_SUFFIXES) for name in names):
+            words.append("--scan-unknown-extensions")
         for path in _project_rules(job.settings.tree):
             words += ["--config", f"./{path}"]
         return shlex.join([*words, *names])
@@ -155,7 +167,9 @@ def _config_options(tree: Tree, names: Sequence[str]) -> list[str]:
     """Return `--config` options. Rules take time to load, so ours are only those for `names`."""
     needed = {_RULES_BY_SUFFIX.get(posixpath.splitext(name)[1], "keys") for name in names}
     ours = [str(RULES / f"{name}.yml") for name in sorted(needed | {"keys"})]
-    own = [f"./{path}" for path in _project_rules(tree)]
+    # The project's may be for other languages, and its own scan leaves such files out too.
+    is_forced = all(name.endswith(_UNKNOWN_SUFFIXES) for name in names)
+    own = [] if is_forced else [f"./{path}" for path in _project_rules(tree)]
     return [word for path in ours + own for word in ("--config", path)]
 
 
