@@ -26,6 +26,7 @@ _BUNDLERS = {
 #: These bundle libraries and servers as well, so a front end is told by its page.
 _GENERAL_PURPOSE = ("parcel", "webpack")
 _USUAL_OUTPUTS = ("dist", "build", "out")
+_TEST_CALL = re.compile(rb"""\b(\w*[tT]est|it|setup)(\.\w+)*\s*\(\s*["'`]""")
 _SPEC = re.compile(r"[._-](spec|test|e2e)\.\w+$")
 
 
@@ -78,7 +79,11 @@ def _has_tests(tree: Tree, package: Package) -> bool:
     files = tree.under(package.folder, *packages.SUFFIXES)
     sources = [path for path in files if "playwright.config." not in path]
     sources.sort(key=lambda path: not _SPEC.search(path))
-    return any(b"playwright/test" in tree.read_bytes(path) for path in sources)
+    # A test may get Playwright from a file of fixtures, and such a file alone is no test.
+    uses_playwright = any(b"playwright/test" in tree.read_bytes(path) for path in sources)
+    return uses_playwright and any(
+        _SPEC.search(path) or _TEST_CALL.search(tree.read_bytes(path)) for path in sources
+    )
 
 
 def package_of(job: Job) -> Package:
