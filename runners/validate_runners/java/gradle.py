@@ -27,6 +27,8 @@ from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 
 _FIXED_ARGUMENTS = (
     *("--no-daemon", "--continue", "--console=plain"),
+    # The script adds its tasks once every project is configured.
+    "--no-configure-on-demand",
     *("--init-script", str(Path(__file__).with_name("validate.init.gradle"))),
     # The init script must run every time, and no compiler daemon may stay behind.
     "-Dorg.gradle.configuration-cache=false",

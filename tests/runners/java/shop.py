@@ -156,7 +156,10 @@ GRADLE = {
     **SOURCES,
     "settings.gradle": "rootProject.name = 'shop'\ninclude 'core', 'model', 'app', 'extra'\n",
     "build.gradle": GRADLE_ROOT,
-    "gradle.properties": "org.gradle.caching=true\norg.gradle.configuration-cache=true\n",
+    "gradle.properties": (
+        "org.gradle.caching=true\norg.gradle.configuration-cache=true\n"
+        "org.gradle.configureondemand=true\n"
+    ),
     "app/build.gradle": "dependencies { implementation project(':core'), project(':model') }\n",
 }
 
