@@ -22,7 +22,10 @@ def read(root: Element) -> Evidence:
         for method in test.iter("TestMethod")
     }
     results = [found for found in root.iter() if _is_result(found)]
-    tests = tuple(_case(result, classes.get(result.get("testId"), "")) for result in results)
+    # xUnit calls an explicit test NotRunnable. MSTest means an invalid one, and fails the run.
+    is_completed = root.find("ResultSummary[@outcome='Completed']") is not None
+    skipped = (*_SKIPPED, "NotRunnable") if is_completed else _SKIPPED
+    tests = tuple(_case(each, classes.get(each.get("testId"), ""), skipped) for each in results)
     errors = _run_errors(root, any(test.failed for test in tests))
     if not errors and any(result.get("outcome") == "PassedButRunAborted" for result in results):
         errors = [Fault("the test run was aborted")]
@@ -33,20 +36,20 @@ def _is_result(element: Element) -> bool:
     return element.tag.endswith("TestResult")
 
 
-def _outcome(stated: str) -> Literal["passed", "failed", "skipped"]:
+def _outcome(stated: str, skipped: tuple[str, ...]) -> Literal["passed", "failed", "skipped"]:
     if stated in _PASSED:
         return "passed"
-    return "skipped" if stated in _SKIPPED else "failed"
+    return "skipped" if stated in skipped else "failed"
 
 
-def _case(result: Element, suite: str) -> TestCase:
+def _case(result: Element, suite: str, skipped: tuple[str, ...]) -> TestCase:
     # "Error" is the schema's default, so writers leave it out.
     stated = result.get("outcome", "Error")
     name = result.get("testName", "").removeprefix(f"{suite}.")
     clock = reversed(result.get("duration", "").split(":")[-3:])
     case = TestCase(
         id=f"{suite}.{name}" if suite else name,
-        outcome=_outcome(stated),
+        outcome=_outcome(stated, skipped),
         name=name,
         suite=suite,
         duration_s=sum(optional_number(part) * 60**power for power, part in enumerate(clock)),

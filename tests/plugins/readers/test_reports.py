@@ -11,6 +11,7 @@ from validate_core.records.measures import measures_of
 from validate_plugins.readers import validate_readers
 
 OK = '<testcase classname="a" name="ok"/>'
+NOT_RUNNABLE = '<UnitTestResult testName="a" outcome="NotRunnable"/>'
 TRX = (
     '<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010">'
     "<Results>{}</Results>{}</TestRun>"
@@ -90,6 +91,7 @@ NEVER_CLEAN = {
     "</test-suite></test-run>",
     "nunit unloadable": '<test-run><test-suite result="Skipped" label="Invalid"/></test-run>',
     "nunit unlisted": f'<test-run failed="1">{NUNIT_OK}</test-run>',
+    "trx, an invalid test": TRX.format(NOT_RUNNABLE, '<ResultSummary outcome="Failed"/>'),
     "nunit 2": '<test-results><test-case executed="False" result="NotRunnable"/></test-results>',
     "xunit cleanup": f"<assembly>{XUNIT_OK}<errors><error><failure/></error></errors></assembly>",
     "xunit unlisted": f'<assembly failed="1">{XUNIT_OK}</assembly>',
@@ -115,6 +117,7 @@ SKIPPED = [
     suite('<testcase name="a"><skipped type="pytest.xfail"/></testcase>'),
     suite('<testcase name="a"><skipped type="todo"/></testcase>'),
     TRX.format('<UnitTestResult testName="a" outcome="NotExecuted"/>', ""),
+    TRX.format(NOT_RUNNABLE, '<ResultSummary outcome="Completed"/>'),
     '<test-run><test-case result="Skipped" label="Explicit"/></test-run>',
     '<test-results><test-case executed="False"/></test-results>',
     '<assembly><test result="NotRun"/></assembly>',
