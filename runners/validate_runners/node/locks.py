@@ -36,9 +36,20 @@ def pins(path: str, text: str) -> list[Pin]:
     lines = text.split("\n")
     if path.endswith("yarn.lock"):
         return list(_yarn(path, lines))
-    pattern = _PNPM if path.endswith(".yaml") else _BUN
-    found = ((number, pattern.match(line)) for number, line in enumerate(lines, 1))
+    if path.endswith(".yaml"):
+        return list(_pnpm(path, lines))
+    found = ((number, _BUN.match(line)) for number, line in enumerate(lines, 1))
     return [Pin(row[1], row[2], Location(path, number)) for number, row in found if row]
+
+
+def _pnpm(path: str, lines: list[str]) -> Iterator[Pin]:
+    """Other sections, such as `overrides`, also name versions that are not installed."""
+    section = ""
+    for number, line in enumerate(lines, 1):
+        if line[:1].isalpha():
+            section = line.partition(":")[0]
+        elif section in ("packages", "snapshots") and (row := _PNPM.match(line)):
+            yield Pin(row[1], row[2], Location(path, number))
 
 
 def _yarn(path: str, lines: list[str]) -> Iterator[Pin]:

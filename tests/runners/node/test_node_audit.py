@@ -93,6 +93,7 @@ def test_a_dependency_that_the_lock_file_lacks_is_not_passed_over(node_repo):
     [
         ("pnpm-lock.yaml", "packages:\n  /@a/b/1.2.3-rc.1_react@18.0.0:\n    dev: true\n"),
         ("pnpm-lock.yaml", "packages:\n  /@a/b@1.2.3-rc.1(react@18.0.0):\n    dev: true\n"),
+        ("pnpm-lock.yaml", "packages:\n  '@a/b@1.2.3-rc.1': {}\noverrides:\n  c@1.0.0: 1.0.1\n"),
         ("yarn.lock", '\n"@a/b@npm:^1.0.0, @a/b@npm:^1.2.0":\n  version: 1.2.3-rc.1\n'),
         ("yarn.lock", '\n"c@npm:@a/b@1":\n  version "1.2.3-rc.1"\n"d@link:.":\n  version: 0.0.0'),
         ("bun.lock", '{"packages": {\n    "c/@a/b": ["@a/b@1.2.3-rc.1", "", {}],\n}}'),
