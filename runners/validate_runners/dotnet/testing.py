@@ -26,6 +26,9 @@ from validate_runners.dotnet.msbuild import MSBuild, Target, error_evidence, par
 from validate_runners.dotnet.projects import Project, contains_tests
 
 _HINT = "look for a missing or outdated test adapter, a filter, or a solution that doesn't build it"
+_BRIDGE = "TestingPlatformDotnetTestSupport"
+#: An SDK or a package may set the property, so only MSBuild knows its value.
+_MAY_BE_BRIDGED = re.compile(r"MSTest\.Sdk|TUnit|Testing\.?Platform", re.IGNORECASE)
 _MAX_FILTER_LENGTH = 30_000
 
 
@@ -101,8 +104,7 @@ def _arguments(msbuild: MSBuild, target: Target, folder: Path) -> list[str]:
     ]
     own = ["--results-directory", str(folder), *extra_arguments(check, "test_args")]
     with_coverage = wants_coverage(msbuild.job)
-    is_bridged = any(p.value("TestingPlatformDotnetTestSupport") == "true" for p in target.projects)
-    if _uses_testing_platform(msbuild) or is_bridged:
+    if _uses_testing_platform(msbuild) or any(_is_bridged(msbuild, p) for p in target.projects):
         is_xunit = all("xunit.v3" in project.settings for project in target.projects)
         own = ["--report-xunit-trx" if is_xunit else "--report-trx", *own]
         own += coverage.PLATFORM_ARGUMENTS if with_coverage else ()
@@ -125,6 +127,19 @@ def _uses_testing_platform(msbuild: MSBuild) -> bool:
     above = [path for path in tree.named("global.json") if is_within(cwd, folder_of(path))]
     text = tree.read_source(max(above, key=len)) if above else ""
     return bool(re.search(r'"runner"\s*:\s*"Microsoft\.Testing\.Platform"', text, re.IGNORECASE))
+
+
+def _is_bridged(msbuild: MSBuild, project: Project) -> bool:
+    """Return whether `dotnet test` hands the project on to Microsoft.Testing.Platform."""
+    if not _MAY_BE_BRIDGED.search(project.settings):
+        return False
+    job = msbuild.job
+    path = str(job.settings.root / project.file)
+    question = [msbuild.dotnet, "msbuild", path, f"-getProperty:{_BRIDGE}"]
+    answer = job.ask(question, env=sdk.environment(job))
+    # Safe: SDKs before 8 can't be asked. A wrong guess leaves no results, which is an error.
+    value = project.value(_BRIDGE) if answer.exit else answer.text.strip().rpartition("\n")[2]
+    return value.lower() == "true"
 
 
 def _filter_arguments(msbuild: MSBuild) -> list[str]:

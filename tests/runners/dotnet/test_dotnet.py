@@ -93,3 +93,13 @@ def test_only_new_warnings_and_layout_faults_block_and_no_file_is_rewritten(dotn
     layout = ran.finding(id="dotnet-format.App")
     assert (layout["rule"], layout["location"]) == ("WHITESPACE", f"{PRICE}:9")
     assert repo.read(PRICE) == changed
+
+
+def test_msbuild_is_asked_whether_a_project_uses_the_testing_platform(dotnet_repo, shop):
+    bridge = "TestingPlatformDotnetTestSupport"
+    group = f"<PropertyGroup><On>true</On><{bridge}>$(On)</{bridge}></PropertyGroup></Project>"
+    path = "App.Tests/App.Tests.csproj"
+    repo = dotnet_repo({**shop, path: edited(shop[path], "</Project>", group)})
+    repo.write({PRICE: PRICE_SOURCE + "// Prices are in cents.\n"})
+    repo.run()
+    assert " -- --report-trx " in repo.read(repo.result("dotnet")["raw_log_path"])
