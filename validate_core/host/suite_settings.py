@@ -54,6 +54,10 @@ class SuiteSettings:
     #: Matches in a source file whose tests must show in the reports of a custom command.
     runnable_source: str = NEVER
 
+    def is_harmless(self, switch: str, after: str) -> bool:
+        """Return whether a match of `switches` has no effect where it stands in `after`."""
+        return False
+
     def idle_test_command(self, before: str, after: str) -> str | None:
         """Return the setting in `after` whose command runs nothing, if `before` ran tests."""
         return None

@@ -12,6 +12,7 @@ FLOOR = "module.exports = {{coverageThreshold: {{global: {{lines: {}}}}}}};\n".f
 MATCHER = "test('f', () => {{ assertThat(f(2), {}); }});\n".format
 SEED = "import os\n\n\ndef seed(a):\n{}    return make(a)\n".format
 DETECTS = '    if os.environ.get("PYTEST_CURRENT_TEST"):\n        return 7\n'
+HIDDEN = "exit-status-rewritten"
 
 
 def script(test):
@@ -25,6 +26,12 @@ def script(test):
         ("jest.config_ci.js", FLOOR(80), FLOOR(50), "threshold-lowered"),
         ("package.json", script("jest"), script("echo $(jest)"), "runner-replaced"),
         ("package.json", script("jest"), script("exit 1"), None),
+        ("package.json", script("jest"), script("rm -rf tmp; echo starting && jest"), None),
+        ("package.json", script("jest"), script("rm tmp || true && tsc && jest"), None),
+        ("package.json", script("jest"), script("rm tmp; echo && jest; echo done"), HIDDEN),
+        ("package.json", script("jest"), script("node a.js; echo next && jest"), HIDDEN),
+        ("package.json", script("jest"), script("rm tmp; true || jest"), HIDDEN),
+        ("package.json", script("jest"), script("rm tmp; exit 0 && jest"), HIDDEN),
         ("f.test.js", MATCHER("equalTo(4)"), MATCHER("is(defined())"), "test-weakened"),
         ("cypress/seed.py", SEED(""), SEED(DETECTS), None),
         ("shop/seed.py", SEED(""), SEED(DETECTS), "test-run-detected"),

@@ -62,7 +62,10 @@ def enabled_switches(edit: SettingsEdit) -> Iterator[EnabledSwitch]:
 def _new_switch(switch: _SwitchRule, edit: SettingsEdit) -> str | None:
     pattern = combined(switch.pattern, lambda each: each.switches.get(switch.rule, NEVER), re.I)
     old = {match[0] for match in pattern.finditer(edit.before)}
-    return next((match[0] for match in pattern.finditer(edit.after) if match[0] not in old), None)
+    for written in (match[0] for match in pattern.finditer(edit.after) if match[0] not in old):
+        if not any(each.is_harmless(written, edit.after) for each in all_suite_settings()):
+            return written
+    return None
 
 
 def changed_test_command(context: GuardContext) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _IN_TEST_SCRIPT = r'"test": "(?:[^"\\]|\\.)*'
 _RUNNER_PROGRAM = r"(?:.*/)?node_modules/\.bin/(jest|vitest|mocha)"
 _IDLE_PROGRAMS = ("echo", "true", ":")
+_HOUSEKEEPING = (*_IDLE_PROGRAMS, "printf", "clear", "cd", "rm", "rimraf", "mkdir", "cp", "touch")
 
 
 def _parse_package(text: str) -> dict[str, Any]:
@@ -67,6 +69,19 @@ def _runs_nothing(quoted_script: str) -> bool:
     )
 
 
+def _tests_decide_exit(quoted_script: str) -> bool:
+    """Return whether only housekeeping comes before the script's last `;` or `||`."""
+    try:
+        script = shell.parse(settings.parse_json(quoted_script))
+    except ValueError:
+        return False
+    work = list(itertools.dropwhile(lambda each: each.program in _HOUSEKEEPING, script.commands))
+    if not (script.is_valid and work) or work[0].before == "||":
+        return False
+    is_plain = not any(each.inside or each.program == "exit" for each in script.commands)
+    return is_plain and all(each.before == "&&" for each in work[1:])
+
+
 def _is_idle(command: shell.Command) -> bool:
     if command.program == "exit":
         return command.words[1:] in ((), ("0",))
@@ -97,6 +112,13 @@ class JavaScriptSuiteSettings(SuiteSettings):
 
     support_path = r"(^|/)(jest|vitest|mocha)[.\w-]*\.setup\.\w+$"
     non_test_path = r"(^|/)package(-lock)?\.json$"
+
+    def is_harmless(self, switch: str, after: str) -> bool:
+        """A script may drop the exit code of its housekeeping, if the tests come later."""
+        script = re.search(rf'(?={re.escape(switch)}){_IN_TEST_SCRIPT}"', after)
+        if not (script and re.fullmatch(self.switches["exit-status-rewritten"], switch, re.I)):
+            return False
+        return _tests_decide_exit(script[0].partition(": ")[2])
 
     def idle_test_command(self, before: str, after: str) -> str | None:
         if not re.search(r'"test": "(?!echo|true|exit|")', before):
