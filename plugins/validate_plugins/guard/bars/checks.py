@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
-from validate_core.api import Check, Finding, GuardContext, Location, Result
+from validate_core.api import Check, Finding, GuardContext, Location, Result, lazy_imports
 from validate_plugins.guard.bars.base_checks import BaseCheck, base_checks, work_of
 from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
 from validate_plugins.guard.bars.locations import ASK_A_PERSON, config_location, parse_location
 from validate_plugins.guard.configs import config_edits
 from validate_plugins.guard.findings import suspect_pattern
+
+with lazy_imports():
+    from validate_core.api import syntax
+    from validate_plugins.guard.suite import definitions
 
 
 def findings(context: GuardContext) -> list[Finding]:
@@ -103,8 +108,31 @@ def _counts_against(rerun: Result, each: BaseCheck, context: GuardContext) -> bo
     if rerun.exit == 127 or (rerun.status == "error" and rerun.cause == "environment"):
         return False
     # Detection may have guessed wrong, and a declared check is the remedy.
-    is_guess = rerun.status == "error" and not (each.before.declared_at or rerun.tests)
-    return not (is_guess and each.at_base.status == "error")
+    if each.before.declared_at:
+        return True
+    if rerun.status == "error" and not rerun.tests:
+        return each.at_base.status != "error"
+    return not _successor_passes_the_same(rerun, each, context)
+
+
+def _successor_passes_the_same(rerun: Result, each: BaseCheck, context: GuardContext) -> bool:
+    """Return whether each test that the guess fails also failed at the base, and now passes."""
+    failed = [test for test in rerun.tests or () if test.failed]
+    if not (failed and each.result) or rerun.faults or rerun.errors:
+        return False
+    if not {test.id for test in failed} <= {t.id for t in each.at_base.tests or () if t.failed}:
+        return False
+    passed = {test.id for test in each.result.tests or () if test.outcome == "passed"}
+    passed_names = {word for test_id in passed for word in re.findall(r"\w+", test_id)}
+    for test in (test for test in failed if test.id not in passed):
+        # A file that could not be loaded is reported as one test, and stands for all that it has.
+        if test.id not in context.change.tree or not syntax.can_parse(test.id):
+            return False
+        source = syntax.parse(test.id, context.change.tree.read_bytes(test.id))
+        defined = definitions.tests_in(source)
+        if not (defined and all(one.name in passed_names for one in defined)):
+            return False
+    return True
 
 
 def _is_replaced(each: BaseCheck, context: GuardContext) -> bool:
