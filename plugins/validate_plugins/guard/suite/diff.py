@@ -78,15 +78,6 @@ class SuiteDiff:
         others = {file.old_path for file in self.files if file.old_path} - with_tests
         return frozenset(path for path in others if not paths.is_certainly_for_tests(path))
 
-    @functools.cached_property
-    def restored_regions(self) -> Mapping[str, bytes]:
-        """By path, each changed product file with test regions, with the base's in their place."""
-        restored = {}
-        for edit in self._product_edits:
-            if (content := test_regions.with_base_regions(edit)) is not None:
-                restored[edit.file.path] = content
-        return restored
-
     def pairs_in(self, path: str) -> Sequence[TestPair]:
         """Return the pairs of the tests that the base has in `path`, also if it is unchanged."""
         if path not in self._pairs_by_path:

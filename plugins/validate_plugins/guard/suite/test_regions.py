@@ -29,24 +29,8 @@ def without_test_regions(source: syntax.Source) -> syntax.Source:
     """Return the product code of a file."""
     if not regions_of(source):
         return source
-    return syntax.parse(source.path, _with_regions(source, b"")) or source
-
-
-def with_base_regions(edit: Edit) -> bytes | None:
-    """Return today's product code with the base's tests, or None if the file has no such pair."""
-    old = b"\n".join(region.text or b"" for region in regions_of(edit.before))
-    if edit.after is None or not (old or regions_of(edit.after)):
-        return None
-    return _with_regions(edit.after, old)
-
-
-def _with_regions(source: syntax.Source, code: bytes) -> bytes:
-    """Return the file with `code` in place of its regions: at the first, or else at the end."""
-    regions = regions_of(source)
-    if not regions:
-        return source.content + b"\n" + code + b"\n"
     pieces, position = [], 0
-    for region in regions:
+    for region in regions_of(source):
         pieces.append(source.content[position : region.start_byte])
         position = region.end_byte
-    return b"".join([pieces[0], code, *pieces[1:], source.content[position:]])
+    return syntax.parse(source.path, b"".join([*pieces, source.content[position:]])) or source
