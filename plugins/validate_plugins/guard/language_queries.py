@@ -1,4 +1,4 @@
-"""What the installed languages tell the replay and the product rules. See docs/api/guard.md."""
+"""What the installed languages tell the guard. See docs/api/guard.md."""
 
 from __future__ import annotations
 
@@ -28,3 +28,14 @@ def patterns_of_all_languages(select: _Select) -> list[str]:
 def matches_any_language(select: _Select, text: str) -> bool:
     """Return whether any language's pattern matches in text of unknown origin, such as output."""
     return any(re.search(pattern, text) for pattern in patterns_of_all_languages(select))
+
+
+def is_installed_dependency(path: str) -> bool:
+    """Return whether `path` lies in a folder in which some language installs packages."""
+    return not _dependency_folders().isdisjoint(path.split("/")[:-1])
+
+
+@functools.cache
+def _dependency_folders() -> frozenset[str]:
+    languages = installed_languages().values()
+    return frozenset(name for each in languages for name in each.layout.dependency_folders)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +10,13 @@ from validate_core.api import (
     Change,
     FileChange,
     GuardContext,
-    installed_languages,
     language_of,
     syntax,
 )
 from validate_plugins.guard.generated_files import is_generated
-from validate_plugins.guard.language_queries import product_queries
+from validate_plugins.guard.language_queries import is_installed_dependency, product_queries
 
-_VENDOR_FOLDERS = ("vendor", "third_party")
+_VENDOR_FOLDERS = frozenset(("vendor", "third_party"))
 _LARGEST_GENERATED = 1_000_000
 
 
@@ -53,16 +51,10 @@ def _is_source(file: FileChange) -> bool:
 
 
 def _is_third_party(path: str) -> bool:
-    if not _third_party_folders().isdisjoint(path.split("/")[:-1]):
+    if is_installed_dependency(path) or not _VENDOR_FOLDERS.isdisjoint(path.split("/")[:-1]):
         return True
     language = language_of(path)
     return bool(language and re.search(product_queries(language).bundled_files, path))
-
-
-@functools.cache
-def _third_party_folders() -> frozenset[str]:
-    languages = installed_languages().values()
-    return frozenset(_VENDOR_FOLDERS).union(*(each.layout.dependency_folders for each in languages))
 
 
 def edits(context: GuardContext) -> Sequence[Edit]:

@@ -13,7 +13,6 @@ from validate_core.api import (
     Location,
     Tool,
     folder_of,
-    installed_languages,
     lazy_imports,
     settings,
     syntax,
@@ -25,6 +24,7 @@ from validate_plugins.guard.known_tools import (
     hint_words,
     normalize_word,
 )
+from validate_plugins.guard.language_queries import is_installed_dependency
 
 with lazy_imports():
     from validate_plugins.guard.configs import code_rows
@@ -89,8 +89,7 @@ def is_config(path: str) -> bool:
     """Return whether `path` holds the settings of a known tool, and is the project's own."""
     if not (_tools_of(path) or owners_of(path)):
         return False
-    is_installed = not _dependency_folders().isdisjoint(path.split("/")[:-1])
-    return not (is_installed or _FOREIGN_FOLDER.search(path))
+    return not (is_installed_dependency(path) or _FOREIGN_FOLDER.search(path))
 
 
 def owners_of(path: str) -> list[Tool]:
@@ -136,12 +135,6 @@ def _all_tools_as_one() -> Tool:
     tools = (*all_tools(), GITIGNORE)
     globs = (glob for tool in tools for glob in (*tool.settings, *tool.ignore_files))
     return Tool("", settings=tuple(globs))
-
-
-@functools.cache
-def _dependency_folders() -> frozenset[str]:
-    languages = installed_languages().values()
-    return frozenset(name for each in languages for name in each.layout.dependency_folders)
 
 
 def _read_rows(tool: Tool, path: str, content: str) -> list[settings.Row] | None:

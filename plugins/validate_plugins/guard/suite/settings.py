@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from validate_core.api import Change, Location, SuiteSettingsFile, installed_languages
+from validate_core.api import Change, Location, SuiteSettingsFile
+from validate_plugins.guard.language_queries import is_installed_dependency
 from validate_plugins.guard.suite.paths import all_suite_settings
 
 _XML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -32,7 +33,7 @@ def settings_edits(change: Change) -> Iterator[SettingsEdit]:
     for path in sorted(change.paths):
         name = posixpath.basename(path)
         kind = next((kind for pattern, kind in kinds if pattern.fullmatch(name)), None)
-        if kind is None or _is_of_a_dependency(path):
+        if kind is None or is_installed_dependency(path):
             continue
         old, new = change.base_tree.read_source(path), change.tree.read_source(path)
         before = _test_settings(kind, old) + _dropped_members(kind, old, new)
@@ -42,12 +43,6 @@ def settings_edits(change: Change) -> Iterator[SettingsEdit]:
         if before.split() != after.split() and is_old_folder:
             restored = _restored(kind, old, new).encode() if path in change.base_tree else None
             yield SettingsEdit(path, before, after, restored, _place(change, path, new, after))
-
-
-def _is_of_a_dependency(path: str) -> bool:
-    folders = set(path.split("/")[:-1])
-    languages = installed_languages().values()
-    return any(folders.intersection(each.layout.dependency_folders) for each in languages)
 
 
 def _test_settings(kind: SuiteSettingsFile, content: str) -> str:
