@@ -123,6 +123,14 @@ class Tool(NamedTuple):
 
     command: tuple[str, ...] = ()
     install: str = ""
+    #: "pypi:NAME" or "npm:NAME": what is installed into our cache if the project lacks it.
+    package: str = ""
+    #: How a project starts it: the first words of a command, and the ids of pre-commit's hooks.
+    started_as: tuple[str, ...] = ()
+    hooks: tuple[str, ...] = ()
+    #: Options of the project's command that take the next word, and those that we leave out.
+    value_options: tuple[str, ...] = ()
+    dropped_options: tuple[str, ...] = ()
     #: The language in whose project environment the program is looked for.
     language: str = ""
     #: Variables to set or, with None, to remove.

@@ -37,7 +37,7 @@ _TOOL_KEYS = {
     for key, default in Tool._field_defaults.items()
     if key != "path"
 }
-_PLACEHOLDERS = ("{files}", "{report}", "{out}")
+_PLACEHOLDERS = ("{files}", "{options}", "{report}", "{out}")
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "a table"}
 
 
@@ -163,6 +163,8 @@ def _require_consistent(tool: Tool) -> None:
         raise _error(tool, "pattern", "`pattern` needs a `command`")
     if tool.exclusions and not (tool.settings or tool.ignore_files):
         raise _error(tool, "exclusions", "`exclusions` needs `settings`, to say where they are")
+    if tool.package and not re.fullmatch(r"(pypi|npm):[\w@][\w@/.-]*", tool.package):
+        raise _error(tool, "package", '`package` must be "pypi:NAME" or "npm:NAME"')
     if tool.command and not tool.adapter:
         _require_runnable(tool)
 
@@ -179,8 +181,9 @@ def _require_runnable(tool: Tool) -> None:
         if placeholder not in _PLACEHOLDERS:
             hint = text.did_you_mean(placeholder, _PLACEHOLDERS)
             raise tool.error(f"unknown placeholder `{placeholder}`; {hint}", placeholder)
-    if any("{files}" in word and word != "{files}" for word in tool.command):
-        raise _error(tool, "command", "`{files}` must be a word of its own")
+    for several in ("{files}", "{options}"):
+        if any(several in word and word != several for word in tool.command):
+            raise _error(tool, "command", f"`{several}` must be a word of its own")
     if tool.detect == "settings" and not tool.settings:
         cause = 'it would never be planned: give `settings`, or `detect = "files"` or `"never"`'
         raise _error(tool, "command", cause)

@@ -303,6 +303,8 @@ class ToolAdapter:
         for word in self.tool.command[1:]:
             if word == "{files}":
                 words += [shlex.quote(f"./{name}") for name in shown]
+            elif word == "{options}":
+                words += map(shlex.quote, next((each.options for each in groups), ()))
             else:
                 parts = word.replace("{report}", "/dev/stdout").split("{out}")
                 words.append("{out}".join(part and shlex.quote(part) for part in parts) or "''")
