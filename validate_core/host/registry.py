@@ -178,6 +178,10 @@ class Host:
         if any(i.wrapper or i.hookwrapper for caller in callers for i in caller.get_hookimpls()):
             raise InputError(f"the plugin `{name}` is refused: hooks can't be wrapped")
 
+    def _is_built_in(self, name: str) -> bool:
+        module = getattr(self._manager.get_plugin(name), "__name__", "")
+        return module.startswith("validate_runners.")
+
     def _collect(self, kind: str) -> dict[str, tuple[str, Any]]:
         found: dict[str, tuple[str, Any]] = {}
         duplicates: set[str] = set()
@@ -196,6 +200,12 @@ class Host:
                         continue
                     if other.is_fallback and not item.is_fallback:
                         found[name] = (hook.plugin_name, _extending(item, other))
+                        continue
+                if name in found and kind == "tools":
+                    # A release that gains a tool must not break the plugin that already had it.
+                    ours = [self._is_built_in(each) for each in (found[name][0], hook.plugin_name)]
+                    if ours[0] != ours[1]:
+                        found[name] = (hook.plugin_name, item) if ours[0] else found[name]
                         continue
                 if name in found:
                     duplicates.add(name)

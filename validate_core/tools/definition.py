@@ -162,6 +162,13 @@ class Tool(NamedTuple):
     runner: str = "lint"
     adapter: str = ""
 
+    #: For a formatter: whether `command` prints a diff, or lists the files that it would change.
+    formatter: Literal["", "diff", "list"] = ""
+    #: Prints the formatted text of the `{file}` that it gets on standard input.
+    print_command: tuple[str, ...] = ()
+    #: For built-in tools that pass on warnings: the options with which they don't.
+    strict_options: tuple[str, ...] = ()
+
     def reads(self, path: str) -> bool:
         """Return whether `path` is among its `files`."""
         if not _file_test(self.files)(path):

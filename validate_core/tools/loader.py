@@ -23,6 +23,7 @@ _CHOICES = {
     "class": ("lint", "scan", "audit", "build", "tests", "coverage"),
     "settings_format": ("ini", "toml", "yaml", "json", "xml"),
     "detect": ("settings", "files", "never"),
+    "formatter": ("diff", "list"),
     "scope": ("line", "next", "block", "file"),
     "kind": ("floor", "ceiling", "switch", "escape"),
 }
@@ -63,6 +64,8 @@ def _load(path: Path) -> Tool:
     tool = tool._replace(**fields)
     if tool.command or tool.adapter:
         default_measures = _MEASURES_BY_CLASS.get(tool.check_class, ())
+        if tool.formatter:
+            default_measures = ("findings_total", "format_errors")
         tool = tool._replace(provides=tool.provides or default_measures)
     _require_consistent(tool)
     return tool
@@ -82,11 +85,11 @@ def _value(tool: Tool, key: str, value: Any, default: Any) -> Any:
         return tuple(_marker(tool, each) for each in _list(tool, key, value, dict))
     if key == "thresholds":
         return tuple(_threshold(tool, each) for each in _list(tool, key, value, dict))
-    if key == "command" and isinstance(value, str):
+    if key in ("command", "print_command") and isinstance(value, str):
         try:
             return tuple(shlex.split(value))
         except ValueError as error:
-            raise _error(tool, key, f"`command` can't be split into words: {error}") from None
+            raise _error(tool, key, f"`{key}` can't be split into words: {error}") from None
     if key == "default":
         if not isinstance(value, int | float):
             raise _error(tool, key, "`default` must be a number, true or false")
@@ -165,8 +168,21 @@ def _require_consistent(tool: Tool) -> None:
         raise _error(tool, "exclusions", "`exclusions` needs `settings`, to say where they are")
     if tool.package and not re.fullmatch(r"(pypi|npm):[\w@][\w@/.-]*", tool.package):
         raise _error(tool, "package", '`package` must be "pypi:NAME" or "npm:NAME"')
+    if tool.formatter:
+        _require_formatter(tool)
     if tool.command and not tool.adapter:
         _require_runnable(tool)
+
+
+def _require_formatter(tool: Tool) -> None:
+    if not tool.command or any("{report}" in word for word in tool.command):
+        raise _error(tool, "formatter", "a formatter needs a `command` that prints its answer")
+    if tool.formatter == "list" and not tool.print_command:
+        raise _error(tool, "formatter", 'a formatter of the kind "list" needs a `print_command`')
+    for placeholder in re.findall(r"\{\w+\}", " ".join(tool.print_command)):
+        if placeholder not in ("{file}", "{options}"):
+            cause = f"`print_command` takes `{{file}}` and `{{options}}`, not `{placeholder}`"
+            raise _error(tool, "print_command", cause)
 
 
 def _require_runnable(tool: Tool) -> None:

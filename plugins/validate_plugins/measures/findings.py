@@ -33,6 +33,12 @@ _TYPES = Topic(
     synonyms={"type": ("typing", "typecheck", "typechecks", "typechecking", "typechecker")},
     priority=70,
 )
+_FORMATTING = Topic(
+    "formatting",
+    qualifiers="file singly",
+    synonyms={"formatting": ("formatter", "formatters", "formatted")},
+    priority=75,
+)
 _VULNERABILITIES = Topic(
     "vulnerability dependency",
     qualifiers="known scan third party supply chain",
@@ -60,6 +66,7 @@ MEASURES = (
     Measure("lint_warnings", kind="findings", topic=_LINT),
     Measure("lint_findings", kind="findings", topic=_LINT, parts=("lint_errors", "lint_warnings")),
     Measure("type_errors", kind="findings", topic=_TYPES),
+    Measure("format_errors", kind="findings", topic=_FORMATTING),
     Measure("security_findings", kind="findings", topic=_SECURITY, check_class="scan"),
     Measure("vulnerabilities", kind="findings", topic=_VULNERABILITIES, check_class="audit"),
 )

@@ -8,6 +8,7 @@ from tests.core.plugins import install
 from tests.plugins.guard.guarding import blocked, by_file
 from tests.runners.lint.checks import cited, lens, only, planned
 from tests.support import PROJECT
+from validate_core.api import installed_tools
 from validate_core.testing import require_tools
 
 PAGE = (PROJECT / "docs/api/tools.md").read_text()
@@ -47,6 +48,14 @@ def test_only_the_finding_that_the_change_brings_blocks(project):
     assert cited(ran.findings) == {("run.sh:3", RULE)}
     again = repo.command("sh", "-c", ran.findings[0]["reproduce"])
     assert (again.exit, "SC2164" in again.stdout) == (1, True)
+
+
+def test_it_takes_the_place_of_the_built_in_tool_of_its_name(project):
+    repo = project()
+    repo.write({"run.sh": CLEAN + "echo end\n"})
+    assert "shellcheck" in installed_tools()
+    assert repo.run().exit == 0
+    assert "--format checkstyle" in repo.result("shellcheck")["command"]
 
 
 def test_the_base_is_checked_again_when_a_new_settings_file_widens_the_run(project):

@@ -342,7 +342,8 @@ class PlainAdapter(ToolAdapter):
 def adapter_for(name: str) -> ToolAdapter:
     """Return the adapter of a registered tool."""
     tool = installed_tools()[name]
-    adapter: type[ToolAdapter] = tool.load(tool.adapter) if tool.adapter else PlainAdapter
+    target = tool.adapter or (tool.formatter and f"{__package__}.formatter:Formatter")
+    adapter: type[ToolAdapter] = tool.load(target) if target else PlainAdapter
     return adapter(tool)
 
 

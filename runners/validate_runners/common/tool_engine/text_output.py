@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _SEVERITIES: dict[str, Literal["warning", "note"]] = {
     **dict.fromkeys(("warning", "warn", "w"), "warning"),
-    **dict.fromkeys(("note", "info", "hint", "style"), "note"),
+    **dict.fromkeys(("note", "notice", "info", "hint", "style"), "note"),
 }
 
 

@@ -1,0 +1,15 @@
+"""Reads values from the options that a project gives to a tool."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def values_of(options: Sequence[str], *names: str) -> list[str]:
+    """Return each value of the options `names`, whether it follows `=` or is the next word."""
+    values = []
+    for word, following in zip(options, [*options[1:], ""], strict=False):
+        name, equals, value = word.partition("=")
+        if name in names:
+            values.append(value if equals else following)
+    return values
