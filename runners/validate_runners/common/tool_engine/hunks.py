@@ -29,9 +29,9 @@ class Hunk(NamedTuple):
 
 def between(before: Sequence[str], after: Sequence[str]) -> Iterator[Hunk]:
     """Yield the hunks that turn one text into the other. Lines are paired by their words."""
-    keys = [[_letters(line) or line.strip() for line in side] for side in (before, after)]
+    old, new = ([_letters(line) or line.strip() for line in side] for side in (before, after))
     is_long = len(after) > _MANY_LINES
-    matcher = difflib.SequenceMatcher(lambda key: not _letters(key), *keys, autojunk=is_long)
+    matcher = difflib.SequenceMatcher(lambda key: not _letters(key), old, new, autojunk=is_long)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
         block = Hunk(start, before[start:end], after[new_start:new_end])
         parts = _line_by_line(block) if kind == "equal" else _by_letters(block)

@@ -22,7 +22,7 @@ class Hadolint(OwnVerdict):
         tree = job.settings.tree
         text = tree.read_source(settings_file(self.tool, tree, job.check.cwd) or "")
         stated = re.findall(r"""(?m)^failure-threshold:\s*["']?(\w+)""", text)
-        *_, level = "info", *stated, *values_of(invocation.options, "--failure-threshold", "-t")
+        level = ["info", *stated, *values_of(invocation.options, "--failure-threshold", "-t")][-1]
         self._failing = _LEVELS[: _LEVELS.index(level) + 1] if level in _LEVELS else _LEVELS
         return super().run_batch(job, invocation, names)
 
