@@ -45,6 +45,8 @@ OUR_OWN = {
     "plugins/validate_plugins/guard/bars/config_keys.py": {"python"},
     "validate_core/records/check.py": {"python"},
     "validate_core/outputs/signatures.py": {"junit"},
+    # A value of the key `package` in a definition names its registry.
+    "validate_core/tools/": {"npm"},
 }
 
 
