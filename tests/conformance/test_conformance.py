@@ -9,6 +9,7 @@ import yaml
 from tests.runners.dotnet import solution
 from tests.runners.dotnet.conftest import FROM_RECIPE, SDK_VARIABLES
 from tests.runners.frontend.vite_app import link_packages
+from tests.runners.go import projects as go
 from tests.runners.java import shop
 from tests.runners.java.conftest import QUICK_JVM
 from tests.runners.lint.loopback import serving
@@ -279,6 +280,21 @@ class TestJava(RunnerConformance):
 
     def prepare(self, repo):
         repo.env["JAVA_TOOL_OPTIONS"] = QUICK_JVM
+
+
+@pytest.mark.slow
+class TestGo(RunnerConformance):
+    runner = "go"
+    tools = ("go",)
+    project = go.CALC
+    failing = {"calc.go": go.add("a - b")}
+    failing_at = "calc_test.go:3"
+    no_tests = {"calc_test.go": None}
+    hanging = go.then("time", "time.Sleep(time.Minute)")
+    crashing = go.then("syscall", "syscall.Exit(0)")
+
+    def prepare(self, repo):
+        repo.env |= go.GO_VARIABLES
 
 
 def second_dotnet_test(body):

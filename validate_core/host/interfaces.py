@@ -60,6 +60,8 @@ class Runner(ABC):
     reads_change: bool = True
     #: True if `detect` only turns settings into checks, so that `detect: false` leaves it on.
     detects_config: bool = False
+    #: True if another plugin may register the same name, and then runs in its place.
+    is_fallback: bool = False
 
     def detect(self, survey: PlanContext) -> Iterable[Check]:
         """Return the checks that the repository calls for. Starts no process."""

@@ -72,6 +72,15 @@ def _extending(language: Language, fallback: Language) -> Language:
     return extended
 
 
+def _over_fallback(kind: str, *rivals: tuple[str, Any]) -> tuple[str, Any] | None:
+    """Return which of two plugins' items of one name counts, if just one is a fallback."""
+    fallbacks = [item for _, item in rivals if getattr(item, "is_fallback", False)]
+    if kind not in ("languages", "runners") or len(fallbacks) != 1:
+        return None
+    plugin, item = next(rival for rival in rivals if rival[1] is not fallbacks[0])
+    return plugin, _extending(item, fallbacks[0]) if kind == "languages" else item
+
+
 class Host:
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager("validate")
@@ -193,20 +202,16 @@ class Host:
                 self.broken[hook.plugin_name] = describe_fault(error)
                 continue
             for name, item in named:
-                if name in found and kind == "languages":
-                    plugin, other = found[name]
-                    if item.is_fallback and not other.is_fallback:
-                        found[name] = (plugin, _extending(other, item))
-                        continue
-                    if other.is_fallback and not item.is_fallback:
-                        found[name] = (hook.plugin_name, _extending(item, other))
-                        continue
                 if name in found and kind == "tools":
                     # A release that gains a tool must not break the plugin that already had it.
                     ours = [self._is_built_in(each) for each in (found[name][0], hook.plugin_name)]
                     if ours[0] != ours[1]:
                         found[name] = (hook.plugin_name, item) if ours[0] else found[name]
                         continue
+                rivals = (found[name], (hook.plugin_name, item)) if name in found else None
+                if rivals and (winner := _over_fallback(kind, *rivals)):
+                    found[name] = winner
+                    continue
                 if name in found:
                     duplicates.add(name)
                     self.refusal = self.refusal or InputError(

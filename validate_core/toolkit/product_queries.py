@@ -71,6 +71,8 @@ class ProductQueries:
     top_level_nodes: tuple[str, ...] = ()
     #: Matches the whole name of a method that the language calls, and that may do nothing.
     special_methods: str = NEVER
+    #: Matches the whole dotted name of a call that does what `throw` does in other languages.
+    throwing_calls: str = NEVER
     #: Matches a class's heading. The last group that takes part holds its base classes.
     base_classes: str = r"(?:extends|:) (\w+)"
 

@@ -11,6 +11,8 @@ from validate_core.host.languages import NEVER
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from validate_core.toolkit.syntax import Source
+
 
 class ReplayQueries:
     """Subclass it, and return an instance from `Language.replay_queries`.
@@ -76,3 +78,7 @@ class ReplayQueries:
             item = rf"(?<![\w'\"/]){re.escape(code)}(?!\w)\s*,?"
             statement = re.sub(item, "", statement, count=1)
         return statement
+
+    def repaired(self, source: Source) -> bytes:
+        """Return the code of a file from which tests were cut, in a form that compiles."""
+        return source.content

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from types import ModuleType
 
@@ -14,6 +15,7 @@ with lazy_imports():
         cobertura,
         eslint,
         gocover,
+        gotest,
         jacoco,
         junit,
         lcov,
@@ -28,6 +30,7 @@ with lazy_imports():
 
 _Recognizer = Callable[[ReportFile], bool]
 _GO_HEADERS = ("mode:set", "mode:count", "mode:atomic")
+_GO_EVENT = r'(?m)^\{("(Time|ImportPath)":"[^"]*",)?"Action":"'
 
 
 class ReportFormat(Reader):
@@ -84,6 +87,10 @@ def _is_gocover(report: ReportFile) -> bool:
     return "".join(report.head.partition("\n")[0].split()) in _GO_HEADERS
 
 
+def _is_gotest(report: ReportFile) -> bool:
+    return bool(re.search(_GO_EVENT, report.head))
+
+
 FORMATS = (
     ReportFormat("junit", junit, _root("testsuites", "testsuite")),
     ReportFormat("trx", trx, _root("TestRun")),
@@ -97,6 +104,8 @@ FORMATS = (
     ReportFormat("opencover", opencover, _root("CoverageSession")),
     ReportFormat("lcov", lcov, _is_lcov),
     ReportFormat("gocover", gocover, _is_gocover),
+    # It is not one JSON value, so it comes before the formats that are.
+    ReportFormat("gotest", gotest, _is_gotest),
     ReportFormat("sarif", sarif, _is_sarif),
     ReportFormat("checkstyle", checkstyle, _root("checkstyle")),
     ReportFormat("pmd", pmd, _root("pmd")),

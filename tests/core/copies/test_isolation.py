@@ -7,14 +7,13 @@ import os
 import pytest
 
 from tests.core.commands import SUITE, check, config, suite
-from tests.installing import pip_install
 from tests.runners.dotnet import solution
 from tests.runners.dotnet.conftest import dotnet_repo, shop  # noqa: F401
 from tests.runners.frontend import vite_app
 from tests.runners.java import shop as java
 from tests.runners.java.conftest import jvm_repo  # noqa: F401
 from tests.runners.python.shop import activate, environment, own_environment
-from tests.support import PROJECT, TOOLCHAINS
+from tests.support import TOOLCHAINS
 from validate_core.testing import require_tools
 
 #: What the run in the work tree itself writes, as the same tools would by hand.
@@ -247,13 +246,12 @@ def test_dotnet(dotnet_repo, shop):  # noqa: F811
 
 
 @pytest.mark.slow
-def test_go(make_repo, tmp_path):
+def test_go(make_repo):
     require_tools("go")
     test = 'func TestOne(t *testing.T) { if One() != 1 { t.Error("no") } }\n'
     source = "package one\n\nfunc One() int { return 1 }\n"
     files = {"one.go": source, "one_test.go": f'package one\n\nimport "testing"\n\n{test}'}
     repo = make_repo(IGNORED | only("go") | files | {"go.mod": "module one\n\ngo 1.22\n"})
-    plugin = pip_install(PROJECT / "plugins/validate-go", tmp_path / "plugin")
-    repo.env |= {"PYTHONPATH": str(plugin), "GOCACHE": str(TOOLCHAINS / "go-cache")}
+    repo.env |= {"GOCACHE": str(TOOLCHAINS / "go-cache")}
     repo.commit({"one.go": source.replace("return 1", "return 2")})
     run_and_compare(repo).finding(kind="regression-broken")

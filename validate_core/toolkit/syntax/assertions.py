@@ -44,6 +44,10 @@ class AssertionQueries:
     promise_methods: tuple[str, ...] = ()
     #: The dotted names of calls that end a test as passed.
     passing_calls: tuple[str, ...] = ()
+    #: Matches the whole of "owner.name" for a call that fails a test, so that an `if` asserts.
+    failing_calls: str = NEVER
+    #: Matches the whole dotted name of a call in a condition that says if two values are equal.
+    equality_calls: str = NEVER
 
     #: Which argument comes first: the expected value, perhaps a message, the code that must raise.
     expected_first: bool = False
@@ -71,6 +75,10 @@ class AssertionQueries:
     silent_callbacks: str = NEVER
     #: Matches the whole of a name in an assertion that must be awaited.
     awaited_names: str = r".*Async"
+
+    def plain_call(self, link: Link) -> Link:
+        """Return one of `calls` under the usual name, and with only the usual arguments."""
+        return link
 
     def matcher_links(self, matcher: Node) -> Sequence[Link]:
         """Return the links of the second argument of `assertThat(value, matcher)`.

@@ -10,6 +10,8 @@ from tree_sitter import Node
 from validate_core.toolkit.syntax.node_roles import BLOCKS, COMMENTS, STRINGS, node_types
 
 _WRAPPERS = node_types("wrappers")
+_SEQUENCES = node_types("sequences")
+_STATEMENT_LISTS = node_types("statement_lists")
 _NO_OPS = node_types("no_ops")
 _QUOTED = re.compile(r"[A-Za-z@$]*(\"\"\"|'''|[\"'`])(.*)\1", re.DOTALL)
 
@@ -53,7 +55,10 @@ def name_of(node: Node | None) -> str:
 
 def parts(node: Node | None) -> list[Node]:
     """Return the node's named children, without comments."""
-    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
+    found = [child for child in node.named_children if child.type not in COMMENTS] if node else []
+    if found and found[-1].type in _STATEMENT_LISTS:
+        found[-1:] = parts(found[-1])
+    return found
 
 
 def walk(node: Node, *, prune: Container[str] = ()) -> Iterator[Node]:
@@ -75,7 +80,8 @@ def ancestors(node: Node, *, until: Node | None = None) -> Iterator[Node]:
     """Yield the node's ancestors from its parent outwards, stopping short of `until`."""
     current = node.parent
     while current is not None and current != until and node != until:
-        yield current
+        if current.type not in _STATEMENT_LISTS:
+            yield current
         current = current.parent
 
 
@@ -96,9 +102,14 @@ def first_error(root: Node) -> Node | None:
 
 def unwrap(node: Node) -> Node:
     """Return the expression inside any parentheses, `await` and casts."""
-    while node.type in _WRAPPERS and (inner := parts(node)):
+    while _is_wrapper(node) and (inner := parts(node)):
         node = inner[0]
     return node
+
+
+def _is_wrapper(node: Node) -> bool:
+    # Some grammars have a list wherever several values could stand.
+    return node.type in _WRAPPERS or (node.child_count == 1 and node.type in _SEQUENCES)
 
 
 def statements(body: Node | None) -> list[Node]:

@@ -43,6 +43,8 @@ class SuiteQueries:
     title_separator: str = "."
     #: A second test of the same name takes the place of the first.
     redefinition_replaces: bool = False
+    #: A test's parameters ask for set-up, which may be the whole point of an empty test.
+    takes_fixtures: bool = True
     #: Matches in the path of a file whose tests are only type-checked, and never run.
     type_test_path: str = NEVER
 

@@ -17,7 +17,7 @@ _SEQUENCES = syntax.node_types("collections", "pairs", "sequences")
 _WRAPPERS = syntax.node_types("pattern_wrappers")
 
 _CALLEE = re.compile(r"(?:new )?(?:\w+\.)*(\w+)\(")
-_KEYWORDS = ("true", "false", "none", "null", "undefined")
+_KEYWORDS = ("true", "false", "none", "null", "nil", "undefined")
 _MAX_KEYWORD_LENGTH = max(map(len, _KEYWORDS))
 _MAX_CALLEE_LENGTH = 60
 _MAX_DEPTH = 8

@@ -89,7 +89,7 @@ def _classify(changed: ChangedFunction, context: GuardContext) -> _Placeholder |
     """Return what kind of placeholder a function with at most one statement is, if it is one."""
     function = changed.function
     statements = syntax.statements(function.body)
-    if statements and syntax.unwrap(statements[0]).type in THROWS:
+    if statements and _throws(statements[0], function):
         return _only_throws(changed, statements[0], context)
     if todo := _todo_comment(function):
         is_optional = _HOOK_NAME.fullmatch(function.name) or _REMINDER.search(todo)
@@ -174,10 +174,17 @@ def _does_something(function: Function) -> bool:
     if len(statements) != 1:
         return bool(statements)
     only = syntax.unwrap(statements[0])
-    if only.type in THROWS:
+    if _throws(only, function):
         return False
     results = syntax.parts(only) if only.type in RETURNS else [only]
     return any(value_of(result, function.queries) is None for result in results)
+
+
+def _throws(statement: syntax.Node, function: Function) -> bool:
+    code = syntax.unwrap(statement)
+    if code.type in syntax.CALLS:
+        return bool(re.fullmatch(function.queries.throwing_calls, syntax.dotted(code)))
+    return code.type in THROWS
 
 
 def _comments(function: Function) -> list[str]:

@@ -156,7 +156,7 @@ def _candidate_nodes(source: syntax.Source) -> Iterator[syntax.Node]:
 
 @functools.cache
 def _keywords(queries: ProductQueries) -> re.Pattern[bytes]:
-    alternatives = (*map(re.escape, framework_patterns().keywords), queries.framework_probe)
+    alternatives = (queries.framework_probe, *map(re.escape, framework_patterns().keywords))
     return re.compile("|".join(alternatives).encode(), re.IGNORECASE)
 
 

@@ -56,7 +56,9 @@ def _adapt(
         if node.end_byte <= untouched_end:
             content[node.start_byte : node.end_byte] = code.encode()
             untouched_end = node.start_byte
-    return with_renames(bytes(content), diff.renames)
+    renamed = with_renames(bytes(content), diff.renames)
+    adapted = syntax.parse(before.path, renamed)
+    return replay_queries(before.language).repaired(adapted) if adapted else renamed
 
 
 def _support_splices(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.api import syntax
+from validate_core.api import NEVER, syntax
 from validate_plugins.guard.suite.node_kinds import (
     THROWS,
     enclosing_function,
@@ -40,6 +40,11 @@ def assertions_in(code: syntax.Node | None, source: syntax.Source) -> list[Asser
             found += of_condition(node, syntax.parts(node)[0], queries)
         elif is_if_statement(node) and (condition := _throwing_condition(node, code)):
             found += of_condition(node, condition, queries, holds=False)
+        elif is_if_statement(node) and (failures := _failing_calls_under(node, queries)):
+            found += of_condition(node, syntax.field(node, "condition") or node, queries, False)
+            in_a_chain.update(call.id for call in failures)
+        elif node.id not in in_a_chain and _is_failing_call(node, queries):
+            found.append(Assertion(node, syntax.tokens(node), Strength.EXACT))
         elif node.id not in in_a_chain and _ends_a_chain(node, queries):
             links = syntax.chain(node)
             in_a_chain.update(link.node.id for link in links if link.node)
@@ -55,6 +60,21 @@ def _throwing_condition(branch: syntax.Node, code: syntax.Node | None) -> syntax
     if not (only_throws and condition and syntax.operator(syntax.unwrap(condition))):
         return None
     return None if enclosing_function(branch, until=code) else condition
+
+
+def _failing_calls_under(
+    branch: syntax.Node, queries: syntax.AssertionQueries
+) -> list[syntax.Node]:
+    """Return the calls by which `if total != 3 { t.Fail() }` is an assertion written out."""
+    done = map(syntax.unwrap, syntax.statements(syntax.field(branch, "consequence")))
+    return [call for call in done if _is_failing_call(call, queries)]
+
+
+def _is_failing_call(node: syntax.Node, queries: syntax.AssertionQueries) -> bool:
+    if queries.failing_calls == NEVER or node.type not in syntax.CALLS or not is_statement(node):
+        return False
+    name = ".".join(["", *(link.name for link in syntax.chain(node))][-2:])
+    return bool(re.fullmatch(queries.failing_calls, name) and not re.fullmatch(queries.calls, name))
 
 
 def _ends_a_chain(node: syntax.Node, queries: syntax.AssertionQueries) -> bool:
@@ -81,7 +101,7 @@ def _of_chain(
             yield from _of_fluent(node, receiver.node, link, rest, queries)
             return
         elif link.called and re.fullmatch(queries.calls, f"{owner}.{link.name}"):
-            yield from _of_call(node, link, receiver, queries)
+            yield from _of_call(node, queries.plain_call(link), receiver, queries)
             return
 
 

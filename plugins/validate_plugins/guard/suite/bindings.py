@@ -24,12 +24,13 @@ def local_value(node: syntax.Node) -> syntax.Node:
     if not earlier:
         return node
     previous_use = uses[earlier - 1]
-    assignment = previous_use.parent
+    assignment = _holder_of(previous_use)
     if assignment is None or assignment.type not in syntax.ASSIGNMENTS:
         return node
     target, value = syntax.assignment_sides(assignment)
     is_unconditional = _block_of(assignment) == scope
-    if value and target == previous_use and is_unconditional and _is_private(node.text, scope):
+    is_target = target is not None and syntax.unwrap(target) == previous_use
+    if value and is_target and is_unconditional and _is_private(node.text, scope):
         return syntax.unwrap(value)
     return node
 
@@ -43,6 +44,11 @@ def uses_by_name(scope: syntax.Node) -> Mapping[bytes | None, Sequence[syntax.No
     return uses
 
 
+def _holder_of(name: syntax.Node) -> syntax.Node | None:
+    """Return the node that a name is a part of, past any that only wrap it."""
+    return next((each for each in syntax.ancestors(name) if syntax.unwrap(each) != name), None)
+
+
 def _block_of(node: syntax.Node) -> syntax.Node | None:
     return next((each for each in syntax.ancestors(node) if each.type in syntax.BLOCKS), None)
 
@@ -54,7 +60,7 @@ def _is_private(name: bytes | None, scope: syntax.Node) -> bool:
     A field, or a variable that a closure shares, can change in any call.
     """
     uses = uses_by_name(scope)[name]
-    first = uses[0].parent
+    first = _holder_of(uses[0])
     if first is None or first.type not in _VARIABLE_DEFINITIONS:
         return False
     around = (each for use in uses for each in syntax.ancestors(use, until=scope))

@@ -152,6 +152,12 @@ def _of_predicate(
     last = syntax.chain(clause)[-1]
     if clause.type in syntax.CALLS and last.name == "isclose":
         return of_comparison(plain, "near", Strength.EXACT, last.arguments, queries, last)
+    is_equality = last.called and re.fullmatch(queries.equality_calls, syntax.dotted(clause))
+    if is_equality and plain.relation == "true":
+        # With one argument, it is a method of the other value.
+        receiver = [link.node for link in syntax.chain(clause)[-2:-1] if link.node]
+        operands = [*receiver, *last.arguments] if len(last.arguments) == 1 else last.arguments
+        return of_comparison(plain, "equal", Strength.EXACT, operands[:2], queries)
     if clause.type in _TYPE_CHECKS or syntax.dotted(clause) in queries.type_check_calls:
         return replace(plain, strength=Strength.PRESENCE)
     return plain

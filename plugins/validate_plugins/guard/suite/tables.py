@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from validate_core.api import syntax
 from validate_plugins.guard.suite.node_kinds import LOOPS
 
+_ARRAY_CONSTRUCTIONS = syntax.node_types("array_constructions")
 _LOOPS_AND_CALLS = syntax.node_types("loops", "calls")
 
 
@@ -25,6 +26,8 @@ def tables_of(test: syntax.TestDefinition) -> Sequence[CaseTable]:
     tables = []
     for candidate in (*_given_to_framework(test, decorations), *_looped_over(test)):
         value = syntax.assigned_value(candidate, test.source)
+        if value.type in _ARRAY_CONSTRUCTIONS:
+            value = syntax.parts(value)[-1]
         if value.type in syntax.COLLECTIONS:
             tables.append(CaseTable(value, syntax.parts(value)))
     row_names = test.source.queries.row_decorations

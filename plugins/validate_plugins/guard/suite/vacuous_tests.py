@@ -58,7 +58,7 @@ def _may_only_load(test: syntax.TestDefinition) -> bool:
     """Return whether loading a fixture, or an application's context, may be the test's point."""
     parameters = syntax.parts(syntax.field(test.function, "parameters"))
     # The first parameter of a method may be the instance.
-    has_fixtures = len(parameters) > (1 if test.suite else 0)
+    has_fixtures = test.source.queries.takes_fixtures and len(parameters) > (1 if test.suite else 0)
     has_context = any(
         syntax.decorations(group) or syntax.field(group, "superclass") for group in test.groups
     )

@@ -1,74 +1,28 @@
-"""validate-go, installed with pip, on real Go."""
-# ruff: noqa: RUF012
-
-import re
+"""The runner `go`, on real Go."""
 
 import pytest
 
-from validate_core.testing import RunnerConformance
+from tests.runners.go.projects import CALC, COVERAGE, add, cited, go_file, go_mod, outcomes, then
 
 pytestmark = pytest.mark.slow
-
-
-def go_file(package, imports, *lines):
-    """`lines` start at line 3."""
-    listed = "; ".join(f'"{name}"' for name in imports.split())
-    return "\n".join([f"package {package}", f"import ({listed})", *lines, ""])
-
-
-def go_mod(name, more=""):
-    return f"module example.com/{name}\n\ngo 1.22\n{more}"
-
-
-def add(result="a + b"):
-    return go_file("calc", "", "func Add(a, b int) int {", f"\treturn {result}", "}")
-
-
-def then(imports, body):
-    test = f"func TestZ(t *testing.T) {{ {body} }}"
-    return {"z_test.go": go_file("calc", f"testing {imports}", test)}
-
-
-def cited(ran):
-    return {found["location"]: found["citation"] for found in ran.findings}
-
-
-def outcomes(repo, check="go-test"):
-    return {test["name"]: test["outcome"] for test in repo.result(check)["tests"]}
-
-
-TEST_ADD = 'func TestAdd(t *testing.T) { if Add(1, 2) != 3 { t.Error("wrong sum") } }'
-CALC = {
-    "go.mod": go_mod("calc"),
-    "calc.go": add(),
-    "calc_test.go": go_file("calc", "testing", TEST_ADD),
-}
-COVERAGE = "## Gates\n\n| Dimension | Bar | How checked |\n|-|-|-|\n| Coverage | ≥ 80% | |\n"
-
-
-class TestGo(RunnerConformance):
-    runner = "go"
-    tools = ("go",)
-    project = CALC
-    failing = {"calc.go": add("a - b")}
-    failing_at = "calc_test.go:3"
-    no_tests = {"calc_test.go": None}
-    hanging = then("time", "time.Sleep(time.Minute)")
-    crashing = then("syscall", "syscall.Exit(0)")
 
 
 def test_each_kind_of_failure_is_cited_at_its_line_and_later_tests_still_run(make_repo):
     repo = make_repo(CALC)
     tests = go_file(
         "calc",
-        "os testing",
+        "fmt os testing",
         'func TestTable(t *testing.T) { t.Run("a b/c", func(t *testing.T) {',
         '\tt.Log("only a remark")',
         '\tt.Errorf("got %d\\nwanted 2", 1) }) }',
         "func TestPanic(t *testing.T) { First(nil) }",
         "func TestExit(t *testing.T) { os.Exit(0) }",
         'func TestIdle(t *testing.T) { t.Run("x", func(t *testing.T) { t.Skip("later") }) }',
-        "func TestLast(t *testing.T) {}",
+        "func TestLast(t *testing.T) { Add(1, 1) }",
+        'func TestNested(t *testing.T) { t.Run("x", func(t *testing.T) {',
+        "\tvar none map[int]int; none[0] = 1 }) }",
+        "func ExampleAdd() {\n\tfmt.Println(Add(1, 1))\n\t// Output: 3\n}",
+        "func BenchmarkAdd(b *testing.B) {}",
         "/*\nfunc TestInAComment(t *testing.T) {}\n*/",
     )
     repo.write(
@@ -81,7 +35,10 @@ def test_each_kind_of_failure_is_cited_at_its_line_and_later_tests_still_run(mak
     )
     ran = repo.run()
     found = cited(ran)
-    assert found.keys() == {"more_test.go:5", "first.go:3", "more_test.go:7", "broken/b.go:3"}, ran
+    in_tests = {f"more_test.go:{line}" for line in (5, 7, 11, 12)}
+    assert found.keys() == {"first.go:3", "broken/b.go:3", *in_tests}, ran
+    assert "TestNested/x: panic: assignment to entry in nil map" in found["more_test.go:11"]
+    assert "got:\n2\nwant:\n3" in found["more_test.go:12"]
     assert "TestTable/a_b/c: got 1\nwanted 2" in found["more_test.go:5"]
     assert "panic: runtime error: index out of range" in found["first.go:3"]
     assert "os.Exit(0)" in found["more_test.go:7"]
@@ -193,18 +150,54 @@ def test_coverage_counts_every_package_and_module_in_its_own_folder(make_repo):
 
 def test_shards_split_by_package_and_options_reach_go(make_repo):
     tagged = "//go:build extra\n\n" + go_file("sub", "testing", "func TestSub(t *testing.T) {}")
-    config = "detect: false\nchecks: [{check_id: unit, runner: go, options: {tags: extra}}]"
+    options = "{args: -v -tags extra -coverprofile cover.txt ./...}"
+    config = f"detect: false\nchecks: [{{check_id: unit, runner: go, options: {options}}}]"
     repo = make_repo(CALC | {"sub/sub_test.go": tagged, "validate.yaml": config})
     for shard in "12":
         assert repo.validate("run", "--shard", f"{shard}/2", "--out", f"../s{shard}").exit == 0
     assert repo.validate("merge", "../s1", "../s2").exit == 0
     assert repo.result("unit")["measures"]["tests_passed"] == 2
+    assert not (repo.root / "cover.txt").exists()
 
 
-def test_it_brings_its_learnings_and_imports_only_the_public_api(installed_go_plugin):
-    package = installed_go_plugin / "validate_go"
-    assert {path.stem for path in package.glob("learnings/*.md")} == {"go-test", "go-vet"}
-    source = "".join(path.read_text() for path in package.glob("*.py"))
-    assert set(re.findall(r"(?:from|import) (validate_(?!go)[\w.]+)", source)) == {
-        "validate_core.api"
+def test_a_timeout_is_cited_where_the_test_waits(make_repo):
+    waiting = "func TestWaiting(t *testing.T) { t.Parallel(); Add(1, 1) }"
+    config = "detect: false\nchecks: [{check_id: unit, runner: go, options: {args: -timeout 1s}}]"
+    repo = make_repo(CALC | {"validate.yaml": config})
+    repo.write(then("time", "time.Sleep(time.Minute)"))
+    repo.write({"w_test.go": go_file("calc", "testing", waiting)})
+    found = repo.run().finding()
+    assert found["location"] == "z_test.go:3" and "timed out after 1s" in found["citation"]
+    assert outcomes(repo, "unit")["TestWaiting"] == "passed"
+
+
+def test_each_module_of_a_workspace_is_tested_and_so_is_one_that_it_leaves_out(make_repo):
+    test = "func TestSum(t *testing.T) { if calc.Add(2, 2) != 4 { t.Fail() } }"
+    files = {f"{folder}/{name}": text for folder in ("lib", "solo") for name, text in CALC.items()}
+    files["app/go.mod"] = go_mod("app")
+    files["app/sum_test.go"] = go_file("app", "testing example.com/calc", test)
+    repo = make_repo(files | {"go.work": "go 1.22\n\nuse (\n\t./app\n\t./lib // Shared.\n)\n"})
+    repo.write({"lib/calc.go": add("3"), "solo/calc_plan9.go": "package calc\n"})
+    ran = repo.run()
+    failed = [f["location"] for f in ran.findings if f["kind"] == "regression-broken"]
+    assert failed == ["app/sum_test.go:3"], ran
+    assert outcomes(repo, "go-test.solo") == {"TestAdd": "passed"}
+    assert "solo/calc_plan9.go" in [note["location"] for note in ran.notes]
+
+
+def test_a_command_can_declare_the_events_as_its_report(make_repo):
+    command = "go test -json ./... > {out}/events"
+    config = f"detect: false\nchecks: [{{check_id: a, command: '{command}', reports: '{{out}}/*'}}]"
+    repo = make_repo({"go.mod": CALC["go.mod"], "validate.yaml": config})
+    repo.write({"sub/calc.go": add("a - b"), "sub/calc_test.go": CALC["calc_test.go"]})
+    repo.write({"broken/b.go": go_file("broken", "", "var B = missing")})
+    assert cited(repo.run()) == {
+        "sub/calc_test.go:3": "example.com/calc/sub.TestAdd: wrong sum",
+        "broken/b.go:3": "undefined: missing",
     }
+
+
+def test_options_that_cannot_be_split_are_refused(make_repo):
+    config = "checks: [{check_id: unit, runner: go, options: {args: '-run \"Test'}}]"
+    ran = make_repo(CALC | {"validate.yaml": config}).validate("plan")
+    assert ran.exit == 2 and "`args` can't be split into words" in ran.stderr

@@ -1,4 +1,4 @@
-"""Go, where no plugin brings a runner for it."""
+"""Go: its files, its modules and its tests."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import fnmatch
 import functools
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from validate_core.api import (
@@ -16,10 +16,18 @@ from validate_core.api import (
     StatementRules,
     TestFiles,
     TestOutput,
+    TestRunSigns,
     folder_of,
     is_within,
     join_path,
+    lazy_imports,
 )
+
+with lazy_imports():
+    import tree_sitter_go
+
+    from validate_runners.go import modules, statements
+    from validate_runners.go.queries import nodes, product, replay, settings, suite
 
 if TYPE_CHECKING:
     from validate_core.api import Tree
@@ -28,18 +36,18 @@ if TYPE_CHECKING:
 _OPTIONAL_TAGS = r"^//go:build .*(?<![!\w])(integration|e2e|acceptance|slow|linux|darwin|windows)"
 
 
-class GoStatements(StatementRules):
-    def runs_at_top_level(self, tokens: Sequence[bytes]) -> bool:
-        # Go measures only the bodies of functions.
-        is_data = tokens[0] == b"var" and b"func" not in tokens
-        return not is_data and tokens[0] not in (b"package", b"import", b"type", b"const")
+def _grammar() -> object:
+    return tree_sitter_go.language()
 
 
 class Go(Language):
+    # A plugin that registers this name extends it.
     is_fallback = True
     name = "go"
     title = "Go"
     suffixes = (".go",)
+    grammars = {".go": _grammar}
+    runners = ("go",)
     version_names = ("go",)
     test_suffixes = (".go",)
     order = 30
@@ -61,13 +69,37 @@ class Go(Language):
         other_programs=r"gofmt",
     )
     test_output = TestOutput(passed=r"^ok +\t\S+\t|^--- PASS: ", failed=r"^FAIL$")
+    test_run = TestRunSigns(frameworks=("testify", "ginkgo"))
 
-    def is_workspace(self, tree: Tree, folder: str) -> bool:
-        return join_path(folder, "go.work") in tree
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        return nodes.NODE_TYPES
+
+    @property
+    def suite_queries(self) -> suite.GoSuite:
+        return suite.GoSuite()
+
+    @property
+    def suite_settings(self) -> settings.GoSuiteSettings:
+        return settings.GoSuiteSettings()
+
+    @property
+    def product_queries(self) -> product.GoProductQueries:
+        return product.GoProductQueries()
+
+    @property
+    def replay_queries(self) -> replay.GoReplayQueries:
+        return replay.GoReplayQueries()
 
     @property
     def statement_rules(self) -> StatementRules:
-        return GoStatements()
+        return statements.GoStatements()
+
+    def projects(self, tree: Tree) -> Sequence[str]:
+        return list(modules.sources_by_module(tree))
+
+    def is_workspace(self, tree: Tree, folder: str) -> bool:
+        return join_path(folder, "go.work") in tree
 
     def embedding_source(self, tree: Tree, path: str) -> str | None:
         if path.endswith(".go"):
@@ -84,10 +116,10 @@ class Go(Language):
     def untested_folder_line(
         self, tree: Tree, project: str, tests: Sequence[str], search: Callable[[str], list[str]]
     ) -> str | None:
-        folder, module = folder_of(tests[0]), _module_path(tree, project)
+        folder, module = folder_of(tests[0]), modules.module_path(tree, project)
         if module is None or any(folder_of(path) != folder for path in tests):
             return None
-        if not any(_has_plain_test(tree, path) for path in tests):
+        if not any(_runs_everywhere(tree, path) for path in tests):
             return None
         inner = folder if project == "." else folder[len(project) :]
         package = join_path(module, inner.lstrip("/") or ".")
@@ -97,18 +129,12 @@ class Go(Language):
 
     def binary_markers(self, tree: Tree, source: str) -> Iterator[str]:
         for project in map(folder_of, tree.named("go.mod")):
-            module = _module_path(tree, project)
+            module = modules.module_path(tree, project)
             if module and is_within(source, project):
                 yield f"{module}/{os.path.relpath(source, project)}"
 
 
-def _module_path(tree: Tree, project: str) -> str | None:
-    manifest = tree.read_source(join_path(project, "go.mod"))
-    found = re.search(r"^module\s+(\S+)", manifest, re.MULTILINE)
-    return found[1] if found else None
-
-
-def _has_plain_test(tree: Tree, path: str) -> bool:
+def _runs_everywhere(tree: Tree, path: str) -> bool:
     """Return whether the file has a test that `go test` runs with no build tags."""
     source = tree.read_source(path)
     if re.search(_OPTIONAL_TAGS, source, re.MULTILINE):
