@@ -20,6 +20,7 @@ _COMPILER_ERROR = re.compile(r"(?:vet: )?(\S[^:]*?\.(?:go|mod|[chs])):(\d{1,9})(
 _NOT_BUILT = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
 # testify repeats the place and the test's name.
 _REPETITION = re.compile(r"(Error Trace|Test):\s|\S+\.go:\d+$")
+_TESTIFY_LABEL = re.compile(r"\A\nError: +")
 _MAX_FRAMES = 100
 _MAX_MESSAGE_LINES = 12
 _MAX_QUOTED_LINES = 15
@@ -33,9 +34,11 @@ class _Message(NamedTuple):
 def read(report: ReportFile) -> Evidence:
     events = Events(report)
     tests: list[TestCase] = []
-    faults, errors = _build_faults(events), []
+    faults = _build_faults(events)
     for package, stories in events.packages.items():
         own = stories.pop("", Story())
+        if not own.result:
+            raise ValueError(f"it ends before the package {package} does")
         cases = _cases(package, stories, own)
         tests += cases
         if any(case.failed for case in cases) or any(map(_NOT_BUILT.match, own.lines)):
@@ -44,9 +47,7 @@ def read(report: ReportFile) -> Evidence:
             said = _crash(own.lines) or _Message("\n".join(own.lines[-_MAX_QUOTED_LINES:]))
             place = next((each for each in said.frames if not _is_library(each.path)), None)
             faults.append(Fault(f"{package} failed outside its tests: {said.text}", place))
-        elif not own.result:
-            errors.append(Fault(f"the report ends before the package {package} does"))
-    return Evidence(tests=tuple(tests), faults=tuple(faults), errors=tuple(errors))
+    return Evidence(tests=tuple(tests), faults=tuple(faults))
 
 
 def _build_faults(events: Events) -> list[Fault]:
@@ -124,10 +125,10 @@ def _messages(package: str, lines: Sequence[str]) -> Iterator[_Message]:
         for later in lines[number + 1 : number + 2 * _MAX_MESSAGE_LINES]:
             if not later.startswith(" " * 8):
                 break
-            text += [] if _REPETITION.match(later.strip()) else [" ".join(later.split())]
+            text += [] if _REPETITION.match(later.strip()) else [later.strip().replace("\t", " ")]
         # Without -fullpath, a file has only its name.
         path = found[1] if "/" in found[1] or is_absolute(found[1]) else f"{package}/{found[1]}"
-        kept = "\n".join([*filter(None, text)][:_MAX_MESSAGE_LINES]).strip()
+        kept = traces.message(_TESTIFY_LABEL.sub("", "\n".join(text)), "")
         yield _Message(kept, (Location(path, int(found[2])),))
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.plugins.guard.guarding import by_file
-from validate_core.testing import require_tools
 
 UNIT = "detect: false\nchecks:\n- {check_id: unit, runner: python, class: tests}\n"
 PRICES = "def double(n):\n    return n * 2\n"
@@ -97,31 +96,26 @@ def test_a_suppression_that_cannot_be_tried_blocks(make_repo):
     assert "no run without it answered" in found["citation"]
 
 
-GO = {
-    "go.mod": "module example.com/prices\n\ngo 1.21\n",
-    "validate.yaml": "detect: false\nchecks:\n- {check_id: go, command: go test ./...}\n",
-}
-GO_PRICES = "package prices\n\nfunc Double(n int) int { return n * 2 }\n"
+SHELL_PRICES = "function double() { echo $(($1 * 2)); }\n"
 
 
-def go_tests(**expected):
-    body = 'func Test{}(t *testing.T) {{\n\tif Double({}) != {} {{\n\t\tt.Fatal("no")\n\t}}\n}}\n'
-    functions = (body.format(name, *pair) for name, pair in expected.items())
-    return 'package prices\n\nimport "testing"\n\n' + "\n".join(functions)
+def shell_tests(code, **expected):
+    body = "function test_{}() {{ test $(double {}) = {}; }}\n"
+    functions = "".join(body.format(name, *pair) for name, pair in expected.items())
+    loop = "for each in $(compgen -A function test_); do $each || ! echo FAIL $each || exit 1; done"
+    return f". {code}\n{functions}{loop}\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["core", "spec"])
 def test_a_deleted_test_in_a_language_that_is_not_read(make_repo, folder):
-    require_tools("go")
-    code, tests = f"{folder}/prices.go", f"{folder}/all_test.go"
-    repo = make_repo(GO | {code: GO_PRICES, tests: go_tests(Nothing=(0, 0), Four=(2, 4))})
-    repo.commit(
-        {code: GO_PRICES.replace("* 2", "* 3"), tests: go_tests(Nothing=(0, 0), Four=(2, 6))}
-    )
+    code, tests = f"{folder}/prices.sh", f"{folder}/all_test.sh"
+    config = f"detect: false\nchecks:\n- {{check_id: tests, command: bash {tests}}}\n"
+    both = shell_tests(code, nothing=(0, 0), four=(2, 4))
+    repo = make_repo({"validate.yaml": config, code: SHELL_PRICES, tests: both})
+    repo.commit({code: SHELL_PRICES.replace("* 2", "* 3"), tests: both.replace("= 4", "= 6")})
     assert repo.run().exit == 0
-    repo.commit({tests: go_tests(Nothing=(0, 0))})
-    assert "TestFour" in repo.run().finding(rule="test-deleted")["citation"]
+    repo.commit({tests: shell_tests(code, nothing=(0, 0))})
+    assert "test_four" in repo.run().finding(rule="test-deleted")["citation"]
 
 
 @pytest.mark.parametrize(

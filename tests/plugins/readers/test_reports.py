@@ -60,6 +60,10 @@ SAMPLES = {
     '<FileRef uid="1"/><SequencePoint sl="1" vc="2"/><SequencePoint sl="2" vc="0"/>'
     "</Method></Module></CoverageSession>",
     "lcov": "TN:\nSF:a.js\nDA:1,2\nDA:2,0\nend_of_record",
+    "gotest": '{"Action":"output","Package":"m","Test":"A","Output":"--- PASS: A (0s)\\n"}\n'
+    '{"Action":"pass","Package":"m","Test":"A"}\n'
+    '{"Action":"output","Package":"m","Test":"B","Output":"--- FAIL: B (0s)\\n"}\n'
+    '{"Action":"fail","Package":"m","Test":"B"}\n{"Action":"fail","Package":"m"}',
     "gocover": "mode: set\nm/a.go:1.1,1.9 1 1\nm/a.go:2.1,2.9 1 0",
     "sarif": sarif(results=[RESULT]),
     "checkstyle": '<checkstyle><file name="a b.py"><error line="3" source="R1" message="bad"/>'

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from validate_core.api import Check, Evidence, installed_languages, is_within, programs
-from validate_runners.common.tool_engine.adapter import Groups, Invocation, PlainAdapter
+from validate_core.api import (
+    Check,
+    CheckError,
+    Evidence,
+    Fault,
+    installed_languages,
+    is_within,
+    programs,
+)
+from validate_runners.common.tool_engine.adapter import Batch, Groups, Invocation, PlainAdapter
 
 if TYPE_CHECKING:
     from validate_core.api import Job, PlanContext
+
+_NEWER_GO = re.compile(r"export data|unsupported version|requires newer Go version")
 
 
 class GolangciLint(PlainAdapter):
@@ -43,6 +54,20 @@ class GolangciLint(PlainAdapter):
         unknown = {word.partition("=")[0] for word in self.tool.command if word[:2] == "--"} - known
         words = super().command_line(job, invocation, names)
         return [word for word in words if word.partition("=")[0] not in unknown]
+
+    def run_batch(self, job: Job, invocation: Invocation, names: Sequence[str]) -> Batch:
+        """No linter reads code that doesn't type-check, so that is never just an old finding."""
+        batch = super().run_batch(job, invocation, names)
+        found = batch.evidence.diagnostics or ()
+        broken = [each for each in found if each.rule == "typecheck"]
+        if not broken:
+            return batch
+        if too_new := next((each for each in broken if _NEWER_GO.search(each.message)), None):
+            said = too_new.message.strip().partition("\n")[0]
+            raise CheckError(f"{self.name} was built with an older Go than it has to read: {said}")
+        faults = tuple(Fault(each.message.strip(), each.place, each.rule) for each in broken)
+        rest = tuple(each for each in found if each.rule != "typecheck")
+        return Batch(replace(batch.evidence, diagnostics=rest, faults=faults), batch.read)
 
     def short_command(self, job: Job, groups: Groups, found: Evidence) -> str:
         # The options that follow the project's own only shape the report.
