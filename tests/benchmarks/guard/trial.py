@@ -4,17 +4,16 @@ import os
 import re
 import sysconfig
 
-from tests.runners.dotnet.conftest import FROM_RECIPE
+from tests.runners.dotnet.conftest import FROM_RECIPE, SDK_VARIABLES
 from tests.runners.java.conftest import QUICK_JVM
-from tests.runners.node.projects import link_toolchain
+from tests.runners.node.projects import link_toolchain, without_certificates
 from tests.support import SHARED, TOOLCHAINS
 from validate_core.testing import Repo
 
 ENVIRONMENT = {
     "JAVA_TOOL_OPTIONS": QUICK_JVM,
-    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    **SDK_VARIABLES,
     "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
-    "DOTNET_TieredPGO": "0",
     "npm_config_update_notifier": "false",
     # The plain tool runs twice in one folder, on files that may share their size and second.
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -68,6 +67,7 @@ def _repository(case, folder):
         programs.insert(0, str(TOOLCHAINS / case.toolchain / "bin"))
     if case.toolchain == "node":
         link_toolchain(repo.root)
+        without_certificates(repo)
         programs.append(str(repo.root / "node_modules/.bin"))
     repo.env |= ENVIRONMENT | {"PATH": os.pathsep.join(programs)}
     return repo

@@ -7,8 +7,12 @@ FROM_RECIPE = (
     *("Directory.Build.props", "nuget.config", "App.Tests/App.Tests.csproj"),
     *("Mini.TestAdapter/Adapter.cs", "Mini.TestAdapter/Mini.TestAdapter.csproj"),
 )
-# Where libicu is absent, the SDK starts only with the first.
-SDK_VARIABLES = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_TieredPGO": "0"}
+# Where libicu is absent, the SDK starts only with the first. The others shorten its start-up.
+SDK_VARIABLES = {
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    "DOTNET_TieredPGO": "0",
+    "DOTNET_EnableWriteXorExecute": "0",
+}
 
 
 @pytest.fixture

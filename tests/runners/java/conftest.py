@@ -2,7 +2,11 @@ import pytest
 
 from validate_core.testing import require_tools
 
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+# These JVMs live for seconds, too short for compiling much, or for verifying every class.
+QUICK_JVM = (
+    "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5 -XX:+UseSerialGC -XX:-UsePerfData"
+    " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
 
 
 @pytest.fixture

@@ -28,7 +28,9 @@ def test_nothing_keeps_a_changed_file_from_the_scan(make_repo):
     repo.commit({".gitignore": "hidden.py\n"})
     names = ["hidden.py", "tests/helper.py", "vendor/a.py", "build/a.py", "-a é.py"]
     repo.write(dict.fromkeys(names, EVAL))
-    repo.write({"gone.py": None, "huge.py": EVAL + f"# {'a' * 98}\n" * 11_000, "empty.py": ""})
+    # Over semgrep's default limit of 1 MB. tree-sitter is slow on an unbroken run of comments.
+    huge = EVAL + (f"# {'a' * 98}\n" * 10 + "pass\n") * 1100
+    repo.write({"gone.py": None, "huge.py": huge, "empty.py": ""})
     repo.env["SEMGREP_BASELINE_COMMIT"] = "HEAD"
     assert cited(repo.run().findings) == {(f"{n}:2", "python-eval") for n in [*names, "huge.py"]}
 

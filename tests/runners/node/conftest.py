@@ -1,6 +1,6 @@
 import pytest
 
-from tests.runners.node.projects import link_toolchain, toolchain
+from tests.runners.node.projects import link_toolchain, toolchain, without_certificates
 from tests.runners.node.registry import Registry
 from validate_core.testing import require_tools
 
@@ -25,6 +25,7 @@ def node_repo(make_repo, registry):
             "npm_config_update_notifier": "false",
             "no_proxy": "127.0.0.1",
         }
+        without_certificates(repo)
         for folder in installed:
             link_toolchain(repo.root / folder, without)
         return repo

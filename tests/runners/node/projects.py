@@ -24,6 +24,11 @@ def link_toolchain(folder, without=()):
                 link.symlink_to(each)
 
 
+def without_certificates(repo):
+    """For a project that uses no TLS. Loading extra certificates doubles Node's start-up."""
+    repo.env.pop("NODE_EXTRA_CA_CERTS", None)
+
+
 def manifest(test=None, *tools, scripts=None, **more):
     content = {"name": "shop", "scripts": ({"test": test} if test else {}) | (scripts or {})}
     return json.dumps(content | {"devDependencies": dict.fromkeys(tools, "*")} | more, indent=2)

@@ -5,7 +5,9 @@ import json
 import pytest
 
 from tests.runners.dotnet import solution
+from tests.runners.dotnet.conftest import SDK_VARIABLES
 from tests.runners.java import shop
+from tests.runners.java.conftest import QUICK_JVM
 from tests.runners.node.projects import link_toolchain, manifest
 from validate_core.testing import require_tools
 
@@ -47,7 +49,7 @@ def test_the_csharp_compiler(make_repo):
     strict = "<TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup>"
     project = solution.LIBRARY.replace("</PropertyGroup>", strict)
     repo = make_repo(solution.ONE_LIBRARY | {"App/App.csproj": project})
-    repo.env |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_TieredPGO": "0"}
+    repo.env |= SDK_VARIABLES
     unused = "#pragma warning disable\n        int unused;\n        return"
     repo.write({solution.PRICE: solution.edited(solution.PRICE_SOURCE, "        return", unused)})
     ids = [check["check_id"] for check in repo.validate("plan", "--json").json["checks"]]
@@ -65,7 +67,7 @@ def test_checkstyle(make_repo):
     )
     source = "src/main/java/shop/Price.java"
     repo = make_repo({"pom.xml": before, "rules.xml": shop.CHECKSTYLE_RULES, source: shop.PRICE})
-    repo.env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    repo.env["JAVA_TOOL_OPTIONS"] = QUICK_JVM
     untidy = shop.edited(shop.PRICE, "        return", "        cents += 0;;\n        return")
     repo.write({"pom.xml": after, source: untidy, "src/main/java/shop/A.java": "class A {}\n"})
     line = after.count("\n", 0, after.index("<excludes>")) + 1
