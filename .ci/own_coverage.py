@@ -8,6 +8,8 @@ coverage.py's own start-up hook would also measure the projects that the tests b
 this interpreter and often measure themselves.
 """
 
+import atexit
+import marshal
 import os
 import sys
 
@@ -18,24 +20,66 @@ PACKAGES = {
     "validate_plugins": "plugins/validate_plugins",
 }
 #: It runs inside the project's tests, beside the project's own tracer, and a thread has only one.
-UNMEASURED = "*/python/observer/*"
+UNMEASURED = "/python/observer/"
+#: A slot of `sys.monitoring` that neither coverage.py nor our observer takes.
+TOOL = 5
 
 
 def start():
-    """Measure this process until it exits."""
+    """Measure this process. Return the function that saves the lines that have run."""
+    return record() if hasattr(sys, "monitoring") else trace()
+
+
+def record():
+    """Note each line's first run. Loading coverage.py would take longer than many a command."""
+    monitoring, lines = sys.monitoring, {}
+    folder = os.environ["SUITE_COVERAGE"]
+
+    def on_start(code, _offset):
+        if code.co_filename in lines or is_measured(code.co_filename):
+            lines.setdefault(code.co_filename, [])
+            monitoring.set_local_events(TOOL, code, monitoring.events.LINE)
+        return monitoring.DISABLE
+
+    def on_line(code, line):
+        lines[code.co_filename].append(line)
+        return monitoring.DISABLE
+
+    def save():
+        path = os.path.join(folder, os.urandom(8).hex())
+        try:
+            with open(path, "wb") as file:
+                file.write(marshal.dumps(lines))
+            os.rename(path, f"{path}.lines")
+        except OSError:
+            # A test has limited the size of files. What is not saved counts as not covered.
+            return
+
+    monitoring.use_tool_id(TOOL, "own_coverage")
+    monitoring.register_callback(TOOL, monitoring.events.PY_START, on_start)
+    monitoring.register_callback(TOOL, monitoring.events.LINE, on_line)
+    monitoring.set_events(TOOL, monitoring.events.PY_START)
+    return save
+
+
+def trace():
+    """Do the same with coverage.py, as Python 3.11 has no `sys.monitoring`."""
     import coverage
 
     measurement = coverage.Coverage(
         data_file=os.path.join(os.environ["SUITE_COVERAGE"], ".coverage"),
         data_suffix=True,
-        auto_data=True,
         config_file=False,
         include=[f"*/{package}/*" for package in PACKAGES],
-        omit=[UNMEASURED],
+        omit=[f"*{UNMEASURED}*"],
     )
     measurement.set_option("run:disable_warnings", ["no-data-collected"])
     measurement.start()
-    return measurement
+    return measurement.save
+
+
+def is_measured(path):
+    return UNMEASURED not in path and not PACKAGES.keys().isdisjoint(path.split(os.sep))
 
 
 def runs_our_code(arguments):
@@ -47,12 +91,13 @@ def runs_our_code(arguments):
 
 
 def install():
+    import py_compile
     import shutil
     import sysconfig
     from pathlib import Path
 
     site_packages = Path(sysconfig.get_path("purelib"))
-    shutil.copy(__file__, site_packages)
+    py_compile.compile(shutil.copy(__file__, site_packages), doraise=True)
     hook = 'import os; os.environ.get("SUITE_COVERAGE") and __import__("own_coverage")\n'
     (site_packages / "own_coverage.pth").write_text(hook)
 
@@ -63,9 +108,18 @@ def report(folder, xml):
 
     import coverage
 
+    recorded = coverage.CoverageData(os.path.join(folder, ".coverage"), suffix="recorded")
+    lines = {}
+    for saved in Path(folder).glob("*.lines"):
+        for path, numbers in marshal.loads(saved.read_bytes()).items():
+            lines.setdefault(path, set()).update(numbers)
+    if lines:
+        recorded.add_lines(lines)
+        recorded.write()
+
     total = coverage.Coverage(data_file=os.path.join(folder, ".coverage"), config_file=False)
     total.set_option("paths", {name: [home, f"*/{name}"] for name, home in PACKAGES.items()})
-    total.set_option("report:omit", [UNMEASURED])
+    total.set_option("report:omit", [f"*{UNMEASURED}*"])
     total.combine([folder], strict=True)
     sources = (path for home in PACKAGES.values() for path in Path(home).rglob("*.py"))
     total.get_data().touch_files([str(path.resolve()) for path in sources])
@@ -75,4 +129,4 @@ def report(folder, xml):
 if __name__ == "__main__":
     {"install": install, "report": report}[sys.argv[1]](*sys.argv[2:])
 elif runs_our_code(sys.orig_argv):
-    start()
+    atexit.register(start())

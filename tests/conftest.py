@@ -18,13 +18,16 @@ settings.load_profile("seeded")
 os.environ["PATH"] = os.pathsep.join(
     [sysconfig.get_path("scripts"), os.environ["PATH"], str(TOOLCHAINS / "bin")]
 )
+# With an empty cache, the first test to start Go would compile its standard library.
+if (TOOLCHAINS / "go-cache").is_dir():
+    os.environ.setdefault("GOCACHE", str(TOOLCHAINS / "go-cache"))
 
 
 def pytest_configure(config):
     if os.environ.get("SUITE_COVERAGE"):
         import own_coverage  # See .ci/own_coverage.py, which measures the subprocesses too.
 
-        config.add_cleanup(own_coverage.start().save)
+        config.add_cleanup(own_coverage.start())
 
 
 @pytest.fixture

@@ -16,6 +16,10 @@ environment() {
   fi
   "$python" -m venv --clear "$folder"
   "$folder/bin/python" -m pip install -q --disable-pip-version-check "$@"
+  # pytest rewrites its plugins at every start, unless their bytecode is there.
+  if [ -x "$folder/bin/pytest" ]; then
+    (cd "$folder" && env -u PYTHONDONTWRITEBYTECODE bin/pytest --help >/dev/null)
+  fi
   echo "$version $*" > "$folder/.packages"
 }
 
