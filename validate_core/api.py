@@ -113,7 +113,7 @@ with lazy_exports():
         TEST_MEASURES,
     )
     from validate_core.records.result import Counts, Result
-    from validate_core.records.run import LeftOut, Plan, Request, Run, Scope
+    from validate_core.records.run import LeftOut, NotRun, Plan, Request, Run, Scope
     from validate_core.status import Status, standing
     from validate_core.system.processes import capture
     from validate_core.system.state import (
@@ -125,7 +125,7 @@ with lazy_exports():
         write_yaml,
     )
     from validate_core.system.yaml_text import dump_yaml
-    from validate_core.toolkit import globs, http, programs, settings, shell, syntax
+    from validate_core.toolkit import globs, http, programs, recipes, settings, shell, syntax
     from validate_core.toolkit.globs import matcher
     from validate_core.toolkit.product_queries import ProductQueries
     from validate_core.toolkit.replay_queries import ReplayQueries
@@ -184,6 +184,7 @@ __all__ = [
     "Location",
     "Measure",
     "MissingTool",
+    "NotRun",
     "Outcome",
     "Outline",
     "OwnFiles",
@@ -278,6 +279,7 @@ __all__ = [
     "read_fields",
     "read_record",
     "read_text",
+    "recipes",
     "run_validation",
     "say",
     "settings",

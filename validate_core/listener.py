@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Listener:
-    """Ignores every event. `started` and `finished` are called from the checks' threads."""
+    """Ignores every event. The last three are called from the checks' threads."""
 
     def waiting(self) -> None:
         """Called when another run holds the work tree's lock."""
@@ -23,6 +23,9 @@ class Listener:
 
     def started(self, check: Check) -> None:
         """Called when a check starts."""
+
+    def working(self, check: Check, step: str) -> None:
+        """Called when a check begins a slow step, such as installing its tool."""
 
     def finished(self, result: Result) -> None:
         """Called when a check has ended, or was found in the cache."""

@@ -39,7 +39,7 @@ def run_pipeline(session: Session, listener: Listener, executor: ExecutorFactory
 
     with session.hiding_own_files():
         monitor = TreeMonitor(session)
-        context = RunContext(session, plan, previous or ())
+        context = RunContext(session, plan, previous or (), listener)
         scratch = ScratchRunner(context)
         checks = executor(context, scratch, listener)
         with listener.running(plan.checks):

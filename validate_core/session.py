@@ -26,6 +26,7 @@ from validate_core.records.check import Config
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.run import Request
 from validate_core.system.leftovers import SCRATCH_PREFIX, track_run
+from validate_core.system.processes import pass_variables
 from validate_core.system.state import locked
 from validate_core.workspace import Workspace
 
@@ -86,7 +87,14 @@ class Session:
             is_edited = any(path.lower() in CONFIG_NAMES for path in change.paths)
             at_base = read_config(change.base_tree) if is_edited else self.config
             mask_variables(at_base.secrets, trusted=True)
+            self._pass_variables(at_base)
         return change
+
+    def _pass_variables(self, at_base: Config) -> None:
+        """Hand on the tokens that the base names too: a change can't help itself to one."""
+        pass_variables(name for name in self.config.pass_env if name in at_base.pass_env)
+        if added := [name for name in self.config.pass_env if name not in at_base.pass_env]:
+            self.notes.append(f"`pass_env: {', '.join(added)}` counts once the base has it.")
 
     @functools.cached_property
     def default_base(self) -> bases.Base:

@@ -24,6 +24,7 @@ from validate_runners.common.commands import WORD, words_of
 
 #: The scanners that come with validate, each with the programs that it is made of.
 _BUNDLED = {"ruff": ("ruff",), "semgrep": ("semgrep", "pysemgrep"), "pip-audit": ("pip-audit",)}
+_USES_CHANGE = re.compile(r"VALIDATE_(BASE|CHANGED)\b")
 
 
 class CommandRunner(Runner):
@@ -51,13 +52,18 @@ class CommandRunner(Runner):
         if not job.check.inputs:
             return None
         search_path = _variables(job)["PATH"]
-        programs, scripts = [], []
+        programs, scripts, texts = [], [], [job.check.command or ""]
         for word in words_of(job.check):
             if program := job.which(word, search_path=search_path):
                 stat = os.stat(program)
                 programs.append((os.path.realpath(program), stat.st_size, stat.st_mtime_ns))
             if path := job.places.path(word):
                 scripts.append(job.settings.tree.entries[path])
+                texts.append(job.settings.tree.read_source(path))
+        runners = job.settings.tree.named("*akefile", "[jJ]ustfile", "package.json", "*.sh")
+        if any(map(_USES_CHANGE.search, (*texts, *map(job.settings.tree.read_source, runners)))):
+            change = job.settings.change
+            scripts += [change.base or "", *sorted(change.paths)]
         packages = [each.fingerprint() for each in project_environments(job, job.check.cwd)]
         return repr((programs, scripts, packages))
 

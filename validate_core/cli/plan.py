@@ -55,10 +55,17 @@ def _describe(report: service.PlanReport) -> Iterator[str]:
     if plan.left_out:
         yield "\nLeft out"
         yield from (f"  {left.check_id}: {left.reason}" for left in plan.left_out)
+    if plan.not_run:
+        yield "\nThe project's own checks that are not run"
+        for each in plan.not_run:
+            yield f"  {each.command} ({each.location})"
+            yield f"      {each.reason}"
     yield "\nBars" if plan.bars else "\nNo bars: there is no quality.md or measure.md."
     for binding in plan.bars:
         yield f"  {binding.bar.title}: {binding.bar.text} ({binding.bar.location})"
         yield f"      {binding.explanation}"
-    if notes := [*plan.notes, *(f"{f.location}: {f.citation}" for f in plan.findings)]:
+    listed = {each.location for each in plan.not_run}
+    findings = (f for f in plan.findings if f.blocks or f.location not in listed)
+    if notes := [*plan.notes, *(f"{f.location}: {f.citation}" for f in findings)]:
         yield "\nNotes"
         yield from (f"  {note}" for note in notes)

@@ -41,6 +41,7 @@ class TerminalListener(Listener):
     def __init__(self) -> None:
         self._planned: list[str] = []
         self._started: dict[str, float] = {}
+        self._steps: dict[str, str] = {}
         self._finished: dict[str, Result] = {}
         self._lock = threading.Lock()
         self._screen = screen_for(sys.stderr)
@@ -71,6 +72,12 @@ class TerminalListener(Listener):
     def started(self, check: Check) -> None:
         with self._lock:
             self._started[check.check_id] = time.monotonic()
+
+    def working(self, check: Check, step: str) -> None:
+        with self._lock:
+            self._steps[check.check_id] = step
+            if not isinstance(self._screen, Terminal):
+                self._screen.line((f"{check.check_id}: {step}", ""))
 
     def finished(self, result: Result) -> None:
         with self._lock:
@@ -104,4 +111,5 @@ class TerminalListener(Listener):
             return [("·", "dim"), (name, "dim"), ("", ""), ("waiting", "dim")]
         seconds = time.monotonic() - self._started[name]
         spinner = _SPINNER[int(seconds * 8) % len(_SPINNER)]
-        return [(spinner, "cyan"), (name, "bold"), (Outline.duration(seconds), "dim"), ("", "")]
+        step = (self._steps.get(name, ""), "dim")
+        return [(spinner, "cyan"), (name, "bold"), (Outline.duration(seconds), "dim"), step]

@@ -40,6 +40,7 @@ def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> tup
 @options.everything
 @click.option("--fail-fast", is_flag=True, help="Try likely failures first, and stop at one.")
 @click.option("--no-cache", is_flag=True, help="Neither use nor keep cached results.")
+@click.option("--no-install", is_flag=True, help="Fail where a tool would have to be downloaded.")
 @click.option("--shard", callback=_shard, metavar="I/N", help="Run one part, for `validate merge`.")
 @click.option(
     "--durations",

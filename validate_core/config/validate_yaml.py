@@ -16,7 +16,7 @@ from validate_core.records.check import Check, CheckClass, Config, Surface
 CONFIG_NAMES = ("validate.yaml", "validate.yml")
 _CONFIG_KEYS = (
     *("schema_version", "base", "quality", "measure", "detect", "python", "guard", "regression"),
-    *("checks", "surface", "secrets"),
+    *("checks", "surface", "secrets", "pass_env"),
 )
 _CHECK_KEYS = (
     *("check_id", "runner", "class", "command", "reports", "cwd", "inputs", "needs", "gates"),
@@ -24,8 +24,8 @@ _CHECK_KEYS = (
 )
 _SURFACE_KEYS = ("type", "start", "target", "must_open", "start_timeout")
 # What `plan/checks.yaml` has besides, so that it can be given back as a manifest.
-_PLAN_KEYS = ("bars", "notes", "left_out", "findings", "wanted", "projects")
-_PLANNED_CHECK_KEYS = ("tool", "reason", "declared_at", "provides", "locks", "folders")
+_PLAN_KEYS = ("bars", "notes", "left_out", "findings", "wanted", "projects", "not_run")
+_PLANNED_CHECK_KEYS = ("tool", "reason", "declared_at", "provides", "locks", "folders", "origin")
 _CHECK_ID = re.compile(r"[A-Za-z0-9._-]{1,200}")
 _VARIABLE = re.compile(r"\*?[\w.-]+(\*[\w.-]+)?\*?", re.ASCII)
 
@@ -52,6 +52,7 @@ def read_config(tree: Tree) -> Config:
         checks=_checks(node["checks"], _CHECK_KEYS),
         surface=None if node["surface"].is_empty else _surface(node["surface"]),
         secrets=_variable_names(node["secrets"]),
+        pass_env=_variable_names(node["pass_env"]),
     )
 
 
@@ -125,7 +126,7 @@ def _variable_names(node: YamlNode) -> tuple[str, ...]:
     for item in node.items() if node.is_list else [node]:
         # The error must not quote it: a value may have been pasted beside its name.
         if not (item.is_empty or _VARIABLE.fullmatch(item.text().strip())):
-            raise item.error("`secrets` takes a list of variables' names: [ACME_LOGIN, ACME_*]")
+            raise item.error(f"{node.label} takes a list of variables' names: [ACME_LOGIN, ACME_*]")
     return tuple(name.strip() for name in node.texts())
 
 

@@ -27,7 +27,7 @@ FILES, VARIABLES = "its input files", "environment variables"
 FILE_STATES = "its files' sizes or modes"
 _HOST_SETTINGS = (
     *("base", "quality", "measure", "detect", "guard", "regression"),
-    *("checks", "surface", "secrets"),
+    *("checks", "surface", "secrets", "pass_env"),
 )
 
 
@@ -133,4 +133,4 @@ def _settings_for_runners(config: Config) -> object:
 
 
 def _definition(check: Check) -> object:
-    return to_data(replace(check, reason="", declared_at=None, gates=()))
+    return to_data(replace(check, reason="", declared_at=None, origin=None, gates=()))

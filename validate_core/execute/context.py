@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import logging
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +17,7 @@ from validate_core.execute.cache_keys import CacheKey
 from validate_core.execute.result_cache import ResultCache
 from validate_core.jobs.job import Job, label_of
 from validate_core.jobs.settings import RunSettings
+from validate_core.listener import Listener
 from validate_core.masking.secrets import mask_file
 from validate_core.reads.tracker import ReadTracker
 from validate_core.records.check import Check
@@ -27,7 +30,14 @@ logger = logging.getLogger(__name__)
 
 
 class RunContext:
-    def __init__(self, session: Session, plan: Plan, previous: Sequence[Finding] = ()) -> None:
+    def __init__(
+        self,
+        session: Session,
+        plan: Plan,
+        previous: Sequence[Finding] = (),
+        listener: Listener | None = None,
+    ) -> None:
+        self._listener = listener or Listener()
         self.session = session
         self.plan = plan
         #: The findings of the last report.
@@ -54,6 +64,7 @@ class RunContext:
             log=log,
             readers=self.session.host.readers,
             snapshot=self.session.snapshot,
+            announce=functools.partial(self._listener.working, check),
         )
 
     def attempt(self, job: Job, log: Path, key: CacheKey | None) -> Attempt:
@@ -124,4 +135,5 @@ def _work_tree_settings(session: Session, plan: Plan, previous: Sequence[Finding
         # A test that a bar names could be left out.
         scoped=session.scoped and not any(binding.tests for binding in plan.bars),
         no_cache=session.request.no_cache,
+        may_install=not (session.request.no_install or os.environ.get("VALIDATE_NO_INSTALL")),
     )

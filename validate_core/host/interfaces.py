@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from validate_core.records.check import Check, Config
     from validate_core.records.evidence import Evidence
     from validate_core.records.finding import Finding
-    from validate_core.records.run import Request, Run
+    from validate_core.records.run import NotRun, Request, Run
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,10 @@ class Runner(ABC):
 
     def detect(self, survey: PlanContext) -> Iterable[Check]:
         """Return the checks that the repository calls for. Starts no process."""
+        return ()
+
+    def not_run(self, survey: PlanContext) -> Iterable[NotRun]:
+        """Return the project's own checks that `detect` leaves out, for `validate plan`."""
         return ()
 
     def complete(self, check: Check, survey: PlanContext) -> Check:

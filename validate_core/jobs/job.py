@@ -11,12 +11,13 @@ import shutil
 import sysconfig
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.cache import environment
+from validate_core.change.tree import Tree
 from validate_core.errors import CheckError
 from validate_core.host.registry import installed
 from validate_core.jobs import process_result, report_freshness, reports
@@ -55,6 +56,7 @@ class Job:
         log: Path,
         readers: Sequence[Reader],
         snapshot: Snapshot,
+        announce: Callable[[str], None] = lambda step: None,
     ) -> None:
         self.check = check
         self.settings = settings
@@ -64,6 +66,8 @@ class Job:
         self.env = dict(settings.variables or processes.inherited_environment())
         self.env["VALIDATE_MEASURES"] = str(temp_dir.with_suffix(".measures"))
         self.env["VALIDATE_ROOT"] = str(settings.root)
+        self.env["VALIDATE_BASE"] = settings.change.base or ""
+        self.env["VALIDATE_CHANGED"] = str(temp_dir.with_suffix(".changed"))
         #: The record's `command` and `reproduce`. The last `run` sets both; a runner may then
         #: set better ones. `reproduce` starts from the repository root.
         self.command = ""
@@ -72,6 +76,7 @@ class Job:
         self.attachments: list[Path] = []
         #: Turns the paths that a tool prints into the tree's.
         self.places = PathResolver(settings.root, settings.origin, settings.tree, check.cwd)
+        self._announce = announce
         self._log = log
         self._readers = readers
         self._snapshot = snapshot
@@ -131,6 +136,7 @@ class Job:
             arguments = processes.shell_arguments(self.expand(command))
         else:
             arguments = [str(word) for word in command]
+        self._list_changed_files()
         self.log(f"$ {arguments[-1] if isinstance(command, str) else shlex.join(arguments)}")
         with contextlib.ExitStack() as stack:
             log = stack.enter_context(self._log.open("ab"))
@@ -199,6 +205,22 @@ class Job:
         self.env = create.copy_variables(installed().runners.values(), origin, root, tree, self.env)
         self._is_in_copy = True
         return root
+
+    def move_to_copy(self) -> None:
+        """Go on in a scratch copy, with what is installed, for a command that may rewrite files."""
+        if self._is_in_copy:
+            return
+        snapshot, origin, entries = self._snapshot, self.settings.origin, self.settings.tree.entries
+        root, runners = self.out.parent / "copy" / origin.name, installed().runners.values()
+        create.make_copy(snapshot, entries, snapshot.repository.head, root, overlay={})
+        tree = Tree.on_disk(root, entries)
+        for runner in runners:
+            runner.prepare_copy(origin, root, tree)
+        self.env = create.copy_variables(runners, origin, root, tree, self.env)
+        self.settings = replace(self.settings, root=root, variables=self.env)
+        self.cwd = root / self.check.cwd
+        self.places = PathResolver(root, origin, self.settings.tree, self.check.cwd)
+        self._is_in_copy = True
 
     def which(
         self,
@@ -288,6 +310,11 @@ class Job:
         with self._log.open("a", encoding="utf-8", errors="backslashreplace") as log:
             log.write(line + "\n")
 
+    def announce(self, step: str) -> None:
+        """Tell the person who waits about a slow step, such as a download."""
+        self.log(step)
+        self._announce(step)
+
     def keep(self, path: Path) -> None:
         """Keep a file, such as a screenshot, with the artifacts."""
         self.attachments.append(path)
@@ -303,9 +330,21 @@ class Job:
         command = command.replace(str(self._out), "{out}")
         if "{out}" in command:
             command = "out=$(mktemp -d) && " + command.replace("{out}", "${out}")
+        if "VALIDATE_CHANGED" in command:
+            listing = 'git diff --name-only --diff-filter=d "$VALIDATE_BASE" >"$VALIDATE_CHANGED"'
+            command = f"export VALIDATE_CHANGED=$(mktemp) && {listing} && {command}"
+        if "VALIDATE_BASE" in command:
+            command = f"export VALIDATE_BASE={self.env['VALIDATE_BASE']} && {command}"
         if "VALIDATE_MEASURES" in command:
             command = f"export VALIDATE_MEASURES=/dev/stdout && {command}"
         return self.from_root(command, cwd)
+
+    def _list_changed_files(self) -> None:
+        """Write the list to a file, as a variable can't hold more than 128 KiB."""
+        listing, settings = Path(self.env["VALIDATE_CHANGED"]), self.settings
+        if not listing.exists():
+            paths = sorted(path for path in settings.change.paths if path in settings.tree)
+            listing.write_bytes(os.fsencode("".join(f"{path}\n" for path in paths)))
 
     def _environment(self, changes: Env | None) -> dict[str, str]:
         merged = {**self.env, **(changes or {})}

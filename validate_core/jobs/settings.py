@@ -39,10 +39,12 @@ class RunSettings:
     scoped: bool = False
     #: The test files that other shards run. Leave them out, and run all the rest.
     other_shards: frozenset[str] = frozenset()
-    #: `--no-cache`: neither use nor keep anything in `cache_folder()`.
+    #: `--no-cache`: neither use nor keep results in `cache_folder()`.
     no_cache: bool = False
     #: In a scratch copy, the environment that keeps its processes from the user's.
     variables: Mapping[str, str] | None = None
+    #: False under `--no-install`: no tool may be downloaded.
+    may_install: bool = True
 
     @property
     def is_copy(self) -> bool:

@@ -59,7 +59,7 @@ def _of_result(
 ) -> Iterator[Finding]:
     yield from _failed_tests(result, origins)
     yield from _flaky_tests(result, change)
-    yield from _diagnostics(result)
+    yield from _diagnostics(result, change)
     for fault in result.faults:
         if fault.kind == "unchecked":
             yield _unchecked(result, fault, change)
@@ -218,13 +218,16 @@ def _is_new_or_edited(test: TestCase, tests: Sequence[TestCase], change: Change)
     return any("".join(source[line - 1 : line]).strip() for line in inside)
 
 
-def _diagnostics(result: Result) -> Iterator[Finding]:
+def _diagnostics(result: Result, change: Change) -> Iterator[Finding]:
     seen: Counter[object] = Counter()
     notes = 0
     for found in result.diagnostics or ():
         identity = (found.rule, found.content, found.place and found.place.path)
         seen[identity] += 1
         blocks = found.new and found.severity != "note"
+        # Safe: debt in a file that the change leaves alone stays in the result record.
+        if not found.new and change.files and found.place and found.place.path not in change.paths:
+            continue
         notes += not blocks
         # Safe: only what doesn't block is cut.
         if blocks or notes <= _MOST_OLD_NOTES:

@@ -6,13 +6,13 @@ because it also reads Makefile recipes and argument lists, and looks for command
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from validate_core.change.tree import Tree, join_path
 from validate_core.host.language_lookup import all_languages
+from validate_core.toolkit import recipes
 
 #: The folder of a command that runs where we can't tell, as in a loop over folders.
 ANYWHERE = "*"
@@ -20,10 +20,7 @@ _SEPARATOR = re.compile(r"&&|\|\||[;|\n`]|\$\((?=\w+ )")
 _PUNCTUATION = re.compile(r"""["'(){}\[\],]""")
 _PREFIX = re.compile(r"\w+=.*|if|then|else|do|!|exec|env|time|sudo|command|[@+-]+")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
-_RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile")}
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
-_RULE = re.compile(r"^@?([\w./%-][^:=\n]*?)::?(?!=)([^;\n]*)((?:;.*)?(?:\n(?:[ \t#].*)?$)*)", re.M)
-_VARIABLE = re.compile(r"^(\w+)\s*[:?]?=[ \t]*(.*)", re.MULTILINE)
 _MAX_DEPTH = 8
 
 
@@ -98,8 +95,8 @@ class _CallReader:
         operands = [word for word in words[1:] if not re.match(r"-|\w+=|\d+$", word)]
         if words[0] == "$" and operands:
             yield " ".join([operands[0].lower(), *words[2:]])
-        elif program in _RULE_FILES:
-            paths = (join_path(folder, name) for name in _RULE_FILES[program])
+        elif program in recipes.FILES:
+            paths = (join_path(folder, name) for name in recipes.FILES[program])
             yield from _recipes("\n".join(map(self._tree.read_source, paths)), operands)
         elif (scripts := self._task_scripts(words, folder)) is not None:
             yield from scripts
@@ -133,32 +130,19 @@ def _is_traced_interpreter(program: str) -> bool:
 
 def prerequisites(makefile: str, target: str) -> set[str]:
     """Return all that `target` is made from, however indirectly, less order-only ones."""
-    rules, waiting, found = dict(_rules(makefile)), [target], set[str]()
+    rules, waiting, found = dict(recipes.rules(makefile)), [target], set[str]()
     while waiting:
-        for needs, _ in rules.pop(waiting.pop(), ()):
+        for needs, _, _ in rules.pop(waiting.pop(), ()):
             waiting += needs.partition("|")[0].split()
             found.update(waiting)
     return found
 
 
-@functools.lru_cache(maxsize=64)
-def _rules(text: str) -> dict[str, list[tuple[str, str]]]:
-    """Return each target's rules, as pairs of the prerequisites and the recipe."""
-    text = text.replace("\\\n", " ")
-    variables = dict(_VARIABLE.findall(text))
-    text = re.sub(r"\$[({](\w+)[)}]", lambda used: variables.get(used[1], used[0]), text)
-    rules: dict[str, list[tuple[str, str]]] = {}
-    for names, needs, recipe in _RULE.findall(text):
-        for name in names.split():
-            rules.setdefault(name, []).append((needs, recipe))
-    return rules
-
-
 def _recipes(text: str, targets: Sequence[str]) -> Iterator[str]:
     """Yield the recipe lines of `targets` and of all they need, in a Makefile or justfile."""
-    rules = dict(_rules(text))
+    rules = dict(recipes.rules(text))
     waiting = list(targets) or [name for name in rules if not name.startswith(".")][:1]
     while waiting:
-        for needs, recipe in rules.pop(waiting.pop(), ()):
+        for needs, recipe, _ in rules.pop(waiting.pop(), ()):
             waiting += needs.split()
             yield from recipe.split("\n")

@@ -17,8 +17,9 @@ from validate_core.inputs.text import did_you_mean
 from validate_core.plan import affected, analyses, needs, surface
 from validate_core.plan.conflicts import conflicts
 from validate_core.records.check import Check, Config
+from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TEST_MEASURES
-from validate_core.records.run import Plan
+from validate_core.records.run import NotRun, Plan
 from validate_core.session import Session
 
 _log = logging.getLogger(__name__)
@@ -75,15 +76,29 @@ def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
     context = analyses.with_required_measures(context, declared_analyses + wanted_analyses, host)
     checks = [_complete(check, context, host) for check in without_analyses(declared)]
     checks += declared_analyses
+    not_run: list[NotRun] = []
     if not manifest:
-        checks = _merge(checks, _detect(context, host))
+        detected, not_run = _detect(context, host)
+        checks = _merge(checks, detected)
     taken = {"summary", *(check.check_id.lower() for check in checks)}
     checks += [replace(each, check_id=_free_id(each.check_id, taken)) for each in wanted_analyses]
     checks, findings = surface.cover(checks + _broken_plugins(host), config.surface)
     needs.verify(checks)
     projects = sorted({folder for check in checks for folder in check.folders} - {"."})
-    plan = Plan(tuple(checks), findings=findings, wanted=context.wanted, projects=tuple(projects))
-    return replace(plan, bars=bind(bars, checks))
+    return Plan(
+        tuple(checks),
+        bars=bind(bars, checks),
+        findings=(*findings, *(_not_run_note(each) for each in not_run if each.lacks_program)),
+        wanted=context.wanted,
+        projects=tuple(projects),
+        not_run=tuple(not_run),
+    )
+
+
+def _not_run_note(left: NotRun) -> Finding:
+    citation = f"the project's `{left.command}` was not run: {left.reason}"
+    mark = fingerprint("not-run", left.command)
+    return Finding("check-note", "plan", citation, left.location, mark, blocks=False)
 
 
 def _complete(check: Check, context: PlanContext, host: Host) -> Check:
@@ -109,18 +124,20 @@ def _complete(check: Check, context: PlanContext, host: Host) -> Check:
     return check
 
 
-def _detect(context: PlanContext, host: Host) -> list[Check]:
+def _detect(context: PlanContext, host: Host) -> tuple[list[Check], list[NotRun]]:
     detected: list[Check] = []
+    not_run: list[NotRun] = []
     for name, runner in host.runners.items():
         if not context.config.detect and not runner.detects_config:
             continue
         try:
             detected += [replace(check, runner=name) for check in runner.detect(context)]
+            not_run += runner.not_run(context)
         except InputError:
             raise
         except PLUGIN_FAULTS as error:
             host.broken[name] = describe_fault(error)
-    return detected
+    return detected, not_run
 
 
 def _merge(declared: list[Check], detected: list[Check]) -> list[Check]:

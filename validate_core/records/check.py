@@ -46,6 +46,8 @@ class Check:
     folders: tuple[str, ...] = ()
     #: The type of surface that it measures.
     surface_check: str | None = None
+    #: For a detected check, the `path:line` of the project's own command that it stands for.
+    origin: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ class Config:
     surface: Surface | None = None
     #: More variables to mask, by name; `*` stands for any letters.
     secrets: tuple[str, ...] = ()
+    #: The variables that we keep from checks, and that these checks need all the same.
+    pass_env: tuple[str, ...] = ()
 
 
 def slug(text: str) -> str:

@@ -39,6 +39,7 @@ class Request:
     out: Path | None = None
     #: Standard output is kept for one JSON record.
     as_json: bool = False
+    no_install: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -75,6 +76,18 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class NotRun:
+    """A check of the project's own that no planned check stands for."""
+
+    command: str
+    #: Where the project has written it down, as `path:line`.
+    location: str
+    reason: str
+    #: It would run but for a program that this machine lacks, so the verdict mentions it too.
+    lacks_program: bool = False
+
+
+@dataclass(frozen=True)
 class Plan:
     """`plan/checks.yaml`."""
 
@@ -88,6 +101,7 @@ class Plan:
     wanted: frozenset[str] = frozenset()
     #: The folders of the repository's projects, but for the root.
     projects: tuple[str, ...] = ()
+    not_run: tuple[NotRun, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fnmatch
 import itertools
 import logging
 import os
@@ -53,6 +54,7 @@ _private_variables = {
     "GITLAB_TOKEN",
     "GL_TOKEN",
 }
+_passed_variables: set[str] = set()
 _MARKER = "VALIDATE_PROCESS"
 #: In the environment of all that we start, by which it is found even after it leaves its group.
 OUR_MARK = f"<{os.getpid()}-{time.time_ns():x}."
@@ -69,9 +71,15 @@ def withhold_variables(names: Iterable[str]) -> None:
     _private_variables.update(names)
 
 
+def pass_variables(patterns: Iterable[str]) -> None:
+    """Stop withholding the variables that match one of `patterns`."""
+    _passed_variables.update(patterns)
+
+
 def inherited_environment() -> dict[str, str]:
     """Return the user's environment, without git's local variables and our own tokens."""
-    hidden = GIT_LOCAL_VARIABLES | _private_variables
+    passed = (fnmatch.filter(_private_variables, pattern) for pattern in _passed_variables)
+    hidden = GIT_LOCAL_VARIABLES | _private_variables.difference(*passed)
     env = {name: value for name, value in os.environ.items() if name not in hidden}
     if "PRE_COMMIT" in env and any(Path(sys.prefix).glob(".install_state_v*")):
         # pre-commit has activated the environment that it made for us, which is not the project's.

@@ -94,6 +94,7 @@ class GuardHints(NamedTuple):
     options: tuple[str, ...] = ()
     never_fails_with: tuple[str, ...] = ()
     recipes: tuple[str, ...] = ()
+    check_files: tuple[str, ...] = ()
     test_runners: tuple[str, ...] = ()
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, MissingTool, ProcessResult
-from validate_runners.common.npm import installed, packages
+from validate_runners.common.npm import bundlers, installed, packages
+from validate_runners.common.npm.bundlers import Bundler
 from validate_runners.frontend import apps
-from validate_runners.frontend.apps import Bundler
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def run(job: Job) -> Evidence:
         package = apps.package_of(job)
     bundler, script = Bundler(""), ""
     if package:
-        bundler = apps.bundler_of(tree, package) or bundler
+        bundler = bundlers.bundler_of(tree, package) or bundler
         script = package.scripts.get("build", "")
     folders = _output_folders(job, bundler, script)
     before = {path: state for folder in folders for path, state in _file_states(folder).items()}
@@ -76,7 +76,7 @@ def missing_tools(job: Job) -> Iterator[MissingTool]:
     package = packages.package_at(job.settings.tree, job.check.cwd)
     if package and not job.which(package.manager):
         yield MissingTool(package.manager, f"npm install -g {package.manager}")
-    if package and (bundler := apps.bundler_of(job.settings.tree, package)):
+    if package and (bundler := bundlers.bundler_of(job.settings.tree, package)):
         yield from installed.missing(job, package, bundler.program)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from validate_core.api import TEST_MEASURES, Check, PlanContext, check_id_for, lazy_imports
-from validate_runners.common.npm import packages, reach
+from validate_runners.common.npm import bundlers, packages, reach
 from validate_runners.common.serving import SERVING_LOCK
 from validate_runners.frontend import TEST_CONFIGS, apps
 
@@ -25,7 +25,7 @@ def detect(context: PlanContext) -> Iterator[Check]:
     checks, sites = [], []
     used_folders: dict[str, tuple[str, ...]] = {}
     for package in packages.node_packages(tree):
-        if bundler := apps.bundler_of(tree, package):
+        if bundler := bundlers.bundler_of(tree, package):
             check_id = check_id_for("bundle", package.folder)
             checks.append(Check(check_id, check_class="build", cwd=package.folder, reason=_BUILT))
             used_folders[package.folder] = packages.used_folders(tree, package)

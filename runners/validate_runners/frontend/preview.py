@@ -7,11 +7,10 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from validate_core.api import Job, Surface
-from validate_runners.common.npm import packages
+from validate_runners.common.npm import bundlers, packages
 from validate_runners.common.serving import addresses, server
 from validate_runners.common.serving.server import ProductServer
 from validate_runners.common.serving.start_scripts import StartCommand, start_from_script
-from validate_runners.frontend import apps
 from validate_runners.frontend.planning import pages_of
 
 _VITE_PREVIEW = "vite preview --port {port} --host 127.0.0.1 --strictPort"
@@ -40,7 +39,7 @@ def serving(job: Job, surface: Surface) -> AbstractContextManager[ProductServer]
 
 def _preview(job: Job) -> StartCommand | None:
     package = packages.package_at(job.settings.tree, job.check.cwd)
-    bundler = package and apps.bundler_of(job.settings.tree, package)
+    bundler = package and bundlers.bundler_of(job.settings.tree, package)
     if not (package and bundler):
         return None
     if "preview" not in package.scripts and bundler.program == "vite":

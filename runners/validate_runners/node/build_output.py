@@ -48,12 +48,12 @@ def find(job: Job, changed: Collection[str]) -> Iterator[BuildOutput]:
     """Yield each output that the tests may load. A wrong guess only costs a run in a copy."""
     tree = job.settings.tree
     tested = _tested_packages(job)
-    in_reach = _in_building_order(tree, tested)
+    in_reach = in_building_order(tree, tested)
     changed_in = _by_package(tree, frozenset(changed))
     for package in in_reach:
         edited = changed_in.get(package.folder, [])
         yield from _native_addon(job, package, edited)
-        builder = _build_script(tree, package)
+        builder = build_script(tree, package)
         for name in _output_names(job, package, builder):
             path = join_path(package.folder, name)
             inputs = _inputs(job, package, path, edited, can_build=builder is not None)
@@ -83,7 +83,7 @@ def _tested_packages(job: Job) -> list[Package]:
     return list(dict.fromkeys([*filter(None, [package]), *inner]))
 
 
-def _in_building_order(tree: Tree, tested: Sequence[Package]) -> list[Package]:
+def in_building_order(tree: Tree, tested: Sequence[Package]) -> list[Package]:
     """Return the packages that `tested` reach, each after those that it depends on."""
     packages = node_packages(tree)
     reached = [reach.folders(tree, package) for package in tested]
@@ -105,7 +105,7 @@ def _local_dependencies(tree: Tree, package: Package) -> frozenset[str]:
     return frozenset(names)
 
 
-def _build_script(tree: Tree, package: Package) -> tuple[Package, str] | None:
+def build_script(tree: Tree, package: Package) -> tuple[Package, str] | None:
     """Return the package whose script builds it, and that script's name."""
     for each in (package, package_at(tree, package.root) or package):
         for script in ("build", "compile"):

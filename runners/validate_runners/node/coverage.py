@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
-from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, Job
+from validate_core.api import COVERAGE_MEASURES, Evidence, Fault, Job, Location
 from validate_runners.common.npm import installed, packages
 from validate_runners.common.npm.packages import SUFFIXES, Package
 from validate_runners.node import argv, coverage_scope, launch, sources, v8
@@ -118,3 +119,13 @@ class CoverageCollector:
         command = self._job.from_root(self._package.add_command(name))
         message = f"coverage can't be measured without {name}; run `{command}`"
         return Evidence(errors=(Fault(message),), cause="environment")
+
+
+def first_gap(job: Job, output: str) -> Location | None:
+    """Return the first uncovered line in istanbul's table, if a threshold failed the run."""
+    if not re.search(r"does not meet .*threshold|threshold for .* not met", output):
+        return None
+    rows = re.findall(r"^ *(\S+) *(?:\|[ \d.]+){4}\| *(?:\.\.\.\S*?,)?(\d+)", output, re.MULTILINE)
+    tree, changed = job.settings.tree, job.settings.change.paths
+    places = [Location(path, int(line)) for name, line in rows for path in tree.ending_in(name)]
+    return min(places, key=lambda place: place.path not in changed, default=None)

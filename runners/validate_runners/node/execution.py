@@ -8,9 +8,19 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
-from validate_core.api import CheckError, Evidence, Fault, Job, Location, ProcessResult
+from validate_core.api import (
+    CheckError,
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    ProcessResult,
+    installed_tools,
+)
+from validate_runners.common import exit_code
 from validate_runners.common.npm import installed
 from validate_runners.common.npm.packages import SUFFIXES, Package
+from validate_runners.common.own_checks import tool_uses
 from validate_runners.node import (
     coverage,
     coverage_scope,
@@ -45,10 +55,15 @@ def run(job: Job, package: Package) -> Evidence:
     tree = job.settings.tree
     if job.check.tool == suites.SETUP:
         return ScriptRun(job, package, suites.setup_steps(tree, package)).run()
-    steps = suites.declared_steps(tree, package, job.check)
+    if job.check.tool == suites.CLOSING:
+        return ScriptRun(job, package, suites.closing_steps(tree, package)).run()
+    steps = _without_own_checks(job, suites.declared_steps(tree, package, job.check))
     tests = [step for step in steps if step.kind == "test"]
     if job.check.command and (job.check.reports or not tests):
         return job.run_declared(env=launch.environment(job, package))
+    if not tests and omissions.is_own_command(job, package, steps):
+        evidence = ScriptRun(job, package, steps).run() + Evidence(examined=exit_code.EXAMINED)
+        return evidence if _is_replay(job) else evidence + omissions.not_named(job, package, steps)
     if not tests:
         return omissions.unknown_runner(job, package)
     for step in tests:
@@ -58,6 +73,16 @@ def run(job: Job, package: Package) -> Evidence:
     if suite.is_whole and not (evidence.errors or evidence.faults or _is_replay(job)):
         evidence += omissions.not_run(job, package, steps, suite.files, evidence.tests or ())
     return omissions.without_other_packages(job, package, evidence)
+
+
+def _without_own_checks(job: Job, steps: Sequence[ScriptStep]) -> list[ScriptStep]:
+    """Drop the linters that are checks of their own, where only their new findings block."""
+    config = job.settings.config
+    if job.check.declared_at or any(check.runner == "lint" for check in config.checks):
+        return list(steps)
+    tools = (tool for tool in installed_tools().values() if tool.runner == "lint" and tool.package)
+    own = {step.text for tool in tools for step in tool_uses.steps_of(job.settings.tree, tool)}
+    return [step for step in steps if step.text not in own]
 
 
 def _is_replay(job: Job) -> bool:
@@ -272,7 +297,8 @@ class ScriptRun:
         place = next(iter(stacks.frames(job, output)), None)
         if has_ended:
             headline = f"{step.framework} ended with exit {result.exit}, though no test failed"
-            return Evidence(faults=(Fault(f"{headline}\n{result.tail()}", self._place_of(step)),))
+            place = coverage.first_gap(job, output) or self._place_of(step)
+            return Evidence(faults=(Fault(f"{headline}\n{result.tail()}", place),))
         cause = stacks.message(output) if place else result.tail()
         headline = f"{step.framework} stopped before it had run its tests (exit {result.exit})"
         return Evidence(errors=(Fault(f"{headline}\n{cause}", place or self._place_of(step)),))

@@ -7,13 +7,67 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from validate_core.api import Evidence, Fault, Job, Location, TestCase, check_id_for
+from validate_core.api import (
+    Evidence,
+    Fault,
+    Job,
+    Location,
+    TestCase,
+    check_id_for,
+    globs,
+    is_within,
+    join_path,
+    shell,
+)
 from validate_runners.common.npm.packages import Package, node_packages, package_at
 from validate_runners.node import scripts, sources, suites
 from validate_runners.node.scripts import ScriptStep
 
 _NAMED_AS_TEST = re.compile(r"\.(test|spec)\.\w+$")
 _MOST_NAMED = 5
+
+
+def is_own_command(job: Job, package: Package, steps: Sequence[ScriptStep]) -> bool:
+    """Return whether a script that starts no known framework is how the project runs its tests.
+
+    It is if the base has the same script, or if it is the first and names a test file.
+    """
+    if not any(step.kind == "other" and step.script != "pretest" for step in steps):
+        return False
+    script, base = job.check.options.get("script", "test"), job.settings.change.base_tree
+    before = package_at(base, package.folder)
+    earlier = scripts.steps_of(base, before, script) if before else []
+    if earlier == scripts.steps_of(job.settings.tree, package, script):
+        return True
+    tests = sources.test_sources(job.settings.tree, package)
+    names_tests = any(_is_named(package, path, steps) for path in tests)
+    return names_tests and not any(step.kind == "test" for step in earlier)
+
+
+def not_named(job: Job, package: Package, steps: Sequence[ScriptStep]) -> Evidence:
+    """Return an error for each new test file that neither a plain script nor a file names."""
+    tree, change = job.settings.tree, job.settings.change
+    tests = list(sources.test_sources(tree, package))
+    if not any(sources.relative_path(package, p) in step.words for p in tests for step in steps):
+        return Evidence()
+    texts = [tree.read_source(path) for path in tests]
+    unreached = (
+        path
+        for path in tests
+        if path in change.paths and change.old_path(path) is None
+        if not _is_named(package, path, steps)
+        if not any(_stem(path) in text or "readdir" in text for text in texts)
+    )
+    message = "this new test file did not run\nHave the `test` script start it."
+    return Evidence(errors=tuple(Fault(message, Location(path)) for path in unreached))
+
+
+def _is_named(package: Package, path: str, steps: Sequence[ScriptStep]) -> bool:
+    inner = sources.relative_path(package, path)
+    words = (join_path(".", shell.unquote(word)) for step in steps for word in step.words[1:])
+    return any(
+        word != "." and (is_within(inner, word) or globs.matches(inner, word)) for word in words
+    )
 
 
 def unknown_runner(job: Job, package: Package) -> Evidence:

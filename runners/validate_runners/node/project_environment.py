@@ -22,7 +22,11 @@ class NodeEnvironment(Environment):
 
     def script_variables(self, path: str) -> Mapping[str, str | None]:
         folders = [str(folder) for folder in self.program_folders() if folder.is_dir()]
-        return {"PATH": ":".join([*folders, path])}
+        return {**self.command_variables(path), "PATH": ":".join([*folders, path])}
+
+    def command_variables(self, path: str) -> Mapping[str, str | None]:
+        has_packages = self.job.settings.tree.named("package.json")
+        return packages.withheld_tokens(self.job) if has_packages else {}
 
     def raise_if_not_installed(self, output: str) -> None:
         if package := packages.package_at(self.job.settings.tree, self.folder):

@@ -62,6 +62,7 @@ class NodeRunner(Runner):
         checks = list(suites.detect(context))
         for name in _STATIC_TOOLS.values():
             checks += adapter.adapter_for(name).detect(context)
+        checks = suites.with_setup(context.tree, checks)
         if _renames_a_package(context):
             logger.debug("a package lost its name, so every node check depends on every folder")
             return [replace(check, folders=()) for check in checks]
@@ -93,7 +94,7 @@ class NodeRunner(Runner):
             cause, line = package.broken
             error = Fault(f"{package.path} {cause}", Location(package.path, line))
             return Evidence(errors=(error,))
-        if check.check_class in _TEST_CLASSES or check.tool == suites.SETUP:
+        if check.check_class in _TEST_CLASSES or check.tool in (suites.SETUP, suites.CLOSING):
             return execution.run(job, package)
         if check.command:
             return job.run_declared(env=launch.environment(job, package))
@@ -102,7 +103,7 @@ class NodeRunner(Runner):
     def cache_key(self, job: Job) -> str | None:
         """Return None for the setup step, which others need, and a command without `inputs`."""
         check = job.check
-        if check.tool == suites.SETUP or (check.command and not check.inputs):
+        if check.tool in (suites.SETUP, suites.CLOSING) or (check.command and not check.inputs):
             return None
         if check.tool in _STATIC_TOOLS.values():
             return adapter.adapter_for(check.tool).cache_key(job)

@@ -21,6 +21,7 @@ from validate_runners.node import scripts, sources
 from validate_runners.node.scripts import ScriptStep
 
 SETUP = "node-setup"
+CLOSING = "node-steps"
 _OWN_PATTERNS = re.compile(r"includeSource|testMatch|testRegex")
 _FRAMEWORK_IMPORT = re.compile(rb"""["'](vitest|node:test|@jest/globals|ava)["']""")
 _COMMANDS = {"node:test": "node --test", "@jest/globals": "jest"}
@@ -28,14 +29,12 @@ _COMMANDS = {"node:test": "node --test", "@jest/globals": "jest"}
 
 def detect(context: PlanContext) -> Iterator[Check]:
     tree = context.tree
-    found = node_packages(tree) or _without_manifest(tree)
-    prepared = {package.folder for package in found if setup_steps(tree, package)}
-    needed: set[str] = set()
-    for package in found:
+    for package in node_packages(tree) or _without_manifest(tree):
         if reason := _reason_to_test(context, package):
             tool = _first_framework(test_steps(tree, package)) or "node-tests"
-            setups = ({package.root} & prepared) - {package.folder}
-            needed |= setups
+            if "test" in package.scripts:
+                place = package.place_of(tree, "scripts", "test")
+                reason = f"{place} has the script `test`, and {reason}"
             yield Check(
                 check_id_for(tool, package.folder),
                 check_class="tests",
@@ -43,15 +42,30 @@ def detect(context: PlanContext) -> Iterator[Check]:
                 tool=tool,
                 reason=reason,
                 provides=_provides(context),
-                needs=tuple(check_id_for(SETUP, folder) for folder in setups),
                 locks=(f"node:{package.folder}",),
                 folders=() if package.members else reach.folders(context.change.tree, package),
             )
-    for folder in sorted(needed):
-        reason = "the workspace's `test` script does this before its packages' tests"
-        yield Check(
-            check_id_for(SETUP, folder), check_class="build", cwd=folder, tool=SETUP, reason=reason
-        )
+
+
+def with_setup(tree: Tree, checks: Sequence[Check]) -> list[Check]:
+    """Put what a workspace's `test` script does before and after its members' tests around them."""
+    ordered = list(checks)
+    for root in (package for package in node_packages(tree) if package.members):
+        inner = [c for c in ordered if c.cwd in root.members and c.check_class != "audit"]
+        place = root.place_of(tree, "scripts", "test")
+        if inner and setup_steps(tree, root):
+            name = check_id_for(SETUP, root.folder)
+            ordered = [replace(c, needs=(name,)) if c in inner else c for c in ordered]
+            reason = f"{place}: the workspace's `test` script does this before its packages' tests"
+            ordered.append(Check(name, "node", "build", cwd=root.folder, tool=SETUP, reason=reason))
+        if closing_steps(tree, root):
+            name = check_id_for(CLOSING, root.folder)
+            reason = f"{place}: the workspace's `test` script does this after its packages' tests"
+            needs = tuple(check.check_id for check in inner if check.check_class == "tests")
+            ordered.append(
+                Check(name, "node", cwd=root.folder, needs=needs, tool=CLOSING, reason=reason)
+            )
+    return ordered
 
 
 def complete(check: Check, context: PlanContext, package: Package) -> Check:
@@ -103,6 +117,13 @@ def setup_steps(tree: Tree, package: Package) -> list[ScriptStep]:
     steps = scripts.steps_of(tree, package, "test") if package.members else []
     handover = next((i for i, step in enumerate(steps) if step.kind == "members"), 0)
     return [step for step in steps[:handover] if step.kind == "other"]
+
+
+def closing_steps(tree: Tree, package: Package) -> list[ScriptStep]:
+    """Return the steps of a workspace's `test` script after it has handed over to its members."""
+    steps = scripts.steps_of(tree, package, "test")
+    handover = next((i for i, step in enumerate(steps) if step.kind == "members"), len(steps))
+    return [] if _runs_tests(steps) else [step for step in steps[handover:] if step.kind == "other"]
 
 
 def tested_with(tree: Tree, package: Package) -> list[Package]:

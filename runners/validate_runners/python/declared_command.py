@@ -8,6 +8,9 @@ import shlex
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job
+from validate_runners.common import exit_code
+from validate_runners.common.own_checks.model import typed_variables
+from validate_runners.python import environment
 from validate_runners.python.coverage_measurement import CoverageMeasurement
 from validate_runners.python.launch import OBSERVER, ObserverLaunch
 from validate_runners.python.session_evidence import evidence_of, name_running_test
@@ -53,6 +56,10 @@ def _run_command(job: Job, launch: ObserverLaunch) -> Evidence:
         job.check = check
         job.command = job.command.replace(with_observer, assignment)
         job.reproduce = job.reproduce and job.reproduce.replace(with_observer, assignment)
+        if check.origin:
+            python = environment.display_interpreter(job, check.cwd)
+            variables = typed_variables(check.options.get("env", ""), check.cwd)
+            job.reproduce = job.from_root(variables + python + job.command.removeprefix("python"))
 
 
 def _unobserved(job: Job, reported: Evidence) -> Evidence:
@@ -64,4 +71,4 @@ def _unobserved(job: Job, reported: Evidence) -> Evidence:
         return reported + Evidence(errors=(Fault(_NO_SESSION),))
     # Safe: a command that names no test runner and declares no report has only its exit code, and a
     # bar on its tests is unmeasured.
-    return reported + Evidence(examined="judged by its exit code alone")
+    return reported + Evidence(examined=exit_code.EXAMINED)

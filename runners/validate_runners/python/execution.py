@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job
+from validate_runners.common.own_checks.model import split_variables
 from validate_runners.python import (
     bytecode,
     declared_command,
@@ -28,6 +29,7 @@ _NO_TESTS_COLLECTED = 5
 
 
 def run(job: Job) -> Evidence:
+    job.env |= split_variables(job.check.options.get("env", ""), job.settings.root)
     if not job.settings.is_copy:
         bytecode.drop_stale(job)
     for name in CLEARED[:2]:

@@ -38,7 +38,7 @@ _BYPRODUCTS = (
 class PythonRunner(Runner):
     name = "python"
     suffixes = (".py", ".pyi")
-    options = ("service", "osv_url")
+    options = ("service", "osv_url", "args", "paths", "hook", "env", "packages", "isolated")
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:

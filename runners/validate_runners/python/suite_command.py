@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from validate_core.api import CheckError, Job, is_within, join_path
+from validate_core.api import CheckError, Job, Tree, is_within, join_path
+from validate_runners.common.own_checks.model import typed_variables
 from validate_runners.python import environment, suites
 from validate_runners.python.launch import LAUNCHER, absolute
 from validate_runners.python.packages import source_roots
@@ -76,6 +77,7 @@ class SuiteCommand:
         inner = [os.path.relpath(root, self.folder) for root in roots if root != self.folder]
         path = f"PYTHONPATH={shlex.quote(os.pathsep.join(inner))} " if inner else ""
         start = "manage.py" if self.framework == "django" else f"-m {self.framework}"
+        path += typed_variables(job.check.options.get("env", ""), self.folder)
         return f"{path}{environment.display_interpreter(job, self.folder)} {start}"
 
     def reproduce(self, path: str, name: str, *, has_floor: bool = False) -> str | None:
@@ -108,12 +110,15 @@ class SuiteCommand:
 
     @functools.cached_property
     def _is_set_up_by_command(self) -> bool:
-        return bool(_SETS_UP.search(self.job.check.command or ""))
+        check = self.job.check
+        line = f"{check.command or ''} {check.options.get('args', '')}"
+        is_script = check.command and check.origin and "manage.py" not in check.command
+        return bool(_SETS_UP.search(line) or is_script)
 
 
 def suite_command_for(job: Job) -> SuiteCommand:
     """Return the command for the check. Raise CheckError if its framework is not installed."""
-    tree, folder = job.settings.tree, job.check.cwd
+    tree, now, folder = job.settings.tree, job.settings.change.tree, job.check.cwd
     if job.check.tool == "django":
         _require(job, "django")
         return SuiteCommand(job, "django", folder, ("test", "--noinput"))
@@ -127,13 +132,24 @@ def suite_command_for(job: Job) -> SuiteCommand:
             job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted)
         )
     _require(job, "pytest")
+    if own := tuple(shlex.split(job.check.options.get("args", ""))):
+        # A copy of the base may lack a folder that the change adds.
+        present = (w for w in own if _exists(tree, folder, w) or not _exists(now, folder, w))
+        return SuiteCommand(job, "pytest", folder, (*_extra_file_options(job, sources), *present))
     return _workspace_command(job, sources) or SuiteCommand(
         job, "pytest", folder, _extra_file_options(job, sources)
     )
 
 
+def _exists(tree: Tree, folder: str, word: str) -> bool:
+    path = join_path(folder, word)
+    return path in tree or bool(tree.under(path))
+
+
 def _is_for_unittest(job: Job, sources: Sequence[str]) -> bool:
     tree = job.settings.tree
+    if job.check.tool == "unittest":
+        return True
     if not environment.has_module(job, "pytest"):
         return not job.check.install and suites.suits_unittest(tree, job.check.cwd)
     # pytest ignores `load_tests`, and so the tests that it adds.

@@ -19,8 +19,10 @@ from validate_core.api import (
     Tree,
     check_id_for,
     join_path,
+    lazy_imports,
 )
 from validate_runners.common.commands import words_of
+from validate_runners.common.own_checks import reader
 from validate_runners.python import environment, environment_state
 from validate_runners.python.packages import used_folders
 from validate_runners.python.projects import (
@@ -31,6 +33,9 @@ from validate_runners.python.projects import (
     owner,
 )
 from validate_runners.python.tool_settings import has_coverage_floor, pytest_settings
+
+with lazy_imports():
+    from validate_runners.python import own_suite
 
 CLASSES = ("tests", "coverage")
 PYTEST_FILES = ("test_*.py", "*_test.py")
@@ -49,7 +54,7 @@ def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
     for folder in folders:
         if reason := _reason(context, folder, folders):
             tool = "django" if uses_django_runner(context.tree, folder) else "pytest"
-            yield Check(
+            guess = Check(
                 check_id_for(tool, folder),
                 runner="python",
                 check_class="tests",
@@ -59,6 +64,10 @@ def detect(context: PlanContext, folders: Sequence[str]) -> Iterator[Check]:
                 provides=(*TEST_MEASURES, *(n for n in COVERAGE_MEASURES if n in context.wanted)),
                 folders=used_folders(context.tree, folder),
             )
+            is_plain = suits_unittest(context.tree, folder)
+            if is_plain or reader.steps(context.tree):
+                guess = own_suite.as_the_project_runs_it(guess, context, suits_unittest=is_plain)
+            yield guess
 
 
 def complete(check: Check, context: PlanContext) -> Check:
@@ -89,7 +98,7 @@ def cache_key(job: Job) -> str | None:
 
 def shardable_files(check: Check, tree: Tree) -> list[str]:
     """Return the test files, or none if the shards would not add up to the whole run's result."""
-    is_ours = check.tool == "pytest" and not check.command
+    is_ours = check.tool in ("pytest", "unittest") and not check.command
     if not is_ours or "branch_coverage_pct" in check.provides:
         return []
     return [] if has_coverage_floor(tree, check.cwd) else list(test_sources(tree, check.cwd))

@@ -28,7 +28,7 @@ _DEFAULT_TOOLS = {"lint": "ruff", "scan": "semgrep", "audit": "osv-scanner"}
 
 class LintRunner(Runner):
     name = "lint"
-    options = ("tool",)
+    options = ("tool", "args", "paths", "hook", "env", "packages", "isolated")
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterator[Check]:

@@ -11,6 +11,7 @@ from validate_core.api import (
     Check,
     GuardContext,
     Result,
+    globs,
     installed_tools,
     join_path,
     looks_like_test,
@@ -104,7 +105,9 @@ def base_checks(context: GuardContext) -> Sequence[BaseCheck]:
     """Return the base's checks that still apply, or none if the change leaves the rules alone."""
     is_declared = rules_changed(context)
     lost_settings = context.scratch and any(edit.removed for edit in context.shared(config_edits))
-    if not (is_declared or lost_settings or any(map(_is_script, context.change.paths))):
+    paths = context.change.paths
+    states_checks = context.scratch and any(map(_states_checks, paths))
+    if not (is_declared or lost_settings or states_checks or any(map(_is_script, paths))):
         return ()
     checks = context.base_plan.checks if context.base_plan else ()
     return [
@@ -124,7 +127,9 @@ def work_of(check: Check) -> tuple[object, ...]:
     """Return all that decides what the check examines, whatever it is called."""
     command = " ".join((check.command or "").split())
     how = (check.reports,) if command else (check.tool, check.check_class)
-    return check.runner, command, check.cwd, sorted(check.options.items()), *how
+    # A team may move to another version of its tool, whatever the old one says of the result.
+    options = sorted(item for item in check.options.items() if item[0] != "packages")
+    return check.runner, command, check.cwd, options, *how
 
 
 def _still_applies(check: Check, context: GuardContext, is_declared: bool) -> bool:
@@ -132,10 +137,22 @@ def _still_applies(check: Check, context: GuardContext, is_declared: bool) -> bo
         return False
     if any(left.check_id == check.check_id for left in context.plan.left_out):
         return False
-    if check.declared_at:
+    if check.declared_at or _is_restated(check, context):
         return True
     # With the same config, tests that are no longer detected are for the rules about tests.
     return is_declared or check.check_class in ("lint", "scan")
+
+
+def _is_restated(check: Check, context: GuardContext) -> bool:
+    """Return whether the change edits the project's own command for this check."""
+    slot = check.runner, check.check_class, check.cwd
+    alike = (c for c in context.plan.checks if (c.runner, c.check_class, c.cwd) == slot)
+    origins = (each.origin.rpartition(":")[0] for each in (check, *alike) if each.origin)
+    return not context.change.paths.isdisjoint(origins)
+
+
+def _states_checks(path: str) -> bool:
+    return any(globs.matches(path, f"**/{glob}") for glob in hint_words("check_files"))
 
 
 def _successor(check: Check, now: Sequence[Check], old: Sequence[Check]) -> Check | None:

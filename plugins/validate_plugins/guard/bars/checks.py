@@ -169,4 +169,7 @@ def _place(each: BaseCheck, context: GuardContext) -> Location:
         return parse_location(declared)
     lost = (setting for edit in context.shared(config_edits) for setting in edit.removed)
     own = next((setting.place for setting in lost if setting.family == each.before.tool), None)
+    origin = (each.after and each.after.origin) or each.before.origin
+    if not own and origin and parse_location(origin).path in context.change.paths:
+        return parse_location(origin)
     return own or config_location(context, "detect")

@@ -201,9 +201,21 @@ def require_program(job: Job, package: Package, name: str) -> Path:
 
 
 def script_environment(job: Job, package: Package) -> dict[str, str]:
-    """Return the PATH that a script of the package gets, as a variable."""
+    """Return the variables that a script of the package gets, with its programs on the PATH."""
     folders = [str(folder) for folder in bin_folders(job, package) if folder.is_dir()]
-    return {"PATH": os.pathsep.join([*folders, job.env.get("PATH", os.defpath)])}
+    path = os.pathsep.join([*folders, job.env.get("PATH", os.defpath)])
+    return {**withheld_tokens(job), "PATH": path}
+
+
+def withheld_tokens(job: Job) -> dict[str, str]:
+    """Return an empty value for each token that a registry's settings name and we keep back.
+
+    Yarn refuses to run any script while such a variable is unset.
+    """
+    withheld = os.environ.keys() - job.env.keys()
+    files = job.settings.tree.named(".npmrc", ".yarnrc", ".yarnrc.yml") if withheld else ()
+    text = "".join(map(job.settings.tree.read_source, files))
+    return {name: "" for name in withheld if f"${{{name}}}" in text}
 
 
 def _read(tree: Tree, path: str) -> Package:

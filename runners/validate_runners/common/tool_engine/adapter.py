@@ -21,13 +21,20 @@ from validate_core.api import (
     Evidence,
     Fault,
     MissingTool,
+    cache_folder,
     check_id_for,
     installed_languages,
     installed_tools,
     is_within,
+    lazy_imports,
     programs,
 )
-from validate_runners.common.tool_engine import scope, settings_files, text_output
+from validate_runners.common.own_checks import reader
+from validate_runners.common.tool_engine import planning, scope, settings_files, text_output
+
+with lazy_imports():
+    from validate_runners.common.own_checks import model, tool_uses
+    from validate_runners.common.tool_engine import installer
 
 if TYPE_CHECKING:
     from validate_core.api import Environment, Job, PlanContext, ProcessResult, Tool, Tree
@@ -73,27 +80,44 @@ class ToolAdapter:
     # Planning.
 
     def detect(self, context: PlanContext) -> Iterator[Check]:
-        """Yield a check for each outermost folder that configures it, or one for the root."""
-        tool, change = self.tool, context.change
-        if tool.detect == "never":
-            return
-        asked = scope.asked_for(context, tool.planned_for)
-        reasons = self._configured_folders(context.tree)
-        if tool.detect == "files":
-            reasons = {".": "the repository has files that it reads"}
-        elif asked:
-            reasons = dict.fromkeys(reasons or ["."], asked)
-        for folder, reason in reasons.items():
-            changed = [path for path in change.paths if is_within(path, folder)]
+        """Yield a check for each of the project's own uses. Where it has none, guess."""
+        tool, asked = self.tool, scope.asked_for(context, self.tool.planned_for)
+        checks = self.own_checks(context) or self._guessed_checks(context, asked)
+        for check in checks:
+            reads = scope.within(check.options, tool.reads)
+            changed = [path for path in context.change.paths if is_within(path, check.cwd)]
             is_touched = any(map(self.is_setting, changed)) or any(
-                tool.reads(path) and path in context.tree for path in changed
+                reads(path) and path in context.tree for path in changed
             )
             if not (asked or is_touched or context.whole):
-                logger.debug(
-                    "not planning %s in %s: nothing that it reads changed", self.name, folder
-                )
-            elif any(map(tool.reads, context.tree.under(folder))):
-                yield self.check(folder, asked or reason)
+                logger.debug("not planning %s: nothing that it reads changed", check.check_id)
+            # Safe: the plan and the verdict list a tool of the project's that this machine lacks.
+            elif not asked and tool.started_as and not planning.can_run(context, tool, check.cwd):
+                logger.debug("not planning %s: it is not installed", check.check_id)
+            elif any(map(reads, context.tree.under(check.cwd))):
+                yield check
+
+    def own_checks(self, context: PlanContext) -> list[Check]:
+        """Return a check for each way in which the project's own commands run the tool."""
+        uses = tool_uses.uses(context.tree, self.tool) if reader.steps(context.tree) else ()
+        return [
+            replace(
+                self.check(use.step.folder, use.step.reason),
+                options=use.options,
+                origin=str(use.step.place),
+            )
+            for use in uses
+        ]
+
+    def _guessed_checks(self, context: PlanContext, asked: str | None) -> list[Check]:
+        """Return a check for each outermost folder that configures it, or one for the root."""
+        if self.tool.detect == "files":
+            return [self.check(".", asked or "the repository has files that it reads")]
+        reasons = self._configured_folders(context.tree)
+        if asked:
+            return [self.check(folder, asked) for folder in reasons or ["."]]
+        in_use = (folder for folder in reasons if planning.is_in_use(context, self.tool, folder))
+        return [self.check(folder, reasons[folder]) for folder in in_use]
 
     def _configured_folders(self, tree: Tree) -> dict[str, str]:
         if self.tool.detect != "settings":
@@ -132,24 +156,42 @@ class ToolAdapter:
         return job.which(*names, folders=self.program_folders(job), bundled=self.is_bundled)
 
     def find_program(self, job: Job) -> str:
-        """Return the path of the program. Raise CheckError if it is not installed."""
+        """Return the path of the program, installed if need be. Else raise CheckError."""
         names, folders = self.program_names(job), self.program_folders(job)
+        if installation := self.installation(job):
+            folders = [installation.make(job)]
         hint = self.install_hint(job)
         return job.find_tool(*names, folders=folders, bundled=self.is_bundled, hint=hint)
+
+    def installation(self, job: Job) -> installer.Installation | None:
+        """Return what our cache must hold, if the project lacks the tool or pins another."""
+        if not self.tool.package:
+            return None
+        found = self.which(job)
+        if found and not job.check.options.get("packages") and self.is_own_program(job, found):
+            return None
+        return installer.installation_for(job, self.tool, found)
+
+    def is_own_program(self, job: Job, program: str) -> bool:
+        """Return whether it is installed in the project, or nothing says which version to use."""
+        homes = (job.settings.origin, job.settings.root)
+        if any(map(Path(program).is_relative_to, homes)):
+            return True
+        return not planning.states_version(job.settings.change.tree, self.tool, job.check.cwd)
 
     def install_hint(self, job: Job) -> str:
         return f"get it with `{self.tool.install}`" if self.tool.install else ""
 
     def missing_tools(self, job: Job) -> Iterator[MissingTool]:
-        if not self.which(job):
+        if not (self.which(job) or (self.installation(job) and job.settings.may_install)):
             yield MissingTool(self.name, self.tool.install or f"install {self.name}")
 
     def cache_key(self, job: Job) -> str | None:
         """Return what the result depends on outside the repository, or None never to cache it."""
         if not self.tool.cache:
             return None
-        files = (self.tool.path, self.which(job))
-        return "\n".join([*map(programs.file_signature, files), *self.cache_inputs(job)])
+        files = map(programs.file_signature, (self.tool.path, self.which(job)))
+        return "\n".join([*files, repr(self.installation(job)), *self.cache_inputs(job)])
 
     def cache_inputs(self, job: Job) -> Sequence[str]:
         """Return more strings for the cache key. A linter may have plugins in the project."""
@@ -192,13 +234,17 @@ class ToolAdapter:
 
     def choose_files(self, job: Job) -> tuple[list[str], bool]:
         """Return the files to check, and whether they are all that the tool reads."""
-        reads = self.file_test(job.settings.tree)
+        reads = scope.within(job.check.options, self.file_test(job.settings.tree))
         finds_own_files = "{files}" not in self.tool.command
         everything = finds_own_files or scope.examines_everything(job, reads, self.is_setting)
         return scope.targets(job, reads, everything=everything), everything
 
     def group_files(self, job: Job, program: str, files: Sequence[str]) -> Groups:
-        return {Invocation(program): files} if files else {}
+        return {Invocation(program, self.own_options(job)): files} if files else {}
+
+    def own_options(self, job: Job) -> tuple[str, ...]:
+        """Return the options that the project's own command gives the tool."""
+        return tuple(shlex.split(job.check.options.get("args", "")))
 
     def _batches(self, job: Job, paths: Sequence[str]) -> list[list[str]]:
         batches = list(programs.batches(self.relative_paths(job, paths)))
@@ -220,8 +266,13 @@ class ToolAdapter:
 
     def variables(self, job: Job) -> dict[str, str | None]:
         """Return the environment variables to set or, with None, to remove."""
-        env = self.tool.env.items()
-        return {name: value and value.replace("{out}", str(job.out)) for name, value in env}
+        env: dict[str, str | None] = {}
+        if own := job.check.options.get("env"):
+            env |= model.split_variables(own, job.settings.root)
+        if installation := self.installation(job):
+            env |= installer.variables(job, installation)
+        defined = self.tool.env.items()
+        return env | {name: text and text.replace("{out}", str(job.out)) for name, text in defined}
 
     def command_line(self, job: Job, invocation: Invocation, names: Sequence[str]) -> list[str]:
         """Return the definition's `command`, with its placeholders filled in."""
@@ -361,6 +412,8 @@ def log_findings(job: Job, found: Evidence) -> None:
 def display_program(job: Job, program: str, folder: Path) -> str:
     """Return a program as a person would type it in `folder`. The project's has a path."""
     origin = job.settings.origin
+    if Path(program).is_relative_to(cache_folder()):
+        return program
     if not Path(program).is_relative_to(origin):
         return Path(program).name
     return os.path.relpath(program, origin / folder.relative_to(job.settings.root))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from validate_core.api import Change, Job, PlanContext, is_within
+from validate_core.api import Change, Job, PlanContext, is_within, lazy_imports
+
+with lazy_imports():
+    from validate_runners.common.own_checks import tool_uses
 
 PathTest = Callable[[str], bool]
 _SYMLINK_MODE = "120000"
@@ -14,6 +17,14 @@ def asked_for(context: PlanContext, measures: Sequence[str]) -> str | None:
     """Return the reason to plan a check, if a bar wants one of `measures` or its `new_` form."""
     names = (name for measure in measures for name in (measure, f"new_{measure}"))
     return next((f"a bar asks for {name}" for name in names if name in context.wanted), None)
+
+
+def within(options: Mapping[str, str], reads: PathTest) -> PathTest:
+    """Return `reads`, narrowed to the files that the project's own command gives the tool."""
+    if not (options.get("paths") or options.get("hook")):
+        return reads
+    holds = tool_uses.scope_of(options)
+    return lambda path: reads(path) and holds(path)
 
 
 def touches(change: Change, reads: PathTest) -> bool:

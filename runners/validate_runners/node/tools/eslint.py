@@ -29,7 +29,9 @@ from validate_runners.node.tools.package_tool import PackageTool
 
 with lazy_imports():
     from validate_runners.common.npm import installed
+    from validate_runners.common.own_checks import tool_uses
     from validate_runners.node import argv, launch, scripts
+    from validate_runners.node.tools import built_dependencies
 
 _NAME = "eslint"
 _CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*")
@@ -56,11 +58,20 @@ class Eslint(PackageTool):
     def detect(self, context: PlanContext) -> Iterator[Check]:
         for package in node_packages(context.tree):
             if config := _config_of(context.tree, package):
-                yield self.package_check(context, package, f"{config} configures it")
+                check = self.package_check(context, package, f"{config} configures it")
+                steps = tool_uses.steps_of(context.tree, self.tool)
+                if step := next((each for each in steps if each.folder == package.folder), None):
+                    is_other = step.task.source == "script" and step.task.name != "lint"
+                    options = {"script": step.task.name} if is_other else {}
+                    check = replace(
+                        check, options=options, reason=step.reason, origin=str(step.place)
+                    )
+                yield check
 
     def run(self, job: Job) -> Evidence:
         package = self.package(job)
         installed.require(job, package, _NAME)
+        built_dependencies.build_if_needed(job, package)
         head, arguments = _script_call(job, package)
         files = _changed_files(job, package, arguments)
         if files == []:

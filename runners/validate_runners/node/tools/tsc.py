@@ -36,7 +36,9 @@ from validate_runners.node.tools.package_tool import PackageTool
 
 with lazy_imports():
     from validate_runners.common.npm import installed
+    from validate_runners.common.own_checks import tool_uses
     from validate_runners.node import copies, launch, sources, syntax
+    from validate_runners.node.tools import built_dependencies
 
 _ERROR = re.compile(r"(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)")
 _GRAMMAR = re.compile(r"TS(1\d{3}|17\d{3})")
@@ -52,7 +54,22 @@ class Tsc(PackageTool):
         for package in node_packages(context.tree):
             if tsconfig.is_checked(context.tree, package) or self._is_implied(context, package):
                 reason = f"{join_path(package.folder, tsconfig.CONFIG)} configures it"
-                yield self.package_check(context, package, reason)
+                yield from self._for_each_project(context, package, reason)
+
+    def _for_each_project(
+        self, context: PlanContext, package: Package, why: str
+    ) -> Iterator[Check]:
+        """Yield a check for each config that the package's own commands give to tsc."""
+        guess = self.package_check(context, package, why)
+        stated: dict[str, Check] = {}
+        for step in tool_uses.steps_of(context.tree, self.tool):
+            path = tsconfig.named_by(context.tree, step.folder, step.words)
+            if path and step.folder == package.folder and step.task.name != "build":
+                name = os.path.relpath(path, package.folder)
+                options = {} if name == tsconfig.CONFIG else {"project": name}
+                check = replace(guess, options=options, reason=step.reason, origin=str(step.place))
+                stated.setdefault(path, check)
+        yield from stated.values() or [guess]
 
     def _is_implied(self, context: PlanContext, package: Package) -> bool:
         """Return whether TypeScript, although not declared, is installed or asked for by a bar."""
@@ -70,6 +87,7 @@ class Tsc(PackageTool):
         package = self.package(job)
         tree, program = job.settings.tree, _program(package)
         installed.require(job, package, program)
+        built_dependencies.build_if_needed(job, package)
         config = join_path(job.check.cwd, job.check.options.get("project", tsconfig.CONFIG))
         found, listed = Evidence(diagnostics=()), set[str]()
         for number, project in enumerate(tsconfig.projects(tree, package, config)):

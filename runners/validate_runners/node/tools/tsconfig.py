@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from validate_core.api import Tree, folder_of, join_path, settings
@@ -49,6 +49,20 @@ def projects(tree: Tree, package: Package, path: str) -> list[str]:
                 found[other] = None
                 waiting.append(other)
     return [each for each in found if not _only_refers(_read_config(tree, each))]
+
+
+def named_by(tree: Tree, folder: str, words: Sequence[str]) -> str | None:
+    """Return the config that a command gives to tsc, or None if it names files in its place."""
+    operands = [word.rpartition("=")[2] for word in words[1:] if "=" in word or word[:1] != "-"]
+    for path in (join_path(folder, word) for word in operands):
+        if path.endswith(".json") and path in tree:
+            return path
+        if join_path(path, CONFIG) in tree:
+            return join_path(path, CONFIG)
+    names_files = any(word.endswith(SUFFIXES) for word in operands)
+    return (
+        None if names_files or join_path(folder, CONFIG) not in tree else join_path(folder, CONFIG)
+    )
 
 
 def references(tree: Tree, path: str) -> list[str]:

@@ -26,15 +26,17 @@ class Mypy(TypeChecker):
         path = settings_file(self.tool, tree, folder)
         settings = mypy_sources.read_settings(tree, path)
         command = [program, *self.tool.command[1:], "--config-file", posixpath.basename(path or "")]
-        if Path(program).parent != (python := environment.interpreter(job)).parent:
+        command += (own := self.own_options(job))
+        python = environment.interpreter(job)
+        # One in our cache is handed the project's packages, and has stubs of its own.
+        if Path(program).parent != python.parent and not self.installation(job):
             command += ["--python-executable", str(python)]
         if "junit_xml" in settings:
             command += ["--junit-xml", str(job.out / "junit.xml")]
 
-        if any(settings.get(key) for key in ("files", "packages", "modules")):
-            runs: list[list[str]] = [[]]
-        else:
-            runs = mypy_sources.without_clashes(tree, mypy_sources.sources(tree, folder, settings))
+        runs = mypy_sources.runs(tree, job.check, settings, own)
+        if not runs and job.settings.is_copy:
+            return Evidence(diagnostics=())
         if not runs:
             raise CheckError("mypy has no files to check", cause="code")
         found, checked = Evidence(diagnostics=()), 0
@@ -45,14 +47,15 @@ class Mypy(TypeChecker):
         # A module that two runs import is reported by both.
         unique = tuple(dict.fromkeys(found.diagnostics or ()))
         switches = (str(settings.get(key)).lower() for key in ("strict", "check_untyped_defs"))
-        limit = "" if "true" in switches else ", less the functions without annotations"
+        is_strict = "true" in switches or {"--strict", "--check-untyped-defs"}.intersection(own)
+        limit = "" if is_strict else ", less the functions without annotations"
         return replace(found, diagnostics=unique, examined=programs.plural(checked) + limit)
 
     def _check_files(self, job: Job, command: Sequence[str], files: Sequence[str]) -> Batch:
         names = [f"./{posixpath.relpath(path, job.check.cwd)}" for path in files]
         listing = job.out / "files"
         listing.write_bytes(os.fsencode("\n".join(names)))
-        env = copy_paths.variables(job)
+        env = copy_paths.variables(job) | self.variables(job)
         more: list[str] = []
         outcome = job.run([*command, f"@{listing}"], env=env)
         if names and any("found twice under different module names" in s for s in outcome.lines()):
@@ -67,7 +70,9 @@ class Mypy(TypeChecker):
         found = tuple(filter(None, (self._diagnostic(job, line) for line in lines)))
         if len(names) > MAX_FILES_SHOWN:
             names = sorted({"/".join(name.split("/")[:2]) for name in names})
-        job.command = shlex.join([display_program(job, command[0], job.cwd), *more, *names])
+        job.command = shlex.join(
+            [display_program(job, command[0], job.cwd), *self.own_options(job), *more, *names]
+        )
         job.reproduce = job.from_root(job.command)
         checked = text_output.count_files_read(self.tool, lines, len(files))
         if outcome.exit in self.tool.exit_codes and checked:

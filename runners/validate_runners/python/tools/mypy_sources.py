@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import posixpath
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from validate_core.api import (
+    Check,
     Tree,
     folder_of,
+    globs,
     installed_tools,
     is_within,
     join_path,
     looks_like_test,
     settings,
 )
+from validate_runners.common.tool_engine import scope
 from validate_runners.common.tool_engine.settings_files import settings_file
 from validate_runners.python.projects import is_aside, material_folders, python_projects, upwards
 
@@ -29,6 +33,24 @@ def read_settings(tree: Tree, path: str | None) -> Mapping[str, Any]:
     if path.endswith(".toml"):
         return settings.read_toml(tree, path, "tool", "mypy")
     return settings.read_ini(tree, path, "mypy")
+
+
+def runs(
+    tree: Tree, check: Check, options: Mapping[str, Any], arguments: Sequence[str]
+) -> list[list[str]]:
+    """Return the files and folders for each start of mypy. With none, it finds its own."""
+    if named := shlex.split(check.options.get("paths", "")):
+        matching = (f for p in named if "*" in p for f in tree.files if globs.matches(f, p))
+        paths = [*(path for path in named if path in tree or tree.under(path)), *matching]
+        return [paths] if paths else []
+    if any(re.match(r"(-p|-m|--package|--module)(=|$)", word) for word in arguments):
+        return [[]]
+    if "hook" in check.options:
+        is_given = scope.within(check.options, lambda path: f"{path}i" not in tree)
+        return without_clashes(tree, list(filter(is_given, tree.under(".", ".py", ".pyi"))))
+    if any(options.get(key) for key in ("files", "packages", "modules")):
+        return [[]]
+    return without_clashes(tree, sources(tree, check.cwd, options))
 
 
 def sources(tree: Tree, folder: str, options: Mapping[str, Any]) -> list[str]:

@@ -45,7 +45,14 @@ class Pyright(TypeChecker):
         program = self.find_program(job)
         settings = settings_file(self.tool, job.settings.tree, job.check.cwd)
         project = ["--project", str(job.settings.root / settings)] if settings else ["."]
-        options = ("--pythonpath", str(environment.interpreter(job)), *project)
+        named = shlex.split(job.check.options.get("paths", ""))
+        paths = [
+            str(job.settings.root / path) for path in named if (job.settings.root / path).exists()
+        ]
+        own = self.own_options(job)
+        if paths or {"-p", "--project"}.intersection(word.partition("=")[0] for word in own):
+            project = paths
+        options = ("--pythonpath", str(environment.interpreter(job)), *own, *project)
         outcome = self.start(job, self.command_line(job, Invocation(program, options), []))
         job.command = shlex.quote(display_program(job, program, job.cwd))
         job.reproduce = job.from_root(job.command)

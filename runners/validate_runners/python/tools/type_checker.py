@@ -33,7 +33,10 @@ class TypeChecker(ToolAdapter):
     is_bundled = False
 
     def detect(self, context: PlanContext) -> Iterator[Check]:
-        """Yield a check for each folder with settings, which may be above several projects."""
+        """Yield the project's own uses, or a check for each folder with settings."""
+        if own := self.own_checks(context):
+            yield from (check for check in own if _reason(context, check.cwd))
+            return
         folders = {above for each in python_projects(context.tree) for above in upwards(each)}
         for folder in sorted(folders):
             settings = settings_file(self.tool, context.tree, folder)
@@ -53,7 +56,7 @@ class TypeChecker(ToolAdapter):
         except CheckError:
             yield MissingTool("python3", "python3 -m venv .venv")
             return
-        if not program:
+        if not (program or (self.installation(job) and job.settings.may_install)):
             yield MissingTool(self.name, environment.install_command(job, self.name))
 
     def cache_inputs(self, job: Job) -> Sequence[str]:

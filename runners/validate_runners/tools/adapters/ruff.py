@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -46,6 +47,8 @@ with lazy_imports():
 _CHECK = ("check", "--no-fix", "--no-fix-only")
 #: The rule by which ruff reports a file that it can't read.
 _UNREADABLE = "E902"
+_EARLY_VERSION = re.compile(r"ruff==0\.0\.(\d+)")
+_RENAMED_FORMAT_IN = 291
 
 
 class Ruff(ToolAdapter):
@@ -55,12 +58,23 @@ class Ruff(ToolAdapter):
         """Yield one check for all projects, so that debt that moves between them is still known."""
         if not any(map(self.tool.reads, context.tree.under(".", ".py", ".pyi", ".pyw"))):
             return
-        if scope.touches(context.change, self.tool.reads):
+        if own := self.own_checks(context):
+            yield from self._as_the_project_runs_it(context, own)
+        elif scope.touches(context.change, self.tool.reads):
             yield self.check(".", "Python files changed")
         elif context.whole or installed_languages()[self.tool.language].projects(context.tree):
             yield self.check(".", "the repository has Python files")
         elif asked := scope.asked_for(context, self.tool.provides):
             yield self.check(".", asked)
+
+    def _as_the_project_runs_it(self, context: PlanContext, own: list[Check]) -> Iterator[Check]:
+        """Yield the first use. Its options and files count only if it is the root's one use."""
+        check = own[0]
+        if len(own) > 1 or check.cwd != ".":
+            kept = {key: check.options[key] for key in ("packages",) if key in check.options}
+            check = replace(check, check_id=self.name, cwd=".", options=kept)
+        if any(map(scope.within(check.options, self.tool.reads), context.tree.files)):
+            yield check
 
     def cache_inputs(self, job: Job) -> Sequence[str]:
         files = filter(self.tool.reads, job.settings.tree.files)
@@ -75,15 +89,25 @@ class Ruff(ToolAdapter):
         """Group the files by their project's own ruff, and by whether they have settings."""
         own = self._project_programs(job, set(map(folder_of, files)))
         settings = ruff_settings.RuffSettings(job.settings.tree)
+        is_as_stated = job.check.origin or job.check.options.get("args")
         groups = defaultdict(list)
         for path in files:
             if (options := settings.options_for(path)) is not None:
+                # A project that runs ruff without settings has chosen ruff's defaults, not ours.
+                options = self.own_options(job) if is_as_stated else options
                 groups[Invocation(own.get(folder_of(path), program), options)].append(path)
         return groups
 
+    def command_line(self, job: Job, invocation: Invocation, names: Sequence[str]) -> list[str]:
+        words = super().command_line(job, invocation, names)
+        installation = self.installation(job)
+        pin = _EARLY_VERSION.match(installation.packages[0]) if installation else None
+        is_early = pin and int(pin[1]) < _RENAMED_FORMAT_IN
+        return ["--format" if is_early and word == "--output-format" else word for word in words]
+
     def _project_programs(self, job: Job, folders: Iterable[str]) -> dict[str, str]:
         """Return the ruff of each folder that lies in a project with an environment of its own."""
-        if job.check.tool_bins:
+        if job.check.tool_bins or job.check.options.get("isolated"):
             return {}
         is_installed: dict[Path, bool] = {}
         found = {}
@@ -134,7 +158,7 @@ class Ruff(ToolAdapter):
         return Batch(Evidence(diagnostics=found), len(names))
 
     def no_report(self, job: Job, outcome: ProcessResult, words: Sequence[str]) -> CheckError:
-        at = words.index("--output-format")
+        at = words.index("json") - 1
         job.reproduce = shlex.join([*words[:at], *words[at + 2 :][:MAX_FILES_SHOWN]])
         return super().no_report(job, outcome, words)
 

@@ -1,0 +1,1 @@
+"""The checks that a project has written down for itself. Start at `reader`."""

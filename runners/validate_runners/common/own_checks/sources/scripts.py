@@ -1,0 +1,45 @@
+"""The scripts of a `package.json`, the targets of a Makefile or justfile, and shell scripts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from validate_core.api import Location, Tree, join_path, recipes
+from validate_runners.common.npm.packages import node_packages
+from validate_runners.common.own_checks.model import Source, Task
+
+_RECIPE_PREFIX = re.compile(r"^[\s;@+-]*")
+_MAKE_ITSELF = re.compile(r"\$[({]MAKE[)}]")
+
+
+def package_scripts(tree: Tree) -> Iterator[Task]:
+    for package in node_packages(tree):
+        for name, text in package.scripts.items():
+            place = package.place_of(tree, "scripts", name)
+            yield Task("script", name, text, place, package.folder)
+
+
+def targets(tree: Tree, folder: str, program: Source) -> Iterator[Task]:
+    """Yield a task for each line of each target. Its prerequisites are calls of their own."""
+    paths = (join_path(folder, name) for name in recipes.FILES[program])
+    path = next((path for path in paths if path in tree), "")
+    for name, rules in recipes.rules(tree.read_source(path)).items():
+        for rule in rules:
+            place = Location(path, rule.line)
+            for needed in rule.needs.partition("#")[0].replace("|", " ").split():
+                yield Task(program, name, f"{program} {needed}", place, folder)
+            for line in rule.recipe.split("\n"):
+                text = _RECIPE_PREFIX.sub("", line)
+                may_fail = "-" in line[: len(line) - len(text)]
+                if text and not text.startswith("#"):
+                    text = _MAKE_ITSELF.sub("make", text).replace("$$", "$")
+                    yield Task(program, name, text, place, folder, may_fail=may_fail)
+
+
+def shell_script(tree: Tree, path: str, folder: str) -> Task | None:
+    """Return the script at `path` as a task that starts in `folder`, if it is a shell's."""
+    text = tree.read_source(path)
+    if text and (path.endswith((".sh", ".bash")) or re.match(r"#!.*\b(ba|z|da)?sh\b", text)):
+        return Task("shell", path, text, Location(path, 1), folder)
+    return None

@@ -1,0 +1,53 @@
+"""Plans and runs scripts, targets and hooks, each in a scratch copy, as any of them may write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from validate_core.api import (
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    NotRun,
+    PlanContext,
+    Runner,
+    lazy_imports,
+    project_variables,
+)
+from validate_runners.common.own_checks import reader
+
+with lazy_imports():
+    from validate_runners.common import exit_code
+    from validate_runners.common.own_checks import model
+    from validate_runners.project import planning, pre_commit
+
+
+class ProjectRunner(Runner):
+    name = "project"
+    options = ("env", "hooks")
+
+    def detect(self, context: PlanContext) -> Iterable[Check]:
+        return planning.checks(context) if reader.has_sources(context.tree) else ()
+
+    def not_run(self, context: PlanContext) -> Iterable[NotRun]:
+        return planning.not_run(context) if reader.has_sources(context.tree) else ()
+
+    def complete(self, check: Check, context: PlanContext) -> Check:
+        if not (check.command or check.options.get("hooks")):
+            raise InputError("the `project` runner needs a `command`, or the option `hooks`")
+        return replace(check, tool="command" if check.command else "pre-commit")
+
+    def run(self, job: Job) -> Evidence:
+        check = job.check
+        if not check.command:
+            return pre_commit.run(job)
+        job.move_to_copy()
+        env = project_variables(job, check.cwd)
+        env |= model.split_variables(check.options.get("env", ""), job.settings.root)
+        if check.check_class == "tests":
+            return job.run_declared(env=env) + Evidence(examined=exit_code.EXAMINED)
+        ended = job.run(check.command, env=env)
+        job.reproduce = planning.typed_command(job)
+        return exit_code.evidence_of(job, ended, check.command, exit_code.origin_of(job))

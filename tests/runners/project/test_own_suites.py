@@ -1,0 +1,81 @@
+"""Python tests, started as the project starts them."""
+
+from tests.runners.project.calc import CALC, COMMENTED, plan_of
+
+UNITTEST = """
+    import os
+    import unittest
+
+    from calc import add
+
+
+    class CalcTests(unittest.TestCase):
+        def test_add(self):
+            self.assertEqual(add(2, 3), int(os.environ["SUM"]))
+"""
+RUNTESTS = """
+    import os
+    import unittest
+
+    if __name__ == "__main__":
+        os.environ["SUM"] = "5"
+        unittest.main("tests.test_calc")
+"""
+BROKEN = {"calc.py": "def add(a, b):\n    return a - b\n"}
+
+
+def test_a_runtests_script_runs_the_tests_and_its_failures_are_cited(make_repo):
+    repo = make_repo(CALC | {"tests/test_calc.py": UNITTEST, "runtests.py": RUNTESTS})
+    repo.commit(COMMENTED)
+    assert repo.run().exit == 0
+    assert repo.result("unittest")["measures"]["tests_passed"] == 1
+
+    repo.commit(BROKEN)
+    finding = repo.run().finding(id="unittest")
+
+    assert (finding["kind"], finding["location"]) == ("regression-broken", "tests/test_calc.py:9")
+    assert "runtests.py" in finding["reproduce"]
+
+
+def test_tox_variables_reach_the_suite_and_the_command_that_repeats_a_failure(make_repo):
+    tox = "[testenv]\nsetenv = SUM = 5\ncommands = pytest\n"
+    repo = make_repo(CALC | {"tests/test_calc.py": UNITTEST, "tox.ini": tox})
+    repo.commit(BROKEN)
+
+    finding = repo.run().finding(id="pytest")
+
+    assert finding["kind"] == "regression-broken"
+    assert finding["reproduce"].startswith("SUM=5 ")
+
+
+def test_a_change_cannot_narrow_the_projects_command_to_hide_a_failure(make_repo):
+    other = {"tests/unit/test_other.py": "def test_other():\n    assert len('a') == 1\n"}
+    repo = make_repo(CALC | other | {"Makefile": "test:\n\tpytest tests\n"})
+    repo.commit(BROKEN | {"Makefile": "test:\n\tpytest tests/unit\n"})
+
+    ran = repo.run()
+
+    assert ran.exit == 1
+    assert "test_add" in ran.finding(rule="check-removed")["citation"]
+
+
+def test_the_tests_of_several_steps_all_run(make_repo):
+    steps = "[{run: pytest tests/unit -m 'not slow'}, {run: pytest tests/api}]"
+    files = {
+        "tests/unit/test_a.py": "def test_a(): ...\n",
+        "tests/api/test_b.py": "def test_b(): ...\n",
+        ".github/workflows/ci.yml": f"on: pull_request\njobs: {{test: {{steps: {steps}}}}}\n",
+    }
+
+    checks, _ = plan_of(make_repo(CALC | files))
+
+    assert checks["pytest"]["options"] == {"args": "tests/unit tests/api"}
+
+
+def test_a_suite_that_unittest_runs_is_called_unittest(make_repo):
+    repo = make_repo(CALC | {"tests/test_calc.py": UNITTEST, ".gitignore": ".venv\n"})
+    repo.command("python", "-m", "venv", "--without-pip", ".venv")
+    repo.env["SUM"] = "5"
+
+    assert repo.run().exit == 0
+    assert repo.result("unittest")["tool"] == "unittest"
