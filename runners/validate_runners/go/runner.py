@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from validate_core.api import (
 )
 
 with lazy_imports():
+    from validate_runners.common.own_checks import suite_flags
     from validate_runners.go import arguments, modules, suite, toolchain, vet
 
 
@@ -87,6 +89,16 @@ class GoRunner(Runner):
         return variables
 
 
+def _own_flags() -> str:
+    """Return a pattern for the flags that decide what is tested. `-race` needs a C compiler."""
+    race = "|-race" if shutil.which("cc") and os.environ.get("CGO_ENABLED") != "0" else ""
+    return rf"-(tags|timeout|skip)=.+|-short|\./(\S+/)?\.\.\.{race}"
+
+
+def _breadth(flags: str) -> int:
+    return ("./..." in flags.split()) * 2 + ("-short" not in flags)
+
+
 def _checks_of(folder: str, sources: list[str], context: PlanContext) -> Iterator[Check]:
     tree = context.tree
     if not any(modules.needs_no_tag(tree, path) for path in sources):
@@ -99,7 +111,7 @@ def _checks_of(folder: str, sources: list[str], context: PlanContext) -> Iterato
         folders=modules.dependency_folders(tree, folder),
     )
     if any(modules.has_plain_test(tree, path) for path in sources):
-        yield tests
+        yield suite_flags.with_own_flags(tests, tree, "go test", _own_flags(), _breadth)
     elif not context.wanted.isdisjoint(COVERAGE_MEASURES):
         # Its lines count as uncovered, rather than not at all.
         yield replace(tests, check_class="coverage")

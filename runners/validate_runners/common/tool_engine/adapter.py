@@ -114,8 +114,10 @@ class ToolAdapter:
         if self.tool.detect == "files":
             return [self.check(".", asked or "the repository has files that it reads")]
         reasons = self._configured_folders(context.tree)
-        if asked:
-            return [self.check(folder, asked) for folder in reasons or ["."]]
+        # A bar on formatting doesn't say whose style it means: only the project's settings do.
+        if asked and self.tool.detect == "settings":
+            folders = reasons or ([] if self.tool.formatter else ["."])
+            return [self.check(folder, asked) for folder in folders]
         in_use = (folder for folder in reasons if planning.is_in_use(context, self.tool, folder))
         return [self.check(folder, reasons[folder]) for folder in in_use]
 

@@ -8,11 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from validate_core.api import Diagnostic, Evidence, Location, fingerprint, lazy_imports
-from validate_runners.common.tool_engine import settings_files
 from validate_runners.common.tool_engine.adapter import Batch, Invocation, PlainAdapter
 
 if TYPE_CHECKING:
-    from validate_core.api import Check, Job, PlanContext, ProcessResult
+    from validate_core.api import Job, ProcessResult
 
 with lazy_imports():
     from validate_runners.common.tool_engine import hunks, printed_diffs
@@ -22,11 +21,6 @@ _MAX_UNTOUCHED_FILES_PRINTED = 5
 
 
 class Formatter(PlainAdapter):
-    def detect(self, context: PlanContext) -> Iterator[Check]:
-        """A bar on formatting doesn't say whose style it means: only the project's settings do."""
-        if self.tool.detect != "settings" or settings_files.settings_files(self.tool, context.tree):
-            yield from super().detect(context)
-
     def run_batch(self, job: Job, invocation: Invocation, names: Sequence[str]) -> Batch:
         words = self.command_line(job, invocation, names)
         outcome = self.start(job, words)

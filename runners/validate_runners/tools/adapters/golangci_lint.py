@@ -34,7 +34,7 @@ class GolangciLint(PlainAdapter):
                 yield check
             for folder in inside:
                 if context.whole or self._is_touched(folder, context):
-                    yield self.check(folder, check.reason)
+                    yield check if folder == check.cwd else self.check(folder, check.reason)
 
     def _is_touched(self, module: str, context: PlanContext) -> bool:
         paths = context.change.paths
