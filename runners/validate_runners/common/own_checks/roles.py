@@ -58,7 +58,7 @@ def _starts() -> Sequence[tuple[tuple[str, ...], Tool]]:
 
 def is_enforced(step: Step, tool: Tool) -> bool:
     """Return whether the project fails on what the tool finds. `format: prettier -w` doesn't."""
-    if step.may_fail or not set(tool.guard.never_fails_with).isdisjoint(step.words):
+    if step.may_fail or not {"--exit-zero", *tool.guard.never_fails_with}.isdisjoint(step.words):
         return False
     if tool.meaning != "formatting" or step.task.hook:
         return True
