@@ -31,6 +31,8 @@ PLAIN = {
     "r",
     "tape",
     "just",
+    "pre-commit",
+    "workflows",
 }
 #: What we run on is not what we check.
 OUR_OWN = {

@@ -25,7 +25,16 @@ _CHECK_KEYS = (
 _SURFACE_KEYS = ("type", "start", "target", "must_open", "start_timeout")
 # What `plan/checks.yaml` has besides, so that it can be given back as a manifest.
 _PLAN_KEYS = ("bars", "notes", "left_out", "findings", "wanted", "projects", "not_run")
-_PLANNED_CHECK_KEYS = ("tool", "reason", "declared_at", "provides", "locks", "folders", "origin")
+_PLANNED_CHECK_KEYS = (
+    "tool",
+    "reason",
+    "declared_at",
+    "provides",
+    "locks",
+    "folders",
+    "origin",
+    "former_id",
+)
 _CHECK_ID = re.compile(r"[A-Za-z0-9._-]{1,200}")
 _VARIABLE = re.compile(r"\*?[\w.-]+(\*[\w.-]+)?\*?", re.ASCII)
 

@@ -41,6 +41,7 @@ def to_result(check: Check, attempt: Attempt) -> Result:
         errors=evidence.errors,
         notes=evidence.notes,
         attachments=attempt.attachments,
+        former_id=check.former_id,
     )
 
 

@@ -81,7 +81,7 @@ def _finding(
         id=result.check_id,
         citation=citation,
         location=str(place or result.raw_log_path),
-        fingerprint=fingerprint(result.check_id, identity),
+        fingerprint=fingerprint(result.former_id or result.check_id, identity),
         raw_log_path=result.raw_log_path,
         **{"reproduce": result.reproduce, **rest},
     )

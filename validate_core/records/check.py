@@ -48,6 +48,8 @@ class Check:
     surface_check: str | None = None
     #: For a detected check, the `path:line` of the project's own command that it stands for.
     origin: str | None = None
+    #: The id that an earlier release gave it. Its fingerprints keep that, so acceptances hold.
+    former_id: str | None = None
 
 
 @dataclass(frozen=True)

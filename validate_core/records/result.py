@@ -47,6 +47,8 @@ class Result:
     notes: tuple[Fault, ...] = ()
     #: Files kept for the report, such as screenshots, from the output folder.
     attachments: tuple[str, ...] = ()
+    #: That of its check.
+    former_id: str | None = None
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,11 @@ def as_the_project_runs_it(check: Check, context: PlanContext, *, suits_unittest
 
 
 def _named(check: Check, tool: str) -> Check:
-    return replace(check, check_id=check_id_for(tool, check.cwd), tool=tool)
+    if tool == check.tool:
+        return check
+    return replace(
+        check, check_id=check_id_for(tool, check.cwd), former_id=check.check_id, tool=tool
+    )
 
 
 def _without_a_command(check: Check, context: PlanContext) -> Check:

@@ -124,10 +124,10 @@ def test_echo_ok_does_not_stand_in_for_the_tests(node_repo):
     assert blocking(only(repo, "node-test"))["src/cart.js:6"] == "regression-broken"
 
 
-def test_an_unknown_runner_is_told_the_lines_that_declare_it(node_repo):
-    files = {"package.json": manifest("node run.js"), "run.js": "require('./test/sum.js');"}
+def test_a_new_and_unknown_runner_is_told_the_lines_that_declare_it(node_repo):
+    files = {"package.json": manifest("node old.js"), "run.js": "require('./test/sum.js');"}
     repo = node_repo(files | {"test/sum.js": "require('assert').equal(1 + 1, 2);"}, installed=())
-    repo.write({"README.md": "A shop."})
+    repo.write({"package.json": manifest("node run.js")})
     finding = repo.run().finding(kind="check-errored", location="package.json:4")
     repo.commit({"validate.yaml": re.search(r"checks:.*", finding["citation"], re.DOTALL)[0]})
     repo.git("branch", "-f", "main")

@@ -79,3 +79,15 @@ def test_a_suite_that_unittest_runs_is_called_unittest(make_repo):
 
     assert repo.run().exit == 0
     assert repo.result("unittest")["tool"] == "unittest"
+
+
+def test_a_suite_that_has_a_new_name_keeps_its_fingerprints(make_repo):
+    repo = make_repo(CALC | {"tests/test_calc.py": UNITTEST, ".gitignore": ".venv\n"})
+    repo.command("python", "-m", "venv", "--without-pip", ".venv")
+    repo.env["SUM"] = "6"
+    repo.commit(COMMENTED)
+    renamed = repo.run().finding(id="unittest")
+
+    repo.write({".venv/bin/pytest": ""})
+
+    assert repo.run().finding(id="pytest")["fingerprint"] == renamed["fingerprint"]

@@ -79,8 +79,10 @@ def test_a_unittest_suite(make_repo, with_pytest):
     files = {name: text for name, text in SHOP.items() if "test_" not in name}
     repo = make_repo(files | {"tests.py": UNITTEST})
     own_environment(repo, with_pytest=with_pytest)
+    repo.write({".venv/bin/pytest": ""} if with_pytest else {})
     assert repo.run().exit == 0
-    assert outcomes(repo) == {"tests.py::Cart::test_total": "passed"}
+    label = "pytest" if with_pytest else "unittest"
+    assert outcomes(repo, label) == {"tests.py::Cart::test_total": "passed"}
 
     repo.write({"shop/cart.py": BROKEN_CART})
     found = repo.run().finding(kind="regression-broken")
