@@ -20,11 +20,12 @@ from validate_core.api import (
 )
 from validate_runners.common.npm import bundlers
 from validate_runners.common.npm.packages import Package, node_packages, package_at
-from validate_runners.common.own_checks import reader, roles, tool_uses, unknown_steps
+from validate_runners.common.own_checks import reader, roles, tool_uses
 from validate_runners.common.own_checks.expansion import Expander
 from validate_runners.common.own_checks.model import Step, Task, join_variables
 from validate_runners.common.own_checks.sources import scripts
 from validate_runners.common.tool_engine import planning, settings_files
+from validate_runners.project import unknown_steps
 
 _NEVER_BUILT = (".md", ".rst", ".txt")
 
