@@ -61,6 +61,18 @@ def test_a_feature_can_go_with_its_tests_and_their_imports(make_repo):
 
 
 @pytest.mark.slow
+def test_the_check_of_an_error_can_go_with_that_result(make_repo):
+    fallible = go_file("calc", "", "func Add(a, b int) (int, error) { return a + b, nil }")
+    check = "\n\tif got != 5 { t.Fail() }"
+    before = "got, err := Add(2, 3)\n\tif err != nil { t.Fatal(err) }" + check
+    repo = make_repo(CALC | {"calc.go": fallible} | suite(Sum=before))
+    repo.write({"calc.go": add()} | suite(Sum="got := Add(2, 3)" + check))
+    assert repo.run().exit == 0
+    repo.write({"calc.go": add("a - b")} | suite(Sum="Add(2, 3)"))
+    assert "TestSum" in repo.run().finding(kind="suspect-pattern")["citation"]
+
+
+@pytest.mark.slow
 def test_a_helper_can_move_to_a_new_file(make_repo):
     helper = "func same(t *testing.T, a, b int) { if a != b { t.Fatal(a, b) } }"
     repo = make_repo(CALC | suite("testing", helper, Sum="same(t, Add(2, 3), 5)"))

@@ -12,7 +12,7 @@ from validate_core.testing import require_tools
 ISSUES = "issues: {max-same-issues: 1, fix: true, new-from-rev: HEAD}\n"
 SETTINGS = {
     "1": "linters: {disable-all: true, enable: [misspell]}\n" + ISSUES,
-    "2": 'version: "2"\nlinters: {default: none, enable: [misspell]}\n' + ISSUES,
+    "2": 'version: "2"\nlinters: {default: none, enable: [misspell, errcheck]}\n' + ISSUES,
 }
 
 
@@ -44,3 +44,9 @@ def test_new_findings_and_blanket_suppressions_block_in_each_module(make_repo, v
     assert {"api/a.go:3", "api/a.go:5"} <= {note["location"] for note in ran.notes}
     assert ran.finding(rule="misspell")["reproduce"] == "cd api && golangci-lint run"
     assert repo.git("status", "--porcelain") == ""
+    if version == "2":
+        # No linter reads code that doesn't compile, even if the base has that fault too.
+        repo.commit({"api/b.go": go_file("api", "", "var B = missing")})
+        repo.commit({"api/c.go": "package api\n"})
+        repo.run("--base", "HEAD~1", "--only", "golangci-lint.api")
+        assert repo.result("golangci-lint.api")["status"] == "fail"

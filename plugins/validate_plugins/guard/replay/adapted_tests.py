@@ -29,7 +29,8 @@ def adapted_overlay(diff: SuiteDiff, left_out: Collection[syntax.TestDefinition]
             continue
         path, tests = moved.get(before.path, before.path), tests_in(before)
         dropped = [test for test in tests if test in left_out]
-        if tests and len(dropped) == len(tests):
+        # The test files of a folder that is tested as one share their helpers.
+        if tests and len(dropped) == len(tests) and not before.language.test_files.by_folder:
             overlay[path] = None
         elif tests or not replay_queries(before.language).is_compiled:
             overlay[path] = _adapt(before, after, dropped, diff)

@@ -42,6 +42,14 @@ class _Declarations:
         """Return the tokens of each function with this name."""
         return [syntax.tokens(node) for node in self.by_name.get(name, ()) if _is_function(node)]
 
+    def result_counts(self, name: str) -> list[int]:
+        """Return how many results each function with this name declares in its field `result`."""
+        results = (syntax.field(node, "result") for node in self.by_name.get(name, ()))
+        return [
+            len(syntax.parts(each)) if each and each.type.endswith("_list") else int(bool(each))
+            for each in results
+        ]
+
     def _add(self, node: syntax.Node) -> None:
         if name := _declared_name(node):
             self.by_name.setdefault(name, []).append(node)
@@ -96,6 +104,11 @@ class ProductDiff:
             before, after = self._before.code_of(name), self._after.code_of(name)
             self._edited_functions[name] = bool(before and after) and before != after
         return self._edited_functions[name]
+
+    def lost_a_result(self, name: str) -> bool:
+        """Return whether a function of this name now declares fewer results."""
+        before, after = self._before.result_counts(name), self._after.result_counts(name)
+        return bool(before and after) and max(after) < max(before)
 
     def is_edited_module(self, name: str) -> bool:
         return name in self._edited_modules

@@ -22,6 +22,7 @@ from validate_plugins.guard.suite.effective_assertions import EffectiveAssertion
 from validate_plugins.guard.suite.marks import SILENCING, marks_of
 from validate_plugins.guard.suite.matching import TestPair
 from validate_plugins.guard.suite.mocks import new_mock_for
+from validate_plugins.guard.suite.node_kinds import is_statement
 from validate_plugins.guard.suite.support import SupportCode, SupportEdit, helpers_in
 from validate_plugins.guard.suite.support_effects import SupportEffects
 from validate_plugins.guard.suite.tables import tables_of
@@ -232,6 +233,8 @@ def _changed_assertions(before: _Test, after: _Test, diff: SuiteDiff) -> Iterato
         names = syntax.names_in(weakening.old.assertion.node)
         if is_removed and names & diff.product.removed_names:
             continue
+        if is_removed and _checked_a_lost_result(weakening.old, diff):
+            continue
         yield Suspicion(
             "assertion-unreachable" if weakening.is_unreachable else "test-weakened",
             f"is weaker: {weakening.description}",
@@ -241,6 +244,19 @@ def _changed_assertions(before: _Test, after: _Test, diff: SuiteDiff) -> Iterato
         )
     yield from _changed_rows(before, after, diff)
     yield from _changed_expectations(before, after, changes, diff)
+
+
+def _checked_a_lost_result(old: EffectiveAssertion, diff: SuiteDiff) -> bool:
+    """Return whether it was about a call's last result, such as an error, which is now gone."""
+    node = old.assertion.node
+    statement = node.parent if node.parent and is_statement(node) else node
+    assignment = syntax.field(node, "initializer") or statement.prev_named_sibling
+    if assignment is None or assignment.type not in syntax.ASSIGNMENTS:
+        return False
+    targets, call = syntax.assignment_sides(assignment)
+    if call is None or syntax.tokens(targets)[-1:] != old.subject:
+        return False
+    return diff.product.lost_a_result(syntax.chain(call)[-1].name)
 
 
 @functools.cache
