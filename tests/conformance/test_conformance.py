@@ -15,6 +15,7 @@ from tests.runners.java.conftest import QUICK_JVM
 from tests.runners.lint.loopback import serving
 from tests.runners.node.projects import manifest
 from tests.runners.python.shop import NO_SCANNERS
+from tests.runners.rust import crates
 from tests.runners.sonar.stand_ins import KEY, SCANNER, TOKEN, Sonar, condition, issue
 from tests.runners.surface.products import product, require_browser
 from validate_core.host.registry import installed
@@ -295,6 +296,26 @@ class TestGo(RunnerConformance):
 
     def prepare(self, repo):
         repo.env |= go.GO_VARIABLES
+
+
+def rust_tests(*bodies):
+    """The first body is on line 2."""
+    tests = "".join(f"#[test]\nfn test_{n}() {{ {body} }}\n" for n, body in enumerate(bodies))
+    return {"src/lib.rs": tests}
+
+
+class TestRust(RunnerConformance):
+    runner = "rust"
+    tools = ("cargo",)
+    project = {
+        **crates.package("sum", "[lib]\ndoctest = false\n"),
+        **rust_tests("assert_eq!(1 + 1, 2)"),
+    }
+    failing = rust_tests("assert_eq!(1 + 1, 3)")
+    failing_at = "src/lib.rs:2"
+    no_tests = rust_tests()
+    hanging = rust_tests("std::thread::sleep(std::time::Duration::from_secs(60))")
+    crashing = rust_tests("assert_eq!(1 + 1, 2)", "std::process::exit(0)")
 
 
 def second_dotnet_test(body):

@@ -19,6 +19,9 @@ class ProductQueries:
     #: Matches in the path of a bundle of other code, which no rule of the guard reads.
     bundled_files: str = NEVER
 
+    #: The last expression of a function's body is its result.
+    returns_last_expression: bool = False
+
     # test-run-detected
 
     #: Match code that lists the loaded modules or the process's arguments, that reads the call

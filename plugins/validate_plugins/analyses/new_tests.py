@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from validate_core.api import Analysis
+from validate_core.api import Analysis, lazy_imports
+
+with lazy_imports():
+    from validate_plugins.guard.suite import test_regions
 
 if TYPE_CHECKING:
     from validate_core.api import AnalysisContext, Change, Check, Result, TestCase
@@ -32,8 +35,10 @@ def _count_failing_at_base(
     """Return None where a run at the base gave no answer."""
     change = context.change
     test_files = {path for path in change.paths if _is_test_file(path, change)}
-    passing = [test for test in tests if test.outcome == "passed" and _may_be_in(test, test_files)]
-    if not (test_files and passing):
+    inline = dict(test_regions.on_base_code(change.paths - test_files, change))
+    paths = test_files.union(inline)
+    passing = [test for test in tests if test.outcome == "passed" and _may_be_in(test, paths)]
+    if not (paths and passing):
         return 0
     added = _added_tests(context, check, passing)
     if added is None:
@@ -41,10 +46,14 @@ def _count_failing_at_base(
     if not added:
         return 0
     files = {p: change.tree.read_bytes(p) if p in change.tree else None for p in test_files}
+    files |= {path: content for path, content in inline.items() if content is not None}
     at_base = context.scratch.run(check, at="base", files=files, only_tests=_files_of(added))
     if _has_no_answer(at_base):
         return None
     failed = {test.id: test.failed for test in at_base.tests or ()}
+    for test in added:
+        if test.place and inline.get(test.place.path, b"") is None:
+            failed[test.id] = True
     # A test of something that isn't there yet fails to load or compile, and has no result.
     return sum(failed.get(test.id, at_base.status != "pass") for test in added)
 

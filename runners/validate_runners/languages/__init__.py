@@ -5,9 +5,9 @@ from __future__ import annotations
 from validate_core.api import Language, hookimpl, lazy_imports
 
 with lazy_imports():
-    from validate_runners.languages import c, others, rust
+    from validate_runners.languages import c, others
 
 
 @hookimpl
 def validate_languages() -> list[Language]:
-    return [rust.Rust(), c.C(), *others.LANGUAGES]
+    return [c.C(), *others.LANGUAGES]

@@ -127,7 +127,7 @@ def _name_defined(node: Node, rules: StatementRules) -> str:
         value = node.child_by_field_name("value")
         defines = value is not None and value.type in rules.function_values
     else:
-        defines = node.type.endswith(_DEFINITIONS)
+        defines = node.type.endswith(_DEFINITIONS) or node.type in rules.clauses
         defines = defines and node.child_by_field_name("body") is not None
     name = node.child_by_field_name("name") if defines else None
     return name.text.decode("utf-8", "replace") if name and name.text else ""

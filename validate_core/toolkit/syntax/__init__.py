@@ -35,6 +35,7 @@ from validate_core.toolkit.syntax.nodes import (
     tokens,
     unwrap,
     walk,
+    with_annotations,
 )
 from validate_core.toolkit.syntax.outcomes import OutcomeQueries, OutcomeRewrite
 from validate_core.toolkit.syntax.parsing import MAX_BYTES, can_parse, parse, parse_raw
@@ -98,4 +99,5 @@ __all__ = [
     "truth",
     "unwrap",
     "walk",
+    "with_annotations",
 ]

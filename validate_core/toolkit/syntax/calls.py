@@ -8,11 +8,20 @@ from collections.abc import Mapping, Sequence
 from tree_sitter import Node
 
 from validate_core.toolkit.syntax.node_roles import ASSIGNMENTS, CALLS, FUNCTIONS, node_types
-from validate_core.toolkit.syntax.nodes import ancestors, field, name_of, parts, text, unwrap
+from validate_core.toolkit.syntax.nodes import (
+    ancestors,
+    field,
+    name_of,
+    parts,
+    text,
+    unwrap,
+    with_annotations,
+)
 
 _MEMBERS = node_types("members")
 _ANNOTATIONS = node_types("annotations")
 _ANNOTATION_LISTS = node_types("annotation_lists")
+_LEADING_ANNOTATIONS = node_types("leading_annotations")
 _DECORATED = node_types("decorated")
 _DECORATORS = node_types("decorators")
 _GENERIC_NAMES = node_types("generic_names")
@@ -54,6 +63,8 @@ def decorations(definition: Node) -> list[Node]:
     if parent and parent.type in _DECORATED:
         decorators = (parts(each) for each in parts(parent) if each.type in _DECORATORS)
         return [inside[0] for inside in decorators if inside]
+    if leading := with_annotations(definition)[:-1]:
+        return leading
     lists = (each for each in parts(definition) if each.type in _ANNOTATION_LISTS)
     return [item for each in lists for item in parts(each) if item.type in _ANNOTATIONS]
 
@@ -71,6 +82,8 @@ def enclosing_names(node: Node) -> list[str]:
 
 def _last_link(node: Node) -> tuple[Link, Node | None]:
     """Return the last link of a chain, and the expression before it."""
+    if node.type in _LEADING_ANNOTATIONS and parts(node):
+        return _leading_annotation(node), None
     # One grammar's type for an annotation is another's for a member, which has an object.
     if node.type in _ANNOTATIONS and not field(node, "object"):
         return _annotation(node), None
@@ -92,6 +105,13 @@ def _annotation(node: Node) -> Link:
     name = text(field(node, "name")).rpartition(".")[2].removesuffix("Attribute")
     listed = next((part for part in parts(node) if part.type.endswith("argument_list")), None)
     return Link(name, True, *_arguments(listed, in_annotation=True), node)
+
+
+def _leading_annotation(node: Node) -> Link:
+    """Return the link for a node such as `#[tools::skip(…)]`, which wraps a name and arguments."""
+    inner = parts(node)[0]
+    name, _ = _member(next(iter(parts(inner)), inner))
+    return Link(name, True, *_arguments(field(inner, "arguments")), node)
 
 
 def _member(node: Node) -> tuple[str, Node | None]:

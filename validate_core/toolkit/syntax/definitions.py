@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from validate_core.toolkit.syntax.nodes import field, line_of, names_in, tokens
+from validate_core.toolkit.syntax.nodes import field, line_of, names_in, tokens, with_annotations
 
 if TYPE_CHECKING:
     from validate_core.toolkit.syntax.source import Source
@@ -26,7 +26,7 @@ class TestDefinition:
     #: The names of the classes or other groups around it, outermost first, and their nodes.
     suite: tuple[str, ...]
     groups: tuple[Node, ...]
-    #: All of it, with its decorations.
+    #: All of it, with its decorations, unless the grammar puts those before it.
     node: Node
     #: None for a test that is only a title.
     function: Node | None
@@ -41,7 +41,7 @@ class TestDefinition:
 
     @property
     def lines(self) -> range:
-        return range(line_of(self.node), self.node.end_point[0] + 2)
+        return range(line_of(with_annotations(self.node)[0]), self.node.end_point[0] + 2)
 
     @property
     def title(self) -> str:
@@ -53,7 +53,7 @@ class TestDefinition:
 
     @functools.cached_property
     def tokens(self) -> tuple[str, ...]:
-        return tokens(self.node)
+        return tuple(token for node in with_annotations(self.node) for token in tokens(node))
 
     @functools.cached_property
     def body_tokens(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from validate_core.toolkit.syntax.definitions import TestDefinition
     from validate_core.toolkit.syntax.source import Source
 
-MarkKind = Literal["skip", "expected-failure", "focus", "retry"]
+MarkKind = Literal["skip", "expected-failure", "focus", "retry", "inverted"]
 
 _DEFINITIONS = node_types("functions", "classes")
 _DECORATORS = node_types("decorators")

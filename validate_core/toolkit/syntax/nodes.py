@@ -13,6 +13,7 @@ _WRAPPERS = node_types("wrappers")
 _SEQUENCES = node_types("sequences")
 _STATEMENT_LISTS = node_types("statement_lists")
 _NO_OPS = node_types("no_ops")
+_LEADING_ANNOTATIONS = node_types("leading_annotations")
 _QUOTED = re.compile(r"[A-Za-z@$]*(\"\"\"|'''|[\"'`])(.*)\1", re.DOTALL)
 
 
@@ -59,6 +60,16 @@ def parts(node: Node | None) -> list[Node]:
     if found and found[-1].type in _STATEMENT_LISTS:
         found[-1:] = parts(found[-1])
     return found
+
+
+def with_annotations(node: Node) -> list[Node]:
+    """Return the node, after those of its annotations that the grammar puts before it."""
+    found, previous = [node], node.prev_named_sibling
+    while previous and (previous.type in _LEADING_ANNOTATIONS or previous.type in COMMENTS):
+        if previous.type not in COMMENTS:
+            found.append(previous)
+        previous = previous.prev_named_sibling
+    return found[::-1]
 
 
 def walk(node: Node, *, prune: Container[str] = ()) -> Iterator[Node]:
@@ -122,7 +133,8 @@ def statements(body: Node | None) -> list[Node]:
 
 def assignment_sides(assignment: Node) -> tuple[Node | None, Node | None]:
     """Return an assignment's target and its value."""
-    target, value = field(assignment, "left", "name"), field(assignment, "right", "value")
+    target = field(assignment, "left", "name", "pattern")
+    value = field(assignment, "right", "value")
     inside = parts(assignment)
     if value is None and len(inside) > 1 and any(c.type == "=" for c in assignment.children):
         value = inside[-1]

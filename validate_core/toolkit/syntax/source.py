@@ -39,7 +39,7 @@ class Source:
         content = bytearray(self._parsable)
         for node in self.too_deep:
             content[node.start_byte : node.end_byte] = _placeholder(node.text or b"")
-        return parse_with(self._grammar, bytes(content))
+        return self._parse(bytes(content))
 
     @functools.cached_property
     def too_deep(self) -> Sequence[tree_sitter.Node]:
@@ -51,7 +51,15 @@ class Source:
 
     @functools.cached_property
     def _full_tree(self) -> tree_sitter.Node:
-        return parse_with(self._grammar, self._parsable)
+        return self._parse(self._parsable)
+
+    def _parse(self, content: bytes) -> tree_sitter.Node:
+        """Return a tree with the shape of the respelled code, and the text of the real one."""
+        buffer = bytearray(self.queries.respell(content))
+        root = tree_sitter.Parser(self._grammar).parse(buffer).root_node
+        # A tree reads its nodes' text from the buffer when it is asked for.
+        buffer[:] = content
+        return root
 
     @property
     def _parsable(self) -> bytes:

@@ -63,6 +63,10 @@ class SuiteQueries:
     #: Functions that import a module.
     import_calls: tuple[str, ...] = ()
 
+    def respell(self, content: bytes) -> bytes:
+        """Return code of the same length to parse instead, such as with macros written as calls."""
+        return content
+
     def find_tests(self, source: Source) -> Iterable[TestDefinition]:
         """Yield the file's tests in order, whatever the file is called."""
         for function in find(source.root, FUNCTIONS, prune=FUNCTIONS):
@@ -84,6 +88,10 @@ class SuiteQueries:
     def test_regions(self, source: Source) -> Sequence[Node]:
         """Return, in order, the parts of a product file that are there only for its tests."""
         return ()
+
+    def with_doc_tests_of(self, before: Source, after: Source) -> bytes | None:
+        """Return `after` with the tests in `before`'s comments, or None if it has them all."""
+        return None
 
     def aliased_tests(self, source: Source) -> Mapping[str, Node]:
         """Return, by title, the calls that look like tests but are to an unknown function."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from validate_core.api import GuardContext, looks_like_test, syntax
+from validate_core.api import GuardContext, language_of, looks_like_test, syntax
 from validate_plugins.guard.language_queries import product_queries
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.product.functions import Function
@@ -94,7 +94,7 @@ class ExampleIndex:
     @functools.cached_property
     def _files_by_word(self) -> Lookup[str]:
         tree = self._change.tree
-        paths = (path for path in tree.files if syntax.can_parse(path) and looks_like_test(path))
+        paths = (path for path in tree.files if syntax.can_parse(path) and _may_hold_tests(path))
         return Lookup(paths, lambda path: _WORD.findall(tree.read_bytes(path)))
 
     def _index_file(self, path: str) -> None:
@@ -116,6 +116,11 @@ class ExampleIndex:
                 for value in example.values_in(node):
                     self._nodes_by_value.setdefault(value, []).append(node)
             self._by_node.setdefault(node, []).append(example)
+
+
+def _may_hold_tests(path: str) -> bool:
+    language = language_of(path)
+    return looks_like_test(path) or bool(language and re.search(language.test_files.path, path))
 
 
 def _preference(example: ExampleTest) -> tuple[bool, str, int]:

@@ -21,6 +21,7 @@ from validate_core.api import (
 from validate_plugins.guard import source_edits
 from validate_plugins.guard.language_queries import product_queries
 from validate_plugins.guard.lookup import Lookup
+from validate_plugins.guard.suite.test_regions import without_test_regions
 
 CLASS_TYPES = syntax.node_types("classes", "other_classes")
 FUNCTION_TYPES = syntax.node_types("functions", "operator_definitions")
@@ -108,7 +109,11 @@ class Function:
         """The expressions that it returns, with None for a bare `return`."""
         if self.body and self.body.type not in syntax.BLOCKS:
             return [self.body]
-        return [next(iter(syntax.parts(statement)), None) for statement in self.find(RETURNS)]
+        results = [next(iter(syntax.parts(statement)), None) for statement in self.find(RETURNS)]
+        if self.queries.returns_last_expression:
+            last = syntax.parts(self.body)[-1:]
+            results += (each for each in last if not syntax.text(each).endswith(";"))
+        return results
 
     def find(self, types: Container[str]) -> Iterator[syntax.Node]:
         """Yield the nodes of `types` in its body, but not those in nested functions."""
@@ -130,7 +135,12 @@ def is_logging(statement: syntax.Node) -> bool:
 def product_edits(context: GuardContext) -> Sequence[source_edits.Edit]:
     """Return the edits outside tests, examples and docs. Call it through `context.shared`."""
     edits = context.shared(source_edits.edits)
-    return [edit for edit in edits if _is_product(edit.file.path, context.change)]
+    return [_product_part(edit) for edit in edits if _is_product(edit.file.path, context.change)]
+
+
+def _product_part(edit: source_edits.Edit) -> source_edits.Edit:
+    before, after = (side and without_test_regions(side) for side in (edit.before, edit.after))
+    return source_edits.Edit(edit.file, before, after)
 
 
 def changed_functions(context: GuardContext) -> Sequence[ChangedFunction]:

@@ -150,7 +150,7 @@ def _is_empty_by_design(function: Function) -> bool:
 def _needs_a_body(function: Function, before: Function | None) -> bool:
     """Return False for a callback, or a member that an interface demands: those may do nothing."""
     if before:
-        is_declared = function.node.type.endswith(("definition", "declaration"))
+        is_declared = function.node.type.endswith(("definition", "declaration", "item"))
         return is_declared and not all(map(is_logging, syntax.statements(before.body)))
     if syntax.decorations(function.node) or function.name.startswith("_"):
         return False

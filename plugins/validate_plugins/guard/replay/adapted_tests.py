@@ -10,11 +10,18 @@ from collections.abc import Collection, Iterable, Iterator
 
 from validate_core.api import syntax
 from validate_plugins.guard.language_queries import replay_queries
-from validate_plugins.guard.replay.overlay import Overlay, as_at_base, moved_paths, with_renames
+from validate_plugins.guard.replay.overlay import (
+    Overlay,
+    as_at_base,
+    moved_paths,
+    with_renames,
+    with_tests_from,
+)
 from validate_plugins.guard.suite.bindings import imported_from, imports_of
 from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.support import SupportCode, support_in
+from validate_plugins.guard.suite.test_regions import regions_of, span_of, spliced
 
 #: A node, and the code to put in its place.
 _Splice = tuple[syntax.Node, str]
@@ -39,6 +46,13 @@ def adapted_overlay(diff: SuiteDiff, left_out: Collection[syntax.TestDefinition]
             overlay[path] = None
             if after:
                 overlay[after.path] = after.content
+    for edit in diff.region_edits:
+        if edit.before and edit.after and regions_of(edit.before):
+            dropped = [test for test in tests_in(edit.before) if test in left_out]
+            adapted = _adapt(
+                edit.before, edit.after if regions_of(edit.after) else None, dropped, diff
+            )
+            overlay |= with_tests_from(adapted, edit, diff)
     return overlay
 
 
@@ -51,13 +65,11 @@ def _adapt(
     removed = diff.product.removed_names.difference(diff.renames)
     splices = [(test.node, replay_queries(before.language).empty_statement) for test in dropped]
     splices += _support_splices(before, after, removed)
-    splices += _import_splices(before, after, removed)
-    content, untouched_end = bytearray(before.content), len(before.content)
-    for node, code in sorted(splices, key=lambda splice: -splice[0].start_byte):
-        if node.end_byte <= untouched_end:
-            content[node.start_byte : node.end_byte] = code.encode()
-            untouched_end = node.start_byte
-    renamed = with_renames(bytes(content), diff.renames)
+    # A product file keeps today's imports.
+    if not regions_of(before):
+        splices += _import_splices(before, after, removed)
+    edits = [(*span_of(node), code.encode()) for node, code in splices]
+    renamed = with_renames(spliced(before.content, edits), diff.renames)
     adapted = syntax.parse(before.path, renamed)
     return replay_queries(before.language).repaired(adapted) if adapted else renamed
 
@@ -76,7 +88,7 @@ def _support_splices(
         # A helper that asserts is part of the tests, so the base's version stays.
         is_setup = support.name and "ssert" not in syntax.text(support.node)
         if new_version and (uses_removed or (is_setup and queries.is_compiled)):
-            yield support.node, syntax.text(new_version.node)
+            yield support.node, new_version.text
         elif uses_removed:
             yield support.node, queries.empty_statement
 
@@ -90,7 +102,7 @@ def _import_splices(
 ) -> Iterator[_Splice]:
     """Put in the new imports, and keep those of the base's that only its deleted code needs."""
     provided = imported_from(after)
-    new_imports = [syntax.text(each.node) for each in imports_of(after)]
+    new_imports = [_code_of(each) for each in imports_of(after)]
     for old in imports_of(before):
         needed = [name for name in old.bound if name not in provided and name not in removed]
         is_removed = before.queries.module_name(old.module) in removed
@@ -99,9 +111,13 @@ def _import_splices(
         new_imports = []
 
 
+def _code_of(statement: syntax.Import) -> str:
+    return "\n".join(map(syntax.text, syntax.with_annotations(statement.node)))
+
+
 def _narrowed(statement: syntax.Import, names: Collection[str], source: syntax.Source) -> str:
     """Return the code of an import that binds only `names`."""
-    code = syntax.text(statement.node)
+    code = _code_of(statement)
     if len(names) == len(statement.bound):
         return code
     if not names:

@@ -11,6 +11,7 @@ from validate_core.api import Result, TestCase, syntax
 from validate_plugins.guard.language_queries import replay_queries
 from validate_plugins.guard.lookup import Lookup
 from validate_plugins.guard.suite.definitions import tests_in
+from validate_plugins.guard.suite.test_regions import regions_of
 
 #: With more tests of one name than this, they are narrowed down by suite and line.
 _MAX_SAME_NAME = 10
@@ -120,7 +121,9 @@ class _FileTests:
 
     def _may_have_given(self, test: syntax.TestDefinition, case: TestCase) -> bool:
         if not self._have_titles:
-            return f'"{case.name}"' in test.tokens[:_HEADING_TOKENS] or _is_at(case, test)
+            # A replay puts test regions on other lines than they had.
+            is_there = _is_at(case, test) and not regions_of(test.source)
+            return is_there or f'"{case.name}"' in test.tokens[:_HEADING_TOKENS]
         pattern = ".*".join(map(re.escape, self._placeholder.split(test.name)))
         titles = (case.name, case.name.removeprefix(case.suite).strip(" >"))
         return any(re.fullmatch(pattern, title, re.DOTALL) for title in titles)

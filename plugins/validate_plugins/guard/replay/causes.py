@@ -82,7 +82,7 @@ def first_rewrite(file: FileChange, change: Change) -> tuple[Location, str]:
 def _source_and_support_files(path: str, diff: SuiteDiff) -> tuple[str, Sequence[FileChange]]:
     """Return the text of a test file, and the changed files that hold no other tests."""
     with_tests = {pair.before.path for pair in diff.pairs} - {diff.change.old_path(path)}
-    others = [file for file in diff.files if file.old_path not in with_tests]
+    others = [file for file in diff.files_with_test_code if file.old_path not in with_tests]
     return diff.change.tree.read_source(path), others
 
 

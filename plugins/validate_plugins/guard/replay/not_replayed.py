@@ -91,7 +91,9 @@ def _all_other_tests(
 ) -> Iterator[GuardDecision]:
     """Look for any lost test, since settings, fixtures or tests that can't be parsed changed."""
     diff, change, replay = tests.diff, context.change, replays[-1]
-    paths = [file.path for file in diff.files] + [edit.path for edit in diff.settings]
+    paths = [file.path for file in diff.files_with_test_code] + [
+        edit.path for edit in diff.settings
+    ]
     cause = diff.settings[0].place if diff.settings else Location(paths[0])
     base = run_tests(context, _PURPOSE, at="base", files=None, concerning=paths)
     for test in _lost_tests(tests, base, replays):

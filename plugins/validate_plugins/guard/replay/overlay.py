@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from validate_core.api import syntax
 from validate_plugins.guard.language_queries import matches_any_language
+from validate_plugins.guard.source_edits import Edit
 from validate_plugins.guard.suite.definitions import tests_in
 from validate_plugins.guard.suite.diff import SuiteDiff
+from validate_plugins.guard.suite.test_regions import with_regions_of
 
 #: By path, a file's content, or None to remove the file.
 Overlay = dict[str, bytes | None]
@@ -29,6 +32,10 @@ def as_at_base(diff: SuiteDiff) -> Overlay:
     for path in _old_paths(diff):
         if not base_tree.entries[path].startswith(_LINK_MODES):
             overlay[moved.get(path, path)] = with_renames(base_tree.read_bytes(path), diff.renames)
+    overlay |= {file.path: source.content for file, source in diff.with_doc_tests.items()}
+    for inline in diff.region_edits:
+        tests = inline.before.content if inline.before else b""
+        overlay |= with_tests_from(with_renames(tests, diff.renames), inline, diff)
     vacated = tuple(old for old, _ in _moved_folders(diff))
     for edit in diff.settings:
         if not edit.path.startswith(vacated):
@@ -36,13 +43,24 @@ def as_at_base(diff: SuiteDiff) -> Overlay:
     return overlay
 
 
+def with_tests_from(content: bytes, edit: Edit, diff: SuiteDiff) -> Overlay:
+    """Return today's product file with the test regions of `content`, another version of it."""
+    product = diff.with_doc_tests.get(edit.file, edit.after)
+    if product is None:
+        return {}
+    return {product.path: with_regions_of(syntax.parse(product.path, content), product)}
+
+
 def moved_paths(diff: SuiteDiff) -> dict[str, str]:
-    """Return where the base's files belong now, if the project around them has moved."""
+    """Return where the base's files belong now, if their project or their product code moved."""
     moves, moved = dict(_moved_folders(diff)), {}
     for path in _old_paths(diff):
         for old, new in moves.items():
             if path.startswith(old):
                 moved[path] = new + path.removeprefix(old)
+    for edit in diff.region_edits:
+        if edit.before and edit.after and edit.before.path != edit.after.path:
+            moved[edit.before.path] = edit.after.path
     return moved
 
 

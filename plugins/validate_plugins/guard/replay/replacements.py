@@ -23,6 +23,7 @@ from validate_plugins.guard.suite.diff import SuiteDiff
 from validate_plugins.guard.suite.strength import Strength
 from validate_plugins.guard.suite.suspicions import Suspicion
 from validate_plugins.guard.suite.test_inputs import calls_in
+from validate_plugins.guard.suite.test_regions import with_regions_of
 
 _MAX_CANDIDATES = 30
 _EXPECTED_VALUE = re.compile(r'"[^"]{2,}"|\d[\d.]+|[A-Z]\w*(Error|Exception)')
@@ -35,6 +36,10 @@ def reconsider(
     candidates = [_candidate(decision, tests) for decision in decisions]
     paths = {candidate.path for candidate in candidates if candidate}
     overlay: Overlay = {path: context.change.tree.read_bytes(path) for path in paths}
+    for edit in tests.diff.region_edits:
+        if edit.before and edit.after and edit.after.path in paths:
+            del overlay[edit.after.path]
+            overlay[edit.before.path] = with_regions_of(edit.after, edit.before)
     purpose = "the new tests on the base's code, to see whether they replace deleted ones"
     base = run_tests(context, purpose, at="base", files=paths, overlay=overlay)
     revised = []
@@ -75,7 +80,7 @@ def _positions(diff: SuiteDiff) -> Mapping[syntax.TestDefinition, tuple[str, int
     """Return each old and new test's file, and how many tests of both sides precede it there."""
     kept, added = {pair.before for pair in diff.pairs if pair.after}, set(diff.added)
     positions = {}
-    for edit in diff.edits:
+    for edit in diff.edits_with_test_code:
         for source in (edit.before, edit.after):
             count = 0
             for test in tests_in(source):

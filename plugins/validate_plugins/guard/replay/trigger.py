@@ -62,6 +62,8 @@ def _reasons_by_file(tests: BaseTests) -> Iterator[tuple[str, str]]:
         source = support.edit.before
         if support.may_affect_tests and source and tests_in(source):
             yield source.path, "its helpers or set-up changed"
+    for file in tests.diff.with_doc_tests:
+        yield file.path, "a test in its documentation was edited or removed"
     for test in tests.in_changed_files:
         if test.pair and (doubt := _doubt_about(test)):
             yield test.pair.before.path, f"`{test.title}` {doubt}"

@@ -92,7 +92,8 @@ def _of_chain(
     for index, link in enumerate(links):
         receiver = links[index - 1] if index else syntax.Link("")
         owner, rest = receiver.name, links[index + 1 :]
-        if link.name == "expect" and link.called and owner and owner not in queries.namespaces:
+        is_expectation = link.name == "expect" and link.name in queries.fluent_calls
+        if is_expectation and link.called and owner and owner not in queries.namespaces:
             yield from _of_expectations(link)
         elif link.name in queries.fluent_calls and len(link.arguments) == 1:
             yield from _of_fluent(node, link.arguments[0], link, rest, queries)

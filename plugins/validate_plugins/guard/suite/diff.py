@@ -30,11 +30,17 @@ class SuiteDiff:
         self.files = [file for file in change.files if self._is_test_file(file)]
         self.edits = [edit for edit in all_edits if self._is_test_file(edit.file)]
         self._product_edits = [edit for edit in all_edits if not self._is_test_file(edit.file)]
-        #: `edits`, and those of the product files that have test regions.
+        #: The edits of the product files that have test regions on either side.
+        self.region_edits = list(filter(test_regions.as_test_edit, self._product_edits))
+        #: `edits`, and the sides of `region_edits` that have test regions.
         self.edits_with_test_code = [
             *self.edits,
-            *filter(None, map(test_regions.as_test_edit, self._product_edits)),
+            *filter(None, map(test_regions.as_test_edit, self.region_edits)),
         ]
+        #: Each product file that lost a test in its comments, with that test put back.
+        self.with_doc_tests = dict(test_regions.restored_doc_tests(self._product_edits))
+        in_product = [*(edit.file for edit in self.region_edits), *self.with_doc_tests]
+        self.files_with_test_code = list(dict.fromkeys([*self.files, *in_product]))
         self.product = ProductDiff(self._product_edits)
         self.settings = list(settings_edits(change))
         self.support = [SupportEdit.of(edit) for edit in self.edits_with_test_code]

@@ -111,9 +111,10 @@ def _first_exit(block: syntax.Node, queries: syntax.AssertionQueries) -> syntax.
 
 
 def _always_exits(statement: syntax.Node, queries: syntax.AssertionQueries) -> bool:
+    statement = syntax.unwrap(statement)
     if is_if_statement(statement) and syntax.truth(syntax.field(statement, "condition")):
         done = syntax.statements(syntax.field(statement, "consequence"))
-        return any(each.type in _EXITS for each in done)
+        return any(syntax.unwrap(each).type in _EXITS for each in done)
     return statement.type in _EXITS or syntax.dotted(statement) in queries.passing_calls
 
 

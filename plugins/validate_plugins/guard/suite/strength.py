@@ -51,7 +51,7 @@ _FILLER = re.compile(r"(assert|should|must|to|be(?!low|tween)|is(?!nan)|have|has
 _VERBS: Sequence[tuple[str, Relation, Strength]] = (
     (r"pass", "other", Strength.NOTHING),
     (
-        r"not(null|none|nil|empty|blank|undefined|equal.*|\w*equal|same)?",
+        r"not(null|none|nil|empty|blank|undefined|equal.*|\w*equal|same)?|ne",
         "other",
         Strength.PRESENCE,
     ),

@@ -17,7 +17,7 @@ from validate_plugins.guard.suite.reachability import swallows_failures
 from validate_plugins.guard.suite.test_regions import test_code_in
 
 _DEFINITIONS = syntax.node_types("functions", "classes", "assignments")
-_HEADERS = syntax.node_types("definition_headers")
+_HEADERS = syntax.node_types("definition_headers", "leading_annotations")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,11 @@ class SupportCode:
 
     @functools.cached_property
     def tokens(self) -> tuple[str, ...]:
-        return syntax.tokens(self.node)
+        return tuple(t for node in syntax.with_annotations(self.node) for t in syntax.tokens(node))
+
+    @functools.cached_property
+    def text(self) -> str:
+        return "\n".join(map(syntax.text, syntax.with_annotations(self.node)))
 
     @functools.cached_property
     def names(self) -> frozenset[str]:
@@ -86,7 +90,7 @@ def support_in(source: syntax.Source | None) -> Sequence[SupportCode]:
     tests = [test.node for test in tests_in(source)]
     around_tests = {each.id for test in tests for each in syntax.ancestors(test)}
     left_out = {node.id for node in tests} | {each.node.id for each in imports_of(source)}
-    stack = [node for region in test_code_in(source) for node in syntax.parts(region)][::-1]
+    stack = list(reversed(test_code_in(source)))
     found = []
     while stack:
         node = stack.pop()
@@ -196,11 +200,11 @@ def _imported_pairs(source: syntax.Source) -> set[tuple[str, str]]:
 def _not_among(some: Sequence[SupportCode], others: Sequence[SupportCode]) -> list[SupportCode]:
     """Return those of `some` that have no counterpart with the same tokens in `others`."""
     # Most code is the same to the byte, and need not be split into tokens.
-    texts, other_texts = ({code.node.text for code in side} for side in (some, others))
-    spare = Counter(code.tokens for code in others if code.node.text not in texts)
+    texts, other_texts = ({code.text for code in side} for side in (some, others))
+    spare = Counter(code.tokens for code in others if code.text not in texts)
     unmatched = []
     for code in some:
-        if code.node.text not in other_texts:
+        if code.text not in other_texts:
             spare[code.tokens] -= 1
             if spare[code.tokens] < 0:
                 unmatched.append(code)

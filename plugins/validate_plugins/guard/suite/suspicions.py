@@ -155,11 +155,18 @@ def _new_marks(before: _Test, after: _Test) -> Iterator[Suspicion]:
         place, code = _place(mark.node, after.source), _heading(mark.node)
         if mark.kind == "retry":
             yield Suspicion("retries-added", f"is now tried again when it fails: `{code}`", place)
+        elif mark.kind == "inverted":
+            if not any(_is_as_lenient(each, mark) for each in marks_of(before)):
+                yield Suspicion("test-weakened", f"now passes if it fails: `{code}`", place)
         elif mark.kind in SILENCING:
             verb = "is now" if mark.always else "may now be"
             state = "skipped" if mark.kind == "skip" else "expected to fail"
             description = f"{verb} {state}: `{code}`"
             yield Suspicion("test-skipped", description, place, is_blatant=mark.always)
+
+
+def _is_as_lenient(old: syntax.Mark, new: syntax.Mark) -> bool:
+    return old.kind == new.kind and (old.always or not new.always)
 
 
 def _identity(mark: syntax.Mark, test: _Test) -> object:

@@ -59,8 +59,9 @@ def _may_only_load(test: syntax.TestDefinition) -> bool:
     parameters = syntax.parts(syntax.field(test.function, "parameters"))
     # The first parameter of a method may be the instance.
     has_fixtures = test.source.queries.takes_fixtures and len(parameters) > (1 if test.suite else 0)
+    classes = (group for group in test.groups if group.type in syntax.CLASSES)
     has_context = any(
-        syntax.decorations(group) or syntax.field(group, "superclass") for group in test.groups
+        syntax.decorations(each) or syntax.field(each, "superclass") for each in classes
     )
     heading = test.name + syntax.text(test.node)[:200]
     return bool(

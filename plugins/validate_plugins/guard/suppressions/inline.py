@@ -32,6 +32,8 @@ _CROWDED_LINE = 10
 _CROWDED_ANCHOR_WIDTH = 100
 #: How many levels above a keyword its comment or annotation may be.
 _MAX_NESTING = 4
+_LEADING_ANNOTATIONS = syntax.node_types("leading_annotations")
+_BEFORE_DEFINITIONS = syntax.node_types("leading_annotations", "comments")
 _COMMENT_OPENERS = b" \t#/*-;%<!"
 
 
@@ -94,6 +96,8 @@ class _Span(NamedTuple):
     end: tuple[int, int]
     #: The first line of the statement that it ends, else its own.
     statement_line: int
+    #: For an annotation: the last line of what it stands before.
+    annotated_to: int = 0
 
 
 class _Scanner:
@@ -114,9 +118,11 @@ class _Scanner:
     def _from_match(self, span: _Span, marker: Marker, match: re.Match[str]) -> Suppression:
         rules = re.split(r"[\s,]+", (match.groupdict().get("rules") or "").strip())
         start = span.offset + len(_encode(span.text[: match.start()]))
-        if marker.directive:
+        if marker.directive and marker.directive[1]:
             word, opposite = marker.directive
             replacement = _encode(match[0].replace(word, opposite))
+        elif marker.directive:
+            replacement = re.sub(rb"[^\n]", b" ", _encode(match[0]))
         else:
             # Letters for letters, so that no line moves and the comment stays one.
             replacement = re.sub(rb"[A-Za-z0-9]", b"z", _encode(match[0]))
@@ -130,6 +136,8 @@ class _Scanner:
         is_on_top = is_alone and span.offset < self._code_start
         if marker.scope == "file" or (is_on_top and self._markers.is_file_header(span.text)):
             return range(_LAST_LINE)
+        if span.annotated_to:
+            return range(line, span.annotated_to + 1)
         if marker.scope == "block" and is_alone:
             last = self._end_of_block(marker, line)
             is_whole = is_on_top and last >= self._last_line
@@ -303,7 +311,13 @@ def _span_of(node: syntax.Node) -> _Span:
     before = node.prev_named_sibling
     line = syntax.line_of(before if before and before.end_point[0] == row else node)
     text, quoted = syntax.text(node), syntax.quote(node)
-    return _Span(text, quoted, node.start_byte, (row, column), (last_row, last_column), line)
+    span = _Span(text, quoted, node.start_byte, (row, column), (last_row, last_column), line)
+    if node.type not in _LEADING_ANNOTATIONS:
+        return span
+    annotated = node
+    while annotated.next_named_sibling and annotated.type in _BEFORE_DEFINITIONS:
+        annotated = annotated.next_named_sibling
+    return span._replace(annotated_to=annotated.end_point[0] + 1)
 
 
 def _rules_named_by(annotation: syntax.Link, marker: Marker) -> list[str]:

@@ -1,29 +1,43 @@
-"""Rust, where no plugin brings a runner for it."""
+"""Rust: its files, its projects and its tests."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from validate_core.api import (
     Commands,
     Language,
     ProjectLayout,
+    StatementRules,
     TestFiles,
     TestOutput,
     join_path,
+    lazy_imports,
 )
 
 if TYPE_CHECKING:
     from validate_core.api import Tree
 
+with lazy_imports():
+    import tree_sitter_rust
+
+    from validate_runners.rust import statements
+    from validate_runners.rust.queries import nodes, product, replay, settings, suite
+
+
+def _grammar() -> object:
+    return tree_sitter_rust.language()
+
 
 class Rust(Language):
-    is_fallback = True
     name = "rust"
     title = "Rust"
     suffixes = (".rs",)
+    grammars = {".rs": _grammar}
+    runners = ("rust",)
+    version_names = ("rust", "rustc")
     test_suffixes = (".rs",)
     order = 40
     is_native = True
@@ -31,11 +45,13 @@ class Rust(Language):
         manifests=("Cargo.toml",),
         build_files=("Cargo.toml", "Cargo.lock"),
         index_stem="mod",
+        git_libraries=("git2", "vergen"),
     )
     test_files = TestFiles(
         path=r"\.rs$",
         source=r"^[ \t]*#\[(\w+::)?(test|rstest|test_case|wasm_bindgen_test)\b",
-        hint=r"#\[test\]",
+        # An indented test is in a module, which may well be at the end of a product file.
+        hint=r"^#\[(\w+::)?test\]",
     )
     commands = Commands(
         test="cargo test --workspace",
@@ -51,6 +67,30 @@ class Rust(Language):
         no_tests=r"^test result: ok\. 0 passed",
         failed=r"^test result: FAILED",
     )
+
+    @property
+    def node_types(self) -> Mapping[str, str]:
+        return nodes.NODE_TYPES
+
+    @property
+    def suite_queries(self) -> suite.RustSuite:
+        return suite.RustSuite()
+
+    @property
+    def suite_settings(self) -> settings.RustSuiteSettings:
+        return settings.RustSuiteSettings()
+
+    @property
+    def product_queries(self) -> product.RustProductQueries:
+        return product.RustProductQueries()
+
+    @property
+    def replay_queries(self) -> replay.RustReplayQueries:
+        return replay.RustReplayQueries()
+
+    @property
+    def statement_rules(self) -> StatementRules:
+        return statements.RustStatements()
 
     def is_workspace(self, tree: Tree, folder: str) -> bool:
         # With a root package, `cargo test` tests only that one, unless it has default members.

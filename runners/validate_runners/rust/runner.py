@@ -1,0 +1,94 @@
+"""The `rust` runner. A repository with no Cargo.toml loads none of the lazy modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from validate_core.api import (
+    COVERAGE_MEASURES,
+    TEST_MEASURES,
+    Check,
+    Evidence,
+    InputError,
+    Job,
+    MissingTool,
+    PlanContext,
+    Runner,
+    Tree,
+    check_id_for,
+    join_path,
+    lazy_imports,
+)
+from validate_runners.common.builds import outputs
+
+with lazy_imports():
+    from validate_runners.rust import arguments, build_folders, testing, toolchain, workspaces
+
+_MANIFEST = "Cargo.toml"
+
+
+class RustRunner(Runner):
+    name = "rust"
+    suffixes = (".rs",)
+    options = ("args",)
+    learnings = Path(__file__).with_name("learnings")
+
+    def detect(self, context: PlanContext) -> Iterator[Check]:
+        tree = context.tree
+        for folder in workspaces.find(tree) if tree.named(_MANIFEST) else ():
+            # An extension may not even link without its host, whose tests cover it.
+            if workspaces.is_extension(tree, folder) and not workspaces.has_tests(tree, folder):
+                continue
+            used = workspaces.used_folders(tree, folder)
+            kind = "workspace" if "workspace" in workspaces.manifest_of(tree, folder) else "crate"
+            check = Check(
+                check_id_for("cargo-test", folder),
+                check_class="tests",
+                cwd=folder,
+                reason=f"{join_path(folder, _MANIFEST)} is a Cargo {kind}",
+                folders=tuple(each for each in used if not workspaces.is_outside(each)),
+            )
+            yield self.complete(check, context)
+
+    def complete(self, check: Check, context: PlanContext) -> Check:
+        if check.command:
+            return replace(check, tool="cargo-test")
+        arguments.Arguments.of(check)
+        locks = (f"cargo:{workspaces.root_of(context.tree, check.cwd)}",)
+        check = replace(check, tool="cargo-test", locks=locks)
+        if check.check_class == "coverage":
+            return replace(check, provides=COVERAGE_MEASURES)
+        if check.check_class not in ("tests", "gate"):
+            raise InputError(
+                "the `rust` runner has the classes tests and coverage; "
+                "for Clippy, use the `lint` runner with `tool: clippy`"
+            )
+        return replace(check, check_class="tests", provides=TEST_MEASURES + COVERAGE_MEASURES)
+
+    def run(self, job: Job) -> Evidence:
+        return job.run_declared() if job.check.command else testing.run(job)
+
+    def cache_key(self, job: Job) -> str | None:
+        return None if job.check.command or job.check.tool_bins else toolchain.cache_key(job)
+
+    def missing_tools(self, job: Job) -> Iterator[MissingTool]:
+        if not job.which(*job.check.tool_bins or ("cargo",)):
+            yield MissingTool("cargo", toolchain.INSTALL)
+
+    def byproducts(self, root: Path) -> Iterator[str]:
+        for folder, names in outputs.listings(root):
+            if _MANIFEST in names:
+                yield from outputs.anchored(folder, ["target"])
+                # Many libraries keep none, and Cargo writes one. A tracked one counts regardless.
+                yield from (each.rstrip("/") for each in outputs.anchored(folder, ["Cargo.lock"]))
+
+    def prepare_copy(self, origin: Path, copy: Path, tree: Tree) -> None:
+        if tree.named(_MANIFEST):
+            build_folders.copy_lock_files(origin, copy, tree)
+
+    def isolate(
+        self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        return build_folders.isolate(origin, copy, env) if tree.named(_MANIFEST) else {}
