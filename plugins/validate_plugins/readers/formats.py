@@ -19,11 +19,13 @@ with lazy_imports():
         jacoco,
         junit,
         lcov,
+        lines,
         nunit,
         opencover,
         pmd,
         sarif,
         spotbugs,
+        tap,
         trx,
         xunit,
     )
@@ -79,8 +81,8 @@ def _is_eslint(report: ReportFile) -> bool:
 
 
 def _is_lcov(report: ReportFile) -> bool:
-    lines = (line for line in report.head.splitlines() if line and not line.startswith("#"))
-    return next(lines, "").startswith(("TN:", "SF:"))
+    records = (line for line in report.head.splitlines() if line and not line.startswith("#"))
+    return next(records, "").startswith(("TN:", "SF:"))
 
 
 def _is_gocover(report: ReportFile) -> bool:
@@ -89,6 +91,14 @@ def _is_gocover(report: ReportFile) -> bool:
 
 def _is_gotest(report: ReportFile) -> bool:
     return bool(re.search(_GO_EVENT, report.head))
+
+
+def _is_tap(report: ReportFile) -> bool:
+    return tap.recognizes(report)
+
+
+def _is_lines(report: ReportFile) -> bool:
+    return lines.recognizes(report)
 
 
 FORMATS = (
@@ -111,4 +121,6 @@ FORMATS = (
     ReportFormat("pmd", pmd, _root("pmd")),
     ReportFormat("spotbugs", spotbugs, _root("BugCollection")),
     ReportFormat("eslint", eslint, _is_eslint),
+    ReportFormat("tap", tap, _is_tap),
+    ReportFormat("lines", lines, _is_lines),
 )

@@ -29,6 +29,7 @@ _LINTERS = {
     "checkstyle": _CORE_PLUGIN.replace("NAME", "checkstyle"),
     "pmd": _CORE_PLUGIN.replace("NAME", "pmd"),
     "spotbugs": r"""\b(?:id|plugin)\W{1,4}com\.github\.spotbugs["']|plugins\.spotbugs\b""",
+    "spotless": r"""\b(?:id|plugin)\W{1,4}com\.diffplug\.spotless["']|plugins\.spotless\b""",
 }
 
 

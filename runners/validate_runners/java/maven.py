@@ -52,6 +52,9 @@ class Maven:
     def skipping_linters(self, but: str = "") -> list[str]:
         """Return flags that skip the linters. In their own checks, old findings don't block."""
         known = {linter for pom in self.build.modules for linter in pom.linters} - {but}
+        if "spotless" in known:
+            # Its older versions have only a switch for each goal.
+            known |= {"spotless.check", "spotless.apply"}
         return [f"-D{linter}.skip=true" for linter in sorted(known)]
 
     def _words(self, goals: Sequence[str], modules: Sequence[Pom]) -> list[str]:

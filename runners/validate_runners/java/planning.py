@@ -24,6 +24,7 @@ from validate_runners.java.sources import LINTERS, contains_tests
 
 #: For a bar on a build that sets up no linter. Its default rules find faults, not layout.
 _DEFAULT_LINTER = "pmd"
+_FORMATTER = "spotless"
 _CLASSES = ("tests", "coverage", "build", "lint")
 
 
@@ -87,16 +88,21 @@ def _checks(tool: str, build: Build[Any], context: PlanContext) -> Iterator[Chec
     yield from split_by_change(check, build, context)
     reasons = {linter: f"the build sets up {linter}" for linter in _linters(build)}
     asked = build_options.reason_wanted(context, LINT_MEASURES)
-    if asked and not reasons and context.tree.under(folder, ".java"):
-        reasons = {_DEFAULT_LINTER: asked}
+    if asked and reasons.keys() <= {_FORMATTER} and context.tree.under(folder, ".java"):
+        reasons[_DEFAULT_LINTER] = asked
     for linter, reason in reasons.items():
         named = replace(check, check_id=check_id_for(linter, folder), reason=reason)
-        yield from split_by_change(_as_lint_check(named, linter), build, context)
+        if linter == _FORMATTER:
+            # Its settings may name any file, whichever module that is in.
+            yield _as_lint_check(named, linter)
+        else:
+            yield from split_by_change(_as_lint_check(named, linter), build, context)
 
 
 def _as_lint_check(check: Check, linter: str) -> Check:
     options = {**check.options, "linter": linter}
-    return replace(check, check_class="lint", tool=linter, options=options, provides=LINT_MEASURES)
+    provides = ("findings_total", "format_errors") if linter == _FORMATTER else LINT_MEASURES
+    return replace(check, check_class="lint", tool=linter, options=options, provides=provides)
 
 
 def _linters(build: Build[Any]) -> list[str]:

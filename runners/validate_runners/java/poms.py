@@ -17,6 +17,7 @@ PLUGINS = {
     "checkstyle": "maven-checkstyle-plugin",
     "pmd": "maven-pmd-plugin",
     "spotbugs": "spotbugs-maven-plugin",
+    "spotless": "spotless-maven-plugin",
 }
 _PROPERTY = re.compile(r"\$\{([^}]+)\}")
 

@@ -28,6 +28,7 @@ with lazy_imports():
         maven_tests,
         planning,
         sources,
+        spotless,
         toolchain,
     )
 
@@ -49,6 +50,8 @@ class JavaRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return declared.run(job)
+        if job.check.tool == "spotless":
+            return spotless.run(job)
         is_gradle = job.check.options["tool"] == "gradle"
         if job.check.check_class == "lint":
             return gradle_lint.run(job) if is_gradle else maven_lint.run(job)

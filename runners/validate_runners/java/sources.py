@@ -11,7 +11,7 @@ from validate_runners.common.builds.modules import Module
 from validate_runners.common.builds.sources import blank_comments_and_strings
 from validate_runners.java.filenames import SUFFIXES
 
-LINTERS = ("checkstyle", "pmd", "spotbugs")
+LINTERS = ("checkstyle", "pmd", "spotbugs", "spotless")
 
 _TEST = re.compile(
     r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|ArchTest)\b"

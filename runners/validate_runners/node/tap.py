@@ -9,6 +9,8 @@ from typing import Any
 
 _POINT = re.compile(r"(not )?ok \d+ ?(?:- )?(.*?)(?: # (SKIP|TODO)\b.*)?$", re.IGNORECASE)
 _PLAN = re.compile(r"1\.\.(\d+)$")
+_ASSERTION = re.compile(r"^assertion: t(\.\w+\()", re.MULTILINE)
+_NEXT_TEST = re.compile(r"^\s*(?:test|serial|it)[.(]", re.MULTILINE)
 
 
 def rows(text: str, framework: str, sources: Mapping[str, str]) -> list[Mapping[str, Any]]:
@@ -34,6 +36,8 @@ def rows(text: str, framework: str, sources: Mapping[str, str]) -> list[Mapping[
     for row in found:
         if "stack" in row:
             row["message"], row["stack"] = _message_and_stack(row["stack"])
+            if framework == "ava" and row["file"]:
+                row["stack"] += _assertion_frame(row, sources[row["file"]])
     if planned == len(found):
         found.append({"kind": "end"})
     return list(found)
@@ -52,10 +56,28 @@ def _file_of(title: str, prefix: list[str], sources: Mapping[str, str]) -> str |
     return min(holding, key=len) if len(holding) == 1 or (holding and prefix) else None
 
 
+def _assertion_frame(row: Mapping[str, Any], source: str) -> str:
+    """Return a frame for the failed assertion, if the test has only one of its kind.
+
+    ava prints one frame, which for an assertion is in ava itself.
+    """
+    assertion = _ASSERTION.search(row["message"])
+    title = re.search(rf"""['"`]{re.escape(row["titles"][-1])}['"`]""", source)
+    if not (assertion and title):
+        return ""
+    following = _NEXT_TEST.search(source, title.end())
+    end = following.start() if following else len(source)
+    calls = list(re.compile(rf"\bt{re.escape(assertion[1])}").finditer(source, title.end(), end))
+    if len(calls) != 1:
+        return ""
+    line = source.count("\n", 0, calls[0].start()) + 1
+    return f"\nat {row['file']}:{line}:1"
+
+
 def _message_and_stack(block: str) -> tuple[str, str]:
     """Split the YAML block that follows a failed test."""
     lines = [line for line in textwrap.dedent(block).split("\n") if line.strip(" -.")]
-    end = next((i for i, s in enumerate(lines) if re.match(r"\s*(at|stack):", s)), len(lines))
+    end = next((i for i, s in enumerate(lines) if re.match(r" {0,2}(at|stack):", s)), len(lines))
     frames = (re.sub(r"^\s*(at:? )?(>-|\|-)?", "at ", line).strip("'") for line in lines[end:])
     message = "\n".join(line.strip() for line in lines[:end])
     return message, "\n".join(frames).replace("at (", "at f (")

@@ -184,5 +184,5 @@ def test_ava_is_read_from_its_tap(node_repo):
     files = {"src/cart.js": CART, "cart.test.mjs": tests}
     repo = node_repo({"package.json": manifest("ava", "ava"), **files})
     repo.write({"src/cart.js": BROKEN_CART})
-    assert blocking(only(repo, "ava")) == {"cart.test.mjs:4": "regression-broken"}
+    assert blocking(only(repo, "ava")) == {"cart.test.mjs:5": "regression-broken"}
     assert outcomes(repo, "ava")["cart.test.mjs::rounds"] != "passed"

@@ -62,7 +62,7 @@ class Formatter(PlainAdapter):
                 for hunk in hunks.between(passage.before, passage.after)
             )
         for path, found in by_path.items():
-            yield from found or [self._invisible(path)]
+            yield from found or [hunks.invisible(self.name, path)]
 
     def from_files(
         self, job: Job, invocation: Invocation, paths: Iterable[str]
@@ -92,14 +92,4 @@ class Formatter(PlainAdapter):
         outcome = job.run(piped, cwd=folder, env=variables, stdout=formatted)
         if outcome.exit:
             raise self.no_report(job, outcome, words)
-        before, after = (_lines(file.read_bytes()) for file in (source, formatted))
-        found = [hunks.finding(self.name, path, 1, hunk) for hunk in hunks.between(before, after)]
-        return found or [self._invisible(path)]
-
-    def _invisible(self, path: str) -> Diagnostic:
-        message = f"{self.name} would change the line endings or the encoding of this file"
-        return Diagnostic(hunks.RULE, message, Location(path))
-
-
-def _lines(content: bytes) -> list[str]:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+        return hunks.findings_in_file(self.name, path, source.read_bytes(), formatted.read_bytes())

@@ -51,6 +51,19 @@ def finding(tool: str, path: str, first_line: int | None, hunk: Hunk) -> Diagnos
     return Diagnostic(RULE, "\n".join([f"{tool} {wish}:", *diff]), place, content=content)
 
 
+def findings_in_file(tool: str, path: str, before: bytes, after: bytes) -> list[Diagnostic]:
+    """Return at least one finding for a file that the tool would change."""
+    texts = (content.decode("utf-8-sig", "replace") for content in (before, after))
+    old, new = (text.replace("\r\n", "\n").split("\n") for text in texts)
+    return [finding(tool, path, 1, hunk) for hunk in between(old, new)] or [invisible(tool, path)]
+
+
+def invisible(tool: str, path: str) -> Diagnostic:
+    """Return the finding for a file that the tool would change, but in none of its lines."""
+    message = f"{tool} would change the line endings or the encoding of this file"
+    return Diagnostic(RULE, message, Location(path))
+
+
 def _letters(line: str) -> str:
     """Return what formatting leaves as it is."""
     return re.sub(r"\W+", "", line).lower()
