@@ -39,6 +39,7 @@ _TOOL_KEYS = {
     if key != "path"
 }
 _PLACEHOLDERS = ("{files}", "{options}", "{report}", "{out}")
+_QUOTING = re.compile(r"""['"\\]""")
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "a table"}
 
 
@@ -87,9 +88,12 @@ def _value(tool: Tool, key: str, value: Any, default: Any) -> Any:
         return tuple(_threshold(tool, each) for each in _list(tool, key, value, dict))
     if key in ("command", "print_command") and isinstance(value, str):
         try:
-            return tuple(shlex.split(value))
+            # Every run loads every definition, and shlex is slow.
+            return tuple(shlex.split(value) if _QUOTING.search(value) else value.split())
         except ValueError as error:
             raise _error(tool, key, f"`{key}` can't be split into words: {error}") from None
+    if key in ("value_options", "dropped_options") and isinstance(value, str):
+        return tuple(value.split())
     if key == "default":
         if not isinstance(value, int | float):
             raise _error(tool, key, "`default` must be a number, true or false")
