@@ -11,7 +11,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from validate_core.api import Diagnostic, Evidence, Job, Location, ProcessResult, programs
+from validate_core.api import Diagnostic, Evidence, Fault, Job, Location, ProcessResult
 from validate_runners.common.builds.options import extra_arguments
 from validate_runners.common.tool_engine import hunks
 from validate_runners.java import failures, poms, toolchain
@@ -26,7 +26,7 @@ _REFUSALS = (
     re.compile(r"(?P<path>\S+\.\w+):(?:L(?P<line>\d+)\S*|LINE_UNDEFINED) (?P<message>.*)"),
     re.compile(
         r"Step '.*' found problem in '(?P<path>.+)':\n"
-        r"(?:\S*?:?(?P<line>\d+):\d+: )?(?P<message>.*)"
+        r"(?:(?:.*\n){0,200}?.*?\b(?P<line>\d+):\d+: error: )?(?P<message>.*)"
     ),
 )
 _CAUSE = re.compile(r"(?:\[ERROR\] |\* What went wrong:\n)(.*(?:\n(?!\* Try|\[).+)*)")
@@ -35,7 +35,7 @@ _CAUSE = re.compile(r"(?:\[ERROR\] |\* What went wrong:\n)(.*(?:\n(?!\* Try|\[).
 def run(job: Job) -> Evidence:
     tool = job.check.options["tool"]
     goals, extra = _maven_goals if tool == "maven" else _gradle_tasks, extra_arguments(job.check)
-    program, copy = toolchain.program(job), job.clean_copy()
+    program, copy = toolchain.program(job), _copy(job)
     words = [*program, *goals(job, "apply"), *extra, *_FIXED_ARGUMENTS[tool]]
     outcome = job.run(words, cwd=copy / job.check.cwd)
     job.command = shlex.join([*program, *goals(job, "check"), *extra])
@@ -45,8 +45,17 @@ def run(job: Job) -> Evidence:
         cause = _CAUSE.search("\n".join(outcome.lines()))
         return failures.failure(cause[1], None) if cause else failures.never_started(outcome)
     paths = job.settings.tree.under(job.check.cwd)
-    found = (*refused, *(each for path in paths for each in _changes(job, copy, path)))
-    return Evidence(outcome.exit, diagnostics=found, examined=programs.plural(len(paths)))
+    found = tuple(each for path in paths for each in _changes(job, copy, path))
+    return Evidence(outcome.exit, diagnostics=found, faults=tuple(refused))
+
+
+def _copy(job: Job) -> Path:
+    """Return a clean copy. In the guard's runs, it also has the edits that the guard made."""
+    run, copy = job.settings, job.clean_copy()
+    for path in run.change.paths if run.is_copy else ():
+        if _are_plain_files(run.root / path, copy / path):
+            (copy / path).write_bytes((run.root / path).read_bytes())
+    return copy
 
 
 def _gradle_tasks(job: Job, action: str) -> list[str]:
@@ -68,17 +77,22 @@ def _maven_goals(job: Job, action: str) -> list[str]:
     return [*goals, "--projects", ",".join(folders)]
 
 
-def _refused(job: Job, outcome: ProcessResult) -> Iterator[Diagnostic]:
+def _refused(job: Job, outcome: ProcessResult) -> Iterator[Fault]:
+    """It may stop at such a file and leave the others unread, so an old one blocks too."""
     log = "\n".join(line[:2000] for line in outcome.lines())
     for match in (match for pattern in _REFUSALS for match in pattern.finditer(log)):
         if path := job.places.path(match["path"]):
             place = Location(path, int(match["line"] or 0) or None)
-            yield Diagnostic("syntax", f"{_NAME} can't format it: {match['message']}", place)
+            yield Fault(f"{_NAME} can't format it: {match['message']}", place, rule="syntax")
 
 
 def _changes(job: Job, copy: Path, path: str) -> list[Diagnostic]:
     files = job.settings.root / path, copy / path
-    if not all(file.is_file() and not file.is_symlink() for file in files):
+    if not _are_plain_files(*files):
         return []
     before, after = (file.read_bytes() for file in files)
     return hunks.findings_in_file(_NAME, path, before, after) if before != after else []
+
+
+def _are_plain_files(*files: Path) -> bool:
+    return all(file.is_file() and not file.is_symlink() for file in files)

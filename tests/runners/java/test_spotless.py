@@ -13,7 +13,9 @@ MAVEN_PLUGIN = """
   <groupId>com.diffplug.spotless</groupId><artifactId>spotless-maven-plugin</artifactId>
   <version>2.43.0</version>
   <configuration><java><trimTrailingWhitespace/></java></configuration>
-  <executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions>
+  <executions>
+    <execution><phase>validate</phase><goals><goal>check</goal></goals></execution>
+  </executions>
 </plugin>
 """
 GRADLE_BUILD = """\
@@ -25,22 +27,28 @@ apply plugin: 'java'
 apply plugin: 'com.diffplug.spotless'
 spotless { java { trimTrailingWhitespace() } }
 """
-BUILDS = {
-    "mvn": {"pom.xml": shop.root_pom((), MAVEN_PLUGIN)},
-    "gradle": {"build.gradle": GRADLE_BUILD, "settings.gradle": "rootProject.name = 'shop'\n"},
-}
 
 
-@pytest.mark.parametrize("tool", BUILDS)
-def test_only_the_new_hunk_blocks(jvm_repo, tool):
-    repo = jvm_repo(tool, BUILDS[tool] | {SOURCE: OLD})
+def test_under_maven_only_the_new_hunk_blocks(jvm_repo):
+    repo = jvm_repo("mvn", {"pom.xml": shop.root_pom((), MAVEN_PLUGIN), SOURCE: OLD})
     changed = OLD.replace("/ 2;", "/ 2;  ")
     repo.write({SOURCE: changed})
 
-    ran = repo.run("--only", "spotless", "--only", {"mvn": "maven"}.get(tool, tool))
+    ran = repo.run("--only", "spotless", "--only", "maven")
 
-    assert [(each["id"], each["location"]) for each in ran.findings] == [
-        ("spotless", f"{SOURCE}:5")
-    ]
-    assert "\n+        return cents / 2;" in ran.findings[0]["citation"]
+    assert repo.result("maven")["status"] == "pass"
+    finding = ran.finding(id="spotless", blocks=True)
+    assert finding["location"] == f"{SOURCE}:5"
+    assert "\n+        return cents / 2;" in finding["citation"]
     assert repo.read(SOURCE) == changed
+
+
+def test_under_gradle_an_old_hunk_fails_neither_it_nor_the_build(jvm_repo):
+    repo = jvm_repo("gradle", {"build.gradle": GRADLE_BUILD, "settings.gradle": "", SOURCE: OLD})
+
+    repo.run("--only", "spotless", "--only", "gradle")
+
+    assert [repo.result(name)["status"] for name in ("spotless", "gradle")] == ["pass", "pass"]
+    (hunk,) = repo.result("spotless")["diagnostics"]
+    assert hunk["place"] == {"path": SOURCE, "line": 1}
+    assert repo.read(SOURCE) == OLD
