@@ -52,5 +52,5 @@ def _diagnostic(match: re.Match[str]) -> Diagnostic:
         message, severity = message[level.end() :], _SEVERITIES.get(level[1].lower(), "note")
     if named := next(filter(None, (pattern.search(message) for pattern in _RULES)), None):
         rule, message = named[1], message[: named.start()] + message[named.end() :]
-    place = Location(match["path"], int(match["line"]) or None)
+    place = Location(match["path"].removeprefix("./"), int(match["line"]) or None)
     return Diagnostic(rule, message.strip(), place, severity)

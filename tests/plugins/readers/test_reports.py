@@ -44,6 +44,8 @@ def crashed(outcome, text):
 
 
 SAMPLES = {
+    "tap": "1..2\nok 1 - a\nnot ok 2 - b",
+    "lines": "./a b.py:3: R1 bad",
     "junit": suite(OK + '<testcase name="b"><failure message="1 != 2"/></testcase>'),
     "trx": TRX.format(TRX_OK + TRX_BAD, '<ResultSummary outcome="Failed"/>'),
     "nunit": f'<test-run>{NUNIT_OK}<test-case name="b" result="Failed"/></test-run>',
@@ -167,7 +169,8 @@ def test_each_format_is_told_from_its_content(tmp_path, name, encoding):
         assert cited == [("R1", "bad", "a b.py:3")]
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+# Text has no end mark, and test_text_reports.py holds TAP to its plan.
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name not in ("tap", "lines")])
 def test_a_report_that_is_cut_short_is_refused(tmp_path, name):
     text = SAMPLES[name]
     for end in range(len(text)):

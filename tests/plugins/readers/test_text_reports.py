@@ -142,7 +142,7 @@ def test_any_findings_are_read_back_from_their_lines(tmp_path):
                     (f"note: {message}", "finding", "note"),
                 ]
             )
-            expected.append((Location(path, line), rule, message, severity))
+            expected.append((Location(path.removeprefix("./"), line), rule, message, severity))
             lines += [f"{path}:{line}{column}: {written}", *rng.choice([[], ["  x = 1", "  ^"]])]
         evidence = evidence_of(tmp_path, "\n".join([*lines, "Found 3 errors."]))
         assert [(d.place, d.rule, d.message, d.severity) for d in evidence.diagnostics] == expected

@@ -21,11 +21,11 @@ _LAYOUT_OPTIONS = ("--config-path", "--indent-style", "--indent-width", "--line-
 
 class Biome(PlainAdapter):
     def detect(self, context: PlanContext) -> Iterator[Check]:
-        """Leave out a project whose scripts use only its linter or only its formatter."""
+        """Make no guess for a project whose scripts use only its linter or its formatter."""
         for check in super().detect(context):
             manifest = context.tree.read_source(join_path(check.cwd, "package.json"))
             used = set(re.findall(r"\bbiome (check|ci|lint|format)\b", manifest))
-            if not used or used & {"check", "ci"}:
+            if check.origin or not used or used & {"check", "ci"}:
                 yield check
 
     def run_batch(self, job: Job, invocation: Invocation, names: Sequence[str]) -> Batch:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from validate_core.api import CheckError, Job, Tool, join_path, settings
+from validate_runners.common.tool_engine import scope
 from validate_runners.common.tool_engine.adapter import Groups, PlainAdapter
 from validate_runners.common.tool_engine.formatter import Formatter
-from validate_runners.common.tool_engine.scope import targets
 from validate_runners.common.tool_engine.settings_files import settings_file
 from validate_runners.tools.adapters.options import values_of
 from validate_runners.tools.adapters.staged import Staged
@@ -77,8 +77,10 @@ class Pylint(_Excluding, OwnVerdict):
 
     def choose_files(self, job: Job) -> tuple[list[str], bool]:
         """A floor below the full score is met by the whole project, and not by each file."""
-        if any(not re.fullmatch(r"10(\.0*)?", s) for s in self.setting(job, (), "fail-under")):
-            return targets(job, self.file_test(job.settings.tree), everything=True), True
+        floors = self.setting(job, self.own_options(job), "fail-under")
+        if any(not re.fullmatch(r"10(\.0*)?", floor) for floor in floors):
+            reads = scope.within(job.check.options, self.file_test(job.settings.tree))
+            return scope.targets(job, reads, everything=True), True
         return super().choose_files(job)
 
 
