@@ -21,6 +21,8 @@ jobs:
 """
 # In two parts, so that this file passes the tools that it tests.
 TYPO = "rec" + "ieve"
+#: It has several corrections, so codespell reports it even where it fixes the others.
+UNCLEAR_TYPO = "f" + "o"
 TOKEN = "ghp" + "_" + "x7Kq2mVb9LpR4sTw8ZcN1dFh6JgY3aEu5oXi"
 
 
@@ -42,9 +44,10 @@ def test_python_linters_keep_to_their_excludes(make_repo):
         "old.py": "import json\n",
     }
     repo = with_programs(make_repo(declaring(*tools) | base), *tools)
-    new = f"import sys\nimport os\n\nassert eval(os.sep)  # {TYPO}\nPASSWORD = 'hunter2'\n"
+    new = f"import sys\nimport os\n\nassert eval(os.sep)  # {TYPO} {UNCLEAR_TYPO}\n"
+    new += "PASSWORD = 'hunter2'\n"
     repo.write({"old.py": "import json\n\nX = 1\n", "app/new.py": new, "app/made/new.py": new})
-    repo.write({"notes.txt": TYPO})
+    repo.write({"notes.txt": UNCLEAR_TYPO})
     shown = repo.validate("run")
     assert found(repo, "flake8") == {("app/new.py:1", "F401")}
     assert found(repo, "flake8", new=False) == {("old.py:1", "F401")}
