@@ -32,8 +32,9 @@ class PlainCommand(NamedTuple):
 
 def sort_steps(context: PlanContext) -> Iterator[PlainCommand | NotRun]:
     """Yield what becomes of each unknown step of a task that is a check."""
-    tree, seen = context.tree, set[object]()
+    tree = context.tree
     steps = [step for step in reader.steps(tree) if not step.chain[0].hook]
+    seen = {(s.place, s.folder, s.text) for s in steps if _is_left_to_the_tests(tree, s)}
     for _, group in groupby(
         steps, key=lambda step: (step.chain[:-1], step.task.place, step.folder)
     ):

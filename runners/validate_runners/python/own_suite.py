@@ -26,6 +26,8 @@ _LOADING = (
 )
 _SELECTING = ("-m", "-k", "--ignore", "--ignore-glob", "--deselect")
 _SWITCHES = ("--doctest-modules", "--strict", "--strict-markers", "--strict-config")
+#: Options of other commands that spread the tests over processes, or need a reporting package.
+_REPORTING = re.compile(r"--parallel=(\d+|auto)|--testrunner=.*(xml|junit).*|--coverage", re.I)
 _OTHER_VALUES = re.compile(r"-[pnr]|--(cov\S*|junit-?xml|html|basetemp|tb|durations|maxfail|dist)")
 
 
@@ -119,9 +121,14 @@ def _tool(tree: Tree, step: Step) -> str:
 
 
 def _command(step: Step, folder: str) -> str:
-    words = [word for word in _words(step) if not is_unresolved(word)]
-    # The observer sees one process best, and these options only spread or report.
-    words = [word for word in words if not re.match(r"--(parallel|testrunner|coverage)", word)]
+    words: list[str] = []
+    for word in _words(step):
+        is_value = words and words[-1].startswith("-") and "=" not in words[-1]
+        if is_value and (is_unresolved(word) or _REPORTING.fullmatch(f"{words[-1]}={word}")):
+            words.pop()
+        elif not (is_unresolved(word) or _REPORTING.fullmatch(word)):
+            words.append(word)
+    words = [word for word in words if word != "--parallel"]
     if words[0].endswith(".py"):
         return shlex.join(["python", *words])
     if step.program == "python":

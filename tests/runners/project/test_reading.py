@@ -183,6 +183,28 @@ def test_gitlab_jobs_and_just_recipes_are_followed(make_repo):
     assert "black" not in checks
 
 
+def test_what_only_make_can_work_out_is_no_command(make_repo):
+    makefile = "BIN = $(shell go env X)/bin\nlint:\n\t$(BIN)/flake8 $(shell git ls-files) -j 1\n"
+    checks, not_run = planned(make_repo, {"Makefile": makefile})
+
+    assert "paths" not in checks["flake8"]["options"]
+    assert not not_run
+
+
+def test_a_type_checker_that_the_project_does_not_run_is_an_editors(make_repo):
+    files = {"pyrightconfig.json": "{}", "Makefile": "types:\n\tmypy calc.py\n"}
+    checks, _ = planned(make_repo, files)
+
+    assert "mypy" in checks and "pyright" not in checks
+
+
+def test_a_test_scripts_reporting_options_are_left_out(make_repo):
+    tox = "[testenv]\ncommands = coverage run ./runtests.py --testrunner xmlrunner.Runner -v 2\n"
+    checks, _ = planned(make_repo, {"tox.ini": tox, "runtests.py": "import django\n"})
+
+    assert checks["django"]["command"] == "python ./runtests.py -v 2"
+
+
 def test_settings_that_are_left_over_plan_nothing(make_repo):
     checks, _ = planned(make_repo, {"setup.cfg": "[flake8]\nmax-line-length = 60\n[isort]\n"})
 

@@ -138,7 +138,7 @@ class Step:
         """Where it comes from, for `validate plan`."""
         if self.task.hook:
             return f"{self.place} has {self.task.title}"
-        return f"{self.place} runs `{self.text:.120}`, in {self.task.title}"
+        return f"{self.place} runs `{self.text.replace(UNKNOWN, '…'):.120}`, in {self.task.title}"
 
 
 def join_variables(env: Mapping[str, str]) -> str:

@@ -13,15 +13,18 @@ from validate_core.api import (
     MissingTool,
     PlanContext,
     folder_of,
+    installed_tools,
     is_within,
     lazy_imports,
 )
+from validate_runners.common.own_checks import reader
 from validate_runners.common.tool_engine.adapter import ToolAdapter
 from validate_runners.common.tool_engine.scope import asked_for
 from validate_runners.common.tool_engine.settings_files import settings_file
 from validate_runners.python.projects import python_projects, upwards
 
 with lazy_imports():
+    from validate_runners.common.own_checks import tool_uses
     from validate_runners.python import environment, environment_state
 
 _SOURCE = (".py", ".pyi", "py.typed")
@@ -36,6 +39,11 @@ class TypeChecker(ToolAdapter):
         """Yield the project's own uses, or a check for each folder with settings."""
         if own := self.own_checks(context):
             yield from (check for check in own if _reason(context, check.cwd))
+            return
+        # The settings for one checker are an editor's, in a project that runs another.
+        tools = installed_tools().values()
+        others = (tool for tool in tools if (tool.meaning, tool.language) == ("type", "python"))
+        if reader.steps(context.tree) and any(tool_uses.steps_of(context.tree, t) for t in others):
             return
         folders = {above for each in python_projects(context.tree) for above in upwards(each)}
         for folder in sorted(folders):

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 
 from validate_core.api import Location, Tree, join_path, recipes
 from validate_runners.common.npm.packages import node_packages
-from validate_runners.common.own_checks.model import Source, Task
+from validate_runners.common.own_checks.model import UNKNOWN, Source, Task
 
 _RECIPE_PREFIX = re.compile(r"^[\s;@+-]*")
 _MAKE_ITSELF = re.compile(r"\$[({]MAKE[)}]")
+_FOUND_PROGRAM = re.compile(r"\$\(shell (?:which|command -v) ([\w-]+)[^()]*\)")
+_MAKE_EXPRESSION = re.compile(r"(?<!\$)\$\(([^()]*)\)")
 
 
 def package_scripts(tree: Tree) -> Iterator[Task]:
@@ -33,8 +35,20 @@ def targets(tree: Tree, folder: str, program: Source) -> Iterator[Task]:
                 text = _RECIPE_PREFIX.sub("", line)
                 may_fail = "-" in line[: len(line) - len(text)]
                 if text and not text.startswith("#"):
-                    text = _MAKE_ITSELF.sub("make", text).replace("$$", "$")
+                    text = _for_the_shell(text) if program == "make" else text
                     yield Task(program, name, text, place, folder, may_fail=may_fail)
+
+
+def _for_the_shell(line: str) -> str:
+    """Return a recipe's line as make hands it on, with what only make can work out marked."""
+    line = _FOUND_PROGRAM.sub(lambda found: found[1], _MAKE_ITSELF.sub("make", line))
+    while (marked := _MAKE_EXPRESSION.sub(_as_variable, line)) != line:
+        line = marked
+    return line.replace("$$", "$")
+
+
+def _as_variable(expression: re.Match[str]) -> str:
+    return f"${{{expression[1]}}}" if expression[1].isidentifier() else UNKNOWN
 
 
 def shell_script(tree: Tree, path: str, folder: str) -> Task | None:
