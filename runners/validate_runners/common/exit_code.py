@@ -17,8 +17,11 @@ from validate_core.api import (
 
 EXAMINED = "judged by its exit code alone"
 _PLACE = re.compile(r"([\w@./-]*\w\.\w+|[\w./-]*[Ff]ile)(?:(?::|\(|, line |\", line )(\d+))?")
-#: What differs between two runs that fail in one way.
-_VOLATILE = re.compile(r"\S*/(?:tmp|var)/\S*|\S*\d\S*")
+#: What differs between two runs that fail in one way: temporary paths, positions, times and ids.
+_VOLATILE = re.compile(
+    r"(?<!\S)\S*/(?:tmp|var)/\S*|:\d+|\(\d+,\d+\)|line \d+|^\W*\d+(?=[ :|])(?! [a-z])"
+    r"|\d[\d.,]* ?(?:[mµn]?s|sec\w*|[kKM]?B)\b|\d{4}-\d\d-\d\d\S*|0x\w+"
+)
 _MOST_LINES = 20_000
 
 
@@ -41,14 +44,9 @@ def failure(
     lines = [
         line.replace(f"{root}/", "") for _, line in zip(range(_MOST_LINES), output, strict=False)
     ]
-    stable = sorted(" ".join(_VOLATILE.sub(_without_digits, line).split()) for line in lines)
+    stable = sorted(" ".join(_VOLATILE.sub("", line[:1000]).split()) for line in lines)
     place = cited_place(job, lines) or origin
     return Diagnostic(rule, message.replace(f"{root}/", ""), place, content=fingerprint(stable))
-
-
-def _without_digits(word: re.Match[str]) -> str:
-    """A time or a line number goes. The name of a file stays, unless it is a temporary one."""
-    return "" if word[0].startswith("/") else re.sub(r"(?<![A-Za-z_])[\d.,]+(m?s\b)?", "", word[0])
 
 
 def cited_place(job: Job, lines: Iterable[str]) -> Location | None:

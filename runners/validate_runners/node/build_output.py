@@ -142,6 +142,7 @@ def _output_names(job: Job, package: Package, builder: tuple[Package, str] | Non
             is_output = builder is not None and name in {*stated, "dist"}
         else:
             is_expected = name in entries and name in (*stated, *_USUAL_OUTPUTS)
+            is_expected |= builder is not None and name in (*stated, *written, "dist")
             is_output = is_expected or (job.settings.origin / path).exists()
         if is_output:
             names.append(name)

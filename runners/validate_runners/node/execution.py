@@ -20,7 +20,7 @@ from validate_core.api import (
 from validate_runners.common import exit_code
 from validate_runners.common.npm import installed
 from validate_runners.common.npm.packages import SUFFIXES, Package
-from validate_runners.common.own_checks import tool_uses
+from validate_runners.common.own_checks import outward, tool_uses
 from validate_runners.node import (
     coverage,
     coverage_scope,
@@ -146,6 +146,11 @@ class ScriptRun:
     def _run_other(self, step: ScriptStep) -> Evidence:
         """Run a step that is no test, and return its fault if it fails."""
         job = self._job
+        if not job.check.declared_at and outward.reaches_out(
+            job.settings.tree, self._package.folder, step.text, only_publishing=True
+        ):
+            note = f"`{step.text}` was not run: it may publish or deploy"
+            return Evidence(notes=(Fault(note, self._place_of(step)),))
         result = self._start(step, step.text, {})
         # Safe: the script itself goes on where this step fails, and the step is no test.
         if not result.exit or step.may_fail:

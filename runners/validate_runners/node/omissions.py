@@ -20,6 +20,7 @@ from validate_core.api import (
     shell,
 )
 from validate_runners.common.npm.packages import Package, node_packages, package_at
+from validate_runners.common.own_checks import outward
 from validate_runners.node import scripts, sources, suites
 from validate_runners.node.scripts import ScriptStep
 
@@ -32,7 +33,9 @@ def is_own_command(job: Job, package: Package, steps: Sequence[ScriptStep]) -> b
 
     It is if the base has the same script, or if it is the first and names a test file.
     """
-    if not any(step.kind == "other" and step.script != "pretest" for step in steps):
+    tree, folder = job.settings.tree, package.folder
+    own = [step.text for step in steps if step.kind == "other" and step.script != "pretest"]
+    if all(outward.reaches_out(tree, folder, text, only_publishing=True) for text in own):
         return False
     script, base = job.check.options.get("script", "test"), job.settings.change.base_tree
     before = package_at(base, package.folder)

@@ -20,7 +20,7 @@ from validate_core.api import (
 )
 from validate_runners.common.npm import bundlers
 from validate_runners.common.npm.packages import Package, node_packages, package_at
-from validate_runners.common.own_checks import reader, roles, tool_uses
+from validate_runners.common.own_checks import outward, reader, roles, tool_uses
 from validate_runners.common.own_checks.expansion import Expander
 from validate_runners.common.own_checks.model import Step, Task, join_variables
 from validate_runners.common.own_checks.sources import scripts
@@ -185,7 +185,7 @@ def _is_run_by_us(context: PlanContext, step: Step) -> bool:
 def _obstacle(context: PlanContext, task: Task) -> str:
     steps = (step for step in reader.read(context.tree).steps if step.chain[0] is task)
     if any(unknown_steps.is_outward(context.tree, step) for step in steps):
-        return "it may publish, deploy or reach another machine"
+        return outward.REASON
     return "it needs Docker" if task.hook and task.hook.needs_docker else ""
 
 

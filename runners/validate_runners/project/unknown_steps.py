@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from validate_core.api import NotRun, PlanContext, Tree, join_path
 from validate_runners.common.npm.packages import package_at
-from validate_runners.common.own_checks import reader, roles
+from validate_runners.common.own_checks import outward, reader, roles
 from validate_runners.common.own_checks.expansion import is_unresolved
 from validate_runners.common.own_checks.model import Step, Task
 from validate_runners.common.tool_engine.planning import has_program
@@ -34,35 +34,63 @@ def sort_steps(context: PlanContext) -> Iterator[PlainCommand | NotRun]:
     """Yield what becomes of each unknown step of a task that is a check."""
     tree = context.tree
     steps = [step for step in reader.steps(tree) if not step.chain[0].hook]
-    seen = {(s.place, s.folder, s.text) for s in steps if _is_left_to_the_tests(tree, s)}
-    for _, group in groupby(
-        steps, key=lambda step: (step.chain[:-1], step.task.place, step.folder)
-    ):
-        together = list(group)
-        runnable: dict[str, Step] = {}
-        for step in (step for step in together if _is_unknown_check(tree, step)):
-            command = _command(step, together)
-            key = (step.place, step.folder, command or step.text)
-            if key in seen or _is_declared(context, step):
-                continue
+    of_tests = (step for step in steps if _is_left_to_the_tests(tree, step))
+    seen: set[tuple[object, ...]] = {(step.place, step.folder, step.text) for step in of_tests}
+    for _, group in groupby(steps, key=_owner):
+        yield from _sort_task(context, list(group), seen)
+
+
+def _owner(step: Step) -> tuple[object, ...]:
+    """Return what tells one run of a check's task from another. What it calls belongs to it."""
+    depth = _depth_of_check(step)
+    task = step.chain[depth]
+    return step.chain[:depth], task.place if task.source != "workflow" else step.place, step.folder
+
+
+def _depth_of_check(step: Step) -> int:
+    """Return where in its chain the innermost task that is named for a check stands."""
+    named = (
+        depth
+        for depth, task in enumerate(step.chain)
+        if task.source != "workflow" and reader.is_named_for_checks(task.name.rpartition("/")[2])
+    )
+    return max(named, default=len(step.chain) - 1)
+
+
+def _sort_task(
+    context: PlanContext, steps: Sequence[Step], seen: set[tuple[object, ...]]
+) -> Iterator[PlainCommand | NotRun]:
+    tree, commands, checking = context.tree, [], []
+    for step in steps:
+        if not _is_unknown(tree, step) or _is_declared(context, step):
+            continue
+        command = _command(step, [each for each in steps if each.task is step.task])
+        left_out = _why_not(context, step, command)
+        is_new = (key := (step.place, step.folder, command or step.text)) not in seen
+        if not _is_check(step):
+            # It may make what a later step checks, as `generate` does before `git diff`.
+            is_preparing = _depth_of_check(step) < len(step.chain) - 1
+            commands += [command] if is_preparing and not left_out else []
+        elif is_new:
             seen.add(key)
-            if left_out := _why_not(context, step, command):
-                yield left_out
-            else:
-                runnable[command] = step
-        if runnable:
-            parts = [f"({each})" if re.search("[;|]", each) else each for each in runnable]
-            command = " && ".join(parts if len(parts) > 1 else runnable)
-            yield PlainCommand(next(iter(runnable.values())), command)
+            yield from [left_out] if left_out else ()
+            if not left_out:
+                commands.append(command)
+                checking.append(step)
+    if checking:
+        parts = [f"({each})" if re.search("[;|]", each) else each for each in commands]
+        yield PlainCommand(checking[0], " && ".join(parts if len(parts) > 1 else commands))
 
 
-def _is_unknown_check(tree: Tree, step: Step) -> bool:
+def _is_unknown(tree: Tree, step: Step) -> bool:
     if step.may_fail or roles.is_idle(step) or roles.tool_of(step) or roles.runs_tests(step):
         return False
+    return not _is_left_to_the_tests(tree, step)
+
+
+def _is_check(step: Step) -> bool:
     if step.task.source == "workflow":
         return reader.is_named_for_checks(" ".join(step.words[:3]))
-    if _is_left_to_the_tests(tree, step):
-        return False
     name = step.task.name.rpartition("/")[2]
     is_for_writing = _REWRITES.fullmatch(name) and not re.search("check|diff", step.text)
     return reader.is_named_for_checks(name) and not is_for_writing
@@ -96,8 +124,10 @@ def _why_not(context: PlanContext, step: Step, command: str) -> NotRun | None:
     def left_out(reason: str, *, lacks_program: bool = False) -> NotRun:
         return NotRun(f"{step.text:.200}", str(step.place), reason, lacks_program)
 
+    if is_unresolved(step.program):
+        return left_out(f"only a run can tell which program it starts; {_DECLARE}")
     if is_outward(context.tree, step):
-        return left_out("it may publish, deploy or reach another machine")
+        return left_out(outward.REASON)
     if step.obstacle:
         return left_out(f"its job has {step.obstacle}")
     if step.task.source in ("tox", "nox"):
@@ -128,10 +158,6 @@ def _is_usual(step: Step) -> bool:
 
 
 def is_outward(tree: Tree, step: Step) -> bool:
-    """Return whether the command, or a shell script that it starts, may reach another machine."""
-    files = (join_path(step.folder, word) for word in step.words[:2])
-    scripts = (
-        tree.read_source(path) for path in files if not re.search(r"\.(?!(ba)?sh$)\w+$", path)
-    )
+    """Return whether it may reach another machine, as any program that we can't name may."""
     line = step.text if step.stands_alone else step.task.text
-    return any(map(roles.is_outward, (line, *scripts)))
+    return is_unresolved(step.program) or outward.reaches_out(tree, step.folder, line)

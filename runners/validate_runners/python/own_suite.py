@@ -6,29 +6,23 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from validate_core.api import Check, PlanContext, Tree, check_id_for, is_within, join_path
+from validate_core.api import Check, NotRun, PlanContext, Tree, check_id_for, join_path
 from validate_runners.common.own_checks import reader, requirements, roles, tool_uses
 from validate_runners.common.own_checks.expansion import is_unresolved
 from validate_runners.common.own_checks.model import Step, join_variables
 from validate_runners.common.tool_engine.planning import own_program
+from validate_runners.python import pytest_arguments
+from validate_runners.python.projects import is_aside, owner, python_projects
 
 #: The files that are made for a developer's machine come before those made for a pipeline's.
 _SOURCES = ("tox", "nox", "make", "just", "script", "shell", "workflow", "hook")
 _SCRIPTS = ("runtests.py", "run_tests.py", "tests/runtests.py")
 _MAIN_TASK = re.compile(r"testenv|(unit|py)?[-_]?tests?|unit|py[\d.]*")
-#: pytest's options that say how tests are found and loaded. The rest report, or need a plugin.
-_LOADING = (
-    *("-W", "-c", "-o", "--override-ini", "--rootdir", "--import-mode", "--doctest-glob"),
-    *("--ds", "--dc", "--asyncio-mode"),
-)
-_SELECTING = ("-m", "-k", "--ignore", "--ignore-glob", "--deselect")
-_SWITCHES = ("--doctest-modules", "--strict", "--strict-markers", "--strict-config")
 #: Options of other commands that spread the tests over processes, or need a reporting package.
 _REPORTING = re.compile(r"--parallel=(\d+|auto)|--testrunner=.*(xml|junit).*|--coverage", re.I)
-_OTHER_VALUES = re.compile(r"-[pnr]|--(cov\S*|junit-?xml|html|basetemp|tb|durations|maxfail|dist)")
 
 
 def as_the_project_runs_it(check: Check, context: PlanContext, *, suits_unittest: bool) -> Check:
@@ -37,15 +31,18 @@ def as_the_project_runs_it(check: Check, context: PlanContext, *, suits_unittest
     steps = sorted((s for s in reader.steps(tree) if _tests(s, tree, folder)), key=_precedence)
     if not steps:
         return _without_a_command(check, context) if suits_unittest else check
-    step, env = steps[0], join_variables(tool_uses.usable_variables(steps[0].env))
+    step = steps[0]
+    options = {"env": join_variables(tool_uses.usable_variables(step.env))}
     check = replace(check, reason=step.reason, origin=str(step.place))
     if _framework(step) == "pytest":
-        arguments = _pytest_arguments(tree, folder, [s for s in steps if _framework(s) == "pytest"])
+        alike = [s for s in steps if _framework(s) == "pytest" and s.folder == step.folder]
+        binding = [each for each in alike if not _precedence(each)[0]] or alike
+        options["args"] = pytest_arguments.joined(tree, step, binding)
+        options["start"] = step.folder if step.folder != folder else ""
         check = _named(check, "pytest")
     else:
-        arguments = ""
-        check = replace(_named(check, _tool(tree, step)), command=_command(step, folder))
-    return replace(check, options={k: v for k, v in (("args", arguments), ("env", env)) if v})
+        check = replace(_named(check, _tool(tree, step)), command=_command(step))
+    return replace(check, options={key: value for key, value in options.items() if value})
 
 
 def _named(check: Check, tool: str) -> Check:
@@ -98,7 +95,10 @@ def _tests(step: Step, tree: Tree, folder: str) -> bool:
     if step.may_fail or step.obstacle or not _framework(step):
         return False
     if _framework(step) == "pytest":
-        return step.folder == folder
+        # tox's `changedir`, or a `cd tests`.
+        return owner(step.folder, python_projects(tree)) == folder and not is_aside(
+            f"{step.folder}/_", folder
+        )
     script = next((word for word in _words(step)[:2] if word.endswith(".py")), None)
     return step.folder == folder and (not script or join_path(folder, script) in tree)
 
@@ -120,7 +120,7 @@ def _tool(tree: Tree, step: Step) -> str:
     return next((name for name in ("pytest", "django") if name in text), "unittest")
 
 
-def _command(step: Step, folder: str) -> str:
+def _command(step: Step) -> str:
     words: list[str] = []
     for word in _words(step):
         is_value = words and words[-1].startswith("-") and "=" not in words[-1]
@@ -136,39 +136,9 @@ def _command(step: Step, folder: str) -> str:
     return shlex.join(["python", "-m", step.program.removesuffix("-admin"), *words[1:]])
 
 
-def _pytest_arguments(tree: Tree, folder: str, steps: Sequence[Step]) -> str:
-    """Return the first step's options. Together the steps decide which tests are left out."""
-    parsed = [list(_arguments(tree, step)) for step in steps]
-    binding = [each for each, step in zip(parsed, steps, strict=True) if not _precedence(step)[0]]
-    binding = binding or parsed
-    words = [
-        word
-        for option in parsed[0]
-        if option[0].startswith("-")
-        if option[0].partition("=")[0] not in _SELECTING or all(option in each for each in binding)
-        for word in option
-    ]
-    paths = [[o[0] for o in each if not o[0].startswith("-")] for each in binding]
-    named = list(dict.fromkeys(path for each in paths for path in each)) if all(paths) else []
-    outermost = [p for p in named if not any(p != other and is_within(p, other) for other in named)]
-    return shlex.join([*words, *(path for path in outermost if path != ".")])
-
-
-def _arguments(tree: Tree, step: Step) -> Iterator[tuple[str, ...]]:
-    """Yield each option that we keep, with its value, and each path."""
-    words = iter(_words(step)[1:])
-    for word in words:
-        if word in (*_LOADING, *_SELECTING):
-            option: tuple[str, ...] = (word, next(words, ""))
-        elif word.partition("=")[0] in (*_LOADING, *_SELECTING, *_SWITCHES) or word[:2] == "-W":
-            option = (word,)
-        elif word.startswith("-"):
-            if _OTHER_VALUES.fullmatch(word) and word not in ("--cov-branch", "--cov-append"):
-                next(words, None)
-            continue
-        elif (path := join_path(step.folder, word)) in tree or tree.under(path):
-            option = (os.path.normpath(word),)
-        else:
-            continue
-        if not any(map(is_unresolved, option)):
-            yield option
+def floors_not_kept(tree: Tree) -> Iterator[NotRun]:
+    """Yield each floor of coverage that a command sets, since pytest runs without its `--cov`."""
+    for step in reader.steps(tree):
+        if floor := re.search(r"(--cov-|coverage report .*--)fail-under[ =]\S+", step.text):
+            reason = "a floor of coverage is held only as a bar; write it in quality.md"
+            yield NotRun(floor[0], str(step.place), reason)

@@ -8,24 +8,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from validate_core.api import (
+    COVERAGE_MEASURES,
     BuildOutput,
     Check,
     Evidence,
     InputError,
     Job,
     MissingTool,
+    NotRun,
     PlanContext,
     Runner,
     Tree,
     installed_tools,
     lazy_imports,
 )
+from validate_runners.common.own_checks import reader
 from validate_runners.python import environment, suites
 from validate_runners.python.projects import python_projects
 
 with lazy_imports():
     from validate_runners.common.tool_engine import adapter, settings_files
-    from validate_runners.python import copies, execution, extensions
+    from validate_runners.python import copies, execution, extensions, own_suite
 
 _TYPE_CHECKERS = ("mypy", "pyright")
 _AUDITOR = "pip-audit"
@@ -38,7 +41,17 @@ _BYPRODUCTS = (
 class PythonRunner(Runner):
     name = "python"
     suffixes = (".py", ".pyi")
-    options = ("service", "osv_url", "args", "paths", "hook", "env", "packages", "isolated")
+    options = (
+        "service",
+        "osv_url",
+        "args",
+        "start",
+        "paths",
+        "hook",
+        "env",
+        "packages",
+        "isolated",
+    )
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
@@ -48,6 +61,10 @@ class PythonRunner(Runner):
         type_checks = [check for each in adapters for check in each.detect(context)]
         yield from sorted(type_checks, key=lambda check: check.cwd)
         yield from adapter.adapter_for(_AUDITOR).detect(context)
+
+    def not_run(self, context: PlanContext) -> Iterable[NotRun]:
+        is_open = reader.steps(context.tree) and context.wanted.isdisjoint(COVERAGE_MEASURES)
+        return dict.fromkeys(own_suite.floors_not_kept(context.tree)) if is_open else ()
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class in suites.CLASSES:

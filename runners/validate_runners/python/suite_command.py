@@ -132,7 +132,9 @@ def suite_command_for(job: Job) -> SuiteCommand:
             job, "unittest", folder, tuple(os.path.relpath(p, folder) for p in wanted)
         )
     _require(job, "pytest")
-    if own := tuple(shlex.split(job.check.options.get("args", ""))):
+    own, start = shlex.split(job.check.options.get("args", "")), job.check.options.get("start")
+    if own or start:
+        folder = start or folder
         # A copy of the base may lack a folder that the change adds.
         present = (w for w in own if _exists(tree, folder, w) or not _exists(now, folder, w))
         return SuiteCommand(job, "pytest", folder, (*_extra_file_options(job, sources), *present))

@@ -24,9 +24,11 @@ from validate_core.api import (
 from validate_runners.common.builds import outputs
 
 with lazy_imports():
+    from validate_runners.common.own_checks import suite_flags
     from validate_runners.rust import arguments, build_folders, testing, toolchain, workspaces
 
 _MANIFEST = "Cargo.toml"
+_OWN_FLAGS = r"--(features|exclude)=.+|--(all-features|no-default-features|workspace|all)"
 
 
 class RustRunner(Runner):
@@ -50,6 +52,7 @@ class RustRunner(Runner):
                 reason=f"{join_path(folder, _MANIFEST)} is a Cargo {kind}",
                 folders=tuple(each for each in used if not workspaces.is_outside(each)),
             )
+            check = suite_flags.with_own_flags(check, tree, "cargo test", _OWN_FLAGS, _breadth)
             yield self.complete(check, context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
@@ -92,3 +95,9 @@ class RustRunner(Runner):
         self, origin: Path, copy: Path, tree: Tree, env: Mapping[str, str]
     ) -> Mapping[str, str]:
         return build_folders.isolate(origin, copy, env) if tree.named(_MANIFEST) else {}
+
+
+def _breadth(flags: str) -> int:
+    """Rank a command's flags by how much they test. Features may be for a nightly toolchain."""
+    is_narrow = "--no-default" in flags or "nightly" in flags or "unstable" in flags
+    return 0 if is_narrow else 1 + ("--features" in flags) + 2 * ("--all-features" in flags)

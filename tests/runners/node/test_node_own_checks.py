@@ -89,3 +89,29 @@ def test_a_coverage_threshold_is_cited_at_the_uncovered_line(node_repo):
     repo.commit({"sum.js": "exports.one = 1;\nif (exports.two) {\n  exports.three = 3;\n}\n"})
 
     assert repo.run().finding(id="node-test")["location"] == "sum.js:3"
+
+
+def test_no_script_that_may_publish_is_run(node_repo, tmp_path):
+    ship = f"touch {tmp_path}/ran && echo publish"
+    scripts = {"posttest": "./deploy.sh", "build": "npm -w a run ship"}
+    files = {
+        "package.json": manifest("node test.js", scripts=scripts, workspaces=["a"]),
+        "a/package.json": manifest(scripts={"ship": ship}, name="a"),
+        "deploy.sh": f"#!/bin/sh\n{ship}\n",
+    }
+    repo = node_repo(SUM | files, installed=())
+    repo.commit(SWAPPED)
+
+    ran = repo.run()
+
+    assert ran.exit == 0 and "`./deploy.sh` was not run" in ran.notes[0]["citation"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_tests_that_load_a_build_get_one_on_a_clean_checkout(node_repo):
+    package = manifest("node --test", scripts={"build": "mkdir -p dist && cp sum.js dist"})
+    test = f"require('./dist/sum.js');\n{NODE_TEST}"
+    repo = node_repo(SUM | {"package.json": package, "test.js": test}, installed=())
+    repo.commit(SWAPPED)
+
+    assert repo.run().exit == 0

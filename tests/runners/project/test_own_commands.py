@@ -60,6 +60,7 @@ def test_a_step_that_may_publish_is_never_run(make_repo, tmp_path):
         "go.sh": script,
         ".github/workflows/a.yml": workflow,
     }
+    files |= {"go.sh": '#!/bin/sh\n"$(dirname "$0")/inner.sh"\n', "inner.sh": script}
     repo = make_repo(CALC | files)
     repo.commit(COMMENTED)
 
@@ -125,3 +126,16 @@ def test_a_command_gets_the_base_the_changed_files_and_the_tokens_that_the_base_
     citation = repo.run().finding(id="show")["citation"]
 
     assert citation.endswith(f"{repo.git('rev-parse', 'main')} validate.yaml a")
+
+
+def test_a_target_keeps_the_step_that_makes_what_it_compares(make_repo):
+    makefile = (
+        "check: generate\n\tgit diff --exit-code out.txt\ngenerate:\n\tsort in.txt -o out.txt\n"
+    )
+    repo = make_repo({"Makefile": makefile, "in.txt": "a\n", "out.txt": "a\n"})
+    repo.write({"in.txt": "b\n", "out.txt": "b\n"})
+    assert repo.run().exit == 0
+
+    repo.write({"in.txt": "c\n"})
+    assert repo.run().finding(id="check")["location"] == "out.txt"
+    assert repo.read("out.txt") == "b\n"

@@ -1,5 +1,7 @@
 """Python tests, started as the project starts them."""
 
+import pytest
+
 from tests.runners.project.calc import CALC, COMMENTED, plan_of
 
 UNITTEST = """
@@ -91,3 +93,36 @@ def test_a_suite_that_has_a_new_name_keeps_its_fingerprints(make_repo):
     repo.write({".venv/bin/pytest": ""})
 
     assert repo.run().finding(id="pytest")["fingerprint"] == renamed["fingerprint"]
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        ("pytest tests/test_*.py tests/unit -q", "tests/test_calc.py tests/unit"),
+        ("pytest tests/unit tests/$(PART)", None),
+        ("pytest --benchmark-storage tests/unit", None),
+        ("pytest --slow tests --html out", "--slow tests"),
+    ],
+)
+def test_no_doubt_about_an_argument_leaves_tests_out(make_repo, command, arguments):
+    conftest = (
+        "def pytest_addoption(parser):\n    parser.addoption('--slow', action='store_true')\n"
+    )
+    files = {"tests/unit/a.txt": "", "conftest.py": conftest, "Makefile": f"test:\n\t{command}\n"}
+
+    checks, _ = plan_of(make_repo(CALC | files))
+
+    assert checks["pytest"]["options"].get("args") == arguments
+
+
+def test_the_tests_start_in_the_folder_and_with_the_exports_of_the_projects_command(make_repo):
+    test = (
+        "import os\n\n\ndef test_data():\n    assert open('data.txt').read() == os.environ['A']\n"
+    )
+    makefile = "export A = 1\ntest:\n\tcd tests && pytest\n"
+    repo = make_repo(
+        CALC | {"tests/test_data.py": test, "tests/data.txt": "1", "Makefile": makefile}
+    )
+    repo.commit(COMMENTED)
+
+    assert repo.run().exit == 0

@@ -205,6 +205,32 @@ def test_a_test_scripts_reporting_options_are_left_out(make_repo):
     assert checks["django"]["command"] == "python ./runtests.py -v 2"
 
 
+def test_each_use_that_checks_something_more_is_a_check(make_repo):
+    runs = ("flake8 --select=E9", "flake8", "mypy .", "mypy --platform win32 .", "black -l 99 .")
+    steps = [{"run": run, "shell": ""} for run in runs]
+    workflow = json.dumps({"on": "push", "jobs": {"a": {"steps": steps}}})
+    checks, _ = planned(make_repo, {".github/workflows/ci.yml": workflow})
+
+    assert checks.keys() == {"scan", "pytest", "ruff", "flake8", "flake8-2", "mypy"}
+
+
+def test_go_and_cargo_get_the_flags_of_the_broadest_command(make_repo):
+    makefile = (
+        "test:\n\tgo test -v -tags db ./...\n"
+        "\tcargo test --no-default-features\n\tcargo test -v --all-features\n"
+    )
+    files = {
+        "go.mod": "module a\n",
+        "a_test.go": "package a\n\nfunc TestA(t *testing.T) {}\n",
+        "Cargo.toml": '[package]\nname = "a"\n',
+        "src/lib.rs": "#[test]\nfn a() {}\n",
+    }
+    checks, _ = plan_of(make_repo(files | {"Makefile": makefile}))
+
+    assert checks["go-test"]["options"] == {"args": "-tags=db ./..."}
+    assert checks["cargo-test"]["options"] == {"args": "--all-features"}
+
+
 def test_settings_that_are_left_over_plan_nothing(make_repo):
     checks, _ = planned(make_repo, {"setup.cfg": "[flake8]\nmax-line-length = 60\n[isort]\n"})
 

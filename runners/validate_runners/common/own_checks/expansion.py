@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from validate_core.api import Location, Tree, join_path, shell
+from validate_core.api import Location, Tree, is_within, join_path, shell
 from validate_runners.common.own_checks import launchers, roles
 from validate_runners.common.own_checks.model import ROOT, Source, Step, Task
 from validate_runners.common.own_checks.sources import scripts
@@ -67,7 +67,7 @@ class Expander:
                     inner.words,
                     " ".join(command.text.replace("\\\n", " ").split()),
                     Location(task.place.path, (task.place.line or 1) + line),
-                    folder,
+                    _folder(folder, inner.folder),
                     exported | assigned | inner.env,
                     (*inner.requirements, *requirements),
                     chain,
@@ -118,17 +118,29 @@ class Expander:
     def _package_script(self, manager: str, words: list[str], folder: str) -> list[Task] | None:
         before = words[: words.index("--")] if "--" in words else words
         if any(map(_FOR_MEMBERS.fullmatch, before[:3] if manager != "npm" else before)):
-            return []  # Each member's own scripts are read anyway.
+            return self._of_members(before, folder)
         names = [w for w in before if not w.startswith("-") and w not in ("run", "run-script")]
         named = self._named["script", folder]
         name = "test" if names[:1] == ["t"] else "".join(names[:1])
         is_script = manager != "npm" or name == "test" or bool({"run", "run-script"} & set(before))
+        if re.fullmatch(r"/[\w^$:.*-]+/", name):
+            return self._several_scripts([re.sub(r"^/\^?|(\.\*)?\$?/$", "", name) + "*"], folder)
         if name not in named or not is_script or (manager, *words[:1]) == ("bun", "test"):
             return None
         rest = words[words.index(names[0]) + 1 :]
         passed = rest[rest.index("--") + 1 :] if "--" in rest else rest * (manager != "npm")
         own = [replace(t, text=f"{t.text} {shlex.join(passed)}".strip()) for t in named[name]]
         return [*named.get(f"pre{name}", ()), *own, *named.get(f"post{name}", ())]
+
+    def _of_members(self, words: Sequence[str], folder: str) -> list[Task]:
+        """Return the scripts that the words may name, of any package inside `folder`."""
+        return [
+            task
+            for (source, home), named in self._named.items()
+            if source == "script" and home != folder and is_within(home, folder)
+            for word in words
+            for task in named.get(word, ())
+        ]
 
     def _several_scripts(self, patterns: Sequence[str], folder: str) -> list[Task] | None:
         named = self._named["script", folder]

@@ -38,6 +38,8 @@ class Unwrapped(NamedTuple):
     #: The variables and the packages that the launchers give it.
     env: dict[str, str]
     requirements: tuple[str, ...]
+    #: Where they start it, from where they themselves start.
+    folder: str
 
 
 def unwrap(words: Sequence[str]) -> Unwrapped:
@@ -49,7 +51,9 @@ def unwrap(words: Sequence[str]) -> Unwrapped:
         rest = _behind_launcher(inner, requirements) if inner else inner
         if rest == inner:
             break
-    return Unwrapped(tuple(rest), env, tuple(requirements))
+    launchers = " ".join(words[: max(len(words) - len(rest), 0)])
+    moved = re.search(r"--directory[ =](\S+)", launchers)
+    return Unwrapped(tuple(rest), env, tuple(requirements), moved[1] if moved else ".")
 
 
 def _behind_launcher(words: list[str], requirements: list[str]) -> list[str]:
@@ -57,6 +61,8 @@ def _behind_launcher(words: list[str], requirements: list[str]) -> list[str]:
     program = words[0].rpartition("/")[2]
     if _PYTHON.fullmatch(program):
         return _behind_python(words, ("-W", "-X"))
+    if program == "find" and "-exec" in words:
+        return [word for word in words[words.index("-exec") + 1 :] if word not in ("{}", "+", ";")]
     if (program, *words[1:2]) == ("coverage", "run"):
         return _behind_python(words[1:], _COVERAGE_VALUES)
     if (program, *words[1:2]) == ("cargo", "+stable"):

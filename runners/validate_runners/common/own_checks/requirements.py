@@ -33,7 +33,7 @@ def from_lines(tree: Tree, folder: str, lines: Iterable[str], depth: int = 0) ->
     """Yield the requirements in lines such as a requirements file's, following `-r`."""
     for line in lines:
         line = re.sub(r"(^|\s)#.*|\s*\\$|\s--hash.*", "", line).strip()
-        if included := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line):
+        if included := re.fullmatch(r"(?:-[rc]|--requirement|--constraint)[ =]*(\S+)", line):
             path = join_path(folder, included[1].removeprefix("$VALIDATE_ROOT/"))
             inner = tree.read_source(path).split("\n") if depth < _MAX_NESTING else ()
             yield from from_lines(tree, folder_of(path), inner, depth + 1)
@@ -48,9 +48,9 @@ def from_arguments(tree: Tree, folder: str, words: Sequence[str]) -> Iterator[st
             yield from of_groups(tree, folder, [word])
         elif extras := re.fullmatch(r"\.\[(.*)\]", word):
             yield from of_groups(tree, folder, extras[1].split(","))
-        elif before in ("-r", "--requirement"):
+        elif before in ("-r", "--requirement", "-c", "--constraint"):
             yield from from_lines(tree, folder, [f"-r {word}"])
-        elif before not in ("-c", "-i", "--python", "--index-url"):
+        elif before not in ("-i", "--python", "--index-url"):
             yield from from_lines(tree, folder, [re.sub(r"(?<=\w)@(?=[\d^~])", "==", word)])
 
 

@@ -10,13 +10,6 @@ from collections.abc import Sequence
 from validate_core.api import Tool, installed_languages, installed_tools
 from validate_runners.common.own_checks.model import Step
 
-#: It may reach beyond the work tree, so it is never run, whatever task holds it.
-_OUTWARD = re.compile(
-    r"(?<![a-z])(publish|deploy|release|upload|push|twine|docker|podman|kubectl|helm|terraform"
-    r"|ssh|scp|rsync|curl|wget|sudo|aws|gcloud|az|gh|glab|vercel|netlify|wrangler|firebase|serverless"
-    r"|codecov|coveralls|goveralls|changeset|migrate|login)(?![a-z])",
-    re.IGNORECASE,
-)
 #: It checks nothing: it installs, tidies up, prints, or hands over to what we read anyway.
 _IDLE = re.compile(
     r"(echo|printf|true|false|:|exit|set|unset|source|\.|which|command|type|ls|cat|pwd"
@@ -26,6 +19,7 @@ _IDLE = re.compile(
     r"|(go|cargo) (install|get|mod|env|version|fetch|update|clean))( |$)"
     r"|.* (--version|--help|-V|--watch|--write|--fix)( |$)"
 )
+_COMPARES = re.compile(r"git diff .*--(exit-code|quiet|check)\b")
 _INSTALLS = re.compile(r"\S+ (\S+ )?(install|sync|add|ci|get)( |$)|(venv|virtualenv) ")
 #: Linters that no definition describes, and that a `test` script often starts.
 _LINTERS = ("standard", "semistandard", "ts-standard", "tslint", "jshint", "attw", "publint")
@@ -62,7 +56,7 @@ def is_enforced(step: Step, tool: Tool) -> bool:
         return False
     if tool.meaning != "formatting" or step.task.hook:
         return True
-    return any(map(_CHECK_MODE.fullmatch, step.words[1:]))
+    return any(_CHECK_MODE.fullmatch(w) and w not in tool.value_options for w in step.words[1:])
 
 
 def runs_tests(step: Step) -> bool:
@@ -91,9 +85,6 @@ def installs(step: Step) -> bool:
     return is_idle(step) and bool(_INSTALLS.match(" ".join((step.program, *step.words[1:]))))
 
 
-def is_outward(text: str) -> bool:
-    return bool(_OUTWARD.search(text.replace("--release", "")))
-
-
 def is_idle(step: Step) -> bool:
-    return bool(_IDLE.match(" ".join((step.program, *step.words[1:]))))
+    line = " ".join((step.program, *step.words[1:]))
+    return bool(_IDLE.match(line) and not _COMPARES.match(line))

@@ -14,12 +14,13 @@ from validate_runners.common.own_checks import reader, requirements, roles
 from validate_runners.common.own_checks.expansion import is_unresolved
 from validate_runners.common.own_checks.model import ROOT, HookFiles, Step, join_variables
 
-#: These steer a pipeline or its installers, or hold a secret, and say nothing about a check.
+#: These steer a pipeline or its installers, and say nothing about a check.
 _NOT_THE_CHECKS = re.compile(
     r"(PIP|UV|TOX|NOX|POETRY|COVERAGE|COV_CORE|GITHUB|GH|NPM|YARN|RUSTUP|CARGO|GIT|LC|PRE_COMMIT)_.*"
-    r"|.*(TOKEN|SECRET_KEY|PASSWORD|COLORS?|_CACHE(_DIR)?|_VERSION)|PATH|HOME|CI|TERM|LANG|TOXENV"
+    r"|.*(COLORS?|_CACHE(_DIR)?|_VERSION)|PATH|HOME|CI|TERM|LANG|TOXENV"
     r"|PYTEST_ADDOPTS|PYTHONOPTIMIZE|NODE_OPTIONS|VIRTUAL_ENV|VALIDATE_.*"
 )
+_TARGET = re.compile(r" ?--(python-?(version|platform)|platform)[ =]\S+")
 
 
 @dataclass(frozen=True)
@@ -67,25 +68,32 @@ def steps_of(tree: Tree, tool: Tool) -> Sequence[Step]:
 
 
 def uses(tree: Tree, tool: Tool) -> list[ToolUse]:
-    """Return each distinct use. In a folder, only the most binding kind of file has a say."""
+    """Return each distinct use: those of pipelines and hooks, else of one kind of file."""
     steps = steps_of(tree, tool)
     merged: dict[object, ToolUse] = {}
     deciding: dict[str, str] = {}
     for step in steps:
-        if deciding.setdefault(step.folder, step.chain[0].source) != step.chain[0].source:
+        source = "enforced" if step.is_in_ci or step.chain[0].hook else step.chain[0].source
+        if deciding.setdefault(step.folder, source) != source:
             continue
         args, paths = split_arguments(tree, tool, step)
         key = (step.folder, args, step.task.hook)
         if first := merged.get(key):
             both = tuple(dict.fromkeys(first.paths + paths)) if first.paths and paths else ()
             merged[key] = replace(first, paths=both)
-        elif step.task.hook or not any(_has_same_files(u, step, paths) for u in merged.values()):
-            merged[key] = ToolUse(step, args, paths, _packages(tree, tool, [step, *steps]))
+            continue
+        use = ToolUse(step, args, paths, _packages(tree, tool, [step, *steps]))
+        if not any(_repeats(use, earlier) for earlier in merged.values()):
+            merged[key] = use
     return list(merged.values())
 
 
-def _has_same_files(use: ToolUse, step: Step, paths: Sequence[str]) -> bool:
-    return use.step.folder == step.folder and use.paths == tuple(paths)
+def _repeats(use: ToolUse, earlier: ToolUse) -> bool:
+    """Return whether it checks nothing more, or only for another platform or Python."""
+    is_narrower = earlier.step.task.hook or (earlier.paths and earlier.paths != use.paths)
+    if is_narrower or (use.step.folder, use.packages) != (earlier.step.folder, earlier.packages):
+        return False
+    return _TARGET.sub("", " ".join(use.args)) == _TARGET.sub("", " ".join(earlier.args))
 
 
 def split_arguments(tree: Tree, tool: Tool, step: Step) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -89,7 +89,8 @@ class ToolAdapter:
             is_touched = any(map(self.is_setting, changed)) or any(
                 reads(path) and path in context.tree for path in changed
             )
-            if not (asked or is_touched or context.whole):
+            is_restated = (check.origin or "").rpartition(":")[0] in context.change.paths
+            if not (asked or is_touched or is_restated or context.whole):
                 logger.debug("not planning %s: nothing that it reads changed", check.check_id)
             # Safe: the plan and the verdict list a tool of the project's that this machine lacks.
             elif not asked and tool.started_as and not planning.can_run(context, tool, check.cwd):

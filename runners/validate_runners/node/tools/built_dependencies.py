@@ -8,7 +8,7 @@ import shlex
 
 from validate_core.api import CheckError, Job, Tree, is_within, join_path
 from validate_runners.common.npm.packages import Package, node_packages, used_folders
-from validate_runners.common.own_checks import roles
+from validate_runners.common.own_checks import outward
 from validate_runners.node import build_output, launch, sources
 
 _ENTRY = re.compile(r'"(?:\./)?(\w[\w./-]*\.[cm]?[jt]s)"')
@@ -25,7 +25,9 @@ def build_if_needed(job: Job, package: Package) -> None:
     stale = [each for each in siblings if _is_stale(job, each)]
     ordered = [each for each in build_output.in_building_order(tree, stale) if each in stale]
     for builder in dict.fromkeys(build_output.build_script(tree, each) for each in ordered):
-        if builder and not roles.is_outward(builder[0].scripts[builder[1]]):
+        if builder and not outward.reaches_out(
+            tree, builder[0].folder, builder[0].scripts[builder[1]]
+        ):
             job.move_to_copy()
             owner, script = builder
             folder = shlex.quote(str(job.settings.root / owner.folder))

@@ -68,13 +68,13 @@ class Ruff(ToolAdapter):
             yield self.check(".", asked)
 
     def _as_the_project_runs_it(self, context: PlanContext, own: list[Check]) -> Iterator[Check]:
-        """Yield the first use. Its options and files count only if it is the root's one use."""
-        check = own[0]
-        if len(own) > 1 or check.cwd != ".":
-            kept = {key: check.options[key] for key in ("packages",) if key in check.options}
-            check = replace(check, check_id=self.name, cwd=".", options=kept)
-        if any(map(scope.within(check.options, self.tool.reads), context.tree.files)):
-            yield check
+        """Yield the root's uses. One in another folder gives only its version, to one check."""
+        if inner := next((check for check in own if check.cwd != "."), None):
+            kept = {key: inner.options[key] for key in ("packages",) if key in inner.options}
+            own = [replace(inner, check_id=self.name, cwd=".", options=kept)]
+        for check in own:
+            if any(map(scope.within(check.options, self.tool.reads), context.tree.files)):
+                yield check
 
     def cache_inputs(self, job: Job) -> Sequence[str]:
         files = filter(self.tool.reads, job.settings.tree.files)

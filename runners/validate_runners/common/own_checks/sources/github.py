@@ -77,6 +77,8 @@ def _jobs(tree: Tree, workflow: YamlNode, depth: int) -> Iterator[Task]:
 
 def _is_skipped(node: YamlNode) -> bool:
     condition = node["if"].text("")
+    if re.search(r"event_name\s*!=\s*'pull_request'", condition) and "||" not in condition:
+        return True
     if "pull_request" not in condition and _NOT_ON_PULL_REQUESTS.search(condition):
         return True
     systems = () if node["runs-on"].is_mapping else node["runs-on"].texts()
@@ -86,7 +88,7 @@ def _is_skipped(node: YamlNode) -> bool:
 def _step(workflow: YamlNode, name: str, job: YamlNode, step: YamlNode) -> Task | None:
     run = step["run"]
     text, requirements = (run.text(), ()) if not run.is_empty else _action(step)
-    if not text or _is_skipped(step) or step["shell"].text("sh").split()[0] not in ("sh", "bash"):
+    if not text or _is_skipped(step) or not re.match(r"$|(ba)?sh\b", step["shell"].text("")):
         return None
     homes = (step, step["with"], job["defaults"]["run"], workflow["defaults"]["run"])
     folder = next(filter(None, (each["working-directory"].text("") for each in homes)), ".")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from validate_core.api import Location, Tree, YamlNode, join_path, parse_yaml
+from validate_core.api import Location, Tree, YamlNode, join_path, parse_yaml, shell
 from validate_runners.common.own_checks.model import Task
 from validate_runners.common.own_checks.sources.pipelines import (
     MAX_NESTING,
@@ -38,10 +38,12 @@ def tasks(tree: Tree, path: str) -> Iterator[Task]:
 
 
 def _in_one_shell(tasks: list[Task]) -> list[Task]:
-    """A job's lines share their shell, so each starts where a `cd` before it has led."""
-    folder, moved = ".", []
+    """A job's lines share their shell, so a `cd` or an `export` holds for those after it."""
+    folder, moved, env = ".", [], dict[str, str]()
     for task in tasks:
-        moved.append(replace(task, folder=folder))
+        moved.append(replace(task, folder=folder, env={**task.env, **env}))
+        if exported := re.fullmatch(r"export (\w+)=(\S+)", task.text):
+            env[exported[1]] = shell.unquote(exported[2])
         if target := re.fullmatch(r"cd (\S+)", task.text):
             folder = join_path(folder, target[1])
     return moved

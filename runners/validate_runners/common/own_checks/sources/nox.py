@@ -30,8 +30,9 @@ def tasks(tree: Tree, folder: str) -> Iterator[Task]:
             for call in sorted(calls, key=lambda call: call.lineno):
                 if _method(call) == "run":
                     text, place = shlex.join(_arguments(call, known)), Location(path, call.lineno)
-                    env = _variables(call)
-                    yield Task("nox", name, text, place, folder, env, tuple(requirements))
+                    env = _session_variables(function) | _variables(call)
+                    may_fail = any(each.arg == "success_codes" for each in call.keywords)
+                    yield Task("nox", name, text, place, folder, env, tuple(requirements), may_fail)
 
 
 def _session_name(function: ast.FunctionDef) -> str | None:
@@ -78,6 +79,15 @@ def _words(node: ast.expr, known: Constants) -> list[str]:
         case ast.BoolOp(op=ast.Or(), values=choices):
             return next(filter(None, (_words(choice, known) for choice in choices)), [])
     return [UNKNOWN]
+
+
+def _session_variables(function: ast.FunctionDef) -> dict[str, str]:
+    env = {}
+    for statement in function.body:
+        match statement:
+            case ast.Assign([ast.Subscript(ast.Attribute(attr="env"), key)], value):
+                env["".join(_words(key, {}))] = "".join(_words(value, {}))
+    return env
 
 
 def _variables(call: ast.Call) -> dict[str, str]:

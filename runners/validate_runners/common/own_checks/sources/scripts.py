@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from validate_core.api import Location, Tree, join_path, recipes
 from validate_runners.common.npm.packages import node_packages
-from validate_runners.common.own_checks.model import UNKNOWN, Source, Task
+from validate_runners.common.own_checks.model import ROOT, UNKNOWN, Source, Task
 
 _RECIPE_PREFIX = re.compile(r"^[\s;@+-]*")
+_EXPORT = re.compile(r"^export +(\w+) *[:?]?= *([^#\n]*)", re.MULTILINE)
 _MAKE_ITSELF = re.compile(r"\$[({]MAKE[)}]")
 _FOUND_PROGRAM = re.compile(r"\$\(shell (?:which|command -v) ([\w-]+)[^()]*\)")
 _MAKE_EXPRESSION = re.compile(r"(?<!\$)\$\(([^()]*)\)")
@@ -26,17 +27,20 @@ def targets(tree: Tree, folder: str, program: Source) -> Iterator[Task]:
     """Yield a task for each line of each target. Its prerequisites are calls of their own."""
     paths = (join_path(folder, name) for name in recipes.FILES[program])
     path = next((path for path in paths if path in tree), "")
-    for name, rules in recipes.rules(tree.read_source(path)).items():
+    text = tree.read_source(path)
+    exported = _EXPORT.findall(text.replace("$(CURDIR)", ROOT).replace("$(PWD)", ROOT))
+    env = {name: value.strip().strip("\"'") for name, value in exported}
+    for name, rules in recipes.rules(text).items():
         for rule in rules:
             place = Location(path, rule.line)
             for needed in rule.needs.partition("#")[0].replace("|", " ").split():
                 yield Task(program, name, f"{program} {needed}", place, folder)
             for line in rule.recipe.split("\n"):
-                text = _RECIPE_PREFIX.sub("", line)
-                may_fail = "-" in line[: len(line) - len(text)]
-                if text and not text.startswith("#"):
-                    text = _for_the_shell(text) if program == "make" else text
-                    yield Task(program, name, text, place, folder, may_fail=may_fail)
+                command = _RECIPE_PREFIX.sub("", line)
+                may_fail = "-" in line[: len(line) - len(command)]
+                if command and not command.startswith("#"):
+                    command = _for_the_shell(command) if program == "make" else command
+                    yield Task(program, name, command, place, folder, env, may_fail=may_fail)
 
 
 def _for_the_shell(line: str) -> str:
