@@ -268,7 +268,11 @@ class ScriptRun:
     ) -> ProcessResult:
         variables = {**_ENV, "npm_lifecycle_event": step.script or "test", **env}
         command = " && ".join((*step.prelude, line))
-        return launch.run(self._job, self._package, command, env=variables, stdout=stdout)
+        # A runner that we don't know may count our observer among the code to cover.
+        is_known = any(each.kind == "test" for each in self._steps)
+        return launch.run(
+            self._job, self._package, command, env=variables, stdout=stdout, is_observed=is_known
+        )
 
     def _read_tap(self, tap_file: Path, step: ScriptStep) -> list[journal.Row]:
         tree = self._job.settings.tree

@@ -27,10 +27,11 @@ def run(
     *,
     env: dict[str, str | None] | None = None,
     stdout: Path | None = None,
+    is_observed: bool = True,
 ) -> ProcessResult:
     """Run a shell command as the package manager runs a script."""
     options = job.env.get("NODE_OPTIONS")
-    if _SANDBOX.search(f"{command} {options}"):
+    if not is_observed or _SANDBOX.search(f"{command} {options}"):
         _report_unobserved_step(job)
         arguments, env = ["sh", "-c", command], {"NODE_OPTIONS": options, **(env or {})}
     else:

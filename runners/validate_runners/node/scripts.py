@@ -145,6 +145,9 @@ class _ScriptExpander:
             return []
         name, after = rest[named[0]], list(words[named[0] + 2 :])
         name = "test" if name == "t" else name
+        if prefix := re.fullmatch(r"/\^([\w:-]+)(\.\*)?/", name):
+            called = [(each, ()) for each in self._scripts if each.startswith(prefix[1])]
+            return [each for each in called if each[0] not in self._expanding]
         if program == "npm" and name != "test" and not {"run", "run-script"} & set(rest):
             return []
         if "--" in after:

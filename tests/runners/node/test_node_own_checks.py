@@ -115,3 +115,15 @@ def test_tests_that_load_a_build_get_one_on_a_clean_checkout(node_repo):
     repo.commit(SWAPPED)
 
     assert repo.run().exit == 0
+
+
+def test_an_unknown_runner_has_nothing_of_ours_loaded_and_pnpms_patterns_are_followed(node_repo):
+    scripts = {"test:sum": "node test.js", "test:clean": "node clean.js"}
+    clean = "process.exit(Object.keys(require.cache).length - 1);\n"
+    files = {"package.json": manifest("pnpm run /^test:/", scripts=scripts), "clean.js": clean}
+    repo = node_repo(SUM | files, installed=())
+    repo.commit(SWAPPED)
+    assert repo.run().exit == 0
+
+    repo.commit({"sum.js": "exports.sum = (a, b) => a - b;\n"})
+    assert "`node test.js` failed" in repo.run().finding(id="node-tests")["citation"]
