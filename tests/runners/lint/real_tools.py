@@ -8,7 +8,7 @@ from tests.support import TOOLCHAINS
 from validate_core.testing import unavailable
 
 NODE_MODULES = TOOLCHAINS / "tools/node/node_modules"
-_FOLDERS = (TOOLCHAINS / "tools/python/bin", NODE_MODULES / ".bin")
+_FOLDERS = (TOOLCHAINS / "tools/bin", TOOLCHAINS / "tools/python/bin", NODE_MODULES / ".bin")
 
 
 def declaring(*tools):
@@ -20,7 +20,7 @@ def with_programs(repo, *programs):
     """Put the tools at the end of the repository's PATH."""
     path = os.pathsep.join([repo.env.get("PATH", os.environ["PATH"]), *map(str, _FOLDERS)])
     if missing := [name for name in programs if not shutil.which(name, path=path)]:
-        unavailable(f"not installed: {', '.join(missing)}; run .ci/toolchains/tools.sh")
+        unavailable(f"not installed: {', '.join(missing)}; run .ci/install-toolchains")
     repo.env["PATH"] = path
     return repo
 

@@ -1,8 +1,6 @@
 """Each built-in linter, on the real program: what is new blocks if the tool itself fails on it."""
 
 import json
-import shutil
-import sys
 
 import pytest
 
@@ -188,10 +186,9 @@ def test_a_comment_or_an_exclusion_that_hides_a_new_finding_blocks(make_repo):
 
 
 def test_gitleaks_reads_only_the_projects_files_and_no_secret_is_written(make_repo):
-    if not shutil.which("gitleaks"):
-        pytest.skip("gitleaks is not installed, and neither Debian 12 nor our conda-forge has it")
     old = f"first = '{TOKEN[:-2]}Zz'\n"
     repo = make_repo(declaring("gitleaks") | {".gitignore": ".env\n", "a.cfg": old})
+    with_programs(repo, "gitleaks")
     repo.write({"a.cfg": f"{old}\n\nsecond = '{TOKEN}'\n", ".env": f"third={TOKEN}\n"})
     shown = repo.validate("run", "--verbose")
     assert found(repo, "gitleaks") == {("a.cfg:4", "secret/github-pat")}
@@ -204,22 +201,10 @@ def test_gitleaks_reads_only_the_projects_files_and_no_secret_is_written(make_re
     assert TOKEN[4:] not in shown.stdout + shown.stderr
 
 
-def test_hadolint_by_its_documented_json(make_repo, tmp_path):
-    """No registry that we install from has its makers' build, so a script prints its format."""
-    program = tmp_path / "bin/hadolint"
-    program.parent.mkdir()
-    program.write_text(
-        f"#!{sys.executable}\nimport json, sys\n"
-        "rules = {'FROM debian': ('DL3006', 'warning'), 'RUN a && b': ('DL3059', 'info')}\n"
-        "rows = [dict(zip(('code', 'level'), rules[text]), file=sys.argv[-1], line=n, message='')\n"
-        "  for n, text in enumerate(open(sys.argv[-1]).read().splitlines(), 1) if text in rules]\n"
-        "print(json.dumps(rows))\nsys.exit(any(row['level'] == 'warning' for row in rows))\n"
-    )
-    program.chmod(0o755)
+def test_hadolint(make_repo):
     base = {".hadolint.yaml": "failure-threshold: warning\n", "Dockerfile": "FROM debian:12\n"}
-    repo = with_programs(make_repo(declaring("hadolint") | base))
-    repo.env["PATH"] = f"{program.parent}:{repo.env['PATH']}"
-    repo.write({"Dockerfile": "FROM debian\nRUN a && b\n"})
+    repo = with_programs(make_repo(declaring("hadolint") | base), "hadolint")
+    repo.write({"Dockerfile": "FROM debian\nRUN a\nRUN b\n"})
     assert repo.run().exit == 1
     assert found(repo, "hadolint") == {("Dockerfile:1", "DL3006")}
 

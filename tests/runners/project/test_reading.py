@@ -231,6 +231,15 @@ def test_go_and_cargo_get_the_flags_of_the_broadest_command(make_repo):
     assert checks["cargo-test"]["options"] == {"args": "--all-features"}
 
 
+def test_a_formatter_that_the_pipeline_leaves_out_is_for_editors(make_repo):
+    pyproject = '[dependency-groups]\ndev = ["black"]\n[tool.black]\nline-length = 99\n'
+    workflow = "on: pull_request\njobs: {a: {steps: [{run: pytest}]}}\n"
+    files = {"pyproject.toml": pyproject}
+
+    assert "black" in planned(make_repo, files)[0]
+    assert "black" not in planned(make_repo, files | {".github/workflows/a.yml": workflow})[0]
+
+
 def test_settings_that_are_left_over_plan_nothing(make_repo):
     checks, _ = planned(make_repo, {"setup.cfg": "[flake8]\nmax-line-length = 60\n[isort]\n"})
 

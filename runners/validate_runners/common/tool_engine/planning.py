@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from validate_core.api import lazy_imports
+from validate_runners.common.own_checks import reader
 
 with lazy_imports():
     from validate_runners.common.own_checks import requirements
@@ -43,6 +44,9 @@ def states_version(tree: Tree, tool: Tool, folder: str) -> bool:
 
 def is_in_use(context: PlanContext, tool: Tool, folder: str) -> bool:
     """Return whether settings for the tool are more than a leftover."""
+    # Where a pipeline says what is checked, a formatter that it leaves out is for editors.
+    if tool.formatter and any(step.is_in_ci for step in reader.steps(context.tree)):
+        return False
     if not tool.package:
         return True
     is_declared = requirements.declared(context.tree, folder, tool.package)
