@@ -36,7 +36,9 @@ class Maven:
         self, goals: Sequence[str], flags: Sequence[str], modules: Sequence[Pom]
     ) -> ProcessResult:
         words = self._words(goals, modules)
-        outcome = self.job.run([*words, *_FIXED_ARGUMENTS, *flags])
+        outcome = self.job.run(
+            [*words, *_FIXED_ARGUMENTS, *flags], env=toolchain.jdk_home(self.job)
+        )
         self.job.reproduce = self.job.from_root(shlex.join(words))
         return outcome
 

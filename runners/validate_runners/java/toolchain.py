@@ -111,3 +111,11 @@ def _gradle_has_dynamic_versions(job: Job) -> bool:
         _DYNAMIC_GRADLE_VERSION.search(tree.read_source(path))
         for path in tree.under(job.check.cwd, *endings)
     )
+
+
+def jdk_home(job: Job) -> dict[str, str]:
+    """Return JAVA_HOME, if it is unset: a pipeline has it, and Maven's Javadoc plugin needs it."""
+    java = None if job.env.get("JAVA_HOME") else job.which("java")
+    home = Path(java).resolve().parent.parent if java else None
+    # On macOS the program is a stub outside any JDK.
+    return {"JAVA_HOME": str(home)} if home and (home / "release").is_file() else {}
