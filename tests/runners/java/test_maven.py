@@ -5,7 +5,7 @@ from tests.runners.java.shop import edited, located, module_pom, outcomes, plugi
 
 pytestmark = pytest.mark.slow
 
-WRAPPER = '#!/bin/sh\necho "through the wrapper"\nexec mvn "$@"\n'
+WRAPPER = '#!/bin/sh\necho "through the wrapper, on ${JAVA_HOME:?}"\nexec mvn "$@"\n'
 FAILSAFE = plugin(
     "failsafe",
     "<executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals>"

@@ -132,3 +132,19 @@ def test_shards_add_up_to_the_whole(make_repo, tmp_path):
     assert sorted(counts) == [1, 2]
     assert repo.validate("merge", *folders).exit == 0
     assert len(outcomes(repo)) == 3
+
+
+def test_past_fifty_failures_each_is_still_cited_but_pytest_formats_no_more(make_repo):
+    test = """
+        import pytest
+
+
+        @pytest.mark.parametrize("n", range(60))
+        def test_n(n):
+            assert n < 0
+    """
+    repo = activate(make_repo(SHOP))
+    repo.write({"tests/test_many.py": test})
+
+    assert "and 49 more" in repo.run().finding(location="tests/test_many.py:6")["citation"]
+    assert repo.read(".validate/results/pytest.log").count("Traceback (most recent call last)") == 9

@@ -30,6 +30,9 @@ _RECORDED_MESSAGES = ("was never awaited", "return a value")
 if PLAN:
     imports.move_first()
 
+#: pytest parses a whole file for each frame that it shows, which takes minutes over many failures.
+_MOST_FORMATTED_FAILURES = 50
+
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Wrapper:
@@ -149,6 +152,8 @@ class Observer:
         if call.when == "setup" and recorder.reported.get("setup"):
             recorder.retried = True
         recorder.note(call.when, held or call.excinfo)
+        if item.session.testsfailed > _MOST_FORMATTED_FAILURES:
+            item.config.option.tbstyle = "native"
         yield
 
     @pytest.hookimpl(trylast=True)
