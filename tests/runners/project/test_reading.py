@@ -240,6 +240,13 @@ def test_a_formatter_that_the_pipeline_leaves_out_is_for_editors(make_repo):
     assert "black" not in planned(make_repo, files | {".github/workflows/a.yml": workflow})[0]
 
 
+def test_a_step_that_installs_the_newest_tool_does_not_get_an_old_pin(make_repo):
+    tox = "[testenv:lint]\ndeps = flake8\ncommands = flake8\n"
+    checks, _ = planned(make_repo, {"tox.ini": tox, "dev-requirements.txt": "flake8==4.0.1\n"})
+
+    assert checks["flake8"]["options"] == {"packages": "flake8>=0"}
+
+
 def test_settings_that_are_left_over_plan_nothing(make_repo):
     checks, _ = planned(make_repo, {"setup.cfg": "[flake8]\nmax-line-length = 60\n[isort]\n"})
 

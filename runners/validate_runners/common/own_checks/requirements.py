@@ -16,6 +16,8 @@ _REQUIREMENT = re.compile(
 )
 _PYTHON_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock")
 _MAX_NESTING = 5
+#: The versions of a tool that its step installs anew, whichever one the project has.
+NEWEST = ">=0"
 
 
 def name_of(requirement: str) -> str:
@@ -99,14 +101,19 @@ def declared(tree: Tree, folder: str, package: str) -> str | None:
     if registry == "npm":
         return _declared_in_package(tree, package_at(tree, folder), name)
     for home in dict.fromkeys((folder, ".")):
-        for lock in _PYTHON_LOCKS:
-            entry = rf'^name = "{re.escape(name)}"\nversion = "([\w.+!-]+)"'
-            if locked := re.search(entry, tree.read_source(join_path(home, lock)), re.MULTILINE):
-                return f"{name}=={locked[1]}"
+        if pin := locked(tree, home, name):
+            return pin
         asked = [each for each in python_requirements(tree, home) if name_of(each) == name]
         if asked:
             return max(asked, key=lambda each: "==" in each)
     return None
+
+
+def locked(tree: Tree, folder: str, name: str) -> str | None:
+    """Return the requirement that a Python lock file in `folder` has for the package."""
+    entry = re.compile(rf'^name = "{re.escape(name)}"\nversion = "([\w.+!-]+)"', re.MULTILINE)
+    texts = (tree.read_source(join_path(folder, lock)) for lock in _PYTHON_LOCKS)
+    return next((f"{name}=={found[1]}" for found in map(entry.search, texts) if found), None)
 
 
 def _declared_in_package(tree: Tree, package: Package | None, name: str) -> str | None:
@@ -122,6 +129,6 @@ def _declared_in_package(tree: Tree, package: Package | None, name: str) -> str 
         rf"^  '?/?{quoted}@(\d[\w.-]*)",
         rf'^"?{quoted}@.*:\n  version:? "?(\d[\w.-]*)',
     )
-    locked = re.search("|".join(entries), tree.read_source(package.lock_file or ""), re.MULTILINE)
-    version = next(filter(None, locked.groups())) if locked else asked
+    found = re.search("|".join(entries), tree.read_source(package.lock_file or ""), re.MULTILINE)
+    version = next(filter(None, found.groups())) if found else asked
     return f"{name}=={version}" if name_of(f"{name}=={version}") else name

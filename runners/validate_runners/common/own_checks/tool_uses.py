@@ -151,6 +151,10 @@ def _packages(tree: Tree, tool: Tool, steps: Sequence[Step]) -> tuple[str, ...]:
     # The lock file decides for whatever runs in the project's own environment.
     is_own_pin = own and (hook.is_isolated if hook else own[0] in steps[0].requirements)
     pin = own[0] if is_own_pin else locked or next(iter(own), name)
+    is_unpinned = name in steps[0].requirements and not is_own_pin and not hook
+    is_pinned_elsewhere = tool.package.startswith("pypi:") and "==" in (locked or "")
+    if is_unpinned and is_pinned_elsewhere and not requirements.locked(tree, steps[0].folder, name):
+        pin = name + requirements.NEWEST
     others = [r for r in steps[0].requirements if requirements.name_of(r) not in ("", name)]
     if not (hook and hook.is_isolated):
         others = [each for each in others if is_extension(each, name)]

@@ -135,6 +135,8 @@ def _will_do(job: Job, program: str, packages: Sequence[str]) -> bool:
         return True
     for requirement in packages:
         versions = requirements.versions_of(requirement)
+        if versions == requirements.NEWEST:
+            return False
         if versions or requirement != packages[0]:
             version = _installed_version(Path(program), requirements.name_of(requirement))
             if version is None or not _allows(versions, version):
