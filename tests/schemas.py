@@ -40,7 +40,15 @@ FORMATS = {
     "last-run": (".git/validate/last.json", LastRun),
 }
 #: Fields that the files of an earlier release lack.
-_OPTIONAL = {"tolerated", "prompt_drift", "unproven_tests", "is_posted"}
+_OPTIONAL = {
+    "former_id",
+    "origin",
+    "not_run",
+    "tolerated",
+    "prompt_drift",
+    "unproven_tests",
+    "is_posted",
+}
 #: Other schemas may refer to a definition, so it keeps its name when its class is renamed.
 _RELEASED_AS = {"Location": "Place", "CheckpointDecision": "Decision", "PendingStamp": "Intent"}
 _SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}

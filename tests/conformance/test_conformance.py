@@ -110,6 +110,16 @@ class TestLint(RunnerConformance):
     crashing = {"ruff.toml": "select = 3\n"}
 
 
+class TestProject(RunnerConformance):
+    runner = "project"
+    tools = ("grep",)
+    declared = {"class": "gate", "command": "grep -qx ok state.txt"}
+    project = {"Makefile": "check:\n\tgrep -qx ok state.txt\n", "state.txt": "ok\n"}
+    failing = {"state.txt": "broken\n"}
+    # The command prints nothing, and a declared one has no origin to cite.
+    failing_at = no_tests = hanging = crashing = None
+
+
 class TestDocs(RunnerConformance):
     runner = "docs"
     # It starts no process.

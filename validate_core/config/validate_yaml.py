@@ -116,6 +116,8 @@ def _check(node: YamlNode) -> Check:
         reason=f"declared at {node.place}",
         declared_at=node.place,
         surface_check=_optional(node["surface_check"]),
+        origin=_optional(node["origin"]),
+        former_id=_optional(node["former_id"]),
     )
 
 

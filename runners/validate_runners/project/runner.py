@@ -10,11 +10,13 @@ from validate_core.api import (
     Evidence,
     InputError,
     Job,
+    MissingTool,
     NotRun,
     PlanContext,
     Runner,
     lazy_imports,
     project_variables,
+    shell,
 )
 from validate_runners.common.own_checks import reader
 
@@ -38,6 +40,13 @@ class ProjectRunner(Runner):
         if not (check.command or check.options.get("hooks")):
             raise InputError("the `project` runner needs a `command`, or the option `hooks`")
         return replace(check, tool="command" if check.command else "pre-commit")
+
+    def missing_tools(self, job: Job) -> Iterable[MissingTool]:
+        first = next(iter(shell.parse(job.check.command or "").commands), None)
+        if first and first.words:
+            path = project_variables(job, job.check.cwd)["PATH"]
+            if not job.which(str(first.words[0]), search_path=path):
+                yield MissingTool(first.program, f"install {first.program}")
 
     def run(self, job: Job) -> Evidence:
         check = job.check
