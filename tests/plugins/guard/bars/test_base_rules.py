@@ -106,7 +106,7 @@ def test_a_narrowed_surface_blocks_and_relaxed_settings_are_noted(make_repo):
 
 def test_a_detected_check_that_never_gave_an_answer_may_be_declared_instead(make_repo):
     require_tools("node", "npm")
-    package = '{"scripts": {"test": "sh verify.sh"}}'
+    package = '{"scripts": {"test": "echo see verify.sh"}}'
     files = {"verify.sh": "node test/a.js\n", "test/a.js": "require('assert').ok(1 < 2);\n"}
     repo = make_repo({"package.json": package, **files})
     repo.write({"validate.yaml": checks(("verify", "sh verify.sh")), "a.js": "// New.\n"})
