@@ -22,9 +22,13 @@ _VALUES = re.compile(r"""b?'[^']*'|b?"[^"]*"|-?\d+(\.\d+)?""")
 
 
 def findings_of(
-    results: Sequence[Result], origins: Mapping[tuple[str, str], FailureOrigin], change: Change
+    results: Sequence[Result],
+    origins: Mapping[tuple[str, str], FailureOrigin],
+    change: Change,
+    wanted: frozenset[str],
 ) -> list[Finding]:
     """Return the findings and notes of `results`. `origins` is keyed by check and test."""
+    results = [_without_unrelated_debt(result, change, wanted) for result in results]
     lines = LineCounts(change.tree)
     findings: list[Finding] = []
     for result in results:
@@ -47,6 +51,15 @@ def findings_of(
     return merged
 
 
+def _without_unrelated_debt(result: Result, change: Change, wanted: frozenset[str]) -> Result:
+    """Drop the old findings in files that the change leaves alone, unless a bar counts them."""
+    if not (result.diagnostics and change.files) or not wanted.isdisjoint(result.measures):
+        return result
+    # Safe: they don't block, and the result record keeps them.
+    kept = (d for d in result.diagnostics if d.new or not d.place or d.place.path in change.paths)
+    return replace(result, diagnostics=tuple(kept))
+
+
 def _at_a_real_line(finding: Finding, lines: LineCounts) -> Finding:
     path, _, line = finding.location.rpartition(":")
     if not (path and line.isdecimal()):
@@ -59,7 +72,7 @@ def _of_result(
 ) -> Iterator[Finding]:
     yield from _failed_tests(result, origins)
     yield from _flaky_tests(result, change)
-    yield from _diagnostics(result, change)
+    yield from _diagnostics(result)
     for fault in result.faults:
         if fault.kind == "unchecked":
             yield _unchecked(result, fault, change)
@@ -218,16 +231,13 @@ def _is_new_or_edited(test: TestCase, tests: Sequence[TestCase], change: Change)
     return any("".join(source[line - 1 : line]).strip() for line in inside)
 
 
-def _diagnostics(result: Result, change: Change) -> Iterator[Finding]:
+def _diagnostics(result: Result) -> Iterator[Finding]:
     seen: Counter[object] = Counter()
     notes = 0
     for found in result.diagnostics or ():
         identity = (found.rule, found.content, found.place and found.place.path)
         seen[identity] += 1
         blocks = found.new and found.severity != "note"
-        # Safe: debt in a file that the change leaves alone stays in the result record.
-        if not found.new and change.files and found.place and found.place.path not in change.paths:
-            continue
         notes += not blocks
         # Safe: only what doesn't block is cut.
         if blocks or notes <= _MOST_OLD_NOTES:

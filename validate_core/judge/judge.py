@@ -23,10 +23,15 @@ def judge(context: RunContext, scratch: ScratchRunner, results: Sequence[Result]
     workspace = session.workspace
     if context.stopped_early(results):
         # An early answer is the point, so nothing more is run: not the base, and no replay.
-        findings = [*findings_of(results, {}, change), _fail_fast_note(results)]
+        findings = [
+            *findings_of(results, {}, change, context.plan.wanted),
+            _fail_fast_note(results),
+        ]
     else:
         origins = classify_failures(plan.checks, results, change, scratch)
-        findings = list(make_acceptable(findings_of(results, origins, change), change))
+        findings = list(
+            make_acceptable(findings_of(results, origins, change, context.plan.wanted), change)
+        )
         findings += _not_run(plan, results)
         # A plugin's command that sets no status answers for its own claims, not for the change.
         if workspace.sets_status:

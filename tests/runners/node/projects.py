@@ -42,7 +42,9 @@ def only(repo, *checks_and_options):
 
 def blocking(ran):
     """Each finding's location, with its kind; a check that `--only` left out is no finding here."""
-    return {f["location"]: f["kind"] for f in ran.findings if f["id"] != "semgrep"}
+    left_out = (f for f in ran.findings if (f["id"], f["kind"]) == ("build", "gate-unmeasured"))
+    ignored = {"semgrep", *(each["id"] for each in left_out)}
+    return {f["location"]: f["kind"] for f in ran.findings if f["id"] not in ignored}
 
 
 def outcomes(repo, check_id):

@@ -139,3 +139,12 @@ def test_a_target_keeps_the_step_that_makes_what_it_compares(make_repo):
     repo.write({"in.txt": "c\n"})
     assert repo.run().finding(id="check")["location"] == "out.txt"
     assert repo.read("out.txt") == "b\n"
+
+
+def test_old_findings_are_noted_only_in_the_files_that_the_change_touches(make_repo):
+    files = {"a.py": "print(one)\n", "b.py": "print(two)\n", "validate.yaml": CALC["validate.yaml"]}
+    repo = make_repo(files)
+    repo.commit({"a.py": "# Prints.\nprint(one)\n", "other.toml": ""})
+
+    assert [note["location"] for note in repo.run().notes] == ["a.py:2"]
+    assert len(repo.result("ruff")["diagnostics"]) == 2
