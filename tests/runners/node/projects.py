@@ -42,8 +42,8 @@ def only(repo, *checks_and_options):
 
 def blocking(ran):
     """Each finding's location, with its kind; a check that `--only` left out is no finding here."""
-    left_out = (f for f in ran.findings if (f["id"], f["kind"]) == ("build", "gate-unmeasured"))
-    ignored = {"semgrep", *(each["id"] for each in left_out)}
+    left_out = {f["id"] for f in ran.findings if f["kind"] == "gate-unmeasured"}
+    ignored = {"semgrep", *(name for name in left_out if name.partition(".")[0] == "build")}
     return {f["location"]: f["kind"] for f in ran.findings if f["id"] not in ignored}
 
 

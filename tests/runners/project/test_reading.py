@@ -244,7 +244,7 @@ def test_a_step_that_installs_the_newest_tool_does_not_get_an_old_pin(make_repo)
     tox = "[testenv:lint]\ndeps = flake8\ncommands = flake8\n"
     checks, _ = planned(make_repo, {"tox.ini": tox, "dev-requirements.txt": "flake8==4.0.1\n"})
 
-    assert checks["flake8"]["options"] == {"packages": "flake8>=0"}
+    assert checks["flake8"]["options"] == {"packages": "'flake8>=0'"}
 
 
 def test_settings_that_are_left_over_plan_nothing(make_repo):
