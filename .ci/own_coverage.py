@@ -9,7 +9,6 @@ this interpreter and often measure themselves.
 """
 
 import atexit
-import marshal
 import os
 import sys
 
@@ -49,7 +48,10 @@ def record():
         path = os.path.join(folder, os.urandom(8).hex())
         try:
             with open(path, "wb") as file:
-                file.write(marshal.dumps(lines))
+                rows = (
+                    f"{' '.join(map(str, ran))}\t{name}\n" for name, ran in lines.copy().items()
+                )
+                file.write(os.fsencode("".join(rows)))
             os.rename(path, f"{path}.lines")
         except OSError:
             # A test has limited the size of files. What is not saved counts as not covered.
@@ -111,8 +113,9 @@ def report(folder, xml):
     recorded = coverage.CoverageData(os.path.join(folder, ".coverage"), suffix="recorded")
     lines = {}
     for saved in Path(folder).glob("*.lines"):
-        for path, numbers in marshal.loads(saved.read_bytes()).items():
-            lines.setdefault(path, set()).update(numbers)
+        for row in saved.read_bytes().splitlines():
+            numbers, _, path = os.fsdecode(row).partition("\t")
+            lines.setdefault(path, set()).update(map(int, numbers.split()))
     if lines:
         recorded.add_lines(lines)
         recorded.write()

@@ -25,6 +25,7 @@ from validate_core.api import (
     join_path,
     lazy_imports,
 )
+from validate_runners.common.commands import declares_tests
 
 with lazy_imports():
     from validate_runners.common.own_checks import suite_flags
@@ -111,7 +112,8 @@ def _checks_of(folder: str, sources: list[str], context: PlanContext) -> Iterato
         folders=modules.dependency_folders(tree, folder),
     )
     if any(modules.has_plain_test(tree, path) for path in sources):
-        yield suite_flags.with_own_flags(tests, tree, "go test", _own_flags(), _breadth)
+        if not declares_tests(context.config, folder, "go"):
+            yield suite_flags.with_own_flags(tests, tree, "go test", _own_flags(), _breadth)
     elif not context.wanted.isdisjoint(COVERAGE_MEASURES):
         # Its lines count as uncovered, rather than not at all.
         yield replace(tests, check_class="coverage")

@@ -22,6 +22,7 @@ from validate_core.api import (
     lazy_imports,
 )
 from validate_runners.common.builds import outputs
+from validate_runners.common.commands import declares_tests
 
 with lazy_imports():
     from validate_runners.common.own_checks import suite_flags
@@ -42,6 +43,8 @@ class RustRunner(Runner):
         for folder in workspaces.find(tree) if tree.named(_MANIFEST) else ():
             # An extension may not even link without its host, whose tests cover it.
             if workspaces.is_extension(tree, folder) and not workspaces.has_tests(tree, folder):
+                continue
+            if declares_tests(context.config, folder, "rust"):
                 continue
             used = workspaces.used_folders(tree, folder)
             kind = "workspace" if "workspace" in workspaces.manifest_of(tree, folder) else "crate"

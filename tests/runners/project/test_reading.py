@@ -230,6 +230,11 @@ def test_go_and_cargo_get_the_flags_of_the_broadest_command(make_repo):
     assert checks["go-test"]["options"] == {"args": "-tags=db ./..."}
     assert checks["cargo-test"]["options"] == {"args": "--all-features"}
 
+    for command, left in (("cargo test", {"go-test"}), ("./ci", set())):
+        config = f"checks: [{{check_id: own, class: tests, command: {command}}}]\n"
+        checks, _ = plan_of(make_repo(files | {"validate.yaml": config}))
+        assert checks.keys() & {"go-test", "cargo-test"} == left
+
 
 def test_a_formatter_that_the_pipeline_leaves_out_is_for_editors(make_repo):
     pyproject = '[dependency-groups]\ndev = ["black"]\n[tool.black]\nline-length = 99\n'
