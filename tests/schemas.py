@@ -41,6 +41,7 @@ FORMATS = {
 }
 #: Fields that the files of an earlier release lack.
 _OPTIONAL = {
+    *("samples", "advisory", "printed", "install_hint"),
     "former_id",
     "origin",
     "not_run",

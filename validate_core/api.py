@@ -31,10 +31,12 @@ with lazy_exports():
     from validate_core.host.hooks import API_VERSION, hookimpl
     from validate_core.host.interfaces import (
         GuardRule,
+        Mention,
         MissingTool,
         PlanContext,
         Reader,
         Reporter,
+        Resolution,
         Runner,
     )
     from validate_core.host.language_lookup import (
@@ -103,6 +105,7 @@ with lazy_exports():
         Fault,
         FileCoverage,
         Location,
+        Sample,
         TestCase,
         join_coverage,
     )
@@ -183,6 +186,7 @@ __all__ = [
     "Line",
     "Location",
     "Measure",
+    "Mention",
     "MissingTool",
     "NotRun",
     "Outcome",
@@ -202,6 +206,7 @@ __all__ = [
     "Reporter",
     "Repository",
     "Request",
+    "Resolution",
     "Result",
     "Review",
     "Row",
@@ -209,6 +214,7 @@ __all__ = [
     "RunSettings",
     "Runner",
     "Running",
+    "Sample",
     "Scope",
     "ScratchCopy",
     "Section",

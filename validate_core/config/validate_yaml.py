@@ -20,7 +20,7 @@ _CONFIG_KEYS = (
 )
 _CHECK_KEYS = (
     *("check_id", "runner", "class", "command", "reports", "cwd", "inputs", "needs", "gates"),
-    *("timeout", "retries", "tool_bins", "install", "options"),
+    *("timeout", "retries", "tool_bins", "install", "options", "advisory"),
 )
 _SURFACE_KEYS = ("type", "start", "target", "must_open", "start_timeout")
 # What `plan/checks.yaml` has besides, so that it can be given back as a manifest.
@@ -34,6 +34,8 @@ _PLANNED_CHECK_KEYS = (
     "folders",
     "origin",
     "former_id",
+    "printed",
+    "install_hint",
 )
 _CHECK_ID = re.compile(r"[A-Za-z0-9._-]{1,200}")
 _VARIABLE = re.compile(r"\*?[\w.-]+(\*[\w.-]+)?\*?", re.ASCII)
@@ -118,6 +120,9 @@ def _check(node: YamlNode) -> Check:
         surface_check=_optional(node["surface_check"]),
         origin=_optional(node["origin"]),
         former_id=_optional(node["former_id"]),
+        advisory=node["advisory"].flag(False),
+        printed=node["printed"].texts(),
+        install_hint=_optional(node["install_hint"]),
     )
 
 

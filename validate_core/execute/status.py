@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.execute.attempt import Attempt
 from validate_core.host.registry import installed_measures
 from validate_core.records.check import Check
-from validate_core.records.evidence import Evidence, Fault, Value
+from validate_core.records.evidence import Evidence, Fault, Sample, Value
 from validate_core.records.measures import count_changed_coverage, count_diagnostics, measures_of
 from validate_core.records.result import CheckStatus, Result
+from validate_core.records.samples import share, worst
 
 
 def to_result(check: Check, attempt: Attempt) -> Result:
@@ -22,6 +24,8 @@ def to_result(check: Check, attempt: Attempt) -> Result:
         measures |= {f"new_{n}": c for n, c in count_diagnostics(brought, counts).items()}
     if evidence.coverage:
         measures |= count_changed_coverage(evidence.coverage)
+    if evidence.samples is not None:
+        measures |= _sampled_measures(check, evidence.samples)
     return Result(
         check_id=check.check_id,
         tool=check.tool or check.runner,
@@ -42,6 +46,7 @@ def to_result(check: Check, attempt: Attempt) -> Result:
         notes=evidence.notes,
         attachments=attempt.attachments,
         former_id=check.former_id,
+        samples=evidence.samples,
     )
 
 
@@ -56,6 +61,18 @@ def _findings_counts(check: Check) -> list[str]:
     registered = installed_measures()
     provided = (registered[name] for name in check.provides if name in registered)
     return [each.name for each in provided if each.kind == "findings" and not each.parts]
+
+
+def _sampled_measures(check: Check, samples: Sequence[Sample]) -> dict[str, Value]:
+    """Return the worst value or the share of each measure that `check` provides as samples."""
+    registered = installed_measures()
+    measures: dict[str, Value] = {}
+    for name in (*check.provides, *(each.measure for each in samples)):
+        measure = registered.get(name.removeprefix("new_"))
+        if name not in measures and measure and measure.kind in ("each", "share"):
+            summed = worst if measure.kind == "each" else share
+            measures[name] = summed([s for s in samples if s.measure == name], measure.direction)
+    return measures
 
 
 def _failed(evidence: Evidence) -> bool:

@@ -15,7 +15,7 @@ from validate_core.gates.requirements import Requirement
 from validate_core.gates.targets import Limit
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Reading, Threshold
-from validate_core.records.evidence import FileCoverage
+from validate_core.records.measures import uncovered_lines
 from validate_core.records.result import Result
 
 _SHOWN = 10
@@ -152,7 +152,7 @@ def _places(measurement: Measurement) -> Iterator[str]:
     for item in measurement.diagnostics:
         headline = item.message.strip().partition("\n")[0]
         yield f"{item.place}: {item.rule} {headline}" if item.place else f"{item.rule} {headline}"
-    gaps = [(_gaps(file, measurement.measure), file) for file in measurement.files]
+    gaps = [(uncovered_lines(measurement.measure, file), file) for file in measurement.files]
     # The change's own files come first: they are the author's to fix.
     gaps.sort(key=lambda gap: (not gap[1].changed, -len(gap[0]), gap[1].path))
     for lines, file in gaps:
@@ -167,12 +167,6 @@ def _places(measurement: Measurement) -> Iterator[str]:
         }
         if counted.get(measurement.measure):
             yield f"{test.place}: {test.id}" if test.place else test.id
-
-
-def _gaps(file: FileCoverage, measure: str) -> list[int]:
-    if measure == "branch_coverage_pct":
-        return sorted(line for line, taken, total in file.branches if taken < total)
-    return sorted(file.changed - file.covered if measure == "diff_coverage_pct" else file.missed)
 
 
 def _ranges(lines: Sequence[int]) -> str:

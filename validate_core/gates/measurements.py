@@ -15,17 +15,13 @@ from validate_core.records.evidence import Diagnostic, FileCoverage, Value, join
 from validate_core.records.measures import (
     BUILD_FAILURES,
     COVERAGE_MEASURES,
+    COVERAGE_PERCENTAGES,
     count_changed_coverage,
     count_coverage,
     counted_severities,
+    coverage_ratio,
 )
 from validate_core.records.result import Result
-
-_RATIOS = {
-    "coverage_pct": ("lines_covered", "lines_total", "lines"),
-    "branch_coverage_pct": ("branches_covered", "branches_total", "branches"),
-    "diff_coverage_pct": ("diff_lines_covered", "diff_lines_total", "changed lines"),
-}
 
 
 class Measurement(NamedTuple):
@@ -168,24 +164,9 @@ def _coverage(measure: str, results: Sequence[Result]) -> list[Measurement]:
     files = join_coverage(result.coverage or () for result in detailed)
     counts = count_coverage(files) | count_changed_coverage(files)
     if files and measure in counts:
-        ratio = _ratio(measure, files, counts)
+        ratio = coverage_ratio(measure, files)
         found = [Measurement(measure, counts[measure], detailed, ratio, files)]
     else:
         found = _reported(measure, (measure,), detailed)
     found += _reported(measure, (measure,), [each for each in results if each.coverage is None])
-    return found if measure in _RATIOS else _added(found)
-
-
-def _ratio(
-    measure: str, files: Sequence[FileCoverage], counts: dict[str, Value]
-) -> tuple[int, int, str] | None:
-    if measure not in _RATIOS:
-        return None
-    if measure == "coverage_pct" and any(file.blocks for file in files):
-        blocks = [block for file in files for block in file.blocks]
-        lines = [file for file in files if not file.blocks]
-        ran = sum(size for _, size, hit in blocks if hit) + sum(len(f.covered) for f in lines)
-        missed = sum(size for _, size, hit in blocks if not hit) + sum(len(f.missed) for f in lines)
-        return ran, ran + missed, "statements"
-    part, whole, noun = _RATIOS[measure]
-    return int(counts[part]), int(counts[whole]), noun
+    return found if measure in COVERAGE_PERCENTAGES else _added(found)

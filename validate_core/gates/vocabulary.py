@@ -14,7 +14,7 @@ from typing import NamedTuple
 from validate_core.gates import patterns
 from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.quantities import dimension
-from validate_core.host.measures import Measure, Topic, Wording
+from validate_core.host.measures import HAS_NEW_TWIN, Measure, Topic, Wording
 from validate_core.records.check import slug
 
 Words = frozenset[str]
@@ -75,7 +75,7 @@ class _IndexedTopic(NamedTuple):
         names = []
         for measure in self.measures:
             if _fits(measure, wording):
-                only_new = measure.kind == "findings" and "new" in wording.words
+                only_new = measure.kind in HAS_NEW_TWIN and "new" in wording.words
                 names.append(f"new_{measure.name}" if only_new else measure.name)
         return names
 
@@ -93,7 +93,7 @@ class Vocabulary:
         #: By name, with the `new_` twin of each count of findings.
         self.measures = {each.name: each for each in measures}
         for measure in measures:
-            if measure.kind == "findings":
+            if measure.kind in HAS_NEW_TWIN:
                 self.measures.setdefault(f"new_{measure.name}", _new_twin(measure))
         self._by_slug = {slug(name): name for name in self.measures}
         #: Matches at the end of the text before a version number.
@@ -162,6 +162,8 @@ class Vocabulary:
         allowed |= _NEUTRAL_WORDS
         if any(measure.kind == "findings" for measure in measures):
             allowed |= _FINDINGS_WORDS
+        if any(measure.kind in HAS_NEW_TWIN for measure in measures):
+            allowed |= {"new"}
         self._taken |= allowed
         return _IndexedTopic(topic, measures, keywords, allowed, required)
 

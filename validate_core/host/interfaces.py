@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from validate_core.change.diff import Change
@@ -46,6 +46,39 @@ class MissingTool:
     install: str
 
 
+@dataclass(frozen=True)
+class Mention:
+    """Something that a bar names as its evidence."""
+
+    #: "command": a code span, which may turn out to be none. "tool": a name, perhaps with options.
+    #: "suite": the words before "tests", such as "integration".
+    kind: Literal["command", "tool", "suite"]
+    text: str
+    #: The row's `path:line`.
+    location: str
+    #: The registered measures that the row asks for.
+    measures: tuple[str, ...] = ()
+    #: The row says "run" before it, so it is a command for certain, and may do anything.
+    says_run: bool = False
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """What stands for a `Mention` in this project."""
+
+    #: Planned checks, or new ones. The host names the new ones, and has their runners complete any
+    #: that has no `tool`.
+    checks: tuple[Check, ...] = ()
+    #: Test files, folders or ids that the planned checks run, and that must all pass.
+    tests: tuple[str, ...] = ()
+    #: The folders and files to which it limits the row's coverage.
+    paths: tuple[str, ...] = ()
+    #: What the command itself demands and the checks don't, such as "`coverage_pct` >= 80".
+    floors: tuple[str, ...] = ()
+    #: Why it can't be had here, which leaves the row unmeasured.
+    obstacle: str = ""
+
+
 class Runner(ABC):
     """Describes the checks of one stack and interprets their output."""
 
@@ -70,6 +103,12 @@ class Runner(ABC):
     def not_run(self, survey: PlanContext) -> Iterable[NotRun]:
         """Return the project's own checks that `detect` leaves out, for `validate plan`."""
         return ()
+
+    def resolve(
+        self, mention: Mention, survey: PlanContext, planned: Sequence[Check]
+    ) -> Resolution | None:
+        """Return what answers for a bar's `mention`, or None if this runner doesn't know it."""
+        return None
 
     def complete(self, check: Check, survey: PlanContext) -> Check:
         """Return a declared check, with `tool`, `provides` and `locks` filled in.

@@ -8,7 +8,8 @@ from typing import Literal, get_args
 
 from validate_core.records.check import CheckClass
 
-MeasureKind = Literal["value", "count", "findings", "score", "status"]
+MeasureKind = Literal["value", "count", "findings", "score", "status", "each", "share"]
+HAS_NEW_TWIN = ("findings", "each", "share")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Topic:
     select: Callable[[Wording], Sequence[str]] | None = None
     #: Of the topics that fit a clause, the lowest number wins. Equals all apply.
     priority: int = 1000
+    #: The words of other topics that may be the row's title. With None, all may.
+    headings: str | None = None
 
     def __post_init__(self) -> None:
         if not all(isinstance(s, str) for s in (self.keywords, self.qualifiers, self.requires)):
@@ -63,6 +66,8 @@ class Measure:
     #: "value": each check's must meet the bar. "count": the checks' values are added up.
     #: "findings": a count of a check's diagnostics, which has a twin `new_<name>`.
     #: "score": a value from 0 to 100. "status": a word, which must be OK, pass or passed.
+    #: "each": every `Sample` must meet the bar. "share": the samples' values over their wholes,
+    #: in percent. Both have a twin `new_<name>`, whose samples are those of the change.
     kind: MeasureKind = "value"
     #: With none, a bar can ask for it only by name.
     topic: Topic | None = None
@@ -74,6 +79,8 @@ class Measure:
     reported_with: str | None = None
     #: A bar that states no number asks for at least this many. By default it asks for none.
     default_floor: int | None = None
+    #: It stands in for a team's own tool, so a row with a check of its own is not held to it.
+    is_fallback: bool = False
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(MeasureKind):

@@ -11,7 +11,14 @@ from pathlib import Path
 
 from validate_core.change.tree import Tree, is_within, join_path
 from validate_core.host.language_lookup import dependency_folders
-from validate_core.records.evidence import Evidence, Fault, Location, TestCase, join_coverage
+from validate_core.records.evidence import (
+    Evidence,
+    Fault,
+    Location,
+    Sample,
+    TestCase,
+    join_coverage,
+)
 
 
 class LineCounts:
@@ -72,6 +79,7 @@ class PathResolver:
             faults=self._faults(evidence.faults),
             errors=self._faults(evidence.errors),
             notes=self._faults(evidence.notes),
+            samples=evidence.samples and tuple(map(self._sample, evidence.samples)),
         )
 
     def _test(self, test: TestCase) -> TestCase:
@@ -80,6 +88,9 @@ class PathResolver:
         if place and test.outcome != "passed" and not self._lines.has(place):
             place = Location(place.path)
         return replace(test, place=place, frames=frames)
+
+    def _sample(self, sample: Sample) -> Sample:
+        return replace(sample, place=self._best(sample.place) or sample.place)
 
     def _in_tree(self, place: Location | None) -> Location | None:
         path = place and self.path(place.path)

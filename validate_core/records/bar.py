@@ -43,6 +43,8 @@ class Bar:
     how: str = ""
     baseline: str = ""
     card: Card | None = None
+    #: Missing it is shown, and doesn't block. Kept out of `repr`, which fingerprints are made of.
+    advisory: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

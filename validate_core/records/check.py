@@ -40,7 +40,8 @@ class Check:
     declared_at: str | None = None
     #: The registered measures that it will report.
     provides: tuple[str, ...] = ()
-    #: Checks that name the same lock, such as a build folder, never run at once.
+    #: Checks that name the same lock, such as a build folder, never run at once. With "*" it
+    #: runs alone.
     locks: tuple[str, ...] = ()
     #: Its project's folder and those of all projects that it uses. Empty: anything may matter.
     folders: tuple[str, ...] = ()
@@ -50,6 +51,12 @@ class Check:
     origin: str | None = None
     #: The id that an earlier release gave it. Its fingerprints keep that, so acceptances hold.
     former_id: str | None = None
+    #: What it finds is shown, and blocks only through a bar.
+    advisory: bool = False
+    #: The measures that the host reads from its output, by the name before each number.
+    printed: tuple[str, ...] = ()
+    #: How to get its tool. Unlike `install`, it is only shown.
+    install_hint: str | None = None
 
 
 @dataclass(frozen=True)

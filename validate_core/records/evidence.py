@@ -99,6 +99,19 @@ class FileCoverage:
     changed: frozenset[int] = frozenset()
 
 
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A measure's value at one place, such as the complexity of one function."""
+
+    measure: str
+    value: float
+    place: Location
+    #: What is there, for a citation: "grade", or "the same as b.py:10-30".
+    name: str = ""
+    #: For a share: how much this place adds to the whole, of which `value` is the part.
+    whole: float = 0
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What a reader finds in a report, and what a runner hands to the host.
@@ -124,6 +137,7 @@ class Evidence:
     notes: tuple[Fault, ...] = ()
     #: What was examined, such as "14 files", for the summary.
     examined: str = ""
+    samples: tuple[Sample, ...] | None = None
 
     def __add__(self, other: Evidence) -> Evidence:
         """Return both combined, with the first exit code that is not 0."""
@@ -140,6 +154,7 @@ class Evidence:
             cause=self.cause if self.errors else other.cause,
             notes=self.notes + other.notes,
             examined=", ".join(filter(None, (self.examined, other.examined))),
+            samples=_both(self.samples, other.samples),
         )
 
 

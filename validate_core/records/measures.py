@@ -24,6 +24,10 @@ COVERAGE_MEASURES = (
 )
 LINT_MEASURES = ("findings_total", "lint_errors", "lint_warnings")
 COVERAGE_PERCENTAGES = ("coverage_pct", "branch_coverage_pct", "diff_coverage_pct")
+_RATIOS = {
+    "branch_coverage_pct": ("branches_covered", "branches_total", "branches"),
+    "diff_coverage_pct": ("diff_lines_covered", "diff_lines_total", "changed lines"),
+}
 #: It is answered by the exit code of the checks of class `build`.
 BUILD_FAILURES = "build_failures"
 _SEVERITIES: dict[str, tuple[Severity, ...]] = {
@@ -98,6 +102,26 @@ def count_changed_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
         "diff_lines_covered": covered,
         "diff_coverage_pct": 100 * covered / total if total else 100.0,
     }
+
+
+def coverage_ratio(measure: str, files: Sequence[FileCoverage]) -> tuple[int, int, str] | None:
+    """Return the part and the whole behind a percentage, and what they count."""
+    if measure == "coverage_pct":
+        units = [_coverage_units(file) for file in files]
+        noun = "statements" if any(file.blocks for file in files) else "lines"
+        return sum(ran for ran, _ in units), sum(total for _, total in units), noun
+    if measure not in _RATIOS:
+        return None
+    counts = count_coverage(files) | count_changed_coverage(files)
+    part, whole, noun = _RATIOS[measure]
+    return int(counts[part]), int(counts[whole]), noun
+
+
+def uncovered_lines(measure: str, file: FileCoverage) -> list[int]:
+    """Return the lines of `file` that count against a measure of coverage."""
+    if measure == "branch_coverage_pct":
+        return sorted(line for line, taken, total in file.branches if taken < total)
+    return sorted(file.changed - file.covered if measure == "diff_coverage_pct" else file.missed)
 
 
 def _coverage_units(file: FileCoverage) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from validate_core.errors import Cause
 from validate_core.records.check import CheckClass
-from validate_core.records.evidence import Diagnostic, Fault, FileCoverage, TestCase, Value
+from validate_core.records.evidence import Diagnostic, Fault, FileCoverage, Sample, TestCase, Value
 
 CheckStatus = Literal["pass", "fail", "error"]
 
@@ -49,6 +49,7 @@ class Result:
     attachments: tuple[str, ...] = ()
     #: That of its check.
     former_id: str | None = None
+    samples: tuple[Sample, ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from validate_core.api import (
@@ -10,9 +10,11 @@ from validate_core.api import (
     Evidence,
     InputError,
     Job,
+    Mention,
     MissingTool,
     NotRun,
     PlanContext,
+    Resolution,
     Runner,
     lazy_imports,
     project_variables,
@@ -23,7 +25,7 @@ from validate_runners.common.own_checks import reader
 with lazy_imports():
     from validate_runners.common import exit_code
     from validate_runners.common.own_checks import model
-    from validate_runners.project import planning, pre_commit
+    from validate_runners.project import mentions, planning, pre_commit
 
 
 class ProjectRunner(Runner):
@@ -35,6 +37,11 @@ class ProjectRunner(Runner):
 
     def not_run(self, context: PlanContext) -> Iterable[NotRun]:
         return planning.not_run(context) if reader.has_sources(context.tree) else ()
+
+    def resolve(
+        self, mention: Mention, context: PlanContext, planned: Sequence[Check]
+    ) -> Resolution | None:
+        return mentions.resolve(mention, context, planned)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if not (check.command or check.options.get("hooks")):
