@@ -53,6 +53,10 @@ class Outline:
         "If you can't meet a bar, say so and say why. Don't work around it: weakening a test, "
         "a check or the bar is itself a finding."
     )
+    #: The kind of a note that stands apart from the others, and the words above those.
+    NEW_EVIDENCE = "new-evidence"
+    NEW_EVIDENCE_TITLE = "Evidence that this change chose"
+    NEW_EVIDENCE_HINT = "The author decided what answers for these bars. See that it fits them."
 
     def __init__(self, run: Run, root: Path | None = None) -> None:
         self._run = run
@@ -72,7 +76,9 @@ class Outline:
         self.accepted = [note for note in notes if note.accepted]
         # A check's note adds nothing where another finding on that check blocks at its place.
         cited = {(check, each.location) for each in findings for check in each.related_checks}
-        self.notes = [n for n in notes if not n.accepted and (n.id, n.location) not in cited]
+        self.new_evidence = [note for note in notes if note.kind == self.NEW_EVIDENCE]
+        others = (note for note in notes if not note.accepted and note.kind != self.NEW_EVIDENCE)
+        self.notes = [note for note in others if (note.id, note.location) not in cited]
 
     @property
     def summary(self) -> str:

@@ -29,6 +29,7 @@ def show_run(run: Run, root: Path, out: Path) -> None:
     screen.line((outline.scope, "dim"))
     _checks(screen, run)
     _bars(screen, run.gates)
+    _new_evidence(screen, outline)
     _findings(screen, outline)
     _notes(screen, outline, run)
     screen.line()
@@ -79,6 +80,16 @@ def _bars(screen: Screen, gates: Sequence[Gate]) -> None:
         _heading(screen, "Bars")
         screen.table([[("", ""), ("", ""), ("wanted", "dim"), ("measured", "dim")], *rows])
         _more(screen, len(gates) - _ROWS)
+
+
+def _new_evidence(screen: Screen, outline: Outline) -> None:
+    if outline.new_evidence:
+        _heading(screen, outline.NEW_EVIDENCE_TITLE, "yellow")
+        screen.line((outline.NEW_EVIDENCE_HINT, "dim"))
+    for note in outline.new_evidence[:_ROWS]:
+        screen.line((note.location, "bold cyan"), indent=2, wrap=False)
+        _paragraph(screen, note.citation, "", indent=4)
+    _more(screen, len(outline.new_evidence) - _ROWS)
 
 
 def _findings(screen: Screen, outline: Outline) -> None:

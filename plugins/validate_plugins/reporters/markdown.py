@@ -89,8 +89,10 @@ def _sections(run: Run, outline: Outline, max_items: int | None) -> list[_ListSe
         gates = sorted(gates, key=lambda gate: gate.status == "met")
         results = sorted(results, key=lambda result: result.status == "pass")
     unclaimed = "## Unclaimed files\n\nThey changed, and no one claimed them. They were checked.\n"
+    chosen = f"## {outline.NEW_EVIDENCE_TITLE}\n\n{outline.NEW_EVIDENCE_HINT}\n"
     return [
         *_finding_sections(outline, max_items),
+        *listed(chosen, outline.new_evidence, _new_evidence, "binding", max_items),
         *listed(
             "## Accepted by a person\n", outline.accepted, _note, "accepted finding", max_items
         ),
@@ -149,6 +151,10 @@ def _note(note: Finding) -> str:
     if note.accepted:
         message += f"\n  - Accepted as {code(note.fingerprint)}: {prose(note.accepted)}"
     return message
+
+
+def _new_evidence(note: Finding) -> str:
+    return f"- {code(note.location)}\n\n{block(Outline.text(note.citation, 1000), 2)}"
 
 
 def _remark(remark: str) -> str:

@@ -145,7 +145,7 @@ def test_cards_bind_prose_and_a_human_card_is_only_listed(make_repo):
     assert kinds(repo.run()) == {"speed": "gate-failed"}
     repo.write({"measured.txt": "p95=200\n"})
     ran = repo.run()
-    assert (ran.exit, [note["id"] for note in ran.notes]) == (0, ["tone"])
+    assert (ran.exit, [note["id"] for note in ran.notes]) == (0, ["guard", "tone"])
 
 
 def test_a_manual_gate_waits_for_a_sign_off_that_an_edit_ends(make_repo):

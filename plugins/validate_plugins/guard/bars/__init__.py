@@ -6,7 +6,15 @@ from validate_core.api import GuardRule, hookimpl, lazy_imports
 from validate_plugins.guard.shared_rules import shared_rules
 
 with lazy_imports():
-    from validate_plugins.guard.bars import checks, config_keys, rebinding, rows, thresholds
+    from validate_plugins.guard.bars import (
+        advisory,
+        checks,
+        config_keys,
+        rebinding,
+        rows,
+        thresholds,
+    )
+    from validate_plugins.guard.bars.evidence import rules as evidence
 
 
 @hookimpl
@@ -15,7 +23,10 @@ def validate_guard_rules() -> list[GuardRule]:
         {
             "bar-loosened": rows,
             "bar-rebound": rebinding,
+            "measures-nothing": evidence,
+            "newly-bound": evidence,
             "check-removed": checks,
+            "check-made-advisory": advisory,
             "surface-narrowed": config_keys,
             "setting-relaxed": config_keys,
             "threshold-lowered": thresholds,

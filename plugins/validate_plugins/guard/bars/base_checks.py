@@ -16,6 +16,7 @@ from validate_core.api import (
     join_path,
     looks_like_test,
     mark_new,
+    slug,
 )
 from validate_plugins.guard.bars.rows import content_of
 from validate_plugins.guard.configs import config_edits
@@ -159,10 +160,12 @@ def _successor(check: Check, now: Sequence[Check], old: Sequence[Check]) -> Chec
     known = [work_of(each) for each in old]
     added = [each for each in now if work_of(each) not in known]
     slot = check.check_class, check.cwd
+    rows = set(map(slug, check.gates))
     candidates = (
         *(each for each in now if work_of(each) == work_of(check)),
         *(each for each in added if each.check_id == check.check_id),
-        *(each for each in added if (each.check_class, each.cwd) == slot),
+        *(each for each in added if rows.intersection(map(slug, (each.check_id, *each.gates)))),
+        *(each for each in added if (each.check_class, each.cwd) == slot and not each.advisory),
     )
     return next(iter(candidates), None)
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from validate_core.api import Check, Finding, GuardContext, Location, Result, lazy_imports
+from validate_plugins.guard.bars.advisory import made_advisory
 from validate_plugins.guard.bars.base_checks import BaseCheck, base_checks, work_of
 from validate_plugins.guard.bars.commands import cannot_fail, ignores_failure
 from validate_plugins.guard.bars.locations import ASK_A_PERSON, config_location, parse_location
@@ -19,8 +20,24 @@ with lazy_imports():
 
 def findings(context: GuardContext) -> list[Finding]:
     """Return a finding or a note for each check of the base that the change altered."""
-    found = (_finding_for(each, context) for each in context.shared(base_checks))
+    # Safe: the rule `check-made-advisory` blocks those.
+    reported = [before for before, _ in context.shared(made_advisory)]
+    held = (each for each in context.shared(base_checks) if each.before not in reported)
+    found = (_finding_for(each, context) for each in held if not _is_excused(each, context))
     return [finding for finding in found if finding]
+
+
+def _is_excused(each: BaseCheck, context: GuardContext) -> bool:
+    """Return whether the check never blocked, or a row's number now decides in its place."""
+    before, rows = each.before, {bar.location for bar in context.bars}
+    if before.advisory:
+        return True
+    if before.declared_at and before.declared_at not in {b.location for b in context.base_bars}:
+        return False
+    brought = [c for c in context.plan.checks if c.advisory and c.declared_at in rows]
+    if before.declared_at:
+        return each.is_same_work and each.after in brought
+    return not each.after and any((c.tool, c.cwd) == (before.tool, before.cwd) for c in brought)
 
 
 def _can_no_longer_fail(before: Check, after: Check | None) -> bool:
@@ -33,18 +50,20 @@ def _can_no_longer_fail(before: Check, after: Check | None) -> bool:
 
 def _finding_for(each: BaseCheck, context: GuardContext) -> Finding | None:
     before, after, result = each.before, each.after, each.result
-    what = _eased(before, after) if after and each.is_same_work else _replaced(each)
+    # An advisory successor blocks nothing, so the base's check has to speak for itself.
+    is_kept = each.is_same_work and not (after and after.advisory)
+    what = _eased(before, after) if after and is_kept else _replaced(each)
     if what is None:
         return None
     citation, blocks, rerun = f"the check `{before.check_id}` {what}", False, None
     if context.scratch is None:
         blocks = _can_no_longer_fail(before, after)
         citation += ", which cannot fail" if blocks else ""
-    elif after and (result is None or result.status != "pass"):
+    elif after and not after.advisory and (result is None or result.status != "pass"):
         pass  # Safe: its successor blocks.
-    elif result and each.is_same_work and (overrun := _overrun(before, result)):
+    elif result and is_kept and (overrun := _overrun(before, result)):
         citation, blocks = f"{citation}, and {overrun}", True
-    elif not (result and each.is_same_work and _needed_no_easing(each, result)):
+    elif not (result and is_kept and _needed_no_easing(each, result)):
         rerun = each.rerun
     if rerun:
         blocks = _counts_against(rerun, each, context)
@@ -67,6 +86,8 @@ def _finding_for(each: BaseCheck, context: GuardContext) -> Finding | None:
 def _replaced(each: BaseCheck) -> str:
     if each.after is None:
         return "is no longer run"
+    if each.is_same_work:
+        return "now blocks only through a bar"
     if each.scripts and work_of(each.after) == work_of(each.before):
         return f"runs an edited {each.scripts[0]}"
     return f"was replaced by `{each.after.command or each.after.tool:.160}`"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from validate_core.api import installed_languages, shell
 from validate_plugins.guard.known_tools import hint_words
 
-_IDLE_PROGRAMS = frozenset(("true", ":", "echo", "printf", "sleep", "cd", "pwd", "set", "touch"))
+IDLE_PROGRAMS = frozenset(("true", ":", "echo", "printf", "sleep", "cd", "pwd", "set", "touch"))
 _ENDS_IN_SUCCESS = re.compile(r"(\|\||;)\s*(true|:|exit 0|echo\b[^;&|]*)\s*$")
 #: A program in an interpreter's `-c` or `-e` that does nothing, prints, or exits with 0.
 _EMPTY_PROGRAM = re.compile(r"(pass|(\w+\.)?exit\(0?\)|print\([^()]*\))?")
@@ -36,11 +36,15 @@ def ignores_failure(command: str | None) -> bool:
     return bool(_ENDS_IN_SUCCESS.search(command)) or any(re.search(o, command) for o in options)
 
 
+def is_interpreter(program: str) -> bool:
+    languages = installed_languages().values()
+    return any(re.fullmatch(language.commands.interpreters, program) for language in languages)
+
+
 def _runs_empty_program(words: Sequence[str]) -> bool:
     if len(words) != 3 or words[1] not in ("-c", "-e") or not _EMPTY_PROGRAM.fullmatch(words[2]):
         return False
-    languages = installed_languages().values()
-    return any(re.fullmatch(language.commands.interpreters, words[0]) for language in languages)
+    return is_interpreter(words[0])
 
 
 def _is_idle(step: shell.Command, depth: int) -> bool:
@@ -52,4 +56,4 @@ def _is_idle(step: shell.Command, depth: int) -> bool:
     if program in ("sh", "bash") and words[1:2] == ("-c",):
         return cannot_fail(shell.inline_script(words), depth + 1)
     is_exit = words in (("exit",), ("exit", "0"))
-    return program in _IDLE_PROGRAMS or is_exit or words[1:] == ("--version",)
+    return program in IDLE_PROGRAMS or is_exit or words[1:] == ("--version",)

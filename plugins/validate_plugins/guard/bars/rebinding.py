@@ -83,7 +83,9 @@ def _serves(each: BaseCheck, binding: Binding) -> bool:
 
 
 def _cannot_fail(check: Check) -> bool:
-    return cannot_fail(check.command) or (ignores_failure(check.command) and not check.reports)
+    # A count may well end in `|| true`. The rule `measures-nothing` tries it.
+    reports = check.reports or check.printed or "VALIDATE_MEASURES" in (check.command or "")
+    return cannot_fail(check.command) or (ignores_failure(check.command) and not reports)
 
 
 def _unmet_as_at_base(
@@ -96,7 +98,7 @@ def _unmet_as_at_base(
     for each in was:
         if result := (each.result if each.is_same_work else each.rerun):
             # Safe: the rule `check-removed` reports that.
-            if result.status != "pass" and not each.is_same_work:
+            if result.status != "pass" and not (each.is_same_work or each.before.advisory):
                 return None
             results.append(replace(result, check_id=each.before.check_id))
     gate = gates_for([before], results)[0]

@@ -113,3 +113,27 @@ def test_a_detected_check_that_never_gave_an_answer_may_be_declared_instead(make
     ran = repo.run()
     assert ran.exit == 0
     assert any("does not pass" in note["citation"] for note in ran.notes)
+
+
+def test_making_a_check_advisory_blocks_and_a_new_advisory_one_does_not(make_repo):
+    advisory = "    advisory: true\n"
+    repo = make_repo({**APP, "validate.yaml": checks(("a", "test -f app.py"))})
+    repo.write({"validate.yaml": checks(("renamed", "test -f app.py"), more=advisory)})
+    assert blocked(repo.run()) == [("check-made-advisory", "validate.yaml:3")]
+    repo.write({"validate.yaml": checks(("a", "test -f app.py"), ("b", "ls"), more=advisory)})
+    assert repo.run().exit == 0
+
+
+def test_an_advisory_check_cannot_replace_a_detected_one(make_repo):
+    repo = make_repo({**APP, "test_app.py": "def test_one():\n    assert 1 < 2\n"})
+    declared = "checks:\n  - {check_id: unit, runner: python, class: tests, advisory: true}\n"
+    repo.write({"validate.yaml": declared})
+    found = repo.validate("guard", "--json").finding(rule="check-made-advisory")
+    assert (found["location"], "`pytest`" in found["citation"]) == ("validate.yaml:2", True)
+
+
+def test_a_check_that_was_advisory_may_go_even_if_it_fails(make_repo):
+    config = checks(("a", "test -f app.py"), ("b", "test -f gone"), more="    advisory: true\n")
+    repo = make_repo({**APP, "validate.yaml": config})
+    repo.write({"validate.yaml": checks(("a", "test -f app.py"))})
+    assert repo.run().exit == 0
