@@ -69,6 +69,8 @@ class Surface:
     must_open: tuple[str, ...] = ()
     start_timeout: float = 60
     declared_at: str | None = None
+    #: The `path:line` of `start`, if another file gives it. Fingerprints are made without it.
+    start_at: str | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

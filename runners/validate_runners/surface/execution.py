@@ -9,7 +9,7 @@ from validate_runners.common.browser import driver
 from validate_runners.common.serving import addresses, server
 from validate_runners.common.serving.server import ProductServer, StartError
 from validate_runners.surface import endpoints, pages, program
-from validate_runners.surface.settings import place_of, surface_of
+from validate_runners.surface.settings import place_of, start_place_of, surface_of
 
 
 def run(job: Job) -> Evidence:
@@ -17,7 +17,8 @@ def run(job: Job) -> Evidence:
     try:
         evidence = _probe(job, surface)
     except StartError as error:
-        evidence = Evidence(faults=(Fault(str(error), error.place, "start"),))
+        place = error.place or start_place_of(surface)
+        evidence = Evidence(faults=(Fault(str(error), place, "start"),))
     except CheckError as error:
         evidence = Evidence(errors=(Fault(str(error)),), cause=error.cause)
     declared = place_of(surface)

@@ -1,12 +1,14 @@
-"""The `cli` surface: run the target, and require success."""
+"""The `cli` surface: run the target, and require success and what it promises to show."""
 
 from __future__ import annotations
 
+import functools
 from dataclasses import replace
 
 from validate_core.api import CheckError, Evidence, Fault, Job, Surface, project_variables
 from validate_runners.common.serving import addresses, server
 from validate_runners.common.serving.addresses import Address
+from validate_runners.surface import promises
 
 _ADVICE = "Add to validate.yaml:\nsurface:\n  type: cli\n  target: <the command to run>"
 
@@ -29,6 +31,11 @@ def check(job: Job, surface: Surface, served: Address | None) -> Evidence:
     if outcome.exit and not any(test.failed for test in evidence.tests or ()):
         message = f"`{command}` ended with exit {outcome.exit}\n{output}".strip()
         evidence += Evidence(faults=(Fault(message, server.location_in(job, output)),))
+    if not (outcome.exit or job.check.command):
+        shown = job.command, job.reproduce
+        run = functools.partial(job.run, env=variables)
+        evidence += promises.check(job, filled, outcome, surface.must_open, run)
+        job.command, job.reproduce = shown
     # Safe: the target is what the surface promises, and it was run.
     if surface.start and not served:
         evidence += Evidence(notes=(Fault("`start` was not run: it has no {port} to wait on"),))

@@ -29,6 +29,7 @@ def surface_of(check: Check, config: Config) -> Surface:
         declared,
         type=kind,
         start=options.get("start") or declared.start,
+        start_at=None if options.get("start") else declared.start_at,
         target=options.get("target") or declared.target,
         must_open=(options["path"],) if options.get("path") else declared.must_open,
         declared_at=check.declared_at or declared.declared_at,
@@ -52,7 +53,16 @@ def verify(check: Check, surface: Surface) -> None:
 
 def place_of(surface: Surface) -> Location | None:
     """Return where the surface is declared."""
-    path, _, line = (surface.declared_at or "").rpartition(":")
+    return _location(surface.declared_at)
+
+
+def start_place_of(surface: Surface) -> Location | None:
+    """Return where `start` stands, if that is in another file."""
+    return _location(surface.start_at)
+
+
+def _location(place: str | None) -> Location | None:
+    path, _, line = (place or "").rpartition(":")
     if line.isdigit():
         return Location(path, int(line))
-    return Location(surface.declared_at) if surface.declared_at else None
+    return Location(place) if place else None

@@ -61,3 +61,31 @@ def test_a_misspelt_mode_is_refused_at_its_check(make_repo):
 
     assert ran.exit == 2
     assert ran.json["errors"][0].startswith("validate.yaml:2: `devtool` is no mode")
+
+
+TALLY = """
+    import argparse
+    parser = argparse.ArgumentParser()
+    parser.add_argument("action", choices=["split", "export"])
+    parser.parse_args()
+    print("MONTHLY TOTAL: 900")
+    open("shares.csv", "w").write("300")
+"""
+
+
+def test_a_command_line_must_show_what_it_promises(make_repo):
+    kept = "Monthly totals report, split, tally export, shares.csv, the share of each person"
+    config = surface("cli", "python tally.py split")["validate.yaml"] + "  must_open: "
+    files = {"tally.py": TALLY, ".gitignore": "*.csv\n"}
+    repo = make_repo(files | {"validate.yaml": f"{config}[{kept}]\n"})
+    ran = repo.run()
+    assert (ran.exit, len(ran.notes)) == (0, 2), ran
+
+    repo.write({"validate.yaml": f"{config}[{kept}, Yearly totals, refund]\n"})
+    ran = repo.run()
+
+    assert [(found["kind"], found["location"]) for found in ran.findings] == [
+        ("surface-failed", "validate.yaml:2")
+    ] * 2
+    assert 'does not show "Yearly totals"\nMONTHLY TOTAL' in ran.findings[0]["citation"]
+    assert '"refund", nor does its `--help`' in ran.findings[1]["citation"]
