@@ -20,6 +20,13 @@ class ToolChoice(NamedTuple):
     source_type: Literal["kb", "proposal"]
     #: A learning's id, or a proposal's path.
     source: str
+    #: For a learning of ours, the path of the proposal that offers it to the project.
+    offer: str = ""
+
+
+class _Learning(NamedTuple):
+    id: str
+    is_ours: bool
 
 
 def ground(
@@ -29,7 +36,10 @@ def ground(
     known = _knowledge_base(repository.root / knowledge if knowledge else None)
     choices = [_choose(check, known, repository, out) for check in checks]
     gaps = [choice for choice in choices if choice.source_type == "proposal"]
+    shipped = {choice.source: choice.offer for choice in choices if choice.offer}
     try:
+        for tool, offer in shipped.items():
+            write_text(repository.root / offer, _offer(tool, knowledge))
         for source in dict.fromkeys(gap.source for gap in gaps):
             same = [gap for gap in gaps if gap.source == source]
             write_text(repository.root / source, _proposal(same, knowledge))
@@ -43,7 +53,7 @@ def ground(
             "aspect": choice.check.check_class,
             "value": choice.tool,
             "check_id": choice.check.check_id,
-            "grounds": [{"source_type": choice.source_type, "source": choice.source}],
+            "grounds": _grounds(choice),
         }
         for choice in choices
     ]
@@ -51,24 +61,36 @@ def ground(
     return choices
 
 
-def _knowledge_base(project: Path | None) -> dict[str, str]:
+def _grounds(choice: ToolChoice) -> list[dict[str, str]]:
+    """The framework reads the first ground, and looks for learnings only in the project's own."""
+    offer = [{"source_type": "proposal", "source": choice.offer}] if choice.offer else []
+    return [*offer, {"source_type": choice.source_type, "source": choice.source}]
+
+
+def _knowledge_base(project: Path | None) -> dict[str, _Learning]:
     """Each tool's learning, by the tool's slug. The project's own go before ours."""
-    known = {slug(tool): tool for tool in learnings()}
+    known = {slug(tool): _Learning(tool, is_ours=True) for tool in learnings()}
     if project:
         files = (p for p in project.rglob("*.md") if p.is_file() and os.path.getsize(p))
         ids = (path.relative_to(project).with_suffix("").as_posix() for path in files)
         for name in sorted(ids, key=lambda name: (name.startswith("technology/"), name)):
-            known[slug(name.rpartition("/")[2])] = name
+            known[slug(name.rpartition("/")[2])] = _Learning(name, is_ours=False)
     return known
 
 
-def _choose(check: Check, known: dict[str, str], repository: Repository, out: Path) -> ToolChoice:
+def _choose(
+    check: Check, known: dict[str, _Learning], repository: Repository, out: Path
+) -> ToolChoice:
     tools = _tools(check)
     for tool in tools:
         if learning := known.get(slug(tool)) or known.get(slug(os.path.splitext(tool)[0])):
-            return ToolChoice(check, tool, "kb", learning)
-    proposal = out / f"plan/proposals/gap-{slug(tools[0])[:80]}.md"
-    return ToolChoice(check, tools[0], "proposal", repository.display(proposal))
+            offer = _proposal_path(learning.id, repository, out) if learning.is_ours else ""
+            return ToolChoice(check, tool, "kb", learning.id, offer)
+    return ToolChoice(check, tools[0], "proposal", _proposal_path(tools[0], repository, out))
+
+
+def _proposal_path(tool: str, repository: Repository, out: Path) -> str:
+    return repository.display(out / f"plan/proposals/gap-{slug(tool)[:80]}.md")
 
 
 def _tools(check: Check) -> list[str]:
@@ -79,9 +101,21 @@ def _tools(check: Check) -> list[str]:
     return [name for name in ordered if slug(name) and name != "command"] or [check.runner]
 
 
+def _learning_path(tool: str, knowledge: str | None) -> str:
+    return f"{knowledge or '<ltm.project-target>/knowledge'}/technology/{slug(tool)}.md"
+
+
+def _offer(tool: str, knowledge: str | None) -> str:
+    return (
+        f"# Knowledge gap: {code(tool)}\n\nThe project has no learning for this tool, so the pick "
+        f"rests on the one below, which ships with validate. To adopt it, copy it to "
+        f"{code(_learning_path(tool, knowledge))}.\n\n{learnings()[tool].read_text('utf-8')}"
+    )
+
+
 def _proposal(gaps: Sequence[ToolChoice], knowledge: str | None) -> str:
     tool = gaps[0].tool
-    learning = f"{knowledge or '<ltm.project-target>/knowledge'}/technology/{slug(tool)}.md"
+    learning = _learning_path(tool, knowledge)
     parts = [f"# Knowledge gap: {code(tool)}", "No learning says why this tool is the pick."]
     for check in (gap.check for gap in gaps):
         parts.append(f"- {code(check.check_id)} ({check.check_class}): {code(check.reason)}")

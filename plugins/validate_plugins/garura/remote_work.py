@@ -46,7 +46,9 @@ def refuse_remote_work(checks: Sequence[Check], surface: Surface | None) -> None
         _refuse(f"the check `{check.check_id}`", reasons, check.declared_at)
     if surface:
         target = surface.target or ""
-        reasons = [*reasons_against(surface.start or ""), *reasons_against(target)]
+        start_at = surface.start_at or surface.declared_at
+        _refuse("the surface", list(reasons_against(surface.start or "")), start_at)
+        reasons = list(reasons_against(target))
         if (url := _URL.fullmatch(target)) and _is_remote(url[1]):
             reasons.append(f"probe {url[1]}; give validate.yaml a `surface` on 127.0.0.1")
         _refuse("the surface", reasons, surface.declared_at)

@@ -17,6 +17,7 @@ from validate_core.api import (
     parse_markdown,
     slug,
 )
+from validate_plugins.garura.run_lens import local_start
 from validate_plugins.garura.spine import Epic, Product, keyword
 
 _SERVED = ("web_dashboard", "server_api")
@@ -63,7 +64,10 @@ def surface_of(
     differing = [given for given in types if surface_type and given[0] not in ("", surface_type)]
     if declared is None or types[-1] in differing:
         declared = Surface(surface_type, declared_at=place)
-    pages = _pages(described.must_open) if surface_type in _SERVED else ()
+    pages = _pages(described.must_open) if surface_type in (*_SERVED, "cli") else ()
+    needs_start = surface_type in _SERVED and not declared.start
+    if needs_start and (start := local_start(tree, product.lens_folder(epic))):
+        declared = replace(declared, start=start.command, start_at=start.place)
     surface = replace(
         declared,
         type=surface_type,

@@ -246,3 +246,21 @@ def test_a_plan_that_would_deploy_is_refused_before_anything_runs(make_product):
 def test_which_commands_are_not_local(command, reason):
     found = next(reasons_against(command), None)
     assert (found and found.partition(" (")[0]) == reason
+
+
+def test_a_learning_of_ours_is_offered_to_the_project_and_asks_for_no_approval(make_product):
+    product = make_product(quick(checks="  - {check_id: style, command: ruff --version}\n"))
+    assert product.run().exit == 0
+    choices = product.load("context/plan/check-choices.yaml")["validate"]["choices"]
+    offer, learning = choices[1]["grounds"]
+    assert (offer["source_type"], learning) == ("proposal", {"source_type": "kb", "source": "ruff"})
+    assert learnings()["ruff"].read_text() in product.repo.read(offer["source"])
+
+
+def test_a_constant_blocks_even_where_the_branch_brings_the_lens(make_product):
+    files = quick()
+    lens = files.pop(f"{LENS}/measure.md") + "| Speed | | < 1 s | a timing check |\n"
+    product = make_product(files)
+    check = "  - {check_id: speed, command: 'echo speed=0.1 >> $VALIDATE_MEASURES'}\n"
+    product.write({f"{LENS}/measure.md": lens, "validate.yaml": QUICK_CONFIG + check})
+    assert product.run("--yes").finding(rule="measures-nothing")["location"] == "validate.yaml:7"

@@ -34,7 +34,8 @@ def test_the_manuals_commands_lead_to_a_first_stamp(make_repo, forge, tmp_path):
     )
     assert "Epic split-evenly, round 1. 2 files in scope" in ran.stdout
     assert "+    status: validated  # set by the implement step" in ran.stdout
-    assert not (tmp_path / f"tally/{ISSUE}/context/plan/proposals").exists()
+    proposals = (tmp_path / f"tally/{ISSUE}/context/plan/proposals").iterdir()
+    assert all("ships with validate" in path.read_text() for path in proposals)
 
 
 @LAYOUTS
