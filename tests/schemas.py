@@ -42,6 +42,8 @@ FORMATS = {
 #: Fields that the files of an earlier release lack.
 _OPTIONAL = {
     *("samples", "advisory", "printed", "install_hint"),
+    *("plain", "resolved", "must_succeed", "private", "paths", "enforced", "obstacles"),
+    *("needs_base", "suggestions"),
     "former_id",
     "origin",
     "not_run",

@@ -17,7 +17,19 @@ from validate_core.records.finding import Finding
 from validate_core.records.result import Result
 
 with lazy_imports():
-    from validate_core.gates import binding, cards, evaluate, floors, lens, strictness, vocabulary
+    from validate_core.gates import (
+        binding,
+        cards,
+        evaluate,
+        explanation,
+        floors,
+        interpretation,
+        lens,
+        row_needs,
+        strictness,
+        vocabulary,
+    )
+    from validate_core.toolkit import recipes
 
 if TYPE_CHECKING:
     from validate_core.host.measures import Measure, Topic, Wording
@@ -28,10 +40,11 @@ def read_bars(tree: Tree, quality: str | None, measure: str | None) -> tuple[Bar
     bars: tuple[Bar, ...] = ()
     if quality:
         bars = lens.read_lens(tree.read_typed(quality), quality, "gate")
-        if path := tree.find_typed(join_path(folder_of(quality), "quality-gates.yaml")):
-            bars = cards.with_cards(bars, parse_yaml(tree.read_typed(path), path))
     if measure:
         bars += lens.read_lens(tree.read_typed(measure), measure, "metric")
+    beside = quality or measure
+    if beside and (path := tree.find_typed(join_path(folder_of(beside), "quality-gates.yaml"))):
+        bars = cards.with_cards(bars, parse_yaml(tree.read_typed(path), path))
     return bars
 
 
@@ -50,18 +63,62 @@ def checks_for(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, .
     return binding.checks_for(bars, declared, installed_vocabulary()) if bars else ()
 
 
-def bind(bars: Sequence[Bar], checks: Sequence[Check]) -> tuple[Binding, ...]:
-    """Return how each bar is understood, given the planned checks."""
-    return binding.bind(bars, checks, installed_vocabulary()) if bars else ()
+def interpret(
+    bars: Sequence[Bar], declared: Sequence[Check], project: interpretation.Project
+) -> list[interpretation.Interpretation]:
+    """Return what each bar's commands, tools and folders are in `project`."""
+    return [
+        interpretation.interpret(
+            bar, project, installed_vocabulary(), is_bound=binding.is_claimed(bar, declared)
+        )
+        for bar in bars
+    ]
+
+
+def bind(
+    bars: Sequence[Bar],
+    checks: Sequence[Check],
+    found: Sequence[interpretation.Interpretation] = (),
+) -> tuple[Binding, ...]:
+    """Return how each bar is understood, given the planned checks and its interpretation."""
+    if not bars:
+        return ()
+    words = installed_vocabulary()
+    rows = list(zip(bars, found or map(interpretation.Interpretation, bars), strict=True))
+    bound = binding.bind(rows, checks, words)
+    return tuple(replace(each, explanation=explanation.explanation(each, words)) for each in bound)
+
+
+def measures_in_force(bindings: Sequence[Binding]) -> frozenset[str]:
+    """Return the registered measures that checks must report for bars that are bound."""
+    return binding.measures_in_force(bindings, installed_vocabulary()) if bindings else frozenset()
+
+
+def is_tolerant(bound: Binding) -> bool:
+    """Return whether the bar can be met although its tool has a new finding."""
+    return row_needs.is_tolerant(bound, installed_vocabulary())
+
+
+def printed_names(bound: Binding) -> Sequence[str]:
+    """Return the names under which the bar's command may print its number."""
+    return row_needs.printed_names(bound, installed_vocabulary())
+
+
+def timed_checks(bound: Binding) -> Sequence[str]:
+    """Return the checks whose time the bar limits."""
+    return row_needs.timed_checks(bound)
 
 
 def evaluate_bars(
-    bindings: Sequence[Binding], results: Sequence[Result], tree: str
+    bindings: Sequence[Binding],
+    results: Sequence[Result],
+    tree: str,
+    at_base: Sequence[Result] = (),
 ) -> tuple[tuple[Gate, ...], tuple[Finding, ...]]:
     """Return a gate for each bar, and a finding for each unmet one. `tree` is a digest."""
     if not bindings:
         return (), ()
-    return evaluate.evaluate(bindings, results, tree, installed_vocabulary())
+    return evaluate.evaluate(bindings, results, at_base, tree, installed_vocabulary())
 
 
 def gates_for(bindings: Sequence[Binding], results: Sequence[Result]) -> tuple[Gate, ...]:
@@ -102,6 +159,12 @@ def _vocabulary_of(host: Host) -> vocabulary.Vocabulary:
         meanings,
         version_names=[name for each in languages for name in each.version_names],
         test_suffixes=[suffix for each in languages for suffix in each.test_suffixes],
+        tools=host.tools.values(),
+        task_runners=[
+            *recipes.FILES,
+            *(name for each in languages for name in each.commands.task_runners),
+            *(name for each in languages for name in each.commands.package_managers),
+        ],
     )
 
 

@@ -78,11 +78,14 @@ class Outline:
     def summary(self) -> str:
         """Such as "1 finding, 2 of 3 checks passed, 4 of 4 bars met"."""
         verdict = self._run.verdict
-        bars = [gate.status for gate in self._run.gates if gate.status != "deferred"]
+        gates = [gate for gate in self._run.gates if gate.status != "deferred"]
+        bars = [gate.status for gate in gates]
+        missed = sum(gate.bar.advisory and gate.status != "met" for gate in gates)
         parts = [
             self.count(len(self.causes), "finding") if self.causes else "",
             f"{verdict.checks.passed} of {self.count(verdict.checks.total, 'check')} passed",
             f"{bars.count('met')} of {self.count(len(bars), 'bar')} met" if bars else "",
+            f"{self.count(missed, 'advisory bar')} not met" if missed else "",
             f"{len(self.accepted)} accepted" if self.accepted else "",
             self.caveat,
         ]

@@ -11,6 +11,7 @@ from validate_core.execute.scratch import ScratchRunner
 from validate_core.judge.absent_tests import with_absent_tests
 from validate_core.judge.acceptances import accepted_in, waive
 from validate_core.judge.bars import judge_bars
+from validate_core.judge.base_values import results_at_base
 from validate_core.judge.judge import judge
 from validate_core.judge.stale_builds import with_fresh_builds
 from validate_core.judge.tree_monitor import TreeMonitor
@@ -46,6 +47,7 @@ def run_pipeline(session: Session, listener: Listener, executor: ExecutorFactory
             results = with_absent_tests(context, scratch, checks.run())
             results = with_fresh_builds(context, scratch, results)
             results = run_analyses(context, scratch, results, listener)
+            at_base = results_at_base(context, scratch, results)
         artifacts.write_results(session.staging, results)
         findings = judge(context, scratch, results)
         tree = monitor.check(results)
@@ -53,7 +55,7 @@ def run_pipeline(session: Session, listener: Listener, executor: ExecutorFactory
         context.save_verdict_inputs(tree.after, tree.digest)
 
     findings += dict.fromkeys([*tree.findings, *checks.findings])
-    gates, unmet = judge_bars(context, results, tree.digest, accepted)
+    gates, unmet = judge_bars(context, results, at_base, tree.digest, accepted)
     findings += [*unmet, *plan.findings, *workspace.review(results, gates)]
     verdict = compute_verdict(waive(findings, accepted), results, scope, tree.digest)
     run = Run(scope, plan, results, gates, verdict, previous, round(time.monotonic() - began, 3))

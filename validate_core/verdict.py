@@ -52,7 +52,7 @@ def _refuse_uncited(findings: Sequence[Finding], results: Sequence[Result]) -> N
     counted = [finding for finding in findings if finding.blocks or finding.accepted]
     answered = {name for finding in counted for name in (finding.id, *finding.related_checks)}
     for result in results:
-        if result.status != "pass" and result.check_id not in answered:
+        if result.status != "pass" and not result.advisory and result.check_id not in answered:
             raise Halt(
                 f"no verdict can be given: `{result.check_id}` did not pass, and has no finding"
             )

@@ -74,9 +74,8 @@ class CommandRunner(Runner):
         is_unknown = re.fullmatch(WORD, first) and job.ask(lookup, env=variables).exit
         names = check.tool_bins or ((first,) if is_unknown else ())
         if names and not job.which(*names, search_path=variables["PATH"]):
-            yield MissingTool(
-                " or ".join(names), check.install or f"install {names[0]} on the PATH"
-            )
+            hint = check.install or check.install_hint or f"install {names[0]} on the PATH"
+            yield MissingTool(" or ".join(names), hint)
 
 
 def _variables(job: Job) -> dict[str, str | None]:

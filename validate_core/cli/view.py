@@ -69,7 +69,7 @@ def _bars(screen: Screen, gates: Sequence[Gate]) -> None:
     rows = [
         [
             screen.mark(gate.status),
-            (Outline.text(gate.bar.title, 80), "bold"),
+            (Outline.text(gate.bar.title, 80) + " (advisory)" * gate.bar.advisory, "bold"),
             (Outline.text(gate.bar.text, 120), ""),
             (Outline.text(gate.measured or gate.status, 160), _MEASURED.get(gate.status, "dim")),
         ]

@@ -17,7 +17,7 @@ from validate_core.lazy import lazy_imports
 from validate_core.records.check import Config
 
 with lazy_imports():
-    from validate_core.gates import lens
+    from validate_core.gates import columns, lens
 
 _LENSES = ("quality.md", "measure.md")
 
@@ -64,7 +64,7 @@ def _is_config(path: Path) -> bool:
 def _is_lens(path: Path) -> bool:
     """Return whether the file is a lens. A page of prose may have the same name."""
     text = read_text(path, str(path))
-    kind: lens.Kind = "gate" if path.name.lower() == "quality.md" else "metric"
+    kind: columns.Kind = "gate" if path.name.lower() == "quality.md" else "metric"
     try:
         return bool(lens.read_lens(text, path.name, kind))
     except InputError:

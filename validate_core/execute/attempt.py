@@ -15,8 +15,13 @@ from validate_core.host.interfaces import Runner
 from validate_core.host.registry import PLUGIN_FAULTS, describe_fault
 from validate_core.inputs.text import read_text
 from validate_core.jobs.job import Job
+from validate_core.lazy import lazy_imports
+from validate_core.records.check import slug
 from validate_core.records.evidence import Diagnostic, Evidence, Fault, Value
 from validate_core.records.finding import fingerprint
+
+with lazy_imports():
+    from validate_core.execute import printed
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +63,8 @@ def collect_evidence(job: Job, run: Callable[[], Evidence], plugin: str) -> Atte
     """Call `run`, and return its evidence. An exception becomes an error that names `plugin`."""
     started = time.monotonic()
     try:
-        evidence = job.places.resolve(run()) + _stated_measures(job)
+        evidence = job.places.resolve(run())
+        evidence = _printed_measures(job) + evidence + _stated_measures(job)
     except CheckError as error:
         evidence = _error_evidence(job, str(error), error.cause)
     except InputError as error:
@@ -79,6 +85,14 @@ def _error_evidence(job: Job, message: str, cause: Cause) -> Evidence:
     job.log(message.partition("\n")[0])
     exit_code = job.last.exit if job.last else 0
     return Evidence(exit=exit_code, errors=(Fault(message.strip()),), cause=cause)
+
+
+def _printed_measures(job: Job) -> Evidence:
+    if not (job.check.printed and job.last):
+        return Evidence()
+    stated = set(map(slug, _stated_measures(job).measures))
+    names = [name for name in job.check.printed if slug(name) not in stated]
+    return Evidence(measures=printed.printed_measures(names, job.last.lines()))
 
 
 def _stated_measures(job: Job) -> Evidence:

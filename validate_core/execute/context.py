@@ -106,8 +106,7 @@ class RunContext:
 
     def stopped_early(self, results: Sequence[Result]) -> bool:
         """Return whether `--fail-fast` has cut the run short."""
-        is_failed = any(result.status == "fail" for result in results)
-        return self.session.request.fail_fast and is_failed
+        return self.session.request.fail_fast and any(result.blocks for result in results)
 
     def save_verdict_inputs(self, after: Snapshot, tree: str) -> None:
         """Record what the verdict for `tree` depends on outside it, for `validate status`."""

@@ -51,7 +51,7 @@ class Executor:
             self._run,
             self._skip,
             limit=request.max_parallel or max(2, _usable_cores()),
-            stop_at=lambda result: request.fail_fast and result.status == "fail",
+            stop_at=lambda result: request.fail_fast and result.blocks,
         )
         return tuple(results[check.check_id] for check in planned if check.check_id in results)
 

@@ -6,7 +6,7 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 
-from validate_core.records.check import Check
+from validate_core.records.check import ALONE, Check
 from validate_core.records.result import Result
 from validate_core.system import processes
 
@@ -33,7 +33,10 @@ def run_checks(
 
     def next_ready() -> Check | None:
         held = {lock for check, _ in running.values() for lock in check.locks}
+        if ALONE in held:
+            return None
         free = (check for check in waiting if held.isdisjoint(check.locks))
+        free = (check for check in free if not (running and ALONE in check.locks))
         return next((check for check in free if all(n in results for n in check.needs)), None)
 
     try:

@@ -104,7 +104,10 @@ class ScratchRunner:
             attempt = replace(
                 attempt, evidence=with_change(attempt.evidence, settings.change, check.cwd)
             )
-        return replace(to_result(check, attempt), raw_log_path=context.session.published(log))
+        published = context.session.published(log)
+        return replace(
+            to_result(check, attempt), raw_log_path=published, duration_s=attempt.duration_s
+        )
 
     def _in_copy(
         self,

@@ -47,6 +47,7 @@ def to_result(check: Check, attempt: Attempt) -> Result:
         attachments=attempt.attachments,
         former_id=check.former_id,
         samples=evidence.samples,
+        advisory=check.advisory,
     )
 
 

@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
+from validate_core.gates import resolved_checks, scopes
 from validate_core.gates.bar_evidence import BarEvidence, ResultIndex
-from validate_core.gates.comparison import Assessment, assess_yes_or_no, bullet_list, compare
+from validate_core.gates.comparison import (
+    Assessment,
+    assess_yes_or_no,
+    bullet_list,
+    compare,
+    of_every_file,
+)
 from validate_core.gates.evidence_refs import names_test, refs_in
+from validate_core.gates.limits import Limit
 from validate_core.gates.measurements import Measurement, measurements_of, reports_measure
-from validate_core.gates.requirements import Requirement
+from validate_core.gates.narrowing import narrowed_measurements
+from validate_core.gates.relative import names_movement
+from validate_core.gates.requirements import Requirement, counts_findings
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
 from validate_core.records.evidence import Value
-from validate_core.records.measures import BUILD_FAILURES
+from validate_core.records.measures import (
+    BUILD_FAILURES,
+    COMMAND_TIME,
+    COVERAGE_PERCENTAGES,
+    PEAK_MEMORY,
+)
 from validate_core.records.result import Result
 
 
@@ -21,27 +37,38 @@ class BarEvaluator:
     """Collects what each piece of evidence says of one bar."""
 
     def __init__(self, binding: Binding, index: ResultIndex) -> None:
-        self.binding, self.bar, self.results = binding, binding.bar, index.results
+        self.binding, self.bar, self.results = binding, binding.plain or binding.bar, index.results
+        self.index = index
         self.vocabulary = index.vocabulary
         self.evidence = BarEvidence(binding, index)
 
     def assessments(self) -> list[Assessment]:
         """Return all assessments of the bar, or none if the row is unbound."""
-        if not self.evidence.exists:
-            return []
+        binding = self.binding
+        obstacles = [_unbound(each)._replace(for_person=True) for each in binding.obstacles]
+        if any(
+            self.index.has(n) and n not in self.vocabulary.measures for n in self.evidence.named
+        ):
+            obstacles = []
+        # What else would answer is not what the row names.
+        if not self.evidence.exists or (obstacles and not binding.resolved):
+            return obstacles
         assessments = []
         for requirement in self.evidence.requirements:
             assessments += self._assess_requirement(requirement)
         assessments += self._assess_without_number()
         assessments += [self._assess_check(name) for name in self.binding.answering]
         assessments += [self._assess_tests(span) for span in self.evidence.tests]
-        return assessments + list(self._assess_missing_names())
+        return assessments + list(self._assess_missing_names()) + obstacles
 
     def _assess_requirement(self, requirement: Requirement) -> list[Assessment]:
         clause, evidence = requirement.clause, self.evidence
         unanswered = _unbound(f'nothing measures "{clause.text}"')._replace(for_person=True)
         if not (clause.states_number or requirement.exact):
             return [] if evidence.is_bound else [unanswered]
+        is_findings = self.vocabulary.kind(requirement.measure) == "findings"
+        if self.binding.must_succeed and is_findings and not clause.states_number:
+            return []
         measures = evidence.measures_for(requirement)
         assessments = []
         for name in measures:
@@ -51,7 +78,7 @@ class BarEvaluator:
         if len(measures) > 1 and not is_moot and not set(measures) <= set(evidence.named):
             several = ", ".join(f"`{name}`" for name in measures)
             return [_unbound(f'it is ambiguous which of {several} "{clause.text}" is about')]
-        if assessments:
+        if assessments := assessments + self._assess_other_tools(requirement):
             return assessments
         if not evidence.needs_value(requirement):
             return []
@@ -65,12 +92,7 @@ class BarEvaluator:
     def _assess_measure(self, measure: str, requirement: Requirement | None) -> list[Assessment]:
         """Return the assessments from all checks that give `measure`, if there are any."""
         vocabulary, evidence = self.vocabulary, self.evidence
-        planned = self.binding.providers.get(measure, ())
-        reporting = [
-            name
-            for name, result in self.results.items()
-            if reports_measure(measure, result, vocabulary)
-        ]
+        planned, reporting = self.binding.providers.get(measure, ()), self._reporting(measure)
         providers = list(dict.fromkeys([*planned, *reporting]))
         bound = [name for name in self.binding.answering if name in providers]
         if measure == "duration_s" and not reporting:
@@ -83,19 +105,88 @@ class BarEvaluator:
         if gaps := [gap for name in providers if (gap := self._missing_result(name))]:
             return gaps
         results = [self.results[name] for name in providers]
-        assessments = []
-        severe = bool(requirement and requirement.severe_only)
-        for measurement in measurements_of(measure, results, vocabulary, severe):
-            if requirement:
-                assessments += compare(measurement, requirement, self.bar, vocabulary)
-            else:
-                assessments.append(assess_yes_or_no(measurement))
         silent = [result for result in results if result.check_id not in reporting]
+        if requirement:
+            giving = [r for r in results if r not in silent or measure == "duration_s"]
+            assessments = self._compare(measure, giving, requirement)
+        else:
+            assessments = list(map(assess_yes_or_no, measurements_of(measure, results, vocabulary)))
         if measure != "duration_s":
             assessments += [self._assess_unreported(each, measure, requirement) for each in silent]
         if measure == "tests_failed" and not silent:
             assessments += _assess_no_tests(results, vocabulary)
         return assessments
+
+    def _reporting(self, measure: str) -> list[str]:
+        """Return the checks that have a value for `measure` and may answer for this row."""
+        binding, vocabulary, card = self.binding, self.vocabulary, self.bar.card
+        names = [
+            n for n, result in self.results.items() if reports_measure(measure, result, vocabulary)
+        ]
+        is_registered = measure in vocabulary.measures
+        has_own_output = binding.rule == BindingRule.CARD and card and card.command and card.measure
+        if (binding.resolved and is_registered) or (
+            has_own_output and measure not in binding.names
+        ):
+            return [name for name in names if name in binding.answering]
+        planned = binding.providers.get(measure, ())
+        if measure == "duration_s" and planned:
+            # Every check has one.
+            return [name for name in names if name in (*planned, *binding.answering)]
+        others = self.index.private.difference(binding.private, planned)
+        return [name for name in names if name not in others]
+
+    def _compare(
+        self, measure: str, results: Sequence[Result], requirement: Requirement
+    ) -> list[Assessment]:
+        paths = requirement.paths or (self.binding.paths if measure in COVERAGE_PERCENTAGES else ())
+        values = narrowed_measurements(measure, results, requirement, paths, self.vocabulary)
+        if results and not values and (paths or requirement.each_file):
+            citation = f"no check gave {measure} for the files{scopes.described(paths)}"
+            return [Assessment("unmeasured", "not measured", citation, tuple(results))]
+        before: dict[str, Measurement] = {}
+        if requirement.clause.is_relative and names_movement(measure):
+            limits = (Limit(each.operator, each.quantity) for each in requirement.limits)
+            requirement = requirement._replace(
+                clause=requirement.clause._replace(limits=tuple(limits))
+            )
+        elif requirement.clause.is_relative and any(each.amount for each in values):
+            at_base = [self.index.at_base.get(result.check_id) for result in results]
+            usable = [each for each in at_base if each and each.status != "error"]
+            # New code is held to what all the code had.
+            whole = re.sub(r"^(new|diff)_", "", measure)
+            old = narrowed_measurements(whole, usable, requirement, paths, self.vocabulary)
+            if len(usable) < len(at_base) or not (old or paths):
+                return [_no_base(measure, results, at_base)]
+            before = {each.file or each.results[0].check_id: each for each in old}
+            # Safe: a new file or folder has no value to fall from.
+            if paths or requirement.each_file:
+                before = {each.file or each.results[0].check_id: each for each in values} | before
+        compared = []
+        for value in values:
+            was = before.get(value.file or value.results[0].check_id)
+            if before and not was:
+                return [_no_base(measure, results, ())]
+            compared += [
+                (value, a) for a in compare(value, requirement, self.bar, self.vocabulary, was)
+            ]
+        return of_every_file(compared) if values and values[0].file else [a for _, a in compared]
+
+    def _assess_other_tools(self, requirement: Requirement) -> list[Assessment]:
+        """Hold to a count of findings those of the row's tools that give none of its measures."""
+        binding = self.binding
+        supplying = {name for names in binding.providers.values() for name in names}
+        others = [n for n in binding.resolved if n not in (*supplying, *binding.must_succeed)]
+        is_plain = not any(each.quantity.unit or each.from_base for each in requirement.limits)
+        is_count = self.vocabulary.kind(requirement.measure) == "findings" or (
+            requirement.asks_success or counts_findings(requirement, self.vocabulary)
+        )
+        if not (others and requirement.limits and is_plain and is_count) or requirement.paths:
+            return []
+        if gaps := [gap for name in others if (gap := self._missing_result(name))]:
+            return gaps
+        results = [self.results[name] for name in others]
+        return resolved_checks.assess_findings(results, requirement, binding, self.vocabulary)
 
     def _assess_own_diagnostics(self, measure: str, requirement: Requirement) -> list[Assessment]:
         """Assess an absolute bar by all findings, old ones too, in a report of no known class."""
@@ -114,6 +205,8 @@ class BarEvaluator:
         self, result: Result, measure: str, requirement: Requirement | None
     ) -> Assessment:
         """Assess a check that was to give `measure`, and didn't."""
+        if measure in (COMMAND_TIME, PEAK_MEMORY) and result.exit:
+            return self._assess_check(result.check_id)
         has_only_exit = measure == BUILD_FAILURES or result.check_id in self.binding.unreported
         is_shown_by_exit = measure not in ("tests_skipped", "tests_flaky")
         if has_only_exit and is_shown_by_exit and requirement and requirement.is_zero:
@@ -135,6 +228,10 @@ class BarEvaluator:
         if gap := self._missing_result(name):
             return gap
         result = self.results[name]
+        if name in self.binding.must_succeed:
+            return resolved_checks.assess_success(result)
+        if name in self.binding.resolved:
+            return resolved_checks.assess_run(result)
         if result.status == "pass":
             return Assessment("met", f"{name} passed", results=(result,))
         return Assessment(
@@ -201,6 +298,16 @@ class BarEvaluator:
 
 def _unbound(citation: str) -> Assessment:
     return Assessment("unmeasured", "not measured", citation, needs_binding=True)
+
+
+def _no_base(
+    measure: str, results: Sequence[Result], at_base: Sequence[Result | None]
+) -> Assessment:
+    errors = [f": {each.summary}" for each in at_base if each and each.status == "error"]
+    citation = f"the base gave no {measure} to compare with{''.join(errors[:1])}"
+    return Assessment(
+        "unmeasured", "no value at the base", citation, tuple(results), lacks_base=True
+    )
 
 
 def _assess_no_tests(results: Sequence[Result], vocabulary: Vocabulary) -> list[Assessment]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from validate_core.gates.binding import requirements_in_force
 from validate_core.gates.measure_names import (
@@ -15,8 +15,9 @@ from validate_core.gates.measure_names import (
 )
 from validate_core.gates.measurements import measurements_of, reported_values, reports_measure
 from validate_core.gates.patterns import words_of
-from validate_core.gates.quantities import dimension
+from validate_core.gates.quantities import dimension, read_value
 from validate_core.gates.requirements import Requirement, card_requirements
+from validate_core.gates.timing import timed_measure
 from validate_core.gates.vocabulary import Vocabulary, Words
 from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
@@ -31,12 +32,19 @@ class ResultIndex:
     """The results of a run, indexed once for all bars."""
 
     def __init__(
-        self, results: Sequence[Result], rows: Collection[str], vocabulary: Vocabulary
+        self,
+        results: Sequence[Result],
+        at_base: Sequence[Result],
+        bindings: Sequence[Binding],
+        vocabulary: Vocabulary,
     ) -> None:
+        self.at_base = {result.check_id: result for result in at_base}
+        #: The checks that answer only for the rows that brought them.
+        self.private = {name for binding in bindings for name in binding.private}
         self.vocabulary = vocabulary
         self.results = {result.check_id: result for result in results}
         #: The ids of all bars: a measure that is named for one row answers for no other.
-        self.rows = rows
+        self.rows = rows = {binding.bar.id for binding in bindings}
         self.by_stem: dict[tuple[str, ...], list[str]] = defaultdict(list)
         self.by_word: dict[str, list[str]] = defaultdict(list)
         for name in _custom_measures(results, vocabulary):
@@ -61,7 +69,7 @@ class BarEvidence:
     """The reported measures, tests and checks that one bar is about."""
 
     def __init__(self, binding: Binding, index: ResultIndex) -> None:
-        self.binding, self.bar, self.index = binding, binding.bar, index
+        self.binding, self.bar, self.index = binding, binding.plain or binding.bar, index
         self.vocabulary = index.vocabulary
         self.answering = [index.results[n] for n in binding.answering if n in index.results]
         self.requirements = requirements_in_force(binding, self.vocabulary)
@@ -101,6 +109,8 @@ class BarEvidence:
         if requirement.exact and requirement.measure:
             return [self._overriding_measure(requirement) or requirement.measure]
         names = self._by_words(requirement)
+        if not names and (timed := timed_measure(requirement, self.bar.title)):
+            return [timed] if timed in self.binding.measures else []
         return (len(names) > 1 and self._in_dimension(names, requirement)) or names
 
     def measures_of_prose(self) -> list[str]:
@@ -114,6 +124,14 @@ class BarEvidence:
             return requirement in self.from_card
         if not (self.binding.answering or self.tests):
             return True
+        if self.binding.resolved and requirement.asks_success:
+            return False
+        if self._is_enforced(requirement):
+            return False
+        if timed_measure(requirement, self.bar.title) in self.binding.measures:
+            return True
+        if self.binding.resolved and (requirement.clause.is_relative or _is_share(requirement)):
+            return True
         if requirement.is_zero or not requirement.clause.states_number:
             counted = requirement.is_zero and not (requirement.is_worded or requirement.exact)
             return self.bar.kind == "metric" and counted
@@ -126,8 +144,14 @@ class BarEvidence:
             and self.binding.rule != BindingRule.CARD
         )
 
+    def _is_enforced(self, requirement: Requirement) -> bool:
+        """Return whether the row's command is given this very limit, and fails by it."""
+        given = [amount[0].number for each in self.binding.enforced if (amount := read_value(each))]
+        numbers = [limit.quantity.number for limit in requirement.limits if not limit.from_base]
+        return bool(numbers) and all(number in given for number in numbers)
+
     def _named(self) -> list[str]:
-        title, index = self.bar.title, self.index
+        title, index = self.binding.bar.title, self.index
         names = list(self.binding.names)
         if self.bar.kind == "metric" or self.binding.rule == BindingRule.MANUAL:
             alike = not index.has(title) and index.by_stem.get(without_unit(title))
@@ -174,9 +198,14 @@ class BarEvidence:
                 found.append(name)
         if found:
             return found
-        if requirement.measure and any(
-            reports_measure(requirement.measure, result, self.vocabulary)
-            for result in self.answering
+        # The words that kept it from being exact narrow it, and its tool knows nothing of that.
+        if (
+            requirement.measure
+            and not self.binding.resolved
+            and any(
+                reports_measure(requirement.measure, result, self.vocabulary)
+                for result in self.answering
+            )
         ):
             return [requirement.measure]
         if self.from_card and requirement not in self.from_card:
@@ -207,11 +236,13 @@ class BarEvidence:
         return [name for name in sharing if self._title < _words(name) <= self._title | subject]
 
     def _is_another_rows(self, name: str) -> bool:
-        own_ids = (self.bar.id, slug(self.bar.title))
+        own_ids = (self.bar.id, slug(self.binding.bar.title))
         return slug(name) in self.index.rows and slug(name) not in own_ids
 
     def _in_dimension(self, names: Sequence[str], requirement: Requirement) -> list[str]:
         """Return the names in the requirement's dimension: a size is no answer for a time."""
+        if requirement.clause.is_relative:
+            return list(names)
         wanted = {"", *_dimensions(requirement)}
         return [name for name in names if self.index.dimensions(name) <= wanted]
 
@@ -225,6 +256,8 @@ class BarEvidence:
             is_for_check = slug(own[0]) in map(slug, self.binding.answering)
             if is_for_check or not _words(own[0]) or requirement in self.from_card:
                 return own
+        if requirement.clause.is_relative:
+            return own if len(own) == 1 else []
         if self.bar.kind == "metric" or not requirement.limits or "" in _dimensions(requirement):
             return []
         return [
@@ -232,6 +265,10 @@ class BarEvidence:
             for name in self._in_dimension(own, requirement)
             if self.index.dimensions(name) != {""} or names_quantity(name)
         ]
+
+
+def _is_share(requirement: Requirement) -> bool:
+    return "percent" in _dimensions(requirement)
 
 
 def _dimensions(requirement: Requirement) -> set[str]:

@@ -7,21 +7,33 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.interpretation import Interpretation
 from validate_core.gates.requirements import Requirement, card_requirements, requirements_of
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Binding, BindingRule, Threshold
 from validate_core.records.check import Check, slug
-from validate_core.records.measures import BUILD_FAILURES
+from validate_core.records.measures import BUILD_FAILURES, COMMAND_TIME, PEAK_MEMORY
 
 
 def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[str]:
     """Return the registered measures that checks must report for the bars."""
     wanted: set[str] = set()
     for bar in bars:
-        if not _is_human_card(bar):
+        if not is_human_card(bar):
             for name in _registered_measures(bar, vocabulary):
                 wanted.update(vocabulary.parts(name))
-    return frozenset(wanted - {BUILD_FAILURES})
+    return frozenset(wanted)
+
+
+def measures_in_force(bindings: Sequence[Binding], vocabulary: Vocabulary) -> frozenset[str]:
+    """Return the registered measures that checks must report, now that the bars are bound."""
+    names = (name for binding in bindings for name in binding.measures)
+    return frozenset(part for name in names for part in vocabulary.parts(name))
+
+
+def is_claimed(bar: Bar, declared: Sequence[Check]) -> bool:
+    """Return whether a declared check or a card binds the row, whatever the row names."""
+    return has_binding_card(bar) or any(_answers_for(check, bar) for check in declared)
 
 
 def checks_for(
@@ -35,42 +47,66 @@ def checks_for(
         if any(_answers_for(check, bar) for check in declared):
             continue
         for check in _own_checks(bar, ids, vocabulary):
-            key = (check.command, check.tool_bins, check.install, check.timeout)
+            key = (check.command, check.tool_bins, check.install_hint, check.timeout)
             if same := made.get(key):
-                made[key] = replace(same, gates=(*same.gates, bar.id))
+                printed = (*same.printed, *check.printed)
+                made[key] = replace(same, gates=(*same.gates, bar.id), printed=printed)
             else:
                 made[key] = replace(check, check_id=_unique_id(check.check_id, taken))
     return tuple(made.values())
 
 
 def bind(
-    bars: Sequence[Bar], checks: Sequence[Check], vocabulary: Vocabulary
-) -> tuple[Binding, ...]:
+    rows: Sequence[tuple[Bar, Interpretation]], checks: Sequence[Check], vocabulary: Vocabulary
+) -> list[Binding]:
     """Return how each bar is understood. A command may still report any measure once it runs."""
+    bars = [bar for bar, _ in rows]
     places = {bar.location for bar in bars} | {bar.card.location for bar in bars if bar.card}
     made = [check for check in checks if check.declared_at in places]
     others = [check for check in checks if check.declared_at not in places]
+    asked_for = {check.check_id for _, found in rows for check in found.checks}
+    private = {c.check_id for c in made if c.check_id in asked_for or c.printed}
     bindings = []
-    for bar in bars:
-        binding = _with_providers(_bind(bar, made, others, vocabulary), checks, vocabulary)
-        bindings.append(replace(binding, explanation=_explanation(binding, vocabulary)))
-    return tuple(bindings)
+    for bar, found in rows:
+        binding = _with_interpretation(_bind(bar, found, made, others, vocabulary), found)
+        binding = replace(binding, private=tuple(n for n in binding.answering if n in private))
+        binding = _with_providers(binding, found.timed, checks, private, vocabulary)
+        bindings.append(replace(binding, must_succeed=_must_succeed(binding, found, vocabulary)))
+    return bindings
 
 
 def requirements_in_force(binding: Binding, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
     """Return the row's requirements, and its card's if the card is what binds it."""
-    requirements = requirements_of(binding.bar, vocabulary)
+    requirements = requirements_of(binding.plain or binding.bar, vocabulary)
+    if binding.answering:
+        requirements = tuple(_unless_replaced(each, binding, vocabulary) for each in requirements)
     if binding.rule == BindingRule.CARD:
         requirements += card_requirements(binding.bar, vocabulary)
     return requirements
 
 
-def _is_human_card(bar: Bar) -> bool:
+def _unless_replaced(
+    requirement: Requirement, binding: Binding, vocabulary: Vocabulary
+) -> Requirement:
+    """Return it as prose if the row's own check does the work that ours only stands in for."""
+    measure = vocabulary.measures.get(requirement.measure or "")
+    if measure is None or not (measure.is_fallback or requirement.clause.is_relative):
+        return requirement
+    if set(binding.answering) & set(binding.providers.get(measure.name, ())):
+        return requirement
+    # No check has been named for the number, so a pass must not be taken for it.
+    clause = (
+        requirement.clause._replace(is_formula=True) if binding.resolved else requirement.clause
+    )
+    return requirement._replace(clause=clause, measure=None, exact=False)
+
+
+def is_human_card(bar: Bar) -> bool:
     return bar.card is not None and bar.card.owner == "human"
 
 
-def _has_binding_card(bar: Bar) -> bool:
-    return _is_human_card(bar) or bool(bar.card and (bar.card.command or bar.card.measure))
+def has_binding_card(bar: Bar) -> bool:
+    return is_human_card(bar) or bool(bar.card and (bar.card.command or bar.card.measure))
 
 
 def _registered_measures(bar: Bar, vocabulary: Vocabulary) -> list[str]:
@@ -90,6 +126,11 @@ def _answers_for(check: Check, bar: Bar) -> bool:
     return not {bar.id, slug(bar.title)}.isdisjoint(map(slug, (check.check_id, *check.gates)))
 
 
+def _claims(check: Check, bar: Bar, found: Interpretation) -> bool:
+    """A detected check that happens to have the row's id gives way to what the row names."""
+    return _answers_for(check, bar) and bool(check.declared_at or not found.checks)
+
+
 def _own_checks(bar: Bar, check_ids: Collection[str], vocabulary: Vocabulary) -> Iterator[Check]:
     card = bar.card
     if card and card.command and card.owner == "machine":
@@ -100,11 +141,12 @@ def _own_checks(bar: Bar, check_ids: Collection[str], vocabulary: Vocabulary) ->
             timeout=card.timeout,
             tool=card.tool,
             tool_bins=card.tool_bins,
-            install=card.install,
+            install_hint=card.install,
+            printed=(card.measure,) if card.measure else (),
             reason=f'the card of the bar "{bar.title}" gives this command',
             declared_at=card.location,
         )
-    elif not _has_binding_card(bar):
+    elif not has_binding_card(bar):
         for ref in refs_in(bar.how, vocabulary, check_ids):
             if ref.kind == "command":
                 yield Check(
@@ -127,20 +169,24 @@ def _unique_id(preferred: str, taken: set[str]) -> str:
 
 
 def _bind(
-    bar: Bar, made: Sequence[Check], others: Sequence[Check], vocabulary: Vocabulary
+    bar: Bar,
+    found: Interpretation,
+    made: Sequence[Check],
+    others: Sequence[Check],
+    vocabulary: Vocabulary,
 ) -> Binding:
     """Return the binding by the first rule that fits. `made` are the checks that bars brought."""
-    refs = refs_in(bar.how, vocabulary, [check.check_id for check in others])
+    refs = refs_in(found.plain.how, vocabulary, [check.check_id for check in others])
     commands = {ref.text for ref in refs if ref.kind == "command"}
     if bar.card and bar.card.command:
         commands.add(bar.card.command)
     own = tuple(c.check_id for c in made if bar.id in c.gates and c.command in commands)
     named = {ref.text: _checks_named(ref.text, others) for ref in refs if ref.kind != "command"}
     names = tuple(ref.text for ref in refs if ref.kind == "name" and not named[ref.text])
-    direct = tuple(check.check_id for check in others if _answers_for(check, bar))
+    direct = tuple(check.check_id for check in others if _claims(check, bar, found))
     if direct and not own:
         return Binding(bar, BindingRule.CHECK, "", answering=direct, names=names)
-    if _has_binding_card(bar):
+    if has_binding_card(bar):
         names = (bar.card.measure,) if bar.card and bar.card.measure else ()
         return Binding(bar, BindingRule.CARD, "", answering=own + direct, names=names)
     tests = tuple(ref.text for ref in refs if ref.kind == "test" and not named[ref.text])
@@ -148,7 +194,7 @@ def _bind(
     rule = None
     if answering or tests or commands or any(map(vocabulary.registered_name, names)):
         rule = BindingRule.REFERENCE
-    elif any(requirement.exact for requirement in requirements_of(bar, vocabulary)):
+    elif any(requirement.exact for requirement in requirements_of(found.plain, vocabulary)):
         rule = BindingRule.MEASURE
     elif is_manual(bar.how):
         rule = BindingRule.MANUAL
@@ -156,6 +202,53 @@ def _bind(
     unplanned = commands - {check.command for check in made if check.check_id in own}
     answering += tuple(sorted(unplanned))
     return Binding(bar, rule, "", tests=tests, answering=answering, names=names)
+
+
+def _with_interpretation(binding: Binding, found: Interpretation) -> Binding:
+    resolved = tuple(check.check_id for check in found.checks)
+    is_reference = (resolved or found.tests or found.commands) and binding.rule != BindingRule.CARD
+    return replace(
+        binding,
+        rule=BindingRule.REFERENCE if is_reference else binding.rule,
+        plain=None if found.plain == binding.bar else found.plain,
+        answering=tuple(dict.fromkeys(binding.answering + resolved)),
+        tests=tuple(dict.fromkeys((*binding.tests, *found.tests))),
+        resolved=resolved,
+        paths=tuple(found.paths),
+        enforced=tuple(filter(None, found.own_limits)),
+        obstacles=tuple(dict.fromkeys(found.obstacles)),
+    )
+
+
+def _must_succeed(
+    binding: Binding, found: Interpretation, vocabulary: Vocabulary
+) -> tuple[str, ...]:
+    """Return the resolved checks whose exit code counts, and not only what they report."""
+    requirements = requirements_in_force(binding, vocabulary)
+    says_pass = any(each.asks_success and not each.clause.states_number for each in requirements)
+    is_narrow = any(counts_some(each, vocabulary) != (False, False) for each in requirements)
+    supplying = {name for names in binding.providers.values() for name in names}
+
+    def must_succeed(check: Check) -> bool:
+        if check.check_id not in supplying:
+            has_limit = any(each.limits and not each.asks_success for each in requirements)
+            is_counted = is_narrow or (has_limit and not binding.enforced)
+            return not (is_counted and "findings_total" in check.provides)
+        if check.check_class == "build" and "findings_total" not in check.provides:
+            return True
+        # A scanner that is only named has no option by which to fail.
+        can_fail = bool(found.commands) or check.check_class not in ("scan", "audit")
+        is_timed = not {COMMAND_TIME, PEAK_MEMORY}.isdisjoint(check.provides)
+        return is_timed or (bool((says_pass and can_fail) or found.own_limits) and not is_narrow)
+
+    return tuple(check.check_id for check in found.checks if must_succeed(check))
+
+
+def counts_some(requirement: Requirement, vocabulary: Vocabulary) -> tuple[bool, bool]:
+    """Return whether it asks only about new findings, and whether only about severe ones."""
+    words = requirement.clause.words
+    is_new = (requirement.measure or "").startswith("new_") or "new" in words
+    return is_new, requirement.severe_only or "severe" in vocabulary.canonical(words)
 
 
 def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:
@@ -172,7 +265,7 @@ def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:
 def _provides(check: Check, name: str, bar: Bar, vocabulary: Vocabulary) -> bool:
     """Return whether `check` is expected to report the measure `name` for `bar`."""
     if name == BUILD_FAILURES:
-        return check.check_class == "build"
+        return check.check_class == "build" or name in check.provides
     if name == "duration_s":
         subject = {"tests": "test", "build": "build"}.get(check.check_class)
         return any(subject in each.meaning for each in requirements_of(bar, vocabulary))
@@ -187,23 +280,40 @@ def _provides(check: Check, name: str, bar: Bar, vocabulary: Vocabulary) -> bool
     return needed in given
 
 
-def _with_providers(binding: Binding, checks: Sequence[Check], vocabulary: Vocabulary) -> Binding:
+def _with_providers(
+    binding: Binding,
+    timed: Sequence[str],
+    checks: Sequence[Check],
+    private: Collection[str],
+    vocabulary: Vocabulary,
+) -> Binding:
     """Return `binding` with its measures, its thresholds, and the checks that it depends on."""
-    bar = binding.bar
-    if binding.rule == BindingRule.CARD and _is_human_card(bar):
+    bar = binding.plain or binding.bar
+    if binding.rule == BindingRule.CARD and is_human_card(bar):
         return binding
-    measures = _registered_measures(bar, vocabulary)
+    measures = list(dict.fromkeys((*_registered_measures(bar, vocabulary), *timed)))
     providers = {}
     for name in [*measures, "tests_total"] if binding.tests else measures:
-        providers[name] = tuple(c.check_id for c in checks if _provides(c, name, bar, vocabulary))
+        able = [c.check_id for c in checks if _provides(c, name, bar, vocabulary)]
+        if binding.resolved and name in measures:
+            ids = [each for each in binding.answering if each in able or name == "duration_s"]
+        else:
+            ids = [each for each in able if each not in private or each in binding.private] or able
+        providers[name] = tuple(ids)
+    requirements = requirements_in_force(replace(binding, providers=providers), vocabulary)
+    given_up = {each.measure for each in requirements_of(bar, vocabulary)}
+    given_up -= {*(each.measure for each in requirements), *binding.names}
+    measures = [name for name in measures if name not in given_up]
+    providers = {name: ids for name, ids in providers.items() if name not in given_up}
     needed = dict.fromkeys(binding.answering)
-    for ids in providers.values():
-        needed |= dict.fromkeys([name for name in ids if name in binding.answering] or ids)
+    for giving in () if binding.obstacles else providers.values():
+        needed |= dict.fromkeys([name for name in giving if name in binding.answering] or giving)
     thresholds = []
-    for requirement in requirements_in_force(binding, vocabulary):
-        for operator, (number, unit) in requirement.limits:
-            thresholds.append(Threshold(operator, float(number), unit, requirement.measure))
-    commands = [check for check in checks if check.runner == "command" and not check.reports]
+    for requirement in requirements:
+        for operator, (number, unit), from_base in requirement.limits:
+            if not from_base:
+                thresholds.append(Threshold(operator, float(number), unit, requirement.measure))
+    commands = [check for check in checks if _has_only_exit(check, binding)]
     return replace(
         binding,
         checks=tuple(needed),
@@ -211,49 +321,10 @@ def _with_providers(binding: Binding, checks: Sequence[Check], vocabulary: Vocab
         thresholds=tuple(thresholds),
         providers=providers,
         unreported=tuple(check.check_id for check in commands if check.check_id in needed),
+        needs_base=any(each.clause.is_relative for each in requirements),
     )
 
 
-def _explanation(binding: Binding, vocabulary: Vocabulary) -> str:
-    """Return the sentence that `validate plan` shows for a binding."""
-    bar = binding.bar
-    if binding.rule == BindingRule.CARD and _is_human_card(bar):
-        return "a person judges it at launch; it is only listed"
-    if binding.rule == BindingRule.MANUAL:
-        return "manual: it waits for `validate accept`"
-    parts = [f"check `{name}` must pass" for name in binding.answering]
-    parts += [f"`{name}` must run and pass" for name in binding.tests]
-    for requirement in requirements_in_force(binding, vocabulary):
-        parts.append(_explain(requirement, binding, vocabulary))
-    text = "; ".join(dict.fromkeys(filter(None, parts)))
-    if binding.rule is not None:
-        return text or f"`{binding.names[0]}` must be measured"
-    names = [*binding.names, bar.title] if bar.kind == "metric" else binding.names
-    if not names:
-        return "bound to nothing, so unmeasured"
-    either = " or ".join(f"`{name}`" for name in names)
-    unbound = f"bound to nothing, so unmeasured unless a check reports {either}"
-    return f"{unbound}: {text}" if text else unbound
-
-
-def _explain(requirement: Requirement, binding: Binding, vocabulary: Vocabulary) -> str:
-    if requirement.clause.problem:
-        return requirement.clause.problem
-    limits = " and ".join(map(str, requirement.limits))
-    if requirement.exact and requirement.measure:
-        planned = binding.providers.get(requirement.measure, ())
-        providers = [name for name in planned if name in binding.checks]
-        source = f"from {', '.join(providers)}" if providers else "if a check reports it"
-        return f"{requirement.measure} {limits or 'is OK'}, {source}"
-    if binding.rule == BindingRule.MEASURE:
-        return f'nothing measures "{requirement.clause.text}"'
-    if not limits:
-        return ""
-    is_answered = binding.bar.kind == "gate" and (binding.answering or binding.tests)
-    is_from_card = requirement in card_requirements(binding.bar, vocabulary)
-    if is_answered and not requirement.measure and not is_from_card:
-        if requirement.is_sentence:
-            return ""
-        if not requirement.clause.is_formula:
-            return f"a value, if one is reported, must be {limits}"
-    return f"the value reported must be {limits}"
+def _has_only_exit(check: Check, binding: Binding) -> bool:
+    is_as_written = check.check_id in binding.resolved and check.command and not check.provides
+    return bool(is_as_written or check.runner == "command") and not check.reports

@@ -20,6 +20,7 @@ _OWNERS: tuple[Literal["machine", "human"], ...] = ("machine", "human")
 def with_cards(bars: Sequence[Bar], cards: YamlNode) -> tuple[Bar, ...]:
     """Return `bars` with the cards of a file. A card with no free row becomes a bar of its own."""
     rows = [bar for bar in bars if bar.kind == "gate"]
+    metrics = [bar for bar in bars if bar.kind != "gate"]
     for node in _card_nodes(cards):
         card = _card(node)
         title, text = node["dimension"].text(card.id), node["bar"].text("")
@@ -27,12 +28,17 @@ def with_cards(bars: Sequence[Bar], cards: YamlNode) -> tuple[Bar, ...]:
         fitting = [row for name in names for row in rows if name in (slug(row.title), row.id)]
         fitting = fitting or [row for row in rows if text and slug(row.text) == slug(text)]
         free = [row for row in fitting if row.card is None]
+        metric = next((row for row in metrics if row.id in names), None)
+        is_advisory = node["advisory"].flag(False)
         if free:
             row = next((row for row in free if slug(row.text) == slug(text)), free[0])
-            rows[rows.index(row)] = replace(row, card=card)
+            rows[rows.index(row)] = replace(row, card=card, advisory=row.advisory or is_advisory)
+        elif metric and card.owner == "human":
+            metrics[metrics.index(metric)] = replace(metric, card=card)
         else:
-            rows.append(Bar(names[0] or names[1], "gate", title, text, card.location, card=card))
-    return with_unique_ids(rows) + tuple(bar for bar in bars if bar.kind != "gate")
+            bar = Bar(names[0] or names[1], "gate", title, text, card.location, card=card)
+            rows.append(replace(bar, advisory=is_advisory))
+    return with_unique_ids(rows) + tuple(metrics)
 
 
 def _card_nodes(file: YamlNode) -> list[YamlNode]:

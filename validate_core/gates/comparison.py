@@ -8,13 +8,15 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from validate_core.gates.base_limits import absolute_limit
+from validate_core.gates.limits import Limit
 from validate_core.gates.measurements import Measurement
 from validate_core.gates.patterns import words_of
-from validate_core.gates.quantities import converted, shown_beside, with_unit
+from validate_core.gates.quantities import converted, decimal_text, shown_beside, with_unit
 from validate_core.gates.requirements import Requirement
-from validate_core.gates.targets import Limit
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Reading, Threshold
+from validate_core.records.evidence import Diagnostic
 from validate_core.records.measures import uncovered_lines
 from validate_core.records.result import Result
 
@@ -42,12 +44,18 @@ class Assessment(NamedTuple):
     for_person: bool = False
     #: The ids of the named tests that did not pass.
     unproven_tests: tuple[str, ...] = ()
+    #: Only the base stands in the way, so a person may accept it.
+    lacks_base: bool = False
 
 
 def compare(
-    measurement: Measurement, requirement: Requirement, bar: Bar, vocabulary: Vocabulary
+    measurement: Measurement,
+    requirement: Requirement,
+    bar: Bar,
+    vocabulary: Vocabulary,
+    before: Measurement | None = None,
 ) -> list[Assessment]:
-    """Return an assessment of `measurement` for each of the requirement's limits."""
+    """Return an assessment of `measurement` for each limit. `before` is the base's value."""
     if requirement.clause.problem:
         return [
             Assessment("unmeasured", "ambiguous", requirement.clause.problem, measurement.results)
@@ -55,8 +63,32 @@ def compare(
     if not requirement.limits or (requirement.is_sentence and not measurement.amount):
         return [assess_yes_or_no(measurement)]
     return [
-        _compare_with_limit(measurement, limit, bar, vocabulary) for limit in requirement.limits
+        _compare_with_base(measurement, before, limit, bar, vocabulary)
+        if limit.from_base and before
+        else _compare_with_limit(measurement, limit, bar, vocabulary)
+        for limit in requirement.limits
     ]
+
+
+def of_every_file(files: Sequence[tuple[Measurement, Assessment]]) -> list[Assessment]:
+    """Return one assessment for a bar that each file must meet."""
+    missed = [(value, each) for value, each in files if each.status == "failed"]
+    others = [each for _, each in files if each.status == "unmeasured"]
+    if not missed:
+        return others[:1] or [files[0][1]._replace(measured=f"met in {len(files)} files")]
+    value, first = missed[0]
+    measured = f"{len(missed)} of {len(files)} files miss it"
+    lines = []
+    for value, each in missed:
+        line = min((n for f in value.files for n in uncovered_lines(value.measure, f)), default=1)
+        lines.append(f"{value.file}:{line}: {each.measured}")
+    citation = f"{value.measure}{value.scope} is for every file, and {measured}{bullet_list(lines)}"
+    return [first._replace(measured=measured, citation=citation)]
+
+
+def diagnostic_line(item: Diagnostic) -> str:
+    headline = item.message.strip().partition("\n")[0]
+    return f"{item.place}: {item.rule} {headline}" if item.place else f"{item.rule} {headline}"
 
 
 def assess_yes_or_no(measurement: Measurement) -> Assessment:
@@ -82,8 +114,21 @@ def bullet_list(lines: Sequence[str]) -> str:
     return "".join(f"\n  {line}" for line in (*lines[:_SHOWN], *more))
 
 
+def _compare_with_base(
+    measurement: Measurement, before: Measurement, limit: Limit, bar: Bar, vocabulary: Vocabulary
+) -> Assessment:
+    absolute = absolute_limit(limit, before)
+    if isinstance(absolute, str) or not before.amount:
+        citation = f"{measurement.measure} can't be compared with the base: {absolute}"
+        return Assessment("unmeasured", str(measurement.value), citation, measurement.results)
+    was = with_unit(decimal_text(before.amount[0].number, 3), before.unit)
+    asked = f"{limit}; at the base it is {was}"
+    found = _compare_with_limit(measurement, absolute, bar, vocabulary, asked)
+    return found._replace(measured=f"{found.measured}; base {was}")
+
+
 def _compare_with_limit(
-    measurement: Measurement, limit: Limit, bar: Bar, vocabulary: Vocabulary
+    measurement: Measurement, limit: Limit, bar: Bar, vocabulary: Vocabulary, asked: str = ""
 ) -> Assessment:
     measure, results = measurement.measure, measurement.results
     number = _in_unit_of(limit, measurement, bar, vocabulary)
@@ -96,9 +141,10 @@ def _compare_with_limit(
     if measurement.ratio:
         part, whole, noun = measurement.ratio
         measured = f"{measured} ({part} of {whole} {noun})" if whole else f"no {noun} to cover"
-    citation = f"{measure} is {measured}, and must be {limit}"
+    citation = f"{measure}{measurement.scope} is {measured}, and must be {asked or limit}"
     if not met:
-        citation += _shortfall(measurement, limit) + bullet_list(list(_places(measurement)))
+        places = [*_samples_against(measurement, limit), *_places(measurement)]
+        citation += _shortfall(measurement, limit) + bullet_list(places)
     value = int(number) if number.denominator == 1 else float(number)
     reading = Reading(measure, value, met, Threshold(limit.operator, float(bound), unit, measure))
     above = number > bound or (number == bound and limit.operator == "<")
@@ -147,11 +193,22 @@ def _shortfall(measurement: Measurement, limit: Limit) -> str:
     return f": {enough - part} more {noun} must {'pass' if 'test' in noun else 'be covered'}"
 
 
+def _samples_against(measurement: Measurement, limit: Limit) -> Iterator[str]:
+    """Yield a line for each place that misses the limit, or adds to the share that does."""
+    is_ceiling = limit.operator[0] != ">"
+    for each in sorted(measurement.samples, key=lambda one: one.value * (-1 if is_ceiling else 1)):
+        value = Fraction(str(each.value))
+        if measurement.kind == "each" and not limit.allows(value):
+            yield f"{each.place}: {each.name or measurement.measure} has {decimal_text(value, 2)}"
+        elif measurement.kind == "share" and (
+            each.value if is_ceiling else each.value < each.whole
+        ):
+            yield f"{each.place}: {each.name}".rstrip(": ")
+
+
 def _places(measurement: Measurement) -> Iterator[str]:
     """Yield a line for each diagnostic, uncovered file or test that counts against the bar."""
-    for item in measurement.diagnostics:
-        headline = item.message.strip().partition("\n")[0]
-        yield f"{item.place}: {item.rule} {headline}" if item.place else f"{item.rule} {headline}"
+    yield from map(diagnostic_line, sorted(measurement.diagnostics, key=lambda each: not each.new))
     gaps = [(uncovered_lines(measurement.measure, file), file) for file in measurement.files]
     # The change's own files come first: they are the author's to fix.
     gaps.sort(key=lambda gap: (not gap[1].changed, -len(gap[0]), gap[1].path))

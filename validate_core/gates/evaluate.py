@@ -11,7 +11,7 @@ from validate_core.gates.bar_evaluator import BarEvaluator
 from validate_core.gates.bar_evidence import ResultIndex
 from validate_core.gates.comparison import Assessment
 from validate_core.gates.evidence_refs import is_manual
-from validate_core.gates.requirements import requirements_of
+from validate_core.gates.requirements import Requirement, requirements_of
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Binding, BindingRule, Gate
 from validate_core.records.check import slug
@@ -21,12 +21,23 @@ from validate_core.records.result import Result
 
 
 def evaluate(
-    bindings: Sequence[Binding], results: Sequence[Result], tree: str, vocabulary: Vocabulary
+    bindings: Sequence[Binding],
+    results: Sequence[Result],
+    at_base: Sequence[Result],
+    tree: str,
+    vocabulary: Vocabulary,
 ) -> tuple[tuple[Gate, ...], tuple[Finding, ...]]:
     """Return the gates and the findings. A person's sign-off is tied to the digest `tree`."""
-    index = ResultIndex(results, {binding.bar.id for binding in bindings}, vocabulary)
+    index = ResultIndex(results, at_base, bindings, vocabulary)
     judged = [_judge(binding, BarEvaluator(binding, index), tree) for binding in bindings]
-    return tuple(gate for gate, _ in judged), tuple(found for _, found in judged if found)
+    findings = (_advisory(found) if gate.bar.advisory else found for gate, found in judged if found)
+    return tuple(gate for gate, _ in judged), tuple(findings)
+
+
+def _advisory(finding: Finding) -> Finding:
+    # Safe: the team has said so, and the guard blocks a change that says so itself.
+    citation = f"advisory: {finding.citation}"
+    return replace(finding, citation=citation, blocks=False, acceptable=False)
 
 
 def _judge(binding: Binding, evaluator: BarEvaluator, tree: str) -> tuple[Gate, Finding | None]:
@@ -53,7 +64,12 @@ def _judge(binding: Binding, evaluator: BarEvaluator, tree: str) -> tuple[Gate, 
     )
     shown = [assessment for assessment in unmet if assessment.status == worst.status]
     gate = _gate(binding, "failed" if failed else "unmeasured", _measured(shown), assessments)
-    return gate, _finding(gate, unmet, evaluator.vocabulary)
+    finding = _finding(gate, unmet, evaluator.vocabulary)
+    if all(assessment.lacks_base for assessment in unmet):
+        finding = replace(
+            finding, acceptable=True, fingerprint=fingerprint("no-base", bar.id, tree)
+        )
+    return gate, finding
 
 
 def _waits_for_person(
@@ -64,7 +80,7 @@ def _waits_for_person(
         return not assessments or (binding.bar.kind == "gate" and not unmet)
     only_prose = all(assessment.for_person for assessment in unmet)
     return (
-        binding.rule == BindingRule.MEASURE
+        (binding.rule == BindingRule.MEASURE or bool(binding.obstacles))
         and bool(unmet)
         and only_prose
         and is_manual(binding.bar.how)
@@ -158,10 +174,26 @@ def _advice(bar: Bar, vocabulary: Vocabulary) -> str:
         words = requirement.clause.words if len(numbered) > 1 else ()
         name = requirement.measure if requirement.exact else slug(" ".join((bar.title, *words)))
         lines.append(f'  echo "{name}=<value>" >> "$VALIDATE_MEASURES"')
+    if exact := [each for each in map(_exact_form, numbered) if each]:
+        lines.append(f"Or, if this is what it means, write the bar as: {'; '.join(exact)}")
+    if bar.kind == "metric":
+        lines.append(
+            'If it can only be measured in use, write "manual, after release" as its Proof.'
+        )
     if not numbered:
         column = "How checked" if bar.kind == "gate" else "Proof"
-        lines.append(f'Or, under "{column}", name a test in backticks or write "manual".')
+        lines.append(
+            f'Or, under "{column}", name a test or a command in backticks, or write "manual".'
+        )
     return "\n".join(dict.fromkeys(lines))
+
+
+def _exact_form(requirement: Requirement) -> str:
+    """Return the form that leaves no doubt, for words that only come near a measure."""
+    if requirement.exact or not requirement.measure:
+        return ""
+    limits = " and ".join(map(str, requirement.limits))
+    return f"`{requirement.measure}` {limits.replace('≥', '>=').replace('≤', '<=')}"
 
 
 def _waiting(gate: Gate, tree: str) -> tuple[Gate, Finding]:

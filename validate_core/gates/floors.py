@@ -10,9 +10,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from validate_core.gates.limits import Limit, Operator
 from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.requirements import Requirement, requirements_of
-from validate_core.gates.targets import Limit, Operator
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar
 from validate_core.records.measures import COVERAGE_PERCENTAGES
@@ -61,6 +61,8 @@ def split_floors(bar: Bar, vocabulary: Vocabulary) -> tuple[Bar | None, tuple[st
 
 def _floor(requirement: Requirement, bar: Bar, vocabulary: Vocabulary) -> str | None:
     """Return the requirement in words that bind exactly, or None if it has no such form."""
+    if requirement.clause.is_relative:
+        return requirement.clause.text if requirement.exact else None
     is_coverage = _is_test_coverage(requirement, vocabulary)
     if is_coverage and _is_ceiling(requirement):
         # "No merge with coverage below 80%" names what is forbidden.
@@ -72,6 +74,10 @@ def _floor(requirement: Requirement, bar: Bar, vocabulary: Vocabulary) -> str | 
         return None
     if text := _without_occasion(requirement, bar, vocabulary):
         return text
+    # A profile's dimension sorts its gates, and narrows none.
+    untitled = requirements_of(replace(bar, title="", text=_timeless(requirement)), vocabulary)
+    if untitled and all(each.exact and each.limits for each in untitled):
+        return "; ".join(_exact_form(each, each.limits) for each in untitled)
     return _exact_form(requirement, requirement.limits) if is_coverage else None
 
 
@@ -81,9 +87,13 @@ def _exact_form(requirement: Requirement, limits: Sequence[Limit]) -> str:
 
 def _without_occasion(requirement: Requirement, bar: Bar, vocabulary: Vocabulary) -> str | None:
     """Return its clause without the words that say when it applies, if that binds exactly."""
-    text = _WHEN.sub("", requirement.clause.text)
+    text = _timeless(requirement)
     requirements = requirements_of(replace(bar, text=text), vocabulary)
     return text if requirements and all(each.exact for each in requirements) else None
+
+
+def _timeless(requirement: Requirement) -> str:
+    return _WHEN.sub("", requirement.clause.text)
 
 
 def _is_ceiling(requirement: Requirement) -> bool:
@@ -97,7 +107,7 @@ def _is_test_coverage(requirement: Requirement, vocabulary: Vocabulary) -> bool:
 
     "Merges are blocked unless coverage is at least 80%" is, and "80% of the core logic" is not.
     """
-    words = words_of(_WHEN.sub("", requirement.clause.text))
+    words = words_of(_timeless(requirement))
     if requirement.measure not in COVERAGE_PERCENTAGES or "coverage" not in words:
         return False
     at = words.index("coverage")

@@ -1,53 +1,49 @@
-"""Reads the bars from the tables of a lens."""
+"""Reads the bars from the tables and the checklists of a lens."""
 
 from __future__ import annotations
 
-import difflib
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from validate_core.errors import InputError
-from validate_core.inputs.markdown import Section, Table, parse_markdown
+from validate_core.gates import advisory, columns
+from validate_core.gates.columns import Kind
+from validate_core.inputs.markdown import Bullet, Section, parse_markdown
 from validate_core.records.bar import Bar
 from validate_core.records.check import slug
 
-Kind = Literal["gate", "metric"]
-
-_HOW = ("How it is checked", "How it's checked", "Checked by", "How verified", "How measured")
-_PROOF = ("How", "Check", "Verification", "Evidence", "Method")
-#: For each field of a bar, its column's name and then the others that people give it.
-_COLUMNS: dict[Kind, dict[str, tuple[str, ...]]] = {
-    "gate": {
-        "title": ("Dimension", "Dimensions", "Gate", "Quality gate"),
-        "text": ("Bar", "Bars", "Threshold", "Target"),
-        "how": ("How checked", "HowChecked", *_HOW, "Proof", *_PROOF),
-    },
-    "metric": {
-        "title": ("Metric", "Metrics", "Measure", "KPI"),
-        "baseline": ("Baseline", "Base line", "Current", "Today", "Before", "Now"),
-        "text": ("Target", "Targets", "Goal", "Bar", "Threshold"),
-        "how": ("Proof", "How checked", *_HOW, *_PROOF),
-    },
-}
 _NOT_IN_FORCE = re.compile(
     r"(retired|former|old|removed|archived|deprecated|future|proposed|example|sample|non)"
     r"(-quality)?-(gate|metric)s?"
 )
+_DONE = re.compile(r"\b(definition-of-done|dod|done-(criteria|when|means))\b")
+#: Where no heading says "Gates", one of these may stand above the bars.
+_LIKE_GATES = re.compile(r"\b(quality|checks?|checklist|standards?|thresholds?|bars?|criteria)\b")
+_LONGEST_ID = 60
 
 
 @functools.lru_cache(maxsize=4)
 def read_lens(text: str, path: str, kind: Kind) -> tuple[Bar, ...]:
-    """Return the rows of every table under a Gates or Metrics heading. There may be none."""
-    sections = list(_lens_sections(parse_markdown(text, path), kind))
-    tables = [table for section in sections for table in section.tables()]
-    if not (ours := [table for table in tables if _holds_bars(table, kind)]):
+    """Return the rows under each Gates or Metrics heading, and a definition of done."""
+    document = parse_markdown(text, path)
+    sections = list(_sections_under(document, re.compile(rf"\b{kind}s?\b")))
+    bars = _rows(sections, kind)
+    if kind == "gate":
+        done = [each for each in _sections_under(document, _DONE) if each not in sections]
+        listed = [*done, *sections] if bars is None else _sections_under(document, _DONE)
+        more = [*(_rows(done, kind) or ()), *_checklist(listed, path)]
+        if bars is None and not (more or sections):
+            similar = list(_sections_under(document, _LIKE_GATES))
+            more = _rows(similar, kind) or list(_checklist([document, *similar], path))
+        bars = [*(bars or ()), *more] if more else bars
+    if bars is None:
+        tables = [table for section in sections for table in section.tables()]
         line = (tables or sections)[0].line if sections else 1
-        cause = f"no table `{_header(kind)}` under a heading `## {kind.title()}s`"
-        raise InputError(cause, path, line)
-    return with_unique_ids([bar for table in ours for bar in _bars(table, kind)])
+        cause = f"no table `{columns.header_of(kind)}` under a heading `## {kind.title()}s`"
+        raise InputError(cause + ", and no checklist" * (kind == "gate"), path, line)
+    return with_unique_ids(bars)
 
 
 def with_unique_ids(bars: list[Bar]) -> tuple[Bar, ...]:
@@ -67,46 +63,58 @@ def with_unique_ids(bars: list[Bar]) -> tuple[Bar, ...]:
     return tuple(unique)
 
 
-def _header(kind: Kind) -> str:
-    return "| " + " | ".join(names[0] for names in _COLUMNS[kind].values()) + " |"
-
-
-def _lens_sections(section: Section, kind: Kind, inside: bool = False) -> Iterator[Section]:
+def _sections_under(
+    section: Section, heading: re.Pattern[str], inside: bool = False
+) -> Iterator[Section]:
     title = slug(section.title)
     if _NOT_IN_FORCE.fullmatch(title):
         return
-    if inside := inside or not {kind, f"{kind}s"}.isdisjoint(title.split("-")):
+    if inside := inside or bool(heading.search(title)):
         yield section
     for subsection in section.subsections:
-        yield from _lens_sections(subsection, kind, inside)
+        yield from _sections_under(subsection, heading, inside)
 
 
-def _holds_bars(table: Table, kind: Kind) -> bool:
-    """Return whether a table holds bars, and is no legend. Raise InputError if it nearly does."""
-    columns = _COLUMNS[kind]
-    places = {field: table.column(*names) for field, names in columns.items()}
-    missing = [field for field, place in places.items() if place is None]
-    if len(places) - len(missing) < 2:
-        return False
-    others = [slug(name) for at, name in enumerate(table.headers) if at not in places.values()]
-    for field in missing:
-        name = columns[field][0]
-        if field in ("title", "text") or difflib.get_close_matches(slug(name), others):
-            cause = f"the table has no `{name}` column; its header should be `{_header(kind)}`"
-            raise InputError(cause, table.name, table.line)
-    return True
+def _rows(sections: Sequence[Section], kind: Kind) -> list[Bar] | None:
+    """Return the bars of the sections' tables, or None if no table holds any.
+
+    Beside a table with the usual columns, one with others counts only if it has commands.
+    """
+    tables = [table for section in sections for table in section.tables()]
+    if kind == "gate":
+        tables = [table for table in tables if not columns.is_of_kind(table, "metric")]
+    has_usual = any(columns.layout_of(table, kind, is_lenient=False) for table in tables)
+    found = []
+    for table in tables:
+        usual = columns.layout_of(table, kind, is_lenient=False)
+        layout = usual or columns.layout_of(table, kind, is_lenient=True)
+        if layout and (usual or layout.commands or not has_usual):
+            found.append(list(columns.bars_of(table, layout, kind)))
+    return [bar for bars in found for bar in bars] if found else None
 
 
-def _bars(table: Table, kind: Kind) -> Iterator[Bar]:
-    places = {field: table.column(*names) for field, names in _COLUMNS[kind].items()}
-    for row in table.rows():
-        title, text, how, baseline = (
-            row.cell(places.get(field)) for field in ("title", "text", "how", "baseline")
-        )
-        if row.cells == table.headers:
-            continue
-        if slug(title):
-            yield Bar(slug(title), kind, title, text, f"{table.name}:{row.line}", how, baseline)
-        elif slug(text + how + baseline):
-            name = _COLUMNS[kind]["title"][0]
-            raise InputError(f"this row needs a name in its `{name}` cell", table.name, row.line)
+def _checklist(sections: Iterable[Section], path: str) -> Iterator[Bar]:
+    """Yield a bar for each item with a box. Whether it is ticked is only a claim."""
+    for section in sections:
+        for item in _boxes(section.bullets):
+            text = " ".join(item.text.split())
+            title, text = (item.label, " ".join(item.value.split())) if item.label else (text, text)
+            # It has no other cell in which to name its evidence.
+            bar = Bar(slug(title), "gate", title, text or title, f"{path}:{item.line}")
+            bar = advisory.with_marks(bar)
+            if bar.id:
+                yield replace(bar, id=bar.id[:_LONGEST_ID].rstrip("-"), how=_evidence(bar))
+
+
+def _boxes(bullets: Iterable[Bullet]) -> Iterator[Bullet]:
+    for bullet in bullets:
+        inner = list(_boxes(bullet.children))
+        is_subheading = inner and bullet.text.rstrip().endswith(":")
+        if bullet.checked is not None and not is_subheading:
+            yield bullet
+        yield from inner
+
+
+def _evidence(bar: Bar) -> str:
+    """Return what an item has in place of "How checked"."""
+    return "manual" if re.search(r"(?i)\b(manual|review|approv|sign(ed)?.off)", bar.text) else ""

@@ -11,7 +11,7 @@ from validate_core.gates.quantities import Quantity, read_value, unit_named
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.host.measures import Measure
 from validate_core.records.check import slug
-from validate_core.records.evidence import Diagnostic, FileCoverage, Value, join_coverage
+from validate_core.records.evidence import Diagnostic, FileCoverage, Sample, Value, join_coverage
 from validate_core.records.measures import (
     BUILD_FAILURES,
     COVERAGE_MEASURES,
@@ -22,6 +22,7 @@ from validate_core.records.measures import (
     coverage_ratio,
 )
 from validate_core.records.result import Result
+from validate_core.records.samples import share, worst
 
 
 class Measurement(NamedTuple):
@@ -37,6 +38,10 @@ class Measurement(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
     #: None for a measure that is not registered.
     definition: Measure | None = None
+    samples: tuple[Sample, ...] = ()
+    #: Where it is for a part of the product: the words for that, and the file if it is for one.
+    scope: str = ""
+    file: str = ""
 
     @property
     def kind(self) -> str:
@@ -86,11 +91,17 @@ def reports_measure(measure: str, result: Result, vocabulary: Vocabulary) -> boo
 
 
 def measurements_of(
-    measure: str, results: Sequence[Result], vocabulary: Vocabulary, severe: bool = False
+    measure: str,
+    results: Sequence[Result],
+    vocabulary: Vocabulary,
+    severe: bool = False,
+    is_mean: bool = False,
 ) -> list[Measurement]:
     """Return a measure's values. Counts are added, coverage is joined, and others stay apart."""
     if measure in COVERAGE_MEASURES:
         found = _coverage(measure, results)
+    elif vocabulary.is_sampled(measure):
+        found = _sampled(vocabulary.measures[measure], results, is_mean)
     elif measure == "tests_passed_pct":
         found = _pass_rate(results, vocabulary)
     else:
@@ -112,6 +123,22 @@ def _reported(measure: str, names: Sequence[str], results: Sequence[Result]) -> 
     return found
 
 
+def _sampled(measure: Measure, results: Sequence[Result], is_mean: bool) -> list[Measurement]:
+    """Return each check's worst value, mean or share, with the samples behind it."""
+    found = []
+    for result in results:
+        stated = _reported(measure.name, (measure.name,), [result])
+        samples = tuple(each for each in result.samples or () if each.measure == measure.name)
+        if result.samples is None or not stated:
+            found += [] if is_mean else stated
+            continue
+        value = (share if measure.kind == "share" else worst)(samples, measure.direction)
+        if is_mean and samples and measure.kind == "each":
+            value = sum(each.value for each in samples) / len(samples)
+        found.append(Measurement(measure.name, value, (result,), samples=samples))
+    return found
+
+
 def _count(measurement: Measurement) -> int | None:
     amount = measurement.amount
     if amount is None or amount[0].unit or amount[0].number < 0 or amount[0].number % 1:
@@ -130,14 +157,14 @@ def _added(
     measure = measurements[0].measure
     results = tuple({each.results[0].check_id: each.results[0] for each in measurements}.values())
     total = sum(_count(each) or 0 for each in measurements)
-    found = _diagnostics(measure, results) if is_findings else []
+    found = counted_diagnostics(measure, results) if is_findings else []
     if severe and len(found) == total:
         found = [item for item in found if item.severity == "error"]
         total = len(found)
     return [Measurement(measure, total, results, diagnostics=tuple(found))]
 
 
-def _diagnostics(measure: str, results: Sequence[Result]) -> list[Diagnostic]:
+def counted_diagnostics(measure: str, results: Sequence[Result]) -> list[Diagnostic]:
     """Return the diagnostics that a count of findings includes."""
     severities = counted_severities(measure.removeprefix("new_"))
     found = [item for result in results for item in result.diagnostics or ()]

@@ -40,6 +40,10 @@ _COMPARISONS = (
     rf"|(?P<gt>>|\b(?:(?:{_MORE}) than|over|above|beyond|exceed(?:s|ing)?|in excess of))"
     r"|(?P<eq>==?|\b(?:exactly|equals?(?: to)?))"
 )
+COMPARING_WORDS = word_set(
+    f"{_LESS}|{_MORE}".replace("|", " ")
+    + " than below under above over equal most least up within exceed exceeds none zero without"
+)
 OPERATORS: dict[str, Literal["<", "<=", ">", ">=", "=="]] = {
     "le": "<=",
     "most": "<=",
@@ -74,7 +78,7 @@ MOVE = _pattern(
 )
 BREAK = _pattern(
     r"[;()\[\]•·]|,(?!\d)|(?<!\bmin)(?<!\bmax)(?<!\bapprox)\.(?= |$)|\b(?:and|but|plus|while)\b"
-    r"| [&/+] | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )|(?<=[a-z%]),"
+    r"| [&/] |(?<!base)(?<!main) \+ | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )|(?<=[a-z%]),"
     r"|\bwith (?=[^,;]{0,40}\bcoverage\b)|(?<=\bpass) (?=(?:in|within) )"
 )
 #: A clause that asks for nothing.
@@ -105,7 +109,7 @@ LOAD = _pattern(
 GLUED_BEFORE = _pattern(r"(?:[^\W\d]-|\w/|#|§ ?|\d:|\d{4}-(?:\d\d-)?)$")
 GLUED_AFTER = _pattern(r"[^\W\d]|-[^\W\d]|:\d|-\d\d-\d\d|\.x\b")
 #: Standards and platforms that have version numbers. Languages bring their own names.
-_VERSIONED = (
+VERSIONED = word_set(
     "wcag tls ssl http oauth openapi chrome firefox safari edge ie ios android windows macos "
     "ubuntu version cvss sarif dss asvs"
 )
@@ -135,8 +139,8 @@ _RELATIVE_AFTER = _pattern(
 
 
 def before_version(names: Iterable[str]) -> re.Pattern[str]:
-    """Return a pattern for the end of the text before a version number, given more names."""
-    return _pattern(rf"\b{any_of([*_VERSIONED.split(), *names])} $")
+    """Return a pattern for the end of the text before a version number of one of `names`."""
+    return _pattern(rf"\b{any_of(names)} $")
 
 
 def is_relative(lead_in: str, typed: str, after: str, stated: bool, has_baseline: bool) -> bool:

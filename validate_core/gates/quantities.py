@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from validate_core.records.evidence import Value
 
+#: The unit of a rating from A to E, as the numbers 1 to 5.
+GRADE = "grade"
 #: Each unit's dimension, its size, and its other spellings.
 _UNITS: dict[str, tuple[str, int | Fraction, str]] = {
     "ns": ("time", Fraction(1, 10**9), "nanosecond"),
@@ -165,6 +167,8 @@ def read_value(value: Value) -> tuple[Quantity, str] | None:
         finite = isinstance(value, int) or math.isfinite(value)
         return (Quantity(Fraction(str(value))), "") if finite else None
     text = normalized(value)
+    if text in ("A", "B", "C", "D", "E"):
+        return Quantity(Fraction("ABCDE".index(text) + 1), GRADE), ""
     if text.lower() == "zero":
         return Quantity(Fraction(0)), ""
     found = find_quantities(text)
@@ -191,4 +195,6 @@ def shown_beside(number: Fraction, limit: Fraction) -> str:
 
 
 def with_unit(number: str, unit: str) -> str:
+    if unit == GRADE and number in ("1", "2", "3", "4", "5"):
+        return "ABCDE"[int(number) - 1]
     return f"{number}{unit}" if unit[:1] in ("", "%", "/", "×") else f"{number} {unit}"

@@ -8,12 +8,24 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from validate_core.gates.patterns import words_of
+from validate_core.gates import scopes
+from validate_core.gates.limits import ZERO, Clause, Limit
+from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.quantities import Quantity, dimension
-from validate_core.gates.targets import ZERO, Clause, Limit, read_target
-from validate_core.gates.vocabulary import Vocabulary, Words
+from validate_core.gates.targets import read_target
+from validate_core.gates.vocabulary import HEADINGS, Vocabulary, Words
 from validate_core.host.measures import Measure, Wording
 from validate_core.records.bar import Bar
+
+#: What stands before a title and means nothing: "3.", "QG-2:".
+_NUMBERING = re.compile(
+    r"^\W*(?:(?:q?g|q|r|c|nfr|dod|ac|gate|step|rule)[-_ ]?)?\d+[a-z]?(?![\w%]|\.\d)", re.IGNORECASE
+)
+_UNIT_IN_TITLE = re.compile(r"\((%|ms|s|[kKM]i?B)\)")
+#: The words of a bar that says no more than "it finds nothing".
+_SUCCESS = word_set(
+    "pass fail error warning finding new severe severity medium low exit output 0 rate left"
+)
 
 
 class Requirement(NamedTuple):
@@ -28,6 +40,18 @@ class Requirement(NamedTuple):
     meaning: Words = frozenset()
     #: Of a count of findings, it asks only about errors.
     severe_only: bool = False
+    #: The folders, files or globs that it is about. "!" leaves one out.
+    paths: tuple[str, ...] = ()
+    #: It asks only that a tool finds nothing, or that all tests pass: "exit 0", "no errors".
+    asks_success: bool = False
+
+    @property
+    def each_file(self) -> bool:
+        return "singly" in self.meaning
+
+    @property
+    def is_about_mean(self) -> bool:
+        return not self.meaning.isdisjoint(("average", "mean", "avg"))
 
     @property
     def limits(self) -> tuple[Limit, ...]:
@@ -55,6 +79,12 @@ def requirements_of(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ...]
     return _read_requirements(bar.text, title, bar.baseline, bar.how, vocabulary)
 
 
+def counts_findings(requirement: Requirement, vocabulary: Vocabulary) -> bool:
+    """Return whether its number is one of errors, warnings or the like, and of nothing else."""
+    words = vocabulary.canonical(requirement.clause.words)
+    return bool(words & {"error", "warning", "finding"}) and words <= _SUCCESS
+
+
 def card_requirements(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
     """Return what the `threshold` of the bar's card asks of its `measure`."""
     if not (bar.card and bar.card.threshold):
@@ -75,7 +105,7 @@ def card_requirements(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ..
 def _read_requirements(
     text: str, title: str, baseline: str, how: str, vocabulary: Vocabulary
 ) -> tuple[Requirement, ...]:
-    reader = _RequirementReader(vocabulary)
+    reader = _RequirementReader(vocabulary, scopes.path_spans(f"{title} {text}"))
     clauses = read_target(text, baseline, title, vocabulary.before_version)
     how_keywords = vocabulary.canonical(words_of(how)) & vocabulary.keywords
     # A clause with no subject takes that of the clause before it, or else that of "How checked".
@@ -87,15 +117,29 @@ def _read_requirements(
         if found and found[-1].exact:
             hints.insert(0, found[-1].meaning & vocabulary.keywords)
         requirements += found
-    return tuple(requirements)
+    return tuple(each._replace(asks_success=reader.asks_success(each)) for each in requirements)
 
 
 class _RequirementReader:
     """Reads requirements from the clauses of a row."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, path_spans: Sequence[str]) -> None:
         self.vocabulary = vocabulary
         self.canonical = vocabulary.canonical
+        self.path_spans = path_spans
+
+    def asks_success(self, requirement: Requirement) -> bool:
+        clause = requirement.clause
+        words = self.canonical(
+            words_of(self.vocabulary.tool_pattern.sub("", " ".join(clause.words)))
+        )
+        is_all = [str(limit) for limit in clause.limits] in (["≥ 100%"], ["= 100%"])
+        if requirement.exact:
+            is_all = is_all and requirement.measure == "tests_passed_pct"
+            return is_all or requirement.is_zero or not clause.states_number
+        is_all = is_all and ("pass" in words or not requirement.measure)
+        says_so = is_all or requirement.is_zero or ("pass" in words and not clause.states_number)
+        return says_so and words <= _SUCCESS
 
     def groups(self, clauses: Sequence[Clause]) -> list[list[Clause]]:
         """Group each clause that asks for something with the fragments before it.
@@ -128,7 +172,8 @@ class _RequirementReader:
         """
         main = next((clause for clause in group if self._has_predicate(clause)), group[0])
         whole = main._replace(words=tuple(word for clause in group for word in clause.words))
-        if exact := self._exact(whole, title, hints):
+        text = "; ".join(clause.text for clause in group)
+        if exact := self._exact(whole, title, hints) or self._scoped(whole, text, title, hints):
             return exact
         requirements = []
         predicate = ("pass",) if "pass" in self.canonical(main.words) else ()
@@ -145,24 +190,58 @@ class _RequirementReader:
     def _has_predicate(self, clause: Clause) -> bool:
         return clause.states_number or "pass" in self.canonical(clause.words)
 
+    def _scoped(
+        self, clause: Clause, text: str, title: str, hints: Sequence[Words]
+    ) -> list[Requirement]:
+        """Return the exact requirements of a clause with paths: one for each that it keeps to."""
+        own, titled = (scopes.paths_in(each, self.path_spans) for each in (text, title))
+        if not (own or titled):
+            return []
+        clause = clause._replace(words=scopes.without_paths(clause.words, own))
+        title = " ".join(scopes.without_paths(words_of(title), titled))
+        found = self._exact(clause, title, hints)
+        if not all(self.vocabulary.can_be_narrowed(each.measure or "") for each in found):
+            return []
+        left_out = tuple(path for path in (*own, *titled) if path.startswith("!"))
+        kept = [p for p in own if p not in left_out] or [p for p in titled if p not in left_out]
+        scoped = [(path, *left_out) for path in kept] or [left_out]
+        return [each._replace(paths=paths) for each in found for paths in scoped]
+
+    def _by_name(self, clause: Clause) -> list[Requirement]:
+        """Return the requirement of the exact form: a measure's name, and where it must hold."""
+        words = clause.words
+        for end in range(len(words), 0, -1):
+            name = self.vocabulary.registered_name(" ".join(words[:end]))
+            rest = self.canonical(words[end:])
+            if name and (
+                not rest or (rest == {"singly"} and self.vocabulary.can_be_narrowed(name))
+            ):
+                meaning = self.canonical(words[:end]) | rest
+                return self._for_measures(clause, (name,), meaning, exact=True)
+        return []
+
     def _exact(self, clause: Clause, title: str, hints: Sequence[Words]) -> list[Requirement]:
         """Return a requirement for each measure that all of the clause's words mean."""
         vocabulary, words = self.vocabulary, self.canonical(clause.words)
-        if name := vocabulary.registered_name(" ".join(clause.words)):
-            return self._for_measures(clause, (name,), words, exact=True)
+        if named := self._by_name(clause):
+            return named
+        if clause.is_relative and re.fullmatch(r"[^\d]*\bregressions?\b[^\d]*", clause.text, re.I):
+            # A regression in the tests is a test that fails.
+            failing = clause._replace(words=(*clause.words, "regression"), limits=(ZERO,))
+            if found := [r for r in self._exact(failing, title, hints) if "test" in r.meaning]:
+                return found
         if (name := vocabulary.registered_name(title)) and clause.states_number and not words:
             return self._for_measures(clause, (name,), self.canonical(words_of(title)), exact=True)
-        heading = self.canonical(words_of(re.sub(r"\((%|ms|s|[kKM]i?B)\)", "", title)))
+        heading = self.canonical(words_of(_NUMBERING.sub("", _UNIT_IN_TITLE.sub("", title))))
+        heading -= HEADINGS - vocabulary.keywords
         is_known_heading = heading <= vocabulary.known_words
-        meanings = [words | heading]
-        # The title narrows the words in "E2E tests | all tests pass", but not in "Release | ...".
-        if is_known_heading or not heading & words & vocabulary.keywords:
-            meanings.append(words)
-        if is_known_heading:
-            meanings += [words | heading | hint for hint in hints]
-        for meaning in meanings:
-            if measures := vocabulary.exact_measures(_wording(clause, meaning)):
-                return self._for_measures(clause, measures, meaning, exact=True)
+        # The title narrows the words in "Windows | all tests pass", but not in "Build | ...".
+        readings = [(words | heading, frozenset[str]()), (words, heading)]
+        readings += [(words | heading | hint, frozenset()) for hint in hints if is_known_heading]
+        for meaning, passed_over in readings:
+            for wording in _wordings(clause, meaning):
+                if measures := vocabulary.exact_measures(wording, passed_over):
+                    return self._for_measures(clause, measures, meaning, exact=True)
         requirements = []
         titles = re.split(r"\band\b|[&/+,]", title)
         if len(titles) > 1 and is_known_heading:
@@ -175,7 +254,7 @@ class _RequirementReader:
         if not clause.states_number:
             return [Requirement(clause)]
         meaning = self.canonical(clause.words + words_of(title))
-        measures = self.vocabulary.mentioned_measures(_wording(clause, meaning))
+        measures = self.vocabulary.mentioned_measures(_wordings(clause, meaning)[0])
         return self._for_measures(clause, measures, meaning, exact=False) or [Requirement(clause)]
 
     def _for_measures(
@@ -202,11 +281,17 @@ def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
 
 
 def _is_zero(limits: Sequence[Limit]) -> bool:
-    return any(limit.operator in ("<=", "==") and not limit.quantity.number for limit in limits)
+    return any(
+        limit.operator in ("<=", "==") and not (limit.quantity.number or limit.from_base)
+        for limit in limits
+    )
 
 
-def _wording(clause: Clause, words: Words) -> Wording:
+def _wordings(clause: Clause, words: Words) -> list[Wording]:
+    """Return the clause as topics see it. "Does not grow" could be said of any dimension."""
     if not clause.states_number:
-        return Wording(words, "none")
-    unit = clause.limits[0].quantity.unit if clause.limits else ""
-    return Wording(words, "zero" if _is_zero(clause.limits) else "number", dimension(unit))
+        return [Wording(words, "none")]
+    kind = dimension(clause.limits[0].quantity.unit if clause.limits else "")
+    if clause.is_relative and kind in ("", "percent"):
+        return [Wording(words, "number", each) for each in ("", "time", "size", "percent")]
+    return [Wording(words, "zero" if _is_zero(clause.limits) else "number", kind)]

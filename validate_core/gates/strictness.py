@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from validate_core.gates import names
 from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.limits import Limit
 from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import converted
 from validate_core.gates.requirements import Requirement, card_requirements, requirements_of
-from validate_core.gates.targets import Limit
 from validate_core.gates.vocabulary import FILLER, Vocabulary, singular
 from validate_core.records.bar import Bar
 
@@ -21,7 +22,11 @@ _MEANINGFUL = ("all", "any", "every", "each", "no", "not", "never", "always", "o
 def loosened(before: Bar, after: Bar | None, vocabulary: Vocabulary) -> str | None:
     """Return why `after` asks for less than `before`, or None if it is the same or tighter."""
     if after is None:
-        return "the bar was removed"
+        return None if before.advisory else "the bar was removed"
+    if after.advisory and not before.advisory:
+        return "it was made advisory"
+    if before.advisory:
+        return None
     if len(_EXCEPTION.findall(after.text)) > len(_EXCEPTION.findall(before.text)):
         return f'it gained an exception: "{after.text}"'
     if reason := _card_loosened(before, after, vocabulary) or _rebound(before, after, vocabulary):
@@ -62,7 +67,18 @@ def _is_bound(bar: Bar, vocabulary: Vocabulary) -> bool:
 
 def _evidence(bar: Bar, vocabulary: Vocabulary) -> set[tuple[str, bool]]:
     refs = refs_in(bar.how, vocabulary)
-    return {(" ".join(ref.text.split()), ref.kind == "command") for ref in refs}
+    spans = {(" ".join(ref.text.split()), ref.kind == "command") for ref in refs}
+    return spans | {(command, False) for command in names.unquoted_commands(bar.how, vocabulary)}
+
+
+def _tools(bar: Bar, vocabulary: Vocabulary) -> set[str]:
+    """Return the tools that the row names, and each of their options."""
+    row = f"{bar.title}; {bar.text}; {bar.how}".replace("`", " ")
+    tools = [
+        each for each in names.tools_in(row, vocabulary) if not vocabulary.runs_tests(each.name)
+    ]
+    found = {f"{each.name} {o}".strip() for each in tools for o in ("", *each.options.split())}
+    return found | ({"strict"} & set(words_of(row)))
 
 
 def _rebound(before: Bar, after: Bar, vocabulary: Vocabulary) -> str | None:
@@ -73,6 +89,8 @@ def _rebound(before: Bar, after: Bar, vocabulary: Vocabulary) -> str | None:
         return "it went from a machine's check to a manual one"
     if lost := sorted(was - now):
         return f"it is no longer checked by `{lost[0][0]}`"
+    if lost_tools := sorted(_tools(before, vocabulary) - _tools(after, vocabulary)):
+        return f"it no longer names {lost_tools[0]}"
     if not _is_bound(before, vocabulary):
         return None
     # A bare name may bind nothing, so beside one a new command can take the row over.
@@ -130,6 +148,8 @@ def _covers(new: Requirement, old: Requirement, vocabulary: Vocabulary) -> bool:
         return _subject(new) == _subject(old)
     if not (new.exact and new.measure) or new.severe_only > old.severe_only:
         return False
+    if not _has_scope_of(new, old):
+        return False
     if new.measure == old.measure:
         return True
     if vocabulary.kind(new.measure) != "findings":
@@ -139,8 +159,19 @@ def _covers(new: Requirement, old: Requirement, vocabulary: Vocabulary) -> bool:
     return old.measure in vocabulary.parts(new.measure)
 
 
+def _has_scope_of(new: Requirement, old: Requirement) -> bool:
+    """A count of findings in all files covers that in some. A percentage doesn't."""
+    is_same = new.paths == old.paths or (not new.paths and new.is_zero)
+    # A floor for each file is one for all of them, and a ceiling for all is one for each.
+    is_floor = all(limit.operator[0] == ">" for limit in new.limits)
+    is_as_fine = new.each_file == old.each_file or new.is_zero or new.each_file == is_floor
+    return is_same and is_as_fine and new.is_about_mean <= old.is_about_mean
+
+
 def _implies(new: Limit, old: Limit) -> bool:
     """Return whether all that meets `new` meets `old`."""
+    if new.from_base != old.from_base:
+        return False
     bound, unit = old.quantity
     # Values with no unit are read in the target's, so losing or gaining one changes the bar.
     if bool(unit) != bool(new.quantity.unit) and bound and "%" not in (unit, new.quantity.unit):

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import operator
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from validate_core.gates import patterns
+from validate_core.gates import patterns, relative
+from validate_core.gates.limits import OPPOSITE, ZERO, Clause, Limit, Operator
 from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import (
+    GRADE,
     Quantity,
     QuantityMatch,
     converted,
@@ -19,55 +20,15 @@ from validate_core.gates.quantities import (
     normalized,
     unit_named,
 )
+from validate_core.gates.scopes import span_token
 from validate_core.inputs.markdown import split_code_spans
 
-Operator = Literal["<", "<=", ">", ">=", "=="]
-_COMPARE = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-}
-_OPPOSITE: dict[Operator, Operator] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "=="}
 #: How far from a number its comparison is looked for.
 _REACH = 120
-
-
-class Limit(NamedTuple):
-    """A comparison with a quantity, such as "≤ 200 ms"."""
-
-    operator: Operator
-    quantity: Quantity
-
-    def __str__(self) -> str:
-        sign = {"<=": "≤", ">=": "≥", "==": "="}.get(self.operator, self.operator)
-        return f"{sign} {self.quantity}"
-
-    def allows(self, number: Fraction) -> bool:
-        return bool(_COMPARE[self.operator](number, self.quantity.number))
-
-
-ZERO = Limit("<=", Quantity(Fraction(0)))
-
-
-class Clause(NamedTuple):
-    """A part of a cell that has at most one threshold."""
-
-    text: str
-    #: In lower case, without the numbers and comparisons that became limits.
-    words: tuple[str, ...]
-    limits: tuple[Limit, ...] = ()
-    #: Why the number that it states can't be compared.
-    problem: str = ""
-    #: It reads as a formula ("p95 < 200 ms"), not as a sentence that happens to hold a number.
-    is_formula: bool = False
-    #: Its limit is a bare percentage, which is taken for a floor unless its measure says otherwise.
-    assumes_floor: bool = False
-
-    @property
-    def states_number(self) -> bool:
-        return bool(self.limits or self.problem)
+_GRADE = re.compile(
+    r"(?<![\w-])([A-E])(?=$| or (?:better|higher|above)$| (?:rating|grade|on|for)\b)"
+)
+_GRADED = re.compile(r"\b(?:rating|rated|grade|rank)s?\b", re.IGNORECASE)
 
 
 class _Candidate(NamedTuple):
@@ -102,16 +63,44 @@ def read_target(
     for piece, candidates in zip(pieces, by_piece, strict=True):
         if has_threshold:
             candidates = [each for each in candidates if each.strength > 1]
-        clauses += _clauses(piece, candidates)
+        whole = relative.read_relative(piece, parser.baseline)
+        whole = whole or (None if candidates else _graded(piece, title))
+        if clauses and (eased := relative.with_tolerance(clauses[-1], piece)):
+            clauses[-1] = eased
+        elif whole:
+            clauses.append(whole)
+        else:
+            clauses += _clauses(piece, candidates)
     return tuple(clause for clause in clauses if clause.words or clause.states_number)
+
+
+def is_grammar(word: str) -> bool:
+    """Return whether a word may be part of a comparison, a unit or a movement."""
+    return bool(
+        unit_named(word)
+        or word.lower() in patterns.COMPARING_WORDS
+        or relative.names_movement(word)
+    )
+
+
+def _graded(piece: str, title: str) -> Clause | None:
+    """Return the clause of a grade, which asks for that one or a better."""
+    letter = _GRADE.search(piece)
+    if not letter:
+        return None
+    before, after = patterns.COMPARISON.sub("", piece[: letter.start()]), piece[letter.end() :]
+    words = words_of(before + re.sub(r" or \w+$", "", after))
+    if words and not _GRADED.search(f"{piece} {title}"):
+        return None
+    grade = Quantity(Fraction("ABCDE".index(letter[1]) + 1), GRADE)
+    return Clause(piece, words, (Limit("<=", grade),), is_formula=True)
 
 
 def _prose(cell: str) -> str:
     """Return a cell with each code span as one word, unless it is a number or a comparison."""
     parts = split_code_spans(cell)
     parts[1::2] = [
-        code if patterns.FORMULA.fullmatch(code) else "_" + "_".join(words_of(code))
-        for code in parts[1::2]
+        code if patterns.FORMULA.fullmatch(code) else span_token(code) for code in parts[1::2]
     ]
     return normalized("".join(parts))
 
@@ -259,7 +248,7 @@ class _TargetParser:
                     candidate = candidate._replace(
                         start=candidate.start - len(lead_in[-6:]) + no.start()
                     )
-                sign = _OPPOSITE[sign]
+                sign = OPPOSITE[sign]
             return candidate._replace(limits=(Limit(sign, quantity),))
         if direction := _direction(quantity, baseline, lead_in):
             is_assumed = not _stated_direction(quantity, baseline, lead_in)

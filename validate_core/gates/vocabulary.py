@@ -9,13 +9,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from validate_core.gates import patterns
 from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.quantities import dimension
 from validate_core.host.measures import HAS_NEW_TWIN, Measure, Topic, Wording
 from validate_core.records.check import slug
+from validate_core.records.measures import COVERAGE_PERCENTAGES
+
+if TYPE_CHECKING:
+    from validate_core.tools.definition import Tool
 
 Words = frozenset[str]
 
@@ -51,6 +55,14 @@ _NEUTRAL_WORDS = word_set(
     "quality correctness reliability maintainability testability hygiene health style safety "
     "static regression functional functionality gate stability standard cleanliness overall"
 )
+#: In a title these say what kind of rule the row is, or when it applies, and narrow nothing.
+HEADINGS = word_set(
+    "release merge ready readiness done definition dod verification validation confidence "
+    "robustness behaviour behavior pipeline engineering general baseline basic technical criteria "
+    "criterion requirement policy pre push mandatory hard assurance qa development delivery "
+    "soundness readability consistency convention simplicity maintenance software product floor "
+    "ceiling budget limit ratchet bar rule enforcement compliance metric"
+)
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")
 
@@ -63,6 +75,8 @@ class _IndexedTopic(NamedTuple):
     keywords: Words
     allowed: Words
     required: Words
+    #: The words that a title may have if it is to be passed over; None for any known word.
+    headings: Words | None
 
     def select(self, wording: Wording) -> Sequence[str]:
         """Return the names of its measures that `wording` asks for."""
@@ -89,6 +103,8 @@ class Vocabulary:
         tool_meanings: Mapping[str, str],
         version_names: Iterable[str],
         test_suffixes: Iterable[str],
+        tools: Iterable[Tool] = (),
+        task_runners: Iterable[str] = (),
     ) -> None:
         #: By name, with the `new_` twin of each count of findings.
         self.measures = {each.name: each for each in measures}
@@ -97,7 +113,11 @@ class Vocabulary:
                 self.measures.setdefault(f"new_{measure.name}", _new_twin(measure))
         self._by_slug = {slug(name): name for name in self.measures}
         #: Matches at the end of the text before a version number.
-        self.before_version = patterns.before_version(version_names)
+        languages = list(version_names)
+        self.before_version = patterns.before_version([*patterns.VERSIONED, *languages])
+        self.before_language_version = patterns.before_version(languages)
+        #: The programs whose next word is a task, so that "make lint" needs no backticks.
+        self.task_runners = frozenset(task_runners)
         #: A regular expression for the suffix of a test file.
         self.test_suffix = patterns.any_of(test_suffixes)
 
@@ -106,6 +126,16 @@ class Vocabulary:
         self._early_phrases: dict[str, str] = {}
         self._late_phrases: dict[str, str] = {}
         self._topics = [self._index(topic, its) for topic, its in _by_topic(measures)]
+        self._tools = {tool.name: tool for tool in tools if tool.meaning or tool.command}
+        self._spellings = {
+            " ".join(words_of(name)): tool.name
+            for tool in self._tools.values()
+            for name in (tool.name, *tool.aliases)
+            if name not in self._taken
+        }
+        spelt = patterns.any_of(self._spellings).replace(r"\ ", "[-. ]")
+        #: Matches the name of a tool in prose.
+        self.tool_pattern = re.compile(rf"(?<![\w./-]){spelt}(?![\w/-]|\.\w)", re.IGNORECASE)
         for name, meaning in tool_meanings.items():
             self._add_synonym(name, meaning, is_tool=True)
         self._early_pattern = re.compile(rf"\b{patterns.any_of(self._early_phrases)}\b")
@@ -124,10 +154,48 @@ class Vocabulary:
         text = self._late_pattern.sub(lambda match: self._late_phrases[match[0]], text)
         return self._canonical_words(text.split())
 
-    def exact_measures(self, wording: Wording) -> tuple[str, ...]:
-        """Return the measures that these words, all of them, ask for."""
-        fitting = [each for each in self._topics if wording.words <= each.allowed]
+    def exact_measures(self, wording: Wording, heading: Words = frozenset()) -> tuple[str, ...]:
+        """Return the measures that all these words ask for, under a title that is passed over."""
+        fitting = [
+            each
+            for each in self._topics
+            if wording.words <= each.allowed
+            and heading <= (self.known_words if each.headings is None else each.headings)
+        ]
         return _first_selection(fitting, wording)
+
+    def allowed_words(self, measure: str) -> Words:
+        """Return the words that a row may have and still be about `measure` alone."""
+        topics = (t for t in self._topics if any(each.name == measure for each in t.measures))
+        return frozenset[str]().union(*(each.allowed for each in topics))
+
+    def tool_named(self, spelling: str) -> str:
+        return self._spellings[" ".join(words_of(spelling))]
+
+    def tools_for(self, name: str, title: str) -> list[str]:
+        """Return the modes of a program that a title asks for, such as its formatter."""
+        asked = self.canonical(words_of(self.tool_pattern.sub("", title)))
+        modes = [tool for tool in self._tools.values() if f"{tool.name}-".startswith(f"{name}-")]
+        meant = {tool.meaning: tool.name for tool in reversed(modes) if tool.meaning in asked}
+        own = self._tools[name].meaning
+        return [name if meaning == own else mode for meaning, mode in meant.items()] or [name]
+
+    def runs_tests(self, tool: str) -> bool:
+        return tool in self._tools and self._tools[tool].check_class in ("tests", "coverage")
+
+    def only_displays(self, tool: str) -> bool:
+        """Return whether a tool gives the same number as any other of its kind would."""
+        return tool in self._tools and self._tools[tool].check_class == "coverage"
+
+    def checks_types(self, tool: str) -> bool:
+        return tool in self._tools and "type_errors" in self._tools[tool].provides
+
+    def can_be_narrowed(self, name: str) -> bool:
+        """Return whether a measure can be taken for some of the files."""
+        return self.kind(name) in HAS_NEW_TWIN or name in COVERAGE_PERCENTAGES
+
+    def is_sampled(self, name: str) -> bool:
+        return self.kind(name) in ("each", "share")
 
     def mentioned_measures(self, wording: Wording) -> tuple[str, ...]:
         """Return the measures that some of these words speak of. They bind no row by themselves."""
@@ -164,8 +232,11 @@ class Vocabulary:
             allowed |= _FINDINGS_WORDS
         if any(measure.kind in HAS_NEW_TWIN for measure in measures):
             allowed |= {"new"}
+        headings = None
+        if topic.headings is not None:
+            headings = allowed | self._canonical_words(words_of(topic.headings))
         self._taken |= allowed
-        return _IndexedTopic(topic, measures, keywords, allowed, required)
+        return _IndexedTopic(topic, measures, keywords, allowed, required, headings)
 
     def _add_synonym(self, name: str, meaning: str, is_tool: bool) -> None:
         """A word keeps its first meaning, so that a later plugin can't take it from a topic."""

@@ -260,6 +260,8 @@ class Job:
                     self.install({"PATH": search_path} if search_path else None)
             found = look()
         if not found:
+            if self.check.install_hint:
+                hint = f"get it with `{self.check.install_hint}`"
             raise CheckError(f"{' or '.join(names)} was not found" + (f"; {hint}" if hint else ""))
         return found
 

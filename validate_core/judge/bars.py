@@ -14,12 +14,16 @@ from validate_core.records.result import Result
 
 
 def judge_bars(
-    context: RunContext, results: Sequence[Result], tree: str, accepted: Mapping[str, str]
+    context: RunContext,
+    results: Sequence[Result],
+    at_base: Sequence[Result],
+    tree: str,
+    accepted: Mapping[str, str],
 ) -> tuple[tuple[Gate, ...], Sequence[Finding]]:
     """Return each bar's gate, and the findings of those not met. A sign-off meets a manual one."""
     if context.stopped_early(results):
         return (), ()
-    evaluated, findings = evaluate_bars(context.plan.bars, results, tree)
+    evaluated, findings = evaluate_bars(context.plan.bars, results, tree, at_base)
     signed_off = {finding.location for finding in waive(findings, accepted) if finding.accepted}
     gates = []
     for gate in evaluated:

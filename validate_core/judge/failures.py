@@ -70,6 +70,16 @@ def _at_a_real_line(finding: Finding, lines: LineCounts) -> Finding:
 def _of_result(
     result: Result, origins: Mapping[tuple[str, str], FailureOrigin], change: Change
 ) -> Iterator[Finding]:
+    for finding in _all_of_result(result, origins, change):
+        if result.advisory and finding.blocks:
+            # Safe: the team has said so, or the bar that it was planned for decides.
+            finding = replace(finding, blocks=False, acceptable=False)
+        yield finding
+
+
+def _all_of_result(
+    result: Result, origins: Mapping[tuple[str, str], FailureOrigin], change: Change
+) -> Iterator[Finding]:
     yield from _failed_tests(result, origins)
     yield from _flaky_tests(result, change)
     yield from _diagnostics(result)

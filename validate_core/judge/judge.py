@@ -44,7 +44,7 @@ def judge(context: RunContext, scratch: ScratchRunner, results: Sequence[Result]
 
 
 def _fail_fast_note(results: Sequence[Result]) -> Finding:
-    first = next(result for result in results if result.status == "fail")
+    first = next(result for result in results if result.blocks)
     citation = "--fail-fast stopped at the first failure, so this list may be incomplete"
     location = first.raw_log_path
     return Finding(

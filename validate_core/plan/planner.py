@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.bars import bind, checks_for, wanted_measures
+from validate_core.bars import bind, checks_for, interpret, measures_in_force, wanted_measures
 from validate_core.change.tree import Tree
 from validate_core.config.validate_yaml import read_manifest
 from validate_core.errors import InputError
-from validate_core.host.analyses import without_analyses
+from validate_core.host.analyses import is_analysis, without_analyses
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.inputs.text import did_you_mean
+from validate_core.lazy import lazy_imports
 from validate_core.plan import affected, analyses, needs, surface
 from validate_core.plan.conflicts import conflicts
+from validate_core.records.bar import Bar, Binding
 from validate_core.records.check import Check, Config
 from validate_core.records.finding import Finding, fingerprint
 from validate_core.records.measures import COVERAGE_MEASURES, LINT_MEASURES, TEST_MEASURES
 from validate_core.records.run import NotRun, Plan
 from validate_core.session import Session
+
+with lazy_imports():
+    from validate_core.plan import mentions, row_checks
 
 _log = logging.getLogger(__name__)
 
@@ -64,35 +70,92 @@ def make_plan(session: Session) -> Plan:
 
 def plan_for(session: Session, tree: Tree, config: Config) -> Plan:
     """Return the whole plan for `tree`, which may be the base's."""
-    host, manifest = session.host, session.request.manifest
     bars = session.workspace.bars(config, tree)
-    context = session.plan_context(tree, config, wanted_measures(bars))
+    wanted = wanted_measures(bars)
+    plan = _plan_with(session, session.plan_context(tree, config, wanted), bars)
+    # What a row asks for may only show once its command or its folder is known.
+    if more := measures_in_force(plan.bars) - wanted:
+        plan = _plan_with(session, session.plan_context(tree, config, wanted | more), bars)
+    return plan
+
+
+def _plan_with(session: Session, context: PlanContext, bars: Sequence[Bar]) -> Plan:
+    host, config, manifest = session.host, context.config, session.request.manifest
     if manifest:
         declared = read_manifest(manifest, session.repository.display(manifest))
     else:
         declared = config.checks + checks_for(bars, config.checks)
     declared_analyses = analyses.declared_analyses(declared, host)
     wanted_analyses = [] if manifest else analyses.wanted_analyses(context, host, declared_analyses)
+    asked = context.wanted
     context = analyses.with_required_measures(context, declared_analyses + wanted_analyses, host)
     checks = [_complete(check, context, host) for check in without_analyses(declared)]
     checks += declared_analyses
-    not_run: list[NotRun] = []
-    if not manifest:
-        detected, not_run = _detect(context, host)
-        checks = _merge(checks, detected)
+    detected, not_run = ([], []) if manifest else _detect(context, host)
+    checks = _merge(checks, detected)
     taken = {"summary", *(check.check_id.lower() for check in checks)}
     checks += [replace(each, check_id=_free_id(each.check_id, taken)) for each in wanted_analyses]
+    bindings: tuple[Binding, ...] = ()
+    if bars and session.workspace.sets_status:
+        checks, bindings = _with_rows(session, context, bars, checks, context.wanted - asked)
     checks, findings = surface.cover(checks + _broken_plugins(host), config.surface)
     needs.verify(checks)
     projects = sorted({folder for check in checks for folder in check.folders} - {"."})
     return Plan(
         tuple(checks),
-        bars=bind(bars, checks),
+        bars=bindings or bind(bars, checks),
         findings=(*findings, *(_not_run_note(each) for each in not_run if each.lacks_program)),
-        wanted=context.wanted,
+        wanted=context.wanted | _counted_whole(checks, bindings),
         projects=tuple(projects),
         not_run=tuple(not_run),
     )
+
+
+def _with_rows(
+    session: Session,
+    context: PlanContext,
+    bars: Sequence[Bar],
+    checks: Sequence[Check],
+    for_analyses: frozenset[str],
+) -> tuple[list[Check], tuple[Binding, ...]]:
+    """Return the checks with those that the bars name, and the bars bound to them."""
+    host, taken = session.host, {"summary", *(check.check_id.lower() for check in checks)}
+    places = {bar.location for bar in bars} | {bar.card.location for bar in bars if bar.card}
+
+    def finish(check: Check) -> Check:
+        check = replace(check, check_id=_free_id(check.check_id, taken))
+        return check if check.tool else _complete(check, context, host)
+
+    declared = [check for check in checks if check.declared_at not in (None, *places)]
+    found = interpret(bars, declared, mentions.ProjectLookup(context, host, checks, finish))
+    made = {c.check_id: c for each in found for c in each.checks if c not in checks}
+    checks = [*checks, *made.values()]
+    bindings = bind(bars, checks, found)
+    for_bars = {check.check_id for check in checks if check.declared_at in places}
+    # A row that names its own evidence, or is advisory, is no reason for our pick to block.
+    open_rows = [each for each in bindings if not (each.resolved or each.obstacles)]
+    firm = for_analyses | measures_in_force([b for b in open_rows if not b.bar.advisory])
+    if context.wanted - firm and not session.request.manifest:
+        usual = {_identity(check) for check in _detect(replace(context, wanted=firm), host)[0]}
+        extra = (c for c in checks if not c.declared_at and _identity(c) not in usual)
+        for_bars |= {c.check_id for c in extra if not is_analysis(c) or firm.isdisjoint(c.provides)}
+        for_bars -= {c.check_id for c in checks if is_analysis(c) and not _is_asked(c, context)}
+    return row_checks.fitted(checks, bindings, for_bars), bindings
+
+
+def _is_asked(check: Check, context: PlanContext) -> bool:
+    return not context.wanted.isdisjoint(check.provides)
+
+
+def _identity(check: Check) -> tuple[str, ...]:
+    return check.runner, check.tool, check.cwd
+
+
+def _counted_whole(checks: Sequence[Check], bindings: Sequence[Binding]) -> frozenset[str]:
+    """Return a measure of each tool that must succeed, so that it examines all of its files."""
+    named = {name for binding in bindings for name in binding.resolved}
+    tools = (c.provides for c in checks if c.check_id in named and "findings_total" in c.provides)
+    return frozenset(provides[-1] for provides in tools)
 
 
 def _not_run_note(left: NotRun) -> Finding:

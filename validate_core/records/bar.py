@@ -96,6 +96,23 @@ class Binding:
     providers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Those among them that are commands with no report, and so have only an exit code.
     unreported: tuple[str, ...] = ()
+    #: The row as it is held, once its commands, tools and folders are looked up. None: as written.
+    plain: Bar | None = None
+    #: The answering checks that stand for its commands, tools and suites. No other may answer.
+    resolved: tuple[str, ...] = ()
+    #: Those among them whose exit code must be 0, and the checks that answer for no other row.
+    must_succeed: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    #: The folders to which its command limits coverage.
+    paths: tuple[str, ...] = ()
+    #: The numbers that its command is given as limits, and so holds by its exit code.
+    enforced: tuple[str, ...] = ()
+    #: Why something that it names can't be had here. With any, it is unmeasured.
+    obstacles: tuple[str, ...] = ()
+    #: It compares with the base, so its checks are run there too.
+    needs_base: bool = False
+    #: For `validate plan`: rows with the likeliest evidence, if it has none.
+    suggestions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

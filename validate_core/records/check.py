@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 CheckClass = Literal["tests", "coverage", "lint", "scan", "build", "audit", "gate"]
+#: The lock of a check that nothing may run beside, as its time counts.
+ALONE = "*"
 
 
 @dataclass(frozen=True)

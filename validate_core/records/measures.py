@@ -30,6 +30,9 @@ _RATIOS = {
 }
 #: It is answered by the exit code of the checks of class `build`.
 BUILD_FAILURES = "build_failures"
+#: What a run of a bar's own command takes.
+COMMAND_TIME = "command_time_s"
+PEAK_MEMORY = "peak_memory"
 _SEVERITIES: dict[str, tuple[Severity, ...]] = {
     "findings_total": ("error", "warning", "note"),
     "lint_errors": ("error",),

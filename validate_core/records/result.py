@@ -50,6 +50,13 @@ class Result:
     #: That of its check.
     former_id: str | None = None
     samples: tuple[Sample, ...] | None = None
+    #: Its check is advisory: whatever its status, only a bar can block for it.
+    advisory: bool = False
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it has failed, and that decides the verdict."""
+        return self.status == "fail" and not self.advisory
 
 
 @dataclass(frozen=True)

@@ -48,10 +48,12 @@ def _verdict_problems(out: Path) -> Iterator[str]:
     if not 0 < len(summary["results"]) == verdict["checks"]["total"]:
         yield "results/summary.json and verdict.json count different checks"
     for name in (result["check_id"] for result in summary["results"]):
-        if _json(out / f"results/{name}.json")["status"] != "pass" and name not in answered:
+        result = _json(out / f"results/{name}.json")
+        if result["status"] != "pass" and not result.get("advisory") and name not in answered:
             yield f"the check `{name}` did not pass, and has no finding"
     for gate in _json(out / "gates-map.json")["gates"]:
-        if gate["status"] not in ("met", "deferred") and not settled:
+        is_open = gate["status"] not in ("met", "deferred") and not gate["bar"].get("advisory")
+        if is_open and not settled:
             yield f"the bar `{gate['id']}` is {gate['status']}, and has no finding"
     for finding in findings:
         if not (finding["citation"] and finding["location"]):

@@ -31,5 +31,8 @@ _BUILD = Topic(
 
 MEASURES = (
     Measure("duration_s", unit="s", topic=_DURATION),
-    Measure("build_failures", kind="count", topic=_BUILD),
+    # What a bar's own command takes. The gates tell from its words whether it means these.
+    Measure("command_time_s", unit="s", direction="lower"),
+    Measure("peak_memory", unit="B", direction="lower"),
+    Measure("build_failures", kind="count", direction="lower", topic=_BUILD),
 )

@@ -49,14 +49,16 @@ _OUTCOMES = Topic(
     },
     select=_select_outcomes,
     priority=30,
+    headings="build coverage",
 )
 
 MEASURES = (
     Measure("tests_total", kind="count", topic=_OUTCOMES, check_class="tests"),
     Measure("tests_passed", kind="count", topic=_OUTCOMES, check_class="tests"),
-    Measure("tests_failed", kind="count", topic=_OUTCOMES, check_class="tests"),
-    Measure("tests_skipped", kind="count", topic=_OUTCOMES, check_class="tests"),
-    Measure("tests_flaky", kind="count", topic=_OUTCOMES, check_class="tests"),
+    *(
+        Measure(name, kind="count", direction="lower", topic=_OUTCOMES, check_class="tests")
+        for name in ("tests_failed", "tests_skipped", "tests_flaky")
+    ),
     Measure("tests_passed_pct", unit="%", topic=_OUTCOMES, parts=("tests_passed", "tests_failed")),
     Measure(
         "new_tests_failing_on_base",

@@ -156,7 +156,7 @@ def _remark(remark: str) -> str:
 
 
 def _bar(gate: Gate) -> str:
-    texts = (gate.bar.title, gate.bar.text, gate.measured)
+    texts = (gate.bar.title + " (advisory)" * gate.bar.advisory, gate.bar.text, gate.measured)
     return row(_status(gate.status), *(prose(text, 200) for text in texts))
 
 

@@ -25,7 +25,7 @@ from validate_runners.common.own_checks import reader
 with lazy_imports():
     from validate_runners.common import exit_code
     from validate_runners.common.own_checks import model
-    from validate_runners.project import mentions, planning, pre_commit
+    from validate_runners.project import mentions, planning, pre_commit, timing
 
 
 class ProjectRunner(Runner):
@@ -64,6 +64,11 @@ class ProjectRunner(Runner):
         env |= model.split_variables(check.options.get("env", ""), job.settings.root)
         if check.check_class == "tests":
             return job.run_declared(env=env) + Evidence(examined=exit_code.EXAMINED)
-        ended = job.run(check.command, env=env)
+        measures: dict[str, float] = {}
+        if set(check.provides) & set(timing.MEASURES):
+            ended, measures = timing.run(job, check.command, env)
+        else:
+            ended = job.run(check.command, env=env)
         job.reproduce = planning.typed_command(job)
-        return exit_code.evidence_of(job, ended, check.command, exit_code.origin_of(job))
+        evidence = exit_code.evidence_of(job, ended, check.command, exit_code.origin_of(job))
+        return evidence + Evidence(measures=measures)

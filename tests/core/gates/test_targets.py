@@ -159,7 +159,7 @@ about 200 ms | ?
 20% faster | ?
 reduce by 20% | ?
 +10% | ?
-within 10% of baseline | ?
+within 10% of baseline | at most 10% worse than the base
 within 5% of the previous release | ?
 < 1,5 s | ?
 < 1.000,5 | ?

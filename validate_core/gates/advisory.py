@@ -1,0 +1,47 @@
+"""The marks by which a row says that it doesn't block, or is for a person after release."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from validate_core.gates.evidence_refs import is_manual
+from validate_core.records.bar import Bar, Card
+from validate_core.records.check import slug
+
+_ADVISORY = (
+    r"advisory(?: only)?|non-? ?blocking|not blocking|does(?: not|n['’]t) block|informational"
+    r"|(?:warn(?:ing)?|report|info)[- ]only"
+)
+#: It stands apart from the cell's other words, as it doesn't in "no open advisory".
+_MARK = re.compile(
+    rf"\s*[(\[](?:{_ADVISORY})[)\]]"
+    rf"|(?:^|\s*(?:[;,]| [-–—])\s*)(?:{_ADVISORY})\s*(?:$|[;,:]| [-–—] )",
+    re.IGNORECASE,
+)
+_DOES_NOT_BLOCK = re.compile(
+    rf"\W*(?:{_ADVISORY}|optional|warn(?:ing)?|info|soft)\W*", re.IGNORECASE
+)
+_AFTER_RELEASE = re.compile(
+    r"\b(?:after|post|at)[- ](?:the )?(?:release|launch|go-live|roll-?out)\b", re.IGNORECASE
+)
+_PERSON = re.compile(r"\b(?:person|human|owner|by hand)\b", re.IGNORECASE)
+
+
+def says_advisory(cell: str, is_yes_or_no: bool) -> bool:
+    """Return whether a cell of a column such as "Blocking" or "Severity" says that it doesn't."""
+    is_no = is_yes_or_no and slug(cell) in ("no", "n", "false")
+    return is_no or bool(_DOES_NOT_BLOCK.fullmatch(cell))
+
+
+def with_marks(bar: Bar) -> Bar:
+    """Return the bar with its marks taken out of its cells, and put into its fields."""
+    # A title that is only the word is a row about advisories.
+    title = _MARK.sub(" ", bar.title).strip() or bar.title
+    text, how = (_MARK.sub(" ", cell).strip() for cell in (bar.text, bar.how))
+    if (title, text, how) != (bar.title, bar.text, bar.how):
+        bar = replace(bar, id=slug(title), title=title, text=text, how=how, advisory=True)
+    is_for_person = is_manual(bar.how) or _PERSON.search(bar.how)
+    if bar.kind == "metric" and is_for_person and _AFTER_RELEASE.search(bar.how):
+        bar = replace(bar, card=Card(bar.id, bar.location, "human", review=bar.how))
+    return bar

@@ -1,0 +1,175 @@
+"""Which column of a table holds which part of a bar."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from validate_core.errors import InputError
+from validate_core.gates import advisory
+from validate_core.gates.evidence_refs import is_manual
+from validate_core.inputs.markdown import Row, Table
+from validate_core.inputs.markdown_model import bare_name
+from validate_core.records.bar import Bar
+from validate_core.records.check import slug
+
+Kind = Literal["gate", "metric"]
+
+_HOW = ("How it is checked", "How it's checked", "Checked by", "How verified", "How measured")
+_PROOF = ("How", "Check", "Verification", "Evidence", "Method")
+#: For each field of a bar, its column's name and then the others that people give it.
+_COLUMNS: dict[Kind, dict[str, tuple[str, ...]]] = {
+    "gate": {
+        "title": ("Dimension", "Dimensions", "Gate", "Quality gate"),
+        "text": ("Bar", "Bars", "Threshold", "Target"),
+        "how": ("How checked", "HowChecked", *_HOW, "Proof", *_PROOF),
+    },
+    "metric": {
+        "title": ("Metric", "Metrics", "Measure", "KPI"),
+        "baseline": ("Baseline", "Base line", "Current", "Today", "Before", "Now"),
+        "text": ("Target", "Targets", "Goal", "Bar", "Threshold"),
+        "how": ("Proof", "How checked", *_HOW, *_PROOF),
+    },
+}
+#: Failing those, a column is known by a word of its header.
+_WORDS = {
+    "title": r"check|metric|name|category|area|criteri(on|a)|requirement|aspect|attribute|item"
+    r"|step|stage|type|kind|rule|standard|layer|concern|what|gate|scope|measure",
+    "text": r"criteri(on|a)|requirements?|required|expect\w*|pass\w*|success|condition|must|limit"
+    r"|min(imum)?|max(imum)?|floor|ceiling|budget|value|goal|standard|rule|policy|thresholds?"
+    r"|targets?|result|acceptance|fail\w*|blocks?",
+    "command": r"commands?|cmd|scripts?|run|invocation",
+    "tool": r"tool(s|ing)?|checker|(enforc|measur|verif)\w*|validation",
+    "advisory": r"block\w*|required|mandatory|severity|level|enforcement|mode|type|status|action",
+}
+_IS_YES_OR_NO = re.compile(r"block|required|mandatory")
+_FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b")
+_COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
+_YES_OR_NO = re.compile(r"\W*(yes|no|y|n|true|false|always)?\W*", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    """The places of a table's columns."""
+
+    title: int | None
+    text: int | None
+    how: int | None
+    baseline: int | None
+    commands: list[int]
+    tools: list[int]
+    advisory: list[int]
+
+
+def header_of(kind: Kind) -> str:
+    return "| " + " | ".join(names[0] for names in _COLUMNS[kind].values()) + " |"
+
+
+def is_of_kind(table: Table, kind: Kind) -> bool:
+    """Return whether the table's header is plainly one of this kind."""
+    places = (table.column(*names) for names in _COLUMNS[kind].values())
+    return None not in places
+
+
+def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
+    """Return None for a table that holds no bars. Raise InputError if it nearly does.
+
+    Unless `is_lenient`, two of its columns must have their usual names.
+    """
+    columns = _COLUMNS[kind]
+    places = {field: table.column(*names) for field, names in columns.items()}
+    known = sum(place is not None for place in places.values())
+    if known < 2 and not is_lenient:
+        return None
+    free = [at for at in range(len(table.headers)) if at not in places.values()]
+    for field, place in places.items() if known >= 2 else ():
+        others = [slug(table.headers[at]) for at in free if not _has_role(table.headers[at])]
+        if place is None and difflib.get_close_matches(slug(columns[field][0]), others):
+            raise _lacking(table, kind, field)
+
+    def take(role: str, most: int = 99) -> list[int]:
+        taken = [at for at in free if _is_named(table.headers[at], role)]
+        if role == "text":
+            taken = [at for at in taken if not _is_yes_or_no(table, at)]
+        free[:] = [at for at in free if at not in taken[:most]]
+        return taken[:most]
+
+    title, text, how = places["title"], places["text"], places["how"]
+    if title is None and how is not None and _is_named(table.headers[how], "title"):
+        title, how = how, None
+    commands, tools = take("command"), take("tool")
+    title = (
+        next(iter(take("title", 1) or tools[:1] or commands[:1]), None) if title is None else title
+    )
+    text = next(iter(take("text", 1)), None) if text is None else text
+    if text is None and how is not None and table.headers[how].lower() == "check":
+        text, how = how, None
+    if title is None or (text is None and not (commands or (tools and tools != [title]))):
+        if known >= 2:
+            raise _lacking(table, kind, "title" if title is None else "text")
+        return None
+    marks = [at for at in (*free, *tools) if _is_named(table.headers[at], "advisory")]
+    return Layout(title, text, how, places.get("baseline"), commands, tools, marks)
+
+
+def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
+    for row in table.rows():
+        title, baseline = row.cell(layout.title), row.cell(layout.baseline)
+        text, how = _text(table, layout, row), _how(layout, row)
+        is_subheading = layout.text is None and not how
+        if row.cells == table.headers or is_subheading:
+            continue
+        if slug(title):
+            is_advisory = any(
+                advisory.says_advisory(
+                    row.cells[at], bool(_IS_YES_OR_NO.search(slug(table.headers[at])))
+                )
+                for at in layout.advisory
+            )
+            place = f"{table.name}:{row.line}"
+            bar = Bar(slug(title), kind, title, text, place, how, baseline, advisory=is_advisory)
+            yield advisory.with_marks(bar)
+        elif slug(text + how + baseline):
+            name = table.headers[layout.title or 0]
+            raise InputError(f"this row needs a name in its `{name}` cell", table.name, row.line)
+
+
+def _text(table: Table, layout: Layout, row: Row) -> str:
+    """Return the bar, with what its column's header says of it."""
+    if layout.text is None:
+        return "passes"
+    text, header = row.cell(layout.text), slug(table.headers[layout.text])
+    if _FAILS_WHEN.search(header) and text:
+        forbidden = re.sub(r"(?i)^any ", "", text)
+        return f"fails if {text}" if re.search(r"\d", text) else f"no {forbidden}"
+    if re.match(r"[\d.]", text) and (bound := re.search(r"\b(min|floor|max|ceiling)", header)):
+        return f"{'≥' if bound[1] in ('min', 'floor') else '≤'} {text}"
+    return text
+
+
+def _how(layout: Layout, row: Row) -> str:
+    cells = [row.cell(layout.how), *(row.cell(at) for at in layout.tools)]
+    for cell in map(row.cell, layout.commands):
+        is_bare = _COMMAND_LINE.fullmatch(cell) and not (is_manual(cell) or cell.startswith("run "))
+        cells.append(f"`{cell}`" if is_bare else cell)
+    return "; ".join(filter(slug, cells)) if cells[1:] else cells[0]
+
+
+def _is_named(header: str, role: str) -> bool:
+    return any(re.fullmatch(_WORDS[role], word) for word in bare_name(header).split("-"))
+
+
+def _has_role(header: str) -> bool:
+    return any(_is_named(header, role) for role in _WORDS)
+
+
+def _is_yes_or_no(table: Table, column: int) -> bool:
+    cells = [row.cells[column] for row in table.all_rows]
+    return all(_YES_OR_NO.fullmatch(c) or advisory.says_advisory(c, False) for c in cells)
+
+
+def _lacking(table: Table, kind: Kind, field: str) -> InputError:
+    name = _COLUMNS[kind][field][0]
+    cause = f"the table has no `{name}` column; its header should be `{header_of(kind)}`"
+    return InputError(cause, table.name, table.line)

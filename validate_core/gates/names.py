@@ -1,0 +1,150 @@
+"""What a row's prose names: commands, tools, and platforms or versions to run on."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from validate_core.gates.patterns import word_set, words_of
+from validate_core.gates.vocabulary import HEADINGS, Vocabulary
+from validate_core.inputs.markdown import split_code_spans
+
+#: Words for where, when and by whom a check is started. They name no tool.
+_VENUES = word_set(
+    "ci cd github gitlab action actions workflow pipeline job step stage jenkins circleci travis "
+    "azure devops buildkite bitbucket hook husky lefthook staged pre post push pull request mr "
+    "automatic automation auto manual local script command tool tooling runner plugin config "
+    "configuration settings setting rules output log summary artifact dashboard branch "
+    "protection main master nightly daily weekly validate built default same above below yes n "
+    "none tbd todo ubuntu linux latest compiler linter scanner agent team exit hard soft fast"
+)
+_ORDINARY = re.compile(r".*(ly|ed|ing|tion|sion|ment|ance|ence|ity|sis)s?")
+_SEGMENT = re.compile(r"[;,+&/:→]|\. | [-–—] |\b(?:and|or|then|via|with|using|by)\b", re.I)
+_WORD = re.compile(r"[^\W\d_][\w.-]*[^\W_]")
+_OPTIONS = re.compile(r"(?: +--?[a-zA-Z][\w-]*(?:=\S+| \d+\b)?)*")
+_SUCCEEDS = re.compile(
+    r"\W*(?:(?:must|should|shall|is|are|all|still|be|runs?|has) )*(?:pass|succe|clean|green|exit"
+    r"|complete|report|return|show|find|produce|work|takes|finish|with(?:out)? |no |0 |zero |ok\b)",
+    re.IGNORECASE,
+)
+_LEADS_TO_COMMAND = re.compile(r"(?:[(:–—]| -|\b(?:run|via|with|using|by)) *$", re.IGNORECASE)
+_FORBIDS = re.compile(r"\b(?:no|not|never|avoid|without)(?: \w+){0,3}\W*$|n't", re.IGNORECASE)
+_PLATFORMS = {
+    "linux": r"linux|ubuntu",
+    "darwin": r"mac ?os|os ?x|macs?",
+    "": r"windows|win(?:32|64)|freebsd|android|ios|safari|firefox|arm64|pypy|matrix"
+    r"|cross-(?:platform|browser)"
+    r"|(?:all|every|each|both|supported)(?: \w+){0,2} (?:platform|os|operating system|version"
+    r"|interpreter|browser|architecture)(?:e?s)?",
+}
+_VERSIONS = re.compile(
+    r"(?<![\w.])\d+\.\d+(?: ?(?:to|through|and|[-–,/]) ?\d+\.\d+)+(?![\d.]| ?(?:%|m?s\b|sec))"
+)
+_SEVERAL = re.compile(r"\d+(?:\.\d+)?(?:\+| ?(?:to|through|and|[-–,/]) ?\d+)")
+
+
+class NamedTool(NamedTuple):
+    name: str
+    #: The options that follow it, with a space before each.
+    options: str
+
+
+def prose_of(cell: str) -> str:
+    """Return the cell without its code spans."""
+    return " ; ".join(split_code_spans(cell)[::2])
+
+
+def commands_in_sentence(cell: str) -> Iterator[str]:
+    """Yield the spans that a bar says must succeed, and not those that it only speaks of."""
+    parts = split_code_spans(cell)
+    is_listed = False
+    for before, code, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+        is_alone = not words_of(re.sub(r"\b(and|then)\b", "", "".join(parts[::2])))
+        is_listed = is_listed and bool(re.fullmatch(r"\W*(and|then)?\W*", before))
+        rest = "".join(parts[parts.index(code) + 1 :: 2])
+        opens = not words_of(before) and _SUCCEEDS.match(re.sub(r"^\W*(and\W+)*", "", rest))
+        follows = _LEADS_TO_COMMAND.search(before) and not words_of(after)
+        is_about_success = re.search(r"pass|succe|clean|error|fail|warning|%|\d", before, re.I)
+        if follows and _FORBIDS.search(before) and not is_about_success:
+            continue
+        is_said = _SUCCEEDS.match(after) and not _FORBIDS.search(before)
+        if is_listed := bool(is_alone or is_listed or opens or follows or is_said):
+            yield code
+
+
+def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the parts of a cell that are command lines, although they are in no code span."""
+    for part in re.split(r"[;()]|, | \+ | [-–—] |: |\b(?:in|on|via) ", prose_of(how)):
+        first, *rest = part.split() or [""]
+        has_option = any(re.match(r"--?[a-z]|\.$|\./", word) for word in rest)
+        is_task = first in vocabulary.task_runners and 0 < len(rest) < 3
+        if first.startswith("./") or is_task or (has_option and first.islower()):
+            yield part.strip()
+
+
+def tools_in(cell: str, vocabulary: Vocabulary) -> Iterator[NamedTool]:
+    prose = prose_of(cell)
+    for found in vocabulary.tool_pattern.finditer(prose):
+        options = _OPTIONS.match(prose, found.end())
+        yield NamedTool(vocabulary.tool_named(found[0]), options[0] if options else "")
+
+
+def without_options(cell: str, vocabulary: Vocabulary) -> str:
+    pattern = rf"({vocabulary.tool_pattern.pattern}){_OPTIONS.pattern}"
+    return re.sub(pattern, r"\1", cell, flags=re.IGNORECASE)
+
+
+def is_unknown(word: str, vocabulary: Vocabulary) -> bool:
+    """Return whether a word has no meaning in a bar, and so may be a name."""
+    words = words_of(word)
+    rest = vocabulary.canonical(each for each in words if each not in _VENUES)
+    return bool(rest - vocabulary.known_words - HEADINGS - _VENUES)
+
+
+def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the words of "How checked" that look like the names of tools, and are none of ours.
+
+    A name is spelt like one ("CodeQL"), or stands where one would: first or after "via", with
+    nothing else to explain.
+    """
+    prose = vocabulary.tool_pattern.sub("tool", re.sub(r"\([^()]*\)", "", prose_of(how)))
+    for segment in _SEGMENT.split(prose):
+        words = [word for word in _WORD.findall(segment) if not re.search(r"\.\w{2,4}$", word)]
+        unknown = [word for word in words if is_unknown(word, vocabulary)]
+        for word in unknown:
+            is_first = segment.split()[0].strip("\"'“") == word
+            is_spelt = re.search(r"[a-z][A-Z]", word) or (word.istitle() and not is_first)
+            if is_spelt or (is_first and len(unknown) == 1 and not _ORDINARY.fullmatch(word)):
+                yield word
+
+
+def without_this_platform(cell: str) -> str:
+    here = _PLATFORMS.get(sys.platform)
+    return re.sub(rf"(?<![\w`/])(?:{here})(?![\w`/])", "", cell, flags=re.I) if here else cell
+
+
+def other_platform(title: str, text: str, how: str) -> str:
+    """Return the words for a platform that the row is about and this machine is not."""
+    elsewhere = [names for platform, names in _PLATFORMS.items() if platform != sys.platform]
+    # That the team's CI is Linux doesn't make a row about Linux.
+    in_how = [names for names in elsewhere if names != _PLATFORMS["linux"]]
+    for cell, names in ((title, elsewhere), (text, elsewhere), (how, in_how)):
+        if found := re.search(rf"\b(?:{'|'.join(names)})\b", prose_of(cell), re.IGNORECASE):
+            return found[0]
+    return ""
+
+
+def versions(title: str, text: str, how: str, vocabulary: Vocabulary) -> str:
+    """Return the words for the versions of a language that the row is about."""
+    for cell in (title, text, how):
+        prose = prose_of(cell)
+        for number in re.finditer(r"(?<![\w.])\d", prose):
+            if named := vocabulary.before_language_version.search(prose[: number.start()]):
+                listed = _SEVERAL.match(prose, number.start())
+                if listed or cell is not how:
+                    return named[0] + re.split(r"[^\d\s.,/+–-]", prose[number.start() :])[0].strip()
+        if found := _VERSIONS.search(prose):
+            return found[0]
+    return ""

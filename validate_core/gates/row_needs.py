@@ -1,0 +1,35 @@
+"""What a bound row needs of the checks that are planned for it."""
+
+from __future__ import annotations
+
+from validate_core.gates.binding import counts_some, requirements_in_force
+from validate_core.gates.vocabulary import Vocabulary
+from validate_core.records.bar import Binding, BindingRule
+from validate_core.records.measures import COMMAND_TIME
+
+
+def is_tolerant(binding: Binding, vocabulary: Vocabulary) -> bool:
+    """Return whether the row can be met although its tool has a new finding."""
+    requirements = requirements_in_force(binding, vocabulary)
+    return bool(requirements) and all(
+        counts_some(each, vocabulary)[1] or each.paths or (each.limits and not each.asks_success)
+        for each in requirements
+    )
+
+
+def printed_names(binding: Binding, vocabulary: Vocabulary) -> list[str]:
+    """Return the row's title, if a number that its command prints after that is the row's own."""
+    requirements = requirements_in_force(binding, vocabulary)
+    numbered = [each for each in requirements if each.limits and not each.asks_success]
+    if binding.rule != BindingRule.REFERENCE or len(numbered) != 1:
+        return []
+    (only,) = numbered
+    if only.measure is None:
+        return [(binding.plain or binding.bar).title]
+    is_whole = only.exact and not (only.paths or only.each_file)
+    return [only.measure] if is_whole and only.measure == "coverage_pct" else []
+
+
+def timed_checks(binding: Binding) -> list[str]:
+    timed = (binding.providers.get(name, ()) for name in ("duration_s", COMMAND_TIME))
+    return [name for names in timed for name in names if name in binding.checks]

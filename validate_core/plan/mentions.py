@@ -1,0 +1,115 @@
+"""Asks the runners and the tree what a bar's commands, tools and folders are."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from validate_core.change.tree import folder_of
+from validate_core.errors import InputError
+from validate_core.host.interfaces import Mention, PlanContext, Resolution, Runner
+from validate_core.host.language_lookup import all_languages, language_of
+from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
+from validate_core.records.bar import Bar
+from validate_core.records.check import Check, slug
+from validate_core.records.measures import COMMAND_TIME, PEAK_MEMORY
+from validate_core.toolkit import globs
+
+#: It takes any command, so the runners that know more are asked first.
+_LAST_ASKED = "project"
+_MOST_FOLDERS = 10
+
+
+class ProjectLookup:
+    """The `Project` of `gates/interpretation.py`. It keeps the new checks that rows ask for."""
+
+    def __init__(
+        self,
+        context: PlanContext,
+        host: Host,
+        checks: Sequence[Check],
+        finish: Callable[[Check], Check],
+    ) -> None:
+        self.checks = checks
+        self._context, self._host = context, host
+        #: Completes a new check, and gives it a free id.
+        self._finish = finish
+        self._made: dict[str, Check] = {}
+
+    def resolve(self, mention: Mention, bar: Bar) -> Resolution | None:
+        runners = sorted(self._host.runners.values(), key=lambda each: each.name == _LAST_ASKED)
+        for runner in runners:
+            if resolution := self._ask(runner, mention):
+                checks = (self._named(check, mention, bar) for check in resolution.checks)
+                return replace(resolution, checks=tuple(checks))
+        return None
+
+    def paths(self, name: str) -> Sequence[str]:
+        tree, path = self._context.tree, name.removeprefix("./").rstrip("/")
+        if re.search(r"[*{]", path):
+            return [name] if any(globs.matches(f, f"**/{path}/**") for f in tree.files) else []
+        if re.search(r"/|\.\w{1,4}$", name):
+            if path in tree or tree.under(path):
+                return [f"./{path}" if path in tree else f"./{path}/"]
+            if files := tree.ending_in(path):
+                return [f"./{file}" for file in files[:_MOST_FOLDERS]]
+        for language in all_languages():
+            is_meant = name in (language.name, language.title.lower(), *language.version_names[:1])
+            if is_meant and language.suffixes and tree.under(".", *language.suffixes):
+                return ["*.{" + ",".join(each[1:] for each in language.suffixes) + "}"]
+        return self._folders_named(path if "/" in path else path.replace(".", "/"))
+
+    def _folders_named(self, path: str) -> list[str]:
+        """Return the outermost folders of product code with this name, singular or plural."""
+        wanted = _spelling(path)
+        found = [each for each in self._folders if f"/{_spelling(each)}".endswith(f"/{wanted}")]
+        tree = self._context.tree
+        found = [
+            folder
+            for folder in found
+            if any(language_of(f) and tree.role(f) == "product" for f in tree.under(folder))
+        ]
+        depth = min((folder.count("/") for folder in found), default=0)
+        return [f"./{folder}/" for folder in found if folder.count("/") == depth][:_MOST_FOLDERS]
+
+    @functools.cached_property
+    def _folders(self) -> list[str]:
+        folders: set[str] = set()
+        for folder in set(map(folder_of, self._context.tree.files)):
+            while folder != "." and folder not in folders:
+                folders.add(folder)
+                folder = folder_of(folder)
+        return sorted(folders)
+
+    def _ask(self, runner: Runner, mention: Mention) -> Resolution | None:
+        try:
+            return runner.resolve(mention, self._context, self.checks)
+        except InputError as error:
+            return Resolution(obstacle=str(error))
+        except PLUGIN_FAULTS as error:
+            self._host.broken[runner.name] = describe_fault(error)
+            return Resolution(obstacle=f"the runner `{runner.name}` failed on `{mention.text}`")
+
+    def _named(self, check: Check, mention: Mention, bar: Bar) -> Check:
+        """Return the planned check, or the one new check for all rows that ask for this work."""
+        if check in self.checks:
+            return check
+        if check.command and not {COMMAND_TIME, PEAK_MEMORY}.isdisjoint(mention.measures):
+            check = replace(check, provides=(COMMAND_TIME, PEAK_MEMORY))
+        work = repr(replace(check, check_id="", reason="", origin=None, declared_at=None))
+        if work not in self._made:
+            named = replace(
+                check,
+                check_id=f"{bar.kind}.{bar.id}",
+                reason=f'the bar "{bar.title:.80}" names `{mention.text:.120}`',
+                declared_at=bar.location,
+                former_id=None,
+            )
+            self._made[work] = self._finish(named)
+        return self._made[work]
+
+
+def _spelling(path: str) -> str:
+    return "/".join(slug(part).replace("-", "").removesuffix("s") for part in path.split("/"))
