@@ -1,0 +1,160 @@
+"""The measures of source code, and the words by which bars ask for them.
+
+The topics have no synonyms, which would change the words of every other row too.
+"""
+
+from __future__ import annotations
+
+from validate_core.api import Measure, Topic, Wording
+
+_FUNCTION = "function method procedure routine func"
+_FILE = "file singly module"
+_LINES = "line loc sloc nloc"
+_SIZE = "length size long longer longest large larger largest"
+#: What may stand beside any number that each function or file has.
+_EACH = "average mean avg limit single individual production worst highest complexity readability"
+_CYCLOMATIC = "cyclomatic mccabe cc ccn"
+_DOC_COMMENT = "docstring javadoc jsdoc tsdoc godoc rustdoc xmldoc"
+
+
+def _has(wording: Wording, words: str) -> bool:
+    return not wording.words.isdisjoint(words.split())
+
+
+def _named(wording: Wording, *names: str) -> list[str]:
+    return [f"new_{name}" if "new" in wording.words else name for name in names]
+
+
+def _for_each(wording: Wording, *names: str) -> list[str]:
+    """Return `names` if the clause limits each value or their mean, and not their sum."""
+    is_sum = _has(wording, "overall") and not _has(wording, "average mean avg")
+    fits = wording.limit == "number" and not wording.dimension and not is_sum
+    return _named(wording, *names) if fits else []
+
+
+def _select_complexity(wording: Wording) -> list[str]:
+    # "At most 50 per file" limits the sum of a file's functions.
+    if _has(wording, "singly") and not _has(wording, _FUNCTION):
+        return []
+    names = ["cognitive_complexity"] if _has(wording, "cognitive") else []
+    if _has(wording, _CYCLOMATIC) or not names:
+        names.insert(0, "cyclomatic_complexity")
+    return _for_each(wording, *names)
+
+
+def _select_function_lines(wording: Wording) -> list[str]:
+    return _for_each(wording, "function_lines")
+
+
+def _select_file_lines(wording: Wording) -> list[str]:
+    is_line_length = {"line", "length"} <= wording.words and not _has(wording, "file module")
+    return [] if is_line_length else _for_each(wording, "file_lines")
+
+
+def _select_nesting(wording: Wording) -> list[str]:
+    return _for_each(wording, "nesting_depth")
+
+
+def _select_parameters(wording: Wording) -> list[str]:
+    return _for_each(wording, "function_parameters")
+
+
+def _select_duplication(wording: Wording) -> list[str]:
+    # A plain number may count lines or blocks.
+    fits = wording.limit == "zero" or wording.dimension == "percent"
+    return _named(wording, "duplicated_lines_pct") if fits else []
+
+
+def _select_documented(wording: Wording) -> list[str]:
+    # "Documentation" alone may be a manual, and "API" one for HTTP.
+    is_in_code = _has(wording, f"{_DOC_COMMENT} {_FUNCTION} public exported comment")
+    if wording.limit == "none":
+        fits = is_in_code and _has(wording, f"{_FUNCTION} public exported")
+    else:
+        is_coverage = _has(wording, "coverage") and not _has(wording, "api")
+        is_share = wording.limit == "number" and wording.dimension == "percent"
+        fits = is_share and (is_in_code or is_coverage)
+    return _named(wording, "docstring_coverage_pct") if fits else []
+
+
+_COMPLEXITY = Topic(
+    f"complexity cognitive {_CYCLOMATIC}",
+    qualifiers=f"{_FUNCTION} {_EACH} singly score index value",
+    select=_select_complexity,
+    priority=2000,
+)
+_FUNCTION_LINES = Topic(
+    _FUNCTION,
+    qualifiers=f"{_EACH} singly body bodies short small",
+    requires=f"{_LINES} {_SIZE}",
+    select=_select_function_lines,
+    priority=2010,
+)
+_FILE_LINES = Topic(
+    _FILE,
+    qualifiers=f"{_EACH} short small",
+    requires=f"{_LINES} {_SIZE}",
+    select=_select_file_lines,
+    priority=2020,
+)
+_NESTING = Topic(
+    "nesting nested",
+    qualifiers=f"{_FUNCTION} {_EACH} singly depth deep deeper levels block control flow",
+    select=_select_nesting,
+    priority=2030,
+)
+_PARAMETERS = Topic(
+    "parameter param argument args arity",
+    qualifiers=f"{_FUNCTION} {_EACH} singly list signature take",
+    select=_select_parameters,
+    priority=2040,
+)
+_DUPLICATION = Topic(
+    "duplication duplicated duplicate dry paste pasted clone",
+    qualifiers="line block density ratio rate copy copied detection limit singly production",
+    select=_select_duplication,
+    priority=2050,
+)
+_UNUSED = Topic(
+    "dead unused",
+    qualifiers=f"{_FUNCTION} parameter param argument export detection left singly production",
+    priority=2060,
+)
+_DOCUMENTED = Topic(
+    f"{_DOC_COMMENT} documentation documented doc",
+    qualifiers=f"{_FUNCTION} coverage public exported export api class classes type symbol item"
+    " member comment xml inline present singly",
+    select=_select_documented,
+    priority=2070,
+)
+
+
+def _each(name: str, topic: Topic) -> Measure:
+    return Measure(name, kind="each", direction="lower", topic=topic, is_fallback=True)
+
+
+MEASURES = (
+    _each("cyclomatic_complexity", _COMPLEXITY),
+    _each("cognitive_complexity", _COMPLEXITY),
+    _each("function_lines", _FUNCTION_LINES),
+    _each("file_lines", _FILE_LINES),
+    _each("nesting_depth", _NESTING),
+    _each("function_parameters", _PARAMETERS),
+    Measure(
+        "duplicated_lines_pct",
+        kind="share",
+        unit="%",
+        direction="lower",
+        topic=_DUPLICATION,
+        is_fallback=True,
+    ),
+    Measure("unused_code", kind="findings", direction="lower", topic=_UNUSED, is_fallback=True),
+    Measure(
+        "docstring_coverage_pct",
+        kind="share",
+        unit="%",
+        topic=_DOCUMENTED,
+        default_floor=100,
+        is_fallback=True,
+    ),
+)
