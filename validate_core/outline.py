@@ -28,6 +28,8 @@ _GROUPS = (
 # They reorder or break a line without being seen.
 _INVISIBLE = "[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 _SECRET_RULE = "secret|password|credential|token|(private|api|access|hardcoded).?key|key.in.source"
+_HOLDS_SECRET = "^secret/|(key|secret).in.source"
+_CITES_SECRET = r"\bsecret/|list.(nextline.)?secret|:allow\b"
 _WIDEST_SOURCE = 240
 _NOT_TESTS = ("lint", "scan", "audit", "build")
 
@@ -58,6 +60,12 @@ class Outline:
         self._run = run
         self._root = root
         self._files: dict[str, list[bytes]] = {}
+        self._with_secrets = {
+            each.place.path
+            for result in run.results
+            for each in result.diagnostics or ()
+            if each.place and re.search(_HOLDS_SECRET, each.rule)
+        }
         self._bars = bars_by_cause(run)
         folded = {bar for bars in self._bars.values() for bar in bars}
         findings = [finding for finding in run.verdict.findings if finding not in folded]
@@ -139,6 +147,9 @@ class Outline:
         """Return the cited line and those around it, or none if the finding is about a secret."""
         place = self.place(finding)
         if not place.line or re.search(_SECRET_RULE, finding.rule or "", re.IGNORECASE):
+            return []
+        # Another finding may stand beside a secret, or be about the comment that allows one.
+        if place.path in self._with_secrets or re.search(_CITES_SECRET, finding.citation):
             return []
         if place.path not in self._files:
             self._files[place.path] = self._read(place.path)

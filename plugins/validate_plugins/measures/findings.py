@@ -18,6 +18,28 @@ def _select_lint(wording: Wording) -> list[str]:
     return [f"new_{name}" for name in names] if "new" in words else names
 
 
+def _select_secrets(wording: Wording) -> list[str]:
+    words = wording.words
+    if wording.dimension or (wording.limit == "none" and "pass" not in words):
+        return []
+    # Alone, these may be about memory, a design system, or how passwords are stored.
+    is_written = words & {"hardcoded", "coded", "embedded"}
+    is_committed = words & {"committed", "leak", "leaked", "api", "access", "private"}
+    is_about_secrets = (
+        words & {"secret", "credential"}
+        or (words & {"key", "token"} and (is_committed or (is_written and "security" in words)))
+        or ("password" in words and (is_written or "committed" in words))
+        or {"security", "scan", "leak"} <= words
+    )
+    return ["new_secrets" if "new" in words else "secrets"] if is_about_secrets else []
+
+
+def _select_score(wording: Wording) -> list[str]:
+    is_named = not (wording.words.isdisjoint(("score", "rating", "rated")) or wording.dimension)
+    is_score = wording.limit == "number" and (is_named or wording.dimension == "/10")
+    return ["pylint_score"] if is_score else []
+
+
 _LINT = Topic(
     "lint",
     qualifiers="rule file singly",
@@ -59,6 +81,15 @@ _SECURITY = Topic(
     synonyms={"scan": ("scans", "scanner", "scanning"), "security scan": ("sast",)},
     priority=90,
 )
+_SECRETS = Topic(
+    "secret credential key token password leak",
+    qualifiers="security scan committed hardcoded api access private auth plaintext detected "
+    "detection exposed contain tracked file singly git version control config configuration "
+    "management handling into other real hard coded embedded leaked leakage",
+    select=_select_secrets,
+    priority=2000,
+)
+_LINT_SCORE = Topic("lint", qualifiers="score rating rated", select=_select_score, priority=2010)
 
 MEASURES = (
     Measure("findings_total", kind="findings"),
@@ -69,4 +100,6 @@ MEASURES = (
     Measure("format_errors", kind="findings", topic=_FORMATTING),
     Measure("security_findings", kind="findings", topic=_SECURITY, check_class="scan"),
     Measure("vulnerabilities", kind="findings", topic=_VULNERABILITIES, check_class="audit"),
+    Measure("secrets", kind="findings", topic=_SECRETS, is_fallback=True),
+    Measure("pylint_score", topic=_LINT_SCORE),
 )

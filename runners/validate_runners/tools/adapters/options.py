@@ -13,3 +13,14 @@ def values_of(options: Sequence[str], *names: str) -> list[str]:
         if name in names:
             values.append(value if equals else following)
     return values
+
+
+def without(options: Sequence[str], *names: str) -> tuple[str, ...]:
+    """Return `options` less each of `names`, which all take a value."""
+    kept, words = [], iter(options)
+    for word in words:
+        if word in names:
+            next(words, None)
+        elif word.partition("=")[0] not in names:
+            kept.append(word)
+    return tuple(kept)
