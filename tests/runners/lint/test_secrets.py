@@ -89,7 +89,7 @@ def test_what_the_project_allows_is_honoured_but_a_new_allowance_is_tried(make_r
     repo = make_repo(lens("Security", "no hardcoded credentials") | base | baseline("2"))
     repo.write({"notes.txt": "Hello\n"})
     assert repo.run().exit == 0
-    repo.write({"c.env": f"C={token('3')} # gitleaks" + ":allow\n"})
+    repo.write({"c.env": f"# gitleaks:allow C={token('3')}\n"})
     repo.write({"b.env": f"SECRET={drawn('2')}\nTOKEN={drawn('4')}\n"} | baseline("2", "4"))
     assert sorted(blocked(repo.run()).values()) == ["exclusion-added", "suppression-added"]
     assert drawn("3", 16) not in written(repo, repo.validate("run"))

@@ -177,9 +177,11 @@ class _Scanner:
         anchor = re.sub(r"[\s,;]+", "", anchor).replace("'", '"')
         first = max(lines.start - 1, 0)
         covered = self._digest(first, min(lines.stop - 1, first + _MAX_COVERED_LINES))
+        # The rest of the comment may hold the secret that it allows.
+        bare = marker.regex.search(span.text) if "secret" in marker.obeyed_by else None
         return Suppression(
             place=Location(self._path, row + 1),
-            written=f"`{span.quoted}`",
+            written=f"`{bare[0] if bare else span.quoted}`",
             obeyed_by=marker.obeyed_by,
             content=("|".join(marker.obeyed_by), named, anchor, covered),
             file_content=self._content,
