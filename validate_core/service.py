@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import datetime
 import functools
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,10 +25,10 @@ from validate_core.session import Session, open_session
 from validate_core.system.state import read_record
 
 with lazy_imports():
-    from validate_core import missing_tools, pipeline, starter_files
+    from validate_core import missing_tools, pipeline, starter_bars, starter_files
     from validate_core import status as statuses
     from validate_core.judge import acceptances, guard_context, untested_changes
-    from validate_core.plan import planner
+    from validate_core.plan import planner, suggestions
     from validate_core.shards import executors, merging, one_shard
 
 if TYPE_CHECKING:
@@ -118,6 +119,10 @@ def plan(request: Request) -> PlanReport:
         planned = planner.make_plan(session)
         untested = untested_changes.find_untested(session, planned, ())
         planned = replace(planned, findings=(*planned.findings, *untested))
+        if planned.bars:
+            context = session.plan_context(session.snapshot.tree, session.config, planned.wanted)
+            bars = suggestions.with_suggestions(planned.bars, context, session.host)
+            planned = replace(planned, bars=bars)
         change = session.change
         files = [file.path for file in change.files]
         return PlanReport(planned, files, change.base, change.base_ref)
@@ -180,10 +185,23 @@ def doctor(request: Request) -> Sequence[missing_tools.CheckTools]:
         return missing_tools.tools_of(session, planner.make_plan(session))
 
 
-def init(folder: Path) -> Sequence[starter_files.StarterFile]:
-    """Write a starter config and lenses where there are none, and return all three."""
-    with open_session(Request(folder, no_epic=True, everything=True)) as session:
-        return starter_files.write_missing(session)
+def init(folder: Path, listener: Listener = _SILENT) -> Sequence[starter_files.StarterFile]:
+    """Write a starter config and lenses where there are none, and return all three.
+
+    For the bars it runs the project's checks.
+    """
+    request = Request(folder, no_epic=True, no_stamp=True, everything=True)
+    with open_session(request) as session:
+        checks = planner.plan_for(session, session.snapshot.tree, session.config).checks
+        root, existing = session.repository.root, starter_files.existing_files(session)
+    rows = starter_bars.StarterRows([], [])
+    if checks and not existing["quality.md"]:
+        tried = starter_bars.candidates(checks)
+        with tempfile.TemporaryDirectory() as out:
+            request = replace(request, out=Path(out).resolve())
+            gates = run(request, starter_bars.trial_workspace(tried), listener).run.gates
+        rows = starter_bars.rows_from(tried, gates)
+    return starter_files.write_missing(root, existing, checks, rows)
 
 
 def _run_report(session: Session, finished: Run) -> RunReport:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from validate_core.config.validate_yaml import CONFIG_NAMES
-from validate_core.plan.planner import plan_for
 from validate_core.records.check import Check
 from validate_core.session import Session
+from validate_core.starter_bars import StarterRows
 from validate_core.system.state import write_text
 
 _CONFIG = """\
@@ -44,8 +45,7 @@ _QUALITY = """\
 {rows}
 
 <!-- More bars, to move into the table:
-| Changed lines | at least 80% covered | `diff_coverage_pct` |
-| Design | The screens match the mock-ups | Manual review |
+{others}| Design | The screens match the mock-ups | Manual review |
 -->
 """
 _MEASURE = """\
@@ -63,13 +63,6 @@ A check reports a measure by writing `name=value` to the file named in `$VALIDAT
 | p95 latency | 320 ms | under 200 ms | `load-test` |
 -->
 """
-# Each row needs a check that gives the first name. Old debt doesn't fail a starter.
-_ROWS = (
-    ("tests_failed", "| Tests | 0 failures | `tests_failed` |"),
-    ("lint_errors", "| Lint | 0 new errors | `new_lint_errors` |"),
-    ("type_errors", "| Types | 0 new errors | `new_type_errors` |"),
-    ("security_findings", "| Security scan | 0 new findings | `new_security_findings` |"),
-)
 
 
 class StarterFile(NamedTuple):
@@ -78,23 +71,30 @@ class StarterFile(NamedTuple):
     is_new: bool
 
 
-def write_missing(session: Session) -> list[StarterFile]:
-    """Write those of the three files that the repository lacks."""
+def existing_files(session: Session) -> dict[str, str | None]:
+    """Return the path of each of the three files, or None if the repository lacks it."""
     tree, config = session.snapshot.tree, session.config
-    checks = plan_for(session, tree, config).checks
-    existing = {
+    return {
         "validate.yaml": tree.find_typed(*CONFIG_NAMES),
         "quality.md": config.quality or tree.find_typed("quality.md"),
         "measure.md": config.measure or tree.find_typed("measure.md"),
     }
+
+
+def write_missing(
+    root: Path, existing: Mapping[str, str | None], checks: Sequence[Check], rows: StarterRows
+) -> list[StarterFile]:
+    """Write those of the three files that the repository lacks."""
+    met = rows.met or [f"| Checks | passes | `{checks[0].check_id if checks else 'tests'}` |"]
+    others = "".join(f"{row}\n" for row in rows.others)
     contents = {
         "validate.yaml": _config(checks),
-        "quality.md": _QUALITY.format(rows="\n".join(_rows(checks))),
+        "quality.md": _QUALITY.format(rows="\n".join(met), others=others),
         "measure.md": _MEASURE,
     }
     for name, text in contents.items():
         if not existing[name]:
-            write_text(session.repository.root / name, text)
+            write_text(root / name, text)
     return [StarterFile(path or name, is_new=not path) for name, path in existing.items()]
 
 
@@ -103,9 +103,3 @@ def _config(checks: Sequence[Check]) -> str:
         return _CONFIG + _FIRST_CHECK
     detected = "".join(f"#   {check.check_id} ({check.check_class})\n" for check in checks)
     return f"{_CONFIG}\n# Detected, and run with no entry here:\n{detected}{_EXAMPLE_CHECK}"
-
-
-def _rows(checks: Sequence[Check]) -> list[str]:
-    given = {name for check in checks for name in check.provides}
-    first = checks[0].check_id if checks else "tests"
-    return [row for name, row in _ROWS if name in given] or [f"| Checks | passes | `{first}` |"]

@@ -64,6 +64,9 @@ def _describe(report: service.PlanReport) -> Iterator[str]:
     for binding in plan.bars:
         yield f"  {binding.bar.title}: {binding.bar.text} ({binding.bar.location})"
         yield f"      {binding.explanation}"
+        if binding.suggestions:
+            yield "      if one of these shows it, paste its row in place of this one:"
+            yield from (f"        {row}" for row in binding.suggestions)
     listed = {each.location for each in plan.not_run}
     findings = (f for f in plan.findings if f.blocks or f.location not in listed)
     if notes := [*plan.notes, *(f"{f.location}: {f.citation}" for f in findings)]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -238,9 +239,15 @@ class _RequirementReader:
         # The title narrows the words in "Windows | all tests pass", but not in "Build | ...".
         readings = [(words | heading, frozenset[str]()), (words, heading)]
         readings += [(words | heading | hint, frozenset()) for hint in hints if is_known_heading]
+        is_floor = any(each.operator[0] == ">" and not each.from_base for each in clause.limits)
         for meaning, passed_over in readings:
             for wording in _wordings(clause, meaning):
-                if measures := vocabulary.exact_measures(wording, passed_over):
+                measures = vocabulary.exact_measures(wording, passed_over)
+                if is_floor and any(vocabulary.kind(name) == "findings" for name in measures):
+                    # No one asks for at least so many findings: it is the tool's score.
+                    scored = replace(wording, words=wording.words | {"score"})
+                    measures = vocabulary.exact_measures(scored, passed_over)
+                if measures:
                     return self._for_measures(clause, measures, meaning, exact=True)
         requirements = []
         titles = re.split(r"\band\b|[&/+,]", title)

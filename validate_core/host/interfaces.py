@@ -110,6 +110,10 @@ class Runner(ABC):
         """Return what answers for a bar's `mention`, or None if this runner doesn't know it."""
         return None
 
+    def offered_commands(self, survey: PlanContext) -> Iterable[str]:
+        """Return the project's commands that `validate plan` may offer for an unmeasured bar."""
+        return ()
+
     def complete(self, check: Check, survey: PlanContext) -> Check:
         """Return a declared check, with `tool`, `provides` and `locks` filled in.
 

@@ -25,7 +25,7 @@ from validate_runners.common.own_checks import reader
 with lazy_imports():
     from validate_runners.common import exit_code
     from validate_runners.common.own_checks import model
-    from validate_runners.project import mentions, planning, pre_commit, timing
+    from validate_runners.project import mentions, offers, planning, pre_commit, timing
 
 
 class ProjectRunner(Runner):
@@ -42,6 +42,9 @@ class ProjectRunner(Runner):
         self, mention: Mention, context: PlanContext, planned: Sequence[Check]
     ) -> Resolution | None:
         return mentions.resolve(mention, context, planned)
+
+    def offered_commands(self, context: PlanContext) -> Iterable[str]:
+        return offers.commands(context.tree)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if not (check.command or check.options.get("hooks")):
