@@ -28,6 +28,8 @@ _GROUPS = (
 # They reorder or break a line without being seen.
 _INVISIBLE = "[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 _SECRET_RULE = "secret|password|credential|token|(private|api|access|hardcoded).?key|key.in.source"
+_HOLDS_SECRET = "^secret/|(key|secret).in.source"
+_CITES_SECRET = r"\bsecret/|list.(nextline.)?secret|:allow\b"
 _WIDEST_SOURCE = 240
 _NOT_TESTS = ("lint", "scan", "audit", "build")
 
@@ -62,6 +64,12 @@ class Outline:
         self._run = run
         self._root = root
         self._files: dict[str, list[bytes]] = {}
+        self._with_secrets = {
+            each.place.path
+            for result in run.results
+            for each in result.diagnostics or ()
+            if each.place and re.search(_HOLDS_SECRET, each.rule)
+        }
         self._bars = bars_by_cause(run)
         folded = {bar for bars in self._bars.values() for bar in bars}
         findings = [finding for finding in run.verdict.findings if finding not in folded]
@@ -84,11 +92,14 @@ class Outline:
     def summary(self) -> str:
         """Such as "1 finding, 2 of 3 checks passed, 4 of 4 bars met"."""
         verdict = self._run.verdict
-        bars = [gate.status for gate in self._run.gates if gate.status != "deferred"]
+        gates = [gate for gate in self._run.gates if gate.status != "deferred"]
+        bars = [gate.status for gate in gates]
+        missed = sum(gate.bar.advisory and gate.status != "met" for gate in gates)
         parts = [
             self.count(len(self.causes), "finding") if self.causes else "",
             f"{verdict.checks.passed} of {self.count(verdict.checks.total, 'check')} passed",
             f"{bars.count('met')} of {self.count(len(bars), 'bar')} met" if bars else "",
+            f"{self.count(missed, 'advisory bar')} not met" if missed else "",
             f"{len(self.accepted)} accepted" if self.accepted else "",
             self.caveat,
         ]
@@ -145,6 +156,9 @@ class Outline:
         """Return the cited line and those around it, or none if the finding is about a secret."""
         place = self.place(finding)
         if not place.line or re.search(_SECRET_RULE, finding.rule or "", re.IGNORECASE):
+            return []
+        # Another finding may stand beside a secret, or be about the comment that allows one.
+        if place.path in self._with_secrets or re.search(_CITES_SECRET, finding.citation):
             return []
         if place.path not in self._files:
             self._files[place.path] = self._read(place.path)
