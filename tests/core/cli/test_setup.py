@@ -14,6 +14,22 @@ def test_init_writes_starters_whose_bars_are_all_bound_and_met(make_repo):
     assert repo.run().exit == 0
 
 
+def test_init_measures_the_project_and_writes_only_what_it_meets(make_repo):
+    files = {
+        "app.py": "def one():\n    return 1\n\n\ndef two():\n    return 2\n",
+        "test_app.py": "import app\n\n\ndef test_one():\n    assert app.one() == 1\n",
+    }
+    repo = make_repo(files)
+    assert repo.validate("init").exit == 0
+    rows = repo.read("quality.md").partition("<!--")[0]
+    assert "| Coverage | at least 70% |" in rows
+    assert "| Changed lines | at least 80% covered |" in rows
+    assert "| Complexity | at most 10 per function |" in rows
+    assert repo.run().exit == 0
+    repo.write({"app.py": files["app.py"].replace("return 2", "return 1 + 1")})
+    assert repo.run().finding(id="changed-lines")["kind"] == "gate-failed"
+
+
 def test_init_on_an_unknown_stack_plans_but_does_not_validate(make_repo):
     repo = make_repo({"README": "words\n"})
     repo.validate("init")

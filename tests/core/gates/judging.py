@@ -31,10 +31,13 @@ def metrics(*rows):
 def ran(check_id, measures=None, *, exit=0, tests=None, found=None, coverage=None, **settings):
     """A check, and its result."""
     errors = settings.pop("errors", ())
+    samples = settings.pop("samples", None)
     if (tests, found, coverage) != (None, None, None):
         settings.setdefault("reports", ("report",))
     check = Check(check_id, **settings)
-    evidence = Evidence(exit, tests, found, coverage, measures=measures or {}, errors=errors)
+    evidence = Evidence(
+        exit, tests, found, coverage, measures=measures or {}, errors=errors, samples=samples
+    )
     return check, to_result(check, Attempt(evidence))
 
 

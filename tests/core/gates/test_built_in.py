@@ -131,6 +131,10 @@ SonarQube | Quality Gate = OK |
 Sonar quality gate | passed |
 Bundle size | < 250 kB |
 Build | succeeds |
+Release | all tests pass |
+Build | all tests pass |
+3. Merge gate | no type errors |
+Tests | no regressions |
 Build | compiles without errors |
 """
 
@@ -166,6 +170,11 @@ Build | reproducible |
 Dependencies | no new dependencies |
 Dependencies | no GPL packages |
 Tests | |
+Windows | all tests pass |
+Security | all tests pass |
+Mutation | coverage at least 80% |
+Types | coverage ≥ 80% |
+Docs | no lint errors |
 """
 
 

@@ -77,6 +77,41 @@ def test_a_bad_lens_gives_file_line_and_cause(name):
         read_lens(text, "quality.md", "gate")
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("Check | Command", "Lint | make lint", ("passes", "`make lint`", False)),
+        ("Metric | Minimum | Tool", "Lint | 9 | pylint", ("≥ 9", "pylint", False)),
+        (
+            "Gate | Tool | Command | Expected",
+            "Lint | ruff | `a b` | ok",
+            ("ok", "ruff; `a b`", False),
+        ),
+        ("# | Name | Fails when", "1 | Lint | any error", ("no error", "", False)),
+        ("Gate | Required | Criteria", "Lint | no | 0 errors", ("0 errors", "", True)),
+        ("Gate | Bar | Severity", "Lint | 0 errors | ⚠️ Warning", ("0 errors", "", True)),
+        ("Gate | Bar | How", "Lint | 0 errors | ruff (non-blocking)", ("0 errors", "ruff", True)),
+        ("Gate | Bar | How", "Lint | no open advisory | CI", ("no open advisory", "CI", False)),
+    ],
+)
+def test_columns_are_known_by_the_names_that_teams_give_them(header, row, expected):
+    rule = "|-" * (header.count("|") + 1)
+    (bar,) = read_lens(f"# Quality standards\n| {header} |\n{rule}|\n| {row} |\n", "q.md", "gate")
+    assert (bar.id, bar.text, bar.how, bar.advisory) == ("lint", *expected)
+
+
+def test_a_definition_of_done_is_a_lens_whatever_is_ticked():
+    done = (
+        "## Definition of Done\n- [x] **Types**: no errors\n- [ ] Merging:\n  - [ ] Peer reviewed\n"
+    )
+    bars = read_lens(f"{LENS}\n{done}\n## Ideas\n- [ ] Go faster\n", "quality.md", "gate")
+    found = [(bar.id, bar.text, bar.how, bar.location) for bar in bars[2:]]
+    assert found == [
+        ("types", "no errors", "", "quality.md:9"),
+        ("peer-reviewed", "Peer reviewed", "manual", "quality.md:11"),
+    ]
+
+
 def test_escaped_pipes_stay_in_their_cell():
     bars = read_lens(LENS + "| X | a \\| b | run `c \\| d` |\n", "quality.md", "gate")
     assert (bars[2].text, bars[2].how) == ("a | b", "run `c | d`")

@@ -1,0 +1,246 @@
+"""Rows that name a command, a tool, a suite or a platform, through the command line."""
+
+import json
+
+import pytest
+
+from tests.core.commands import check, config
+from tests.core.gates.judging import GATES, METRICS, table
+
+CALC = "def add(a, b):\n    return a + b\n"
+TEST = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
+PROJECT = {"calc.py": CALC, "test_calc.py": TEST}
+EDIT = {"calc.py": CALC.replace("a + b", "b + a")}
+
+
+def lens(*rows):
+    return GATES + "".join(f"| {row} |\n" for row in rows)
+
+
+def statuses(repo):
+    gates = json.loads(repo.read(".validate/gates-map.json"))["gates"]
+    return {gate["id"]: gate["status"] for gate in gates}
+
+
+def test_a_command_is_run_wherever_the_row_has_it(make_repo):
+    text = """
+        ## Quality gates
+
+        | Check | Command | Pass criteria |
+        |---|---|---|
+        | Lint | `make style` | no errors |
+        | Spelling | make spelling | exit 0 |
+        | Docs | | `make style` passes |
+        | Terms | | never says `rm -r notes` |
+
+        ## Definition of done
+
+        - [x] Style is clean (`make style`)
+        - [ ] `make spelling` passes
+    """
+    recipes = "style:\n\t! grep -Hn 'print(' calc.py\nspelling:\n\t! grep -n teh calc.py\n"
+    repo = make_repo(PROJECT | {"quality.md": text, "Makefile": recipes})
+    repo.write({"calc.py": CALC.replace("    return", "    print(a)\n    return")})
+    ran = repo.run()
+    assert list(statuses(repo).values()) == [
+        "failed",
+        "met",
+        "failed",
+        "unmeasured",
+        "failed",
+        "met",
+    ]
+    assert "calc.py:2" in ran.finding(id="lint")["citation"]
+    commands = [each["command"] for each in repo.validate("plan", "--json").json["checks"]]
+    assert (commands.count("make style"), commands.count("rm -r notes")) == (1, 0)
+
+
+#: The row, and the checks that it rests on. With none it is unmeasured.
+BOUND = """
+Lint | no errors | ruff | ruff
+Lint | no flake8 errors | CI | flake8
+Lint | 0 errors | `flake8 --max-line-length 70` | flake8
+Formatting | clean | ruff | ruff-format
+Types | mypy --strict passes | CI | mypy
+Security | no high findings | Bandit | bandit
+Security | no high findings | Snyk |
+Security | no high findings | nightly scan with CodeQL |
+Security | no secrets in logs | semgrep |
+Lint | 0 errors | enforced on every pull request by the pipeline | ruff
+Lint | no errors | `terraform validate` |
+Release | all tests pass | CI | pytest
+QG-2 Tests | all pass | GitHub Actions | pytest
+Linux | all tests pass | CI | pytest
+Windows | all tests pass | CI |
+Windows | all tests pass | `pytest -q` |
+Tests | all pass | CI on Linux and macOS |
+Tests | all pass | CI, Python 3.9 to 3.13 |
+3.9 to 3.13 | all tests pass | `pytest -q` |
+Mutation | coverage at least 80% | CI |
+Types | coverage at least 80% | CI |
+Payments | coverage at least 80% | `pytest --cov` |
+Billing | coverage at least 80% | CI | pytest
+Coverage | ≥ 80% of the billing module | CI | pytest
+Coverage | ≥ 80% in `shipping/` | CI |
+Integration tests | all pass | CI | pytest
+Contract tests | all pass | pytest |
+Access | only admins see salaries | pytest |
+"""
+
+
+def test_each_row_rests_on_what_it_names_or_on_nothing(make_repo):
+    rows = table(BOUND)
+    files = {"billing/rates.py": CALC, "tests/integration/test_flow.py": TEST}
+    repo = make_repo(PROJECT | files | {"quality.md": lens(*(" | ".join(r[:3]) for r in rows))})
+    plan = repo.validate("plan", "--json").json
+    tools = {each["check_id"]: each["tool"] for each in plan["checks"]}
+    for row, bar in zip(rows, plan["bars"], strict=True):
+        used = [] if bar["obstacles"] or not bar["rule"] else [tools[n] for n in bar["checks"]]
+        assert (row, " ".join(used)) == (row, row[3])
+    assert {"args": "--strict"}.items() <= next(
+        each["options"] for each in plan["checks"] if each["tool"] == "mypy"
+    ).items()
+
+
+def test_a_tool_that_a_row_names_replaces_our_pick_and_blocks_only_through_the_row(make_repo):
+    rows = ("Lint | at most 1 error | `ruff check --select T201 .`",)
+    repo = make_repo(PROJECT | {"quality.md": lens(*rows), "validate.yaml": "detect: false\n"})
+    repo.write({"more.py": "import os\nprint(1)\n"})
+    assert repo.run().exit == 0
+    repo.write({"more.py": "print(1)\nprint(2)\n"})
+    assert "more.py:2: T201" in repo.run().finding(kind="gate-failed")["citation"]
+
+
+def test_exit_0_is_not_met_by_a_command_that_failed_at_the_base_too(make_repo):
+    rows = ("Style | exit 0 | `ruff check .`", "New style | no new errors | `ruff check .`")
+    repo = make_repo(PROJECT | {"old.py": "import os\n", "quality.md": lens(*rows)})
+    repo.write(EDIT)
+    assert "old.py:1: F401" in repo.run().finding(id="style")["citation"]
+    assert statuses(repo) == {"style": "failed", "new-style": "met"}
+
+
+def test_a_number_comes_from_the_commands_output_or_its_own_limit(make_repo):
+    rows = (
+        "Mutation score | at least 80% | `sh score.sh`",
+        "Typedness | at least 80% | `sh quiet.sh`",
+        "Typedness held | at least 80% | `sh quiet.sh --fail-under 80`",
+    )
+    files = {"score.sh": "echo 'Mutation score: 72.5%'\n", "quiet.sh": "test -e calc.py\n"}
+    repo = make_repo(PROJECT | files | {"quality.md": lens(*rows)})
+    repo.write(EDIT)
+    assert "72.5%" in repo.run().finding(id="mutation-score")["citation"]
+    assert list(statuses(repo).values()) == ["failed", "unmeasured", "met"]
+
+
+def test_a_commands_time_and_memory_are_its_own(make_repo):
+    command = "`python -c 'import calc'`"
+    rows = (
+        f"Start-up | takes under 1 ms | {command}",
+        f"Launch | takes under 1 h | {command}",
+        f"Memory | under 100 MB | {command}",
+        f"Peak memory | under 400 MB | {command}",
+        f"P95 latency | < 1 h | {command}",
+        f"Image size | under 400 MB | {command}",
+    )
+    repo = make_repo(PROJECT | {"quality.md": lens(*rows)})
+    repo.write({"calc.py": CALC + "\n\nTABLE = b'x' * 150_000_000\n"})
+    assert "command_time_s is" in repo.run().finding(id="start-up")["citation"]
+    expected = ["failed", "met", "failed", "met", "unmeasured", "unmeasured"]
+    assert list(statuses(repo).values()) == expected
+
+
+def test_the_suites_time_is_the_suites_alone(make_repo):
+    files = {"validate.yaml": config(check("links"), detect=True)}
+    repo = make_repo(
+        PROJECT | files | {"quality.md": lens("Tests | the suite runs in under 1 h |")}
+    )
+    assert repo.run().exit == 0
+    (gate,) = json.loads(repo.read(".validate/gates-map.json"))["gates"]
+    assert gate["checks"] == ["pytest"]
+
+
+def test_coverage_is_held_to_the_bases(make_repo):
+    repo = make_repo(PROJECT | {"quality.md": lens("Coverage | does not decrease | CI")})
+    repo.write(EDIT)
+    assert repo.run().exit == 0
+    repo.write({"more.py": "def triple(a):\n    return 3 * a\n"})
+    citation = repo.run().finding(kind="gate-failed")["citation"]
+    assert "at the base it is 100%" in citation
+    assert "more.py:1: not covered" in citation
+
+
+CARD = """
+    gates:
+      - id: speed
+        dimension: Speed
+        requires: {{tool_bins: [{program}], install: touch installed}}
+        command: sh bench.sh
+        measure: {measure}
+        threshold: "{threshold}"
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "measure", "threshold", "expected"),
+    table("""
+    sh | slowest_ms | <= 50 | met
+    sh | slowest_ms | <= 31 | failed
+    sh | coverage | >= 91 | failed
+    sh | fastest_ms | <= 50 | unmeasured
+    absent-program | slowest_ms | <= 50 | unmeasured
+    """),
+)
+def test_a_cards_measure_is_read_from_its_own_output(
+    make_repo, program, measure, threshold, expected
+):
+    files = {
+        "bench.sh": "echo 'slowest_ms: 99'; echo 'SLOWEST_MS = 31.5'; echo 'TOTAL 10 1 90%'\n",
+        "quality-gates.yaml": CARD.format(program=program, measure=measure, threshold=threshold),
+    }
+    repo = make_repo(files | {"quality.md": lens("Speed | Sums come back promptly | a script")})
+    repo.run()
+    assert statuses(repo) == {"speed": expected}
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_what_is_advisory_is_shown_and_does_not_block(make_repo):
+    text = """
+        ## Gates
+
+        | Gate | Threshold | Command | Blocking |
+        |---|---|---|---|
+        | Tests | all pass | | yes |
+        | Spelling | exit 0 | `grep -q never calc.py` | no |
+        | Coverage (advisory) | ≥ 100% | | |
+    """
+    declared = config(check("links", "exit 1", advisory=True), detect=True)
+    repo = make_repo(PROJECT | {"quality.md": text, "validate.yaml": declared})
+    repo.write({"more.py": "def triple(a):\n    return 3 * a\n"})
+    ran = repo.run("--fail-fast")
+    assert ran.exit == 0
+    assert {"spelling", "coverage", "links"} <= {note["id"] for note in ran.notes}
+    assert "2 advisory bars not met" in repo.validate("run").stdout
+
+    repo.write({"quality.md": text.replace("| yes |", "| no |")})
+    assert "it was made advisory" in repo.run().finding(rule="bar-loosened")["citation"]
+
+
+def test_a_metric_can_be_left_to_a_person_after_release(make_repo):
+    rows = "| Adoption | | 40% | manual, after release |\n| Churn | 9% | 5% | analytics |\n"
+    cards = "gates: [{dimension: Churn, owner: human}]"
+    repo = make_repo(PROJECT | {"measure.md": METRICS + rows, "quality-gates.yaml": cards})
+    assert repo.run().exit == 0
+    assert statuses(repo) == {"adoption": "deferred", "churn": "deferred"}
+
+
+def test_the_plan_offers_rows_that_bind_when_pasted(make_repo):
+    rows = ("Sums | adding gives the total | CI", "Links | none is broken | CI")
+    files = {"Makefile": "links:\n\ttest -e calc.py\nclean:\n\trm -f x\n"}
+    repo = make_repo(PROJECT | files | {"quality.md": lens(*rows)})
+    repo.commit({"test_total.py": TEST.replace("test_add", "test_total_of_two")})
+    bars = repo.validate("plan", "--json").json["bars"]
+    pasted = [bar["suggestions"][0] for bar in bars]
+    assert pasted[1] == "| Links | none is broken | `make links` |"
+    assert pasted[0] in repo.validate("plan").stdout
+    repo.write({"quality.md": GATES + "\n".join(pasted)})
+    assert repo.run().exit == 0
