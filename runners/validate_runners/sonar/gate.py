@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
-import math
 import urllib.parse
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from validate_core.api import CheckError, Evidence, Fault, Job
-from validate_runners.sonar import issues
+from validate_runners.sonar import issues, metrics
 from validate_runners.sonar.client import SonarClient
 
-_METRICS = (
-    "ncloc,coverage,duplicated_lines_density,violations,bugs,vulnerabilities,code_smells,"
-    "security_hotspots,new_coverage,new_duplicated_lines_density,new_violations"
-)
 _NOT_JUDGED = "the gate passed with no condition evaluated, as on a first analysis"
 _NOT_ABOUT_ISSUES = ("coverage", "duplicated", "hotspots")
 _Json = Mapping[str, Any]
@@ -50,7 +44,7 @@ def read(job: Job, client: SonarClient, task: _Json) -> Evidence:
         notes.append(Fault(_NOT_JUDGED))
         details = _block_on_doubts(details)
     status = "ERROR" if faults and gate["status"] == "OK" else gate["status"]
-    measures = dict(_numeric_measures((c["metricKey"], c.get("actualValue")) for c in conditions))
+    measures = dict(metrics.numeric((c["metricKey"], c.get("actualValue")) for c in conditions))
     return replace(
         Evidence(faults=tuple(faults), notes=tuple(notes), examined=f"gate {status}") + details,
         measures={**details.measures, **measures, "sonar_gate": status},
@@ -80,13 +74,14 @@ def _details(
 ) -> Evidence:
     """Return the measures and issues. If the token may not read them, return a note."""
     by_issues = any(_is_about_issues(condition["metricKey"]) for condition in failed)
+    found = Evidence()
     questions: dict[str, Callable[[], Evidence]] = {
-        "measures": lambda: _measures(client, task, branch_query),
+        "measures": lambda: metrics.read(job, client, task, branch_query),
         "issues": lambda: issues.read(
             job, client, task, branch_query, block=has_failed, widen=by_issues
         ),
+        "bars' issues": lambda: metrics.causes(job, client, task, branch_query, found.measures),
     }
-    found = Evidence()
     for name, ask in questions.items():
         try:
             found += ask()
@@ -104,27 +99,6 @@ def _details(
 
 def _is_about_issues(metric: str) -> bool:
     return not any(word in metric for word in _NOT_ABOUT_ISSUES)
-
-
-def _measures(client: SonarClient, task: _Json, branch_query: _Json) -> Evidence:
-    """Return the project's measures. The server leaves out a metric with no data."""
-    query = {"component": task["componentKey"], "metricKeys": _METRICS, **branch_query}
-    rows = client.get("api/measures/component", **query)["component"].get("measures") or ()
-    return Evidence(measures=dict(_numeric_measures((row["metric"], _value(row)) for row in rows)))
-
-
-def _value(row: _Json) -> object:
-    """Return a measure's value. For new code it is under `period`, or `periods` in the cloud."""
-    period: _Json = row.get("period") or next(iter(row.get("periods") or ()), {})
-    return row.get("value", period.get("value"))
-
-
-def _numeric_measures(values: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, int | float]]:
-    for metric, text in values:
-        # Safe: a measure that is left out meets no bar.
-        with contextlib.suppress(TypeError, ValueError):
-            if math.isfinite(number := float(text)):
-                yield f"sonar_{metric}", int(number) if number.is_integer() else number
 
 
 def _misses_threshold(condition: _Json) -> bool:

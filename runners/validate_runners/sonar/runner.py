@@ -23,9 +23,7 @@ from validate_core.api import (
 from validate_runners.sonar.scanner import INSTALL, PROGRAMS, PROPERTIES, TOOL
 
 with lazy_imports():
-    from validate_runners.sonar import analysis
-
-_PROVIDES = ("sonar_gate",)
+    from validate_runners.sonar import analysis, measures
 
 
 class SonarRunner(Runner):
@@ -42,7 +40,7 @@ class SonarRunner(Runner):
             if any(is_within(folder, other) for other in (*above, *declared)):
                 continue
             touched = any(is_within(changed, folder) for changed in context.change.paths)
-            if touched or context.whole or "sonar_gate" in context.wanted:
+            if touched or context.whole or _wanted(context):
                 check_id, reason = check_id_for("sonar", folder), f"{path} configures it"
                 check = Check(check_id, self.name, "scan", cwd=folder, reason=reason)
                 yield self.complete(check, context)
@@ -52,7 +50,8 @@ class SonarRunner(Runner):
             raise InputError(f"`small_changes` is `compare` or `waive`, not `{choice}`")
         if check.command and "branch" in check.options:
             raise InputError("with a `command` of your own, pass the branch in that command")
-        return replace(check, tool=TOOL, provides=_PROVIDES)
+        provides = dict.fromkeys(("sonar_gate", *_wanted(context)))
+        return replace(check, tool=TOOL, provides=tuple(provides))
 
     def run(self, job: Job) -> Evidence:
         return analysis.run(job)
@@ -64,3 +63,7 @@ class SonarRunner(Runner):
 
     def byproducts(self, root: Path) -> Iterable[str]:
         return (".scannerwork/", ".sonarqube/")
+
+
+def _wanted(context: PlanContext) -> list[str]:
+    return [each.name for each in measures.MEASURES if each.name in context.wanted]

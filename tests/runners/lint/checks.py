@@ -23,5 +23,9 @@ def planned(repo, runner, *arguments):
 
 
 def lens(dimension, bar):
-    rows = f"| Dimension | Bar | How checked |\n|-|-|-|\n| {dimension} | {bar} | |\n"
-    return {"quality.md": f"## Gates\n\n{rows}"}
+    return lens_of((dimension, bar))
+
+
+def lens_of(*bars):
+    rows = "".join(f"| {dimension} | {bar} | |\n" for dimension, bar in bars)
+    return {"quality.md": f"## Gates\n\n| Dimension | Bar | How checked |\n|-|-|-|\n{rows}"}

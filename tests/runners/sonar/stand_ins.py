@@ -25,8 +25,9 @@ def condition(metric, comparator, limit, actual, status):
     return dict(zip(names, (metric, comparator, limit, actual, status), strict=True))
 
 
-def issue(line, path="app.txt", is_new=False):
+def issue(line, path="app.txt", is_new=False, kind="CODE_SMELL"):
     return {
+        "type": kind,
         "rule": "text:S1",
         "message": "Mend it.",
         "component": f"{KEY}:{path}",
@@ -40,6 +41,9 @@ class Sonar:
         self.states = ["SUCCESS"]
         self.gate = {"status": "OK", "conditions": [condition("new_bugs", "GT", "0", "0", "OK")]}
         self.issues = []
+        self.hotspots = []
+        #: Further values, which are served only on request.
+        self.metrics = {}
         #: Answers that replace the usual ones, by path.
         self.instead = {}
         self.asked = []
@@ -77,13 +81,20 @@ class Sonar:
             {"metric": "new_violations", "period": {"index": 1, "value": "2"}},
             {"metric": "new_duplicated_lines_density", "periods": [{"index": 1, "value": "0.5"}]},
         ]
+        asked = query["metricKeys"].split(",")
+        measures += [{"metric": k, "value": v} for k, v in self.metrics.items() if k in asked]
         return 200, {"component": {"key": query["component"], "measures": measures}}
+
+    def hotspots_search(self, query):
+        assert (query["project"], query["status"]) == (KEY, "TO_REVIEW")
+        return 200, {"paging": {"total": len(self.hotspots)}, "hotspots": self.hotspots}
 
     def issues_search(self, query):
         page, size = int(query["p"]), int(query["ps"])
         if size > 500 or page * size > 10_000:
             return 400, {"errors": [{"msg": "Too far"}]}
         found = [i for i in self.issues if i["is_new"] or "inNewCodePeriod" not in query]
+        found = [i for i in found if i["type"] in query.get("types", i["type"])]
         found = found if query.get("branch") == "work" else []
         listed = found[(page - 1) * size : page * size]
         keys = {each["component"] for each in listed}

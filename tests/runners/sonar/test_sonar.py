@@ -4,9 +4,10 @@ import socket
 import pytest
 
 from tests.core.commands import check, config
-from tests.runners.lint.checks import cited, lens, only, planned
+from tests.runners.lint.checks import cited, lens, lens_of, only, planned
 from tests.runners.lint.loopback import serving
 from tests.runners.sonar.stand_ins import KEY, SCANNER, TOKEN, Sonar, condition, issue
+from validate_core.api import Wording, installed_measures
 from validate_runners.sonar.settings import parse_properties
 
 PROPERTIES = "sonar-project.properties"
@@ -64,6 +65,53 @@ def test_it_waits_for_this_analysis_and_reports_its_measures(project, sonar):
     assert "INFO token ***" in repo.read(".validate/results/sonar.log")
     sonar.gate = FAILED
     assert repo.run().exit == 1
+
+
+def test_bars_on_its_own_metrics_get_them_with_what_lies_behind_them(project, sonar):
+    sonar.metrics = {"bugs": "1", "reliability_rating": "3.0", "sqale_debt_ratio": "0.4"}
+    sonar.metrics |= {"security_hotspots_reviewed": "50.0", "new_security_hotspots": "0"}
+    sonar.issues = [issue(1, kind="BUG"), issue(1, ".gitignore")]
+    sonar.hotspots = [{"ruleKey": "S2", "message": "Look.", "component": f"{KEY}:app.txt"}]
+    bars = lens_of(
+        ("Sonar", "no bugs, coverage ≥ 70%"),
+        ("Hotspots", "all reviewed"),
+        ("New hotspots", "100% reviewed"),
+        ("Technical debt ratio", "under 5%"),
+        ("Reliability", "`sonar_reliability_rating` ≤ 1"),
+        ("Code smells", "at most 10"),
+    )
+    repo = project(bars)
+    kinds = {
+        each["id"]: each["kind"] for each in repo.run().findings if each["id"] != "reliability"
+    }
+    assert kinds == {
+        "sonar": "gate-failed",
+        "hotspots": "gate-failed",
+        "code-smells": "gate-unmeasured",
+    }
+    result = repo.result("sonar")
+    assert result["measures"]["sonar_reliability_rating"] == 3
+    assert {(s["measure"], s["place"]["path"], s["name"]) for s in result["samples"]} == {
+        ("sonar_bugs", "app.txt", "text:S1: Mend it."),
+        ("sonar_sqale_debt_ratio", ".gitignore", "text:S1: Mend it."),
+        ("sonar_reliability_rating", "app.txt", "text:S1: Mend it."),
+        ("sonar_security_hotspots_reviewed", "app.txt", "S2: Look."),
+    }
+    assert "security_rating" not in str(sonar.asked)
+
+
+@pytest.mark.parametrize(
+    ("words", "measures"),
+    [
+        ("reliability rating", ["sonar_reliability_rating"]),
+        ("maintainability new better", ["sonar_new_maintainability_rating"]),
+        ("security review rating", ["sonar_security_review_rating"]),
+        ("sonar coverage", []),
+    ],
+)
+def test_a_letter_asks_for_a_rating(words, measures):
+    select = installed_measures()["sonar_sqale_rating"].topic.select
+    assert select(Wording(frozenset(words.split()), "number", "grade")) == measures
 
 
 def test_no_other_check_is_given_the_token(project):
