@@ -42,6 +42,7 @@ FORMATS = {
 #: Fields that the files of an earlier release lack.
 _OPTIONAL = {
     *("samples", "advisory", "printed", "install_hint"),
+    *("functions", "statements", "counts_branches", "changed_branches"),
     "former_id",
     "origin",
     "not_run",

@@ -80,7 +80,7 @@ class ScratchCopy:
         # The copy may hold output that was built from an edit that has since been undone.
         rebuild = Rebuild(context, check, settings, log, self._ever_edited)
         attempt = self._copies.attempt(check, settings, rebuild, log, key=None)
-        evidence = with_change(attempt.evidence, settings.change, check.cwd)
+        evidence = with_change(attempt.evidence, settings.change, check.cwd, settings.wanted)
         result = to_result(check, replace(attempt, evidence=evidence))
         return replace(result, raw_log_path=context.session.published(log))
 

@@ -103,7 +103,8 @@ class Executor:
         self._listener.started(check)
         started = time.monotonic()
         attempt = self.attempts[check.check_id] = self._attempt(check)
-        evidence = with_change(attempt.evidence, self._context.settings.change, check.cwd)
+        settings = self._context.settings
+        evidence = with_change(attempt.evidence, settings.change, check.cwd, settings.wanted)
         result = to_result(check, replace(attempt, evidence=evidence))
         result = replace(result, measures={"duration_s": attempt.duration_s, **result.measures})
         return self._finish(result, check, started)

@@ -15,7 +15,7 @@ from validate_core.execute.attempt import Attempt
 from validate_core.execute.cache_keys import CacheKey
 from validate_core.execute.context import RunContext
 from validate_core.execute.copy_maker import CopyMaker, NoCopy
-from validate_core.execute.coverage import with_change
+from validate_core.execute.coverage import at_base, with_change
 from validate_core.execute.rebuild import Rebuild
 from validate_core.execute.status import to_result
 from validate_core.host.registry import PLUGIN_FAULTS
@@ -100,10 +100,9 @@ class ScratchRunner:
                 attempt = self._in_copy(check, settings, source, overlay, log, key)
             finally:
                 shutil.rmtree(settings.root.parent, ignore_errors=True)
-        if at == "head":
-            attempt = replace(
-                attempt, evidence=with_change(attempt.evidence, settings.change, check.cwd)
-            )
+        complete = with_change if at == "head" else at_base
+        evidence = complete(attempt.evidence, settings.change, check.cwd, settings.wanted)
+        attempt = replace(attempt, evidence=evidence)
         return replace(to_result(check, attempt), raw_log_path=context.session.published(log))
 
     def _in_copy(

@@ -37,6 +37,9 @@ class StatementRules:
     members: Collection[str] = ()
     bodies: Collection[str] = ()
     annotation_lists: Collection[str] = ()
+    #: What coverage counts as a function, and as a choice of two ways, where no report does.
+    functions: Collection[str] = ()
+    decisions: Collection[str] = ()
     #: Matches all the tokens, joined by spaces, of a statement that moved code needs around it.
     wiring: bytes = rb"(import|from) .*|(final )?class \w+( :)?"
 

@@ -13,6 +13,8 @@ from validate_core.errors import Cause
 Value = int | float | str
 TestOutcome = Literal["passed", "failed", "error", "skipped", "expected-failure"]
 Severity = Literal["error", "warning", "note"]
+#: For each line that has branches, functions or statements: (line, those that ran, all).
+LineCounts = tuple[tuple[int, int, int], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +94,19 @@ class FileCoverage:
     covered: frozenset[int] = frozenset()
     missed: frozenset[int] = frozenset()
     #: (line, branches taken, branches in all)
-    branches: tuple[tuple[int, int, int], ...] = ()
+    branches: LineCounts = ()
     #: (block, statements, ran), for tools whose own percentage counts statements.
     blocks: tuple[tuple[str, int, bool], ...] = ()
     #: Set by the host: the executable lines that the change touched.
     changed: frozenset[int] = frozenset()
+    #: By the line on which they begin. With None the host takes them from the syntax tree.
+    functions: LineCounts | None = None
+    #: For tools that count statements apart from lines.
+    statements: LineCounts = ()
+    #: The tool measures branches, so a file that lists none has none.
+    counts_branches: bool = False
+    #: Set by the host: the lines of `branches` that the change touched.
+    changed_branches: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,20 +190,30 @@ def join_coverage(parts: Iterable[Iterable[FileCoverage]]) -> tuple[FileCoverage
 
 def _join_file(path: str, same: Sequence[FileCoverage]) -> FileCoverage:
     covered = frozenset[int]().union(*(file.covered for file in same))
-    branches: dict[int, tuple[int, int]] = {}
     blocks: dict[str, tuple[int, bool]] = {}
     for file in same:
-        # Reports don't say which branches were taken, so the best part is all that is proven.
-        for line, taken, total in file.branches:
-            best_taken, best_total = branches.get(line, (0, 0))
-            branches[line] = (max(taken, best_taken), max(total, best_total))
         for block, statements, ran in file.blocks:
             blocks[block] = (statements, ran or blocks.get(block, (0, False))[1])
+    functions = [file.functions for file in same if file.functions is not None]
     return FileCoverage(
         path,
         covered,
         frozenset[int]().union(*(file.missed for file in same)) - covered,
-        tuple((line, *counts) for line, counts in sorted(branches.items())),
+        _best_counts(file.branches for file in same),
         tuple((block, *counts) for block, counts in blocks.items()),
         frozenset[int]().union(*(file.changed for file in same)),
+        _best_counts(functions) if functions else None,
+        _best_counts(file.statements for file in same),
+        any(file.counts_branches for file in same),
+        frozenset[int]().union(*(file.changed_branches for file in same)),
     )
+
+
+def _best_counts(parts: Iterable[LineCounts]) -> LineCounts:
+    """The parts don't say which of a line's items ran, so the best is all that is proven."""
+    best: dict[int, tuple[int, int]] = {}
+    for part in parts:
+        for line, ran, total in part:
+            best_ran, best_total = best.get(line, (0, 0))
+            best[line] = (max(ran, best_ran), max(total, best_total))
+    return tuple((line, *counts) for line, counts in sorted(best.items()))

@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from validate_core.records.evidence import (
     Diagnostic,
     Evidence,
     FileCoverage,
+    LineCounts,
     Severity,
     TestCase,
     Value,
 )
 
 TEST_MEASURES = ("tests_total", "tests_passed", "tests_failed", "tests_skipped", "tests_flaky")
-COVERAGE_MEASURES = (
-    "lines_total",
-    "lines_covered",
+COVERAGE_PERCENTAGES = (
     "coverage_pct",
     "branch_coverage_pct",
     "diff_coverage_pct",
+    "function_coverage_pct",
+    "statement_coverage_pct",
+    "diff_branch_coverage_pct",
 )
+COVERAGE_MEASURES = ("lines_total", "lines_covered", *COVERAGE_PERCENTAGES)
 LINT_MEASURES = ("findings_total", "lint_errors", "lint_warnings")
-COVERAGE_PERCENTAGES = ("coverage_pct", "branch_coverage_pct", "diff_coverage_pct")
-_RATIOS = {
-    "branch_coverage_pct": ("branches_covered", "branches_total", "branches"),
-    "diff_coverage_pct": ("diff_lines_covered", "diff_lines_total", "changed lines"),
-}
 #: It is answered by the exit code of the checks of class `build`.
 BUILD_FAILURES = "build_failures"
 _SEVERITIES: dict[str, tuple[Severity, ...]] = {
@@ -78,49 +76,59 @@ def counted_severities(measure: str) -> tuple[Severity, ...]:
 
 
 def count_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
-    """Return the coverage measures. A percentage of zero lines or branches is left out."""
+    """Return the coverage measures. A percentage of nothing is left out."""
     covered = sum(len(file.covered) for file in files)
     total = covered + sum(len(file.missed) for file in files)
     measures: dict[str, Value] = {"lines_total": total, "lines_covered": covered}
-    units = [_coverage_units(file) for file in files]
-    if all_units := sum(total for _, total in units):
-        measures["coverage_pct"] = 100 * sum(ran for ran, _ in units) / all_units
-    branches = [branch for file in files for branch in file.branches]
-    if all_branches := sum(total for _, _, total in branches):
-        taken = sum(taken for _, taken, _ in branches)
-        measures |= {"branches_total": all_branches, "branches_covered": taken}
-        measures["branch_coverage_pct"] = 100 * taken / all_branches
+    taken, branches = _summed(file.branches for file in files)
+    if branches:
+        measures |= {"branches_total": branches, "branches_covered": taken}
+    for kind in ("", "branch_", "function_", "statement_"):
+        ratio = coverage_ratio(name := f"{kind}coverage_pct", files)
+        if ratio and ratio[1]:
+            measures[name] = 100 * ratio[0] / ratio[1]
     return measures
 
 
 def count_changed_coverage(files: Sequence[FileCoverage]) -> dict[str, Value]:
-    """Return the coverage of the changed lines, which is 100% if none is executable."""
-    total = sum(len(file.changed) for file in files)
-    covered = sum(len(file.changed & file.covered) for file in files)
-    return {
-        "diff_lines_total": total,
-        "diff_lines_covered": covered,
-        "diff_coverage_pct": 100 * covered / total if total else 100.0,
-    }
+    """Return the coverage of the changed lines and of their branches: 100% if there are none."""
+    covered, total = _changed_lines(files)
+    measures: dict[str, Value] = {"diff_lines_total": total, "diff_lines_covered": covered}
+    for name in ("diff_coverage_pct", "diff_branch_coverage_pct"):
+        if ratio := coverage_ratio(name, files):
+            measures[name] = 100 * ratio[0] / ratio[1] if ratio[1] else 100.0
+    return measures
 
 
 def coverage_ratio(measure: str, files: Sequence[FileCoverage]) -> tuple[int, int, str] | None:
-    """Return the part and the whole behind a percentage, and what they count."""
+    """Return the part and the whole behind a percentage, and what they count, if they are known."""
     if measure == "coverage_pct":
-        units = [_coverage_units(file) for file in files]
         noun = "statements" if any(file.blocks for file in files) else "lines"
-        return sum(ran for ran, _ in units), sum(total for _, total in units), noun
-    if measure not in _RATIOS:
-        return None
-    counts = count_coverage(files) | count_changed_coverage(files)
-    part, whole, noun = _RATIOS[measure]
-    return int(counts[part]), int(counts[whole]), noun
+        return *_totals(map(_coverage_units, files)), noun
+    if measure == "statement_coverage_pct":
+        units = (_summed([f.statements]) if f.statements else _coverage_units(f) for f in files)
+        return *_totals(units), "statements"
+    if measure == "branch_coverage_pct":
+        return *_summed(file.branches for file in files), "branches"
+    if measure == "diff_coverage_pct":
+        return *_changed_lines(files), "changed lines"
+    if measure == "function_coverage_pct" and all(map(_knows_functions, files)):
+        return *_summed(file.functions or () for file in files), "functions"
+    if measure == "diff_branch_coverage_pct" and _knows_changed_branches(files):
+        return *_summed(map(_changed_branches, files)), "branches"
+    return None
 
 
 def uncovered_lines(measure: str, file: FileCoverage) -> list[int]:
     """Return the lines of `file` that count against a measure of coverage."""
     if measure == "branch_coverage_pct":
-        return sorted(line for line, taken, total in file.branches if taken < total)
+        return _short_lines(file.branches)
+    if measure == "diff_branch_coverage_pct":
+        return _short_lines(_changed_branches(file))
+    if measure == "function_coverage_pct":
+        return _short_lines(file.functions or ())
+    if measure == "statement_coverage_pct" and file.statements:
+        return _short_lines(file.statements)
     return sorted(file.changed - file.covered if measure == "diff_coverage_pct" else file.missed)
 
 
@@ -130,3 +138,36 @@ def _coverage_units(file: FileCoverage) -> tuple[int, int]:
         ran = sum(statements for _, statements, hit in file.blocks if hit)
         return ran, sum(statements for _, statements, _ in file.blocks)
     return len(file.covered), len(file.covered) + len(file.missed)
+
+
+def _changed_lines(files: Sequence[FileCoverage]) -> tuple[int, int]:
+    return _totals((len(file.changed & file.covered), len(file.changed)) for file in files)
+
+
+def _changed_branches(file: FileCoverage) -> LineCounts:
+    return tuple(each for each in file.branches if each[0] in file.changed_branches)
+
+
+def _knows_functions(file: FileCoverage) -> bool:
+    return file.functions is not None or not (file.covered or file.missed)
+
+
+def _knows_changed_branches(files: Sequence[FileCoverage]) -> bool:
+    """One tool's branches say nothing of a changed file whose own tool measures none."""
+    is_measured = any(file.counts_branches for file in files)
+    return is_measured and all(file.counts_branches for file in files if file.changed)
+
+
+def _short_lines(counts: LineCounts) -> list[int]:
+    return sorted(line for line, ran, total in counts if ran < total)
+
+
+def _summed(parts: Iterable[LineCounts]) -> tuple[int, int]:
+    return _totals((ran, total) for part in parts for _, ran, total in part)
+
+
+def _totals(pairs: Iterable[tuple[int, int]]) -> tuple[int, int]:
+    parts = wholes = 0
+    for part, whole in pairs:
+        parts, wholes = parts + part, wholes + whole
+    return parts, wholes

@@ -16,6 +16,10 @@ def read(root: Element) -> Evidence:
         for position, line in enumerate(source.iter("line")):
             if line.get("type") in ("stmt", "cond"):
                 _add(file, line, position)
+            elif line.get("type") == "method":
+                number = required_int(line.get("num"), "a line's number")
+                ran = required_int(line.get("count", "0"), f"`count` of line {number}") > 0
+                file.function(number, ran, line.get("name") or line.get("signature", ""))
     return builder.evidence()
 
 

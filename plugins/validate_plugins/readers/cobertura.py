@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from validate_core.api import Evidence
-from validate_plugins.readers.coverage_builder import CoverageBuilder
+from validate_plugins.readers.coverage_builder import CoverageBuilder, FileCoverageBuilder
 from validate_plugins.readers.values import is_absolute, required_int
 
 _CONDITIONS = re.compile(r"\((\d+)/(\d+)\)")
@@ -28,7 +28,17 @@ def read(root: Element) -> Evidence:
             if counts := _CONDITIONS.search(line.get("condition-coverage", "")):
                 # A lambda is a class of its own, with further branches on its owner's line.
                 file.branches(number, int(counts[1]), int(counts[2]), element.get("name"))
+        for method in element.iterfind("methods/method"):
+            _add_method(file, method)
     return builder.evidence()
+
+
+def _add_method(file: FileCoverageBuilder, method: Element) -> None:
+    lines = method.findall("lines/line")
+    if lines:
+        first = min(required_int(line.get("number"), "a line's number") for line in lines)
+        ran = any(required_int(line.get("hits"), "`hits` of a method") > 0 for line in lines)
+        file.function(first, ran, f"{method.get('name')}{method.get('signature', '')}")
 
 
 def _resolve(name: str, sources: Sequence[str], last_line: int) -> str:

@@ -16,6 +16,7 @@ with lazy_imports():
         eslint,
         gocover,
         gotest,
+        istanbul,
         jacoco,
         junit,
         lcov,
@@ -80,6 +81,11 @@ def _is_eslint(report: ReportFile) -> bool:
     )
 
 
+def _is_istanbul(report: ReportFile) -> bool:
+    first = next(iter(report.json.values()), None) if isinstance(report.json, dict) else None
+    return isinstance(first, dict) and "statementMap" in first
+
+
 def _is_lcov(report: ReportFile) -> bool:
     records = (line for line in report.head.splitlines() if line and not line.startswith("#"))
     return next(records, "").startswith(("TN:", "SF:"))
@@ -117,6 +123,7 @@ FORMATS = (
     # It is not one JSON value, so it comes before the formats that are.
     ReportFormat("gotest", gotest, _is_gotest),
     ReportFormat("sarif", sarif, _is_sarif),
+    ReportFormat("istanbul", istanbul, _is_istanbul),
     ReportFormat("checkstyle", checkstyle, _root("checkstyle")),
     ReportFormat("pmd", pmd, _root("pmd")),
     ReportFormat("spotbugs", spotbugs, _root("BugCollection")),

@@ -2,14 +2,53 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict, deque
+
 from validate_core.api import Evidence, ReportFile
 from validate_plugins.readers.coverage_builder import CoverageBuilder, FileCoverageBuilder
 from validate_plugins.readers.values import local_path, required_int
+
+# A line or a count, perhaps the function's last line, and a name that may hold commas.
+_FUNCTION = re.compile(r"(\d{1,20}),(?:(\d{1,20})(?:,|$))?(.*)")
+
+
+class _Functions:
+    """The functions of one record, which lists their lines and their counts apart."""
+
+    def __init__(self) -> None:
+        self._declared: list[tuple[str, int]] = []
+        self._hits: dict[str, deque[bool]] = defaultdict(deque)
+        #: From lcov 2.2 on they go by an index, and each may have several names.
+        self._indexed_hits: set[str] = set()
+
+    def read(self, key: str, value: str) -> None:
+        # Safe: a function whose count can't be read has not run.
+        if not (found := _FUNCTION.match(value)):
+            return
+        first, second, name = found.groups("0")
+        if key == "FN":
+            self._declared.append((name, int(first)))
+        elif key == "FNDA":
+            self._hits[name].append(int(first) > 0)
+        elif key == "FNL":
+            self._declared.append((f"#{first}", int(second)))
+        elif int(second):
+            self._indexed_hits.add(f"#{first}")
+
+    def move_to(self, file: FileCoverageBuilder) -> None:
+        # Methods of two classes may share a name, and then their counts come in the same order.
+        for name, line in self._declared:
+            hits = self._hits[name]
+            file.function(line, hits.popleft() if hits else name in self._indexed_hits, name)
+        self._declared, self._indexed_hits = [], set()
+        self._hits.clear()
 
 
 def read(report: ReportFile) -> Evidence:
     builder = CoverageBuilder()
     file: FileCoverageBuilder | None = None
+    functions = _Functions()
     last, end, closed = "", 0, False
     for number, line in enumerate(map(str.strip, report.lines()), 1):
         if line:
@@ -20,7 +59,13 @@ def read(report: ReportFile) -> Evidence:
                 if file is not None:
                     raise ValueError("the file before this one has no `end_of_record`")
                 file = builder.file(local_path(value.strip()).removeprefix("./"))
+            elif key in ("FN", "FNDA", "FNL", "FNA"):
+                functions.read(key, value)
+            elif key == "FNF" and file is not None:
+                file.lists_functions = True
             elif key == "end_of_record":
+                if file is not None:
+                    functions.move_to(file)
                 file, closed = None, True
             elif key in ("DA", "BRDA"):
                 _add(file, key, value.split(","))

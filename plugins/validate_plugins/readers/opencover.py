@@ -25,6 +25,7 @@ def read(root: Element) -> Evidence:
 def _add(builder: CoverageBuilder, method: Element, paths: Mapping[str | None, str | None]) -> None:
     own_file = next((reference.get("uid") for reference in method.iter("FileRef")), None)
     name = method.findtext("Name")
+    ran = []
     for point in (*method.iter("SequencePoint"), *method.iter("BranchPoint")):
         path = paths.get(point.get("fileid")) or paths.get(own_file)
         line = required_int(point.get("sl", "0"), "a point's line")
@@ -33,6 +34,10 @@ def _add(builder: CoverageBuilder, method: Element, paths: Mapping[str | None, s
         hit = required_int(point.get("vc"), f"`vc` of line {line}") > 0
         if point.tag == "SequencePoint":
             builder.file(path).line(line, hit)
+            ran.append((path, line, hit))
         else:
             key = (name, point.get("offset"), point.get("path"), point.get("ordinal"))
             builder.file(path).branches(line, hit, 1, key)
+    if ran:
+        path, line, _ = min(ran)
+        builder.file(path).function(line, any(hit for _, _, hit in ran), name or "")

@@ -33,6 +33,14 @@ class CSharpStatements(StatementRules):
     members = ("method_declaration", "field_declaration", "event_field_declaration")
     bodies = ("block", "arrow_expression_clause", "=")
     annotation_lists = ("attribute_list",)
+    functions = (
+        *("method_declaration", "constructor_declaration", "local_function_statement"),
+        *("operator_declaration", "accessor_declaration"),
+    )
+    decisions = (
+        *("if_statement", "for_statement", "foreach_statement", "while_statement", "do_statement"),
+        *("conditional_expression", "switch_expression_arm", "case", "&&", "||", "??"),
+    )
 
     def is_inert(self, node: Node, parent: Node) -> bool:
         if node.type in self.members and _has_modifier(node, b"const"):

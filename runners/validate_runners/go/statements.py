@@ -26,6 +26,8 @@ class GoStatements(StatementRules):
         *("type_declaration", "const_declaration"),
     )
     bodies = ("func_literal",)
+    functions = ("function_declaration", "method_declaration")
+    decisions = ("if_statement", "expression_case", "type_case", "communication_case")
 
     def is_inert(self, node: syntax.Node, parent: syntax.Node) -> bool:
         if node.type == "var_declaration" and parent.type == "source_file":

@@ -20,3 +20,8 @@ class JavaStatements(StatementRules):
     members = ("method_declaration", "field_declaration")
     bodies = ("block", "=")
     annotation_lists = ("modifiers",)
+    functions = ("method_declaration", "constructor_declaration", "compact_constructor_declaration")
+    decisions = (
+        *("if_statement", "for_statement", "enhanced_for_statement", "while_statement"),
+        *("do_statement", "ternary_expression", "case", "&&", "||"),
+    )

@@ -14,6 +14,7 @@ from validate_runners.node.frameworks import FrameworkCommand
 from validate_runners.node.scripts import COVERAGE_WRAPPERS
 
 VITEST_PROVIDER = "@vitest/coverage-v8"
+_REPORTS = {"lcovonly": "lcov.info", "json": "coverage-final.json"}
 
 
 def is_wanted(job: Job) -> bool:
@@ -34,6 +35,9 @@ class CoverageCollector:
         self._package = package
         self._folder = out / "coverage"
         self._is_on = is_on
+        # Only the larger report has the statements.
+        wants_statements = "statement_coverage_pct" in job.settings.wanted
+        self._reporter = "json" if wants_statements else "lcovonly"
         self._missing_package: str | None = None
         self.env: dict[str, str] = {}
 
@@ -53,18 +57,22 @@ class CoverageCollector:
         if self.env:
             files = v8.read(self._job, self._folder, self._product())
             return self._unmeasured("c8") if files is None else Evidence(coverage=files)
-        report = self._folder / "lcov.info"
+        report = self._folder / _REPORTS[self._reporter]
         if not report.is_file():
             # Safe: the bar is then unmeasured, or this step's lines count as uncovered.
             return Evidence(notes=(Fault("coverage was not measured: no report was written"),))
-        return self._job.read_reports(report) if report.stat().st_size else Evidence(coverage=())
+        if report.stat().st_size <= len("{}\n"):
+            return Evidence(coverage=())
+        found = self._job.read_reports(report)
+        counted = (replace(file, counts_branches=True) for file in found.coverage or ())
+        return replace(found, coverage=found.coverage and tuple(counted))
 
     def _jest(self, call: FrameworkCommand) -> FrameworkCommand:
         if not self._is_on:
             return call
         call = call.without_arguments("--coverage", "--no-coverage", "--collectCoverage")
         globs = (f"--collectCoverageFrom={glob}" for glob in self._globs(call))
-        return call.with_arguments("--coverage", "--coverageReporters=lcovonly", *globs)
+        return call.with_arguments("--coverage", f"--coverageReporters={self._reporter}", *globs)
 
     def _vitest(self, call: FrameworkCommand) -> FrameworkCommand:
         if not self._is_on:
@@ -79,7 +87,8 @@ class CoverageCollector:
                 f"--coverage.provider={available[0]}"
             )
         globs = (f"--coverage.include={glob}" for glob in self._globs(call))
-        on = ("--coverage.enabled", "--coverage.reporter=lcovonly", "--coverage.reportOnFailure")
+        reporter = f"--coverage.reporter={self._reporter}"
+        on = ("--coverage.enabled", reporter, "--coverage.reportOnFailure")
         return call.with_arguments(*on, *globs)
 
     def _wrapped(self, call: FrameworkCommand) -> FrameworkCommand:
@@ -95,7 +104,7 @@ class CoverageCollector:
             head[at:at] = [available[0], *launch.quoted(f"--temp-directory={self._folder}.raw")]
             head.insert(at + 2, "--check-coverage=false")
         rest = argv.without(head[at + 1 :], (), ("--report-dir", "--reports-dir", "-o"))
-        ours = launch.quoted("--reporter=lcovonly", f"--report-dir={self._folder}")
+        ours = launch.quoted(f"--reporter={self._reporter}", f"--report-dir={self._folder}")
         return replace(call, head=(*head[: at + 1], *ours, *rest))
 
     def _globs(self, call: FrameworkCommand) -> list[str]:

@@ -26,6 +26,11 @@ class JavaScriptStatements(StatementRules):
     )
     members = ("public_field_definition", "field_definition")
     bodies = ("=", "decorator")
+    functions = (
+        *function_values,
+        *("function_declaration", "generator_function_declaration", "method_definition"),
+    )
+    decisions = ("if_statement", "ternary_expression", "switch_case", "&&", "||", "??")
     wiring = StatementRules.wiring + (
         rb"|module \. exports = .*|(module \. )?exports \. \w+ = \w+"
         rb"|(const|let|var) [^=]+ = require \( \S+ \)"

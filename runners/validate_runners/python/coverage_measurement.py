@@ -40,7 +40,7 @@ class CoverageMeasurement:
         is_asked = check.check_class == "tests" and not wanted.isdisjoint(COVERAGE_MEASURES)
         self._job = job
         self._is_on = is_asked or check.check_class == "coverage"
-        self._branch = "branch_coverage_pct" in wanted
+        self._branch = not wanted.isdisjoint(suites.BRANCH_MEASURES)
         self._folder = job.out.with_name("coverage")
         self._settings = coverage_settings(job.settings.tree, check.cwd) if self._is_on else None
         self._extra_folders: list[str] = []
@@ -91,6 +91,7 @@ class CoverageMeasurement:
                 frozenset(lines["covered"]),
                 frozenset(lines["missed"]),
                 tuple((line, taken, total) for line, taken, total in lines["branches"]),
+                counts_branches=answer["branch"],
             )
             for path, lines in answer["files"].items()
         )

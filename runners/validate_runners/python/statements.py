@@ -16,6 +16,8 @@ class PythonStatements(StatementRules):
     clauses = ("elif_clause", "else_clause", "except_clause", "finally_clause", "case_clause")
     inert = ("comment", "type_parameter", "line_continuation", "->")
     holders = ("decorated_definition",)
+    functions = ("function_definition",)
+    decisions = ("if_statement", "elif_clause", "for_statement", "while_statement", "case_clause")
     wiring = StatementRules.wiring + rb"|__all__ .*"
 
     def is_inert(self, node: Node, parent: Node) -> bool:

@@ -37,6 +37,7 @@ from validate_runners.python.tool_settings import has_coverage_floor, pytest_set
 with lazy_imports():
     from validate_runners.python import own_suite
 
+BRANCH_MEASURES = frozenset(("branch_coverage_pct", "diff_branch_coverage_pct"))
 CLASSES = ("tests", "coverage")
 PYTEST_FILES = ("test_*.py", "*_test.py")
 _HOLDS_TESTS = re.compile(
@@ -99,7 +100,7 @@ def cache_key(job: Job) -> str | None:
 def shardable_files(check: Check, tree: Tree) -> list[str]:
     """Return the test files, or none if the shards would not add up to the whole run's result."""
     is_ours = check.tool in ("pytest", "unittest") and not check.command
-    if not is_ours or "branch_coverage_pct" in check.provides:
+    if not is_ours or not BRANCH_MEASURES.isdisjoint(check.provides):
         return []
     return [] if has_coverage_floor(tree, check.cwd) else list(test_sources(tree, check.cwd))
 

@@ -1,4 +1,4 @@
-"""Line coverage, from the compiler's instrumentation and LLVM's tools."""
+"""Line and function coverage, from the compiler's instrumentation and LLVM's tools."""
 
 from __future__ import annotations
 
@@ -79,7 +79,9 @@ class Coverage:
         for file in report.coverage or ():
             if (path := build.path(file.path) or file.path) in tree and is_product(path):
                 tests = _test_lines(modules.parse(path))
-                yield FileCoverage(path, file.covered - tests, file.missed - tests)
+                functions = file.functions and tuple(f for f in file.functions if f[0] not in tests)
+                covered, missed = file.covered - tests, file.missed - tests
+                yield FileCoverage(path, covered, missed, functions=functions)
         # A changed file that is not listed counts as uncovered.
         for path in changed:
             is_ours = path.endswith(".rs") and path in tree and is_within(path, self._job.check.cwd)

@@ -18,6 +18,8 @@ class RustStatements(StatementRules):
         "macro_definition",
     )
     holders = ("mod_item", "impl_item", "trait_item")
+    functions = ("function_item",)
+    decisions = ("if_expression", "while_expression", "&&")
 
     def is_inert(self, node: syntax.Node, parent: syntax.Node) -> bool:
         if parent.type in self.holders:

@@ -27,7 +27,7 @@ def floors(text):
         "Unit and integration test coverage at or above 80%",
         "A release needs test coverage of at least 80%",
         "Every pull request keeps line coverage at 80% or more",
-        "Statement coverage >= 80% on main",
+        "Line coverage >= 80% on main",
         "Merges are blocked if coverage falls below 80%",
         "No merge with coverage below 80%",
     ],
@@ -60,3 +60,7 @@ def test_a_number_for_something_else_is_no_floor(text):
 )
 def test_words_that_say_when_a_floor_applies_do_not_narrow_it(text, floor):
     assert floors(text) == [floor]
+
+
+def test_a_floor_on_statements_has_its_own_measure():
+    assert floors("Statement coverage >= 80% on main") == ["statement_coverage_pct ≥ 80%"]

@@ -61,6 +61,8 @@ SAMPLES = {
     "opencover": '<CoverageSession><Module><File uid="1" fullPath="A.cs"/><Method>'
     '<FileRef uid="1"/><SequencePoint sl="1" vc="2"/><SequencePoint sl="2" vc="0"/>'
     "</Method></Module></CoverageSession>",
+    "istanbul": '{"a.js": {"statementMap": {"0": {"start": {"line": 1}},'
+    '"1": {"start": {"line": 2}}}, "s": {"0": 2, "1": 0}}}',
     "lcov": "TN:\nSF:a.js\nDA:1,2\nDA:2,0\nend_of_record",
     "gotest": '{"Action":"output","Package":"m","Test":"A","Output":"--- PASS: A (0s)\\n"}\n'
     '{"Action":"pass","Package":"m","Test":"A"}\n'

@@ -137,9 +137,10 @@ def test_failures_outside_a_test_are_cited_and_a_missing_download_is_the_machine
 def test_coverage_counts_every_package_and_module_in_its_own_folder(make_repo):
     idle = go_file("calc", "", "func Idle() int { return 0 }")
     files = {"calc/calc.go": idle, "tool/go.mod": go_mod("tool"), "tool/calc.go": idle}
-    repo = make_repo(CALC | files | {"quality.md": COVERAGE})
+    repo = make_repo(CALC | files | {"quality.md": COVERAGE + "| Functions | 80% | |\n"})
     ran = repo.run()
-    assert "33.3" in ran.finding(kind="gate-failed")["citation"]
+    assert "33.3" in ran.finding(id="coverage")["citation"]
+    assert "1 of 3 functions" in ran.finding(id="functions")["citation"]
     measured = repo.result("go-test")["coverage"] + repo.result("go-test.tool")["coverage"]
     assert {file["path"]: bool(file["covered"]) for file in measured} == {
         "calc.go": True,

@@ -28,16 +28,24 @@ UNLOADED = "// Prices in € 💶\nfunction tax(net) {\n  const rate = 0.2;\n  r
     ],
 )
 def test_a_file_that_nothing_loads_is_uncovered(node_repo, framework, script, without):
-    files = shop(framework, script) | {"quality.md": QUALITY, "lib/tax.js": UNLOADED}
+    bars = QUALITY + "    | Functions | 80% | |\n    | Changed branches | 80% | |\n"
+    bars += "    | Statements | 80% | |\n" * (framework != "mocha" or bool(script))
+    files = shop(framework, script) | {"quality.md": bars, "lib/tax.js": UNLOADED}
     files["src/cart.js"] += "    // 💶💶💶\n    if (!total) {\n      throw Error('never');\n    }\n"
     repo = node_repo(files | {"rollup.config.js": "export default {};"}, without=without)
-    repo.write({"README.md": "A shop."})
+    repo.write({"lib/tax.js": UNLOADED.replace("net * rate", "net ? net * rate : 0")})
     assert set(blocking(repo.run()).values()) == {"gate-failed"}
     files = {file["path"]: file for file in repo.result(framework)["coverage"]}
     assert set(files) == {"src/cart.js", "lib/tax.js"}
     assert {2, 6} <= set(files["src/cart.js"]["covered"])
     assert 12 in files["src/cart.js"]["missed"]
     assert (files["lib/tax.js"]["covered"], files["lib/tax.js"]["missed"]) == ([], [3, 4])
+    assert files["lib/tax.js"]["functions"] == [[2, 0, 1]]
+    called = [ran for _, ran, _ in files["src/cart.js"]["functions"]]
+    # c8 leaves out a function with no name.
+    assert called == [1] * (2 if framework == "mocha" else 3)
+    assert any(taken < total for _, taken, total in files["src/cart.js"]["branches"])
+    assert repo.result(framework)["measures"]["diff_branch_coverage_pct"] == 0
 
 
 def test_the_projects_own_choice_of_files_holds(node_repo):

@@ -30,7 +30,11 @@ def lines(repo, check="pytest"):
 @pytest.mark.parametrize("python", ["old", "new", "plugins"])
 def test_lines_branches_and_changed_lines(make_repo, python):
     """Only `plugins` has a coverage.py of its own."""
-    bars = lens(("Coverage", ">= 50%"), ("Branch coverage", ">= 50%"), ("Diff coverage", ">= 90%"))
+    bars = lens(
+        ("Coverage", ">= 50% (lines, functions, statements)"),
+        ("Branch coverage", ">= 50% of changed lines"),
+        ("Diff coverage", ">= 90%"),
+    )
     repo = activate(make_repo(SHOP | {"quality.md": bars, "docs/conf.py": "x = 1\n"}), python)
     installed = sorted(environment(python).glob("lib/*/site-packages/*"))
     repo.write(
@@ -51,7 +55,9 @@ def test_lines_branches_and_changed_lines(make_repo, python):
         "shop/templates/unimported.py": ([], [1, 4]),
     }
     measures = repo.result("pytest")["measures"]
-    assert measures["branch_coverage_pct"] == 50
+    assert measures["branch_coverage_pct"] == measures["diff_branch_coverage_pct"] == 50
+    assert measures["function_coverage_pct"] == 100
+    assert measures["statement_coverage_pct"] == measures["coverage_pct"]
     assert (measures["diff_lines_covered"], measures["diff_lines_total"]) == (4, 7)
     assert sorted(environment(python).glob("lib/*/site-packages/*")) == installed
 

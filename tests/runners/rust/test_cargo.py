@@ -85,6 +85,9 @@ def test_coverage_counts_product_code_and_no_inline_test(cargo_repo):
     assert "src/parts.rs:1" in ran.finding(location="quality.md:5")["citation"]
     measures = repo.result("cargo-test")["measures"]
     assert (measures["lines_covered"], measures["lines_total"]) == (6, 9)
+    files = {file["path"]: file for file in repo.result("cargo-test")["coverage"]}
+    assert files["src/parts.rs"]["functions"] == [[1, 0, 1]]
+    assert round(measures["function_coverage_pct"]) == 67
     assert not (repo.root / "target").exists() and not list(repo.root.rglob("*.profraw"))
 
 

@@ -27,7 +27,7 @@ def main(request_file: str, answer_file: str) -> None:
     counts = _selection(report.config, request["source"])
     files = {path: _analysis(report, path, branch) for path in request["files"] if counts(path)}
     with open(answer_file, "w") as file:
-        json.dump({"files": files, "measured": bool(parts)}, file)
+        json.dump({"files": files, "measured": bool(parts), "branch": branch}, file)
 
 
 def _parts(coverage: Any, data_files: list[str], began: float) -> Iterator[Any]:
