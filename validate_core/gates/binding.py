@@ -21,7 +21,7 @@ def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[st
         if not _is_human_card(bar):
             for name in _registered_measures(bar, vocabulary):
                 wanted.update(vocabulary.parts(name))
-    return frozenset(wanted - {BUILD_FAILURES})
+    return frozenset(wanted)
 
 
 def checks_for(

@@ -6,10 +6,16 @@ from validate_core.api import Measure, Topic, Wording
 
 
 def _select_failures(wording: Wording) -> list[str]:
+    words = wording.words
+    if "warning" in words:
+        return []
     if wording.limit == "zero":
-        fits = bool(wording.words & {"fail", "error"})
+        fits = bool(words & {"fail", "error"})
     else:
-        fits = wording.limit == "none" and "pass" in wording.words
+        # "Build | compiles" says all in one word.
+        fits = wording.limit == "none" and words.isdisjoint({"fail", "error"})
+        # "Completes" and "finishes" have become "duration", as "build time" has.
+        fits = fits and ("pass" in words or "duration" not in words)
     return ["build_failures"] if fits else []
 
 
@@ -23,8 +29,10 @@ _DURATION = Topic(
 )
 _BUILD = Topic(
     "build",
-    qualifiers="pass fail error production release",
-    synonyms={"build": ("builds", "compile", "compiles", "compilation")},
+    qualifiers="pass fail error production release duration work correctly app application",
+    synonyms={
+        "build": ("builds", "built", "compile", "compiles", "compiled", "compilation", "compiler")
+    },
     select=_select_failures,
     priority=140,
 )

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from validate_core.api import Measure, Topic, Wording
 
+_FORMAT_FINDINGS = (
+    *("error", "warning", "finding", "fail", "regression"),
+    *("unformatted", "drift", "difference"),
+)
+
 
 def _select_lint(wording: Wording) -> list[str]:
     words = wording.words
@@ -16,6 +21,16 @@ def _select_lint(wording: Wording) -> list[str]:
         # "At most 5 errors and warnings" limits their sum.
         names = ["lint_findings"]
     return [f"new_{name}" for name in names] if "new" in words else names
+
+
+def _select_formatting(wording: Wording) -> list[str]:
+    words = wording.words
+    says_so = words & {"pass", "consistent", "consistently", "compliant", "applied"}
+    if wording.dimension or (wording.limit == "none" and not says_so):
+        return []
+    # In "no diff" and "no changes", the word that elsewhere means new code is the finding itself.
+    is_diff = wording.limit == "zero" and words.isdisjoint(_FORMAT_FINDINGS)
+    return ["new_format_errors" if "new" in words and not is_diff else "format_errors"]
 
 
 _LINT = Topic(
@@ -34,9 +49,16 @@ _TYPES = Topic(
     priority=70,
 )
 _FORMATTING = Topic(
-    "formatting",
-    qualifiers="file singly",
-    synonyms={"formatting": ("formatter", "formatters", "formatted")},
+    "formatting unformatted",
+    qualifiers="file singly fail unformatted drift diffs difference needed correctly properly "
+    "consistent consistently compliant applied",
+    synonyms={
+        "formatting": ("formatter", "formatters", "format", "fmt"),
+        "formatting pass": ("formatted",),
+        # Their first words are filler, so they would pass for the code's format.
+        "convention": ("commit format", "commit formatting", "pr format", "report format"),
+    },
+    select=_select_formatting,
     priority=75,
 )
 _VULNERABILITIES = Topic(

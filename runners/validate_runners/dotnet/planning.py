@@ -19,6 +19,7 @@ from validate_core.api import (
     is_within,
     join_path,
 )
+from validate_runners.common import building, formatting
 from validate_runners.common.builds import options as build_options
 from validate_runners.common.builds.modules import Build, split_by_change
 from validate_runners.dotnet import projects
@@ -49,10 +50,17 @@ def detect(context: PlanContext) -> Iterator[Check]:
             check = replace(
                 check, check_class="tests", provides=build_options.measures_for_tests(context)
             )
-        yield from split_by_change(check, build, context)
-        for linter, reason in _linters(build, context):
-            check = _as_lint_check(_new_check(f"dotnet-{linter}", build, reason, "lint"), linter)
-            yield from split_by_change(check, build, context)
+        yield from split_by_change(building.answering(check, context), build, context)
+        if build_options.needs_own_build(check, context):
+            check = _new_check("dotnet", build, building.REASON, "build")
+            check = replace(check, check_id=check_id_for("dotnet-build", build.folder))
+            yield building.answering(check, context)
+        linters = dict(_linters(build, context))
+        for linter, reason in linters.items():
+            check = _new_check(f"dotnet-{linter}", build, reason, "lint")
+            yield from split_by_change(_as_lint_check(check, linter, context), build, context)
+        if formatting.is_wanted(context) and "format" not in linters:
+            yield from _formatter_for_bar(build, context)
         if why := _audit_reason(build, context):
             yield replace(_new_check("dotnet-audit", build, why, "audit"), provides=_AUDIT_MEASURES)
 
@@ -75,7 +83,9 @@ def complete(check: Check, context: PlanContext) -> Check:
         return replace(check, tool="dotnet-audit", provides=_AUDIT_MEASURES)
     if (linter := check.options.get("linter", "analyzers")) not in _LINTERS:
         raise InputError(f"the option `linter` is analyzers or format, not `{linter}`")
-    return _as_lint_check(check, linter) if kind == "lint" else check
+    if kind == "lint":
+        return _as_lint_check(check, linter, context)
+    return building.answering(check, context)
 
 
 def test_projects(build: Build[Project], tree: Tree, change: Change) -> list[Project]:
@@ -120,9 +130,20 @@ def _locks(build: Build[Project]) -> tuple[str, ...]:
     return tuple(sorted({join_path(project.folder, "obj") for project in build.modules}))
 
 
-def _as_lint_check(check: Check, linter: str) -> Check:
+def _as_lint_check(check: Check, linter: str, context: PlanContext) -> Check:
     options = {**check.options, "linter": linter}
-    return replace(check, tool=f"dotnet-{linter}", options=options, provides=LINT_MEASURES)
+    formats = linter == "format" and formatting.is_wanted(context)
+    provides = (*LINT_MEASURES, formatting.MEASURE) if formats else LINT_MEASURES
+    return replace(check, tool=f"dotnet-{linter}", options=options, provides=provides)
+
+
+def _formatter_for_bar(build: Build[Project], context: PlanContext) -> Iterator[Check]:
+    check = _new_check("dotnet-format", build, "", "lint")
+    check = replace(check, options={"linter": "format"})
+    if _has_other_formatter(build, context.tree):
+        yield formatting.unanswered(check, "the project formats with CSharpier")
+    elif context.tree.under(build.folder, ".cs", ".vb"):
+        yield formatting.for_bar(check, "`dotnet format` is the standard formatter")
 
 
 def _linters(build: Build[Project], context: PlanContext) -> Iterator[tuple[str, str]]:

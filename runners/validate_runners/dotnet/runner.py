@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from validate_core.api import Check, Evidence, Job, MissingTool, PlanContext, Runner, lazy_imports
+from validate_runners.common import formatting
 from validate_runners.common.builds import outputs
 from validate_runners.dotnet.filenames import PROJECT_ENDINGS, SUFFIXES
 
@@ -30,6 +31,8 @@ class DotnetRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return testing.run_declared(job)
+        if gap := formatting.gap(job):
+            return gap
         if job.check.check_class == "audit":
             return audit.run(job)
         return lint.run(job) if job.check.check_class == "lint" else testing.run(job)

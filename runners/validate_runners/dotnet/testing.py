@@ -17,6 +17,7 @@ from validate_core.api import (
     is_within,
     programs,
 )
+from validate_runners.common import building
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import extra_arguments, wants_coverage
 from validate_runners.common.builds.sources import types_in
@@ -35,6 +36,7 @@ _MAX_FILTER_LENGTH = 30_000
 def run(job: Job) -> Evidence:
     msbuild = MSBuild(job)
     found = msbuild.compile() + Evidence(examined=programs.plural(len(msbuild.selected), "project"))
+    found = building.counted(job, found)
     if found.exit or found.faults or job.check.check_class == "build":
         return found
     test_projects = planning.test_projects(msbuild.build, job.settings.tree, job.settings.change)

@@ -25,11 +25,12 @@ from validate_core.api import (
     join_path,
     lazy_imports,
 )
+from validate_runners.common import building
 from validate_runners.common.commands import declares_tests
 
 with lazy_imports():
     from validate_runners.common.own_checks import suite_flags
-    from validate_runners.go import arguments, modules, suite, toolchain, vet
+    from validate_runners.go import arguments, build, modules, suite, toolchain, vet
 
 
 class GoRunner(Runner):
@@ -52,16 +53,20 @@ class GoRunner(Runner):
         arguments.Arguments.of(check.options)
         if check.check_class == "lint":
             return replace(check, tool="go-vet", provides=LINT_MEASURES)
+        if check.check_class == "build":
+            return replace(check, tool="go-build", provides=(building.MEASURE,))
         if check.check_class == "coverage":
             return replace(check, tool="go-test", provides=COVERAGE_MEASURES)
         if check.check_class not in ("tests", "gate"):
-            raise InputError("the runner `go` has the classes tests, coverage and lint")
+            raise InputError("the runner `go` has the classes tests, coverage, build and lint")
         provides = TEST_MEASURES + COVERAGE_MEASURES
         return replace(check, tool="go-test", check_class="tests", provides=provides)
 
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return job.run_declared()
+        if job.check.check_class == "build":
+            return build.run(job)
         return vet.run(job) if job.check.check_class == "lint" else suite.run(job)
 
     def cache_key(self, job: Job) -> str | None:
@@ -118,3 +123,7 @@ def _checks_of(folder: str, sources: list[str], context: PlanContext) -> Iterato
         # Its lines count as uncovered, rather than not at all.
         yield replace(tests, check_class="coverage")
     yield replace(tests, check_id=check_id_for("go-vet", folder), check_class="lint")
+    if building.is_wanted(context, folder):
+        built = replace(tests, check_id=check_id_for("go-build", folder), check_class="build")
+        built = suite_flags.with_own_flags(built, tree, "go test", "-tags=.+", _breadth)
+        yield replace(built, reason=building.REASON, origin=None)

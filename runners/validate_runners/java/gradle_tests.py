@@ -15,6 +15,7 @@ from validate_core.api import (
     join_path,
     programs,
 )
+from validate_runners.common import building
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import gradle_scripts, results
@@ -35,16 +36,19 @@ def run(job: Job) -> Evidence:
     gradle = Gradle(job)
     if not gradle.selected:
         return Evidence()
-    if job.check.check_class == "build" and job.check.declared_at:
-        return gradle.run(["assemble"])
+    if job.check.check_class == "build" and (job.check.declared_at or "tests" in job.check.options):
+        return building.counted(job, gradle.run(["assemble"]))
     with_coverage = wants_coverage(job)
     found = gradle.run(
         ["validateCheck", *(["validateCoverage"] if with_coverage else [])],
         coverage=with_coverage,
+        assemble=building.MEASURE in job.check.provides,
         plugins=["jacoco"] if with_coverage else [],
         skipped_linters=sorted({name for m in gradle.build.modules for name in m.linters}),
         skipped_classes=_skipped_classes(gradle),
     )
+    # Failed tests end it with exit 1 too, and are no fault of the build.
+    found = replace(building.counted(job, replace(found, exit=0)), exit=found.exit)
     has_no_problems = not (found.faults or found.errors)
     is_complete = has_no_problems and not (found.exit or job.settings.only_tests)
     selected = {module.folder for module in gradle.selected}

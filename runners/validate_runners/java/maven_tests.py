@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.api import Evidence, Fault, Job, Location, TestCase, programs
+from validate_runners.common import building
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.options import wants_coverage
 from validate_runners.java import maven_coverage, maven_log, poms, results
@@ -38,10 +39,11 @@ def run(job: Job) -> Evidence:
     goals = ["clean", *(maven_coverage.agent_goal(maven) if with_coverage else ()), "verify"]
     # A failed test must not keep the modules after it from running. The reports tell of it.
     flags = ["--fail-at-end", "-Dmaven.test.failure.ignore=true", *maven.skipping_linters()]
-    if job.check.check_class == "build" and job.check.declared_at:
+    if job.check.check_class == "build" and (job.check.declared_at or "tests" in job.check.options):
         flags.append("-DskipTests")
     outcome = maven.run(goals, [*flags, *_exclusion_flags(maven)], maven.selected)
     found = Evidence(exit=outcome.exit) + maven_log.build_failures(job, maven.build, outcome)
+    found = building.counted(job, found)
     has_no_problems = not (found.faults or found.errors)
     needs_results = has_no_problems and not outcome.exit and job.check.check_class != "build"
     built = maven_log.built_modules(outcome)

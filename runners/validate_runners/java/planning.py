@@ -15,10 +15,11 @@ from validate_core.api import (
     check_id_for,
     join_path,
 )
+from validate_runners.common import building, formatting
 from validate_runners.common.builds import options as build_options
 from validate_runners.common.builds import proof
 from validate_runners.common.builds.modules import Build, split_by_change
-from validate_runners.java import gradle_scripts, poms
+from validate_runners.java import formatters, gradle_scripts, poms
 from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 from validate_runners.java.sources import LINTERS, contains_tests
 
@@ -66,7 +67,8 @@ def complete(check: Check, context: PlanContext) -> Check:
         return replace(check, tool=tool)
     kind = "tests" if check.check_class == "gate" else check.check_class
     provides = build_options.measures_for_tests(context, kind)
-    return replace(check, check_class=kind, tool=tool, provides=provides)
+    check = replace(check, check_class=kind, tool=tool, provides=provides)
+    return building.answering(check, context)
 
 
 def _checks(tool: str, build: Build[Any], context: PlanContext) -> Iterator[Check]:
@@ -85,7 +87,18 @@ def _checks(tool: str, build: Build[Any], context: PlanContext) -> Iterator[Chec
         provides = build_options.measures_for_tests(context)
         reason = f"{file} describes a build with tests"
         check = replace(check, check_class="tests", provides=provides, reason=reason)
-    yield from split_by_change(check, build, context)
+    yield from split_by_change(building.answering(check, context), build, context)
+    if build_options.needs_own_build(check, context):
+        yield replace(
+            check,
+            check_id=check_id_for(f"{tool}-build", folder),
+            check_class="build",
+            options={"tool": tool, "tests": "skip"},
+            provides=(building.MEASURE,),
+            reason=building.REASON,
+        )
+    if formatting.is_wanted(context) and _FORMATTER not in _linters(build):
+        yield from formatters.checks(check, build, context)
     reasons = {linter: f"the build sets up {linter}" for linter in _linters(build)}
     asked = build_options.reason_wanted(context, LINT_MEASURES)
     if asked and reasons.keys() <= {_FORMATTER} and context.tree.under(folder, ".java"):

@@ -15,6 +15,7 @@ from validate_core.api import (
     Tree,
     lazy_imports,
 )
+from validate_runners.common import formatting
 from validate_runners.common.builds import outputs
 from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 
@@ -50,7 +51,9 @@ class JavaRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return declared.run(job)
-        if job.check.tool == "spotless":
+        if gap := formatting.gap(job):
+            return gap
+        if job.check.tool == "spotless" or "goals" in job.check.options:
             return spotless.run(job)
         is_gradle = job.check.options["tool"] == "gradle"
         if job.check.check_class == "lint":

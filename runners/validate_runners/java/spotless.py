@@ -1,4 +1,4 @@
-"""Spotless under Maven or Gradle.
+"""Spotless under Maven or Gradle, and the other formatters that are Maven's plugins.
 
 Its check prints only the start of a diff, so it formats a scratch copy, and the files are compared.
 """
@@ -36,9 +36,10 @@ def run(job: Job) -> Evidence:
     tool = job.check.options["tool"]
     goals, extra = _maven_goals if tool == "maven" else _gradle_tasks, extra_arguments(job.check)
     program, copy = toolchain.program(job), _copy(job)
-    words = [*program, *goals(job, "apply"), *extra, *_FIXED_ARGUMENTS[tool]]
+    other = job.check.options.get("goals", "").split()
+    words = [*program, *(other or goals(job, "apply")), *extra, *_FIXED_ARGUMENTS[tool]]
     outcome = job.run(words, cwd=copy / job.check.cwd)
-    job.command = shlex.join([*program, *goals(job, "check"), *extra])
+    job.command = shlex.join([*program, *(other or goals(job, "check")), *extra])
     job.reproduce = job.from_root(job.command)
     refused = list(dict.fromkeys(_refused(job, outcome))) if outcome.exit else []
     if outcome.exit and not refused:
@@ -91,7 +92,7 @@ def _changes(job: Job, copy: Path, path: str) -> list[Diagnostic]:
     if not _are_plain_files(*files):
         return []
     before, after = (file.read_bytes() for file in files)
-    return hunks.findings_in_file(_NAME, path, before, after) if before != after else []
+    return hunks.findings_in_file(job.check.tool, path, before, after) if before != after else []
 
 
 def _are_plain_files(*files: Path) -> bool:

@@ -23,11 +23,13 @@ from validate_core.api import (
     did_you_mean,
     lazy_imports,
 )
+from validate_runners.common import building
 
 with lazy_imports():
     from validate_runners.common.npm import installed, packages
     from validate_runners.common.tool_engine import adapter
     from validate_runners.node import (
+        build,
         build_output,
         copies,
         coverage,
@@ -62,6 +64,8 @@ class NodeRunner(Runner):
         checks = list(suites.detect(context))
         for name in _STATIC_TOOLS.values():
             checks += adapter.adapter_for(name).detect(context)
+        if building.MEASURE in context.wanted:
+            checks = list(build.with_builds(context, checks))
         checks = suites.with_setup(context.tree, checks)
         if _renames_a_package(context):
             logger.debug("a package lost its name, so every node check depends on every folder")
@@ -85,7 +89,10 @@ class NodeRunner(Runner):
                 f"the `node` runner has no `{check.check_class}` check of its own: give a"
                 " `command`, or use the class tests, coverage, lint, build or audit"
             )
-        return adapter.adapter_for(_STATIC_TOOLS[check.check_class]).complete(check)
+        check = adapter.adapter_for(_STATIC_TOOLS[check.check_class]).complete(check)
+        if check.check_class == "build" and building.MEASURE in context.wanted:
+            return replace(check, provides=(*check.provides, building.MEASURE))
+        return check
 
     def run(self, job: Job) -> Evidence:
         check = job.check
@@ -98,7 +105,10 @@ class NodeRunner(Runner):
             return execution.run(job, package)
         if check.command:
             return job.run_declared(env=launch.environment(job, package))
-        return adapter.adapter_for(check.tool).run(job)
+        if check.tool == build.TOOL:
+            return build.compile_sources(job, package)
+        found = adapter.adapter_for(check.tool).run(job)
+        return build.with_type_errors(job, found) if check.tool == "tsc" else found
 
     def cache_key(self, job: Job) -> str | None:
         """Return None for the setup step, which others need, and a command without `inputs`."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from validate_core.api import (
     Check,
@@ -18,6 +19,7 @@ from validate_core.api import (
     is_within,
     slug,
 )
+from validate_runners.common import building
 from validate_runners.common.npm import bundlers
 from validate_runners.common.npm.packages import Package, node_packages, package_at
 from validate_runners.common.own_checks import outward, reader, roles, tool_uses
@@ -27,6 +29,8 @@ from validate_runners.common.own_checks.sources import scripts
 from validate_runners.common.tool_engine import planning, settings_files
 from validate_runners.project import unknown_steps
 
+#: The option of a check that we must not run, which says why.
+OBSTACLE = "obstacle"
 _NEVER_BUILT = (".md", ".rst", ".txt")
 
 
@@ -45,6 +49,7 @@ def checks(context: PlanContext) -> Iterator[Check]:
             origin=str(suite.place),
         )
     yield from _builds(context)
+    yield from _build_targets(context)
     if hooks := [task for task in _other_hooks(context) if not _obstacle(context, task)]:
         names = list(dict.fromkeys(task.name for task in hooks))
         yield Check(
@@ -124,23 +129,55 @@ def _builds(context: PlanContext) -> Iterator[Check]:
     for package in node_packages(tree):
         root = package_at(tree, package.root) or package
         is_touched = any(each and package.folder in (each.folder, each.root) for each in owners)
-        if not (is_touched or context.whole) or (root != package and "build" in root.scripts):
+        is_wanted = building.is_wanted(context, package.folder)
+        is_left_to_root = root != package and "build" in root.scripts
+        if is_left_to_root or not (is_touched or context.whole or is_wanted):
             continue
         is_declared = any(
             (check.check_class, check.cwd) == ("build", package.folder) or "build" in check.check_id
             for check in context.config.checks
         )
-        if not is_declared and _is_plain_build(tree, package):
-            place = package.place_of(tree, "scripts", "build")
+        if is_declared or "build" not in package.scripts or bundlers.bundler_of(tree, package):
+            continue
+        place = package.place_of(tree, "scripts", "build")
+        check = Check(
+            check_id_for("build", package.folder),
+            check_class="build",
+            command=shlex.join(_build_command(context, package)),
+            cwd=package.folder,
+            tool=package.manager,
+            reason=f"{place} has the script `build`",
+            origin=str(place),
+        )
+        if _is_plain_build(tree, package):
+            yield building.answering(check, context)
+        elif is_wanted:
+            # Else a type check, or another package's build, would meet the bar in its place.
+            obstacle = "it watches, installs or reaches beyond this machine"
+            yield replace(building.answering(check, context), options={OBSTACLE: obstacle})
+
+
+def _build_targets(context: PlanContext) -> Iterator[Check]:
+    """Yield `make build` or `just build` for a bar, if it stays on this machine."""
+    if not building.is_wanted(context, "."):
+        return
+    tree = context.tree
+    tasks = [*scripts.targets(tree, ".", "make"), *scripts.targets(tree, ".", "just")]
+    expander = Expander(tree, [*tasks, *scripts.package_scripts(tree)])
+    for source in ("make", "just"):
+        target = [task for task in tasks if (task.source, task.name) == (source, "build")]
+        steps = [step for task in target for step in expander.steps(task)]
+        if target and _stays_here(tree, steps):
             yield Check(
-                check_id_for("build", package.folder),
+                f"{source}-build",
                 check_class="build",
-                command=shlex.join(_build_command(context, package)),
-                cwd=package.folder,
-                tool=package.manager,
-                reason=f"{place} has the script `build`",
-                origin=str(place),
+                command=f"{source} build",
+                tool=source,
+                provides=(building.MEASURE,),
+                reason=f"{building.REASON}, and {target[0].place} has {target[0].title}",
+                origin=str(target[0].place),
             )
+            return
 
 
 def _build_command(context: PlanContext, package: Package) -> Sequence[str]:
@@ -149,15 +186,16 @@ def _build_command(context: PlanContext, package: Package) -> Sequence[str]:
 
 
 def _is_plain_build(tree: Tree, package: Package) -> bool:
-    """Return whether it has a build that stays on this machine, and is no front end's."""
-    if "build" not in package.scripts or bundlers.bundler_of(tree, package):
-        return False
+    """Return whether its `build` script stays on this machine."""
     tasks = list(scripts.package_scripts(tree))
     folders = (package.folder, *package.members)
     names = ("prebuild", "build", "postbuild")
-    building = (task for task in tasks if task.folder in folders and task.name in names)
+    chosen = (task for task in tasks if task.folder in folders and task.name in names)
     expander = Expander(tree, tasks)
-    steps = [step for task in building for step in expander.steps(task)]
+    return _stays_here(tree, [step for task in chosen for step in expander.steps(task)])
+
+
+def _stays_here(tree: Tree, steps: Sequence[Step]) -> bool:
     return not any("--watch" in step.words for step in steps) and not _reach_out(tree, steps)
 
 

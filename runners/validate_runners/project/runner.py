@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from validate_core.api import (
     Check,
+    CheckError,
     Evidence,
+    Fault,
     InputError,
     Job,
     Mention,
@@ -23,9 +26,11 @@ from validate_core.api import (
 from validate_runners.common.own_checks import reader
 
 with lazy_imports():
-    from validate_runners.common import exit_code
+    from validate_runners.common import building, exit_code
     from validate_runners.common.own_checks import model
     from validate_runners.project import mentions, planning, pre_commit
+
+_NO_PROGRAM = re.compile(r"\] Error 127$|with exit code 127$", re.MULTILINE)
 
 
 class ProjectRunner(Runner):
@@ -59,6 +64,9 @@ class ProjectRunner(Runner):
         check = job.check
         if not check.command:
             return pre_commit.run(job)
+        if obstacle := check.options.get(planning.OBSTACLE):
+            advice = "declare a check with `class: build` that only builds"
+            raise CheckError(f"`{check.command}` was not run: {obstacle}; {advice}")
         job.move_to_copy()
         env = project_variables(job, check.cwd)
         env |= model.split_variables(check.options.get("env", ""), job.settings.root)
@@ -66,4 +74,11 @@ class ProjectRunner(Runner):
             return job.run_declared(env=env) + Evidence(examined=exit_code.EXAMINED)
         ended = job.run(check.command, env=env)
         job.reproduce = planning.typed_command(job)
-        return exit_code.evidence_of(job, ended, check.command, exit_code.origin_of(job))
+        found = exit_code.evidence_of(job, ended, check.command, exit_code.origin_of(job))
+        if building.MEASURE not in check.provides:
+            return found
+        if ended.exit and _NO_PROGRAM.search(ended.tail()):
+            raise CheckError(f"`{check.command}` lacks a program\n{ended.tail()}")
+        # The bar asks for a build that succeeds, so the base's failure is no excuse.
+        faults = tuple(Fault(d.message, d.place, d.rule) for d in found.diagnostics or ())
+        return building.counted(job, replace(found, diagnostics=None, faults=faults))

@@ -22,13 +22,14 @@ from validate_core.api import (
     installed_tools,
     lazy_imports,
 )
+from validate_runners.common import building
 from validate_runners.common.own_checks import reader
 from validate_runners.python import environment, suites
 from validate_runners.python.projects import python_projects
 
 with lazy_imports():
     from validate_runners.common.tool_engine import adapter, settings_files
-    from validate_runners.python import copies, execution, extensions, own_suite
+    from validate_runners.python import build, copies, execution, extensions, own_suite
 
 _TYPE_CHECKERS = ("mypy", "pyright")
 _AUDITOR = "pip-audit"
@@ -61,6 +62,8 @@ class PythonRunner(Runner):
         type_checks = [check for each in adapters for check in each.detect(context)]
         yield from sorted(type_checks, key=lambda check: check.cwd)
         yield from adapter.adapter_for(_AUDITOR).detect(context)
+        if building.MEASURE in context.wanted:
+            yield from build.detect(context, folders)
 
     def not_run(self, context: PlanContext) -> Iterable[NotRun]:
         is_open = reader.steps(context.tree) and context.wanted.isdisjoint(COVERAGE_MEASURES)
@@ -75,21 +78,28 @@ class PythonRunner(Runner):
             return suites.complete(replace(check, check_class="tests"), context)
         if check.check_class == "audit":
             return adapter.adapter_for(_AUDITOR).complete(check)
+        if check.check_class == "build":
+            return build.complete(check)
         if check.check_class == "lint":
             return adapter.adapter_for(_type_checker(check, context)).complete(check)
         raise InputError(
             f"the `python` runner has no command of its own for the class `{check.check_class}`: "
-            "add a `command`, or use tests, coverage, lint (types) or audit"
+            "add a `command`, or use tests, coverage, build, lint (types) or audit"
         )
 
     def run(self, job: Job) -> Evidence:
         if _is_observed(job.check):
             return execution.run(job)
+        if job.check.check_class == "build":
+            return build.run(job)
         return adapter.adapter_for(job.check.tool).run(job)
 
     def cache_key(self, job: Job) -> str | None:
         if _is_observed(job.check):
             return suites.cache_key(job)
+        if job.check.check_class == "build":
+            # A build backend's version is seldom pinned.
+            return None
         return adapter.adapter_for(job.check.tool).cache_key(job)
 
     def test_files(self, check: Check, tree: Tree) -> Iterable[str]:
@@ -98,6 +108,8 @@ class PythonRunner(Runner):
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         if _is_observed(job.check):
             return list(suites.missing_tools(job))
+        if job.check.check_class == "build":
+            return ()
         return list(adapter.adapter_for(job.check.tool).missing_tools(job))
 
     def byproducts(self, root: Path) -> Iterable[str]:

@@ -21,12 +21,20 @@ from validate_core.api import (
     join_path,
     lazy_imports,
 )
+from validate_runners.common import building
 from validate_runners.common.builds import outputs
 from validate_runners.common.commands import declares_tests
 
 with lazy_imports():
     from validate_runners.common.own_checks import suite_flags
-    from validate_runners.rust import arguments, build_folders, testing, toolchain, workspaces
+    from validate_runners.rust import (
+        arguments,
+        build,
+        build_folders,
+        testing,
+        toolchain,
+        workspaces,
+    )
 
 _MANIFEST = "Cargo.toml"
 _OWN_FLAGS = r"--(features|exclude)=.+|--(all-features|no-default-features|workspace|all)"
@@ -41,6 +49,10 @@ class RustRunner(Runner):
     def detect(self, context: PlanContext) -> Iterator[Check]:
         tree = context.tree
         for folder in workspaces.find(tree) if tree.named(_MANIFEST) else ():
+            if building.is_wanted(context, folder):
+                name = check_id_for("cargo-build", folder)
+                check = Check(name, check_class="build", cwd=folder, reason=building.REASON)
+                yield self.complete(check, context)
             # An extension may not even link without its host, whose tests cover it.
             if workspaces.is_extension(tree, folder) and not workspaces.has_tests(tree, folder):
                 continue
@@ -64,17 +76,21 @@ class RustRunner(Runner):
         arguments.Arguments.of(check)
         locks = (f"cargo:{workspaces.root_of(context.tree, check.cwd)}",)
         check = replace(check, tool="cargo-test", locks=locks)
+        if check.check_class == "build":
+            return replace(check, tool="cargo-build", provides=(building.MEASURE,))
         if check.check_class == "coverage":
             return replace(check, provides=COVERAGE_MEASURES)
         if check.check_class not in ("tests", "gate"):
             raise InputError(
-                "the `rust` runner has the classes tests and coverage; "
+                "the `rust` runner has the classes tests, coverage and build; "
                 "for Clippy, use the `lint` runner with `tool: clippy`"
             )
         return replace(check, check_class="tests", provides=TEST_MEASURES + COVERAGE_MEASURES)
 
     def run(self, job: Job) -> Evidence:
-        return job.run_declared() if job.check.command else testing.run(job)
+        if job.check.command:
+            return job.run_declared()
+        return build.run(job) if job.check.check_class == "build" else testing.run(job)
 
     def cache_key(self, job: Job) -> str | None:
         return None if job.check.command or job.check.tool_bins else toolchain.cache_key(job)

@@ -18,9 +18,11 @@ from validate_core.api import (
     installed_tools,
     lazy_imports,
 )
+from validate_runners.common import formatting
 
 with lazy_imports():
     from validate_runners.common.tool_engine import adapter, declared_command
+    from validate_runners.tools import bar_formatters
 
 #: The tool of a declared check that names none.
 _DEFAULT_TOOLS = {"lint": "ruff", "scan": "semgrep", "audit": "osv-scanner"}
@@ -32,8 +34,11 @@ class LintRunner(Runner):
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterator[Check]:
-        for name in self._runnable_tools():
-            yield from adapter.adapter_for(name).detect(context)
+        adapters = map(adapter.adapter_for, self._runnable_tools())
+        checks = [check for each in adapters for check in each.detect(context)]
+        yield from checks
+        if formatting.is_wanted(context):
+            yield from bar_formatters.checks(context, checks)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if name := check.options.get("tool"):
@@ -56,7 +61,7 @@ class LintRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return declared_command.run(job)
-        return adapter.adapter_for(job.check.tool).run(job)
+        return formatting.gap(job) or adapter.adapter_for(job.check.tool).run(job)
 
     def cache_key(self, job: Job) -> str | None:
         if job.check.command:

@@ -10,6 +10,7 @@ from tests.runners.dotnet.solution import (
     edited,
     solution,
 )
+from tests.runners.lint.checks import lens
 
 pytestmark = pytest.mark.slow
 
@@ -73,16 +74,18 @@ def test_a_declared_command_is_made_to_write_results_and_coverage_is_not_invente
 
 def test_a_warning_that_is_an_error_fails_the_second_build_too(dotnet_repo):
     files = {**ONE_LIBRARY, PRICE: UNUSED, "Directory.Build.rsp": "-warnaserror"}
-    repo = dotnet_repo(files)
+    repo = dotnet_repo(files | lens("Build", "succeeds"))
 
     for _ in range(2):
         found = repo.run("--only", "dotnet.App").finding(id="dotnet.App")
         assert (found["rule"], found["location"]) == ("CS0219", f"{PRICE}:7")
+        assert repo.result("dotnet.App")["measures"]["build_failures"] == 1
 
 
 def test_only_new_warnings_and_layout_faults_block_and_no_file_is_rewritten(dotnet_repo):
     settings = "[*.cs]\nindent_size = 4\ndotnet_diagnostic.CS0219.severity = warning\n"
-    repo = dotnet_repo({**ONE_LIBRARY, PRICE: UNUSED, ".editorconfig": settings})
+    files = {**ONE_LIBRARY, PRICE: UNUSED, ".editorconfig": settings}
+    repo = dotnet_repo(files | lens("Formatting", "clean"))
     changed = edited(UNUSED, "        return cents", "        int young = 1;\n      return cents")
     repo.write({PRICE: changed})
 
@@ -92,6 +95,7 @@ def test_only_new_warnings_and_layout_faults_block_and_no_file_is_rewritten(dotn
     assert f"{PRICE}:7" in [note["location"] for note in ran.notes if note["rule"] == "CS0219"]
     layout = ran.finding(id="dotnet-format.App")
     assert (layout["rule"], layout["location"]) == ("WHITESPACE", f"{PRICE}:9")
+    assert repo.result("dotnet-format.App")["measures"]["format_errors"] == 1
     assert repo.read(PRICE) == changed
 
 

@@ -8,6 +8,7 @@ pytestmark = pytest.mark.slow
 # Not executable, as after a commit from Windows.
 WRAPPER = 'echo "through the wrapper"\nexec gradle "$@"\n'
 BARS = "## Gates\n\n| Dimension | Bar | How checked |\n|-|-|-|\n| Coverage | ≥ 50% | |\n"
+BARS += "| Build | succeeds | |\n"
 
 
 def test_a_good_change_runs_every_test_anew_and_measures_coverage(jvm_repo):
@@ -30,7 +31,8 @@ def test_a_good_change_runs_every_test_anew_and_measures_coverage(jvm_repo):
     assert lines == dict.fromkeys([shop.CORE, shop.EXTRA, shop.APP, shop.MODEL], ([5], [3]))
     log = repo.read(result["raw_log_path"])
     assert "through the wrapper" in log
-    assert "> Task :core:test\n" in log
+    assert "> Task :core:test\n" in log and "> Task :app:assemble" in log
+    assert result["measures"]["build_failures"] == 0
     assert "Daemon will be stopped at the end of the build" in log
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from tests.runners.java import shop
 from tests.runners.java.shop import edited, located, module_pom, outcomes, plugin
+from tests.runners.lint.checks import lens
 
 pytestmark = pytest.mark.slow
 
@@ -61,7 +62,7 @@ def test_a_bug_is_cited_in_its_module_and_in_the_one_that_uses_it(jvm_repo):
 
 
 def test_a_compile_error_is_cited_and_old_reports_are_not_read(jvm_repo):
-    repo = jvm_repo("mvn", shop.MAVEN)
+    repo = jvm_repo("mvn", shop.MAVEN | lens("Build", "succeeds"))
     old = '<testsuite name="Old" tests="1"><testcase classname="Old" name="passes"/></testsuite>'
     repo.write({"app/target/surefire-reports/TEST-Old.xml": old})
     repo.write({shop.CORE: edited(shop.PRICE, "cents / 2", "pence / 2")})
@@ -71,7 +72,8 @@ def test_a_compile_error_is_cited_and_old_reports_are_not_read(jvm_repo):
     found = located(ran, "maven")
     assert list(found) == [f"{shop.CORE}:5"], ran
     assert "cannot find symbol; symbol: variable pence" in found[f"{shop.CORE}:5"]["citation"]
-    assert not repo.result("maven")["tests"]
+    assert list(outcomes(repo.result("maven"))) == ["extra/shop.PriceTest.halves"]
+    assert repo.result("maven")["measures"]["build_failures"] == 1
 
 
 def test_each_module_with_test_sources_must_show_tests(jvm_repo):
@@ -122,7 +124,8 @@ COVERAGE_BAR = "## Gates\n\n| Dimension | Bar | How checked |\n|-|-|-|\n| Covera
 
 
 def test_a_bar_brings_coverage_of_every_module_even_one_with_no_tests(jvm_repo):
-    repo = jvm_repo("mvn", {**shop.MAVEN, "quality.md": COVERAGE_BAR})
+    bars = COVERAGE_BAR + "| Build | succeeds | |\n"
+    repo = jvm_repo("mvn", {**shop.MAVEN, "quality.md": bars})
     repo.write({shop.EXTRA: shop.PRICE + "\n"})
 
     ran = repo.run("--only", "maven")
@@ -130,7 +133,8 @@ def test_a_bar_brings_coverage_of_every_module_even_one_with_no_tests(jvm_repo):
     result = repo.result("maven")
     lines = {file["path"]: (file["covered"], file["missed"]) for file in result["coverage"]}
     assert lines == dict.fromkeys([shop.CORE, shop.EXTRA, shop.APP, shop.MODEL], ([5], [3])), ran
-    assert result["measures"]["coverage_pct"] == 50
+    assert result["measures"]["coverage_pct"] == result["measures"]["function_coverage_pct"] == 50
+    assert result["measures"]["build_failures"] == 0
     assert ran.finding(id="coverage")["kind"] == "gate-failed"
     assert outcomes(result) == {
         "core/shop.PriceTest.halves": "passed",

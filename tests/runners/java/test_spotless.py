@@ -3,6 +3,7 @@
 import pytest
 
 from tests.runners.java import shop
+from tests.runners.lint.checks import lens
 
 pytestmark = pytest.mark.slow
 
@@ -52,3 +53,12 @@ def test_under_gradle_an_old_hunk_fails_neither_it_nor_the_build(jvm_repo):
     (hunk,) = repo.result("spotless")["diagnostics"]
     assert hunk["place"] == {"path": SOURCE, "line": 1}
     assert repo.read(SOURCE) == OLD
+
+
+def test_a_bar_gets_the_nearest_google_style_where_the_build_names_no_formatter(jvm_repo):
+    source = "package shop;\n\nclass Price {\n    int a;\n    int  b;\n}\n"
+    files = {"pom.xml": shop.root_pom((), ""), SOURCE: source}
+    repo = jvm_repo("mvn", files | lens("Formatting", "clean"))
+    citation = repo.run("--only", "java-format").finding(id="formatting")["citation"]
+    assert f"{SOURCE}:5" in citation and f"{SOURCE}:4" not in citation
+    assert repo.read(SOURCE) == source

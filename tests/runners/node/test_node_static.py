@@ -6,6 +6,7 @@ from shutil import which
 
 import pytest
 
+from tests.runners.lint.checks import lens
 from tests.runners.node.projects import blocking, manifest, only
 
 pytestmark = pytest.mark.slow
@@ -122,3 +123,15 @@ def test_a_tool_that_is_configured_but_not_declared_is_still_planned(node_repo):
         "tsc": [],
         "eslint": [{"name": "eslint", "install": "npm install -D eslint"}],
     }
+
+
+def test_tsc_is_the_build_only_where_there_is_no_script_and_then_old_errors_count(node_repo):
+    files = {"tsconfig.json": config(["src"]), "src/old.ts": "export const old: number = 'one';\n"}
+    repo = node_repo(files | {"package.json": manifest(None, "typescript")} | lens("Build", "ok"))
+    assert only(repo, "tsc").finding(id="build")["kind"] == "gate-failed"
+    assert repo.result("tsc")["samples"][0]["place"] == {"path": "src/old.ts", "line": 1}
+    repo.commit(
+        {"package.json": '{"scripts": {"build": "x"}, "dependencies": {"typescript": "*"}}'}
+    )
+    checks = repo.validate("plan", "--json").json["checks"]
+    assert [c["check_id"] for c in checks if "build_failures" in c["provides"]] == ["build"]

@@ -16,6 +16,7 @@ from validate_core.api import (
     PlanContext,
     programs,
 )
+from validate_runners.common import building
 
 
 def extra_arguments(check: Check, option: str = "args") -> list[str]:
@@ -34,6 +35,14 @@ def reason_wanted(context: PlanContext, measures: Iterable[str]) -> str | None:
 def measures_for_tests(context: PlanContext, check_class: str = "tests") -> tuple[str, ...]:
     with_coverage = check_class == "coverage" or not context.wanted.isdisjoint(COVERAGE_MEASURES)
     return (*TEST_MEASURES, *(COVERAGE_MEASURES if with_coverage else ()))
+
+
+def needs_own_build(tests: Check, context: PlanContext) -> bool:
+    """Return whether a bar asks for a build, and the team's own command replaces `tests`."""
+    key = (tests.runner, "tests", tests.cwd)
+    commands = (check for check in context.config.checks if check.command)
+    is_replaced = any((each.runner, each.check_class, each.cwd) == key for each in commands)
+    return is_replaced and tests.check_class == "tests" and building.is_wanted(context, tests.cwd)
 
 
 def wants_coverage(job: Job) -> bool:

@@ -30,7 +30,7 @@ with lazy_imports():
     from validate_runners.common.own_checks import requirements
 
 if TYPE_CHECKING:
-    from validate_core.api import Tool
+    from validate_core.api import ProcessResult, Tool
 
 #: A tool in our cache also imports from these folders, which are the project's.
 PROJECT_PATH = "VALIDATE_PROJECT_PATH"
@@ -105,13 +105,23 @@ class Installation:
 
     def _run(self, job: Job, words: Sequence[str]) -> None:
         """Run an installer in the folder, where no settings of the project can steer it."""
-        env = {uv: job.env.get(uv) or job.env.get(pip) for pip, uv in _UV_NAMES.items()}
-        ended = job.run(words, cwd=self.folder, env={**env, "VIRTUAL_ENV": None})
+        ended = job.run(words, cwd=self.folder, env=uv_variables(job))
         if ended.exit:
-            is_down = any(map(_IS_DOWN.search, ended.lines()))
+            is_down = is_outage(ended)
             why = "its registry can't be reached" if is_down else f"exit {ended.exit}"
             message = f"{' '.join(self.packages)} could not be installed: {why}\n{ended.tail()}"
             raise CheckError(message, cause="service" if is_down else "environment")
+
+
+def uv_variables(job: Job) -> dict[str, str | None]:
+    """Return the variables that lead uv to pip's index, and away from the user's environment."""
+    index = {uv: job.env.get(uv) or job.env.get(pip) for pip, uv in _UV_NAMES.items()}
+    return {**index, "VIRTUAL_ENV": None}
+
+
+def is_outage(ended: ProcessResult) -> bool:
+    """Return whether an installer failed for want of its registry."""
+    return any(map(_IS_DOWN.search, ended.lines()))
 
 
 def installation_for(job: Job, tool: Tool, found: str | None) -> Installation | None:
