@@ -103,8 +103,8 @@ def test_plain_words_bind_a_built_in_measure_and_a_command_may_be_the_build(make
     criteria = [
         ("Coverage ≥ 50%", "unit"),
         ("At least 5 tests", "unit"),
-        ("It compiles", "build: run `python cart.py`"),
-        ("It compiles and adds up", f"build + {SUM}"),
+        ("It loads", "build: run `python cart.py`"),
+        ("It loads and adds up", f"build + {SUM}"),
         ("Users can review their orders", "unit"),
         ("All tests pass", "manual"),
     ]
