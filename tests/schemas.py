@@ -44,6 +44,7 @@ _OPTIONAL = {
     *("samples", "advisory", "printed", "install_hint"),
     *("plain", "resolved", "must_succeed", "private", "paths", "enforced", "obstacles"),
     *("needs_base", "suggestions"),
+    *("functions", "statements", "counts_branches", "changed_branches"),
     "former_id",
     "origin",
     "not_run",

@@ -265,7 +265,8 @@ def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:
 def _provides(check: Check, name: str, bar: Bar, vocabulary: Vocabulary) -> bool:
     """Return whether `check` is expected to report the measure `name` for `bar`."""
     if name == BUILD_FAILURES:
-        return check.check_class == "build" or name in check.provides
+        builds = check.check_class == "build" and "type_errors" not in check.provides
+        return builds or name in check.provides
     if name == "duration_s":
         subject = {"tests": "test", "build": "build"}.get(check.check_class)
         return any(subject in each.meaning for each in requirements_of(bar, vocabulary))

@@ -198,11 +198,11 @@ def _samples_against(measurement: Measurement, limit: Limit) -> Iterator[str]:
     is_ceiling = limit.operator[0] != ">"
     for each in sorted(measurement.samples, key=lambda one: one.value * (-1 if is_ceiling else 1)):
         value = Fraction(str(each.value))
-        if measurement.kind == "each" and not limit.allows(value):
-            yield f"{each.place}: {each.name or measurement.measure} has {decimal_text(value, 2)}"
-        elif measurement.kind == "share" and (
-            each.value if is_ceiling else each.value < each.whole
-        ):
+        adds = each.value if is_ceiling else each.value < each.whole
+        if measurement.kind == "each":
+            if not limit.allows(value):
+                yield f"{each.place}: {each.name or 'it'} has {decimal_text(value, 2)}"
+        elif adds or measurement.kind != "share":
             yield f"{each.place}: {each.name}".rstrip(": ")
 
 

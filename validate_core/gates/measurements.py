@@ -110,6 +110,8 @@ def measurements_of(
             found = [Measurement(measure, result.duration_s, (result,)) for result in results]
         if vocabulary.is_count(measure) and measure != BUILD_FAILURES:
             found = _added(found, vocabulary.kind(measure) == "findings", severe)
+    if not vocabulary.is_sampled(measure):
+        found = [each._replace(samples=_samples(measure, each.results)) for each in found]
     definition = vocabulary.measures.get(measure)
     return [each._replace(definition=definition) for each in found]
 
@@ -123,12 +125,16 @@ def _reported(measure: str, names: Sequence[str], results: Sequence[Result]) -> 
     return found
 
 
+def _samples(measure: str, results: Sequence[Result]) -> tuple[Sample, ...]:
+    return tuple(s for result in results for s in result.samples or () if s.measure == measure)
+
+
 def _sampled(measure: Measure, results: Sequence[Result], is_mean: bool) -> list[Measurement]:
     """Return each check's worst value, mean or share, with the samples behind it."""
     found = []
     for result in results:
         stated = _reported(measure.name, (measure.name,), [result])
-        samples = tuple(each for each in result.samples or () if each.measure == measure.name)
+        samples = _samples(measure.name, [result])
         if result.samples is None or not stated:
             found += [] if is_mean else stated
             continue

@@ -23,6 +23,8 @@ _NUMBERING = re.compile(
     r"^\W*(?:(?:q?g|q|r|c|nfr|dod|ac|gate|step|rule)[-_ ]?)?\d+[a-z]?(?![\w%]|\.\d)", re.IGNORECASE
 )
 _UNIT_IN_TITLE = re.compile(r"\((%|ms|s|[kKM]i?B)\)")
+#: Alone in "How checked", these don't say what a number is of.
+_UNITS_OF_CODE = word_set("line branch statement function method file module singly doc")
 #: The words of a bar that says no more than "it finds nothing".
 _SUCCESS = word_set(
     "pass fail error warning finding new severe severity medium low exit output 0 rate left"
@@ -108,7 +110,13 @@ def _read_requirements(
 ) -> tuple[Requirement, ...]:
     reader = _RequirementReader(vocabulary, scopes.path_spans(f"{title} {text}"))
     clauses = read_target(text, baseline, title, vocabulary.before_version)
-    how_keywords = vocabulary.canonical(words_of(how)) & vocabulary.keywords
+    subjects = vocabulary.keywords - _UNITS_OF_CODE
+    how_keywords = vocabulary.canonical(words_of(how)) & subjects
+    # A service only shows the coverage that it is given. Its other numbers are its own.
+    is_coverage = "coverage" in vocabulary.canonical(words_of(f"{title} {text}"))
+    if not (is_coverage or "`" in how or vocabulary.tool_pattern.search(how)):
+        service = tuple(how_keywords & vocabulary.services)
+        clauses = tuple(each._replace(words=each.words + service) for each in clauses)
     # A clause with no subject takes that of the clause before it, or else that of "How checked".
     hints = [how_keywords]
     requirements: list[Requirement] = []
@@ -116,7 +124,7 @@ def _read_requirements(
         found = reader.read_group(group, title, hints)
         hints = [how_keywords]
         if found and found[-1].exact:
-            hints.insert(0, found[-1].meaning & vocabulary.keywords)
+            hints.insert(0, found[-1].meaning & subjects)
         requirements += found
     return tuple(each._replace(asks_success=reader.asks_success(each)) for each in requirements)
 
@@ -210,7 +218,7 @@ class _RequirementReader:
 
     def _by_name(self, clause: Clause) -> list[Requirement]:
         """Return the requirement of the exact form: a measure's name, and where it must hold."""
-        words = clause.words
+        words = clause.words if "_" in clause.text else ()
         for end in range(len(words), 0, -1):
             name = self.vocabulary.registered_name(" ".join(words[:end]))
             rest = self.canonical(words[end:])

@@ -7,7 +7,7 @@ module" has a word that we can't honour, so the project's coverage is no answer 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,6 +46,7 @@ _SYNONYMS = {
 _PHRASES = (
     # A floor for each file is not one for their sum.
     (re.compile(r"\b(each|every|per|any|no)( \w+)? file\b"), "singly"),
+    (re.compile(r"\b(each|every|per|any|no) (?=(function|method)\b)"), "apiece "),
     (re.compile(r"\bexits?( with)?( code| status)? 0\b"), "pass"),
     (re.compile(r"\b(on|in|for) (the |this )?(main|default|feature|pr) branch\b"), ""),
     (re.compile(r"\bbefore (merge|merging|release)\b"), ""),
@@ -103,7 +104,7 @@ class Vocabulary:
         tool_meanings: Mapping[str, str],
         version_names: Iterable[str],
         test_suffixes: Iterable[str],
-        tools: Iterable[Tool] = (),
+        tools: Collection[Tool] = (),
         task_runners: Iterable[str] = (),
     ) -> None:
         #: By name, with the `new_` twin of each count of findings.
@@ -143,6 +144,8 @@ class Vocabulary:
 
         #: The keywords of all topics, and every word that some topic allows.
         self.keywords = frozenset[str]().union(*(each.keywords for each in self._topics))
+        #: The tools that are topics of their own, since they take many measures.
+        self.services = self.keywords & {t.name for t in tools if t.check_class != "coverage"}
         self.known_words = frozenset[str]().union(*(each.allowed for each in self._topics))
 
     def canonical(self, words: Iterable[str]) -> Words:

@@ -42,7 +42,7 @@ def _for_rows(check: Check, rows: Sequence[Binding]) -> Check:
         row.bar.advisory or (counts and named and is_tolerant(row))
         for row, named in zip(rows, is_named, strict=True)
     ]
-    check = replace(check, advisory=all(is_lenient))
+    check = replace(check, advisory=check.advisory or all(is_lenient))
     if check.command and not set(check.provides) - {COMMAND_TIME, PEAK_MEMORY}:
         printed = (name for row in rows for name in printed_names(row))
         check = replace(check, printed=tuple(dict.fromkeys((*check.printed, *printed))))

@@ -12,7 +12,7 @@ _FILE = "file singly module"
 _LINES = "line loc sloc nloc"
 _SIZE = "length size long longer longest large larger largest"
 #: What may stand beside any number that each function or file has.
-_EACH = "average mean avg limit single individual production worst highest complexity readability"
+_EACH = "apiece average mean avg limit single individual production worst highest complexity readability"
 _CYCLOMATIC = "cyclomatic mccabe cc ccn"
 _DOC_COMMENT = "docstring javadoc jsdoc tsdoc godoc rustdoc xmldoc"
 
@@ -123,7 +123,7 @@ _UNUSED = Topic(
 _DOCUMENTED = Topic(
     f"{_DOC_COMMENT} documentation documented doc",
     qualifiers=f"{_FUNCTION} coverage public exported export api class classes type symbol item"
-    " member comment xml inline present singly",
+    " member comment xml inline present singly apiece",
     select=_select_documented,
     priority=2070,
 )
