@@ -13,6 +13,7 @@ with lazy_exports():
         split_floors,
     )
     from validate_core.cache.store import cache_folder
+    from validate_core.change.code.new_code import new_code_lines
     from validate_core.change.diff import Change, FileChange, Hunk
     from validate_core.change.git import Repository
     from validate_core.change.roles import looks_like_test
@@ -132,6 +133,7 @@ with lazy_exports():
     from validate_core.toolkit.globs import matcher
     from validate_core.toolkit.product_queries import ProductQueries
     from validate_core.toolkit.replay_queries import ReplayQueries
+    from validate_core.toolkit.source_queries import SourceQueries
     from validate_core.tools.definition import Tool, ToolThreshold
     from validate_core.tools.loader import load_tools
     from validate_core.workspace import Workspace
@@ -219,6 +221,7 @@ __all__ = [
     "ScratchCopy",
     "Section",
     "Site",
+    "SourceQueries",
     "Splice",
     "Standing",
     "StatementRules",
@@ -272,6 +275,7 @@ __all__ = [
     "mark_new",
     "mask",
     "matcher",
+    "new_code_lines",
     "parse_markdown",
     "parse_xml",
     "parse_yaml",

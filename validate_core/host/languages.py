@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from validate_core.records.evidence import Evidence
     from validate_core.toolkit.product_queries import ProductQueries
     from validate_core.toolkit.replay_queries import ReplayQueries
+    from validate_core.toolkit.source_queries import SourceQueries
     from validate_core.toolkit.syntax.suite import SuiteQueries
 
 #: The regular expression that matches nothing.
@@ -188,6 +189,11 @@ class Language:
     @property
     def replay_queries(self) -> ReplayQueries | None:
         """How its tests are replayed, and what their failures mean. See docs/api/guard.md."""
+        return None
+
+    @property
+    def source_queries(self) -> SourceQueries | None:
+        """How its functions are measured, and who uses them. See docs/api/source-queries.md."""
         return None
 
     def projects(self, tree: Tree) -> Sequence[str]:

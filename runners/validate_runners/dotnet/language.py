@@ -19,7 +19,7 @@ with lazy_imports():
     import tree_sitter_c_sharp
 
     from validate_runners.dotnet import statements
-    from validate_runners.dotnet.queries import nodes, product, replay, settings, suite
+    from validate_runners.dotnet.queries import measured, nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -67,6 +67,10 @@ class CSharp(Language):
     @property
     def product_queries(self) -> product.CSharpProductQueries:
         return product.CSharpProductQueries()
+
+    @property
+    def source_queries(self) -> measured.CSharpSourceQueries:
+        return measured.CSharpSourceQueries()
 
     @property
     def replay_queries(self) -> replay.CSharpReplayQueries:

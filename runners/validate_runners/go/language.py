@@ -27,7 +27,7 @@ with lazy_imports():
     import tree_sitter_go
 
     from validate_runners.go import modules, statements
-    from validate_runners.go.queries import nodes, product, replay, settings, suite
+    from validate_runners.go.queries import measured, nodes, product, replay, settings, suite
 
 if TYPE_CHECKING:
     from validate_core.api import Tree
@@ -86,6 +86,10 @@ class Go(Language):
     @property
     def product_queries(self) -> product.GoProductQueries:
         return product.GoProductQueries()
+
+    @property
+    def source_queries(self) -> measured.GoSourceQueries:
+        return measured.GoSourceQueries()
 
     @property
     def replay_queries(self) -> replay.GoReplayQueries:

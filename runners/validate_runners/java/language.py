@@ -19,7 +19,7 @@ with lazy_imports():
     import tree_sitter_java
 
     from validate_runners.java import statements
-    from validate_runners.java.queries import nodes, product, replay, settings, suite
+    from validate_runners.java.queries import measured, nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -86,6 +86,10 @@ class Java(Language):
     @property
     def product_queries(self) -> product.JavaProductQueries:
         return product.JavaProductQueries()
+
+    @property
+    def source_queries(self) -> measured.JavaSourceQueries:
+        return measured.JavaSourceQueries()
 
     @property
     def replay_queries(self) -> replay.JavaReplayQueries:

@@ -30,7 +30,7 @@ with lazy_imports():
 
     from validate_core.api import settings
     from validate_runners.node import project_environment, statements
-    from validate_runners.node.queries import nodes, product, replay, suite
+    from validate_runners.node.queries import measured, nodes, product, replay, suite
     from validate_runners.node.queries import settings as settings_queries
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -137,6 +137,10 @@ class JavaScript(Language):
     @property
     def product_queries(self) -> product.JavaScriptProductQueries:
         return product.JavaScriptProductQueries()
+
+    @property
+    def source_queries(self) -> measured.JavaScriptSourceQueries:
+        return measured.JavaScriptSourceQueries()
 
     @property
     def replay_queries(self) -> replay.JavaScriptReplayQueries:

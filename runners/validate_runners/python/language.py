@@ -24,7 +24,7 @@ with lazy_imports():
     import tree_sitter_python
 
     from validate_runners.python import project_environment, projects, statements
-    from validate_runners.python.queries import nodes, product, replay, settings, suite
+    from validate_runners.python.queries import measured, nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -113,6 +113,10 @@ class Python(Language):
     @property
     def product_queries(self) -> product.PythonProductQueries:
         return product.PythonProductQueries()
+
+    @property
+    def source_queries(self) -> measured.PythonSourceQueries:
+        return measured.PythonSourceQueries()
 
     @property
     def replay_queries(self) -> replay.PythonReplayQueries:

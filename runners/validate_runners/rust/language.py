@@ -24,7 +24,7 @@ with lazy_imports():
     import tree_sitter_rust
 
     from validate_runners.rust import statements
-    from validate_runners.rust.queries import nodes, product, replay, settings, suite
+    from validate_runners.rust.queries import measured, nodes, product, replay, settings, suite
 
 
 def _grammar() -> object:
@@ -83,6 +83,10 @@ class Rust(Language):
     @property
     def product_queries(self) -> product.RustProductQueries:
         return product.RustProductQueries()
+
+    @property
+    def source_queries(self) -> measured.RustSourceQueries:
+        return measured.RustSourceQueries()
 
     @property
     def replay_queries(self) -> replay.RustReplayQueries:

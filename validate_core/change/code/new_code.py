@@ -71,3 +71,9 @@ class NewCode:
 def new_code_of(change: Change) -> NewCode:
     """Return the change's new code, which all the checks of a run share."""
     return NewCode(change)
+
+
+def new_code_lines(change: Change, path: str) -> frozenset[int]:
+    """Return the lines of the statements that the change wrote, and did not merely move."""
+    written = new_code_of(change).new_statements(path)
+    return frozenset(line for _, lines in written for line in lines)
