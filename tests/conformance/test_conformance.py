@@ -110,6 +110,20 @@ class TestLint(RunnerConformance):
     crashing = {"ruff.toml": "select = 3\n"}
 
 
+class TestSource(RunnerConformance):
+    runner = "source"
+    tools = hanging = crashing = None
+    declared = {"class": "lint"}
+    project = {
+        "app.py": "LIMIT = 3\n",
+        "validate.yaml": "detect: false\n",
+        "quality.md": "## Gates\n\n|Dimension|Bar|How checked|\n|-|-|-|\n|Dead code|none||\n",
+    }
+    failing = {"app.py": "LIMIT = 3\ndef spare():\n    return LIMIT\n"}
+    failing_at = "app.py:2"
+    no_tests = {"app.py": None, "other.txt": ""}
+
+
 class TestProject(RunnerConformance):
     runner = "project"
     tools = ("grep",)

@@ -75,7 +75,7 @@ def _extending(language: Language, fallback: Language) -> Language:
 def _over_fallback(kind: str, *rivals: tuple[str, Any]) -> tuple[str, Any] | None:
     """Return which of two plugins' items of one name counts, if just one is a fallback."""
     fallbacks = [item for _, item in rivals if getattr(item, "is_fallback", False)]
-    if kind not in ("languages", "runners") or len(fallbacks) != 1:
+    if kind not in ("languages", "runners", "measures") or len(fallbacks) != 1:
         return None
     plugin, item = next(rival for rival in rivals if rival[1] is not fallbacks[0])
     return plugin, _extending(item, fallbacks[0]) if kind == "languages" else item

@@ -40,7 +40,6 @@ def test_a_floor_is_found_amid_other_words(text):
     "text",
     [
         "coverage at or above 80% of the core logic",
-        "docstring coverage at or above 80%",
         "mutation coverage at least 60%",
         "coverage at least 80% in every file",
         "p95 under 300 ms",
@@ -48,6 +47,10 @@ def test_a_floor_is_found_amid_other_words(text):
 )
 def test_a_number_for_something_else_is_no_floor(text):
     assert floors(text) == []
+
+
+def test_docstring_coverage_is_no_floor_on_test_coverage():
+    assert floors("docstring coverage at or above 80%") == ["docstring_coverage_pct ≥ 80%"]
 
 
 @pytest.mark.parametrize(

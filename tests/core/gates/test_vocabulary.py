@@ -45,9 +45,9 @@ def lens(*rows):
     return GATES + "".join(f"| {row} | |\n" for row in rows)
 
 
-def test_the_documented_row_binds_only_once_the_plugin_is_installed(make_repo):
+def test_the_documented_row_binds_to_the_plugins_measure_once_it_is_installed(make_repo):
     repo = make_repo({"validate.yaml": CONFIG, "quality.md": LENS, "share": "2.5"})
-    assert [finding["kind"] for finding in repo.run().findings] == ["gate-unmeasured"]
+    assert "duplicated_lines_pct < 3%" in repo.validate("plan").stdout
 
     install(repo, EXAMPLE)
     assert "duplication_pct < 3%, if a check reports it" in repo.validate("plan").stdout

@@ -1,0 +1,76 @@
+"""Runs one check: reads the product's files, and takes the measures that the check provides."""
+
+from __future__ import annotations
+
+import functools
+import importlib.metadata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from validate_core.api import CheckError, Evidence, Job, Location, Sample, syntax
+from validate_runners.source import complexity, documentation, duplication, unused
+from validate_runners.source.code_file import CodeFile
+from validate_runners.source.product import Product
+
+_OF_FUNCTIONS: Mapping[str, Callable[[CodeFile, syntax.Node], int]] = {
+    "cyclomatic_complexity": complexity.cyclomatic,
+    "cognitive_complexity": complexity.cognitive,
+    "nesting_depth": complexity.nesting_depth,
+    "function_lines": CodeFile.code_lines_in,
+    "function_parameters": lambda file, function: len(file.queries.parameters(function)),
+}
+
+
+def measure(job: Job) -> Evidence:
+    names = [name for name in job.check.provides if not name.startswith("new_")]
+    product = Product(job)
+    # Any language's lines can be counted.
+    needs_syntax = names != ["file_lines"]
+    count = len(product.files if needs_syntax else product.paths)
+    if not count:
+        raise CheckError(product.why_empty(), cause="code")
+    job.log(f"measuring {', '.join(names)} in {count} files")
+    evidence = Evidence(examined=f"{count} file{'s' * (count != 1)}")
+    if "unused_code" in names:
+        evidence += Evidence(diagnostics=tuple(unused.find(product)))
+    else:
+        evidence += Evidence(samples=tuple(_samples(product, names)))
+    return evidence + product.gaps(needs_syntax)
+
+
+@functools.cache
+def grammar_versions() -> str:
+    installed = ((each.name, each.version) for each in importlib.metadata.distributions())
+    return str(sorted(pair for pair in installed if pair[0].lower().startswith("tree")))
+
+
+def _samples(product: Product, names: Sequence[str]) -> Iterator[Sample]:
+    if of_functions := [name for name in names if name in _OF_FUNCTIONS]:
+        for file in product.each_file():
+            yield from _function_samples(file, of_functions)
+    if "file_lines" in names:
+        yield from _file_samples(product)
+    if "duplicated_lines_pct" in names:
+        yield from duplication.samples(product)
+    if "docstring_coverage_pct" in names:
+        yield from documentation.samples(product)
+
+
+def _function_samples(file: CodeFile, names: Iterable[str]) -> Iterator[Sample]:
+    for function in file.functions:
+        place, title = file.place(function), file.title(function)
+        for name in names:
+            value = _OF_FUNCTIONS[name](file, function)
+            yield Sample(name, value, place, title)
+            if file.is_new(function):
+                yield Sample(f"new_{name}", value, place, title)
+
+
+def _file_samples(product: Product) -> Iterator[Sample]:
+    files = {file.path: file for file in product.files}
+    for path in product.paths:
+        count = len(product.tree.read_bytes(path).splitlines())
+        for region in files[path].tests if path in files else ():
+            count -= region.end_point[0] + 2 - syntax.line_of(syntax.with_annotations(region)[0])
+        yield Sample("file_lines", count, Location(path, 1), path)
+        if product.is_added(path) or product.new_lines(path):
+            yield Sample("new_file_lines", count, Location(path, 1), path)
