@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from validate_core.api import (
     CheckError,
@@ -34,6 +35,14 @@ def evidence_of(job: Job, ended: ProcessResult, command: str, origin: Location |
     message = f"`{command}` failed with exit {ended.exit}\n{ended.tail()}"
     found = failure(job, job.check.tool, message, ended.lines(), origin)
     return Evidence(exit=ended.exit, diagnostics=(found,), examined=EXAMINED)
+
+
+def as_its_command_ends(job: Job, found: Evidence, *, fails_on_warnings: bool = True) -> Evidence:
+    """Give findings the failing exit that a bar asks about, where we ran only for a report."""
+    failing = ("error", "warning") if fails_on_warnings else ("error",)
+    is_asked = not job.settings.wanted.isdisjoint(job.check.provides)
+    fails = is_asked and any(each.severity in failing for each in found.diagnostics or ())
+    return replace(found, exit=found.exit or int(fails))
 
 
 def failure(

@@ -18,7 +18,7 @@ from validate_core.api import (
 with lazy_imports():
     import tree_sitter_c_sharp
 
-    from validate_runners.dotnet import statements
+    from validate_runners.dotnet import mentions, statements
     from validate_runners.dotnet.queries import nodes, product, replay, settings, suite
 
 
@@ -71,6 +71,10 @@ class CSharp(Language):
     @property
     def replay_queries(self) -> replay.CSharpReplayQueries:
         return replay.CSharpReplayQueries()
+
+    @property
+    def stack(self) -> mentions.DotnetStack:
+        return mentions.DotnetStack()
 
     @property
     def statement_rules(self) -> StatementRules:

@@ -10,6 +10,7 @@ from validate_runners.common.builds import outputs
 from validate_runners.dotnet.filenames import PROJECT_ENDINGS, SUFFIXES
 
 with lazy_imports():
+    from validate_runners.common import exit_code
     from validate_runners.dotnet import audit, lint, planning, sdk, testing
 
 
@@ -31,8 +32,10 @@ class DotnetRunner(Runner):
         if job.check.command:
             return testing.run_declared(job)
         if job.check.check_class == "audit":
-            return audit.run(job)
-        return lint.run(job) if job.check.check_class == "lint" else testing.run(job)
+            return exit_code.as_its_command_ends(job, audit.run(job))
+        if job.check.check_class == "lint":
+            return exit_code.as_its_command_ends(job, lint.run(job))
+        return testing.run(job)
 
     def cache_key(self, job: Job) -> str | None:
         return sdk.cache_key(job)

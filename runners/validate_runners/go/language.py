@@ -26,7 +26,7 @@ from validate_core.api import (
 with lazy_imports():
     import tree_sitter_go
 
-    from validate_runners.go import modules, statements
+    from validate_runners.go import mentions, modules, statements
     from validate_runners.go.queries import nodes, product, replay, settings, suite
 
 if TYPE_CHECKING:
@@ -90,6 +90,10 @@ class Go(Language):
     @property
     def replay_queries(self) -> replay.GoReplayQueries:
         return replay.GoReplayQueries()
+
+    @property
+    def stack(self) -> mentions.GoStack:
+        return mentions.GoStack()
 
     @property
     def statement_rules(self) -> StatementRules:

@@ -28,6 +28,7 @@ from validate_core.api import (
 from validate_runners.common.commands import declares_tests
 
 with lazy_imports():
+    from validate_runners.common import exit_code
     from validate_runners.common.own_checks import suite_flags
     from validate_runners.go import arguments, modules, suite, toolchain, vet
 
@@ -62,7 +63,9 @@ class GoRunner(Runner):
     def run(self, job: Job) -> Evidence:
         if job.check.command:
             return job.run_declared()
-        return vet.run(job) if job.check.check_class == "lint" else suite.run(job)
+        if job.check.check_class == "lint":
+            return exit_code.as_its_command_ends(job, vet.run(job))
+        return suite.run(job)
 
     def cache_key(self, job: Job) -> str | None:
         return toolchain.cache_key(job)

@@ -18,7 +18,7 @@ from validate_core.api import (
 with lazy_imports():
     import tree_sitter_java
 
-    from validate_runners.java import statements
+    from validate_runners.java import mentions, statements
     from validate_runners.java.queries import nodes, product, replay, settings, suite
 
 
@@ -90,6 +90,10 @@ class Java(Language):
     @property
     def replay_queries(self) -> replay.JavaReplayQueries:
         return replay.JavaReplayQueries()
+
+    @property
+    def stack(self) -> mentions.JavaStack:
+        return mentions.JavaStack()
 
     @property
     def statement_rules(self) -> StatementRules:

@@ -19,6 +19,7 @@ from validate_runners.common.builds import outputs
 from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 
 with lazy_imports():
+    from validate_runners.common import exit_code
     from validate_runners.common.builds import proof
     from validate_runners.java import (
         declared,
@@ -54,7 +55,9 @@ class JavaRunner(Runner):
             return spotless.run(job)
         is_gradle = job.check.options["tool"] == "gradle"
         if job.check.check_class == "lint":
-            return gradle_lint.run(job) if is_gradle else maven_lint.run(job)
+            linted = gradle_lint.run(job) if is_gradle else maven_lint.run(job)
+            is_strict = job.check.tool != "checkstyle"
+            return exit_code.as_its_command_ends(job, linted, fails_on_warnings=is_strict)
         found = gradle_tests.run(job) if is_gradle else maven_tests.run(job)
         tree = job.settings.tree
         paths = tree.under(job.check.cwd, *SUFFIXES)

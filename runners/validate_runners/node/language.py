@@ -29,7 +29,7 @@ with lazy_imports():
     import tree_sitter_typescript
 
     from validate_core.api import settings
-    from validate_runners.node import project_environment, statements
+    from validate_runners.node import mentions, project_environment, statements
     from validate_runners.node.queries import nodes, product, replay, suite
     from validate_runners.node.queries import settings as settings_queries
 
@@ -157,6 +157,10 @@ class JavaScript(Language):
         # Safe: a script that can't be read shows no test command, so it accounts for nothing.
         scripts = settings.read_json(tree, join_path(package, "package.json"), "scripts")
         return [str(scripts.get(f"{hook}{name}", "")) for hook in ("pre", "", "post")]
+
+    @property
+    def stack(self) -> mentions.NodeStack:
+        return mentions.NodeStack()
 
     @property
     def statement_rules(self) -> StatementRules:

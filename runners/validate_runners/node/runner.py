@@ -53,7 +53,7 @@ _BYPRODUCTS = (
 class NodeRunner(Runner):
     name = "node"
     suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-    options = ("script", "project")
+    options = ("script", "project", "args")
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:

@@ -1,21 +1,65 @@
-"""What stands for a command that a bar names."""
+"""What stands for a command, a tool or a suite that a bar names."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
-from validate_core.api import Check, Mention, PlanContext, Resolution, shell
+from validate_core.api import Check, Mention, PlanContext, Resolution
+from validate_runners.common.own_checks import answers, row_steps
+from validate_runners.common.own_checks.answers import Answer, Query, SuiteName
 from validate_runners.common.tool_engine import planning
+from validate_runners.project import row_commands, row_tasks, row_tools, spans
+
+#: These are commands with no argument.
+_WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --all-files"}
 
 
 def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) -> Resolution | None:
-    if mention.kind != "command" or not is_command(mention, context):
+    query, text = Query(mention, context, planned), mention.text.strip().removeprefix("$ ")
+    if mention.kind == "suite":
+        answer = _suite(query, SuiteName(text))
+    elif mention.kind == "tool":
+        answer = _tool(query, text)
+    elif mention.says_run:
+        answer = row_commands.answer(query, text)
+    else:
+        answer = _word(query, text) if re.fullmatch(r"[\w:.@-]+", text) else _span(query, text)
+    return answer.resolution() if answer else None
+
+
+def _suite(query: Query, name: SuiteName) -> Answer | None:
+    """A task of that name knows what its suite needs, so it comes before a folder or a marker."""
+    found = row_tasks.of_suite(query, name)
+    return found or answers.joined(stack.of_suite(name, query) for stack in answers.stacks())
+
+
+def _tool(query: Query, text: str) -> Answer | None:
+    if command := _WHOLE_COMMANDS.get(text.lower()):
+        return row_commands.answer(query, command)
+    return row_tools.answer(query, text) or row_tasks.of_program(query, text)
+
+
+def _word(query: Query, word: str) -> Answer | None:
+    if query.has_path(".", word):
+        return _span(query, f"./{word}") if word.endswith(".sh") and word in query.tree else None
+    if row_commands.is_timed(query):
+        is_program = planning.has_program(query.context, ".", word)
+        return row_commands.answer(query, word) if is_program else row_tasks.named(query, word)
+    if word in _WHOLE_COMMANDS:
+        return _tool(query, word)
+    found = row_tools.answer(query, word) or row_tasks.named(query, word)
+    if found is None and (word == "make" or planning.own_program(query.context, ".", word)):
+        return row_tasks.of_program(query, word) or row_commands.answer(query, word)
+    return found or row_tasks.of_program(query, word)
+
+
+def _span(query: Query, text: str) -> Answer | None:
+    if strict := re.fullmatch(r"(mypy|pyright|tsc) strict|(pyright) --strict", text):
+        return row_tools.answer(query, f"{strict[1] or strict[2]} --strict")
+    steps = row_steps.exact(query.tree, [row_commands.task_of(query, text)])
+    if not spans.is_command(query, text, steps):
         return None
-    return Resolution((Check("", "project", command=mention.text, origin=mention.location),))
-
-
-def is_command(mention: Mention, context: PlanContext) -> bool:
-    """Return whether a code span is something to run, and not a name or a setting."""
-    first = next(iter(shell.parse(mention.text).commands), None)
-    has_program = first and first.words and planning.has_program(context, ".", first.words[0])
-    return bool(mention.says_run or has_program)
+    if flaw := spans.flaw(query, text, steps):
+        return Answer(obstacle=flaw)
+    return row_commands.answer(query, text)

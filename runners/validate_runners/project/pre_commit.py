@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
 import shlex
@@ -19,7 +18,6 @@ from validate_core.api import (
     Location,
     ProcessResult,
     Tool,
-    fingerprint,
     lazy_imports,
     programs,
     project_variables,
@@ -28,6 +26,7 @@ from validate_runners.common import exit_code
 from validate_runners.common.own_checks import reader
 from validate_runners.common.own_checks.sources.hooks import CONFIG
 from validate_runners.common.tool_engine import installer, scope
+from validate_runners.project import rewrites
 
 with lazy_imports():
     import yaml
@@ -40,7 +39,6 @@ _UNREACHABLE = re.compile(
 )
 #: pre-commit's installers obey these, so under `--no-install` only what it has cached runs.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "file", "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
-_MAX_DIFF_LINES = 30
 
 
 @dataclass
@@ -146,10 +144,10 @@ def _failures(ended: ProcessResult) -> list[_Failure]:
 
 def _findings(job: Job, failures: Sequence[_Failure]) -> Iterator[Diagnostic]:
     rewriting = [each.hook for each in failures if each.rewrites]
-    rewrites = list(_rewrites(job, ", ".join(rewriting))) if rewriting else []
-    yield from rewrites
+    rewritten = list(rewrites.findings(job, ", ".join(rewriting), "the hook")) if rewriting else []
+    yield from rewritten
     for each in failures:
-        if each.rewrites and rewrites:
+        if each.rewrites and rewritten:
             continue
         lines = [_line_finding(job, each.hook, line) for line in each.output]
         if lines and all(lines):
@@ -163,35 +161,6 @@ def _line_finding(job: Job, hook: str, line: str) -> Diagnostic | None:
     found = re.match(r"([^\s:]+):(\d+):(?:\d+:)?\s*(.*)", line)
     path = found and job.places.path(found[1])
     return Diagnostic(hook, found[3], Location(path, int(found[2]))) if found and path else None
-
-
-def _rewrites(job: Job, hooks: str) -> Iterator[Diagnostic]:
-    """Yield a finding for each place that the hooks rewrote, and put the copy's files back."""
-    root, tree = job.settings.root, job.settings.tree
-    listed = job.ask(["git", "diff", "-z", "--name-only", "--no-renames"], cwd=root).text
-    for path in (path for path in listed.split("\0") if path in tree):
-        before = _as_given(job, path)
-        if (root / path).is_file() and (after := (root / path).read_bytes()) != before:
-            yield from _differences(hooks, path, before, after)
-            (root / path).write_bytes(before)
-
-
-def _as_given(job: Job, path: str) -> bytes:
-    """The copy's own tree reads from the disk, which the hooks have changed."""
-    change, entry = job.settings.change, job.settings.tree.entries[path]
-    is_new = change.tree.entries.get(path) == entry
-    return (change.tree if is_new else change.base_tree).read_bytes(path)
-
-
-def _differences(hooks: str, path: str, before: bytes, after: bytes) -> Iterator[Diagnostic]:
-    old, new = (text.decode(errors="replace").splitlines(keepends=True) for text in (before, after))
-    for kind, start, end, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        if kind != "equal":
-            diff = [*(f"-{line}" for line in old[start:end]), *(f"+{n}" for n in new[first:last])]
-            shown = "\n".join(line.rstrip("\r\n") for line in diff[:_MAX_DIFF_LINES])
-            place = Location(path, min(start + 1, len(old)) or None)
-            message = f"the hook rewrites this:\n{shown}"
-            yield Diagnostic(hooks, message, place, content=fingerprint(diff))
 
 
 def _place_of(job: Job, hook: str) -> Location:

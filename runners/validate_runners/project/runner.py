@@ -25,12 +25,12 @@ from validate_runners.common.own_checks import reader
 with lazy_imports():
     from validate_runners.common import exit_code
     from validate_runners.common.own_checks import model
-    from validate_runners.project import mentions, planning, pre_commit
+    from validate_runners.project import as_written, mentions, planning, pre_commit
 
 
 class ProjectRunner(Runner):
     name = "project"
-    options = ("env", "hooks")
+    options = ("env", "hooks", "as_written", "tools")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         return planning.checks(context) if reader.has_sources(context.tree) else ()
@@ -50,7 +50,8 @@ class ProjectRunner(Runner):
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         first = next(iter(shell.parse(job.check.command or "").commands), None)
-        if first and first.words:
+        is_supplied = first and first.program in job.check.options.get("tools", "")
+        if first and first.words and not is_supplied:
             path = project_variables(job, job.check.cwd)["PATH"]
             if not job.which(str(first.words[0]), search_path=path):
                 yield MissingTool(first.program, f"install {first.program}")
@@ -59,6 +60,8 @@ class ProjectRunner(Runner):
         check = job.check
         if not check.command:
             return pre_commit.run(job)
+        if check.options.get("as_written"):
+            return as_written.run(job)
         job.move_to_copy()
         env = project_variables(job, check.cwd)
         env |= model.split_variables(check.options.get("env", ""), job.settings.root)

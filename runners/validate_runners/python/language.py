@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 with lazy_imports():
     import tree_sitter_python
 
-    from validate_runners.python import project_environment, projects, statements
+    from validate_runners.python import mentions, project_environment, projects, statements
     from validate_runners.python.queries import nodes, product, replay, settings, suite
 
 
@@ -123,6 +123,10 @@ class Python(Language):
 
     def environment(self, job: Job, folder: str) -> Environment:
         return project_environment.PythonEnvironment(job, folder)
+
+    @property
+    def stack(self) -> mentions.PythonStack:
+        return mentions.PythonStack()
 
     @property
     def statement_rules(self) -> StatementRules:

@@ -34,14 +34,14 @@ def as_the_project_runs_it(check: Check, context: PlanContext, *, suits_unittest
     step = steps[0]
     options = {"env": join_variables(tool_uses.usable_variables(step.env))}
     check = replace(check, reason=step.reason, origin=str(step.place))
-    if _framework(step) == "pytest":
-        alike = [s for s in steps if _framework(s) == "pytest" and s.folder == step.folder]
+    if framework_of(step) == "pytest":
+        alike = [s for s in steps if framework_of(s) == "pytest" and s.folder == step.folder]
         binding = [each for each in alike if not _precedence(each)[0]] or alike
         options["args"] = pytest_arguments.joined(tree, step, binding)
         options["start"] = step.folder if step.folder != folder else ""
         check = _named(check, "pytest")
     else:
-        check = replace(_named(check, _tool(tree, step)), command=_command(step))
+        check = replace(_named(check, _tool(tree, step)), command=command_of(step))
     return replace(check, options={key: value for key, value in options.items() if value})
 
 
@@ -76,7 +76,7 @@ def _has_pytest(context: PlanContext, folder: str) -> bool:
     return bool(shutil.which("pytest", path=active and f"{active}/bin"))
 
 
-def _framework(step: Step) -> str:
+def framework_of(step: Step) -> str:
     """Return "pytest", "unittest", "django", "script", or "" if it starts no tests."""
     line = " ".join((step.program, *step.words[1:]))
     if re.match(r"py\.?test( |$)", line):
@@ -92,9 +92,9 @@ def _framework(step: Step) -> str:
 
 def _tests(step: Step, tree: Tree, folder: str) -> bool:
     """Return whether the step runs the tests of the project in `folder`."""
-    if step.may_fail or step.obstacle or not _framework(step):
+    if step.may_fail or step.obstacle or not framework_of(step):
         return False
-    if _framework(step) == "pytest":
+    if framework_of(step) == "pytest":
         # tox's `changedir`, or a `cd tests`.
         return owner(step.folder, python_projects(tree)) == folder and not is_aside(
             f"{step.folder}/_", folder
@@ -114,13 +114,13 @@ def _words(step: Step) -> list[str]:
 
 
 def _tool(tree: Tree, step: Step) -> str:
-    if _framework(step) != "script":
-        return _framework(step)
+    if framework_of(step) != "script":
+        return framework_of(step)
     text = "".join(tree.read_source(join_path(step.folder, word)) for word in _words(step)[:2])
     return next((name for name in ("pytest", "django") if name in text), "unittest")
 
 
-def _command(step: Step) -> str:
+def command_of(step: Step) -> str:
     words: list[str] = []
     for word in _words(step):
         is_value = words and words[-1].startswith("-") and "=" not in words[-1]

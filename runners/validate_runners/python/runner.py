@@ -51,6 +51,7 @@ class PythonRunner(Runner):
         "env",
         "packages",
         "isolated",
+        "framework",
     )
     learnings = Path(__file__).with_name("learnings")
 

@@ -152,6 +152,8 @@ def _is_for_unittest(job: Job, sources: Sequence[str]) -> bool:
     tree = job.settings.tree
     if job.check.tool == "unittest":
         return True
+    if job.check.options.get("framework") == "pytest":
+        return False
     if not environment.has_module(job, "pytest"):
         return not job.check.install and suites.suits_unittest(tree, job.check.cwd)
     # pytest ignores `load_tests`, and so the tests that it adds.

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 with lazy_imports():
     import tree_sitter_rust
 
-    from validate_runners.rust import statements
+    from validate_runners.rust import mentions, statements
     from validate_runners.rust.queries import nodes, product, replay, settings, suite
 
 
@@ -87,6 +87,10 @@ class Rust(Language):
     @property
     def replay_queries(self) -> replay.RustReplayQueries:
         return replay.RustReplayQueries()
+
+    @property
+    def stack(self) -> mentions.RustStack:
+        return mentions.RustStack()
 
     @property
     def statement_rules(self) -> StatementRules:

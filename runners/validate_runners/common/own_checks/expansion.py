@@ -6,7 +6,7 @@ import fnmatch
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from validate_core.api import Location, Tree, is_within, join_path, shell
@@ -22,7 +22,7 @@ _FOR_MEMBERS = re.compile(r"-w|-ws|-r|-F|--(workspaces?|recursive|filter)(=.*)?|
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+|[@*]))")
 _UNRESOLVED = re.compile(r"\$(?!VALIDATE_ROOT\b)[\w({]|`|\{\{")
-_MAX_DEPTH = 8
+MAX_DEPTH = 8
 _MAX_STEPS = 5000
 
 
@@ -32,8 +32,15 @@ def is_unresolved(word: str) -> bool:
 
 
 class Expander:
-    def __init__(self, tree: Tree, tasks: Iterable[Task]) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        tasks: Iterable[Task],
+        may_follow: Callable[[Step, Sequence[Task]], bool] = lambda step, called: True,
+    ) -> None:
+        """A call that `may_follow` refuses stays a step."""
         self._tree = tree
+        self._may_follow = may_follow
         self._named: dict[tuple[Source, str], dict[str, list[Task]]] = defaultdict(dict)
         for task in tasks:
             home = task.place.path.rpartition("/")[0] or "."
@@ -43,7 +50,7 @@ class Expander:
     def steps(self, task: Task, caller: Step | None = None) -> Iterator[Step]:
         """Yield the commands that `task` comes to. `caller` is the command that started it."""
         chain = (*(caller.chain if caller else ()), task)
-        if len(chain) > _MAX_DEPTH or task in chain[:-1] or self._budget <= 0:
+        if len(chain) > MAX_DEPTH or task in chain[:-1] or self._budget <= 0:
             return
         exported = {**(caller.env if caller else {}), **task.env}
         requirements = (*task.requirements, *(caller.requirements if caller else ()))
@@ -82,6 +89,9 @@ class Expander:
         called = self._called(step)
         if called is None:
             yield self._without_manager(step)
+        elif not self._may_follow(step, called):
+            yield step
+            return
         for task in called or ():
             inner = list(self.steps(task, step))
             is_known = any(roles.tool_of(each) or roles.runs_tests(each) for each in inner)

@@ -15,7 +15,7 @@ from validate_core.api import Location, lazy_imports
 with lazy_imports():
     from identify import identify
 
-Source = Literal["hook", "tox", "nox", "script", "make", "just", "shell", "workflow"]
+Source = Literal["hook", "tox", "nox", "script", "make", "just", "shell", "workflow", "row"]
 #: Stands for the folder being checked, which may be a scratch copy.
 ROOT = "$VALIDATE_ROOT"
 #: Stands for a value that only a run would know.
@@ -29,6 +29,7 @@ _TITLES = {
     "just": "`just {}`",
     "shell": "`{}`",
     "workflow": "the job `{}`",
+    "row": "its row",
 }
 
 

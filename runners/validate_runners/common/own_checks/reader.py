@@ -79,7 +79,7 @@ def read(tree: Tree) -> OwnChecks:
     pipeline = [task for path in github.files(tree) for task in attempt(github.tasks, path)]
     if gitlab.CONFIG in tree:
         pipeline += attempt(gitlab.tasks, gitlab.CONFIG)
-    hook_tasks, named = attempt(hooks.tasks), list(_named_tasks(tree))
+    hook_tasks, named = attempt(hooks.tasks), list(named_tasks(tree))
     expander = expansion.Expander(tree, named)
     usual = [task for task in named if is_named_for_checks(task.name)]
     found = [step for task in (*pipeline, *hook_tasks, *usual) for step in expander.steps(task)]
@@ -89,7 +89,7 @@ def read(tree: Tree) -> OwnChecks:
     return OwnChecks(found, hook_tasks, unreadable)
 
 
-def _named_tasks(tree: Tree) -> Iterator[model.Task]:
+def named_tasks(tree: Tree) -> Iterator[model.Task]:
     manifests = tree.named("tox.ini", "tox.toml", "pyproject.toml", "setup.cfg", "noxfile.py")
     for folder in _own_folders(manifests):
         yield from tox.tasks(tree, folder)

@@ -88,6 +88,12 @@ def uses(tree: Tree, tool: Tool) -> list[ToolUse]:
     return list(merged.values())
 
 
+def use_of(tree: Tree, tool: Tool, step: Step) -> ToolUse:
+    """Return the use in one step, at the version that the project has for the tool."""
+    packages = _packages(tree, tool, [step, *steps_of(tree, tool)])
+    return ToolUse(step, *split_arguments(tree, tool, step), packages)
+
+
 def _repeats(use: ToolUse, earlier: ToolUse) -> bool:
     """Return whether it checks nothing more, or only for another platform or Python."""
     is_narrower = earlier.step.task.hook or (earlier.paths and earlier.paths != use.paths)

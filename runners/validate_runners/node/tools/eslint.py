@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -38,9 +39,11 @@ _CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*")
 # The script's options that we leave out: those without a value, and those with one.
 _FLAGS = ("--fix", "--fix-dry-run", "--cache", "--color", "--prune-suppressions", "--suppress-all")
 _VALUED = (
-    *("-f", "--format", "-o", "--output-file", "--fix-type", "--max-warnings"),
+    *("-f", "--format", "-o", "--output-file", "--fix-type"),
     *("--cache-location", "--cache-file", "--cache-strategy", "--suppress-rule"),
 )
+#: We count the warnings ourselves, as a report may have those of other packages too.
+_LIMIT = "--max-warnings"
 # These are kept, and their values are no files to lint.
 _SETTINGS = (
     *("-c", "--config", "--ext", "--ignore-path", "--ignore-pattern", "--rulesdir", "--rule"),
@@ -72,7 +75,8 @@ class Eslint(PackageTool):
         package = self.package(job)
         installed.require(job, package, _NAME)
         built_dependencies.build_if_needed(job, package)
-        head, arguments = _script_call(job, package)
+        head, stated = call_of(job.settings.tree, package, job.check.options)
+        arguments = argv.without(stated, (), [_LIMIT])
         files = _changed_files(job, package, arguments)
         if files == []:
             return Evidence(diagnostics=(), examined="no changed file")
@@ -100,9 +104,10 @@ class Eslint(PackageTool):
         explained = any(d.severity == "error" for d in found.diagnostics or ())
         is_ours = any(d.severity == "error" for d in kept)
         # Safe: errors that aren't kept lie in ignored files, or in a package with its own check.
+        exit_code = 0 if explained and not is_ours else outcome.exit
         return replace(
             found,
-            exit=0 if explained and not is_ours else outcome.exit,
+            exit=exit_code or int(_is_over_limit(job, stated, kept)),
             diagnostics=(*kept, *_tolerated(job, rows, linted)),
             examined=programs.plural(len(linted)),
         )
@@ -129,10 +134,25 @@ def _tolerated(job: Job, rows: list[dict[str, Any]], linted: set[str]) -> Iterat
                 yield Diagnostic(each["ruleId"], each["message"], place, "note", tolerated=True)
 
 
-def _script_call(job: Job, package: Package) -> tuple[list[str], list[str]]:
-    """Return the script's words up to `eslint`, and its arguments."""
-    script = job.check.options.get("script", "lint")
-    steps = scripts.steps_of(job.settings.tree, package, script)
+def _is_over_limit(job: Job, arguments: Sequence[str], found: Sequence[Diagnostic]) -> bool:
+    """Only a bar has every file examined, and asks how the command itself would end."""
+    limits = re.findall(rf"{_LIMIT}[ =](\d+)", " ".join(arguments))
+    is_asked = limits and not job.settings.wanted.isdisjoint(job.check.provides)
+    return bool(is_asked) and sum(d.severity == "warning" for d in found) > int(limits[-1])
+
+
+def kept_arguments(words: Sequence[str]) -> list[str]:
+    """Return a command's arguments, less those that write or only report."""
+    return argv.without(words, _FLAGS, _VALUED)
+
+
+def call_of(
+    tree: Tree, package: Package, options: Mapping[str, str]
+) -> tuple[list[str], list[str]]:
+    """Return the words of a check's `args` or script up to `eslint`, and its arguments."""
+    if "args" in options:
+        return [_NAME], launch.quoted(*shlex.split(options["args"]))
+    steps = scripts.steps_of(tree, package, options.get("script", "lint"))
     calls = []
     for step in steps:
         names = [scripts.program_name(word) for word in step.words]
@@ -142,8 +162,7 @@ def _script_call(job: Job, package: Package) -> tuple[list[str], list[str]]:
         return [_NAME], []
     words, at = calls[0]
     variables = [word for word in words[:at] if re.match(r"\w+=", word)]
-    arguments = argv.without(words[at + 1 :], _FLAGS, _VALUED)
-    return [*variables, _NAME], arguments
+    return [*variables, _NAME], kept_arguments(words[at + 1 :])
 
 
 def _changed_files(job: Job, package: Package, arguments: list[str]) -> list[str] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -95,6 +96,7 @@ class Tsc(PackageTool):
             found, listed = found + evidence, listed | files
         name = os.path.relpath(config, job.check.cwd)
         words = ["-b", name] if tsconfig.references(tree, config) else ["--noEmit", "-p", name]
+        words += shlex.split(job.check.options.get("args", ""))
         job.command = " ".join([program, *launch.quoted(*words)])
         job.reproduce = launch.reproduce_command(job, package, [program, *launch.quoted(*words)])
         diagnostics = tuple(dict.fromkeys(found.diagnostics or ()))
@@ -126,6 +128,7 @@ def _check_project(
         words += ["--tsBuildInfoFile", str(out / "tsbuildinfo"), "--emitDeclarationOnly", "false"]
         if installed.version(job, package, "typescript") >= (5, 6):
             words += ["--noCheck", "false"]
+        words += shlex.split(job.check.options.get("args", ""))
     line = [_program(package), *launch.quoted(*words, "--pretty", "false", "--listFiles")]
     outcome = launch.run(job, package, " ".join(line), stdout=out / "printed")
     text = (out / "printed").read_text(encoding="utf-8", errors="replace")

@@ -1,0 +1,74 @@
+"""Runs a bar's own command in a scratch copy, where it also fails by rewriting a file."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from dataclasses import replace
+
+from validate_core.api import (
+    Evidence,
+    Job,
+    Tool,
+    installed_tools,
+    project_environments,
+    project_variables,
+)
+from validate_runners.common import exit_code
+from validate_runners.common.tool_engine import installer
+from validate_runners.project import rewrites
+
+_MAX_REWRITES = 50
+#: The programs that a bundled one starts from beside itself.
+_HELPERS = {"semgrep": ("pysemgrep",)}
+
+
+def run(job: Job) -> Evidence:
+    command, env = prepare(job)
+    ended = job.run(command, env=env)
+    found = exit_code.evidence_of(job, ended, job.check.command or "", exit_code.origin_of(job))
+    rewritten = tuple(rewrites.findings(job, "rewrites", f"`{job.check.command}`"))
+    if rewritten:
+        diagnostics = (*rewritten[:_MAX_REWRITES], *(found.diagnostics or ()))
+        found = replace(found, exit=found.exit or 1, diagnostics=diagnostics)
+    for environment in project_environments(job, job.check.cwd):
+        found = environment.after_command(found)
+    return found
+
+
+def prepare(job: Job) -> tuple[str, dict[str, str | None]]:
+    """Move to a scratch copy, and return the command to start there, with its variables."""
+    job.move_to_copy()
+    check, names = job.check, shlex.split(job.check.options.get("tools", ""))
+    env = project_variables(job, check.cwd)
+    for environment in reversed(project_environments(job, check.cwd)):
+        env.update(environment.command_variables(env["PATH"] or ""))
+    for name in names:
+        _supply(job, name, env)
+    # A row that names tox or nox is about each of their interpreters.
+    env["TOX_SKIP_MISSING_INTERPRETERS"] = "false"
+    command = check.command or ""
+    if "nox" in names and "missing-interpreters" not in command:
+        command = re.sub(r"(?<!\S)nox(?!\S)", "nox --error-on-missing-interpreters", command)
+    return command, env
+
+
+def _supply(job: Job, name: str, env: dict[str, str | None]) -> None:
+    """Put a tool that the project lacks last on the PATH, from our own or from our cache."""
+    known = installed_tools().get(name)
+    tool = known if known and known.package else Tool(name, package=f"pypi:{name}")
+    program = tool.command[0] if tool.command else name
+    if tool.runner == "node" or job.which(program, search_path=env["PATH"]):
+        return
+    bundled = job.which(program, bundled=True)
+    installation = installer.installation_for(job, tool, bundled)
+    env |= installer.variables(job, installation)
+    home = installation.make(job) if installation else os.path.dirname(bundled or "")
+    # Links, since those folders also hold an interpreter that is not the project's.
+    folder = job.out.with_name(f"supplied-{name}")
+    folder.mkdir(exist_ok=True)
+    for each in (program, *_HELPERS.get(name, ())):
+        (folder / each).unlink(missing_ok=True)
+        (folder / each).symlink_to(os.path.join(home, each))
+    env["PATH"] = os.pathsep.join([env["PATH"] or "", str(folder)])
