@@ -39,10 +39,12 @@ class JavaStack(Stack):
         if not tool or not any(join_path(folder, name) in query.tree for name in names):
             return None
         words = [word for word in step.words[1:] if not _REPORTING.fullmatch(word)]
-        if re.search(r"deploy|publish|release:", step.text) or _SKIPS_TESTS.search(step.text):
+        if re.search(r"deploy|publish|release:", step.text):
             return None
-        if words in (["compile"], ["assemble"]):
-            builds = query.builds("java", folder)
+        if words in (["compile"], ["assemble"]) or _SKIPS_TESTS.search(step.text):
+            goal = _SKIPS_TESTS.sub("", " ".join(words)).strip()
+            is_plain = goal in ("compile", "assemble", "package")
+            builds = query.builds("java", folder) if is_plain else []
             return Answer(builds) if builds else None
         goals = [found for found in map(_LINTER_GOAL.fullmatch, words) if found]
         # We read a linter's report, and only its own goal knows which findings fail the build.
