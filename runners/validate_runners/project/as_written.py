@@ -17,7 +17,7 @@ from validate_core.api import (
 )
 from validate_runners.common import exit_code
 from validate_runners.common.tool_engine import installer
-from validate_runners.project import rewrites
+from validate_runners.project import rewrites, timing
 
 _MAX_REWRITES = 50
 #: The programs that a bundled one starts from beside itself.
@@ -25,8 +25,13 @@ _HELPERS = {"semgrep": ("pysemgrep",)}
 
 
 def run(job: Job) -> Evidence:
-    command, env = prepare(job)
-    ended = job.run(command, env=env)
+    command, env = _prepare(job)
+    measures: dict[str, float] = {}
+    if set(job.check.provides) & set(timing.MEASURES):
+        ended, measures = timing.run(job, command, env)
+        job.reproduce = job.from_root(command)
+    else:
+        ended = job.run(command, env=env)
     found = exit_code.evidence_of(job, ended, job.check.command or "", exit_code.origin_of(job))
     rewritten = tuple(rewrites.findings(job, "rewrites", f"`{job.check.command}`"))
     if rewritten:
@@ -34,10 +39,10 @@ def run(job: Job) -> Evidence:
         found = replace(found, exit=found.exit or 1, diagnostics=diagnostics)
     for environment in project_environments(job, job.check.cwd):
         found = environment.after_command(found)
-    return found
+    return found + Evidence(measures=measures)
 
 
-def prepare(job: Job) -> tuple[str, dict[str, str | None]]:
+def _prepare(job: Job) -> tuple[str, dict[str, str | None]]:
     """Move to a scratch copy, and return the command to start there, with its variables."""
     job.move_to_copy()
     check, names = job.check, shlex.split(job.check.options.get("tools", ""))

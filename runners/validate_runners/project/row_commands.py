@@ -12,9 +12,7 @@ from validate_runners.common.own_checks import answers, hazards, roles, row_step
 from validate_runners.common.own_checks.answers import Answer, Query
 from validate_runners.common.own_checks.model import Step, Task
 from validate_runners.common.tool_engine import planning
-from validate_runners.project import tool_steps
-
-_TIMED = ("command_time_s", "peak_memory")
+from validate_runners.project import timing, tool_steps
 
 
 def task_of(query: Query, command: str, folder: str = ".") -> Task:
@@ -22,7 +20,7 @@ def task_of(query: Query, command: str, folder: str = ".") -> Task:
 
 
 def is_timed(query: Query) -> bool:
-    return any(name in query.mention.measures for name in _TIMED)
+    return any(name in query.mention.measures for name in timing.MEASURES)
 
 
 def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
