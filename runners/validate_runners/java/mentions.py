@@ -132,7 +132,8 @@ def _of_suite(name: SuiteName, query: Query, folder: str, tool: str) -> Answer |
         return Answer([_new(query, folder, tool, ["verify", f"-P{profiles[0]}"])])
     if name.key == "integration":
         late = [path for path in sources if _FAILSAFE_CLASS.fullmatch(class_name(path))]
-        if late and "failsafe" in scripts and "<profile>" not in scripts and not query.needs_number:
+        is_planned = "failsafe" in scripts and "<profile>" not in scripts
+        if late and is_planned and not (query.needs_number or query.may_skip(late)):
             return Answer(tests=[*late, *(p for p in sources if class_name(p) in classes)])
         if late and "failsafe" in scripts:
             holder = re.search(r"(?s)<profile>\s*<id>([^<]+)((?!</profile>).)*failsafe", scripts)

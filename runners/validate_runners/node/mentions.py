@@ -201,7 +201,8 @@ def _part_of(
     paths = [join_path(package.folder, word) for word in named]
     files = list(sources.test_sources(query.tree, package))
     is_part = all(any(is_within(file, path) for file in files) for path in paths)
-    return paths if is_part and program == run[0][0] else []
+    chosen = (file for file in files if any(is_within(file, path) for path in paths))
+    return paths if is_part and program == run[0][0] and not query.may_skip(chosen) else []
 
 
 def _new(query: Query, package: Package, *, command: str | None = None, script: str = "") -> Check:

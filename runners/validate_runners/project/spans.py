@@ -25,7 +25,9 @@ _WORDY_PROGRAMS = re.compile(
     r"npm|pnpm|yarn|bun|npx|deno|node|cargo|mvn|gradle|dotnet|bundle|rake|rails|composer|mix|swift"
     r"|flutter|dart|docker|helm|kubectl|terraform|uvx?|poetry|pdm|hatch|pipenv|bazel|sbt|coverage"
 )
-_VERBS = re.compile(r"validate|exec|run|lint|fmt|analy[sz]e|audit|scan|verify|check|test|build")
+_VERBS = re.compile(
+    r"validate|exec|run|lint|fmt|analy[sz]e|audit|scan|verify|check|test|build|serve|deploy"
+)
 #: The English words that start a phrase more often than a command, on the PATH or not.
 _ENGLISH = re.compile(
     r"test|time|type|find|file|diff|install|sort|split|join|link|size|top|which|who|write|last|more"

@@ -15,11 +15,9 @@ from validate_runners.common.tool_engine import adapter, settings_files
 
 #: Programs of PyPI that run only as they are written.
 SUPPLIED = ("pre-commit", "tox", "nox", "semgrep", "pip-audit")
-#: We leave these options out, and they decide whether the command fails.
-_DECIDING = re.compile(
-    r"--(exit-zero|no-fail|no-exit-codes?|(issues-)?exit-code|new(-from-\S+)?|since|changed|staged"
-    r"|log-opts|manifest-path|package)"
-)
+#: Options that we leave out: those that set the exit code, and those that choose what is counted.
+_SETS_EXIT = re.compile(r"--(exit-zero|no-fail|no-exit-codes?|(issues-)?exit-code)")
+_NARROWS = re.compile(r"--(new(-from-\S+)?|since|changed|staged|log-opts|manifest-path|package)")
 
 
 def answer(step: Step, query: Query) -> Answer | None:
@@ -29,12 +27,12 @@ def answer(step: Step, query: Query) -> Answer | None:
         return None
     tool, words = found
     use = tool_uses.use_of(query.tree, tool, step)
-    if _has_stray_operand(tool, words, use):
+    dropped = {word.partition("=")[0] for word in words}.intersection(tool.dropped_options)
+    if _has_stray_operand(tool, words, use) or any(map(_NARROWS.fullmatch, dropped)):
         return None
     own = adapter.adapter_for(tool.name).check(step.folder, "")
     check = replace(own, options=use.options, origin=str(step.place))
-    dropped = {word.partition("=")[0] for word in words}.intersection(tool.dropped_options)
-    is_exact = not any(map(_DECIDING.fullmatch, dropped))
+    is_exact = not any(map(_SETS_EXIT.fullmatch, dropped))
     return Answer([planned_twin(query, tool, check) or check], is_exact=is_exact)
 
 

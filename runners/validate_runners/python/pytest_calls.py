@@ -95,6 +95,7 @@ def answer(query: Query, call: PytestCall) -> Answer:
         if wanted == run and _names_only_tests(tree, call, own):
             return Answer([check, *(inner if not call.options else ())])
         is_part = wanted and wanted <= run and not (own.selects or _may_hide(tree, check.cwd))
+        is_part = is_part and not query.may_skip(wanted)
         if is_part and call.paths and not (query.needs_number or call.options):
             return Answer(tests=call.paths)
     return Answer([check_in(query, project or call.folder, call)])

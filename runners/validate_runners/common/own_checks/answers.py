@@ -24,6 +24,7 @@ TEST_CLASSES = ("tests", "coverage")
 ALONE = ("*",)
 _SAYS_TESTS = frozenset({"test", "testing", "spec", "suite", "pytest"})
 _FILLERS = _SAYS_TESTS | {"run", "py", ""}
+_SKIPS = re.compile(r"skip|xfail|todo|xit\(|xdescribe|expectedFailure|@Disabled|assum", re.I)
 _SPELLINGS = {"endtoend": "e2e", "end2end": "e2e", "integ": "integration", "perf": "performance"}
 
 
@@ -57,6 +58,10 @@ class Query:
         """Return the planned checks in which `runner` builds `folder` in its own way."""
         key = (runner, "build", folder, None)
         return [c for c in self.planned if (c.runner, c.check_class, c.cwd, c.command) == key]
+
+    def may_skip(self, files: Iterable[str]) -> bool:
+        """A skipped test leaves a row's `tests` unproven, where its command would pass."""
+        return any(_SKIPS.search(self.tree.read_source(path)) for path in files)
 
     def has_path(self, folder: str, word: str) -> bool:
         path = join_path(folder, word)

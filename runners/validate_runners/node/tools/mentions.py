@@ -55,12 +55,10 @@ def with_options(name: str, options: Sequence[str], query: Query) -> Answer | No
 
 def _of_audit(options: str, query: Query, package: Package) -> Answer | None:
     """Our audit fails on any advisory, and of any dependency."""
-    if re.search(r"--(omit|prod|only|groups|ignore)|-P\b", options):
+    if not re.fullmatch(r"( --json| --(audit-)?level[ =](low|info))*", options):
         return None
     planned = [c for c in query.planned if (c.tool, c.cwd) == ("npm-audit", package.root)]
-    checks = planned or [adapter.adapter_for("npm-audit").check(package.root, "")]
-    is_exact = re.fullmatch(r"( --json| --(audit-)?level[ =](low|info))*", options)
-    return Answer(checks, is_exact=bool(is_exact))
+    return Answer(planned or [adapter.adapter_for("npm-audit").check(package.root, "")])
 
 
 def _of_eslint(step: Step, words: Sequence[str], query: Query, package: Package) -> Answer:
