@@ -67,7 +67,7 @@ class BarEvaluator:
         if not (clause.states_number or requirement.exact):
             return [] if evidence.is_bound else [unanswered]
         is_findings = self.vocabulary.kind(requirement.measure) == "findings"
-        if self.binding.must_succeed and is_findings and not clause.states_number:
+        if self.binding.must_succeed and is_findings and requirement.is_implied:
             return []
         measures = evidence.measures_for(requirement)
         assessments = []

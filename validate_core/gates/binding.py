@@ -225,8 +225,12 @@ def _must_succeed(
 ) -> tuple[str, ...]:
     """Return the resolved checks whose exit code counts, and not only what they report."""
     requirements = requirements_in_force(binding, vocabulary)
-    says_pass = any(each.asks_success and not each.clause.states_number for each in requirements)
-    is_narrow = any(counts_some(each, vocabulary) != (False, False) for each in requirements)
+    # "No errors" of a tool is a count. Of a command it also means that it doesn't fail.
+    says_pass = any(
+        each.asks_success and (found.commands or each.is_implied or not each.clause.states_number)
+        for each in requirements
+    )
+    is_narrow = any(any(counts_some(each, vocabulary)) or each.paths for each in requirements)
     supplying = {name for names in binding.providers.values() for name in names}
 
     def must_succeed(check: Check) -> bool:

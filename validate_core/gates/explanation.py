@@ -52,7 +52,7 @@ def _explain(requirement: Requirement, binding: Binding, vocabulary: Vocabulary)
         planned = binding.providers.get(measure, ())
         providers = [name for name in planned if name in binding.checks]
         if binding.resolved and requirement.asks_success:
-            is_moot = not requirement.clause.states_number and binding.must_succeed
+            is_moot = requirement.is_implied and binding.must_succeed
             if is_moot or not providers:
                 return ""
         source = f"from {', '.join(providers)}" if providers else "if a check reports it"

@@ -47,6 +47,8 @@ class Requirement(NamedTuple):
     paths: tuple[str, ...] = ()
     #: It asks only that a tool finds nothing, or that all tests pass: "exit 0", "no errors".
     asks_success: bool = False
+    #: Its limit is the measure's default, since it states none: "clean", "must pass".
+    is_implied: bool = False
 
     @property
     def each_file(self) -> bool:
@@ -280,7 +282,8 @@ class _RequirementReader:
             measure = self.vocabulary.measures[name]
             limited = clause._replace(limits=_limits_for(measure, clause))
             severe_only = measure.kind == "findings" and "severe" in meaning
-            requirements.append(Requirement(limited, name, exact, meaning, severe_only))
+            requirement = Requirement(limited, name, exact, meaning, severe_only)
+            requirements.append(requirement._replace(is_implied=not clause.states_number))
         return requirements
 
 

@@ -28,14 +28,14 @@ from validate_runners.common.own_checks import reader
 with lazy_imports():
     from validate_runners.common import building, exit_code
     from validate_runners.common.own_checks import model
-    from validate_runners.project import mentions, offers, planning, pre_commit, timing
+    from validate_runners.project import as_written, mentions, offers, planning, pre_commit
 
 _NO_PROGRAM = re.compile(r"\] Error 127$|with exit code 127$", re.MULTILINE)
 
 
 class ProjectRunner(Runner):
     name = "project"
-    options = ("env", "hooks")
+    options = ("env", "hooks", "as_written", "tools")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         return planning.checks(context) if reader.has_sources(context.tree) else ()
@@ -58,7 +58,8 @@ class ProjectRunner(Runner):
 
     def missing_tools(self, job: Job) -> Iterable[MissingTool]:
         first = next(iter(shell.parse(job.check.command or "").commands), None)
-        if first and first.words:
+        is_supplied = first and first.program in job.check.options.get("tools", "")
+        if first and first.words and not is_supplied:
             path = project_variables(job, job.check.cwd)["PATH"]
             if not job.which(str(first.words[0]), search_path=path):
                 yield MissingTool(first.program, f"install {first.program}")
@@ -70,20 +71,18 @@ class ProjectRunner(Runner):
         if obstacle := check.options.get(planning.OBSTACLE):
             advice = "declare a check with `class: build` that only builds"
             raise CheckError(f"`{check.command}` was not run: {obstacle}; {advice}")
+        if check.options.get("as_written"):
+            return as_written.run(job)
         job.move_to_copy()
         env = project_variables(job, check.cwd)
         env |= model.split_variables(check.options.get("env", ""), job.settings.root)
         if check.check_class == "tests":
             return job.run_declared(env=env) + Evidence(examined=exit_code.EXAMINED)
-        measures: dict[str, float] = {}
-        if set(check.provides) & set(timing.MEASURES):
-            ended, measures = timing.run(job, check.command, env)
-        else:
-            ended = job.run(check.command, env=env)
+        ended = job.run(check.command, env=env)
         job.reproduce = planning.typed_command(job)
         found = exit_code.evidence_of(job, ended, check.command, exit_code.origin_of(job))
         if building.MEASURE not in check.provides:
-            return found + Evidence(measures=measures)
+            return found
         if ended.exit and _NO_PROGRAM.search(ended.tail()):
             raise CheckError(f"`{check.command}` lacks a program\n{ended.tail()}")
         # The bar asks for a build that succeeds, so the base's failure is no excuse.

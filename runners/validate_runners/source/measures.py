@@ -12,7 +12,7 @@ _FILE = "file singly module"
 _LINES = "line loc sloc nloc"
 _SIZE = "length size long longer longest large larger largest"
 #: What may stand beside any number that each function or file has.
-_EACH = "apiece average mean avg limit single individual production worst highest complexity readability"
+_EACH = "apiece average mean avg limit single individual production worst highest complexity"
 _CYCLOMATIC = "cyclomatic mccabe cc ccn"
 _DOC_COMMENT = "docstring javadoc jsdoc tsdoc godoc rustdoc xmldoc"
 

@@ -62,6 +62,11 @@ class Exports:
         # `[project]` alone may only list an application's dependencies.
         if is_packaged and re.search(r"\[build-system\]|\bsetup\(", manifests):
             return "library"
+        # Loose modules that nothing packages or lists offer nothing to others.
+        sources = self._sources[project]
+        is_offered = any(s.path.endswith("__init__.py") or b"__all__" in s.content for s in sources)
+        if not (is_packaged or is_offered):
+            return "application"
         # Code that nothing starts can only be there to be imported.
         is_started = any(
             re.search(_ENTRY_FILE, each.path) or re.search(_STARTS, each.content)
