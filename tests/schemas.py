@@ -41,7 +41,7 @@ FORMATS = {
 }
 #: Fields that the files of an earlier release lack.
 _OPTIONAL = {
-    *("samples", "advisory", "printed", "install_hint"),
+    *("samples", "advisory", "printed", "install_hint", "only_counts"),
     *("plain", "resolved", "must_succeed", "private", "paths", "enforced", "obstacles"),
     *("needs_base", "suggestions"),
     *("functions", "statements", "counts_branches", "changed_branches"),

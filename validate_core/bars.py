@@ -23,12 +23,12 @@ with lazy_imports():
         evaluate,
         explanation,
         floors,
-        interpretation,
         lens,
         row_needs,
         strictness,
         vocabulary,
     )
+    from validate_core.gates.rows import interpretation, lookup
     from validate_core.toolkit import recipes
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ def checks_for(bars: Sequence[Bar], declared: Sequence[Check]) -> tuple[Check, .
 
 
 def interpret(
-    bars: Sequence[Bar], declared: Sequence[Check], project: interpretation.Project
-) -> list[interpretation.Interpretation]:
+    bars: Sequence[Bar], declared: Sequence[Check], project: lookup.Project
+) -> list[lookup.Interpretation]:
     """Return what each bar's commands, tools and folders are in `project`."""
     return [
         interpretation.interpret(
@@ -78,13 +78,13 @@ def interpret(
 def bind(
     bars: Sequence[Bar],
     checks: Sequence[Check],
-    found: Sequence[interpretation.Interpretation] = (),
+    found: Sequence[lookup.Interpretation] = (),
 ) -> tuple[Binding, ...]:
     """Return how each bar is understood, given the planned checks and its interpretation."""
     if not bars:
         return ()
     words = installed_vocabulary()
-    rows = list(zip(bars, found or map(interpretation.Interpretation, bars), strict=True))
+    rows = list(zip(bars, found or map(lookup.Interpretation, bars), strict=True))
     bound = binding.bind(rows, checks, words)
     return tuple(replace(each, explanation=explanation.explanation(each, words)) for each in bound)
 
@@ -94,9 +94,9 @@ def measures_in_force(bindings: Sequence[Binding]) -> frozenset[str]:
     return binding.measures_in_force(bindings, installed_vocabulary()) if bindings else frozenset()
 
 
-def is_tolerant(bound: Binding) -> bool:
-    """Return whether the bar can be met although its tool has a new finding."""
-    return row_needs.is_tolerant(bound, installed_vocabulary())
+def is_tolerant(bound: Binding, check_id: str) -> bool:
+    """Return whether the bar can be met although this check has a new finding."""
+    return row_needs.is_tolerant(bound, check_id, installed_vocabulary())
 
 
 def printed_names(bound: Binding) -> Sequence[str]:

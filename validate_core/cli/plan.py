@@ -62,10 +62,11 @@ def _describe(report: service.PlanReport) -> Iterator[str]:
             yield f"      {each.reason}"
     yield "\nBars" if plan.bars else "\nNo bars: there is no quality.md or measure.md."
     for binding in plan.bars:
-        yield f"  {binding.bar.title}: {binding.bar.text} ({binding.bar.location})"
+        row = ": ".join(dict.fromkeys((binding.bar.title, binding.bar.text)))
+        yield f"  {row} ({binding.bar.location})"
         yield f"      {binding.explanation}"
         if binding.suggestions:
-            yield "      if one of these shows it, paste its row in place of this one:"
+            yield "      if one of these shows it, paste it in place of the bar's line:"
             yield from (f"        {row}" for row in binding.suggestions)
     listed = {each.location for each in plan.not_run}
     findings = (f for f in plan.findings if f.blocks or f.location not in listed)

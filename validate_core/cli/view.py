@@ -71,7 +71,7 @@ def _bars(screen: Screen, gates: Sequence[Gate]) -> None:
         [
             screen.mark(gate.status),
             (Outline.text(gate.bar.title, 80) + " (advisory)" * gate.bar.advisory, "bold"),
-            (Outline.text(gate.bar.text, 120), ""),
+            (Outline.text(gate.bar.text * (gate.bar.text != gate.bar.title), 120), ""),
             (Outline.text(gate.measured or gate.status, 160), _MEASURED.get(gate.status, "dim")),
         ]
         for gate in gates[:_ROWS]

@@ -35,6 +35,7 @@ _PLANNED_CHECK_KEYS = (
     "origin",
     "former_id",
     "printed",
+    "only_counts",
     "install_hint",
 )
 _CHECK_ID = re.compile(r"[A-Za-z0-9._-]{1,200}")
@@ -121,6 +122,7 @@ def _check(node: YamlNode) -> Check:
         origin=_optional(node["origin"]),
         former_id=_optional(node["former_id"]),
         advisory=node["advisory"].flag(False),
+        only_counts=node["only_counts"].flag(False),
         printed=node["printed"].texts(),
         install_hint=_optional(node["install_hint"]),
     )

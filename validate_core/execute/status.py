@@ -31,7 +31,7 @@ def to_result(check: Check, attempt: Attempt) -> Result:
         tool=check.tool or check.runner,
         command=attempt.command,
         exit=evidence.exit if attempt.ended else None,
-        status=_status(evidence),
+        status=_status(check, evidence),
         summary=_summary(evidence, measures),
         measures=measures,
         surface_check=check.surface_check,
@@ -51,10 +51,10 @@ def to_result(check: Check, attempt: Attempt) -> Result:
     )
 
 
-def _status(evidence: Evidence) -> CheckStatus:
+def _status(check: Check, evidence: Evidence) -> CheckStatus:
     if evidence.errors:
         return "error"
-    return "fail" if _failed(evidence) else "pass"
+    return "fail" if _failed(check, evidence) else "pass"
 
 
 def _findings_counts(check: Check) -> list[str]:
@@ -76,26 +76,30 @@ def _sampled_measures(check: Check, samples: Sequence[Sample]) -> dict[str, Valu
     return measures
 
 
-def _failed(evidence: Evidence) -> bool:
+def _failed(check: Check, evidence: Evidence) -> bool:
+    # Safe: the bar that it was planned for counts them, and decides.
+    found = () if check.only_counts else evidence.diagnostics or ()
     return bool(
         # Safe: what went unchecked is no failure, and its own finding blocks until it is accepted.
         any(fault.kind != "unchecked" for fault in evidence.faults)
         or any(test.failed for test in evidence.tests or ())
-        or any(d.new and d.severity != "note" for d in evidence.diagnostics or ())
+        or any(d.new and d.severity != "note" for d in found)
     )
 
 
 def _with_gaps(check: Check, attempt: Attempt) -> Evidence:
     """Return the evidence, with a fault or an error if it falls short of proving a pass."""
     evidence = attempt.evidence
-    if evidence.errors or _failed(evidence):
+    if evidence.errors or _failed(check, evidence):
         return evidence
     said = f"exit {evidence.exit}\n{attempt.tail}".strip()
     has_report = (evidence.tests, evidence.diagnostics, evidence.coverage) != (None, None, None)
     if evidence.exit and not has_report:
         return replace(evidence, faults=(Fault(said), *evidence.faults))
     # Safe: old findings explain a linter's exit code, unless it exited another way at the base.
-    explained = evidence.diagnostics and attempt.base_exit in (None, evidence.exit)
+    explained = evidence.diagnostics and (
+        check.only_counts or attempt.base_exit in (None, evidence.exit)
+    )
     gap = None
     if evidence.tests is not None and not any(t.outcome == "passed" for t in evidence.tests):
         skipped = f": all {len(evidence.tests)} were skipped" if evidence.tests else ""

@@ -130,7 +130,10 @@ class BarEvidence:
             return False
         if timed_measure(requirement, self.bar.title) in self.binding.measures:
             return True
-        if self.binding.resolved and (requirement.clause.is_relative or _is_share(requirement)):
+        # "No regressions" is what tests show, and no more than a claim of another command.
+        is_tested = all(each.check_class == "tests" for each in self.answering)
+        is_open = requirement.clause.is_relative and not (is_tested and not requirement.exact)
+        if self.binding.resolved and (is_open or _is_share(requirement)):
             return True
         if requirement.is_zero or not requirement.clause.states_number:
             counted = requirement.is_zero and not (requirement.is_worded or requirement.exact)

@@ -7,8 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.gates.evidence_refs import is_manual, refs_in
-from validate_core.gates.interpretation import Interpretation
-from validate_core.gates.requirements import Requirement, card_requirements, requirements_of
+from validate_core.gates.requirements import (
+    Requirement,
+    card_requirements,
+    counts_some,
+    requirements_of,
+)
+from validate_core.gates.rows.lookup import Interpretation
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Binding, BindingRule, Threshold
 from validate_core.records.check import Check, slug
@@ -246,13 +251,6 @@ def _must_succeed(
         return is_timed or (bool((says_pass and can_fail) or found.own_limits) and not is_narrow)
 
     return tuple(check.check_id for check in found.checks if must_succeed(check))
-
-
-def counts_some(requirement: Requirement, vocabulary: Vocabulary) -> tuple[bool, bool]:
-    """Return whether it asks only about new findings, and whether only about severe ones."""
-    words = requirement.clause.words
-    is_new = (requirement.measure or "").startswith("new_") or "new" in words
-    return is_new, requirement.severe_only or "severe" in vocabulary.canonical(words)
 
 
 def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:

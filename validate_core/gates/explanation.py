@@ -26,8 +26,9 @@ def _evidence(binding: Binding, vocabulary: Vocabulary) -> str:
     if binding.obstacles:
         return f"unmeasured: {'; '.join(binding.obstacles)}"
     supplying = {name for names in binding.providers.values() for name in names}
-    decided = supplying.intersection(binding.resolved).difference(binding.must_succeed)
+    decided = [name for name in binding.resolved if name not in binding.must_succeed]
     parts = [f"check `{name}` must pass" for name in binding.answering if name not in decided]
+    parts += [f"the findings of `{name}` count" for name in decided if name not in supplying]
     parts += [f"`{name}` must run and pass" for name in binding.tests]
     for requirement in requirements_in_force(binding, vocabulary):
         parts.append(_explain(requirement, binding, vocabulary))
@@ -59,7 +60,10 @@ def _explain(requirement: Requirement, binding: Binding, vocabulary: Vocabulary)
         paths = requirement.paths or (binding.paths if measure in COVERAGE_PERCENTAGES else ())
         scope = scopes.described(paths) + " in every file" * requirement.each_file
         return f"{measure} {limits or 'is OK'}{scope}, {source}"
-    if binding.resolved and requirement.asks_success:
+    is_enforced = (
+        requirement.limits and str(requirement.limits[0].quantity.number) in binding.enforced
+    )
+    if binding.resolved and (requirement.asks_success or is_enforced):
         return ""
     if binding.rule == BindingRule.MEASURE:
         return f'nothing measures "{requirement.clause.text}"'

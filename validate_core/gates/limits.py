@@ -58,6 +58,8 @@ class Clause(NamedTuple):
     is_formula: bool = False
     #: Its limit is a bare percentage, which is taken for a floor unless its measure says otherwise.
     assumes_floor: bool = False
+    #: A number with no direction, which is its `problem` unless its measure has only one.
+    bare: Quantity | None = None
 
     @property
     def states_number(self) -> bool:

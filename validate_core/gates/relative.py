@@ -48,7 +48,7 @@ _TOLERANCE = re.compile(r"(?:with (?:an? )?)?(?:tolerance|±|within)|.* toleranc
 _PADDING = patterns.word_set("more than most less under up within point points pp max worse get")
 
 
-def read_relative(piece: str, baseline: str) -> Clause | None:
+def read_relative(piece: str, baseline: str, title: str) -> Clause | None:
     """Return the clause if it compares with the base, and not with a Baseline or a release."""
     numbers = find_quantities(piece)
     has_baseline = bool(find_quantities(baseline)) or (baseline and "baseline" in piece.lower())
@@ -59,7 +59,7 @@ def read_relative(piece: str, baseline: str) -> Clause | None:
     found = next(iter(numbers), None)
     if found and not found.quantity:
         return None
-    return _as_formula(piece, found) or _as_movement(piece, found)
+    return _as_formula(piece, found) or _as_movement(piece, found) or _titled(piece, found, title)
 
 
 def with_tolerance(clause: Clause, piece: str) -> Clause | None:
@@ -83,6 +83,20 @@ def names_movement(measure: str) -> bool:
 def _size(found: QuantityMatch | None, sign: int) -> Quantity:
     size = found.quantity if found and found.quantity else Quantity(Fraction(0))
     return size._replace(number=sign * abs(size.number))
+
+
+def _titled(piece: str, found: QuantityMatch | None, title: str) -> Clause | None:
+    """Read a bare limit under a title such as "Coverage drop" or "Coverage delta"."""
+    *subject, last = title.split() or [""]
+    bound = patterns.COMPARISON.search(piece[: found.start]) if found else None
+    rest = piece[: bound.start()] + piece[found.end :] if bound and found else piece
+    if not subject or set(words_of(rest)) - {"none", "no", "0", "allowed"}:
+        return None
+    if last.lower() == "delta" and bound and found and found.quantity:
+        limit = Limit(patterns.OPERATORS[bound.lastgroup or ""], found.quantity, "plus")
+        return Clause(piece, (), (limit,))
+    clause = _as_movement(f"{piece} {last}", found) if bound else _as_movement(f"no {last}", None)
+    return clause and clause._replace(words=())
 
 
 def _as_formula(piece: str, found: QuantityMatch | None) -> Clause | None:

@@ -12,16 +12,18 @@ from typing import NamedTuple
 from validate_core.gates import scopes
 from validate_core.gates.limits import ZERO, Clause, Limit
 from validate_core.gates.patterns import word_set, words_of
-from validate_core.gates.quantities import Quantity, dimension
+from validate_core.gates.quantities import GRADE, Quantity, dimension
 from validate_core.gates.targets import read_target
 from validate_core.gates.vocabulary import HEADINGS, Vocabulary, Words
 from validate_core.host.measures import Measure, Wording
 from validate_core.records.bar import Bar
+from validate_core.records.measures import COVERAGE_PERCENTAGES
 
 #: What stands before a title and means nothing: "3.", "QG-2:".
 _NUMBERING = re.compile(
     r"^\W*(?:(?:q?g|q|r|c|nfr|dod|ac|gate|step|rule)[-_ ]?)?\d+[a-z]?(?![\w%]|\.\d)", re.IGNORECASE
 )
+_NO_REGRESSION = re.compile(r"[^1-9]*\bregressions?\b[^1-9]*", re.IGNORECASE)
 _UNIT_IN_TITLE = re.compile(r"\((%|ms|s|[kKM]i?B)\)")
 #: Alone in "How checked", these don't say what a number is of.
 _UNITS_OF_CODE = word_set("line branch statement function method file module singly doc")
@@ -88,6 +90,13 @@ def counts_findings(requirement: Requirement, vocabulary: Vocabulary) -> bool:
     """Return whether its number is one of errors, warnings or the like, and of nothing else."""
     words = vocabulary.canonical(requirement.clause.words)
     return bool(words & {"error", "warning", "finding"}) and words <= _SUCCESS
+
+
+def counts_some(requirement: Requirement, vocabulary: Vocabulary) -> tuple[bool, bool]:
+    """Return whether it asks only about new findings, and whether only about severe ones."""
+    words = requirement.clause.words
+    is_new = (requirement.measure or "").startswith("new_") or "new" in words
+    return is_new, requirement.severe_only or "severe" in vocabulary.canonical(words)
 
 
 def card_requirements(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
@@ -236,7 +245,7 @@ class _RequirementReader:
         vocabulary, words = self.vocabulary, self.canonical(clause.words)
         if named := self._by_name(clause):
             return named
-        if clause.is_relative and re.fullmatch(r"[^\d]*\bregressions?\b[^\d]*", clause.text, re.I):
+        if clause.is_relative and _NO_REGRESSION.fullmatch(clause.text):
             # A regression in the tests is a test that fails.
             failing = clause._replace(words=(*clause.words, "regression"), limits=(ZERO,))
             if found := [r for r in self._exact(failing, title, hints) if "test" in r.meaning]:
@@ -257,14 +266,23 @@ class _RequirementReader:
                     # No one asks for at least so many findings: it is the tool's score.
                     scored = replace(wording, words=wording.words | {"score"})
                     measures = vocabulary.exact_measures(scored, passed_over)
-                if measures:
-                    return self._for_measures(clause, measures, meaning, exact=True)
+                found = self._for_measures(clause, measures, meaning, exact=True)
+                if found and not any(self._is_backwards(each) for each in found):
+                    return found
         requirements = []
         titles = re.split(r"\band\b|[&/+,]", title)
         if len(titles) > 1 and is_known_heading:
             for each in titles:
                 requirements += self._exact(clause, each, ())
         return requirements
+
+    def _is_backwards(self, requirement: Requirement) -> bool:
+        """No one asks for at least so much complexity, or at most so much coverage."""
+        name = requirement.measure or ""
+        signs = {limit.operator[0] for limit in requirement.limits if not limit.from_base}
+        if self.vocabulary.is_sampled(name) or name in COVERAGE_PERCENTAGES:
+            return signs == {">" if self.vocabulary.measures[name].direction == "lower" else "<"}
+        return False
 
     def _inexact(self, clause: Clause, title: str) -> list[Requirement]:
         """Return a requirement for each measure that the clause mentions, or one with none."""
@@ -280,7 +298,8 @@ class _RequirementReader:
         requirements = []
         for name in names:
             measure = self.vocabulary.measures[name]
-            limited = clause._replace(limits=_limits_for(measure, clause))
+            limits = _limits_for(measure, clause)
+            limited = clause._replace(limits=limits, problem="" if limits else clause.problem)
             severe_only = measure.kind == "findings" and "severe" in meaning
             requirement = Requirement(limited, name, exact, meaning, severe_only)
             requirements.append(requirement._replace(is_implied=not clause.states_number))
@@ -289,6 +308,14 @@ class _RequirementReader:
 
 def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
     """Return the clause's limits, with what it leaves unsaid taken from `measure`."""
+    if clause.bare and measure.direction == "lower" and measure.kind == "each":
+        return (Limit("<=", clause.bare),)
+    if measure.grades and clause.limits and clause.limits[0].quantity.unit == GRADE:
+        highest = measure.grades[int(clause.limits[0].quantity.number) - 1]
+        return (Limit("<=", Quantity(Fraction(highest))),)
+    if measure.name in COVERAGE_PERCENTAGES and len(clause.limits) == 2:
+        # "80-90%" is not missed by more.
+        return clause.limits[:1]
     if clause.assumes_floor and measure.direction == "lower" and measure.unit == "%":
         return tuple(Limit("<=", limit.quantity) for limit in clause.limits)
     if clause.states_number or measure.kind == "status":

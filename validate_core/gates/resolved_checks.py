@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from validate_core.gates.binding import counts_some
 from validate_core.gates.comparison import Assessment, bullet_list, compare, diagnostic_line
 from validate_core.gates.measurements import Measurement
-from validate_core.gates.requirements import Requirement
+from validate_core.gates.requirements import Requirement, counts_some
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Binding
 from validate_core.records.result import Result
@@ -16,20 +15,26 @@ from validate_core.records.result import Result
 def assess_success(result: Result) -> Assessment:
     """The command must succeed as a person would see it do, whatever the base had."""
     name = result.check_id
-    if not (result.exit or result.faults or any(test.failed for test in result.tests or ())):
+    if not (result.exit or _has_broken(result)):
         return Assessment("met", f"{name} passed", results=(result,))
     found = [each for each in result.diagnostics or () if each.severity != "note"]
     found = sorted(found or result.diagnostics or (), key=lambda each: not each.new)
-    why = result.summary if result.status == "fail" else f"exit {result.exit}, as at the base"
+    why = result.summary if result.status == "fail" else f"exit {result.exit}, {result.summary}"
     citation = f"check `{name}` failed: {why}{bullet_list(list(map(diagnostic_line, found)))}"
     return Assessment("failed", f"{name} failed", citation, (result,))
 
 
 def assess_run(result: Result) -> Assessment:
     """Its number decides, but a run that broke gives none that counts."""
-    if result.faults or any(test.failed for test in result.tests or ()):
+    if _has_broken(result):
         return assess_success(result)
     return Assessment("met", f"{result.check_id} ran", results=(result,))
+
+
+def _has_broken(result: Result) -> bool:
+    # Safe: what went unchecked has a finding of its own, which blocks until it is accepted.
+    has_fault = any(fault.kind != "unchecked" for fault in result.faults)
+    return has_fault or any(test.failed for test in result.tests or ())
 
 
 def assess_findings(

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from validate_core.gates.binding import counts_some, requirements_in_force
+from validate_core.gates.binding import requirements_in_force
+from validate_core.gates.requirements import counts_some
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.measures import COMMAND_TIME
 
 
-def is_tolerant(binding: Binding, vocabulary: Vocabulary) -> bool:
-    """Return whether the row can be met although its tool has a new finding."""
+def is_tolerant(binding: Binding, check_id: str, vocabulary: Vocabulary) -> bool:
+    """Return whether the row can be met although this check has a new finding."""
+    is_ours = all(vocabulary.measures[name].is_fallback for name in binding.measures)
+    if check_id in binding.must_succeed or not (is_ours or check_id in binding.resolved):
+        return False
     requirements = requirements_in_force(binding, vocabulary)
     return bool(requirements) and all(
         counts_some(each, vocabulary)[1] or each.paths or (each.limits and not each.asks_success)

@@ -41,6 +41,7 @@ class _Candidate(NamedTuple):
     #: 3: a sign or comparing words. 2: a bare number. 1: a threshold only if nothing else is.
     strength: int = 3
     assumes_floor: bool = False
+    bare: Quantity | None = None
 
 
 def read_target(
@@ -63,7 +64,7 @@ def read_target(
     for piece, candidates in zip(pieces, by_piece, strict=True):
         if has_threshold:
             candidates = [each for each in candidates if each.strength > 1]
-        whole = relative.read_relative(piece, parser.baseline)
+        whole = relative.read_relative(piece, parser.baseline, title)
         whole = whole or (None if candidates else _graded(piece, title))
         if clauses and (eased := relative.with_tolerance(clauses[-1], piece)):
             clauses[-1] = eased
@@ -132,6 +133,7 @@ def _clauses(piece: str, candidates: Sequence[_Candidate]) -> Iterator[Clause]:
             candidate.problem,
             is_formula,
             candidate.assumes_floor,
+            candidate.bare,
         )
 
 
@@ -148,6 +150,9 @@ class _TargetParser:
             and not _is_name(baseline, found, before_version)
             and not _is_setting(baseline, found)
         ]
+        bound = re.match(r"(?i)\W*(?:(max)|min)(?:imum)?\b", title)
+        #: "Max file length | 500" gives its direction in the title.
+        self.title_bound: Operator | None = ("<=" if bound[1] else ">=") if bound else None
         in_title = re.search(r"[(\[]\s*(?:in )?([^()\[\]]{1,20})[)\]]", title)
         self.title_unit = unit_named(in_title[1].strip()) if in_title else ""
 
@@ -250,6 +255,8 @@ class _TargetParser:
                     )
                 sign = OPPOSITE[sign]
             return candidate._replace(limits=(Limit(sign, quantity),))
+        if self.title_bound and not baseline:
+            return candidate._replace(limits=(Limit(self.title_bound, quantity),))
         if direction := _direction(quantity, baseline, lead_in):
             is_assumed = not _stated_direction(quantity, baseline, lead_in)
             limits = (Limit(direction, quantity),)
@@ -257,7 +264,7 @@ class _TargetParser:
         problem = (
             f'the direction of "{quantity}" is ambiguous; write "≤ {quantity}" or "≥ {quantity}"'
         )
-        return candidate._replace(problem=problem)
+        return candidate._replace(problem=problem, bare=quantity)
 
     def _baseline_for(self, quantity: Quantity, piece: str) -> Quantity | None:
         """Return the baseline in the dimension of `quantity`, or after a word of this clause."""

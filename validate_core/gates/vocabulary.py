@@ -62,7 +62,8 @@ HEADINGS = word_set(
     "robustness behaviour behavior pipeline engineering general baseline basic technical criteria "
     "criterion requirement policy pre push mandatory hard assurance qa development delivery "
     "soundness readability consistency convention simplicity maintenance software product floor "
-    "ceiling budget limit ratchet bar rule enforcement compliance metric"
+    "ceiling budget limit ratchet bar rule enforcement compliance metric "
+    "delta decrease increase growth"
 )
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")
@@ -76,7 +77,7 @@ class _IndexedTopic(NamedTuple):
     keywords: Words
     allowed: Words
     required: Words
-    #: The words that a title may have if it is to be passed over; None for any known word.
+    #: The words that a title may have if it is to be passed over; None for the usual ones.
     headings: Words | None
 
     def select(self, wording: Wording) -> Sequence[str]:
@@ -146,6 +147,9 @@ class Vocabulary:
         self.keywords = frozenset[str]().union(*(each.keywords for each in self._topics))
         #: The tools that are topics of their own, since they take many measures.
         self.services = self.keywords & {t.name for t in tools if t.check_class != "coverage"}
+        usual = (t for t in self._topics if not any(each.is_fallback for each in t.measures))
+        #: The words by which a title may sort a row without saying what it is about.
+        self.categories = frozenset(["complexity"]).union(*(each.allowed for each in usual))
         self.known_words = frozenset[str]().union(*(each.allowed for each in self._topics))
 
     def canonical(self, words: Iterable[str]) -> Words:
@@ -163,7 +167,7 @@ class Vocabulary:
             each
             for each in self._topics
             if wording.words <= each.allowed
-            and heading <= (self.known_words if each.headings is None else each.headings)
+            and heading <= (self.categories if each.headings is None else each.headings)
         ]
         return _first_selection(fitting, wording)
 
@@ -185,6 +189,13 @@ class Vocabulary:
 
     def runs_tests(self, tool: str) -> bool:
         return tool in self._tools and self._tools[tool].check_class in ("tests", "coverage")
+
+    def has_one_job(self, tool: str) -> bool:
+        """Return whether a pass by the tool can only mean one thing, as a linter's can't."""
+        return tool in self._tools and self._tools[tool].meaning in ("", "formatting")
+
+    def limit_options(self, tool: str, measure: str | None) -> str:
+        return self._tools[tool].limit_options.get(measure or "", "") if tool in self._tools else ""
 
     def only_displays(self, tool: str) -> bool:
         """Return whether a tool gives the same number as any other of its kind would."""

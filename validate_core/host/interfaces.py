@@ -60,6 +60,8 @@ class Mention:
     measures: tuple[str, ...] = ()
     #: The row says "run" before it, so it is a command for certain, and may do anything.
     says_run: bool = False
+    #: "none" if the row allows none of something, and "silence" if it asks for no output.
+    asks: Literal["", "none", "silence"] = ""
 
 
 @dataclass(frozen=True)

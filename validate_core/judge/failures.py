@@ -72,7 +72,7 @@ def _of_result(
 ) -> Iterator[Finding]:
     for finding in _all_of_result(result, origins, change):
         if result.advisory and finding.blocks:
-            # Safe: the team has said so, or the bar that it was planned for decides.
+            # Safe: the team has said so, of the check or of each bar that it was planned for.
             finding = replace(finding, blocks=False, acceptable=False)
         yield finding
 
@@ -247,7 +247,7 @@ def _diagnostics(result: Result) -> Iterator[Finding]:
     for found in result.diagnostics or ():
         identity = (found.rule, found.content, found.place and found.place.path)
         seen[identity] += 1
-        blocks = found.new and found.severity != "note"
+        blocks = found.new and found.severity != "note" and result.status != "pass"
         notes += not blocks
         # Safe: only what doesn't block is cut.
         if blocks or notes <= _MOST_OLD_NOTES:

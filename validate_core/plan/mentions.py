@@ -11,6 +11,7 @@ from validate_core.change.tree import folder_of
 from validate_core.errors import InputError
 from validate_core.host.interfaces import Mention, PlanContext, Resolution, Runner
 from validate_core.host.language_lookup import all_languages, language_of
+from validate_core.host.languages import Language
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.records.bar import Bar
 from validate_core.records.check import Check, slug
@@ -23,7 +24,7 @@ _MOST_FOLDERS = 10
 
 
 class ProjectLookup:
-    """The `Project` of `gates/interpretation.py`. It keeps the new checks that rows ask for."""
+    """The `Project` of `gates/rows/lookup.py`. It keeps the new checks that rows ask for."""
 
     def __init__(
         self,
@@ -44,6 +45,10 @@ class ProjectLookup:
             if resolution := self._ask(runner, mention):
                 checks = (self._named(check, mention, bar) for check in resolution.checks)
                 return replace(resolution, checks=tuple(checks))
+        if mention.kind == "suite" and (language := _language_named(mention.text)):
+            suites = (check for check in self.checks if check.check_class == "tests")
+            own = tuple(check for check in suites if check.runner in language.runners)
+            return Resolution(own) if own else None
         return None
 
     def paths(self, name: str) -> Sequence[str]:
@@ -55,10 +60,9 @@ class ProjectLookup:
                 return [f"./{path}" if path in tree else f"./{path}/"]
             if files := tree.ending_in(path):
                 return [f"./{file}" for file in files[:_MOST_FOLDERS]]
-        for language in all_languages():
-            is_meant = name in (language.name, language.title.lower(), *language.version_names[:1])
-            if is_meant and language.suffixes and tree.under(".", *language.suffixes):
-                return ["*.{" + ",".join(each[1:] for each in language.suffixes) + "}"]
+        language = _language_named(name)
+        if language and language.suffixes and tree.under(".", *language.suffixes):
+            return ["*.{" + ",".join(each[1:] for each in language.suffixes) + "}"]
         return self._folders_named(path if "/" in path else path.replace(".", "/"))
 
     def _folders_named(self, path: str) -> list[str]:
@@ -109,6 +113,16 @@ class ProjectLookup:
             )
             self._made[work] = self._finish(named)
         return self._made[work]
+
+
+def _language_named(name: str) -> Language | None:
+    spelt = (
+        each
+        for each in all_languages()
+        if name in (each.name, each.title.lower(), *each.version_names[:1])
+        or f".{name}" in each.suffixes
+    )
+    return next(spelt, None)
 
 
 def _spelling(path: str) -> str:

@@ -148,7 +148,8 @@ def _is_asked(check: Check, context: PlanContext) -> bool:
 
 
 def _identity(check: Check) -> tuple[str, ...]:
-    return check.runner, check.tool, check.cwd
+    """Return what a detected check is known by, whatever number its id was given."""
+    return check.runner, check.cwd, re.sub(r"-\d+$", "", check.check_id)
 
 
 def _counted_whole(checks: Sequence[Check], bindings: Sequence[Binding]) -> frozenset[str]:

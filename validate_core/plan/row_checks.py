@@ -37,12 +37,9 @@ def fitted(
 def _for_rows(check: Check, rows: Sequence[Binding]) -> Check:
     """Return a check that only these rows ask for. It blocks no more than they do."""
     counts = "findings_total" in check.provides and check.check_class != "tests"
-    is_named = (check.check_id in row.resolved for row in rows)
-    is_lenient = [
-        row.bar.advisory or (counts and named and is_tolerant(row))
-        for row, named in zip(rows, is_named, strict=True)
-    ]
-    check = replace(check, advisory=check.advisory or all(is_lenient))
+    firm = [row for row in rows if not row.bar.advisory]
+    only_counts = counts and all(is_tolerant(row, check.check_id) for row in firm)
+    check = replace(check, advisory=not firm, only_counts=check.only_counts or only_counts)
     if check.command and not set(check.provides) - {COMMAND_TIME, PEAK_MEMORY}:
         printed = (name for row in rows for name in printed_names(row))
         check = replace(check, printed=tuple(dict.fromkeys((*check.printed, *printed))))

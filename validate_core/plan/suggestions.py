@@ -49,7 +49,10 @@ def _likeliest(bar: Bar, offers: dict[str, frozenset[str]]) -> tuple[str, ...]:
     }
     best = sorted(scores, key=lambda span: (-scores[span], len(span), span))[:_MOST_SHOWN]
     cells = (bar.title, bar.baseline, bar.text) if bar.kind == "metric" else (bar.title, bar.text)
-    rows = ((*cells, f"`{span}`") for span in best if 2 * scores[span] > scores[best[0]])
+    best = [span for span in best if 2 * scores[span] > scores[best[0]]]
+    if bar.title == bar.text:
+        return tuple(f"- [ ] {bar.text} (`{span}`)" for span in best)
+    rows = ((*cells, f"`{span}`") for span in best)
     return tuple("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in rows)
 
 

@@ -59,6 +59,8 @@ class Check:
     printed: tuple[str, ...] = ()
     #: How to get its tool. Unlike `install`, it is only shown.
     install_hint: str | None = None
+    #: Its diagnostics count towards a bar that allows some, and don't fail it.
+    only_counts: bool = False
 
 
 @dataclass(frozen=True)

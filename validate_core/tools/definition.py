@@ -169,6 +169,8 @@ class Tool(NamedTuple):
     print_command: tuple[str, ...] = ()
     #: For built-in tools that pass on warnings: the options with which they don't.
     strict_options: tuple[str, ...] = ()
+    #: For a measure that it doesn't report, the options by which it fails above the number `{}`.
+    limit_options: Mapping[str, str] = MappingProxyType({})
 
     def reads(self, path: str) -> bool:
         """Return whether `path` is among its `files`."""

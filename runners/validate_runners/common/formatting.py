@@ -17,7 +17,7 @@ def is_wanted(context: PlanContext) -> bool:
 def for_bar(check: Check, why: str) -> Check:
     """Return a formatter's check that the team doesn't enforce, so that only the bar blocks."""
     reason = f"a bar asks for {MEASURE}, and {why}"
-    return replace(check, reason=reason, provides=("findings_total", MEASURE), advisory=True)
+    return replace(check, reason=reason, provides=("findings_total", MEASURE), only_counts=True)
 
 
 def unanswered(check: Check, why: str) -> Check:

@@ -17,7 +17,7 @@ from validate_core.api import (
 )
 from validate_runners.common import exit_code
 from validate_runners.common.tool_engine import installer
-from validate_runners.project import rewrites, timing
+from validate_runners.project import rewrites, searches, timing
 
 _MAX_REWRITES = 50
 #: The programs that a bundled one starts from beside itself.
@@ -26,6 +26,8 @@ _HELPERS = {"semgrep": ("pysemgrep",)}
 
 def run(job: Job) -> Evidence:
     command, env = _prepare(job)
+    if job.check.options["as_written"] == "silent":
+        return searches.run(job, command, env)
     measures: dict[str, float] = {}
     if set(job.check.provides) & set(timing.MEASURES):
         ended, measures = timing.run(job, command, env)

@@ -23,6 +23,8 @@ def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) ->
         answer = _tool(query, text)
     elif mention.says_run:
         answer = row_commands.answer(query, text)
+    elif script := spans.script_command(query, text):
+        answer = row_commands.answer(query, script)
     else:
         answer = _word(query, text) if re.fullmatch(r"[\w:.@-]+", text) else _span(query, text)
     return answer.resolution() if answer else None

@@ -12,7 +12,7 @@ from validate_runners.common.own_checks import answers, hazards, roles, row_step
 from validate_runners.common.own_checks.answers import Answer, Query
 from validate_runners.common.own_checks.model import Step, Task
 from validate_runners.common.tool_engine import planning
-from validate_runners.project import timing, tool_steps
+from validate_runners.project import searches, timing, tool_steps
 
 
 def task_of(query: Query, command: str, folder: str = ".") -> Task:
@@ -91,6 +91,8 @@ def _gives_a_number(query: Query, check: Check) -> bool:
 
 def _as_written(query: Query, command: str, folder: str, steps: Sequence[Step]) -> Check:
     options = {"as_written": "true", "tools": shlex.join(dict.fromkeys(_tools(steps)))}
+    if searches.must_be_silent(query.mention, command):
+        options["as_written"] = "silent"
     return Check(
         "",
         "project",

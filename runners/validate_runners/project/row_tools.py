@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from validate_core.api import Check, Tool, installed_tools, shell
+from validate_core.api import Check, Tool, installed_languages, installed_tools, shell
 from validate_runners.common.own_checks import answers, row_steps, tool_uses
 from validate_runners.common.own_checks.answers import Answer, Query
 from validate_runners.common.tool_engine import adapter
@@ -48,7 +48,7 @@ def checks_of(query: Query, tool: Tool) -> list[Check]:
     tool_adapter, context = adapter.adapter_for(tool.name), query.context
     asking = replace(context, whole=True, wanted=context.wanted | {*tool.planned_for})
     found = list(tool_adapter.detect(asking)) if tool.runner != "sql" else []
-    if not found and tool.started_as and tool.command and any(map(tool.reads, query.tree.files)):
+    if not found and tool.started_as and tool.command and _has_files(query, tool):
         found = tool_adapter.own_checks(context) or [tool_adapter.check(".", "")]
 
     def twin(check: Check) -> Check:
@@ -56,6 +56,14 @@ def checks_of(query: Query, tool: Tool) -> list[Check]:
         return next(same, check)
 
     return [twin(replace(check, runner=tool.runner)) for check in found] or planned
+
+
+def _has_files(query: Query, tool: Tool) -> bool:
+    """A tool that finds its own files reads those of its language."""
+    language = None if tool.files else installed_languages().get(tool.language)
+    if language:
+        return bool(query.tree.under(".", *language.suffixes))
+    return any(map(tool.reads, query.tree.files))
 
 
 def _definition(name: str, measures: Sequence[str]) -> Tool | None:

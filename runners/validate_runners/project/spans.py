@@ -20,6 +20,7 @@ _PLACEHOLDER = re.compile(
 )
 _PROGRAM = re.compile(r"[a-z][\w.+-]*|\[\[?")
 _SCRIPT = re.compile(r"\./.+|.+\.(ba)?sh")
+_INTERPRETERS = {"sh": "bash", "bash": "bash", "py": "python", "js": "node", "mjs": "node"}
 #: Programs that take their orders in plain words, and may be absent.
 _WORDY_PROGRAMS = re.compile(
     r"npm|pnpm|yarn|bun|npx|deno|node|cargo|mvn|gradle|dotnet|bundle|rake|rails|composer|mix|swift"
@@ -59,6 +60,16 @@ def is_command(query: Query, text: str, steps: Sequence[Step]) -> bool:
         return False
     is_known = _WORDY_PROGRAMS.fullmatch(program) or has_program(query.context, ".", program)
     return bool(is_known or _VERBS.fullmatch(arguments[0]))
+
+
+def script_command(query: Query, text: str) -> str | None:
+    """Return the command for a script of the project that is named with no interpreter."""
+    tree, path = query.tree, join_path(".", text.partition(" ")[0])
+    interpreter = _INTERPRETERS.get(path.rpartition(".")[2])
+    if not interpreter or path not in tree or tree.entries[path].startswith("100755"):
+        return None
+    is_script = interpreter == "bash" or re.search(r"(^|/)(scripts?|tools|bin|\.?ci)/", path)
+    return f"{interpreter} {text}" if is_script else None
 
 
 def flaw(query: Query, text: str, steps: Sequence[Step]) -> str:

@@ -5,6 +5,8 @@ The topics have no synonyms, which would change the words of every other row too
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from validate_core.api import Measure, Topic, Wording
 
 _FUNCTION = "function method procedure routine func"
@@ -39,6 +41,8 @@ def _select_complexity(wording: Wording) -> list[str]:
     names = ["cognitive_complexity"] if _has(wording, "cognitive") else []
     if _has(wording, _CYCLOMATIC) or not names:
         names.insert(0, "cyclomatic_complexity")
+    if wording.dimension == "grade" and names == ["cyclomatic_complexity"]:
+        return _named(wording, *names)
     return _for_each(wording, *names)
 
 
@@ -49,6 +53,10 @@ def _select_function_lines(wording: Wording) -> list[str]:
 def _select_file_lines(wording: Wording) -> list[str]:
     is_line_length = {"line", "length"} <= wording.words and not _has(wording, "file module")
     return [] if is_line_length else _for_each(wording, "file_lines")
+
+
+def _select_line_length(wording: Wording) -> list[str]:
+    return _for_each(wording, "line_length")
 
 
 def _select_nesting(wording: Wording) -> list[str]:
@@ -79,7 +87,7 @@ def _select_documented(wording: Wording) -> list[str]:
 
 _COMPLEXITY = Topic(
     f"complexity cognitive {_CYCLOMATIC}",
-    qualifiers=f"{_FUNCTION} {_EACH} singly score index value",
+    qualifiers=f"{_FUNCTION} {_EACH} singly score index value grade rank rating",
     select=_select_complexity,
     priority=2000,
 )
@@ -96,6 +104,13 @@ _FILE_LINES = Topic(
     requires=f"{_LINES} {_SIZE}",
     select=_select_file_lines,
     priority=2020,
+)
+_LINE_LENGTH = Topic(
+    "line",
+    qualifiers="limit",
+    requires="length width character char column",
+    select=_select_line_length,
+    priority=2025,
 )
 _NESTING = Topic(
     "nesting nested",
@@ -134,10 +149,12 @@ def _each(name: str, topic: Topic) -> Measure:
 
 
 MEASURES = (
-    _each("cyclomatic_complexity", _COMPLEXITY),
+    # The grades are radon's.
+    replace(_each("cyclomatic_complexity", _COMPLEXITY), grades=(5, 10, 20, 30, 40)),
     _each("cognitive_complexity", _COMPLEXITY),
     _each("function_lines", _FUNCTION_LINES),
     _each("file_lines", _FILE_LINES),
+    _each("line_length", _LINE_LENGTH),
     _each("nesting_depth", _NESTING),
     _each("function_parameters", _PARAMETERS),
     Measure(

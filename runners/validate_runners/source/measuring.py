@@ -24,7 +24,7 @@ def measure(job: Job) -> Evidence:
     names = [name for name in job.check.provides if not name.startswith("new_")]
     product = Product(job)
     # Any language's lines can be counted.
-    needs_syntax = names != ["file_lines"]
+    needs_syntax = not set(names) <= {"file_lines", "line_length"}
     count = len(product.files if needs_syntax else product.paths)
     if not count:
         raise CheckError(product.why_empty(), cause="code")
@@ -49,6 +49,8 @@ def _samples(product: Product, names: Sequence[str]) -> Iterator[Sample]:
             yield from _function_samples(file, of_functions)
     if "file_lines" in names:
         yield from _file_samples(product)
+    if "line_length" in names:
+        yield from _longest_lines(product)
     if "duplicated_lines_pct" in names:
         yield from duplication.samples(product)
     if "docstring_coverage_pct" in names:
@@ -74,3 +76,12 @@ def _file_samples(product: Product) -> Iterator[Sample]:
         yield Sample("file_lines", count, Location(path, 1), path)
         if product.is_added(path) or product.new_lines(path):
             yield Sample("new_file_lines", count, Location(path, 1), path)
+
+
+def _longest_lines(product: Product) -> Iterator[Sample]:
+    """Yield the longest line of each file, and the longest that the change wrote there."""
+    for path in product.paths:
+        lengths = dict(enumerate(map(len, product.tree.read_source(path).split("\n")), 1))
+        for name, lines in (("line_length", lengths), ("new_line_length", product.new_lines(path))):
+            if line := max(sorted(lengths.keys() & lines), key=lengths.__getitem__, default=0):
+                yield Sample(name, lengths[line], Location(path, line), "the line")

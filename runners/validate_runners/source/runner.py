@@ -33,7 +33,9 @@ _GROUPS = (
     _Group(
         "complexity", "gate", ("cyclomatic_complexity", "cognitive_complexity", "nesting_depth")
     ),
-    _Group("code-size", "gate", ("function_lines", "function_parameters", "file_lines")),
+    _Group(
+        "code-size", "gate", ("function_lines", "function_parameters", "file_lines", "line_length")
+    ),
     _Group("duplication", "gate", ("duplicated_lines_pct",)),
     _Group("doc-comments", "gate", ("docstring_coverage_pct",)),
     _Group("unused-code", "lint", ("unused_code",)),

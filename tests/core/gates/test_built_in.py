@@ -146,8 +146,7 @@ Security | passes the penetration test |
 Coverage | good |
 Coverage | every endpoint has a test |
 Coverage | ≥ 80% of the payment module |
-Coverage | ≥ 80% in every file |
-Coverage | ≥ 80% per file |
+Coverage | ≥ 80% per function |
 Coverage | ≥ 80% of functions |
 Coverage | must not decrease |
 Docs coverage | ≥ 80% |

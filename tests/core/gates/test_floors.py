@@ -41,7 +41,6 @@ def test_a_floor_is_found_amid_other_words(text):
     [
         "coverage at or above 80% of the core logic",
         "mutation coverage at least 60%",
-        "coverage at least 80% in every file",
         "p95 under 300 ms",
     ],
 )

@@ -85,6 +85,11 @@ Coverage | ≥ 80% in `shipping/` | CI |
 Integration tests | all pass | CI | pytest
 Contract tests | all pass | pytest |
 Access | only admins see salaries | pytest |
+Spelling | no typos | codespell | codespell
+Maintainability index | ≥ 20 | radon |
+Halstead complexity | ≤ 20 | radon |
+Import depth | ≤ 100 | ruff |
+Duplication | < 3% | SonarQube |
 """
 
 
@@ -102,13 +107,36 @@ def test_each_row_rests_on_what_it_names_or_on_nothing(make_repo):
     ).items()
 
 
-def test_a_tool_that_a_row_names_replaces_our_pick_and_blocks_only_through_the_row(make_repo):
+def test_a_tool_that_a_row_names_blocks_only_through_the_row(make_repo):
     rows = ("Lint | at most 1 error | `ruff check --select T201 .`",)
-    repo = make_repo(PROJECT | {"quality.md": lens(*rows), "validate.yaml": "detect: false\n"})
-    repo.write({"more.py": "import os\nprint(1)\n"})
+    repo = make_repo(PROJECT | {"quality.md": lens(*rows)})
+    repo.write({"more.py": "print(1)\n"})
     assert repo.run().exit == 0
     repo.write({"more.py": "print(1)\nprint(2)\n"})
     assert "more.py:2: T201" in repo.run().finding(kind="gate-failed")["citation"]
+
+
+def test_a_search_for_what_is_forbidden_must_find_nothing(make_repo):
+    rows = ("Prints | none | `grep -n 'print(' *.py`", "To-dos | 0 | `grep -r TODO *.py \\| wc -l`")
+    repo = make_repo(PROJECT | {"quality.md": lens(*rows, "Typo | none | `grep x absent.py`")})
+    repo.write({"calc.py": CALC + "\n\nprint(1)\n"})
+    assert "calc.py:5" in repo.run().finding(id="prints")["citation"]
+    assert list(statuses(repo).values()) == ["failed", "met", "unmeasured"]
+
+
+def test_a_linter_is_given_the_rows_ceiling(make_repo):
+    repo = make_repo(
+        PROJECT | {"quality.md": lens("Complexity | < 3 | ruff", "Line length | 40 |")}
+    )
+    branch = "    if a == {0}:\n        return {0}\n"
+    repo.write({"calc.py": CALC.replace("    return", branch.format(7) + "    return")})
+    assert repo.run().exit == 0
+    repo.write(
+        {"more.py": f"def pick(a):\n{branch.format(1)}{branch.format(10**40)}    return 0\n"}
+    )
+    ran = repo.run()
+    assert "more.py:1: C901" in ran.finding(id="complexity")["citation"]
+    assert "more.py:5: the line has 56" in ran.finding(id="line-length")["citation"]
 
 
 def test_exit_0_is_not_met_by_a_command_that_failed_at_the_base_too(make_repo):

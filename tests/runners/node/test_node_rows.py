@@ -21,4 +21,4 @@ def test_options_decide_although_the_findings_are_old(node_repo):
     ran = repo.run()
 
     assert [repo.result(name)["exit"] for name in ("eslint", "gate.g1")] == [1, 0]
-    assert statuses(repo)[1:] == ["met", "met", "failed"], ran
+    assert statuses(repo) == ["failed", "met", "met", "failed"], ran

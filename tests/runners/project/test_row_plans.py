@@ -130,7 +130,7 @@ def test_go_and_rust(make_repo):
         {
             "`go test -v -cover ./...`": "go-test",
             "`go test -race ./...`": "+go-test -race ./...",
-            "`go vet ./... && gofmt -l .`": "go-vet; +gofmt .",
+            "`go vet ./... && gofmt -l .`": "go-vet; gofmt",
             "`cargo test --workspace -- --nocapture`": "cargo-test",
             "`cargo tarpaulin --out Xml`": "cargo-test",
             "`cargo test --features x`": "+cargo-test --features x",
@@ -163,7 +163,7 @@ def test_java_and_dotnet(make_repo):
             suite("Smoke"): "+java: mvn test -Dtest=SmokeTest...",
             "`dotnet test --no-build --logger trx`": "dotnet",
             "`dotnet test -c Release --no-build`": "+dotnet: dotnet test -c Release",
-            "`dotnet format --verify-no-changes`": "+dotnet-format",
+            "`dotnet format --verify-no-changes`": "dotnet-format",
             "`dotnet build -c Release`": "+project: dotnet build -c Release",
             suite("Integration"): "+dotnet: dotnet test T/Shop.IntegrationTests.csproj",
         },

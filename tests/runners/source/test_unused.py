@@ -55,7 +55,7 @@ PYTHON = {
     "lib/lib/__init__.py": "from ._core import passed_on\n",
     "lib/lib/_core.py": "def passed_on(): return 1\ndef dead_internal(): return 1\n",
     "lib/lib/text.py": "def offered(): return 1\ndef _dead_private(): return 1\n",
-    "calc.py": "def add(a, b): return a + b\ndef _dead_flat(): return 1\n",
+    "calc.py": "def dead_loose(a, b): return a + b\ndef _dead_flat(): return 1\n",
 }
 JAVASCRIPT = {
     "api/package.json": '{"main": "index.js", "scripts": {"start": "node index.js"}}',

@@ -17,7 +17,7 @@ from validate_core.gates.vocabulary import HEADINGS, Vocabulary, Words
 from validate_core.inputs.markdown import code_spans, split_code_spans
 
 if TYPE_CHECKING:
-    from validate_core.gates.interpretation import Project
+    from validate_core.gates.rows.lookup import Project
     from validate_core.records.bar import Bar
 
 _WORD = re.compile(r"(?<![\w.])[^\W\d_][\w#]*(?:-\w+)*")
@@ -42,8 +42,10 @@ def with_real_paths(row: Bar, project: Project, vocabulary: Vocabulary) -> tuple
 
 def with_folders(row: Bar, project: Project, vocabulary: Vocabulary) -> Bar:
     """Return the row with a path for each name of a folder or a language: "Backend coverage"."""
-    tried = row
-    for phrase in _phrases(row, vocabulary.known_words, vocabulary):
+    tried, known = row, vocabulary.keywords
+    for requirement in requirements_of(row, vocabulary):
+        known |= vocabulary.allowed_words(requirement.measure or "coverage_pct")
+    for phrase in _phrases(row, known, vocabulary):
         name = re.sub(rf"{_PART}$", "", phrase, flags=re.IGNORECASE)
         if paths := project.paths(name.lower()):
             tried = _replaced(
@@ -59,7 +61,15 @@ def without_title(row: Bar, paths: Sequence[str], vocabulary: Vocabulary) -> Bar
     known = _in_prose(row.title, lambda word: word if _is_known(word, vocabulary) else "")
     for title in (known, ""):
         for tried in (replace(row, title=title), replace(row, title=title, text=text)):
-            if _better(row, tried, vocabulary) is tried:
+            # "Halstead complexity" is not the one that the tool gives first.
+            numbers = [
+                r for r in requirements_of(tried, vocabulary) if r.exact and not r.asks_success
+            ]
+            is_other = any(vocabulary.is_sampled(each.measure or "") for each in numbers)
+            # Nor is "Line length | ≤ 100" a count of what its linter finds.
+            unhinted = requirements_of(replace(tried, how=""), vocabulary)
+            is_other = is_other or bool(numbers and not any(each.exact for each in unhinted))
+            if _better(row, tried, vocabulary) is tried and not is_other:
                 return tried
     return row
 

@@ -1,0 +1,81 @@
+"""Finds a row's commands, in whichever cell they stand."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from validate_core.gates import names
+from validate_core.gates.evidence_refs import EvidenceRef, is_manual, refs_in
+from validate_core.gates.patterns import words_of
+from validate_core.gates.rows.lookup import Lookup
+from validate_core.inputs.markdown import code_spans
+
+
+def read_commands(lookup: Lookup) -> bool:
+    """Take the row's commands. Return whether it also names a test, a check or a measure."""
+    bar, vocabulary = lookup.bar, lookup.vocabulary
+    in_sentences = [s for c in (lookup.row.title, bar.text) for s in names.commands_in_sentence(c)]
+    references = [_read_from_sentence(lookup, span) for span in in_sentences]
+    refs = refs_in(bar.how, vocabulary, [check.check_id for check in lookup.project.checks])
+    for span, ref in zip(filter(None, code_spans(bar.how)), refs, strict=True):
+        if _is_plain_reference(lookup, span, ref):
+            references.append(True)
+        elif not _read_command(lookup, span, says_run=ref.kind == "command"):
+            references.append(ref.kind != "name")
+    if not (lookup.found.commands or any(references) or is_manual(bar.how)):
+        for text in names.unquoted_commands(bar.how, vocabulary):
+            if (resolution := lookup.ask("command", text, lookup.row)) and resolution.checks:
+                _read_command(lookup, text)
+    return any(references)
+
+
+def _is_plain_reference(lookup: Lookup, span: str, ref: EvidenceRef) -> bool:
+    """Return whether the span binds as it stands, with no need to ask a runner."""
+    if _names_evidence(lookup, span):
+        return True
+    if ref.kind == "command" or (ref.kind == "test" and span != ref.text):
+        return not any(each.limits and not each.asks_success for each in lookup.requirements)
+    return ref.kind == "test" and not span.startswith("./")
+
+
+def _read_from_sentence(lookup: Lookup, span: str) -> bool:
+    """Move a command or a test from the title or the bar to "How checked". True for a test."""
+    before = lookup.row
+    refs = refs_in(f"`{span}`", lookup.vocabulary)
+    if not refs or lookup.vocabulary.registered_name(span):
+        return False
+    title, text = (cell.replace(f"`{span}`", " ") for cell in (before.title, before.text))
+    lookup.row = replace(before, title=title, text=text, how=f"{before.how}; `{span}`")
+    is_run = span.startswith("./") or re.search(rf"(?i)\brun `{re.escape(span)}`", before.text)
+    if refs[0].kind == "test" and refs[0].text == span and not is_run:
+        return True
+    if not _read_command(lookup, span):
+        lookup.row = before
+    return False
+
+
+def _names_evidence(lookup: Lookup, span: str) -> bool:
+    """Return whether the span is a measure's name, a declared check, or a detected check's id."""
+    if lookup.vocabulary.registered_name(span):
+        return True
+    return any(
+        span.lower() == check.check_id.lower()
+        or (span == check.command and check.declared_at)
+        or (check.declared_at is None and check.check_id.startswith(f"{span}."))
+        for check in lookup.project.checks
+        if check.declared_at != lookup.bar.location
+    )
+
+
+def _read_command(lookup: Lookup, text: str, *, says_run: bool = False) -> bool:
+    resolution = lookup.ask("command", text, lookup.row, says_run)
+    if resolution is None or (says_run and not resolution.checks):
+        return False
+    lookup.found.commands.append(text)
+    lookup.found.timed += lookup.timed(text)
+    # Its words stay, since they may say what the row's number is of.
+    how = lookup.row.how.replace(f"`{text}`", " ".join(words_of(text)))
+    lookup.row = replace(lookup.row, how=how, text=lookup.row.text.strip() or "passes")
+    lookup.take(resolution)
+    return True

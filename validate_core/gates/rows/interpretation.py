@@ -1,0 +1,101 @@
+"""Reads a row against the project.
+
+The outcome is a plainer row, whose other words mean measures, and the checks that alone may
+answer for it.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from validate_core.gates import names
+from validate_core.gates.quantities import dimension
+from validate_core.gates.requirements import counts_findings, requirements_of
+from validate_core.gates.rows import commands, subjects, tools
+from validate_core.gates.rows.lookup import Interpretation, Lookup, Project
+from validate_core.gates.vocabulary import Vocabulary
+from validate_core.records.bar import Bar
+from validate_core.records.measures import BUILD_FAILURES, TEST_MEASURES
+
+_WHOLE_SUITE = (*TEST_MEASURES, "tests_passed_pct", BUILD_FAILURES)
+_MAY_BE_STARTED = re.compile("version|interpreter|browser|matrix", re.IGNORECASE)
+
+
+def interpret(
+    bar: Bar, project: Project, vocabulary: Vocabulary, *, is_bound: bool
+) -> Interpretation:
+    """Return the row's interpretation. If a check or a card `is_bound` to it, only paths count."""
+    lookup = Lookup(bar, project, vocabulary)
+    is_bound = is_bound or commands.read_commands(lookup)
+    lookup.row, missing = subjects.with_real_paths(lookup.row, project, vocabulary)
+    lookup.found.obstacles += (f"no file is in `{path}`" for path in missing)
+    if not is_bound:
+        _read_prose(lookup)
+    lookup.row = replace(lookup.row, title=lookup.row.title or lookup.row.text)
+    return lookup.found
+
+
+def _read_prose(lookup: Lookup) -> None:
+    found, vocabulary, row = lookup.found, lookup.vocabulary, lookup.row
+    title, text = map(names.without_this_platform, (row.title, row.text))
+    row = replace(row, title=title, text=text)
+    lookup.row = subjects.with_folders(row, lookup.project, vocabulary)
+    if found.commands:
+        suites = (check for check in found.checks if check.check_class in ("tests", "coverage"))
+        # The whole suite's coverage is none of the part that a title names.
+        if found.paths or not any(check in lookup.project.checks for check in suites):
+            lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
+    elif not _read_suites(lookup):
+        tools.read_tools(lookup)
+    tools.hand_on_limits(lookup)
+    _refuse_other_shares(lookup)
+    if found.checks or found.tests or any(each.exact for each in lookup.requirements):
+        _refuse_other_platforms(lookup)
+
+
+def _read_suites(lookup: Lookup) -> bool:
+    bar, vocabulary = lookup.bar, lookup.vocabulary
+    if names.other_platform(bar.title, bar.text, ""):
+        return False
+    suites, plain = subjects.suites_of(lookup.row, vocabulary)
+    resolutions = [lookup.ask("suite", name, plain) for name in suites]
+    if not (suites and all(resolutions)):
+        return False
+    # A count of all tests is no answer for some of them.
+    is_counted = not all(each.asks_success for each in requirements_of(plain, vocabulary))
+    if is_counted and any(each and each.tests for each in resolutions):
+        return False
+    lookup.row = plain
+    for resolution in filter(None, resolutions):
+        lookup.take(resolution)
+    return True
+
+
+def _refuse_other_shares(lookup: Lookup) -> None:
+    """A tool that we run ourselves reports only the measures that we know of."""
+    found = lookup.found
+    if not found.checks or found.own_limits or any(check.command for check in found.checks):
+        return
+    for each in lookup.requirements:
+        is_share = any(dimension(limit.quantity.unit) == "percent" for limit in each.limits)
+        is_answered = each.exact or each.asks_success or counts_findings(each, lookup.vocabulary)
+        if is_share and not is_answered:
+            found.obstacles.append(f'its tool has no number for "{each.clause.text}" here')
+
+
+def _refuse_other_platforms(lookup: Lookup) -> None:
+    bar, found = lookup.bar, lookup.found
+    requirements = lookup.requirements
+    if not all(r.measure in _WHOLE_SUITE or not (r.exact or r.limits) for r in requirements):
+        # In "How checked" these only say where CI takes a number that is the same anywhere.
+        bar = replace(bar, how="")
+    platform = names.other_platform(bar.title, bar.text, bar.how)
+    versions = names.versions(bar.title, bar.text, bar.how, lookup.vocabulary)
+    # The team's own command may well start each version, but no other operating system.
+    is_own = any(check.command and not check.provides for check in found.checks)
+    if platform and platform.lower() not in " ".join(found.commands).lower():
+        if not (is_own and _MAY_BE_STARTED.search(platform)):
+            found.obstacles.append(f'the row is about "{platform}", and nothing ran there')
+    elif versions and not is_own:
+        found.obstacles.append(f'the row is about "{versions}", and no check stands for that')

@@ -1,0 +1,110 @@
+"""One row while it is being interpreted, and its questions to the project."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol
+
+from validate_core.gates.patterns import words_of
+from validate_core.gates.requirements import Requirement, requirements_of
+from validate_core.gates.timing import timed_measure
+from validate_core.gates.vocabulary import Vocabulary
+from validate_core.host.interfaces import Mention, Resolution
+from validate_core.records.bar import Bar
+from validate_core.records.check import Check
+
+#: An option by which a command holds a number or a grade itself, and fails if that is missed.
+_OWN_LIMIT = re.compile(
+    r"(?<!\S)--?[\w-]*(?:fail|max|min|threshold|limit|budget|least|warn|deny)[\w-]*"
+    r"(?:[= ]([\d.]+|[A-E])\b)?|(?<!\S)-D ?warnings",
+    re.IGNORECASE,
+)
+_SILENCE = re.compile(r"\b(no output|empty( output)?$|(prints|returns|outputs) nothing)", re.I)
+#: A benchmark harness runs for a set time, however slow the code has become.
+_HARNESS = re.compile(r"[ -]bench(?:marks?)?(?![\w./])")
+
+
+class Project(Protocol):
+    """What interpreting asks of the project. Nothing is started."""
+
+    #: The declared and detected checks.
+    checks: Sequence[Check]
+
+    def resolve(self, mention: Mention, bar: Bar) -> Resolution | None:
+        """Return what the first runner that knows `mention` makes of it, with its checks named."""
+
+    def paths(self, name: str) -> Sequence[str]:
+        """Return the folders, files or globs of source code that go by `name`."""
+
+
+@dataclass
+class Interpretation:
+    #: The row, less the words that the other fields stand for.
+    plain: Bar
+    checks: list[Check] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+    #: The commands that the row gives, as it has them.
+    commands: list[str] = field(default_factory=list)
+    #: The measures of the command's own run that it asks for.
+    timed: list[str] = field(default_factory=list)
+    #: The row's numbers that we have handed to its tool as limits.
+    handed_on: list[str] = field(default_factory=list)
+
+    @property
+    def own_limits(self) -> list[str]:
+        """The value of each option that sets a command's own limit, or "" if it has none."""
+        given = (value for command in self.commands for value in _OWN_LIMIT.findall(command))
+        return [*given, *self.handed_on]
+
+
+class Lookup:
+    def __init__(self, bar: Bar, project: Project, vocabulary: Vocabulary) -> None:
+        self.bar, self.project, self.vocabulary = bar, project, vocabulary
+        self.found = Interpretation(replace(bar, title="" if bar.title == bar.text else bar.title))
+
+    @property
+    def row(self) -> Bar:
+        """The row as it now stands."""
+        return self.found.plain
+
+    @row.setter
+    def row(self, row: Bar) -> None:
+        self.found.plain = row
+
+    @property
+    def requirements(self) -> tuple[Requirement, ...]:
+        return requirements_of(self.row, self.vocabulary)
+
+    def timed(self, command: str) -> list[str]:
+        """Return the measures of the command's own run that the row asks for."""
+        is_harness = _HARNESS.search(command)
+        asking = (r for r in self.requirements if not (is_harness and r.clause.is_relative))
+        return list(filter(None, (timed_measure(each, self.row.title) for each in asking)))
+
+    def ask(
+        self, kind: Literal["command", "tool", "suite"], text: str, row: Bar, says_run: bool = False
+    ) -> Resolution | None:
+        requirements = requirements_of(row, self.vocabulary)
+        measures = [each.measure for each in requirements if each.measure]
+        measures += self.timed(text) if kind == "command" else ()
+        mention = Mention(kind, text, self.bar.location, tuple(dict.fromkeys(measures)), says_run)
+        forbids = any(each.is_zero and not each.is_implied for each in requirements)
+        if _SILENCE.search(row.text):
+            mention = replace(mention, asks="silence")
+        elif forbids or words_of(row.title)[:1] == ("no",) or "clean" in words_of(row.text):
+            mention = replace(mention, asks="none")
+        return self.project.resolve(mention, self.bar)
+
+    def take(self, resolution: Resolution) -> None:
+        found = self.found
+        found.checks += (check for check in resolution.checks if check not in found.checks)
+        found.tests += resolution.tests
+        found.paths += resolution.paths
+        if resolution.obstacle:
+            found.obstacles.append(resolution.obstacle)
+        if resolution.floors:
+            self.row = replace(self.row, text="; ".join((self.row.text, *resolution.floors)))

@@ -1,0 +1,119 @@
+"""Finds the tools that a row names in prose."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from validate_core.gates import names
+from validate_core.gates.evidence_refs import is_manual
+from validate_core.gates.patterns import words_of
+from validate_core.gates.requirements import (
+    Requirement,
+    counts_findings,
+    counts_some,
+    requirements_of,
+)
+from validate_core.gates.rows import subjects
+from validate_core.gates.rows.lookup import Lookup
+from validate_core.gates.vocabulary import Vocabulary
+from validate_core.host.interfaces import Resolution
+from validate_core.inputs.markdown import code_spans
+from validate_core.records.bar import Bar
+
+
+def read_tools(lookup: Lookup) -> None:
+    """Take each tool, if the row asks for something that a tool's name alone can answer."""
+    vocabulary, found, row = lookup.vocabulary, lookup.found, lookup.row
+    title, text = (names.without_options(cell, vocabulary) for cell in (row.title, row.text))
+    row, tools = replace(row, title=title, text=text), _named_tools(lookup)
+    has_suite = any(map(vocabulary.runs_tests, tools))
+    if tools and not has_suite:
+        row = subjects.without_title(row, (), vocabulary)
+    if tools and _means_only_success(row, list(tools), vocabulary):
+        row = replace(row, text="passes")
+    requirements = requirements_of(row, vocabulary)
+    plain = [r for r in requirements if r.asks_success or counts_findings(r, vocabulary)]
+    prose = [r for r in requirements if not (r.exact or (r in plain and not has_suite))]
+    if len(prose) == len(requirements):
+        return
+    unknown = _unknown_names(row.how, requirements, vocabulary, beside_tools=bool(tools))
+    for name, options in (tools | dict.fromkeys(unknown, "")).items():
+        if resolution := lookup.ask("tool", name + options, row) or _planned(lookup, name):
+            lookup.row = lookup.row if found.checks else row
+            lookup.take(resolution)
+        elif any(each.exact for each in requirements) and not vocabulary.only_displays(name):
+            found.obstacles.append(f"the row names {name}, which no check here runs")
+    if found.checks:
+        found.obstacles += (f'nothing measures "{each.clause.text}"' for each in prose)
+
+
+def hand_on_limits(lookup: Lookup) -> None:
+    """Give a ceiling to the row's linter, where that can hold the measure but not report it."""
+    found = lookup.found
+    for requirement in filter(_is_plain_ceiling, lookup.requirements):
+        measure, (limit,) = requirement.measure, requirement.limits
+        if any(measure in check.provides for check in found.checks):
+            continue
+        number = limit.quantity.number
+        highest = math.ceil(number) - 1 if limit.operator == "<" else int(number)
+        for tool in dict.fromkeys(check.tool for check in found.checks):
+            options = lookup.vocabulary.limit_options(tool, measure).replace("{}", str(highest))
+            held = lookup.ask("tool", f"{tool} {options}", lookup.row) if options else None
+            if held and held.checks:
+                is_only_named = not (found.commands or found.handed_on)
+                found.checks = [c for c in found.checks if not (is_only_named and c.tool == tool)]
+                found.checks += held.checks
+                found.handed_on.append(str(number))
+
+
+def _is_plain_ceiling(requirement: Requirement) -> bool:
+    is_narrowed = requirement.paths or requirement.is_about_mean or requirement.clause.is_relative
+    return requirement.exact and len(requirement.limits) == 1 and not is_narrowed
+
+
+def _means_only_success(row: Bar, tools: Sequence[str], vocabulary: Vocabulary) -> bool:
+    """Return whether the bar is "required", or words for what a tool with one job checks."""
+    requirements = requirements_of(row, vocabulary)
+    if not requirements:
+        return vocabulary.canonical(words_of(row.title)) <= vocabulary.categories
+    is_prose = not any(each.exact or any(counts_some(each, vocabulary)) for each in requirements)
+    has_number = re.search(r"[1-9]", row.text.replace("100%", ""))
+    return is_prose and not has_number and all(map(vocabulary.has_one_job, tools))
+
+
+def _named_tools(lookup: Lookup) -> dict[str, str]:
+    """Return each tool that the row names, with its options."""
+    vocabulary, row = lookup.vocabulary, lookup.row
+    cells = (row.title, row.text, row.how.replace("`", ""))
+    named: dict[str, str] = {}
+    for tool in (tool for cell in cells for tool in names.tools_in(cell, vocabulary)):
+        for name in vocabulary.tools_for(tool.name, row.title):
+            named[name] = named.get(name) or tool.options
+    if "strict" in words_of(" ".join(cells)):
+        if not named and any(each.measure == "type_errors" for each in lookup.requirements):
+            named = {c.tool: "" for c in lookup.project.checks if vocabulary.checks_types(c.tool)}
+        for name, options in named.items():
+            if vocabulary.checks_types(name) and "--strict" not in options:
+                named[name] = f"{options} --strict"
+    return named
+
+
+def _unknown_names(
+    how: str, requirements: Iterable[Requirement], vocabulary: Vocabulary, beside_tools: bool
+) -> list[str]:
+    is_about_findings = any(vocabulary.kind(each.measure) == "findings" for each in requirements)
+    # Beside a test tool, another name is one of its libraries.
+    if is_manual(how) or (beside_tools and not is_about_findings):
+        return []
+    spans = [span for span in code_spans(how) if re.fullmatch(r"[a-z][a-z0-9-]+", span)]
+    spans = [span for span in spans if not any(names.tools_in(span, vocabulary))]
+    unknown = [span for span in spans if names.is_unknown(span, vocabulary)]
+    return [*unknown, *names.unknown_names(how, vocabulary)]
+
+
+def _planned(lookup: Lookup, name: str) -> Resolution | None:
+    checks = tuple(check for check in lookup.project.checks if check.tool == name.lower())
+    return Resolution(checks) if checks else None
