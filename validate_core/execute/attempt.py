@@ -92,7 +92,9 @@ def _printed_measures(job: Job) -> Evidence:
         return Evidence()
     stated = set(map(slug, _stated_measures(job).measures))
     names = [name for name in job.check.printed if slug(name) not in stated]
-    return Evidence(measures=printed.printed_measures(names, job.last.lines()))
+    # A card names its measure, whereas a row's title may stand before any number.
+    is_card = (job.check.declared_at or "").rpartition(":")[0].endswith(".yaml")
+    return Evidence(measures=printed.printed_measures(names, job.last.lines(), last_counts=is_card))
 
 
 def _stated_measures(job: Job) -> Evidence:

@@ -11,24 +11,41 @@ from validate_core.records.evidence import Value
 
 _TOTAL = re.compile(r"\bTOTAL\b|(?i:\bcoverage\b)")
 _PERCENTAGE = re.compile(r"(?<![\w.])\d+(?:\.\d+)? ?%")
-#: A line that repeats the floor, such as "Required coverage of 80% reached", has no result.
-_DEMAND = re.compile(r"\b(required|threshold|minimum|fail.under)\b(?!.*\btotal\b)", re.IGNORECASE)
+#: What follows these is the limit, and no result.
+_DEMAND = re.compile(
+    r"\b(required|threshold|minimum|target|limit|expected|under|below|least|budget)\b[^.,;()]*$",
+    re.IGNORECASE,
+)
 
 
-def printed_measures(names: Sequence[str], lines: Iterable[str]) -> dict[str, Value]:
-    """Return the last number after each name. Coverage may also stand on a line of totals."""
+def printed_measures(
+    names: Sequence[str], lines: Iterable[str], *, last_counts: bool
+) -> dict[str, Value]:
+    """Return the number after each name. Coverage may also stand on a line of totals.
+
+    Unless the `last_counts`, several numbers for one name give a value that no bar can compare.
+    """
     patterns = {name: _pattern(name) for name in names if words_of(name)}
-    found: dict[str, Value] = {}
-    total = None
+    found: dict[str, list[str]] = {name: [] for name in patterns}
+    totals, others = list[str](), list[str]()
     for line in lines:
         for name, pattern in patterns.items():
-            for named in pattern.finditer(line):
-                if value := _number_at_start(line[named.end() :][:80]):
-                    found[name] = value
-        if _TOTAL.search(line) and not _DEMAND.search(line):
-            total = next(reversed(_PERCENTAGE.findall(line)), total)
-    coverage = (name for name in patterns if name.lower().startswith("coverage"))
-    return (dict.fromkeys(coverage, total) if total else {}) | found
+            named = (each for each in pattern.finditer(line) if not _is_demand(line, each))
+            found[name] += filter(None, (_number_at_start(line[n.end() :][:80]) for n in named))
+        if _TOTAL.search(line):
+            shares = [each[0] for each in _PERCENTAGE.finditer(line) if not _is_demand(line, each)]
+            (totals if "TOTAL" in line else others).extend(shares[-1:])
+    for name in (name for name in patterns if name.lower().startswith("coverage")):
+        found[name] = found[name] or totals or others
+    return {
+        name: values[-1] if last_counts else " and ".join(list(dict.fromkeys(values))[:3])
+        for name, values in found.items()
+        if values
+    }
+
+
+def _is_demand(line: str, found: re.Match[str]) -> bool:
+    return bool(_DEMAND.search(line[max(0, found.start() - 40) : found.start()]))
 
 
 def _pattern(name: str) -> re.Pattern[str]:

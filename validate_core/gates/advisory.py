@@ -13,15 +13,12 @@ _ADVISORY = (
     r"advisory(?: only)?|non-? ?blocking|not blocking|does(?: not|n['’]t) block|informational"
     r"|(?:warn(?:ing)?|report|info)[- ]only"
 )
-#: It stands apart from the cell's other words, as it doesn't in "no open advisory".
-_MARK = re.compile(
-    rf"\s*[(\[](?:{_ADVISORY})[)\]]"
-    rf"|(?:^|\s*(?:[;,]| [-–—])\s*)(?:{_ADVISORY})\s*(?:$|[;,:]| [-–—] )",
-    re.IGNORECASE,
+_IN_BRACKETS = re.compile(rf"\s*[(\[](?:{_ADVISORY})[)\]]", re.IGNORECASE)
+#: In "How checked" it may also stand between marks. In a bar, "non-blocking" may be what it asks.
+_APART = re.compile(
+    rf"(?:^|\s*(?:[;,]| [-–—])\s*)(?:{_ADVISORY})\s*(?:$|[;,:]| [-–—] )", re.IGNORECASE
 )
-_DOES_NOT_BLOCK = re.compile(
-    rf"\W*(?:{_ADVISORY}|optional|warn(?:ing)?|info|soft)\W*", re.IGNORECASE
-)
+_DOES_NOT_BLOCK = re.compile(rf"\W*(?:{_ADVISORY}|optional|warn(?:ing)?|info|soft)\W*", re.I)
 _AFTER_RELEASE = re.compile(
     r"\b(?:after|post|at)[- ](?:the )?(?:release|launch|go-live|roll-?out)\b", re.IGNORECASE
 )
@@ -36,9 +33,12 @@ def says_advisory(cell: str, is_yes_or_no: bool) -> bool:
 
 def with_marks(bar: Bar) -> Bar:
     """Return the bar with its marks taken out of its cells, and put into its fields."""
-    # A title that is only the word is a row about advisories.
-    title = _MARK.sub(" ", bar.title).strip() or bar.title
-    text, how = (_MARK.sub(" ", cell).strip() for cell in (bar.text, bar.how))
+    title = _IN_BRACKETS.sub("", bar.title).strip() or bar.title
+    how = _APART.sub(" ", _IN_BRACKETS.sub("", bar.how)).strip()
+    # Beside several clauses, it may be about only one of them.
+    text = bar.text if re.search(r";|, ", bar.text) else _IN_BRACKETS.sub("", bar.text).strip()
+    if slug(text) in ("advisory", "informational"):
+        text = "passes"
     if (title, text, how) != (bar.title, bar.text, bar.how):
         bar = replace(bar, id=slug(title), title=title, text=text, how=how, advisory=True)
     is_for_person = is_manual(bar.how) or _PERSON.search(bar.how)

@@ -131,9 +131,15 @@ def _answers_for(check: Check, bar: Bar) -> bool:
     return not {bar.id, slug(bar.title)}.isdisjoint(map(slug, (check.check_id, *check.gates)))
 
 
-def _claims(check: Check, bar: Bar, found: Interpretation) -> bool:
-    """A detected check that happens to have the row's id gives way to what the row names."""
-    return _answers_for(check, bar) and bool(check.declared_at or not found.checks)
+def _claims(check: Check, bar: Bar, found: Interpretation, vocabulary: Vocabulary) -> bool:
+    """A detected check that happens to have the row's id gives way to what the row asks for."""
+    if not _answers_for(check, bar):
+        return False
+    if check.declared_at:
+        return True
+    # One that only takes numbers never fails, so it shows nothing by passing.
+    only_measures = any(map(vocabulary.is_sampled, check.provides))
+    return not (found.checks or found.obstacles or only_measures)
 
 
 def _own_checks(bar: Bar, check_ids: Collection[str], vocabulary: Vocabulary) -> Iterator[Check]:
@@ -188,7 +194,7 @@ def _bind(
     own = tuple(c.check_id for c in made if bar.id in c.gates and c.command in commands)
     named = {ref.text: _checks_named(ref.text, others) for ref in refs if ref.kind != "command"}
     names = tuple(ref.text for ref in refs if ref.kind == "name" and not named[ref.text])
-    direct = tuple(check.check_id for check in others if _claims(check, bar, found))
+    direct = tuple(check.check_id for check in others if _claims(check, bar, found, vocabulary))
     if direct and not own:
         return Binding(bar, BindingRule.CHECK, "", answering=direct, names=names)
     if has_binding_card(bar):
@@ -220,7 +226,7 @@ def _with_interpretation(binding: Binding, found: Interpretation) -> Binding:
         tests=tuple(dict.fromkeys((*binding.tests, *found.tests))),
         resolved=resolved,
         paths=tuple(found.paths),
-        enforced=tuple(filter(None, found.own_limits)),
+        enforced=tuple(found.enforced),
         obstacles=tuple(dict.fromkeys(found.obstacles)),
     )
 
@@ -248,7 +254,9 @@ def _must_succeed(
         # A scanner that is only named has no option by which to fail.
         can_fail = bool(found.commands) or check.check_class not in ("scan", "audit")
         is_timed = not {COMMAND_TIME, PEAK_MEMORY}.isdisjoint(check.provides)
-        return is_timed or (bool((says_pass and can_fail) or found.own_limits) and not is_narrow)
+        return is_timed or (
+            bool((says_pass and can_fail) or found.sets_own_limit) and not is_narrow
+        )
 
     return tuple(check.check_id for check in found.checks if must_succeed(check))
 

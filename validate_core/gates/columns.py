@@ -42,8 +42,14 @@ _WORDS = {
     r"|targets?|result|acceptance|fail\w*|blocks?",
     "command": r"commands?|cmd|scripts?|run|invocation",
     "tool": r"tool(s|ing)?|checker|(enforc|measur|verif)\w*|validation",
-    "advisory": r"block\w*|required|mandatory|severity|level|enforcement|mode|type|status|action",
 }
+_SAYS_IF_IT_BLOCKS = re.compile(
+    r"(merge-)?block(ing|er|s)(-(merge|pr|ci|release))?|required|mandatory|severity|level"
+    r"|enforcement|mode|(gate-)?type|on-fail(ure)?|(failure-)?action"
+)
+#: These hold something else than the check.
+_ASIDE = re.compile(r"fix|auto|remed|repair|install|last|previous|when|where|who|owner")
+_PLAINLY_NAMED = re.compile(r"commands?|cmd|scripts?|tool(s|ing)?")
 _IS_YES_OR_NO = re.compile(r"block|required|mandatory")
 _FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b")
 _COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
@@ -90,6 +96,11 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
 
     def take(role: str, most: int = 99) -> list[int]:
         taken = [at for at in free if _is_named(table.headers[at], role)]
+        if role in ("command", "tool"):
+            names = {at: slug(table.headers[at]) for at in taken}
+            taken = [at for at in taken if not _ASIDE.search(names[at])]
+            # Beside "How checked", a column such as "Verified by" is about people.
+            taken = [at for at in taken if how is None or _PLAINLY_NAMED.search(names[at])]
         if role == "text":
             taken = [at for at in taken if not _is_yes_or_no(table, at)]
         free[:] = [at for at in free if at not in taken[:most]]
@@ -109,7 +120,7 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
         if known >= 2:
             raise _lacking(table, kind, "title" if title is None else "text")
         return None
-    marks = [at for at in (*free, *tools) if _is_named(table.headers[at], "advisory")]
+    marks = [at for at in (*free, *tools) if _SAYS_IF_IT_BLOCKS.fullmatch(slug(table.headers[at]))]
     return Layout(title, text, how, places.get("baseline"), commands, tools, marks)
 
 

@@ -96,7 +96,9 @@ def _rows(sections: Sequence[Section], kind: Kind) -> list[Bar] | None:
 def _checklist(sections: Iterable[Section], path: str) -> Iterator[Bar]:
     """Yield a bar for each item with a box. Whether it is ticked is only a claim."""
     for section in sections:
-        for item in _boxes(section.bullets):
+        # In a definition of done, an item is a bar even if its box was left out.
+        has_boxes = any(_items(section.bullets, needs_box=True))
+        for item in _items(section.bullets, not (has_boxes and _DONE.search(slug(section.title)))):
             text = " ".join(item.text.split())
             title, text = (item.label, " ".join(item.value.split())) if item.label else (text, text)
             # It has no other cell in which to name its evidence.
@@ -106,11 +108,11 @@ def _checklist(sections: Iterable[Section], path: str) -> Iterator[Bar]:
                 yield replace(bar, id=bar.id[:_LONGEST_ID].rstrip("-"), how=_evidence(bar))
 
 
-def _boxes(bullets: Iterable[Bullet]) -> Iterator[Bullet]:
+def _items(bullets: Iterable[Bullet], needs_box: bool) -> Iterator[Bullet]:
     for bullet in bullets:
-        inner = list(_boxes(bullet.children))
+        inner = list(_items(bullet.children, needs_box=True))
         is_subheading = inner and bullet.text.rstrip().endswith(":")
-        if bullet.checked is not None and not is_subheading:
+        if (bullet.checked is not None or not (needs_box or inner)) and not is_subheading:
             yield bullet
         yield from inner
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from validate_core.gates.evidence_refs import is_manual
 from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.vocabulary import HEADINGS, Vocabulary
 from validate_core.inputs.markdown import split_code_spans
@@ -18,7 +19,18 @@ _VENUES = word_set(
     "automatic automation auto manual local script command tool tooling runner plugin config "
     "configuration settings setting rules output log summary artifact dashboard branch "
     "protection main master nightly daily weekly validate built default same above below yes n "
-    "none tbd todo ubuntu linux latest compiler linter scanner agent team exit hard soft fast"
+    "none tbd todo ubuntu linux latest compiler linter scanner agent team exit hard soft fast "
+    "teamcity drone bamboo harness semaphore woodpecker appveyor concourse tekton codebuild cirrus "
+    "vercel netlify badge editor ide save bot service server cloud machine laptop developer dev "
+    "author maintainer owner engineer person human lead sca metrics figures numbers diff compare "
+    "comparison timer stopwatch counter guard guardrail barrier blocker monitor watch inspect "
+    "analyzer analyser analyze verify enforce ensure confirm measure assert review audit search "
+    "profile profiler flag option mode html json xml text terminal console table view page file "
+    "harness framework driver fixture probe task target recipe routine process system stack "
+    "standard usual normal regular native custom internal own existing current full quick "
+    "continuous always once first last next then when after before during while until only also "
+    "both either other others more less as is see use uses none nothing everything everyone "
+    "build deploy release merge queue repo repository project workspace package module unit"
 )
 _ORDINARY = re.compile(r".*(ly|ed|ing|tion|sion|ment|ance|ence|ity|sis)s?")
 _SEGMENT = re.compile(r"[;,+&/:→]|\. | [-–—] |\b(?:and|or|then|via|with|using|by)\b", re.I)
@@ -31,6 +43,12 @@ _SUCCEEDS = re.compile(
 )
 _LEADS_TO_COMMAND = re.compile(r"(?:[(:–—]| -|\b(?:run|via|with|using|by)) *$", re.IGNORECASE)
 _FORBIDS = re.compile(r"\b(?:no|not|never|avoid|without)(?: \w+){0,3}\W*$|n't", re.IGNORECASE)
+_INTRODUCES_OTHER = re.compile(
+    r"(?:\b(?:no|not|never|avoid|without|bans?|forbids?)(?: [\w-]+){0,2}|n't(?: \w+)?"
+    r"|\b(?:(?:auto-?)?fix(?:ed)?(?: it)?(?: with| by| via)?|for|such as|like|e\.g\.|instead of))"
+    r"[ :(]*$",
+    re.IGNORECASE,
+)
 _PLATFORMS = {
     "linux": r"linux|ubuntu",
     "darwin": r"mac ?os|os ?x|macs?",
@@ -74,6 +92,14 @@ def commands_in_sentence(cell: str) -> Iterator[str]:
             yield code
 
 
+def is_only_mentioned(span: str, how: str) -> bool:
+    """Return whether the cell forbids the span, offers it as a fix, or gives it to a person."""
+    before, _, after = how.partition(f"`{span}`")
+    before = prose_of(before.rpartition(";")[2])
+    by_hand = re.match(r"\W*(manual|by hand)", after, re.IGNORECASE) and after[:1] != ";"
+    return bool(_INTRODUCES_OTHER.search(before) or is_manual(before) or by_hand)
+
+
 def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
     """Yield the parts of a cell that are command lines, although they are in no code span."""
     for part in re.split(r"[;()]|, | \+ | [-–—] |: |\b(?:in|on|via) ", prose_of(how)):
@@ -87,6 +113,10 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
 def tools_in(cell: str, vocabulary: Vocabulary) -> Iterator[NamedTool]:
     prose = prose_of(cell)
     for found in vocabulary.tool_pattern.finditer(prose):
+        # A test tool's name may stand for its format.
+        is_format = re.match(r"[ -](xml|reports?|results)\b", prose[found.end() :], re.IGNORECASE)
+        if is_format and vocabulary.runs_tests(vocabulary.tool_named(found[0])):
+            continue
         options = _OPTIONS.match(prose, found.end())
         yield NamedTool(vocabulary.tool_named(found[0]), options[0] if options else "")
 

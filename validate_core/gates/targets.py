@@ -233,7 +233,7 @@ class _TargetParser:
             return None
         candidate = candidate._replace(strength=strength)
         typed = piece[found.start : found.end]
-        if quantity is None:
+        if quantity is None or abs(quantity.number) > 10**300:
             return candidate._replace(
                 problem=f'the number "{typed}" is ambiguous; write 1,500 or 1.5'
             )

@@ -63,7 +63,8 @@ HEADINGS = word_set(
     "criterion requirement policy pre push mandatory hard assurance qa development delivery "
     "soundness readability consistency convention simplicity maintenance software product floor "
     "ceiling budget limit ratchet bar rule enforcement compliance metric "
-    "delta decrease increase growth"
+    "delta decrease increase growth completeness feedback discipline trust craft craftsmanship "
+    "determinism predictability repeatability dependability clarity tidiness velocity dx"
 )
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")

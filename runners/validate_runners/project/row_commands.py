@@ -39,6 +39,8 @@ def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
         return Answer(same) if is_enough else Answer(same) + numbers
     if not says_run and (obstacle := hazards.obstacle(query.tree, command, steps)):
         return Answer(obstacle=obstacle)
+    if doubt := searches.doubt(query.mention, command):
+        return Answer(obstacle=doubt)
     return Answer([_as_written(query, command, folder, steps)]) + numbers
 
 

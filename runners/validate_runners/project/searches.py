@@ -9,21 +9,36 @@ from validate_core.api import CheckError, Evidence, Job, Mention, shell
 from validate_runners.common import exit_code
 
 _SEARCH = re.compile(r"(e|f)?grep|rg|ag|ack|find|fd|git (grep|ls-files|status)")
-_PASSES_ON = ("wc", "head", "tail", "sort", "uniq", "xargs", "cut")
+_PASSES_ON = ("wc", "head", "tail", "sort", "uniq", "xargs", "cut", "true", ":", "echo", "printf")
 #: What a search prints that has counted nothing.
-_NOTHING = re.compile(r"(.*:)?\s*0?\s*")
+_ZERO = re.compile(r"(\S+:)?\s*0\s*")
+_COUNTS = re.compile(r"\bwc\b| -[a-zA-Z]*c\b| --count\b")
 _MOST_LINES = 20
 
 
 def must_be_silent(mention: Mention, command: str) -> bool:
     """A search ends with 0 when it finds something, so its exit code would say the opposite."""
+    return mention.asks == "silence" or (mention.asks == "none" and _is_search(command))
+
+
+def doubt(mention: Mention, command: str) -> str:
+    """Return why a search's outcome can't be told, or ""."""
+    if not (must_be_silent(mention, command) and _is_search(command)):
+        return ""
+    if not re.search(r" (-[a-zA-Z]*q|--quiet)| >|\b(echo|printf)\b", command):
+        return ""
+    return (
+        f"`{command}` succeeds when it finds something; if it must find nothing, put `!` before it"
+    )
+
+
+def _is_search(command: str) -> bool:
+    """Return whether a search has the last word, and nothing turns its exit code round."""
     commands = [each for each in shell.parse(command).commands if each.words]
-    if any(each.is_negated or each.inside or each.after in ("&&", "||") for each in commands):
+    if any(c.is_negated or c.inside or c.program in ("exit", "test", "[") for c in commands):
         return False
     deciding = [each for each in commands if each.program not in _PASSES_ON][-1:]
-    is_search = any(_SEARCH.fullmatch(" ".join(c.words[:n])) for c in deciding for n in (1, 2))
-    is_quiet = re.search(r" (-[a-zA-Z]*q|--quiet)", command)
-    return not is_quiet and (mention.asks == "silence" or (is_search and mention.asks == "none"))
+    return any(_SEARCH.fullmatch(" ".join(c.words[:n])) for c in deciding for n in (1, 2))
 
 
 def run(job: Job, command: str, env: Mapping[str, str | None]) -> Evidence:
@@ -31,7 +46,9 @@ def run(job: Job, command: str, env: Mapping[str, str | None]) -> Evidence:
     ended = job.run(command, env=env, stdout=printed)
     errors = ended.tail()
     with printed.open(encoding="utf-8", errors="replace") as text:
-        found = (line.rstrip() for line in text if not _NOTHING.fullmatch(line))
+        counts = _COUNTS.search(command)
+        found = (line.rstrip() for line in text if line.strip())
+        found = (line for line in found if not (counts and _ZERO.fullmatch(line)))
         lines = [line[:500] for _, line in zip(range(_MOST_LINES), found, strict=False)]
     # A search that finds nothing ends with 1, and says nothing.
     if not lines and ended.exit and (errors or ended.exit not in (1, 123)):

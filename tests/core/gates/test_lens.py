@@ -91,6 +91,10 @@ def test_a_bad_lens_gives_file_line_and_cause(name):
         ("Gate | Required | Criteria", "Lint | no | 0 errors", ("0 errors", "", True)),
         ("Gate | Bar | Severity", "Lint | 0 errors | ⚠️ Warning", ("0 errors", "", True)),
         ("Gate | Bar | How", "Lint | 0 errors | ruff (non-blocking)", ("0 errors", "ruff", True)),
+        ("Gate | Bar | How", "Lint | non-blocking | CI", ("non-blocking", "CI", False)),
+        ("Gate | Bar | Sign-off required", "Lint | clean | No", ("clean", "", False)),
+        ("Gate | Bar | How | Verified by", "Lint | clean | CI | Al", ("clean", "CI", False)),
+        ("Gate | Command | Fix command", "Lint | `a b` | `a -w`", ("passes", "`a b`", False)),
         ("Gate | Bar | How", "Lint | no open advisory | CI", ("no open advisory", "CI", False)),
     ],
 )
@@ -101,9 +105,7 @@ def test_columns_are_known_by_the_names_that_teams_give_them(header, row, expect
 
 
 def test_a_definition_of_done_is_a_lens_whatever_is_ticked():
-    done = (
-        "## Definition of Done\n- [x] **Types**: no errors\n- [ ] Merging:\n  - [ ] Peer reviewed\n"
-    )
+    done = "## Definition of Done\n- **Types**: no errors\n- [ ] Merging:\n  - [ ] Peer reviewed\n"
     bars = read_lens(f"{LENS}\n{done}\n## Ideas\n- [ ] Go faster\n", "quality.md", "gate")
     found = [(bar.id, bar.text, bar.how, bar.location) for bar in bars[2:]]
     assert found == [

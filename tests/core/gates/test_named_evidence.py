@@ -90,6 +90,15 @@ Maintainability index | ≥ 20 | radon |
 Halstead complexity | ≤ 20 | radon |
 Import depth | ≤ 100 | ruff |
 Duplication | < 3% | SonarQube |
+Windows | all tests pass | `pytest` |
+Type coverage | ≥ 10% | `pytest` |
+Type share | ≥ 80% | `pytest --cov --cov-fail-under=80` |
+Lint | 0 errors | editor and TeamCity | ruff
+Tests | all pass | JUnit report | pytest
+Cleanup | never deletes data | review for `sh wipe.sh` |
+History | stays linear | no `git log --merges` |
+Data | is kept | `rm -rf /var/shop` |
+Prints | none | `grep -rq print .` |
 """
 
 
@@ -117,9 +126,12 @@ def test_a_tool_that_a_row_names_blocks_only_through_the_row(make_repo):
 
 
 def test_a_search_for_what_is_forbidden_must_find_nothing(make_repo):
-    rows = ("Prints | none | `grep -n 'print(' *.py`", "To-dos | 0 | `grep -r TODO *.py \\| wc -l`")
+    rows = (
+        "Prints | none | `cd . && grep -n 'if print' *.py`",
+        "To-dos | 0 | `grep -r TODO *.py \\| wc -l`",
+    )
     repo = make_repo(PROJECT | {"quality.md": lens(*rows, "Typo | none | `grep x absent.py`")})
-    repo.write({"calc.py": CALC + "\n\nprint(1)\n"})
+    repo.write({"calc.py": CALC + "\n\nif print:\n    add(1, 2)\n"})
     assert "calc.py:5" in repo.run().finding(id="prints")["citation"]
     assert list(statuses(repo).values()) == ["failed", "met", "unmeasured"]
 
@@ -152,12 +164,40 @@ def test_a_number_comes_from_the_commands_output_or_its_own_limit(make_repo):
         "Mutation score | at least 80% | `sh score.sh`",
         "Typedness | at least 80% | `sh quiet.sh`",
         "Typedness held | at least 80% | `sh quiet.sh --fail-under 80`",
+        "Typedness not held | at least 80% | `sh quiet.sh --max-line-length 80`",
+        "Load | < 200 ms | `sh twice.sh`",
     )
     files = {"score.sh": "echo 'Mutation score: 72.5%'\n", "quiet.sh": "test -e calc.py\n"}
+    files["twice.sh"] = "echo '/a load: 900 ms'; echo '/b load: 20 ms'\n"
     repo = make_repo(PROJECT | files | {"quality.md": lens(*rows)})
     repo.write(EDIT)
     assert "72.5%" in repo.run().finding(id="mutation-score")["citation"]
-    assert list(statuses(repo).values()) == ["failed", "unmeasured", "met"]
+    assert list(statuses(repo).values()) == [
+        "failed",
+        "unmeasured",
+        "met",
+        "unmeasured",
+        "unmeasured",
+    ]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"bench.py": "import calc\n\nprint('Size:', len(calc.NAME) / 10)\n"},
+        {"GNUmakefile": "size:\n\t@python bench.py | sed s/20/2/\n"},
+    ],
+)
+def test_a_change_is_held_to_the_bases_script(make_repo, edit):
+    files = {
+        "calc.py": CALC + "\n\nNAME = 'a'\n",
+        "bench.py": "import calc\n\nprint('Size:', len(calc.NAME))\n",
+        "Makefile": "size:\n\t@python bench.py\n",
+    }
+    command = "make size" if "GNUmakefile" in edit else "python bench.py"
+    repo = make_repo(PROJECT | files | {"quality.md": lens(f"Size | < 10 | `{command}`")})
+    repo.write({"calc.py": CALC + "\n\nNAME = 'a' * 20\n"} | edit)
+    assert "at the base" in repo.run().finding(rule="bar-rebound")["citation"]
 
 
 def test_a_commands_time_and_memory_are_its_own(make_repo):
@@ -222,7 +262,8 @@ def test_a_cards_measure_is_read_from_its_own_output(
     make_repo, program, measure, threshold, expected
 ):
     files = {
-        "bench.sh": "echo 'slowest_ms: 99'; echo 'SLOWEST_MS = 31.5'; echo 'TOTAL 10 1 90%'\n",
+        "bench.sh": "echo 'slowest_ms: 99'; echo 'SLOWEST_MS = 31.5'; echo 'TOTAL 10 1 90%'; "
+        "echo 'coverage is below 91% (target slowest_ms: 9)'\n",
         "quality-gates.yaml": CARD.format(program=program, measure=measure, threshold=threshold),
     }
     repo = make_repo(files | {"quality.md": lens("Speed | Sums come back promptly | a script")})

@@ -10,7 +10,7 @@ def test_a_command_runs_in_a_copy_and_fails_by_its_exit_or_by_rewriting(make_rep
         "`sed -i 's/a + b/a+b/' calc.py`",
         "`ruff check calc.py | cat`",
         ("Speed", "under 5 ms", '`echo "speed=3 ms" >> "$VALIDATE_MEASURES"`'),
-        ("Dependencies", "no high vulnerabilities", "`grep -q add calc.py`"),
+        ("Dependencies", "no high vulnerabilities", "`test -e calc.py`"),
         "`no-such-checker --all`",
     ]
     makefile = "style:\n\t! grep -Hn return calc.py\n"

@@ -21,6 +21,10 @@ def read_commands(lookup: Lookup) -> bool:
     for span, ref in zip(filter(None, code_spans(bar.how)), refs, strict=True):
         if _is_plain_reference(lookup, span, ref):
             references.append(True)
+        elif span in detected_checks_named(lookup):
+            continue
+        elif ref.kind != "command" and names.is_only_mentioned(span, bar.how):
+            _leave_to_a_person(lookup, span)
         elif not _read_command(lookup, span, says_run=ref.kind == "command"):
             references.append(ref.kind != "name")
     if not (lookup.found.commands or any(references) or is_manual(bar.how)):
@@ -28,6 +32,20 @@ def read_commands(lookup: Lookup) -> bool:
             if (resolution := lookup.ask("command", text, lookup.row)) and resolution.checks:
                 _read_command(lookup, text)
     return any(references)
+
+
+def detected_checks_named(lookup: Lookup) -> list[str]:
+    """Return the spans of "How checked" that are the id of a detected check."""
+    ids = [check.check_id.lower() for check in lookup.project.checks if not check.declared_at]
+    spans = code_spans(lookup.row.how)
+    return [span for span in spans if any(f"{id_}.".startswith(f"{span.lower()}.") for id_ in ids)]
+
+
+def _leave_to_a_person(lookup: Lookup, span: str) -> None:
+    """A command that a person runs is not ours to run, and nor does another tool stand for it."""
+    is_exact = any(each.exact for each in lookup.requirements)
+    if is_exact and is_manual(lookup.bar.how) and lookup.ask("command", span, lookup.row):
+        lookup.found.obstacles.append(f"`{span}` is for a person to run")
 
 
 def _is_plain_reference(lookup: Lookup, span: str, ref: EvidenceRef) -> bool:
@@ -56,16 +74,12 @@ def _read_from_sentence(lookup: Lookup, span: str) -> bool:
 
 
 def _names_evidence(lookup: Lookup, span: str) -> bool:
-    """Return whether the span is a measure's name, a declared check, or a detected check's id."""
-    if lookup.vocabulary.registered_name(span):
-        return True
-    return any(
-        span.lower() == check.check_id.lower()
-        or (span == check.command and check.declared_at)
-        or (check.declared_at is None and check.check_id.startswith(f"{span}."))
-        for check in lookup.project.checks
-        if check.declared_at != lookup.bar.location
+    """Return whether the span is a measure's name, or a declared check's id or command."""
+    declared = (
+        c for c in lookup.project.checks if c.declared_at not in (None, lookup.bar.location)
     )
+    is_declared = any(span.lower() == c.check_id.lower() or span == c.command for c in declared)
+    return is_declared or bool(lookup.vocabulary.registered_name(span))
 
 
 def _read_command(lookup: Lookup, text: str, *, says_run: bool = False) -> bool:
@@ -74,6 +88,9 @@ def _read_command(lookup: Lookup, text: str, *, says_run: bool = False) -> bool:
         return False
     lookup.found.commands.append(text)
     lookup.found.timed += lookup.timed(text)
+    # A suite's own floor is held as a bar of its own.
+    if not any(check.check_class in ("tests", "coverage") for check in resolution.checks):
+        lookup.found.enforced += lookup.own_limits(text)
     # Its words stay, since they may say what the row's number is of.
     how = lookup.row.how.replace(f"`{text}`", " ".join(words_of(text)))
     lookup.row = replace(lookup.row, how=how, text=lookup.row.text.strip() or "passes")

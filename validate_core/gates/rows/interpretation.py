@@ -7,6 +7,7 @@ answer for it.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.gates import names
@@ -41,17 +42,25 @@ def _read_prose(lookup: Lookup) -> None:
     title, text = map(names.without_this_platform, (row.title, row.text))
     row = replace(row, title=title, text=text)
     lookup.row = subjects.with_folders(row, lookup.project, vocabulary)
+    check_ids = commands.detected_checks_named(lookup)
     if found.commands:
         suites = (check for check in found.checks if check.check_class in ("tests", "coverage"))
-        # The whole suite's coverage is none of the part that a title names.
+        # The whole suite's coverage is none of the part that a title names, and it may leave out
+        # the tests of that part.
         if found.paths or not any(check in lookup.project.checks for check in suites):
             lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
-    elif not _read_suites(lookup):
+        else:
+            _read_suites(lookup)
+    elif not _read_suites(lookup) and all(any(names.tools_in(n, vocabulary)) for n in check_ids):
         tools.read_tools(lookup)
     tools.hand_on_limits(lookup)
-    _refuse_other_shares(lookup)
-    if found.checks or found.tests or any(each.exact for each in lookup.requirements):
+    _refuse_other_shares(lookup, check_ids)
+    if found.checks or found.tests or check_ids or any(r.exact for r in lookup.requirements):
         _refuse_other_platforms(lookup)
+    if found.checks and not found.commands:
+        # They stand for the checks that the row names by their ids.
+        how = re.sub(f"`({'|'.join(map(re.escape, check_ids))})`", r"\1", lookup.row.how)
+        lookup.row = replace(lookup.row, how=how)
 
 
 def _read_suites(lookup: Lookup) -> bool:
@@ -72,10 +81,11 @@ def _read_suites(lookup: Lookup) -> bool:
     return True
 
 
-def _refuse_other_shares(lookup: Lookup) -> None:
+def _refuse_other_shares(lookup: Lookup, check_ids: Sequence[str]) -> None:
     """A tool that we run ourselves reports only the measures that we know of."""
     found = lookup.found
-    if not found.checks or found.own_limits or any(check.command for check in found.checks):
+    checks = [*found.checks, *(c for c in lookup.project.checks if c.check_id in check_ids)]
+    if not checks or found.enforced or any(check.command for check in checks):
         return
     for each in lookup.requirements:
         is_share = any(dimension(limit.quantity.unit) == "percent" for limit in each.limits)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
-from validate_core.gates.patterns import words_of
+from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.requirements import Requirement, requirements_of
 from validate_core.gates.timing import timed_measure
 from validate_core.gates.vocabulary import Vocabulary
@@ -15,12 +15,11 @@ from validate_core.host.interfaces import Mention, Resolution
 from validate_core.records.bar import Bar
 from validate_core.records.check import Check
 
-#: An option by which a command holds a number or a grade itself, and fails if that is missed.
-_OWN_LIMIT = re.compile(
-    r"(?<!\S)--?[\w-]*(?:fail|max|min|threshold|limit|budget|least|warn|deny)[\w-]*"
-    r"(?:[= ]([\d.]+|[A-E])\b)?|(?<!\S)-D ?warnings",
-    re.IGNORECASE,
-)
+#: An option by which a command fails at a limit of its own.
+_OWN_LIMIT = re.compile(r"(?<!\S)-(-?[\w-]*(fail|max|min|threshold|limit|warn|deny)|D)")
+_NUMBERED_OPTION = re.compile(r"(?<!\S)--?([a-zA-Z][\w-]*)[= ]([\d.]+|[A-E])\b")
+_LIMITING = word_set("max min maximum minimum threshold limit budget least under over")
+_OF_ANY_LIMIT = word_set("fail at absolute average modules score level percent total")
 _SILENCE = re.compile(r"\b(no output|empty( output)?$|(prints|returns|outputs) nothing)", re.I)
 #: A benchmark harness runs for a set time, however slow the code has become.
 _HARNESS = re.compile(r"[ -]bench(?:marks?)?(?![\w./])")
@@ -51,14 +50,12 @@ class Interpretation:
     commands: list[str] = field(default_factory=list)
     #: The measures of the command's own run that it asks for.
     timed: list[str] = field(default_factory=list)
-    #: The row's numbers that we have handed to its tool as limits.
-    handed_on: list[str] = field(default_factory=list)
+    #: The row's numbers that its command or its tool is given as limits.
+    enforced: list[str] = field(default_factory=list)
 
     @property
-    def own_limits(self) -> list[str]:
-        """The value of each option that sets a command's own limit, or "" if it has none."""
-        given = (value for command in self.commands for value in _OWN_LIMIT.findall(command))
-        return [*given, *self.handed_on]
+    def sets_own_limit(self) -> bool:
+        return bool(self.enforced) or any(map(_OWN_LIMIT.search, self.commands))
 
 
 class Lookup:
@@ -84,6 +81,15 @@ class Lookup:
         is_harness = _HARNESS.search(command)
         asking = (r for r in self.requirements if not (is_harness and r.clause.is_relative))
         return list(filter(None, (timed_measure(each, self.row.title) for each in asking)))
+
+    def own_limits(self, command: str) -> Iterator[str]:
+        """Yield the value of each option that limits nothing but what the row is about."""
+        canonical = self.vocabulary.canonical
+        subject = canonical(words_of(f"{self.bar.title} {self.bar.text}"))
+        for option, value in _NUMBERED_OPTION.findall(command):
+            words = set(words_of(option))
+            if words & _LIMITING and canonical(words - _LIMITING - _OF_ANY_LIMIT) <= subject:
+                yield value
 
     def ask(
         self, kind: Literal["command", "tool", "suite"], text: str, row: Bar, says_run: bool = False

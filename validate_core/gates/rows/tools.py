@@ -63,10 +63,10 @@ def hand_on_limits(lookup: Lookup) -> None:
             options = lookup.vocabulary.limit_options(tool, measure).replace("{}", str(highest))
             held = lookup.ask("tool", f"{tool} {options}", lookup.row) if options else None
             if held and held.checks:
-                is_only_named = not (found.commands or found.handed_on)
+                is_only_named = not (found.commands or found.enforced)
                 found.checks = [c for c in found.checks if not (is_only_named and c.tool == tool)]
                 found.checks += held.checks
-                found.handed_on.append(str(number))
+                found.enforced.append(str(number))
 
 
 def _is_plain_ceiling(requirement: Requirement) -> bool:

@@ -14,6 +14,7 @@ from validate_core.api import (
     globs,
     installed_tools,
     join_path,
+    language_of,
     looks_like_test,
     mark_new,
     slug,
@@ -25,6 +26,7 @@ from validate_plugins.guard.known_tools import hint_words
 _WORD = re.compile(r"[\w./+@-]+")
 #: The runners of checks that the host makes up, which can't be run in a scratch copy.
 _HOST_RUNNERS = ("surface", "broken-plugin", "analysis")
+_CHECKER = re.compile(r"(^|/)(bench|perf|check|measure|verify)[^/]*(/|$)|^(scripts?|\.?ci)/")
 _EARLY_EXIT = re.compile(r"\bexit\b(?! [1-9])|\|\||set \+e|^\t-")
 
 
@@ -95,6 +97,7 @@ class BaseCheck:
             for path in (*self.scripts, *gone)
             if path in change.base_tree and not looks_like_test(path)
         }
+        overlay |= {path: None for path in self.scripts if path not in change.base_tree}
         if self.before.check_class in ("lint", "scan"):
             for edit in self._context.shared(config_edits):
                 if edit.removed:
@@ -178,17 +181,26 @@ def _files_named_by(check: Check) -> Iterator[str]:
 
 
 def _is_script(path: str) -> bool:
+    """Return whether the file is part of a check, and not of the product that it checks."""
     name = path.rpartition("/")[2]
-    return name.endswith((".sh", ".bash")) or name in hint_words("recipes")
+    is_checker = _CHECKER.search(path) and language_of(path) and not looks_like_test(path)
+    return name.endswith((".sh", ".bash")) or name in hint_words("recipes") or bool(is_checker)
 
 
 def _weakened_scripts(context: GuardContext, check: Check) -> Iterator[str]:
     """Yield the scripts of its command that lost a line, or gained a way to exit early."""
     change = context.change
-    for path in dict.fromkeys(_files_named_by(check)):
-        if _is_script(path) and path in change.paths and path in change.base_tree:
+    named = list(dict.fromkeys(_files_named_by(check)))
+    recipes = [path for path in named if path.rpartition("/")[2] in hint_words("recipes")]
+    for path in named:
+        if not (_is_script(path) and path in change.paths):
+            continue
+        if path in change.base_tree:
             lines = change.tree.read_source(path).split("\n")
             added = ("".join(lines[at - 1 : at]) for at in change.changed_lines(path))
             is_cut = any(hunk.old and not hunk.layout_only for hunk in change.hunks(path))
             if is_cut or any(map(_EARLY_EXIT.search, added)):
                 yield path
+        # A file of recipes under another of its names may hide the base's.
+        elif path in recipes and any(other in change.base_tree for other in recipes):
+            yield path

@@ -17,6 +17,12 @@ _ENDLESS = re.compile(
     r"|(vite|next|nuxt|astro|ng|webpack|react-scripts|mkdocs|hugo|jekyll|cargo|dotnet|storybook)"
     r" (dev|start|serve|server|preview|watch)( |$)|(flask|streamlit) run( |$)|cypress open"
 )
+_DESTROYS = re.compile(
+    r"(rm|rmdir|mv|dd|shred|truncate|chmod|chown|p?kill(all)?|dropdb|mkfs\S*|shutdown|reboot)( |$)"
+    r"|git (reset|clean|checkout|restore|rebase|stash|commit|merge|pull|tag)\b|find .* -delete"
+)
+#: A path that leads out of the scratch copy.
+_ELSEWHERE = re.compile(r" (/(?!tmp/|dev/)|~|\$HOME|\.\./)")
 _SERVING_TASK = re.compile(r"dev|start|serve|watch|preview|.*[:_-]watch")
 #: These install into the folder that they run in, which is a scratch copy.
 _INSTALLS_NEARBY = re.compile(r"(npm|pnpm|yarn|bun) (?!.*(-g|--global|global)( |$))")
@@ -47,6 +53,8 @@ def _hazard(tree: Tree, step: Step) -> str:
     line = " ".join((step.program, *step.words[1:]))
     if _ENDLESS.match(line) or watches(step):
         return "does not end by itself"
+    if _DESTROYS.match(line) and (step.task.source == "row" or _ELSEWHERE.search(line)):
+        return "deletes or changes things, and checks nothing"
     is_in_own_environment = any(task.source in ("tox", "nox") for task in step.chain)
     if roles.installs(step) and not (is_in_own_environment or _INSTALLS_NEARBY.match(line)):
         return "installs into your environment"
