@@ -18,7 +18,9 @@ _IN_BRACKETS = re.compile(rf"\s*[(\[](?:{_ADVISORY})[)\]]", re.IGNORECASE)
 _APART = re.compile(
     rf"(?:^|\s*(?:[;,]| [-–—])\s*)(?:{_ADVISORY})\s*(?:$|[;,:]| [-–—] )", re.IGNORECASE
 )
-_DOES_NOT_BLOCK = re.compile(rf"\W*(?:{_ADVISORY}|optional|warn(?:ing)?|info|soft)\W*", re.I)
+_DOES_NOT_BLOCK = re.compile(
+    rf"\W*(?:{_ADVISORY}|optional|warn(?:ing|s)?|info|soft(?: gate)?)\W*", re.I
+)
 _AFTER_RELEASE = re.compile(
     r"\b(?:after|post|at)[- ](?:the )?(?:release|launch|go-live|roll-?out)\b", re.IGNORECASE
 )

@@ -32,6 +32,8 @@ from validate_core.records.measures import (
 )
 from validate_core.records.result import Result
 
+_OF_OUTCOMES = ("tests_failed", "tests_passed_pct")
+
 
 class BarEvaluator:
     """Collects what each piece of evidence says of one bar."""
@@ -61,6 +63,13 @@ class BarEvaluator:
         assessments += [self._assess_tests(span) for span in self.evidence.tests]
         return assessments + list(self._assess_missing_names()) + obstacles
 
+    @property
+    def _has_own_tests(self) -> bool:
+        written = {
+            ref.text for ref in refs_in(self.binding.bar.how, self.vocabulary) if ref.kind == "test"
+        }
+        return not (self.binding.resolved or written.issuperset(self.binding.tests))
+
     def _assess_requirement(self, requirement: Requirement) -> list[Assessment]:
         clause, evidence = requirement.clause, self.evidence
         unanswered = _unbound(f'nothing measures "{clause.text}"')._replace(for_person=True)
@@ -68,6 +77,9 @@ class BarEvaluator:
             return [] if evidence.is_bound else [unanswered]
         is_findings = self.vocabulary.kind(requirement.measure) == "findings"
         if self.binding.must_succeed and is_findings and requirement.is_implied:
+            return []
+        # The tests that stand for its suite are assessed one by one, and no others count.
+        if requirement.asks_success and requirement.measure in _OF_OUTCOMES and self._has_own_tests:
             return []
         measures = evidence.measures_for(requirement)
         assessments = []
@@ -191,6 +203,7 @@ class BarEvaluator:
     def _assess_own_diagnostics(self, measure: str, requirement: Requirement) -> list[Assessment]:
         """Assess an absolute bar by all findings, old ones too, in a report of no known class."""
         reporting = tuple(result for result in self.evidence.answering if result.diagnostics)
+        reporting = tuple(each for each in reporting if each.check_id not in self.binding.resolved)
         is_findings = self.vocabulary.kind(measure) == "findings"
         if not is_findings or measure.startswith("new_") or not reporting:
             return []

@@ -39,13 +39,13 @@ _WORDS = {
     r"|step|stage|type|kind|rule|standard|layer|concern|what|gate|scope|measure",
     "text": r"criteri(on|a)|requirements?|required|expect\w*|pass\w*|success|condition|must|limit"
     r"|min(imum)?|max(imum)?|floor|ceiling|budget|value|goal|standard|rule|policy|thresholds?"
-    r"|targets?|result|acceptance|fail\w*|blocks?",
+    r"|targets?|acceptance|fail\w*|blocks?",
     "command": r"commands?|cmd|scripts?|run|invocation",
     "tool": r"tool(s|ing)?|checker|(enforc|measur|verif)\w*|validation",
 }
 _SAYS_IF_IT_BLOCKS = re.compile(
     r"(merge-)?block(ing|er|s)(-(merge|pr|ci|release))?|required|mandatory|severity|level"
-    r"|enforcement|mode|(gate-)?type|on-fail(ure)?|(failure-)?action"
+    r"|enforcement|mode|(gate-)?type|(action-)?(on|if)-fail(ure|ed|s)?|(fail(ure)?-)?action"
 )
 #: These hold something else than the check.
 _ASIDE = re.compile(r"fix|auto|remed|repair|install|last|previous|when|where|who|owner")
@@ -53,7 +53,13 @@ _PLAINLY_NAMED = re.compile(r"commands?|cmd|scripts?|tool(s|ing)?")
 _IS_YES_OR_NO = re.compile(r"block|required|mandatory")
 _FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b")
 _COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
-_YES_OR_NO = re.compile(r"\W*(yes|no|y|n|true|false|always)?\W*", re.IGNORECASE)
+#: A cell that says only whether the row blocks.
+_FIRMNESS = re.compile(
+    r"\W*(yes|no|y|n|true|false|always|required|mandatory|enforced|(hard )?(block|fail)\w*( \w+)?)?"
+    r"\W*",
+    re.IGNORECASE,
+)
+_STATES_BAR = re.compile(r"[<>≤≥] ?=? ?\d|\d ?%|^(no|zero|0) |\b(least|most|under) \d", re.I)
 
 
 class Layout(NamedTuple):
@@ -102,7 +108,7 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
             # Beside "How checked", a column such as "Verified by" is about people.
             taken = [at for at in taken if how is None or _PLAINLY_NAMED.search(names[at])]
         if role == "text":
-            taken = [at for at in taken if not _is_yes_or_no(table, at)]
+            taken = [at for at in taken if not _says_how_firm(table, at)]
         free[:] = [at for at in free if at not in taken[:most]]
         return taken[:most]
 
@@ -148,9 +154,14 @@ def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
 
 def _text(table: Table, layout: Layout, row: Row) -> str:
     """Return the bar, with what its column's header says of it."""
-    if layout.text is None:
-        return "passes"
-    text, header = row.cell(layout.text), slug(table.headers[layout.text])
+    title, text = row.cell(layout.title), row.cell(layout.text)
+    if layout.text is None or _FIRMNESS.fullmatch(text):
+        # "Coverage ≥ 90%" and "No lint errors" are bars by themselves.
+        if _STATES_BAR.search(title):
+            return title
+        if layout.text is None:
+            return "passes"
+    header = slug(table.headers[layout.text])
     if _FAILS_WHEN.search(header) and text:
         forbidden = re.sub(r"(?i)^any ", "", text)
         return f"fails if {text}" if re.search(r"\d", text) else f"no {forbidden}"
@@ -175,9 +186,11 @@ def _has_role(header: str) -> bool:
     return any(_is_named(header, role) for role in _WORDS)
 
 
-def _is_yes_or_no(table: Table, column: int) -> bool:
+def _says_how_firm(table: Table, column: int) -> bool:
+    """Return whether the column says what a miss leads to, and not what a miss is."""
     cells = [row.cells[column] for row in table.all_rows]
-    return all(_YES_OR_NO.fullmatch(c) or advisory.says_advisory(c, False) for c in cells)
+    is_firmness = all(_FIRMNESS.fullmatch(c) or advisory.says_advisory(c, False) for c in cells)
+    return is_firmness or bool(re.search(r"action|^(on|if)-fail", slug(table.headers[column])))
 
 
 def _lacking(table: Table, kind: Kind, field: str) -> InputError:

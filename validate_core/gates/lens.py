@@ -20,7 +20,10 @@ _NOT_IN_FORCE = re.compile(
 )
 _DONE = re.compile(r"\b(definition-of-done|dod|done-(criteria|when|means))\b")
 #: Where no heading says "Gates", one of these may stand above the bars.
-_LIKE_GATES = re.compile(r"\b(quality|checks?|checklist|standards?|thresholds?|bars?|criteria)\b")
+_LIKE_GATES = re.compile(
+    r"\b(quality|checks?|checklist|standards?|thresholds?|bars?|criteria|verification|validation"
+    r"|requirements?|targets?|coverage|metrics|limits)\b"
+)
 _LONGEST_ID = 60
 
 
@@ -37,6 +40,9 @@ def read_lens(text: str, path: str, kind: Kind) -> tuple[Bar, ...]:
         if bars is None and not (more or sections):
             similar = list(_sections_under(document, _LIKE_GATES))
             more = _rows(similar, kind) or list(_checklist([document, *similar], path))
+            # A table of commands or tools is one of checks, under any heading.
+            anywhere = list(_sections_under(document, re.compile("")))
+            more = more or _rows(anywhere, kind, needs_tools=True) or []
         bars = [*(bars or ()), *more] if more else bars
     if bars is None:
         tables = [table for section in sections for table in section.tables()]
@@ -75,7 +81,9 @@ def _sections_under(
         yield from _sections_under(subsection, heading, inside)
 
 
-def _rows(sections: Sequence[Section], kind: Kind) -> list[Bar] | None:
+def _rows(
+    sections: Sequence[Section], kind: Kind, *, needs_tools: bool = False
+) -> list[Bar] | None:
     """Return the bars of the sections' tables, or None if no table holds any.
 
     Beside a table with the usual columns, one with others counts only if it has commands.
@@ -88,6 +96,8 @@ def _rows(sections: Sequence[Section], kind: Kind) -> list[Bar] | None:
     for table in tables:
         usual = columns.layout_of(table, kind, is_lenient=False)
         layout = usual or columns.layout_of(table, kind, is_lenient=True)
+        if needs_tools and not (layout and (layout.commands or layout.tools)):
+            continue
         if layout and (usual or layout.commands or not has_usual):
             found.append(list(columns.bars_of(table, layout, kind)))
     return [bar for bars in found for bar in bars] if found else None

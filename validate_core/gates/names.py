@@ -30,6 +30,7 @@ _VENUES = word_set(
     "standard usual normal regular native custom internal own existing current full quick "
     "continuous always once first last next then when after before during while until only also "
     "both either other others more less as is see use uses none nothing everything everyone "
+    "wc awk sed grep find cloc shell bash sh "
     "build deploy release merge queue repo repository project workspace package module unit"
 )
 _ORDINARY = re.compile(r".*(ly|ed|ing|tion|sion|ment|ance|ence|ity|sis)s?")
@@ -130,6 +131,8 @@ def is_unknown(word: str, vocabulary: Vocabulary) -> bool:
     """Return whether a word has no meaning in a bar, and so may be a name."""
     words = words_of(word)
     rest = vocabulary.canonical(each for each in words if each not in _VENUES)
+    if vocabulary.before_language_version.fullmatch(f"{word} "):
+        return False
     return bool(rest - vocabulary.known_words - HEADINGS - _VENUES)
 
 
@@ -146,8 +149,17 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
         for word in unknown:
             is_first = segment.split()[0].strip("\"'“") == word
             is_spelt = re.search(r"[a-z][A-Z]", word) or (word.istitle() and not is_first)
+            # "buf lint" is a program and its subcommand.
+            if is_first and re.fullmatch(r"[a-z][\w-]+ [a-z]+", segment.strip()):
+                yield from [segment.strip()] * (not _ORDINARY.fullmatch(word))
+                break
             if is_spelt or (is_first and len(unknown) == 1 and not _ORDINARY.fullmatch(word)):
                 yield word
+
+
+def offers_a_choice(how: str) -> bool:
+    """Return whether the cell lists tools of which a project has only some: "Jest / pytest"."""
+    return bool(re.search(r"\w ?/ ?\w| or ", prose_of(how)))
 
 
 def without_this_platform(cell: str) -> str:

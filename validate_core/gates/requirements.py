@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from validate_core.gates import scopes
-from validate_core.gates.limits import ZERO, Clause, Limit
+from validate_core.gates.limits import OPPOSITE, ZERO, Clause, Limit
 from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.quantities import GRADE, Quantity, dimension
 from validate_core.gates.targets import read_target
@@ -29,7 +29,8 @@ _UNIT_IN_TITLE = re.compile(r"\((%|ms|s|[kKM]i?B)\)")
 _UNITS_OF_CODE = word_set("line branch statement function method file module singly doc")
 #: The words of a bar that says no more than "it finds nothing".
 _SUCCESS = word_set(
-    "pass fail error warning finding new severe severity medium low exit output 0 rate left"
+    "pass fail error warning finding new severe severity medium moderate low exit output 0 rate "
+    "left bug defect match matches hit"
 )
 
 
@@ -96,7 +97,10 @@ def counts_some(requirement: Requirement, vocabulary: Vocabulary) -> tuple[bool,
     """Return whether it asks only about new findings, and whether only about severe ones."""
     words = requirement.clause.words
     is_new = (requirement.measure or "").startswith("new_") or "new" in words
-    return is_new, requirement.severe_only or "severe" in vocabulary.canonical(words)
+    is_severe = "severe" in vocabulary.canonical(words) and not {"medium", "moderate", "low"} & {
+        *words
+    }
+    return is_new, requirement.severe_only or is_severe
 
 
 def card_requirements(bar: Bar, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
@@ -262,11 +266,18 @@ class _RequirementReader:
         for meaning, passed_over in readings:
             for wording in _wordings(clause, meaning):
                 measures = vocabulary.exact_measures(wording, passed_over)
-                if is_floor and any(vocabulary.kind(name) == "findings" for name in measures):
+                is_counted = not words.isdisjoint(("error", "warning", "finding"))
+                if (
+                    is_floor
+                    and not is_counted
+                    and any(vocabulary.kind(name) == "findings" for name in measures)
+                ):
                     # No one asks for at least so many findings: it is the tool's score.
                     scored = replace(wording, words=wording.words | {"score"})
                     measures = vocabulary.exact_measures(scored, passed_over)
                 found = self._for_measures(clause, measures, meaning, exact=True)
+                if meaning <= words | heading or is_counted:
+                    found = [_turned(r) if self._is_backwards(r) else r for r in found]
                 if found and not any(self._is_backwards(each) for each in found):
                     return found
         requirements = []
@@ -280,6 +291,8 @@ class _RequirementReader:
         """No one asks for at least so much complexity, or at most so much coverage."""
         name = requirement.measure or ""
         signs = {limit.operator[0] for limit in requirement.limits if not limit.from_base}
+        if self.vocabulary.kind(name) == "findings":
+            return signs == {">"}
         if self.vocabulary.is_sampled(name) or name in COVERAGE_PERCENTAGES:
             return signs == {">" if self.vocabulary.measures[name].direction == "lower" else "<"}
         return False
@@ -306,10 +319,22 @@ class _RequirementReader:
         return requirements
 
 
+def _turned(requirement: Requirement) -> Requirement:
+    """Read "> 10 warnings" and "< 80% coverage" as what fails the bar."""
+    if any(limit.operator not in ("<", ">") for limit in requirement.limits):
+        return requirement
+    limits = tuple(
+        limit._replace(operator=OPPOSITE[limit.operator]) for limit in requirement.limits
+    )
+    return requirement._replace(clause=requirement.clause._replace(limits=limits))
+
+
 def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
     """Return the clause's limits, with what it leaves unsaid taken from `measure`."""
     if clause.bare and measure.direction == "lower" and measure.kind == "each":
         return (Limit("<=", clause.bare),)
+    if clause.bare and measure.name in ("tests_passed", "tests_total"):
+        return (Limit(">=", clause.bare),)
     if measure.grades and clause.limits and clause.limits[0].quantity.unit == GRADE:
         highest = measure.grades[int(clause.limits[0].quantity.number) - 1]
         return (Limit("<=", Quantity(Fraction(highest))),)

@@ -29,7 +29,7 @@ def printed_names(binding: Binding, vocabulary: Vocabulary) -> list[str]:
         return []
     (only,) = numbered
     if only.measure is None:
-        return [(binding.plain or binding.bar).title]
+        return [binding.bar.title]
     is_whole = only.exact and not (only.paths or only.each_file)
     return [only.measure] if is_whole and only.measure == "coverage_pct" else []
 

@@ -91,7 +91,8 @@ def _graded(piece: str, title: str) -> Clause | None:
         return None
     before, after = patterns.COMPARISON.sub("", piece[: letter.start()]), piece[letter.end() :]
     words = words_of(before + re.sub(r" or \w+$", "", after))
-    if words and not _GRADED.search(f"{piece} {title}"):
+    is_compared = before != piece[: letter.start()]
+    if words and not is_compared and not _GRADED.search(f"{piece} {title}"):
         return None
     grade = Quantity(Fraction("ABCDE".index(letter[1]) + 1), GRADE)
     return Clause(piece, words, (Limit("<=", grade),), is_formula=True)

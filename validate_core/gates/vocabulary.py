@@ -138,7 +138,7 @@ class Vocabulary:
         }
         spelt = patterns.any_of(self._spellings).replace(r"\ ", "[-. ]")
         #: Matches the name of a tool in prose.
-        self.tool_pattern = re.compile(rf"(?<![\w./-]){spelt}(?![\w/-]|\.\w)", re.IGNORECASE)
+        self.tool_pattern = re.compile(rf"(?<![\w.-]){spelt}(?![\w-]|\.\w)", re.IGNORECASE)
         for name, meaning in tool_meanings.items():
             self._add_synonym(name, meaning, is_tool=True)
         self._early_pattern = re.compile(rf"\b{patterns.any_of(self._early_phrases)}\b")
@@ -194,6 +194,10 @@ class Vocabulary:
     def has_one_job(self, tool: str) -> bool:
         """Return whether a pass by the tool can only mean one thing, as a linter's can't."""
         return tool in self._tools and self._tools[tool].meaning in ("", "formatting")
+
+    def holds_own_rules(self, tool: str) -> bool:
+        """Return whether the tool is a linter or a type checker, whose rules are its settings."""
+        return tool in self._tools and self._tools[tool].meaning in ("lint", "type")
 
     def limit_options(self, tool: str, measure: str | None) -> str:
         return self._tools[tool].limit_options.get(measure or "", "") if tool in self._tools else ""

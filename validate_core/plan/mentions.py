@@ -51,6 +51,17 @@ class ProjectLookup:
             return Resolution(own) if own else None
         return None
 
+    def configures(self, tool: str) -> bool:
+        definition, tree = self._host.tools.get(tool), self._context.tree
+        if any(check.tool == tool and check.origin for check in self.checks):
+            return True
+        files = filter(definition.is_setting, tree.files) if definition else ()
+        return any(
+            section in tree.read_source(path)
+            for path in files
+            for section in (definition.sections_in(path) if definition else ())
+        )
+
     def paths(self, name: str) -> Sequence[str]:
         tree, path = self._context.tree, name.removeprefix("./").rstrip("/")
         if re.search(r"[*{]", path):

@@ -15,6 +15,9 @@ def _select_lint(wording: Wording) -> list[str]:
     if wording.dimension or (wording.limit == "none" and "pass" not in words):
         return []
     names = [f"lint_{word}s" for word in ("error", "warning") if word in words]
+    if names == ["lint_warnings"] and wording.limit == "zero":
+        # Some tools call all that they find an error, and an error is no better than a warning.
+        names = ["lint_errors", "lint_warnings"]
     if not names:
         names = ["lint_findings" if "finding" in words else "lint_errors"]
     elif len(names) == 2 and wording.limit == "number":
@@ -113,7 +116,15 @@ _SECRETS = Topic(
 )
 _LINT_SCORE = Topic("lint", qualifiers="score rating rated", select=_select_score, priority=2010)
 
+_MAINTAINABILITY = Topic(
+    "mi",
+    qualifiers="complexity module file singly average mean score",
+    synonyms={"mi": ("maintainability index",)},
+    priority=2000,
+)
+
 MEASURES = (
+    Measure("maintainability_index", kind="each", topic=_MAINTAINABILITY, is_fallback=True),
     Measure("findings_total", kind="findings"),
     Measure("lint_errors", kind="findings", topic=_LINT, check_class="lint"),
     Measure("lint_warnings", kind="findings", topic=_LINT),

@@ -13,6 +13,7 @@ from validate_runners.project import row_commands, row_tasks, row_tools, spans
 
 #: These are commands with no argument.
 _WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --all-files"}
+_CHECKER = re.compile(r"(lint|check|cop|stan|sec|audit)$")
 
 
 def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) -> Resolution | None:
@@ -39,7 +40,14 @@ def _suite(query: Query, name: SuiteName) -> Answer | None:
 def _tool(query: Query, text: str) -> Answer | None:
     if command := _WHOLE_COMMANDS.get(text.lower()):
         return row_commands.answer(query, command)
-    return row_tools.answer(query, text) or row_tasks.of_program(query, text)
+    if found := row_tools.answer(query, text) or row_tasks.of_program(query, text):
+        return found
+    # An installed program needs no backticks if it has a subcommand, or is named for checking.
+    program, *rest = text.lower().split()
+    is_command = spans.is_plain_program(program) and (rest or _CHECKER.search(program))
+    if is_command and planning.has_program(query.context, ".", program):
+        return row_commands.answer(query, " ".join((program, *rest)))
+    return _tool(query, program) if rest and not rest[0].startswith("-") else None
 
 
 def _word(query: Query, word: str) -> Answer | None:

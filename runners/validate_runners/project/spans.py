@@ -62,6 +62,11 @@ def is_command(query: Query, text: str, steps: Sequence[Step]) -> bool:
     return bool(is_known or _VERBS.fullmatch(arguments[0]))
 
 
+def is_plain_program(word: str) -> bool:
+    """Return whether a word could be a program's name, and is not rather English."""
+    return bool(_PROGRAM.fullmatch(word) and not _ENGLISH.fullmatch(word))
+
+
 def script_command(query: Query, text: str) -> str | None:
     """Return the command for a script of the project that is named with no interpreter."""
     tree, path = query.tree, join_path(".", text.partition(" ")[0])

@@ -51,7 +51,7 @@ def _read_prose(lookup: Lookup) -> None:
             lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
         else:
             _read_suites(lookup)
-    elif not _read_suites(lookup) and all(any(names.tools_in(n, vocabulary)) for n in check_ids):
+    elif not _read_suites(lookup):
         tools.read_tools(lookup)
     tools.hand_on_limits(lookup)
     _refuse_other_shares(lookup, check_ids)

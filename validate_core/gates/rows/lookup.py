@@ -34,6 +34,9 @@ class Project(Protocol):
     def resolve(self, mention: Mention, bar: Bar) -> Resolution | None:
         """Return what the first runner that knows `mention` makes of it, with its checks named."""
 
+    def configures(self, tool: str) -> bool:
+        """Return whether the project has settings for the tool, or a command that runs it."""
+
     def paths(self, name: str) -> Sequence[str]:
         """Return the folders, files or globs of source code that go by `name`."""
 

@@ -76,8 +76,9 @@ def without_title(row: Bar, paths: Sequence[str], vocabulary: Vocabulary) -> Bar
 
 def suites_of(row: Bar, vocabulary: Vocabulary) -> tuple[list[str], Bar]:
     """Return the names of the suites that the row is about, and the row as one about all tests."""
-    if any(each.exact for each in requirements_of(row, vocabulary)):
-        return [], row
+    if exact := [each for each in requirements_of(row, vocabulary) if each.exact]:
+        is_unit = all({"unit", "test"} <= each.meaning and each.asks_success for each in exact)
+        return ["unit"] * is_unit, row
     phrases = list(_phrases(row, vocabulary.allowed_words("tests_failed"), vocabulary))
     tried = row
     for phrase in phrases:

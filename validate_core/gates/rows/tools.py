@@ -23,6 +23,9 @@ from validate_core.host.interfaces import Resolution
 from validate_core.inputs.markdown import code_spans
 from validate_core.records.bar import Bar
 
+_Answers = dict[str, Resolution | None]
+_NAME_WITH_DIGIT = re.compile(r"100%|\b(?:[A-Za-z]+|PEP[ -])\d+")
+
 
 def read_tools(lookup: Lookup) -> None:
     """Take each tool, if the row asks for something that a tool's name alone can answer."""
@@ -32,22 +35,46 @@ def read_tools(lookup: Lookup) -> None:
     has_suite = any(map(vocabulary.runs_tests, tools))
     if tools and not has_suite:
         row = subjects.without_title(row, (), vocabulary)
-    if tools and _means_only_success(row, list(tools), vocabulary):
+    unknown = _unknown_names(row.how, requirements_of(row, vocabulary), vocabulary, bool(tools))
+    if not has_suite and _means_only_success(lookup, row, list(tools), unknown):
         row = replace(row, text="passes")
     requirements = requirements_of(row, vocabulary)
     plain = [r for r in requirements if r.asks_success or counts_findings(r, vocabulary)]
     prose = [r for r in requirements if not (r.exact or (r in plain and not has_suite))]
-    if len(prose) == len(requirements):
-        return
-    unknown = _unknown_names(row.how, requirements, vocabulary, beside_tools=bool(tools))
-    for name, options in (tools | dict.fromkeys(unknown, "")).items():
-        if resolution := lookup.ask("tool", name + options, row) or _planned(lookup, name):
+    is_plain = len(prose) < len(requirements)
+    asked = (tools if is_plain else {}) | dict.fromkeys(unknown, "")
+    answers = {name: _resolve(lookup, name, options, row) for name, options in asked.items()}
+    if not is_plain:
+        # The project's own command for a tool is as good as one in the row.
+        answers = {n: a for n, a in answers.items() if a and any(c.command for c in a.checks)}
+        prose = []
+    elif names.offers_a_choice(row.how):
+        answers = _chosen(lookup, answers)
+    for name, resolution in answers.items():
+        if resolution:
             lookup.row = lookup.row if found.checks else row
             lookup.take(resolution)
+            for check in resolution.checks:
+                found.enforced += lookup.own_limits(check.command or "")
         elif any(each.exact for each in requirements) and not vocabulary.only_displays(name):
             found.obstacles.append(f"the row names {name}, which no check here runs")
     if found.checks:
         found.obstacles += (f'nothing measures "{each.clause.text}"' for each in prose)
+
+
+def _resolve(lookup: Lookup, name: str, options: str, row: Bar) -> Resolution | None:
+    if planned := lookup.ask("tool", name + options, row):
+        return planned
+    checks = tuple(check for check in lookup.project.checks if check.tool == name.lower())
+    return Resolution(checks) if checks else None
+
+
+def _chosen(lookup: Lookup, answers: _Answers) -> _Answers:
+    """Return those of the tools that the project uses, or else those that it could."""
+    usable = {name: answer for name, answer in answers.items() if answer and answer.checks}
+    in_use: _Answers = {n: a for n, a in usable.items() if lookup.project.configures(n)}
+    others: _Answers = {n: a for n, a in usable.items() if not lookup.vocabulary.holds_own_rules(n)}
+    return (in_use | others if in_use else dict(usable)) or answers
 
 
 def hand_on_limits(lookup: Lookup) -> None:
@@ -74,14 +101,25 @@ def _is_plain_ceiling(requirement: Requirement) -> bool:
     return requirement.exact and len(requirement.limits) == 1 and not is_narrowed
 
 
-def _means_only_success(row: Bar, tools: Sequence[str], vocabulary: Vocabulary) -> bool:
-    """Return whether the bar is "required", or words for what a tool with one job checks."""
-    requirements = requirements_of(row, vocabulary)
-    if not requirements:
-        return vocabulary.canonical(words_of(row.title)) <= vocabulary.categories
-    is_prose = not any(each.exact or any(counts_some(each, vocabulary)) for each in requirements)
-    has_number = re.search(r"[1-9]", row.text.replace("100%", ""))
-    return is_prose and not has_number and all(map(vocabulary.has_one_job, tools))
+def _means_only_success(
+    lookup: Lookup, row: Bar, tools: Sequence[str], unknown: Sequence[str]
+) -> bool:
+    """Return whether the bar's words, if it has any, only describe what its tools check.
+
+    Of a linter that is so only if the project has given it rules, and of a scanner never.
+    """
+    vocabulary, requirements = lookup.vocabulary, requirements_of(row, lookup.vocabulary)
+    if not (tools or unknown) or re.search(r"[1-9]", _NAME_WITH_DIGIT.sub("", row.text)):
+        return False
+    if any(each.exact or any(counts_some(each, vocabulary)) for each in requirements):
+        return False
+    if not vocabulary.canonical(words_of(vocabulary.tool_pattern.sub("", row.text))):
+        return bool(tools) and vocabulary.canonical(words_of(row.title)) <= vocabulary.categories
+    return all(
+        vocabulary.has_one_job(tool)
+        or (vocabulary.holds_own_rules(tool) and lookup.project.configures(tool))
+        for tool in tools
+    )
 
 
 def _named_tools(lookup: Lookup) -> dict[str, str]:
@@ -92,6 +130,10 @@ def _named_tools(lookup: Lookup) -> dict[str, str]:
     for tool in (tool for cell in cells for tool in names.tools_in(cell, vocabulary)):
         for name in vocabulary.tools_for(tool.name, row.title):
             named[name] = named.get(name) or tool.options
+    severities = set(words_of(row.text))
+    if severities & {"medium", "moderate"} and "low" not in severities:
+        for name in named:
+            named[name] += f" {vocabulary.limit_options(name, 'medium_severity')}".rstrip()
     if "strict" in words_of(" ".join(cells)):
         if not named and any(each.measure == "type_errors" for each in lookup.requirements):
             named = {c.tool: "" for c in lookup.project.checks if vocabulary.checks_types(c.tool)}
@@ -112,8 +154,3 @@ def _unknown_names(
     spans = [span for span in spans if not any(names.tools_in(span, vocabulary))]
     unknown = [span for span in spans if names.is_unknown(span, vocabulary)]
     return [*unknown, *names.unknown_names(how, vocabulary)]
-
-
-def _planned(lookup: Lookup, name: str) -> Resolution | None:
-    checks = tuple(check for check in lookup.project.checks if check.tool == name.lower())
-    return Resolution(checks) if checks else None

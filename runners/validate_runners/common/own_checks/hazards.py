@@ -28,6 +28,7 @@ _SERVING_TASK = re.compile(r"dev|start|serve|watch|preview|.*[:_-]watch")
 _INSTALLS_NEARBY = re.compile(r"(npm|pnpm|yarn|bun) (?!.*(-g|--global|global)( |$))")
 #: Their arguments start nothing: a test may well be named for a login or an upload.
 _STAY_HERE = ("echo", "printf", "grep", "rg", "pytest", "jest", "vitest", "mocha")
+_ONLY_READS = re.compile(r"(terraform|tofu) (fmt|validate)\b|helm (lint|template)\b")
 #: The name of a build's configuration, and no release.
 _CONFIGURATION = re.compile(r"(-c|--config(uration)?|--profile|BUILD_TYPE)[ =]release\b", re.I)
 
@@ -64,6 +65,8 @@ def _hazard(tree: Tree, step: Step) -> str:
 def _reaches_out(tree: Tree, step: Step) -> bool:
     if is_unresolved(step.program) or any(re.search(r"\bsudo ", t.text) for t in step.chain):
         return True
+    if _ONLY_READS.match(" ".join((step.program, *step.words[1:]))):
+        return False
     if step.program in _STAY_HERE or step.words[:2] == ("go", "test") or roles.tool_of(step):
         return False
     return outward.reaches_out(tree, step.folder, _CONFIGURATION.sub("", step.text))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from validate_core.api import (
     Check,
@@ -54,6 +54,23 @@ class Radon(WholeRun):
 
     def measure(self, job: Job, invocation: Invocation) -> Evidence:
         return _read_radon(job, "\n".join(self.printed(job)))
+
+
+class RadonIndex(Radon):
+    """The maintainability index of each module."""
+
+    def measure(self, job: Job, invocation: Invocation) -> Evidence:
+        samples, errors = [], []
+        for name, rated in _radon_report("\n".join(self.printed(job))).items():
+            place = place_of(job, name, 1)
+            if place and "mi" not in rated:
+                errors.append(Fault(f"radon could not read it: {rated.get('error')}", place))
+            elif place:
+                sample = Sample("maintainability_index", round(rated["mi"], 2), place, "the module")
+                samples.append(sample)
+                if place.path in job.settings.change.paths:
+                    samples.append(replace(sample, measure=f"new_{sample.measure}"))
+        return Evidence(samples=tuple(samples), errors=tuple(errors))
 
 
 class Xenon(WholeRun):
@@ -163,13 +180,16 @@ def _end_of_go_function(job: Job, name: str, first: int) -> int:
     return next((n for n, line in enumerate(lines, 1) if n > first and line[:1] == "}"), len(lines))
 
 
-def _read_radon(job: Job, text: str) -> Evidence:
+def _radon_report(text: str) -> Any:
     try:
-        report = json.loads(text)
+        return json.loads(text)
     except ValueError:
         raise CheckError(f"radon gave no report\n{text:.1000}") from None
+
+
+def _read_radon(job: Job, text: str) -> Evidence:
     functions, unread = [], []
-    for name, blocks in report.items():
+    for name, blocks in _radon_report(text).items():
         if isinstance(blocks, list):
             for each in (block for block in blocks if block["type"] != "class"):
                 title = ".".join(filter(None, (each.get("classname"), each["name"])))
