@@ -20,7 +20,8 @@ def assess_success(result: Result) -> Assessment:
     found = [each for each in result.diagnostics or () if each.severity != "note"]
     found = sorted(found or result.diagnostics or (), key=lambda each: not each.new)
     why = result.summary if result.status == "fail" else f"exit {result.exit}, {result.summary}"
-    citation = f"check `{name}` failed: {why}{bullet_list(list(map(diagnostic_line, found)))}"
+    places = [*map(diagnostic_line, found), *(f"at {f.place}" for f in result.faults if f.place)]
+    citation = f"check `{name}` failed: {why}{bullet_list(places)}"
     return Assessment("failed", f"{name} failed", citation, (result,))
 
 

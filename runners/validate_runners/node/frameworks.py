@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,6 +33,12 @@ class Framework:
     no_coverage: Sequence[str] = ()
 
 
+def _imported_by_node(module: Path) -> str:
+    """Return a URL that Vite leaves to Node. Vite 6.4 loads no file from outside the project."""
+    code = f'export {{ default }} from "{module.as_uri()}";'
+    return f"data:text/javascript;base64,{base64.b64encode(code.encode()).decode()}"
+
+
 FRAMEWORKS = {
     "jest": Framework(
         "--watch --watchAll -u --updateSnapshot --update-snapshot -o --onlyChanged --lastCommit -f"
@@ -50,7 +57,7 @@ FRAMEWORKS = {
         " --coverage.reportsDirectory",
         [
             *("--run", "--allowOnly=false", "--reporter=default"),
-            f"--reporter={OBSERVERS / 'vitest.mjs'}",
+            f"--reporter={_imported_by_node(OBSERVERS / 'vitest.mjs')}",
         ],
         "-c --config -r --root --dir --environment --project --mode --pool --maxWorkers",
         no_coverage=["--coverage.enabled=false"],

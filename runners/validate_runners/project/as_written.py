@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from validate_core.api import (
     Evidence,
+    Fault,
     Job,
     Tool,
     installed_tools,
@@ -25,6 +26,13 @@ _HELPERS = {"semgrep": ("pysemgrep",)}
 
 
 def run(job: Job) -> Evidence:
+    """The row asks that it succeeds, so a failure at the base is no excuse."""
+    found = _run(job)
+    faults = tuple(Fault(each.message, each.place, each.rule) for each in found.diagnostics or ())
+    return replace(found, diagnostics=None, faults=(*faults, *found.faults))
+
+
+def _run(job: Job) -> Evidence:
     command, env = _prepare(job)
     if job.check.options["as_written"] == "silent":
         return searches.run(job, command, env)

@@ -135,6 +135,9 @@ Release | all tests pass |
 Build | all tests pass |
 3. Merge gate | no type errors |
 Tests | no regressions |
+Lint | > 10 warnings |
+Coverage | < 80% |
+Tests | 2 tests pass |
 Build | compiles without errors |
 """
 

@@ -91,6 +91,8 @@ def test_a_bad_lens_gives_file_line_and_cause(name):
         ("Gate | Required | Criteria", "Lint | no | 0 errors", ("0 errors", "", True)),
         ("Gate | Bar | Severity", "Lint | 0 errors | ⚠️ Warning", ("0 errors", "", True)),
         ("Gate | Bar | How", "Lint | 0 errors | ruff (non-blocking)", ("0 errors", "ruff", True)),
+        ("Gate | Tool | Failure action", "Lint | ruff | Warn", ("passes", "ruff", True)),
+        ("Check | Command | Result", "Lint | `a b` | 14 passed", ("passes", "`a b`", False)),
         ("Gate | Bar | How", "Lint | non-blocking | CI", ("non-blocking", "CI", False)),
         ("Gate | Bar | Sign-off required", "Lint | clean | No", ("clean", "", False)),
         ("Gate | Bar | How | Verified by", "Lint | clean | CI | Al", ("clean", "CI", False)),

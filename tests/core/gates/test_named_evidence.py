@@ -67,7 +67,7 @@ Security | no high findings | Snyk |
 Security | no high findings | nightly scan with CodeQL |
 Security | no secrets in logs | semgrep |
 Lint | 0 errors | enforced on every pull request by the pipeline | ruff
-Lint | no errors | `terraform validate` |
+Lint | no errors | `terraform validate` | command
 Release | all tests pass | CI | pytest
 QG-2 Tests | all pass | GitHub Actions | pytest
 Linux | all tests pass | CI | pytest
@@ -86,7 +86,7 @@ Integration tests | all pass | CI | pytest
 Contract tests | all pass | pytest |
 Access | only admins see salaries | pytest |
 Spelling | no typos | codespell | codespell
-Maintainability index | ≥ 20 | radon |
+Maintainability index | ≥ 20 | radon | radon-mi
 Halstead complexity | ≤ 20 | radon |
 Import depth | ≤ 100 | ruff |
 Duplication | < 3% | SonarQube |
@@ -99,6 +99,10 @@ Cleanup | never deletes data | review for `sh wipe.sh` |
 History | stays linear | no `git log --merges` |
 Data | is kept | `rm -rf /var/shop` |
 Prints | none | `grep -rq print .` |
+Linting | > 10 warnings | ruff | ruff
+Lint | 0 warnings | ESLint / Ruff | ruff
+Maintainability index | > 25 per module | `radon mi -s .` | radon-mi
+Style | follows our conventions | ruff |
 """
 
 
