@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
-from validate_core.gates import resolved_checks, scopes
+from validate_core.gates import resolved_checks
 from validate_core.gates.bar_evidence import BarEvidence, ResultIndex
 from validate_core.gates.comparison import (
     Assessment,
     assess_yes_or_no,
     bullet_list,
     compare,
-    of_every_file,
 )
 from validate_core.gates.evidence_refs import names_test, refs_in
-from validate_core.gates.limits import Limit
 from validate_core.gates.measurements import Measurement, measurements_of, reports_measure
-from validate_core.gates.narrowing import narrowed_measurements
-from validate_core.gates.relative import names_movement
 from validate_core.gates.requirements import Requirement, counts_findings
+from validate_core.gates.value_comparison import compare_values
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
@@ -27,7 +23,6 @@ from validate_core.records.evidence import Value
 from validate_core.records.measures import (
     BUILD_FAILURES,
     COMMAND_TIME,
-    COVERAGE_PERCENTAGES,
     PEAK_MEMORY,
 )
 from validate_core.records.result import Result
@@ -120,7 +115,7 @@ class BarEvaluator:
         silent = [result for result in results if result.check_id not in reporting]
         if requirement:
             giving = [r for r in results if r not in silent or measure == "duration_s"]
-            assessments = self._compare(measure, giving, requirement)
+            assessments = compare_values(measure, giving, requirement, self.binding, self.index)
         else:
             assessments = list(map(assess_yes_or_no, measurements_of(measure, results, vocabulary)))
         if measure != "duration_s":
@@ -136,10 +131,10 @@ class BarEvaluator:
             n for n, result in self.results.items() if reports_measure(measure, result, vocabulary)
         ]
         is_registered = measure in vocabulary.measures
-        has_own_output = binding.rule == BindingRule.CARD and card and card.command and card.measure
-        if (binding.resolved and is_registered) or (
-            has_own_output and measure not in binding.names
-        ):
+        printed = (
+            card.measure if card and card.command and binding.rule == BindingRule.CARD else None
+        )
+        if (binding.resolved and is_registered) or (printed and printed not in vocabulary.measures):
             return [name for name in names if name in binding.answering]
         planned = binding.providers.get(measure, ())
         if measure == "duration_s" and planned:
@@ -147,42 +142,6 @@ class BarEvaluator:
             return [name for name in names if name in (*planned, *binding.answering)]
         others = self.index.private.difference(binding.private, planned)
         return [name for name in names if name not in others]
-
-    def _compare(
-        self, measure: str, results: Sequence[Result], requirement: Requirement
-    ) -> list[Assessment]:
-        paths = requirement.paths or (self.binding.paths if measure in COVERAGE_PERCENTAGES else ())
-        values = narrowed_measurements(measure, results, requirement, paths, self.vocabulary)
-        if results and not values and (paths or requirement.each_file):
-            citation = f"no check gave {measure} for the files{scopes.described(paths)}"
-            return [Assessment("unmeasured", "not measured", citation, tuple(results))]
-        before: dict[str, Measurement] = {}
-        if requirement.clause.is_relative and names_movement(measure):
-            limits = (Limit(each.operator, each.quantity) for each in requirement.limits)
-            requirement = requirement._replace(
-                clause=requirement.clause._replace(limits=tuple(limits))
-            )
-        elif requirement.clause.is_relative and any(each.amount for each in values):
-            at_base = [self.index.at_base.get(result.check_id) for result in results]
-            usable = [each for each in at_base if each and each.status != "error"]
-            # New code is held to what all the code had.
-            whole = re.sub(r"^(new|diff)_", "", measure)
-            old = narrowed_measurements(whole, usable, requirement, paths, self.vocabulary)
-            if len(usable) < len(at_base) or not (old or paths):
-                return [_no_base(measure, results, at_base)]
-            before = {each.file or each.results[0].check_id: each for each in old}
-            # Safe: a new file or folder has no value to fall from.
-            if paths or requirement.each_file:
-                before = {each.file or each.results[0].check_id: each for each in values} | before
-        compared = []
-        for value in values:
-            was = before.get(value.file or value.results[0].check_id)
-            if before and not was:
-                return [_no_base(measure, results, ())]
-            compared += [
-                (value, a) for a in compare(value, requirement, self.bar, self.vocabulary, was)
-            ]
-        return of_every_file(compared) if values and values[0].file else [a for _, a in compared]
 
     def _assess_other_tools(self, requirement: Requirement) -> list[Assessment]:
         """Hold to a count of findings those of the row's tools that give none of its measures."""
@@ -311,16 +270,6 @@ class BarEvaluator:
 
 def _unbound(citation: str) -> Assessment:
     return Assessment("unmeasured", "not measured", citation, needs_binding=True)
-
-
-def _no_base(
-    measure: str, results: Sequence[Result], at_base: Sequence[Result | None]
-) -> Assessment:
-    errors = [f": {each.summary}" for each in at_base if each and each.status == "error"]
-    citation = f"the base gave no {measure} to compare with{''.join(errors[:1])}"
-    return Assessment(
-        "unmeasured", "no value at the base", citation, tuple(results), lacks_base=True
-    )
 
 
 def _assess_no_tests(results: Sequence[Result], vocabulary: Vocabulary) -> list[Assessment]:

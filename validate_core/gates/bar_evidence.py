@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from validate_core.gates.binding import requirements_in_force
 from validate_core.gates.measure_names import (
     best_names,
     conflicts,
@@ -15,6 +14,7 @@ from validate_core.gates.measure_names import (
 )
 from validate_core.gates.measurements import measurements_of, reported_values, reports_measure
 from validate_core.gates.patterns import words_of
+from validate_core.gates.providers import requirements_in_force
 from validate_core.gates.quantities import dimension, read_value
 from validate_core.gates.requirements import Requirement, card_requirements
 from validate_core.gates.timing import timed_measure

@@ -7,17 +7,19 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.providers import (
+    checks_to_succeed,
+    is_human_card,
+    registered_measures,
+    with_providers,
+)
 from validate_core.gates.requirements import (
-    Requirement,
-    card_requirements,
-    counts_some,
     requirements_of,
 )
 from validate_core.gates.rows.lookup import Interpretation
 from validate_core.gates.vocabulary import Vocabulary
-from validate_core.records.bar import Bar, Binding, BindingRule, Threshold
+from validate_core.records.bar import Bar, Binding, BindingRule
 from validate_core.records.check import Check, slug
-from validate_core.records.measures import BUILD_FAILURES, COMMAND_TIME, PEAK_MEMORY
 
 
 def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[str]:
@@ -25,7 +27,7 @@ def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[st
     wanted: set[str] = set()
     for bar in bars:
         if not is_human_card(bar):
-            for name in _registered_measures(bar, vocabulary):
+            for name in registered_measures(bar, vocabulary):
                 wanted.update(vocabulary.parts(name))
     return frozenset(wanted)
 
@@ -75,56 +77,15 @@ def bind(
     for bar, found in rows:
         binding = _with_interpretation(_bind(bar, found, made, others, vocabulary), found)
         binding = replace(binding, private=tuple(n for n in binding.answering if n in private))
-        binding = _with_providers(binding, found.timed, checks, private, vocabulary)
-        bindings.append(replace(binding, must_succeed=_must_succeed(binding, found, vocabulary)))
+        binding = with_providers(binding, found.timed, checks, private, vocabulary)
+        bindings.append(
+            replace(binding, must_succeed=checks_to_succeed(binding, found, vocabulary))
+        )
     return bindings
-
-
-def requirements_in_force(binding: Binding, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
-    """Return the row's requirements, and its card's if the card is what binds it."""
-    requirements = requirements_of(binding.plain or binding.bar, vocabulary)
-    if binding.answering:
-        requirements = tuple(_unless_replaced(each, binding, vocabulary) for each in requirements)
-    if binding.rule == BindingRule.CARD:
-        requirements += card_requirements(binding.bar, vocabulary)
-    return requirements
-
-
-def _unless_replaced(
-    requirement: Requirement, binding: Binding, vocabulary: Vocabulary
-) -> Requirement:
-    """Return it as prose if the row's own check does the work that ours only stands in for."""
-    measure = vocabulary.measures.get(requirement.measure or "")
-    if measure is None or not (measure.is_fallback or requirement.clause.is_relative):
-        return requirement
-    if set(binding.answering) & set(binding.providers.get(measure.name, ())):
-        return requirement
-    # No check has been named for the number, so a pass must not be taken for it.
-    clause = (
-        requirement.clause._replace(is_formula=True) if binding.resolved else requirement.clause
-    )
-    return requirement._replace(clause=clause, measure=None, exact=False)
-
-
-def is_human_card(bar: Bar) -> bool:
-    return bar.card is not None and bar.card.owner == "human"
 
 
 def has_binding_card(bar: Bar) -> bool:
     return is_human_card(bar) or bool(bar.card and (bar.card.command or bar.card.measure))
-
-
-def _registered_measures(bar: Bar, vocabulary: Vocabulary) -> list[str]:
-    """Return the registered measures that a bar asks for, in words or by name."""
-    names = [ref.text for ref in refs_in(bar.how, vocabulary)]
-    if bar.card and bar.card.measure:
-        names.append(bar.card.measure)
-    if bar.kind == "metric":
-        names.append(bar.title)
-    requirements = requirements_of(bar, vocabulary) + card_requirements(bar, vocabulary)
-    measures = [requirement.measure for requirement in requirements if requirement.exact]
-    measures += map(vocabulary.registered_name, names)
-    return [name for name in dict.fromkeys(measures) if name]
 
 
 def _answers_for(check: Check, bar: Bar) -> bool:
@@ -231,36 +192,6 @@ def _with_interpretation(binding: Binding, found: Interpretation) -> Binding:
     )
 
 
-def _must_succeed(
-    binding: Binding, found: Interpretation, vocabulary: Vocabulary
-) -> tuple[str, ...]:
-    """Return the resolved checks whose exit code counts, and not only what they report."""
-    requirements = requirements_in_force(binding, vocabulary)
-    # "No errors" of a tool is a count. Of a command it also means that it doesn't fail.
-    says_pass = any(
-        each.asks_success and (found.commands or each.is_implied or not each.clause.states_number)
-        for each in requirements
-    )
-    is_narrow = any(any(counts_some(each, vocabulary)) or each.paths for each in requirements)
-    supplying = {name for names in binding.providers.values() for name in names}
-
-    def must_succeed(check: Check) -> bool:
-        if check.check_id not in supplying:
-            has_limit = any(each.limits and not each.asks_success for each in requirements)
-            is_counted = is_narrow or (has_limit and not binding.enforced)
-            return not (is_counted and "findings_total" in check.provides)
-        if check.check_class == "build" and "findings_total" not in check.provides:
-            return True
-        # A scanner that is only named has no option by which to fail.
-        can_fail = bool(found.commands) or check.check_class not in ("scan", "audit")
-        is_timed = not {COMMAND_TIME, PEAK_MEMORY}.isdisjoint(check.provides)
-        return is_timed or (
-            bool((says_pass and can_fail) or found.sets_own_limit) and not is_narrow
-        )
-
-    return tuple(check.check_id for check in found.checks if must_succeed(check))
-
-
 def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:
     """Return the checks with this id or command. A detected id stands for those of all folders."""
     return tuple(
@@ -270,72 +201,3 @@ def _checks_named(span: str, checks: Sequence[Check]) -> tuple[str, ...]:
         or span == check.command
         or (check.declared_at is None and check.check_id.startswith(f"{span}."))
     )
-
-
-def _provides(check: Check, name: str, bar: Bar, vocabulary: Vocabulary) -> bool:
-    """Return whether `check` is expected to report the measure `name` for `bar`."""
-    if name == BUILD_FAILURES:
-        builds = check.check_class == "build" and "type_errors" not in check.provides
-        return builds or name in check.provides
-    if name == "duration_s":
-        subject = {"tests": "test", "build": "build"}.get(check.check_class)
-        return any(subject in each.meaning for each in requirements_of(bar, vocabulary))
-    measures = vocabulary.measures
-    given = check.provides or [
-        each.name for each in measures.values() if each.check_class == check.check_class
-    ]
-    measure = measures.get(name)
-    needed = (measure and measure.reported_with) or vocabulary.parts(name)[0]
-    if vocabulary.kind(needed) == "findings" and needed not in given:
-        needed = needed.removeprefix("new_")
-    return needed in given
-
-
-def _with_providers(
-    binding: Binding,
-    timed: Sequence[str],
-    checks: Sequence[Check],
-    private: Collection[str],
-    vocabulary: Vocabulary,
-) -> Binding:
-    """Return `binding` with its measures, its thresholds, and the checks that it depends on."""
-    bar = binding.plain or binding.bar
-    if binding.rule == BindingRule.CARD and is_human_card(bar):
-        return binding
-    measures = list(dict.fromkeys((*_registered_measures(bar, vocabulary), *timed)))
-    providers = {}
-    for name in [*measures, "tests_total"] if binding.tests else measures:
-        able = [c.check_id for c in checks if _provides(c, name, bar, vocabulary)]
-        if binding.resolved and name in measures:
-            ids = [each for each in binding.answering if each in able or name == "duration_s"]
-        else:
-            ids = [each for each in able if each not in private or each in binding.private] or able
-        providers[name] = tuple(ids)
-    requirements = requirements_in_force(replace(binding, providers=providers), vocabulary)
-    given_up = {each.measure for each in requirements_of(bar, vocabulary)}
-    given_up -= {*(each.measure for each in requirements), *binding.names}
-    measures = [name for name in measures if name not in given_up]
-    providers = {name: ids for name, ids in providers.items() if name not in given_up}
-    needed = dict.fromkeys(binding.answering)
-    for giving in () if binding.obstacles else providers.values():
-        needed |= dict.fromkeys([name for name in giving if name in binding.answering] or giving)
-    thresholds = []
-    for requirement in requirements:
-        for operator, (number, unit), from_base in requirement.limits:
-            if not from_base:
-                thresholds.append(Threshold(operator, float(number), unit, requirement.measure))
-    commands = [check for check in checks if _has_only_exit(check, binding)]
-    return replace(
-        binding,
-        checks=tuple(needed),
-        measures=tuple(measures),
-        thresholds=tuple(thresholds),
-        providers=providers,
-        unreported=tuple(check.check_id for check in commands if check.check_id in needed),
-        needs_base=any(each.clause.is_relative for each in requirements),
-    )
-
-
-def _has_only_exit(check: Check, binding: Binding) -> bool:
-    is_as_written = check.check_id in binding.resolved and check.command and not check.provides
-    return bool(is_as_written or check.runner == "command") and not check.reports

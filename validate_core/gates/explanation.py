@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from validate_core.gates import scopes
-from validate_core.gates.binding import is_human_card, requirements_in_force
+from validate_core.gates.providers import is_human_card, requirements_in_force
 from validate_core.gates.requirements import Requirement, card_requirements
 from validate_core.gates.timing import timed_measure
 from validate_core.gates.vocabulary import Vocabulary

@@ -30,10 +30,10 @@ def narrowed_measurements(
     measure: str,
     results: Sequence[Result],
     requirement: Requirement,
-    paths: Sequence[str],
     vocabulary: Vocabulary,
 ) -> list[Measurement]:
-    """Return the measure's values within `paths`: one for each file, if the bar asks for that."""
+    """Return the measure's values within the bar's paths, file by file if it asks for that."""
+    paths = requirement.paths
     severe, is_mean = requirement.severe_only, requirement.is_about_mean
     each_file = requirement.each_file and not requirement.is_zero
     each_file = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from validate_core.gates.binding import requirements_in_force
+from validate_core.gates.providers import requirements_in_force
 from validate_core.gates.requirements import counts_some
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Binding, BindingRule

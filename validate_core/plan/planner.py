@@ -11,7 +11,7 @@ from validate_core.bars import bind, checks_for, interpret, measures_in_force, w
 from validate_core.change.tree import Tree
 from validate_core.config.validate_yaml import read_manifest
 from validate_core.errors import InputError
-from validate_core.host.analyses import is_analysis, without_analyses
+from validate_core.host.analyses import without_analyses
 from validate_core.host.interfaces import PlanContext
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
 from validate_core.inputs.text import did_you_mean
@@ -105,7 +105,9 @@ def _plan_with(session: Session, context: PlanContext, bars: Sequence[Bar]) -> P
         tuple(checks),
         bars=bindings or bind(bars, checks),
         findings=(*findings, *(_not_run_note(each) for each in not_run if each.lacks_program)),
-        wanted=context.wanted | _counted_whole(checks, bindings),
+        wanted=context.wanted | row_checks.counted_whole(checks, bindings)
+        if bars
+        else context.wanted,
         projects=tuple(projects),
         not_run=tuple(not_run),
     )
@@ -131,32 +133,14 @@ def _with_rows(
     made = {c.check_id: c for each in found for c in each.checks if c not in checks}
     checks = [*checks, *made.values()]
     bindings = bind(bars, checks, found)
-    for_bars = {check.check_id for check in checks if check.declared_at in places}
     # A row that names its own evidence, or is advisory, is no reason for our pick to block.
-    open_rows = [each for each in bindings if not (each.resolved or each.obstacles)]
-    firm = for_analyses | measures_in_force([b for b in open_rows if not b.bar.advisory])
+    firm_rows = [b for b in bindings if not (b.resolved or b.obstacles or b.bar.advisory)]
+    firm = for_analyses | measures_in_force(firm_rows)
+    for_bars = {check.check_id for check in checks if check.declared_at in places}
     if context.wanted - firm and not session.request.manifest:
-        usual = {_identity(check) for check in _detect(replace(context, wanted=firm), host)[0]}
-        extra = (c for c in checks if not c.declared_at and _identity(c) not in usual)
-        for_bars |= {c.check_id for c in extra if not is_analysis(c) or firm.isdisjoint(c.provides)}
-        for_bars -= {c.check_id for c in checks if is_analysis(c) and not _is_asked(c, context)}
+        usual = _detect(replace(context, wanted=firm), host)[0]
+        for_bars |= row_checks.detected_for(context.wanted - firm, checks, usual)
     return row_checks.fitted(checks, bindings, for_bars), bindings
-
-
-def _is_asked(check: Check, context: PlanContext) -> bool:
-    return not context.wanted.isdisjoint(check.provides)
-
-
-def _identity(check: Check) -> tuple[str, ...]:
-    """Return what a detected check is known by, whatever number its id was given."""
-    return check.runner, check.cwd, re.sub(r"-\d+$", "", check.check_id)
-
-
-def _counted_whole(checks: Sequence[Check], bindings: Sequence[Binding]) -> frozenset[str]:
-    """Return a measure of each tool that must succeed, so that it examines all of its files."""
-    named = {name for binding in bindings for name in binding.resolved}
-    tools = (c.provides for c in checks if c.check_id in named and "findings_total" in c.provides)
-    return frozenset(provides[-1] for provides in tools)
 
 
 def _not_run_note(left: NotRun) -> Finding:

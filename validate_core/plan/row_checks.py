@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from validate_core.bars import is_tolerant, printed_names, timed_checks
+from validate_core.host.analyses import is_analysis
 from validate_core.records.bar import Binding
 from validate_core.records.check import ALONE, Check
 from validate_core.records.measures import COMMAND_TIME, PEAK_MEMORY
@@ -32,6 +34,31 @@ def fitted(
             replace(check, locks=(*check.locks, ALONE)) if check.check_id in timed else check
         )
     return kept
+
+
+def detected_for(
+    measures: frozenset[str], checks: Sequence[Check], usual: Sequence[Check]
+) -> set[str]:
+    """Return the checks that were planned only for `measures`. `usual` were found without them."""
+    known = set(map(_identity, usual))
+    return {
+        check.check_id
+        for check in checks
+        if not check.declared_at and _identity(check) not in known
+        if not is_analysis(check) or (check.provides and measures.issuperset(check.provides))
+    }
+
+
+def _identity(check: Check) -> tuple[str, ...]:
+    """Return what a detected check is known by, whatever number its id was given."""
+    return check.runner, check.cwd, re.sub(r"-\d+$", "", check.check_id)
+
+
+def counted_whole(checks: Sequence[Check], bindings: Sequence[Binding]) -> frozenset[str]:
+    """Return a measure of each tool that must succeed, so that it examines all of its files."""
+    named = {name for binding in bindings for name in binding.resolved}
+    tools = (c.provides for c in checks if c.check_id in named and "findings_total" in c.provides)
+    return frozenset(provides[-1] for provides in tools)
 
 
 def _for_rows(check: Check, rows: Sequence[Binding]) -> Check:

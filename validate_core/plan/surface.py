@@ -39,7 +39,9 @@ def _measuring(checks: Sequence[Check], kind: str) -> Check | None:
     claiming = [check for check in checks if check.surface_check == kind]
     if claiming or kind not in _TESTED:
         return next(iter(claiming), None)
-    tests = (check for check in checks if check.check_class == "tests")
+    tests = [check for check in checks if check.check_class == "tests" and not check.advisory]
+    # A bar's own tests are only a part of the suite.
+    tests = [c for c in tests if not c.check_id.startswith(("gate.", "metric."))] or tests
     return min(tests, key=lambda check: (not check.declared_at, check.cwd != "."), default=None)
 
 

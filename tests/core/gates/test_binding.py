@@ -219,6 +219,13 @@ def test_a_looser_card_does_not_hide_the_rows_own_number(bar, expected):
     assert outcome(bars, (check, ran("search", {"took_ms": 300})[1])) == expected
 
 
+def test_a_cards_measure_is_not_taken_from_another_check():
+    card = "gates: [{id: speed, command: make q, measure: p95, threshold: '<= 200'}]"
+    bars = gates("Speed | feels instant |", cards=card)
+    (check,) = checks_for(bars, [])
+    assert outcome(bars, (check, ran("speed")[1]), ran("other", {"p95": 1})) == "unmeasured"
+
+
 def test_cards_find_rows_that_share_a_title_by_their_bar():
     cards = """gates:
       - {id: b, dimension: Security, bar: second, command: two}

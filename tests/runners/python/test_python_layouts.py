@@ -176,9 +176,7 @@ def test_a_workspaces_tests_run_once_each_and_from_its_top(make_repo):
 
 
 def test_a_class_that_the_runner_has_no_command_for(make_repo):
-    repo = make_repo(
-        {"validate.yaml": "checks:\n  - {check_id: a, runner: python, class: build}\n"}
-    )
+    repo = make_repo({"validate.yaml": "checks:\n  - {check_id: a, runner: python, class: scan}\n"})
     ran = repo.validate("plan")
     assert ran.exit == 2
     assert "validate.yaml:2" in ran.stderr
