@@ -165,6 +165,7 @@ def _has_scope_of(new: Requirement, old: Requirement) -> bool:
     # A floor for each file is one for all of them, and a ceiling for all is one for each.
     is_floor = all(limit.operator[0] == ">" for limit in new.limits)
     is_as_fine = new.each_file == old.each_file or new.is_zero or new.each_file == is_floor
+    is_same = is_same and ("new" in new.meaning and new.each_file) <= ("new" in old.meaning)
     return is_same and is_as_fine and new.is_about_mean <= old.is_about_mean
 
 

@@ -32,6 +32,10 @@ def compare_values(
     if results and not values and (requirement.paths or requirement.each_file):
         citation = f"no check gave {measure} for the files{scopes.described(requirement.paths)}"
         return [Assessment("unmeasured", "not measured", citation, tuple(results))]
+    if requirement.each_file and "new" in requirement.meaning and measure in COVERAGE_PERCENTAGES:
+        values = [each for each in values if any(file.changed for file in each.files)]
+        if results and not values:
+            return [Assessment("met", "no changed file to cover", results=tuple(results))]
     before: dict[str, Measurement] = {}
     if requirement.clause.is_relative and names_movement(measure):
         limits = tuple(Limit(each.operator, each.quantity) for each in requirement.limits)

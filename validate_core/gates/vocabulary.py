@@ -45,6 +45,7 @@ _SYNONYMS = {
 }
 _PHRASES = (
     # A floor for each file is not one for their sum.
+    (re.compile(r"\b(each|every|per|any|no) (new|changed|modified|touched) file\b"), "new singly"),
     (re.compile(r"\b(each|every|per|any|no)( \w+)? file\b"), "singly"),
     (re.compile(r"\b(each|every|per|any|no) (?=(function|method)\b)"), "apiece "),
     (re.compile(r"\bexits?( with)?( code| status)? 0\b"), "pass"),

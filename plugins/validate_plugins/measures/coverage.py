@@ -26,7 +26,8 @@ def _select(wording: Wording) -> list[str]:
     if "coverage" not in words and not (wording.dimension and words <= _IMPLYING):
         return []
     named = list(dict.fromkeys(name for word, name in _MEASURES_BY_WORD.items() if word in words))
-    if "new" not in words:
+    # In "every changed file", all of each such file counts.
+    if "new" not in words or "singly" in words:
         return named or ["coverage_pct"]
     if "function_coverage_pct" in named:
         return []

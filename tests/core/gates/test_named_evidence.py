@@ -79,6 +79,7 @@ Tests | all pass | CI, Python 3.9 to 3.13 |
 Mutation | coverage at least 80% | CI |
 Types | coverage at least 80% | CI |
 Payments | coverage at least 80% | `pytest --cov` |
+Coverage | ≥ 80% in billing/ | CI | pytest
 Billing | coverage at least 80% | CI | pytest
 Coverage | ≥ 80% of the billing module | CI | pytest
 Coverage | ≥ 80% in `shipping/` | CI |

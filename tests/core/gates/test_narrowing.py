@@ -11,7 +11,7 @@ COVERAGE = ran(
     "unit",
     provides=COVERAGE_MEASURES,
     coverage=(
-        lines("src/pay/fees.py", range(1, 10), [10]),
+        lines("src/pay/fees.py", range(1, 10), [10], changed=frozenset({1})),
         lines("src/pay/tax.py", range(1, 11)),
         lines("src/legacy/old.py", [1, 2], range(3, 11)),
         lines("src/empty.py", []),
@@ -50,6 +50,8 @@ Coverage | ≥ 20% in every file | met
 Coverage | ≥ 21% per file | failed
 Coverage | ≥ 90% in every file in `pay/` | met
 Coverage | ≥ 91% in every file in `pay/` | failed
+Coverage | ≥ 90% in every changed file | met
+Coverage | ≥ 91% in every changed file | failed
 Money | `coverage_pct` >= 95 in `pay/` | met
 Money | `coverage_pct` >= 21 in every file | failed
 Lint | no errors in `pay/` | met

@@ -46,6 +46,7 @@ Lint | 0 errors | flake8 => Lint | 0 errors | CI
 Lint | 0 errors | make lint => Lint | 0 errors | make nothing
 Types | 0 errors | mypy --strict => Types | 0 errors | mypy
 Coverage | ≥ 80% in every file | => Coverage | ≥ 80% |
+Coverage | ≥ 80% | => Coverage | ≥ 80% in every changed file |
 Coverage | ≥ 80% | => Coverage | does not decrease |
 Coverage | does not decrease | => Coverage | drops by at most 1% |
 Complexity | ≤ 10 | => Complexity | average ≤ 10 |

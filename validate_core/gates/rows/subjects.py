@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from validate_core.gates import names
 from validate_core.gates.patterns import words_of
 from validate_core.gates.requirements import requirements_of
 from validate_core.gates.targets import is_grammar
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _WORD = re.compile(r"(?<![\w.])[^\W\d_][\w#]*(?:-\w+)*")
 _PART = r"(?: (?:modules?|packages?|folders?|director(?:y|ies)|layers?|logic|components?))?"
+_BARE_PATH = re.compile(r"[\w-]+/[\w/*-]*(?:\.\w+)?")
 _MOST_WORDS = 3
 
 
@@ -45,7 +47,10 @@ def with_folders(row: Bar, project: Project, vocabulary: Vocabulary) -> Bar:
     tried, known = row, vocabulary.keywords
     for requirement in requirements_of(row, vocabulary):
         known |= vocabulary.allowed_words(requirement.measure or "coverage_pct")
-    for phrase in _phrases(row, known, vocabulary):
+    for path in _BARE_PATH.findall(f"{names.prose_of(row.title)} {names.prose_of(row.text)}"):
+        if paths := project.paths(path):
+            tried = _replaced(tried, rf"(?<![\w`/.]){re.escape(path)}(?![\w/])", _spans(paths))
+    for phrase in _phrases(tried, known, vocabulary):
         name = re.sub(rf"{_PART}$", "", phrase, flags=re.IGNORECASE)
         if paths := project.paths(name.lower()):
             tried = _replaced(
