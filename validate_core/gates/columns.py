@@ -51,7 +51,7 @@ _SAYS_IF_IT_BLOCKS = re.compile(
 _ASIDE = re.compile(r"fix|auto|remed|repair|install|last|previous|when|where|who|owner")
 _PLAINLY_NAMED = re.compile(r"commands?|cmd|scripts?|tool(s|ing)?")
 _IS_YES_OR_NO = re.compile(r"block|required|mandatory")
-_FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b")
+_FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b|^blocks$")
 _COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
 #: A cell that says only whether the row blocks.
 _FIRMNESS = re.compile(
@@ -72,6 +72,8 @@ class Layout(NamedTuple):
     commands: list[int]
     tools: list[int]
     advisory: list[int]
+    #: A second column for the bar, which counts where the first is blank.
+    other_text: int | None = None
 
 
 def header_of(kind: Kind) -> str:
@@ -126,8 +128,9 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
         if known >= 2:
             raise _lacking(table, kind, "title" if title is None else "text")
         return None
+    other = next((at for at in take("text") if _FAILS_WHEN.search(slug(table.headers[at]))), None)
     marks = [at for at in (*free, *tools) if _SAYS_IF_IT_BLOCKS.fullmatch(slug(table.headers[at]))]
-    return Layout(title, text, how, places.get("baseline"), commands, tools, marks)
+    return Layout(title, text, how, places.get("baseline"), commands, tools, marks, other)
 
 
 def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
@@ -154,14 +157,17 @@ def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
 
 def _text(table: Table, layout: Layout, row: Row) -> str:
     """Return the bar, with what its column's header says of it."""
-    title, text = row.cell(layout.title), row.cell(layout.text)
-    if layout.text is None or _FIRMNESS.fullmatch(text):
+    column = layout.text
+    if layout.other_text is not None and not slug(row.cell(column)):
+        column = layout.other_text
+    title, text = row.cell(layout.title), row.cell(column)
+    if column is None or _FIRMNESS.fullmatch(text):
         # "Coverage ≥ 90%" and "No lint errors" are bars by themselves.
         if _STATES_BAR.search(title):
             return title
-        if layout.text is None:
+        if column is None:
             return "passes"
-    header = slug(table.headers[layout.text])
+    header = slug(table.headers[column])
     if _FAILS_WHEN.search(header) and text:
         forbidden = re.sub(r"(?i)^any ", "", text)
         return f"fails if {text}" if re.search(r"\d", text) else f"no {forbidden}"
@@ -188,7 +194,7 @@ def _has_role(header: str) -> bool:
 
 def _says_how_firm(table: Table, column: int) -> bool:
     """Return whether the column says what a miss leads to, and not what a miss is."""
-    cells = [row.cells[column] for row in table.all_rows]
+    cells = [row.cells[column].partition(" (")[0] for row in table.all_rows]
     is_firmness = all(_FIRMNESS.fullmatch(c) or advisory.says_advisory(c, False) for c in cells)
     return is_firmness or bool(re.search(r"action|^(on|if)-fail", slug(table.headers[column])))
 

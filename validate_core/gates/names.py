@@ -36,6 +36,7 @@ _VENUES = word_set(
 _ORDINARY = re.compile(r".*(ly|ed|ing|tion|sion|ment|ance|ence|ity|sis)s?")
 _SEGMENT = re.compile(r"[;,+&/:→]|\. | [-–—] |\b(?:and|or|then|via|with|using|by)\b", re.I)
 _WORD = re.compile(r"[^\W\d_][\w.-]*[^\W_]")
+_SUBCOMMAND = re.compile(r"[a-z][\w-]+ (?!scan|analys|report|output|rule|config|result)[a-z]+")
 _OPTIONS = re.compile(r"(?: +--?[a-zA-Z][\w-]*(?:=\S+| \d+\b)?)*")
 _SUCCEEDS = re.compile(
     r"\W*(?:(?:must|should|shall|is|are|all|still|be|runs?|has) )*(?:pass|succe|clean|green|exit"
@@ -107,6 +108,9 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
         first, *rest = part.split() or [""]
         has_option = any(re.match(r"--?[a-z]|\.$|\./", word) for word in rest)
         is_task = first in vocabulary.task_runners and 0 < len(rest) < 3
+        # A tool with only options runs wherever the project has it run.
+        if vocabulary.tool_pattern.fullmatch(first) and all(word[0] == "-" for word in rest):
+            continue
         if first.startswith("./") or is_task or (has_option and first.islower()):
             yield part.strip()
 
@@ -150,7 +154,7 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
             is_first = segment.split()[0].strip("\"'“") == word
             is_spelt = re.search(r"[a-z][A-Z]", word) or (word.istitle() and not is_first)
             # "buf lint" is a program and its subcommand.
-            if is_first and re.fullmatch(r"[a-z][\w-]+ [a-z]+", segment.strip()):
+            if is_first and _SUBCOMMAND.fullmatch(segment.strip()):
                 yield from [segment.strip()] * (not _ORDINARY.fullmatch(word))
                 break
             if is_spelt or (is_first and len(unknown) == 1 and not _ORDINARY.fullmatch(word)):
@@ -158,7 +162,7 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def offers_a_choice(how: str) -> bool:
-    """Return whether the cell lists tools of which a project has only some: "Jest / pytest"."""
+    """Return whether the cell lists tools of which a project has only some, as in "a / b"."""
     return bool(re.search(r"\w ?/ ?\w| or ", prose_of(how)))
 
 

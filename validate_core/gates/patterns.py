@@ -89,7 +89,7 @@ REMARK = _pattern(
     r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$|^excluding tests$"
 )
 #: A stretch goal. It is the threshold only if the cell has no other.
-WISH = _pattern(r"^(?:stretch|ideally|aim)\b(?=.*\d)(?!.*\bmust\b)")
+WISH = _pattern(r"^(?:stretch|ideally|aim|(?:soft )?warn)\b(?=.*\d)(?!.*\bmust\b)")
 FORMULA = _pattern(r"[\w .%]{0,60}[<>≤≥]=? ?[-$]?\d[\w .,%/]{0,20}|\d[\d.,]* ?[a-z%]{0,7}")
 THE_BASELINE = _pattern(rf"({_COMPARISONS}) ?(?:the )?(?:baseline|today|before)\b")
 #: It compares with the baseline, and doesn't say which way is worse.
@@ -171,6 +171,9 @@ _AMOUNT = r"[$€£]?-?\d[\d,.]*(?: ?[^\s\d<>≤≥,;]{1,12})?"
 REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (_pattern(r" ?(?:-+>|⟶|➜) ?"), " → "),
     (_pattern(r"\+/?-"), "±"),
+    (_pattern(r" (?:vs\.?|versus|against) (?:the )?baseline \([^()]*\)"), ""),
+    (_pattern(r"\b(\d+) ?/ ?\1 (?:tests? )?(?:tests?|pass(?:ing|ed)?)\b"), r"≥ \1 tests pass"),
+    (_pattern(r"\b(\d+) ?/ ?\1 (?:test )?(?:files|suites)\b(?: pass\w*)?"), "all pass"),
     (_pattern(r"([<>]) ="), r"\1="),
     (_pattern(r"\bzero\b(?!-)|\bnil\b"), "0"),
     (_pattern(r"\bsub-?second\b"), "< 1 s"),

@@ -194,7 +194,9 @@ class Vocabulary:
 
     def has_one_job(self, tool: str) -> bool:
         """Return whether a pass by the tool can only mean one thing, as a linter's can't."""
-        return tool in self._tools and self._tools[tool].meaning in ("", "formatting")
+        known = self._tools.get(tool)
+        finds_one_kind = known and (known.check_class == "audit" or "secrets" in known.provides)
+        return bool(known and (finds_one_kind or known.meaning in ("", "formatting")))
 
     def holds_own_rules(self, tool: str) -> bool:
         """Return whether the tool is a linter or a type checker, whose rules are its settings."""

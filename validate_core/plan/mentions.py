@@ -7,12 +7,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from validate_core.change.tree import folder_of
+from validate_core.change.tree import folder_of, is_within, join_path
 from validate_core.errors import InputError
 from validate_core.host.interfaces import Mention, PlanContext, Resolution, Runner
 from validate_core.host.language_lookup import all_languages, language_of
 from validate_core.host.languages import Language
 from validate_core.host.registry import PLUGIN_FAULTS, Host, describe_fault
+from validate_core.plan.calls import calls_of
 from validate_core.records.bar import Bar
 from validate_core.records.check import Check, slug
 from validate_core.records.measures import COMMAND_TIME, PEAK_MEMORY
@@ -21,6 +22,8 @@ from validate_core.toolkit import globs
 #: It takes any command, so the runners that know more are asked first.
 _LAST_ASKED = "project"
 _MOST_FOLDERS = 10
+_LONGEST_SCRIPT = 100_000
+_COMMENT = re.compile(r"(?m)(^|\s)(#|//).*")
 
 
 class ProjectLookup:
@@ -45,11 +48,17 @@ class ProjectLookup:
             if resolution := self._ask(runner, mention):
                 checks = (self._named(check, mention, bar) for check in resolution.checks)
                 return replace(resolution, checks=tuple(checks))
-        if mention.kind == "suite" and (language := _language_named(mention.text)):
-            suites = (check for check in self.checks if check.check_class == "tests")
-            own = tuple(check for check in suites if check.runner in language.runners)
-            return Resolution(own) if own else None
-        return None
+        return self._suites_of_part(mention.text) if mention.kind == "suite" else None
+
+    def _suites_of_part(self, name: str) -> Resolution | None:
+        """Return the planned tests of a language, or of the projects in a folder."""
+        suites = [check for check in self.checks if check.check_class == "tests"]
+        if language := _language_named(name):
+            own = [check for check in suites if check.runner in language.runners]
+        else:
+            folders = [each[2:-1] for each in self._folders_named(name.replace(" ", "-"))]
+            own = [c for c in suites if any(is_within(c.cwd, folder) for folder in folders)]
+        return Resolution(tuple(own)) if own else None
 
     def configures(self, tool: str) -> bool:
         definition, tree = self._host.tools.get(tool), self._context.tree
@@ -61,6 +70,17 @@ class ProjectLookup:
             for path in files
             for section in (definition.sections_in(path) if definition else ())
         )
+
+    def scripts_of(self, check: Check) -> str:
+        tree, texts = self._context.tree, list[str]()
+        waiting = list(calls_of(check.command or "", check.cwd, tree))
+        while waiting:
+            call = waiting.pop()
+            waiting += call.inner
+            named = (join_path(call.folder, word) for word in call.words[:2])
+            scripts = (tree.read_source(path)[:_LONGEST_SCRIPT] for path in named)
+            texts += (" ".join(call.words), *(_COMMENT.sub("", each) for each in scripts))
+        return "\n".join(texts)
 
     def paths(self, name: str) -> Sequence[str]:
         tree, path = self._context.tree, name.removeprefix("./").rstrip("/")

@@ -72,7 +72,8 @@ def _folder(query: Query, module: str, pattern: str) -> str:
 def _of_call(query: Query, folder: str, action: str, words: Sequence[str]) -> Answer:
     # With no package named, go takes the one in its folder.
     stated = Arguments.of({"args": shlex.join(words)})
-    packages = stated.packages if stated.packages[0] in words else (".",)
+    # A row that names no package is about all of them.
+    packages = stated.packages if stated.packages[0] in words else ("./...",)
     flags = [flag for flag in stated.flags if not _REPORTING.fullmatch(flag)]
     inside = [_folder(query, folder, each) for each in packages]
     sources = modules.sources_by_module(query.tree).get(folder, [])

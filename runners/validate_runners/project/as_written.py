@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 import shlex
 from dataclasses import replace
 
 from validate_core.api import (
+    CheckError,
     Evidence,
     Fault,
     Job,
@@ -15,11 +17,13 @@ from validate_core.api import (
     installed_tools,
     project_environments,
     project_variables,
+    shell,
 )
 from validate_runners.common import exit_code
 from validate_runners.common.tool_engine import installer
 from validate_runners.project import rewrites, searches, timing
 
+_USAGE = re.compile(r"usage:", re.IGNORECASE)
 _MAX_REWRITES = 50
 #: The programs that a bundled one starts from beside itself.
 _HELPERS = {"semgrep": ("pysemgrep",)}
@@ -42,6 +46,10 @@ def _run(job: Job) -> Evidence:
         job.reproduce = job.from_root(command)
     else:
         ended = job.run(command, env=env)
+    # A row may leave out the arguments that its team takes for granted.
+    is_idle = len(command.split()) == 1 or ended.exit
+    if is_idle and any(map(_USAGE.match, itertools.islice(ended.lines(), 5))):
+        raise CheckError(f"`{command}` only printed its usage; write it in full", cause="code")
     found = exit_code.evidence_of(job, ended, job.check.command or "", exit_code.origin_of(job))
     rewritten = tuple(rewrites.findings(job, "rewrites", f"`{job.check.command}`"))
     if rewritten:
@@ -66,7 +74,9 @@ def _prepare(job: Job) -> tuple[str, dict[str, str | None]]:
     command = check.command or ""
     if "nox" in names and "missing-interpreters" not in command:
         command = re.sub(r"(?<!\S)nox(?!\S)", "nox --error-on-missing-interpreters", command)
-    return command, env
+    # Each command of a list or a loop must succeed, and not only the last.
+    is_list = any(each.after == ";" for each in shell.parse(command).commands)
+    return f"set -e; {command}" if is_list and "$?" not in command else command, env
 
 
 def _supply(job: Job, name: str, env: dict[str, str | None]) -> None:

@@ -13,11 +13,17 @@ from validate_runners.project import row_commands, row_tasks, row_tools, spans
 
 #: These are commands with no argument.
 _WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --all-files"}
+#: With no argument, these check nothing or never fail.
+_USUAL_COMMANDS = {
+    "revive": "revive -set_exit_status ./...",
+    **{name: f"{name} ./..." for name in ("govulncheck", "gosec", "errcheck", "ineffassign")},
+}
 _CHECKER = re.compile(r"(lint|check|cop|stan|sec|audit)$")
 
 
 def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) -> Resolution | None:
     query, text = Query(mention, context, planned), mention.text.strip().removeprefix("$ ")
+    text = re.sub(r"^clippy (?=-)", "cargo clippy ", text)
     if mention.kind == "suite":
         answer = _suite(query, SuiteName(text))
     elif mention.kind == "tool":
@@ -42,6 +48,8 @@ def _tool(query: Query, text: str) -> Answer | None:
         return row_commands.answer(query, command)
     if found := row_tools.answer(query, text) or row_tasks.of_program(query, text):
         return found
+    if text.lower() in _USUAL_COMMANDS:
+        return row_commands.answer(query, _USUAL_COMMANDS[text.lower()])
     # An installed program needs no backticks if it has a subcommand, or is named for checking.
     program, *rest = text.lower().split()
     is_command = spans.is_plain_program(program) and (rest or _CHECKER.search(program))
@@ -56,7 +64,7 @@ def _word(query: Query, word: str) -> Answer | None:
     if row_commands.is_timed(query):
         is_program = planning.has_program(query.context, ".", word)
         return row_commands.answer(query, word) if is_program else row_tasks.named(query, word)
-    if word in _WHOLE_COMMANDS:
+    if word in _WHOLE_COMMANDS or word in _USUAL_COMMANDS:
         return _tool(query, word)
     found = row_tools.answer(query, word) or row_tasks.named(query, word)
     if found is None and (word == "make" or planning.own_program(query.context, ".", word)):

@@ -104,6 +104,9 @@ Linting | > 10 warnings | ruff | ruff
 Lint | 0 warnings | ESLint / Ruff | ruff
 Maintainability index | > 25 per module | `radon mi -s .` | radon-mi
 Style | follows our conventions | ruff |
+TypeScript lint | passes | ruff | ruff
+Type coverage | 100% | mypy |
+Unit + integration tests | 2/2 tests | pytest | pytest
 """
 
 
@@ -171,19 +174,20 @@ def test_a_number_comes_from_the_commands_output_or_its_own_limit(make_repo):
         "Typedness held | at least 80% | `sh quiet.sh --fail-under 80`",
         "Typedness not held | at least 80% | `sh quiet.sh --max-line-length 80`",
         "Load | < 200 ms | `sh twice.sh`",
+        "Weight | < 1,706,000 B | `sh weigh.sh`",
+        "Scripts | pass | `for name in absent calc; do test -e $name.py; done`",
+        "Playbook | passes | `sh usage.sh --check`",
     )
     files = {"score.sh": "echo 'Mutation score: 72.5%'\n", "quiet.sh": "test -e calc.py\n"}
+    files["weigh.sh"] = "MAX_BYTES=1706000\ntest $(wc -c < calc.py) -lt $MAX_BYTES\n"
+    files["usage.sh"] = "echo 'usage: play FILE'; exit 2\n"
     files["twice.sh"] = "echo '/a load: 900 ms'; echo '/b load: 20 ms'\n"
     repo = make_repo(PROJECT | files | {"quality.md": lens(*rows)})
     repo.write(EDIT)
     assert "72.5%" in repo.run().finding(id="mutation-score")["citation"]
-    assert list(statuses(repo).values()) == [
-        "failed",
-        "unmeasured",
-        "met",
-        "unmeasured",
-        "unmeasured",
-    ]
+    assert " ".join(statuses(repo).values()) == (
+        "failed unmeasured met unmeasured unmeasured met failed unmeasured"
+    )
 
 
 @pytest.mark.parametrize(

@@ -89,8 +89,9 @@ def _read_command(lookup: Lookup, text: str, *, says_run: bool = False) -> bool:
     lookup.found.commands.append(text)
     lookup.found.timed += lookup.timed(text)
     # A suite's own floor is held as a bar of its own.
-    if not any(check.check_class in ("tests", "coverage") for check in resolution.checks):
-        lookup.found.enforced += lookup.own_limits(text)
+    for check in resolution.checks:
+        if check.check_class not in ("tests", "coverage"):
+            lookup.found.enforced += lookup.own_limits(check, text)
     # Its words stay, since they may say what the row's number is of.
     how = lookup.row.how.replace(f"`{text}`", " ".join(words_of(text)))
     lookup.row = replace(lookup.row, how=how, text=lookup.row.text.strip() or "passes")

@@ -41,7 +41,9 @@ def _read_prose(lookup: Lookup) -> None:
     found, vocabulary, row = lookup.found, lookup.vocabulary, lookup.row
     title, text = map(names.without_this_platform, (row.title, row.text))
     row = replace(row, title=title, text=text)
-    lookup.row = subjects.with_folders(row, lookup.project, vocabulary)
+    lookup.row = row
+    has_suites = not found.commands and _read_suites(lookup)
+    lookup.row = subjects.with_folders(lookup.row, lookup.project, vocabulary)
     check_ids = commands.detected_checks_named(lookup)
     if found.commands:
         suites = (check for check in found.checks if check.check_class in ("tests", "coverage"))
@@ -51,7 +53,7 @@ def _read_prose(lookup: Lookup) -> None:
             lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
         else:
             _read_suites(lookup)
-    elif not _read_suites(lookup):
+    elif not has_suites:
         tools.read_tools(lookup)
     tools.hand_on_limits(lookup)
     _refuse_other_shares(lookup, check_ids)
@@ -74,7 +76,10 @@ def _read_suites(lookup: Lookup) -> bool:
     # A count of all tests is no answer for some of them.
     is_counted = not all(each.asks_success for each in requirements_of(plain, vocabulary))
     if is_counted and any(each and each.tests for each in resolutions):
-        return False
+        # Unless the row is about the others too.
+        if not re.search(r"(?i)\bunit ?([+&/,]|and)|([+&/,]|and) ?unit\b", bar.title):
+            return False
+        resolutions = []
     lookup.row = plain
     for resolution in filter(None, resolutions):
         lookup.take(resolution)

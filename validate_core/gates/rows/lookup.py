@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from validate_core.gates.patterns import word_set, words_of
+from validate_core.gates.quantities import unit_named
 from validate_core.gates.requirements import Requirement, requirements_of
 from validate_core.gates.timing import timed_measure
 from validate_core.gates.vocabulary import Vocabulary
@@ -17,9 +18,14 @@ from validate_core.records.check import Check
 
 #: An option by which a command fails at a limit of its own.
 _OWN_LIMIT = re.compile(r"(?<!\S)-(-?[\w-]*(fail|max|min|threshold|limit|warn|deny)|D)")
-_NUMBERED_OPTION = re.compile(r"(?<!\S)--?([a-zA-Z][\w-]*)[= ]([\d.]+|[A-E])\b")
-_LIMITING = word_set("max min maximum minimum threshold limit budget least under over")
-_OF_ANY_LIMIT = word_set("fail at absolute average modules score level percent total")
+#: An option, a variable or a key, and its value.
+_NAMED_NUMBER = re.compile(
+    r"(?<![\w-])(-{0,2}[a-zA-Z][\w-]{1,60})(?:[\"']? ?[=:] ?[\"']?|(?<=\w) )(\d[\d_.]*|[A-E])\b"
+)
+_LIMITING = word_set(
+    "max min maximum minimum threshold limit budget least under over cap floor ceiling"
+)
+_OF_ANY_LIMIT = word_set("fail at absolute average modules score level percent total hard allowed")
 _SILENCE = re.compile(r"\b(no output|empty( output)?$|(prints|returns|outputs) nothing)", re.I)
 #: A benchmark harness runs for a set time, however slow the code has become.
 _HARNESS = re.compile(r"[ -]bench(?:marks?)?(?![\w./])")
@@ -36,6 +42,9 @@ class Project(Protocol):
 
     def configures(self, tool: str) -> bool:
         """Return whether the project has settings for the tool, or a command that runs it."""
+
+    def scripts_of(self, check: Check) -> str:
+        """Return the commands that the check's own command comes to, and their scripts."""
 
     def paths(self, name: str) -> Sequence[str]:
         """Return the folders, files or globs of source code that go by `name`."""
@@ -85,14 +94,16 @@ class Lookup:
         asking = (r for r in self.requirements if not (is_harness and r.clause.is_relative))
         return list(filter(None, (timed_measure(each, self.row.title) for each in asking)))
 
-    def own_limits(self, command: str) -> Iterator[str]:
-        """Yield the value of each option that limits nothing but what the row is about."""
+    def own_limits(self, check: Check, command: str = "") -> Iterator[str]:
+        """Yield each number that the check is given as a limit on what the row is about."""
         canonical = self.vocabulary.canonical
         subject = canonical(words_of(f"{self.bar.title} {self.bar.text}"))
-        for option, value in _NUMBERED_OPTION.findall(command):
-            words = set(words_of(option))
-            if words & _LIMITING and canonical(words - _LIMITING - _OF_ANY_LIMIT) <= subject:
-                yield value
+        text = "\n".join((command, self.project.scripts_of(check)))
+        for name, value in _NAMED_NUMBER.findall(text):
+            words = set(words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+            rest = {word for word in words - _LIMITING - _OF_ANY_LIMIT if not unit_named(word)}
+            if words & _LIMITING and canonical(rest) <= subject:
+                yield value.replace("_", "")
 
     def ask(
         self, kind: Literal["command", "tool", "suite"], text: str, row: Bar, says_run: bool = False

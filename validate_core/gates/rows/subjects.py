@@ -16,6 +16,7 @@ from validate_core.gates.requirements import requirements_of
 from validate_core.gates.targets import is_grammar
 from validate_core.gates.vocabulary import HEADINGS, Vocabulary, Words
 from validate_core.inputs.markdown import code_spans, split_code_spans
+from validate_core.records.measures import COVERAGE_PERCENTAGES
 
 if TYPE_CHECKING:
     from validate_core.gates.rows.lookup import Project
@@ -81,16 +82,19 @@ def without_title(row: Bar, paths: Sequence[str], vocabulary: Vocabulary) -> Bar
 
 def suites_of(row: Bar, vocabulary: Vocabulary) -> tuple[list[str], Bar]:
     """Return the names of the suites that the row is about, and the row as one about all tests."""
-    if exact := [each for each in requirements_of(row, vocabulary) if each.exact]:
-        is_unit = all({"unit", "test"} <= each.meaning and each.asks_success for each in exact)
+    before = requirements_of(row, vocabulary)
+    if before and all(each.exact for each in before):
+        is_unit = all({"unit", "test"} <= each.meaning and each.asks_success for each in before)
         return ["unit"] * is_unit, row
-    phrases = list(_phrases(row, vocabulary.allowed_words("tests_failed"), vocabulary))
+    known = vocabulary.allowed_words("tests_failed") | vocabulary.allowed_words("coverage_pct")
+    phrases = list(dict.fromkeys(_phrases(row, known, vocabulary)))
     tried = row
     for phrase in phrases:
         tried = _replaced(tried, rf"(?<!\w){re.escape(phrase)}(?!\w)", "tests")
     requirements = requirements_of(tried, vocabulary)
     is_about_tests = all(each.exact and "test" in each.meaning for each in requirements)
-    if not (requirements and is_about_tests) or len(phrases) > _MOST_WORDS:
+    has_outcome = any(each.measure not in COVERAGE_PERCENTAGES for each in requirements)
+    if not (has_outcome and is_about_tests) or len(phrases) > _MOST_WORDS:
         return [], row
     return [" ".join(words_of(phrase)) for phrase in phrases], tried
 

@@ -24,6 +24,8 @@ from validate_core.inputs.markdown import code_spans
 from validate_core.records.bar import Bar
 
 _Answers = dict[str, Resolution | None]
+#: They open pull requests, and check none.
+_UPDATERS = ("dependabot", "renovate")
 _NAME_WITH_DIGIT = re.compile(r"100%|\b(?:[A-Za-z]+|PEP[ -])\d+")
 
 
@@ -55,7 +57,7 @@ def read_tools(lookup: Lookup) -> None:
             lookup.row = lookup.row if found.checks else row
             lookup.take(resolution)
             for check in resolution.checks:
-                found.enforced += lookup.own_limits(check.command or "")
+                found.enforced += lookup.own_limits(check)
         elif any(each.exact for each in requirements) and not vocabulary.only_displays(name):
             found.obstacles.append(f"the row names {name}, which no check here runs")
     if found.checks:
@@ -113,6 +115,8 @@ def _means_only_success(
         return False
     if any(each.exact or any(counts_some(each, vocabulary)) for each in requirements):
         return False
+    if "%" in row.text and not (tools and all(map(vocabulary.has_one_job, tools))):
+        return False
     if not vocabulary.canonical(words_of(vocabulary.tool_pattern.sub("", row.text))):
         return bool(tools) and vocabulary.canonical(words_of(row.title)) <= vocabulary.categories
     return all(
@@ -125,9 +129,13 @@ def _means_only_success(
 def _named_tools(lookup: Lookup) -> dict[str, str]:
     """Return each tool that the row names, with its options."""
     vocabulary, row = lookup.vocabulary, lookup.row
-    cells = (row.title, row.text, row.how.replace("`", ""))
+    # A tool's plugin runs inside it.
+    how = re.sub(r"(\w+)-plugin-[\w-]+", r"\1", row.how.replace("`", ""))
+    cells = (row.title, row.text, how)
+    in_title, in_text, in_how = (list(names.tools_in(cell, vocabulary)) for cell in cells)
     named: dict[str, str] = {}
-    for tool in (tool for cell in cells for tool in names.tools_in(cell, vocabulary)):
+    # Beside another tool, one in the title only says what is checked.
+    for tool in (*in_text, *in_how) if in_how else (*in_title, *in_text):
         for name in vocabulary.tools_for(tool.name, row.title):
             named[name] = named.get(name) or tool.options
     severities = set(words_of(row.text))
@@ -152,5 +160,7 @@ def _unknown_names(
         return []
     spans = [span for span in code_spans(how) if re.fullmatch(r"[a-z][a-z0-9-]+", span)]
     spans = [span for span in spans if not any(names.tools_in(span, vocabulary))]
+    spans = [span for span in spans if "-plugin-" not in span]
     unknown = [span for span in spans if names.is_unknown(span, vocabulary)]
-    return [*unknown, *names.unknown_names(how, vocabulary)]
+    unknown += (name for name in names.unknown_names(how, vocabulary) if "-plugin-" not in name)
+    return [name for name in unknown if not (beside_tools and name.lower() in _UPDATERS)]
