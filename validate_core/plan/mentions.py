@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from validate_core.change.tree import folder_of, is_within, join_path
 from validate_core.errors import InputError
+from validate_core.gates import scopes
 from validate_core.host.interfaces import Mention, PlanContext, Resolution, Runner
 from validate_core.host.language_lookup import all_languages, language_of
 from validate_core.host.languages import Language
@@ -81,6 +82,14 @@ class ProjectLookup:
             scripts = (tree.read_source(path)[:_LONGEST_SCRIPT] for path in named)
             texts += (" ".join(call.words), *(_COMMENT.sub("", each) for each in scripts))
         return "\n".join(texts)
+
+    def reads(self, check: Check, path: str) -> bool:
+        tool, runner = self._host.tools.get(check.tool), self._host.runners.get(check.runner)
+        files = (f for f in self._context.tree.under(check.cwd) if scopes.matches(f, path))
+        if tool and tool.files:
+            return any(map(tool.reads, files))
+        suffixes = runner.suffixes if runner and check.check_class != "audit" else ()
+        return any(not suffixes or file.endswith(suffixes) for file in files)
 
     def paths(self, name: str) -> Sequence[str]:
         tree, path = self._context.tree, name.removeprefix("./").rstrip("/")

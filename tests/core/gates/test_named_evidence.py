@@ -106,13 +106,19 @@ Maintainability index | > 25 per module | `radon mi -s .` | radon-mi
 Style | follows our conventions | ruff |
 TypeScript lint | passes | ruff | ruff
 Type coverage | 100% | mypy |
+Lint | no errors in `web/` | CI |
+Lint | no errors in `billing/` | CI | ruff
 Unit + integration tests | 2/2 tests | pytest | pytest
 """
 
 
 def test_each_row_rests_on_what_it_names_or_on_nothing(make_repo):
     rows = table(BOUND)
-    files = {"billing/rates.py": CALC, "tests/integration/test_flow.py": TEST}
+    files = {
+        "web/page.css": "a {}\n",
+        "billing/rates.py": CALC,
+        "tests/integration/test_flow.py": TEST,
+    }
     repo = make_repo(PROJECT | files | {"quality.md": lens(*(" | ".join(r[:3]) for r in rows))})
     plan = repo.validate("plan", "--json").json
     tools = {each["check_id"]: each["tool"] for each in plan["checks"]}

@@ -33,6 +33,7 @@ def interpret(
     lookup.found.obstacles += (f"no file is in `{path}`" for path in missing)
     if not is_bound:
         _read_prose(lookup)
+        _refuse_unread_paths(lookup)
     lookup.row = replace(lookup.row, title=lookup.row.title or lookup.row.text)
     return lookup.found
 
@@ -97,6 +98,19 @@ def _refuse_other_shares(lookup: Lookup, check_ids: Sequence[str]) -> None:
         is_answered = each.exact or each.asks_success or counts_findings(each, lookup.vocabulary)
         if is_share and not is_answered:
             found.obstacles.append(f'its tool has no number for "{each.clause.text}" here')
+
+
+def _refuse_unread_paths(lookup: Lookup) -> None:
+    """A linter finds nothing in the files that it doesn't read."""
+    found, vocabulary, project = lookup.found, lookup.vocabulary, lookup.project
+    for each in lookup.requirements:
+        if not each.measure or vocabulary.kind(each.measure) != "findings":
+            continue
+        parts = {name.removeprefix("new_") for name in vocabulary.parts(each.measure)}
+        checks = found.checks or [c for c in project.checks if parts.intersection(c.provides)]
+        for path in (path for path in each.paths if not path.startswith("!")):
+            if checks and not any(project.reads(check, path) for check in checks):
+                found.obstacles.append(f"no check for {each.measure} reads a file in `{path}`")
 
 
 def _refuse_other_platforms(lookup: Lookup) -> None:

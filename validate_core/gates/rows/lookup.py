@@ -22,6 +22,8 @@ _OWN_LIMIT = re.compile(r"(?<!\S)-(-?[\w-]*(fail|max|min|threshold|limit|warn|de
 _NAMED_NUMBER = re.compile(
     r"(?<![\w-])(-{0,2}[a-zA-Z][\w-]{1,60})(?:[\"']? ?[=:] ?[\"']?|(?<=\w) )(\d[\d_.]*|[A-E])\b"
 )
+#: A number that a script compares with, and that is too long to be there by chance.
+_COMPARED_NUMBER = re.compile(r"(?: [<>]=?| -[lg][te]) (\d[\d_]{4,})\b")
 _LIMITING = word_set(
     "max min maximum minimum threshold limit budget least under over cap floor ceiling"
 )
@@ -45,6 +47,9 @@ class Project(Protocol):
 
     def scripts_of(self, check: Check) -> str:
         """Return the commands that the check's own command comes to, and their scripts."""
+
+    def reads(self, check: Check, path: str) -> bool:
+        """Return whether the check's tool may examine a file that fits `path`."""
 
     def paths(self, name: str) -> Sequence[str]:
         """Return the folders, files or globs of source code that go by `name`."""
@@ -104,6 +109,7 @@ class Lookup:
             rest = {word for word in words - _LIMITING - _OF_ANY_LIMIT if not unit_named(word)}
             if words & _LIMITING and canonical(rest) <= subject:
                 yield value.replace("_", "")
+        yield from (value.replace("_", "") for value in _COMPARED_NUMBER.findall(text))
 
     def ask(
         self, kind: Literal["command", "tool", "suite"], text: str, row: Bar, says_run: bool = False

@@ -48,12 +48,15 @@ def with_folders(row: Bar, project: Project, vocabulary: Vocabulary) -> Bar:
     tried, known = row, vocabulary.keywords
     for requirement in requirements_of(row, vocabulary):
         known |= vocabulary.allowed_words(requirement.measure or "coverage_pct")
+    is_audit = "vulnerability" in vocabulary.canonical(words_of(f"{row.title} {row.text}"))
     for path in _BARE_PATH.findall(f"{names.prose_of(row.title)} {names.prose_of(row.text)}"):
         if paths := project.paths(path):
             tried = _replaced(tried, rf"(?<![\w`/.]){re.escape(path)}(?![\w/])", _spans(paths))
     for phrase in _phrases(tried, known, vocabulary):
         name = re.sub(rf"{_PART}$", "", phrase, flags=re.IGNORECASE)
         if paths := project.paths(name.lower()):
+            # A language's dependencies are listed in none of its source files.
+            paths = [] if is_audit and paths[0].startswith("*") else paths
             tried = _replaced(
                 tried, rf"(?<![\w`/]){re.escape(name)}{_PART}(?![\w/])", _spans(paths)
             )
