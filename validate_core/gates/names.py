@@ -47,7 +47,8 @@ _LEADS_TO_COMMAND = re.compile(r"(?:[(:–—]| -|\b(?:run|via|with|using|by)) *
 _FORBIDS = re.compile(r"\b(?:no|not|never|avoid|without)(?: \w+){0,3}\W*$|n't", re.IGNORECASE)
 _INTRODUCES_OTHER = re.compile(
     r"(?:\b(?:no|not|never|avoid|without|bans?|forbids?)(?: [\w-]+){0,2}|n't(?: \w+)?"
-    r"|\b(?:(?:auto-?)?fix(?:ed)?(?: it)?(?: with| by| via)?|for|such as|like|e\.g\.|instead of))"
+    r"|\b(?:(?:auto-?)?fix(?:ed)?(?: it)?(?: with| by| via)?|for|such as"
+    r"|parses|reads|expects|like|e\.g\.|instead of))"
     r"[ :(]*$",
     re.IGNORECASE,
 )
@@ -97,6 +98,9 @@ def commands_in_sentence(cell: str) -> Iterator[str]:
 def is_only_mentioned(span: str, how: str) -> bool:
     """Return whether the cell forbids the span, offers it as a fix, or gives it to a person."""
     before, _, after = how.partition(f"`{span}`")
+    # After a command, one in brackets says what that does.
+    if re.search(r"` ?\([^()]*$", before) and not re.search(r"\(\W*(\+|and|then|also)\W*$", before):
+        return True
     before = prose_of(before.rpartition(";")[2])
     by_hand = re.match(r"\W*(manual|by hand)", after, re.IGNORECASE) and after[:1] != ";"
     return bool(_INTRODUCES_OTHER.search(before) or is_manual(before) or by_hand)

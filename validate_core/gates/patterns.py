@@ -87,6 +87,7 @@ REMARK = _pattern(
     r"(?!.*[<>≤≥].*[<>≤≥])(?=.*\d)(?!.*\bmust\b)"
     r"|^(?!.*\b(?:no|not|only|never)\b)(?:warnings?|skips?|notes?)(?: are)? "
     r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$|^excluding tests$"
+    r"|^warnings?(?: are)? (?:only reported|reported only)$"
 )
 #: A stretch goal. It is the threshold only if the cell has no other.
 WISH = _pattern(r"^(?:stretch|ideally|aim|(?:soft )?warn)\b(?=.*\d)(?!.*\bmust\b)")
@@ -171,6 +172,10 @@ _AMOUNT = r"[$€£]?-?\d[\d,.]*(?: ?[^\s\d<>≤≥,;]{1,12})?"
 REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (_pattern(r" ?(?:-+>|⟶|➜) ?"), " → "),
     (_pattern(r"\+/?-"), "±"),
+    (_pattern(r"^any (?=[^,;(]*(?:finding|error|warning|violation|failure|cve|vuln))"), "no "),
+    (_pattern(r"\b(?:treat )?warnings (?:are |treated )*as errors\b"), "0 warnings"),
+    # A bare count in brackets, after a bar that is whole without it, says how things stand.
+    (_pattern(r"(?:(?<=pass)|(?<=failures)|(?<=errors)|(?<=green)) \(~?[1-9][\d,]* [a-z]+\)"), ""),
     (_pattern(r" (?:vs\.?|versus|against) (?:the )?baseline \([^()]*\)"), ""),
     (_pattern(r"\b(\d+) ?/ ?\1 (?:tests? )?(?:tests?|pass(?:ing|ed)?)\b"), r"≥ \1 tests pass"),
     (_pattern(r"\b(\d+) ?/ ?\1 (?:test )?(?:files|suites)\b(?: pass\w*)?"), "all pass"),

@@ -141,6 +141,10 @@ def _read_requirements(
         if found and found[-1].exact:
             hints.insert(0, found[-1].meaning & subjects)
         requirements += found
+    meant = frozenset[str]().union(*(each.meaning for each in requirements))
+    for part in dict.fromkeys(reader.split_titles):
+        if vocabulary.canonical(words_of(part)) & subjects - meant:
+            requirements.append(Requirement(Clause(part.strip(), words_of(part))))
     return tuple(each._replace(asks_success=reader.asks_success(each)) for each in requirements)
 
 
@@ -151,6 +155,8 @@ class _RequirementReader:
         self.vocabulary = vocabulary
         self.canonical = vocabulary.canonical
         self.path_spans = path_spans
+        #: The parts of a title that names several things, each of which needs a requirement.
+        self.split_titles: list[str] = []
 
     def asks_success(self, requirement: Requirement) -> bool:
         clause = requirement.clause
@@ -280,12 +286,17 @@ class _RequirementReader:
                     found = [_turned(r) if self._is_backwards(r) else r for r in found]
                 if found and not any(self._is_backwards(each) for each in found):
                     return found
-        requirements = []
         titles = re.split(r"\band\b|[&/+,]", title)
-        if len(titles) > 1 and is_known_heading:
-            for each in titles:
-                requirements += self._exact(clause, each, ())
-        return requirements
+        if len(titles) == 1 or not is_known_heading:
+            return []
+        # In "Dependency and secret scan", the last word is of both.
+        head = "".join(title.split()[-1:])
+        parts = {
+            t: self._exact(clause, t, ()) or self._exact(clause, f"{t} {head}", ()) for t in titles
+        }
+        if any(parts.values()):
+            self.split_titles += titles
+        return [each for found in parts.values() for each in found]
 
     def _is_backwards(self, requirement: Requirement) -> bool:
         """No one asks for at least so much complexity, or at most so much coverage."""

@@ -30,7 +30,7 @@ FILLER = word_set(
     "commit merge check checks checked checking checker run runs report reports reported reporting "
     "found measured enforced required allowed permitted tolerated count number percent percentage "
     "pct level threshold target minimum maximum min max automated result results status as per "
-    "outstanding open remaining unresolved still locally find finds shows detected"
+    "outstanding open remaining unresolved still locally find finds shows detected met meets"
 )
 #: The words that the grammar itself reads. Topics and tools bring the others.
 _SYNONYMS = {
@@ -48,6 +48,7 @@ _PHRASES = (
     (re.compile(r"\b(each|every|per|any|no) (new|changed|modified|touched) file\b"), "new singly"),
     (re.compile(r"\b(each|every|per|any|no)( \w+)? file\b"), "singly"),
     (re.compile(r"\b(each|every|per|any|no) (?=(function|method)\b)"), "apiece "),
+    (re.compile(r"\b(severity error|error (severity|level))\b"), "severe"),
     (re.compile(r"\bexits?( with)?( code| status)? 0\b"), "pass"),
     (re.compile(r"\b(on|in|for) (the |this )?(main|default|feature|pr) branch\b"), ""),
     (re.compile(r"\bbefore (merge|merging|release)\b"), ""),
@@ -201,6 +202,14 @@ class Vocabulary:
     def holds_own_rules(self, tool: str) -> bool:
         """Return whether the tool is a linter or a type checker, whose rules are its settings."""
         return tool in self._tools and self._tools[tool].meaning in ("lint", "type")
+
+    def as_spelt(self, tool: str, text: str) -> str:
+        """Return the alias that `text` has for a tool of coverage, as that tells its language."""
+        aliases = self._tools[tool].aliases if self.only_displays(tool) else ()
+        return next((alias for alias in aliases if alias in text.lower()), tool)
+
+    def never_fails(self, tool: str) -> bool:
+        return tool in self._tools and self._tools[tool].exit_codes == (0,)
 
     def limit_options(self, tool: str, measure: str | None) -> str:
         return self._tools[tool].limit_options.get(measure or "", "") if tool in self._tools else ""

@@ -62,6 +62,8 @@ class Mention:
     says_run: bool = False
     #: "none" if the row allows none of something, and "silence" if it asks for no output.
     asks: Literal["", "none", "silence"] = ""
+    #: What the row says that its command must print.
+    prints: str = ""
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ _FORMATTING = Topic(
 _VULNERABILITIES = Topic(
     "vulnerability dependency",
     qualifiers="known scan third party supply chain",
-    requires="vulnerability audit security",
+    requires="vulnerability audit security scan",
     synonyms={
         "vulnerability": (
             *("vulnerabilities", "vulnerable", "vuln", "vulns"),

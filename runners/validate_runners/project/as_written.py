@@ -23,7 +23,9 @@ from validate_runners.common import exit_code
 from validate_runners.common.tool_engine import installer
 from validate_runners.project import rewrites, searches, timing
 
-_USAGE = re.compile(r"usage:", re.IGNORECASE)
+_USAGE = re.compile(
+    r"(usage|options):|.*(missing required argument|arguments? (is|are) required)", re.IGNORECASE
+)
 _MAX_REWRITES = 50
 #: The programs that a bundled one starts from beside itself.
 _HELPERS = {"semgrep": ("pysemgrep",)}
@@ -48,9 +50,13 @@ def _run(job: Job) -> Evidence:
         ended = job.run(command, env=env)
     # A row may leave out the arguments that its team takes for granted.
     is_idle = len(command.split()) == 1 or ended.exit
-    if is_idle and any(map(_USAGE.match, itertools.islice(ended.lines(), 5))):
+    if is_idle and any(map(_USAGE.match, itertools.islice(ended.lines(), 10))):
         raise CheckError(f"`{command}` only printed its usage; write it in full", cause="code")
     found = exit_code.evidence_of(job, ended, job.check.command or "", exit_code.origin_of(job))
+    expected = job.check.options.get("prints")
+    if expected and not ended.exit and not any(expected in line for line in ended.lines()):
+        message = f"`{job.check.command}` did not print `{expected}`\n{ended.tail()}"
+        found += Evidence(faults=(Fault(message, exit_code.origin_of(job)),))
     rewritten = tuple(rewrites.findings(job, "rewrites", f"`{job.check.command}`"))
     if rewritten:
         diagnostics = (*rewritten[:_MAX_REWRITES], *(found.diagnostics or ()))

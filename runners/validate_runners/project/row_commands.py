@@ -93,6 +93,7 @@ def _gives_a_number(query: Query, check: Check) -> bool:
 
 def _as_written(query: Query, command: str, folder: str, steps: Sequence[Step]) -> Check:
     options = {"as_written": "true", "tools": shlex.join(dict.fromkeys(_tools(steps)))}
+    options["prints"] = query.mention.prints
     if searches.must_be_silent(query.mention, command):
         options["as_written"] = "silent"
     return Check(

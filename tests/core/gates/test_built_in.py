@@ -138,6 +138,8 @@ Tests | no regressions |
 Lint | > 10 warnings |
 Coverage | < 80% |
 Tests | 2 tests pass |
+Lint | any error |
+Lint | 0 errors (treat warnings as errors) |
 Build | compiles without errors |
 """
 
@@ -177,6 +179,7 @@ Security | all tests pass |
 Mutation | coverage at least 80% |
 Types | coverage ≥ 80% |
 Docs | no lint errors |
+Lint and coverage | 0 errors |
 """
 
 

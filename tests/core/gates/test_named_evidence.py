@@ -106,6 +106,10 @@ Maintainability index | > 25 per module | `radon mi -s .` | radon-mi
 Style | follows our conventions | ruff |
 TypeScript lint | passes | ruff | ruff
 Type coverage | 100% | mypy |
+Complexity | passes | radon |
+Scan | no new issues | SonarQube, semgrep |
+Gate | passes | `ruff check .` (as `ruff check --fix .` would) | ruff
+Backend | all pass (168 today) | `pytest -q` | pytest
 Lint | no errors in `web/` | CI |
 Lint | no errors in `billing/` | CI | ruff
 Unit + integration tests | 2/2 tests | pytest | pytest
@@ -183,6 +187,8 @@ def test_a_number_comes_from_the_commands_output_or_its_own_limit(make_repo):
         "Weight | < 1,706,000 B | `sh weigh.sh`",
         "Scripts | pass | `for name in absent calc; do test -e $name.py; done`",
         "Playbook | passes | `sh usage.sh --check`",
+        "Seeds | `score: 30/30 same` | `sh score.sh -v`",
+        "Steps | pass | `sh -c 'echo 1 > made.tmp'` then `test -s made.tmp`",
     )
     files = {"score.sh": "echo 'Mutation score: 72.5%'\n", "quiet.sh": "test -e calc.py\n"}
     files["weigh.sh"] = "MAX_BYTES=1706000\ntest $(wc -c < calc.py) -lt $MAX_BYTES\n"
@@ -192,7 +198,7 @@ def test_a_number_comes_from_the_commands_output_or_its_own_limit(make_repo):
     repo.write(EDIT)
     assert "72.5%" in repo.run().finding(id="mutation-score")["citation"]
     assert " ".join(statuses(repo).values()) == (
-        "failed unmeasured met unmeasured unmeasured met failed unmeasured"
+        "failed unmeasured met unmeasured unmeasured met failed unmeasured failed met"
     )
 
 

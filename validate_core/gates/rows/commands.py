@@ -11,10 +11,16 @@ from validate_core.gates.patterns import words_of
 from validate_core.gates.rows.lookup import Lookup
 from validate_core.inputs.markdown import code_spans
 
+_THEN = re.compile(r"`(?:,? (?:and )?then| →| &&) `(?=[^`]* )")
+
 
 def read_commands(lookup: Lookup) -> bool:
     """Take the row's commands. Return whether it also names a test, a check or a measure."""
-    bar, vocabulary = lookup.bar, lookup.vocabulary
+    vocabulary = lookup.vocabulary
+    if not re.search(r"(?i)\brun\b", names.prose_of(lookup.row.how)):
+        # A later step may need what the one before it wrote.
+        lookup.row = replace(lookup.row, how=_THEN.sub(" && ", lookup.row.how))
+    bar = replace(lookup.bar, how=lookup.row.how)
     in_sentences = [s for c in (lookup.row.title, bar.text) for s in names.commands_in_sentence(c)]
     references = [_read_from_sentence(lookup, span) for span in in_sentences]
     refs = refs_in(bar.how, vocabulary, [check.check_id for check in lookup.project.checks])

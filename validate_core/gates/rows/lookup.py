@@ -28,6 +28,7 @@ _LIMITING = word_set(
     "max min maximum minimum threshold limit budget least under over cap floor ceiling"
 )
 _OF_ANY_LIMIT = word_set("fail at absolute average modules score level percent total hard allowed")
+_PRINTS = re.compile(r"(?i)(?:(?:must )?(?:prints?|shows?|outputs?) )?`([^`…<*]+)`\.?")
 _SILENCE = re.compile(r"\b(no output|empty( output)?$|(prints|returns|outputs) nothing)", re.I)
 #: A benchmark harness runs for a set time, however slow the code has become.
 _HARNESS = re.compile(r"[ -]bench(?:marks?)?(?![\w./])")
@@ -119,6 +120,10 @@ class Lookup:
         measures += self.timed(text) if kind == "command" else ()
         mention = Mention(kind, text, self.bar.location, tuple(dict.fromkeys(measures)), says_run)
         forbids = any(each.is_zero and not each.is_implied for each in requirements)
+        quoted = _PRINTS.fullmatch(row.text)
+        if quoted and not any(each.limits or each.exact for each in requirements):
+            is_status = self.vocabulary.canonical(words_of(quoted[1])) <= {"pass"}
+            mention = replace(mention, prints="" if is_status else quoted[1])
         if _SILENCE.search(row.text):
             mention = replace(mention, asks="silence")
         elif forbids or words_of(row.title)[:1] == ("no",) or "clean" in words_of(row.text):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.gates import names
@@ -37,7 +37,7 @@ def read_tools(lookup: Lookup) -> None:
     has_suite = any(map(vocabulary.runs_tests, tools))
     if tools and not has_suite:
         row = subjects.without_title(row, (), vocabulary)
-    unknown = _unknown_names(row.how, requirements_of(row, vocabulary), vocabulary, bool(tools))
+    unknown = _unknown_names(row.how, list(tools), vocabulary)
     if not has_suite and _means_only_success(lookup, row, list(tools), unknown):
         row = replace(row, text="passes")
     requirements = requirements_of(row, vocabulary)
@@ -58,14 +58,19 @@ def read_tools(lookup: Lookup) -> None:
             lookup.take(resolution)
             for check in resolution.checks:
                 found.enforced += lookup.own_limits(check)
-        elif any(each.exact for each in requirements) and not vocabulary.only_displays(name):
+        elif (tools or any(each.exact for each in requirements)) and not vocabulary.only_displays(
+            name
+        ):
             found.obstacles.append(f"the row names {name}, which no check here runs")
+    if not any(each.exact for each in requirements):
+        idle = (check.tool for check in found.checks if vocabulary.never_fails(check.tool))
+        found.obstacles += (f"{tool} never fails, so the bar needs a number" for tool in idle)
     if found.checks:
         found.obstacles += (f'nothing measures "{each.clause.text}"' for each in prose)
 
 
 def _resolve(lookup: Lookup, name: str, options: str, row: Bar) -> Resolution | None:
-    if planned := lookup.ask("tool", name + options, row):
+    if planned := lookup.ask("tool", lookup.vocabulary.as_spelt(name, row.how) + options, row):
         return planned
     checks = tuple(check for check in lookup.project.checks if check.tool == name.lower())
     return Resolution(checks) if checks else None
@@ -151,16 +156,15 @@ def _named_tools(lookup: Lookup) -> dict[str, str]:
     return named
 
 
-def _unknown_names(
-    how: str, requirements: Iterable[Requirement], vocabulary: Vocabulary, beside_tools: bool
-) -> list[str]:
-    is_about_findings = any(vocabulary.kind(each.measure) == "findings" for each in requirements)
+def _unknown_names(how: str, tools: Sequence[str], vocabulary: Vocabulary) -> list[str]:
     # Beside a test tool, another name is one of its libraries.
-    if is_manual(how) or (beside_tools and not is_about_findings):
+    if is_manual(how) or any(map(vocabulary.runs_tests, tools)):
         return []
     spans = [span for span in code_spans(how) if re.fullmatch(r"[a-z][a-z0-9-]+", span)]
     spans = [span for span in spans if not any(names.tools_in(span, vocabulary))]
     spans = [span for span in spans if "-plugin-" not in span]
     unknown = [span for span in spans if names.is_unknown(span, vocabulary)]
     unknown += (name for name in names.unknown_names(how, vocabulary) if "-plugin-" not in name)
-    return [name for name in unknown if not (beside_tools and name.lower() in _UPDATERS)]
+    if tools:
+        unknown += sorted(vocabulary.canonical(words_of(names.prose_of(how))) & vocabulary.services)
+    return [name for name in unknown if not (tools and name.lower() in _UPDATERS)]
