@@ -30,7 +30,8 @@ FILLER = word_set(
     "commit merge check checks checked checking checker run runs report reports reported reporting "
     "found measured enforced required allowed permitted tolerated count number percent percentage "
     "pct level threshold target minimum maximum min max automated result results status as per "
-    "outstanding open remaining unresolved still locally find finds shows detected met meets"
+    "outstanding open remaining unresolved still locally find finds shows detected met meets "
+    "thresholds targets"
 )
 #: The words that the grammar itself reads. Topics and tools bring the others.
 _SYNONYMS = {
