@@ -63,7 +63,7 @@ def grown(pinned):
     now = listing()
     earlier = [line for line in pinned if line not in now]
     lines = [each for line in now for each in (*(e for e in earlier if extends(line, e)), line)]
-    return lines + [line for line in earlier if line not in lines]
+    return list(dict.fromkeys([*lines, *earlier]))
 
 
 def _described(name, thing):
