@@ -165,6 +165,14 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
                 yield word
 
 
+def further_steps(how: str) -> Iterator[str]:
+    """Yield the prose that "How checked" adds to a command: "`make a` + a diff of its output"."""
+    for prose in split_code_spans(how)[::2]:
+        step = re.split(r"[;(—]|\. ", prose)[0].strip()
+        if re.match(r"(\+|&|and) +\w", step):
+            yield from re.split(r" (?=\+ )", step)
+
+
 def offers_a_choice(how: str) -> bool:
     """Return whether the cell lists tools of which a project has only some, as in "a / b"."""
     return bool(re.search(r"\w ?/ ?\w| or ", prose_of(how)))

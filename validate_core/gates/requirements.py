@@ -290,7 +290,7 @@ class _RequirementReader:
         if len(titles) == 1 or not is_known_heading:
             return []
         # In "Dependency and secret scan", the last word is of both.
-        head = "".join(title.split()[-1:])
+        head = "".join(titles[-1].split()[-1:])
         parts = {
             t: self._exact(clause, t, ()) or self._exact(clause, f"{t} {head}", ()) for t in titles
         }

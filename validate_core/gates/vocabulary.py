@@ -67,7 +67,7 @@ HEADINGS = word_set(
     "soundness readability consistency convention simplicity maintenance software product floor "
     "ceiling budget limit ratchet bar rule enforcement compliance metric "
     "delta decrease increase growth completeness feedback discipline trust craft craftsmanship "
-    "determinism predictability repeatability dependability clarity tidiness velocity dx"
+    "determinism predictability repeatability dependability clarity tidiness velocity dx tdd"
 )
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")

@@ -75,6 +75,8 @@ def _word(query: Query, word: str) -> Answer | None:
 def _span(query: Query, text: str) -> Answer | None:
     if strict := re.fullmatch(r"(mypy|pyright|tsc) strict|(pyright) --strict", text):
         return row_tools.answer(query, f"{strict[1] or strict[2]} --strict")
+    if found := row_tasks.of_packages(query, text):
+        return found
     steps = row_steps.exact(query.tree, [row_commands.task_of(query, text)])
     if not spans.is_command(query, text, steps):
         return None

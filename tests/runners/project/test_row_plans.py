@@ -3,7 +3,7 @@
 import json
 
 from tests.runners.project.calc import CALC
-from tests.runners.project.rows import assert_answers
+from tests.runners.project.rows import answers, assert_answers
 
 TEST = "def test_it():\n    assert len('a') == 1\n"
 
@@ -50,6 +50,15 @@ def test_python(make_repo):
             "`make ship`": "`make ship` may publish, deploy or reach another machine (`twine...",
             "`pip install -e .`": "`pip install -e .` installs into your environment...",
             "`mkdocs serve`": "`mkdocs serve` does not end by itself...",
+            "`ruff check .` + bandit -ll": "ruff; +bandit -ll",
+            "`ruff check .` and flake8 in CI": "ruff; +flake8",
+            "`ruff check .` + CI": "ruff",
+            "`make style` and glance at the outcome": "+project: make style",
+            "`pytest` + hypothesis": "pytest",
+            "`make style` + diff of the schema": '+project: make style; nothing does "diff of...',
+            ("Supply chain + licence", "0 violations", "`make style`"): "+project: make style",
+            ("Lint of js/css", "0 strays", "`make style`"): "+project: make style...",
+            ("TDD", "at least 80%", "`pytest --cov`"): "pytest",
             "`make sure`": "",
             "`go through`": "",
             "`fail_under = 80`": "",
@@ -112,6 +121,20 @@ def test_node(make_repo):
             suite("End-to-end"): "+jest test:e2e",
         },
     )
+
+
+def test_a_script_runs_in_its_package_where_the_root_has_none(make_repo):
+    package = json.dumps({"scripts": {"check-links": "node links.js"}})
+    repo = make_repo(CALC | {"web/package.json": package, "web/links.js": ""})
+    assert_answers(repo, {"`pnpm check-links`": "+project: npm run check-links"})
+    checks = repo.validate("plan", "--json").json["checks"]
+    assert [check["cwd"] for check in checks if check["runner"] == "project"] == ["web"]
+
+
+def test_a_command_that_another_row_runs_still_answers(make_repo):
+    repo = make_repo(CALC | {"ruff.toml": "", "check.sh": ""})
+    rows = ["run `sh check.sh`", "`sh check.sh` and also `ruff check .`"]
+    assert answers(repo, rows)[rows[1]] == "+command: sh check.sh; ruff"
 
 
 def test_go_and_rust(make_repo):

@@ -81,10 +81,12 @@ def _read_from_sentence(lookup: Lookup, span: str) -> bool:
 
 def _names_evidence(lookup: Lookup, span: str) -> bool:
     """Return whether the span is a measure's name, or a declared check's id or command."""
-    declared = (
+    declared = [
         c for c in lookup.project.checks if c.declared_at not in (None, lookup.bar.location)
-    )
-    is_declared = any(span.lower() == c.check_id.lower() or span == c.command for c in declared)
+    ]
+    # Another row's command is this row's to run too.
+    commands = [c.command for c in declared if not c.check_id.startswith(("gate.", "metric."))]
+    is_declared = span in commands or any(span.lower() == c.check_id.lower() for c in declared)
     return is_declared or bool(lookup.vocabulary.registered_name(span))
 
 

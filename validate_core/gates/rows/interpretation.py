@@ -47,6 +47,7 @@ def _read_prose(lookup: Lookup) -> None:
     lookup.row = subjects.with_folders(lookup.row, lookup.project, vocabulary)
     check_ids = commands.detected_checks_named(lookup)
     if found.commands:
+        tools.read_further_steps(lookup)
         suites = (check for check in found.checks if check.check_class in ("tests", "coverage"))
         # The whole suite's coverage is none of the part that a title names, and it may leave out
         # the tests of that part.

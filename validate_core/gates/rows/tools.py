@@ -69,6 +69,24 @@ def read_tools(lookup: Lookup) -> None:
         found.obstacles += (f'nothing measures "{each.clause.text}"' for each in prose)
 
 
+def read_further_steps(lookup: Lookup) -> None:
+    """A command doesn't answer for what the row adds to it in prose."""
+    vocabulary, found = lookup.vocabulary, lookup.found
+    # Beside a suite, another name is one of its libraries.
+    has_suite = any(check.check_class in ("tests", "coverage") for check in found.checks)
+    for step in names.further_steps(lookup.bar.how):
+        named = [t for t in names.tools_in(step, vocabulary) if not vocabulary.runs_tests(t.name)]
+        for tool in (each for each in named if not vocabulary.only_displays(each.name)):
+            resolution = _resolve(lookup, tool.name, tool.options, lookup.row)
+            missing = f"the row names {tool.name}, which no check here runs"
+            lookup.take(resolution or Resolution(obstacle=missing))
+        # After "and", prose only tells a person how to read the outcome.
+        sign, _, prose = step.partition(" ")
+        is_work = sign == "+" and any(names.is_unknown(word, vocabulary) for word in prose.split())
+        if is_work and not (named or has_suite or is_manual(prose)):
+            found.obstacles.append(f'nothing does "{prose}"; write it as a command')
+
+
 def _resolve(lookup: Lookup, name: str, options: str, row: Bar) -> Resolution | None:
     if planned := lookup.ask("tool", lookup.vocabulary.as_spelt(name, row.how) + options, row):
         return planned
