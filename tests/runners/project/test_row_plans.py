@@ -53,6 +53,7 @@ def test_python(make_repo):
             "`ruff check .` + bandit -ll": "ruff; +bandit -ll",
             "`ruff check .` and flake8 in CI": "ruff; +flake8",
             "`ruff check .` + CI": "ruff",
+            "`ruff check .` + the house `make style`": "ruff; +project: make style",
             "`make style` and glance at the outcome": "+project: make style",
             "`pytest` + hypothesis": "pytest",
             "`make style` + diff of the schema": '+project: make style; nothing does "diff of...',

@@ -83,7 +83,8 @@ def read_further_steps(lookup: Lookup) -> None:
         # After "and", prose only tells a person how to read the outcome.
         sign, _, prose = step.partition(" ")
         is_work = sign == "+" and any(names.is_unknown(word, vocabulary) for word in prose.split())
-        if is_work and not (named or has_suite or is_manual(prose)):
+        leads_to_span = f"{step} `" in lookup.bar.how
+        if is_work and not (named or has_suite or leads_to_span or is_manual(prose)):
             found.obstacles.append(f'nothing does "{prose}"; write it as a command')
 
 
