@@ -64,7 +64,8 @@ def collect_evidence(job: Job, run: Callable[[], Evidence], plugin: str) -> Atte
     started = time.monotonic()
     try:
         evidence = job.places.resolve(run())
-        evidence = _printed_measures(job) + evidence + _stated_measures(job)
+        stated = _stated_measures(job)
+        evidence = _printed_measures(job, stated) + evidence + stated
     except CheckError as error:
         evidence = _error_evidence(job, str(error), error.cause)
     except InputError as error:
@@ -87,11 +88,11 @@ def _error_evidence(job: Job, message: str, cause: Cause) -> Evidence:
     return Evidence(exit=exit_code, errors=(Fault(message.strip()),), cause=cause)
 
 
-def _printed_measures(job: Job) -> Evidence:
+def _printed_measures(job: Job, stated: Evidence) -> Evidence:
     if not (job.check.printed and job.last):
         return Evidence()
-    stated = set(map(slug, _stated_measures(job).measures))
-    names = [name for name in job.check.printed if slug(name) not in stated]
+    known = set(map(slug, stated.measures))
+    names = [name for name in job.check.printed if slug(name) not in known]
     # A card names its measure, whereas a row's title may stand before any number.
     is_card = (job.check.declared_at or "").rpartition(":")[0].endswith(".yaml")
     return Evidence(measures=printed.printed_measures(names, job.last.lines(), last_counts=is_card))

@@ -14,6 +14,7 @@ from validate_core.gates.comparison import (
 )
 from validate_core.gates.evidence_refs import names_test, refs_in
 from validate_core.gates.measurements import Measurement, measurements_of, reports_measure
+from validate_core.gates.providers import supplying_checks
 from validate_core.gates.requirements import Requirement, counts_findings
 from validate_core.gates.value_comparison import compare_values
 from validate_core.gates.vocabulary import Vocabulary
@@ -146,7 +147,7 @@ class BarEvaluator:
     def _assess_other_tools(self, requirement: Requirement) -> list[Assessment]:
         """Hold to a count of findings those of the row's tools that give none of its measures."""
         binding = self.binding
-        supplying = {name for names in binding.providers.values() for name in names}
+        supplying = supplying_checks(binding)
         others = [n for n in binding.resolved if n not in (*supplying, *binding.must_succeed)]
         is_plain = not any(each.quantity.unit or each.from_base for each in requirement.limits)
         is_count = self.vocabulary.kind(requirement.measure) == "findings" or (

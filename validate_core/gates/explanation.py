@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from validate_core.gates import scopes
-from validate_core.gates.providers import is_human_card, requirements_in_force
+from validate_core.gates.providers import is_human_card, requirements_in_force, supplying_checks
 from validate_core.gates.requirements import Requirement, card_requirements
 from validate_core.gates.timing import timed_measure
 from validate_core.gates.vocabulary import Vocabulary
@@ -25,7 +25,7 @@ def _evidence(binding: Binding, vocabulary: Vocabulary) -> str:
         return "manual: it waits for `validate accept`"
     if binding.obstacles:
         return f"unmeasured: {'; '.join(binding.obstacles)}"
-    supplying = {name for names in binding.providers.values() for name in names}
+    supplying = supplying_checks(binding)
     decided = [name for name in binding.resolved if name not in binding.must_succeed]
     parts = [f"check `{name}` must pass" for name in binding.answering if name not in decided]
     parts += [f"the findings of `{name}` count" for name in decided if name not in supplying]

@@ -45,6 +45,11 @@ def _unless_replaced(
     return requirement._replace(clause=clause, measure=None, exact=False)
 
 
+def supplying_checks(binding: Binding) -> set[str]:
+    """Return the checks that report one of the row's measures."""
+    return {name for names in binding.providers.values() for name in names}
+
+
 def is_human_card(bar: Bar) -> bool:
     return bar.card is not None and bar.card.owner == "human"
 
@@ -142,7 +147,7 @@ def checks_to_succeed(
         for each in requirements
     )
     is_narrow = any(any(counts_some(each, vocabulary)) or each.paths for each in requirements)
-    supplying = {name for names in binding.providers.values() for name in names}
+    supplying = supplying_checks(binding)
 
     def must_succeed(check: Check) -> bool:
         if check.check_id not in supplying:

@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 
-from validate_core.api import installed_tools, slug
+from validate_core.api import folder_of, installed_tools, slug
 from validate_runners.common.own_checks import answers, hazards, reader, roles, row_steps
 from validate_runners.common.own_checks.answers import Answer, Query, SuiteName
 from validate_runners.common.own_checks.model import Step, Task
@@ -82,7 +82,7 @@ def _of_tasks(query: Query, is_wanted: Callable[[Task], bool]) -> Answer | None:
 
 
 def _home(task: Task) -> str:
-    return task.place.path.rpartition("/")[0] or "."
+    return folder_of(task.place.path)
 
 
 def _of_job(query: Query, tasks: Sequence[Task]) -> Answer | None:

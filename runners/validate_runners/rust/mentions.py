@@ -22,7 +22,6 @@ _REPORTING = re.compile(
     r" (--(out|output-(dir|path)|engine|timeout|fail-under(-\w+)?)|-[ot])[ =]\S+( (Xml|Html|Lcov))*"
     r"| --(lcov|html|json|text|cobertura|codecov|summary-only|skip-clean|ignore-tests|branch)(?!\S)"
 )
-_FLOORS = {"--fail-under(?:-lines)?": "coverage_pct"}
 _VARIABLES_OF_REPORTS = {"RUST_BACKTRACE", "RUST_LOG"}
 
 
@@ -41,12 +40,8 @@ class RustStack(Stack):
         words = shlex.split(rest if start[1] in ("test", "t") else _REPORTING.sub("", rest))
         # Options that only another tool has would be an error to `cargo test`.
         is_foreign = start[1] not in ("test", "t") and not _is_shared(words)
-        floors = [
-            floor
-            for option, measure in _FLOORS.items()
-            for value in answers.values_of(line, option)
-            for floor in answers.floor(value, measure)
-        ]
+        stated = answers.values_of(line, "--fail-under(?:-lines)?")
+        floors = [floor for value in stated for floor in answers.floor(value)]
         variables = tool_uses.usable_variables(step.env).keys() - _VARIABLES_OF_REPORTS
         is_exact = not (variables or re.search(r"--fail-under-(?!lines)", line))
         check = _check(query, step.folder, words)

@@ -6,7 +6,7 @@ import functools
 import importlib.metadata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from validate_core.api import CheckError, Evidence, Job, Location, Sample, syntax
+from validate_core.api import CheckError, Evidence, Job, Location, Sample, programs, syntax
 from validate_runners.source import complexity, documentation, duplication, unused
 from validate_runners.source.code_file import CodeFile
 from validate_runners.source.product import Product
@@ -29,7 +29,7 @@ def measure(job: Job) -> Evidence:
     if not count:
         raise CheckError(product.why_empty(), cause="code")
     job.log(f"measuring {', '.join(names)} in {count} files")
-    evidence = Evidence(examined=f"{count} file{'s' * (count != 1)}")
+    evidence = Evidence(examined=programs.plural(count))
     if "unused_code" in names:
         evidence += Evidence(diagnostics=tuple(unused.find(product)))
     else:
