@@ -19,6 +19,7 @@ from validate_core.lazy import lazy_imports
 from validate_core.records.check import slug
 from validate_core.records.evidence import Diagnostic, Evidence, Fault, Value
 from validate_core.records.finding import fingerprint
+from validate_core.records.measures import is_label
 
 with lazy_imports():
     from validate_core.execute import printed
@@ -93,9 +94,13 @@ def _printed_measures(job: Job, stated: Evidence) -> Evidence:
         return Evidence()
     known = set(map(slug, stated.measures))
     names = [name for name in job.check.printed if slug(name) not in known]
-    # A card names its measure, whereas a row's title may stand before any number.
+    rows = [name for name in names if is_label(name)]
+    names = [name for name in names if name not in rows]
     is_card = (job.check.declared_at or "").rpartition(":")[0].endswith(".yaml")
-    return Evidence(measures=printed.printed_measures(names, job.last.lines(), last_counts=is_card))
+    found = printed.printed_measures(names, job.last.lines(), last_counts=is_card) if names else {}
+    if rows:
+        found |= printed.labelled_measures(rows, job.last.lines())
+    return Evidence(measures=found)
 
 
 def _stated_measures(job: Job) -> Evidence:

@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from validate_core.execute.labelled_numbers import DEMAND, labelled_numbers
+from validate_core.gates import labels
 from validate_core.gates.patterns import words_of
-from validate_core.gates.quantities import find_quantities
+from validate_core.gates.quantities import dimension, find_quantities
 from validate_core.records.evidence import Value
 
 _TOTAL = re.compile(r"\bTOTAL\b|(?i:\bcoverage\b)")
 _PERCENTAGE = re.compile(r"(?<![\w.])\d+(?:\.\d+)? ?%")
-#: What follows these is the limit, and no result.
-_DEMAND = re.compile(
-    r"\b(required|threshold|minimum|target|limit|expected|under|below|least|budget)\b[^.,;()]*$",
-    re.IGNORECASE,
-)
+#: With more than these, the output is no report, and nothing is taken from it.
+_MOST_LABELS = 300
 
 
 def printed_measures(
@@ -44,8 +43,27 @@ def printed_measures(
     }
 
 
+def labelled_measures(rows: Sequence[str], lines: Iterable[str]) -> dict[str, Value]:
+    """Return the numbers that may be those of some rows, by their labels in quotes."""
+    wanted = labels.stems(" ".join(rows))
+    found: dict[str, dict[str, list[str]]] = {}
+    for label, number in labelled_numbers(lines):
+        if label and labels.may_answer(label, wanted):
+            quantity = find_quantities(number)[0].quantity
+            kind = dimension(quantity.unit if quantity else "")
+            values = found.setdefault(label, {}).setdefault(kind, [])
+            values += [number] * (number not in values and len(values) < 3)
+            if len(found) > _MOST_LABELS:
+                return {}
+    return {
+        f'"{label}"' + f" ({kind or 'count'})" * (len(kinds) > 1): " and ".join(values)
+        for label, kinds in found.items()
+        for kind, values in kinds.items()
+    }
+
+
 def _is_demand(line: str, found: re.Match[str]) -> bool:
-    return bool(_DEMAND.search(line[max(0, found.start() - 40) : found.start()]))
+    return bool(DEMAND.search(line[max(0, found.start() - 40) : found.start()]))
 
 
 def _pattern(name: str) -> re.Pattern[str]:

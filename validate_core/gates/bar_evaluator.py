@@ -78,6 +78,9 @@ class BarEvaluator:
         if requirement.asks_success and requirement.measure in _OF_OUTCOMES and self._has_own_tests:
             return []
         measures = evidence.measures_for(requirement)
+        has_source = any(self.binding.providers.get(n) or self._reporting(n) for n in measures)
+        if not has_source and (printed := self._assess_printed(requirement)):
+            return printed + self._assess_other_tools(requirement)
         assessments = []
         for name in measures:
             assessments += self._assess_measure(name, requirement)
@@ -96,6 +99,14 @@ class BarEvaluator:
             return [unanswered]
         what = measures[0] if measures else requirement.measure or f'a value for "{clause.text}"'
         return [_unbound(f"no check reported {what}")]
+
+    def _assess_printed(self, requirement: Requirement) -> list[Assessment]:
+        return [
+            assessment
+            for result, labels in self.evidence.printed_for(requirement)
+            for label in labels
+            for assessment in compare_values(label, [result], requirement, self.binding, self.index)
+        ]
 
     def _assess_measure(self, measure: str, requirement: Requirement | None) -> list[Assessment]:
         """Return the assessments from all checks that give `measure`, if there are any."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from validate_core.gates.labels import Question, labels_for
 from validate_core.gates.measure_names import (
     best_names,
     conflicts,
@@ -21,7 +22,7 @@ from validate_core.gates.timing import timed_measure
 from validate_core.gates.vocabulary import Vocabulary, Words
 from validate_core.records.bar import Binding, BindingRule
 from validate_core.records.check import slug
-from validate_core.records.measures import COVERAGE_PERCENTAGES
+from validate_core.records.measures import COVERAGE_PERCENTAGES, is_label
 from validate_core.records.result import Result
 
 #: Counts that the host keeps beside the registered measures.
@@ -112,6 +113,20 @@ class BarEvidence:
         if not names and (timed := timed_measure(requirement, self.bar.title)):
             return [timed] if timed in self.binding.measures else []
         return (len(names) > 1 and self._in_dimension(names, requirement)) or names
+
+    def printed_for(self, requirement: Requirement) -> list[tuple[Result, list[str]]]:
+        """Return each of the row's commands that printed its number, with the labels."""
+        if not requirement.limits or requirement.is_implied:
+            return []
+        is_alone = sum(not each.asks_success for each in self.numbered) < 2
+        is_strict = not self.needs_value(requirement)
+        remarks = " ".join(each.clause.text for each in self.requirements if not each.limits)
+        question = Question(requirement, self.binding.bar.title, remarks, is_alone, is_strict)
+        found = []
+        for result in self.answering:
+            printed = {name: value for name, value in result.measures.items() if is_label(name)}
+            found.append((result, labels_for(question, printed)))
+        return [each for each in found if each[1]]
 
     def measures_of_prose(self) -> list[str]:
         """Return the measures that a row with no number is about."""
@@ -294,6 +309,6 @@ def _words(name: str) -> Words:
 
 def _custom_measures(results: Iterable[Result], vocabulary: Vocabulary) -> list[str]:
     """Return the reported measures that are not registered, with one spelling of each."""
-    names = {slug(name): name for result in results for name in result.measures}
+    names = {slug(name): name for r in results for name in r.measures if not is_label(name)}
     unregistered = (name for name in names.values() if not vocabulary.registered_name(name))
     return [name for name in unregistered if name not in _BOOKKEEPING]

@@ -20,6 +20,7 @@ from validate_core.records.measures import (
     count_coverage,
     counted_severities,
     coverage_ratio,
+    is_label,
 )
 from validate_core.records.result import Result
 from validate_core.records.samples import share, worst
@@ -71,6 +72,8 @@ class Measurement(NamedTuple):
 
 def reported_values(measure: str, result: Result) -> list[Value]:
     """Return the values that `result` has under this name, however it is spelt."""
+    if is_label(measure):
+        return [result.measures[measure]] if measure in result.measures else []
     spellings = _by_slug(tuple(result.measures)).get(slug(measure), ())
     return [result.measures[name] for name in spellings]
 
@@ -79,7 +82,8 @@ def reported_values(measure: str, result: Result) -> list[Value]:
 def _by_slug(names: tuple[str, ...]) -> dict[str, list[str]]:
     spellings: dict[str, list[str]] = {}
     for name in names:
-        spellings.setdefault(slug(name), []).append(name)
+        if not is_label(name):
+            spellings.setdefault(slug(name), []).append(name)
     return spellings
 
 

@@ -22,16 +22,17 @@ def is_tolerant(binding: Binding, check_id: str, vocabulary: Vocabulary) -> bool
 
 
 def printed_names(binding: Binding, vocabulary: Vocabulary) -> list[str]:
-    """Return the row's title, if a number that its command prints after that is the row's own."""
-    requirements = requirements_in_force(binding, vocabulary)
-    numbered = [each for each in requirements if each.limits and not each.asks_success]
-    if binding.rule != BindingRule.REFERENCE or len(numbered) != 1:
+    """Return the words, in quotes, by which the row's command may print each of its numbers."""
+    if binding.rule != BindingRule.REFERENCE:
         return []
-    (only,) = numbered
-    if only.measure is None:
-        return [binding.bar.title]
-    is_whole = only.exact and not (only.paths or only.each_file)
-    return [only.measure] if is_whole and only.measure == "coverage_pct" else []
+    names = []
+    for each in requirements_in_force(binding, vocabulary):
+        if each.limits and not each.is_implied:
+            words = (binding.bar.title, binding.bar.text, each.measure or "")
+            names.append(f'"{" ".join(words).strip()}"')
+        if each.exact and each.measure == "coverage_pct" and not (each.paths or each.each_file):
+            names.append(each.measure)
+    return names
 
 
 def timed_checks(binding: Binding) -> list[str]:

@@ -10,7 +10,7 @@ from validate_core.bars import is_tolerant, printed_names, timed_checks
 from validate_core.host.analyses import is_analysis
 from validate_core.records.bar import Binding
 from validate_core.records.check import ALONE, Check
-from validate_core.records.measures import COMMAND_TIME, PEAK_MEMORY
+from validate_core.records.measures import BUILD_FAILURES, COMMAND_TIME, PEAK_MEMORY
 
 
 def fitted(
@@ -30,6 +30,8 @@ def fitted(
             if not its_rows:
                 continue
             check = _for_rows(check, its_rows)
+        if check.check_id in for_bars or not check.declared_at:
+            check = _with_printed(check, its_rows)
         kept.append(
             replace(check, locks=(*check.locks, ALONE)) if check.check_id in timed else check
         )
@@ -66,8 +68,13 @@ def _for_rows(check: Check, rows: Sequence[Binding]) -> Check:
     counts = "findings_total" in check.provides and check.check_class != "tests"
     firm = [row for row in rows if not row.bar.advisory]
     only_counts = counts and all(is_tolerant(row, check.check_id) for row in firm)
-    check = replace(check, advisory=not firm, only_counts=check.only_counts or only_counts)
-    if check.command and not set(check.provides) - {COMMAND_TIME, PEAK_MEMORY}:
-        printed = (name for row in rows for name in printed_names(row))
-        check = replace(check, printed=tuple(dict.fromkeys((*check.printed, *printed))))
-    return check
+    return replace(check, advisory=not firm, only_counts=check.only_counts or only_counts)
+
+
+def _with_printed(check: Check, rows: Sequence[Binding]) -> Check:
+    """Have the rows' numbers read from the output of a command that has no report."""
+    if not check.command or set(check.provides) - {COMMAND_TIME, PEAK_MEMORY, BUILD_FAILURES}:
+        return check
+    own = (row for row in rows if check.check_id in row.answering)
+    printed = (name for row in own for name in printed_names(row))
+    return replace(check, printed=tuple(dict.fromkeys((*check.printed, *printed))))

@@ -174,3 +174,8 @@ def _totals(pairs: Iterable[tuple[int, int]]) -> tuple[int, int]:
     for part, whole in pairs:
         parts, wholes = parts + part, wholes + whole
     return parts, wholes
+
+
+def is_label(measure: str) -> bool:
+    """Return whether a measure is a number that a command printed: its name is in quotes."""
+    return measure.startswith('"')

@@ -198,7 +198,7 @@ def test_a_number_comes_from_the_commands_output_or_its_own_limit(make_repo):
     repo.write(EDIT)
     assert "72.5%" in repo.run().finding(id="mutation-score")["citation"]
     assert " ".join(statuses(repo).values()) == (
-        "failed unmeasured met unmeasured unmeasured met failed unmeasured failed met"
+        "failed unmeasured met unmeasured failed met failed unmeasured failed met"
     )
 
 
