@@ -59,6 +59,14 @@ class Radon(WholeRun):
 class RadonIndex(Radon):
     """The maintainability index of each module."""
 
+    def detect(self, context: PlanContext) -> Iterator[Check]:
+        """No other tool defines the index, so a bar need not name this one."""
+        checks = list(super().detect(context))
+        asked = {name.removeprefix("new_") for name in context.wanted} & {*self.tool.planned_for}
+        if asked and not checks and any(map(self.tool.reads, context.tree.files)):
+            checks = [self.check(".", f"a bar asks for {asked.pop()}")]
+        return iter(checks)
+
     def measure(self, job: Job, invocation: Invocation) -> Evidence:
         samples, errors = [], []
         for name, rated in _radon_report("\n".join(self.printed(job))).items():
