@@ -1,4 +1,4 @@
-"""Measures of source code that need no tool: complexity, size, copies, unused code and docs."""
+"""Measures of source code that need no tool: complexity, size, copies, docs, leftovers."""
 
 from __future__ import annotations
 

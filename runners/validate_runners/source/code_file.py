@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from validate_core.api import Location, SourceQueries, syntax
@@ -16,11 +17,14 @@ class CodeFile:
         source: syntax.Source,
         queries: SourceQueries,
         new_lines: Callable[[], frozenset[int]],
+        whole_text: Callable[[], str],
     ) -> None:
         self.source = source
         self.path = source.path
         self.queries = queries
         self._new_lines = new_lines
+        #: With the template, if its code is only a part of it.
+        self.whole_text = whole_text
 
     @functools.cached_property
     def tests(self) -> frozenset[syntax.Node]:
@@ -58,6 +62,30 @@ class CodeFile:
     @functools.cached_property
     def new_lines(self) -> Sequence[int]:
         return sorted(self._new_lines())
+
+    @functools.cached_property
+    def lines(self) -> Sequence[str]:
+        return self.source.content.decode(errors="replace").split("\n")
+
+    @property
+    def is_tooling(self) -> bool:
+        """Whether it is a tool's settings, or otherwise no part of what ships."""
+        language = self.source.language
+        stem = self.path.rpartition("/")[2].rpartition(".")[0]
+        queries = language.product_queries
+        return bool(
+            re.fullmatch(rf"{language.layout.tooling}|.*\.conf", stem)
+            or (queries and re.search(queries.non_product_files, self.path))
+        )
+
+    def nodes(self) -> Iterator[syntax.Node]:
+        """Yield its named nodes in order, but none of its tests and none inside a comment."""
+        pending = [self.source.root]
+        while pending:
+            node = pending.pop()
+            if node not in self.tests:
+                yield node
+                pending += () if self.queries.is_prose(node) else node.named_children[::-1]
 
     def tokens(self) -> list[tokens.Token]:
         """Return its tokens, which are too many to keep for a whole project."""

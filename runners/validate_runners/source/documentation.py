@@ -1,4 +1,4 @@
-"""Which public functions and classes have a doc comment."""
+"""Which public functions, classes and modules have a doc comment."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from validate_core.api import Sample, syntax
+from validate_core.api import Location, Sample, syntax
 from validate_runners.common.products import is_beside_product
 from validate_runners.source.code_file import CodeFile
 from validate_runners.source.product import Product
@@ -22,6 +22,18 @@ def samples(product: Product) -> Iterator[Sample]:
     }
     for file in product.each_file():
         yield from _file_samples(file, product.is_changed(file.path), old_names)
+
+
+def module_samples(product: Product) -> Iterator[Sample]:
+    for file in product.each_file():
+        first = syntax.parts(file.source.root)[:1]
+        is_private = re.search(r"(^|/)_(?!_init__)[^/]*$", file.path)
+        if first and not (is_private or is_beside_product(file.path) or file.is_tooling):
+            words = syntax.text(first[0]).lstrip("ruRU") if file.queries.is_prose(first[0]) else ""
+            value, place = int(bool(re.search(r"\w", words))), Location(file.path, 1)
+            yield Sample(f"module_{_MEASURE}", value, place, file.path, whole=1)
+            if product.is_added(file.path):
+                yield Sample(f"new_module_{_MEASURE}", value, place, file.path, whole=1)
 
 
 def _file_samples(file: CodeFile, is_changed: bool, old_names: Container[str]) -> Iterator[Sample]:

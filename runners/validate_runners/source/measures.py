@@ -1,6 +1,6 @@
 """The measures of source code, and the words by which bars ask for them.
 
-The topics have no synonyms, which would change the words of every other row too.
+A synonym changes the words of every other row too, so only whole phrases have one.
 """
 
 from __future__ import annotations
@@ -8,6 +8,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from validate_core.api import Measure, Topic, Wording
+from validate_runners.source.leftovers import measures as leftovers
+from validate_runners.source.words import has, named
 
 _FUNCTION = "function method procedure routine func"
 _FILE = "file singly module"
@@ -19,30 +21,22 @@ _CYCLOMATIC = "cyclomatic mccabe cc ccn"
 _DOC_COMMENT = "docstring javadoc jsdoc tsdoc godoc rustdoc xmldoc"
 
 
-def _has(wording: Wording, words: str) -> bool:
-    return not wording.words.isdisjoint(words.split())
-
-
-def _named(wording: Wording, *names: str) -> list[str]:
-    return [f"new_{name}" if "new" in wording.words else name for name in names]
-
-
 def _for_each(wording: Wording, *names: str) -> list[str]:
     """Return `names` if the clause limits each value or their mean, and not their sum."""
-    is_sum = _has(wording, "overall") and not _has(wording, "average mean avg")
+    is_sum = has(wording, "overall") and not has(wording, "average mean avg")
     fits = wording.limit == "number" and not wording.dimension and not is_sum
-    return _named(wording, *names) if fits else []
+    return named(wording, *names) if fits else []
 
 
 def _select_complexity(wording: Wording) -> list[str]:
     # "At most 50 per file" limits the sum of a file's functions.
-    if _has(wording, "singly") and not _has(wording, _FUNCTION):
+    if has(wording, "singly") and not has(wording, _FUNCTION):
         return []
-    names = ["cognitive_complexity"] if _has(wording, "cognitive") else []
-    if _has(wording, _CYCLOMATIC) or not names:
+    names = ["cognitive_complexity"] if has(wording, "cognitive") else []
+    if has(wording, _CYCLOMATIC) or not names:
         names.insert(0, "cyclomatic_complexity")
     if wording.dimension == "grade" and names == ["cyclomatic_complexity"]:
-        return _named(wording, *names)
+        return named(wording, *names)
     return _for_each(wording, *names)
 
 
@@ -51,7 +45,7 @@ def _select_function_lines(wording: Wording) -> list[str]:
 
 
 def _select_file_lines(wording: Wording) -> list[str]:
-    is_line_length = {"line", "length"} <= wording.words and not _has(wording, "file module")
+    is_line_length = {"line", "length"} <= wording.words and not has(wording, "file module")
     return [] if is_line_length else _for_each(wording, "file_lines")
 
 
@@ -70,19 +64,40 @@ def _select_parameters(wording: Wording) -> list[str]:
 def _select_duplication(wording: Wording) -> list[str]:
     # A plain number may count lines or blocks.
     fits = wording.limit == "zero" or wording.dimension == "percent"
-    return _named(wording, "duplicated_lines_pct") if fits else []
+    return named(wording, "duplicated_lines_pct") if fits else []
 
 
 def _select_documented(wording: Wording) -> list[str]:
     # "Documentation" alone may be a manual, and "API" one for HTTP.
-    is_in_code = _has(wording, f"{_DOC_COMMENT} {_FUNCTION} public exported comment")
+    is_in_code = has(wording, f"{_DOC_COMMENT} {_FUNCTION} public exported comment")
     if wording.limit == "none":
-        fits = is_in_code and _has(wording, f"{_FUNCTION} public exported")
+        if has(wording, "module"):
+            return _with_modules(wording) if has(wording, "docstring") else []
+        is_of_classes = wording.words - {"docstring"} in ({"classe"}, {"doc", "classe"})
+        fits = is_of_classes or (is_in_code and has(wording, f"{_FUNCTION} public exported"))
+    elif has(wording, "module"):
+        fits = False
     else:
-        is_coverage = _has(wording, "coverage") and not _has(wording, "api")
+        is_coverage = has(wording, "coverage") and not has(wording, "api")
         is_share = wording.limit == "number" and wording.dimension == "percent"
         fits = is_share and (is_in_code or is_coverage)
-    return _named(wording, "docstring_coverage_pct") if fits else []
+    return named(wording, "docstring_coverage_pct") if fits else []
+
+
+def _with_modules(wording: Wording) -> list[str]:
+    others = ["docstring_coverage_pct"] if has(wording, f"{_FUNCTION} class classe api") else []
+    return named(wording, "module_docstring_coverage_pct", *others)
+
+
+def _select_hints(wording: Wording) -> list[str]:
+    is_share = wording.limit == "number" and wording.dimension == "percent"
+    if not (is_share or wording.limit == "none"):
+        return []
+    if not has(wording, "hint hinted annotation annotated typed"):
+        # "Types | coverage ≥ 80%" may be that of a folder's tests.
+        return named(wording, "type_coverage_pct") if has(wording, "typecoverage") else []
+    is_public = has(wording, "public exported api")
+    return named(wording, "public_" * is_public + "type_hint_coverage_pct")
 
 
 _COMPLEXITY = Topic(
@@ -138,14 +153,32 @@ _UNUSED = Topic(
 _DOCUMENTED = Topic(
     f"{_DOC_COMMENT} documentation documented doc",
     qualifiers=f"{_FUNCTION} coverage public exported export api class classes type symbol item"
-    " member comment xml inline present singly apiece",
+    " member comment xml inline present singly apiece module",
     select=_select_documented,
     priority=2070,
+)
+_HINTS = Topic(
+    "hint hinted annotation annotated typed typecoverage",
+    qualifiers=f"{_FUNCTION} coverage public exported api signature parameter param argument return"
+    " value present complete fully everywhere throughout python singly apiece pass",
+    requires="type typecoverage",
+    synonyms={
+        "typecoverage": ("type coverage",),
+        # It is a bar by itself, and doesn't share that of "no errors" beside it.
+        "typecoverage pass": ("full type coverage",),
+        "type hint pass": ("full type hints", "full type annotations"),
+    },
+    select=_select_hints,
+    priority=2080,
 )
 
 
 def _each(name: str, topic: Topic) -> Measure:
     return Measure(name, kind="each", direction="lower", topic=topic, is_fallback=True)
+
+
+def _share(name: str, topic: Topic) -> Measure:
+    return Measure(name, kind="share", unit="%", topic=topic, default_floor=100, is_fallback=True)
 
 
 MEASURES = (
@@ -166,12 +199,10 @@ MEASURES = (
         is_fallback=True,
     ),
     Measure("unused_code", kind="findings", direction="lower", topic=_UNUSED, is_fallback=True),
-    Measure(
-        "docstring_coverage_pct",
-        kind="share",
-        unit="%",
-        topic=_DOCUMENTED,
-        default_floor=100,
-        is_fallback=True,
-    ),
+    _share("docstring_coverage_pct", _DOCUMENTED),
+    _share("module_docstring_coverage_pct", _DOCUMENTED),
+    _share("type_hint_coverage_pct", _HINTS),
+    _share("public_type_hint_coverage_pct", _HINTS),
+    _share("type_coverage_pct", _HINTS),
+    *leftovers.MEASURES,
 )

@@ -7,8 +7,16 @@ import importlib.metadata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from validate_core.api import CheckError, Evidence, Job, Location, Sample, programs, syntax
-from validate_runners.source import complexity, documentation, duplication, unused
+from validate_runners.source import (
+    complexity,
+    documentation,
+    duplication,
+    subsets,
+    type_hints,
+    unused,
+)
 from validate_runners.source.code_file import CodeFile
+from validate_runners.source.leftovers.search import SEARCHES
 from validate_runners.source.product import Product
 
 _OF_FUNCTIONS: Mapping[str, Callable[[CodeFile, syntax.Node], int]] = {
@@ -18,11 +26,19 @@ _OF_FUNCTIONS: Mapping[str, Callable[[CodeFile, syntax.Node], int]] = {
     "function_lines": CodeFile.code_lines_in,
     "function_parameters": lambda file, function: len(file.queries.parameters(function)),
 }
+_OF_HINTS = ("type_hint_coverage_pct", "public_type_hint_coverage_pct", "type_coverage_pct")
+_OF_PYTHON = (*_OF_HINTS, "module_docstring_coverage_pct")
 
 
 def measure(job: Job) -> Evidence:
     names = [name for name in job.check.provides if not name.startswith("new_")]
-    product = Product(job)
+    search = SEARCHES.get(names[0])
+    subset = search.subset if search else subsets.PYTHON if names[0] in _OF_PYTHON else subsets.ALL
+    product = Product(job, subset)
+    able = search.able if search and search.able.title else subset
+    if able.title and not any(able.holds(product.tree, path) for path in product.paths):
+        said = f"no product code to measure: {names[0]} is only of {able.title} files"
+        raise CheckError(said, cause="code")
     # Any language's lines can be counted.
     needs_syntax = not set(names) <= {"file_lines", "line_length"}
     count = len(product.files if needs_syntax else product.paths)
@@ -30,7 +46,9 @@ def measure(job: Job) -> Evidence:
         raise CheckError(product.why_empty(), cause="code")
     job.log(f"measuring {', '.join(names)} in {count} files")
     evidence = Evidence(examined=programs.plural(count))
-    if "unused_code" in names:
+    if search:
+        evidence += search.run(product)
+    elif "unused_code" in names:
         evidence += Evidence(diagnostics=tuple(unused.find(product)))
     else:
         evidence += Evidence(samples=tuple(_samples(product, names)))
@@ -55,6 +73,10 @@ def _samples(product: Product, names: Sequence[str]) -> Iterator[Sample]:
         yield from duplication.samples(product)
     if "docstring_coverage_pct" in names:
         yield from documentation.samples(product)
+    if "module_docstring_coverage_pct" in names:
+        yield from documentation.module_samples(product)
+    if of_hints := [name for name in names if name in _OF_HINTS]:
+        yield from type_hints.samples(product, of_hints)
 
 
 def _function_samples(file: CodeFile, names: Iterable[str]) -> Iterator[Sample]:

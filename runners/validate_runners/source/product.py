@@ -20,6 +20,7 @@ from validate_core.api import (
     syntax,
 )
 from validate_runners.source.code_file import CodeFile
+from validate_runners.source.subsets import Subset
 
 #: Projects in every language have some, and a bar on functions doesn't mean them.
 _SCRIPTS = "shell"
@@ -27,7 +28,7 @@ _LISTED = 5
 
 
 class Product:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, subset: Subset) -> None:
         self._job = job
         self._change = job.settings.change
         self.tree = job.settings.tree
@@ -38,7 +39,9 @@ class Product:
         self.paths = [
             path
             for path in code
-            if self.roles[path] == "product" and is_within(path, job.check.cwd)
+            if self.roles[path] == "product"
+            and is_within(path, job.check.cwd)
+            and subset.holds(self.tree, path)
         ]
         self.files = [file for file in map(self.read, self.paths) if file]
 
@@ -127,7 +130,8 @@ def _parsed(tree: Tree, path: str, new_lines: Callable[[], frozenset[int]]) -> C
     language = language_of(path)
     queries = language.source_queries if language else None
     source = queries.parse(path, tree.read_bytes(path)) if queries else None
-    return CodeFile(source, queries, new_lines) if queries and source else None
+    whole_text = functools.partial(tree.read_source, path)
+    return CodeFile(source, queries, new_lines, whole_text) if queries and source else None
 
 
 def _note(what: str, paths: Sequence[str]) -> list[Fault]:

@@ -31,14 +31,7 @@ def find(product: Product) -> Iterator[Diagnostic]:
 
 def _is_exempt(file: CodeFile) -> bool:
     """Examples are there to be read, and a tool calls the functions of its own settings."""
-    language = file.source.language
-    stem = file.path.rpartition("/")[2].rpartition(".")[0]
-    queries = language.product_queries
-    return bool(
-        is_beside_product(file.path)
-        or re.fullmatch(rf"{language.layout.tooling}|.*\.conf", stem)
-        or (queries and re.search(queries.non_product_files, file.path))
-    )
+    return is_beside_product(file.path) or file.is_tooling
 
 
 class _Finder:

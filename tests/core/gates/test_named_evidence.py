@@ -92,7 +92,7 @@ Halstead complexity | ≤ 20 | radon |
 Import depth | ≤ 100 | ruff |
 Duplication | < 3% | SonarQube |
 Windows | all tests pass | `pytest` |
-Type coverage | ≥ 10% | `pytest` |
+Type coverage | ≥ 10% | `pytest` | pytest
 Type share | ≥ 80% | `pytest --cov --cov-fail-under=80` |
 Lint | 0 errors | editor and TeamCity | ruff
 Tests | all pass | JUnit report | pytest
@@ -105,7 +105,7 @@ Lint | 0 warnings | ESLint / Ruff | ruff
 Maintainability index | > 25 per module | `radon mi -s .` | radon-mi
 Style | follows our conventions | ruff |
 TypeScript lint | passes | ruff | ruff
-Type coverage | 100% | mypy |
+Type coverage | 100% | mypy | mypy
 Complexity | passes | radon |
 Scan | no new issues | SonarQube, semgrep |
 Gate | passes | `ruff check .` (as `ruff check --fix .` would) | ruff

@@ -31,6 +31,17 @@ ROWS = {
     "Javadoc | 100% of public methods": "docstring_coverage_pct",
     "Documentation | all public APIs documented": "docstring_coverage_pct",
     "Coverage | ≥ 80%": "coverage_pct",
+    "Type hint coverage | ≥ 80%": "type_hint_coverage_pct",
+    "Typing | Full type hints": "type_hint_coverage_pct",
+    "Type Check | Full type coverage, no errors": "type_coverage_pct type_errors",
+    "Type safety | zero any types": "explicit_any",
+    "Types | no `any` or `@ts-ignore`": "explicit_any ts_ignores",
+    "Types | any type error": "type_errors",
+    "SATD | zero": "todo_comments",
+    "Logging | no console.log in production code": "console_logs",
+    "Docs | Docstrings on modules, classes, and public methods": (
+        "docstring_coverage_pct module_docstring_coverage_pct"
+    ),
     # Each of these is about something else.
     "Line length | ≤ 100 in every file": "",
     "File size | under 500 kB": "",
@@ -39,7 +50,12 @@ ROWS = {
     "Class size | ≤ 300 lines": "",
     "Duplication | at most 6 lines": "",
     "Dead links | none": "",
-    "Imports | no unused imports": "",
+    "Console | no errors": "",
+    "Debug | none": "",
+    "TODOs | none without a ticket": "",
+    "Type safety | no implicit any": "",
+    "Docstrings | Google-style docstrings on all public functions": "",
+    "Docstrings | ≥ 80% per module": "",
     "API documentation | 100%": "",
 }
 PLUGIN = """
@@ -59,6 +75,12 @@ def test_rows_bind_to_the_measures_that_they_mean(make_repo):
     bound = [" ".join(sorted(bar["measures"])) for bar in bars]
     assert len(rows) > len(ROWS)
     assert dict(zip(rows, bound, strict=True)) == rows
+
+
+def test_radon_is_planned_for_the_maintainability_index_of_python(make_repo):
+    lens = with_bars("Maintainability Index | ≥ 20")["quality.md"]
+    repo = make_repo({"app.py": "LIMIT = 3\n", "quality.md": lens})
+    assert repo.validate("plan", "--json").json["bars"][0]["checks"] == ["radon-mi"]
 
 
 def test_nothing_is_measured_unless_a_bar_asks(make_repo):
