@@ -30,6 +30,7 @@ PLAIN = {
     "c",
     "r",
     "tape",
+    "safety",
     "just",
     "pre-commit",
     "workflows",

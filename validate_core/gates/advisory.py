@@ -30,7 +30,7 @@ _PERSON = re.compile(r"\b(?:person|human|owner|by hand)\b", re.IGNORECASE)
 def says_advisory(cell: str, is_yes_or_no: bool) -> bool:
     """Return whether a cell of a column such as "Blocking" or "Severity" says that it doesn't."""
     cell = cell.partition(" (")[0]
-    is_no = is_yes_or_no and slug(cell) in ("no", "n", "false")
+    is_no = is_yes_or_no and (slug(cell) in ("no", "n", "false") or cell.strip() in ("❌", "✗"))
     return is_no or bool(_DOES_NOT_BLOCK.fullmatch(cell))
 
 

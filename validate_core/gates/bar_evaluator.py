@@ -162,7 +162,7 @@ class BarEvaluator:
         others = [n for n in binding.resolved if n not in (*supplying, *binding.must_succeed)]
         is_plain = not any(each.quantity.unit or each.from_base for each in requirement.limits)
         is_count = self.vocabulary.kind(requirement.measure) == "findings" or (
-            requirement.asks_success or counts_findings(requirement, self.vocabulary)
+            requirement.is_zero or counts_findings(requirement, self.vocabulary)
         )
         if not (others and requirement.limits and is_plain and is_count) or requirement.paths:
             return []

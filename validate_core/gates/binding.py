@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.names import tools_in
 from validate_core.gates.providers import (
     checks_to_succeed,
     is_human_card,
@@ -20,6 +21,7 @@ from validate_core.gates.rows.lookup import Interpretation
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Binding, BindingRule
 from validate_core.records.check import Check, slug
+from validate_core.records.measures import BUILD_FAILURES
 
 
 def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[str]:
@@ -29,7 +31,17 @@ def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[st
         if not is_human_card(bar):
             for name in registered_measures(bar, vocabulary):
                 wanted.update(vocabulary.parts(name))
+            wanted.update(_implied_measures(bar, vocabulary))
     return frozenset(wanted)
+
+
+def _implied_measures(bar: Bar, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the measures of the checks that the row needs, although it asks for another number."""
+    for each in requirements_of(bar, vocabulary):
+        if each.exact and each.measure == "duration_s" and "build" in each.meaning:
+            yield BUILD_FAILURES
+    if any(vocabulary.audits(tool.name) for tool in tools_in(bar.how, vocabulary)):
+        yield "vulnerabilities"
 
 
 def measures_in_force(bindings: Sequence[Binding], vocabulary: Vocabulary) -> frozenset[str]:

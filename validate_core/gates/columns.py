@@ -35,7 +35,7 @@ _COLUMNS: dict[Kind, dict[str, tuple[str, ...]]] = {
 }
 #: Failing those, a column is known by a word of its header.
 _WORDS = {
-    "title": r"check|metric|name|category|area|criteri(on|a)|requirement|aspect|attribute|item"
+    "title": r"check|job|metric|name|category|area|criteri(on|a)|requirement|aspect|attribute|item"
     r"|step|stage|type|kind|rule|standard|layer|concern|what|gate|scope|measure",
     "text": r"criteri(on|a)|requirements?|required|expect\w*|pass\w*|success|condition|must|limit"
     r"|min(imum)?|max(imum)?|floor|ceiling|budget|value|goal|standard|rule|policy|thresholds?"
@@ -50,15 +50,18 @@ _SAYS_IF_IT_BLOCKS = re.compile(
 #: These hold something else than the check.
 _ASIDE = re.compile(r"fix|auto|remed|repair|install|last|previous|when|where|who|owner")
 _PLAINLY_NAMED = re.compile(r"commands?|cmd|scripts?|tool(s|ing)?")
+_DESCRIBES = re.compile(r"^what-(it|they)-(check|run|verif|enforce|prevent|catch)")
 _IS_YES_OR_NO = re.compile(r"block|required|mandatory")
 _FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b|^blocks$")
 _COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
 #: A cell that says only whether the row blocks.
 _FIRMNESS = re.compile(
-    r"\W*(yes|no|y|n|true|false|always|required|mandatory|enforced|(hard )?(block|fail)\w*( \w+)?)?"
-    r"\W*",
+    r"\W*(yes|no|y|n|true|false|always|required|mandatory|enforced|hard( gate)?"
+    r"|(hard )?(block|fail)\w*( \w+)?)?\W*",
     re.IGNORECASE,
 )
+_SENTENCE = re.compile(r"(\w+ ){4}\w")
+_SAYS_PASS = re.compile(r"\b(pass(es)?|succeeds|clean|green|no)\b", re.IGNORECASE)
 _STATES_BAR = re.compile(r"[<>≤≥] ?=? ?\d|\d ?%|^(no|zero|0) |\b(least|most|under) \d", re.I)
 
 
@@ -74,6 +77,8 @@ class Layout(NamedTuple):
     advisory: list[int]
     #: A second column for the bar, which counts where the first is blank.
     other_text: int | None = None
+    #: Its titles are the bars, so a row with nothing else is no subheading.
+    is_list: bool = False
 
 
 def header_of(kind: Kind) -> str:
@@ -109,6 +114,8 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
             taken = [at for at in taken if not _ASIDE.search(names[at])]
             # Beside "How checked", a column such as "Verified by" is about people.
             taken = [at for at in taken if how is None or _PLAINLY_NAMED.search(names[at])]
+        if role == "title":
+            taken = [at for at in taken if not _only_says_how_firm(table, at)]
         if role == "text":
             taken = [at for at in taken if not _says_how_firm(table, at)]
         free[:] = [at for at in free if at not in taken[:most]]
@@ -124,6 +131,13 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
     text = next(iter(take("text", 1)), None) if text is None else text
     if text is None and how is not None and table.headers[how].lower() == "check":
         text, how = how, None
+    if known < 2 and places["title"] is not None and text is None and not (commands or tools):
+        # A list of gates: each title is a bar, and another column may say what checks it.
+        told = (at for at in free if _DESCRIBES.search(slug(table.headers[at])))
+        how = next(told, None)
+        marks = [at for at in free if _IS_YES_OR_NO.match(slug(table.headers[at]))][:1]
+        if marks or how is not None:
+            return Layout(title, None, how, None, [], [], marks, is_list=True)
     if title is None or (text is None and not (commands or (tools and tools != [title]))):
         if known >= 2:
             raise _lacking(table, kind, "title" if title is None else "text")
@@ -137,7 +151,9 @@ def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
     for row in table.rows():
         title, baseline = row.cell(layout.title), row.cell(layout.baseline)
         text, how = _text(table, layout, row), _how(layout, row)
-        is_subheading = layout.text is None and not how
+        if layout.is_list and _SENTENCE.search(how) and "`" not in how:
+            text, how = how, ""
+        is_subheading = layout.text is None and not (how or layout.is_list)
         if row.cells == table.headers or is_subheading:
             continue
         if slug(title):
@@ -166,7 +182,7 @@ def _text(table: Table, layout: Layout, row: Row) -> str:
         if _STATES_BAR.search(title):
             return title
         if column is None:
-            return "passes"
+            return title if layout.is_list and _SAYS_PASS.search(title) else "passes"
     header = slug(table.headers[column])
     if _FAILS_WHEN.search(header) and text:
         forbidden = re.sub(r"(?i)^any ", "", text)
@@ -194,9 +210,13 @@ def _has_role(header: str) -> bool:
 
 def _says_how_firm(table: Table, column: int) -> bool:
     """Return whether the column says what a miss leads to, and not what a miss is."""
-    cells = [row.cells[column].partition(" (")[0] for row in table.all_rows]
-    is_firmness = all(_FIRMNESS.fullmatch(c) or advisory.says_advisory(c, False) for c in cells)
-    return is_firmness or bool(re.search(r"action|^(on|if)-fail", slug(table.headers[column])))
+    is_action = re.search(r"action|^(on|if)-fail", slug(table.headers[column]))
+    return _only_says_how_firm(table, column) or bool(is_action)
+
+
+def _only_says_how_firm(table: Table, column: int) -> bool:
+    cells = [row.cell(column).partition(" (")[0] for row in table.all_rows]
+    return all(_FIRMNESS.fullmatch(c) or advisory.says_advisory(c, False) for c in cells)
 
 
 def _lacking(table: Table, kind: Kind, field: str) -> InputError:

@@ -67,7 +67,8 @@ def _says_to_run(prose: str, code: str) -> bool:
 
 
 def _looks_like_test(code: str, vocabulary: Vocabulary) -> bool:
-    return bool(_test_pattern(vocabulary.test_suffix).fullmatch(code))
+    is_settings = re.search(r"\.(config|conf|setup)\.\w+$", code)
+    return not is_settings and bool(_test_pattern(vocabulary.test_suffix).fullmatch(code))
 
 
 @functools.cache

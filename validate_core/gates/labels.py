@@ -130,7 +130,8 @@ def _fits(question: Question, label: Words, subject: Words, title: Words) -> boo
         name = stems(requirement.measure.replace("_", " "))
         # The command says which tool's it is, and a table of coverage names only its columns.
         needed = name - {"coverage", "test", "lint", "type"} or {"line"}
-        return needed <= label and (not question.is_strict or own <= name | of_clause | of_title)
+        is_plain = own <= name | of_clause | of_title | {"finding"}
+        return needed <= label and (is_plain or not question.is_strict)
     if question.is_strict:
         return bool(own) and is_within and of_clause <= own
     if of_clause and of_clause <= own:

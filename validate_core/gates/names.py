@@ -30,13 +30,19 @@ _VENUES = word_set(
     "standard usual normal regular native custom internal own existing current full quick "
     "continuous always once first last next then when after before during while until only also "
     "both either other others more less as is see use uses none nothing everything everyone "
-    "wc awk sed grep find cloc shell bash sh "
+    "warn warns informational advisory optional strict wc awk sed grep find cloc shell bash sh "
     "build deploy release merge queue repo repository project workspace package module unit"
 )
 _ORDINARY = re.compile(r".*(ly|ed|ing|tion|sion|ment|ance|ence|ity|sis)s?")
 _SEGMENT = re.compile(r"[;,+&/:→]|\. | [-–—] |\b(?:and|or|then|via|with|using|by)\b", re.I)
 _WORD = re.compile(r"[^\W\d_][\w.-]*[^\W_]")
+#: A framework's name may end like a file's.
+_FRAMEWORK = re.compile(r"(?!Node)[A-Z][a-z]+\.js")
+_FILE_NAME = re.compile(rf"(?!{_FRAMEWORK.pattern}$).*\.\w{{2,4}}")
 _SUBCOMMAND = re.compile(r"[a-z][\w-]+ (?!scan|analys|report|output|rule|config|result)[a-z]+")
+_ORDER = re.compile(
+    r"([A-Za-z][\w-]+) (?:test|build|check|lint|fmt|format|audit|deny|doc|bench|verify|validate)"
+)
 _OPTIONS = re.compile(r"(?: +--?[a-zA-Z][\w-]*(?:=\S+| \d+\b)?)*")
 _SUCCEEDS = re.compile(
     r"\W*(?:(?:must|should|shall|is|are|all|still|be|runs?|has) )*(?:pass|succe|clean|green|exit"
@@ -119,6 +125,16 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
             yield part.strip()
 
 
+def subcommands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the parts of a cell that may be a program, and what it is told to do."""
+    for part in _SEGMENT.split(re.sub(r"\([^()]*\)", "", prose_of(how))):
+        found = _ORDER.fullmatch(part.strip())
+        if found and not vocabulary.tool_pattern.search(found[0]):
+            first = {found[1].lower(), *vocabulary.canonical([found[1].lower()])}
+            if first.isdisjoint(vocabulary.known_words | HEADINGS | _VENUES):
+                yield found[0][0].lower() + found[0][1:]
+
+
 def tools_in(cell: str, vocabulary: Vocabulary) -> Iterator[NamedTool]:
     prose = prose_of(cell)
     for found in vocabulary.tool_pattern.finditer(prose):
@@ -137,6 +153,8 @@ def without_options(cell: str, vocabulary: Vocabulary) -> str:
 
 def is_unknown(word: str, vocabulary: Vocabulary) -> bool:
     """Return whether a word has no meaning in a bar, and so may be a name."""
+    if _FRAMEWORK.fullmatch(word):
+        return True
     words = words_of(word)
     rest = vocabulary.canonical(each for each in words if each not in _VENUES)
     if vocabulary.before_language_version.fullmatch(f"{word} "):
@@ -152,7 +170,9 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
     """
     prose = vocabulary.tool_pattern.sub("tool", re.sub(r"\([^()]*\)", "", prose_of(how)))
     for segment in _SEGMENT.split(prose):
-        words = [word for word in _WORD.findall(segment) if not re.search(r"\.\w{2,4}$", word)]
+        if segment.strip().lower() in vocabulary.homonyms:
+            yield segment.strip()
+        words = [word for word in _WORD.findall(segment) if not _FILE_NAME.fullmatch(word)]
         unknown = [word for word in words if is_unknown(word, vocabulary)]
         for word in unknown:
             is_first = segment.split()[0].strip("\"'“") == word
@@ -175,7 +195,7 @@ def further_steps(how: str) -> Iterator[str]:
 
 def offers_a_choice(how: str) -> bool:
     """Return whether the cell lists tools of which a project has only some, as in "a / b"."""
-    return bool(re.search(r"\w ?/ ?\w| or ", prose_of(how)))
+    return bool(re.search(r"[\w)] ?/ ?\w| or ", prose_of(how)))
 
 
 def without_this_platform(cell: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from typing import Literal
 
 
@@ -78,8 +79,8 @@ MOVE = _pattern(
 )
 BREAK = _pattern(
     r"[;()\[\]•·]|,(?!\d)|(?<!\bmin)(?<!\bmax)(?<!\bapprox)\.(?= |$)|\b(?:and|but|plus|while)\b"
-    r"| [&/] |(?<!base)(?<!main) \+ | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )|(?<=[a-z%]),"
-    r"|\bwith (?=[^,;]{0,40}\bcoverage\b)|(?<=\bpass) (?=(?:in|within) )"
+    r"| [&/] |(?<!base)(?<!main)(?<!baseline) \+ | [-–—] (?![\d$€£])|\bwith (?=no\b|0 )"
+    r"|(?<=[a-z%]),|\bwith (?=[^,;]{0,40}\bcoverage\b)|(?<=\bpass) (?=(?:in|within) )"
 )
 #: A clause that asks for nothing.
 REMARK = _pattern(
@@ -90,7 +91,10 @@ REMARK = _pattern(
     r"|^warnings?(?: are)? (?:only reported|reported only)$"
 )
 #: A stretch goal. It is the threshold only if the cell has no other.
-WISH = _pattern(r"^(?:stretch|ideally|aim|(?:soft )?warn)\b(?=.*\d)(?!.*\bmust\b)")
+WISH = _pattern(
+    r"^(?:stretch|ideally|aim|(?:soft )?warn)\b(?=.*\d)(?!.*\bmust\b)"
+    r"|^(?:(?:target|goal):? [≥>]?=? ?[\d.]+ ?%\+?|[≥>]?=? ?[\d.]+ ?%\+? (?:target|goal))$"
+)
 FORMULA = _pattern(r"[\w .%]{0,60}[<>≤≥]=? ?[-$]?\d[\w .,%/]{0,20}|\d[\d.,]* ?[a-z%]{0,7}")
 THE_BASELINE = _pattern(rf"({_COMPARISONS}) ?(?:the )?(?:baseline|today|before)\b")
 #: It compares with the baseline, and doesn't say which way is worse.
@@ -167,11 +171,18 @@ def _in_digits(match: re.Match[str]) -> str:
     return match[1] + str(sum(_VALUES[word] for word in re.split("[- ]", match[2].casefold())))
 
 
+def _as_tolerance(match: re.Match[str]) -> str:
+    percent = (Decimal(match[1]) - 1) * 100
+    return f"{match[2]} {'-' if percent < 0 else '+'} {abs(percent):f}%"
+
+
+_SEVERE = "(?:high|critical)"
 _AMOUNT = r"[$€£]?-?\d[\d,.]*(?: ?[^\s\d<>≤≥,;]{1,12})?"
 #: Each rewrites a phrase into the one form that the parser reads.
 REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (_pattern(r" ?(?:-+>|⟶|➜) ?"), " → "),
     (_pattern(r"\+/?-"), "±"),
+    (_pattern(r"([^,;()]*\d[^,;()]*) \(warn(?:ing|s)?\)(?=[,;] .*\d)"), r"warn \1"),
     (_pattern(r"^any (?=[^,;(]*(?:finding|error|warning|violation|failure|cve|vuln))"), "no "),
     (_pattern(r"\b(?:treat )?warnings (?:are |treated )*as errors\b"), "0 warnings"),
     # A bare count in brackets, after a bar that is whole without it, says how things stand.
@@ -179,8 +190,23 @@ REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ..
     (_pattern(r" (?:vs\.?|versus|against) (?:the )?baseline \([^()]*\)"), ""),
     (_pattern(r"\b(\d+) ?/ ?\1 (?:tests? )?(?:tests?|pass(?:ing|ed)?)\b"), r"≥ \1 tests pass"),
     (_pattern(r"\b(\d+) ?/ ?\1 (?:test )?(?:files|suites)\b(?: pass\w*)?"), "all pass"),
+    (_pattern(r"(?<=[a-z]) (?:across|in) [\d,]+ (?:test )?(?:files|suites)\b"), ""),
+    (_pattern(r"\b(\d+(?:\.\d+)?) ?[×x] (baseline|base|main)\b"), _as_tolerance),
+    # Severities alone say what fails.
+    (_pattern(r"^(?:no |0 )?cvss(?: score)? ?(?:≥|>=?) ?[789](?:\.\d)?$"), "no high findings"),
+    (
+        _pattern(rf"^(?:any )?({_SEVERE}(?:(?:/|, | or | and ){_SEVERE})*)(?: severity)?$"),
+        r"no \1",
+    ),
+    (_pattern(r"\b(warning|high|medium|moderate)s?(?:\+| or (?:worse|above|higher))"), r"\1"),
     (_pattern(r"([<>]) ="), r"\1="),
     (_pattern(r"\bzero\b(?!-)|\bnil\b"), "0"),
+    # With no noun after it, "any" is itself what the bar forbids.
+    (
+        _pattern(r"\b(no|0|or)( new)? _?any(?=$|[,;.]| \(| (?:in|or|and|without) )"),
+        r"\1\2 explicit any",
+    ),
+    (_pattern(r"(?-i:\bA(?:, B)? or ([BC])\b)"), r"\1 or better"),
     (_pattern(r"\bsub-?second\b"), "< 1 s"),
     (_pattern(r"\bsub-(?=\d)"), "< "),
     (_pattern(r"\bhalf an? (?=second|minute|hour)"), "0.5 "),

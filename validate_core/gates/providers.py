@@ -82,6 +82,10 @@ def with_providers(
     providers = {}
     for name in [*measures, "tests_total"] if binding.tests else measures:
         able = [c.check_id for c in checks if _provides(c, name, bar, vocabulary)]
+        if name == "duration_s":
+            # A type checker stands for the build only where there is no other.
+            typing = {check.check_id for check in checks if "type_errors" in check.provides}
+            able = [each for each in able if each not in typing] or able
         if binding.resolved and name in measures:
             ids = [each for each in binding.answering if each in able or name == "duration_s"]
         else:

@@ -163,7 +163,7 @@ class _RequirementReader:
         words = self.canonical(
             words_of(self.vocabulary.tool_pattern.sub("", " ".join(clause.words)))
         )
-        is_all = [str(limit) for limit in clause.limits] in (["≥ 100%"], ["= 100%"])
+        is_all = _is_all(clause)
         if requirement.exact:
             is_all = is_all and requirement.measure == "tests_passed_pct"
             return is_all or requirement.is_zero or not clause.states_number
@@ -184,7 +184,7 @@ class _RequirementReader:
             if self._has_predicate(clause):
                 groups[-1].append(clause)
                 groups.append([])
-                subject = clause.words
+                subject = clause.words if clause.states_number else ()
             elif self.canonical(clause.words):
                 groups[-1].append(clause)
         rest = groups.pop()
@@ -209,7 +209,8 @@ class _RequirementReader:
         predicate = ("pass",) if "pass" in self.canonical(main.words) else ()
         for clause in group:
             if clause is main:
-                requirements += self._exact(main, title, hints) or self._inexact(main, title)
+                own = self._exact(main, title, hints) or self._scoped(main, main.text, title, hints)
+                requirements += own or self._inexact(main, title)
             elif self.canonical(clause.words) & self.vocabulary.keywords:
                 shared = main._replace(text=clause.text, words=clause.words + predicate)
                 requirements += self._exact(shared, "", ()) or [Requirement(clause)]
@@ -286,7 +287,12 @@ class _RequirementReader:
                     found = [_turned(r) if self._is_backwards(r) else r for r in found]
                 if found and not any(self._is_backwards(each) for each in found):
                     return found
-        titles = re.split(r"\band\b|[&/+,]", title)
+        if _is_all(clause) and "pass" not in clause.words[-1:]:
+            # "Build success | 100%" and "Formatting | 100% compliant" allow no exception.
+            passing = clause._replace(words=(*clause.words, "pass"), limits=())
+            if found := self._exact(passing, title, ()):
+                return found
+        titles = re.split(r" and |[&/+,]", title)
         if len(titles) == 1 or not is_known_heading:
             return []
         # In "Dependency and secret scan", the last word is of both.
@@ -346,9 +352,13 @@ def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
         return (Limit("<=", clause.bare),)
     if clause.bare and measure.name in ("tests_passed", "tests_total"):
         return (Limit(">=", clause.bare),)
+    if measure.kind == "count" and any(each.quantity.unit[:1] == "/" for each in clause.limits):
+        # "52/52" counts to 52.
+        scaled = [each for each in clause.limits if each.quantity.unit[1:].isdecimal()]
+        return tuple(Limit(o, Quantity(q.number)) for o, q, _ in scaled) or clause.limits
     if measure.grades and clause.limits and clause.limits[0].quantity.unit == GRADE:
-        highest = measure.grades[int(clause.limits[0].quantity.number) - 1]
-        return (Limit("<=", Quantity(Fraction(highest))),)
+        edge = measure.grades[int(clause.limits[0].quantity.number) - 1]
+        return (Limit("<=" if measure.direction == "lower" else ">", Quantity(Fraction(edge))),)
     if measure.name in COVERAGE_PERCENTAGES and len(clause.limits) == 2:
         # "80-90%" is not missed by more.
         return clause.limits[:1]
@@ -359,6 +369,10 @@ def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
     if measure.default_floor is None:
         return (ZERO,)
     return (Limit(">=", Quantity(Fraction(measure.default_floor))),)
+
+
+def _is_all(clause: Clause) -> bool:
+    return [str(limit) for limit in clause.limits] in (["≥ 100%"], ["= 100%"])
 
 
 def _is_zero(limits: Sequence[Limit]) -> bool:
@@ -373,6 +387,8 @@ def _wordings(clause: Clause, words: Words) -> list[Wording]:
     if not clause.states_number:
         return [Wording(words, "none")]
     kind = dimension(clause.limits[0].quantity.unit if clause.limits else "")
+    if clause.limits and kind == f"/{clause.limits[0].quantity.number}" != "/10":
+        kind = ""
     if clause.is_relative and kind in ("", "percent"):
         return [Wording(words, "number", each) for each in ("", "time", "size", "percent")]
     return [Wording(words, "zero" if _is_zero(clause.limits) else "number", kind)]

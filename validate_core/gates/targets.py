@@ -285,8 +285,9 @@ class _TargetParser:
 
 
 def _direction(quantity: Quantity, baseline: Quantity | None, lead_in: str) -> Operator | None:
-    """Return the operator for a bare number. A percentage is a floor by default."""
-    default: Operator | None = ">=" if quantity.unit == "%" else None
+    """Return the operator for a bare number. A percentage, or "9/9", is a floor by default."""
+    is_share = quantity.unit in ("%", f"/{quantity.number}")
+    default: Operator | None = ">=" if is_share else None
     return _stated_direction(quantity, baseline, lead_in) or default
 
 

@@ -67,7 +67,8 @@ HEADINGS = word_set(
     "soundness readability consistency convention simplicity maintenance software product floor "
     "ceiling budget limit ratchet bar rule enforcement compliance metric "
     "delta decrease increase growth completeness feedback discipline trust craft craftsmanship "
-    "determinism predictability repeatability dependability clarity tidiness velocity dx tdd"
+    "determinism predictability repeatability dependability clarity tidiness velocity dx tdd "
+    "tool tooling"
 )
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")
@@ -139,6 +140,10 @@ class Vocabulary:
             for name in (tool.name, *tool.aliases)
             if name not in self._taken
         }
+        #: The tools whose names are ordinary words, so that they count only where they stand alone.
+        self.homonyms = {
+            t.name for t in tools if t.name in self._taken and t.check_class == "audit"
+        }
         spelt = patterns.any_of(self._spellings).replace(r"\ ", "[-. ]")
         #: Matches the name of a tool in prose.
         self.tool_pattern = re.compile(rf"(?<![\w.-]){spelt}(?![\w-]|\.\w)", re.IGNORECASE)
@@ -186,13 +191,19 @@ class Vocabulary:
     def tools_for(self, name: str, title: str) -> list[str]:
         """Return the modes of a program that a title asks for, such as its formatter."""
         asked = self.canonical(words_of(self.tool_pattern.sub("", title)))
-        modes = [tool for tool in self._tools.values() if f"{tool.name}-".startswith(f"{name}-")]
+        modes = self.modes_of(name)
         meant = {tool.meaning: tool.name for tool in reversed(modes) if tool.meaning in asked}
         own = self._tools[name].meaning
         return [name if meaning == own else mode for meaning, mode in meant.items()] or [name]
 
+    def modes_of(self, name: str) -> list[Tool]:
+        return [tool for tool in self._tools.values() if f"{tool.name}-".startswith(f"{name}-")]
+
     def runs_tests(self, tool: str) -> bool:
         return tool in self._tools and self._tools[tool].check_class in ("tests", "coverage")
+
+    def audits(self, tool: str) -> bool:
+        return tool in self._tools and self._tools[tool].check_class == "audit"
 
     def has_one_job(self, tool: str) -> bool:
         """Return whether a pass by the tool can only mean one thing, as a linter's can't."""

@@ -64,6 +64,8 @@ class Mention:
     asks: Literal["", "none", "silence"] = ""
     #: What the row says that its command must print.
     prints: str = ""
+    #: The row allows no warning, and a command may print some and still succeed.
+    forbids_warnings: bool = False
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,8 @@ class Measure:
     default_floor: int | None = None
     #: It stands in for a team's own tool, so a row with a check of its own is not held to it.
     is_fallback: bool = False
-    #: The highest value of each grade from A on, where bars may ask for it by a letter.
+    #: The highest value of each grade from A on, where bars may ask for it by a letter. If
+    #: higher is better, it is the highest that misses the grade.
     grades: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:

@@ -116,15 +116,29 @@ _SECRETS = Topic(
 )
 _LINT_SCORE = Topic("lint", qualifiers="score rating rated", select=_select_score, priority=2010)
 
+
+def _select_index(wording: Wording) -> list[str]:
+    fits = wording.limit != "none" and wording.dimension in ("", "grade")
+    return ["new_" * ("new" in wording.words) + "maintainability_index"] if fits else []
+
+
 _MAINTAINABILITY = Topic(
     "mi",
-    qualifiers="complexity module file singly average mean score",
+    qualifiers="complexity module file singly average mean score grade rank rating",
     synonyms={"mi": ("maintainability index",)},
+    select=_select_index,
     priority=2000,
 )
 
 MEASURES = (
-    Measure("maintainability_index", kind="each", topic=_MAINTAINABILITY, is_fallback=True),
+    # The grades are radon's, which has none below C.
+    Measure(
+        "maintainability_index",
+        kind="each",
+        topic=_MAINTAINABILITY,
+        is_fallback=True,
+        grades=(19, 9, -1, -1, -1),
+    ),
     Measure("findings_total", kind="findings"),
     Measure("lint_errors", kind="findings", topic=_LINT, check_class="lint"),
     Measure("lint_warnings", kind="findings", topic=_LINT),

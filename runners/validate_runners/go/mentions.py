@@ -41,7 +41,7 @@ class GoStack(Stack):
         return found + Answer(paths=paths, is_exact=not variables)
 
     def of_tool(self, name: str, options: Sequence[str], query: Query) -> Answer | None:
-        action = {"go test": "test", "go vet": "vet", "govet": "vet", "go-vet": "vet"}.get(name)
+        action = {"go test": "test", "go vet": "vet"}.get(name.replace("-", " "))
         if action is None:
             return None
         planned = [check for check in query.planned if check.tool == f"go-{action}"]

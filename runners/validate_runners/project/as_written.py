@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 import shlex
+from collections.abc import Iterable
 from dataclasses import replace
 
 from validate_core.api import (
@@ -26,6 +27,11 @@ from validate_runners.project import rewrites, searches, timing
 _USAGE = re.compile(
     r"(usage|options):|.*(missing required argument|arguments? (is|are) required)", re.IGNORECASE
 )
+#: As compilers write one: first in its line or after its place, perhaps with a rule.
+_WARNING = re.compile(
+    r"^warning(\[[\w:]+\])?: |[\d)]: warning( [A-Z]+\d+)?: |^\[WARNING\] \S+:\[\d"
+)
+_MAX_WARNINGS = 20
 _MAX_REWRITES = 50
 #: The programs that a bundled one starts from beside itself.
 _HELPERS = {"semgrep": ("pysemgrep",)}
@@ -57,6 +63,8 @@ def _run(job: Job) -> Evidence:
     if expected and not ended.exit and not any(expected in line for line in ended.lines()):
         message = f"`{job.check.command}` did not print `{expected}`\n{ended.tail()}"
         found += Evidence(faults=(Fault(message, exit_code.origin_of(job)),))
+    if job.check.options.get("warnings") and not ended.exit:
+        found += _warnings(job, ended.lines())
     rewritten = tuple(rewrites.findings(job, "rewrites", f"`{job.check.command}`"))
     if rewritten:
         diagnostics = (*rewritten[:_MAX_REWRITES], *(found.diagnostics or ()))
@@ -64,6 +72,15 @@ def _run(job: Job) -> Evidence:
     for environment in project_environments(job, job.check.cwd):
         found = environment.after_command(found)
     return found + Evidence(measures=measures)
+
+
+def _warnings(job: Job, printed: Iterable[str]) -> Evidence:
+    lines = list(itertools.islice(dict.fromkeys(filter(_WARNING.search, printed)), _MAX_WARNINGS))
+    if not lines:
+        return Evidence()
+    message = "\n".join((f"`{job.check.command}` warns: {lines[0].strip()}", *lines[1:]))
+    failure = exit_code.failure(job, job.check.tool, message, lines, exit_code.origin_of(job))
+    return Evidence(exit=1, diagnostics=(failure,))
 
 
 def _prepare(job: Job) -> tuple[str, dict[str, str | None]]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from validate_core.api import Check, Mention, PlanContext, Resolution
+from validate_core.api import Check, Mention, PlanContext, Resolution, is_within
 from validate_runners.common.own_checks import answers, row_steps
 from validate_runners.common.own_checks.answers import Answer, Query, SuiteName
 from validate_runners.common.tool_engine import planning
-from validate_runners.project import row_commands, row_tasks, row_tools, spans
+from validate_runners.project import homes, row_commands, row_tasks, row_tools, spans
 
 #: These are commands with no argument.
 _WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --all-files"}
@@ -17,6 +17,11 @@ _WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --a
 _USUAL_COMMANDS = {
     "revive": "revive -set_exit_status ./...",
     **{name: f"{name} ./..." for name in ("govulncheck", "gosec", "errcheck", "ineffassign")},
+}
+_BUILDERS = {
+    "rust": "cargo|rustc",
+    "dotnet": r"dotnet|msbuild",
+    "frontend": r"npm|pnpm|yarn|bun|next(\.?js)?|vite|webpack|nuxt|astro|angular|sveltekit",
 }
 _CHECKER = re.compile(r"(lint|check|cop|stan|sec|audit)$")
 
@@ -31,7 +36,7 @@ def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) ->
     elif mention.says_run:
         answer = row_commands.answer(query, text)
     elif script := spans.script_command(query, text):
-        answer = row_commands.answer(query, script)
+        answer = _span(query, script) or row_commands.answer(query, script)
     else:
         answer = _word(query, text) if re.fullmatch(r"[\w:.@-]+", text) else _span(query, text)
     return answer.resolution() if answer else None
@@ -39,14 +44,24 @@ def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) ->
 
 def _suite(query: Query, name: SuiteName) -> Answer | None:
     """A task of that name knows what its suite needs, so it comes before a folder or a marker."""
-    found = row_tasks.of_suite(query, name)
-    return found or answers.joined(stack.of_suite(name, query) for stack in answers.stacks())
+    tasks = row_tasks.of_suite(query, name)
+    others = [found for stack in answers.stacks() if (found := stack.of_suite(name, query))]
+    if tasks is None:
+        return answers.joined(others)
+    folders = [check.cwd for check in tasks.checks] or ["."]
+
+    def is_elsewhere(found: Answer) -> bool:
+        places = (*(check.cwd for check in found.checks), *found.tests)
+        return bool(places) and not any(is_within(p, each) for p in places for each in folders)
+
+    return answers.joined([tasks, *filter(is_elsewhere, others)])
 
 
 def _tool(query: Query, text: str) -> Answer | None:
     if command := _WHOLE_COMMANDS.get(text.lower()):
         return row_commands.answer(query, command)
-    if found := row_tools.answer(query, text) or row_tasks.of_program(query, text):
+    found = row_tools.answer(query, text) or row_tasks.of_program(query, text)
+    if found := found or _build_by(query, text.lower()):
         return found
     if text.lower() in _USUAL_COMMANDS:
         return row_commands.answer(query, _USUAL_COMMANDS[text.lower()])
@@ -54,8 +69,18 @@ def _tool(query: Query, text: str) -> Answer | None:
     program, *rest = text.lower().split()
     is_command = spans.is_plain_program(program) and (rest or _CHECKER.search(program))
     if is_command and planning.has_program(query.context, ".", program):
-        return row_commands.answer(query, " ".join((program, *rest)))
+        command = " ".join((program, *rest))
+        return _span(query, command) or row_commands.answer(query, command)
     return _tool(query, program) if rest and not rest[0].startswith("-") else None
+
+
+def _build_by(query: Query, name: str) -> Answer | None:
+    """A row about the build may name the program or the framework that does it."""
+    runner = next((each for each, names in _BUILDERS.items() if re.fullmatch(names, name)), None)
+    is_about_build = "build_failures" in query.mention.measures
+    builds = [c for c in query.planned if c.check_class == "build" and c.runner == runner]
+    builds = [check for check in builds if "type_errors" not in check.provides]
+    return Answer(builds) if builds and is_about_build else None
 
 
 def _word(query: Query, word: str) -> Answer | None:
@@ -75,11 +100,16 @@ def _word(query: Query, word: str) -> Answer | None:
 def _span(query: Query, text: str) -> Answer | None:
     if strict := re.fullmatch(r"(mypy|pyright|tsc) strict|(pyright) --strict", text):
         return row_tools.answer(query, f"{strict[1] or strict[2]} --strict")
-    if found := row_tasks.of_packages(query, text):
-        return found
-    steps = row_steps.exact(query.tree, [row_commands.task_of(query, text)])
-    if not spans.is_command(query, text, steps):
+    folders = homes.of_command(query, text)
+    steps = {
+        folder: row_steps.exact(query.tree, [row_commands.task_of(query, text, folder)])
+        for folder in folders or ["."]
+    }
+    if not any(spans.is_command(query, text, each) for each in steps.values()):
         return None
-    if flaw := spans.flaw(query, text, steps):
-        return Answer(obstacle=flaw)
-    return row_commands.answer(query, text)
+    if folders is None:
+        return answers.checks_or_obstacle((), f"`{text}`")
+    flaws = {folder: spans.flaw(query, text, each) for folder, each in steps.items()}
+    if all(flaws.values()):
+        return Answer(obstacle=flaws[folders[0]])
+    return answers.joined(row_commands.answer(query, text, f) for f in folders if not flaws[f])

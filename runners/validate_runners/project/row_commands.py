@@ -26,7 +26,8 @@ def is_timed(query: Query) -> bool:
 def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
     """Return None only for a command after "run" that starts nothing known: the host runs that."""
     tasks, says_run = [task_of(query, command, folder)], query.mention.says_run
-    if not is_timed(query) and (known := of_known_steps(query, tasks)):
+    known = None if is_timed(query) else of_known_steps(query, tasks)
+    if known and not any(_hides_warnings(query, check) for check in known.checks):
         return known
     steps = row_steps.reachable(query.tree, tasks)
     numbers = Answer() if is_timed(query) else _for_numbers(replace(query, steps=steps))
@@ -34,7 +35,7 @@ def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
         itself = Check("", "command", command=command, cwd=folder)
         return Answer([itself]) + numbers if numbers.checks else None
     same = [c for c in query.planned if (c.command, c.cwd) == (command, folder) and _is_stated(c)]
-    if same and not is_timed(query):
+    if same and not (is_timed(query) or any(_hides_warnings(query, c) for c in same)):
         is_enough = any(_gives_a_number(query, check) for check in same)
         return Answer(same) if is_enough else Answer(same) + numbers
     if not says_run and (obstacle := hazards.obstacle(query.tree, command, steps)):
@@ -70,6 +71,12 @@ def _of_step(step: Step, query: Query) -> Answer | None:
     return tool_steps.answer(step, query) or next(filter(None, found), None)
 
 
+def _hides_warnings(query: Query, check: Check) -> bool:
+    """A build reports whether it failed, and not what it warned of."""
+    is_build = check.check_class == "build" and "findings_total" not in check.provides
+    return is_build and query.mention.forbids_warnings
+
+
 def _is_stated(check: Check) -> bool:
     """Return whether someone wrote the check's command, so that it runs as it is written."""
     return bool(check.declared_at) or check.runner == "project"
@@ -94,6 +101,7 @@ def _gives_a_number(query: Query, check: Check) -> bool:
 def _as_written(query: Query, command: str, folder: str, steps: Sequence[Step]) -> Check:
     options = {"as_written": "true", "tools": shlex.join(dict.fromkeys(_tools(steps)))}
     options["prints"] = query.mention.prints
+    options["warnings"] = "fail" * query.mention.forbids_warnings
     if searches.must_be_silent(query.mention, command):
         options["as_written"] = "silent"
     return Check(

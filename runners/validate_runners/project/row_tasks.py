@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Callable, Sequence
 
@@ -32,14 +31,6 @@ def named(query: Query, name: str) -> Answer | None:
         )
     in_job = (s.chain[0] for s in own.steps if s.is_in_ci and s.chain[0].name == name)
     return _of_job(query, list({id(task): task for task in in_job}.values()))
-
-
-def of_packages(query: Query, command: str) -> Answer | None:
-    """Where the root is no package, a call of a script means the packages that have it."""
-    call = re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)", command)
-    if not call or "package.json" in query.tree:
-        return None
-    return _of_tasks(query, lambda task: (task.source, task.name) == ("script", call[1]))
 
 
 def of_suite(query: Query, name: SuiteName) -> Answer | None:

@@ -35,7 +35,7 @@ _NO_PROGRAM = re.compile(r"\] Error 127$|with exit code 127$", re.MULTILINE)
 
 class ProjectRunner(Runner):
     name = "project"
-    options = ("env", "hooks", "as_written", "prints", "tools")
+    options = ("env", "hooks", "as_written", "prints", "tools", "warnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
         return planning.checks(context) if reader.has_sources(context.tree) else ()

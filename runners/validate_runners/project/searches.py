@@ -9,6 +9,8 @@ from validate_core.api import CheckError, Evidence, Job, Mention, shell
 from validate_runners.common import exit_code
 
 _SEARCH = re.compile(r"(e|f)?grep|rg|ag|ack|find|fd|git (grep|ls-files|status)")
+#: A formatter that lists what it would change, and succeeds all the same.
+_LISTS_FILES = re.compile(r"(gofmt|gofumpt|goimports)( -s)? -[ld] [^;&|]*")
 _PASSES_ON = ("wc", "head", "tail", "sort", "uniq", "xargs", "cut", "true", ":", "echo", "printf")
 #: What a search prints that has counted nothing.
 _ZERO = re.compile(r"(\S+:)?\s*0\s*")
@@ -18,7 +20,8 @@ _MOST_LINES = 20
 
 def must_be_silent(mention: Mention, command: str) -> bool:
     """A search ends with 0 when it finds something, so its exit code would say the opposite."""
-    return mention.asks == "silence" or (mention.asks == "none" and _is_search(command))
+    is_forbidden = mention.asks == "none" and _is_search(command)
+    return mention.asks == "silence" or is_forbidden or bool(_LISTS_FILES.fullmatch(command))
 
 
 def doubt(mention: Mention, command: str) -> str:

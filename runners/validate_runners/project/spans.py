@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
 
 from validate_core.api import join_path, recipes, shell
@@ -20,6 +21,7 @@ _PLACEHOLDER = re.compile(
 )
 _PROGRAM = re.compile(r"[a-z][\w.+-]*|\[\[?")
 _SCRIPT = re.compile(r"\./.+|.+\.(ba)?sh")
+_FOLDER_OF_SCRIPTS = re.compile(r"(^|/)(scripts?|tools|bin|\.?ci|hooks)/")
 _INTERPRETERS = {"sh": "bash", "bash": "bash", "py": "python", "js": "node", "mjs": "node"}
 #: Programs that take their orders in plain words, and may be absent.
 _WORDY_PROGRAMS = re.compile(
@@ -58,8 +60,9 @@ def is_command(query: Query, text: str, steps: Sequence[Step]) -> bool:
         return True
     if _ENGLISH.fullmatch(program) or not arguments:
         return False
+    is_wrapper = len(arguments) > 1 and _WORDY_PROGRAMS.fullmatch(arguments[0])
     is_known = _WORDY_PROGRAMS.fullmatch(program) or has_program(query.context, ".", program)
-    return bool(is_known or _VERBS.fullmatch(arguments[0]))
+    return bool(is_known or _VERBS.fullmatch(re.split("[:-]", arguments[0])[0]) or is_wrapper)
 
 
 def is_plain_program(word: str) -> bool:
@@ -69,12 +72,18 @@ def is_plain_program(word: str) -> bool:
 
 def script_command(query: Query, text: str) -> str | None:
     """Return the command for a script of the project that is named with no interpreter."""
-    tree, path = query.tree, join_path(".", text.partition(" ")[0])
+    tree, (name, space, rest) = query.tree, text.partition(" ")
+    path = join_path(".", name)
     interpreter = _INTERPRETERS.get(path.rpartition(".")[2])
-    if not interpreter or path not in tree or tree.entries[path].startswith("100755"):
+    is_elsewhere = interpreter and path not in tree and not name.startswith("./")
+    if is_elsewhere and len(places := tree.ending_in(path)) == 1:
+        path = places[0]
+    if not interpreter or path not in tree:
         return None
-    is_script = interpreter == "bash" or re.search(r"(^|/)(scripts?|tools|bin|\.?ci)/", path)
-    return f"{interpreter} {text}" if is_script else None
+    is_script = interpreter == "bash" or _FOLDER_OF_SCRIPTS.search(path)
+    if not tree.entries[path].startswith("100755"):
+        return f"{interpreter} {shlex.quote(path)}{space}{rest}" if is_script else None
+    return f"./{shlex.quote(path)}{space}{rest}" if is_elsewhere and is_script else None
 
 
 def flaw(query: Query, text: str, steps: Sequence[Step]) -> str:

@@ -48,6 +48,7 @@ class RustStack(Stack):
         return None if is_foreign else Answer([check], floors=floors, is_exact=is_exact)
 
     def of_tool(self, name: str, options: Sequence[str], query: Query) -> Answer | None:
+        name = name.replace("cargo-test", "cargo test")
         if name != "cargo test" and re.sub(r"^cargo[ -]", "", name) not in _COVERAGE_TOOLS:
             return None
         planned = query.suites("rust")

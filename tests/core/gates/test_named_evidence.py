@@ -92,7 +92,7 @@ Halstead complexity | ≤ 20 | radon |
 Import depth | ≤ 100 | ruff |
 Duplication | < 3% | SonarQube |
 Windows | all tests pass | `pytest` |
-Type coverage | ≥ 10% | `pytest` | pytest
+Type coverage | ≥ 10% | `pytest` |
 Type share | ≥ 80% | `pytest --cov --cov-fail-under=80` |
 Lint | 0 errors | editor and TeamCity | ruff
 Tests | all pass | JUnit report | pytest
@@ -105,7 +105,11 @@ Lint | 0 warnings | ESLint / Ruff | ruff
 Maintainability index | > 25 per module | `radon mi -s .` | radon-mi
 Style | follows our conventions | ruff |
 TypeScript lint | passes | ruff | ruff
-Type coverage | 100% | mypy | mypy
+Type coverage | 100% | mypy | mypy source
+Type hints | 100% | mypy --strict | mypy
+Types | no `type: ignore` | mypy | mypy source
+Maintainability | ≥20 (A) | radon | radon-mi
+Maintainability | A or B | radon mi | radon-mi
 Complexity | passes | radon |
 Scan | no new issues | SonarQube, semgrep |
 Gate | passes | `ruff check .` (as `ruff check --fix .` would) | ruff
@@ -113,6 +117,11 @@ Backend | all pass (168 today) | `pytest -q` | pytest
 Lint | no errors in `web/` | CI |
 Lint | no errors in `billing/` | CI | ruff
 Unit + integration tests | 2/2 tests | pytest | pytest
+Tests passing | 2/2 | CI | pytest
+Suite | 2+ tests passing across 2 test files | CI | pytest
+Formatting | 100% compliant | CI | ruff-format
+Dependencies | HIGH/CRITICAL | `sh check.sh` | command
+Spelling | passes | codespell, `sh check.sh` | command codespell
 """
 
 
@@ -334,3 +343,22 @@ def test_the_plan_offers_rows_that_bind_when_pasted(make_repo):
     assert pasted[0] in repo.validate("plan").stdout
     repo.write({"quality.md": GATES + "\n".join(pasted)})
     assert repo.run().exit == 0
+
+
+def test_a_list_of_gates_needs_no_column_for_the_bar(make_repo):
+    text = """
+        ## Quality gates
+
+        | Gate | Blocks merge? | What it checks |
+        |---|---|---|
+        | `python -c 'import calc'` | ✅ | The module can be imported by its users |
+        | Tests | ✅ | pytest |
+        | Discipline | ✅ | Product code must come with test changes |
+        | Spelling | ❌ | `false` |
+    """
+    repo = make_repo(PROJECT | {"quality.md": text})
+    repo.write(EDIT)
+    ran = repo.run()
+    assert list(statuses(repo).values())[:3] == ["met", "met", "unmeasured"], ran
+    gates = json.loads(repo.read(".validate/gates-map.json"))["gates"]
+    assert [gate["bar"]["advisory"] for gate in gates] == [False, False, False, True]

@@ -102,6 +102,11 @@ p95 under 200 ms p99 under 500 ms | < 200 ms, < 500 ms
 lines 80%, branches 70% | ≥ 80%, ≥ 70%
 80% lines / 70% branches | ≥ 80%, ≥ 70%
 ≥ 80% lines, 70% branches | ≥ 80%, ≥ 70%
+80% minimum, 90% target | ≥ 80%
+≤ 300 lines (warning), 400 maximum | ≤ 400
+HIGH/CRITICAL | ≤ 0
+≤ 1.5× baseline | ≤ base + 50%
+≤ baseline + 10 ms | ≤ base + 10 ms
 0 errors and at most 10 warnings | ≤ 0, ≤ 10
 0 errors, < 10 warnings | ≤ 0, < 10
 < 2 s for 5,000 rows | < 2 s

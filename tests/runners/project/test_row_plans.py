@@ -3,7 +3,7 @@
 import json
 
 from tests.runners.project.calc import CALC
-from tests.runners.project.rows import answers, assert_answers
+from tests.runners.project.rows import answers, assert_answers, lens
 
 TEST = "def test_it():\n    assert len('a') == 1\n"
 
@@ -124,12 +124,58 @@ def test_node(make_repo):
     )
 
 
-def test_a_script_runs_in_its_package_where_the_root_has_none(make_repo):
+def test_a_command_runs_in_its_own_projects_where_the_root_is_none(make_repo):
     package = json.dumps({"scripts": {"check-links": "node links.js"}})
-    repo = make_repo(CALC | {"web/package.json": package, "web/links.js": ""})
-    assert_answers(repo, {"`pnpm check-links`": "+project: npm run check-links"})
-    checks = repo.validate("plan", "--json").json["checks"]
-    assert [check["cwd"] for check in checks if check["runner"] == "project"] == ["web"]
+    files = {f"{name}/package.json": package for name in ("web", "admin")}
+    files |= {"docs/package.json": "{}", "engine/Cargo.toml": '[package]\nname = "engine"\n'}
+    rows = [
+        "`npm run check-links -- --all`",
+        ("Admin links", "none is broken", "`npm run check-links`"),
+        "`cargo doc`",
+        "`cargo doc --no-deps` / `./gradlew javadoc`",
+        "`./gradlew javadoc`",
+    ]
+    repo = make_repo(CALC | files | {"engine/src/lib.rs": ""} | lens(rows))
+    plan = repo.validate("plan", "--json", "--all").json
+    folders = {check["check_id"]: check["cwd"] for check in plan["checks"]}
+    assert [[folders[name] for name in bar["resolved"]] for bar in plan["bars"]] == [
+        ["admin", "web"],
+        ["admin"],
+        ["engine"],
+        ["engine"],
+        [],
+    ]
+    assert [bool(bar["obstacles"]) for bar in plan["bars"]] == [False] * 4 + [True]
+
+
+def test_a_script_is_found_by_its_name_alone(make_repo):
+    files = {".agents/hooks/no-debug.sh": "", "scripts/check_release_notes.py": ""}
+    files |= {"scripts/release_check.py": "", "a/same.sh": "", "b/same.sh": ""}
+    assert_answers(
+        make_repo(CALC | files),
+        {
+            "`no-debug.sh --all`": "+project: bash .agents/hooks/no-debug.sh --all",
+            "`check_release_notes.py`": "+project: python scripts/check_release_notes.py",
+            "`release_check.py`": "`python scripts/release_check.py` may publish...",
+        },
+    )
+
+
+def test_a_suite_is_that_of_the_tool_that_the_row_names(make_repo):
+    package = {"scripts": {"test": "vitest run", "test:unit": "vitest run unit"}}
+    files = {f"backend/{path}": text for path, text in CALC.items() if path.endswith(".py")}
+    files["backend/pyproject.toml"] = '[project]\nname = "calc"\n'
+    files["frontend/package.json"] = json.dumps(package | {"devDependencies": {"vitest": "4"}})
+    files["frontend/unit/a.test.js"] = "test('a', () => {})\n"
+    assert_answers(
+        make_repo(files),
+        {
+            ("Unit tests", "100% pass", "pytest"): "pytest.backend",
+            ("Backend unit + property tests", "≥ 80% coverage", "pytest"): "pytest.backend",
+            ("Frontend tests", "all pages green; < 10 min", "Vitest"): "vitest.frontend",
+            ("Dependencies", "no known CVEs", "Safety"): "nothing in this project is for Safety",
+        },
+    )
 
 
 def test_a_command_that_another_row_runs_still_answers(make_repo):
@@ -154,8 +200,11 @@ def test_go_and_rust(make_repo):
         {
             "`go test -v -cover ./...`": "go-test",
             "`go test -race ./...`": "+go-test -race ./...",
-            "`go vet ./... && gofmt -l .`": "go-vet; gofmt",
+            "`go vet ./... && gofmt -l .`": "go-vet; +gofmt .",
             "`cargo test --workspace -- --nocapture`": "cargo-test",
+            ("Go tests", "100% pass", "go test"): "go-test",
+            ("Unit tests", "100% pass", "go test + cargo test"): "go-test; cargo-test",
+            ("Security", "no high findings", "CI"): "no security scanner here reads...",
             "`cargo tarpaulin --out Xml`": "cargo-test",
             "`cargo test --features x`": "+cargo-test --features x",
             "`cargo clippy -- -D warnings`": "+clippy -- -D warnings",

@@ -48,3 +48,21 @@ def test_a_suite_that_the_default_run_leaves_out_is_run(make_repo):
     assert (integration, covered, uncovered) == ("failed", "met", "failed"), ran
     assert smoke != "met"
     assert repo.result("pytest")["status"] == "pass"
+
+
+def test_a_command_that_succeeds_may_still_miss_its_bar(make_repo):
+    rows = [
+        ("Build", "0 warnings", "`sh build.sh`"),
+        ("Build", "0 errors", "`sh build.sh`"),
+        ("Format", "zero reformats", "`ruff format --check calc.py ugly.py`"),
+        ("Lint", "`old/` is a known gap; `new/` must be clean", "`ruff check .`"),
+    ]
+    files = {"build.sh": "echo 'calc.py:2:5: warning: unused value'\n", "ugly.py": "x=1\n"}
+    files |= {"old/a.py": "import os\n", "new/b.py": "X = 1\n"}
+    repo = make_repo(CALC | files | lens(rows))
+    repo.commit(COMMENTED)
+
+    ran = repo.run()
+
+    assert statuses(repo) == ["failed", "met", "failed", "met"], ran
+    assert "calc.py:2" in ran.finding(id="build")["citation"]

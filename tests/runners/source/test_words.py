@@ -37,6 +37,7 @@ ROWS = {
     "Type safety | zero any types": "explicit_any",
     "Types | no `any` or `@ts-ignore`": "explicit_any ts_ignores",
     "Types | any type error": "type_errors",
+    "Types | no `any`": "explicit_any",
     "SATD | zero": "todo_comments",
     "Logging | no console.log in production code": "console_logs",
     "Docs | Docstrings on modules, classes, and public methods": (

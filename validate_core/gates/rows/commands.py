@@ -11,6 +11,7 @@ from validate_core.gates.patterns import words_of
 from validate_core.gates.rows.lookup import Lookup
 from validate_core.inputs.markdown import code_spans
 
+_CHOICE = re.compile(r"`([^`]+)` (?:/|or) `([^`]+)`")
 _THEN = re.compile(r"`(?:,? (?:and )?then| →| &&) `(?=[^`]* )")
 
 
@@ -24,10 +25,11 @@ def read_commands(lookup: Lookup) -> bool:
     in_sentences = [s for c in (lookup.row.title, bar.text) for s in names.commands_in_sentence(c)]
     references = [_read_from_sentence(lookup, span) for span in in_sentences]
     refs = refs_in(bar.how, vocabulary, [check.check_id for check in lookup.project.checks])
+    passed_over = _other_choices(lookup, bar.how)
     for span, ref in zip(filter(None, code_spans(bar.how)), refs, strict=True):
         if _is_plain_reference(lookup, span, ref):
             references.append(True)
-        elif span in detected_checks_named(lookup):
+        elif span in (*detected_checks_named(lookup), *passed_over):
             continue
         elif ref.kind != "command" and names.is_only_mentioned(span, bar.how):
             _leave_to_a_person(lookup, span)
@@ -38,6 +40,15 @@ def read_commands(lookup: Lookup) -> bool:
             if (resolution := lookup.ask("command", text, lookup.row)) and resolution.checks:
                 _read_command(lookup, text)
     return any(references)
+
+
+def _other_choices(lookup: Lookup, how: str) -> list[str]:
+    """Of "`a` / `b`", return the one that can't run in this project if the other can."""
+    for pair in _CHOICE.findall(how):
+        answers = {span: lookup.ask("command", span, lookup.row) for span in pair}
+        if any(each and each.checks for each in answers.values()):
+            return [span for span, each in answers.items() if each and not each.checks]
+    return []
 
 
 def detected_checks_named(lookup: Lookup) -> list[str]:

@@ -12,11 +12,12 @@ from dataclasses import replace
 
 from validate_core.gates import names
 from validate_core.gates.quantities import dimension
-from validate_core.gates.requirements import counts_findings, requirements_of
-from validate_core.gates.rows import commands, subjects, tools
+from validate_core.gates.requirements import counts_findings
+from validate_core.gates.rows import commands, own_measures, subjects, suites, tools
 from validate_core.gates.rows.lookup import Interpretation, Lookup, Project
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar
+from validate_core.records.check import slug
 from validate_core.records.measures import BUILD_FAILURES, TEST_MEASURES
 
 _WHOLE_SUITE = (*TEST_MEASURES, "tests_passed_pct", BUILD_FAILURES)
@@ -43,21 +44,27 @@ def _read_prose(lookup: Lookup) -> None:
     title, text = map(names.without_this_platform, (row.title, row.text))
     row = replace(row, title=title, text=text)
     lookup.row = row
-    has_suites = not found.commands and _read_suites(lookup)
+    if not found.commands:
+        suites.read_as_tools_tests(lookup)
+    has_suites = not found.commands and suites.read_suites(lookup)
     lookup.row = subjects.with_folders(lookup.row, lookup.project, vocabulary)
     check_ids = commands.detected_checks_named(lookup)
     if found.commands:
         tools.read_further_steps(lookup)
-        suites = (check for check in found.checks if check.check_class in ("tests", "coverage"))
+        tests = (check for check in found.checks if check.check_class in ("tests", "coverage"))
         # The whole suite's coverage is none of the part that a title names, and it may leave out
         # the tests of that part.
-        if found.paths or not any(check in lookup.project.checks for check in suites):
+        if found.paths or not any(check in lookup.project.checks for check in tests):
             lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
         else:
-            _read_suites(lookup)
+            suites.read_suites(lookup)
     elif not has_suites:
+        own_measures.name_the_mode(lookup)
         tools.read_tools(lookup)
+    own_measures.fill_in(lookup)
+    _keep_to_titled_folder(lookup)
     tools.hand_on_limits(lookup)
+    _refuse_secrets_alone(lookup)
     _refuse_other_shares(lookup, check_ids)
     if found.checks or found.tests or check_ids or any(r.exact for r in lookup.requirements):
         _refuse_other_platforms(lookup)
@@ -67,25 +74,26 @@ def _read_prose(lookup: Lookup) -> None:
         lookup.row = replace(lookup.row, how=how)
 
 
-def _read_suites(lookup: Lookup) -> bool:
-    bar, vocabulary = lookup.bar, lookup.vocabulary
-    if names.other_platform(bar.title, bar.text, ""):
-        return False
-    suites, plain = subjects.suites_of(lookup.row, vocabulary)
-    resolutions = [lookup.ask("suite", name, plain) for name in suites]
-    if not (suites and all(resolutions)):
-        return False
-    # A count of all tests is no answer for some of them.
-    is_counted = not all(each.asks_success for each in requirements_of(plain, vocabulary))
-    if is_counted and any(each and each.tests for each in resolutions):
-        # Unless the row is about the others too.
-        if not re.search(r"(?i)\bunit ?([+&/,]|and)|([+&/,]|and) ?unit\b", bar.title):
-            return False
-        resolutions = []
-    lookup.row = plain
-    for resolution in filter(None, resolutions):
-        lookup.take(resolution)
-    return True
+def _keep_to_titled_folder(lookup: Lookup) -> None:
+    """Of the projects that a tool or a command is for, the title may name some."""
+    found = lookup.found
+    if len({check.cwd for check in found.checks}) < 2 or len(found.commands) > 1:
+        return
+    title = f"-{slug(lookup.bar.title)}-"
+    named = [c for c in found.checks if f"-{slug(c.cwd.rpartition('/')[2])}-" in title]
+    others = [check for check in found.checks if check not in named]
+    if named and {check.tool for check in others} <= {check.tool for check in named}:
+        found.checks = named
+
+
+def _refuse_secrets_alone(lookup: Lookup) -> None:
+    """A search for secrets is no security scan, although its findings count in one."""
+    if lookup.found.checks or lookup.found.commands:
+        return
+    scans = [check for check in lookup.project.checks if "security_findings" in check.provides]
+    is_asked = any(r.exact and r.measure == "security_findings" for r in lookup.requirements)
+    if is_asked and scans and all("secrets" in check.provides for check in scans):
+        lookup.found.obstacles.append("no security scanner here reads this project's code")
 
 
 def _refuse_other_shares(lookup: Lookup, check_ids: Sequence[str]) -> None:
@@ -96,7 +104,8 @@ def _refuse_other_shares(lookup: Lookup, check_ids: Sequence[str]) -> None:
         return
     for each in lookup.requirements:
         is_share = any(dimension(limit.quantity.unit) == "percent" for limit in each.limits)
-        is_answered = each.exact or each.asks_success or counts_findings(each, lookup.vocabulary)
+        is_given = each.exact and not own_measures.is_left_to_us(each, checks, lookup.vocabulary)
+        is_answered = is_given or each.asks_success or counts_findings(each, lookup.vocabulary)
         if is_share and not is_answered:
             found.obstacles.append(f'its tool has no number for "{each.clause.text}" here')
 

@@ -124,6 +124,9 @@ class Lookup:
         if quoted and not any(each.limits or each.exact for each in requirements):
             is_status = self.vocabulary.canonical(words_of(quoted[1])) <= {"pass"}
             mention = replace(mention, prints="" if is_status else quoted[1])
+        counted = (r.clause.words or words_of(row.title) for r in requirements if r.is_zero)
+        if any("warning" in w and "new" not in w for w in map(self.vocabulary.canonical, counted)):
+            mention = replace(mention, forbids_warnings=True)
         if _SILENCE.search(row.text):
             mention = replace(mention, asks="silence")
         elif forbids or words_of(row.title)[:1] == ("no",) or "clean" in words_of(row.text):

@@ -38,6 +38,9 @@ def read_tools(lookup: Lookup) -> None:
     if tools and not has_suite:
         row = subjects.without_title(row, (), vocabulary)
     unknown = _unknown_names(row.how, list(tools), vocabulary)
+    for order in names.subcommands(row.how, vocabulary):
+        if order not in unknown and (known := _resolve(lookup, order, "", row)) and known.checks:
+            unknown = [*(name for name in unknown if name.lower() != order.split()[0]), order]
     if not has_suite and _means_only_success(lookup, row, list(tools), unknown):
         row = replace(row, text="passes")
     requirements = requirements_of(row, vocabulary)
@@ -74,6 +77,7 @@ def read_further_steps(lookup: Lookup) -> None:
     vocabulary, found = lookup.vocabulary, lookup.found
     # Beside a suite, another name is one of its libraries.
     has_suite = any(check.check_class in ("tests", "coverage") for check in found.checks)
+    _read_other_tools(lookup)
     for step in names.further_steps(lookup.bar.how):
         named = [t for t in names.tools_in(step, vocabulary) if not vocabulary.runs_tests(t.name)]
         for tool in (each for each in named if not vocabulary.only_displays(each.name)):
@@ -86,6 +90,24 @@ def read_further_steps(lookup: Lookup) -> None:
         leads_to_span = f"{step} `" in lookup.bar.how
         if is_work and not (named or has_suite or leads_to_span or is_manual(prose)):
             found.obstacles.append(f'nothing does "{prose}"; write it as a command')
+
+
+def _read_other_tools(lookup: Lookup) -> None:
+    """Take the tools that stand beside a command, and that it isn't seen to start."""
+    vocabulary, found = lookup.vocabulary, lookup.found
+    how = re.sub(r"\([^()]*\)", "", names.prose_of(lookup.bar.how))
+    parts = (part.strip() for part in re.split(r"[;,]", how))
+    listed = [part for part in parts if vocabulary.tool_pattern.fullmatch(part)]
+    texts = (f"{check.tool} {lookup.project.scripts_of(check)}" for check in found.checks)
+    started = "\n".join((*found.commands, *texts))
+    for name in map(vocabulary.tool_named, listed):
+        if vocabulary.runs_tests(name) or name in started.lower():
+            continue
+        # What we can't see into may well start it, with options of its own.
+        is_opaque = any(check.command for check in found.checks)
+        is_wanted = vocabulary.has_one_job(name) or lookup.project.configures(name) or not is_opaque
+        if is_wanted and (known := _resolve(lookup, name, "", lookup.row)) and known.checks:
+            lookup.take(known)
 
 
 def _resolve(lookup: Lookup, name: str, options: str, row: Bar) -> Resolution | None:
@@ -138,6 +160,10 @@ def _means_only_success(
     if not (tools or unknown) or re.search(r"[1-9]", _NAME_WITH_DIGIT.sub("", row.text)):
         return False
     if any(each.exact or any(counts_some(each, vocabulary)) for each in requirements):
+        return False
+    # A type checker doesn't look for what we count ourselves.
+    ours = vocabulary.canonical(words_of(row.text)) & (vocabulary.keywords - vocabulary.categories)
+    if ours and tools and all(map(vocabulary.checks_types, tools)):
         return False
     if "%" in row.text and not (tools and all(map(vocabulary.has_one_job, tools))):
         return False

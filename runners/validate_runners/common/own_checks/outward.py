@@ -17,6 +17,9 @@ _PATTERNS = {
     narrow: re.compile(rf"(?<![a-z])(?<!--)({words})(?![a-z])|--(publish|deploy|push)\b", re.I)
     for narrow, words in ((True, _PUBLISHES), (False, f"{_PUBLISHES}|{_CONNECTS}"))
 }
+_NAMED_FOR_CHECKING = re.compile(
+    rf"((?!{_PUBLISHES})[\w.-]+/)*(check|verify|validate|lint|audit)[_-](?!.*[_-]and[_-])[\w-]+\.\w+"
+)
 _SHELL_SCRIPT = re.compile(r"[^.]*|.*\.(ba)?sh")
 _MAX_SCRIPTS = 50
 
@@ -35,8 +38,8 @@ def reaches_out(tree: Tree, folder: str, command: str, *, only_publishing: bool 
 
 
 def _without_operands(tree: Tree, folder: str, text: str) -> str:
-    """A folder to check, such as `src/login`, starts nothing."""
-    words = text.split()
+    """A folder to check, such as `src/login`, starts nothing. Nor does `check_release.py`."""
+    words = [word for word in text.split() if not _NAMED_FOR_CHECKING.fullmatch(word)]
     return " ".join(
         word for word in words if "/" not in word or not tree.under(join_path(folder, word))
     )

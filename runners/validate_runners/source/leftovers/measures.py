@@ -22,7 +22,11 @@ def _select_escapes(wording: Wording) -> list[str]:
     names = [name for name, word in words.items() if has(wording, word)]
     if {"type", "ignore"} <= wording.words:
         names.append("type_ignores")
-    return _counts(wording, *names)
+    counts = _counts(wording, *names)
+    if not has(wording, "strict"):
+        return counts
+    # "Strict mode, no any" also asks the type checker.
+    return ["type_errors", *counts] if counts and wording.limit == "zero" else []
 
 
 def _select_reminders(wording: Wording) -> list[str]:
@@ -49,7 +53,7 @@ def _select_imports(wording: Wording) -> list[str]:
 _ESCAPES = Topic(
     "anytype anycast tsignore ignore",
     qualifiers=f"{_WHERE} {_USES} type explicit escape hatch assertion cast comment directive "
-    "suppression annotation keyword",
+    "suppression annotation keyword strict mode",
     # By itself, "any" is filler.
     synonyms={
         "anytype": (
