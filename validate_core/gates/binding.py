@@ -6,10 +6,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.evidence_refs import refs_in
 from validate_core.gates.names import tools_in
 from validate_core.gates.providers import (
     checks_to_succeed,
+    is_for_a_person,
     is_human_card,
     registered_measures,
     with_providers,
@@ -21,7 +22,7 @@ from validate_core.gates.rows.lookup import Interpretation
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar, Binding, BindingRule
 from validate_core.records.check import Check, slug
-from validate_core.records.measures import BUILD_FAILURES
+from validate_core.records.measures import BUILD_FAILURES, COVERAGE_PERCENTAGES
 
 
 def wanted_measures(bars: Sequence[Bar], vocabulary: Vocabulary) -> frozenset[str]:
@@ -46,7 +47,11 @@ def _implied_measures(bar: Bar, vocabulary: Vocabulary) -> Iterator[str]:
 
 def measures_in_force(bindings: Sequence[Binding], vocabulary: Vocabulary) -> frozenset[str]:
     """Return the registered measures that checks must report, now that the bars are bound."""
-    names = (name for binding in bindings for name in binding.measures)
+    names = [name for binding in bindings for name in binding.measures]
+    # A row's own check answers for coverage under any title, if it is asked to measure it.
+    own = (b for b in bindings if b.answering and not b.resolved and b.rule != BindingRule.CARD)
+    asked = (r.measure for b in own for r in requirements_of(b.plain or b.bar, vocabulary))
+    names += (name for name in asked if name in COVERAGE_PERCENTAGES)
     return frozenset(part for name in names for part in vocabulary.parts(name))
 
 
@@ -178,10 +183,10 @@ def _bind(
     rule = None
     if answering or tests or commands or any(map(vocabulary.registered_name, names)):
         rule = BindingRule.REFERENCE
+    elif is_for_a_person(replace(found.plain, how=bar.how), others, vocabulary):
+        rule = BindingRule.MANUAL
     elif any(requirement.exact for requirement in requirements_of(found.plain, vocabulary)):
         rule = BindingRule.MEASURE
-    elif is_manual(bar.how):
-        rule = BindingRule.MANUAL
     # A command that the plan lacks, as under --manifest, must still run.
     unplanned = commands - {check.command for check in made if check.check_id in own}
     answering += tuple(sorted(unplanned))

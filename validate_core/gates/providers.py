@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from validate_core.gates.evidence_refs import refs_in
+from validate_core.gates.evidence_refs import is_manual, refs_in
+from validate_core.gates.patterns import words_of
 from validate_core.gates.requirements import (
     Requirement,
     card_requirements,
@@ -22,6 +23,8 @@ from validate_core.records.measures import BUILD_FAILURES, COMMAND_TIME, PEAK_ME
 def requirements_in_force(binding: Binding, vocabulary: Vocabulary) -> tuple[Requirement, ...]:
     """Return the row's requirements, and its card's if the card is what binds it."""
     requirements = requirements_of(binding.plain or binding.bar, vocabulary)
+    if binding.rule == BindingRule.MANUAL:
+        requirements = tuple(each._replace(measure=None, exact=False) for each in requirements)
     if binding.answering:
         requirements = tuple(_unless_replaced(each, binding, vocabulary) for each in requirements)
     if binding.rule == BindingRule.CARD:
@@ -114,6 +117,23 @@ def with_providers(
         unreported=tuple(check.check_id for check in commands if check.check_id in needed),
         needs_base=any(each.clause.is_relative for each in requirements),
     )
+
+
+def is_for_a_person(bar: Bar, checks: Sequence[Check], vocabulary: Vocabulary) -> bool:
+    """Return whether a row that says "review" is left to one, although its words mean a measure.
+
+    The project's own checks overrule it only where the bar plainly asks for their outcome.
+    """
+
+    def is_plain(each: Requirement) -> bool:
+        measure = vocabulary.measures[each.measure or ""]
+        if measure.is_fallback or (each.is_implied and "pass" not in each.meaning):
+            return False
+        is_of_service = not vocabulary.services.isdisjoint(words_of(measure.name))
+        return not is_of_service or any(_provides(c, measure.name, bar, vocabulary) for c in checks)
+
+    exact = (each for each in requirements_of(bar, vocabulary) if each.exact)
+    return is_manual(bar.how) and not any(map(is_plain, exact))
 
 
 def _provides(check: Check, name: str, bar: Bar, vocabulary: Vocabulary) -> bool:

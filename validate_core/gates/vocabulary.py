@@ -68,7 +68,7 @@ HEADINGS = word_set(
     "ceiling budget limit ratchet bar rule enforcement compliance metric "
     "delta decrease increase growth completeness feedback discipline trust craft craftsmanship "
     "determinism predictability repeatability dependability clarity tidiness velocity dx tdd "
-    "tool tooling"
+    "tool tooling excellence developer experience cd risk coding"
 )
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")

@@ -14,7 +14,19 @@ _MEASURES_BY_WORD = {
 #: With no other word than these, "Branches | 80%" can only be a row of a table of coverage.
 _IMPLYING = frozenset((*_MEASURES_BY_WORD, "jointly", "overall", "singly", "new", "test", "unit"))
 _TOOLS = (
-    *("cobertura", "lcov", "codecov", "coveralls", "c8", "nyc", "gcov", "gcovr", "grcov", "kover"),
+    *(
+        "cobertura",
+        "lcov",
+        "codecov",
+        "coveralls",
+        "c8",
+        "v8",
+        "nyc",
+        "gcov",
+        "gcovr",
+        "grcov",
+        "kover",
+    ),
     *("tarpaulin", "cargo tarpaulin", "llvm cov", "cargo llvm cov", "opencover", "dotcover"),
 )
 

@@ -77,13 +77,15 @@ def _tool(query: Query, text: str) -> Answer | None:
 def _build_by(query: Query, name: str) -> Answer | None:
     """A row about the build may name the program or the framework that does it."""
     runner = next((each for each, names in _BUILDERS.items() if re.fullmatch(names, name)), None)
-    is_about_build = "build_failures" in query.mention.measures
+    is_about_build = not {"build_failures", "duration_s"}.isdisjoint(query.mention.measures)
     builds = [c for c in query.planned if c.check_class == "build" and c.runner == runner]
     builds = [check for check in builds if "type_errors" not in check.provides]
     return Answer(builds) if builds and is_about_build else None
 
 
 def _word(query: Query, word: str) -> Answer | None:
+    if word == "validate" and not row_tasks.named(query, word):
+        return None
     if query.has_path(".", word):
         return _span(query, f"./{word}") if word.endswith(".sh") and word in query.tree else None
     if row_commands.is_timed(query):

@@ -40,6 +40,8 @@ _ENGLISH = re.compile(
 )
 _PHRASES = re.compile(
     r"(make|just) (sure|it|the|a|an|no|use|certain|sense|in|like|as|one|enough)\b"
+    # These say when a check runs.
+    r"|validate( run\b|$)|git (push|commit|merge)$"
     r"|go (?!(test|vet|build|run|fmt|mod|generate|tool|list|install|get|work|fix)\b)"
 )
 

@@ -189,6 +189,9 @@ def _of_suite(name: SuiteName, query: Query, folder: str) -> Iterator[Answer]:
     elif own:
         is_deselecting = settings and any(w.startswith("-m") for w in settings.words("addopts"))
         yield call(*(("-m", "") if is_deselecting else ()), *own)
+    if name.key == "unit":
+        # Unit tests seldom carry their marker, so the unmarked ones would escape.
+        return
     marks = {path: _marks(name, tree.read_source(path)) for path in sources if not holders[path]}
     used = sorted({mark for found in marks.values() for mark in found})
     if used:

@@ -70,6 +70,18 @@ Lint | 0 errors | enforced on every pull request by the pipeline | ruff
 Lint | no errors | `terraform validate` | command
 Release | all tests pass | CI | pytest
 QG-2 Tests | all pass | GitHub Actions | pytest
+QA-4 | coverage ≥ 80% | CI | pytest
+Backend quality | coverage ≥ 80% | `pytest` | pytest
+Safety net | all tests pass | pytest | pytest
+Continuous integration | the suite runs in under 5 min | CI | pytest
+Housekeeping | no lint warnings | CI | ruff
+Smoke | all tests pass | CI |
+Docker | no lint errors | CI |
+Refund tests | all tests pass | CI |
+Secrets | none | manual review |
+Code smells | none | code review |
+Coverage | ≥ 80% | `validate run` | pytest
+Tests | all pass | `git push` hook | pytest
 Linux | all tests pass | CI | pytest
 Windows | all tests pass | CI |
 Windows | all tests pass | `pytest -q` |
@@ -362,3 +374,17 @@ def test_a_list_of_gates_needs_no_column_for_the_bar(make_repo):
     assert list(statuses(repo).values())[:3] == ["met", "met", "unmeasured"], ran
     gates = json.loads(repo.read(".validate/gates-map.json"))["gates"]
     assert [gate["bar"]["advisory"] for gate in gates] == [False, False, False, True]
+
+
+def test_plain_rows_keep_their_plain_evidence(make_repo):
+    rows = (
+        "Unit tests | all pass | CI",
+        "Style | follows our conventions | `ruff`",
+        "Payments | coverage ≥ 50% | CI",
+    )
+    files = {"pytest.ini": "[pytest]\nmarkers =\n  unit: quick\n", "old.py": "import os\n"}
+    files["validate.yaml"] = "checks:\n  - {check_id: suite, runner: python, gates: [Payments]}\n"
+    repo = make_repo(PROJECT | files | {"ruff.toml": "", "quality.md": lens(*rows)})
+    repo.write(EDIT)
+    ran = repo.run()
+    assert list(statuses(repo).values()) == ["met"] * 3, ran

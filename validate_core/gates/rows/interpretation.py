@@ -13,7 +13,7 @@ from dataclasses import replace
 from validate_core.gates import names
 from validate_core.gates.quantities import dimension
 from validate_core.gates.requirements import counts_findings
-from validate_core.gates.rows import commands, own_measures, subjects, suites, tools
+from validate_core.gates.rows import commands, own_measures, subjects, suites, titles, tools
 from validate_core.gates.rows.lookup import Interpretation, Lookup, Project
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar
@@ -35,6 +35,8 @@ def interpret(
     if not is_bound:
         _read_prose(lookup)
         _refuse_unread_paths(lookup)
+    else:
+        titles.drop_label(lookup)
     lookup.row = replace(lookup.row, title=lookup.row.title or lookup.row.text)
     return lookup.found
 
@@ -48,6 +50,7 @@ def _read_prose(lookup: Lookup) -> None:
         suites.read_as_tools_tests(lookup)
     has_suites = not found.commands and suites.read_suites(lookup)
     lookup.row = subjects.with_folders(lookup.row, lookup.project, vocabulary)
+    titles.drop_label(lookup)
     check_ids = commands.detected_checks_named(lookup)
     if found.commands:
         tools.read_further_steps(lookup)
@@ -58,7 +61,7 @@ def _read_prose(lookup: Lookup) -> None:
             lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
         else:
             suites.read_suites(lookup)
-    elif not has_suites:
+    elif not (has_suites or _rests_on_check(lookup, check_ids)):
         own_measures.name_the_mode(lookup)
         tools.read_tools(lookup)
     own_measures.fill_in(lookup)
@@ -72,6 +75,14 @@ def _read_prose(lookup: Lookup) -> None:
         # They stand for the checks that the row names by their ids.
         how = re.sub(f"`({'|'.join(map(re.escape, check_ids))})`", r"\1", lookup.row.how)
         lookup.row = replace(lookup.row, how=how)
+
+
+def _rests_on_check(lookup: Lookup, check_ids: Sequence[str]) -> bool:
+    """Return whether the row is prose, for which the pass of the check that it names will do."""
+    how = lookup.row.how
+    is_prose = not any(r.exact or r.asks_success or r.limits for r in lookup.requirements)
+    has_more = any(names.tools_in(how, lookup.vocabulary)) or "strict" in f"{lookup.row.text} {how}"
+    return bool(check_ids) and is_prose and not has_more
 
 
 def _keep_to_titled_folder(lookup: Lookup) -> None:
