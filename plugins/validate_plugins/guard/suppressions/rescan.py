@@ -117,7 +117,13 @@ def _rescan(
     at_base = context.scratch.run(check, at="base", whole=whole).diagnostics or ()
     new = _new_findings(rerun.diagnostics or (), at_base, context.change)
     totals = {name: value for name, value in rerun.measures.items() if not name.startswith("new_")}
-    unmet = _newly_unmet([replace(result, measures={**result.measures, **totals})], context)
+    in_full = replace(result, measures={**result.measures, **totals})
+    if rerun.samples:
+        own = (each for each in result.samples or () if each.measure not in totals)
+        in_full = replace(
+            in_full, samples=(*own, *(s for s in rerun.samples if s.measure in totals))
+        )
+    unmet = _newly_unmet([in_full], context)
     by_place = {each.place: each for each in silencers if isinstance(each, Suppression)}
     for found in sorted(appeared, key=lambda each: (each.rule, each.place) not in new):
         # Thousands of suppressions would otherwise each be asked about every finding.
