@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from validate_core.api import hookimpl, lazy_imports
 
 with lazy_imports():
-    from validate_plugins.measures import builds, coverage, findings, outcomes
+    from validate_plugins.measures import builds, coverage, findings, mutation, outcomes
 
 if TYPE_CHECKING:
     from validate_core.api import Measure
@@ -15,4 +15,5 @@ if TYPE_CHECKING:
 
 @hookimpl
 def validate_measures() -> list[Measure]:
-    return [*outcomes.MEASURES, *coverage.MEASURES, *findings.MEASURES, *builds.MEASURES]
+    modules = (outcomes, coverage, findings, builds, mutation)
+    return [measure for module in modules for measure in module.MEASURES]

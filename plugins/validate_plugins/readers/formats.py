@@ -10,6 +10,7 @@ from validate_core.api import Evidence, Reader, ReportFile, lazy_imports
 
 with lazy_imports():
     from validate_plugins.readers import (
+        cargo_mutants,
         checkstyle,
         clover,
         cobertura,
@@ -21,8 +22,10 @@ with lazy_imports():
         junit,
         lcov,
         lines,
+        mutation_elements,
         nunit,
         opencover,
+        pitest,
         pmd,
         sarif,
         spotbugs,
@@ -86,6 +89,10 @@ def _is_istanbul(report: ReportFile) -> bool:
     return isinstance(first, dict) and "statementMap" in first
 
 
+def _has_keys(*keys: str) -> _Recognizer:
+    return lambda report: isinstance(report.json, dict) and report.json.keys() >= set(keys)
+
+
 def _is_lcov(report: ReportFile) -> bool:
     records = (line for line in report.head.splitlines() if line and not line.startswith("#"))
     return next(records, "").startswith(("TN:", "SF:"))
@@ -127,6 +134,9 @@ FORMATS = (
     ReportFormat("checkstyle", checkstyle, _root("checkstyle")),
     ReportFormat("pmd", pmd, _root("pmd")),
     ReportFormat("spotbugs", spotbugs, _root("BugCollection")),
+    ReportFormat("stryker", mutation_elements, _has_keys("schemaVersion", "thresholds", "files")),
+    ReportFormat("pitest", pitest, _root("mutations")),
+    ReportFormat("cargo-mutants", cargo_mutants, _has_keys("outcomes", "total_mutants")),
     ReportFormat("eslint", eslint, _is_eslint),
     ReportFormat("tap", tap, _is_tap),
     ReportFormat("lines", lines, _is_lines),

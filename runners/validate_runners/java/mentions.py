@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from validate_core.api import Check, Tree, is_within, join_path
 from validate_runners.common.own_checks import answers, tool_uses
 from validate_runners.common.own_checks.answers import Answer, Query, Stack, SuiteName
 from validate_runners.common.own_checks.model import Step
+from validate_runners.common.tool_engine import adapter
 from validate_runners.java import planning
 from validate_runners.java.filenames import GRADLE_FILES, SUFFIXES
 from validate_runners.java.sources import LINTERS, class_name, contains_tests
@@ -28,6 +30,7 @@ _RUNS_CHECKS = {"verify", "install", "check", "build"}
 _CHECKS_COVERAGE = ("jacoco:check", "jacocoTestCoverageVerification")
 _SKIPS_TESTS = re.compile(r"-DskipTests|-Dmaven\.test\.skip|(-x|--exclude-task) test")
 _LINTER_GOAL = re.compile(rf"({'|'.join(LINTERS)})(:check|:apply|Check|Apply|Main|Test)")
+_MUTATES = re.compile(r"(pitest|org\.pitest:pitest-maven):mutationCoverage|pitest")
 _GRADLE_SUITE = re.compile(r":?(\w+:)*(\w*Tests?|test)")
 _FAILSAFE_CLASS = re.compile(r"IT[A-Z].*|.*IT(Case)?")
 
@@ -41,6 +44,8 @@ class JavaStack(Stack):
         words = [word for word in step.words[1:] if not _REPORTING.fullmatch(word)]
         if re.search(r"deploy|publish|release:", step.text):
             return None
+        if mutating := _of_pitest(query, folder, words):
+            return mutating
         if words in (["compile"], ["assemble"]) or _SKIPS_TESTS.search(step.text):
             goal = _SKIPS_TESTS.sub("", " ".join(words)).strip()
             is_plain = goal in ("compile", "assemble", "package")
@@ -70,6 +75,21 @@ class JavaStack(Stack):
     def of_suite(self, name: SuiteName, query: Query) -> Answer | None:
         builds = {check.cwd: check.tool for check in query.suites("java")}
         return answers.joined(_of_suite(name, query, *each) for each in builds.items())
+
+
+def _of_pitest(query: Query, folder: str, words: Sequence[str]) -> Answer | None:
+    """PIT's check compiles the tests, and stops if one fails."""
+    rest = [word for word in words if not _MUTATES.fullmatch(word)]
+    options = [word for word in rest if word not in ("compile", "test-compile", "test")]
+    if len(rest) == len(words) or not all(word[:2] in ("-D", "-P") for word in options):
+        return None
+    args = shlex.join(word for word in options if not word.startswith("-DoutputFormats"))
+    new = adapter.adapter_for("pitest").check(folder, "")
+    new = replace(new, options={"args": args} if args else {})
+    alike = (
+        c for c in query.planned if (c.tool, c.cwd, c.options) == (new.tool, folder, new.options)
+    )
+    return Answer([next(alike, new)])
 
 
 def _linter(query: Query, folder: str, tool: str, name: str) -> Check:

@@ -12,6 +12,7 @@ from validate_core.api import (
     InputError,
     Job,
     MissingTool,
+    NotRun,
     PlanContext,
     Runner,
     did_you_mean,
@@ -23,6 +24,7 @@ from validate_runners.common import formatting
 with lazy_imports():
     from validate_runners.common.tool_engine import adapter, declared_command
     from validate_runners.tools import bar_formatters
+    from validate_runners.tools.adapters import on_request
 
 #: The tool of a declared check that names none.
 _DEFAULT_TOOLS = {"lint": "ruff", "scan": "semgrep", "audit": "osv-scanner"}
@@ -39,6 +41,11 @@ class LintRunner(Runner):
         yield from checks
         if formatting.is_wanted(context):
             yield from bar_formatters.checks(context, checks)
+
+    def not_run(self, context: PlanContext) -> Iterator[NotRun]:
+        for each in map(adapter.adapter_for, self._runnable_tools()):
+            if isinstance(each, on_request.OnRequest):
+                yield from each.not_run(context)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if name := check.options.get("tool"):

@@ -40,7 +40,7 @@ def test_a_floor_is_found_amid_other_words(text):
     "text",
     [
         "coverage at or above 80% of the core logic",
-        "mutation coverage at least 60%",
+        "requirement coverage at least 60%",
         "p95 under 300 ms",
     ],
 )

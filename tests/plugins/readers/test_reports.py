@@ -43,6 +43,17 @@ def crashed(outcome, text):
     return f'<ResultSummary outcome="{outcome}">{info}</ResultSummary>'
 
 
+PIT = (
+    '<mutation detected="{}"><sourceFile>A</sourceFile><mutatedClass>p.A$B</mutatedClass>'
+    "<lineNumber>{}</lineNumber></mutation>"
+)
+
+
+def cargo_mutant(summary, line):
+    mutant = {"file": "p/A", "span": {"start": {"line": line}}}
+    return {"scenario": {"Mutant": mutant}, "summary": summary}
+
+
 SAMPLES = {
     "tap": "1..2\nok 1 - a\nnot ok 2 - b",
     "lines": "./a b.py:3: R1 bad",
@@ -78,6 +89,19 @@ SAMPLES = {
     '<SourceLine sourcepath="a b.py" start="3"/></BugInstance></BugCollection>',
     "eslint": '[{"filePath": "a b.py", '
     '"messages": [{"ruleId": "R1", "message": "bad", "line": 3}]}]',
+    "stryker": '{"schemaVersion": "1", "thresholds": {}, "files": {"p/A": {"mutants": ['
+    '{"status": "Timeout", "location": {"start": {"line": 1}}}, {"status": "CompileError"},'
+    '{"status": "NoCoverage", "location": {"start": {"line": 2}}}]}}}',
+    "pitest": f"<mutations>{PIT.format('true', 1)}{PIT.format('false', 2)}</mutations>",
+    "cargo-mutants": json.dumps(
+        {
+            "total_mutants": 3,
+            "outcomes": [
+                {"scenario": "Baseline", "summary": "Success"},
+                *map(cargo_mutant, ("CaughtMutant", "MissedMutant", "Unviable"), (1, 2, 3)),
+            ],
+        }
+    ),
 }
 
 NEVER_CLEAN = {
@@ -166,6 +190,8 @@ def test_each_format_is_told_from_its_content(tmp_path, name, encoding):
         assert [test.outcome for test in evidence.tests] == ["passed", "failed"]
     elif evidence.coverage is not None:
         assert [(file.covered, file.missed) for file in evidence.coverage] == [({1}, {2})]
+    elif evidence.samples is not None:
+        assert [(str(s.place), s.value) for s in evidence.samples] == [("p/A:1", 1), ("p/A:2", 0)]
     else:
         cited = [(item.rule, item.message, str(item.place)) for item in evidence.diagnostics]
         assert cited == [("R1", "bad", "a b.py:3")]

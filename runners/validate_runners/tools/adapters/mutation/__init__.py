@@ -1,0 +1,1 @@
+"""Mutation testers, which give `mutation_score`."""
