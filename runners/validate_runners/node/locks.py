@@ -28,6 +28,8 @@ class Pin:
     place: Location = field(compare=False)
     #: The names that it depends on, where the file is npm's.
     uses: tuple[str, ...] = field(default=(), compare=False)
+    #: npm's file says that only development needs it.
+    is_dev: bool = field(default=False, compare=False)
 
 
 def pins(path: str, text: str) -> list[Pin]:
@@ -72,7 +74,8 @@ def _npm(path: str, text: str) -> Iterator[Pin]:
                 name = entry.get("name") or key.rpartition("node_modules/")[2]
                 uses = (*entry.get("dependencies", ()), *entry.get("optionalDependencies", ()))
                 if re.fullmatch(_VERSION, entry.get("version", "")):
-                    yield Pin(name, entry["version"], Location(path, lines.get(key)), uses)
+                    place = Location(path, lines.get(key))
+                    yield Pin(name, entry["version"], place, uses, bool(entry.get("dev")))
     except json.JSONDecodeError as error:
         raise InputError(f"is not JSON: {error.msg}", path, error.lineno) from None
     except (AttributeError, TypeError, RecursionError):

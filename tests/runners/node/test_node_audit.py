@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.runners.lint.rows import statuses, table
 from tests.runners.node.projects import blocking, manifest, only
 from validate_runners.node.locks import pins
 
@@ -80,6 +81,18 @@ def test_no_answer_is_neither_a_pass_nor_a_vulnerability(
     result = repo.result("npm-audit")
     assert (result["status"], result["cause"]) == ("error", owner)
     assert "vulnerabilities" not in result["measures"]
+
+
+def test_a_rows_level_and_omissions_hold_and_no_answer_is_no_failure(node_repo, registry):
+    commands = {"Any": "", "High": " --audit-level=high", "Shipped": " --omit=dev"}
+    rows = table(*(f"{title} | passes | `npm audit{rest}`" for title, rest in commands.items()))
+    repo = node_repo(rows | project("package-lock.json", OLD), installed=())
+    repo.write({"README.md": "A shop."})
+    repo.run()
+    assert statuses(repo) == {"any": "failed", "high": "met", "shipped": "met"}
+    registry.status = 405
+    repo.run()
+    assert statuses(repo)["high"] == "unmeasured"
 
 
 def test_a_dependency_that_the_lock_file_lacks_is_not_passed_over(node_repo):

@@ -34,30 +34,50 @@ _OUTAGE = re.compile(
 _OTHER_REGISTRY = re.compile(
     r"""\s*registry\s*=(?![\s"']*https://registry\.npmjs\.org(/|["'\s]*$))"""
 )
+_LEVELS = ("info", "low", "moderate", "high", "critical")
 _EXACT = re.compile(r"\d+\.\d+\.\d+")
 
 
 def audit(job: Job, package: Package, command: Sequence[str]) -> Evidence:
     """Return the advisories on the packages of the workspace that `package` is in."""
     package = package_at(job.settings.tree, package.root) or package
+    args = job.check.options.get("args", "")
     pins, gaps = _pins(job, package)
+    if pins and "--omit=dev" in args and not (pins := _for_production(job, package, pins)):
+        # Safe: the lock file says that nothing is shipped.
+        return Evidence(diagnostics=(), errors=gaps, examined="no package for production")
     if not pins:
         if job.settings.is_copy or gaps:
             # Safe: a gap is an error, and against an empty base every advisory is new.
             return Evidence(diagnostics=(), errors=gaps)
         raise CheckError("no package was audited: none has a published version", cause="code")
     report, exit_code = _ask(job, command, _write_project(job, package, pins))
-    job.command = f"{package.manager} audit"
+    job.command = f"{package.manager} audit {args}".strip()
     if join_path(package.root, ".yarnrc.yml") in job.settings.tree:
         job.command = "yarn npm audit --all --recursive"
     job.reproduce = job.from_root(job.command)
-    found = tuple(dict.fromkeys(_advisories(report, pins)))
+    found = tuple(dict.fromkeys(_advisories(report, pins, _below_level(args))))
+    if found and all(each.severity == "note" for each in found):
+        exit_code = 0
     for each in found:
         job.log(f"{each.place}: {each.rule} {each.message}")
     examined = programs.plural(len(pins), "package")
     # A registry that has just named advisories does serve them.
     faults = () if found or job.settings.is_copy else _new_registry(job, package)
     return Evidence(exit_code, diagnostics=found, errors=gaps, faults=faults, examined=examined)
+
+
+def _for_production(job: Job, package: Package, pins: Sequence[Pin]) -> list[Pin]:
+    path = package.lock_file or ""
+    locked = locks.pins(path, job.settings.tree.read_source(path)) if path else []
+    only_dev = set(locked) - {pin for pin in locked if not pin.is_dev}
+    return [pin for pin in pins if pin not in only_dev]
+
+
+def _below_level(args: str) -> Sequence[str]:
+    """Return the severities on which the command doesn't fail."""
+    levels = (at for at, level in enumerate(_LEVELS) if f"--audit-level={level}" in args)
+    return _LEVELS[: next(levels, 0)]
 
 
 def _new_registry(job: Job, package: Package) -> tuple[Fault, ...]:
@@ -150,7 +170,9 @@ def _ask(job: Job, command: Sequence[str], project: Path) -> tuple[Mapping[str, 
     )
 
 
-def _advisories(report: Mapping[str, Any], pins: Sequence[Pin]) -> Iterator[Diagnostic]:
+def _advisories(
+    report: Mapping[str, Any], pins: Sequence[Pin], allowed: Sequence[str]
+) -> Iterator[Diagnostic]:
     """Yield a diagnostic for each advisory and package, whatever the number of its versions."""
     for row in report["vulnerabilities"].values():
         hit = [pins[int(node.removeprefix("node_modules/p"))] for node in row["nodes"]]
@@ -160,4 +182,9 @@ def _advisories(report: Mapping[str, Any], pins: Sequence[Pin]) -> Iterator[Diag
             name, versions = hit[0].name, ", ".join(sorted({pin.version for pin in hit}))
             message = f"{name} {versions}: {advisory.get('title')}"
             message += f" ({advisory.get('severity')}; affects {advisory.get('range')}) {url}"
-            yield Diagnostic(rule, message.strip(), hit[0].place, content=f"{name} {rule}")
+            found = Diagnostic(rule, message.strip(), hit[0].place, content=f"{name} {rule}")
+            if advisory.get("severity") in allowed:
+                found = replace(found, severity="note")
+            elif advisory.get("severity") in _LEVELS[:3]:
+                found = replace(found, severity="warning")
+            yield found

@@ -18,6 +18,8 @@ from validate_runners.node import argv
 from validate_runners.node.tools import eslint, tsconfig
 
 _AUDIT = re.compile(r"(npm|pnpm|yarn( npm)?) audit(?P<options>( -\S+( [a-z]+)?)*)")
+_AUDIT_LEVEL = re.compile(r" --(?:audit-)?level[ =](info|low|moderate|high|critical)")
+_OMITS_DEV = re.compile(r" --(omit[ =]dev|production|only[ =]prod(uction)?)(?!\S)")
 _CHOOSES_CONFIG = ("-p", "--project", "-b", "--build")
 _MAX_EXTENDS = 10
 
@@ -54,11 +56,20 @@ def with_options(name: str, options: Sequence[str], query: Query) -> Answer | No
 
 
 def _of_audit(options: str, query: Query, package: Package) -> Answer | None:
-    """Our audit fails on any advisory, and of any dependency."""
-    if not re.fullmatch(r"( --json| --(audit-)?level[ =](low|info))*", options):
+    """Our own audit can tell an advisory from a registry that gave no answer."""
+    level = _AUDIT_LEVEL.search(options)
+    args = [f"--audit-level={level[1]}"] if level and level[1] not in ("info", "low") else []
+    # Only npm's lock file marks what is for development.
+    if _OMITS_DEV.search(options) and (package.lock_file or "").endswith(".json"):
+        args.append("--omit=dev")
+        options = _OMITS_DEV.sub("", options)
+    if _AUDIT_LEVEL.sub("", options).replace(" --json", ""):
         return None
+    new = adapter.adapter_for("npm-audit").check(package.root, "")
+    if args:
+        return Answer([replace(new, options={"args": shlex.join(args)})])
     planned = [c for c in query.planned if (c.tool, c.cwd) == ("npm-audit", package.root)]
-    return Answer(planned or [adapter.adapter_for("npm-audit").check(package.root, "")])
+    return Answer(planned or [new])
 
 
 def _of_eslint(step: Step, words: Sequence[str], query: Query, package: Package) -> Answer:
