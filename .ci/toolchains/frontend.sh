@@ -2,7 +2,7 @@
 # The packages of the Vite app on which the frontend runner is tested. browser.sh brings Chromium.
 set -euo pipefail
 home="${TEST_TOOLCHAINS:-$HOME/.cache/validate-toolchains}/frontend"
-packages=(vite@8.4.5 @playwright/test@1.66.1 axe-core@4.14.1 lighthouse@12.8.2)
+packages=(vite@8.4.5 @playwright/test@1.66.1 axe-core@4.14.1 lighthouse@12.8.2 @lhci/cli@0.15.1)
 
 if [ "$(cat "$home/installed" 2>/dev/null)" != "${packages[*]}" ]; then
   mkdir -p "$home"

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 #: The names of Playwright Test's settings file.
 TEST_CONFIGS = tuple(f"playwright.config.{end}" for end in ("ts", "js", "mts", "mjs", "cts", "cjs"))
+#: The names of Lighthouse CI's settings file, in the order in which it looks for them.
+LIGHTHOUSE_CONFIGS = tuple(
+    f"{dot}lighthouserc.{end}" for end in ("cjs", "js", "json", "yml", "yaml") for dot in (".", "")
+)
 
 
 @hookimpl

@@ -23,8 +23,8 @@ from validate_runners.common.browser.probe.messages import Violation, Visit
 from validate_runners.common.browser.visits import faults_of, request_for
 from validate_runners.common.npm import packages
 from validate_runners.frontend import apps, preview
+from validate_runners.frontend.measures import AXE_TAGS
 
-_WCAG_AA = "wcag2a, wcag2aa, wcag21a, wcag21aa, wcag22aa"
 _MARKUP = (".html", ".jsx", ".tsx", ".js", ".ts", ".vue", ".svelte", ".astro", ".jinja", ".j2")
 _ATTRIBUTE = re.compile(r'\s([\w-]+)="([^"]+)"')
 # What a bundler makes up: hashes in file names, scoped styles, generated ids.
@@ -39,7 +39,7 @@ def run(job: Job) -> Evidence:
     if not script:
         raise CheckError(f"axe-core is not installed; run `{_install_command(job)}`")
     surface = preview.surface_of(job)
-    tags = tuple(re.findall(r"[\w.-]+", job.check.options.get("tags") or _WCAG_AA))
+    tags = tuple(re.findall(r"[\w.-]+", job.check.options.get("tags") or AXE_TAGS["a11y_errors"]))
     with preview.serving(job, surface) as product:
         request = request_for(product.target, surface.must_open, with_home=True)
         visits = driver.run_probe(job, replace(request, axe=str(script), axe_tags=tags)).visits

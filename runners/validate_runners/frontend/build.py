@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 import logging
 import os
 import re
@@ -12,11 +11,11 @@ from pathlib import Path
 from validate_core.api import CheckError, Evidence, Fault, Job, Location, MissingTool, ProcessResult
 from validate_runners.common.npm import bundlers, installed, packages
 from validate_runners.common.npm.bundlers import Bundler
-from validate_runners.frontend import apps
+from validate_runners.frontend import apps, bundle_sizes
 
 logger = logging.getLogger(__name__)
 
-_BUNDLED = (".js", ".mjs", ".cjs", ".css")
+_SHIPPED = (*bundle_sizes.BUNDLED, ".html")
 _NOT_SHIPPED = {"node_modules", "server", "ssr", "cache"}
 _OUTPUT_SETTING = re.compile(
     r"""(?:--(?:outDir|out-dir|dist-dir|output-path)[= ]|BUILD_PATH=)["']?([\w./-]+)"""
@@ -64,7 +63,7 @@ def run(job: Job) -> Evidence:
         files = _file_states(folder)
         if any(before.get(path) != state for path, state in files.items()):
             logger.debug("%s: the build wrote its bundle to %s", job.check.check_id, folder)
-            return evidence + _sizes(job, folder, list(files))
+            return evidence + bundle_sizes.measure(job, folder, list(files), bundler.program)
     return evidence + _nothing_written(job, bundler, folders)
 
 
@@ -119,26 +118,11 @@ def _file_states(folder: Path) -> _FileStates:
     states: _FileStates = {}
     for parent, inner, names in os.walk(folder):
         inner[:] = [name for name in inner if name not in _NOT_SHIPPED]
-        for path in (Path(parent, name) for name in names if name.endswith((*_BUNDLED, ".html"))):
+        for path in (Path(parent, name) for name in names if name.endswith(_SHIPPED)):
             if path.is_file():
                 stat = path.stat()
                 states[path] = (stat.st_ino, stat.st_ctime_ns)
     return states
-
-
-def _sizes(job: Job, folder: Path, files: list[Path]) -> Evidence:
-    size = gzip_size = 0
-    for path in sorted(path for path in files if path.suffix in _BUNDLED):
-        content = path.read_bytes()
-        compressed = len(gzip.compress(content, 6, mtime=0))
-        job.log(f"{os.path.relpath(path, job.cwd)}: {len(content)} B, {compressed} B gzipped")
-        size += len(content)
-        gzip_size += compressed
-    where = os.path.relpath(folder, job.settings.root)
-    return Evidence(
-        measures={"bundle_size": size, "bundle_gzip_size": gzip_size},
-        examined=f"{size / 1000:,.1f} kB of script and style in {where}",
-    )
 
 
 def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidence:
@@ -148,7 +132,7 @@ def _nothing_written(job: Job, bundler: Bundler, folders: list[Path]) -> Evidenc
     if any("[compared for emit]" in line for line in job.last.lines()):
         for folder in folders:
             if files := _file_states(folder):
-                return _sizes(job, folder, list(files))
+                return bundle_sizes.measure(job, folder, list(files), bundler.program)
     names = ", ".join(dict.fromkeys(os.path.relpath(folder, job.cwd) for folder in folders))
     headline = f"the build ended with exit 0, but wrote no bundle in {names}"
     advice = "if it writes elsewhere, declare the check with `options: {output: <folder>}`"

@@ -1,51 +1,51 @@
-"""Bundle sizes, Lighthouse's scores and accessibility errors, with their words in bars."""
+"""Every measure of the runner, and the words that mean accessibility errors."""
 
 from __future__ import annotations
 
 from validate_core.api import Measure, Topic, Wording
+from validate_runners.frontend import bundle_measures, page_measures
 
-_SCORES = ("performance_score", "accessibility_score", "best_practices_score", "seo_score")
+#: Each count of axe-core's violations, with the tags of its rules.
+AXE_TAGS = {
+    "a11y_errors": "wcag2a, wcag2aa, wcag21a, wcag21aa, wcag22aa",
+    "wcag21_errors": "wcag2a, wcag2aa, wcag21a, wcag21aa",
+    "wcag20_errors": "wcag2a, wcag2aa",
+}
 
 
-def _select_scores(wording: Wording) -> list[str]:
-    if wording.limit != "number" or wording.dimension not in ("", "percent"):
+def _select_level(wording: Wording) -> list[str]:
+    if wording.limit != "none" or "aa" not in wording.words:
         return []
-    if named := [name for name in _SCORES if name.partition("_")[0] in wording.words]:
-        return named
-    return list(_SCORES) if "lighthouse" in wording.words else []
+    if "1" in wording.words:
+        return ["wcag21_errors"]
+    return ["wcag20_errors" if "0" in wording.words else "a11y_errors"]
 
 
-def _select_size(wording: Wording) -> list[str]:
-    if wording.dimension != "size":
-        return []
-    return ["bundle_gzip_size" if "gzip" in wording.words else "bundle_size"]
-
-
-_LIGHTHOUSE = Topic(
-    "score lighthouse",
-    qualifiers="performance accessibility best practice seo category",
-    synonyms={"performance": ("perf",)},
-    select=_select_scores,
-    priority=100,
-)
 _ACCESSIBILITY = Topic(
     "accessibility",
-    qualifiers="wcag 2 1 0 aa core page",
+    qualifiers="wcag 2 1 0 aa core page unattended",
     requires="finding error scan",
     synonyms={"accessibility": ("a11y",)},
     priority=110,
 )
-_BUNDLE = Topic(
-    "bundle",
-    qualifiers="size gzip js javascript production performance minified weight",
-    synonyms={"gzip": ("gzipped", "gz", "compressed")},
-    select=_select_size,
-    priority=130,
+#: A level alone asks for more than a tool can tell, so the row must say that a tool decides.
+_WCAG_LEVEL = Topic(
+    "unattended",
+    qualifiers="accessibility wcag 2 1 0 aa core page scan audit pass compliant compliance "
+    "conformance conformant conform lighthouse",
+    synonyms={
+        "audit unattended": ("automated audit", "automated audits"),
+        "scan unattended": ("automated scan", "automated scans"),
+    },
+    select=_select_level,
+    headings="",
+    priority=109,
 )
 
 MEASURES = (
-    *(Measure(name, kind="score", topic=_LIGHTHOUSE) for name in _SCORES),
+    *page_measures.MEASURES,
     Measure("a11y_errors", kind="findings", topic=_ACCESSIBILITY),
-    Measure("bundle_size", unit="B", topic=_BUNDLE),
-    Measure("bundle_gzip_size", unit="B", topic=_BUNDLE),
+    Measure("wcag21_errors", kind="findings", topic=_WCAG_LEVEL, is_fallback=True),
+    Measure("wcag20_errors", kind="findings", topic=_WCAG_LEVEL, is_fallback=True),
+    *bundle_measures.MEASURES,
 )

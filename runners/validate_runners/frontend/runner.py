@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -13,16 +13,26 @@ from validate_core.api import (
     Evidence,
     InputError,
     Job,
+    Mention,
     MissingTool,
     PlanContext,
+    Resolution,
     Runner,
     lazy_imports,
 )
 from validate_runners.common.builds import outputs
-from validate_runners.frontend import TEST_CONFIGS
+from validate_runners.frontend import LIGHTHOUSE_CONFIGS, TEST_CONFIGS
 
 with lazy_imports():
-    from validate_runners.frontend import apps, axe, build, lighthouse, planning, playwright_tests
+    from validate_runners.frontend import (
+        apps,
+        axe,
+        build,
+        lighthouse,
+        mentions,
+        planning,
+        playwright_tests,
+    )
 
 
 class _ToolModule(Protocol):
@@ -48,15 +58,22 @@ _BUILD_WORDS = rb"\b(build|compile|bundle|tsc|tsup|rollup|webpack|esbuild|babel|
 
 class FrontendRunner(Runner):
     name = "frontend"
-    options = ("output", "pages", "tags", "preset")
+    options = ("output", "pages", "tags", "preset", "config")
     learnings = Path(__file__).with_name("learnings")
     reads_change = False
 
     def detect(self, context: PlanContext) -> Iterable[Check]:
-        # Without a package, only a declared surface has pages to check.
-        if context.config.surface or context.tree.named("package.json", *TEST_CONFIGS):
+        files = ("package.json", *TEST_CONFIGS)
+        # Without a package, pages are checked only for a surface or a bar.
+        files += ("index.html", *LIGHTHOUSE_CONFIGS) if context.wanted else ()
+        if context.config.surface or context.tree.named(*files):
             return planning.detect(context)
         return ()
+
+    def resolve(
+        self, mention: Mention, context: PlanContext, planned: Sequence[Check]
+    ) -> Resolution | None:
+        return mentions.resolve(mention, context, planned)
 
     def complete(self, check: Check, context: PlanContext) -> Check:
         if check.check_class == "gate":

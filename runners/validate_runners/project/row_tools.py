@@ -12,9 +12,6 @@ from validate_runners.common.own_checks.answers import Answer, Query
 from validate_runners.common.tool_engine import adapter
 from validate_runners.project import row_commands, tool_steps
 
-#: The names of runners and checks that no definition runs, with what is planned for each.
-_PLANNED_AS = {"sonar": "sonar", "axe": "axe-core", "lighthouse": "lighthouse"}
-
 
 def answer(query: Query, text: str) -> Answer | None:
     """Return None if neither a definition nor a language's runner has a check for the name."""
@@ -27,8 +24,9 @@ def answer(query: Query, text: str) -> Answer | None:
         name = written
     if found := answers.joined(each.of_tool(name, options, query) for each in answers.stacks()):
         return found
-    if name in _PLANNED_AS:
-        planned = [c for c in query.planned if _PLANNED_AS[name] in (c.runner, c.tool)]
+    if name == "sonar":
+        # No definition runs it: it has a runner of its own.
+        planned = [c for c in query.planned if name in (c.runner, c.tool)]
         return answers.checks_or_obstacle(planned, text)
     if not (tool and (tool.command or tool.adapter)):
         return None

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.runners.frontend.vite_app import INDEX, MAIN, bars, findings_of, make_app
+from tests.runners.frontend.vite_app import INDEX, MAIN, bars, findings_of, make_app, statuses
 from tests.runners.surface.products import bystander, product
 
 pytestmark = pytest.mark.slow
@@ -112,6 +112,20 @@ def test_axe_blocks_on_what_the_change_brought(make_repo):
     rules = [(each["rule"], each["new"]) for each in result["diagnostics"]]
     assert rules == [("button-name", False), ("label", True)]
     assert result["measures"]["a11y_errors"] == 2
+
+
+def test_a_level_of_wcag_is_held_to_the_rules_of_its_version(make_repo):
+    # Only WCAG 2.2 asks for room around a target.
+    tiny = '<button aria-label="b" style="all:unset;display:block;height:8px;width:8px"></button>'
+    rows = bars("Accessibility | WCAG 2.1 AA | axe-core", "A11y | WCAG 2.2 AA | automated audit")
+    repo = make_app(
+        make_repo, rows | {"web/index.html": INDEX.replace("<main>", tiny * 2 + "<main>")}
+    )
+
+    [finding] = findings_of(repo, "axe.web", "axe-wcag21.web")
+
+    assert statuses(repo) == {"accessibility": "met", "a11y": "failed"}
+    assert "target-size" in finding["citation"]
 
 
 def test_axe_does_not_pass_a_page_that_did_not_open(make_repo):

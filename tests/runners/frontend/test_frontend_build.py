@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.runners.frontend.vite_app import bars, findings_of, make_app, manifest
+from tests.runners.frontend.vite_app import MAIN, bars, findings_of, make_app, manifest, statuses
 
 
 def planned(repo):
@@ -112,3 +112,19 @@ def test_dist_is_output_only_beside_a_package_that_builds(make_repo):
     scope = repo.read(".validate/scope.json")
     assert "stats/dist/normal.py" in scope
     assert "web/dist" not in scope
+
+
+def test_each_part_of_the_bundle_has_its_own_size(make_repo):
+    files = {
+        "web/src/main.js": MAIN + '    window.later = () => import("./chart.js");\n',
+        "web/src/chart.js": f'export default "{"x" * 20_000}";\n',
+    }
+    rows = ("Initial JS | < 10 kB", "CSS | < 1 kB", "Largest chunk | < 10 kB", "Total JS | < 10 kB")
+    repo = make_app(make_repo, files | bars(*rows))
+
+    chunk, _ = findings_of(repo, "bundle.web")
+
+    assert list(statuses(repo).values()) == ["met", "met", "failed", "failed"]
+    assert "dist/assets/chart-" in chunk["citation"]
+    [entry] = repo.root.glob("web/dist/assets/index-*.js")
+    assert repo.result("bundle.web")["measures"]["bundle_initial_js_size"] == entry.stat().st_size

@@ -40,7 +40,8 @@ def manifest(**scripts):
 
 
 def bars(*rows):
-    table = "".join(f"| {row} | |\n" for row in rows)
+    """Each row is "title | bar", or "title | bar | how checked"."""
+    table = "".join(f"| {row} |{' |' * (row.count('|') < 2)}\n" for row in rows)
     return {"quality.md": f"## Gates\n\n| Dimension | Bar | How checked |\n|-|-|-|\n{table}"}
 
 
@@ -70,6 +71,11 @@ def link_packages(folder):
     (folder / "node_modules").mkdir()
     for package in packages.iterdir():
         (folder / "node_modules" / package.name).symlink_to(package)
+
+
+def statuses(repo):
+    found = json.loads(repo.read(".validate/gates-map.json"))
+    return {bar["id"]: bar["status"] for bar in found["gates"]}
 
 
 def findings_of(repo, *check_ids):
