@@ -51,8 +51,11 @@ def run(job: Job) -> Evidence:
         for visit in visits
         if not (visit.problems or visit.rules_applied)
     ]
+    diagnostics = tuple(_diagnostics(job, visits))
     return Evidence(
-        diagnostics=tuple(_diagnostics(job, visits)),
+        # As a linter's: by this, a row that axe-core must pass sees old violations too.
+        exit=int(bool(diagnostics)),
+        diagnostics=diagnostics,
         errors=tuple(errors),
         examined=programs.plural(len(visits), "page"),
     )

@@ -117,7 +117,7 @@ def test_axe_blocks_on_what_the_change_brought(make_repo):
 def test_a_level_of_wcag_is_held_to_the_rules_of_its_version(make_repo):
     # Only WCAG 2.2 asks for room around a target.
     tiny = '<button aria-label="b" style="all:unset;display:block;height:8px;width:8px"></button>'
-    rows = bars("Accessibility | WCAG 2.1 AA | axe-core", "A11y | WCAG 2.2 AA | automated audit")
+    rows = bars("Accessibility | WCAG 2.1 AA | axe-core", "A11y | WCAG 2.2 AA | axe")
     repo = make_app(
         make_repo, rows | {"web/index.html": INDEX.replace("<main>", tiny * 2 + "<main>")}
     )

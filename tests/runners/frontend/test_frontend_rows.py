@@ -32,6 +32,7 @@ Bundle size | < 200 kB brotli | =>
 Vendor bundle | < 200 kB | =>
 Accessibility | WCAG 2.1 Level AA | axe-core + Lighthouse CI => wcag21_errors
 Accessibility | WCAG 2.1 AA | axe-core + manual audit =>
+Accessibility | WCAG 2.2 AA | automated audit => a11y_errors
 Accessibility | WCAG 2.1 AA | =>
 Accessibility | WCAG 2.1 AAA | axe =>
 """
