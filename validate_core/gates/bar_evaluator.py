@@ -101,9 +101,20 @@ class BarEvaluator:
         return [_unbound(f"no check reported {what}")]
 
     def _assess_printed(self, requirement: Requirement) -> list[Assessment]:
+        if exact := self._compare_printed(requirement, 0):
+            return exact
+        if requirement.clause.is_relative or any(x.operator[0] != "<" for x in requirement.limits):
+            return []
+        # A ceiling on a percentile holds if a higher one meets it, and is missed by a lower one.
+        higher = self._compare_printed(requirement, 1)
+        if higher and all(each.status == "met" for each in higher):
+            return higher
+        return [each for each in self._compare_printed(requirement, -1) if each.status == "failed"]
+
+    def _compare_printed(self, requirement: Requirement, side: int) -> list[Assessment]:
         return [
             assessment
-            for result, labels in self.evidence.printed_for(requirement)
+            for result, labels in self.evidence.printed_for(requirement, side)
             for label in labels
             for assessment in compare_values(label, [result], requirement, self.binding, self.index)
         ]

@@ -114,14 +114,14 @@ class BarEvidence:
             return [timed] if timed in self.binding.measures else []
         return (len(names) > 1 and self._in_dimension(names, requirement)) or names
 
-    def printed_for(self, requirement: Requirement) -> list[tuple[Result, list[str]]]:
+    def printed_for(self, requirement: Requirement, side: int) -> list[tuple[Result, list[str]]]:
         """Return each of the row's commands that printed its number, with the labels."""
         if not requirement.limits or requirement.is_implied:
             return []
         is_alone = sum(not each.asks_success for each in self.numbered) < 2
         is_strict = not self.needs_value(requirement)
         remarks = " ".join(each.clause.text for each in self.requirements if not each.limits)
-        question = Question(requirement, self.binding.bar.title, remarks, is_alone, is_strict)
+        question = Question(requirement, self.binding.bar.title, remarks, is_alone, is_strict, side)
         found = []
         for result in self.answering:
             printed = {name: value for name, value in result.measures.items() if is_label(name)}
@@ -147,7 +147,9 @@ class BarEvidence:
             return True
         # "No regressions" is what tests show, and no more than a claim of another command.
         is_tested = all(each.check_class == "tests" for each in self.answering)
-        is_open = requirement.clause.is_relative and not (is_tested and not requirement.exact)
+        has_size = any(each.quantity.number or each.quantity.unit for each in requirement.limits)
+        is_shown = is_tested and not (requirement.exact or has_size)
+        is_open = requirement.clause.is_relative and not is_shown
         if self.binding.resolved and (is_open or _is_share(requirement)):
             return True
         if requirement.is_zero or not requirement.clause.states_number:

@@ -79,6 +79,8 @@ class Layout(NamedTuple):
     other_text: int | None = None
     #: Its titles are the bars, so a row with nothing else is no subheading.
     is_list: bool = False
+    #: Beside a title that only sorts the rows, the column that says what the number is of.
+    subject: int | None = None
 
 
 def header_of(kind: Kind) -> str:
@@ -144,13 +146,17 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
         return None
     other = next((at for at in take("text") if _FAILS_WHEN.search(slug(table.headers[at]))), None)
     marks = [at for at in (*free, *tools) if _SAYS_IF_IT_BLOCKS.fullmatch(slug(table.headers[at]))]
-    return Layout(title, text, how, places.get("baseline"), commands, tools, marks, other)
+    subject = next((at for at in free if slug(table.headers[at]) in ("metric", "measure")), None)
+    subject, baseline = None if known == len(places) else subject, places.get("baseline")
+    return Layout(title, text, how, baseline, commands, tools, marks, other, subject=subject)
 
 
 def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
     for row in table.rows():
         title, baseline = row.cell(layout.title), row.cell(layout.baseline)
         text, how = _text(table, layout, row), _how(layout, row)
+        if text and slug(subject := row.cell(layout.subject)) not in ("", slug(title)):
+            text = f"{subject} {text}"
         if layout.is_list and _SENTENCE.search(how) and "`" not in how:
             text, how = how, ""
         is_subheading = layout.text is None and not (how or layout.is_list)

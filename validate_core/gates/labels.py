@@ -34,7 +34,7 @@ _GENERAL = word_set(
     "time size score rate ratio value total actual metric measure memory throughput speed perf "
     "performance bench benchmark load test mean median max min"
 )
-_PERCENTILE = re.compile(r"p\d\d+")
+_PERCENTILE = re.compile(r"p(?!100)\d\d+")
 #: A label with one of these is about the spread, the tool's own work or another run.
 _ASIDE = word_set(
     "min max stddev deviation rme iqr outlier change delta baseline previous finish done warm "
@@ -55,6 +55,8 @@ class Question(NamedTuple):
     is_alone: bool
     #: A pass would do for an answer, so only a label that is plainly the row's may overrule it.
     is_strict: bool
+    #: 1 or -1 asks for the nearest percentile above or below the row's, in its place.
+    side: int = 0
 
 
 def stems(text: str) -> Words:
@@ -72,7 +74,7 @@ def stems(text: str) -> Words:
 def may_answer(label: str, row_words: Words) -> bool:
     """Return whether a label is worth keeping for rows with these words."""
     words = stems(label)
-    return bool(words & row_words) or words <= _GENERAL
+    return bool(words & row_words) or words - _statistics(words) <= _GENERAL
 
 
 def labels_for(question: Question, printed: Mapping[str, Value]) -> list[str]:
@@ -82,6 +84,10 @@ def labels_for(question: Question, printed: Mapping[str, Value]) -> list[str]:
         return []
     subject = stems(" ".join(requirement.clause.words)) - HEADINGS
     title = stems(question.title) - HEADINGS
+    if question.side:
+        if not (nearest := _nearest_percentile(subject | title, printed, question.side)):
+            return []
+        subject, title = subject - _statistics(subject) | {nearest}, title - _statistics(title)
     further = {}
     for name, value in printed.items():
         label = stems(name.rpartition('"')[0])
@@ -94,6 +100,16 @@ def labels_for(question: Question, printed: Mapping[str, Value]) -> list[str]:
     # One that says no more than the row does comes before those that add to it.
     totals = [name for name in further if _SUMS_UP.search(name)]
     return totals or [n for n, own in further.items() if not any(o < own for o in further.values())]
+
+
+def _nearest_percentile(row: Words, labels: Iterable[str], side: int) -> str | None:
+    def rank(word: str) -> float:
+        return side * float(f"0.{word[1:]}")
+
+    asked = list(filter(_PERCENTILE.fullmatch, row))
+    given = (word for label in labels for word in stems(label) if _PERCENTILE.fullmatch(word))
+    beyond = (word for word in given if len(asked) == 1 and rank(word) > rank(asked[0]))
+    return min(beyond, key=rank, default=None)
 
 
 def _has_dimension(name: str, value: Value, requirement: Requirement, is_same: bool) -> bool:
@@ -132,6 +148,10 @@ def _fits(question: Question, label: Words, subject: Words, title: Words) -> boo
         needed = name - {"coverage", "test", "lint", "type"} or {"line"}
         is_plain = own <= name | of_clause | of_title | {"finding"}
         return needed <= label and (is_plain or not question.is_strict)
+    if requirement.measure:
+        # Its other words narrow a measure, and the number for the whole is no answer.
+        narrowing = (of_clause | of_title) - stems(requirement.measure.replace("_", " "))
+        return bool(narrowing) and narrowing <= own
     if question.is_strict:
         return bool(own) and is_within and of_clause <= own
     if of_clause and of_clause <= own:
@@ -142,7 +162,8 @@ def _fits(question: Question, label: Words, subject: Words, title: Words) -> boo
         is_of_anything = not (of_clause or of_title) and _shares_kind(label, subject, title)
         return is_within or (bool(of_title) and of_title <= own) or is_of_anything
     is_share = dimension(requirement.limits[0].quantity.unit) == "percent"
-    return bool(label) and (is_share or _shares_kind(label, subject, title))
+    # A total is as likely to be one of coverage.
+    return bool(label - {"total"}) and (is_share or _shares_kind(label, subject, title))
 
 
 def _shares_kind(label: Words, subject: Words, title: Words) -> bool:

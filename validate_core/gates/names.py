@@ -126,8 +126,10 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def subcommands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
-    """Yield the parts of a cell that may be a program, and what it is told to do."""
+    """Yield the parts of a cell that may be a program, although we know their words."""
     for part in _SEGMENT.split(re.sub(r"\([^()]*\)", "", prose_of(how))):
+        if re.fullmatch(r"[a-z]+-[a-z]+", name := part.strip()):
+            yield from [name] * (not (vocabulary.tool_pattern.search(name) or name[:4] == "pre-"))
         found = _ORDER.fullmatch(part.strip())
         if found and not vocabulary.tool_pattern.search(found[0]):
             first = {found[1].lower(), *vocabulary.canonical([found[1].lower()])}

@@ -199,6 +199,7 @@ REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ..
         r"no \1",
     ),
     (_pattern(r"\b(warning|high|medium|moderate)s?(?:\+| or (?:worse|above|higher))"), r"\1"),
+    (_pattern(r"(?<=\d%)/(?=\d+%)"), " / "),
     (_pattern(r"([<>]) ="), r"\1="),
     (_pattern(r"\bzero\b(?!-)|\bnil\b"), "0"),
     # With no noun after it, "any" is itself what the bar forbids.

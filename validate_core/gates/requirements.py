@@ -135,8 +135,9 @@ def _read_requirements(
     # A clause with no subject takes that of the clause before it, or else that of "How checked".
     hints = [how_keywords]
     requirements: list[Requirement] = []
-    for group in reader.groups(clauses):
-        found = reader.read_group(group, title, hints)
+    groups = reader.groups(clauses)
+    for group, own_title in zip(groups, _titles_for(groups, title), strict=True):
+        found = reader.read_group(group, own_title, hints)
         hints = [how_keywords]
         if found and found[-1].exact:
             hints.insert(0, found[-1].meaning & subjects)
@@ -146,6 +147,15 @@ def _read_requirements(
         if vocabulary.canonical(words_of(part)) & subjects - meant:
             requirements.append(Requirement(Clause(part.strip(), words_of(part))))
     return tuple(each._replace(asks_success=reader.asks_success(each)) for each in requirements)
+
+
+def _titles_for(groups: Sequence[Sequence[Clause]], title: str) -> list[str]:
+    """In "Line / branch coverage | 80% / 70%", each number has its own part of the title."""
+    parts = title.split("/")
+    if not 1 < len(parts) == len(groups) or any(c.words for each in groups for c in each):
+        return [title] * len(groups)
+    head = " ".join(parts[-1].split()[1:])
+    return [*(f"{part} {head}" for part in parts[:-1]), parts[-1]]
 
 
 class _RequirementReader:
@@ -350,6 +360,10 @@ def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
     """Return the clause's limits, with what it leaves unsaid taken from `measure`."""
     if clause.bare and measure.direction == "lower" and measure.kind == "each":
         return (Limit("<=", clause.bare),)
+    if measure.kind == "score" and clause.bare:
+        clause = clause._replace(limits=(Limit(">=", clause.bare),))
+    if measure.kind == "score" and clause.limits:
+        return tuple(map(_out_of_100, clause.limits))
     if clause.bare and measure.name in ("tests_passed", "tests_total"):
         return (Limit(">=", clause.bare),)
     if measure.kind == "count" and any(each.quantity.unit[:1] == "/" for each in clause.limits):
@@ -373,6 +387,13 @@ def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
 
 def _is_all(clause: Clause) -> bool:
     return [str(limit) for limit in clause.limits] in (["≥ 100%"], ["= 100%"])
+
+
+def _out_of_100(limit: Limit) -> Limit:
+    """Tools also write a score of 90 as 0.9. A limit of 1 stays ambiguous."""
+    number, unit = limit.quantity
+    is_fraction = 0 < number < 1 and not (unit or limit.from_base)
+    return limit._replace(quantity=Quantity(number * 100, "")) if is_fraction else limit
 
 
 def _is_zero(limits: Sequence[Limit]) -> bool:

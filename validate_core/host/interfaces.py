@@ -66,6 +66,8 @@ class Mention:
     prints: str = ""
     #: The row allows no warning, and a command may print some and still succeed.
     forbids_warnings: bool = False
+    #: The row has a number that is no registered measure, so the command may print it.
+    reads_output: bool = False
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,13 @@ def fitted(
             check = _for_rows(check, its_rows)
         if check.check_id in for_bars or not check.declared_at:
             check = _with_printed(check, its_rows)
-        kept.append(
-            replace(check, locks=(*check.locks, ALONE)) if check.check_id in timed else check
-        )
+        is_timed = check.check_id in timed or (check.printed and any(map(_limits_time, its_rows)))
+        kept.append(replace(check, locks=(*check.locks, ALONE)) if is_timed else check)
     return kept
+
+
+def _limits_time(row: Binding) -> bool:
+    return row.needs_base or any(each.unit in ("ns", "μs", "ms", "s") for each in row.thresholds)
 
 
 def detected_for(

@@ -13,9 +13,11 @@ from validate_runners.project import homes, row_commands, row_tasks, row_tools, 
 
 #: These are commands with no argument.
 _WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --all-files"}
-#: With no argument, these check nothing or never fail.
+#: With no argument, these check nothing, never fail, or are no programs.
 _USUAL_COMMANDS = {
     "revive": "revive -set_exit_status ./...",
+    "cargo-audit": "cargo audit",
+    "criterion": "cargo bench",
     **{name: f"{name} ./..." for name in ("govulncheck", "gosec", "errcheck", "ineffassign")},
 }
 _BUILDERS = {
@@ -61,10 +63,12 @@ def _tool(query: Query, text: str) -> Answer | None:
     if command := _WHOLE_COMMANDS.get(text.lower()):
         return row_commands.answer(query, command)
     found = row_tools.answer(query, text) or row_tasks.of_program(query, text)
+    if not found and re.fullmatch(r"(?i)trivy( scan)?", text) and not _builds_an_image(query):
+        found = row_tools.answer(query, "trivy-fs")
+    if text.lower() in _USUAL_COMMANDS and not (found and found.checks):
+        return _span(query, _USUAL_COMMANDS[text.lower()])
     if found := found or _build_by(query, text.lower()):
         return found
-    if text.lower() in _USUAL_COMMANDS:
-        return row_commands.answer(query, _USUAL_COMMANDS[text.lower()])
     # An installed program needs no backticks if it has a subcommand, or is named for checking.
     program, *rest = text.lower().split()
     is_command = spans.is_plain_program(program) and (rest or _CHECKER.search(program))
@@ -72,6 +76,10 @@ def _tool(query: Query, text: str) -> Answer | None:
         command = " ".join((program, *rest))
         return _span(query, command) or row_commands.answer(query, command)
     return _tool(query, program) if rest and not rest[0].startswith("-") else None
+
+
+def _builds_an_image(query: Query) -> bool:
+    return any(re.search("Dockerfile|Containerfile", path) for path in query.tree.files)
 
 
 def _build_by(query: Query, name: str) -> Answer | None:

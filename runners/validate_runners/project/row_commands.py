@@ -27,7 +27,8 @@ def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
     """Return None only for a command after "run" that starts nothing known: the host runs that."""
     tasks, says_run = [task_of(query, command, folder)], query.mention.says_run
     known = None if is_timed(query) else of_known_steps(query, tasks)
-    if known and not any(_hides_warnings(query, check) for check in known.checks):
+    is_hidden = known and any(_hides_output(query, check) for check in known.checks)
+    if known and not (is_hidden or (known.tests and query.mention.reads_output)):
         return known
     steps = row_steps.reachable(query.tree, tasks)
     numbers = Answer() if is_timed(query) else _for_numbers(replace(query, steps=steps))
@@ -35,14 +36,16 @@ def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
         itself = Check("", "command", command=command, cwd=folder)
         return Answer([itself]) + numbers if numbers.checks else None
     same = [c for c in query.planned if (c.command, c.cwd) == (command, folder) and _is_stated(c)]
-    if same and not (is_timed(query) or any(_hides_warnings(query, c) for c in same)):
+    if same and not (is_timed(query) or any(_hides_output(query, c) for c in same)):
         is_enough = any(_gives_a_number(query, check) for check in same)
         return Answer(same) if is_enough else Answer(same) + numbers
     if not says_run and (obstacle := hazards.obstacle(query.tree, command, steps)):
         return Answer(obstacle=obstacle)
     if doubt := searches.doubt(query.mention, command):
         return Answer(obstacle=doubt)
-    return Answer([_as_written(query, command, folder, steps)]) + numbers
+    # A test that the row names is taken to assert its number, unless it prints another.
+    tests = known.tests if known else ()
+    return Answer([_as_written(query, command, folder, steps)], tests) + numbers
 
 
 def of_known_steps(query: Query, tasks: Sequence[Task]) -> Answer | None:
@@ -62,7 +65,8 @@ def of_known_steps(query: Query, tasks: Sequence[Task]) -> Answer | None:
 
 
 def _of_step(step: Step, query: Query) -> Answer | None:
-    if not query.tree.under(step.folder):
+    # A test tool that runs benchmarks reports no tests.
+    if not query.tree.under(step.folder) or step.words[1:2] == ("bench",):
         return None
     found = (stack.of_step(step, query) for stack in answers.stacks())
     if any(task.source == "script" and task.name == "build" for task in step.chain):
@@ -71,9 +75,11 @@ def _of_step(step: Step, query: Query) -> Answer | None:
     return tool_steps.answer(step, query) or next(filter(None, found), None)
 
 
-def _hides_warnings(query: Query, check: Check) -> bool:
-    """A build reports whether it failed, and not what it warned of."""
+def _hides_output(query: Query, check: Check) -> bool:
+    """A build reports whether it failed, and a suite its tests: not what else they print."""
     is_build = check.check_class == "build" and "findings_total" not in check.provides
+    if query.mention.reads_output and (is_build or check.check_class == "tests"):
+        return True
     return is_build and query.mention.forbids_warnings
 
 

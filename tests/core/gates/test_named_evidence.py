@@ -388,3 +388,19 @@ def test_plain_rows_keep_their_plain_evidence(make_repo):
     repo.write(EDIT)
     ran = repo.run()
     assert list(statuses(repo).values()) == ["met"] * 3, ran
+
+
+def test_a_number_is_of_what_its_other_cells_say(make_repo):
+    text = """
+        ## Gates
+
+        | Category | Metric | Threshold |
+        |---|---|---|
+        | Quality | Branch coverage | ≥ 60% |
+        | Line / branch coverage | | 80% / 70% |
+    """
+    bars = make_repo(PROJECT | {"quality.md": text}).validate("plan", "--json").json["bars"]
+    assert [[(t["measure"], t["number"]) for t in bar["thresholds"]] for bar in bars] == [
+        [("branch_coverage_pct", 60)],
+        [("coverage_pct", 80), ("branch_coverage_pct", 70)],
+    ]

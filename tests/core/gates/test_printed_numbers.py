@@ -32,7 +32,9 @@ ROWS = [
     ("Render | < 5 s", ESTIMATES, "unmeasured"),
     ("Lookup | < 2 µs", "BenchmarkLookup-2 \t 1000000\t 1052 ns/op\t 16 B/op\n", "met"),
     ("List orders | p99 ≤ 1 ms", HERTZ, "met"),
-    ("Listing orders | p95 ≤ 1 ms", HERTZ, "unmeasured"),
+    ("Listing orders | p95 ≤ 1 ms", HERTZ, "met"),
+    ("Listed orders | p95 ≤ 0.2 ms", HERTZ, "unmeasured"),
+    ("Order lists | p95 ≤ 0.05 ms", HERTZ, "failed"),
     ("Coverage | ≥ 80% lines", COVERAGE, "met"),
     ("Branch coverage | ≥ 75%", COVERAGE, "failed"),
     ("Chunks | three.js ≤ 700 kB, app ≤ 100 kB", CHUNKS, "met"),
@@ -42,6 +44,8 @@ ROWS = [
     ("Model | precision ≥ 0.95, recall ≥ 0.9", "precision: 0.97 recall: 0.93\n", "met"),
     ("Recall | ≥ 0.95", "precision: 0.97 recall: 0.93\n", "failed"),
     ("Accuracy | ≥ 90%", "Recall: 95%\n", "unmeasured"),
+    ("Precision | ≥ 90%", "TOTAL  120  6  95%\n", "unmeasured"),
+    ("Coverage | ≥ 90% of refunds", "Coverage: 95%\n", "unmeasured"),
     ("Glossary | ≥ 90%", "Score: 95% (threshold 80%)\n", "met"),
     ("API latency | < 200 ms", "DB latency: 20 ms\nDone in 0.1s\n", "unmeasured"),
     ("Literals | < 5%", "> scan --max 5\n2.1% of all values are literals\n", "met"),
@@ -75,3 +79,16 @@ def test_each_benchmark_is_held_to_its_own_value_at_the_base(make_repo):
     assert "BenchmarkShort" in repo.run().finding(id="benchmarks")["citation"]
     (gate,) = json.loads(repo.read(".validate/gates-map.json"))["gates"]
     assert [each["met"] for each in gate["readings"]] == [False, True]
+
+
+def test_a_suite_that_passes_is_no_answer_for_a_time(make_repo):
+    rows = (
+        "Lookup | < 5 ms | `pytest -s test_speed.py`",
+        "Search | < 5 ms | `pytest -s test_speed.py`",
+        "Render | ≤ baseline + 5 ms | `pytest -s -k speed`",
+    )
+    test = "def test_speed():\n    print('\\nlookup: 2 ms\\nsearch: 9 ms')\n"
+    repo = make_repo(PROJECT | {"test_speed.py": test, "quality.md": lens(*rows)})
+    repo.write(EDIT)
+    ran = repo.run()
+    assert list(statuses(repo).values()) == ["met", "failed", "unmeasured"], ran

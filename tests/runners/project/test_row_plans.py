@@ -174,6 +174,8 @@ def test_a_suite_is_that_of_the_tool_that_the_row_names(make_repo):
             ("Unit tests", "100% pass", "pytest"): "pytest.backend",
             ("Backend unit + property tests", "≥ 80% coverage", "pytest"): "pytest.backend",
             ("Frontend tests", "all pages green; < 10 min", "Vitest"): "vitest.frontend",
+            ("Unit + integration tests", "≥ 1 tests", "pytest"): "pytest.backend",
+            ("Dependencies", "no critical CVEs", "Trivy"): "+trivy-fs...",
             ("Dependencies", "no known CVEs", "Safety"): "nothing in this project is for Safety",
         },
     )

@@ -15,6 +15,7 @@ from validate_core.gates.vocabulary import Vocabulary
 from validate_core.host.interfaces import Mention, Resolution
 from validate_core.records.bar import Bar
 from validate_core.records.check import Check
+from validate_core.records.measures import COVERAGE_PERCENTAGES
 
 #: An option by which a command fails at a limit of its own.
 _OWN_LIMIT = re.compile(r"(?<!\S)-(-?[\w-]*(fail|max|min|threshold|limit|warn|deny)|D)")
@@ -127,11 +128,21 @@ class Lookup:
         counted = (r.clause.words or words_of(row.title) for r in requirements if r.is_zero)
         if any("warning" in w and "new" not in w for w in map(self.vocabulary.canonical, counted)):
             mention = replace(mention, forbids_warnings=True)
+        if any(self._may_be_printed(each, text) for each in requirements):
+            mention = replace(mention, reads_output=True)
         if _SILENCE.search(row.text):
             mention = replace(mention, asks="silence")
         elif forbids or words_of(row.title)[:1] == ("no",) or "clean" in words_of(row.text):
             mention = replace(mention, asks="none")
         return self.project.resolve(mention, self.bar)
+
+    def _may_be_printed(self, each: Requirement, command: str) -> bool:
+        if not each.limits or each.exact or each.is_zero or each.asks_success:
+            return False
+        if each.measure in COVERAGE_PERCENTAGES or ("test" in each.meaning and each.measure):
+            return False
+        is_share = each.limits[0].quantity.unit == "%"
+        return not (is_share and "coverage" in self.vocabulary.canonical(words_of(command)))
 
     def take(self, resolution: Resolution) -> None:
         found = self.found

@@ -30,10 +30,14 @@ def read_suites(lookup: Lookup) -> bool:
     suites, plain = subjects.suites_of(lookup.row, vocabulary)
     own = _of_named_tools(lookup) if suites else []
     resolutions = [_kept_to(lookup.ask("suite", name, plain), own) for name in suites]
+    has_unit = _WITH_UNIT.search(bar.title) and "unit" not in suites
+    if has_unit and own and not any(resolutions):
+        # The project keeps them together.
+        resolutions = [Resolution(tuple(own))] * len(suites)
     if not (suites and all(resolutions)):
         return False
     is_counted = not all(each.asks_success for each in requirements_of(plain, vocabulary))
-    if _WITH_UNIT.search(bar.title) and "unit" not in suites:
+    if has_unit:
         usual = own or [c for c in lookup.project.checks if c.check_class == "tests"]
         resolutions.append(_kept_to(lookup.ask("suite", "unit", plain), own))
         if not all(each and not each.tests for each in resolutions):

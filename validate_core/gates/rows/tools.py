@@ -26,6 +26,12 @@ from validate_core.records.bar import Bar
 _Answers = dict[str, Resolution | None]
 #: They open pull requests, and check none.
 _UPDATERS = ("dependabot", "renovate")
+#: The key of `limit_options` for each word, from the lowest up.
+_SEVERITIES = {
+    "low": None,
+    **dict.fromkeys(("medium", "moderate"), "medium_severity"),
+    **dict.fromkeys(("high", "critical"), "high_severity"),
+}
 _NAME_WITH_DIGIT = re.compile(r"100%|\b(?:[A-Za-z]+|PEP[ -])\d+")
 
 
@@ -189,9 +195,9 @@ def _named_tools(lookup: Lookup) -> dict[str, str]:
         for name in vocabulary.tools_for(tool.name, row.title):
             named[name] = named.get(name) or tool.options
     severities = set(words_of(row.text))
-    if severities & {"medium", "moderate"} and "low" not in severities:
-        for name in named:
-            named[name] += f" {vocabulary.limit_options(name, 'medium_severity')}".rstrip()
+    lowest = next((level for word, level in _SEVERITIES.items() if word in severities), None)
+    for name in named:
+        named[name] += f" {vocabulary.limit_options(name, lowest)}".rstrip()
     if "strict" in words_of(" ".join(cells)):
         if not named and any(each.measure == "type_errors" for each in lookup.requirements):
             named = {c.tool: "" for c in lookup.project.checks if vocabulary.checks_types(c.tool)}
