@@ -15,17 +15,17 @@ from validate_core.gates.quantities import (
 
 #: What follows these is the limit, and no result.
 DEMAND = re.compile(
-    r"\b(required|threshold|minimum|target|limit|expected|under|below|least|budget|allowed)\b"
+    r"\b(required|threshold|minimum|target|limit|expected|under|below|least|budget|allowed|sl[ao]|goal)\b"
     r"[^.,;()]*$",
     re.IGNORECASE,
 )
 _LONGEST_LINE = 500
 _LONGEST_HEADING = 4
-_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _ECHOED_COMMAND = re.compile(r"[$>+] ")
 _PERCENTILE = re.compile(r"\bp\((\d+)\)|\b(\d\d)(?:th percentile|th pct|%ile)", re.IGNORECASE)
 #: An estimate between its bounds: "[1.2 ms 1.3 ms 1.4 ms]".
 _INTERVAL = re.compile(r"\[[\d.]+ \S+ ([\d.]+ \S+) [\d.]+ \S+\]")
+_UNIT_FIRST = re.compile(r" ?[(\[]([nµμum]?s|[kKMG]i?B|%)[)\]] ?[:=] *([\d.,]*\d)(?! ?[\w%])")
 _BAR = re.compile(r"[|│┃]")
 _BREAK = re.compile(r"[;|│┃()\[\]{}]|,(?!\d)|\. ")
 #: Before a number, these make it part of a name, an option's value, a spread or a limit.
@@ -39,10 +39,11 @@ def labelled_numbers(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
     header: Sequence[str] = ()
     heading = ""
     for printed in lines:
-        line = _COLOUR.sub("", printed[:_LONGEST_LINE]).rstrip()
+        line = printed[:_LONGEST_LINE].rstrip()
         if _ECHOED_COMMAND.match(line) or not any(map(str.isalnum, line)):
             continue
         line = _INTERVAL.sub(r"\1", _PERCENTILE.sub(r"p\1\2", line))
+        line = _UNIT_FIRST.sub(r": \2 \1", line)
         cells = _cells(line)
         if in_table := list(_in_table(cells, header)):
             yield from in_table
@@ -82,10 +83,12 @@ def _in_line(line: str) -> Iterator[tuple[str, str]]:
     for part in _BREAK.split(line):
         numbers = [each for each in find_quantities(part) if _is_result(part, each)]
         start = 0
+        # In "errors 0 warnings 3", each word belongs to the number after it.
+        has_nouns = len(numbers) < 2 or _NOUN.match(part, numbers[-1].end) or _has_unit(numbers[-1])
         for each in numbers:
             before = part[start : each.start]
-            noun = None if re.search(r"[:=]\W*$", before) and _has_unit(each) else _NOUN
-            named = noun.match(part, each.end) if noun else None
+            is_keyed = re.search(r"[:=]\W*$", before) and _has_unit(each)
+            named = _NOUN.match(part, each.end) if has_nouns and not is_keyed else None
             start = named.end() if named else each.end
             after = part[each.end :] if len(numbers) == 1 and named else part[each.end : start]
             if not DEMAND.search(before):

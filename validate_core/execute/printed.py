@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 from validate_core.execute.labelled_numbers import DEMAND, labelled_numbers
@@ -13,8 +14,9 @@ from validate_core.records.evidence import Value
 
 _TOTAL = re.compile(r"\bTOTAL\b|(?i:\bcoverage\b)")
 _PERCENTAGE = re.compile(r"(?<![\w.])\d+(?:\.\d+)? ?%")
-#: With more than these, the output is no report, and nothing is taken from it.
+#: With more than these, only the labels that have no word of their own are kept.
 _MOST_LABELS = 300
+_LAST_LINES = 5000
 
 
 def printed_measures(
@@ -46,17 +48,16 @@ def printed_measures(
 def labelled_measures(rows: Sequence[str], lines: Iterable[str]) -> dict[str, Value]:
     """Return the numbers that may be those of some rows, by their labels in quotes."""
     wanted = labels.stems(" ".join(rows))
-    found: dict[str, dict[str, list[str]]] = {}
-    for label, number in labelled_numbers(lines):
+    found: dict[str, dict[str, dict[str, None]]] = {}
+    for label, number in labelled_numbers(deque(lines, _LAST_LINES)):
         if label and labels.may_answer(label, wanted):
             quantity = find_quantities(number)[0].quantity
-            kind = dimension(quantity.unit if quantity else "")
-            values = found.setdefault(label, {}).setdefault(kind, [])
-            values += [number] * (number not in values and len(values) < 3)
-            if len(found) > _MOST_LABELS:
-                return {}
+            kind = dimension(quantity.unit if quantity else "") or "count"
+            found.setdefault(label, {}).setdefault(kind, {})[number] = None
+    if len(found) > _MOST_LABELS:
+        found = {label: kinds for label, kinds in found.items() if labels.stems(label) <= wanted}
     return {
-        f'"{label}"' + f" ({kind or 'count'})" * (len(kinds) > 1): " and ".join(values)
+        f'"{label}" ({kind})' if len(kinds) > 1 else f'"{label}"': " and ".join(list(values)[:3])
         for label, kinds in found.items()
         for kind, values in kinds.items()
     }

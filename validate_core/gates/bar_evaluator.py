@@ -78,8 +78,8 @@ class BarEvaluator:
         if requirement.asks_success and requirement.measure in _OF_OUTCOMES and self._has_own_tests:
             return []
         measures = evidence.measures_for(requirement)
-        has_source = any(self.binding.providers.get(n) or self._reporting(n) for n in measures)
-        if not has_source and (printed := self._assess_printed(requirement)):
+        is_reported = any(self._has_source(name, requirement) for name in measures)
+        if not is_reported and (printed := self._assess_printed(requirement)):
             return printed + self._assess_other_tools(requirement)
         assessments = []
         for name in measures:
@@ -99,6 +99,14 @@ class BarEvaluator:
             return [unanswered]
         what = measures[0] if measures else requirement.measure or f'a value for "{clause.text}"'
         return [_unbound(f"no check reported {what}")]
+
+    def _has_source(self, measure: str, requirement: Requirement) -> bool:
+        """What the row's own command prints comes before our stand-ins and our stopwatch."""
+        definition = self.vocabulary.measures.get(measure)
+        is_inferred = measure in (COMMAND_TIME, PEAK_MEMORY) and not requirement.exact
+        if is_inferred or (definition and definition.is_fallback):
+            return False
+        return bool(self.binding.providers.get(measure) or self._reporting(measure))
 
     def _assess_printed(self, requirement: Requirement) -> list[Assessment]:
         if exact := self._compare_printed(requirement, 0):

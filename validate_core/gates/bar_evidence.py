@@ -119,7 +119,8 @@ class BarEvidence:
         if not requirement.limits or requirement.is_implied:
             return []
         is_alone = sum(not each.asks_success for each in self.numbered) < 2
-        is_strict = not self.needs_value(requirement)
+        is_timed = timed_measure(requirement, self.bar.title) in self.binding.measures
+        is_strict = is_timed or not self.needs_value(requirement)
         remarks = " ".join(each.clause.text for each in self.requirements if not each.limits)
         question = Question(requirement, self.binding.bar.title, remarks, is_alone, is_strict, side)
         found = []

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from validate_core.errors import InputError
 from validate_core.gates import advisory
 from validate_core.gates.evidence_refs import is_manual
-from validate_core.inputs.markdown import Row, Table
+from validate_core.inputs.markdown import Row, Table, code_spans
 from validate_core.inputs.markdown_model import bare_name
 from validate_core.records.bar import Bar
 from validate_core.records.check import slug
@@ -49,8 +49,10 @@ _SAYS_IF_IT_BLOCKS = re.compile(
 )
 #: These hold something else than the check.
 _ASIDE = re.compile(r"fix|auto|remed|repair|install|last|previous|when|where|who|owner")
+_PAST = re.compile(r"skip|example|result|actual|current|status")
 _PLAINLY_NAMED = re.compile(r"commands?|cmd|scripts?|tool(s|ing)?")
 _DESCRIBES = re.compile(r"^what-(it|they)-(check|run|verif|enforce|prevent|catch)")
+_PURPOSE = re.compile(r"purpose|description|checks|measures|focus")
 _IS_YES_OR_NO = re.compile(r"block|required|mandatory")
 _FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b|^blocks$")
 _COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
@@ -60,8 +62,15 @@ _FIRMNESS = re.compile(
     r"|(hard )?(block|fail)\w*( \w+)?)?\W*",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(r"(\w+ ){4}\w")
-_SAYS_PASS = re.compile(r"\b(pass(es)?|succeeds|clean|green|no)\b", re.IGNORECASE)
+#: A cell that only lists commands and tools, and asks for nothing of its own.
+_NAME = r"(?:`[^`]+`|[A-Za-z][\w.-]*|(?!no )[a-z][\w-]* [a-z]+)"
+_ONLY_NAMES = re.compile(rf"{_NAME}(?:(?:,| [+/&]| and) {_NAME})*")
+_SHORT = re.compile(r"\w[\w-]*( [\w-]+){0,2}")
+_IS_WHOLE_BAR = re.compile(
+    r"\b(pass(es)?|succeeds|clean|green|no|new|added|updated)\b", re.IGNORECASE
+)
+#: One number, and not 0 or a range.
+_NONZERO = re.compile(r"(?!0\b(?!\.)|[\d.]+ ?[-–] ?\d)[\d.]")
 _STATES_BAR = re.compile(r"[<>≤≥] ?=? ?\d|\d ?%|^(no|zero|0) |\b(least|most|under) \d", re.I)
 
 
@@ -127,12 +136,14 @@ def layout_of(table: Table, kind: Kind, *, is_lenient: bool) -> Layout | None:
     if title is None and how is not None and _is_named(table.headers[how], "title"):
         title, how = how, None
     commands, tools = take("command"), take("tool")
-    title = (
-        next(iter(take("title", 1) or tools[:1] or commands[:1]), None) if title is None else title
-    )
+    if title is None:
+        purposes = [at for at in free if tools and _PURPOSE.fullmatch(slug(table.headers[at]))]
+        title = next(iter(take("title", 1) or purposes or tools or commands), None)
     text = next(iter(take("text", 1)), None) if text is None else text
     if text is None and how is not None and table.headers[how].lower() == "check":
         text, how = how, None
+    if text is not None and how is None and not (commands or tools):
+        commands = [at for at in free if _holds_commands(table, at)][:1]
     if known < 2 and places["title"] is not None and text is None and not (commands or tools):
         # A list of gates: each title is a bar, and another column may say what checks it.
         told = (at for at in free if _DESCRIBES.search(slug(table.headers[at])))
@@ -157,8 +168,10 @@ def bars_of(table: Table, layout: Layout, kind: Kind) -> Iterator[Bar]:
         text, how = _text(table, layout, row), _how(layout, row)
         if text and slug(subject := row.cell(layout.subject)) not in ("", slug(title)):
             text = f"{subject} {text}"
-        if layout.is_list and _SENTENCE.search(how) and "`" not in how:
-            text, how = how, ""
+        if layout.is_list and how and not _ONLY_NAMES.fullmatch(how):
+            text, how = how, "; ".join(f"`{span}`" for span in code_spans(how))
+        if _is_purpose(table, layout) and not _SHORT.fullmatch(title):
+            title = row.cell(layout.tools[0])
         is_subheading = layout.text is None and not (how or layout.is_list)
         if row.cells == table.headers or is_subheading:
             continue
@@ -188,12 +201,14 @@ def _text(table: Table, layout: Layout, row: Row) -> str:
         if _STATES_BAR.search(title):
             return title
         if column is None:
-            return title if layout.is_list and _SAYS_PASS.search(title) else "passes"
+            return title if layout.is_list and _IS_WHOLE_BAR.search(title) else "passes"
     header = slug(table.headers[column])
     if _FAILS_WHEN.search(header) and text:
         forbidden = re.sub(r"(?i)^any ", "", text)
         return f"fails if {text}" if re.search(r"\d", text) else f"no {forbidden}"
-    if re.match(r"[\d.]", text) and (bound := re.search(r"\b(min|floor|max|ceiling)", header)):
+    bound = re.search(r"\b(min|floor|max|ceiling|limit|budget)", header)
+    # A limit on a percentage may also be a floor, as one of coverage is.
+    if bound and _NONZERO.match(text) and not ("%" in text and bound[1] in ("limit", "budget")):
         return f"{'≥' if bound[1] in ('min', 'floor') else '≤'} {text}"
     return text
 
@@ -208,6 +223,18 @@ def _how(layout: Layout, row: Row) -> str:
 
 def _is_named(header: str, role: str) -> bool:
     return any(re.fullmatch(_WORDS[role], word) for word in bare_name(header).split("-"))
+
+
+def _is_purpose(table: Table, layout: Layout) -> bool:
+    """Return whether the titles only say what each row's tool is for."""
+    return bool(layout.tools and _PURPOSE.fullmatch(slug(table.headers[layout.title or 0])))
+
+
+def _holds_commands(table: Table, column: int) -> bool:
+    cells = [row.cell(column) for row in table.all_rows]
+    name = slug(table.headers[column])
+    count = sum(bool(re.match(r"`[a-z.][^`]* [^`]+`", cell)) for cell in cells)
+    return 0 < len(cells) <= 4 * count and not (_ASIDE.search(name) or _PAST.search(name))
 
 
 def _has_role(header: str) -> bool:

@@ -43,6 +43,10 @@ _SUBCOMMAND = re.compile(r"[a-z][\w-]+ (?!scan|analys|report|output|rule|config|
 _ORDER = re.compile(
     r"([A-Za-z][\w-]+) (?:test|build|check|lint|fmt|format|audit|deny|doc|bench|verify|validate)"
 )
+_GLOSS = re.compile(
+    r" ?\((?:[^()<>≤≥%]*(?:`-[^`]+`|\b(?:config|mode|rules?|level|effort|preset)\b)[^()<>≤≥%]*)\)"
+    r"|,? (?:incl\.|including) [^;%]*| — [^;%]*$"
+)
 _OPTIONS = re.compile(r"(?: +--?[a-zA-Z][\w-]*(?:=\S+| \d+\b)?)*")
 _SUCCEEDS = re.compile(
     r"\W*(?:(?:must|should|shall|is|are|all|still|be|runs?|has) )*(?:pass|succe|clean|green|exit"
@@ -127,14 +131,16 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
 
 def subcommands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
     """Yield the parts of a cell that may be a program, although we know their words."""
-    for part in _SEGMENT.split(re.sub(r"\([^()]*\)", "", prose_of(how))):
-        if re.fullmatch(r"[a-z]+-[a-z]+", name := part.strip()):
-            yield from [name] * (not (vocabulary.tool_pattern.search(name) or name[:4] == "pre-"))
-        found = _ORDER.fullmatch(part.strip())
-        if found and not vocabulary.tool_pattern.search(found[0]):
-            first = {found[1].lower(), *vocabulary.canonical([found[1].lower()])}
+    parts = map(str.strip, _SEGMENT.split(re.sub(r"\([^()]*\)", "", prose_of(how))))
+    for part in (each for each in parts if not vocabulary.tool_pattern.search(each)):
+        if re.fullmatch(r"(?!pre-)[a-z]+-[a-z]+", part) or (
+            part == how and part.lower() in HEADINGS
+        ):
+            yield part.lower()
+        elif order := _ORDER.fullmatch(part):
+            first = {order[1].lower(), *vocabulary.canonical([order[1].lower()])}
             if first.isdisjoint(vocabulary.known_words | HEADINGS | _VENUES):
-                yield found[0][0].lower() + found[0][1:]
+                yield part[0].lower() + part[1:]
 
 
 def tools_in(cell: str, vocabulary: Vocabulary) -> Iterator[NamedTool]:
@@ -146,6 +152,11 @@ def tools_in(cell: str, vocabulary: Vocabulary) -> Iterator[NamedTool]:
             continue
         options = _OPTIONS.match(prose, found.end())
         yield NamedTool(vocabulary.tool_named(found[0]), options[0] if options else "")
+
+
+def without_glosses(text: str) -> str:
+    """Return a bar without the words that only describe how its tool is set, or what it finds."""
+    return _GLOSS.sub("", text).strip() or text
 
 
 def without_options(cell: str, vocabulary: Vocabulary) -> str:
@@ -172,6 +183,8 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
     """
     prose = vocabulary.tool_pattern.sub("tool", re.sub(r"\([^()]*\)", "", prose_of(how)))
     for segment in _SEGMENT.split(prose):
+        if re.search(r"(?i) (hook|skill)s?\W*$", segment):
+            continue
         if segment.strip().lower() in vocabulary.homonyms:
             yield segment.strip()
         words = [word for word in _WORD.findall(segment) if not _FILE_NAME.fullmatch(word)]
@@ -179,6 +192,7 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
         for word in unknown:
             is_first = segment.split()[0].strip("\"'“") == word
             is_spelt = re.search(r"[a-z][A-Z]", word) or (word.istitle() and not is_first)
+            is_spelt = is_spelt or (is_first and len(word) > 4 and word.isupper())
             # "buf lint" is a program and its subcommand.
             if is_first and _SUBCOMMAND.fullmatch(segment.strip()):
                 yield from [segment.strip()] * (not _ORDINARY.fullmatch(word))

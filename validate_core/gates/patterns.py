@@ -88,6 +88,7 @@ REMARK = _pattern(
     r"(?!.*[<>≤≥].*[<>≤≥])(?=.*\d)(?!.*\bmust\b)"
     r"|^(?!.*\b(?:no|not|only|never)\b)(?:warnings?|skips?|notes?)(?: are)? "
     r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$|^excluding tests$"
+    r"|^~?[\d.]+ ?%\+? (?:achieved|actual|today|now|currently|measured)$"
     r"|^warnings?(?: are)? (?:only reported|reported only)$"
 )
 #: A stretch goal. It is the threshold only if the cell has no other.
@@ -116,7 +117,7 @@ GLUED_AFTER = _pattern(r"[^\W\d]|-[^\W\d]|:\d|-\d\d-\d\d|\.x\b")
 #: Standards and platforms that have version numbers. Languages bring their own names.
 VERSIONED = word_set(
     "wcag tls ssl http oauth openapi chrome firefox safari edge ie ios android windows macos "
-    "ubuntu version cvss sarif dss asvs"
+    "edition ubuntu version cvss sarif dss asvs"
 )
 NUMBERED = _pattern(
     r"\b(?:iso|iec|rfc|pep|soc|fips|nist|cwe|top|level|tier|phase|step|section|article|port|status"
@@ -171,6 +172,10 @@ def _in_digits(match: re.Match[str]) -> str:
     return match[1] + str(sum(_VALUES[word] for word in re.split("[- ]", match[2].casefold())))
 
 
+def _as_demand(match: re.Match[str]) -> str:
+    return f"{match[1]}{'≥' if match[2] == '<' else '≤'} "
+
+
 def _as_tolerance(match: re.Match[str]) -> str:
     percent = (Decimal(match[1]) - 1) * 100
     return f"{match[2]} {'-' if percent < 0 else '+'} {abs(percent):f}%"
@@ -200,6 +205,10 @@ REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ..
     ),
     (_pattern(r"\b(warning|high|medium|moderate)s?(?:\+| or (?:worse|above|higher))"), r"\1"),
     (_pattern(r"(?<=\d%)/(?=\d+%)"), " / "),
+    (_pattern(r"(?<=[,;] )(?:error|hard|block)s?:? (?=[<>] ?\d)"), "fails if "),
+    (_pattern(r"\bfails (?:if|when) ([a-z ]{1,40} )([<>]) ?(?=\d)"), _as_demand),
+    (_pattern(r"(?<![\w.] )(?<![\d.≥>])(\d[\d.]* ?% [a-z ]{1,25}) minimum$"), r"at least \1"),
+    (_pattern(r"^(no|0) (?:files? )?(?:diffs?|changes|changed)(?: needed)?$"), r"\1 difference"),
     (_pattern(r"([<>]) ="), r"\1="),
     (_pattern(r"\bzero\b(?!-)|\bnil\b"), "0"),
     # With no noun after it, "any" is itself what the bar forbids.

@@ -30,7 +30,7 @@ _UNITS_OF_CODE = word_set("line branch statement function method file module sin
 #: The words of a bar that says no more than "it finds nothing".
 _SUCCESS = word_set(
     "pass fail error warning finding new severe severity medium moderate low exit output 0 rate "
-    "left bug defect match matches hit"
+    "left bug defect match matches hit difference"
 )
 
 
@@ -292,6 +292,9 @@ class _RequirementReader:
                     # No one asks for at least so many findings: it is the tool's score.
                     scored = replace(wording, words=wording.words | {"score"})
                     measures = vocabulary.exact_measures(scored, passed_over)
+                if "test" in words and "coverage" not in words and not wording.dimension:
+                    # "Test coverage | 1,500+ tests" counts tests.
+                    measures = tuple(name for name in measures if name not in COVERAGE_PERCENTAGES)
                 found = self._for_measures(clause, measures, meaning, exact=True)
                 if meaning <= words | heading or is_counted:
                     found = [_turned(r) if self._is_backwards(r) else r for r in found]
@@ -328,6 +331,9 @@ class _RequirementReader:
         """Return a requirement for each measure that the clause mentions, or one with none."""
         if not clause.states_number:
             return [Requirement(clause)]
+        if clause.bare and not clause.bare.unit and "pass" in self.canonical(clause.words[1:]):
+            # "3 targets succeed" is a sentence about all of them.
+            clause = Clause(clause.text, clause.words, (Limit(">=", clause.bare),))
         meaning = self.canonical(clause.words + words_of(title))
         measures = self.vocabulary.mentioned_measures(_wordings(clause, meaning)[0])
         return self._for_measures(clause, measures, meaning, exact=False) or [Requirement(clause)]

@@ -31,7 +31,7 @@ FILLER = word_set(
     "found measured enforced required allowed permitted tolerated count number percent percentage "
     "pct level threshold target minimum maximum min max automated result results status as per "
     "outstanding open remaining unresolved still locally find finds shows detected met meets "
-    "thresholds targets"
+    "thresholds targets items instances occurrences"
 )
 #: The words that the grammar itself reads. Topics and tools bring the others.
 _SYNONYMS = {
@@ -41,7 +41,8 @@ _SYNONYMS = {
     "finding": "issue issues violation violations problem problems alert alerts offenses offences",
     "new": "newly changed change changes diff patch added modified touched introduced introduces "
     "introduce adds add",
-    "overall": "total whole entire global project repo repository codebase wide full",
+    "overall": "total whole entire global project repo repository codebase wide full workspace "
+    "solution aggregate combined",
     "severe": "high critical serious blocker blocking",
 }
 _PHRASES = (
@@ -68,7 +69,7 @@ HEADINGS = word_set(
     "ceiling budget limit ratchet bar rule enforcement compliance metric "
     "delta decrease increase growth completeness feedback discipline trust craft craftsmanship "
     "determinism predictability repeatability dependability clarity tidiness velocity dx tdd "
-    "tool tooling excellence developer experience cd risk coding"
+    "analysis analyzer tool tooling excellence developer experience cd risk coding"
 )
 #: These may stand beside the words of any count of findings.
 _FINDINGS_WORDS = word_set("error warning finding pass new severe severity")

@@ -27,9 +27,11 @@ from validate_runners.project import rewrites, searches, timing
 _USAGE = re.compile(
     r"(usage|options):|.*(missing required argument|arguments? (is|are) required)", re.IGNORECASE
 )
-#: As compilers write one: first in its line or after its place, perhaps with a rule.
+#: One at its place in a file, a site builder's, or a count. A bare "warning:" is a launcher's.
 _WARNING = re.compile(
-    r"^warning(\[[\w:]+\])?: |[\d)]: warning( [A-Z]+\d+)?: |^\[WARNING\] \S+:\[\d"
+    r"(?i:\d\)?:? +warning\b[ \w]*:|^ *\d+:\d+ +warning\b"
+    r"|(?<![\w.=-])[1-9]\d* warnings?\b)"
+    r"|^\[WARNING\] \S+:\[\d|^WARNING +- |^w: "
 )
 _MAX_WARNINGS = 20
 _MAX_REWRITES = 50

@@ -19,7 +19,9 @@ _BUILDS = {
 }
 _OTHERS = {
     "npm|pnpm|yarn|bun|[pb]?npx|bunx|tsc|eslint|jest|vitest|playwright|next|vite": r"package\.json",
-    "uv|poetry|pdm|pipenv|hatch|pytest|mypy|pyright": r"pyproject\.toml|setup\.(py|cfg)|Pipfile",
+    "uv|poetry|pdm|pipenv|hatch|pytest|mypy|pyright": (
+        r"pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w-]*\.txt|(pytest|tox|mypy)\.ini"
+    ),
 }
 _NAMES_FOLDER = re.compile(r"(^|\s)(cd|-C|-f|--(prefix|dir|cwd|project|directory|manifest-path))\b")
 _MOST_HOMES = 10
@@ -47,7 +49,8 @@ def of_command(query: Query, command: str) -> Sequence[str] | None:
     if not marked:
         return None if names in _BUILDS and not files else ["."]
     operands = [str(word) for word in first.words[1:] if not re.match(r"-|\./?$|\./\.\.\.$", word)]
-    if "." in marked or any(_is_path(query, ".", word) for word in operands):
+    is_run_here = any(c.cwd == "." and c.tool in programs for c in query.planned)
+    if "." in marked or is_run_here or any(_is_path(query, ".", word) for word in operands):
         return ["."]
     homes = [each for each in marked if not any(is_within(each, o) for o in marked if o != each)]
     if names == "dotnet" and len(homes) > 1:

@@ -31,6 +31,8 @@ _CHECKER = re.compile(r"(lint|check|cop|stan|sec|audit)$")
 def resolve(mention: Mention, context: PlanContext, planned: Sequence[Check]) -> Resolution | None:
     query, text = Query(mention, context, planned), mention.text.strip().removeprefix("$ ")
     text = re.sub(r"^clippy (?=-)", "cargo clippy ", text)
+    if text.startswith("-") and not mention.says_run:
+        return None
     if mention.kind == "suite":
         answer = _suite(query, SuiteName(text))
     elif mention.kind == "tool":
@@ -63,7 +65,7 @@ def _tool(query: Query, text: str) -> Answer | None:
     if command := _WHOLE_COMMANDS.get(text.lower()):
         return row_commands.answer(query, command)
     found = row_tools.answer(query, text) or row_tasks.of_program(query, text)
-    if not found and re.fullmatch(r"(?i)trivy( scan)?", text) and not _builds_an_image(query):
+    if not found and re.fullmatch(r"(?i)trivy( scan)?", text) and not _may_mean_an_image(query):
         found = row_tools.answer(query, "trivy-fs")
     if text.lower() in _USUAL_COMMANDS and not (found and found.checks):
         return _span(query, _USUAL_COMMANDS[text.lower()])
@@ -78,8 +80,11 @@ def _tool(query: Query, text: str) -> Answer | None:
     return _tool(query, program) if rest and not rest[0].startswith("-") else None
 
 
-def _builds_an_image(query: Query) -> bool:
-    return any(re.search("Dockerfile|Containerfile", path) for path in query.tree.files)
+def _may_mean_an_image(query: Query) -> bool:
+    place = query.place
+    row = query.tree.read_source(place.path).splitlines()[(place.line or 1) - 1 :][:1]
+    texts = (*row, *(path for path in query.tree.files if path.endswith("file")))
+    return any(re.search(r"(?i)image|container|docker|config|iac", text) for text in texts)
 
 
 def _build_by(query: Query, name: str) -> Answer | None:

@@ -36,7 +36,8 @@ def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
         itself = Check("", "command", command=command, cwd=folder)
         return Answer([itself]) + numbers if numbers.checks else None
     same = [c for c in query.planned if (c.command, c.cwd) == (command, folder) and _is_stated(c)]
-    if same and not (is_timed(query) or any(_hides_output(query, c) for c in same)):
+    is_read = query.mention.forbids_warnings and not all(check.provides for check in same)
+    if same and not (is_timed(query) or is_read or any(_hides_output(query, c) for c in same)):
         is_enough = any(_gives_a_number(query, check) for check in same)
         return Answer(same) if is_enough else Answer(same) + numbers
     if not says_run and (obstacle := hazards.obstacle(query.tree, command, steps)):
@@ -107,7 +108,7 @@ def _gives_a_number(query: Query, check: Check) -> bool:
 def _as_written(query: Query, command: str, folder: str, steps: Sequence[Step]) -> Check:
     options = {"as_written": "true", "tools": shlex.join(dict.fromkeys(_tools(steps)))}
     options["prints"] = query.mention.prints
-    options["warnings"] = "fail" * query.mention.forbids_warnings
+    options["warnings"] = "fail" if query.mention.forbids_warnings else ""
     if searches.must_be_silent(query.mention, command):
         options["as_written"] = "silent"
     return Check(

@@ -70,6 +70,7 @@ def _definition(name: str, measures: Sequence[str]) -> Tool | None:
         (each for each in tools.values() if name in (*each.aliases, *each.started_as)), None
     )
     is_about_format = any(each.endswith("format_errors") for each in measures)
+    is_about_format = is_about_format and not any("lint_" in each for each in measures)
     return tools.get(f"{tool.name}-format", tool) if tool and is_about_format else tool
 
 

@@ -13,6 +13,7 @@ from validate_runners.common.own_checks.model import Step
 from validate_runners.common.tool_engine.planning import has_program, own_program
 
 _SETTING = re.compile(
+    r"[A-Z_]+=-\w \w+$|"
     r"[\w.\[\]-]+:(\s|$)|[\w.-]+\s+(==?|!=)\s|[\w.%-]+( [\w.%-]+)*\s*([<>]=|[≤≥]|[<>]\s*\d)"
 )
 _PLACEHOLDER = re.compile(
@@ -22,6 +23,7 @@ _PLACEHOLDER = re.compile(
 _PROGRAM = re.compile(r"[a-z][\w.+-]*|\[\[?")
 _SCRIPT = re.compile(r"\./.+|.+\.(ba)?sh")
 _FOLDER_OF_SCRIPTS = re.compile(r"(^|/)(scripts?|tools|bin|\.?ci|hooks)/")
+_NOT_OURS = re.compile(r"(^|/)(\w*(example|sample|fixture|template|demo)s?\w*|testdata|vendor)/")
 _INTERPRETERS = {"sh": "bash", "bash": "bash", "py": "python", "js": "node", "mjs": "node"}
 #: Programs that take their orders in plain words, and may be absent.
 _WORDY_PROGRAMS = re.compile(
@@ -78,14 +80,17 @@ def script_command(query: Query, text: str) -> str | None:
     path = join_path(".", name)
     interpreter = _INTERPRETERS.get(path.rpartition(".")[2])
     is_elsewhere = interpreter and path not in tree and not name.startswith("./")
-    if is_elsewhere and len(places := tree.ending_in(path)) == 1:
+    places = [each for each in tree.ending_in(path) if not _NOT_OURS.search(each)]
+    if is_elsewhere and len(places) == 1:
         path = places[0]
     if not interpreter or path not in tree:
         return None
-    is_script = interpreter == "bash" or _FOLDER_OF_SCRIPTS.search(path)
+    is_called = re.match(r"--?\w", rest) or (rest and name == "manage.py")
+    is_script = interpreter == "bash" or is_called or _FOLDER_OF_SCRIPTS.search(path)
     if not tree.entries[path].startswith("100755"):
         return f"{interpreter} {shlex.quote(path)}{space}{rest}" if is_script else None
-    return f"./{shlex.quote(path)}{space}{rest}" if is_elsewhere and is_script else None
+    is_off_path = is_elsewhere or "/" not in name
+    return f"./{shlex.quote(path)}{space}{rest}" if is_off_path and is_script else None
 
 
 def flaw(query: Query, text: str, steps: Sequence[Step]) -> str:

@@ -76,6 +76,16 @@ Safety net | all tests pass | pytest | pytest
 Continuous integration | the suite runs in under 5 min | CI | pytest
 Housekeeping | no lint warnings | CI | ruff
 Smoke | all tests pass | CI |
+Postgres | all tests pass | CI |
+Staging | all tests pass | CI |
+PY312 | all tests pass | CI |
+Frontend | coverage ≥ 80% | CI |
+UX | all tests pass | manual |
+Unit + E2E tests | all pass | pytest + Cypress |
+Coverage | fails if coverage < 80% | pytest-cov | pytest
+Vulnerabilities | 0 critical | OWASP ZAP |
+File length | ≤ 400 lines | `sh check.sh` | command source
+Dependencies | minimal | `sh check.sh` + review |
 Docker | no lint errors | CI |
 Refund tests | all tests pass | CI |
 Secrets | none | manual review |
@@ -365,13 +375,13 @@ def test_a_list_of_gates_needs_no_column_for_the_bar(make_repo):
         |---|---|---|
         | `python -c 'import calc'` | ✅ | The module can be imported by its users |
         | Tests | ✅ | pytest |
-        | Discipline | ✅ | Product code must come with test changes |
+        | Tests | ✅ | At least 50 tests |
         | Spelling | ❌ | `false` |
     """
     repo = make_repo(PROJECT | {"quality.md": text})
     repo.write(EDIT)
     ran = repo.run()
-    assert list(statuses(repo).values())[:3] == ["met", "met", "unmeasured"], ran
+    assert list(statuses(repo).values())[:3] == ["met", "met", "failed"], ran
     gates = json.loads(repo.read(".validate/gates-map.json"))["gates"]
     assert [gate["bar"]["advisory"] for gate in gates] == [False, False, False, True]
 

@@ -12,6 +12,7 @@ from validate_core.gates.rows.lookup import Lookup
 from validate_core.inputs.markdown import code_spans
 
 _CHOICE = re.compile(r"`([^`]+)` (?:/|or) `([^`]+)`")
+_RULE = re.compile(r"(?<!run )`([a-z][\w-]+) ([A-Z]+\d+|complexity|max-[a-z-]+)`")
 _THEN = re.compile(r"`(?:,? (?:and )?then| →| &&) `(?=[^`]* )")
 
 
@@ -21,6 +22,7 @@ def read_commands(lookup: Lookup) -> bool:
     if not re.search(r"(?i)\brun\b", names.prose_of(lookup.row.how)):
         # A later step may need what the one before it wrote.
         lookup.row = replace(lookup.row, how=_THEN.sub(" && ", lookup.row.how))
+    lookup.row = replace(lookup.row, how=_RULE.sub(lambda m: _as_prose(lookup, m), lookup.row.how))
     bar = replace(lookup.bar, how=lookup.row.how)
     in_sentences = [s for c in (lookup.row.title, bar.text) for s in names.commands_in_sentence(c)]
     references = [_read_from_sentence(lookup, span) for span in in_sentences]
@@ -40,6 +42,14 @@ def read_commands(lookup: Lookup) -> bool:
             if (resolution := lookup.ask("command", text, lookup.row)) and resolution.checks:
                 _read_command(lookup, text)
     return any(references)
+
+
+def _as_prose(lookup: Lookup, span: re.Match[str]) -> str:
+    """A linter and one of its rules is no command line."""
+    vocabulary = lookup.vocabulary
+    is_tool = vocabulary.tool_pattern.fullmatch(span[1])
+    is_linter = is_tool and vocabulary.holds_own_rules(vocabulary.tool_named(span[1]))
+    return f"{span[1]} (`{span[2]}`)" if is_linter else span[0]
 
 
 def _other_choices(lookup: Lookup, how: str) -> list[str]:

@@ -46,14 +46,15 @@ def _read_prose(lookup: Lookup) -> None:
     title, text = map(names.without_this_platform, (row.title, row.text))
     row = replace(row, title=title, text=text)
     lookup.row = row
-    if not found.commands:
-        suites.read_as_tools_tests(lookup)
+    suites.read_as_tools_tests(lookup)
     has_suites = not found.commands and suites.read_suites(lookup)
     lookup.row = subjects.with_folders(lookup.row, lookup.project, vocabulary)
     titles.drop_label(lookup)
     check_ids = commands.detected_checks_named(lookup)
     if found.commands:
         tools.read_further_steps(lookup)
+        if not any(check.check_class == "tests" for check in found.checks):
+            lookup.row = replace(lookup.row, text=names.without_glosses(lookup.row.text))
         tests = (check for check in found.checks if check.check_class in ("tests", "coverage"))
         # The whole suite's coverage is none of the part that a title names, and it may leave out
         # the tests of that part.
@@ -90,9 +91,15 @@ def _keep_to_titled_folder(lookup: Lookup) -> None:
     found = lookup.found
     if len({check.cwd for check in found.checks}) < 2 or len(found.commands) > 1:
         return
+    # The bar may bring the others in, and the title may leave its folder out.
     title = f"-{slug(lookup.bar.title)}-"
+    text = f"-{slug(lookup.bar.text)}-"
+    if re.search("-(outside|except|excluding|non|but)-", title):
+        return
     named = [c for c in found.checks if f"-{slug(c.cwd.rpartition('/')[2])}-" in title]
     others = [check for check in found.checks if check not in named]
+    if any(f"-{slug(check.cwd.rpartition('/')[2])}-" in text for check in others):
+        return
     if named and {check.tool for check in others} <= {check.tool for check in named}:
         found.checks = named
 

@@ -26,7 +26,7 @@ _NAMED_NUMBER = re.compile(
 #: A number that a script compares with, and that is too long to be there by chance.
 _COMPARED_NUMBER = re.compile(r"(?: [<>]=?| -[lg][te]) (\d[\d_]{4,})\b")
 _LIMITING = word_set(
-    "max min maximum minimum threshold limit budget least under over cap floor ceiling"
+    "max min maximum minimum threshold limit budget least under over cap floor ceiling error"
 )
 _OF_ANY_LIMIT = word_set("fail at absolute average modules score level percent total hard allowed")
 _PRINTS = re.compile(r"(?i)(?:(?:must )?(?:prints?|shows?|outputs?) )?`([^`…<*]+)`\.?")

@@ -38,6 +38,8 @@ def is_left_to_us(each: Requirement, checks: Sequence[Check], vocabulary: Vocabu
 def fill_in(lookup: Lookup) -> None:
     """A linter or a type checker passes over what it isn't set to look for, so we count it too."""
     found, vocabulary = lookup.found, lookup.vocabulary
+    if any(check.command or check.check_class == "build" for check in found.checks):
+        _stand_by(lookup)
     tools = [check.tool for check in found.checks]
     if not tools or found.enforced or not all(map(vocabulary.holds_own_rules, tools)):
         return
@@ -56,3 +58,13 @@ def fill_in(lookup: Lookup) -> None:
             lookup.row = replace(lookup.row, title="", text="passes")
         else:
             lookup.take(Resolution(tuple(c for c in ours if is_typed or c.only_counts)))
+
+
+def _stand_by(lookup: Lookup) -> None:
+    """Measure the source ourselves, in case the row's command prints no number for it."""
+    found, vocabulary = lookup.found, lookup.vocabulary
+    for each in () if found.enforced or not found.commands else lookup.requirements:
+        is_left = is_left_to_us(each, found.checks, vocabulary) and not each.asks_success
+        if is_left and vocabulary.is_sampled(each.measure or ""):
+            ours = (check for check in lookup.project.checks if each.measure in check.provides)
+            lookup.take(Resolution(tuple(ours)))

@@ -15,8 +15,12 @@ from validate_core.host.interfaces import Resolution
 from validate_core.records.check import Check
 
 _SIDE = re.compile(r"(?i)\b(back-?end|front-?end)\b(?: services?| code)?")
+_ANY_SIDE = re.compile(r"(?i)\b(back-?end|front-?end|api|web|server|client)\b(?: services?| code)?")
 _WITH_UNIT = re.compile(r"(?i)\bunit ?([+&/,]|and)|([+&/,]|and) ?unit\b")
-_AFTER_UNIT = re.compile(r"(?i)(?<=\bunit)(?: ?(?:[+&/,]|and) ?(?!test)[a-z-]+)+(?= tests?\b)")
+_AFTER_UNIT = re.compile(
+    r"(?i)(?<=\bunit)(?: ?(?:[+&/,]|and) ?(?:property|component|module|widget|golden))+"
+    r"(?= tests?\b)"
+)
 _OWN_SUITES = re.compile(r"(?i)integration|e2e|end.to.end|contract|smoke|acceptance")
 #: What a suite's tests are of: "all endpoints green".
 _ALL_PASS = re.compile(r"(?i)\ball(?: (?!tests?\b|suites?\b|on\b)[a-z-]+){1,3} (pass\w*|green)\b")
@@ -31,7 +35,7 @@ def read_suites(lookup: Lookup) -> bool:
     own = _of_named_tools(lookup) if suites else []
     resolutions = [_kept_to(lookup.ask("suite", name, plain), own) for name in suites]
     has_unit = _WITH_UNIT.search(bar.title) and "unit" not in suites
-    if has_unit and own and not any(resolutions):
+    if has_unit and own and not any(resolutions) and suites == ["integration"]:
         # The project keeps them together.
         resolutions = [Resolution(tuple(own))] * len(suites)
     if not (suites and all(resolutions)):
@@ -47,6 +51,12 @@ def read_suites(lookup: Lookup) -> bool:
     elif is_counted and any(each and each.tests for each in resolutions):
         # A count of all tests is no answer for some of them.
         return False
+    if is_counted and lookup.found.commands:
+        # No test may count twice, nor one that the title leaves out.
+        if has_unit:
+            resolutions = []
+        else:
+            lookup.found.checks = [c for c in lookup.found.checks if c.check_class != "tests"]
     lookup.row = plain
     for resolution in filter(None, resolutions):
         lookup.take(resolution)
@@ -65,11 +75,13 @@ def read_as_tools_tests(lookup: Lookup) -> None:
         return side[0] if not homes or (folders and not is_home) else ""
 
     row = lookup.row
-    title = _SIDE.sub(unless_narrower, row.title)
-    title = title if _OWN_SUITES.search(title) else _AFTER_UNIT.sub("", title)
+    # Where several languages have tests, the tool tells which part is meant.
+    runners = {check.runner for check in lookup.project.checks if check.check_class == "tests"}
+    title = (_ANY_SIDE if len(runners) > 1 else _SIDE).sub(unless_narrower, row.title)
+    title = _AFTER_UNIT.sub("", title)
     is_suite = "test" in lookup.vocabulary.canonical(words_of(title)) or _OWN_SUITES.search(title)
     text = _ALL_PASS.sub("all pass", row.text) if is_suite else row.text
-    lookup.row = replace(row, title=title.strip() or row.title, text=text)
+    lookup.row = replace(row, title=title.strip(), text=text)
 
 
 def _of_named_tools(lookup: Lookup) -> list[Check]:

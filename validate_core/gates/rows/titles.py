@@ -6,22 +6,29 @@ import re
 from dataclasses import replace
 
 from validate_core.gates import names
+from validate_core.gates.evidence_refs import is_manual
 from validate_core.gates.patterns import word_set, words_of
 from validate_core.gates.requirements import Requirement, requirements_of
 from validate_core.gates.rows.lookup import Lookup
 from validate_core.gates.vocabulary import HEADINGS, Vocabulary
 from validate_core.records.measures import COVERAGE_PERCENTAGES
 
-#: Kinds of test and of file that the usual checks may well leave out.
+#: A word for a virtue or a practice. The names of products and places seldom end so.
+_ABSTRACT = re.compile(r"\w{3,}(ing|ness|ity|ance|ence|ship|ment|ism|ene)")
+#: Of those, the kinds of test and the places that the usual checks may well leave out.
 _APART = word_set(
-    "integration e2e end contract smoke acceptance load stress soak performance benchmark visual "
-    "snapshot browser ui mobile device system fuzz property mutation chaos migration bdd uat "
-    "docker dockerfile container image helm kubernetes k8s infra infrastructure iac chart "
-    "markdown yaml json css html schema proto openapi template notebook script shell workflow"
+    "acceptance performance conformance compatibility portability scalability availability "
+    "usability resilience persistence fuzzing staging deployment environment packaging"
 )
-_ID = re.compile(r"\W*[A-Z]{1,6}(?:[-_ .][A-Z]{1,6})?[-_ .]?\d+[a-z]?\W*")
-_SENTENCE = re.compile(r"(?i)\b(it|we|our|things|don['’]t|keep|stay|never|nothing|everything)\b")
-_SIDES = word_set("backend frontend server client app application library")
+_SORTING = word_set(
+    "appsec sca secure net fast slow third party blocker must should nice core basic good bad "
+    "clean tidy sanity foundation essential minimum team always rot debt green trunk mainline"
+)
+_ID = re.compile(
+    r"\W*(?!(PY|IE|WIN|JDK|NODE|ES|K)\W?\d)([A-Z]|[A-Z]{2,6}[-_ .]([A-Z]+[-_.])?)\d+[a-z]?\W*"
+)
+_SENTENCE = re.compile(r"(?i)\b(it|things|don['’]t|keep|stay|never|nothing|everything)\b")
+_WHOLE_PRODUCT = word_set("backend server app application library")
 
 
 def drop_label(lookup: Lookup) -> None:
@@ -39,19 +46,21 @@ def drop_label(lookup: Lookup) -> None:
 
 
 def _labels(lookup: Lookup, requirements: tuple[Requirement, ...]) -> bool:
-    vocabulary, title = lookup.vocabulary, lookup.row.title
+    vocabulary, project, title = lookup.vocabulary, lookup.project, lookup.row.title
     words = vocabulary.canonical(words_of(re.sub("(?i)continuous integration", "", title)))
-    if words & (vocabulary.keywords | _APART) or "`" in title:
+    if words & (vocabulary.keywords | _APART) or "`" in title or is_manual(lookup.bar.how):
         return False
-    if any(map(lookup.project.paths, words)) or vocabulary.tool_pattern.search(title):
+    if any(map(project.paths, words)) or names.other_platform(title, "", ""):
         return False
-    if names.other_platform(title, "", "") or names.versions(title, "", "", vocabulary):
-        return False
+    # A title in another language tells us nothing.
+    rest = frozenset(filter(str.isascii, words - HEADINGS - vocabulary.categories - _SORTING))
+    if sum(check.check_class == "tests" for check in project.checks) == 1:
+        rest -= _WHOLE_PRODUCT | (
+            {"frontend"} if project.paths("*.{html,js,jsx,ts,tsx}") else set()
+        )
     if all(_holds_for_parts(each, vocabulary) for each in requirements):
-        return True
-    suites = sum(check.check_class == "tests" for check in lookup.project.checks)
-    rest = words - HEADINGS - vocabulary.categories - (_SIDES if suites == 1 else frozenset())
-    return not any(map(str.isascii, rest)) or bool(_SENTENCE.search(title))
+        rest = frozenset(w for w in rest if not _ABSTRACT.fullmatch(w))
+    return not rest or bool(_SENTENCE.search(title))
 
 
 def _holds_for_parts(requirement: Requirement, vocabulary: Vocabulary) -> bool:

@@ -42,6 +42,8 @@ def read_tools(lookup: Lookup) -> None:
     row, tools = replace(row, title=title, text=text), _named_tools(lookup)
     has_suite = any(map(vocabulary.runs_tests, tools))
     if tools and not has_suite:
+        if all(vocabulary.has_one_job(each) or lookup.project.configures(each) for each in tools):
+            row = replace(row, text=names.without_glosses(row.text))
         row = subjects.without_title(row, (), vocabulary)
     unknown = _unknown_names(row.how, list(tools), vocabulary)
     for order in names.subcommands(row.how, vocabulary):
@@ -92,6 +94,8 @@ def read_further_steps(lookup: Lookup) -> None:
             lookup.take(resolution or Resolution(obstacle=missing))
         # After "and", prose only tells a person how to read the outcome.
         sign, _, prose = step.partition(" ")
+        if sign == "+" and is_manual(prose):
+            found.obstacles.append(f'"{prose}" is for a person, and the command is only a part')
         is_work = sign == "+" and any(names.is_unknown(word, vocabulary) for word in prose.split())
         leads_to_span = f"{step} `" in lookup.bar.how
         if is_work and not (named or has_suite or leads_to_span or is_manual(prose)):
@@ -168,7 +172,8 @@ def _means_only_success(
     if any(each.exact or any(counts_some(each, vocabulary)) for each in requirements):
         return False
     # A type checker doesn't look for what we count ourselves.
-    ours = vocabulary.canonical(words_of(row.text)) & (vocabulary.keywords - vocabulary.categories)
+    said = vocabulary.canonical(word for each in requirements for word in each.clause.words)
+    ours = said & (vocabulary.keywords - vocabulary.categories)
     if ours and tools and all(map(vocabulary.checks_types, tools)):
         return False
     if "%" in row.text and not (tools and all(map(vocabulary.has_one_job, tools))):

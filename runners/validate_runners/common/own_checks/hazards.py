@@ -28,7 +28,10 @@ _SERVING_TASK = re.compile(r"dev|start|serve|watch|preview|.*[:_-]watch")
 _INSTALLS_NEARBY = re.compile(r"(npm|pnpm|yarn|bun) (?!.*(-g|--global|global)( |$))")
 #: Their arguments start nothing: a test may well be named for a login or an upload.
 _STAY_HERE = ("echo", "printf", "grep", "rg", "pytest", "jest", "vitest", "mocha")
-_ONLY_READS = re.compile(r"(terraform|tofu) (fmt|validate)\b|helm (lint|template)\b")
+_ONLY_READS = re.compile(
+    r"(terraform|tofu) (fmt|validate)\b|helm (lint|template|unittest)\b"
+    r"|(\S+ )?\S*manage\.py check\b"
+)
 #: The name of a build's configuration, and no release.
 _CONFIGURATION = re.compile(r"(-c|--config(uration)?|--profile|BUILD_TYPE)[ =]release\b", re.I)
 
