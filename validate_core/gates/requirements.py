@@ -6,16 +6,13 @@ import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple
 
-from validate_core.gates import scopes
+from validate_core.gates import measure_limits, scopes
 from validate_core.gates.limits import OPPOSITE, ZERO, Clause, Limit
 from validate_core.gates.patterns import word_set, words_of
-from validate_core.gates.quantities import GRADE, Quantity, dimension
 from validate_core.gates.targets import read_target
 from validate_core.gates.vocabulary import HEADINGS, Vocabulary, Words
-from validate_core.host.measures import Measure, Wording
 from validate_core.records.bar import Bar
 from validate_core.records.measures import COVERAGE_PERCENTAGES
 
@@ -67,7 +64,7 @@ class Requirement(NamedTuple):
 
     @property
     def is_zero(self) -> bool:
-        return _is_zero(self.limits)
+        return measure_limits.is_zero(self.limits)
 
     @property
     def is_worded(self) -> bool:
@@ -173,7 +170,7 @@ class _RequirementReader:
         words = self.canonical(
             words_of(self.vocabulary.tool_pattern.sub("", " ".join(clause.words)))
         )
-        is_all = _is_all(clause)
+        is_all = measure_limits.is_all(clause)
         if requirement.exact:
             is_all = is_all and requirement.measure == "tests_passed_pct"
             return is_all or requirement.is_zero or not clause.states_number
@@ -281,7 +278,7 @@ class _RequirementReader:
         readings += [(words | heading | hint, frozenset()) for hint in hints if is_known_heading]
         is_floor = any(each.operator[0] == ">" and not each.from_base for each in clause.limits)
         for meaning, passed_over in readings:
-            for wording in _wordings(clause, meaning):
+            for wording in measure_limits.wordings(clause, meaning):
                 measures = vocabulary.exact_measures(wording, passed_over)
                 is_counted = not words.isdisjoint(("error", "warning", "finding"))
                 if (
@@ -300,7 +297,7 @@ class _RequirementReader:
                     found = [_turned(r) if self._is_backwards(r) else r for r in found]
                 if found and not any(self._is_backwards(each) for each in found):
                     return found
-        if _is_all(clause) and "pass" not in clause.words[-1:]:
+        if measure_limits.is_all(clause) and "pass" not in clause.words[-1:]:
             # "Build success | 100%" and "Formatting | 100% compliant" allow no exception.
             passing = clause._replace(words=(*clause.words, "pass"), limits=())
             if found := self._exact(passing, title, ()):
@@ -335,7 +332,7 @@ class _RequirementReader:
             # "3 targets succeed" is a sentence about all of them.
             clause = Clause(clause.text, clause.words, (Limit(">=", clause.bare),))
         meaning = self.canonical(clause.words + words_of(title))
-        measures = self.vocabulary.mentioned_measures(_wordings(clause, meaning)[0])
+        measures = self.vocabulary.mentioned_measures(measure_limits.wordings(clause, meaning)[0])
         return self._for_measures(clause, measures, meaning, exact=False) or [Requirement(clause)]
 
     def _for_measures(
@@ -344,7 +341,7 @@ class _RequirementReader:
         requirements = []
         for name in names:
             measure = self.vocabulary.measures[name]
-            limits = _limits_for(measure, clause)
+            limits = measure_limits.limits_for(measure, clause)
             limited = clause._replace(limits=limits, problem="" if limits else clause.problem)
             severe_only = measure.kind == "findings" and "severe" in meaning
             requirement = Requirement(limited, name, exact, meaning, severe_only)
@@ -360,62 +357,3 @@ def _turned(requirement: Requirement) -> Requirement:
         limit._replace(operator=OPPOSITE[limit.operator]) for limit in requirement.limits
     )
     return requirement._replace(clause=requirement.clause._replace(limits=limits))
-
-
-def _limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
-    """Return the clause's limits, with what it leaves unsaid taken from `measure`."""
-    if clause.bare and measure.direction == "lower" and measure.kind == "each":
-        return (Limit("<=", clause.bare),)
-    if measure.kind == "score" and clause.bare:
-        clause = clause._replace(limits=(Limit(">=", clause.bare),))
-    if measure.kind == "score" and clause.limits:
-        return tuple(map(_out_of_100, clause.limits))
-    if clause.bare and measure.name in ("tests_passed", "tests_total"):
-        return (Limit(">=", clause.bare),)
-    if measure.kind == "count" and any(each.quantity.unit[:1] == "/" for each in clause.limits):
-        # "52/52" counts to 52.
-        scaled = [each for each in clause.limits if each.quantity.unit[1:].isdecimal()]
-        return tuple(Limit(o, Quantity(q.number)) for o, q, _ in scaled) or clause.limits
-    if measure.grades and clause.limits and clause.limits[0].quantity.unit == GRADE:
-        edge = measure.grades[int(clause.limits[0].quantity.number) - 1]
-        return (Limit("<=" if measure.direction == "lower" else ">", Quantity(Fraction(edge))),)
-    if measure.name in COVERAGE_PERCENTAGES and len(clause.limits) == 2:
-        # "80-90%" is not missed by more.
-        return clause.limits[:1]
-    if clause.assumes_floor and measure.direction == "lower" and measure.unit == "%":
-        return tuple(Limit("<=", limit.quantity) for limit in clause.limits)
-    if clause.states_number or measure.kind == "status":
-        return clause.limits
-    if measure.default_floor is None:
-        return (ZERO,)
-    return (Limit(">=", Quantity(Fraction(measure.default_floor))),)
-
-
-def _is_all(clause: Clause) -> bool:
-    return [str(limit) for limit in clause.limits] in (["≥ 100%"], ["= 100%"])
-
-
-def _out_of_100(limit: Limit) -> Limit:
-    """Tools also write a score of 90 as 0.9. A limit of 1 stays ambiguous."""
-    number, unit = limit.quantity
-    is_fraction = 0 < number < 1 and not (unit or limit.from_base)
-    return limit._replace(quantity=Quantity(number * 100, "")) if is_fraction else limit
-
-
-def _is_zero(limits: Sequence[Limit]) -> bool:
-    return any(
-        limit.operator in ("<=", "==") and not (limit.quantity.number or limit.from_base)
-        for limit in limits
-    )
-
-
-def _wordings(clause: Clause, words: Words) -> list[Wording]:
-    """Return the clause as topics see it. "Does not grow" could be said of any dimension."""
-    if not clause.states_number:
-        return [Wording(words, "none")]
-    kind = dimension(clause.limits[0].quantity.unit if clause.limits else "")
-    if clause.limits and kind == f"/{clause.limits[0].quantity.number}" != "/10":
-        kind = ""
-    if clause.is_relative and kind in ("", "percent"):
-        return [Wording(words, "number", each) for each in ("", "time", "size", "percent")]
-    return [Wording(words, "zero" if _is_zero(clause.limits) else "number", kind)]

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 from tests.core.gates.judging import gates, judged, metrics, outcome, ran
 from validate_core.bars import loosened
+from validate_core.execute.labelled_numbers import labelled_numbers
+from validate_core.gates.quantities import find_quantities
 
 SPELLINGS = {
     "__lt__": ["< {}", "<{}", "under {}", "less than {}", "below {}"],
@@ -43,3 +45,9 @@ def test_no_row_is_met_without_evidence(baseline, text, value):
         assert loosened(bars[0], bars[0]) is None
         _, findings = judged(bars, ran("tests", {"thing": value}))
         assert all(finding.citation for finding in findings)
+
+
+@given(st.lists(st.lists(cells, max_size=4).map(" | ".join) | cells, max_size=4))
+def test_each_number_that_is_read_from_output_is_one_number(lines):
+    for _, number in labelled_numbers(lines):
+        assert find_quantities(number)[0].quantity is not None
