@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from validate_core.gates import resolved_checks
 from validate_core.gates.bar_evidence import BarEvidence, ResultIndex
@@ -24,6 +25,7 @@ from validate_core.records.evidence import Value
 from validate_core.records.measures import (
     BUILD_FAILURES,
     COMMAND_TIME,
+    COVERAGE_PERCENTAGES,
     PEAK_MEMORY,
 )
 from validate_core.records.result import Result
@@ -233,6 +235,11 @@ class BarEvaluator:
         result = self.results[name]
         if name in self.binding.must_succeed:
             return resolved_checks.assess_success(result)
+        measures = set(self.binding.measures)
+        is_of_coverage = measures and measures.issubset(COVERAGE_PERCENTAGES)
+        if is_of_coverage and name in self.binding.resolved and name not in self.binding.private:
+            # Safe: a test that fails there has a finding of its own.
+            return resolved_checks.assess_run(replace(result, tests=None))
         if name in self.binding.resolved:
             return resolved_checks.assess_run(result)
         if result.status == "pass":

@@ -133,7 +133,8 @@ def _names(text: str) -> list[str]:
 
 
 def _has_names(wanted: list[str], test: TestCase) -> bool:
-    for names in (_names(test.id), _names(test.suite) + _names(test.name)):
+    as_module = re.sub(r"\.\w+::", "::", test.id)
+    for names in (_names(test.id), _names(as_module), _names(test.suite) + _names(test.name)):
         if wanted and any(names[at : at + len(wanted)] == wanted for at in range(len(names))):
             return True
     return False

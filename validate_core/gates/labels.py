@@ -178,7 +178,9 @@ class _Row:
             # Its other words narrow the measure, and the number for the whole is no answer.
             return bool(subject - name) and subject - name <= label
         # The command says which tool's it is, and a table of coverage names only its columns.
-        needed = name - {"coverage", "test", "lint", "type"} or {"line"}
+        needed = name - {"coverage", "test", "lint", "type", "score", "lab"} or {"line"}
+        if self.dimension == "size" and label & (subject | name | {"total"}):
+            needed -= {"bundle", "size"}
         is_plain = _subject(label) <= name | subject | {"finding"}
         return needed <= label and (is_plain or not self.question.is_strict)
 

@@ -125,7 +125,8 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
         # A tool with only options runs wherever the project has it run.
         if vocabulary.tool_pattern.fullmatch(first) and all(word[0] == "-" for word in rest):
             continue
-        if first.startswith("./") or is_task or (has_option and first.islower()):
+        is_script = not rest and re.fullmatch(r"[\w./-]+\.(sh|py|mjs)", first)
+        if first.startswith("./") or is_script or is_task or (has_option and first.islower()):
             yield part.strip()
 
 

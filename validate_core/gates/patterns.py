@@ -209,6 +209,7 @@ REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ..
     (_pattern(r"\bfails (?:if|when) ([a-z ]{1,40} )([<>]) ?(?=\d)"), _as_demand),
     (_pattern(r"(?<![\w.] )(?<![\d.≥>])(\d[\d.]* ?% [a-z ]{1,25}) minimum$"), r"at least \1"),
     (_pattern(r"^(no|0) (?:files? )?(?:diffs?|changes|changed)(?: needed)?$"), r"\1 difference"),
+    (_pattern(r"^([<>≤≥]=?)( ?[\d.,]+ ?[a-z%]*) / (?=[\d.,]+ ?[a-z%]*$)"), r"\1\2 / \1 "),
     (_pattern(r"([<>]) ="), r"\1="),
     (_pattern(r"\bzero\b(?!-)|\bnil\b"), "0"),
     # With no noun after it, "any" is itself what the bar forbids.

@@ -148,9 +148,12 @@ def _read_requirements(
 
 def _titles_for(groups: Sequence[Sequence[Clause]], title: str) -> list[str]:
     """In "Line / branch coverage | 80% / 70%", each number has its own part of the title."""
-    parts = title.split("/")
+    listed = re.fullmatch(r"(.*)\(([^()]*/[^()]*)\)", title)
+    parts = (listed[2] if listed else title).split("/")
     if not 1 < len(parts) == len(groups) or any(c.words for each in groups for c in each):
         return [title] * len(groups)
+    if listed:
+        return [f"{listed[1]} {part}" for part in parts]
     head = " ".join(parts[-1].split()[1:])
     return [*(f"{part} {head}" for part in parts[:-1]), parts[-1]]
 

@@ -72,6 +72,11 @@ class ProjectLookup:
             for section in (definition.sections_in(path) if definition else ())
         )
 
+    def settings_of(self, tool: str) -> str:
+        definition, tree = self._host.tools.get(tool), self._context.tree
+        files = filter(definition.is_setting, tree.files) if definition else ()
+        return "\n".join(map(tree.read_source, files))
+
     def scripts_of(self, check: Check) -> str:
         tree, texts = self._context.tree, list[str]()
         waiting = list(calls_of(check.command or "", check.cwd, tree))

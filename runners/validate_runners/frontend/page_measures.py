@@ -33,7 +33,7 @@ ASSERTIONS = "lhci_failures"
 OF_USERS = {"field_fid": "fid", "field_inp": "inp"}
 
 _WORDS = {name: name.removeprefix("lab_").replace("_", "") for name in METRICS}
-_ANY_PAGE = "lighthouse mobile desktop lighthousedesktop page lab"
+_ANY_PAGE = "lighthouse mobile desktop lighthousedesktop page url route lab"
 _HEADINGS = "frontend front end web site website app ui ux build"
 
 
@@ -58,6 +58,9 @@ def _select_scores(wording: Wording) -> list[str]:
 
 def _select_metrics(wording: Wording) -> list[str]:
     if wording.limit == "none" or "new" in wording.words:
+        return []
+    if "p75" in wording.words and "lighthouse" not in wording.words:
+        # That is how field data is summed up.
         return []
     named = [name for name, word in _WORDS.items() if word in wording.words]
     times = [name for name in named if name != "lab_cls"]
@@ -87,7 +90,7 @@ _LIGHTHOUSE = Topic(
 )
 _METRICS = Topic(
     " ".join(_WORDS.values()),
-    qualifiers=f"{_ANY_PAGE} performance cwv score si time",
+    qualifiers=f"{_ANY_PAGE} performance cwv score si time p75",
     synonyms={
         "lcp": ("largest contentful paint",),
         "fcp": ("first contentful paint",),

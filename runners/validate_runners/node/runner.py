@@ -55,7 +55,7 @@ _BYPRODUCTS = (
 class NodeRunner(Runner):
     name = "node"
     suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-    options = ("script", "project", "args")
+    options = ("script", "project", "args", "rule")
     learnings = Path(__file__).with_name("learnings")
 
     def detect(self, context: PlanContext) -> Iterable[Check]:

@@ -64,7 +64,11 @@ def _suite(query: Query, name: SuiteName) -> Answer | None:
 def _tool(query: Query, text: str) -> Answer | None:
     if command := _WHOLE_COMMANDS.get(text.lower()):
         return row_commands.answer(query, command)
+    if text.lower().startswith("gitleaks") and query.row_says("history"):
+        return row_commands.answer(query, "gitleaks detect --redact --verbose --no-banner")
     found = row_tools.answer(query, text) or row_tasks.of_program(query, text)
+    if text.lower() == "gosec" and not found and _asks_only_for_high(query):
+        return _span(query, "gosec -severity high ./...")
     if not found and re.fullmatch(r"(?i)trivy( scan)?", text) and not _may_mean_an_image(query):
         found = row_tools.answer(query, "trivy-fs")
     if text.lower() in _USUAL_COMMANDS and not (found and found.checks):
@@ -81,10 +85,12 @@ def _tool(query: Query, text: str) -> Answer | None:
 
 
 def _may_mean_an_image(query: Query) -> bool:
-    place = query.place
-    row = query.tree.read_source(place.path).splitlines()[(place.line or 1) - 1 :][:1]
-    texts = (*row, *(path for path in query.tree.files if path.endswith("file")))
-    return any(re.search(r"(?i)image|container|docker|config|iac", text) for text in texts)
+    has_image = any(re.search("Dockerfile|Containerfile", path) for path in query.tree.files)
+    return has_image or query.row_says("image|container|docker|config|iac")
+
+
+def _asks_only_for_high(query: Query) -> bool:
+    return query.row_says(r"\b(high|critical)\b") and not query.row_says(r"\b(medium|low)\b")
 
 
 def _build_by(query: Query, name: str) -> Answer | None:
@@ -104,7 +110,7 @@ def _word(query: Query, word: str) -> Answer | None:
     if row_commands.is_timed(query):
         is_program = planning.has_program(query.context, ".", word)
         return row_commands.answer(query, word) if is_program else row_tasks.named(query, word)
-    if word in _WHOLE_COMMANDS or word in _USUAL_COMMANDS:
+    if word in (*_WHOLE_COMMANDS, *_USUAL_COMMANDS, "gitleaks"):
         return _tool(query, word)
     found = row_tools.answer(query, word) or row_tasks.named(query, word)
     if found is None and (word == "make" or planning.own_program(query.context, ".", word)):

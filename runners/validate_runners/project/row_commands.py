@@ -69,6 +69,9 @@ def _of_step(step: Step, query: Query) -> Answer | None:
     # A test tool that runs benchmarks reports no tests.
     if not query.tree.under(step.folder) or step.words[1:2] == ("bench",):
         return None
+    # Our own run of it reads only the files.
+    if step.program == "gitleaks" and query.row_says("history"):
+        return None
     found = (stack.of_step(step, query) for stack in answers.stacks())
     if any(task.source == "script" and task.name == "build" for task in step.chain):
         # The package's build stands for its steps, even for one that is a type checker.

@@ -414,3 +414,22 @@ def test_a_number_is_of_what_its_other_cells_say(make_repo):
         [("branch_coverage_pct", 60)],
         [("coverage_pct", 80), ("branch_coverage_pct", 70)],
     ]
+
+
+def test_a_row_is_not_failed_by_what_it_does_not_ask(make_repo):
+    rows = (
+        "Coverage | ≥ 50% | pytest-cov",
+        "Unused imports | 0 | ruff",
+        "Sums | hold | `test_calc.test_add`",
+        "Formatting | 100-char lines | ruff format",
+        "Words | are in order | words.sh",
+    )
+    files = {
+        "test_more.py": "def test_more():\n    assert unknown\n",
+        "ci/words.sh": "ls calc.py\n",
+    }
+    files["ruff.toml"] = "line-length = 100\n"
+    repo = make_repo(PROJECT | files | {"quality.md": lens(*rows)})
+    repo.write(EDIT)
+    ran = repo.run()
+    assert (ran.exit, list(statuses(repo).values())) == (1, ["met"] * 5), ran

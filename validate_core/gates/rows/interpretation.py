@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from validate_core.gates import names
+from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import dimension
 from validate_core.gates.requirements import counts_findings
 from validate_core.gates.rows import commands, own_measures, subjects, suites, titles, tools
@@ -61,13 +62,15 @@ def _read_prose(lookup: Lookup) -> None:
         if found.paths or not any(check in lookup.project.checks for check in tests):
             lookup.row = subjects.without_title(lookup.row, found.paths, vocabulary)
         else:
+            said = " ".join((*found.commands, *(check.tool for check in found.checks)))
+            lookup.row = subjects.without_words(lookup.row, words_of(said), vocabulary)
             suites.read_suites(lookup)
     elif not (has_suites or _rests_on_check(lookup, check_ids)):
         own_measures.name_the_mode(lookup)
         tools.read_tools(lookup)
-    own_measures.fill_in(lookup)
     _keep_to_titled_folder(lookup)
     tools.hand_on_limits(lookup)
+    own_measures.fill_in(lookup)
     _refuse_secrets_alone(lookup)
     _refuse_other_shares(lookup, check_ids)
     if found.checks or found.tests or check_ids or any(r.exact for r in lookup.requirements):

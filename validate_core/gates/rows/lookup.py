@@ -47,6 +47,9 @@ class Project(Protocol):
     def configures(self, tool: str) -> bool:
         """Return whether the project has settings for the tool, or a command that runs it."""
 
+    def settings_of(self, tool: str) -> str:
+        """Return the text of the files that hold the tool's settings."""
+
     def scripts_of(self, check: Check) -> str:
         """Return the commands that the check's own command comes to, and their scripts."""
 

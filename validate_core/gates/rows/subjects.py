@@ -83,6 +83,15 @@ def without_title(row: Bar, paths: Sequence[str], vocabulary: Vocabulary) -> Bar
     return row
 
 
+def without_words(row: Bar, named: Sequence[str], vocabulary: Vocabulary) -> Bar:
+    """Return the row without the words of its title that only repeat its command."""
+
+    def unless_named(word: str) -> str:
+        return "" if word.lower() in named and not _is_known(word, vocabulary) else word
+
+    return _better(row, replace(row, title=_in_prose(row.title, unless_named)), vocabulary)
+
+
 def suites_of(row: Bar, vocabulary: Vocabulary) -> tuple[list[str], Bar]:
     """Return the names of the suites that the row is about, and the row as one about all tests."""
     before = requirements_of(row, vocabulary)

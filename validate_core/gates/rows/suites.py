@@ -23,6 +23,7 @@ _AFTER_UNIT = re.compile(
 )
 _OWN_SUITES = re.compile(r"(?i)integration|e2e|end.to.end|contract|smoke|acceptance")
 #: What a suite's tests are of: "all endpoints green".
+_OF_WHAT = re.compile(r"(?i)(?<=pass) \([a-z ]*(?:flows|paths|journeys|scenarios|cases)\)")
 _ALL_PASS = re.compile(r"(?i)\ball(?: (?!tests?\b|suites?\b|on\b)[a-z-]+){1,3} (pass\w*|green)\b")
 
 
@@ -57,10 +58,26 @@ def read_suites(lookup: Lookup) -> bool:
             resolutions = []
         else:
             lookup.found.checks = [c for c in lookup.found.checks if c.check_class != "tests"]
+    if suites == ["unit"] and not lookup.found.commands:
+        resolutions.append(_other_unit_tests(lookup, resolutions[0] or Resolution(), own))
     lookup.row = plain
     for resolution in filter(None, resolutions):
         lookup.take(resolution)
     return True
+
+
+def _other_unit_tests(lookup: Lookup, found: Resolution, own: Sequence[Check]) -> Resolution:
+    """Return the suites of the projects that don't set their unit tests apart."""
+    project = lookup.project
+    end_to_end = lookup.ask("suite", "e2e", lookup.row) or Resolution()
+
+    def is_answered(suite: Check) -> bool:
+        beside = (check for check in found.checks if check.cwd == suite.cwd)
+        is_run = any(c.runner == suite.runner or c.check_class != "tests" for c in beside)
+        return is_run or any(project.reads(suite, f"./{path}") for path in found.tests)
+
+    suites = own or [check for check in project.checks if check.check_class == "tests"]
+    return Resolution(tuple(c for c in suites if not (c in end_to_end.checks or is_answered(c))))
 
 
 def read_as_tools_tests(lookup: Lookup) -> None:
@@ -80,7 +97,7 @@ def read_as_tools_tests(lookup: Lookup) -> None:
     title = (_ANY_SIDE if len(runners) > 1 else _SIDE).sub(unless_narrower, row.title)
     title = _AFTER_UNIT.sub("", title)
     is_suite = "test" in lookup.vocabulary.canonical(words_of(title)) or _OWN_SUITES.search(title)
-    text = _ALL_PASS.sub("all pass", row.text) if is_suite else row.text
+    text = _ALL_PASS.sub("all pass", _OF_WHAT.sub("", row.text)) if is_suite else row.text
     lookup.row = replace(row, title=title.strip(), text=text)
 
 

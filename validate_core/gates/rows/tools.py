@@ -18,7 +18,7 @@ from validate_core.gates.requirements import (
 )
 from validate_core.gates.rows import subjects
 from validate_core.gates.rows.lookup import Lookup
-from validate_core.gates.vocabulary import Vocabulary
+from validate_core.gates.vocabulary import HEADINGS, Vocabulary
 from validate_core.host.interfaces import Resolution
 from validate_core.inputs.markdown import code_spans
 from validate_core.records.bar import Bar
@@ -32,6 +32,10 @@ _SEVERITIES = {
     **dict.fromkeys(("medium", "moderate"), "medium_severity"),
     **dict.fromkeys(("high", "critical"), "high_severity"),
 }
+_WIDTH = re.compile(
+    r"(?i)\(?(?:(?:max |≤ ?)?(\d+)[- ]?(?:char|col)\w*(?: lines?)?(?: length| limit| width)?"
+    r"|line[- ](?:length|width)[ :=]+(\d+))\)?"
+)
 _NAME_WITH_DIGIT = re.compile(r"100%|\b(?:[A-Za-z]+|PEP[ -])\d+")
 
 
@@ -44,6 +48,8 @@ def read_tools(lookup: Lookup) -> None:
     if tools and not has_suite:
         if all(vocabulary.has_one_job(each) or lookup.project.configures(each) for each in tools):
             row = replace(row, text=names.without_glosses(row.text))
+        if all(map(vocabulary.formats, tools)):
+            row = _without_width(row, " ".join(map(lookup.project.settings_of, tools)))
         row = subjects.without_title(row, (), vocabulary)
     unknown = _unknown_names(row.how, list(tools), vocabulary)
     for order in names.subcommands(row.how, vocabulary):
@@ -80,12 +86,21 @@ def read_tools(lookup: Lookup) -> None:
         found.obstacles += (f'nothing measures "{each.clause.text}"' for each in prose)
 
 
+def _without_width(row: Bar, settings: str) -> Bar:
+    """A formatter's pass answers for the width of line that it is set to."""
+    width = _WIDTH.search(row.text)
+    if not width or not re.search(rf"(?i)(length|width)\W+{width[1] or width[2]}\b", settings):
+        return row
+    return replace(row, text=row.text.replace(width[0], "").strip(" ,;()") or "passes")
+
+
 def read_further_steps(lookup: Lookup) -> None:
     """A command doesn't answer for what the row adds to it in prose."""
     vocabulary, found = lookup.vocabulary, lookup.found
     # Beside a suite, another name is one of its libraries.
     has_suite = any(check.check_class in ("tests", "coverage") for check in found.checks)
     _read_other_tools(lookup)
+    _read_strictness(lookup)
     for step in names.further_steps(lookup.bar.how):
         named = [t for t in names.tools_in(step, vocabulary) if not vocabulary.runs_tests(t.name)]
         for tool in (each for each in named if not vocabulary.only_displays(each.name)):
@@ -100,6 +115,20 @@ def read_further_steps(lookup: Lookup) -> None:
         leads_to_span = f"{step} `" in lookup.bar.how
         if is_work and not (named or has_suite or leads_to_span or is_manual(prose)):
             found.obstacles.append(f'nothing does "{prose}"; write it as a command')
+
+
+def _read_strictness(lookup: Lookup) -> None:
+    """A command that leaves it to the settings doesn't show that they are strict."""
+    bar, found = lookup.bar, lookup.found
+    if "strict" not in words_of(names.prose_of(f"{bar.title} {bar.text}")):
+        return
+    for check in [each for each in found.checks if lookup.vocabulary.checks_types(each.tool)]:
+        if "--strict" not in check.options.get("args", ""):
+            own = (c for c in found.commands if re.fullmatch(rf"(\w+ )*{check.tool}( [^&|;]*)?", c))
+            command = next(own, "")
+            text = f"{command or check.tool} --strict"
+            strict = lookup.ask("command" if command else "tool", text, lookup.row) or Resolution()
+            lookup.take(Resolution(tuple(c for c in strict.checks if c.cwd == check.cwd)))
 
 
 def _read_other_tools(lookup: Lookup) -> None:
@@ -180,9 +209,12 @@ def _means_only_success(
         return False
     if not vocabulary.canonical(words_of(vocabulary.tool_pattern.sub("", row.text))):
         return bool(tools) and vocabulary.canonical(words_of(row.title)) <= vocabulary.categories
+    # Under a title of its own, the row is about one rule, which the linter may not have.
+    title = vocabulary.canonical(words_of(lookup.bar.title))
+    is_general = bool(title & vocabulary.categories) or title <= HEADINGS
     return all(
         vocabulary.has_one_job(tool)
-        or (vocabulary.holds_own_rules(tool) and lookup.project.configures(tool))
+        or (is_general and vocabulary.holds_own_rules(tool) and lookup.project.configures(tool))
         for tool in tools
     )
 

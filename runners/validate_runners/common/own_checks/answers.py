@@ -45,6 +45,12 @@ class Query:
         path, _, line = self.mention.location.rpartition(":")
         return Location(path, int(line)) if line.isdecimal() else Location(self.mention.location)
 
+    def row_says(self, pattern: str) -> bool:
+        """Return whether the row's line has a word that changes how its tool must run."""
+        lines = self.tree.read_source(self.place.path).split("\n")
+        line = "".join(lines[(self.place.line or 1) - 1 :][:1])
+        return bool(re.search(pattern, line, re.IGNORECASE))
+
     @property
     def needs_number(self) -> bool:
         """Whether the row asks for more than that its tests pass."""

@@ -101,6 +101,10 @@ class Eslint(PackageTool):
         if not (linted or files or job.settings.is_copy or package.members):
             raise CheckError("ESLint examined none of the package's files", cause="code")
         kept = tuple(d for d in found.diagnostics or () if d.place and d.place.path in linted)
+        if rule := job.check.options.get("rule"):
+            # A file that doesn't parse has been held to no rule.
+            unread = {m["message"] for row in rows for m in row["messages"] if m.get("fatal")}
+            kept = tuple(each for each in kept if each.rule == rule or each.message in unread)
         explained = any(d.severity == "error" for d in found.diagnostics or ())
         is_ours = any(d.severity == "error" for d in kept)
         # Safe: errors that aren't kept lie in ignored files, or in a package with its own check.

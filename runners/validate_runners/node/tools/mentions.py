@@ -45,7 +45,11 @@ def with_options(name: str, options: Sequence[str], query: Query) -> Answer | No
         package = package_at(query.tree, check.cwd) or Package(check.cwd)
         if name == "eslint":
             stated = map(shell.unquote, eslint.call_of(query.tree, package, check.options)[1])
-            checks.append(_eslint_check(query, package, [*stated, *options]))
+            found = _eslint_check(query, package, [*stated, *options])
+            # It has no option for one rule alone.
+            if rule := re.match(r"--rule=([\w/-]+):", options[0]):
+                found = replace(found, options={**found.options, "rule": rule[1]})
+            checks.append(found)
             continue
         config = join_path(check.cwd, check.options.get("project", tsconfig.CONFIG))
         if not (typed := _tsc_check(query, check.cwd, config, options)):
