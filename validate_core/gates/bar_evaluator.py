@@ -185,7 +185,7 @@ class BarEvaluator:
         is_count = self.vocabulary.kind(requirement.measure) == "findings" or (
             requirement.is_zero or counts_findings(requirement, self.vocabulary)
         )
-        if not (others and requirement.limits and is_plain and is_count) or requirement.paths:
+        if not (others and requirement.limits and is_plain and is_count):
             return []
         if gaps := [gap for name in others if (gap := self._missing_result(name))]:
             return gaps

@@ -44,7 +44,7 @@ _WORDS = {
     "tool": r"tool(s|ing)?|checker|(enforc|measur|verif)\w*|validation",
 }
 _SAYS_IF_IT_BLOCKS = re.compile(
-    r"(merge-)?block(ing|er|s)(-(merge|pr|ci|release))?|required|mandatory|severity|level"
+    r"(merge-)?block(ing|er|s)(-(merge|pr|ci|release))?|required|mandatory|must-pass|severity|level"
     r"|enforcement|mode|(gate-)?type|(action-)?(on|if)-fail(ure|ed|s)?|(fail(ure)?-)?action"
 )
 #: These hold something else than the check.
@@ -53,7 +53,7 @@ _PAST = re.compile(r"skip|example|result|actual|current|status")
 _PLAINLY_NAMED = re.compile(r"commands?|cmd|scripts?|tool(s|ing)?")
 _DESCRIBES = re.compile(r"^what-(it|they)-(check|run|verif|enforce|prevent|catch)")
 _PURPOSE = re.compile(r"purpose|description|checks|measures|focus")
-_IS_YES_OR_NO = re.compile(r"block|required|mandatory")
+_IS_YES_OR_NO = re.compile(r"block|required|mandatory|must-pass")
 _FAILS_WHEN = re.compile(r"\b(fail|block)\w*-(if|when|on|condition|criteria)\b|^blocks$")
 _COMMAND_LINE = re.compile(r"(?!(?:n/?a|none|tbd|todo|ci)$)[a-z./][^`]*")
 #: A cell that says only whether the row blocks.
@@ -71,6 +71,7 @@ _IS_WHOLE_BAR = re.compile(
 )
 #: One number, and not 0 or a range.
 _NONZERO = re.compile(r"(?!0\b(?!\.)|[\d.]+ ?[-–] ?\d)[\d.]")
+_REMARK = re.compile(r"(?:\W*|yes) ?\((.*)\)", re.IGNORECASE)
 _STATES_BAR = re.compile(r"[<>≤≥] ?=? ?\d|\d ?%|^(no|zero|0) |\b(least|most|under) \d", re.I)
 
 
@@ -197,6 +198,9 @@ def _text(table: Table, layout: Layout, row: Row) -> str:
         column = layout.other_text
     title, text = row.cell(layout.title), row.cell(column)
     if column is None or _FIRMNESS.fullmatch(text):
+        for remark in (_REMARK.fullmatch(row.cell(at)) for at in layout.advisory):
+            if remark and _STATES_BAR.search(remark[1]):
+                return remark[1]
         # "Coverage ≥ 90%" and "No lint errors" are bars by themselves.
         if _STATES_BAR.search(title):
             return title

@@ -151,6 +151,9 @@ def tools_in(cell: str, vocabulary: Vocabulary) -> Iterator[NamedTool]:
         is_format = re.match(r"[ -](xml|reports?|results)\b", prose[found.end() :], re.IGNORECASE)
         if is_format and vocabulary.runs_tests(vocabulary.tool_named(found[0])):
             continue
+        # Another tool may be set to agree with it.
+        if re.match(r"[ -](profile|compatib)", prose[found.end() :], re.IGNORECASE):
+            continue
         options = _OPTIONS.match(prose, found.end())
         yield NamedTool(vocabulary.tool_named(found[0]), options[0] if options else "")
 

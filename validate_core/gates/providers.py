@@ -125,9 +125,12 @@ def is_for_a_person(bar: Bar, checks: Sequence[Check], vocabulary: Vocabulary) -
     The project's own checks overrule it only where the bar plainly asks for their outcome.
     """
 
+    # A table with no column for the bar gives each row the bar "passes".
+    says_pass = bar.text != "passes" and "pass" in vocabulary.canonical(words_of(bar.text))
+
     def is_plain(each: Requirement) -> bool:
         measure = vocabulary.measures[each.measure or ""]
-        if measure.is_fallback or (each.is_implied and "pass" not in each.meaning):
+        if measure.is_fallback or (each.is_implied and not says_pass):
             return False
         is_of_service = not vocabulary.services.isdisjoint(words_of(measure.name))
         return not is_of_service or any(_provides(c, measure.name, bar, vocabulary) for c in checks)

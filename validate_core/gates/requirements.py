@@ -27,7 +27,7 @@ _UNITS_OF_CODE = word_set("line branch statement function method file module sin
 #: The words of a bar that says no more than "it finds nothing".
 _SUCCESS = word_set(
     "pass fail error warning finding new severe severity medium moderate low exit output 0 rate "
-    "left bug defect match matches hit difference"
+    "left bug defect match matches hit difference vulnerability"
 )
 
 

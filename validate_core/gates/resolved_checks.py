@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from validate_core.gates import scopes
 from validate_core.gates.comparison import Assessment, bullet_list, compare, diagnostic_line
 from validate_core.gates.measurements import Measurement
 from validate_core.gates.requirements import Requirement, counts_some
@@ -46,6 +47,7 @@ def assess_findings(
     severities = ("error",) if is_severe else ("error", "warning")
     found = [each for result in results for each in result.diagnostics or ()]
     found = [each for each in found if each.severity in severities and (each.new or not is_new)]
+    found = [d for d in found if not d.place or scopes.holds(requirement.paths, d.place.path)]
     name = "new_findings_total" if is_new else "findings_total"
     count = Measurement(name, len(found), tuple(results), diagnostics=tuple(found))
     count = count._replace(definition=vocabulary.measures.get(name))

@@ -203,9 +203,6 @@ class Vocabulary:
     def runs_tests(self, tool: str) -> bool:
         return tool in self._tools and self._tools[tool].check_class in ("tests", "coverage")
 
-    def formats(self, tool: str) -> bool:
-        return tool in self._tools and self._tools[tool].meaning == "formatting"
-
     def audits(self, tool: str) -> bool:
         return tool in self._tools and self._tools[tool].check_class == "audit"
 

@@ -25,6 +25,8 @@ def is_timed(query: Query) -> bool:
 
 def answer(query: Query, command: str, folder: str = ".") -> Answer | None:
     """Return None only for a command after "run" that starts nothing known: the host runs that."""
+    if command == "git status" and query.mention.asks:
+        command += " --short"
     tasks, says_run = [task_of(query, command, folder)], query.mention.says_run
     known = None if is_timed(query) else of_known_steps(query, tasks)
     is_hidden = known and any(_hides_output(query, check) for check in known.checks)

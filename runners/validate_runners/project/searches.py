@@ -11,6 +11,10 @@ from validate_runners.common import exit_code
 _SEARCH = re.compile(r"(e|f)?grep|rg|ag|ack|find|fd|git (grep|ls-files|status)")
 #: A formatter that lists what it would change, and succeeds all the same.
 _LISTS_FILES = re.compile(r"(gofmt|gofumpt|goimports)( -s)? -[ld] [^;&|]*")
+_ONLY_SHOWS = re.compile(
+    r"(git (status|log|diff|branch)|wc|du|cloc|tree|cargo tree)\b"
+    r"(?!.*--(exit-code|check|quiet))[^;&|]*"
+)
 _PASSES_ON = ("wc", "head", "tail", "sort", "uniq", "xargs", "cut", "true", ":", "echo", "printf")
 #: What a search prints that has counted nothing.
 _ZERO = re.compile(r"(\S+:)?\s*0\s*")
@@ -26,6 +30,9 @@ def must_be_silent(mention: Mention, command: str) -> bool:
 
 def doubt(mention: Mention, command: str) -> str:
     """Return why a search's outcome can't be told, or ""."""
+    is_read = mention.prints or mention.reads_output or mention.measures
+    if _ONLY_SHOWS.fullmatch(command) and not (is_read or must_be_silent(mention, command)):
+        return f"`{command}` only shows something, and succeeds whatever that is"
     if not (must_be_silent(mention, command) and _is_search(command)):
         return ""
     if not re.search(r" (-[a-zA-Z]*q|--quiet)| >|\b(echo|printf)\b", command):

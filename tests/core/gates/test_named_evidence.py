@@ -76,6 +76,10 @@ Safety net | all tests pass | pytest | pytest
 Continuous integration | the suite runs in under 5 min | CI | pytest
 Housekeeping | no lint warnings | CI | ruff
 Smoke | all tests pass | CI |
+Python code style | passes | flake8 | flake8
+Import sorting | Black profile | isort | isort
+Security scan | passes | manual diff review |
+History | tidy | `git log --oneline` |
 Postgres | all tests pass | CI |
 Staging | all tests pass | CI |
 PY312 | all tests pass | CI |
@@ -422,6 +426,8 @@ def test_a_row_is_not_failed_by_what_it_does_not_ask(make_repo):
         "Unused imports | 0 | ruff",
         "Sums | hold | `test_calc.test_add`",
         "Formatting | 100-char lines | ruff format",
+        "Security | 0 high | bandit",
+        "Scan | no high or medium findings | `bandit -r shop`",
         "Words | are in order | words.sh",
     )
     files = {
@@ -429,7 +435,8 @@ def test_a_row_is_not_failed_by_what_it_does_not_ask(make_repo):
         "ci/words.sh": "ls calc.py\n",
     }
     files["ruff.toml"] = "line-length = 100\n"
+    files["shop/dice.py"] = "import random\n\nROLL = random.random()\n"
     repo = make_repo(PROJECT | files | {"quality.md": lens(*rows)})
     repo.write(EDIT)
     ran = repo.run()
-    assert (ran.exit, list(statuses(repo).values())) == (1, ["met"] * 5), ran
+    assert (ran.exit, list(statuses(repo).values())) == (1, ["met"] * 7), ran

@@ -133,9 +133,10 @@ class Lookup:
             mention = replace(mention, forbids_warnings=True)
         if any(self._may_be_printed(each, text) for each in requirements):
             mention = replace(mention, reads_output=True)
+        said = f"{row.title} {row.text}"
         if _SILENCE.search(row.text):
             mention = replace(mention, asks="silence")
-        elif forbids or words_of(row.title)[:1] == ("no",) or "clean" in words_of(row.text):
+        elif forbids or words_of(row.title)[:1] == ("no",) or "clean" in words_of(said):
             mention = replace(mention, asks="none")
         return self.project.resolve(mention, self.bar)
 

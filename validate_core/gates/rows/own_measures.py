@@ -63,7 +63,10 @@ def fill_in(lookup: Lookup) -> None:
 def _stand_by(lookup: Lookup) -> None:
     """Measure the source ourselves, in case the row's command prints no number for it."""
     found, vocabulary = lookup.found, lookup.vocabulary
-    for each in () if found.enforced or not found.commands else lookup.requirements:
+    # Its other words may say which files each number is for, as only the command knows.
+    if found.enforced or not found.commands or not all(r.exact for r in lookup.requirements):
+        return
+    for each in lookup.requirements:
         is_left = is_left_to_us(each, found.checks, vocabulary) and not each.asks_success
         if is_left and vocabulary.is_sampled(each.measure or ""):
             ours = (check for check in lookup.project.checks if each.measure in check.provides)

@@ -32,6 +32,9 @@ def read_suites(lookup: Lookup) -> bool:
     bar, vocabulary = lookup.bar, lookup.vocabulary
     if names.other_platform(bar.title, bar.text, ""):
         return False
+    tools = [tool.name for tool in names.tools_in(bar.how, vocabulary)]
+    if tools and all(vocabulary.holds_own_rules(t) or vocabulary.audits(t) for t in tools):
+        return False
     suites, plain = subjects.suites_of(lookup.row, vocabulary)
     own = _of_named_tools(lookup) if suites else []
     resolutions = [_kept_to(lookup.ask("suite", name, plain), own) for name in suites]
@@ -96,6 +99,9 @@ def read_as_tools_tests(lookup: Lookup) -> None:
     runners = {check.runner for check in lookup.project.checks if check.check_class == "tests"}
     title = (_ANY_SIDE if len(runners) > 1 else _SIDE).sub(unless_narrower, row.title)
     title = _AFTER_UNIT.sub("", title)
+    if _OWN_SUITES.search(title):
+        # If all of a suite passes, so does its most important part.
+        title = re.sub(r"(?i) ?\(critical[a-z ]*\)", "", title)
     is_suite = "test" in lookup.vocabulary.canonical(words_of(title)) or _OWN_SUITES.search(title)
     text = _ALL_PASS.sub("all pass", _OF_WHAT.sub("", row.text)) if is_suite else row.text
     lookup.row = replace(row, title=title.strip(), text=text)

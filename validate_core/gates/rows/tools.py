@@ -48,8 +48,7 @@ def read_tools(lookup: Lookup) -> None:
     if tools and not has_suite:
         if all(vocabulary.has_one_job(each) or lookup.project.configures(each) for each in tools):
             row = replace(row, text=names.without_glosses(row.text))
-        if all(map(vocabulary.formats, tools)):
-            row = _without_width(row, " ".join(map(lookup.project.settings_of, tools)))
+        row = _without_width(row, " ".join(map(lookup.project.settings_of, tools)))
         row = subjects.without_title(row, (), vocabulary)
     unknown = _unknown_names(row.how, list(tools), vocabulary)
     for order in names.subcommands(row.how, vocabulary):
@@ -87,7 +86,7 @@ def read_tools(lookup: Lookup) -> None:
 
 
 def _without_width(row: Bar, settings: str) -> Bar:
-    """A formatter's pass answers for the width of line that it is set to."""
+    """A tool's pass answers for the width of line that it is set to."""
     width = _WIDTH.search(row.text)
     if not width or not re.search(rf"(?i)(length|width)\W+{width[1] or width[2]}\b", settings):
         return row
@@ -101,6 +100,7 @@ def read_further_steps(lookup: Lookup) -> None:
     has_suite = any(check.check_class in ("tests", "coverage") for check in found.checks)
     _read_other_tools(lookup)
     _read_strictness(lookup)
+    _read_severity(lookup)
     for step in names.further_steps(lookup.bar.how):
         named = [t for t in names.tools_in(step, vocabulary) if not vocabulary.runs_tests(t.name)]
         for tool in (each for each in named if not vocabulary.only_displays(each.name)):
@@ -115,6 +115,19 @@ def read_further_steps(lookup: Lookup) -> None:
         leads_to_span = f"{step} `" in lookup.bar.how
         if is_work and not (named or has_suite or leads_to_span or is_manual(prose)):
             found.obstacles.append(f'nothing does "{prose}"; write it as a command')
+
+
+def _read_severity(lookup: Lookup) -> None:
+    """Have a command leave out the findings of low severity, if its row allows them."""
+    found, words = lookup.found, set(words_of(lookup.bar.text))
+    if len(found.commands) != 1 or len(found.checks) != 1 or "low" in words:
+        return
+    (command,), (check,) = found.commands, found.checks
+    options = lookup.vocabulary.limit_options(check.tool, "medium_severity")
+    is_open = not re.search(r"[&|;]|severity| -l+\b", command) and check.tool in command
+    if options and is_open and words & {"medium", "moderate"}:
+        narrowed = lookup.ask("command", f"{command} {options}", lookup.row)
+        found.checks = list(narrowed.checks) if narrowed and narrowed.checks else found.checks
 
 
 def _read_strictness(lookup: Lookup) -> None:
@@ -248,7 +261,9 @@ def _unknown_names(how: str, tools: Sequence[str], vocabulary: Vocabulary) -> li
     # Beside a test tool, another name is one of its libraries.
     if is_manual(how) or any(map(vocabulary.runs_tests, tools)):
         return []
-    spans = [span for span in code_spans(how) if re.fullmatch(r"[a-z][a-z0-9-]+", span)]
+    # What stands in brackets after a tool is one of its settings.
+    listed = re.sub(r"\([^()]*\)", "", how) if tools else how
+    spans = [span for span in code_spans(listed) if re.fullmatch(r"[a-z][a-z0-9-]+", span)]
     spans = [span for span in spans if not any(names.tools_in(span, vocabulary))]
     spans = [span for span in spans if "-plugin-" not in span]
     unknown = [span for span in spans if names.is_unknown(span, vocabulary)]

@@ -38,7 +38,9 @@ class Bandit(PlainAdapter):
             if rule in _PASSWORD_RULES:
                 # Reports quote no source for a rule that is about a secret.
                 rule, message = f"{rule} secret", "Possible hardcoded password"
-            found.append(Diagnostic(rule, message, Location(row["filename"], row["line_number"])))
+            place = Location(row["filename"], row["line_number"])
+            is_high = row["issue_severity"] == "HIGH"
+            found.append(Diagnostic(rule, message, place, "error" if is_high else "warning"))
         # bandit passes a file that it can't parse, but nothing in that file was scanned.
         found += [
             Diagnostic("syntax", f"not scanned: {row['reason']}", Location(row["filename"]))
