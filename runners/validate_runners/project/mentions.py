@@ -9,22 +9,8 @@ from validate_core.api import Check, Mention, PlanContext, Resolution, is_within
 from validate_runners.common.own_checks import answers, row_steps
 from validate_runners.common.own_checks.answers import Answer, Query, SuiteName
 from validate_runners.common.tool_engine import planning
-from validate_runners.project import homes, row_commands, row_tasks, row_tools, spans
+from validate_runners.project import bare_names, homes, row_commands, row_tasks, row_tools, spans
 
-#: These are commands with no argument.
-_WHOLE_COMMANDS = {"tox": "tox", "nox": "nox", "pre-commit": "pre-commit run --all-files"}
-#: With no argument, these check nothing, never fail, or are no programs.
-_USUAL_COMMANDS = {
-    "revive": "revive -set_exit_status ./...",
-    "cargo-audit": "cargo audit",
-    "criterion": "cargo bench",
-    **{name: f"{name} ./..." for name in ("govulncheck", "gosec", "errcheck", "ineffassign")},
-}
-_BUILDERS = {
-    "rust": "cargo|rustc",
-    "dotnet": r"dotnet|msbuild",
-    "frontend": r"npm|pnpm|yarn|bun|next(\.?js)?|vite|webpack|nuxt|astro|angular|sveltekit",
-}
 _CHECKER = re.compile(r"(lint|check|cop|stan|sec|audit)$")
 
 
@@ -62,18 +48,12 @@ def _suite(query: Query, name: SuiteName) -> Answer | None:
 
 
 def _tool(query: Query, text: str) -> Answer | None:
-    if command := _WHOLE_COMMANDS.get(text.lower()):
+    if command := bare_names.command_in_place_of(query, text.lower()):
         return row_commands.answer(query, command)
-    if text.lower().startswith("gitleaks") and query.row_says("history"):
-        return row_commands.answer(query, "gitleaks detect --redact --verbose --no-banner")
     found = row_tools.answer(query, text) or row_tasks.of_program(query, text)
-    if text.lower() == "gosec" and not found and _asks_only_for_high(query):
-        return _span(query, "gosec -severity high ./...")
-    if not found and re.fullmatch(r"(?i)trivy( scan)?", text) and not _may_mean_an_image(query):
-        found = row_tools.answer(query, "trivy-fs")
-    if text.lower() in _USUAL_COMMANDS and not (found and found.checks):
-        return _span(query, _USUAL_COMMANDS[text.lower()])
-    if found := found or _build_by(query, text.lower()):
+    if not (found and found.checks) and (usual := bare_names.usual_command(query, text.lower())):
+        return _span(query, usual)
+    if found := found or bare_names.answer(query, text.lower()):
         return found
     # An installed program needs no backticks if it has a subcommand, or is named for checking.
     program, *rest = text.lower().split()
@@ -84,24 +64,6 @@ def _tool(query: Query, text: str) -> Answer | None:
     return _tool(query, program) if rest and not rest[0].startswith("-") else None
 
 
-def _may_mean_an_image(query: Query) -> bool:
-    has_image = any(re.search("Dockerfile|Containerfile", path) for path in query.tree.files)
-    return has_image or query.row_says("image|container|docker|config|iac")
-
-
-def _asks_only_for_high(query: Query) -> bool:
-    return query.row_says(r"\b(high|critical)\b") and not query.row_says(r"\b(medium|low)\b")
-
-
-def _build_by(query: Query, name: str) -> Answer | None:
-    """A row about the build may name the program or the framework that does it."""
-    runner = next((each for each, names in _BUILDERS.items() if re.fullmatch(names, name)), None)
-    is_about_build = not {"build_failures", "duration_s"}.isdisjoint(query.mention.measures)
-    builds = [c for c in query.planned if c.check_class == "build" and c.runner == runner]
-    builds = [check for check in builds if "type_errors" not in check.provides]
-    return Answer(builds) if builds and is_about_build else None
-
-
 def _word(query: Query, word: str) -> Answer | None:
     if word == "validate" and not row_tasks.named(query, word):
         return None
@@ -110,7 +72,7 @@ def _word(query: Query, word: str) -> Answer | None:
     if row_commands.is_timed(query):
         is_program = planning.has_program(query.context, ".", word)
         return row_commands.answer(query, word) if is_program else row_tasks.named(query, word)
-    if word in (*_WHOLE_COMMANDS, *_USUAL_COMMANDS, "gitleaks"):
+    if word in bare_names.KNOWN:
         return _tool(query, word)
     found = row_tools.answer(query, word) or row_tasks.named(query, word)
     if found is None and (word == "make" or planning.own_program(query.context, ".", word)):

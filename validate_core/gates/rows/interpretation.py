@@ -14,7 +14,15 @@ from validate_core.gates import names
 from validate_core.gates.patterns import words_of
 from validate_core.gates.quantities import dimension
 from validate_core.gates.requirements import counts_findings
-from validate_core.gates.rows import commands, own_measures, subjects, suites, titles, tools
+from validate_core.gates.rows import (
+    beside_commands,
+    commands,
+    own_measures,
+    subjects,
+    suites,
+    titles,
+    tools,
+)
 from validate_core.gates.rows.lookup import Interpretation, Lookup, Project
 from validate_core.gates.vocabulary import Vocabulary
 from validate_core.records.bar import Bar
@@ -53,7 +61,7 @@ def _read_prose(lookup: Lookup) -> None:
     titles.drop_label(lookup)
     check_ids = commands.detected_checks_named(lookup)
     if found.commands:
-        tools.read_further_steps(lookup)
+        beside_commands.read_further_steps(lookup)
         if not any(check.check_class == "tests" for check in found.checks):
             lookup.row = replace(lookup.row, text=names.without_glosses(lookup.row.text))
         tests = (check for check in found.checks if check.check_class in ("tests", "coverage"))

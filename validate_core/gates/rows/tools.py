@@ -52,7 +52,7 @@ def read_tools(lookup: Lookup) -> None:
         row = subjects.without_title(row, (), vocabulary)
     unknown = _unknown_names(row.how, list(tools), vocabulary)
     for order in names.subcommands(row.how, vocabulary):
-        if order not in unknown and (known := _resolve(lookup, order, "", row)) and known.checks:
+        if order not in unknown and (known := resolve(lookup, order, "", row)) and known.checks:
             unknown = [*(name for name in unknown if name.lower() != order.split()[0]), order]
     if not has_suite and _means_only_success(lookup, row, list(tools), unknown):
         row = replace(row, text="passes")
@@ -61,7 +61,7 @@ def read_tools(lookup: Lookup) -> None:
     prose = [r for r in requirements if not (r.exact or (r in plain and not has_suite))]
     is_plain = len(prose) < len(requirements)
     asked = (tools if is_plain else {}) | dict.fromkeys(unknown, "")
-    answers = {name: _resolve(lookup, name, options, row) for name, options in asked.items()}
+    answers = {name: resolve(lookup, name, options, row) for name, options in asked.items()}
     if not is_plain:
         # The project's own command for a tool is as good as one in the row.
         answers = {n: a for n, a in answers.items() if a and any(c.command for c in a.checks)}
@@ -93,76 +93,7 @@ def _without_width(row: Bar, settings: str) -> Bar:
     return replace(row, text=row.text.replace(width[0], "").strip(" ,;()") or "passes")
 
 
-def read_further_steps(lookup: Lookup) -> None:
-    """A command doesn't answer for what the row adds to it in prose."""
-    vocabulary, found = lookup.vocabulary, lookup.found
-    # Beside a suite, another name is one of its libraries.
-    has_suite = any(check.check_class in ("tests", "coverage") for check in found.checks)
-    _read_other_tools(lookup)
-    _read_strictness(lookup)
-    _read_severity(lookup)
-    for step in names.further_steps(lookup.bar.how):
-        named = [t for t in names.tools_in(step, vocabulary) if not vocabulary.runs_tests(t.name)]
-        for tool in (each for each in named if not vocabulary.only_displays(each.name)):
-            resolution = _resolve(lookup, tool.name, tool.options, lookup.row)
-            missing = f"the row names {tool.name}, which no check here runs"
-            lookup.take(resolution or Resolution(obstacle=missing))
-        # After "and", prose only tells a person how to read the outcome.
-        sign, _, prose = step.partition(" ")
-        if sign == "+" and is_manual(prose):
-            found.obstacles.append(f'"{prose}" is for a person, and the command is only a part')
-        is_work = sign == "+" and any(names.is_unknown(word, vocabulary) for word in prose.split())
-        leads_to_span = f"{step} `" in lookup.bar.how
-        if is_work and not (named or has_suite or leads_to_span or is_manual(prose)):
-            found.obstacles.append(f'nothing does "{prose}"; write it as a command')
-
-
-def _read_severity(lookup: Lookup) -> None:
-    """Have a command leave out the findings of low severity, if its row allows them."""
-    found, words = lookup.found, set(words_of(lookup.bar.text))
-    if len(found.commands) != 1 or len(found.checks) != 1 or "low" in words:
-        return
-    (command,), (check,) = found.commands, found.checks
-    options = lookup.vocabulary.limit_options(check.tool, "medium_severity")
-    is_open = not re.search(r"[&|;]|severity| -l+\b", command) and check.tool in command
-    if options and is_open and words & {"medium", "moderate"}:
-        narrowed = lookup.ask("command", f"{command} {options}", lookup.row)
-        found.checks = list(narrowed.checks) if narrowed and narrowed.checks else found.checks
-
-
-def _read_strictness(lookup: Lookup) -> None:
-    """A command that leaves it to the settings doesn't show that they are strict."""
-    bar, found = lookup.bar, lookup.found
-    if "strict" not in words_of(names.prose_of(f"{bar.title} {bar.text}")):
-        return
-    for check in [each for each in found.checks if lookup.vocabulary.checks_types(each.tool)]:
-        if "--strict" not in check.options.get("args", ""):
-            own = (c for c in found.commands if re.fullmatch(rf"(\w+ )*{check.tool}( [^&|;]*)?", c))
-            command = next(own, "")
-            text = f"{command or check.tool} --strict"
-            strict = lookup.ask("command" if command else "tool", text, lookup.row) or Resolution()
-            lookup.take(Resolution(tuple(c for c in strict.checks if c.cwd == check.cwd)))
-
-
-def _read_other_tools(lookup: Lookup) -> None:
-    """Take the tools that stand beside a command, and that it isn't seen to start."""
-    vocabulary, found = lookup.vocabulary, lookup.found
-    how = re.sub(r"\([^()]*\)", "", names.prose_of(lookup.bar.how))
-    parts = (part.strip() for part in re.split(r"[;,]", how))
-    listed = [part for part in parts if vocabulary.tool_pattern.fullmatch(part)]
-    texts = (f"{check.tool} {lookup.project.scripts_of(check)}" for check in found.checks)
-    started = "\n".join((*found.commands, *texts))
-    for name in map(vocabulary.tool_named, listed):
-        if vocabulary.runs_tests(name) or name in started.lower():
-            continue
-        # What we can't see into may well start it, with options of its own.
-        is_opaque = any(check.command for check in found.checks)
-        is_wanted = vocabulary.has_one_job(name) or lookup.project.configures(name) or not is_opaque
-        if is_wanted and (known := _resolve(lookup, name, "", lookup.row)) and known.checks:
-            lookup.take(known)
-
-
-def _resolve(lookup: Lookup, name: str, options: str, row: Bar) -> Resolution | None:
+def resolve(lookup: Lookup, name: str, options: str, row: Bar) -> Resolution | None:
     if planned := lookup.ask("tool", lookup.vocabulary.as_spelt(name, row.how) + options, row):
         return planned
     checks = tuple(check for check in lookup.project.checks if check.tool == name.lower())
