@@ -150,7 +150,8 @@ class _Row:
             return self._shares_kind(label) or is_within
         # In "red-flag precision" the last word says what is measured, and the others where.
         text = " ".join(self.requirement.clause.words) if of_clause else self.question.title
-        head = [word for word in _in_order(text) if word in (of_clause or of_title)][-1]
+        ordered = (*_in_order(text), *_in_order(re.sub(r"\(.*?\)", "", text)))
+        head = [word for word in ordered if word in (of_clause or of_title)][-1]
         has_clause = bool(of_clause) and of_clause <= own
         if of_clause and not self.question.is_alone:
             return has_clause or (is_within and head in own)

@@ -14,8 +14,8 @@ from validate_core.records.measures import COVERAGE_PERCENTAGES
 
 def limits_for(measure: Measure, clause: Clause) -> tuple[Limit, ...]:
     """Return the clause's limits, with what it leaves unsaid taken from `measure`."""
-    if clause.bare and measure.direction == "lower" and measure.kind == "each":
-        return (Limit("<=", clause.bare),)
+    if clause.bare and measure.kind == "each":
+        return (Limit("<=" if measure.direction == "lower" else ">=", clause.bare),)
     if measure.kind == "score" and clause.bare:
         clause = clause._replace(limits=(Limit(">=", clause.bare),))
     if measure.kind == "score" and clause.limits:

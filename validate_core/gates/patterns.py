@@ -88,6 +88,7 @@ REMARK = _pattern(
     r"(?!.*[<>≤≥].*[<>≤≥])(?=.*\d)(?!.*\bmust\b)"
     r"|^(?!.*\b(?:no|not|only|never)\b)(?:warnings?|skips?|notes?)(?: are)? "
     r"(?:allowed|ok|okay|fine|tolerated|permitted|ignored)$|^excluding tests$"
+    r"|^configurable$"
     r"|^~?[\d.]+ ?%\+? (?:achieved|actual|today|now|currently|measured)$"
     r"|^warnings?(?: are)? (?:only reported|reported only)$"
 )

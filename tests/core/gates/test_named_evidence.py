@@ -76,6 +76,8 @@ Safety net | all tests pass | pytest | pytest
 Continuous integration | the suite runs in under 5 min | CI | pytest
 Housekeeping | no lint warnings | CI | ruff
 Smoke | all tests pass | CI |
+Coverage | ≥ 80% (configurable) | pytest-cov | pytest
+Strict types | no errors | `mypy calc.py` | mypy
 Python code style | passes | flake8 | flake8
 Import sorting | Black profile | isort | isort
 Security scan | passes | manual diff review |
@@ -440,3 +442,17 @@ def test_a_row_is_not_failed_by_what_it_does_not_ask(make_repo):
     repo.write(EDIT)
     ran = repo.run()
     assert (ran.exit, list(statuses(repo).values())) == (1, ["met"] * 7), ran
+
+
+def test_the_unit_tests_coverage_leaves_out_other_suites(make_repo):
+    rows = ("Unit test coverage | ≥ 90% | CI", "Coverage | ≥ 90% | CI")
+    files = {
+        "calc.py": CALC + "\n\ndef double(a):\n    return a * 2\n",
+        "pytest.ini": "[pytest]\npythonpath = .\n",
+        "tests/unit/test_add.py": TEST,
+        "tests/integration/test_double.py": TEST.replace("add", "double").replace("2, 3", "2.5"),
+    }
+    repo = make_repo(files | {"quality.md": lens(*rows)})
+    repo.write({"README.md": "Sums.\n"})
+    ran = repo.run()
+    assert list(statuses(repo).values()) == ["failed", "met"], ran

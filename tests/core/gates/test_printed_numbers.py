@@ -43,6 +43,7 @@ ROWS = [
     ("Load | p95 < 30 ms", LOAD, "failed"),
     ("Model | precision ≥ 0.95, recall ≥ 0.9", "precision: 0.97 recall: 0.93\n", "met"),
     ("Recall | ≥ 0.95", "precision: 0.97 recall: 0.93\n", "failed"),
+    ("Classifier recall (receipts) | ≥ 92%", "precision: 80%\nrecall: 93%\n", "met"),
     ("Accuracy | ≥ 90%", "Recall: 95%\n", "unmeasured"),
     ("Precision | ≥ 90%", "TOTAL  120  6  95%\n", "unmeasured"),
     ("Coverage | ≥ 90% of refunds", "Coverage: 95%\n", "unmeasured"),

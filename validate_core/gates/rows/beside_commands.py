@@ -60,7 +60,10 @@ def _read_strictness(lookup: Lookup) -> None:
             command = next(own, "")
             text = f"{command or check.tool} --strict"
             strict = lookup.ask("command" if command else "tool", text, lookup.row) or Resolution()
-            lookup.take(Resolution(tuple(c for c in strict.checks if c.cwd == check.cwd)))
+            if stricter := tuple(c for c in strict.checks if c.cwd == check.cwd):
+                # It finds all that the other does, and no error may count twice.
+                found.checks.remove(check)
+                lookup.take(Resolution(stricter))
 
 
 def _read_other_tools(lookup: Lookup) -> None:

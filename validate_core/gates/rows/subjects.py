@@ -96,7 +96,10 @@ def suites_of(row: Bar, vocabulary: Vocabulary) -> tuple[list[str], Bar]:
     """Return the names of the suites that the row is about, and the row as one about all tests."""
     before = requirements_of(row, vocabulary)
     if before and all(each.exact for each in before):
-        is_unit = all({"unit", "test"} <= each.meaning and each.asks_success for each in before)
+        is_unit = all(
+            {"unit", "test"} <= r.meaning and (r.asks_success or r.measure in COVERAGE_PERCENTAGES)
+            for r in before
+        )
         return ["unit"] * is_unit, row
     known = vocabulary.allowed_words("tests_failed") | vocabulary.allowed_words("coverage_pct")
     phrases = list(dict.fromkeys(_phrases(row, known, vocabulary)))

@@ -45,6 +45,10 @@ def read_suites(lookup: Lookup) -> bool:
     if not (suites and all(resolutions)):
         return False
     is_counted = not all(each.asks_success for each in requirements_of(plain, vocabulary))
+    is_opaque = any(c.check_class != "tests" for each in resolutions if each for c in each.checks)
+    if suites == ["unit"] and is_counted and is_opaque:
+        # A script that we can't see into gives no coverage.
+        return False
     if has_unit:
         usual = own or [c for c in lookup.project.checks if c.check_class == "tests"]
         resolutions.append(_kept_to(lookup.ask("suite", "unit", plain), own))
