@@ -62,8 +62,8 @@ _FIRMNESS = re.compile(
     r"|(hard )?(block|fail)\w*( \w+)?)?\W*",
     re.IGNORECASE,
 )
-#: A cell that only lists commands and tools, and asks for nothing of its own.
 _NAME = r"(?:`[^`]+`|[A-Za-z][\w.-]*|(?!no )[a-z][\w-]* [a-z]+)"
+#: A cell that only lists commands and tools, and asks for nothing of its own.
 _ONLY_NAMES = re.compile(rf"{_NAME}(?:(?:,| [+/&]| and) {_NAME})*")
 _SHORT = re.compile(r"\w[\w-]*( [\w-]+){0,2}")
 _IS_WHOLE_BAR = re.compile(

@@ -87,6 +87,10 @@ def prose_of(cell: str) -> str:
     return " ; ".join(split_code_spans(cell)[::2])
 
 
+def without_brackets(text: str) -> str:
+    return re.sub(r"\([^()]*\)", "", text)
+
+
 def commands_in_sentence(cell: str) -> Iterator[str]:
     """Yield the spans that a bar says must succeed, and not those that it only speaks of."""
     parts = split_code_spans(cell)
@@ -132,7 +136,7 @@ def unquoted_commands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
 
 def subcommands(how: str, vocabulary: Vocabulary) -> Iterator[str]:
     """Yield the parts of a cell that may be a program, although we know their words."""
-    parts = map(str.strip, _SEGMENT.split(re.sub(r"\([^()]*\)", "", prose_of(how))))
+    parts = map(str.strip, _SEGMENT.split(without_brackets(prose_of(how))))
     for part in (each for each in parts if not vocabulary.tool_pattern.search(each)):
         if re.fullmatch(r"(?!pre-)[a-z]+-[a-z]+", part) or (
             part == how and part.lower() in HEADINGS
@@ -185,7 +189,7 @@ def unknown_names(how: str, vocabulary: Vocabulary) -> Iterator[str]:
     A name is spelt like one ("CodeQL"), or stands where one would: first or after "via", with
     nothing else to explain.
     """
-    prose = vocabulary.tool_pattern.sub("tool", re.sub(r"\([^()]*\)", "", prose_of(how)))
+    prose = vocabulary.tool_pattern.sub("tool", without_brackets(prose_of(how)))
     for segment in _SEGMENT.split(prose):
         if re.search(r"(?i) (hook|skill)s?\W*$", segment):
             continue

@@ -13,7 +13,7 @@ from validate_runners.common.serving import addresses
 from validate_runners.frontend import planning
 from validate_runners.frontend.bundle_measures import SIZES
 from validate_runners.frontend.measures import AXE_TAGS
-from validate_runners.frontend.page_measures import ASSERTIONS, OF_PAGES, OF_USERS
+from validate_runners.frontend.page_measures import ASSERTIONS, OF_LIGHTHOUSE, OF_USERS
 
 _PROGRAM = re.compile(r"(lighthouse|lhci|@lhci/cli)(@[\w.^~-]+)?")
 _CALL = re.compile(r"^(npm|pnpm|yarn|bun) (run )?")
@@ -30,7 +30,6 @@ _IDLE = re.compile(
 )
 _OPTION = re.compile(r"--([\w.-]+)(?:=(.*))?", re.DOTALL)
 _SWITCHES = ("quiet", "verbose", "view", "no-enable-error-reporting", "failOnUploadFailure")
-_OF_LIGHTHOUSE = frozenset((*OF_PAGES, ASSERTIONS))
 _NO_INPUT = "Lighthouse only loads a page, so it has no delay of an input to measure"
 
 
@@ -65,7 +64,7 @@ def _tasks(query: answers.Query) -> list[Task]:
 def _of_name(
     name: str, mention: Mention, context: PlanContext, planned: Sequence[Check]
 ) -> Resolution | None:
-    is_about_pages = not _OF_LIGHTHOUSE.isdisjoint(mention.measures)
+    is_about_pages = not set(OF_LIGHTHOUSE).isdisjoint(mention.measures)
     if name in ("gzipped", "lighthousedesktop") or (name == "monitoring" and not is_about_pages):
         # These are asked about only beside another tool, which answers for the row.
         return Resolution()
@@ -91,7 +90,7 @@ def _is_lighthouse(step: Step) -> bool:
 def _of_step(
     step: Step, mention: Mention, context: PlanContext, planned: Sequence[Check]
 ) -> Resolution | None:
-    asked = _OF_LIGHTHOUSE.intersection(mention.measures)
+    asked = set(OF_LIGHTHOUSE).intersection(mention.measures)
     if not asked and mention.says_run:
         return None
     if not asked and not OF_USERS.keys().isdisjoint(mention.measures):

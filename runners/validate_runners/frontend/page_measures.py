@@ -29,6 +29,7 @@ OF_PAGES = {
     for name in (*SCORES, *METRICS)
 }
 ASSERTIONS = "lhci_failures"
+OF_LIGHTHOUSE = (*OF_PAGES, ASSERTIONS)
 #: These take a person's input, which a page load has none of.
 OF_USERS = {"field_fid": "fid", "field_inp": "inp"}
 

@@ -19,14 +19,13 @@ from validate_runners.common.serving import SERVING_LOCK
 from validate_runners.frontend import LIGHTHOUSE_CONFIGS, TEST_CONFIGS, apps
 from validate_runners.frontend.bundle_measures import SIZES
 from validate_runners.frontend.measures import AXE_TAGS
-from validate_runners.frontend.page_measures import ASSERTIONS, METRICS, OF_PAGES, SCORES
+from validate_runners.frontend.page_measures import ASSERTIONS, METRICS, OF_LIGHTHOUSE, SCORES
 
 with lazy_imports():
     from validate_runners.common.serving import addresses
 
 TOOLS = {"build": "bundler", "tests": "playwright-test", "lint": "axe-core", "audit": "lighthouse"}
 _BUILT = "its `build` script makes a production bundle"
-_OF_LIGHTHOUSE = (*OF_PAGES, ASSERTIONS)
 _SERVES = re.compile("staticDistDir|startServerCommand")
 _TIMED = (*METRICS, "performance_score")
 
@@ -98,7 +97,7 @@ def _provided(check: Check, context: PlanContext) -> tuple[str, ...]:
     usual, others = {
         "build": (("bundle_size", "bundle_gzip_size"), [size.name for size in SIZES]),
         "lint": (("a11y_errors",), list(AXE_TAGS)),
-        "audit": (tuple(SCORES), list(_OF_LIGHTHOUSE)),
+        "audit": (tuple(SCORES), list(OF_LIGHTHOUSE)),
     }[check.check_class]
     return tuple(dict.fromkeys((*usual, *(name for name in others if name in context.wanted))))
 
@@ -129,7 +128,7 @@ def _axe_checks(context: PlanContext, folder: str) -> Iterator[Check]:
 
 def _lighthouse_checks(context: PlanContext, sites: list[str]) -> Iterator[Check]:
     """Yield a check for each lighthouserc that says what to serve, else for each site."""
-    if asked := [name for name in _OF_LIGHTHOUSE if name in context.wanted]:
+    if asked := [name for name in OF_LIGHTHOUSE if name in context.wanted]:
         tree = context.tree
         own = {".", *(package.folder for package in packages.node_packages(tree))}
         configs = tree.named(*LIGHTHOUSE_CONFIGS)

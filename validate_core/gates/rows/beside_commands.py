@@ -69,7 +69,7 @@ def _read_strictness(lookup: Lookup) -> None:
 def _read_other_tools(lookup: Lookup) -> None:
     """Take the tools that stand beside a command, and that it isn't seen to start."""
     vocabulary, found = lookup.vocabulary, lookup.found
-    how = re.sub(r"\([^()]*\)", "", names.prose_of(lookup.bar.how))
+    how = names.without_brackets(names.prose_of(lookup.bar.how))
     parts = (part.strip() for part in re.split(r"[;,]", how))
     listed = [part for part in parts if vocabulary.tool_pattern.fullmatch(part)]
     texts = (f"{check.tool} {lookup.project.scripts_of(check)}" for check in found.checks)

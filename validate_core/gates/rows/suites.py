@@ -22,8 +22,8 @@ _AFTER_UNIT = re.compile(
     r"(?= tests?\b)"
 )
 _OWN_SUITES = re.compile(r"(?i)integration|e2e|end.to.end|contract|smoke|acceptance")
-#: What a suite's tests are of: "all endpoints green".
 _OF_WHAT = re.compile(r"(?i)(?<=pass) \([a-z ]*(?:flows|paths|journeys|scenarios|cases)\)")
+#: What a suite's tests are of: "all endpoints green".
 _ALL_PASS = re.compile(r"(?i)\ball(?: (?!tests?\b|suites?\b|on\b)[a-z-]+){1,3} (pass\w*|green)\b")
 
 
@@ -41,7 +41,7 @@ def read_suites(lookup: Lookup) -> bool:
     has_unit = _WITH_UNIT.search(bar.title) and "unit" not in suites
     if has_unit and own and not any(resolutions) and suites == ["integration"]:
         # The project keeps them together.
-        resolutions = [Resolution(tuple(own))] * len(suites)
+        resolutions = [Resolution(tuple(own))]
     if not (suites and all(resolutions)):
         return False
     is_counted = not all(each.asks_success for each in requirements_of(plain, vocabulary))

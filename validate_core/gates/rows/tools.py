@@ -48,7 +48,7 @@ def read_tools(lookup: Lookup) -> None:
     if tools and not has_suite:
         if all(vocabulary.has_one_job(each) or lookup.project.configures(each) for each in tools):
             row = replace(row, text=names.without_glosses(row.text))
-        row = _without_width(row, " ".join(map(lookup.project.settings_of, tools)))
+        row = _without_width(lookup, row, list(tools))
         row = subjects.without_title(row, (), vocabulary)
     unknown = _unknown_names(row.how, list(tools), vocabulary)
     for order in names.subcommands(row.how, vocabulary):
@@ -85,10 +85,13 @@ def read_tools(lookup: Lookup) -> None:
         found.obstacles += (f'nothing measures "{each.clause.text}"' for each in prose)
 
 
-def _without_width(row: Bar, settings: str) -> Bar:
+def _without_width(lookup: Lookup, row: Bar, tools: Sequence[str]) -> Bar:
     """A tool's pass answers for the width of line that it is set to."""
     width = _WIDTH.search(row.text)
-    if not width or not re.search(rf"(?i)(length|width)\W+{width[1] or width[2]}\b", settings):
+    if not width:
+        return row
+    settings = " ".join(map(lookup.project.settings_of, tools))
+    if not re.search(rf"(?i)(length|width)\W+{width[1] or width[2]}\b", settings):
         return row
     return replace(row, text=row.text.replace(width[0], "").strip(" ,;()") or "passes")
 
@@ -193,7 +196,7 @@ def _unknown_names(how: str, tools: Sequence[str], vocabulary: Vocabulary) -> li
     if is_manual(how) or any(map(vocabulary.runs_tests, tools)):
         return []
     # What stands in brackets after a tool is one of its settings.
-    listed = re.sub(r"\([^()]*\)", "", how) if tools else how
+    listed = names.without_brackets(how) if tools else how
     spans = [span for span in code_spans(listed) if re.fullmatch(r"[a-z][a-z0-9-]+", span)]
     spans = [span for span in spans if not any(names.tools_in(span, vocabulary))]
     spans = [span for span in spans if "-plugin-" not in span]
